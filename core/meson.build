@@ -1,0 +1,7 @@
+sources += files('error.c')
+subdir('ir')
+subdir('expr')
+subdir('operators')
+subdir('engine')
+subdir('random')
+subdir('stats')

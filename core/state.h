@@ -1,0 +1,87 @@
+/* Declared state. A part lists the members that change in a run once, in a layout; copying (fork),
+ * freeing, saving and loading all work from that list. */
+#pragma once
+
+#include <orrery/base.h>
+
+/* A growable array. All zeroes is an empty one. */
+#define ORR_ARRAY(type)                                                                                      \
+    struct {                                                                                                 \
+        type *at;                                                                                            \
+        uint32_t length, capacity;                                                                           \
+    }
+typedef ORR_ARRAY(char) orr_array;
+
+/* Makes room for `wanted` elements. Growth moves the elements; the caller enforces its own limit. */
+#define orr_array_reserve(array, wanted)                                                                     \
+    (G_LIKELY((wanted) <= (array)->capacity) ? (void)0 : orr_array_grow(array, sizeof *(array)->at, wanted))
+/* Appends an element that is not initialised, and points to it. */
+#define orr_array_push(array) (orr_array_reserve(array, (array)->length + 1), &(array)->at[(array)->length++])
+/* Sets the length; new elements are zero. */
+#define orr_array_resize(array, wanted) orr_array_set_length(array, sizeof *(array)->at, wanted)
+#define ORR_EACH(element, array)                                                                             \
+    for (__typeof__((array)->at) element = (array)->at,                                                      \
+                                 element##_end = element ? element + (array)->length : NULL;                 \
+         element != element##_end; element++)
+
+void orr_array_grow(void *array, size_t element_size, size_t wanted);
+void orr_array_set_length(void *array, size_t element_size, size_t wanted);
+
+typedef struct orr_layout orr_layout;
+
+typedef struct {
+    const char *name; /* its key in a snapshot */
+    size_t offset;
+    const orr_layout *layout;
+    uint32_t count; /* elements held in place; 0 for an ORR_ARRAY */
+    bool unsaved;   /* copied and freed, but rebuilt after a load */
+} orr_field;
+
+struct orr_layout {
+    size_t size;
+    char scalar;             /* the GVariant type of a number, or 0 for a record */
+    const orr_field *fields; /* ended by one with no name */
+    /* The rest is optional. */
+    /* Run after the fields' own copy or release, for members that are not plain data. */
+    void (*copy)(void *to, const void *from);
+    void (*clear)(void *state);
+    /* Replace the saved form that the fields would give, where that is an implementation detail. */
+    GVariant *(*save)(const void *state);
+    bool (*load)(void *state, GVariant *saved, GError **error);
+    /* Runs after a load: validates every index and rebuilds what was not saved. */
+    bool (*loaded)(void *state, GError **error);
+};
+
+extern const orr_layout orr_f64_layout, orr_u64_layout, orr_i64_layout, orr_u32_layout, orr_i32_layout,
+    orr_u16_layout, orr_u8_layout; /* u8 also serves bool and char */
+
+#define ORR_FIELD(type, member, layout)                                                                      \
+    { #member, offsetof(type, member), &(layout), 1 }
+#define ORR_FIELD_FIXED(type, member, layout)                                                                \
+    { #member, offsetof(type, member), &(layout), G_N_ELEMENTS(((type *)0)->member) }
+#define ORR_FIELD_ARRAY(type, member, layout)                                                                \
+    { #member, offsetof(type, member), &(layout), 0 }
+#define ORR_FIELD_UNSAVED(type, member, layout)                                                              \
+    { #member, offsetof(type, member), &(layout), 1, true }
+#define ORR_FIELD_UNSAVED_ARRAY(type, member, layout)                                                        \
+    { #member, offsetof(type, member), &(layout), 0, true }
+/* For a layout's initialiser: {ORR_RECORD(type, ORR_FIELD(...), ...), .loaded = ...} */
+#define ORR_RECORD(type, ...)                                                                                \
+    .size = sizeof(type), .fields = (const orr_field[]) {                                                    \
+        __VA_ARGS__, {                                                                                       \
+            NULL                                                                                             \
+        }                                                                                                    \
+    }
+
+/* Makes `to` a deep copy. `to` is all zeroes or an earlier state, whose memory is reused. A record
+ * with no arrays or hooks inside is copied whole; in any other, undeclared members are left alone. */
+void orr_state_copy(const orr_layout *layout, void *to, const void *from);
+/* Frees the arrays, leaving them empty. */
+void orr_state_clear(const orr_layout *layout, void *state);
+
+/* A record is saved as a dictionary by field name, and an array of records as a dictionary of
+ * columns. The result is floating. */
+GVariant *orr_state_save(const orr_layout *layout, const void *state);
+/* Loads over `state`. A field that `saved` lacks keeps its value, or is zero in a new element, so that
+ * later releases can add fields. After a failure the state is fit only to be cleared. */
+bool orr_state_load(const orr_layout *layout, void *state, GVariant *saved, GError **error);

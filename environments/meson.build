@@ -1,0 +1,7 @@
+sources += files()
+subdir('steps')
+subdir('steady')
+subdir('handover')
+subdir('continuous')
+subdir('scenario')
+subdir('experiment')

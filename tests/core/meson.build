@@ -1,0 +1,6 @@
+suites += {}
+subdir('ir')
+subdir('operators')
+subdir('engine')
+subdir('random')
+subdir('stats')
