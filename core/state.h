@@ -76,6 +76,8 @@ extern const orr_layout orr_f64_layout, orr_u64_layout, orr_i64_layout, orr_u32_
 /* Makes `to` a deep copy. `to` is all zeroes or an earlier state, whose memory is reused. A record
  * with no arrays or hooks inside is copied whole; in any other, undeclared members are left alone. */
 void orr_state_copy(const orr_layout *layout, void *to, const void *from);
+/* Sets the length of an array of `element`, clearing those that go. New ones are zero. */
+void orr_state_resize(const orr_layout *element, void *array, size_t length);
 /* Frees the arrays, leaving them empty. */
 void orr_state_clear(const orr_layout *layout, void *state);
 
