@@ -1,0 +1,4 @@
+workloads = []
+# A line for each file of workloads.
+
+orrery_bench = executable('orrery-bench', 'main.c', workloads, dependencies: orrery_dep)
