@@ -1,0 +1,21 @@
+/* Saving a running tree to a file, and going on from it bit for bit. */
+#pragma once
+
+#include <orrery/env.h>
+
+G_BEGIN_DECLS
+
+/* The C code that a snapshot refers to by name. Each list ends with NULL, and may be NULL. */
+typedef struct {
+    const void *const *processes; /* orr_process_type */
+    const void *const *events;    /* orr_event_type */
+    const void *const *operators; /* orr_operator_type */
+    const void *const *rates;     /* orr_rates_type */
+} orr_code;
+
+/* Replaces `path` atomically and durably. The tree must not be running. */
+ORR_API bool orr_env_save(const orr_env *env, const char *path, GError **error);
+/* `code` may be NULL when the model has none. */
+ORR_API orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error);
+
+G_END_DECLS
