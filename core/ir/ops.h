@@ -1,0 +1,62 @@
+/* The arithmetic of the IR, written once for folding and for every back end.
+ *
+ * A row is X(NAME, arity, result type, C expression over the operands a, b and c). The expressions
+ * are valid for doubles and for GCC vectors, given these, which each back end defines:
+ *
+ *   TRUTH(test)       the bool value of a C comparison
+ *   IS(x)             the C test that a bool value is true
+ *   PICK(test, x, y)  x where the C test holds, else y
+ *   CALL1(f, a), CALL2(f, a, b)  a function of core/math.h or libm, on each lane
+ *
+ * MIN and MAX give NaN if either operand is NaN, and b on a tie. Every comparison with NaN is false
+ * but NE. `a > b` is LT(b, a). */
+#pragma once
+
+#include "core/math.h"
+
+/* Those that are a few instructions. */
+#define ORR_INLINE_OPS(X)                                                                                    \
+    X(ADD, 2, REAL, a + b)                                                                                   \
+    X(SUB, 2, REAL, a - b)                                                                                   \
+    X(MUL, 2, REAL, (a) * (b))                                                                               \
+    X(DIV, 2, REAL, a / b)                                                                                   \
+    X(NEG, 1, REAL, -a)                                                                                      \
+    X(MIN, 2, REAL, PICK(a != a, a, PICK(a < b, a, b)))                                                      \
+    X(MAX, 2, REAL, PICK(a != a, a, PICK(a > b, a, b)))                                                      \
+    X(ABS, 1, REAL, CALL1(fabs, a))                                                                          \
+    X(SQRT, 1, REAL, CALL1(sqrt, a))                                                                         \
+    X(FLOOR, 1, REAL, CALL1(floor, a))                                                                       \
+    X(RINT, 1, REAL, CALL1(rint, a))                                                                         \
+    X(LT, 2, BOOL, TRUTH(a < b))                                                                             \
+    X(LE, 2, BOOL, TRUTH(a <= b))                                                                            \
+    X(EQ, 2, BOOL, TRUTH(a == b))                                                                            \
+    X(NE, 2, BOOL, TRUTH(a != b))                                                                            \
+    X(ISNAN, 1, BOOL, TRUTH(a != a))                                                                         \
+    X(AND, 2, BOOL, TRUTH(IS(a) & IS(b)))                                                                    \
+    X(OR, 2, BOOL, TRUTH(IS(a) | IS(b)))                                                                     \
+    X(NOT, 1, BOOL, TRUTH(IS(a) == 0))                                                                       \
+    X(SELECT, 3, REAL, PICK(IS(a), b, c))
+
+/* Those that call SLEEF. */
+#define ORR_LIBRARY_OPS(X)                                                                                   \
+    X(EXP, 1, REAL, CALL1(orr_exp, a))                                                                       \
+    X(EXPM1, 1, REAL, CALL1(orr_expm1, a))                                                                   \
+    X(LOG, 1, REAL, CALL1(orr_log, a))                                                                       \
+    X(LOG1P, 1, REAL, CALL1(orr_log1p, a))                                                                   \
+    X(LOG2, 1, REAL, CALL1(orr_log2, a))                                                                     \
+    X(LOG10, 1, REAL, CALL1(orr_log10, a))                                                                   \
+    X(POW, 2, REAL, CALL2(orr_pow, a, b))                                                                    \
+    X(CBRT, 1, REAL, CALL1(orr_cbrt, a))                                                                     \
+    X(SIN, 1, REAL, CALL1(orr_sin, a))                                                                       \
+    X(COS, 1, REAL, CALL1(orr_cos, a))                                                                       \
+    X(TAN, 1, REAL, CALL1(orr_tan, a))                                                                       \
+    X(ASIN, 1, REAL, CALL1(orr_asin, a))                                                                     \
+    X(ACOS, 1, REAL, CALL1(orr_acos, a))                                                                     \
+    X(ATAN, 1, REAL, CALL1(orr_atan, a))                                                                     \
+    X(ATAN2, 2, REAL, CALL2(orr_atan2, a, b))                                                                \
+    X(SINH, 1, REAL, CALL1(orr_sinh, a))                                                                     \
+    X(COSH, 1, REAL, CALL1(orr_cosh, a))                                                                     \
+    X(TANH, 1, REAL, CALL1(orr_tanh, a))                                                                     \
+    X(ERF, 1, REAL, CALL1(orr_erf, a))
+
+#define ORR_OPS(X) ORR_INLINE_OPS(X) ORR_LIBRARY_OPS(X)

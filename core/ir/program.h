@@ -1,0 +1,60 @@
+/* Scalar code for some nodes of an IR. A program is immutable, needs the IR no longer, and may be
+ * shared by threads. */
+#pragma once
+
+#include "core/ir/ir.h"
+
+struct orr_stream;
+
+/* After the caller's spaces come the evaluator's own. */
+enum { ORR_SPACE_CONSTANT = ORR_SPACES, ORR_SPACE_REGISTER, ORR_SPACE_OUTPUT, ORR_ALL_SPACES };
+
+/* What a program reads. Set the spaces that it loads from, and `streams` if it draws. */
+typedef struct {
+    const double *space[ORR_ALL_SPACES];
+    struct orr_stream *streams;
+    const char *fault; /* set, and never cleared, when a bad index or draw gives NaN: says why */
+} orr_inputs;
+
+typedef uint32_t orr_operand; /* index << 4 | space */
+#define ORR_OPERAND(space, index) ((orr_operand)(index) << 4 | (space))
+#define ORR_OPERAND_AT(spaces, operand) ((spaces)[(operand)&15] + ((operand) >> 4))
+
+typedef struct orr_instruction orr_instruction;
+
+typedef struct {
+    const double *constants;
+    const orr_instruction *code; /* NULL if the only output is a constant or a load */
+    orr_operand result;          /* where that output is */
+    uint32_t registers, outputs;
+} orr_program;
+
+/* One allocation. A bool output is 1 or 0. */
+orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count);
+void orr_program_free(orr_program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
+
+/* `outputs` must not overlap what the program reads. */
+void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);
+double orr_program_compute(const orr_program *program, orr_inputs *inputs);
+
+/* The value of a program with one output. */
+static inline double orr_program_value(const orr_program *program, orr_inputs *inputs) {
+    if (program->code)
+        return orr_program_compute(program, inputs);
+    inputs->space[ORR_SPACE_CONSTANT] = program->constants;
+    return *ORR_OPERAND_AT(inputs->space, program->result);
+}
+
+/* The numbers from `lo` to `hi`, and NaN too if `nan`. One that holds only NaN has NaN for its ends.
+ * A condition is [1, 1] if it always holds, [0, 0] if it never does, and [0, 1] if that is unknown. */
+typedef struct {
+    double lo, hi;
+    bool nan;
+} orr_interval;
+
+/* Encloses every result that orr_program_run() can give while each load stays in its interval. A space
+ * whose entry in `bounds` is NULL is read from `inputs`, as exact values. Nothing is drawn. Points give
+ * points, with the same bits. */
+void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
+                       const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs);

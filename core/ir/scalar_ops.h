@@ -1,0 +1,10 @@
+/* What the rows of ops.h need, for operands that are doubles. A bool is 1 or 0. */
+#pragma once
+
+#include "core/ir/ops.h"
+
+#define TRUTH(test) ((test) ? 1.0 : 0.0)
+#define IS(x) ((x) != 0)
+#define PICK(test, x, y) ((test) ? (x) : (y))
+#define CALL1(f, a) f(a)
+#define CALL2(f, a, b) f(a, b)

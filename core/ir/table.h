@@ -1,0 +1,31 @@
+/* A function given by points. It is immutable, and must outlive the IR and programs that use it. */
+#pragma once
+
+#include <orrery/base.h>
+
+typedef struct {
+    size_t count;
+    bool stepped;     /* holds each y until the next x, instead of joining the points by lines */
+    bool nonnegative; /* every y is, so that they can be rates or weights */
+    bool sorted;      /* x never falls, as every use but ORR_TABLE_SAMPLE needs */
+    double period;    /* it repeats from x[0] with this period; 0 holds the first and last y */
+    double *x, *y;
+    double *area;   /* under the function, from x[0] to each x */
+    double *weight; /* the sum of y up to and including each point */
+} orr_table;
+
+typedef enum {
+    ORR_TABLE_VALUE,  /* y at a */
+    ORR_TABLE_SLOPE,  /* dy/dx at a */
+    ORR_TABLE_SAMPLE, /* the x that a share `a` of the weights y falls on */
+    ORR_TABLE_GAP,    /* how far past a the area under y grows by b; inf if it never does */
+} orr_table_use;
+
+/* Copies at least one finite point. With `y` NULL, every y is 1. `period` is 0, or at least the
+ * span of x. */
+orr_table *orr_table_new(const double *x, const double *y, size_t count, bool stepped, double period);
+void orr_table_free(orr_table *table);
+
+double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b);
+/* The least and greatest VALUE or SLOPE for x from `lo` to `hi`. */
+void orr_table_range(const orr_table *table, orr_table_use use, double lo, double hi, double range[2]);
