@@ -1,0 +1,109 @@
+"""Times each benchmark beside its peer, and prints the ratios and their targets as a Markdown table.
+
+usage: table.py ORRERY_BENCH PEERS_FOLDER [WORKLOAD...]
+
+Cimba is not packaged. $CIMBA_BENCH may name a driver that takes the same arguments as orrery-bench and
+prints `ns=`; without it, Cimba's time is SystemC's over the factor by which Cimba 3.0 was found to beat it.
+"""
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+REPEATS, ENOUGH_S = 3, 5
+MAX_BYTES_PER_PROCESS = 160
+
+
+@dataclass(frozen=True)
+class Row:
+    arguments: str
+    targets: tuple[float, float] | None = None  # times the peer's speed, from C and from YAML; None: memory
+    cimba_over_systemc: float = 0
+    options: str = ""
+
+
+ROWS = [
+    Row("mm1 1000000", (2, 1), 3.1),
+    Row("mmc 2000000", (2.5, 1.5), 74),
+    Row("hold 1000", (2, 1.5), 2.6),
+    Row("hold 30000", (4, 3), 2.4),
+    Row("hold 1000000"),
+    Row("loops 20 1 1000000", (2, 2)),
+    Row("loops 20 64 50000", (3, 3)),
+    Row("loops 20 64 50000", (1.5, 1.5), options="--interpreted"),
+    Row("loops 20 1024 5000", (3, 3)),
+    Row("loops 20 1024 5000", (1.5, 1.5), options="--interpreted"),
+    Row("thermostats 1000 100", (3, 2)),
+]
+
+
+@cache
+def measure(key: str, *command: str | Path) -> float:
+    """The least value of `key=` that the command prints in a few tries."""
+    values, begin = [], time.monotonic()
+    for _ in range(REPEATS):
+        done = subprocess.run(command, capture_output=True, text=True)
+        found = re.search(rf"\b{key}=(\S+)", done.stdout)
+        if done.returncode or not found:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+        values.append(float(found[1]))
+        if time.monotonic() - begin > ENOUGH_S:
+            break
+    return min(values)
+
+
+def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
+    workload, *sizes = row.arguments.split()
+    if row.cimba_over_systemc:
+        if driver := os.environ.get("CIMBA_BENCH"):
+            return "Cimba", measure("ns", driver, workload, *sizes)
+        systemc = measure("ns", peers / "queues", workload, *sizes)
+        return f"Cimba, as SystemC / {row.cimba_over_systemc:g}", systemc / row.cimba_over_systemc
+    name, program, *options = {
+        "loops": ("Numba", "env/bin/python", str(Path(__file__).parent / "peers/loops.py")),
+        "thermostats": ("ARKODE", "thermostats", "arkode", "apart"),
+    }[workload]
+    return name, measure("ns", peers / program, *options, *sizes) if (peers / program).exists() else None
+
+
+def cells(row: Row, bench: str, peers: Path) -> list[str]:
+    peer, peer_ns = time_peer(row, peers) if row.targets else ("", None)
+    found = [f"{row.arguments} {row.options}", f"{peer}: {peer_ns:.4g} ns" if peer_ns else peer and f"{peer}: absent"]
+    for form, options in enumerate(([], ["--yaml"])):
+        command = [bench, *row.arguments.split(), *row.options.split(), *options]
+        ns = measure("ns", *command)
+        if not row.targets:
+            size = measure("bytes", *command)
+            verdict = f"{size:.0f} bytes (at most {MAX_BYTES_PER_PROCESS}){' MISS' * (size > MAX_BYTES_PER_PROCESS)}"
+        elif peer_ns:
+            verdict = f"{peer_ns / ns:.2f}x (target {row.targets[form]:g}){' MISS' * (peer_ns / ns < row.targets[form])}"
+        else:
+            verdict = "no ratio"
+        found.append(f"{ns:.4g} ns, {verdict}")
+    return found
+
+
+def show(texts: list[str], fill: str = " ") -> None:
+    print("|", " | ".join(text.ljust(34, fill) for text in texts), "|", flush=True)
+
+
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    bench, peers, *chosen = sys.argv[1:]
+    rows = [row for row in ROWS if not chosen or row.arguments.split()[0] in chosen]
+    if not rows:
+        sys.exit(f"the workloads are {', '.join(sorted({row.arguments.split()[0] for row in ROWS}))}")
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    show(["Workload", "Peer", "Orrery from C", "Orrery from YAML"])
+    show([""] * 4, "-")
+    for row in rows:
+        show(cells(row, bench, Path(peers)))
+
+
+if __name__ == "__main__":
+    main()
