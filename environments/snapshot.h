@@ -5,7 +5,8 @@
 
 /* Writes `body`, an a{sv} that may be floating, with the scenario `source`. `kind` says what the
  * body holds: "environment" or "experiment". */
-bool orr_snapshot_write(const char *path, const char *kind, const orr_spec *source, GVariant *body, GError **error);
+bool orr_snapshot_write(const char *path, const char *kind, const orr_spec *source, GVariant *body,
+                        GError **error);
 
 /* The body of a file that is whole and of that kind; `*source` gets its scenario. */
 GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *code, orr_spec **source,

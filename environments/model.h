@@ -1,0 +1,149 @@
+/* A compiled model, and the compiler that makes it from a plain description.
+ *
+ * Compiling has two passes over the scopes (the environments of the description). The first declares
+ * every name; the second compiles whatever may refer to one. Each part adds its problems to
+ * `compiler->error` and goes on. */
+#pragma once
+
+#include "core/expr/parse.h"
+#include "core/ir/program.h"
+#include "core/state.h"
+#include <orrery/env.h>
+
+typedef struct orr_run orr_run;
+typedef struct orr_compiler orr_compiler;
+
+#define ORR_NO_INDEX UINT32_MAX
+
+typedef enum {
+    ORR_SYMBOL_PARAMETER,
+    ORR_SYMBOL_VARIABLE,
+    ORR_SYMBOL_READING, /* R.busy, S.size, a tally's count: readable, and kept by the timeline */
+    ORR_SYMBOL_TALLY,
+    ORR_SYMBOL_SIGNAL,
+    ORR_SYMBOL_SETTING, /* `operator.parameter` */
+    ORR_SYMBOL_CONTINUOUS,
+    ORR_SYMBOL_EQUATION,
+    ORR_SYMBOL_RESOURCE,
+    ORR_SYMBOL_STORE,
+    ORR_SYMBOL_TANK,
+    ORR_SYMBOL_RENDEZVOUS,
+    ORR_SYMBOL_EVENT,
+    ORR_SYMBOL_PROCESS,
+    ORR_SYMBOL_TABLE,
+    ORR_SYMBOL_KINDS,
+} orr_symbol_kind;
+
+#define ORR_KIND(name) (1U << ORR_SYMBOL_##name)
+/* What `set`, a ramp or an intervention can change; of signals, only a schedule. */
+#define ORR_ASSIGNABLE (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL) | ORR_KIND(SETTING))
+
+typedef struct {
+    const char *name; /* in full */
+    orr_symbol_kind kind;
+    uint32_t number; /* its place in model->symbols */
+    uint32_t scope;
+    uint32_t index;       /* what its own part calls it: the timeline's resource, the graph's signal... */
+    uint32_t cell;        /* or ORR_NO_INDEX */
+    const orr_spec *spec; /* its declaration */
+    orr_ref value;        /* use orr_symbol_value() */
+    bool defining, recorded;
+} orr_symbol;
+
+typedef struct {
+    const char *name; /* in full; "" for the root */
+    uint32_t parent;  /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
+    const orr_spec *spec;
+    double dt;
+} orr_scope;
+
+/* An expression ready to evaluate in a run: see orr_formula_value(). */
+typedef struct {
+    orr_program *program;
+    const uint32_t *pulls; /* the cells of signals and continuous variables that it reads */
+    uint32_t pull_count;
+    orr_place place;
+} orr_formula;
+
+typedef struct orr_plant_part orr_plant_part;
+
+struct orr_model {
+    gatomicrefcount references;
+    orr_spec *source, *description;
+    orr_model_facts facts;
+    /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
+     * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
+    orr_ir *ir;
+    ORR_ARRAY(orr_scope) scopes;
+    ORR_ARRAY(orr_symbol *) symbols;
+    GHashTable *by_name;             /* full name or alias -> orr_symbol */
+    ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
+    orr_run *prototype;              /* what every run is copied from */
+    orr_plant_part *plant;           /* NULL without operators */
+    struct orr_continuous_model *continuous;
+    struct orr_steady *steady;        /* NULL unless the start is steady and there is something to settle */
+    struct orr_coarse *coarse;        /* NULL without `init.coarse.model` */
+    struct orr_agenda *agenda;        /* what a run begins with */
+    struct orr_outputs *outputs;      /* what it records */
+    ORR_ARRAY(struct orr_test) tests; /* conditions */
+    ORR_ARRAY(struct orr_owned) owned;
+};
+
+/* Frees `thing` with the model, in reverse order; returns it. */
+void *orr_model_own(orr_model *model, void *thing, GDestroyNotify destroy);
+
+/* Looks in `scope`, then in its ancestors. */
+orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
+
+struct orr_compiler {
+    orr_model *model;
+    GError **error; /* never NULL */
+};
+
+/* Where an expression stands. */
+typedef struct {
+    uint32_t scope;
+    const char *const *locals; /* their names, in the order of ORR_SPACE_LOCAL */
+    size_t local_count;
+    /* Names the streams of its draws within the scope, as "customer.3.wait" would; the draws of one
+     * expression are numbered after it. Without it, a draw is an error. */
+    const char *site;
+} orr_context;
+
+/* Declaring. */
+
+/* Adds `name` to `scope`, with no index or cell. NULL, after adding a problem, if the name is taken. */
+orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
+                        const orr_spec *spec);
+/* Makes the symbol readable, as that cell of the prototype's timeline. */
+void orr_symbol_bind(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell);
+/* The full name of `name` in `scope`, which the model owns. */
+const char *orr_full_name(orr_compiler *compiler, uint32_t scope, const char *name);
+/* Declares a tally in `scope`, unless one of that name is in sight already. */
+void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec);
+
+/* Compiling. Each call takes a text node; after a problem it gives ORR_NO_REF, NULL or false, and given
+ * those or a NULL node it does the same in silence. */
+
+orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text);
+/* A value that is the same in every run. `*value` is left alone if `text` is NULL or wrong. */
+bool orr_compile_constant(orr_compiler *compiler, uint32_t scope, const orr_spec *text, double *value);
+/* The `number` of the symbol that `name` (a node's text, or with `text` NULL a map's key) names, which must
+ * be of one of `kinds`: a constant, or a choice among symbols for `reactor[i].pit`. */
+orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, const char *name,
+                           orr_place place, unsigned kinds);
+/* As orr_compile_target() with ORR_ASSIGNABLE, for orr_run_assign(); it tells the plant what may change. */
+orr_ref orr_compile_assignee(orr_compiler *compiler, const orr_context *context, const char *name,
+                             orr_place place);
+/* What reading the symbol gives; ORR_NO_REF if it has no value. */
+orr_ref orr_symbol_value(orr_compiler *compiler, orr_symbol *symbol);
+
+/* The model owns the result. */
+const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place);
+const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,
+                                       const orr_spec *text);
+
+/* A condition, for orr_run_until(): its number in model->tests, or ORR_NO_INDEX. */
+uint32_t orr_compile_condition(orr_compiler *compiler, const orr_context *context, const orr_spec *text);
+/* The same from IR; `text` is only for messages. */
+uint32_t orr_condition_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text);

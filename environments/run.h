@@ -1,0 +1,105 @@
+/* A run: the state of one tree of environments. Runs advance in teams, which share one lane engine; an
+ * environment of the public API is a team of one. */
+#pragma once
+
+#include "core/engine/engine.h"
+#include "environments/conditions.h"
+#include "environments/continuous/continuous.h"
+#include "environments/model.h"
+#include "events/timeline.h"
+
+typedef struct orr_team orr_team;
+
+/* What makes one run differ from another. */
+typedef struct {
+    uint64_t seed;
+    uint64_t number;        /* picks the interventions that have `lanes` */
+    uint64_t noise_key;     /* keys every stream but... */
+    uint64_t parameter_key; /* ...those of drawn parameters */
+} orr_run_keys;
+
+/* Those of run `number`, by the model's `noise_keys` and `parameter_keys`. */
+orr_run_keys orr_run_keys_of(const orr_model *model, uint64_t seed, uint64_t number);
+
+struct orr_run {
+    orr_timeline line; /* first, so that a timeline's hooks can cast it to its run */
+    orr_continuous continuous;
+    orr_conditions conditions;
+    orr_run_keys keys;
+    orr_work work; /* the start's share; see orr_run_work() */
+    uint64_t next_row;
+    /* Not state. */
+    orr_model *model;
+    orr_team *team;
+    orr_engine *engine; /* the team's; NULL without a plant */
+    uint32_t lane;
+};
+
+static inline orr_run *orr_run_of(const orr_env *env) {
+    return (orr_run *)env->line;
+}
+
+/* For the parts of a model. Problems fail the run, through the timeline. */
+
+/* `locals` may be NULL if the formula reads none. */
+double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
+/* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
+void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
+/* If the condition holds, returns false. Otherwise starts the running process's external wait for it,
+ * with a time-out unless that is infinite. The process's frame starts with its locals. */
+bool orr_run_until(orr_run *run, uint32_t condition, double timeout);
+
+/* Teams. */
+
+typedef struct {
+    orr_kernel kernel;
+    double lane_ticks; /* the plant's work to come in all teams, or 0 */
+    double warmup;     /* the time at which statistics restart, or 0 */
+    /* Both are optional, and called on the advancing thread. A row is a value of each series. */
+    void (*row)(void *data, uint32_t lane, double time, const double *values);
+    /* Called for each run as it starts, before any event: the place to set its timeline's trace. */
+    void (*starting)(void *data, uint32_t lane, orr_env *root);
+    void *data;
+    const int *cancel; /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
+} orr_team_options;
+
+/* How many runs make a good team. */
+uint32_t orr_model_tile(const orr_model *model);
+
+orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options *options, GError **error);
+void orr_team_free(orr_team *team);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_team, orr_team_free)
+
+/* Begins `count` new runs, at most one for each lane, reusing the memory of the last ones, and does their
+ * `init`. A run that cannot start has failed. */
+void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count);
+/* Instead goes on from runs that orr_run_save() saved at one time. */
+bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const struct orr_code *code,
+                   GError **error);
+/* Advances every run as orr_env_run() does. */
+void orr_team_advance(orr_team *team, double until);
+orr_run *orr_team_run(const orr_team *team, uint32_t lane);
+
+/* Reading a run changes nothing. */
+
+orr_run_status orr_run_status_of(const orr_run *run);
+const GError *orr_run_failure(const orr_run *run);
+double orr_run_time(const orr_run *run);
+orr_work orr_run_work(const orr_run *run);
+/* For an index into the facts' `results`. */
+orr_figures orr_run_figures(orr_run *run, size_t result);
+const orr_symbol *orr_model_result(const orr_model *model, size_t result);
+/* For an index into the facts' `drawn`. */
+double orr_run_drawn(const orr_run *run, size_t drawn);
+void orr_run_restart_statistics(orr_run *run);
+/* A floating value, keyed by name. */
+GVariant *orr_run_save(const orr_run *run);
+
+/* For hand-over. Starting is: reset (parameters, initial values, capacities); `init`; then launch
+ * (processes, triggers, schedules and interventions). */
+
+/* A run of its own team, reset but not launched, whose clock is at `start`, from which its `start` and `at`
+ * times count. Free it with orr_env_free() of its root. */
+orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, GError **error);
+/* Does the model's `init` and launches the run. */
+void orr_run_begin(orr_run *run);
