@@ -1,0 +1,102 @@
+/* Continuous variables, equations, located conditions and work, as the compiler, the main loop and the
+ * steps see them. */
+#pragma once
+
+#include "environments/model.h"
+
+/* The part of a run. */
+typedef struct {
+    ORR_ARRAY(struct orr_flow) flow; /* one, or none until something is continuous */
+} orr_continuous;
+
+extern const orr_layout orr_continuous_layout;
+
+/* Compiling, in this order. Problems go to the compiler's error. */
+
+/* Pass 1, for every scope, parents first: declares the names under `continuous`, each with a cell. The
+ * model owns `model->continuous`. */
+void orr_continuous_declare(orr_compiler *compiler, uint32_t scope);
+/* Pass 2, for every scope: its `solver`, rates and initial values. */
+void orr_continuous_compile(orr_compiler *compiler, uint32_t scope);
+
+/* Whether an expression reads the time or a continuous variable, so that a condition needs a guard. */
+bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref);
+/* A condition over cells and locals, for orr_guard_add(). `source` gives its text and place. */
+uint32_t orr_guard_compile(orr_compiler *compiler, orr_ref condition, const orr_spec *source);
+
+typedef struct {
+    orr_ref target; /* the load of a local, or of the cell of a continuous variable whose rate it adds to */
+    orr_ref rate;
+    const orr_spec *source; /* the rate as written, under its target's name */
+} orr_work_rate;
+/* A `work` step, for orr_work_begin(). `until` is a condition, or ORR_NO_REF with `source` NULL. */
+uint32_t orr_work_compile(orr_compiler *compiler, uint32_t scope, const orr_work_rate *rates, size_t count,
+                          orr_ref until, const orr_spec *source);
+/* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
+void orr_continuous_finish(orr_compiler *compiler);
+
+/* For the steady start: the declared variables. Rates are in the model's IR, over cells, with equations
+ * written out; orr_ir_partial() gives their Jacobian. A rate in C has ORR_NO_REF. */
+typedef struct {
+    const orr_symbol *symbol; /* whose `index` is its place in this list */
+    bool guessed;             /* it has a `guess`, not an `initial` */
+    orr_ref rate;
+} orr_continuous_variable;
+const orr_continuous_variable *orr_continuous_variables(const orr_model *model, size_t *count);
+/* The rate of each declared variable, C ones too, from the run's cells as they stand; nothing is pulled. */
+void orr_continuous_rates(orr_run *run, double *rates);
+
+/* Running. */
+
+/* Evaluates the `initial` and `guess` values into their cells, once parameters and variables have theirs.
+ * Until orr_continuous_start() these are plain cells: pulling leaves them alone, and the steady start or a
+ * hand-over may write them. */
+void orr_continuous_prepare(orr_run *run);
+/* Starts integrating from the cells' values, at the run's time. Guards can be added from here on. */
+void orr_continuous_start(orr_run *run);
+/* While `held`, as in a burn-in, only variables with a `guess` move. Call it after the start. */
+void orr_continuous_hold(orr_run *run, bool held);
+/* After a load, once the rest of the run is in place. False if the state does not fit the model. */
+bool orr_continuous_restore(orr_run *run, GError **error);
+
+/* Before the clock moves: restarts what the instant touched, and steps ahead. Returns the next time at
+ * which orr_continuous_arrive() must be called, or INFINITY; it is later than now. It may be called again
+ * in the same instant, but call it only when no event is due, so that a pause changes nothing. A touch raises
+ * the timeline's attention. */
+double orr_continuous_commit(orr_run *run);
+/* Phase 1, with the clock at the time that orr_continuous_commit() gave: flips guards, ends work, and
+ * fails the run if a solver could get no further. */
+void orr_continuous_arrive(orr_run *run);
+/* Whether a guard or some work may yet wake a process or trigger: a run with neither has run dry. */
+bool orr_continuous_is_awaited(const orr_run *run);
+
+/* Refreshes the cell of a continuous variable, telling no watcher, and gives its value. */
+double orr_continuous_pull(orr_run *run, uint32_t cell);
+/* Assigns a continuous variable. Its guards are looked at when the timeline next tells watchers. */
+void orr_continuous_assign(orr_run *run, uint32_t cell, double value);
+/* Tells watcher `id` of kind ORR_WATCHER_CONTINUOUS that its cell changed. */
+void orr_continuous_notice(orr_run *run, uint32_t id);
+
+/* Guards. One watches every cell that its condition reads, so its owner needs no watchers of its own.
+ * `locals` are copied. Adding one reports nothing: ask whether it holds. */
+uint32_t orr_guard_add(orr_run *run, uint32_t compiled, const double *locals, uint32_t owner);
+bool orr_guard_holds(const orr_run *run, uint32_t guard);
+void orr_guard_remove(orr_run *run, uint32_t guard);
+/* Implemented by the conditions: the guard's truth has flipped, by a crossing or by an assignment. Take
+ * `holds` as given. It may add and remove guards. */
+void orr_condition_flip(orr_run *run, uint32_t owner, bool holds);
+
+/* Work. Puts the running process, whose frame is its locals, in an external wait of kind ORR_WAIT_WORK,
+ * with a time-out unless that is INFINITY. Returns false, without waiting, if `until` already holds.
+ * However the wait ends or pauses, the locals are written back first. */
+bool orr_work_begin(orr_run *run, uint32_t compiled, double timeout);
+/* The hooks of that wait. */
+void orr_work_withdraw(orr_run *run, uint32_t id);
+void orr_work_pause(orr_run *run, uint32_t id);
+void orr_work_resume(orr_run *run, uint32_t id);
+
+/* Statistics over the whole path of a continuous variable or an equation. False unless it is
+ * `recorded`. Reading changes nothing. */
+bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures);
+void orr_continuous_reset_statistics(orr_run *run);
+uint64_t orr_continuous_steps(const orr_run *run); /* for `work.ode_steps` */
