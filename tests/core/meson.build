@@ -1,4 +1,4 @@
-suites += {}
+suites += {'spec': files('test_spec.c'), 'state': files('test_state.c')}
 subdir('ir')
 subdir('operators')
 subdir('engine')
