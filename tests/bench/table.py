@@ -63,9 +63,9 @@ def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
             return "Cimba", measure("ns", driver, workload, *sizes)
         systemc = measure("ns", peers / "queues", workload, *sizes)
         return f"Cimba, as SystemC / {row.cimba_over_systemc:g}", systemc / row.cimba_over_systemc
-    name, program, *options = {
-        "loops": ("Numba", "env/bin/python", str(Path(__file__).parent / "peers/loops.py")),
-        "thermostats": ("ARKODE", "thermostats", "arkode", "apart"),
+    name, program, options = {
+        "loops": ("Numba", "env/bin/python", [str(Path(__file__).parent / "peers/loops.py")]),
+        "thermostats": ("ARKODE", "thermostats", ["arkode", "apart"]),
     }[workload]
     return name, measure("ns", peers / program, *options, *sizes) if (peers / program).exists() else None
 
@@ -80,7 +80,8 @@ def cells(row: Row, bench: str, peers: Path) -> list[str]:
             size = measure("bytes", *command)
             verdict = f"{size:.0f} bytes (at most {MAX_BYTES_PER_PROCESS}){' MISS' * (size > MAX_BYTES_PER_PROCESS)}"
         elif peer_ns:
-            verdict = f"{peer_ns / ns:.2f}x (target {row.targets[form]:g}){' MISS' * (peer_ns / ns < row.targets[form])}"
+            ratio, target = peer_ns / ns, row.targets[form]
+            verdict = f"{ratio:.2f}x (target {target:g}){' MISS' * (ratio < target)}"
         else:
             verdict = "no ratio"
         found.append(f"{ns:.4g} ns, {verdict}")
