@@ -4,9 +4,9 @@
 
 #include "core/ir/ops.h"
 #include "core/ir/table.h"
+#include <orrery/random.h>
 
 typedef struct orr_ir orr_ir;
-struct orr_distribution;
 
 typedef uint32_t orr_ref;
 /* No node. A builder that is given it returns it, so a failure needs testing only at the end. */
@@ -36,7 +36,7 @@ typedef struct {
     union {
         double value; /* of a CONSTANT; 1 or 0 for a bool */
         const orr_table *table;
-        const struct orr_distribution *distribution;
+        const orr_distribution *distribution;
     };
     uint32_t arity;
     orr_ref arg[];
@@ -74,7 +74,7 @@ orr_ref orr_ir_choose(orr_ir *ir, orr_ref index, const orr_ref *values, size_t c
 /* Only ORR_TABLE_GAP reads `b`; give the others `a` again. */
 orr_ref orr_ir_table(orr_ir *ir, const orr_table *table, orr_table_use use, orr_ref a, orr_ref b);
 /* Where `guard` is false, this is 0 and the stream does not move. */
-orr_ref orr_ir_draw(orr_ir *ir, const struct orr_distribution *distribution, uint32_t stream, orr_ref guard,
+orr_ref orr_ir_draw(orr_ir *ir, const orr_distribution *distribution, uint32_t stream, orr_ref guard,
                     const orr_ref *args, size_t count);
 /* A node like `node`, which may be of another IR, on other operands. */
 orr_ref orr_ir_rebuild(orr_ir *ir, const orr_node *node, const orr_ref *args);
@@ -92,6 +92,12 @@ GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count);
 GArray *orr_ir_find(const orr_ir *ir, const orr_ref *roots, size_t count, orr_op op);
 /* The position of `ref` in a result of those two. */
 uint32_t orr_ir_position(const GArray *reached, orr_ref ref);
+
+/* Gives a reference for a node, from those that it gave for the node's operands. */
+typedef orr_ref (*orr_ir_folder)(void *data, orr_ref ref, const orr_ref *args);
+/* Calls `fold` once for each node under the roots, operands first. `results` may be `roots`. */
+void orr_ir_fold(const orr_ir *ir, const orr_ref *roots, size_t count, orr_ir_folder fold, void *data,
+                 orr_ref *results);
 
 /* Gives the replacement for a node whose operands have become `args`, or ORR_NO_REF to keep it. */
 typedef orr_ref (*orr_ir_mapper)(void *data, const orr_node *node, const orr_ref *args);

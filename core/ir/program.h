@@ -4,15 +4,13 @@
 
 #include "core/ir/ir.h"
 
-struct orr_stream;
-
 /* After the caller's spaces come the evaluator's own. */
 enum { ORR_SPACE_CONSTANT = ORR_SPACES, ORR_SPACE_REGISTER, ORR_SPACE_OUTPUT, ORR_ALL_SPACES };
 
 /* What a program reads. Set the spaces that it loads from, and `streams` if it draws. */
 typedef struct {
     const double *space[ORR_ALL_SPACES];
-    struct orr_stream *streams;
+    orr_stream *streams;
     const char *fault; /* set, and never cleared, when a bad index or draw gives NaN: says why */
 } orr_inputs;
 

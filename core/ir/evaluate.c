@@ -1,0 +1,90 @@
+/* The scalar evaluator: threaded code, with the latest result kept in a CPU register. */
+#include "core/ir/instruction.h"
+#include "core/ir/scalar_ops.h"
+
+#define READ(operand) (*ORR_OPERAND_AT(inputs->space, operand))
+
+static double choose(const orr_instruction *at, orr_inputs *inputs) {
+    double index = READ(at->a);
+    if (index >= 0 && index < at->count && index == (uint32_t)index)
+        return READ(orr_instruction_list(at)[(uint32_t)index]);
+    inputs->fault = "an index is not that of any element";
+    return NAN;
+}
+
+static double draw(const orr_instruction *at, orr_inputs *inputs) {
+    if (!IS(READ(at->a)))
+        return 0;
+    double *parameters = (double *)inputs->space[ORR_SPACE_REGISTER];
+    for (uint32_t i = 0; i < at->count; i++)
+        parameters[i] = READ(orr_instruction_list(at)[i]);
+    const orr_distribution *distribution = at->data;
+    double value = distribution->draw(&inputs->streams[at->index], parameters, at->count);
+    if (isnan(value))
+        inputs->fault = "a distribution's parameters are outside its domain";
+    return value;
+}
+
+#define NEXT(value)                                                                                          \
+    result = (value);                                                                                        \
+    *(double *)ORR_OPERAND_AT(inputs->space, at->to) = result;                                               \
+    goto *entries[(++at)->entry]
+
+#define COMPUTE(first, second, code)                                                                         \
+    {                                                                                                        \
+        G_GNUC_UNUSED double a = (first), b = (second), c = READ(at->c);                                     \
+        NEXT(code);                                                                                          \
+    }
+
+// clang-format off
+#define ENTRIES(name, arity, type, code) &&name##_none, &&name##_a, &&name##_b,
+#define HANDLERS(name, arity, type, code)                                                                    \
+    name##_none: COMPUTE(READ(at->a), READ(at->b), code)                                                     \
+    name##_a: COMPUTE(result, READ(at->b), code)                                                             \
+    name##_b: COMPUTE(READ(at->a), result, code)
+
+/* Returns the result of the last instruction. */
+// NOLINTNEXTLINE(readability-function-*): one handler for each row of the table
+static double execute(const orr_instruction *at, orr_inputs *inputs) {
+    static const void *const entries[ORR_INSTRUCTION_OPS * ORR_FRESH_KINDS] = {
+        ORR_OPS(ENTRIES)
+        [ORR_OP_TABLE * ORR_FRESH_KINDS] = &&table,
+        [ORR_OP_CHOOSE * ORR_FRESH_KINDS] = &&choose,
+        [ORR_OP_DRAW * ORR_FRESH_KINDS] = &&draw,
+        [ORR_OP_COPY * ORR_FRESH_KINDS] = &&copy,
+        [ORR_OP_RETURN * ORR_FRESH_KINDS] = &&done,
+    };
+    double result = 0;
+    goto *entries[at->entry];
+    ORR_OPS(HANDLERS)
+    table: NEXT(orr_table_apply(at->data, at->index, READ(at->a), READ(at->b)));
+    choose: NEXT(choose(at, inputs));
+    draw: NEXT(draw(at, inputs));
+    copy: NEXT(READ(at->a));
+    done: return result;
+}
+// clang-format on
+
+static inline double run(const orr_program *program, orr_inputs *inputs, double *outputs) {
+    double few[ORR_STACK_REGISTERS];
+    double *registers = program->registers <= ORR_STACK_REGISTERS ? few : g_new(double, program->registers);
+    inputs->space[ORR_SPACE_CONSTANT] = program->constants;
+    inputs->space[ORR_SPACE_REGISTER] = registers;
+    inputs->space[ORR_SPACE_OUTPUT] = outputs;
+    double result = execute(program->code, inputs);
+    if (G_UNLIKELY(registers != few))
+        g_free(registers);
+    return result;
+}
+
+double orr_program_compute(const orr_program *program, orr_inputs *inputs) {
+    double output;
+    return run(program, inputs, &output);
+}
+
+void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs) {
+    if (program->code)
+        run(program, inputs, outputs);
+    else
+        *outputs = orr_program_value(program, inputs);
+}

@@ -1,0 +1,133 @@
+#include "core/ir/table.h"
+#include <math.h>
+
+/* How many of the ascending `values` are at most `limit`. */
+static size_t count_up_to(const double *values, size_t count, double limit) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (values[middle] <= limit)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* The slope from point i to the next. After the last, a periodic table heads back to its first y. */
+static double slope_from(const orr_table *table, size_t i) {
+    bool last = i + 1 == table->count;
+    double run = (last ? table->x[0] + table->period : table->x[i + 1]) - table->x[i];
+    return table->stepped || run <= 0 ? 0 : (table->y[last ? 0 : i + 1] - table->y[i]) / run;
+}
+
+static double area_from(const orr_table *table, size_t i, double x) {
+    double run = x - table->x[i];
+    return table->area[i] + run * (table->y[i] + 0.5 * slope_from(table, i) * run);
+}
+
+orr_table *orr_table_new(const double *x, const double *y, size_t count, bool stepped, double period) {
+    orr_table *table = g_new(orr_table, 1);
+    double *columns = g_new(double, 4 * count);
+    *table = (orr_table){count,
+                         stepped,
+                         true,
+                         true,
+                         period,
+                         columns,
+                         columns + count,
+                         columns + 2 * count,
+                         columns + 3 * count};
+    for (size_t i = 0; i < count; i++) {
+        table->x[i] = x[i];
+        table->y[i] = y ? y[i] : 1;
+        table->nonnegative &= table->y[i] >= 0;
+        table->sorted &= !i || x[i] >= x[i - 1];
+        table->weight[i] = table->y[i] + (i ? table->weight[i - 1] : 0);
+        table->area[i] = i ? area_from(table, i - 1, x[i]) : 0;
+    }
+    return table;
+}
+
+void orr_table_free(orr_table *table) {
+    if (table)
+        g_free(table->x);
+    g_free(table);
+}
+
+/* The same place in the first period. */
+static double wrapped(const orr_table *table, double x) {
+    if (!table->period)
+        return x;
+    double offset = fmod(x - table->x[0], table->period);
+    return table->x[0] + (offset < 0 ? offset + table->period : offset);
+}
+
+static double look_up(const orr_table *table, orr_table_use use, double x) {
+    size_t passed = count_up_to(table->x, table->count, x), i = passed ? passed - 1 : 0;
+    double slope = passed ? slope_from(table, i) : 0;
+    if (use == ORR_TABLE_SLOPE)
+        return slope;
+    return slope ? table->y[i] + slope * (x - table->x[i]) : table->y[i];
+}
+
+/* The last x at which the area from x[0] is `area`. */
+static double reach_area(const orr_table *table, double area) {
+    size_t passed = count_up_to(table->area, table->count, area), i = passed ? passed - 1 : 0;
+    double rest = area - table->area[i], y = table->y[i], slope = passed ? slope_from(table, i) : 0;
+    double mean_height = slope ? 0.5 * (y + sqrt(fmax(0, y * y + 2 * slope * rest))) : y;
+    if (mean_height > 0)
+        return table->x[i] + rest / mean_height;
+    return slope ? table->x[i] : INFINITY;
+}
+
+static double gap(const orr_table *table, double x, double growth) {
+    size_t passed = count_up_to(table->x, table->count, x);
+    double area = growth + (passed ? area_from(table, passed - 1, x) : (x - table->x[0]) * table->y[0]);
+    if (!table->period)
+        return fmax(0, reach_area(table, area) - x);
+    double cycle = area_from(table, table->count - 1, table->x[0] + table->period);
+    if (cycle <= 0)
+        return INFINITY;
+    double rest = fmod(area, cycle);
+    return fmax(0, rint((area - rest) / cycle) * table->period + reach_area(table, rest) - x);
+}
+
+double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b) {
+    if (use == ORR_TABLE_SAMPLE)
+        return table->x[count_up_to(table->weight, table->count - 1, a * table->weight[table->count - 1])];
+    a = wrapped(table, a);
+    if (isnan(a))
+        return NAN;
+    return use == ORR_TABLE_GAP ? gap(table, a, b) : look_up(table, use, a);
+}
+
+static void include(double range[2], double value) {
+    range[0] = fmin(range[0], value);
+    range[1] = fmax(range[1], value);
+}
+
+/* For x within one period. Each piece is monotonic, so only its ends matter. */
+static void include_span(const orr_table *table, orr_table_use use, double lo, double hi, double range[2]) {
+    include(range, look_up(table, use, lo));
+    include(range, look_up(table, use, hi));
+    for (size_t i = count_up_to(table->x, table->count, lo); i < table->count && table->x[i] <= hi; i++) {
+        include(range, look_up(table, use, nextafter(table->x[i], -INFINITY)));
+        include(range, look_up(table, use, table->x[i]));
+    }
+}
+
+void orr_table_range(const orr_table *table, orr_table_use use, double lo, double hi, double range[2]) {
+    double start = table->x[0], end = start + table->period;
+    double from = wrapped(table, lo), to = wrapped(table, hi);
+    range[0] = INFINITY;
+    range[1] = -INFINITY;
+    if (table->period && !(hi - lo < table->period)) {
+        include_span(table, use, start, end, range);
+    } else if (from > to) {
+        include_span(table, use, from, end, range);
+        include_span(table, use, start, to, range);
+    } else {
+        include_span(table, use, from, to, range);
+    }
+}
