@@ -44,6 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_engine, orr_engine_free)
 void orr_engine_restart(orr_engine *engine, int64_t tick);
 /* Gives the lane's states, lines and signals their initial values, from its parameters and inputs. */
 void orr_engine_initialise(orr_engine *engine, uint32_t lane);
+/* Starts the lane's random sources from their stationary distributions. */
+void orr_engine_scatter(orr_engine *engine, uint32_t lane);
 
 uint32_t orr_engine_lanes(const orr_engine *engine);
 int64_t orr_engine_tick(const orr_engine *engine);        /* the next tick to run */
@@ -64,6 +66,7 @@ void orr_engine_set_key(orr_engine *engine, uint32_t lane, uint64_t seed, uint64
 
 double orr_engine_signal(const orr_engine *engine, uint32_t lane, uint32_t signal);
 void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, double value);
+double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input);
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value);
 
 /* The value that the next tick would use. */
@@ -75,6 +78,12 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state);
 void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, double value);
+/* Ages run from 1, for the latest value, to the line's length in this lane. */
+uint32_t orr_engine_line_length(const orr_engine *engine, uint32_t lane, uint32_t line);
+double orr_engine_line(const orr_engine *engine, uint32_t lane, uint32_t line, uint32_t age);
+void orr_engine_set_line(orr_engine *engine, uint32_t lane, uint32_t line, uint32_t age, double value);
+/* The memory of one of the graph's calls. */
+double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call);
 /* Makes the whole history of a line `value`, as at rest. */
 void orr_engine_fill_line(orr_engine *engine, uint32_t lane, uint32_t line, double value);
 
