@@ -1,1 +1,1 @@
-sources += files()
+sources += files('functions.c', 'parse.c', 'words.c')

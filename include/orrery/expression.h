@@ -14,13 +14,4 @@ typedef bool (*orr_expression_lookup)(void *data, const char *name, double *valu
 ORR_API bool orr_expression_evaluate(const char *text, orr_place place, orr_expression_lookup lookup,
                                      void *data, double *value, GError **error);
 
-typedef struct {
-    const char *name;
-    const char *parameters; /* as they are written in a call: "x, lo, hi" */
-    const char *summary;
-} orr_function_info;
-
-/* Lists the functions that expressions can call, and then the distributions: false past the last. */
-ORR_API bool orr_expression_function(size_t index, orr_function_info *info);
-
 G_END_DECLS
