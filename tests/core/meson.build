@@ -1,5 +1,6 @@
 suites += {'spec': files('test_spec.c'), 'state': files('test_state.c')}
 subdir('ir')
+subdir('expr')
 subdir('operators')
 subdir('engine')
 subdir('random')

@@ -1,1 +1,1 @@
-suites += {}
+suites += {'ir': files('test_ir.c')}

@@ -1,0 +1,1 @@
+suites += {'parse': files('test_parse.c')}
