@@ -1,0 +1,223 @@
+/* The timeline: the clock and all discrete state of one tree of environments. This is what the layers
+ * above see of it; events/ shares the rest through kernel.h. */
+#pragma once
+
+#include "events/future.h"
+#include <orrery/resource.h>
+#include <orrery/store.h>
+
+typedef struct orr_timeline orr_timeline;
+
+struct orr_env {
+    orr_timeline *line;
+    uint32_t index; /* 0 for the root */
+};
+
+/* A watcher, an event or a wait of an upper layer, which chooses both numbers. */
+typedef struct {
+    uint32_t kind, id;
+} orr_tag;
+
+/* The kind of external wait that puts a process on the continuous list. */
+enum { ORR_EXTERNAL_WORK = 0 };
+
+typedef struct {
+    /* A cell that `watcher` watches has changed. It may change cells, wake processes, watch and unwatch. */
+    void (*tell)(orr_timeline *line, orr_tag watcher);
+    /* An event from orr_timeline_post() is due. */
+    void (*fire)(orr_timeline *line, orr_tag event, double value);
+    /* An external wait is paused by an interrupt, pre-emption or suspension, and later resumed (which may
+     * finish it at once). It is withdrawn, paused or not, when it ends other than by orr_wait_finish(). */
+    void (*pause)(orr_timeline *line, orr_tag wait, uint32_t task);
+    void (*resume)(orr_timeline *line, orr_tag wait, uint32_t task);
+    void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
+    /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
+    char *(*describe)(const orr_timeline *line, orr_tag wait);
+    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged. */
+    bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
+} orr_hooks;
+
+/* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
+typedef enum {
+    ORR_NAME_ENV,
+    ORR_NAME_KIND,
+    ORR_NAME_STREAM,
+    ORR_NAME_CELL,
+    ORR_NAME_RESOURCE,
+    ORR_NAME_STORE,
+    ORR_NAME_TANK,
+    ORR_NAME_RENDEZVOUS,
+    ORR_NAME_SIGNAL,
+    ORR_NAME_CLASSES
+} orr_name_class;
+
+typedef enum {
+    ORR_CELL_PLAIN, /* has no statistics */
+    ORR_CELL_VARIABLE,
+    ORR_CELL_TALLY,
+    ORR_CELL_GAUGE,       /* a variable that only its resource, store or tank sets */
+    ORR_CELL_UTILIZATION, /* a gauge whose mean is taken from the cells of busy units and capacity */
+} orr_cell_role;
+
+#include "events/records.h"
+
+struct orr_timeline {
+    /* cells.at[0] is the time. An orr_variable's id is its cell. */
+    ORR_ARRAY(double) cells;
+    ORR_ARRAY(orr_stream) streams; /* an orr_random's id is its index; 0 is unused */
+    uint64_t key;                  /* of the run */
+    uint64_t events;               /* executed so far */
+    double tick, end;              /* set by orr_timeline_set_grid() */
+    bool attention;                /* makes orr_timeline_run() return; cleared by whoever raised it */
+    bool stopped;                  /* by orr_env_stop(); the main loop clears it to go on */
+    bool running;                  /* set by the main loop, for orr_env_is_running() */
+    GError *failure;
+    const orr_hooks *hooks;
+    orr_tracer *tracer; /* not copied */
+    void *tracer_data;
+    orr_env root;
+
+    /* The rest is private to events/. */
+    double now, per_tick, snap_from;
+    uint64_t order;        /* the next number in the order of scheduling and arrival */
+    uint64_t instant_work; /* since time last passed */
+    bool unmonitored;      /* something has happened since the monitors ran */
+    uint32_t current;      /* the task being executed, or 0 */
+    uint32_t point;        /* its resume point */
+    uint32_t holding;      /* while not 0, lines are not served */
+    uint32_t process_count, event_count, stale_count;
+    uint32_t free_task, free_claim, free_line, free_extra;
+    uint32_t first_ready, first_touched;
+    orr_future future;
+    ORR_ARRAY(orr_ready) ready; /* the now list */
+    ORR_ARRAY(orr_task) tasks;  /* in every pool, element 0 is unused */
+    ORR_ARRAY(orr_extra) extras;
+    ORR_ARRAY(orr_kind) kinds;
+    ORR_ARRAY(orr_claim) claims;
+    ORR_ARRAY(orr_line) lines;
+    ORR_ARRAY(uint32_t) touched; /* lines to be served */
+    ORR_ARRAY(orr_meter) meters; /* one for each cell */
+    ORR_ARRAY(orr_detail) details;
+    ORR_ARRAY(orr_resource_state) resources;
+    ORR_ARRAY(orr_store_state) stores;
+    ORR_ARRAY(orr_place_state) places;
+    ORR_ARRAY(orr_node) nodes; /* the environments */
+    orr_frames frames;
+    struct orr_names *names; /* shared with forks until one adds a name */
+    /* Not state. */
+    const double *question;
+    bool answer, tracking;
+    uint32_t recent_kinds[16];
+    GTree *index; /* of the lines in which places have been hard to find */
+    ORR_ARRAY(orr_env *) handles;
+};
+
+/* For orr_state_copy() and orr_state_clear(). It saves nothing: see orr_timeline_save(). */
+extern const orr_layout orr_timeline_layout;
+
+/* Starts an all-zero timeline at time 0, with no ticks and no end. It must not move afterwards. */
+void orr_timeline_init(orr_timeline *line, const orr_hooks *hooks);
+/* A floating value. */
+GVariant *orr_timeline_save(const orr_timeline *line);
+/* Loads over a copy of the prototype that the saved run began as, whose kinds are matched by name. Other
+ * kinds are matched with `types`. After a failure the timeline is fit only to be cleared. */
+bool orr_timeline_load(orr_timeline *line, GVariant *saved, const orr_type *const *types, size_t type_count,
+                       GError **error);
+
+orr_env *orr_timeline_env(orr_timeline *line, uint32_t index);
+/* orr_env_fail() with a place. */
+void orr_timeline_fail(orr_timeline *line, orr_error_code code, orr_place place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* Restarts every stream, from `key` and its name. */
+void orr_timeline_rekey(orr_timeline *line, uint64_t key);
+
+/* Names. The index is that of an environment, a kind, a stream or a cell, or a handle's id. */
+
+/* Looks `name` up from an environment, then from its ancestors. Gives 0 for none. */
+uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name);
+/* The full name, which lasts as long as the timeline; "" if it has none. */
+const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index);
+
+/* Time. */
+
+static inline double orr_timeline_now(const orr_timeline *line) {
+    return line->now;
+}
+
+/* Times within rounding of a multiple of `tick` (0 for none) or of `end` (or INFINITY) become that time. */
+void orr_timeline_set_grid(orr_timeline *line, double tick, double end);
+double orr_timeline_snap(const orr_timeline *line, double time);
+/* Moves the clock, never past orr_timeline_next(). It may go back only if nothing is pending, and
+ * statistics are then restarted. */
+void orr_timeline_set_time(orr_timeline *line, double time);
+/* When the next event is due, or INFINITY. */
+double orr_timeline_next(orr_timeline *line);
+/* Runs the events due now, or the first of them, unless stopped or failed. Returns whether any ran. */
+bool orr_timeline_run_due(orr_timeline *line, bool only_one);
+/* Runs the events before `horizon`, and the monitors between their instants, leaving the clock at the last
+ * and its monitors to the caller. It returns at once on a stop or a failure, and at the end of an instant in
+ * which `attention` was raised. */
+void orr_timeline_run(orr_timeline *line, double horizon);
+/* Runs the monitors, if events have run since they last did or if `ticked`. They may schedule events now. */
+void orr_timeline_monitor(orr_timeline *line, bool ticked);
+/* Counts a turn of a loop that has not waited. Returns true if the run has failed, as it does when an
+ * instant is endless. */
+bool orr_timeline_spin(orr_timeline *line);
+/* Schedules a call of the `fire` hook. `priority` may also be one of these. */
+enum { ORR_PRIORITY_FIRST = 32767 /* capacity schedules */, ORR_PRIORITY_LAST = -32768 /* time-outs */ };
+orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double time, int priority);
+
+/* Cells. */
+
+/* A cell with no statistics. `name` may be NULL. An owner that pulls its value writes cells.at[] directly. */
+uint32_t orr_cell_new(orr_env *env, const char *name, double value);
+/* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
+void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
+/* Watchers of a cell are told in the order in which they began. Watches are forked and saved. */
+uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);
+void orr_cell_unwatch(orr_timeline *line, uint32_t watch);
+/* Between these, which nest, nobody is told or served. */
+void orr_timeline_hold(orr_timeline *line);
+void orr_timeline_flush(orr_timeline *line);
+
+static inline orr_cell_role orr_cell_role_of(const orr_timeline *line, uint32_t cell) {
+    return line->meters.at[cell].role;
+}
+
+/* As of `time`, which is not before the last change. */
+orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time);
+void orr_timeline_restart_statistics(orr_timeline *line);
+
+/* Kinds and tasks. A task is a process or an event, and its number is the index in its handle. */
+
+/* The kind that `type` has in `env`, made on first use. `type` may be the head of a larger struct. */
+uint32_t orr_kind_of(orr_env *env, const orr_type *type);
+/* orr_process_start() and orr_process_start_at() in the kind's own environment. */
+orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame);
+orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *frame, double time,
+                              int priority);
+/* Its live instances, oldest first: the one after `task`, or the first for 0. Gives 0 at the end. */
+uint32_t orr_kind_next(const orr_timeline *line, uint32_t kind, uint32_t task);
+/* Interrupts those whose start time has come. */
+void orr_kind_interrupt(orr_timeline *line, uint32_t kind, double cause);
+
+static inline orr_process orr_task_handle(const orr_timeline *line, uint32_t task) {
+    return (orr_process){task, line->tasks.at[task].generation};
+}
+
+static inline const orr_type *orr_task_type(const orr_timeline *line, uint32_t task) {
+    return line->kinds.at[line->tasks.at[task].kind].type;
+}
+
+static inline void *orr_task_frame(const orr_timeline *line, uint32_t task) {
+    return orr_frames_at(&line->frames, line->tasks.at[task].frame);
+}
+
+/* Starts an external wait of the running process, like the orr_wait_*() calls. If it cannot (the run has
+ * failed, or the process is ending), the wait is withdrawn at once. */
+bool orr_wait_external(orr_env *env, orr_tag wait, double timeout);
+/* Ends an external wait that is not paused, as ORR_SATISFIED. */
+void orr_wait_finish(orr_timeline *line, uint32_t task);
+
+/* The environment of the innermost scope or event on this thread, or NULL. */
+orr_env *orr_env_innermost(void);

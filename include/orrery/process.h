@@ -1,0 +1,189 @@
+/* Stackless processes: a function, a resume point and a frame.
+ *
+ *     typedef struct { int left; } ticker_frame;
+ *     ORR_PROCESS(ticker, ticker_frame) {
+ *         while (self->left--)
+ *             ORR_WAIT(1);
+ *     } ORR_END
+ *
+ * Whatever lives across a wait belongs in the frame, `self`: with GCC, a C local that does is a compile
+ * error. A wait cannot be inside a `switch`. `return` ends a process. */
+#pragma once
+
+#include <orrery/events.h>
+
+G_BEGIN_DECLS
+
+/* Starting. The frame is copied, or zero if NULL. */
+
+/* Starts now, after the caller next waits. */
+ORR_API orr_process orr_process_start(orr_env *env, const orr_type *type, const void *frame);
+ORR_API orr_process orr_process_start_at(orr_env *env, const orr_type *type, const void *frame, double time,
+                                         int priority);
+
+typedef enum {
+    ORR_PROCESS_ENDED,
+    ORR_PROCESS_SCHEDULED, /* not started yet */
+    ORR_PROCESS_READY,
+    ORR_PROCESS_RUNNING,
+    ORR_PROCESS_WAITING, /* for the clock */
+    ORR_PROCESS_BLOCKED, /* for anything else */
+    ORR_PROCESS_WORKING,
+    ORR_PROCESS_PREEMPTED,
+    ORR_PROCESS_SUSPENDED,
+} orr_process_state;
+
+ORR_API orr_process_state orr_process_state_of(orr_env *env, orr_process process);
+
+/* For the rest, the handle of a process that has ended fails the run with ORR_ERROR_STALE. */
+
+/* It stays where it is until the process ends. */
+ORR_API void *orr_process_frame(orr_env *env, orr_process process);
+ORR_API const char *orr_process_name(orr_env *env, orr_process process);
+/* Orders its timed waits among events due at the same time, from its next wait on. */
+ORR_API void orr_process_set_priority(orr_env *env, orr_process process, int priority);
+/* Ends it, releasing all that it holds. */
+ORR_API void orr_process_kill(orr_env *env, orr_process process);
+/* Pauses its wait, as pre-emption does, until it is resumed. One that suspends itself stops at its next wait;
+ * see ORR_SUSPEND(). */
+ORR_API void orr_process_suspend(orr_env *env, orr_process process);
+ORR_API void orr_process_resume(orr_env *env, orr_process process);
+/* It leaves its wait, runs its handler, and takes the wait up again; with no handler, the wait ends as
+ * ORR_INTERRUPTED. If it is not waiting, or is in its handler or suspended, the interrupt waits its turn. */
+ORR_API void orr_process_interrupt(orr_env *env, orr_process process, double cause);
+
+/* Why a wait ended. */
+typedef enum {
+    ORR_STARTED,
+    ORR_ELAPSED,
+    ORR_GRANTED,   /* units, an item, room, an amount or a partner */
+    ORR_SATISFIED, /* a condition, or work */
+    ORR_HAPPENED,  /* a signal, an event, or the end of a process */
+    ORR_CANCELLED, /* that event was cancelled, or that process killed */
+    ORR_TIMED_OUT,
+    ORR_INTERRUPTED,
+    ORR_RESUMED,
+} orr_reason;
+
+/* Of the running process. */
+ORR_API orr_reason orr_wait_reason(orr_env *env);
+/* The cause of an interrupt, or the value from a signal or a partner. */
+ORR_API double orr_wait_value(orr_env *env);
+/* What the interrupted wait had left: of its delay, or else until its time-out, or else infinity. */
+ORR_API double orr_wait_remaining(orr_env *env);
+/* For a handler: changes that, or ends the wait as ORR_INTERRUPTED when the handler returns. */
+ORR_API void orr_wait_set_remaining(orr_env *env, double remaining);
+ORR_API void orr_wait_abandon(orr_env *env);
+
+/* The calls behind the wait macros. Each is made with the resume point already stored, and returns true
+ * if the body must now return, or false if the wait is already over. A time-out may be INFINITY. */
+ORR_API bool orr_wait_delay(orr_env *env, double delay);
+ORR_API bool orr_wait_till(orr_env *env, double time);
+ORR_API bool orr_wait_signal(orr_env *env, orr_signal signal, double timeout);
+ORR_API bool orr_wait_event(orr_env *env, orr_event event, double timeout);
+ORR_API bool orr_wait_process(orr_env *env, orr_process process, double timeout);
+ORR_API bool orr_wait_suspended(orr_env *env);
+ORR_API bool orr_wait_condition(orr_env *env, double timeout);
+/* A condition or a filter is tested by entering the body at its resume point. The body then finds this
+ * not NULL (for a filter, it is the item), answers, and returns. */
+ORR_API const double *orr_wait_question(orr_env *env);
+ORR_API void orr_wait_answer(orr_env *env, bool holds);
+/* Whether a sub-process returned without finishing. */
+ORR_API bool orr_wait_is_open(orr_env *env);
+
+#define ORR_WAIT(delay) ORR_AWAIT(orr_wait_delay(env, delay))
+#define ORR_WAIT_TILL(time) ORR_AWAIT(orr_wait_till(env, time))
+#define ORR_WAIT_SIGNAL(signal, timeout) ORR_AWAIT(orr_wait_signal(env, signal, timeout))
+/* These two go on at once if it is already over. */
+#define ORR_WAIT_EVENT(event, timeout) ORR_AWAIT(orr_wait_event(env, event, timeout))
+#define ORR_WAIT_PROCESS(process, timeout) ORR_AWAIT(orr_wait_process(env, process, timeout))
+#define ORR_SUSPEND() ORR_AWAIT(orr_wait_suspended(env))
+/* Waits until a C expression holds. It is tested again whenever a variable, resource, store or tank that it
+ * read changes, and must itself change nothing. */
+#define ORR_UNTIL(condition) ORR_UNTIL_WITHIN(condition, INFINITY)
+#define ORR_UNTIL_WITHIN(condition, timeout) ORR_AWAIT_ASKED(orr_wait_condition(env, timeout), condition)
+/* Ends the process, also from a handler or a sub-process. */
+#define ORR_EXIT() return orr_env_end_current(env)
+
+/* Each of these four is followed by a body in braces, which sees `env` and `self`, and then ORR_END. */
+
+/* Defines the process type `name`. */
+#define ORR_PROCESS(name, frame_type) ORR_PROCESS_(name, frame_type, NULL)
+/* The same, with an interrupt handler, which ORR_HANDLER() defines later. It shares the frame, and may wait.
+ */
+#define ORR_INTERRUPTIBLE(name, frame_type)                                                                  \
+    static orr_body name##_handler;                                                                          \
+    ORR_PROCESS_(name, frame_type, name##_handler)
+#define ORR_HANDLER(name, frame_type) ORR_BODY(name##_handler, frame_type)
+/* Defines a function of type orr_body: a sub-process, or a part of an orr_type that you fill in. */
+#define ORR_BODY(function, frame_type)                                                                       \
+    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame, uint32_t *orr_point) {     \
+        G_GNUC_UNUSED frame_type *const self = (frame_type *)orr_frame;                                      \
+        enum { orr_first_point = __COUNTER__ };                                                              \
+        switch (*orr_point) {                                                                                \
+        default:                                                                                             \
+            orr_env_fail(env, ORR_ERROR_MISUSE, "%s cannot resume; is a wait inside a switch?", #function);  \
+            return;                                                                                          \
+        case 0:
+#define ORR_END                                                                                              \
+    }                                                                                                        \
+    }                                                                                                        \
+    _Pragma("GCC diagnostic pop")
+
+/* The member of a caller's frame in which a sub-process lives; its results stay in `.frame`. */
+#define ORR_SUB(frame_type)                                                                                  \
+    struct {                                                                                                 \
+        frame_type frame;                                                                                    \
+        uint32_t point;                                                                                      \
+    }
+/* Runs a sub-process to its end: ORR_CALL(unload, self->unloading, .tons = 40). */
+#define ORR_CALL(function, sub, ...) ORR_CALL_(function, sub, __COUNTER__ - orr_first_point, __VA_ARGS__)
+
+/* Makes a wait from one of the calls above; the second answers questions with `test`, which sees `item`. */
+#define ORR_AWAIT(begin) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point, (void)0)
+#define ORR_AWAIT_ASKED(begin, test) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point, ORR_ANSWER_(test))
+
+/* Private. */
+#define ORR_PROCESS_(name, frame_type, handler)                                                              \
+    static orr_body name##_body;                                                                             \
+    static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0};                 \
+    ORR_BODY(name##_body, frame_type)
+#define ORR_AWAIT_(begin, number, resumed)                                                                   \
+    do {                                                                                                     \
+        *orr_point = (number);                                                                               \
+        if (begin)                                                                                           \
+            return;                                                                                          \
+        break;                                                                                               \
+    case number:                                                                                             \
+        resumed;                                                                                             \
+    } while (0)
+#define ORR_ANSWER_(test)                                                                                    \
+    {                                                                                                        \
+        const double *item = orr_wait_question(env);                                                         \
+        if (item)                                                                                            \
+            return orr_wait_answer(env, test);                                                               \
+    }
+#define ORR_CALL_(function, sub, number, ...)                                                                \
+    do {                                                                                                     \
+        {                                                                                                    \
+            __typeof__((sub).frame) orr_arguments = {__VA_ARGS__};                                           \
+            (sub).frame = orr_arguments;                                                                     \
+        }                                                                                                    \
+        (sub).point = 0;                                                                                     \
+        *orr_point = (number);                                                                               \
+        __attribute__((fallthrough));                                                                        \
+    case number:                                                                                             \
+        function(env, &(sub).frame, &(sub).point);                                                           \
+        if (orr_wait_is_open(env))                                                                           \
+            return;                                                                                          \
+    } while (0)
+#if defined __clang__ || defined __cplusplus
+#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wuninitialized\"")
+#else
+#define ORR_STRICT_                                                                                          \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")                    \
+        _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                                  \
+            _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")
+#endif
+
+G_END_DECLS
