@@ -72,5 +72,5 @@ typedef struct {
 } orr_lowering;
 
 /* Every operator must have been read without error. Fails on a cycle of same-step dependencies. The
- * diagram is only read, and the graph does not depend on it. */
+ * diagram is only read. It must outlive a graph that has a `table` operator or one written in C. */
 orr_graph *orr_diagram_lower(const orr_diagram *diagram, orr_lowering how, GError **error);

@@ -130,6 +130,13 @@ typedef struct {
     bool scattered; /* it shows the state of a random source */
 } orr_graph_step;
 
+/* Only in a graph for settling: what must not be true at rest. */
+typedef struct {
+    uint32_t owner;
+    orr_ref fault;       /* real: 1 or 0 */
+    const char *meaning; /* to follow the owner's name */
+} orr_graph_fault;
+
 typedef struct orr_graph {
     double dt;
     orr_ir *ir;
@@ -143,6 +150,7 @@ typedef struct orr_graph {
     ORR_ARRAY(orr_graph_noise) noises;
     ORR_ARRAY(orr_graph_call) calls;
     ORR_ARRAY(orr_graph_step) steps;
+    ORR_ARRAY(orr_graph_fault) faults;
     GPtrArray *owned; /* the names and argument lists */
 } orr_graph;
 

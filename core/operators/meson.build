@@ -1,1 +1,15 @@
-sources += files()
+sources += files(
+  'algebra.c',
+  'builder.c',
+  'control.c',
+  'custom.c',
+  'declare.c',
+  'digraph.c',
+  'dynamics.c',
+  'graph.c',
+  'linear.c',
+  'order.c',
+  'read.c',
+  'refine.c',
+  'sources.c',
+)

@@ -1,0 +1,204 @@
+/* Lags, integrators and dead times. */
+#include "core/operators/builder.h"
+
+#include <orrery/limits.h>
+
+/* How far back a dead time that the scenario changes can reach, unless it has a `max_delay`. */
+#define SPARE_HISTORY "max(4 * written, 1024 * h)"
+
+#define GAIN ORR_NUMBER("K", 0, "1", "the gain")
+#define TIME_CONSTANT ORR_NEEDED("tau", ORR_KEY_NONNEGATIVE | ORR_KEY_INFINITE, "the time constant")
+#define INITIAL ORR_NUMBER("initial", 0, "0", "the output before it starts")
+#define DEAD_TIME                                                                                            \
+    ORR_NEEDED("theta", ORR_KEY_NONNEGATIVE, "the dead time"),                                               \
+        ORR_NUMBER("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED, NULL,                                      \
+                   "how much history to keep for a dead time that changes")
+
+const orr_key orr_lag_keys[] = {
+    ORR_PORT_U, GAIN, TIME_CONSTANT, INITIAL,
+    ORR_FLAG("same_step", "output the updated state, so that a tau of 0 is a wire"),
+    {NULL},
+};
+
+/* While settling, a lag is written as its increment, which resolves a creep too slow to change x. */
+void orr_build_lag(orr_builder *b) {
+    orr_build_state(b, "x", "initial");
+    orr_let(b, "a", "exp(-h / tau)");
+    orr_let(b, "moved", b->settling ? "x + (1 - a) * (K * u - x)" : "a * x + (1 - a) * K * u");
+    orr_next(b, "x", "moved");
+    orr_output(b, "if(same_step, moved, x)");
+}
+
+const orr_key orr_integrator_keys[] = {
+    ORR_PORT_U, ORR_NUMBER("k", 0, "1", "the gain, per second"), ORR_LIMITS("-inf", "inf"), INITIAL, {NULL},
+};
+
+void orr_build_integrator(orr_builder *b) {
+    orr_build_state(b, "x", "initial");
+    orr_next(b, "x", "min(max(x + k * h * u, lo), hi)");
+    orr_output(b, "x");
+}
+
+const orr_key orr_ageing_keys[] = {
+    ORR_PORTS(ORR_NUMBER("u", 0, "1", "multiplies the rate")),
+    ORR_NUMBER("rate", 0, "1", "the growth per second"),
+    ORR_LIMITS("-inf", "inf"),
+    ORR_NUMBER("initial", 0, "0", "the value when new"),
+    ORR_NUMBER("reset", 0, "0", "any change of this makes it new again"),
+    {NULL},
+};
+
+void orr_build_ageing(orr_builder *b) {
+    orr_build_state(b, "x", "initial");
+    orr_build_state(b, "resets", "reset");
+    orr_next(b, "resets", "reset");
+    orr_let(b, "age", b->settling ? "x" : "if(reset != resets, initial, x)");
+    orr_let(b, "older", b->settling ? "x" : "min(max(age + rate * h * u, lo), hi)");
+    orr_next(b, "x", "if(abs(older) < inf, older, age)");
+    orr_output(b, "age");
+}
+
+/* Dead times. */
+
+bool orr_check_dead_time(orr_diagram *diagram, orr_block *block, GError **error) {
+    orr_span theta = orr_block_settings(diagram, block, "theta");
+    double max_delay = orr_block_constant(diagram, block, "max_delay");
+    if (theta.count && diagram->settings.at[theta.first].value.kind == ORR_VALUE_LIVE && isnan(max_delay))
+        return orr_block_error(block, "theta", error, "a dead time that follows a signal needs `max_delay`");
+    double steps = fmax(orr_block_constant(diagram, block, "theta"), max_delay) / (block->turn.period * diagram->dt);
+    return !(steps > ORR_MAX_DELAY_STEPS - 2) ||
+           orr_block_error(block, NULL, error, "its dead time is %g steps, and at most %d are allowed; give it a "
+                           "longer `period`", steps, ORR_MAX_DELAY_STEPS - 2);
+}
+
+/* Binds `part`, the fraction of a step in `theta`, and `newer` and `older`, the values of `u` just after
+ * and just before `theta` ago. `theta` is at most `reach`. Returns whether `part` can be other than 0. */
+static bool delay_input(orr_builder *b, const char *reach, const char *initial, bool at_least_a_step) {
+    orr_let(b, "steps", "theta / h");
+    orr_let(b, "whole", "floor(steps * (1 + 1e-12))");
+    orr_ref part = orr_let(b, "part", "if(steps - whole < 1e-12 * steps, 0, steps - whole)");
+    orr_let(b, "reach", reach);
+    orr_let(b, "newer", "u");
+    orr_let(b, "older", "u");
+    double value, whole = 1;
+    bool fractional = !orr_ir_is_constant(b->ir, part, &value) || value != 0;
+    orr_ir_is_constant(b->ir, orr_formula_of(b, "whole"), &whole);
+    if (whole == 0 && !fractional)
+        return false;
+    uint32_t line = orr_build_line(b, "u", initial, fractional ? "floor(reach / h * (1 + 1e-12)) + 1" : "whole");
+    if (whole > 0)
+        orr_bind(b, "newer", orr_build_tap(b, line, "max(whole, 1)"));
+    if (!at_least_a_step)
+        orr_let(b, "newer", "if(whole < 1, u, newer)");
+    if (fractional)
+        orr_bind(b, "older", orr_build_tap(b, line, "whole + 1"));
+    return fractional;
+}
+
+static bool delay_by_theta(orr_builder *b, const char *initial, bool at_least_a_step) {
+    orr_graph_parameter *theta = orr_build_parameter(b, "theta");
+    bool bounded = !isnan(orr_build_constant(b, "max_delay"));
+    if (orr_build_in(b, "theta"))
+        return delay_input(b, "theta", initial, false);
+    if (at_least_a_step)
+        theta->lo = b->h;
+    orr_bind(b, "least", orr_ir_constant(b->ir, theta->lo));
+    if (theta->frozen) { /* it is live */
+        orr_let(b, "theta", "if(theta < max_delay, max(theta, least), max(max_delay, least))");
+        return delay_input(b, "max(max_delay, least)", initial, at_least_a_step);
+    }
+    theta->hi = (ORR_MAX_DELAY_STEPS - 2) * b->h;
+    orr_bind(b, "written", orr_ir_constant(b->ir, fmin(theta->value, theta->hi / 4)));
+    if (!bounded)
+        orr_let(b, "max_delay", orr_build_will_be_set(b, "theta") ? SPARE_HISTORY : "0");
+    return delay_input(b, "max(theta, max_delay)", initial, at_least_a_step);
+}
+
+#define INTERPOLATED "if(part == 0, newer, newer + part * (older - newer))"
+
+const orr_key orr_delay_keys[] = {ORR_PORT_U, DEAD_TIME, INITIAL, {NULL}};
+
+void orr_build_delay(orr_builder *b) {
+    delay_by_theta(b, "initial", b->in_cycle);
+    orr_output(b, INTERPOLATED);
+}
+
+const orr_key orr_fopdt_keys[] = {ORR_PORT_U, GAIN, TIME_CONSTANT, DEAD_TIME, INITIAL, {NULL}};
+
+/* The older input drives the first `part` of the step, and the newer the rest. */
+void orr_build_fopdt(orr_builder *b) {
+    bool fractional = delay_by_theta(b, "0", false);
+    orr_build_state(b, "x", "initial");
+    orr_let(b, "a", "exp(-h / tau)");
+    orr_let(b, "m", "exp(-h * (1 - part) / tau)");
+    orr_let(b, "older", "if(part == 0, newer, older)");
+    if (b->settling)
+        orr_next(b, "x", "x + ((1 - m) * (K * newer - x) + (m - a) * (K * older - x))");
+    else
+        orr_next(b, "x", fractional ? "a * x + ((1 - m) * K * newer + (m - a) * K * older)"
+                                    : "a * x + (1 - a) * K * newer");
+    orr_output(b, "x");
+}
+
+/* Plug flow. */
+
+const orr_key orr_plug_flow_keys[] = {
+    ORR_PORTS(ORR_NEEDED("u", 0, "what enters"), ORR_NUMBER("rate", 0, "1", "the throughput per second")),
+    ORR_NEEDED("capacity", ORR_KEY_NONNEGATIVE, "the throughput that it holds"),
+    ORR_NEEDED("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED, "the longest transit, not counting standstills"),
+    INITIAL,
+    {NULL},
+};
+
+/* A ring with a parcel for each step that had flow. All zeroes is a pipe full of the present output. */
+typedef struct {
+    double oldest, count, throughput;
+    struct parcel {
+        double entered_at, value; /* the throughput before it, and what it carries */
+    } ring[];
+} pipeline;
+
+enum { PIPE_HEADER = sizeof(pipeline) / sizeof(double) };
+
+static void pass_plug(const orr_graph_call *call, const double *arguments, double *result, double *memory) {
+    double entering = arguments[0], volume = arguments[1], capacity = arguments[2];
+    *result = arguments[3];
+    if (!(volume > 0 && volume < INFINITY))
+        return;
+    pipeline *p = (pipeline *)memory;
+    uint32_t size = (call->memory_length - PIPE_HEADER) / 2;
+    if (!(p->count >= 1 && p->count < size && p->oldest >= 0 && p->oldest < size)) {
+        *p = (pipeline){.count = 1};
+        p->ring[0] = (struct parcel){-volume, *result};
+    }
+    uint32_t oldest = (uint32_t)p->oldest, count = (uint32_t)p->count, second = 0;
+    p->ring[oldest + count - (oldest + count >= size ? size : 0)] = (struct parcel){p->throughput, entering};
+    p->throughput += volume;
+    double leaving = p->throughput - capacity, rounding = 1e-12 * (p->throughput + capacity);
+    for (count++; count > 1; count--, oldest = second) {
+        second = oldest + 1 == size ? 0 : oldest + 1;
+        if (count < size && p->ring[second].entered_at > leaving + fmin(rounding, 1e-6 * volume))
+            break;
+    }
+    p->oldest = oldest;
+    p->count = count;
+    struct parcel first = p->ring[oldest], next = p->ring[second];
+    double share = count > 1 ? (leaving - first.entered_at) / (next.entered_at - first.entered_at) : 0;
+    *result = share > 0 ? first.value + share * (next.value - first.value) : first.value;
+}
+
+void orr_build_plug_flow(orr_builder *b) {
+    orr_ref x = orr_build_state(b, "x", "initial");
+    orr_output(b, "x");
+    if (b->settling) { /* at a steady rate it is a dead time, of which the state is one step */
+        orr_let(b, "theta", "max(if(rate > 0 and capacity / rate < max_delay, capacity / rate, max_delay) - h, 0)");
+        delay_input(b, "max_delay", "initial", false);
+        orr_next(b, "x", "if(rate > 0, " INTERPOLATED ", x)");
+        return;
+    }
+    orr_ref arguments[] = {orr_formula_of(b, "u"), orr_formula_of(b, "rate * h"), orr_formula_of(b, "capacity"), x};
+    uint32_t parcels = (uint32_t)ceil(orr_build_constant(b, "max_delay") / b->h * (1 - 1e-12)) + 1;
+    uint32_t result = orr_build_call(b, (orr_graph_call){"pipe", pass_plug, NULL, arguments, G_N_ELEMENTS(arguments),
+                                                         1, PIPE_HEADER + 2 * parcels, true});
+    orr_build_next(b, x, orr_ir_load(b->ir, ORR_PLANT_SIGNAL, result));
+}
