@@ -58,7 +58,10 @@ void orr_build_log_linear(orr_builder *b) {
 }
 
 const orr_key orr_product_keys[] = {
-    NUMBERED_INPUTS, COUNT("2", "the number of inputs"), ORR_NUMBER("gain", 0, "1", "the constant factor"), {NULL},
+    NUMBERED_INPUTS,
+    COUNT("2", "the number of inputs"),
+    ORR_NUMBER("gain", 0, "1", "the constant factor"),
+    {NULL},
 };
 
 void orr_build_product(orr_builder *b) {

@@ -137,7 +137,7 @@ static orr_graph_step *add_step(orr_builder *b, orr_graph_step step) {
 
 static uint32_t hidden_signals(orr_builder *b, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        *orr_array_push(&b->graph->signals) = (orr_graph_signal){full_name(b, "work"), b->owner, true};
+        *orr_array_push(&b->graph->signals) = (orr_graph_signal){full_name(b, "work"), b->owner, true, true};
     return b->graph->signals.length - count;
 }
 

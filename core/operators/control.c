@@ -29,7 +29,8 @@ void orr_build_stiction(orr_builder *b) {
     orr_build_state(b, "last", "initial");
     orr_let(b, "slip", "min(fd, fs)");
     /* With no friction the first test always holds, so that the valve is a wire at rest too. */
-    output_and_remember(b, "if(u - last > if(fs > 0, fs, -inf), u - slip, if(last - u > fs, u + slip, last))");
+    output_and_remember(b,
+                        "if(u - last > if(fs > 0, fs, -inf), u - slip, if(last - u > fs, u + slip, last))");
 }
 
 const orr_key orr_rate_limit_keys[] = {
@@ -124,6 +125,9 @@ void orr_build_pid(orr_builder *b) {
     orr_let(b, "tracking", "min(1, h / if(Tt > 0, Tt, Ti))");
     orr_next(b, "integral", "if(manual, base, base + (h * gain / Ti * error + tracking * cut))");
     output_and_remember(b, "if(valid and not manual, limited, held)");
-    orr_build_fault(b, "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))",
-                    "rests at a limit, short of its setpoint; if that is meant, give it `may_saturate: true`");
+    b->graph->signals.at[b->block->signals.first].may_be_nan =
+        orr_build_parameter(b, "lo")->frozen || orr_build_parameter(b, "hi")->frozen; /* they are live */
+    orr_build_fault(
+        b, "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))",
+        "rests at a limit, short of its setpoint; if that is meant, give it `may_saturate: true`");
 }

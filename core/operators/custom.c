@@ -22,9 +22,10 @@ static custom measure(const orr_operator_type *type) {
 static void run_turn(const orr_graph_call *call, const double *arguments, double *results, double *memory) {
     (void)memory;
     const custom *c = call->context;
-    const double *states = arguments + c->inputs + c->parameters, *times = arguments + call->argument_count - 2;
-    orr_operator_turn turn = {arguments, arguments + c->inputs, states, states + c->states, times[0], times[1],
-                              c->type->data};
+    const double *states = arguments + c->inputs + c->parameters,
+                 *times = arguments + call->argument_count - 2;
+    orr_operator_turn turn = {arguments, arguments + c->inputs, states, states + c->states, times[0],
+                              times[1],  c->type->data};
     for (uint32_t i = 0; i < call->result_count; i++)
         results[i] = call->updates ? states[i] : NAN;
     (call->updates ? c->type->update : c->type->output)(&turn, results);

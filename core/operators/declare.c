@@ -109,7 +109,8 @@ static void declare_signals(orr_diagram *diagram, orr_block *block) {
     add_signal(diagram, block, NULL);
     for (const char *const *name = block->code ? block->code->more_outputs : NULL; name && *name; name++)
         add_signal(diagram, block, *name);
-    size_t rows = block->type.keys == orr_state_space_keys ? orr_spec_length(orr_spec_get(block->spec, "C")) : 0;
+    size_t rows =
+        block->type.keys == orr_state_space_keys ? orr_spec_length(orr_spec_get(block->spec, "C")) : 0;
     for (size_t row = 1; row < rows; row++) {
         g_autofree char *name = g_strdup_printf("y%zu", row);
         add_signal(diagram, block, name);
@@ -127,7 +128,7 @@ static void add_settings(orr_diagram *diagram, orr_block *block, const orr_key *
     }
     size_t i = 0;
     ORR_SPEC_EACH(item, text)
-    add_settings(diagram, block, key, item, g_strdup_printf("%s[%zu]", name, i++), levels - 1);
+        add_settings(diagram, block, key, item, g_strdup_printf("%s[%zu]", name, i++), levels - 1);
 }
 
 static void declare_settings(orr_diagram *diagram, orr_block *block) {
@@ -143,8 +144,10 @@ static void declare_settings(orr_diagram *diagram, orr_block *block) {
 orr_declared orr_diagram_declare(orr_diagram *diagram, const char *name, const orr_spec *spec, double dt,
                                  GError **error) {
     orr_block *block = orr_array_push(&diagram->blocks);
-    *block = (orr_block){
-        .name = orr_keep(diagram->owned, g_strdup(name)), .spec = spec, .place = orr_spec_place(spec), .dt = dt};
+    *block = (orr_block){.name = orr_keep(diagram->owned, g_strdup(name)),
+                         .spec = spec,
+                         .place = orr_spec_place(spec),
+                         .dt = dt};
     find_type(diagram, block, error);
     declare_signals(diagram, block);
     declare_settings(diagram, block);

@@ -15,7 +15,10 @@
                    "how much history to keep for a dead time that changes")
 
 const orr_key orr_lag_keys[] = {
-    ORR_PORT_U, GAIN, TIME_CONSTANT, INITIAL,
+    ORR_PORT_U,
+    GAIN,
+    TIME_CONSTANT,
+    INITIAL,
     ORR_FLAG("same_step", "output the updated state, so that a tau of 0 is a wire"),
     {NULL},
 };
@@ -65,10 +68,13 @@ bool orr_check_dead_time(orr_diagram *diagram, orr_block *block, GError **error)
     double max_delay = orr_block_constant(diagram, block, "max_delay");
     if (theta.count && diagram->settings.at[theta.first].value.kind == ORR_VALUE_LIVE && isnan(max_delay))
         return orr_block_error(block, "theta", error, "a dead time that follows a signal needs `max_delay`");
-    double steps = fmax(orr_block_constant(diagram, block, "theta"), max_delay) / (block->turn.period * diagram->dt);
+    double steps =
+        fmax(orr_block_constant(diagram, block, "theta"), max_delay) / (block->turn.period * diagram->dt);
     return !(steps > ORR_MAX_DELAY_STEPS - 2) ||
-           orr_block_error(block, NULL, error, "its dead time is %g steps, and at most %d are allowed; give it a "
-                           "longer `period`", steps, ORR_MAX_DELAY_STEPS - 2);
+           orr_block_error(block, NULL, error,
+                           "its dead time is %g steps, and at most %d are allowed; give it a "
+                           "longer `period`",
+                           steps, ORR_MAX_DELAY_STEPS - 2);
 }
 
 /* Binds `part`, the fraction of a step in `theta`, and `newer` and `older`, the values of `u` just after
@@ -85,7 +91,8 @@ static bool delay_input(orr_builder *b, const char *reach, const char *initial, 
     orr_ir_is_constant(b->ir, orr_formula_of(b, "whole"), &whole);
     if (whole == 0 && !fractional)
         return false;
-    uint32_t line = orr_build_line(b, "u", initial, fractional ? "floor(reach / h * (1 + 1e-12)) + 1" : "whole");
+    uint32_t line =
+        orr_build_line(b, "u", initial, fractional ? "floor(reach / h * (1 + 1e-12)) + 1" : "whole");
     if (whole > 0)
         orr_bind(b, "newer", orr_build_tap(b, line, "max(whole, 1)"));
     if (!at_least_a_step)
@@ -135,8 +142,9 @@ void orr_build_fopdt(orr_builder *b) {
     if (b->settling)
         orr_next(b, "x", "x + ((1 - m) * (K * newer - x) + (m - a) * (K * older - x))");
     else
-        orr_next(b, "x", fractional ? "a * x + ((1 - m) * K * newer + (m - a) * K * older)"
-                                    : "a * x + (1 - a) * K * newer");
+        orr_next(b, "x",
+                 fractional ? "a * x + ((1 - m) * K * newer + (m - a) * K * older)"
+                            : "a * x + (1 - a) * K * newer");
     orr_output(b, "x");
 }
 
@@ -145,7 +153,8 @@ void orr_build_fopdt(orr_builder *b) {
 const orr_key orr_plug_flow_keys[] = {
     ORR_PORTS(ORR_NEEDED("u", 0, "what enters"), ORR_NUMBER("rate", 0, "1", "the throughput per second")),
     ORR_NEEDED("capacity", ORR_KEY_NONNEGATIVE, "the throughput that it holds"),
-    ORR_NEEDED("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED, "the longest transit, not counting standstills"),
+    ORR_NEEDED("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED,
+               "the longest transit, not counting standstills"),
     INITIAL,
     {NULL},
 };
@@ -191,14 +200,17 @@ void orr_build_plug_flow(orr_builder *b) {
     orr_ref x = orr_build_state(b, "x", "initial");
     orr_output(b, "x");
     if (b->settling) { /* at a steady rate it is a dead time, of which the state is one step */
-        orr_let(b, "theta", "max(if(rate > 0 and capacity / rate < max_delay, capacity / rate, max_delay) - h, 0)");
+        orr_let(b, "theta",
+                "max(if(rate > 0 and capacity / rate < max_delay, capacity / rate, max_delay) - h, 0)");
         delay_input(b, "max_delay", "initial", false);
         orr_next(b, "x", "if(rate > 0, " INTERPOLATED ", x)");
         return;
     }
-    orr_ref arguments[] = {orr_formula_of(b, "u"), orr_formula_of(b, "rate * h"), orr_formula_of(b, "capacity"), x};
+    orr_ref arguments[] = {orr_formula_of(b, "u"), orr_formula_of(b, "rate * h"),
+                           orr_formula_of(b, "capacity"), x};
     uint32_t parcels = (uint32_t)ceil(orr_build_constant(b, "max_delay") / b->h * (1 - 1e-12)) + 1;
-    uint32_t result = orr_build_call(b, (orr_graph_call){"pipe", pass_plug, NULL, arguments, G_N_ELEMENTS(arguments),
-                                                         1, PIPE_HEADER + 2 * parcels, true});
+    uint32_t result =
+        orr_build_call(b, (orr_graph_call){"pipe", pass_plug, NULL, arguments, G_N_ELEMENTS(arguments), 1,
+                                           PIPE_HEADER + 2 * parcels, true});
     orr_build_next(b, x, orr_ir_load(b->ir, ORR_PLANT_SIGNAL, result));
 }

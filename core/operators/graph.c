@@ -24,8 +24,9 @@ bool orr_graph_check_parameter(const orr_graph *graph, uint32_t parameter, doubl
         return orr_error_add(error, code, owner->place, "'%s' cannot be set: %s", p->name, p->frozen);
     g_autofree char *problem = orr_range_problem(p, value);
     bool is_output = running && !isfinite(value) && g_str_has_suffix(p->name, ".value");
-    return !problem || orr_error_add(error, code, owner->place, "'%s' %s, and cannot be %g%s", p->name, problem,
-                                     value, is_output ? "; give the operator `settable: [value]`" : "");
+    return !problem ||
+           orr_error_add(error, code, owner->place, "'%s' %s, and cannot be %g%s", p->name, problem, value,
+                         is_output ? "; give the operator `settable: [value]`" : "");
 }
 
 static const char *kept_copy(orr_graph *graph, const char *name) {
@@ -58,8 +59,8 @@ static void add_operator(orr_graph *graph, const orr_diagram *diagram, const orr
                                                               block->settings,
                                                               .signal = block->signals.first};
     for (uint32_t i = 0; i < block->signals.count; i++)
-        *orr_array_push(&graph->signals) =
-            (orr_graph_signal){kept_copy(graph, diagram->signals.at[block->signals.first + i]), owner};
+        *orr_array_push(&graph->signals) = (orr_graph_signal){
+            kept_copy(graph, diagram->signals.at[block->signals.first + i]), owner, .may_be_nan = true};
     for (uint32_t i = 0; i < block->settings.count; i++)
         add_parameter(graph, &diagram->settings.at[block->settings.first + i]);
 }
@@ -95,7 +96,8 @@ static orr_graph *lower(const orr_diagram *diagram, orr_lowering how, bool *in_c
     }
     for (uint32_t i = 0; i < diagram->blocks.length; i++)
         orr_build_block(&(orr_builder){diagram, &diagram->blocks.at[i], graph, graph->ir, i,
-                                       orr_graph_turn(graph, i).period * graph->dt, how.settling, in_cycle[i]});
+                                       orr_graph_turn(graph, i).period * graph->dt, how.settling,
+                                       in_cycle[i]});
     orr_graph_refine(graph, how.settling);
     index_by_owner(graph);
     return orr_graph_order(graph, in_cycle, error) ? g_steal_pointer(&graph) : NULL;

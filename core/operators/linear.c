@@ -23,7 +23,8 @@ static orr_ref add_product(orr_ir *ir, orr_ref total, orr_ref a, orr_ref b) {
 }
 
 /* The rows [A B] of `right` become share * [A B] of `left` + factor * A of `left` * [A B] of `right`. */
-static void multiply_add(orr_ir *ir, double share, const linear_system *left, double factor, linear_system *right) {
+static void multiply_add(orr_ir *ir, double share, const linear_system *left, double factor,
+                         linear_system *right) {
     linear_system result = *right;
     orr_ref zero = orr_ir_constant(ir, 0);
     for (uint32_t i = 0; i < left->states; i++)
@@ -31,8 +32,9 @@ static void multiply_add(orr_ir *ir, double share, const linear_system *left, do
             orr_ref product = zero;
             for (uint32_t k = 0; k < left->states; k++)
                 product = add_product(ir, product, left->at[i][k], right->at[k][j]);
-            result.at[i][j] = add_product(ir, add_product(ir, zero, orr_ir_constant(ir, share), left->at[i][j]),
-                                          orr_ir_constant(ir, factor), product);
+            result.at[i][j] =
+                add_product(ir, add_product(ir, zero, orr_ir_constant(ir, share), left->at[i][j]),
+                            orr_ir_constant(ir, factor), product);
         }
     *right = result;
 }
@@ -96,7 +98,8 @@ static bool check_size(const orr_diagram *diagram, const orr_block *block, const
                        uint32_t columns, GError **error) {
     const orr_spec *written = orr_spec_get(block->spec, key);
     return !written ||
-           (orr_spec_length(written) == rows && orr_block_settings(diagram, block, key).count == rows * columns) ||
+           (orr_spec_length(written) == rows &&
+            orr_block_settings(diagram, block, key).count == rows * columns) ||
            orr_block_error(block, key, error, "%s must be %u by %u", key, rows, columns);
 }
 
@@ -104,8 +107,10 @@ bool orr_check_state_space(orr_diagram *diagram, orr_block *block, GError **erro
     uint32_t n = (uint32_t)orr_spec_length(orr_spec_get(block->spec, "A"));
     uint32_t inputs = block->port_count, outputs = block->signals.count;
     if (MAX(n, MAX(inputs, outputs)) > LARGEST_ORDER)
-        return orr_block_error(block, "A", error, "at most %d states, inputs and outputs are allowed", LARGEST_ORDER);
-    return check_size(diagram, block, "A", n, n, error) && check_size(diagram, block, "B", n, inputs, error) &&
+        return orr_block_error(block, "A", error, "at most %d states, inputs and outputs are allowed",
+                               LARGEST_ORDER);
+    return check_size(diagram, block, "A", n, n, error) &&
+           check_size(diagram, block, "B", n, inputs, error) &&
            check_size(diagram, block, "C", outputs, n, error) &&
            check_size(diagram, block, "D", outputs, inputs, error) &&
            check_size(diagram, block, "initial", n, 1, error);

@@ -48,7 +48,8 @@ static void report_cycle(const orr_graph *graph, const orr_digraph *needs, const
         owner = graph->steps.at[step].owner;
     } while (step != start);
     orr_error_add(error, ORR_ERROR_SCENARIO, first->place,
-                  "a cycle of same-step dependencies: %s; put a lag, an integrator or a delay in it", members->str);
+                  "a cycle of same-step dependencies: %s; put a lag, an integrator or a delay in it",
+                  members->str);
 }
 
 bool orr_graph_order(orr_graph *graph, bool *in_cycle, GError **error) {

@@ -83,15 +83,15 @@ static bool check_shape(const reader *r, const orr_key *key) {
         return complain(r, orr_spec_place(text), key->name, "must be a list with at least one item");
     if (key->shape & ORR_KEY_ROWS)
         ORR_SPEC_EACH(row, text)
-    if (!is_list(row) || orr_spec_length(row) != orr_spec_length(orr_spec_item(text, 0)))
-        return complain(r, orr_spec_place(row), key->name, "must be a list of rows of one length");
+            if (!is_list(row) || orr_spec_length(row) != orr_spec_length(orr_spec_item(text, 0)))
+                return complain(r, orr_spec_place(row), key->name, "must be a list of rows of one length");
     return true;
 }
 
 static bool check_keys(const reader *r) {
     bool ok = true;
     ORR_SPEC_EACH(entry, r->block->spec)
-    ok &= check_key_is_known(r, entry);
+        ok &= check_key_is_known(r, entry);
     for (const orr_key *key = r->block->type.keys; key->name; key++)
         ok &= check_shape(r, key);
     return ok;
@@ -124,6 +124,16 @@ static bool read_word(const orr_key *key, const char *word, double *value) {
     return false;
 }
 
+static bool follows_the_plant(const orr_ir *ir, orr_ref value) {
+    g_autoptr(GArray) loads = orr_ir_find(ir, &value, 1, ORR_OP_LOAD);
+    for (uint32_t i = 0; i < loads->len; i++) {
+        uint32_t space = orr_ir_node(ir, g_array_index(loads, orr_ref, i))->space;
+        if (space == ORR_PLANT_SIGNAL || space == ORR_PLANT_TIME)
+            return true;
+    }
+    return false;
+}
+
 static bool read_setting(const reader *r, uint32_t index) {
     orr_setting *setting = &r->diagram->settings.at[index];
     const orr_key *key = setting->key;
@@ -144,6 +154,9 @@ static bool read_setting(const reader *r, uint32_t index) {
     if (!(key->shape & ORR_KEY_FIXED ? read_constant(r, text, what, value)
                                      : read_value(r, text, what, index, value)))
         return false;
+    if (value->kind == ORR_VALUE_LIVE && g_str_equal(key->name, "initial") &&
+        follows_the_plant(r->diagram->ir, value->live))
+        return complain(r, orr_spec_place(text), what, "cannot read a signal, since none has a value yet");
     orr_graph_parameter range = orr_key_range(key);
     g_autofree char *problem =
         value->kind == ORR_VALUE_CONSTANT ? orr_range_problem(&range, value->constant) : NULL;
@@ -169,7 +182,7 @@ static bool read_settings(const reader *r) {
     if (settable && orr_spec_kind_of(settable) != ORR_SPEC_LIST)
         return read_settable(r, settable) && ok;
     ORR_SPEC_EACH(item, settable)
-    ok &= read_settable(r, item);
+        ok &= read_settable(r, item);
     return ok;
 }
 
@@ -192,7 +205,8 @@ static bool count_ports(const reader *r, const orr_key *ports) {
     else if (isnan(count))
         count = 2;
     if (count != floor(count) || count > MOST_PORTS)
-        return orr_block_error(r->block, "n", r->error, "needs a whole number of inputs, up to %d", MOST_PORTS);
+        return orr_block_error(r->block, "n", r->error, "needs a whole number of inputs, up to %d",
+                               MOST_PORTS);
     r->block->port_count = (uint32_t)count;
     return true;
 }
@@ -217,9 +231,10 @@ static bool check_port_is_known(const reader *r, GHashTable *names, const orr_sp
     if (g_hash_table_contains(names, nearest.word))
         return true;
     if (r->block->port_count && g_ascii_isdigit(*nearest.word ? nearest.word[strlen(nearest.word) - 1] : 0))
-        return orr_error_add(r->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
-                             "operator '%s': %s has no port '%s'; `weights` or `n` gives it %u, numbered from 0",
-                             r->block->name, r->block->type_name, nearest.word, r->block->port_count);
+        return orr_error_add(
+            r->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+            "operator '%s': %s has no port '%s'; `weights` or `n` gives it %u, numbered from 0",
+            r->block->name, r->block->type_name, nearest.word, r->block->port_count);
     GHashTableIter each;
     g_hash_table_iter_init(&each, names);
     for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
@@ -246,7 +261,7 @@ static bool read_ports(const reader *r) {
         }
     }
     ORR_SPEC_EACH(entry, orr_spec_get(r->block->spec, "inputs"))
-    ok &= orr_spec_key(entry) && check_port_is_known(r, names, entry);
+        ok &= orr_spec_key(entry) && check_port_is_known(r, names, entry);
     return ok;
 }
 
@@ -260,8 +275,8 @@ static bool read_ticks(const reader *r, const char *key, uint32_t *ticks) {
         return false;
     double dt = r->block->dt, steps = value.constant / dt, whole = rint(steps);
     if (!(steps >= 0) || fabs(steps - whole) > 1e-9 * whole)
-        return orr_block_error(r->block, key, r->error, "%s (%g s) must be a whole multiple of dt (%g s)", key,
-                               value.constant, dt);
+        return orr_block_error(r->block, key, r->error, "%s (%g s) must be a whole multiple of dt (%g s)",
+                               key, value.constant, dt);
     double count = whole * rint(dt / r->diagram->dt);
     if (count > INT32_MAX)
         return orr_block_error(r->block, key, r->error, "%s must be at most %d ticks", key, INT32_MAX);

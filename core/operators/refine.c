@@ -124,10 +124,12 @@ static void find_doubt(refiner *r) {
             orr_digraph_link(&flow, node->arg[i], ref);
     }
     ORR_EACH(step, &graph->steps) {
-        if (step->kind != ORR_STEP_CALL)
-            orr_digraph_link(&flow, step->kind == ORR_STEP_TAP ? graph->lines.at[step->source].push : step->value,
+        if (step->kind != ORR_STEP_CALL && graph->signals.at[step->signal].may_be_nan)
+            orr_digraph_link(&flow,
+                             step->kind == ORR_STEP_TAP ? graph->lines.at[step->source].push : step->value,
                              nodes + step->signal);
-        for (uint32_t i = 0; step->kind == ORR_STEP_CALL && i < graph->calls.at[step->source].result_count; i++)
+        for (uint32_t i = 0; step->kind == ORR_STEP_CALL && i < graph->calls.at[step->source].result_count;
+             i++)
             r->doubtful[nodes + step->signal + i] = true;
     }
     orr_digraph_spread(&flow, r->doubtful);
@@ -183,7 +185,8 @@ static orr_ref hoisted(refiner *r, orr_ref ref) {
         g_hash_table_insert(r->coefficients, GUINT_TO_POINTER(ref), GUINT_TO_POINTER(number));
     }
     orr_ref load = orr_ir_load(r->to, ORR_PLANT_COEFFICIENT, number - 1);
-    return node->type == ORR_TYPE_REAL ? load : orr_ir_binary(r->to, ORR_OP_LT, orr_ir_constant(r->to, 0), load);
+    return node->type == ORR_TYPE_REAL ? load
+                                       : orr_ir_binary(r->to, ORR_OP_LT, orr_ir_constant(r->to, 0), load);
 }
 
 static orr_ref hoist_operands(void *data, const orr_node *node, const orr_ref *args) {

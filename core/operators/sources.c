@@ -107,10 +107,12 @@ void orr_build_ar(orr_builder *b) {
         g_autofree char *name = g_strdup_printf("x%zu", i), *noise = g_strdup_printf("start%zu", i);
         size_t known = order - 1 - i;
         state[i] = orr_build_state(b, name, "0");
-        start[i] = predicted(b, &rows[known * (order + 1)], &start[i + 1], known, orr_build_noise(b, noise, true));
+        start[i] =
+            predicted(b, &rows[known * (order + 1)], &start[i + 1], known, orr_build_noise(b, noise, true));
         orr_build_scatter(b, state[i], start[i]);
     }
-    orr_ref newest = predicted(b, &rows[order * (order + 1)], state, order, orr_build_noise(b, "noise", false));
+    orr_ref newest =
+        predicted(b, &rows[order * (order + 1)], state, order, orr_build_noise(b, "noise", false));
     for (size_t i = 0; i < order; i++)
         orr_build_next(b, state[i], i ? state[i - 1] : newest);
     orr_output(b, "mean + x0")->scattered = true;
