@@ -55,7 +55,7 @@ typedef struct {
     uint32_t parent;  /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
     const orr_spec *spec;
     double dt;
-} orr_scope;
+} orr_model_scope;
 
 /* An expression ready to evaluate in a run: see orr_formula_value(). */
 typedef struct {
@@ -74,7 +74,7 @@ struct orr_model {
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
      * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
     orr_ir *ir;
-    ORR_ARRAY(orr_scope) scopes;
+    ORR_ARRAY(orr_model_scope) scopes;
     ORR_ARRAY(orr_symbol *) symbols;
     GHashTable *by_name;             /* full name or alias -> orr_symbol */
     ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */

@@ -10,6 +10,11 @@
 
 typedef struct orr_team orr_team;
 
+/* The kinds of the tags that the timeline's hooks are given. */
+enum { ORR_WAIT_WORK = ORR_EXTERNAL_WORK, ORR_WAIT_UNTIL };
+enum { ORR_WATCHER_CONTINUOUS, ORR_WATCHER_CONDITION };
+enum { ORR_POSTED_INTERVENTION, ORR_POSTED_ARRIVAL, ORR_POSTED_CHANGE };
+
 /* What makes one run differ from another. */
 typedef struct {
     uint64_t seed;
@@ -45,6 +50,14 @@ static inline orr_run *orr_run_of(const orr_env *env) {
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
 /* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
 void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
+/* The same, and tells the tracer, as a "set" or "ramp" with the old value and `origin`. */
+void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                           double over, const char *origin);
+/* Refreshes any cell, if it is a signal's or a continuous variable's, and gives its value. */
+double orr_run_pull(orr_run *run, uint32_t cell);
+/* orr_cell_watch() for any cell. A signal's is pulled now, and then set on each tick that changes it. */
+uint32_t orr_run_watch(orr_run *run, uint32_t cell, orr_tag watcher);
+void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch);
 /* If the condition holds, returns false. Otherwise starts the running process's external wait for it,
  * with a time-out unless that is infinite. The process's frame starts with its locals. */
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout);

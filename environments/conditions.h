@@ -1,0 +1,59 @@
+/* Conditions that processes wait for and triggers fire on. Each is tested when something that it reads
+ * changes: a cell at once, a signal when it crosses a level, and a continuous variable by its guard. */
+#pragma once
+
+#include "environments/model.h"
+
+/* A signal can only change the answer by crossing `level`; with no level, by changing at all. */
+typedef struct {
+    uint32_t cell;
+    const orr_formula *level;
+} orr_edge;
+
+typedef struct orr_test {
+    const orr_formula *truth;
+    const orr_spec *source;
+    uint32_t guard; /* compiled, or ORR_NO_INDEX; a guard does all the watching itself */
+    ORR_ARRAY(uint32_t) cells;
+    ORR_ARRAY(orr_edge) edges;
+} orr_test;
+
+/* A condition that is being watched. */
+typedef struct {
+    uint32_t test;
+    uint32_t task;               /* that waits for it, or 0 for a trigger */
+    uint32_t kind;               /* of the process that a trigger starts */
+    uint32_t guard;              /* or ORR_NO_INDEX */
+    ORR_ARRAY(uint32_t) watches; /* one for each of the test's cells */
+    bool holds, live;
+} orr_lookout;
+
+/* A signal that is being watched, and the values that nobody needs to hear of. */
+typedef struct {
+    uint32_t cell;
+    uint32_t watchers, followers; /* followers hear of every change */
+    double lo, hi;
+} orr_band;
+
+typedef struct {
+    ORR_ARRAY(orr_lookout) lookouts;
+    ORR_ARRAY(uint32_t) spare; /* lookouts that are not in use */
+    ORR_ARRAY(orr_band) bands; /* by ascending cell */
+} orr_conditions;
+
+extern const orr_layout orr_conditions_layout;
+
+void orr_test_clear(orr_test *test);
+
+/* Starts a process of `kind` each time the test turns true. */
+void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
+
+/* The timeline's hooks. */
+void orr_condition_notice(orr_run *run, uint32_t lookout);
+void orr_condition_pause(orr_run *run, uint32_t lookout);
+void orr_condition_resume(orr_run *run, uint32_t lookout);
+void orr_condition_withdraw(orr_run *run, uint32_t lookout);
+char *orr_condition_describe(const orr_run *run, uint32_t lookout);
+
+/* Whether loaded conditions fit the model and the timeline. */
+bool orr_conditions_are_sound(const orr_run *run);
