@@ -1,0 +1,340 @@
+/* Making an engine, and stepping it. */
+#include "core/engine/lanes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const orr_machine *orr_machine_pick(unsigned limit) {
+#ifdef __x86_64__
+    limit = limit ?: ORR_WIDEST;
+    if (limit >= 8 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return &orr_machine_8;
+    if (limit >= 4 && __builtin_cpu_supports("avx2"))
+        return &orr_machine_4;
+#else
+    (void)limit;
+#endif
+    return &orr_machine_2;
+}
+
+double *orr_rows_new(size_t doubles) {
+    size_t bytes = (doubles / ORR_WIDEST + 1) * ORR_WIDEST * sizeof(double);
+    double *rows = aligned_alloc(ORR_WIDEST * sizeof(double), bytes);
+    return rows ? memset(rows, 0, bytes) : NULL;
+}
+
+static size_t divide_up(size_t count, size_t size) {
+    return (count + size - 1) / size;
+}
+
+/* Sets the first `rows` rows to their defaults. Spare columns follow the last one, to hold sane numbers. */
+static void reset_rows(const orr_frame *frame, uint32_t rows) {
+    const orr_part *part = frame->part;
+    for (uint32_t strip = 0; strip < frame->strips; strip++)
+        for (uint32_t offset = 0; offset < frame->width; offset++) {
+            size_t column = frame->columns.first + MIN(strip * frame->width + offset, frame->columns.count - 1);
+            const double *defaults = part->defaults.at + column / frame->lanes * part->shape.fixed;
+            double *to = frame->rows + (size_t)strip * part->shape.rows * frame->width + offset;
+            for (size_t row = 0; row < rows; row++)
+                to[row * frame->width] = defaults[row];
+        }
+}
+
+static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *part, size_t first_column) {
+    size_t columns = (size_t)part->members * engine->lane_count;
+    batch->machine = columns == 1 ? &orr_machine_1 : engine->machine;
+    uint32_t width = batch->machine->width, count = MIN(columns - first_column, ORR_BATCH_COLUMNS);
+    size_t strips = divide_up(count, width), wide = engine->machine->width;
+    batch->frame = (orr_frame){
+        .rows = orr_rows_new(strips * part->shape.rows * width),
+        .rings = g_try_new0(orr_ring, strips * part->shape.lines + 1),
+        .strips = (uint32_t)strips,
+        .width = width,
+        .part = part,
+        .lanes = engine->lane_count,
+        .columns = {(uint32_t)first_column, count},
+        .engine = engine,
+    };
+    batch->plane_length = divide_up((size_t)part->shape.summarised * width, wide) * wide;
+    batch->planes = orr_rows_new(strips * ORR_PLANES * batch->plane_length);
+    batch->clocks = g_try_new(orr_clock, part->turns.length);
+    if (!batch->frame.rows || !batch->frame.rings || !batch->planes || !batch->clocks)
+        return false;
+    reset_rows(&batch->frame, part->shape.fixed);
+    for (size_t i = 0; i < strips * part->shape.lines; i++)
+        if (!orr_ring_reserve(&batch->frame.rings[i], width, 1, 0))
+            return false;
+    return true;
+}
+
+static bool make_batches(orr_engine *engine) {
+    const orr_plan *plan = engine->plan;
+    size_t count = 0;
+    ORR_EACH(part, &plan->parts) count += divide_up((size_t)part->members * engine->lane_count, ORR_BATCH_COLUMNS);
+    if (count > UINT32_MAX / ORR_BATCH_COLUMNS)
+        return false;
+    engine->batches = g_try_new0(orr_batch, count + 1);
+    engine->watched = g_try_new(orr_batch *, count + 1);
+    engine->part_batches = g_new(orr_batch *, plan->parts.length);
+    if (!engine->batches || !engine->watched)
+        return false;
+    uint32_t first_block = 0;
+    ORR_EACH(part, &plan->parts) {
+        engine->part_batches[part - plan->parts.at] = &engine->batches[engine->batch_count];
+        for (size_t first = 0; first < (size_t)part->members * engine->lane_count; first += ORR_BATCH_COLUMNS) {
+            orr_batch *batch = &engine->batches[engine->batch_count++];
+            batch->first_block = first_block;
+            if (!make_batch(engine, batch, part, first))
+                return false;
+        }
+        first_block += part->blocks.length;
+    }
+    return true;
+}
+
+orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_options *options, GError **error) {
+    const orr_graph *graph = plan->graph;
+    orr_engine_options chosen = options ? *options : (orr_engine_options){0};
+    g_autoptr(orr_engine) engine = g_new(orr_engine, 1);
+    *engine = (orr_engine){
+        .plan = plan,
+        .graph = graph,
+        .machine = orr_machine_pick(chosen.width),
+        .lane_count = lanes,
+        .lanes = g_try_new0(orr_lane, lanes),
+        .inputs = g_try_new(double, (size_t)lanes *graph->input_count + 1),
+        .memory = g_try_new0(double, lanes * plan->memory_at[graph->calls.length] + 1),
+        .call_room = g_new(double, plan->call_room + 1),
+    };
+    if (!engine->lanes || !engine->inputs || !engine->memory || !make_batches(engine)) {
+        orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "there is not enough memory for %u lanes of the plant",
+                      lanes);
+        return NULL;
+    }
+    engine->kernel = orr_kernel_choose(plan, engine->machine, lanes, &chosen);
+    orr_engine_restart(engine, 0);
+    return g_steal_pointer(&engine);
+}
+
+static void clear_batch(orr_batch *batch) {
+    orr_frame *frame = &batch->frame;
+    for (size_t i = 0; frame->rings && i < (size_t)frame->strips * frame->part->shape.lines; i++)
+        free(frame->rings[i].rows);
+    free(frame->rows);
+    free(batch->planes);
+    g_free(frame->rings);
+    g_free(batch->clocks);
+    g_free(batch->ramps.at);
+    g_free(batch->watches.at);
+}
+
+void orr_engine_free(orr_engine *engine) {
+    if (!engine)
+        return;
+    for (size_t i = 0; i < engine->batch_count; i++)
+        clear_batch(&engine->batches[i]);
+    for (uint32_t i = 0; engine->lanes && i < engine->lane_count; i++) {
+        g_clear_error(&engine->lanes[i].failure);
+        g_free(engine->lanes[i].signals);
+    }
+    void *arrays[] = {engine->lanes,   engine->inputs,  engine->memory,       engine->call_room,
+                      engine->batches, engine->watched, engine->part_batches, engine};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+void orr_engine_retime(orr_engine *engine, int64_t tick) {
+    engine->tick = tick;
+    for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
+        orr_clock *clock = batch->clocks;
+        ORR_EACH(each, &batch->frame.part->turns) {
+            int64_t number = orr_turn_number(each->turn, tick);
+            *clock++ = (orr_clock){INT64_MIN, number * each->turn.period + each->turn.phase, number - 1, ORR_NO_NOISE};
+        }
+    }
+}
+
+void orr_engine_restart(orr_engine *engine, int64_t tick) {
+    for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
+        reset_rows(&batch->frame, batch->frame.part->shape.changing);
+        batch->ramps.length = batch->watches.length = 0;
+    }
+    for (uint32_t i = 0; i < engine->lane_count; i++) {
+        g_clear_error(&engine->lanes[i].failure);
+        engine->lanes[i] = (orr_lane){.tripped = INT64_MIN, .signals = engine->lanes[i].signals};
+        orr_engine_reset_summaries(engine, i);
+        for (uint32_t input = 0; input < engine->graph->input_count; input++)
+            orr_engine_set_input(engine, i, input, 0);
+    }
+    engine->failed = false;
+    orr_engine_retime(engine, tick);
+}
+
+uint32_t orr_engine_lanes(const orr_engine *engine) {
+    return engine->lane_count;
+}
+
+int64_t orr_engine_tick(const orr_engine *engine) {
+    return engine->tick;
+}
+
+orr_backend orr_engine_backend(const orr_engine *engine) {
+    return engine->kernel.blocks ? ORR_BACKEND_COMPILED : ORR_BACKEND_INTERPRETED;
+}
+
+/* Stepping. */
+
+static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order, double *rows,
+                       uint32_t lane) {
+    orr_engine *engine = frame->engine;
+    if (engine->lanes[lane].frozen)
+        return;
+    double *arguments = engine->call_room, *results = arguments + call->argument_count;
+    for (size_t i = 0; i < call->argument_count; i++)
+        arguments[i] = rows[(order->from[0] + i) * frame->width];
+    call->function(call, arguments, results, orr_engine_memory(engine, lane, call - engine->graph->calls.at));
+    for (size_t i = 0; i < call->result_count; i++)
+        rows[(order->to + i) * frame->width] = results[i];
+}
+
+void orr_machine_serve(const orr_frame *frame, const orr_order *order) {
+    const orr_part *part = frame->part;
+    size_t width = frame->width;
+    for (uint32_t i = 0; i < frame->columns.count; i++) {
+        size_t offset = i & (width - 1);
+        double *rows = frame->rows + (i - offset) * part->shape.rows + offset;
+        double a = rows[order->from[0] * width], b = rows[order->from[1] * width];
+        if (order->op < ORR_OP_CONSTANT) {
+            rows[order->to * width] = orr_op_apply(order->op, a, b, 0);
+            continue;
+        }
+        uint32_t column = frame->columns.first + i;
+        const void *object = part->objects.at[column / frame->lanes * part->shape.objects + order->index];
+        if (order->op == ORR_OP_TABLE)
+            rows[order->to * width] = orr_table_apply(object, order->from[2], a, b);
+        else
+            serve_call(frame, object, order, rows, column % frame->lanes);
+    }
+}
+
+static void draw_noise(const orr_batch *batch, orr_span sources, uint64_t block) {
+    const orr_frame *frame = &batch->frame;
+    const orr_machine *wide = frame->engine->machine;
+    for (size_t strip = 0; strip < frame->strips; strip++)
+        (frame->width == 1 ? wide->draw_alone : wide->draw)(
+            frame->rows + (strip * frame->part->shape.rows + sources.first) * frame->width, sources.count, block);
+}
+
+/* Starts the turns that fall on `tick`, and gives the next tick that has one. */
+static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
+    int64_t soonest = INT64_MAX;
+    orr_clock *clock = batch->clocks;
+    ORR_EACH(each, &batch->frame.part->turns) {
+        if (clock->next == tick) {
+            clock->latest = tick;
+            clock->next += each->turn.period;
+            uint64_t block = ++clock->number / ORR_NOISE_TURNS;
+            if (block != clock->noise && each->sources.count)
+                draw_noise(batch, each->sources, clock->noise = block);
+        }
+        soonest = MIN(soonest, clock->next);
+        clock++;
+    }
+    return soonest;
+}
+
+static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, int64_t tick) {
+    const orr_frame *frame = &batch->frame;
+    const orr_native_block *native = engine->kernel.blocks ? engine->kernel.blocks + batch->first_block : NULL;
+    const orr_block *blocks = frame->part->blocks.at;
+    double time = (double)tick * engine->graph->dt;
+    for (uint32_t i = 0, count = frame->part->blocks.length; i < count; i++) {
+        const orr_clock *clock = &batch->clocks[blocks[i].turn];
+        if (clock->latest != tick)
+            continue;
+        if (native && native[i])
+            native[i](frame->rows, frame->rings, frame->strips, clock->number, time);
+        else
+            batch->machine->interpret(frame, blocks[i].orders, clock->number, time);
+    }
+}
+
+static void summarise(const orr_engine *engine, const orr_batch *batch) {
+    const orr_frame *frame = &batch->frame;
+    for (size_t strip = 0; strip < frame->strips; strip++)
+        engine->machine->summarise(frame->rows + strip * frame->part->shape.rows * frame->width,
+                                   batch->planes + strip * ORR_PLANES * batch->plane_length, batch->plane_length);
+}
+
+static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {
+    bool any = false;
+    ORR_EACH(band, &batch->watches) {
+        double value = *band->signal;
+        if (G_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
+            continue;
+        engine->lanes[band->lane].tripped = tick;
+        any = true;
+    }
+    return any;
+}
+
+/* Runs the ticks from `tick` to `*end`, which it brings forward to just after one that trips a watch. */
+static bool run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t *end) {
+    bool every_tick = batch->plane_length || batch->ramps.length || batch->watches.length;
+    for (int64_t last = *end; tick < last;) {
+        int64_t next_turn = begin_turns(batch, tick);
+        run_blocks(engine, batch, tick);
+        if (!every_tick) {
+            tick = next_turn;
+            continue;
+        }
+        if (batch->plane_length)
+            summarise(engine, batch);
+        if (batch->ramps.length)
+            orr_batch_ramp(batch, tick + 1);
+        if (any_trips(engine, batch, tick++)) {
+            *end = tick;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Batches are independent, so each runs a whole burst while it is in the cache. The watched ones go first,
+ * in step with each other, and say where the burst ends. Returns whether one tripped. */
+static bool run_burst(orr_engine *engine, int64_t end) {
+    orr_batch *all_end = engine->batches + engine->batch_count;
+    size_t watched = 0;
+    bool tripped = false;
+    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
+        if (batch->watches.length)
+            engine->watched[watched++] = batch;
+    for (int64_t tick = engine->tick, next; watched && tick < end; tick = next) {
+        next = watched == 1 ? end : tick + 1;
+        for (size_t i = 0; i < watched; i++)
+            tripped |= run_batch(engine, engine->watched[i], tick, &next);
+        if (tripped)
+            end = next;
+    }
+    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
+        if (!batch->watches.length)
+            run_batch(engine, batch, engine->tick, &end);
+    engine->tick = end;
+    return tripped;
+}
+
+int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
+    if (engine->failed && engine->tick < end) {
+        engine->failed = false;
+        end = engine->tick + 1;
+    }
+    orr_kernel_choice *kernel = &engine->kernel;
+    for (bool tripped = false; !tripped && engine->tick < end;) {
+        int64_t from = engine->tick;
+        if (kernel->ticks_to_review <= 0)
+            orr_kernel_review(kernel, (double)end - (double)from);
+        tripped = run_burst(engine, from + MIN(end - from, kernel->ticks_to_review));
+        kernel->ticks_to_review -= engine->tick - from;
+    }
+    return engine->tick;
+}

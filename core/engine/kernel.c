@@ -1,0 +1,68 @@
+/* Decides when a plan is compiled, and shares its kernels among engines. */
+#include "core/engine/kernel.h"
+
+/* Rough costs in seconds, of which only the ratios matter. */
+#define INTERPRET_ORDER 0.5e-9 /* for one strip */
+#define COMPILE_START 60e-3
+#define COMPILE_ORDER 0.3e-3
+#define REVIEW_EVERY 2e-3
+
+enum { SHORTEST_BURST = 256 }; /* ticks that repay bringing a batch into the cache */
+
+struct orr_native {
+    const orr_machine *machine;
+    bool alone;
+    orr_module *module;
+    double interpreted; /* seconds so far, over all engines */
+};
+
+void orr_native_free(orr_native *native) {
+    orr_module_free(native->module);
+    g_free(native);
+}
+
+orr_kernel_choice orr_kernel_choose(orr_plan *plan, const orr_machine *machine, uint32_t lanes,
+                                    const orr_engine_options *options) {
+    return (orr_kernel_choice){
+        .ticks_to_review = options->backend == ORR_BACKEND_INTERPRETED ? INT64_MAX : 0,
+        .plan = plan,
+        .machine = machine,
+        .lanes = lanes,
+        .options = *options,
+    };
+}
+
+static orr_native *native_of(const orr_kernel_choice *choice) {
+    orr_plan *plan = choice->plan;
+    bool alone = choice->lanes == 1;
+    for (GSList *link = plan->kernels; link; link = link->next) {
+        orr_native *native = link->data;
+        if (native->machine == choice->machine && native->alone == alone)
+            return native;
+    }
+    orr_native *native = g_new(orr_native, 1);
+    GString *source = orr_kernel_source(plan, choice->machine->width, alone);
+    *native = (orr_native){choice->machine, alone, orr_module_new(source, choice->machine->flags)};
+    plan->kernels = g_slist_prepend(plan->kernels, native);
+    return native;
+}
+
+void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
+    double tick_cost = INTERPRET_ORDER, compile_cost = COMPILE_START;
+    ORR_EACH(part, &choice->plan->parts) {
+        double orders = part->shape.start.first; /* the tick's come before */
+        double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
+        tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
+        compile_cost += orders * COMPILE_ORDER;
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&choice->plan->lock);
+    orr_native *native = native_of(choice);
+    native->interpreted += (double)choice->interval * tick_cost;
+    double work = MAX(native->interpreted + ticks * tick_cost, choice->options.lane_ticks / choice->lanes * tick_cost);
+    bool wait = choice->options.backend == ORR_BACKEND_COMPILED, final;
+    if (wait || work > compile_cost)
+        orr_module_build(native->module);
+    choice->blocks = orr_module_poll(native->module, wait, &final);
+    choice->interval = MAX(SHORTEST_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
+    choice->ticks_to_review = final ? INT64_MAX : choice->interval;
+}

@@ -1,0 +1,43 @@
+/* Compiled kernels: the blocks of a plan as C, built by the system's compiler and cached by content. */
+#pragma once
+
+#include "core/engine/machine.h"
+
+typedef void (*orr_native_block)(double *rows, const orr_ring *rings, size_t strips, uint64_t turn, double time);
+
+/* C for `orr_blocks`, an array with an entry for each block of each part, NULL for those that are served.
+ * With `alone`, a part that has one member gets scalar code. It holds no text from the model. */
+GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone);
+
+/* A shared object, from its source to its symbol. Nothing here reports an error: it gives NULL. */
+typedef struct orr_module orr_module;
+
+/* Takes the source, and loads its object if that is in the cache. */
+orr_module *orr_module_new(GString *source, const char *flags);
+/* Stops the compiler and removes its files. */
+void orr_module_free(orr_module *module);
+/* Starts the compiler, unless there is no need or no way. */
+void orr_module_build(orr_module *module);
+/* Gives the symbol if it is ready, or with `wait` if it will be. `*final` is set when that cannot change. */
+const void *orr_module_poll(orr_module *module, bool wait, bool *final);
+
+/* A plan's kernel for one kind of engine. */
+typedef struct orr_native orr_native;
+void orr_native_free(orr_native *native);
+
+/* Which back end an engine runs. */
+typedef struct {
+    const orr_native_block *blocks; /* NULL while it interprets */
+    int64_t ticks_to_review;
+    /* The rest is orr_kernel_review()'s. */
+    orr_plan *plan;
+    const orr_machine *machine;
+    uint32_t lanes;
+    orr_engine_options options;
+    int64_t interval; /* the ticks from the last review to the next */
+} orr_kernel_choice;
+
+orr_kernel_choice orr_kernel_choose(orr_plan *plan, const orr_machine *machine, uint32_t lanes,
+                                    const orr_engine_options *options);
+/* Starts the compiler if the work repays it, and takes the kernel if it is ready. `ticks` are about to run. */
+void orr_kernel_review(orr_kernel_choice *choice, double ticks);

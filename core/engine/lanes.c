@@ -1,0 +1,280 @@
+/* Reading and changing one lane. */
+#include "core/engine/lanes.h"
+
+#include <orrery/random.h>
+#include <string.h>
+
+static double *value_at(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {
+    return orr_seat_at(engine, engine->plan->seats[space][index], lane);
+}
+
+/* Runs orders for one member in one lane. */
+static void run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders) {
+    if (!orders.count)
+        return;
+    orr_column column = orr_column_of(engine, seat, lane);
+    orr_frame frame = column.batch->frame;
+    frame.rows = column.rows;
+    frame.columns = (orr_span){seat.member * engine->lane_count + lane, 1};
+    orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt);
+}
+
+static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
+    for (uint32_t index = 0; index < engine->plan->parts.length; index++) {
+        const orr_part *part = &engine->plan->parts.at[index];
+        for (uint32_t member = 0; member < part->members; member++)
+            run_column(engine, (orr_seat){index, member}, lane, scatter ? part->shape.scatter : part->shape.start);
+    }
+}
+
+void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const char *problem) {
+    const orr_graph_operator *op = &engine->graph->operators.at[owner];
+    if (engine->lanes[lane].failure || engine->lanes[lane].frozen)
+        return;
+    orr_error_add(&engine->lanes[lane].failure, ORR_ERROR_LIMIT, op->place, "'%s': %s", op->name, problem);
+    engine->failed = true;
+}
+
+const GError *orr_engine_failure(const orr_engine *engine, uint32_t lane) {
+    return engine->lanes[lane].failure;
+}
+
+/* Starting. */
+
+void orr_engine_initialise(orr_engine *engine, uint32_t lane) {
+    const orr_plan *plan = engine->plan;
+    g_clear_error(&engine->lanes[lane].failure);
+    memset(orr_engine_memory(engine, lane, 0), 0, plan->memory_at[engine->graph->calls.length] * sizeof(double));
+    run_members(engine, lane, false);
+    for (uint32_t i = 0; i < engine->graph->lines.length; i++) {
+        orr_seat initial = plan->lines[i].kept;
+        initial.row++;
+        orr_engine_fit_line(engine, lane, i);
+        orr_engine_fill_line(engine, lane, i, *orr_seat_at(engine, initial, lane));
+    }
+}
+
+/* Writes the key of a source to its first row. */
+static void write_key(const orr_engine *engine, uint64_t run_key, uint32_t noise, double *source) {
+    uint64_t key = orr_random_derive(run_key, engine->plan->noise_names[noise]);
+    memcpy(source, &key, sizeof key);
+}
+
+void orr_engine_set_key(orr_engine *engine, uint32_t lane, uint64_t seed, uint64_t noise_key) {
+    uint64_t run_key = orr_random_run_key(seed, noise_key);
+    engine->lanes[lane].seed = seed;
+    engine->lanes[lane].noise_key = noise_key;
+    for (uint32_t i = 0; i < engine->graph->noises.length; i++) {
+        if (engine->graph->noises.at[i].at_start)
+            continue;
+        orr_seat seat = engine->plan->seats[ORR_PLANT_NOISE][i];
+        orr_column column = orr_column_of(engine, seat, lane);
+        write_key(engine, run_key, i, orr_column_at(column, seat.row));
+        column.batch->clocks[engine->plan->operators[engine->graph->noises.at[i].owner].turn].noise = ORR_NO_NOISE;
+    }
+}
+
+void orr_engine_scatter(orr_engine *engine, uint32_t lane) {
+    uint64_t run_key = orr_random_run_key(engine->lanes[lane].seed, engine->lanes[lane].noise_key);
+    for (uint32_t i = 0; i < engine->graph->noises.length; i++) {
+        if (!engine->graph->noises.at[i].at_start)
+            continue;
+        double source[ORR_SOURCE_ROWS];
+        write_key(engine, run_key, i, source);
+        engine->machine->draw_alone(source, 1, 0);
+        *value_at(engine, lane, ORR_PLANT_NOISE, i) = source[1];
+    }
+    run_members(engine, lane, true);
+}
+
+/* Values. */
+
+double orr_engine_signal(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+    const orr_lane *own = &engine->lanes[lane];
+    return own->frozen ? own->signals[signal].value : *value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
+}
+
+void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, double value) {
+    *value_at(engine, lane, ORR_PLANT_SIGNAL, signal) = value;
+}
+
+double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input) {
+    return engine->inputs[(size_t)lane * engine->graph->input_count + input];
+}
+
+void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value) {
+    engine->inputs[(size_t)lane * engine->graph->input_count + input] = value;
+    ORR_EACH(seat, &engine->plan->inputs[input]) *orr_seat_at(engine, *seat, lane) = value;
+}
+
+double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state) {
+    return *value_at(engine, lane, ORR_PLANT_STATE, state);
+}
+
+void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, double value) {
+    *value_at(engine, lane, ORR_PLANT_STATE, state) = value;
+}
+
+double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call) {
+    const size_t *at = engine->plan->memory_at;
+    return engine->memory + lane * at[engine->graph->calls.length] + at[call];
+}
+
+/* Parameters. */
+
+double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    return *value_at(engine, lane, ORR_PLANT_PARAMETER, parameter);
+}
+
+/* Gives the parameter's owner, after working out its coefficients anew. */
+static const orr_plan_operator *derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
+    const orr_plan_operator *owner = &engine->plan->operators[engine->graph->parameters.at[parameter].owner];
+    orr_seat seat = engine->plan->seats[ORR_PLANT_PARAMETER][parameter];
+    double *held = orr_seat_at(engine, seat, lane);
+    if (*held != value || signbit(*held) != signbit(value)) {
+        *held = value;
+        run_column(engine, seat, lane, owner->derive);
+    }
+    return owner;
+}
+
+static void apply(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
+    const orr_plan_operator *owner = derive(engine, lane, parameter, value);
+    ORR_EACH(line, &owner->lines) orr_engine_fit_line(engine, lane, *line);
+}
+
+static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {
+    return orr_column_of(engine, engine->plan->seats[space][index], lane).batch;
+}
+
+#define REMOVE(array, element) (*(element) = (array)->at[--(array)->length])
+
+orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter);
+    ORR_EACH(ramp, &batch->ramps) {
+        if (ramp->lane == lane && ramp->parameter == parameter)
+            return ramp;
+    }
+    return NULL;
+}
+
+void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
+    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
+    if (ramp)
+        REMOVE(&batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter)->ramps, ramp);
+    apply(engine, lane, parameter, value);
+}
+
+void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to, double over) {
+    if (!(over > 0)) {
+        orr_engine_set_parameter(engine, lane, parameter, to);
+        return;
+    }
+    /* A dead time that would grow too long fails now, rather than in the middle of a burst. */
+    double from = orr_engine_parameter(engine, lane, parameter);
+    const orr_plan_operator *owner = derive(engine, lane, parameter, to);
+    ORR_EACH(line, &owner->lines) orr_engine_check_line(engine, lane, *line);
+    derive(engine, lane, parameter, from);
+    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter);
+    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter) ?: orr_array_push(&batch->ramps);
+    *ramp = (orr_ramp){lane, parameter, (double)engine->tick, from, to, over};
+}
+
+/* A ramp that has no line between its ends (one is infinite or NaN) holds, and steps when its time is up. */
+void orr_batch_ramp(orr_batch *batch, int64_t tick) {
+    orr_engine *engine = batch->frame.engine;
+    for (uint32_t i = batch->ramps.length; i--;) {
+        orr_ramp *ramp = &batch->ramps.at[i];
+        double share = ((double)tick - ramp->start) * engine->graph->dt / ramp->over;
+        if (share >= 1 - 4 * DBL_EPSILON) {
+            apply(engine, ramp->lane, ramp->parameter, ramp->to);
+            REMOVE(&batch->ramps, ramp);
+        } else if (isfinite(ramp->to - ramp->from))
+            apply(engine, ramp->lane, ramp->parameter, ramp->from + (ramp->to - ramp->from) * share);
+    }
+}
+
+/* Watches. */
+
+void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal) {
+    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_SIGNAL, signal);
+    const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
+    ORR_EACH(band, &batch->watches) {
+        if (band->signal == value) {
+            REMOVE(&batch->watches, band);
+            return;
+        }
+    }
+}
+
+void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double lo, double hi) {
+    if (engine->lanes[lane].frozen)
+        return;
+    orr_engine_unwatch(engine, lane, signal);
+    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_SIGNAL, signal);
+    const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
+    bool was_nan = isnan(*value); /* then no number is inside the band */
+    *orr_array_push(&batch->watches) = (orr_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
+}
+
+bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {
+    return engine->lanes[lane].tripped == engine->tick - 1;
+}
+
+/* Summaries. */
+
+/* Where a row's figure is in the first plane. */
+static double *figures_of(orr_column column, uint32_t row) {
+    const orr_batch *batch = column.batch;
+    return batch->planes + (size_t)column.strip * ORR_PLANES * batch->plane_length +
+           (size_t)row * batch->frame.width + column.offset;
+}
+
+static void write_figures(orr_column column, uint32_t row, orr_signal_summary summary) {
+    double *at = figures_of(column, row);
+    size_t apart = column.batch->plane_length;
+    at[ORR_COUNT * apart] = summary.count;
+    at[ORR_MEAN * apart] = summary.mean;
+    at[ORR_SQUARES * apart] = summary.squares;
+    at[ORR_MIN * apart] = summary.min;
+    at[ORR_MAX * apart] = summary.max;
+}
+
+void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal, orr_signal_summary summary) {
+    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    write_figures(orr_column_of(engine, seat, lane), seat.row, summary);
+}
+
+static const orr_signal_summary no_summary = {.min = INFINITY, .max = -INFINITY};
+
+orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+    if (!engine->plan->summarised[signal])
+        return no_summary;
+    if (engine->lanes[lane].frozen)
+        return engine->lanes[lane].signals[signal].summary;
+    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    orr_column column = orr_column_of(engine, seat, lane);
+    const double *at = figures_of(column, seat.row);
+    size_t apart = column.batch->plane_length;
+    return (orr_signal_summary){at[ORR_COUNT * apart], at[ORR_MEAN * apart], at[ORR_SQUARES * apart],
+                                at[ORR_MIN * apart], at[ORR_MAX * apart]};
+}
+
+void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {
+    for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++)
+        if (engine->plan->summarised[signal])
+            orr_engine_write_summary(engine, lane, signal, no_summary);
+}
+
+void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
+    orr_lane *own = &engine->lanes[lane];
+    if (!own->signals)
+        own->signals = g_new(orr_frozen_signal, engine->graph->signals.length);
+    for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++) {
+        own->signals[signal] =
+            (orr_frozen_signal){orr_engine_signal(engine, lane, signal), orr_engine_summary(engine, lane, signal)};
+        orr_engine_unwatch(engine, lane, signal);
+    }
+    own->frozen = true;
+    own->tripped = INT64_MIN;
+}

@@ -1,0 +1,116 @@
+/* The inside of an engine. */
+#pragma once
+
+#include "core/engine/kernel.h"
+#include "core/engine/machine.h"
+
+/* Where a batch stands in one of its part's turns. */
+typedef struct {
+    int64_t latest, next; /* the ticks of its turns */
+    uint64_t number; /* that of its latest */
+    uint64_t noise;  /* the block of noise that its sources hold */
+} orr_clock;
+
+#define ORR_NO_NOISE UINT64_MAX
+
+typedef struct {
+    uint32_t lane, parameter;
+    double start, from, to, over; /* `start` is a tick */
+} orr_ramp;
+
+typedef struct {
+    const double *signal;
+    double lo, hi;
+    uint32_t lane;
+    bool was_nan;
+} orr_band;
+
+/* Strips that are stepped together, and apart from all others. */
+typedef struct {
+    orr_frame frame;
+    const orr_machine *machine;
+    uint32_t first_block; /* of its part, in a kernel */
+    orr_clock *clocks;
+    double *planes; /* for each strip, ORR_PLANES of `plane_length` */
+    size_t plane_length;
+    ORR_ARRAY(orr_ramp) ramps;
+    ORR_ARRAY(orr_band) watches;
+} orr_batch;
+
+typedef struct {
+    double value;
+    orr_signal_summary summary;
+} orr_frozen_signal;
+
+typedef struct {
+    uint64_t seed, noise_key;
+    int64_t tripped; /* the tick */
+    GError *failure;
+    bool frozen;
+    orr_frozen_signal *signals; /* as they were when it froze; its columns go on moving */
+} orr_lane;
+
+struct orr_engine {
+    orr_plan *plan;
+    const orr_graph *graph;
+    const orr_machine *machine;
+    uint32_t lane_count;
+    int64_t tick;
+    bool failed; /* a lane has, since the latest advance */
+    orr_lane *lanes;
+    double *inputs, *memory; /* for each lane */
+    double *call_room;
+    orr_batch *batches, **part_batches, **watched;
+    size_t batch_count;
+    orr_kernel_choice kernel;
+};
+
+/* One column of a part. */
+typedef struct {
+    orr_batch *batch;
+    uint32_t strip, offset; /* in the batch, and in the strip */
+    double *rows;           /* frame.width apart */
+} orr_column;
+
+static inline orr_column orr_column_of(const orr_engine *engine, orr_seat seat, uint32_t lane) {
+    size_t column = (size_t)seat.member * engine->lane_count + lane;
+    orr_batch *batch = engine->part_batches[seat.part] + column / ORR_BATCH_COLUMNS;
+    uint32_t width = batch->frame.width, offset = column & (width - 1);
+    uint32_t first = column % ORR_BATCH_COLUMNS - offset;
+    return (orr_column){batch, first >> __builtin_ctz(width), offset,
+                        batch->frame.rows + (size_t)first * batch->frame.part->shape.rows + offset};
+}
+
+static inline double *orr_column_at(orr_column column, uint32_t row) {
+    return column.rows + (size_t)row * column.batch->frame.width;
+}
+
+static inline double *orr_seat_at(const orr_engine *engine, orr_seat seat, uint32_t lane) {
+    return orr_column_at(orr_column_of(engine, seat, lane), seat.row);
+}
+
+/* The number of the first turn at or after `tick`. */
+static inline int64_t orr_turn_number(orr_turn turn, int64_t tick) {
+    int64_t since = tick - turn.phase;
+    return turn.period == 1 ? since : since / turn.period + (since % turn.period > 0);
+}
+
+/* Makes `tick` the next one. */
+void orr_engine_retime(orr_engine *engine, int64_t tick);
+void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const char *problem);
+
+/* Gives the ramps' parameters their values for `tick`. */
+void orr_batch_ramp(orr_batch *batch, int64_t tick);
+/* The parameter's ramp, or NULL. */
+orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
+void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal, orr_signal_summary summary);
+
+/* Whether the line's length, as the lane's coefficients now have it, is within the limit; if not, the lane fails. */
+bool orr_engine_check_line(orr_engine *engine, uint32_t lane, uint32_t line);
+/* Brings a line to that length. */
+void orr_engine_fit_line(orr_engine *engine, uint32_t lane, uint32_t line);
+/* Gives a ring at least `length` rows, keeping what was pushed before turn `next`. */
+bool orr_ring_reserve(orr_ring *ring, uint32_t width, size_t length, uint64_t next);
+
+/* Zeroed and aligned for any vector, or NULL. Release it with free(). */
+double *orr_rows_new(size_t doubles);

@@ -1,0 +1,452 @@
+/* Turns the operators of one member into orders. Rows are numbered by walking its structure, never by IR
+ * references or values, so that members of the same shape get the same orders. */
+#include "core/engine/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Until rows are assigned, a temporary is named by the order that computes it. */
+#define TEMPORARY 0x80000000U
+
+typedef struct {
+    uint64_t stamp;
+    uint32_t value;
+} memo;
+
+struct orr_lowerer {
+    orr_plan *plan;
+    const orr_graph *graph;
+    const uint32_t *levels;
+    memo *memos;    /* by IR reference */
+    memo *inputs;   /* their rows */
+    uint64_t pass;  /* stamps a sequence of orders, within which an operator's values are shared */
+    /* The member at hand. */
+    orr_part *part;
+    orr_seat seat;
+    uint64_t first_pass;
+    uint32_t owner;
+    bool ticking; /* as opposed to starting or deriving */
+    orr_span hidden;
+    orr_indices last_read; /* by row: one past the latest order that reads it */
+    orr_indices stack;
+};
+
+orr_lowerer *orr_lowerer_new(orr_plan *plan, const uint32_t *step_levels) {
+    orr_lowerer *lowerer = g_new(orr_lowerer, 1);
+    *lowerer = (orr_lowerer){
+        .plan = plan,
+        .graph = plan->graph,
+        .levels = step_levels,
+        .memos = g_new0(memo, orr_ir_length(plan->graph->ir)),
+        .inputs = g_new0(memo, plan->graph->input_count),
+    };
+    return lowerer;
+}
+
+void orr_lowerer_free(orr_lowerer *lowerer) {
+    g_free(lowerer->memos);
+    g_free(lowerer->inputs);
+    g_free(lowerer->last_read.at);
+    g_free(lowerer->stack.at);
+    g_free(lowerer);
+}
+
+/* Rows. */
+
+/* Adds rows that start at `value`, and gives the first. */
+static orr_seat add_rows(orr_lowerer *lowerer, uint32_t count, double value) {
+    orr_seat first = lowerer->seat;
+    lowerer->seat.row += count;
+    for (uint32_t i = 0; i < count; i++) {
+        *orr_array_push(&lowerer->part->defaults) = value;
+        *orr_array_push(&lowerer->last_read) = 0;
+    }
+    return first;
+}
+
+static uint32_t row_of(const orr_lowerer *lowerer, int space, uint32_t index) {
+    return lowerer->plan->seats[space][index].row;
+}
+
+typedef enum { SUMMARISED, SHOWN, HIDDEN } signal_kind;
+
+static void seat_signals(orr_lowerer *lowerer, const orr_indices *operators, signal_kind wanted) {
+    orr_plan *plan = lowerer->plan;
+    ORR_EACH(owner, operators) ORR_EACH(signal, &plan->operators[*owner].signals) {
+        signal_kind kind = lowerer->graph->signals.at[*signal].hidden ? HIDDEN : SHOWN;
+        if ((plan->summarised[*signal] ? SUMMARISED : kind) == wanted)
+            plan->seats[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
+    }
+}
+
+static void seat_span(orr_lowerer *lowerer, int space, orr_span span) {
+    for (uint32_t i = span.first; i < span.first + span.count; i++)
+        lowerer->plan->seats[space][i] =
+            add_rows(lowerer, 1, space == ORR_PLANT_PARAMETER ? lowerer->graph->parameters.at[i].value : 0);
+}
+
+static void seat_operator(orr_lowerer *lowerer, uint32_t owner) {
+    const orr_graph_operator *op = &lowerer->graph->operators.at[owner];
+    seat_span(lowerer, ORR_PLANT_STATE, op->states);
+    seat_span(lowerer, ORR_PLANT_PARAMETER, op->parameters);
+    seat_span(lowerer, ORR_PLANT_COEFFICIENT, op->coefficients);
+    ORR_EACH(index, &lowerer->plan->operators[owner].lines) {
+        orr_plan_line *line = &lowerer->plan->lines[*index];
+        line->kept = add_rows(lowerer, 2, 0);
+        line->ring = lowerer->part->shape.lines++;
+        line->ages.length = 0;
+    }
+}
+
+/* Lists the turns, and seats the noise of each. */
+static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
+    orr_part_turn *last = NULL;
+    ORR_EACH(owner, operators) {
+        orr_turn turn = orr_graph_turn(lowerer->graph, *owner);
+        if (!last || last->turn.period != turn.period || last->turn.phase != turn.phase) {
+            last = orr_array_push(&lowerer->part->turns);
+            *last = (orr_part_turn){turn, {lowerer->seat.row, 0}};
+        }
+        lowerer->plan->operators[*owner].turn = lowerer->part->turns.length - 1;
+        ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
+            if (lowerer->graph->noises.at[*noise].at_start)
+                continue;
+            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, ORR_SOURCE_ROWS, 0);
+            last->sources.count++;
+        }
+    }
+    ORR_EACH(owner, operators) ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
+        if (lowerer->graph->noises.at[*noise].at_start)
+            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
+    }
+}
+
+static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
+    orr_part_shape *shape = &lowerer->part->shape;
+    seat_signals(lowerer, operators, SUMMARISED);
+    shape->summarised = lowerer->seat.row;
+    seat_signals(lowerer, operators, SHOWN);
+    ORR_EACH(owner, operators) seat_operator(lowerer, *owner);
+    shape->changing = lowerer->seat.row;
+    seat_signals(lowerer, operators, HIDDEN);
+    lowerer->hidden = (orr_span){shape->changing, lowerer->seat.row - shape->changing};
+    seat_sources(lowerer, operators);
+}
+
+static uint32_t input_row(orr_lowerer *lowerer, uint32_t input) {
+    memo *known = &lowerer->inputs[input];
+    if (known->stamp != lowerer->first_pass) {
+        orr_seat seat = add_rows(lowerer, 1, 0);
+        *known = (memo){lowerer->first_pass, seat.row};
+        if (seat.part != UINT32_MAX)
+            *orr_array_push(&lowerer->plan->inputs[input]) = seat;
+    }
+    return known->value;
+}
+
+/* Orders. */
+
+static bool is_served(uint16_t op) {
+#define CASE(name, ...) case ORR_OP_##name:
+    switch (op) {
+        ORR_LIBRARY_OPS(CASE)
+    case ORR_OP_TABLE:
+    case ORR_OP_CALL:
+        return true;
+    default:
+        return false;
+    }
+#undef CASE
+}
+
+static void extend_block(orr_lowerer *lowerer, bool served) {
+    orr_part *part = lowerer->part;
+    uint32_t turn = lowerer->plan->operators[lowerer->owner].turn;
+    orr_block *block = part->blocks.length ? &part->blocks.at[part->blocks.length - 1] : NULL;
+    if (!block || block->turn != turn || block->served != served || block->orders.count == ORR_BLOCK_ORDERS) {
+        block = orr_array_push(&part->blocks);
+        *block = (orr_block){{part->orders.length, 0}, turn, served};
+    }
+    block->orders.count++;
+}
+
+/* Adds an order whose result is a temporary. */
+static uint32_t emit(orr_lowerer *lowerer, orr_order order) {
+    uint32_t position = lowerer->part->orders.length;
+    for (int i = 0; i < order.arity; i++)
+        if (!(order.from[i] & TEMPORARY))
+            lowerer->last_read.at[order.from[i]] = position + 1;
+    if (lowerer->ticking)
+        extend_block(lowerer, is_served(order.op));
+    order.to = TEMPORARY;
+    order.scratch = true;
+    *orr_array_push(&lowerer->part->orders) = order;
+    return TEMPORARY | position;
+}
+
+static uint32_t emit_unary(orr_lowerer *lowerer, uint16_t op, uint32_t value, uint32_t index) {
+    return emit(lowerer, (orr_order){.op = op, .arity = 1, .from = {value}, .index = index});
+}
+
+/* Has the order that computes `value` write to the row itself, where that clobbers nothing. */
+static void store(orr_lowerer *lowerer, uint32_t row, uint32_t value) {
+    uint32_t position = value & ~TEMPORARY;
+    if (!(value & TEMPORARY) || lowerer->part->orders.at[position].to != TEMPORARY ||
+        lowerer->last_read.at[row] > position + 1)
+        position = emit_unary(lowerer, ORR_OP_COPY, value, 0) & ~TEMPORARY;
+    orr_order *order = &lowerer->part->orders.at[position];
+    order->to = row;
+    order->scratch = row - lowerer->hidden.first < lowerer->hidden.count;
+}
+
+static uint32_t add_object(orr_lowerer *lowerer, const void *object) {
+    *orr_array_push(&lowerer->part->objects) = object;
+    return lowerer->part->shape.objects++;
+}
+
+static uint32_t lower_load(orr_lowerer *lowerer, const orr_node *node) {
+    if (node->space == ORR_PLANT_INPUT)
+        return input_row(lowerer, node->index);
+    if (node->space == ORR_PLANT_TIME)
+        return emit(lowerer, (orr_order){.op = ORR_OP_TIME});
+    uint32_t row = row_of(lowerer, (int)node->space, node->index);
+    if (node->space != ORR_PLANT_NOISE || lowerer->graph->noises.at[node->index].at_start)
+        return row;
+    return lowerer->ticking ? emit(lowerer, (orr_order){.op = ORR_OP_NOISE, .index = row + 1})
+                            : add_rows(lowerer, 1, 0).row;
+}
+
+/* The node's operands have been lowered. */
+static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node) {
+    if (node->op == ORR_OP_LOAD)
+        return lower_load(lowerer, node);
+    if (node->op == ORR_OP_CONSTANT) {
+        double value = node->value;
+        if (node->type == ORR_TYPE_BOOL && value)
+            memset(&value, 0xff, sizeof value); /* a mask, and as a number not 0 */
+        return add_rows(lowerer, 1, value).row;
+    }
+    g_assert(node->op < ORR_OP_CONSTANT || node->op == ORR_OP_TABLE);
+    orr_order order = {.op = node->op, .arity = (uint8_t)node->arity};
+    for (uint32_t i = 0; i < node->arity; i++)
+        order.from[i] = lowerer->memos[node->arg[i]].value;
+    if (node->op == ORR_OP_TABLE) {
+        order.from[2] = node->index;
+        order.index = add_object(lowerer, node->table);
+    }
+    return emit(lowerer, order);
+}
+
+static uint32_t lower_value(orr_lowerer *lowerer, orr_ref root) {
+    uint64_t stamp = lowerer->pass << 32 | lowerer->owner;
+    orr_indices *stack = &lowerer->stack;
+    *orr_array_push(stack) = root;
+    while (stack->length) {
+        uint32_t depth = stack->length;
+        orr_ref ref = stack->at[depth - 1];
+        const orr_node *node = orr_ir_node(lowerer->graph->ir, ref);
+        if (lowerer->memos[ref].stamp == stamp) {
+            stack->length--;
+            continue;
+        }
+        for (uint32_t i = node->arity; i--;)
+            if (lowerer->memos[node->arg[i]].stamp != stamp)
+                *orr_array_push(stack) = node->arg[i];
+        if (stack->length == depth)
+            lowerer->memos[ref] = (memo){stamp, lower_node(lowerer, node)};
+    }
+    return lowerer->memos[root].value;
+}
+
+static uint32_t lower_tap(orr_lowerer *lowerer, const orr_graph_step *step) {
+    orr_plan_line *line = &lowerer->plan->lines[step->source];
+    if (!lowerer->ticking)
+        return line->kept.row + 1;
+    const orr_node *age = orr_ir_node(lowerer->graph->ir, step->value);
+    bool steady = age->op == ORR_OP_CONSTANT || (age->op == ORR_OP_LOAD && age->space == ORR_PLANT_COEFFICIENT);
+    uint32_t row = lower_value(lowerer, step->value);
+    if (steady)
+        *orr_array_push(&line->ages) = row;
+    return emit_unary(lowerer, steady ? ORR_OP_TAP : ORR_OP_GATHER, row, line->ring);
+}
+
+static void lower_call(orr_lowerer *lowerer, const orr_graph_step *step) {
+    const orr_graph_call *call = &lowerer->graph->calls.at[step->source];
+    if (call->updates && !lowerer->ticking)
+        return;
+    uint32_t arguments = add_rows(lowerer, call->argument_count + call->result_count + 1, 0).row;
+    uint32_t results = arguments + call->argument_count;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        store(lowerer, arguments + i, lower_value(lowerer, call->arguments[i]));
+    orr_order order = {.op = ORR_OP_CALL, .from = {arguments}, .index = add_object(lowerer, call)};
+    store(lowerer, results, emit(lowerer, order));
+    for (uint32_t i = 0; i < call->result_count; i++)
+        store(lowerer, row_of(lowerer, ORR_PLANT_SIGNAL, step->signal + i), results + i);
+}
+
+static void lower_step(orr_lowerer *lowerer, uint32_t index) {
+    const orr_graph_step *step = &lowerer->graph->steps.at[index];
+    lowerer->owner = step->owner;
+    if (step->kind == ORR_STEP_CALL)
+        lower_call(lowerer, step);
+    else
+        store(lowerer, row_of(lowerer, ORR_PLANT_SIGNAL, step->signal),
+              step->kind == ORR_STEP_TAP ? lower_tap(lowerer, step) : lower_value(lowerer, step->value));
+}
+
+/* Moves an operator's states to their next values, or to their scattered ones, all at once. */
+static void lower_states(orr_lowerer *lowerer, uint32_t owner) {
+    orr_span span = lowerer->graph->operators.at[owner].states;
+    g_autofree uint32_t *values = g_new(uint32_t, span.count);
+    lowerer->owner = owner;
+    for (uint32_t i = 0; i < span.count; i++) {
+        const orr_graph_state *state = &lowerer->graph->states.at[span.first + i];
+        uint32_t first = row_of(lowerer, ORR_PLANT_STATE, span.first);
+        values[i] = lowerer->ticking  ? lower_value(lowerer, state->next)
+                    : state->scatters ? lower_value(lowerer, state->scatter)
+                                      : first + i;
+        if (values[i] - first < i) /* a state that is about to be overwritten */
+            values[i] = emit_unary(lowerer, ORR_OP_COPY, values[i], 0);
+    }
+    for (uint32_t i = 0; i < span.count; i++)
+        if (values[i] != row_of(lowerer, ORR_PLANT_STATE, span.first + i))
+            store(lowerer, row_of(lowerer, ORR_PLANT_STATE, span.first + i), values[i]);
+}
+
+/* Sequences of orders. */
+
+static orr_span begin_pass(orr_lowerer *lowerer, bool ticking) {
+    lowerer->pass++;
+    lowerer->ticking = ticking;
+    return (orr_span){lowerer->part->orders.length, 0};
+}
+
+static orr_span end_pass(const orr_lowerer *lowerer, orr_span begun) {
+    return (orr_span){begun.first, lowerer->part->orders.length - begun.first};
+}
+
+static void lower_tick(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
+    begin_pass(lowerer, true);
+    ORR_EACH(step, steps) lower_step(lowerer, *step);
+    ORR_EACH(owner, operators) {
+        lowerer->owner = *owner;
+        ORR_EACH(line, &lowerer->plan->operators[*owner].lines) {
+            uint32_t value = lower_value(lowerer, lowerer->graph->lines.at[*line].push);
+            emit_unary(lowerer, ORR_OP_PUSH, value, lowerer->plan->lines[*line].ring);
+        }
+        lower_states(lowerer, *owner);
+    }
+}
+
+static orr_span lower_start(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
+    const orr_graph *graph = lowerer->graph;
+    orr_span begun = begin_pass(lowerer, false);
+    ORR_EACH(owner, operators) {
+        orr_span states = graph->operators.at[*owner].states;
+        lowerer->owner = *owner;
+        for (uint32_t i = states.first; i < states.first + states.count; i++)
+            store(lowerer, row_of(lowerer, ORR_PLANT_STATE, i), lower_value(lowerer, graph->states.at[i].initial));
+        ORR_EACH(index, &lowerer->plan->operators[*owner].lines) {
+            orr_plan_line *line = &lowerer->plan->lines[*index];
+            store(lowerer, line->kept.row + 1, lower_value(lowerer, graph->lines.at[*index].initial));
+            line->length = lower_value(lowerer, graph->lines.at[*index].length);
+            g_assert(!(line->length & TEMPORARY));
+        }
+    }
+    ORR_EACH(step, steps) lower_step(lowerer, *step);
+    return end_pass(lowerer, begun);
+}
+
+static orr_span lower_scatter(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
+    orr_span begun = begin_pass(lowerer, false);
+    ORR_EACH(owner, operators) lower_states(lowerer, *owner);
+    begin_pass(lowerer, false);
+    ORR_EACH(step, steps) {
+        if (lowerer->graph->steps.at[*step].scattered)
+            lower_step(lowerer, *step);
+    }
+    return end_pass(lowerer, begun);
+}
+
+static orr_span lower_coefficients(orr_lowerer *lowerer, uint32_t owner) {
+    orr_span begun = begin_pass(lowerer, false), span = lowerer->graph->operators.at[owner].coefficients;
+    lowerer->owner = owner;
+    for (uint32_t i = span.first; i < span.first + span.count; i++)
+        store(lowerer, row_of(lowerer, ORR_PLANT_COEFFICIENT, i),
+              lower_value(lowerer, lowerer->graph->coefficients.at[i].value));
+    return end_pass(lowerer, begun);
+}
+
+/* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. */
+static void assign_temporaries(orr_part *part) {
+    orr_order *orders = part->orders.at;
+    g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
+    g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
+    uint32_t spares = 0;
+    ORR_EACH(order, &part->orders) for (int i = 0; i < order->arity; i++) {
+        if (order->from[i] & TEMPORARY)
+            uses[order->from[i] & ~TEMPORARY]++;
+    }
+    ORR_EACH(order, &part->orders) {
+        for (int i = 0; i < order->arity; i++) {
+            if (!(order->from[i] & TEMPORARY))
+                continue;
+            uint32_t maker = order->from[i] & ~TEMPORARY;
+            order->from[i] = orders[maker].to;
+            if (--uses[maker] == 0 && orders[maker].to >= part->shape.fixed)
+                spare[spares++] = orders[maker].to;
+        }
+        if (order->to != TEMPORARY)
+            continue;
+        order->to = spares ? spare[--spares] : part->shape.rows++;
+        if (!uses[order - orders])
+            spare[spares++] = order->to;
+    }
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_turns(const orr_graph *graph, uint32_t a, uint32_t b) {
+    orr_turn x = orr_graph_turn(graph, a), y = orr_graph_turn(graph, b);
+    return COMPARE(x.period, y.period) ?: COMPARE(x.phase, y.phase);
+}
+
+static int compare_operators(const void *left, const void *right, void *data) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return compare_turns(((orr_lowerer *)data)->graph, a, b) ?: COMPARE(a, b);
+}
+
+/* Steps of one turn come together where they can, so that a tick skips them in few jumps. */
+static int compare_steps(const void *left, const void *right, void *data) {
+    const orr_lowerer *lowerer = data;
+    const orr_graph_step *steps = lowerer->graph->steps.at;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return COMPARE(lowerer->levels[a], lowerer->levels[b])
+               ?: compare_turns(lowerer->graph, steps[b].owner, steps[a].owner) ?: COMPARE(a, b);
+}
+
+void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number) {
+    orr_plan *plan = lowerer->plan;
+    orr_indices steps = {0};
+    ORR_EACH(owner, operators) ORR_EACH(step, &plan->operators[*owner].steps) {
+        *orr_array_push(&steps) = *step;
+    }
+    g_qsort_with_data(operators->at, (int)operators->length, sizeof(uint32_t), compare_operators, lowerer);
+    g_qsort_with_data(steps.at, (int)steps.length, sizeof(uint32_t), compare_steps, lowerer);
+
+    part->shape = (orr_part_shape){0};
+    part->orders.length = part->blocks.length = part->turns.length = lowerer->last_read.length = 0;
+    lowerer->part = part;
+    lowerer->seat = (orr_seat){number, part->members++, 0};
+    lowerer->first_pass = lowerer->pass + 1;
+
+    seat_member(lowerer, operators);
+    lower_tick(lowerer, operators, &steps);
+    part->shape.start = lower_start(lowerer, operators, &steps);
+    part->shape.scatter = lower_scatter(lowerer, operators, &steps);
+    ORR_EACH(owner, operators) plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
+    part->shape.rows = part->shape.fixed = lowerer->seat.row;
+    assign_temporaries(part);
+    part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
+    g_free(steps.at);
+}

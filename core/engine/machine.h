@@ -1,0 +1,45 @@
+/* The engine's vector code, which is built once for each width. */
+#pragma once
+
+#include "core/engine/plan.h"
+#include "core/engine/ring.h"
+
+/* A STRIP is all the rows of as many columns as a vector holds. A batch is the strips of up to this many
+ * columns, which are stepped together: enough to hide latency, and few enough to stay in the first cache. */
+enum { ORR_BATCH_COLUMNS = 32, ORR_WIDEST = 8 };
+
+/* Some adjacent strips of a part. */
+typedef struct {
+    double *rows;
+    orr_ring *rings;
+    uint32_t strips, width;
+    const orr_part *part;
+    uint32_t lanes;
+    orr_span columns; /* those in use; column = member * lanes + lane */
+    orr_engine *engine;
+} orr_frame;
+
+/* The figures of orr_signal_summary, each in a plane of its own. */
+enum { ORR_COUNT, ORR_MEAN, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_PLANES };
+
+typedef struct {
+    uint32_t width;
+    const char *flags; /* that let a compiler use it */
+    /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
+    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
+    /* Adds `length` values, a multiple of the width, to planes of that length. */
+    void (*summarise)(const double *values, double *planes, size_t length);
+    /* Fill `count` sources with the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the
+     * machine's width, or in a strip of one column. The numbers are the same. */
+    void (*draw)(double *sources, uint32_t count, uint64_t block);
+    void (*draw_alone)(double *sources, uint32_t count, uint64_t block);
+} orr_machine;
+
+/* The first has only `interpret`, and the last two exist only on x86-64. */
+extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machine_8;
+
+/* The widest that the CPU has, up to `limit` if that is not 0, and at least 2. */
+const orr_machine *orr_machine_pick(unsigned limit);
+
+/* Runs a library op, a table or a call, one column at a time. */
+void orr_machine_serve(const orr_frame *frame, const orr_order *order);

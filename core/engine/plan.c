@@ -1,0 +1,241 @@
+/* Splits a graph into connected groups of operators, and sorts the groups into parts by their shape. */
+#include "core/engine/kernel.h"
+#include "core/engine/machine.h"
+
+#include <orrery/random.h>
+#include <string.h>
+
+enum {
+    FEWEST_MEMBERS = 4,    /* that repay a part of their own */
+    MERGED_OPERATORS = 48, /* other groups are merged up to this size, to keep the processor's units busy */
+};
+
+#define APPEND(array, value) (*orr_array_push(array) = (value))
+
+static void list_by_owner(orr_plan *plan) {
+    const orr_graph *graph = plan->graph;
+    for (uint32_t i = 0; i < graph->signals.length; i++)
+        APPEND(&plan->operators[graph->signals.at[i].owner].signals, i);
+    for (uint32_t i = 0; i < graph->lines.length; i++)
+        APPEND(&plan->operators[graph->lines.at[i].owner].lines, i);
+    for (uint32_t i = 0; i < graph->noises.length; i++)
+        APPEND(&plan->operators[graph->noises.at[i].owner].noises, i);
+    for (uint32_t i = 0; i < graph->steps.length; i++)
+        APPEND(&plan->operators[graph->steps.at[i].owner].steps, i);
+}
+
+/* Grouping. */
+
+typedef struct {
+    const orr_graph *graph;
+    uint32_t *leader;        /* by operator: a forest, with a tree for each group */
+    uint32_t *signal_levels; /* of the step that stores it */
+    uint32_t *owner_levels;  /* of its latest step */
+} grouping;
+
+static uint32_t group_of(const grouping *groups, uint32_t owner) {
+    while (groups->leader[owner] != owner)
+        owner = groups->leader[owner] = groups->leader[groups->leader[owner]];
+    return owner;
+}
+
+/* Joins `owner` with every operator that the values read, and gives the level at which they are known. */
+static uint32_t join_sources(grouping *groups, uint32_t owner, const orr_ref *values, size_t count) {
+    const orr_graph *graph = groups->graph;
+    g_autoptr(GArray) loads = orr_ir_find(graph->ir, values, count, ORR_OP_LOAD);
+    uint32_t level = 0;
+    for (guint i = 0; i < loads->len; i++) {
+        const orr_node *load = orr_ir_node(graph->ir, g_array_index(loads, orr_ref, i));
+        uint32_t source = owner;
+        if (load->space == ORR_PLANT_PARAMETER)
+            source = graph->parameters.at[load->index].owner;
+        if (load->space == ORR_PLANT_SIGNAL) {
+            source = graph->signals.at[load->index].owner;
+            orr_turn from = orr_graph_turn(graph, source), to = orr_graph_turn(graph, owner);
+            level = MAX(level, groups->signal_levels[load->index] + (memcmp(&from, &to, sizeof to) != 0));
+        }
+        uint32_t a = group_of(groups, owner), b = group_of(groups, source);
+        groups->leader[MAX(a, b)] = MIN(a, b);
+    }
+    return level;
+}
+
+static uint32_t join_step(grouping *groups, const orr_graph_step *step) {
+    const orr_graph_call *call = step->kind == ORR_STEP_CALL ? &groups->graph->calls.at[step->source] : NULL;
+    uint32_t level = call ? join_sources(groups, step->owner, call->arguments, call->argument_count)
+                          : join_sources(groups, step->owner, &step->value, 1);
+    level = groups->owner_levels[step->owner] = MAX(level, groups->owner_levels[step->owner]);
+    for (uint32_t i = 0; i < (call ? call->result_count : 1); i++)
+        groups->signal_levels[step->signal + i] = level;
+    return level;
+}
+
+/* Gives the operators of each group at the index of its first, and the level of each step. */
+static orr_indices *find_groups(const orr_graph *graph, uint32_t *step_levels) {
+    uint32_t count = graph->operators.length;
+    g_autofree uint32_t *leader = g_new(uint32_t, count), *owner_levels = g_new0(uint32_t, count);
+    g_autofree uint32_t *signal_levels = g_new0(uint32_t, graph->signals.length);
+    grouping groups = {graph, leader, signal_levels, owner_levels};
+    for (uint32_t i = 0; i < count; i++)
+        leader[i] = i;
+    ORR_EACH(step, &graph->steps) *step_levels++ = join_step(&groups, step);
+    ORR_EACH(state, &graph->states) {
+        orr_ref values[] = {state->next, state->initial, state->scatter};
+        join_sources(&groups, state->owner, values, state->scatters ? 3 : 2);
+    }
+    ORR_EACH(line, &graph->lines) join_sources(&groups, line->owner, (orr_ref[]){line->push, line->initial}, 2);
+
+    orr_indices *members = g_new0(orr_indices, count);
+    for (uint32_t i = 0; i < count; i++) {
+        orr_indices *group = &members[group_of(&groups, i)];
+        APPEND(group, i);
+    }
+    return members;
+}
+
+/* Parts. */
+
+static void clear_part(orr_part *part) {
+    g_free(part->orders.at);
+    g_free(part->blocks.at);
+    g_free(part->turns.at);
+    g_free(part->defaults.at);
+    g_free((void *)part->objects.at);
+}
+
+#define APPEND_BYTES(bytes, array)                                                                           \
+    g_byte_array_append(bytes, (const guint8 *)(array).at, (array).length * sizeof *(array).at)
+
+/* Equal for groups that can share their code. */
+static GBytes *shape_of(orr_lowerer *lowerer, orr_indices *group) {
+    orr_part trial = {0};
+    orr_lower_member(lowerer, group, &trial, UINT32_MAX);
+    GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (guint8 *)&trial.shape, sizeof trial.shape);
+    APPEND_BYTES(bytes, trial.orders);
+    APPEND_BYTES(bytes, trial.blocks);
+    APPEND_BYTES(bytes, trial.turns);
+    clear_part(&trial);
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+/* Lists, at the index of the first group of each shape, all the groups that have it. */
+static orr_indices *match_groups(orr_plan *plan, orr_lowerer *lowerer, orr_indices *groups) {
+    orr_indices *matches = g_new0(orr_indices, plan->graph->operators.length);
+    g_autoptr(GHashTable) shapes =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (uint32_t i = 0; i < plan->graph->operators.length; i++) {
+        if (!groups[i].length)
+            continue;
+        GBytes *shape = shape_of(lowerer, &groups[i]);
+        orr_indices *alike = g_hash_table_lookup(shapes, shape) ?: &matches[i];
+        g_hash_table_insert(shapes, shape, alike);
+        APPEND(alike, i);
+    }
+    return matches;
+}
+
+/* Lowers a member into the last part, or a new one, and works out its default coefficients. */
+static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operators, bool new_part) {
+    if (new_part)
+        APPEND(&plan->parts, (orr_part){0});
+    orr_part *part = &plan->parts.at[plan->parts.length - 1];
+    uint32_t before = part->defaults.length;
+    orr_lower_member(lowerer, operators, part, plan->parts.length - 1);
+    orr_array_reserve(&part->defaults, before + part->shape.rows); /* room for the temporaries */
+    orr_frame frame = {
+        .rows = part->defaults.at + before,
+        .strips = 1,
+        .width = 1,
+        .part = part,
+        .lanes = 1,
+        .columns = {part->members - 1, 1},
+    };
+    ORR_EACH(owner, operators) orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
+}
+
+static void make_parts(orr_plan *plan) {
+    uint32_t count = plan->graph->operators.length;
+    g_autofree uint32_t *step_levels = g_new(uint32_t, plan->graph->steps.length);
+    g_autofree orr_indices *groups = find_groups(plan->graph, step_levels);
+    orr_lowerer *lowerer = orr_lowerer_new(plan, step_levels);
+    g_autofree orr_indices *matches = match_groups(plan, lowerer, groups);
+    orr_indices merged = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        ORR_EACH(group, &matches[i]) {
+            if (matches[i].length >= FEWEST_MEMBERS)
+                add_member(plan, lowerer, &groups[*group], group == matches[i].at);
+            else
+                ORR_EACH(owner, &groups[*group]) APPEND(&merged, *owner);
+            g_free(groups[*group].at);
+        }
+        g_free(matches[i].at);
+        if (merged.length >= (i + 1 < count ? MERGED_OPERATORS : 1)) {
+            add_member(plan, lowerer, &merged, true);
+            merged.length = 0;
+        }
+    }
+    g_free(merged.at);
+    orr_lowerer_free(lowerer);
+}
+
+orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_t count) {
+    orr_plan *plan = g_new(orr_plan, 1);
+    *plan = (orr_plan){
+        .graph = graph,
+        .seats[ORR_PLANT_SIGNAL] = g_new(orr_seat, graph->signals.length),
+        .seats[ORR_PLANT_STATE] = g_new(orr_seat, graph->states.length),
+        .seats[ORR_PLANT_PARAMETER] = g_new(orr_seat, graph->parameters.length),
+        .seats[ORR_PLANT_COEFFICIENT] = g_new(orr_seat, graph->coefficients.length),
+        .seats[ORR_PLANT_NOISE] = g_new(orr_seat, graph->noises.length),
+        .inputs = g_malloc0_n(graph->input_count, sizeof *plan->inputs),
+        .operators = g_new0(orr_plan_operator, graph->operators.length),
+        .lines = g_new0(orr_plan_line, graph->lines.length),
+        .summarised = g_new0(bool, graph->signals.length),
+        .noise_names = g_new(uint64_t, graph->noises.length),
+        .memory_at = g_new0(size_t, graph->calls.length + 1),
+    };
+    g_mutex_init(&plan->lock);
+    for (size_t i = 0; i < count; i++)
+        plan->summarised[summarised[i]] = true;
+    for (uint32_t i = 0; i < graph->noises.length; i++)
+        plan->noise_names[i] = orr_random_hash(graph->noises.at[i].name);
+    for (uint32_t i = 0; i < graph->calls.length; i++) {
+        const orr_graph_call *call = &graph->calls.at[i];
+        plan->memory_at[i + 1] = plan->memory_at[i] + call->memory_length;
+        plan->call_room = MAX(plan->call_room, (size_t)call->argument_count + call->result_count);
+    }
+    list_by_owner(plan);
+    make_parts(plan);
+    return plan;
+}
+
+void orr_plan_free(orr_plan *plan) {
+    if (!plan)
+        return;
+    g_slist_free_full(plan->kernels, (GDestroyNotify)orr_native_free);
+    g_mutex_clear(&plan->lock);
+    ORR_EACH(part, &plan->parts) clear_part(part);
+    for (int space = 0; space < ORR_PLANT_SPACES; space++)
+        g_free(plan->seats[space]);
+    for (uint32_t i = 0; i < plan->graph->input_count; i++)
+        g_free(plan->inputs[i].at);
+    for (uint32_t i = 0; i < plan->graph->lines.length; i++)
+        g_free(plan->lines[i].ages.at);
+    for (uint32_t i = 0; i < plan->graph->operators.length; i++) {
+        g_free(plan->operators[i].signals.at);
+        g_free(plan->operators[i].lines.at);
+        g_free(plan->operators[i].noises.at);
+        g_free(plan->operators[i].steps.at);
+    }
+    void *arrays[] = {plan->parts.at, plan->inputs,     plan->operators,   plan->lines,
+                      plan->memory_at, plan->summarised, plan->noise_names, plan};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+uint32_t orr_plan_tile(const orr_plan *plan) {
+    enum { CACHED_ROWS = 3000 }; /* of a full batch of lanes, in a second-level cache */
+    size_t rows = 0;
+    ORR_EACH(part, &plan->parts) rows += (size_t)part->shape.rows * part->members;
+    return rows <= CACHED_ROWS ? ORR_BATCH_COLUMNS : ORR_BATCH_COLUMNS / 4;
+}

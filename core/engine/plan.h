@@ -1,0 +1,115 @@
+/* A graph, arranged for vectors.
+ *
+ * Operators that exchange no signal can be stepped apart, and those with the same shape can share code.
+ * So a plan is a list of PARTS, each with code that runs for several MEMBERS: twenty like loops are one
+ * part with twenty members. In an engine a part has a COLUMN for each member and lane, and a ROW for each
+ * value, so that a vector holds one row of adjacent columns, whether they are lanes or loops. */
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/operators/graph.h"
+
+/* Noise is made for this many turns at a time. A source is a row for its key, then one for each turn. */
+#define ORR_NOISE_TURNS 16
+enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
+
+/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `rows`
+ * and `rings`, the order's `index`, the number of the `turn` and the `time`. */
+#define ORR_ENGINE_OPS(X)                                                                                    \
+    X(COPY, 1, REAL, a)                                                                                      \
+    X(TIME, 0, REAL, SPLAT(time))                                                                            \
+    X(NOISE, 0, REAL, rows[index + turn % ORR_NOISE_TURNS])                                                  \
+    X(TAP, 1, REAL, RING_TAP(&rings[index], turn, a))                                                        \
+    X(GATHER, 1, REAL, RING_GATHER(&rings[index], turn, a))                                                  \
+    X(PUSH, 1, REAL, RING_PUSH(&rings[index], turn, a))
+
+enum {
+    ORR_OP_CALL = ORR_OP_DRAW + 1,
+    ORR_ENGINE_OPS(ORR_OP_ENUMERATOR) ORR_ORDER_KINDS,
+};
+
+/* One instruction. A TABLE has its use in from[2]; a CALL has its arguments in the rows from from[0], and
+ * its results in those from `to`. The `index` of both is among the member's objects. */
+typedef struct {
+    uint16_t op;
+    uint8_t arity;
+    bool scratch; /* nothing but later orders reads the result */
+    uint32_t to, from[3], index;
+} orr_order;
+
+/* Orders that run together, on one turn. */
+typedef struct {
+    orr_span orders;
+    uint32_t turn;
+    uint32_t served; /* they call out of the library's vector code, so no kernel has them */
+} orr_block;
+
+typedef struct {
+    orr_turn turn;
+    orr_span sources; /* the first row, and the number of sources */
+} orr_part_turn;
+
+typedef struct {
+    uint32_t summarised; /* the first rows hold the signals that have statistics, */
+    uint32_t changing;   /* those below this are reset for each run, */
+    uint32_t fixed;      /* and those from this on are temporaries */
+    uint32_t rows, lines, objects;
+    orr_span start, scatter; /* orders that run for one column */
+} orr_part_shape;
+
+typedef struct {
+    orr_part_shape shape;
+    ORR_ARRAY(orr_order) orders;
+    ORR_ARRAY(orr_block) blocks; /* one tick */
+    ORR_ARRAY(orr_part_turn) turns;
+    uint32_t members;
+    ORR_ARRAY(double) defaults;      /* for each member, its fixed rows */
+    ORR_ARRAY(const void *) objects; /* for each member, its tables and calls */
+} orr_part;
+
+/* Where a value lives. */
+typedef struct {
+    uint32_t part, member, row;
+} orr_seat;
+
+typedef ORR_ARRAY(uint32_t) orr_indices;
+
+typedef struct {
+    orr_seat kept;    /* the row of how many values it keeps; the next is that of its initial value */
+    uint32_t length;  /* the row of how many it should keep */
+    uint32_t ring;    /* among those of its part */
+    orr_indices ages; /* the rows that its TAPs read */
+} orr_plan_line;
+
+typedef struct {
+    orr_indices signals, lines, noises, steps;
+    uint32_t turn; /* among those of its part */
+    orr_span derive; /* the orders that compute its coefficients */
+} orr_plan_operator;
+
+struct orr_plan {
+    const orr_graph *graph;
+    ORR_ARRAY(orr_part) parts;
+    orr_seat *seats[ORR_PLANT_SPACES]; /* but for inputs and the time */
+    ORR_ARRAY(orr_seat) * inputs;      /* each has a seat in every member that reads it */
+    orr_plan_operator *operators;
+    orr_plan_line *lines;
+    bool *summarised;      /* by signal */
+    uint64_t *noise_names; /* hashed */
+    size_t *memory_at;     /* where each call's memory starts in a lane's; the last is their sum */
+    size_t call_room;      /* the most arguments and results of any call */
+    GMutex lock;           /* of the kernels, which are all that changes */
+    GSList *kernels;
+};
+
+/* Lowering. */
+
+typedef struct orr_lowerer orr_lowerer;
+
+/* A step's level is above that of any step of another turn that it must follow. */
+orr_lowerer *orr_lowerer_new(orr_plan *plan, const uint32_t *step_levels);
+void orr_lowerer_free(orr_lowerer *lowerer);
+
+/* Adds the operators, which it sorts, to `part` as its next member, and seats their values there. `number`
+ * is the part's, or UINT32_MAX for a trial that is lowered only to learn its shape. */
+void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number);

@@ -1,0 +1,41 @@
+/* What the rows of the op tables need, for vectors of WIDTH doubles. A bool is a mask of all ones or all
+ * zeroes. This file is also pasted into kernels, once for each width, so it has macros and no functions. */
+
+#if WIDTH == 1
+
+#define VECTOR double
+#define AT(v, i) (v)
+#define SPLAT(x) (x)
+#define TRUTH(test) ((double)(test))
+#define IS(x) ((x) != 0)
+#define PICK(test, x, y) ((test) ? (x) : (y))
+
+#else
+
+typedef double vector __attribute__((vector_size(8 * WIDTH)));
+typedef __typeof__((vector){0} < (vector){0}) mask;
+#define VECTOR vector
+#define AT(v, i) (v)[i]
+#define SPLAT(x) ((x) - (vector){0})
+#define TRUTH(test) ((vector)(test))
+#define IS(x) ((mask)(x))
+#define PICK(test, x, y) ((vector)(((test) & (mask)(x)) | (~(test) & (mask)(y))))
+
+#endif
+
+/* The vector of `value` for each `column`. The compiler makes it one instruction where the CPU has one. */
+#define COLUMNWISE(value)                                                                                    \
+    ({                                                                                                       \
+        VECTOR columns;                                                                                      \
+        _Pragma("GCC unroll 8") for (int column = 0; column < WIDTH; column++) AT(columns, column) = value;  \
+        columns;                                                                                             \
+    })
+#define CALL1(f, a) COLUMNWISE(__builtin_##f(AT(a, column)))
+
+#define RING_GATHER(ring, turn, age)                                                                         \
+    COLUMNWISE((ring)->rows[orr_ring_slot(ring, turn, AT(age, column)) * WIDTH + column])
+#define RING_TAP(ring, turn, age)                                                                            \
+    (WIDTH == 1 || __builtin_expect((ring)->alike, 1)                                                        \
+         ? ((VECTOR *)(ring)->rows)[orr_ring_slot(ring, turn, AT(age, 0))]                                   \
+         : RING_GATHER(ring, turn, age))
+#define RING_PUSH(ring, turn, value) (((VECTOR *)(ring)->rows)[(turn) & (ring)->mask] = (value))
