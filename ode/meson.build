@@ -1,1 +1,1 @@
-sources += files()
+sources += files('curve.c', 'envelope.c', 'explicit.c', 'gsl.c', 'radau.c', 'stepper.c')

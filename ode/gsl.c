@@ -1,0 +1,239 @@
+/* GSL's methods, kept from the cases in which they abort or succeed with a wrong answer. */
+#include "ode/methods.h"
+
+#include <float.h>
+#include <gsl/gsl_errno.h>
+
+enum {
+    MOST_CALLS = 4096,    /* between resets, which bounds the cost of a replay */
+    LARGEST_DENSE = 2000, /* variables, for the methods that keep a dense matrix */
+};
+
+const char *const orr_method_names[ORR_METHODS + 1] = {"auto",   "rk2",   "rk4",     "rkf45",
+                                                       "rkck",   "rk8pd", "rk1imp",  "rk2imp",
+                                                       "rk4imp", "bsimp", "msadams", "msbdf"};
+
+struct orr_gsl {
+    gsl_odeiv2_system functions;
+    gsl_odeiv2_driver *driver;
+    orr_solver_options options;
+    const orr_system *system;
+    orr_workspace *work;
+    uint32_t calls;   /* of the stepper's, how many the driver has seen */
+    unsigned order;   /* before the last accepted call */
+    uint32_t culprit; /* whose rate was not finite */
+    double y[];       /* where those calls led */
+};
+
+static int give_rates(double time, const double y[], double rates[], void *data) {
+    struct orr_gsl *gsl = data;
+    gsl->system->rates(gsl->system->data, time, y, rates);
+    for (gsl->culprit = 0; gsl->culprit < gsl->functions.dimension; gsl->culprit++)
+        if (!isfinite(rates[gsl->culprit]))
+            return GSL_EBADFUNC;
+    return GSL_SUCCESS;
+}
+
+/* GSL aborts on an exactly singular Newton matrix, such as y' = y gives with a step of 1. So each entry is
+ * moved by its own few parts in 10^11, which only steers the iteration. */
+static int give_jacobian(double time, const double y[], double *matrix, double by_time[], void *data) {
+    struct orr_gsl *gsl = data;
+    size_t size = gsl->functions.dimension;
+    double nudge = sqrt(DBL_EPSILON) * MAX(fabs(time), 1);
+    nudge = MIN(time + nudge, MAX(gsl->system->limit, time + nudge / 1024)) - time;
+    gsl->system->rates(gsl->system->data, time, y, matrix);
+    gsl->system->rates(gsl->system->data, time + nudge, y, by_time);
+    for (size_t i = 0; i < size; i++)
+        by_time[i] = isfinite(by_time[i] - matrix[i]) ? (by_time[i] - matrix[i]) / nudge : 0;
+    orr_entries *entries = &gsl->work->gsl_jacobian;
+    entries->length = 0;
+    gsl->system->jacobian(gsl->system->data, time, y, entries);
+    memset(matrix, 0, size * size * sizeof *matrix);
+    ORR_EACH(entry, entries) {
+        size_t place = entry->row * size + entry->column;
+        matrix[place] += entry->value * (1 + 1e-11 * sqrt((double)(place % 61) + G_PI));
+    }
+    return GSL_SUCCESS;
+}
+
+/* `auto` as a GSL step type. It takes as many steps of its own as the tolerances need, so it reports no
+ * error. */
+
+static void *auto_alloc(size_t size) {
+    (void)size;
+    return g_new0(orr_stepper, 1);
+}
+
+static int auto_apply(void *state, size_t size, double time, double step, double y[], double error[],
+                      const double rates_in[], double rates_out[], const gsl_odeiv2_system *functions) {
+    (void)rates_in;
+    const struct orr_gsl *gsl = functions->params;
+    orr_stepper *stepper = state;
+    orr_system system = *gsl->system;
+    system.limit = time + step;
+    orr_stepper_reset(stepper, &gsl->options, time);
+    for (size_t i = 0; i < size; i++)
+        *orr_array_push(&stepper->curves) = (orr_curve){{y[i]}};
+    while (stepper->end < system.limit && !stepper->fault)
+        orr_stepper_advance(stepper, &system, gsl->work, stepper->end);
+    if (stepper->fault)
+        return GSL_EBADFUNC;
+    for (uint32_t i = 0; i < size; i++) {
+        y[i] = orr_stepper_value(stepper, i, stepper->end);
+        error[i] = 0;
+    }
+    return rates_out ? GSL_ODEIV_FN_EVAL(functions, stepper->end, y, rates_out) : GSL_SUCCESS;
+}
+
+static int auto_set_driver(G_GNUC_UNUSED void *state, G_GNUC_UNUSED const gsl_odeiv2_driver *driver) {
+    return GSL_SUCCESS;
+}
+
+static int auto_reset(G_GNUC_UNUSED void *state, G_GNUC_UNUSED size_t size) {
+    return GSL_SUCCESS;
+}
+
+static unsigned auto_order(void *state) {
+    return ((orr_stepper *)state)->stiff ? 13 : 8;
+}
+
+static void auto_free(void *state) {
+    orr_state_clear(&orr_stepper_layout, state);
+    g_free(state);
+}
+
+static const gsl_odeiv2_step_type *step_type_of(orr_method method) {
+    static const gsl_odeiv2_step_type automatic = {
+        "auto", 0, 1, auto_alloc, auto_apply, auto_set_driver, auto_reset, auto_order, auto_free};
+    const gsl_odeiv2_step_type *types[ORR_METHODS] = {&automatic,
+                                                      gsl_odeiv2_step_rk2,
+                                                      gsl_odeiv2_step_rk4,
+                                                      gsl_odeiv2_step_rkf45,
+                                                      gsl_odeiv2_step_rkck,
+                                                      gsl_odeiv2_step_rk8pd,
+                                                      gsl_odeiv2_step_rk1imp,
+                                                      gsl_odeiv2_step_rk2imp,
+                                                      gsl_odeiv2_step_rk4imp,
+                                                      gsl_odeiv2_step_bsimp,
+                                                      gsl_odeiv2_step_msadams,
+                                                      gsl_odeiv2_step_msbdf};
+    return types[method];
+}
+
+void orr_gsl_free(struct orr_gsl *gsl) {
+    gsl_odeiv2_driver_free(gsl->driver);
+    g_free(gsl);
+}
+
+bool orr_gsl_is_wanted(const orr_stepper *stepper, const orr_system *system) {
+    orr_method method = stepper->options.method;
+    return method != ORR_METHOD_AUTO && !system->algebraic &&
+           !(system->driven && method >= ORR_METHOD_MSADAMS);
+}
+
+static bool fits(const struct orr_gsl *gsl, const orr_stepper *stepper) {
+    return gsl->functions.dimension == stepper->curves.length &&
+           gsl->options.method == stepper->options.method && gsl->options.rtol == stepper->options.rtol &&
+           gsl->options.atol == stepper->options.atol;
+}
+
+const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_system *system,
+                                            orr_workspace *work) {
+    const orr_solver_options *options = &stepper->options;
+    uint32_t size = stepper->curves.length;
+    if (options->method >= ORR_METHOD_RK1IMP && options->method != ORR_METHOD_MSADAMS && size > LARGEST_DENSE)
+        return NULL;
+    if (stepper->gsl && !fits(stepper->gsl, stepper))
+        g_clear_pointer(&stepper->gsl, orr_gsl_free);
+    if (!stepper->gsl) {
+        struct orr_gsl *gsl = stepper->gsl = g_malloc0(sizeof *gsl + size * sizeof(double));
+        gsl->functions = (gsl_odeiv2_system){give_rates, give_jacobian, size, gsl};
+        gsl->options = *options;
+        gsl->driver = gsl_odeiv2_driver_alloc_y_new(&gsl->functions, step_type_of(options->method), 1,
+                                                    MAX(options->atol, DBL_MIN), options->rtol);
+    }
+    stepper->gsl->system = system;
+    stepper->gsl->work = work;
+    return stepper->gsl->driver;
+}
+
+/* Steps from `gsl->y` into `out`: the new values, their errors and their rates. */
+static int call(struct orr_gsl *gsl, double time, double step, double *out) {
+    size_t size = gsl->functions.dimension;
+    gsl->calls++;
+    memcpy(out, gsl->y, size * sizeof *out);
+    return gsl_odeiv2_step_apply(gsl->driver->s, time, step, out, out + size, NULL, out + 2 * size,
+                                 &gsl->functions);
+}
+
+static void accept(struct orr_gsl *gsl, unsigned order, const double *out) {
+    gsl->order = order;
+    memcpy(gsl->y, out, gsl->functions.dimension * sizeof *out);
+}
+
+/* Brings the driver to where the stepper's calls led, or to the trial's start if there are none. */
+static void catch_up(orr_trial *trial, double *out) {
+    orr_stepper *stepper = trial->stepper;
+    struct orr_gsl *gsl = stepper->gsl;
+    if (!stepper->calls.length) {
+        orr_array_resize(&stepper->origin, trial->size);
+        memcpy(stepper->origin.at, trial->y, trial->size * sizeof(double));
+    } else if (gsl->calls == stepper->calls.length) {
+        return;
+    }
+    gsl_odeiv2_driver_reset(gsl->driver);
+    gsl->calls = 0;
+    accept(gsl, 0, stepper->origin.at);
+    ORR_EACH(past, &stepper->calls) {
+        unsigned order = gsl_odeiv2_step_order(gsl->driver->s);
+        call(gsl, past->time, past->step, out);
+        if (past->accepted)
+            accept(gsl, order, out);
+    }
+}
+
+/* Sets the trial's error, to 0 or more than 1, and returns the next step. */
+static double judge(orr_trial *trial, int status, const double *out) {
+    struct orr_gsl *gsl = trial->stepper->gsl;
+    const double *errors = out + trial->size;
+    trial->error = status == GSL_SUCCESS ? 0 : status == GSL_EBADFUNC ? NAN : INFINITY;
+    if (status == GSL_EBADFUNC)
+        trial->culprit = gsl->culprit;
+    for (uint32_t i = 0; status == GSL_SUCCESS && i < trial->size; i++)
+        if (!isfinite(out[i] + errors[i]))
+            orr_trial_blame(trial, i, NAN);
+    double next = trial->step;
+    if (trial->error != 0)
+        return next / 2;
+    if (!trial->stepper->options.step &&
+        gsl_odeiv2_control_hadjust(gsl->driver->c, gsl->driver->s, out, errors, errors + trial->size,
+                                   &next) == GSL_ODEIV_HADJ_DEC)
+        trial->error = 2;
+    return next;
+}
+
+double orr_try_gsl(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    if (!orr_stepper_driver(stepper, trial->system, trial->work)) {
+        stepper->fault = ORR_FAULT_TOO_LARGE;
+        return trial->error = INFINITY;
+    }
+    struct orr_gsl *gsl = stepper->gsl;
+    orr_array_reserve(&trial->work->gsl, 3 * (size_t)trial->size);
+    double *out = trial->work->gsl.at;
+    catch_up(trial, out);
+    unsigned order = gsl_odeiv2_step_order(gsl->driver->s);
+    double next = judge(trial, call(gsl, trial->time, trial->step, out), out);
+    bool accepted = trial->error == 0;
+    *orr_array_push(&stepper->calls) = (orr_gsl_call){trial->time, trial->step, accepted};
+    if (accepted)
+        accept(gsl, order, out);
+    for (uint32_t i = 0; accepted && i < trial->size; i++)
+        trial->curves[i].term[1] += out[i] - orr_curve_at(&trial->curves[i], 1);
+    /* After a rejection, the multistep methods abort if their order has fallen by two. */
+    bool spoilt =
+        isnan(trial->error) || (!accepted && gsl_odeiv2_step_order(gsl->driver->s) + 1 < gsl->order);
+    if (stepper->options.method < ORR_METHOD_MSADAMS || spoilt || stepper->calls.length >= MOST_CALLS)
+        stepper->calls.length = 0;
+    return next;
+}

@@ -1,0 +1,94 @@
+/* Steps one system of equations. Every method leaves a curve for each variable, accurate to the tolerance
+ * over the whole step, and all that the next step depends on is declared state. */
+#pragma once
+
+#include "ode/curve.h"
+#include "ode/envelope.h"
+#include <gsl/gsl_odeiv2.h>
+#include <orrery/rates.h>
+
+/* Nothing is integrated past this time. */
+#define ORR_END_OF_TIME 1e30
+
+typedef struct {
+    void (*rates)(void *data, double time, const double *y, double *rates);
+    /* Appends the entries that are finite and not zero. */
+    void (*jacobian)(void *data, double time, const double *y, orr_entries *entries);
+    void *data;
+    bool algebraic; /* `rates` gives the values themselves, which are only to be traced */
+    bool driven;    /* the rates read other systems' curves, so past steps cannot be replayed */
+    double limit;   /* the step may go no further */
+    double grain;   /* an algebraic step this short is accepted as it is */
+} orr_system;
+
+/* Memory that a step needs only while it is taken. All zeroes is an empty one. */
+typedef struct {
+    ORR_ARRAY(double) y, stages, gsl;
+    ORR_ARRAY(orr_curve) curves;
+    ORR_ARRAY(orr_quad) modes;
+    orr_entries jacobian, gsl_jacobian;
+    orr_envelope envelope;
+} orr_workspace;
+
+void orr_workspace_clear(orr_workspace *work);
+
+typedef enum {
+    ORR_FAULT_NONE,
+    ORR_FAULT_NOT_FINITE,
+    ORR_FAULT_TOO_FAST, /* no step is short enough */
+    ORR_FAULT_CRAWLING, /* steps stay tiny and get nowhere */
+    ORR_FAULT_FIXED_STEP,
+    ORR_FAULT_TOO_LARGE,
+    ORR_FAULTS,
+} orr_fault;
+
+/* One call of a GSL stepper. Their history is private, so a copy repeats the calls since the last reset. */
+typedef struct {
+    double time, step;
+    bool accepted;
+} orr_gsl_call;
+
+typedef struct {
+    double start, end, per_time; /* of the present step; `per_time` is 0 once it is cut */
+    ORR_ARRAY(orr_curve) curves;
+    double natural;         /* the step that the tolerances would allow next, or 0 if unknown */
+    double cut_at, life[2]; /* the last cut, and the two spans between cuts before it */
+    double contraction;     /* of Newton's method in the last implicit step */
+    bool stiff;
+    uint8_t votes;    /* for changing `stiff` */
+    uint8_t patience; /* short steps to go before the low-order pair is tried again */
+    uint8_t fault;    /* an orr_fault: why there is no going past `end` */
+    uint32_t culprit, crawls;
+    orr_solver_options options;
+    ORR_ARRAY(double) origin;
+    ORR_ARRAY(orr_gsl_call) calls;
+    struct orr_gsl *gsl; /* made on demand; not state */
+} orr_stepper;
+
+extern const orr_layout orr_solver_options_layout, orr_stepper_layout;
+
+static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {
+    return (time - stepper->start) * stepper->per_time;
+}
+
+static inline double orr_stepper_value(const orr_stepper *stepper, uint32_t index, double time) {
+    return orr_curve_at(&stepper->curves.at[index], orr_stepper_fraction(stepper, time));
+}
+
+/* The variable's path from one time to another. */
+orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double from, double to);
+
+/* Whether a run could use these; if not, `*why` says what is wrong. */
+bool orr_solver_options_check(const orr_solver_options *options, const char **why);
+/* Forgets all but its memory, and leaves it cut at `now` with no variables. */
+void orr_stepper_reset(orr_stepper *stepper, const orr_solver_options *options, double now);
+/* Drops what lies after `now`. The curves become constants, which the caller may change, add to or
+ * remove, as it may the options and the system, before the next step. */
+void orr_stepper_cut(orr_stepper *stepper, double now);
+/* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. */
+void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
+
+/* GSL's objects for the system. Under `auto` the step type is one of Orrery's own. They last until the
+ * stepper next changes, and work while `system` and `work` do. NULL if the system is too large. */
+const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_system *system,
+                                            orr_workspace *work);
