@@ -1,1 +1,1 @@
-sources += files()
+sources += files('distributions.c', 'draws.c', 'sampler.c', 'stream.c', 'ziggurat.c')

@@ -1,1 +1,1 @@
-sources += files()
+sources += files('histogram.c', 'inference.c', 'moments.c', 'sketch.c')

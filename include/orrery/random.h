@@ -139,8 +139,6 @@ ORR_API orr_sampler *orr_sampler_new_empirical(const double *values, const doubl
 ORR_API orr_sampler *orr_sampler_new_arrivals(const double *times, const double *rates, size_t count,
                                               bool linear, orr_place place, GError **error);
 ORR_API double orr_sampler_draw(const orr_sampler *sampler, orr_stream *stream, double now);
-/* For arrivals, the wait in which one is expected. */
-ORR_API double orr_sampler_mean(const orr_sampler *sampler, double now);
 ORR_API void orr_sampler_free(orr_sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_sampler, orr_sampler_free)
 

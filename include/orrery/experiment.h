@@ -1,0 +1,172 @@
+/* Experiments: many runs of a model, over threads and MPI ranks, by its `runs`, `sweep`, `warmup`,
+ * `batches` and `precision`. No result depends on the threads, the ranks or the grouping into lanes.
+ *
+ * Runs are merged and reported in run order: each sweep point in turn for a block of runs (up to 1,024),
+ * then each for the next block. */
+#pragma once
+
+#include <orrery/events.h>
+#include <orrery/snapshot.h>
+
+G_BEGIN_DECLS
+
+typedef struct orr_experiment orr_experiment;
+
+/* All zeroes does what the model says, on every core. */
+typedef struct {
+    /* What to run. A restored experiment keeps what it was saved with. */
+    bool has_seed; /* `seed` replaces the model's */
+    uint64_t seed;
+    uint64_t runs; /* at each point; replaces the model's `runs` and `precision` */
+    bool has_run;  /* replays `run` alone, at each point */
+    uint64_t run;
+    /* How. */
+    unsigned threads; /* on each rank */
+    unsigned lanes;   /* the most runs that share a lane engine */
+    orr_kernel kernel;
+    bool alone;           /* stays on this rank */
+    bool discard_paused;  /* keeps no state of runs paused at `until`, so they cannot go on or be saved */
+    const orr_code *code; /* C code that paused runs refer to; it must outlive the experiment */
+    const char *spool;    /* the folder for output that is waiting its turn; by default the temporary one */
+} orr_experiment_options;
+
+/* `options` may be NULL. This compiles every sweep point, and runs nothing. */
+ORR_API orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_options *options,
+                                           GError **error);
+ORR_API void orr_experiment_free(orr_experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_experiment, orr_experiment_free)
+
+/* Saves results and paused runs, replacing `path` atomically and durably. */
+ORR_API bool orr_experiment_save(const orr_experiment *experiment, const char *path, GError **error);
+ORR_API orr_experiment *orr_experiment_restore(const char *path, const orr_experiment_options *options,
+                                               GError **error);
+
+/* This process's MPI rank, or 0. Under a launcher it starts MPI, unless the host has. Every rank makes the
+ * same calls with the same sink; only rank 0 is sent output, has results, and should save. */
+ORR_API int orr_experiment_rank(void);
+
+/* Known before it runs. The names are those of all points together; where a point lacks one, its values
+ * are NaN. */
+typedef struct {
+    orr_model *model; /* of the first point */
+    uint64_t seed;
+    uint64_t first_run, runs, most_runs; /* at each point; `precision` may go on to `most_runs` */
+    size_t point_count;                  /* 1 without a sweep */
+    size_t swept_count;
+    const char *const *swept;
+    size_t series_count; /* a row is the time and then these */
+    const char *const *series;
+    size_t result_count;
+    const char *const *results;
+    size_t drawn_count;
+    const char *const *drawn;
+    double rows; /* of all `runs` at all points if none ends early; NaN if there is no telling */
+} orr_experiment_facts;
+
+ORR_API const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experiment);
+/* The value of a swept parameter at a point, as it was written. */
+ORR_API const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept);
+
+/* Output. What a callback is given lasts until it returns. */
+
+typedef struct {
+    size_t point;
+    uint64_t run;
+    size_t count, width; /* `width` is 1 + series_count */
+    const double *values;
+} orr_rows;
+
+typedef struct {
+    size_t point;
+    uint64_t run, noise_key;
+    orr_run_status status;
+    double time;
+    orr_work work;
+    const double *drawn;        /* one for each of the facts' `drawn` */
+    const orr_figures *figures; /* one for each of the facts' `results` */
+    const char *failure;        /* the cause, or NULL */
+} orr_run_record;
+
+/* Every member is optional. Nothing is recorded or traced unless it has a callback. */
+typedef struct {
+    void *data;
+    /* On the calling thread, in run order. `text` is what the matching formatter appended. Returning false
+     * ends the experiment with that error. */
+    bool (*rows)(void *data, const orr_rows *rows, const char *text, size_t length, GError **error);
+    bool (*run)(void *data, const orr_run_record *record, const char *text, size_t length, GError **error);
+    bool (*trace)(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error);
+    uint64_t traced_runs; /* how many runs of each point to trace; 0 for all */
+    /* On any thread of any rank, several at once. */
+    void (*format_rows)(void *data, const orr_rows *rows, GString *text);
+    void (*format_run)(void *data, const orr_run_record *record, GString *text);
+    bool (*wants_trace)(void *data, size_t point, uint64_t run, const orr_trace *trace);
+
+    /* On the calling thread, about ten times a second. `fraction` is NaN if there is no telling. */
+    void (*progress)(void *data, double fraction, uint64_t runs_done);
+    /* Once this is not 0 the runs in flight pause. A signal handler may set it. */
+    const volatile int *cancel;
+    /* Saves there every so many seconds of wall time, without disturbing the runs. */
+    const char *checkpoint;
+    double checkpoint_every;
+} orr_sink;
+
+typedef enum {
+    ORR_EXPERIMENT_ERROR,    /* it could not go on; a failed run is not this, but is listed in the summary */
+    ORR_EXPERIMENT_FINISHED, /* every run has ended */
+    ORR_EXPERIMENT_PAUSED,   /* at `until`; results include the paused runs, as they stand */
+    ORR_EXPERIMENT_CANCELLED /* results are of the runs that had ended */
+} orr_experiment_status;
+
+/* Runs each run to `until` (INFINITY for its end), or on from where it paused. `sink` may be NULL. */
+ORR_API orr_experiment_status orr_experiment_run(orr_experiment *experiment, double until,
+                                                 const orr_sink *sink, GError **error);
+
+/* Results. They last until the experiment runs again. */
+
+enum { ORR_MAX_LISTED_FAILURES = 100 };
+
+typedef struct {
+    uint64_t planned, counted, failed; /* runs, over all points; the rest are unfinished */
+    /* For the first failed runs: "run 3 (gain = 1.5) failed: cause". Ended by NULL. */
+    const char *const *failures;
+    orr_work work;       /* `events`, `steps` and `ode_steps` of all runs; the rest of the first */
+    double warmup;       /* the time at which statistics restarted */
+    bool unsettled;      /* `warmup: auto` found a result still drifting halfway through the pilot runs */
+    bool imprecise;      /* `precision` has not been reached */
+    const char *blocked; /* who was left waiting, if the first run ran dry; or NULL */
+} orr_summary;
+
+ORR_API const orr_summary *orr_experiment_summary(const orr_experiment *experiment);
+/* The first run of a point, even if it failed or is paused; NULL if it has not started. */
+ORR_API const orr_run_record *orr_experiment_first(const orr_experiment *experiment, size_t point);
+/* The index of a name in the facts' `results`, or result_count. */
+ORR_API size_t orr_experiment_find(const orr_experiment *experiment, const char *name);
+
+/* The members of orr_figures, in order. */
+typedef enum { ORR_FINAL, ORR_COUNT, ORR_MEAN, ORR_VARIANCE, ORR_MIN, ORR_MAX, ORR_STATISTICS } orr_statistic;
+ORR_API const char *orr_statistic_name(orr_statistic statistic);
+ORR_API double orr_figures_get(const orr_figures *figures, orr_statistic statistic);
+
+/* Each of these has one observation for each run or batch: see orr_figures_ci95(). */
+
+ORR_API orr_figures orr_experiment_across(const orr_experiment *experiment, size_t point, size_t result,
+                                          orr_statistic statistic);
+typedef enum { ORR_FIRST_POINT, ORR_PREVIOUS_POINT } orr_baseline;
+/* A point less its baseline, paired run by run. */
+ORR_API orr_figures orr_experiment_difference(const orr_experiment *experiment, size_t point,
+                                              orr_baseline baseline, size_t result, orr_statistic statistic);
+/* The means of the `batches` of a point's first run. */
+ORR_API orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result);
+
+/* What the model's `statistics` asked of a result, in a point's first run. */
+typedef struct {
+    size_t quantile_count;
+    const double *probabilities, *quantiles;
+    const orr_histogram *histogram; /* with the bins asked for, or else automatic ones; or NULL */
+    size_t history_count;
+    const double *history; /* pairs of time and value */
+} orr_details;
+
+ORR_API orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result);
+
+G_END_DECLS
