@@ -1,0 +1,19 @@
+/* Processes that are written as steps. Each is an ordinary kind of process, whose function runs the
+ * compiled steps. Its frame is doubles: its locals in written order, its own handle, and then what its
+ * steps need. One that is started with a frame of zeroes gives its locals their defaults as it starts. */
+#pragma once
+
+#include "environments/model.h"
+
+/* Pass 1: registers a process, or a trigger's `do`, with the prototype's timeline. Returns its kind. */
+uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *full_name,
+                            const orr_spec *spec);
+/* After pass 1, parents first: declares the tallies that its steps record. */
+void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *spec);
+/* Pass 2. */
+void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind);
+
+/* Starts an instance at a time, with the process's `priority`. */
+void orr_steps_spawn(orr_run *run, uint32_t kind, double at);
+/* After a load: whether every such process is at a step that waits. */
+bool orr_steps_validate(const orr_run *run, GError **error);
