@@ -1,12 +1,14 @@
-/* Writes a plan's blocks as C. The arithmetic is the text of the tables that the interpreter is built from. */
+/* Writes a plan's blocks as C. The arithmetic is the text of the tables that the interpreter is built from.
+ */
 #include "core/engine/kernel.h"
 #include "core/engine/prelude.h"
 
 #define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c) (" #code ")\n"
 #define OP_NAME(name, ...) [ORR_OP_##name] = #name,
 
-static const char op_macros[] = "#define ORR_NOISE_TURNS " G_STRINGIFY(ORR_NOISE_TURNS) "\n" ORR_INLINE_OPS(OP_MACRO)
-    ORR_ENGINE_OPS(OP_MACRO);
+static const char op_macros[] =
+    "#define ORR_NOISE_TURNS " G_STRINGIFY(ORR_NOISE_TURNS) "\n" ORR_INLINE_OPS(OP_MACRO)
+        ORR_ENGINE_OPS(OP_MACRO);
 static const char *const op_names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
 
 typedef struct {
@@ -63,15 +65,16 @@ static void emit_part(GString *text, GString *table, const orr_part *part, size_
             continue;
         }
         g_string_append_printf(table, "block_%zu_%u,\n", number, block->orders.first);
-        g_string_append_printf(text,
-                               "static void block_%zu_%u(double *restrict first, const orr_ring *restrict rings, "
-                               "__SIZE_TYPE__ strips, uint64_t turn, double time) {\n"
-                               "VECTOR *rows = (VECTOR *)first;\ndo {\n",
-                               number, block->orders.first);
+        g_string_append_printf(
+            text,
+            "static void block_%zu_%u(double *restrict first, const orr_ring *restrict rings, "
+            "__SIZE_TYPE__ strips, uint64_t turn, double time) {\n"
+            "VECTOR *rows = (VECTOR *)first;\ndo {\n",
+            number, block->orders.first);
         for (uint32_t i = 0; i < block->orders.count; i++)
             emit_order(&out, block, block->orders.first + i);
-        g_string_append_printf(text, "rows += %u;\nrings += %u;\n} while (WIDTH > 1 && --strips);\n}\n", part->shape.rows,
-                               part->shape.lines);
+        g_string_append_printf(text, "rows += %u;\nrings += %u;\n} while (WIDTH > 1 && --strips);\n}\n",
+                               part->shape.rows, part->shape.lines);
     }
 }
 

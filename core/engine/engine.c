@@ -32,7 +32,8 @@ static void reset_rows(const orr_frame *frame, uint32_t rows) {
     const orr_part *part = frame->part;
     for (uint32_t strip = 0; strip < frame->strips; strip++)
         for (uint32_t offset = 0; offset < frame->width; offset++) {
-            size_t column = frame->columns.first + MIN(strip * frame->width + offset, frame->columns.count - 1);
+            size_t column =
+                frame->columns.first + MIN(strip * frame->width + offset, frame->columns.count - 1);
             const double *defaults = part->defaults.at + column / frame->lanes * part->shape.fixed;
             double *to = frame->rows + (size_t)strip * part->shape.rows * frame->width + offset;
             for (size_t row = 0; row < rows; row++)
@@ -70,7 +71,8 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *par
 static bool make_batches(orr_engine *engine) {
     const orr_plan *plan = engine->plan;
     size_t count = 0;
-    ORR_EACH(part, &plan->parts) count += divide_up((size_t)part->members * engine->lane_count, ORR_BATCH_COLUMNS);
+    ORR_EACH(part, &plan->parts)
+        count += divide_up((size_t)part->members * engine->lane_count, ORR_BATCH_COLUMNS);
     if (count > UINT32_MAX / ORR_BATCH_COLUMNS)
         return false;
     engine->batches = g_try_new0(orr_batch, count + 1);
@@ -81,7 +83,8 @@ static bool make_batches(orr_engine *engine) {
     uint32_t first_block = 0;
     ORR_EACH(part, &plan->parts) {
         engine->part_batches[part - plan->parts.at] = &engine->batches[engine->batch_count];
-        for (size_t first = 0; first < (size_t)part->members * engine->lane_count; first += ORR_BATCH_COLUMNS) {
+        for (size_t first = 0; first < (size_t)part->members * engine->lane_count;
+             first += ORR_BATCH_COLUMNS) {
             orr_batch *batch = &engine->batches[engine->batch_count++];
             batch->first_block = first_block;
             if (!make_batch(engine, batch, part, first))
@@ -92,7 +95,8 @@ static bool make_batches(orr_engine *engine) {
     return true;
 }
 
-orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_options *options, GError **error) {
+orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_options *options,
+                           GError **error) {
     const orr_graph *graph = plan->graph;
     orr_engine_options chosen = options ? *options : (orr_engine_options){0};
     g_autoptr(orr_engine) engine = g_new(orr_engine, 1);
@@ -102,13 +106,13 @@ orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_opti
         .machine = orr_machine_pick(chosen.width),
         .lane_count = lanes,
         .lanes = g_try_new0(orr_lane, lanes),
-        .inputs = g_try_new(double, (size_t)lanes *graph->input_count + 1),
+        .inputs = g_try_new(double, (size_t)lanes * graph->input_count + 1),
         .memory = g_try_new0(double, lanes * plan->memory_at[graph->calls.length] + 1),
         .call_room = g_new(double, plan->call_room + 1),
     };
     if (!engine->lanes || !engine->inputs || !engine->memory || !make_batches(engine)) {
-        orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "there is not enough memory for %u lanes of the plant",
-                      lanes);
+        orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
+                      "there is not enough memory for %u lanes of the plant", lanes);
         return NULL;
     }
     engine->kernel = orr_kernel_choose(plan, engine->machine, lanes, &chosen);
@@ -149,7 +153,8 @@ void orr_engine_retime(orr_engine *engine, int64_t tick) {
         orr_clock *clock = batch->clocks;
         ORR_EACH(each, &batch->frame.part->turns) {
             int64_t number = orr_turn_number(each->turn, tick);
-            *clock++ = (orr_clock){INT64_MIN, number * each->turn.period + each->turn.phase, number - 1, ORR_NO_NOISE};
+            *clock++ = (orr_clock){INT64_MIN, number * each->turn.period + each->turn.phase, number - 1,
+                                   ORR_NO_NOISE};
         }
     }
 }
@@ -184,8 +189,8 @@ orr_backend orr_engine_backend(const orr_engine *engine) {
 
 /* Stepping. */
 
-static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order, double *rows,
-                       uint32_t lane) {
+static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order,
+                       double *rows, uint32_t lane) {
     orr_engine *engine = frame->engine;
     if (engine->lanes[lane].frozen)
         return;
@@ -222,7 +227,8 @@ static void draw_noise(const orr_batch *batch, orr_span sources, uint64_t block)
     const orr_machine *wide = frame->engine->machine;
     for (size_t strip = 0; strip < frame->strips; strip++)
         (frame->width == 1 ? wide->draw_alone : wide->draw)(
-            frame->rows + (strip * frame->part->shape.rows + sources.first) * frame->width, sources.count, block);
+            frame->rows + (strip * frame->part->shape.rows + sources.first) * frame->width, sources.count,
+            block);
 }
 
 /* Starts the turns that fall on `tick`, and gives the next tick that has one. */
@@ -245,7 +251,8 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
 
 static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, int64_t tick) {
     const orr_frame *frame = &batch->frame;
-    const orr_native_block *native = engine->kernel.blocks ? engine->kernel.blocks + batch->first_block : NULL;
+    const orr_native_block *native =
+        engine->kernel.blocks ? engine->kernel.blocks + batch->first_block : NULL;
     const orr_block *blocks = frame->part->blocks.at;
     double time = (double)tick * engine->graph->dt;
     for (uint32_t i = 0, count = frame->part->blocks.length; i < count; i++) {
@@ -263,7 +270,8 @@ static void summarise(const orr_engine *engine, const orr_batch *batch) {
     const orr_frame *frame = &batch->frame;
     for (size_t strip = 0; strip < frame->strips; strip++)
         engine->machine->summarise(frame->rows + strip * frame->part->shape.rows * frame->width,
-                                   batch->planes + strip * ORR_PLANES * batch->plane_length, batch->plane_length);
+                                   batch->planes + strip * ORR_PLANES * batch->plane_length,
+                                   batch->plane_length);
 }
 
 static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {

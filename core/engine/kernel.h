@@ -3,7 +3,8 @@
 
 #include "core/engine/machine.h"
 
-typedef void (*orr_native_block)(double *rows, const orr_ring *rings, size_t strips, uint64_t turn, double time);
+typedef void (*orr_native_block)(double *rows, const orr_ring *rings, size_t strips, uint64_t turn,
+                                 double time);
 
 /* C for `orr_blocks`, an array with an entry for each block of each part, NULL for those that are served.
  * With `alone`, a part that has one member gets scalar code. It holds no text from the model. */
@@ -39,5 +40,6 @@ typedef struct {
 
 orr_kernel_choice orr_kernel_choose(orr_plan *plan, const orr_machine *machine, uint32_t lanes,
                                     const orr_engine_options *options);
-/* Starts the compiler if the work repays it, and takes the kernel if it is ready. `ticks` are about to run. */
+/* Starts the compiler if the work repays it, and takes the kernel if it is ready. `ticks` are about to run.
+ */
 void orr_kernel_review(orr_kernel_choice *choice, double ticks);

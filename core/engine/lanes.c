@@ -23,7 +23,8 @@ static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
     for (uint32_t index = 0; index < engine->plan->parts.length; index++) {
         const orr_part *part = &engine->plan->parts.at[index];
         for (uint32_t member = 0; member < part->members; member++)
-            run_column(engine, (orr_seat){index, member}, lane, scatter ? part->shape.scatter : part->shape.start);
+            run_column(engine, (orr_seat){index, member}, lane,
+                       scatter ? part->shape.scatter : part->shape.start);
     }
 }
 
@@ -44,7 +45,8 @@ const GError *orr_engine_failure(const orr_engine *engine, uint32_t lane) {
 void orr_engine_initialise(orr_engine *engine, uint32_t lane) {
     const orr_plan *plan = engine->plan;
     g_clear_error(&engine->lanes[lane].failure);
-    memset(orr_engine_memory(engine, lane, 0), 0, plan->memory_at[engine->graph->calls.length] * sizeof(double));
+    memset(orr_engine_memory(engine, lane, 0), 0,
+           plan->memory_at[engine->graph->calls.length] * sizeof(double));
     run_members(engine, lane, false);
     for (uint32_t i = 0; i < engine->graph->lines.length; i++) {
         orr_seat initial = plan->lines[i].kept;
@@ -70,7 +72,8 @@ void orr_engine_set_key(orr_engine *engine, uint32_t lane, uint64_t seed, uint64
         orr_seat seat = engine->plan->seats[ORR_PLANT_NOISE][i];
         orr_column column = orr_column_of(engine, seat, lane);
         write_key(engine, run_key, i, orr_column_at(column, seat.row));
-        column.batch->clocks[engine->plan->operators[engine->graph->noises.at[i].owner].turn].noise = ORR_NO_NOISE;
+        column.batch->clocks[engine->plan->operators[engine->graph->noises.at[i].owner].turn].noise =
+            ORR_NO_NOISE;
     }
 }
 
@@ -104,7 +107,8 @@ double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input)
 
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value) {
     engine->inputs[(size_t)lane * engine->graph->input_count + input] = value;
-    ORR_EACH(seat, &engine->plan->inputs[input]) *orr_seat_at(engine, *seat, lane) = value;
+    ORR_EACH(seat, &engine->plan->inputs[input])
+        *orr_seat_at(engine, *seat, lane) = value;
 }
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state) {
@@ -140,7 +144,8 @@ static const orr_plan_operator *derive(orr_engine *engine, uint32_t lane, uint32
 
 static void apply(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
     const orr_plan_operator *owner = derive(engine, lane, parameter, value);
-    ORR_EACH(line, &owner->lines) orr_engine_fit_line(engine, lane, *line);
+    ORR_EACH(line, &owner->lines)
+        orr_engine_fit_line(engine, lane, *line);
 }
 
 static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {
@@ -165,7 +170,8 @@ void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parame
     apply(engine, lane, parameter, value);
 }
 
-void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to, double over) {
+void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to,
+                               double over) {
     if (!(over > 0)) {
         orr_engine_set_parameter(engine, lane, parameter, to);
         return;
@@ -173,7 +179,8 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
     /* A dead time that would grow too long fails now, rather than in the middle of a burst. */
     double from = orr_engine_parameter(engine, lane, parameter);
     const orr_plan_operator *owner = derive(engine, lane, parameter, to);
-    ORR_EACH(line, &owner->lines) orr_engine_check_line(engine, lane, *line);
+    ORR_EACH(line, &owner->lines)
+        orr_engine_check_line(engine, lane, *line);
     derive(engine, lane, parameter, from);
     orr_batch *batch = batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter);
     orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter) ?: orr_array_push(&batch->ramps);
@@ -240,7 +247,8 @@ static void write_figures(orr_column column, uint32_t row, orr_signal_summary su
     at[ORR_MAX * apart] = summary.max;
 }
 
-void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal, orr_signal_summary summary) {
+void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal,
+                              orr_signal_summary summary) {
     orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
     write_figures(orr_column_of(engine, seat, lane), seat.row, summary);
 }
@@ -271,8 +279,8 @@ void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
     if (!own->signals)
         own->signals = g_new(orr_frozen_signal, engine->graph->signals.length);
     for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++) {
-        own->signals[signal] =
-            (orr_frozen_signal){orr_engine_signal(engine, lane, signal), orr_engine_summary(engine, lane, signal)};
+        own->signals[signal] = (orr_frozen_signal){orr_engine_signal(engine, lane, signal),
+                                                   orr_engine_summary(engine, lane, signal)};
         orr_engine_unwatch(engine, lane, signal);
     }
     own->frozen = true;

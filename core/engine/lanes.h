@@ -7,8 +7,8 @@
 /* Where a batch stands in one of its part's turns. */
 typedef struct {
     int64_t latest, next; /* the ticks of its turns */
-    uint64_t number; /* that of its latest */
-    uint64_t noise;  /* the block of noise that its sources hold */
+    uint64_t number;      /* that of its latest */
+    uint64_t noise;       /* the block of noise that its sources hold */
 } orr_clock;
 
 #define ORR_NO_NOISE UINT64_MAX
@@ -105,7 +105,8 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick);
 orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal, orr_signal_summary summary);
 
-/* Whether the line's length, as the lane's coefficients now have it, is within the limit; if not, the lane fails. */
+/* Whether the line's length, as the lane's coefficients now have it, is within the limit; if not, the lane
+ * fails. */
 bool orr_engine_check_line(orr_engine *engine, uint32_t lane, uint32_t line);
 /* Brings a line to that length. */
 void orr_engine_fit_line(orr_engine *engine, uint32_t lane, uint32_t line);

@@ -14,7 +14,8 @@ bool orr_ring_reserve(orr_ring *ring, uint32_t width, size_t length, uint64_t ne
     if (!rows)
         return false;
     for (uint64_t turn = next - ring->mask - 1; ring->rows && turn != next; turn++)
-        memcpy(rows + (turn & mask) * width, ring->rows + (turn & ring->mask) * width, width * sizeof(double));
+        memcpy(rows + (turn & mask) * width, ring->rows + (turn & ring->mask) * width,
+               width * sizeof(double));
     free(ring->rows);
     ring->rows = rows;
     ring->mask = mask;
@@ -38,7 +39,9 @@ static history history_of(const orr_engine *engine, uint32_t lane, uint32_t line
         .plan = plan,
         .column = column,
         .ring = &frame->rings[column.strip * frame->part->shape.lines + plan->ring],
-        .next = column.batch->clocks[engine->plan->operators[engine->graph->lines.at[line].owner].turn].number + 1,
+        .next =
+            column.batch->clocks[engine->plan->operators[engine->graph->lines.at[line].owner].turn].number +
+            1,
         .kept = orr_column_at(column, plan->kept.row),
     };
 }

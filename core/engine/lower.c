@@ -17,9 +17,9 @@ struct orr_lowerer {
     orr_plan *plan;
     const orr_graph *graph;
     const uint32_t *levels;
-    memo *memos;    /* by IR reference */
-    memo *inputs;   /* their rows */
-    uint64_t pass;  /* stamps a sequence of orders, within which an operator's values are shared */
+    memo *memos;   /* by IR reference */
+    memo *inputs;  /* their rows */
+    uint64_t pass; /* stamps a sequence of orders, within which an operator's values are shared */
     /* The member at hand. */
     orr_part *part;
     orr_seat seat;
@@ -72,11 +72,12 @@ typedef enum { SUMMARISED, SHOWN, HIDDEN } signal_kind;
 
 static void seat_signals(orr_lowerer *lowerer, const orr_indices *operators, signal_kind wanted) {
     orr_plan *plan = lowerer->plan;
-    ORR_EACH(owner, operators) ORR_EACH(signal, &plan->operators[*owner].signals) {
-        signal_kind kind = lowerer->graph->signals.at[*signal].hidden ? HIDDEN : SHOWN;
-        if ((plan->summarised[*signal] ? SUMMARISED : kind) == wanted)
-            plan->seats[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
-    }
+    ORR_EACH(owner, operators)
+        ORR_EACH(signal, &plan->operators[*owner].signals) {
+            signal_kind kind = lowerer->graph->signals.at[*signal].hidden ? HIDDEN : SHOWN;
+            if ((plan->summarised[*signal] ? SUMMARISED : kind) == wanted)
+                plan->seats[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
+        }
 }
 
 static void seat_span(orr_lowerer *lowerer, int space, orr_span span) {
@@ -115,10 +116,11 @@ static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
             last->sources.count++;
         }
     }
-    ORR_EACH(owner, operators) ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
-        if (lowerer->graph->noises.at[*noise].at_start)
-            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
-    }
+    ORR_EACH(owner, operators)
+        ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
+            if (lowerer->graph->noises.at[*noise].at_start)
+                lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
+        }
 }
 
 static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
@@ -126,7 +128,8 @@ static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
     seat_signals(lowerer, operators, SUMMARISED);
     shape->summarised = lowerer->seat.row;
     seat_signals(lowerer, operators, SHOWN);
-    ORR_EACH(owner, operators) seat_operator(lowerer, *owner);
+    ORR_EACH(owner, operators)
+        seat_operator(lowerer, *owner);
     shape->changing = lowerer->seat.row;
     seat_signals(lowerer, operators, HIDDEN);
     lowerer->hidden = (orr_span){shape->changing, lowerer->seat.row - shape->changing};
@@ -263,7 +266,8 @@ static uint32_t lower_tap(orr_lowerer *lowerer, const orr_graph_step *step) {
     if (!lowerer->ticking)
         return line->kept.row + 1;
     const orr_node *age = orr_ir_node(lowerer->graph->ir, step->value);
-    bool steady = age->op == ORR_OP_CONSTANT || (age->op == ORR_OP_LOAD && age->space == ORR_PLANT_COEFFICIENT);
+    bool steady =
+        age->op == ORR_OP_CONSTANT || (age->op == ORR_OP_LOAD && age->space == ORR_PLANT_COEFFICIENT);
     uint32_t row = lower_value(lowerer, step->value);
     if (steady)
         *orr_array_push(&line->ages) = row;
@@ -327,7 +331,8 @@ static orr_span end_pass(const orr_lowerer *lowerer, orr_span begun) {
 
 static void lower_tick(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
     begin_pass(lowerer, true);
-    ORR_EACH(step, steps) lower_step(lowerer, *step);
+    ORR_EACH(step, steps)
+        lower_step(lowerer, *step);
     ORR_EACH(owner, operators) {
         lowerer->owner = *owner;
         ORR_EACH(line, &lowerer->plan->operators[*owner].lines) {
@@ -345,7 +350,8 @@ static orr_span lower_start(orr_lowerer *lowerer, const orr_indices *operators, 
         orr_span states = graph->operators.at[*owner].states;
         lowerer->owner = *owner;
         for (uint32_t i = states.first; i < states.first + states.count; i++)
-            store(lowerer, row_of(lowerer, ORR_PLANT_STATE, i), lower_value(lowerer, graph->states.at[i].initial));
+            store(lowerer, row_of(lowerer, ORR_PLANT_STATE, i),
+                  lower_value(lowerer, graph->states.at[i].initial));
         ORR_EACH(index, &lowerer->plan->operators[*owner].lines) {
             orr_plan_line *line = &lowerer->plan->lines[*index];
             store(lowerer, line->kept.row + 1, lower_value(lowerer, graph->lines.at[*index].initial));
@@ -353,13 +359,15 @@ static orr_span lower_start(orr_lowerer *lowerer, const orr_indices *operators, 
             g_assert(!(line->length & TEMPORARY));
         }
     }
-    ORR_EACH(step, steps) lower_step(lowerer, *step);
+    ORR_EACH(step, steps)
+        lower_step(lowerer, *step);
     return end_pass(lowerer, begun);
 }
 
 static orr_span lower_scatter(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
     orr_span begun = begin_pass(lowerer, false);
-    ORR_EACH(owner, operators) lower_states(lowerer, *owner);
+    ORR_EACH(owner, operators)
+        lower_states(lowerer, *owner);
     begin_pass(lowerer, false);
     ORR_EACH(step, steps) {
         if (lowerer->graph->steps.at[*step].scattered)
@@ -383,10 +391,11 @@ static void assign_temporaries(orr_part *part) {
     g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
     uint32_t spares = 0;
-    ORR_EACH(order, &part->orders) for (int i = 0; i < order->arity; i++) {
-        if (order->from[i] & TEMPORARY)
-            uses[order->from[i] & ~TEMPORARY]++;
-    }
+    ORR_EACH(order, &part->orders)
+        for (int i = 0; i < order->arity; i++) {
+            if (order->from[i] & TEMPORARY)
+                uses[order->from[i] & ~TEMPORARY]++;
+        }
     ORR_EACH(order, &part->orders) {
         for (int i = 0; i < order->arity; i++) {
             if (!(order->from[i] & TEMPORARY))
@@ -428,9 +437,10 @@ static int compare_steps(const void *left, const void *right, void *data) {
 void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number) {
     orr_plan *plan = lowerer->plan;
     orr_indices steps = {0};
-    ORR_EACH(owner, operators) ORR_EACH(step, &plan->operators[*owner].steps) {
-        *orr_array_push(&steps) = *step;
-    }
+    ORR_EACH(owner, operators)
+        ORR_EACH(step, &plan->operators[*owner].steps) {
+            *orr_array_push(&steps) = *step;
+        }
     g_qsort_with_data(operators->at, (int)operators->length, sizeof(uint32_t), compare_operators, lowerer);
     g_qsort_with_data(steps.at, (int)steps.length, sizeof(uint32_t), compare_steps, lowerer);
 
@@ -444,7 +454,8 @@ void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *pa
     lower_tick(lowerer, operators, &steps);
     part->shape.start = lower_start(lowerer, operators, &steps);
     part->shape.scatter = lower_scatter(lowerer, operators, &steps);
-    ORR_EACH(owner, operators) plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
+    ORR_EACH(owner, operators)
+        plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
     part->shape.rows = part->shape.fixed = lowerer->seat.row;
     assign_temporaries(part);
     part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */

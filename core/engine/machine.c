@@ -58,7 +58,8 @@ static void summarise(const double *values, double *planes, size_t length) {
     const vector *value = (const vector *)values;
     size_t apart = length / WIDTH;
     for (vector *at = (vector *)planes, *end = at + apart; at < end; at++) {
-        vector x = *value++, mean = at[ORR_MEAN * apart], min = at[ORR_MIN * apart], max = at[ORR_MAX * apart];
+        vector x = *value++, mean = at[ORR_MEAN * apart], min = at[ORR_MIN * apart],
+               max = at[ORR_MAX * apart];
         mask known = x == x;
         vector count = at[ORR_COUNT * apart] + PICK(known, SPLAT(1.0), SPLAT(0.0));
         vector offset = x - mean, moved = mean + offset / count;

@@ -12,15 +12,16 @@
 #include <utime.h>
 
 enum {
-    SEAL_LENGTH = 64,           /* a SHA-256, in hex, ends each cached file */
-    STALE_BUILD = 60 * 60,      /* seconds after which a killed program's files are removed */
-    STALE_OBJECT = 30 * 86400,  /* likewise for a kernel that has not been used */
-    LONGEST_BUILD = 10 * 60,    /* seconds after which the compiler is given up */
+    SEAL_LENGTH = 64,          /* a SHA-256, in hex, ends each cached file */
+    STALE_BUILD = 60 * 60,     /* seconds after which a killed program's files are removed */
+    STALE_OBJECT = 30 * 86400, /* likewise for a kernel that has not been used */
+    LONGEST_BUILD = 10 * 60,   /* seconds after which the compiler is given up */
     WAIT_MICROSECONDS = 1000,
 };
 
 /* -ffp-contract=off keeps the bits of the interpreter. */
-static const char common_flags[] = "-O2 -ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
+static const char common_flags[] =
+    "-O2 -ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
 
 struct orr_module {
     GString *source;
@@ -55,8 +56,8 @@ static char *key_of(const orr_module *module) {
     GStatBuf compiler = {0};
     g_stat(module->command[0], &compiler);
     g_autofree char *command = g_strjoinv("\n", module->command);
-    g_autofree char *recipe = g_strdup_printf("%s\n%jd %jd\n" ORR_CPU_FAMILY, command, (intmax_t)compiler.st_size,
-                                              (intmax_t)compiler.st_mtime);
+    g_autofree char *recipe = g_strdup_printf("%s\n%jd %jd\n" ORR_CPU_FAMILY, command,
+                                              (intmax_t)compiler.st_size, (intmax_t)compiler.st_mtime);
     return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (guchar *)recipe, strlen(recipe), module->source->str,
                                      (gssize)module->source->len);
 }
@@ -179,8 +180,9 @@ static bool start_compiler(orr_module *module) {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", module->workshop, true);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     module->deadline = g_get_monotonic_time() + (gint64)LONGEST_BUILD * G_USEC_PER_SEC;
-    return write_file(source, module->source) && g_spawn_async(module->workshop, module->command, environment,
-                                                               flags, leave_group, NULL, &module->compiler, NULL);
+    return write_file(source, module->source) &&
+           g_spawn_async(module->workshop, module->command, environment, flags, leave_group, NULL,
+                         &module->compiler, NULL);
 }
 
 void orr_module_build(orr_module *module) {

@@ -54,7 +54,8 @@ INLINE void turn_radius(words word, vector radius, vector *first, vector *second
     *second = signed_radius * PICK(swap, cosine, sine);
 }
 
-/* Makes `count` vectors at `normals`, and their partners `apart` vectors on. Vector g has draws n + g * step. */
+/* Makes `count` vectors at `normals`, and their partners `apart` vectors on. Vector g has draws n + g * step.
+ */
 INLINE void make_normals(words key, words n, uint64_t step, int count, loose_vector *normals, int apart) {
     words word[PAIRS];
     vector radius[PAIRS];

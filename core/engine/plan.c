@@ -78,12 +78,14 @@ static orr_indices *find_groups(const orr_graph *graph, uint32_t *step_levels) {
     grouping groups = {graph, leader, signal_levels, owner_levels};
     for (uint32_t i = 0; i < count; i++)
         leader[i] = i;
-    ORR_EACH(step, &graph->steps) *step_levels++ = join_step(&groups, step);
+    ORR_EACH(step, &graph->steps)
+        *step_levels++ = join_step(&groups, step);
     ORR_EACH(state, &graph->states) {
         orr_ref values[] = {state->next, state->initial, state->scatter};
         join_sources(&groups, state->owner, values, state->scatters ? 3 : 2);
     }
-    ORR_EACH(line, &graph->lines) join_sources(&groups, line->owner, (orr_ref[]){line->push, line->initial}, 2);
+    ORR_EACH(line, &graph->lines)
+        join_sources(&groups, line->owner, (orr_ref[]){line->push, line->initial}, 2);
 
     orr_indices *members = g_new0(orr_indices, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -150,7 +152,8 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
         .lanes = 1,
         .columns = {part->members - 1, 1},
     };
-    ORR_EACH(owner, operators) orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
+    ORR_EACH(owner, operators)
+        orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
 }
 
 static void make_parts(orr_plan *plan) {
@@ -165,7 +168,8 @@ static void make_parts(orr_plan *plan) {
             if (matches[i].length >= FEWEST_MEMBERS)
                 add_member(plan, lowerer, &groups[*group], group == matches[i].at);
             else
-                ORR_EACH(owner, &groups[*group]) APPEND(&merged, *owner);
+                ORR_EACH(owner, &groups[*group])
+                    APPEND(&merged, *owner);
             g_free(groups[*group].at);
         }
         g_free(matches[i].at);
@@ -214,7 +218,8 @@ void orr_plan_free(orr_plan *plan) {
         return;
     g_slist_free_full(plan->kernels, (GDestroyNotify)orr_native_free);
     g_mutex_clear(&plan->lock);
-    ORR_EACH(part, &plan->parts) clear_part(part);
+    ORR_EACH(part, &plan->parts)
+        clear_part(part);
     for (int space = 0; space < ORR_PLANT_SPACES; space++)
         g_free(plan->seats[space]);
     for (uint32_t i = 0; i < plan->graph->input_count; i++)
@@ -227,7 +232,7 @@ void orr_plan_free(orr_plan *plan) {
         g_free(plan->operators[i].noises.at);
         g_free(plan->operators[i].steps.at);
     }
-    void *arrays[] = {plan->parts.at, plan->inputs,     plan->operators,   plan->lines,
+    void *arrays[] = {plan->parts.at,  plan->inputs,     plan->operators,   plan->lines,
                       plan->memory_at, plan->summarised, plan->noise_names, plan};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
@@ -236,6 +241,7 @@ void orr_plan_free(orr_plan *plan) {
 uint32_t orr_plan_tile(const orr_plan *plan) {
     enum { CACHED_ROWS = 3000 }; /* of a full batch of lanes, in a second-level cache */
     size_t rows = 0;
-    ORR_EACH(part, &plan->parts) rows += (size_t)part->shape.rows * part->members;
+    ORR_EACH(part, &plan->parts)
+        rows += (size_t)part->shape.rows * part->members;
     return rows <= CACHED_ROWS ? ORR_BATCH_COLUMNS : ORR_BATCH_COLUMNS / 4;
 }

@@ -83,7 +83,7 @@ typedef struct {
 
 typedef struct {
     orr_indices signals, lines, noises, steps;
-    uint32_t turn; /* among those of its part */
+    uint32_t turn;   /* among those of its part */
     orr_span derive; /* the orders that compute its coefficients */
 } orr_plan_operator;
 

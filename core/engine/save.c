@@ -20,7 +20,8 @@ static void read_parameter(const orr_engine *engine, uint32_t lane, uint32_t ite
     PUT(list, ramp->start);
 }
 
-static bool write_parameter(orr_engine *engine, uint32_t lane, uint32_t item, const double *at, size_t count) {
+static bool write_parameter(orr_engine *engine, uint32_t lane, uint32_t item, const double *at,
+                            size_t count) {
     bool ramps = count == 5 && at[2] > 0 && at[4] <= (double)engine->tick;
     if (count != 1 && !ramps)
         return false;
@@ -103,7 +104,8 @@ static const section sections[] = {
     SECTION(parameters, parameter), SECTION(states, state), SECTION(signals, signal),
     SECTION(lines, line),           SECTION(calls, memory),
 };
-#define EACH_SECTION(part) for (const section *part = sections; part < sections + G_N_ELEMENTS(sections); part++)
+#define EACH_SECTION(part)                                                                                   \
+    for (const section *part = sections; part < sections + G_N_ELEMENTS(sections); part++)
 
 static orr_array items_of(const orr_engine *engine, const section *part) {
     orr_array items;
@@ -177,11 +179,13 @@ GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane) {
 }
 
 static bool damaged(GError **error, const char *name) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "the snapshot's '%s' does not fit the plant", name);
+    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "the snapshot's '%s' does not fit the plant",
+                         name);
 }
 
 /* Items that were not saved keep their values, so that a later release can add some. */
-static bool load_section(orr_engine *engine, uint32_t lane, const section *part, GVariant *saved, GError **error) {
+static bool load_section(orr_engine *engine, uint32_t lane, const section *part, GVariant *saved,
+                         GError **error) {
     g_autoptr(GVariant) entries = g_variant_lookup_value(saved, part->key, G_VARIANT_TYPE("a{sad}"));
     if (!entries)
         return damaged(error, part->key);

@@ -1,0 +1,213 @@
+/* On random plants, the engine agrees with a plain reading of graph.h, and with itself however it is run. */
+#include "core/engine/machine.h"
+#include "tests/core/engine/plants.h"
+#include "tests/suite.h"
+
+#include <orrery/random.h>
+
+enum { TICKS = 70 };
+
+/* The oracle: one lane, evaluated by walking the IR. Its lines keep everything. */
+typedef struct {
+    const orr_graph *graph;
+    double *space[ORR_PLANT_SPACES];
+    double (*lines)[TICKS + 1]; /* the initial value, then each push */
+    uint32_t *pushes;
+    double **memory;
+    GPtrArray *owned;
+} oracle;
+
+static void *zeroes(oracle *o, size_t count, size_t size) {
+    void *memory = g_malloc0_n(count + 1, size);
+    g_ptr_array_add(o->owned, memory);
+    return memory;
+}
+
+static double evaluate(const oracle *o, orr_ref ref) {
+    const orr_node *node = orr_ir_node(o->graph->ir, ref);
+    double args[3] = {0};
+    for (uint32_t i = 0; i < node->arity; i++)
+        args[i] = evaluate(o, node->arg[i]);
+    return node->op == ORR_OP_CONSTANT ? node->value
+           : node->op == ORR_OP_LOAD   ? o->space[node->space][node->index]
+                                       : orr_op_apply(node->op, args[0], args[1], args[2]);
+}
+
+static void run_step(oracle *o, const orr_graph_step *step, bool starting) {
+    double *signal = &o->space[ORR_PLANT_SIGNAL][step->signal];
+    if (step->kind == ORR_STEP_VALUE)
+        *signal = evaluate(o, step->value);
+    if (step->kind == ORR_STEP_TAP)
+        *signal =
+            o->lines[step->source][(int)fmax(o->pushes[step->source] + 1 - evaluate(o, step->value), 0)];
+    if (step->kind != ORR_STEP_CALL)
+        return;
+    const orr_graph_call *call = &o->graph->calls.at[step->source];
+    g_autofree double *arguments = g_new(double, call->argument_count);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        arguments[i] = evaluate(o, call->arguments[i]);
+    if (!starting || !call->updates)
+        call->function(call, arguments, signal, o->memory[step->source]);
+}
+
+static void start(oracle *o) {
+    const orr_graph *graph = o->graph;
+    uint32_t sizes[] = {graph->signals.length,
+                        graph->states.length,
+                        graph->parameters.length,
+                        graph->coefficients.length,
+                        1,
+                        graph->noises.length,
+                        1};
+    for (int space = 0; space < ORR_PLANT_SPACES; space++)
+        o->space[space] = zeroes(o, sizes[space], sizeof(double));
+    o->lines = zeroes(o, graph->lines.length, sizeof *o->lines);
+    o->pushes = zeroes(o, graph->lines.length, sizeof *o->pushes);
+    o->memory = zeroes(o, graph->calls.length, sizeof *o->memory);
+    for (uint32_t i = 0; i < graph->calls.length; i++)
+        o->memory[i] = zeroes(o, graph->calls.at[i].memory_length, sizeof(double));
+    for (uint32_t i = 0; i < graph->parameters.length; i++)
+        o->space[ORR_PLANT_PARAMETER][i] = graph->parameters.at[i].value;
+    for (uint32_t i = 0; i < graph->coefficients.length; i++)
+        o->space[ORR_PLANT_COEFFICIENT][i] = evaluate(o, graph->coefficients.at[i].value);
+    for (uint32_t i = 0; i < graph->states.length; i++)
+        o->space[ORR_PLANT_STATE][i] = evaluate(o, graph->states.at[i].initial);
+    for (uint32_t i = 0; i < graph->lines.length; i++)
+        o->lines[i][0] = evaluate(o, graph->lines.at[i].initial);
+    ORR_EACH(step, &graph->steps)
+        run_step(o, step, true);
+}
+
+static double normal_of(const char *name, orr_turn turn, int64_t tick) {
+    uint64_t key = orr_random_derive(orr_random_run_key(1, 0), orr_random_hash(name));
+    uint64_t number = (tick - turn.phase) / turn.period;
+    double source[ORR_SOURCE_ROWS];
+    memcpy(source, &key, sizeof key);
+    orr_machine_2.draw_alone(source, 1, number / ORR_NOISE_TURNS);
+    return source[1 + number % ORR_NOISE_TURNS];
+}
+
+static void run_tick(oracle *o, int64_t tick) {
+#define IS_DUE(item) orr_turn_is_at(orr_graph_turn(graph, (item).owner), tick)
+    const orr_graph *graph = o->graph;
+    o->space[ORR_PLANT_TIME][0] = (double)tick;
+    for (uint32_t i = 0; i < graph->noises.length; i++)
+        o->space[ORR_PLANT_NOISE][i] =
+            normal_of(graph->noises.at[i].name, orr_graph_turn(graph, graph->noises.at[i].owner), tick);
+    ORR_EACH(step, &graph->steps) {
+        if (IS_DUE(*step))
+            run_step(o, step, false);
+    }
+    double *next = zeroes(o, graph->states.length, sizeof(double));
+    for (uint32_t i = 0; i < graph->states.length; i++)
+        next[i] = IS_DUE(graph->states.at[i]) ? evaluate(o, graph->states.at[i].next)
+                                              : o->space[ORR_PLANT_STATE][i];
+    for (uint32_t i = 0; i < graph->lines.length; i++)
+        if (IS_DUE(graph->lines.at[i]))
+            o->lines[i][++o->pushes[i]] = evaluate(o, graph->lines.at[i].push);
+    o->space[ORR_PLANT_STATE] = next;
+}
+
+START_TEST(follows_the_graph) {
+    g_autofree char *text = test_random_plant(_i);
+    g_autoptr(test_plant) plant = test_plant_new(text, false);
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(orr_engine) engine = orr_engine_new(plant->plan, 1 + _i % 3, &INTERPRETED, NULL);
+    const orr_graph *graph = plant->graph;
+    oracle o = {graph, .owned = owned};
+    start(&o);
+    orr_engine_set_key(engine, 0, 1, 0);
+    orr_engine_initialise(engine, 0);
+    for (int64_t tick = 0; tick < TICKS; tick++) {
+        for (uint32_t i = 0; i < graph->signals.length && !graph->signals.at[i].hidden; i++)
+            if (!same_bits(orr_engine_signal(engine, 0, i), o.space[ORR_PLANT_SIGNAL][i]))
+                ck_abort_msg("%s differs before tick %d of\n%.2000s", graph->signals.at[i].name, (int)tick,
+                             text);
+        if (graph->input_count)
+            orr_engine_set_input(engine, 0, 0, o.space[ORR_PLANT_INPUT][0] = (double)tick / 8);
+        run_tick(&o, tick);
+        orr_engine_advance(engine, tick + 1);
+    }
+}
+END_TEST
+
+START_TEST(ignores_width_company_and_bursts) {
+    g_autofree char *text = test_random_plant(100 + _i);
+    g_autoptr(test_plant) plant = test_plant_new(text, true);
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    g_autoptr(orr_engine) alone = test_engine_new(plant, 1, 70, INTERPRETED);
+    orr_engine_advance(alone, TICKS);
+    for (unsigned width = 2; width <= ORR_WIDEST; width *= 2) {
+        uint32_t lanes = (uint32_t[]){1, 3, 9, 65}[g_rand_int(random) % 4], lane = g_rand_int(random) % lanes;
+        g_autoptr(orr_engine) engine = test_engine_new(
+            plant, lanes, 70 - lane, (orr_engine_options){ORR_BACKEND_INTERPRETED, .width = width});
+        for (int64_t tick = 0; tick < TICKS; tick += g_rand_int_range(random, 0, 20))
+            orr_engine_advance(engine, tick);
+        orr_engine_advance(engine, TICKS);
+        assert_same_lanes(plant, alone, 0, engine, lane);
+    }
+}
+END_TEST
+
+/* Gives every lag a ramp and every dead time a step, so that they are part of the state. */
+static void disturb(const test_plant *plant, orr_engine *engine, uint32_t lane) {
+    for (uint32_t i = 0; i < plant->graph->parameters.length; i++) {
+        const orr_graph_parameter *parameter = &plant->graph->parameters.at[i];
+        if (!parameter->frozen && g_str_has_suffix(parameter->name, ".tau"))
+            orr_engine_ramp_parameter(engine, lane, i, 20, 30);
+        if (!parameter->frozen && g_str_has_suffix(parameter->name, ".theta"))
+            orr_engine_set_parameter(engine, lane, i, 17.5);
+    }
+}
+
+START_TEST(copies_and_saves_whole_lanes) {
+    g_autofree char *text = test_random_plant(200 + _i);
+    g_autoptr(test_plant) plant = test_plant_new(text, true);
+    g_autoptr(orr_engine) original = test_engine_new(plant, 3, 0, INTERPRETED);
+    g_autoptr(orr_engine) copy = test_engine_new(plant, 1, 9, INTERPRETED);
+    g_autoptr(orr_engine) loaded = test_engine_new(plant, 9, 9, INTERPRETED);
+    orr_engine_advance(original, 13);
+    disturb(plant, original, 1);
+    orr_engine_advance(original, 23);
+    orr_engine_advance(loaded, 5);
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_engine_save_lane(original, 1));
+    ck_assert(orr_engine_copy_lane(copy, 0, original, 1, NULL));
+    ck_assert(orr_engine_load_lane(loaded, 8, saved, NULL));
+    orr_engine *engines[] = {original, copy, loaded};
+    for (int i = 0; i < 3; i++)
+        orr_engine_advance(engines[i], TICKS);
+    assert_same_lanes(plant, original, 1, copy, 0);
+    assert_same_lanes(plant, original, 1, loaded, 8);
+}
+END_TEST
+
+START_TEST(a_restart_leaves_no_trace) {
+    g_autofree char *text = test_random_plant(300 + _i);
+    g_autoptr(test_plant) plant = test_plant_new(text, true);
+    g_autoptr(orr_engine) fresh = test_engine_new(plant, 1, 5, INTERPRETED);
+    g_autoptr(orr_engine) used = test_engine_new(plant, 3, 0, INTERPRETED);
+    disturb(plant, used, 2);
+    orr_engine_watch(used, 2, 0, 0, 0);
+    orr_engine_advance(used, 11);
+    orr_engine_freeze(used, 2);
+    orr_engine_restart(used, 0);
+    orr_engine_set_key(used, 2, 1, 5);
+    orr_engine_initialise(used, 2);
+    orr_engine_scatter(used, 2);
+    orr_engine_advance(fresh, TICKS);
+    orr_engine_advance(used, TICKS);
+    assert_same_lanes(plant, fresh, 0, used, 2);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("engine agreement");
+    TCase *tests = tcase_create("random plants");
+    tcase_set_timeout(tests, 120);
+    tcase_add_loop_test(tests, follows_the_graph, 0, 30);
+    tcase_add_loop_test(tests, ignores_width_company_and_bursts, 0, 20);
+    tcase_add_loop_test(tests, copies_and_saves_whole_lanes, 0, 15);
+    tcase_add_loop_test(tests, a_restart_leaves_no_trace, 0, 8);
+    suite_add_tcase(suite, tests);
+    return suite;
+}

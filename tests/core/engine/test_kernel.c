@@ -1,0 +1,148 @@
+/* The compiled kernel: its bits, its cache, and how it does without. Each test has a cache of its own. */
+#include "tests/core/engine/plants.h"
+#include "tests/suite.h"
+
+#include <glib/gstdio.h>
+
+static char *home, *cache;
+
+static void remove_tree(const char *path) {
+    g_autoptr(GDir) files = g_dir_open(path, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        remove_tree(child);
+    }
+    g_remove(path);
+}
+
+/* GLib reads the variable once, so the folder is the same for all tests, and emptied between them. */
+static void make_home(void) {
+    home = g_dir_make_tmp("orrery-test-XXXXXX", NULL);
+    cache = g_build_filename(home, "orrery", NULL);
+    g_setenv("XDG_CACHE_HOME", home, true);
+}
+
+static void remove_home(void) {
+    remove_tree(home);
+    g_free(home);
+    g_free(cache);
+}
+
+static void clean_up(void) {
+    remove_tree(cache);
+    g_unsetenv("CC");
+}
+
+/* The path of the only file in the cache, or NULL if it is empty. */
+static char *cached_file(void) {
+    g_autoptr(GDir) files = g_dir_open(cache, 0, NULL);
+    const char *name = files ? g_dir_read_name(files) : NULL;
+    char *path = name ? g_build_filename(cache, name, NULL) : NULL;
+    ck_assert(!name || !g_dir_read_name(files));
+    return path;
+}
+
+static const char small_plant[] = "secret ou std=1 tau=5\ny lag tau=3 .u=secret\n";
+
+/* Runs a fresh plan, checks it against the interpreter, and says what ran it. */
+static orr_backend run(const char *text, uint32_t lanes, orr_engine_options options) {
+    g_autoptr(test_plant) plant = test_plant_new(text, true);
+    g_autoptr(orr_engine) engine = test_engine_new(plant, lanes, 0, options);
+    g_autoptr(orr_engine) reference = test_engine_new(plant, 1, lanes - 1, INTERPRETED);
+    orr_engine_advance(engine, 200);
+    orr_engine_advance(reference, 200);
+    assert_same_lanes(plant, engine, lanes - 1, reference, 0);
+    return orr_engine_backend(engine);
+}
+
+#define RUN_SMALL(backend) run(small_plant, 1, (orr_engine_options){ORR_BACKEND_##backend})
+
+START_TEST(has_the_bits_of_the_interpreter) {
+    g_autofree char *text = test_random_plant(400 + _i);
+    orr_engine_options options = {ORR_BACKEND_COMPILED, .width = 2U << _i % 3};
+    ck_assert_int_eq(run(text, _i % 2 ? 9 : 1, options), ORR_BACKEND_COMPILED);
+}
+END_TEST
+
+START_TEST(is_cached_only_when_it_pays_and_then_used_at_once) {
+    ck_assert_int_eq(RUN_SMALL(AUTO), ORR_BACKEND_INTERPRETED);
+    ck_assert(!g_file_test(cache, G_FILE_TEST_EXISTS));
+    ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_COMPILED);
+    ck_assert_int_eq(RUN_SMALL(AUTO), ORR_BACKEND_COMPILED);
+    ck_assert_int_eq(RUN_SMALL(INTERPRETED), ORR_BACKEND_INTERPRETED);
+    const char *renamed = "other ou std=2 tau=50\nz lag tau=30 .u=other\n";
+    ck_assert_int_eq(run(renamed, 1, (orr_engine_options){0}), ORR_BACKEND_COMPILED);
+}
+END_TEST
+
+START_TEST(takes_over_in_the_middle_of_a_run) {
+    g_autoptr(test_plant) plant = test_plant_new(small_plant, true);
+    g_autoptr(orr_engine) engine = test_engine_new(plant, 1, 0, (orr_engine_options){.lane_ticks = 1e12});
+    g_autoptr(orr_engine) reference = test_engine_new(plant, 1, 0, INTERPRETED);
+    int64_t tick = orr_engine_advance(engine, 1);
+    ck_assert_int_eq(orr_engine_backend(engine), ORR_BACKEND_INTERPRETED);
+    while (orr_engine_backend(engine) == ORR_BACKEND_INTERPRETED) {
+        g_usleep(20000);
+        tick = orr_engine_advance(engine, tick + 100000);
+    }
+    orr_engine_advance(reference, tick);
+    assert_same_lanes(plant, engine, 0, reference, 0);
+}
+END_TEST
+
+START_TEST(a_damaged_file_is_built_again) {
+    RUN_SMALL(COMPILED);
+    g_autofree char *path = cached_file(), *object = NULL;
+    size_t length;
+    ck_assert(g_file_get_contents(path, &object, &length, NULL));
+    ck_assert(g_file_set_contents(path, object, (gssize)length / 3, NULL));
+    ck_assert_int_eq(RUN_SMALL(AUTO), ORR_BACKEND_INTERPRETED);
+    ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_COMPILED);
+}
+END_TEST
+
+START_TEST(a_missing_or_failing_compiler_costs_only_speed) {
+    const char *compilers[] = {"no-such-compiler", "false", "true", "'"};
+    for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
+        g_setenv("CC", compilers[i], true);
+        ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_INTERPRETED);
+        ck_assert_ptr_null(cached_file());
+    }
+}
+END_TEST
+
+START_TEST(an_unusable_or_shared_cache_is_left_alone) {
+    ck_assert(g_file_set_contents(cache, "not a folder", -1, NULL));
+    ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_COMPILED);
+    ck_assert(g_remove(cache) == 0 && g_mkdir(cache, 0700) == 0 && g_chmod(cache, 0777) == 0);
+    ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_COMPILED);
+    ck_assert_ptr_null(cached_file());
+}
+END_TEST
+
+START_TEST(nothing_waits_for_a_slow_compiler_or_leaves_its_files) {
+    g_setenv("CC", "sh -c 'sleep 100'", true);
+    gint64 begun = g_get_monotonic_time();
+    ck_assert_int_eq(run(small_plant, 1, (orr_engine_options){.lane_ticks = 1e12}), ORR_BACKEND_INTERPRETED);
+    ck_assert_int_lt(g_get_monotonic_time() - begun, 50L * G_USEC_PER_SEC);
+    ck_assert(g_file_test(cache, G_FILE_TEST_IS_DIR));
+    ck_assert_ptr_null(cached_file());
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("engine kernel");
+    TCase *tests = tcase_create("kernel");
+    tcase_set_timeout(tests, 120);
+    tcase_add_unchecked_fixture(tests, make_home, remove_home);
+    tcase_add_checked_fixture(tests, NULL, clean_up);
+    tcase_add_loop_test(tests, has_the_bits_of_the_interpreter, 0, 6);
+    tcase_add_test(tests, is_cached_only_when_it_pays_and_then_used_at_once);
+    tcase_add_test(tests, takes_over_in_the_middle_of_a_run);
+    tcase_add_test(tests, a_damaged_file_is_built_again);
+    tcase_add_test(tests, a_missing_or_failing_compiler_costs_only_speed);
+    tcase_add_test(tests, an_unusable_or_shared_cache_is_left_alone);
+    tcase_add_test(tests, nothing_waits_for_a_slow_compiler_or_leaves_its_files);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
