@@ -11,7 +11,7 @@ struct orr_ir {
 
 static const struct {
     uint32_t arity;
-    orr_type type;
+    orr_value_type type;
 } signatures[] = {
 #define SIGNATURE(name, arity, type, code) {arity, ORR_TYPE_##type},
     ORR_OPS(SIGNATURE)};
@@ -110,7 +110,7 @@ static orr_ref intern(orr_ir *ir, const orr_node *head, orr_ref first, const orr
     return ir->nodes->len - 1;
 }
 
-static orr_ref typed_constant(orr_ir *ir, orr_type type, double value) {
+static orr_ref typed_constant(orr_ir *ir, orr_value_type type, double value) {
     orr_node node = {.op = ORR_OP_CONSTANT, .type = type, .value = isnan(value) ? NAN : value};
     return intern(ir, &node, 0, NULL);
 }

@@ -12,7 +12,7 @@ typedef uint32_t orr_ref;
 /* No node. A builder that is given it returns it, so a failure needs testing only at the end. */
 #define ORR_NO_REF UINT32_MAX
 
-typedef enum { ORR_TYPE_REAL, ORR_TYPE_BOOL } orr_type;
+typedef enum { ORR_TYPE_REAL, ORR_TYPE_BOOL } orr_value_type;
 
 typedef enum {
 #define ORR_OP_ENUMERATOR(name, arity, type, code) ORR_OP_##name,
@@ -30,7 +30,7 @@ enum { ORR_SPACE_CELL, ORR_SPACE_LOCAL, ORR_SPACE_FREE, ORR_SPACES = 7 };
 
 typedef struct {
     orr_op op;
-    orr_type type;
+    orr_value_type type;
     uint32_t space; /* of a LOAD */
     uint32_t index; /* of a LOAD; a DRAW's stream; a TABLE's orr_table_use */
     union {
