@@ -1,0 +1,318 @@
+/* Building the tree of environments from bodies, templates and arrays. */
+#include "check.h"
+#include "expansion.h"
+
+#include <math.h>
+#include <orrery/describe.h>
+#include <string.h>
+
+static void build_children(orr_expansion *self, orr_level *level);
+
+bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause) {
+    bool was_within = self->weight <= ORR_MAX_SPEC_NODES;
+    self->weight += weight;
+    if (was_within && self->weight > ORR_MAX_SPEC_NODES)
+        orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(cause),
+                      "templates and arrays expand past the limit of %d nodes", ORR_MAX_SPEC_NODES);
+    return self->weight <= ORR_MAX_SPEC_NODES;
+}
+
+void orr_level_free(orr_level *level) {
+    g_free(level->path);
+    g_ptr_array_unref(level->sources);
+    orr_spec_free(level->words);
+    orr_spec_free(level->degradations);
+    g_free(level);
+}
+
+const orr_spec *orr_level_definition(const orr_level *level, const char *section, const char *name) {
+    const orr_spec *found = NULL;
+    for (unsigned i = level->sources ? level->sources->len : 0; i-- && !found;)
+        found = orr_spec_get(orr_spec_get(level->sources->pdata[i], section), name);
+    return found;
+}
+
+static orr_spec *take_and_keep(orr_expansion *self, orr_level *level, const char *key) {
+    orr_spec *section = orr_spec_take(level->spec, key);
+    if (section)
+        g_ptr_array_add(self->kept, section);
+    return section;
+}
+
+static bool is_recursive(orr_expansion *self, const orr_level *level, const orr_spec *template,
+                         const orr_spec *name) {
+    for (; level; level = level->parent)
+        if (g_ptr_array_find(level->sources, template, NULL))
+            return !ORR_FAIL(self->error, name, "template '%s' is recursive: it contains or extends itself",
+                             orr_spec_text(name));
+    return false;
+}
+
+static void lay_over(orr_expansion *self, orr_level *level, const orr_spec *body) {
+    static const char *const not_copied[] = {"templates", "fault_kinds", "task_kinds", "degradation_kinds",
+                                             "extends",   "count",       "members",    NULL};
+    ORR_SPEC_EACH(section, body)
+        if (!g_strv_contains(not_copied, orr_spec_key(section)) &&
+            orr_expansion_charge(self, orr_tree_weight(section), level->spec))
+            orr_tree_merge_key(level->spec, section, NULL);
+}
+
+/* Lays what `body` extends, and then `body` itself, over the level's keys. */
+static bool add_source(orr_expansion *self, orr_level *level, const orr_spec *body) {
+    unsigned first = level->sources->len;
+    g_ptr_array_add(level->sources, (void *)body);
+    for (const orr_spec *name = NULL; (name = orr_spec_get(body, "extends"));) {
+        body = orr_template_find(self, level, name, body);
+        if (!body)
+            return false;
+        if (g_ptr_array_find(level->sources, body, NULL) || level->sources->len - first > ORR_MAX_NESTING)
+            return ORR_FAIL(self->error, name, "template '%s' is recursive: it extends itself",
+                            orr_spec_text(name));
+        g_ptr_array_insert(level->sources, (int)first, (void *)body);
+    }
+    for (unsigned i = first; i < level->sources->len; i++)
+        lay_over(self, level, level->sources->pdata[i]);
+    return self->weight <= ORR_MAX_SPEC_NODES;
+}
+
+/* Declares `name` for the level from its parent, where the names in `value` mean what its writer saw. */
+static void declare_from_parent(orr_level *level, const char *name, const orr_spec *value) {
+    g_autofree char *given = g_strconcat(level->name, ".", name, NULL);
+    orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
+}
+
+/* Gives a value to an option, a port or a parameter, if there is one of that name. */
+static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
+    static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
+    const char *name = orr_spec_key(value);
+    orr_spec *options = orr_spec_get(level->spec, "options");
+    orr_spec *ports = orr_spec_get(level->spec, "ports");
+    orr_spec *parameters = orr_spec_get(level->spec, "parameters");
+    if (orr_spec_get(options, name))
+        return orr_tree_put_copy(options, name, value);
+    orr_spec *section = orr_spec_get(ports, name) ? ports : parameters;
+    if (!orr_spec_get(section, name))
+        return false;
+    g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
+    if (!checked || orr_is_literal(orr_spec_text(checked))) {
+        orr_tree_put_copy(section, name, checked);
+    } else if (section == ports) {
+        g_autofree char *parameter = g_strconcat(name, "_default", NULL);
+        declare_from_parent(level, parameter, checked);
+        orr_spec_set(ports, name, parameter);
+    } else {
+        declare_from_parent(level, name, checked);
+        orr_tree_remove(parameters, name);
+    }
+    return true;
+}
+
+static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *value) {
+    const char *name = g_str_equal(orr_spec_key(value), "period") ? "dt" : orr_spec_key(value);
+    orr_nearest nearest = {name};
+    if (!orr_override(level->spec, name, value, &nearest))
+        orr_tree_unknown(self->error, orr_spec_key_place(value), &nearest,
+                         "'%s' has no parameter, port or option '%s'", level->path, name);
+}
+
+static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *written) {
+    g_autoptr(orr_spec) when = orr_words_copy(self, level, written);
+    double truth = 1;
+    if (!orr_tree_is(when, ORR_SPEC_MAP))
+        return orr_level_require_constant(self, level, when, &truth) && truth != 0;
+    ORR_SPEC_EACH(wanted, when) {
+        orr_nearest nearest = {orr_spec_key(wanted)};
+        const char *word = orr_tree_text(level->words, nearest.word);
+        if (!word) {
+            orr_tree_offer_keys(&nearest, level->words);
+            orr_tree_unknown(self->error, orr_spec_key_place(wanted), &nearest, "unknown option '%s'",
+                             nearest.word);
+        }
+        if (!word || !orr_tree_lists(wanted, word))
+            return false;
+    }
+    return true;
+}
+
+static void add_parts(orr_expansion *self, orr_level *level) {
+    for (const orr_spec *parts = NULL; (parts = take_and_keep(self, level, "parts"));)
+        ORR_SPEC_EACH(part, parts)
+            if (holds(self, level, orr_spec_get(part, "when")))
+                add_source(self, level, orr_spec_get(part, "adds"));
+}
+
+/* Homeostat's words for two plain keys. */
+static void respell_keys(orr_expansion *self, orr_spec *spec) {
+    g_autoptr(orr_spec) custom = orr_spec_take(spec, "custom");
+    ORR_SPEC_EACH(block, custom)
+        orr_tree_put_copy(orr_spec_list(spec, "operators"), NULL, block);
+    if (orr_spec_get(spec, "lanes") && orr_spec_get(spec, "runs"))
+        ORR_FAIL(self->error, orr_spec_get(spec, "lanes"), "'lanes' is another word for 'runs'; keep one");
+    orr_spec_put(spec, "runs", orr_spec_take(spec, "lanes"));
+}
+
+/* Conditions may read the arguments, and the arguments win over what the conditions add: so give them twice.
+ */
+static void fill_level(orr_expansion *self, orr_level *level, const orr_spec *arguments,
+                       const orr_spec *inputs) {
+    g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
+    ORR_SPEC_EACH(value, arguments)
+        if (!give(self, level, value))
+            g_hash_table_add(inner, value);
+    orr_words_define(self, level);
+    add_parts(self, level);
+    orr_words_apply(self, level);
+    respell_keys(self, level->spec);
+    ORR_SPEC_EACH(value, arguments)
+        if (!give(self, level, value) && g_hash_table_contains(inner, value))
+            give_inner(self, level, value);
+    orr_wire_inputs(self, level, inputs);
+    orr_wire_level(self, level);
+    build_children(self, level);
+    orr_wire_targets(self, level);
+}
+
+static orr_level *new_level(orr_expansion *self, orr_level *parent, const char *name, const orr_spec *at) {
+    orr_level *level = g_new(orr_level, 1);
+    *level = (orr_level){.parent = parent,
+                         .path = parent ? orr_level_full_name(parent, name) : g_strdup(""),
+                         .spec = orr_tree_at(orr_spec_new(), at),
+                         .sources = g_ptr_array_new(),
+                         .words = orr_spec_new()};
+    level->name = level->path + strlen(level->path) - strlen(name);
+    if (parent) {
+        const orr_spec *public = orr_spec_get(parent->spec, "public");
+        level->depth = parent->depth + 1;
+        level->hidden = parent->hidden || (public && !orr_tree_lists(public, name));
+        orr_spec_put(orr_spec_map(parent->spec, "environments"), name, level->spec);
+    }
+    g_ptr_array_add(self->levels, level);
+    g_hash_table_insert(self->level_by_path, level->path, level);
+    return level;
+}
+
+/* NULL after a problem. */
+static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *name, const orr_spec *at) {
+    enum { LEVEL_WEIGHT = 10 };
+    g_autofree char *path = orr_level_full_name(parent, name);
+    if (g_hash_table_contains(self->level_by_path, path))
+        ORR_FAIL(self->error, at, "there are two units or children called '%s'; rename one", path);
+    else if (parent->depth >= ORR_MAX_NESTING / 4 || strlen(path) > ORR_MAX_NAME_BYTES)
+        orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(at),
+                      "children are nested too deeply, or their names are too long");
+    else if (orr_expansion_charge(self, LEVEL_WEIGHT, at))
+        return new_level(self, parent, name, at);
+    return NULL;
+}
+
+/* An argument is worked out in the parent, where the member's `index` is not in sight. */
+static void write_index(orr_spec *arguments, const char *index) {
+    g_autoptr(GRegex) word = NULL;
+    ORR_SPEC_EACH(value, arguments) {
+        if (!orr_spec_text(value) || !strstr(orr_spec_text(value), "index"))
+            continue;
+        word = word ? word : g_regex_new("(?<![\\w.])index(?![\\w.])", 0, 0, NULL);
+        g_autofree char *text = g_regex_replace_literal(word, orr_spec_text(value), -1, 0, index, 0, NULL);
+        value = orr_spec_put(arguments, orr_spec_key(value), orr_tree_at(orr_spec_new_text(text), value));
+    }
+}
+
+/* What the entry of a unit, or the `members` of a child, says about one member. */
+static orr_spec *arguments_of(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
+                              const char *index) {
+    g_autoptr(orr_spec) written = orr_tree_like(entry);
+    ORR_SPEC_EACH(value, is_unit ? entry : NULL)
+        if (!g_str_equal(orr_spec_key(value), "members") && !g_str_equal(orr_spec_key(value), "count"))
+            orr_tree_put_copy(written, orr_spec_key(value), value);
+    orr_tree_merge(written, orr_spec_get(orr_spec_get(entry, "members"), index), NULL);
+    g_autoptr(orr_spec) member = orr_spec_new();
+    if (index)
+        orr_spec_add(member, "parameters", "index", index, NULL);
+    orr_level view = {.parent = parent, .path = parent->path, .name = "", .spec = member};
+    orr_spec *arguments = orr_words_copy(self, &view, written);
+    if (index)
+        write_index(arguments, index);
+    return arguments;
+}
+
+static void build_member(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
+                         const char *index) {
+    g_autoptr(orr_spec) arguments = arguments_of(self, parent, entry, is_unit, index);
+    g_autoptr(orr_spec) id =
+        is_unit ? orr_spec_take(arguments, "id") : orr_spec_new_text(orr_spec_key(entry));
+    g_autoptr(orr_spec) template = orr_spec_take(arguments, "template");
+    g_autoptr(orr_spec) inputs = orr_spec_take(arguments, "inputs");
+    if (!orr_spec_text(id) || (is_unit && !template)) {
+        ORR_FAIL(self->error, entry, "a unit needs an id and a template");
+        return;
+    }
+    if (template && !orr_spec_place(template).file)
+        orr_tree_at(template, parent->spec);
+    const orr_spec *body = is_unit ? orr_template_find(self, parent, template, NULL) : entry;
+    if (!body || (is_unit && is_recursive(self, parent, body, template)))
+        return;
+    g_autofree char *name = index ? g_strdup_printf("%s[%s]", orr_spec_text(id), index) : NULL;
+    orr_level *level = new_child(self, parent, name ? name : orr_spec_text(id), entry);
+    if (!level || !add_source(self, level, body))
+        return;
+    if (index)
+        orr_spec_set(orr_spec_map(level->spec, "parameters"), "index", index);
+    fill_level(self, level, arguments, inputs);
+}
+
+static void check_members(orr_expansion *self, const orr_spec *members, double count) {
+    ORR_SPEC_EACH(member, members) {
+        guint64 index = 0;
+        if (!g_ascii_string_to_unsigned(orr_spec_key(member), 10, 0, G_MAXUINT, &index, NULL) ||
+            (double)index >= count)
+            ORR_FAIL(self->error, member, "there is no member [%s]: they count from 0, and 'count' is %.0f",
+                     orr_spec_key(member), count);
+    }
+}
+
+static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit) {
+    g_autoptr(orr_spec) size = orr_words_copy(self, parent, orr_spec_get(entry, "count"));
+    double count = 0;
+    if (!orr_tree_is(entry, ORR_SPEC_MAP) ||
+        (size && !orr_level_require_constant(self, parent, size, &count)))
+        return;
+    if (!(count >= 0 && count == floor(count))) {
+        ORR_FAIL(self->error, size, "'count' must be a whole number, 0 or more");
+        return;
+    }
+    check_members(self, orr_spec_get(entry, "members"), count);
+    if (!size)
+        build_member(self, parent, entry, is_unit, NULL);
+    for (unsigned i = 0; i < count; i++) {
+        char index[16];
+        g_snprintf(index, sizeof index, "%u", i);
+        size_t before = self->weight;
+        build_member(self, parent, entry, is_unit, index);
+        /* The first member shows whether the rest can fit; one that cost nothing has failed. */
+        double rest = i ? 0 : (double)(self->weight - before) * (count - 1);
+        if (self->weight == before ||
+            !orr_expansion_charge(self, rest > ORR_MAX_SPEC_NODES ? ORR_MAX_SPEC_NODES : 0, size))
+            return;
+    }
+}
+
+static void build_children(orr_expansion *self, orr_level *level) {
+    const orr_spec *children = take_and_keep(self, level, "environments");
+    const orr_spec *units = take_and_keep(self, level, "units");
+    ORR_SPEC_EACH(child, children)
+        build_entry(self, level, child, false);
+    ORR_SPEC_EACH(unit, units)
+        build_entry(self, level, unit, true);
+}
+
+orr_level *orr_build_root(orr_expansion *self, const orr_spec *body) {
+    static const char *const for_children[] = {"count", "members", "exports"};
+    for (size_t i = 0; i < G_N_ELEMENTS(for_children); i++)
+        if (orr_spec_get(body, for_children[i]))
+            ORR_FAIL(self->error, orr_spec_get(body, for_children[i]),
+                     "'%s' belongs in a child or a unit, not at the top of a scenario", for_children[i]);
+    orr_level *root = new_level(self, NULL, "", body);
+    if (add_source(self, root, body))
+        fill_level(self, root, NULL, NULL);
+    return root;
+}

@@ -1,0 +1,23 @@
+/* Numbers, dates and times as people and spreadsheets write them. */
+#pragma once
+
+#include <orrery/base.h>
+
+/* Reads "1,234.5" or, with `decimal` ',', "1.234,5". Spaces and apostrophes may group thousands too. */
+bool orr_cell_number(const char *text, char decimal, double *value);
+
+typedef enum { ORR_DAY_FIRST, ORR_MONTH_FIRST, ORR_YEAR_FIRST } orr_date_order;
+
+typedef struct {
+    int64_t seconds; /* on the writer's clock, since the start of year 1, or of the day if it has no date */
+    double fraction;
+    int offset; /* seconds ahead of UTC */
+    bool dated, zoned;
+} orr_moment;
+
+/* A date, a time of day or both. `order` decides only what the text leaves open. */
+bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment);
+/* Seconds from `from` to `to`. One with no zone is taken to be in the other's. */
+double orr_moment_since(orr_moment to, orr_moment from);
+/* In ISO 8601. */
+char *orr_moment_text(orr_moment moment);

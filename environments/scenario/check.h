@@ -1,0 +1,17 @@
+/* Checking a description against tables of keys. */
+#pragma once
+
+#include <orrery/spec.h>
+
+/* A copy of an environment without what is wrong in it, with flags spelt true or false and distribution maps
+ * turned into expressions. Text with a ${placeholder} passes, to be checked when that is filled in. */
+orr_spec *orr_check_environment(const orr_spec *environment, GError **error);
+/* The same for a value of `key`; NULL if it is wrong as a whole. */
+orr_spec *orr_check_value(const orr_spec *value, const orr_key *key, GError **error);
+
+/* The entry for `name`, or else the one named "*", or NULL. */
+const orr_key *orr_key_find(const orr_key *keys, const char *name);
+/* Whether a key of an environment stays in the plain description. */
+bool orr_is_plain_key(const char *name);
+/* The steps that expansion turns into plain ones. */
+const orr_key *orr_action_step_keys(void);

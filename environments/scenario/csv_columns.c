@@ -1,0 +1,197 @@
+/* From a CSV file's cells to numbers. A file is read in each way that it could be meant; if two ways fit and
+ * disagree, the table has to say which. */
+#include "cell.h"
+#include "check.h"
+#include "table.h"
+#include "tree.h"
+
+#include <math.h>
+#include <orrery/describe.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const orr_csv *csv;
+    size_t count;
+    double *x, *y;
+    bool x_is_time;
+    orr_moment start;
+    size_t failed_row; /* `count` if all were read */
+    const char *failed_cell;
+} reading;
+
+typedef void (*column_reader)(reading *self, int way);
+
+static void clear_reading(reading *self) {
+    g_free(self->x);
+    g_free(self->y);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reading, clear_reading)
+
+static const orr_csv_row *row_at(const reading *self, size_t index) {
+    return &g_array_index(self->csv->rows, orr_csv_row, index);
+}
+
+static orr_place place_of(const reading *self, size_t index) {
+    return (orr_place){self->csv->file, row_at(self, index)->line, 1};
+}
+
+static void read_numbers(reading *self, int way) {
+    char decimal = way ? ',' : '.';
+    for (size_t *i = &self->failed_row; *i < self->count; ++*i) {
+        const orr_csv_row *row = row_at(self, *i);
+        if (!self->x_is_time && !orr_cell_number(self->failed_cell = row->x, decimal, &self->x[*i]))
+            return;
+        if (self->csv->has_y && !orr_cell_number(self->failed_cell = row->y, decimal, &self->y[*i]))
+            return;
+    }
+}
+
+static void read_times(reading *self, int way) {
+    for (size_t *i = &self->failed_row; *i < self->count; ++*i) {
+        orr_moment moment;
+        if (!orr_cell_moment(self->failed_cell = row_at(self, *i)->x, (orr_date_order)way, &moment))
+            return;
+        if (!*i) {
+            self->start = moment.dated ? moment : (orr_moment){0};
+            self->start.fraction = 0;
+        }
+        if (moment.dated != self->start.dated)
+            return;
+        self->x[*i] = orr_moment_since(moment, self->start);
+    }
+}
+
+/* The first cell that two readings take differently, or NULL. */
+static const char *disagreement(const reading *a, const reading *b, size_t *row) {
+    for (*row = 0; *row < a->count; ++*row) {
+        if (a->x[*row] != b->x[*row] || a->start.seconds != b->start.seconds)
+            return row_at(a, *row)->x;
+        if (a->y[*row] != b->y[*row])
+            return row_at(a, *row)->y;
+    }
+    return NULL;
+}
+
+typedef struct {
+    column_reader read;
+    const char *option, *what, *doubt;
+} question;
+
+static const question decimal_mark = {
+    read_numbers, "decimal", "a number like those before it",
+    "can have a decimal mark or a thousands separator; give the table decimal: \".\" or decimal: \",\""};
+static const question date_order = {
+    read_times, "dates", "a date or time like those before it",
+    "can have the day or the month first; give the table dates: dmy or dates: mdy"};
+
+/* The way that the table's option names: -1 if it has none, and -2 after a problem. */
+static int chosen_way(const orr_spec *table, const char *option, GError **error) {
+    const orr_key *key = orr_key_find(orr_key_find(orr_scenario_keys(), "tables")->keys, option);
+    const orr_spec *given = orr_spec_get(table, option);
+    g_autoptr(orr_spec) checked = given ? orr_check_value(given, key, error) : NULL;
+    for (int way = 0; key->choices[way]; way++)
+        if (orr_tree_says(checked, key->choices[way]))
+            return way;
+    return given ? -2 : -1;
+}
+
+/* Semicolons are there to make room for decimal commas, and a point elsewhere is a decimal point. */
+static int usual_way(const reading *self, const char *cell) {
+    bool has_comma = strchr(cell, ',');
+    return (self->csv->delimiter == ';') == has_comma ? has_comma : -1;
+}
+
+static bool settle(reading *self, const question *asked, const orr_spec *table, GError **error) {
+    int way = chosen_way(table, asked->option, error);
+    g_auto(reading) other = *self;
+    other.x = g_memdup2(self->x, self->count * sizeof(double));
+    other.y = g_memdup2(self->y, self->count * sizeof(double));
+    self->failed_row = other.failed_row = 0;
+    if (way < -1)
+        return false;
+    asked->read(self, MAX(way, 0));
+    if (way < 0)
+        asked->read(&other, 1);
+    size_t row = 0;
+    bool both_fit = self->failed_row == self->count && other.failed_row == self->count;
+    const char *cell = both_fit ? disagreement(self, &other, &row) : NULL;
+    if (cell && (asked != &decimal_mark || (way = usual_way(self, cell)) < 0))
+        return orr_error_add(error, ORR_ERROR_SCENARIO, place_of(self, row), "'%s' is ambiguous: it %s", cell,
+                             asked->doubt);
+    if (other.failed_row > self->failed_row || (cell && way)) {
+        reading worse = *self;
+        *self = other;
+        other = worse;
+    }
+    return self->failed_row == self->count ||
+           orr_error_add(error, ORR_ERROR_SCENARIO, place_of(self, self->failed_row),
+                         "cannot read '%s' as %s", self->failed_cell, asked->what);
+}
+
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void reverse(double *values, size_t count) {
+    for (size_t i = 0; i < count / 2; i++) {
+        double first = values[i];
+        values[i] = values[count - 1 - i];
+        values[count - 1 - i] = first;
+    }
+}
+
+/* Rows may come newest first. Any other disorder may be a clock that was put back, so it is not hidden. */
+static bool put_in_order(reading *self, GError **error) {
+    if (!self->csv->has_y) {
+        qsort(self->x, self->count, sizeof *self->x, compare);
+        return true;
+    }
+    bool falling = self->x[0] > self->x[self->count - 1];
+    for (size_t i = 1; i < self->count; i++)
+        if (falling ? self->x[i] > self->x[i - 1] : self->x[i] < self->x[i - 1])
+            return orr_error_add(
+                error, ORR_ERROR_SCENARIO, place_of(self, i),
+                "'%s' is out of order; sort the rows, and give local times their offset from UTC",
+                row_at(self, i)->x);
+    if (falling) {
+        reverse(self->x, self->count);
+        reverse(self->y, self->count);
+    }
+    return true;
+}
+
+/* The table starts at its earliest row. */
+static void write_start(reading *self, orr_spec *table) {
+    int64_t earliest = (int64_t)floor(self->x[0]);
+    for (size_t i = 0; earliest && i < self->count; i++)
+        self->x[i] -= (double)earliest;
+    self->start.seconds = MAX(self->start.seconds + earliest, 0);
+    g_autofree char *start = orr_moment_text(self->start);
+    orr_spec_set(table, "start", start);
+}
+
+bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error) {
+    g_auto(orr_csv) csv = {0};
+    if (!orr_csv_read(&csv, table, bytes, path, error))
+        return false;
+    size_t count = csv.rows->len;
+    g_auto(reading) self = {&csv, count, g_new0(double, count), g_new0(double, count)};
+    const char *first = row_at(&self, 0)->x;
+    self.x_is_time = !orr_cell_number(first, '.', self.x) && !orr_cell_number(first, ',', self.x);
+    if ((self.x_is_time && !settle(&self, &date_order, table, error)) ||
+        !settle(&self, &decimal_mark, table, error) || !put_in_order(&self, error))
+        return false;
+    if (self.x_is_time &&
+        (orr_spec_get(table, "x_unit") || (self.start.dated && orr_spec_get(table, "start"))))
+        return ORR_FAIL(error, table, "%s has dates or times, so 'x_unit' and 'start' do not apply", path);
+    if (self.start.dated)
+        write_start(&self, table);
+    orr_tree_remove(table, "file");
+    orr_tree_remove(table, "decimal");
+    orr_tree_remove(table, "dates");
+    orr_spec_put(table, "x", orr_spec_new_numbers(self.x, count));
+    if (csv.has_y)
+        orr_spec_put(table, "y", orr_spec_new_numbers(self.y, count));
+    return true;
+}

@@ -1,0 +1,349 @@
+/* Where the data is in a CSV file: its delimiter, its header, and the rows around them that are not data. */
+#include "cell.h"
+#include "table.h"
+#include "tree.h"
+
+#include <csv.h>
+#include <string.h>
+
+enum { SAMPLE_ROWS = 200, NO_COLUMN = -1 };
+
+typedef struct {
+    GPtrArray *cells; /* trimmed, without empty ones at the end */
+    uint32_t line;
+} row;
+
+/* Returns whether to go on. */
+typedef bool (*row_visitor)(const row *next, void *data);
+
+typedef struct {
+    row row;
+    row_visitor visit;
+    void *data;
+    bool stopped;
+} splitter;
+
+static const char *cell_at(const row *line, int column) {
+    return line && column >= 0 && (unsigned)column < line->cells->len ? line->cells->pdata[column] : "";
+}
+
+static void end_cell(void *text, size_t length, void *data) {
+    splitter *self = data;
+    char *cell = g_strndup(text ? text : "", length);
+    for (char *space = cell; (space = strstr(space, "\u00a0"));)
+        memmove(space + 1, space + 2, strlen(space + 1)), *space = ' ';
+    g_ptr_array_add(self->row.cells, g_strstrip(cell));
+}
+
+static void end_row(G_GNUC_UNUSED int terminator, void *data) {
+    splitter *self = data;
+    GPtrArray *cells = self->row.cells;
+    while (cells->len && !*cell_at(&self->row, (int)cells->len - 1))
+        g_ptr_array_set_size(cells, (int)cells->len - 1);
+    if (cells->len && !self->stopped)
+        self->stopped = !self->visit(&self->row, self->data);
+    g_ptr_array_set_size(cells, 0);
+}
+
+static int is_space(unsigned char letter) {
+    return letter == ' ';
+}
+
+/* Visits the rows that are not empty. */
+static void split(const char *text, char delimiter, row_visitor visit, void *data) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    splitter self = {{cells, 0}, visit, data};
+    struct csv_parser parser;
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)delimiter);
+    csv_set_space_func(&parser, is_space);
+    for (size_t length = 0; *text && !self.stopped; text += length) {
+        length = strcspn(text, "\r\n");
+        length += text[length] == '\r';
+        length += text[length] == '\n';
+        self.row.line++;
+        csv_parse(&parser, text, length, end_cell, end_row, &self);
+    }
+    csv_fini(&parser, end_cell, end_row, &self);
+    csv_free(&parser);
+}
+
+static void clear_row(void *kept) {
+    g_ptr_array_unref(((row *)kept)->cells);
+}
+
+static void *copy_cell(const void *cell, G_GNUC_UNUSED void *data) {
+    return g_strdup(cell);
+}
+
+static bool keep_row(const row *next, void *sample) {
+    row copy = {g_ptr_array_copy(next->cells, copy_cell, NULL), next->line};
+    return g_array_append_val(sample, copy)->len < SAMPLE_ROWS;
+}
+
+static GArray *sample_of(const char *text, char delimiter) {
+    GArray *sample = g_array_new(false, false, sizeof(row));
+    g_array_set_clear_func(sample, clear_row);
+    split(text, delimiter, keep_row, sample);
+    return sample;
+}
+
+static const row *row_at(const GArray *sample, size_t index) {
+    return index < sample->len ? &g_array_index(sample, row, index) : NULL;
+}
+
+static bool is_value(const char *cell) {
+    double number = 0;
+    orr_moment moment;
+    return orr_cell_number(cell, '.', &number) || orr_cell_number(cell, ',', &number) ||
+           orr_cell_moment(cell, ORR_DAY_FIRST, &moment) || orr_cell_moment(cell, ORR_MONTH_FIRST, &moment) ||
+           orr_cell_moment(cell, ORR_YEAR_FIRST, &moment);
+}
+
+static bool has_value(const row *candidate) {
+    for (unsigned i = 0; i < candidate->cells->len; i++)
+        if (is_value(cell_at(candidate, (int)i)))
+            return true;
+    return false;
+}
+
+/* How many rows come apart into cells of which one is a value. */
+static size_t rows_split_by(const char *text, char delimiter) {
+    g_autoptr(GArray) sample = sample_of(text, delimiter);
+    size_t count = 0;
+    bool one_column = false; /* under a header of one cell, commas are decimal marks */
+    for (size_t i = 0; i < sample->len; i++) {
+        const row *next = row_at(sample, i);
+        if (!count && !has_value(next))
+            one_column = next->cells->len == 1;
+        count += next->cells->len > 1 && has_value(next);
+    }
+    return delimiter == ',' && one_column ? 0 : count;
+}
+
+/* A decimal comma also splits its row, so a comma wins only where it does much better. 0 for one column. */
+static char find_delimiter(const char *text) {
+    char best = 0;
+    size_t best_count = 0;
+    for (const char *candidate = "\t;|,"; *candidate; candidate++) {
+        size_t count = rows_split_by(text, *candidate);
+        if (count > (*candidate == ',' ? 2 * best_count : best_count)) {
+            best = *candidate;
+            best_count = count;
+        }
+    }
+    return best;
+}
+
+typedef struct {
+    orr_csv *csv;
+    GError **error;
+    const row *header;
+    int x, x_time, y; /* x_time is a second column that completes the dates in x */
+    uint32_t first_line;
+    uint32_t stray_line; /* of a row that was not data, which is an error if more data follows */
+    const char *stray;
+    bool failed;
+} layout;
+
+static bool fail_at(layout *self, uint32_t line, char *text) {
+    orr_error_add(self->error, ORR_ERROR_SCENARIO, (orr_place){self->csv->file, line, 1}, "%s", text);
+    g_free(text);
+    self->failed = true;
+    return false;
+}
+
+/* Without case, spaces or punctuation. */
+static char *folded(const char *name) {
+    g_autofree char *lower = g_utf8_casefold(name, -1);
+    g_autofree char *normal = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL_COMPOSE);
+    GString *letters = g_string_new(NULL);
+    for (const char *at = normal; at && *at; at = g_utf8_next_char(at))
+        if (g_unichar_isalnum(g_utf8_get_char(at)))
+            g_string_append_unichar(letters, g_utf8_get_char(at));
+    return g_string_free(letters, false);
+}
+
+/* The exact name, or else the only one that is alike, also without a unit in brackets after it. */
+static int named_column(const row *header, const char *name) {
+    g_autofree char *wanted = folded(name);
+    for (int pass = 0; pass < 3; pass++) {
+        int found = NO_COLUMN, count = 0;
+        for (int i = 0; i < (int)header->cells->len; i++) {
+            const char *cell = cell_at(header, i);
+            g_autofree char *title = g_strndup(cell, pass == 2 ? strcspn(cell, "([") : strlen(cell));
+            g_autofree char *alike = folded(title);
+            if (pass ? g_str_equal(alike, wanted) : g_str_equal(cell, name))
+                found = i, count++;
+        }
+        if (count)
+            return count == 1 ? found : NO_COLUMN;
+    }
+    return NO_COLUMN;
+}
+
+static int numbered_column(const char *name) {
+    guint64 number = 0;
+    return g_ascii_string_to_unsigned(name, 10, 1, G_MAXINT, &number, NULL) ? (int)number - 1 : NO_COLUMN;
+}
+
+static int first_column(const row *data) {
+    int column = 0;
+    while (!*cell_at(data, column))
+        column++;
+    return column;
+}
+
+static char *column_list(const row *header) {
+    GString *list = g_string_new(NULL);
+    for (unsigned i = 0; header && i < header->cells->len; i++)
+        g_string_append_printf(list, i ? ", '%s'" : ": '%s'", cell_at(header, (int)i));
+    return g_string_free(list, false);
+}
+
+/* A title may be a number or a date too, but it stands alone. */
+static size_t first_data_row(const GArray *sample, bool one_column) {
+    size_t index = 0;
+    for (const row *next = NULL; (next = row_at(sample, index)); index++) {
+        int column = first_column(next);
+        if (is_value(cell_at(next, column)) && (one_column || (int)next->cells->len > column + 1))
+            break;
+    }
+    return index;
+}
+
+/* The last row before the data is its header, unless the table names columns that an earlier row has. */
+static bool find_header(layout *self, const GArray *sample, const orr_spec *const names[3]) {
+    size_t data = first_data_row(sample, !self->csv->delimiter);
+    self->header = data && data < sample->len ? row_at(sample, data - 1) : NULL;
+    self->first_line = data < sample->len ? row_at(sample, data)->line : 0;
+    int *const columns[] = {&self->x, &self->x_time, &self->y};
+    const orr_spec *missing = NULL;
+    for (size_t i = 0; i < sample->len; i++) {
+        bool any_named = false, all_found = true;
+        for (size_t k = 0; k < 3; k++) {
+            const char *name = orr_spec_text(names[k]);
+            *columns[k] = name ? numbered_column(name) : NO_COLUMN;
+            if (!name || *columns[k] != NO_COLUMN)
+                continue;
+            any_named = true;
+            *columns[k] = named_column(row_at(sample, i), name);
+            all_found &= *columns[k] != NO_COLUMN;
+            if (*columns[k] == NO_COLUMN && (!missing || row_at(sample, i) == self->header))
+                missing = names[k];
+        }
+        bool is_title = self->csv->delimiter && row_at(sample, i)->cells->len == 1;
+        if (any_named && all_found && !is_title) {
+            self->header = row_at(sample, i);
+            self->first_line = self->header->line + 1;
+        }
+        if (!any_named || (all_found && !is_title))
+            return true;
+    }
+    if (!missing)
+        return true;
+    g_autofree char *known = column_list(self->header ? self->header : row_at(sample, 0));
+    return ORR_FAIL(self->error, missing, "%s has no column '%s', or more than one; it has the columns%s",
+                    self->csv->file, orr_spec_text(missing), known);
+}
+
+static bool choose_columns(layout *self, const GArray *sample) {
+    const row *data = NULL;
+    for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;)
+        data = row_at(sample, i);
+    if (!data || !self->first_line)
+        return fail_at(self, 1,
+                       g_strdup("there are no rows of numbers or dates; name the columns with x and y"));
+    if (self->x != NO_COLUMN)
+        return true;
+    self->x = first_column(data);
+    int width = (int)MAX(data->cells->len, self->header ? self->header->cells->len : 0) - self->x;
+    if (self->y == NO_COLUMN && width > 2) {
+        g_autofree char *known = column_list(self->header);
+        return fail_at(
+            self, (self->header ? self->header : data)->line,
+            g_strdup_printf("say with the table's x and y which of %d columns to read%s", width, known));
+    }
+    if (self->y == self->x)
+        return fail_at(self, data->line,
+                       g_strdup("y is the first column, so the table has to name its x too"));
+    if (self->y == NO_COLUMN && width == 2)
+        self->y = self->x + 1;
+    return true;
+}
+
+static bool is_missing(const char *cell) {
+    static const char *const words[] = {"", "-", "nan", "na", "n/a", "#n/a", "null", "none"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(cell, words[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Text is left out above the data (units), below it (totals), and where it is a comment or the header again.
+ */
+static bool take_row(const row *next, void *data) {
+    layout *self = data;
+    orr_csv *csv = self->csv;
+    const char *x = cell_at(next, self->x), *y = cell_at(next, self->y);
+    bool is_header = self->header && *x && g_str_equal(x, cell_at(self->header, self->x));
+    if (next->line < self->first_line || is_header || *cell_at(next, 0) == '#' ||
+        (is_missing(x) && is_missing(y)))
+        return true;
+    if (!g_ascii_isdigit(*x) && !is_value(x)) {
+        if (!self->stray_line && (csv->rows->len || is_value(y))) {
+            self->stray_line = next->line;
+            self->stray = g_string_chunk_insert(csv->texts, x);
+        }
+        return true;
+    }
+    if (self->stray_line)
+        return fail_at(self, self->stray_line,
+                       g_strdup_printf("cannot read '%s' as a number or a time", self->stray));
+    if (self->header && next->cells->len > self->header->cells->len && self->header->cells->len > 1 &&
+        csv->delimiter == ',')
+        return fail_at(self, next->line,
+                       g_strdup("this row has more cells than the header; quote numbers that hold a comma"));
+    if (csv->has_y && is_missing(y))
+        return true;
+    g_autofree char *joined =
+        self->x_time == NO_COLUMN ? NULL : g_strconcat(x, " ", cell_at(next, self->x_time), NULL);
+    orr_csv_row kept = {g_string_chunk_insert(csv->texts, joined ? joined : x),
+                        g_string_chunk_insert(csv->texts, y), next->line};
+    g_array_append_val(csv->rows, kept);
+    return true;
+}
+
+/* Bytes that are not UTF-8 can only be in titles and notes, so they are replaced. */
+static char *text_of(GBytes *bytes) {
+    size_t length = 0;
+    const char *data = g_bytes_get_data(bytes, &length);
+    bool is_utf16 = length >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
+    char *text = is_utf16 ? g_convert(data, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
+    return text ? text : g_utf8_make_valid(data ? data : "", (gssize)length);
+}
+
+bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error) {
+    g_autofree char *whole = text_of(bytes);
+    const char *text = whole + (g_str_has_prefix(whole, "\ufeff") ? strlen("\ufeff") : 0);
+    *csv = (orr_csv){g_array_new(false, false, sizeof(orr_csv_row)), g_string_chunk_new(1 << 16),
+                     g_intern_string(path), find_delimiter(text)};
+    char delimiter = csv->delimiter ? csv->delimiter : ';';
+    g_autoptr(GArray) sample = sample_of(text, delimiter);
+    const orr_spec *x = orr_spec_get(table, "x");
+    const orr_spec *const names[] = {orr_spec_length(x) ? orr_spec_item(x, 0) : x, orr_spec_item(x, 1),
+                                     orr_spec_get(table, "y")};
+    layout self = {csv, error};
+    if (!find_header(&self, sample, names) || !choose_columns(&self, sample))
+        return false;
+    csv->has_y = self.y != NO_COLUMN;
+    split(text, delimiter, take_row, &self);
+    if (!self.failed && !csv->rows->len)
+        fail_at(&self, self.first_line, g_strdup("the columns that the table reads have no data"));
+    return !self.failed;
+}
+
+void orr_csv_clear(orr_csv *csv) {
+    g_clear_pointer(&csv->rows, g_array_unref);
+    g_clear_pointer(&csv->texts, g_string_chunk_free);
+}

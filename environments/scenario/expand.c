@@ -1,0 +1,125 @@
+/* From a raw description to a plain one. */
+#include "check.h"
+#include "expansion.h"
+#include "files.h"
+
+#include <math.h>
+#include <orrery/scenario.h>
+#include <string.h>
+
+static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight);
+
+static bool read_size(orr_expansion *self, orr_level *level, const orr_spec *node, double *size) {
+    return !node ||
+           (orr_level_require_constant(self, level, node, size) &&
+            ((*size >= 1 && *size == floor(*size)) ||
+             ORR_FAIL(self->error, node, "'%s' must be a whole number, 1 or more", orr_spec_key(node))));
+}
+
+/* Run p * histories + h has that noise key by default, and the parameter key p. */
+static void lower_family(orr_expansion *self, orr_level *level) {
+    static const char *const implied[] = {"runs", "noise_keys", "parameter_keys"};
+    const orr_spec *family = orr_spec_get(level->spec, "family");
+    double plants = 1, histories = 1;
+    if (!family || !read_size(self, level, orr_spec_get(family, "plants"), &plants) ||
+        !read_size(self, level, orr_spec_get(family, "histories"), &histories))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
+        if (orr_spec_get(level->spec, implied[i]))
+            ORR_FAIL(self->error, family, "'family' decides '%s'; keep only one of them", implied[i]);
+    orr_tree_at(orr_spec_set_number(level->spec, "runs", plants * histories), family);
+    orr_tree_at(orr_tree_printf(level->spec, "parameter_keys", "floor(run / %.0f)", histories), family);
+}
+
+static bool is_in_name(char letter) {
+    return g_ascii_isalnum(letter) || letter & 0x80 || (letter && strchr("_.-", letter));
+}
+
+static bool mentions(const orr_spec *node, const char *word) {
+    const char *text = orr_spec_text(node);
+    for (const char *at = text; at && (at = strstr(at, word)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
+            return true;
+    ORR_SPEC_EACH(child, node)
+        if (mentions(child, word))
+            return true;
+    return false;
+}
+
+/* MAN, AUTO and CAS are parameters of a scenario that uses them and does not declare them. */
+static void declare_modes(orr_expansion *self, orr_spec *root) {
+    for (size_t mode = 0; orr_mode_names[mode]; mode++) {
+        const char *name = orr_mode_names[mode];
+        bool declared = g_hash_table_contains(self->declared, name);
+        ORR_SPEC_EACH(section, root)
+            declared |= orr_spec_get(section, name) != NULL;
+        if (!declared && mentions(root, name))
+            orr_spec_set_number(orr_spec_map(root, "parameters"), name, (double)mode);
+    }
+}
+
+static void finish_level(orr_expansion *self, orr_level *level) {
+    orr_hide_private_names(level);
+    orr_spec *coarse = orr_spec_get(orr_spec_get(level->spec, "init"), "coarse");
+    if (orr_tree_is(orr_spec_get(coarse, "model"), ORR_SPEC_MAP))
+        orr_spec_put(coarse, "model", expand(orr_spec_get(coarse, "model"), self->error, &self->weight));
+    for (size_t i = orr_spec_length(level->spec); i--;)
+        if (!orr_is_plain_key(orr_spec_key(orr_spec_item(level->spec, i))))
+            orr_spec_free(orr_spec_take_item(level->spec, i));
+}
+
+static void lower_events(orr_expansion *self, orr_level *level) {
+    orr_lower_action_steps(self, level, orr_spec_get(level->spec, "processes"));
+    orr_lower_action_steps(self, level, orr_spec_get(level->spec, "triggers"));
+    orr_lower_regimes(self, level);
+    orr_lower_plans(self, level);
+}
+
+static void each_level(orr_expansion *self, void (*pass)(orr_expansion *, orr_level *)) {
+    for (unsigned i = 0; i < self->levels->len; i++)
+        pass(self, self->levels->pdata[i]);
+}
+
+static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight) {
+    g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)orr_level_free);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)orr_spec_free);
+    g_autoptr(GHashTable) level_by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) process_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    orr_expansion self = {error, levels, level_by_path, declared, process_names, kept, .weight = *weight};
+
+    orr_level *root = orr_build_root(&self, checked);
+    if (self.weight <= ORR_MAX_SPEC_NODES) {
+        each_level(&self, lower_family);
+        each_level(&self, orr_lower_degradations);
+        each_level(&self, lower_events);
+        orr_lower_tables(&self);
+        each_level(&self, finish_level);
+        declare_modes(&self, root->spec);
+    }
+    orr_spec_free(self.library);
+    *weight = self.weight;
+    if (self.weight <= ORR_MAX_SPEC_NODES)
+        return root->spec;
+    orr_spec_free(root->spec);
+    return orr_spec_new();
+}
+
+/* A description that was built in C may still name files. */
+static bool names_files(const orr_spec *node, unsigned depth) {
+    ORR_SPEC_EACH(child, depth < ORR_MAX_NESTING ? node : NULL) {
+        const char *key = orr_spec_key(child) ? orr_spec_key(child) : "";
+        bool is_path = g_str_equal(key, "file") || g_str_equal(key, "model") ||
+                       g_strcmp0(orr_spec_key(node), "tables") == 0;
+        if (g_str_equal(key, "include") || (is_path && orr_spec_text(child)) || names_files(child, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+orr_spec *orr_scenario_expand(const orr_spec *raw, GError **error) {
+    g_autoptr(orr_spec) inlined = names_files(raw, 0) ? orr_spec_copy(raw) : NULL;
+    orr_files_inline(inlined, error);
+    g_autoptr(orr_spec) checked = orr_check_environment(inlined ? inlined : raw, error);
+    return expand(checked, error, &(size_t){0});
+}

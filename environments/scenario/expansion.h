@@ -1,0 +1,142 @@
+/* The state of turning a checked description into a plain one.
+ *
+ * Environments are built from the top down. Each then has its ageing and its plans lowered to operators and
+ * processes, and at last loses the keys that are not plain. Names meet by their full spelling, so a parent
+ * gives a child a value that is worked out in the parent's own scope by declaring "child.name" itself. */
+#pragma once
+
+#include "tree.h"
+
+/* One environment of the result. */
+typedef struct orr_level {
+    struct orr_level *parent;
+    char *path;       /* its full name; "" for the root */
+    const char *name; /* the end of that, after its parent's */
+    orr_spec *spec;
+    GPtrArray *sources;     /* the bodies that it was made from, where its definitions stay; later wins */
+    orr_spec *words;        /* what its ${placeholders} stand for */
+    orr_spec *degradations; /* the definitions of those that it has, by kind */
+    unsigned depth;
+    bool hidden; /* nothing in it is recorded by default */
+} orr_level;
+
+typedef enum { ORR_DECLARED_OPERATOR, ORR_DECLARED_ALIAS, ORR_DECLARED_VARIABLE } orr_declared_kind;
+
+typedef struct {
+    orr_declared_kind kind;
+    orr_level *level;
+    orr_spec *node;
+} orr_declared;
+
+typedef struct {
+    GError **error;
+    GPtrArray *levels; /* parents first */
+    GHashTable *level_by_path;
+    GHashTable *declared;      /* full name -> orr_declared */
+    GHashTable *process_names; /* full name -> how many generated processes asked for it */
+    GPtrArray *kept;           /* of orr_spec, freed at the end */
+    orr_spec *library;         /* read when first needed */
+    size_t weight;
+} orr_expansion;
+
+/* names.c */
+
+char *orr_level_full_name(const orr_level *level, const char *name);
+/* Notes the level's operators, aliases and variables, or one of them. */
+void orr_level_declare_all(orr_expansion *self, orr_level *level);
+void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind kind, orr_spec *node);
+/* Looks for `name` from `level` upwards, in one of the expansion's tables by full name. */
+void *orr_level_find(GHashTable *table, const orr_level *level, const char *name);
+/* Follows aliases, leaving `*level` and `*name` at the last. NULL if that is not declared. */
+const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
+/* The value of text that reads only parameters which are neither drawn nor swept. */
+bool orr_level_constant(const orr_level *level, const char *text, double *value);
+/* The same for a node, with a problem if it has none. */
+bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
+                                double *value);
+/* Whether text is a value that needs no names or draws. */
+bool orr_is_literal(const char *text);
+
+/* words.c */
+
+/* A copy with each ${word} or ${constant expression} filled in, and each [subscript] that reads `index`
+ * worked out. NULL if there is nothing to fill in. */
+orr_spec *orr_words_fill(orr_expansion *self, const orr_level *level, const orr_spec *node);
+/* Always a copy. */
+orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node);
+/* Gives the level its words: id, path, letters, number, its options and its ports. */
+void orr_words_define(orr_expansion *self, orr_level *level);
+/* Fills in and checks the level's keys, except those of its children. */
+void orr_words_apply(orr_expansion *self, orr_level *level);
+
+/* build.c */
+
+orr_level *orr_build_root(orr_expansion *self, const orr_spec *body);
+void orr_level_free(orr_level *level);
+/* One of the level's own definitions, in a section such as `fault_kinds`; NULL if it has none. */
+const orr_spec *orr_level_definition(const orr_level *level, const char *section, const char *name);
+/* Counts nodes against the limit: false, with a problem, once that is passed. */
+bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause);
+
+/* library.c */
+
+extern const char orr_library_text[];
+/* The template that `name` names from `level`, other than `except`; NULL after a problem. */
+const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
+                                  const orr_spec *except);
+orr_spec *orr_library_read(void);
+
+/* override.c */
+
+/* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */
+bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest);
+
+/* wiring.c, in the order of use */
+
+void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inputs);
+/* Lowers `exogenous`, `ports` and `exports`, before the level's children are built. */
+void orr_wire_level(orr_expansion *self, orr_level *level);
+/* Checks and labels the targets of `exogenous`, after they are. */
+void orr_wire_targets(orr_expansion *self, orr_level *level);
+void orr_hide_private_names(orr_level *level);
+
+/* actions.c */
+
+typedef enum { ORR_ACTION_FAULT, ORR_ACTION_TASK } orr_action_kind;
+
+void orr_lower_degradations(orr_expansion *self, orr_level *level);
+/* Appends the steps that start the fault or task `name` on `target`. `call` may have a magnitude, a profile,
+ * an `over` and a duration. */
+void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind kind,
+                      const orr_spec *name, const orr_spec *target, const orr_spec *call);
+/* Lowers the `fault` and `task` steps that are anywhere under `node`. */
+void orr_lower_action_steps(orr_expansion *self, orr_level *level, orr_spec *node);
+
+/* plans.c */
+
+/* Adds a process with no steps yet, at the place of `entry` and with its lanes. Its name is made unique. */
+orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec *entry, const char *origin,
+                           const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* Appends an empty step. */
+orr_spec *orr_plan_step(orr_spec *steps);
+/* Appends steps that choose an entry of `weights` at random; each entry then needs orr_plan_branch(), in
+ * order, which returns the steps to run if it was chosen. */
+void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr_spec *steps,
+                   const orr_spec *weights);
+orr_spec *orr_plan_branch(orr_spec *steps, const orr_spec *weight);
+/* What changing `target` means: the mean of a random source, or else the target itself. */
+char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target);
+/* Lowers maintenance, random faults and the faults among the interventions. */
+void orr_lower_plans(orr_expansion *self, orr_level *level);
+
+/* regimes.c */
+
+/* A controller's modes, in the order of their numbers, ended by NULL. */
+extern const char *const orr_mode_names[];
+
+void orr_lower_regimes(orr_expansion *self, orr_level *level);
+
+/* tables.c */
+
+/* Turns every table into columns of numbers on the run's clock, and `start: {table}` into times. */
+void orr_lower_tables(orr_expansion *self);

@@ -1,0 +1,40 @@
+/* Finding templates, among the scenario's own and those of process@1. */
+#include "expansion.h"
+#include "yaml_reader.h"
+
+#include <string.h>
+
+/* Its nodes have no places, so a problem in a unit is shown where the user wrote that unit. */
+orr_spec *orr_library_read(void) {
+    return orr_yaml_read(orr_library_text, strlen(orr_library_text), NULL, NULL);
+}
+
+static void refuse(orr_expansion *self, const orr_level *level, const orr_spec *name) {
+    orr_nearest nearest = {orr_spec_text(name) ? orr_spec_text(name) : ""};
+    for (; level; level = level->parent)
+        for (unsigned i = 0; i < level->sources->len; i++)
+            orr_tree_offer_keys(&nearest, orr_spec_get(level->sources->pdata[i], "templates"));
+    orr_tree_offer_keys(&nearest, orr_spec_get(self->library, "templates"));
+    orr_tree_unknown(self->error, orr_spec_place(name), &nearest, "there is no template or sensor '%s'%s",
+                     nearest.word,
+                     nearest.best ? "" : "; 'orrery describe templates' lists the built-in ones");
+}
+
+const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
+                                  const orr_spec *except) {
+    const orr_spec *built_in = orr_spec_get(self->library, "templates");
+    bool within_library = except && orr_spec_get(built_in, orr_spec_key(except)) == except;
+    for (const orr_level *owner = within_library ? NULL : level; owner; owner = owner->parent) {
+        const orr_spec *found = orr_level_definition(owner, "templates", orr_spec_text(name));
+        if (orr_tree_is(found, ORR_SPEC_MAP) && found != except)
+            return found;
+    }
+    if (!self->library)
+        self->library = orr_library_read();
+    const orr_spec *found = orr_spec_get(orr_spec_get(self->library, "templates"), orr_spec_text(name));
+    if (!found && except && g_strcmp0(orr_spec_key(except), orr_spec_text(name)) == 0)
+        return except; /* it extends itself, which the caller reports */
+    if (!found)
+        refuse(self, level, name);
+    return found;
+}

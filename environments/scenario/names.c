@@ -1,0 +1,94 @@
+/* Finding names and constants while a description is being expanded. */
+#include "expansion.h"
+
+#include <orrery/expression.h>
+
+enum { MAX_LOOKUPS = 10000 }; /* for one constant, so that cycles and doubling chains end */
+
+char *orr_level_full_name(const orr_level *level, const char *name) {
+    return *level->path ? g_strconcat(level->path, ".", name, NULL) : g_strdup(name);
+}
+
+void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind kind, orr_spec *node) {
+    const char *name = kind == ORR_DECLARED_OPERATOR ? orr_tree_text(node, "id") : orr_spec_key(node);
+    orr_declared declared = {kind, level, node};
+    if (name)
+        g_hash_table_insert(self->declared, orr_level_full_name(level, name),
+                            g_memdup2(&declared, sizeof declared));
+}
+
+void orr_level_declare_all(orr_expansion *self, orr_level *level) {
+    static const char *const sections[] = {"operators", "aliases", "variables"};
+    for (orr_declared_kind kind = 0; kind < G_N_ELEMENTS(sections); kind++)
+        ORR_SPEC_EACH(node, orr_spec_get(level->spec, sections[kind]))
+            orr_level_declare(self, level, kind, node);
+}
+
+void *orr_level_find(GHashTable *table, const orr_level *level, const char *name) {
+    void *found = NULL;
+    for (; level && name && !found; level = level->parent) {
+        g_autofree char *full_name = orr_level_full_name(level, name);
+        found = g_hash_table_lookup(table, full_name);
+    }
+    return found;
+}
+
+const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name) {
+    for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
+        const orr_declared *found = orr_level_find(self->declared, *level, *name);
+        if (!found || found->kind != ORR_DECLARED_ALIAS || !orr_spec_text(found->node))
+            return found;
+        *level = found->level;
+        *name = orr_spec_text(found->node);
+    }
+    return NULL;
+}
+
+typedef struct {
+    const orr_level *level;
+    unsigned depth, *lookups;
+} constant_scope;
+
+static bool is_swept(const orr_level *level, const char *name) {
+    g_autofree char *full_name = orr_level_full_name(level, name);
+    while (level->parent)
+        level = level->parent;
+    return orr_spec_get(orr_spec_get(level->spec, "sweep"), full_name);
+}
+
+static bool look_up_constant(void *data, const char *name, double *value) {
+    constant_scope scope = *(constant_scope *)data;
+    if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_NESTING / 4)
+        return false;
+    for (const orr_level *level = scope.level; level; level = level->parent) {
+        const char *text = orr_tree_text(orr_spec_get(level->spec, "parameters"), name);
+        scope.level = level;
+        if (!text && level->parent) {
+            g_autofree char *given = g_strconcat(level->name, ".", name, NULL);
+            text = orr_tree_text(orr_spec_get(level->parent->spec, "parameters"), given);
+            scope.level = level->parent;
+        }
+        if (text)
+            return !is_swept(level, name) &&
+                   orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+    }
+    return false;
+}
+
+bool orr_level_constant(const orr_level *level, const char *text, double *value) {
+    constant_scope scope = {level, 0, &(unsigned){0}};
+    return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+}
+
+bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
+                                double *value) {
+    return orr_level_constant(level, orr_spec_text(node), value) ||
+           ORR_FAIL(self->error, node,
+                    "'%s' shapes the model, so it can use only numbers and parameters that are declared, and "
+                    "neither drawn nor swept",
+                    orr_spec_text(node) ? orr_spec_text(node) : "this");
+}
+
+bool orr_is_literal(const char *text) {
+    return orr_level_constant(NULL, text, &(double){0});
+}

@@ -1,0 +1,149 @@
+/* Changing one value of a description by its dotted name. */
+#include "check.h"
+#include "expansion.h"
+#include "yaml_reader.h"
+
+#include <orrery/describe.h>
+#include <orrery/scenario.h>
+#include <string.h>
+
+/* What follows "owner." in `name`, or NULL. */
+static const char *after(const char *name, const char *owner) {
+    return owner && g_str_has_prefix(name, owner) && name[strlen(owner)] == '.' ? name + strlen(owner) + 1
+                                                                                : NULL;
+}
+
+static bool put(orr_spec *map, const char *key, const orr_spec *value) {
+    return orr_tree_is(map, ORR_SPEC_MAP) && orr_tree_put_copy(map, key, value);
+}
+
+static bool set_named(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    static const char *const sections[] = {"parameters", "options", "ports", "variables"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        orr_spec *section = orr_spec_get(environment, sections[i]);
+        if (orr_spec_get(section, name))
+            return put(section, name, value);
+        orr_tree_offer_keys(nearest, section);
+    }
+    orr_spec *continuous = orr_spec_get(orr_spec_get(environment, "continuous"), name);
+    orr_tree_offer_keys(nearest, orr_spec_get(environment, "continuous"));
+    return put(continuous, orr_spec_get(continuous, "guess") ? "guess" : "initial", value);
+}
+
+/* An operator or an exogenous source, whose own name stands for its value or its mean. */
+static bool set_block(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    static const char *const sections[] = {"operators", "custom", "exogenous"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        ORR_SPEC_EACH(item, orr_spec_get(environment, sections[i])) {
+            bool is_source = orr_spec_get(item, "target");
+            orr_spec *block = is_source ? orr_spec_get(item, "source") : item;
+            const char *id = orr_tree_text(item, is_source ? "target" : "id");
+            const char *parameter = after(name, id);
+            if (g_strcmp0(id, name) == 0)
+                return put(block, orr_spec_get(block, "std") ? "mean" : "value", value);
+            if (parameter && !strchr(parameter, '.'))
+                return put(block, parameter, value);
+            if (id)
+                orr_nearest_offer(nearest, id);
+        }
+    }
+    return false;
+}
+
+static bool set_holder(orr_spec *environment, const char *name, const orr_spec *value) {
+    static const char *const sections[] = {"resources", "stores", "tanks", "processes", "continuous"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        ORR_SPEC_EACH(holder, orr_spec_get(environment, sections[i]))
+            if (after(name, orr_spec_key(holder)))
+                return put(holder, after(name, orr_spec_key(holder)), value);
+    return false;
+}
+
+/* "id[2].rest" goes into the entry's `members`. */
+static bool set_member(orr_spec *entry, const char *id, const char *name, const orr_spec *value) {
+    const char *end = id && g_str_has_prefix(name, id) ? strstr(name + strlen(id), "].") : NULL;
+    if (!end || name[strlen(id)] != '[' || !orr_spec_get(entry, "count"))
+        return false;
+    g_autofree char *index = g_strndup(name + strlen(id) + 1, (size_t)(end - name) - strlen(id) - 1);
+    return put(orr_spec_map(orr_spec_map(entry, "members"), index), end + 2, value);
+}
+
+static bool set_in_child(orr_spec *environment, const char *name, const orr_spec *value,
+                         orr_nearest *nearest) {
+    ORR_SPEC_EACH(child, orr_spec_get(environment, "environments")) {
+        const char *rest = after(name, orr_spec_key(child));
+        if (rest && orr_tree_is(child, ORR_SPEC_MAP)) {
+            *nearest = (orr_nearest){rest};
+            return orr_override(child, rest, value, nearest);
+        }
+        if (set_member(child, orr_spec_key(child), name, value))
+            return true;
+    }
+    ORR_SPEC_EACH(unit, orr_spec_get(environment, "units")) {
+        const char *id = orr_tree_text(unit, "id");
+        if (after(name, id) ? put(unit, after(name, id), value) : set_member(unit, id, name, value))
+            return true;
+    }
+    return false;
+}
+
+/* A path of keys, such as solver.rtol. A name of the user's must be there already. */
+static bool set_key(orr_spec *map, const orr_key *keys, const char *name, const orr_spec *value,
+                    orr_nearest *nearest) {
+    for (const orr_key *key = keys; key && key->name; key++) {
+        const char *rest = after(name, key->name);
+        if (g_str_equal(name, key->name))
+            return put(map, name, value);
+        orr_nearest_offer(nearest, key->name);
+        if (!rest || key->shape & ORR_SHAPE_LIST)
+            continue;
+        *nearest = (orr_nearest){rest};
+        orr_spec *section = orr_spec_get(map, key->name);
+        if (key->shape & ORR_SHAPE_NAMED) {
+            orr_tree_offer_keys(nearest, section);
+            ORR_SPEC_EACH(entry, section)
+                if (after(rest, orr_spec_key(entry)))
+                    return put(entry, after(rest, orr_spec_key(entry)), value);
+            return orr_spec_get(section, rest) && put(section, rest, value);
+        }
+        g_autoptr(orr_spec) inner =
+            orr_tree_is(section, ORR_SPEC_MAP) ? orr_spec_copy(section) : orr_spec_new();
+        return set_key(inner, key->keys, rest, value, nearest) && put(map, key->name, inner);
+    }
+    return orr_key_find(keys, name) && put(map, name, value);
+}
+
+bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    if (set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
+        set_holder(environment, name, value) || set_in_child(environment, name, value, nearest))
+        return true;
+    if (g_str_equal(name, "runs"))
+        orr_tree_remove(environment, "lanes");
+    bool named_a_child = nearest->word != name;
+    return !named_a_child && set_key(environment, orr_scenario_keys(), name, value, nearest);
+}
+
+static orr_spec *read_value(const char *text, GError **error) {
+    static const char source[] = "--set";
+    if (*text == '[' || *text == '{')
+        return orr_yaml_read(text, strlen(text), source, error);
+    orr_spec *value = orr_spec_new_text(text);
+    orr_spec_locate(value, (orr_place){g_intern_static_string(source), 1, 1}, ORR_NOWHERE);
+    return value;
+}
+
+bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(assignment, "=", 2);
+    if (!sides[0] || !sides[1] || !*g_strstrip(sides[0]) || !*g_strstrip(sides[1]))
+        return ORR_FAIL(error, NULL, "cannot read '%s'; write NAME=VALUE", assignment);
+    GError *problems = NULL;
+    g_autoptr(orr_spec) value = read_value(sides[1], &problems);
+    if (problems) {
+        g_propagate_error(error, problems);
+        return false;
+    }
+    orr_nearest nearest = {sides[0]};
+    return orr_override(raw, sides[0], value, &nearest) ||
+           orr_tree_unknown(error, ORR_NOWHERE, &nearest,
+                            "cannot set '%s': the scenario has no such parameter, variable or key", sides[0]);
+}

@@ -1,0 +1,179 @@
+/* Maintenance plans and faults, as processes. */
+#include "expansion.h"
+
+#include <string.h>
+
+orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec *entry, const char *origin,
+                           const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_append_vprintf(name, format, arguments);
+    va_end(arguments);
+    orr_spec *processes = orr_spec_map(level->spec, "processes");
+    char *wanted = orr_level_full_name(level, name->str);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(self->process_names, wanted));
+    for (size_t length = name->len; orr_spec_get(processes, name->str);)
+        g_string_append_printf(g_string_truncate(name, length), "_%u", ++number + 1);
+    g_hash_table_insert(self->process_names, wanted, GUINT_TO_POINTER(number));
+    orr_spec *process = orr_tree_at(orr_spec_add(processes, name->str, "origin", origin, NULL), entry);
+    orr_tree_put_copy(process, "lanes", orr_spec_get(entry, "lanes"));
+    orr_spec_list(process, "steps");
+    return process;
+}
+
+orr_spec *orr_plan_step(orr_spec *steps) {
+    return orr_spec_put(steps, NULL, orr_spec_new());
+}
+
+/* Locals of generated processes start with an underscore, so that they hide none of the user's names. */
+static void set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value) {
+    orr_spec_set(orr_spec_map(process, "locals"), local, "0");
+    orr_spec_add(orr_plan_step(steps), "set", local, value, NULL);
+}
+
+void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr_spec *steps,
+                   const orr_spec *weights) {
+    bool possible = false;
+    set_local(process, steps, "_pick", "0");
+    ORR_SPEC_EACH(weight, weights) {
+        double value = 1;
+        if (orr_level_constant(level, orr_spec_text(weight), &value) && !(value >= 0))
+            ORR_FAIL(self->error, weight, "a weight must be 0 or more");
+        possible |= value != 0;
+        orr_tree_printf(orr_spec_map(orr_plan_step(steps), "set"), "_pick", "_pick + (%s)",
+                        orr_spec_text(weight));
+    }
+    if (!possible)
+        ORR_FAIL(self->error, weights, "at least one weight must be above 0");
+    set_local(process, steps, "_pick", "uniform(0, 1) * _pick");
+}
+
+orr_spec *orr_plan_branch(orr_spec *steps, const orr_spec *weight) {
+    orr_spec *step = orr_tree_at(orr_plan_step(steps), weight);
+    orr_tree_printf(step, "if", "_pick < (%s)", orr_spec_text(weight));
+    orr_spec *chosen = orr_spec_list(step, "then");
+    orr_spec_add(orr_plan_step(chosen), "set", "_pick", "inf", NULL);
+    orr_tree_printf(orr_spec_map(orr_plan_step(orr_spec_list(step, "else")), "set"), "_pick", "_pick - (%s)",
+                    orr_spec_text(weight));
+    return chosen;
+}
+
+char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target) {
+    const char *name = target;
+    const orr_declared *found = orr_level_resolve(self, &level, &name);
+    const orr_spec *op = found ? orr_spec_get(found->node, "op") : NULL;
+    if (!orr_tree_says(op, "ou") && !orr_tree_says(op, "ar"))
+        return g_strdup(target);
+    g_autofree char *source = orr_level_full_name(found->level, orr_tree_text(found->node, "id"));
+    return g_strconcat(source, ".mean", NULL);
+}
+
+/* The steps of one occurrence: due times stay on their grid, however each is jittered. */
+static orr_spec *repeat(orr_spec *process, const orr_spec *entry) {
+    const char *every = orr_tree_text(entry, "every"), *first = orr_tree_text(entry, "first");
+    const char *jitter = orr_tree_text(entry, "jitter");
+    orr_spec *steps = orr_spec_get(process, "steps");
+    orr_spec_set(process, "start", "0");
+    set_local(process, steps, "_due", first ? first : every);
+    orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
+    if (jitter)
+        orr_tree_printf(orr_plan_step(loop), "wait", "max(0, _due + uniform(-1, 1) * (%s) - time)", jitter);
+    else
+        orr_spec_set(orr_plan_step(loop), "wait", "max(0, _due - time)");
+    orr_tree_printf(orr_spec_map(orr_plan_step(loop), "set"), "_due", "_due + (%s)", every);
+    return loop;
+}
+
+static bool is_positive(orr_expansion *self, const orr_level *level, const orr_spec *every) {
+    double value = 1;
+    return !orr_level_constant(level, orr_spec_text(every), &value) || value > 0 ||
+           ORR_FAIL(self->error, every, "'every' must be above 0");
+}
+
+static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+    const orr_spec *at = orr_spec_get(entry, "at"), *every = orr_spec_get(entry, "every");
+    const orr_spec *task = orr_spec_get(entry, "task"), *targets = orr_spec_get(entry, "target");
+    if (!at == !every || (at && (orr_spec_get(entry, "first") || orr_spec_get(entry, "jitter")))) {
+        ORR_FAIL(self->error, entry, "a task takes either 'at', or 'every' with its 'first' and 'jitter'");
+        return;
+    }
+    const char *first_target = orr_spec_text(orr_spec_length(targets) ? orr_spec_item(targets, 0) : targets);
+    if (!first_target || !is_positive(self, level, every))
+        return;
+    orr_spec *process = orr_plan_process(self, level, entry, "maintenance", "maintenance.%s.%s", first_target,
+                                         orr_spec_text(task));
+    orr_tree_put_copy(process, "start", at);
+    orr_spec *steps = at ? orr_spec_get(process, "steps") : repeat(process, entry);
+    g_autoptr(orr_spec) call = orr_spec_new();
+    if (orr_spec_get(entry, "duration")) { /* drawn once for all the targets */
+        g_autofree char *duration = g_strdup_printf("max(0, %s)", orr_tree_text(entry, "duration"));
+        set_local(process, steps, "_duration", duration);
+        orr_spec_set(call, "duration", "_duration");
+    }
+    ORR_TREE_EACH(target, targets)
+    orr_action_start(self, level, steps, ORR_ACTION_TASK, task, target, call);
+}
+
+static void lower_random_faults(orr_expansion *self, orr_level *level, const orr_spec *entry,
+                                const orr_spec *target) {
+    const orr_spec *kinds = orr_spec_get(entry, "kinds"), *magnitudes = orr_spec_get(entry, "magnitude");
+    ORR_SPEC_EACH(magnitude, magnitudes) {
+        orr_nearest nearest = {orr_spec_key(magnitude)};
+        orr_tree_offer_keys(&nearest, kinds);
+        if (!orr_spec_get(kinds, nearest.word))
+            orr_tree_unknown(self->error, orr_spec_key_place(magnitude), &nearest,
+                             "'%s' is not among the kinds", nearest.word);
+    }
+    if (!is_positive(self, level, orr_spec_get(entry, "every")))
+        return;
+    orr_spec *process = orr_plan_process(self, level, entry, "fault", "faults.%s", orr_spec_text(target));
+    if (!orr_tree_put_copy(process, "start", orr_spec_get(entry, "after")))
+        orr_spec_set(process, "start", "0");
+    orr_spec *loop = orr_spec_list(orr_plan_step(orr_spec_get(process, "steps")), "loop");
+    orr_tree_printf(orr_plan_step(loop), "wait", "exponential(%s)", orr_tree_text(entry, "every"));
+    orr_plan_pick(self, level, process, loop, kinds);
+    ORR_SPEC_EACH(weight, kinds) {
+        g_autoptr(orr_spec) name = orr_spec_new_text(orr_spec_key(weight));
+        g_autoptr(orr_spec) call = orr_spec_new();
+        orr_spec_locate(name, orr_spec_key_place(weight), ORR_NOWHERE);
+        orr_tree_put_copy(call, "magnitude", orr_spec_get(magnitudes, orr_spec_key(weight)));
+        orr_action_start(self, level, orr_plan_branch(loop, weight), ORR_ACTION_FAULT, name, target, call);
+    }
+}
+
+static void lower_fault(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+    const orr_spec *fault = orr_spec_get(entry, "fault"), *target = orr_spec_get(entry, "target");
+    if (orr_spec_get(entry, "value") || orr_spec_get(entry, "action"))
+        ORR_FAIL(self->error, entry, "a fault takes a 'magnitude', not a 'value' or an 'action'");
+    orr_spec *process = orr_plan_process(self, level, entry, "fault", "fault.%s.%s", orr_spec_text(target),
+                                         orr_spec_text(fault));
+    orr_tree_put_copy(process, "start", orr_spec_get(entry, "at"));
+    orr_action_start(self, level, orr_spec_get(process, "steps"), ORR_ACTION_FAULT, fault, target, entry);
+}
+
+static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+    if (!orr_spec_get(entry, "value") || orr_spec_get(entry, "magnitude")) {
+        ORR_FAIL(self->error, entry,
+                 "an intervention takes either a 'value', or a 'fault' and its 'magnitude'");
+        return;
+    }
+    orr_spec *change = orr_tree_put_copy(orr_spec_list(level->spec, "interventions"), NULL, entry);
+    g_autofree char *target = orr_plan_target(self, level, orr_tree_text(entry, "target"));
+    orr_tree_at(orr_spec_set(change, "target", target), orr_spec_get(entry, "target"));
+}
+
+void orr_lower_plans(orr_expansion *self, orr_level *level) {
+    ORR_SPEC_EACH(entry, orr_spec_get(orr_spec_get(level->spec, "plan"), "maintenance"))
+        lower_maintenance(self, level, entry);
+    ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "faults"))
+        ORR_TREE_EACH(target, orr_spec_get(entry, "target"))
+    lower_random_faults(self, level, entry, target);
+    g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
+    ORR_SPEC_EACH(entry, interventions) {
+        if (orr_spec_get(entry, "fault"))
+            lower_fault(self, level, entry);
+        else
+            keep_change(self, level, entry);
+    }
+}

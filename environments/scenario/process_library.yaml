@@ -1,0 +1,369 @@
+# The process library, process@1. `orrery describe NAME` prints one template with the comment above it.
+templates:
+  # What every sensor shares: lag, bias, noise, clip to span, quantise, sample and hold, delay, gate.
+  # Noise and quantum are percentages of the span.
+  instrument:
+    options: {span: [0, 100], unit: "", every: 0, delay: 0}
+    parameters: {lag: 0, noise: 0, quantum: 0, lo: "${span.0}", hi: "${span.1}", percent: (hi - lo) / 100}
+    ports: {u: 0, installed: 1}
+    operators:
+      - {id: lagged, op: lag, tau: lag, inputs: {u: u}}
+      - {id: bias, op: bias, offset: 0, inputs: {u: lagged}}
+      - {id: noisy, op: white_noise, std: noise * percent, inputs: {u: bias}}
+      - {id: clipped, op: clip, lo: lo, hi: hi, inputs: {u: noisy}}
+      - {id: quantized, op: quantize, step: quantum * percent, inputs: {u: clipped}}
+      - {id: out, op: gate, inputs: {u: quantized, open: installed}}
+    parts:
+      - when: ${every} > 0 or ${delay} > 0
+        adds:
+          operators:
+            - {id: sampled, op: sample_hold, period: "${every}", inputs: {u: quantized}}
+            - {id: reported, op: delay, theta: "${delay}", inputs: {u: sampled}}
+            - {id: out, inputs: {u: reported}}
+    public: []
+    exports:
+      ${id}: {from: out, role: measured, unit: "${unit}"}
+    fault_kinds:
+      sensor_bias:
+        note: the offset grows by magnitude % of the span, at once
+        locals: {magnitude: 2, over: 0}
+        steps: [ramp: {target: bias.offset, to: bias.offset + magnitude * percent, over: over}]
+      sensor_drift:
+        note: the offset grows by magnitude % of the span, gradually
+        locals: {magnitude: 2, over: 1d}
+        steps: [ramp: {target: bias.offset, to: bias.offset + magnitude * percent, over: over}]
+      sensor_noise:
+        note: the noise is multiplied by magnitude
+        locals: {magnitude: 5, over: 0}
+        steps: [ramp: {target: noisy.std, to: noisy.std * magnitude, over: over}]
+    task_kinds:
+      calibrate:
+        note: zeroes the offset and the drift
+        steps: [set: {bias.offset: 0}]
+      replace_sensor:
+        note: zeroes the offset and the drift, and restores the noise
+        steps: [set: {bias.offset: 0, noisy.std: noise * percent}]
+      remove_sensor:
+        note: the reading is missing until install_sensor, or for the duration
+        locals: {duration: inf}
+        steps:
+          - set: {installed: 0}
+          - if: duration < inf
+            then: [wait: duration, set: {installed: 1}]
+      install_sensor:
+        note: the reading comes back
+        steps: [set: {installed: 1}]
+    degradation_kinds:
+      sensor_drift:
+        note: the reading drifts by rate % of the span a day
+        parameters: {rate: , max: inf}
+        adds:
+          operators:
+            - {id: drift, op: ageing, rate: sensor_drift.rate / 1d, lo: -sensor_drift.max, hi: sensor_drift.max}
+            - {id: drifted, op: sum, weights: [1, percent], inputs: {in0: lagged, in1: drift}}
+            - {id: bias, inputs: {u: drifted}}
+          labels: {drift: {role: degradation, unit: "%"}}
+        reset_by: [calibrate, replace_sensor]
+        reset: [set: {drift.reset: drift.reset + 1}]
+
+  # A sensor with a lag of 20 s.
+  thermocouple:
+    extends: instrument
+    parameters: {lag: 20s, noise: 0.05, quantum: 0.01}
+
+  # A sensor with a lag of 1 s.
+  magnetic_flowmeter:
+    extends: instrument
+    parameters: {lag: 1s, noise: 0.5, quantum: 0.05}
+
+  # A sensor with a lag of 2 s.
+  radar_level:
+    extends: instrument
+    parameters: {lag: 2s, noise: 0.2, quantum: 0.1}
+
+  # A sensor that samples every 10 min and reports 5 min later.
+  online_analyzer:
+    extends: instrument
+    options: {every: 10min, delay: 5min}
+    parameters: {lag: 1min, noise: 1, quantum: 0.1}
+
+  # A sensor that samples every 4 h and reports 1 h later.
+  lab:
+    extends: instrument
+    options: {every: 4h, delay: 1h}
+    parameters: {noise: 2, quantum: 0.5}
+    operators:
+      - {id: lagged, same_step: true}
+
+  # What every loop shares: pid, stiction, saturation, then the plant from `valve` to `cv`, then the sensor.
+  # A template that extends it supplies that plant, and the simc_Kc and simc_Ti that suit it.
+  control_loop:
+    options:
+      letters: X
+      reading_tag: ${letters}T-${number}
+      valve_tag: ${letters}V-${number}
+      sensor: thermocouple
+      span: [0, 100]
+      unit: ""
+      tuning: manual
+      scan: 0
+      direct: false
+      may_saturate: false
+    choices: {tuning: [manual, simc]}
+    parameters: {Kc: 1, Ti: inf, Td: 0, fs: 0, fd: 0, detune: 1}
+    ports: {sp: 50, mode: AUTO, man_out: nan, rsp: "${sp}"}
+    operators:
+      - id: pid
+        op: pid
+        Kc: Kc
+        Ti: Ti
+        Td: Td
+        scan: ${scan}
+        direct: ${direct}
+        may_saturate: ${may_saturate}
+        inputs: {pv: sensor, sp: sp, rsp: rsp, mode: mode, man_out: man_out}
+      - {id: stiction, op: stiction, fs: fs, fd: fd, inputs: {u: pid}}
+      - {id: valve, op: saturation, lo: 0, hi: 100, inputs: {u: stiction}}
+    units:
+      - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: cv}}
+    delegate: sensor
+    aliases: {out: pid, static_friction: stiction.fs, moving_friction: stiction.fd}
+    parts:
+      - when: {tuning: simc}
+        adds: {parameters: {Kc: simc_Kc, Ti: simc_Ti}}
+    public: [sp, mode, man_out, rsp, out, pid, cv, outflow, fouled, wear, q_inst, q_reactor, q_product, activity]
+    exports:
+      ${reading_tag}: {from: sensor, role: measured, unit: "${unit}", loop: "${path}"}
+      ${reading_tag}.installed: {from: sensor.installed, hidden: true}
+      ${valve_tag}: {from: valve, role: valve, unit: "%", loop: "${path}"}
+    labels:
+      sp: {role: setpoint, unit: "${unit}", loop: "${path}"}
+      rsp: {role: setpoint, unit: "${unit}", loop: "${path}"}
+      mode: {role: mode, loop: "${path}"}
+      man_out: {role: manual_output, unit: "%", loop: "${path}"}
+      pid: {role: controller_output, unit: "%", loop: "${path}"}
+      out: {role: controller_output, unit: "%", loop: "${path}"}
+      cv: {role: "true", unit: "${unit}", loop: "${path}"}
+    fault_kinds:
+      valve_stiction:
+        note: fs goes to magnitude, and fd to half of it
+        locals: {magnitude: 3, over: 12h}
+        steps:
+          - if: static_friction < inf
+            then:
+              - ramp: {target: static_friction, to: magnitude, over: over}
+              - ramp: {target: moving_friction, to: magnitude / 2, over: over}
+      valve_stuck:
+        note: the valve no longer moves
+        steps: [set: {static_friction: inf}]
+    task_kinds:
+      replace_valve:
+        note: ends the wear, and restores fs and fd
+        steps: [set: {static_friction: fs, moving_friction: fd}]
+      stop:
+        note: MAN at 0 for the duration, then the mode that it had
+        locals: {duration: }
+        adds: {variables: {stops: 0, mode_before: 0, man_out_before: 0}}
+        steps:
+          - if: stops == 0
+            then: [set: {mode_before: mode.value, man_out_before: man_out.value}]
+          - set: {stops: stops + 1, mode: MAN, man_out: 0}
+          - wait: duration
+          - set: {stops: stops - 1}
+          - if: stops == 0
+            then: [set: {mode: mode_before, man_out: man_out_before}]
+    degradation_kinds:
+      valve_wear:
+        note: fs grows by rate a day, and fd by half of that
+        parameters: {rate: , max: 10}
+        adds:
+          operators:
+            - {id: wear, op: ageing, rate: valve_wear.rate / 1d, lo: 0, hi: valve_wear.max}
+            - {id: unworn_fs, op: schedule, value: fs}
+            - {id: unworn_fd, op: schedule, value: fd}
+            - {id: stiction, fs: unworn_fs + wear, fd: unworn_fd + wear / 2}
+          aliases: {static_friction: unworn_fs.value, moving_friction: unworn_fd.value}
+          labels: {wear: {role: degradation, unit: "%"}}
+        reset_by: replace_valve
+        reset: [set: {wear.reset: wear.reset + 1}]
+
+  # What the loops share whose plant is a lag with a dead time.
+  lag_loop:
+    extends: control_loop
+    parameters:
+      K: 1
+      tau: 1
+      theta: 0
+      simc_time: detune * max(theta, tau / 4) + theta
+      simc_Kc: tau / (K * simc_time)
+      simc_Ti: min(tau, 4 * simc_time)
+    aliases: {drive: valve}
+    operators:
+      - {id: plant, op: fopdt, K: K, tau: tau, theta: theta, inputs: {u: drive}}
+
+  # A flow through a valve, disturbed by the pressure.
+  flow_loop:
+    extends: lag_loop
+    options: {letters: F, sensor: magnetic_flowmeter, unit: m3/h}
+    parameters: {Kc: 0.8, Ti: 5s, K: 1, tau: 5s, theta: 1s, Kp: 5}
+    ports: {pressure: 0}
+    operators:
+      - {id: cv, op: sum, weights: [1, Kp], inputs: {in0: plant, in1: pressure}}
+
+  # The level of a tank, in % of its height, held by its outflow. Flows are per hour.
+  level_loop:
+    extends: control_loop
+    options: {letters: L, sensor: radar_level, unit: "%", direct: true}
+    parameters:
+      Kc: 1.4
+      Ti: 1200s
+      Kv: 0.5
+      tau_v: 2s
+      area: 2
+      height: 3
+      k: 100 / (3600 * area * height)
+      simc_Kc: 1 / (Kv * k * 300s * detune)
+      simc_Ti: 4 * 300s * detune
+    ports: {inflow: 20}
+    operators:
+      - {id: outflow, op: first_order, K: Kv, tau: tau_v, inputs: {u: valve}}
+      - {id: net, op: sum, weights: [1, -1], inputs: {in0: inflow, in1: outflow}}
+      - {id: plant, op: integrator, k: k, lo: 0, hi: 100, initial: "${sp}", inputs: {u: net}}
+    aliases: {cv: plant}
+    labels: {outflow: {role: "true", unit: m3/h}}
+
+  # What the heating loops share: a surface that can foul.
+  heating_loop:
+    extends: lag_loop
+    options: {letters: T, sensor: thermocouple, span: [0, 200], unit: °C}
+    fault_kinds:
+      fouling:
+        note: the plant's gain is multiplied by magnitude
+        locals: {magnitude: 0.7, over: 2d}
+        steps: [ramp: {target: plant.K, to: plant.K * magnitude, over: over}]
+    task_kinds:
+      clean:
+        note: ends the fouling that came with age
+        steps: []
+    degradation_kinds:
+      fouling:
+        note: the lost share of the gain grows by rate * T / t_ref a day
+        parameters: {rate: , max: 0.8, t_ref: 80}
+        adds:
+          operators:
+            - id: fouled
+              op: ageing
+              rate: fouling.rate / (1d * fouling.t_ref)
+              lo: 0
+              hi: fouling.max
+              inputs: {u: cv}
+            - {id: fouled_drive, op: expression, value: valve * (1 - fouled)}
+          aliases: {drive: fouled_drive}
+          labels: {fouled: {role: degradation}}
+        reset_by: clean
+        reset: [set: {fouled.reset: fouled.reset + 1}]
+
+  # A heated vessel, disturbed by the temperature of its feed.
+  temperature_loop:
+    extends: heating_loop
+    parameters: {Kc: 4, Ti: 600s, K: 0.8, tau: 600s, theta: 60s, base: 10, Kd: 0.5, tau_d: 900s}
+    ports: {sp: 80, feed_temp: 25}
+    operators:
+      - {id: disturbance, op: first_order, K: Kd, tau: tau_d, inputs: {u: feed_temp}}
+      - {id: cv, op: sum, bias: base, inputs: {in0: plant, in1: disturbance}}
+
+  # A heater whose gain falls as the flow rises. Below 5 % of F_nom, the gain stays as it is there.
+  heat_exchanger:
+    extends: heating_loop
+    parameters: {Kc: 4, Ti: 300s, K: 0.6, tau: 300s, theta: 30s, F_nom: 20, tau_in: 300s}
+    ports: {sp: 70, flow: 20, inlet_temp: 25}
+    operators:
+      - {id: plant, op: schedule, value: K}
+      - id: heating
+        op: fopdt
+        K: plant * F_nom / max(flow, F_nom / 20)
+        tau: tau
+        theta: theta
+        inputs: {u: drive}
+      - {id: disturbance, op: first_order, tau: tau_in, inputs: {u: inlet_temp}}
+      - {id: cv, op: sum, inputs: {in0: heating, in1: disturbance}}
+    aliases: {plant.K: plant.value, plant.tau: heating.tau, plant.theta: heating.theta}
+
+  # Two streams blended, then a pipe in plug flow, then an analyser. Flows are per hour.
+  mixer:
+    options:
+      analyzer: true
+      analyzer_tag: AT-${number}
+      sensor: online_analyzer
+      span: [0, 10]
+      max_transit: 6h
+    choices: {analyzer: [true, false]}
+    parameters: {volume: 2}
+    ports: {flow_a: 10, flow_b: 10, prop_a: 1, prop_b: 3}
+    operators:
+      - {id: flow, op: sum, inputs: {in0: flow_a, in1: flow_b}}
+      - {id: mix, op: weighted_mean, n: 2, inputs: {x0: prop_a, w0: flow_a, x1: prop_b, w1: flow_b}}
+      - id: out
+        op: variable_delay
+        capacity: volume * 1h
+        max_delay: ${max_transit}
+        inputs: {u: mix, rate: flow}
+    public: [flow, mix, out]
+    labels: {flow: {role: "true", unit: m3/h}, mix: {role: "true"}, out: {role: "true"}}
+    parts:
+      - when: {analyzer: true}
+        adds:
+          units:
+            - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: out}}
+          delegate: sensor
+          exports:
+            ${analyzer_tag}: {from: sensor, role: measured}
+            ${analyzer_tag}.installed: {from: sensor.installed, hidden: true}
+
+  # A temperature loop whose product has a quality that a lab measures. Flows are per hour.
+  reactor:
+    extends: temperature_loop
+    options: {lab_tag: "AT-${number}", lab_period: 4h, lab_delay: 1h, lab_span: [0, 10], max_residence: 6h}
+    parameters: {q_ref: 2, E_R: 5000, t_ref: 80, b: 1, volume: 5, tau_mix: 600s, F_nom: 10, lab_noise: 2}
+    ports: {ratio: 1, flow: 10}
+    operators:
+      - {id: activity, op: constant, value: 1}
+      - id: q_inst
+        op: expression
+        value: q_ref * exp(-E_R * (1 / (cv + 273.15) - 1 / (t_ref + 273.15))) * max(ratio, 0)^b * activity
+      - id: q_reactor
+        op: variable_delay
+        capacity: volume * 1h
+        max_delay: ${max_residence}
+        inputs: {u: q_inst, rate: flow}
+      - {id: q_product, op: lag, tau: "tau_mix * F_nom / max(flow, 0)", inputs: {u: q_reactor}}
+    units:
+      - id: lab
+        template: lab
+        span: ${lab_span}
+        every: ${lab_period}
+        delay: ${lab_delay}
+        noise: lab_noise
+        inputs: {u: q_product}
+    exports:
+      ${lab_tag}: {from: lab, role: measured}
+      ${lab_tag}.installed: {from: lab.installed, hidden: true}
+    labels: {q_inst: {role: "true"}, q_reactor: {role: "true"}, q_product: {role: "true"}, activity: {role: degradation}}
+    task_kinds:
+      replace_catalyst:
+        note: restores the activity
+        steps: []
+    degradation_kinds:
+      catalyst_decay:
+        note: the activity falls by rate a day at t_ref, and faster as the reaction does when hotter
+        parameters: {rate: , max: 0.9, t_ref: t_ref}
+        adds:
+          operators:
+            - id: decay
+              op: ageing
+              rate: catalyst_decay.rate / 1d * exp(-E_R * (1 / (cv + 273.15) - 1 / (catalyst_decay.t_ref + 273.15)))
+              lo: 0
+              hi: catalyst_decay.max
+            - {id: activity, op: sum, weights: [-1], bias: 1, inputs: {in0: decay}}
+        reset_by: replace_catalyst
+        reset: [set: {decay.reset: decay.reset + 1}]

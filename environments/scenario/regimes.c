@@ -1,0 +1,217 @@
+/* Regimes and the production plans that move between them, as processes. */
+#include "expansion.h"
+
+#include <string.h>
+
+const char *const orr_mode_names[] = {"MAN", "AUTO", "CAS", NULL};
+
+static const char current[] = "plan.regime"; /* the variable that holds the number of the regime */
+
+typedef struct {
+    orr_expansion *expansion;
+    orr_level *level;
+    const orr_spec *regimes, *production;
+    orr_spec *known; /* regime -> {number, process} */
+} planner;
+
+static const orr_spec *find_regime(const planner *self, const char *name, orr_place place) {
+    const orr_spec *regime = orr_spec_get(self->known, name);
+    orr_nearest nearest = {name};
+    if (!regime) {
+        orr_tree_offer_keys(&nearest, self->regimes);
+        orr_tree_unknown(self->expansion->error, place, &nearest, "there is no regime '%s'", name);
+    }
+    return regime;
+}
+
+/* A regime may be called anything, but what is named after it has to be readable in expressions. */
+static char *as_name(const char *text) {
+    char *name = g_strdup(text);
+    for (char *letter = name; *letter; letter++)
+        if (!g_ascii_isalnum(*letter) && !(*letter & 0x80))
+            *letter = '_';
+    return name;
+}
+
+/* A value that is not literal becomes a parameter: it is drawn once per run, and a sweep can reach it. */
+static char *value_text(const planner *self, const orr_spec *process, const orr_spec *value) {
+    if (orr_is_literal(orr_spec_text(value)))
+        return g_strdup(orr_spec_text(value));
+    g_autofree char *name = g_strconcat(orr_spec_key(process), ".", orr_spec_key(value), NULL);
+    orr_tree_put_copy(orr_spec_map(self->level->spec, "parameters"), name, value);
+    return orr_level_full_name(self->level, name);
+}
+
+/* Writes the value into the target's declaration, so that the plant settles on it. A target that is unknown
+ * is reported when the regime's process is compiled. */
+static void start_from(const planner *self, const char *target, const char *value, const orr_spec *at) {
+    orr_level *level = self->level;
+    const orr_declared *found = orr_level_resolve(self->expansion, &level, &target);
+    const char *key = "value", *dot = strrchr(target, '.');
+    if (!found && dot) {
+        g_autofree char *block = g_strndup(target, (size_t)(dot - target));
+        found = orr_level_find(self->expansion->declared, level, block);
+        key = dot + 1;
+    }
+    orr_spec *node = orr_tree_at(orr_spec_new_text(value), at);
+    if (found && found->kind == ORR_DECLARED_OPERATOR) {
+        orr_spec_put(found->node, key, node);
+    } else if (found && found->kind == ORR_DECLARED_VARIABLE) {
+        orr_spec_put(orr_spec_get(found->level->spec, "variables"), orr_spec_key(found->node), node);
+        orr_level_declare(self->expansion, found->level, ORR_DECLARED_VARIABLE, node);
+    } else {
+        orr_spec_free(node);
+    }
+}
+
+static void add_change(const planner *self, orr_spec *process, const orr_spec *value, bool is_start) {
+    g_autofree char *target = orr_plan_target(self->expansion, self->level, orr_spec_key(value));
+    g_autofree char *text = value_text(self, process, value);
+    bool is_switch = g_str_has_suffix(target, ".mode") || g_str_has_suffix(target, ".installed") ||
+                     g_strv_contains(orr_mode_names, orr_spec_text(value));
+    orr_spec *ramp = orr_spec_add(orr_plan_step(orr_spec_get(process, "steps")), "ramp", "target", target,
+                                  "to", text, "over", is_switch ? "0" : "_over", NULL);
+    orr_spec_locate(ramp, orr_spec_key_place(value), ORR_NOWHERE);
+    if (is_start)
+        start_from(self, target, text, value);
+}
+
+static void add_regime(const planner *self, const orr_spec *regime, bool is_start) {
+    g_autofree char *name = as_name(orr_spec_key(regime));
+    orr_spec *process = orr_plan_process(self->expansion, self->level, NULL, "plan", "regime.%s", name);
+    orr_spec *steps = orr_spec_get(orr_tree_at(process, regime), "steps");
+    double number = (double)orr_spec_length(self->known);
+    orr_spec *known = orr_spec_add(self->known, orr_spec_key(regime), "process", orr_spec_key(process), NULL);
+    const char *number_text = orr_spec_text(orr_spec_set_number(known, "number", number));
+    orr_spec_add(process, "locals", "_over", "0", NULL);
+    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "text", orr_spec_key(regime), NULL);
+    orr_spec_add(orr_plan_step(steps), "set", current, number_text, NULL);
+    ORR_SPEC_EACH(value, regime)
+        add_change(self, process, value, is_start);
+}
+
+static void change_to(const orr_spec *regime, const orr_spec *entry, orr_spec *steps) {
+    if (!regime)
+        return;
+    orr_spec *spawn =
+        orr_spec_add(orr_plan_step(steps), "spawn", "process", orr_tree_text(regime, "process"), NULL);
+    if (orr_spec_get(entry, "over"))
+        orr_tree_printf(orr_spec_map(spawn, "with"), "_over", "max(0, %s)", orr_tree_text(entry, "over"));
+}
+
+static void wait_out(const planner *self, const char *regime, orr_spec *steps) {
+    const orr_spec *campaigns = orr_spec_get(self->production, "campaign");
+    const orr_spec *campaign = orr_spec_text(campaigns) ? campaigns : orr_spec_get(campaigns, regime);
+    if (campaign)
+        orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "max(0, %s)", orr_spec_text(campaign)),
+                    campaign);
+    else
+        ORR_FAIL(self->expansion->error, campaigns ? campaigns : self->production,
+                 "the regime '%s' needs a 'campaign': how long it lasts", regime);
+}
+
+/* The cycle goes on from the starting regime's place in it, or from its beginning if it has none. */
+static void lower_cycle(const planner *self, const orr_spec *cycle, const char *start, orr_spec *steps) {
+    size_t length = orr_spec_length(cycle), first = 0;
+    while (first < length && !orr_tree_says(orr_spec_item(cycle, first), start))
+        first++;
+    wait_out(self, start, steps);
+    orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
+    for (size_t i = 0; i < length; i++) {
+        const orr_spec *name = orr_spec_item(cycle, (first + (first < length) + i) % length);
+        const orr_spec *regime = find_regime(self, orr_spec_text(name), orr_spec_place(name));
+        change_to(regime, self->production, loop);
+        if (regime)
+            wait_out(self, orr_spec_text(name), loop);
+    }
+}
+
+/* A regime with no successors ends the plan. */
+static void lower_chain(const planner *self, const orr_spec *next, const char *start, orr_spec *process) {
+    if (!orr_spec_get(next, start))
+        ORR_FAIL(self->expansion->error, next, "'next' does not say what follows '%s', the first regime",
+                 start);
+    orr_spec_add(process, "locals", "_regime", current, NULL);
+    orr_spec *loop = orr_spec_list(orr_plan_step(orr_spec_get(process, "steps")), "loop");
+    ORR_SPEC_EACH(weights, next) {
+        const orr_spec *from = find_regime(self, orr_spec_key(weights), orr_spec_key_place(weights));
+        if (!from)
+            continue;
+        orr_spec *step = orr_plan_step(loop);
+        orr_tree_printf(step, "if", "_regime == %s", orr_tree_text(from, "number"));
+        orr_spec *steps = orr_spec_list(step, "then");
+        wait_out(self, orr_spec_key(weights), steps);
+        orr_plan_pick(self->expansion, self->level, process, steps, weights);
+        ORR_SPEC_EACH(weight, weights) {
+            const orr_spec *to = find_regime(self, orr_spec_key(weight), orr_spec_key_place(weight));
+            orr_spec *chosen = orr_plan_branch(steps, weight);
+            change_to(to, self->production, chosen);
+            if (to && orr_spec_get(next, orr_spec_key(weight)))
+                orr_spec_add(orr_plan_step(chosen), "set", "_regime", orr_tree_text(to, "number"), NULL);
+            else
+                orr_spec_set(chosen, NULL, "exit");
+        }
+    }
+}
+
+static void lower_entry(const planner *self, const char *start) {
+    const orr_spec *entry = self->production, *campaigns = orr_spec_get(entry, "campaign");
+    const orr_spec *at = orr_spec_get(entry, "at"), *to = orr_spec_get(entry, "to");
+    const orr_spec *cycle = orr_spec_get(entry, "cycle"), *next = orr_spec_get(entry, "next");
+    if (!at != !to || !!at + !!orr_spec_length(cycle) + !!orr_spec_length(next) != 1 || (at && campaigns) ||
+        (!at && !start)) {
+        ORR_FAIL(self->expansion->error, entry,
+                 "production is a list of {at, to, over}, or one 'cycle' or 'next' with a 'campaign'");
+        return;
+    }
+    ORR_SPEC_EACH(campaign, campaigns)
+        find_regime(self, orr_spec_key(campaign), orr_spec_key_place(campaign));
+    orr_spec *process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
+    if (!orr_tree_put_copy(process, "start", at))
+        orr_spec_set(process, "start", "0");
+    if (at)
+        change_to(find_regime(self, orr_spec_text(to), orr_spec_place(to)), entry,
+                  orr_spec_get(process, "steps"));
+    else if (orr_spec_length(cycle))
+        lower_cycle(self, cycle, start, orr_spec_get(process, "steps"));
+    else
+        lower_chain(self, next, start, process);
+}
+
+/* `plan.start`, or else the first that a cycle or a chain names; NULL if the plant starts in no regime. */
+static const char *starting_regime(const orr_spec *plan) {
+    const orr_spec *production = orr_spec_get(plan, "production");
+    if (orr_spec_get(plan, "start"))
+        return orr_tree_text(plan, "start");
+    if (orr_spec_get(production, "cycle"))
+        return orr_spec_text(orr_spec_item(orr_spec_get(production, "cycle"), 0));
+    return orr_spec_key(orr_spec_item(orr_spec_get(production, "next"), 0));
+}
+
+static void declare_current(const planner *self, const orr_spec *start) {
+    g_autoptr(GString) legend = g_string_new(NULL);
+    ORR_SPEC_EACH(regime, self->known)
+        g_string_append_printf(legend, legend->len ? ", %s %s" : "%s %s", orr_tree_text(regime, "number"),
+                               orr_spec_key(regime));
+    orr_spec_set(orr_spec_map(self->level->spec, "variables"), current,
+                 start ? orr_tree_text(start, "number") : "-1");
+    orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note", legend->str,
+                 NULL);
+}
+
+void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {
+    const orr_spec *plan = orr_spec_get(level->spec, "plan"), *regimes = orr_spec_get(level->spec, "regimes");
+    const char *start = starting_regime(plan);
+    if (!regimes && !start && !orr_spec_get(plan, "production"))
+        return;
+    g_autoptr(orr_spec) known = orr_spec_new();
+    planner self = {expansion, level, regimes, NULL, known};
+    ORR_SPEC_EACH(regime, regimes)
+        add_regime(&self, regime, g_strcmp0(start, orr_spec_key(regime)) == 0);
+    const orr_spec *named = orr_spec_get(plan, "start");
+    declare_current(&self, start ? find_regime(&self, start, orr_spec_place(named ? named : plan)) : NULL);
+    ORR_TREE_EACH(entry, orr_spec_get(plan, "production")) {
+        self.production = entry;
+        lower_entry(&self, start);
+    }
+}

@@ -1,0 +1,27 @@
+/* Tables from CSV files. */
+#pragma once
+
+#include <orrery/spec.h>
+
+/* Replaces the table's `file`, and the keys that say how to read it, by columns of numbers. Dates become
+ * seconds since the table's `start`. */
+bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error);
+
+/* The cells of the x and y columns in one row of data. */
+typedef struct {
+    const char *x, *y;
+    uint32_t line;
+} orr_csv_row;
+
+typedef struct {
+    GArray *rows; /* of orr_csv_row */
+    GStringChunk *texts;
+    const char *file;
+    char delimiter;
+    bool has_y;
+} orr_csv;
+
+/* Finds the delimiter, the header and the rows of data. Clear `csv` afterwards, also on failure. */
+bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error);
+void orr_csv_clear(orr_csv *csv);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_csv, orr_csv_clear)

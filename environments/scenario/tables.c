@@ -1,0 +1,143 @@
+/* Tables as columns of numbers on the run's clock. */
+#include "cell.h"
+#include "expansion.h"
+
+#include <math.h>
+
+static bool read_date(orr_expansion *self, const orr_spec *node, orr_moment *moment) {
+    const char *text = orr_spec_text(node);
+    orr_moment other;
+    if (!text)
+        return false;
+    bool day_first = orr_cell_moment(text, ORR_DAY_FIRST, moment);
+    bool month_first = orr_cell_moment(text, ORR_MONTH_FIRST, &other);
+    if (day_first && month_first && moment->seconds != other.seconds)
+        return ORR_FAIL(self->error, node, "'%s' can have the day or the month first; write it as 2024-01-31",
+                        text);
+    if (month_first)
+        *moment = other;
+    return ((day_first || month_first) && moment->dated) ||
+           ORR_FAIL(self->error, node, "cannot read '%s' as a date; write it as 2024-01-31 08:00", text);
+}
+
+static orr_spec *tables_of(const orr_expansion *self, size_t level) {
+    return orr_spec_get(((orr_level *)self->levels->pdata[level])->spec, "tables");
+}
+
+/* Time 0 is `output.start`, or else the earliest start of any table. */
+static orr_moment find_zero(orr_expansion *self) {
+    orr_spec *output = orr_spec_get(((orr_level *)self->levels->pdata[0])->spec, "output");
+    orr_moment zero = {0}, start = {0};
+    if (read_date(self, orr_spec_get(output, "start"), &start)) {
+        g_autofree char *text = orr_moment_text(start);
+        orr_spec_set(output, "start", text);
+        return start;
+    }
+    for (size_t i = 0; i < self->levels->len; i++)
+        ORR_SPEC_EACH(table, tables_of(self, i))
+            if (read_date(self, orr_spec_get(table, "start"), &start) &&
+                (!zero.dated || orr_moment_since(start, zero) < 0))
+                zero = start;
+    return zero;
+}
+
+/* A written list of constants, or with `column` 0 or 1, those at that place in a list of pairs. */
+static orr_spec *new_column(orr_expansion *self, const orr_level *level, const orr_spec *list, int column) {
+    if (orr_tree_is(list, ORR_SPEC_NUMBERS) && column < 0)
+        return orr_spec_copy(list);
+    if (!orr_tree_is(list, ORR_SPEC_LIST)) {
+        ORR_FAIL(self->error, list, "without a 'file', '%s' must be a list", orr_spec_key(list));
+        return NULL;
+    }
+    g_autofree double *values = g_new(double, orr_spec_length(list));
+    size_t count = 0;
+    ORR_SPEC_EACH(item, list) {
+        if (column >= 0 && orr_spec_length(item) != 2) {
+            ORR_FAIL(self->error, item, "a row is a pair, as in [0, 1.5]");
+            return NULL;
+        }
+        const orr_spec *cell = column < 0 ? item : orr_spec_item(item, (size_t)column);
+        if (!orr_level_require_constant(self, level, cell, &values[count++]))
+            return NULL;
+    }
+    return orr_tree_at(orr_spec_new_numbers(values, count), list);
+}
+
+static bool write_columns(orr_expansion *self, const orr_level *level, orr_spec *table) {
+    g_autoptr(orr_spec) rows = orr_spec_take(table, "rows");
+    const orr_spec *x = orr_spec_get(table, "x"), *y = orr_spec_get(table, "y");
+    if (rows ? x || y : !x)
+        return ORR_FAIL(self->error, table, "a table takes a 'file', or 'rows', or lists 'x' and 'y'");
+    if (!(x = orr_spec_put(table, "x", new_column(self, level, rows ? rows : x, rows ? 0 : -1))) ||
+        ((rows || y) &&
+         !(y = orr_spec_put(table, "y", new_column(self, level, rows ? rows : y, rows ? 1 : -1)))))
+        return false;
+    size_t x_count = 0, y_count = 0;
+    orr_spec_numbers(x, &x_count);
+    orr_spec_numbers(y, &y_count);
+    return (x_count && (!y || x_count == y_count)) ||
+           ORR_FAIL(self->error, table, "a table needs a row or more, and as many values in 'y' as in 'x'");
+}
+
+static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec *table, orr_moment zero) {
+    g_autoptr(orr_spec) unit = orr_spec_take(table, "x_unit");
+    g_autoptr(orr_spec) date = orr_spec_take(table, "start");
+    double scale = 1;
+    orr_moment start = zero;
+    if ((unit && !orr_level_require_constant(self, level, unit, &scale)) ||
+        (date && !read_date(self, date, &start)))
+        return false;
+    if (!isfinite(scale) || scale <= 0)
+        return ORR_FAIL(self->error, unit, "'x_unit' must be above 0");
+    double shift = orr_moment_since(start, zero);
+    size_t count = 0;
+    const double *written = orr_spec_numbers(orr_spec_get(table, "x"), &count);
+    if (scale == 1 && shift == 0)
+        return true;
+    g_autofree double *x = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        x[i] = written[i] * scale + shift;
+    return orr_spec_put(table, "x", orr_spec_new_numbers(x, count));
+}
+
+static const orr_spec *find_table(orr_expansion *self, const orr_level *level, const orr_spec *name) {
+    orr_nearest nearest = {orr_spec_text(name)};
+    for (; level; level = level->parent) {
+        const orr_spec *tables = orr_spec_get(level->spec, "tables");
+        if (orr_spec_get(tables, nearest.word))
+            return orr_spec_get(tables, nearest.word);
+        orr_tree_offer_keys(&nearest, tables);
+    }
+    orr_tree_unknown(self->error, orr_spec_place(name), &nearest, "there is no table '%s'", nearest.word);
+    return NULL;
+}
+
+/* Rows from before time 0 start nothing. */
+static void lower_start(orr_expansion *self, const orr_level *level, orr_spec *process) {
+    const orr_spec *name = orr_spec_get(orr_spec_get(process, "start"), "table");
+    if (!name)
+        return;
+    size_t count = 0, past = 0;
+    const double *times = orr_spec_numbers(orr_spec_get(find_table(self, level, name), "x"), &count);
+    while (past < count && times[past] < 0)
+        past++;
+    orr_spec_put(process, "start",
+                 orr_tree_at(orr_spec_new_numbers(past ? times + past : times, count - past), name));
+}
+
+void orr_lower_tables(orr_expansion *self) {
+    orr_moment zero = find_zero(self);
+    for (size_t i = 0; i < self->levels->len; i++) {
+        const orr_level *level = self->levels->pdata[i];
+        ORR_SPEC_EACH(table, tables_of(self, i)) {
+            if (!orr_spec_get(table, "file") && write_columns(self, level, table) &&
+                move_to_clock(self, level, table, zero))
+                continue;
+            /* A stand-in, so that its users are not reported too. */
+            orr_spec_put(table, "x", orr_spec_new_numbers((double[]){0, 1}, 2));
+            orr_spec_put(table, "y", orr_spec_new_numbers((double[]){1, 1}, 2));
+        }
+        ORR_SPEC_EACH(process, orr_spec_get(level->spec, "processes"))
+            lower_start(self, level, process);
+    }
+}

@@ -1,0 +1,126 @@
+#include "tree.h"
+
+#include <string.h>
+
+enum { BYTES_PER_NODE = 128 };
+
+bool orr_tree_lists(const orr_spec *node, const char *text) {
+    ORR_TREE_EACH(item, node)
+    if (orr_tree_says(item, text))
+        return true;
+    return false;
+}
+
+orr_spec *orr_tree_at(orr_spec *node, const orr_spec *written) {
+    orr_spec_locate(node, orr_spec_place(written), orr_spec_key_place(written));
+    return node;
+}
+
+orr_spec *orr_tree_like(const orr_spec *container) {
+    return orr_tree_at(orr_tree_is(container, ORR_SPEC_LIST) ? orr_spec_new_list() : orr_spec_new(),
+                       container);
+}
+
+orr_spec *orr_tree_put_copy(orr_spec *parent, const char *key, const orr_spec *node) {
+    return orr_spec_put(parent, key, orr_spec_copy(node));
+}
+
+orr_spec *orr_tree_printf(orr_spec *parent, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return orr_spec_set(parent, key, text);
+}
+
+void orr_tree_remove(orr_spec *map, const char *key) {
+    orr_spec_free(orr_spec_take(map, key));
+}
+
+static size_t text_weight(const char *text) {
+    return text ? strlen(text) / BYTES_PER_NODE : 0;
+}
+
+size_t orr_tree_weight(const orr_spec *node) {
+    size_t weight = 1 + text_weight(orr_spec_text(node)) + text_weight(orr_spec_key(node));
+    ORR_SPEC_EACH(child, node)
+        weight += orr_tree_weight(child);
+    return weight;
+}
+
+static void replace(orr_spec *map, const orr_spec *entry, GError **clashes) {
+    const orr_spec *old = orr_spec_get(map, orr_spec_key(entry));
+    if (clashes && old && !orr_spec_equal(old, entry))
+        ORR_FAIL(clashes, entry, "'%s' is also given by %s; rename one of them, or keep only one",
+                 orr_spec_key(entry), orr_spec_place(old).file);
+    orr_tree_put_copy(map, orr_spec_key(entry), entry);
+}
+
+/* An item that says what it is starts afresh; any other changes only the keys that it has. */
+static void change_item(orr_spec *item, const orr_spec *changes) {
+    if (orr_spec_get(changes, "op") || orr_spec_get(changes, "template"))
+        while (orr_spec_length(item))
+            orr_spec_free(orr_spec_take_item(item, orr_spec_length(item) - 1));
+    ORR_SPEC_EACH(entry, changes) {
+        if (g_str_equal(orr_spec_key(entry), "inputs"))
+            orr_tree_merge_key(item, entry, NULL);
+        else
+            replace(item, entry, NULL);
+    }
+}
+
+static void merge_items(orr_spec *list, const orr_spec *from, bool only_append) {
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ORR_SPEC_EACH(item, only_append ? NULL : list)
+        if (orr_tree_text(item, "id"))
+            g_hash_table_insert(by_id, g_strdup(orr_tree_text(item, "id")), item);
+    ORR_SPEC_EACH(item, from) {
+        const char *id = orr_tree_text(item, "id");
+        orr_spec *old = id ? g_hash_table_lookup(by_id, id) : NULL;
+        if (old) {
+            change_item(old, item);
+            g_hash_table_remove(by_id, id);
+        } else {
+            orr_tree_put_copy(list, NULL, item);
+        }
+    }
+}
+
+void orr_tree_merge_key(orr_spec *environment, const orr_spec *section, GError **clashes) {
+    const char *key = orr_spec_key(section);
+    orr_spec *old = orr_spec_get(environment, key);
+    bool lists = orr_tree_is(old, ORR_SPEC_LIST) && orr_tree_is(section, ORR_SPEC_LIST);
+    if (lists && !g_str_equal(key, "noise_keys")) {
+        merge_items(old, section, clashes != NULL);
+    } else if (orr_tree_is(old, ORR_SPEC_MAP) && orr_tree_is(section, ORR_SPEC_MAP)) {
+        ORR_SPEC_EACH(entry, section) {
+            orr_spec *child =
+                g_str_equal(key, "environments") ? orr_spec_get(old, orr_spec_key(entry)) : NULL;
+            if (orr_tree_is(child, ORR_SPEC_MAP) && orr_tree_is(entry, ORR_SPEC_MAP))
+                orr_tree_merge(child, entry, clashes);
+            else
+                replace(old, entry, clashes);
+        }
+    } else if (!old || !orr_tree_says(section, "")) {
+        replace(environment, section, clashes);
+    }
+}
+
+void orr_tree_merge(orr_spec *environment, const orr_spec *from, GError **clashes) {
+    ORR_SPEC_EACH(section, from)
+        orr_tree_merge_key(environment, section, clashes);
+}
+
+void orr_tree_offer_keys(orr_nearest *nearest, const orr_spec *map) {
+    ORR_SPEC_EACH(entry, orr_tree_is(map, ORR_SPEC_MAP) ? map : NULL)
+        orr_nearest_offer(nearest, orr_spec_key(entry));
+}
+
+bool orr_tree_unknown(GError **error, orr_place place, const orr_nearest *nearest, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *hint = orr_nearest_hint(nearest);
+    return orr_error_add(error, ORR_ERROR_SCENARIO, place, "%s%s", cause, hint);
+}

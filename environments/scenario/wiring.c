@@ -1,0 +1,167 @@
+/* Ports, what drives them, and which names a unit shows to the outside. */
+#include "expansion.h"
+
+#include <string.h>
+
+static orr_spec *label_of(orr_level *level, const char *name) {
+    return orr_spec_map(orr_spec_map(level->spec, "labels"), name);
+}
+
+static void add_alias(orr_expansion *self, orr_level *level, const char *name, orr_spec *meaning) {
+    orr_spec *aliases = orr_spec_map(level->spec, "aliases");
+    if (orr_spec_get(aliases, name)) {
+        ORR_FAIL(self->error, meaning,
+                 "'%s' is defined twice; drive a port only once, and give units ids with different numbers",
+                 name);
+        orr_spec_free(meaning);
+    } else {
+        orr_level_declare(self, level, ORR_DECLARED_ALIAS, orr_spec_put(aliases, name, meaning));
+    }
+}
+
+static bool has_port(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
+    const orr_spec *ports = orr_spec_get(level->spec, "ports");
+    if (orr_spec_get(ports, name))
+        return true;
+    orr_nearest nearest = {name};
+    g_autoptr(GString) known = g_string_new(NULL);
+    ORR_SPEC_EACH(port, ports)
+        g_string_append_printf(known, known->len ? ", %s" : " (it has %s", orr_spec_key(port));
+    orr_tree_offer_keys(&nearest, ports);
+    return orr_tree_unknown(self->error, place, &nearest, "'%s' has no port '%s'%s%s", level->path, name,
+                            known->str, known->len ? ")" : "");
+}
+
+void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inputs) {
+    ORR_SPEC_EACH(signal, orr_tree_is(inputs, ORR_SPEC_MAP) ? inputs : NULL) {
+        bool before_first_member = orr_spec_text(signal) && strstr(orr_spec_text(signal), "[-");
+        if (!has_port(self, level, orr_spec_key(signal), orr_spec_key_place(signal)) || before_first_member)
+            continue;
+        g_autofree char *port = g_strconcat(level->name, ".", orr_spec_key(signal), NULL);
+        add_alias(self, level->parent, port, orr_spec_copy(signal));
+        if (!orr_tree_lists(orr_spec_get(level->spec, "public"), orr_spec_key(signal)))
+            orr_spec_set(label_of(level, orr_spec_key(signal)), "hidden", "true");
+    }
+}
+
+static void add_source(orr_expansion *self, orr_level *level, const char *target, const orr_spec *source) {
+    orr_spec *block = orr_tree_put_copy(orr_spec_list(level->spec, "operators"), NULL, source);
+    g_autoptr(orr_spec) kind = orr_spec_take(block, "kind");
+    orr_spec_set(block, "id", target);
+    if (orr_tree_says(kind, "table")) {
+        g_autoptr(orr_spec) table = orr_spec_take(block, "table");
+        if (!table)
+            ORR_FAIL(self->error, source, "a source of the kind table needs 'table: NAME'");
+        orr_spec_set(block, "op", "expression");
+        orr_tree_at(orr_tree_printf(block, "value", "%s(time)", table ? orr_spec_text(table) : "abs"), table);
+    } else {
+        orr_spec_set(block, "op", orr_tree_says(kind, "constant") ? "schedule" : orr_spec_text(kind));
+    }
+}
+
+static void add_instrument(orr_level *level, const orr_spec *entry) {
+    const orr_spec *measured = orr_spec_get(entry, "measured");
+    orr_spec *unit = orr_spec_put(orr_spec_list(level->spec, "units"), NULL, orr_tree_like(measured));
+    orr_tree_put_copy(unit, "id", orr_spec_get(measured, "tag"));
+    orr_tree_put_copy(unit, "template", orr_spec_get(measured, "sensor"));
+    orr_tree_put_copy(unit, "span", orr_spec_get(measured, "span"));
+    orr_tree_put_copy(unit, "unit", orr_spec_get(entry, "unit"));
+    orr_tree_put_copy(orr_spec_map(unit, "inputs"), "u", orr_spec_get(entry, "target"));
+    if (orr_tree_says(orr_spec_get(measured, "installed"), "false"))
+        orr_spec_set(unit, "installed", "0");
+}
+
+static void lower_exogenous(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+    const char *target = orr_tree_text(entry, "target");
+    const orr_spec *source = orr_spec_get(entry, "source"), *from = orr_spec_get(entry, "from");
+    if ((source && from) || (!source && !from && !orr_spec_get(entry, "measured")))
+        ORR_FAIL(self->error, entry, "'%s' needs either a 'source' or a 'from'", target);
+    else if (source)
+        add_source(self, level, target, source);
+    else if (from)
+        add_alias(self, level, target, orr_spec_copy(from));
+    if (orr_spec_get(entry, "measured"))
+        add_instrument(level, entry);
+}
+
+static void lower_port(orr_expansion *self, orr_level *level, const orr_spec *port) {
+    g_autofree char *full_name = orr_level_full_name(level, orr_spec_key(port));
+    if (g_hash_table_contains(self->declared, full_name))
+        return;
+    orr_spec *schedule = orr_spec_add(orr_spec_list(level->spec, "operators"), NULL, "id", orr_spec_key(port),
+                                      "op", "schedule", NULL);
+    orr_tree_put_copy(orr_tree_at(schedule, port), "value", port);
+    orr_level_declare(self, level, ORR_DECLARED_OPERATOR, schedule);
+}
+
+static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *export) {
+    const char *inner = orr_spec_text(export) ? orr_spec_text(export) : orr_tree_text(export, "from");
+    g_autofree char *meaning = g_strconcat(level->name, ".", inner, NULL);
+    add_alias(self, level->parent, orr_spec_key(export),
+              orr_tree_at(orr_spec_new_text(meaning), level->spec));
+    ORR_SPEC_EACH(field, export)
+        if (!g_str_equal(orr_spec_key(field), "from"))
+            orr_tree_put_copy(label_of(level->parent, orr_spec_key(export)), orr_spec_key(field), field);
+}
+
+void orr_wire_level(orr_expansion *self, orr_level *level) {
+    ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "exogenous"))
+        lower_exogenous(self, level, entry);
+    orr_level_declare_all(self, level);
+    ORR_SPEC_EACH(port, orr_spec_get(level->spec, "ports"))
+        lower_port(self, level, port);
+    ORR_SPEC_EACH(export, level->parent ? orr_spec_get(level->spec, "exports") : NULL)
+        lower_export(self, level, export);
+}
+
+/* A dotted target is a port. One whose start only looks like a unit would drive nothing, so it is refused. */
+static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec *target) {
+    const char *name = orr_spec_text(target), *dot = strrchr(name, '.');
+    if (!dot)
+        return level;
+    g_autofree char *unit = g_strndup(name, (size_t)(dot - name));
+    g_autofree char *path = orr_level_full_name(level, unit);
+    orr_level *owner = g_hash_table_lookup(self->level_by_path, path);
+    if (owner)
+        return has_port(self, owner, dot + 1, orr_spec_place(target)) ? owner : NULL;
+    orr_nearest nearest = {unit};
+    orr_tree_offer_keys(&nearest, orr_spec_get(level->spec, "environments"));
+    if (orr_level_find(self->level_by_path, level->parent, unit))
+        ORR_FAIL(self->error, target, "'%s' is not inside '%s'; drive its port from a parent of both", unit,
+                 level->path);
+    else if (nearest.best)
+        orr_tree_unknown(self->error, orr_spec_place(target), &nearest, "there is no unit '%s'", unit);
+    else
+        return level;
+    return NULL;
+}
+
+void orr_wire_targets(orr_expansion *self, orr_level *level) {
+    ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "exogenous")) {
+        const orr_spec *target = orr_spec_get(entry, "target");
+        bool drives = orr_spec_get(entry, "source") || orr_spec_get(entry, "from");
+        orr_level *owner = drives ? owner_of(self, level, target) : NULL;
+        if (!owner)
+            continue;
+        const char *name = orr_spec_text(target);
+        orr_spec *label = label_of(owner, owner == level ? name : strrchr(name, '.') + 1);
+        orr_tree_put_copy(label, "unit", orr_spec_get(entry, "unit"));
+        orr_tree_put_copy(label, "note", orr_spec_get(entry, "note"));
+        if (!orr_spec_get(label, "role"))
+            orr_spec_set(label, "role", "disturbance");
+    }
+}
+
+void orr_hide_private_names(orr_level *level) {
+    static const char *const sections[] = {"operators", "aliases", "variables", "continuous", "equations"};
+    const orr_spec *public = orr_spec_get(level->spec, "public");
+    if (!public && !level->hidden)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        ORR_SPEC_EACH(item, orr_spec_get(level->spec, sections[i])) {
+            const char *name = orr_spec_key(item) ? orr_spec_key(item) : orr_tree_text(item, "id");
+            if (name && (level->hidden || !orr_tree_lists(public, name)))
+                orr_spec_set(label_of(level, name), "hidden", "true");
+        }
+    }
+}

@@ -1,0 +1,161 @@
+/* The ${placeholders} of templates and arrays. */
+#include "check.h"
+#include "expansion.h"
+
+#include <orrery/describe.h>
+#include <string.h>
+
+static bool has_gaps(const char *text) {
+    return text && (strstr(text, "${") || (strchr(text, '[') && strstr(text, "index")));
+}
+
+static bool tree_has_gaps(const orr_spec *node) {
+    ORR_SPEC_EACH(child, node)
+        if (has_gaps(orr_spec_key(child)) || tree_has_gaps(child))
+            return true;
+    return has_gaps(orr_spec_text(node));
+}
+
+/* `span.0` is the first item of the list `span`. */
+static const orr_spec *find_word(const orr_level *level, const char *name) {
+    for (const orr_level *owner = level; owner; owner = owner->parent)
+        if (orr_spec_get(owner->words, name))
+            return orr_spec_get(owner->words, name);
+    const char *dot = strrchr(name, '.');
+    guint64 position = 0;
+    if (!dot || !g_ascii_string_to_unsigned(dot + 1, 10, 0, G_MAXUINT, &position, NULL))
+        return NULL;
+    g_autofree char *list = g_strndup(name, (size_t)(dot - name));
+    return strchr(list, '.') ? NULL : orr_spec_item(find_word(level, list), position);
+}
+
+static orr_spec *new_constant(const orr_level *level, const char *text) {
+    double value = 0;
+    return orr_level_constant(level, text, &value) ? orr_spec_new_number(value + 0.0) : NULL;
+}
+
+static orr_spec *value_of(orr_expansion *self, const orr_level *level, const char *inside,
+                          const orr_spec *at) {
+    const orr_spec *word = find_word(level, inside);
+    if (self->weight > ORR_MAX_SPEC_NODES || !orr_expansion_charge(self, orr_tree_weight(word), at))
+        return NULL;
+    orr_spec *value = word ? orr_spec_copy(word) : new_constant(level, inside);
+    if (value)
+        return value;
+    orr_nearest nearest = {inside};
+    for (; level; level = level->parent)
+        orr_tree_offer_keys(&nearest, level->words);
+    orr_tree_unknown(self->error, orr_spec_place(at), &nearest,
+                     "${%s} is neither an option, an item of one, nor a constant", inside);
+    return NULL;
+}
+
+static char *fill_text(orr_expansion *self, const orr_level *level, const char *text, const orr_spec *at) {
+    GString *filled = g_string_new(NULL);
+    while (*text) {
+        size_t opening = g_str_has_prefix(text, "${") ? 2 : *text == '[';
+        size_t length = opening ? strcspn(text + opening, opening == 2 ? "$}" : "$[]") : 0;
+        if (!opening || text[opening + length] != (opening == 2 ? '}' : ']')) {
+            g_string_append_c(filled, *text++);
+            continue;
+        }
+        g_autofree char *inside = g_strndup(text + opening, length);
+        g_autoptr(orr_spec) value = NULL;
+        if (opening == 2) {
+            value = value_of(self, level, inside, at);
+            if (value && !orr_spec_text(value))
+                ORR_FAIL(self->error, at, "${%s} is a list or a map, so it cannot be part of text", inside);
+            g_string_append(filled, orr_spec_text(value) ? orr_spec_text(value) : "0");
+        } else {
+            value = strstr(inside, "index") ? new_constant(level, inside) : NULL;
+            g_string_append_printf(filled, "[%s]", value ? orr_spec_text(value) : inside);
+        }
+        text += opening + length + 1;
+    }
+    return g_string_free(filled, false);
+}
+
+static orr_spec *fill_leaf(orr_expansion *self, const orr_level *level, const orr_spec *node) {
+    const char *text = orr_spec_text(node);
+    if (g_str_has_prefix(text, "${") && strchr(text, '}') == text + strlen(text) - 1) {
+        g_autofree char *inside = g_strndup(text + 2, strlen(text) - 3);
+        orr_spec *value = value_of(self, level, inside, node);
+        if (value && !orr_spec_place(value).file)
+            orr_tree_at(value, node);
+        return value ? value : orr_tree_at(orr_spec_new_text("0"), node);
+    }
+    g_autofree char *filled = fill_text(self, level, text, node);
+    return orr_tree_at(orr_spec_new_text(filled), node);
+}
+
+orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node) {
+    if (!orr_spec_length(node))
+        return has_gaps(orr_spec_text(node)) ? fill_leaf(self, level, node) : orr_spec_copy(node);
+    orr_spec *copy = orr_tree_like(node);
+    ORR_SPEC_EACH(child, node) {
+        const char *key = orr_spec_key(child);
+        g_autofree char *filled_key = has_gaps(key) ? fill_text(self, level, key, child) : NULL;
+        orr_spec_put(copy, filled_key ? filled_key : key, orr_words_copy(self, level, child));
+    }
+    return copy;
+}
+
+orr_spec *orr_words_fill(orr_expansion *self, const orr_level *level, const orr_spec *node) {
+    return tree_has_gaps(node) ? orr_words_copy(self, level, node) : NULL;
+}
+
+/* "TIC-101" has the letters T and the number 101. Any other id leaves `letters` to the options. */
+static void add_name_words(orr_level *level) {
+    const char *dash = strchr(level->name, '-');
+    orr_spec_set(level->words, "id", level->name);
+    orr_spec_set(level->words, "path", level->path);
+    orr_spec_set(level->words, "number", dash ? dash + 1 : level->name);
+    if (dash && dash - level->name > 2 && g_str_has_prefix(dash - 2, "IC-"))
+        orr_tree_printf(level->words, "letters", "%.*s", (int)(dash - level->name - 2), level->name);
+}
+
+static void check_option(orr_expansion *self, const orr_level *level, const orr_spec *value) {
+    const char *name = orr_spec_key(value);
+    const orr_spec *allowed = orr_spec_get(orr_spec_get(level->spec, "choices"), name);
+    g_autoptr(GPtrArray) choices = g_ptr_array_new();
+    ORR_SPEC_EACH(choice, allowed)
+        g_ptr_array_add(choices, (void *)orr_spec_text(choice));
+    g_ptr_array_add(choices, NULL);
+    orr_key key = {name, ORR_SHAPE_TEXT, .choices = (const char *const *)choices->pdata};
+    if (allowed)
+        orr_spec_free(orr_check_value(value, &key, self->error));
+}
+
+/* Checks again what was only a placeholder before. */
+static void fill_section(orr_expansion *self, orr_level *level, const char *name) {
+    const orr_spec *section = orr_spec_get(level->spec, name);
+    g_autoptr(orr_spec) filled = orr_words_fill(self, level, section);
+    if (!filled && level->sources->len < 2)
+        return;
+    const orr_key *key = orr_key_find(orr_scenario_keys(), name);
+    orr_spec *checked = section ? orr_check_value(filled ? filled : section, key, self->error) : NULL;
+    if (!orr_spec_put(level->spec, name, checked))
+        orr_tree_remove(level->spec, name);
+}
+
+void orr_words_define(orr_expansion *self, orr_level *level) {
+    if (level->parent)
+        add_name_words(level);
+    ORR_SPEC_EACH(option, orr_spec_get(level->spec, "options"))
+        if (!orr_spec_get(level->words, orr_spec_key(option)))
+            check_option(
+                self, level,
+                orr_spec_put(level->words, orr_spec_key(option), orr_words_copy(self, level, option)));
+    ORR_SPEC_EACH(port, orr_spec_get(level->spec, "ports"))
+        orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port));
+    fill_section(self, level, "parameters");
+}
+
+void orr_words_apply(orr_expansion *self, orr_level *level) {
+    static const char *const filled_elsewhere[] = {"options", "units", "environments", NULL};
+    for (size_t i = orr_spec_length(level->spec); i--;) {
+        g_autofree char *name = g_strdup(orr_spec_key(orr_spec_item(level->spec, i)));
+        if (!g_strv_contains(filled_elsewhere, name))
+            fill_section(self, level, name);
+    }
+}

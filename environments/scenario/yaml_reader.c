@@ -1,0 +1,283 @@
+#include "yaml_reader.h"
+
+#include "tree.h"
+#include <string.h>
+#include <yaml.h>
+
+enum {
+    LOOKAHEAD = 128, /* events searched for the end of a split call */
+    MAX_ALIASED_NODES = ORR_MAX_SPEC_NODES / 10,
+};
+
+typedef struct {
+    yaml_parser_t parser;
+    const char *bytes, *file;
+    GError **error;
+    GQueue ahead;        /* of yaml_event_t */
+    GHashTable *anchors; /* name -> orr_spec */
+    size_t nodes, aliased_nodes;
+    bool failed;
+} reader;
+
+static void free_event(yaml_event_t *event) {
+    yaml_event_delete(event);
+    g_free(event);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(yaml_event_t, free_event)
+
+static orr_place place_of(const reader *self, yaml_mark_t mark) {
+    return (orr_place){self->file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static void *fail(reader *self, orr_error_code code, orr_place place, const char *text) {
+    if (!self->failed)
+        orr_error_add(self->error, code, place, "%s", text);
+    self->failed = true;
+    return NULL;
+}
+
+static const char *syntax_hint(const yaml_parser_t *parser) {
+    static const char *const hints[][2] = {
+        {"UTF-8", "save the file as UTF-8"},
+        {"expected ','", "close the bracket, or quote text that has [ ] { } or ': ' in it"},
+        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with % @ or `"},
+        {"tab character", "indent with spaces, not tabs"},
+        {"mapping values", "check the indentation, and quote text that has ': ' in it"},
+        {"expected key", "check the indentation and the quotes"},
+        {"expected '-'", "check the indentation"},
+        {"expected ':'", "write 'key: value', with a space after the colon"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (strstr(parser->problem, hints[i][0]))
+            return hints[i][1];
+    return "this is not valid YAML";
+}
+
+static void fail_syntax(reader *self) {
+    const yaml_parser_t *parser = &self->parser;
+    yaml_mark_t mark = parser->problem_mark;
+    if (parser->error == YAML_READER_ERROR)
+        for (size_t i = 0; i < parser->problem_offset; i++) {
+            mark.line += self->bytes[i] == '\n';
+            mark.column = self->bytes[i] == '\n' ? 0 : mark.column + 1;
+        }
+    g_autoptr(GString) text = g_string_new(parser->problem ? parser->problem : "out of memory");
+    if (parser->context && parser->context_mark.line != mark.line)
+        g_string_append_printf(text, " %s from line %zu", parser->context, parser->context_mark.line + 1);
+    if (parser->problem)
+        g_string_append_printf(text, "; %s", syntax_hint(parser));
+    fail(self, ORR_ERROR_SCENARIO, place_of(self, mark), text->str);
+}
+
+/* After a failure, every event is YAML_NO_EVENT. */
+static yaml_event_t *peek(reader *self, unsigned distance) {
+    while (self->ahead.length <= distance) {
+        yaml_event_t *event = g_new0(yaml_event_t, 1);
+        if (!self->failed && !yaml_parser_parse(&self->parser, event))
+            fail_syntax(self);
+        g_queue_push_tail(&self->ahead, event);
+    }
+    return g_queue_peek_nth(&self->ahead, distance);
+}
+
+static bool skip(reader *self, yaml_event_type_t type) {
+    if (peek(self, 0)->type != type)
+        return false;
+    free_event(g_queue_pop_head(&self->ahead));
+    return true;
+}
+
+static const char *plain_text(const yaml_event_t *event) {
+    bool plain = event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    return plain ? (const char *)event->data.scalar.value : NULL;
+}
+
+static int open_brackets(const char *text) {
+    int open = 0;
+    for (; *text; text++)
+        open += (*text == '(') - (*text == ')');
+    return open;
+}
+
+/* Inside braces, `f(a, b)` reads as "f(a" and then "b)". Joins such pieces to `text` and drops their events.
+ */
+static bool rejoin_call(reader *self, GString *text) {
+    size_t length = text->len;
+    int open = open_brackets(text->str);
+    unsigned end = 0;
+    for (; open > 0 && end < LOOKAHEAD; end++) {
+        const char *piece = plain_text(peek(self, end));
+        if (!piece && peek(self, end)->type != YAML_MAPPING_END_EVENT)
+            break;
+        if (piece && *piece) {
+            g_string_append_printf(text, ", %s", piece);
+            open += open_brackets(piece);
+        }
+    }
+    if (open > 0 || !end) {
+        g_string_truncate(text, length);
+        return false;
+    }
+    end += g_strcmp0(plain_text(peek(self, end)), "") == 0; /* the value of a piece that was a key */
+    while (end--)
+        if (plain_text(peek(self, end)))
+            free_event(g_queue_pop_nth(&self->ahead, end));
+    return true;
+}
+
+/* The core schema's spellings of nothing, truth and infinity, as ours. */
+static const char *respell(const char *plain) {
+    static const char *const spellings[][2] = {
+        {"~", ""},       {"null", ""},     {"true", "true"},  {"false", "false"},
+        {".inf", "inf"}, {"+.inf", "inf"}, {"-.inf", "-inf"}, {".nan", "nan"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_ascii_strcasecmp(plain, spellings[i][0]) == 0)
+            return spellings[i][1];
+    return plain;
+}
+
+static orr_spec *read_text(reader *self, const yaml_event_t *event, bool in_flow, orr_place *place) {
+    g_autoptr(GString) text = g_string_new((const char *)event->data.scalar.value);
+    if (text->len != event->data.scalar.length)
+        return fail(self, ORR_ERROR_SCENARIO, *place, "text cannot hold a NUL character");
+    if (!plain_text(event)) {
+        place->column++; /* past the quote, so that columns inside an expression line up */
+        return orr_spec_new_text(text->str);
+    }
+    if (in_flow && rejoin_call(self, text))
+        orr_error_add(self->error, ORR_ERROR_SCENARIO, *place,
+                      "YAML split this at its comma; put quotes around it: \"%s\"", text->str);
+    return orr_spec_new_text(respell(text->str));
+}
+
+static orr_spec *read_node(reader *self, unsigned depth, bool in_flow);
+
+static orr_spec *read_list(reader *self, unsigned depth, bool in_flow) {
+    orr_spec *list = orr_spec_new_list();
+    while (!self->failed && !skip(self, YAML_SEQUENCE_END_EVENT))
+        orr_spec_put(list, NULL, read_node(self, depth + 1, in_flow));
+    return list;
+}
+
+/* `<<: *anchor`: the map's own keys win, and then earlier anchors. */
+static void apply_merge_key(reader *self, orr_spec *map) {
+    g_autoptr(orr_spec) sources = orr_spec_take(map, "<<");
+    ORR_TREE_EACH(source, sources) {
+        if (!orr_tree_is(source, ORR_SPEC_MAP)) {
+            ORR_FAIL(self->error, source, "'<<' merges a map, or a list of maps");
+            continue;
+        }
+        ORR_SPEC_EACH(entry, source)
+            if (!orr_spec_get(map, orr_spec_key(entry)))
+                orr_tree_put_copy(map, orr_spec_key(entry), entry);
+    }
+}
+
+static void read_entry(reader *self, orr_spec *map, unsigned depth, bool in_flow) {
+    g_autoptr(orr_spec) key = read_node(self, depth, false);
+    g_autoptr(orr_spec) value = read_node(self, depth, in_flow);
+    if (!value)
+        return;
+    const char *name = orr_spec_text(key);
+    const orr_spec *first = orr_spec_get(map, name);
+    if (!name || !*name) {
+        ORR_FAIL(self->error, key, "a key must be a name");
+    } else if (first) {
+        ORR_FAIL(self->error, key, "'%s' is given twice, first on line %u; merge the two, or remove one",
+                 name, orr_spec_key_place(first).line);
+    } else {
+        orr_spec_locate(value, orr_spec_place(value), orr_spec_place(key));
+        orr_spec_put(map, name, g_steal_pointer(&value));
+    }
+}
+
+static orr_spec *read_map(reader *self, unsigned depth, bool in_flow) {
+    orr_spec *map = orr_spec_new();
+    while (!self->failed && !skip(self, YAML_MAPPING_END_EVENT))
+        read_entry(self, map, depth + 1, in_flow);
+    apply_merge_key(self, map);
+    return map;
+}
+
+static unsigned height(const orr_spec *node) {
+    unsigned below = 0;
+    ORR_SPEC_EACH(child, node) {
+        unsigned levels = height(child) + 1;
+        below = MAX(below, levels);
+    }
+    return below;
+}
+
+static orr_spec *copy_anchored(reader *self, const orr_spec *node, unsigned depth, orr_place place) {
+    if (!node)
+        return fail(self, ORR_ERROR_SCENARIO, place,
+                    "no anchor of this name comes before; quote a leading *");
+    self->aliased_nodes += orr_tree_weight(node);
+    if (self->aliased_nodes > MAX_ALIASED_NODES || depth + height(node) > ORR_MAX_NESTING)
+        return fail(self, ORR_ERROR_LIMIT, place, "aliases expand past the limit; use templates and count");
+    return orr_spec_copy(node);
+}
+
+static orr_spec *read_node(reader *self, unsigned depth, bool in_flow) {
+    peek(self, 0);
+    g_autoptr(yaml_event_t) event = g_queue_pop_head(&self->ahead);
+    orr_place place = place_of(self, event->start_mark);
+    if (depth > ORR_MAX_NESTING || ++self->nodes > ORR_MAX_SPEC_NODES)
+        return fail(self, ORR_ERROR_LIMIT, place, "the scenario is past the limit on nesting or size");
+    g_autoptr(orr_spec) node = NULL;
+    const yaml_char_t *anchor = NULL;
+    switch (event->type) {
+    case YAML_ALIAS_EVENT:
+        return copy_anchored(self, g_hash_table_lookup(self->anchors, event->data.alias.anchor), depth,
+                             place);
+    case YAML_SCALAR_EVENT:
+        node = read_text(self, event, in_flow, &place);
+        anchor = event->data.scalar.anchor;
+        break;
+    case YAML_SEQUENCE_START_EVENT:
+        node = read_list(self, depth, event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
+        anchor = event->data.sequence_start.anchor;
+        break;
+    case YAML_MAPPING_START_EVENT:
+        node = read_map(self, depth, event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
+        anchor = event->data.mapping_start.anchor;
+        break;
+    default:
+        return fail(self, ORR_ERROR_SCENARIO, place, "a value is missing here");
+    }
+    orr_spec_locate(node, place, ORR_NOWHERE);
+    if (anchor && !self->failed)
+        g_hash_table_insert(self->anchors, g_strdup((const char *)anchor),
+                            copy_anchored(self, node, depth, place));
+    return self->failed ? NULL : g_steal_pointer(&node);
+}
+
+static orr_spec *read_document(reader *self) {
+    skip(self, YAML_STREAM_START_EVENT);
+    if (!skip(self, YAML_DOCUMENT_START_EVENT))
+        return fail(self, ORR_ERROR_SCENARIO, (orr_place){self->file, 1, 1}, "the file is empty");
+    g_autoptr(orr_spec) root = read_node(self, 0, false);
+    skip(self, YAML_DOCUMENT_END_EVENT);
+    while (skip(self, YAML_DOCUMENT_START_EVENT) && g_strcmp0(plain_text(peek(self, 0)), "") == 0) {
+        skip(self, YAML_SCALAR_EVENT); /* a trailing --- starts an empty document */
+        skip(self, YAML_DOCUMENT_END_EVENT);
+    }
+    if (!skip(self, YAML_STREAM_END_EVENT))
+        return fail(self, ORR_ERROR_SCENARIO, place_of(self, peek(self, 0)->start_mark),
+                    "a file holds one scenario; remove the --- before this");
+    return self->failed ? NULL : g_steal_pointer(&root);
+}
+
+orr_spec *orr_yaml_read(const char *bytes, size_t length, const char *name, GError **error) {
+    g_autoptr(GHashTable) anchors =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)orr_spec_free);
+    reader self = {.bytes = bytes, .file = g_intern_string(name), .error = error, .anchors = anchors};
+    if (!yaml_parser_initialize(&self.parser))
+        return fail(&self, ORR_ERROR_LIMIT, ORR_NOWHERE, "out of memory");
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)bytes, length);
+    orr_spec *root = read_document(&self);
+    g_queue_clear_full(&self.ahead, (GDestroyNotify)free_event);
+    yaml_parser_delete(&self.parser);
+    return root;
+}
