@@ -1,0 +1,90 @@
+/* Compiled steps, and what runs them. A written step becomes one or more of these, linked by where each
+ * goes on, so loops and branches need no jumps. */
+#pragma once
+
+#include "environments/run.h"
+
+typedef struct orr_step orr_step;
+
+/* One turn of a process. */
+typedef struct {
+    orr_run *run;
+    orr_env *env;
+    double *locals;
+    uint32_t *point;
+    orr_process spawned; /* by the latest step */
+    bool looped;         /* since it last waited */
+} orr_turn;
+
+/* Gives the step to go on with, or NULL to wait or to end. */
+typedef const orr_step *orr_step_function(const orr_step *step, orr_turn *turn);
+
+/* What a name with indices stands for. */
+typedef struct {
+    const orr_symbol *symbol;  /* with a choice, the first candidate */
+    const orr_formula *choice; /* of a symbol's number; NULL if it is always the same */
+} orr_target;
+
+/* A value and where it goes: to a symbol, or else to a slot. */
+typedef struct {
+    orr_target target;
+    uint32_t slot;
+    const orr_formula *value;
+} orr_pair;
+
+/* Each function uses the members that it needs. A formula that was not written is NULL. */
+struct orr_step {
+    orr_step_function *run;
+    const orr_step *next, *otherwise;
+    uint32_t number; /* of the written step, in pre-order from 1: its resume point */
+    uint32_t slot;   /* in the frame */
+    orr_target target;
+    const orr_formula *value, *timeout, *priority;
+    ORR_ARRAY(orr_pair) pairs;
+    const void *data;
+    const char *origin; /* of its changes, for the event log; or NULL */
+    orr_place place;
+};
+
+typedef struct {
+    orr_type type; /* first, as the timeline points to it */
+    const orr_spec *spec;
+    const orr_step *first, *handler;
+    ORR_ARRAY(const orr_step *) waits;       /* by resume point; NULL for steps that do not wait */
+    ORR_ARRAY(const orr_formula *) defaults; /* of its locals; the slot after them is its handle */
+    int priority;
+} orr_script;
+
+/* NULL for a process that is written in C. */
+const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind);
+/* Fills a new frame, but for the locals that `given` (which may be NULL) marks. */
+void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
+
+/* A handle as the number that expressions see, and back: none if the process has ended. */
+double orr_handle_number(orr_process process);
+orr_process orr_handle_process(orr_turn *turn, double number);
+
+static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
+    return orr_formula_value(turn->run, formula, turn->locals);
+}
+
+static inline double orr_turn_option(const orr_turn *turn, const orr_formula *formula, double fallback) {
+    return formula ? orr_turn_value(turn, formula) : fallback;
+}
+
+/* A bad index fails the run, and gives the first candidate. */
+static inline const orr_symbol *orr_turn_symbol(const orr_turn *turn, const orr_target *target) {
+    double number = orr_turn_option(turn, target->choice, NAN);
+    return number >= 0 ? turn->run->model->symbols.at[(uint32_t)number] : target->symbol;
+}
+
+static inline uint32_t orr_turn_index(const orr_turn *turn, const orr_target *target) {
+    return orr_turn_symbol(turn, target)->index;
+}
+
+static inline double orr_turn_timeout(const orr_turn *turn, const orr_step *step) {
+    return orr_turn_option(turn, step->timeout, INFINITY);
+}
+
+/* The result of a step that begins a wait with one of the orr_wait_*() calls. */
+#define ORR_STEP_AWAIT(step, turn, begin) (*(turn)->point = (step)->number, (begin) ? NULL : (step)->next)

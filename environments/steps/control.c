@@ -1,0 +1,166 @@
+/* Starting other processes, and acting on them. */
+#include "environments/steps/builder.h"
+
+/* `step->data` marks the locals that the pairs give. */
+static const orr_step *run_spawn(const orr_step *step, orr_turn *turn) {
+    orr_timeline *line = &turn->run->line;
+    uint32_t kind = orr_turn_index(turn, &step->target);
+    const orr_script *script = orr_script_of(line, kind);
+    orr_process process = orr_kind_start(line, kind, NULL);
+    if (script && process.index) {
+        double *locals = orr_task_frame(line, process.index);
+        ORR_EACH(pair, &step->pairs)
+            locals[pair->slot] = orr_turn_value(turn, pair->value);
+        orr_script_initialise(script, turn->run, process, step->data);
+        if (script->priority)
+            orr_process_set_priority(turn->env, process, script->priority);
+    }
+    turn->spawned = process;
+    return step->next;
+}
+
+static const orr_step *read_spawned(const orr_step *step, orr_turn *turn) {
+    turn->locals[step->slot] = orr_handle_number(turn->spawned);
+    return step->next;
+}
+
+static uint32_t find_local(orr_builder *builder, const orr_symbol *process, const orr_spec *entry) {
+    orr_nearest nearest = {orr_spec_key(entry)};
+    uint32_t slot = 0;
+    ORR_SPEC_EACH(local, orr_spec_get(process->spec, "locals")) {
+        if (g_str_equal(orr_spec_key(local), nearest.word))
+            return slot;
+        orr_nearest_offer(&nearest, orr_spec_key(local));
+        slot++;
+    }
+    g_autofree char *hint = orr_nearest_hint(&nearest);
+    orr_error_add(builder->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+                  "process '%s' has no local '%s'%s", process->name, nearest.word,
+                  *hint ? hint : "; add it to its 'locals'");
+    return ORR_NO_SLOT;
+}
+
+static void compile_with(orr_builder *builder, orr_step *step, const orr_spec *with) {
+    const orr_symbol *process = step->target.symbol;
+    bool *given = g_new0(bool, orr_spec_length(orr_spec_get(process->spec, "locals")) + 1);
+    step->data = orr_model_own(builder->compiler->model, given, g_free);
+    ORR_SPEC_EACH(entry, with) {
+        orr_pair pair = {.slot = find_local(builder, process, entry),
+                         .value = orr_builder_formula(builder, entry)};
+        if (pair.slot != ORR_NO_SLOT)
+            given[pair.slot] = true;
+        *orr_array_push(&step->pairs) = pair;
+    }
+}
+
+void orr_step_spawn(orr_builder *builder) {
+    const orr_spec *name = orr_builder_subject(builder, "process"),
+                   *with = orr_builder_option(builder, "with");
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    orr_step *step = orr_builder_emit(builder, run_spawn);
+    step->target = orr_builder_named(builder, name, ORR_KIND(PROCESS), candidates);
+    if (with && step->target.symbol) {
+        orr_builder_require_alike(builder, name, candidates, "locals");
+        compile_with(builder, step, with);
+    }
+    orr_builder_emit_into(builder, "into", read_spawned);
+}
+
+/* Gives a step its subject: a process by name as `target`, or the handle of an instance as `value`. A name
+ * that is a local or a variable holds a handle. */
+static void compile_whom(orr_builder *builder, orr_step *step) {
+    const char *what = orr_builder_one_of(builder, ORR_WORDS("process", "instance"));
+    const orr_spec *whom = what ? orr_builder_subject(builder, what) : NULL;
+    if (!orr_spec_text(whom))
+        return;
+    const orr_symbol *symbol = orr_model_find(builder->compiler->model, builder->scope, orr_spec_text(whom));
+    if (g_str_equal(what, "instance") || orr_builder_find_slot(builder, orr_spec_text(whom)) != ORR_NO_SLOT ||
+        (symbol && symbol->kind == ORR_SYMBOL_VARIABLE))
+        step->value = orr_builder_formula(builder, whom);
+    else
+        step->target = orr_builder_named(builder, whom, ORR_KIND(PROCESS), NULL);
+}
+
+/* Acts on each instance that the step names, but for the running one. Returns whether it names that too. */
+static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process)) {
+    orr_timeline *line = &turn->run->line;
+    if (step->value) {
+        orr_process process = orr_handle_process(turn, orr_turn_value(turn, step->value));
+        if (process.index && process.index != line->current)
+            act(turn->env, process);
+        return process.index == line->current;
+    }
+    uint32_t kind = orr_turn_index(turn, &step->target);
+    bool included = false;
+    orr_timeline_hold(line);
+    for (uint32_t task = orr_kind_next(line, kind, 0), next; task; task = next) {
+        orr_process process = orr_task_handle(line, task);
+        next = orr_kind_next(line, kind, task);
+        included |= task == line->current;
+        if (task != line->current && orr_process_state_of(turn->env, process) != ORR_PROCESS_SCHEDULED)
+            act(turn->env, process);
+    }
+    orr_timeline_flush(line);
+    return included;
+}
+
+static const orr_step *run_interrupt(const orr_step *step, orr_turn *turn) {
+    double cause = orr_turn_option(turn, step->data, 0);
+    orr_process process = orr_handle_process(turn, orr_turn_option(turn, step->value, 0));
+    if (!step->value)
+        orr_kind_interrupt(&turn->run->line, orr_turn_index(turn, &step->target), cause);
+    else if (process.index)
+        orr_process_interrupt(turn->env, process, cause);
+    return step->next;
+}
+
+void orr_step_interrupt(orr_builder *builder) {
+    orr_step *step = orr_builder_emit(builder, run_interrupt);
+    compile_whom(builder, step);
+    step->data = orr_builder_formula(builder, orr_builder_option(builder, "cause"));
+}
+
+static const orr_step *run_suspend(const orr_step *step, orr_turn *turn) {
+    bool itself = !(step->value || step->target.symbol) || act_on_others(step, turn, orr_process_suspend);
+    return itself ? ORR_STEP_AWAIT(step, turn, orr_wait_suspended(turn->env)) : step->next;
+}
+
+void orr_step_suspend(orr_builder *builder) {
+    compile_whom(builder, orr_builder_emit_wait(builder, run_suspend));
+}
+
+static const orr_step *run_resume(const orr_step *step, orr_turn *turn) {
+    act_on_others(step, turn, orr_process_resume);
+    return step->next;
+}
+
+void orr_step_resume(orr_builder *builder) {
+    compile_whom(builder, orr_builder_emit(builder, run_resume));
+}
+
+static const orr_step *run_kill(const orr_step *step, orr_turn *turn) {
+    if (!act_on_others(step, turn, orr_process_kill))
+        return step->next;
+    orr_env_end_current(turn->env);
+    return NULL;
+}
+
+void orr_step_kill(orr_builder *builder) {
+    compile_whom(builder, orr_builder_emit(builder, run_kill));
+}
+
+/* By name, it waits for the oldest instance other than itself. */
+static const orr_step *run_join(const orr_step *step, orr_turn *turn) {
+    const orr_timeline *line = &turn->run->line;
+    orr_process process = orr_handle_process(turn, orr_turn_option(turn, step->value, 0));
+    if (!step->value) {
+        uint32_t kind = orr_turn_index(turn, &step->target), task = orr_kind_next(line, kind, 0);
+        process = orr_task_handle(line, task == line->current ? orr_kind_next(line, kind, task) : task);
+    }
+    return ORR_STEP_AWAIT(step, turn, orr_wait_process(turn->env, process, orr_turn_timeout(turn, step)));
+}
+
+void orr_step_join(orr_builder *builder) {
+    compile_whom(builder, orr_builder_emit_wait(builder, run_join));
+    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+}

@@ -1,0 +1,173 @@
+/* Requesting and releasing resources. */
+#include "environments/steps/builder.h"
+#include <string.h>
+
+enum { FEW_NEEDS = 8 };
+
+static orr_resource resource_of(const orr_turn *turn, const orr_target *target) {
+    return (orr_resource){orr_turn_index(turn, target)};
+}
+
+static void add_resource(orr_builder *builder, orr_step *step, const char *name, orr_place place,
+                         const orr_formula *units) {
+    orr_target target = orr_builder_target(builder, name, place, ORR_KIND(RESOURCE), NULL);
+    *orr_array_push(&step->pairs) = (orr_pair){target, .value = units};
+}
+
+/* `pit[*].door` stands for that of every element. */
+static void add_each_resource(orr_builder *builder, orr_step *step, const char *name, orr_place place,
+                              const orr_formula *units) {
+    const char *star = strstr(name, "[*]");
+    if (!star) {
+        add_resource(builder, step, name, place, units);
+        return;
+    }
+    for (unsigned i = 0;; i++) {
+        g_autofree char *element = g_strdup_printf("%.*s[%u]%s", (int)(star - name), name, i, star + 3);
+        if (i && !orr_model_find(builder->compiler->model, builder->scope, element))
+            return;
+        add_resource(builder, step, element, place, units);
+    }
+}
+
+/* From a name, a list of names, or a map from names to units. */
+static void add_resources(orr_builder *builder, orr_step *step, const orr_spec *node) {
+    if (orr_spec_text(node)) {
+        add_each_resource(builder, step, orr_spec_text(node), orr_spec_place(node), NULL);
+        return;
+    }
+    if (!orr_spec_length(node))
+        ORR_STEP_ERROR(builder, node, "'%s' needs at least one resource", builder->at.verb);
+    ORR_SPEC_EACH(item, node) {
+        if (orr_spec_key(item))
+            add_each_resource(builder, step, orr_spec_key(item), orr_spec_key_place(item),
+                              orr_builder_formula(builder, item));
+        else if (orr_spec_text(item))
+            add_each_resource(builder, step, orr_spec_text(item), orr_spec_place(item), NULL);
+        else
+            ORR_STEP_ERROR(builder, item, "this must be the name of a resource");
+    }
+}
+
+static const orr_step *request_one(const orr_step *step, orr_turn *turn) {
+    return ORR_STEP_AWAIT(step, turn, orr_wait_resource(turn->env, resource_of(turn, &step->target)));
+}
+
+static const orr_step *request(const orr_step *step, orr_turn *turn, bool any) {
+    orr_need few[FEW_NEEDS];
+    g_autofree orr_need *many = step->pairs.length > FEW_NEEDS ? g_new(orr_need, step->pairs.length) : NULL;
+    orr_need *need = many ? many : few;
+    orr_request wanted = {need,
+                          step->pairs.length,
+                          any,
+                          orr_turn_option(turn, step->priority, 0),
+                          fabs(orr_turn_option(turn, step->data, 0)) > 0,
+                          orr_turn_timeout(turn, step)};
+    double units = orr_turn_option(turn, step->value, 1);
+    ORR_EACH(pair, &step->pairs) {
+        *need = (orr_need){resource_of(turn, &pair->target), orr_turn_option(turn, pair->value, units)};
+        if (pair->slot)
+            turn->locals[pair->slot] = need->resource.id;
+        need++;
+    }
+    return ORR_STEP_AWAIT(step, turn, orr_wait_request(turn->env, &wanted));
+}
+
+static const orr_step *request_all(const orr_step *step, orr_turn *turn) {
+    return request(step, turn, false);
+}
+
+static const orr_step *request_any(const orr_step *step, orr_turn *turn) {
+    return request(step, turn, true);
+}
+
+static const orr_step *read_position(const orr_step *step, orr_turn *turn) {
+    const orr_step *asked = step->data;
+    uint32_t granted = orr_resource_granted(turn->env).resource.id;
+    ORR_EACH(pair, &asked->pairs)
+        if (granted == (pair->slot ? turn->locals[pair->slot] : pair->target.symbol->index))
+            turn->locals[step->slot] = (double)(pair - asked->pairs.at);
+    return step->next;
+}
+
+static const orr_step *read_unit(const orr_step *step, orr_turn *turn) {
+    turn->locals[step->slot] = orr_resource_granted(turn->env).unit;
+    return step->next;
+}
+
+/* An index may change during the wait, so the resource that it gave is kept in the frame. */
+static void emit_position(orr_builder *builder, orr_step *asked) {
+    orr_step *read = orr_builder_emit_into(builder, "into", read_position);
+    if (!read)
+        return;
+    read->data = asked;
+    ORR_EACH(pair, &asked->pairs)
+        pair->slot = pair->target.choice ? orr_builder_add_slot(builder, "") : 0;
+}
+
+void orr_step_request(orr_builder *builder) {
+    const char *what = orr_builder_one_of(builder, ORR_WORDS("resource", "any", "all"));
+    if (!what)
+        return;
+    bool any = g_str_equal(what, "any");
+    orr_step *step = orr_builder_emit_wait(builder, any ? request_any : request_all);
+    add_resources(builder, step, orr_builder_subject(builder, what));
+    step->value = orr_builder_formula(builder, orr_builder_option(builder, "units"));
+    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
+    step->data = orr_builder_formula(builder, orr_builder_option(builder, "preempt"));
+    if (!any && step->pairs.length == 1 &&
+        !(step->pairs.at->value || step->value || step->priority || step->data || step->timeout)) {
+        step->run = request_one;
+        step->target = step->pairs.at->target;
+    }
+    orr_step *outcome = orr_builder_emit_outcome(builder);
+    if (any)
+        emit_position(builder, step);
+    else
+        orr_builder_refuse(builder, what, ORR_WORDS("into"));
+    orr_builder_emit_into(builder, "unit", read_unit);
+    orr_builder_else(builder, outcome);
+}
+
+static const orr_step *release_one(const orr_step *step, orr_turn *turn) {
+    orr_resource resource = resource_of(turn, &step->target);
+    if (step->value)
+        orr_resource_release_units(turn->env, resource, orr_turn_value(turn, step->value));
+    else
+        orr_resource_release(turn->env, resource);
+    return step->next;
+}
+
+/* They come free together, for whoever waits for several. */
+static const orr_step *release_held(const orr_step *step, orr_turn *turn) {
+    orr_timeline_hold(&turn->run->line);
+    ORR_EACH(pair, &step->pairs) {
+        orr_resource resource = resource_of(turn, &pair->target);
+        if (orr_resource_held(turn->env, resource, orr_env_process(turn->env)) > 0)
+            orr_resource_release(turn->env, resource);
+    }
+    orr_timeline_flush(&turn->run->line);
+    return step->next;
+}
+
+void orr_step_release(orr_builder *builder) {
+    const orr_spec *subject = orr_builder_subject(builder, "resource");
+    orr_step *step = orr_builder_emit(builder, release_held);
+    step->value = orr_builder_formula(builder, orr_builder_option(builder, "units"));
+    if (orr_spec_text(subject) && (step->value || !strstr(orr_spec_text(subject), "[*]"))) {
+        step->run = release_one;
+        step->target = orr_builder_named(builder, subject, ORR_KIND(RESOURCE), NULL);
+    } else {
+        add_resources(builder, step, subject);
+    }
+}
+
+static const orr_step *set_capacity(const orr_step *step, orr_turn *turn) {
+    orr_resource resource = resource_of(turn, &step->target);
+    orr_resource_set_capacity(turn->env, resource, orr_turn_value(turn, step->value));
+    return step->next;
+}
+
+void orr_step_capacity(orr_builder *builder) {
+    orr_builder_emit_each(builder, set_capacity, ORR_KIND(RESOURCE));
+}

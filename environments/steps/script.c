@@ -1,0 +1,206 @@
+/* A process as a whole: its kind, its frame, and the function that runs its steps. */
+#include "environments/steps/builder.h"
+#include "environments/steps/steps.h"
+#include <orrery/limits.h>
+#include <string.h>
+
+/* Changes only if frames or resume points come to mean something else. */
+enum { SAVED_FORM = 1 };
+
+/* A handle's index and the low bits of its generation fit a double exactly. */
+enum { INDEX_BITS = 27, GENERATION_BITS = 26 };
+G_STATIC_ASSERT(ORR_MAX_PROCESSES + ORR_MAX_EVENTS < 1 << INDEX_BITS);
+
+double orr_handle_number(orr_process process) {
+    return (double)((int64_t)(process.generation % (1U << GENERATION_BITS)) << INDEX_BITS | process.index);
+}
+
+orr_process orr_handle_process(orr_turn *turn, double number) {
+    const orr_timeline *line = &turn->run->line;
+    bool whole = number >= 0 && number < 0x1p53 && number == floor(number);
+    uint32_t task = whole ? (uint64_t)number % (1U << INDEX_BITS) : 0;
+    if (!whole || task >= line->tasks.length) {
+        orr_env_fail(turn->env, ORR_ERROR_RUN, "%g is not the handle of a process", number);
+        return (orr_process){0};
+    }
+    orr_process process = orr_task_handle(line, task);
+    bool live = task && orr_handle_number(process) == number &&
+                orr_process_state_of(turn->env, process) != ORR_PROCESS_ENDED;
+    return live ? process : (orr_process){0};
+}
+
+void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given) {
+    double *locals = orr_task_frame(&run->line, process.index);
+    locals[script->defaults.length] = orr_handle_number(process);
+    for (uint32_t i = 0; i < script->defaults.length; i++)
+        if (!given || !given[i])
+            locals[i] = orr_formula_value(run, script->defaults.at[i], locals);
+}
+
+/* The timeline's calls do not know which step made them. */
+static void place_failure(orr_timeline *line, orr_place place) {
+    size_t count;
+    const orr_problem *problem = orr_error_problems(line->failure, &count);
+    if (count != 1 || problem->place.file)
+        return;
+    g_autoptr(GError) bare = g_steal_pointer(&line->failure);
+    orr_error_add(&line->failure, bare->code, place, "%s", problem->text);
+}
+
+static inline void run_from(const orr_step *step, orr_turn *turn) {
+    orr_timeline *line = &turn->run->line;
+    while (step) {
+        const orr_step *next = step->run(step, turn);
+        if (G_UNLIKELY(line->failure)) {
+            place_failure(line, step->place);
+            return;
+        }
+        step = next;
+    }
+}
+
+static bool is_resume_point(const orr_script *script, uint32_t point) {
+    return point < script->waits.length && script->waits.at[point];
+}
+
+static inline const orr_step *resume(const orr_script *script, orr_env *env, uint32_t point) {
+    if (G_LIKELY(is_resume_point(script, point)))
+        return script->waits.at[point]->next;
+    orr_env_fail(env, ORR_ERROR_SNAPSHOT, "the process cannot go on from step %u", point);
+    return NULL;
+}
+
+static const orr_script *running_script(const orr_timeline *line) {
+    return (const orr_script *)orr_task_type(line, line->current);
+}
+
+static void run_body(orr_env *env, void *frame, uint32_t *point) {
+    const orr_script *script = running_script(env->line);
+    orr_turn turn = {orr_run_of(env), env, frame, point};
+    if (!*point && !turn.locals[script->defaults.length])
+        orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
+    run_from(*point ? resume(script, env, *point) : script->first, &turn);
+}
+
+/* Even with no steps there is a handler, so that the wait is taken up again. */
+static void run_handler(orr_env *env, void *frame, uint32_t *point) {
+    const orr_script *script = running_script(env->line);
+    run_from(*point ? resume(script, env, *point) : script->handler,
+             &(orr_turn){orr_run_of(env), env, frame, point});
+}
+
+const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
+    const orr_type *type = line->kinds.at[kind].type;
+    return type && type->body == run_body ? (const orr_script *)type : NULL;
+}
+
+void orr_steps_spawn(orr_run *run, uint32_t kind, double at) {
+    const orr_script *script = orr_script_of(&run->line, kind);
+    orr_kind_start_at(&run->line, kind, NULL, at, script ? script->priority : 0);
+}
+
+bool orr_steps_validate(const orr_run *run, GError **error) {
+    const orr_timeline *line = &run->line;
+    for (uint32_t kind = 1; kind < line->kinds.length; kind++) {
+        const orr_script *script = orr_script_of(line, kind);
+        for (uint32_t task = 0; script && (task = orr_kind_next(line, kind, task));)
+            if (line->tasks.at[task].point && !is_resume_point(script, line->tasks.at[task].point))
+                return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                                     "process '%s' has no wait at step %u",
+                                     orr_name_of(line, ORR_NAME_KIND, kind), line->tasks.at[task].point);
+    }
+    return true;
+}
+
+static void free_script(void *data) {
+    orr_script *script = data;
+    g_free((char *)script->type.name);
+    g_free(script->waits.at);
+    g_free(script->defaults.at);
+    g_free(script);
+}
+
+uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *full_name,
+                            const orr_spec *spec) {
+    orr_model *model = compiler->model;
+    size_t prefix = strlen(model->scopes.at[scope].name);
+    orr_script *script = orr_model_own(model, g_new0(orr_script, 1), free_script);
+    script->spec = spec;
+    script->type = (orr_type){g_strdup(full_name + prefix + (prefix > 0)), .body = run_body,
+                              .on_interrupt = run_handler, .version = SAVED_FORM};
+    return orr_kind_of(orr_timeline_env(&model->prototype->line, scope), &script->type);
+}
+
+static void declare_tallies(orr_compiler *compiler, uint32_t scope, const orr_spec *node, bool is_step) {
+    ORR_SPEC_EACH(entry, is_step ? orr_spec_get(node, "tally") : NULL)
+        if (orr_spec_key(entry) && !strchr(orr_spec_key(entry), '['))
+            orr_declare_tally(compiler, scope, orr_spec_key(entry), entry);
+    ORR_SPEC_EACH(child, node)
+        declare_tallies(compiler, scope, child, orr_spec_kind_of(node) == ORR_SPEC_LIST);
+}
+
+void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *spec) {
+    declare_tallies(compiler, scope, spec, false);
+}
+
+/* A name that the process gets for free is hidden by any that the scenario declares. */
+static uint32_t add_given_slot(orr_builder *builder, const char *name) {
+    bool taken = orr_builder_find_slot(builder, name) != ORR_NO_SLOT ||
+                 orr_model_find(builder->compiler->model, builder->scope, name);
+    return orr_builder_add_slot(builder, taken ? "" : name);
+}
+
+/* Each default sees the locals before it. */
+static void compile_locals(orr_builder *builder) {
+    orr_script *script = builder->script;
+    ORR_SPEC_EACH(local, orr_spec_get(script->spec, "locals")) {
+        *orr_array_push(&script->defaults) = orr_builder_formula(builder, local);
+        orr_builder_add_slot(builder, orr_spec_key(local));
+    }
+    add_given_slot(builder, "self");
+}
+
+static void compile_priority(orr_builder *builder) {
+    const orr_spec *text = orr_spec_get(builder->script->spec, "priority");
+    double priority = 0;
+    orr_compile_constant(builder->compiler, builder->scope, text, &priority);
+    if (priority >= ORR_MIN_PRIORITY && priority <= ORR_MAX_PRIORITY && priority == floor(priority))
+        builder->script->priority = (int)priority;
+    else
+        ORR_STEP_ERROR(builder, text, "a priority is a whole number from %d to %d", ORR_MIN_PRIORITY,
+                       ORR_MAX_PRIORITY);
+}
+
+static const orr_step *enter_handler(const orr_step *step, orr_turn *turn) {
+    turn->locals[step->slot] = orr_wait_remaining(turn->env);
+    turn->locals[step->slot + 1] = orr_wait_value(turn->env);
+    return step->next;
+}
+
+static void compile_handler(orr_builder *builder, const orr_spec *steps) {
+    builder->at.spec = steps;
+    builder->remaining = add_given_slot(builder, "remaining");
+    add_given_slot(builder, "cause");
+    g_ptr_array_add(builder->open, &builder->script->handler);
+    orr_builder_emit(builder, enter_handler)->slot = builder->remaining;
+    orr_builder_steps(builder, steps);
+}
+
+void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
+    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->line, kind);
+    if (!script)
+        return;
+    const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");
+    orr_builder builder = {compiler, scope, script, g_ptr_array_new(), g_ptr_array_new(), ORR_NO_SLOT};
+    *orr_array_push(&script->waits) = NULL; /* point 0 is the start */
+    compile_priority(&builder);
+    compile_locals(&builder);
+    g_ptr_array_add(builder.open, &script->first);
+    orr_builder_steps(&builder, steps ? steps : orr_spec_get(spec, "do"));
+    orr_builder_link(&builder, NULL);
+    if (orr_spec_get(spec, "on_interrupt"))
+        compile_handler(&builder, orr_spec_get(spec, "on_interrupt"));
+    script->type.size = builder.slots->len * sizeof(double);
+    g_ptr_array_unref(builder.slots);
+    g_ptr_array_unref(builder.open);
+}

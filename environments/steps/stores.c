@@ -1,0 +1,175 @@
+/* Putting and getting: items at stores, and amounts at tanks. */
+#include "environments/steps/builder.h"
+
+/* A store's `fields` may be one name or a list. An item with none has the single field `value`. */
+static GPtrArray *fields_of(const orr_symbol *store) {
+    const orr_spec *list = store ? orr_spec_get(store->spec, "fields") : NULL;
+    GPtrArray *fields = g_ptr_array_new();
+    ORR_SPEC_EACH(field, list)
+        g_ptr_array_add(fields, (char *)orr_spec_text(field));
+    if (!fields->len)
+        g_ptr_array_add(fields, (char *)(orr_spec_text(list) ? orr_spec_text(list) : "value"));
+    return fields;
+}
+
+/* Sets the step's target, and gives its fields. */
+static GPtrArray *compile_store(orr_builder *builder, orr_step *step) {
+    const orr_spec *name = orr_builder_subject(builder, "store");
+    g_autoptr(GPtrArray) stores = g_ptr_array_new();
+    step->target = orr_builder_named(builder, name, ORR_KIND(STORE), stores);
+    orr_builder_refuse(builder, "store", ORR_WORDS("amount"));
+    orr_builder_require_alike(builder, name, stores, "fields");
+    return fields_of(step->target.symbol);
+}
+
+static uint32_t find_field(orr_builder *builder, const orr_step *step, GPtrArray *fields, const char *name,
+                           orr_place place) {
+    orr_nearest nearest = {name ? name : ""};
+    for (uint32_t i = 0; i < fields->len; i++) {
+        if (g_str_equal(fields->pdata[i], nearest.word))
+            return i;
+        orr_nearest_offer(&nearest, fields->pdata[i]);
+    }
+    g_autofree char *hint = orr_nearest_hint(&nearest);
+    if (step->target.symbol)
+        orr_error_add(builder->compiler->error, ORR_ERROR_SCENARIO, place,
+                      "the items of '%s' have no field '%s'%s", step->target.symbol->name, nearest.word,
+                      *hint ? hint : "; list it in the store's 'fields'");
+    return 0;
+}
+
+static const orr_step *put_item(const orr_step *step, orr_turn *turn) {
+    double item[ORR_MAX_FIELDS];
+    orr_store store = {orr_turn_index(turn, &step->target)};
+    for (uint32_t i = 0; i < step->pairs.length; i++)
+        item[i] = orr_turn_option(turn, step->pairs.at[i].value, 0);
+    double priority = orr_turn_option(turn, step->priority, 0);
+    return ORR_STEP_AWAIT(step, turn,
+                          orr_wait_put(turn->env, store, item, priority, orr_turn_timeout(turn, step)));
+}
+
+static void compile_put(orr_builder *builder) {
+    orr_step *step = orr_builder_emit_wait(builder, put_item);
+    g_autoptr(GPtrArray) fields = compile_store(builder, step);
+    const orr_spec *value = orr_builder_option(builder, "value");
+    orr_array_resize(&step->pairs, fields->len);
+    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
+    if (orr_spec_text(value) && fields->len > 1)
+        ORR_STEP_ERROR(builder, value, "these items have fields; write {%s: ...}", (char *)fields->pdata[0]);
+    if (orr_spec_text(value))
+        step->pairs.at->value = orr_builder_formula(builder, value);
+    ORR_SPEC_EACH(entry, value) {
+        uint32_t field = find_field(builder, step, fields, orr_spec_key(entry), orr_spec_key_place(entry));
+        step->pairs.at[field].value = orr_builder_formula(builder, entry);
+    }
+    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+}
+
+static const orr_step *get_item(const orr_step *step, orr_turn *turn) {
+    orr_store store = {orr_turn_index(turn, &step->target)};
+    double *into = step->slot == ORR_NO_SLOT ? NULL : turn->locals + step->slot;
+    return ORR_STEP_AWAIT(
+        step, turn, orr_wait_get(turn->env, store, into, step->value != NULL, orr_turn_timeout(turn, step)));
+}
+
+/* A filter is asked by resuming the process, which then finds a question instead of an outcome. */
+static const orr_step *answer_filter(const orr_step *step, orr_turn *turn) {
+    const orr_step *get = step->data;
+    const double *item = orr_wait_question(turn->env);
+    if (!item)
+        return step->next;
+    memcpy(turn->locals + get->slot, item, get->pairs.length * sizeof *item);
+    orr_wait_answer(turn->env, fabs(orr_turn_value(turn, get->value)) > 0);
+    return NULL;
+}
+
+/* The filter sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of it. */
+static const orr_formula *compile_filter(orr_builder *builder, const orr_spec *text,
+                                         const GPtrArray *fields) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const char *const *slots = (const char *const *)builder->slots->pdata;
+    for (uint32_t i = 0; i < builder->slots->len - fields->len; i++)
+        g_ptr_array_add(names, g_strdup(g_str_equal(slots[i], "item") ? "" : slots[i]));
+    for (uint32_t i = 0; i < fields->len; i++) {
+        bool plain = fields->len == 1 && g_str_equal(fields->pdata[i], "value");
+        g_ptr_array_add(names, plain ? g_strdup("item") : g_strconcat("item.", fields->pdata[i], NULL));
+    }
+    orr_context context = {builder->scope, (const char *const *)names->pdata, names->len};
+    return orr_compile_formula(builder->compiler, &context, text);
+}
+
+/* Where the item arrives: straight in its local if it can, or else in slots of its own. */
+static uint32_t arrival_slot(orr_builder *builder, const orr_spec *into, bool filtered, uint32_t fields) {
+    uint32_t slot = orr_builder_find_slot(builder, orr_spec_text(into));
+    if (!filtered && (!into || (fields == 1 && slot < builder->script->defaults.length)))
+        return slot;
+    for (uint32_t i = 0; i < fields; i++)
+        orr_builder_add_slot(builder, "");
+    return builder->slots->len - fields;
+}
+
+static void compile_get(orr_builder *builder) {
+    const orr_spec *into = orr_builder_option(builder, "into"),
+                   *filter = orr_builder_option(builder, "where");
+    orr_step *step = orr_builder_emit_wait(builder, get_item);
+    g_autoptr(GPtrArray) fields = compile_store(builder, step);
+    orr_builder_refuse(builder, "store", ORR_WORDS("priority"));
+    orr_array_resize(&step->pairs, fields->len);
+    step->slot = arrival_slot(builder, into, filter != NULL, fields->len);
+    if (filter) {
+        step->value = compile_filter(builder, filter, fields);
+        orr_builder_emit(builder, answer_filter)->data = step;
+    }
+    orr_step *outcome = orr_builder_emit_outcome(builder);
+    if (orr_spec_text(into) && fields->len > 1)
+        ORR_STEP_ERROR(builder, into, "these items have fields; write {%s: %s}", orr_spec_text(into),
+                       (char *)fields->pdata[0]);
+    if (orr_spec_text(into) && step->slot >= builder->script->defaults.length)
+        orr_builder_emit_copy(builder, orr_spec_text(into), orr_spec_place(into), step->slot);
+    ORR_SPEC_EACH(entry, into) {
+        uint32_t field = find_field(builder, step, fields, orr_spec_text(entry), orr_spec_place(entry));
+        orr_builder_emit_copy(builder, orr_spec_key(entry), orr_spec_key_place(entry), step->slot + field);
+    }
+    orr_builder_else(builder, outcome);
+}
+
+typedef bool tank_wait(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
+
+static const orr_step *move_amount(const orr_step *step, orr_turn *turn, tank_wait *wait) {
+    orr_tank tank = {orr_turn_index(turn, &step->target)};
+    double amount = orr_turn_value(turn, step->value), priority = orr_turn_option(turn, step->priority, 0);
+    return ORR_STEP_AWAIT(step, turn, wait(turn->env, tank, amount, priority, orr_turn_timeout(turn, step)));
+}
+
+static const orr_step *fill(const orr_step *step, orr_turn *turn) {
+    return move_amount(step, turn, orr_wait_fill);
+}
+
+static const orr_step *drain(const orr_step *step, orr_turn *turn) {
+    return move_amount(step, turn, orr_wait_drain);
+}
+
+static void compile_transfer(orr_builder *builder, orr_verb *at_store, orr_step_function *at_tank) {
+    const char *what = orr_builder_one_of(builder, ORR_WORDS("store", "tank"));
+    if (!what)
+        return;
+    if (g_str_equal(what, "store")) {
+        at_store(builder);
+        return;
+    }
+    orr_step *step = orr_builder_emit_wait(builder, at_tank);
+    orr_builder_refuse(builder, "tank", ORR_WORDS("value", "into", "where"));
+    orr_builder_one_of(builder, ORR_WORDS("amount"));
+    step->target = orr_builder_named(builder, orr_builder_option(builder, "tank"), ORR_KIND(TANK), NULL);
+    step->value = orr_builder_formula(builder, orr_builder_option(builder, "amount"));
+    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
+    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+}
+
+void orr_step_put(orr_builder *builder) {
+    compile_transfer(builder, compile_put, fill);
+}
+
+void orr_step_get(orr_builder *builder) {
+    compile_transfer(builder, compile_get, drain);
+}
