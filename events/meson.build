@@ -1,1 +1,20 @@
-sources += files()
+sources += files(
+  'cell.c',
+  'event.c',
+  'future.c',
+  'interrupt.c',
+  'line.c',
+  'loop.c',
+  'names.c',
+  'place.c',
+  'process.c',
+  'resource.c',
+  'shift.c',
+  'store.c',
+  'task.c',
+  'timeline.c',
+  'tree.c',
+  'variable.c',
+  'view.c',
+  'wait.c',
+)

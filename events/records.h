@@ -16,6 +16,7 @@ static inline void *orr_frames_at(const orr_frames *frames, uint32_t block) {
 typedef struct {
     const orr_type *type;
     uint32_t env;
+    uint32_t sibling;     /* the next of its environment */
     uint32_t first, last; /* instances */
     uint32_t free_frame;  /* each free block begins with the number of the next */
 } orr_kind;
@@ -43,7 +44,8 @@ typedef struct {
     /* The wait that its handler has set aside. */
     double due;
     uint32_t point, waits;
-    uint8_t wait, reason;
+    uint8_t wait;
+    bool abandoned;
 } orr_extra;
 
 typedef struct {
@@ -64,7 +66,8 @@ typedef struct {
 /* Claims by priority, then order. */
 typedef struct {
     uint32_t first, last, length;
-    uint32_t owner; /* an index, of what the role says */
+    uint32_t owner;  /* an index, of what the role says */
+    uint32_t reader; /* the task whose condition is being tested, if that is in this line */
     uint8_t role;
     bool touched, indexed;
 } orr_line;
@@ -90,6 +93,7 @@ typedef struct {
     uint64_t low_units;      /* a bit for each of the first 64 that is in use */
     ORR_ARRAY(uint32_t) free_units;
     ORR_ARRAY(orr_sample) shifts;
+    double busy;
     double origin, period;
     uint64_t next_shift; /* counted over all periods */
     orr_event shift_event;
@@ -116,5 +120,6 @@ typedef struct {
 
 typedef struct {
     uint32_t parent, first_child, last_child, next, previous;
+    uint32_t first_kind;
     bool removed;
 } orr_node;

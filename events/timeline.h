@@ -107,8 +107,8 @@ struct orr_timeline {
     /* Not state. */
     const double *question;
     bool answer, tracking;
-    uint32_t recent_kinds[16];
-    GTree *index; /* of the lines in which places have been hard to find */
+    uint32_t cursor; /* the next claim of the line that is being walked */
+    GTree *index;    /* of the lines in which places have been hard to find */
     ORR_ARRAY(orr_env *) handles;
 };
 
@@ -171,6 +171,8 @@ orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double ti
 
 /* A cell with no statistics. `name` may be NULL. An owner that pulls its value writes cells.at[] directly. */
 uint32_t orr_cell_new(orr_env *env, const char *name, double value);
+/* Reads a cell for C code. While `tracking` is set, a C condition is being tested and comes to watch it. */
+double orr_cell_read(orr_timeline *line, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
 /* Watchers of a cell are told in the order in which they began. Watches are forked and saved. */
@@ -186,6 +188,8 @@ static inline orr_cell_role orr_cell_role_of(const orr_timeline *line, uint32_t 
 
 /* As of `time`, which is not before the last change. */
 orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time);
+/* A copy of its distribution up to now, which is empty unless quantiles are kept. */
+orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell);
 void orr_timeline_restart_statistics(orr_timeline *line);
 
 /* Kinds and tasks. A task is a process or an event, and its number is the index in its handle. */
@@ -221,3 +225,5 @@ void orr_wait_finish(orr_timeline *line, uint32_t task);
 
 /* The environment of the innermost scope or event on this thread, or NULL. */
 orr_env *orr_env_innermost(void);
+/* Undoes orr_scope_enter(). */
+void orr_scope_restore(const orr_scope *scope);

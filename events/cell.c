@@ -1,0 +1,94 @@
+/* Cells, and those who watch them: upper layers, monitors and C conditions. */
+#include "events/kernel.h"
+
+uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value) {
+    orr_timeline *line = env->line;
+    uint32_t cell = line->cells.length;
+    g_autofree char *whole = name ? g_strconcat(name, suffix, NULL) : NULL;
+    bool named = name || role != ORR_CELL_PLAIN;
+    if (!orr_env_is_usable(env) || (named && !orr_name_add(line, env->index, ORR_NAME_CELL, whole, cell)))
+        return 0;
+    *orr_array_push(&line->cells) = value;
+    *orr_array_push(&line->meters) = (orr_meter){.timed.since = line->now, .role = role};
+    return cell;
+}
+
+uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
+    return orr_cell_add(env, name, "", ORR_CELL_PLAIN, value);
+}
+
+void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
+    const orr_meter *meter = &line->meters.at[cell];
+    if (meter->role != ORR_CELL_PLAIN) {
+        TRACE("set", line->current, orr_name_of(line, ORR_NAME_CELL, cell), value, -1);
+        orr_gauge_set(line, cell, value);
+    } else if (line->cells.at[cell] != value) {
+        line->cells.at[cell] = value;
+        if (LINE(meter->watchers)->first)
+            orr_line_touch(line, meter->watchers);
+    }
+    orr_settle(line);
+}
+
+uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell) {
+    orr_meter *meter = &line->meters.at[cell];
+    if (!meter->watchers)
+        meter->watchers = orr_line_new(line, LINE_WATCHERS, cell);
+    return meter->watchers;
+}
+
+uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher) {
+    uint32_t claim = orr_claim_new(line, orr_cell_watchers(line, cell), 0, NULL, 0, 0);
+    CLAIM(claim)->tag = watcher;
+    return claim;
+}
+
+void orr_cell_unwatch(orr_timeline *line, uint32_t watch) {
+    if (watch < line->claims.length && LINE(CLAIM(watch)->line)->role == LINE_WATCHERS && !CLAIM(watch)->task)
+        orr_claim_free(line, watch);
+    else
+        FAIL(MISUSE, "a watch was ended that had not begun");
+}
+
+void orr_watchers_serve(orr_timeline *line, uint32_t index) {
+    if (++line->instant_work >= ORR_MAX_INSTANT_WORK)
+        return FAIL(RUN, "an endless instant: '%s' keeps changing while no time passes",
+                    orr_line_name(line, index));
+    uint64_t newest = line->order;
+    EACH_CLAIM(claim, index) {
+        uint32_t task = CLAIM(claim)->task;
+        if (CLAIM(claim)->order >= newest || CLAIM(claim)->flags & CLAIM_PAUSED || line->failure)
+            continue;
+        if (!task)
+            line->hooks->tell(line, CLAIM(claim)->tag);
+        else if (TASK(task)->wait == WAIT_MONITOR)
+            orr_monitor_call(line, task);
+        else if (orr_condition_test(line, task))
+            orr_wait_end(line, task, ORR_SATISFIED);
+    }
+}
+
+static void mark_watched(orr_timeline *line, uint32_t task, uint32_t reader) {
+    for (uint32_t claim = TASK(task)->waits; claim; claim = CLAIM(claim)->sibling)
+        LINE(CLAIM(claim)->line)->reader = reader;
+}
+
+bool orr_condition_test(orr_timeline *line, uint32_t task) {
+    static const double no_item = NAN;
+    mark_watched(line, task, task);
+    line->tracking = true;
+    bool holds = orr_task_ask(line, task, &no_item);
+    line->tracking = false;
+    mark_watched(line, task, 0);
+    return holds;
+}
+
+double orr_cell_read(orr_timeline *line, uint32_t cell) {
+    if (G_UNLIKELY(line->tracking)) {
+        uint32_t watchers = orr_cell_watchers(line, cell);
+        if (LINE(watchers)->reader != line->current)
+            orr_wait_claim(line, watchers, 0, 0);
+        LINE(watchers)->reader = line->current;
+    }
+    return line->cells.at[cell];
+}

@@ -1,0 +1,187 @@
+/* Events, signals, and waiting for them or for processes. */
+#include "events/kernel.h"
+
+static orr_event handle_of(const orr_timeline *line, uint32_t task) {
+    return (orr_event){task, TASK(task)->generation};
+}
+
+static uint32_t event_kind(orr_env *env, const orr_type *type) {
+    if (G_LIKELY(!type || type->fire))
+        return orr_kind_of(env, type);
+    orr_env_fail(env, ORR_ERROR_MISUSE, "'%s' is a process; start it with orr_process_start()", type->name);
+    return 0;
+}
+
+/* The task of an event that has yet to happen, or of a monitor; otherwise 0. */
+static uint32_t pending(const orr_timeline *line, orr_event event) {
+    const orr_task *task = TASK(orr_task_find(line, event.index, event.generation));
+    return (task->flags & (TASK_EVENT | TASK_STARTED | TASK_ENDING)) == TASK_EVENT ? event.index : 0;
+}
+
+orr_event orr_event_now(orr_env *env, const orr_type *type, const void *payload) {
+    return handle_of(env->line, orr_kind_start(env->line, event_kind(env, type), payload).index);
+}
+
+orr_event orr_event_at(orr_env *env, const orr_type *type, const void *payload, double time, int priority) {
+    orr_timeline *line = env->line;
+    return handle_of(line, orr_kind_start_at(line, event_kind(env, type), payload, time, priority).index);
+}
+
+orr_event orr_event_after(orr_env *env, const orr_type *type, const void *payload, double delay,
+                          int priority) {
+    return orr_event_at(env, type, payload, env->line->now + delay, priority);
+}
+
+orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *payload, uint32_t in,
+                           uint8_t wait) {
+    orr_timeline *line = env->line;
+    uint32_t task = orr_task_new(line, event_kind(env, type), payload);
+    if (task) {
+        TASK(task)->wait = wait;
+        orr_claim_new(line, in, task, &TASK(task)->waits, 0, 0);
+    }
+    return handle_of(line, task);
+}
+
+uint32_t orr_task_joiners(orr_timeline *line, uint32_t task) {
+    if (!orr_task_extra(line, task)->joiners) {
+        uint32_t joiners = orr_line_new(line, LINE_JOINERS, task);
+        EXTRA(task)->joiners = joiners;
+    }
+    return EXTRA(task)->joiners;
+}
+
+orr_event orr_event_when(orr_env *env, const orr_type *type, const void *payload, orr_event other) {
+    uint32_t task = orr_task_find(env->line, other.index, other.generation);
+    if (task)
+        return orr_event_enlist(env, type, payload, orr_task_joiners(env->line, task), WAIT_CLAIMS);
+    orr_env_fail(env, ORR_ERROR_STALE, "cannot follow an event through a stale handle: it is over");
+    return (orr_event){0};
+}
+
+orr_event orr_event_on(orr_env *env, const orr_type *type, const void *payload, orr_signal signal) {
+    if (!orr_place_check(env->line, signal.id, ORR_NAME_SIGNAL))
+        return (orr_event){0};
+    return orr_event_enlist(env, type, payload, env->line->places.at[signal.id].takers, WAIT_CLAIMS);
+}
+
+orr_event orr_env_add_monitor(orr_env *env, const orr_type *type, const void *payload) {
+    return orr_event_enlist(env, type, payload, MONITORS, WAIT_MONITOR);
+}
+
+bool orr_event_cancel(orr_env *env, orr_event event) {
+    uint32_t task = pending(env->line, event);
+    if (task)
+        orr_task_kill(env->line, task);
+    return task;
+}
+
+bool orr_event_move(orr_env *env, orr_event event, double time, int priority) {
+    orr_timeline *line = env->line;
+    uint32_t task = pending(line, event);
+    if (task && TASK(task)->wait == WAIT_MONITOR)
+        FAIL(MISUSE, "a monitor has no time, and cannot be moved");
+    if (!task || line->failure || !orr_time_check(line, &time) || !orr_priority_check(line, priority))
+        return false;
+    orr_task_unschedule(line, task);
+    orr_wait_withdraw(line, task);
+    orr_task_schedule(line, task, time, priority);
+    return true;
+}
+
+bool orr_event_is_pending(orr_env *env, orr_event event) {
+    return pending(env->line, event);
+}
+
+double orr_event_time(orr_env *env, orr_event event) {
+    const orr_timeline *line = env->line;
+    uint32_t task = pending(line, event);
+    if (!task)
+        return NAN;
+    return TASK(task)->state == TASK_READY ? line->now : TASK(task)->due;
+}
+
+orr_event orr_env_event(const orr_env *env) {
+    const orr_timeline *line = env->line;
+    return handle_of(line, TASK(line->current)->flags & TASK_EVENT ? line->current : 0);
+}
+
+/* Events of the layers above. */
+
+static void fire_post(orr_env *env, void *payload) {
+    const orr_post *post = payload;
+    env->line->hooks->fire(env->line, post->tag, post->value);
+}
+
+const orr_type orr_post_type = {"(scenario)", sizeof(orr_post), fire_post, .version = 1};
+
+orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double time, int priority) {
+    orr_timeline *line = env->line;
+    if (!orr_time_check(line, &time))
+        return (orr_event){0};
+    uint32_t task = orr_task_new(line, orr_kind_of(env, &orr_post_type), &(orr_post){event, value});
+    if (task)
+        orr_task_schedule(line, task, time, priority);
+    return handle_of(line, task);
+}
+
+/* Waiting for a task to end. */
+
+void orr_joiners_serve(orr_timeline *line, uint32_t index) {
+    orr_reason reason = LINE(index)->owner;
+    for (uint32_t claim = 0; (claim = LINE(index)->first);) {
+        uint32_t task = CLAIM(claim)->task;
+        if (reason == ORR_CANCELLED && TASK(task)->flags & TASK_EVENT)
+            orr_task_end(line, task, reason);
+        else
+            orr_wait_deliver(line, claim, reason, NAN);
+    }
+    orr_line_free(line, index);
+}
+
+static bool join(orr_timeline *line, uint32_t task, double timeout) {
+    if (!orr_wait_allowed(line, timeout))
+        return true;
+    if (!task)
+        return orr_wait_go_on(line, ORR_HAPPENED);
+    if (task == line->current)
+        FAIL(MISUSE, "a process cannot wait for its own end");
+    orr_wait_claim(line, orr_task_joiners(line, task), 0, 0);
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}
+
+bool orr_wait_event(orr_env *env, orr_event event, double timeout) {
+    return join(env->line, pending(env->line, event), timeout);
+}
+
+bool orr_wait_process(orr_env *env, orr_process process, double timeout) {
+    return join(env->line, orr_task_find(env->line, process.index, process.generation), timeout);
+}
+
+/* Signals. */
+
+orr_signal orr_signal_new(orr_env *env, const char *name) {
+    return (orr_signal){orr_place_new(env, name, ORR_NAME_SIGNAL, LINE_LISTENERS)};
+}
+
+orr_signal orr_signal_find(orr_env *env, const char *name) {
+    return (orr_signal){orr_name_find(env->line, env->index, ORR_NAME_SIGNAL, name)};
+}
+
+void orr_signal_fire(orr_env *env, orr_signal signal, double value) {
+    orr_timeline *line = env->line;
+    if (!orr_place_check(line, signal.id, ORR_NAME_SIGNAL))
+        return;
+    TRACE("signal", line->current, orr_name_of(line, ORR_NAME_SIGNAL, signal.id), value, -1);
+    uint32_t listeners = line->places.at[signal.id].takers;
+    while (LINE(listeners)->first)
+        orr_wait_deliver(line, LINE(listeners)->first, ORR_HAPPENED, value);
+}
+
+bool orr_wait_signal(orr_env *env, orr_signal signal, double timeout) {
+    orr_timeline *line = env->line;
+    if (!orr_wait_allowed(line, timeout) || !orr_place_check(line, signal.id, ORR_NAME_SIGNAL))
+        return true;
+    orr_wait_claim(line, line->places.at[signal.id].takers, 0, 0);
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}

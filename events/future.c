@@ -1,0 +1,205 @@
+#include "events/future.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+enum {
+    BATCH = 12,   /* entries taken from the calendar at a time, which is how far tasks are prefetched */
+    SAMPLES = 31, /* from which the median time is estimated */
+    MEDIANS = 4,  /* the calendar's span, in times from the first entry to the median */
+};
+
+static const orr_layout due_layout = {sizeof(orr_due)};
+const orr_layout orr_future_layout = {ORR_RECORD(
+    orr_future, ORR_FIELD_ARRAY(orr_future, soon, due_layout), ORR_FIELD_ARRAY(orr_future, spill, due_layout),
+    ORR_FIELD_ARRAY(orr_future, pool, due_layout), ORR_FIELD_ARRAY(orr_future, buckets, orr_u32_layout),
+    ORR_FIELD(orr_future, origin, orr_f64_layout), ORR_FIELD(orr_future, scale, orr_f64_layout),
+    ORR_FIELD(orr_future, current, orr_u32_layout), ORR_FIELD(orr_future, free, orr_u32_layout),
+    ORR_FIELD(orr_future, pooled, orr_u32_layout), ORR_FIELD(orr_future, spilt, orr_u32_layout))};
+
+static bool before(const orr_due *a, const orr_due *b) {
+    return orr_due_before(a, b->time, b->rank);
+}
+
+static int latest_first(const void *a, const void *b) {
+    return before(a, b) - before(b, a);
+}
+
+static void spill(orr_future *future, orr_due due) {
+    size_t at = future->spill.length;
+    orr_array_push(&future->spill);
+    orr_due *heap = future->spill.at;
+    for (; at && before(&due, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = due;
+    future->spilt++;
+}
+
+static orr_due unspill(orr_future *future) {
+    orr_due *heap = future->spill.at, first = heap[0], last = heap[--future->spill.length];
+    size_t at = 0, length = future->spill.length;
+    for (size_t child = 1; child < length; at = child, child = 2 * at + 1) {
+        child += child + 1 < length && before(&heap[child + 1], &heap[child]);
+        if (!before(&heap[child], &last))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return first;
+}
+
+/* Never falls as time rises, so equal times share a bucket. */
+static double position(const orr_future *future, double time) {
+    return (time - future->origin) * future->scale;
+}
+
+static void put_in_bucket(orr_future *future, uint32_t index, double at) {
+    double last = future->buckets.length - 1;
+    uint32_t *bucket = &future->buckets.at[(uint32_t)(at < last ? at : last)];
+    future->pool.at[index].next = *bucket;
+    *bucket = index + 1;
+}
+
+/* Brings every entry to the front of the pool, in which a free one has no task. */
+static void gather(orr_future *future, bool (*wanted)(const void *data, const orr_due *due),
+                   const void *data) {
+    ORR_EACH(due, &future->soon) {
+        *orr_array_push(&future->pool) = *due;
+    }
+    ORR_EACH(due, &future->spill) {
+        *orr_array_push(&future->pool) = *due;
+    }
+    uint32_t kept = 0;
+    ORR_EACH(due, &future->pool) {
+        future->pool.at[kept] = *due;
+        kept += due->task && (!wanted || wanted(data, due));
+    }
+    future->pool.length = future->pooled = kept;
+    future->soon.length = future->spill.length = future->buckets.length = 0;
+    future->current = future->free = future->spilt = 0;
+}
+
+/* From the first entry to the median, or to the next time after it; 0 if most entries are at one time. */
+static double typical_span(const orr_future *future) {
+    double spans[SAMPLES];
+    for (uint64_t i = 0; i < SAMPLES; i++) {
+        uint64_t pick = (uint32_t)(i * 0x9e3779b9) * (uint64_t)future->pooled >> 32, at = i;
+        double span = future->pool.at[pick].time - future->origin;
+        for (; at && spans[at - 1] > span; at--)
+            spans[at] = spans[at - 1];
+        spans[at] = span;
+    }
+    size_t median = SAMPLES / 2;
+    while (median < SAMPLES - 1 && spans[median] == 0)
+        median++;
+    return spans[median];
+}
+
+/* Lays gathered entries out afresh. About half at least fall inside the calendar, which pays for this. */
+static void draw(orr_future *future) {
+    orr_array_reserve(&future->soon, MIN(future->pooled + 1, ORR_SOON));
+    if (future->pooled <= ORR_SOON / 2) {
+        ORR_EACH(due, &future->pool) {
+            orr_future_insert_soon(future, due->time, due->rank, due->task);
+        }
+        future->pool.length = future->pooled = 0;
+        return;
+    }
+    double origin = DBL_MAX;
+    ORR_EACH(due, &future->pool) {
+        origin = MIN(origin, due->time);
+    }
+    future->origin = origin;
+    double scale = future->pooled / (MEDIANS * typical_span(future));
+    future->scale = CLAMP(scale, DBL_MIN, DBL_MAX);
+    orr_array_resize(&future->buckets, future->pooled + 1);
+    for (uint32_t i = 0; i < future->pooled; i++)
+        put_in_bucket(future, i, position(future, future->pool.at[i].time));
+}
+
+void orr_future_purge(orr_future *future, bool (*wanted)(const void *data, const orr_due *due),
+                      const void *data) {
+    gather(future, wanted, data);
+    draw(future);
+}
+
+static G_GNUC_NO_INLINE void add_before_calendar(orr_future *future, double time, uint64_t rank,
+                                                 uint32_t task) {
+    if (future->soon.length < ORR_SOON) {
+        orr_array_reserve(&future->soon, future->soon.length + 1);
+        orr_future_insert_soon(future, time, rank, task);
+        return;
+    }
+    spill(future, (orr_due){time, rank, task});
+    if (!future->buckets.length || future->spilt > orr_future_length(future) / 2)
+        orr_future_purge(future, NULL, NULL);
+}
+
+void orr_future_add_slowly(orr_future *future, double time, uint64_t rank, uint32_t task) {
+    double at = position(future, time);
+    if (G_UNLIKELY(!future->buckets.length || at < future->current))
+        return add_before_calendar(future, time, rank, task);
+    uint32_t index = future->free - 1;
+    if (G_LIKELY(future->free)) {
+        future->free = future->pool.at[index].next;
+    } else {
+        index = future->pool.length;
+        orr_array_push(&future->pool);
+    }
+    future->pool.at[index] = (orr_due){time, rank, task};
+    future->pooled++;
+    put_in_bucket(future, index, at);
+}
+
+/* Entries arrive bucket by bucket, so they are nearly in order of time. */
+static void sort_soon(orr_future *future) {
+    orr_due *soon = future->soon.at;
+    size_t length = future->soon.length;
+    if (length > 2 * (size_t)ORR_SOON)
+        return qsort(soon, length, sizeof *soon, latest_first);
+    orr_due batch[2 * ORR_SOON];
+    for (size_t i = 0; i < length; i++)
+        batch[i] = soon[i];
+    future->soon.length = 0;
+    while (length--)
+        orr_future_insert_soon(future, batch[length].time, batch[length].rank, batch[length].task);
+}
+
+/* Moves the next few buckets to `soon`, which is empty. */
+static void take_buckets(orr_future *future, const char *tasks, size_t task_size) {
+    const uint32_t last = future->buckets.length - 1, *buckets = future->buckets.at;
+    orr_due *pool = future->pool.at;
+    uint32_t current = future->current, free = future->free;
+    for (; current < last && future->soon.length < BATCH; current++) {
+        __builtin_prefetch(pool + buckets[MIN(current + BATCH, last)]);
+        for (uint32_t link = buckets[current]; link;) {
+            orr_due due = pool[link - 1];
+            __builtin_prefetch(tasks + due.task * task_size, 1);
+            *orr_array_push(&future->soon) = due;
+            pool[link - 1].task = 0;
+            pool[link - 1].next = free;
+            free = link;
+            link = due.next;
+        }
+    }
+    future->current = current;
+    future->free = free;
+    future->pooled -= future->soon.length;
+    sort_soon(future);
+}
+
+const orr_due *orr_future_first_slowly(orr_future *future, const char *tasks, size_t task_size) {
+    uint32_t length = future->soon.length;
+    if (future->spill.length && (!length || before(future->spill.at, &future->soon.at[length - 1]))) {
+        orr_due first = unspill(future);
+        *orr_array_push(&future->soon) = first;
+    }
+    while (!future->soon.length && future->buckets.length) {
+        bool outgrown = future->pooled / 2 > future->buckets.length;
+        if (outgrown || !future->pooled || future->current == future->buckets.length - 1)
+            orr_future_purge(future, NULL, NULL);
+        else
+            take_buckets(future, tasks, task_size);
+    }
+    return future->soon.length ? &future->soon.at[future->soon.length - 1] : NULL;
+}

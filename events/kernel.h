@@ -1,0 +1,311 @@
+/* What the files of events/ share. The macros expect a timeline named `line`. Pools move as they grow, and
+ * hooks and monitors can make them grow, so records are mostly reached by index. */
+#pragma once
+
+#include "events/timeline.h"
+#include <float.h>
+#include <orrery/limits.h>
+#include <string.h>
+
+#define TASK(index) (&line->tasks.at[index])
+#define CLAIM(index) (&line->claims.at[index])
+#define LINE(index) (&line->lines.at[index])
+#define EXTRA(task) (&line->extras.at[TASK(task)->extra])
+#define FAIL(code, ...) orr_timeline_fail(line, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
+
+/* The numbers of these four enumerations are in snapshots: add to them only at the end. */
+
+enum { TASK_FREE, TASK_WAITING, TASK_READY, TASK_RUNNING };
+
+/* A task that waits for nothing has its outcome, and is only suspended or pre-empted. */
+enum { WAIT_NOTHING, WAIT_DELAY, WAIT_CLAIMS, WAIT_CONDITION, WAIT_MONITOR, WAIT_KINDS };
+
+enum {
+    TASK_STARTED = 1,
+    TASK_EVENT = 2,
+    TASK_IN_HANDLER = 4,
+    TASK_PAUSED = 8, /* its wait */
+    TASK_SUSPENDED = 16,
+    TASK_PREEMPTED = 32,
+    TASK_INTERRUPTED = 64, /* an interrupt awaits its turn */
+    TASK_ENDING = 128,
+    TASK_HELD = TASK_SUSPENDED | TASK_PREEMPTED,
+};
+
+/* A line's role says what its owner is, and what the tags of its claims mean. */
+enum {
+    LINE_FREE,
+    LINE_MONITORS,
+    LINE_EXTERNAL,   /* tag: the upper layer's */
+    LINE_WATCHERS,   /* of a cell; tag: the upper layer's, for a claim with no task */
+    LINE_JOINERS,    /* of a task; once that has ended, the owner is the reason to give them */
+    LINE_INTERRUPTS, /* of a task; amount: the cause */
+    LINE_LISTENERS,  /* of a signal */
+    LINE_HOLDERS,    /* of a resource; tag.id: the unit number */
+    /* A paused wait leaves those from here on. */
+    LINE_REQUESTS, /* of a resource */
+    LINE_GETTERS,  /* of a store; tag.kind: whether filtered; tag.id: the offset in the frame, plus one */
+    LINE_PUTTERS,  /* of a store; tag.id: the block that holds the item */
+    LINE_TANK,
+    LINE_RENDEZVOUS,
+    LINE_ROLES
+};
+/* Every timeline has these two lines. */
+enum { MONITORS = 1, EXTERNALS = 2 };
+
+enum {
+    CLAIM_LINKED = 1,
+    CLAIM_PAUSED = 2,
+    CLAIM_DONE = 4, /* its wait is over; tag.kind: the reason; amount: the value */
+    CLAIM_OWED = 8, /* a holding lost to pre-emption; it goes ahead of the requests of its priority */
+    CLAIM_ANY = 16,
+    CLAIM_PREEMPT = 32,
+};
+
+/* A resource's cells. */
+enum { BUSY, QUEUE, CAPACITY, UTILIZATION, RESOURCE_CELLS };
+
+enum { MAX_FRAME_BYTES = 1 << 20, ORDER_BITS = 48 };
+
+/* names.c */
+
+typedef struct {
+    char *text; /* the full name, a GRefString */
+    uint64_t hash;
+    uint32_t index, env;
+    uint32_t sibling; /* the entry before it of the same environment, plus one */
+    uint8_t class;
+    bool forgotten;
+} orr_name;
+
+struct orr_names *orr_names_new(void);
+void orr_names_share(struct orr_names **to, struct orr_names *from); /* `from` may be NULL */
+const orr_name *orr_names_list(const orr_timeline *line, size_t *count);
+/* Declares a name in `env`, or fails the run. */
+bool orr_name_add(orr_timeline *line, uint32_t env, orr_name_class class, const char *name, uint32_t index);
+/* Declares a full name, unless it is taken. */
+bool orr_name_insert(orr_timeline *line, const orr_name *name);
+/* Like orr_name_find(), but in `env` alone. */
+uint32_t orr_name_find_own(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name);
+void orr_names_forget(orr_timeline *line, uint32_t env);
+const char *orr_name_class_word(orr_name_class class);
+
+/* timeline.c */
+
+extern const orr_type orr_post_type, orr_shift_type;
+typedef struct {
+    orr_tag tag;
+    double value;
+} orr_post;
+
+/* Fails the run unless 0 < id < count. */
+bool orr_handle_refuse(orr_timeline *line, const char *what);
+#define HANDLE_OK(id, pool, what) (G_LIKELY((id)-1 < (pool).length - 1) || orr_handle_refuse(line, what))
+/* Fails the run if the environment has been removed. */
+bool orr_env_is_usable(orr_env *env);
+
+void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const char *target, double value,
+                    int unit);
+#define TRACE(...) (G_UNLIKELY(line->tracer) ? orr_trace_emit(line, __VA_ARGS__) : (void)0)
+
+#define ROUNDING (4 * DBL_EPSILON)
+
+static inline double orr_snap(const orr_timeline *line, double time) {
+    const double whole = 0x1.8p52; /* adding and taking this rounds to a whole number */
+    if (G_UNLIKELY(time >= line->snap_from) && fabs(time - line->end) <= ROUNDING * fabs(line->end))
+        return line->end;
+    if (line->per_tick == 0)
+        return time;
+    double tick = (time * line->per_tick + whole - whole) * line->tick;
+    if (G_UNLIKELY(fabs(time - tick) <= ROUNDING * MAX(fabs(time), -line->now)))
+        return MAX(tick, line->now);
+    return time;
+}
+
+/* line.c */
+
+uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner);
+void orr_line_free(orr_timeline *line, uint32_t index);
+/* Has it served at the next flush. */
+void orr_line_touch(orr_timeline *line, uint32_t index);
+void orr_lines_serve(orr_timeline *line);
+int orr_claim_compare(const void *a, const void *b, void *timeline); /* of indices cast to pointers */
+/* A claim that comes last of its priority in a line, and first in `*chain` unless that is NULL. */
+uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain, double priority,
+                       double amount);
+void orr_claim_link(orr_timeline *line, uint32_t index);
+void orr_claim_unlink(orr_timeline *line, uint32_t index);
+/* Leaves its line, if it is in it, but not its chain. */
+void orr_claim_free(orr_timeline *line, uint32_t index);
+
+static inline void orr_settle(orr_timeline *line) {
+    if (G_UNLIKELY(line->touched.length) && !line->holding)
+        orr_lines_serve(line);
+}
+
+/* Walks a line whose claims may come and go meanwhile. Walks do not nest. */
+#define EACH_CLAIM(claim, in)                                                                                \
+    for (uint32_t claim = LINE(in)->first; claim && (line->cursor = CLAIM(claim)->next, true);               \
+         claim = line->cursor)
+
+/* How each role's lines are served. */
+void orr_watchers_serve(orr_timeline *line, uint32_t index);
+void orr_joiners_serve(orr_timeline *line, uint32_t index);
+void orr_requests_serve(orr_timeline *line, uint32_t index);
+void orr_store_serve(orr_timeline *line, uint32_t index);
+void orr_tank_serve(orr_timeline *line, uint32_t index);
+void orr_rendezvous_serve(orr_timeline *line, uint32_t index);
+
+/* task.c */
+
+/* A block of `size` bytes, from the free list at `*free` if possible; 0, having failed the run, for none. */
+uint32_t orr_block_new(orr_timeline *line, uint32_t *free, size_t size);
+void orr_block_free(orr_timeline *line, uint32_t *free, uint32_t block);
+const char *orr_kind_name(const orr_timeline *line, uint32_t kind);
+/* A task that waits for nothing and is in no list; 0, having failed the run, for none. */
+uint32_t orr_task_new(orr_timeline *line, uint32_t kind, const void *frame);
+/* Gives up all that it holds and waits for, and gives its joiners the reason. It must not be running. */
+void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason);
+/* Ends it now, or when it returns if it is running. */
+void orr_task_kill(orr_timeline *line, uint32_t task);
+orr_extra *orr_task_extra(orr_timeline *line, uint32_t task); /* made on first use */
+/* Puts it at the end of the now list. */
+void orr_task_ready(orr_timeline *line, uint32_t task);
+/* Takes it out of the now or future list. */
+void orr_task_unschedule(orr_timeline *line, uint32_t task);
+/* Makes it wait until `time`, which has been checked and snapped. */
+void orr_task_schedule(orr_timeline *line, uint32_t task, double time, int priority);
+/* Each fails the run if its argument is unfit; the first snaps it. */
+bool orr_time_check(orr_timeline *line, double *time);
+bool orr_priority_check(orr_timeline *line, int priority);
+/* In a copy, tasks that were running cannot go on: they end when it next runs. */
+void orr_tasks_strand(orr_timeline *line);
+
+/* The task of a handle, or 0 if that is stale. */
+static inline uint32_t orr_task_find(const orr_timeline *line, uint32_t index, uint32_t generation) {
+    bool live = index < line->tasks.length && TASK(index)->generation == generation &&
+                TASK(index)->state != TASK_FREE;
+    return live ? index : 0;
+}
+
+static inline int orr_rank_priority(uint64_t rank) {
+    return ORR_PRIORITY_FIRST - (int)(rank >> ORDER_BITS);
+}
+
+static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due, int priority) {
+    TASK(task)->due = due;
+    if (G_UNLIKELY(due == INFINITY))
+        return;
+    uint64_t rank = (uint64_t)(ORR_PRIORITY_FIRST - priority) << ORDER_BITS | line->order++;
+    TASK(task)->rank = rank;
+    orr_future_add(&line->future, due, rank, task);
+}
+
+/* loop.c */
+
+/* Calls a monitor. */
+void orr_monitor_call(orr_timeline *line, uint32_t task);
+/* Asks a task for its condition, or whether it wants `item`. */
+bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item);
+
+/* wait.c. A wait begins with orr_wait_allowed(). It then either is over at once, or makes its claims and
+ * enters. */
+
+bool orr_wait_refuse(orr_timeline *line, double timeout);
+bool orr_wait_go_on_slowly(orr_timeline *line);
+bool orr_wait_enter(orr_timeline *line, uint8_t wait, double timeout);
+/* Frees the claims of a wait. */
+void orr_wait_withdraw(orr_timeline *line, uint32_t task);
+/* Gives a task's wait its outcome. */
+void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason);
+/* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
+void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, double value);
+
+static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
+    const orr_task *task = TASK(line->current);
+    return G_LIKELY(task->state == TASK_RUNNING && !(task->flags & (TASK_EVENT | TASK_ENDING)) &&
+                    timeout >= 0) ||
+           orr_wait_refuse(line, timeout);
+}
+
+/* Ends a wait that need not wait. Returns whether the process must return all the same. */
+static inline bool orr_wait_go_on(orr_timeline *line, orr_reason reason) {
+    orr_settle(line);
+    orr_task *task = TASK(line->current);
+    task->reason = reason;
+    if (G_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK && !(task->flags & (TASK_HELD | TASK_ENDING))))
+        return false;
+    return orr_wait_go_on_slowly(line);
+}
+
+static inline uint32_t orr_wait_claim(orr_timeline *line, uint32_t in, double priority, double amount) {
+    return orr_claim_new(line, in, line->current, &TASK(line->current)->waits, priority, amount);
+}
+
+/* interrupt.c */
+
+/* Pauses, resumes or interrupts the wait of a task that is not running, as its flags now ask. */
+void orr_task_review(orr_timeline *line, uint32_t task);
+void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause);
+void orr_handler_finish(orr_timeline *line, uint32_t task);
+/* Changes the count of holdings that it waits to regain. */
+void orr_task_owe(orr_timeline *line, uint32_t task, int change);
+
+/* cell.c */
+
+/* A cell named `name`, then `suffix`; 0, having failed the run, for none. */
+uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value);
+void orr_cell_changing(orr_timeline *line, uint32_t cell, double value);
+uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell); /* made on first use */
+/* Tests the condition of a task, which comes to watch what it read. */
+bool orr_condition_test(orr_timeline *line, uint32_t task);
+
+/* Sets a time-weighted cell, without flushing. */
+static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
+    orr_meter *meter = &line->meters.at[cell];
+    double held = line->cells.at[cell];
+    if (held == value)
+        return;
+    if (G_UNLIKELY(meter->watchers | meter->detail))
+        orr_cell_changing(line, cell, value);
+    line->cells.at[cell] = value;
+    orr_timed_add(&meter->timed, held, line->now);
+}
+
+/* event.c */
+
+/* Makes an event that waits in a line. */
+orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *payload, uint32_t in,
+                           uint8_t wait);
+uint32_t orr_task_joiners(orr_timeline *line, uint32_t task); /* made on first use */
+
+/* resource.c */
+
+bool orr_capacity_check(orr_timeline *line, const char *name, double capacity); /* or fails the run */
+void orr_holdings_release(orr_timeline *line, uint32_t task);
+/* Makes a claim that is in no line a holding of the resource. */
+void orr_holding_begin(orr_timeline *line, uint32_t claim, uint32_t resource);
+
+/* store.c */
+
+void orr_store_insert(orr_timeline *line, uint32_t store, const double *item, double priority);
+/* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
+uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
+
+/* place.c */
+
+/* 0, having failed the run, for none. */
+uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role);
+bool orr_place_check(orr_timeline *line, uint32_t id, orr_name_class class);
+
+/* tree.c */
+
+/* Makes an environment its parent's last child. */
+void orr_node_attach(orr_timeline *line, uint32_t index);
+
+/* view.c */
+
+/* Orders task numbers as they would run, and then as they began to wait. */
+int orr_task_compare(const void *a, const void *b, void *timeline);
+/* The name of what a line belongs to, or "". */
+const char *orr_line_name(const orr_timeline *line, uint32_t index);

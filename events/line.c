@@ -1,0 +1,158 @@
+/* Waiting lines. A change touches a line, and touched lines are served in turn once the change is whole,
+ * so that no chain of consequences recurses. */
+#include "events/kernel.h"
+
+/* How far a place is looked for by walking, before the line is given an index. */
+enum { LONGEST_WALK = 16 };
+
+uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner) {
+    uint32_t index = line->free_line ? line->free_line : line->lines.length;
+    if (line->free_line)
+        line->free_line = LINE(index)->owner;
+    else
+        orr_array_push(&line->lines);
+    *LINE(index) = (orr_line){.role = role, .owner = owner};
+    return index;
+}
+
+void orr_line_free(orr_timeline *line, uint32_t index) {
+    *LINE(index) = (orr_line){.owner = line->free_line};
+    line->free_line = index;
+}
+
+void orr_line_touch(orr_timeline *line, uint32_t index) {
+    if (!LINE(index)->touched)
+        *orr_array_push(&line->touched) = index;
+    LINE(index)->touched = true;
+}
+
+void orr_lines_serve(orr_timeline *line) {
+    static void (*const serve[LINE_ROLES])(orr_timeline *, uint32_t) = {
+        [LINE_WATCHERS] = orr_watchers_serve,    [LINE_JOINERS] = orr_joiners_serve,
+        [LINE_REQUESTS] = orr_requests_serve,    [LINE_GETTERS] = orr_store_serve,
+        [LINE_PUTTERS] = orr_store_serve,        [LINE_TANK] = orr_tank_serve,
+        [LINE_RENDEZVOUS] = orr_rendezvous_serve};
+    line->holding++;
+    while (line->first_touched < line->touched.length) {
+        uint32_t index = line->touched.at[line->first_touched++];
+        LINE(index)->touched = false;
+        if (serve[LINE(index)->role] && !line->failure)
+            serve[LINE(index)->role](line, index);
+    }
+    line->first_touched = line->touched.length = 0;
+    line->holding--;
+}
+
+void orr_timeline_hold(orr_timeline *line) {
+    line->holding++;
+}
+
+void orr_timeline_flush(orr_timeline *line) {
+    line->holding--;
+    orr_settle(line);
+}
+
+static inline bool ahead(const orr_claim *a, const orr_claim *b) {
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (G_UNLIKELY((a->flags ^ b->flags) & CLAIM_OWED))
+        return a->flags & CLAIM_OWED;
+    return a->order < b->order;
+}
+
+int orr_claim_compare(const void *a, const void *b, void *timeline) {
+    const orr_timeline *line = timeline;
+    const orr_claim *first = CLAIM(GPOINTER_TO_UINT(a)), *second = CLAIM(GPOINTER_TO_UINT(b));
+    if (first->line != second->line)
+        return first->line < second->line ? -1 : 1;
+    int order = ahead(second, first) - ahead(first, second);
+    return order ? order : (first > second) - (first < second);
+}
+
+static void index_line(orr_timeline *line, orr_line *in) {
+    if (!line->index)
+        line->index = g_tree_new_with_data(orr_claim_compare, line);
+    for (uint32_t claim = in->first; claim; claim = CLAIM(claim)->next)
+        g_tree_insert(line->index, GUINT_TO_POINTER(claim), NULL);
+    in->indexed = true;
+}
+
+/* The claim that this one is to follow, or 0. */
+static G_GNUC_NO_INLINE uint32_t find_place(orr_timeline *line, orr_line *in, uint32_t index) {
+    if (!in->indexed) {
+        if (ahead(CLAIM(index), CLAIM(in->first)))
+            return 0;
+        uint32_t previous = in->last;
+        for (int i = 0; i < LONGEST_WALK; i++, previous = CLAIM(previous)->previous)
+            if (!ahead(CLAIM(index), CLAIM(previous)))
+                return previous;
+        index_line(line, in);
+    }
+    GTreeNode *node = g_tree_node_previous(g_tree_insert_node(line->index, GUINT_TO_POINTER(index), NULL));
+    uint32_t previous = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;
+    return CLAIM(previous)->line == CLAIM(index)->line ? previous : 0;
+}
+
+void orr_claim_link(orr_timeline *line, uint32_t index) {
+    orr_claim *claim = CLAIM(index);
+    orr_line *in = LINE(claim->line);
+    uint32_t previous = in->last;
+    if (previous && G_UNLIKELY(in->indexed || ahead(claim, CLAIM(previous))))
+        previous = find_place(line, in, index);
+    uint32_t *from_ahead = previous ? &CLAIM(previous)->next : &in->first, next = *from_ahead;
+    *from_ahead = index;
+    *(next ? &CLAIM(next)->previous : &in->last) = index;
+    claim->next = next;
+    claim->previous = previous;
+    claim->flags |= CLAIM_LINKED;
+    in->length++;
+}
+
+void orr_claim_unlink(orr_timeline *line, uint32_t index) {
+    orr_claim *claim = CLAIM(index);
+    orr_line *in = LINE(claim->line);
+    if (!(claim->flags & CLAIM_LINKED))
+        return;
+    if (G_UNLIKELY(in->indexed)) {
+        g_tree_remove(line->index, GUINT_TO_POINTER(index));
+        in->indexed = in->length > 1;
+    }
+    if (line->cursor == index)
+        line->cursor = claim->next;
+    *(claim->previous ? &CLAIM(claim->previous)->next : &in->first) = claim->next;
+    *(claim->next ? &CLAIM(claim->next)->previous : &in->last) = claim->previous;
+    claim->flags &= ~CLAIM_LINKED;
+    in->length--;
+}
+
+uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain, double priority,
+                       double amount) {
+    uint32_t index = line->free_claim;
+    if (G_LIKELY(index)) {
+        line->free_claim = CLAIM(index)->sibling;
+    } else {
+        index = line->claims.length;
+        orr_array_push(&line->claims);
+        if (index > ORR_MAX_EVENTS)
+            FAIL(LIMIT, "more than %d requests, holdings and interrupts are open at once", ORR_MAX_EVENTS);
+    }
+    *CLAIM(index) = (orr_claim){.priority = priority,
+                                .order = line->order++,
+                                .amount = amount,
+                                .line = in,
+                                .task = task,
+                                .sibling = chain ? *chain : 0};
+    if (chain)
+        *chain = index;
+    if (in)
+        orr_claim_link(line, index);
+    return index;
+}
+
+void orr_claim_free(orr_timeline *line, uint32_t index) {
+    orr_claim_unlink(line, index);
+    orr_claim *claim = CLAIM(index);
+    claim->line = claim->task = claim->flags = 0;
+    claim->sibling = line->free_claim;
+    line->free_claim = index;
+}

@@ -1,0 +1,226 @@
+/* Running events, and the per-thread current environment. */
+#include "events/kernel.h"
+
+/* A scope that is open, or else the timeline whose loop is running, says what is current. */
+typedef struct {
+    orr_env *scoped;
+    orr_timeline *line;
+} thread_context;
+
+static _Thread_local thread_context context;
+
+static thread_context enter(orr_timeline *line) {
+    thread_context outer = context;
+    context = (thread_context){.line = line};
+    return outer;
+}
+
+static inline orr_env *env_of(orr_timeline *line, const orr_kind *kind) {
+    return kind->env ? orr_timeline_env(line, kind->env) : &line->root;
+}
+
+orr_env *orr_env_innermost(void) {
+    orr_timeline *line = context.line;
+    if (context.scoped || !line)
+        return context.scoped;
+    return env_of(line, &line->kinds.at[TASK(line->current)->kind]);
+}
+
+orr_scope orr_scope_enter(orr_env *env) {
+    orr_scope scope = {.env = env, .outer = context.scoped, .open = true};
+    context.scoped = env;
+    return scope;
+}
+
+void orr_scope_restore(const orr_scope *scope) {
+    context.scoped = scope->outer;
+}
+
+static inline orr_body *body_of(const orr_task *task, const orr_type *type) {
+    return G_UNLIKELY(task->flags & TASK_IN_HANDLER) ? type->on_interrupt : type->body;
+}
+
+bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item) {
+    uint32_t outer = line->current, point = TASK(task)->point;
+    const orr_kind *kind = &line->kinds.at[TASK(task)->kind];
+    line->current = task;
+    line->question = item;
+    line->answer = false;
+    line->holding++;
+    body_of(TASK(task), kind->type)(env_of(line, kind), orr_task_frame(line, task), &point);
+    line->holding--;
+    line->question = NULL;
+    line->current = outer;
+    return line->answer;
+}
+
+void orr_monitor_call(orr_timeline *line, uint32_t task) {
+    thread_context outer_context = enter(line);
+    uint32_t outer = line->current;
+    const orr_kind *kind = &line->kinds.at[TASK(task)->kind];
+    line->current = task;
+    TASK(task)->state = TASK_RUNNING;
+    kind->type->fire(env_of(line, kind), orr_task_frame(line, task));
+    TASK(task)->state = TASK_WAITING;
+    line->current = outer;
+    context = outer_context;
+    if (TASK(task)->flags & TASK_ENDING)
+        orr_task_end(line, task, ORR_CANCELLED);
+}
+
+void orr_timeline_monitor(orr_timeline *line, bool ticked) {
+    if (!line->unmonitored && !ticked)
+        return;
+    line->unmonitored = false;
+    uint64_t newest = line->order;
+    orr_timeline_hold(line);
+    EACH_CLAIM(claim, MONITORS) {
+        if (CLAIM(claim)->order < newest && !line->failure)
+            orr_monitor_call(line, CLAIM(claim)->task);
+    }
+    orr_timeline_flush(line);
+}
+
+/* What comes before a task's code on any turn but the end of a delay or a grant. Returns whether to run it.
+ */
+static G_GNUC_NO_INLINE bool prepare(orr_timeline *line, uint32_t task) {
+    if (TASK(task)->wait > WAIT_DELAY && !(TASK(task)->flags & TASK_ENDING)) {
+        TRACE("timeout", task, orr_line_name(line, CLAIM(TASK(task)->waits)->line), NAN, -1);
+        line->holding++;
+        orr_wait_end(line, task, ORR_TIMED_OUT);
+        orr_timeline_flush(line);
+    }
+    if (!(TASK(task)->flags & TASK_STARTED) && line->tracer &&
+        *orr_name_of(line, ORR_NAME_KIND, TASK(task)->kind))
+        orr_trace_emit(line, TASK(task)->flags & TASK_EVENT ? "event" : "start", task, "", NAN, -1);
+    return !orr_timeline_spin(line) && !(TASK(task)->flags & TASK_ENDING);
+}
+
+static G_GNUC_NO_INLINE void finish(orr_timeline *line, uint32_t task, orr_reason reason) {
+    if (line->failure)
+        return;
+    if ((TASK(task)->flags & (TASK_IN_HANDLER | TASK_ENDING)) == TASK_IN_HANDLER)
+        orr_handler_finish(line, task);
+    else
+        orr_task_end(line, task, reason);
+}
+
+static inline void execute(orr_timeline *line, uint32_t index) {
+    orr_task *task = TASK(index);
+    line->current = index;
+    line->events++;
+    line->unmonitored = true;
+    task->rank = 0;
+    task->state = TASK_RUNNING;
+    if (G_UNLIKELY(task->wait > WAIT_DELAY || task->flags & TASK_ENDING || line->tracer ||
+                   ++line->instant_work >= ORR_MAX_INSTANT_WORK)) {
+        if (!prepare(line, index))
+            return finish(line, index, ORR_CANCELLED);
+        task = TASK(index);
+    }
+    const orr_kind *kind = &line->kinds.at[task->kind];
+    void *frame = orr_frames_at(&line->frames, task->frame);
+    task->wait = WAIT_NOTHING;
+    task->flags |= TASK_STARTED;
+    line->point = task->point;
+    if (task->flags & TASK_EVENT)
+        kind->type->fire(env_of(line, kind), frame);
+    else
+        body_of(task, kind->type)(env_of(line, kind), frame, &line->point);
+    if (TASK(index)->state == TASK_RUNNING)
+        finish(line, index, ORR_HAPPENED);
+}
+
+/* The first task of the now list, which stays there; or 0. */
+static inline uint32_t first_ready(orr_timeline *line) {
+    for (; line->first_ready < line->ready.length; line->first_ready++) {
+        orr_ready entry = line->ready.at[line->first_ready];
+        if (G_LIKELY(TASK(entry.task)->state == TASK_READY && (uint32_t)TASK(entry.task)->rank == entry.rank))
+            return entry.task;
+    }
+    line->first_ready = line->ready.length = 0;
+    return 0;
+}
+
+static inline const orr_due *first_due(orr_timeline *line) {
+    for (;;) {
+        const orr_due *due = orr_future_first(&line->future, line->tasks.at, sizeof(orr_task));
+        if (G_LIKELY(!due || TASK(due->task)->rank == due->rank))
+            return due;
+        orr_future_drop_first(&line->future);
+        line->stale_count--;
+    }
+}
+
+double orr_timeline_next(orr_timeline *line) {
+    if (first_ready(line))
+        return line->now;
+    const orr_due *due = first_due(line);
+    return due ? due->time : INFINITY;
+}
+
+/* Takes the next task from its list, moving the clock to it if that is before `horizon`; or gives 0. */
+static inline uint32_t take_next(orr_timeline *line, double horizon) {
+    for (;;) {
+        uint32_t task = line->ready.length ? first_ready(line) : 0;
+        if (task) {
+            line->first_ready++;
+            return task;
+        }
+        const orr_due *due = first_due(line);
+        if (G_UNLIKELY(!due))
+            return 0;
+        if (due->time != line->now) {
+            if (G_UNLIKELY(due->time >= horizon || line->attention))
+                return 0;
+            if (G_UNLIKELY(LINE(MONITORS)->first) && line->unmonitored) {
+                line->current = 0;
+                orr_timeline_monitor(line, false);
+                if (line->stopped || line->failure)
+                    return 0;
+                continue;
+            }
+            line->now = line->cells.at[0] = due->time;
+            line->instant_work = 0;
+        }
+        orr_future_drop_first(&line->future);
+        return due->task;
+    }
+}
+
+/* A change of capacity precedes even what was put on the now list while the run was paused. */
+static uint32_t take_shift(orr_timeline *line) {
+    const orr_due *due = line->ready.length ? first_due(line) : NULL;
+    if (!due || due->time != line->now || orr_rank_priority(due->rank) != ORR_PRIORITY_FIRST)
+        return 0;
+    orr_future_drop_first(&line->future);
+    return due->task;
+}
+
+static bool run(orr_timeline *line, double horizon, bool only_one) {
+    thread_context outer = enter(line);
+    bool ran = false, shifts = true;
+    orr_settle(line);
+    while (G_LIKELY(!line->stopped && !line->failure)) {
+        uint32_t task = G_UNLIKELY(shifts) ? take_shift(line) : 0;
+        shifts = task;
+        if (!task && !(task = take_next(line, horizon)))
+            break;
+        execute(line, task);
+        ran = true;
+        if (G_UNLIKELY(only_one))
+            break;
+    }
+    line->current = 0;
+    context = outer;
+    return ran;
+}
+
+bool orr_timeline_run_due(orr_timeline *line, bool only_one) {
+    return run(line, line->now, only_one);
+}
+
+void orr_timeline_run(orr_timeline *line, double horizon) {
+    if (line->now < horizon)
+        run(line, horizon, false);
+}

@@ -1,0 +1,174 @@
+/* The table of full names, which forks share until one of them changes it. */
+#include "events/kernel.h"
+
+enum { SPACES = ORR_NAME_CELL + 1 };
+
+typedef ORR_ARRAY(uint32_t) entry_numbers; /* each is an index into `entries` plus one, or 0 */
+
+struct orr_names {
+    gatomicrefcount users;
+    ORR_ARRAY(orr_name) entries;
+    GHashTable *by_text[SPACES];
+    entry_numbers by_index[ORR_NAME_CLASSES];
+    entry_numbers last_of_env;
+};
+
+const char *orr_name_class_word(orr_name_class class) {
+    static const char *const words[ORR_NAME_CLASSES] = {"environment", "process or event", "random stream",
+                                                        "variable",    "resource",         "store",
+                                                        "tank",        "rendezvous",       "signal"};
+    return words[class];
+}
+
+struct orr_names *orr_names_new(void) {
+    struct orr_names *names = g_new0(struct orr_names, 1);
+    g_atomic_ref_count_init(&names->users);
+    for (size_t i = 0; i < SPACES; i++)
+        names->by_text[i] = g_hash_table_new(g_str_hash, g_str_equal);
+    return names;
+}
+
+static void release(struct orr_names *names) {
+    if (!names || !g_atomic_ref_count_dec(&names->users))
+        return;
+    for (size_t i = 0; i < SPACES; i++)
+        g_hash_table_unref(names->by_text[i]);
+    for (size_t i = 0; i < ORR_NAME_CLASSES; i++)
+        g_free(names->by_index[i].at);
+    ORR_EACH(entry, &names->entries) {
+        g_ref_string_release(entry->text);
+    }
+    g_free(names->entries.at);
+    g_free(names->last_of_env.at);
+    g_free(names);
+}
+
+void orr_names_share(struct orr_names **to, struct orr_names *from) {
+    if (*to == from)
+        return;
+    if (from)
+        g_atomic_ref_count_inc(&from->users);
+    release(*to);
+    *to = from;
+}
+
+static GHashTable *space_of(const struct orr_names *names, orr_name_class class) {
+    return names->by_text[MIN(class, ORR_NAME_CELL)];
+}
+
+static const orr_name *look_up(const struct orr_names *names, orr_name_class class, const char *text) {
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(space_of(names, class), text));
+    return number ? &names->entries.at[number - 1] : NULL;
+}
+
+static uint32_t *slot(entry_numbers *numbers, uint32_t index) {
+    if (index >= numbers->length)
+        orr_array_resize(numbers, index + 1);
+    return &numbers->at[index];
+}
+
+static void append(struct orr_names *names, orr_name entry) {
+    uint32_t number = names->entries.length + 1, *last = slot(&names->last_of_env, entry.env);
+    entry.text = g_ref_string_acquire(entry.text);
+    entry.sibling = *last;
+    *last = number;
+    *slot(&names->by_index[entry.class], entry.index) = number;
+    *orr_array_push(&names->entries) = entry;
+    if (!entry.forgotten)
+        g_hash_table_insert(space_of(names, entry.class), entry.text, GUINT_TO_POINTER(number));
+}
+
+static struct orr_names *own(orr_timeline *line) {
+    if (g_atomic_ref_count_compare(&line->names->users, 1))
+        return line->names;
+    struct orr_names *copy = orr_names_new();
+    ORR_EACH(entry, &line->names->entries) {
+        append(copy, *entry);
+    }
+    release(line->names);
+    return line->names = copy;
+}
+
+bool orr_name_insert(orr_timeline *line, const orr_name *name) {
+    if (!name->forgotten && look_up(line->names, name->class, name->text))
+        return false;
+    g_autoptr(GRefString) text = g_ref_string_new(name->text);
+    orr_name entry = *name;
+    entry.text = text;
+    entry.hash = name->class == ORR_NAME_STREAM ? orr_random_hash(text) : 0;
+    append(own(line), entry);
+    return true;
+}
+
+static char *full_name(const orr_timeline *line, uint32_t env, const char *name) {
+    return g_strconcat(orr_name_of(line, ORR_NAME_ENV, env), env ? "." : "", name, NULL);
+}
+
+bool orr_name_add(orr_timeline *line, uint32_t env, orr_name_class class, const char *name, uint32_t index) {
+    if (!name || !*name || !g_utf8_validate(name, -1, NULL)) {
+        FAIL(MISUSE, "a %s needs a name, in UTF-8", orr_name_class_word(class));
+        return false;
+    }
+    g_autofree char *text = full_name(line, env, name);
+    if (strlen(text) > ORR_MAX_NAME_BYTES)
+        FAIL(LIMIT, "the name '%.40s...' is longer than %d bytes", text, ORR_MAX_NAME_BYTES);
+    else if (orr_name_insert(line, &(orr_name){.text = text, .index = index, .env = env, .class = class}))
+        return true;
+    else
+        FAIL(MISUSE, "'%s' already names a %s", text,
+             orr_name_class_word(look_up(line->names, class, text)->class));
+    return false;
+}
+
+uint32_t orr_name_find_own(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name) {
+    g_autofree char *text = env && name ? full_name(line, env, name) : NULL;
+    const orr_name *entry = name ? look_up(line->names, class, text ? text : name) : NULL;
+    return entry && entry->class == class ? entry->index : 0;
+}
+
+uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name) {
+    for (;; env = line->nodes.at[env].parent) {
+        uint32_t index = orr_name_find_own(line, env, class, name);
+        if (index || !env)
+            return index;
+    }
+}
+
+const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index) {
+    const entry_numbers *numbers = &line->names->by_index[class];
+    uint32_t number = index < numbers->length ? numbers->at[index] : 0;
+    return number ? line->names->entries.at[number - 1].text : "";
+}
+
+const orr_name *orr_names_list(const orr_timeline *line, size_t *count) {
+    *count = line->names->entries.length;
+    return line->names->entries.at;
+}
+
+static void forget(struct orr_names *names, orr_name *entry) {
+    if (!entry->forgotten)
+        g_hash_table_remove(space_of(names, entry->class), entry->text);
+    entry->forgotten = true;
+}
+
+/* Streams keep their names, so that a later child of the same name does not draw the same numbers. */
+void orr_names_forget(orr_timeline *line, uint32_t env) {
+    struct orr_names *names = own(line);
+    orr_name *entries = names->entries.at;
+    for (uint32_t number = *slot(&names->last_of_env, env); number; number = entries[number - 1].sibling)
+        if (entries[number - 1].class != ORR_NAME_STREAM)
+            forget(names, &entries[number - 1]);
+    uint32_t own_number = *slot(&names->by_index[ORR_NAME_ENV], env);
+    if (own_number)
+        forget(names, &entries[own_number - 1]);
+}
+
+void orr_timeline_rekey(orr_timeline *line, uint64_t key) {
+    line->key = key;
+    ORR_EACH(number, &line->names->by_index[ORR_NAME_STREAM]) {
+        if (!*number)
+            continue;
+        const orr_name *entry = &line->names->entries.at[*number - 1];
+        line->streams.at[entry->index] = orr_stream_keyed(orr_random_derive(key, entry->hash));
+    }
+}

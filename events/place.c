@@ -1,0 +1,137 @@
+/* Tanks and rendezvous: places with a line of takers and a line of givers. */
+#include "events/kernel.h"
+
+#define PLACE(id) (&line->places.at[id])
+
+/* Relative. Ten fills of 0.1 must allow a drain of 1. */
+static const double SLACK = 1e-12;
+
+uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role) {
+    orr_timeline *line = env->line;
+    uint32_t id = line->places.length;
+    if (!orr_env_is_usable(env) || !orr_name_add(line, env->index, class, name, id))
+        return 0;
+    *orr_array_push(&line->places) = (orr_place_state){.class = class};
+    PLACE(id)->takers = orr_line_new(line, role, id);
+    PLACE(id)->givers = orr_line_new(line, role, id);
+    return id;
+}
+
+bool orr_place_check(orr_timeline *line, uint32_t id, orr_name_class class) {
+    return (id && id < line->places.length && PLACE(id)->class == class) ||
+           orr_handle_refuse(line, orr_name_class_word(class));
+}
+
+/* Tanks. */
+
+orr_tank orr_tank_new(orr_env *env, const char *name, double capacity, double initial) {
+    orr_timeline *line = env->line;
+    uint32_t level = orr_cell_add(env, name, ".level", ORR_CELL_GAUGE, initial);
+    uint32_t id = level ? orr_place_new(env, name, ORR_NAME_TANK, LINE_TANK) : 0;
+    if (!id)
+        return (orr_tank){0};
+    if (!(initial >= 0 && initial <= capacity && initial < INFINITY))
+        FAIL(RUN, "the tank '%s' must start with from 0 up to its capacity", name);
+    PLACE(id)->level = level;
+    PLACE(id)->capacity = capacity;
+    return (orr_tank){id};
+}
+
+orr_tank orr_tank_find(orr_env *env, const char *name) {
+    return (orr_tank){orr_name_find(env->line, env->index, ORR_NAME_TANK, name)};
+}
+
+orr_variable orr_tank_level(orr_env *env, orr_tank tank) {
+    orr_timeline *line = env->line;
+    return (orr_variable){orr_place_check(line, tank.id, ORR_NAME_TANK) ? PLACE(tank.id)->level : 0};
+}
+
+static bool change_level(orr_timeline *line, uint32_t id, double change, uint32_t task) {
+    const orr_place_state *tank = PLACE(id);
+    double level = line->cells.at[tank->level] + change;
+    if (level < -SLACK * fabs(change) || level > tank->capacity * (1 + SLACK))
+        return false;
+    TRACE(change < 0 ? "get" : "put", task, orr_name_of(line, ORR_NAME_TANK, id), fabs(change), -1);
+    orr_gauge_set(line, tank->level, CLAMP(level, 0, tank->capacity));
+    orr_line_touch(line, change < 0 ? tank->givers : tank->takers);
+    return true;
+}
+
+void orr_tank_serve(orr_timeline *line, uint32_t index) {
+    for (uint32_t claim = 0; (claim = LINE(index)->first);) {
+        if (!change_level(line, LINE(index)->owner, CLAIM(claim)->amount, CLAIM(claim)->task))
+            return;
+        orr_wait_end(line, CLAIM(claim)->task, ORR_GRANTED);
+    }
+}
+
+static bool amount_check(orr_timeline *line, orr_tank tank, double amount, double priority) {
+    if (!orr_place_check(line, tank.id, ORR_NAME_TANK))
+        return false;
+    if (amount >= 0 && amount < INFINITY && amount <= PLACE(tank.id)->capacity * (1 + SLACK) &&
+        !isnan(priority))
+        return true;
+    FAIL(RUN, "an amount for the tank '%s' must be from 0 up to its capacity, and its priority a number",
+         orr_name_of(line, ORR_NAME_TANK, tank.id));
+    return false;
+}
+
+bool orr_tank_try_change(orr_env *env, orr_tank tank, double change) {
+    orr_timeline *line = env->line;
+    if (!amount_check(line, tank, fabs(change), 0))
+        return false;
+    uint32_t in = change < 0 ? PLACE(tank.id)->takers : PLACE(tank.id)->givers;
+    bool done = !LINE(in)->first && change_level(line, tank.id, change, line->current);
+    orr_settle(line);
+    return done;
+}
+
+static bool wait_in(orr_timeline *line, uint32_t in, double priority, double amount, double timeout) {
+    orr_wait_claim(line, in, priority, amount);
+    orr_line_touch(line, in);
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}
+
+bool orr_wait_fill(orr_env *env, orr_tank tank, double amount, double priority, double timeout) {
+    orr_timeline *line = env->line;
+    return !orr_wait_allowed(line, timeout) || !amount_check(line, tank, amount, priority) ||
+           wait_in(line, PLACE(tank.id)->givers, priority, amount, timeout);
+}
+
+bool orr_wait_drain(orr_env *env, orr_tank tank, double amount, double priority, double timeout) {
+    orr_timeline *line = env->line;
+    return !orr_wait_allowed(line, timeout) || !amount_check(line, tank, amount, priority) ||
+           wait_in(line, PLACE(tank.id)->takers, priority, -amount, timeout);
+}
+
+/* Rendezvous. */
+
+orr_rendezvous orr_rendezvous_new(orr_env *env, const char *name) {
+    return (orr_rendezvous){orr_place_new(env, name, ORR_NAME_RENDEZVOUS, LINE_RENDEZVOUS)};
+}
+
+orr_rendezvous orr_rendezvous_find(orr_env *env, const char *name) {
+    return (orr_rendezvous){orr_name_find(env->line, env->index, ORR_NAME_RENDEZVOUS, name)};
+}
+
+static void introduce(orr_timeline *line, const orr_claim *to, const orr_claim *partner) {
+    orr_extra *extra = orr_task_extra(line, to->task);
+    extra->value = partner->amount;
+    extra->partner = orr_task_handle(line, partner->task);
+    orr_wait_end(line, to->task, ORR_GRANTED);
+}
+
+void orr_rendezvous_serve(orr_timeline *line, uint32_t index) {
+    const orr_place_state place = *PLACE(LINE(index)->owner);
+    while (LINE(place.takers)->first && LINE(place.givers)->first) {
+        const orr_claim host = *CLAIM(LINE(place.takers)->first), guest = *CLAIM(LINE(place.givers)->first);
+        introduce(line, &host, &guest);
+        introduce(line, &guest, &host);
+    }
+}
+
+bool orr_wait_meet(orr_env *env, orr_rendezvous place, bool as_host, double value, double timeout) {
+    orr_timeline *line = env->line;
+    return !orr_wait_allowed(line, timeout) || !orr_place_check(line, place.id, ORR_NAME_RENDEZVOUS) ||
+           wait_in(line, as_host ? PLACE(place.id)->takers : PLACE(place.id)->givers, 0, value, timeout);
+}

@@ -1,0 +1,107 @@
+/* Starting processes, and acting on them through handles. */
+#include "events/kernel.h"
+
+static inline uint32_t process_kind(orr_env *env, const orr_type *type) {
+    if (G_LIKELY(!type || type->body))
+        return orr_kind_of(env, type);
+    orr_env_fail(env, ORR_ERROR_MISUSE, "'%s' is an event, and cannot start as a process", type->name);
+    return 0;
+}
+
+orr_process orr_process_start(orr_env *env, const orr_type *type, const void *frame) {
+    return orr_kind_start(env->line, process_kind(env, type), frame);
+}
+
+orr_process orr_process_start_at(orr_env *env, const orr_type *type, const void *frame, double time,
+                                 int priority) {
+    return orr_kind_start_at(env->line, process_kind(env, type), frame, time, priority);
+}
+
+orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
+    const orr_timeline *line = env->line;
+    const orr_task *task = TASK(orr_task_find(line, process.index, process.generation));
+    const orr_claim *claim = CLAIM(task->waits);
+    if (task->state == TASK_FREE || task->state == TASK_RUNNING)
+        return task->state == TASK_FREE ? ORR_PROCESS_ENDED : ORR_PROCESS_RUNNING;
+    if (task->flags & TASK_HELD)
+        return task->flags & TASK_SUSPENDED ? ORR_PROCESS_SUSPENDED : ORR_PROCESS_PREEMPTED;
+    if (!(task->flags & TASK_STARTED))
+        return ORR_PROCESS_SCHEDULED;
+    if (task->state == TASK_READY)
+        return ORR_PROCESS_READY;
+    if (claim->line == EXTERNALS && claim->tag.kind == ORR_EXTERNAL_WORK)
+        return ORR_PROCESS_WORKING;
+    return task->wait == WAIT_DELAY ? ORR_PROCESS_WAITING : ORR_PROCESS_BLOCKED;
+}
+
+/* 0, having failed the run, if the handle is stale. */
+static uint32_t live_task(orr_env *env, orr_process process, const char *action) {
+    const orr_timeline *line = env->line;
+    uint32_t task = orr_task_find(line, process.index, process.generation);
+    if (task && !(TASK(task)->flags & TASK_EVENT))
+        return task;
+    orr_env_fail(env, ORR_ERROR_STALE, "cannot %s a process through a stale handle: it has ended", action);
+    return 0;
+}
+
+void *orr_process_frame(orr_env *env, orr_process process) {
+    uint32_t task = live_task(env, process, "read");
+    return task ? orr_task_frame(env->line, task) : NULL;
+}
+
+const char *orr_process_name(orr_env *env, orr_process process) {
+    const orr_timeline *line = env->line;
+    uint32_t task = live_task(env, process, "name");
+    return task ? orr_kind_name(line, TASK(task)->kind) : "";
+}
+
+void orr_process_set_priority(orr_env *env, orr_process process, int priority) {
+    orr_timeline *line = env->line;
+    uint32_t task = live_task(env, process, "change");
+    if (task && orr_priority_check(line, priority))
+        TASK(task)->priority = (int16_t)priority;
+}
+
+void orr_process_kill(orr_env *env, orr_process process) {
+    uint32_t task = live_task(env, process, "kill");
+    if (task)
+        orr_task_kill(env->line, task);
+}
+
+static void set_suspended(orr_env *env, orr_process process, bool suspended) {
+    orr_timeline *line = env->line;
+    const char *action = suspended ? "suspend" : "resume";
+    uint32_t task = live_task(env, process, action);
+    if (!task || suspended == !!(TASK(task)->flags & TASK_SUSPENDED))
+        return;
+    TASK(task)->flags ^= TASK_SUSPENDED;
+    TRACE(action, task, "", NAN, -1);
+    orr_task_review(line, task);
+}
+
+void orr_process_suspend(orr_env *env, orr_process process) {
+    set_suspended(env, process, true);
+}
+
+void orr_process_resume(orr_env *env, orr_process process) {
+    set_suspended(env, process, false);
+}
+
+void orr_process_interrupt(orr_env *env, orr_process process, double cause) {
+    uint32_t task = live_task(env, process, "interrupt");
+    if (task)
+        orr_task_interrupt(env->line, task, cause);
+}
+
+orr_process orr_env_process(const orr_env *env) {
+    const orr_timeline *line = env->line;
+    return orr_task_handle(line, TASK(line->current)->flags & TASK_EVENT ? 0 : line->current);
+}
+
+void orr_env_end_current(orr_env *env) {
+    orr_timeline *line = env->line;
+    if (TASK(line->current)->state == TASK_RUNNING)
+        TASK(line->current)->flags |= TASK_ENDING;
+    else
+        FAIL(MISUSE, "there is no running event or process to end");
+}

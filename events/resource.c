@@ -1,0 +1,368 @@
+/* Resources: requests, holdings and pre-emption. */
+#include "events/kernel.h"
+
+#define RESOURCE(id) (&line->resources.at[id])
+#define NAME(id) orr_name_of(line, ORR_NAME_RESOURCE, id)
+
+enum { LOW_UNITS = 64 };
+
+static uint32_t resource_of(const orr_timeline *line, uint32_t claim) {
+    return LINE(CLAIM(claim)->line)->owner;
+}
+
+static double spare(const orr_timeline *line, const orr_resource_state *resource) {
+    return line->cells.at[resource->cells + CAPACITY] - resource->busy;
+}
+
+static inline void publish(orr_timeline *line, const orr_resource_state *resource) {
+    uint32_t cells = resource->cells;
+    double busy = resource->busy, capacity = line->cells.at[cells + CAPACITY];
+    orr_gauge_set(line, cells + BUSY, busy);
+    orr_gauge_set(line, cells + QUEUE, LINE(resource->queue)->length);
+    orr_gauge_set(line, cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
+}
+
+/* Holdings. */
+
+static uint32_t take_unit(orr_resource_state *resource) {
+    if (G_LIKELY(~resource->low_units)) {
+        uint32_t unit = (uint32_t)__builtin_ctzll(~resource->low_units);
+        resource->low_units |= UINT64_C(1) << unit;
+        return unit;
+    }
+    if (resource->free_units.length)
+        return resource->free_units.at[--resource->free_units.length];
+    return LOW_UNITS + resource->high_units++;
+}
+
+void orr_holding_begin(orr_timeline *line, uint32_t claim, uint32_t resource) {
+    orr_claim *holding = CLAIM(claim);
+    holding->line = RESOURCE(resource)->holders;
+    holding->flags = 0;
+    holding->order = line->order++;
+    holding->tag.id = take_unit(RESOURCE(resource));
+    RESOURCE(resource)->busy += holding->amount;
+    orr_claim_link(line, claim);
+    TRACE("grant", holding->task, NAME(resource), holding->amount, (int)holding->tag.id);
+}
+
+static void grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
+    orr_holding_begin(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
+}
+
+static void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {
+    const orr_claim *holding = CLAIM(claim);
+    orr_resource_state *resource = RESOURCE(resource_of(line, claim));
+    TRACE(why, holding->task, NAME(resource_of(line, claim)), units, (int)holding->tag.id);
+    resource->busy -= units;
+    if (units < holding->amount)
+        return;
+    if (G_LIKELY(holding->tag.id < LOW_UNITS))
+        resource->low_units &= ~(UINT64_C(1) << holding->tag.id);
+    else
+        *orr_array_push(&resource->free_units) = holding->tag.id;
+}
+
+/* Releases up to `units`, latest first, of one resource or (for 0) of all. Returns whether it held any. */
+static bool release(orr_timeline *line, uint32_t task, uint32_t only, double units) {
+    bool any = false;
+    int owed = 0;
+    for (uint32_t *link = &TASK(task)->holds, claim = 0; units > 0 && (claim = *link);) {
+        orr_claim *holding = CLAIM(claim);
+        uint32_t resource = resource_of(line, claim);
+        if (only && resource != only) {
+            link = &holding->sibling;
+            continue;
+        }
+        double part = MIN(units, holding->amount);
+        if (G_LIKELY(!(holding->flags & CLAIM_OWED)))
+            give_back(line, claim, part, "release");
+        orr_line_touch(line, RESOURCE(resource)->queue);
+        any = true;
+        units -= part;
+        if ((holding->amount -= part) == 0) {
+            owed += (holding->flags & (CLAIM_OWED | CLAIM_PAUSED)) == CLAIM_OWED;
+            *link = holding->sibling;
+            orr_claim_free(line, claim);
+        }
+    }
+    if (G_UNLIKELY(owed))
+        orr_task_owe(line, task, -owed);
+    return any;
+}
+
+void orr_holdings_release(orr_timeline *line, uint32_t task) {
+    release(line, task, 0, INFINITY);
+}
+
+/* Counts the units, up to `enough`, of the claims that have none of the flags `except`. */
+static double count_held(const orr_timeline *line, uint32_t task, uint32_t resource, unsigned except,
+                         double enough) {
+    double units = 0;
+    for (uint32_t claim = TASK(task)->holds; claim && units < enough; claim = CLAIM(claim)->sibling)
+        if (resource_of(line, claim) == resource && !(CLAIM(claim)->flags & except))
+            units += CLAIM(claim)->amount;
+    return units;
+}
+
+/* Pre-emption. */
+
+/* The last holder, walking from the back, that must be counted for a request to fit; or 0 if it cannot.
+ * `surplus` is then what those holders have beyond the need. */
+static uint32_t last_victim(const orr_timeline *line, uint32_t claim, double *surplus) {
+    const orr_claim *request = CLAIM(claim);
+    const orr_resource_state *resource = RESOURCE(resource_of(line, claim));
+    *surplus = spare(line, resource) - request->amount;
+    for (uint32_t at = LINE(resource->holders)->last; at && CLAIM(at)->priority < request->priority;
+         at = CLAIM(at)->previous)
+        if (CLAIM(at)->task != request->task && (*surplus += CLAIM(at)->amount) >= 0)
+            return at;
+    return 0;
+}
+
+static void evict(orr_timeline *line, uint32_t claim) {
+    give_back(line, claim, CLAIM(claim)->amount, "preempt");
+    orr_claim_unlink(line, claim);
+    CLAIM(claim)->line = RESOURCE(resource_of(line, claim))->queue;
+    CLAIM(claim)->flags = CLAIM_OWED;
+    orr_claim_link(line, claim);
+    orr_task_owe(line, CLAIM(claim)->task, 1);
+}
+
+static bool fits(const orr_timeline *line, uint32_t claim) {
+    return CLAIM(claim)->amount <= spare(line, RESOURCE(resource_of(line, claim)));
+}
+
+/* Spares those whom the surplus covers, the more important first. */
+static void make_room(orr_timeline *line, uint32_t claim) {
+    double surplus = 0;
+    for (uint32_t at = last_victim(line, claim, &surplus), next = 0; at; at = next) {
+        next = CLAIM(at)->next;
+        if (CLAIM(at)->task == CLAIM(claim)->task)
+            continue;
+        if (CLAIM(at)->amount <= surplus)
+            surplus -= CLAIM(at)->amount;
+        else
+            evict(line, at);
+    }
+}
+
+/* Serving. */
+
+static bool can_have(const orr_timeline *line, uint32_t claim, bool by_force) {
+    double surplus = 0;
+    return !CLAIM(claim)->previous &&
+           (fits(line, claim) ||
+            (by_force && CLAIM(claim)->flags & CLAIM_PREEMPT && last_victim(line, claim, &surplus)));
+}
+
+static void grant_claim(orr_timeline *line, uint32_t claim) {
+    if (G_UNLIKELY(!fits(line, claim)))
+        make_room(line, claim);
+    grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount, CLAIM(claim)->priority);
+}
+
+static bool grant_any(orr_timeline *line, uint32_t first, bool by_force) {
+    for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling) {
+        if (can_have(line, claim, by_force)) {
+            grant_claim(line, claim);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool grant_all(orr_timeline *line, uint32_t first) {
+    for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
+        if (!can_have(line, claim, true))
+            return false;
+    for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
+        grant_claim(line, claim);
+    return true;
+}
+
+static bool serve_head(orr_timeline *line, uint32_t head, uint32_t resource) {
+    uint32_t task = CLAIM(head)->task, first = TASK(task)->waits;
+    if (!can_have(line, head, true))
+        return false;
+    if (G_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
+        orr_claim_unlink(line, head);
+        orr_holding_begin(line, head, resource);
+        orr_task_owe(line, task, -1);
+        return true;
+    }
+    bool granted = CLAIM(head)->flags & CLAIM_ANY
+                       ? grant_any(line, first, false) || grant_any(line, first, true)
+                       : grant_all(line, first);
+    if (granted)
+        orr_wait_end(line, task, ORR_GRANTED);
+    return granted;
+}
+
+void orr_requests_serve(orr_timeline *line, uint32_t index) {
+    uint32_t resource = LINE(index)->owner;
+    LINE(index)->touched = true; /* this loop sees its own changes */
+    while (LINE(index)->first && serve_head(line, LINE(index)->first, resource))
+        continue;
+    LINE(index)->touched = false;
+    publish(line, RESOURCE(resource));
+}
+
+/* The public calls. */
+
+static inline bool is_resource(orr_timeline *line, orr_resource resource) {
+    return HANDLE_OK(resource.id, line->resources, "resource");
+}
+
+bool orr_capacity_check(orr_timeline *line, const char *name, double capacity) {
+    if (capacity >= 0 && capacity == floor(capacity))
+        return true;
+    FAIL(RUN, "the capacity of '%s' must be a whole number, 0 or more", name);
+    return false;
+}
+
+static bool units_check(orr_timeline *line, orr_need need) {
+    if (!is_resource(line, need.resource))
+        return false;
+    if (need.units >= 1 && need.units < 0x1p53 && need.units == (double)(int64_t)need.units)
+        return true;
+    FAIL(RUN, "the units of '%s' must be a whole number, 1 or more", NAME(need.resource.id));
+    return false;
+}
+
+orr_resource orr_resource_new(orr_env *env, const char *name, double capacity) {
+    static const char *const suffixes[RESOURCE_CELLS] = {".busy", ".queue", ".capacity", ".utilization"};
+    orr_timeline *line = env->line;
+    uint32_t id = line->resources.length, cells = line->cells.length;
+    for (uint32_t i = 0; i < RESOURCE_CELLS; i++)
+        if (!orr_cell_add(env, name, suffixes[i], i == UTILIZATION ? ORR_CELL_UTILIZATION : ORR_CELL_GAUGE,
+                          i == CAPACITY ? capacity : 0))
+            return (orr_resource){0};
+    if (!orr_capacity_check(line, name, capacity) ||
+        !orr_name_add(line, env->index, ORR_NAME_RESOURCE, name, id))
+        return (orr_resource){0};
+    *orr_array_push(&line->resources) = (orr_resource_state){.cells = cells};
+    RESOURCE(id)->queue = orr_line_new(line, LINE_REQUESTS, id);
+    RESOURCE(id)->holders = orr_line_new(line, LINE_HOLDERS, id);
+    return (orr_resource){id};
+}
+
+orr_resource orr_resource_find(orr_env *env, const char *name) {
+    return (orr_resource){orr_name_find(env->line, env->index, ORR_NAME_RESOURCE, name)};
+}
+
+void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capacity) {
+    orr_timeline *line = env->line;
+    if (!is_resource(line, resource) || !orr_capacity_check(line, NAME(resource.id), capacity))
+        return;
+    TRACE("capacity", line->current, NAME(resource.id), capacity, -1);
+    orr_gauge_set(line, RESOURCE(resource.id)->cells + CAPACITY, capacity);
+    orr_line_touch(line, RESOURCE(resource.id)->queue);
+    orr_settle(line);
+}
+
+static orr_variable gauge(orr_timeline *line, orr_resource resource, uint32_t which) {
+    return (orr_variable){is_resource(line, resource) ? RESOURCE(resource.id)->cells + which : 0};
+}
+
+orr_variable orr_resource_busy(orr_env *env, orr_resource resource) {
+    return gauge(env->line, resource, BUSY);
+}
+
+orr_variable orr_resource_queue(orr_env *env, orr_resource resource) {
+    return gauge(env->line, resource, QUEUE);
+}
+
+orr_variable orr_resource_capacity(orr_env *env, orr_resource resource) {
+    return gauge(env->line, resource, CAPACITY);
+}
+
+orr_variable orr_resource_utilization(orr_env *env, orr_resource resource) {
+    return gauge(env->line, resource, UTILIZATION);
+}
+
+static inline bool request_one(orr_timeline *line, uint32_t id, double units, double priority, bool preempt,
+                               double timeout) {
+    const orr_resource_state *resource = RESOURCE(id);
+    TRACE("request", line->current, NAME(id), units, -1);
+    if (!LINE(resource->queue)->first && units <= spare(line, resource)) {
+        grant(line, line->current, id, units, priority);
+        publish(line, resource);
+        return orr_wait_go_on(line, ORR_GRANTED);
+    }
+    uint32_t claim = orr_wait_claim(line, resource->queue, priority, units);
+    CLAIM(claim)->flags |= preempt ? CLAIM_PREEMPT : 0;
+    if (preempt || units <= spare(line, resource))
+        orr_line_touch(line, resource->queue);
+    else
+        orr_gauge_set(line, resource->cells + QUEUE, LINE(resource->queue)->length);
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}
+
+bool orr_wait_resource(orr_env *env, orr_resource resource) {
+    orr_timeline *line = env->line;
+    if (!orr_wait_allowed(line, 0) || !is_resource(line, resource))
+        return true;
+    return request_one(line, resource.id, 1, 0, false, INFINITY);
+}
+
+static bool request_check(orr_timeline *line, const orr_request *request) {
+    if (!request->count || isnan(request->priority))
+        FAIL(RUN, "a request needs a resource, and a priority that is a number");
+    for (size_t i = 0; i < request->count; i++)
+        if (!units_check(line, request->needs[i]))
+            return false;
+    return !line->failure;
+}
+
+bool orr_wait_request(orr_env *env, const orr_request *request) {
+    orr_timeline *line = env->line;
+    if (!orr_wait_allowed(line, request->timeout) || !request_check(line, request))
+        return true;
+    const orr_need *needs = request->needs;
+    if (request->count == 1)
+        return request_one(line, needs->resource.id, needs->units, request->priority, request->preempt,
+                           request->timeout);
+    for (size_t i = request->count; i--;) { /* so that the chain is in the order given */
+        uint32_t id = needs[i].resource.id, queue = RESOURCE(id)->queue;
+        TRACE("request", line->current, NAME(id), needs[i].units, -1);
+        uint32_t claim = orr_wait_claim(line, queue, request->priority, needs[i].units);
+        CLAIM(claim)->flags |= (request->any ? CLAIM_ANY : 0) | (request->preempt ? CLAIM_PREEMPT : 0);
+        const orr_claim *ahead = CLAIM(CLAIM(claim)->previous);
+        if (ahead->task == line->current && !(ahead->flags & CLAIM_OWED))
+            FAIL(MISUSE, "a request names '%s' twice; ask for more units instead", NAME(id));
+        orr_line_touch(line, queue);
+    }
+    return orr_wait_enter(line, WAIT_CLAIMS, request->timeout);
+}
+
+orr_grant orr_resource_granted(orr_env *env) {
+    const orr_timeline *line = env->line;
+    uint32_t claim = TASK(line->current)->holds;
+    return (orr_grant){{resource_of(line, claim)}, CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
+}
+
+double orr_resource_held(orr_env *env, orr_resource resource, orr_process process) {
+    const orr_timeline *line = env->line;
+    uint32_t task = orr_task_find(line, process.index, process.generation);
+    return count_held(line, task, resource.id, CLAIM_OWED, INFINITY);
+}
+
+void orr_resource_release(orr_env *env, orr_resource resource) {
+    orr_timeline *line = env->line;
+    if (is_resource(line, resource) && !release(line, line->current, resource.id, INFINITY))
+        FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
+    orr_settle(line);
+}
+
+void orr_resource_release_units(orr_env *env, orr_resource resource, double units) {
+    orr_timeline *line = env->line;
+    if (!units_check(line, (orr_need){resource, units}))
+        return;
+    double held = count_held(line, line->current, resource.id, 0, units);
+    if (held < units)
+        return FAIL(MISUSE, "cannot release %.0f of '%s', which is not held: only %.0f are", units,
+                    NAME(resource.id), held);
+    release(line, line->current, resource.id, units);
+    orr_settle(line);
+}

@@ -1,0 +1,61 @@
+/* Capacity schedules. */
+#include "events/kernel.h"
+
+/* Counted from the schedule's origin, so that repeats do not drift. */
+static double next_time(const orr_timeline *line, const orr_resource_state *resource) {
+    uint64_t count = resource->shifts.length, round = count ? resource->next_shift / count : 0;
+    if (!count || (round && resource->period == 0))
+        return INFINITY;
+    double offset = (double)round * resource->period + resource->shifts.at[resource->next_shift % count].time;
+    return orr_snap(line, MAX(resource->origin + offset, line->now));
+}
+
+/* Takes the last of the changes that are due, and schedules the next. */
+static void change_shift(orr_env *env, void *payload) {
+    orr_timeline *line = env->line;
+    uint32_t id = *(const uint32_t *)payload;
+    if (!HANDLE_OK(id, line->resources, "resource"))
+        return;
+    orr_resource_state *resource = &line->resources.at[id];
+    double capacity = NAN, time = 0;
+    while ((time = next_time(line, resource)) <= line->now && !orr_timeline_spin(line))
+        capacity = resource->shifts.at[resource->next_shift++ % resource->shifts.length].value;
+    uint32_t task = time < INFINITY ? orr_task_new(line, orr_kind_of(env, &orr_shift_type), &id) : 0;
+    if (task)
+        orr_task_schedule(line, task, time, ORR_PRIORITY_FIRST);
+    resource->shift_event = (orr_event){task, TASK(task)->generation};
+    if (!isnan(capacity))
+        orr_resource_set_capacity(env, (orr_resource){id}, capacity);
+}
+
+const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), change_shift, .version = 1};
+
+static bool schedule_check(orr_timeline *line, const char *name, const orr_sample *shifts, size_t count,
+                           double period) {
+    bool fit = period >= 0 && period < INFINITY && count <= ORR_MAX_EVENTS;
+    for (size_t i = 0; fit && i < count; i++) {
+        fit = shifts[i].time >= (i ? shifts[i - 1].time : 0) && shifts[i].time <= (period ? period : DBL_MAX);
+        if (!orr_capacity_check(line, name, shifts[i].value))
+            return false;
+    }
+    if (!fit)
+        FAIL(RUN, "the times in the schedule of '%s' must rise from 0, and stay within any period", name);
+    return fit;
+}
+
+void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
+                           double period) {
+    orr_timeline *line = env->line;
+    if (!HANDLE_OK(resource.id, line->resources, "resource") ||
+        !schedule_check(line, orr_name_of(line, ORR_NAME_RESOURCE, resource.id), shifts, count, period))
+        return;
+    orr_event_cancel(env, line->resources.at[resource.id].shift_event);
+    orr_resource_state *state = &line->resources.at[resource.id];
+    state->shifts.length = 0;
+    for (size_t i = 0; i < count; i++)
+        *orr_array_push(&state->shifts) = shifts[i];
+    state->origin = line->now;
+    state->period = period;
+    state->next_shift = 0;
+    change_shift(env, &resource.id);
+}

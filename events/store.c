@@ -1,0 +1,339 @@
+/* Stores of items. */
+#include "events/kernel.h"
+
+#define STORE(id) (&line->stores.at[id])
+#define NAME(id) orr_name_of(line, ORR_NAME_STORE, id)
+
+enum { NONE = UINT32_MAX };
+
+/* Items, by their offsets in `items`. */
+
+static inline void copy_numbers(double *to, const double *from, size_t count) {
+    if (G_LIKELY(count == 1))
+        *to = *from;
+    else
+        memcpy(to, from, count * sizeof *to);
+}
+
+static bool ranks_before(const orr_store_state *store, size_t a, size_t b) {
+    const double *first = store->items.at + a + store->fields, *second = store->items.at + b + store->fields;
+    return first[0] > second[0] || (first[0] == second[0] && first[1] < second[1]);
+}
+
+static void swap_items(orr_store_state *store, size_t a, size_t b) {
+    for (double *items = store->items.at, *end = items + store->width; items < end; items++) {
+        double kept = items[a];
+        items[a] = items[b];
+        items[b] = kept;
+    }
+}
+
+static void restore_heap(orr_store_state *store, size_t at) {
+    size_t width = store->width, length = store->items.length;
+    for (size_t parent = 0; at && ranks_before(store, at, parent = (at / width - 1) / 2 * width); at = parent)
+        swap_items(store, at, parent);
+    for (size_t child = 0; (child = 2 * at + width) < length; at = child) {
+        if (child + width < length && ranks_before(store, child + width, child))
+            child += width;
+        if (!ranks_before(store, child, at))
+            break;
+        swap_items(store, at, child);
+    }
+}
+
+static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
+    orr_store_state *store = STORE(id);
+    size_t used = store->items.length - store->first;
+    if (used >= ORR_MAX_ITEMS * (size_t)MIN(store->width, 4)) {
+        FAIL(LIMIT, "the store '%s' holds %zu items; does it grow without bound?", NAME(id),
+             used / store->width);
+        return false;
+    }
+    if (store->first >= used && store->first) {
+        memmove(store->items.at, store->items.at + store->first, used * sizeof(double));
+        store->items.length = (uint32_t)used;
+        store->first = 0;
+    }
+    orr_array_reserve(&store->items, MAX(store->items.length + store->width, 256));
+    return true;
+}
+
+static inline void insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
+    orr_store_state *store = STORE(id);
+    bool crowded = line->cells.at[store->size] >= ORR_MAX_ITEMS;
+    if (G_UNLIKELY(store->items.length + store->width > store->items.capacity || crowded) &&
+        !make_room(line, id))
+        return;
+    size_t at = store->items.length;
+    store->items.length += store->width;
+    copy_numbers(store->items.at + at, item, store->fields);
+    if (G_UNLIKELY(store->order == ORR_BY_PRIORITY)) {
+        store->items.at[at + store->fields] = priority;
+        store->items.at[at + store->fields + 1] = (double)line->order++;
+        restore_heap(store, at);
+    }
+    orr_gauge_set(line, store->size, line->cells.at[store->size] + 1);
+}
+
+void orr_store_insert(orr_timeline *line, uint32_t store, const double *item, double priority) {
+    insert(line, store, item, priority);
+}
+
+/* Closes the gap from the side at which the search began, so it costs no more than the search did. */
+static G_GNUC_NO_INLINE void remove_inner(orr_store_state *store, size_t at) {
+    double *items = store->items.at;
+    if (store->order == ORR_FIFO) {
+        memmove(items + store->first + store->width, items + store->first,
+                (at - store->first) * sizeof *items);
+        store->first += store->width;
+        return;
+    }
+    size_t last = store->items.length -= store->width;
+    if (store->order == ORR_LIFO) {
+        memmove(items + at, items + at + store->width, (last - at) * sizeof *items);
+    } else if (at < last) {
+        swap_items(store, at, last);
+        restore_heap(store, at);
+    }
+}
+
+static inline void take(orr_timeline *line, uint32_t id, size_t at, uint32_t task, double *into) {
+    orr_store_state *store = STORE(id);
+    TRACE("get", task, NAME(id), store->items.at[at], -1);
+    if (into)
+        copy_numbers(into, store->items.at + at, store->fields);
+    if (G_LIKELY(store->order == ORR_FIFO && at == store->first))
+        store->first += store->width;
+    else
+        remove_inner(store, at);
+    orr_gauge_set(line, store->size, line->cells.at[store->size] - 1);
+    if (G_UNLIKELY(LINE(store->putters)->first))
+        orr_line_touch(line, store->putters);
+}
+
+static G_GNUC_NO_INLINE size_t find_wanted(orr_timeline *line, uint32_t id, uint32_t task) {
+    size_t best = NONE, width = STORE(id)->width, order = STORE(id)->order;
+    for (size_t i = STORE(id)->first; i < STORE(id)->items.length; i += width) {
+        const orr_store_state *store = STORE(id);
+        size_t at = order == ORR_LIFO ? store->items.length - width - i : i;
+        if ((best == NONE || ranks_before(store, at, best)) &&
+            orr_task_ask(line, task, store->items.at + at)) {
+            best = at;
+            if (order != ORR_BY_PRIORITY || !at)
+                break;
+        }
+    }
+    return best;
+}
+
+static int by_age(const void *a, const void *b, void *data) {
+    const orr_store_state *store = data;
+    const double *orders = store->items.at + store->fields + 1;
+    double first = orders[*(const uint32_t *)a], second = orders[*(const uint32_t *)b];
+    return (first > second) - (first < second);
+}
+
+uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count) {
+    *count = (store->items.length - store->first) / store->width;
+    uint32_t *offsets = g_new(uint32_t, *count);
+    for (uint32_t i = 0; i < *count; i++)
+        offsets[i] = store->first + i * store->width;
+    if (store->order == ORR_BY_PRIORITY && *count)
+        qsort_r(offsets, *count, sizeof *offsets, by_age, (void *)store);
+    return offsets;
+}
+
+/* Matching. No waiting getter wants an item that is in the store. */
+
+static const double *item_of(const orr_timeline *line, uint32_t putter) {
+    return orr_frames_at(&line->frames, CLAIM(putter)->tag.id);
+}
+
+static double *destination_of(const orr_timeline *line, uint32_t getter) {
+    uint32_t offset = CLAIM(getter)->tag.id;
+    return offset ? (void *)((char *)orr_task_frame(line, CLAIM(getter)->task) + offset - 1) : NULL;
+}
+
+static void hand_over(orr_timeline *line, uint32_t id, const double *item, uint32_t from, uint32_t to,
+                      double *into) {
+    TRACE("put", from, NAME(id), *item, -1);
+    TRACE("get", to, NAME(id), *item, -1);
+    if (into)
+        copy_numbers(into, item, STORE(id)->fields);
+}
+
+static bool offer(orr_timeline *line, uint32_t id, const double *item, uint32_t putter) {
+    for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next) {
+        uint32_t task = CLAIM(claim)->task;
+        if (!CLAIM(claim)->tag.kind || orr_task_ask(line, task, item)) {
+            hand_over(line, id, item, putter, task, destination_of(line, claim));
+            orr_wait_end(line, task, ORR_GRANTED);
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool has_room(const orr_timeline *line, const orr_store_state *store) {
+    return line->cells.at[store->size] < store->capacity;
+}
+
+static inline void admit(orr_timeline *line, uint32_t id, const double *item, double priority,
+                         uint32_t task) {
+    if (LINE(STORE(id)->getters)->first && offer(line, id, item, task))
+        return;
+    TRACE("put", task, NAME(id), *item, -1);
+    insert(line, id, item, priority);
+}
+
+static inline bool try_put(orr_timeline *line, uint32_t id, const double *item, double priority) {
+    const orr_store_state *store = STORE(id);
+    if (G_UNLIKELY(!has_room(line, store) || LINE(store->putters)->first))
+        return store->capacity == 0 && offer(line, id, item, line->current);
+    admit(line, id, item, priority, line->current);
+    return true;
+}
+
+static G_GNUC_NO_INLINE bool take_from_putter(orr_timeline *line, uint32_t id, uint32_t task, double *into,
+                                              bool filtered) {
+    for (uint32_t claim = LINE(STORE(id)->putters)->first; claim; claim = CLAIM(claim)->next) {
+        if (!filtered || orr_task_ask(line, task, item_of(line, claim))) {
+            hand_over(line, id, item_of(line, claim), CLAIM(claim)->task, task, into);
+            orr_wait_end(line, CLAIM(claim)->task, ORR_GRANTED);
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool try_get(orr_timeline *line, uint32_t id, uint32_t task, double *into, bool filtered) {
+    const orr_store_state *store = STORE(id);
+    if (store->first == store->items.length)
+        return store->capacity == 0 && take_from_putter(line, id, task, into, filtered);
+    size_t at = store->order == ORR_LIFO ? store->items.length - store->width : store->first;
+    if (G_UNLIKELY(filtered) && (at = find_wanted(line, id, task)) == NONE)
+        return false;
+    take(line, id, at, task, into);
+    return true;
+}
+
+void orr_store_serve(orr_timeline *line, uint32_t index) {
+    uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
+    if (index != putters || STORE(id)->capacity == 0) {
+        EACH_CLAIM(claim, STORE(id)->getters) {
+            uint32_t task = CLAIM(claim)->task;
+            if (try_get(line, id, task, destination_of(line, claim), CLAIM(claim)->tag.kind))
+                orr_wait_end(line, task, ORR_GRANTED);
+            else if (!CLAIM(claim)->tag.kind)
+                break;
+        }
+    }
+    for (uint32_t claim = 0; (claim = LINE(putters)->first) && has_room(line, STORE(id));) {
+        admit(line, id, item_of(line, claim), CLAIM(claim)->priority, CLAIM(claim)->task);
+        orr_wait_end(line, CLAIM(claim)->task, ORR_GRANTED);
+    }
+}
+
+/* The public calls. */
+
+orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_order order, size_t fields) {
+    orr_timeline *line = env->line;
+    uint32_t id = line->stores.length, size = orr_cell_add(env, name, ".size", ORR_CELL_GAUGE, 0);
+    if (!size || !orr_capacity_check(line, name, capacity))
+        return (orr_store){0};
+    if (fields < 1 || fields > ORR_MAX_FIELDS || order > ORR_BY_PRIORITY) {
+        FAIL(MISUSE, "the store '%s' needs an order, and from 1 to %d fields", name, ORR_MAX_FIELDS);
+        return (orr_store){0};
+    }
+    if (!orr_name_add(line, env->index, ORR_NAME_STORE, name, id))
+        return (orr_store){0};
+    *orr_array_push(&line->stores) =
+        (orr_store_state){.size = size,
+                          .fields = (uint32_t)fields,
+                          .width = (uint32_t)fields + (order == ORR_BY_PRIORITY ? 2 : 0),
+                          .order = order,
+                          .capacity = capacity};
+    STORE(id)->getters = orr_line_new(line, LINE_GETTERS, id);
+    STORE(id)->putters = orr_line_new(line, LINE_PUTTERS, id);
+    return (orr_store){id};
+}
+
+orr_store orr_store_find(orr_env *env, const char *name) {
+    return (orr_store){orr_name_find(env->line, env->index, ORR_NAME_STORE, name)};
+}
+
+static inline bool is_store(orr_timeline *line, orr_store store) {
+    return HANDLE_OK(store.id, line->stores, "store");
+}
+
+static inline bool put_check(orr_timeline *line, orr_store store, const double *item, double priority) {
+    if (!is_store(line, store))
+        return false;
+    if (G_LIKELY(item && !isnan(priority)))
+        return true;
+    FAIL(RUN, "a put into '%s' needs an item, and a priority that is a number", NAME(store.id));
+    return false;
+}
+
+orr_variable orr_store_size(orr_env *env, orr_store store) {
+    orr_timeline *line = env->line;
+    return (orr_variable){is_store(line, store) ? STORE(store.id)->size : 0};
+}
+
+bool orr_store_try_put(orr_env *env, orr_store store, const double *item, double priority) {
+    orr_timeline *line = env->line;
+    bool done = put_check(line, store, item, priority) && try_put(line, store.id, item, priority);
+    orr_settle(line);
+    return done;
+}
+
+bool orr_store_try_get(orr_env *env, orr_store store, double *into) {
+    orr_timeline *line = env->line;
+    bool done = is_store(line, store) && try_get(line, store.id, line->current, into, false);
+    orr_settle(line);
+    return done;
+}
+
+static G_GNUC_NO_INLINE bool wait_for_room(orr_timeline *line, uint32_t id, const double *item,
+                                           double priority, double timeout) {
+    size_t size = STORE(id)->fields * sizeof *item;
+    uint32_t block = orr_block_new(line, &STORE(id)->free_block, size);
+    if (!block)
+        return true;
+    memcpy(orr_frames_at(&line->frames, block), item, size);
+    uint32_t claim = orr_wait_claim(line, STORE(id)->putters, priority, 0);
+    CLAIM(claim)->tag.id = block;
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}
+
+bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
+    orr_timeline *line = env->line;
+    if (!orr_wait_allowed(line, timeout) || !put_check(line, store, item, priority))
+        return true;
+    if (G_LIKELY(try_put(line, store.id, item, priority)))
+        return orr_wait_go_on(line, ORR_GRANTED);
+    return wait_for_room(line, store.id, item, priority, timeout);
+}
+
+static G_GNUC_NO_INLINE bool wait_for_item(orr_timeline *line, uint32_t id, const double *into, bool filtered,
+                                           double timeout) {
+    size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(line, line->current);
+    size_t size = orr_task_type(line, line->current)->size;
+    if (into && (offset > size || offset + STORE(id)->fields * sizeof *into > size)) {
+        FAIL(MISUSE, "an item from '%s' must be got into the frame, which must have room for it", NAME(id));
+        return true;
+    }
+    uint32_t claim = orr_wait_claim(line, STORE(id)->getters, 0, 0);
+    CLAIM(claim)->tag = (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0};
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+}
+
+bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
+    orr_timeline *line = env->line;
+    if (!orr_wait_allowed(line, timeout) || !is_store(line, store))
+        return true;
+    TASK(line->current)->point = line->point;
+    if (try_get(line, store.id, line->current, into, filtered))
+        return orr_wait_go_on(line, ORR_GRANTED);
+    return wait_for_item(line, store.id, into, filtered, timeout);
+}

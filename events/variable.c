@@ -1,0 +1,200 @@
+/* Variables, tallies and their statistics. */
+#include "events/kernel.h"
+
+orr_variable orr_variable_new(orr_env *env, const char *name, double initial) {
+    return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_VARIABLE, initial)};
+}
+
+orr_variable orr_tally_new(orr_env *env, const char *name) {
+    return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_TALLY, 0)};
+}
+
+orr_variable orr_variable_find(orr_env *env, const char *name) {
+    return (orr_variable){orr_name_find(env->line, env->index, ORR_NAME_CELL, name)};
+}
+
+/* The cell of a handle; if that is bad, the run fails and this is the clock's, which has no statistics. */
+static inline uint32_t cell_of(orr_timeline *line, orr_variable variable) {
+    return HANDLE_OK(variable.id, line->cells, "variable or tally") ? variable.id : 0;
+}
+
+static G_GNUC_NO_INLINE void refuse_role(orr_timeline *line, uint32_t cell, const char *wanted) {
+    FAIL(MISUSE, "'%s' is not a %s", orr_name_of(line, ORR_NAME_CELL, cell), wanted);
+}
+
+double orr_variable_get(orr_env *env, orr_variable variable) {
+    return orr_cell_read(env->line, cell_of(env->line, variable));
+}
+
+void orr_variable_set(orr_env *env, orr_variable variable, double value) {
+    orr_timeline *line = env->line;
+    uint32_t cell = cell_of(line, variable);
+    if (G_UNLIKELY(line->meters.at[cell].role != ORR_CELL_VARIABLE))
+        refuse_role(line, cell, "variable that can be set");
+    else if (G_UNLIKELY(isnan(value)))
+        FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    else
+        orr_cell_set(line, cell, value);
+}
+
+void orr_variable_add(orr_env *env, orr_variable variable, double change) {
+    orr_variable_set(env, variable, orr_variable_get(env, variable) + change);
+}
+
+static void add_to_distribution(orr_detail *detail, double value, double weight) {
+    if (detail->quantiles)
+        orr_sketch_add(&detail->sketch, value, weight);
+    if (weight > 0)
+        orr_histogram_add(&detail->histogram, value, weight);
+}
+
+static void add_to_history(orr_timeline *line, uint32_t cell, double value) {
+    orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
+    if (detail->history.length == ORR_MAX_ITEMS)
+        FAIL(LIMIT, "the history of '%s' has %d values", orr_name_of(line, ORR_NAME_CELL, cell),
+             ORR_MAX_ITEMS);
+    else if (detail->keeps_history)
+        *orr_array_push(&detail->history) = (orr_sample){line->now, value};
+}
+
+void orr_cell_changing(orr_timeline *line, uint32_t cell, double value) {
+    const orr_meter *meter = &line->meters.at[cell];
+    if (LINE(meter->watchers)->first)
+        orr_line_touch(line, meter->watchers);
+    if (!meter->detail)
+        return;
+    orr_detail *detail = &line->details.at[meter->detail];
+    if (meter->role == ORR_CELL_TALLY)
+        add_to_distribution(detail, value, 1);
+    else
+        add_to_distribution(detail, line->cells.at[cell], line->now - meter->timed.since);
+    add_to_history(line, cell, value);
+}
+
+void orr_tally_record(orr_env *env, orr_variable tally, double value) {
+    orr_timeline *line = env->line;
+    uint32_t cell = cell_of(line, tally);
+    orr_meter *meter = &line->meters.at[cell];
+    if (G_UNLIKELY(meter->role != ORR_CELL_TALLY))
+        return refuse_role(line, cell, "tally");
+    if (G_UNLIKELY(isnan(value)))
+        return FAIL(RUN, "'%s' was given NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    meter->timed.since = value;
+    line->cells.at[cell]++;
+    orr_moments_add(&meter->timed.moments, value, 1);
+    if (G_UNLIKELY(meter->watchers | meter->detail)) {
+        orr_cell_changing(line, cell, value);
+        orr_settle(line);
+    }
+}
+
+orr_event orr_variable_add_monitor(orr_env *env, orr_variable variable, const orr_type *type,
+                                   const void *payload) {
+    uint32_t watchers = orr_cell_watchers(env->line, cell_of(env->line, variable));
+    return orr_event_enlist(env, type, payload, watchers, WAIT_MONITOR);
+}
+
+/* Statistics. */
+
+static void restart_detail(orr_timeline *line, uint32_t cell) {
+    orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
+    orr_sketch_clear(&detail->sketch);
+    orr_histogram_restart(&detail->histogram);
+    detail->history.length = 0;
+    if (line->meters.at[cell].role != ORR_CELL_TALLY)
+        add_to_history(line, cell, line->cells.at[cell]);
+}
+
+void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
+    orr_timeline *line = env->line;
+    uint32_t cell = cell_of(line, variable);
+    orr_meter *meter = &line->meters.at[cell];
+    if (meter->role == ORR_CELL_PLAIN)
+        return refuse_role(line, cell, "variable or tally");
+    if (!meter->detail) {
+        meter->detail = line->details.length;
+        orr_array_resize(&line->details, meter->detail + 1);
+    }
+    orr_detail *detail = &line->details.at[meter->detail];
+    detail->quantiles = keep.quantiles;
+    detail->keeps_history = keep.history;
+    g_autoptr(GError) error = NULL;
+    orr_histogram_clear(&detail->histogram);
+    if (keep.bins &&
+        !orr_histogram_init(&detail->histogram, keep.low, keep.high, keep.bins, ORR_NOWHERE, &error))
+        FAIL(MISUSE, "'%s': %s", orr_name_of(line, ORR_NAME_CELL, cell), error->message);
+    restart_detail(line, cell);
+}
+
+/* A tally's cell goes on counting, since a model may read it: a warm-up must not change what happens. */
+void orr_timeline_restart_statistics(orr_timeline *line) {
+    for (uint32_t cell = 1; cell < line->meters.length; cell++) {
+        orr_timed_restart(&line->meters.at[cell].timed, line->now);
+        if (line->meters.at[cell].detail)
+            restart_detail(line, cell);
+    }
+}
+
+orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time) {
+    const orr_meter *meter = &line->meters.at[cell];
+    if (meter->role == ORR_CELL_TALLY)
+        return orr_observed_figures(&(orr_observed){meter->timed.moments, meter->timed.since});
+    if (meter->role == ORR_CELL_PLAIN)
+        return (orr_figures){line->cells.at[cell], 0, NAN, NAN, NAN, NAN};
+    orr_figures figures = orr_timed_figures(&meter->timed, line->cells.at[cell], time);
+    if (meter->role == ORR_CELL_UTILIZATION) {
+        uint32_t cells = cell - UTILIZATION;
+        orr_figures capacity = orr_cell_figures(line, cells + CAPACITY, time);
+        double busy = orr_cell_figures(line, cells + BUSY, time).mean;
+        figures.mean = isinf(capacity.max) ? 0 : capacity.mean > 0 ? busy / capacity.mean : NAN;
+    }
+    return figures;
+}
+
+orr_figures orr_variable_figures(orr_env *env, orr_variable variable) {
+    uint32_t cell = cell_of(env->line, variable);
+    orr_cell_read(env->line, cell);
+    return orr_cell_figures(env->line, cell, env->line->now);
+}
+
+static const orr_detail *detail_of(const orr_timeline *line, uint32_t cell) {
+    return &line->details.at[line->meters.at[cell].detail];
+}
+
+/* For how long the present value has been held; it is not yet in the distribution. */
+static double open_weight(const orr_timeline *line, uint32_t cell) {
+    const orr_meter *meter = &line->meters.at[cell];
+    return meter->role == ORR_CELL_TALLY ? 0 : line->now - meter->timed.since;
+}
+
+orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell) {
+    orr_sketch sketch = {0};
+    if (detail_of(line, cell)->quantiles) {
+        orr_sketch_merge(&sketch, &detail_of(line, cell)->sketch);
+        orr_sketch_add(&sketch, line->cells.at[cell], open_weight(line, cell));
+    }
+    return sketch;
+}
+
+double orr_variable_quantile(orr_env *env, orr_variable variable, double p) {
+    orr_sketch sketch = orr_cell_sketch(env->line, cell_of(env->line, variable));
+    double quantile = orr_sketch_quantile(&sketch, p);
+    orr_sketch_clear(&sketch);
+    return quantile;
+}
+
+orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
+    orr_timeline *line = env->line;
+    uint32_t cell = cell_of(line, variable);
+    orr_detail copy = {.histogram = detail_of(line, cell)->histogram};
+    copy.histogram.bins.capacity = copy.histogram.bins.length;
+    copy.histogram.bins.at = g_memdup2(copy.histogram.bins.at, copy.histogram.bins.length * sizeof(double));
+    add_to_distribution(&copy, line->cells.at[cell], open_weight(line, cell));
+    return copy.histogram;
+}
+
+const orr_sample *orr_variable_history(orr_env *env, orr_variable variable, size_t *count) {
+    const orr_detail *detail = detail_of(env->line, cell_of(env->line, variable));
+    *count = detail->history.length;
+    return detail->history.at;
+}
