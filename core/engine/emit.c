@@ -6,13 +6,12 @@
 #define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c) (" #code ")\n"
 #define OP_NAME(name, ...) [ORR_OP_##name] = #name,
 
-static const char op_macros[] =
-    "#define ORR_NOISE_TURNS " G_STRINGIFY(ORR_NOISE_TURNS) "\n" ORR_INLINE_OPS(OP_MACRO)
-        ORR_ENGINE_OPS(OP_MACRO);
+static const char op_macros[] = "#define RING(index) (&rings[index])\n#define ORR_NOISE_TURNS " G_STRINGIFY(
+    ORR_NOISE_TURNS) "\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
 static const char *const op_names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
 
 typedef struct {
-    GString *text;
+    GString *text, *shown;
     const orr_part *part;
     uint32_t *writer; /* by row: one past the latest order that wrote it */
     bool *escapes;    /* by order: a later block reads its result */
@@ -48,15 +47,19 @@ static void emit_order(emitter *out, const orr_block *block, uint32_t position) 
             g_string_append_printf(out->text, ", rows[%u]", row);
     }
     g_string_append(out->text, ");\n");
-    if (!order->scratch || out->escapes[position])
-        g_string_append_printf(out->text, "rows[%u] = v%u;\n", order->to, position);
+    GString *stores = order->use == ORR_FOR_GOOD || out->escapes[position] ? out->text
+                      : order->use == ORR_FOR_SHOW                         ? out->shown
+                                                                           : NULL;
+    if (stores)
+        g_string_append_printf(stores, "rows[%u] = v%u;\n", order->to, position);
     out->writer[order->to] = position + 1;
 }
 
 static void emit_part(GString *text, GString *table, const orr_part *part, size_t number) {
     g_autofree uint32_t *writer = g_new0(uint32_t, part->shape.rows);
     g_autofree bool *escapes = g_new0(bool, part->orders.length);
-    emitter out = {text, part, writer, escapes};
+    g_autoptr(GString) shown = g_string_new(NULL);
+    emitter out = {text, shown, part, writer, escapes};
     find_escapes(&out);
     memset(writer, 0, part->shape.rows * sizeof *writer);
     ORR_EACH(block, &part->blocks) {
@@ -68,11 +71,13 @@ static void emit_part(GString *text, GString *table, const orr_part *part, size_
         g_string_append_printf(
             text,
             "static void block_%zu_%u(double *restrict first, const orr_ring *restrict rings, "
-            "__SIZE_TYPE__ strips, uint64_t turn, double time) {\n"
+            "__SIZE_TYPE__ strips, uint64_t turn, double time, int show) {\n"
             "VECTOR *rows = (VECTOR *)first;\ndo {\n",
             number, block->orders.first);
+        g_string_truncate(shown, 0);
         for (uint32_t i = 0; i < block->orders.count; i++)
             emit_order(&out, block, block->orders.first + i);
+        g_string_append_printf(text, "if (__builtin_expect(show, 0)) {\n%s}\n", shown->str);
         g_string_append_printf(text, "rows += %u;\nrings += %u;\n} while (WIDTH > 1 && --strips);\n}\n",
                                part->shape.rows, part->shape.lines);
     }

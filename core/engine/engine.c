@@ -27,6 +27,10 @@ static size_t divide_up(size_t count, size_t size) {
     return (count + size - 1) / size;
 }
 
+static size_t batch_columns(const orr_engine *engine) {
+    return (size_t)ORR_BATCH_STRIPS * engine->machine->width;
+}
+
 /* Sets the first `rows` rows to their defaults. Spare columns follow the last one, to hold sane numbers. */
 static void reset_rows(const orr_frame *frame, uint32_t rows) {
     const orr_part *part = frame->part;
@@ -44,7 +48,7 @@ static void reset_rows(const orr_frame *frame, uint32_t rows) {
 static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *part, size_t first_column) {
     size_t columns = (size_t)part->members * engine->lane_count;
     batch->machine = columns == 1 ? &orr_machine_1 : engine->machine;
-    uint32_t width = batch->machine->width, count = MIN(columns - first_column, ORR_BATCH_COLUMNS);
+    uint32_t width = batch->machine->width, count = MIN(columns - first_column, batch_columns(engine));
     size_t strips = divide_up(count, width), wide = engine->machine->width;
     batch->frame = (orr_frame){
         .rows = orr_rows_new(strips * part->shape.rows * width),
@@ -72,8 +76,8 @@ static bool make_batches(orr_engine *engine) {
     const orr_plan *plan = engine->plan;
     size_t count = 0;
     ORR_EACH(part, &plan->parts)
-        count += divide_up((size_t)part->members * engine->lane_count, ORR_BATCH_COLUMNS);
-    if (count > UINT32_MAX / ORR_BATCH_COLUMNS)
+        count += divide_up((size_t)part->members * engine->lane_count, batch_columns(engine));
+    if (count > UINT32_MAX / batch_columns(engine))
         return false;
     engine->batches = g_try_new0(orr_batch, count + 1);
     engine->watched = g_try_new(orr_batch *, count + 1);
@@ -84,7 +88,7 @@ static bool make_batches(orr_engine *engine) {
     ORR_EACH(part, &plan->parts) {
         engine->part_batches[part - plan->parts.at] = &engine->batches[engine->batch_count];
         for (size_t first = 0; first < (size_t)part->members * engine->lane_count;
-             first += ORR_BATCH_COLUMNS) {
+             first += batch_columns(engine)) {
             orr_batch *batch = &engine->batches[engine->batch_count++];
             batch->first_block = first_block;
             if (!make_batch(engine, batch, part, first))
@@ -104,6 +108,7 @@ orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_opti
         .plan = plan,
         .graph = graph,
         .machine = orr_machine_pick(chosen.width),
+        .width_bits = __builtin_ctz(orr_machine_pick(chosen.width)->width),
         .lane_count = lanes,
         .lanes = g_try_new0(orr_lane, lanes),
         .inputs = g_try_new(double, (size_t)lanes * graph->input_count + 1),
@@ -249,7 +254,9 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
     return soonest;
 }
 
-static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, int64_t tick) {
+/* Signals are shown from a block's last turn before `shown_by`. */
+static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, int64_t tick,
+                              int64_t shown_by) {
     const orr_frame *frame = &batch->frame;
     const orr_native_block *native =
         engine->kernel.blocks ? engine->kernel.blocks + batch->first_block : NULL;
@@ -260,7 +267,7 @@ static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, 
         if (clock->latest != tick)
             continue;
         if (native && native[i])
-            native[i](frame->rows, frame->rings, frame->strips, clock->number, time);
+            native[i](frame->rows, frame->rings, frame->strips, clock->number, time, clock->next >= shown_by);
         else
             batch->machine->interpret(frame, blocks[i].orders, clock->number, time);
     }
@@ -291,7 +298,7 @@ static bool run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_
     bool every_tick = batch->plane_length || batch->ramps.length || batch->watches.length;
     for (int64_t last = *end; tick < last;) {
         int64_t next_turn = begin_turns(batch, tick);
-        run_blocks(engine, batch, tick);
+        run_blocks(engine, batch, tick, batch->watches.length ? tick : last);
         if (!every_tick) {
             tick = next_turn;
             continue;

@@ -3,8 +3,9 @@
 
 #include "core/engine/machine.h"
 
+/* Without `show`, it stores only the signals that later blocks or statistics need. */
 typedef void (*orr_native_block)(double *rows, const orr_ring *rings, size_t strips, uint64_t turn,
-                                 double time);
+                                 double time, int show);
 
 /* C for `orr_blocks`, an array with an entry for each block of each part, NULL for those that are served.
  * With `alone`, a part that has one member gets scalar code. It holds no text from the model. */

@@ -54,6 +54,7 @@ struct orr_engine {
     orr_plan *plan;
     const orr_graph *graph;
     const orr_machine *machine;
+    uint32_t width_bits; /* log2 of its width */
     uint32_t lane_count;
     int64_t tick;
     bool failed; /* a lane has, since the latest advance */
@@ -74,11 +75,12 @@ typedef struct {
 
 static inline orr_column orr_column_of(const orr_engine *engine, orr_seat seat, uint32_t lane) {
     size_t column = (size_t)seat.member * engine->lane_count + lane;
-    orr_batch *batch = engine->part_batches[seat.part] + column / ORR_BATCH_COLUMNS;
-    uint32_t width = batch->frame.width, offset = column & (width - 1);
-    uint32_t first = column % ORR_BATCH_COLUMNS - offset;
-    return (orr_column){batch, first >> __builtin_ctz(width), offset,
-                        batch->frame.rows + (size_t)first * batch->frame.part->shape.rows + offset};
+    size_t strip = column >> engine->width_bits, offset = column & (engine->machine->width - 1);
+    orr_batch *batch = engine->part_batches[seat.part] + strip / ORR_BATCH_STRIPS;
+    strip %= ORR_BATCH_STRIPS;
+    return (orr_column){batch, strip, offset,
+                        batch->frame.rows + (strip * batch->frame.part->shape.rows << engine->width_bits) +
+                            offset};
 }
 
 static inline double *orr_column_at(orr_column column, uint32_t row) {

@@ -25,9 +25,9 @@ struct orr_lowerer {
     orr_seat seat;
     uint64_t first_pass;
     uint32_t owner;
-    bool ticking; /* as opposed to starting or deriving */
-    orr_span hidden;
-    orr_indices last_read; /* by row: one past the latest order that reads it */
+    bool ticking;           /* as opposed to starting or deriving */
+    orr_span shown, hidden; /* the rows of such signals */
+    orr_indices last_read;  /* by row: one past the latest order that reads it */
     orr_indices stack;
 };
 
@@ -128,6 +128,7 @@ static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
     seat_signals(lowerer, operators, SUMMARISED);
     shape->summarised = lowerer->seat.row;
     seat_signals(lowerer, operators, SHOWN);
+    lowerer->shown = (orr_span){shape->summarised, lowerer->seat.row - shape->summarised};
     ORR_EACH(owner, operators)
         seat_operator(lowerer, *owner);
     shape->changing = lowerer->seat.row;
@@ -149,7 +150,7 @@ static uint32_t input_row(orr_lowerer *lowerer, uint32_t input) {
 
 /* Orders. */
 
-static bool is_served(uint16_t op) {
+static bool is_served(uint8_t op) {
 #define CASE(name, ...) case ORR_OP_##name:
     switch (op) {
         ORR_LIBRARY_OPS(CASE)
@@ -182,12 +183,11 @@ static uint32_t emit(orr_lowerer *lowerer, orr_order order) {
     if (lowerer->ticking)
         extend_block(lowerer, is_served(order.op));
     order.to = TEMPORARY;
-    order.scratch = true;
     *orr_array_push(&lowerer->part->orders) = order;
     return TEMPORARY | position;
 }
 
-static uint32_t emit_unary(orr_lowerer *lowerer, uint16_t op, uint32_t value, uint32_t index) {
+static uint32_t emit_unary(orr_lowerer *lowerer, uint8_t op, uint32_t value, uint32_t index) {
     return emit(lowerer, (orr_order){.op = op, .arity = 1, .from = {value}, .index = index});
 }
 
@@ -199,7 +199,9 @@ static void store(orr_lowerer *lowerer, uint32_t row, uint32_t value) {
         position = emit_unary(lowerer, ORR_OP_COPY, value, 0) & ~TEMPORARY;
     orr_order *order = &lowerer->part->orders.at[position];
     order->to = row;
-    order->scratch = row - lowerer->hidden.first < lowerer->hidden.count;
+    order->use = row - lowerer->hidden.first < lowerer->hidden.count ? ORR_FOR_ORDERS
+                 : row - lowerer->shown.first < lowerer->shown.count ? ORR_FOR_SHOW
+                                                                     : ORR_FOR_GOOD;
 }
 
 static uint32_t add_object(orr_lowerer *lowerer, const void *object) {
@@ -219,8 +221,22 @@ static uint32_t lower_load(orr_lowerer *lowerer, const orr_node *node) {
                             : add_rows(lowerer, 1, 0).row;
 }
 
-/* The node's operands have been lowered. */
-static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node) {
+/* The order for a node, with IR references for its operands. */
+static orr_order draft_order(const orr_ir *ir, const orr_node *node) {
+    orr_order order = {.op = node->op, .arity = node->arity};
+    g_assert(node->op <= ORR_OP_TABLE);
+    for (uint32_t i = 0; i < node->arity; i++)
+        order.from[i] = node->arg[i];
+    for (int side = 1; side >= 0 && node->op == ORR_OP_ADD; side--) {
+        const orr_node *term = orr_ir_node(ir, node->arg[side]);
+        if (term->op == ORR_OP_MUL)
+            return (orr_order){ORR_OP_ADD_PRODUCT, 3, .from = {node->arg[!side], term->arg[0], term->arg[1]}};
+    }
+    return order;
+}
+
+/* The draft's operands have been lowered. */
+static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order order) {
     if (node->op == ORR_OP_LOAD)
         return lower_load(lowerer, node);
     if (node->op == ORR_OP_CONSTANT) {
@@ -229,10 +245,8 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node) {
             memset(&value, 0xff, sizeof value); /* a mask, and as a number not 0 */
         return add_rows(lowerer, 1, value).row;
     }
-    g_assert(node->op < ORR_OP_CONSTANT || node->op == ORR_OP_TABLE);
-    orr_order order = {.op = node->op, .arity = (uint8_t)node->arity};
-    for (uint32_t i = 0; i < node->arity; i++)
-        order.from[i] = lowerer->memos[node->arg[i]].value;
+    for (int i = 0; i < order.arity; i++)
+        order.from[i] = lowerer->memos[order.from[i]].value;
     if (node->op == ORR_OP_TABLE) {
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
@@ -247,16 +261,17 @@ static uint32_t lower_value(orr_lowerer *lowerer, orr_ref root) {
     while (stack->length) {
         uint32_t depth = stack->length;
         orr_ref ref = stack->at[depth - 1];
-        const orr_node *node = orr_ir_node(lowerer->graph->ir, ref);
         if (lowerer->memos[ref].stamp == stamp) {
             stack->length--;
             continue;
         }
-        for (uint32_t i = node->arity; i--;)
-            if (lowerer->memos[node->arg[i]].stamp != stamp)
-                *orr_array_push(stack) = node->arg[i];
+        const orr_node *node = orr_ir_node(lowerer->graph->ir, ref);
+        orr_order draft = draft_order(lowerer->graph->ir, node);
+        for (int i = draft.arity; i--;)
+            if (lowerer->memos[draft.from[i]].stamp != stamp)
+                *orr_array_push(stack) = draft.from[i];
         if (stack->length == depth)
-            lowerer->memos[ref] = (memo){stamp, lower_node(lowerer, node)};
+            lowerer->memos[ref] = (memo){stamp, lower_node(lowerer, node, draft)};
     }
     return lowerer->memos[root].value;
 }
@@ -386,7 +401,7 @@ static orr_span lower_coefficients(orr_lowerer *lowerer, uint32_t owner) {
 }
 
 /* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. */
-static void assign_temporaries(orr_part *part) {
+static void assign_temporaries(orr_part *part, bool *read_once) {
     orr_order *orders = part->orders.at;
     g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
@@ -397,6 +412,8 @@ static void assign_temporaries(orr_part *part) {
                 uses[order->from[i] & ~TEMPORARY]++;
         }
     ORR_EACH(order, &part->orders) {
+        read_once[order - orders] = uses[order - orders] == 1;
+        order->fleeting = order->op == ORR_OP_PUSH;
         for (int i = 0; i < order->arity; i++) {
             if (!(order->from[i] & TEMPORARY))
                 continue;
@@ -410,6 +427,23 @@ static void assign_temporaries(orr_part *part) {
         order->to = spares ? spare[--spares] : part->shape.rows++;
         if (!uses[order - orders])
             spare[spares++] = order->to;
+    }
+}
+
+/* Lets each order of a span take its first operand straight from the one before, where it can. */
+static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        orr_order *order = &part->orders.at[i];
+        order->chained = !order->arity;
+        if (i == span.first || !order->arity || is_served(order->op))
+            continue;
+        orr_order *before = order - 1;
+        if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && order->from[1] == before->to) {
+            order->from[1] = order->from[0];
+            order->from[0] = before->to;
+        }
+        order->chained = order->from[0] == before->to;
+        before->fleeting |= order->chained && read_once[i - 1] && before->to >= part->shape.fixed;
     }
 }
 
@@ -457,7 +491,14 @@ void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *pa
     ORR_EACH(owner, operators)
         plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
     part->shape.rows = part->shape.fixed = lowerer->seat.row;
-    assign_temporaries(part);
+    g_autofree bool *read_once = g_new(bool, part->orders.length);
+    assign_temporaries(part, read_once);
+    ORR_EACH(block, &part->blocks)
+        chain_orders(part, block->orders, read_once);
+    chain_orders(part, part->shape.start, read_once);
+    chain_orders(part, part->shape.scatter, read_once);
+    ORR_EACH(owner, operators)
+        chain_orders(part, plan->operators[*owner].derive, read_once);
     part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
     g_free(steps.at);
 }

@@ -5,44 +5,52 @@
 
 #include <string.h>
 
+#pragma GCC diagnostic ignored "-Wshadow" /* the macros of vector.h nest */
+
 #define INLINE static inline __attribute__((always_inline))
-#define PITCH (WIDTH == 1 ? frame->width : 1)
-#define OPERAND(i, arity) ((i) < (arity) ? rows[(size_t)order->from[i] * PITCH] : SPLAT(0.0))
+#define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
+#define ROW(row) first[strip * stride + (size_t)(row)*pitch]
+#define OPERAND(i, arity) ((i) < (arity) ? ROW(order->from[i]) : SPLAT(0.0))
 #define EXECUTE(name, arity, type, code)                                                                     \
     case ORR_OP_##name:                                                                                      \
-        _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++) {                            \
-            VECTOR *rows = first + strip * stride;                                                           \
-            G_GNUC_UNUSED const orr_ring *rings = first_rings + strip * lines;                               \
-            G_GNUC_UNUSED VECTOR a = OPERAND(0, arity), b = OPERAND(1, arity), c = OPERAND(2, arity);        \
-            rows[(size_t)order->to * PITCH] = code;                                                          \
+        EACH_STRIP {                                                                                         \
+            G_GNUC_UNUSED const VECTOR *rows = &ROW(0);                                                      \
+            G_GNUC_UNUSED size_t index = order->index;                                                       \
+            G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);            \
+            latest[strip] = code;                                                                            \
         }                                                                                                    \
         break;
+#define RING(index) (&frame->rings[strip * frame->part->shape.lines + (index)])
 
+/* The latest result stays in registers, since loads and stores are what limits an interpreter. */
 INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
-    static const orr_ring no_rings[1];
-    VECTOR *first = (VECTOR *)frame->rows;
-    const orr_ring *first_rings = frame->rings ?: no_rings;
-    size_t stride = frame->part->shape.rows, lines = frame->part->shape.lines;
-    const orr_order *all = frame->part->orders.at;
-    for (size_t i = orders.first; i < orders.first + orders.count; i++) {
-        const orr_order copy = all[i], *order = &copy;
-        size_t index = order->index;
+    VECTOR *first = (VECTOR *)frame->rows, latest[ORR_BATCH_STRIPS] = {0};
+    size_t stride = frame->part->shape.rows, pitch = WIDTH == 1 ? frame->width : 1;
+    const orr_order *order = frame->part->orders.at + orders.first;
+    for (const orr_order *end = order + orders.count; order < end; order++) {
+        if (!order->chained)
+            EACH_STRIP latest[strip] = ROW(order->from[0]);
         switch (order->op) {
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
         default:
-            orr_machine_serve(frame, &all[i]);
+            orr_machine_serve(frame, order);
+            EACH_STRIP latest[strip] = ROW(order->to);
         }
+        if (!order->fleeting)
+            EACH_STRIP ROW(order->to) = latest[strip];
     }
 }
 
 static void interpret(const orr_frame *frame, orr_span orders, uint64_t turn, double time) {
-    if (WIDTH == 1)
+    if (WIDTH == 1 || frame->strips == 1)
         execute(frame, orders, turn, time, 1);
-    else if (frame->strips == ORR_BATCH_COLUMNS / WIDTH)
-        execute(frame, orders, turn, time, ORR_BATCH_COLUMNS / WIDTH);
+    else if (frame->strips == 2)
+        execute(frame, orders, turn, time, 2);
+    else if (frame->strips == 3)
+        execute(frame, orders, turn, time, 3);
     else
-        execute(frame, orders, turn, time, frame->strips);
+        execute(frame, orders, turn, time, ORR_BATCH_STRIPS);
 }
 
 #if WIDTH == 1

@@ -4,9 +4,9 @@
 #include "core/engine/plan.h"
 #include "core/engine/ring.h"
 
-/* A STRIP is all the rows of as many columns as a vector holds. A batch is the strips of up to this many
- * columns, which are stepped together: enough to hide latency, and few enough to stay in the first cache. */
-enum { ORR_BATCH_COLUMNS = 32, ORR_WIDEST = 8 };
+/* A STRIP is all the rows of as many columns as a vector holds. A BATCH is some strips that are stepped
+ * together: enough to hide latency, and few enough to stay in the first cache. */
+enum { ORR_BATCH_STRIPS = 4, ORR_WIDEST = 8 };
 
 /* Some adjacent strips of a part. */
 typedef struct {

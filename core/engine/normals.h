@@ -8,13 +8,19 @@
 #include <orrery/random.h>
 
 typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
-typedef double loose_vector __attribute__((vector_size(8 * WIDTH), aligned(8)));
 
-enum { PAIRS = ORR_NOISE_TURNS / 2 };
+enum { PAIRS = ORR_NOISE_TURNS / 2, GROUP = PAIRS };
 #define ONE_BITS UINT64_C(0x3ff0000000000000)
 
-INLINE vector quartic(vector x, double c0, double c1, double c2, double c3, double c4) {
-    return (((c4 * x + c3) * x + c2) * x + c1) * x + c0;
+/* Each line is done for a whole group of vectors before the next, as one alone would wait on its latency. */
+#define EACH _Pragma("GCC unroll 8") for (int g = 0; g < GROUP; g++)
+
+INLINE void quartic(const vector x[GROUP], const double c[5], vector sum[GROUP]) {
+    EACH sum[g] = SPLAT(c[4]);
+    _Pragma("GCC unroll 4") for (int k = 3; k >= 0; k--) {
+        EACH sum[g] *= x[g];
+        EACH sum[g] += c[k];
+    }
 }
 
 /* From 1 to 2, by the top 52 bits. */
@@ -22,67 +28,90 @@ INLINE vector uniform_of(words word) {
     return (vector)(word >> 12 | ONE_BITS);
 }
 
-/* orr_stream_bits(), for the draws numbered `n` from 0. */
-INLINE words stream_bits(words key, words n) {
-    words word = key + (n + 1) * ORR_RANDOM_STRIDE;
-    word = (word ^ (word >> 30)) * UINT64_C(0xbf58476d1ce4e5b9) + key;
-    word = (word ^ (word >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return word ^ (word >> 31);
+/* orr_random_scramble(). */
+INLINE void scramble(words word[GROUP], const words key[GROUP]) {
+    EACH word[g] ^= word[g] >> 30;
+    EACH word[g] = word[g] * UINT64_C(0xbf58476d1ce4e5b9) + key[g];
+    EACH word[g] ^= word[g] >> 27;
+    EACH word[g] *= UINT64_C(0x94d049bb133111eb);
+    EACH word[g] ^= word[g] >> 31;
 }
 
-/* -2 ln u, for u uniform on (0, 1). With u = 2^e m and m near 1, ln m = 2 atanh((m - 1) / (m + 1)). */
-INLINE vector squared_radius(words word) {
+static const double log_series[] = {-4.000000000016716, -1.3333333049510743, -0.8000076932560757,
+                                    -0.570701030761632, -0.47232701094939256};
+static const double sine_series[] = {1.5707963267880989, -0.6459640961467292, 0.07969258272440714,
+                                     -0.004681266248964948, 0.00015820628792786513};
+static const double cosine_series[] = {0.9999999999524891, -1.2337005406331254, 0.2536692036544627,
+                                       -0.02086006949632079, 0.0009036280586426939};
+
+/* Writes a uniform on (0, 1) as 2^e m with m near 1, and gives e and s = (m - 1) / (m + 1). */
+INLINE void reduce(const words word[GROUP], vector e[GROUP], vector s[GROUP]) {
     const uint64_t root_half = UINT64_C(0x3fe6a09e667f3bcd), fraction = (UINT64_C(1) << 52) - 1;
-    words shifted = (words)(uniform_of(word) - (1 - 0x1p-53)) + (ONE_BITS - root_half);
-    vector e = (vector)(shifted >> 52 | (words)SPLAT(0x1p52)) - (0x1p52 + 1023);
-    vector m = (vector)((shifted & fraction) + root_half), s = (m - 1) / (m + 1);
-    return e * (-2 * M_LN2) + s * quartic(s * s, -4.000000000016716, -1.3333333049510743, -0.8000076932560757,
-                                          -0.570701030761632, -0.47232701094939256);
+    EACH {
+        words shifted = (words)(uniform_of(word[g]) - (1 - 0x1p-53)) + (ONE_BITS - root_half);
+        vector m = (vector)((shifted & fraction) + root_half);
+        s[g] = (m - 1) / (m + 1);
+        e[g] = (vector)(shifted >> 52 | (words)SPLAT(0x1p52)) - (0x1p52 + 1023);
+    }
 }
 
-/* The angle is within 45 degrees of an axis, which the word's two lowest bits choose. Its multiplier has a
- * good lattice (Steele and Vigna, 2022), so that radius and angle fill the plane evenly. */
-INLINE void turn_radius(words word, vector radius, vector *first, vector *second) {
-    vector t = uniform_of(word * UINT64_C(0xd1342543de82ef95)) - 1.5, z = t * t;
-    vector sine = t * quartic(z, 1.5707963267880989, -0.6459640961467292, 0.07969258272440714,
-                              -0.004681266248964948, 0.00015820628792786513);
-    vector cosine = quartic(z, 0.9999999999524891, -1.2337005406331254, 0.2536692036544627,
-                            -0.02086006949632079, 0.0009036280586426939);
-    vector signed_radius = (vector)((words)radius ^ word << 63);
-    mask swap = (word & 2) != 0;
-    *first = signed_radius * PICK(swap, sine, cosine);
-    *second = signed_radius * PICK(swap, cosine, sine);
-}
-
-/* Makes `count` vectors at `normals`, and their partners `apart` vectors on. Vector g has draws n + g * step.
- */
-INLINE void make_normals(words key, words n, uint64_t step, int count, loose_vector *normals, int apart) {
-    words word[PAIRS];
-    vector radius[PAIRS];
-    for (int g = 0; g < count; g++)
-        word[g] = stream_bits(key, n + g * step);
-    for (int g = 0; g < count; g++)
-        radius[g] = squared_radius(word[g]);
-    for (int g = 0; g < count; g++) {
-        vector first, second;
-        turn_radius(word[g], CALL1(sqrt, radius[g]), &first, &second);
-        normals[g] = first;
-        normals[g + apart] = second;
+/* Turns each stream's counter into two vectors of normals. The radius is sqrt(-2 ln u), with ln m = 2 atanh
+ * s. The angle is within 45 degrees of an axis, which the word's two lowest bits choose; its multiplier has a
+ * good lattice, so that radius and angle fill the plane evenly. */
+INLINE void make_normals(const words key[GROUP], words word[GROUP], vector first[GROUP],
+                         vector second[GROUP]) {
+    vector e[GROUP], s[GROUP], s2[GROUP], radius[GROUP], t[GROUP], t2[GROUP], sine[GROUP], cosine[GROUP];
+    scramble(word, key);
+    reduce(word, e, s);
+    EACH t[g] = uniform_of(word[g] * UINT64_C(0xd1342543de82ef95)) - 1.5;
+    EACH t2[g] = t[g] * t[g];
+    EACH s2[g] = s[g] * s[g];
+    quartic(s2, log_series, radius);
+    EACH radius[g] = e[g] * (-2 * M_LN2) + s[g] * radius[g];
+    EACH radius[g] = CALL1(sqrt, radius[g]);
+    quartic(t2, sine_series, sine);
+    EACH sine[g] *= t[g];
+    quartic(t2, cosine_series, cosine);
+    EACH {
+        vector signed_radius = (vector)((words)radius[g] ^ word[g] << 63);
+        mask swap = (word[g] & 2) != 0;
+        first[g] = signed_radius * PICK(swap, sine[g], cosine[g]);
+        second[g] = signed_radius * PICK(swap, cosine[g], sine[g]);
     }
 }
 
 static void draw(double *sources, uint32_t count, uint64_t block) {
-    for (vector *source = (vector *)sources; count--; source += ORR_SOURCE_ROWS)
-        make_normals((words)source[0], (words){0} + block * PAIRS, 1, PAIRS, source + 1, PAIRS);
+    for (vector *source = (vector *)sources; count--; source += ORR_SOURCE_ROWS) {
+        words key[GROUP], word[GROUP];
+        EACH key[g] = (words)source[0];
+        EACH word[g] = key[g] + (block * PAIRS + g + 1) * ORR_RANDOM_STRIDE;
+        make_normals(key, word, source + 1, source + 1 + PAIRS);
+    }
 }
 
+/* A group is filled from several sources, and with repeats of the last vector when they run out. */
 static void draw_alone(double *sources, uint32_t count, uint64_t block) {
-    words n;
+    words steps = (words){0} + block * PAIRS + 1;
     for (int i = 0; i < WIDTH; i++)
-        n[i] = block * PAIRS + i;
-    for (; count--; sources += ORR_SOURCE_ROWS) {
-        uint64_t key;
-        memcpy(&key, sources, sizeof key);
-        make_normals((words){0} + key, n, WIDTH, PAIRS / WIDTH, (loose_vector *)(sources + 1), PAIRS / WIDTH);
+        steps[i] += i;
+    steps *= ORR_RANDOM_STRIDE;
+    for (size_t done = 0, last = (size_t)count * PAIRS - WIDTH; done <= last; done += (size_t)GROUP * WIDTH) {
+        words key[GROUP], word[GROUP];
+        vector first[GROUP], second[GROUP];
+        double *to[GROUP];
+        EACH {
+            size_t pair = MIN(done + (size_t)g * WIDTH, last);
+            double *source = sources + pair / PAIRS * ORR_SOURCE_ROWS;
+            uint64_t own_key;
+            memcpy(&own_key, source, sizeof own_key);
+            key[g] = (words){0} + own_key;
+            word[g] = key[g] + steps + pair % PAIRS * ORR_RANDOM_STRIDE;
+            to[g] = source + 1 + pair % PAIRS;
+        }
+        make_normals(key, word, first, second);
+        EACH {
+            memcpy(to[g], &first[g], sizeof(vector));
+            memcpy(to[g] + PAIRS, &second[g], sizeof(vector));
+        }
     }
 }

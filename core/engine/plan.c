@@ -243,5 +243,5 @@ uint32_t orr_plan_tile(const orr_plan *plan) {
     size_t rows = 0;
     ORR_EACH(part, &plan->parts)
         rows += (size_t)part->shape.rows * part->members;
-    return rows <= CACHED_ROWS ? ORR_BATCH_COLUMNS : ORR_BATCH_COLUMNS / 4;
+    return rows <= CACHED_ROWS ? ORR_BATCH_STRIPS * ORR_WIDEST : ORR_WIDEST;
 }

@@ -13,27 +13,37 @@
 #define ORR_NOISE_TURNS 16
 enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
 
-/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `rows`
- * and `rings`, the order's `index`, the number of the `turn` and the `time`. */
+/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `rows`,
+ * the order's `index` and the RING() that it names, the number of the `turn` and the `time`. */
 #define ORR_ENGINE_OPS(X)                                                                                    \
     X(COPY, 1, REAL, a)                                                                                      \
+    X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice: it only saves an order */                       \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, rows[index + turn % ORR_NOISE_TURNS])                                                  \
-    X(TAP, 1, REAL, RING_TAP(&rings[index], turn, a))                                                        \
-    X(GATHER, 1, REAL, RING_GATHER(&rings[index], turn, a))                                                  \
-    X(PUSH, 1, REAL, RING_PUSH(&rings[index], turn, a))
+    X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
+    X(GATHER, 1, REAL, RING_GATHER(RING(index), turn, a))                                                    \
+    X(PUSH, 1, REAL, RING_PUSH(RING(index), turn, a))
 
 enum {
     ORR_OP_CALL = ORR_OP_DRAW + 1,
     ORR_ENGINE_OPS(ORR_OP_ENUMERATOR) ORR_ORDER_KINDS,
 };
 
+/* Who may read a result. */
+enum {
+    ORR_FOR_ORDERS, /* only later orders of the same tick */
+    ORR_FOR_SHOW,   /* also whoever reads a signal, between bursts or in a watch */
+    ORR_FOR_GOOD,
+};
+
 /* One instruction. A TABLE has its use in from[2]; a CALL has its arguments in the rows from from[0], and
  * its results in those from `to`. The `index` of both is among the member's objects. */
 typedef struct {
-    uint16_t op;
-    uint8_t arity;
-    bool scratch; /* nothing but later orders reads the result */
+    uint8_t op;
+    uint8_t arity : 4, use : 4;
+    bool chained;  /* the first operand is the result of the order before, in the same block, or there is none
+                    */
+    bool fleeting; /* nothing else reads the result */
     uint32_t to, from[3], index;
 } orr_order;
 

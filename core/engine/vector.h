@@ -19,7 +19,12 @@ typedef __typeof__((vector){0} < (vector){0}) mask;
 #define SPLAT(x) ((x) - (vector){0})
 #define TRUTH(test) ((vector)(test))
 #define IS(x) ((mask)(x))
-#define PICK(test, x, y) ((vector)(((test) & (mask)(x)) | (~(test) & (mask)(y))))
+/* With the test in a variable, GCC sees a blend. */
+#define PICK(test, x, y)                                                                                     \
+    ({                                                                                                       \
+        mask holds = (test);                                                                                 \
+        (vector)((holds & (mask)(x)) | (~holds & (mask)(y)));                                                \
+    })
 
 #endif
 
