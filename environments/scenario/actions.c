@@ -138,7 +138,7 @@ static void lower_degradation(orr_expansion *self, orr_level *level, const orr_s
 void orr_lower_degradations(orr_expansion *self, orr_level *level) {
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "degradation"))
         ORR_TREE_EACH(target, orr_spec_get(entry, "target"))
-    lower_degradation(self, level, entry, target);
+            lower_degradation(self, level, entry, target);
 }
 
 static void add_process(orr_expansion *self, orr_level *unit, const family *kind, const char *name,
@@ -203,7 +203,7 @@ static void lower_step(orr_expansion *self, orr_level *level, orr_spec *step, or
     orr_spec_set(step, "if", "1");
     orr_spec *steps = orr_spec_list(step, "then");
     ORR_TREE_EACH(target, orr_spec_get(call, "target"))
-    orr_action_start(self, level, steps, action, orr_spec_get(call, "name"), target, call);
+        orr_action_start(self, level, steps, action, orr_spec_get(call, "name"), target, call);
     orr_spec_set(orr_plan_step(steps), "wait", "0");
 }
 

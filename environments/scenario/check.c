@@ -68,6 +68,8 @@ static void refuse_key(checker self, const orr_spec *entry, const orr_key *keys)
         g_string_append_printf(known, key == keys ? "; the keys here are %s" : ", %s", key->name);
     }
     const char *help = keys == orr_scenario_keys() ? "; 'orrery describe keys' lists them" : known->str;
+    if (strchr(nearest.word, ':'))
+        nearest.best = NULL;
     if (*stray_hint(entry))
         help = stray_hint(entry);
     orr_tree_unknown(self.error, orr_spec_key_place(entry), &nearest, "unknown key '%s'%s", nearest.word,

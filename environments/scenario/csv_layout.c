@@ -107,18 +107,19 @@ static bool has_value(const row *candidate) {
     return false;
 }
 
-/* How many rows come apart into cells of which one is a value. */
+/* How many rows come apart into cells of which one is a value. Under a header of one cell, a comma that only
+ * ever has digits after it is a decimal mark. */
 static size_t rows_split_by(const char *text, char delimiter) {
     g_autoptr(GArray) sample = sample_of(text, delimiter);
     size_t count = 0;
-    bool one_column = false; /* under a header of one cell, commas are decimal marks */
+    bool one_column = delimiter == ',' && sample->len && !has_value(row_at(sample, 0));
     for (size_t i = 0; i < sample->len; i++) {
         const row *next = row_at(sample, i);
-        if (!count && !has_value(next))
-            one_column = next->cells->len == 1;
+        const char *second = cell_at(next, 1);
+        one_column &= next->cells->len <= 2 && strspn(second, "0123456789") == strlen(second);
         count += next->cells->len > 1 && has_value(next);
     }
-    return delimiter == ',' && one_column ? 0 : count;
+    return one_column ? 0 : count;
 }
 
 /* A decimal comma also splits its row, so a comma wins only where it does much better. 0 for one column. */
@@ -209,7 +210,10 @@ static size_t first_data_row(const GArray *sample, bool one_column) {
         if (is_value(cell_at(next, column)) && (one_column || (int)next->cells->len > column + 1))
             break;
     }
-    return index;
+    /* A row between a header and the data that has a value is data with a mistake in it. */
+    const row *last = row_at(sample, index - 1), *header = row_at(sample, index - 2);
+    return index - (last && header && header->cells->len == last->cells->len && has_value(last) &&
+                    !has_value(header));
 }
 
 /* The last row before the data is its header, unless the table names columns that an earlier row has. */

@@ -112,7 +112,7 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
         orr_spec_set(call, "duration", "_duration");
     }
     ORR_TREE_EACH(target, targets)
-    orr_action_start(self, level, steps, ORR_ACTION_TASK, task, target, call);
+        orr_action_start(self, level, steps, ORR_ACTION_TASK, task, target, call);
 }
 
 static void lower_random_faults(orr_expansion *self, orr_level *level, const orr_spec *entry,
@@ -168,7 +168,7 @@ void orr_lower_plans(orr_expansion *self, orr_level *level) {
         lower_maintenance(self, level, entry);
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "faults"))
         ORR_TREE_EACH(target, orr_spec_get(entry, "target"))
-    lower_random_faults(self, level, entry, target);
+            lower_random_faults(self, level, entry, target);
     g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
     ORR_SPEC_EACH(entry, interventions) {
         if (orr_spec_get(entry, "fault"))

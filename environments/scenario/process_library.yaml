@@ -1,5 +1,6 @@
 # The process library, process@1. `orrery describe NAME` prints one template with the comment above it.
 templates:
+
   # What every sensor shares: lag, bias, noise, clip to span, quantise, sample and hold, delay, gate.
   # Noise and quantum are percentages of the span.
   instrument:

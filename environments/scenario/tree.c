@@ -6,8 +6,8 @@ enum { BYTES_PER_NODE = 128 };
 
 bool orr_tree_lists(const orr_spec *node, const char *text) {
     ORR_TREE_EACH(item, node)
-    if (orr_tree_says(item, text))
-        return true;
+        if (orr_tree_says(item, text))
+            return true;
     return false;
 }
 

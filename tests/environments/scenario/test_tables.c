@@ -1,0 +1,119 @@
+#include "helpers.h"
+
+typedef struct {
+    const char *csv, *options;
+} sample;
+
+static void assert_column(const orr_spec *plain, const char *path, const double *wanted, size_t count) {
+    size_t found = 0;
+    const double *values = orr_spec_numbers(node_at(plain, path), &found);
+    ck_assert_uint_eq(found, count);
+    for (size_t i = 0; i < count; i++)
+        ck_assert_double_eq(values[i], wanted[i]);
+}
+
+static char *scenario_for(const sample *file) {
+    write_file("data.csv", file->csv);
+    return g_strdup_printf("tables:\n  t: {file: data.csv, %s}", file->options ? file->options : "");
+}
+
+static const sample spellings[] = {
+    {"time,flow\n0,1.5\n3600,-2\n86400,1250.25\n"},
+    {"0,1.5\n3600,-2\n86400,1250.25"},
+    {"\xef\xbb\xbftime;flow\r\n0;1,5\r\n3600;-2\r\n86400;1.250,25\r\n", "x: time, y: flow"},
+    {"time\tflow\r0\t1.5\r3600\t\u22122\r86400\t1 250.25\r"},
+    {"Plant 7\nExported,2024-01-01\n\n,,\nTIME, Flow (m3/h) "
+     "\ns,m3/h\n0,1.5\n\n3600,-2\n86400,1250.25\nTotal,1249.75\n",
+     "x: time, y: flow"},
+    {"sep=;\n2024\ntime;flow;\n0;1.5;\n3600;-2;\n7200;;\n86400;1250.25;\nEnd of report\n"},
+    {"\"time\",\"flow\"\n\"0\",\"1.5\"\n\"3,600\",\"-2\"\n\"86,400\",\"1,250.25\"\n"},
+    {"note,flow,t\n\"a;\nb\",1.5,0\nok,-2,1\nok,N/A,2\nok,1.25025E3,24\n", "x: t, y: 2, x_unit: 1h"},
+    {"time,flow\n86400,1250.25\n3600,-2\n0,1.5\n"},
+    {"time,flow\n0:00,1.5\n1:00:00,-2\n24:00,1250.25\n"},
+    {"time,flow\n2024-01-31,1.5\n2024-01-31T01:00,-2\n2024/02/01 00:00:00.000,1250.25\n"},
+    {"time,flow\n2024-03-31T01:30+01:00,1.5\n2024-03-31T03:30+02:00,-2\n20240401T003000Z,1250.25\n"},
+    {"time;flow\n01.02.2024 00:00;1,5\n01.02.2024 01:00;-2\n02.02.2024 00:00;1250,25\n"},
+    {"time,flow\n1/31/24 12:00 AM,1.5\n1/31/24 1:00 AM,-2\n2/1/24 12:00 AM,1250.25\n"},
+    {"time,flow\n01/02/2024 00:00,1.5\n01/02/2024 01:00,-2\n02/02/2024 00:00,1250.25\n", "dates: dmy"},
+    {"time,flow\n31-Jan-24 00:00,1.5\n\"Wed, January 31st, 2024 1 am\",-2\n1 Feb 2024,1250.25\n"},
+    {"date,time,flow\n2024-01-31,00:00,1.5\n2024-01-31,01:00,-2\n2024-02-01,00:00,1250.25\n",
+     "x: [date, time], y: flow"},
+};
+
+START_TEST(every_spelling_gives_the_clean_result) {
+    g_autofree char *text = scenario_for(&spellings[_i]);
+    g_autoptr(orr_spec) plain = expanded(text);
+    assert_column(plain, "tables/t/x", (double[]){0, 3600, 86400}, 3);
+    assert_column(plain, "tables/t/y", (double[]){1.5, -2, 1250.25}, 3);
+}
+
+static const struct {
+    sample file;
+    const char *message;
+} mistakes[] = {
+    {{"t,y\n01/02/2024,1\n01/03/2024,2\n"}, "data.csv:2:1: '01/02/2024' is ambiguous"},
+    {{"t;y\n0;5\n1;1.234\n"}, "data.csv:3:1: '1.234' is ambiguous"},
+    {{"t,y\n0,\"1,234\"\n"}, "decimal: \",\""},
+    {{"t;y\n0;1.5\n1;2,5\n"}, "cannot read '2,5'"},
+    {{"t,y\n0,1,5\n1,2,5\n", "x: t, y: y"}, "more cells than the header"},
+    {{"t,y\n0,1\n1,Bad\n"}, "data.csv:3:1: cannot read 'Bad'"},
+    {{"t,y\n0,1\nsoon,2\n2,3\n"}, "data.csv:3:1: cannot read 'soon'"},
+    {{"t,y\nO.5,1\n2,3\n"}, "data.csv:2:1: cannot read 'O.5'"},
+    {{"t,y\n2024-02-28,1\n2024-02-30,2\n"}, "cannot read '2024-02-30'"},
+    {{"t,y\n0,1\n2,2\n1,3\n"}, "data.csv:4:1: '1' is out of order"},
+    {{"t,a,b\n0,1,2\n"}, "which of 3 columns to read: 't', 'a', 'b'"},
+    {{"t,a\n0,1\n", "y: flow"}, "no column 'flow'"},
+    {{"t,a\n"}, "no rows"},
+    {{""}, "no rows"},
+    {{"t,y\n0,1\n", "dates: dym, decimal: comma"}, "'decimal' cannot be"},
+};
+
+START_TEST(doubts_and_mistakes_are_named) {
+    g_autofree char *text = scenario_for(&mistakes[_i].file);
+    assert_refused(&(refusal){text, mistakes[_i].message});
+}
+
+START_TEST(an_option_settles_the_decimal_mark) {
+    g_autofree char *text = scenario_for(&(sample){"t;y\n0;1.234\n", "decimal: ','"});
+    g_autoptr(orr_spec) plain = expanded(text);
+    assert_column(plain, "tables/t/y", (double[]){1234}, 1);
+}
+
+START_TEST(one_column_is_a_list_of_arrivals) {
+    write_file("data.csv", "arrived\n2,5\n-1\n0,5\n");
+    g_autoptr(orr_spec) plain =
+        expanded("tables: {t: data.csv}\nprocesses: {p: {start: {table: t}, steps: []}}");
+    assert_column(plain, "processes/p/start", (double[]){0.5, 2.5}, 2);
+}
+
+START_TEST(dated_tables_share_one_clock) {
+    write_file("a.csv", "t,y\n2024-01-02,1\n");
+    write_file("b.csv", "t,y\n2024-01-01 12:00,1\n");
+    g_autoptr(orr_spec) plain = expanded("tables: {a: a.csv, b: b.csv}");
+    assert_column(plain, "tables/a/x", (double[]){43200}, 1);
+    assert_column(plain, "tables/b/x", (double[]){0}, 1);
+    g_autoptr(orr_spec) dated = expanded("tables: {a: a.csv}\noutput: {start: 1 Jan 2024}");
+    assert_column(dated, "tables/a/x", (double[]){86400}, 1);
+    assert_text_at(dated, "output/start", "2024-01-01T00:00:00");
+}
+
+START_TEST(tables_can_be_written_out) {
+    g_autoptr(orr_spec) plain = expanded(
+        "parameters: {top: 4}\ntables: {a: {rows: [[0, 1], [1h, top]]}, b: {x: [1, 2], x_unit: 1min}}");
+    assert_column(plain, "tables/a/x", (double[]){0, 3600}, 2);
+    assert_column(plain, "tables/a/y", (double[]){1, 4}, 2);
+    assert_column(plain, "tables/b/x", (double[]){60, 120}, 2);
+    assert_refused(&(refusal){"tables: {a: {x: [1, 2], y: [1]}}", "as many values"});
+}
+
+Suite *test_suite(void) {
+    TCase *tests = NULL;
+    Suite *suite = scratch_suite("tables", &tests);
+    add_each(tests, every_spelling_gives_the_clean_result, spellings);
+    add_each(tests, doubts_and_mistakes_are_named, mistakes);
+    tcase_add_test(tests, an_option_settles_the_decimal_mark);
+    tcase_add_test(tests, one_column_is_a_list_of_arrivals);
+    tcase_add_test(tests, dated_tables_share_one_clock);
+    tcase_add_test(tests, tables_can_be_written_out);
+    return suite;
+}

@@ -1,0 +1,179 @@
+#include "helpers.h"
+
+#include <orrery/describe.h>
+
+#define TANK                                                                                                 \
+    "templates:\n"                                                                                           \
+    "  tank:\n"                                                                                              \
+    "    parameters: {gain: 1}\n"                                                                            \
+    "    ports: {feed: 5}\n"                                                                                 \
+    "    operators: [{id: level, op: lag, K: gain, tau: 1, inputs: {u: feed}}]\n"
+
+START_TEST(an_argument_is_read_in_the_scope_of_its_writer) {
+    g_autoptr(orr_spec) plain = expanded(TANK "parameters: {gain: 2, feed: 3}\n"
+                                              "units: [{id: a, template: tank, gain: gain * 2, feed: feed}]");
+    assert_text_at(plain, "parameters/a.gain", "gain * 2");
+    ck_assert_ptr_null(node_at(plain, "environments/a/parameters/gain"));
+    assert_text_at(plain, "parameters/a.feed_default", "feed");
+    assert_text_at(plain, "environments/a/operators/feed/value", "feed_default");
+}
+
+START_TEST(an_array_is_chained_by_its_index) {
+    g_autoptr(orr_spec) plain =
+        expanded(TANK "parameters: {n: 3}\n"
+                      "units:\n"
+                      "  - {id: t, template: tank, count: n, gain: 1 + index,\n"
+                      "     inputs: {feed: 't[index - 1].level'}, members: {0: {feed: 9}}}");
+    ck_assert_uint_eq(orr_spec_length(node_at(plain, "environments")), 3);
+    assert_text_at(plain, "environments/t[2]/parameters/index", "2");
+    assert_text_at(plain, "environments/t[2]/parameters/gain", "1 + 2");
+    assert_text_at(plain, "aliases/t[2].feed", "t[1].level");
+    assert_text_at(plain, "environments/t[0]/operators/feed/value", "9");
+    ck_assert_ptr_null(node_at(plain, "environments/t[1]/operators/feed"));
+}
+
+START_TEST(options_choose_parts_and_names) {
+    g_autoptr(orr_spec) plain =
+        expanded(TANK "  alarmed:\n"
+                      "    extends: tank\n"
+                      "    options: {alarm: false, limits: [0, 1]}\n"
+                      "    operators: [{id: level, tau: 2}]\n"
+                      "    parts:\n"
+                      "      - when: {alarm: true}\n"
+                      "        adds:\n"
+                      "          equations: {high: 'level > ${limits.1}'}\n"
+                      "          exports: {'LAH-${number}': high}\n"
+                      "units:\n"
+                      "  - {id: T-1, template: alarmed}\n"
+                      "  - {id: T-2, template: alarmed, alarm: true, limits: [2, 8]}");
+    assert_text_at(plain, "environments/T-1/operators/level/tau", "2");
+    assert_text_at(plain, "environments/T-1/operators/level/K", "gain");
+    ck_assert_ptr_null(node_at(plain, "environments/T-1/equations"));
+    assert_text_at(plain, "environments/T-2/equations/high", "level > 8");
+    assert_text_at(plain, "aliases/LAH-2", "T-2.high");
+}
+
+#define LOOP "units: [{id: FIC-1, template: flow_loop}]\n"
+
+static const refusal mistakes[] = {
+    {"templates: {a: {units: [{id: x, template: b}]}, b: {units: [{id: y, template: a}]}}\n"
+     "units: [{id: top, template: a}]",
+     "'a' is recursive"},
+    {"templates: {a: {extends: b}, b: {extends: a}}\nunits: [{id: top, template: a}]", "recursive"},
+    {"templates: {a: {extends: a}}\nunits: [{id: top, template: a}]", "recursive"},
+    {"templates: {a: {parts: [{when: 1, adds: {extends: a}}]}}\nunits: [{id: top, template: a}]",
+     "recursive"},
+    {"units: [{id: R-1, template: cstr}]", "no template or sensor 'cstr'"},
+    {"units: [{id: FIC-1, template: flow_loop, sensor: thermocuple}]", "did you mean 'thermocouple'?"},
+    {"units: [{id: FIC-1, template: flow_loop, tuning: smic}]", "did you mean 'simc'?"},
+    {"units: [{id: FIC-1, template: flow_loop, span: 100}]", "test.yaml:1:"},
+    {TANK "units: [{id: a, template: tank, gian: 2}]", "did you mean 'gain'?"},
+    {TANK "units: [{id: a, template: tank, inputs: {fed: x}}]", "no port 'fed'"},
+    {TANK "units: [{id: a, template: tank}, {id: a, template: tank}]", "two units"},
+    {TANK "units: [{id: a, template: tank, count: 2, members: {2: {gain: 1}}}]", "no member [2]"},
+    {"environments: {a: {count: 1.5}}", "whole number"},
+    {"environments: {a: {count: 1e12}}", "limit"},
+    {"parameters: {n: 2}\nsweep: {n: [1, 2]}\nenvironments: {a: {count: n}}", "neither drawn nor swept"},
+    {"parameters: {n: n + n}\nenvironments: {a: {count: n}}", "shapes the model"},
+    {"note: ${nothing}", "neither an option"},
+    {"units: [{id: TIC-1, template: flow_loop}, {id: E-1, template: heat_exchanger}]",
+     "'TT-1' is defined twice"},
+    {LOOP "exogenous: [{target: FIC-1.presure, from: x}]", "did you mean 'pressure'?"},
+    {LOOP "exogenous: [{target: FIC-2.pressure, from: x}]", "did you mean 'FIC-1'?"},
+    {LOOP "interventions: [{at: 0, target: FIC-1, fault: fouling}]", "'fouling' does not apply to 'FIC-1'"},
+    {LOOP "interventions: [{at: 0, target: FIC-1, fault: sensor_bias, profile: ramp}]", "needs 'over'"},
+    {LOOP "plan: {maintenance: [{task: clean, target: FIC-1, at: 0}]}", "does not apply"},
+    {LOOP "plan: {maintenance: [{task: stop, target: FIC-1, at: 0}]}", "needs 'duration'"},
+    {LOOP "plan: {maintenance: [{task: calibrate, target: FT-2, at: 0}]}", "no unit or tag 'FT-2'"},
+    {LOOP "degradation: [{target: FIC-1, kind: valve_wear}]", "needs a 'rate'"},
+    {LOOP "degradation: [{target: FIC-1, kind: valve_wear, rate: 1, t_ref: 1}]", "takes no 't_ref'"},
+    {"regimes: {low: {}}\nplan: {start: lwo}", "did you mean 'low'?"},
+    {"regimes: {a: {}, b: {}}\nplan: {production: {cycle: [a, b], campaign: {a: 1}}}",
+     "'b' needs a 'campaign'"},
+    {"regimes: {a: {}}\nplan: {production: {next: {a: {a: 0}}, campaign: 1}}", "above 0"},
+    {"family: {plants: 2}\nruns: 3", "keep only one"},
+};
+
+START_TEST(mistakes_are_named) {
+    assert_refused(&mistakes[_i]);
+}
+
+static const char *const templates[] = {"flow_loop", "level_loop", "temperature_loop", "heat_exchanger",
+                                        "mixer",     "reactor",    "online_analyzer"};
+
+START_TEST(a_printed_template_is_the_built_in_one) {
+    g_autofree char *printed = orr_describe(templates[_i], NULL);
+    g_autofree char *unit = g_strdup_printf("units: [{id: XIC-1, template: %s}]\n", templates[_i]);
+    g_autofree char *both = g_strconcat(unit, printed, NULL);
+    g_autoptr(orr_spec) built_in = expanded(unit);
+    g_autoptr(orr_spec) copied = expanded(both);
+    ck_assert(orr_spec_equal(built_in, copied));
+}
+
+START_TEST(a_plain_description_expands_to_itself) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_spec) plain =
+        expanded(LOOP "regimes: {normal: {FIC-1.sp: 40}, high: {FIC-1.sp: {uniform: [50, 60]}}}\n"
+                      "plan: {production: {next: {normal: {high: 1}}, campaign: {normal: 1d}}}\n"
+                      "faults: [{target: FT-1, every: 1d, kinds: {sensor_bias: 1}}]\n"
+                      "tables: {t: {rows: [[0, 1], [1h, 2]]}}");
+    g_autoptr(orr_spec) again = orr_scenario_expand(plain, &error);
+    assert_no_error(error);
+    ck_assert(orr_spec_equal(plain, again));
+}
+
+START_TEST(ten_thousand_children_expand) {
+    g_autoptr(orr_spec) plain = expanded(TANK "units: [{id: t, template: tank, count: 10000, gain: index}]");
+    assert_text_at(plain, "environments/t[9999]/parameters/gain", "9999");
+}
+
+static const char *const described[][2] = {
+    {NULL, "distributions"},
+    {"keys", "interventions"},
+    {"operators", "fopdt"},
+    {"pid", "Ti"},
+    {"steps", "task"},
+    {"request", "preempt"},
+    {"functions", "sqrt(x)"},
+    {"normal", "normal(mean, sd)"},
+    {"templates", "heat_exchanger"},
+    {"sensors", "radar_level"},
+    {"faults", "replace_valve"},
+    {"fouling", "magnitude 0.7"},
+};
+
+START_TEST(the_vocabulary_is_described) {
+    g_autofree char *text = orr_describe(described[_i][0], NULL);
+    ck_assert_ptr_nonnull(strstr(text, described[_i][1]));
+}
+
+START_TEST(an_unknown_topic_gets_the_nearest) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(orr_describe("fodpt", &error));
+    assert_error_says(error, "did you mean 'fopdt'?");
+}
+
+START_TEST(the_schema_is_json_with_every_key) {
+    g_autofree char *json = orr_describe_schema();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_spec) schema = orr_scenario_parse(json, "schema.json", &error);
+    assert_no_error(error);
+    for (const orr_key *key = orr_scenario_keys(); key->name; key++)
+        ck_assert_ptr_nonnull(orr_spec_get(orr_spec_get(schema, "properties"), key->name));
+}
+
+Suite *test_suite(void) {
+    TCase *tests = NULL;
+    Suite *suite = scratch_suite("templates", &tests);
+    tcase_add_test(tests, an_argument_is_read_in_the_scope_of_its_writer);
+    tcase_add_test(tests, an_array_is_chained_by_its_index);
+    tcase_add_test(tests, options_choose_parts_and_names);
+    add_each(tests, mistakes_are_named, mistakes);
+    add_each(tests, a_printed_template_is_the_built_in_one, templates);
+    tcase_add_test(tests, a_plain_description_expands_to_itself);
+    tcase_add_test(tests, ten_thousand_children_expand);
+    add_each(tests, the_vocabulary_is_described, described);
+    tcase_add_test(tests, an_unknown_topic_gets_the_nearest);
+    tcase_add_test(tests, the_schema_is_json_with_every_key);
+    return suite;
+}
