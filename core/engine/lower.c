@@ -413,7 +413,6 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
         }
     ORR_EACH(order, &part->orders) {
         read_once[order - orders] = uses[order - orders] == 1;
-        order->fleeting = order->op == ORR_OP_PUSH;
         for (int i = 0; i < order->arity; i++) {
             if (!(order->from[i] & TEMPORARY))
                 continue;
@@ -434,7 +433,7 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
 static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         orr_order *order = &part->orders.at[i];
-        order->chained = !order->arity;
+        order->form = ORR_FORM(order->op, false, order->op == ORR_OP_PUSH);
         if (i == span.first || !order->arity || is_served(order->op))
             continue;
         orr_order *before = order - 1;
@@ -442,8 +441,10 @@ static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
             order->from[1] = order->from[0];
             order->from[0] = before->to;
         }
-        order->chained = order->from[0] == before->to;
-        before->fleeting |= order->chained && read_once[i - 1] && before->to >= part->shape.fixed;
+        if (order->from[0] != before->to)
+            continue;
+        order->form |= ORR_FORM(0, true, false);
+        before->form |= ORR_FORM(0, false, read_once[i - 1] && before->to >= part->shape.fixed);
     }
 }
 

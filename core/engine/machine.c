@@ -9,36 +9,42 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
-#define ROW(row) first[strip * stride + (size_t)(row)*pitch]
+#define ROW(row) first[strip][(size_t)(row)*pitch]
 #define OPERAND(i, arity) ((i) < (arity) ? ROW(order->from[i]) : SPLAT(0.0))
-#define EXECUTE(name, arity, type, code)                                                                     \
-    case ORR_OP_##name:                                                                                      \
+#define FORM(name, arity, code, fleeting)                                                                    \
+    case ORR_FORM(ORR_OP_##name, false, fleeting):                                                           \
+        EACH_STRIP latest[strip] = OPERAND(0, arity);                                                        \
+        __attribute__((fallthrough));                                                                        \
+    case ORR_FORM(ORR_OP_##name, true, fleeting):                                                            \
         EACH_STRIP {                                                                                         \
-            G_GNUC_UNUSED const VECTOR *rows = &ROW(0);                                                      \
+            G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                 \
             G_GNUC_UNUSED size_t index = order->index;                                                       \
             G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);            \
             latest[strip] = code;                                                                            \
+            if (!(fleeting))                                                                                 \
+                ROW(order->to) = latest[strip];                                                              \
         }                                                                                                    \
         break;
+#define EXECUTE(name, arity, type, code) FORM(name, arity, code, false) FORM(name, arity, code, true)
 #define RING(index) (&frame->rings[strip * frame->part->shape.lines + (index)])
 
 /* The latest result stays in registers, since loads and stores are what limits an interpreter. */
 INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
-    VECTOR *first = (VECTOR *)frame->rows, latest[ORR_BATCH_STRIPS] = {0};
-    size_t stride = frame->part->shape.rows, pitch = WIDTH == 1 ? frame->width : 1;
+    VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
+    size_t pitch = WIDTH == 1 ? frame->width : 1;
+    EACH_STRIP {
+        first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;
+        __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */
+    }
     const orr_order *order = frame->part->orders.at + orders.first;
     for (const orr_order *end = order + orders.count; order < end; order++) {
-        if (!order->chained)
-            EACH_STRIP latest[strip] = ROW(order->from[0]);
-        switch (order->op) {
+        switch (order->form) {
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
         default:
             orr_machine_serve(frame, order);
             EACH_STRIP latest[strip] = ROW(order->to);
         }
-        if (!order->fleeting)
-            EACH_STRIP ROW(order->to) = latest[strip];
     }
 }
 

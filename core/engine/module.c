@@ -16,12 +16,13 @@ enum {
     STALE_BUILD = 60 * 60,     /* seconds after which a killed program's files are removed */
     STALE_OBJECT = 30 * 86400, /* likewise for a kernel that has not been used */
     LONGEST_BUILD = 10 * 60,   /* seconds after which the compiler is given up */
+    LONG_SOURCE = 64 << 10, /* bytes, past which a build three times as quick is worth a tenth of the speed */
     WAIT_MICROSECONDS = 1000,
 };
 
 /* -ffp-contract=off keeps the bits of the interpreter. */
 static const char common_flags[] =
-    "-O2 -ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
+    "-ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
 
 struct orr_module {
     GString *source;
@@ -36,9 +37,10 @@ struct orr_module {
 };
 
 /* $CC or cc, with its flags; NULL if it is not there. */
-static char **find_command(const char *flags) {
+static char **find_command(const GString *source, const char *flags) {
+    const char *effort = source->len < LONG_SOURCE ? "-O2" : "-O1 -ftree-slp-vectorize";
     const char *chosen = g_getenv("CC");
-    g_autofree char *line = g_strjoin(" ", chosen && *chosen ? chosen : "cc", common_flags, flags,
+    g_autofree char *line = g_strjoin(" ", chosen && *chosen ? chosen : "cc", effort, common_flags, flags,
                                       "kernel.c -o kernel.so -lm", NULL);
     g_auto(GStrv) command = NULL;
     if (!g_shell_parse_argv(line, NULL, &command, NULL))
@@ -103,7 +105,7 @@ static void load(orr_module *module, const char *path) {
 
 orr_module *orr_module_new(GString *source, const char *flags) {
     orr_module *module = g_new(orr_module, 1);
-    *module = (orr_module){.source = source, .command = find_command(flags)};
+    *module = (orr_module){.source = source, .command = find_command(source, flags)};
     if (!module->command)
         return module;
     module->key = key_of(module);

@@ -36,14 +36,16 @@ enum {
     ORR_FOR_GOOD,
 };
 
+/* How the interpreter runs an op. If `chained`, the first operand is the result of the order before; if
+ * `fleeting`, nothing reads the result but the next order, in that way. */
+#define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
+
 /* One instruction. A TABLE has its use in from[2]; a CALL has its arguments in the rows from from[0], and
  * its results in those from `to`. The `index` of both is among the member's objects. */
 typedef struct {
     uint8_t op;
-    uint8_t arity : 4, use : 4;
-    bool chained;  /* the first operand is the result of the order before, in the same block, or there is none
-                    */
-    bool fleeting; /* nothing else reads the result */
+    uint8_t arity, use;
+    uint8_t form; /* ORR_FORM() */
     uint32_t to, from[3], index;
 } orr_order;
 
