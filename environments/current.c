@@ -25,13 +25,13 @@ void orr_env_reset_default(void) {
         g_private_replace(&thread_default, NULL);
 }
 
-orr_scope orr_scope_enter_new(void) {
-    orr_scope scope = orr_scope_enter(orr_env_nest(orr_env_current(), NULL, NULL));
+orr_env_scope orr_scope_enter_new(void) {
+    orr_env_scope scope = orr_scope_enter(orr_env_nest(orr_env_current(), NULL, NULL));
     scope.owned = true;
     return scope;
 }
 
-void orr_scope_leave(orr_scope *scope) {
+void orr_scope_leave(orr_env_scope *scope) {
     orr_scope_restore(scope);
     if (scope->owned)
         orr_env_free(scope->env);

@@ -20,7 +20,12 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
     const orr_meter *meter = &line->meters.at[cell];
     if (meter->role != ORR_CELL_PLAIN) {
-        TRACE("set", line->current, orr_name_of(line, ORR_NAME_CELL, cell), value, -1);
+        if (G_UNLIKELY(line->tracer))
+            orr_timeline_trace(line, (orr_trace){.kind = "set",
+                                                 .target = orr_name_of(line, ORR_NAME_CELL, cell),
+                                                 .value = value,
+                                                 .unit = -1,
+                                                 .before = line->cells.at[cell]});
         orr_gauge_set(line, cell, value);
     } else if (line->cells.at[cell] != value) {
         line->cells.at[cell] = value;

@@ -152,12 +152,16 @@ void orr_task_review(orr_timeline *line, uint32_t task) {
     orr_timeline_flush(line);
 }
 
-void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause) {
+uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task) {
     if (!orr_task_extra(line, task)->interrupts) {
         uint32_t causes = orr_line_new(line, LINE_INTERRUPTS, task);
         EXTRA(task)->interrupts = causes;
     }
-    orr_claim_new(line, EXTRA(task)->interrupts, task, NULL, 0, cause);
+    return EXTRA(task)->interrupts;
+}
+
+void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause) {
+    orr_claim_new(line, orr_task_interrupts(line, task), task, NULL, 0, cause);
     TASK(task)->flags |= TASK_INTERRUPTED;
     orr_task_review(line, task);
 }

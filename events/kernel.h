@@ -126,6 +126,8 @@ static inline double orr_snap(const orr_timeline *line, double time) {
 
 uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner);
 void orr_line_free(orr_timeline *line, uint32_t index);
+/* The line of a resource, a store or a place that has a role, or 0. `giver` picks a place's second. */
+uint32_t orr_line_of(const orr_timeline *line, uint8_t role, uint32_t owner, bool giver);
 /* Has it served at the next flush. */
 void orr_line_touch(orr_timeline *line, uint32_t index);
 void orr_lines_serve(orr_timeline *line);
@@ -178,7 +180,8 @@ void orr_task_schedule(orr_timeline *line, uint32_t task, double time, int prior
 /* Each fails the run if its argument is unfit; the first snaps it. */
 bool orr_time_check(orr_timeline *line, double *time);
 bool orr_priority_check(orr_timeline *line, int priority);
-/* In a copy, tasks that were running cannot go on: they end when it next runs. */
+/* In a copy, tasks that were running cannot go on: an event ends, and a process keeps its holdings but never
+ * resumes. */
 void orr_tasks_strand(orr_timeline *line);
 
 /* The task of a handle, or 0 if that is stale. */
@@ -246,6 +249,7 @@ static inline uint32_t orr_wait_claim(orr_timeline *line, uint32_t in, double pr
 
 /* Pauses, resumes or interrupts the wait of a task that is not running, as its flags now ask. */
 void orr_task_review(orr_timeline *line, uint32_t task);
+uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task); /* made on first use */
 void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause);
 void orr_handler_finish(orr_timeline *line, uint32_t task);
 /* Changes the count of holdings that it waits to regain. */
@@ -288,6 +292,8 @@ void orr_holding_begin(orr_timeline *line, uint32_t claim, uint32_t resource);
 
 /* store.c */
 
+/* Gives a store its lines and its width. */
+void orr_store_open(orr_timeline *line, uint32_t id);
 void orr_store_insert(orr_timeline *line, uint32_t store, const double *item, double priority);
 /* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
 uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
@@ -301,7 +307,7 @@ bool orr_place_check(orr_timeline *line, uint32_t id, orr_name_class class);
 /* tree.c */
 
 /* Makes an environment its parent's last child. */
-void orr_node_attach(orr_timeline *line, uint32_t index);
+void orr_branch_attach(orr_timeline *line, uint32_t index);
 
 /* view.c */
 

@@ -20,6 +20,17 @@ void orr_line_free(orr_timeline *line, uint32_t index) {
     line->free_line = index;
 }
 
+uint32_t orr_line_of(const orr_timeline *line, uint8_t role, uint32_t owner, bool giver) {
+    uint32_t index = 0;
+    if ((role == LINE_HOLDERS || role == LINE_REQUESTS) && owner < line->resources.length)
+        index = role == LINE_HOLDERS ? line->resources.at[owner].holders : line->resources.at[owner].queue;
+    else if ((role == LINE_GETTERS || role == LINE_PUTTERS) && owner < line->stores.length)
+        index = role == LINE_GETTERS ? line->stores.at[owner].getters : line->stores.at[owner].putters;
+    else if (owner < line->places.length)
+        index = giver ? line->places.at[owner].givers : line->places.at[owner].takers;
+    return LINE(index)->role == role ? index : 0;
+}
+
 void orr_line_touch(orr_timeline *line, uint32_t index) {
     if (!LINE(index)->touched)
         *orr_array_push(&line->touched) = index;

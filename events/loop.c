@@ -1,6 +1,8 @@
 /* Running events, and the per-thread current environment. */
 #include "events/kernel.h"
 
+enum { CANCEL_EVERY = 4096 /* events */ };
+
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
     orr_env *scoped;
@@ -26,13 +28,13 @@ orr_env *orr_env_innermost(void) {
     return env_of(line, &line->kinds.at[TASK(line->current)->kind]);
 }
 
-orr_scope orr_scope_enter(orr_env *env) {
-    orr_scope scope = {.env = env, .outer = context.scoped, .open = true};
+orr_env_scope orr_scope_enter(orr_env *env) {
+    orr_env_scope scope = {.env = env, .outer = context.scoped, .open = true};
     context.scoped = env;
     return scope;
 }
 
-void orr_scope_restore(const orr_scope *scope) {
+void orr_scope_restore(const orr_env_scope *scope) {
     context.scoped = scope->outer;
 }
 
@@ -66,6 +68,10 @@ void orr_monitor_call(orr_timeline *line, uint32_t task) {
     context = outer_context;
     if (TASK(task)->flags & TASK_ENDING)
         orr_task_end(line, task, ORR_CANCELLED);
+}
+
+bool orr_timeline_is_monitored(const orr_timeline *line) {
+    return LINE(MONITORS)->first;
 }
 
 void orr_timeline_monitor(orr_timeline *line, bool ticked) {
@@ -115,7 +121,7 @@ static inline void execute(orr_timeline *line, uint32_t index) {
     if (G_UNLIKELY(task->wait > WAIT_DELAY || task->flags & TASK_ENDING || line->tracer ||
                    ++line->instant_work >= ORR_MAX_INSTANT_WORK)) {
         if (!prepare(line, index))
-            return finish(line, index, ORR_CANCELLED);
+            return finish(line, index, ORR_HAPPENED);
         task = TASK(index);
     }
     const orr_kind *kind = &line->kinds.at[task->kind];
@@ -210,6 +216,8 @@ static bool run(orr_timeline *line, double horizon, bool only_one) {
         ran = true;
         if (G_UNLIKELY(only_one))
             break;
+        if (G_UNLIKELY(line->events % CANCEL_EVERY == 0) && line->cancel && g_atomic_int_get(line->cancel))
+            horizon = line->now;
     }
     line->current = 0;
     context = outer;

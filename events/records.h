@@ -122,4 +122,4 @@ typedef struct {
     uint32_t parent, first_child, last_child, next, previous;
     uint32_t first_kind;
     bool removed;
-} orr_node;
+} orr_branch;

@@ -234,6 +234,12 @@ void orr_store_serve(orr_timeline *line, uint32_t index) {
     }
 }
 
+void orr_store_open(orr_timeline *line, uint32_t id) {
+    STORE(id)->width = STORE(id)->fields + (STORE(id)->order == ORR_BY_PRIORITY ? 2 : 0);
+    STORE(id)->getters = orr_line_new(line, LINE_GETTERS, id);
+    STORE(id)->putters = orr_line_new(line, LINE_PUTTERS, id);
+}
+
 /* The public calls. */
 
 orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_order order, size_t fields) {
@@ -248,13 +254,8 @@ orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_ord
     if (!orr_name_add(line, env->index, ORR_NAME_STORE, name, id))
         return (orr_store){0};
     *orr_array_push(&line->stores) =
-        (orr_store_state){.size = size,
-                          .fields = (uint32_t)fields,
-                          .width = (uint32_t)fields + (order == ORR_BY_PRIORITY ? 2 : 0),
-                          .order = order,
-                          .capacity = capacity};
-    STORE(id)->getters = orr_line_new(line, LINE_GETTERS, id);
-    STORE(id)->putters = orr_line_new(line, LINE_PUTTERS, id);
+        (orr_store_state){.size = size, .fields = (uint32_t)fields, .order = order, .capacity = capacity};
+    orr_store_open(line, id);
     return (orr_store){id};
 }
 

@@ -187,9 +187,12 @@ void orr_tasks_strand(orr_timeline *line) {
             continue;
         if (TASK(task)->wait == WAIT_MONITOR) {
             TASK(task)->state = TASK_WAITING;
-        } else {
+        } else if (TASK(task)->flags & (TASK_EVENT | TASK_ENDING)) {
             TASK(task)->flags |= TASK_ENDING;
             orr_task_ready(line, task);
+        } else {
+            TASK(task)->state = TASK_WAITING;
+            TASK(task)->flags |= TASK_ENDING | TASK_SUSPENDED | TASK_PAUSED;
         }
     }
 }

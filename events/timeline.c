@@ -205,24 +205,28 @@ void orr_env_set_tracer(orr_env *env, orr_tracer *tracer, void *data) {
 }
 
 static void emit(orr_timeline *line, uint32_t task, orr_trace trace) {
+    const char **texts[] = {&trace.kind, &trace.target, &trace.text, &trace.origin};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = *texts[i] ? *texts[i] : "";
     trace.time = line->now;
     trace.actor = task ? orr_name_of(line, ORR_NAME_KIND, TASK(task)->kind) : "";
-    if (task && !(TASK(task)->flags & TASK_EVENT))
-        trace.process = orr_task_handle(line, task);
+    trace.process = orr_task_handle(line, TASK(task)->flags & TASK_EVENT ? 0 : task);
     line->tracer(line->tracer_data, &trace);
 }
 
 void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const char *target, double value,
                     int unit) {
-    emit(line, task, (orr_trace){.kind = kind, .target = target, .value = value, .unit = unit, .text = ""});
+    emit(line, task,
+         (orr_trace){.kind = kind, .target = target, .value = value, .unit = unit, .before = NAN});
+}
+
+void orr_timeline_trace(orr_timeline *line, orr_trace trace) {
+    if (line->tracer)
+        emit(line, line->current, trace);
 }
 
 void orr_env_log(orr_env *env, const char *kind, const char *target, double value, const char *text) {
-    orr_trace trace = {.kind = kind ? kind : "log",
-                       .target = target ? target : "",
-                       .value = value,
-                       .unit = -1,
-                       .text = text ? text : ""};
-    if (env->line->tracer)
-        emit(env->line, env->line->current, trace);
+    orr_timeline_trace(
+        env->line,
+        (orr_trace){.kind = kind, .target = target, .value = value, .unit = -1, .text = text, .before = NAN});
 }

@@ -33,7 +33,8 @@ typedef struct {
     void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
     /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
     char *(*describe)(const orr_timeline *line, orr_tag wait);
-    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged. */
+    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged, or
+     * a process of a prototype's kind `tag.kind` can be at the resume point `tag.id` ('p'). */
     bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
 } orr_hooks;
 
@@ -75,6 +76,7 @@ struct orr_timeline {
     const orr_hooks *hooks;
     orr_tracer *tracer; /* not copied */
     void *tracer_data;
+    const int *cancel; /* optional, and not copied: once it is not 0, orr_timeline_run() soon returns */
     orr_env root;
 
     /* The rest is private to events/. */
@@ -101,7 +103,7 @@ struct orr_timeline {
     ORR_ARRAY(orr_resource_state) resources;
     ORR_ARRAY(orr_store_state) stores;
     ORR_ARRAY(orr_place_state) places;
-    ORR_ARRAY(orr_node) nodes; /* the environments */
+    ORR_ARRAY(orr_branch) nodes; /* the environments */
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
@@ -128,6 +130,8 @@ orr_env *orr_timeline_env(orr_timeline *line, uint32_t index);
 /* orr_env_fail() with a place. */
 void orr_timeline_fail(orr_timeline *line, orr_error_code code, orr_place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* Passes a record to the tracer, if there is one, adding the time and who is running. Texts may be NULL. */
+void orr_timeline_trace(orr_timeline *line, orr_trace trace);
 /* Restarts every stream, from `key` and its name. */
 void orr_timeline_rekey(orr_timeline *line, uint64_t key);
 
@@ -160,6 +164,7 @@ bool orr_timeline_run_due(orr_timeline *line, bool only_one);
 void orr_timeline_run(orr_timeline *line, double horizon);
 /* Runs the monitors, if events have run since they last did or if `ticked`. They may schedule events now. */
 void orr_timeline_monitor(orr_timeline *line, bool ticked);
+bool orr_timeline_is_monitored(const orr_timeline *line);
 /* Counts a turn of a loop that has not waited. Returns true if the run has failed, as it does when an
  * instant is endless. */
 bool orr_timeline_spin(orr_timeline *line);
@@ -226,4 +231,4 @@ void orr_wait_finish(orr_timeline *line, uint32_t task);
 /* The environment of the innermost scope or event on this thread, or NULL. */
 orr_env *orr_env_innermost(void);
 /* Undoes orr_scope_enter(). */
-void orr_scope_restore(const orr_scope *scope);
+void orr_scope_restore(const orr_env_scope *scope);

@@ -49,8 +49,8 @@ orr_env *orr_env_child(const orr_env *env, const char *name) {
     return child_or_none(env->line, orr_name_find_own(env->line, env->index, ORR_NAME_ENV, name));
 }
 
-void orr_node_attach(orr_timeline *line, uint32_t index) {
-    orr_node *parent = NODE(NODE(index)->parent);
+void orr_branch_attach(orr_timeline *line, uint32_t index) {
+    orr_branch *parent = NODE(NODE(index)->parent);
     NODE(index)->previous = parent->last_child;
     *(parent->last_child ? &NODE(parent->last_child)->next : &parent->first_child) = index;
     parent->last_child = index;
@@ -61,8 +61,8 @@ orr_env *orr_env_add_child(orr_env *env, const char *name) {
     uint32_t index = line->nodes.length;
     if (!orr_env_is_usable(env) || !orr_name_add(line, env->index, ORR_NAME_ENV, name, index))
         return NULL;
-    *orr_array_push(&line->nodes) = (orr_node){.parent = env->index};
-    orr_node_attach(line, index);
+    *orr_array_push(&line->nodes) = (orr_branch){.parent = env->index};
+    orr_branch_attach(line, index);
     return orr_timeline_env(line, index);
 }
 
@@ -77,10 +77,10 @@ static void remove_node(orr_timeline *line, uint32_t index) {
         }
     }
     orr_names_forget(line, index);
-    orr_node *node = NODE(index), *parent = NODE(node->parent);
+    orr_branch *node = NODE(index), *parent = NODE(node->parent);
     *(node->previous ? &NODE(node->previous)->next : &parent->first_child) = node->next;
     *(node->next ? &NODE(node->next)->previous : &parent->last_child) = node->previous;
-    *node = (orr_node){.parent = node->parent, .removed = true};
+    *node = (orr_branch){.parent = node->parent, .removed = true};
 }
 
 void orr_env_remove_child(orr_env *child) {

@@ -127,7 +127,7 @@ char *orr_env_blocked(const orr_env *env) {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
     ORR_EACH(task, &line->tasks) {
-        if (task->flags & TASK_EVENT || !is_in(line, task, ORR_LIST_BLOCKED))
+        if (task->flags & (TASK_EVENT | TASK_ENDING) || !is_in(line, task, ORR_LIST_BLOCKED))
             continue;
         char *cause = describe_task(line, task);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, cause));

@@ -153,17 +153,17 @@ ORR_API void orr_env_reset_default(void);
 typedef struct {
     orr_env *env, *outer;
     bool owned, open;
-} orr_scope;
+} orr_env_scope;
 
-ORR_API orr_scope orr_scope_enter(orr_env *env);
-ORR_API orr_scope orr_scope_enter_new(void); /* nested in the current environment */
-ORR_API void orr_scope_leave(orr_scope *scope);
+ORR_API orr_env_scope orr_scope_enter(orr_env *env);
+ORR_API orr_env_scope orr_scope_enter_new(void); /* nested in the current environment */
+ORR_API void orr_scope_leave(orr_env_scope *scope);
 
 /* Each runs the statement that follows with another current environment. A scope cannot span a wait. */
 #define ORR_WITH_ENV(env) ORR_SCOPE_(orr_scope_enter(env), G_PASTE(orr_scope_, __LINE__))
 #define ORR_WITH_NEW_ENV ORR_SCOPE_(orr_scope_enter_new(), G_PASTE(orr_scope_, __LINE__))
 #define ORR_SCOPE_(enter, scope)                                                                             \
-    for (__attribute__((cleanup(orr_scope_leave))) orr_scope scope = enter; (scope).open;                    \
+    for (__attribute__((cleanup(orr_scope_leave))) orr_env_scope scope = enter; (scope).open;                \
          (scope).open = false)
 
 /* Tracing. */
@@ -179,6 +179,8 @@ typedef struct {
     double value;       /* units, an amount or a value; NaN for none */
     int unit;           /* which unit of a resource, or -1 */
     const char *text;   /* from orr_env_log(), or "" */
+    double before;      /* the value that a change replaced, or NaN */
+    const char *origin; /* who planned a change, or "" */
 } orr_trace;
 
 typedef void orr_tracer(void *data, const orr_trace *trace);
