@@ -166,7 +166,7 @@ static void drop_unread_states(refiner *r) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < graph->states.length; i++) {
         r->state_numbers[i] = kept;
-        if (is_read[i])
+        if (is_read[i] || r->settling) /* a running graph may read more */
             graph->states.at[kept++] = graph->states.at[i];
     }
     graph->states.length = kept;

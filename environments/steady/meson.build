@@ -1,1 +1,11 @@
-sources += files()
+sources += files(
+  'evaluate.c',
+  'network.c',
+  'partition.c',
+  'relax.c',
+  'settle.c',
+  'sparse.c',
+  'stability.c',
+  'steady.c',
+  'step.c',
+)

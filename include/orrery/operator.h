@@ -1,6 +1,6 @@
 /* Operators written in C. Put a type in a description with
  *
- *     orr_spec_put(operator, "op", orr_spec_new_code(ORR_CODE_OPERATOR, "name", &type));
+ *     orr_spec_put(operator, "op", orr_spec_new_code(ORR_CODE_OPERATOR, type.name, &type));
  *
  * and give its `inputs`, parameters and `period` as for any other operator. The engine holds its
  * state, so lanes, forks, snapshots and the steady start work for it. In return the functions must
@@ -39,6 +39,7 @@ typedef struct {
 } orr_operator_turn;
 
 typedef struct orr_operator_type {
+    const char *name; /* by which a snapshot finds it again */
     const orr_operator_port *ports;
     const orr_operator_parameter *parameters;
     const orr_operator_state *states;

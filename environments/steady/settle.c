@@ -1,0 +1,275 @@
+/* Settling one part.
+ *
+ * Plain stepping is the authority, and goes on in windows that double. Between windows the short cut says
+ * where the part is heading. That is accepted if it is a stable rest point, and either has no other beside it
+ * or is where the short cut also ended from an earlier point of the path. */
+#include "environments/steady/settler.h"
+
+#define AT_REST 2e-10
+#define MOST_TICKS 1e9 /* when only stepping is allowed */
+enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8 };
+
+typedef struct {
+    double lo, hi;
+} range;
+
+typedef struct {
+    orr_settler *s;
+    orr_settling how;
+    int64_t tick;
+    int64_t patience; /* before which no verdict against the part is final */
+    orr_heading heading;
+    orr_stability stability; /* of `rest`, if the heading is rest */
+    double disagreement;     /* between the last two headings */
+    int repeats;             /* of the heading */
+    range *ranges, *earlier; /* of each state over the last window, and the one before */
+    int cycles;              /* windows in a row with the same ranges */
+} settling;
+
+static bool is_heading_for_rest(const settling *t) {
+    return t->heading.kind == ORR_HEADING_REST && t->stability.unstable_node == ORR_NO_INDEX;
+}
+
+static double offset(const orr_settler *s, uint32_t node, double value) {
+    double rest = s->rest[node], size = fabs(value - rest) / s->scale[node];
+    if (value == rest || (isnan(value) && isnan(rest)))
+        return 0;
+    return isnan(size) ? INFINITY : size;
+}
+
+static double distance_to_rest(const orr_settler *s, const double *slots) {
+    double distance = 0;
+    ORR_EACH_NODE(i, s->part)
+        if (i >= s->part.states || s->network->nodes.at[i].turn.period > 1)
+            distance = fmax(distance, offset(s, i, slots[i]));
+    return distance;
+}
+
+static bool has_arrived(const settling *t) {
+    orr_settler *s = t->s;
+    if (t->heading.kind != ORR_HEADING_REST || distance_to_rest(s, s->stepped.slots) > AT_REST)
+        return false;
+    for (uint32_t i = s->part.first; i < s->part.states; i++) {
+        const orr_steady_node *tap = &s->network->nodes.at[i];
+        for (uint32_t age = tap->kind == ORR_NODE_TAP ? orr_tap_age(s, tap, s->rest) : 0; age > 0; age--)
+            if (offset(s, i, *orr_line_at(&s->stepped, tap->index, age)) > AT_REST)
+                return false;
+    }
+    return true;
+}
+
+static void judge_stability(settling *t) {
+    orr_stability *found = &t->stability;
+    *found = orr_part_stability(t->s);
+    if (found->unstable_node == ORR_NO_INDEX && found->doubtful_period &&
+        !orr_part_survives_perturbation(t->s, found->doubtful_period))
+        found->unstable_node = t->s->part.states;
+}
+
+static void look_ahead(settling *t) {
+    orr_settler *s = t->s;
+    orr_heading earlier = t->heading;
+    t->heading = orr_part_relax(s);
+    bool at_rest = t->heading.kind == ORR_HEADING_REST;
+    t->disagreement =
+        at_rest && earlier.kind == ORR_HEADING_REST ? distance_to_rest(s, s->trial.slots) : INFINITY;
+    bool same = at_rest ? t->disagreement <= AT_REST : earlier.kind == t->heading.kind;
+    ORR_EACH_NODE(i, s->part)
+        s->rest[i] = s->trial.slots[i];
+    bool was_unstable = earlier.kind == ORR_HEADING_REST && t->stability.unstable_node != ORR_NO_INDEX;
+    if (at_rest && !same)
+        judge_stability(t);
+    same |= at_rest && was_unstable && t->stability.unstable_node != ORR_NO_INDEX;
+    t->repeats = same ? t->repeats + 1 : 0;
+}
+
+static bool ranges_repeat(const settling *t) {
+    const orr_settler *s = t->s;
+    bool swings = false;
+    for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
+        range now = t->ranges[k], before = t->earlier[k];
+        double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
+        if (fabs(now.lo - before.lo) + fabs(now.hi - before.hi) > 0.05 * width + noise)
+            return false;
+        swings |= width > 1e6 * noise;
+    }
+    return swings;
+}
+
+/* Stops early on arrival. False if a state runs away. */
+static bool step_window(settling *t, int64_t length) {
+    orr_settler *s = t->s;
+    const double *states = s->stepped.slots + s->part.states;
+    uint32_t count = s->part.end - s->part.states;
+    for (uint32_t k = 0; k < count; k++) {
+        t->earlier[k] = t->ranges[k];
+        t->ranges[k] = (range){states[k], states[k]};
+    }
+    for (int64_t i = 1; i <= length; i++) {
+        orr_part_step(s, &s->stepped, t->tick++);
+        bool bounded = true;
+        for (uint32_t k = 0; k < count; k++) {
+            t->ranges[k] = (range){MIN(t->ranges[k].lo, states[k]), MAX(t->ranges[k].hi, states[k])};
+            bounded &= fabs(states[k]) < 1e100;
+        }
+        if (!bounded)
+            return false;
+        if (i % TICKS_BETWEEN_LOOKS == 0 && has_arrived(t))
+            break;
+    }
+    t->cycles = ranges_repeat(t) ? t->cycles + 1 : 0;
+    return true;
+}
+
+/* Refusals. */
+
+static void append_listed(GString *text, int *listed, const char *item) {
+    if (*listed < MOST_NAMED)
+        g_string_append_printf(text, "%s%s", *listed ? ", " : "", item);
+    else if (*listed == MOST_NAMED)
+        g_string_append(text, " and more");
+    ++*listed;
+}
+
+static const orr_steady_node *describe_loop(const settling *t, GString *text) {
+    const orr_steady_node *nodes = t->s->network->nodes.at, *member = &nodes[t->stability.unstable_node];
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    int listed = 0;
+    g_string_append(text, "the rest point of ");
+    ORR_EACH_NODE(i, t->s->part)
+        if (nodes[i].loop == member->loop && i >= t->s->part.states &&
+            g_hash_table_add(named, (char *)nodes[i].owner))
+            append_listed(text, &listed, nodes[i].owner);
+    g_string_append(text, " is unstable; ");
+    return member;
+}
+
+/* Lists the states that moved in the last window; or, if only some grow without end, those. */
+static const orr_steady_node *describe_motion(const settling *t, bool only_runaways, GString *text) {
+    orr_settler *s = t->s;
+    const orr_steady_node *first = NULL;
+    int listed = 0;
+    for (uint32_t i = s->part.states; i < s->part.end; i++) {
+        const orr_steady_node *node = &s->network->nodes.at[i];
+        range seen = t->ranges[i - s->part.states];
+        double reach = fmax(fabs(seen.lo), fabs(seen.hi));
+        double rate =
+            orr_node_linearise(s, i, s->stepped.slots, s->linear) / (node->turn.period * s->network->dt);
+        bool moved = seen.hi - seen.lo > 1e-13 * reach || !isfinite(rate);
+        if (only_runaways ? !(fabs(s->rest[i]) > 1e4 * reach) && isfinite(rate) : !moved)
+            continue;
+        g_autofree char *item =
+            t->cycles ? g_strdup_printf("%s swings between %.4g and %.4g", node->name, seen.lo, seen.hi)
+                      : g_strdup_printf("%s changes by %.3g per second", node->name, rate);
+        append_listed(text, &listed, item);
+        first = first ? first : node;
+    }
+    return first;
+}
+
+static bool refuse(const settling *t, GError **error) {
+    orr_settler *s = t->s;
+    g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
+    const char *advice = "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
+    const orr_steady_node *culprit = NULL;
+    if (is_heading_for_rest(t) && !t->cycles)
+        advice = "that is too slow to settle step by step; use `init: steady`";
+    else if (t->heading.kind == ORR_HEADING_REST && !is_heading_for_rest(t))
+        culprit = describe_loop(t, text);
+    orr_part_refresh(s, &s->stepped);
+    const orr_steady_node *moving =
+        t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
+    moving = moving ? moving : describe_motion(t, false, text);
+    culprit = culprit ? culprit : moving;
+    if (!culprit) {
+        culprit = &s->network->nodes.at[s->part.first];
+        g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
+    }
+    return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",
+                         advice);
+}
+
+/* The policy. */
+
+static bool accept(const settling *t, double residual) {
+    orr_settler *s = t->s;
+    if (t->how != ORR_SETTLE_SHORT_CUT)
+        residual = distance_to_rest(s, s->stepped.slots);
+    else
+        ORR_EACH_NODE(i, s->part)
+            s->stepped.slots[i] = s->rest[i];
+    for (uint32_t i = s->part.first; i < s->part.states; i++)
+        if (s->network->nodes.at[i].kind != ORR_NODE_TAP)
+            s->stepped.slots[i] = orr_node_value(s, &s->network->nodes.at[i], s->stepped.slots);
+    s->residual = fmax(s->residual, residual);
+    return true;
+}
+
+/* Long enough for everything to take some turns, and for every line to empty. */
+static int64_t patience_of(orr_settler *s) {
+    int64_t longest = 1;
+    ORR_EACH_NODE(i, s->part) {
+        const orr_steady_node *node = &s->network->nodes.at[i];
+        int64_t turns = node->kind == ORR_NODE_TAP ? orr_tap_age(s, node, s->stepped.slots) : 1;
+        longest = MAX(longest, turns * node->turn.period);
+    }
+    return 1024 + 4 * MIN(longest, 1 << 22);
+}
+
+/* Whether enough is known to say that stepping would never settle the part. */
+static bool is_hopeless(const settling *t) {
+    bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
+                    (t->heading.kind == ORR_HEADING_REST && !t->stability.approximate);
+    if (is_heading_for_rest(t) && t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS)
+        return true;
+    if (is_heading_for_rest(t) && !t->stability.neutral)
+        return false;
+    return (t->how == ORR_SETTLE_COARSELY && !is_heading_for_rest(t)) ||
+           (t->tick >= t->patience && is_exact && t->repeats >= 2 && !is_heading_for_rest(t)) ||
+           (t->tick >= 8 * t->patience && t->cycles >= 2);
+}
+
+/* After this many ticks the short cut has the last word. */
+static bool is_out_of_time(const settling *t) {
+    const orr_part *part = &t->s->part;
+    double cost = part->end - part->first + 30.0 * (part->end - part->continuous);
+    bool must_step = t->how != ORR_SETTLE_SHORT_CUT && is_heading_for_rest(t);
+    return (double)t->tick >=
+           (must_step ? 4 * MOST_TICKS : fmax(1e8 / cost, 1 << 18) + 16.0 * (double)t->patience);
+}
+
+static bool settle(settling *t, GError **error) {
+    orr_settler *s = t->s;
+    double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
+    for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
+        double before = s->evaluations;
+        bool is_known = is_heading_for_rest(t) && !t->stability.neutral && t->repeats > 0;
+        if (!is_known || has_arrived(t))
+            look_ahead(t);
+        /* Stepping gets at least as much work as looking ahead does. */
+        window = MAX(window, (int64_t)((s->evaluations - before) / share));
+        bool arrived = has_arrived(t), may_leap = t->how == ORR_SETTLE_SHORT_CUT;
+        if (is_heading_for_rest(t) && (arrived || (may_leap && (!t->stability.neutral || t->repeats > 0))))
+            return accept(t, t->heading.residual);
+        /* Stepping came to a point that the approximate sweep calls unstable; a perturbation decides. */
+        if (arrived && t->stability.approximate &&
+            orr_part_survives_perturbation(
+                s, (uint32_t)MIN(t->tick / 48 + t->stability.doubtful_period + 1, 1 << 16)))
+            return accept(t, t->heading.residual);
+        if (arrived || is_hopeless(t))
+            break;
+        if (is_out_of_time(t))
+            return may_leap && is_heading_for_rest(t) && !t->cycles ? accept(t, t->disagreement)
+                                                                    : refuse(t, error);
+    }
+    return refuse(t, error);
+}
+
+bool orr_part_settle(orr_settler *s, orr_settling how, GError **error) {
+    size_t states = s->part.end - s->part.states;
+    g_autofree range *ranges = g_new0(range, 2 * states + 1);
+    orr_part_refresh(s, &s->stepped);
+    settling t = {
+        s, how, 0, patience_of(s), {ORR_HEADING_UNKNOWN}, {ORR_NO_INDEX}, .ranges = ranges, ranges + states};
+    return settle(&t, error);
+}

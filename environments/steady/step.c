@@ -1,0 +1,113 @@
+/* Plain stepping of a part, as the engine and the solver would do it. */
+#include "environments/steady/settler.h"
+
+enum {
+    HIGHEST_ORDER = 6,
+    MOST_TRIALS = 200, /* in a tick; past that a rate is chattering, and accuracy is given up */
+};
+#define TOLERANCE 1e-9
+
+/* Continuous variables cross a tick by extrapolated linearly implicit Euler steps (Deuflhard, 1985), which
+ * suit stiff and sparse systems. */
+
+/* Advances `x`, the variables' slots, by `count` equal steps. */
+static bool euler_steps(orr_settler *s, orr_unknowns unknowns, double *slots, double span, int count) {
+    if (!orr_settler_factor(s, unknowns, s->linear, span / count))
+        return false;
+    for (int step = 0; step < count; step++) {
+        for (uint32_t i = 0; i < unknowns.count; i++)
+            s->right[i] = orr_node_value(s, &s->network->nodes.at[unknowns.nodes[i]], slots);
+        orr_sparse_solve(&s->lu, s->right, s->solution);
+        for (uint32_t i = 0; i < unknowns.count; i++)
+            slots[unknowns.nodes[i]] += s->solution[i];
+    }
+    return true;
+}
+
+/* Adds a row to each variable's Aitken-Neville table. Returns whether the last two orders agree. */
+static bool extrapolate(const orr_settler *s, double *x, double (*table)[HIGHEST_ORDER], int order) {
+    bool agree = order > 1;
+    for (uint32_t i = 0; i < s->part.end - s->part.continuous; i++) {
+        double correction = 0;
+        for (int k = 1; k < order; k++) {
+            correction = (x[i] - table[i][k - 1]) * (order - k) / k;
+            table[i][k - 1] = x[i];
+            x[i] += correction;
+        }
+        table[i][order - 1] = x[i];
+        agree &= fabs(correction) <= TOLERANCE * fmax(fabs(x[i]), s->peak[s->part.continuous + i]);
+    }
+    return agree;
+}
+
+/* Leaves the variables alone if the step is not accurate, unless `anyhow`. */
+static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, double span, bool anyhow) {
+    double *x = slots + s->part.continuous, *start = s->next + s->part.continuous;
+    g_autofree double(*table)[HIGHEST_ORDER] = g_malloc_n(unknowns.count, sizeof *table);
+    memcpy(start, x, unknowns.count * sizeof *x);
+    for (uint32_t i = 0; i < unknowns.count; i++)
+        orr_node_linearise(s, unknowns.nodes[i], slots, s->linear);
+    for (int order = 1; order <= HIGHEST_ORDER; order++) {
+        bool stepped = euler_steps(s, unknowns, slots, span, order);
+        if (anyhow || (stepped && extrapolate(s, x, table, order)))
+            return true;
+        memcpy(x, start, unknowns.count * sizeof *x);
+        if (!stepped)
+            break;
+    }
+    return false;
+}
+
+static void integrate(orr_settler *s, double *slots) {
+    uint32_t count = 0;
+    g_autofree uint32_t *variables = g_new(uint32_t, s->part.end - s->part.continuous);
+    ORR_EACH_NODE(i, s->part)
+        if (s->network->by_loop.at[i] >= s->part.continuous)
+            variables[count++] = s->network->by_loop.at[i];
+    double left = 1, span = 1;
+    for (int trial = 1; left > 0; trial++) {
+        span = trial == MOST_TRIALS ? left : fmin(span, left);
+        bool taken = try_step(s, (orr_unknowns){variables, count}, slots, span, trial == MOST_TRIALS);
+        left -= taken ? span : 0;
+        span *= taken ? 2 : 0.25;
+    }
+}
+
+static void compute(orr_settler *s, orr_network_state *state, uint32_t i) {
+    const orr_steady_node *node = &s->network->nodes.at[i];
+    state->slots[i] = node->kind == ORR_NODE_TAP
+                          ? *orr_line_at(state, node->index, orr_tap_age(s, node, state->slots))
+                          : orr_node_value(s, node, state->slots);
+}
+
+void orr_part_refresh(orr_settler *s, orr_network_state *state) {
+    for (uint32_t i = s->part.first; i < s->part.states; i++)
+        compute(s, state, i);
+    orr_settler_count(s);
+}
+
+static bool has_turn(const orr_steady_node *node, int64_t tick) {
+    return node->turn.period == 1 || orr_turn_is_at(node->turn, tick);
+}
+
+void orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick) {
+    const orr_steady_node *nodes = s->network->nodes.at;
+    orr_part part = s->part;
+    for (uint32_t i = part.first; i < part.states; i++) {
+        if (!has_turn(&nodes[i], tick))
+            continue;
+        compute(s, state, i);
+        if (nodes[i].kind == ORR_NODE_LINE) { /* lines come after all taps */
+            orr_ring *ring = &state->rings[nodes[i].index];
+            ring->newest = (ring->newest ? ring->newest : ring->length) - 1;
+            *orr_line_at(state, nodes[i].index, 1) = state->slots[i];
+        }
+    }
+    for (uint32_t i = part.states; i < part.continuous; i++)
+        s->next[i] = has_turn(&nodes[i], tick) ? orr_node_value(s, &nodes[i], state->slots) : state->slots[i];
+    for (uint32_t i = part.states; i < part.continuous; i++)
+        state->slots[i] = s->next[i];
+    if (part.continuous < part.end)
+        integrate(s, state->slots);
+    orr_settler_count(s);
+}
