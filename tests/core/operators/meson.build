@@ -1,1 +1,1 @@
-suites += {}
+suites += {'operators': files('test_operators.c'), 'custom_operators': files('test_custom.c')}

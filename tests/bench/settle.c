@@ -1,0 +1,44 @@
+/* The steady start of furnaces in a ring: each has a flow loop inside a temperature loop that takes hours. */
+#include "bench.h"
+
+#include <orrery/env.h>
+
+static char *furnaces(int count, const char *init) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "duration: 1\ninit: %s\noperators:\n", init);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(
+            text,
+            "- {id: master%d, op: pid, Kc: 2, Ti: 3h, inputs: {pv: wall%d, sp: 60}}\n"
+            "- {id: slave%d, op: pid, Kc: 2, Ti: 3s, inputs: {pv: flow%d, sp: master%d}}\n"
+            "- {id: flow%d, op: first_order, tau: 3s, inputs: {u: slave%d}}\n"
+            "- {id: wall%d, op: fopdt, K: 1.5, tau: %d, theta: 10min, inputs: {u: flow%d + wall%d / 10}}\n",
+            i, i, i, i, i, i, i, i, 10800 + 37 * i, i, (i + 1) % count);
+    return g_string_free(text, false);
+}
+
+/* The time from the scenario's text to a settled run. */
+static bool time_start(int count, const char *init, double *ns, uint64_t *steps, GError **error) {
+    g_autofree char *text = furnaces(count, init);
+    double begin = bench_now();
+    g_autoptr(orr_model) model = orr_model_parse(text, error);
+    g_autoptr(orr_env) env = model ? orr_env_start(model, NULL, error) : NULL;
+    *ns = bench_now() - begin;
+    if (!env)
+        return false;
+    *steps = orr_env_work(env).settle_steps;
+    return bench_check("flow", orr_env_read(env, "flow0"), 34, 1e-7, error);
+}
+
+BENCH_WORKLOAD(settle, "FURNACES") {
+    int count = (int)request->arguments[0];
+    double quick, plain;
+    uint64_t quick_steps, plain_steps;
+    if (!time_start(count, "steady", &quick, &quick_steps, error) ||
+        !time_start(count, "{coarse: none}", &plain, &plain_steps, error))
+        return false;
+    bench_report(request, quick,
+                 "steps=%" G_GUINT64_FORMAT " plain_ns=%.0f plain_steps=%" G_GUINT64_FORMAT " ratio=%.1f",
+                 quick_steps, plain, plain_steps, plain / quick);
+    return true;
+}

@@ -1,0 +1,172 @@
+/* The rules of the steady start, against closed forms. Most tests run once for each way of settling. */
+#include "tests/core/operators/plant_rows.h"
+
+static const char *const inits[] = {"steady", "{coarse: none}", "{coarse: {dt: 20}}"};
+
+static plant_rows settled(int init, const char *body) {
+    return run_plant("duration: 3\ninit: %s\n%s", inits[init], body);
+}
+
+static void assert_rests_at(const plant_rows *run, const char *name, double expected) {
+    for (size_t row = 0; row < run->count; row++)
+        assert_value(run, name, row, expected, 1e-9);
+}
+
+static void assert_unsteady(int init, const char *body, const char *part) {
+    g_autofree char *text = g_strdup_printf("duration: 3\ninit: %s\n%s", inits[init], body);
+    assert_refused(text, part);
+}
+
+START_TEST(fast_loops_settle_inside_slow_ones) {
+    g_auto(plant_rows) run = settled(
+        _i, "operators:\n"
+            "- {id: master, op: pid, Kc: 2, Ti: 20min, scan: 10, inputs: {pv: reading, sp: 60}}\n"
+            "- {id: slave, op: pid, Kc: 1, Ti: 3, scan: 2, inputs: {pv: flow, sp: master}}\n"
+            "- {id: flow, op: lag, K: 2, tau: 6, inputs: {u: slave}}\n"
+            "- {id: pipe, op: variable_delay, capacity: 400, max_delay: 100, inputs: {u: flow, rate: flow}}\n"
+            "- {id: wall, op: fopdt, K: 1.5, tau: 20min, theta: 60.5, inputs: {u: pipe}}\n"
+            "- {id: load, op: ou, mean: 15, std: 0, tau: 100}\n"
+            "- {id: reading, op: sample_hold, period: 30, phase: 7, inputs: {u: wall + load}}\n");
+    assert_rests_at(&run, "reading", 60);
+    assert_rests_at(&run, "pipe", 30);
+    assert_rests_at(&run, "slave", 15);
+}
+
+START_TEST(continuous_variables_settle_with_the_plant) {
+    g_auto(plant_rows) run = settled(_i, "continuous:\n"
+                                         "  x: {guess: 0, rate: (u - x^2) / 20}\n"
+                                         "  quick: {guess: 0, rate: 1e4 * (x + held - quick)}\n"
+                                         "  held: {initial: 1, rate: 0}\n"
+                                         "operators: [{id: u, op: pid, Ti: 10, inputs: {pv: quick, sp: 4}}]\n"
+                                         "output: {every: 3}\n");
+    assert_rests_at(&run, "x", 3);
+    assert_rests_at(&run, "u", 9);
+}
+
+START_TEST(a_model_needs_no_plant) {
+    g_auto(plant_rows) run = settled(_i, "output: {every: 3}\ncontinuous:\n"
+                                         "  a: {guess: 6, rate: (2 * b - a) / 50}\n"
+                                         "  b: {guess: 0, rate: (a - 2 * b) / 50}\n"
+                                         "  well: {guess: -0.01, rate: well - well^3}\n");
+    assert_rests_at(&run, "a", 4);
+    assert_rests_at(&run, "b", 2);
+    assert_rests_at(&run, "well", -1);
+}
+
+START_TEST(neutral_states_keep_what_stepping_gives) {
+    g_auto(plant_rows) run =
+        settled(_i, "operators:\n"
+                    "- {id: out, op: fopdt, K: 3, tau: 200, theta: 50, inputs: {u: 0.1}}\n"
+                    "- {id: tank, op: integrator, initial: 5, inputs: {u: 0.3 - out}}\n"
+                    "- {id: drain, op: lag, tau: 100, initial: 2, inputs: {u: 1}}\n"
+                    "- {id: dry, op: integrator, lo: 0, initial: 5, inputs: {u: 1 - drain + fill}}\n"
+                    "- {id: fill, op: lag, tau: 300, initial: 0.5, inputs: {u: 0}}\n"
+                    "- {id: p, op: pid, Kc: 3, inputs: {pv: y, sp: 8}}\n"
+                    "- {id: y, op: lag, tau: 30, inputs: {u: p}}\n"
+                    "- {id: manual, op: pid, Ti: 5, bias: 12, inputs: {pv: y, sp: 8, mode: 0}}\n");
+    assert_rests_at(&run, "tank", 5 + 0.3 * (50 - 1 / expm1(-1.0 / 200)));
+    double dry = 5;
+    for (int k = 0; k < 20000; k++)
+        dry = fmax(dry - exp(-k / 100.0) + 0.5 * exp(-k / 300.0), 0);
+    assert_rests_at(&run, "dry", dry);
+    assert_rests_at(&run, "y", 6);
+    assert_rests_at(&run, "manual", 12);
+}
+
+START_TEST(what_stepping_would_not_settle_is_refused) {
+    static const char *const cases[][2] = {
+        {"operators: [{id: tank, op: integrator, initial: 50, inputs: {u: 1e-9}}]",
+         "tank.x changes by 1e-09 per second"},
+        {"operators: [{id: y, op: lag, K: 2, tau: 10, inputs: {u: y - 1}, initial: 2}]", "of y is unstable"},
+        {"operators: [{id: y, op: transfer, num: [1], den: [1, 0, 0.01], inputs: {u: 1}}]",
+         "of y is unstable"},
+        {"continuous: {x: {guess: 1, rate: (x - 1) / 1h}}", "of x is unstable"},
+        {"continuous: {x: {guess: 1, rate: 1 + x^2}}", "x "},
+        {"continuous: {x: {guess: -1, rate: sqrt(x)}}", "x "},
+        {"continuous: {x: {guess: 1, rate: v}, v: {guess: 0, rate: 0.1 * (1 - x^2) * v - 0.01 * x}}", "x"},
+        {"operators:\n- {id: c, op: pid, Kc: 9, Ti: 1h, inputs: {pv: y, sp: 50}}\n"
+         "- {id: y, op: fopdt, tau: 1h, theta: 15min, inputs: {u: c}}",
+         "of c, y is unstable"},
+        {"operators:\n- {id: c, op: pid, Kc: 1.5, Ti: 1h, scan: 60, inputs: {pv: y, sp: 50}}\n"
+         "- {id: y, op: lag, tau: 5, inputs: {u: c}}",
+         "no steady start"},
+        {"operators:\n- {id: r, op: relay, on: 4, off: 6, high: 10, inputs: {u: y}}\n"
+         "- {id: y, op: lag, tau: 100, inputs: {u: r}}",
+         "y.x swings between"},
+        {"operators:\n- {id: c, op: pid, Ti: 9, inputs: {pv: y, sp: 150}}\n- {id: y, op: lag, tau: 5, "
+         "inputs: {u: c}}",
+         "'c' rests at a limit"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_unsteady(_i, cases[i][0], cases[i][1]);
+}
+
+START_TEST(a_controller_may_be_meant_to_saturate) {
+    g_auto(plant_rows) run =
+        settled(_i, "operators:\n- {id: c, op: pid, Ti: 9, may_saturate: true, inputs: {pv: y, sp: 150}}\n"
+                    "- {id: y, op: lag, tau: 5, inputs: {u: c}}\n"
+                    "- {id: blind, op: gate, inputs: {u: y, open: 0}}\n"
+                    "- {id: late, op: delay, theta: 5, inputs: {u: blind}}\n");
+    assert_rests_at(&run, "y", 100);
+    assert_rests_at(&run, "late", NAN);
+}
+
+START_TEST(slow_creep_is_not_rest) {
+    const char *plant = "operators:\n- {id: x, op: lag, tau: 1e9, initial: 0.999, inputs: {u: y}}\n"
+                        "- {id: y, op: lag, tau: 2, inputs: {u: 1}}\n";
+    g_auto(plant_rows) run = settled(0, plant);
+    assert_rests_at(&run, "x", 1);
+    assert_unsteady(1, plant, "too slow to settle step by step");
+}
+
+/* A discrete integrator under proportional control, n steps late, is stable up to this gain. */
+START_TEST(stability_is_judged_at_the_models_own_step) {
+    for (int late = 0; late <= 1000; late = 10 * late + 1)
+        for (int side = -1; side <= 1; side += 2) {
+            g_autofree char *text =
+                g_strdup_printf("duration: 1\noperators:\n- {id: d, op: delay, theta: %d, inputs: {u: x}}\n"
+                                "- {id: x, op: integrator, k: %.17g, inputs: {u: 1 - d}}\n",
+                                late, 2 * sin(G_PI / (4 * late + 2)) * (1 + side * 1e-4));
+            g_autoptr(GError) error = NULL;
+            g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
+            ck_assert_msg(!error == (side < 0), "%s%s", text, error ? error->message : "");
+        }
+}
+
+START_TEST(the_short_cut_saves_work) {
+    const char *plant = "operators:\n- {id: master, op: pid, Kc: 2, Ti: 2h, inputs: {pv: wall, sp: 60}}\n"
+                        "- {id: wall, op: fopdt, K: 1.5, tau: 2h, theta: 10min, inputs: {u: master}}\n";
+    g_auto(plant_rows) quick = settled(0, plant), plain = settled(1, plant), coarse = settled(2, plant);
+    uint64_t steps = orr_env_work(plain.env).settle_steps;
+    ck_assert_uint_lt(100 * orr_env_work(quick.env).settle_steps, steps);
+    ck_assert_uint_lt(10 * orr_env_work(coarse.env).settle_steps, steps);
+    ck_assert_uint_gt(orr_env_work(coarse.env).coarse_steps, 0);
+    ck_assert_double_lt(orr_env_work(plain.env).residual, 1e-9);
+}
+
+START_TEST(each_run_settles_on_its_own_parameters) {
+    g_autoptr(orr_model) model =
+        orr_model_parse("duration: 2\nruns: 3\nparameters: {gain: 'uniform(1, 3)'}\n"
+                        "operators: [{id: y, op: lag, K: gain, tau: 1h, inputs: {u: 2}}]",
+                        NULL);
+    for (int i = 0; i < 6; i++) {
+        g_auto(plant_rows) run = try_model(orr_model_ref(model), i / 2, NULL);
+        assert_rests_at(&run, "y", 2 * orr_env_read(run.env, "gain"));
+    }
+}
+
+Suite *test_suite(void) {
+    Suite *suite =
+        SUITE_OF("steady start", slow_creep_is_not_rest, stability_is_judged_at_the_models_own_step,
+                 the_short_cut_saves_work, each_run_settles_on_its_own_parameters);
+    TCase *each_way = tcase_create("each way");
+    tcase_set_timeout(each_way, 60);
+    tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
+    tcase_add_loop_test(each_way, continuous_variables_settle_with_the_plant, 0, 3);
+    tcase_add_loop_test(each_way, a_model_needs_no_plant, 0, 3);
+    tcase_add_loop_test(each_way, neutral_states_keep_what_stepping_gives, 0, 2);
+    tcase_add_loop_test(each_way, what_stepping_would_not_settle_is_refused, 0, 3);
+    tcase_add_loop_test(each_way, a_controller_may_be_meant_to_saturate, 0, 3);
+    suite_add_tcase(suite, each_way);
+    return suite;
+}
