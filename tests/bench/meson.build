@@ -1,4 +1,5 @@
 workloads = []
 # A line for each file of workloads.
+workloads += files('settle.c')
 
 orrery_bench = executable('orrery-bench', 'main.c', workloads, dependencies: orrery_dep)
