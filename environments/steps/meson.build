@@ -1,1 +1,11 @@
-sources += files()
+sources += files(
+  'assign.c',
+  'builder.c',
+  'control.c',
+  'flow.c',
+  'resources.c',
+  'script.c',
+  'stores.c',
+  'table.c',
+  'waits.c',
+)
