@@ -1,1 +1,1 @@
-suites += {}
+suites += {'random': files('test_random.c')}

@@ -1,1 +1,1 @@
-suites += {}
+suites += {'statistics': files('test_statistics.c')}

@@ -1,0 +1,219 @@
+#include "tests/suite.h"
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_randist.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <orrery/random.h>
+
+static orr_stream stream_of(uint64_t run, const char *name) {
+    return orr_stream_keyed(orr_random_derive(orr_random_run_key(1, run), orr_random_hash(name)));
+}
+
+static double exponential_cdf(double x, const double *a) {
+    return gsl_cdf_exponential_P(x, a[0]);
+}
+static double uniform_cdf(double x, const double *a) {
+    return gsl_cdf_flat_P(x, a[0], a[1]);
+}
+static double normal_cdf(double x, const double *a) {
+    return gsl_cdf_gaussian_P(x - a[0], a[1]);
+}
+static double lognormal_cdf(double x, const double *a) {
+    return gsl_cdf_lognormal_P(x, log(a[0]), a[1]);
+}
+static double loguniform_cdf(double x, const double *a) {
+    return log(x / a[0]) / log(a[1] / a[0]);
+}
+static double erlang_cdf(double x, const double *a) {
+    return gsl_cdf_gamma_P(x, a[0], a[1] / a[0]);
+}
+static double gamma_cdf(double x, const double *a) {
+    return gsl_cdf_gamma_P(x, a[0], a[1]);
+}
+static double weibull_cdf(double x, const double *a) {
+    return gsl_cdf_weibull_P(x, a[1], a[0]);
+}
+static double pareto_cdf(double x, const double *a) {
+    return gsl_cdf_pareto_P(x, a[0], a[1]);
+}
+static double beta_cdf(double x, const double *a) {
+    return gsl_cdf_beta_P(x, a[0], a[1]);
+}
+static double poisson_cdf(double x, const double *a) {
+    return gsl_cdf_poisson_P((unsigned)x, a[0]);
+}
+static double binomial_cdf(double x, const double *a) {
+    return gsl_cdf_binomial_P((unsigned)x, a[1], (unsigned)a[0]);
+}
+static double bernoulli_cdf(double x, const double *a) {
+    return x < 1 ? 1 - a[0] : 1;
+}
+static double geometric_cdf(double x, const double *a) {
+    return gsl_cdf_geometric_P((unsigned)x, a[0]);
+}
+static double integer_cdf(double x, const double *a) {
+    return (x - a[0] + 1) / (a[1] - a[0] + 1);
+}
+static double choice_cdf(double x, const double *a) {
+    return ((x >= a[0]) + (x >= a[1]) + (x >= a[2])) / 3.0;
+}
+static double discrete_cdf(double x, const double *a) {
+    return x < a[2] ? a[1] / (a[1] + a[3]) : 1;
+}
+
+static double triangular_cdf(double x, const double *a) {
+    double width = a[2] - a[0];
+    return x < a[1] ? pow(x - a[0], 2) / (width * (a[1] - a[0]))
+                    : 1 - pow(a[2] - x, 2) / (width * (a[2] - a[1]));
+}
+
+static double pert_cdf(double x, const double *a) {
+    double width = a[2] - a[0];
+    return gsl_cdf_beta_P((x - a[0]) / width, 1 + 4 * (a[1] - a[0]) / width, 1 + 4 * (a[2] - a[1]) / width);
+}
+
+static const struct {
+    const char *name;
+    double (*cdf)(double x, const double *arguments);
+    size_t count;
+    double good[4], bad[4];
+} cases[] = {
+    {"exponential", exponential_cdf, 1, {2.5}, {-1}},
+    {"uniform", uniform_cdf, 2, {-1, 3}, {3, -1}},
+    {"normal", normal_cdf, 2, {5, 2}, {5, -2}},
+    {"lognormal", lognormal_cdf, 2, {3, 0.5}, {0, 0.5}},
+    {"loguniform", loguniform_cdf, 2, {0.1, 50}, {5, 1}},
+    {"triangular", triangular_cdf, 3, {1, 2, 6}, {1, 7, 6}},
+    {"pert", pert_cdf, 3, {1, 2, 6}, {1, 0, 6}},
+    {"erlang", erlang_cdf, 2, {3, 12}, {2.5, 12}},
+    {"gamma", gamma_cdf, 2, {2.5, 3}, {0, 3}},
+    {"gamma", gamma_cdf, 2, {0.3, 3}, {1, -1}},
+    {"weibull", weibull_cdf, 2, {1.5, 10}, {-1, 10}},
+    {"pareto", pareto_cdf, 2, {4, 2}, {4, 0}},
+    {"beta", beta_cdf, 2, {2, 5}, {2, 0}},
+    {"beta", beta_cdf, 2, {0.4, 0.7}, {INFINITY, 1}},
+    {"poisson", poisson_cdf, 1, {3}, {-3}},
+    {"poisson", poisson_cdf, 1, {400}, {1e12}},
+    {"binomial", binomial_cdf, 2, {100, 0.3}, {100, 1.3}},
+    {"bernoulli", bernoulli_cdf, 1, {0.2}, {2}},
+    {"geometric", geometric_cdf, 1, {0.25}, {0}},
+    {"integer", integer_cdf, 2, {-2, 4}, {0.5, 4}},
+    {"choice", choice_cdf, 3, {9, 1, 4}, {9, NAN, 4}},
+    {"discrete", discrete_cdf, 4, {1, 3, 8, 1}, {1, 0, 8, 0}},
+};
+
+START_TEST(draws_follow_their_distributions) {
+    enum { DRAWS = 20000 };
+    g_autofree double *draws = g_new(double, DRAWS);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const orr_distribution *distribution = orr_distribution_find(cases[i].name);
+        orr_stream stream = stream_of(i, "draws");
+        for (size_t k = 0; k < DRAWS; k++)
+            draws[k] = distribution->draw(&stream, cases[i].good, cases[i].count);
+        gsl_sort(draws, 1, DRAWS);
+        double distance = 0;
+        for (size_t k = 0; k < DRAWS; k++)
+            if (k + 1 == DRAWS || draws[k] < draws[k + 1])
+                distance =
+                    fmax(distance, fabs(cases[i].cdf(draws[k], cases[i].good) - (double)(k + 1) / DRAWS));
+        /* Kolmogorov's 99.9 % point. */
+        ck_assert_msg(distance < 1.95 / sqrt(DRAWS), "%s is off by %g", cases[i].name, distance);
+        ck_assert_double_eq_tol(gsl_stats_mean(draws, 1, DRAWS),
+                                distribution->mean(cases[i].good, cases[i].count),
+                                4 * gsl_stats_sd(draws, 1, DRAWS) / sqrt(DRAWS));
+    }
+}
+
+START_TEST(bad_arguments_are_refused) {
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const orr_distribution *distribution = orr_distribution_find(cases[i].name);
+        size_t count = cases[i].count;
+        ck_assert(orr_distribution_accepts(distribution, cases[i].good, count));
+        ck_assert_msg(!orr_distribution_accepts(distribution, cases[i].bad, count), "%s", cases[i].name);
+        ck_assert(!orr_distribution_accepts(distribution, cases[i].good, 0));
+        for (size_t k = 0; k < count; k++) {
+            g_autofree double *arguments = g_memdup2(cases[i].good, sizeof cases[i].good);
+            arguments[k] = NAN;
+            ck_assert_msg(!orr_distribution_accepts(distribution, arguments, count), "%s", cases[i].name);
+        }
+    }
+    ck_assert_ptr_null(orr_distribution_find("gaussian"));
+}
+
+/* Chi-squared over bins finer than the layers, and the count beyond the base layer. */
+static void check_ziggurat(double (*draw)(orr_stream *), double (*cdf)(double, double), double far) {
+    enum { DRAWS = 4000000, BINS = 1000 };
+    double counts[BINS] = {0}, beyond = 0, chi_squared = 0, expected = (double)DRAWS / BINS;
+    orr_stream stream = stream_of(0, "ziggurat");
+    for (size_t k = 0; k < DRAWS; k++) {
+        double x = draw(&stream);
+        counts[(size_t)(cdf(x, 1) * BINS)]++;
+        beyond += x > far;
+    }
+    for (size_t i = 0; i < BINS; i++)
+        chi_squared += pow(counts[i] - expected, 2) / expected;
+    ck_assert_double_lt(chi_squared, gsl_cdf_chisq_Pinv(0.999, BINS - 1));
+    double tail = DRAWS * (1 - cdf(far, 1));
+    ck_assert_double_eq_tol(beyond, tail, 4 * sqrt(tail));
+}
+
+START_TEST(ziggurats_are_exact_in_wedges_and_tails) {
+    check_ziggurat(orr_stream_exponential, gsl_cdf_exponential_P, 8.5);
+    check_ziggurat(orr_stream_normal, gsl_cdf_gaussian_P, 3.8);
+    const orr_ziggurat *both[] = {&orr_exponential_ziggurat, &orr_normal_ziggurat};
+    for (size_t i = 0; i < 2; i++) {
+        double top = both[i]->edge[ORR_ZIGGURAT_LAYERS - 1] * (1 - both[i]->height[ORR_ZIGGURAT_LAYERS - 1]);
+        ck_assert_double_eq_tol(top, both[i]->edge[0] * both[i]->height[1], 1e-11);
+    }
+}
+
+START_TEST(neighbouring_runs_and_names_are_unrelated) {
+    enum { RUNS = 50000 };
+    g_autofree double *a = g_new(double, RUNS), *b = g_new(double, RUNS), *second = g_new(double, RUNS);
+    for (size_t run = 0; run < RUNS; run++) {
+        orr_stream one = stream_of(run, "reactor[0].feed"), other = stream_of(run, "reactor[1].feed");
+        a[run] = orr_stream_unit(&one);
+        second[run] = orr_stream_unit(&one);
+        b[run] = orr_stream_unit(&other);
+    }
+    double bound = 4 / sqrt(RUNS);
+    ck_assert_double_eq_tol(gsl_stats_lag1_autocorrelation(a, 1, RUNS), 0, bound);
+    ck_assert_double_eq_tol(gsl_stats_correlation(a, 1, b, 1, RUNS), 0, bound);
+    ck_assert_double_eq_tol(gsl_stats_correlation(a, 1, second, 1, RUNS), 0, bound);
+    ck_assert_double_eq_tol(gsl_stats_mean(a, 1, RUNS), 0.5, bound / sqrt(12));
+    ck_assert_uint_ne(orr_random_run_key(1, 2), orr_random_run_key(2, 1));
+}
+
+START_TEST(a_stream_is_also_a_gsl_generator) {
+    orr_stream stream = stream_of(0, "gsl"), copy = stream;
+    gsl_rng rng = orr_stream_gsl(&stream);
+    ck_assert_double_eq(gsl_rng_uniform(&rng), orr_stream_unit(&copy));
+    ck_assert_uint_eq(gsl_rng_get(&rng), orr_stream_bits(&copy) >> 32);
+    ck_assert_uint_eq(stream.counter, copy.counter);
+}
+
+START_TEST(samplers_follow_their_tables) {
+    enum { DRAWS = 40000 };
+    g_autoptr(GError) error = NULL;
+    const double x[] = {0, 10, 20}, y[] = {1, 3, 0};
+    g_autoptr(orr_sampler) values = orr_sampler_new_empirical(x, y, 3, ORR_NOWHERE, &error);
+    g_autoptr(orr_sampler) arrivals = orr_sampler_new_arrivals(x, y, 3, true, ORR_NOWHERE, &error);
+    assert_no_error(error);
+    orr_stream stream = stream_of(0, "table");
+    double sum = 0, arrived = 0;
+    for (size_t k = 0; k < DRAWS; k++)
+        sum += orr_sampler_draw(values, &stream, 0);
+    ck_assert_double_eq_tol(sum / DRAWS, 7.5, 4 * sqrt(18.75 / DRAWS));
+    for (size_t day = 0; day < 1000; day++)
+        for (double now = 0; (now += orr_sampler_draw(arrivals, &stream, now)) < INFINITY;)
+            arrived++;
+    ck_assert_double_eq_tol(arrived, 35000, 4 * sqrt(35000));
+    ck_assert_ptr_null(orr_sampler_new_arrivals(y, x, 3, true, ORR_NOWHERE, &error));
+    assert_error_says(error, "in order");
+}
+
+Suite *test_suite(void) {
+    return SUITE_OF("random", draws_follow_their_distributions, bad_arguments_are_refused,
+                    ziggurats_are_exact_in_wedges_and_tails, neighbouring_runs_and_names_are_unrelated,
+                    a_stream_is_also_a_gsl_generator, samplers_follow_their_tables);
+}
