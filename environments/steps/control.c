@@ -81,6 +81,12 @@ static void compile_whom(orr_builder *builder, orr_step *step) {
         step->target = orr_builder_named(builder, whom, ORR_KIND(PROCESS), NULL);
 }
 
+static bool starts_later(const orr_turn *turn, orr_process process) {
+    double due = turn->run->line.tasks.at[process.index].due;
+    return orr_process_state_of(turn->env, process) == ORR_PROCESS_SCHEDULED && due < INFINITY &&
+           due > orr_timeline_now(&turn->run->line);
+}
+
 /* Acts on each instance that the step names, but for the running one. Returns whether it names that too. */
 static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process)) {
     orr_timeline *line = &turn->run->line;
@@ -97,7 +103,7 @@ static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_
         orr_process process = orr_task_handle(line, task);
         next = orr_kind_next(line, kind, task);
         included |= task == line->current;
-        if (task != line->current && orr_process_state_of(turn->env, process) != ORR_PROCESS_SCHEDULED)
+        if (task != line->current && !starts_later(turn, process))
             act(turn->env, process);
     }
     orr_timeline_flush(line);

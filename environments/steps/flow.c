@@ -1,5 +1,8 @@
 /* Branches, loops and endings. */
 #include "environments/steps/builder.h"
+#include <orrery/limits.h>
+
+enum { LAST_TURNS = 4096 };
 
 static bool holds(const orr_step *step, const orr_turn *turn) {
     return fabs(orr_turn_value(turn, step->value)) > 0;
@@ -18,10 +21,14 @@ void orr_step_if(orr_builder *builder) {
     orr_builder_else(builder, test);
 }
 
-/* The timeline counts the wake-up, so the first time round is free. */
+/* The timeline counts the wake-up, so the first time round is free. An instant that has all but reached its
+ * limit is taken there at once, so that it fails at this step and not between two turns. */
 static const orr_step *run_loop(const orr_step *step, orr_turn *turn) {
+    orr_timeline *line = &turn->run->line;
     if (turn->looped)
-        orr_timeline_spin(&turn->run->line);
+        orr_timeline_spin(line);
+    while (G_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) && !line->failure)
+        orr_timeline_spin(line);
     turn->looped = true;
     return step->next;
 }

@@ -94,11 +94,6 @@ const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
     return type && type->body == run_body ? (const orr_script *)type : NULL;
 }
 
-void orr_steps_spawn(orr_run *run, uint32_t kind, double at) {
-    const orr_script *script = orr_script_of(&run->line, kind);
-    orr_kind_start_at(&run->line, kind, NULL, at, script ? script->priority : 0);
-}
-
 bool orr_steps_validate(const orr_run *run, GError **error) {
     const orr_timeline *line = &run->line;
     for (uint32_t kind = 1; kind < line->kinds.length; kind++) {

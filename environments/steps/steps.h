@@ -13,7 +13,5 @@ void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *s
 /* Pass 2. */
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind);
 
-/* Starts an instance at a time, with the process's `priority`. */
-void orr_steps_spawn(orr_run *run, uint32_t kind, double at);
 /* After a load: whether every such process is at a step that waits. */
 bool orr_steps_validate(const orr_run *run, GError **error);

@@ -134,7 +134,8 @@ START_TEST(a_failed_step_names_its_line_process_and_time) {
                                  "{repeat: -1, do: []}",
                                  "release: r",
                                  "interrupt: {instance: 0.5}",
-                                 "loop: []"};
+                                 "loop: []",
+                                 "loop: [wait: 0]"};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         g_autoptr(GError) error = NULL;
         g_autofree char *text = scenario_with(steps[i]);
