@@ -6,26 +6,29 @@
 #include <math.h>
 #include <sleef.h>
 
-#define orr_exp Sleef_cinz_expd1_u10purec
-#define orr_expm1 Sleef_cinz_expm1d1_u10purec
-#define orr_log Sleef_cinz_logd1_u10purec
-#define orr_log1p Sleef_cinz_log1pd1_u10purec
-#define orr_log2 Sleef_cinz_log2d1_u10purec
-#define orr_log10 Sleef_cinz_log10d1_u10purec
-#define orr_pow Sleef_cinz_powd1_u10purec
-#define orr_cbrt Sleef_cinz_cbrtd1_u10purec
-#define orr_sin Sleef_cinz_sind1_u10purec
-#define orr_cos Sleef_cinz_cosd1_u10purec
-#define orr_tan Sleef_cinz_tand1_u10purec
-#define orr_asin Sleef_cinz_asind1_u10purec
-#define orr_acos Sleef_cinz_acosd1_u10purec
-#define orr_atan Sleef_cinz_atand1_u10purec
-#define orr_atan2 Sleef_cinz_atan2d1_u10purec
-#define orr_sinh Sleef_cinz_sinhd1_u10purec
-#define orr_cosh Sleef_cinz_coshd1_u10purec
-#define orr_tanh Sleef_cinz_tanhd1_u10purec
-#define orr_erf Sleef_cinz_erfd1_u10purec
-#define orr_lgamma Sleef_cinz_lgammad1_u10purec
+/* The vector back ends define this anew for their widths. */
+#define ORR_SLEEF(name, accuracy) Sleef_cinz_##name##d1_##accuracy##purec
+
+#define orr_exp ORR_SLEEF(exp, u10)
+#define orr_expm1 ORR_SLEEF(expm1, u10)
+#define orr_log ORR_SLEEF(log, u10)
+#define orr_log1p ORR_SLEEF(log1p, u10)
+#define orr_log2 ORR_SLEEF(log2, u10)
+#define orr_log10 ORR_SLEEF(log10, u10)
+#define orr_pow ORR_SLEEF(pow, u10)
+#define orr_cbrt ORR_SLEEF(cbrt, u10)
+#define orr_sin ORR_SLEEF(sin, u10)
+#define orr_cos ORR_SLEEF(cos, u10)
+#define orr_tan ORR_SLEEF(tan, u10)
+#define orr_asin ORR_SLEEF(asin, u10)
+#define orr_acos ORR_SLEEF(acos, u10)
+#define orr_atan ORR_SLEEF(atan, u10)
+#define orr_atan2 ORR_SLEEF(atan2, u10)
+#define orr_sinh ORR_SLEEF(sinh, u10)
+#define orr_cosh ORR_SLEEF(cosh, u10)
+#define orr_tanh ORR_SLEEF(tanh, u10)
+#define orr_erf ORR_SLEEF(erf, u10)
+#define orr_lgamma ORR_SLEEF(lgamma, u10)
 
 /* Three times as fast as orr_log(), and within 3.5 units in the last place. */
-#define orr_log_fast Sleef_cinz_logd1_u35purec
+#define orr_log_fast ORR_SLEEF(log, u35)
