@@ -41,6 +41,12 @@ const orr_problem *orr_error_problems(const GError *error, size_t *count) {
     return problems ? (const orr_problem *)(void *)problems->data : NULL;
 }
 
+bool orr_error_is_full(const GError *error) {
+    size_t count = 0;
+    orr_error_problems(error, &count);
+    return count >= ORR_MAX_PROBLEMS;
+}
+
 static bool is_listed(const GError *error, orr_place place, const char *text) {
     size_t count = 0;
     const orr_problem *problems = orr_error_problems(error, &count);
@@ -65,8 +71,7 @@ static void append_line(GError *error, orr_place place, const char *text) {
 }
 
 bool orr_error_add(GError **error, orr_error_code code, orr_place place, const char *format, ...) {
-    size_t count = 0;
-    if (!error || (orr_error_problems(*error, &count), count >= ORR_MAX_PROBLEMS))
+    if (!error || orr_error_is_full(*error))
         return false;
     va_list arguments;
     va_start(arguments, format);
@@ -82,6 +87,15 @@ bool orr_error_add(GError **error, orr_error_code code, orr_place place, const c
         g_array_append_val(orr_listed_error_get_private(*error)->problems, problem);
     }
     return false;
+}
+
+void orr_error_merge(GError **error, const GError *other) {
+    size_t count = 0;
+    const orr_problem *problems = orr_error_problems(other, &count);
+    for (size_t i = 0; i < count; i++)
+        orr_error_add(error, (orr_error_code)other->code, problems[i].place, "%s", problems[i].text);
+    if (other && !count)
+        orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "%s", other->message);
 }
 
 enum { LONGEST_COMPARED = 64 };

@@ -1,4 +1,24 @@
-sources += files()
+sources += files(
+  'agenda.c',
+  'changes.c',
+  'compile.c',
+  'conditions.c',
+  'coupling.c',
+  'discrete.c',
+  'env.c',
+  'formula.c',
+  'loop.c',
+  'model.c',
+  'outputs.c',
+  'plant_part.c',
+  'quantities.c',
+  'run.c',
+  'settings.c',
+  'snapshot.c',
+  'symbols.c',
+  'team.c',
+  'unfinished.c',
+)
 subdir('steps')
 subdir('steady')
 subdir('handover')

@@ -9,6 +9,7 @@
 #include "core/ir/program.h"
 #include "core/state.h"
 #include <orrery/env.h>
+#include <orrery/variable.h>
 
 typedef struct orr_run orr_run;
 typedef struct orr_compiler orr_compiler;
@@ -38,7 +39,7 @@ typedef enum {
 /* What `set`, a ramp or an intervention can change; of signals, only a schedule. */
 #define ORR_ASSIGNABLE (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL) | ORR_KIND(SETTING))
 
-typedef struct {
+typedef struct orr_symbol {
     const char *name; /* in full */
     orr_symbol_kind kind;
     uint32_t number; /* its place in model->symbols */
@@ -47,8 +48,15 @@ typedef struct {
     uint32_t cell;        /* or ORR_NO_INDEX */
     const orr_spec *spec; /* its declaration */
     orr_ref value;        /* use orr_symbol_value() */
+    const struct orr_formula *formula; /* of an equation */
+    struct orr_symbol *setting;        /* of a schedule: what assigning to it sets */
     bool defining, recorded;
 } orr_symbol;
+
+/* Of a variable, a reading or a tally. */
+static inline orr_variable orr_symbol_variable(const orr_symbol *symbol) {
+    return (orr_variable){symbol->kind == ORR_SYMBOL_TALLY ? symbol->index : symbol->cell};
+}
 
 typedef struct {
     const char *name; /* in full; "" for the root */
@@ -58,12 +66,30 @@ typedef struct {
 } orr_model_scope;
 
 /* An expression ready to evaluate in a run: see orr_formula_value(). */
-typedef struct {
+typedef struct orr_formula {
     orr_program *program;
     const uint32_t *pulls; /* the cells of signals and continuous variables that it reads */
     uint32_t pull_count;
     orr_place place;
+    orr_ref value; /* in the model's IR */
 } orr_formula;
+
+typedef struct {
+    const char *name; /* in full */
+    uint32_t scope;
+    const orr_spec *target;
+} orr_alias;
+
+typedef struct {
+    void *thing;
+    GDestroyNotify destroy;
+} orr_owned;
+
+/* The key of each run: from a list, or a formula of its number. With neither, the default. */
+typedef struct {
+    ORR_ARRAY(double) listed;
+    const orr_formula *formula;
+} orr_key_plan;
 
 typedef struct orr_plant_part orr_plant_part;
 
@@ -71,12 +97,19 @@ struct orr_model {
     gatomicrefcount references;
     orr_spec *source, *description;
     orr_model_facts facts;
+    double burn_in; /* its length, or 0 */
+    bool scatters;  /* random sources start from their stationary distributions */
+    orr_key_plan noise_keys, parameter_keys;
+    double warmup; /* 0 for none, and for `auto` */
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
      * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
     orr_ir *ir;
     ORR_ARRAY(orr_model_scope) scopes;
     ORR_ARRAY(orr_symbol *) symbols;
-    GHashTable *by_name;             /* full name or alias -> orr_symbol */
+    GStringChunk *names;
+    GHashTable *aliases;             /* full name -> orr_alias */
+    GHashTable *labels;              /* full name -> the map with its unit, note, role... */
+    GHashTable *by_name;             /* full name -> orr_symbol */
     ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
     orr_run *prototype;              /* what every run is copied from */
     orr_plant_part *plant;           /* NULL without operators */
@@ -86,7 +119,8 @@ struct orr_model {
     struct orr_agenda *agenda;        /* what a run begins with */
     struct orr_outputs *outputs;      /* what it records */
     ORR_ARRAY(struct orr_test) tests; /* conditions */
-    ORR_ARRAY(struct orr_owned) owned;
+    ORR_ARRAY(orr_table *) tables;
+    ORR_ARRAY(orr_owned) owned;
 };
 
 /* Frees `thing` with the model, in reverse order; returns it. */
@@ -97,7 +131,9 @@ orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *n
 
 struct orr_compiler {
     orr_model *model;
-    GError **error; /* never NULL */
+    GError **error;             /* never NULL */
+    uint32_t depth;             /* of parameters and equations that are being defined through each other */
+    const orr_symbol *defining; /* the innermost of them */
 };
 
 /* Where an expression stands. */
@@ -110,7 +146,42 @@ typedef struct {
     const char *site;
 } orr_context;
 
+/* Compiles `model->description` into the rest of a new model. */
+void orr_compile_model(orr_compiler *compiler);
+
+/* The prototype's environment for a scope. */
+orr_env *orr_compiler_env(const orr_compiler *compiler, uint32_t scope);
+
+static inline const orr_spec *orr_scope_key(const orr_model *model, uint32_t scope, const char *key) {
+    return orr_spec_get(model->scopes.at[scope].spec, key);
+}
+
+/* Each child of a map or a list, or a text node itself. */
+#define ORR_EACH_LISTED(item, spec)                                                                          \
+    for (const orr_spec *item##_all = (spec),                                                                \
+                        *item = orr_spec_text(item##_all) ? item##_all : orr_spec_item(item##_all, 0);       \
+         item; item = item == item##_all ? NULL : orr_spec_next(item))
+
+static inline bool orr_spec_says(const orr_spec *map, const char *key, const char *text) {
+    return g_strcmp0(orr_spec_text(orr_spec_get(map, key)), text) == 0;
+}
+
+/* Adds a problem at a node's place, and returns false. */
+#define orr_reject(compiler, spec, ...)                                                                      \
+    orr_error_add((compiler)->error, ORR_ERROR_SCENARIO, orr_spec_place(spec), __VA_ARGS__)
+
 /* Declaring. */
+
+/* "a variable", for messages; without the article from the first space on. */
+const char *orr_symbol_noun(orr_symbol_kind kind);
+void orr_declare_alias(orr_compiler *compiler, uint32_t scope, const orr_spec *alias);
+/* Reports the aliases that lead nowhere or hide something. */
+void orr_check_aliases(orr_compiler *compiler);
+/* Offers the names of those kinds that can be seen from `scope`. */
+void orr_offer_names(const orr_model *model, uint32_t scope, unsigned kinds, orr_nearest *nearest);
+/* orr_model_find() for a node's text, with a problem if it finds none of those kinds. */
+orr_symbol *orr_compiler_find(orr_compiler *compiler, uint32_t scope, const char *name, orr_place place,
+                              unsigned kinds);
 
 /* Adds `name` to `scope`, with no index or cell. NULL, after adding a problem, if the name is taken. */
 orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
@@ -119,6 +190,11 @@ orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name
 void orr_symbol_bind(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell);
 /* The full name of `name` in `scope`, which the model owns. */
 const char *orr_full_name(orr_compiler *compiler, uint32_t scope, const char *name);
+/* The reverse. */
+const char *orr_short_name(const orr_model *model, uint32_t scope, const char *full_name);
+#define orr_symbol_short_name(model, symbol) orr_short_name(model, (symbol)->scope, (symbol)->name)
+/* Turns a failure of the prototype into a problem at `spec`. */
+void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec);
 /* Declares a tally in `scope`, unless one of that name is in sight already. */
 void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec);
 
@@ -137,6 +213,15 @@ orr_ref orr_compile_assignee(orr_compiler *compiler, const orr_context *context,
                              orr_place place);
 /* What reading the symbol gives; ORR_NO_REF if it has no value. */
 orr_ref orr_symbol_value(orr_compiler *compiler, orr_symbol *symbol);
+
+/* Whether it reads only cells of those kinds; if not, adds a problem that says what `text` may not read. */
+bool orr_reads_only(orr_compiler *compiler, orr_ref value, unsigned kinds, const orr_spec *text);
+/* The symbol whose cell a node loads; NULL for the time, and for any other node. */
+const orr_symbol *orr_loaded_symbol(const orr_model *model, const orr_node *node);
+/* A value that is fixed for a run: it may draw, at a site named by `site` in the scope, and read parameters.
+ */
+const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, const char *site,
+                                     const orr_spec *text);
 
 /* The model owns the result. */
 const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place);

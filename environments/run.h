@@ -7,6 +7,7 @@
 #include "environments/continuous/continuous.h"
 #include "environments/model.h"
 #include "events/timeline.h"
+#include <orrery/snapshot.h>
 
 typedef struct orr_team orr_team;
 
@@ -26,18 +27,39 @@ typedef struct {
 /* Those of run `number`, by the model's `noise_keys` and `parameter_keys`. */
 orr_run_keys orr_run_keys_of(const orr_model *model, uint64_t seed, uint64_t number);
 
+/* A change that is still to come, or a ramp that events carry out. */
+typedef struct {
+    uint32_t symbol; /* its number; ORR_NO_INDEX for a variable that was made during the run */
+    uint32_t cell;
+    uint8_t action;
+    bool live, ramping;
+    double value, over;
+    double from, start, written; /* of a ramp: its first value and time, and its latest value */
+    uint32_t next;               /* in the chain of spare records */
+} orr_pending;
+
 struct orr_run {
     orr_timeline line; /* first, so that a timeline's hooks can cast it to its run */
     orr_continuous continuous;
     orr_conditions conditions;
+    ORR_ARRAY(orr_pending) changes;
+    ORR_ARRAY(uint32_t) ramps; /* by cell: the change that is ramping it, or 0 */
     orr_run_keys keys;
-    orr_work work; /* the start's share; see orr_run_work() */
+    orr_work work;     /* but for events and solver steps; see orr_run_work() */
+    double origin;     /* the time at which it was launched */
+    double solver_due; /* when the continuous part must next be called */
     uint64_t next_row;
+    double warmup;   /* when statistics restart; infinite once they have */
+    bool in_instant; /* the present time has been through phase 1, and not yet through phase 5 */
+    uint8_t status;  /* an orr_run_status */
     /* Not state. */
     orr_model *model;
     orr_team *team;
     orr_engine *engine; /* the team's; NULL without a plant */
     uint32_t lane;
+    double row_due; /* infinite if rows are not wanted */
+    double due;     /* the next time that it needs, as last worked out */
+    bool stirred;   /* something has happened since then */
 };
 
 static inline orr_run *orr_run_of(const orr_env *env) {
@@ -46,11 +68,15 @@ static inline orr_run *orr_run_of(const orr_env *env) {
 
 /* For the parts of a model. Problems fail the run, through the timeline. */
 
+/* Fails the run with the first problem of `error`, unless that is NULL. */
+void orr_run_fail_with(orr_run *run, const GError *error);
+/* What a name means from an environment: a symbol, or else the `cell` of something made during the run. */
+const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, GError **error);
 /* `locals` may be NULL if the formula reads none. */
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
 /* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
 void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
-/* The same, and tells the tracer, as a "set" or "ramp" with the old value and `origin`. */
+/* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin);
 /* Refreshes any cell, if it is a signal's or a continuous variable's, and gives its value. */
@@ -61,6 +87,8 @@ void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch);
 /* If the condition holds, returns false. Otherwise starts the running process's external wait for it,
  * with a time-out unless that is infinite. The process's frame starts with its locals. */
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout);
+
+extern const orr_layout orr_work_layout;
 
 /* Teams. */
 
@@ -73,7 +101,11 @@ typedef struct {
     /* Called for each run as it starts, before any event: the place to set its timeline's trace. */
     void (*starting)(void *data, uint32_t lane, orr_env *root);
     void *data;
-    const int *cancel; /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
+    /* For runs that their owner steers: one that runs dry before `until` waits there, and one that has
+     * stopped goes on when it is advanced again. Only for a team of one, or one with no processes. */
+    bool steered;
+    const volatile int
+        *cancel; /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
 } orr_team_options;
 
 /* How many runs make a good team. */
@@ -87,7 +119,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_team, orr_team_free)
  * `init`. A run that cannot start has failed. */
 void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count);
 /* Instead goes on from runs that orr_run_save() saved at one time. */
-bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const struct orr_code *code,
+bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
                    GError **error);
 /* Advances every run as orr_env_run() does. */
 void orr_team_advance(orr_team *team, double until);
@@ -114,5 +146,5 @@ GVariant *orr_run_save(const orr_run *run);
 /* A run of its own team, reset but not launched, whose clock is at `start`, from which its `start` and `at`
  * times count. Free it with orr_env_free() of its root. */
 orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, GError **error);
-/* Does the model's `init` and launches the run. */
+/* Does the model's `init` and launches the run; and, for the first of a team, the rest of them. */
 void orr_run_begin(orr_run *run);

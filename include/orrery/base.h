@@ -50,8 +50,14 @@ ORR_API GQuark orr_error_quark(void);
 ORR_API bool orr_error_add(GError **error, orr_error_code code, orr_place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Adds the problems of `other`, which may be NULL. */
+ORR_API void orr_error_merge(GError **error, const GError *other);
+
 /* The problems of an error made by orr_error_add(); none for any other. */
 ORR_API const orr_problem *orr_error_problems(const GError *error, size_t *count);
+
+/* Whether further problems would be dropped. */
+ORR_API bool orr_error_is_full(const GError *error);
 
 /* Finds the likely meaning of a misspelt word: offer each candidate, then ask for the hint. */
 typedef struct {

@@ -46,7 +46,7 @@ ORR_API orr_run_status orr_env_run(orr_env *env, double until, GError **error);
 ORR_API orr_run_status orr_env_step(orr_env *env, GError **error);
 
 /* A copy of the whole tree that goes on identically, on any thread; returns its root. In a fork made
- * by a process, that process is gone. */
+ * by a process, that process never goes on. NULL if there is no memory for it. */
 ORR_API orr_env *orr_env_fork(const orr_env *env);
 /* Gives every stream a new future, so that a look-ahead cannot see the true one. */
 ORR_API void orr_env_rekey(orr_env *env, uint64_t key);
@@ -77,10 +77,12 @@ ORR_API double *orr_env_take_rows(orr_env *env, size_t *row_count);
 
 typedef struct {
     uint64_t events, steps, ode_steps;
-    uint64_t settle_steps;        /* plant evaluations for the start, coarse and fine together */
-    uint64_t coarse_steps;        /* of those, the ones by the coarse environment */
-    uint64_t coarse_events;       /* run by a coarse model */
-    double coarse_time, residual; /* how long that ran, and the relative distance left to rest */
+    uint64_t settle_steps;                  /* plant evaluations for the start, coarse and fine together */
+    uint64_t coarse_steps;                  /* of those, the ones by the coarse environment */
+    uint64_t coarse_events;                 /* run by a coarse model */
+    double coarse_time, residual;           /* how long that ran, and the relative distance left to rest */
+    uint64_t moved_states, moved_processes; /* by the hand-over */
+    bool compiled; /* the compiled kernel has stepped it; unlike the rest, this may vary */
 } orr_work;
 
 ORR_API orr_work orr_env_work(const orr_env *env);

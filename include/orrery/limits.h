@@ -15,5 +15,6 @@ enum {
     ORR_MAX_PROCESSES = 20000000,   /* alive in one run */
     ORR_MAX_EVENTS = 50000000,      /* pending in one run */
     ORR_MAX_ITEMS = 50000000,       /* in one store */
+    ORR_MAX_KEPT_VALUES = 1 << 29,  /* in the rows that an environment keeps until they are taken */
     ORR_MAX_INSTANT_WORK = 50000000 /* events and loop turns while no time passes */
 };

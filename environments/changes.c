@@ -1,0 +1,231 @@
+/* Sets, shifts, scales and ramps whatever can be assigned. The engine ramps an operator's parameter by
+ * itself; a value that has a cell is ramped by an event on each tick, so that its watchers hear of it. */
+#include "environments/coupling.h"
+#include "environments/plant_part.h"
+#include "environments/team.h"
+
+const orr_layout orr_pending_layout = {ORR_RECORD(
+    orr_pending, ORR_FIELD(orr_pending, symbol, orr_u32_layout), ORR_FIELD(orr_pending, cell, orr_u32_layout),
+    ORR_FIELD(orr_pending, action, orr_u8_layout), ORR_FIELD(orr_pending, live, orr_u8_layout),
+    ORR_FIELD(orr_pending, ramping, orr_u8_layout), ORR_FIELD(orr_pending, value, orr_f64_layout),
+    ORR_FIELD(orr_pending, over, orr_f64_layout), ORR_FIELD(orr_pending, from, orr_f64_layout),
+    ORR_FIELD(orr_pending, start, orr_f64_layout), ORR_FIELD(orr_pending, written, orr_f64_layout),
+    ORR_FIELD(orr_pending, next, orr_u32_layout))};
+
+static const orr_symbol *assigned(const orr_symbol *target) {
+    return target->setting ? target->setting : target;
+}
+
+static double value_of(orr_run *run, const orr_symbol *target) {
+    return target->kind == ORR_SYMBOL_SETTING ? orr_engine_parameter(run->engine, run->lane, target->index)
+                                              : orr_run_pull(run, target->cell);
+}
+
+static void write_value(orr_run *run, const orr_symbol *target, double value) {
+    if (target->kind == ORR_SYMBOL_SETTING) {
+        orr_engine_set_parameter(run->engine, run->lane, target->index, value);
+        orr_coupling_check(run);
+    }
+    if (target->kind == ORR_SYMBOL_CONTINUOUS)
+        orr_continuous_assign(run, target->cell, value);
+    else if (target->cell != ORR_NO_INDEX)
+        orr_cell_set(&run->line, target->cell, value);
+}
+
+/* A variable that was made during the run has no symbol in the model. */
+static orr_symbol stand_in(const orr_run *run, uint32_t cell) {
+    bool is_variable = orr_cell_role_of(&run->line, cell) == ORR_CELL_VARIABLE;
+    return (orr_symbol){orr_name_of(&run->line, ORR_NAME_CELL, cell),
+                        is_variable ? ORR_SYMBOL_VARIABLE : ORR_SYMBOL_CONTINUOUS, ORR_NO_INDEX,
+                        .cell = cell};
+}
+
+static void post(orr_run *run, const orr_symbol *target, uint32_t id, double time) {
+    orr_timeline_post(orr_timeline_env(&run->line, target->scope), (orr_tag){ORR_POSTED_CHANGE, id}, 0, time,
+                      0);
+}
+
+/* Element 0 heads the chain of spare records, and is never used itself. */
+static uint32_t add_pending(orr_run *run, const orr_symbol *target, orr_pending pending) {
+    if (!run->changes.length)
+        orr_array_resize(&run->changes, 1);
+    uint32_t id = run->changes.at[0].next;
+    if (id)
+        run->changes.at[0].next = run->changes.at[id].next;
+    else
+        id = (uint32_t)(orr_array_push(&run->changes) - run->changes.at);
+    pending.symbol = target->number;
+    pending.cell = target->cell;
+    pending.live = true;
+    run->changes.at[id] = pending;
+    return id;
+}
+
+static void retire(orr_run *run, uint32_t id) {
+    run->changes.at[id] = (orr_pending){.next = run->changes.at[0].next};
+    run->changes.at[0].next = id;
+}
+
+static uint32_t ramp_of(const orr_run *run, uint32_t cell) {
+    return cell < run->ramps.length ? run->ramps.at[cell] : 0;
+}
+
+static double ramp_step(const orr_run *run, const orr_symbol *target) {
+    return target->kind == ORR_SYMBOL_SETTING ? run->model->facts.dt
+                                              : run->model->scopes.at[target->scope].dt;
+}
+
+static void start_ramp(orr_run *run, const orr_symbol *target, double to, double over) {
+    double step = ramp_step(run, target), from = value_of(run, target);
+    double first = fmax(ceil(orr_run_time(run) / step - 1e-9) * step, orr_run_time(run));
+    if (target->kind == ORR_SYMBOL_SETTING)
+        first = (double)orr_engine_tick(run->engine) * step;
+    uint32_t id = add_pending(
+        run, target,
+        (orr_pending){
+            .ramping = true, .value = to, .over = over, .from = from, .start = first, .written = from});
+    if (target->cell >= run->ramps.length)
+        orr_array_resize(&run->ramps, target->cell + 1);
+    run->ramps.at[target->cell] = id;
+    post(run, target, id, first + step);
+}
+
+/* A ramp gives way when anything else changes its target. */
+static void continue_ramp(orr_run *run, const orr_symbol *target, uint32_t id) {
+    orr_pending *ramp = &run->changes.at[id];
+    double step = ramp_step(run, target), steps = rint((orr_run_time(run) - ramp->start) / step);
+    bool current = ramp_of(run, target->cell) == id,
+         undisturbed = current && value_of(run, target) == ramp->written;
+    bool last = steps * step >= ramp->over * (1 - 1e-12);
+    double value = ramp->written =
+        last ? ramp->value : ramp->from + (ramp->value - ramp->from) * (steps * step / ramp->over);
+    if (undisturbed && !last) {
+        post(run, target, id, ramp->start + (steps + 1) * step);
+    } else {
+        retire(run, id);
+        if (current)
+            run->ramps.at[target->cell] = 0;
+    }
+    if (undisturbed)
+        write_value(run, target, value);
+}
+
+static bool may_become(orr_run *run, const orr_symbol *target, double value, double over) {
+    g_autoptr(GError) error = NULL;
+    if (!(over >= 0 && over < INFINITY))
+        orr_error_add(&error, ORR_ERROR_RUN, ORR_NOWHERE, "the ramp of '%s' cannot last %g", target->name,
+                      over);
+    else if (over > 0 && target->kind == ORR_SYMBOL_CONTINUOUS)
+        orr_error_add(&error, ORR_ERROR_RUN, ORR_NOWHERE,
+                      "'%s' follows its rate and cannot be ramped; ramp something that its rate reads",
+                      target->name);
+    else if (target->kind == ORR_SYMBOL_SETTING)
+        orr_graph_check_parameter(run->model->plant->graph, target->index, value, true, &error);
+    orr_run_fail_with(run, error);
+    return !error;
+}
+
+static double outcome(orr_run *run, const orr_symbol *target, orr_action action, double value) {
+    if (action == ORR_SET)
+        return value;
+    return action == ORR_SHIFT ? value_of(run, target) + value : value_of(run, target) * value;
+}
+
+void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over) {
+    target = assigned(target);
+    value = outcome(run, target, action, value);
+    if ((over != 0 || target->kind == ORR_SYMBOL_SETTING) && !may_become(run, target, value, over))
+        return;
+    if (ramp_of(run, target->cell))
+        run->ramps.at[target->cell] = 0;
+    if (over == 0) {
+        write_value(run, target, value);
+    } else if (target->cell != ORR_NO_INDEX) {
+        start_ramp(run, target, value, over);
+    } else {
+        orr_engine_ramp_parameter(run->engine, run->lane, target->index, value, over);
+        orr_coupling_check(run);
+    }
+}
+
+void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                           double over, const char *origin) {
+    if (run->line.tracer)
+        orr_timeline_trace(&run->line, (orr_trace){.kind = over > 0 ? "ramp" : "step",
+                                                   .target = target->name,
+                                                   .value = outcome(run, assigned(target), action, value),
+                                                   .before = value_of(run, assigned(target)),
+                                                   .origin = origin,
+                                                   .unit = -1,
+                                                   .text = ""});
+    orr_run_assign(run, target, action, value, over);
+}
+
+void orr_change_fire(orr_run *run, uint32_t id) {
+    orr_pending pending = run->changes.at[id];
+    if (!pending.live)
+        return;
+    orr_symbol target = pending.symbol == ORR_NO_INDEX ? stand_in(run, pending.cell)
+                                                       : *run->model->symbols.at[pending.symbol];
+    if (pending.ramping) {
+        continue_ramp(run, &target, id);
+    } else {
+        retire(run, id);
+        orr_run_assign_logged(run, &target, pending.action, pending.value, pending.over, "program");
+    }
+}
+
+static bool can_be_assigned(const orr_symbol *symbol) {
+    return ORR_ASSIGNABLE & ~ORR_KIND(SIGNAL) & 1U << assigned(symbol)->kind;
+}
+
+static bool find_target(orr_env *env, const char *name, orr_symbol *target, GError **error) {
+    const orr_run *run = orr_run_of(env);
+    uint32_t cell = 0;
+    const orr_symbol *symbol = orr_run_find(env, name, &cell, error);
+    if (!symbol && !cell)
+        return false;
+    *target = symbol ? *symbol : stand_in(run, cell);
+    bool kept = !symbol && orr_cell_role_of(&run->line, cell) > ORR_CELL_VARIABLE;
+    return (can_be_assigned(target) && !kept) ||
+           orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                         "'%s' cannot be set: only variables, schedules and operators' parameters can", name);
+}
+
+bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
+    orr_run *run = orr_run_of(env);
+    orr_symbol target;
+    if (!find_target(env, change->target, &target, error))
+        return false;
+    if (!(change->after >= 0 && change->over >= 0 && change->over < INFINITY && change->action <= ORR_SCALE))
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "a change of '%s' needs a known action, and a delay and a length of 0 or more",
+                             target.name);
+    if (change->action == ORR_SET && assigned(&target)->kind == ORR_SYMBOL_SETTING &&
+        !orr_graph_check_parameter(run->model->plant->graph, assigned(&target)->index, change->value, true,
+                                   error))
+        return false;
+    orr_pending later = {.action = change->action, .value = change->value, .over = change->over};
+    if (change->after > 0)
+        post(run, &target, add_pending(run, &target, later), orr_run_time(run) + change->after);
+    else
+        orr_run_assign_logged(run, &target, change->action, change->value, change->over, "program");
+    orr_error_merge(error, run->line.failure);
+    return !run->line.failure;
+}
+
+static bool is_sound(const orr_run *run, const orr_pending *pending) {
+    if (!pending->live || pending->symbol == ORR_NO_INDEX)
+        return pending->next < run->changes.length && pending->cell < run->line.cells.length;
+    const orr_symbol *symbol =
+        pending->symbol < run->model->symbols.length ? run->model->symbols.at[pending->symbol] : NULL;
+    return symbol && can_be_assigned(symbol) &&
+           (!pending->ramping || (symbol->cell != ORR_NO_INDEX && !symbol->setting));
+}
+
+bool orr_changes_are_sound(const orr_run *run) {
+    ORR_EACH(pending, &run->changes)
+        if (!is_sound(run, pending) || pending->next >= run->changes.length)
+            return false;
+    return true;
+}

@@ -1,0 +1,225 @@
+#include "environments/coupling.h"
+#include "environments/unfinished.h"
+
+static const orr_layout lookout_layout = {ORR_RECORD(
+    orr_lookout, ORR_FIELD(orr_lookout, test, orr_u32_layout), ORR_FIELD(orr_lookout, task, orr_u32_layout),
+    ORR_FIELD(orr_lookout, kind, orr_u32_layout), ORR_FIELD(orr_lookout, guard, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_lookout, watches, orr_u32_layout), ORR_FIELD(orr_lookout, holds, orr_u8_layout),
+    ORR_FIELD(orr_lookout, live, orr_u8_layout))};
+
+static const orr_layout band_layout = {
+    ORR_RECORD(orr_band, ORR_FIELD(orr_band, cell, orr_u32_layout),
+               ORR_FIELD(orr_band, watchers, orr_u32_layout), ORR_FIELD(orr_band, followers, orr_u32_layout),
+               ORR_FIELD(orr_band, lo, orr_f64_layout), ORR_FIELD(orr_band, hi, orr_f64_layout))};
+
+const orr_layout orr_conditions_layout = {
+    ORR_RECORD(orr_conditions, ORR_FIELD_ARRAY(orr_conditions, lookouts, lookout_layout),
+               ORR_FIELD_ARRAY(orr_conditions, spare, orr_u32_layout),
+               ORR_FIELD_ARRAY(orr_conditions, bands, band_layout))};
+
+/* Compiling. */
+
+static const orr_symbol *signal_loaded(const orr_model *model, orr_ref ref) {
+    const orr_symbol *symbol = orr_loaded_symbol(model, orr_ir_node(model->ir, ref));
+    return symbol && symbol->kind == ORR_SYMBOL_SIGNAL ? symbol : NULL;
+}
+
+/* What the operand of a comparison is compared with, if no signal moves that. */
+static const orr_formula *level_for(orr_compiler *compiler, const orr_node *node, uint32_t operand,
+                                    orr_place place) {
+    if (node->op != ORR_OP_LT && node->op != ORR_OP_LE && node->op != ORR_OP_EQ && node->op != ORR_OP_NE)
+        return NULL;
+    const orr_formula *level = orr_formula_new(compiler, node->arg[1 - operand], place);
+    return level->pull_count ? NULL : level;
+}
+
+static void find_readings(orr_compiler *compiler, orr_test *test) {
+    const orr_model *model = compiler->model;
+    g_autoptr(GArray) reached = orr_ir_reach(model->ir, &test->truth->value, 1);
+    for (unsigned i = 0; i < reached->len; i++) {
+        const orr_node *node = orr_ir_node(model->ir, g_array_index(reached, orr_ref, i));
+        const orr_symbol *read = orr_loaded_symbol(model, node);
+        if (read && read->kind != ORR_SYMBOL_PARAMETER)
+            *orr_array_push(&test->cells) = read->cell;
+        for (uint32_t operand = 0; operand < node->arity; operand++) {
+            const orr_symbol *signal = signal_loaded(model, node->arg[operand]);
+            if (signal)
+                *orr_array_push(&test->edges) =
+                    (orr_edge){signal->cell, level_for(compiler, node, operand, test->truth->place)};
+        }
+    }
+}
+
+uint32_t orr_condition_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text) {
+    if (truth == ORR_NO_REF)
+        return ORR_NO_INDEX;
+    truth = orr_ir_as_bool(compiler->model->ir, truth);
+    orr_test test = {orr_formula_new(compiler, truth, orr_spec_place(text)), text, ORR_NO_INDEX};
+    if (orr_continuous_moves(compiler, truth))
+        test.guard = orr_guard_compile(compiler, truth, text);
+    else
+        find_readings(compiler, &test);
+    *orr_array_push(&compiler->model->tests) = test;
+    return compiler->model->tests.length - 1;
+}
+
+uint32_t orr_compile_condition(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
+    orr_context drawless = *context;
+    drawless.site = NULL;
+    return orr_condition_new(compiler, orr_compile(compiler, &drawless, text), text);
+}
+
+void orr_test_clear(orr_test *test) {
+    g_free(test->cells.at);
+    g_free(test->edges.at);
+}
+
+/* Running. */
+
+static orr_lookout *lookout_at(const orr_run *run, uint32_t id) {
+    return &run->conditions.lookouts.at[id];
+}
+
+static const orr_test *test_of(const orr_run *run, const orr_lookout *lookout) {
+    return &run->model->tests.at[lookout->test];
+}
+
+static const double *locals_of(const orr_run *run, uint32_t task) {
+    return task ? orr_task_frame(&run->line, task) : NULL;
+}
+
+static void narrow(orr_run *run, const orr_edge *edge, const double *locals) {
+    double value = orr_run_pull(run, edge->cell);
+    double level = edge->level ? orr_formula_value(run, edge->level, locals) : value;
+    if (value < level)
+        orr_coupling_narrow(run, edge->cell, -INFINITY, nextafter(level, -INFINITY));
+    else if (value > level)
+        orr_coupling_narrow(run, edge->cell, nextafter(level, INFINITY), INFINITY);
+    else if (value == level)
+        orr_coupling_narrow(run, edge->cell, value, value);
+}
+
+/* Tests a condition that has no guard, and says how far its signals may move before it must be again. */
+static bool retest(orr_run *run, const orr_lookout *lookout) {
+    const orr_test *test = test_of(run, lookout);
+    const double *locals = locals_of(run, lookout->task);
+    ORR_EACH(edge, &test->edges)
+        narrow(run, edge, locals);
+    return orr_formula_value(run, test->truth, locals) != 0;
+}
+
+static void start_watching(orr_run *run, uint32_t id) {
+    orr_lookout *lookout = lookout_at(run, id);
+    const orr_test *test = test_of(run, lookout);
+    if (test->guard != ORR_NO_INDEX) {
+        lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
+        lookout->holds = orr_guard_holds(run, lookout->guard);
+        return;
+    }
+    ORR_EACH(cell, &test->cells) {
+        orr_coupling_count_watcher(run, *cell, 1, false);
+        *orr_array_push(&lookout->watches) =
+            orr_cell_watch(&run->line, *cell, (orr_tag){ORR_WATCHER_CONDITION, id});
+    }
+    lookout->holds = retest(run, lookout);
+}
+
+void orr_condition_pause(orr_run *run, uint32_t id) {
+    orr_lookout *lookout = lookout_at(run, id);
+    for (uint32_t i = 0; i < lookout->watches.length; i++) {
+        orr_cell_unwatch(&run->line, lookout->watches.at[i]);
+        orr_coupling_count_watcher(run, test_of(run, lookout)->cells.at[i], -1, false);
+    }
+    lookout->watches.length = 0;
+    if (lookout->guard != ORR_NO_INDEX)
+        orr_guard_remove(run, lookout->guard);
+    lookout->guard = ORR_NO_INDEX;
+}
+
+void orr_condition_withdraw(orr_run *run, uint32_t id) {
+    orr_condition_pause(run, id);
+    lookout_at(run, id)->live = false;
+    *orr_array_push(&run->conditions.spare) = id;
+}
+
+static uint32_t add_lookout(orr_run *run, uint32_t test, uint32_t task, uint32_t kind) {
+    orr_conditions *all = &run->conditions;
+    uint32_t id = all->spare.length ? all->spare.at[--all->spare.length] : all->lookouts.length;
+    if (id == all->lookouts.length)
+        orr_array_resize(&all->lookouts, id + 1);
+    orr_lookout *lookout = lookout_at(run, id);
+    *lookout = (orr_lookout){test, task, kind, ORR_NO_INDEX, lookout->watches, .live = true};
+    start_watching(run, id);
+    return id;
+}
+
+void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
+    add_lookout(run, test, 0, kind);
+}
+
+bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
+    uint32_t task = orr_env_process(&run->line.root).index;
+    const orr_test *test = &run->model->tests.at[condition];
+    if (orr_formula_value(run, test->truth, locals_of(run, task)) != 0)
+        return false;
+    uint32_t id = add_lookout(run, condition, task, 0);
+    if (!lookout_at(run, id)->holds)
+        return orr_wait_external(&run->line.root, (orr_tag){ORR_WAIT_UNTIL, id}, timeout);
+    orr_condition_withdraw(run, id);
+    return false;
+}
+
+void orr_condition_flip(orr_run *run, uint32_t owner, bool holds) {
+    orr_lookout *lookout = lookout_at(run, owner);
+    bool rose = holds && !lookout->holds;
+    lookout->holds = holds;
+    if (rose && lookout->task) {
+        orr_condition_withdraw(run, owner);
+        orr_wait_finish(&run->line, lookout->task);
+    } else if (rose) {
+        orr_kind_start(&run->line, lookout->kind, NULL);
+    }
+}
+
+void orr_condition_notice(orr_run *run, uint32_t id) {
+    if (lookout_at(run, id)->watches.length)
+        orr_condition_flip(run, id, retest(run, lookout_at(run, id)));
+}
+
+void orr_condition_resume(orr_run *run, uint32_t id) {
+    start_watching(run, id);
+    bool holds = lookout_at(run, id)->holds;
+    lookout_at(run, id)->holds = false;
+    orr_condition_flip(run, id, holds);
+}
+
+char *orr_condition_describe(const orr_run *run, uint32_t id) {
+    return g_strdup_printf("until '%s'", orr_spec_text(test_of(run, lookout_at(run, id))->source));
+}
+
+static bool lookout_is_sound(const orr_run *run, const orr_lookout *lookout) {
+    if (!lookout->live)
+        return !lookout->watches.length;
+    if (lookout->test >= run->model->tests.length || lookout->task >= run->line.tasks.length ||
+        lookout->kind >= run->line.kinds.length || (!lookout->task && !lookout->kind))
+        return false;
+    return (!lookout->watches.length || lookout->watches.length == test_of(run, lookout)->cells.length) &&
+           (lookout->guard == ORR_NO_INDEX || orr_guard_is_live(run, lookout->guard));
+}
+
+bool orr_conditions_are_sound(const orr_run *run) {
+    const orr_conditions *all = &run->conditions;
+    ORR_EACH(lookout, &all->lookouts)
+        if (!lookout_is_sound(run, lookout))
+            return false;
+    ORR_EACH(id, &all->spare)
+        if (*id >= all->lookouts.length || lookout_at(run, *id)->live)
+            return false;
+    ORR_EACH(band, &all->bands) {
+        const orr_symbol *symbol =
+            band->cell < run->model->by_cell.length ? run->model->by_cell.at[band->cell] : NULL;
+        if (!symbol || symbol->kind != ORR_SYMBOL_SIGNAL)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,296 @@
+/* Compiles the expressions of a description, and evaluates them in a run. */
+#include "environments/agenda.h"
+#include "environments/plant_part.h"
+
+#include <orrery/limits.h>
+#include <string.h>
+
+enum {
+    READABLE = ORR_ASSIGNABLE | ORR_KIND(PARAMETER) | ORR_KIND(READING) | ORR_KIND(EQUATION),
+    PULLED = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS),
+};
+
+typedef struct {
+    orr_compiler *compiler;
+    const orr_context *context;
+    unsigned kinds; /* of the symbols that are wanted */
+    uint32_t draws;
+    const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
+} reading;
+
+/* A definition that names itself means what that name is further out: `gain: 2 * gain`. */
+static orr_symbol *find(reading *self, const char *name) {
+    const orr_model *model = self->compiler->model;
+    orr_symbol *symbol = orr_model_find(model, self->context->scope, name);
+    if (symbol && symbol == self->compiler->defining) {
+        orr_symbol *outer = orr_model_find(model, model->scopes.at[symbol->scope].parent, name);
+        symbol = outer ? outer : symbol;
+    }
+    if (symbol && !(self->kinds & 1U << symbol->kind)) {
+        self->unsuitable = symbol;
+        return NULL;
+    }
+    return symbol;
+}
+
+static orr_ref resolve_value(void *data, const char *name) {
+    reading *self = data;
+    orr_ir *ir = self->compiler->model->ir;
+    for (uint32_t i = 0; i < self->context->local_count; i++)
+        if (g_str_equal(self->context->locals[i], name))
+            return orr_ir_load(ir, ORR_SPACE_LOCAL, i);
+    if (g_str_equal(name, "time"))
+        return orr_ir_load(ir, ORR_SPACE_CELL, 0);
+    orr_symbol *symbol = find(self, name);
+    return symbol ? orr_symbol_value(self->compiler, symbol) : ORR_NO_REF;
+}
+
+static orr_ref resolve_target(void *data, const char *name) {
+    reading *self = data;
+    const orr_symbol *symbol = find(self, name);
+    return symbol ? orr_ir_constant(self->compiler->model->ir, symbol->number) : ORR_NO_REF;
+}
+
+static void offer(void *data, orr_nearest *nearest) {
+    const reading *self = data;
+    if (orr_error_is_full(*self->compiler->error))
+        return;
+    if (self->kinds == READABLE) {
+        for (size_t i = 0; i < self->context->local_count; i++)
+            orr_nearest_offer(nearest, self->context->locals[i]);
+        orr_nearest_offer(nearest, "time");
+    }
+    orr_offer_names(self->compiler->model, self->context->scope, self->kinds, nearest);
+}
+
+static uint32_t next_stream(void *data) {
+    reading *self = data;
+    g_autofree char *name = g_strdup_printf("%s#%u", self->context->site, self->draws++);
+    return orr_random_named(orr_compiler_env(self->compiler, self->context->scope), name).id;
+}
+
+static const orr_table *find_table(void *data, const char *name) {
+    const reading *self = data;
+    const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
+    return symbol && symbol->kind == ORR_SYMBOL_TABLE ? self->compiler->model->tables.at[symbol->index]
+                                                      : NULL;
+}
+
+static orr_expr_scope scope_of(reading *self, orr_resolver resolve) {
+    return (orr_expr_scope){self->compiler->model->ir,
+                            self,
+                            resolve,
+                            offer,
+                            self->context->site ? next_stream : NULL,
+                            find_table};
+}
+
+/* Moves the problems of one expression to the compiler, unless there is a better explanation. */
+static void explain(const reading *self, const GError *problems, orr_place place, const char *wanted) {
+    GError **error = self->compiler->error;
+    if (problems && self->unsuitable) {
+        orr_error_add(error, ORR_ERROR_SCENARIO, place, "'%s' is %s, but %s is needed here",
+                      self->unsuitable->name, orr_symbol_noun(self->unsuitable->kind), wanted);
+        return;
+    }
+    orr_error_merge(error, problems);
+}
+
+orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
+    if (!text)
+        return ORR_NO_REF;
+    if (orr_spec_kind_of(text) != ORR_SPEC_TEXT) {
+        orr_reject(compiler, text, "a number or an expression is needed here");
+        return ORR_NO_REF;
+    }
+    reading self = {compiler, context, READABLE};
+    orr_expr_scope scope = scope_of(&self, resolve_value);
+    g_autoptr(GError) problems = NULL;
+    orr_ref value = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
+    explain(&self, problems, orr_spec_place(text), "a value (such as NAME.count, NAME.queue or NAME.size)");
+    return value;
+}
+
+bool orr_compile_constant(orr_compiler *compiler, uint32_t scope, const orr_spec *text, double *value) {
+    orr_ref ref = orr_compile(compiler, &(orr_context){scope}, text);
+    return ref != ORR_NO_REF &&
+           (orr_ir_is_constant(compiler->model->ir, ref, value) ||
+            orr_reject(compiler, text,
+                       "'%s' must be the same in every run: use numbers, and parameters that are not drawn",
+                       orr_spec_text(text)));
+}
+
+static char *nouns_of(unsigned kinds) {
+    if (kinds == ORR_ASSIGNABLE)
+        return g_strdup("a variable, a schedule or an operator's parameter");
+    GString *nouns = g_string_new(NULL);
+    for (orr_symbol_kind kind = 0; kind < ORR_SYMBOL_KINDS; kind++)
+        if (kinds & 1U << kind)
+            g_string_append_printf(nouns, "%s%s", nouns->len ? " or " : "", orr_symbol_noun(kind));
+    return g_string_free(nouns, false);
+}
+
+orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, const char *name,
+                           orr_place place, unsigned kinds) {
+    if (!name)
+        return ORR_NO_REF;
+    reading indices = {compiler, context, READABLE}, targets = {compiler, context, kinds};
+    orr_expr_scope index_scope = scope_of(&indices, resolve_value);
+    orr_expr_scope target_scope = scope_of(&targets, resolve_target);
+    g_autofree char *wanted = nouns_of(kinds);
+    g_autoptr(GError) problems = NULL;
+    const char *noun = kinds & (kinds - 1) ? "name" : strchr(wanted, ' ') + 1;
+    orr_ref target = orr_expr_parse_target(&index_scope, &target_scope, noun, name, place, &problems);
+    explain(&targets, problems, place, wanted);
+    return target;
+}
+
+static bool will_assign(orr_compiler *compiler, orr_ref target, orr_place place) {
+    const orr_model *model = compiler->model;
+    const orr_node *node = orr_ir_node(model->ir, target);
+    if (node->op == ORR_OP_CHOOSE) {
+        for (uint32_t i = 1; i < node->arity; i++)
+            if (!will_assign(compiler, node->arg[i], place))
+                return false;
+        return true;
+    }
+    if (node->op != ORR_OP_CONSTANT || isnan(node->value))
+        return true;
+    const orr_symbol *symbol = model->symbols.at[(uint32_t)node->value];
+    if (symbol->kind == ORR_SYMBOL_SIGNAL && !symbol->setting)
+        return orr_error_add(compiler->error, ORR_ERROR_SCENARIO, place,
+                             "'%s' is the output of an operator, and only a schedule's can be set; "
+                             "to change one of its parameters, write %s.PARAMETER",
+                             symbol->name, symbol->name);
+    symbol = symbol->setting ? symbol->setting : symbol;
+    if (symbol->kind == ORR_SYMBOL_SETTING)
+        orr_plant_will_set(compiler, symbol, place);
+    return true;
+}
+
+orr_ref orr_compile_assignee(orr_compiler *compiler, const orr_context *context, const char *name,
+                             orr_place place) {
+    orr_ref target = orr_compile_target(compiler, context, name, place, ORR_ASSIGNABLE);
+    return target != ORR_NO_REF && will_assign(compiler, target, place) ? target : ORR_NO_REF;
+}
+
+bool orr_reads_only(orr_compiler *compiler, orr_ref value, unsigned kinds, const orr_spec *text) {
+    if (value == ORR_NO_REF)
+        return false;
+    g_autoptr(GArray) loads = orr_ir_find(compiler->model->ir, &value, 1, ORR_OP_LOAD);
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_node *load = orr_ir_node(compiler->model->ir, g_array_index(loads, orr_ref, i));
+        const orr_symbol *symbol = orr_loaded_symbol(compiler->model, load);
+        if (load->space == ORR_SPACE_CELL && !(symbol && kinds & 1U << symbol->kind))
+            return orr_reject(compiler, text,
+                              "this is worked out once, before the run, so it cannot read '%s', which is %s",
+                              symbol ? symbol->name : "time",
+                              symbol ? orr_symbol_noun(symbol->kind) : "the clock");
+    }
+    return true;
+}
+
+const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, const char *site,
+                                     const orr_spec *text) {
+    orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = site}, text);
+    return orr_reads_only(compiler, value, ORR_KIND(PARAMETER), text)
+               ? orr_formula_new(compiler, value, orr_spec_place(text))
+               : NULL;
+}
+
+/* One that is drawn is read from its cell, and any other is a constant. */
+static orr_ref define_parameter(orr_compiler *compiler, orr_symbol *symbol) {
+    orr_model *model = compiler->model;
+    const char *name = orr_symbol_short_name(model, symbol);
+    const orr_formula *formula = orr_compile_fixed(compiler, symbol->scope, name, symbol->spec);
+    double value = 0;
+    bool constant = !formula || orr_ir_is_constant(model->ir, formula->value, &value);
+    orr_symbol_bind(compiler, symbol, orr_cell_new(orr_compiler_env(compiler, symbol->scope), name, value));
+    if (constant)
+        return formula ? formula->value : ORR_NO_REF;
+    orr_agenda_add_initial(compiler, symbol, formula);
+    return symbol->value;
+}
+
+static bool may_define(orr_compiler *compiler, const orr_symbol *symbol) {
+    if (symbol->defining)
+        return orr_reject(compiler, symbol->spec, "'%s' is defined in terms of itself, through '%s'",
+                          symbol->name, compiler->defining->name);
+    return compiler->depth < ORR_MAX_NESTING ||
+           orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(symbol->spec),
+                         "more than %d definitions wait for each other here; write those that are used first",
+                         ORR_MAX_NESTING);
+}
+
+/* What cannot be defined reads as 1, so that its readers report only their own problems. */
+static orr_ref define(orr_compiler *compiler, orr_symbol *symbol) {
+    orr_ir *ir = compiler->model->ir;
+    if (!may_define(compiler, symbol))
+        return orr_ir_constant(ir, 1);
+    const orr_symbol *outer = compiler->defining;
+    compiler->defining = symbol;
+    compiler->depth++;
+    symbol->defining = true;
+    orr_ref value = symbol->kind == ORR_SYMBOL_PARAMETER
+                        ? define_parameter(compiler, symbol)
+                        : orr_compile(compiler, &(orr_context){symbol->scope}, symbol->spec);
+    symbol->defining = false;
+    compiler->depth--;
+    compiler->defining = outer;
+    symbol->value = value == ORR_NO_REF ? orr_ir_constant(ir, 1) : value;
+    if (symbol->kind == ORR_SYMBOL_EQUATION)
+        symbol->formula = orr_formula_new(compiler, symbol->value, orr_spec_place(symbol->spec));
+    return symbol->value;
+}
+
+orr_ref orr_symbol_value(orr_compiler *compiler, orr_symbol *symbol) {
+    if (symbol->value != ORR_NO_REF)
+        return symbol->value;
+    if (symbol->kind == ORR_SYMBOL_PARAMETER || symbol->kind == ORR_SYMBOL_EQUATION)
+        return define(compiler, symbol);
+    if (symbol->kind == ORR_SYMBOL_SETTING)
+        orr_plant_expose(compiler, symbol);
+    return symbol->value;
+}
+
+static void formula_free(void *data) {
+    orr_formula *formula = data;
+    orr_program_free(formula->program);
+    g_free(formula);
+}
+
+const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place) {
+    if (value == ORR_NO_REF)
+        return NULL;
+    orr_model *model = compiler->model;
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, &value, 1, ORR_OP_LOAD);
+    orr_formula *formula = g_malloc(sizeof *formula + loads->len * sizeof(uint32_t));
+    uint32_t *pulls = (uint32_t *)(formula + 1);
+    *formula = (orr_formula){orr_program_new(model->ir, &value, 1), pulls, 0, place, value};
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_symbol *symbol =
+            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
+        if (symbol && PULLED & 1U << symbol->kind)
+            pulls[formula->pull_count++] = symbol->cell;
+    }
+    return orr_model_own(model, formula, formula_free);
+}
+
+const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,
+                                       const orr_spec *text) {
+    return orr_formula_new(compiler, orr_compile(compiler, context, text), orr_spec_place(text));
+}
+
+double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
+    for (uint32_t i = 0; i < formula->pull_count; i++)
+        orr_run_pull(run, formula->pulls[i]);
+    orr_inputs inputs;
+    inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
+    inputs.space[ORR_SPACE_LOCAL] = locals;
+    inputs.streams = run->line.streams.at;
+    inputs.fault = NULL;
+    double value = orr_program_value(formula->program, &inputs);
+    if (G_UNLIKELY(inputs.fault))
+        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", inputs.fault);
+    return value;
+}

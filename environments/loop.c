@@ -1,0 +1,314 @@
+/* The main loop. At each time t that a run needs:
+ *
+ *   1. continuous variables are brought to t;          begin_instant()
+ *   2. the events due at t run;
+ *   3. if t is a tick, the plant steps; if it is an output time, a row is recorded;
+ *   4. whatever waited on a signal runs;               end_instant()
+ *   5. monitors run, and the clock advances.
+ *
+ * Stretches of events alone are left to the timeline, and stretches of ticks alone to the engine. */
+#include "environments/coupling.h"
+#include "environments/outputs.h"
+#include "environments/plant_part.h"
+#include "environments/team.h"
+
+#include <float.h>
+
+#define EACH_LIVE_RUN(run, team)                                                                             \
+    for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
+        if (orr_run_is_live(run))
+
+static const int64_t never = INT64_C(1) << 62;
+
+/* How far apart two times may be, and still be the same but for rounding. */
+static double rounding(double time) {
+    return isfinite(time) ? 4 * DBL_EPSILON * fabs(time) : 0;
+}
+
+static double time_of(const orr_model *model, int64_t tick) {
+    return (double)tick * model->facts.dt;
+}
+
+int64_t orr_tick_at(const orr_model *model, double time) {
+    double tick = ceil((time - rounding(time)) / model->facts.dt);
+    return fabs(tick) < (double)never ? (int64_t)tick : never;
+}
+
+static bool is_cancelled(const orr_team *team) {
+    return team->options.cancel && __atomic_load_n(team->options.cancel, __ATOMIC_RELAXED) &&
+           !team->burning_in;
+}
+
+/* Rows. */
+
+static void plan_row(orr_run *run) {
+    double every = run->model->facts.row_every;
+    bool wanted = run->team->options.row && !run->team->burning_in && every > 0;
+    run->row_due = wanted ? orr_timeline_snap(&run->line, (double)run->next_row * every) : INFINITY;
+}
+
+/* A run that was not recorded so far goes on from its first row that is not in the past. */
+static void find_row(orr_run *run) {
+    double every = run->model->facts.row_every, now = orr_run_time(run);
+    double first = every > 0 ? ceil((now - rounding(now)) / every) : 0;
+    if (first > (double)run->next_row && first < (double)never)
+        run->next_row = (uint64_t)first;
+    plan_row(run);
+}
+
+/* A row waits for an event that only rounding puts after it. */
+static double row_time(orr_run *run) {
+    double event = run->row_due < INFINITY ? orr_timeline_next(&run->line) : INFINITY;
+    return event > run->row_due && event - run->row_due <= rounding(event) && event < INFINITY ? event
+                                                                                               : run->row_due;
+}
+
+static bool records_every_instant(const orr_run *run) {
+    return run->team->options.row && run->model->facts.row_every == 0 && !run->team->burning_in;
+}
+
+static void record_row(orr_run *run) {
+    const orr_team *team = run->team;
+    double now = orr_run_time(run);
+    bool due = row_time(run) <= now;
+    if (!due && !records_every_instant(run))
+        return;
+    orr_outputs_read_row(run, team->row);
+    team->options.row(team->options.data, run->lane, due ? run->row_due : now, team->row);
+    run->next_row += due;
+    plan_row(run);
+}
+
+/* One run. */
+
+/* The next tick on which the plant reads a continuous variable, or which a monitor must see. */
+static double sampling_time(const orr_run *run) {
+    if (!run->engine)
+        return INFINITY;
+    int64_t period = orr_timeline_is_monitored(&run->line) ? 1 : run->model->plant->sampling;
+    if (!period)
+        return INFINITY;
+    int64_t tick = orr_engine_tick(run->engine);
+    return time_of(run->model, period == 1 ? tick : tick + (period - tick % period) % period);
+}
+
+/* The next time at which there is more to do than run events. */
+static double next_duty(orr_run *run) {
+    double duty = MIN(run->solver_due, run->warmup), row = row_time(run), sampling = sampling_time(run);
+    duty = MIN(duty, row);
+    return MIN(duty, sampling);
+}
+
+/* The solver steps ahead only between instants, so that a pause inside one changes nothing. */
+static double next_event(orr_run *run) {
+    double now = orr_run_time(run);
+    if (run->in_instant)
+        return now;
+    if (orr_timeline_next(&run->line) > now && run->solver_due > now) {
+        run->solver_due = orr_continuous_commit(run);
+        run->line.attention = false;
+    }
+    return orr_timeline_next(&run->line);
+}
+
+static void enter(orr_run *run, double time) {
+    run->stirred = true;
+    if (run->in_instant)
+        return;
+    run->in_instant = true;
+    orr_timeline_set_time(&run->line, time);
+    if (run->warmup <= time) {
+        orr_run_restart_statistics(run);
+        run->warmup = INFINITY;
+    }
+    if (run->solver_due <= time) {
+        run->solver_due = INFINITY;
+        orr_continuous_arrive(run);
+    }
+}
+
+static void begin_instant(orr_run *run, double time) {
+    enter(run, time);
+    orr_timeline_run_due(&run->line, false);
+}
+
+static void end_instant(orr_run *run, bool ticked) {
+    if (ticked && orr_engine_tripped(run->engine, run->lane))
+        orr_coupling_publish(run);
+    if (orr_run_is_live(run))
+        record_row(run);
+    orr_timeline_run_due(&run->line, false);
+    do {
+        if (!orr_run_is_live(run))
+            return;
+        orr_timeline_monitor(&run->line, ticked);
+        ticked = false;
+    } while (orr_timeline_run_due(&run->line, false));
+    run->in_instant = !orr_run_is_live(run);
+}
+
+static bool has_run_dry(const orr_run *run, double event, double until) {
+    const orr_team *team = run->team;
+    if (event < INFINITY || run->model->facts.duration < INFINITY || team->burning_in ||
+        (team->options.steered && until < INFINITY))
+        return false;
+    ORR_EACH(band, &run->conditions.bands)
+        if (band->watchers > band->followers)
+            return false;
+    return !orr_continuous_is_awaited(run);
+}
+
+/* Runs the instants before `horizon`, none of which is a tick, and finds when the run is next due. */
+static void run_before(orr_run *run, double horizon, double until) {
+    double last_event = MIN(horizon, until - rounding(until));
+    while (orr_run_is_live(run)) {
+        double event = next_event(run), duty = next_duty(run);
+        run->due = MIN(event, duty);
+        if (has_run_dry(run, event, until))
+            run->status = ORR_RUN_DRY;
+        if (run->due >= (event <= duty ? last_event : horizon) || !orr_run_is_live(run) ||
+            (is_cancelled(run->team) && !run->engine))
+            return;
+        if (event < duty && !run->in_instant && !records_every_instant(run)) {
+            run->stirred = true;
+            orr_timeline_run(&run->line, MIN(duty, last_event));
+            run->in_instant = true;
+        } else {
+            begin_instant(run, run->due);
+        }
+        end_instant(run, false);
+    }
+}
+
+/* A team. */
+
+static void retire_if_ended(orr_run *run) {
+    if (orr_run_is_live(run))
+        return;
+    if (run->line.stopped)
+        run->status = ORR_RUN_STOPPED;
+    if (run->engine && (!run->team->options.steered || run->line.failure))
+        orr_engine_freeze(run->engine, run->lane);
+}
+
+/* Brings the run up to phase 3 of the engine's next tick, and gives the tick that the burst must not reach.
+ */
+static int64_t approach(orr_run *run, int64_t tick, double until) {
+    double time = time_of(run->model, tick);
+    if (run->stirred || run->due <= time) {
+        run_before(run, time, until);
+        if (orr_run_is_live(run) && run->due <= time)
+            begin_instant(run, time);
+        if (!orr_run_is_live(run)) {
+            retire_if_ended(run);
+            return never;
+        }
+        orr_coupling_feed(run);
+        run->stirred = false;
+    }
+    return run->in_instant ? tick + 1 : MAX(orr_tick_at(run->model, run->due), tick + 1);
+}
+
+/* Steps the plant until some run needs it. Returns false if no run is left to. */
+static bool burst(orr_team *team, int64_t last, double until) {
+    int64_t first = orr_engine_tick(team->engine), end = MIN(last, first + team->longest_burst);
+    bool any = false;
+    EACH_LIVE_RUN(run, team) {
+        int64_t needed = approach(run, first, until);
+        end = MIN(end, needed);
+        any |= orr_run_is_live(run);
+    }
+    if (!any)
+        return false;
+    end = orr_engine_advance(team->engine, end);
+    bool compiled = orr_engine_backend(team->engine) == ORR_BACKEND_COMPILED;
+    EACH_LIVE_RUN(run, team) {
+        run->work.steps += (uint64_t)(end - first);
+        run->work.compiled |= compiled;
+        if (run->in_instant || orr_engine_tripped(team->engine, run->lane) ||
+            orr_engine_failure(team->engine, run->lane)) {
+            enter(run, time_of(team->model, end - 1));
+            orr_coupling_check(run);
+            end_instant(run, true);
+            retire_if_ended(run);
+        }
+    }
+    return true;
+}
+
+static void resume(orr_run *run) {
+    if (run->team->options.steered && run->status != ORR_RUN_FINISHED) {
+        run->status = ORR_RUN_PAUSED;
+        run->line.stopped = false;
+    }
+    run->line.running = run->stirred = true;
+    run->line.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
+    find_row(run);
+    retire_if_ended(run);
+}
+
+static void come_to_rest(orr_run *run, double until) {
+    run_before(run, until, until);
+    retire_if_ended(run);
+    if (!orr_run_is_live(run) || run->due < until - rounding(until) || until == INFINITY)
+        return;
+    orr_timeline_set_time(&run->line, MAX(MIN(until, orr_timeline_next(&run->line)), orr_run_time(run)));
+    if (until >= run->model->facts.duration)
+        run->status = ORR_RUN_FINISHED;
+}
+
+static void set_advancing(orr_team *team, bool advancing) {
+    team->advancing = advancing;
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
+        if (advancing)
+            resume(run);
+        else
+            run->line.running = false;
+    }
+}
+
+void orr_team_advance(orr_team *team, double until) {
+    if (!team->count)
+        return;
+    until = orr_timeline_snap(&team->runs->line, MIN(until, team->model->facts.duration));
+    set_advancing(team, true);
+    if (team->engine) {
+        int64_t last = orr_tick_at(team->model, until);
+        while (orr_engine_tick(team->engine) < last && !is_cancelled(team) && burst(team, last, until)) {
+        }
+        if (orr_engine_tick(team->engine) < last)
+            until = time_of(team->model, orr_engine_tick(team->engine));
+    }
+    EACH_LIVE_RUN(run, team)
+        come_to_rest(run, until);
+    set_advancing(team, false);
+}
+
+static void step(orr_run *run) {
+    orr_team *team = run->team;
+    double end = team->model->facts.duration;
+    uint64_t before = run->line.events;
+    while (orr_run_is_live(run) && run->line.events == before) {
+        double event = next_event(run), duty = next_duty(run), time = MIN(event, duty);
+        double tick = team->engine ? time_of(team->model, orr_engine_tick(team->engine)) : INFINITY;
+        time = MIN(time, tick);
+        if (time >= end || has_run_dry(run, event, INFINITY)) {
+            come_to_rest(run, end);
+            return;
+        }
+        enter(run, time);
+        if (orr_timeline_run_due(&run->line, true))
+            return;
+        if (time == tick)
+            burst(team, orr_engine_tick(team->engine) + 1, end);
+        else
+            end_instant(run, false);
+    }
+}
+
+void orr_run_step(orr_run *run) {
+    set_advancing(run->team, true);
+    step(run);
+    retire_if_ended(run);
+    set_advancing(run->team, false);
+}

@@ -1,0 +1,195 @@
+/* A run's state, its hooks into the timeline, and how it starts. */
+#include "environments/agenda.h"
+#include "environments/coupling.h"
+#include "environments/steady/steady.h"
+#include "environments/team.h"
+#include "environments/unfinished.h"
+
+static const orr_layout keys_layout = {ORR_RECORD(orr_run_keys, ORR_FIELD(orr_run_keys, seed, orr_u64_layout),
+                                                  ORR_FIELD(orr_run_keys, number, orr_u64_layout),
+                                                  ORR_FIELD(orr_run_keys, noise_key, orr_u64_layout),
+                                                  ORR_FIELD(orr_run_keys, parameter_key, orr_u64_layout))};
+
+const orr_layout orr_work_layout = {ORR_RECORD(
+    orr_work, ORR_FIELD(orr_work, steps, orr_u64_layout), ORR_FIELD(orr_work, settle_steps, orr_u64_layout),
+    ORR_FIELD(orr_work, coarse_steps, orr_u64_layout), ORR_FIELD(orr_work, coarse_events, orr_u64_layout),
+    ORR_FIELD(orr_work, coarse_time, orr_f64_layout), ORR_FIELD(orr_work, residual, orr_f64_layout),
+    ORR_FIELD(orr_work, moved_states, orr_u64_layout), ORR_FIELD(orr_work, moved_processes, orr_u64_layout))};
+
+const orr_layout orr_run_layout = {ORR_RECORD(
+    orr_run, ORR_FIELD_UNSAVED(orr_run, line, orr_timeline_layout),
+    ORR_FIELD(orr_run, continuous, orr_continuous_layout),
+    ORR_FIELD(orr_run, conditions, orr_conditions_layout),
+    ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout), ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout),
+    ORR_FIELD(orr_run, keys, keys_layout), ORR_FIELD(orr_run, work, orr_work_layout),
+    ORR_FIELD(orr_run, origin, orr_f64_layout), ORR_FIELD(orr_run, solver_due, orr_f64_layout),
+    ORR_FIELD(orr_run, next_row, orr_u64_layout), ORR_FIELD(orr_run, warmup, orr_f64_layout),
+    ORR_FIELD(orr_run, in_instant, orr_u8_layout), ORR_FIELD(orr_run, status, orr_u8_layout))};
+
+static void tell(orr_timeline *line, orr_tag watcher) {
+    (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice : orr_condition_notice)((orr_run *)line,
+                                                                                            watcher.id);
+}
+
+static void fire(orr_timeline *line, orr_tag event, double value) {
+    if (event.kind == ORR_POSTED_CHANGE)
+        orr_change_fire((orr_run *)line, event.id);
+    else
+        orr_agenda_fire((orr_run *)line, event, value);
+}
+
+static void pause_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_pause : orr_condition_pause)((orr_run *)line, wait.id);
+}
+
+static void resume_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_resume : orr_condition_resume)((orr_run *)line, wait.id);
+}
+
+static void withdraw_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_withdraw : orr_condition_withdraw)((orr_run *)line, wait.id);
+}
+
+static char *describe_wait(const orr_timeline *line, orr_tag wait) {
+    return (wait.kind == ORR_WAIT_WORK ? orr_work_describe : orr_condition_describe)((const orr_run *)line,
+                                                                                     wait.id);
+}
+
+static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
+    const orr_run *run = (const orr_run *)line;
+    if (role == 'e')
+        return tag.kind == ORR_POSTED_CHANGE ? tag.id < run->changes.length
+                                             : orr_agenda_accepts(run->model, tag);
+    if (tag.kind == (role == 'w' ? (uint32_t)ORR_WATCHER_CONTINUOUS : ORR_WAIT_WORK))
+        return orr_continuous_accepts(run, role, tag.id);
+    return tag.id < run->conditions.lookouts.length && run->conditions.lookouts.at[tag.id].live;
+}
+
+const orr_hooks orr_run_hooks = {tell, fire, pause_wait, resume_wait, withdraw_wait, describe_wait, accepts};
+
+void orr_run_fail_with(orr_run *run, const GError *error) {
+    size_t count = 0;
+    const orr_problem *problems = orr_error_problems(error, &count);
+    if (count)
+        orr_timeline_fail(&run->line, (orr_error_code)error->code, problems->place, "%s", problems->text);
+}
+
+/* Whatever is fixed for the run is drawn under its parameter key. */
+void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
+    orr_state_copy(&orr_run_layout, run, run->model->prototype);
+    run->keys = *keys;
+    run->status = ORR_RUN_PAUSED;
+    run->solver_due = run->warmup = INFINITY;
+    if (start != 0)
+        orr_timeline_set_time(&run->line, start);
+    orr_timeline_rekey(&run->line, orr_random_run_key(keys->seed, keys->parameter_key));
+    orr_agenda_initialise(run);
+    orr_continuous_prepare(run);
+    if (run->engine)
+        orr_coupling_reset(run);
+    if (keys->noise_key != keys->parameter_key)
+        orr_timeline_rekey(&run->line, orr_random_run_key(keys->seed, keys->noise_key));
+}
+
+/* The hand-over, the steady start and the random sources, in that order. */
+static void initialise(orr_run *run, bool *moved) {
+    const orr_model *model = run->model;
+    GError *error = NULL;
+    if (model->coarse && !run->line.failure)
+        orr_coarse_start(run, moved, &error);
+    if (model->steady && !run->line.failure && !error) {
+        if (run->engine)
+            orr_coupling_feed(run);
+        orr_steady_start(run, &error);
+    }
+    if (error && run->line.failure)
+        g_error_free(error);
+    else if (error)
+        run->line.failure = error;
+    if (run->engine && model->scatters)
+        orr_engine_scatter(run->engine, run->lane);
+    if (!run->line.failure)
+        orr_continuous_start(run);
+}
+
+/* Only the plant, and the continuous variables that have a `guess`, move. */
+static void burn_in(orr_team *team, double until) {
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
+        initialise(run, NULL);
+        orr_continuous_hold(run, true);
+    }
+    team->burning_in = true;
+    orr_team_advance(team, until);
+    team->burning_in = false;
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
+        orr_continuous_hold(run, false);
+        orr_run_restart_statistics(run);
+        run->work.settle_steps = run->work.steps;
+        run->work.steps = 0;
+    }
+}
+
+static void launch(orr_run *run, double origin) {
+    const orr_team_options *options = &run->team->options;
+    g_autofree bool *moved = run->model->coarse ? g_new0(bool, run->line.kinds.length + 1) : NULL;
+    if (run->model->burn_in == 0)
+        initialise(run, moved);
+    run->origin = origin;
+    run->warmup = options->warmup > 0 ? options->warmup : INFINITY;
+    if (options->starting)
+        options->starting(options->data, run->lane, &run->line.root);
+    if (!run->line.failure)
+        orr_agenda_launch(run, moved);
+}
+
+static void begin_team(orr_team *team, double origin) {
+    if (team->model->burn_in > 0)
+        burn_in(team, origin);
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++)
+        launch(run, origin);
+}
+
+static void reset_team(orr_team *team, const orr_run_keys *keys, uint32_t count, double origin) {
+    double start = origin - team->model->burn_in;
+    orr_team_restart(team, count, start);
+    for (uint32_t lane = 0; lane < count; lane++)
+        orr_run_reset(&team->runs[lane], &keys[lane], start);
+}
+
+void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count) {
+    reset_team(team, keys, count, 0);
+    begin_team(team, 0);
+}
+
+orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, GError **error) {
+    orr_team *team = orr_team_new_for_env(model, &(orr_env_options){0}, error);
+    if (!team)
+        return NULL;
+    team->options.warmup = 0;
+    reset_team(team, keys, 1, start);
+    team->runs->origin = start;
+    return team->runs;
+}
+
+void orr_run_begin(orr_run *run) {
+    begin_team(run->team, run->origin);
+}
+
+orr_run_status orr_run_status_of(const orr_run *run) {
+    return run->line.failure ? ORR_RUN_FAILED : run->status;
+}
+
+const GError *orr_run_failure(const orr_run *run) {
+    return run->line.failure;
+}
+
+double orr_run_time(const orr_run *run) {
+    return orr_timeline_now(&run->line);
+}
+
+orr_work orr_run_work(const orr_run *run) {
+    orr_work work = run->work;
+    work.events = run->line.events;
+    work.ode_steps = orr_continuous_steps(run);
+    return work;
+}

@@ -1,0 +1,138 @@
+/* Making and freeing teams, and saving and loading their runs. */
+#include "environments/team.h"
+
+#include "environments/coupling.h"
+#include "environments/plant_part.h"
+#include "environments/snapshot.h"
+#include "environments/steps/steps.h"
+
+enum { BURST_WORK = 1 << 25 }; /* operator steps: some hundredths of a second */
+
+uint32_t orr_model_tile(const orr_model *model) {
+    return model->plant ? orr_plan_tile(model->plant->plan) : 1;
+}
+
+static orr_engine *new_engine(const orr_model *model, uint32_t lanes, const orr_team_options *options,
+                              GError **error) {
+    static const orr_backend backends[] = {[ORR_KERNEL_AUTO] = ORR_BACKEND_AUTO,
+                                           [ORR_KERNEL_INTERPRETED] = ORR_BACKEND_INTERPRETED,
+                                           [ORR_KERNEL_COMPILED] = ORR_BACKEND_COMPILED};
+    orr_backend backend =
+        options->kernel < G_N_ELEMENTS(backends) ? backends[options->kernel] : ORR_BACKEND_AUTO;
+    return orr_engine_new(model->plant->plan, lanes, &(orr_engine_options){backend, options->lane_ticks},
+                          error);
+}
+
+orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options *options, GError **error) {
+    g_autoptr(orr_team) team = g_try_malloc0(sizeof(orr_team) + lanes * sizeof(orr_run));
+    if (!team) {
+        orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "no memory for %u runs at once", lanes);
+        return NULL;
+    }
+    team->model = orr_model_ref(model);
+    team->options = *options;
+    if (model->plant && !(team->engine = new_engine(model, lanes, options, error)))
+        return NULL;
+    team->row = options->row ? g_new(double, model->facts.series_count) : NULL;
+    team->lanes = lanes;
+    if (model->plant)
+        team->longest_burst = 1 + BURST_WORK / ((int64_t)lanes * model->plant->operators.length);
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        orr_run *run = &team->runs[lane];
+        run->line.root.line = &run->line;
+        run->model = model;
+        run->team = team;
+        run->engine = team->engine;
+        run->lane = lane;
+    }
+    return g_steal_pointer(&team);
+}
+
+void orr_team_free(orr_team *team) {
+    if (!team)
+        return;
+    for (uint32_t lane = 0; lane < team->lanes; lane++)
+        orr_state_clear(&orr_run_layout, &team->runs[lane]);
+    g_clear_pointer(&team->engine, orr_engine_free);
+    orr_model_unref(team->model);
+    g_free(team->row);
+    g_free(team->rows.at);
+    g_free(team);
+}
+
+orr_run *orr_team_run(const orr_team *team, uint32_t lane) {
+    return (orr_run *)&team->runs[lane];
+}
+
+void orr_team_restart(orr_team *team, uint32_t count, double start) {
+    team->count = count;
+    if (!team->engine)
+        return;
+    orr_engine_restart(team->engine, orr_tick_at(team->model, start));
+    for (uint32_t lane = count; lane < team->lanes; lane++)
+        orr_engine_freeze(team->engine, lane);
+}
+
+GVariant *orr_run_save(const orr_run *run) {
+    GVariantDict saved;
+    g_variant_dict_init(&saved, NULL);
+    g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));
+    g_variant_dict_insert_value(&saved, "timeline", orr_timeline_save(&run->line));
+    if (run->engine)
+        g_variant_dict_insert_value(&saved, "plant", orr_engine_save_lane(run->engine, run->lane));
+    return g_variant_dict_end(&saved);
+}
+
+static bool misfit(GError **error) {
+    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "a saved run does not fit its scenario");
+}
+
+static bool load_timeline(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    for (const void *const *type = code ? code->processes : NULL; type && *type; type++)
+        g_ptr_array_add(types, (void *)*type);
+    for (const void *const *type = code ? code->events : NULL; type && *type; type++)
+        g_ptr_array_add(types, (void *)*type);
+    return orr_timeline_load(&run->line, saved, (const orr_type *const *)types->pdata, types->len, error);
+}
+
+static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
+    if (!saved || !g_variant_is_of_type(saved, G_VARIANT_TYPE_VARDICT))
+        return misfit(error);
+    g_autoptr(GVariant) own = g_variant_lookup_value(saved, "run", NULL);
+    g_autoptr(GVariant) timeline = g_variant_lookup_value(saved, "timeline", NULL);
+    g_autoptr(GVariant) plant = g_variant_lookup_value(saved, "plant", NULL);
+    if (!own || !timeline || !plant != !run->engine)
+        return misfit(error);
+    orr_state_copy(&orr_run_layout, run, run->model->prototype);
+    if (!orr_state_load(&orr_run_layout, run, own, error) || !load_timeline(run, timeline, code, error) ||
+        (plant && !orr_engine_load_lane(run->engine, run->lane, plant, error)))
+        return false;
+    if (run->line.cells.length < run->model->prototype->line.cells.length || run->status > ORR_RUN_DRY ||
+        !orr_conditions_are_sound(run) || !orr_changes_are_sound(run))
+        return misfit(error);
+    return orr_steps_validate(run, error) && orr_continuous_restore(run, error);
+}
+
+void orr_run_settle_in(orr_run *run) {
+    if (!run->engine)
+        return;
+    orr_coupling_rearm(run);
+    if (run->status != ORR_RUN_PAUSED && !run->team->options.steered)
+        orr_engine_freeze(run->engine, run->lane);
+}
+
+bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
+                   GError **error) {
+    orr_team_restart(team, count, 0);
+    for (orr_run *run = team->runs; run < team->runs + count; run++) {
+        if (!load_run(run, saved[run->lane], code, error)) {
+            team->count = 0;
+            return false;
+        }
+        orr_run_settle_in(run);
+        if (team->options.starting)
+            team->options.starting(team->options.data, run->lane, &run->line.root);
+    }
+    return true;
+}

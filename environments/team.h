@@ -1,0 +1,45 @@
+/* The inside of a team, for the files that start, advance, copy and save its runs. */
+#pragma once
+
+#include "environments/run.h"
+
+struct orr_team {
+    orr_model *model;
+    orr_team_options options;
+    orr_engine *engine; /* NULL without a plant */
+    bool advancing;
+    bool owned_by_env; /* it is freed with its only run's root */
+    bool burning_in;
+    int64_t longest_burst;  /* in ticks, so that a cancellation is soon noticed */
+    double *row;            /* room for one */
+    ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
+    uint32_t lanes, count;
+    orr_run runs[];
+};
+
+/* The state of a run, all but its lane of the plant. */
+extern const orr_layout orr_run_layout;
+extern const orr_hooks orr_run_hooks;
+
+/* Makes the lane a copy of the model's prototype, with its keys and initial values. */
+void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start);
+/* Restarts the team's engine for `count` runs from `start`, and freezes its other lanes. */
+void orr_team_restart(orr_team *team, uint32_t count, double start);
+/* Makes a run that was copied or loaded ready to advance. */
+void orr_run_settle_in(orr_run *run);
+/* Advances a team of one through its next event. */
+void orr_run_step(orr_run *run);
+/* A team of one for the public API. */
+orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options, GError **error);
+
+static inline bool orr_run_is_live(const orr_run *run) {
+    return run->status == ORR_RUN_PAUSED && !run->line.stopped && !run->line.failure;
+}
+
+/* The first tick at or after a time. */
+int64_t orr_tick_at(const orr_model *model, double time);
+
+/* For the hooks and the layout. */
+extern const orr_layout orr_pending_layout;
+void orr_change_fire(orr_run *run, uint32_t id);
+bool orr_changes_are_sound(const orr_run *run);

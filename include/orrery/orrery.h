@@ -1,0 +1,13 @@
+/* Orrery: simulation of systems that are part queue, part physics and part control loop. */
+#pragma once
+
+#include <orrery/describe.h>
+#include <orrery/env.h>
+#include <orrery/experiment.h>
+#include <orrery/expression.h>
+#include <orrery/limits.h>
+#include <orrery/operator.h>
+#include <orrery/resource.h>
+#include <orrery/scenario.h>
+#include <orrery/snapshot.h>
+#include <orrery/store.h>
