@@ -1,5 +1,5 @@
 /* Steps that change or record a value. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 
 static const orr_step *set_locals(const orr_step *step, orr_turn *turn) {
     ORR_EACH(pair, &step->pairs)
@@ -36,39 +36,38 @@ static const orr_step *set_remaining(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-static void add_assignment(orr_builder *builder, orr_step *step, const char *name, orr_place place,
+static void add_assignment(orr_coder *coder, orr_step *step, const char *name, orr_place place,
                            const orr_formula *value) {
-    orr_pair pair = {.slot = orr_builder_find_slot(builder, name), .value = value};
+    orr_pair pair = {.slot = orr_coder_find_slot(coder, name), .value = value};
     if (pair.slot == ORR_NO_SLOT) {
-        pair.target = orr_builder_target(builder, name, place, ORR_ASSIGNABLE, NULL);
+        pair.target = orr_coder_target(coder, name, place, ORR_ASSIGNABLE, NULL);
         step->run = set_any;
-    } else if (pair.slot == builder->remaining) {
-        orr_builder_emit(builder, set_remaining)->slot = pair.slot;
-    } else if (pair.slot == builder->script->defaults.length) {
-        orr_error_add(builder->compiler->error, ORR_ERROR_SCENARIO, place, "'self' cannot be assigned");
+    } else if (pair.slot == coder->remaining) {
+        orr_coder_emit(coder, set_remaining)->slot = pair.slot;
+    } else if (pair.slot == coder->script->defaults.length) {
+        orr_error_add(coder->compiler->error, ORR_ERROR_SCENARIO, place, "'self' cannot be assigned");
     }
     *orr_array_push(&step->pairs) = pair;
 }
 
-void orr_step_set(orr_builder *builder) {
-    orr_step *step = orr_builder_emit(builder, set_locals);
-    ORR_SPEC_EACH(entry, builder->at.argument)
-        add_assignment(builder, step, orr_spec_key(entry), orr_spec_key_place(entry),
-                       orr_builder_formula(builder, entry));
+void orr_step_set(orr_coder *coder) {
+    orr_step *step = orr_coder_emit(coder, set_locals);
+    ORR_SPEC_EACH(entry, coder->at.argument)
+        add_assignment(coder, step, orr_spec_key(entry), orr_spec_key_place(entry),
+                       orr_coder_formula(coder, entry));
 }
 
-void orr_builder_emit_copy(orr_builder *builder, const char *name, orr_place place, uint32_t slot) {
-    orr_ref load = orr_ir_load(builder->compiler->model->ir, ORR_SPACE_LOCAL, slot);
-    add_assignment(builder, orr_builder_emit(builder, set_locals), name, place,
-                   orr_formula_new(builder->compiler, load, place));
+void orr_coder_emit_copy(orr_coder *coder, const char *name, orr_place place, uint32_t slot) {
+    orr_ref load = orr_ir_load(coder->compiler->model->ir, ORR_SPACE_LOCAL, slot);
+    add_assignment(coder, orr_coder_emit(coder, set_locals), name, place,
+                   orr_formula_new(coder->compiler, load, place));
 }
 
-void orr_builder_emit_each(orr_builder *builder, orr_step_function *run, unsigned kinds) {
-    ORR_SPEC_EACH(entry, builder->at.argument) {
-        orr_step *step = orr_builder_emit(builder, run);
-        step->target =
-            orr_builder_target(builder, orr_spec_key(entry), orr_spec_key_place(entry), kinds, NULL);
-        step->value = orr_builder_formula(builder, entry);
+void orr_coder_emit_each(orr_coder *coder, orr_step_function *run, unsigned kinds) {
+    ORR_SPEC_EACH(entry, coder->at.argument) {
+        orr_step *step = orr_coder_emit(coder, run);
+        step->target = orr_coder_target(coder, orr_spec_key(entry), orr_spec_key_place(entry), kinds, NULL);
+        step->value = orr_coder_formula(coder, entry);
     }
 }
 
@@ -78,8 +77,8 @@ static const orr_step *run_tally(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_tally(orr_builder *builder) {
-    orr_builder_emit_each(builder, run_tally, ORR_KIND(TALLY));
+void orr_step_tally(orr_coder *coder) {
+    orr_coder_emit_each(coder, run_tally, ORR_KIND(TALLY));
 }
 
 static const orr_step *run_ramp(const orr_step *step, orr_turn *turn) {
@@ -91,15 +90,15 @@ static const orr_step *run_ramp(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_ramp(orr_builder *builder) {
-    const orr_spec *target = orr_builder_option(builder, "target");
-    orr_step *step = orr_builder_emit(builder, run_ramp);
-    if (orr_builder_find_slot(builder, orr_spec_text(target)) == ORR_NO_SLOT)
-        step->target = orr_builder_named(builder, target, ORR_ASSIGNABLE, NULL);
+void orr_step_ramp(orr_coder *coder) {
+    const orr_spec *target = orr_coder_option(coder, "target");
+    orr_step *step = orr_coder_emit(coder, run_ramp);
+    if (orr_coder_find_slot(coder, orr_spec_text(target)) == ORR_NO_SLOT)
+        step->target = orr_coder_named(coder, target, ORR_ASSIGNABLE, NULL);
     else
-        ORR_STEP_ERROR(builder, target, "a local cannot be ramped; give it a rate with 'work'");
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "to"));
-    step->data = orr_builder_formula(builder, orr_builder_option(builder, "over"));
+        ORR_STEP_ERROR(coder, target, "a local cannot be ramped; give it a rate with 'work'");
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "to"));
+    step->data = orr_coder_formula(coder, orr_coder_option(coder, "over"));
 }
 
 typedef struct {
@@ -116,11 +115,11 @@ static const char *text_or(const orr_spec *node, const char *fallback) {
     return orr_spec_text(node) ? orr_spec_text(node) : fallback;
 }
 
-void orr_step_log(orr_builder *builder) {
-    orr_step *step = orr_builder_emit(builder, run_log);
-    log_line line = {text_or(orr_builder_option(builder, "kind"), "log"),
-                     text_or(orr_builder_option(builder, "target"), ""),
-                     text_or(orr_builder_subject(builder, "text"), "")};
-    step->data = orr_model_own(builder->compiler->model, g_memdup2(&line, sizeof line), g_free);
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "value"));
+void orr_step_log(orr_coder *coder) {
+    orr_step *step = orr_coder_emit(coder, run_log);
+    log_line line = {text_or(orr_coder_option(coder, "kind"), "log"),
+                     text_or(orr_coder_option(coder, "target"), ""),
+                     text_or(orr_coder_subject(coder, "text"), "")};
+    step->data = orr_model_own(coder->compiler->model, g_memdup2(&line, sizeof line), g_free);
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "value"));
 }

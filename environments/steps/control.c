@@ -1,5 +1,5 @@
 /* Starting other processes, and acting on them. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 
 /* `step->data` marks the locals that the pairs give. */
 static const orr_step *run_spawn(const orr_step *step, orr_turn *turn) {
@@ -24,7 +24,7 @@ static const orr_step *read_spawned(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-static uint32_t find_local(orr_builder *builder, const orr_symbol *process, const orr_spec *entry) {
+static uint32_t find_local(orr_coder *coder, const orr_symbol *process, const orr_spec *entry) {
     orr_nearest nearest = {orr_spec_key(entry)};
     uint32_t slot = 0;
     ORR_SPEC_EACH(local, orr_spec_get(process->spec, "locals")) {
@@ -34,51 +34,49 @@ static uint32_t find_local(orr_builder *builder, const orr_symbol *process, cons
         slot++;
     }
     g_autofree char *hint = orr_nearest_hint(&nearest);
-    orr_error_add(builder->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+    orr_error_add(coder->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
                   "process '%s' has no local '%s'%s", process->name, nearest.word,
                   *hint ? hint : "; add it to its 'locals'");
     return ORR_NO_SLOT;
 }
 
-static void compile_with(orr_builder *builder, orr_step *step, const orr_spec *with) {
+static void compile_with(orr_coder *coder, orr_step *step, const orr_spec *with) {
     const orr_symbol *process = step->target.symbol;
     bool *given = g_new0(bool, orr_spec_length(orr_spec_get(process->spec, "locals")) + 1);
-    step->data = orr_model_own(builder->compiler->model, given, g_free);
+    step->data = orr_model_own(coder->compiler->model, given, g_free);
     ORR_SPEC_EACH(entry, with) {
-        orr_pair pair = {.slot = find_local(builder, process, entry),
-                         .value = orr_builder_formula(builder, entry)};
+        orr_pair pair = {.slot = find_local(coder, process, entry), .value = orr_coder_formula(coder, entry)};
         if (pair.slot != ORR_NO_SLOT)
             given[pair.slot] = true;
         *orr_array_push(&step->pairs) = pair;
     }
 }
 
-void orr_step_spawn(orr_builder *builder) {
-    const orr_spec *name = orr_builder_subject(builder, "process"),
-                   *with = orr_builder_option(builder, "with");
+void orr_step_spawn(orr_coder *coder) {
+    const orr_spec *name = orr_coder_subject(coder, "process"), *with = orr_coder_option(coder, "with");
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    orr_step *step = orr_builder_emit(builder, run_spawn);
-    step->target = orr_builder_named(builder, name, ORR_KIND(PROCESS), candidates);
+    orr_step *step = orr_coder_emit(coder, run_spawn);
+    step->target = orr_coder_named(coder, name, ORR_KIND(PROCESS), candidates);
     if (with && step->target.symbol) {
-        orr_builder_require_alike(builder, name, candidates, "locals");
-        compile_with(builder, step, with);
+        orr_coder_require_alike(coder, name, candidates, "locals");
+        compile_with(coder, step, with);
     }
-    orr_builder_emit_into(builder, "into", read_spawned);
+    orr_coder_emit_into(coder, "into", read_spawned);
 }
 
 /* Gives a step its subject: a process by name as `target`, or the handle of an instance as `value`. A name
  * that is a local or a variable holds a handle. */
-static void compile_whom(orr_builder *builder, orr_step *step) {
-    const char *what = orr_builder_one_of(builder, ORR_WORDS("process", "instance"));
-    const orr_spec *whom = what ? orr_builder_subject(builder, what) : NULL;
+static void compile_whom(orr_coder *coder, orr_step *step) {
+    const char *what = orr_coder_one_of(coder, ORR_WORDS("process", "instance"));
+    const orr_spec *whom = what ? orr_coder_subject(coder, what) : NULL;
     if (!orr_spec_text(whom))
         return;
-    const orr_symbol *symbol = orr_model_find(builder->compiler->model, builder->scope, orr_spec_text(whom));
-    if (g_str_equal(what, "instance") || orr_builder_find_slot(builder, orr_spec_text(whom)) != ORR_NO_SLOT ||
+    const orr_symbol *symbol = orr_model_find(coder->compiler->model, coder->scope, orr_spec_text(whom));
+    if (g_str_equal(what, "instance") || orr_coder_find_slot(coder, orr_spec_text(whom)) != ORR_NO_SLOT ||
         (symbol && symbol->kind == ORR_SYMBOL_VARIABLE))
-        step->value = orr_builder_formula(builder, whom);
+        step->value = orr_coder_formula(coder, whom);
     else
-        step->target = orr_builder_named(builder, whom, ORR_KIND(PROCESS), NULL);
+        step->target = orr_coder_named(coder, whom, ORR_KIND(PROCESS), NULL);
 }
 
 static bool starts_later(const orr_turn *turn, orr_process process) {
@@ -120,10 +118,10 @@ static const orr_step *run_interrupt(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_interrupt(orr_builder *builder) {
-    orr_step *step = orr_builder_emit(builder, run_interrupt);
-    compile_whom(builder, step);
-    step->data = orr_builder_formula(builder, orr_builder_option(builder, "cause"));
+void orr_step_interrupt(orr_coder *coder) {
+    orr_step *step = orr_coder_emit(coder, run_interrupt);
+    compile_whom(coder, step);
+    step->data = orr_coder_formula(coder, orr_coder_option(coder, "cause"));
 }
 
 static const orr_step *run_suspend(const orr_step *step, orr_turn *turn) {
@@ -131,8 +129,8 @@ static const orr_step *run_suspend(const orr_step *step, orr_turn *turn) {
     return itself ? ORR_STEP_AWAIT(step, turn, orr_wait_suspended(turn->env)) : step->next;
 }
 
-void orr_step_suspend(orr_builder *builder) {
-    compile_whom(builder, orr_builder_emit_wait(builder, run_suspend));
+void orr_step_suspend(orr_coder *coder) {
+    compile_whom(coder, orr_coder_emit_wait(coder, run_suspend));
 }
 
 static const orr_step *run_resume(const orr_step *step, orr_turn *turn) {
@@ -140,8 +138,8 @@ static const orr_step *run_resume(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_resume(orr_builder *builder) {
-    compile_whom(builder, orr_builder_emit(builder, run_resume));
+void orr_step_resume(orr_coder *coder) {
+    compile_whom(coder, orr_coder_emit(coder, run_resume));
 }
 
 static const orr_step *run_kill(const orr_step *step, orr_turn *turn) {
@@ -151,8 +149,8 @@ static const orr_step *run_kill(const orr_step *step, orr_turn *turn) {
     return NULL;
 }
 
-void orr_step_kill(orr_builder *builder) {
-    compile_whom(builder, orr_builder_emit(builder, run_kill));
+void orr_step_kill(orr_coder *coder) {
+    compile_whom(coder, orr_coder_emit(coder, run_kill));
 }
 
 /* By name, it waits for the oldest instance other than itself. */
@@ -166,7 +164,7 @@ static const orr_step *run_join(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_process(turn->env, process, orr_turn_timeout(turn, step)));
 }
 
-void orr_step_join(orr_builder *builder) {
-    compile_whom(builder, orr_builder_emit_wait(builder, run_join));
-    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+void orr_step_join(orr_coder *coder) {
+    compile_whom(coder, orr_coder_emit_wait(coder, run_join));
+    orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }

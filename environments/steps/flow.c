@@ -1,5 +1,5 @@
 /* Branches, loops and endings. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 #include <orrery/limits.h>
 
 enum { LAST_TURNS = 4096 };
@@ -12,13 +12,13 @@ static const orr_step *run_if(const orr_step *step, orr_turn *turn) {
     return holds(step, turn) ? step->next : step->otherwise;
 }
 
-void orr_step_if(orr_builder *builder) {
-    orr_step *test = orr_builder_emit(builder, run_if);
-    test->value = orr_builder_formula(builder, builder->at.argument);
-    if (!orr_builder_option(builder, "then") && !orr_builder_option(builder, "else"))
-        ORR_STEP_ERROR(builder, builder->at.spec, "'if' needs 'then', beside it in the same step");
-    orr_builder_steps(builder, orr_builder_option(builder, "then"));
-    orr_builder_else(builder, test);
+void orr_step_if(orr_coder *coder) {
+    orr_step *test = orr_coder_emit(coder, run_if);
+    test->value = orr_coder_formula(coder, coder->at.argument);
+    if (!orr_coder_option(coder, "then") && !orr_coder_option(coder, "else"))
+        ORR_STEP_ERROR(coder, coder->at.spec, "'if' needs 'then', beside it in the same step");
+    orr_coder_steps(coder, orr_coder_option(coder, "then"));
+    orr_coder_else(coder, test);
 }
 
 /* The timeline counts the wake-up, so the first time round is free. An instant that has all but reached its
@@ -33,27 +33,26 @@ static const orr_step *run_loop(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-static void compile_body(orr_builder *builder, orr_step *head, const orr_spec *body) {
+static void compile_body(orr_coder *coder, orr_step *head, const orr_spec *body) {
     if (!body)
-        ORR_STEP_ERROR(builder, builder->at.spec, "'%s' needs 'do', beside it in the same step",
-                       builder->at.verb);
-    orr_builder_steps(builder, body);
-    orr_builder_link(builder, head);
-    g_ptr_array_add(builder->open, &head->otherwise);
+        ORR_STEP_ERROR(coder, coder->at.spec, "'%s' needs 'do', beside it in the same step", coder->at.verb);
+    orr_coder_steps(coder, body);
+    orr_coder_link(coder, head);
+    g_ptr_array_add(coder->open, &head->otherwise);
 }
 
-void orr_step_loop(orr_builder *builder) {
-    compile_body(builder, orr_builder_emit(builder, run_loop), builder->at.argument);
+void orr_step_loop(orr_coder *coder) {
+    compile_body(coder, orr_coder_emit(coder, run_loop), coder->at.argument);
 }
 
 static const orr_step *run_while(const orr_step *step, orr_turn *turn) {
     return holds(step, turn) ? run_loop(step, turn) : step->otherwise;
 }
 
-void orr_step_while(orr_builder *builder) {
-    orr_step *head = orr_builder_emit(builder, run_while);
-    head->value = orr_builder_formula(builder, builder->at.argument);
-    compile_body(builder, head, orr_builder_option(builder, "do"));
+void orr_step_while(orr_coder *coder) {
+    orr_step *head = orr_coder_emit(coder, run_while);
+    head->value = orr_coder_formula(coder, coder->at.argument);
+    compile_body(coder, head, orr_coder_option(coder, "do"));
 }
 
 static const orr_step *start_count(const orr_step *step, orr_turn *turn) {
@@ -68,11 +67,11 @@ static const orr_step *run_repeat(const orr_step *step, orr_turn *turn) {
     return turn->locals[step->slot]-- > 0 ? run_loop(step, turn) : step->otherwise;
 }
 
-void orr_step_repeat(orr_builder *builder) {
-    orr_step *start = orr_builder_emit(builder, start_count), *head = orr_builder_emit(builder, run_repeat);
-    start->value = orr_builder_formula(builder, builder->at.argument);
-    start->slot = head->slot = orr_builder_add_slot(builder, "");
-    compile_body(builder, head, orr_builder_option(builder, "do"));
+void orr_step_repeat(orr_coder *coder) {
+    orr_step *start = orr_coder_emit(coder, start_count), *head = orr_coder_emit(coder, run_repeat);
+    start->value = orr_coder_formula(coder, coder->at.argument);
+    start->slot = head->slot = orr_coder_add_slot(coder, "");
+    compile_body(coder, head, orr_coder_option(coder, "do"));
 }
 
 static const orr_step *run_exit(G_GNUC_UNUSED const orr_step *step, orr_turn *turn) {
@@ -80,8 +79,8 @@ static const orr_step *run_exit(G_GNUC_UNUSED const orr_step *step, orr_turn *tu
     return NULL;
 }
 
-void orr_step_exit(orr_builder *builder) {
-    orr_builder_emit(builder, run_exit);
+void orr_step_exit(orr_coder *coder) {
+    orr_coder_emit(coder, run_exit);
 }
 
 /* It waits rather than ends, so the final values are those at the stop: nothing is released. */
@@ -90,6 +89,6 @@ static const orr_step *run_stop(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, 0));
 }
 
-void orr_step_stop(orr_builder *builder) {
-    orr_builder_emit_wait(builder, run_stop);
+void orr_step_stop(orr_coder *coder) {
+    orr_coder_emit_wait(coder, run_stop);
 }

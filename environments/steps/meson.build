@@ -1,6 +1,6 @@
 sources += files(
   'assign.c',
-  'builder.c',
+  'coder.c',
   'control.c',
   'flow.c',
   'resources.c',

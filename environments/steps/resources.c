@@ -1,5 +1,5 @@
 /* Requesting and releasing resources. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 #include <string.h>
 
 enum { FEW_NEEDS = 8 };
@@ -8,44 +8,44 @@ static orr_resource resource_of(const orr_turn *turn, const orr_target *target) 
     return (orr_resource){orr_turn_index(turn, target)};
 }
 
-static void add_resource(orr_builder *builder, orr_step *step, const char *name, orr_place place,
+static void add_resource(orr_coder *coder, orr_step *step, const char *name, orr_place place,
                          const orr_formula *units) {
-    orr_target target = orr_builder_target(builder, name, place, ORR_KIND(RESOURCE), NULL);
+    orr_target target = orr_coder_target(coder, name, place, ORR_KIND(RESOURCE), NULL);
     *orr_array_push(&step->pairs) = (orr_pair){target, .value = units};
 }
 
 /* `pit[*].door` stands for that of every element. */
-static void add_each_resource(orr_builder *builder, orr_step *step, const char *name, orr_place place,
+static void add_each_resource(orr_coder *coder, orr_step *step, const char *name, orr_place place,
                               const orr_formula *units) {
     const char *star = strstr(name, "[*]");
     if (!star) {
-        add_resource(builder, step, name, place, units);
+        add_resource(coder, step, name, place, units);
         return;
     }
     for (unsigned i = 0;; i++) {
         g_autofree char *element = g_strdup_printf("%.*s[%u]%s", (int)(star - name), name, i, star + 3);
-        if (i && !orr_model_find(builder->compiler->model, builder->scope, element))
+        if (i && !orr_model_find(coder->compiler->model, coder->scope, element))
             return;
-        add_resource(builder, step, element, place, units);
+        add_resource(coder, step, element, place, units);
     }
 }
 
 /* From a name, a list of names, or a map from names to units. */
-static void add_resources(orr_builder *builder, orr_step *step, const orr_spec *node) {
+static void add_resources(orr_coder *coder, orr_step *step, const orr_spec *node) {
     if (orr_spec_text(node)) {
-        add_each_resource(builder, step, orr_spec_text(node), orr_spec_place(node), NULL);
+        add_each_resource(coder, step, orr_spec_text(node), orr_spec_place(node), NULL);
         return;
     }
     if (!orr_spec_length(node))
-        ORR_STEP_ERROR(builder, node, "'%s' needs at least one resource", builder->at.verb);
+        ORR_STEP_ERROR(coder, node, "'%s' needs at least one resource", coder->at.verb);
     ORR_SPEC_EACH(item, node) {
         if (orr_spec_key(item))
-            add_each_resource(builder, step, orr_spec_key(item), orr_spec_key_place(item),
-                              orr_builder_formula(builder, item));
+            add_each_resource(coder, step, orr_spec_key(item), orr_spec_key_place(item),
+                              orr_coder_formula(coder, item));
         else if (orr_spec_text(item))
-            add_each_resource(builder, step, orr_spec_text(item), orr_spec_place(item), NULL);
+            add_each_resource(coder, step, orr_spec_text(item), orr_spec_place(item), NULL);
         else
-            ORR_STEP_ERROR(builder, item, "this must be the name of a resource");
+            ORR_STEP_ERROR(coder, item, "this must be the name of a resource");
     }
 }
 
@@ -96,37 +96,37 @@ static const orr_step *read_unit(const orr_step *step, orr_turn *turn) {
 }
 
 /* An index may change during the wait, so the resource that it gave is kept in the frame. */
-static void emit_position(orr_builder *builder, orr_step *asked) {
-    orr_step *read = orr_builder_emit_into(builder, "into", read_position);
+static void emit_position(orr_coder *coder, orr_step *asked) {
+    orr_step *read = orr_coder_emit_into(coder, "into", read_position);
     if (!read)
         return;
     read->data = asked;
     ORR_EACH(pair, &asked->pairs)
-        pair->slot = pair->target.choice ? orr_builder_add_slot(builder, "") : 0;
+        pair->slot = pair->target.choice ? orr_coder_add_slot(coder, "") : 0;
 }
 
-void orr_step_request(orr_builder *builder) {
-    const char *what = orr_builder_one_of(builder, ORR_WORDS("resource", "any", "all"));
+void orr_step_request(orr_coder *coder) {
+    const char *what = orr_coder_one_of(coder, ORR_WORDS("resource", "any", "all"));
     if (!what)
         return;
     bool any = g_str_equal(what, "any");
-    orr_step *step = orr_builder_emit_wait(builder, any ? request_any : request_all);
-    add_resources(builder, step, orr_builder_subject(builder, what));
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "units"));
-    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
-    step->data = orr_builder_formula(builder, orr_builder_option(builder, "preempt"));
+    orr_step *step = orr_coder_emit_wait(coder, any ? request_any : request_all);
+    add_resources(coder, step, orr_coder_subject(coder, what));
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "units"));
+    step->priority = orr_coder_formula(coder, orr_coder_option(coder, "priority"));
+    step->data = orr_coder_formula(coder, orr_coder_option(coder, "preempt"));
     if (!any && step->pairs.length == 1 &&
         !(step->pairs.at->value || step->value || step->priority || step->data || step->timeout)) {
         step->run = request_one;
         step->target = step->pairs.at->target;
     }
-    orr_step *outcome = orr_builder_emit_outcome(builder);
+    orr_step *outcome = orr_coder_emit_outcome(coder);
     if (any)
-        emit_position(builder, step);
+        emit_position(coder, step);
     else
-        orr_builder_refuse(builder, what, ORR_WORDS("into"));
-    orr_builder_emit_into(builder, "unit", read_unit);
-    orr_builder_else(builder, outcome);
+        orr_coder_refuse(coder, what, ORR_WORDS("into"));
+    orr_coder_emit_into(coder, "unit", read_unit);
+    orr_coder_else(coder, outcome);
 }
 
 static const orr_step *release_one(const orr_step *step, orr_turn *turn) {
@@ -150,15 +150,15 @@ static const orr_step *release_held(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_release(orr_builder *builder) {
-    const orr_spec *subject = orr_builder_subject(builder, "resource");
-    orr_step *step = orr_builder_emit(builder, release_held);
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "units"));
+void orr_step_release(orr_coder *coder) {
+    const orr_spec *subject = orr_coder_subject(coder, "resource");
+    orr_step *step = orr_coder_emit(coder, release_held);
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "units"));
     if (orr_spec_text(subject) && (step->value || !strstr(orr_spec_text(subject), "[*]"))) {
         step->run = release_one;
-        step->target = orr_builder_named(builder, subject, ORR_KIND(RESOURCE), NULL);
+        step->target = orr_coder_named(coder, subject, ORR_KIND(RESOURCE), NULL);
     } else {
-        add_resources(builder, step, subject);
+        add_resources(coder, step, subject);
     }
 }
 
@@ -168,6 +168,6 @@ static const orr_step *set_capacity(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_capacity(orr_builder *builder) {
-    orr_builder_emit_each(builder, set_capacity, ORR_KIND(RESOURCE));
+void orr_step_capacity(orr_coder *coder) {
+    orr_coder_emit_each(coder, set_capacity, ORR_KIND(RESOURCE));
 }

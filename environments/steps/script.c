@@ -1,5 +1,5 @@
 /* A process as a whole: its kind, its frame, and the function that runs its steps. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 #include "environments/steps/steps.h"
 #include <orrery/limits.h>
 #include <string.h>
@@ -139,30 +139,30 @@ void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *s
 }
 
 /* A name that the process gets for free is hidden by any that the scenario declares. */
-static uint32_t add_given_slot(orr_builder *builder, const char *name) {
-    bool taken = orr_builder_find_slot(builder, name) != ORR_NO_SLOT ||
-                 orr_model_find(builder->compiler->model, builder->scope, name);
-    return orr_builder_add_slot(builder, taken ? "" : name);
+static uint32_t add_given_slot(orr_coder *coder, const char *name) {
+    bool taken = orr_coder_find_slot(coder, name) != ORR_NO_SLOT ||
+                 orr_model_find(coder->compiler->model, coder->scope, name);
+    return orr_coder_add_slot(coder, taken ? "" : name);
 }
 
 /* Each default sees the locals before it. */
-static void compile_locals(orr_builder *builder) {
-    orr_script *script = builder->script;
+static void compile_locals(orr_coder *coder) {
+    orr_script *script = coder->script;
     ORR_SPEC_EACH(local, orr_spec_get(script->spec, "locals")) {
-        *orr_array_push(&script->defaults) = orr_builder_formula(builder, local);
-        orr_builder_add_slot(builder, orr_spec_key(local));
+        *orr_array_push(&script->defaults) = orr_coder_formula(coder, local);
+        orr_coder_add_slot(coder, orr_spec_key(local));
     }
-    add_given_slot(builder, "self");
+    add_given_slot(coder, "self");
 }
 
-static void compile_priority(orr_builder *builder) {
-    const orr_spec *text = orr_spec_get(builder->script->spec, "priority");
+static void compile_priority(orr_coder *coder) {
+    const orr_spec *text = orr_spec_get(coder->script->spec, "priority");
     double priority = 0;
-    orr_compile_constant(builder->compiler, builder->scope, text, &priority);
+    orr_compile_constant(coder->compiler, coder->scope, text, &priority);
     if (priority >= ORR_MIN_PRIORITY && priority <= ORR_MAX_PRIORITY && priority == floor(priority))
-        builder->script->priority = (int)priority;
+        coder->script->priority = (int)priority;
     else
-        ORR_STEP_ERROR(builder, text, "a priority is a whole number from %d to %d", ORR_MIN_PRIORITY,
+        ORR_STEP_ERROR(coder, text, "a priority is a whole number from %d to %d", ORR_MIN_PRIORITY,
                        ORR_MAX_PRIORITY);
 }
 
@@ -172,13 +172,13 @@ static const orr_step *enter_handler(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-static void compile_handler(orr_builder *builder, const orr_spec *steps) {
-    builder->at.spec = steps;
-    builder->remaining = add_given_slot(builder, "remaining");
-    add_given_slot(builder, "cause");
-    g_ptr_array_add(builder->open, &builder->script->handler);
-    orr_builder_emit(builder, enter_handler)->slot = builder->remaining;
-    orr_builder_steps(builder, steps);
+static void compile_handler(orr_coder *coder, const orr_spec *steps) {
+    coder->at.spec = steps;
+    coder->remaining = add_given_slot(coder, "remaining");
+    add_given_slot(coder, "cause");
+    g_ptr_array_add(coder->open, &coder->script->handler);
+    orr_coder_emit(coder, enter_handler)->slot = coder->remaining;
+    orr_coder_steps(coder, steps);
 }
 
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
@@ -186,16 +186,16 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     if (!script)
         return;
     const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");
-    orr_builder builder = {compiler, scope, script, g_ptr_array_new(), g_ptr_array_new(), ORR_NO_SLOT};
+    orr_coder coder = {compiler, scope, script, g_ptr_array_new(), g_ptr_array_new(), ORR_NO_SLOT};
     *orr_array_push(&script->waits) = NULL; /* point 0 is the start */
-    compile_priority(&builder);
-    compile_locals(&builder);
-    g_ptr_array_add(builder.open, &script->first);
-    orr_builder_steps(&builder, steps ? steps : orr_spec_get(spec, "do"));
-    orr_builder_link(&builder, NULL);
+    compile_priority(&coder);
+    compile_locals(&coder);
+    g_ptr_array_add(coder.open, &script->first);
+    orr_coder_steps(&coder, steps ? steps : orr_spec_get(spec, "do"));
+    orr_coder_link(&coder, NULL);
     if (orr_spec_get(spec, "on_interrupt"))
-        compile_handler(&builder, orr_spec_get(spec, "on_interrupt"));
-    script->type.size = builder.slots->len * sizeof(double);
-    g_ptr_array_unref(builder.slots);
-    g_ptr_array_unref(builder.open);
+        compile_handler(&coder, orr_spec_get(spec, "on_interrupt"));
+    script->type.size = coder.slots->len * sizeof(double);
+    g_ptr_array_unref(coder.slots);
+    g_ptr_array_unref(coder.open);
 }

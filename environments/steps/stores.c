@@ -1,5 +1,5 @@
 /* Putting and getting: items at stores, and amounts at tanks. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 
 /* A store's `fields` may be one name or a list. An item with none has the single field `value`. */
 static GPtrArray *fields_of(const orr_symbol *store) {
@@ -13,16 +13,16 @@ static GPtrArray *fields_of(const orr_symbol *store) {
 }
 
 /* Sets the step's target, and gives its fields. */
-static GPtrArray *compile_store(orr_builder *builder, orr_step *step) {
-    const orr_spec *name = orr_builder_subject(builder, "store");
+static GPtrArray *compile_store(orr_coder *coder, orr_step *step) {
+    const orr_spec *name = orr_coder_subject(coder, "store");
     g_autoptr(GPtrArray) stores = g_ptr_array_new();
-    step->target = orr_builder_named(builder, name, ORR_KIND(STORE), stores);
-    orr_builder_refuse(builder, "store", ORR_WORDS("amount"));
-    orr_builder_require_alike(builder, name, stores, "fields");
+    step->target = orr_coder_named(coder, name, ORR_KIND(STORE), stores);
+    orr_coder_refuse(coder, "store", ORR_WORDS("amount"));
+    orr_coder_require_alike(coder, name, stores, "fields");
     return fields_of(step->target.symbol);
 }
 
-static uint32_t find_field(orr_builder *builder, const orr_step *step, GPtrArray *fields, const char *name,
+static uint32_t find_field(orr_coder *coder, const orr_step *step, GPtrArray *fields, const char *name,
                            orr_place place) {
     orr_nearest nearest = {name ? name : ""};
     for (uint32_t i = 0; i < fields->len; i++) {
@@ -32,7 +32,7 @@ static uint32_t find_field(orr_builder *builder, const orr_step *step, GPtrArray
     }
     g_autofree char *hint = orr_nearest_hint(&nearest);
     if (step->target.symbol)
-        orr_error_add(builder->compiler->error, ORR_ERROR_SCENARIO, place,
+        orr_error_add(coder->compiler->error, ORR_ERROR_SCENARIO, place,
                       "the items of '%s' have no field '%s'%s", step->target.symbol->name, nearest.word,
                       *hint ? hint : "; list it in the store's 'fields'");
     return 0;
@@ -48,21 +48,21 @@ static const orr_step *put_item(const orr_step *step, orr_turn *turn) {
                           orr_wait_put(turn->env, store, item, priority, orr_turn_timeout(turn, step)));
 }
 
-static void compile_put(orr_builder *builder) {
-    orr_step *step = orr_builder_emit_wait(builder, put_item);
-    g_autoptr(GPtrArray) fields = compile_store(builder, step);
-    const orr_spec *value = orr_builder_option(builder, "value");
+static void compile_put(orr_coder *coder) {
+    orr_step *step = orr_coder_emit_wait(coder, put_item);
+    g_autoptr(GPtrArray) fields = compile_store(coder, step);
+    const orr_spec *value = orr_coder_option(coder, "value");
     orr_array_resize(&step->pairs, fields->len);
-    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
+    step->priority = orr_coder_formula(coder, orr_coder_option(coder, "priority"));
     if (orr_spec_text(value) && fields->len > 1)
-        ORR_STEP_ERROR(builder, value, "these items have fields; write {%s: ...}", (char *)fields->pdata[0]);
+        ORR_STEP_ERROR(coder, value, "these items have fields; write {%s: ...}", (char *)fields->pdata[0]);
     if (orr_spec_text(value))
-        step->pairs.at->value = orr_builder_formula(builder, value);
+        step->pairs.at->value = orr_coder_formula(coder, value);
     ORR_SPEC_EACH(entry, value) {
-        uint32_t field = find_field(builder, step, fields, orr_spec_key(entry), orr_spec_key_place(entry));
-        step->pairs.at[field].value = orr_builder_formula(builder, entry);
+        uint32_t field = find_field(coder, step, fields, orr_spec_key(entry), orr_spec_key_place(entry));
+        step->pairs.at[field].value = orr_coder_formula(coder, entry);
     }
-    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+    orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }
 
 static const orr_step *get_item(const orr_step *step, orr_turn *turn) {
@@ -84,53 +84,51 @@ static const orr_step *answer_filter(const orr_step *step, orr_turn *turn) {
 }
 
 /* The filter sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of it. */
-static const orr_formula *compile_filter(orr_builder *builder, const orr_spec *text,
-                                         const GPtrArray *fields) {
+static const orr_formula *compile_filter(orr_coder *coder, const orr_spec *text, const GPtrArray *fields) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    const char *const *slots = (const char *const *)builder->slots->pdata;
-    for (uint32_t i = 0; i < builder->slots->len - fields->len; i++)
+    const char *const *slots = (const char *const *)coder->slots->pdata;
+    for (uint32_t i = 0; i < coder->slots->len - fields->len; i++)
         g_ptr_array_add(names, g_strdup(g_str_equal(slots[i], "item") ? "" : slots[i]));
     for (uint32_t i = 0; i < fields->len; i++) {
         bool plain = fields->len == 1 && g_str_equal(fields->pdata[i], "value");
         g_ptr_array_add(names, plain ? g_strdup("item") : g_strconcat("item.", fields->pdata[i], NULL));
     }
-    orr_context context = {builder->scope, (const char *const *)names->pdata, names->len};
-    return orr_compile_formula(builder->compiler, &context, text);
+    orr_context context = {coder->scope, (const char *const *)names->pdata, names->len};
+    return orr_compile_formula(coder->compiler, &context, text);
 }
 
 /* Where the item arrives: straight in its local if it can, or else in slots of its own. */
-static uint32_t arrival_slot(orr_builder *builder, const orr_spec *into, bool filtered, uint32_t fields) {
-    uint32_t slot = orr_builder_find_slot(builder, orr_spec_text(into));
-    if (!filtered && (!into || (fields == 1 && slot < builder->script->defaults.length)))
+static uint32_t arrival_slot(orr_coder *coder, const orr_spec *into, bool filtered, uint32_t fields) {
+    uint32_t slot = orr_coder_find_slot(coder, orr_spec_text(into));
+    if (!filtered && (!into || (fields == 1 && slot < coder->script->defaults.length)))
         return slot;
     for (uint32_t i = 0; i < fields; i++)
-        orr_builder_add_slot(builder, "");
-    return builder->slots->len - fields;
+        orr_coder_add_slot(coder, "");
+    return coder->slots->len - fields;
 }
 
-static void compile_get(orr_builder *builder) {
-    const orr_spec *into = orr_builder_option(builder, "into"),
-                   *filter = orr_builder_option(builder, "where");
-    orr_step *step = orr_builder_emit_wait(builder, get_item);
-    g_autoptr(GPtrArray) fields = compile_store(builder, step);
-    orr_builder_refuse(builder, "store", ORR_WORDS("priority"));
+static void compile_get(orr_coder *coder) {
+    const orr_spec *into = orr_coder_option(coder, "into"), *filter = orr_coder_option(coder, "where");
+    orr_step *step = orr_coder_emit_wait(coder, get_item);
+    g_autoptr(GPtrArray) fields = compile_store(coder, step);
+    orr_coder_refuse(coder, "store", ORR_WORDS("priority"));
     orr_array_resize(&step->pairs, fields->len);
-    step->slot = arrival_slot(builder, into, filter != NULL, fields->len);
+    step->slot = arrival_slot(coder, into, filter != NULL, fields->len);
     if (filter) {
-        step->value = compile_filter(builder, filter, fields);
-        orr_builder_emit(builder, answer_filter)->data = step;
+        step->value = compile_filter(coder, filter, fields);
+        orr_coder_emit(coder, answer_filter)->data = step;
     }
-    orr_step *outcome = orr_builder_emit_outcome(builder);
+    orr_step *outcome = orr_coder_emit_outcome(coder);
     if (orr_spec_text(into) && fields->len > 1)
-        ORR_STEP_ERROR(builder, into, "these items have fields; write {%s: %s}", orr_spec_text(into),
+        ORR_STEP_ERROR(coder, into, "these items have fields; write {%s: %s}", orr_spec_text(into),
                        (char *)fields->pdata[0]);
-    if (orr_spec_text(into) && step->slot >= builder->script->defaults.length)
-        orr_builder_emit_copy(builder, orr_spec_text(into), orr_spec_place(into), step->slot);
+    if (orr_spec_text(into) && step->slot >= coder->script->defaults.length)
+        orr_coder_emit_copy(coder, orr_spec_text(into), orr_spec_place(into), step->slot);
     ORR_SPEC_EACH(entry, into) {
-        uint32_t field = find_field(builder, step, fields, orr_spec_text(entry), orr_spec_place(entry));
-        orr_builder_emit_copy(builder, orr_spec_key(entry), orr_spec_key_place(entry), step->slot + field);
+        uint32_t field = find_field(coder, step, fields, orr_spec_text(entry), orr_spec_place(entry));
+        orr_coder_emit_copy(coder, orr_spec_key(entry), orr_spec_key_place(entry), step->slot + field);
     }
-    orr_builder_else(builder, outcome);
+    orr_coder_else(coder, outcome);
 }
 
 typedef bool tank_wait(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
@@ -149,27 +147,27 @@ static const orr_step *drain(const orr_step *step, orr_turn *turn) {
     return move_amount(step, turn, orr_wait_drain);
 }
 
-static void compile_transfer(orr_builder *builder, orr_verb *at_store, orr_step_function *at_tank) {
-    const char *what = orr_builder_one_of(builder, ORR_WORDS("store", "tank"));
+static void compile_transfer(orr_coder *coder, orr_verb *at_store, orr_step_function *at_tank) {
+    const char *what = orr_coder_one_of(coder, ORR_WORDS("store", "tank"));
     if (!what)
         return;
     if (g_str_equal(what, "store")) {
-        at_store(builder);
+        at_store(coder);
         return;
     }
-    orr_step *step = orr_builder_emit_wait(builder, at_tank);
-    orr_builder_refuse(builder, "tank", ORR_WORDS("value", "into", "where"));
-    orr_builder_one_of(builder, ORR_WORDS("amount"));
-    step->target = orr_builder_named(builder, orr_builder_option(builder, "tank"), ORR_KIND(TANK), NULL);
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "amount"));
-    step->priority = orr_builder_formula(builder, orr_builder_option(builder, "priority"));
-    orr_builder_else(builder, orr_builder_emit_outcome(builder));
+    orr_step *step = orr_coder_emit_wait(coder, at_tank);
+    orr_coder_refuse(coder, "tank", ORR_WORDS("value", "into", "where"));
+    orr_coder_one_of(coder, ORR_WORDS("amount"));
+    step->target = orr_coder_named(coder, orr_coder_option(coder, "tank"), ORR_KIND(TANK), NULL);
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "amount"));
+    step->priority = orr_coder_formula(coder, orr_coder_option(coder, "priority"));
+    orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }
 
-void orr_step_put(orr_builder *builder) {
-    compile_transfer(builder, compile_put, fill);
+void orr_step_put(orr_coder *coder) {
+    compile_transfer(coder, compile_put, fill);
 }
 
-void orr_step_get(orr_builder *builder) {
-    compile_transfer(builder, compile_get, drain);
+void orr_step_get(orr_coder *coder) {
+    compile_transfer(coder, compile_get, drain);
 }

@@ -1,5 +1,5 @@
 /* Waiting for the clock, a condition, work, an event or a partner. */
-#include "environments/steps/builder.h"
+#include "environments/steps/coder.h"
 
 static const orr_step *wait_delay(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, orr_turn_value(turn, step->value)));
@@ -19,24 +19,24 @@ static const orr_step *read_value(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_wait(orr_builder *builder) {
-    const char *what = orr_builder_one_of(builder, ORR_WORDS("for", "till", "event", "process", "instance"));
+void orr_step_wait(orr_coder *coder) {
+    const char *what = orr_coder_one_of(coder, ORR_WORDS("for", "till", "event", "process", "instance"));
     if (!what)
         return;
-    const orr_spec *subject = orr_builder_subject(builder, what);
+    const orr_spec *subject = orr_coder_subject(coder, what);
     if (g_str_equal(what, "event")) {
-        orr_builder_emit_wait(builder, wait_event)->target =
-            orr_builder_named(builder, subject, ORR_KIND(EVENT), NULL);
-        orr_step *outcome = orr_builder_emit_outcome(builder);
-        orr_builder_emit_into(builder, "into", read_value);
-        orr_builder_else(builder, outcome);
+        orr_coder_emit_wait(coder, wait_event)->target =
+            orr_coder_named(coder, subject, ORR_KIND(EVENT), NULL);
+        orr_step *outcome = orr_coder_emit_outcome(coder);
+        orr_coder_emit_into(coder, "into", read_value);
+        orr_coder_else(coder, outcome);
     } else if (g_str_equal(what, "process") || g_str_equal(what, "instance")) {
-        orr_builder_refuse(builder, what, ORR_WORDS("into"));
-        orr_step_join(builder);
+        orr_coder_refuse(coder, what, ORR_WORDS("into"));
+        orr_step_join(coder);
     } else {
-        orr_builder_refuse(builder, "a wait for the clock", ORR_WORDS("into", "timeout", "else"));
-        orr_step *step = orr_builder_emit_wait(builder, g_str_equal(what, "for") ? wait_delay : wait_till);
-        step->value = orr_builder_formula(builder, subject);
+        orr_coder_refuse(coder, "a wait for the clock", ORR_WORDS("into", "timeout", "else"));
+        orr_step *step = orr_coder_emit_wait(coder, g_str_equal(what, "for") ? wait_delay : wait_till);
+        step->value = orr_coder_formula(coder, subject);
     }
 }
 
@@ -52,30 +52,30 @@ static const orr_step *wait_work(const orr_step *step, orr_turn *turn) {
     return orr_work_begin(turn->run, step->slot, orr_turn_timeout(turn, step)) ? NULL : step->otherwise;
 }
 
-static void emit_located_wait(orr_builder *builder, orr_step_function *run, uint32_t compiled) {
-    orr_step *step = orr_builder_emit_wait(builder, run);
+static void emit_located_wait(orr_coder *coder, orr_step_function *run, uint32_t compiled) {
+    orr_step *step = orr_coder_emit_wait(coder, run);
     step->slot = compiled;
-    orr_builder_else(builder, orr_builder_emit_outcome(builder));
-    g_ptr_array_add(builder->open, &step->otherwise);
+    orr_coder_else(coder, orr_coder_emit_outcome(coder));
+    g_ptr_array_add(coder->open, &step->otherwise);
 }
 
-void orr_step_until(orr_builder *builder) {
-    orr_context context = orr_builder_context(builder);
+void orr_step_until(orr_coder *coder) {
+    orr_context context = orr_coder_context(coder);
     emit_located_wait(
-        builder, wait_until,
-        orr_compile_condition(builder->compiler, &context, orr_builder_subject(builder, "condition")));
+        coder, wait_until,
+        orr_compile_condition(coder->compiler, &context, orr_coder_subject(coder, "condition")));
 }
 
 /* With an index, each variable that it may name gets the rate while it is the one named. */
-static bool add_shared_rates(orr_builder *builder, const orr_spec *entry, orr_ref rate, GArray *rates) {
-    orr_ir *ir = builder->compiler->model->ir;
-    orr_context context = orr_builder_context(builder);
-    orr_ref choice = orr_compile_target(builder->compiler, &context, orr_spec_key(entry),
+static bool add_shared_rates(orr_coder *coder, const orr_spec *entry, orr_ref rate, GArray *rates) {
+    orr_ir *ir = coder->compiler->model->ir;
+    orr_context context = orr_coder_context(coder);
+    orr_ref choice = orr_compile_target(coder->compiler, &context, orr_spec_key(entry),
                                         orr_spec_key_place(entry), ORR_KIND(CONTINUOUS));
     if (choice == ORR_NO_REF)
         return false;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    orr_builder_candidates(builder, choice, candidates);
+    orr_coder_candidates(coder, choice, candidates);
     for (unsigned i = 0; i < candidates->len; i++) {
         const orr_symbol *variable = candidates->pdata[i];
         orr_ref named = orr_ir_binary(ir, ORR_OP_EQ, choice, orr_ir_constant(ir, variable->number));
@@ -86,31 +86,30 @@ static bool add_shared_rates(orr_builder *builder, const orr_spec *entry, orr_re
     return true;
 }
 
-static bool add_rate(orr_builder *builder, const orr_spec *entry, GArray *rates) {
-    orr_ir *ir = builder->compiler->model->ir;
-    orr_context context = orr_builder_context(builder);
-    orr_ref rate = orr_ir_as_real(ir, orr_compile(builder->compiler, &context, entry));
-    uint32_t slot = orr_builder_find_slot(builder, orr_spec_key(entry));
-    if (slot >= builder->script->defaults.length)
-        return add_shared_rates(builder, entry, rate, rates) && rate != ORR_NO_REF;
+static bool add_rate(orr_coder *coder, const orr_spec *entry, GArray *rates) {
+    orr_ir *ir = coder->compiler->model->ir;
+    orr_context context = orr_coder_context(coder);
+    orr_ref rate = orr_ir_as_real(ir, orr_compile(coder->compiler, &context, entry));
+    uint32_t slot = orr_coder_find_slot(coder, orr_spec_key(entry));
+    if (slot >= coder->script->defaults.length)
+        return add_shared_rates(coder, entry, rate, rates) && rate != ORR_NO_REF;
     orr_work_rate own = {orr_ir_load(ir, ORR_SPACE_LOCAL, slot), rate, entry};
     g_array_append_val(rates, own);
     return rate != ORR_NO_REF;
 }
 
-void orr_step_work(orr_builder *builder) {
-    orr_compiler *compiler = builder->compiler;
+void orr_step_work(orr_coder *coder) {
+    orr_compiler *compiler = coder->compiler;
     g_autoptr(GArray) rates = g_array_new(false, false, sizeof(orr_work_rate));
-    orr_context context = orr_builder_context(builder);
-    const orr_spec *source = orr_builder_option(builder, "until");
+    orr_context context = orr_coder_context(coder);
+    const orr_spec *source = orr_coder_option(coder, "until");
     orr_ref until = orr_ir_as_bool(compiler->model->ir, orr_compile(compiler, &context, source));
     bool sound = !source || until != ORR_NO_REF;
-    ORR_SPEC_EACH(entry, orr_builder_option(builder, "rates"))
-        sound &= add_rate(builder, entry, rates);
+    ORR_SPEC_EACH(entry, orr_coder_option(coder, "rates"))
+        sound &= add_rate(coder, entry, rates);
     const orr_work_rate *list = (const orr_work_rate *)(void *)rates->data;
-    emit_located_wait(builder, wait_work,
-                      sound ? orr_work_compile(compiler, builder->scope, list, rates->len, until, source)
-                            : 0);
+    emit_located_wait(coder, wait_work,
+                      sound ? orr_work_compile(compiler, coder->scope, list, rates->len, until, source) : 0);
 }
 
 static const orr_step *run_signal(const orr_step *step, orr_turn *turn) {
@@ -119,10 +118,10 @@ static const orr_step *run_signal(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_signal(orr_builder *builder) {
-    orr_step *step = orr_builder_emit(builder, run_signal);
-    step->target = orr_builder_named(builder, orr_builder_subject(builder, "event"), ORR_KIND(EVENT), NULL);
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "value"));
+void orr_step_signal(orr_coder *coder) {
+    orr_step *step = orr_coder_emit(coder, run_signal);
+    step->target = orr_coder_named(coder, orr_coder_subject(coder, "event"), ORR_KIND(EVENT), NULL);
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "value"));
 }
 
 static const orr_step *meet(const orr_step *step, orr_turn *turn, bool as_host) {
@@ -145,14 +144,12 @@ static const orr_step *read_partner(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-void orr_step_meet(orr_builder *builder) {
-    orr_step *step =
-        orr_builder_emit_wait(builder, g_str_equal(builder->at.verb, "host") ? run_host : run_visit);
-    step->target =
-        orr_builder_named(builder, orr_builder_subject(builder, "rendezvous"), ORR_KIND(RENDEZVOUS), NULL);
-    step->value = orr_builder_formula(builder, orr_builder_option(builder, "value"));
-    orr_step *outcome = orr_builder_emit_outcome(builder);
-    orr_builder_emit_into(builder, "into", read_value);
-    orr_builder_emit_into(builder, "partner", read_partner);
-    orr_builder_else(builder, outcome);
+void orr_step_meet(orr_coder *coder) {
+    orr_step *step = orr_coder_emit_wait(coder, g_str_equal(coder->at.verb, "host") ? run_host : run_visit);
+    step->target = orr_coder_named(coder, orr_coder_subject(coder, "rendezvous"), ORR_KIND(RENDEZVOUS), NULL);
+    step->value = orr_coder_formula(coder, orr_coder_option(coder, "value"));
+    orr_step *outcome = orr_coder_emit_outcome(coder);
+    orr_coder_emit_into(coder, "into", read_value);
+    orr_coder_emit_into(coder, "partner", read_partner);
+    orr_coder_else(coder, outcome);
 }

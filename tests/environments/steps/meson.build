@@ -1,1 +1,1 @@
-suites += {}
+suites += {'steps': files('test_steps.c')}
