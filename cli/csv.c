@@ -1,0 +1,82 @@
+#include "csv.h"
+
+#include "number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+void orr_csv_numbers(GString *out, const double *values, size_t count) {
+    size_t length = out->len;
+    char *end = g_string_set_size(out, length + count * (ORR_NUMBER_BYTES + 1))->str + length;
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(values[i]))
+            end = orr_number_write(end, values[i]);
+        *end++ = ',';
+    }
+    g_string_truncate(out, (size_t)(end - out->str));
+}
+
+void orr_csv_number(GString *out, double value) {
+    orr_csv_numbers(out, &value, 1);
+}
+
+void orr_csv_unsigned(GString *out, uint64_t value) {
+    if (value <= UINT32_MAX)
+        orr_csv_number(out, (double)value);
+    else
+        g_string_append_printf(out, "%" PRIu64 ",", value);
+}
+
+void orr_csv_text(GString *out, const char *text) {
+    text = text ? text : "";
+    char first = text[strspn(text, " \t\r\n")];
+    bool quoted = strpbrk(text, ",;\"\t\r\n");
+    if (quoted)
+        g_string_append_c(out, '"');
+    if (first && strchr("=+-@", first))
+        g_string_append_c(out, '\'');
+    for (const char *c = text; *c; c++)
+        g_string_append_c(*c == '"' ? g_string_append_c(out, '"') : out, *c);
+    g_string_append(out, quoted ? "\"," : ",");
+}
+
+void orr_csv_date(GString *out, GDateTime *start, double seconds) {
+    const double ten_thousand_years = 3.2e11;
+    g_autoptr(GDateTime) moment =
+        fabs(seconds) < ten_thousand_years ? g_date_time_add(start, llround(seconds * G_USEC_PER_SEC)) : NULL;
+    if (moment) {
+        char text[] = "0000-00-00T00:00:00.000000";
+        int fields[] = {0,
+                        0,
+                        0,
+                        g_date_time_get_hour(moment),
+                        g_date_time_get_minute(moment),
+                        g_date_time_get_second(moment),
+                        g_date_time_get_microsecond(moment)};
+        g_date_time_get_ymd(moment, &fields[0], &fields[1], &fields[2]);
+        /* By hand, since g_date_time_format() would cost more than the rest of the row. */
+        static const int ends[] = {4, 7, 10, 13, 16, 19, 26};
+        for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+            for (int at = ends[i], rest = fields[i]; rest; rest /= 10)
+                text[--at] = (char)('0' + rest % 10);
+        g_string_append_len(out, text, ends[fields[6] ? 6 : 5]);
+    }
+    g_string_append_c(out, ',');
+}
+
+void orr_csv_end_row(GString *out) {
+    out->str[out->len - 1] = '\n';
+}
+
+void orr_csv_header(GString *out, const GPtrArray *names) {
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < names->len; i++) {
+        GString *name = g_string_new(names->pdata[i]);
+        while (g_hash_table_contains(taken, name->str))
+            g_string_append_c(name, '_');
+        orr_csv_text(out, name->str);
+        g_hash_table_add(taken, g_string_free(name, false));
+    }
+    orr_csv_end_row(out);
+}

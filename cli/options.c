@@ -1,0 +1,175 @@
+#include "options.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <orrery/expression.h>
+#include <orrery/limits.h>
+#include <string.h>
+
+enum { MAX_THREADS = 4096 };
+
+static const char *const commands[] = {"run", "resume", "check", "describe", NULL};
+static const char *const kernels[] = {"auto", "interpreted", "compiled", NULL};
+static const char *const formats[] = {"csv", "hdf5", "none", NULL};
+
+static const char usage[] =
+    "Simulates systems that are part queue, part physics and part control loop.\n\n"
+    "Usage:\n"
+    "  orrery run FILE [OPTION...]          run a scenario\n"
+    "  orrery resume SNAPSHOT [OPTION...]   go on from a snapshot\n"
+    "  orrery check FILE                    list all of a scenario's problems\n"
+    "  orrery describe [NAME]               explain keys, operators, steps and more\n\n"
+    "Options:\n";
+static const char examples[] =
+    "\nExamples:\n"
+    "  orrery run plant.yaml --out results\n"
+    "  orrery run plant.yaml --runs 200 --set duration=30d --json\n"
+    "  orrery run plant.yaml --until 12h --snapshot noon.orr\n"
+    "  orrery resume noon.orr --out afternoon\n"
+    "  orrery describe pid\n\n"
+    "Exit status: 0 done, 1 a bad scenario or a failed run, 2 bad usage. See `man orrery`.\n";
+
+#define usage_error(error, ...) orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, __VA_ARGS__)
+
+/* The index of `text`, or -1. */
+static int choose(const char *what, const char *text, const char *const *choices, GError **error) {
+    for (int i = 0; choices[i]; i++)
+        if (g_str_equal(text, choices[i]))
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    usage_error(error, "%s must be one of %s; not '%s'", what, list, text);
+    return -1;
+}
+
+static bool read_whole(const char *name, const char *text, uint64_t least, uint64_t most,
+                       orr_whole_option *option, GError **error) {
+    option->given = g_ascii_string_to_unsigned(text, 10, least, most, &option->value, NULL);
+    return option->given ||
+           usage_error(error, "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
+                       least, most, text);
+}
+
+static bool read_time(const char *name, const char *text, double least, double *time, GError **error) {
+    return (orr_expression_evaluate(text, ORR_NOWHERE, NULL, NULL, time, NULL) && *time >= least) ||
+           usage_error(error, "%s needs a length of time such as 90, 15min or 2h, not '%s'", name, text);
+}
+
+static gboolean read_value(const char *name, const char *text, void *data, GError **error) {
+    orr_options *options = data;
+    if (g_str_equal(name, "--seed"))
+        return read_whole(name, text, 0, UINT64_MAX, &options->seed, error);
+    if (g_str_equal(name, "--runs"))
+        return read_whole(name, text, 1, ORR_MAX_RUNS, &options->runs, error);
+    if (g_str_equal(name, "--run"))
+        return read_whole(name, text, 0, ORR_MAX_RUNS - 1, &options->run, error);
+    if (g_str_equal(name, "--threads"))
+        return read_whole(name, text, 1, MAX_THREADS, &options->threads, error);
+    if (g_str_equal(name, "--until"))
+        return read_time(name, text, 0, &options->until, error);
+    if (g_str_equal(name, "--checkpoint-every"))
+        return read_time(name, text, G_MINDOUBLE, &options->checkpoint_every, error);
+    bool is_kernel = g_str_equal(name, "--kernel");
+    int choice = choose(name, text, is_kernel ? kernels : formats, error);
+    if (is_kernel)
+        options->kernel = (orr_kernel)choice;
+    else
+        options->series = (orr_series_format)choice;
+    return choice >= 0;
+}
+
+static char *help_text(const GOptionEntry *entries) {
+    GString *help = g_string_new(usage);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        g_autofree char *form = g_strjoin(" ", entry->long_name, entry->arg_description, NULL);
+        g_string_append_printf(help, "  --%-19s %s\n", form, entry->description);
+    }
+    return g_string_free(g_string_append(help, examples), false);
+}
+
+/* Takes the options out of `words`. Values are read as file names, so that no locale converts them. */
+static bool read_options(orr_options *options, char ***words, GError **error) {
+    gboolean help = false, version = false;
+#define VALUE(name, form, summary)                                                                           \
+    { name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, read_value, summary, form }
+    const GOptionEntry entries[] = {
+        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &options->out, "write the data and report.html there", "DIR"},
+        VALUE("series", "FORMAT", "of the rows in DIR: csv (default), hdf5 or none"),
+        {"trace", 0, 0, G_OPTION_ARG_NONE, &options->trace, "log every event of every run in DIR/events.csv"},
+        {"force", 'f', 0, G_OPTION_ARG_NONE, &options->force, "replace earlier results or another snapshot"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "print the summary as JSON, not as a table"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->assignments,
+         "change a parameter or a key; may be repeated", "NAME=VALUE"},
+        VALUE("seed", "S", "replace the scenario's seed"),
+        VALUE("runs", "N", "replace its number of runs"),
+        VALUE("run", "K", "replay run K alone, counting from 0"),
+        VALUE("threads", "N", "use N threads (default: all processors)"),
+        VALUE("kernel", "KIND", "auto (default), interpreted or compiled"),
+        VALUE("until", "T", "pause at the simulated time T"),
+        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &options->snapshot,
+         "save the state at the end, a pause or Ctrl-C", "FILE"},
+        VALUE("checkpoint-every", "T", "also save it every T of wall-clock time"),
+        {"schema", 0, 0, G_OPTION_ARG_NONE, &options->schema,
+         "with describe: print a JSON Schema for editors"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &version, "print the version"},
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "print this"},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+    g_option_group_add_entries(group, entries);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_help_enabled(context, false);
+    if (!g_option_context_parse_strv(context, words, error))
+        return false;
+    if (help || version) {
+        options->command = ORR_DO_PRINT;
+        options->subject = help ? help_text(entries) : g_strdup_printf("orrery %s\n", orr_version());
+    }
+    return true;
+}
+
+static bool check_combination(const orr_options *options, GError **error) {
+    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
+        if (**assignment == '=' || !strchr(*assignment, '='))
+            return usage_error(error, "--set needs NAME=VALUE, not '%s'", *assignment);
+    if (isfinite(options->checkpoint_every) && !options->snapshot)
+        return usage_error(error, "--checkpoint-every needs --snapshot FILE");
+    if ((options->series != ORR_SERIES_CSV || options->trace) && !options->out)
+        return usage_error(error, "--series and --trace need --out DIR");
+    if (options->series == ORR_SERIES_HDF5 && !ORR_HAVE_HDF5)
+        return usage_error(error, "this orrery was built without HDF5; install its headers and build again");
+    if (options->command > ORR_DO_RESUME && (options->out || options->snapshot || options->json))
+        return usage_error(error, "--out, --snapshot and --json belong to run and resume");
+    if (options->schema && (options->command != ORR_DO_DESCRIBE || options->subject))
+        return usage_error(error, "the schema comes from `orrery describe --schema` alone");
+    return true;
+}
+
+bool orr_options_parse(orr_options *options, char **argv, GError **error) {
+    *options = (orr_options){.until = INFINITY, .checkpoint_every = INFINITY};
+    g_auto(GStrv) words = g_strdupv(argv);
+    if (!read_options(options, &words, error))
+        return false;
+    if (options->command == ORR_DO_PRINT)
+        return true;
+    if (!words[1])
+        return usage_error(error, "give a command, such as `orrery run FILE`");
+    int command = choose("the command", words[1], commands, error);
+    if (command < 0)
+        return false;
+    options->command = (orr_command)command;
+    char **rest = words + 2 + (g_strcmp0(words[2], "--") == 0);
+    options->subject = g_strdup(*rest);
+    if (!*rest && command != ORR_DO_DESCRIBE)
+        return usage_error(error, "%s needs a file", words[1]);
+    if (*rest && rest[1])
+        return usage_error(error, "%s takes one argument, so '%s' is one too many", words[1], rest[1]);
+    return check_combination(options, error);
+}
+
+void orr_options_clear(orr_options *options) {
+    g_free(options->subject);
+    g_free(options->out);
+    g_free(options->snapshot);
+    g_strfreev(options->assignments);
+}

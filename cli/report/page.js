@@ -1,0 +1,179 @@
+// The sections of the report, from `data`, `changes` and `holdings`, which report.c writes.
+const MOST_FIGURES = 6, MOST_SWEEPS = 24, MOST_HISTOGRAMS = 9, MOST_MARKERS = 60, MOST_BARS = 240, MOST_LANES = 40;
+
+function section(title, explanation, ...content) {
+  if (content.flat().some(Boolean))
+    document.body.append(html("section", "", html("h2", "", title), html("p", "", explanation), ...content));
+}
+
+const grid = cards => cards.length && html("div", "grid", cards);
+const remark = text => text && html("small", "", ` ${text}`);
+const card = ({name, unit, note}, content) =>
+  html("div", "card", html("h3", "", name, remark([unit, note].filter(Boolean).join(" · "))), content);
+const someOf = (shown, all, what) => shown < all ? ` These are the first ${shown} of ${all} ${what}.` : "";
+
+// The value has the digits that reach the second of its margin.
+function estimate([value, margin]) {
+  if (!(margin > Math.abs(value) * 1e-12)) return value === null ? "" : number(value, 5);
+  const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(margin)) + 2;
+  return `${number(value, Math.max(digits, 2))} ± ${number(margin, 2)}`;
+}
+
+// A model's time has no unit of its own, so only one with a plant, which is in seconds, gets hours and days.
+const hasPlant = node => node.parts.operators || node.children.some(hasPlant);
+function timeTicks(range, count) {
+  const units = hasPlant(data.tree) ? [[86400, " d"], [3600, " h"], [60, " min"], [1, " s"]] : [];
+  return ticks(range, count, ...units.find(([size]) => range[1] - range[0] >= 3 * size) ?? []);
+}
+
+function overview() {
+  document.title = `${data.title} · Orrery`;
+  // Tallies are what a model chose to observe, so they lead.
+  const isTally = result => result.points[0].count[0] !== null;
+  const leading = [...data.results].sort((a, b) => isTally(b) - isTally(a)).slice(0, MOST_FIGURES);
+  const figure = ({name, unit, points}) =>
+    html("div", "card", html("small", "", `mean of ${name}`), html("b", "", estimate(points[0].mean) || "–", remark(unit)));
+  fill(document.body, {}, [
+    html("h1", "", data.title),
+    html("p", "", `${data.headline} · Orrery ${data.version}`),
+    [data.caveats, data.failure].map(text => text && html("p", "bad", text)),
+    !data.points.length && html("div", "grid figures", leading.map(figure))]);
+}
+
+function figures() {
+  const statistics = ["mean", "min", "max", "final", "count"], swept = data.points.length > 0;
+  const rows = data.results.flatMap(({name, unit, note, points}) =>
+    points.slice(0, data.points.length || 1).map((point, i) => [
+      name, ...swept ? [data.points[i][0], estimate(point.difference)] : [],
+      ...statistics.map(statistic => estimate(point[statistic])), unit, note]));
+  section("Figures",
+    "Means over the runs, ± their 95 % confidence interval; min and max are over all runs." +
+      someOf(data.results.length, data.resultCount, "names"),
+    rows.length && table(["name", ...swept ? ["point", "mean less the first"] : [], ...statistics, "unit", "note"], rows));
+}
+
+function sweepChart(result) {
+  // A line for each setting of the other parameters, against the last one.
+  const numeric = data.points.every(([, x]) => x !== null), lines = new Map();
+  data.points.forEach(([name, x], i) => {
+    const others = numeric ? name.replace(/[^,]*$/, "") : "";
+    lines.set(others, [...lines.get(others) ?? [], [numeric ? x : i, ...result.points[i].mean, name]]);
+  });
+  const all = [...lines.values()].flat().filter(([, y]) => y !== null);
+  const y = extent(all.flatMap(([, value, margin]) => [value - margin, value + margin]));
+  return card(result, chart({x: extent(all.map(([x]) => x)), y}, (sx, sy) => [
+    ...[...lines.values()].map(line => path("line", line.sort((a, b) => a[0] - b[0]), sx, sy)),
+    ...all.flatMap(([x, value, margin, name]) => [
+      path("mean", [[x, value - margin], [x, value + margin]], sx, sy),
+      svg("circle", {class: "bar", cx: sx(x), cy: sy(value), r: 3}, tip(`${name}: ${estimate([value, margin])}`))])]));
+}
+
+function sweeps() {
+  if (!data.points.length) return;
+  const parameter = data.points[0][0].split(", ").pop().split(" = ")[0];
+  section("Sweep",
+    `Each mean and its 95 % interval against ${parameter}. Later charts are of ${data.points[0][0]}.` +
+      someOf(data.points.length, data.pointCount, "points"),
+    grid(data.results.slice(0, MOST_SWEEPS).map(sweepChart)));
+}
+
+const changeText = ([, kind, target, value, before, origin, text]) =>
+  [kind, target, value !== null && `${number(before)} → ${number(value)}`, origin, text].filter(Boolean).join(" · ");
+
+function trendChart(trend) {
+  const {spans} = trend, x = extent(spans.map(([time]) => time)), filled = spans.filter(span => span[3] !== null);
+  const marked = changes.filter(change => change && change[0] >= x[0] && change[0] <= x[1]).slice(0, MOST_MARKERS);
+  const outline = [...filled.map(span => [span[0], span[3]]), ...filled.map(span => [span[0], span[4]]).reverse()];
+  // A sparse signal, such as a laboratory's, shows as dots between its gaps.
+  const first = spans.flatMap(([time, low, high]) => [[time, low], [time, high]]);
+  return card(trend, chart({x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, 6)}, (sx, sy, y1, y2) => [
+    data.runs > 1 && path("band", outline, sx, sy),
+    ...marked.map(change =>
+      svg("line", {class: "marker", x1: sx(change[0]), x2: sx(change[0]), y1, y2}, tip(changeText(change)))),
+    path("line", first, sx, sy),
+    data.runs > 1 && path("mean", spans.map(span => [span[0], span[5]]), sx, sy)]));
+}
+
+function trends() {
+  section("Trends",
+    (data.runs > 1 ? "Blue: the first run. Orange: the mean of all runs. Band: their whole range. " : "") +
+      "Thinning keeps every peak." + (changes.length ? " Dashed lines mark events." : "") +
+      someOf(data.trends.length, data.seriesCount, "series"),
+    grid(data.trends.filter(trend => trend.spans.length).map(trendChart)));
+}
+
+function histogramChart(named) {
+  const {lo, hi, below, above, bins} = named.histogram, width = (hi - lo) / bins.length;
+  const total = bins.reduce((sum, weight) => sum + weight, below + above), shares = bins.map(weight => 100 * weight / total);
+  const y = extent([0, ...shares]), outside = 100 * (below + above) / total;
+  return card(outside ? {...named, note: `${number(outside, 2)} % lies outside`} : named,
+    chart({x: [lo, hi], y, yTicks: ticks(y, 5, 1, " %")}, (sx, sy) => shares.map((share, i) =>
+      svg("rect", {class: "bar", x: sx(lo + i * width), y: sy(share), width: 0.92 * (sx(lo + width) - sx(lo)), height: sy(0) - sy(share)},
+        tip(`${number(lo + i * width)} to ${number(lo + (i + 1) * width)}: ${number(share, 3)} %`)))));
+}
+
+function histograms() {
+  const varies = named => named.histogram?.bins.filter(Boolean).length > 1;
+  const asked = data.results.filter(result => result.histogram?.bins.some(Boolean));
+  const others = data.trends.filter(trend => varies(trend) && !asked.some(({name}) => name === trend.name));
+  section("Histograms", "Of the first run: those that the scenario asks for, then those of the recorded rows.",
+    grid([...asked, ...others.slice(0, Math.max(MOST_HISTOGRAMS - asked.length, 0))].map(histogramChart)));
+}
+
+// Pairs grants with releases, and gives each holding the first lane of its resource that is free.
+function holdingBars() {
+  const bars = [], open = new Map(), lanes = new Map();
+  for (const record of holdings) {
+    if (!record || bars.length >= MOST_BARS) return {bars, end: bars.at(-1).from, cut: true};
+    const [time, kind, resource, units, instance, actor] = record, key = `${instance} ${resource}`;
+    if (kind === "grant" && !open.has(key)) {
+      const used = lanes.get(resource) ?? lanes.set(resource, []).get(resource);
+      const free = used.findIndex(bar => bar.to <= time), lane = free < 0 ? used.length : free;
+      used[lane] = {resource, lane, actor, from: time, held: 0, odd: !used[lane]?.odd};
+      bars.push(used[lane]);
+      open.set(key, used[lane]);
+    }
+    const bar = open.get(key);
+    if (bar && (bar.held += kind === "grant" ? units : -units) <= 0 && open.delete(key)) bar.to = time;
+  }
+  return {bars, end: data.time};
+}
+
+function gantt() {
+  const {bars, end, cut} = holdingBars(), laneOf = bar => `${bar.resource.slice(-40)} ${bar.lane + 1}`;
+  if (!bars.length) return;
+  const all = [...new Set(bars.map(laneOf))].sort(new Intl.Collator("en", {numeric: true}).compare);
+  const lanes = all.slice(0, MOST_LANES), x = extent([bars[0].from, end]);
+  const axes = {x, y: [lanes.length - 0.5, -0.5], width: 1190, height: 28 + 20 * lanes.length, xTicks: timeTicks(x, 12),
+    yTicks: lanes.map((name, i) => [i, name])};
+  section("Resources",
+    `Who held what in the first run${cut ? ", at its start" : ""}.` + someOf(lanes.length, all.length, "lanes"),
+    html("div", "card", chart(axes, (sx, sy) => bars.filter(bar => lanes.includes(laneOf(bar))).map(bar =>
+      svg("rect", {class: bar.odd ? "bar" : "bar other", x: sx(bar.from), y: sy(lanes.indexOf(laneOf(bar))) - 7, rx: 2,
+        width: Math.max(sx(Math.min(bar.to ?? end, end)) - sx(bar.from) - 0.5, 0.5), height: 14},
+      tip(`${bar.actor}: ${number(bar.from, 6)} to ${number(bar.to, 6)}`))))));
+}
+
+function events() {
+  const rows = changes.filter(Boolean).map(([time, kind, target, value, before, origin, text]) =>
+    [number(time, 10), kind, target, estimate([before]), estimate([value]), origin, text]);
+  section("Events", `Of the first run.${changes.includes(null) ? " The rest are in events.csv." : ""}`,
+    rows.length && table(["time", "kind", "target", "old", "new", "origin", "text"], rows));
+}
+
+function branch({name, note, dt, parts, children, childCount}) {
+  const facts = [dt && `dt: ${dt}`, ...Object.entries(parts).map(([part, count]) => `${part}: ${count}`), note];
+  return html("li", "", html("b", "", name ?? data.title), remark(facts.filter(Boolean).join(" · ")),
+    html("ul", "", children.map(branch), childCount > children.length && html("li", "", `${childCount - children.length} more`)));
+}
+
+overview();
+sweeps();
+trends();
+gantt();
+histograms();
+figures();
+events();
+section("Environments", "Children share their parent's timeline.", html("div", "card scroll tree", html("ul", "", branch(data.tree))));
+section("Hand-over", "How the first run reached its starting state.",
+  data.start && html("div", "card", `${data.start[0].toUpperCase()}${data.start.slice(1)}.`));

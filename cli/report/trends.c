@@ -1,0 +1,123 @@
+#include "trends.h"
+
+#include <math.h>
+
+enum { SPANS = 512, HISTOGRAM_BINS = 40, FULLY_SAMPLED_ROWS = 4096 };
+
+typedef struct {
+    double first_min, first_max; /* of the first run */
+    double min, max, sum, count; /* of all */
+} span;
+
+static const span no_span = {INFINITY, -INFINITY, INFINITY, -INFINITY};
+
+struct orr_trends {
+    size_t count;
+    uint64_t first_run;
+    double origin, width; /* the width doubles whenever a row falls past the last span */
+    double starts[SPANS]; /* the time of each one's earliest row; infinite while it has none */
+    span spans[SPANS][ORR_MOST_TRENDS];
+    /* The first run's values, from ever fewer of its rows. */
+    orr_sketch sketches[ORR_MOST_TRENDS];
+    uint64_t rows_seen, next_sampled;
+};
+
+static void empty_from(orr_trends *trends, size_t first) {
+    for (size_t i = first; i < SPANS; i++) {
+        trends->starts[i] = INFINITY;
+        for (size_t s = 0; s < trends->count; s++)
+            trends->spans[i][s] = no_span;
+    }
+}
+
+orr_trends *orr_trends_new(const orr_experiment_facts *facts) {
+    orr_trends *trends = g_new0(orr_trends, 1);
+    trends->count = MIN(facts->series_count, ORR_MOST_TRENDS);
+    trends->first_run = facts->first_run;
+    trends->origin = NAN;
+    trends->width = fmax(orr_model_facts_of(facts->model)->row_every, 1e-12);
+    empty_from(trends, 0);
+    return trends;
+}
+
+void orr_trends_free(orr_trends *trends) {
+    for (size_t s = 0; s < trends->count; s++)
+        orr_sketch_clear(&trends->sketches[s]);
+    g_free(trends);
+}
+
+static void widen(orr_trends *trends) {
+    for (size_t i = 0; i < SPANS / 2; i++) {
+        trends->starts[i] = MIN(trends->starts[2 * i], trends->starts[2 * i + 1]);
+        for (size_t s = 0; s < trends->count; s++) {
+            span a = trends->spans[2 * i][s], b = trends->spans[2 * i + 1][s];
+            trends->spans[i][s] = (span){MIN(a.first_min, b.first_min),
+                                         MAX(a.first_max, b.first_max),
+                                         MIN(a.min, b.min),
+                                         MAX(a.max, b.max),
+                                         a.sum + b.sum,
+                                         a.count + b.count};
+        }
+    }
+    empty_from(trends, SPANS / 2);
+    trends->width *= 2;
+}
+
+static void add_row(orr_trends *trends, double time, const double *values, bool of_first_run) {
+    const double rounding = 1e-6;
+    while ((time - trends->origin) / trends->width + rounding >= SPANS)
+        widen(trends);
+    size_t index = (size_t)((time - trends->origin) / trends->width + rounding);
+    trends->starts[index] = MIN(trends->starts[index], time);
+    for (size_t s = 0; s < trends->count; s++) {
+        span *into = &trends->spans[index][s];
+        if (!isfinite(values[s]))
+            continue;
+        into->min = MIN(into->min, values[s]);
+        into->max = MAX(into->max, values[s]);
+        into->sum += values[s];
+        into->count++;
+        if (of_first_run) {
+            into->first_min = MIN(into->first_min, values[s]);
+            into->first_max = MAX(into->first_max, values[s]);
+        }
+    }
+}
+
+static void sample_row(orr_trends *trends, const double *values) {
+    if (trends->rows_seen++ < trends->next_sampled)
+        return;
+    uint64_t stride = 1 + trends->rows_seen / FULLY_SAMPLED_ROWS;
+    trends->next_sampled += stride;
+    for (size_t s = 0; s < trends->count; s++)
+        if (isfinite(values[s]))
+            orr_sketch_add(&trends->sketches[s], values[s], (double)stride);
+}
+
+void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
+    for (size_t i = 0; rows->point == 0 && i < rows->count; i++) {
+        const double *row = rows->values + i * rows->width;
+        if (isnan(trends->origin))
+            trends->origin = row[0];
+        if (row[0] >= trends->origin && isfinite(row[0]))
+            add_row(trends, row[0], row + 1, rows->run == trends->first_run);
+        if (rows->run == trends->first_run)
+            sample_row(trends, row + 1);
+    }
+}
+
+void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series) {
+    orr_json_open_row(json, "spans", '[');
+    for (size_t i = 0; i < SPANS; i++) {
+        span one = trends->spans[i][series];
+        double values[] = {trends->starts[i], one.first_min, one.first_max,
+                           one.min,           one.max,       one.sum / one.count};
+        if (isfinite(trends->starts[i]))
+            orr_json_numbers(json, NULL, values, G_N_ELEMENTS(values));
+    }
+    orr_json_close(json, ']');
+    orr_histogram histogram = {0};
+    orr_histogram_init_from(&histogram, &trends->sketches[series], HISTOGRAM_BINS);
+    orr_json_histogram(json, "histogram", &histogram);
+    orr_histogram_clear(&histogram);
+}

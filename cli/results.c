@@ -1,0 +1,165 @@
+#include "results.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <orrery/expression.h>
+
+const orr_statistic orr_shown_statistics[] = {ORR_MEAN, ORR_MIN, ORR_MAX, ORR_FINAL, ORR_COUNT};
+
+static void free_label(void *data) {
+    orr_label *label = data;
+    g_free(label->unit);
+    g_free(label->note);
+    g_free(label);
+}
+
+static void keep_label(const orr_quantity *quantity, void *labels) {
+    orr_label label = {g_strdup(quantity->unit), g_strdup(quantity->note),
+                       g_str_equal(quantity->kind, "tally")};
+    g_hash_table_insert(labels, g_strdup(quantity->name), g_memdup2(&label, sizeof label));
+}
+
+orr_results orr_results_of(const orr_experiment *experiment, orr_experiment_status status,
+                           const char *title) {
+    orr_results results = {experiment,
+                           orr_experiment_facts_of(experiment),
+                           orr_experiment_summary(experiment),
+                           status,
+                           title,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_label)};
+    orr_model_each_quantity(results.facts->model, keep_label, results.labels);
+    return results;
+}
+
+void orr_results_clear(orr_results *results) {
+    g_clear_pointer(&results->labels, g_hash_table_unref);
+}
+
+const orr_label *orr_results_label(const orr_results *results, const char *name) {
+    static const orr_label none;
+    const orr_label *label = g_hash_table_lookup(results->labels, name);
+    return label ? label : &none;
+}
+
+static orr_estimate mean_of(const orr_results *results, size_t result, orr_statistic statistic,
+                            orr_figures runs) {
+    bool is_tally = orr_results_label(results, results->facts->results[result])->is_tally;
+    if (statistic == (is_tally ? ORR_FINAL : ORR_COUNT))
+        return (orr_estimate){NAN, NAN};
+    return (orr_estimate){runs.mean, orr_figures_ci95(&runs)};
+}
+
+orr_estimate orr_results_estimate(const orr_results *results, size_t point, size_t result,
+                                  orr_statistic statistic) {
+    orr_figures runs = orr_experiment_across(results->experiment, point, result, statistic);
+    if (statistic == ORR_MIN || statistic == ORR_MAX)
+        return (orr_estimate){orr_figures_get(&runs, statistic), NAN};
+    orr_estimate estimate = mean_of(results, result, statistic, runs);
+    if (statistic == ORR_MEAN && runs.count == 1) {
+        orr_figures batches = orr_experiment_batches(results->experiment, point, result);
+        estimate.margin = orr_figures_ci95(&batches);
+    }
+    return estimate;
+}
+
+orr_estimate orr_results_difference(const orr_results *results, size_t point, size_t result,
+                                    orr_statistic statistic) {
+    if (point == 0)
+        return (orr_estimate){NAN, NAN};
+    return mean_of(results, result, statistic,
+                   orr_experiment_difference(results->experiment, point, ORR_FIRST_POINT, result, statistic));
+}
+
+char *orr_results_point_name(const orr_results *results, size_t point) {
+    GString *name = g_string_new(NULL);
+    for (size_t i = 0; i < results->facts->swept_count; i++)
+        g_string_append_printf(name, "%s%s = %s", i ? ", " : "", results->facts->swept[i],
+                               orr_experiment_setting(results->experiment, point, i));
+    return g_string_free(name, false);
+}
+
+char *orr_results_headline(const orr_results *results) {
+    const orr_experiment_facts *facts = results->facts;
+    const orr_run_record *first = orr_experiment_first(results->experiment, 0);
+    uint64_t runs = results->summary->planned / facts->point_count;
+    GString *text = g_string_new(NULL);
+    if (runs == 1)
+        g_string_printf(text, "run %" PRIu64, facts->first_run);
+    else
+        g_string_printf(text, "%" PRIu64 " runs", runs);
+    if (facts->point_count > 1)
+        g_string_append_printf(text, " at each of %zu points", facts->point_count);
+    if (first) {
+        bool all_alike = results->summary->planned == 1 || first->status == ORR_RUN_PAUSED ||
+                         first->status == ORR_RUN_FINISHED;
+        g_string_append_printf(text, "%s %s at time %.10g", all_alike ? "" : "; the first",
+                               orr_status_name(first->status), first->time);
+    }
+    g_string_append_printf(text, ", seed %" PRIu64, facts->seed);
+    if (results->summary->warmup > 0)
+        g_string_append_printf(text, ", statistics from time %.10g", results->summary->warmup);
+    return g_string_free(text, false);
+}
+
+char *orr_results_start(const orr_results *results) {
+    const orr_work *work = &results->summary->work;
+    if (!work->settle_steps && !work->coarse_events)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    if (work->coarse_steps || work->coarse_events)
+        g_string_printf(text,
+                        "a coarse environment took %" PRIu64 " steps and %" PRIu64
+                        " events over time %.4g, and handed "
+                        "over %" PRIu64 " states and %" PRIu64 " processes; ",
+                        work->coarse_steps, work->coarse_events, work->coarse_time, work->moved_states,
+                        work->moved_processes);
+    g_string_append_printf(text, "%" PRIu64 " steps at dt left a residual of %.2g",
+                           work->settle_steps - work->coarse_steps, work->residual);
+    return g_string_free(text, false);
+}
+
+char *orr_results_caveats(const orr_results *results) {
+    const orr_summary *summary = results->summary;
+    GString *text = g_string_new(NULL);
+    if (summary->counted < summary->planned)
+        g_string_append_printf(text,
+                               "These figures are of %" PRIu64 " of the %" PRIu64 " runs: %" PRIu64
+                               " failed and %" PRIu64 " are unfinished.\n",
+                               summary->counted, summary->planned, summary->failed,
+                               summary->planned - summary->counted - summary->failed);
+    if (summary->unsettled)
+        g_string_append(text, "Some results were still drifting after the warm-up: try a longer duration.\n");
+    if (summary->imprecise)
+        g_string_append(text, "The precision that was asked for has not been reached.\n");
+    if (summary->blocked)
+        g_string_append_printf(text, "Left waiting when nothing more could happen:\n%s", summary->blocked);
+    return g_strchomp(g_string_free(text, false));
+}
+
+const char *orr_status_name(orr_run_status status) {
+    static const char *const names[] = {
+        [ORR_RUN_FAILED] = "failed",   [ORR_RUN_PAUSED] = "paused", [ORR_RUN_FINISHED] = "finished",
+        [ORR_RUN_STOPPED] = "stopped", [ORR_RUN_DRY] = "ran dry",
+    };
+    return names[status];
+}
+
+double orr_setting_value(const char *setting) {
+    double value = NAN;
+    return orr_expression_evaluate(setting, ORR_NOWHERE, NULL, NULL, &value, NULL) ? value : NAN;
+}
+
+bool orr_trace_is_change(const orr_trace *trace) {
+    return *trace->origin || *trace->text;
+}
+
+bool orr_trace_is_holding(const orr_trace *trace) {
+    return g_str_equal(trace->kind, "grant") || g_str_equal(trace->kind, "release") ||
+           g_str_equal(trace->kind, "preempt");
+}
+
+double orr_trace_instance(const orr_trace *trace) {
+    /* Cantor's pairing keeps the numbers short. */
+    double sum = (double)trace->process.index + trace->process.generation;
+    return sum > 0 ? sum * (sum + 1) / 2 + trace->process.index : NAN;
+}

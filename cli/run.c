@@ -1,0 +1,196 @@
+#include "run.h"
+
+#include "folder.h"
+#include "output.h"
+#include "summary.h"
+#include "table.h"
+#include "terminal.h"
+
+#include <math.h>
+#include <orrery/scenario.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+static orr_progress_bar bar;
+
+static void interrupt(G_GNUC_UNUSED int number) {
+    interrupted = 1;
+}
+
+/* The first signal pauses the runs, and a second one kills the command. */
+static void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void show_progress(G_GNUC_UNUSED void *data, double fraction, G_GNUC_UNUSED uint64_t runs_done) {
+    orr_progress_show(&bar, fraction);
+}
+
+static bool assign_all(orr_spec *source, const orr_options *options, GError **error) {
+    bool done = true;
+    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
+        done &= orr_scenario_set(source, *assignment, error);
+    return done;
+}
+
+static orr_experiment_options experiment_options(const orr_options *options) {
+    return (orr_experiment_options){
+        .has_seed = options->seed.given,
+        .seed = options->seed.value,
+        .runs = options->runs.value,
+        .has_run = options->run.given,
+        .run = options->run.value,
+        .threads = (unsigned)options->threads.value,
+        .kernel = options->kernel,
+        .discard_paused = !options->snapshot && isfinite(options->until),
+        .spool = orr_experiment_rank() == 0 ? options->out : NULL,
+    };
+}
+
+static orr_experiment *read_experiment(const orr_options *options, GError **error) {
+    g_autoptr(orr_spec) source = orr_scenario_read(options->subject, error);
+    if (!source || !assign_all(source, options, error))
+        return NULL;
+    g_autoptr(orr_model) model = orr_model_new(source, error);
+    orr_experiment_options chosen = experiment_options(options);
+    return model ? orr_experiment_new(model, &chosen, error) : NULL;
+}
+
+static bool contradicts(orr_whole_option option, uint64_t saved) {
+    return option.given && option.value != saved;
+}
+
+/* Options that say what to run may repeat what the snapshot says, but cannot change its past. */
+static orr_experiment *restore_experiment(const orr_options *options, GError **error) {
+    orr_experiment_options chosen = experiment_options(options);
+    g_autoptr(orr_experiment) experiment = orr_experiment_restore(options->subject, &chosen, error);
+    if (!experiment)
+        return NULL;
+    const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
+    const orr_spec *saved = orr_model_source(facts->model);
+    g_autoptr(orr_spec) wanted = orr_spec_copy(saved);
+    if (!assign_all(wanted, options, error))
+        return NULL;
+    const char *culprit = !orr_spec_equal(wanted, saved)            ? "--set"
+                          : contradicts(options->seed, facts->seed) ? "--seed"
+                          : options->run.given && (options->run.value != facts->first_run || facts->runs != 1)
+                              ? "--run"
+                          : !options->run.given && contradicts(options->runs, facts->runs) ? "--runs"
+                                                                                           : NULL;
+    if (!culprit)
+        return g_steal_pointer(&experiment);
+    orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                  "%s differs from what %s was run with; leave it out, or run the scenario afresh", culprit,
+                  options->subject);
+    return NULL;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Finds out now, rather than after the run, whether the snapshot can be written. */
+static bool may_write_snapshot(const orr_options *options, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(options->snapshot);
+    if (access(folder, W_OK) != 0)
+        return orr_io_error(error, "write", options->snapshot);
+    if (access(options->snapshot, F_OK) != 0)
+        return true;
+    if (!g_file_test(options->snapshot, G_FILE_TEST_IS_REGULAR))
+        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
+                             "%s is not a plain file; choose another --snapshot", options->snapshot);
+    return options->force ||
+           (options->command == ORR_DO_RESUME && is_same_file(options->subject, options->snapshot)) ||
+           orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
+                         "%s already exists; choose another --snapshot, or replace it with --force",
+                         options->snapshot);
+}
+
+/* Where interrupted work goes when no snapshot was asked for. */
+static char *rescue_path(const orr_options *options) {
+    for (unsigned i = 1;; i++) {
+        g_autofree char *name = g_strdup_printf("interrupted-%u.orr", i);
+        g_autofree char *path = g_build_filename(options->out ? options->out : ".", name, NULL);
+        if (access(path, F_OK) != 0)
+            return g_steal_pointer(&path);
+    }
+}
+
+static bool save(const orr_options *options, const orr_results *results, GError **error) {
+    bool cancelled = results->status == ORR_EXPERIMENT_CANCELLED;
+    if (!options->snapshot && (!cancelled || experiment_options(options).discard_paused))
+        return true;
+    g_autofree char *path = options->snapshot ? g_strdup(options->snapshot) : rescue_path(options);
+    if (!orr_experiment_save(results->experiment, path, error))
+        return false;
+    if (cancelled)
+        orr_terminal_note("interrupted; go on with: orrery resume %s", path);
+    return true;
+}
+
+static void show_failures(const orr_summary *summary) {
+    enum { MOST_SHOWN = 10 };
+    size_t shown = 0;
+    for (; shown < MOST_SHOWN && summary->failed > shown; shown++)
+        orr_terminal_note("%s", summary->failures[shown]);
+    if (summary->failed > shown)
+        orr_terminal_note("%zu more runs failed; with --out, runs.csv gives each cause",
+                          (size_t)summary->failed - shown);
+}
+
+/* The snapshot follows the files, so that it never moves past rows that were lost. */
+static int conclude(const orr_options *options, const orr_results *results, orr_output *output, GString *out,
+                    GError **error) {
+    if (options->json)
+        orr_summary_write(out, results);
+    else if (results->summary->failed < results->summary->planned)
+        orr_results_write_table(out, results);
+    show_failures(results->summary);
+    if ((output && !orr_output_finish(output, results, error)) || !save(options, results, error))
+        return EXIT_FAILURE;
+    if (results->status == ORR_EXPERIMENT_CANCELLED)
+        return ORR_EXIT_INTERRUPTED;
+    return results->summary->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int orr_command_run(const orr_options *options, GString *out, GError **error) {
+    bool leads = orr_experiment_rank() == 0;
+    g_autoptr(orr_experiment) experiment =
+        (options->command == ORR_DO_RESUME ? restore_experiment : read_experiment)(options, error);
+    if (!experiment)
+        return EXIT_FAILURE;
+    orr_sink sink = {
+        .progress = show_progress,
+        .cancel = &interrupted,
+        .checkpoint = isfinite(options->checkpoint_every) ? options->snapshot : NULL,
+        .checkpoint_every = options->checkpoint_every,
+    };
+    g_autoptr(orr_output) output = options->out ? orr_output_new(options, experiment, &sink, error) : NULL;
+    if ((options->out && !output) || (leads && options->snapshot && !may_write_snapshot(options, error)))
+        return EXIT_FAILURE;
+
+    catch_interrupts();
+    bar.started = g_get_monotonic_time();
+    orr_experiment_status status = orr_experiment_run(experiment, options->until, &sink, error);
+    orr_progress_hide(&bar);
+    if (status == ORR_EXPERIMENT_ERROR || !leads)
+        return status == ORR_EXPERIMENT_ERROR ? EXIT_FAILURE : EXIT_SUCCESS;
+    g_autofree char *title = g_filename_display_basename(options->subject);
+    g_auto(orr_results) results = orr_results_of(experiment, status, title);
+    return conclude(options, &results, output, out, error);
+}
+
+int orr_command_check(const orr_options *options, GString *out, GError **error) {
+    g_autoptr(orr_experiment) experiment = read_experiment(options, error);
+    if (!experiment)
+        return EXIT_FAILURE;
+    orr_terminal_append(out, stdout, NULL, options->subject);
+    g_string_append(out, ": no problems found\n");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,192 @@
+#include "summary.h"
+
+#include "json.h"
+
+#include <math.h>
+
+static void write_figures(orr_json *json, const orr_figures *figures, orr_statistic from) {
+    for (orr_statistic statistic = from; statistic < ORR_STATISTICS; statistic++)
+        orr_json_number(json, orr_statistic_name(statistic), orr_figures_get(figures, statistic));
+}
+
+/* Of runs or batches, which are independent. */
+static void write_sample(orr_json *json, const char *key, orr_figures sample) {
+    double margin = orr_figures_ci95(&sample);
+    orr_json_open_row(json, key, '{');
+    write_figures(json, &sample, ORR_COUNT);
+    orr_json_numbers(json, "ci95", (double[]){sample.mean - margin, sample.mean + margin}, 2);
+    orr_json_close(json, '}');
+}
+
+static void write_details(orr_json *json, orr_details details) {
+    if (details.quantile_count) {
+        orr_json_open(json, "quantiles", '{');
+        for (size_t i = 0; i < details.quantile_count; i++) {
+            g_autofree char *probability = g_strdup_printf("%.15g", details.probabilities[i]);
+            orr_json_number(json, probability, details.quantiles[i]);
+        }
+        orr_json_close(json, '}');
+    }
+    if (details.histogram)
+        orr_json_histogram(json, "histogram", details.histogram);
+    if (details.history_count) {
+        orr_json_open(json, "history", '[');
+        for (size_t i = 0; i < details.history_count; i++)
+            orr_json_numbers(json, NULL, details.history + 2 * i, 2);
+        orr_json_close(json, ']');
+    }
+}
+
+static void write_values(orr_json *json, const orr_results *results, size_t point) {
+    const orr_run_record *first = orr_experiment_first(results->experiment, point);
+    orr_json_open(json, "values", '{');
+    for (size_t i = 0; first && i < results->facts->result_count; i++) {
+        orr_json_open_row(json, results->facts->results[i], '{');
+        write_figures(json, &first->figures[i], ORR_FINAL);
+        write_details(json, orr_experiment_details(results->experiment, point, i));
+        orr_figures batches = orr_experiment_batches(results->experiment, point, i);
+        if (batches.count > 0)
+            write_sample(json, "batches", batches);
+        orr_json_close(json, '}');
+    }
+    orr_json_close(json, '}');
+}
+
+/* Of the point itself without a baseline. */
+static void write_across(orr_json *json, const char *key, const orr_results *results, size_t point,
+                         const orr_baseline *baseline) {
+    orr_json_open(json, key, '{');
+    for (size_t i = 0; i < results->facts->result_count; i++) {
+        orr_json_open(json, results->facts->results[i], '{');
+        for (orr_statistic statistic = 0; statistic < ORR_STATISTICS; statistic++)
+            write_sample(json, orr_statistic_name(statistic),
+                         baseline
+                             ? orr_experiment_difference(results->experiment, point, *baseline, i, statistic)
+                             : orr_experiment_across(results->experiment, point, i, statistic));
+        orr_json_close(json, '}');
+    }
+    orr_json_close(json, '}');
+}
+
+static void write_point(orr_json *json, const orr_results *results, size_t point) {
+    orr_json_open(json, NULL, '{');
+    orr_json_open_row(json, "parameters", '{');
+    for (size_t i = 0; i < results->facts->swept_count; i++) {
+        const char *setting = orr_experiment_setting(results->experiment, point, i);
+        double value = orr_setting_value(setting);
+        if (isfinite(value))
+            orr_json_number(json, results->facts->swept[i], value);
+        else
+            orr_json_text(json, results->facts->swept[i], setting);
+    }
+    orr_json_close(json, '}');
+    write_values(json, results, point);
+    write_across(json, "across", results, point, NULL);
+    if (point > 0) {
+        write_across(json, "difference_from_first", results, point, &(orr_baseline){ORR_FIRST_POINT});
+        write_across(json, "difference_from_previous", results, point, &(orr_baseline){ORR_PREVIOUS_POINT});
+    }
+    orr_json_close(json, '}');
+}
+
+static void write_work(orr_json *json, const orr_work *work) {
+    orr_json_open_row(json, "work", '{');
+    orr_json_unsigned(json, "events", work->events);
+    orr_json_unsigned(json, "steps", work->steps);
+    orr_json_unsigned(json, "ode_steps", work->ode_steps);
+    orr_json_unsigned(json, "settle_steps", work->settle_steps);
+    orr_json_close(json, '}');
+    orr_json_open_row(json, "handover", '{');
+    orr_json_unsigned(json, "coarse_steps", work->coarse_steps);
+    orr_json_unsigned(json, "coarse_events", work->coarse_events);
+    orr_json_number(json, "coarse_time", work->coarse_time);
+    orr_json_unsigned(json, "fine_steps", work->settle_steps - work->coarse_steps);
+    orr_json_unsigned(json, "moved_states", work->moved_states);
+    orr_json_unsigned(json, "moved_processes", work->moved_processes);
+    orr_json_number(json, "residual", work->residual);
+    orr_json_close(json, '}');
+}
+
+static void write_shortcomings(orr_json *json, const orr_results *results) {
+    const orr_summary *summary = results->summary;
+    g_autofree char *caveats = orr_results_caveats(results);
+    orr_json_unsigned(json, "counted", summary->counted);
+    orr_json_unsigned(json, "failed", summary->failed);
+    orr_json_unsigned(json, "unfinished", summary->planned - summary->counted - summary->failed);
+    orr_json_texts(json, "failures", summary->failures);
+    orr_json_text(json, "blocked", summary->blocked);
+    orr_json_text(json, "caveats", *caveats ? caveats : NULL);
+}
+
+void orr_summary_write(GString *out, const orr_results *results) {
+    const orr_run_record *first = orr_experiment_first(results->experiment, 0);
+    orr_json *json = &(orr_json){out};
+    orr_json_open(json, NULL, '{');
+    orr_json_number(json, "time", first ? first->time : NAN);
+    orr_json_unsigned(json, "runs", results->summary->planned / results->facts->point_count);
+    orr_json_text(json, "status",
+                  results->status == ORR_EXPERIMENT_CANCELLED || !first ? "interrupted"
+                  : results->summary->failed                            ? "failed"
+                  : results->status == ORR_EXPERIMENT_PAUSED            ? "paused"
+                                                                        : orr_status_name(first->status));
+    orr_json_text(json, "version", orr_version());
+    orr_json_unsigned(json, "seed", results->facts->seed);
+    orr_json_number(json, "warmup", results->summary->warmup);
+    write_shortcomings(json, results);
+    write_work(json, &results->summary->work);
+    write_values(json, results, 0);
+    if (results->facts->swept_count) {
+        orr_json_open(json, "sweep", '[');
+        for (size_t point = 0; point < results->facts->point_count; point++)
+            write_point(json, results, point);
+        orr_json_close(json, ']');
+    } else {
+        write_across(json, "across", results, 0, NULL);
+    }
+    orr_json_close(json, '}');
+}
+
+typedef struct {
+    orr_json json;
+    GTree *loops; /* from each one's name to an array of its members' names */
+} truth;
+
+static void write_quantity(const orr_quantity *quantity, void *data) {
+    truth *self = data;
+    orr_json_open_row(&self->json, quantity->name, '{');
+    orr_json_text(&self->json, "kind", quantity->kind);
+    orr_json_text(&self->json, "role", quantity->role);
+    orr_json_text(&self->json, "unit", quantity->unit);
+    orr_json_text(&self->json, "loop", quantity->loop);
+    orr_json_text(&self->json, "note", quantity->note);
+    orr_json_texts(&self->json, "causes", quantity->causes);
+    orr_json_close(&self->json, '}');
+    if (!quantity->loop)
+        return;
+    if (!g_tree_lookup(self->loops, quantity->loop))
+        g_tree_insert(self->loops, g_strdup(quantity->loop), g_strv_builder_new());
+    g_strv_builder_add(g_tree_lookup(self->loops, quantity->loop), quantity->name);
+}
+
+static gboolean write_loop(void *name, void *members, void *json) {
+    g_auto(GStrv) names = g_strv_builder_end(members);
+    orr_json_texts(json, name, (const char *const *)names);
+    return false;
+}
+
+static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    return g_strcmp0(a, b);
+}
+
+void orr_truth_write(GString *out, const orr_model *model) {
+    truth self = {{out}, g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_strv_builder_unref)};
+    orr_json_open(&self.json, NULL, '{');
+    orr_json_open(&self.json, "names", '{');
+    orr_model_each_quantity(model, write_quantity, &self);
+    orr_json_close(&self.json, '}');
+    orr_json_open(&self.json, "loops", '{');
+    g_tree_foreach(self.loops, write_loop, &self.json);
+    orr_json_close(&self.json, '}');
+    orr_json_close(&self.json, '}');
+    g_tree_unref(self.loops);
+}

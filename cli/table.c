@@ -1,0 +1,150 @@
+#include "table.h"
+
+#include "terminal.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_ROWS = 48, MOST_POINTS = 16, MOST_COLUMNS = 8, DIGITS = 5, MOST_DIGITS = 12 };
+
+/* Cells in reading order. Columns with nothing under their heading are left out. */
+typedef struct {
+    GPtrArray *cells;
+    size_t columns;
+} grid;
+
+static grid new_grid(size_t columns) {
+    return (grid){g_ptr_array_new_with_free_func(g_free), columns};
+}
+
+static void add_text(grid *table, const char *text) {
+    g_ptr_array_add(table->cells, g_strdup(text ? text : ""));
+}
+
+static void append_number(GString *out, double value, int digits) {
+    bool whole = fabs(value) >= pow(10, digits - 1) && fabs(value) < 1e12;
+    g_string_append_printf(out, whole ? "%.*f" : "%.*g", whole ? 0 : digits, value);
+}
+
+/* With an interval, the value has the digits that reach the second of the margin. */
+static void add_estimate(grid *table, orr_estimate estimate) {
+    GString *text = g_string_new(NULL);
+    if (estimate.margin > fabs(estimate.value) * pow(10, -MOST_DIGITS) && isfinite(estimate.margin)) {
+        double digits = floor(log10(fabs(estimate.value))) - floor(log10(estimate.margin)) + 2;
+        append_number(text, estimate.value, (int)fmax(digits, 2));
+        append_number(g_string_append(text, " ± "), estimate.margin, 2);
+    } else if (!isnan(estimate.value)) {
+        append_number(text, estimate.value, DIGITS);
+    }
+    g_ptr_array_add(table->cells, g_string_free(text, false));
+}
+
+static void flush_grid(GString *out, grid *table) {
+    size_t widths[MOST_COLUMNS] = {0};
+    char **cells = (char **)table->cells->pdata;
+    for (size_t i = table->cells->len; i-- > 0;)
+        if (i >= table->columns || widths[i])
+            widths[i % table->columns] = MAX(widths[i % table->columns], orr_terminal_width(cells[i]));
+    for (size_t i = 0; i < table->cells->len; i += table->columns) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (size_t c = 0; c < table->columns; c++)
+            if (widths[c])
+                g_string_append_printf(line, "%s%*s", cells[i + c],
+                                       (int)(widths[c] + 3 - orr_terminal_width(cells[i + c])), "");
+        orr_terminal_append(g_string_append_c(out, '\n'), stdout, i ? NULL : ORR_BOLD, g_strchomp(line->str));
+    }
+    g_string_append_c(out, '\n');
+    g_ptr_array_unref(table->cells);
+}
+
+static void write_figures(GString *out, const orr_results *results, size_t shown) {
+    grid table = new_grid(2 + ORR_FIGURE_COLUMNS);
+    add_text(&table, "name");
+    for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
+        add_text(&table, orr_statistic_name(orr_shown_statistics[c]));
+    add_text(&table, "unit");
+    for (size_t i = 0; i < shown; i++) {
+        add_text(&table, results->facts->results[i]);
+        for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
+            add_estimate(&table, orr_results_estimate(results, 0, i, orr_shown_statistics[c]));
+        add_text(&table, orr_results_label(results, results->facts->results[i])->unit);
+    }
+    flush_grid(out, &table);
+}
+
+static void write_quantiles(GString *out, const orr_results *results, size_t result) {
+    orr_details details = orr_experiment_details(results->experiment, 0, result);
+    if (!details.quantile_count)
+        return;
+    orr_terminal_append(g_string_append_c(out, '\n'), stdout, NULL, results->facts->results[result]);
+    g_string_append(out, results->summary->planned > 1 ? " in the first run:" : ":");
+    for (size_t i = 0; i < details.quantile_count; i++)
+        g_string_append_printf(out, "%s %g %% up to %.*g", i ? "," : "", 100 * details.probabilities[i],
+                               DIGITS, details.quantiles[i]);
+    g_string_append_c(out, '\n');
+}
+
+static void write_sweep(GString *out, const orr_results *results, size_t result, size_t points) {
+    const char *name = results->facts->results[result];
+    orr_statistic statistics[] = {ORR_MEAN,
+                                  orr_results_label(results, name)->is_tally ? ORR_COUNT : ORR_FINAL};
+    grid table = new_grid(1 + 2 * G_N_ELEMENTS(statistics));
+    add_text(&table, name);
+    for (size_t c = 0; c < G_N_ELEMENTS(statistics); c++) {
+        add_text(&table, orr_statistic_name(statistics[c]));
+        add_text(&table, "less the first");
+    }
+    for (size_t point = 0; point < points; point++) {
+        g_ptr_array_add(table.cells, orr_results_point_name(results, point));
+        for (size_t c = 0; c < G_N_ELEMENTS(statistics); c++) {
+            add_estimate(&table, orr_results_estimate(results, point, result, statistics[c]));
+            add_estimate(&table, orr_results_difference(results, point, result, statistics[c]));
+        }
+    }
+    flush_grid(out, &table);
+}
+
+static void write_results(GString *out, const orr_results *results) {
+    const orr_experiment_facts *facts = results->facts;
+    size_t points = MIN(facts->point_count, MOST_POINTS),
+           shown = MIN(facts->result_count, 2 * MOST_ROWS / (points + 1));
+    if (!facts->swept_count && shown)
+        write_figures(out, results, shown);
+    for (size_t i = 0; i < shown; i++) {
+        if (facts->swept_count)
+            write_sweep(out, results, i, points);
+        else
+            write_quantiles(out, results, i);
+    }
+    if (shown < facts->result_count || points < facts->point_count)
+        g_string_append_printf(out, "\n%zu more names and %zu more points are in --json.\n",
+                               facts->result_count - shown, facts->point_count - points);
+}
+
+static void write_work(GString *out, const orr_results *results) {
+    const orr_work *work = &results->summary->work;
+    g_autofree char *start = orr_results_start(results);
+    if (start)
+        g_string_append_printf(out, "Start: %s.\n", start);
+    g_string_append_printf(out, "Work: %" PRIu64 " events", work->events);
+    if (work->ode_steps)
+        g_string_append_printf(out, ", %" PRIu64 " solver steps", work->ode_steps);
+    if (work->steps)
+        g_string_append_printf(out, ", %" PRIu64 " plant steps in the %s", work->steps,
+                               work->compiled ? "compiled kernel" : "interpreter");
+    g_string_append(out, ".\n");
+}
+
+void orr_results_write_table(GString *out, const orr_results *results) {
+    g_autofree char *headline = orr_results_headline(results), *caveats = orr_results_caveats(results);
+    orr_terminal_append(out, stdout, ORR_BOLD, results->title);
+    g_string_append_printf(out, ": %s\n", headline);
+    if (results->summary->counted)
+        write_results(out, results);
+    g_string_append(out, g_strrstr(out->str, " ± ") ? "\n± gives the 95 % confidence interval.\n" : "\n");
+    write_work(out, results);
+    if (*caveats) {
+        orr_terminal_append(out, stdout, ORR_RED, caveats);
+        g_string_append_c(out, '\n');
+    }
+}

@@ -1,0 +1,132 @@
+#include "terminal.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    SHOWN_AROUND_CARET = 60, /* characters of a long line, on each side */
+    BAR_WIDTH = 30,
+    BAR_AFTER_US = 500000,
+    BAR_EVERY_US = 100000,
+};
+
+static bool is_terminal(FILE *stream) {
+    return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void orr_terminal_append(GString *out, FILE *stream, const char *style, const char *text) {
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool styled = style && !(no_colour && *no_colour) && is_terminal(stream);
+    if (styled)
+        g_string_append_printf(out, "\033[%sm", style);
+    for (const char *c = text; *c; c++)
+        g_string_append_c(out, g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t' ? '?' : *c);
+    if (styled)
+        g_string_append(out, "\033[0m");
+}
+
+size_t orr_terminal_width(const char *text) {
+    size_t width = 0;
+    for (const char *c = text; *c; c = g_utf8_find_next_char(c, NULL))
+        width += g_unichar_iswide(g_utf8_get_char(c)) + !g_unichar_iszerowidth(g_utf8_get_char(c));
+    return width;
+}
+
+/* The line of a place, or NULL. */
+static char *read_line(orr_place place) {
+    FILE *file = g_file_test(place.file, G_FILE_TEST_IS_REGULAR) ? fopen(place.file, "re") : NULL;
+    if (!file)
+        return NULL;
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    for (uint32_t i = 0; i < place.line && length >= 0; i++)
+        length = getline(&line, &capacity, file);
+    fclose(file);
+    if (length <= 0 || !g_utf8_validate(line, length, NULL))
+        return NULL;
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    return g_strchomp(g_strdup(g_str_has_prefix(line, byte_order_mark) ? g_utf8_next_char(line) : line));
+}
+
+static void append_excerpt(GString *out, orr_place place) {
+    g_autofree char *line = read_line(place);
+    if (!line)
+        return;
+    long length = g_utf8_strlen(line, -1), column = CLAMP((long)place.column - 1, 0, length);
+    long first = MAX(column - SHOWN_AROUND_CARET, 0);
+    g_autofree char *shown = g_utf8_substring(line, first, MIN(length, first + 2 * SHOWN_AROUND_CARET));
+    g_string_append_printf(out, "%5u | ", place.line);
+    orr_terminal_append(out, stderr, NULL, g_strdelimit(shown, "\t", ' '));
+    *g_utf8_offset_to_pointer(shown, column - first) = '\0';
+    int indent = (int)orr_terminal_width(shown);
+    g_string_append_printf(out, "\n%*s | %*s", MAX(5, (int)log10(place.line) + 1), "", indent, "");
+    orr_terminal_append(out, stderr, ORR_RED, "^");
+    g_string_append_c(out, '\n');
+}
+
+static void show_problem(orr_place place, const char *text) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *where = place.file ? g_strdup_printf("%s:%u:%u: ", place.file, place.line, place.column)
+                                        : g_strdup("orrery: ");
+    orr_terminal_append(out, stderr, ORR_BOLD, where);
+    orr_terminal_append(out, stderr, ORR_RED, "error: ");
+    orr_terminal_append(out, stderr, NULL, text);
+    g_string_append_c(out, '\n');
+    if (place.file)
+        append_excerpt(out, place);
+    fputs(out->str, stderr);
+}
+
+static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    orr_place p = ((const orr_problem *)a)->place, q = ((const orr_problem *)b)->place;
+    if (p.file != q.file)
+        return g_strcmp0(p.file, q.file);
+    return p.line != q.line ? (int)(p.line - q.line) : (int)(p.column - q.column);
+}
+
+void orr_terminal_error(const GError *error) {
+    size_t count = 0;
+    const orr_problem *found = orr_error_problems(error, &count);
+    g_autofree orr_problem *problems = g_memdup2(found, count * sizeof *found);
+    g_qsort_with_data(problems, (int)count, sizeof *problems, compare_places, NULL);
+    for (size_t i = 0; i < count; i++)
+        show_problem(problems[i].place, problems[i].text);
+    if (!count)
+        show_problem(ORR_NOWHERE, error->message);
+}
+
+void orr_terminal_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) out = g_string_new("orrery: ");
+    orr_terminal_append(out, stderr, NULL, text);
+    fprintf(stderr, "%s\n", out->str);
+}
+
+void orr_progress_show(orr_progress_bar *bar, double fraction) {
+    int64_t now = g_get_monotonic_time();
+    if (now - bar->started < BAR_AFTER_US || now - bar->shown < BAR_EVERY_US || !is_terminal(stderr))
+        return;
+    bar->shown = now;
+    double spent = (double)(now - bar->started) / G_USEC_PER_SEC;
+    if (!(fraction > 0)) {
+        fprintf(stderr, "\rrunning for %.0f s\033[K", spent);
+        return;
+    }
+    fraction = fmin(fraction, 1);
+    char filled[BAR_WIDTH + 1] = "";
+    memset(filled, '#', (size_t)(fraction * BAR_WIDTH));
+    long left = lround(fmin(spent * (1 - fraction) / fraction, 1e9));
+    fprintf(stderr, "\r[%-*s] %3.0f %%  %ld:%02ld:%02ld left\033[K", BAR_WIDTH, filled, 100 * fraction,
+            left / 3600, left / 60 % 60, left % 60);
+}
+
+void orr_progress_hide(orr_progress_bar *bar) {
+    if (bar->shown)
+        fputs("\r\033[K", stderr);
+    bar->shown = 0;
+}
