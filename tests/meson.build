@@ -25,4 +25,6 @@ foreach name, suite_files : suites
 endforeach
 
 subdir('cli')
+subdir('cases')
+subdir('project')
 subdir('bench')

@@ -1,0 +1,27 @@
+# The first Python that has pytest. Debian's own comes first, since it has the packaged modules.
+python = disabler()
+foreach candidate : ['/usr/bin/python3', 'python3']
+  found = find_program(candidate, required: false)
+  if found.found() and run_command(found, '-c', 'import pytest', check: false).returncode() == 0
+    python = found
+    break
+  endif
+endforeach
+pytest = ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
+command_env = {
+  'ORRERY': orrery.full_path(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'XDG_CACHE_HOME': meson.project_build_root() / 'tests' / 'cache',
+}
+
+foreach name : ['command', 'outputs', 'report']
+  test(
+    name,
+    python,
+    args: pytest + files('test_@0@.py'.format(name)),
+    env: command_env,
+    depends: orrery,
+    suite: 'cli',
+    timeout: 600,
+  )
+endforeach

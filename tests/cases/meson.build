@@ -1,0 +1,11 @@
+checker = find_program('python3', required: false, disabler: true)
+foreach folder : ['continuous', 'environments', 'events', 'input', 'library', 'plant', 'runs']
+  test(
+    'cases-' + folder,
+    checker,
+    args: [files('check.py'), '--invariants', orrery, meson.current_source_dir() / folder],
+    env: command_env,
+    suite: 'cases',
+    timeout: 600,
+  )
+endforeach

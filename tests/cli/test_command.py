@@ -1,0 +1,173 @@
+"""Usage, messages, the table, snapshots and the terminal."""
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from conftest import Command
+
+# Run k observes its own draw of `size`; `level` is 2 for half the time and 4 for the rest.
+STEP = """
+duration: 10
+parameters: {gain: 1, size: "uniform(0, 1)"}
+variables: {level: 2 * gain}
+interventions: [{at: 5, target: level, value: 2, action: scale}]
+processes:
+  probe: {start: 0, steps: [tally: {seen: size}]}
+"""
+ENDLESS = """
+duration: 1e12
+variables: {turns: 0}
+processes:
+  spin: {start: 0, steps: [loop: [wait: 1, set: {turns: turns + 1}]]}
+"""
+
+
+@pytest.mark.parametrize("arguments", [
+    "", "fly x", "run", "run a b", "run a --bogus", "run a --runs 0", "run a --runs 2.5", "run a --seed -1",
+    "run a --threads 0", "run a --kernel fast", "run a --until soon", "run a --until -1", "run a --set gain",
+    "run a --checkpoint-every 5", "run a --series none", "check a --out b", "describe pid --schema",
+])
+def test_bad_usage(orrery: Command, arguments: str) -> None:
+    done = orrery(*arguments.split(), status=2)
+    assert "--help" in done.stderr and not done.stdout
+
+
+def test_help_and_version(orrery: Command) -> None:
+    assert "Examples:" in orrery("run", "--help").stdout
+    assert re.fullmatch(r"orrery \d+\.\d+\.\d+\n", orrery("--version").stdout)
+
+
+def test_a_missing_file_is_named(orrery: Command) -> None:
+    assert "absent.yaml" in orrery("run", "absent.yaml", status=1).stderr
+
+
+def test_check_points_at_every_problem(orrery: Command) -> None:
+    name = orrery.write("duration: 5\nresources: {窓口: {capacty: 2}}\nvariables: {stock: 1, left: 2 * stok}\n")
+    lines = orrery("check", name, status=1).stderr.splitlines()
+    assert lines[0].startswith("model.yaml:2:18: ") and "'capacity'" in lines[0]
+    assert lines[2].index("^") == lines[1].index("capacty") + len("窓口")  # each takes two columns
+    assert lines[3].startswith("model.yaml:3:") and "'stock'" in lines[3]
+    assert lines[5].index("^") == lines[4].index("stok")
+    assert "no problems" in orrery("check", orrery.write(STEP)).stdout
+
+
+def test_describe(orrery: Command) -> None:
+    assert "operators" in orrery("describe").stdout
+    assert "Kc" in orrery("describe", "pid").stdout
+    assert "'first_order'" in orrery("describe", "frist_order", status=1).stderr
+
+
+def test_options_change_the_scenario(orrery: Command) -> None:
+    summary = orrery.summary(STEP, "--set", "gain=3", "--set", "duration=20", "--runs", "4")
+    assert (summary["time"], summary["runs"], summary["values"]["level"]["mean"]) == (20, 4, (6 * 5 + 12 * 15) / 20)
+    draws = {orrery.summary(STEP, *words.split())["values"]["seen"]["mean"] for words in ("", "--seed 9", "--run 1")}
+    assert len(draws) == 3
+
+
+def test_the_table_gives_intervals(orrery: Command) -> None:
+    table = orrery("run", orrery.write(STEP), "--runs", "300").stdout
+    mean, margin = map(float, re.findall(r"^seen +(\S+) ± (\S+)", table, re.M)[0])
+    assert margin == pytest.approx(1.968 / (12 * 300) ** 0.5, rel=0.15) and abs(mean - 0.5) < 2 * margin
+    assert re.search(r"^level +3 +2 +4 +4$", table, re.M) and "300 runs" in table
+
+
+def test_a_sweep_is_never_pooled(orrery: Command) -> None:
+    summary = orrery.summary(STEP + "runs: 5\nsweep: {gain: [1, 2, 4]}")
+    assert "across" not in summary
+    assert [(point["parameters"], point["across"]["level"]["mean"]["mean"]) for point in summary["sweep"]] == [
+        ({"gain": gain}, 3 * gain) for gain in (1, 2, 4)]
+    last = summary["sweep"][2]
+    assert last["difference_from_first"]["level"]["mean"]["mean"] == 9
+    assert last["difference_from_previous"]["level"]["mean"]["mean"] == 6
+    assert last["difference_from_first"]["seen"]["mean"]["ci95"] == [0, 0]
+    assert re.search(r"^gain = 4 +12 +9 ", orrery("run", "model.yaml").stdout, re.M)
+
+
+def test_a_dry_run_says_who_is_blocked(orrery: Command) -> None:
+    name = orrery.write("stores: {shelf: {}}\nprocesses: {buyer: {start: 2, steps: [get: {store: shelf}]}}")
+    assert re.search(r"ran dry at time 2.*buyer.*shelf", orrery("run", name).stdout, re.S)
+
+
+def test_failed_runs_are_named_and_the_others_kept(orrery: Command) -> None:
+    name = orrery.write(STEP + "  faulty: {start: 1, steps: [wait: size - 0.3]}\nruns: 30")
+    done = orrery("run", name, "--json", "--out", "out", status=1)
+    summary = json.loads(done.stdout)
+    assert 0 < summary["failed"] == 30 - summary["across"]["seen"]["mean"]["count"] < 30
+    assert summary["across"]["seen"]["mean"]["min"] >= 0.3
+    assert re.search(r"run \d+.*size.*faulty", done.stderr)
+    assert (orrery.folder / "out/runs.csv").read_text().count(",failed,") == summary["failed"]
+
+
+def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command) -> None:
+    whole = orrery.summary(STEP, "--seed", "3")
+    orrery("run", "model.yaml", "--seed", "3", "--until", "2", "--snapshot", "state")
+    assert "--force" in orrery("run", "model.yaml", "--snapshot", "state", status=1).stderr
+    orrery("resume", "state", "--until", "7", "--snapshot", "state")
+    assert json.loads(orrery("resume", "state", "--json", "--seed", "3").stdout)["values"] == whole["values"]
+    for option, value in (("--seed", "4"), ("--runs", "2"), ("--set", "gain=2")):
+        assert option in orrery("resume", "state", option, value, status=1).stderr
+
+
+def wait_for(path: Path) -> None:
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def assert_goes_on(orrery: Command, snapshot: str) -> None:
+    paused = json.loads(orrery("resume", snapshot, "--until", "0", "--json").stdout)["time"]
+    later = json.loads(orrery("resume", snapshot, "--until", str(int(paused) + 10.5), "--json").stdout)
+    assert later["values"]["turns"]["final"] == int(paused) + 10
+
+
+def test_a_killed_run_leaves_a_checkpoint_and_no_results(orrery: Command) -> None:
+    options = ["--snapshot", "state", "--checkpoint-every", "50ms", "--out", "out"]
+    with subprocess.Popen([orrery.program, "run", orrery.write(ENDLESS), *options], cwd=orrery.folder) as running:
+        try:
+            wait_for(orrery.folder / "state")
+            assert "another run" in orrery("run", "model.yaml", "--out", "out", "--force", status=1).stderr
+        finally:
+            running.kill()
+    assert {path.suffix for path in (orrery.folder / "out").iterdir()} == {".partial"}
+    assert_goes_on(orrery, "state")
+
+
+def on_terminal(orrery: Command, *arguments: str, interrupt_at: str = "\0", **variables: str) -> tuple[int, str]:
+    ours, theirs = pty.openpty()
+    shown, environment = "", os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
+    with subprocess.Popen([orrery.program, *arguments], cwd=orrery.folder, stdout=theirs, stderr=theirs,
+                          env=environment) as running:
+        os.close(theirs)
+        with suppress(OSError), open(ours, "rb", buffering=0) as screen:
+            while more := screen.read(4096).decode(errors="replace"):
+                if interrupt_at not in shown and interrupt_at in shown + more:
+                    running.send_signal(signal.SIGINT)
+                shown += more
+    return running.returncode, shown
+
+
+def test_progress_shows_and_ctrl_c_can_be_resumed(orrery: Command) -> None:
+    status, shown = on_terminal(orrery, "run", orrery.write(ENDLESS), interrupt_at=" left")
+    assert status == 130 and re.search(r"\d+:\d\d:\d\d left", shown)
+    assert_goes_on(orrery, re.findall(r"orrery resume (\S+)", shown)[0])
+
+
+def test_colour_needs_a_terminal_and_no_objection(orrery: Command) -> None:
+    name = orrery.write("duratoin: 5")
+    assert "\033[" in on_terminal(orrery, "check", name)[1]
+    assert "\033[" not in on_terminal(orrery, "check", name, NO_COLOR="1")[1] + orrery("check", name, status=1).stderr
+
+
+def test_a_closed_pipe_is_reported(orrery: Command) -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as pipe:
+        assert "standard output" in orrery("run", orrery.write(STEP), stdout=pipe, status=1).stderr

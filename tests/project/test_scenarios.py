@@ -1,0 +1,40 @@
+"""Every scenario in the examples and the documentation runs, and fits the JSON Schema."""
+import json
+import shutil
+from typing import Any
+
+import pytest
+from conftest import ROOT, Command, fenced
+
+SCENARIOS = {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("examples/*.yaml"))}
+SCENARIOS |= fenced("yaml")
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_runs(orrery: Command, name: str) -> None:
+    shutil.copytree(ROOT / "examples", orrery.folder, dirs_exist_ok=True)
+    assert orrery.summary(SCENARIOS[name])["values"]
+
+
+def schema_errors(orrery: Command, scenarios: dict[str, str]) -> list[str]:
+    jsonschema, yaml = pytest.importorskip("jsonschema"), pytest.importorskip("yaml")
+    schema = json.loads(orrery("describe", "--schema").stdout)
+    kind = jsonschema.validators.validator_for(schema)
+    kind.check_schema(schema)
+
+    def load(text: str) -> Any:
+        # As an editor would: by way of JSON, in which keys and dates are text.
+        return json.loads(json.dumps(yaml.safe_load(text), default=str))
+
+    return [f"{name}: {error.json_path}: {error.message[:200]}"
+            for name, text in scenarios.items() for error in kind(schema).iter_errors(load(text))]
+
+
+def test_the_schema_accepts_good_scenarios(orrery: Command) -> None:
+    cases = {path.name: path.read_text(encoding="utf-8") for path in ROOT.glob("tests/cases/*/*.yaml")}
+    assert not schema_errors(orrery, SCENARIOS | {name: text for name, text in cases.items() if "# expect" in text})
+
+
+@pytest.mark.parametrize("text", ["duratoin: 5", "resources: {desk: {capacty: 2}}", "operators: 3"])
+def test_the_schema_refuses_mistakes(orrery: Command, text: str) -> None:
+    assert schema_errors(orrery, {"mistake": text})
