@@ -118,13 +118,7 @@ orr_env *orr_env_fork(const orr_env *env) {
     const orr_team_options *how = &original->team->options;
     orr_env_options options = {.kernel = how->kernel, .keep_rows = how->row == keep_row};
     g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, NULL);
-    if (!team ||
-        (team->engine && !orr_engine_copy_lane(team->engine, 0, original->engine, original->lane, NULL)))
-        return NULL;
-    team->count = 1;
-    orr_state_copy(&orr_run_layout, team->runs, original);
-    orr_run_settle_in(team->runs);
-    return &g_steal_pointer(&team)->runs->line.root;
+    return team && orr_run_copy(team->runs, original, NULL) ? &g_steal_pointer(&team)->runs->line.root : NULL;
 }
 
 void orr_env_rekey(orr_env *env, uint64_t key) {

@@ -104,8 +104,8 @@ typedef struct {
     /* For runs that their owner steers: one that runs dry before `until` waits there, and one that has
      * stopped goes on when it is advanced again. Only for a team of one, or one with no processes. */
     bool steered;
-    const volatile int
-        *cancel; /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
+    /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
+    const int *cancel;
 } orr_team_options;
 
 /* How many runs make a good team. */
@@ -121,6 +121,8 @@ void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count);
 /* Instead goes on from runs that orr_run_save() saved at one time. */
 bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
                    GError **error);
+/* A copy of the team with all its runs, with other options. */
+orr_team *orr_team_fork(const orr_team *team, const orr_team_options *options, GError **error);
 /* Advances every run as orr_env_run() does. */
 void orr_team_advance(orr_team *team, double until);
 orr_run *orr_team_run(const orr_team *team, uint32_t lane);

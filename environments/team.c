@@ -114,12 +114,30 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
     return orr_steps_validate(run, error) && orr_continuous_restore(run, error);
 }
 
-void orr_run_settle_in(orr_run *run) {
+/* Makes a run that was copied or loaded ready to advance. */
+static void settle_in(orr_run *run) {
     if (!run->engine)
         return;
     orr_coupling_rearm(run);
     if (run->status != ORR_RUN_PAUSED && !run->team->options.steered)
         orr_engine_freeze(run->engine, run->lane);
+}
+
+bool orr_run_copy(orr_run *to, const orr_run *from, GError **error) {
+    if (to->engine && !orr_engine_copy_lane(to->engine, to->lane, from->engine, from->lane, error))
+        return false;
+    orr_state_copy(&orr_run_layout, to, from);
+    to->team->count++;
+    settle_in(to);
+    return true;
+}
+
+orr_team *orr_team_fork(const orr_team *team, const orr_team_options *options, GError **error) {
+    g_autoptr(orr_team) fork = orr_team_new(team->model, team->count, options, error);
+    for (uint32_t lane = 0; fork && lane < team->count; lane++)
+        if (!orr_run_copy(&fork->runs[lane], &team->runs[lane], error))
+            return NULL;
+    return g_steal_pointer(&fork);
 }
 
 bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
@@ -130,7 +148,7 @@ bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const
             team->count = 0;
             return false;
         }
-        orr_run_settle_in(run);
+        settle_in(run);
         if (team->options.starting)
             team->options.starting(team->options.data, run->lane, &run->line.root);
     }

@@ -25,8 +25,8 @@ extern const orr_hooks orr_run_hooks;
 void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start);
 /* Restarts the team's engine for `count` runs from `start`, and freezes its other lanes. */
 void orr_team_restart(orr_team *team, uint32_t count, double start);
-/* Makes a run that was copied or loaded ready to advance. */
-void orr_run_settle_in(orr_run *run);
+/* Makes the next unused lane of a team a copy of a run of the same model. */
+bool orr_run_copy(orr_run *to, const orr_run *from, GError **error);
 /* Advances a team of one through its next event. */
 void orr_run_step(orr_run *run);
 /* A team of one for the public API. */

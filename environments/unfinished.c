@@ -84,10 +84,6 @@ W void orr_continuous_reset_statistics(orr_run *r) {
 W uint64_t orr_continuous_steps(const orr_run *r) {
     return 0;
 }
-return NULL;
-}
-return true;
-}
 W struct orr_coarse *orr_coarse_new(orr_compiler *c) {
     return NULL;
 }
