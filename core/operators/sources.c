@@ -102,7 +102,7 @@ void orr_build_ar(orr_builder *b) {
     orr_span coef = orr_build_list(b, "coef");
     size_t order = coef.count;
     g_autofree double *rows = predictors(b->diagram, coef);
-    orr_ref state[HIGHEST_ORDER], start[HIGHEST_ORDER];
+    orr_ref state[HIGHEST_ORDER] = {0}, start[HIGHEST_ORDER] = {0};
     for (size_t i = order; i-- > 0;) {
         g_autofree char *name = g_strdup_printf("x%zu", i), *noise = g_strdup_printf("start%zu", i);
         size_t known = order - 1 - i;
