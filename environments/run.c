@@ -2,6 +2,7 @@
 #include "environments/agenda.h"
 #include "environments/coupling.h"
 #include "environments/steady/steady.h"
+#include "environments/steps/steps.h"
 #include "environments/team.h"
 #include "environments/unfinished.h"
 
@@ -57,6 +58,8 @@ static char *describe_wait(const orr_timeline *line, orr_tag wait) {
 
 static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
     const orr_run *run = (const orr_run *)line;
+    if (role == 'p')
+        return orr_steps_can_resume(line, tag.kind, tag.id);
     if (role == 'e')
         return tag.kind == ORR_POSTED_CHANGE ? tag.id < run->changes.length
                                              : orr_agenda_accepts(run->model, tag);

@@ -4,7 +4,6 @@
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 #include "environments/snapshot.h"
-#include "environments/steps/steps.h"
 
 enum { BURST_WORK = 1 << 25 }; /* operator steps: some hundredths of a second */
 
@@ -111,7 +110,7 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
     if (run->line.cells.length < run->model->prototype->line.cells.length || run->status > ORR_RUN_DRY ||
         !orr_conditions_are_sound(run) || !orr_changes_are_sound(run))
         return misfit(error);
-    return orr_steps_validate(run, error) && orr_continuous_restore(run, error);
+    return orr_continuous_restore(run, error);
 }
 
 /* Makes a run that was copied or loaded ready to advance. */

@@ -59,17 +59,6 @@ static inline void run_from(const orr_step *step, orr_turn *turn) {
     }
 }
 
-static bool is_resume_point(const orr_script *script, uint32_t point) {
-    return point < script->waits.length && script->waits.at[point];
-}
-
-static inline const orr_step *resume(const orr_script *script, orr_env *env, uint32_t point) {
-    if (G_LIKELY(is_resume_point(script, point)))
-        return script->waits.at[point]->next;
-    orr_env_fail(env, ORR_ERROR_SNAPSHOT, "the process cannot go on from step %u", point);
-    return NULL;
-}
-
 static const orr_script *running_script(const orr_timeline *line) {
     return (const orr_script *)orr_task_type(line, line->current);
 }
@@ -79,13 +68,13 @@ static void run_body(orr_env *env, void *frame, uint32_t *point) {
     orr_turn turn = {orr_run_of(env), env, frame, point};
     if (!*point && !turn.locals[script->defaults.length])
         orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
-    run_from(*point ? resume(script, env, *point) : script->first, &turn);
+    run_from(*point ? script->waits.at[*point]->next : script->first, &turn);
 }
 
 /* Even with no steps there is a handler, so that the wait is taken up again. */
 static void run_handler(orr_env *env, void *frame, uint32_t *point) {
     const orr_script *script = running_script(env->line);
-    run_from(*point ? resume(script, env, *point) : script->handler,
+    run_from(*point ? script->waits.at[*point]->next : script->handler,
              &(orr_turn){orr_run_of(env), env, frame, point});
 }
 
@@ -94,17 +83,9 @@ const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
     return type && type->body == run_body ? (const orr_script *)type : NULL;
 }
 
-bool orr_steps_validate(const orr_run *run, GError **error) {
-    const orr_timeline *line = &run->line;
-    for (uint32_t kind = 1; kind < line->kinds.length; kind++) {
-        const orr_script *script = orr_script_of(line, kind);
-        for (uint32_t task = 0; script && (task = orr_kind_next(line, kind, task));)
-            if (line->tasks.at[task].point && !is_resume_point(script, line->tasks.at[task].point))
-                return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                                     "process '%s' has no wait at step %u",
-                                     orr_name_of(line, ORR_NAME_KIND, kind), line->tasks.at[task].point);
-    }
-    return true;
+bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point) {
+    const orr_script *script = orr_script_of(line, kind);
+    return !script || (point < script->waits.length && script->waits.at[point]);
 }
 
 static void free_script(void *data) {

@@ -13,5 +13,5 @@ void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *s
 /* Pass 2. */
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind);
 
-/* After a load: whether every such process is at a step that waits. */
-bool orr_steps_validate(const orr_run *run, GError **error);
+/* For a load: whether the kind has a wait at that resume point. One written in C tests its own. */
+bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point);
