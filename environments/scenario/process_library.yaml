@@ -132,7 +132,7 @@ templates:
     parts:
       - when: {tuning: simc}
         adds: {parameters: {Kc: simc_Kc, Ti: simc_Ti}}
-    public: [sp, mode, man_out, rsp, out, pid, cv, outflow, fouled, wear, q_inst, q_reactor, q_product, activity]
+    public: [sp, mode, man_out, rsp, out, pid, cv, wear]
     exports:
       ${reading_tag}: {from: sensor, role: measured, unit: "${unit}", loop: "${path}"}
       ${reading_tag}.installed: {from: sensor.installed, hidden: true}
@@ -231,12 +231,14 @@ templates:
       - {id: net, op: sum, weights: [1, -1], inputs: {in0: inflow, in1: outflow}}
       - {id: plant, op: integrator, k: k, lo: 0, hi: 100, initial: "${sp}", inputs: {u: net}}
     aliases: {cv: plant}
+    public: [outflow]
     labels: {outflow: {role: "true", unit: m3/h}}
 
   # What the heating loops share: a surface that can foul.
   heating_loop:
     extends: lag_loop
     options: {letters: T, sensor: thermocouple, span: [0, 200], unit: °C}
+    public: [fouled]
     fault_kinds:
       fouling:
         note: the plant's gain is multiplied by magnitude
@@ -349,7 +351,12 @@ templates:
     exports:
       ${lab_tag}: {from: lab, role: measured}
       ${lab_tag}.installed: {from: lab.installed, hidden: true}
-    labels: {q_inst: {role: "true"}, q_reactor: {role: "true"}, q_product: {role: "true"}, activity: {role: degradation}}
+    public: [q_inst, q_reactor, q_product, activity]
+    labels:
+      q_inst: {role: "true"}
+      q_reactor: {role: "true"}
+      q_product: {role: "true"}
+      activity: {role: degradation}
     task_kinds:
       replace_catalyst:
         note: restores the activity

@@ -1,0 +1,148 @@
+/* Regimes, production, maintenance, random faults and families, against closed forms. */
+#include "running.h"
+
+#define REGIMES "variables: {v: 0}\nregimes: {a: {v: 1}, b: {v: 2}, c: {v: 3}}\n"
+
+/* A unit whose faults and tasks only count. */
+#define COUNTER                                                                                              \
+    "templates:\n"                                                                                           \
+    "  counter:\n"                                                                                           \
+    "    fault_kinds:\n"                                                                                     \
+    "      often: {locals: {magnitude: 1}, steps: [tally: {sizes: magnitude}]}\n"                            \
+    "      seldom: {steps: [tally: {times: time}]}\n"                                                        \
+    "    task_kinds: {visit: {steps: [tally: {times: time, late: 'mod(time + 50, 100) - 50'}]}}\n"           \
+    "units: [{id: u, template: counter}, {id: w, template: counter}]\n"
+
+START_TEST(the_plant_settles_in_the_first_regime_and_ramps_to_the_next) {
+    g_autoptr(orr_env) env =
+        started("dt: 10s\nunits: [{id: TIC-1, template: temperature_loop, " QUIET "}]\n"
+                "exogenous: [{target: TIC-1.feed_temp, source: {kind: ou, mean: 0, std: 0, tau: 1min}}]\n"
+                "regimes:\n"
+                "  grade A: {TIC-1.sp: 60, TIC-1.feed_temp: 20, TIC-1.plant.K: 1, TIC-1.mode: AUTO}\n"
+                "  grade B: {TIC-1.sp: 70, TIC-1.feed_temp: 30, TIC-1.mode: MAN}\n"
+                "plan: {start: grade A, production: [{at: 1h, to: grade B, over: 2h}]}");
+    assert_at(env, 0, "TV-1", 60 - 10 - 0.5 * 20, 1e-5);
+    assert_at(env, HOUR, "TIC-1.mode", 0, 1e-12);
+    assert_at(env, 2 * HOUR, "TIC-1.sp", 65, 1e-9);
+    assert_at(env, 4 * HOUR, "TIC-1.feed_temp", 30, 1e-6);
+    assert_at(env, 4 * HOUR, "plan.regime", 1, 1e-12);
+}
+
+START_TEST(a_cycle_goes_on_from_its_start_for_ever) {
+    g_autoptr(orr_env) env =
+        started(REGIMES "plan: {start: b, production: {cycle: [a, b, a, c], campaign: {a: 1, b: 2, c: 3}}}");
+    static const double wanted[] = {2, 2, 1, 3, 3, 3, 1};
+    for (int time = 0; time < 7; time++)
+        assert_at(env, time, "v", wanted[time], 1e-12);
+    assert_at(env, 70003, "v", 3, 1e-12);
+}
+
+/* The chain is in a, b and c for 4, 3 and 1 of 8 campaigns. */
+START_TEST(a_chain_keeps_to_its_stationary_distribution) {
+    g_autoptr(orr_env) env = started(REGIMES "plan: {production: {campaign: {uniform: [1, 3]},\n"
+                                             "  next: {a: {b: 3, c: 1}, b: {a: 1}, c: {a: 5, b: 0}}}}");
+    ck_assert_double_eq_tol(figures_between(env, 0, 40000, "v").mean, (4 * 1 + 3 * 2 + 1 * 3) / 8.0, 0.015);
+}
+
+START_TEST(a_regime_with_no_successor_lasts) {
+    g_autoptr(orr_env) env = started(REGIMES "plan: {production: {campaign: 1, next: {a: {c: 1}}}}");
+    assert_at(env, 100, "v", 3, 1e-12);
+}
+
+START_TEST(a_drawn_regime_value_is_the_same_in_each_campaign) {
+    g_autoptr(orr_env) env =
+        started("variables: {v: 0}\nregimes: {normal: {v: {uniform: [1, 2]}}, off: {v: 0}}\n"
+                "plan: {production: {cycle: [normal, off], campaign: 1}}");
+    double first = value_at(env, 0, "v");
+    ck_assert(first > 1 && first < 2);
+    ck_assert_double_eq(value_at(env, 2, "v"), first);
+}
+
+START_TEST(recurring_maintenance_is_jittered_around_its_grid) {
+    g_autoptr(orr_env) env = started(
+        COUNTER "plan: {maintenance: [{task: visit, target: [u, w], every: 100, first: 300, jitter: 6}]}");
+    orr_figures late = figures_between(env, 0, 400250, "w.late");
+    ck_assert_double_eq(late.count, 4000);
+    ck_assert(late.min >= -6 && late.max <= 6);
+    ck_assert_double_eq_tol(late.variance, 12, 0.7);
+}
+
+START_TEST(random_faults_come_at_their_rate_and_weights) {
+    g_autoptr(orr_env) env =
+        started(COUNTER "faults: [{target: u, every: 10, after: 1000, kinds: {often: 3, seldom: 1},\n"
+                        "  magnitude: {often: {uniform: [2, 4]}}}]");
+    orr_figures sizes = figures_between(env, 0, 101000, "u.sizes"), times;
+    ck_assert(orr_env_figures(env, "u.times", &times));
+    ck_assert_double_eq_tol(sizes.count, 7500, 4 * sqrt(7500));
+    ck_assert_double_eq_tol(times.count, 2500, 4 * sqrt(2500));
+    ck_assert_double_eq_tol(sizes.variance, 1 / 3.0, 0.02);
+    ck_assert_double_gt(times.min, 1000);
+}
+
+START_TEST(a_fault_can_pick_its_lanes) {
+    static const char text[] =
+        "lanes: 2\nnoise_keys: [0, 0]\nunits: [{id: TIC-1, template: temperature_loop}]\n"
+        "interventions: [{at: 10, target: TIC-1, fault: sensor_bias, lanes: [1]}]";
+    g_autoptr(orr_env) sound = started_run(text, 0);
+    g_autoptr(orr_env) faulty = started_run(text, 1);
+    ck_assert_double_eq(value_at(faulty, 9, "TT-1"), value_at(sound, 9, "TT-1"));
+    assert_at(faulty, 10, "TT-1", value_at(sound, 10, "TT-1") + 4, 1e-9);
+}
+
+START_TEST(a_family_shares_parameters_and_not_noise) {
+    static const char text[] = "family: {plants: 2, histories: 2}\n"
+                               "units: [{id: TIC-1, template: temperature_loop, K: {uniform: [0.8, 1]}}]\n"
+                               "custom: [{id: d, op: ou, std: 1, tau: {loguniform: [1, 9]}}]";
+    g_autoptr(orr_env) first = started_run(text, 1);
+    g_autoptr(orr_env) second = started_run(text, 2);
+    g_autoptr(orr_env) twin = started_run(text, 3);
+    ck_assert_double_eq(value_at(second, 0, "TIC-1.plant.K"), value_at(twin, 0, "TIC-1.plant.K"));
+    ck_assert_double_eq(value_at(second, 0, "d.tau"), value_at(twin, 0, "d.tau"));
+    ck_assert_double_ne(value_at(second, 0, "d"), value_at(twin, 0, "d"));
+    ck_assert_double_ne(value_at(second, 0, "TIC-1.plant.K"), value_at(first, 0, "TIC-1.plant.K"));
+}
+
+START_TEST(maintenance_by_state_queues_for_a_crew) {
+    g_autoptr(orr_env) env = started(
+        "dt: 10s\ntallies: [cleaned]\nresources: {crew: {capacity: 1}}\n"
+        "environments:\n"
+        "  line:\n"
+        "    count: 2\n"
+        "    units: [{id: TIC-1, template: temperature_loop, " QUIET "}]\n"
+        "    degradation: [{target: TIC-1, kind: fouling, rate: 0.024}]\n"
+        "    triggers:\n"
+        "      - when: TIC-1.fouled > 0.01\n"
+        "        do: [request: crew, wait: 2h, task: {name: clean, target: TIC-1}, tally: {cleaned: time}]");
+    orr_figures cleaned = figures_between(env, 0, 20 * HOUR, "cleaned");
+    ck_assert_double_eq(cleaned.count, 2);
+    ck_assert_double_eq_tol(cleaned.min, 12 * HOUR, MINUTE);
+    ck_assert_double_eq_tol(cleaned.max, cleaned.min + 2 * HOUR, 1e-6);
+    assert_at(env, 20 * HOUR, "line[1].TIC-1.fouled", 0.006, 1e-4);
+}
+
+START_TEST(a_table_drives_a_port_and_starts_processes) {
+    write_file("feed.csv", "Time;Feed\n01.03.2024 00:00;20\n01.03.2024 02:00;30,5\n");
+    g_autoptr(orr_env) env =
+        started("tables: {feed: feed.csv}\nunits: [{id: TIC-1, template: temperature_loop}]\n"
+                "exogenous: [{target: TIC-1.feed_temp, source: {kind: table, table: feed}}]\n"
+                "processes: {p: {start: {table: feed}, steps: [tally: {starts: time}]}}");
+    assert_at(env, HOUR, "TIC-1.feed_temp", 25.25, 1e-9);
+    ck_assert_double_eq(figures_between(env, 1.5 * HOUR, 3 * HOUR, "starts").mean, 2 * HOUR);
+}
+
+Suite *test_suite(void) {
+    TCase *tests = NULL;
+    Suite *suite = scratch_suite("plans", &tests);
+    tcase_add_test(tests, the_plant_settles_in_the_first_regime_and_ramps_to_the_next);
+    tcase_add_test(tests, a_cycle_goes_on_from_its_start_for_ever);
+    tcase_add_test(tests, a_chain_keeps_to_its_stationary_distribution);
+    tcase_add_test(tests, a_regime_with_no_successor_lasts);
+    tcase_add_test(tests, a_drawn_regime_value_is_the_same_in_each_campaign);
+    tcase_add_test(tests, recurring_maintenance_is_jittered_around_its_grid);
+    tcase_add_test(tests, random_faults_come_at_their_rate_and_weights);
+    tcase_add_test(tests, a_fault_can_pick_its_lanes);
+    tcase_add_test(tests, a_family_shares_parameters_and_not_noise);
+    tcase_add_test(tests, maintenance_by_state_queues_for_a_crew);
+    tcase_add_test(tests, a_table_drives_a_port_and_starts_processes);
+    return suite;
+}
