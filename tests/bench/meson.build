@@ -1,5 +1,6 @@
 workloads = []
 # A line for each file of workloads.
+workloads += files('runs.c')
 workloads += files('settle.c')
 
 orrery_bench = executable('orrery-bench', 'main.c', workloads, dependencies: orrery_dep)

@@ -1,0 +1,77 @@
+/* The choices that an experiment makes from its own results: how many runs, and how long a warm-up. */
+#include "environments/experiment/crew.h"
+#include "environments/experiment/ledger.h"
+
+double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
+    double worst = 0;
+    ORR_EACH(goal, &study->goals) {
+        for (size_t point = 0; point < study->facts.point_count; point++) {
+            const orr_point *own = &study->points[point];
+            if (!orr_model_find(own->model, 0, study->facts.results[goal->result]))
+                continue;
+            orr_figures figures = orr_observed_figures(
+                &totals->columns.at[goal->result].across.at[point * ORR_STATISTICS + goal->statistic]);
+            double half = orr_figures_ci95(&figures),
+                   allowed = fmax(study->relative * fabs(figures.mean), study->absolute);
+            if (half != 0)
+                worst = fmax(worst, isnan(half) ? INFINITY : (half / allowed) * (half / allowed));
+        }
+    }
+    return worst;
+}
+
+bool orr_ledger_extend(orr_ledger *ledger, const orr_study *study) {
+    const double margin = 1.1, most_growth = 4; /* an early variance is a rough guide */
+    const orr_totals *totals = &ledger->totals;
+    if (ledger->pilot || ledger->spent || !totals->counted ||
+        totals->position < orr_ledger_end(ledger, study) || ledger->round_end >= study->facts.most_runs)
+        return false;
+    double shortfall = orr_totals_shortfall(totals, study);
+    if (shortfall <= 1)
+        return false;
+    uint64_t wanted = (uint64_t)ceil((double)ledger->round_end * fmin(margin * shortfall, most_growth));
+    ledger->round_start = ledger->round_end;
+    ledger->round_end = MIN(wanted, study->facts.most_runs);
+    return true;
+}
+
+static bool is_tally_or_queue(const orr_symbol *symbol) {
+    return symbol->kind == ORR_SYMBOL_TALLY ||
+           (symbol->kind == ORR_SYMBOL_READING &&
+            (g_str_has_suffix(symbol->name, ".queue") || g_str_has_suffix(symbol->name, ".size")));
+}
+
+/* In slices. A model with no tallies or queues is judged by all its results. */
+static size_t latest_cut(const orr_study *study, const orr_point *point, const orr_outcome *pooled) {
+    size_t count = point->model->facts.result_count, latest = 0;
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |= is_tally_or_queue(orr_model_result(point->model, i));
+    for (size_t i = 0; i < count; i++) {
+        if (any && !is_tally_or_queue(orr_model_result(point->model, i)))
+            continue;
+        /* Single precision hides the rounding of the running totals, which would pass for a transient. */
+        double means[ORR_PILOT_SLICES];
+        for (size_t slice = 0; slice < ORR_PILOT_SLICES; slice++)
+            means[slice] = (float)orr_outcome_slice_mean(pooled, study, point->results[i], slice);
+        size_t cut = orr_mser_cut(means, ORR_PILOT_SLICES);
+        latest = MAX(latest, cut);
+    }
+    return latest;
+}
+
+void orr_ledger_cut_warmup(orr_ledger *ledger, const orr_study *study, const orr_totals *pilots) {
+    double shortest = INFINITY;
+    ledger->warmup = 0;
+    for (size_t i = 0; i < study->facts.point_count; i++) {
+        const orr_point *point = &study->points[i];
+        if (!isnan(point->warmup))
+            continue;
+        size_t cut = latest_cut(study, point, &pilots->firsts.at[i]);
+        ledger->unsettled |= cut >= ORR_PILOT_SLICES / 2;
+        ledger->warmup = fmax(ledger->warmup, point->model->facts.duration * (double)cut / ORR_PILOT_SLICES);
+        shortest = fmin(shortest, point->model->facts.duration);
+    }
+    ledger->unsettled |= ledger->warmup > shortest / 2;
+    ledger->warmup = fmin(ledger->warmup, shortest / 2);
+}

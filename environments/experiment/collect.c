@@ -1,0 +1,314 @@
+/* The collector: the calling thread of rank 0, which hands out jobs and takes their output in run order. */
+#include "environments/experiment/experiment.h"
+#include "environments/experiment/spool.h"
+#include <string.h>
+
+enum {
+    TICK_MICROSECONDS = 20000, /* between looks at the cancel flag and the clock */
+    REPORT_MICROSECONDS = 100000,
+    QUIET_MICROSECONDS = 50000, /* a checkpoint is written when no state has come for this long */
+    JOBS_PER_THREAD = 3,
+    LEAD_PER_THREAD = 32, /* jobs' worth of runs that may be out ahead of the oldest */
+    VECTOR_LANES = 8,
+};
+static const double JOB_SECONDS = 0.003;
+
+typedef struct {
+    orr_experiment *experiment;
+    const orr_study *study;
+    const orr_sink *sink;
+    orr_ledger *ledger;
+    orr_crew *crew;
+    orr_ranks *ranks;
+    orr_spool *spool;
+    double until;
+    uint64_t head, issued; /* the positions of the next output to deliver and the next run to hand out */
+    const unsigned *threads;
+    unsigned *load; /* the jobs that each rank has */
+    unsigned rank_count, thread_count, jobs;
+    uint64_t largest_job;
+    double run_seconds; /* what a run has lately cost; 0 before any has ended */
+    double progress;    /* in runs */
+    int64_t next_report, next_checkpoint, write_at;
+    bool halted;
+    GError *error;
+} collector;
+
+static void post(collector *self, unsigned rank, orr_message *message) {
+    if (rank == 0)
+        orr_crew_post(self->crew, message);
+    else
+        orr_ranks_post(self->ranks, rank, message);
+}
+
+static void tell_all(collector *self, orr_message_kind kind) {
+    for (unsigned rank = 0; rank < self->rank_count; rank++)
+        post(self, rank, orr_message_new((orr_header){kind}));
+}
+
+/* Delivering. */
+
+static bool deliver_trace(collector *self, const orr_entry_head *head, char **cursor) {
+    orr_trace *trace = orr_body_take(cursor, sizeof *trace);
+    const char *text = orr_body_take(cursor, head->text_size + 1);
+    const char **words[] = {&trace->kind, &trace->actor, &trace->target, &trace->text};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); text += strlen(text) + 1)
+        *words[i++] = text;
+    return self->sink->trace(self->sink->data, head->point, head->run, trace, &self->error);
+}
+
+static bool deliver_rows(collector *self, const orr_entry_head *head, char **cursor) {
+    orr_rows rows = {head->point, head->run, head->row_count, 1 + self->study->facts.series_count};
+    rows.values = orr_body_take(cursor, rows.count * rows.width * sizeof(double));
+    const char *text = orr_body_take(cursor, head->text_size + 1);
+    return self->sink->rows(self->sink->data, &rows, text, head->text_size, &self->error);
+}
+
+static bool deliver_outcome(collector *self, const orr_entry_head *head, char **cursor) {
+    const orr_outcome *outcome = orr_body_take_state(cursor, &orr_outcome_layout);
+    const char *text = orr_body_take(cursor, head->text_size + 1);
+    orr_ledger_enter(self->ledger, self->study, outcome);
+    if (!self->sink->run || outcome->cut || self->ledger->pilot)
+        return true;
+    orr_run_record record = orr_outcome_record(outcome);
+    return self->sink->run(self->sink->data, &record, text, head->text_size, &self->error);
+}
+
+static void deliver(collector *self, const orr_message *message) {
+    for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;) {
+        const orr_entry_head *head = orr_body_take(&cursor, sizeof *head);
+        bool wanted = head->kind == ORR_ENTRY_ROWS      ? deliver_rows(self, head, &cursor)
+                      : head->kind == ORR_ENTRY_OUTCOME ? deliver_outcome(self, head, &cursor)
+                                                        : deliver_trace(self, head, &cursor);
+        if (!wanted && !self->error)
+            orr_error_add(&self->error, ORR_ERROR_IO, ORR_NOWHERE, "the experiment's output was refused");
+        if (self->error)
+            return;
+    }
+    self->head += message->header.count;
+}
+
+/* Takes the message. */
+static void take_output(collector *self, orr_message *message) {
+    if (message->header.position != self->head) {
+        orr_spool_put(self->spool, message, &self->error);
+        return;
+    }
+    while (message) {
+        deliver(self, message);
+        orr_message_free(message);
+        message = self->error ? NULL : orr_spool_take(self->spool, self->head, &self->error);
+    }
+}
+
+static void take_states(collector *self, const orr_message *message) {
+    for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;) {
+        orr_ledger_enter(self->ledger, self->study, orr_body_take_state(&cursor, &orr_outcome_layout));
+        self->write_at = g_get_monotonic_time() + QUIET_MICROSECONDS;
+    }
+}
+
+static void take_reply(collector *self, orr_message *message) {
+    const orr_header *header = &message->header;
+    self->progress += header->progress;
+    if (header->kind == ORR_MESSAGE_OUTPUT) {
+        take_output(self, message);
+        return;
+    }
+    if (header->kind == ORR_MESSAGE_STATE) {
+        take_states(self, message);
+    } else if (header->kind == ORR_MESSAGE_DONE) {
+        self->load[header->rank]--;
+        self->jobs--;
+        self->run_seconds = fmax(header->seconds, 1e-6) / (double)header->count;
+    } else {
+        orr_error_add(&self->error, (orr_error_code)header->count, ORR_NOWHERE, "%s", message->body.at);
+    }
+    orr_message_free(message);
+}
+
+/* Handing out. */
+
+/* A full tile, unless that would leave threads idle or unevenly loaded. */
+static uint32_t choose_lanes(const collector *self, uint32_t point) {
+    uint64_t tile = self->experiment->options.lanes ? self->experiment->options.lanes
+                                                    : orr_model_tile(self->study->points[point].model);
+    uint64_t runs = MIN(self->ledger->round_end - self->ledger->round_start, ORR_BLOCK_RUNS);
+    uint64_t total = orr_ledger_end(self->ledger, self->study) -
+                     self->ledger->round_start * self->study->facts.point_count;
+    uint64_t share = (total + self->thread_count - 1) / self->thread_count, turns = (share + tile - 1) / tile;
+    uint64_t lanes = (share + turns - 1) / turns;
+    if (lanes > VECTOR_LANES)
+        lanes = (lanes + VECTOR_LANES - 1) / VECTOR_LANES * VECTOR_LANES;
+    return (uint32_t)MIN(MIN(lanes, tile), runs);
+}
+
+/* Whether two runs can share a team: both are new, or both are paused at one time. */
+static bool are_alike(const orr_outcome *a, const orr_outcome *b) {
+    return a && b ? b->state.length && a->time == b->time : a == b;
+}
+
+static orr_message *next_job(collector *self) {
+    const orr_ledger *ledger = self->ledger;
+    orr_slot slot = orr_ledger_locate(ledger, self->study, self->issued);
+    orr_message *message =
+        orr_message_new((orr_header){ORR_MESSAGE_JOB, .position = self->issued, .point = slot.point,
+                                     .until = self->until, .pilot = ledger->pilot});
+    orr_header *job = &message->header;
+    job->run = slot.ordinal + (ledger->pilot ? 0 : self->study->facts.first_run);
+    job->warmup = ledger->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
+    job->lanes = choose_lanes(self, slot.point);
+    double teams = self->run_seconds > 0 ? floor(JOB_SECONDS / (self->run_seconds * job->lanes)) : 1;
+    uint64_t most = (uint64_t)fmin(fmax(teams, 1) * job->lanes, (double)slot.left);
+    const orr_outcome *first = orr_ledger_pending(ledger, self->issued);
+    for (; job->count < most; job->count++) {
+        const orr_outcome *saved = orr_ledger_pending(ledger, self->issued + job->count);
+        if (!are_alike(first, saved))
+            break;
+        if (saved)
+            orr_body_put_state(&message->body, &orr_outcome_layout, saved);
+    }
+    return message;
+}
+
+/* The least loaded rank that has room, or rank_count. Long jobs do not queue where no other rank can take
+ * them. */
+static unsigned choose_rank(const collector *self) {
+    bool queues = self->rank_count == 1 || (self->run_seconds > 0 && self->run_seconds < JOB_SECONDS);
+    unsigned best = self->rank_count;
+    double least = queues ? JOBS_PER_THREAD : 1;
+    for (unsigned rank = 0; rank < self->rank_count; rank++) {
+        double load = (double)self->load[rank] / self->threads[rank];
+        if (load < least) {
+            least = load;
+            best = rank;
+        }
+    }
+    return best;
+}
+
+static bool has_ended(const collector *self, uint64_t position) {
+    const orr_outcome *outcome = orr_ledger_pending(self->ledger, position);
+    return position < self->ledger->totals.position || (outcome && !outcome->state.length);
+}
+
+static void hand_out(collector *self) {
+    while (!self->halted && !self->error &&
+           (self->issued < orr_ledger_end(self->ledger, self->study) ||
+            orr_ledger_extend(self->ledger, self->study))) {
+        if (has_ended(self, self->issued)) {
+            self->progress++;
+            take_output(self, orr_message_new(
+                                  (orr_header){ORR_MESSAGE_OUTPUT, .position = self->issued++, .count = 1}));
+            continue;
+        }
+        unsigned rank = choose_rank(self);
+        if (rank == self->rank_count ||
+            self->issued - self->head > self->largest_job * self->thread_count * LEAD_PER_THREAD)
+            return;
+        orr_message *job = next_job(self);
+        self->issued += job->header.count;
+        self->largest_job = MAX(self->largest_job, job->header.count);
+        self->load[rank]++;
+        self->jobs++;
+        post(self, rank, job);
+    }
+}
+
+/* The clock. */
+
+static int64_t checkpoint_after(const collector *self, int64_t now) {
+    const orr_sink *sink = self->sink;
+    bool wanted = sink->checkpoint && sink->checkpoint_every > 0 && !self->ledger->pilot;
+    return wanted ? now + (int64_t)fmin(sink->checkpoint_every * G_USEC_PER_SEC, 1e18) : INT64_MAX;
+}
+
+static void report(collector *self) {
+    double total = (double)orr_ledger_end(self->ledger, self->study);
+    bool endless = isinf(fmin(self->until, self->study->facts.model->facts.duration)) && total < 2;
+    bool pilot = self->ledger->pilot;
+    self->sink->progress(self->sink->data, endless || pilot ? NAN : fmin(self->progress / total, 1),
+                         pilot ? 0 : self->head);
+    tell_all(self, ORR_MESSAGE_REPORT);
+}
+
+static void keep_time(collector *self) {
+    const orr_sink *sink = self->sink;
+    int64_t now = g_get_monotonic_time();
+    if (!self->halted && sink->cancel && __atomic_load_n(sink->cancel, __ATOMIC_RELAXED)) {
+        self->halted = true;
+        tell_all(self, ORR_MESSAGE_HALT);
+    }
+    if (sink->progress && now >= self->next_report) {
+        self->next_report = now + REPORT_MICROSECONDS;
+        report(self);
+    }
+    if (now >= self->write_at && !self->ledger->spent) {
+        orr_experiment_save(self->experiment, sink->checkpoint, &self->error);
+        self->write_at = INT64_MAX;
+        self->next_checkpoint = checkpoint_after(self, g_get_monotonic_time());
+    } else if (now >= self->next_checkpoint) {
+        self->next_checkpoint = INT64_MAX;
+        self->write_at = now + QUIET_MICROSECONDS;
+        tell_all(self, ORR_MESSAGE_CHECKPOINT);
+    }
+}
+
+static orr_message *await_reply(collector *self) {
+    if (!self->ranks)
+        return orr_mailbox_take(&self->crew->replies, TICK_MICROSECONDS);
+    orr_message *remote = orr_ranks_take(self->ranks);
+    if (remote)
+        take_reply(self, remote);
+    return self->error ? NULL
+                       : orr_mailbox_take(&self->crew->replies, remote ? 0 : ORR_RANKS_POLL_MICROSECONDS);
+}
+
+static orr_experiment_status status_of(const collector *self) {
+    const orr_ledger *ledger = self->ledger;
+    if (self->error)
+        return ORR_EXPERIMENT_ERROR;
+    bool merged = ledger->totals.position == orr_ledger_end(ledger, self->study);
+    if (self->halted && (!merged || self->study->goals.length || ledger->pilot))
+        return ORR_EXPERIMENT_CANCELLED;
+    return merged && !ledger->spent ? ORR_EXPERIMENT_FINISHED : ORR_EXPERIMENT_PAUSED;
+}
+
+orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger, double until,
+                                  orr_crew *crew, orr_ranks *ranks, GError **error) {
+    g_autoptr(orr_spool) spool = orr_spool_new(experiment->options.spool);
+    collector self = {experiment,
+                      &experiment->study,
+                      crew->sink,
+                      ledger,
+                      crew,
+                      ranks,
+                      spool,
+                      until,
+                      .threads = &crew->size,
+                      .rank_count = 1,
+                      .write_at = INT64_MAX};
+    self.head = self.issued = ledger->totals.position;
+    self.progress = (double)self.head;
+    self.next_report = g_get_monotonic_time() + REPORT_MICROSECONDS;
+    self.next_checkpoint = checkpoint_after(&self, g_get_monotonic_time());
+    if (ranks)
+        self.threads = orr_ranks_threads(ranks, &self.rank_count);
+    for (unsigned rank = 0; rank < self.rank_count; rank++)
+        self.thread_count += self.threads[rank];
+    g_autofree unsigned *load = self.load = g_new0(unsigned, self.rank_count);
+
+    while (!self.error) {
+        keep_time(&self);
+        hand_out(&self);
+        if (!self.jobs || self.error)
+            break;
+        orr_message *reply = await_reply(&self);
+        if (reply)
+            take_reply(&self, reply);
+    }
+    orr_experiment_status status = status_of(&self);
+    if (self.error)
+        g_propagate_error(error, self.error);
+    return status;
+}

@@ -1,0 +1,92 @@
+/* Making and running an experiment. */
+#include "environments/experiment/experiment.h"
+
+orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_options *options,
+                                    const char *const *results, const char *const *drawn, GError **error) {
+    g_autoptr(orr_experiment) self = g_new0(orr_experiment, 1);
+    if (options)
+        self->options = *options;
+    self->options.spool = g_strdup(self->options.spool);
+    if (!orr_study_init(&self->study, model, &self->options, results, drawn, error))
+        return NULL;
+    orr_ledger_init(&self->ledger, self->study.facts.runs);
+    self->firsts = g_new0(orr_run_record, self->study.facts.point_count);
+    return g_steal_pointer(&self);
+}
+
+orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_options *options, GError **error) {
+    g_autoptr(orr_experiment) self = orr_experiment_plan(model, options, NULL, NULL, error);
+    if (!self || !orr_ledger_fit(&self->ledger, &self->study, error))
+        return NULL;
+    orr_experiment_show(self);
+    return g_steal_pointer(&self);
+}
+
+void orr_experiment_free(orr_experiment *experiment) {
+    if (!experiment)
+        return;
+    orr_state_clear(&orr_totals_layout, &experiment->preview);
+    orr_ledger_clear(&experiment->ledger);
+    orr_study_clear(&experiment->study);
+    g_free((char *)experiment->options.spool);
+    g_free(experiment->firsts);
+    g_free(experiment);
+}
+
+double orr_experiment_warmup(const orr_experiment *experiment, size_t point) {
+    double warmup = experiment->study.points[point].warmup;
+    return isnan(warmup) ? experiment->ledger.warmup : warmup;
+}
+
+static orr_experiment_status find_warmup(orr_experiment *self, orr_crew *crew, orr_ranks *ranks,
+                                         GError **error) {
+    orr_ledger pilots;
+    orr_ledger_init(&pilots, ORR_PILOT_RUNS);
+    pilots.pilot = true;
+    orr_experiment_status status = orr_ledger_fit(&pilots, &self->study, error)
+                                       ? orr_collect(self, &pilots, INFINITY, crew, ranks, error)
+                                       : ORR_EXPERIMENT_ERROR;
+    if (status == ORR_EXPERIMENT_FINISHED)
+        orr_ledger_cut_warmup(&self->ledger, &self->study, &pilots.totals);
+    orr_ledger_clear(&pilots);
+    return status;
+}
+
+static orr_experiment_status lead(orr_experiment *self, double until, orr_crew *crew, orr_ranks *ranks,
+                                  GError **error) {
+    if (self->ledger.spent || isnan(until) || until < 0) {
+        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                      self->ledger.spent
+                          ? "the experiment cannot go on, because its paused runs were discarded"
+                          : "an experiment cannot pause before time 0");
+        return ORR_EXPERIMENT_ERROR;
+    }
+    orr_experiment_status status = ORR_EXPERIMENT_FINISHED;
+    if (self->study.finds_warmup && isnan(self->ledger.warmup))
+        status = find_warmup(self, crew, ranks, error);
+    if (status == ORR_EXPERIMENT_FINISHED)
+        status = orr_collect(self, &self->ledger, until, crew, ranks, error);
+    orr_experiment_show(self);
+    return status;
+}
+
+orr_experiment_status orr_experiment_run(orr_experiment *experiment, double until, const orr_sink *sink,
+                                         GError **error) {
+    static const orr_sink silence = {0};
+    if (experiment->running) {
+        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "the experiment is already running");
+        return ORR_EXPERIMENT_ERROR;
+    }
+    g_autoptr(orr_crew) crew = orr_crew_new(&experiment->study, &experiment->options, sink ? sink : &silence);
+    orr_ranks *ranks = NULL;
+    if (!experiment->options.alone && !orr_ranks_join(crew->size, &ranks, error))
+        return ORR_EXPERIMENT_ERROR;
+    if (ranks && orr_experiment_rank() > 0)
+        return orr_ranks_serve(ranks, crew, error);
+    experiment->running = true;
+    orr_experiment_status status = lead(experiment, until, crew, ranks, error);
+    experiment->running = false;
+    if (ranks)
+        orr_ranks_dismiss(ranks, status);
+    return status;
+}

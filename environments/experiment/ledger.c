@@ -1,0 +1,202 @@
+#include "environments/experiment/ledger.h"
+#include "core/stats/stats.h"
+
+static const double MOST_BYTES = 4e9;
+
+static const orr_layout column_layout = {
+    ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_column, differences, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_column, baselines, orr_figures_layout))};
+
+static const orr_layout failure_layout = {
+    ORR_RECORD(orr_failure, ORR_FIELD_ARRAY(orr_failure, text, orr_u8_layout))};
+
+const orr_layout orr_totals_layout = {ORR_RECORD(
+    orr_totals, ORR_FIELD(orr_totals, position, orr_u64_layout),
+    ORR_FIELD(orr_totals, counted, orr_u64_layout), ORR_FIELD(orr_totals, failed, orr_u64_layout),
+    ORR_FIELD(orr_totals, work, orr_work_layout), ORR_FIELD_ARRAY(orr_totals, columns, column_layout),
+    ORR_FIELD_ARRAY(orr_totals, baseline_runs, orr_u64_layout),
+    ORR_FIELD_ARRAY(orr_totals, firsts, orr_outcome_layout),
+    ORR_FIELD_ARRAY(orr_totals, failures, failure_layout))};
+
+const orr_layout orr_ledger_layout = {ORR_RECORD(
+    orr_ledger, ORR_FIELD(orr_ledger, round_start, orr_u64_layout),
+    ORR_FIELD(orr_ledger, round_end, orr_u64_layout), ORR_FIELD(orr_ledger, warmup, orr_f64_layout),
+    ORR_FIELD(orr_ledger, unsettled, orr_u8_layout), ORR_FIELD(orr_ledger, totals, orr_totals_layout))};
+
+static int by_position(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) - (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
+}
+
+static void free_outcome(void *outcome) {
+    orr_state_clear(&orr_outcome_layout, outcome);
+    g_free(outcome);
+}
+
+void orr_ledger_init(orr_ledger *ledger, uint64_t runs) {
+    *ledger = (orr_ledger){
+        .round_end = runs, .warmup = NAN, .pending = g_tree_new_full(by_position, NULL, NULL, free_outcome)};
+}
+
+bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) {
+    orr_totals *totals = &ledger->totals;
+    size_t points = study->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
+    size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
+    size_t column_bytes =
+        points * (1 + baselines) * ORR_STATISTICS * sizeof(orr_observed) + slots * sizeof(orr_figures);
+    if ((double)column_bytes * (double)study->facts.result_count > MOST_BYTES)
+        return orr_error_add(
+            error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+            "%zu sweep points of %zu results each are too many to summarise; split the sweep", points,
+            study->facts.result_count);
+    orr_state_resize(&column_layout, &totals->columns, study->facts.result_count);
+    ORR_EACH(column, &totals->columns) {
+        orr_array_resize(&column->across, points * ORR_STATISTICS);
+        orr_array_resize(&column->differences, points * baselines * ORR_STATISTICS);
+        orr_array_resize(&column->baselines, slots);
+    }
+    orr_array_resize(&totals->baseline_runs, slots);
+    while (totals->firsts.length < points)
+        *orr_array_push(&totals->firsts) = (orr_outcome){.cut = true, .time = NAN};
+    ORR_EACH(first, &totals->firsts)
+        orr_outcome_fit(first, study);
+    return true;
+}
+
+void orr_ledger_clear(orr_ledger *ledger) {
+    orr_state_clear(&orr_ledger_layout, ledger);
+    g_clear_pointer(&ledger->pending, g_tree_unref);
+}
+
+uint64_t orr_ledger_end(const orr_ledger *ledger, const orr_study *study) {
+    return ledger->round_end * study->facts.point_count;
+}
+
+orr_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position) {
+    uint64_t points = study->facts.point_count;
+    uint64_t block =
+        ledger->round_start + (position / points - ledger->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
+    uint64_t length = MIN(ledger->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
+    return (orr_slot){(uint32_t)(within / length), block + within % length, length - within % length};
+}
+
+const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t position) {
+    return g_tree_lookup(ledger->pending, GSIZE_TO_POINTER(position));
+}
+
+static char *describe_failure(const orr_study *study, const orr_outcome *outcome) {
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "run %" G_GUINT64_FORMAT, outcome->run);
+    size_t listed = 0;
+    for (size_t i = 0; i < study->facts.swept_count; i++)
+        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", study->facts.swept[i],
+                               orr_study_setting(study, outcome->point, i));
+    for (size_t i = 0; i < study->facts.drawn_count; i++) {
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", study->facts.drawn[i],
+                               g_ascii_formatd(number, sizeof number, "%.9g", outcome->drawn.at[i]));
+    }
+    const char *cause = orr_text_get(&outcome->note);
+    g_string_append_printf(text, "%s failed: %s", listed ? ")" : "", cause ? cause : "");
+    return g_string_free(text, false);
+}
+
+static void add_failure(orr_totals *totals, const orr_study *study, const orr_outcome *outcome) {
+    if (totals->failed++ >= ORR_MAX_LISTED_FAILURES)
+        return;
+    g_autofree char *text = describe_failure(study, outcome);
+    orr_failure *failure = orr_array_push(&totals->failures);
+    *failure = (orr_failure){0};
+    orr_text_set(&failure->text, text);
+}
+
+static void observe(orr_observed *statistics, const orr_figures *figures, const orr_figures *baseline) {
+    for (orr_statistic i = 0; i < ORR_STATISTICS; i++)
+        orr_observed_add(&statistics[i],
+                         orr_figures_at(figures, i) - (baseline ? orr_figures_at(baseline, i) : 0));
+}
+
+/* Pairs the run with the same run of a baseline, if that was counted, and may become the baseline itself. */
+static void add_differences(orr_totals *totals, const orr_study *study, const orr_outcome *outcome,
+                            orr_baseline baseline) {
+    size_t slot = (outcome->run * ORR_BASELINES + baseline) % totals->baseline_runs.length,
+           point = outcome->point;
+    uint64_t at_first = 1 + outcome->run * study->facts.point_count;
+    bool follows = baseline == ORR_PREVIOUS_POINT;
+    bool paired = point > 0 && totals->baseline_runs.at[slot] == at_first + (follows ? point - 1 : 0);
+    bool replaces = follows || point == 0;
+    for (size_t i = 0; i < totals->columns.length; i++) {
+        orr_column *column = &totals->columns.at[i];
+        if (paired)
+            observe(&column->differences.at[(point * ORR_BASELINES + baseline) * ORR_STATISTICS],
+                    &outcome->figures.at[i], &column->baselines.at[slot]);
+        if (replaces)
+            column->baselines.at[slot] = outcome->figures.at[i];
+    }
+    if (replaces)
+        totals->baseline_runs.at[slot] = at_first + point;
+}
+
+/* Only pilots have marks beyond the first run; theirs are pooled. */
+static void add_first(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
+    orr_outcome *first = &totals->firsts.at[outcome->point];
+    if (pilot) {
+        orr_array_resize(&first->marks, MAX(first->marks.length, outcome->marks.length));
+        for (size_t i = 0; i < outcome->marks.length; i++) {
+            first->marks.at[i].sum += outcome->marks.at[i].sum;
+            first->marks.at[i].weight += outcome->marks.at[i].weight;
+        }
+    } else if (outcome->run == study->facts.first_run) {
+        orr_outcome stateless = *outcome;
+        stateless.state.length = 0;
+        orr_state_copy(&orr_outcome_layout, first, &stateless);
+    }
+}
+
+static void merge(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
+    add_first(totals, study, outcome, pilot);
+    if (outcome->position == 0) {
+        totals->work = outcome->work;
+    } else {
+        totals->work.events += outcome->work.events;
+        totals->work.steps += outcome->work.steps;
+        totals->work.ode_steps += outcome->work.ode_steps;
+    }
+    if (outcome->status == ORR_RUN_FAILED)
+        add_failure(totals, study, outcome);
+    if (outcome->status == ORR_RUN_FAILED || outcome->cut)
+        return;
+    totals->counted++;
+    for (size_t i = 0; i < totals->columns.length; i++)
+        observe(&totals->columns.at[i].across.at[(size_t)outcome->point * ORR_STATISTICS],
+                &outcome->figures.at[i], NULL);
+    for (unsigned baseline = 0; totals->baseline_runs.length && baseline < ORR_BASELINES; baseline++)
+        add_differences(totals, study, outcome, baseline);
+}
+
+/* It has ended, or cannot go on because its state was not kept. */
+static bool is_final(const orr_outcome *outcome) {
+    return !outcome->cut && !outcome->state.length;
+}
+
+void orr_ledger_enter(orr_ledger *ledger, const orr_study *study, const orr_outcome *outcome) {
+    orr_totals *totals = &ledger->totals;
+    ledger->spent |= is_final(outcome) && outcome->status == ORR_RUN_PAUSED;
+    if (outcome->position != totals->position || !is_final(outcome)) {
+        orr_outcome *copy = g_new0(orr_outcome, 1);
+        orr_state_copy(&orr_outcome_layout, copy, outcome);
+        orr_outcome_fit(copy, study);
+        g_tree_insert(ledger->pending, GSIZE_TO_POINTER(outcome->position), copy);
+        return;
+    }
+    for (; outcome && is_final(outcome); outcome = orr_ledger_pending(ledger, totals->position)) {
+        merge(totals, study, outcome, ledger->pilot);
+        g_tree_remove(ledger->pending, GSIZE_TO_POINTER(totals->position++));
+    }
+}
+
+void orr_ledger_preview(const orr_ledger *ledger, const orr_study *study, orr_totals *totals) {
+    orr_state_copy(&orr_totals_layout, totals, &ledger->totals);
+    for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))
+        merge(totals, study, g_tree_node_value(node), false);
+}

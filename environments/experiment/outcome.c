@@ -1,0 +1,142 @@
+#include "environments/experiment/outcome.h"
+#include "core/stats/stats.h"
+#include <orrery/variable.h>
+#include <string.h>
+
+const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
+
+static const orr_layout mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
+                                                  ORR_FIELD(orr_mark, weight, orr_f64_layout))};
+
+static const orr_layout kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, result, orr_u32_layout),
+                                                  ORR_FIELD_ARRAY(orr_kept, probabilities, orr_f64_layout),
+                                                  ORR_FIELD_ARRAY(orr_kept, quantiles, orr_f64_layout),
+                                                  ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout),
+                                                  ORR_FIELD(orr_kept, histogram, orr_histogram_layout))};
+
+const orr_layout orr_outcome_layout = {ORR_RECORD(
+    orr_outcome, ORR_FIELD(orr_outcome, position, orr_u64_layout),
+    ORR_FIELD(orr_outcome, run, orr_u64_layout), ORR_FIELD(orr_outcome, noise_key, orr_u64_layout),
+    ORR_FIELD(orr_outcome, point, orr_u32_layout), ORR_FIELD(orr_outcome, status, orr_u8_layout),
+    ORR_FIELD(orr_outcome, cut, orr_u8_layout), ORR_FIELD(orr_outcome, time, orr_f64_layout),
+    ORR_FIELD(orr_outcome, work, orr_work_layout), ORR_FIELD_ARRAY(orr_outcome, drawn, orr_f64_layout),
+    ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
+    ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout), ORR_FIELD_ARRAY(orr_outcome, kept, kept_layout))};
+
+void orr_text_set(orr_array *text, const char *value) {
+    orr_array_resize(text, value ? strlen(value) + 1 : 0);
+    if (value)
+        memcpy(text->at, value, text->length);
+}
+
+const char *orr_text_get(const orr_array *text) {
+    return text->length && !text->at[text->length - 1] ? text->at : NULL;
+}
+
+void orr_outcome_fit(orr_outcome *outcome, const orr_study *study) {
+    while (outcome->figures.length < study->facts.result_count)
+        *orr_array_push(&outcome->figures) = orr_no_figures;
+    while (outcome->drawn.length < study->facts.drawn_count)
+        *orr_array_push(&outcome->drawn) = NAN;
+}
+
+/* What an entry of `statistics` asks for. */
+static void keep_details(orr_kept *kept, orr_run *run, orr_variable variable, const orr_spec *request) {
+    orr_env *root = &run->line.root;
+    ORR_SPEC_EACH(text, orr_spec_get(request, "quantiles")) {
+        double p = NAN;
+        orr_study_number(run->model, text, &p, NULL);
+        *orr_array_push(&kept->probabilities) = p;
+        *orr_array_push(&kept->quantiles) = orr_variable_quantile(root, variable, p);
+    }
+    kept->histogram = orr_variable_histogram(root, variable);
+    size_t count = 0;
+    const orr_sample *history = orr_variable_history(root, variable, &count);
+    orr_array_resize(&kept->history, 2 * count);
+    if (count)
+        memcpy(kept->history.at, history, count * sizeof *history);
+}
+
+static void keep_all_details(orr_outcome *outcome, const orr_study *study, orr_run *run) {
+    const orr_model *model = run->model;
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
+        ORR_SPEC_EACH(request, orr_spec_get(model->scopes.at[scope].spec, "statistics")) {
+            const orr_symbol *symbol = orr_model_find(model, scope, orr_spec_key(request));
+            if (!symbol || symbol->cell == ORR_NO_INDEX ||
+                orr_cell_role_of(&run->line, symbol->cell) == ORR_CELL_PLAIN)
+                continue;
+            orr_kept *kept = orr_array_push(&outcome->kept);
+            *kept = (orr_kept){(uint32_t)orr_name_union_find(&study->results, symbol->name)};
+            keep_details(kept, run, (orr_variable){symbol->cell}, request);
+        }
+    }
+}
+
+void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
+    const orr_point *point = &study->points[outcome->point];
+    const orr_model_facts *facts = &point->model->facts;
+    outcome->noise_key = run->keys.noise_key;
+    outcome->status = orr_run_status_of(run);
+    outcome->time = orr_run_time(run);
+    outcome->work = orr_run_work(run);
+    outcome->figures.length = outcome->drawn.length = 0;
+    orr_outcome_fit(outcome, study);
+    for (size_t i = 0; i < facts->result_count; i++)
+        outcome->figures.at[point->results[i]] = orr_run_figures(run, i);
+    for (size_t i = 0; i < facts->drawn_count; i++)
+        outcome->drawn.at[point->drawn[i]] = orr_run_drawn(run, i);
+
+    g_autofree char *blocked =
+        first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->line.root) : NULL;
+    orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
+    if (outcome->kept.length)
+        orr_state_resize(&kept_layout, &outcome->kept, 0);
+    if (first)
+        keep_all_details(outcome, study, run);
+}
+
+void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run, double since) {
+    const orr_point *point = &study->points[outcome->point];
+    size_t start = outcome->marks.length;
+    orr_array_resize(&outcome->marks, start + study->facts.result_count);
+    for (size_t i = 0; i < point->model->facts.result_count; i++) {
+        orr_figures figures = orr_run_figures(run, i);
+        bool counted = (1U << orr_model_result(point->model, i)->kind) & (ORR_KIND(TALLY) | ORR_KIND(SIGNAL));
+        double weight = counted ? figures.count : orr_run_time(run) - since;
+        if (weight > 0 && !isnan(figures.mean))
+            outcome->marks.at[start + point->results[i]] = (orr_mark){figures.mean * weight, weight};
+    }
+}
+
+size_t orr_outcome_slices(const orr_outcome *outcome, const orr_study *study) {
+    return outcome->marks.length / MAX(study->facts.result_count, 1);
+}
+
+double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study, size_t result,
+                              size_t slice) {
+    size_t stride = study->facts.result_count;
+    const orr_mark *end = &outcome->marks.at[slice * stride + result];
+    orr_mark start = slice ? *(end - stride) : (orr_mark){0};
+    return end->weight > start.weight ? (end->sum - start.sum) / (end->weight - start.weight) : NAN;
+}
+
+void orr_outcome_save_state(orr_outcome *outcome, const orr_run *run) {
+    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(orr_run_save(run)));
+    orr_array_resize(&outcome->state, g_variant_get_size(boxed));
+    g_variant_store(boxed, outcome->state.at);
+}
+
+GVariant *orr_outcome_state(const orr_outcome *outcome) {
+    g_autoptr(GBytes) bytes = g_bytes_new(outcome->state.at, outcome->state.length);
+    g_autoptr(GVariant) boxed =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, bytes, false));
+    return g_variant_get_variant(boxed);
+}
+
+orr_run_record orr_outcome_record(const orr_outcome *outcome) {
+    const char *failure = outcome->status == ORR_RUN_FAILED ? orr_text_get(&outcome->note) : NULL;
+    return (orr_run_record){outcome->point,    outcome->run,        outcome->noise_key,
+                            outcome->status,   outcome->time,       outcome->work,
+                            outcome->drawn.at, outcome->figures.at, failure};
+}

@@ -1,0 +1,57 @@
+/* All that an experiment keeps of one run. Results and drawn parameters are in the study's order. */
+#pragma once
+
+#include "environments/experiment/study.h"
+#include "environments/run.h"
+
+typedef ORR_ARRAY(double) orr_numbers;
+
+/* A result's running total at the end of a slice of time. */
+typedef struct {
+    double sum, weight;
+} orr_mark;
+
+typedef struct {
+    uint32_t result;
+    orr_numbers probabilities, quantiles, history;
+    orr_histogram histogram;
+} orr_kept;
+
+typedef struct {
+    uint64_t position; /* in run order, over all points */
+    uint64_t run, noise_key;
+    uint32_t point;
+    uint8_t status; /* an orr_run_status */
+    uint8_t cut;    /* paused short of where it was to go */
+    double time;
+    orr_work work;
+    orr_numbers drawn;
+    ORR_ARRAY(orr_figures) figures;
+    orr_array note;            /* text: why it failed, or who is blocked in a first run that is dry */
+    orr_array state;           /* of a paused run: a serialised variant */
+    ORR_ARRAY(orr_mark) marks; /* by slice, then result */
+    ORR_ARRAY(orr_kept) kept;  /* of a point's first run */
+} orr_outcome;
+
+extern const orr_layout orr_outcome_layout;
+extern const orr_figures orr_no_figures;
+
+/* Reads a run into `outcome`, all but its position, point, state and marks. */
+void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first);
+/* Adds a slice, for statistics that have run since `since`. */
+void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run, double since);
+/* The mean of a result within one slice; NaN if it had nothing there. */
+double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study, size_t result,
+                              size_t slice);
+size_t orr_outcome_slices(const orr_outcome *outcome, const orr_study *study);
+
+void orr_outcome_save_state(orr_outcome *outcome, const orr_run *run);
+GVariant *orr_outcome_state(const orr_outcome *outcome);
+/* Gives a loaded outcome the study's number of results and drawn parameters. */
+void orr_outcome_fit(orr_outcome *outcome, const orr_study *study);
+/* A view of it for the public interface. */
+orr_run_record orr_outcome_record(const orr_outcome *outcome);
+
+void orr_text_set(orr_array *text, const char *value);
+/* NULL if it is empty, or was loaded without its end. */
+const char *orr_text_get(const orr_array *text);

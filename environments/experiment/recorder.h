@@ -1,0 +1,39 @@
+/* A worker's output: each lane's rows, traces and outcome, formatted and packed into messages in run order.
+ */
+#pragma once
+
+#include "environments/experiment/crew.h"
+#include "environments/experiment/outcome.h"
+
+typedef struct orr_recorder orr_recorder;
+
+typedef struct {
+    orr_recorder *recorder;
+    orr_outcome outcome;
+    orr_numbers rows;
+    orr_array entries;
+    bool sent; /* some of its entries have gone ahead */
+} orr_track;
+
+struct orr_recorder {
+    orr_crew *crew;
+    ORR_ARRAY(orr_track) tracks; /* one for each lane */
+    orr_header batch;            /* of the runs that are complete and not yet sent */
+    orr_array entries;
+    GString *text;
+    bool speaks;     /* to the sink; pilot runs do not */
+    double progress; /* not yet reported */
+};
+
+/* Prepares for the runs of a job. */
+void orr_recorder_begin(orr_recorder *recorder, const orr_header *job);
+/* For orr_team_options, with the recorder as their data. */
+void orr_recorder_row(void *data, uint32_t lane, double time, const double *values);
+void orr_recorder_starting(void *data, uint32_t lane, orr_env *root);
+/* Completes the job's next run with its lane's outcome. */
+void orr_recorder_complete(orr_recorder *recorder, uint32_t lane);
+/* Sends a message with the progress so far, taking `body` unless it is NULL. */
+void orr_recorder_send(orr_recorder *recorder, orr_header header, orr_array *body);
+/* Sends what is complete, and passes over `skipped` more runs. */
+void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped);
+void orr_recorder_clear(orr_recorder *recorder);

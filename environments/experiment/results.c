@@ -1,0 +1,109 @@
+/* Reading an experiment. An index that is out of range reads as a statistic of nothing. */
+#include "environments/experiment/experiment.h"
+
+void orr_experiment_show(orr_experiment *experiment) {
+    const orr_ledger *ledger = &experiment->ledger;
+    const orr_study *study = &experiment->study;
+    bool pending = g_tree_nnodes(ledger->pending) > 0;
+    if (pending)
+        orr_ledger_preview(ledger, study, &experiment->preview);
+    const orr_totals *totals = experiment->shown = pending ? &experiment->preview : &ledger->totals;
+    size_t listed = MIN(totals->failures.length, ORR_MAX_LISTED_FAILURES);
+    for (size_t i = 0; i <= listed; i++)
+        experiment->failures[i] = i < listed ? orr_text_get(&totals->failures.at[i].text) : NULL;
+    for (size_t i = 0; i < study->facts.point_count; i++)
+        experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
+    experiment->summary = (orr_summary){
+        .planned = orr_ledger_end(ledger, study),
+        .counted = totals->counted,
+        .failed = totals->failed,
+        .failures = experiment->failures,
+        .work = totals->work,
+        .warmup = orr_experiment_warmup(experiment, 0),
+        .unsettled = ledger->unsettled,
+        .imprecise = orr_totals_shortfall(totals, study) > 1,
+        .blocked =
+            totals->firsts.at[0].status == ORR_RUN_DRY ? orr_text_get(&totals->firsts.at[0].note) : NULL,
+    };
+}
+
+const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experiment) {
+    return &experiment->study.facts;
+}
+
+const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept) {
+    const orr_study *study = &experiment->study;
+    return point < study->facts.point_count && swept < study->facts.swept_count
+               ? orr_study_setting(study, point, swept)
+               : NULL;
+}
+
+const orr_summary *orr_experiment_summary(const orr_experiment *experiment) {
+    return &experiment->summary;
+}
+
+const orr_run_record *orr_experiment_first(const orr_experiment *experiment, size_t point) {
+    bool started = point < experiment->study.facts.point_count && !isnan(experiment->firsts[point].time);
+    return started ? &experiment->firsts[point] : NULL;
+}
+
+size_t orr_experiment_find(const orr_experiment *experiment, const char *name) {
+    return orr_name_union_find(&experiment->study.results, name);
+}
+
+const char *orr_statistic_name(orr_statistic statistic) {
+    static const char *const names[] = {"final", "count", "mean", "variance", "min", "max"};
+    return statistic < ORR_STATISTICS ? names[statistic] : NULL;
+}
+
+double orr_figures_get(const orr_figures *figures, orr_statistic statistic) {
+    return statistic < ORR_STATISTICS ? orr_figures_at(figures, statistic) : NAN;
+}
+
+static bool exists(const orr_experiment *experiment, size_t point, size_t result) {
+    return point < experiment->study.facts.point_count && result < experiment->study.facts.result_count;
+}
+
+static const orr_observed nothing;
+
+orr_figures orr_experiment_across(const orr_experiment *experiment, size_t point, size_t result,
+                                  orr_statistic statistic) {
+    if (!exists(experiment, point, result) || statistic >= ORR_STATISTICS)
+        return orr_observed_figures(&nothing);
+    return orr_observed_figures(
+        &experiment->shown->columns.at[result].across.at[point * ORR_STATISTICS + statistic]);
+}
+
+orr_figures orr_experiment_difference(const orr_experiment *experiment, size_t point, orr_baseline baseline,
+                                      size_t result, orr_statistic statistic) {
+    if (!point || !exists(experiment, point, result) || statistic >= ORR_STATISTICS ||
+        baseline > ORR_PREVIOUS_POINT)
+        return orr_observed_figures(&nothing);
+    const orr_column *column = &experiment->shown->columns.at[result];
+    return orr_observed_figures(
+        &column->differences.at[(point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic]);
+}
+
+orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result) {
+    orr_observed means = {0};
+    if (exists(experiment, point, result)) {
+        const orr_outcome *first = &experiment->shown->firsts.at[point];
+        for (size_t slice = 0; slice < orr_outcome_slices(first, &experiment->study); slice++)
+            orr_observed_add(&means, orr_outcome_slice_mean(first, &experiment->study, result, slice));
+    }
+    return orr_observed_figures(&means);
+}
+
+orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result) {
+    if (!exists(experiment, point, result))
+        return (orr_details){0};
+    ORR_EACH(kept, &experiment->shown->firsts.at[point].kept)
+        if (kept->result == result)
+            return (orr_details){MIN(kept->probabilities.length, kept->quantiles.length),
+                                 kept->probabilities.at,
+                                 kept->quantiles.at,
+                                 kept->histogram.bins.length ? &kept->histogram : NULL,
+                                 kept->history.length / 2,
+                                 kept->history.at};
+    return (orr_details){0};
+}

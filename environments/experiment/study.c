@@ -1,0 +1,271 @@
+#include "environments/experiment/study.h"
+#include <math.h>
+#include <orrery/expression.h>
+#include <orrery/limits.h>
+#include <orrery/scenario.h>
+#include <string.h>
+
+enum {
+    MOST_BATCHES = 10000,
+    FIRST_ROUND = 20, /* stopping on fewer runs' variance gives intervals that are too narrow */
+    DEFAULT_MOST_RUNS = 10000,
+};
+
+static bool look_up_parameter(void *data, const char *name, double *value) {
+    const orr_model *model = data;
+    const orr_symbol *symbol = orr_model_find(model, 0, name);
+    return symbol && symbol->kind == ORR_SYMBOL_PARAMETER && symbol->value != ORR_NO_REF &&
+           orr_ir_is_constant(model->ir, symbol->value, value);
+}
+
+bool orr_study_number(const orr_model *model, const orr_spec *text, double *value, GError **error) {
+    return !orr_spec_text(text) || orr_expression_evaluate(orr_spec_text(text), orr_spec_place(text),
+                                                           look_up_parameter, (void *)model, value, error);
+}
+
+static bool read_count(const orr_model *model, const orr_spec *text, double least, double most,
+                       uint64_t *count, GError **error) {
+    double value = 0;
+    if (!text || !orr_study_number(model, text, &value, error))
+        return !text;
+    if (!(value >= least && value <= most) || value != floor(value))
+        return orr_error_add(error, value > most ? ORR_ERROR_LIMIT : ORR_ERROR_SCENARIO, orr_spec_place(text),
+                             "'%s' must be a whole number from %.0f to %.0f", orr_spec_key(text), least,
+                             most);
+    *count = (uint64_t)value;
+    return true;
+}
+
+size_t orr_name_union_find(const orr_name_union *names, const char *name) {
+    size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(names->index, name));
+    return found ? found - 1 : names->list->len;
+}
+
+static uint32_t *unite(orr_name_union *names, const char *const *own, size_t count) {
+    uint32_t *places = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = (uint32_t)orr_name_union_find(names, own[i]);
+        if (places[i] == names->list->len) {
+            char *name = g_strdup(own[i]);
+            g_ptr_array_add(names->list, name);
+            g_hash_table_insert(names->index, name, GSIZE_TO_POINTER(names->list->len));
+        }
+    }
+    return places;
+}
+
+static void union_init(orr_name_union *names, const char *const *first) {
+    *names =
+        (orr_name_union){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
+    g_free(unite(names, first, first ? g_strv_length((char **)first) : 0));
+}
+
+static void union_clear(orr_name_union *names) {
+    g_clear_pointer(&names->index, g_hash_table_unref);
+    g_clear_pointer(&names->list, g_ptr_array_unref);
+}
+
+/* The last parameter changes fastest. */
+static const orr_spec *setting_of(const orr_study *study, size_t point, size_t swept) {
+    for (size_t later = swept + 1; later < study->swept->len; later++)
+        point /= orr_spec_length(orr_spec_item(study->sweep, later));
+    const orr_spec *values = orr_spec_item(study->sweep, swept);
+    return orr_spec_item(values, point % orr_spec_length(values));
+}
+
+const char *orr_study_setting(const orr_study *study, size_t point, size_t swept) {
+    return orr_spec_text(setting_of(study, point, swept));
+}
+
+static bool read_sweep(orr_study *study, GError **error) {
+    study->sweep = orr_spec_get(study->model->description, "sweep");
+    size_t points = 1;
+    ORR_SPEC_EACH(values, study->sweep) {
+        bool listed = orr_spec_length(values) > 0 && orr_spec_kind_of(values) == ORR_SPEC_LIST;
+        ORR_SPEC_EACH(value, values)
+            listed &= orr_spec_kind_of(value) == ORR_SPEC_TEXT;
+        if (!listed)
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(values),
+                                 "the sweep of '%s' needs a list of values, such as [1, 2, 3]",
+                                 orr_spec_key(values));
+        points *= orr_spec_length(values);
+        if (points > ORR_MAX_SWEEP_POINTS)
+            return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(values),
+                                 "a sweep has at most %d points", ORR_MAX_SWEEP_POINTS);
+        g_ptr_array_add(study->swept, (void *)orr_spec_key(values));
+    }
+    study->facts.point_count = points;
+    study->points = g_new0(orr_point, points);
+    return true;
+}
+
+static orr_model *compile_point(const orr_study *study, size_t point, GError **error) {
+    if (!study->swept->len)
+        return orr_model_ref(study->model);
+    g_autoptr(orr_spec) source = orr_spec_copy(study->model->source);
+    g_autoptr(GString) settings = g_string_new(NULL);
+    g_autoptr(GError) problem = NULL;
+    for (size_t i = 0; i < study->swept->len; i++) {
+        g_autofree char *assignment =
+            g_strdup_printf("%s=%s", (char *)study->swept->pdata[i], orr_study_setting(study, point, i));
+        g_string_append_printf(settings, "%s%s", i ? ", " : "", assignment);
+        if (!orr_scenario_set(source, assignment, &problem)) {
+            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(study->sweep, i)), "%s",
+                          problem->message);
+            return NULL;
+        }
+    }
+    orr_model *model = orr_model_new(source, error);
+    if (!model)
+        orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+                      "that is at the sweep point %s", settings->str);
+    return model;
+}
+
+static bool needs_duration(const orr_point *point, const orr_spec *key, const char *what, GError **error) {
+    return isfinite(point->model->facts.duration) ||
+           orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(key), "'%s' needs a 'duration'", what);
+}
+
+static bool read_warmup(orr_point *point, GError **error) {
+    const orr_spec *text = orr_spec_get(point->model->description, "warmup");
+    if (!g_strcmp0(orr_spec_text(text), "auto")) {
+        point->warmup = NAN;
+        return needs_duration(point, text, "warmup: auto", error);
+    }
+    if (!orr_study_number(point->model, text, &point->warmup, error))
+        return false;
+    return point->warmup == 0 || (point->warmup > 0 && point->warmup < point->model->facts.duration) ||
+           orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text),
+                         "'warmup' must be 'auto', or a time from 0 to below the 'duration'");
+}
+
+static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,
+                       GError **error) {
+    orr_point *point = &study->points[index];
+    point->model = compile_point(study, index, error);
+    if (!point->model)
+        return false;
+    const orr_model_facts *facts = &point->model->facts;
+    point->seed = options->has_seed ? options->seed : facts->seed;
+    point->series = unite(&study->series, facts->series, facts->series_count);
+    point->results = unite(&study->results, facts->results, facts->result_count);
+    point->drawn = unite(&study->drawn, facts->drawn, facts->drawn_count);
+    study->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
+                             ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
+                             : NAN;
+
+    const orr_spec *batches = orr_spec_get(point->model->description, "batches");
+    uint64_t count = 0;
+    bool good = read_count(point->model, batches, 2, MOST_BATCHES, &count, error) &&
+                (!count || needs_duration(point, batches, "batches", error));
+    point->batches = (uint32_t)count;
+    good &= read_warmup(point, error);
+    study->finds_warmup |= isnan(point->warmup);
+    return good;
+}
+
+/* A result, meaning its mean, or a result and a statistic. */
+static bool read_goal(orr_study *study, const orr_spec *text, GError **error) {
+    const char *name = orr_spec_text(text) ? orr_spec_text(text) : "", *dot = strrchr(name, '.');
+    size_t none = study->results.list->len;
+    orr_goal goal = {orr_name_union_find(&study->results, name), ORR_MEAN};
+    for (orr_statistic statistic = 0; dot && goal.result == none && statistic < ORR_STATISTICS; statistic++) {
+        g_autofree char *stem = g_strndup(name, (size_t)(dot - name));
+        if (g_str_equal(dot + 1, orr_statistic_name(statistic)))
+            goal = (orr_goal){orr_name_union_find(&study->results, stem), statistic};
+    }
+    if (goal.result < none) {
+        *orr_array_push(&study->goals) = goal;
+        return true;
+    }
+    orr_nearest nearest = {name};
+    for (size_t i = 0; i < none; i++)
+        orr_nearest_offer(&nearest, study->results.list->pdata[i]);
+    g_autofree char *hint = orr_nearest_hint(&nearest);
+    return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text), "'%s' is not a result%s", name,
+                         hint);
+}
+
+static bool read_precision(orr_study *study, const orr_spec *precision, GError **error) {
+    const orr_spec *goals = orr_spec_get(precision, "of");
+    bool good = !orr_spec_text(goals) || read_goal(study, goals, error);
+    ORR_SPEC_EACH(goal, goals)
+        good &= read_goal(study, goal, error);
+    study->facts.most_runs = MAX(DEFAULT_MOST_RUNS, study->facts.runs);
+    good &= read_count(study->model, orr_spec_get(precision, "max_runs"), 2, ORR_MAX_RUNS,
+                       &study->facts.most_runs, error);
+    good &= orr_study_number(study->model, orr_spec_get(precision, "relative"), &study->relative, error);
+    good &= orr_study_number(study->model, orr_spec_get(precision, "absolute"), &study->absolute, error);
+    if (good && (!study->goals.length || !(study->relative + study->absolute > 0) || study->relative < 0 ||
+                 study->absolute < 0))
+        return orr_error_add(
+            error, ORR_ERROR_SCENARIO, orr_spec_key_place(precision),
+            "'precision' needs results and a positive half-width, as in {of: wait, relative: 0.05}");
+    study->facts.runs = MIN(MAX(study->facts.runs, FIRST_ROUND), study->facts.most_runs);
+    return good;
+}
+
+static bool read_runs(orr_study *study, const orr_experiment_options *options, GError **error) {
+    orr_experiment_facts *facts = &study->facts;
+    const orr_spec *runs = orr_spec_get(study->model->description, "runs");
+    const orr_spec *precision = orr_spec_get(study->model->description, "precision");
+    facts->runs = 1;
+    bool good = read_count(study->model, runs, 1, ORR_MAX_RUNS, &facts->runs, error);
+    facts->most_runs = facts->runs;
+    good &= !precision || read_precision(study, precision, error);
+    if (options->has_run || options->runs) {
+        facts->first_run = options->has_run ? options->run : 0;
+        facts->runs = facts->most_runs = options->has_run ? 1 : options->runs;
+        study->goals.length = 0;
+    }
+    if (facts->most_runs > ORR_MAX_RUNS / facts->point_count || facts->first_run >= ORR_MAX_RUNS)
+        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(runs),
+                             "an experiment has at most %d runs, over all sweep points", ORR_MAX_RUNS);
+    return good;
+}
+
+static const char *const *listed(const GPtrArray *names, size_t *count) {
+    *count = names->len;
+    return (const char *const *)names->pdata;
+}
+
+bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_options *options,
+                    const char *const *results, const char *const *drawn, GError **error) {
+    orr_experiment_facts *facts = &study->facts;
+    study->model = orr_model_ref(model);
+    study->swept = g_ptr_array_new();
+    union_init(&study->series, NULL);
+    union_init(&study->results, results);
+    union_init(&study->drawn, drawn);
+    bool good = read_sweep(study, error);
+    for (size_t i = 0; good && i < facts->point_count; i++)
+        good = read_point(study, i, options, error);
+    if (!good || !read_runs(study, options, error))
+        return false;
+    facts->model = study->points[0].model;
+    facts->seed = study->points[0].seed;
+    facts->rows *= (double)facts->runs;
+    facts->swept = listed(study->swept, &facts->swept_count);
+    facts->series = listed(study->series.list, &facts->series_count);
+    facts->results = listed(study->results.list, &facts->result_count);
+    facts->drawn = listed(study->drawn.list, &facts->drawn_count);
+    return true;
+}
+
+void orr_study_clear(orr_study *study) {
+    for (orr_point *point = study->points; point && point < study->points + study->facts.point_count;
+         point++) {
+        g_clear_pointer(&point->model, orr_model_unref);
+        g_free(point->series);
+        g_free(point->results);
+        g_free(point->drawn);
+    }
+    g_free(study->points);
+    g_free(study->goals.at);
+    union_clear(&study->series);
+    union_clear(&study->results);
+    union_clear(&study->drawn);
+    g_clear_pointer(&study->swept, g_ptr_array_unref);
+    g_clear_pointer(&study->model, orr_model_unref);
+}

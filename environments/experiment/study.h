@@ -1,0 +1,50 @@
+/* What an experiment is to run: its keys read and checked, and a model for each sweep point. */
+#pragma once
+
+#include "environments/model.h"
+#include <orrery/experiment.h>
+
+enum { ORR_BLOCK_RUNS = 1024 };
+
+/* The names of all points together. */
+typedef struct {
+    GPtrArray *list;
+    GHashTable *index; /* name -> its place + 1 */
+} orr_name_union;
+
+typedef struct {
+    orr_model *model;
+    uint64_t seed;
+    double warmup; /* NaN for `auto` */
+    uint32_t batches;
+    uint32_t *series, *results, *drawn; /* for each of the model's own names, its place in the union */
+} orr_point;
+
+typedef struct {
+    size_t result;
+    orr_statistic statistic;
+} orr_goal;
+
+typedef struct {
+    orr_experiment_facts facts;
+    orr_model *model; /* as it was given */
+    const orr_spec *sweep;
+    orr_point *points;
+    GPtrArray *swept;
+    orr_name_union series, results, drawn;
+    bool finds_warmup;
+    /* `precision`: each goal's half-width must come within either bound. */
+    ORR_ARRAY(orr_goal) goals;
+    double relative, absolute;
+} orr_study;
+
+/* Fills an all-zero study, which must be cleared even after a failure. The lists of results and of drawn
+ * parameters begin with the names given, if any, so that saved figures keep their places. */
+bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_options *options,
+                    const char *const *results, const char *const *drawn, GError **error);
+void orr_study_clear(orr_study *study);
+/* The place of a name, or the length of the list. */
+size_t orr_name_union_find(const orr_name_union *names, const char *name);
+const char *orr_study_setting(const orr_study *study, size_t point, size_t swept);
+/* Evaluates a key that may use the model's fixed parameters. `*value` is left alone if `text` is NULL. */
+bool orr_study_number(const orr_model *model, const orr_spec *text, double *value, GError **error);

@@ -1,0 +1,229 @@
+/* A thread that takes jobs, and runs each as a series of teams. */
+#include "environments/experiment/recorder.h"
+#include <errno.h>
+
+struct orr_worker {
+    orr_crew *crew;
+    pthread_t thread;
+    orr_recorder recorder;
+    orr_header job;
+    orr_team *team; /* kept while jobs are alike */
+    ORR_ARRAY(orr_run_keys) keys;
+    uint32_t count; /* of the team's runs */
+    double share;   /* how much of their way has been reported */
+    int requests;   /* a bit for each orr_message_kind; set by other threads */
+};
+
+enum { ENDING = 1 << ORR_MESSAGE_END, HALTING = 1 << ORR_MESSAGE_HALT | ENDING };
+
+static int requests_of(orr_worker *worker) {
+    return __atomic_load_n(&worker->requests, __ATOMIC_RELAXED);
+}
+
+void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
+    __atomic_fetch_or(&worker->requests, 1 << request, __ATOMIC_RELAXED);
+}
+
+static const orr_point *point_of(const orr_worker *worker) {
+    return &worker->crew->study->points[worker->job.point];
+}
+
+static orr_outcome *outcome_of(orr_worker *worker, uint32_t lane) {
+    return &worker->recorder.tracks.at[lane].outcome;
+}
+
+static bool take_job(orr_worker *worker, const orr_header *job, GError **error) {
+    orr_header last = worker->job;
+    worker->job = *job;
+    orr_recorder_begin(&worker->recorder, job);
+    if (worker->team && last.point == job->point && last.lanes == job->lanes && last.pilot == job->pilot)
+        return true;
+    const orr_crew *crew = worker->crew;
+    orr_model *model = point_of(worker)->model;
+    double ticks = model->facts.dt > 0 ? fmin(job->until, model->facts.duration) / model->facts.dt : 0;
+    orr_team_options options = {
+        .kernel = crew->options->kernel,
+        .lane_ticks = isfinite(ticks) ? ticks * (double)crew->study->facts.runs : 0,
+        .warmup = job->warmup,
+        .row = crew->sink->rows && !job->pilot ? orr_recorder_row : NULL,
+        .starting = orr_recorder_starting,
+        .data = &worker->recorder,
+        .cancel = &worker->requests,
+    };
+    g_clear_pointer(&worker->team, orr_team_free);
+    worker->team = orr_team_new(model, job->lanes, &options, error);
+    orr_array_resize(&worker->keys, job->lanes);
+    return worker->team;
+}
+
+/* Pilot runs have seeds of their own: a cut chosen on the runs that it then trims would bias them. */
+static void start_runs(orr_worker *worker, uint64_t done) {
+    const orr_header *job = &worker->job;
+    const orr_point *point = point_of(worker);
+    for (uint32_t lane = 0; lane < worker->count; lane++) {
+        orr_outcome *outcome = outcome_of(worker, lane);
+        outcome->position = job->position + done + lane;
+        outcome->run = job->run + done + lane;
+        outcome->point = job->point;
+        outcome->marks.length = 0;
+        worker->keys.at[lane] =
+            job->pilot ? orr_run_keys_of(point->model, orr_random_derive(point->seed, outcome->run), 0)
+                       : orr_run_keys_of(point->model, point->seed, outcome->run);
+    }
+    orr_team_start(worker->team, worker->keys.at, worker->count);
+}
+
+static bool load_runs(orr_worker *worker, char **cursor, GError **error) {
+    g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    for (uint32_t lane = 0; lane < worker->count; lane++) {
+        orr_outcome *saved = orr_body_take_state(cursor, &orr_outcome_layout);
+        g_ptr_array_add(states, orr_outcome_state(saved));
+        saved->state.length = 0;
+        orr_state_copy(&orr_outcome_layout, outcome_of(worker, lane), saved);
+    }
+    return orr_team_load(worker->team, (GVariant *const *)states->pdata, worker->count,
+                         worker->crew->options->code, error);
+}
+
+static bool is_paused(const orr_run *run) {
+    return orr_run_status_of(run) == ORR_RUN_PAUSED;
+}
+
+/* The time of the runs that have not ended, or NaN if all have. */
+static double team_time(const orr_worker *worker) {
+    for (uint32_t lane = 0; lane < worker->count; lane++)
+        if (is_paused(orr_team_run(worker->team, lane)))
+            return orr_run_time(orr_team_run(worker->team, lane));
+    return NAN;
+}
+
+static orr_outcome *read_run(orr_worker *worker, uint32_t lane, bool cut, bool with_state) {
+    const orr_study *study = worker->crew->study;
+    orr_run *run = orr_team_run(worker->team, lane);
+    orr_outcome *outcome = outcome_of(worker, lane);
+    orr_outcome_read(outcome, study, run, outcome->run == study->facts.first_run && !worker->job.pilot);
+    outcome->cut = cut && is_paused(run);
+    outcome->state.length = 0;
+    if (with_state && is_paused(run) && !worker->job.pilot)
+        orr_outcome_save_state(outcome, run);
+    return outcome;
+}
+
+static void note_progress(orr_worker *worker, double share) {
+    worker->recorder.progress += (share - worker->share) * worker->count;
+    worker->share = share;
+}
+
+static void report(orr_worker *worker, bool with_states) {
+    double share = team_time(worker) / fmin(worker->job.until, point_of(worker)->model->facts.duration);
+    if (share > 0)
+        note_progress(worker, MIN(share, 1));
+    orr_array states = {0};
+    for (uint32_t lane = 0; with_states && lane < worker->count; lane++)
+        if (is_paused(orr_team_run(worker->team, lane)))
+            orr_body_put_state(&states, &orr_outcome_layout, read_run(worker, lane, true, true));
+    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE}, &states);
+}
+
+/* Answers requests on the way. Returns false if it was halted. */
+static bool advance(orr_worker *worker, double until) {
+    for (;;) {
+        orr_team_advance(worker->team, until);
+        if (!requests_of(worker) || isnan(team_time(worker)))
+            return true;
+        int requests = __atomic_fetch_and(&worker->requests, HALTING, __ATOMIC_RELAXED);
+        if (requests & HALTING)
+            return false;
+        report(worker, requests & 1 << ORR_MESSAGE_CHECKPOINT);
+    }
+}
+
+/* Stops at the end of each batch of a first run, and of each slice of pilot runs. */
+static bool advance_by_slices(orr_worker *worker) {
+    const orr_header *job = &worker->job;
+    const orr_study *study = worker->crew->study;
+    const orr_point *point = point_of(worker);
+    const orr_outcome *leader = outcome_of(worker, 0);
+    size_t slices = job->pilot                              ? ORR_PILOT_SLICES
+                    : leader->run == study->facts.first_run ? point->batches
+                                                            : 0;
+    double duration = point->model->facts.duration;
+    for (size_t slice = slices ? orr_outcome_slices(leader, study) : 0; slice < slices; slice++) {
+        double end = duration - (duration - job->warmup) * (double)(slices - slice - 1) / (double)slices;
+        if (end > job->until && is_paused(orr_team_run(worker->team, 0))) {
+            /* A run that ends before the pause must still close its last batch. */
+            if (!advance(worker, job->until))
+                return false;
+            if (is_paused(orr_team_run(worker->team, 0)))
+                break;
+        }
+        if (!advance(worker, MIN(end, job->until)) && is_paused(orr_team_run(worker->team, 0)))
+            return false;
+        for (uint32_t lane = 0; lane < (job->pilot ? worker->count : 1); lane++)
+            orr_outcome_mark(outcome_of(worker, lane), study, orr_team_run(worker->team, lane), job->warmup);
+    }
+    return advance(worker, job->until);
+}
+
+static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
+    const orr_header *job = &message->header;
+    char *saved = message->body.at;
+    uint64_t done = 0;
+    if (!take_job(worker, job, error))
+        return false;
+    int64_t began = g_get_monotonic_time();
+    for (; done < job->count && !(requests_of(worker) & HALTING); done += worker->count) {
+        worker->count = (uint32_t)MIN(job->lanes, job->count - done);
+        worker->share = 0;
+        if (!saved)
+            start_runs(worker, done);
+        else if (!load_runs(worker, &saved, error))
+            return false;
+        bool cut = !advance_by_slices(worker);
+        if (requests_of(worker) & ENDING)
+            return true;
+        note_progress(worker, 1);
+        for (uint32_t lane = 0; lane < worker->count; lane++) {
+            read_run(worker, lane, cut, cut || !worker->crew->options->discard_paused);
+            orr_recorder_complete(&worker->recorder, lane);
+        }
+    }
+    orr_recorder_flush(&worker->recorder, job->count - done);
+    double seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    orr_recorder_send(&worker->recorder,
+                      (orr_header){ORR_MESSAGE_DONE, .count = job->count, .seconds = seconds}, NULL);
+    return true;
+}
+
+static void *work(void *data) {
+    orr_worker *worker = data;
+    for (;;) {
+        g_autoptr(orr_message) message = orr_mailbox_take(&worker->crew->jobs, -1);
+        g_autoptr(GError) error = NULL;
+        if (!message)
+            break;
+        if (!run_job(worker, message, &error))
+            orr_crew_reply_error(worker->crew, error);
+    }
+    g_clear_pointer(&worker->team, orr_team_free);
+    orr_recorder_clear(&worker->recorder);
+    g_free(worker->keys.at);
+    return NULL;
+}
+
+orr_worker *orr_worker_start(orr_crew *crew) {
+    enum { CACHE_LINE = 128 }; /* workers must not share one */
+    orr_worker *worker = g_aligned_alloc0(1, (sizeof *worker / CACHE_LINE + 1) * CACHE_LINE, CACHE_LINE);
+    worker->crew = worker->recorder.crew = crew;
+    int failure = pthread_create(&worker->thread, NULL, work, worker);
+    if (failure) {
+        g_clear_pointer(&worker, g_aligned_free);
+        errno = failure;
+    }
+    return worker;
+}
+
+void orr_worker_join(orr_worker *worker) {
+    pthread_join(worker->thread, NULL);
+    g_aligned_free(worker);
+}

@@ -1,0 +1,226 @@
+/* What an experiment computes. */
+#include "tests/suite.h"
+#include <orrery/experiment.h>
+#include <orrery/process.h>
+#include <orrery/variable.h>
+
+/* M/M/1 with service time 1: at load r the mean wait in the queue is r / (1 - r). */
+#define QUEUE                                                                                                \
+    "resources: {desk: {capacity: 1}}\n"                                                                     \
+    "processes:\n"                                                                                           \
+    "  source: {start: 0, steps: [loop: [wait: exponential(1 / load), spawn: customer]]}\n"                  \
+    "  customer:\n"                                                                                          \
+    "    locals: {arrived: time}\n"                                                                          \
+    "    steps: [request: desk, tally: {waited: time - arrived}, wait: exponential(1)]\n"
+
+static orr_model *model_of(const char *scenario) {
+    g_autoptr(GError) error = NULL;
+    orr_model *model = orr_model_parse(scenario, &error);
+    assert_no_error(error);
+    return model;
+}
+
+static orr_experiment *run_model(orr_model *model, orr_experiment_options options) {
+    g_autoptr(GError) error = NULL;
+    orr_experiment *experiment = orr_experiment_new(model, &options, &error);
+    assert_no_error(error);
+    orr_experiment_status status = orr_experiment_run(experiment, INFINITY, NULL, &error);
+    assert_no_error(error);
+    ck_assert_int_eq(status, ORR_EXPERIMENT_FINISHED);
+    return experiment;
+}
+
+static orr_experiment *run(const char *scenario) {
+    g_autoptr(orr_model) model = model_of(scenario);
+    return run_model(model, (orr_experiment_options){0});
+}
+
+static orr_figures across(const orr_experiment *experiment, size_t point, const char *name) {
+    return orr_experiment_across(experiment, point, orr_experiment_find(experiment, name), ORR_MEAN);
+}
+
+/* The share of seeds whose interval holds the true wait of 1. */
+static double coverage(const char *scenario, bool by_batches, int seeds) {
+    g_autoptr(orr_model) model = model_of(scenario);
+    double covered = 0;
+    for (int seed = 0; seed < seeds; seed++) {
+        g_autoptr(orr_experiment) experiment =
+            run_model(model, (orr_experiment_options){true, seed, .threads = 1});
+        orr_figures waited =
+            by_batches ? orr_experiment_batches(experiment, 0, orr_experiment_find(experiment, "waited"))
+                       : across(experiment, 0, "waited");
+        covered += fabs(waited.mean - 1) <= orr_figures_ci95(&waited);
+    }
+    return covered / seeds;
+}
+
+START_TEST(intervals_cover_95_percent) {
+    enum { SEEDS = 400 };
+    double slack = 3 * sqrt(0.95 * 0.05 / SEEDS);
+#define HALF_LOADED "parameters: {load: 0.5}\nwarmup: 50\n" QUEUE
+    ck_assert_double_eq_tol(coverage("duration: 2000\nruns: 10\n" HALF_LOADED, false, SEEDS), 0.95, slack);
+    ck_assert_double_eq_tol(coverage("duration: 20000\nbatches: 10\n" HALF_LOADED, true, SEEDS), 0.95, slack);
+    ck_assert_double_eq_tol(
+        coverage("duration: 1000\nprecision: {of: waited, relative: 0.08}\n" HALF_LOADED, false, SEEDS), 0.95,
+        slack);
+}
+
+START_TEST(precision_adds_runs_up_to_its_cap) {
+#define NOISE "processes: {p: {start: 0, steps: [tally: {x: 'normal(10, 2)'}]}}\n"
+    g_autoptr(orr_experiment) reached = run(NOISE "precision: {of: [x.max], absolute: 0.1}");
+    orr_figures x = across(reached, 0, "x");
+    ck_assert(orr_figures_ci95(&x) <= 0.1 && !orr_experiment_summary(reached)->imprecise);
+    ck_assert_double_lt(x.count, 1.4 * pow(1.96 * 2 / 0.1, 2));
+    g_autoptr(orr_experiment) capped = run(NOISE "precision: {of: x, relative: 1e-6, max_runs: 77}");
+    ck_assert(across(capped, 0, "x").count == 77 && orr_experiment_summary(capped)->imprecise);
+}
+
+START_TEST(sweeps_are_crossed_and_paired) {
+    g_autoptr(orr_experiment) experiment =
+        run("runs: 2100\nparameters: {a: 0, b: 0, drawn: 'uniform(0, 1)'}\n"
+            "sweep: {a: [0, 100], b: [1, 2, 4]}\n"
+            "processes: {p: {start: 0, steps: [tally: {x: 'a + b + drawn + normal(0, 5)'}]}}");
+    const double expected[] = {1, 2, 4, 101, 102, 104};
+    size_t x = orr_experiment_find(experiment, "x");
+    ck_assert_str_eq(orr_experiment_setting(experiment, 4, 0), "100");
+    ck_assert_str_eq(orr_experiment_setting(experiment, 4, 1), "2");
+    for (size_t point = 1; point < G_N_ELEMENTS(expected); point++) {
+        orr_figures own = across(experiment, point, "x");
+        orr_figures first = orr_experiment_difference(experiment, point, ORR_FIRST_POINT, x, ORR_MEAN);
+        orr_figures previous = orr_experiment_difference(experiment, point, ORR_PREVIOUS_POINT, x, ORR_MEAN);
+        ck_assert(own.count == 2100 && first.count == 2100 && previous.count == 2100);
+        ck_assert_double_eq_tol(own.mean, expected[point] + 0.5, 2 * orr_figures_ci95(&own));
+        ck_assert_double_eq_tol(first.mean, expected[point] - expected[0], 1e-12);
+        ck_assert_double_eq_tol(previous.mean, expected[point] - expected[point - 1], 1e-12);
+        ck_assert_double_lt(first.variance + previous.variance, 1e-24);
+    }
+}
+
+START_TEST(a_sweep_may_change_the_structure) {
+    g_autoptr(orr_experiment) experiment = run("duration: 1\nparameters: {n: 1}\nsweep: {n: [1, 3]}\n"
+                                               "environments: {cell: {count: n, variables: {v: index + 5}}}");
+    ck_assert_double_eq(across(experiment, 0, "cell[0].v").mean, 5);
+    ck_assert_double_eq(across(experiment, 0, "cell[2].v").count, 0);
+    ck_assert_double_eq(across(experiment, 1, "cell[2].v").mean, 7);
+}
+
+static bool note_run(void *data, const orr_run_record *record, G_GNUC_UNUSED const char *text,
+                     G_GNUC_UNUSED size_t length, G_GNUC_UNUSED GError **error) {
+    double *noted = (double *)data + 2 * record->run;
+    noted[0] = record->drawn[0];
+    noted[1] = record->figures[0].mean;
+    return true;
+}
+
+START_TEST(keys_make_twins_and_a_run_replays_alone) {
+    g_autoptr(orr_model) model = model_of(
+        NOISE
+        "runs: 4\nparameters: {k: 'uniform(0, 1)'}\nnoise_keys: [7, 7, 8, 9]\nparameter_keys: [0, 1, 1, 2]");
+    g_autoptr(orr_experiment) whole = orr_experiment_new(model, NULL, NULL);
+    double noted[4][2];
+    orr_experiment_run(whole, INFINITY, &(orr_sink){noted, .run = note_run}, NULL);
+    ck_assert(noted[0][1] == noted[1][1] && noted[1][1] != noted[2][1]);
+    ck_assert(noted[0][0] != noted[1][0] && noted[1][0] == noted[2][0]);
+    g_autoptr(orr_experiment) alone = run_model(model, (orr_experiment_options){.has_run = true, .run = 3});
+    const orr_run_record *replayed = orr_experiment_first(alone, 0);
+    ck_assert(replayed->run == 3 && replayed->noise_key == 9 && orr_experiment_summary(alone)->planned == 1);
+    ck_assert(replayed->drawn[0] == noted[3][0] && replayed->figures[0].mean == noted[3][1]);
+}
+
+START_TEST(warmup_is_found_after_the_latest_transient) {
+    g_autoptr(orr_experiment) experiment = run("duration: 1000\nwarmup: auto\nruns: 3\n"
+                                               "processes: {p: {start: 0, steps: [loop: [wait: 1, tally: {\n"
+                                               "  quick: 'if(time < 50, 9, 0) + normal(0, 1)', slow: "
+                                               "'if(time < 200, 9, 0) + normal(0, 1)', flat: 0.1}]]}}");
+    const orr_summary *summary = orr_experiment_summary(experiment);
+    ck_assert(summary->warmup >= 200 && summary->warmup < 400 && !summary->unsettled);
+    ck_assert_double_eq_tol(across(experiment, 0, "slow").mean, 0, 0.1);
+    g_autoptr(orr_experiment) overloaded = run("duration: 1000\nwarmup: auto\nparameters: {load: 2}\n" QUEUE);
+    ck_assert(orr_experiment_summary(overloaded)->unsettled);
+}
+
+START_TEST(batches_divide_the_time_after_the_warmup) {
+    g_autoptr(orr_experiment) experiment =
+        run("duration: 40\nwarmup: 10\nbatches: 3\nvariables: {v: 50}\n"
+            "interventions: [{at: 10, target: v, value: 1}, {at: 25, target: v, value: 3}]");
+    orr_figures means = orr_experiment_batches(experiment, 0, orr_experiment_find(experiment, "v"));
+    ck_assert_double_eq(means.count, 3);
+    ck_assert_double_eq_tol(means.mean, 2, 1e-14);
+    ck_assert_double_eq_tol(means.variance, 1, 1e-14);
+}
+
+START_TEST(failed_runs_are_named_and_the_rest_finish) {
+    g_autoptr(orr_experiment) experiment =
+        run("runs: 400\nparameters: {delay: 'uniform(-1, 1)'}\n"
+            "processes: {p: {start: 0, steps: [wait: delay, tally: {x: time}]}}");
+    const orr_summary *summary = orr_experiment_summary(experiment);
+    ck_assert(summary->failed > 150 && summary->counted > 150 && summary->failed + summary->counted == 400);
+    ck_assert_uint_eq(g_strv_length((char **)summary->failures), ORR_MAX_LISTED_FAILURES);
+    ck_assert_msg(g_pattern_match_simple("run * (delay = -0.*) failed: *", summary->failures[0]), "%s",
+                  summary->failures[0]);
+    orr_figures x = across(experiment, 0, "x");
+    ck_assert(x.count == (double)summary->counted && x.min >= 0);
+}
+
+START_TEST(the_first_run_keeps_quantiles) {
+    g_autoptr(orr_experiment) experiment = run(
+        "duration: 100.5\nstatistics: {x: {quantiles: [0.5, 0.9], histogram: {lo: 0, hi: 100, bins: 4}}}\n"
+        "processes: {p: {start: 0, steps: [loop: [wait: 1, tally: {x: time}]]}}");
+    orr_details details = orr_experiment_details(experiment, 0, orr_experiment_find(experiment, "x"));
+    ck_assert(details.quantile_count == 2 && details.quantiles[0] == 50 && details.quantiles[1] == 90);
+    ck_assert(details.histogram->bins.at[0] == 24 && details.histogram->above == 1);
+}
+
+ORR_PROCESS(roller, orr_nothing) {
+    ORR_WAIT(1);
+    orr_tally_record(env, orr_variable_find(env, "roll"),
+                     orr_draw_integer(orr_env_stream(env, orr_random_named(env, "die")), 1, 6));
+}
+ORR_END
+
+START_TEST(c_processes_run_and_pause) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_spec) spec = orr_spec_new();
+    orr_spec_set(orr_spec_list(spec, "tallies"), NULL, "roll");
+    orr_spec *process = orr_spec_add(orr_spec_map(spec, "processes"), "player", "start", "0", NULL);
+    orr_spec_put(process, "steps", orr_spec_new_code(ORR_CODE_PROCESS, "roller", &roller));
+    g_autoptr(orr_model) model = orr_model_new(spec, &error);
+    assert_no_error(error);
+    g_autoptr(orr_experiment) experiment =
+        orr_experiment_new(model, &(orr_experiment_options){.runs = 600}, &error);
+    ck_assert_int_eq(orr_experiment_run(experiment, 0.5, NULL, &error), ORR_EXPERIMENT_PAUSED);
+    orr_experiment_run(experiment, INFINITY, NULL, &error);
+    assert_no_error(error);
+    orr_figures roll = across(experiment, 0, "roll");
+    ck_assert(roll.count == 600 && roll.min == 1 && roll.max == 6);
+    ck_assert_double_eq_tol(roll.mean, 3.5, 2 * orr_figures_ci95(&roll));
+}
+
+START_TEST(wrong_keys_are_refused) {
+    const char *const cases[][2] = {
+        {"runs: 2.5", "whole number"},
+        {"runs: 1e12", "whole number"},
+        {"warmup: auto", "needs a 'duration'"},
+        {"batches: 5", "needs a 'duration'"},
+        {"duration: 5\nwarmup: 5", "below the 'duration'"},
+        {"precision: {of: xx, relative: 0.1}", "did you mean 'x'"},
+        {"precision: {of: x}", "positive half-width"},
+        {"parameters: {k: 1}\nsweep: {k: []}", "list of values"},
+        {"parameters: {gain: 1}\nsweep: {gian: [1]}", "gain"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *scenario = g_strconcat(NOISE, cases[i][0], NULL);
+        g_autoptr(orr_model) model = orr_model_parse(scenario, &error);
+        ck_assert_msg(!model || !orr_experiment_new(model, NULL, &error), "accepted %s", cases[i][0]);
+        assert_error_says(error, cases[i][1]);
+    }
+}
+
+Suite *test_suite(void) {
+    return SUITE_OF("experiment", intervals_cover_95_percent, precision_adds_runs_up_to_its_cap,
+                    sweeps_are_crossed_and_paired, a_sweep_may_change_the_structure,
+                    keys_make_twins_and_a_run_replays_alone, warmup_is_found_after_the_latest_transient,
+                    batches_divide_the_time_after_the_warmup, failed_runs_are_named_and_the_rest_finish,
+                    the_first_run_keeps_quantiles, c_processes_run_and_pause, wrong_keys_are_refused);
+}
