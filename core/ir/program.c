@@ -47,12 +47,14 @@ static void lay_out(assembler *self, size_t outputs) {
         listed += has_list(node) ? node->arity : 0;
         gathered = node->op == ORR_OP_DRAW ? MAX(gathered, node->arity - 1) : gathered;
     }
+    constants += gathered;
     self->program = g_malloc0(sizeof(orr_program) + instructions * sizeof(orr_instruction) +
                               constants * sizeof(double) + listed * sizeof(orr_operand));
     self->next = (orr_instruction *)(self->program + 1);
     self->next_constant = (double *)(self->next + instructions);
     self->next_listed = (orr_operand *)(self->next_constant + constants);
     *self->program = (orr_program){self->next_constant, self->next, 0, gathered, (uint32_t)outputs};
+    self->next_constant += gathered; /* for shorten_draw() */
 }
 
 /* Where an operand of the node at `position` is. Its register is free again after its last use. */
@@ -116,6 +118,19 @@ static void place_node(assembler *self, uint32_t position) {
     }
 }
 
+static void shorten_draw(orr_program *program, const orr_ir *ir, const orr_node *node) {
+    double guard, *parameters = (double *)program->constants;
+    if (node->op != ORR_OP_DRAW || !orr_ir_is_constant(ir, node->arg[0], &guard) || !guard)
+        return;
+    for (uint32_t i = 1; i < node->arity; i++)
+        if (!orr_ir_is_constant(ir, node->arg[i], &parameters[i - 1]))
+            return;
+    program->stream = node->index;
+    program->parameters = node->arity - 1;
+    if (orr_distribution_accepts(node->distribution, parameters, program->parameters))
+        program->draw = node->distribution->draw;
+}
+
 orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count) {
     g_autoptr(GArray) reached = orr_ir_reach(ir, outputs, count);
     g_autofree location *locations = g_new(location, reached->len);
@@ -136,6 +151,8 @@ orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t co
         self.program->result = self.program->code->a;
         self.program->code = NULL;
     }
+    if (count == 1)
+        shorten_draw(self.program, ir, orr_ir_node(ir, *outputs));
     return self.program;
 }
 

@@ -25,6 +25,9 @@ typedef struct {
     const orr_instruction *code; /* NULL if the only output is a constant or a load */
     orr_operand result;          /* where that output is */
     uint32_t registers, outputs;
+    /* Set if the only output is one draw that cannot fail, whose parameters are the first constants. */
+    double (*draw)(orr_stream *stream, const double *parameters, size_t count);
+    uint32_t stream, parameters;
 } orr_program;
 
 /* One allocation. A bool output is 1 or 0. */
@@ -36,8 +39,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);
 double orr_program_compute(const orr_program *program, orr_inputs *inputs);
 
+/* The value of a program that has `draw`. */
+static inline double orr_program_draw(const orr_program *program, orr_stream *streams) {
+    return program->draw(&streams[program->stream], program->constants, program->parameters);
+}
+
 /* The value of a program with one output. */
 static inline double orr_program_value(const orr_program *program, orr_inputs *inputs) {
+    if (program->draw)
+        return orr_program_draw(program, inputs->streams);
     if (program->code)
         return orr_program_compute(program, inputs);
     inputs->space[ORR_SPACE_CONSTANT] = program->constants;
