@@ -1,4 +1,4 @@
-suites += {}
+suites += {'compile': files('test_compile.c'), 'loop': files('test_loop.c')}
 subdir('steps')
 subdir('steady')
 subdir('handover')
