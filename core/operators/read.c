@@ -27,12 +27,10 @@ char *orr_range_problem(const orr_graph_parameter *range, double value) {
         return range->may_be_nan ? NULL : g_strdup("must be a number");
     if (value >= range->lo && value <= range->hi)
         return NULL;
-    if (isinf(value))
-        return g_strdup(value < 0 && range->hi == INFINITY ? "must not be negative" : "must be finite");
-    if (value > range->hi)
-        return g_strdup_printf("must be at most %g", range->hi);
-    return range->lo == DBL_MIN ? g_strdup("must be positive")
-                                : g_strdup_printf("must be at least %g", range->lo);
+    if (value < range->lo && range->lo >= 0)
+        return range->lo > DBL_MIN ? g_strdup_printf("must be at least %g", range->lo)
+                                   : g_strdup(range->lo > 0 ? "must be positive" : "must not be negative");
+    return isinf(value) ? g_strdup("must be finite") : g_strdup_printf("must be at most %g", range->hi);
 }
 
 static bool complain(const reader *r, orr_place place, const char *what, const char *problem) {
