@@ -1,1 +1,17 @@
-sources += files('curve.c', 'envelope.c', 'explicit.c', 'gsl.c', 'radau.c', 'stepper.c')
+sources += files(
+  'alarms.c',
+  'assembly.c',
+  'crossing.c',
+  'curve.c',
+  'envelope.c',
+  'explicit.c',
+  'groups.c',
+  'gsl.c',
+  'guards.c',
+  'law.c',
+  'network.c',
+  'network_state.c',
+  'parts.c',
+  'radau.c',
+  'stepper.c',
+)

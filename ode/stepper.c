@@ -172,6 +172,14 @@ static double growth_for(double error) {
     return CLAMP(growth, most_shrinking, most_growth);
 }
 
+/* Whether a step that leaves a rate's domain is so small that Euler's method meets the tolerance. */
+static bool is_negligible(const orr_trial *trial) {
+    bool negligible = isnan(trial->error) && trial->step < 1e-6 * MAX(fabs(trial->time), 1);
+    for (uint32_t i = 0; negligible && i < trial->size; i++)
+        negligible = fabs(trial->step * trial->rates[i]) < orr_trial_tolerance(trial, trial->y[i], 0) / 100;
+    return negligible && !trial->system->algebraic;
+}
+
 /* One step of Euler's method, so that a condition which is met just here still has its chance. */
 static double give_up(orr_trial *trial, orr_fault fault) {
     trial->stepper->fault = fault;
@@ -227,6 +235,8 @@ static double step_adaptively(orr_trial *trial) {
             vote(stepper, trial->stiffness);
             return end;
         }
+        if (is_negligible(trial))
+            return give_up(trial, ORR_FAULT_NONE);
         if (stepper->fault || trial->step <= 2 * shortest)
             return give_up(trial, stepper->fault        ? stepper->fault
                                   : isnan(trial->error) ? ORR_FAULT_NOT_FINITE

@@ -1,0 +1,160 @@
+/* The rates and the Jacobian of an island, from those of its parts. */
+#include "ode/nodes.h"
+
+#include <float.h>
+#include <string.h>
+
+static inline void run_law(orr_assembly *self, const orr_program *program, double time, const double *own,
+                           double *outputs) {
+    self->clock[ORR_CLOCK_TIME] = time;
+    self->inputs.space[ORR_SPACE_OWN] = own;
+    self->inputs.space[ORR_SPACE_ARGUMENT] = self->part->binding.arguments.at;
+    orr_program_run(program, &self->inputs, outputs);
+}
+
+/* The outputs of the part in hand, from its own variables. An island of one part that reads and feeds no
+ * other needs no more than this. */
+static void evaluate(void *data, double time, const double *own, double *outputs) {
+    orr_assembly *self = data;
+    const orr_binding *binding = &self->part->binding;
+    if (binding->code.law) {
+        run_law(self, binding->code.law->value, time, own, outputs);
+    } else {
+        const double *arguments = binding->arguments.at;
+        const double *constants = arguments ? arguments + binding->code.type->reads : NULL;
+        binding->code.type->rates(&(orr_point){time, own, arguments, constants}, outputs);
+    }
+}
+
+static inline void take_part(orr_assembly *self, uint32_t id, double time, const double *y) {
+    self->part = &self->network->parts.at[id];
+    double *arguments = self->part->binding.arguments.at;
+    ORR_EACH(link, &self->part->binding.links)
+        arguments[link->argument] = link->position == ORR_OUTSIDE
+                                        ? orr_part_value(self->network, link->part, link->index, time)
+                                        : y[link->position];
+}
+
+static bool is_held(const orr_network *network, uint32_t part, uint32_t index) {
+    return network->parts.at[part].variables.at[index].held;
+}
+
+static void give_rates(void *data, double time, const double *y, double *rates) {
+    orr_assembly *self = data;
+    double *outputs = self->network->outputs.at;
+    memset(rates, 0, self->island->stepper.curves.length * sizeof *rates);
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_part *part = self->part;
+        evaluate(self, time, y + part->offset, outputs);
+        for (uint32_t i = 0; i < part->variables.length; i++)
+            rates[part->offset + i] += outputs[i];
+        for (uint32_t i = 0; i < part->feeds.length; i++)
+            rates[part->feeds.at[i].position] += outputs[part->variables.length + i];
+    }
+    if (!self->island->holding)
+        return;
+    ORR_EACH(id, &self->island->parts)
+        for (uint32_t i = 0; i < self->network->parts.at[*id].variables.length; i++)
+            if (is_held(self->network, *id, i))
+                rates[self->network->parts.at[*id].offset + i] = 0;
+}
+
+static inline void add_entry(const orr_assembly *self, orr_entries *entries, uint32_t output, uint32_t column,
+                             double value) {
+    const orr_part *part = self->part;
+    uint32_t own = part->variables.length;
+    if (value == 0 || !isfinite(value) || column == ORR_OUTSIDE || output >= own + part->feeds.length)
+        return;
+    const orr_link *feed = output < own ? NULL : &part->feeds.at[output - own];
+    if (!self->island->holding ||
+        !(feed ? is_held(self->network, feed->part, feed->index) : part->variables.at[output].held))
+        *orr_array_push(entries) = (orr_entry){feed ? feed->position : part->offset + output, column, value};
+}
+
+static void differentiate(orr_assembly *self, double time, const double *y, orr_entries *entries) {
+    const orr_part *part = self->part;
+    const orr_law *law = part->binding.code.law;
+    double *partials = self->network->outputs.at, *columns = partials + law->pattern.length;
+    run_law(self, law->partials, time, y + part->offset, partials);
+    ORR_EACH(link, &part->binding.links)
+        columns[link->argument] = link->position;
+    for (uint32_t i = 0; i < law->pattern.length; i++) {
+        orr_entry place = law->pattern.at[i];
+        uint32_t own = part->variables.length;
+        add_entry(self, entries, place.row,
+                  place.column < own ? part->offset + place.column : (uint32_t)columns[place.column - own],
+                  partials[i]);
+    }
+}
+
+static double nudged(const orr_assembly *self, double value) {
+    double least = MAX(self->island->stepper.options.atol, sqrt(DBL_MIN));
+    return value + copysign(MAX(sqrt(DBL_EPSILON) * fabs(value), least), value);
+}
+
+/* By forward differences. Variables that are more than two bands apart are nudged together. */
+static void difference(orr_assembly *self, double time, const double *y, orr_entries *entries) {
+    const orr_part *part = self->part;
+    const orr_rates_type *type = part->binding.code.type;
+    uint32_t count = type->states + type->feeds;
+    uint32_t band = type->band && !type->feeds ? MIN(type->band, count) : count;
+    double *base = self->network->outputs.at, *moved = base + count, *own = moved + count;
+    y += part->offset;
+    memcpy(own, y, type->states * sizeof *own);
+    evaluate(self, time, own, base);
+    for (uint32_t first = 0; first < MIN(2 * band + 1, type->states); first++) {
+        for (uint32_t j = first; j < type->states; j += 2 * band + 1)
+            own[j] = nudged(self, y[j]);
+        evaluate(self, time, own, moved);
+        for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
+            double per_change = 1 / (own[j] - y[j]);
+            for (uint32_t i = j - MIN(j, band); i < MIN(j + band + 1, count); i++)
+                add_entry(self, entries, i, part->offset + j, (moved[i] - base[i]) * per_change);
+            own[j] = y[j];
+        }
+    }
+    ORR_EACH(link, &part->binding.links) {
+        if (link->position == ORR_OUTSIDE)
+            continue;
+        double *argument = &part->binding.arguments.at[link->argument], value = *argument;
+        *argument = nudged(self, value);
+        evaluate(self, time, own, moved);
+        for (uint32_t i = 0; i < count; i++)
+            add_entry(self, entries, i, link->position, (moved[i] - base[i]) / (*argument - value));
+        *argument = value;
+    }
+}
+
+static void give_jacobian(void *data, double time, const double *y, orr_entries *entries) {
+    orr_assembly *self = data;
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_law *law = self->part->binding.code.law;
+        if (law && law->partials)
+            differentiate(self, time, y, entries);
+        else
+            difference(self, time, y, entries);
+    }
+}
+
+void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) {
+    const orr_island *island = &network->islands.at[id];
+    if (island->reshaped)
+        orr_island_arrange(network, id);
+    ORR_EACH(member, &island->parts) {
+        const orr_binding *binding = &(self->part = &network->parts.at[*member])->binding;
+        if (!island->stepper.per_time)
+            orr_binding_refresh(network, binding);
+        size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
+        orr_array_reserve(&network->outputs, room + binding->arguments.length +
+                                                 (binding->code.law ? binding->code.law->pattern.length : 0));
+    }
+    bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
+                 !self->part->binding.code.type->feeds && !island->holding;
+    self->system = (orr_system){alone ? evaluate : give_rates, give_jacobian,  self,
+                                self->part->algebraic,         island->driven, INFINITY};
+    self->network = network;
+    self->island = island;
+    self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
+}

@@ -1,0 +1,327 @@
+/* Finds the first time at which a guard's value changes. Linear comparisons are polynomials over a step, so
+ * their roots and turning points are all known. Other expressions are bounded by intervals, and other
+ * callbacks probed. In each case the guard itself has the last word, at adjacent doubles. */
+#include "ode/nodes.h"
+
+#include <float.h>
+
+enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
+static const double finest = 1 / ORR_END_OF_TIME;
+
+typedef struct {
+    orr_network *network;
+    orr_guard *guard;
+    double start, end; /* over which all its curves are known */
+    double same;       /* the value is known not to change up to here */
+    double clock[ORR_CLOCK_SIZE];
+    orr_inputs inputs;
+} search;
+
+static inline void begin(search *self, orr_network *network, const orr_guard *guard) {
+    self->network = network;
+    self->guard = (orr_guard *)guard;
+    self->clock[ORR_CLOCK_SLACK] = 0;
+    self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
+    self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
+}
+
+static inline void gather(search *self, double time) {
+    const orr_binding *binding = &self->guard->binding;
+    self->clock[ORR_CLOCK_TIME] = time;
+    ORR_EACH(link, &binding->links)
+        binding->arguments.at[link->argument] = orr_part_value(self->network, link->part, link->index, time);
+}
+
+static inline double call_until(const search *self) {
+    const orr_rates_type *type = self->guard->binding.code.type;
+    const double *reads = self->guard->binding.arguments.at, *constants = reads ? reads + type->reads : NULL;
+    return type->until(&(orr_point){self->clock[ORR_CLOCK_TIME], reads ? constants + type->constants : NULL,
+                                    reads, constants});
+}
+
+static double value_at(search *self, double time) {
+    const orr_law *law = self->guard->binding.code.law;
+    gather(self, time);
+    return law ? orr_program_value(law->value, &self->inputs)
+               : call_until(self) + self->clock[ORR_CLOCK_SLACK] >= 0;
+}
+
+double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time) {
+    search self;
+    begin(&self, network, guard);
+    return value_at(&self, time);
+}
+
+/* If the value differs at `time`, makes that the guard's answer for now. */
+static inline bool differs_at(search *self, double time) {
+    double value = value_at(self, time);
+    if (orr_same_value(value, self->guard->value))
+        return false;
+    self->guard->wake = time;
+    self->guard->next = value;
+    return true;
+}
+
+/* Gallops away from `guess`, then bisects. */
+static void narrow(search *self, double guess) {
+    double lo = self->same, stride = MAX(0.75 * DBL_EPSILON * fabs(guess), finest);
+    for (double time = guess > lo ? guess : lo + stride;; stride *= 3) {
+        double hi = self->guard->wake, middle = lo + (hi - lo) / 2;
+        if (!(middle > lo && middle < hi && hi - lo > finest))
+            return;
+        time = time > lo && time < hi ? time : middle;
+        if (differs_at(self, time)) {
+            time -= stride;
+        } else {
+            lo = time;
+            time += stride;
+        }
+    }
+}
+
+/* Moves on to `time`, unless the value has changed by then. `guess` is where, or INFINITY. */
+static bool finds_change(search *self, double time, double guess) {
+    if (time <= self->same)
+        return false;
+    if (differs_at(self, time)) {
+        narrow(self, guess == INFINITY ? guess : CLAMP(guess, self->same, time));
+        return true;
+    }
+    self->same = time;
+    return false;
+}
+
+static orr_curve curve_of(const search *self, const orr_link *link, double from, double to) {
+    return orr_stepper_part(&orr_part_island(self->network, link->part)->stepper,
+                            self->network->parts.at[link->part].offset + link->index, from, to);
+}
+
+/* Linear tests. */
+
+typedef struct {
+    orr_curve curve;  /* over the search's stretch; or in the time itself, if no variable is read */
+    double rounding;  /* in its value */
+    double tolerance; /* the solver's absolute one, in its units */
+} margin;
+
+/* A root, or a turning point. With slack, the test gets the benefit of that much doubt there. */
+typedef struct {
+    double time, slack;
+    bool is_root;
+} mark;
+
+typedef struct {
+    mark at[ORR_MOST_MARGINS * 2 * ORR_CURVE_ROOTS + 1];
+    unsigned count;
+} marks;
+
+static void take_margins(search *self, double *values) {
+    const orr_law *law = self->guard->binding.code.law;
+    if (law)
+        orr_program_run(law->margins, &self->inputs, values);
+    else
+        *values = call_until(self);
+}
+
+/* An argument's coefficients show, without cancellation, when it is so large that it swamps all else. */
+static void add_share(search *self, double *argument, const orr_curve *curve, double atol, margin *margins,
+                      unsigned count) {
+    const double swamping = 0x1p200;
+    double value = *argument, swamped[ORR_MOST_MARGINS];
+    *argument = swamping;
+    take_margins(self, swamped);
+    *argument = value;
+    for (unsigned k = 0; k < count; k++) {
+        double coefficient = (swamped[k] - margins[k].curve.term[0]) * (1 / swamping);
+        for (int j = 1; j < ORR_CURVE_TERMS; j++)
+            margins[k].curve.term[j] += coefficient * curve->term[j];
+        margins[k].rounding += ORR_SAME_INSTANT * fabs(coefficient * value);
+        margins[k].tolerance += fabs(coefficient) * atol;
+    }
+}
+
+static void make_margins(search *self, double origin, double span, margin *margins, unsigned count) {
+    const orr_binding *binding = &self->guard->binding;
+    double values[ORR_MOST_MARGINS];
+    gather(self, origin);
+    take_margins(self, values);
+    for (unsigned k = 0; k < count; k++)
+        margins[k] = (margin){{{values[k]}}};
+    ORR_EACH(link, &binding->links) {
+        orr_curve curve = curve_of(self, link, self->start, self->end);
+        add_share(self, &binding->arguments.at[link->argument], &curve,
+                  orr_part_island(self->network, link->part)->stepper.options.atol, margins, count);
+    }
+    if (!binding->code.law || binding->code.law->timed)
+        add_share(self, &self->clock[ORR_CLOCK_TIME], &(orr_curve){{0, span}}, 0, margins, count);
+}
+
+static void add_mark(marks *list, mark added) {
+    unsigned place = list->count++;
+    for (; place && list->at[place - 1].time > added.time; place--)
+        list->at[place] = list->at[place - 1];
+    list->at[place] = added;
+}
+
+static void mark_margin(const search *self, const margin *of, orr_op op, marks *list) {
+    bool lenient = self->guard->role != ORR_GUARD_SWITCH && op != ORR_OP_LT,
+         exact = lenient && op != ORR_OP_LE;
+    if (!self->guard->binding.links.length) {
+        double root = -of->curve.term[0] / of->curve.term[1];
+        if (root < self->end)
+            add_mark(list,
+                     (mark){root, exact ? ORR_SAME_INSTANT * fabs(of->curve.term[0]) + DBL_MIN : 0, true});
+        return;
+    }
+    double span = self->end - self->start, reach = orr_curve_reach(&of->curve, 1);
+    double slack = of->rounding + ORR_SAME_INSTANT * reach, turns[ORR_CURVE_ROOTS], roots[ORR_CURVE_ROOTS];
+    if (fabs(of->curve.term[0]) > reach + slack)
+        return;
+    unsigned turn_count = orr_curve_turns(&of->curve, turns);
+    for (unsigned i = 0; i < turn_count; i++)
+        add_mark(list, (mark){self->start + turns[i] * span, lenient ? slack : 0});
+    for (unsigned i = orr_curve_roots(&of->curve, turns, turn_count, roots); i-- > 0;) {
+        double time = self->start + roots[i] * span;
+        add_mark(list, (mark){time, exact ? slack + ORR_SAME_INSTANT * reach * fabs(time) / span : 0, true});
+    }
+}
+
+/* Whether the test holds for just an instant at the mark: `x == 1`, or `x >= 1` where x only touches 1. */
+static bool touches(search *self, const mark *at) {
+    double resolution = ORR_SAME_INSTANT * 16 * fabs(at->time);
+    if (!at->slack || at->time < self->same || at->time <= orr_network_now(self->network) ||
+        at->time <= self->guard->flipped_at + resolution)
+        return false;
+    self->clock[ORR_CLOCK_SLACK] = at->slack;
+    bool touched = differs_at(self, at->time);
+    self->clock[ORR_CLOCK_SLACK] = 0;
+    return touched;
+}
+
+static bool falls_short(const search *self, const margin *of, double soon) {
+    const double *term = of->curve.term;
+    double turns[ORR_CURVE_ROOTS];
+    if (term[0] * term[1] > 0 || fabs(term[0]) > of->rounding + of->tolerance / 1000 ||
+        !orr_curve_turns(&of->curve, turns))
+        return false;
+    double turn = turns[0] * (self->end - self->start);
+    return turn < soon && self->guard->wake > self->start + 2 * turn + DBL_EPSILON * fabs(self->start) &&
+           /* From exactly on the threshold, heading off it may mean heading away. */
+           (term[0] != 0 || orr_same_value(self->guard->next, self->guard->value));
+}
+
+/* The value is probed between roots, never at them, where rounding could make it waver. */
+static bool search_linear(search *self, double soon) {
+    const orr_law *law = self->guard->binding.code.law;
+    unsigned count = law ? law->comparisons.length : 1;
+    bool varies = self->guard->binding.links.length;
+    margin margins[ORR_MOST_MARGINS];
+    marks list;
+    list.count = 0;
+    make_margins(self, varies ? self->start : 0, varies ? self->end - self->start : 1, margins, count);
+    for (unsigned k = 0; k < count; k++)
+        mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
+    list.at[list.count++] = (mark){self->end};
+    double before = self->start, guess = self->same;
+    for (const mark *at = list.at; at < list.at + list.count; before = at++->time) {
+        bool probes_between = count > 1 || (at->is_root && at->slack);
+        if ((probes_between && finds_change(self, before + (at->time - before) / 2, guess)) ||
+            (!at->is_root && finds_change(self, MIN(at->time, self->end), guess)) || touches(self, at))
+            break;
+        guess = at->is_root ? at->time : guess;
+    }
+    return soon && count == 1 && falls_short(self, margins, soon);
+}
+
+/* Other expressions. */
+
+static bool is_constant_over(search *self, double from, double to) {
+    const orr_binding *binding = &self->guard->binding;
+    orr_interval *arguments = self->network->bounds.at, clock[ORR_CLOCK_SIZE] = {{from, to}}, value;
+    ORR_EACH(link, &binding->links) {
+        orr_curve curve = curve_of(self, link, from, to);
+        arguments[link->argument] = orr_curve_range(&curve);
+    }
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_program_bound(binding->code.law->value, &self->inputs, bounds, &value);
+    return orr_same_value(value.lo, self->guard->value) && orr_same_value(value.hi, self->guard->value) &&
+           value.nan == (bool)isnan(self->guard->value);
+}
+
+/* Marches over stretches that are shown to hold no change, halving those that may. Where bounds never
+ * decide, as for a*b > b*a, the least stretch grows with the work done, and is probed at its end. */
+static void search_bounded(search *self) {
+    orr_guard *guard = self->guard;
+    const orr_binding *binding = &guard->binding;
+    orr_array_reserve(&self->network->bounds, binding->arguments.length + 1);
+    for (uint32_t i = 0; i < binding->arguments.length; i++) {
+        double value = binding->arguments.at[i];
+        self->network->bounds.at[i] = (orr_interval){value, value, isnan(value)};
+    }
+    if (is_constant_over(self, self->same, self->end))
+        return;
+    if (!binding->links.length)
+        guard->wake = self->end = self->same + MAX(guard->span, fabs(self->same) * ORR_SAME_INSTANT * 4);
+    double span = self->end - self->same, width = span / 2, least = span * 0x1p-40;
+    /* Rounding may make the value waver just after a flip. */
+    if (guard->flipped_at == self->same && self->start < self->same)
+        self->same = MIN(self->same + fabs(self->same) * ORR_SAME_INSTANT, self->same + width);
+    unsigned work = 0;
+    for (; self->same < self->end; work++) {
+        least = MIN(least * (1 + 1.0 / 64), span / PROBES_PER_SCAN);
+        double shortest = MAX(least, MAX(2 * DBL_EPSILON * fabs(self->same), finest));
+        double to = MIN(self->same + MAX(width, shortest), self->end);
+        bool constant = is_constant_over(self, self->same, to);
+        if (!constant && width > shortest) {
+            width /= 2;
+        } else if (finds_change(self, to, constant ? to : INFINITY)) {
+            return;
+        } else if (constant) {
+            width *= 2;
+        }
+    }
+    guard->span *= work < CHEAP_SCAN ? 2 : 1;
+}
+
+/* Other callbacks. */
+
+static void search_by_probes(search *self) {
+    orr_guard *guard = self->guard;
+    double spacing = guard->binding.code.type->spacing;
+    if (!spacing && !guard->binding.links.length)
+        guard->wake = self->end = self->same + (guard->span *= 2);
+    if (!spacing)
+        spacing = (self->end - self->start) / PROBES_PER_STEP;
+    spacing = MAX(spacing, fabs(self->same) * ORR_SAME_INSTANT);
+    double first = floor(self->same / spacing) + 1;
+    for (int i = 0; i < PROBES_PER_SCAN && self->same < self->end; i++)
+        if (finds_change(self, MIN((first + i) * spacing, self->end), INFINITY))
+            return;
+    if (self->same < self->end)
+        guard->wake = self->same;
+}
+
+bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
+    const orr_routine *code = &guard->binding.code;
+    search self;
+    begin(&self, network, guard);
+    self.same = orr_network_now(network);
+    self.start = guard->binding.links.length ? -INFINITY : self.same;
+    self.end = guard->binding.links.length ? INFINITY : ORR_END_OF_TIME;
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_stepper *stepper = &orr_part_island(network, link->part)->stepper;
+        self.start = MAX(self.start, stepper->start);
+        self.end = MIN(self.end, stepper->end);
+    }
+    guard->wake = INFINITY;
+    guard->next = guard->value;
+    if (self.same >= ORR_END_OF_TIME || (code->law && !code->law->timed && !guard->binding.links.length))
+        return false;
+    if (code->type->linear && guard->binding.links.length <= ORR_MOST_MARGINS)
+        return search_linear(&self, soon);
+    if (code->law)
+        search_bounded(&self);
+    else
+        search_by_probes(&self);
+    return false;
+}

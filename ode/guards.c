@@ -1,0 +1,171 @@
+/* The life of a guard, and the watch for Zeno behaviour and chattering. */
+#include "ode/nodes.h"
+
+enum { MOST_STILLS = 1000 };
+
+uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t part, orr_guard_role role,
+                               uint32_t owner) {
+    uint32_t id = orr_pool_take(&network->guards, &network->spare_guards);
+    orr_guard *guard = &network->guards.at[id];
+    const orr_law *law = use->code.law;
+    uint32_t own = law ? law->own.length : use->code.type->states;
+    orr_binding_begin(network, &guard->binding, use, ORR_GUARD_NODE(id), own);
+    for (uint32_t i = 0; i < own; i++)
+        *orr_array_push(&guard->binding.links) =
+            (orr_link){part, law ? law->own.at[i] : i, guard->binding.arguments.length - own + i};
+    guard->role = (uint8_t)role;
+    guard->owner = owner;
+    guard->serial = network->serial++;
+    guard->span = 1;
+    guard->flipped_at = -INFINITY;
+    guard->wake = INFINITY;
+    guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
+    orr_guard_queue(network, id);
+    return id;
+}
+
+void orr_network_remove_guard(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
+    orr_binding_end(network, &guard->binding);
+    guard->wake = INFINITY;
+    orr_guard_enlist(network, id);
+    *orr_array_push(&network->spare_guards) = id;
+}
+
+void orr_guard_queue(orr_network *network, uint32_t id) {
+    if (!network->guards.at[id].queued)
+        *orr_array_push(&network->queue) = ORR_GUARD_NODE(id);
+    network->guards.at[id].queued = true;
+}
+
+void orr_guard_enlist(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
+    guard->stamp++;
+    ORR_EACH(link, &guard->binding.links)
+        orr_island_add_reader(network, orr_part_island(network, link->part), ORR_GUARD_NODE(id),
+                              guard->stamp);
+    orr_alarms_set(&network->alarms, ORR_GUARD_NODE(id), guard->wake);
+    network->awaited -= guard->awaited;
+    guard->awaited =
+        guard->role != ORR_GUARD_SWITCH && (guard->binding.links.length || guard->wake < INFINITY);
+    network->awaited += guard->awaited;
+}
+
+/* NULL for a guard that cannot be the cause of endless restarts. */
+static orr_island *paced_island(const orr_network *network, const orr_guard *guard) {
+    const orr_law *law = guard->binding.code.law;
+    bool harmless =
+        guard->role == ORR_GUARD_SWITCH && (law->smooth || network->parts.at[guard->owner].algebraic);
+    return harmless || !guard->binding.links.length
+               ? NULL
+               : orr_part_island(network, guard->binding.links.at[0].part);
+}
+
+void orr_pace_restart(orr_pace *pace, double now) {
+    if (now == pace->restarted_at)
+        return;
+    pace->last_gap = pace->gap;
+    pace->gap = now - pace->restarted_at;
+    pace->restarted_at = now;
+    pace->shrinks = pace->gap < pace->last_gap && pace->last_gap < INFINITY ? pace->shrinks + 1 : 0;
+    if (!pace->shrinks)
+        pace->longest = pace->gap;
+}
+
+static void fail_endless(orr_network *network, const orr_guard *guard, bool zeno) {
+    const orr_routine *code = &guard->binding.code;
+    const orr_link *link = &guard->binding.links.at[0];
+    const orr_part *part = &network->parts.at[link->part];
+    uint32_t cell = part->variables.at[link->index].cell;
+    const orr_routine *owner = &part->binding.code;
+    const char *variable = cell         ? network->hooks->cell_name(network, cell)
+                           : owner->law ? owner->law->names[link->index]
+                                        : owner->type->name;
+    orr_network_fail(
+        network, code->law ? code->law->place : ORR_NOWHERE,
+        zeno ? "Zeno behaviour: %s '%s' on '%s' turns ever faster, so that time cannot go on; add a "
+               "rule that ends the cycle once it is small"
+             : "chattering: %s '%s' on '%s' turns back and forth while no time passes; give it some "
+               "hysteresis, or smooth it",
+        guard->role == ORR_GUARD_SWITCH ? "a comparison in the rate" : "the condition", code->type->name,
+        variable);
+}
+
+/* Whether what the guard reads has stayed within the solver's tolerance of where it was restarted. */
+static bool is_still(const orr_network *network, const orr_guard *guard, const orr_pace *pace, double now) {
+    const orr_law *law = guard->binding.code.law;
+    if ((!law || law->timed) && now - pace->restarted_at > 1e-9 * MAX(fabs(now), 1))
+        return false;
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_stepper *stepper = &orr_part_island(network, link->part)->stepper;
+        const orr_curve *curve = &stepper->curves.at[network->parts.at[link->part].offset + link->index];
+        if (orr_curve_reach(curve, orr_stepper_fraction(stepper, now)) >
+            stepper->options.atol + stepper->options.rtol * fabs(curve->term[0]))
+            return false;
+    }
+    return true;
+}
+
+static void watch_pace(orr_network *network, const orr_guard *guard, double now) {
+    orr_island *island = paced_island(network, guard);
+    if (!island || island->pace.flipped_at == now)
+        return;
+    orr_pace *pace = &island->pace;
+    pace->flipped_at = now;
+    if (pace->restarted_at != island->stepper.cut_at)
+        return;
+    pace->stills = is_still(network, guard, pace, now) ? pace->stills + 1 : 0;
+    bool shrinking =
+        pace->shrinks > 2 && pace->gap < 1e-6 * pace->longest && pace->last_gap < 1e-4 * pace->longest;
+    /* A linear test is followed down to rounding, where orr_guard_scan() sees it fail to cross. */
+    if ((shrinking && !guard->binding.code.type->linear) ||
+        pace->stills > MOST_STILLS + 4 * island->stepper.curves.length)
+        fail_endless(network, guard, shrinking || pace->shrinks > MOST_STILLS / 10);
+}
+
+void orr_guard_scan(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
+    guard->queued = false;
+    if (!guard->binding.code.type)
+        return;
+    const orr_island *island = paced_island(network, guard);
+    bool suspect =
+        island && island->pace.shrinks > 1 && island->pace.restarted_at == orr_network_now(network);
+    if (orr_guard_find_crossing(network, guard, suspect ? island->pace.gap : 0))
+        fail_endless(network, guard, true);
+    orr_guard_enlist(network, id);
+}
+
+/* The host may add and remove guards when it is told. */
+static void become(orr_network *network, uint32_t id, double value) {
+    orr_guard *guard = &network->guards.at[id];
+    orr_guard_queue(network, id);
+    guard->next = value;
+    if (orr_same_value(guard->value, value))
+        return;
+    guard->value = value;
+    if (guard->role == ORR_GUARD_SWITCH) {
+        orr_island_touch(network, network->parts.at[guard->owner].island, true);
+        network->parts.at[guard->owner].binding.arguments.at[guard->argument] = value;
+    } else {
+        network->hooks->flip(network, guard->role, guard->owner, value != 0);
+    }
+}
+
+void orr_guard_arrive(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
+    double now = orr_network_now(network);
+    if (guard->wake > now) /* an earlier flip of this instant removed it */
+        return;
+    if (!orr_same_value(guard->value, guard->next)) {
+        guard->flipped_at = now;
+        watch_pace(network, guard, now);
+    }
+    become(network, id, guard->next);
+}
+
+void orr_guard_notice(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
+    orr_binding_refresh(network, &guard->binding);
+    become(network, id, orr_guard_value_at(network, guard, orr_network_now(network)));
+}

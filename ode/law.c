@@ -1,0 +1,317 @@
+#include "ode/law.h"
+
+/* With more variables than this in one rate, symbolic partials would take too long to make. */
+enum { MOST_PARTIALS = 256 };
+
+/* How a node depends on the time and on continuous variables. */
+typedef enum { FIXED, LINEAR, CURVED, STEPPED /* it changes only where a linear comparison does */ } degree;
+
+typedef struct {
+    orr_ref ref;        /* in the law's spaces */
+    bool timed, varies; /* reads the time; reads a continuous variable */
+    bool fragile;       /* feeds a function that may leave its domain if a corner is overshot */
+    degree degree;
+} translation;
+
+typedef struct {
+    orr_law_book *book;
+    const orr_law_draft *draft;
+    GHashTable *own; /* load -> 1 + its place among the draft's */
+    orr_law *law;
+    GArray *reached;
+    translation *nodes; /* one for each of `reached` */
+    orr_ref *args;
+} translator;
+
+static translation *translation_of(const translator *self, orr_ref ref) {
+    return &self->nodes[orr_ir_position(self->reached, ref)];
+}
+
+static const orr_node *node_at(const translator *self, uint32_t position) {
+    return orr_ir_node(self->book->ir, g_array_index(self->reached, orr_ref, position));
+}
+
+static uint32_t own_place(const translator *self, uint32_t position) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(self->own, node_at(self, position)));
+}
+
+static GHashTable *index_own(const orr_law_book *book, const orr_law_draft *draft) {
+    GHashTable *own = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; !draft->algebraic && i < draft->states; i++)
+        g_hash_table_insert(own, (void *)orr_ir_node(book->ir, draft->own[i]), GUINT_TO_POINTER(i + 1));
+    return own;
+}
+
+static uint32_t argument_count(const orr_law *law) {
+    return law->reads.length + law->locals.length + law->own.length + law->switches.length;
+}
+
+static orr_ref next_argument(const translator *self) {
+    return orr_ir_load(self->book->ir, ORR_SPACE_ARGUMENT, argument_count(self->law));
+}
+
+static void translate_load(translator *self, uint32_t position, bool is_test) {
+    const orr_node *node = node_at(self, position);
+    translation *result = &self->nodes[position];
+    uint32_t own = own_place(self, position);
+    bool is_cell = node->space == ORR_SPACE_CELL;
+    result->timed = is_cell && node->index == 0;
+    result->varies = own || (is_cell && orr_law_book_moves(self->book, node->index));
+    result->degree = result->timed || result->varies ? LINEAR : FIXED;
+    result->ref = next_argument(self);
+    if (result->timed)
+        result->ref = orr_ir_load(self->book->ir, ORR_SPACE_CLOCK, ORR_CLOCK_TIME);
+    else if (own && !is_test)
+        result->ref = orr_ir_load(self->book->ir, ORR_SPACE_OWN, own - 1);
+    else if (own)
+        *orr_array_push(&self->law->own) = own - 1;
+    else if (is_cell)
+        *orr_array_push(&self->law->reads) = node->index;
+    else
+        *orr_array_push(&self->law->locals) = node->index;
+}
+
+/* Starts a law, with its loads numbered in the order of the arguments. */
+static void begin(translator *self, const orr_ref *roots, size_t count, bool is_test) {
+    self->law = g_new0(orr_law, 1);
+    self->law->shape.name = self->draft->name;
+    self->law->place = self->draft->place;
+    self->law->number = self->book->laws.length;
+    *orr_array_push(&self->book->laws) = self->law;
+    self->reached = orr_ir_reach(self->book->ir, roots, count);
+    self->nodes = g_new0(translation, self->reached->len);
+    uint32_t arity = 1;
+    for (uint32_t pass = 0; pass < 3; pass++) {
+        for (uint32_t i = 0; i < self->reached->len; i++) {
+            const orr_node *node = node_at(self, i);
+            arity = MAX(arity, node->arity);
+            if (node->op == ORR_OP_LOAD && pass == (own_place(self, i) ? 2U : node->space != ORR_SPACE_CELL))
+                translate_load(self, i, is_test);
+        }
+    }
+    self->args = g_new(orr_ref, arity);
+    self->law->shape.reads = self->law->reads.length;
+    self->law->shape.constants = self->law->locals.length;
+}
+
+static const orr_law *finish(translator *self, const orr_ref *roots, size_t count) {
+    g_autofree orr_ref *outputs = g_new(orr_ref, count);
+    for (size_t i = 0; i < count; i++) {
+        outputs[i] = translation_of(self, roots[i])->ref;
+        self->law->timed |= translation_of(self, roots[i])->timed;
+    }
+    self->law->value = orr_program_new(self->book->ir, outputs, count);
+    g_array_unref(self->reached);
+    g_free(self->nodes);
+    g_free(self->args);
+    return self->law;
+}
+
+/* Translates a node that is not a load, as it stands, leaving its operands in `self->args`. */
+static translation *translate_plainly(translator *self, uint32_t position) {
+    const orr_node *node = node_at(self, position);
+    translation *result = &self->nodes[position];
+    for (uint32_t k = 0; k < node->arity; k++) {
+        const translation *operand = translation_of(self, node->arg[k]);
+        self->args[k] = operand->ref;
+        result->timed |= operand->timed;
+        result->varies |= operand->varies;
+    }
+    result->ref = orr_ir_rebuild(self->book->ir, node, self->args);
+    return result;
+}
+
+/* Tests. */
+
+static bool is_comparison(orr_op op) {
+    return op == ORR_OP_LT || op == ORR_OP_LE || op == ORR_OP_EQ || op == ORR_OP_NE;
+}
+
+static degree degree_of(const translator *self, const orr_node *node) {
+    unsigned seen[STEPPED + 1] = {0};
+    for (uint32_t k = 0; k < node->arity; k++)
+        seen[translation_of(self, node->arg[k])->degree]++;
+    if (seen[CURVED] || (seen[LINEAR] && seen[STEPPED]))
+        return CURVED;
+    if (!seen[LINEAR])
+        return seen[STEPPED] ? STEPPED : FIXED;
+    switch (node->op) {
+    case ORR_OP_ADD:
+    case ORR_OP_SUB:
+    case ORR_OP_NEG:
+    case ORR_OP_SELECT:
+        return LINEAR;
+    case ORR_OP_MUL:
+        return seen[FIXED] ? LINEAR : CURVED;
+    case ORR_OP_DIV:
+    case ORR_OP_CHOOSE:
+        return translation_of(self, node->arg[node->op == ORR_OP_DIV])->degree == FIXED ? LINEAR : CURVED;
+    default:
+        return is_comparison(node->op) ? STEPPED : CURVED;
+    }
+}
+
+static orr_ref with_slack(orr_ir *ir, orr_op op, orr_ref a, orr_ref b) {
+    orr_ref slack = orr_ir_load(ir, ORR_SPACE_CLOCK, ORR_CLOCK_SLACK);
+    if (op == ORR_OP_LT || op == ORR_OP_LE)
+        return orr_ir_binary(ir, op, a, op == ORR_OP_LE ? orr_ir_add(ir, b, slack) : b);
+    orr_ref equal = orr_ir_binary(ir, ORR_OP_LE, orr_ir_unary(ir, ORR_OP_ABS, orr_ir_sub(ir, a, b)), slack);
+    return op == ORR_OP_EQ ? equal : orr_ir_unary(ir, ORR_OP_NOT, equal);
+}
+
+static orr_law *make_test(translator *self, orr_ref test) {
+    orr_ir *ir = self->book->ir;
+    begin(self, &test, 1, true);
+    orr_law *law = self->law;
+    ORR_ARRAY(orr_ref) margins = {0};
+    uint32_t variables = 0;
+    for (uint32_t i = 0; i < self->reached->len; i++) {
+        const orr_node *node = node_at(self, i);
+        if (node->op == ORR_OP_LOAD) {
+            variables += self->nodes[i].varies;
+            continue;
+        }
+        translation *result = translate_plainly(self, i);
+        result->degree = degree_of(self, node);
+        if (result->degree == STEPPED && is_comparison(node->op) &&
+            (translation_of(self, node->arg[0])->degree == LINEAR ||
+             translation_of(self, node->arg[1])->degree == LINEAR)) {
+            *orr_array_push(&margins) = orr_ir_sub(ir, self->args[0], self->args[1]);
+            *orr_array_push(&law->comparisons) = (uint8_t)node->op;
+            result->ref = with_slack(ir, node->op, self->args[0], self->args[1]);
+        }
+    }
+    law->shape.linear =
+        translation_of(self, test)->degree == STEPPED && MAX(margins.length, variables) <= ORR_MOST_MARGINS;
+    if (law->shape.linear)
+        law->margins = orr_program_new(ir, margins.at, margins.length);
+    g_free(margins.at);
+    finish(self, &test, 1);
+    return law;
+}
+
+const orr_law *orr_law_of_test(orr_law_book *book, const orr_law_draft *draft, orr_ref test) {
+    g_autoptr(GHashTable) own = index_own(book, draft);
+    return make_test(&(translator){book, draft, own}, test);
+}
+
+/* Rates. */
+
+static void mark_fragile(translator *self) {
+    for (uint32_t i = self->reached->len; i-- > 0;) {
+        const orr_node *node = node_at(self, i);
+        bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
+                       node->op == ORR_OP_ACOS || (node->op >= ORR_OP_LOG && node->op <= ORR_OP_LOG10);
+        for (uint32_t k = 0; k < node->arity; k++)
+            translation_of(self, node->arg[k])->fragile |= limited || self->nodes[i].fragile;
+    }
+}
+
+/* Gives the argument that holds the switch's value. */
+static orr_ref add_switch(translator *self, orr_ref test, bool smooth) {
+    orr_ref mode = next_argument(self);
+    orr_law *law = make_test(&(translator){self->book, self->draft, self->own}, test);
+    law->smooth = smooth;
+    *orr_array_push(&self->law->switches) = law;
+    return mode;
+}
+
+static bool jumps(const orr_node *node) {
+    return is_comparison(node->op) || node->op == ORR_OP_FLOOR || node->op == ORR_OP_RINT ||
+           (node->op == ORR_OP_TABLE && (node->table->stepped || node->index == ORR_TABLE_SLOPE));
+}
+
+static void translate_rate(translator *self, uint32_t position) {
+    orr_ir *ir = self->book->ir;
+    const orr_node *node = node_at(self, position);
+    translation *result = translate_plainly(self, position);
+    orr_ref *args = self->args;
+    if (!result->timed && !result->varies)
+        return;
+    bool holdable = !result->fragile;
+    if (jumps(node)) {
+        orr_ref mode = add_switch(self, g_array_index(self->reached, orr_ref, position), false);
+        *result = (translation){node->type == ORR_TYPE_BOOL ? orr_ir_as_bool(ir, mode) : mode};
+    } else if (node->op == ORR_OP_ABS && (holdable || !result->varies)) {
+        orr_ref below =
+            add_switch(self, orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0)), true);
+        if (holdable)
+            result->ref = orr_ir_select(ir, below, orr_ir_unary(ir, ORR_OP_NEG, args[0]), args[0]);
+    } else if ((node->op == ORR_OP_MIN || node->op == ORR_OP_MAX) && (holdable || !result->varies)) {
+        bool is_max = node->op == ORR_OP_MAX;
+        orr_ref first =
+            add_switch(self, orr_ir_binary(ir, ORR_OP_LT, node->arg[is_max], node->arg[!is_max]), true);
+        if (holdable) /* a NaN in the first operand still shows, as one in the second does */
+            result->ref = orr_ir_select(
+                ir, orr_ir_binary(ir, ORR_OP_OR, first, orr_ir_unary(ir, ORR_OP_ISNAN, args[0])), args[0],
+                args[1]);
+    } else if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE && !result->varies) {
+        /* Steps end at switches that depend on the time alone, so nothing need be held. */
+        add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), true);
+    }
+}
+
+static bool is_variable(const translator *self, const orr_node *load) {
+    const orr_law *law = self->law;
+    return load->space == ORR_SPACE_OWN ||
+           (load->space == ORR_SPACE_ARGUMENT && load->index < law->reads.length &&
+            orr_law_book_moves(self->book, law->reads.at[load->index]));
+}
+
+static void make_partials(translator *self, uint32_t outputs) {
+    orr_ir *ir = self->book->ir;
+    orr_law *law = self->law;
+    g_autoptr(GArray) partials = g_array_new(false, false, sizeof(orr_ref));
+    for (uint32_t row = 0; row < outputs; row++) {
+        orr_ref rate = translation_of(self, self->draft->outputs[row])->ref;
+        g_autoptr(GArray) loads = orr_ir_find(ir, &rate, 1, ORR_OP_LOAD);
+        if (loads->len > MOST_PARTIALS)
+            return;
+        for (uint32_t k = 0; k < loads->len; k++) {
+            const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, k));
+            if (!is_variable(self, load))
+                continue;
+            orr_ref partial = orr_ir_partial(ir, rate, g_array_index(loads, orr_ref, k));
+            g_array_append_val(partials, partial);
+            *orr_array_push(&law->pattern) =
+                (orr_entry){row, load->index + (load->space == ORR_SPACE_OWN ? 0 : law->shape.states)};
+        }
+    }
+    if (partials->len)
+        law->partials = orr_program_new(ir, &g_array_index(partials, orr_ref, 0), partials->len);
+}
+
+const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) {
+    g_autoptr(GHashTable) own = index_own(book, draft);
+    translator self = {book, draft, own};
+    uint32_t outputs = draft->states + draft->feed_count;
+    begin(&self, draft->outputs, outputs, false);
+    self.law->shape.states = draft->states;
+    self.law->shape.feeds = draft->feed_count;
+    self.law->names = g_memdup2(draft->names, outputs * sizeof *draft->names);
+    for (uint32_t i = 0; i < draft->feed_count; i++)
+        *orr_array_push(&self.law->feeds) = draft->feeds[i];
+    mark_fragile(&self);
+    for (uint32_t i = 0; i < self.reached->len; i++)
+        if (node_at(&self, i)->op != ORR_OP_LOAD)
+            translate_rate(&self, i);
+    if (!draft->algebraic)
+        make_partials(&self, outputs);
+    return finish(&self, draft->outputs, outputs);
+}
+
+void orr_law_book_clear(orr_law_book *book) {
+    ORR_EACH(kept, &book->laws) {
+        orr_law *law = *kept;
+        void *arrays[] = {law->reads.at,   law->feeds.at, law->locals.at, law->switches.at,
+                          law->pattern.at, law->names,    law->own.at,    law->comparisons.at};
+        for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+            g_free(arrays[i]);
+        orr_program_free(law->value);
+        orr_program_free(law->partials);
+        orr_program_free(law->margins);
+        g_free(law);
+    }
+    g_free(book->laws.at);
+    g_free(book->continuous.at);
+}

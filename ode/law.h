@@ -1,0 +1,66 @@
+/* Expressions compiled for the solver. A law has the shape of an orr_rates_type, so that the network treats
+ * expressions and C callbacks alike. Laws are immutable once made. */
+#pragma once
+
+#include "core/ir/program.h"
+#include "ode/envelope.h"
+#include <orrery/rates.h>
+
+/* What a law's programs load. The arguments are the cells that it reads, then the locals, then a value
+ * for each switch or, in a test, for each of `own`. */
+enum { ORR_SPACE_CLOCK = ORR_SPACE_FREE, ORR_SPACE_OWN, ORR_SPACE_ARGUMENT };
+/* In ORR_SPACE_CLOCK. Comparisons that hold on equality also hold within the slack. */
+enum { ORR_CLOCK_TIME, ORR_CLOCK_SLACK, ORR_CLOCK_SIZE };
+/* A test with more than this many comparisons, or variables, is not treated as linear. */
+enum { ORR_MOST_MARGINS = 16 };
+
+typedef struct orr_law {
+    orr_rates_type shape; /* with no callbacks */
+    uint32_t number;      /* in its book */
+    orr_place place;
+    ORR_ARRAY(uint32_t) reads, feeds, locals;
+    orr_program *value;
+    bool timed; /* `value` reads the time */
+
+    /* Rates. Whatever in them would jump or bend is a switch: a test whose value is held between the times at
+     * which it is found to change. */
+    ORR_ARRAY(const struct orr_law *) switches;
+    orr_program *partials; /* or NULL, for differences */
+    orr_entries pattern;   /* of each partial: its output, and its variable (own ones, then arguments) */
+    const char **names;    /* of the outputs */
+
+    /* A test: an expression that is constant in stretches. */
+    ORR_ARRAY(uint32_t) own;        /* the variables that it reads, of the part that it serves */
+    orr_program *margins;           /* if `shape.linear`: the difference of each comparison's sides */
+    ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
+    bool smooth;                    /* a switch at which the rates do not jump */
+} orr_law;
+
+/* Makes and keeps laws. Their expressions load cells (of which 0 is the time) and locals. */
+typedef struct {
+    orr_ir *ir;
+    ORR_ARRAY(bool) continuous; /* by cell */
+    ORR_ARRAY(orr_law *) laws;
+} orr_law_book;
+
+void orr_law_book_clear(orr_law_book *book);
+
+static inline bool orr_law_book_moves(const orr_law_book *book, uint32_t cell) {
+    return cell < book->continuous.length && book->continuous.at[cell];
+}
+
+typedef struct {
+    const char *name; /* for errors; it must outlive the book, as must `names` themselves */
+    orr_place place;
+    const orr_ref *own; /* the loads that stand for its own variables */
+    uint32_t states;
+    const uint32_t *feeds; /* cells */
+    uint32_t feed_count;
+    const orr_ref *outputs; /* the rates of its own variables, then what it feeds */
+    const char *const *names;
+    bool algebraic; /* the one output is a value to be traced, and no load stands for it */
+} orr_law_draft;
+
+const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft);
+/* Of `draft` it uses the name, the place and the own variables. */
+const orr_law *orr_law_of_test(orr_law_book *book, const orr_law_draft *draft, orr_ref test);

@@ -1,0 +1,214 @@
+/* All the continuous variables of a run, and the conditions on them.
+ *
+ * A part is one use of a law or of C rates, and owns some variables. An island is the parts that share a
+ * stepper; it may read the curves of other islands, but never in a circle. Each island steps ahead of the
+ * clock and sleeps until its step ends or something cuts it back. A guard is one use of a test; it looks
+ * along the curves that it reads, and sleeps until its value changes. In every pool, element 0 is unused. */
+#pragma once
+
+#include "ode/alarms.h"
+#include "ode/law.h"
+#include "ode/stepper.h"
+
+#define ORR_OUTSIDE UINT32_MAX
+
+/* A continuous variable that is read into an argument, or fed. */
+typedef struct {
+    uint32_t part, index, argument;
+    uint32_t position; /* in the island of the part that has the link, or ORR_OUTSIDE */
+} orr_link;
+
+/* A cell that is watched. Unless `argument` is ORR_OUTSIDE, its value is held there. */
+typedef struct {
+    uint32_t cell, argument, watch;
+} orr_tap;
+
+/* Code: a law, with `type` as its shape, or else C. `number` is how the host would find it again, and
+ * is never 0. */
+typedef struct {
+    const orr_rates_type *type;
+    const orr_law *law;
+    uint32_t number;
+} orr_routine;
+
+/* Code with its arguments. It is in use while `code.type` is set. */
+typedef struct {
+    orr_routine code;
+    ORR_ARRAY(double) arguments;
+    ORR_ARRAY(orr_link) links;
+    ORR_ARRAY(orr_tap) taps;
+} orr_binding;
+
+typedef struct {
+    uint32_t cell; /* or 0 */
+    bool held;     /* its rate counts as 0 */
+} orr_state_variable;
+
+typedef struct {
+    orr_binding binding;
+    uint32_t island, offset; /* where its variables are */
+    uint32_t group;          /* the host's: whose solver options it has */
+    bool algebraic;          /* it only traces an expression, and so can neither fail nor affect anything */
+    ORR_ARRAY(orr_state_variable) variables;
+    ORR_ARRAY(orr_link) feeds;
+    ORR_ARRAY(uint32_t) switches; /* guards */
+    ORR_ARRAY(orr_path) paths;    /* for each variable, or none */
+} orr_part;
+
+/* A node (an island or a guard) that has used an island's curves, unless its stamp has moved on. */
+typedef struct {
+    uint32_t node, stamp;
+} orr_reader;
+
+/* How the guards on an island have been restarting it. */
+typedef struct {
+    double flipped_at, restarted_at; /* the last crossing, and the last that cut the step */
+    double gap, last_gap, longest;   /* between such restarts; the longest since they began to shrink */
+    uint32_t shrinks, stills;        /* gaps that shrank in a row; crossings in a row with no real motion */
+} orr_pace;
+
+typedef struct {
+    orr_stepper stepper;
+    ORR_ARRAY(uint32_t) parts; /* none if it is not in use */
+    ORR_ARRAY(orr_reader) readers;
+    orr_pace pace;
+    uint32_t stamp, mark;
+    bool queued, reshaped; /* it must step; its parts or their options have changed */
+    bool driven, holding;  /* it reads other islands; it has a held variable */
+} orr_island;
+
+typedef enum {
+    ORR_GUARD_SWITCH, /* its owner is a part */
+    ORR_GUARD_CONDITION,
+    ORR_GUARD_WORK,
+} orr_guard_role;
+
+typedef struct {
+    orr_binding binding;
+    double value, wake, next; /* at `wake` the value becomes `next`, which may be the same */
+    double flipped_at;
+    double span;     /* how far one that depends on the time alone looks ahead */
+    uint64_t serial; /* orders those that flip together */
+    uint32_t owner, argument, stamp;
+    uint8_t role;
+    bool queued, awaited;
+} orr_guard;
+
+typedef struct orr_network orr_network;
+
+/* What the network needs of its host. A watcher's id is for orr_network_notice(). */
+typedef struct {
+    uint32_t (*watch)(orr_network *network, uint32_t cell, uint32_t id);
+    void (*unwatch)(orr_network *network, uint32_t cell, uint32_t watch);
+    void (*flip)(orr_network *network, orr_guard_role role, uint32_t owner, bool holds);
+    const orr_solver_options *(*options)(orr_network *network, uint32_t group);
+    const char *(*cell_name)(orr_network *network, uint32_t cell);
+    void (*fail)(orr_network *network, orr_place place, const char *message);
+} orr_network_hooks;
+
+struct orr_network {
+    ORR_ARRAY(orr_part) parts;
+    ORR_ARRAY(orr_island) islands;
+    ORR_ARRAY(orr_guard) guards;
+    uint64_t steps, serial;
+    double since; /* when the statistics began */
+    /* Rebuilt after a load. */
+    ORR_ARRAY(orr_link) by_cell; /* with part 0 for a cell that is not a continuous variable */
+    ORR_ARRAY(uint32_t) spare_parts, spare_islands, spare_guards;
+    ORR_ARRAY(uint32_t) queue; /* nodes for the next commit */
+    orr_alarms alarms;
+    uint32_t awaited; /* guards, other than switches, that time may yet flip */
+    uint32_t marks;
+    /* Not state. The host sets these three before each call. */
+    const orr_network_hooks *hooks;
+    void *host;
+    double *const *cells; /* of which 0 is the time */
+    orr_workspace work;
+    ORR_ARRAY(double) outputs;
+    ORR_ARRAY(orr_interval) bounds;
+    ORR_ARRAY(uint32_t) due;
+};
+
+extern const orr_layout orr_network_layout;
+
+/* After a load, once each binding's code has been found from its number: checks every index, and rebuilds
+ * the rest. */
+bool orr_network_restore(orr_network *network, uint32_t cell_count);
+bool orr_network_has_watcher(const orr_network *network, uint32_t id);
+
+/* One use of some code. A law has its own lists of cells, and picks its constants from the locals. */
+typedef struct {
+    orr_routine code;
+    const uint32_t *reads, *feeds;
+    const double *constants;
+} orr_use;
+
+/* Laws take the odd numbers. */
+static inline orr_use orr_use_of_law(const orr_law *law, const double *locals) {
+    return (orr_use){{&law->shape, law, 2 * law->number + 1}, law->reads.at, law->feeds.at, locals};
+}
+
+/* Parts. */
+
+/* Adds the variables of a part to the island of `beside`, or to a new one if that is 0. `cells` may be NULL.
+ */
+uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
+                      uint32_t group, uint32_t beside);
+/* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
+void orr_part_bind(orr_network *network, uint32_t part, const orr_use *use);
+/* Nothing but its own switches may still read it. */
+void orr_part_remove(orr_network *network, uint32_t part);
+/* Holds its variables and ends its feeds, for good. */
+void orr_part_retire(orr_network *network, uint32_t part);
+/* Restarts its island, which then takes in any change to held variables or to solver options. */
+void orr_part_reshape(orr_network *network, uint32_t part);
+void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value);
+/* Of a part with paths. */
+orr_path orr_part_path(const orr_network *network, uint32_t part, uint32_t index);
+
+static inline double orr_network_now(const orr_network *network) {
+    return (*network->cells)[0];
+}
+
+static inline orr_island *orr_part_island(const orr_network *network, uint32_t part) {
+    return &network->islands.at[network->parts.at[part].island];
+}
+
+static inline double orr_part_value(const orr_network *network, uint32_t part, uint32_t index, double time) {
+    return orr_stepper_value(&orr_part_island(network, part)->stepper, network->parts.at[part].offset + index,
+                             time);
+}
+
+/* NULL unless the cell is a continuous variable. */
+static inline const orr_link *orr_network_variable(const orr_network *network, uint32_t cell) {
+    return cell < network->by_cell.length && network->by_cell.at[cell].part ? &network->by_cell.at[cell]
+                                                                            : NULL;
+}
+
+/* Guards. `part` has the test's own variables, if any. */
+
+uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t part, orr_guard_role role,
+                               uint32_t owner);
+void orr_network_remove_guard(orr_network *network, uint32_t guard);
+
+/* Running. */
+
+/* A watched cell has changed. */
+void orr_network_notice(orr_network *network, uint32_t id);
+/* Steps and scans whatever was touched. Returns when orr_network_arrive() is next due. */
+double orr_network_commit(orr_network *network);
+void orr_network_arrive(orr_network *network);
+void orr_network_reset_statistics(orr_network *network);
+
+/* An island's equations. It must not move, and lasts until the network next changes. */
+typedef struct {
+    orr_system system;
+    orr_network *network;
+    const orr_island *island;
+    const orr_part *part; /* the one being evaluated */
+    orr_inputs inputs;
+    double clock[ORR_CLOCK_SIZE];
+} orr_assembly;
+
+/* Reads the island's inputs afresh if it was cut. */
+void orr_island_assemble(orr_network *network, uint32_t island, orr_assembly *assembly);

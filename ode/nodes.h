@@ -1,0 +1,58 @@
+/* What the files of the network share. */
+#pragma once
+
+#include "ode/network.h"
+
+/* Islands and guards are numbered together as nodes; parts and guards likewise as watchers. */
+#define ORR_ISLAND_NODE(island) (2 * (island))
+#define ORR_PART_WATCHER(part) (2 * (part))
+#define ORR_GUARD_NODE(guard) (2 * (guard) + 1)
+#define ORR_IS_GUARD(node) ((node) % 2)
+
+/* Times closer than this, relatively, count as one instant. */
+#define ORR_SAME_INSTANT 0x1p-46
+
+/* The index of a spare element of a pool, or of a new one that is all zeroes. */
+#define orr_pool_take(pool, spare)                                                                           \
+    ((spare)->length ? (spare)->at[--(spare)->length]                                                        \
+                     : (orr_array_resize(pool, MAX((pool)->length, 1) + 1), (pool)->length - 1))
+
+/* Fills in the arguments that `use` gives, leaving room for `more`. */
+void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
+                       uint32_t more);
+void orr_binding_end(orr_network *network, orr_binding *binding);
+
+static inline void orr_binding_refresh(const orr_network *network, const orr_binding *binding) {
+    ORR_EACH(tap, &binding->taps)
+        if (tap->argument != ORR_OUTSIDE)
+            binding->arguments.at[tap->argument] = (*network->cells)[tap->cell];
+}
+
+/* Has it step again from now. With `cut`, the rest of its step is void. */
+void orr_island_touch(orr_network *network, uint32_t island, bool cut);
+/* Queues the nodes that read its curves, and forgets them. */
+void orr_island_release_readers(orr_network *network, uint32_t island);
+void orr_island_add_reader(orr_network *network, orr_island *island, uint32_t node, uint32_t stamp);
+/* Works out the positions of links, and what else follows from its parts. */
+void orr_island_arrange(orr_network *network, uint32_t island);
+
+void orr_guard_queue(orr_network *network, uint32_t guard);
+/* Looks ahead, and sets its alarm. */
+void orr_guard_scan(orr_network *network, uint32_t guard);
+/* Its alarm has rung. */
+void orr_guard_arrive(orr_network *network, uint32_t guard);
+void orr_guard_notice(orr_network *network, uint32_t guard);
+/* Makes it a reader of its islands, with its alarm and its share of `awaited`. */
+void orr_guard_enlist(orr_network *network, uint32_t guard);
+void orr_pace_restart(orr_pace *pace, double now);
+
+double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time);
+/* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns
+ * again within `soon` without getting there. */
+bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon);
+
+static inline bool orr_same_value(double a, double b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
+void orr_network_fail(orr_network *network, orr_place place, const char *format, ...) G_GNUC_PRINTF(3, 4);

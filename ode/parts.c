@@ -1,0 +1,242 @@
+/* Parts joining and leaving islands. */
+#include "ode/nodes.h"
+
+#include <string.h>
+
+void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
+                       uint32_t more) {
+    const orr_rates_type *type = use->code.type;
+    binding->code = use->code;
+    binding->links.length = 0;
+    binding->arguments.length = type->reads + type->constants + more;
+    orr_array_reserve(&binding->arguments, binding->arguments.length);
+    for (uint32_t i = 0; i < type->reads; i++) {
+        uint32_t cell = use->reads[i];
+        const orr_link *variable = orr_network_variable(network, cell);
+        if (variable)
+            *orr_array_push(&binding->links) = (orr_link){variable->part, variable->index, i};
+        /* An assignment reaches a part through its island, but must flip a guard in the same instant. */
+        if (!variable || ORR_IS_GUARD(watcher)) {
+            orr_tap tap = {cell, variable ? ORR_OUTSIDE : i, network->hooks->watch(network, cell, watcher)};
+            *orr_array_push(&binding->taps) = tap;
+        }
+        binding->arguments.at[i] = (*network->cells)[cell];
+    }
+    for (uint32_t i = 0; i < type->constants; i++)
+        binding->arguments.at[type->reads + i] =
+            use->constants[use->code.law ? use->code.law->locals.at[i] : i];
+}
+
+void orr_binding_end(orr_network *network, orr_binding *binding) {
+    ORR_EACH(tap, &binding->taps)
+        network->hooks->unwatch(network, tap->cell, tap->watch);
+    binding->taps.length = binding->links.length = 0;
+    binding->code = (orr_routine){0};
+}
+
+void orr_part_reshape(orr_network *network, uint32_t part) {
+    orr_island_touch(network, network->parts.at[part].island, true);
+    orr_part_island(network, part)->reshaped = true;
+}
+
+static uint32_t add_island(orr_network *network, uint32_t group) {
+    uint32_t id = orr_pool_take(&network->islands, &network->spare_islands);
+    orr_island *island = &network->islands.at[id];
+    double now = orr_network_now(network);
+    orr_stepper_reset(&island->stepper, network->hooks->options(network, group), now);
+    island->pace = (orr_pace){.flipped_at = -INFINITY, .restarted_at = -INFINITY};
+    return id;
+}
+
+static void remove_island(orr_network *network, uint32_t id) {
+    orr_island_release_readers(network, id);
+    orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), INFINITY);
+    network->islands.at[id].parts.length = network->islands.at[id].stepper.curves.length = 0;
+    network->islands.at[id].stamp++;
+    *orr_array_push(&network->spare_islands) = id;
+}
+
+/* The caller appends the part's curves. */
+static void join(orr_network *network, uint32_t part, uint32_t island) {
+    network->parts.at[part].island = island;
+    orr_part_reshape(network, part);
+    network->parts.at[part].offset = network->islands.at[island].stepper.curves.length;
+    *orr_array_push(&network->islands.at[island].parts) = part;
+}
+
+uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
+                      uint32_t group, uint32_t beside) {
+    uint32_t id = orr_pool_take(&network->parts, &network->spare_parts);
+    orr_part *part = &network->parts.at[id];
+    part->group = group;
+    part->algebraic = false;
+    part->variables.length = part->paths.length = 0;
+    join(network, id, beside ? network->parts.at[beside].island : add_island(network, group));
+    for (uint32_t i = 0; i < count; i++) {
+        *orr_array_push(&orr_part_island(network, id)->stepper.curves) = (orr_curve){{values[i]}};
+        *orr_array_push(&part->variables) = (orr_state_variable){cells ? cells[i] : 0};
+        if (!cells)
+            continue;
+        if (cells[i] >= network->by_cell.length)
+            orr_array_resize(&network->by_cell, cells[i] + 1);
+        network->by_cell.at[cells[i]] = (orr_link){id, i};
+    }
+    return id;
+}
+
+static void merge(orr_network *network, uint32_t into, uint32_t other) {
+    orr_island_touch(network, other, true);
+    const orr_island *from = &network->islands.at[other];
+    ORR_EACH(id, &from->parts) {
+        const orr_part *part = &network->parts.at[*id];
+        uint32_t offset = part->offset;
+        join(network, *id, into);
+        for (uint32_t i = 0; i < part->variables.length; i++)
+            *orr_array_push(&network->islands.at[into].stepper.curves) = from->stepper.curves.at[offset + i];
+    }
+    remove_island(network, other);
+}
+
+/* Whether `id` reads `target`, directly or not; all that do are put in `due`. Each island's answer is
+ * remembered in its mark: `marks` for no, and one more for yes. */
+static bool reads_from(orr_network *network, uint32_t id, uint32_t target) {
+    orr_island *island = &network->islands.at[id];
+    if (island->mark - network->marks <= 1)
+        return island->mark != network->marks;
+    island->mark = network->marks + (id == target);
+    bool reads = false;
+    ORR_EACH(part, &island->parts)
+        ORR_EACH(link, &network->parts.at[*part].binding.links)
+            reads |= reads_from(network, network->parts.at[link->part].island, target);
+    if (reads && id != target) {
+        island->mark++;
+        *orr_array_push(&network->due) = id;
+    }
+    return reads;
+}
+
+/* Merges what a part feeds with it, and then any circle of islands that this has closed. */
+static void merge_for_feeds(orr_network *network, uint32_t id) {
+    const orr_part *part = &network->parts.at[id];
+    bool reaches_out = false;
+    ORR_EACH(feed, &part->feeds) {
+        uint32_t fed = network->parts.at[feed->part].island;
+        reaches_out |= fed != part->island;
+        if (fed != part->island)
+            merge(network, fed, part->island);
+    }
+    ORR_EACH(link, &part->binding.links)
+        reaches_out |= network->parts.at[link->part].island != part->island;
+    if (!reaches_out)
+        return;
+    uint32_t first = network->due.length; /* flips may be under way in the part before */
+    network->marks += 2;
+    reads_from(network, part->island, part->island);
+    while (network->due.length > first)
+        merge(network, part->island, network->due.at[--network->due.length]);
+}
+
+void orr_part_bind(orr_network *network, uint32_t id, const orr_use *use) {
+    orr_part *part = &network->parts.at[id];
+    const orr_law *law = use->code.law;
+    uint32_t switches = law ? law->switches.length : 0;
+    orr_binding_begin(network, &part->binding, use, ORR_PART_WATCHER(id), switches);
+    for (uint32_t i = 0; i < use->code.type->feeds; i++)
+        *orr_array_push(&part->feeds) = *orr_network_variable(network, use->feeds[i]);
+    if (part->feeds.length)
+        merge_for_feeds(network, id);
+    for (uint32_t i = 0; i < switches; i++) {
+        orr_use test = orr_use_of_law(law->switches.at[i], use->constants);
+        uint32_t guard = orr_network_add_guard(network, &test, id, ORR_GUARD_SWITCH, id);
+        uint32_t argument = part->binding.arguments.length - switches + i;
+        network->guards.at[guard].argument = argument;
+        part->binding.arguments.at[argument] = network->guards.at[guard].value;
+        *orr_array_push(&part->switches) = guard;
+    }
+}
+
+static void unplug(orr_network *network, uint32_t id) {
+    orr_part *part = &network->parts.at[id];
+    orr_part_reshape(network, id);
+    ORR_EACH(guard, &part->switches)
+        orr_network_remove_guard(network, *guard);
+    part->switches.length = part->feeds.length = 0;
+}
+
+void orr_part_retire(orr_network *network, uint32_t part) {
+    unplug(network, part);
+    orr_binding *binding = &network->parts.at[part].binding;
+    orr_routine code = binding->code;
+    orr_binding_end(network, binding);
+    binding->code = code;
+    ORR_EACH(variable, &network->parts.at[part].variables)
+        variable->held = true;
+}
+
+void orr_part_remove(orr_network *network, uint32_t id) {
+    orr_part *part = &network->parts.at[id];
+    orr_island *island = orr_part_island(network, id);
+    unplug(network, id);
+    orr_binding_end(network, &part->binding);
+    *orr_array_push(&network->spare_parts) = id;
+    if (island->parts.length == 1) {
+        remove_island(network, part->island);
+        return;
+    }
+    uint32_t count = part->variables.length, place = --island->parts.length;
+    for (uint32_t moving = island->parts.at[place]; moving != id;) {
+        network->parts.at[moving].offset -= count;
+        uint32_t before = island->parts.at[--place];
+        island->parts.at[place] = moving;
+        moving = before;
+    }
+    orr_curve *gap = island->stepper.curves.at + part->offset;
+    island->stepper.curves.length -= count;
+    memmove(gap, gap + count, (island->stepper.curves.length - part->offset) * sizeof *gap);
+}
+
+void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value) {
+    orr_island_touch(network, network->parts.at[part].island, true);
+    orr_part_island(network, part)->stepper.curves.at[network->parts.at[part].offset + index].term[0] = value;
+}
+
+static double shorter(double a, double b) {
+    return a && b ? MIN(a, b) : a + b;
+}
+
+/* The method goes with the tightest relative tolerance; on a tie, a chosen one wins over `auto`. */
+static void tighten(orr_solver_options *joint, const orr_solver_options *options) {
+    if (options->rtol < joint->rtol || (options->rtol == joint->rtol && !joint->method && !joint->step)) {
+        joint->method = options->method;
+        joint->step = options->step;
+    } else if (options->rtol == joint->rtol && joint->step) {
+        joint->step = shorter(joint->step, options->step);
+    }
+    joint->rtol = MIN(joint->rtol, options->rtol);
+    joint->atol = MIN(joint->atol, options->atol);
+    joint->max_step = shorter(joint->max_step, options->max_step);
+}
+
+static uint32_t position_in(const orr_network *network, uint32_t island, const orr_link *link) {
+    const orr_part *part = &network->parts.at[link->part];
+    return part->island == island ? part->offset + link->index : ORR_OUTSIDE;
+}
+
+void orr_island_arrange(orr_network *network, uint32_t id) {
+    orr_island *island = &network->islands.at[id];
+    island->reshaped = island->driven = island->holding = false;
+    ORR_EACH(member, &island->parts) {
+        orr_part *part = &network->parts.at[*member];
+        const orr_solver_options *options = network->hooks->options(network, part->group);
+        if (member == island->parts.at)
+            island->stepper.options = *options;
+        else
+            tighten(&island->stepper.options, options);
+        ORR_EACH(link, &part->binding.links)
+            island->driven |= (link->position = position_in(network, id, link)) == ORR_OUTSIDE;
+        ORR_EACH(feed, &part->feeds)
+            feed->position = position_in(network, id, feed);
+        ORR_EACH(variable, &part->variables)
+            island->holding |= variable->held;
+    }
+}
