@@ -58,6 +58,7 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *par
         .part = part,
         .lanes = engine->lane_count,
         .columns = {(uint32_t)first_column, count},
+        .wide = engine->machine,
         .engine = engine,
     };
     batch->plane_length = divide_up((size_t)part->shape.summarised * width, wide) * wide;
@@ -194,44 +195,10 @@ orr_backend orr_engine_backend(const orr_engine *engine) {
 
 /* Stepping. */
 
-static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order,
-                       double *rows, uint32_t lane) {
-    orr_engine *engine = frame->engine;
-    if (engine->lanes[lane].frozen)
-        return;
-    double *arguments = engine->call_room, *results = arguments + call->argument_count;
-    for (size_t i = 0; i < call->argument_count; i++)
-        arguments[i] = rows[(order->from[0] + i) * frame->width];
-    call->function(call, arguments, results, orr_engine_memory(engine, lane, call - engine->graph->calls.at));
-    for (size_t i = 0; i < call->result_count; i++)
-        rows[(order->to + i) * frame->width] = results[i];
-}
-
-void orr_machine_serve(const orr_frame *frame, const orr_order *order) {
-    const orr_part *part = frame->part;
-    size_t width = frame->width;
-    for (uint32_t i = 0; i < frame->columns.count; i++) {
-        size_t offset = i & (width - 1);
-        double *rows = frame->rows + (i - offset) * part->shape.rows + offset;
-        double a = rows[order->from[0] * width], b = rows[order->from[1] * width];
-        if (order->op < ORR_OP_CONSTANT) {
-            rows[order->to * width] = orr_op_apply(order->op, a, b, 0);
-            continue;
-        }
-        uint32_t column = frame->columns.first + i;
-        const void *object = part->objects.at[column / frame->lanes * part->shape.objects + order->index];
-        if (order->op == ORR_OP_TABLE)
-            rows[order->to * width] = orr_table_apply(object, order->from[2], a, b);
-        else
-            serve_call(frame, object, order, rows, column % frame->lanes);
-    }
-}
-
 static void draw_noise(const orr_batch *batch, orr_span sources, uint64_t block) {
     const orr_frame *frame = &batch->frame;
-    const orr_machine *wide = frame->engine->machine;
     for (size_t strip = 0; strip < frame->strips; strip++)
-        (frame->width == 1 ? wide->draw_alone : wide->draw)(
+        (frame->width == 1 ? frame->wide->draw_alone : frame->wide->draw)(
             frame->rows + (strip * frame->part->shape.rows + sources.first) * frame->width, sources.count,
             block);
 }

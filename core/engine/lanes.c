@@ -221,7 +221,7 @@ void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double
     orr_batch *batch = batch_of(engine, lane, ORR_PLANT_SIGNAL, signal);
     const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
     bool was_nan = isnan(*value); /* then no number is inside the band */
-    *orr_array_push(&batch->watches) = (orr_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
+    *orr_array_push(&batch->watches) = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
 }
 
 bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {

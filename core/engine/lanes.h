@@ -23,7 +23,7 @@ typedef struct {
     double lo, hi;
     uint32_t lane;
     bool was_nan;
-} orr_band;
+} orr_engine_band;
 
 /* Strips that are stepped together, and apart from all others. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     double *planes; /* for each strip, ORR_PLANES of `plane_length` */
     size_t plane_length;
     ORR_ARRAY(orr_ramp) ramps;
-    ORR_ARRAY(orr_band) watches;
+    ORR_ARRAY(orr_engine_band) watches;
 } orr_batch;
 
 typedef struct {

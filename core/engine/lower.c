@@ -250,6 +250,9 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
     if (node->op == ORR_OP_TABLE) {
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
+    } else if (is_served(node->op)) {
+        order.index = add_rows(lowerer, 2, 0).row;
+        add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));
     }
     return emit(lowerer, order);
 }

@@ -85,6 +85,41 @@ static void summarise(const double *values, double *planes, size_t length) {
     }
 }
 
-const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH, FLAGS, interpret, summarise, draw, draw_alone};
+/* SLEEF's vector functions have the bits of its scalar ones, and are quicker even for one value. */
+#undef CALL1
+#ifdef __x86_64__
+#define SLEEF_2(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
+#define SLEEF_4(name, accuracy) Sleef_cinz_##name##d4_##accuracy##avx
+#define SLEEF_8(name, accuracy) Sleef_cinz_##name##d8_##accuracy##avx512fnofma
+#undef ORR_SLEEF
+#define ORR_SLEEF G_PASTE(SLEEF_, WIDTH)
+#define CALL1(f, a) f(a)
+#define CALL2(f, a, b) f(a, b)
+#else
+#define CALL1(f, a) COLUMNWISE(f(a[column]))
+#define CALL2(f, a, b) COLUMNWISE(f(a[column], b[column]))
+#endif
+
+#define APPLY(name, arity, type, code)                                                                       \
+    case ORR_OP_##name:                                                                                      \
+        return code;
+
+INLINE vector library_op(orr_op op, vector a, vector b) {
+    switch (op) {
+        ORR_LIBRARY_OPS(APPLY)
+    default:
+        g_assert_not_reached();
+    }
+}
+
+static void apply(orr_op op, const double *a, const double *b, double *results, size_t count) {
+    if (count == 1)
+        *results = library_op(op, SPLAT(*a), SPLAT(*b))[0];
+    else
+        *(vector *)results = library_op(op, *(const vector *)a, *(const vector *)b);
+}
+
+const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH, FLAGS,      interpret, summarise,
+                                                  draw,  draw_alone, apply};
 
 #endif

@@ -8,6 +8,8 @@
  * together: enough to hide latency, and few enough to stay in the first cache. */
 enum { ORR_BATCH_STRIPS = 4, ORR_WIDEST = 8 };
 
+typedef struct orr_machine orr_machine;
+
 /* Some adjacent strips of a part. */
 typedef struct {
     double *rows;
@@ -15,14 +17,15 @@ typedef struct {
     uint32_t strips, width;
     const orr_part *part;
     uint32_t lanes;
-    orr_span columns; /* those in use; column = member * lanes + lane */
+    orr_span columns;        /* those in use; column = member * lanes + lane */
+    const orr_machine *wide; /* the widest in use, whatever the width here */
     orr_engine *engine;
 } orr_frame;
 
 /* The figures of orr_signal_summary, each in a plane of its own. */
 enum { ORR_COUNT, ORR_MEAN, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_PLANES };
 
-typedef struct {
+struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
     /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
@@ -33,7 +36,9 @@ typedef struct {
      * machine's width, or in a strip of one column. The numbers are the same. */
     void (*draw)(double *sources, uint32_t count, uint64_t block);
     void (*draw_alone)(double *sources, uint32_t count, uint64_t block);
-} orr_machine;
+    /* A library op on `count` values: 1, or the machine's width. */
+    void (*apply)(orr_op op, const double *a, const double *b, double *results, size_t count);
+};
 
 /* The first has only `interpret`, and the last two exist only on x86-64. */
 extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machine_8;
@@ -41,5 +46,5 @@ extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machin
 /* The widest that the CPU has, up to `limit` if that is not 0, and at least 2. */
 const orr_machine *orr_machine_pick(unsigned limit);
 
-/* Runs a library op, a table or a call, one column at a time. */
+/* Runs a library op, a table or a call. */
 void orr_machine_serve(const orr_frame *frame, const orr_order *order);

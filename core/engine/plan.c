@@ -150,6 +150,7 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
         .width = 1,
         .part = part,
         .lanes = 1,
+        .wide = &orr_machine_2,
         .columns = {part->members - 1, 1},
     };
     ORR_EACH(owner, operators)

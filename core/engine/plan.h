@@ -41,7 +41,8 @@ enum {
 #define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
 
 /* One instruction. A TABLE has its use in from[2]; a CALL has its arguments in the rows from from[0], and
- * its results in those from `to`. The `index` of both is among the member's objects. */
+ * its results in those from `to`. The `index` of both is among the member's objects. That of a library op is
+ * the first of three rows that remember its latest operands and result, which often recur. */
 typedef struct {
     uint8_t op;
     uint8_t arity, use;

@@ -200,6 +200,26 @@ START_TEST(a_restart_leaves_no_trace) {
 }
 END_TEST
 
+START_TEST(library_ops_have_the_bits_of_the_scalar_ones) {
+#define LIST(name, ...) ORR_OP_##name,
+    static const orr_op ops[] = {ORR_LIBRARY_OPS(LIST)};
+    static const double special[] = {0, -0.0, 1, -1, 1e-310, 1e300, 710, INFINITY, -INFINITY, NAN};
+    const orr_machine *machine = orr_machine_pick(2U << _i);
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    for (size_t trial = 0; trial < 300 * G_N_ELEMENTS(ops); trial++) {
+        orr_op op = ops[trial % G_N_ELEMENTS(ops)];
+        _Alignas(64) double operands[2][ORR_WIDEST], results[ORR_WIDEST];
+        for (int i = 0; i < 2 * ORR_WIDEST; i++)
+            operands[i % 2][i / 2] = g_rand_int(random) % 8 ? ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -3, 9))
+                                   : special[g_rand_int(random) % G_N_ELEMENTS(special)];
+        machine->apply(op, operands[0], operands[1], results, machine->width);
+        for (uint32_t i = 0; i < machine->width; i++)
+            if (!same_bits(results[i], orr_op_apply(op, operands[0][i], operands[1][i], 0)))
+                ck_abort_msg("op %d differs at %a, %a", op, operands[0][i], operands[1][i]);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("engine agreement");
     TCase *tests = tcase_create("random plants");
@@ -208,6 +228,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, ignores_width_company_and_bursts, 0, 20);
     tcase_add_loop_test(tests, copies_and_saves_whole_lanes, 0, 15);
     tcase_add_loop_test(tests, a_restart_leaves_no_trace, 0, 8);
+    tcase_add_loop_test(tests, library_ops_have_the_bits_of_the_scalar_ones, 0, 3);
     suite_add_tcase(suite, tests);
     return suite;
 }

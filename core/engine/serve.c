@@ -1,0 +1,55 @@
+/* The orders that call out of the vector code: library ops, tables and C functions. */
+#include "core/engine/lanes.h"
+
+#include <string.h>
+
+static inline void serve_library(const orr_frame *frame, const orr_order *order, double *rows, size_t count) {
+    size_t width = frame->width, bytes = count * sizeof(double);
+    const double *a = rows + order->from[0] * width, *b = rows + order->from[order->arity - 1] * width;
+    double *last_a = rows + order->index * width, *last_b = last_a + width, *result = last_b + width;
+    if (memcmp(a, last_a, bytes) != 0 || memcmp(b, last_b, bytes) != 0) {
+        memcpy(last_a, a, bytes);
+        memcpy(last_b, b, bytes);
+        frame->wide->apply(order->op, a, b, result, count);
+    }
+    memcpy(rows + order->to * width, result, bytes);
+}
+
+static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order,
+                       double *rows, uint32_t lane) {
+    orr_engine *engine = frame->engine;
+    if (engine->lanes[lane].frozen)
+        return;
+    double *arguments = engine->call_room, *results = arguments + call->argument_count;
+    for (size_t i = 0; i < call->argument_count; i++)
+        arguments[i] = rows[(order->from[0] + i) * frame->width];
+    call->function(call, arguments, results, orr_engine_memory(engine, lane, call - engine->graph->calls.at));
+    for (size_t i = 0; i < call->result_count; i++)
+        rows[(order->to + i) * frame->width] = results[i];
+}
+
+static void serve_objects(const orr_frame *frame, const orr_order *order) {
+    const orr_part *part = frame->part;
+    size_t width = frame->width;
+    for (uint32_t i = 0; i < frame->columns.count; i++) {
+        uint32_t offset = i & (width - 1), column = frame->columns.first + i;
+        double *rows = frame->rows + (size_t)(i - offset) * part->shape.rows + offset;
+        const void *object = part->objects.at[column / frame->lanes * part->shape.objects + order->index];
+        if (order->op == ORR_OP_CALL)
+            serve_call(frame, object, order, rows, column % frame->lanes);
+        else
+            rows[order->to * width] = orr_table_apply(object, order->from[2], rows[order->from[0] * width],
+                                                      rows[order->from[1] * width]);
+    }
+}
+
+void orr_machine_serve(const orr_frame *frame, const orr_order *order) {
+    if (order->op >= ORR_OP_CONSTANT)
+        serve_objects(frame, order);
+    else if (frame->columns.count == 1)
+        serve_library(frame, order, frame->rows, 1);
+    else
+        for (size_t strip = 0; strip < frame->strips; strip++)
+            serve_library(frame, order, frame->rows + strip * frame->part->shape.rows * frame->width,
+                          frame->width);
+}
