@@ -5,30 +5,36 @@
 
 #include <orrery/limits.h>
 
-static void keep_row(void *data, G_GNUC_UNUSED uint32_t lane, double time, const double *values) {
-    orr_team *team = data;
-    size_t count = team->model->facts.series_count, length = team->rows.length;
+static void keep_row(void *data, uint32_t lane, double time, const double *values) {
+    orr_run *run = orr_team_run(data, lane);
+    size_t count = run->model->facts.series_count, length = run->rows.length;
     if (length + count >= ORR_MAX_KEPT_VALUES) {
-        orr_timeline_fail(&team->runs->line, ORR_ERROR_LIMIT, ORR_NOWHERE,
+        orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, ORR_NOWHERE,
                           "the kept rows have reached %d values; take them more often", ORR_MAX_KEPT_VALUES);
         return;
     }
-    orr_array_resize(&team->rows, length + 1 + count);
-    team->rows.at[length] = time;
+    orr_array_resize(&run->rows, length + 1 + count);
+    run->rows.at[length] = time;
     for (size_t i = 0; i < count; i++)
-        team->rows.at[length + 1 + i] = values[i];
+        run->rows.at[length + 1 + i] = values[i];
 }
 
-orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options, GError **error) {
+orr_team *orr_team_new_steered(orr_model *model, uint32_t lanes, const orr_env_options *options,
+                               GError **error) {
     orr_team_options how = {.kernel = options->kernel,
                             .warmup = model->warmup,
                             .row = options->keep_rows ? keep_row : NULL,
                             .steered = true};
-    orr_team *team = orr_team_new(model, 1, &how, error);
-    if (team) {
+    orr_team *team = orr_team_new(model, lanes, &how, error);
+    if (team)
         team->options.data = team;
+    return team;
+}
+
+orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options, GError **error) {
+    orr_team *team = orr_team_new_steered(model, 1, options, error);
+    if (team)
         team->owned_by_env = true;
-    }
     return team;
 }
 
@@ -184,10 +190,10 @@ void orr_env_restart_statistics(orr_env *env) {
 }
 
 double *orr_env_take_rows(orr_env *env, size_t *row_count) {
-    orr_team *team = orr_run_of(env)->team;
-    *row_count = team->rows.length / (1 + team->model->facts.series_count);
-    team->rows.length = team->rows.capacity = 0;
-    return g_steal_pointer(&team->rows.at);
+    orr_run *run = orr_run_of(env);
+    *row_count = run->rows.length / (1 + run->model->facts.series_count);
+    run->rows.length = run->rows.capacity = 0;
+    return g_steal_pointer(&run->rows.at);
 }
 
 orr_work orr_env_work(const orr_env *env) {

@@ -10,6 +10,7 @@ sources += files(
   'loop.c',
   'model.c',
   'outputs.c',
+  'plant.c',
   'plant_part.c',
   'quantities.c',
   'run.c',

@@ -57,9 +57,10 @@ struct orr_run {
     orr_team *team;
     orr_engine *engine; /* the team's; NULL without a plant */
     uint32_t lane;
-    double row_due; /* infinite if rows are not wanted */
-    double due;     /* the next time that it needs, as last worked out */
-    bool stirred;   /* something has happened since then */
+    ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
+    double row_due;         /* infinite if rows are not wanted */
+    double due;             /* the next time that it needs, as last worked out */
+    bool stirred;           /* something has happened since then */
 };
 
 static inline orr_run *orr_run_of(const orr_env *env) {

@@ -50,12 +50,13 @@ orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options 
 void orr_team_free(orr_team *team) {
     if (!team)
         return;
-    for (uint32_t lane = 0; lane < team->lanes; lane++)
+    for (uint32_t lane = 0; lane < team->lanes; lane++) {
         orr_state_clear(&orr_run_layout, &team->runs[lane]);
+        g_free(team->runs[lane].rows.at);
+    }
     g_clear_pointer(&team->engine, orr_engine_free);
     orr_model_unref(team->model);
     g_free(team->row);
-    g_free(team->rows.at);
     g_free(team);
 }
 

@@ -10,9 +10,8 @@ struct orr_team {
     bool advancing;
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;
-    int64_t longest_burst;  /* in ticks, so that a cancellation is soon noticed */
-    double *row;            /* room for one */
-    ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
+    int64_t longest_burst; /* in ticks, so that a cancellation is soon noticed */
+    double *row;           /* room for one */
     uint32_t lanes, count;
     orr_run runs[];
 };
@@ -29,7 +28,10 @@ void orr_team_restart(orr_team *team, uint32_t count, double start);
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error);
 /* Advances a team of one through its next event. */
 void orr_run_step(orr_run *run);
-/* A team of one for the public API. */
+/* A team that a program steers through the public API. */
+orr_team *orr_team_new_steered(orr_model *model, uint32_t lanes, const orr_env_options *options,
+                               GError **error);
+/* The same for one run, whose root owns the team. */
 orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options, GError **error);
 
 static inline bool orr_run_is_live(const orr_run *run) {

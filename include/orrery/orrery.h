@@ -7,6 +7,7 @@
 #include <orrery/expression.h>
 #include <orrery/limits.h>
 #include <orrery/operator.h>
+#include <orrery/plant.h>
 #include <orrery/resource.h>
 #include <orrery/scenario.h>
 #include <orrery/snapshot.h>

@@ -210,8 +210,10 @@ START_TEST(library_ops_have_the_bits_of_the_scalar_ones) {
         orr_op op = ops[trial % G_N_ELEMENTS(ops)];
         _Alignas(64) double operands[2][ORR_WIDEST], results[ORR_WIDEST];
         for (int i = 0; i < 2 * ORR_WIDEST; i++)
-            operands[i % 2][i / 2] = g_rand_int(random) % 8 ? ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -3, 9))
-                                   : special[g_rand_int(random) % G_N_ELEMENTS(special)];
+            operands[i % 2][i / 2] =
+                g_rand_int(random) % 8
+                    ? ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -3, 9))
+                    : special[g_rand_int(random) % G_N_ELEMENTS(special)];
         machine->apply(op, operands[0], operands[1], results, machine->width);
         for (uint32_t i = 0; i < machine->width; i++)
             if (!same_bits(results[i], orr_op_apply(op, operands[0][i], operands[1][i], 0)))
