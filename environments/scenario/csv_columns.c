@@ -42,15 +42,36 @@ static void read_numbers(reading *self, int way) {
         const orr_csv_row *row = row_at(self, *i);
         if (!self->x_is_time && !orr_cell_number(self->failed_cell = row->x, decimal, &self->x[*i]))
             return;
-        if (self->csv->has_y && !orr_cell_number(self->failed_cell = row->y, decimal, &self->y[*i]))
+        if (row->y && !orr_cell_number(self->failed_cell = row->y, decimal, &self->y[*i]))
             return;
     }
+}
+
+enum { SERIAL_DAYS = ORR_YEAR_FIRST + 1, UNIX_SECONDS }; /* ways to write a date, after the three orders */
+
+static bool read_either_number(const char *text, double *value) {
+    return orr_cell_number(text, '.', value) || orr_cell_number(text, ',', value);
+}
+
+static bool read_moment(const char *text, int way, orr_moment *moment) {
+    double count = 0;
+    if (way < SERIAL_DAYS)
+        return orr_cell_moment(text, (orr_date_order)way, moment);
+    if (!read_either_number(text, &count))
+        return false;
+    double seconds = way == SERIAL_DAYS ? round(count * 86400e3) / 1e3 : count;
+    if (seconds < 0 || seconds > 1e11)
+        return false;
+    orr_cell_moment(way == SERIAL_DAYS ? "1899-12-30" : "1970-01-01 00:00Z", ORR_YEAR_FIRST, moment);
+    moment->seconds += (int64_t)seconds;
+    moment->fraction = seconds - floor(seconds);
+    return true;
 }
 
 static void read_times(reading *self, int way) {
     for (size_t *i = &self->failed_row; *i < self->count; ++*i) {
         orr_moment moment;
-        if (!orr_cell_moment(self->failed_cell = row_at(self, *i)->x, (orr_date_order)way, &moment))
+        if (!read_moment(self->failed_cell = row_at(self, *i)->x, way, &moment))
             return;
         if (!*i) {
             self->start = moment.dated ? moment : (orr_moment){0};
@@ -79,10 +100,10 @@ typedef struct {
 } question;
 
 static const question decimal_mark = {
-    read_numbers, "decimal", "a number like those before it",
+    read_numbers, "decimal", "a number",
     "can have a decimal mark or a thousands separator; give the table decimal: \".\" or decimal: \",\""};
 static const question date_order = {
-    read_times, "dates", "a date or time like those before it",
+    read_times, "dates", "a date or time",
     "can have the day or the month first; give the table dates: dmy or dates: mdy"};
 
 /* The way that the table's option names: -1 if it has none, and -2 after a problem. */
@@ -126,7 +147,8 @@ static bool settle(reading *self, const question *asked, const orr_spec *table, 
     }
     return self->failed_row == self->count ||
            orr_error_add(error, ORR_ERROR_SCENARIO, place_of(self, self->failed_row),
-                         "cannot read '%s' as %s", self->failed_cell, asked->what);
+                         "cannot read '%s' as %s%s", self->failed_cell, asked->what,
+                         self->failed_row ? " like those before it" : "");
 }
 
 static int compare(const void *a, const void *b) {
@@ -154,6 +176,9 @@ static bool put_in_order(reading *self, GError **error) {
                 error, ORR_ERROR_SCENARIO, place_of(self, i),
                 "'%s' is out of order; sort the rows, and give local times their offset from UTC",
                 row_at(self, i)->x);
+    for (size_t i = 0; i < self->count; i++)
+        if (!row_at(self, i)->y)
+            self->y[i] = NAN;
     if (falling) {
         reverse(self->x, self->count);
         reverse(self->y, self->count);
@@ -171,15 +196,40 @@ static void write_start(reading *self, orr_spec *table) {
     orr_spec_set(table, "start", start);
 }
 
+static void drop_missing(reading *self) {
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        self->x[kept] = self->x[i];
+        self->y[kept] = self->y[i];
+        kept += !isnan(self->y[i]);
+    }
+    self->count = kept;
+}
+
+/* Numbers are times only if the table says so, but under a title like "Date" it has to say. */
+static bool find_kind_of_x(reading *self, const orr_spec *table, GError **error) {
+    const char *cell = row_at(self, 0)->x;
+    double first = 0;
+    self->x_is_time = !read_either_number(cell, &first) || orr_spec_get(table, "dates");
+    bool serial = first > 30000 && first<60000, since_1970 = first> 1e9 && first < 3e9;
+    if (self->x_is_time || orr_spec_get(table, "x_unit") || !(serial || since_1970) ||
+        !g_regex_match_simple("date|datum|time|zeit", self->csv->x_title, G_REGEX_CASELESS, 0))
+        return true;
+    return orr_error_add(
+        error, ORR_ERROR_SCENARIO, place_of(self, 0),
+        "'%s' is ambiguous: it can be a date or a time in the run; give the table dates: %s or "
+        "x_unit: 1s",
+        cell, serial ? "serial" : "unix");
+}
+
 bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error) {
     g_auto(orr_csv) csv = {0};
     if (!orr_csv_read(&csv, table, bytes, path, error))
         return false;
     size_t count = csv.rows->len;
     g_auto(reading) self = {&csv, count, g_new0(double, count), g_new0(double, count)};
-    const char *first = row_at(&self, 0)->x;
-    self.x_is_time = !orr_cell_number(first, '.', self.x) && !orr_cell_number(first, ',', self.x);
-    if ((self.x_is_time && !settle(&self, &date_order, table, error)) ||
+    if (!find_kind_of_x(&self, table, error) ||
+        (self.x_is_time && !settle(&self, &date_order, table, error)) ||
         !settle(&self, &decimal_mark, table, error) || !put_in_order(&self, error))
         return false;
     if (self.x_is_time &&
@@ -187,11 +237,14 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
         return ORR_FAIL(error, table, "%s has dates or times, so 'x_unit' and 'start' do not apply", path);
     if (self.start.dated)
         write_start(&self, table);
+    drop_missing(&self);
+    if (!self.count)
+        return ORR_FAIL(error, table, "the y column of %s has no values", path);
     orr_tree_remove(table, "file");
     orr_tree_remove(table, "decimal");
     orr_tree_remove(table, "dates");
-    orr_spec_put(table, "x", orr_spec_new_numbers(self.x, count));
+    orr_spec_put(table, "x", orr_spec_new_numbers(self.x, self.count));
     if (csv.has_y)
-        orr_spec_put(table, "y", orr_spec_new_numbers(self.y, count));
+        orr_spec_put(table, "y", orr_spec_new_numbers(self.y, self.count));
     return true;
 }

@@ -107,7 +107,7 @@ static bool has_value(const row *candidate) {
     return false;
 }
 
-/* How many rows come apart into cells of which one is a value. Under a header of one cell, a comma that only
+/* How many rows of data, or headers, come apart into cells. Under a header of one cell, a comma that only
  * ever has digits after it is a decimal mark. */
 static size_t rows_split_by(const char *text, char delimiter) {
     g_autoptr(GArray) sample = sample_of(text, delimiter);
@@ -117,7 +117,8 @@ static size_t rows_split_by(const char *text, char delimiter) {
         const row *next = row_at(sample, i);
         const char *second = cell_at(next, 1);
         one_column &= next->cells->len <= 2 && strspn(second, "0123456789") == strlen(second);
-        count += next->cells->len > 1 && has_value(next);
+        bool is_header = !row_at(sample, i + 1) || has_value(row_at(sample, i + 1));
+        count += next->cells->len > 1 && (has_value(next) || is_header);
     }
     return one_column ? 0 : count;
 }
@@ -251,6 +252,21 @@ static bool find_header(layout *self, const GArray *sample, const orr_spec *cons
                     self->csv->file, orr_spec_text(missing), known);
 }
 
+/* The one column after x that has values, or NO_COLUMN. */
+static int only_other_column(const layout *self, const GArray *sample) {
+    int found = NO_COLUMN;
+    for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;) {
+        for (int column = self->x + 1; column < (int)row_at(sample, i)->cells->len; column++) {
+            if (column == found || !is_value(cell_at(row_at(sample, i), column)))
+                continue;
+            if (found != NO_COLUMN)
+                return NO_COLUMN;
+            found = column;
+        }
+    }
+    return found;
+}
+
 static bool choose_columns(layout *self, const GArray *sample) {
     const row *data = NULL;
     for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;)
@@ -262,7 +278,9 @@ static bool choose_columns(layout *self, const GArray *sample) {
         return true;
     self->x = first_column(data);
     int width = (int)MAX(data->cells->len, self->header ? self->header->cells->len : 0) - self->x;
-    if (self->y == NO_COLUMN && width > 2) {
+    if (self->y == NO_COLUMN)
+        self->y = only_other_column(self, sample);
+    if (self->y == NO_COLUMN && width > 1) {
         g_autofree char *known = column_list(self->header);
         return fail_at(
             self, (self->header ? self->header : data)->line,
@@ -271,8 +289,7 @@ static bool choose_columns(layout *self, const GArray *sample) {
     if (self->y == self->x)
         return fail_at(self, data->line,
                        g_strdup("y is the first column, so the table has to name its x too"));
-    if (self->y == NO_COLUMN && width == 2)
-        self->y = self->x + 1;
+
     return true;
 }
 
@@ -308,12 +325,11 @@ static bool take_row(const row *next, void *data) {
         csv->delimiter == ',')
         return fail_at(self, next->line,
                        g_strdup("this row has more cells than the header; quote numbers that hold a comma"));
-    if (csv->has_y && is_missing(y))
-        return true;
+
     g_autofree char *joined =
         self->x_time == NO_COLUMN ? NULL : g_strconcat(x, " ", cell_at(next, self->x_time), NULL);
     orr_csv_row kept = {g_string_chunk_insert(csv->texts, joined ? joined : x),
-                        g_string_chunk_insert(csv->texts, y), next->line};
+                        is_missing(y) ? NULL : g_string_chunk_insert(csv->texts, y), next->line};
     g_array_append_val(csv->rows, kept);
     return true;
 }
@@ -331,7 +347,7 @@ bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char
     g_autofree char *whole = text_of(bytes);
     const char *text = whole + (g_str_has_prefix(whole, "\ufeff") ? strlen("\ufeff") : 0);
     *csv = (orr_csv){g_array_new(false, false, sizeof(orr_csv_row)), g_string_chunk_new(1 << 16),
-                     g_intern_string(path), find_delimiter(text)};
+                     g_intern_string(path), .delimiter = find_delimiter(text)};
     char delimiter = csv->delimiter ? csv->delimiter : ';';
     g_autoptr(GArray) sample = sample_of(text, delimiter);
     const orr_spec *x = orr_spec_get(table, "x");
@@ -341,6 +357,7 @@ bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char
     if (!find_header(&self, sample, names) || !choose_columns(&self, sample))
         return false;
     csv->has_y = self.y != NO_COLUMN;
+    csv->x_title = g_string_chunk_insert(csv->texts, cell_at(self.header, self.x));
     split(text, delimiter, take_row, &self);
     if (!self.failed && !csv->rows->len)
         fail_at(&self, self.first_line, g_strdup("the columns that the table reads have no data"));

@@ -209,7 +209,10 @@ void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {
     ORR_SPEC_EACH(regime, regimes)
         add_regime(&self, regime, g_strcmp0(start, orr_spec_key(regime)) == 0);
     const orr_spec *named = orr_spec_get(plan, "start");
-    declare_current(&self, start ? find_regime(&self, start, orr_spec_place(named ? named : plan)) : NULL);
+    const orr_spec *first = start ? find_regime(&self, start, orr_spec_place(named ? named : plan)) : NULL;
+    declare_current(&self, first);
+    if (start && !first)
+        return;
     ORR_TREE_EACH(entry, orr_spec_get(plan, "production")) {
         self.production = entry;
         lower_entry(&self, start);

@@ -9,14 +9,14 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
 
 /* The cells of the x and y columns in one row of data. */
 typedef struct {
-    const char *x, *y;
+    const char *x, *y; /* y is NULL if it is missing */
     uint32_t line;
 } orr_csv_row;
 
 typedef struct {
     GArray *rows; /* of orr_csv_row */
     GStringChunk *texts;
-    const char *file;
+    const char *file, *x_title;
     char delimiter;
     bool has_y;
 } orr_csv;

@@ -28,6 +28,8 @@ static const sample spellings[] = {
     {"sep=;\n2024\ntime;flow;\n0;1.5;\n3600;-2;\n7200;;\n86400;1250.25;\nEnd of report\n"},
     {"\"time\",\"flow\"\n\"0\",\"1.5\"\n\"3,600\",\"-2\"\n\"86,400\",\"1,250.25\"\n"},
     {"note,flow,t\n\"a;\nb\",1.5,0\nok,-2,1\nok,N/A,2\nok,1.25025E3,24\n", "x: t, y: 2, x_unit: 1h"},
+    {"Date;flow\n45352;1,5\n45352,0416666667;-2\n45353;1250,25\n", "dates: serial"},
+    {"time,flow,remarks\n1700000000,1.5,\n1700003600,-2,low\n1700086400,1250.25,\n", "dates: unix"},
     {"time,flow\n86400,1250.25\n3600,-2\n0,1.5\n"},
     {"time,flow\n0:00,1.5\n1:00:00,-2\n24:00,1250.25\n"},
     {"time,flow\n2024-01-31,1.5\n2024-01-31T01:00,-2\n2024/02/01 00:00:00.000,1250.25\n"},
@@ -64,6 +66,9 @@ static const struct {
     {{"t,a,b\n0,1,2\n"}, "which of 3 columns to read: 't', 'a', 'b'"},
     {{"t,a\n0,1\n", "y: flow"}, "no column 'flow'"},
     {{"t,a\n"}, "no rows"},
+    {{"t,a\n0,\n1,\n"}, "no rows"},
+    {{"t,a\n0,\n1,\n", "x: t, y: a"}, "has no values"},
+    {{"Date,a\n45352.5,1\n"}, "dates: serial"},
     {{""}, "no rows"},
     {{"t,y\n0,1\n", "dates: dym, decimal: comma"}, "'decimal' cannot be"},
 };
@@ -88,10 +93,10 @@ START_TEST(one_column_is_a_list_of_arrivals) {
 
 START_TEST(dated_tables_share_one_clock) {
     write_file("a.csv", "t,y\n2024-01-02,1\n");
-    write_file("b.csv", "t,y\n2024-01-01 12:00,1\n");
+    write_file("b.csv", "t,y\n2024-01-01 12:00,\n2024-01-01 13:00,1\n");
     g_autoptr(orr_spec) plain = expanded("tables: {a: a.csv, b: b.csv}");
     assert_column(plain, "tables/a/x", (double[]){43200}, 1);
-    assert_column(plain, "tables/b/x", (double[]){0}, 1);
+    assert_column(plain, "tables/b/x", (double[]){3600}, 1);
     g_autoptr(orr_spec) dated = expanded("tables: {a: a.csv}\noutput: {start: 1 Jan 2024}");
     assert_column(dated, "tables/a/x", (double[]){86400}, 1);
     assert_text_at(dated, "output/start", "2024-01-01T00:00:00");
