@@ -16,6 +16,7 @@ const orr_key orr_stiction_keys[] = {
     ORR_NUMBER("fs", SIZE, "0", "static friction: how far the input must pull before the valve moves"),
     ORR_NUMBER("fd", SIZE, "0", "dynamic friction: how far short of the input it stops"),
     INITIAL,
+    ORR_FLAG("free_start", "a steady start leaves it at its input, as if it had no friction"),
     {NULL},
 };
 
@@ -27,6 +28,8 @@ void orr_build_stiction(orr_builder *b) {
         return;
     }
     orr_build_state(b, "last", "initial");
+    if (b->settling)
+        orr_let(b, "fs", "if(free_start, 0, fs)");
     orr_let(b, "slip", "min(fd, fs)");
     /* With no friction the first test always holds, so that the valve is a wire at rest too. */
     output_and_remember(b,

@@ -111,6 +111,17 @@ START_TEST(a_controller_may_be_meant_to_saturate) {
     assert_rests_at(&run, "late", NAN);
 }
 
+START_TEST(a_sticking_valve_can_start_free) {
+    const char *plant = "operators:\n- {id: c, op: pid, Ti: 9, inputs: {pv: y, sp: 40}}\n"
+                        "- {id: y, op: lag, tau: 5, inputs: {u: valve}}\n"
+                        "- {id: valve, op: stiction, fs: 3, fd: 1, inputs: {u: c}, free_start: ";
+    g_autofree char *sticky = g_strconcat(plant, "false}", NULL),
+                    *free_start = g_strconcat(plant, "true}", NULL);
+    assert_unsteady(0, sticky, "swings between");
+    g_auto(plant_rows) run = settled(0, free_start);
+    assert_rests_at(&run, "valve", 40);
+}
+
 START_TEST(slow_creep_is_not_rest) {
     const char *plant = "operators:\n- {id: x, op: lag, tau: 1e9, initial: 0.999, inputs: {u: y}}\n"
                         "- {id: y, op: lag, tau: 2, inputs: {u: 1}}\n";
@@ -156,9 +167,9 @@ START_TEST(each_run_settles_on_its_own_parameters) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE_OF("steady start", slow_creep_is_not_rest, stability_is_judged_at_the_models_own_step,
-                 the_short_cut_saves_work, each_run_settles_on_its_own_parameters);
+    Suite *suite = SUITE_OF("steady start", a_sticking_valve_can_start_free, slow_creep_is_not_rest,
+                            stability_is_judged_at_the_models_own_step, the_short_cut_saves_work,
+                            each_run_settles_on_its_own_parameters);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
