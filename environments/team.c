@@ -5,7 +5,7 @@
 #include "environments/plant_part.h"
 #include "environments/snapshot.h"
 
-enum { BURST_WORK = 1 << 25 }; /* operator steps: some hundredths of a second */
+enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
 
 uint32_t orr_model_tile(const orr_model *model) {
     return model->plant ? orr_plan_tile(model->plant->plan) : 1;
