@@ -8,7 +8,6 @@ page = import('gnome').compile_resources(
   'report/page.gresource.xml',
   source_dir: 'report',
   c_name: 'orr_page',
-  extra_args: '--manual-register',
 )
 
 orrery = executable(

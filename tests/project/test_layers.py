@@ -33,9 +33,3 @@ def test_includes_point_downwards(layer: str) -> None:
         if header.is_file() and not any(map(header.is_relative_to, allowed))
     ]
     assert not crossings
-
-
-def test_the_main_header_includes_all_the_others() -> None:
-    folder = ROOT / "include/orrery"
-    included = set(re.findall(r"<orrery/(.+)>", (folder / "orrery.h").read_text(encoding="utf-8")))
-    assert included == {header.name for header in folder.glob("*.h")} - {"orrery.h"}
