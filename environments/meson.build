@@ -4,6 +4,7 @@ sources += files(
   'compile.c',
   'conditions.c',
   'coupling.c',
+  'current.c',
   'discrete.c',
   'env.c',
   'formula.c',

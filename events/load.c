@@ -30,8 +30,9 @@ static bool is_count(double number) {
     return number >= 0 && number == floor(number);
 }
 
-static bool accepts(const orr_timeline *line, const orr_timeline *prototype, char role, orr_tag tag) {
-    return line->hooks && (!line->hooks->accepts || line->hooks->accepts(prototype, role, tag));
+static bool accepts(const loader *self, char role, orr_tag tag) {
+    const orr_timeline *line = self->prototype;
+    return line->hooks && (!line->hooks->accepts || line->hooks->accepts(line, role, tag));
 }
 
 static bool has_role(const orr_timeline *line, uint32_t cell, orr_cell_role role) {
@@ -193,17 +194,11 @@ static bool load_kinds(loader *self, orr_timeline *line) {
     return true;
 }
 
-static bool can_resume_at(const loader *self, uint32_t kind, uint32_t point) {
-    const orr_timeline *prototype = self->prototype;
-    return kind >= prototype->kinds.length || !point ||
-           accepts(prototype, prototype, 'p', (orr_tag){kind, point});
-}
-
 static bool is_sound_wait(uint8_t wait, double due, bool paused) {
     return wait < WAIT_KINDS && due > -INFINITY && (!paused || wait != WAIT_DELAY || due >= 0);
 }
 
-static bool is_sound_task(const loader *self, const orr_timeline *line, const orr_saved_task *saved) {
+static bool is_sound_task(const orr_timeline *line, const orr_saved_task *saved) {
     const orr_type *type = line->kinds.at[saved->kind].type;
     bool paused = saved->flags & TASK_PAUSED;
     REQUIRE(is_sound_wait(saved->wait, saved->due, paused) && fabs(saved->carry) <= FLT_MAX);
@@ -215,13 +210,12 @@ static bool is_sound_task(const loader *self, const orr_timeline *line, const or
     if (type->fire)
         return (saved->flags & ~(TASK_STARTED | TASK_ENDING)) == TASK_EVENT && saved->wait != WAIT_CONDITION;
     return !(saved->flags & TASK_EVENT) && saved->wait != WAIT_MONITOR &&
-           (type->on_interrupt || !(saved->flags & TASK_IN_HANDLER)) &&
-           can_resume_at(self, saved->kind, saved->point);
+           (type->on_interrupt || !(saved->flags & TASK_IN_HANDLER));
 }
 
 static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *saved, size_t *frames_used) {
     REQUIRE(IN(saved->slot, line->tasks) && !TASK(saved->slot)->kind && IN(saved->kind, line->kinds));
-    REQUIRE(is_sound_task(self, line, saved));
+    REQUIRE(is_sound_task(line, saved));
     const orr_type *type = line->kinds.at[saved->kind].type;
     REQUIRE(type->size <= self->image.frames.length - *frames_used);
     line->free_task = saved->slot;
@@ -247,7 +241,7 @@ static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *sa
     if (task->flags & TASK_IN_HANDLER)
         orr_task_extra(line, saved->slot);
     return type != &orr_post_type ||
-           accepts(line, self->prototype, 'e', ((const orr_post *)orr_task_frame(line, saved->slot))->tag);
+           accepts(self, 'e', ((const orr_post *)orr_task_frame(line, saved->slot))->tag);
 }
 
 static bool is_task(const orr_timeline *line, uint32_t task) {
@@ -274,8 +268,7 @@ static bool load_tasks(loader *self, orr_timeline *line) {
     ORR_EACH(saved, &image->extras) {
         const orr_extra *extra = &saved->extra;
         REQUIRE(is_task(line, saved->task) && is_flag(&extra->abandoned) && extra->wait != WAIT_MONITOR);
-        REQUIRE(is_sound_wait(extra->wait, extra->due, true) &&
-                can_resume_at(self, TASK(saved->task)->kind, extra->point));
+        REQUIRE(is_sound_wait(extra->wait, extra->due, true));
         *orr_task_extra(line, saved->task) = *extra;
     }
     return true;
@@ -320,7 +313,7 @@ static bool is_sound_wait_claim(const loader *self, const orr_timeline *line, co
         return (claim->tag.id - 1) % sizeof(double) == 0 &&
                claim->tag.id - 1 + line->stores.at[saved->owner].fields * sizeof(double) <=
                    orr_task_type(line, claim->task)->size;
-    return role != LINE_EXTERNAL || accepts(line, self->prototype, 'x', claim->tag);
+    return role != LINE_EXTERNAL || accepts(self, 'x', claim->tag);
 }
 
 static bool is_sound_claim(const loader *self, const orr_timeline *line, const orr_saved_claim *saved) {
@@ -332,7 +325,7 @@ static bool is_sound_claim(const loader *self, const orr_timeline *line, const o
     REQUIRE((role != LINE_HOLDERS && role != LINE_REQUESTS && role != LINE_TANK) || isfinite(claim->amount));
     if (!claim->task)
         return role == LINE_WATCHERS && saved->chain == CHAIN_NONE && !claim->flags &&
-               accepts(line, self->prototype, 'w', claim->tag);
+               accepts(self, 'w', claim->tag);
     REQUIRE(is_task(line, claim->task) && saved->chain <= CHAIN_SET_ASIDE);
     bool event = TASK(claim->task)->flags & TASK_EVENT;
     if (saved->chain == CHAIN_NONE)

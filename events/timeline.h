@@ -33,8 +33,7 @@ typedef struct {
     void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
     /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
     char *(*describe)(const orr_timeline *line, orr_tag wait);
-    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged, or
-     * a process of a prototype's kind `tag.kind` can be at the resume point `tag.id` ('p'). */
+    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged. */
     bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
 } orr_hooks;
 

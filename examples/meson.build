@@ -1,5 +1,6 @@
 examples = {}
 names = []
+names += ['bank', 'harbour', 'soaking_pits']
 
 foreach name : names
   examples += {name: executable(name, name + '.c', dependencies: orrery_dep)}

@@ -1,1 +1,7 @@
-suites += {}
+suites += {
+  'classics': files('classics.c'),
+  'event_mixes': files('mixes.c'),
+  'process_strictness': files('strictness.c'),
+  'processes': files('processes.c'),
+  'waiting_lines': files('lines.c'),
+}
