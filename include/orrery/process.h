@@ -7,7 +7,7 @@
  *     } ORR_END
  *
  * Whatever lives across a wait belongs in the frame, `self`: with GCC, a C local that does is a compile
- * error. A wait cannot be inside a `switch`. `return` ends a process. */
+ * error, if its declaration initialises it. A wait cannot be inside a `switch`. `return` ends a process. */
 #pragma once
 
 #include <orrery/events.h>
@@ -178,12 +178,9 @@ ORR_API bool orr_wait_is_open(orr_env *env);
             return;                                                                                          \
     } while (0)
 #if defined __clang__ || defined __cplusplus
-#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wuninitialized\"")
+#define ORR_STRICT_ _Pragma("GCC diagnostic push")
 #else
-#define ORR_STRICT_                                                                                          \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")                    \
-        _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                                  \
-            _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")
+#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")
 #endif
 
 G_END_DECLS
