@@ -211,10 +211,11 @@ static size_t first_data_row(const GArray *sample, bool one_column) {
         if (is_value(cell_at(next, column)) && (one_column || (int)next->cells->len > column + 1))
             break;
     }
-    /* A row between a header and the data that has a value is data with a mistake in it. */
-    const row *last = row_at(sample, index - 1), *header = row_at(sample, index - 2);
-    return index - (last && header && header->cells->len == last->cells->len && has_value(last) &&
-                    !has_value(header));
+    /* Rows with a value between a header and the data are data too, with a gap or a mistake in them. */
+    size_t earlier = index;
+    while (earlier && has_value(row_at(sample, earlier - 1)))
+        earlier--;
+    return earlier && row_at(sample, earlier - 1)->cells->len > 1 ? earlier : index;
 }
 
 /* The last row before the data is its header, unless the table names columns that an earlier row has. */

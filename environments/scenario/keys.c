@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <orrery/describe.h>
+#include <orrery/rates.h>
 
 #define TEXT ORR_SHAPE_TEXT
 #define EXPRESSION ORR_SHAPE_EXPRESSION
@@ -57,7 +58,8 @@ static const orr_key init_keys[] = {
 };
 
 static const orr_key solver_keys[] = {
-    {"method", TEXT, "one of GSL's method names, or auto, which notices stiffness", "auto"},
+    {"method", TEXT, "one of GSL's method names, or auto, which notices stiffness", "auto",
+     .choices = orr_method_names},
     {"rtol", EXPRESSION, "relative tolerance", "1e-8"},
     {"atol", EXPRESSION, "absolute tolerance", "1e-10"},
     {"step", EXPRESSION, "a fixed step"},
@@ -261,7 +263,10 @@ const orr_key orr_environment_keys[] = {
     {"continuous", MAP | NAMED, "variables that follow a differential equation",
      KEYS({"initial", EXPRESSION, "its value at time 0"},
           {"guess", EXPRESSION, "or where a steady start begins to look for it"},
-          {"rate", EXPRESSION, "its derivative"})},
+          {"rate", EXPRESSION, "its derivative"},
+          {"reads", TEXT | OR_LIST, "for a rate in C: the names that it reads"},
+          {"feeds", TEXT | OR_LIST, "for a rate in C: other variables whose rates it adds to"},
+          {"constants", EXPRESSION | OR_LIST, "for a rate in C: values that it is given"})},
     {"equations", EXPRESSION | NAMED, "expressions that hold at every instant"},
     {"solver", MAP, "how continuous variables are integrated", .keys = solver_keys},
     {"resources", MAP | NAMED, "units that processes queue for",

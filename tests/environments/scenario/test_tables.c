@@ -66,11 +66,11 @@ static const struct {
     {{"t,a,b\n0,1,2\n"}, "which of 3 columns to read: 't', 'a', 'b'"},
     {{"t,a\n0,1\n", "y: flow"}, "no column 'flow'"},
     {{"t,a\n"}, "no rows"},
-    {{"t,a\n0,\n1,\n"}, "no rows"},
+    {{"t,a\n0,\n1,\n"}, "which of 2 columns"},
     {{"t,a\n0,\n1,\n", "x: t, y: a"}, "has no values"},
     {{"Date,a\n45352.5,1\n"}, "dates: serial"},
     {{""}, "no rows"},
-    {{"t,y\n0,1\n", "dates: dym, decimal: comma"}, "'decimal' cannot be"},
+    {{"t,y\n0,1\n", "decimal: comma"}, "'decimal' cannot be"},
 };
 
 START_TEST(doubts_and_mistakes_are_named) {
