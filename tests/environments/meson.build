@@ -1,4 +1,9 @@
-suites += {'compile': files('test_compile.c'), 'loop': files('test_loop.c')}
+suites += {
+  'compile': files('test_compile.c'),
+  'invariants_threads': files('test_invariants.c', 'random_model.c'),
+  'loop': files('test_loop.c'),
+  'snapshot': files('test_snapshot.c'),
+}
 subdir('steps')
 subdir('steady')
 subdir('handover')

@@ -1,0 +1,137 @@
+#include "tests/environments/random_model.h"
+
+typedef enum {
+    VARIABLES,
+    RESOURCES,
+    STORES,
+    CONTINUOUS,
+    OPERATORS,
+    PROCESSES,
+    TRIGGERS,
+    INTERVENTIONS,
+    SECTIONS
+} section;
+
+static const char *const section_keys[SECTIONS] = {"variables", "resources", "stores",   "continuous",
+                                                   "operators", "processes", "triggers", "interventions"};
+
+typedef struct {
+    GRand *random;
+    GString *sections[SECTIONS];
+    const char *own;   /* what the part's declared names start with */
+    const char *full;  /* its full name */
+    const char *other; /* another part's */
+    int period;
+} part;
+
+static int pick(const part *self, int lo, int hi) {
+    return g_rand_int_range(self->random, lo, hi + 1);
+}
+
+/* Adds an entry, in which @ starts a declared name, $ one of the part's, & one of the other's, and ? is a
+ * digit. */
+static void add(const part *self, section to, const char *entry) {
+    GString *text = self->sections[to];
+    g_string_append(text, text->len ? ", " : "");
+    for (; *entry; entry++) {
+        if (*entry == '@')
+            g_string_append(text, self->own);
+        else if (*entry == '$' || *entry == '&')
+            g_string_append_printf(text, "%s.", *entry == '$' ? self->full : self->other);
+        else if (*entry == '?' || *entry == '%')
+            g_string_append_printf(text, "%d", *entry == '?' ? pick(self, 1, 9) : self->period);
+        else
+            g_string_append_c(text, *entry);
+    }
+}
+
+static void maybe(const part *self, section to, const char *entry) {
+    if (pick(self, 0, 2))
+        add(self, to, entry);
+}
+
+static void add_queues(const part *self) {
+    add(self, VARIABLES, "@load: 0.?");
+    add(self, RESOURCES, "@crew: {capacity: 2, schedule: [[1?, 1], [3?, 3]]}");
+    add(self, STORES, "@bin: {capacity: ?}");
+    add(self, PROCESSES, "@source: {start: 0, steps: [loop: [wait: exponential(1 + 0.?), spawn: $job]]}");
+    add(self, PROCESSES,
+        "@job: {locals: {born: time, rank: 'floor(uniform(0, 3))'}, steps: ["
+        "{request: {resource: &crew, priority: rank, preempt: rank > 1, timeout: ?, else: [exit]}}, "
+        "set: {$load: $load + 0.?}, wait: 'uniform(0.5, 2.?)', set: {$load: $load / 2}, release: &crew, "
+        "tally: {@stay: time - born}, put: {store: &bin, value: born}], on_interrupt: [wait: 0.?]}");
+    add(self, PROCESSES,
+        "@sink: {start: ?, locals: {item: 0}, steps: [loop: [get: {store: $bin, into: item}, wait: 0.?]]}");
+    maybe(self, PROCESSES, "@pest: {start: [1?, 2?.5, 4?], steps: [interrupt: &job]}");
+}
+
+static void add_plant(const part *self) {
+    add(self, OPERATORS, "{id: @sp, op: schedule, value: 2?, period: %}");
+    add(self, OPERATORS, "{id: @wind, op: ou, std: 0.?, tau: 1?, period: %}");
+    add(self, OPERATORS, "{id: @seen, op: white_noise, std: 0.?, period: %, inputs: {u: $heat}}");
+    add(self, OPERATORS, "{id: @pid, op: pid, Kc: 0.3?, Ti: 3?, period: %, inputs: {pv: $seen, sp: $sp}}");
+    add(self, OPERATORS, "{id: @valve, op: fopdt, tau: ?, theta: 1.?, period: %, inputs: {u: $pid}}");
+    add(self, OPERATORS,
+        "{id: @push, op: sum, weights: [1, 1, 0.1], period: %, inputs: {in0: $valve, in1: $wind, in2: "
+        "&load}}");
+    maybe(self, INTERVENTIONS, "{at: 1?.5, target: $sp, value: 3?, profile: ramp, over: 1?}");
+    maybe(self, INTERVENTIONS, "{at: 2?, target: $load, value: 1.?, action: scale, profile: ramp, over: ?}");
+    maybe(self, PROCESSES,
+          "@guard: {start: 0, steps: [loop: [until: &wind > 0.1?, set: {$sp: $sp + 0.?}, tally: {@trips: "
+          "time}, wait: ?]]}");
+}
+
+static void add_physics(const part *self) {
+    if (!pick(self, 0, 2)) {
+        add(self, OPERATORS, "{id: @heat, op: lag, tau: 1?, period: %, inputs: {u: $push}}");
+        return;
+    }
+    add(self, CONTINUOUS, "@heat: {guess: 0, rate: ($push - $heat + 0.0? * &heat) / 1?}");
+    add(self, CONTINUOUS, "@wear: {initial: 0, rate: 'if($load > 1, 0.?, 0.0?) - 0.01 * $wear'}");
+    maybe(self, TRIGGERS, "{when: $wear > 1.?, do: [set: {$wear: 0}, tally: {@services: time}]}");
+    maybe(self, PROCESSES,
+          "@bake: {start: ?, locals: {core: 0}, steps: [loop: [set: {core: ?}, "
+          "work: {rates: {core: 0.? * ($heat - core), $heat: -0.0?}, until: core >= 1?, timeout: 1?}, "
+          "tally: {@baked: core}, wait: exponential(?)]]}");
+}
+
+static void write_sections(GString *text, GString *const *sections) {
+    for (section each = 0; each < SECTIONS; each++) {
+        bool is_list = each == OPERATORS || each >= TRIGGERS;
+        g_string_append_printf(text, is_list ? "%s: [%s], " : "%s: {%s}, ", section_keys[each],
+                               sections[each]->str);
+        g_string_truncate(sections[each], 0);
+    }
+}
+
+char *random_model(unsigned seed, bool split) {
+    static const char *const names[] = {"a", "b", "c", "d"}, *const prefixes[] = {"a.", "b.", "c.", "d."};
+    static const char *const methods[] = {"auto", "auto", "rkf45", "rk8pd", "msbdf", "msadams", "rk4imp"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    part self = {random};
+    for (section each = 0; each < SECTIONS; each++)
+        self.sections[each] = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "{duration: %d, seed: %u, runs: 3, solver: {method: %s}, environments: {",
+                    RANDOM_MODEL_DURATION, seed, methods[seed % G_N_ELEMENTS(methods)]);
+    int count = pick(&self, 1, G_N_ELEMENTS(names));
+    for (int i = 0; i < count; i++) {
+        self.full = names[i];
+        self.own = split ? "" : prefixes[i];
+        self.other = names[pick(&self, 0, count - 1)];
+        self.period = pick(&self, 1, 3);
+        add_queues(&self);
+        add_plant(&self);
+        add_physics(&self);
+        if (split) {
+            g_string_append_printf(text, "%s: {", names[i]);
+            write_sections(text, self.sections);
+            g_string_append(text, "}, ");
+        }
+    }
+    g_string_append(text, "}, ");
+    write_sections(text, self.sections);
+    for (section each = 0; each < SECTIONS; each++)
+        g_string_free(self.sections[each], true);
+    return g_string_free(g_string_append(text, "}"), false);
+}

@@ -1,0 +1,10 @@
+/* Seeded random scenarios that mix queues, continuous variables and a sampled plant. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { RANDOM_MODEL_DURATION = 60 };
+
+/* One seed gives one model: split into children, or flat with the same full names and periods. */
+char *random_model(unsigned seed, bool split);

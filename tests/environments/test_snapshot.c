@@ -1,0 +1,145 @@
+/* The snapshot file: what it refuses, and that old ones still open. */
+#include "tests/environments/models.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    char *folder, *path;
+} scratch;
+
+static scratch scratch_new(void) {
+    char *folder = g_dir_make_tmp(NULL, NULL);
+    return (scratch){folder, g_build_filename(folder, "snapshot", NULL)};
+}
+
+static void scratch_clear(scratch *self) {
+    g_autoptr(GDir) listing = g_dir_open(self->folder, 0, NULL);
+    for (const char *name = NULL; (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(self->folder, name, NULL);
+        g_remove(path);
+    }
+    g_rmdir(self->folder);
+    g_free(self->folder);
+    g_free(self->path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scratch, scratch_clear)
+
+static const char counter[] =
+    "variables: {n: 0}\nprocesses: {p: {start: 0, steps: [loop: [set: {n: n + 1}, wait: 1]]}}";
+
+static void assert_refused(const char *path, const orr_code *code, const char *reason) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(orr_env_restore(path, code, &error));
+    assert_error_says(error, reason);
+}
+
+START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
+    g_auto(scratch) place = scratch_new();
+    g_autoptr(orr_env) env = start_text(counter);
+    ck_assert(orr_env_save(env, place.path, NULL));
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    g_file_get_contents(place.path, &bytes, &size, NULL);
+    for (size_t cut = 8; cut < size; cut += size / 7) {
+        g_file_set_contents_full(place.path, bytes, (gssize)cut, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        assert_refused(place.path, NULL, "truncated");
+    }
+    const size_t offsets[] = {0, 8, 24, size / 2, size - 1};
+    const char *reasons[] = {"not an Orrery snapshot", "later release", "checksum", "checksum", "checksum"};
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        bytes[offsets[i]] ^= 2;
+        g_file_set_contents_full(place.path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        assert_refused(place.path, NULL, reasons[i]);
+        bytes[offsets[i]] ^= 2;
+    }
+}
+END_TEST
+
+static void assert_consistent(const char *path) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_env) restored = orr_env_restore(path, NULL, &error);
+    assert_no_error(error);
+    ck_assert_double_eq(orr_env_read(restored, "n"), orr_env_time(restored));
+}
+
+START_TEST(a_write_that_runs_out_of_room_leaves_the_last_snapshot) {
+    g_auto(scratch) place = scratch_new();
+    g_autoptr(orr_env) env = start_text(counter);
+    ck_assert(orr_env_save(env, place.path, NULL));
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max});
+    g_autoptr(GError) error = NULL;
+    orr_env_save(env, place.path, &error);
+    setrlimit(RLIMIT_FSIZE, &before);
+    assert_error_says(error, "cannot write the snapshot");
+    assert_consistent(place.path);
+}
+END_TEST
+
+START_TEST(a_kill_at_any_moment_leaves_a_whole_snapshot) {
+    g_auto(scratch) place = scratch_new();
+    g_autoptr(orr_env) env = start_text(counter);
+    ck_assert(orr_env_save(env, place.path, NULL));
+    for (unsigned round = 0; round < 10; round++) {
+        pid_t writer = fork();
+        while (!writer) {
+            orr_env_run(env, orr_env_time(env) + 1, NULL);
+            orr_env_save(env, place.path, NULL);
+        }
+        g_usleep(2000 + 1300 * round);
+        kill(writer, SIGKILL);
+        waitpid(writer, NULL, 0);
+        assert_consistent(place.path);
+    }
+}
+END_TEST
+
+typedef struct {
+    double total;
+} adder_frame;
+
+ORR_PROCESS(adder, adder_frame) {
+    for (;;) {
+        orr_variable_set(env, orr_variable_find(env, "total"), self->total += orr_env_time(env));
+        ORR_WAIT(1);
+    }
+}
+ORR_END
+
+static orr_env *start_adder(const orr_type *type) {
+    g_autoptr(orr_spec) spec = orr_spec_new();
+    orr_spec_add(spec, "variables", "total", "0", NULL);
+    orr_spec *process = orr_spec_add(orr_spec_map(spec, "processes"), "adder", "start", "0", NULL);
+    orr_spec_put(process, "steps", orr_spec_new_code(ORR_CODE_PROCESS, type->name, type));
+    g_autoptr(orr_model) model = orr_model_new(spec, NULL);
+    return orr_env_start(model, NULL, NULL);
+}
+
+START_TEST(a_process_in_c_goes_on_only_with_the_same_code) {
+    g_auto(scratch) place = scratch_new();
+    g_autoptr(orr_env) env = start_adder(&adder);
+    run_until(env, 4.5);
+    ck_assert(orr_env_save(env, place.path, NULL));
+    assert_refused(place.path, NULL, "needs the C code 'adder'");
+    orr_type changed = adder;
+    changed.version = 2;
+    assert_refused(place.path, &(orr_code){(const void *[]){&changed, NULL}}, "adder");
+    g_autoptr(orr_env) restored =
+        orr_env_restore(place.path, &(orr_code){(const void *[]){&adder, NULL}}, NULL);
+    run_until(restored, 10.5);
+    ck_assert_double_eq(orr_env_read(restored, "total"), 55);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    return SUITE_OF("snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
+                    a_write_that_runs_out_of_room_leaves_the_last_snapshot,
+                    a_kill_at_any_moment_leaves_a_whole_snapshot,
+                    a_process_in_c_goes_on_only_with_the_same_code);
+}
