@@ -12,7 +12,8 @@ static const orr_layout keys_layout = {ORR_RECORD(orr_run_keys, ORR_FIELD(orr_ru
                                                   ORR_FIELD(orr_run_keys, parameter_key, orr_u64_layout))};
 
 const orr_layout orr_work_layout = {ORR_RECORD(
-    orr_work, ORR_FIELD(orr_work, steps, orr_u64_layout), ORR_FIELD(orr_work, settle_steps, orr_u64_layout),
+    orr_work, ORR_FIELD(orr_work, events, orr_u64_layout), ORR_FIELD(orr_work, ode_steps, orr_u64_layout),
+    ORR_FIELD(orr_work, steps, orr_u64_layout), ORR_FIELD(orr_work, settle_steps, orr_u64_layout),
     ORR_FIELD(orr_work, coarse_steps, orr_u64_layout), ORR_FIELD(orr_work, coarse_events, orr_u64_layout),
     ORR_FIELD(orr_work, coarse_time, orr_f64_layout), ORR_FIELD(orr_work, residual, orr_f64_layout),
     ORR_FIELD(orr_work, moved_states, orr_u64_layout), ORR_FIELD(orr_work, moved_processes, orr_u64_layout))};

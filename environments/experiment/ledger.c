@@ -161,6 +161,7 @@ static void merge(orr_totals *totals, const orr_study *study, const orr_outcome 
         totals->work.events += outcome->work.events;
         totals->work.steps += outcome->work.steps;
         totals->work.ode_steps += outcome->work.ode_steps;
+        totals->work.compiled |= outcome->work.compiled;
     }
     if (outcome->status == ORR_RUN_FAILED)
         add_failure(totals, study, outcome);

@@ -63,12 +63,9 @@ static void keep_all_details(orr_outcome *outcome, const orr_study *study, orr_r
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         ORR_SPEC_EACH(request, orr_spec_get(model->scopes.at[scope].spec, "statistics")) {
             const orr_symbol *symbol = orr_model_find(model, scope, orr_spec_key(request));
-            if (!symbol || symbol->cell == ORR_NO_INDEX ||
-                orr_cell_role_of(&run->line, symbol->cell) == ORR_CELL_PLAIN)
-                continue;
             orr_kept *kept = orr_array_push(&outcome->kept);
             *kept = (orr_kept){(uint32_t)orr_name_union_find(&study->results, symbol->name)};
-            keep_details(kept, run, (orr_variable){symbol->cell}, request);
+            keep_details(kept, run, orr_symbol_variable(symbol), request);
         }
     }
 }

@@ -133,11 +133,8 @@ static bool read_warmup(orr_point *point, GError **error) {
         point->warmup = NAN;
         return needs_duration(point, text, "warmup: auto", error);
     }
-    if (!orr_study_number(point->model, text, &point->warmup, error))
-        return false;
-    return point->warmup == 0 || (point->warmup > 0 && point->warmup < point->model->facts.duration) ||
-           orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text),
-                         "'warmup' must be 'auto', or a time from 0 to below the 'duration'");
+    point->warmup = point->model->warmup;
+    return true;
 }
 
 static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,

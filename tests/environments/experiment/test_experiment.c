@@ -202,7 +202,7 @@ START_TEST(wrong_keys_are_refused) {
         {"runs: 1e12", "whole number"},
         {"warmup: auto", "needs a 'duration'"},
         {"batches: 5", "needs a 'duration'"},
-        {"duration: 5\nwarmup: 5", "below the 'duration'"},
+        {"duration: 5\nwarmup: 5", "before the duration"},
         {"precision: {of: xx, relative: 0.1}", "did you mean 'x'"},
         {"precision: {of: x}", "positive half-width"},
         {"parameters: {k: 1}\nsweep: {k: []}", "list of values"},

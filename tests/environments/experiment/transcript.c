@@ -72,6 +72,8 @@ void transcript_add_results(GString *text, const orr_experiment *experiment) {
     const orr_summary *summary = orr_experiment_summary(experiment);
     g_string_append_printf(text, "counted %" G_GUINT64_FORMAT " after %a\n", summary->counted,
                            summary->warmup);
+    g_string_append_printf(text, "events %" G_GUINT64_FORMAT ", steps %" G_GUINT64_FORMAT "\n",
+                           summary->work.events, summary->work.steps);
     for (size_t point = 0; point < facts->point_count; point++) {
         for (size_t result = 0; result < facts->result_count; result++) {
             add_figures(text, orr_experiment_first(experiment, point)->figures[result]);
