@@ -45,14 +45,14 @@ START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
     size_t size = 0;
     g_file_get_contents(place.path, &bytes, &size, NULL);
     for (size_t cut = 8; cut < size; cut += size / 7) {
-        g_file_set_contents_full(place.path, bytes, (gssize)cut, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        g_file_set_contents(place.path, bytes, (gssize)cut, NULL);
         assert_refused(place.path, NULL, "truncated");
     }
     const size_t offsets[] = {0, 8, 24, size / 2, size - 1};
     const char *reasons[] = {"not an Orrery snapshot", "later release", "checksum", "checksum", "checksum"};
     for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
         bytes[offsets[i]] ^= 2;
-        g_file_set_contents_full(place.path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        g_file_set_contents(place.path, bytes, (gssize)size, NULL);
         assert_refused(place.path, NULL, reasons[i]);
         bytes[offsets[i]] ^= 2;
     }
