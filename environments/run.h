@@ -73,8 +73,6 @@ static inline orr_run *orr_run_of(const orr_env *env) {
 void orr_run_fail_with(orr_run *run, const GError *error);
 /* What a name means from an environment: a symbol, or else the `cell` of something made during the run. */
 const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, GError **error);
-/* `locals` may be NULL if the formula reads none. */
-double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
 /* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
 void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
 /* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
@@ -90,6 +88,21 @@ void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch);
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout);
 
 extern const orr_layout orr_work_layout;
+
+/* `locals` may be NULL if the formula reads none. */
+static inline double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
+    for (uint32_t i = 0; i < formula->pull_count; i++)
+        orr_run_pull(run, formula->pulls[i]);
+    orr_inputs inputs;
+    inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
+    inputs.space[ORR_SPACE_LOCAL] = locals;
+    inputs.streams = run->line.streams.at;
+    inputs.fault = NULL;
+    double value = orr_program_value(formula->program, &inputs);
+    if (G_UNLIKELY(inputs.fault))
+        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", inputs.fault);
+    return value;
+}
 
 /* Teams. */
 

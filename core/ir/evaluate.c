@@ -83,7 +83,7 @@ double orr_program_compute(const orr_program *program, orr_inputs *inputs) {
 }
 
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs) {
-    if (program->code)
+    if (program->form == ORR_FORM_CODE)
         run(program, inputs, outputs);
     else
         *outputs = orr_program_value(program, inputs);

@@ -235,8 +235,6 @@ void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
         from.values[space] = inputs->space[space];
         from.bounds[space] = bounds[space];
     }
-    if (!program->code)
-        *outputs = fetch(&from, program->result);
-    for (const orr_instruction *at = program->code; at && at->op != ORR_OP_RETURN; at++)
+    for (const orr_instruction *at = program->code; at->op != ORR_OP_RETURN; at++)
         *(orr_interval *)ORR_OPERAND_AT(from.bounds, at->to) = bound_instruction(at, &from);
 }

@@ -53,8 +53,8 @@ static void lay_out(assembler *self, size_t outputs) {
     self->next = (orr_instruction *)(self->program + 1);
     self->next_constant = (double *)(self->next + instructions);
     self->next_listed = (orr_operand *)(self->next_constant + constants);
-    *self->program = (orr_program){self->next_constant, self->next, 0, gathered, (uint32_t)outputs};
-    self->next_constant += gathered; /* for shorten_draw() */
+    *self->program = (orr_program){self->next_constant, self->next, gathered, (uint32_t)outputs};
+    self->next_constant += gathered; /* for ORR_FORM_DRAW */
 }
 
 /* Where an operand of the node at `position` is. Its register is free again after its last use. */
@@ -118,17 +118,32 @@ static void place_node(assembler *self, uint32_t position) {
     }
 }
 
-static void shorten_draw(orr_program *program, const orr_ir *ir, const orr_node *node) {
-    double guard, *parameters = (double *)program->constants;
+static bool is_plain_draw(const orr_ir *ir, const orr_node *node, double *parameters) {
+    double guard;
     if (node->op != ORR_OP_DRAW || !orr_ir_is_constant(ir, node->arg[0], &guard) || !guard)
-        return;
+        return false;
     for (uint32_t i = 1; i < node->arity; i++)
         if (!orr_ir_is_constant(ir, node->arg[i], &parameters[i - 1]))
-            return;
-    program->stream = node->index;
-    program->parameters = node->arity - 1;
-    if (orr_distribution_accepts(node->distribution, parameters, program->parameters))
-        program->draw = node->distribution->draw;
+            return false;
+    return orr_distribution_accepts(node->distribution, parameters, node->arity - 1);
+}
+
+static void choose_form(orr_program *program, const orr_ir *ir, const orr_node *output) {
+    const orr_instruction *only = program->code;
+    if (only[1].op != ORR_OP_RETURN)
+        return;
+    program->a = only->a;
+    program->b = only->b;
+    if (only->op == ORR_OP_COPY) {
+        program->form = ORR_FORM_OPERAND;
+    } else if (only->op == ORR_OP_ADD || only->op == ORR_OP_SUB) {
+        program->form = only->op == ORR_OP_ADD ? ORR_FORM_SUM : ORR_FORM_DIFFERENCE;
+    } else if (is_plain_draw(ir, output, (double *)program->constants)) {
+        program->form = ORR_FORM_DRAW;
+        program->draw = output->distribution->draw;
+        program->a = output->index;
+        program->b = output->arity - 1;
+    }
 }
 
 orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count) {
@@ -147,12 +162,8 @@ orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t co
             emit(&self, (orr_instruction){.op = ORR_OP_COPY, .to = to, .a = from});
     }
     emit(&self, (orr_instruction){.op = ORR_OP_RETURN});
-    if (count == 1 && self.program->code->op == ORR_OP_COPY) {
-        self.program->result = self.program->code->a;
-        self.program->code = NULL;
-    }
     if (count == 1)
-        shorten_draw(self.program, ir, orr_ir_node(ir, *outputs));
+        choose_form(self.program, ir, orr_ir_node(ir, *outputs));
     return self.program;
 }
 

@@ -20,14 +20,22 @@ typedef uint32_t orr_operand; /* index << 4 | space */
 
 typedef struct orr_instruction orr_instruction;
 
+/* Most expressions in a model are tiny, and skip the evaluator. */
+typedef enum {
+    ORR_FORM_CODE,
+    ORR_FORM_OPERAND,    /* the only output is a constant or a load: `a` */
+    ORR_FORM_SUM,        /* or a + b */
+    ORR_FORM_DIFFERENCE, /* or a - b */
+    ORR_FORM_DRAW,       /* or a draw that cannot fail, from stream `a`, with the first `b` constants */
+} orr_form;
+
 typedef struct {
     const double *constants;
-    const orr_instruction *code; /* NULL if the only output is a constant or a load */
-    orr_operand result;          /* where that output is */
+    const orr_instruction *code;
     uint32_t registers, outputs;
-    /* Set if the only output is one draw that cannot fail, whose parameters are the first constants. */
+    orr_form form;
+    orr_operand a, b;
     double (*draw)(orr_stream *stream, const double *parameters, size_t count);
-    uint32_t stream, parameters;
 } orr_program;
 
 /* One allocation. A bool output is 1 or 0. */
@@ -39,19 +47,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);
 double orr_program_compute(const orr_program *program, orr_inputs *inputs);
 
-/* The value of a program that has `draw`. */
-static inline double orr_program_draw(const orr_program *program, orr_stream *streams) {
-    return program->draw(&streams[program->stream], program->constants, program->parameters);
-}
-
 /* The value of a program with one output. */
 static inline double orr_program_value(const orr_program *program, orr_inputs *inputs) {
-    if (program->draw)
-        return orr_program_draw(program, inputs->streams);
-    if (program->code)
+    if (program->form == ORR_FORM_DRAW)
+        return program->draw(&inputs->streams[program->a], program->constants, program->b);
+    if (program->form == ORR_FORM_CODE)
         return orr_program_compute(program, inputs);
     inputs->space[ORR_SPACE_CONSTANT] = program->constants;
-    return *ORR_OPERAND_AT(inputs->space, program->result);
+    double a = *ORR_OPERAND_AT(inputs->space, program->a);
+    if (program->form == ORR_FORM_OPERAND)
+        return a;
+    double b = *ORR_OPERAND_AT(inputs->space, program->b);
+    return program->form == ORR_FORM_SUM ? a + b : a - b;
 }
 
 /* The numbers from `lo` to `hi`, and NaN too if `nan`. One that holds only NaN has NaN for its ends.

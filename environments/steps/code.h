@@ -64,12 +64,7 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
 double orr_handle_number(orr_process process);
 orr_process orr_handle_process(orr_turn *turn, double number);
 
-/* A plain draw, which most delays are, needs no inputs. */
 static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
-    const orr_program *program = formula->program;
-    const orr_timeline *line = &turn->run->line;
-    if (program->draw)
-        return orr_program_draw(program, line->streams.at);
     return orr_formula_value(turn->run, formula, turn->locals);
 }
 
