@@ -14,8 +14,8 @@ enum { MOST_HOLDINGS = 200000 }; /* records of resources in the log, without --t
 
 struct orr_output {
     const orr_options *options;
-    const orr_experiment *experiment;
     const orr_experiment_facts *facts;
+    char **settings;  /* each point's cells in runs.csv */
     GDateTime *start; /* of time 0, or NULL */
     int holdings;     /* counted by whichever thread has the first run */
     /* On rank 0 only. */
@@ -131,6 +131,24 @@ static bool begin_runs(orr_output *self, GError **error) {
     return write_header(self, ORR_FILE_RUNS, names, error);
 }
 
+static char **format_settings(const orr_experiment *experiment) {
+    const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
+    char **settings = g_new0(char *, facts->point_count + 1);
+    for (size_t point = 0; point < facts->point_count; point++) {
+        GString *text = g_string_new(NULL);
+        for (size_t i = 0; i < facts->swept_count; i++) {
+            const char *setting = orr_experiment_setting(experiment, point, i);
+            double value = orr_setting_value(setting);
+            if (isnan(value))
+                orr_csv_text(text, setting);
+            else
+                orr_csv_number(text, value);
+        }
+        settings[point] = g_string_free(text, false);
+    }
+    return settings;
+}
+
 static void format_run(void *data, const orr_run_record *record, GString *text) {
     const orr_output *self = data;
     orr_csv_unsigned(text, record->run);
@@ -138,14 +156,7 @@ static void format_run(void *data, const orr_run_record *record, GString *text) 
     orr_csv_unsigned(text, record->noise_key);
     orr_csv_text(text, orr_status_name(record->status));
     orr_csv_number(text, record->time);
-    for (size_t i = 0; i < self->facts->swept_count; i++) {
-        const char *setting = orr_experiment_setting(self->experiment, record->point, i);
-        double value = orr_setting_value(setting);
-        if (isnan(value))
-            orr_csv_text(text, setting);
-        else
-            orr_csv_number(text, value);
-    }
+    g_string_append(text, self->settings[record->point]);
     orr_csv_numbers(text, record->drawn, self->facts->drawn_count);
     for (size_t i = 0; i < self->facts->result_count; i++)
         for (orr_statistic statistic = 0; statistic < ORR_STATISTICS; statistic++)
@@ -219,8 +230,8 @@ orr_output *orr_output_new(const orr_options *options, const orr_experiment *exp
     const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
     g_autoptr(orr_output) self = g_new(orr_output, 1);
     *self = (orr_output){options,
-                         experiment,
                          facts,
+                         format_settings(experiment),
                          start_of(facts->model),
                          .text = g_string_new(NULL),
                          .report = orr_report_new(facts)};
@@ -259,6 +270,7 @@ void orr_output_free(orr_output *output) {
         orr_hdf5_series_close(output->hdf5, NULL);
     g_clear_pointer(&output->folder, orr_folder_free);
     g_clear_pointer(&output->start, g_date_time_unref);
+    g_strfreev(output->settings);
     orr_report_free(output->report);
     g_string_free(output->text, true);
     g_free(output);

@@ -1,5 +1,5 @@
 // The sections of the report, from `data`, `changes` and `holdings`, which report.c writes.
-const MOST_FIGURES = 6, MOST_SWEEPS = 24, MOST_HISTOGRAMS = 9, MOST_MARKERS = 60, MOST_BARS = 240, MOST_LANES = 40;
+const MOST_FIGURES = 6, MOST_SWEEPS = 24, MOST_HISTOGRAMS = 9, MOST_MARKER_LINES = 12, MOST_BARS = 240, MOST_LANES = 40;
 
 function section(title, explanation, ...content) {
   if (content.flat().some(Boolean))
@@ -80,16 +80,26 @@ function sweeps() {
 const changeText = ([, kind, target, value, before, origin, text]) =>
   [kind, target, value !== null && `${number(before)} → ${number(value)}`, origin, text].filter(Boolean).join(" · ");
 
+// One for each pixel that has events: lines while they are few, and otherwise notches along the top.
+function markers([from, to], sx, top, bottom) {
+  const pixels = new Map();
+  for (const change of changes.filter(change => change && change[0] >= from && change[0] <= to)) {
+    const x = Math.round(sx(change[0]));
+    (pixels.get(x) ?? pixels.set(x, []).get(x)).push(changeText(change));
+  }
+  const [y1, y2] = pixels.size > MOST_MARKER_LINES ? [0, top - 2] : [0, bottom];
+  return [...pixels].map(([x, texts]) =>
+    svg("line", {class: "marker", x1: x, x2: x, y1, y2}, tip(texts.slice(0, 8).join("\n"))));
+}
+
 function trendChart(trend) {
   const {spans} = trend, x = extent(spans.map(([time]) => time)), filled = spans.filter(span => span[3] !== null);
-  const marked = changes.filter(change => change && change[0] >= x[0] && change[0] <= x[1]).slice(0, MOST_MARKERS);
   const outline = [...filled.map(span => [span[0], span[3]]), ...filled.map(span => [span[0], span[4]]).reverse()];
   // A sparse signal, such as a laboratory's, shows as dots between its gaps.
   const first = spans.flatMap(([time, low, high]) => [[time, low], [time, high]]);
   return card(trend, chart({x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, 6)}, (sx, sy, y1, y2) => [
     data.runs > 1 && path("band", outline, sx, sy),
-    ...marked.map(change =>
-      svg("line", {class: "marker", x1: sx(change[0]), x2: sx(change[0]), y1, y2}, tip(changeText(change)))),
+    ...markers(x, sx, y1, y2),
     path("line", first, sx, sy),
     data.runs > 1 && path("mean", spans.map(span => [span[0], span[5]]), sx, sy)]));
 }
@@ -97,7 +107,7 @@ function trendChart(trend) {
 function trends() {
   section("Trends",
     (data.runs > 1 ? "Blue: the first run. Orange: the mean of all runs. Band: their whole range. " : "") +
-      "Thinning keeps every peak." + (changes.length ? " Dashed lines mark events." : "") +
+      "Thinning keeps every peak." + (changes.length ? " Purple marks are events." : "") +
       someOf(data.trends.length, data.seriesCount, "series"),
     grid(data.trends.filter(trend => trend.spans.length).map(trendChart)));
 }

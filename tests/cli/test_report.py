@@ -67,7 +67,7 @@ interventions: [{at: 123457, target: flow, value: 50}, {at: 123458, target: flow
 """)
     heights = re.findall(r"[ML][\d.]+ ([\d.]+)", page.marks("path", "line")[0]["d"] or "")
     assert sorted(map(heights.count, set(heights)))[0] == 1 and "50" in page.text_of("text")
-    assert len(page.marks("line", "marker")) == 2 and "123457" in page.text_of("td")
+    assert len(page.marks("line", "marker")) == 1 and "123457" in page.text_of("td")
 
 
 def test_the_gantt_chart_has_each_holding(orrery: Command) -> None:

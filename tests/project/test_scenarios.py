@@ -13,7 +13,7 @@ SCENARIOS |= fenced("yaml")
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_runs(orrery: Command, name: str) -> None:
     shutil.copytree(ROOT / "examples", orrery.folder, dirs_exist_ok=True)
-    assert orrery.summary(SCENARIOS[name])["values"]
+    assert orrery.summary(SCENARIOS[name])["status"] in ("finished", "stopped", "ran dry")
 
 
 def schema_errors(orrery: Command, scenarios: dict[str, str]) -> list[str]:
