@@ -235,6 +235,8 @@ static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, 
             continue;
         if (native && native[i])
             native[i](frame->rows, frame->rings, frame->strips, clock->number, time, clock->next >= shown_by);
+        else if (blocks[i].served)
+            orr_machine_serve(frame, blocks[i].orders);
         else
             batch->machine->interpret(frame, blocks[i].orders, clock->number, time);
     }

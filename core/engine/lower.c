@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Until rows are assigned, a temporary is named by the order that computes it. */
-#define TEMPORARY 0x80000000U
-
 typedef struct {
     uint64_t stamp;
     uint32_t value;
@@ -16,7 +13,6 @@ typedef struct {
 struct orr_lowerer {
     orr_plan *plan;
     const orr_graph *graph;
-    const uint32_t *levels;
     memo *memos;   /* by IR reference */
     memo *inputs;  /* their rows */
     uint64_t pass; /* stamps a sequence of orders, within which an operator's values are shared */
@@ -28,15 +24,15 @@ struct orr_lowerer {
     bool ticking;           /* as opposed to starting or deriving */
     orr_span shown, hidden; /* the rows of such signals */
     orr_indices last_read;  /* by row: one past the latest order that reads it */
+    orr_indices turns;      /* by order of the tick */
     orr_indices stack;
 };
 
-orr_lowerer *orr_lowerer_new(orr_plan *plan, const uint32_t *step_levels) {
+orr_lowerer *orr_lowerer_new(orr_plan *plan) {
     orr_lowerer *lowerer = g_new(orr_lowerer, 1);
     *lowerer = (orr_lowerer){
         .plan = plan,
         .graph = plan->graph,
-        .levels = step_levels,
         .memos = g_new0(memo, orr_ir_length(plan->graph->ir)),
         .inputs = g_new0(memo, plan->graph->input_count),
     };
@@ -47,6 +43,7 @@ void orr_lowerer_free(orr_lowerer *lowerer) {
     g_free(lowerer->memos);
     g_free(lowerer->inputs);
     g_free(lowerer->last_read.at);
+    g_free(lowerer->turns.at);
     g_free(lowerer->stack.at);
     g_free(lowerer);
 }
@@ -150,41 +147,17 @@ static uint32_t input_row(orr_lowerer *lowerer, uint32_t input) {
 
 /* Orders. */
 
-static bool is_served(uint8_t op) {
-#define CASE(name, ...) case ORR_OP_##name:
-    switch (op) {
-        ORR_LIBRARY_OPS(CASE)
-    case ORR_OP_TABLE:
-    case ORR_OP_CALL:
-        return true;
-    default:
-        return false;
-    }
-#undef CASE
-}
-
-static void extend_block(orr_lowerer *lowerer, bool served) {
-    orr_part *part = lowerer->part;
-    uint32_t turn = lowerer->plan->operators[lowerer->owner].turn;
-    orr_block *block = part->blocks.length ? &part->blocks.at[part->blocks.length - 1] : NULL;
-    if (!block || block->turn != turn || block->served != served || block->orders.count == ORR_BLOCK_ORDERS) {
-        block = orr_array_push(&part->blocks);
-        *block = (orr_block){{part->orders.length, 0}, turn, served};
-    }
-    block->orders.count++;
-}
-
 /* Adds an order whose result is a temporary. */
 static uint32_t emit(orr_lowerer *lowerer, orr_order order) {
     uint32_t position = lowerer->part->orders.length;
     for (int i = 0; i < order.arity; i++)
-        if (!(order.from[i] & TEMPORARY))
+        if (!(order.from[i] & ORR_TEMPORARY))
             lowerer->last_read.at[order.from[i]] = position + 1;
     if (lowerer->ticking)
-        extend_block(lowerer, is_served(order.op));
-    order.to = TEMPORARY;
+        *orr_array_push(&lowerer->turns) = lowerer->plan->operators[lowerer->owner].turn;
+    order.to = ORR_TEMPORARY;
     *orr_array_push(&lowerer->part->orders) = order;
-    return TEMPORARY | position;
+    return ORR_TEMPORARY | position;
 }
 
 static uint32_t emit_unary(orr_lowerer *lowerer, uint8_t op, uint32_t value, uint32_t index) {
@@ -193,10 +166,10 @@ static uint32_t emit_unary(orr_lowerer *lowerer, uint8_t op, uint32_t value, uin
 
 /* Has the order that computes `value` write to the row itself, where that clobbers nothing. */
 static void store(orr_lowerer *lowerer, uint32_t row, uint32_t value) {
-    uint32_t position = value & ~TEMPORARY;
-    if (!(value & TEMPORARY) || lowerer->part->orders.at[position].to != TEMPORARY ||
+    uint32_t position = value & ~ORR_TEMPORARY;
+    if (!(value & ORR_TEMPORARY) || lowerer->part->orders.at[position].to != ORR_TEMPORARY ||
         lowerer->last_read.at[row] > position + 1)
-        position = emit_unary(lowerer, ORR_OP_COPY, value, 0) & ~TEMPORARY;
+        position = emit_unary(lowerer, ORR_OP_COPY, value, 0) & ~ORR_TEMPORARY;
     orr_order *order = &lowerer->part->orders.at[position];
     order->to = row;
     order->use = row - lowerer->hidden.first < lowerer->hidden.count ? ORR_FOR_ORDERS
@@ -250,7 +223,7 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
     if (node->op == ORR_OP_TABLE) {
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
-    } else if (is_served(node->op)) {
+    } else if (orr_op_is_served(node->op)) {
         order.index = add_rows(lowerer, 2, 0).row;
         add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));
     }
@@ -300,7 +273,9 @@ static void lower_call(orr_lowerer *lowerer, const orr_graph_step *step) {
     uint32_t results = arguments + call->argument_count;
     for (uint32_t i = 0; i < call->argument_count; i++)
         store(lowerer, arguments + i, lower_value(lowerer, call->arguments[i]));
-    orr_order order = {.op = ORR_OP_CALL, .from = {arguments}, .index = add_object(lowerer, call)};
+    orr_order order = {.op = ORR_OP_CALL,
+                       .from = {arguments, call->argument_count, call->result_count},
+                       .index = add_object(lowerer, call)};
     store(lowerer, results, emit(lowerer, order));
     for (uint32_t i = 0; i < call->result_count; i++)
         store(lowerer, row_of(lowerer, ORR_PLANT_SIGNAL, step->signal + i), results + i);
@@ -374,7 +349,7 @@ static orr_span lower_start(orr_lowerer *lowerer, const orr_indices *operators, 
             orr_plan_line *line = &lowerer->plan->lines[*index];
             store(lowerer, line->kept.row + 1, lower_value(lowerer, graph->lines.at[*index].initial));
             line->length = lower_value(lowerer, graph->lines.at[*index].length);
-            g_assert(!(line->length & TEMPORARY));
+            g_assert(!(line->length & ORR_TEMPORARY));
         }
     }
     ORR_EACH(step, steps)
@@ -403,73 +378,14 @@ static orr_span lower_coefficients(orr_lowerer *lowerer, uint32_t owner) {
     return end_pass(lowerer, begun);
 }
 
-/* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. */
-static void assign_temporaries(orr_part *part, bool *read_once) {
-    orr_order *orders = part->orders.at;
-    g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
-    g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
-    uint32_t spares = 0;
-    ORR_EACH(order, &part->orders)
-        for (int i = 0; i < order->arity; i++) {
-            if (order->from[i] & TEMPORARY)
-                uses[order->from[i] & ~TEMPORARY]++;
-        }
-    ORR_EACH(order, &part->orders) {
-        read_once[order - orders] = uses[order - orders] == 1;
-        for (int i = 0; i < order->arity; i++) {
-            if (!(order->from[i] & TEMPORARY))
-                continue;
-            uint32_t maker = order->from[i] & ~TEMPORARY;
-            order->from[i] = orders[maker].to;
-            if (--uses[maker] == 0 && orders[maker].to >= part->shape.fixed)
-                spare[spares++] = orders[maker].to;
-        }
-        if (order->to != TEMPORARY)
-            continue;
-        order->to = spares ? spare[--spares] : part->shape.rows++;
-        if (!uses[order - orders])
-            spare[spares++] = order->to;
-    }
+static int compare_turns(const void *left, const void *right, void *graph) {
+    orr_turn a = orr_graph_turn(graph, *(const uint32_t *)left),
+             b = orr_graph_turn(graph, *(const uint32_t *)right);
+    return ORR_COMPARE(a.period, b.period) ?: ORR_COMPARE(a.phase, b.phase);
 }
 
-/* Lets each order of a span take its first operand straight from the one before, where it can. */
-static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
-    for (uint32_t i = span.first; i < span.first + span.count; i++) {
-        orr_order *order = &part->orders.at[i];
-        order->form = ORR_FORM(order->op, false, order->op == ORR_OP_PUSH);
-        if (i == span.first || !order->arity || is_served(order->op))
-            continue;
-        orr_order *before = order - 1;
-        if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && order->from[1] == before->to) {
-            order->from[1] = order->from[0];
-            order->from[0] = before->to;
-        }
-        if (order->from[0] != before->to)
-            continue;
-        order->form |= ORR_FORM(0, true, false);
-        before->form |= ORR_FORM(0, false, read_once[i - 1] && before->to >= part->shape.fixed);
-    }
-}
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_turns(const orr_graph *graph, uint32_t a, uint32_t b) {
-    orr_turn x = orr_graph_turn(graph, a), y = orr_graph_turn(graph, b);
-    return COMPARE(x.period, y.period) ?: COMPARE(x.phase, y.phase);
-}
-
-static int compare_operators(const void *left, const void *right, void *data) {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return compare_turns(((orr_lowerer *)data)->graph, a, b) ?: COMPARE(a, b);
-}
-
-/* Steps of one turn come together where they can, so that a tick skips them in few jumps. */
-static int compare_steps(const void *left, const void *right, void *data) {
-    const orr_lowerer *lowerer = data;
-    const orr_graph_step *steps = lowerer->graph->steps.at;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return COMPARE(lowerer->levels[a], lowerer->levels[b])
-               ?: compare_turns(lowerer->graph, steps[b].owner, steps[a].owner) ?: COMPARE(a, b);
+static int compare_indices(const void *left, const void *right, G_GNUC_UNUSED void *unused) {
+    return ORR_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number) {
@@ -479,11 +395,13 @@ void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *pa
         ORR_EACH(step, &plan->operators[*owner].steps) {
             *orr_array_push(&steps) = *step;
         }
-    g_qsort_with_data(operators->at, (int)operators->length, sizeof(uint32_t), compare_operators, lowerer);
-    g_qsort_with_data(steps.at, (int)steps.length, sizeof(uint32_t), compare_steps, lowerer);
+    g_qsort_with_data(operators->at, (int)operators->length, sizeof(uint32_t), compare_turns,
+                      (void *)plan->graph);
+    g_qsort_with_data(steps.at, (int)steps.length, sizeof(uint32_t), compare_indices, NULL);
 
     part->shape = (orr_part_shape){0};
-    part->orders.length = part->blocks.length = part->turns.length = lowerer->last_read.length = 0;
+    part->orders.length = part->blocks.length = part->turns.length = 0;
+    lowerer->last_read.length = lowerer->turns.length = 0;
     lowerer->part = part;
     lowerer->seat = (orr_seat){number, part->members++, 0};
     lowerer->first_pass = lowerer->pass + 1;
@@ -494,15 +412,7 @@ void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *pa
     part->shape.scatter = lower_scatter(lowerer, operators, &steps);
     ORR_EACH(owner, operators)
         plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
-    part->shape.rows = part->shape.fixed = lowerer->seat.row;
-    g_autofree bool *read_once = g_new(bool, part->orders.length);
-    assign_temporaries(part, read_once);
-    ORR_EACH(block, &part->blocks)
-        chain_orders(part, block->orders, read_once);
-    chain_orders(part, part->shape.start, read_once);
-    chain_orders(part, part->shape.scatter, read_once);
-    ORR_EACH(owner, operators)
-        chain_orders(part, plan->operators[*owner].derive, read_once);
-    part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
+    part->shape.fixed = lowerer->seat.row;
+    orr_part_schedule(part, lowerer->turns.at);
     g_free(steps.at);
 }

@@ -42,7 +42,7 @@ INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, doub
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
         default:
-            orr_machine_serve(frame, order);
+            orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});
             EACH_STRIP latest[strip] = ROW(order->to);
         }
     }

@@ -46,5 +46,5 @@ extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machin
 /* The widest that the CPU has, up to `limit` if that is not 0, and at least 2. */
 const orr_machine *orr_machine_pick(unsigned limit);
 
-/* Runs a library op, a table or a call. */
-void orr_machine_serve(const orr_frame *frame, const orr_order *order);
+/* Runs library ops, tables and calls. */
+void orr_machine_serve(const orr_frame *frame, orr_span orders);

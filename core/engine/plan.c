@@ -26,70 +26,48 @@ static void list_by_owner(orr_plan *plan) {
 
 /* Grouping. */
 
-typedef struct {
-    const orr_graph *graph;
-    uint32_t *leader;        /* by operator: a forest, with a tree for each group */
-    uint32_t *signal_levels; /* of the step that stores it */
-    uint32_t *owner_levels;  /* of its latest step */
-} grouping;
-
-static uint32_t group_of(const grouping *groups, uint32_t owner) {
-    while (groups->leader[owner] != owner)
-        owner = groups->leader[owner] = groups->leader[groups->leader[owner]];
+/* `leaders` is a forest of operators, with a tree for each group. */
+static uint32_t group_of(uint32_t *leaders, uint32_t owner) {
+    while (leaders[owner] != owner)
+        owner = leaders[owner] = leaders[leaders[owner]];
     return owner;
 }
 
-/* Joins `owner` with every operator that the values read, and gives the level at which they are known. */
-static uint32_t join_sources(grouping *groups, uint32_t owner, const orr_ref *values, size_t count) {
-    const orr_graph *graph = groups->graph;
+/* Joins `owner` with every operator that the values read. */
+static void join(const orr_graph *graph, uint32_t *leaders, uint32_t owner, const orr_ref *values,
+                 size_t count) {
     g_autoptr(GArray) loads = orr_ir_find(graph->ir, values, count, ORR_OP_LOAD);
-    uint32_t level = 0;
     for (guint i = 0; i < loads->len; i++) {
         const orr_node *load = orr_ir_node(graph->ir, g_array_index(loads, orr_ref, i));
-        uint32_t source = owner;
-        if (load->space == ORR_PLANT_PARAMETER)
-            source = graph->parameters.at[load->index].owner;
-        if (load->space == ORR_PLANT_SIGNAL) {
-            source = graph->signals.at[load->index].owner;
-            orr_turn from = orr_graph_turn(graph, source), to = orr_graph_turn(graph, owner);
-            level = MAX(level, groups->signal_levels[load->index] + (memcmp(&from, &to, sizeof to) != 0));
-        }
-        uint32_t a = group_of(groups, owner), b = group_of(groups, source);
-        groups->leader[MAX(a, b)] = MIN(a, b);
+        uint32_t source = load->space == ORR_PLANT_PARAMETER ? graph->parameters.at[load->index].owner
+                          : load->space == ORR_PLANT_SIGNAL  ? graph->signals.at[load->index].owner
+                                                             : owner;
+        uint32_t a = group_of(leaders, owner), b = group_of(leaders, source);
+        leaders[MAX(a, b)] = MIN(a, b);
     }
-    return level;
 }
 
-static uint32_t join_step(grouping *groups, const orr_graph_step *step) {
-    const orr_graph_call *call = step->kind == ORR_STEP_CALL ? &groups->graph->calls.at[step->source] : NULL;
-    uint32_t level = call ? join_sources(groups, step->owner, call->arguments, call->argument_count)
-                          : join_sources(groups, step->owner, &step->value, 1);
-    level = groups->owner_levels[step->owner] = MAX(level, groups->owner_levels[step->owner]);
-    for (uint32_t i = 0; i < (call ? call->result_count : 1); i++)
-        groups->signal_levels[step->signal + i] = level;
-    return level;
-}
-
-/* Gives the operators of each group at the index of its first, and the level of each step. */
-static orr_indices *find_groups(const orr_graph *graph, uint32_t *step_levels) {
+/* Gives the operators of each group at the index of its first. */
+static orr_indices *find_groups(const orr_graph *graph) {
     uint32_t count = graph->operators.length;
-    g_autofree uint32_t *leader = g_new(uint32_t, count), *owner_levels = g_new0(uint32_t, count);
-    g_autofree uint32_t *signal_levels = g_new0(uint32_t, graph->signals.length);
-    grouping groups = {graph, leader, signal_levels, owner_levels};
+    g_autofree uint32_t *leaders = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
-        leader[i] = i;
-    ORR_EACH(step, &graph->steps)
-        *step_levels++ = join_step(&groups, step);
+        leaders[i] = i;
+    ORR_EACH(step, &graph->steps) {
+        const orr_graph_call *call = step->kind == ORR_STEP_CALL ? &graph->calls.at[step->source] : NULL;
+        join(graph, leaders, step->owner, call ? call->arguments : &step->value,
+             call ? call->argument_count : 1);
+    }
     ORR_EACH(state, &graph->states) {
         orr_ref values[] = {state->next, state->initial, state->scatter};
-        join_sources(&groups, state->owner, values, state->scatters ? 3 : 2);
+        join(graph, leaders, state->owner, values, state->scatters ? 3 : 2);
     }
     ORR_EACH(line, &graph->lines)
-        join_sources(&groups, line->owner, (orr_ref[]){line->push, line->initial}, 2);
+        join(graph, leaders, line->owner, (orr_ref[]){line->push, line->initial}, 2);
 
     orr_indices *members = g_new0(orr_indices, count);
     for (uint32_t i = 0; i < count; i++) {
-        orr_indices *group = &members[group_of(&groups, i)];
+        orr_indices *group = &members[group_of(leaders, i)];
         APPEND(group, i);
     }
     return members;
@@ -159,9 +137,8 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
 
 static void make_parts(orr_plan *plan) {
     uint32_t count = plan->graph->operators.length;
-    g_autofree uint32_t *step_levels = g_new(uint32_t, plan->graph->steps.length);
-    g_autofree orr_indices *groups = find_groups(plan->graph, step_levels);
-    orr_lowerer *lowerer = orr_lowerer_new(plan, step_levels);
+    g_autofree orr_indices *groups = find_groups(plan->graph);
+    orr_lowerer *lowerer = orr_lowerer_new(plan);
     g_autofree orr_indices *matches = match_groups(plan, lowerer, groups);
     orr_indices merged = {0};
     for (uint32_t i = 0; i < count; i++) {

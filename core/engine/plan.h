@@ -40,9 +40,9 @@ enum {
  * `fleeting`, nothing reads the result but the next order, in that way. */
 #define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
 
-/* One instruction. A TABLE has its use in from[2]; a CALL has its arguments in the rows from from[0], and
- * its results in those from `to`. The `index` of both is among the member's objects. That of a library op is
- * the first of three rows that remember its latest operands and result, which often recur. */
+/* One instruction. A TABLE has its use in from[2]. A CALL has from[1] arguments in the rows from from[0], and
+ * from[2] results in those from `to`. The `index` of both is among the member's objects. That of a library op
+ * is the first of three rows that remember its latest operands and result, which often recur. */
 typedef struct {
     uint8_t op;
     uint8_t arity, use;
@@ -117,10 +117,17 @@ struct orr_plan {
 
 /* Lowering. */
 
+/* Until it has a row, a temporary is this bit and the position of the order that computes it. */
+#define ORR_TEMPORARY 0x80000000U
+#define ORR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+bool orr_op_is_served(uint8_t op);
+/* `turns` gives that of each order of the tick. */
+void orr_part_schedule(orr_part *part, const uint32_t *turns);
+
 typedef struct orr_lowerer orr_lowerer;
 
-/* A step's level is above that of any step of another turn that it must follow. */
-orr_lowerer *orr_lowerer_new(orr_plan *plan, const uint32_t *step_levels);
+orr_lowerer *orr_lowerer_new(orr_plan *plan);
 void orr_lowerer_free(orr_lowerer *lowerer);
 
 /* Adds the operators, which it sorts, to `part` as its next member, and seats their values there. `number`

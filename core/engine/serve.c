@@ -28,28 +28,36 @@ static void serve_call(const orr_frame *frame, const orr_graph_call *call, const
         rows[(order->to + i) * frame->width] = results[i];
 }
 
-static void serve_objects(const orr_frame *frame, const orr_order *order) {
+static inline void serve_objects(const orr_frame *frame, const orr_order *order) {
     const orr_part *part = frame->part;
     size_t width = frame->width;
-    for (uint32_t i = 0; i < frame->columns.count; i++) {
-        uint32_t offset = i & (width - 1), column = frame->columns.first + i;
-        double *rows = frame->rows + (size_t)(i - offset) * part->shape.rows + offset;
-        const void *object = part->objects.at[column / frame->lanes * part->shape.objects + order->index];
+    uint32_t member = part->members > 1 ? frame->columns.first / frame->lanes : 0;
+    uint32_t lane = frame->columns.first - member * frame->lanes;
+    for (size_t i = 0; i < frame->columns.count; i++) {
+        size_t offset = i & (width - 1);
+        double *rows = frame->rows + (i - offset) * part->shape.rows + offset;
+        const void *object = part->objects.at[member * part->shape.objects + order->index];
         if (order->op == ORR_OP_CALL)
-            serve_call(frame, object, order, rows, column % frame->lanes);
+            serve_call(frame, object, order, rows, lane);
         else
             rows[order->to * width] = orr_table_apply(object, order->from[2], rows[order->from[0] * width],
                                                       rows[order->from[1] * width]);
+        if (++lane == frame->lanes) {
+            lane = 0;
+            member++;
+        }
     }
 }
 
-void orr_machine_serve(const orr_frame *frame, const orr_order *order) {
-    if (order->op >= ORR_OP_CONSTANT)
-        serve_objects(frame, order);
-    else if (frame->columns.count == 1)
-        serve_library(frame, order, frame->rows, 1);
-    else
-        for (size_t strip = 0; strip < frame->strips; strip++)
-            serve_library(frame, order, frame->rows + strip * frame->part->shape.rows * frame->width,
-                          frame->width);
+void orr_machine_serve(const orr_frame *frame, orr_span orders) {
+    size_t stride = (size_t)frame->part->shape.rows * frame->width;
+    const orr_order *order = frame->part->orders.at + orders.first;
+    for (const orr_order *end = order + orders.count; order < end; order++)
+        if (order->op >= ORR_OP_CONSTANT)
+            serve_objects(frame, order);
+        else if (frame->columns.count == 1)
+            serve_library(frame, order, frame->rows, 1);
+        else
+            for (size_t strip = 0; strip < frame->strips; strip++)
+                serve_library(frame, order, frame->rows + strip * stride, frame->width);
 }

@@ -1,0 +1,164 @@
+/* Readies a part's orders to run: sorts a tick into few blocks, and gives temporaries their rows. */
+#include "core/engine/plan.h"
+
+#include <string.h>
+
+bool orr_op_is_served(uint8_t op) {
+#define CASE(name, ...) case ORR_OP_##name:
+    switch (op) {
+        ORR_LIBRARY_OPS(CASE)
+    case ORR_OP_TABLE:
+    case ORR_OP_CALL:
+        return true;
+    default:
+        return false;
+    }
+#undef CASE
+}
+
+/* Orders run by round, then by kind (their turn, and whether they are served), then as they were written. So
+ * a rank is round << 32 | kind, and an order's is the least of its kind that is not below what it must
+ * follow. */
+typedef struct {
+    uint64_t *orders;
+    uint64_t *written,
+        *read; /* the greatest so far, by row; then by ring; then one for the memory of calls */
+} ranks;
+
+typedef struct {
+    orr_span reads[4], writes[2];
+} footprint;
+
+static footprint footprint_of(const orr_part *part, const orr_order *order) {
+    uint32_t ring = part->shape.fixed + order->index, memory = part->shape.fixed + part->shape.lines;
+    if (order->op == ORR_OP_CALL)
+        return (footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}, {memory, 1}}};
+    footprint touched = {
+        .reads[3] = {ring, order->op == ORR_OP_TAP || order->op == ORR_OP_GATHER},
+        .writes = {{order->to, order->to != ORR_TEMPORARY}, {ring, order->op == ORR_OP_PUSH}},
+    };
+    for (int i = 0; i < order->arity; i++)
+        touched.reads[i] = (orr_span){order->from[i], 1};
+    return touched;
+}
+
+#define EACH_PLACE(place, spans)                                                                             \
+    for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
+        for (uint32_t place = span->first; place < span->first + span->count; place++)
+
+static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, uint32_t kind) {
+    footprint touched = footprint_of(part, &part->orders.at[position]);
+    uint64_t after = 0;
+    EACH_PLACE(place, touched.reads)
+    after =
+        MAX(after, place & ORR_TEMPORARY ? so_far->orders[place & ~ORR_TEMPORARY] : so_far->written[place]);
+    EACH_PLACE(place, touched.writes)
+    after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
+    uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
+    EACH_PLACE(place, touched.reads) {
+        if (!(place & ORR_TEMPORARY))
+            so_far->read[place] = MAX(so_far->read[place], rank);
+    }
+    EACH_PLACE(place, touched.writes)
+    so_far->written[place] = rank;
+}
+
+static int compare_ranks(const void *left, const void *right, void *data) {
+    const uint64_t *rank = data;
+    return ORR_COMPARE(rank[*(const uint32_t *)left], rank[*(const uint32_t *)right]);
+}
+
+/* Adds the order at `position` to the last block, or to a new one. */
+static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn) {
+    uint32_t served = orr_op_is_served(part->orders.at[position].op);
+    orr_block *block = part->blocks.length ? &part->blocks.at[part->blocks.length - 1] : NULL;
+    if (!block || block->turn != turn || block->served != served || block->orders.count == ORR_BLOCK_ORDERS) {
+        block = orr_array_push(&part->blocks);
+        *block = (orr_block){{position, 0}, turn, served};
+    }
+    block->orders.count++;
+}
+
+static void make_blocks(orr_part *part, const uint32_t *turns) {
+    uint32_t count = part->shape.start.first, places = part->shape.fixed + part->shape.lines + 1;
+    g_autofree uint64_t *rank = g_new0(uint64_t, count + 2 * (size_t)places);
+    g_autofree uint32_t *sorted = g_new(uint32_t, count), *moved_to = g_new(uint32_t, count);
+    g_autofree orr_order *written = g_memdup2(part->orders.at, count * sizeof *written);
+    for (uint32_t i = 0; i < count; i++) {
+        sorted[i] = i;
+        rank_order(part, &(ranks){rank, rank + count, rank + count + places}, i,
+                   2 * turns[i] + orr_op_is_served(written[i].op));
+    }
+    g_qsort_with_data(sorted, (int)count, sizeof *sorted, compare_ranks, rank);
+    for (uint32_t i = 0; i < count; i++) {
+        orr_order *order = &part->orders.at[i];
+        *order = written[sorted[i]];
+        moved_to[sorted[i]] = i;
+        for (int k = 0; k < order->arity; k++)
+            if (order->from[k] & ORR_TEMPORARY)
+                order->from[k] = ORR_TEMPORARY | moved_to[order->from[k] & ~ORR_TEMPORARY];
+        extend_blocks(part, i, turns[sorted[i]]);
+    }
+}
+
+/* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. */
+static void assign_temporaries(orr_part *part, bool *read_once) {
+    orr_order *orders = part->orders.at;
+    g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
+    g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
+    uint32_t spares = 0;
+    ORR_EACH(order, &part->orders)
+        for (int i = 0; i < order->arity; i++) {
+            if (order->from[i] & ORR_TEMPORARY)
+                uses[order->from[i] & ~ORR_TEMPORARY]++;
+        }
+    ORR_EACH(order, &part->orders) {
+        read_once[order - orders] = uses[order - orders] == 1;
+        for (int i = 0; i < order->arity; i++) {
+            if (!(order->from[i] & ORR_TEMPORARY))
+                continue;
+            uint32_t maker = order->from[i] & ~ORR_TEMPORARY;
+            order->from[i] = orders[maker].to;
+            if (--uses[maker] == 0 && orders[maker].to >= part->shape.fixed)
+                spare[spares++] = orders[maker].to;
+        }
+        if (order->to != ORR_TEMPORARY)
+            continue;
+        order->to = spares ? spare[--spares] : part->shape.rows++;
+        if (!uses[order - orders])
+            spare[spares++] = order->to;
+    }
+}
+
+/* Lets each order of a span take its first operand straight from the one before, where it can. */
+static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+        orr_order *order = &part->orders.at[i];
+        order->form = ORR_FORM(order->op, false, order->op == ORR_OP_PUSH);
+        if (i == span.first || !order->arity || orr_op_is_served(order->op))
+            continue;
+        orr_order *before = order - 1;
+        if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && order->from[1] == before->to) {
+            order->from[1] = order->from[0];
+            order->from[0] = before->to;
+        }
+        if (order->from[0] != before->to)
+            continue;
+        order->form |= ORR_FORM(0, true, false);
+        before->form |= ORR_FORM(0, false, read_once[i - 1] && before->to >= part->shape.fixed);
+    }
+}
+
+void orr_part_schedule(orr_part *part, const uint32_t *turns) {
+    g_autofree bool *read_once = g_new(bool, part->orders.length);
+    make_blocks(part, turns);
+    part->shape.rows = part->shape.fixed;
+    assign_temporaries(part, read_once);
+    part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
+    ORR_EACH(block, &part->blocks)
+        chain_orders(part, block->orders, read_once);
+    chain_orders(part, part->shape.start, read_once);
+    chain_orders(part, part->shape.scatter, read_once);
+    for (uint32_t i = part->shape.scatter.first + part->shape.scatter.count; i < part->orders.length; i++)
+        chain_orders(part, (orr_span){i, 1}, read_once); /* any may begin an operator's coefficients */
+}
