@@ -123,7 +123,7 @@ templates:
         direct: ${direct}
         may_saturate: ${may_saturate}
         inputs: {pv: sensor, sp: sp, rsp: rsp, mode: mode, man_out: man_out}
-      - {id: stiction, op: stiction, fs: fs, fd: fd, inputs: {u: pid}}
+      - {id: stiction, op: stiction, fs: fs, fd: fd, free_start: true, inputs: {u: pid}}
       - {id: valve, op: saturation, lo: 0, hi: 100, inputs: {u: stiction}}
     units:
       - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: cv}}
