@@ -81,7 +81,7 @@ static void declare_from_parent(orr_level *level, const char *name, const orr_sp
     orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
 }
 
-/* Gives a value to an option, a port or a parameter, if there is one of that name. */
+/* Gives a value to an option, a port or a parameter, if there is one of that name, or to the period. */
 static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
     static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
     const char *name = orr_spec_key(value);
@@ -92,7 +92,7 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
         return orr_tree_put_copy(options, name, value);
     orr_spec *section = orr_spec_get(ports, name) ? ports : parameters;
     if (!orr_spec_get(section, name))
-        return false;
+        return g_str_equal(name, "period") && orr_tree_put_copy(level->spec, "dt", value);
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
     if (!checked || orr_is_literal(orr_spec_text(checked))) {
         orr_tree_put_copy(section, name, checked);
@@ -108,7 +108,7 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
 }
 
 static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *value) {
-    const char *name = g_str_equal(orr_spec_key(value), "period") ? "dt" : orr_spec_key(value);
+    const char *name = orr_spec_key(value);
     orr_nearest nearest = {name};
     if (!orr_override(level->spec, name, value, &nearest))
         orr_tree_unknown(self->error, orr_spec_key_place(value), &nearest,

@@ -64,7 +64,7 @@ bool orr_is_literal(const char *text);
 orr_spec *orr_words_fill(orr_expansion *self, const orr_level *level, const orr_spec *node);
 /* Always a copy. */
 orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node);
-/* Gives the level its words: id, path, letters, number, its options and its ports. */
+/* Gives the level its words: id, path, letters, number, dt, its options and its ports. */
 void orr_words_define(orr_expansion *self, orr_level *level);
 /* Fills in and checks the level's keys, except those of its children. */
 void orr_words_apply(orr_expansion *self, orr_level *level);

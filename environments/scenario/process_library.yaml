@@ -206,7 +206,14 @@ templates:
   flow_loop:
     extends: lag_loop
     options: {letters: F, sensor: magnetic_flowmeter, unit: m3/h}
-    parameters: {Kc: 0.8, Ti: 5s, K: 1, tau: 5s, theta: 1s, Kp: 5}
+    parameters:
+      Kc: 0.8
+      step: max(${dt}, ${scan})
+      Ti: if(step > 5s, 2 * step, 5s) # at a longer step, 5 s would make the loop unstable
+      K: 1
+      tau: 5s
+      theta: 1s
+      Kp: 5
     ports: {pressure: 0}
     operators:
       - {id: cv, op: sum, weights: [1, Kp], inputs: {in0: plant, in1: pressure}}

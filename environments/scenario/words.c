@@ -148,6 +148,10 @@ void orr_words_define(orr_expansion *self, orr_level *level) {
                 orr_spec_put(level->words, orr_spec_key(option), orr_words_copy(self, level, option)));
     ORR_SPEC_EACH(port, orr_spec_get(level->spec, "ports"))
         orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port));
+    if (orr_spec_get(level->spec, "dt"))
+        orr_spec_put(level->words, "dt", orr_words_copy(self, level, orr_spec_get(level->spec, "dt")));
+    else if (!level->parent)
+        orr_spec_set(level->words, "dt", "1");
     fill_section(self, level, "parameters");
 }
 
