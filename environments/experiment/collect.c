@@ -26,9 +26,9 @@ typedef struct {
     const unsigned *threads;
     unsigned *load; /* the jobs that each rank has */
     unsigned rank_count, thread_count, jobs;
-    uint64_t largest_job;
-    double run_seconds; /* what a run has lately cost; 0 before any has ended */
-    double progress;    /* in runs */
+    uint64_t largest_job, last_job; /* in runs; the last is the last to be done */
+    double run_seconds;             /* what a run of it cost */
+    double progress;                /* in runs */
     int64_t next_report, next_checkpoint, write_at;
     bool halted;
     GError *error;
@@ -120,6 +120,7 @@ static void take_reply(collector *self, orr_message *message) {
     } else if (header->kind == ORR_MESSAGE_DONE) {
         self->load[header->rank]--;
         self->jobs--;
+        self->last_job = header->count;
         self->run_seconds = fmax(header->seconds, 1e-6) / (double)header->count;
     } else {
         orr_error_add(&self->error, (orr_error_code)header->count, ORR_NOWHERE, "%s", message->body.at);
@@ -143,6 +144,13 @@ static uint32_t choose_lanes(const collector *self, uint32_t point) {
     return (uint32_t)MIN(MIN(lanes, tile), runs);
 }
 
+/* Enough to repay a message. Runs may differ in cost, so jobs grow by steps, and shrink towards the end. */
+static uint64_t choose_teams(const collector *self, uint32_t lanes) {
+    double left = (double)(orr_ledger_end(self->ledger, self->study) - self->issued);
+    double runs = fmin(JOB_SECONDS / self->run_seconds, 2 * (double)self->last_job);
+    return (uint64_t)fmax(fmin(runs, left / (2 * self->thread_count)) / lanes, 1);
+}
+
 /* Whether two runs can share a team: both are new, or both are paused at one time. */
 static bool are_alike(const orr_outcome *a, const orr_outcome *b) {
     return a && b ? b->state.length && a->time == b->time : a == b;
@@ -158,8 +166,7 @@ static orr_message *next_job(collector *self) {
     job->run = slot.ordinal + (ledger->pilot ? 0 : self->study->facts.first_run);
     job->warmup = ledger->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
     job->lanes = choose_lanes(self, slot.point);
-    double teams = self->run_seconds > 0 ? floor(JOB_SECONDS / (self->run_seconds * job->lanes)) : 1;
-    uint64_t most = (uint64_t)fmin(fmax(teams, 1) * job->lanes, (double)slot.left);
+    uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, slot.left);
     const orr_outcome *first = orr_ledger_pending(ledger, self->issued);
     for (; job->count < most; job->count++) {
         const orr_outcome *saved = orr_ledger_pending(ledger, self->issued + job->count);
@@ -174,7 +181,7 @@ static orr_message *next_job(collector *self) {
 /* The least loaded rank that has room, or rank_count. Long jobs do not queue where no other rank can take
  * them. */
 static unsigned choose_rank(const collector *self) {
-    bool queues = self->rank_count == 1 || (self->run_seconds > 0 && self->run_seconds < JOB_SECONDS);
+    bool queues = self->rank_count == 1 || self->run_seconds < JOB_SECONDS;
     unsigned best = self->rank_count;
     double least = queues ? JOBS_PER_THREAD : 1;
     for (unsigned rank = 0; rank < self->rank_count; rank++) {
@@ -287,6 +294,7 @@ orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger
                       until,
                       .threads = &crew->size,
                       .rank_count = 1,
+                      .run_seconds = INFINITY,
                       .write_at = INT64_MAX};
     self.head = self.issued = ledger->totals.position;
     self.progress = (double)self.head;

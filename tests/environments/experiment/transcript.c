@@ -26,8 +26,10 @@ const char hybrid_scenario[] =
     "      - set: {load: 0}\n";
 
 static void add_figures(GString *text, orr_figures figures) {
-    for (orr_statistic i = 0; i < ORR_STATISTICS; i++)
-        g_string_append_printf(text, " %a", fabs(orr_figures_get(&figures, i)));
+    for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
+        double value = orr_figures_get(&figures, i);
+        g_string_append_printf(text, " %a", isnan(value) ? NAN : value);
+    }
 }
 
 static void format_rows(G_GNUC_UNUSED void *data, const orr_rows *rows, GString *text) {
