@@ -280,3 +280,17 @@ const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context
                                        const orr_spec *text) {
     return orr_formula_new(compiler, orr_compile(compiler, context, text), orr_spec_place(text));
 }
+
+double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
+    for (uint32_t i = 0; i < formula->pull_count; i++)
+        orr_run_pull(run, formula->pulls[i]);
+    orr_inputs inputs;
+    inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
+    inputs.space[ORR_SPACE_LOCAL] = locals;
+    inputs.streams = run->line.streams.at;
+    inputs.fault = NULL;
+    double value = orr_program_value(formula->program, &inputs);
+    if (G_UNLIKELY(inputs.fault))
+        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", inputs.fault);
+    return value;
+}

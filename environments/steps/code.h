@@ -64,18 +64,26 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
 double orr_handle_number(orr_process process);
 orr_process orr_handle_process(orr_turn *turn, double number);
 
+/* orr_formula_value(), with the tiny formulas that cannot fail in line. */
 static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
-    return orr_formula_value(turn->run, formula, turn->locals);
+    if (formula->pull_count || formula->program->form == ORR_FORM_CODE)
+        return orr_formula_value(turn->run, formula, turn->locals);
+    orr_inputs inputs;
+    inputs.space[ORR_SPACE_CELL] = turn->run->line.cells.at;
+    inputs.space[ORR_SPACE_LOCAL] = turn->locals;
+    inputs.streams = turn->run->line.streams.at;
+    return orr_program_value(formula->program, &inputs);
 }
 
 static inline double orr_turn_option(const orr_turn *turn, const orr_formula *formula, double fallback) {
-    return formula ? orr_turn_value(turn, formula) : fallback;
+    return G_UNLIKELY(formula) ? orr_formula_value(turn->run, formula, turn->locals) : fallback;
 }
 
 /* A bad index fails the run, and gives the first candidate. */
+const orr_symbol *orr_turn_choose(const orr_turn *turn, const orr_target *target);
+
 static inline const orr_symbol *orr_turn_symbol(const orr_turn *turn, const orr_target *target) {
-    double number = orr_turn_option(turn, target->choice, NAN);
-    return number >= 0 ? turn->run->model->symbols.at[(uint32_t)number] : target->symbol;
+    return G_UNLIKELY(target->choice) ? orr_turn_choose(turn, target) : target->symbol;
 }
 
 static inline uint32_t orr_turn_index(const orr_turn *turn, const orr_target *target) {

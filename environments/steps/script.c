@@ -29,16 +29,21 @@ orr_process orr_handle_process(orr_turn *turn, double number) {
     return live ? process : (orr_process){0};
 }
 
+const orr_symbol *orr_turn_choose(const orr_turn *turn, const orr_target *target) {
+    double number = orr_turn_value(turn, target->choice);
+    return number >= 0 ? turn->run->model->symbols.at[(uint32_t)number] : target->symbol;
+}
+
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given) {
     double *locals = orr_task_frame(&run->line, process.index);
     locals[script->defaults.length] = orr_handle_number(process);
     for (uint32_t i = 0; i < script->defaults.length; i++)
         if (!given || !given[i])
-            locals[i] = orr_formula_value(run, script->defaults.at[i], locals);
+            locals[i] = orr_turn_value(&(orr_turn){run, .locals = locals}, script->defaults.at[i]);
 }
 
 /* The timeline's calls do not know which step made them. */
-static void place_failure(orr_timeline *line, orr_place place) {
+static G_GNUC_NO_INLINE void place_failure(orr_timeline *line, orr_place place) {
     size_t count;
     const orr_problem *problem = orr_error_problems(line->failure, &count);
     if (count != 1 || problem->place.file)

@@ -38,6 +38,12 @@ static uint32_t find_field(orr_coder *coder, const orr_step *step, GPtrArray *fi
     return 0;
 }
 
+static const orr_step *put_value(const orr_step *step, orr_turn *turn) {
+    orr_store store = {orr_turn_index(turn, &step->target)};
+    double item = orr_turn_value(turn, step->value);
+    return ORR_STEP_AWAIT(step, turn, orr_wait_put(turn->env, store, &item, 0, INFINITY));
+}
+
 static const orr_step *put_item(const orr_step *step, orr_turn *turn) {
     double item[ORR_MAX_FIELDS];
     orr_store store = {orr_turn_index(turn, &step->target)};
@@ -62,6 +68,9 @@ static void compile_put(orr_coder *coder) {
         uint32_t field = find_field(coder, step, fields, orr_spec_key(entry), orr_spec_key_place(entry));
         step->pairs.at[field].value = orr_coder_formula(coder, entry);
     }
+    step->value = step->pairs.at->value;
+    if (fields->len == 1 && step->value && !step->priority && !step->timeout)
+        step->run = put_value;
     orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }
 
