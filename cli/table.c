@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_ROWS = 48, MOST_POINTS = 16, MOST_COLUMNS = 8, DIGITS = 5, MOST_DIGITS = 12 };
+enum { MOST_ROWS = 48, MOST_POINTS = 16, MOST_COLUMNS = 8, DIGITS = 5, MOST_DIGITS = 12, MOST_DECIMALS = 7 };
 
 /* Cells in reading order. Columns with nothing under their heading are left out. */
 typedef struct {
@@ -21,22 +21,24 @@ static void add_text(grid *table, const char *text) {
     g_ptr_array_add(table->cells, g_strdup(text ? text : ""));
 }
 
-static void append_number(GString *out, double value, int digits) {
-    bool whole = fabs(value) >= pow(10, digits - 1) && fabs(value) < 1e12;
-    g_string_append_printf(out, whole ? "%.*f" : "%.*g", whole ? 0 : digits, value);
+/* With an interval, both numbers end at the second digit of the margin. */
+static char *format_estimate(orr_estimate estimate) {
+    double size = fabs(estimate.value), last_place = floor(log10(estimate.margin)) - 1;
+    if (isnan(size))
+        return g_strdup("");
+    if (!(estimate.margin > size * pow(10, -MOST_DIGITS) && isfinite(estimate.margin))) {
+        bool whole = size >= pow(10, DIGITS - 1) && size < pow(10, MOST_DIGITS);
+        return g_strdup_printf(whole ? "%.*f" : "%.*g", whole ? 0 : DIGITS, estimate.value);
+    }
+    if (fabs(last_place) > MOST_DECIMALS)
+        return g_strdup_printf("%.*g ± %.2g", (int)fmax(floor(log10(size)) - last_place + 1, 2),
+                               estimate.value, estimate.margin);
+    int decimals = (int)fmax(-last_place, 0);
+    return g_strdup_printf("%.*f ± %.*f", decimals, estimate.value, decimals, estimate.margin);
 }
 
-/* With an interval, the value has the digits that reach the second of the margin. */
 static void add_estimate(grid *table, orr_estimate estimate) {
-    GString *text = g_string_new(NULL);
-    if (estimate.margin > fabs(estimate.value) * pow(10, -MOST_DIGITS) && isfinite(estimate.margin)) {
-        double digits = floor(log10(fabs(estimate.value))) - floor(log10(estimate.margin)) + 2;
-        append_number(text, estimate.value, (int)fmax(digits, 2));
-        append_number(g_string_append(text, " ± "), estimate.margin, 2);
-    } else if (!isnan(estimate.value)) {
-        append_number(text, estimate.value, DIGITS);
-    }
-    g_ptr_array_add(table->cells, g_string_free(text, false));
+    g_ptr_array_add(table->cells, format_estimate(estimate));
 }
 
 static void flush_grid(GString *out, grid *table) {
@@ -116,9 +118,10 @@ static void write_results(GString *out, const orr_results *results) {
         else
             write_quantiles(out, results, i);
     }
-    if (shown < facts->result_count || points < facts->point_count)
-        g_string_append_printf(out, "\n%zu more names and %zu more points are in --json.\n",
-                               facts->result_count - shown, facts->point_count - points);
+    if (shown < facts->result_count)
+        g_string_append_printf(out, "\n--json has %zu more names.\n", facts->result_count - shown);
+    if (points < facts->point_count)
+        g_string_append_printf(out, "\n--json has %zu more points.\n", facts->point_count - points);
 }
 
 static void write_work(GString *out, const orr_results *results) {

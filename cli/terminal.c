@@ -17,7 +17,8 @@ static bool is_terminal(FILE *stream) {
 
 void orr_terminal_append(GString *out, FILE *stream, const char *style, const char *text) {
     const char *no_colour = g_getenv("NO_COLOR");
-    bool styled = style && !(no_colour && *no_colour) && is_terminal(stream);
+    /* mpirun makes standard output a terminal wherever it really goes, but not standard error. */
+    bool styled = style && !(no_colour && *no_colour) && is_terminal(stream) && is_terminal(stderr);
     if (styled)
         g_string_append_printf(out, "\033[%sm", style);
     for (const char *c = text; *c; c++)

@@ -1,22 +1,26 @@
 // The sections of the report, from `data`, `changes` and `holdings`, which report.c writes.
-const MOST_FIGURES = 6, MOST_SWEEPS = 24, MOST_HISTOGRAMS = 9, MOST_MARKER_LINES = 12, MOST_BARS = 240, MOST_LANES = 40;
+const STATISTICS = ["mean", "min", "max", "final", "count"];
+const MOST_FIGURES = 6, MOST_SWEEPS = 24, MOST_HISTOGRAMS = 9, MOST_MARKER_LINES = 12;
+const MOST_LANES = 40, MOST_BARS_IN_LANE = 60;
 
 function section(title, explanation, ...content) {
   if (content.flat().some(Boolean))
     document.body.append(html("section", "", html("h2", "", title), html("p", "", explanation), ...content));
 }
 
+const listAt = (map, key) => map.get(key) ?? map.set(key, []).get(key);
 const grid = cards => cards.length && html("div", "grid", cards);
 const remark = text => text && html("small", "", ` ${text}`);
 const card = ({name, unit, note}, content) =>
   html("div", "card", html("h3", "", name, remark([unit, note].filter(Boolean).join(" · "))), content);
 const someOf = (shown, all, what) => shown < all ? ` These are the first ${shown} of ${all} ${what}.` : "";
 
-// The value has the digits that reach the second of its margin.
+// With an interval, both numbers end at the second digit of the margin.
 function estimate([value, margin]) {
   if (!(margin > Math.abs(value) * 1e-12)) return value === null ? "" : number(value, 5);
-  const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(margin)) + 2;
-  return `${number(value, Math.max(digits, 2))} ± ${number(margin, 2)}`;
+  const decimals = 1 - Math.floor(Math.log10(margin));
+  if (Math.abs(decimals) <= 7) return [value, margin].map(x => x.toFixed(Math.max(decimals, 0))).join(" ± ");
+  return `${number(value, Math.max(Math.floor(Math.log10(Math.abs(value))) + decimals + 1, 2))} ± ${number(margin, 2)}`;
 }
 
 // A model's time has no unit of its own, so only one with a plant, which is in seconds, gets hours and days.
@@ -28,9 +32,9 @@ function timeTicks(range, count) {
 
 function overview() {
   document.title = `${data.title} · Orrery`;
-  // Tallies are what a model chose to observe, so they lead.
-  const isTally = result => result.points[0].count[0] !== null;
-  const leading = [...data.results].sort((a, b) => isTally(b) - isTally(a)).slice(0, MOST_FIGURES);
+  // What a model chose to tally, or to give a unit, leads.
+  const interest = result => 2 * (result.points[0].count[0] !== null) + Boolean(result.unit);
+  const leading = [...data.results].sort((a, b) => interest(b) - interest(a)).slice(0, MOST_FIGURES);
   const figure = ({name, unit, points}) =>
     html("div", "card", html("small", "", `mean of ${name}`), html("b", "", estimate(points[0].mean) || "–", remark(unit)));
   fill(document.body, {}, [
@@ -41,40 +45,52 @@ function overview() {
 }
 
 function figures() {
-  const statistics = ["mean", "min", "max", "final", "count"], swept = data.points.length > 0;
+  const swept = data.points.length > 0;
   const rows = data.results.flatMap(({name, unit, note, points}) =>
     points.slice(0, data.points.length || 1).map((point, i) => [
       name, ...swept ? [data.points[i][0], estimate(point.difference)] : [],
-      ...statistics.map(statistic => estimate(point[statistic])), unit, note]));
+      ...STATISTICS.map(statistic => estimate(point[statistic])), unit, note]));
   section("Figures",
     "Means over the runs, ± their 95 % confidence interval; min and max are over all runs." +
       someOf(data.results.length, data.resultCount, "names"),
-    rows.length && table(["name", ...swept ? ["point", "mean less the first"] : [], ...statistics, "unit", "note"], rows));
+    rows.length && table(["name", ...swept ? ["point", "mean less the first"] : [], ...STATISTICS, "unit", "note"], rows));
 }
 
-function sweepChart(result) {
-  // A line for each setting of the other parameters, against the last one.
+// A line for each setting of the other parameters, against the last one.
+function sweepLines() {
   const numeric = data.points.every(([, x]) => x !== null), lines = new Map();
-  data.points.forEach(([name, x], i) => {
-    const others = numeric ? name.replace(/[^,]*$/, "") : "";
-    lines.set(others, [...lines.get(others) ?? [], [numeric ? x : i, ...result.points[i].mean, name]]);
+  data.points.forEach(([name, x], point) => {
+    const others = numeric ? name.replace(/,?[^,]*$/, "") : "";
+    listAt(lines, others).push({name, point, x: numeric ? x : point});
   });
-  const all = [...lines.values()].flat().filter(([, y]) => y !== null);
-  const y = extent(all.flatMap(([, value, margin]) => [value - margin, value + margin]));
-  return card(result, chart({x: extent(all.map(([x]) => x)), y}, (sx, sy) => [
-    ...[...lines.values()].map(line => path("line", line.sort((a, b) => a[0] - b[0]), sx, sy)),
-    ...all.flatMap(([x, value, margin, name]) => [
-      path("mean", [[x, value - margin], [x, value + margin]], sx, sy),
-      svg("circle", {class: "bar", cx: sx(x), cy: sy(value), r: 3}, tip(`${name}: ${estimate([value, margin])}`))])]));
+  return [...lines].map(([name, points], i) =>
+    ({name, points: points.sort((a, b) => a.x - b.x), style: `--line: hsl(${215 + 170 * i} 70% 48%)`}));
+}
+
+function sweepChart(result, statistic, lines) {
+  const at = ({point}) => result.points[point][statistic], known = point => at(point)[0] !== null;
+  const ends = point => [-1, 1].map(side => [point.x, at(point)[0] + side * at(point)[1]]);
+  const all = lines.flatMap(line => line.points).filter(known);
+  const axes = {x: extent(all.map(point => point.x)), y: extent(all.flatMap(ends).map(([, y]) => y))};
+  return all.length && card(result, chart(axes, (sx, sy) => lines.map(({points, style}) => svg("g", {style},
+    path("line", points.map(point => [point.x, at(point)[0]]), sx, sy),
+    points.filter(known).flatMap(point => [
+      path("line", ends(point), sx, sy),
+      svg("circle", {class: "bar", cx: sx(point.x), cy: sy(at(point)[0]), r: 3},
+        tip(`${point.name}: ${estimate(at(point))}`))])))));
 }
 
 function sweeps() {
   if (!data.points.length) return;
-  const parameter = data.points[0][0].split(", ").pop().split(" = ")[0];
+  const lines = sweepLines(), parameter = data.points[0][0].split(", ").pop().split(" = ")[0];
+  const choice = html("select", "", STATISTICS.map(name => html("option", "", name))), charts = html("div", "grid");
+  choice.onchange = () => charts.replaceChildren(
+    ...data.results.slice(0, MOST_SWEEPS).map(result => sweepChart(result, choice.value, lines)).filter(Boolean));
+  choice.onchange();
   section("Sweep",
-    `Each mean and its 95 % interval against ${parameter}. Later charts are of ${data.points[0][0]}.` +
+    `Against ${parameter}, with 95 % intervals. Later charts are of ${data.points[0][0]}.` +
       someOf(data.points.length, data.pointCount, "points"),
-    grid(data.results.slice(0, MOST_SWEEPS).map(sweepChart)));
+    html("p", "", choice, lines.map(({name, style}) => name && fill(html("span", "key", name), {style}, []))), charts);
 }
 
 const changeText = ([, kind, target, value, before, origin, text]) =>
@@ -85,7 +101,7 @@ function markers([from, to], sx, top, bottom) {
   const pixels = new Map();
   for (const change of changes.filter(change => change && change[0] >= from && change[0] <= to)) {
     const x = Math.round(sx(change[0]));
-    (pixels.get(x) ?? pixels.set(x, []).get(x)).push(changeText(change));
+    listAt(pixels, x).push(changeText(change));
   }
   const [y1, y2] = pixels.size > MOST_MARKER_LINES ? [0, top - 2] : [0, bottom];
   return [...pixels].map(([x, texts]) =>
@@ -100,7 +116,7 @@ function trendChart(trend) {
   return card(trend, chart({x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, 6)}, (sx, sy, y1, y2) => [
     data.runs > 1 && path("band", outline, sx, sy),
     ...markers(x, sx, y1, y2),
-    path("line", first, sx, sy),
+    path(data.runs > 1 ? "line among" : "line", first, sx, sy),
     data.runs > 1 && path("mean", spans.map(span => [span[0], span[5]]), sx, sy)]));
 }
 
@@ -134,12 +150,12 @@ function histograms() {
 function holdingBars() {
   const bars = [], open = new Map(), lanes = new Map();
   for (const record of holdings) {
-    if (!record || bars.length >= MOST_BARS) return {bars, end: bars.at(-1).from, cut: true};
+    if (!record || bars.at(-1)?.turn > MOST_BARS_IN_LANE) return {bars, end: bars.at(-1)?.from, cut: true};
     const [time, kind, resource, units, instance, actor] = record, key = `${instance} ${resource}`;
     if (kind === "grant" && !open.has(key)) {
-      const used = lanes.get(resource) ?? lanes.set(resource, []).get(resource);
+      const used = listAt(lanes, resource);
       const free = used.findIndex(bar => bar.to <= time), lane = free < 0 ? used.length : free;
-      used[lane] = {resource, lane, actor, from: time, held: 0, odd: !used[lane]?.odd};
+      used[lane] = {resource, lane, actor, from: time, held: 0, turn: (used[lane]?.turn ?? 0) + 1};
       bars.push(used[lane]);
       open.set(key, used[lane]);
     }
@@ -159,7 +175,7 @@ function gantt() {
   section("Resources",
     `Who held what in the first run${cut ? ", at its start" : ""}.` + someOf(lanes.length, all.length, "lanes"),
     html("div", "card", chart(axes, (sx, sy) => bars.filter(bar => lanes.includes(laneOf(bar))).map(bar =>
-      svg("rect", {class: bar.odd ? "bar" : "bar other", x: sx(bar.from), y: sy(lanes.indexOf(laneOf(bar))) - 7, rx: 2,
+      svg("rect", {class: bar.turn % 2 ? "bar" : "bar other", x: sx(bar.from), y: sy(lanes.indexOf(laneOf(bar))) - 7, rx: 2,
         width: Math.max(sx(Math.min(bar.to ?? end, end)) - sx(bar.from) - 0.5, 0.5), height: 14},
       tip(`${bar.actor}: ${number(bar.from, 6)} to ${number(bar.to, 6)}`))))));
 }
