@@ -165,6 +165,10 @@ static orr_message *next_job(collector *self) {
     orr_header *job = &message->header;
     job->run = slot.ordinal + (ledger->pilot ? 0 : self->study->facts.first_run);
     job->warmup = ledger->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
+    uint64_t recorded_runs = self->sink->recorded_runs ? self->sink->recorded_runs : UINT64_MAX;
+    job->recorded = self->sink->rows && !ledger->pilot && slot.ordinal < recorded_runs;
+    if (job->recorded)
+        slot.left = MIN(slot.left, recorded_runs - slot.ordinal);
     job->lanes = choose_lanes(self, slot.point);
     uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, slot.left);
     const orr_outcome *first = orr_ledger_pending(ledger, self->issued);

@@ -30,7 +30,7 @@ typedef struct {
     uint64_t run;
     uint32_t point, lanes;
     double until, warmup;
-    bool pilot;
+    bool pilot, recorded;
 } orr_header;
 
 typedef struct orr_message {

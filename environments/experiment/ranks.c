@@ -36,20 +36,19 @@ static void finish_mpi(void) {
     }
 }
 
-static void *start_mpi_if_launched(G_GNUC_UNUSED void *data) {
+static void start_mpi_if_launched(void) {
     int started = 0, provided = 0;
     MPI_Initialized(&started);
     if (!started && (g_getenv("OMPI_COMM_WORLD_SIZE") || g_getenv("PMIX_RANK") || g_getenv("PMI_RANK"))) {
         MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
         (void)atexit(finish_mpi);
     }
-    return NULL;
 }
 
 /* Only the thread that started MPI may use it: an experiment made on any other stays on its rank. */
 static bool is_available(void) {
-    static GOnce once = G_ONCE_INIT;
-    g_once(&once, start_mpi_if_launched, NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_mpi_if_launched);
     int is_main = 0;
     if (is_active())
         MPI_Is_thread_main(&is_main);

@@ -36,7 +36,8 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
     orr_header last = worker->job;
     worker->job = *job;
     orr_recorder_begin(&worker->recorder, job);
-    if (worker->team && last.point == job->point && last.lanes == job->lanes && last.pilot == job->pilot)
+    if (worker->team && last.point == job->point && last.lanes == job->lanes && last.pilot == job->pilot &&
+        last.recorded == job->recorded)
         return true;
     const orr_crew *crew = worker->crew;
     orr_model *model = point_of(worker)->model;
@@ -45,7 +46,7 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
         .kernel = crew->options->kernel,
         .lane_ticks = isfinite(ticks) ? ticks * (double)crew->study->facts.runs : 0,
         .warmup = job->warmup,
-        .row = crew->sink->rows && !job->pilot ? orr_recorder_row : NULL,
+        .row = job->recorded ? orr_recorder_row : NULL,
         .starting = orr_recorder_starting,
         .data = &worker->recorder,
         .cancel = &worker->requests,

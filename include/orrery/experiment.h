@@ -95,7 +95,7 @@ typedef struct {
     bool (*rows)(void *data, const orr_rows *rows, const char *text, size_t length, GError **error);
     bool (*run)(void *data, const orr_run_record *record, const char *text, size_t length, GError **error);
     bool (*trace)(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error);
-    uint64_t traced_runs; /* how many runs of each point to trace; 0 for all */
+    uint64_t recorded_runs, traced_runs; /* how many runs of each point give rows, and a trace; 0 for all */
     /* On any thread of any rank, several at once. */
     void (*format_rows)(void *data, const orr_rows *rows, GString *text);
     void (*format_run)(void *data, const orr_run_record *record, GString *text);

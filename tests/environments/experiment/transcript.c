@@ -66,7 +66,7 @@ static bool write_trace(void *data, size_t point, uint64_t run, const orr_trace 
 }
 
 orr_sink transcript_sink(GString *text) {
-    return (orr_sink){text, write_rows, write_run, write_trace, 2, format_rows, format_run};
+    return (orr_sink){text, write_rows, write_run, write_trace, 9, 2, format_rows, format_run};
 }
 
 void transcript_add_results(GString *text, const orr_experiment *experiment) {
