@@ -8,6 +8,8 @@ static orr_ref resolve(void *data, const char *name) {
 }
 
 orr_ref orr_formula_of(orr_builder *b, const char *formula) {
+    if (orr_bound(b, formula) != ORR_NO_REF)
+        return orr_bound(b, formula);
     g_autoptr(GError) error = NULL;
     orr_ref value = orr_expr_parse(&(orr_expr_scope){b->ir, b->names, resolve}, formula, ORR_NOWHERE, &error);
     g_assert_no_error(error);

@@ -27,8 +27,10 @@ static void add_root(GArray *roots, orr_ref *at, uint32_t owner, bool at_start) 
 }
 
 static int by_owner(const void *a, const void *b) {
-    uint32_t first = ((const root *)a)->owner, second = ((const root *)b)->owner;
-    return (first > second) - (first < second);
+    const root *first = a, *second = b;
+    return first->owner == second->owner  ? first->at_start - second->at_start
+           : first->owner < second->owner ? -1
+                                          : 1;
 }
 
 static GArray *find_roots(orr_graph *graph) {
@@ -62,11 +64,14 @@ static void rewrite(refiner *r, orr_ir_mapper map, orr_ref (*finish)(refiner *r,
     g_autoptr(GArray) roots = find_roots(r->graph);
     r->to = orr_ir_new_for_lanes();
     r->follows.length = 0;
-    for (uint32_t i = 0; i < roots->len; i++) {
-        r->current = g_array_index(roots, root, i);
-        orr_ir_import(r->to, r->graph->ir, r->current.at, 1, map, r, r->current.at);
-        if (finish)
-            *r->current.at = finish(r, *r->current.at);
+    g_autofree orr_ref *refs = g_new(orr_ref, roots->len);
+    for (uint32_t first = 0, end = 0; first < roots->len; first = end) {
+        r->current = g_array_index(roots, root, first);
+        for (; end < roots->len && by_owner(&r->current, &g_array_index(roots, root, end)) == 0; end++)
+            refs[end] = *g_array_index(roots, root, end).at;
+        orr_ir_import(r->to, r->graph->ir, refs + first, end - first, map, r, refs + first);
+        for (uint32_t i = first; i < end; i++)
+            *g_array_index(roots, root, i).at = finish ? finish(r, refs[i]) : refs[i];
     }
     orr_ir_free(r->graph->ir);
     r->graph->ir = r->to;

@@ -144,18 +144,25 @@ static const orr_steady_node *describe_loop(const settling *t, GString *text) {
     return member;
 }
 
-/* Lists the states that moved in the last window; or, if only some grow without end, those. */
+static double relative_swing(range seen) {
+    return (seen.hi - seen.lo) / fmax(fabs(seen.lo), fabs(seen.hi));
+}
+
+/* Lists the states that moved most in the last window; or, if only some grow without end, those. */
 static const orr_steady_node *describe_motion(const settling *t, bool only_runaways, GString *text) {
     orr_settler *s = t->s;
     const orr_steady_node *first = NULL;
     int listed = 0;
+    double least = 1e-13;
+    for (uint32_t k = 0; k < s->part.end - s->part.states; k++)
+        least = fmax(least, 1e-3 * relative_swing(t->ranges[k]));
     for (uint32_t i = s->part.states; i < s->part.end; i++) {
         const orr_steady_node *node = &s->network->nodes.at[i];
         range seen = t->ranges[i - s->part.states];
         double reach = fmax(fabs(seen.lo), fabs(seen.hi));
         double rate =
             orr_node_linearise(s, i, s->stepped.slots, s->linear) / (node->turn.period * s->network->dt);
-        bool moved = seen.hi - seen.lo > 1e-13 * reach || !isfinite(rate);
+        bool moved = relative_swing(seen) > least || !isfinite(rate);
         if (only_runaways ? !(fabs(s->rest[i]) > 1e4 * reach) && isfinite(rate) : !moved)
             continue;
         g_autofree char *item =

@@ -99,7 +99,7 @@ typedef struct {
     uint32_t unstable_node;   /* one of a loop that is unstable or never damped, or ORR_NO_INDEX */
     bool neutral;             /* there are other rest points as near as one likes */
     bool approximate;         /* a loop mixes periods, or continuous variables with sampled ones */
-    uint32_t doubtful_period; /* the longest at which that matters, or 0 */
+    uint32_t doubtful_period; /* the time scale on which that matters, or 0 */
 } orr_stability;
 
 /* By the linearisation in `linear`. */

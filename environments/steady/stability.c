@@ -15,6 +15,7 @@ typedef struct {
     orr_settler *s;
     orr_unknowns loop;
     bool sampled; /* it is not only continuous variables */
+    bool samples_continuous;
     double growth, frequency;
     uint32_t longest; /* longer periods have dropped out */
     double share;     /* of its ties to other periods that the longest still has */
@@ -23,6 +24,7 @@ typedef struct {
         double complex value;
     } powers[16];
     double complex log_determinant; /* with its phase followed continuously */
+    double close_call; /* the lowest frequency of a root too near the circle to trust the approximation */
 } sweep;
 
 /* 1 - z^-ticks, accurate also near z = 1. */
@@ -111,6 +113,14 @@ static void fade_out(sweep *w, double progress) {
     w->share = 1 - progress;
 }
 
+/* A root with damping ratio d bends the log magnitude by 1 / d^2 against log frequency. The approximation of
+ * holds moves it by about the square of the phase that one period takes. */
+static void note_resonance(sweep *w, double curvature) {
+    double phase = w->frequency * w->longest, error = fmin(0.4 * phase * phase, 0.25);
+    if (w->close_call == 0 && curvature * error * error > 1)
+        w->close_call = w->frequency;
+}
+
 /* Follows the determinant while `move` goes from `at` to `end`, in strides short enough for each to be
  * foreseen from the last. False if it meets a root. */
 static bool follow(sweep *w, void (*move)(sweep *, double), double at, double end) {
@@ -128,6 +138,8 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
                 return false;
             continue;
         }
+        if (slope != 0 && move == set_frequency)
+            note_resonance(w, creal(surprise) / ((next - at) * (next - at)));
         slope += surprise * (1 / (next - at));
         w->log_determinant = foreseen + surprise;
         stride = size < 0.15 ? fmin(2 * stride, 1) : stride;
@@ -153,6 +165,11 @@ static bool sweep_bands(sweep *w, orr_stability *found) {
         found->approximate |= shorter > 0;
         if (!follow(w, set_frequency, at, end))
             return false;
+        if (w->close_call > 0 && (shorter > 0 || w->samples_continuous)) {
+            double quarter_cycle = w->longest * ceil(G_PI / 2 / w->close_call / w->longest);
+            found->doubtful_period = MAX(found->doubtful_period, (uint32_t)fmin(quarter_cycle, INT32_MAX));
+        }
+        w->close_call = 0;
         double complex before = w->log_determinant;
         if (shorter == 0)
             return true;
@@ -178,7 +195,8 @@ static bool loop_is_stable(orr_settler *s, orr_unknowns loop, orr_stability *fou
         if (node->kind == ORR_NODE_CONTINUOUS) /* rounding grows with the fastest rate */
             stiffness = fmax(stiffness, fabs(s->linear[node->reads.first + 1]));
     }
-    if (w.sampled && has_continuous) {
+    w.samples_continuous = w.sampled && has_continuous;
+    if (w.samples_continuous) {
         found->approximate = true;
         found->doubtful_period = MAX(found->doubtful_period, 1);
     }
@@ -237,7 +255,7 @@ static void nudge_from_rest(orr_settler *s) {
 }
 
 /* Second differences from one period to the next leave out the slow modes, which the sweep has judged. */
-static bool oscillation_fades(orr_settler *s, uint32_t period, int periods) {
+static bool oscillation_fades(orr_settler *s, uint32_t period, int periods, double factor) {
     size_t count = s->part.end - s->part.states;
     g_autofree double *last = g_new0(double, count), *last_change = g_new0(double, count);
     double largest[4] = {0};
@@ -257,9 +275,9 @@ static bool oscillation_fades(orr_settler *s, uint32_t period, int periods) {
         }
     }
     return largest[3] < 1e-3 ||
-           (largest[3] < 0.9 * largest[2] && largest[3] < largest[1] && largest[3] < 1e3);
+           (largest[3] < factor * largest[2] && largest[3] < largest[1] && largest[3] < 1e3);
 }
 
 bool orr_part_survives_perturbation(orr_settler *s, uint32_t period) {
-    return oscillation_fades(s, period, 48) || oscillation_fades(s, period, 1024);
+    return oscillation_fades(s, period, 48, 0.25) || oscillation_fades(s, period, 1024, 0.9);
 }
