@@ -73,8 +73,8 @@ def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
 def cells(row: Row, bench: str, peers: Path) -> list[str]:
     peer, peer_ns = time_peer(row, peers) if row.targets else ("", None)
     found = [f"{row.arguments} {row.options}", f"{peer}: {peer_ns:.4g} ns" if peer_ns else peer and f"{peer}: absent"]
-    for form, options in enumerate(([], ["--yaml"])):
-        command = [bench, *row.arguments.split(), *row.options.split(), *options]
+    for form, option in enumerate(("", "--yaml")):
+        command = [bench, *f"{row.arguments} {row.options} {option}".split()]
         ns = measure("ns", *command)
         if not row.targets:
             size = measure("bytes", *command)

@@ -5,7 +5,7 @@ import pytest
 from conftest import ROOT
 
 # The folders whose internal headers a folder may include, besides its own. The longest match applies.
-MAY_USE = {
+MAY_USE: dict[str, list[str]] = {
     "include": [],
     "core": [],
     "events": ["core"],
