@@ -10,7 +10,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_HOLDINGS = 200000 }; /* records of resources in the log, without --trace */
+enum {
+    MOST_HOLDINGS = 200000, /* records of resources in the log, without --trace */
+    RUNS_FOR_TRENDS = 256,  /* that are recorded when only the report reads their rows */
+};
 
 struct orr_output {
     const orr_options *options;
@@ -238,6 +241,7 @@ orr_output *orr_output_new(const orr_options *options, const orr_experiment *exp
     sink->data = self;
     sink->rows = write_rows;
     sink->format_rows = options->series == ORR_SERIES_CSV ? format_rows : NULL;
+    sink->recorded_runs = options->series == ORR_SERIES_NONE ? RUNS_FOR_TRENDS : 0;
     sink->run = write_run;
     sink->format_run = format_run;
     sink->trace = write_trace;

@@ -114,15 +114,16 @@ function trendChart(trend) {
   // A sparse signal, such as a laboratory's, shows as dots between its gaps.
   const first = spans.flatMap(([time, low, high]) => [[time, low], [time, high]]);
   return card(trend, chart({x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, 6)}, (sx, sy, y1, y2) => [
-    data.runs > 1 && path("band", outline, sx, sy),
+    trend.runs > 1 && path("band", outline, sx, sy),
     ...markers(x, sx, y1, y2),
-    path(data.runs > 1 ? "line among" : "line", first, sx, sy),
-    data.runs > 1 && path("mean", spans.map(span => [span[0], span[5]]), sx, sy)]));
+    path(trend.runs > 1 ? "line among" : "line", first, sx, sy),
+    trend.runs > 1 && path("mean", spans.map(span => [span[0], span[5]]), sx, sy)]));
 }
 
 function trends() {
+  const runs = data.trends[0]?.runs;
   section("Trends",
-    (data.runs > 1 ? "Blue: the first run. Orange: the mean of all runs. Band: their whole range. " : "") +
+    (runs > 1 ? `Blue: the first run. Orange: the mean of ${runs} runs. Band: their whole range. ` : "") +
       "Thinning keeps every peak." + (changes.length ? " Purple marks are events." : "") +
       someOf(data.trends.length, data.seriesCount, "series"),
     grid(data.trends.filter(trend => trend.spans.length).map(trendChart)));

@@ -13,7 +13,7 @@ static const span no_span = {INFINITY, -INFINITY, INFINITY, -INFINITY};
 
 struct orr_trends {
     size_t count;
-    uint64_t first_run;
+    uint64_t first_run, runs;
     double origin, width; /* the width doubles whenever a row falls past the last span */
     double starts[SPANS]; /* the time of each one's earliest row; infinite while it has none */
     span spans[SPANS][ORR_MOST_TRENDS];
@@ -97,6 +97,7 @@ static void sample_row(orr_trends *trends, const double *values) {
 void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
     for (size_t i = 0; rows->point == 0 && i < rows->count; i++) {
         const double *row = rows->values + i * rows->width;
+        trends->runs = MAX(trends->runs, rows->run - trends->first_run + 1);
         if (isnan(trends->origin))
             trends->origin = row[0];
         if (row[0] >= trends->origin && isfinite(row[0]))
@@ -107,6 +108,7 @@ void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
 }
 
 void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series) {
+    orr_json_unsigned(json, "runs", trends->runs);
     orr_json_open_row(json, "spans", '[');
     for (size_t i = 0; i < SPANS; i++) {
         span one = trends->spans[i][series];

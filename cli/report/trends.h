@@ -13,5 +13,5 @@ typedef struct orr_trends orr_trends;
 orr_trends *orr_trends_new(const orr_experiment_facts *facts);
 void orr_trends_free(orr_trends *trends);
 void orr_trends_add(orr_trends *trends, const orr_rows *rows);
-/* Writes the members `spans` and `histogram` of one series. */
+/* Writes the members `runs`, `spans` and `histogram` of one series. */
 void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series);
