@@ -71,6 +71,8 @@ static orr_level *find_owner(orr_expansion *self, orr_level *level, const family
 
 /* The definition with its placeholders filled in, after laying its `adds` over the unit. */
 static orr_spec *activate(orr_expansion *self, orr_level *unit, const family *kind, const char *name) {
+    static const char *const built_already[] = {"environments", "processes", "triggers", "interventions",
+                                                NULL};
     g_autoptr(orr_spec) filled = orr_words_copy(self, unit, orr_level_definition(unit, kind->section, name));
     const orr_key *key = orr_key_find(orr_scenario_keys(), kind->section);
     orr_spec *definition =
@@ -78,10 +80,12 @@ static orr_spec *activate(orr_expansion *self, orr_level *unit, const family *ki
     orr_expansion_charge(self, orr_tree_weight(definition), unit->spec);
     ORR_SPEC_EACH(section, orr_spec_get(definition, "adds")) {
         const char *added = orr_spec_key(section);
-        if (!orr_is_plain_key(added) || g_str_equal(added, "environments"))
+        if (!orr_is_plain_key(added) || g_strv_contains(built_already, added)) {
             ORR_FAIL(self->error, section, "a %s cannot add '%s'; put it in the template", kind->word, added);
-        else
-            orr_tree_merge_key(unit->spec, section, NULL);
+            continue;
+        }
+        orr_tree_merge_key(unit->spec, section, NULL);
+        orr_check_section(unit->spec, added, self->error);
     }
     orr_level_declare_all(self, unit);
     return definition;
@@ -156,7 +160,12 @@ static void add_process(orr_expansion *self, orr_level *unit, const family *kind
         if (orr_tree_lists(orr_spec_get(degradation, "reset_by"), name))
             append_steps(steps, orr_spec_get(degradation, "reset"));
     append_steps(steps, orr_spec_get(definition, "steps"));
-    orr_lower_action_steps(self, unit, steps);
+    if (++self->action_depth < ORR_MAX_NESTING)
+        orr_lower_action_steps(self, unit, steps);
+    else
+        orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(definition),
+                      "tasks call each other too deeply");
+    self->action_depth--;
 }
 
 /* A task that takes no time may still be given a duration, as Homeostat's files do. */
@@ -180,9 +189,10 @@ static void pass_arguments(orr_expansion *self, orr_spec *spawn, const orr_spec 
 
 void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind action,
                       const orr_spec *name, const orr_spec *target, const orr_spec *call) {
+    enum { CALL_WEIGHT = 20 };
     const family *kind = &families[action];
     orr_level *unit = find_owner(self, level, kind, name, target);
-    if (!unit)
+    if (!orr_expansion_charge(self, CALL_WEIGHT + orr_tree_weight(call), name) || !unit)
         return;
     g_autofree char *process = g_strconcat(kind->word, ".", orr_spec_text(name), NULL);
     g_autofree char *full_name = orr_level_full_name(unit, process);

@@ -6,6 +6,8 @@
 #include <orrery/describe.h>
 #include <string.h>
 
+static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
+
 static void build_children(orr_expansion *self, orr_level *level);
 
 bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause) {
@@ -81,9 +83,9 @@ static void declare_from_parent(orr_level *level, const char *name, const orr_sp
     orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
 }
 
-/* Gives a value to an option, a port or a parameter, if there is one of that name, or to the period. */
+/* Gives a value to an option, a port or a parameter, if there is one of that name. */
 static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
-    static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
+
     const char *name = orr_spec_key(value);
     orr_spec *options = orr_spec_get(level->spec, "options");
     orr_spec *ports = orr_spec_get(level->spec, "ports");
@@ -92,7 +94,7 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
         return orr_tree_put_copy(options, name, value);
     orr_spec *section = orr_spec_get(ports, name) ? ports : parameters;
     if (!orr_spec_get(section, name))
-        return g_str_equal(name, "period") && orr_tree_put_copy(level->spec, "dt", value);
+        return false;
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
     if (!checked || orr_is_literal(orr_spec_text(checked))) {
         orr_tree_put_copy(section, name, checked);
@@ -151,21 +153,38 @@ static void respell_keys(orr_expansion *self, orr_spec *spec) {
     orr_spec_put(spec, "runs", orr_spec_take(spec, "lanes"));
 }
 
-/* Conditions may read the arguments, and the arguments win over what the conditions add: so give them twice.
- */
-static void fill_level(orr_expansion *self, orr_level *level, const orr_spec *arguments,
-                       const orr_spec *inputs) {
+/* An inner path can put anything anywhere. */
+static void check_again(orr_expansion *self, orr_spec *spec) {
+    g_autoptr(orr_spec) checked = orr_check_environment(spec, self->error);
+    orr_tree_clear(spec);
+    orr_tree_merge(spec, checked, NULL);
+}
+
+/* Conditions may read the arguments, and arguments win over what conditions add: so they are given twice. */
+static void apply_arguments(orr_expansion *self, orr_level *level, const orr_spec *arguments) {
     g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
-    ORR_SPEC_EACH(value, arguments)
-        if (!give(self, level, value))
+    ORR_SPEC_EACH(value, arguments) {
+        if (give(self, level, value))
+            continue;
+        if (g_str_equal(orr_spec_key(value), "period"))
+            orr_spec_put(level->spec, "dt", orr_check_value(value, &expression, self->error));
+        else
             g_hash_table_add(inner, value);
+    }
     orr_words_define(self, level);
     add_parts(self, level);
-    orr_words_apply(self, level);
-    respell_keys(self, level->spec);
     ORR_SPEC_EACH(value, arguments)
         if (!give(self, level, value) && g_hash_table_contains(inner, value))
             give_inner(self, level, value);
+    if (g_hash_table_size(inner))
+        check_again(self, level->spec);
+}
+
+static void fill_level(orr_expansion *self, orr_level *level, const orr_spec *arguments,
+                       const orr_spec *inputs) {
+    apply_arguments(self, level, arguments);
+    orr_words_apply(self, level);
+    respell_keys(self, level->spec);
     orr_wire_inputs(self, level, inputs);
     orr_wire_level(self, level);
     build_children(self, level);
@@ -273,8 +292,11 @@ static void check_members(orr_expansion *self, const orr_spec *members, double c
 static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit) {
     g_autoptr(orr_spec) size = orr_words_copy(self, parent, orr_spec_get(entry, "count"));
     double count = 0;
-    if (!orr_tree_is(entry, ORR_SPEC_MAP) ||
-        (size && !orr_level_require_constant(self, parent, size, &count)))
+    if (!orr_tree_is(entry, ORR_SPEC_MAP)) {
+        ORR_FAIL(self->error, entry, "a placeholder cannot stand for whole units or children; use 'parts'");
+        return;
+    }
+    if (size && !orr_level_require_constant(self, parent, size, &count))
         return;
     if (!(count >= 0 && count == floor(count))) {
         ORR_FAIL(self->error, size, "'count' must be a whole number, 0 or more");
@@ -299,9 +321,11 @@ static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *
 static void build_children(orr_expansion *self, orr_level *level) {
     const orr_spec *children = take_and_keep(self, level, "environments");
     const orr_spec *units = take_and_keep(self, level, "units");
+    if (orr_spec_text(children))
+        build_entry(self, level, children, false);
     ORR_SPEC_EACH(child, children)
         build_entry(self, level, child, false);
-    ORR_SPEC_EACH(unit, units)
+    ORR_TREE_EACH(unit, units)
         build_entry(self, level, unit, true);
 }
 

@@ -13,6 +13,7 @@ enum {
 typedef struct {
     GError **error;
     unsigned depth;
+    bool gaps;    /* inside keys whose placeholders are not filled in yet */
     bool overlay; /* inside keys that are laid over others, where an item with an `id` may be partial */
 } checker;
 
@@ -95,6 +96,7 @@ static bool has_required(checker self, const orr_spec *checked, const orr_spec *
 
 static orr_spec *check_map(checker self, const orr_spec *map, const orr_key *keys) {
     g_autoptr(orr_spec) result = orr_tree_like(map);
+    self.gaps |= keys == orr_scenario_keys();
     bool partial = self.overlay && orr_spec_get(map, "id");
     ORR_SPEC_EACH(entry, map) {
         const char *name = orr_spec_key(entry);
@@ -141,7 +143,7 @@ static orr_spec *check_choice(checker self, const orr_spec *node, const orr_key 
 
 static orr_spec *check_text(checker self, const orr_spec *node, const orr_key *key, unsigned shape) {
     const char *text = orr_spec_text(node);
-    if (strstr(text, "${") || shape == ORR_SHAPE_ANY)
+    if ((self.gaps && strstr(text, "${")) || shape == ORR_SHAPE_ANY)
         return orr_spec_copy(node);
     if (!*text && shape & (ORR_SHAPE_LIST | ORR_SHAPE_STEPS) && !(shape & ORR_SHAPE_NAMED))
         return orr_tree_at(orr_spec_new_list(), node);
@@ -199,6 +201,13 @@ static orr_spec *check(checker self, const orr_spec *node, const orr_key *key, u
 
 orr_spec *orr_check_value(const orr_spec *value, const orr_key *key, GError **error) {
     return check((checker){error}, value, key, key->shape);
+}
+
+void orr_check_section(orr_spec *environment, const char *name, GError **error) {
+    const orr_spec *section = orr_spec_get(environment, name);
+    const orr_key *key = orr_key_find(orr_scenario_keys(), name);
+    if (section && !orr_spec_put(environment, key->name, orr_check_value(section, key, error)))
+        orr_tree_remove(environment, key->name);
 }
 
 orr_spec *orr_check_environment(const orr_spec *environment, GError **error) {

@@ -37,6 +37,7 @@ typedef struct {
     GPtrArray *kept;           /* of orr_spec, freed at the end */
     orr_spec *library;         /* read when first needed */
     size_t weight;
+    unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
 
 /* names.c */
@@ -49,7 +50,7 @@ void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind 
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name);
 /* Follows aliases, leaving `*level` and `*name` at the last. NULL if that is not declared. */
 const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
-/* The value of text that reads only parameters which are neither drawn nor swept. */
+/* The value of text that reads only parameters which are not drawn. */
 bool orr_level_constant(const orr_level *level, const char *text, double *value);
 /* The same for a node, with a problem if it has none. */
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
@@ -60,9 +61,7 @@ bool orr_is_literal(const char *text);
 /* words.c */
 
 /* A copy with each ${word} or ${constant expression} filled in, and each [subscript] that reads `index`
- * worked out. NULL if there is nothing to fill in. */
-orr_spec *orr_words_fill(orr_expansion *self, const orr_level *level, const orr_spec *node);
-/* Always a copy. */
+ * worked out. */
 orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node);
 /* Gives the level its words: id, path, letters, number, dt, its options and its ports. */
 void orr_words_define(orr_expansion *self, orr_level *level);

@@ -43,7 +43,7 @@ extern const orr_key orr_environment_keys[];
 
 static const orr_key coarse_keys[] = {
     {"dt", EXPRESSION, "settle the same model at this longer step"},
-    {"model", MAP, "settle a cheaper model: its file, or its keys", .keys = orr_environment_keys},
+    {"model", TEXT | MAP, "settle a cheaper model: its file, or its keys", .keys = orr_environment_keys},
     {"until", EXPRESSION, "how long that model runs", "steady"},
     {"map", EXPRESSION | NAMED, "fine state, as expressions of the coarse model's"},
     {"drop", TEXT | OR_LIST, "state that is not handed over"},
@@ -290,7 +290,7 @@ const orr_key orr_environment_keys[] = {
           {"signals", TEXT | OR_LIST, "the columns", "all but hidden ones"},
           {"start", TEXT, "the date and time of the first row"})},
     {"statistics", MAP | NAMED, "more statistics of single results", .keys = statistic_keys},
-    {"tables", MAP | NAMED, "data, from CSV files or written out", .keys = table_keys},
+    {"tables", TEXT | MAP | NAMED, "data, from CSV files or written out", .keys = table_keys},
     {"aliases", TEXT | NAMED, "second names for things"},
     {"labels", MAP | NAMED, "what values mean", KEYS(LABEL)},
     {"environments", MAP | NAMED, "children, with these same keys", .keys = orr_environment_keys},

@@ -49,13 +49,6 @@ typedef struct {
     unsigned depth, *lookups;
 } constant_scope;
 
-static bool is_swept(const orr_level *level, const char *name) {
-    g_autofree char *full_name = orr_level_full_name(level, name);
-    while (level->parent)
-        level = level->parent;
-    return orr_spec_get(orr_spec_get(level->spec, "sweep"), full_name);
-}
-
 static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
     if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_NESTING / 4)
@@ -69,8 +62,7 @@ static bool look_up_constant(void *data, const char *name, double *value) {
             scope.level = level->parent;
         }
         if (text)
-            return !is_swept(level, name) &&
-                   orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+            return orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
     }
     return false;
 }
@@ -83,10 +75,11 @@ bool orr_level_constant(const orr_level *level, const char *text, double *value)
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
                                 double *value) {
     return orr_level_constant(level, orr_spec_text(node), value) ||
-           ORR_FAIL(self->error, node,
-                    "'%s' shapes the model, so it can use only numbers and parameters that are declared, and "
-                    "neither drawn nor swept",
-                    orr_spec_text(node) ? orr_spec_text(node) : "this");
+           ORR_FAIL(
+               self->error, node,
+               "'%s' shapes the model, so it can use only numbers and parameters that are declared and not "
+               "drawn",
+               orr_spec_text(node) ? orr_spec_text(node) : "this");
 }
 
 bool orr_is_literal(const char *text) {

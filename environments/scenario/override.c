@@ -136,12 +136,10 @@ bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
     g_auto(GStrv) sides = g_strsplit(assignment, "=", 2);
     if (!sides[0] || !sides[1] || !*g_strstrip(sides[0]) || !*g_strstrip(sides[1]))
         return ORR_FAIL(error, NULL, "cannot read '%s'; write NAME=VALUE", assignment);
-    GError *problems = NULL;
+    g_autoptr(GError) problems = NULL;
     g_autoptr(orr_spec) value = read_value(sides[1], &problems);
-    if (problems) {
-        g_propagate_error(error, problems);
-        return false;
-    }
+    if (problems)
+        return ORR_FAIL(error, NULL, "%s", problems->message);
     orr_nearest nearest = {sides[0]};
     return orr_override(raw, sides[0], value, &nearest) ||
            orr_tree_unknown(error, ORR_NOWHERE, &nearest,

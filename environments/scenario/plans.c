@@ -125,7 +125,8 @@ static void lower_random_faults(orr_expansion *self, orr_level *level, const orr
             orr_tree_unknown(self->error, orr_spec_key_place(magnitude), &nearest,
                              "'%s' is not among the kinds", nearest.word);
     }
-    if (!is_positive(self, level, orr_spec_get(entry, "every")))
+    if (!is_positive(self, level, orr_spec_get(entry, "every")) ||
+        !orr_expansion_charge(self, orr_tree_weight(kinds), entry))
         return;
     orr_spec *process = orr_plan_process(self, level, entry, "fault", "faults.%s", orr_spec_text(target));
     if (!orr_tree_put_copy(process, "start", orr_spec_get(entry, "after")))

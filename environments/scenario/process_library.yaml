@@ -4,8 +4,15 @@ templates:
   # What every sensor shares: lag, bias, noise, clip to span, quantise, sample and hold, delay, gate.
   # Noise and quantum are percentages of the span.
   instrument:
-    options: {span: [0, 100], unit: "", every: 0, delay: 0}
-    parameters: {lag: 0, noise: 0, quantum: 0, lo: "${span.0}", hi: "${span.1}", percent: (hi - lo) / 100}
+    options: {span: [0, 100], unit: "", every: 0}
+    parameters:
+      lag: 0
+      noise: 0
+      quantum: 0
+      delay: 0
+      lo: ${span.0}
+      hi: ${span.1}
+      percent: (hi - lo) / 100
     ports: {u: 0, installed: 1}
     operators:
       - {id: lagged, op: lag, tau: lag, inputs: {u: u}}
@@ -13,14 +20,14 @@ templates:
       - {id: noisy, op: white_noise, std: noise * percent, inputs: {u: bias}}
       - {id: clipped, op: clip, lo: lo, hi: hi, inputs: {u: noisy}}
       - {id: quantized, op: quantize, step: quantum * percent, inputs: {u: clipped}}
-      - {id: out, op: gate, inputs: {u: quantized, open: installed}}
+      - {id: reported, op: delay, theta: delay, inputs: {u: quantized}}
+      - {id: out, op: gate, inputs: {u: reported, open: installed}}
     parts:
-      - when: ${every} > 0 or ${delay} > 0
+      - when: ${every} > 0
         adds:
           operators:
             - {id: sampled, op: sample_hold, period: "${every}", inputs: {u: quantized}}
-            - {id: reported, op: delay, theta: "${delay}", inputs: {u: sampled}}
-            - {id: out, inputs: {u: reported}}
+            - {id: reported, inputs: {u: sampled}}
     public: []
     exports:
       ${id}: {from: out, role: measured, unit: "${unit}"}
@@ -85,14 +92,14 @@ templates:
   # A sensor that samples every 10 min and reports 5 min later.
   online_analyzer:
     extends: instrument
-    options: {every: 10min, delay: 5min}
-    parameters: {lag: 1min, noise: 1, quantum: 0.1}
+    options: {every: 10min}
+    parameters: {lag: 1min, noise: 1, quantum: 0.1, delay: 5min}
 
   # A sensor that samples every 4 h and reports 1 h later.
   lab:
     extends: instrument
-    options: {every: 4h, delay: 1h}
-    parameters: {noise: 2, quantum: 0.5}
+    options: {every: 4h}
+    parameters: {noise: 2, quantum: 0.5, delay: 1h}
     operators:
       - {id: lagged, same_step: true}
 
@@ -333,8 +340,17 @@ templates:
   # A temperature loop whose product has a quality that a lab measures. Flows are per hour.
   reactor:
     extends: temperature_loop
-    options: {lab_tag: "AT-${number}", lab_period: 4h, lab_delay: 1h, lab_span: [0, 10], max_residence: 6h}
-    parameters: {q_ref: 2, E_R: 5000, t_ref: 80, b: 1, volume: 5, tau_mix: 600s, F_nom: 10, lab_noise: 2}
+    options: {lab_tag: "AT-${number}", lab_period: 4h, lab_span: [0, 10], max_residence: 6h}
+    parameters:
+      q_ref: 2
+      E_R: 5000
+      t_ref: 80
+      b: 1
+      volume: 5
+      tau_mix: 600s
+      F_nom: 10
+      lab_delay: 1h
+      lab_noise: 2
     ports: {ratio: 1, flow: 10}
     operators:
       - {id: activity, op: constant, value: 1}
@@ -352,7 +368,7 @@ templates:
         template: lab
         span: ${lab_span}
         every: ${lab_period}
-        delay: ${lab_delay}
+        delay: lab_delay
         noise: lab_noise
         inputs: {u: q_product}
     exports:

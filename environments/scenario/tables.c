@@ -130,8 +130,10 @@ void orr_lower_tables(orr_expansion *self) {
     for (size_t i = 0; i < self->levels->len; i++) {
         const orr_level *level = self->levels->pdata[i];
         ORR_SPEC_EACH(table, tables_of(self, i)) {
-            if (!orr_spec_get(table, "file") && write_columns(self, level, table) &&
-                move_to_clock(self, level, table, zero))
+            if (!orr_tree_is(table, ORR_SPEC_MAP))
+                table = orr_spec_put(tables_of(self, i), orr_spec_key(table), orr_spec_new());
+            else if (!orr_spec_get(table, "file") && write_columns(self, level, table) &&
+                     move_to_clock(self, level, table, zero))
                 continue;
             /* A stand-in, so that its users are not reported too. */
             orr_spec_put(table, "x", orr_spec_new_numbers((double[]){0, 1}, 2));

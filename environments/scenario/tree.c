@@ -37,6 +37,11 @@ void orr_tree_remove(orr_spec *map, const char *key) {
     orr_spec_free(orr_spec_take(map, key));
 }
 
+void orr_tree_clear(orr_spec *container) {
+    while (orr_spec_length(container))
+        orr_spec_free(orr_spec_take_item(container, orr_spec_length(container) - 1));
+}
+
 static size_t text_weight(const char *text) {
     return text ? strlen(text) / BYTES_PER_NODE : 0;
 }
@@ -59,8 +64,7 @@ static void replace(orr_spec *map, const orr_spec *entry, GError **clashes) {
 /* An item that says what it is starts afresh; any other changes only the keys that it has. */
 static void change_item(orr_spec *item, const orr_spec *changes) {
     if (orr_spec_get(changes, "op") || orr_spec_get(changes, "template"))
-        while (orr_spec_length(item))
-            orr_spec_free(orr_spec_take_item(item, orr_spec_length(item) - 1));
+        orr_tree_clear(item);
     ORR_SPEC_EACH(entry, changes) {
         if (g_str_equal(orr_spec_key(entry), "inputs"))
             orr_tree_merge_key(item, entry, NULL);

@@ -35,6 +35,7 @@ orr_spec *orr_tree_like(const orr_spec *container);
 orr_spec *orr_tree_put_copy(orr_spec *parent, const char *key, const orr_spec *node);
 orr_spec *orr_tree_printf(orr_spec *parent, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void orr_tree_remove(orr_spec *map, const char *key);
+void orr_tree_clear(orr_spec *container);
 
 /* The nodes of a tree, with long text counting as several: what ORR_MAX_SPEC_NODES limits. */
 size_t orr_tree_weight(const orr_spec *node);

@@ -89,6 +89,9 @@ static orr_spec *fill_leaf(orr_expansion *self, const orr_level *level, const or
 }
 
 orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node) {
+    bool is_coarse_model = g_strcmp0(orr_spec_key(node), "coarse") == 0 && orr_spec_get(node, "model");
+    if (is_coarse_model) /* it is expanded by itself */
+        return orr_spec_copy(node);
     if (!orr_spec_length(node))
         return has_gaps(orr_spec_text(node)) ? fill_leaf(self, level, node) : orr_spec_copy(node);
     orr_spec *copy = orr_tree_like(node);
@@ -98,10 +101,6 @@ orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_
         orr_spec_put(copy, filled_key ? filled_key : key, orr_words_copy(self, level, child));
     }
     return copy;
-}
-
-orr_spec *orr_words_fill(orr_expansion *self, const orr_level *level, const orr_spec *node) {
-    return tree_has_gaps(node) ? orr_words_copy(self, level, node) : NULL;
 }
 
 /* "TIC-101" has the letters T and the number 101. Any other id leaves `letters` to the options. */
@@ -126,16 +125,14 @@ static void check_option(orr_expansion *self, const orr_level *level, const orr_
         orr_spec_free(orr_check_value(value, &key, self->error));
 }
 
-/* Checks again what was only a placeholder before. */
+/* Checks again what was only a placeholder before, or was laid over something else. */
 static void fill_section(orr_expansion *self, orr_level *level, const char *name) {
     const orr_spec *section = orr_spec_get(level->spec, name);
-    g_autoptr(orr_spec) filled = orr_words_fill(self, level, section);
-    if (!filled && level->sources->len < 2)
-        return;
-    const orr_key *key = orr_key_find(orr_scenario_keys(), name);
-    orr_spec *checked = section ? orr_check_value(filled ? filled : section, key, self->error) : NULL;
-    if (!orr_spec_put(level->spec, name, checked))
-        orr_tree_remove(level->spec, name);
+    bool gaps = tree_has_gaps(section);
+    if (gaps)
+        orr_spec_put(level->spec, name, orr_words_copy(self, level, section));
+    if (gaps || level->sources->len > 1)
+        orr_check_section(level->spec, name, self->error);
 }
 
 void orr_words_define(orr_expansion *self, orr_level *level) {

@@ -24,7 +24,7 @@ static const struct {
     {"{id: E-1, template: heat_exchanger, flow: 10, " QUIET "}", "TV-1", (70 - 25) / 1.2},
     {"{id: M-1, template: mixer, flow_a: 30}", "M-1.out", (30 * 1 + 10 * 3) / 40.0},
     {"{id: M-1, template: mixer, " QUIET "}", "AT-1", 2},
-    {REACTOR ", ratio: 4, b: 0.5, lab_noise: 0}", "AT-1", 4},
+    {REACTOR ", ratio: 4, b: 0.5, lab_noise: 0, lab_delay: {uniform: [1h, 2h]}}", "AT-1", 4},
 };
 
 START_TEST(a_template_starts_at_its_rest_point) {

@@ -18,6 +18,18 @@ START_TEST(an_argument_is_read_in_the_scope_of_its_writer) {
     assert_text_at(plain, "environments/a/operators/feed/value", "feed_default");
 }
 
+START_TEST(a_parameter_may_be_called_period) {
+    g_autoptr(orr_spec) plain = expanded("templates: {wave: {parameters: {period: 1}}}\n"
+                                         "units: [{id: a, template: wave, period: {uniform: [1, 2]}}]");
+    ck_assert_ptr_null(node_at(plain, "environments/a/dt"));
+}
+
+START_TEST(a_coarse_model_has_its_own_words) {
+    g_autoptr(orr_spec) plain =
+        expanded("init: {coarse: {model: {options: {n: 4}, variables: {v: '${n}'}}}}");
+    assert_text_at(plain, "init/coarse/model/variables/v", "4");
+}
+
 START_TEST(an_array_is_chained_by_its_index) {
     g_autoptr(orr_spec) plain =
         expanded(TANK "parameters: {n: 3}\n"
@@ -73,8 +85,11 @@ static const refusal mistakes[] = {
     {TANK "units: [{id: a, template: tank, count: 2, members: {2: {gain: 1}}}]", "no member [2]"},
     {"environments: {a: {count: 1.5}}", "whole number"},
     {"environments: {a: {count: 1e12}}", "limit"},
-    {"parameters: {n: 2}\nsweep: {n: [1, 2]}\nenvironments: {a: {count: n}}", "neither drawn nor swept"},
+    {"parameters: {n: poisson(2)}\nenvironments: {a: {count: n}}", "not drawn"},
     {"parameters: {n: n + n}\nenvironments: {a: {count: n}}", "shapes the model"},
+    {"exogenous: ['${']", "must be a map"},
+    {"units: ['${x}']", "placeholder"},
+    {TANK "units: [{id: a, template: tank, exogenous: [1]}]", "must be a map"},
     {"note: ${nothing}", "neither an option"},
     {"units: [{id: TIC-1, template: flow_loop}, {id: E-1, template: heat_exchanger}]",
      "'TT-1' is defined twice"},
@@ -166,6 +181,8 @@ Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("templates", &tests);
     tcase_add_test(tests, an_argument_is_read_in_the_scope_of_its_writer);
+    tcase_add_test(tests, a_parameter_may_be_called_period);
+    tcase_add_test(tests, a_coarse_model_has_its_own_words);
     tcase_add_test(tests, an_array_is_chained_by_its_index);
     tcase_add_test(tests, options_choose_parts_and_names);
     add_each(tests, mistakes_are_named, mistakes);
