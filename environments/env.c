@@ -180,7 +180,8 @@ bool orr_env_figures(orr_env *env, const char *name, orr_figures *figures) {
     if (symbol)
         return orr_symbol_figures(orr_run_of(env), symbol, figures);
     if (!cell || orr_cell_role_of(env->line, cell) == ORR_CELL_PLAIN)
-        return false;
+        return orr_continuous_figures(orr_run_of(env),
+                                      &(orr_symbol){.kind = ORR_SYMBOL_CONTINUOUS, .cell = cell}, figures);
     *figures = orr_variable_figures(env, (orr_variable){cell});
     return true;
 }

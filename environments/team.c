@@ -111,7 +111,7 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
     if (run->line.cells.length < run->model->prototype->line.cells.length || run->status > ORR_RUN_DRY ||
         !orr_conditions_are_sound(run) || !orr_changes_are_sound(run))
         return misfit(error);
-    return orr_continuous_restore(run, error);
+    return orr_continuous_restore(run, code, error);
 }
 
 /* Makes a run that was copied or loaded ready to advance. */

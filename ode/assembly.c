@@ -60,8 +60,8 @@ static void give_rates(void *data, double time, const double *y, double *rates) 
                 rates[self->network->parts.at[*id].offset + i] = 0;
 }
 
-static inline void add_entry(const orr_assembly *self, orr_entries *entries, uint32_t output, uint32_t column,
-                             double value) {
+static inline void add_entry(const orr_assembly *self, orr_partials *entries, uint32_t output,
+                             uint32_t column, double value) {
     const orr_part *part = self->part;
     uint32_t own = part->variables.length;
     if (value == 0 || !isfinite(value) || column == ORR_OUTSIDE || output >= own + part->feeds.length)
@@ -69,10 +69,11 @@ static inline void add_entry(const orr_assembly *self, orr_entries *entries, uin
     const orr_link *feed = output < own ? NULL : &part->feeds.at[output - own];
     if (!self->island->holding ||
         !(feed ? is_held(self->network, feed->part, feed->index) : part->variables.at[output].held))
-        *orr_array_push(entries) = (orr_entry){feed ? feed->position : part->offset + output, column, value};
+        *orr_array_push(entries) =
+            (orr_partial){feed ? feed->position : part->offset + output, column, value};
 }
 
-static void differentiate(orr_assembly *self, double time, const double *y, orr_entries *entries) {
+static void differentiate(orr_assembly *self, double time, const double *y, orr_partials *entries) {
     const orr_part *part = self->part;
     const orr_law *law = part->binding.code.law;
     double *partials = self->network->outputs.at, *columns = partials + law->pattern.length;
@@ -80,7 +81,7 @@ static void differentiate(orr_assembly *self, double time, const double *y, orr_
     ORR_EACH(link, &part->binding.links)
         columns[link->argument] = link->position;
     for (uint32_t i = 0; i < law->pattern.length; i++) {
-        orr_entry place = law->pattern.at[i];
+        orr_partial place = law->pattern.at[i];
         uint32_t own = part->variables.length;
         add_entry(self, entries, place.row,
                   place.column < own ? part->offset + place.column : (uint32_t)columns[place.column - own],
@@ -94,7 +95,7 @@ static double nudged(const orr_assembly *self, double value) {
 }
 
 /* By forward differences. Variables that are more than two bands apart are nudged together. */
-static void difference(orr_assembly *self, double time, const double *y, orr_entries *entries) {
+static void difference(orr_assembly *self, double time, const double *y, orr_partials *entries) {
     const orr_part *part = self->part;
     const orr_rates_type *type = part->binding.code.type;
     uint32_t count = type->states + type->feeds;
@@ -126,7 +127,7 @@ static void difference(orr_assembly *self, double time, const double *y, orr_ent
     }
 }
 
-static void give_jacobian(void *data, double time, const double *y, orr_entries *entries) {
+static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
     orr_assembly *self = data;
     ORR_EACH(id, &self->island->parts) {
         take_part(self, *id, time, y);
@@ -157,4 +158,5 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
+    self->inputs.streams = NULL;
 }

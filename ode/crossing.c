@@ -22,6 +22,7 @@ static inline void begin(search *self, orr_network *network, const orr_guard *gu
     self->guard = (orr_guard *)guard;
     self->clock[ORR_CLOCK_SLACK] = 0;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
+    self->inputs.streams = NULL;
     self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
 }
 

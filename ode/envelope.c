@@ -5,7 +5,7 @@
 enum { LARGEST_ENVELOPE = 1 << 22, UNRANKED = -1 };
 
 /* Lays out the rows for the present ranks, and returns the envelope's size. */
-static size_t measure(orr_envelope *envelope, const orr_entries *jacobian) {
+static size_t measure(orr_envelope *envelope, const orr_partials *jacobian) {
     uint32_t *offset = envelope->offset.at;
     memset(offset, 0, (envelope->size + 1) * sizeof *offset);
     ORR_EACH(entry, jacobian) {
@@ -20,7 +20,7 @@ static size_t measure(orr_envelope *envelope, const orr_entries *jacobian) {
 
 /* Ranks in reverse order of a breadth-first search from the least connected unknown, after Cuthill and
  * McKee. */
-static void reorder(orr_envelope *envelope, const orr_entries *jacobian) {
+static void reorder(orr_envelope *envelope, const orr_partials *jacobian) {
     uint32_t size = envelope->size, *rank = envelope->rank.at, seed = 0, found = 0;
     g_autofree uint32_t *first = g_new0(uint32_t, size + 1), *queue = g_new(uint32_t, size);
     g_autofree uint32_t *neighbours = g_new(uint32_t, 2 * (size_t)jacobian->length);
@@ -47,7 +47,7 @@ static void reorder(orr_envelope *envelope, const orr_entries *jacobian) {
     }
 }
 
-bool orr_envelope_plan(orr_envelope *envelope, uint32_t size, const orr_entries *jacobian) {
+bool orr_envelope_plan(orr_envelope *envelope, uint32_t size, const orr_partials *jacobian) {
     envelope->size = size;
     orr_array_reserve(&envelope->rank, size);
     orr_array_reserve(&envelope->offset, size + 1);
@@ -82,7 +82,7 @@ static inline void subtract_products(orr_quad *from, const orr_quad *a, const or
     *from = sum;
 }
 
-static void fill(orr_envelope *envelope, const orr_entries *jacobian, const orr_quad *shift) {
+static void fill(orr_envelope *envelope, const orr_partials *jacobian, const orr_quad *shift) {
     const uint32_t *end = envelope->offset.at + 1;
     memset(envelope->lower.at, 0, end[envelope->size - 1] * sizeof(orr_quad));
     memset(envelope->upper.at, 0, end[envelope->size - 1] * sizeof(orr_quad));
@@ -100,7 +100,7 @@ static void fill(orr_envelope *envelope, const orr_entries *jacobian, const orr_
 }
 
 /* Doolittle's elimination, a row and a column at a time. The pivots end up inverted. */
-void orr_envelope_factor(orr_envelope *envelope, const orr_entries *jacobian, const orr_quad *shift) {
+void orr_envelope_factor(orr_envelope *envelope, const orr_partials *jacobian, const orr_quad *shift) {
     fill(envelope, jacobian, shift);
     const uint32_t *end = envelope->offset.at + 1;
     orr_quad *lower = envelope->lower.at, *upper = envelope->upper.at, *pivots = envelope->pivots.at;

@@ -19,9 +19,9 @@ static inline orr_quad orr_quad_times(const orr_quad *a, const orr_quad *b) {
 typedef struct {
     uint32_t row, column;
     double value;
-} orr_entry;
+} orr_partial;
 
-typedef ORR_ARRAY(orr_entry) orr_entries;
+typedef ORR_ARRAY(orr_partial) orr_partials;
 
 /* All zeroes is an empty one. */
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
 } orr_envelope;
 
 /* Chooses the order and the storage. False if the factors would be too large. */
-bool orr_envelope_plan(orr_envelope *envelope, uint32_t size, const orr_entries *jacobian);
-void orr_envelope_factor(orr_envelope *envelope, const orr_entries *jacobian, const orr_quad *shift);
+bool orr_envelope_plan(orr_envelope *envelope, uint32_t size, const orr_partials *jacobian);
+void orr_envelope_factor(orr_envelope *envelope, const orr_partials *jacobian, const orr_quad *shift);
 /* `x` holds b, and then the solution; both are indexed by rank. */
 void orr_envelope_solve(const orr_envelope *envelope, orr_quad *x);
 void orr_envelope_clear(orr_envelope *envelope);

@@ -274,7 +274,7 @@ static void make_partials(translator *self, uint32_t outputs) {
             orr_ref partial = orr_ir_partial(ir, rate, g_array_index(loads, orr_ref, k));
             g_array_append_val(partials, partial);
             *orr_array_push(&law->pattern) =
-                (orr_entry){row, load->index + (load->space == ORR_SPACE_OWN ? 0 : law->shape.states)};
+                (orr_partial){row, load->index + (load->space == ORR_SPACE_OWN ? 0 : law->shape.states)};
         }
     }
     if (partials->len)

@@ -26,7 +26,7 @@ typedef struct orr_law {
      * which it is found to change. */
     ORR_ARRAY(const struct orr_law *) switches;
     orr_program *partials; /* or NULL, for differences */
-    orr_entries pattern;   /* of each partial: its output, and its variable (own ones, then arguments) */
+    orr_partials pattern;  /* of each partial: its output, and its variable (own ones, then arguments) */
     const char **names;    /* of the outputs */
 
     /* A test: an expression that is constant in stretches. */

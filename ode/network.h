@@ -12,6 +12,11 @@
 
 #define ORR_OUTSIDE UINT32_MAX
 
+/* The index of a spare element of a pool, or of a new one that is all zeroes. */
+#define orr_pool_take(pool, spare)                                                                           \
+    ((spare)->length ? (spare)->at[--(spare)->length]                                                        \
+                     : (orr_array_resize(pool, MAX((pool)->length, 1) + 1), (pool)->length - 1))
+
 /* A continuous variable that is read into an argument, or fed. */
 typedef struct {
     uint32_t part, index, argument;
@@ -134,6 +139,8 @@ extern const orr_layout orr_network_layout;
 /* After a load, once each binding's code has been found from its number: checks every index, and rebuilds
  * the rest. */
 bool orr_network_restore(orr_network *network, uint32_t cell_count);
+bool orr_network_has_part(const orr_network *network, uint32_t id);
+bool orr_network_has_guard(const orr_network *network, uint32_t id);
 bool orr_network_has_watcher(const orr_network *network, uint32_t id);
 
 /* One use of some code. A law has its own lists of cells, and picks its constants from the locals. */

@@ -71,20 +71,21 @@ const orr_layout orr_network_layout = {
                ORR_FIELD_UNSAVED(orr_network, marks, orr_u32_layout)),
     .clear = clear_scratch};
 
-static bool is_part(const orr_network *network, uint32_t id) {
-    return id && id < network->parts.length && network->parts.at[id].binding.code.type;
+bool orr_network_has_part(const orr_network *network, uint32_t id) {
+    return id && id < network->parts.length && network->parts.at[id].binding.code.number;
 }
 
-static bool is_guard(const orr_network *network, uint32_t id) {
-    return id && id < network->guards.length && network->guards.at[id].binding.code.type;
+bool orr_network_has_guard(const orr_network *network, uint32_t id) {
+    return id && id < network->guards.length && network->guards.at[id].binding.code.number;
 }
 
 bool orr_network_has_watcher(const orr_network *network, uint32_t id) {
-    return ORR_IS_GUARD(id) ? is_guard(network, id / 2) : is_part(network, id / 2);
+    return ORR_IS_GUARD(id) ? orr_network_has_guard(network, id / 2) : orr_network_has_part(network, id / 2);
 }
 
 static bool is_link(const orr_network *network, const orr_link *link) {
-    return is_part(network, link->part) && link->index < network->parts.at[link->part].variables.length;
+    return orr_network_has_part(network, link->part) &&
+           link->index < network->parts.at[link->part].variables.length;
 }
 
 static bool binding_fits(const orr_network *network, const orr_binding *binding, uint32_t more,
@@ -104,7 +105,7 @@ static bool place_parts(orr_network *network, uint32_t id) {
     const orr_stepper *stepper = &island->stepper;
     uint32_t size = 0;
     ORR_EACH(member, &island->parts) {
-        if (!is_part(network, *member) || network->parts.at[*member].island)
+        if (!orr_network_has_part(network, *member) || network->parts.at[*member].island)
             return false;
         orr_part *part = &network->parts.at[*member];
         if (part->algebraic && (island->parts.length > 1 || !part->binding.code.law))
@@ -138,8 +139,8 @@ static bool part_fits(orr_network *network, uint32_t id, uint32_t cells) {
     ORR_EACH(feed, &part->feeds)
         fits &= is_link(network, feed) && network->parts.at[feed->part].island == part->island;
     ORR_EACH(guard, &part->switches)
-        fits &= is_guard(network, *guard) && network->guards.at[*guard].role == ORR_GUARD_SWITCH &&
-                network->guards.at[*guard].owner == id;
+        fits &= orr_network_has_guard(network, *guard) &&
+                network->guards.at[*guard].role == ORR_GUARD_SWITCH && network->guards.at[*guard].owner == id;
     return fits;
 }
 
@@ -150,7 +151,7 @@ static bool guard_fits(const orr_network *network, const orr_guard *guard, uint3
                         cells) &&
            guard->span > 0 &&
            (guard->role != ORR_GUARD_SWITCH ||
-            (code->law && is_part(network, guard->owner) &&
+            (code->law && orr_network_has_part(network, guard->owner) &&
              guard->argument < network->parts.at[guard->owner].binding.arguments.length));
 }
 
@@ -172,16 +173,17 @@ static bool fits(orr_network *network, uint32_t cells) {
     for (uint32_t id = 1; fit && id < network->islands.length; id++)
         fit = place_parts(network, id);
     for (uint32_t id = 1; fit && id < network->parts.length; id++)
-        fit = !is_part(network, id) || index_cells(network, id, cells);
+        fit = !orr_network_has_part(network, id) || index_cells(network, id, cells);
     for (uint32_t id = 1; fit && id < network->parts.length; id++) {
         const orr_part *part = &network->parts.at[id];
-        fit = is_part(network, id)
+        fit = orr_network_has_part(network, id)
                   ? part_fits(network, id, cells)
                   : !(part->feeds.length | part->switches.length | part->binding.taps.length);
     }
     for (uint32_t id = 1; fit && id < network->guards.length; id++) {
         const orr_guard *guard = &network->guards.at[id];
-        fit = is_guard(network, id) ? guard_fits(network, guard, cells) : !guard->binding.taps.length;
+        fit = orr_network_has_guard(network, id) ? guard_fits(network, guard, cells)
+                                                 : !guard->binding.taps.length;
     }
     return fit;
 }
@@ -207,14 +209,14 @@ bool orr_network_restore(orr_network *network, uint32_t cell_count) {
     if (!fits(network, cell_count))
         return false;
     for (uint32_t id = 1; id < network->parts.length; id++)
-        if (!is_part(network, id))
+        if (!orr_network_has_part(network, id))
             *orr_array_push(&network->spare_parts) = id;
     for (uint32_t id = 1; id < network->islands.length; id++)
         enlist_island(network, id);
     for (uint32_t id = 1; id < network->guards.length; id++) {
         if (network->guards.at[id].queued)
             *orr_array_push(&network->queue) = ORR_GUARD_NODE(id);
-        if (is_guard(network, id))
+        if (orr_network_has_guard(network, id))
             orr_guard_enlist(network, id);
         else
             *orr_array_push(&network->spare_guards) = id;

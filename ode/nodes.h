@@ -12,11 +12,6 @@
 /* Times closer than this, relatively, count as one instant. */
 #define ORR_SAME_INSTANT 0x1p-46
 
-/* The index of a spare element of a pool, or of a new one that is all zeroes. */
-#define orr_pool_take(pool, spare)                                                                           \
-    ((spare)->length ? (spare)->at[--(spare)->length]                                                        \
-                     : (orr_array_resize(pool, MAX((pool)->length, 1) + 1), (pool)->length - 1))
-
 /* Fills in the arguments that `use` gives, leaving room for `more`. */
 void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
                        uint32_t more);

@@ -13,7 +13,7 @@
 typedef struct {
     void (*rates)(void *data, double time, const double *y, double *rates);
     /* Appends the entries that are finite and not zero. */
-    void (*jacobian)(void *data, double time, const double *y, orr_entries *entries);
+    void (*jacobian)(void *data, double time, const double *y, orr_partials *entries);
     void *data;
     bool algebraic; /* `rates` gives the values themselves, which are only to be traced */
     bool driven;    /* the rates read other systems' curves, so past steps cannot be replayed */
@@ -26,7 +26,7 @@ typedef struct {
     ORR_ARRAY(double) y, stages, gsl;
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_quad) modes;
-    orr_entries jacobian, gsl_jacobian;
+    orr_partials jacobian, gsl_jacobian;
     orr_envelope envelope;
 } orr_workspace;
 

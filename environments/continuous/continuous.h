@@ -3,10 +3,12 @@
 #pragma once
 
 #include "environments/model.h"
+#include <orrery/snapshot.h>
 
 /* The part of a run. */
 typedef struct {
     ORR_ARRAY(struct orr_flow) flow; /* one, or none until something is continuous */
+    ORR_ARRAY(double) constants;     /* of the declared variables' C rates */
 } orr_continuous;
 
 extern const orr_layout orr_continuous_layout;
@@ -30,8 +32,8 @@ typedef struct {
     const orr_spec *source; /* the rate as written, under its target's name */
 } orr_work_rate;
 /* A `work` step, for orr_work_begin(). `until` is a condition, or ORR_NO_REF with `source` NULL. */
-uint32_t orr_work_compile(orr_compiler *compiler, uint32_t scope, const orr_work_rate *rates, size_t count,
-                          orr_ref until, const orr_spec *source);
+uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, size_t count, orr_ref until,
+                          const orr_spec *source);
 /* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
 void orr_continuous_finish(orr_compiler *compiler);
 
@@ -57,7 +59,12 @@ void orr_continuous_start(orr_run *run);
 /* While `held`, as in a burn-in, only variables with a `guess` move. Call it after the start. */
 void orr_continuous_hold(orr_run *run, bool held);
 /* After a load, once the rest of the run is in place. False if the state does not fit the model. */
-bool orr_continuous_restore(orr_run *run, GError **error);
+bool orr_continuous_restore(orr_run *run, const orr_code *code, GError **error);
+/* Before that: whether a watcher ('w') or a work ('x') has this id, and whether a guard has. */
+bool orr_continuous_accepts(const orr_run *run, char role, uint32_t id);
+bool orr_guard_is_live(const orr_run *run, uint32_t guard);
+/* An environment has been removed: its variables hold from now on, and feed nothing. */
+void orr_continuous_forget(orr_run *run, uint32_t env);
 
 /* Before the clock moves: restarts what the instant touched, and steps ahead. Returns the next time at
  * which orr_continuous_arrive() must be called, or INFINITY; it is later than now. It may be called again
@@ -94,6 +101,7 @@ bool orr_work_begin(orr_run *run, uint32_t compiled, double timeout);
 void orr_work_withdraw(orr_run *run, uint32_t id);
 void orr_work_pause(orr_run *run, uint32_t id);
 void orr_work_resume(orr_run *run, uint32_t id);
+char *orr_work_describe(const orr_run *run, uint32_t id);
 
 /* Statistics over the whole path of a continuous variable or an equation. False unless it is
  * `recorded`. Reading changes nothing. */

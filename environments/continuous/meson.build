@@ -1,1 +1,1 @@
-sources += files()
+sources += files('api.c', 'compile.c', 'flow.c', 'state.c', 'work.c')

@@ -109,7 +109,7 @@ void orr_step_work(orr_coder *coder) {
         sound &= add_rate(coder, entry, rates);
     const orr_work_rate *list = (const orr_work_rate *)(void *)rates->data;
     emit_located_wait(coder, wait_work,
-                      sound ? orr_work_compile(compiler, coder->scope, list, rates->len, until, source) : 0);
+                      sound ? orr_work_compile(compiler, list, rates->len, until, source) : 0);
 }
 
 static const orr_step *run_signal(const orr_step *step, orr_turn *turn) {

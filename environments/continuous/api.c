@@ -1,0 +1,123 @@
+/* The public calls on continuous variables and solvers. */
+#include "environments/continuous/flow.h"
+
+static bool refuse(orr_run *run, const orr_rates_use *use, const char *why) {
+    orr_env_fail(&run->line.root, ORR_ERROR_MISUSE, "the rates '%s' %s",
+                 use->type && use->type->name ? use->type->name : "", why);
+    return false;
+}
+
+static bool is_cell(const orr_run *run, orr_variable variable) {
+    return variable.id && variable.id < run->line.cells.length;
+}
+
+bool orr_flow_check_use(orr_run *run, const orr_rates_use *use) {
+    const orr_rates_type *type = use->type;
+    if (!type || !type->name || (!type->rates && (type->states || type->feeds)))
+        return refuse(run, use, "need a type with a name, and with `rates` if it has states or feeds");
+    if ((type->states && !use->y) || (type->reads && !use->reads) || (type->feeds && !use->feeds) ||
+        (type->constants && !use->constants))
+        return refuse(run, use, "were not given all the y, reads, feeds and constants that their type takes");
+    if (!(type->spacing >= 0 && type->spacing < INFINITY))
+        return refuse(run, use, "need a spacing that is finite and not negative");
+    for (uint32_t i = 0; i < type->reads; i++)
+        if (!is_cell(run, use->reads[i]))
+            return refuse(run, use, "read a variable that does not exist");
+    for (uint32_t i = 0; i < type->feeds; i++)
+        if (!orr_network_variable(&orr_flow_of(run)->network, use->feeds[i].id))
+            return refuse(run, use, "feed something that is not a continuous variable");
+    return !run->line.failure;
+}
+
+orr_variable orr_continuous_new(orr_env *env, const char *const *names, const orr_rates_use *use) {
+    orr_run *run = orr_run_of(env);
+    if (!orr_flow_check_use(run, use) ||
+        ((!use->type->states || !names) && !refuse(run, use, "need states, and a name for each")))
+        return (orr_variable){0};
+    const orr_rates_type *type = use->type;
+    g_autofree uint32_t *cells = g_new(uint32_t, type->states + type->reads + type->feeds);
+    uint32_t *reads = cells + type->states, *feeds = reads + type->reads;
+    for (uint32_t i = 0; i < type->states; i++)
+        cells[i] = orr_cell_new(env, names[i], use->y[i]);
+    if (run->line.failure)
+        return (orr_variable){0};
+    for (uint32_t i = 0; i < type->reads + type->feeds; i++)
+        reads[i] = i < type->reads ? use->reads[i].id : use->feeds[i - type->reads].id;
+    orr_flow *flow = orr_flow_of(run);
+    uint32_t part = orr_flow_add_part(run, env->index, type->states, use->y, cells, 0);
+    orr_array_resize(&flow->network.parts.at[part].paths, type->states);
+    orr_part_bind(&flow->network, part,
+                  &(orr_use){orr_flow_code_of(flow, type), reads, feeds, use->constants});
+    return (orr_variable){cells[0]};
+}
+
+double orr_continuous_get(orr_env *env, orr_variable variable) {
+    orr_run *run = orr_run_of(env);
+    if (run->line.tracking)
+        orr_env_fail(env, ORR_ERROR_MISUSE,
+                     "ORR_UNTIL cannot locate a continuous condition; use ORR_WORK with an `until`");
+    return is_cell(run, variable) ? orr_run_pull(run, variable.id) : orr_variable_get(env, variable);
+}
+
+void orr_continuous_set(orr_env *env, orr_variable variable, double value) {
+    orr_run *run = orr_run_of(env);
+    if (orr_network_variable(&orr_flow_of(run)->network, variable.id))
+        orr_continuous_assign(run, variable.id, value);
+    else
+        orr_variable_set(env, variable, value);
+}
+
+orr_solver_options orr_env_solver_options(orr_env *env) {
+    return *orr_flow_options(orr_run_of(env), env->index);
+}
+
+void orr_env_set_solver_options(orr_env *env, orr_solver_options options) {
+    orr_run *run = orr_run_of(env);
+    const char *why = NULL;
+    if (!orr_solver_options_check(&options, &why))
+        return orr_env_fail(env, ORR_ERROR_MISUSE, "%s", why);
+    orr_flow *flow = orr_flow_to_change(run);
+    orr_flow_env *record = orr_flow_env_of(flow, env->index);
+    record->solver = (orr_solver_choice){options, true};
+    for (uint32_t id = 1; record->used && id < flow->network.parts.length; id++)
+        if (orr_network_has_part(&flow->network, id) &&
+            orr_flow_options(run, flow->network.parts.at[id].group) == &record->solver.options)
+            orr_part_reshape(&flow->network, id);
+}
+
+static void show(orr_flow *flow, uint32_t id, orr_solver *solver) {
+    orr_network *network = &flow->network;
+    orr_stepper *stepper = &network->islands.at[id].stepper;
+    size_t size = stepper->curves.length;
+    orr_island_assemble(network, id, &flow->shown);
+    double *y = flow->shown_values = g_renew(double, flow->shown_values, 2 * size);
+    for (uint32_t i = 0; i < size; i++)
+        y[i] = orr_stepper_value(stepper, i, orr_network_now(network));
+    flow->shown.system.rates(&flow->shown, orr_network_now(network), y, y + size);
+    *solver = (orr_solver){stepper->options,       .step = stepper->natural,
+                           .dimension = size,      .y = y,
+                           .dydt = y + size,       .changed = stepper->start == stepper->end,
+                           .stiff = stepper->stiff};
+    const gsl_odeiv2_driver *driver = orr_stepper_driver(stepper, &flow->shown.system, &network->work);
+    if (!driver)
+        return;
+    solver->type = driver->s->type;
+    solver->stepper = driver->s;
+    solver->control = stepper->options.step ? NULL : driver->c;
+    solver->evolver = driver->e;
+    solver->system = driver->sys;
+}
+
+size_t orr_env_solver(orr_env *env, size_t which, orr_solver *solver) {
+    orr_flow *flow = orr_flow_of(orr_run_of(env));
+    const orr_network *network = &flow->network;
+    size_t count = 0;
+    for (uint32_t id = 1; id < network->islands.length; id++) {
+        bool serves = false;
+        ORR_EACH(part, &network->islands.at[id].parts)
+            serves |= network->parts.at[*part].group == env->index && !network->parts.at[*part].algebraic;
+        if (serves && count++ == which && solver)
+            show(flow, id, solver);
+    }
+    return count;
+}

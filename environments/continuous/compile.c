@@ -1,0 +1,328 @@
+/* From the sections `continuous` and `solver`, conditions and work steps to laws. */
+#include "environments/continuous/flow.h"
+#include "ode/groups.h"
+
+typedef struct orr_continuous_model dynamics;
+
+static void dynamics_free(void *data) {
+    dynamics *self = data;
+    ORR_EACH(block, &self->blocks) {
+        g_free(block->cells.at);
+        g_free(block->reads.at);
+        g_free(block->constants.at);
+    }
+    ORR_EACH(work, &self->works)
+        g_free(work->locals.at);
+    void *arrays[] = {self->solvers.at, self->variables.at, self->initials.at,
+                      self->blocks.at,  self->equations.at, self->works.at};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+    orr_program_free(self->rates);
+    orr_law_book_clear(&self->book);
+    g_free(self);
+}
+
+void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
+    orr_model *model = compiler->model;
+    if (!model->continuous) {
+        model->continuous = orr_model_own(model, g_new0(dynamics, 1), dynamics_free);
+        model->continuous->book.ir = model->ir;
+        orr_array_resize(&model->continuous->solvers, model->scopes.length);
+    }
+    dynamics *self = model->continuous;
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "continuous")) {
+        orr_symbol *symbol = orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_CONTINUOUS, spec);
+        if (!symbol)
+            continue;
+        uint32_t cell = orr_cell_new(orr_compiler_env(compiler, scope), orr_spec_key(spec), 0);
+        orr_symbol_bind(compiler, symbol, cell);
+        symbol->index = self->variables.length;
+        *orr_array_push(&self->variables) =
+            (orr_continuous_variable){symbol, orr_spec_get(spec, "guess") != NULL, ORR_NO_REF};
+        *orr_array_push(&self->initials) = NULL;
+        orr_array_resize(&self->book.continuous, MAX(cell + 1, self->book.continuous.length));
+        self->book.continuous.at[cell] = true;
+    }
+}
+
+static void read_method(orr_compiler *compiler, const orr_spec *spec, orr_method *method) {
+    orr_nearest nearest = {orr_spec_text(spec)};
+    if (!nearest.word)
+        return;
+    for (orr_method each = 0; each < ORR_METHODS; each++) {
+        orr_nearest_offer(&nearest, orr_method_names[each]);
+        if (g_str_equal(nearest.word, orr_method_names[each])) {
+            *method = each;
+            return;
+        }
+    }
+    g_autofree char *hint = orr_nearest_hint(&nearest), *all = g_strjoinv(", ", (char **)orr_method_names);
+    orr_reject(compiler, spec, "there is no method '%s' (there are %s)%s", nearest.word, all, hint);
+}
+
+/* A child's keys change what it has from its parent. */
+static void compile_solver(orr_compiler *compiler, uint32_t scope) {
+    const orr_model *model = compiler->model;
+    const orr_spec *spec = orr_scope_key(model, scope, "solver");
+    orr_solver_choice *solvers = model->continuous->solvers.at;
+    orr_solver_options options = ORR_SOLVER_DEFAULTS;
+    if (scope)
+        options = solvers[model->scopes.at[scope].parent].options;
+    solvers[scope] = (orr_solver_choice){options, spec || !scope};
+    read_method(compiler, orr_spec_get(spec, "method"), &options.method);
+    orr_compile_constant(compiler, scope, orr_spec_get(spec, "rtol"), &options.rtol);
+    orr_compile_constant(compiler, scope, orr_spec_get(spec, "atol"), &options.atol);
+    const char *why = NULL, *keys[] = {"step", "max_step"};
+    double *steps[] = {&options.step, &options.max_step};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (orr_compile_constant(compiler, scope, orr_spec_get(spec, keys[i]), steps[i]) && !(*steps[i] > 0))
+            return (void)orr_reject(compiler, orr_spec_get(spec, keys[i]), "'%s' must be more than 0",
+                                    keys[i]);
+    if (orr_solver_options_check(&options, &why))
+        solvers[scope].options = options;
+    else
+        orr_reject(compiler, spec, "%s", why);
+}
+
+static const orr_rates_type *code_of(const orr_spec *variable) {
+    return orr_spec_code(orr_spec_get(variable, "rate"), ORR_CODE_RATES);
+}
+
+static void compile_arguments(orr_compiler *compiler, const orr_symbol *first, orr_block *block) {
+    const orr_spec *reads = orr_spec_get(first->spec, "reads"),
+                   *constants = orr_spec_get(first->spec, "constants");
+    const orr_rates_type *type = block->code;
+    if (!type->name || !type->rates || !type->states || type->feeds)
+        orr_reject(compiler, first->spec,
+                   "the C rates of '%s' need a name, `rates` and `states`, and no feeds", first->name);
+    else if (orr_spec_length(reads) != type->reads || orr_spec_length(constants) != type->constants)
+        orr_reject(compiler, first->spec, "'%s' takes %u `reads` and %u `constants`", type->name, type->reads,
+                   type->constants);
+    ORR_SPEC_EACH(name, reads) {
+        const orr_symbol *read = orr_compiler_find(
+            compiler, first->scope, orr_spec_text(name), orr_spec_place(name),
+            ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS));
+        if (read)
+            *orr_array_push(&block->reads) = read->cell;
+    }
+    ORR_SPEC_EACH(text, constants) {
+        g_autofree char *site =
+            g_strdup_printf("%s.constants.%u", orr_spec_key(first->spec), block->constants.length);
+        const orr_formula *constant = orr_compile_fixed(compiler, first->scope, site, text);
+        *orr_array_push(&block->constants) = constant;
+    }
+}
+
+/* C rates own as many variables as their type has states, which name it one after the other. */
+static void add_to_c_block(orr_compiler *compiler, const orr_symbol *symbol) {
+    dynamics *self = compiler->model->continuous;
+    const orr_rates_type *type = code_of(symbol->spec);
+    orr_block *block = self->blocks.length ? &self->blocks.at[self->blocks.length - 1] : NULL;
+    if (!block || block->code != type || block->scope != symbol->scope ||
+        block->cells.length >= type->states) {
+        *(block = orr_array_push(&self->blocks)) = (orr_block){symbol->scope, .code = type};
+        compile_arguments(compiler, symbol, block);
+    }
+    *orr_array_push(&block->cells) = symbol->cell;
+    const orr_spec *next = orr_spec_next(symbol->spec);
+    if (block->cells.length < type->states && code_of(next) != type)
+        orr_reject(compiler, symbol->spec,
+                   "'%s' has %u states, so as many variables in a row must have it as their rate", type->name,
+                   type->states);
+}
+
+static void compile_variable(orr_compiler *compiler, const orr_symbol *symbol) {
+    dynamics *self = compiler->model->continuous;
+    const orr_spec *spec = symbol->spec, *rate = orr_spec_get(spec, "rate");
+    const orr_spec *initial = orr_spec_get(spec, "initial"), *guess = orr_spec_get(spec, "guess");
+    if (initial && guess)
+        orr_reject(compiler, guess,
+                   "'%s' has both an 'initial', which is held, and a 'guess', which is settled; keep one",
+                   symbol->name);
+    if (initial || guess)
+        self->initials.at[symbol->index] =
+            orr_compile_fixed(compiler, symbol->scope, orr_spec_key(spec), guess ? guess : initial);
+    if (code_of(spec)) {
+        add_to_c_block(compiler, symbol);
+        return;
+    }
+    if (orr_spec_get(spec, "reads") || orr_spec_get(spec, "constants"))
+        orr_reject(compiler, spec, "'reads' and 'constants' are only for a rate in C");
+    self->variables.at[symbol->index].rate =
+        rate ? orr_ir_as_real(self->book.ir, orr_compile(compiler, &(orr_context){symbol->scope}, rate))
+             : orr_ir_constant(self->book.ir, 0);
+}
+
+void orr_continuous_compile(orr_compiler *compiler, uint32_t scope) {
+    compile_solver(compiler, scope);
+    ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "continuous")) {
+        const orr_symbol *symbol = orr_model_find(compiler->model, scope, orr_spec_key(spec));
+        if (symbol && symbol->spec == spec && symbol->kind == ORR_SYMBOL_CONTINUOUS)
+            compile_variable(compiler, symbol);
+    }
+}
+
+const orr_continuous_variable *orr_continuous_variables(const orr_model *model, size_t *count) {
+    *count = model->continuous->variables.length;
+    return model->continuous->variables.at;
+}
+
+bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref) {
+    const orr_law_book *book = &compiler->model->continuous->book;
+    g_autoptr(GArray) loads = orr_ir_find(book->ir, &ref, 1, ORR_OP_LOAD);
+    for (uint32_t i = 0; i < loads->len; i++) {
+        const orr_node *load = orr_ir_node(book->ir, g_array_index(loads, orr_ref, i));
+        if (load->space == ORR_SPACE_CELL && (!load->index || orr_law_book_moves(book, load->index)))
+            return true;
+    }
+    return false;
+}
+
+uint32_t orr_guard_compile(orr_compiler *compiler, orr_ref condition, const orr_spec *source) {
+    orr_law_draft draft = {orr_spec_text(source), orr_spec_place(source)};
+    return orr_law_of_test(&compiler->model->continuous->book, &draft, condition)->number;
+}
+
+uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, size_t count, orr_ref until,
+                          const orr_spec *source) {
+    dynamics *self = compiler->model->continuous;
+    g_autofree orr_ref *own = g_new(orr_ref, count), *outputs = g_new(orr_ref, count);
+    g_autofree uint32_t *feeds = g_new(uint32_t, count);
+    g_autofree const char **names = g_new(const char *, count);
+    orr_work_plan plan = {0};
+    orr_law_draft draft = {.own = own, .feeds = feeds, .outputs = outputs, .names = names};
+    for (int feeding = 0; feeding < 2; feeding++) {
+        for (const orr_work_rate *each = rates; each < rates + count; each++) {
+            const orr_node *target = orr_ir_node(self->book.ir, each->target);
+            if (feeding != (target->space == ORR_SPACE_CELL))
+                continue;
+            outputs[draft.states + draft.feed_count] = each->rate;
+            names[draft.states + draft.feed_count] = orr_spec_key(each->source);
+            if (feeding) {
+                feeds[draft.feed_count++] = target->index;
+            } else {
+                own[draft.states++] = each->target;
+                *orr_array_push(&plan.locals) = target->index;
+            }
+        }
+    }
+    if (count) {
+        draft.name = names[0];
+        draft.place = orr_spec_place(rates->source);
+        plan.rates = orr_law_of_rates(&self->book, &draft);
+    }
+    draft.name = orr_spec_text(source);
+    draft.place = orr_spec_place(source);
+    plan.until = until == ORR_NO_REF ? NULL : orr_law_of_test(&self->book, &draft, until);
+    *orr_array_push(&self->works) = plan;
+    return self->works.length - 1;
+}
+
+/* Islands. */
+
+typedef ORR_ARRAY(orr_dependency) dependencies;
+
+static const orr_symbol *variable_in(const orr_model *model, uint32_t cell) {
+    return orr_law_book_moves(&model->continuous->book, cell) ? model->by_cell.at[cell] : NULL;
+}
+
+static void depend(const orr_model *model, dependencies *list, uint32_t reading_cell, uint32_t cell) {
+    const orr_symbol *reader = variable_in(model, reading_cell), *source = variable_in(model, cell);
+    if (!source)
+        return;
+    const orr_solver_options *a = &model->continuous->solvers.at[reader->scope].options,
+                             *b = &model->continuous->solvers.at[source->scope].options;
+    bool alike = a->method == b->method && a->rtol == b->rtol && a->atol == b->atol && a->step == b->step &&
+                 a->max_step == b->max_step;
+    *orr_array_push(list) = (orr_dependency){reader->index, source->index, alike};
+}
+
+static uint32_t *find_groups(const orr_model *model) {
+    const dynamics *self = model->continuous;
+    dependencies list = {0};
+    ORR_EACH(variable, &self->variables) {
+        g_autoptr(GArray) loads =
+            orr_ir_find(model->ir, &variable->rate, variable->rate != ORR_NO_REF, ORR_OP_LOAD);
+        for (uint32_t i = 0; i < loads->len; i++)
+            depend(model, &list, variable->symbol->cell,
+                   orr_ir_node(model->ir, g_array_index(loads, orr_ref, i))->index);
+    }
+    ORR_EACH(block, &self->blocks) {
+        for (uint32_t i = 0; i < block->cells.length; i++)
+            depend(model, &list, block->cells.at[i], block->cells.at[(i + 1) % block->cells.length]);
+        ORR_EACH(cell, &block->reads)
+            depend(model, &list, block->cells.at[0], *cell);
+    }
+    uint32_t *groups = g_new(uint32_t, self->variables.length);
+    orr_groups_find(self->variables.length, list.at, list.length, groups);
+    g_free(list.at);
+    return groups;
+}
+
+/* A scope's variables are adjacent, so only the latest block of a group can take another. */
+static void make_blocks(dynamics *self, const uint32_t *groups) {
+    g_autofree uint32_t *latest = g_new0(uint32_t, self->variables.length); /* 1 + the block */
+    ORR_EACH(variable, &self->variables) {
+        const orr_symbol *symbol = variable->symbol;
+        uint32_t *block = &latest[groups[symbol->index]];
+        if (variable->rate == ORR_NO_REF)
+            continue;
+        if (!*block || self->blocks.at[*block - 1].scope != symbol->scope) {
+            *orr_array_push(&self->blocks) = (orr_block){symbol->scope};
+            *block = self->blocks.length;
+        }
+        *orr_array_push(&self->blocks.at[*block - 1].cells) = symbol->cell;
+    }
+}
+
+static void compile_block(const orr_model *model, orr_block *block) {
+    uint32_t count = block->cells.length;
+    g_autofree orr_ref *own = g_new(orr_ref, count), *rates = g_new(orr_ref, count);
+    g_autofree const char **names = g_new(const char *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const orr_symbol *symbol = variable_in(model, block->cells.at[i]);
+        own[i] = orr_ir_load(model->ir, ORR_SPACE_CELL, symbol->cell);
+        rates[i] = model->continuous->variables.at[symbol->index].rate;
+        names[i] = symbol->name;
+        block->recorded |= symbol->recorded;
+    }
+    const orr_symbol *first = variable_in(model, block->cells.at[0]);
+    orr_law_draft draft = {first->name,   orr_spec_key_place(first->spec), own, count, .outputs = rates,
+                           .names = names};
+    block->law = block->code ? NULL : orr_law_of_rates(&model->continuous->book, &draft);
+}
+
+static void compile_for_steady_start(dynamics *self) {
+    g_autofree orr_ref *rates = g_new(orr_ref, self->variables.length);
+    bool guessed = false;
+    ORR_EACH(variable, &self->variables) {
+        rates[variable->symbol->index] =
+            variable->rate == ORR_NO_REF ? orr_ir_constant(self->book.ir, 0) : variable->rate;
+        guessed |= variable->guessed;
+    }
+    self->rates = guessed ? orr_program_new(self->book.ir, rates, self->variables.length) : NULL;
+}
+
+void orr_continuous_finish(orr_compiler *compiler) {
+    const orr_model *model = compiler->model;
+    dynamics *self = model->continuous;
+    g_autofree uint32_t *groups = find_groups(model), *first = g_new0(uint32_t, self->variables.length);
+    make_blocks(self, groups);
+    for (uint32_t i = 0; i < self->blocks.length; i++) {
+        orr_block *block = &self->blocks.at[i];
+        uint32_t *beside = &first[groups[variable_in(model, block->cells.at[0])->index]];
+        block->beside = *beside;
+        *beside = *beside ? *beside : i + 1;
+        compile_block(model, block);
+    }
+    ORR_EACH(each, &model->symbols) {
+        orr_symbol *symbol = *each;
+        if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded)
+            continue;
+        orr_ref value = orr_ir_as_real(model->ir, orr_symbol_value(compiler, symbol));
+        orr_law_draft draft = {symbol->name, .states = 1, .outputs = &value, .names = &symbol->name,
+                               .algebraic = true};
+        *orr_array_push(&self->equations) = (orr_traced){symbol, orr_law_of_rates(&self->book, &draft)};
+    }
+    compile_for_steady_start(self);
+}

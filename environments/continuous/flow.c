@@ -1,0 +1,254 @@
+/* Joins a run's network of continuous variables to its timeline. */
+#include "environments/continuous/flow.h"
+
+#include <stdlib.h>
+
+static uint32_t watch(orr_network *network, uint32_t cell, uint32_t id) {
+    return orr_run_watch(network->host, cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
+}
+
+static void unwatch(orr_network *network, uint32_t cell, uint32_t token) {
+    orr_run_unwatch(network->host, cell, token);
+}
+
+static void flip(orr_network *network, orr_guard_role role, uint32_t owner, bool holds) {
+    if (role == ORR_GUARD_CONDITION)
+        orr_condition_flip(network->host, owner, holds);
+    else if (holds)
+        orr_work_finish(network->host, owner);
+}
+
+static const orr_solver_options *options_of(orr_network *network, uint32_t env) {
+    return orr_flow_options(network->host, env);
+}
+
+static const char *cell_name(orr_network *network, uint32_t cell) {
+    return orr_name_of(network->host, ORR_NAME_CELL, cell);
+}
+
+static void fail(orr_network *network, orr_place place, const char *message) {
+    orr_timeline_fail(network->host, ORR_ERROR_SOLVER, place, "%s", message);
+}
+
+const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip, options_of, cell_name, fail};
+
+orr_flow *orr_flow_new(orr_run *run) {
+    orr_array_resize(&run->continuous.flow, 1);
+    run->continuous.flow.at->network.since = orr_run_time(run);
+    return run->continuous.flow.at;
+}
+
+static bool has_flow(const orr_run *run) {
+    return run->continuous.flow.length;
+}
+
+const orr_solver_options *orr_flow_options(const orr_run *run, uint32_t env) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    const orr_flow *flow = has_flow(run) ? run->continuous.flow.at : NULL;
+    for (;; env = run->line.nodes.at[env].parent) {
+        if (flow && env < flow->envs.length && flow->envs.at[env].solver.own)
+            return &flow->envs.at[env].solver.options;
+        if (env < model->solvers.length && model->solvers.at[env].own)
+            return &model->solvers.at[env].options;
+    }
+}
+
+orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env) {
+    if (env >= flow->envs.length)
+        orr_array_resize(&flow->envs, env + 1);
+    return &flow->envs.at[env];
+}
+
+uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
+                           const uint32_t *cells, uint32_t beside) {
+    orr_flow *flow = orr_flow_to_change(run);
+    for (uint32_t above = env; !orr_flow_env_of(flow, above)->used;
+         above = above ? run->line.nodes.at[above].parent : 0)
+        flow->envs.at[above].used = true;
+    uint32_t part = orr_part_add(&flow->network, count, values, cells, env, beside);
+    if (cells)
+        *orr_array_push(&flow->envs.at[env].parts) = part;
+    return part;
+}
+
+orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
+    uint32_t index = 0;
+    while (index < flow->codes.length && flow->codes.at[index].type != type)
+        index++;
+    if (index == flow->codes.length)
+        *orr_array_push(&flow->codes) = (orr_flow_code){type, type->name};
+    return (orr_routine){type, NULL, 2 * (index + 1)};
+}
+
+/* Starting. */
+
+void orr_continuous_prepare(orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    ORR_EACH(variable, &model->variables) {
+        const orr_formula *initial = model->initials.at[variable->symbol->index];
+        run->line.cells.at[variable->symbol->cell] = initial ? orr_formula_value(run, initial, NULL) : 0;
+    }
+    ORR_EACH(block, &model->blocks)
+        ORR_EACH(constant, &block->constants)
+            *orr_array_push(&run->continuous.constants) = orr_formula_value(run, *constant, NULL);
+}
+
+static double *values_of(const orr_run *run, const uint32_t *cells, uint32_t count) {
+    double *values = g_new(double, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = run->line.cells.at[cells[i]];
+    return values;
+}
+
+void orr_continuous_rates(orr_run *run, double *rates) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    const double *constants = run->continuous.constants.at;
+    orr_program_run(model->rates, &(orr_inputs){{run->line.cells.at}}, rates);
+    for (const orr_block *block = model->blocks.at;
+         block < model->blocks.at + model->blocks.length && block->code; block++) {
+        g_autofree double *y = values_of(run, block->cells.at, block->cells.length);
+        g_autofree double *reads = values_of(run, block->reads.at, block->reads.length);
+        block->code->rates(&(orr_point){orr_run_time(run), y, reads, constants},
+                           rates + run->model->by_cell.at[block->cells.at[0]]->index);
+        constants = block->constants.length ? constants + block->constants.length : constants;
+    }
+}
+
+static void trace_equation(orr_run *run, const orr_traced *equation) {
+    orr_network *network = &orr_flow_of(run)->network;
+    uint32_t part = orr_flow_add_part(run, equation->symbol->scope, 1, &(double){0}, NULL, 0);
+    network->parts.at[part].algebraic = true;
+    orr_array_resize(&network->parts.at[part].paths, 1);
+    orr_use use = orr_use_of_law(equation->law, NULL);
+    orr_part_bind(network, part, &use);
+}
+
+void orr_continuous_start(orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    const double *constants = run->continuous.constants.at;
+    ORR_EACH(block, &model->blocks) {
+        g_autofree double *values = values_of(run, block->cells.at, block->cells.length);
+        uint32_t part =
+            orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
+        if (block->recorded)
+            orr_array_resize(&orr_flow_of(run)->network.parts.at[part].paths, block->cells.length);
+    }
+    for (uint32_t i = 0; i < model->blocks.length; i++) {
+        const orr_block *block = &model->blocks.at[i];
+        orr_flow *flow = orr_flow_of(run);
+        orr_use use = block->law
+                          ? orr_use_of_law(block->law, NULL)
+                          : (orr_use){orr_flow_code_of(flow, block->code), block->reads.at, NULL, constants};
+        orr_part_bind(&flow->network, i + 1, &use);
+        constants = block->constants.length ? constants + block->constants.length : constants;
+    }
+    ORR_EACH(equation, &model->equations)
+        trace_equation(run, equation);
+}
+
+void orr_continuous_hold(orr_run *run, bool held) {
+    if (!has_flow(run))
+        return;
+    orr_network *network = &orr_flow_to_change(run)->network;
+    ORR_EACH(variable, &run->model->continuous->variables) {
+        const orr_link *link = orr_network_variable(network, variable->symbol->cell);
+        if (link && !variable->guessed) {
+            orr_part_reshape(network, link->part);
+            network->parts.at[link->part].variables.at[link->index].held = held;
+        }
+    }
+}
+
+void orr_continuous_forget(orr_run *run, uint32_t env) {
+    if (!has_flow(run))
+        return;
+    orr_flow *flow = orr_flow_to_change(run);
+    ORR_EACH(part, &orr_flow_env_of(flow, env)->parts)
+        orr_part_retire(&flow->network, *part);
+}
+
+/* Running. */
+
+double orr_continuous_commit(orr_run *run) {
+    return has_flow(run) ? orr_network_commit(&orr_flow_of(run)->network) : INFINITY;
+}
+
+void orr_continuous_arrive(orr_run *run) {
+    orr_network_arrive(&orr_flow_to_change(run)->network);
+}
+
+bool orr_continuous_is_awaited(const orr_run *run) {
+    return has_flow(run) && run->continuous.flow.at->network.awaited;
+}
+
+static const orr_link *variable_at(const orr_run *run, uint32_t cell) {
+    return has_flow(run) ? orr_network_variable(&run->continuous.flow.at->network, cell) : NULL;
+}
+
+double orr_continuous_pull(orr_run *run, uint32_t cell) {
+    const orr_link *link = variable_at(run, cell);
+    if (link)
+        run->line.cells.at[cell] = orr_part_value(&run->continuous.flow.at->network, link->part, link->index,
+                                                  orr_timeline_now(&run->line));
+    return run->line.cells.at[cell];
+}
+
+void orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
+    const orr_link *link = variable_at(run, cell);
+    if (link && orr_continuous_pull(run, cell) != value)
+        orr_part_assign(&orr_flow_to_change(run)->network, link->part, link->index, value);
+    orr_cell_set(&run->line, cell, value);
+}
+
+void orr_continuous_notice(orr_run *run, uint32_t id) {
+    orr_network_notice(&orr_flow_to_change(run)->network, id);
+}
+
+uint32_t orr_guard_add(orr_run *run, uint32_t compiled, const double *locals, uint32_t owner) {
+    orr_use use = orr_use_of_law(run->model->continuous->book.laws.at[compiled], locals);
+    return orr_network_add_guard(&orr_flow_to_change(run)->network, &use, 0, ORR_GUARD_CONDITION, owner);
+}
+
+bool orr_guard_holds(const orr_run *run, uint32_t guard) {
+    return run->continuous.flow.at->network.guards.at[guard].value != 0;
+}
+
+void orr_guard_remove(orr_run *run, uint32_t guard) {
+    orr_network_remove_guard(&orr_flow_to_change(run)->network, guard);
+}
+
+/* Statistics. */
+
+static int by_symbol(const void *symbol, const void *equation) {
+    uint32_t a = ((const orr_symbol *)symbol)->number, b = ((const orr_traced *)equation)->symbol->number;
+    return (a > b) - (a < b);
+}
+
+bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    const orr_link *link = variable_at(run, symbol->cell);
+    orr_link traced = {0};
+    if (symbol->kind == ORR_SYMBOL_EQUATION && symbol->recorded && has_flow(run)) {
+        const orr_traced *equation =
+            bsearch(symbol, model->equations.at, model->equations.length, sizeof *equation, by_symbol);
+        traced.part = 1 + model->blocks.length + (uint32_t)(equation - model->equations.at);
+        link = &traced;
+    }
+    const orr_network *network = link ? &orr_flow_of(run)->network : NULL;
+    if (!link || link->part >= network->parts.length ||
+        link->index >= network->parts.at[link->part].paths.length)
+        return false;
+    orr_path path = orr_part_path(network, link->part, link->index);
+    *figures = orr_path_figures(&path, link == &traced ? orr_formula_value(run, symbol->formula, NULL)
+                                                       : orr_continuous_pull(run, symbol->cell));
+    return true;
+}
+
+void orr_continuous_reset_statistics(orr_run *run) {
+    if (has_flow(run))
+        orr_network_reset_statistics(&orr_flow_of(run)->network);
+}
+
+uint64_t orr_continuous_steps(const orr_run *run) {
+    return has_flow(run) ? run->continuous.flow.at->network.steps : 0;
+}

@@ -1,0 +1,110 @@
+/* What the files of this folder share: the compiled continuous part of a model, and that of a run. */
+#pragma once
+
+#include "environments/run.h"
+#include "ode/network.h"
+#include <orrery/continuous.h>
+
+/* Declared variables of one scope whose rates are one law, or one use of C code. */
+typedef struct {
+    uint32_t scope;
+    uint32_t beside; /* the part of an earlier block in its island, or 0 */
+    const orr_law *law;
+    const orr_rates_type *code;
+    ORR_ARRAY(uint32_t) cells, reads;
+    ORR_ARRAY(const orr_formula *) constants;
+    bool recorded;
+} orr_block;
+
+typedef struct {
+    const orr_law *rates, *until; /* either may be NULL */
+    ORR_ARRAY(uint32_t) locals;   /* that are its variables */
+} orr_work_plan;
+
+typedef struct {
+    const orr_symbol *symbol;
+    const orr_law *law;
+} orr_traced;
+
+typedef struct {
+    orr_solver_options options;
+    bool own; /* not just its parent's */
+} orr_solver_choice;
+
+struct orr_continuous_model {
+    orr_law_book book;
+    ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
+    ORR_ARRAY(orr_continuous_variable) variables;
+    ORR_ARRAY(const orr_formula *) initials; /* by variable */
+    ORR_ARRAY(orr_block) blocks;
+    ORR_ARRAY(orr_traced) equations; /* the recorded ones, by ascending symbol */
+    ORR_ARRAY(orr_work_plan) works;
+    orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
+};
+
+/* A process's work. While it is paused it has no part and no guard. */
+typedef struct {
+    uint32_t task; /* 0 if the record is spare */
+    uint32_t plan; /* of work written as a step */
+    uint32_t part, guard;
+    /* Of work in C. */
+    uint32_t code;             /* its number, or 0 */
+    uint32_t offset;           /* of its variables in the frame */
+    ORR_ARRAY(uint32_t) cells; /* what it reads, then what it feeds */
+    ORR_ARRAY(double) constants;
+} orr_job;
+
+typedef struct {
+    orr_solver_choice solver;
+    bool used;                 /* a part has been made in it, or below it */
+    ORR_ARRAY(uint32_t) parts; /* that end with it */
+} orr_flow_env;
+
+typedef struct {
+    const orr_rates_type *type;
+    const char *name; /* until the type is found again after a load */
+} orr_flow_code;
+
+/* Blocks are its first parts, in order, and equations the next. */
+typedef struct orr_flow {
+    orr_network network;
+    ORR_ARRAY(orr_job) jobs;
+    ORR_ARRAY(uint32_t) spare_jobs;
+    ORR_ARRAY(orr_flow_env) envs;
+    ORR_ARRAY(orr_flow_code) codes; /* C code takes the even numbers, from 2 */
+    /* Not state: what orr_env_solver() last showed. */
+    orr_assembly shown;
+    double *shown_values;
+} orr_flow;
+
+extern const orr_network_hooks orr_flow_hooks;
+
+orr_flow *orr_flow_new(orr_run *run);
+
+/* The run's flow, ready for calls on its network; it is made on first use. */
+static inline orr_flow *orr_flow_of(orr_run *run) {
+    orr_flow *flow = run->continuous.flow.length ? run->continuous.flow.at : orr_flow_new(run);
+    flow->network.hooks = &orr_flow_hooks;
+    flow->network.host = run;
+    flow->network.cells = &run->line.cells.at;
+    return flow;
+}
+
+/* For a call that leaves the network with something to commit. */
+static inline orr_flow *orr_flow_to_change(orr_run *run) {
+    run->line.attention = true;
+    return orr_flow_of(run);
+}
+
+const orr_solver_options *orr_flow_options(const orr_run *run, uint32_t env);
+orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env);
+/* orr_part_add() for an environment. */
+uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
+                           const uint32_t *cells, uint32_t beside);
+orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
+/* Whether a use of C code is complete and names the right things; if not, fails the run. */
+bool orr_flow_check_use(orr_run *run, const orr_rates_use *use);
+
+/* The guard of a job has come to hold. */
+void orr_work_finish(orr_run *run, uint32_t id);
+bool orr_work_is_sound(const orr_run *run, uint32_t id);

@@ -1,0 +1,183 @@
+/* Processes on the continuous list. */
+#include "environments/continuous/flow.h"
+
+#include <string.h>
+
+static orr_job *job_at(const orr_run *run, uint32_t id) {
+    return &run->continuous.flow.at->jobs.at[id];
+}
+
+static const orr_rates_type *type_of(const orr_run *run, const orr_job *job) {
+    return run->continuous.flow.at->codes.at[job->code / 2 - 1].type;
+}
+
+static const orr_work_plan *plan_of(const orr_run *run, const orr_job *job) {
+    return &run->model->continuous->works.at[job->plan];
+}
+
+/* Where the frame keeps one of the job's variables. */
+static double *variable_of(const orr_run *run, const orr_job *job, uint32_t index) {
+    char *frame = orr_task_frame(&run->line, job->task);
+    return job->code ? (double *)(void *)(frame + job->offset) + index
+                     : (double *)(void *)frame + plan_of(run, job)->locals.at[index];
+}
+
+static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
+    orr_network *network = &orr_flow_of(run)->network;
+    const orr_rates_type *type = use->code.type;
+    orr_array_reserve(&network->outputs, type->states);
+    for (uint32_t i = 0; i < type->states; i++)
+        network->outputs.at[i] = *variable_of(run, job, i);
+    uint32_t env = run->line.kinds.at[run->line.tasks.at[job->task].kind].env;
+    job->part = orr_flow_add_part(run, env, type->states, network->outputs.at, NULL,
+                                  type->feeds ? orr_network_variable(network, use->feeds[0])->part : 0);
+    orr_part_bind(network, job->part, use);
+}
+
+/* Returns whether its condition holds already. */
+static bool join(orr_run *run, uint32_t id) {
+    orr_network *network = &orr_flow_to_change(run)->network;
+    orr_job *job = job_at(run, id);
+    orr_use rates = {0}, until = {0};
+    if (job->code) {
+        const orr_rates_type *type = type_of(run, job);
+        orr_use use = {{type, NULL, job->code},
+                       job->cells.at,
+                       type->feeds ? job->cells.at + type->reads : NULL,
+                       job->constants.at};
+        rates = type->states || type->feeds ? use : rates;
+        until = type->until ? use : until;
+    } else {
+        const orr_work_plan *plan = plan_of(run, job);
+        const double *locals = orr_task_frame(&run->line, job->task);
+        rates = plan->rates ? orr_use_of_law(plan->rates, locals) : rates;
+        until = plan->until ? orr_use_of_law(plan->until, locals) : until;
+    }
+    if (rates.code.type)
+        add_part(run, job, &rates);
+    if (until.code.type)
+        job->guard = orr_network_add_guard(network, &until, job->part, ORR_GUARD_WORK, id);
+    return job->guard && network->guards.at[job->guard].value != 0;
+}
+
+void orr_work_pause(orr_run *run, uint32_t id) {
+    orr_network *network = &orr_flow_to_change(run)->network;
+    orr_job *job = job_at(run, id);
+    if (job->guard)
+        orr_network_remove_guard(network, job->guard);
+    if (job->part) {
+        for (uint32_t i = 0; i < network->parts.at[job->part].variables.length; i++)
+            *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
+        orr_part_remove(network, job->part);
+    }
+    job->part = job->guard = 0;
+}
+
+void orr_work_withdraw(orr_run *run, uint32_t id) {
+    orr_work_pause(run, id);
+    job_at(run, id)->task = 0;
+    *orr_array_push(&run->continuous.flow.at->spare_jobs) = id;
+}
+
+void orr_work_finish(orr_run *run, uint32_t id) {
+    uint32_t task = job_at(run, id)->task;
+    orr_work_withdraw(run, id);
+    orr_wait_finish(&run->line, task);
+}
+
+void orr_work_resume(orr_run *run, uint32_t id) {
+    if (join(run, id))
+        orr_work_finish(run, id);
+}
+
+static uint32_t add_job(orr_run *run, uint32_t plan, uint32_t code) {
+    orr_flow *flow = orr_flow_of(run);
+    uint32_t id = orr_pool_take(&flow->jobs, &flow->spare_jobs);
+    orr_job *job = job_at(run, id);
+    job->task = run->line.current;
+    job->plan = plan;
+    job->code = code;
+    job->cells.length = job->constants.length = 0;
+    return id;
+}
+
+static bool begin(orr_run *run, uint32_t id, double timeout) {
+    if (!join(run, id))
+        return orr_wait_external(&run->line.root, (orr_tag){ORR_WAIT_WORK, id}, timeout);
+    orr_work_withdraw(run, id);
+    run->line.tasks.at[run->line.current].reason = ORR_SATISFIED;
+    return false;
+}
+
+bool orr_work_begin(orr_run *run, uint32_t compiled, double timeout) {
+    return begin(run, add_job(run, compiled, 0), timeout);
+}
+
+static bool is_in_frame(const orr_run *run, uint32_t task, uintptr_t offset, size_t count) {
+    size_t size = orr_task_type(&run->line, task)->size;
+    return offset <= size && offset % sizeof(double) == 0 && count <= (size - offset) / sizeof(double);
+}
+
+bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout) {
+    orr_run *run = orr_run_of(env);
+    uint32_t task = run->line.current;
+    if (!orr_flow_check_use(run, use))
+        return true;
+    const orr_rates_type *type = use->type;
+    uintptr_t offset =
+        task && type->states ? (uintptr_t)use->y - (uintptr_t)orr_task_frame(&run->line, task) : 0;
+    if (!task || !is_in_frame(run, task, offset, type->states)) {
+        orr_env_fail(env, ORR_ERROR_MISUSE,
+                     "the variables of the work '%s' must be in a running process's frame", type->name);
+        return true;
+    }
+    uint32_t id = add_job(run, 0, orr_flow_code_of(orr_flow_of(run), type).number);
+    orr_job *job = job_at(run, id);
+    job->offset = (uint32_t)offset;
+    for (uint32_t i = 0; i < type->reads + type->feeds; i++)
+        *orr_array_push(&job->cells) = i < type->reads ? use->reads[i].id : use->feeds[i - type->reads].id;
+    for (uint32_t i = 0; i < type->constants; i++)
+        *orr_array_push(&job->constants) = use->constants[i];
+    return begin(run, id, timeout);
+}
+
+char *orr_work_describe(const orr_run *run, uint32_t id) {
+    const orr_job *job = job_at(run, id);
+    if (job->code)
+        return g_strdup_printf("the work '%s'", type_of(run, job)->name);
+    const orr_law *until = plan_of(run, job)->until;
+    return until ? g_strdup_printf("work until '%s'", until->shape.name) : g_strdup("work with no end");
+}
+
+static bool cells_are_sound(const orr_run *run, const orr_job *job, const orr_rates_type *type) {
+    bool sound = job->cells.length == type->reads + type->feeds && job->constants.length == type->constants;
+    for (uint32_t i = 0; sound && i < job->cells.length; i++)
+        sound = i < type->reads
+                    ? job->cells.at[i] < run->line.cells.length
+                    : orr_network_variable(&run->continuous.flow.at->network, job->cells.at[i]) != NULL;
+    return sound;
+}
+
+bool orr_work_is_sound(const orr_run *run, uint32_t id) {
+    const orr_flow *flow = run->continuous.flow.at;
+    const orr_network *network = &flow->network;
+    const orr_job *job = job_at(run, id);
+    if (!job->task)
+        return !job->part && !job->guard;
+    if (job->task >= run->line.tasks.length || !run->line.tasks.at[job->task].kind ||
+        (job->guard &&
+         !(orr_network_has_guard(network, job->guard) && network->guards.at[job->guard].owner == id)) ||
+        (job->part && !orr_network_has_part(network, job->part)))
+        return false;
+    uint32_t states = job->part ? network->parts.at[job->part].variables.length : 0;
+    if (job->code)
+        return job->code % 2 == 0 && job->code / 2 <= flow->codes.length &&
+               cells_are_sound(run, job, type_of(run, job)) &&
+               is_in_frame(run, job->task, job->offset, MAX(states, type_of(run, job)->states));
+    if (job->plan >= run->model->continuous->works.length || states > plan_of(run, job)->locals.length)
+        return false;
+    bool sound = true;
+    ORR_EACH(local, &plan_of(run, job)->locals)
+        sound &= is_in_frame(run, job->task, 0, *local + 1);
+    return sound;
+}
