@@ -17,28 +17,30 @@ static char *furnaces(int count, const char *init) {
     return g_string_free(text, false);
 }
 
-/* The time from the scenario's text to a settled run. */
-static bool time_start(int count, const char *init, double *ns, uint64_t *steps, GError **error) {
+typedef struct {
+    double compile_ns, start_ns;
+    double steps;
+} start_cost;
+
+static bool time_start(int count, const char *init, start_cost *cost, GError **error) {
     g_autofree char *text = furnaces(count, init);
     double begin = bench_now();
     g_autoptr(orr_model) model = orr_model_parse(text, error);
+    double compiled = bench_now();
     g_autoptr(orr_env) env = model ? orr_env_start(model, NULL, error) : NULL;
-    *ns = bench_now() - begin;
     if (!env)
         return false;
-    *steps = orr_env_work(env).settle_steps;
+    *cost = (start_cost){compiled - begin, bench_now() - compiled, (double)orr_env_work(env).settle_steps};
     return bench_check("flow", orr_env_read(env, "flow0"), 34, 1e-7, error);
 }
 
 BENCH_WORKLOAD(settle, "FURNACES") {
     int count = (int)request->arguments[0];
-    double quick, plain;
-    uint64_t quick_steps, plain_steps;
-    if (!time_start(count, "steady", &quick, &quick_steps, error) ||
-        !time_start(count, "{coarse: none}", &plain, &plain_steps, error))
+    start_cost quick, plain;
+    if (!time_start(count, "steady", &quick, error) || !time_start(count, "{coarse: none}", &plain, error))
         return false;
-    bench_report(request, quick,
-                 "steps=%" G_GUINT64_FORMAT " plain_ns=%.0f plain_steps=%" G_GUINT64_FORMAT " ratio=%.1f",
-                 quick_steps, plain, plain_steps, plain / quick);
+    bench_report(request, quick.start_ns,
+                 "steps=%.0f plain_ns=%.0f plain_steps=%.0f ratio=%.1f compile_ns=%.0f", quick.steps,
+                 plain.start_ns, plain.steps, plain.start_ns / quick.start_ns, quick.compile_ns);
     return true;
 }
