@@ -308,7 +308,7 @@ orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger
         self.threads = orr_ranks_threads(ranks, &self.rank_count);
     for (unsigned rank = 0; rank < self.rank_count; rank++)
         self.thread_count += self.threads[rank];
-    g_autofree unsigned *load = self.load = g_new0(unsigned, self.rank_count);
+    self.load = g_new0(unsigned, self.rank_count);
 
     while (!self.error) {
         keep_time(&self);
@@ -319,6 +319,7 @@ orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger
         if (reply)
             take_reply(&self, reply);
     }
+    g_free(self.load);
     orr_experiment_status status = status_of(&self);
     if (self.error)
         g_propagate_error(error, self.error);

@@ -8,11 +8,10 @@ const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
 static const orr_layout mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
                                                   ORR_FIELD(orr_mark, weight, orr_f64_layout))};
 
-static const orr_layout kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, result, orr_u32_layout),
-                                                  ORR_FIELD_ARRAY(orr_kept, probabilities, orr_f64_layout),
-                                                  ORR_FIELD_ARRAY(orr_kept, quantiles, orr_f64_layout),
-                                                  ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout),
-                                                  ORR_FIELD(orr_kept, histogram, orr_histogram_layout))};
+static const orr_layout kept_layout = {ORR_RECORD(
+    orr_kept, ORR_FIELD_ARRAY(orr_kept, probabilities, orr_f64_layout),
+    ORR_FIELD_ARRAY(orr_kept, quantiles, orr_f64_layout), ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout),
+    ORR_FIELD(orr_kept, histogram, orr_histogram_layout))};
 
 const orr_layout orr_outcome_layout = {ORR_RECORD(
     orr_outcome, ORR_FIELD(orr_outcome, position, orr_u64_layout),
@@ -50,6 +49,7 @@ static void keep_details(orr_kept *kept, orr_run *run, orr_variable variable, co
         *orr_array_push(&kept->probabilities) = p;
         *orr_array_push(&kept->quantiles) = orr_variable_quantile(root, variable, p);
     }
+    orr_histogram_clear(&kept->histogram);
     kept->histogram = orr_variable_histogram(root, variable);
     size_t count = 0;
     const orr_sample *history = orr_variable_history(root, variable, &count);
@@ -63,9 +63,10 @@ static void keep_all_details(orr_outcome *outcome, const orr_study *study, orr_r
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         ORR_SPEC_EACH(request, orr_spec_get(model->scopes.at[scope].spec, "statistics")) {
             const orr_symbol *symbol = orr_model_find(model, scope, orr_spec_key(request));
-            orr_kept *kept = orr_array_push(&outcome->kept);
-            *kept = (orr_kept){(uint32_t)orr_name_union_find(&study->results, symbol->name)};
-            keep_details(kept, run, orr_symbol_variable(symbol), request);
+            size_t result = orr_name_union_find(&study->results, symbol->name);
+            orr_array_resize(&outcome->kept, study->facts.result_count);
+            if (result < outcome->kept.length)
+                keep_details(&outcome->kept.at[result], run, orr_symbol_variable(symbol), request);
         }
     }
 }

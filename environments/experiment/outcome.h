@@ -12,7 +12,6 @@ typedef struct {
 } orr_mark;
 
 typedef struct {
-    uint32_t result;
     orr_numbers probabilities, quantiles, history;
     orr_histogram histogram;
 } orr_kept;
@@ -30,7 +29,7 @@ typedef struct {
     orr_array note;            /* text: why it failed, or who is blocked in a first run that is dry */
     orr_array state;           /* of a paused run: a serialised variant */
     ORR_ARRAY(orr_mark) marks; /* by slice, then result */
-    ORR_ARRAY(orr_kept) kept;  /* of a point's first run */
+    ORR_ARRAY(orr_kept) kept;  /* by result, in a point's first run; or empty */
 } orr_outcome;
 
 extern const orr_layout orr_outcome_layout;

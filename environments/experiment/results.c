@@ -95,15 +95,10 @@ orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t poin
 }
 
 orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result) {
-    if (!exists(experiment, point, result))
+    if (!exists(experiment, point, result) || result >= experiment->shown->firsts.at[point].kept.length)
         return (orr_details){0};
-    ORR_EACH(kept, &experiment->shown->firsts.at[point].kept)
-        if (kept->result == result)
-            return (orr_details){MIN(kept->probabilities.length, kept->quantiles.length),
-                                 kept->probabilities.at,
-                                 kept->quantiles.at,
-                                 kept->histogram.bins.length ? &kept->histogram : NULL,
-                                 kept->history.length / 2,
-                                 kept->history.at};
-    return (orr_details){0};
+    const orr_kept *kept = &experiment->shown->firsts.at[point].kept.at[result];
+    return (orr_details){
+        MIN(kept->probabilities.length, kept->quantiles.length), kept->probabilities.at,   kept->quantiles.at,
+        kept->histogram.bins.length ? &kept->histogram : NULL,   kept->history.length / 2, kept->history.at};
 }
