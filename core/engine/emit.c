@@ -84,7 +84,11 @@ static void emit_part(GString *text, GString *table, const orr_part *part, size_
 }
 
 GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone) {
-    GString *text = g_string_append(g_string_new(ORR_RING_TEXT), op_macros);
+    /* In scalar code a limit or a mode is best a branch, which is predicted; GCC would move it through an
+     * integer register. Its older versions forget the command line at this pragma. */
+    GString *text =
+        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_RING_TEXT);
+    g_string_append(text, op_macros);
     g_autoptr(GString) table = g_string_new(NULL);
     uint32_t in_force = 0;
     ORR_EACH(part, &plan->parts) {

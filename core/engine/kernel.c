@@ -57,7 +57,9 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
     }
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&choice->plan->lock);
     orr_native *native = native_of(choice);
-    native->interpreted += (double)choice->interval * tick_cost;
+    /* An engine's first burst counts too, since a fork may never come to a second review. */
+    native->interpreted +=
+        (choice->interval ? (double)choice->interval : MIN(ticks, SHORTEST_BURST)) * tick_cost;
     double work =
         MAX(native->interpreted + ticks * tick_cost, choice->options.lane_ticks / choice->lanes * tick_cost);
     bool wait = choice->options.backend == ORR_BACKEND_COMPILED, final;

@@ -8,8 +8,7 @@ static double *value_at(const orr_engine *engine, uint32_t lane, int space, uint
     return orr_seat_at(engine, engine->plan->seats[space][index], lane);
 }
 
-/* Runs orders for one member in one lane. */
-static void run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders) {
+void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders) {
     if (!orders.count)
         return;
     orr_column column = orr_column_of(engine, seat, lane);
@@ -23,8 +22,8 @@ static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
     for (uint32_t index = 0; index < engine->plan->parts.length; index++) {
         const orr_part *part = &engine->plan->parts.at[index];
         for (uint32_t member = 0; member < part->members; member++)
-            run_column(engine, (orr_seat){index, member}, lane,
-                       scatter ? part->shape.scatter : part->shape.start);
+            orr_engine_run_column(engine, (orr_seat){index, member}, lane,
+                                  scatter ? part->shape.scatter : part->shape.start);
     }
 }
 
@@ -124,91 +123,18 @@ double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call
     return engine->memory + lane * at[engine->graph->calls.length] + at[call];
 }
 
-/* Parameters. */
-
-double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
-    return *value_at(engine, lane, ORR_PLANT_PARAMETER, parameter);
-}
-
-/* Gives the parameter's owner, after working out its coefficients anew. */
-static const orr_plan_operator *derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
-    const orr_plan_operator *owner = &engine->plan->operators[engine->graph->parameters.at[parameter].owner];
-    orr_seat seat = engine->plan->seats[ORR_PLANT_PARAMETER][parameter];
-    double *held = orr_seat_at(engine, seat, lane);
-    if (*held != value || signbit(*held) != signbit(value)) {
-        *held = value;
-        run_column(engine, seat, lane, owner->derive);
-    }
-    return owner;
-}
-
-static void apply(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
-    const orr_plan_operator *owner = derive(engine, lane, parameter, value);
-    ORR_EACH(line, &owner->lines)
-        orr_engine_fit_line(engine, lane, *line);
-}
-
-static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {
-    return orr_column_of(engine, engine->plan->seats[space][index], lane).batch;
-}
-
-#define REMOVE(array, element) (*(element) = (array)->at[--(array)->length])
-
-orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
-    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter);
-    ORR_EACH(ramp, &batch->ramps) {
-        if (ramp->lane == lane && ramp->parameter == parameter)
-            return ramp;
-    }
-    return NULL;
-}
-
-void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
-    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
-    if (ramp)
-        REMOVE(&batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter)->ramps, ramp);
-    apply(engine, lane, parameter, value);
-}
-
-void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to,
-                               double over) {
-    if (!(over > 0)) {
-        orr_engine_set_parameter(engine, lane, parameter, to);
-        return;
-    }
-    /* A dead time that would grow too long fails now, rather than in the middle of a burst. */
-    double from = orr_engine_parameter(engine, lane, parameter);
-    const orr_plan_operator *owner = derive(engine, lane, parameter, to);
-    ORR_EACH(line, &owner->lines)
-        orr_engine_check_line(engine, lane, *line);
-    derive(engine, lane, parameter, from);
-    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_PARAMETER, parameter);
-    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter) ?: orr_array_push(&batch->ramps);
-    *ramp = (orr_ramp){lane, parameter, (double)engine->tick, from, to, over};
-}
-
-/* A ramp that has no line between its ends (one is infinite or NaN) holds, and steps when its time is up. */
-void orr_batch_ramp(orr_batch *batch, int64_t tick) {
-    orr_engine *engine = batch->frame.engine;
-    for (uint32_t i = batch->ramps.length; i--;) {
-        orr_ramp *ramp = &batch->ramps.at[i];
-        double share = ((double)tick - ramp->start) * engine->graph->dt / ramp->over;
-        if (share >= 1 - 4 * DBL_EPSILON) {
-            apply(engine, ramp->lane, ramp->parameter, ramp->to);
-            REMOVE(&batch->ramps, ramp);
-        } else if (isfinite(ramp->to - ramp->from))
-            apply(engine, ramp->lane, ramp->parameter, ramp->from + (ramp->to - ramp->from) * share);
-    }
-}
-
 /* Watches. */
 
+static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+    return orr_column_of(engine, engine->plan->seats[ORR_PLANT_SIGNAL][signal], lane).batch;
+}
+
 void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal) {
-    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_SIGNAL, signal);
+    orr_batch *batch = batch_of(engine, lane, signal);
     const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
     ORR_EACH(band, &batch->watches) {
         if (band->signal == value) {
-            REMOVE(&batch->watches, band);
+            *band = batch->watches.at[--batch->watches.length];
             return;
         }
     }
@@ -218,7 +144,7 @@ void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double
     if (engine->lanes[lane].frozen)
         return;
     orr_engine_unwatch(engine, lane, signal);
-    orr_batch *batch = batch_of(engine, lane, ORR_PLANT_SIGNAL, signal);
+    orr_batch *batch = batch_of(engine, lane, signal);
     const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
     bool was_nan = isnan(*value); /* then no number is inside the band */
     *orr_array_push(&batch->watches) = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};

@@ -16,6 +16,10 @@ typedef struct {
 typedef struct {
     uint32_t lane, parameter;
     double start, from, to, over; /* `start` is a tick */
+    double *value;
+    const orr_plan_operator *owner;
+    bool moves_lines; /* it changes a dead time by whole steps */
+    bool ended;
 } orr_ramp;
 
 typedef struct {
@@ -33,7 +37,7 @@ typedef struct {
     orr_clock *clocks;
     double *planes; /* for each strip, ORR_PLANES of `plane_length` */
     size_t plane_length;
-    ORR_ARRAY(orr_ramp) ramps;
+    ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
 } orr_batch;
 
@@ -97,6 +101,8 @@ static inline int64_t orr_turn_number(orr_turn turn, int64_t tick) {
     return turn.period == 1 ? since : since / turn.period + (since % turn.period > 0);
 }
 
+/* Runs orders for one member in one lane. */
+void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders);
 /* Makes `tick` the next one. */
 void orr_engine_retime(orr_engine *engine, int64_t tick);
 void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const char *problem);

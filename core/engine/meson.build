@@ -1,4 +1,4 @@
-sources += files('emit.c', 'engine.c', 'kernel.c', 'lanes.c', 'lines.c', 'lower.c', 'module.c', 'plan.c', 'save.c', 'schedule.c', 'serve.c')
+sources += files('emit.c', 'engine.c', 'kernel.c', 'lanes.c', 'lines.c', 'lower.c', 'module.c', 'parameters.c', 'plan.c', 'save.c', 'schedule.c', 'serve.c')
 
 # A kernel starts with the text of the headers that the interpreter is built from.
 prelude = configuration_data()

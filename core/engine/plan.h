@@ -39,6 +39,7 @@ enum {
 /* How the interpreter runs an op. If `chained`, the first operand is the result of the order before; if
  * `fleeting`, nothing reads the result but the next order, in that way. */
 #define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
+G_STATIC_ASSERT(ORR_FORM(ORR_ORDER_KINDS - 1, 1, 1) <= UINT8_MAX);
 
 /* One instruction. A TABLE has its use in from[2]. A CALL has from[1] arguments in the rows from from[0], and
  * from[2] results in those from `to`. The `index` of both is among the member's objects. That of a library op

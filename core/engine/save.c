@@ -28,7 +28,9 @@ static bool write_parameter(orr_engine *engine, uint32_t lane, uint32_t item, co
     orr_engine_set_parameter(engine, lane, item, at[0]);
     if (ramps) {
         orr_engine_ramp_parameter(engine, lane, item, at[1], at[2]);
-        *orr_engine_find_ramp(engine, lane, item) = (orr_ramp){lane, item, at[4], at[3], at[1], at[2]};
+        orr_ramp *ramp = orr_engine_find_ramp(engine, lane, item);
+        ramp->from = at[3];
+        ramp->start = at[4];
     }
     return true;
 }

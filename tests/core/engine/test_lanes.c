@@ -52,6 +52,17 @@ START_TEST(dead_times_differ_by_lane_and_grow) {
 }
 END_TEST
 
+START_TEST(a_dead_time_follows_its_ramp) {
+    g_autoptr(test_plant) plant = test_plant_new(delayed_clock, false);
+    g_autoptr(orr_engine) engine = test_engine_new(plant, 3, 0, INTERPRETED);
+    orr_engine_advance(engine, 10);
+    orr_engine_ramp_parameter(engine, 1, test_parameter(plant, "y.theta"), 34, 128);
+    ck_assert_double_eq(AT(75, 1, "y"), 75 - (2 + 65 / 4.0));
+    ck_assert_double_eq(AT(200, 1, "y"), 200 - 34);
+    ck_assert_double_eq(SIGNAL(0, "y"), 200 - 2);
+}
+END_TEST
+
 START_TEST(a_dead_time_too_long_fails_only_its_lane) {
     g_autoptr(test_plant) plant = test_plant_new(delayed_clock, false);
     g_autoptr(orr_engine) engine = test_engine_new(plant, 2, 0, INTERPRETED);
@@ -134,7 +145,7 @@ END_TEST
 Suite *test_suite(void) {
     return SUITE_OF("engine lanes", a_ramp_starts_from_the_value_held_and_a_set_cancels_it,
                     coefficients_follow_each_lane_s_parameters, dead_times_differ_by_lane_and_grow,
-                    a_dead_time_too_long_fails_only_its_lane, a_watch_stops_every_part_on_its_tick,
-                    summaries_are_stable_and_leave_out_nan, turns_keep_their_phase_before_tick_zero,
-                    a_saved_lane_of_another_shape_is_refused);
+                    a_dead_time_follows_its_ramp, a_dead_time_too_long_fails_only_its_lane,
+                    a_watch_stops_every_part_on_its_tick, summaries_are_stable_and_leave_out_nan,
+                    turns_keep_their_phase_before_tick_zero, a_saved_lane_of_another_shape_is_refused);
 }

@@ -1,0 +1,130 @@
+/* Setting and ramping parameters, and keeping up the coefficients and lines that follow from them. */
+#include "core/engine/lanes.h"
+
+#include <string.h>
+
+static orr_seat seat_of(const orr_engine *engine, uint32_t parameter) {
+    return engine->plan->seats[ORR_PLANT_PARAMETER][parameter];
+}
+
+static const orr_plan_operator *owner_of(const orr_engine *engine, uint32_t parameter) {
+    return &engine->plan->operators[engine->graph->parameters.at[parameter].owner];
+}
+
+static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    return orr_column_of(engine, seat_of(engine, parameter), lane).batch;
+}
+
+double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    return *orr_seat_at(engine, seat_of(engine, parameter), lane);
+}
+
+static void derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
+    double *held = orr_seat_at(engine, seat_of(engine, parameter), lane);
+    if (*held == value && signbit(*held) == signbit(value))
+        return;
+    *held = value;
+    orr_engine_run_column(engine, seat_of(engine, parameter), lane, owner_of(engine, parameter)->derive);
+}
+
+static void fit_lines(orr_engine *engine, uint32_t lane, const orr_plan_operator *owner) {
+    ORR_EACH(line, &owner->lines)
+        orr_engine_fit_line(engine, lane, *line);
+}
+
+orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    orr_batch *batch = batch_of(engine, lane, parameter);
+    ORR_EACH(ramp, &batch->ramps)
+        if (ramp->lane == lane && ramp->parameter == parameter)
+            return ramp;
+    return NULL;
+}
+
+static void cancel_ramp(orr_engine *engine, uint32_t lane, uint32_t parameter) {
+    orr_batch *batch = batch_of(engine, lane, parameter);
+    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
+    if (ramp)
+        memmove(ramp, ramp + 1, (batch->ramps.at + --batch->ramps.length - ramp) * sizeof *ramp);
+}
+
+void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
+    cancel_ramp(engine, lane, parameter);
+    derive(engine, lane, parameter, value);
+    fit_lines(engine, lane, owner_of(engine, parameter));
+}
+
+/* The sum of the lengths and steady ages of an operator's lines, all of which grow with its dead time. */
+static double reach_of(const orr_engine *engine, uint32_t lane, const orr_plan_operator *owner) {
+    double sum = 0;
+    ORR_EACH(index, &owner->lines) {
+        const orr_plan_line *line = &engine->plan->lines[*index];
+        orr_column column = orr_column_of(engine, line->kept, lane);
+        sum += *orr_column_at(column, line->length);
+        ORR_EACH(row, &line->ages)
+            sum += *orr_column_at(column, *row);
+    }
+    return sum;
+}
+
+/* Tries the ramp's end, so that a dead time that would grow too long fails now, not in the middle of a burst.
+ */
+static void look_ahead(orr_engine *engine, orr_ramp *ramp) {
+    double reach = reach_of(engine, ramp->lane, ramp->owner);
+    derive(engine, ramp->lane, ramp->parameter, ramp->to);
+    ramp->moves_lines = reach_of(engine, ramp->lane, ramp->owner) != reach;
+    ORR_EACH(line, &ramp->owner->lines)
+        orr_engine_check_line(engine, ramp->lane, *line);
+    derive(engine, ramp->lane, ramp->parameter, ramp->from);
+}
+
+void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to,
+                               double over) {
+    if (!(over > 0)) {
+        orr_engine_set_parameter(engine, lane, parameter, to);
+        return;
+    }
+    double *value = orr_seat_at(engine, seat_of(engine, parameter), lane);
+    orr_ramp ramp = {lane, parameter, (double)engine->tick,       *value, to,
+                     over, value,     owner_of(engine, parameter)};
+    look_ahead(engine, &ramp);
+    cancel_ramp(engine, lane, parameter);
+    orr_batch *batch = batch_of(engine, lane, parameter);
+    orr_ramp *place = orr_array_push(&batch->ramps);
+    for (; place > batch->ramps.at && place[-1].owner->derive.first > ramp.owner->derive.first; place--)
+        *place = place[-1];
+    *place = ramp;
+}
+
+/* Returns whether the ramp goes on. One with no line between its ends (an infinity, a NaN) steps at its end.
+ */
+static bool move(const orr_ramp *ramp, double tick, double dt) {
+    double share = (tick - ramp->start) * dt / ramp->over, span = ramp->to - ramp->from;
+    bool goes_on = share < 1 - 4 * DBL_EPSILON;
+    *ramp->value = !goes_on ? ramp->to : isfinite(span) ? ramp->from + span * share : ramp->from;
+    return goes_on;
+}
+
+/* Coefficients are worked out for the whole batch at once, which changes nothing in a column without a ramp.
+ */
+void orr_batch_ramp(orr_batch *batch, int64_t tick) {
+    orr_engine *engine = batch->frame.engine;
+    orr_ramp *kept = batch->ramps.at;
+    bool tidy = false;
+    ORR_EACH(ramp, &batch->ramps) {
+        ramp->ended = !move(ramp, (double)tick, engine->graph->dt);
+        tidy |= ramp->ended || ramp->moves_lines;
+        orr_span orders = ramp->owner->derive;
+        bool last = ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0;
+        if (last && orders.count)
+            batch->machine->interpret(&batch->frame, orders, 0, 0);
+    }
+    if (!tidy)
+        return;
+    ORR_EACH(ramp, &batch->ramps) {
+        if (ramp->moves_lines)
+            fit_lines(engine, ramp->lane, ramp->owner);
+        if (!ramp->ended)
+            *kept++ = *ramp;
+    }
+    batch->ramps.length = kept - batch->ramps.at;
+}
