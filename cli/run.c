@@ -9,19 +9,27 @@
 #include <math.h>
 #include <orrery/scenario.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t interrupted;
 static orr_progress_bar bar;
 
-static void interrupt(G_GNUC_UNUSED int number) {
+/* The first signal pauses the runs. One that comes over a second later kills the command; sooner, it is
+ * the echo from a launcher that signals both the process and its group. */
+static void interrupt(int number) {
+    static _Atomic int64_t first;
+    int64_t now = g_get_monotonic_time(), earlier = 0;
     interrupted = 1;
+    if (!atomic_compare_exchange_strong(&first, &earlier, now) && now - earlier > G_USEC_PER_SEC) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
-/* The first signal pauses the runs, and a second one kills the command. */
 static void catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }
