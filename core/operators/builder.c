@@ -87,7 +87,7 @@ orr_ref orr_build_wire(orr_builder *b, uint32_t i) {
 
 void orr_build_block(orr_builder *b) {
     const orr_block *block = b->block;
-    g_autoptr(GHashTable) names = b->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    b->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     orr_bind(b, "h", orr_ir_constant(b->ir, b->h));
     orr_bind(b, "nan", orr_ir_constant(b->ir, NAN));
     for (uint32_t i = block->settings.first; i < block->settings.first + block->settings.count; i++)
@@ -96,6 +96,7 @@ void orr_build_block(orr_builder *b) {
     for (uint32_t i = 0; i < block->wires.count; i++)
         orr_bind(b, b->diagram->wires.at[block->wires.first + i].name, orr_build_wire(b, i));
     block->type.build(b);
+    g_hash_table_unref(b->names);
 }
 
 /* States and noise. */

@@ -51,7 +51,7 @@ void orr_settler_count(orr_settler *s);
 double orr_node_value(orr_settler *s, const orr_steady_node *node, double *slots);
 /* Fills in the node's share of `linear`, and returns its value or its change. A tap's change is that of a
  * lag with the same delay. Slopes are finite. */
-double orr_node_linearise(orr_settler *s, uint32_t node, double *slots, double *linear);
+double orr_node_linearise(orr_settler *s, uint32_t number, double *slots, double *linear);
 uint32_t orr_tap_age(orr_settler *s, const orr_steady_node *tap, double *slots);
 double *orr_line_at(const orr_network_state *state, uint32_t line, uint32_t age);
 

@@ -32,7 +32,7 @@ static double complex one_less_delay(sweep *w, double ticks, double frequency) {
     struct power *known = &w->powers[(uint64_t)ticks % G_N_ELEMENTS(w->powers)];
     if (ticks > 0 && (known->ticks != ticks || known->frequency != frequency)) {
         double half_sine = orr_sin(frequency * ticks / 2), half_cosine = orr_cos(frequency * ticks / 2);
-        double complex on_circle = 2 * half_sine * CMPLX(half_sine, half_cosine);
+        double complex on_circle = 2 * half_sine * __builtin_complex(half_sine, half_cosine);
         *known = (struct power){ticks, frequency,
                                 on_circle + (1 - on_circle) * (w->growth * ticks / (1 + w->growth * ticks))};
     }
@@ -102,7 +102,7 @@ static double complex log_determinant(sweep *w) {
             return NAN;
     }
     double re = creal(lu->mantissa), im = cimag(lu->mantissa);
-    return CMPLX(orr_log(re * re + im * im) / 2 + lu->exponent * G_LN2, orr_atan2(im, re));
+    return __builtin_complex(orr_log(re * re + im * im) / 2 + lu->exponent * G_LN2, orr_atan2(im, re));
 }
 
 static void set_frequency(sweep *w, double logarithm) {
@@ -130,7 +130,7 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
         move(w, next);
         double complex foreseen = w->log_determinant + slope * (next - at),
                        surprise = log_determinant(w) - foreseen;
-        surprise = CMPLX(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
+        surprise = __builtin_complex(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
         double size = fabs(creal(surprise)) + fabs(cimag(surprise));
         if (!(size <= 0.5)) {
             stride = (next - at) / 2;

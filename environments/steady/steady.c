@@ -192,7 +192,7 @@ static bool settle_parts(orr_settler *s, orr_settling how, GError **error) {
 }
 
 static bool recall(memo *m, orr_settler *s, GBytes *start) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
     if (!m->start || !g_bytes_equal(m->start, start))
         return false;
     memcpy(s->stepped.slots, m->rest, s->network->nodes.length * sizeof(double));
@@ -202,7 +202,7 @@ static bool recall(memo *m, orr_settler *s, GBytes *start) {
 }
 
 static void remember(memo *m, const orr_settler *s, GBytes *start) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
     g_bytes_unref(m->start);
     g_free(m->rest);
     m->start = g_bytes_ref(start);
