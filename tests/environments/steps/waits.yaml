@@ -151,3 +151,26 @@ variables: {x: 0}
 processes:
   low: {start: 0, steps: [spawn: high, wait: 1, set: {x: 1}]}
   high: {priority: 1, steps: [wait: 1, set: {x: 2}]}
+---
+# Interrupted work holds its locals for the handler, and `until` then reads what the handler set.
+# expect: seen.mean = 2 +- 1e-9
+# expect: done.mean = 7 +- 1e-7
+# expect: met.mean = 9
+duration: 20
+variables: {level: 5}
+processes:
+  job:
+    start: 0
+    locals: {x: 0, need: 6}
+    steps:
+      - work: {rates: {x: 1}, until: x >= 5}
+      - tally: {done: time}
+      - set: {need: 6}
+      - until: level >= need
+      - tally: {met: time}
+    on_interrupt:
+      - if: time < 5
+        then: [tally: {seen: x}, set: {x: x - 1}]
+      - set: {need: 5}
+      - wait: 1
+  boss: {start: [2, 8], steps: [interrupt: job]}
