@@ -101,20 +101,30 @@ char *orr_results_headline(const orr_results *results) {
     return g_string_free(text, false);
 }
 
+/* "3 steps and 2 events", without what is zero. */
+static void append_counts(GString *text, uint64_t a, const char *a_noun, uint64_t b, const char *b_noun) {
+    if (a || !b)
+        g_string_append_printf(text, "%" PRIu64 " %s%s", a, a_noun, b ? " and " : "");
+    if (b)
+        g_string_append_printf(text, "%" PRIu64 " %s", b, b_noun);
+}
+
 char *orr_results_start(const orr_results *results) {
     const orr_work *work = &results->summary->work;
-    if (!work->settle_steps && !work->coarse_events)
+    uint64_t fine_steps = work->settle_steps - work->coarse_steps;
+    bool handed_over = work->coarse_steps || work->coarse_events;
+    if (!handed_over && !fine_steps)
         return NULL;
     GString *text = g_string_new(NULL);
-    if (work->coarse_steps || work->coarse_events)
-        g_string_printf(text,
-                        "a coarse environment took %" PRIu64 " steps and %" PRIu64
-                        " events over time %.4g, and handed "
-                        "over %" PRIu64 " states and %" PRIu64 " processes; ",
-                        work->coarse_steps, work->coarse_events, work->coarse_time, work->moved_states,
-                        work->moved_processes);
-    g_string_append_printf(text, "%" PRIu64 " steps at dt left a residual of %.2g",
-                           work->settle_steps - work->coarse_steps, work->residual);
+    if (handed_over) {
+        append_counts(g_string_append(text, "a coarse environment took "), work->coarse_steps, "steps",
+                      work->coarse_events, "events");
+        append_counts(g_string_append(text, " and handed over "), work->moved_states, "states",
+                      work->moved_processes, "processes");
+    }
+    if (fine_steps)
+        g_string_append_printf(text, "%s%" PRIu64 " steps at dt left a residual of %.2g",
+                               handed_over ? "; " : "", fine_steps, work->residual);
     return g_string_free(text, false);
 }
 

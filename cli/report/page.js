@@ -35,8 +35,11 @@ function overview() {
   // What a model chose to tally, or to give a unit, leads.
   const interest = result => 2 * (result.points[0].count[0] !== null) + Boolean(result.unit);
   const leading = [...data.results].sort((a, b) => interest(b) - interest(a)).slice(0, MOST_FIGURES);
-  const figure = ({name, unit, points}) =>
-    html("div", "card", html("small", "", `mean of ${name}`), html("b", "", estimate(points[0].mean) || "–", remark(unit)));
+  const figure = ({name, unit, points}) => {
+    const [value, margin] = estimate(points[0].mean).split(" ± ");
+    return html("div", "card", html("h3", "", name), html("b", "", value || "–"),
+      html("small", "", `${margin ? `± ${margin}` : ""} ${unit ?? ""} on average`));
+  };
   fill(document.body, {}, [
     html("h1", "", data.title),
     html("p", "", `${data.headline} · Orrery ${data.version}`),

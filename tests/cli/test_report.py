@@ -54,7 +54,7 @@ def report_of(orrery: Command, scenario: str, *options: str) -> Page:
 def test_the_main_example_has_every_part(orrery: Command) -> None:
     page = report_of(orrery, (ROOT / "examples/reheat.yaml").read_text(encoding="utf-8"), "--runs", "4")
     assert {"Trends", "Resources", "Histograms", "Figures", "Hand-over"} <= set(page.text_of("h2"))
-    assert {"yard", "furnace"} <= set(page.text_of("b")) and any("±" in text for text in page.text_of("b"))
+    assert {"yard", "furnace"} <= set(page.text_of("b")) and any("±" in text for text in page.text_of("small"))
     assert page.marks("path", "band") and page.marks("rect", "bar")
     assert not [tag for tag, attributes in page.elements if {"src", "href"} & set(attributes)]
 
