@@ -29,6 +29,7 @@
 #define RING(index) (&frame->rings[strip * frame->part->shape.lines + (index)])
 
 /* The latest result stays in registers, since loads and stores are what limits an interpreter. */
+// NOLINTNEXTLINE(readability-function-size): it counts the cases that the tables expand to
 INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
     VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
     size_t pitch = WIDTH == 1 ? frame->width : 1;
@@ -74,7 +75,7 @@ static void summarise(const double *values, double *planes, size_t length) {
     for (vector *at = (vector *)planes, *end = at + apart; at < end; at++) {
         vector x = *value++, mean = at[ORR_MEAN * apart], min = at[ORR_MIN * apart],
                max = at[ORR_MAX * apart];
-        mask known = x == x;
+        mask known = x <= INFINITY; /* all but NaN */
         vector count = at[ORR_COUNT * apart] + PICK(known, SPLAT(1.0), SPLAT(0.0));
         vector offset = x - mean, moved = mean + offset / count;
         at[ORR_COUNT * apart] = count;

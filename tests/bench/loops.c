@@ -91,13 +91,14 @@ static double valve_squares(orr_plant *plant, int loops, uint32_t lanes) {
 /* After the timing, the valves are sampled at times far enough apart to be independent. */
 static bool measure_spread(orr_plant *plant, int loops, uint32_t lanes, double *spread, GError **error) {
     enum { SAMPLES = 1000, APART = 2000 };
-    double squares = 0, count = 0;
-    for (; count < SAMPLES; count += (double)loops * lanes) {
+    double squares = 0;
+    size_t count = 0;
+    for (; count < SAMPLES; count += (size_t)loops * lanes) {
         if (!orr_plant_run(plant, orr_plant_time(plant) + APART, error))
             return false;
         squares += valve_squares(plant, loops, lanes);
     }
-    *spread = sqrt(squares / count);
+    *spread = sqrt(squares / (double)count);
     return true;
 }
 

@@ -64,6 +64,14 @@ START_TEST(has_the_bits_of_the_interpreter) {
 }
 END_TEST
 
+START_TEST(a_long_kernel_has_them_too) {
+    g_autoptr(GString) text = g_string_new("y0 ou std=1 tau=5\n");
+    for (int i = 1; i < 150; i++)
+        g_string_append_printf(text, "y%d pid Kc=0.5 Ti=9 lo=-5 .pv=y%d .sp=y%d\n", i, i - 1, i / 2);
+    ck_assert_int_eq(run(text->str, 1, (orr_engine_options){ORR_BACKEND_COMPILED}), ORR_BACKEND_COMPILED);
+}
+END_TEST
+
 START_TEST(is_cached_only_when_it_pays_and_then_used_at_once) {
     ck_assert_int_eq(RUN_SMALL(AUTO), ORR_BACKEND_INTERPRETED);
     ck_assert(!g_file_test(cache, G_FILE_TEST_EXISTS));
@@ -137,6 +145,7 @@ Suite *test_suite(void) {
     tcase_add_unchecked_fixture(tests, make_home, remove_home);
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_loop_test(tests, has_the_bits_of_the_interpreter, 0, 6);
+    tcase_add_test(tests, a_long_kernel_has_them_too);
     tcase_add_test(tests, is_cached_only_when_it_pays_and_then_used_at_once);
     tcase_add_test(tests, takes_over_in_the_middle_of_a_run);
     tcase_add_test(tests, a_damaged_file_is_built_again);
