@@ -103,21 +103,24 @@ static const topic topics[] = {
     {"faults", "its faults, degradations and maintenance tasks", .write_from_library = write_faults},
 };
 
-/* The whole topic, or its entries called `nearest->word`. */
-static void write_topic(GString *text, const topic *subject, const orr_spec *templates,
-                        orr_nearest *nearest) {
-    bool whole = g_str_equal(nearest->word, subject->name);
-    orr_nearest_offer(nearest, subject->name);
-    if (whole && subject->write_from_library)
+static void write_topic(GString *text, const topic *subject, const orr_spec *templates) {
+    if (subject->write_from_library)
         subject->write_from_library(text, templates);
+    for (size_t i = 0; i < G_N_ELEMENTS(subject->tables) && subject->tables[i]; i++)
+        for (const orr_key *key = subject->tables[i](); key->name; key++)
+            write_key(text, key, 0, 0);
+}
+
+/* The topic's entries that are called `nearest->word`, in full. */
+static void write_entries(GString *text, const topic *subject, orr_nearest *nearest) {
+    orr_nearest_offer(nearest, subject->name);
     for (size_t i = 0; i < G_N_ELEMENTS(subject->tables) && subject->tables[i]; i++) {
         for (const orr_key *key = subject->tables[i](); key->name; key++) {
-            bool named = g_str_equal(key->name, nearest->word);
             orr_nearest_offer(nearest, key->name);
-            if (named)
-                g_string_append_printf(text, "%sAmong the %s:\n", text->len ? "\n" : "", subject->name);
-            if (named || whole)
-                write_key(text, key, 0, named ? 3 : 0);
+            if (!g_str_equal(key->name, nearest->word))
+                continue;
+            g_string_append_printf(text, "%sAmong the %s:\n", text->len ? "\n" : "", subject->name);
+            write_key(text, key, 0, 3);
         }
     }
 }
@@ -136,15 +139,17 @@ char *orr_describe(const char *name, GError **error) {
     g_autoptr(orr_spec) library = orr_library_read();
     const orr_spec *templates = orr_spec_get(library, "templates");
     orr_nearest nearest = {name};
-    for (const topic *subject = topics; subject < topics + G_N_ELEMENTS(topics); subject++) {
-        if (name) {
-            write_topic(text, subject, templates, &nearest);
-        } else {
-            write_line(text, 0, subject->name, subject->summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        if (!name) {
+            write_line(text, 0, topics[i].name, topics[i].summary);
             g_string_append_c(text, '\n');
+        } else if (g_str_equal(name, topics[i].name)) {
+            write_topic(text, &topics[i], templates);
         }
     }
     if (name) {
+        for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
+            write_entries(text, &topics[i], &nearest);
         write_kinds(text, templates, name, &nearest);
         orr_tree_offer_keys(&nearest, templates);
     }

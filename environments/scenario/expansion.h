@@ -106,7 +106,7 @@ typedef enum { ORR_ACTION_FAULT, ORR_ACTION_TASK } orr_action_kind;
 void orr_lower_degradations(orr_expansion *self, orr_level *level);
 /* Appends the steps that start the fault or task `name` on `target`. `call` may have a magnitude, a profile,
  * an `over` and a duration. */
-void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind kind,
+void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind action,
                       const orr_spec *name, const orr_spec *target, const orr_spec *call);
 /* Lowers the `fault` and `task` steps that are anywhere under `node`. */
 void orr_lower_action_steps(orr_expansion *self, orr_level *level, orr_spec *node);
@@ -133,7 +133,7 @@ void orr_lower_plans(orr_expansion *self, orr_level *level);
 /* A controller's modes, in the order of their numbers, ended by NULL. */
 extern const char *const orr_mode_names[];
 
-void orr_lower_regimes(orr_expansion *self, orr_level *level);
+void orr_lower_regimes(orr_expansion *expansion, orr_level *level);
 
 /* tables.c */
 

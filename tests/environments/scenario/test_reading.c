@@ -4,8 +4,7 @@
 
 static const char *const spellings[] = {
     "duration: 1h\nvariables: {on: 1, y: inf}\n",
-    "\xef\xbb\xbf"
-    "duration: 1h\r\nvariables:\r\n  on: 1\r\n  y: .inf\r\n",
+    "\ufeffduration: 1h\r\nvariables:\r\n  on: 1\r\n  y: .inf\r\n",
     "{\n\t\"duration\": \"1h\",\n\t\"variables\":{\"on\":1, \"y\": \"inf\"},\n\t\"dt\": null\n}",
     "---\nduration: '1h' # long\nvariables: {<<: &both {on: 2, y: inf}, on: 1}\n---\n",
 };
