@@ -66,6 +66,7 @@ orr_event orr_event_on(orr_env *env, const orr_type *type, const void *payload, 
 }
 
 orr_event orr_env_add_monitor(orr_env *env, const orr_type *type, const void *payload) {
+    env->line->leap_until = -INFINITY;
     return orr_event_enlist(env, type, payload, MONITORS, WAIT_MONITOR);
 }
 

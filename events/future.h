@@ -34,12 +34,26 @@ static inline size_t orr_future_length(const orr_future *future) {
     return (size_t)future->soon.length + future->spill.length + future->pooled;
 }
 
+/* Member by member: a wide copy of an entry that was just written would wait for those writes. */
+static inline void orr_due_set(volatile orr_due *due, double time, uint64_t rank, uint32_t task) {
+    due->time = time;
+    due->rank = rank;
+    due->task = task;
+}
+
+/* Whether `time` is known to be before every entry. */
+static inline bool orr_future_is_after(const orr_future *future, double time) {
+    if (future->soon.length)
+        return time < future->soon.at[future->soon.length - 1].time && !future->spill.length;
+    return !future->buckets.length;
+}
+
 /* `soon` must have room. */
 static inline void orr_future_insert_soon(orr_future *future, double time, uint64_t rank, uint32_t task) {
     orr_due *first = future->soon.at, *at = first + future->soon.length++;
     for (; at != first && orr_due_before(at - 1, time, rank); at--)
-        *at = at[-1];
-    *at = (orr_due){time, rank, task};
+        orr_due_set(at, at[-1].time, at[-1].rank, at[-1].task);
+    orr_due_set(at, time, rank, task);
 }
 
 void orr_future_add_slowly(orr_future *future, double time, uint64_t rank, uint32_t task);

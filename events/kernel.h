@@ -110,16 +110,20 @@ void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const c
 
 #define ROUNDING (4 * DBL_EPSILON)
 
-static inline double orr_snap(const orr_timeline *line, double time) {
+static inline double orr_nearest_tick(const orr_timeline *line, double time) {
     const double whole = 0x1.8p52; /* adding and taking this rounds to a whole number */
+    return (time * line->per_tick + whole - whole) * line->tick;
+}
+
+static inline bool orr_is_near_tick(const orr_timeline *line, double time) {
+    return line->per_tick > 0 &&
+           fabs(time - orr_nearest_tick(line, time)) <= ROUNDING * MAX(fabs(time), -line->now);
+}
+
+static inline double orr_snap(const orr_timeline *line, double time) {
     if (G_UNLIKELY(time >= line->snap_from) && fabs(time - line->end) <= ROUNDING * fabs(line->end))
         return line->end;
-    if (line->per_tick == 0)
-        return time;
-    double tick = (time * line->per_tick + whole - whole) * line->tick;
-    if (G_UNLIKELY(fabs(time - tick) <= ROUNDING * MAX(fabs(time), -line->now)))
-        return MAX(tick, line->now);
-    return time;
+    return G_UNLIKELY(orr_is_near_tick(line, time)) ? MAX(orr_nearest_tick(line, time), line->now) : time;
 }
 
 /* line.c */
@@ -206,6 +210,21 @@ static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due
 
 /* loop.c */
 
+enum { POLL_EVERY = 4096 /* events */ };
+
+/* Moves the clock to the end of the running process's delay, which is before all else in the future list,
+ * unless the loop has something to do first. It counts as an event. */
+static inline bool orr_timeline_leap(orr_timeline *line, double due) {
+    if (G_UNLIKELY(!(due < line->leap_until) || line->ready.length || line->attention ||
+                   line->events % POLL_EVERY == 0))
+        return false;
+    line->events++;
+    line->order++;
+    line->instant_work = 1;
+    line->now = line->cells.at[0] = due;
+    return true;
+}
+
 /* Calls a monitor. */
 void orr_monitor_call(orr_timeline *line, uint32_t task);
 /* Asks a task for its condition, or whether it wants `item`. */
@@ -223,6 +242,12 @@ void orr_wait_withdraw(orr_timeline *line, uint32_t task);
 void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason);
 /* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
 void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, double value);
+
+/* Whether it is a running process that nothing waits to end, pause or interrupt. */
+static inline bool orr_task_is_untroubled(const orr_task *task) {
+    return task->state == TASK_RUNNING &&
+           !(task->flags & (TASK_EVENT | TASK_ENDING | TASK_HELD | TASK_INTERRUPTED));
+}
 
 static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
     const orr_task *task = TASK(line->current);
@@ -287,8 +312,10 @@ uint32_t orr_task_joiners(orr_timeline *line, uint32_t task); /* made on first u
 
 bool orr_capacity_check(orr_timeline *line, const char *name, double capacity); /* or fails the run */
 void orr_holdings_release(orr_timeline *line, uint32_t task);
-/* Makes a claim that is in no line a holding of the resource. */
-void orr_holding_begin(orr_timeline *line, uint32_t claim, uint32_t resource);
+/* Gives a task units, whatever the capacity, without flushing. */
+void orr_resource_grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority);
+/* Call it before the first request that may pre-empt. */
+void orr_holders_line_up(orr_timeline *line);
 
 /* store.c */
 

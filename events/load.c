@@ -381,6 +381,7 @@ static int in_line_order(const void *a, const void *b, void *line) {
 
 static bool load_claims(loader *self, orr_timeline *line) {
     orr_image *image = &self->image;
+    line->preemptive = true;
     orr_array_resize(&line->claims, (size_t)image->claims.length + image->free_claims.length + 1);
     for (size_t i = image->claims.length; i--;)
         REQUIRE(load_claim(self, line, &image->claims.at[i]));

@@ -1,8 +1,6 @@
 /* Running events, and the per-thread current environment. */
 #include "events/kernel.h"
 
-enum { CANCEL_EVERY = 4096 /* events */ };
-
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
     orr_env *scoped;
@@ -170,7 +168,8 @@ static inline uint32_t take_next(orr_timeline *line, double horizon) {
     for (;;) {
         uint32_t task = line->ready.length ? first_ready(line) : 0;
         if (task) {
-            line->first_ready++;
+            if (++line->first_ready == line->ready.length)
+                line->first_ready = line->ready.length = 0;
             return task;
         }
         const orr_due *due = first_due(line);
@@ -206,6 +205,7 @@ static uint32_t take_shift(orr_timeline *line) {
 static bool run(orr_timeline *line, double horizon, bool only_one) {
     thread_context outer = enter(line);
     bool ran = false, shifts = true;
+    line->leap_until = orr_timeline_is_monitored(line) ? -INFINITY : horizon;
     orr_settle(line);
     while (G_LIKELY(!line->stopped && !line->failure)) {
         uint32_t task = G_UNLIKELY(shifts) ? take_shift(line) : 0;
@@ -216,8 +216,8 @@ static bool run(orr_timeline *line, double horizon, bool only_one) {
         ran = true;
         if (G_UNLIKELY(only_one))
             break;
-        if (G_UNLIKELY(line->events % CANCEL_EVERY == 0) && line->cancel && g_atomic_int_get(line->cancel))
-            horizon = line->now;
+        if (G_UNLIKELY(line->events % POLL_EVERY == 0) && line->cancel && g_atomic_int_get(line->cancel))
+            line->leap_until = horizon = line->now;
     }
     line->current = 0;
     context = outer;

@@ -14,12 +14,14 @@ static double spare(const orr_timeline *line, const orr_resource_state *resource
     return line->cells.at[resource->cells + CAPACITY] - resource->busy;
 }
 
-static inline void publish(orr_timeline *line, const orr_resource_state *resource) {
-    uint32_t cells = resource->cells;
-    double busy = resource->busy, capacity = line->cells.at[cells + CAPACITY];
-    orr_gauge_set(line, cells + BUSY, busy);
-    orr_gauge_set(line, cells + QUEUE, LINE(resource->queue)->length);
-    orr_gauge_set(line, cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
+static void publish_use(orr_timeline *line, const orr_resource_state *resource) {
+    double busy = resource->busy, capacity = line->cells.at[resource->cells + CAPACITY];
+    orr_gauge_set(line, resource->cells + BUSY, busy);
+    orr_gauge_set(line, resource->cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
+}
+
+static inline void publish_queue(orr_timeline *line, const orr_resource_state *resource) {
+    orr_gauge_set(line, resource->cells + QUEUE, LINE(resource->queue)->length);
 }
 
 /* Holdings. */
@@ -35,22 +37,24 @@ static uint32_t take_unit(orr_resource_state *resource) {
     return LOW_UNITS + resource->high_units++;
 }
 
-void orr_holding_begin(orr_timeline *line, uint32_t claim, uint32_t resource) {
+/* Makes a claim that is in no line a holding. */
+static inline void begin_holding(orr_timeline *line, uint32_t claim, uint32_t resource) {
     orr_claim *holding = CLAIM(claim);
     holding->line = RESOURCE(resource)->holders;
     holding->flags = 0;
     holding->order = line->order++;
     holding->tag.id = take_unit(RESOURCE(resource));
     RESOURCE(resource)->busy += holding->amount;
-    orr_claim_link(line, claim);
+    if (line->preemptive)
+        orr_claim_link(line, claim);
     TRACE("grant", holding->task, NAME(resource), holding->amount, (int)holding->tag.id);
 }
 
-static void grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
-    orr_holding_begin(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
+void orr_resource_grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
+    begin_holding(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
 }
 
-static void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {
+static inline void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {
     const orr_claim *holding = CLAIM(claim);
     orr_resource_state *resource = RESOURCE(resource_of(line, claim));
     TRACE(why, holding->task, NAME(resource_of(line, claim)), units, (int)holding->tag.id);
@@ -107,6 +111,13 @@ static double count_held(const orr_timeline *line, uint32_t task, uint32_t resou
 
 /* Pre-emption. */
 
+void orr_holders_line_up(orr_timeline *line) {
+    for (uint32_t claim = 1; !line->preemptive && claim < line->claims.length; claim++)
+        if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
+            orr_claim_link(line, claim);
+    line->preemptive = true;
+}
+
 /* The last holder, walking from the back, that must be counted for a request to fit; or 0 if it cannot.
  * `surplus` is then what those holders have beyond the need. */
 static uint32_t last_victim(const orr_timeline *line, uint32_t claim, double *surplus) {
@@ -159,7 +170,8 @@ static bool can_have(const orr_timeline *line, uint32_t claim, bool by_force) {
 static void grant_claim(orr_timeline *line, uint32_t claim) {
     if (G_UNLIKELY(!fits(line, claim)))
         make_room(line, claim);
-    grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount, CLAIM(claim)->priority);
+    orr_resource_grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount,
+                       CLAIM(claim)->priority);
 }
 
 static bool grant_any(orr_timeline *line, uint32_t first, bool by_force) {
@@ -187,7 +199,7 @@ static bool serve_head(orr_timeline *line, uint32_t head, uint32_t resource) {
         return false;
     if (G_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
         orr_claim_unlink(line, head);
-        orr_holding_begin(line, head, resource);
+        begin_holding(line, head, resource);
         orr_task_owe(line, task, -1);
         return true;
     }
@@ -205,7 +217,8 @@ void orr_requests_serve(orr_timeline *line, uint32_t index) {
     while (LINE(index)->first && serve_head(line, LINE(index)->first, resource))
         continue;
     LINE(index)->touched = false;
-    publish(line, RESOURCE(resource));
+    publish_use(line, RESOURCE(resource));
+    publish_queue(line, RESOURCE(resource));
 }
 
 /* The public calls. */
@@ -286,8 +299,8 @@ static inline bool request_one(orr_timeline *line, uint32_t id, double units, do
     const orr_resource_state *resource = RESOURCE(id);
     TRACE("request", line->current, NAME(id), units, -1);
     if (!LINE(resource->queue)->first && units <= spare(line, resource)) {
-        grant(line, line->current, id, units, priority);
-        publish(line, resource);
+        orr_resource_grant(line, line->current, id, units, priority);
+        publish_use(line, resource);
         return orr_wait_go_on(line, ORR_GRANTED);
     }
     uint32_t claim = orr_wait_claim(line, resource->queue, priority, units);
@@ -295,7 +308,7 @@ static inline bool request_one(orr_timeline *line, uint32_t id, double units, do
     if (preempt || units <= spare(line, resource))
         orr_line_touch(line, resource->queue);
     else
-        orr_gauge_set(line, resource->cells + QUEUE, LINE(resource->queue)->length);
+        publish_queue(line, resource);
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
@@ -320,6 +333,8 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
     if (!orr_wait_allowed(line, request->timeout) || !request_check(line, request))
         return true;
     const orr_need *needs = request->needs;
+    if (request->preempt)
+        orr_holders_line_up(line);
     if (request->count == 1)
         return request_one(line, needs->resource.id, needs->units, request->priority, request->preempt,
                            request->timeout);
@@ -348,9 +363,38 @@ double orr_resource_held(orr_env *env, orr_resource resource, orr_process proces
     return count_held(line, task, resource.id, CLAIM_OWED, INFINITY);
 }
 
+/* The usual release, of a process's only holding, with at most a lone request to serve: its claim becomes the
+ * holding. Returns false, having done nothing, in any other case. */
+static inline bool pass_on(orr_timeline *line, const orr_resource_state *resource, uint32_t id) {
+    uint32_t claim = TASK(line->current)->holds, head = LINE(resource->queue)->first,
+             task = CLAIM(head)->task;
+    if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || line->holding)
+        return false;
+    double units = CLAIM(claim)->amount;
+    if (head && (CLAIM(head)->amount != units || spare(line, resource) != 0 || CLAIM(head)->sibling ||
+                 TASK(task)->waits != head || line->preemptive))
+        return false;
+    give_back(line, claim, units, "release");
+    TASK(line->current)->holds = 0;
+    orr_claim_free(line, claim);
+    if (!head) {
+        publish_use(line, resource);
+        return true;
+    }
+    orr_claim_unlink(line, head);
+    TASK(task)->waits = 0;
+    CLAIM(head)->sibling = TASK(task)->holds;
+    TASK(task)->holds = head;
+    begin_holding(line, head, id);
+    orr_wait_end(line, task, ORR_GRANTED);
+    publish_queue(line, resource);
+    return true;
+}
+
 void orr_resource_release(orr_env *env, orr_resource resource) {
     orr_timeline *line = env->line;
-    if (is_resource(line, resource) && !release(line, line->current, resource.id, INFINITY))
+    if (is_resource(line, resource) && !pass_on(line, RESOURCE(resource.id), resource.id) &&
+        !release(line, line->current, resource.id, INFINITY))
         FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
     orr_settle(line);
 }

@@ -94,7 +94,7 @@ void orr_timeline_set_grid(orr_timeline *line, double tick, double end) {
     line->tick = tick;
     line->per_tick = tick > 0 ? 1 / tick : 0;
     line->end = end;
-    line->snap_from = isfinite(end) ? end - 2 * ROUNDING * fabs(end) : NAN;
+    line->snap_from = isfinite(end) ? end - 2 * ROUNDING * fabs(end) : INFINITY;
 }
 
 double orr_timeline_snap(const orr_timeline *line, double time) {
@@ -124,6 +124,7 @@ bool orr_env_is_running(const orr_env *env) {
 
 void orr_env_stop(orr_env *env) {
     env->line->stopped = true;
+    env->line->leap_until = -INFINITY;
 }
 
 /* Streams. */
@@ -163,6 +164,7 @@ static void fail(orr_timeline *line, uint32_t env, orr_error_code code, orr_plac
     g_string_append(text, ": ");
     g_string_append_vprintf(text, format, arguments);
     orr_error_add(&line->failure, code, place, "%s", text->str);
+    line->leap_until = -INFINITY;
     line->instant_work = ORR_MAX_INSTANT_WORK; /* so that the running process returns at its next wait */
 }
 
@@ -226,7 +228,11 @@ void orr_timeline_trace(orr_timeline *line, orr_trace trace) {
 }
 
 void orr_env_log(orr_env *env, const char *kind, const char *target, double value, const char *text) {
-    orr_timeline_trace(
-        env->line,
-        (orr_trace){.kind = kind, .target = target, .value = value, .unit = -1, .text = text, .before = NAN});
+    orr_timeline_trace(env->line, (orr_trace){.kind = kind,
+                                              .target = target,
+                                              .value = value,
+                                              .unit = -1,
+                                              .text = text,
+                                              .before = NAN,
+                                              .origin = "log"});
 }

@@ -35,6 +35,8 @@ typedef struct {
     char *(*describe)(const orr_timeline *line, orr_tag wait);
     /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged. */
     bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
+    /* An environment has been removed, and its tasks ended. */
+    void (*removed)(orr_timeline *line, uint32_t env);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -83,6 +85,7 @@ struct orr_timeline {
     uint64_t order;        /* the next number in the order of scheduling and arrival */
     uint64_t instant_work; /* since time last passed */
     bool unmonitored;      /* something has happened since the monitors ran */
+    bool preemptive;       /* holdings are in their lines, as they need not be until a request pre-empts */
     uint32_t current;      /* the task being executed, or 0 */
     uint32_t point;        /* its resume point */
     uint32_t holding;      /* while not 0, lines are not served */
@@ -106,6 +109,7 @@ struct orr_timeline {
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
+    double leap_until; /* before this, a process that would be next to run need not return to the loop */
     const double *question;
     bool answer, tracking;
     uint32_t cursor; /* the next claim of the line that is being walked */

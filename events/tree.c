@@ -76,6 +76,8 @@ static void remove_node(orr_timeline *line, uint32_t index) {
             orr_task_kill(line, task);
         }
     }
+    if (line->hooks && line->hooks->removed)
+        line->hooks->removed(line, index);
     orr_names_forget(line, index);
     orr_branch *node = NODE(index), *parent = NODE(node->parent);
     *(node->previous ? &NODE(node->previous)->next : &parent->first_child) = node->next;

@@ -1,6 +1,8 @@
 /* Variables, tallies and their statistics. */
 #include "events/kernel.h"
 
+enum { AUTOMATIC_BINS = 30 };
+
 orr_variable orr_variable_new(orr_env *env, const char *name, double initial) {
     return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_VARIABLE, initial)};
 }
@@ -187,6 +189,13 @@ orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
     orr_timeline *line = env->line;
     uint32_t cell = cell_of(line, variable);
     orr_detail copy = {.histogram = detail_of(line, cell)->histogram};
+    if (!copy.histogram.bins.length && detail_of(line, cell)->quantiles) {
+        orr_histogram automatic = {0};
+        orr_sketch sketch = orr_cell_sketch(line, cell);
+        orr_histogram_init_from(&automatic, &sketch, AUTOMATIC_BINS);
+        orr_sketch_clear(&sketch);
+        return automatic;
+    }
     copy.histogram.bins.capacity = copy.histogram.bins.length;
     copy.histogram.bins.at = g_memdup2(copy.histogram.bins.at, copy.histogram.bins.length * sizeof(double));
     add_to_distribution(&copy, line->cells.at[cell], open_weight(line, cell));

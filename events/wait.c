@@ -40,13 +40,31 @@ static inline bool block(orr_timeline *line, uint8_t wait, double due, int prior
     return true;
 }
 
-bool orr_wait_delay(orr_env *env, double delay) {
-    orr_timeline *line = env->line;
+static G_GNUC_NO_INLINE bool delay_in_general(orr_timeline *line, double delay) {
     if (!orr_wait_allowed(line, delay))
         return true;
     orr_task *task = TASK(line->current);
     task->reason = ORR_ELAPSED;
     return block(line, WAIT_DELAY, time_after(line, task, delay), task->priority);
+}
+
+/* The usual delay, with nothing to refuse, snap or review, comes to the same by a shorter way. */
+bool orr_wait_delay(orr_env *env, double delay) {
+    orr_timeline *line = env->line;
+    orr_task *task = TASK(line->current);
+    double now = line->now, whole = delay + task->carry, due = now + whole;
+    if (G_UNLIKELY(!orr_task_is_untroubled(task) || !(delay > 0 && due > now && due < line->snap_from) ||
+                   orr_is_near_tick(line, due)))
+        return delay_in_general(line, delay);
+    task->carry = (float)(whole - (due - now));
+    task->reason = ORR_ELAPSED;
+    if (orr_future_is_after(&line->future, due) && orr_timeline_leap(line, due))
+        return false;
+    task->state = TASK_WAITING;
+    task->wait = WAIT_DELAY;
+    task->point = line->point;
+    orr_timer_start(line, line->current, due, task->priority);
+    return true;
 }
 
 bool orr_wait_till(orr_env *env, double time) {

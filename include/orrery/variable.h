@@ -42,7 +42,8 @@ typedef struct {
 /* Statistics up to now. Reading them changes nothing. */
 ORR_API orr_figures orr_variable_figures(orr_env *env, orr_variable variable);
 ORR_API double orr_variable_quantile(orr_env *env, orr_variable variable, double p); /* NaN unless kept */
-/* A copy, with no bins unless kept. Free it with orr_histogram_clear(). */
+/* A copy; with only quantiles kept its bins are chosen to fit, and with neither it has none. Free it with
+ * orr_histogram_clear(). */
 ORR_API orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable);
 /* Valid until the variable next changes. */
 ORR_API const orr_sample *orr_variable_history(orr_env *env, orr_variable variable, size_t *count);
