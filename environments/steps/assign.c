@@ -72,7 +72,7 @@ void orr_coder_emit_each(orr_coder *coder, orr_step_function *run, unsigned kind
 }
 
 static const orr_step *run_tally(const orr_step *step, orr_turn *turn) {
-    double value = orr_turn_value(turn, step->value);
+    double value = orr_step_value(step, turn);
     orr_tally_record(turn->env, (orr_variable){orr_turn_index(turn, &step->target)}, value);
     return step->next;
 }
@@ -82,7 +82,7 @@ void orr_step_tally(orr_coder *coder) {
 }
 
 static const orr_step *run_ramp(const orr_step *step, orr_turn *turn) {
-    double to = orr_turn_value(turn, step->value), over = orr_turn_value(turn, step->data);
+    double to = orr_step_value(step, turn), over = orr_turn_value(turn, step->data);
     if (over >= 0 && over < INFINITY)
         assign(step, turn, &step->target, to, over);
     else

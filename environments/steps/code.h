@@ -36,8 +36,9 @@ typedef struct {
 struct orr_step {
     orr_step_function *run;
     const orr_step *next, *otherwise;
-    uint32_t number; /* of the written step, in pre-order from 1: its resume point */
-    uint32_t slot;   /* in the frame */
+    uint32_t number;   /* of the written step, in pre-order from 1: its resume point */
+    uint32_t slot;     /* in the frame */
+    orr_program quick; /* a copy of that of `value`, unless it pulls a cell */
     orr_target target;
     const orr_formula *value, *timeout, *priority;
     ORR_ARRAY(orr_pair) pairs;
@@ -52,6 +53,7 @@ typedef struct {
     const orr_step *first, *handler;
     ORR_ARRAY(const orr_step *) waits;       /* by resume point; NULL for steps that do not wait */
     ORR_ARRAY(const orr_formula *) defaults; /* of its locals; the slot after them is its handle */
+    const orr_step **resumes;                /* the `next` of each wait */
     int priority;
 } orr_script;
 
@@ -64,15 +66,25 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
 double orr_handle_number(orr_process process);
 orr_process orr_handle_process(orr_turn *turn, double number);
 
-/* orr_formula_value(), with the tiny formulas that cannot fail in line. */
-static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
-    if (formula->pull_count || formula->program->form == ORR_FORM_CODE)
+/* orr_formula_value(), but a tiny program, which cannot fail, is evaluated in line. */
+static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *formula,
+                                      const orr_program *program) {
+    if (program->form == ORR_FORM_CODE)
         return orr_formula_value(turn->run, formula, turn->locals);
     orr_inputs inputs;
     inputs.space[ORR_SPACE_CELL] = turn->run->line.cells.at;
     inputs.space[ORR_SPACE_LOCAL] = turn->locals;
     inputs.streams = turn->run->line.streams.at;
-    return orr_program_value(formula->program, &inputs);
+    return orr_program_value(program, &inputs);
+}
+
+static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
+    return formula->pull_count ? orr_formula_value(turn->run, formula, turn->locals)
+                               : orr_turn_compute(turn, formula, formula->program);
+}
+
+static inline double orr_step_value(const orr_step *step, const orr_turn *turn) {
+    return orr_turn_compute(turn, step->value, &step->quick);
 }
 
 static inline double orr_turn_option(const orr_turn *turn, const orr_formula *formula, double fallback) {

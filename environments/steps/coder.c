@@ -113,6 +113,7 @@ orr_step *orr_coder_emit(orr_coder *coder, orr_step_function *run) {
     orr_step *step = orr_model_own(coder->compiler->model, g_new(orr_step, 1), free_step);
     *step = (orr_step){run, .number = coder->at.number, .place = orr_spec_place(coder->at.spec)};
     step->origin = orr_spec_text(orr_spec_get(coder->script->spec, "origin"));
+    g_ptr_array_add(coder->emitted, step);
     orr_coder_link(coder, step);
     g_ptr_array_add(coder->open, &step->next);
     return step;

@@ -19,6 +19,7 @@ typedef struct {
     orr_script *script;
     GPtrArray *slots;   /* the name of each slot of the frame; "" if expressions cannot see it */
     GPtrArray *open;    /* the links that the next step to be emitted will fill */
+    GPtrArray *emitted; /* every step */
     uint32_t remaining; /* its slot, in a handler */
     orr_written at;
 } orr_coder;

@@ -89,7 +89,7 @@ static bool starts_later(const orr_turn *turn, orr_process process) {
 static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process)) {
     orr_timeline *line = &turn->run->line;
     if (step->value) {
-        orr_process process = orr_handle_process(turn, orr_turn_value(turn, step->value));
+        orr_process process = orr_handle_process(turn, orr_step_value(step, turn));
         if (process.index && process.index != line->current)
             act(turn->env, process);
         return process.index == line->current;

@@ -5,7 +5,7 @@
 enum { LAST_TURNS = 4096 };
 
 static bool holds(const orr_step *step, const orr_turn *turn) {
-    return fabs(orr_turn_value(turn, step->value)) > 0;
+    return fabs(orr_step_value(step, turn)) > 0;
 }
 
 static const orr_step *run_if(const orr_step *step, orr_turn *turn) {
@@ -56,7 +56,7 @@ void orr_step_while(orr_coder *coder) {
 }
 
 static const orr_step *start_count(const orr_step *step, orr_turn *turn) {
-    double count = orr_turn_value(turn, step->value);
+    double count = orr_step_value(step, turn);
     if (!(count >= 0))
         orr_env_fail(turn->env, ORR_ERROR_RUN, "steps cannot be repeated %g times", count);
     turn->locals[step->slot] = floor(count + 1e-9); /* 0.3 / 0.1 is three */

@@ -132,7 +132,7 @@ void orr_step_request(orr_coder *coder) {
 static const orr_step *release_one(const orr_step *step, orr_turn *turn) {
     orr_resource resource = resource_of(turn, &step->target);
     if (step->value)
-        orr_resource_release_units(turn->env, resource, orr_turn_value(turn, step->value));
+        orr_resource_release_units(turn->env, resource, orr_step_value(step, turn));
     else
         orr_resource_release(turn->env, resource);
     return step->next;
@@ -164,7 +164,7 @@ void orr_step_release(orr_coder *coder) {
 
 static const orr_step *set_capacity(const orr_step *step, orr_turn *turn) {
     orr_resource resource = resource_of(turn, &step->target);
-    orr_resource_set_capacity(turn->env, resource, orr_turn_value(turn, step->value));
+    orr_resource_set_capacity(turn->env, resource, orr_step_value(step, turn));
     return step->next;
 }
 

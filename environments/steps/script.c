@@ -74,13 +74,13 @@ static void run_body(orr_env *env, void *frame, uint32_t *point) {
     orr_turn turn = {orr_run_of(env), env, frame, point};
     if (!*point && !turn.locals[script->defaults.length])
         orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
-    run_from(*point ? script->waits.at[*point]->next : script->first, &turn);
+    run_from(*point ? script->resumes[*point] : script->first, &turn);
 }
 
 /* Even with no steps there is a handler, so that the wait is taken up again. */
 static void run_handler(orr_env *env, void *frame, uint32_t *point) {
     const orr_script *script = running_script(env->line);
-    run_from(*point ? script->waits.at[*point]->next : script->handler,
+    run_from(*point ? script->resumes[*point] : script->handler,
              &(orr_turn){orr_run_of(env), env, frame, point});
 }
 
@@ -98,6 +98,7 @@ static void free_script(void *data) {
     orr_script *script = data;
     g_free((char *)script->type.name);
     g_free(script->waits.at);
+    g_free(script->resumes);
     g_free(script->defaults.at);
     g_free(script);
 }
@@ -168,12 +169,26 @@ static void compile_handler(orr_coder *coder, const orr_spec *steps) {
     orr_coder_steps(coder, steps);
 }
 
+/* A turn follows a mispredicted branch, so each pointer that it chases is felt. */
+static void shorten_paths(const orr_coder *coder) {
+    orr_script *script = coder->script;
+    script->resumes = g_new0(const orr_step *, script->waits.length);
+    for (unsigned i = 0; i < coder->emitted->len; i++) {
+        orr_step *step = coder->emitted->pdata[i];
+        if (step->value && !step->value->pull_count)
+            step->quick = *step->value->program;
+        if (script->waits.at[step->number] == step)
+            script->resumes[step->number] = step->next;
+    }
+}
+
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->line, kind);
     if (!script)
         return;
     const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");
-    orr_coder coder = {compiler, scope, script, g_ptr_array_new(), g_ptr_array_new(), ORR_NO_SLOT};
+    orr_coder coder = {compiler,          scope,      script, g_ptr_array_new(), g_ptr_array_new(),
+                       g_ptr_array_new(), ORR_NO_SLOT};
     *orr_array_push(&script->waits) = NULL; /* point 0 is the start */
     compile_priority(&coder);
     compile_locals(&coder);
@@ -185,7 +200,9 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     if (coder.slots->len > MOST_SLOTS)
         orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(spec),
                       "a process can have at most %d locals, counts and fields of items", MOST_SLOTS);
+    shorten_paths(&coder);
     script->type.size = coder.slots->len * sizeof(double);
     g_ptr_array_unref(coder.slots);
     g_ptr_array_unref(coder.open);
+    g_ptr_array_unref(coder.emitted);
 }

@@ -40,7 +40,7 @@ static uint32_t find_field(orr_coder *coder, const orr_step *step, GPtrArray *fi
 
 static const orr_step *put_value(const orr_step *step, orr_turn *turn) {
     orr_store store = {orr_turn_index(turn, &step->target)};
-    double item = orr_turn_value(turn, step->value);
+    double item = orr_step_value(step, turn);
     return ORR_STEP_AWAIT(step, turn, orr_wait_put(turn->env, store, &item, 0, INFINITY));
 }
 
@@ -144,7 +144,7 @@ typedef bool tank_wait(orr_env *env, orr_tank tank, double amount, double priori
 
 static const orr_step *move_amount(const orr_step *step, orr_turn *turn, tank_wait *wait) {
     orr_tank tank = {orr_turn_index(turn, &step->target)};
-    double amount = orr_turn_value(turn, step->value), priority = orr_turn_option(turn, step->priority, 0);
+    double amount = orr_step_value(step, turn), priority = orr_turn_option(turn, step->priority, 0);
     return ORR_STEP_AWAIT(step, turn, wait(turn->env, tank, amount, priority, orr_turn_timeout(turn, step)));
 }
 

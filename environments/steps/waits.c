@@ -2,11 +2,11 @@
 #include "environments/steps/coder.h"
 
 static const orr_step *wait_delay(const orr_step *step, orr_turn *turn) {
-    return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, orr_turn_value(turn, step->value)));
+    return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, orr_step_value(step, turn)));
 }
 
 static const orr_step *wait_till(const orr_step *step, orr_turn *turn) {
-    return ORR_STEP_AWAIT(step, turn, orr_wait_till(turn->env, orr_turn_value(turn, step->value)));
+    return ORR_STEP_AWAIT(step, turn, orr_wait_till(turn->env, orr_step_value(step, turn)));
 }
 
 static const orr_step *wait_event(const orr_step *step, orr_turn *turn) {
