@@ -99,6 +99,6 @@ environments:
           - tally: {days_in_port: (time - arrived) / 1d}
 
 tanks:
-  product: {capacity: 2500, initial: 600}
+  product: {capacity: 2500}
 
 output: {every: 15min}
