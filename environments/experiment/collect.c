@@ -6,7 +6,6 @@
 enum {
     TICK_MICROSECONDS = 20000, /* between looks at the cancel flag and the clock */
     REPORT_MICROSECONDS = 100000,
-    QUIET_MICROSECONDS = 50000, /* a checkpoint is written when no state has come for this long */
     JOBS_PER_THREAD = 3,
     LEAD_PER_THREAD = 32, /* jobs' worth of runs that may be out ahead of the oldest */
     VECTOR_LANES = 8,
@@ -29,7 +28,9 @@ typedef struct {
     uint64_t largest_job, last_job; /* in runs; the last is the last to be done */
     double run_seconds;             /* what a run of it cost */
     double progress;                /* in runs */
-    int64_t next_report, next_checkpoint, write_at;
+    int64_t next_report, next_checkpoint;
+    bool checkpointing;
+    unsigned awaited; /* workers that have yet to answer it, or to finish their job */
     bool halted;
     GError *error;
 } collector;
@@ -102,10 +103,8 @@ static void take_output(collector *self, orr_message *message) {
 }
 
 static void take_states(collector *self, const orr_message *message) {
-    for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;) {
+    for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;)
         orr_ledger_enter(self->ledger, self->study, orr_body_take_state(&cursor, &orr_outcome_layout));
-        self->write_at = g_get_monotonic_time() + QUIET_MICROSECONDS;
-    }
 }
 
 static void take_reply(collector *self, orr_message *message) {
@@ -115,6 +114,8 @@ static void take_reply(collector *self, orr_message *message) {
         take_output(self, message);
         return;
     }
+    if (self->awaited && (header->kind == ORR_MESSAGE_DONE || message->body.length))
+        self->awaited--;
     if (header->kind == ORR_MESSAGE_STATE) {
         take_states(self, message);
     } else if (header->kind == ORR_MESSAGE_DONE) {
@@ -254,14 +255,16 @@ static void keep_time(collector *self) {
         self->next_report = now + REPORT_MICROSECONDS;
         report(self);
     }
-    if (now >= self->write_at && !self->ledger->spent) {
-        orr_experiment_save(self->experiment, sink->checkpoint, &self->error);
-        self->write_at = INT64_MAX;
-        self->next_checkpoint = checkpoint_after(self, g_get_monotonic_time());
-    } else if (now >= self->next_checkpoint) {
+    if (now >= self->next_checkpoint) {
         self->next_checkpoint = INT64_MAX;
-        self->write_at = now + QUIET_MICROSECONDS;
+        self->checkpointing = true;
+        self->awaited = MIN(self->jobs, self->thread_count);
         tell_all(self, ORR_MESSAGE_CHECKPOINT);
+    }
+    if (self->checkpointing && !self->awaited && !self->ledger->spent) {
+        orr_experiment_save(self->experiment, sink->checkpoint, &self->error);
+        self->checkpointing = false;
+        self->next_checkpoint = checkpoint_after(self, g_get_monotonic_time());
     }
 }
 
@@ -298,8 +301,7 @@ orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger
                       until,
                       .threads = &crew->size,
                       .rank_count = 1,
-                      .run_seconds = INFINITY,
-                      .write_at = INT64_MAX};
+                      .run_seconds = INFINITY};
     self.head = self.issued = ledger->totals.position;
     self.progress = (double)self.head;
     self.next_report = g_get_monotonic_time() + REPORT_MICROSECONDS;
