@@ -7,7 +7,8 @@
 
 #include <float.h>
 
-#define HORIZON 1e13 /* ticks; what still moves after them never stops */
+/* Ticks. What still moves much after them never stops; what moves little may be dying away like 1 / t. */
+#define HORIZON 1e13
 #define SHORTEST_STEP 1e-12
 #define PACE 0.25 /* the longest step, as a share of the time gone, while things still move much */
 /* A change is rounding if it is this small beside the terms that it came from. An integrator outside any
@@ -94,7 +95,7 @@ static double size_of_terms(const relaxation *r, uint32_t i) {
         if (slope == 0 || !isfinite(r->slots[read]))
             continue;
         bool computed = read >= s->part.first && !orr_node_moves(&r->nodes[read]);
-        double terms = computed ? r->size[read - s->part.first] : 1e-3 * s->peak[read];
+        double terms = computed ? r->size[read - s->part.first] : 1e-9 * s->peak[read];
         size += slope * MAX(fabs(r->slots[read]), terms);
     }
     return size;
@@ -215,10 +216,11 @@ static orr_heading follow(relaxation *r) {
             continue;
         }
         update_scales(r);
-        bool moving = take_changes(r), too_late = time > HORIZON;
-        if (has_blown_up(r) || has_missing_rate(r) || (too_late && heading.residual > 1e-10))
+        bool moving = take_changes(r), late = time > HORIZON;
+        if (has_blown_up(r) || has_missing_rate(r) || (late && heading.residual > 1e-4) ||
+            time > 1e5 * HORIZON)
             return (orr_heading){ORR_HEADING_AWAY};
-        if (!moving || too_late)
+        if (!moving || (late && heading.residual < 1e-8))
             return (orr_heading){ORR_HEADING_REST, heading.ticks, moving ? heading.residual : ROUNDING};
         double movement = try_step(r, ticks);
         if (isnan(movement)) {

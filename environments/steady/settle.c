@@ -24,6 +24,7 @@ typedef struct {
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
+    bool stalled;            /* stepping can go no further */
 } settling;
 
 static bool is_heading_for_rest(const settling *t) {
@@ -105,8 +106,8 @@ static bool step_window(settling *t, int64_t length) {
         t->earlier[k] = t->ranges[k];
         t->ranges[k] = (range){states[k], states[k]};
     }
-    for (int64_t i = 1; i <= length; i++) {
-        orr_part_step(s, &s->stepped, t->tick++);
+    for (int64_t i = 1; i <= length && !t->stalled; i++) {
+        t->stalled = !orr_part_step(s, &s->stepped, t->tick++);
         bool bounded = true;
         for (uint32_t k = 0; k < count; k++) {
             t->ranges[k] = (range){MIN(t->ranges[k].lo, states[k]), MAX(t->ranges[k].hi, states[k])};
@@ -179,7 +180,9 @@ static bool refuse(const settling *t, GError **error) {
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
     const char *advice = "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
     const orr_steady_node *culprit = NULL;
-    if (is_heading_for_rest(t) && !t->cycles)
+    if (t->stalled)
+        advice = "its rate is not finite or chatters, so it cannot be integrated";
+    else if (is_heading_for_rest(t) && !t->cycles)
         advice = "that is too slow to settle step by step; use `init: steady`";
     else if (t->heading.kind == ORR_HEADING_REST && !is_heading_for_rest(t))
         culprit = describe_loop(t, text);
@@ -241,8 +244,9 @@ static bool is_out_of_time(const settling *t) {
     const orr_part *part = &t->s->part;
     double cost = part->end - part->first + 30.0 * (part->end - part->continuous);
     bool must_step = t->how != ORR_SETTLE_SHORT_CUT && is_heading_for_rest(t);
-    return (double)t->tick >=
-           (must_step ? 4 * MOST_TICKS : fmax(1e8 / cost, 1 << 18) + 16.0 * (double)t->patience);
+    return t->stalled ||
+           (double)t->tick >=
+               (must_step ? 4 * MOST_TICKS : fmax(1e8 / cost, 1 << 18) + 16.0 * (double)t->patience);
 }
 
 static bool settle(settling *t, GError **error) {
@@ -266,7 +270,7 @@ static bool settle(settling *t, GError **error) {
         if (arrived || is_hopeless(t))
             break;
         if (is_out_of_time(t))
-            return may_leap && is_heading_for_rest(t) && !t->cycles ? accept(t, t->disagreement)
+            return may_leap && is_heading_for_rest(t) && !t->cycles ? accept(t, fmin(t->disagreement, 1))
                                                                     : refuse(t, error);
     }
     return refuse(t, error);

@@ -73,7 +73,8 @@ static inline bool orr_node_moves(const orr_steady_node *node) {
 
 /* Computes every signal from the states, whoever's turn it is. */
 void orr_part_refresh(orr_settler *s, orr_network_state *state);
-void orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick);
+/* False if the continuous variables could not be brought to the end of the tick. */
+bool orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick);
 
 /* The short cut: relax.c. */
 

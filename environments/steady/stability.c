@@ -262,7 +262,8 @@ static bool oscillation_fades(orr_settler *s, uint32_t period, int periods, doub
     nudge_from_rest(s);
     for (int p = 0; p < periods; p++) {
         for (uint32_t tick = 0; tick < period; tick++)
-            orr_part_step(s, &s->trial, (int64_t)p * period + tick);
+            if (!orr_part_step(s, &s->trial, (int64_t)p * period + tick))
+                return false;
         for (size_t k = 0; k < count; k++) {
             size_t i = s->part.states + k;
             double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]),

@@ -3,14 +3,14 @@
 
 enum {
     HIGHEST_ORDER = 6,
-    MOST_TRIALS = 200, /* in a tick; past that a rate is chattering, and accuracy is given up */
+    MOST_TRIALS = 5000, /* in a tick; past that a rate is chattering */
 };
 #define TOLERANCE 1e-9
 
 /* Continuous variables cross a tick by extrapolated linearly implicit Euler steps (Deuflhard, 1985), which
  * suit stiff and sparse systems. */
 
-/* Advances `x`, the variables' slots, by `count` equal steps. */
+/* Advances the variables by `count` equal steps. */
 static bool euler_steps(orr_settler *s, orr_unknowns unknowns, double *slots, double span, int count) {
     if (!orr_settler_factor(s, unknowns, s->linear, span / count))
         return false;
@@ -35,13 +35,14 @@ static bool extrapolate(const orr_settler *s, double *x, double (*table)[HIGHEST
             x[i] += correction;
         }
         table[i][order - 1] = x[i];
-        agree &= fabs(correction) <= TOLERANCE * fmax(fabs(x[i]), s->peak[s->part.continuous + i]);
+        agree &= isfinite(x[i]) &&
+                 fabs(correction) <= TOLERANCE * fmax(fabs(x[i]), s->peak[s->part.continuous + i]);
     }
     return agree;
 }
 
-/* Leaves the variables alone if the step is not accurate, unless `anyhow`. */
-static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, double span, bool anyhow) {
+/* Leaves the variables alone if the step is not accurate. */
+static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, double span) {
     double *x = slots + s->part.continuous, *start = s->next + s->part.continuous;
     g_autofree double(*table)[HIGHEST_ORDER] = g_malloc_n(unknowns.count, sizeof *table);
     memcpy(start, x, unknowns.count * sizeof *x);
@@ -49,7 +50,7 @@ static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, doubl
         orr_node_linearise(s, unknowns.nodes[i], slots, s->linear);
     for (int order = 1; order <= HIGHEST_ORDER; order++) {
         bool stepped = euler_steps(s, unknowns, slots, span, order);
-        if (anyhow || (stepped && extrapolate(s, x, table, order)))
+        if (stepped && extrapolate(s, x, table, order))
             return true;
         memcpy(x, start, unknowns.count * sizeof *x);
         if (!stepped)
@@ -58,19 +59,20 @@ static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, doubl
     return false;
 }
 
-static void integrate(orr_settler *s, double *slots) {
+static bool integrate(orr_settler *s, double *slots) {
     uint32_t count = 0;
     g_autofree uint32_t *variables = g_new(uint32_t, s->part.end - s->part.continuous);
     ORR_EACH_NODE(i, s->part)
         if (s->network->by_loop.at[i] >= s->part.continuous)
             variables[count++] = s->network->by_loop.at[i];
     double left = 1, span = 1;
-    for (int trial = 1; left > 0; trial++) {
-        span = trial == MOST_TRIALS ? left : fmin(span, left);
-        bool taken = try_step(s, (orr_unknowns){variables, count}, slots, span, trial == MOST_TRIALS);
+    for (int trial = 0; left > 0 && trial < MOST_TRIALS; trial++) {
+        span = fmin(span, left);
+        bool taken = try_step(s, (orr_unknowns){variables, count}, slots, span);
         left -= taken ? span : 0;
         span *= taken ? 2 : 0.25;
     }
+    return left <= 0;
 }
 
 static void compute(orr_settler *s, orr_network_state *state, uint32_t i) {
@@ -90,7 +92,7 @@ static bool has_turn(const orr_steady_node *node, int64_t tick) {
     return node->turn.period == 1 || orr_turn_is_at(node->turn, tick);
 }
 
-void orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick) {
+bool orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick) {
     const orr_steady_node *nodes = s->network->nodes.at;
     orr_part part = s->part;
     for (uint32_t i = part.first; i < part.states; i++) {
@@ -107,7 +109,6 @@ void orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick) {
         s->next[i] = has_turn(&nodes[i], tick) ? orr_node_value(s, &nodes[i], state->slots) : state->slots[i];
     for (uint32_t i = part.states; i < part.continuous; i++)
         state->slots[i] = s->next[i];
-    if (part.continuous < part.end)
-        integrate(s, state->slots);
     orr_settler_count(s);
+    return part.continuous == part.end || integrate(s, state->slots);
 }

@@ -1,6 +1,8 @@
 /* The rules of the steady start, against closed forms. Most tests run once for each way of settling. */
 #include "tests/core/operators/plant_rows.h"
 
+#include <orrery/rates.h>
+
 static const char *const inits[] = {"steady", "{coarse: none}", "{coarse: {dt: 20}}"};
 
 static plant_rows settled(int init, const char *body) {
@@ -53,6 +55,34 @@ START_TEST(a_model_needs_no_plant) {
     assert_rests_at(&run, "well", -1);
 }
 
+START_TEST(stiff_and_second_order_kinetics_settle) {
+    g_auto(plant_rows) run = settled(0, "output: {every: 3}\ncontinuous:\n"
+                                        "  a: {guess: 1, rate: -0.04 * a + 1e4 * b * c}\n"
+                                        "  b: {guess: 0, rate: 0.04 * a - 1e4 * b * c - 3e7 * b^2}\n"
+                                        "  c: {guess: 0, rate: 3e7 * b^2}\n"
+                                        "  root: {guess: 0, rate: 1e9 * (2 - root^2)}\n");
+    assert_rests_at(&run, "c", 1);
+    assert_rests_at(&run, "root", G_SQRT2);
+}
+
+static void drained(const orr_point *at, double *rates) {
+    rates[0] = (at->reads[0] - at->y[0] * at->y[0]) / 50;
+}
+
+START_TEST(rates_in_c_settle_too) {
+    static const orr_rates_type type = {"drained", .states = 1, .reads = 1, .rates = drained};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_spec) spec =
+        orr_scenario_parse("duration: 3\ncontinuous: {x: {guess: 1, reads: [u]}}\n"
+                           "operators: [{id: u, op: pid, Ti: 30, inputs: {pv: x, sp: 4}}]",
+                           "drained", &error);
+    orr_spec_put(orr_spec_get(orr_spec_get(spec, "continuous"), "x"), "rate",
+                 orr_spec_new_code(ORR_CODE_RATES, type.name, &type));
+    g_auto(plant_rows) run = try_model(orr_model_new(spec, &error), 0, &error);
+    assert_no_error(error);
+    assert_rests_at(&run, "u", 16);
+}
+
 START_TEST(neutral_states_keep_what_stepping_gives) {
     g_auto(plant_rows) run =
         settled(_i, "operators:\n"
@@ -83,6 +113,7 @@ START_TEST(what_stepping_would_not_settle_is_refused) {
         {"continuous: {x: {guess: 1, rate: (x - 1) / 1h}}", "of x is unstable"},
         {"continuous: {x: {guess: 1, rate: 1 + x^2}}", "x "},
         {"continuous: {x: {guess: -1, rate: sqrt(x)}}", "x "},
+        {"continuous: {x: {guess: 4, rate: 'if(x > 1, -1, 1)'}}", "chatters"},
         {"continuous: {x: {guess: 1, rate: v}, v: {guess: 0, rate: 0.1 * (1 - x^2) * v - 0.01 * x}}", "x"},
         {"operators:\n- {id: c, op: pid, Kc: 9, Ti: 1h, inputs: {pv: y, sp: 50}}\n"
          "- {id: y, op: fopdt, tau: 1h, theta: 15min, inputs: {u: c}}",
@@ -167,7 +198,8 @@ START_TEST(each_run_settles_on_its_own_parameters) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF("steady start", a_sticking_valve_can_start_free, slow_creep_is_not_rest,
+    Suite *suite = SUITE_OF("steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
+                            a_sticking_valve_can_start_free, slow_creep_is_not_rest,
                             stability_is_judged_at_the_models_own_step, the_short_cut_saves_work,
                             each_run_settles_on_its_own_parameters);
     TCase *each_way = tcase_create("each way");
