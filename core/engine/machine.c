@@ -42,9 +42,12 @@ INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, doub
         switch (order->form) {
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
-        default:
+        case ORR_SERVED_FORM:
             orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});
             EACH_STRIP latest[strip] = ROW(order->to);
+            break;
+        default:
+            __builtin_unreachable();
         }
     }
 }

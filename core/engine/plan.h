@@ -18,6 +18,7 @@ enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
 #define ORR_ENGINE_OPS(X)                                                                                    \
     X(COPY, 1, REAL, a)                                                                                      \
     X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice: it only saves an order */                       \
+    X(PRODUCT_ADD, 3, REAL, (a) * (b) + c)                                                                   \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, rows[index + turn % ORR_NOISE_TURNS])                                                  \
     X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
@@ -39,6 +40,7 @@ enum {
 /* How the interpreter runs an op. If `chained`, the first operand is the result of the order before; if
  * `fleeting`, nothing reads the result but the next order, in that way. */
 #define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
+#define ORR_SERVED_FORM ORR_FORM(ORR_OP_CALL, false, false)
 G_STATIC_ASSERT(ORR_FORM(ORR_ORDER_KINDS - 1, 1, 1) <= UINT8_MAX);
 
 /* One instruction. A TABLE has its use in from[2]. A CALL has from[1] arguments in the rows from from[0], and

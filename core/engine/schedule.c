@@ -130,22 +130,28 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
     }
 }
 
+/* Makes `row` the first operand, where that changes no bit. */
+static void lead_with(orr_order *order, uint32_t row) {
+    uint32_t a = order->from[0], b = order->from[1], c = order->from[2];
+    if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && b == row) {
+        memcpy(order->from, (uint32_t[]){b, a, c}, sizeof order->from);
+    } else if (order->op == ORR_OP_ADD_PRODUCT && (b == row || c == row)) {
+        memcpy(order->from, (uint32_t[]){row, b == row ? c : b, a}, sizeof order->from);
+        order->op = ORR_OP_PRODUCT_ADD;
+    }
+}
+
 /* Lets each order of a span take its first operand straight from the one before, where it can. */
 static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         orr_order *order = &part->orders.at[i];
-        order->form = ORR_FORM(order->op, false, order->op == ORR_OP_PUSH);
-        if (i == span.first || !order->arity || orr_op_is_served(order->op))
-            continue;
-        orr_order *before = order - 1;
-        if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && order->from[1] == before->to) {
-            order->from[1] = order->from[0];
-            order->from[0] = before->to;
-        }
-        if (order->from[0] != before->to)
-            continue;
-        order->form |= ORR_FORM(0, true, false);
-        before->form |= ORR_FORM(0, false, read_once[i - 1] && before->to >= part->shape.fixed);
+        bool served = orr_op_is_served(order->op), chained = i > span.first && order->arity && !served;
+        if (chained)
+            lead_with(order, order[-1].to);
+        chained = chained && order->from[0] == order[-1].to;
+        order->form = served ? ORR_SERVED_FORM : ORR_FORM(order->op, chained, order->op == ORR_OP_PUSH);
+        if (chained && order[-1].form != ORR_SERVED_FORM)
+            order[-1].form |= ORR_FORM(0, false, read_once[i - 1] && order[-1].to >= part->shape.fixed);
     }
 }
 
