@@ -94,6 +94,10 @@ static bool read_sweep(orr_study *study, GError **error) {
                                  "a sweep has at most %d points", ORR_MAX_SWEEP_POINTS);
         g_ptr_array_add(study->swept, (void *)orr_spec_key(values));
     }
+    if (study->swept->len) {
+        study->unswept = orr_spec_copy(study->model->source);
+        orr_spec_free(orr_spec_take(study->unswept, "sweep"));
+    }
     study->facts.point_count = points;
     study->points = g_new0(orr_point, points);
     return true;
@@ -102,7 +106,7 @@ static bool read_sweep(orr_study *study, GError **error) {
 static orr_model *compile_point(const orr_study *study, size_t point, GError **error) {
     if (!study->swept->len)
         return orr_model_ref(study->model);
-    g_autoptr(orr_spec) source = orr_spec_copy(study->model->source);
+    g_autoptr(orr_spec) source = orr_spec_copy(study->unswept);
     g_autoptr(GString) settings = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     for (size_t i = 0; i < study->swept->len; i++) {
@@ -259,6 +263,7 @@ void orr_study_clear(orr_study *study) {
         g_free(point->drawn);
     }
     g_free(study->points);
+    g_clear_pointer(&study->unswept, orr_spec_free);
     g_free(study->goals.at);
     union_clear(&study->series);
     union_clear(&study->results);

@@ -29,6 +29,7 @@ typedef struct {
     orr_experiment_facts facts;
     orr_model *model; /* as it was given */
     const orr_spec *sweep;
+    orr_spec *unswept; /* the source without its sweep, which each point copies */
     orr_point *points;
     GPtrArray *swept;
     orr_name_union series, results, drawn;
