@@ -148,7 +148,7 @@ orr_spec *orr_spec_add(orr_spec *parent, const char *key, ...) {
          (name = va_arg(pairs, const char *)) && (text = va_arg(pairs, const char *));)
         orr_spec_set(map, name, text);
     va_end(pairs);
-    return orr_spec_put(parent, key, map);
+    return parent ? orr_spec_put(parent, key, map) : map;
 }
 
 orr_spec *orr_spec_take_item(orr_spec *parent, size_t index) {

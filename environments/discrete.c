@@ -106,15 +106,15 @@ void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name,
         declare(compiler, scope, &sections[0], name, spec);
 }
 
-/* A section is a map from names, or a list of them. */
-static const char *name_of(const orr_spec *entry) {
-    return orr_spec_key(entry) ? orr_spec_key(entry) : orr_spec_text(entry);
+/* What has nothing but a name is listed; the rest is keyed by its name. */
+static const char *name_of(const section *of, const orr_spec *entry) {
+    return !of->initial && orr_spec_text(entry) ? orr_spec_text(entry) : orr_spec_key(entry);
 }
 
 void orr_discrete_declare(orr_compiler *compiler, uint32_t scope) {
     for (const section *each = sections; each < sections + G_N_ELEMENTS(sections); each++)
         ORR_EACH_LISTED(entry, orr_scope_key(compiler->model, scope, each->key))
-            declare(compiler, scope, each, name_of(entry), entry);
+            declare(compiler, scope, each, name_of(each, entry), entry);
 }
 
 /* A variable's initial value may also read the variables that come before it. */
@@ -135,11 +135,11 @@ static bool reads_earlier(orr_compiler *compiler, const orr_symbol *symbol, orr_
 
 static void compile_initial(orr_compiler *compiler, uint32_t scope, const section *of,
                             const orr_spec *entry) {
-    const orr_symbol *symbol = orr_model_find(compiler->model, scope, name_of(entry));
+    const orr_symbol *symbol = orr_model_find(compiler->model, scope, name_of(of, entry));
     if (!symbol || symbol->spec != entry || !symbol->index)
         return;
     const orr_spec *text = *of->initial ? orr_spec_get(entry, of->initial) : entry;
-    orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = name_of(entry)}, text);
+    orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = name_of(of, entry)}, text);
     if (reads_earlier(compiler, symbol, value, text))
         orr_agenda_add_initial(compiler, symbol, orr_formula_new(compiler, value, orr_spec_place(text)));
     if (symbol->kind == ORR_SYMBOL_RESOURCE)

@@ -65,7 +65,8 @@ static void offer(void *data, orr_nearest *nearest) {
 
 static uint32_t next_stream(void *data) {
     reading *self = data;
-    g_autofree char *name = g_strdup_printf("%s#%u", self->context->site, self->draws++);
+    g_autofree char *name = g_strdup_printf(self->draws ? "%s#%u" : "%s", self->context->site, self->draws);
+    self->draws++;
     return orr_random_named(orr_compiler_env(self->compiler, self->context->scope), name).id;
 }
 

@@ -1,5 +1,6 @@
 examples = {}
 names = []
+names += ['planner', 'reheat']
 names += ['bank', 'harbour', 'soaking_pits']
 
 foreach name : names

@@ -44,7 +44,7 @@ environments:
       - {id: reading, op: quantize, step: 0.5, inputs: {u: noisy}}
       - {id: controller, op: pid, Kc: 0.3, Ti: 30min, inputs: {pv: reading, sp: target}}
       - {id: valve, op: delay, theta: 2min, inputs: {u: controller}}
-      - {id: fuel, op: sum, weights: [40], inputs: {in0: valve}}
+      - {id: fuel, op: expression, value: 40 * valve}
     processes:
       ingot:
         locals:
@@ -63,6 +63,9 @@ environments:
               until: core >= goal
           - release: pit
           - tally: {heating: (time - arrived) / 1h}
+    statistics:
+      waiting: {quantiles: [0.5, 0.95]}
+      heating: {quantiles: [0.5, 0.95]}
     labels:
       temperature: {unit: °C}
       fuel: {unit: m³/h}
@@ -71,4 +74,4 @@ environments:
 
 output:
   every: 10min
-  signals: [furnace.temperature, furnace.fuel, furnace.pit.queue]
+  signals: [furnace.temperature, furnace.fuel, furnace.pit.queue, furnace.pit.busy]

@@ -117,10 +117,10 @@ ORR_API bool orr_wait_is_open(orr_env *env);
 #define ORR_HANDLER(name, frame_type) ORR_BODY(name##_handler, frame_type)
 /* Defines a function of type orr_body: a sub-process, or a part of an orr_type that you fill in. */
 #define ORR_BODY(function, frame_type)                                                                       \
-    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame, uint32_t *orr_point) {     \
+    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame, uint32_t *orr_resume) {    \
         G_GNUC_UNUSED frame_type *const self = (frame_type *)orr_frame;                                      \
         enum { orr_first_point = __COUNTER__ };                                                              \
-        switch (*orr_point) {                                                                                \
+        switch (*orr_resume) {                                                                               \
         default:                                                                                             \
             orr_env_fail(env, ORR_ERROR_MISUSE, "%s cannot resume; is a wait inside a switch?", #function);  \
             return;                                                                                          \
@@ -150,7 +150,7 @@ ORR_API bool orr_wait_is_open(orr_env *env);
     ORR_BODY(name##_body, frame_type)
 #define ORR_AWAIT_(begin, number, resumed)                                                                   \
     do {                                                                                                     \
-        *orr_point = (number);                                                                               \
+        *orr_resume = (number);                                                                              \
         if (begin)                                                                                           \
             return;                                                                                          \
         break;                                                                                               \
@@ -170,7 +170,7 @@ ORR_API bool orr_wait_is_open(orr_env *env);
             (sub).frame = orr_arguments;                                                                     \
         }                                                                                                    \
         (sub).point = 0;                                                                                     \
-        *orr_point = (number);                                                                               \
+        *orr_resume = (number);                                                                              \
         __attribute__((fallthrough));                                                                        \
     case number:                                                                                             \
         function(env, &(sub).frame, &(sub).point);                                                           \

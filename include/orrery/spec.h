@@ -41,7 +41,8 @@ ORR_API orr_spec *orr_spec_set_number(orr_spec *parent, const char *key, double 
 /* The map, or the list, under `key`; an empty one is added if the key is absent. */
 ORR_API orr_spec *orr_spec_map(orr_spec *parent, const char *key);
 ORR_API orr_spec *orr_spec_list(orr_spec *parent, const char *key);
-/* Adds a map of text to `parent` as orr_spec_put() does, from pairs of key and text. */
+/* Adds a map of text to `parent` as orr_spec_put() does, from pairs of key and text. With no
+ * parent, the caller owns it. */
 ORR_API orr_spec *orr_spec_add(orr_spec *parent, const char *key, ...) G_GNUC_NULL_TERMINATED;
 /* Detaches a child and gives it to the caller; NULL if there is none. */
 ORR_API orr_spec *orr_spec_take(orr_spec *parent, const char *key);

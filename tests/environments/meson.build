@@ -2,6 +2,7 @@ suites += {
   'compile': files('test_compile.c'),
   'invariants_threads': files('test_invariants.c', 'random_model.c'),
   'loop': files('test_loop.c'),
+  'reheat': files('test_reheat.c'),
   'snapshot': files('test_snapshot.c'),
 }
 subdir('steps')
