@@ -55,7 +55,7 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
         tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
         compile_cost += orders * COMPILE_ORDER;
     }
-    g_mutex_lock(&choice->plan->lock);
+    pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);
     /* An engine's first burst counts too, since a fork may never come to a second review. */
     native->interpreted +=
@@ -66,7 +66,7 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
     if (wait || work > compile_cost)
         orr_module_build(native->module);
     choice->blocks = orr_module_poll(native->module, wait, &final);
-    g_mutex_unlock(&choice->plan->lock);
+    pthread_mutex_unlock(&choice->plan->lock);
     choice->interval = MAX(SHORTEST_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
     choice->ticks_to_review = final ? INT64_MAX : choice->interval;
 }

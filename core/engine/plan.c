@@ -176,7 +176,7 @@ orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_
         .noise_names = g_new(uint64_t, graph->noises.length),
         .memory_at = g_new0(size_t, graph->calls.length + 1),
     };
-    g_mutex_init(&plan->lock);
+    pthread_mutex_init(&plan->lock, NULL);
     for (size_t i = 0; i < count; i++)
         plan->summarised[summarised[i]] = true;
     for (uint32_t i = 0; i < graph->noises.length; i++)
@@ -195,7 +195,7 @@ void orr_plan_free(orr_plan *plan) {
     if (!plan)
         return;
     g_slist_free_full(plan->kernels, (GDestroyNotify)orr_native_free);
-    g_mutex_clear(&plan->lock);
+    pthread_mutex_destroy(&plan->lock);
     ORR_EACH(part, &plan->parts)
         clear_part(part);
     for (int space = 0; space < ORR_PLANT_SPACES; space++)

@@ -9,6 +9,8 @@
 #include "core/engine/engine.h"
 #include "core/operators/graph.h"
 
+#include <pthread.h>
+
 /* Noise is made for this many turns at a time. A source is a row for its key, then one for each turn. */
 #define ORR_NOISE_TURNS 16
 enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
@@ -114,7 +116,7 @@ struct orr_plan {
     uint64_t *noise_names; /* hashed */
     size_t *memory_at;     /* where each call's memory starts in a lane's; the last is their sum */
     size_t call_room;      /* the most arguments and results of any call */
-    GMutex lock;           /* of the kernels, which are all that changes */
+    pthread_mutex_t lock;  /* of the kernels, which are all that changes; TSan cannot see a GMutex */
     GSList *kernels;
 };
 
