@@ -3,7 +3,7 @@
 #include "environments/steady/settler.h"
 
 void orr_settler_count(orr_settler *s) {
-    s->evaluations += (double)(s->part.end - s->part.first) / s->network->nodes.length;
+    s->work.evaluations += (double)(s->part.end - s->part.first) / s->network->nodes.length;
 }
 
 static double rate_in_c(orr_settler *s, const orr_steady_node *node, const double *slots) {

@@ -211,7 +211,9 @@ static bool accept(const settling *t, double residual) {
     for (uint32_t i = s->part.first; i < s->part.states; i++)
         if (s->network->nodes.at[i].kind != ORR_NODE_TAP)
             s->stepped.slots[i] = orr_node_value(s, &s->network->nodes.at[i], s->stepped.slots);
-    s->residual = fmax(s->residual, residual);
+    s->work.residual = fmax(s->work.residual, residual);
+    s->work.ticks = fmax(s->work.ticks, (double)t->tick);
+    s->work.states += s->part.end - s->part.states;
     return true;
 }
 
@@ -253,12 +255,12 @@ static bool settle(settling *t, GError **error) {
     orr_settler *s = t->s;
     double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
     for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
-        double before = s->evaluations;
+        double before = s->work.evaluations;
         bool is_known = is_heading_for_rest(t) && !t->stability.neutral && t->repeats > 0;
         if (!is_known || has_arrived(t))
             look_ahead(t);
         /* Stepping gets at least as much work as looking ahead does. */
-        window = MAX(window, (int64_t)((s->evaluations - before) / share));
+        window = MAX(window, (int64_t)((s->work.evaluations - before) / share));
         bool arrived = has_arrived(t), may_leap = t->how == ORR_SETTLE_SHORT_CUT;
         if (is_heading_for_rest(t) && (arrived || (may_leap && (!t->stability.neutral || t->repeats > 0))))
             return accept(t, t->heading.residual);

@@ -15,6 +15,13 @@ typedef struct {
     double *history;
 } orr_network_state;
 
+typedef struct {
+    double evaluations; /* of the whole network */
+    double ticks;       /* the most that a part was stepped on its way to rest */
+    double residual;
+    uint32_t states; /* those brought to rest */
+} orr_settle_work;
+
 /* The arrays of doubles are by node, unless it says otherwise. */
 typedef struct {
     const orr_network *network;
@@ -31,8 +38,7 @@ typedef struct {
     double *call;       /* arguments and results */
     uint32_t *position; /* in the system being solved, if the node is in that */
     orr_sparse lu;
-    double evaluations; /* of the whole network */
-    double residual;
+    orr_settle_work work;
 } orr_settler;
 
 /* Some nodes of a part, as the unknowns of a linear system. */

@@ -6,13 +6,14 @@
 #include "environments/steady/settler.h"
 
 #include <orrery/limits.h>
+#include <pthread.h>
 
 /* The latest settling that succeeded. */
 typedef struct {
-    GMutex lock;
+    pthread_mutex_t lock;
     GBytes *start; /* slots, then history */
     double *rest;
-    double evaluations, residual;
+    orr_settle_work work;
 } memo;
 
 typedef struct {
@@ -192,23 +193,35 @@ static bool settle_parts(orr_settler *s, orr_settling how, GError **error) {
 }
 
 static bool recall(memo *m, orr_settler *s, GBytes *start) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
-    if (!m->start || !g_bytes_equal(m->start, start))
-        return false;
-    memcpy(s->stepped.slots, m->rest, s->network->nodes.length * sizeof(double));
-    s->evaluations = m->evaluations;
-    s->residual = m->residual;
-    return true;
+    pthread_mutex_lock(&m->lock);
+    bool known = m->start && g_bytes_equal(m->start, start);
+    if (known) {
+        memcpy(s->stepped.slots, m->rest, s->network->nodes.length * sizeof(double));
+        s->work = m->work;
+    }
+    pthread_mutex_unlock(&m->lock);
+    return known;
 }
 
 static void remember(memo *m, const orr_settler *s, GBytes *start) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&m->lock);
+    pthread_mutex_lock(&m->lock);
     g_bytes_unref(m->start);
     g_free(m->rest);
-    m->start = g_bytes_ref(start);
+    m->start = g_bytes_new(g_bytes_get_data(start, NULL), g_bytes_get_size(start));
     m->rest = g_memdup2(s->stepped.slots, s->network->nodes.length * sizeof(double));
-    m->evaluations = s->evaluations;
-    m->residual = s->residual;
+    m->work = s->work;
+    pthread_mutex_unlock(&m->lock);
+}
+
+static void report(const stage *st, orr_settle_work done, orr_work *work) {
+    uint64_t steps = (uint64_t)ceil(done.evaluations);
+    work->settle_steps += steps;
+    work->residual = done.residual;
+    if (st->how == ORR_SETTLE_COARSELY) {
+        work->coarse_steps += steps;
+        work->coarse_time += done.ticks * st->network->dt;
+        work->moved_states += done.states;
+    }
 }
 
 static bool run_stage(stage *st, orr_run *run, GError **error) {
@@ -224,10 +237,7 @@ static bool run_stage(stage *st, orr_run *run, GError **error) {
         if (ok && !st->network->has_c_rates) /* those may read anything */
             remember(&st->latest, &s, start);
     }
-    uint64_t steps = (uint64_t)ceil(s.evaluations);
-    run->work.settle_steps += steps;
-    run->work.coarse_steps += st->how == ORR_SETTLE_COARSELY ? steps : 0;
-    run->work.residual = s.residual;
+    report(st, s.work, &run->work);
     return ok;
 }
 
@@ -250,7 +260,7 @@ static void steady_free(void *data) {
     stage *stages[] = {&steady->coarse, &steady->fine};
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
         orr_network_free(stages[i]->network);
-        g_mutex_clear(&stages[i]->latest.lock);
+        pthread_mutex_destroy(&stages[i]->latest.lock);
         g_bytes_unref(stages[i]->latest.start);
         g_free(stages[i]->latest.rest);
     }
@@ -261,8 +271,8 @@ struct orr_steady *orr_steady_new(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     const orr_spec *coarse = orr_spec_get(orr_spec_get(model->description, "init"), "coarse");
     struct orr_steady *steady = orr_model_own(model, g_new0(struct orr_steady, 1), steady_free);
-    g_mutex_init(&steady->coarse.latest.lock);
-    g_mutex_init(&steady->fine.latest.lock);
+    pthread_mutex_init(&steady->coarse.latest.lock, NULL);
+    pthread_mutex_init(&steady->fine.latest.lock, NULL);
     steady->coarse.how = ORR_SETTLE_COARSELY;
     steady->fine.how =
         g_strcmp0(orr_spec_text(coarse), "none") == 0 ? ORR_SETTLE_BY_STEPPING : ORR_SETTLE_SHORT_CUT;

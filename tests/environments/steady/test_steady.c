@@ -183,6 +183,8 @@ START_TEST(the_short_cut_saves_work) {
     ck_assert_uint_lt(100 * orr_env_work(quick.env).settle_steps, steps);
     ck_assert_uint_lt(10 * orr_env_work(coarse.env).settle_steps, steps);
     ck_assert_uint_gt(orr_env_work(coarse.env).coarse_steps, 0);
+    ck_assert_uint_gt(orr_env_work(coarse.env).moved_states, 0);
+    ck_assert_double_gt(orr_env_work(coarse.env).coarse_time, 10 * 7200);
     ck_assert_double_lt(orr_env_work(plain.env).residual, 1e-9);
 }
 
