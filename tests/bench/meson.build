@@ -4,5 +4,12 @@ workloads += files('runs.c')
 workloads += files('loops.c')
 workloads += files('queues.c', 'scenario_queues.c', 'hard_queues.c')
 workloads += files('settle.c')
+workloads += files('trees.c')
 
-orrery_bench = executable('orrery-bench', 'main.c', workloads, dependencies: orrery_dep)
+orrery_bench = executable(
+  'orrery-bench',
+  'main.c',
+  workloads,
+  c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  dependencies: orrery_dep,
+)
