@@ -1,12 +1,12 @@
 /* The passes that turn a plain description into a model. */
 #include "environments/agenda.h"
 #include "environments/discrete.h"
+#include "environments/handover/handover.h"
 #include "environments/outputs.h"
 #include "environments/plant_part.h"
 #include "environments/settings.h"
 #include "environments/steady/steady.h"
 #include "environments/steps/steps.h"
-#include "environments/unfinished.h"
 
 void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec) {
     GError **failure = &compiler->model->prototype->line.failure;

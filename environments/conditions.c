@@ -1,5 +1,4 @@
 #include "environments/coupling.h"
-#include "environments/unfinished.h"
 
 static const orr_layout lookout_layout = {ORR_RECORD(
     orr_lookout, ORR_FIELD(orr_lookout, test, orr_u32_layout), ORR_FIELD(orr_lookout, task, orr_u32_layout),

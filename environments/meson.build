@@ -19,7 +19,6 @@ sources += files(
   'snapshot.c',
   'symbols.c',
   'team.c',
-  'unfinished.c',
 )
 subdir('steps')
 subdir('steady')

@@ -1,10 +1,10 @@
 /* A run's state, its hooks into the timeline, and how it starts. */
 #include "environments/agenda.h"
 #include "environments/coupling.h"
+#include "environments/handover/handover.h"
 #include "environments/steady/steady.h"
 #include "environments/steps/steps.h"
 #include "environments/team.h"
-#include "environments/unfinished.h"
 
 static const orr_layout keys_layout = {ORR_RECORD(orr_run_keys, ORR_FIELD(orr_run_keys, seed, orr_u64_layout),
                                                   ORR_FIELD(orr_run_keys, number, orr_u64_layout),

@@ -312,8 +312,8 @@ uint32_t orr_task_joiners(orr_timeline *line, uint32_t task); /* made on first u
 
 bool orr_capacity_check(orr_timeline *line, const char *name, double capacity); /* or fails the run */
 void orr_holdings_release(orr_timeline *line, uint32_t task);
-/* Gives a task units, whatever the capacity, without flushing. */
-void orr_resource_grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority);
+/* Counts a claim that names a line of holders in, under its own unit number if that is free. */
+void orr_holding_adopt(orr_timeline *line, uint32_t claim);
 /* Call it before the first request that may pre-empt. */
 void orr_holders_line_up(orr_timeline *line);
 

@@ -1,4 +1,5 @@
 sources += files(
+  'adoption.c',
   'cell.c',
   'event.c',
   'future.c',

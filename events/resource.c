@@ -50,8 +50,22 @@ static inline void begin_holding(orr_timeline *line, uint32_t claim, uint32_t re
     TRACE("grant", holding->task, NAME(resource), holding->amount, (int)holding->tag.id);
 }
 
-void orr_resource_grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
+static void grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
     begin_holding(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
+}
+
+void orr_holding_adopt(orr_timeline *line, uint32_t claim) {
+    orr_claim *holding = CLAIM(claim);
+    orr_resource_state *resource = RESOURCE(resource_of(line, claim));
+    uint64_t bit = holding->tag.id < LOW_UNITS ? UINT64_C(1) << holding->tag.id : 0;
+    if (bit & ~resource->low_units)
+        resource->low_units |= bit;
+    else
+        holding->tag.id = take_unit(resource);
+    resource->busy += holding->amount;
+    if (line->preemptive)
+        orr_claim_link(line, claim);
+    orr_line_touch(line, resource->queue);
 }
 
 static inline void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {
@@ -170,8 +184,7 @@ static bool can_have(const orr_timeline *line, uint32_t claim, bool by_force) {
 static void grant_claim(orr_timeline *line, uint32_t claim) {
     if (G_UNLIKELY(!fits(line, claim)))
         make_room(line, claim);
-    orr_resource_grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount,
-                       CLAIM(claim)->priority);
+    grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount, CLAIM(claim)->priority);
 }
 
 static bool grant_any(orr_timeline *line, uint32_t first, bool by_force) {
@@ -299,7 +312,7 @@ static inline bool request_one(orr_timeline *line, uint32_t id, double units, do
     const orr_resource_state *resource = RESOURCE(id);
     TRACE("request", line->current, NAME(id), units, -1);
     if (!LINE(resource->queue)->first && units <= spare(line, resource)) {
-        orr_resource_grant(line, line->current, id, units, priority);
+        grant(line, line->current, id, units, priority);
         publish_use(line, resource);
         return orr_wait_go_on(line, ORR_GRANTED);
     }

@@ -1,1 +1,1 @@
-sources += files()
+sources += files('coarse.c', 'length.c', 'rules.c', 'transfer.c', 'values.c')

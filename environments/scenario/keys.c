@@ -41,13 +41,22 @@
 /* Defined last, since it holds the tables that refer to it. */
 extern const orr_key orr_environment_keys[];
 
+static const orr_key process_rule_keys[] = {
+    {"as", TEXT, "the fine process; by default the one of the same name"},
+    {"at", EXPRESSION | ORR_SHAPE_LIST,
+     "for each coarse step that waits, the fine one to go on at; 0 for the start"},
+    {"locals", EXPRESSION | NAMED, "fine locals, from the locals of both processes and `remaining`"},
+    {NULL},
+};
+
 static const orr_key coarse_keys[] = {
     {"dt", EXPRESSION, "settle the same model at this longer step"},
     {"model", TEXT | MAP, "settle a cheaper model: its file, or its keys", .keys = orr_environment_keys},
     {"until", EXPRESSION, "how long that model runs", "steady"},
     {"map", EXPRESSION | NAMED, "fine state, as expressions of the coarse model's"},
     {"drop", TEXT | OR_LIST, "state that is not handed over"},
-    {"processes", ANY, "how live processes of the coarse model become fine ones"},
+    {"processes", MAP | NAMED, "how live processes of the coarse model become fine ones",
+     .keys = process_rule_keys},
     {NULL},
 };
 

@@ -1,6 +1,7 @@
 /* A process as a whole: its kind, its frame, and the function that runs its steps. */
 #include "environments/steps/coder.h"
 #include "environments/steps/steps.h"
+#include "events/adoption.h"
 #include <orrery/limits.h>
 #include <string.h>
 
@@ -69,19 +70,35 @@ static const orr_script *running_script(const orr_timeline *line) {
     return (const orr_script *)orr_task_type(line, line->current);
 }
 
+/* A wait that could not be handed over as it was begins again, with its old deadline. */
+static G_GNUC_NO_INLINE const orr_step *wait_again(const orr_script *script, orr_turn *turn) {
+    orr_timeline *line = &turn->run->line;
+    const orr_step *step = script->waits.at[*turn->point & ~ORR_POINT_AGAIN];
+    double deadline = line->tasks.at[line->current].due;
+    const orr_step *next = step->run(step, turn);
+    if (!next)
+        orr_wait_set_deadline(line, deadline);
+    return next;
+}
+
+static inline const orr_step *resume(const orr_script *script, orr_turn *turn) {
+    return G_UNLIKELY(*turn->point & ORR_POINT_AGAIN) ? wait_again(script, turn)
+                                                      : script->resumes[*turn->point];
+}
+
 static void run_body(orr_env *env, void *frame, uint32_t *point) {
     const orr_script *script = running_script(env->line);
     orr_turn turn = {orr_run_of(env), env, frame, point};
     if (!*point && !turn.locals[script->defaults.length])
         orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
-    run_from(*point ? script->resumes[*point] : script->first, &turn);
+    run_from(*point ? resume(script, &turn) : script->first, &turn);
 }
 
 /* Even with no steps there is a handler, so that the wait is taken up again. */
 static void run_handler(orr_env *env, void *frame, uint32_t *point) {
     const orr_script *script = running_script(env->line);
-    run_from(*point ? script->resumes[*point] : script->handler,
-             &(orr_turn){orr_run_of(env), env, frame, point});
+    orr_turn turn = {orr_run_of(env), env, frame, point};
+    run_from(*point ? resume(script, &turn) : script->handler, &turn);
 }
 
 const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
@@ -91,6 +108,7 @@ const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
 
 bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point) {
     const orr_script *script = orr_script_of(line, kind);
+    point &= ~ORR_POINT_AGAIN;
     return !script || (point < script->waits.length && script->waits.at[point]);
 }
 

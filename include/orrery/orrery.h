@@ -6,6 +6,7 @@
 #include <orrery/env.h>
 #include <orrery/experiment.h>
 #include <orrery/expression.h>
+#include <orrery/handover.h>
 #include <orrery/limits.h>
 #include <orrery/operator.h>
 #include <orrery/plant.h>

@@ -7,7 +7,7 @@
  *     } ORR_END
  *
  * Whatever lives across a wait belongs in the frame, `self`: with GCC, a C local that does is a compile
- * error, if its declaration initialises it. A wait cannot be inside a `switch`. `return` ends a process. */
+ * error, if its declaration initialises it. So is a wait inside a `switch`. `return` ends a process. */
 #pragma once
 
 #include <orrery/events.h>
@@ -117,14 +117,14 @@ ORR_API bool orr_wait_is_open(orr_env *env);
 #define ORR_HANDLER(name, frame_type) ORR_BODY(name##_handler, frame_type)
 /* Defines a function of type orr_body: a sub-process, or a part of an orr_type that you fill in. */
 #define ORR_BODY(function, frame_type)                                                                       \
-    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame, uint32_t *orr_resume) {    \
-        G_GNUC_UNUSED frame_type *const self = (frame_type *)orr_frame;                                      \
-        enum { orr_first_point = __COUNTER__ };                                                              \
-        switch (*orr_resume) {                                                                               \
+    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame_, uint32_t *orr_point_) {   \
+        G_GNUC_UNUSED frame_type *const self = (frame_type *)orr_frame_;                                     \
+        enum { orr_first_point_ = __COUNTER__ };                                                             \
+        switch (ORR_CASE_(*orr_point_)) {                                                                    \
         default:                                                                                             \
-            orr_env_fail(env, ORR_ERROR_MISUSE, "%s cannot resume; is a wait inside a switch?", #function);  \
+            orr_env_fail(env, ORR_ERROR_MISUSE, "%s has no such resume point", #function);                   \
             return;                                                                                          \
-        case 0:
+        case ORR_CASE_(0):
 #define ORR_END                                                                                              \
     }                                                                                                        \
     }                                                                                                        \
@@ -137,24 +137,26 @@ ORR_API bool orr_wait_is_open(orr_env *env);
         uint32_t point;                                                                                      \
     }
 /* Runs a sub-process to its end: ORR_CALL(unload, self->unloading, .tons = 40). */
-#define ORR_CALL(function, sub, ...) ORR_CALL_(function, sub, __COUNTER__ - orr_first_point, __VA_ARGS__)
+#define ORR_CALL(function, sub, ...) ORR_CALL_(function, sub, __COUNTER__ - orr_first_point_, __VA_ARGS__)
 
 /* Makes a wait from one of the calls above; the second answers questions with `test`, which sees `item`. */
-#define ORR_AWAIT(begin) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point, (void)0)
-#define ORR_AWAIT_ASKED(begin, test) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point, ORR_ANSWER_(test))
+#define ORR_AWAIT(begin) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point_, (void)0)
+#define ORR_AWAIT_ASKED(begin, test) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point_, ORR_ANSWER_(test))
 
 /* Private. */
+/* Too large for an int, so that a wait inside a `switch` of the model's own does not compile. */
+#define ORR_CASE_(point) (0x100000000LL + (point))
 #define ORR_PROCESS_(name, frame_type, handler)                                                              \
     static orr_body name##_body;                                                                             \
     static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0};                 \
     ORR_BODY(name##_body, frame_type)
 #define ORR_AWAIT_(begin, number, resumed)                                                                   \
     do {                                                                                                     \
-        *orr_resume = (number);                                                                              \
+        *orr_point_ = (number);                                                                              \
         if (begin)                                                                                           \
             return;                                                                                          \
         break;                                                                                               \
-    case number:                                                                                             \
+    case ORR_CASE_(number):                                                                                  \
         resumed;                                                                                             \
     } while (0)
 #define ORR_ANSWER_(test)                                                                                    \
@@ -170,17 +172,19 @@ ORR_API bool orr_wait_is_open(orr_env *env);
             (sub).frame = orr_arguments;                                                                     \
         }                                                                                                    \
         (sub).point = 0;                                                                                     \
-        *orr_resume = (number);                                                                              \
+        *orr_point_ = (number);                                                                              \
         __attribute__((fallthrough));                                                                        \
-    case number:                                                                                             \
+    case ORR_CASE_(number):                                                                                  \
         function(env, &(sub).frame, &(sub).point);                                                           \
         if (orr_wait_is_open(env))                                                                           \
             return;                                                                                          \
     } while (0)
 #if defined __clang__ || defined __cplusplus
-#define ORR_STRICT_ _Pragma("GCC diagnostic push")
+#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wswitch\"")
 #else
-#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")
+#define ORR_STRICT_                                                                                          \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")                    \
+        _Pragma("GCC diagnostic error \"-Woverflow\"")
 #endif
 
 G_END_DECLS

@@ -339,7 +339,7 @@ ORR_PROCESS(blunderer, actor) {
         orr_env_free(env);
         break;
     default:
-        ORR_WAIT(1);
+        break;
     }
 }
 ORR_END
@@ -361,8 +361,7 @@ START_TEST(misuse_is_a_named_error) {
                  {'r', ORR_ERROR_MISUSE, "'desk', which is not held"},
                  {'h', ORR_ERROR_MISUSE, "not a handle"},
                  {'a', ORR_ERROR_RUN, "in the past"},
-                 {'f', ORR_ERROR_MISUSE, "while it runs"},
-                 {'w', ORR_ERROR_MISUSE, "inside a switch"}};
+                 {'f', ORR_ERROR_MISUSE, "while it runs"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(orr_env) env = orr_env_new();
         orr_process_start_at(env, &blunderer, A(cases[i].blunder), 2, 0);

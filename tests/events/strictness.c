@@ -25,6 +25,7 @@ START_TEST(a_local_cannot_live_across_a_wait) {
         {"{double t = orr_env_time(env); orr_env_log(env, 0, 0, t, 0);} ORR_WAIT(1);", NULL},
         {"double t = orr_env_time(env); ORR_WAIT(1); ORR_WAIT(t);", "jump-misses-init"},
         {"for (int i = 0; i < 3; i++) ORR_WAIT(1);", "jump-misses-init"},
+        {"switch (self->unused) { case 0: ORR_WAIT(1); }", "overflow"},
         {"ORR_WITH_ENV(env) ORR_WAIT(1);", "jump-misses-init"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *said = complaint(cases[i][0]);

@@ -1,1 +1,1 @@
-suites += {}
+suites += {'handover': files('handover.c')}

@@ -1,0 +1,235 @@
+/* `init.coarse.model`: compiling the cheaper model and its rules, and starting a run from it. */
+#include "environments/handover/handover.h"
+
+#include "environments/coupling.h"
+#include "environments/handover/transfer.h"
+#include "environments/plant_part.h"
+#include "environments/settings.h"
+
+typedef struct {
+    orr_state_slot target;
+    const orr_formula *value; /* in the coarse model */
+} mapping;
+
+typedef struct orr_coarse {
+    orr_model *model;
+    orr_place place;
+    double length; /* NaN if a pilot run must find it */
+    ORR_ARRAY(mapping) mappings;
+    GHashTable *dropped, *mapped, *targets;
+    const orr_process_rule **rules; /* by kind of the coarse model */
+    /* The pilot run's answer, which serves every run unless parameters are drawn. */
+    gsize piloted;
+    double found_length;
+    GError *pilot_error;
+} orr_coarse;
+
+static void coarse_free(void *data) {
+    orr_coarse *self = data;
+    g_hash_table_unref(self->dropped);
+    g_hash_table_unref(self->mapped);
+    g_hash_table_unref(self->targets);
+    g_clear_error(&self->pilot_error);
+    g_free(self->mappings.at);
+    g_free(self->rules);
+    orr_model_unref(self->model);
+    g_free(self);
+}
+
+/* Compiling. */
+
+/* It runs for as long as it is told to, whatever its own file says. */
+static orr_model *compile_model(const orr_spec *description, GError **error) {
+    g_autoptr(orr_spec) copy = orr_spec_copy(description);
+    static const char *const ignored[] = {"duration", "warmup", "output"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
+        orr_spec_free(orr_spec_take(copy, ignored[i]));
+    return orr_model_new(copy, error);
+}
+
+static void compile_length(orr_compiler *compiler, orr_coarse *self, const orr_spec *until) {
+    if (!until || g_strcmp0(orr_spec_text(until), "steady") == 0) {
+        bool settles_itself =
+            self->model->prototype->line.kinds.length == 1 && orr_settings_start_steady(self->model);
+        self->length = settles_itself ? 0 : NAN;
+    } else if (orr_compile_constant(compiler, 0, until, &self->length) &&
+               !(self->length >= 0 && self->length < INFINITY)) {
+        orr_reject(compiler, until, "'until' must be 'steady', or a finite time that is 0 or more");
+    }
+}
+
+/* What a map reads is accounted for; reading a signal accounts for its operator. */
+static void note_sources(orr_coarse *self, orr_ref value) {
+    const orr_model *model = self->model;
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, &value, 1, ORR_OP_LOAD);
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_symbol *read =
+            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
+        const orr_graph *graph = read && read->kind == ORR_SYMBOL_SIGNAL ? model->plant->graph : NULL;
+        if (graph)
+            g_hash_table_add(self->mapped,
+                             g_strdup(graph->operators.at[graph->signals.at[read->index].owner].name));
+        else if (read && read->kind == ORR_SYMBOL_READING) /* of a tank or a store */
+            g_hash_table_add(self->mapped,
+                             g_strndup(read->name, (size_t)(strrchr(read->name, '.') - read->name)));
+        else if (read)
+            g_hash_table_add(self->mapped, g_strdup(read->name));
+    }
+}
+
+static void refuse_name(orr_compiler *compiler, const orr_model *model, const char *name, orr_place place,
+                        const char *problem) {
+    orr_nearest nearest = {name};
+    orr_offer_names(model, 0, ~0U, &nearest);
+    g_autofree char *hint = g_strcmp0(nearest.best, name) ? orr_nearest_hint(&nearest) : g_strdup("");
+    orr_error_add(compiler->error, ORR_ERROR_SCENARIO, place, "'%s' %s%s", name, problem, hint);
+}
+
+static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_spec *entry) {
+    orr_compiler coarse = {self->model, compiler->error};
+    mapping next = {orr_state_slot_find(compiler->model->prototype, orr_spec_key(entry)),
+                    orr_compile_formula(&coarse, &(orr_context){0}, entry)};
+    if (!next.target.kind)
+        refuse_name(
+            compiler, compiler->model, orr_spec_key(entry), orr_spec_key_place(entry),
+            "is not a variable, a continuous variable, a tank or one state of an operator of this model");
+    if (next.value)
+        note_sources(self, next.value->value);
+    g_hash_table_add(self->targets, (char *)orr_spec_key(entry));
+    *orr_array_push(&self->mappings) = next;
+}
+
+static bool is_known(const orr_model *model, const char *name) {
+    const orr_timeline *line = &model->prototype->line;
+    return orr_model_find(model, 0, name) || orr_name_find(line, 0, ORR_NAME_ENV, name) ||
+           orr_name_find(line, 0, ORR_NAME_KIND, name) || orr_state_slot_find(model->prototype, name).kind;
+}
+
+static void compile_drop(orr_compiler *compiler, orr_coarse *self, const orr_spec *item) {
+    const char *name = orr_spec_text(item);
+    if (is_known(self->model, name) || is_known(compiler->model, name))
+        g_hash_table_add(self->dropped, (char *)name);
+    else
+        refuse_name(compiler, self->model, name, orr_spec_place(item), "is not in the coarse model");
+}
+
+static void compile_rule(orr_compiler *compiler, orr_coarse *self, const orr_spec *entry) {
+    orr_compiler coarse = {self->model, compiler->error};
+    const orr_symbol *process =
+        orr_compiler_find(&coarse, 0, orr_spec_key(entry), orr_spec_key_place(entry), ORR_KIND(PROCESS));
+    if (process)
+        self->rules[process->index] = orr_process_rule_new(compiler, self->model, process->index, entry);
+}
+
+static void refuse_keys(orr_compiler *compiler, const orr_spec *spec, bool has_model) {
+    ORR_SPEC_EACH(entry, spec)
+        if (g_str_equal(orr_spec_key(entry), "dt") == has_model)
+            orr_error_add(compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+                          has_model ? "'%s' does not go with 'model', which has its own"
+                                    : "'%s' needs a coarse 'model'",
+                          orr_spec_key(entry));
+}
+
+orr_coarse *orr_coarse_new(orr_compiler *compiler) {
+    const orr_spec *spec = orr_spec_get(orr_scope_key(compiler->model, 0, "init"), "coarse");
+    const orr_spec *description = orr_spec_get(spec, "model");
+    refuse_keys(compiler, spec, description);
+    orr_model *model = description ? compile_model(description, compiler->error) : NULL;
+    if (!model)
+        return NULL;
+    orr_coarse *self = orr_model_own(compiler->model, g_new(orr_coarse, 1), coarse_free);
+    *self = (orr_coarse){model,
+                         orr_spec_key_place(spec),
+                         .dropped = g_hash_table_new(g_str_hash, g_str_equal),
+                         .mapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         .targets = g_hash_table_new(g_str_hash, g_str_equal),
+                         .rules = g_new0(const orr_process_rule *, model->prototype->line.kinds.length)};
+    compile_length(compiler, self, orr_spec_get(spec, "until"));
+    ORR_SPEC_EACH(entry, orr_spec_get(spec, "map"))
+        compile_mapping(compiler, self, entry);
+    ORR_EACH_LISTED(item, orr_spec_get(spec, "drop"))
+        compile_drop(compiler, self, item);
+    ORR_SPEC_EACH(entry, orr_spec_get(spec, "processes"))
+        compile_rule(compiler, self, entry);
+    return self;
+}
+
+/* Running. */
+
+/* Other noise, but the same draws for parameters of the same name. */
+static orr_run_keys keys_for(orr_run_keys keys, const char *purpose) {
+    keys.noise_key = orr_random_derive(keys.noise_key, orr_random_hash(purpose));
+    return keys;
+}
+
+/* The pilot has its own noise: stopping a run by what it did would bias the state that it stops in. */
+static double length_for(orr_coarse *self, const orr_run *fine, GError **error) {
+    if (!isnan(self->length))
+        return self->length;
+    bool drawn = self->model->facts.drawn_count;
+    orr_run_keys keys = keys_for(drawn ? fine->keys : (orr_run_keys){0}, "pilot");
+    if (drawn)
+        return orr_warm_up_length(self->model, &keys, self->place, error);
+    if (g_once_init_enter(&self->piloted)) {
+        self->found_length = orr_warm_up_length(self->model, &keys, self->place, &self->pilot_error);
+        g_once_init_leave(&self->piloted, 1);
+    }
+    orr_error_merge(error, self->pilot_error);
+    return self->found_length;
+}
+
+static void apply_map(G_GNUC_UNUSED orr_env *from, G_GNUC_UNUSED orr_env *to, void *data) {
+    orr_handover *handover = data;
+    ORR_EACH(each, &handover->to->model->coarse->mappings) {
+        double value = orr_formula_value(handover->from, each->value, NULL);
+        if (isfinite(value))
+            orr_handover_set(handover, each->target, value);
+        else
+            orr_error_add(&handover->error, ORR_ERROR_RUN, each->value->place,
+                          "this came to a number that is not finite, which cannot be handed over");
+    }
+}
+
+static void count_work(orr_run *fine, const orr_run *coarse, double length) {
+    uint64_t steps = coarse->work.settle_steps + coarse->work.steps;
+    fine->work.settle_steps += steps;
+    fine->work.coarse_steps += steps;
+    fine->work.coarse_events += coarse->line.events;
+    fine->work.coarse_time = length;
+}
+
+bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
+    orr_coarse *self = fine->model->coarse;
+    double length = length_for(self, fine, error), now = orr_run_time(fine);
+    orr_run_keys keys = keys_for(fine->keys, "coarse");
+    orr_run *coarse = isnan(length) ? NULL : orr_run_new(self->model, &keys, now - length, error);
+    if (!coarse)
+        return false;
+    g_autoptr(orr_env) owner = &coarse->line.root;
+    orr_run_begin(coarse);
+    orr_team_advance(coarse->team, now);
+    if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)
+        return orr_error_add(
+            error, ORR_ERROR_UNSTEADY, self->place,
+            "the coarse model stopped before the hand-over; remove its 'stop', or shorten 'until'");
+    orr_handover handover = {.from = coarse,
+                             .to = fine,
+                             .starting = true,
+                             .rules = {.map_state = apply_map, .data = &handover},
+                             .dropped = self->dropped,
+                             .mapped = self->mapped,
+                             .targets = self->targets,
+                             .by_kind = self->rules,
+                             .moved_kinds = moved_kinds,
+                             .place = self->place};
+    if (!coarse->line.failure)
+        orr_handover_move(&handover);
+    g_autoptr(GError) problems = handover.error;
+    orr_error_merge(&problems, coarse->line.failure);
+    count_work(fine, coarse, length);
+    orr_timeline_restart_statistics(&fine->line);
+    if (fine->engine)
+        orr_coupling_feed(fine);
+    orr_error_merge(error, problems);
+    return !problems;
+}

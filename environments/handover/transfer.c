@@ -1,0 +1,238 @@
+/* A hand-over as a whole, and its processes and events. */
+#include "environments/handover/transfer.h"
+
+#include "environments/steps/code.h"
+#include <string.h>
+
+enum { MOST_LISTED = 200 };
+
+/* Whether the set has the name, or that of something it is part of. */
+static bool covers(GHashTable *names, const char *name) {
+    if (!names || !g_hash_table_size(names))
+        return false;
+    g_autofree char *prefix = g_strdup(name);
+    for (char *end = prefix + strlen(prefix); end; end = strrchr(prefix, '.')) {
+        *end = '\0';
+        if (g_hash_table_contains(names, prefix))
+            return true;
+    }
+    return false;
+}
+
+bool orr_handover_drops(const orr_handover *self, const char *name) {
+    return covers(self->dropped, name);
+}
+
+void orr_handover_miss(orr_handover *self, const char *noun, const char *name) {
+    if (covers(self->dropped, name) || covers(self->mapped, name) || self->unmatched->len == MOST_LISTED)
+        return;
+    g_autofree char *text = g_strdup_printf("%s '%s'", noun, name);
+    if (!g_ptr_array_find_with_equal_func(self->unmatched, text, g_str_equal, NULL))
+        g_ptr_array_add(self->unmatched, g_steal_pointer(&text));
+}
+
+static void note_lack(orr_adoption *adoption, const char *name, uint32_t task, bool awaited) {
+    orr_handover *self = (orr_handover *)adoption;
+    const orr_timeline *from = adoption->from;
+    if (!awaited)
+        return orr_handover_miss(self, "the held resource", name);
+    orr_error_add(&self->error, ORR_ERROR_SCENARIO, self->place,
+                  "'%s' cannot be handed over while it waits for '%s', which has no match; drop the process",
+                  orr_name_of(from, ORR_NAME_KIND, from->tasks.at[task].kind), name);
+}
+
+/* Kinds. */
+
+static const orr_spec *spec_of(const orr_timeline *line, uint32_t kind, const char *key) {
+    return orr_spec_get(orr_script_of(line, kind)->spec, key);
+}
+
+static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_timeline *to, uint32_t kind) {
+    if (!orr_script_of(to, kind) || to->kinds.at[kind].type->size != from->kinds.at[old].type->size)
+        return false;
+    static const char *const keys[] = {"steps", "do", "on_interrupt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const orr_spec *a = spec_of(from, old, keys[i]), *b = spec_of(to, kind, keys[i]);
+        if (a && b ? !orr_spec_equal(a, b) : a != b)
+            return false;
+    }
+    const orr_spec *a = spec_of(from, old, "locals"), *b = spec_of(to, kind, "locals");
+    for (size_t i = 0; i < MAX(orr_spec_length(a), orr_spec_length(b)); i++)
+        if (g_strcmp0(orr_spec_key(orr_spec_item(a, i)), orr_spec_key(orr_spec_item(b, i))) != 0)
+            return false;
+    return true;
+}
+
+/* The taker's environment of the same name as a kind's, or else the nearest above it. */
+static orr_env *matching_env(orr_handover *self, uint32_t old) {
+    const orr_timeline *from = &self->from->line;
+    uint32_t found = 0;
+    for (uint32_t env = from->kinds.at[old].env; env && !found; env = from->nodes.at[env].parent)
+        found = orr_name_find(&self->to->line, 0, ORR_NAME_ENV, orr_name_of(from, ORR_NAME_ENV, env));
+    return orr_timeline_env(&self->to->line, found);
+}
+
+/* The taker's kind of the same name, if it has the same code or none; otherwise 0. */
+static uint32_t matching_kind(orr_handover *self, uint32_t old) {
+    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    const orr_type *type = from->kinds.at[old].type;
+    uint32_t kind = orr_name_find(to, 0, ORR_NAME_KIND, orr_name_of(from, ORR_NAME_KIND, old));
+    if (orr_script_of(from, old))
+        return kind && scripts_are_alike(from, old, to, kind) ? kind : 0;
+    if (kind)
+        return to->kinds.at[kind].type == type ? kind : 0;
+    return orr_kind_of(matching_env(self, old), type);
+}
+
+/* Tasks. */
+
+static void *count_moved(orr_handover *self, uint32_t task) {
+    const orr_timeline *to = &self->to->line;
+    self->migrant = 0;
+    if (!task)
+        return NULL;
+    uint32_t kind = to->tasks.at[task].kind;
+    ++*(orr_task_type(to, task)->fire ? &self->report.events : &self->report.processes);
+    const orr_script *script = orr_script_of(to, kind);
+    const orr_spec *start = script ? orr_spec_get(script->spec, "start") : NULL;
+    bool from_table =
+        start && orr_spec_kind_of(start) == ORR_SPEC_NUMBERS; /* those still to come are not tasks */
+    if (self->moved_kinds && kind < self->to->model->prototype->line.kinds.length && !from_table)
+        self->moved_kinds[kind] = true;
+    return orr_task_frame(to, task);
+}
+
+static void *keep_as(orr_handover *self, uint32_t kind) {
+    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    uint32_t old = self->migrant,
+             task = orr_adopt_task(&self->adoption, old, kind, from->tasks.at[old].point, true);
+    double *frame = count_moved(self, task);
+    const orr_script *script = orr_script_of(to, kind);
+    if (frame)
+        memcpy(frame, orr_task_frame(from, old), orr_task_type(from, old)->size);
+    if (frame && script && frame[script->defaults.length])
+        frame[script->defaults.length] = orr_handle_number(orr_task_handle(to, task));
+    return frame;
+}
+
+static bool is_undecided(orr_handover *self) {
+    return self->migrant || orr_error_add(&self->error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                                          "a migrant can be kept, restarted or skipped only once");
+}
+
+/* Steps can begin an external wait again; C code cannot. */
+static bool can_go_on(const orr_timeline *line, uint32_t task) {
+    return orr_script_of(line, line->tasks.at[task].kind) || !orr_task_status_of(line, task).external;
+}
+
+void *orr_handover_keep(orr_handover *self) {
+    const orr_timeline *from = &self->from->line;
+    if (!is_undecided(self))
+        return NULL;
+    uint32_t old = from->tasks.at[self->migrant].kind, kind = matching_kind(self, old);
+    if (kind && can_go_on(from, self->migrant))
+        return keep_as(self, kind);
+    orr_error_add(&self->error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' cannot be kept, as %s; restart it",
+                  orr_name_of(from, ORR_NAME_KIND, old),
+                  kind ? "it is in `work`" : "the taker's is different");
+    return count_moved(self, 0);
+}
+
+void *orr_handover_restart(orr_handover *self, const orr_type *type) {
+    const orr_timeline *from = &self->from->line;
+    if (!is_undecided(self))
+        return NULL;
+    uint32_t old = self->migrant, kind = orr_kind_of(matching_env(self, from->tasks.at[old].kind), type);
+    bool waiting =
+        kind && !orr_task_status_of(from, old).started && (type->body || orr_task_type(from, old)->fire);
+    return count_moved(self, orr_adopt_task(&self->adoption, old, kind, 0, waiting));
+}
+
+void orr_handover_skip(orr_handover *self) {
+    if (is_undecided(self))
+        self->migrant = 0;
+}
+
+static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
+    orr_timeline *from = &self->from->line;
+    uint32_t old = from->tasks.at[task].kind;
+    const orr_migrant migrant = {orr_name_of(from, ORR_NAME_KIND, old),
+                                 orr_task_type(from, task),
+                                 orr_task_frame(from, task),
+                                 orr_process_state_of(&from->root, orr_task_handle(from, task)),
+                                 orr_task_status_of(from, task).remaining,
+                                 alike_kind && can_go_on(from, task)};
+    self->migrant = task;
+    if (self->by_kind && old < self->from->model->prototype->line.kinds.length && self->by_kind[old])
+        count_moved(self, orr_process_rule_apply(self->by_kind[old], self, task));
+    else if (self->rules.map_process)
+        self->rules.map_process(self, &migrant, self->rules.data);
+    if (self->migrant && migrant.alike)
+        keep_as(self, alike_kind);
+    else if (self->migrant)
+        orr_handover_miss(self, migrant.type->fire ? "the pending event" : "the live process", migrant.name);
+    self->migrant = 0;
+}
+
+/* Kinds with no name are the giver's own schedules and interventions, which stay with it. */
+void orr_handover_move_tasks(orr_handover *self) {
+    const orr_timeline *from = &self->from->line;
+    bool handles_hold = orr_adoption_keeps_names(&self->adoption) && self->adoption.same_handles;
+    for (uint32_t old = 1; old < from->kinds.length; old++) {
+        const char *name = orr_name_of(from, ORR_NAME_KIND, old);
+        if (!*name || !orr_kind_next(from, old, 0) || orr_handover_drops(self, name))
+            continue;
+        uint32_t alike_kind = handles_hold || orr_script_of(from, old) ? matching_kind(self, old) : 0;
+        for (uint32_t task = 0; (task = orr_kind_next(from, old, task));)
+            if (!orr_task_status_of(from, task).bystander)
+                move_task(self, task, alike_kind);
+    }
+}
+
+/* The whole. */
+
+void orr_handover_move(orr_handover *self) {
+    g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
+    self->adoption = (orr_adoption){&self->to->line, &self->from->line, note_lack};
+    orr_adoption_begin(&self->adoption);
+    orr_handover_move_values(self);
+    if (self->rules.map_state)
+        self->rules.map_state(&self->from->line.root, &self->to->line.root, self->rules.data);
+    orr_timeline_suspend_externals(&self->from->line);
+    orr_handover_move_tasks(self);
+    orr_adoption_end(&self->adoption);
+    if (unmatched->len) {
+        const char *more = unmatched->len == MOST_LISTED ? " and more" : "";
+        g_ptr_array_add(unmatched, NULL);
+        g_autofree char *list = g_strjoinv(", ", (char **)unmatched->pdata);
+        orr_error_add(&self->error, ORR_ERROR_SCENARIO, self->place,
+                      "the hand-over has no match for %s%s; give each the same name and definition in both "
+                      "models, map it (a process by a rule of its own), or drop it",
+                      list, more);
+    }
+    orr_error_merge(&self->error, self->from->line.failure);
+    orr_error_merge(&self->error, self->to->line.failure);
+    self->to->work.moved_states += self->report.states;
+    self->to->work.moved_processes += self->report.processes;
+}
+
+bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rules *rules,
+                       orr_handover_report *report, GError **error) {
+    g_autoptr(orr_env) copy = orr_env_fork(from);
+    if (!copy)
+        return orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "no memory for a copy of the giver");
+    g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
+        g_hash_table_add(dropped, (char *)*name);
+    orr_handover self = {.from = orr_run_of(copy),
+                         .to = orr_run_of(to),
+                         .dropped = dropped,
+                         .rules = rules ? *rules : (orr_handover_rules){0}};
+    orr_handover_move(&self);
+    if (report)
+        *report = self.report;
+    g_autoptr(GError) problems = self.error;
+    orr_run_fail_with(self.to, problems);
+    orr_error_merge(error, problems);
+    return !problems;
+}

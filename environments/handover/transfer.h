@@ -1,0 +1,61 @@
+/* One hand-over, as the files of this folder share it. */
+#pragma once
+
+#include "environments/run.h"
+#include "events/adoption.h"
+#include <orrery/handover.h>
+
+/* A rule of `init.coarse.processes`. */
+typedef struct orr_process_rule orr_process_rule;
+
+struct orr_handover {
+    orr_adoption adoption; /* first, so that its callback can cast it */
+    orr_run *from, *to;    /* `from` is used up */
+    bool starting;         /* `to` has been reset, but not launched */
+    orr_handover_rules rules;
+    GHashTable *dropped; /* names that stay behind, with all beneath them */
+    GHashTable *mapped;  /* names that need no match; may be NULL */
+    GHashTable *targets; /* names that a map sets, and so take nothing by name; may be NULL */
+    const orr_process_rule *const *by_kind; /* of `from`'s prototype; may be NULL */
+    bool *moved_kinds;                      /* of `to`'s prototype; may be NULL */
+    orr_place place;
+    orr_handover_report report;
+    GPtrArray *unmatched; /* descriptions */
+    GError *error;
+    uint32_t migrant; /* the task that is being decided on, or 0 once it has been */
+};
+
+/* Adds its problems to `self->error`. */
+void orr_handover_move(orr_handover *self);
+bool orr_handover_drops(const orr_handover *self, const char *name);
+/* Notes some state as unmatched, unless it is dropped or mapped. */
+void orr_handover_miss(orr_handover *self, const char *noun, const char *name);
+
+/* Something of a run that one number can set. */
+typedef struct {
+    enum {
+        ORR_SLOT_NONE,
+        ORR_SLOT_VARIABLE,
+        ORR_SLOT_CONTINUOUS,
+        ORR_SLOT_TANK,
+        ORR_SLOT_STATE,
+        ORR_SLOT_LINE
+    } kind;
+    uint32_t index; /* a cell, a tank, or the graph's state or line */
+} orr_state_slot;
+
+/* Also finds the state of an operator that has only one. */
+orr_state_slot orr_state_slot_find(const orr_run *run, const char *name);
+void orr_handover_set(orr_handover *self, orr_state_slot slot, double value);
+
+void orr_handover_move_values(orr_handover *self);
+void orr_handover_move_tasks(orr_handover *self);
+
+/* `spec` is the rule for the coarse model's kind. NULL after a problem; otherwise the fine model owns it. */
+const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model *coarse, uint32_t kind,
+                                             const orr_spec *spec);
+/* Gives the new task, or 0. */
+uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task);
+
+/* How long a model takes to forget how it started, by a pilot run. NaN on error. */
+double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, orr_place place, GError **error);

@@ -1,0 +1,226 @@
+/* Handing over named state: variables, tanks, stores and the plant. */
+#include "environments/handover/transfer.h"
+
+#include "environments/plant_part.h"
+
+static bool is_continuous(const orr_run *run, uint32_t cell) {
+    const orr_model *model = run->model;
+    if (cell < model->prototype->line.cells.length)
+        return cell < model->by_cell.length && model->by_cell.at[cell] &&
+               model->by_cell.at[cell]->kind == ORR_SYMBOL_CONTINUOUS;
+    return orr_cell_role_of(&run->line, cell) == ORR_CELL_PLAIN; /* made by orr_continuous_new() */
+}
+
+static orr_state_slot slot_of_cell(const orr_run *run, uint32_t cell) {
+    if (orr_cell_role_of(&run->line, cell) == ORR_CELL_VARIABLE)
+        return (orr_state_slot){ORR_SLOT_VARIABLE, cell};
+    return (orr_state_slot){is_continuous(run, cell) ? ORR_SLOT_CONTINUOUS : ORR_SLOT_NONE, cell};
+}
+
+static orr_state_slot find_outside_plant(const orr_run *run, const char *name) {
+    const orr_symbol *symbol = orr_model_find(run->model, 0, name);
+    uint32_t tank = orr_name_find(&run->line, 0, ORR_NAME_TANK, name);
+    if (symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)
+        return (orr_state_slot){ORR_SLOT_CONTINUOUS, symbol->cell};
+    return tank ? (orr_state_slot){ORR_SLOT_TANK, tank}
+                : slot_of_cell(run, orr_name_find(&run->line, 0, ORR_NAME_CELL, name));
+}
+
+orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
+    orr_state_slot slot = find_outside_plant(run, name);
+    if (slot.kind || !run->model->plant)
+        return slot;
+    const orr_graph *graph = run->model->plant->graph;
+    ORR_EACH(state, &graph->states) {
+        const orr_graph_operator *owner = &graph->operators.at[state->owner];
+        if (g_str_equal(state->name, name) || (owner->states.count == 1 && g_str_equal(owner->name, name)))
+            return (orr_state_slot){ORR_SLOT_STATE, (uint32_t)(state - graph->states.at)};
+    }
+    ORR_EACH(line, &graph->lines)
+        if (g_str_equal(line->name, name) || g_str_equal(graph->operators.at[line->owner].name, name))
+            return (orr_state_slot){ORR_SLOT_LINE, (uint32_t)(line - graph->lines.at)};
+    return slot;
+}
+
+static void set_tank(orr_handover *self, uint32_t tank, double level) {
+    orr_timeline *line = &self->to->line;
+    if (!orr_tank_set_level(line, tank, level))
+        orr_error_add(&self->error, ORR_ERROR_SCENARIO, self->place,
+                      "the tank '%s' cannot hold the level handed over; map it to one from 0 to its capacity",
+                      orr_name_of(line, ORR_NAME_TANK, tank));
+}
+
+void orr_handover_set(orr_handover *self, orr_state_slot slot, double value) {
+    orr_run *run = self->to;
+    self->report.states++;
+    if (slot.kind == ORR_SLOT_VARIABLE)
+        orr_cell_set(&run->line, slot.index, value);
+    else if (slot.kind == ORR_SLOT_CONTINUOUS && self->starting)
+        run->line.cells.at[slot.index] = value;
+    else if (slot.kind == ORR_SLOT_CONTINUOUS)
+        orr_continuous_assign(run, slot.index, value);
+    else if (slot.kind == ORR_SLOT_TANK)
+        set_tank(self, slot.index, value);
+    else if (slot.kind == ORR_SLOT_STATE)
+        orr_engine_set_state(run->engine, run->lane, slot.index, value);
+    else
+        orr_engine_fill_line(run->engine, run->lane, slot.index, value);
+}
+
+/* Whether a value is to move to something of its own name. */
+static bool is_wanted(const orr_handover *self, const char *name) {
+    return *name && !orr_handover_drops(self, name) &&
+           !(self->targets && g_hash_table_contains(self->targets, name));
+}
+
+static void move_value(orr_handover *self, const char *noun, const char *name, double value) {
+    if (!is_wanted(self, name))
+        return;
+    orr_state_slot slot = find_outside_plant(self->to, name);
+    if (!slot.kind && orr_model_find(self->to->model, 0, name))
+        slot = orr_state_slot_find(self->to, name);
+    if (slot.kind)
+        orr_handover_set(self, slot, value);
+    else
+        orr_handover_miss(self, noun, name);
+}
+
+static void move_cells(orr_handover *self) {
+    orr_run *from = self->from;
+    for (uint32_t cell = 1; cell < from->line.cells.length; cell++) {
+        orr_state_slot slot = slot_of_cell(from, cell);
+        const orr_symbol *symbol = cell < from->model->by_cell.length ? from->model->by_cell.at[cell] : NULL;
+        const char *name = symbol ? symbol->name : orr_name_of(&from->line, ORR_NAME_CELL, cell);
+        if (slot.kind && (symbol || orr_name_find(&from->line, 0, ORR_NAME_CELL, name) == cell))
+            move_value(self, slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable",
+                       name, orr_run_pull(from, cell));
+    }
+}
+
+static void move_containers(orr_handover *self) {
+    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    for (uint32_t id = 1; id < from->places.length; id++)
+        if (from->places.at[id].class == ORR_NAME_TANK)
+            move_value(self, "the tank", orr_name_of(from, ORR_NAME_TANK, id),
+                       from->cells.at[from->places.at[id].level]);
+    for (uint32_t id = 1; id < from->stores.length; id++) {
+        const char *name = orr_name_of(from, ORR_NAME_STORE, id);
+        uint32_t match = orr_name_find(to, 0, ORR_NAME_STORE, name);
+        if (from->cells.at[from->stores.at[id].size] == 0 || orr_handover_drops(self, name))
+            continue;
+        if (to->stores.at[match].fields == from->stores.at[id].fields)
+            self->report.items += orr_adopt_items(&self->adoption, id, match);
+        else
+            orr_handover_miss(self, "the items of the store", name);
+    }
+}
+
+/* The plant. Each list of a graph is of records that begin with a name. */
+
+static GHashTable *index_by_name(const void *records, size_t count, size_t size) {
+    GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_insert(table, *(char *const *)((const char *)records + i * size),
+                            GSIZE_TO_POINTER(i + 1));
+    return table;
+}
+#define INDEX_BY_NAME(array) index_by_name((array).at, (array).length, sizeof *(array).at)
+
+/* ORR_NO_INDEX if there is none. */
+static uint32_t look_up(GHashTable *table, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, name)) - 1;
+}
+
+static void move_states(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
+    g_autoptr(GHashTable) states = INDEX_BY_NAME(graph->states);
+    for (uint32_t i = 0; i < old->states.length; i++) {
+        const char *name = old->states.at[i].name;
+        const orr_graph_operator *owner = &old->operators.at[old->states.at[i].owner];
+        uint32_t match = look_up(states, name);
+        double value = orr_engine_state(self->from->engine, self->from->lane, i);
+        if (!is_wanted(self, name) || !is_wanted(self, owner->name))
+            continue;
+        if (match != ORR_NO_INDEX)
+            orr_handover_set(self, (orr_state_slot){ORR_SLOT_STATE, match}, value);
+        else if (find_outside_plant(self->to, owner->name).kind)
+            move_value(self, "the operator", owner->name,
+                       orr_engine_signal(self->from->engine, self->from->lane, owner->signal));
+        else
+            orr_handover_miss(self, "the operator state", name);
+    }
+}
+
+/* `stretch` is the new line's step over the old one's. Values are joined by lines, and held beyond the ends.
+ */
+static void resample(orr_handover *self, uint32_t old, uint32_t line, double stretch) {
+    const orr_run *from = self->from, *to = self->to;
+    uint32_t kept = orr_engine_line_length(from->engine, from->lane, old);
+    for (uint32_t age = orr_engine_line_length(to->engine, to->lane, line); age; age--) {
+        double at = CLAMP(age * stretch, 1, kept);
+        double newer = orr_engine_line(from->engine, from->lane, old, (uint32_t)floor(at));
+        double older = orr_engine_line(from->engine, from->lane, old, (uint32_t)ceil(at));
+        orr_engine_set_line(to->engine, to->lane, line, age,
+                            at == floor(at) ? newer : newer + (at - floor(at)) * (older - newer));
+    }
+    self->report.states++;
+}
+
+static double step_of(const orr_graph *graph, uint32_t line) {
+    return graph->dt * orr_graph_turn(graph, graph->lines.at[line].owner).period;
+}
+
+static void move_lines(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
+    g_autoptr(GHashTable) lines = INDEX_BY_NAME(graph->lines);
+    for (uint32_t i = 0; i < old->lines.length; i++) {
+        const char *name = old->lines.at[i].name;
+        uint32_t match = look_up(lines, name);
+        if (match == ORR_NO_INDEX)
+            orr_handover_miss(self, "the delay line", name);
+        else if (is_wanted(self, name))
+            resample(self, i, match, step_of(graph, match) / step_of(old, i));
+    }
+}
+
+static void move_memory(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
+    g_autoptr(GHashTable) calls = INDEX_BY_NAME(graph->calls);
+    for (uint32_t i = 0; i < old->calls.length; i++) {
+        const orr_graph_call *call = &old->calls.at[i];
+        uint32_t match = look_up(calls, call->name);
+        if (!call->memory_length || !is_wanted(self, call->name))
+            continue;
+        if (match != ORR_NO_INDEX && graph->calls.at[match].memory_length == call->memory_length)
+            memcpy(orr_engine_memory(self->to->engine, self->to->lane, match),
+                   orr_engine_memory(self->from->engine, self->from->lane, i),
+                   call->memory_length * sizeof(double));
+        else
+            orr_handover_miss(self, "the operator memory", call->name);
+    }
+}
+
+/* Outputs are held until an operator's next turn. Those of operators with no state are the taker's own. */
+static void move_outputs(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
+    g_autoptr(GHashTable) signals = INDEX_BY_NAME(graph->signals);
+    for (uint32_t i = 0; i < old->signals.length; i++) {
+        const orr_graph_signal *signal = &old->signals.at[i];
+        const orr_graph_operator *owner = &old->operators.at[signal->owner];
+        uint32_t match = signal->hidden ? ORR_NO_INDEX : look_up(signals, signal->name);
+        if (match != ORR_NO_INDEX && is_wanted(self, signal->name) &&
+            (owner->states.count || owner->turn.period > 1))
+            orr_engine_set_signal(self->to->engine, self->to->lane, match,
+                                  orr_engine_signal(self->from->engine, self->from->lane, i));
+    }
+}
+
+void orr_handover_move_values(orr_handover *self) {
+    static const orr_graph no_plant;
+    const orr_plant_part *old = self->from->model->plant, *plant = self->to->model->plant;
+    move_cells(self);
+    move_containers(self);
+    if (!old)
+        return;
+    const orr_graph *graph = plant ? plant->graph : &no_plant;
+    move_states(self, old->graph, graph);
+    move_lines(self, old->graph, graph);
+    move_memory(self, old->graph, graph);
+    move_outputs(self, old->graph, graph);
+}

@@ -1,0 +1,230 @@
+/* Hand-over from a coarse model, and between running trees. */
+#include "tests/events/support.h"
+
+static orr_env *start(const char *text, GError **error) {
+    g_autoptr(orr_model) model = orr_model_parse(text, error);
+    return model ? orr_env_start(model, NULL, error) : NULL;
+}
+
+static orr_env *started(const char *text) {
+    g_autoptr(GError) error = NULL;
+    orr_env *env = start(text, &error);
+    assert_no_error(error);
+    return env;
+}
+
+static orr_figures result(orr_env *env, const char *name) {
+    orr_figures found;
+    ck_assert_msg(orr_env_figures(env, name, &found), "no '%s'", name);
+    return found;
+}
+
+/* No draws, so that a run that is handed over must go on exactly as one that is not. */
+static const char busy_shop[] =
+    "variables: {made: 0, gate: 0}, continuous: {heat: {initial: 1, rate: made / 50 - heat / 9}},"
+    "resources: {lathe: {capacity: 2}}, stores: {shelf: {capacity: 2, order: priority}},"
+    "tanks: {oil: {capacity: 9}}, events: [bell],"
+    "processes: {"
+    " source: {start: 0, locals: {h: 0}, steps: [loop: [spawn: part, wait: 1.75, set: {gate: 1 - gate}]]},"
+    " part: {locals: {born: time, x: 0}, on_interrupt: [wait: 0.5], steps: ["
+    "   request: {resource: lathe, timeout: 9, else: [tally: {lost: 1}, exit]},"
+    "   work: {rates: {x: 0.375}, until: x >= 1.1}, release: lathe,"
+    "   put: {store: shelf, value: time - born}, set: {made: made + 1}]},"
+    " rush: {start: 2, steps: [loop: [request: {resource: lathe, priority: 1, preempt: true}, wait: 1.25,"
+    "   release: lathe, interrupt: part, signal: bell, wait: 3.0625]]},"
+    " buyer: {start: [1, 30], locals: {v: 0}, steps: [loop: [wait: 3.5, get: {store: shelf, into: v},"
+    "   tally: {age: v}, wait: {event: bell}, until: {condition: gate > 0, timeout: 0.8125},"
+    "   tally: {passed: time - floor(time)}]]}}";
+
+START_TEST(a_model_handed_to_itself_goes_on_as_it_would_have) {
+    g_autofree char *plain = g_strdup_printf("{%s}", busy_shop);
+    for (int length = 3; length < 40; length++) {
+        g_autoptr(orr_env) whole = started(plain);
+        run(whole, length);
+        orr_env_restart_statistics(whole);
+        g_autofree char *text =
+            g_strdup_printf("{init: {coarse: {model: %s, until: %d}}, %s}", plain, length, busy_shop);
+        g_autoptr(orr_env) warmed = started(text);
+        ck_assert_double_eq(orr_env_work(warmed).coarse_time, length);
+        run(whole, length + 40);
+        run(warmed, 40);
+        static const char *const names[] = {"made",       "age",         "passed",
+                                            "lathe.busy", "lathe.queue", "shelf.size"};
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+            ck_assert_msg(fabs(result(whole, names[i]).mean - result(warmed, names[i]).mean) < 1e-6,
+                          "%s differs after %d", names[i], length);
+        ck_assert_double_eq_tol(orr_env_read(whole, "heat"), orr_env_read(warmed, "heat"), 1e-6);
+    }
+}
+
+START_TEST(unmatched_state_is_listed_unless_dropped) {
+    static const char form[] =
+        "{init: {coarse: {until: 5, %s model: {variables: {spare: 1}, stores: {bin: {}},"
+        "  operators: [{id: one, op: constant, value: 1}, {id: lag, op: first_order, tau: 3, inputs: {u: "
+        "one}}],"
+        "  processes: {idler: {start: 0, steps: [put: {store: bin, value: 1}, wait: 9]}}}}}, duration: 1}";
+    for (int drop = 0; drop < 2; drop++) {
+        g_auto(GStrv) halves = g_strsplit(form, "%s", 2);
+        g_autofree char *text = g_strjoinv(drop ? "drop: [spare, bin, lag, idler]," : "", halves);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(orr_env) env = start(text, &error);
+        ck_assert(!env == !drop);
+        static const char *const parts[] = {"variable 'spare'", "store 'bin'", "state 'lag.",
+                                            "process 'idler'"};
+        for (size_t i = 0; !drop && i < G_N_ELEMENTS(parts); i++)
+            assert_error_says(error, parts[i]);
+    }
+}
+
+START_TEST(mistakes_are_refused) {
+    static const char *const cases[][2] = {
+        {"{init: {coarse: {model: {variables: {a: 1}}, map: {bb: a}}}, variables: {b: 0}}",
+         "did you mean 'b'"},
+        {"{init: {coarse: {model: {variables: {a: 1}}, drop: zebra}}}", "'zebra' is not in the coarse model"},
+        {"{init: {coarse: {until: 5}}}", "'until' needs a coarse 'model'"},
+        {"{init: {coarse: {model: {processes: {p: {steps: [wait: 1]}}}, processes: {p: {}}}},"
+         " processes: {p: {steps: [wait: 1, wait: 2]}}}",
+         "'at' must list"},
+        {"{init: {coarse: {model: {stores: {heap: {}}, processes: {p: {start: 0, steps: [loop: [wait: 1,"
+         " put: {store: heap, value: 1}]]}}}}}}",
+         "'heap.size' is still drifting"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        ck_assert_ptr_null(start(cases[i][0], &error));
+        assert_error_says(error, cases[i][1]);
+    }
+}
+
+START_TEST(a_rule_maps_holdings_queue_places_and_locals) {
+    g_autoptr(orr_env) env = started(
+        "{init: {coarse: {until: 3, processes: {job: {as: task, at: [2, 3], locals: {x: \"min(remaining, "
+        "size)\"}}},"
+        "  model: {resources: {r: {capacity: 1}}, processes: {"
+        "    job: {start: [0, 1, 2], locals: {size: 13 + time}, steps: [request: r, wait: 5]}}}}},"
+        " resources: {r: {capacity: 1}}, processes: {"
+        "  task: {locals: {x: 0}, steps: [wait: 100, request: r, work: {rates: {x: -1}, until: x <= 0},"
+        "    tally: {done: time}]}}}");
+    run(env, 100);
+    orr_figures done = result(env, "done"); /* 2 left; then the two in the queue, of sizes 11 and 12 */
+    ck_assert_double_eq_tol(done.min, 2, 1e-9);
+    ck_assert_double_eq_tol(done.mean, (2 + 13 + 25) / 3.0, 1e-9);
+    ck_assert_uint_eq(orr_env_work(env).moved_processes, 3);
+}
+
+START_TEST(delay_lines_are_resampled) {
+    static const char plant[] = "init: none, operators: [{id: d, op: delay, L: 20, inputs: {u: x}}],"
+                                "continuous: {x: {initial: 0, rate: 1}}";
+    g_autofree char *coarse_text = g_strdup_printf("{dt: 4, %s}", plant),
+                    *fine_text = g_strdup_printf("{dt: 1, %s}", plant);
+    g_autoptr(orr_env) coarse = started(coarse_text), fine = started(fine_text);
+    run(coarse, 100);
+    g_autoptr(GError) error = NULL;
+    orr_env_hand_over(coarse, fine, NULL, NULL, &error);
+    assert_no_error(error);
+    run(fine, 6.5);
+    ck_assert_double_eq_tol(orr_env_read(fine, "x"), 106.5, 1e-9);
+    ck_assert_double_eq_tol(orr_env_read(fine, "d"), 86, 1e-9);
+}
+
+typedef struct {
+    orr_resource desk;
+    orr_variable gate;
+    double work;
+} clerk;
+
+ORR_PROCESS(rough, clerk) {
+    ORR_REQUEST(self->desk);
+    ORR_WAIT(self->work);
+    ORR_UNTIL(orr_variable_get(env, self->gate) > 0);
+    note("rough");
+}
+ORR_END
+
+ORR_PROCESS(exact, clerk) {
+    if (!orr_resource_held(env, self->desk, orr_env_process(env)))
+        ORR_REQUEST(self->desk);
+    ORR_WAIT(self->work);
+    note("exact");
+}
+ORR_END
+
+ORR_EVENT(open_gate, clerk) {
+    orr_variable_set(env, self->gate, 1);
+}
+
+static clerk furnish(orr_env *env) {
+    return (clerk){orr_resource_new(env, "desk", 1), orr_variable_new(env, "gate", 0), 4};
+}
+
+static orr_env *new_giver(double time) {
+    orr_env *env = orr_env_new();
+    clerk office = furnish(env);
+    orr_process_start(env, &rough, &office);
+    orr_process_start(env, &rough, &office);
+    orr_event_at(env, &open_gate, &office, 7, 0);
+    run(env, time);
+    return env;
+}
+
+START_TEST(c_processes_and_events_move_and_the_giver_is_untouched) {
+    g_autoptr(orr_env) giver = new_giver(5), taker = orr_env_new();
+    furnish(taker);
+    run(taker, 100);
+    orr_handover_report report;
+    ck_assert(orr_env_hand_over(giver, taker, NULL, &report, NULL));
+    ck_assert(report.processes == 2 && report.events == 1 && report.holdings == 1 &&
+              report.queue_places == 1);
+    assert_story(taker, "rough@102 rough@106");
+    assert_story(giver, "rough@7 rough@11");
+}
+
+static void make_exact(orr_handover *handover, const orr_migrant *migrant, void *office) {
+    if (migrant->type != &rough)
+        return orr_handover_skip(handover);
+    clerk *frame = orr_handover_restart(handover, &exact);
+    *frame = *(clerk *)office;
+    frame->work = MIN(migrant->remaining, frame->work);
+}
+
+START_TEST(a_callback_maps_what_is_not_alike) {
+    g_autoptr(orr_env) giver = new_giver(1), taker = orr_env_new();
+    orr_resource_new(taker, "another", 1); /* so the giver's handles would be wrong here */
+    clerk office = furnish(taker);
+    g_autoptr(orr_env) unmapped = orr_env_fork(taker);
+    g_autoptr(GError) error = NULL;
+    ck_assert(!orr_env_hand_over(giver, unmapped, NULL, NULL, &error));
+    assert_error_says(error, "live process 'rough'");
+    ck_assert(
+        orr_env_hand_over(giver, taker, &(orr_handover_rules){make_exact, .data = &office}, NULL, NULL));
+    assert_story(taker, "exact@3 exact@7");
+}
+
+static double pits_in_use(const orr_spec *spec) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = orr_model_new(spec, &error);
+    assert_no_error(error);
+    double sum = 0;
+    for (uint64_t number = 0; number < 400; number++) {
+        g_autoptr(orr_env) env = orr_env_start(model, &(orr_env_options){.run = number}, &error);
+        assert_no_error(error);
+        run(env, INFINITY);
+        sum += result(env, "pits.busy").mean;
+    }
+    return sum / 400;
+}
+
+/* By Little's law, 6.843 h of heating every 1.5 h keep 4.56 pits busy. The standard error is 0.08. */
+START_TEST(the_coarse_furnace_warms_up_the_fine_one) {
+    g_autoptr(orr_spec) spec = orr_scenario_read(SOURCE_ROOT "/examples/warm_furnace.yaml", NULL);
+    ck_assert_double_eq_tol(pits_in_use(spec), 6.843 / 1.5, 0.25);
+    orr_spec_free(orr_spec_take(spec, "init"));
+    ck_assert_double_lt(pits_in_use(spec), 3.3);
+}
+
+Suite *test_suite(void) {
+    return SUITE_OF("handover", a_model_handed_to_itself_goes_on_as_it_would_have,
+                    unmatched_state_is_listed_unless_dropped, mistakes_are_refused,
+                    a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,
+                    c_processes_and_events_move_and_the_giver_is_untouched, a_callback_maps_what_is_not_alike,
+                    the_coarse_furnace_warms_up_the_fine_one);
+}
