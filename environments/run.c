@@ -69,7 +69,12 @@ static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
     return tag.id < run->conditions.lookouts.length && run->conditions.lookouts.at[tag.id].live;
 }
 
-const orr_hooks orr_run_hooks = {tell, fire, pause_wait, resume_wait, withdraw_wait, describe_wait, accepts};
+static void removed(orr_timeline *line, uint32_t env) {
+    orr_continuous_forget((orr_run *)line, env);
+}
+
+const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait, resume_wait,
+                                 withdraw_wait, describe_wait, accepts,    removed};
 
 void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;

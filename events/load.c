@@ -194,6 +194,10 @@ static bool load_kinds(loader *self, orr_timeline *line) {
     return true;
 }
 
+static bool can_resume_at(const loader *self, uint32_t kind, uint32_t point) {
+    return kind >= self->prototype->kinds.length || !point || accepts(self, 'p', (orr_tag){kind, point});
+}
+
 static bool is_sound_wait(uint8_t wait, double due, bool paused) {
     return wait < WAIT_KINDS && due > -INFINITY && (!paused || wait != WAIT_DELAY || due >= 0);
 }
@@ -215,7 +219,7 @@ static bool is_sound_task(const orr_timeline *line, const orr_saved_task *saved)
 
 static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *saved, size_t *frames_used) {
     REQUIRE(IN(saved->slot, line->tasks) && !TASK(saved->slot)->kind && IN(saved->kind, line->kinds));
-    REQUIRE(is_sound_task(line, saved));
+    REQUIRE(is_sound_task(line, saved) && can_resume_at(self, saved->kind, saved->point));
     const orr_type *type = line->kinds.at[saved->kind].type;
     REQUIRE(type->size <= self->image.frames.length - *frames_used);
     line->free_task = saved->slot;
@@ -268,7 +272,8 @@ static bool load_tasks(loader *self, orr_timeline *line) {
     ORR_EACH(saved, &image->extras) {
         const orr_extra *extra = &saved->extra;
         REQUIRE(is_task(line, saved->task) && is_flag(&extra->abandoned) && extra->wait != WAIT_MONITOR);
-        REQUIRE(is_sound_wait(extra->wait, extra->due, true));
+        REQUIRE(is_sound_wait(extra->wait, extra->due, true) &&
+                can_resume_at(self, TASK(saved->task)->kind, extra->point));
         *orr_task_extra(line, saved->task) = *extra;
     }
     return true;

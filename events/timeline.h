@@ -33,7 +33,8 @@ typedef struct {
     void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
     /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
     char *(*describe)(const orr_timeline *line, orr_tag wait);
-    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged. */
+    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged, or a
+     * process of the prototype's kind `tag.kind` can be at the resume point `tag.id` ('p'). */
     bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
     /* An environment has been removed, and its tasks ended. */
     void (*removed)(orr_timeline *line, uint32_t env);

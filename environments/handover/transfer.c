@@ -201,6 +201,8 @@ void orr_handover_move(orr_handover *self) {
     orr_timeline_suspend_externals(&self->from->line);
     orr_handover_move_tasks(self);
     orr_adoption_end(&self->adoption);
+    self->report.holdings = self->adoption.holdings;
+    self->report.queue_places = self->adoption.places;
     if (unmatched->len) {
         const char *more = unmatched->len == MOST_LISTED ? " and more" : "";
         g_ptr_array_add(unmatched, NULL);

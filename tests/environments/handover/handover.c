@@ -112,7 +112,7 @@ START_TEST(a_rule_maps_holdings_queue_places_and_locals) {
 }
 
 START_TEST(delay_lines_are_resampled) {
-    static const char plant[] = "init: none, operators: [{id: d, op: delay, L: 20, inputs: {u: x}}],"
+    static const char plant[] = "init: none, operators: [{id: d, op: delay, theta: 20, inputs: {u: x}}],"
                                 "continuous: {x: {initial: 0, rate: 1}}";
     g_autofree char *coarse_text = g_strdup_printf("{dt: 4, %s}", plant),
                     *fine_text = g_strdup_printf("{dt: 1, %s}", plant);
