@@ -1,5 +1,6 @@
 workloads = []
 # A line for each file of workloads.
+workloads += files('thermostats.c', 'smooth.c')
 workloads += files('runs.c')
 workloads += files('loops.c')
 workloads += files('queues.c', 'scenario_queues.c', 'hard_queues.c')
