@@ -38,7 +38,8 @@ UNROLLED void estimate_error(const tableau *pair, orr_trial *trial, uint32_t siz
         double scale = trial->step / orr_trial_tolerance(trial, trial->y[i], end[i]);
         fine = fabs(fine * scale);
         rough = fabs(rough * scale);
-        orr_trial_blame(trial, i, rough > 0 ? fine * fine / sqrt(fine * fine + 0.01 * rough * rough) : fine);
+        orr_trial_blame(trial, i,
+                        rough > 1e-100 ? fine * fine / sqrt(fine * fine + 0.01 * rough * rough) : fine);
     }
 }
 
@@ -54,8 +55,11 @@ UNROLLED void make_curves(const tableau *pair, orr_trial *trial, uint32_t size, 
         curve.term[0] = trial->y[i];
         curve.term[1] = trial->step * trial->rates[i];
         trial->curves[i] = curve;
-        if (!isfinite(orr_curve_at(&curve, 1)))
-            orr_trial_blame(trial, i, NAN);
+        /* The estimate above is for the step's end. Inside it, the curve's last term shows the error. */
+        double end = orr_curve_at(&curve, 1), last = curve.term[ORR_CURVE_TERMS - 1];
+        orr_trial_blame(trial, i,
+                        isfinite(end) ? fabs(last) / (500 * orr_trial_tolerance(trial, trial->y[i], end))
+                                      : NAN);
     }
 }
 

@@ -94,7 +94,7 @@ static int auto_reset(G_GNUC_UNUSED void *state, G_GNUC_UNUSED size_t size) {
 }
 
 static unsigned auto_order(void *state) {
-    return ((orr_stepper *)state)->stiff ? 13 : 8;
+    return ((orr_stepper *)state)->stride.stiff ? 13 : 8;
 }
 
 static void auto_free(void *state) {

@@ -17,6 +17,11 @@ const orr_layout orr_solver_options_layout = {ORR_RECORD(orr_solver_options, FIE
                                                          FIELD(max_step, f64))};
 #undef FIELD
 
+const orr_layout orr_stride_layout = {ORR_RECORD(orr_stride, ORR_FIELD(orr_stride, natural, orr_f64_layout),
+                                                 ORR_FIELD_FIXED(orr_stride, life, orr_f64_layout),
+                                                 ORR_FIELD(orr_stride, patience, orr_u8_layout),
+                                                 ORR_FIELD(orr_stride, stiff, orr_u8_layout))};
+
 static const orr_layout call_layout = {ORR_RECORD(orr_gsl_call, ORR_FIELD(orr_gsl_call, time, orr_f64_layout),
                                                   ORR_FIELD(orr_gsl_call, step, orr_f64_layout),
                                                   ORR_FIELD(orr_gsl_call, accepted, orr_u8_layout))};
@@ -33,10 +38,9 @@ static void copy_stepper(void *to, const void *from) {
 #define FIELD(member, kind) ORR_FIELD(orr_stepper, member, orr_##kind##_layout)
 const orr_layout orr_stepper_layout = {
     ORR_RECORD(orr_stepper, FIELD(start, f64), FIELD(end, f64), FIELD(per_time, f64),
-               ORR_FIELD_ARRAY(orr_stepper, curves, orr_curve_layout), FIELD(natural, f64),
-               FIELD(cut_at, f64), ORR_FIELD_FIXED(orr_stepper, life, orr_f64_layout),
-               FIELD(contraction, f64), FIELD(stiff, u8), FIELD(votes, u8), FIELD(patience, u8),
-               FIELD(fault, u8), FIELD(culprit, u32), FIELD(crawls, u32), FIELD(options, solver_options),
+               ORR_FIELD_ARRAY(orr_stepper, curves, orr_curve_layout), FIELD(stride, stride),
+               FIELD(cut_at, f64), FIELD(contraction, f64), FIELD(votes, u8), FIELD(fault, u8),
+               FIELD(culprit, u32), FIELD(crawls, u32), FIELD(options, solver_options),
                ORR_FIELD_ARRAY(orr_stepper, origin, orr_f64_layout),
                ORR_FIELD_ARRAY(orr_stepper, calls, call_layout)),
     .copy = copy_stepper, .clear = drop_gsl};
@@ -78,10 +82,10 @@ orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double fr
 void orr_stepper_reset(orr_stepper *stepper, const orr_solver_options *options, double now) {
     stepper->options = *options;
     stepper->start = stepper->end = stepper->cut_at = now;
-    stepper->per_time = stepper->natural = stepper->life[0] = stepper->life[1] = 0;
+    stepper->per_time = 0;
+    stepper->stride = (orr_stride){0};
     stepper->contraction = 1;
-    stepper->stiff = false;
-    stepper->votes = stepper->patience = stepper->fault = 0;
+    stepper->votes = stepper->fault = 0;
     stepper->crawls = stepper->curves.length = stepper->calls.length = 0;
 }
 
@@ -90,8 +94,8 @@ void orr_stepper_cut(orr_stepper *stepper, double now) {
     ORR_EACH(curve, &stepper->curves)
         *curve = (orr_curve){{orr_curve_at(curve, fraction)}};
     if (now > stepper->cut_at) {
-        stepper->life[1] = stepper->life[0];
-        stepper->life[0] = now - stepper->cut_at;
+        stepper->stride.life[1] = stepper->stride.life[0];
+        stepper->stride.life[0] = now - stepper->cut_at;
     }
     stepper->start = stepper->end = stepper->cut_at = now;
     stepper->per_time = 0;
@@ -129,16 +133,16 @@ static double first_step(orr_trial *trial) {
 static double latest_end(const orr_stepper *stepper, const orr_system *system, double now) {
     const orr_solver_options *options = &stepper->options;
     double span = options->max_step ? options->max_step : INFINITY;
-    if (now == stepper->cut_at && stepper->life[1] > 0)
-        span = MIN(span, 1.125 * MAX(stepper->life[0], stepper->life[1]));
+    if (now == stepper->cut_at && stepper->stride.life[1] > 0)
+        span = MIN(span, 1.125 * MAX(stepper->stride.life[0], stepper->stride.life[1]));
     return MIN(now + MAX(span, shortest_step(now)), system->limit);
 }
 
 static void try_native(orr_trial *trial) {
     if (trial->system->algebraic) {
         orr_try_fit(trial);
-    } else if (!trial->stepper->stiff || !orr_try_radau(trial)) {
-        trial->stepper->stiff = false;
+    } else if (!trial->stepper->stride.stiff || !orr_try_radau(trial)) {
+        trial->stepper->stride.stiff = false;
         orr_try_order_8(trial);
     }
 }
@@ -146,20 +150,21 @@ static void try_native(orr_trial *trial) {
 /* A step that is short for other reasons than accuracy can often do with a quarter of the work. */
 static bool try_cheaply(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
-    if (stepper->stiff || trial->system->algebraic || (stepper->patience && stepper->patience--))
+    if (stepper->stride.stiff || trial->system->algebraic ||
+        (stepper->stride.patience && stepper->stride.patience--))
         return false;
     orr_try_order_3(trial);
-    stepper->patience = trial->error <= 0.1 ? 0 : PATIENCE;
-    return !stepper->patience;
+    stepper->stride.patience = trial->error <= 0.1 ? 0 : PATIENCE;
+    return !stepper->stride.patience;
 }
 
 static void vote(orr_stepper *stepper, double stiffness) {
-    if (stepper->stiff ? stiffness < not_stiff_below : stiffness > stiff_above)
+    if (stepper->stride.stiff ? stiffness < not_stiff_below : stiffness > stiff_above)
         stepper->votes++;
     else if (stepper->votes)
         stepper->votes--;
     if (stepper->votes >= VOTES) {
-        stepper->stiff = !stepper->stiff;
+        stepper->stride.stiff = !stepper->stride.stiff;
         stepper->votes = 0;
         stepper->contraction = 1;
     }
@@ -184,7 +189,7 @@ static bool is_negligible(const orr_trial *trial) {
 static double give_up(orr_trial *trial, orr_fault fault) {
     trial->stepper->fault = fault;
     trial->stepper->culprit = trial->culprit;
-    trial->stepper->natural = 0;
+    trial->stepper->stride.natural = 0;
     for (uint32_t i = 0; i < trial->size; i++) {
         double change = trial->step * trial->rates[i];
         trial->curves[i] = (orr_curve){{trial->y[i], isfinite(trial->y[i] + change) ? change : 0}};
@@ -210,10 +215,10 @@ static double step_adaptively(orr_trial *trial) {
     const orr_system *system = trial->system;
     double now = trial->time, shortest = shortest_step(now), latest = latest_end(stepper, system, now);
     bool by_gsl = orr_gsl_is_wanted(stepper, system);
-    if (!(stepper->natural > 0))
-        stepper->natural = system->algebraic ? 1e-4 : first_step(trial);
+    if (!(stepper->stride.natural > 0))
+        stepper->stride.natural = system->algebraic ? 1e-4 : first_step(trial);
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
-        double end = now + MAX(stepper->natural, MAX(shortest, system->grain));
+        double end = now + MAX(stepper->stride.natural, MAX(shortest, system->grain));
         bool held_back = latest < end;
         end = MIN(end, latest);
         trial->step = end - now;
@@ -230,8 +235,8 @@ static double step_adaptively(orr_trial *trial) {
                 next = MIN(next, trial->step);
             if (rejected != UINT32_MAX && !by_gsl && !system->algebraic)
                 watch_for_crawling(trial, rejected);
-            if (!held_back || growth < most_growth || next > stepper->natural)
-                stepper->natural = next;
+            if (!held_back || growth < most_growth || next > stepper->stride.natural)
+                stepper->stride.natural = next;
             vote(stepper, trial->stiffness);
             return end;
         }
@@ -241,7 +246,7 @@ static double step_adaptively(orr_trial *trial) {
             return give_up(trial, stepper->fault        ? stepper->fault
                                   : isnan(trial->error) ? ORR_FAULT_NOT_FINITE
                                                         : ORR_FAULT_TOO_FAST);
-        stepper->natural = next;
+        stepper->stride.natural = next;
     }
 }
 
@@ -252,14 +257,14 @@ static double step_fixed(orr_trial *trial) {
     double end = (floor((now + shortest) / step) + 1) * step;
     end = MIN(MAX(end, now + shortest), trial->system->limit);
     trial->step = end - now;
-    stepper->natural = step;
+    stepper->stride.natural = step;
     try_native(trial);
-    if (!stepper->stiff && !(trial->stiffness <= stiff_above)) {
-        stepper->stiff = true;
+    if (!stepper->stride.stiff && !(trial->stiffness <= stiff_above)) {
+        stepper->stride.stiff = true;
         try_native(trial);
     }
     bool traced = isfinite(trial->error);
-    stepper->stiff = stepper->stiff && traced && trial->stiffness > not_stiff_below;
+    stepper->stride.stiff = stepper->stride.stiff && traced && trial->stiffness > not_stiff_below;
     if (orr_gsl_is_wanted(stepper, trial->system)) {
         for (uint32_t i = 0; !traced && i < trial->size; i++)
             trial->curves[i] = (orr_curve){{trial->y[i]}};

@@ -48,16 +48,22 @@ typedef struct {
     bool accepted;
 } orr_gsl_call;
 
+/* What has been learnt about how to step. All zeroes knows nothing. */
+typedef struct {
+    double natural;   /* the step that the tolerances would allow next */
+    double life[2];   /* the last two spans between cuts */
+    uint8_t patience; /* short steps to go before the low-order pair is tried again */
+    bool stiff;
+} orr_stride;
+
 typedef struct {
     double start, end, per_time; /* of the present step; `per_time` is 0 once it is cut */
     ORR_ARRAY(orr_curve) curves;
-    double natural;         /* the step that the tolerances would allow next, or 0 if unknown */
-    double cut_at, life[2]; /* the last cut, and the two spans between cuts before it */
-    double contraction;     /* of Newton's method in the last implicit step */
-    bool stiff;
-    uint8_t votes;    /* for changing `stiff` */
-    uint8_t patience; /* short steps to go before the low-order pair is tried again */
-    uint8_t fault;    /* an orr_fault: why there is no going past `end` */
+    orr_stride stride;
+    double cut_at;
+    double contraction; /* of Newton's method in the last implicit step */
+    uint8_t votes;      /* for changing `stride.stiff` */
+    uint8_t fault;      /* an orr_fault: why there is no going past `end` */
     uint32_t culprit, crawls;
     orr_solver_options options;
     ORR_ARRAY(double) origin;
@@ -65,7 +71,7 @@ typedef struct {
     struct orr_gsl *gsl; /* made on demand; not state */
 } orr_stepper;
 
-extern const orr_layout orr_solver_options_layout, orr_stepper_layout;
+extern const orr_layout orr_solver_options_layout, orr_stride_layout, orr_stepper_layout;
 
 static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {
     return (time - stepper->start) * stepper->per_time;

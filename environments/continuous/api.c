@@ -94,10 +94,13 @@ static void show(orr_flow *flow, uint32_t id, orr_solver *solver) {
     for (uint32_t i = 0; i < size; i++)
         y[i] = orr_stepper_value(stepper, i, orr_network_now(network));
     flow->shown.system.rates(&flow->shown, orr_network_now(network), y, y + size);
-    *solver = (orr_solver){stepper->options,       .step = stepper->natural,
-                           .dimension = size,      .y = y,
-                           .dydt = y + size,       .changed = stepper->start == stepper->end,
-                           .stiff = stepper->stiff};
+    *solver = (orr_solver){stepper->options,
+                           .step = stepper->stride.natural,
+                           .dimension = size,
+                           .y = y,
+                           .dydt = y + size,
+                           .changed = stepper->start == stepper->end,
+                           .stiff = stepper->stride.stiff};
     const gsl_odeiv2_driver *driver = orr_stepper_driver(stepper, &flow->shown.system, &network->work);
     if (!driver)
         return;

@@ -54,6 +54,12 @@ typedef struct {
     ORR_ARRAY(double) constants;
 } orr_job;
 
+/* How a process's last work on its own was stepped, which is a good start for its next. */
+typedef struct {
+    orr_stride stride;
+    uint32_t generation;
+} orr_habit;
+
 typedef struct {
     orr_solver_choice solver;
     bool used;                 /* a part has been made in it, or below it */
@@ -70,6 +76,7 @@ typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_job) jobs;
     ORR_ARRAY(uint32_t) spare_jobs;
+    ORR_ARRAY(orr_habit) habits; /* by task */
     ORR_ARRAY(orr_flow_env) envs;
     ORR_ARRAY(orr_flow_code) codes; /* C code takes the even numbers, from 2 */
     /* Not state: what orr_env_solver() last showed. */

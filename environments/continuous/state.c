@@ -28,6 +28,9 @@ static const orr_layout job_layout = {ORR_RECORD(
     ORR_FIELD(orr_job, code, orr_u32_layout), ORR_FIELD(orr_job, offset, orr_u32_layout),
     ORR_FIELD_ARRAY(orr_job, cells, orr_u32_layout), ORR_FIELD_ARRAY(orr_job, constants, orr_f64_layout))};
 
+static const orr_layout habit_layout = {ORR_RECORD(orr_habit, ORR_FIELD(orr_habit, stride, orr_stride_layout),
+                                                   ORR_FIELD(orr_habit, generation, orr_u32_layout))};
+
 static void clear_shown(void *state) {
     g_clear_pointer(&((orr_flow *)state)->shown_values, g_free);
 }
@@ -36,7 +39,8 @@ static const orr_layout flow_layout = {
     ORR_RECORD(orr_flow, ORR_FIELD(orr_flow, network, orr_network_layout),
                ORR_FIELD_ARRAY(orr_flow, jobs, job_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_flow, envs, env_layout), ORR_FIELD_ARRAY(orr_flow, codes, code_layout)),
+               ORR_FIELD_ARRAY(orr_flow, habits, habit_layout), ORR_FIELD_ARRAY(orr_flow, envs, env_layout),
+               ORR_FIELD_ARRAY(orr_flow, codes, code_layout)),
     .clear = clear_shown};
 
 const orr_layout orr_continuous_layout = {

@@ -22,6 +22,16 @@ static double *variable_of(const orr_run *run, const orr_job *job, uint32_t inde
                      : (double *)(void *)frame + plan_of(run, job)->locals.at[index];
 }
 
+static orr_stride *habit_of(const orr_run *run, uint32_t task) {
+    orr_flow *flow = run->continuous.flow.at;
+    if (task >= flow->habits.length)
+        orr_array_resize(&flow->habits, task + 1);
+    uint32_t generation = run->line.tasks.at[task].generation;
+    if (flow->habits.at[task].generation != generation)
+        flow->habits.at[task] = (orr_habit){.generation = generation};
+    return &flow->habits.at[task].stride;
+}
+
 static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
     orr_network *network = &orr_flow_of(run)->network;
     const orr_rates_type *type = use->code.type;
@@ -31,6 +41,8 @@ static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
     uint32_t env = run->line.kinds.at[run->line.tasks.at[job->task].kind].env;
     job->part = orr_flow_add_part(run, env, type->states, network->outputs.at, NULL,
                                   type->feeds ? orr_network_variable(network, use->feeds[0])->part : 0);
+    if (!type->feeds)
+        orr_part_island(network, job->part)->stepper.stride = *habit_of(run, job->task);
     orr_part_bind(network, job->part, use);
 }
 
@@ -68,7 +80,10 @@ void orr_work_pause(orr_run *run, uint32_t id) {
     if (job->part) {
         for (uint32_t i = 0; i < network->parts.at[job->part].variables.length; i++)
             *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
+        const orr_island *island = orr_part_island(network, job->part);
         orr_part_remove(network, job->part);
+        if (!island->parts.length)
+            *habit_of(run, job->task) = island->stepper.stride;
     }
     job->part = job->guard = 0;
 }

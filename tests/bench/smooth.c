@@ -41,7 +41,8 @@ static orr_model *make_model(size_t which, bool as_text, GError **error) {
         orr_spec *variable = orr_spec_map(orr_spec_map(spec, "continuous"), name);
         orr_spec_set_number(variable, "initial", i < 3 ? problem->initial[i] : 0);
         orr_spec_put(variable, "rate",
-                     as_text ? orr_spec_new_text(rate) : orr_spec_new_code(ORR_CODE_RATES, problem->name, &types[which]));
+                     as_text ? orr_spec_new_text(rate)
+                             : orr_spec_new_code(ORR_CODE_RATES, problem->name, &types[which]));
     }
     return orr_model_new(spec, error);
 }
@@ -62,8 +63,8 @@ static bool time_solves(const bench_request *request, size_t which, double toler
         g_autofree char *name = g_strdup_printf("y%d", i);
         y[i] = orr_env_read(env, name);
     }
-    bench_report(request, spent / solves, "steps=%" G_GUINT64_FORMAT " error=%.1e", orr_env_work(env).ode_steps,
-                 smooth_error(problem, y));
+    bench_report(request, spent / solves, "steps=%" G_GUINT64_FORMAT " error=%.1e",
+                 orr_env_work(env).ode_steps, smooth_error(problem, y));
     return bench_check("error", smooth_error(problem, y), 0, tolerance, error);
 }
 

@@ -51,9 +51,10 @@ static const char *const room_sections[][2] = {
     {"parameters", "tau#: 1 + sqrt(INDEX / ROOMS)"},
     {"variables", "source#: 30"},
     {"continuous", "temp#: {initial: 18, rate: (source# - temp#) / tau#}"},
-    {"processes", "thermostat#: {start: 0, locals: {k: 0}, steps: [loop: ["
-                  "until: temp# >= 22, set: {source#: 10, k: k + 1}, tally: {error: abs(time - k * tau# * log(1.5))}, "
-                  "until: temp# <= 18, set: {source#: 30, k: k + 1}, tally: {error: abs(time - k * tau# * log(1.5))}]]}"},
+    {"processes",
+     "thermostat#: {start: 0, locals: {k: 0}, steps: [loop: ["
+     "until: temp# >= 22, set: {source#: 10, k: k + 1}, tally: {error: abs(time - k * tau# * log(1.5))}, "
+     "until: temp# <= 18, set: {source#: 30, k: k + 1}, tally: {error: abs(time - k * tau# * log(1.5))}]]}"},
 };
 
 static orr_model *model_in_yaml(int rooms, bool flat, GError **error) {

@@ -38,8 +38,22 @@ static void rod_rates(const double *y, double *rates) {
 
 /* The references are from mpmath's Taylor series at 25 digits, and from SciPy's LSODA at rtol 3e-14. */
 static const smooth_problem smooth_problems[] = {
-    {"lorenz", 3, 0, 0, 10, {1, 1, 1}, {-4.9026875411346457, -3.7438729218029196, 24.690858102790555}, lorenz_rates},
-    {"robertson", 3, 0, 1, 4e5, {1, 0, 0}, {0.004938274520998, 1.98499408796e-08, 0.995061705629057}, robertson_rates},
+    {"lorenz",
+     3,
+     0,
+     0,
+     10,
+     {1, 1, 1},
+     {-4.9026875411346457, -3.7438729218029196, 24.690858102790555},
+     lorenz_rates},
+    {"robertson",
+     3,
+     0,
+     1,
+     4e5,
+     {1, 0, 0},
+     {0.004938274520998, 1.98499408796e-08, 0.995061705629057},
+     robertson_rates},
     {"rod", ROD_CELLS, 1, 1, 0.2, {0}, {0}, rod_rates},
 };
 
