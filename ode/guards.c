@@ -24,8 +24,19 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     return id;
 }
 
+static void stop_waking(orr_network *network, uint32_t id) {
+    ORR_EACH(link, &network->guards.at[id].binding.links) {
+        orr_island *island = orr_part_island(network, link->part);
+        if (island->waker == id) {
+            island->waker = 0;
+            *orr_array_push(&network->unarmed) = network->parts.at[link->part].island;
+        }
+    }
+}
+
 void orr_network_remove_guard(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
+    stop_waking(network, id);
     orr_binding_end(network, &guard->binding);
     guard->wake = INFINITY;
     orr_guard_enlist(network, id);
@@ -134,6 +145,13 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     if (orr_guard_find_crossing(network, guard, suspect ? island->pace.gap : 0))
         fail_endless(network, guard, true);
     orr_guard_enlist(network, id);
+    stop_waking(network, id);
+    ORR_EACH(link, &guard->binding.links) {
+        orr_island *read = orr_part_island(network, link->part);
+        /* Waiting for simultaneous crossings must not carry it past the step's end. */
+        if (guard->wake + 2 * ORR_SAME_INSTANT * fabs(guard->wake) < read->stepper.end)
+            read->waker = id;
+    }
 }
 
 /* The host may add and remove guards when it is told. */

@@ -140,7 +140,8 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         orr_stepper_advance(stepper, &assembly.system, &network->work, now);
         network->steps += !assembly.system.algebraic;
     }
-    orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), stepper->end);
+    island->waker = 0;
+    *orr_array_push(&network->unarmed) = id;
 }
 
 /* Steps the islands that it reads first. */
@@ -167,7 +168,12 @@ double orr_network_commit(orr_network *network) {
     ORR_EACH(node, &network->queue)
         if (ORR_IS_GUARD(*node) && network->guards.at[*node / 2].queued)
             orr_guard_scan(network, *node / 2);
-    network->queue.length = 0;
+    ORR_EACH(id, &network->unarmed) {
+        const orr_island *island = &network->islands.at[*id];
+        orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(*id),
+                       island->waker || !island->parts.length ? INFINITY : island->stepper.end);
+    }
+    network->queue.length = network->unarmed.length = 0;
     return orr_alarms_first(&network->alarms).time;
 }
 

@@ -78,6 +78,7 @@ typedef struct {
     ORR_ARRAY(orr_reader) readers;
     orr_pace pace;
     uint32_t stamp, mark;
+    uint32_t waker;        /* the guard whose alarm serves for it, or 0 */
     bool queued, reshaped; /* it must step; its parts or their options have changed */
     bool driven, holding;  /* it reads other islands; it has a held variable */
 } orr_island;
@@ -121,6 +122,9 @@ struct orr_network {
     ORR_ARRAY(orr_link) by_cell; /* with part 0 for a cell that is not a continuous variable */
     ORR_ARRAY(uint32_t) spare_parts, spare_islands, spare_guards;
     ORR_ARRAY(uint32_t) queue; /* nodes for the next commit */
+    /* An island needs no alarm of its own while a guard that reads it has an earlier one. These may have
+     * none. */
+    ORR_ARRAY(uint32_t) unarmed;
     orr_alarms alarms;
     uint32_t awaited; /* guards, other than switches, that time may yet flip */
     uint32_t marks;

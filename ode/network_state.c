@@ -36,7 +36,8 @@ static const orr_layout island_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_island, parts, orr_u32_layout),
     ORR_FIELD_UNSAVED_ARRAY(orr_island, readers, reader_layout), ORR_FIELD(orr_island, pace, pace_layout),
     ORR_FIELD_UNSAVED(orr_island, stamp, orr_u32_layout), ORR_FIELD_UNSAVED(orr_island, mark, orr_u32_layout),
-    U8(orr_island, queued), ORR_FIELD_UNSAVED(orr_island, reshaped, orr_u8_layout),
+    ORR_FIELD_UNSAVED(orr_island, waker, orr_u32_layout), U8(orr_island, queued),
+    ORR_FIELD_UNSAVED(orr_island, reshaped, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_island, driven, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_island, holding, orr_u8_layout))};
 
@@ -66,6 +67,7 @@ const orr_layout orr_network_layout = {
                ORR_FIELD_UNSAVED_ARRAY(orr_network, spare_islands, orr_u32_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_network, spare_guards, orr_u32_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_network, queue, orr_u32_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_network, unarmed, orr_u32_layout),
                ORR_FIELD_UNSAVED(orr_network, alarms, orr_alarms_layout),
                ORR_FIELD_UNSAVED(orr_network, awaited, orr_u32_layout),
                ORR_FIELD_UNSAVED(orr_network, marks, orr_u32_layout)),
