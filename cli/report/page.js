@@ -38,7 +38,7 @@ function overview() {
   const figure = ({name, unit, points}) => {
     const [value, margin] = estimate(points[0].mean).split(" ± ");
     return html("div", "card", html("h3", "", name), html("b", "", value || "–"),
-      html("small", "", `${margin ? `± ${margin}` : ""} ${unit ?? ""} on average`));
+      html("small", "", [margin ? `mean ± ${margin}` : "mean", unit].filter(Boolean).join(margin ? " " : ", ")));
   };
   fill(document.body, {}, [
     html("h1", "", data.title),
@@ -111,12 +111,13 @@ function markers([from, to], sx, top, bottom) {
     svg("line", {class: "marker", x1: x, x2: x, y1, y2}, tip(texts.slice(0, 8).join("\n"))));
 }
 
-function trendChart(trend) {
+function trendChart(trend, width) {
   const {spans} = trend, x = extent(spans.map(([time]) => time)), filled = spans.filter(span => span[3] !== null);
   const outline = [...filled.map(span => [span[0], span[3]]), ...filled.map(span => [span[0], span[4]]).reverse()];
   // A sparse signal, such as a laboratory's, shows as dots between its gaps.
   const first = spans.flatMap(([time, low, high]) => [[time, low], [time, high]]);
-  return card(trend, chart({x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, 6)}, (sx, sy, y1, y2) => [
+  const axes = {x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, width / 64 | 0), width};
+  return card(trend, chart(axes, (sx, sy, y1, y2) => [
     trend.runs > 1 && path("band", outline, sx, sy),
     ...markers(x, sx, y1, y2),
     path(trend.runs > 1 ? "line among" : "line", first, sx, sy),
@@ -124,12 +125,13 @@ function trendChart(trend) {
 }
 
 function trends() {
-  const runs = data.trends[0]?.runs;
+  const shown = data.trends.filter(trend => trend.spans.length), runs = shown[0]?.runs;
+  const inPairs = [1, 2, 4].includes(shown.length);
   section("Trends",
     (runs > 1 ? `Blue: the first run. Orange: the mean of ${runs} runs. Band: their whole range. ` : "") +
       "Thinning keeps every peak." + (changes.length ? " Purple marks are events." : "") +
       someOf(data.trends.length, data.seriesCount, "series"),
-    grid(data.trends.filter(trend => trend.spans.length).map(trendChart)));
+    shown.length && html("div", inPairs ? "grid pairs" : "grid", shown.map(trend => trendChart(trend, inPairs ? 584 : 384))));
 }
 
 function histogramChart(named) {
