@@ -1,6 +1,7 @@
 examples = {}
 names = []
 names += ['planner', 'reheat']
+names += ['furnace']
 names += ['bank', 'harbour', 'soaking_pits']
 
 foreach name : names

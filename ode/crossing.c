@@ -179,8 +179,10 @@ static void mark_margin(const search *self, const margin *of, orr_op op, marks *
     if (fabs(of->curve.term[0]) > reach + slack)
         return;
     unsigned turn_count = orr_curve_turns(&of->curve, turns);
-    for (unsigned i = 0; i < turn_count; i++)
-        add_mark(list, (mark){self->start + turns[i] * span, lenient ? slack : 0});
+    for (unsigned i = 0; i < turn_count; i++) {
+        bool came_from_afar = fabs(orr_curve_at(&of->curve, i ? turns[i - 1] : 0)) > slack;
+        add_mark(list, (mark){self->start + turns[i] * span, lenient && came_from_afar ? slack : 0});
+    }
     for (unsigned i = orr_curve_roots(&of->curve, turns, turn_count, roots); i-- > 0;) {
         double time = self->start + roots[i] * span;
         add_mark(list, (mark){time, exact ? slack + ORR_SAME_INSTANT * reach * fabs(time) / span : 0, true});
@@ -249,6 +251,29 @@ static bool is_constant_over(search *self, double from, double to) {
            value.nan == (bool)isnan(self->guard->value);
 }
 
+/* Whether the sides of an equality pass each other, without a jump, in a stretch that is too short to split.
+ */
+static bool passes_equality(search *self, double from) {
+    const orr_law *law = self->guard->binding.code.law;
+    if (!law->margins || self->guard->role == ORR_GUARD_SWITCH)
+        return false;
+    double times[] = {from, self->same, self->start, self->end},
+           values[G_N_ELEMENTS(times)][ORR_MOST_MARGINS];
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        gather(self, times[i]);
+        take_margins(self, values[i]);
+    }
+    for (uint32_t k = 0; k < law->comparisons.length; k++) {
+        double slack = fabs(values[1][k] - values[0][k]);
+        bool is_equality = law->comparisons.at[k] == ORR_OP_EQ || law->comparisons.at[k] == ORR_OP_NE;
+        if (is_equality && values[0][k] * values[1][k] < 0 &&
+            slack < 1e-6 * (fabs(values[2][k]) + fabs(values[3][k])) &&
+            touches(self, &(mark){self->same, slack}))
+            return true;
+    }
+    return false;
+}
+
 /* Marches over stretches that are shown to hold no change, halving those that may. Where bounds never
  * decide, as for a*b > b*a, the least stretch grows with the work done, and is probed at its end. */
 static void search_bounded(search *self) {
@@ -271,11 +296,12 @@ static void search_bounded(search *self) {
     for (; self->same < self->end; work++) {
         least = MIN(least * (1 + 1.0 / 64), span / PROBES_PER_SCAN);
         double shortest = MAX(least, MAX(2 * DBL_EPSILON * fabs(self->same), finest));
-        double to = MIN(self->same + MAX(width, shortest), self->end);
-        bool constant = is_constant_over(self, self->same, to);
+        double from = self->same, to = MIN(from + MAX(width, shortest), self->end);
+        bool constant = is_constant_over(self, from, to);
         if (!constant && width > shortest) {
             width /= 2;
-        } else if (finds_change(self, to, constant ? to : INFINITY)) {
+        } else if (finds_change(self, to, constant ? to : INFINITY) ||
+                   (!constant && passes_equality(self, from))) {
             return;
         } else if (constant) {
             width *= 2;

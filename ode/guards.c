@@ -78,7 +78,12 @@ void orr_pace_restart(orr_pace *pace, double now) {
     pace->last_gap = pace->gap;
     pace->gap = now - pace->restarted_at;
     pace->restarted_at = now;
-    pace->shrinks = pace->gap < pace->last_gap && pace->last_gap < INFINITY ? pace->shrinks + 1 : 0;
+    if (pace->gap < pace->last_gap && pace->last_gap < INFINITY)
+        pace->shrinks++;
+    else if (!pace->stills)
+        pace->shrinks = 0;
+    else if (pace->shrinks > 3) /* rounding makes the last gaps uneven */
+        pace->shrinks--;
     if (!pace->shrinks)
         pace->longest = pace->gap;
 }
@@ -142,7 +147,7 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     const orr_island *island = paced_island(network, guard);
     bool suspect =
         island && island->pace.shrinks > 1 && island->pace.restarted_at == orr_network_now(network);
-    if (orr_guard_find_crossing(network, guard, suspect ? island->pace.gap : 0))
+    if (orr_guard_find_crossing(network, guard, suspect ? 2 * island->pace.gap : 0))
         fail_endless(network, guard, true);
     orr_guard_enlist(network, id);
     stop_waking(network, id);

@@ -107,22 +107,6 @@ static const orr_law *finish(translator *self, const orr_ref *roots, size_t coun
     return self->law;
 }
 
-/* Translates a node that is not a load, as it stands, leaving its operands in `self->args`. */
-static translation *translate_plainly(translator *self, uint32_t position) {
-    const orr_node *node = node_at(self, position);
-    translation *result = &self->nodes[position];
-    for (uint32_t k = 0; k < node->arity; k++) {
-        const translation *operand = translation_of(self, node->arg[k]);
-        self->args[k] = operand->ref;
-        result->timed |= operand->timed;
-        result->varies |= operand->varies;
-    }
-    result->ref = orr_ir_rebuild(self->book->ir, node, self->args);
-    return result;
-}
-
-/* Tests. */
-
 static bool is_comparison(orr_op op) {
     return op == ORR_OP_LT || op == ORR_OP_LE || op == ORR_OP_EQ || op == ORR_OP_NE;
 }
@@ -151,6 +135,30 @@ static degree degree_of(const translator *self, const orr_node *node) {
     }
 }
 
+/* Translates a node that is not a load, as it stands, leaving its operands in `self->args`. */
+static translation *translate_plainly(translator *self, uint32_t position) {
+    const orr_node *node = node_at(self, position);
+    translation *result = &self->nodes[position];
+    for (uint32_t k = 0; k < node->arity; k++) {
+        const translation *operand = translation_of(self, node->arg[k]);
+        self->args[k] = operand->ref;
+        result->timed |= operand->timed;
+        result->varies |= operand->varies;
+    }
+    result->degree = degree_of(self, node);
+    result->ref = orr_ir_rebuild(self->book->ir, node, self->args);
+    return result;
+}
+
+/* Tests. */
+
+static bool has_margin(const translator *self, const orr_node *node, degree own) {
+    if (own == CURVED)
+        return node->op == ORR_OP_EQ || node->op == ORR_OP_NE;
+    return is_comparison(node->op) && (translation_of(self, node->arg[0])->degree == LINEAR ||
+                                       translation_of(self, node->arg[1])->degree == LINEAR);
+}
+
 static orr_ref with_slack(orr_ir *ir, orr_op op, orr_ref a, orr_ref b) {
     orr_ref slack = orr_ir_load(ir, ORR_SPACE_CLOCK, ORR_CLOCK_SLACK);
     if (op == ORR_OP_LT || op == ORR_OP_LE)
@@ -172,10 +180,7 @@ static orr_law *make_test(translator *self, orr_ref test) {
             continue;
         }
         translation *result = translate_plainly(self, i);
-        result->degree = degree_of(self, node);
-        if (result->degree == STEPPED && is_comparison(node->op) &&
-            (translation_of(self, node->arg[0])->degree == LINEAR ||
-             translation_of(self, node->arg[1])->degree == LINEAR)) {
+        if (has_margin(self, node, result->degree)) {
             *orr_array_push(&margins) = orr_ir_sub(ir, self->args[0], self->args[1]);
             *orr_array_push(&law->comparisons) = (uint8_t)node->op;
             result->ref = with_slack(ir, node->op, self->args[0], self->args[1]);
@@ -183,7 +188,7 @@ static orr_law *make_test(translator *self, orr_ref test) {
     }
     law->shape.linear =
         translation_of(self, test)->degree == STEPPED && MAX(margins.length, variables) <= ORR_MOST_MARGINS;
-    if (law->shape.linear)
+    if (margins.length && margins.length <= ORR_MOST_MARGINS)
         law->margins = orr_program_new(ir, margins.at, margins.length);
     g_free(margins.at);
     finish(self, &test, 1);
@@ -221,34 +226,57 @@ static bool jumps(const orr_node *node) {
            (node->op == ORR_OP_TABLE && (node->table->stepped || node->index == ORR_TABLE_SLOPE));
 }
 
+/* The test that is true on one side of a node's corner, where the node equals its first operand or, for
+ * ABS, minus it; ORR_NO_REF if it has no corner. */
+static orr_ref corner_of(orr_ir *ir, const orr_node *node) {
+    bool is_max = node->op == ORR_OP_MAX;
+    if (node->op == ORR_OP_ABS)
+        return orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0));
+    return is_max || node->op == ORR_OP_MIN
+               ? orr_ir_binary(ir, ORR_OP_LT, node->arg[is_max], node->arg[!is_max])
+               : ORR_NO_REF;
+}
+
+static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args) {
+    if (op == ORR_OP_ABS)
+        return orr_ir_select(ir, side, orr_ir_unary(ir, ORR_OP_NEG, args[0]), args[0]);
+    orr_ref first = orr_ir_binary(ir, ORR_OP_OR, side, orr_ir_unary(ir, ORR_OP_ISNAN, args[0]));
+    return orr_ir_select(ir, first, args[0], args[1]);
+}
+
+/* For a node that reads the time alone, a test that changes where a brief pulse may lie: at a table's points,
+ * and at the centre of a square or a sigmoid. Steps end there, so nothing need be held. */
+static orr_ref landmark_of(const translator *self, const orr_node *node) {
+    orr_ir *ir = self->book->ir;
+    if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE)
+        return orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]);
+    bool centred = (node->op == ORR_OP_MUL && translation_of(self, node->arg[1])->degree == LINEAR) ||
+                   node->op == ORR_OP_EXP || node->op == ORR_OP_TANH || node->op == ORR_OP_ERF ||
+                   node->op == ORR_OP_COSH || node->op == ORR_OP_ATAN;
+    return centred && translation_of(self, node->arg[0])->degree == LINEAR
+               ? orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0))
+               : corner_of(ir, node);
+}
+
 static void translate_rate(translator *self, uint32_t position) {
     orr_ir *ir = self->book->ir;
     const orr_node *node = node_at(self, position);
     translation *result = translate_plainly(self, position);
-    orr_ref *args = self->args;
     if (!result->timed && !result->varies)
         return;
-    bool holdable = !result->fragile;
     if (jumps(node)) {
         orr_ref mode = add_switch(self, g_array_index(self->reached, orr_ref, position), false);
         *result = (translation){node->type == ORR_TYPE_BOOL ? orr_ir_as_bool(ir, mode) : mode};
-    } else if (node->op == ORR_OP_ABS && (holdable || !result->varies)) {
-        orr_ref below =
-            add_switch(self, orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0)), true);
-        if (holdable)
-            result->ref = orr_ir_select(ir, below, orr_ir_unary(ir, ORR_OP_NEG, args[0]), args[0]);
-    } else if ((node->op == ORR_OP_MIN || node->op == ORR_OP_MAX) && (holdable || !result->varies)) {
-        bool is_max = node->op == ORR_OP_MAX;
-        orr_ref first =
-            add_switch(self, orr_ir_binary(ir, ORR_OP_LT, node->arg[is_max], node->arg[!is_max]), true);
-        if (holdable) /* a NaN in the first operand still shows, as one in the second does */
-            result->ref = orr_ir_select(
-                ir, orr_ir_binary(ir, ORR_OP_OR, first, orr_ir_unary(ir, ORR_OP_ISNAN, args[0])), args[0],
-                args[1]);
-    } else if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE && !result->varies) {
-        /* Steps end at switches that depend on the time alone, so nothing need be held. */
-        add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), true);
+        return;
     }
+    orr_ref test = !result->varies   ? landmark_of(self, node)
+                   : result->fragile ? ORR_NO_REF
+                                     : corner_of(ir, node);
+    if (test == ORR_NO_REF)
+        return;
+    orr_ref side = add_switch(self, test, true);
+    if (result->varies)
+        result->ref = on_side(ir, node->op, side, self->args);
 }
 
 static bool is_variable(const translator *self, const orr_node *load) {

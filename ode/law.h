@@ -30,8 +30,8 @@ typedef struct orr_law {
     const char **names;    /* of the outputs */
 
     /* A test: an expression that is constant in stretches. */
-    ORR_ARRAY(uint32_t) own;        /* the variables that it reads, of the part that it serves */
-    orr_program *margins;           /* if `shape.linear`: the difference of each comparison's sides */
+    ORR_ARRAY(uint32_t) own; /* the variables that it reads, of the part that it serves */
+    orr_program *margins;    /* the difference of the sides of each linear comparison, and of each equality */
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
 } orr_law;

@@ -1,0 +1,127 @@
+/* Curves, the sparse solver, grouping and alarms, on seeded random input. */
+#include "ode/alarms.h"
+#include "ode/curve.h"
+#include "ode/envelope.h"
+#include "ode/groups.h"
+#include "tests/suite.h"
+
+#include <complex.h>
+
+START_TEST(all_roots_are_found) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 500; trial++) {
+        unsigned count = (unsigned)trial % ORR_CURVE_ROOTS + 1;
+        double planted[ORR_CURVE_ROOTS], turns[ORR_CURVE_ROOTS], roots[ORR_CURVE_ROOTS];
+        orr_curve curve = {{1}};
+        for (unsigned k = 0; k < count; k++) {
+            planted[k] = (k + g_rand_double_range(random, 0.01, 0.99)) / count;
+            for (int j = ORR_CURVE_TERMS - 1; j >= 0; j--)
+                curve.term[j] = (j ? curve.term[j - 1] : 0) - planted[k] * curve.term[j];
+        }
+        ck_assert_uint_eq(orr_curve_roots(&curve, turns, orr_curve_turns(&curve, turns), roots), count);
+        for (unsigned k = 0; k < count; k++)
+            ck_assert_double_eq_tol(roots[k], planted[k], 1e-9);
+    }
+}
+
+START_TEST(a_path_has_exact_moments_and_inner_extremes) {
+    orr_curve arch = {{1e6, 4, -4}}, first = orr_curve_part(&arch, 0, 0.3),
+              second = orr_curve_part(&arch, 0.3, 0.7);
+    orr_path path = {0};
+    orr_path_add(&path, &first, 3);
+    orr_path_add(&path, &second, 7);
+    orr_figures figures = orr_path_figures(&path, 0);
+    ck_assert_double_eq_tol(figures.mean, 1e6 + 2.0 / 3, 1e-9);
+    ck_assert_double_eq_tol(figures.variance, 4.0 / 45, 1e-9);
+    ck_assert_double_eq_tol(figures.max, 1e6 + 1, 1e-9);
+}
+
+/* Bands, hubs and scattered entries; the first two must cost no more than their size. */
+START_TEST(the_envelope_solves_every_shape) {
+    enum { SIZE = 60 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    const orr_quad shift = {{9, 8, 7, 6}, {0, 3, 6, 9}};
+    for (int shape = 0; shape < 3; shape++) {
+        orr_partials jacobian = {0};
+        orr_envelope envelope = {0};
+        orr_quad x[SIZE];
+        for (uint32_t i = 1; i < SIZE; i++) {
+            uint32_t other = shape == 0   ? i - 1
+                             : shape == 1 ? 0
+                                          : (uint32_t)g_rand_int_range(random, 0, SIZE);
+            *orr_array_push(&jacobian) = (orr_partial){i * 7 % SIZE, other * 7 % SIZE, g_rand_double(random)};
+            *orr_array_push(&jacobian) =
+                (orr_partial){other * 7 % SIZE, i * 7 % SIZE, -g_rand_double(random)};
+        }
+        ck_assert(orr_envelope_plan(&envelope, SIZE, &jacobian));
+        ck_assert(shape == 2 || envelope.offset.at[SIZE] <= 2 * SIZE);
+        orr_envelope_factor(&envelope, &jacobian, &shift);
+        const uint32_t *rank = envelope.rank.at;
+        for (uint32_t i = 0; i < SIZE; i++)
+            x[rank[i]] = (orr_quad){{i, i, i, i}};
+        orr_envelope_solve(&envelope, x);
+        for (uint32_t i = 0; i < SIZE * 4; i++) {
+            uint32_t row = i / 4, k = i % 4;
+            double complex product =
+                CMPLX(shift.re[k], shift.im[k]) * CMPLX(x[rank[row]].re[k], x[rank[row]].im[k]);
+            ORR_EACH(entry, &jacobian)
+                if (entry->row == row)
+                    product -=
+                        entry->value * CMPLX(x[rank[entry->column]].re[k], x[rank[entry->column]].im[k]);
+            ck_assert_double_le(cabs(product - row), 1e-11);
+        }
+        g_free(jacobian.at);
+        orr_envelope_clear(&envelope);
+    }
+}
+
+/* By the transitive closure: groups never depend on each other both ways, and unlike ones join only if they
+ * must. */
+START_TEST(groups_hold_every_cycle) {
+    enum { COUNT = 24, EDGES = 34 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int trial = 0; trial < 100; trial++) {
+        orr_dependency edges[EDGES];
+        uint32_t group[COUNT], reaches[COUNT] = {0}, by_group[COUNT] = {0};
+        for (int e = 0; e < EDGES; e++)
+            edges[e] = (orr_dependency){g_rand_int(random) % COUNT, g_rand_int(random) % COUNT,
+                                        trial % 2 && g_rand_boolean(random)};
+        orr_groups_find(COUNT, edges, EDGES, group);
+        for (int pass = 0; pass < COUNT * EDGES; pass++) {
+            orr_dependency edge = edges[pass % EDGES];
+            reaches[edge.reader] |= 1U << edge.source | reaches[edge.source];
+            by_group[group[edge.reader]] |= 1U << group[edge.source] | by_group[group[edge.source]];
+        }
+        for (uint32_t pair = 0; pair < COUNT * COUNT; pair++) {
+            uint32_t a = pair / COUNT, b = pair % COUNT;
+            bool cycle = a == b || (reaches[a] >> b & reaches[b] >> a & 1);
+            if (a != b && (by_group[a] >> b & by_group[b] >> a & 1))
+                ck_abort_msg("groups %u and %u form a cycle", a, b);
+            if (trial % 2 == 0 && cycle != (group[a] == group[b]))
+                ck_abort_msg("%u and %u are wrongly grouped", a, b);
+        }
+    }
+}
+
+START_TEST(alarms_ring_in_order) {
+    enum { NODES = 50 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    orr_alarms alarms = {0};
+    double times[NODES];
+    for (int i = 0; i < NODES; i++)
+        times[i] = INFINITY;
+    for (int turn = 0; turn < 3000; turn++) {
+        uint32_t node = turn % 4 ? g_rand_int(random) % NODES : orr_alarms_first(&alarms).node;
+        orr_alarms_set(&alarms, node, times[node] = turn % 3 ? g_rand_double(random) : INFINITY);
+        double least = INFINITY;
+        for (int i = 0; i < NODES; i++)
+            least = fmin(least, times[i]);
+        ck_assert(orr_alarms_first(&alarms).time == least);
+    }
+    orr_state_clear(&orr_alarms_layout, &alarms);
+}
+
+Suite *test_suite(void) {
+    return SUITE_OF("ode tools", all_roots_are_found, a_path_has_exact_moments_and_inner_extremes,
+                    the_envelope_solves_every_shape, groups_hold_every_cycle, alarms_ring_in_order);
+}
