@@ -155,7 +155,7 @@ static bool has_run_dry(const orr_run *run, double event, double until) {
     ORR_EACH(band, &run->conditions.bands)
         if (band->watchers > band->followers)
             return false;
-    return !orr_continuous_is_awaited(run);
+    return run->solver_due == INFINITY || !orr_continuous_is_awaited(run);
 }
 
 /* Runs the instants before `horizon`, none of which is a tick, and finds when the run is next due. */
