@@ -216,7 +216,7 @@ static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *
     g_autofree char *path = orr_level_full_name(parent, name);
     if (g_hash_table_contains(self->level_by_path, path))
         ORR_FAIL(self->error, at, "there are two units or children called '%s'; rename one", path);
-    else if (parent->depth >= ORR_MAX_NESTING / 4 || strlen(path) > ORR_MAX_NAME_BYTES)
+    else if (parent->depth >= ORR_MAX_GENERATIONS || strlen(path) > ORR_MAX_NAME_BYTES)
         orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(at),
                       "children are nested too deeply, or their names are too long");
     else if (orr_expansion_charge(self, LEVEL_WEIGHT, at))

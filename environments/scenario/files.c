@@ -6,7 +6,7 @@
 #include <orrery/scenario.h>
 #include <string.h>
 
-enum { MAX_FILES = 100000, MAX_FILE_DEPTH = 50, CHUNK_BYTES = 1 << 16 };
+enum { CHUNK_BYTES = 1 << 16 };
 
 typedef struct {
     GError **error;
@@ -82,7 +82,7 @@ static orr_spec *load_named(loader *self, const orr_spec *name, GHashTable *incl
         ORR_FAIL(self->error, name, "%s is recursive: it includes itself, directly or through others", path);
     } else if (included && !g_hash_table_add(included, g_steal_pointer(&full_path))) {
         return NULL;
-    } else if (++self->files > MAX_FILES || self->open->len > MAX_FILE_DEPTH ||
+    } else if (++self->files > ORR_MAX_FILES || self->open->len > ORR_MAX_GENERATIONS ||
                self->nodes > ORR_MAX_SPEC_NODES) {
         orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(name), "includes expand past the limit");
     } else {

@@ -51,7 +51,7 @@ typedef struct {
 
 static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
-    if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_NESTING / 4)
+    if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
         return false;
     for (const orr_level *level = scope.level; level; level = level->parent) {
         const char *text = orr_tree_text(orr_spec_get(level->spec, "parameters"), name);

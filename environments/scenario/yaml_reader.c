@@ -6,7 +6,6 @@
 
 enum {
     LOOKAHEAD = 128, /* events searched for the end of a split call */
-    MAX_ALIASED_NODES = ORR_MAX_SPEC_NODES / 10,
 };
 
 typedef struct {
@@ -214,7 +213,7 @@ static orr_spec *copy_anchored(reader *self, const orr_spec *node, unsigned dept
         return fail(self, ORR_ERROR_SCENARIO, place,
                     "no anchor of this name comes before; quote a leading *");
     self->aliased_nodes += orr_tree_weight(node);
-    if (self->aliased_nodes > MAX_ALIASED_NODES || depth + height(node) > ORR_MAX_NESTING)
+    if (self->aliased_nodes > ORR_MAX_ALIASED_NODES || depth + height(node) > ORR_MAX_NESTING)
         return fail(self, ORR_ERROR_LIMIT, place, "aliases expand past the limit; use templates and count");
     return orr_spec_copy(node);
 }

@@ -1,20 +1,41 @@
-/* Input past these limits is refused with ORR_ERROR_LIMIT. */
+/* Input past these limits is refused with ORR_ERROR_LIMIT. docs/limits.md explains them. */
 #pragma once
 
+/* The fuzzers' build of the library divides the costly ones, so that inputs reach them quickly. */
+#ifndef ORR_LIMITS_DIVISOR
+#define ORR_LIMITS_DIVISOR 1
+#endif
+
 enum {
+    /* Reading. */
     ORR_MAX_SCENARIO_BYTES = 64 << 20,
     ORR_MAX_TABLE_BYTES = 1 << 30,
-    ORR_MAX_NESTING = 200,        /* levels of a description or an expression */
-    ORR_MAX_SPEC_NODES = 5000000, /* after aliases, includes and templates are expanded */
-    ORR_MAX_NAME_BYTES = 4096,    /* a full name */
-    ORR_MAX_PROBLEMS = 100,       /* reported in one error */
-    ORR_MAX_RUNS = 1000000000,    /* over all sweep points */
-    ORR_MAX_SWEEP_POINTS = 100000,
-    ORR_MAX_LANES = 1 << 20,        /* of one plant */
-    ORR_MAX_DELAY_STEPS = 1 << 24,  /* of one dead time */
-    ORR_MAX_PROCESSES = 20000000,   /* alive in one run */
-    ORR_MAX_EVENTS = 50000000,      /* pending in one run */
-    ORR_MAX_ITEMS = 50000000,       /* in one store */
-    ORR_MAX_KEPT_VALUES = 1 << 29,  /* in the rows that an environment keeps until they are taken */
-    ORR_MAX_INSTANT_WORK = 50000000 /* events and loop turns while no time passes */
+    ORR_MAX_FILES = 100000 / ORR_LIMITS_DIVISOR, /* read for one scenario */
+    ORR_MAX_NESTING = 200,                       /* levels of a description or an expression */
+    ORR_MAX_GENERATIONS = 50,                    /* levels of children, or of includes */
+    ORR_MAX_ALIASED_NODES = 500000 / ORR_LIMITS_DIVISOR,
+    ORR_MAX_SPEC_NODES = 5000000 / ORR_LIMITS_DIVISOR, /* after includes, templates and arrays */
+    ORR_MAX_NAME_BYTES = 4096,                         /* a full name */
+    ORR_MAX_PROBLEMS = 100,                            /* reported in one error */
+
+    /* A model. */
+    ORR_MAX_WRITTEN_OUT = 50000000 / ORR_LIMITS_DIVISOR,  /* operations, with equations written out */
+    ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,          /* of one operator */
+    ORR_MAX_DELAY_STEPS = (1 << 24) / ORR_LIMITS_DIVISOR, /* of one dead time */
+    ORR_MAX_LOCALS = 1 << 16,                             /* of one process written as steps */
+    ORR_MAX_FRAME_BYTES = 1 << 20,                        /* of one process or event */
+
+    /* An experiment. */
+    ORR_MAX_RUNS = 1000000000, /* over all sweep points */
+    ORR_MAX_SWEEP_POINTS = 100000 / ORR_LIMITS_DIVISOR,
+    ORR_MAX_SWEEP_NODES = 20000000 / ORR_LIMITS_DIVISOR, /* of all points' descriptions together */
+    ORR_MAX_BATCHES = 10000,
+    ORR_MAX_LANES = 1 << 20, /* of one plant */
+
+    /* A run. */
+    ORR_MAX_PROCESSES = 20000000 / ORR_LIMITS_DIVISOR, /* alive */
+    ORR_MAX_EVENTS = 50000000 / ORR_LIMITS_DIVISOR,    /* pending */
+    ORR_MAX_ITEMS = 50000000 / ORR_LIMITS_DIVISOR,     /* in one store or history */
+    ORR_MAX_KEPT_VALUES = 1 << 29, /* in the rows that an environment keeps until they are taken */
+    ORR_MAX_INSTANT_WORK = 50000000 / ORR_LIMITS_DIVISOR /* events and loop turns while no time passes */
 };

@@ -1,0 +1,42 @@
+/* Snapshots of environments and experiments. Each input is sealed again, so that it is the loader's checks
+ * that are tried and not the checksum; docs/snapshots.md gives the offsets. */
+#include "fuzz.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LENGTH_AT = 16, DIGEST_AT = 24, CONTENT_AT = 56 };
+
+static void write_sealed(const char *bytes, size_t size) {
+    g_autofree uint8_t *file = g_memdup2(bytes, size + 1);
+    if (size >= CONTENT_AT) {
+        g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+        g_checksum_update(checksum, file + CONTENT_AT, (gssize)(size - CONTENT_AT));
+        g_checksum_get_digest(checksum, file + DIGEST_AT, &(size_t){CONTENT_AT - DIGEST_AT});
+        memcpy(file + LENGTH_AT, &(uint64_t){GUINT64_TO_LE(size - CONTENT_AT)}, sizeof(uint64_t));
+    }
+    fuzz_write("input", file, size);
+}
+
+void fuzz_input(const char *text, size_t size) {
+    write_sealed(text, size);
+    GError *error = NULL;
+    if (memmem(text, MIN(size, 2 * CONTENT_AT), "environment", strlen("environment"))) {
+        g_autoptr(orr_env) env = orr_env_restore("input", NULL, &error);
+        if (fuzz_outcome(env, &error))
+            fuzz_finish_env(env);
+    } else {
+        g_autoptr(orr_experiment) experiment =
+            orr_experiment_restore("input", &fuzz_experiment_options, &error);
+        if (fuzz_outcome(experiment, &error))
+            fuzz_run_experiment(experiment, INFINITY);
+    }
+}
+
+size_t fuzz_mutate(uint8_t *data, size_t size, size_t room, GRand *random) {
+    size_t content = size > CONTENT_AT && g_rand_int_range(random, 0, 20)
+                         ? fuzz_mutate_variant(G_VARIANT_TYPE_VARDICT, data + CONTENT_AT, size - CONTENT_AT,
+                                               room - CONTENT_AT, random)
+                         : 0;
+    return content ? CONTENT_AT + content : LLVMFuzzerMutate(data, size, room);
+}
