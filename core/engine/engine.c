@@ -1,5 +1,6 @@
 /* Making an engine, and stepping it. */
 #include "core/engine/lanes.h"
+#include "core/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,7 @@ const orr_machine *orr_machine_pick(unsigned limit) {
 
 double *orr_rows_new(size_t doubles) {
     size_t bytes = (doubles / ORR_WIDEST + 1) * ORR_WIDEST * sizeof(double);
-    double *rows = aligned_alloc(ORR_WIDEST * sizeof(double), bytes);
+    double *rows = orr_memory_allows(bytes) ? aligned_alloc(ORR_WIDEST * sizeof(double), bytes) : NULL;
     return rows ? memset(rows, 0, bytes) : NULL;
 }
 

@@ -1,0 +1,15 @@
+/* The system grants memory that it does not have, and kills the program that then uses it. Whatever a model
+ * can make grow without bound asks here first. */
+#pragma once
+
+#include <orrery/base.h>
+
+/* Whether something that now has `bytes` may grow by half, while those of other runs in flight do too. */
+bool orr_memory_allows_growth(size_t bytes);
+/* The same for an ORR_ARRAY that is about to take another element. */
+#define orr_array_may_grow(array)                                                                            \
+    (G_LIKELY((array)->length < (array)->capacity) ||                                                        \
+     orr_memory_allows_growth((array)->capacity * sizeof *(array)->at))
+
+/* Whether `bytes` more can be taken at once, and filled. */
+bool orr_memory_allows(size_t bytes);
