@@ -85,7 +85,6 @@ static void declare_from_parent(orr_level *level, const char *name, const orr_sp
 
 /* Gives a value to an option, a port or a parameter, if there is one of that name. */
 static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
-
     const char *name = orr_spec_key(value);
     orr_spec *options = orr_spec_get(level->spec, "options");
     orr_spec *ports = orr_spec_get(level->spec, "ports");
@@ -117,9 +116,12 @@ static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *va
                          "'%s' has no parameter, port or option '%s'", level->path, name);
 }
 
-static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *written) {
-    g_autoptr(orr_spec) when = orr_words_copy(self, level, written);
+/* A condition that cannot be told before the run is a problem, unless the part has an `otherwise`. */
+static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *part) {
+    g_autoptr(orr_spec) when = orr_words_copy(self, level, orr_spec_get(part, "when"));
     double truth = 1;
+    if (orr_spec_text(when) && orr_spec_get(part, "otherwise"))
+        return orr_level_constant(level, orr_spec_text(when), &truth) && truth != 0;
     if (!orr_tree_is(when, ORR_SPEC_MAP))
         return orr_level_require_constant(self, level, when, &truth) && truth != 0;
     ORR_SPEC_EACH(wanted, when) {
@@ -138,9 +140,11 @@ static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *w
 
 static void add_parts(orr_expansion *self, orr_level *level) {
     for (const orr_spec *parts = NULL; (parts = take_and_keep(self, level, "parts"));)
-        ORR_SPEC_EACH(part, parts)
-            if (holds(self, level, orr_spec_get(part, "when")))
-                add_source(self, level, orr_spec_get(part, "adds"));
+        ORR_SPEC_EACH(part, parts) {
+            const orr_spec *keys = orr_spec_get(part, holds(self, level, part) ? "adds" : "otherwise");
+            if (keys)
+                add_source(self, level, keys);
+        }
 }
 
 /* Homeostat's words for two plain keys. */

@@ -4,8 +4,9 @@ templates:
   # What every sensor shares: lag, bias, noise, clip to span, quantise, sample and hold, delay, gate.
   # Noise and quantum are percentages of the span.
   instrument:
-    options: {span: [0, 100], unit: "", every: 0}
+    options: {span: [0, 100], unit: ""}
     parameters:
+      every: 0
       lag: 0
       noise: 0
       quantum: 0
@@ -23,11 +24,22 @@ templates:
       - {id: reported, op: delay, theta: delay, inputs: {u: quantized}}
       - {id: out, op: gate, inputs: {u: reported, open: installed}}
     parts:
-      - when: ${every} > 0
-        adds:
+      - when: abs(every / (${dt}) - round(every / (${dt}))) < 1e-9
+        adds: # nothing is worked out between samples
           operators:
-            - {id: sampled, op: sample_hold, period: "${every}", inputs: {u: quantized}}
+            - {id: bias, period: every}
+            - {id: noisy, period: every}
+            - {id: clipped, period: every}
+            - {id: quantized, period: every}
+        otherwise: # the first step at or after each due time takes the sample
+          operators:
+            - id: sampled
+              op: lag
+              same_step: true
+              tau: if(floor(time / every + 1e-9) == floor((time - (${dt})) / every + 1e-9), inf, 0)
+              inputs: {u: quantized}
             - {id: reported, inputs: {u: sampled}}
+    variables: {_goal: 0, _due: 0} # of the offset's ramp, so that faults which overlap add up
     public: []
     exports:
       ${id}: {from: out, role: measured, unit: "${unit}"}
@@ -35,11 +47,16 @@ templates:
       sensor_bias:
         note: the offset grows by magnitude % of the span, at once
         locals: {magnitude: 2, over: 0}
-        steps: [ramp: {target: bias.offset, to: bias.offset + magnitude * percent, over: over}]
+        steps: &shift
+          - set:
+              _goal: if(time < _due, _goal, bias.offset) + magnitude * percent
+              _due: max(_due, time + over)
+          - {if: over == 0, then: [set: {bias.offset: bias.offset + magnitude * percent}]}
+          - {if: time < _due, then: [ramp: {target: bias.offset, to: _goal, over: _due - time}]}
       sensor_drift:
         note: the offset grows by magnitude % of the span, gradually
         locals: {magnitude: 2, over: 1d}
-        steps: [ramp: {target: bias.offset, to: bias.offset + magnitude * percent, over: over}]
+        steps: *shift
       sensor_noise:
         note: the noise is multiplied by magnitude
         locals: {magnitude: 5, over: 0}
@@ -47,10 +64,10 @@ templates:
     task_kinds:
       calibrate:
         note: zeroes the offset and the drift
-        steps: [set: {bias.offset: 0}]
+        steps: [set: {bias.offset: 0, _due: 0}]
       replace_sensor:
         note: zeroes the offset and the drift, and restores the noise
-        steps: [set: {bias.offset: 0, noisy.std: noise * percent}]
+        steps: [set: {bias.offset: 0, _due: 0, noisy.std: noise * percent}]
       remove_sensor:
         note: the reading is missing until install_sensor, or for the duration
         locals: {duration: inf}
@@ -92,14 +109,12 @@ templates:
   # A sensor that samples every 10 min and reports 5 min later.
   online_analyzer:
     extends: instrument
-    options: {every: 10min}
-    parameters: {lag: 1min, noise: 1, quantum: 0.1, delay: 5min}
+    parameters: {lag: 1min, noise: 1, quantum: 0.1, every: 10min, delay: 5min}
 
   # A sensor that samples every 4 h and reports 1 h later.
   lab:
     extends: instrument
-    options: {every: 4h}
-    parameters: {noise: 2, quantum: 0.5, delay: 1h}
+    parameters: {noise: 2, quantum: 0.5, every: 4h, delay: 1h}
     operators:
       - {id: lagged, same_step: true}
 
@@ -118,7 +133,7 @@ templates:
       direct: false
       may_saturate: false
     choices: {tuning: [manual, simc]}
-    parameters: {Kc: 1, Ti: inf, Td: 0, fs: 0, fd: 0, detune: 1}
+    parameters: {Kc: 1, Ti: inf, Td: 0, fs: 0, fd: 0, detune: 1, step: "max(${dt}, ${scan})"}
     ports: {sp: 50, mode: AUTO, man_out: nan, rsp: "${sp}"}
     operators:
       - id: pid
@@ -171,15 +186,15 @@ templates:
       stop:
         note: MAN at 0 for the duration, then the mode that it had
         locals: {duration: }
-        adds: {variables: {stops: 0, mode_before: 0, man_out_before: 0}}
+        adds: {variables: {_stops: 0, _mode: 0, _man_out: 0}}
         steps:
-          - if: stops == 0
-            then: [set: {mode_before: mode.value, man_out_before: man_out.value}]
-          - set: {stops: stops + 1, mode: MAN, man_out: 0}
+          - if: _stops == 0
+            then: [set: {_mode: mode.value, _man_out: man_out.value}]
+          - set: {_stops: _stops + 1, mode: MAN, man_out: 0}
           - wait: duration
-          - set: {stops: stops - 1}
-          - if: stops == 0
-            then: [set: {mode: mode_before, man_out: man_out_before}]
+          - set: {_stops: _stops - 1}
+          - if: _stops == 0
+            then: [set: {mode: _mode, man_out: _man_out}]
     degradation_kinds:
       valve_wear:
         note: fs grows by rate a day, and fd by half of that
@@ -196,13 +211,15 @@ templates:
         reset: [set: {wear.reset: wear.reset + 1}]
 
   # What the loops share whose plant is a lag with a dead time.
+  # The sensor and the hold delay a loop by up to two steps, which simc adds where they outweigh its own time.
   lag_loop:
     extends: control_loop
     parameters:
       K: 1
       tau: 1
       theta: 0
-      simc_time: detune * max(theta, tau / 4) + theta
+      simc_theta: if(2 * step > max(theta, tau / 4) + theta, theta + 2 * step, theta)
+      simc_time: detune * max(simc_theta, tau / 4) + simc_theta
       simc_Kc: tau / (K * simc_time)
       simc_Ti: min(tau, 4 * simc_time)
     aliases: {drive: valve}
@@ -215,13 +232,14 @@ templates:
     options: {letters: F, sensor: magnetic_flowmeter, unit: m3/h}
     parameters:
       Kc: 0.8
-      step: max(${dt}, ${scan})
       Ti: if(step > 5s, 2 * step, 5s) # at a longer step, 5 s would make the loop unstable
       K: 1
       tau: 5s
       theta: 1s
       Kp: 5
     ports: {pressure: 0}
+    public: [pressure]
+    labels: {pressure: {role: disturbance}}
     operators:
       - {id: cv, op: sum, weights: [1, Kp], inputs: {in0: plant, in1: pressure}}
 
@@ -245,8 +263,8 @@ templates:
       - {id: net, op: sum, weights: [1, -1], inputs: {in0: inflow, in1: outflow}}
       - {id: plant, op: integrator, k: k, lo: 0, hi: 100, initial: "${sp}", inputs: {u: net}}
     aliases: {cv: plant}
-    public: [outflow]
-    labels: {outflow: {role: "true", unit: m3/h}}
+    public: [inflow, outflow]
+    labels: {inflow: {role: disturbance, unit: m3/h}, outflow: {role: "true", unit: m3/h}}
 
   # What the heating loops share: a surface that can foul.
   heating_loop:
@@ -257,7 +275,13 @@ templates:
       fouling:
         note: the plant's gain is multiplied by magnitude
         locals: {magnitude: 0.7, over: 2d}
-        steps: [ramp: {target: plant.K, to: plant.K * magnitude, over: over}]
+        adds: {variables: {_goal: 0, _due: 0}} # of the gain's ramp, so that faults which overlap compound
+        steps:
+          - set:
+              _goal: if(time < _due, _goal, plant.K) * magnitude
+              _due: max(_due, time + over)
+          - {if: over == 0, then: [set: {plant.K: plant.K * magnitude}]}
+          - {if: time < _due, then: [ramp: {target: plant.K, to: _goal, over: _due - time}]}
     task_kinds:
       clean:
         note: ends the fouling that came with age
@@ -285,6 +309,8 @@ templates:
     extends: heating_loop
     parameters: {Kc: 4, Ti: 600s, K: 0.8, tau: 600s, theta: 60s, base: 10, Kd: 0.5, tau_d: 900s}
     ports: {sp: 80, feed_temp: 25}
+    public: [feed_temp]
+    labels: {feed_temp: {role: disturbance, unit: "${unit}"}}
     operators:
       - {id: disturbance, op: first_order, K: Kd, tau: tau_d, inputs: {u: feed_temp}}
       - {id: cv, op: sum, bias: base, inputs: {in0: plant, in1: disturbance}}
@@ -294,6 +320,8 @@ templates:
     extends: heating_loop
     parameters: {Kc: 4, Ti: 300s, K: 0.6, tau: 300s, theta: 30s, F_nom: 20, tau_in: 300s}
     ports: {sp: 70, flow: 20, inlet_temp: 25}
+    public: [flow, inlet_temp]
+    labels: {flow: {role: disturbance, unit: m3/h}, inlet_temp: {role: disturbance, unit: "${unit}"}}
     operators:
       - {id: plant, op: schedule, value: K}
       - id: heating
@@ -325,8 +353,15 @@ templates:
         capacity: volume * 1h
         max_delay: ${max_transit}
         inputs: {u: mix, rate: flow}
-    public: [flow, mix, out]
-    labels: {flow: {role: "true", unit: m3/h}, mix: {role: "true"}, out: {role: "true"}}
+    public: [flow_a, flow_b, prop_a, prop_b, flow, mix, out]
+    labels:
+      flow_a: {role: disturbance, unit: m3/h}
+      flow_b: {role: disturbance, unit: m3/h}
+      prop_a: {role: disturbance}
+      prop_b: {role: disturbance}
+      flow: {role: "true", unit: m3/h}
+      mix: {role: "true"}
+      out: {role: "true"}
     parts:
       - when: {analyzer: true}
         adds:
@@ -340,7 +375,7 @@ templates:
   # A temperature loop whose product has a quality that a lab measures. Flows are per hour.
   reactor:
     extends: temperature_loop
-    options: {lab_tag: "AT-${number}", lab_period: 4h, lab_span: [0, 10], max_residence: 6h}
+    options: {lab_tag: "AT-${number}", lab_span: [0, 10], max_residence: 6h}
     parameters:
       q_ref: 2
       E_R: 5000
@@ -349,6 +384,7 @@ templates:
       volume: 5
       tau_mix: 600s
       F_nom: 10
+      lab_period: 4h
       lab_delay: 1h
       lab_noise: 2
     ports: {ratio: 1, flow: 10}
@@ -367,15 +403,17 @@ templates:
       - id: lab
         template: lab
         span: ${lab_span}
-        every: ${lab_period}
+        every: lab_period
         delay: lab_delay
         noise: lab_noise
         inputs: {u: q_product}
     exports:
       ${lab_tag}: {from: lab, role: measured}
       ${lab_tag}.installed: {from: lab.installed, hidden: true}
-    public: [q_inst, q_reactor, q_product, activity]
+    public: [ratio, flow, q_inst, q_reactor, q_product, activity]
     labels:
+      ratio: {role: disturbance}
+      flow: {role: disturbance, unit: m3/h}
       q_inst: {role: "true"}
       q_reactor: {role: "true"}
       q_product: {role: "true"}

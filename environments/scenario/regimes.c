@@ -84,7 +84,8 @@ static void add_regime(const planner *self, const orr_spec *regime, bool is_star
     orr_spec *known = orr_spec_add(self->known, orr_spec_key(regime), "process", orr_spec_key(process), NULL);
     const char *number_text = orr_spec_text(orr_spec_set_number(known, "number", number));
     orr_spec_add(process, "locals", "_over", "0", NULL);
-    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "text", orr_spec_key(regime), NULL);
+    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "target", current, "text",
+                 orr_spec_key(regime), NULL);
     orr_spec_add(orr_plan_step(steps), "set", current, number_text, NULL);
     ORR_SPEC_EACH(value, regime)
         add_change(self, process, value, is_start);
@@ -99,9 +100,12 @@ static void change_to(const orr_spec *regime, const orr_spec *entry, orr_spec *s
         orr_tree_printf(orr_spec_map(spawn, "with"), "_over", "max(0, %s)", orr_tree_text(entry, "over"));
 }
 
-static void wait_out(const planner *self, const char *regime, orr_spec *steps) {
+/* `position` is the regime's in the cycle or the chain, whose order a list of campaigns follows. */
+static void wait_out(const planner *self, const char *regime, size_t position, orr_spec *steps) {
     const orr_spec *campaigns = orr_spec_get(self->production, "campaign");
-    const orr_spec *campaign = orr_spec_text(campaigns) ? campaigns : orr_spec_get(campaigns, regime);
+    const orr_spec *campaign = orr_tree_is(campaigns, ORR_SPEC_LIST) ? orr_spec_item(campaigns, position)
+                               : orr_spec_text(campaigns)            ? campaigns
+                                                                     : orr_spec_get(campaigns, regime);
     if (campaign)
         orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "max(0, %s)", orr_spec_text(campaign)),
                     campaign);
@@ -115,14 +119,15 @@ static void lower_cycle(const planner *self, const orr_spec *cycle, const char *
     size_t length = orr_spec_length(cycle), first = 0;
     while (first < length && !orr_tree_says(orr_spec_item(cycle, first), start))
         first++;
-    wait_out(self, start, steps);
+    wait_out(self, start, first, steps);
     orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
     for (size_t i = 0; i < length; i++) {
-        const orr_spec *name = orr_spec_item(cycle, (first + (first < length) + i) % length);
+        size_t position = (first + (first < length) + i) % length;
+        const orr_spec *name = orr_spec_item(cycle, position);
         const orr_spec *regime = find_regime(self, orr_spec_text(name), orr_spec_place(name));
         change_to(regime, self->production, loop);
         if (regime)
-            wait_out(self, orr_spec_text(name), loop);
+            wait_out(self, orr_spec_text(name), position, loop);
     }
 }
 
@@ -133,14 +138,15 @@ static void lower_chain(const planner *self, const orr_spec *next, const char *s
                  start);
     orr_spec_add(process, "locals", "_regime", current, NULL);
     orr_spec *loop = orr_spec_list(orr_plan_step(orr_spec_get(process, "steps")), "loop");
-    ORR_SPEC_EACH(weights, next) {
+    for (size_t i = 0; i < orr_spec_length(next); i++) {
+        const orr_spec *weights = orr_spec_item(next, i);
         const orr_spec *from = find_regime(self, orr_spec_key(weights), orr_spec_key_place(weights));
         if (!from)
             continue;
         orr_spec *step = orr_plan_step(loop);
         orr_tree_printf(step, "if", "_regime == %s", orr_tree_text(from, "number"));
         orr_spec *steps = orr_spec_list(step, "then");
-        wait_out(self, orr_spec_key(weights), steps);
+        wait_out(self, orr_spec_key(weights), i, steps);
         orr_plan_pick(self->expansion, self->level, process, steps, weights);
         ORR_SPEC_EACH(weight, weights) {
             const orr_spec *to = find_regime(self, orr_spec_key(weight), orr_spec_key_place(weight));
@@ -164,7 +170,10 @@ static void lower_entry(const planner *self, const char *start) {
                  "production is a list of {at, to, over}, or one 'cycle' or 'next' with a 'campaign'");
         return;
     }
-    ORR_SPEC_EACH(campaign, campaigns)
+    if (orr_tree_is(campaigns, ORR_SPEC_LIST) &&
+        orr_spec_length(campaigns) > orr_spec_length(cycle ? cycle : next))
+        ORR_FAIL(self->expansion->error, campaigns, "there are more campaigns than regimes");
+    ORR_SPEC_EACH(campaign, orr_tree_is(campaigns, ORR_SPEC_MAP) ? campaigns : NULL)
         find_regime(self, orr_spec_key(campaign), orr_spec_key_place(campaign));
     orr_spec *process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
     if (!orr_tree_put_copy(process, "start", at))

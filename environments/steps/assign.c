@@ -1,16 +1,24 @@
 /* Steps that change or record a value. */
 #include "environments/steps/coder.h"
 
+#include <string.h>
+
 static const orr_step *set_locals(const orr_step *step, orr_turn *turn) {
     ORR_EACH(pair, &step->pairs)
         turn->locals[pair->slot] = orr_turn_value(turn, pair->value);
     return step->next;
 }
 
+/* A variable whose name starts with an underscore is a process's own bookkeeping, and is not logged. */
+static bool is_bookkeeping(const orr_symbol *symbol) {
+    const char *dot = strrchr(symbol->name, '.');
+    return *(dot ? dot + 1 : symbol->name) == '_';
+}
+
 static void assign(const orr_step *step, const orr_turn *turn, const orr_target *target, double value,
                    double over) {
     const orr_symbol *symbol = orr_turn_symbol(turn, target);
-    if (step->origin)
+    if (step->origin && !is_bookkeeping(symbol))
         orr_run_assign_logged(turn->run, symbol, ORR_SET, value, over, step->origin);
     else
         orr_run_assign(turn->run, symbol, ORR_SET, value, over);
@@ -107,7 +115,13 @@ typedef struct {
 
 static const orr_step *run_log(const orr_step *step, orr_turn *turn) {
     const log_line *line = step->data;
-    orr_env_log(turn->env, line->kind, line->target, orr_turn_option(turn, step->value, NAN), line->text);
+    orr_timeline_trace(&turn->run->line, (orr_trace){.kind = line->kind,
+                                                     .target = line->target,
+                                                     .value = orr_turn_option(turn, step->value, NAN),
+                                                     .unit = -1,
+                                                     .text = line->text,
+                                                     .before = NAN,
+                                                     .origin = step->origin ? step->origin : "log"});
     return step->next;
 }
 

@@ -5,6 +5,7 @@ workloads += files('runs.c')
 workloads += files('loops.c')
 workloads += files('queues.c', 'scenario_queues.c', 'hard_queues.c')
 workloads += files('settle.c')
+workloads += files('library.c')
 workloads += files('trees.c')
 
 orrery_bench = executable(
