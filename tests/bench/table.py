@@ -7,6 +7,7 @@ prints `ns=`; without it, Cimba's time is SystemC's over the factor by which Cim
 """
 import os
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -40,10 +41,18 @@ ROWS = [
     Row("thermostats 1000 100", (3, 2)),
 ]
 
+# Targets that need no peer: arguments, the figure that the workload prints, its meaning, and its bound.
+OWN_ROWS = [
+    ("threads 20000 100", "speedup", "two threads over one", "at least", 1.8),
+    ("hybrid 256 20 10000 100", "of_plant_only", "share of the plant-only speed", "at least", 0.7),
+    ("starts 1000000", "peak_mb", "memory in MB", "at most", 200),
+    ("settle 1", "ratio", "speed over plain stepping", "at least", 20),
+]
+
 
 @cache
 def measure(key: str, *command: str | Path) -> float:
-    """The least value of `key=` that the command prints in a few tries."""
+    """Of the values of `key=` that the command prints in a few tries: the least time, or else the median."""
     values, begin = [], time.monotonic()
     for _ in range(REPEATS):
         done = subprocess.run(command, capture_output=True, text=True)
@@ -53,7 +62,7 @@ def measure(key: str, *command: str | Path) -> float:
         values.append(float(found[1]))
         if time.monotonic() - begin > ENOUGH_S:
             break
-    return min(values)
+    return min(values) if key == "ns" else statistics.median(values)
 
 
 def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
@@ -88,6 +97,12 @@ def cells(row: Row, bench: str, peers: Path) -> list[str]:
     return found
 
 
+def heading(*texts: str) -> None:
+    print()
+    show(list(texts))
+    show([""] * len(texts), "-")
+
+
 def show(texts: list[str], fill: str = " ") -> None:
     print("|", " | ".join(text.ljust(34, fill) for text in texts), "|", flush=True)
 
@@ -97,13 +112,19 @@ def main() -> None:
         sys.exit(__doc__)
     bench, peers, *chosen = sys.argv[1:]
     rows = [row for row in ROWS if not chosen or row.arguments.split()[0] in chosen]
-    if not rows:
-        sys.exit(f"the workloads are {', '.join(sorted({row.arguments.split()[0] for row in ROWS}))}")
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    show(["Workload", "Peer", "Orrery from C", "Orrery from YAML"])
-    show([""] * 4, "-")
+    own_rows = [row for row in OWN_ROWS if not chosen or row[0].split()[0] in chosen]
+    if not rows and not own_rows:
+        sys.exit(f"the table has no row for {' '.join(chosen)}")
+    if rows:
+        heading("Workload", "Peer", "Orrery from C", "Orrery from YAML")
     for row in rows:
         show(cells(row, bench, Path(peers)))
+    if own_rows:
+        heading("Workload", "Figure", "Orrery")
+    for arguments, key, meaning, relation, bound in own_rows:
+        value = measure(key, bench, *arguments.split())
+        missed = value < bound if relation == "at least" else value > bound
+        show([arguments, meaning, f"{value:.3g} ({relation} {bound:g}){' MISS' * missed}"])
 
 
 if __name__ == "__main__":
