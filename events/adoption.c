@@ -50,6 +50,7 @@ void orr_adoption_begin(orr_adoption *adoption) {
     orr_timeline *line = adoption->to;
     const orr_timeline *from = adoption->from;
     orr_timeline_hold(line);
+    line->untroubled = NULL;
     adoption->tasks = g_new0(struct orr_adopted, from->tasks.length);
     adoption->first_order = line->order;
     line->order += from->order;

@@ -139,6 +139,7 @@ void orr_handler_finish(orr_timeline *line, uint32_t task) {
 void orr_task_review(orr_timeline *line, uint32_t task) {
     const orr_task *self = TASK(task);
     const unsigned interruptible = TASK_INTERRUPTED | TASK_STARTED;
+    line->untroubled = NULL;
     if (self->state == TASK_RUNNING || self->flags & TASK_ENDING)
         return;
     line->holding++;

@@ -199,13 +199,19 @@ static inline int orr_rank_priority(uint64_t rank) {
     return ORR_PRIORITY_FIRST - (int)(rank >> ORDER_BITS);
 }
 
+/* `due` is finite. */
+static inline void orr_timer_add(orr_timeline *line, orr_task *task, uint32_t index, double due,
+                                 int priority) {
+    task->due = due;
+    task->rank = (uint64_t)(ORR_PRIORITY_FIRST - priority) << ORDER_BITS | line->order++;
+    orr_future_add(&line->future, due, task->rank, index);
+}
+
 static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due, int priority) {
-    TASK(task)->due = due;
-    if (G_UNLIKELY(due == INFINITY))
-        return;
-    uint64_t rank = (uint64_t)(ORR_PRIORITY_FIRST - priority) << ORDER_BITS | line->order++;
-    TASK(task)->rank = rank;
-    orr_future_add(&line->future, due, rank, task);
+    if (due < INFINITY)
+        orr_timer_add(line, TASK(task), task, due, priority);
+    else
+        TASK(task)->due = due;
 }
 
 /* loop.c */
@@ -225,6 +231,12 @@ static inline bool orr_timeline_leap(orr_timeline *line, double due) {
     return true;
 }
 
+/* Adds flags that keep a task, if it is running, from the short cuts. */
+static inline void orr_task_trouble(orr_timeline *line, uint32_t task, uint8_t flags) {
+    TASK(task)->flags |= flags;
+    line->untroubled = NULL;
+}
+
 /* Calls a monitor. */
 void orr_monitor_call(orr_timeline *line, uint32_t task);
 /* Asks a task for its condition, or whether it wants `item`. */
@@ -242,12 +254,6 @@ void orr_wait_withdraw(orr_timeline *line, uint32_t task);
 void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason);
 /* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
 void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, double value);
-
-/* Whether it is a running process that nothing waits to end, pause or interrupt. */
-static inline bool orr_task_is_untroubled(const orr_task *task) {
-    return task->state == TASK_RUNNING &&
-           !(task->flags & (TASK_EVENT | TASK_ENDING | TASK_HELD | TASK_INTERRUPTED));
-}
 
 static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
     const orr_task *task = TASK(line->current);
@@ -289,16 +295,24 @@ uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell); /* made on first 
 /* Tests the condition of a task, which comes to watch what it read. */
 bool orr_condition_test(orr_timeline *line, uint32_t task);
 
-/* Sets a time-weighted cell, without flushing. */
-static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
-    orr_meter *meter = &line->meters.at[cell];
+/* Changes a time-weighted cell that has no watchers and no detail. */
+static inline void orr_gauge_change(orr_timeline *line, uint32_t cell, double value) {
     double held = line->cells.at[cell];
-    if (held == value)
-        return;
-    if (G_UNLIKELY(meter->watchers | meter->detail))
-        orr_cell_changing(line, cell, value);
     line->cells.at[cell] = value;
-    orr_timed_add(&meter->timed, held, line->now);
+    orr_timed_add(&line->meters.at[cell].timed, held, line->now);
+}
+
+static inline bool orr_cell_is_observed(const orr_timeline *line, uint32_t cell) {
+    return line->meters.at[cell].watchers | line->meters.at[cell].detail;
+}
+
+/* Sets any time-weighted cell, without flushing. */
+static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
+    if (line->cells.at[cell] == value)
+        return;
+    if (G_UNLIKELY(orr_cell_is_observed(line, cell)))
+        orr_cell_changing(line, cell, value);
+    orr_gauge_change(line, cell, value);
 }
 
 /* event.c */

@@ -44,6 +44,7 @@ bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item) {
     uint32_t outer = line->current, point = TASK(task)->point;
     const orr_kind *kind = &line->kinds.at[TASK(task)->kind];
     line->current = task;
+    line->untroubled = NULL;
     line->question = item;
     line->answer = false;
     line->holding++;
@@ -59,6 +60,7 @@ void orr_monitor_call(orr_timeline *line, uint32_t task) {
     uint32_t outer = line->current;
     const orr_kind *kind = &line->kinds.at[TASK(task)->kind];
     line->current = task;
+    line->untroubled = NULL;
     TASK(task)->state = TASK_RUNNING;
     kind->type->fire(env_of(line, kind), orr_task_frame(line, task));
     TASK(task)->state = TASK_WAITING;
@@ -85,54 +87,57 @@ void orr_timeline_monitor(orr_timeline *line, bool ticked) {
     orr_timeline_flush(line);
 }
 
-/* What comes before a task's code on any turn but the end of a delay or a grant. Returns whether to run it.
- */
-static G_GNUC_NO_INLINE bool prepare(orr_timeline *line, uint32_t task) {
-    if (TASK(task)->wait > WAIT_DELAY && !(TASK(task)->flags & TASK_ENDING)) {
-        TRACE("timeout", task, orr_line_name(line, CLAIM(TASK(task)->waits)->line), NAN, -1);
-        line->holding++;
-        orr_wait_end(line, task, ORR_TIMED_OUT);
-        orr_timeline_flush(line);
-    }
-    if (!(TASK(task)->flags & TASK_STARTED) && line->tracer &&
-        *orr_name_of(line, ORR_NAME_KIND, TASK(task)->kind))
-        orr_trace_emit(line, TASK(task)->flags & TASK_EVENT ? "event" : "start", task, "", NAN, -1);
-    return !orr_timeline_spin(line) && !(TASK(task)->flags & TASK_ENDING);
-}
-
-static G_GNUC_NO_INLINE void finish(orr_timeline *line, uint32_t task, orr_reason reason) {
+static G_GNUC_NO_INLINE void finish(orr_timeline *line, uint32_t task) {
+    line->untroubled = NULL;
     if (line->failure)
         return;
     if ((TASK(task)->flags & (TASK_IN_HANDLER | TASK_ENDING)) == TASK_IN_HANDLER)
         orr_handler_finish(line, task);
     else
-        orr_task_end(line, task, reason);
+        orr_task_end(line, task, ORR_HAPPENED);
+}
+
+static G_GNUC_NO_INLINE void call_in_general(orr_timeline *line, uint32_t index) {
+    if (TASK(index)->wait > WAIT_DELAY && !(TASK(index)->flags & TASK_ENDING)) {
+        TRACE("timeout", index, orr_line_name(line, CLAIM(TASK(index)->waits)->line), NAN, -1);
+        line->holding++;
+        orr_wait_end(line, index, ORR_TIMED_OUT);
+        orr_timeline_flush(line);
+    }
+    orr_task *task = TASK(index);
+    const orr_kind *kind = &line->kinds.at[task->kind];
+    if (line->tracer && !(task->flags & TASK_STARTED) && *orr_name_of(line, ORR_NAME_KIND, task->kind))
+        orr_trace_emit(line, task->flags & TASK_EVENT ? "event" : "start", index, "", NAN, -1);
+    task->wait = WAIT_NOTHING;
+    task->flags |= TASK_STARTED;
+    if (orr_timeline_spin(line) || task->flags & TASK_ENDING)
+        return;
+    if (task->flags & TASK_EVENT)
+        kind->type->fire(env_of(line, kind), orr_task_frame(line, index));
+    else
+        body_of(task, kind->type)(env_of(line, kind), orr_task_frame(line, index), &line->point);
 }
 
 static inline void execute(orr_timeline *line, uint32_t index) {
     orr_task *task = TASK(index);
     line->current = index;
+    line->point = task->point;
     line->events++;
-    line->unmonitored = true;
     task->rank = 0;
     task->state = TASK_RUNNING;
-    if (G_UNLIKELY(task->wait > WAIT_DELAY || task->flags & TASK_ENDING || line->tracer ||
-                   ++line->instant_work >= ORR_MAX_INSTANT_WORK)) {
-        if (!prepare(line, index))
-            return finish(line, index, ORR_HAPPENED);
-        task = TASK(index);
+    if (G_LIKELY(task->wait <= WAIT_DELAY && task->flags <= TASK_STARTED && !line->tracer &&
+                 line->instant_work < ORR_MAX_INSTANT_WORK - 1)) {
+        const orr_kind *kind = &line->kinds.at[task->kind];
+        line->instant_work++;
+        line->untroubled = task;
+        task->wait = WAIT_NOTHING;
+        task->flags = TASK_STARTED;
+        kind->type->body(env_of(line, kind), orr_frames_at(&line->frames, task->frame), &line->point);
+    } else {
+        call_in_general(line, index);
     }
-    const orr_kind *kind = &line->kinds.at[task->kind];
-    void *frame = orr_frames_at(&line->frames, task->frame);
-    task->wait = WAIT_NOTHING;
-    task->flags |= TASK_STARTED;
-    line->point = task->point;
-    if (task->flags & TASK_EVENT)
-        kind->type->fire(env_of(line, kind), frame);
-    else
-        body_of(task, kind->type)(env_of(line, kind), frame, &line->point);
     if (TASK(index)->state == TASK_RUNNING)
-        finish(line, index, ORR_HAPPENED);
+        finish(line, index);
 }
 
 /* The first task of the now list, which stays there; or 0. */
@@ -212,6 +217,7 @@ static bool run(orr_timeline *line, double horizon, bool only_one) {
         shifts = task;
         if (!task && !(task = take_next(line, horizon)))
             break;
+        line->unmonitored = true;
         execute(line, task);
         ran = true;
         if (G_UNLIKELY(only_one))

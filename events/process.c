@@ -101,7 +101,7 @@ orr_process orr_env_process(const orr_env *env) {
 void orr_env_end_current(orr_env *env) {
     orr_timeline *line = env->line;
     if (TASK(line->current)->state == TASK_RUNNING)
-        TASK(line->current)->flags |= TASK_ENDING;
+        orr_task_trouble(line, line->current, TASK_ENDING);
     else
         FAIL(MISUSE, "there is no running event or process to end");
 }

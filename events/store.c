@@ -60,9 +60,7 @@ static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
 
 static inline void insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
     orr_store_state *store = STORE(id);
-    bool crowded = line->cells.at[store->size] >= ORR_MAX_ITEMS;
-    if (G_UNLIKELY(store->items.length + store->width > store->items.capacity || crowded) &&
-        !make_room(line, id))
+    if (G_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(line, id))
         return;
     size_t at = store->items.length;
     store->items.length += store->width;
@@ -307,8 +305,8 @@ static G_GNUC_NO_INLINE bool wait_for_room(orr_timeline *line, uint32_t id, cons
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
-bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
-    orr_timeline *line = env->line;
+static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store, const double *item,
+                                            double priority, double timeout) {
     if (!orr_wait_allowed(line, timeout) || !put_check(line, store, item, priority))
         return true;
     if (G_LIKELY(try_put(line, store.id, item, priority)))
@@ -329,12 +327,51 @@ static G_GNUC_NO_INLINE bool wait_for_item(orr_timeline *line, uint32_t id, cons
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
-bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
-    orr_timeline *line = env->line;
+static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store, double *into, bool filtered,
+                                            double timeout) {
     if (!orr_wait_allowed(line, timeout) || !is_store(line, store))
         return true;
     TASK(line->current)->point = line->point;
     if (try_get(line, store.id, line->current, into, filtered))
         return orr_wait_go_on(line, ORR_GRANTED);
     return wait_for_item(line, store.id, into, filtered, timeout);
+}
+
+/* The usual store is a queue of single numbers whose size nobody watches. Gives NULL for any other, and for a
+ * call that needs a closer look. */
+static inline orr_store_state *usual_store(orr_timeline *line, orr_store store, double timeout) {
+    if (G_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
+                   line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
+        return NULL;
+    orr_store_state *state = STORE(store.id);
+    return G_LIKELY(state->width == 1 && state->order == ORR_FIFO && !orr_cell_is_observed(line, state->size))
+               ? state
+               : NULL;
+}
+
+static inline bool go_on_resized(orr_timeline *line, const orr_store_state *store) {
+    line->untroubled->reason = ORR_GRANTED;
+    line->instant_work++;
+    orr_gauge_change(line, store->size, store->items.length - store->first);
+    return false;
+}
+
+bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
+    orr_timeline *line = env->line;
+    orr_store_state *usual = usual_store(line, store, timeout);
+    if (G_UNLIKELY(!usual || !item || isnan(priority) || LINE(usual->getters)->first ||
+                   !has_room(line, usual) || usual->items.length == usual->items.capacity))
+        return put_in_general(line, store, item, priority, timeout);
+    usual->items.at[usual->items.length++] = *item;
+    return go_on_resized(line, usual);
+}
+
+bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
+    orr_timeline *line = env->line;
+    orr_store_state *usual = usual_store(line, store, timeout);
+    if (G_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length ||
+                   LINE(usual->putters)->first))
+        return get_in_general(line, store, into, filtered, timeout);
+    *into = usual->items.at[usual->first++];
+    return go_on_resized(line, usual);
 }

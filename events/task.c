@@ -86,6 +86,7 @@ static G_GNUC_NO_INLINE bool make_free_task(orr_timeline *line, uint32_t kind) {
              events ? "events are pending" : "processes are alive");
         return false;
     }
+    line->untroubled = NULL; /* it may move */
     line->free_task = line->tasks.length;
     *orr_array_push(&line->tasks) = (orr_task){.generation = 1};
     return true;
@@ -176,7 +177,7 @@ void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason) {
 
 void orr_task_kill(orr_timeline *line, uint32_t task) {
     if (TASK(task)->state == TASK_RUNNING)
-        TASK(task)->flags |= TASK_ENDING;
+        orr_task_trouble(line, task, TASK_ENDING);
     else
         orr_task_end(line, task, ORR_CANCELLED);
 }

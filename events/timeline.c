@@ -33,6 +33,7 @@ static void finish_copy(void *to, const void *from) {
     line->hooks = source->hooks;
     line->running = false;
     line->current = line->holding = 0;
+    line->untroubled = NULL;
     orr_names_share(&line->names, source->names);
     g_clear_error(&line->failure);
     line->failure = source->failure ? g_error_copy(source->failure) : NULL;
@@ -111,11 +112,13 @@ void orr_timeline_set_time(orr_timeline *line, double time) {
         orr_timeline_restart_statistics(line);
 }
 
-double orr_env_time(orr_env *env) {
-    orr_timeline *line = env->line;
-    if (G_UNLIKELY(line->tracking))
-        FAIL(MISUSE, "a C condition cannot read the time, which would need polling; give it a time-out");
+static G_GNUC_NO_INLINE double refuse_time(orr_timeline *line) {
+    FAIL(MISUSE, "a C condition cannot read the time, which would need polling; give it a time-out");
     return line->now;
+}
+
+double orr_env_time(orr_env *env) {
+    return G_UNLIKELY(env->line->tracking) ? refuse_time(env->line) : env->line->now;
 }
 
 bool orr_env_is_running(const orr_env *env) {
@@ -140,9 +143,15 @@ orr_random orr_random_named(orr_env *env, const char *name) {
     return (orr_random){id};
 }
 
+static G_GNUC_NO_INLINE orr_stream *refuse_stream(orr_timeline *line) {
+    orr_handle_refuse(line, "random stream");
+    return line->streams.at;
+}
+
 orr_stream *orr_env_stream(orr_env *env, orr_random random) {
     orr_timeline *line = env->line;
-    return &line->streams.at[HANDLE_OK(random.id, line->streams, "random stream") ? random.id : 0];
+    return G_LIKELY(random.id && random.id < line->streams.length) ? &line->streams.at[random.id]
+                                                                   : refuse_stream(line);
 }
 
 /* Failure. */
@@ -164,7 +173,7 @@ static void fail(orr_timeline *line, uint32_t env, orr_error_code code, orr_plac
     g_string_append(text, ": ");
     g_string_append_vprintf(text, format, arguments);
     orr_error_add(&line->failure, code, place, "%s", text->str);
-    line->leap_until = -INFINITY;
+    line->untroubled = NULL;
     line->instant_work = ORR_MAX_INSTANT_WORK; /* so that the running process returns at its next wait */
 }
 
@@ -202,6 +211,7 @@ bool orr_timeline_spin(orr_timeline *line) {
 /* Tracing. */
 
 void orr_env_set_tracer(orr_env *env, orr_tracer *tracer, void *data) {
+    env->line->untroubled = NULL;
     env->line->tracer = tracer;
     env->line->tracer_data = data;
 }

@@ -111,6 +111,9 @@ struct orr_timeline {
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
     double leap_until; /* before this, a process that would be next to run need not return to the loop */
+    /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
+     * opens short cuts, so clearing it is always safe. */
+    orr_task *untroubled;
     const double *question;
     bool answer, tracking;
     uint32_t cursor; /* the next claim of the line that is being walked */

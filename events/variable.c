@@ -73,21 +73,31 @@ void orr_cell_changing(orr_timeline *line, uint32_t cell, double value) {
     add_to_history(line, cell, value);
 }
 
+static inline void observe(orr_timeline *line, uint32_t cell, double value) {
+    line->cells.at[cell]++;
+    line->meters.at[cell].timed.since = value;
+    orr_moments_add(&line->meters.at[cell].timed.moments, value, 1);
+}
+
+static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, uint32_t cell, double value) {
+    if (line->meters.at[cell].role != ORR_CELL_TALLY)
+        return refuse_role(line, cell, "tally");
+    if (isnan(value))
+        return FAIL(RUN, "'%s' was given NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    observe(line, cell, value);
+    orr_cell_changing(line, cell, value);
+    orr_settle(line);
+}
+
 void orr_tally_record(orr_env *env, orr_variable tally, double value) {
     orr_timeline *line = env->line;
-    uint32_t cell = cell_of(line, tally);
-    orr_meter *meter = &line->meters.at[cell];
-    if (G_UNLIKELY(meter->role != ORR_CELL_TALLY))
-        return refuse_role(line, cell, "tally");
-    if (G_UNLIKELY(isnan(value)))
-        return FAIL(RUN, "'%s' was given NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
-    meter->timed.since = value;
-    line->cells.at[cell]++;
-    orr_moments_add(&meter->timed.moments, value, 1);
-    if (G_UNLIKELY(meter->watchers | meter->detail)) {
-        orr_cell_changing(line, cell, value);
-        orr_settle(line);
-    }
+    if (G_UNLIKELY(tally.id >= line->cells.length))
+        orr_handle_refuse(line, "tally");
+    else if (G_UNLIKELY(line->meters.at[tally.id].role != ORR_CELL_TALLY || isnan(value) ||
+                        orr_cell_is_observed(line, tally.id)))
+        record_in_general(line, tally.id, value);
+    else
+        observe(line, tally.id, value);
 }
 
 orr_event orr_variable_add_monitor(orr_env *env, orr_variable variable, const orr_type *type,

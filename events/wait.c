@@ -33,6 +33,7 @@ static inline bool block(orr_timeline *line, uint8_t wait, double due, int prior
     task->state = TASK_WAITING;
     task->wait = wait;
     task->point = line->point;
+    line->untroubled = NULL;
     bool troubled = task->flags & (TASK_HELD | TASK_INTERRUPTED);
     orr_timer_start(line, index, due, priority);
     if (G_UNLIKELY(troubled))
@@ -51,10 +52,11 @@ static G_GNUC_NO_INLINE bool delay_in_general(orr_timeline *line, double delay) 
 /* The usual delay, with nothing to refuse, snap or review, comes to the same by a shorter way. */
 bool orr_wait_delay(orr_env *env, double delay) {
     orr_timeline *line = env->line;
-    orr_task *task = TASK(line->current);
+    orr_task *task = line->untroubled;
+    if (G_UNLIKELY(!task))
+        return delay_in_general(line, delay);
     double now = line->now, whole = delay + task->carry, due = now + whole;
-    if (G_UNLIKELY(!orr_task_is_untroubled(task) || !(delay > 0 && due > now && due < line->snap_from) ||
-                   orr_is_near_tick(line, due)))
+    if (G_UNLIKELY(!(delay > 0 && due > now && due < line->snap_from) || orr_is_near_tick(line, due)))
         return delay_in_general(line, delay);
     task->carry = (float)(whole - (due - now));
     task->reason = ORR_ELAPSED;
@@ -63,7 +65,8 @@ bool orr_wait_delay(orr_env *env, double delay) {
     task->state = TASK_WAITING;
     task->wait = WAIT_DELAY;
     task->point = line->point;
-    orr_timer_start(line, line->current, due, task->priority);
+    line->untroubled = NULL;
+    orr_timer_add(line, task, line->current, due, task->priority);
     return true;
 }
 
