@@ -27,17 +27,16 @@ static uint32_t earliest_child(const orr_alarms *alarms, uint32_t first) {
     return best;
 }
 
+/* The hole sinks all the way first: most alarms belong near the bottom, and the loop is then predictable. */
 static void settle(orr_alarms *alarms, uint32_t place, orr_alarm alarm) {
     const orr_alarm *heap = alarms->heap.at;
-    while (place && alarm.time < heap[(place - 1) / BRANCHES].time)
-        place = (put(alarms, place, heap[(place - 1) / BRANCHES]) - 1) / BRANCHES;
     while (place * BRANCHES + 1 < alarms->heap.length) {
         uint32_t child = earliest_child(alarms, place * BRANCHES + 1);
-        if (!(heap[child].time < alarm.time))
-            break;
         put(alarms, place, heap[child]);
         place = child;
     }
+    while (place && alarm.time < heap[(place - 1) / BRANCHES].time)
+        place = (put(alarms, place, heap[(place - 1) / BRANCHES]) - 1) / BRANCHES;
     put(alarms, place, alarm);
 }
 

@@ -4,30 +4,42 @@
 #include <float.h>
 #include <string.h>
 
-static inline void run_law(orr_assembly *self, const orr_program *program, double time, const double *own,
-                           double *outputs) {
+/* These two give the outputs of the part in hand, from its own variables. An island of one part that reads
+ * and feeds no other needs nothing more. */
+
+static void run_law(void *data, double time, const double *own, double *outputs) {
+    orr_assembly *self = data;
     self->clock[ORR_CLOCK_TIME] = time;
     self->inputs.space[ORR_SPACE_OWN] = own;
-    self->inputs.space[ORR_SPACE_ARGUMENT] = self->part->binding.arguments.at;
-    orr_program_run(program, &self->inputs, outputs);
+    orr_program_run(self->program, &self->inputs, outputs);
 }
 
-/* The outputs of the part in hand, from its own variables. An island of one part that reads and feeds no
- * other needs no more than this. */
-static void evaluate(void *data, double time, const double *own, double *outputs) {
+static void call_rates(void *data, double time, const double *own, double *outputs) {
     orr_assembly *self = data;
-    const orr_binding *binding = &self->part->binding;
-    if (binding->code.law) {
-        run_law(self, binding->code.law->value, time, own, outputs);
-    } else {
-        const double *arguments = binding->arguments.at;
-        const double *constants = arguments ? arguments + binding->code.type->reads : NULL;
-        binding->code.type->rates(&(orr_point){time, own, arguments, constants}, outputs);
-    }
+    self->point.time = time;
+    self->point.y = own;
+    self->rates(&self->point, outputs);
+}
+
+static inline void evaluate(orr_assembly *self, double time, const double *own, double *outputs) {
+    if (self->program)
+        run_law(self, time, own, outputs);
+    else
+        call_rates(self, time, own, outputs);
+}
+
+static inline void hold_part(orr_assembly *self, const orr_part *part) {
+    const orr_routine *code = &part->binding.code;
+    const double *arguments = part->binding.arguments.at;
+    self->part = part;
+    self->program = code->law ? code->law->value : NULL;
+    self->rates = code->type->rates;
+    self->point.reads = self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
+    self->point.constants = arguments ? arguments + code->type->reads : NULL;
 }
 
 static inline void take_part(orr_assembly *self, uint32_t id, double time, const double *y) {
-    self->part = &self->network->parts.at[id];
+    hold_part(self, &self->network->parts.at[id]);
     double *arguments = self->part->binding.arguments.at;
     ORR_EACH(link, &self->part->binding.links)
         arguments[link->argument] = link->position == ORR_OUTSIDE
@@ -77,7 +89,9 @@ static void differentiate(orr_assembly *self, double time, const double *y, orr_
     const orr_part *part = self->part;
     const orr_law *law = part->binding.code.law;
     double *partials = self->network->outputs.at, *columns = partials + law->pattern.length;
-    run_law(self, law->partials, time, y + part->offset, partials);
+    self->program = law->partials;
+    run_law(self, time, y + part->offset, partials);
+    self->program = law->value;
     ORR_EACH(link, &part->binding.links)
         columns[link->argument] = link->position;
     for (uint32_t i = 0; i < law->pattern.length; i++) {
@@ -144,7 +158,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     if (island->reshaped)
         orr_island_arrange(network, id);
     ORR_EACH(member, &island->parts) {
-        const orr_binding *binding = &(self->part = &network->parts.at[*member])->binding;
+        hold_part(self, &network->parts.at[*member]);
+        const orr_binding *binding = &self->part->binding;
         if (!island->stepper.per_time)
             orr_binding_refresh(network, binding);
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
@@ -153,8 +168,14 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     }
     bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
                  !self->part->binding.code.type->feeds && !island->holding;
-    self->system = (orr_system){alone ? evaluate : give_rates, give_jacobian,  self,
-                                self->part->algebraic,         island->driven, INFINITY};
+    self->system = (orr_system){!alone          ? give_rates
+                                : self->program ? run_law
+                                                : call_rates,
+                                give_jacobian,
+                                self,
+                                self->part->algebraic,
+                                island->driven,
+                                INFINITY};
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;

@@ -37,14 +37,17 @@ static bool keeps_sign(const orr_curve *curve) {
     return !(reach > fabs(curve->term[0]) && reach < INFINITY);
 }
 
-/* Newton's method, kept inside a bracket on which the curve is monotonic. */
+/* Halley's method, kept inside a bracket on which the curve is monotonic. */
 static double root_between(const orr_curve *curve, double lo, double at_lo, double hi, double at_hi) {
-    orr_curve slope = orr_curve_slope(curve);
+    orr_curve slope = orr_curve_slope(curve), bend = orr_curve_slope(&slope);
     double s = lo + (hi - lo) * (at_lo / (at_lo - at_hi));
     for (int i = 0; i < DBL_MANT_DIG * 2; i++) {
-        double value = orr_curve_at(curve, s), change = value / orr_curve_at(&slope, s);
-        if (fabs(change) <= 0x1p-27 * (s - lo)) /* the error is then of the order of its square */
-            return MIN(s - change, hi);
+        double value = orr_curve_at(curve, s), rate = orr_curve_at(&slope, s);
+        double correction = value * orr_curve_at(&bend, s) / 2,
+               change = value * rate / (rate * rate - correction);
+        /* The error is then of the order of the cube. */
+        if (fabs(change) <= 0x1p-17 * s && fabs(correction) <= 0x1p-17 * rate * rate)
+            return CLAMP(s - change, lo, hi);
         *((value < 0) == (at_lo < 0) ? &lo : &hi) = s;
         s -= change;
         if (!(s > lo && s < hi))

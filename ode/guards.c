@@ -139,6 +139,12 @@ static void watch_pace(orr_network *network, const orr_guard *guard, double now)
         fail_endless(network, guard, shrinking || pace->shrinks > MOST_STILLS / 10);
 }
 
+/* Whether the next gap of a test that is not linear would be lost in rounding. */
+static bool collapses(const orr_guard *guard, const orr_pace *pace) {
+    return !guard->binding.code.type->linear && guard->flipped_at == pace->restarted_at && pace->stills &&
+           pace->gap * pace->gap < 1e-5 * pace->longest * pace->last_gap;
+}
+
 void orr_guard_scan(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     guard->queued = false;
@@ -147,7 +153,8 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     const orr_island *island = paced_island(network, guard);
     bool suspect =
         island && island->pace.shrinks > 1 && island->pace.restarted_at == orr_network_now(network);
-    if (orr_guard_find_crossing(network, guard, suspect ? 2 * island->pace.gap : 0))
+    if (orr_guard_find_crossing(network, guard, suspect ? 2 * island->pace.gap : 0) ||
+        (suspect && collapses(guard, &island->pace)))
         fail_endless(network, guard, true);
     orr_guard_enlist(network, id);
     stop_waking(network, id);

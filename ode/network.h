@@ -216,7 +216,11 @@ typedef struct {
     orr_system system;
     orr_network *network;
     const orr_island *island;
-    const orr_part *part; /* the one being evaluated */
+    /* The part in hand, and its code made ready to run. */
+    const orr_part *part;
+    const orr_program *program;
+    void (*rates)(const orr_point *at, double *rates);
+    orr_point point;
     orr_inputs inputs;
     double clock[ORR_CLOCK_SIZE];
 } orr_assembly;

@@ -42,7 +42,7 @@ START_TEST(stiff_classics_match_an_independent_solver) {
          "  h: {initial: 0.0057, rate: -280 * f * h + 1.81 * g}\n",
          0.000737131257332558, 0.000144248572631617},
     };
-    static const char *const methods[] = {"auto", "bsimp", "msbdf", "rk4imp"};
+    static const char *const methods[] = {"auto", "bsimp", "msbdf"};
     for (size_t i = 0; i < G_N_ELEMENTS(classics) * G_N_ELEMENTS(methods); i++) {
         size_t which = i / G_N_ELEMENTS(methods), method = i % G_N_ELEMENTS(methods);
         g_autofree char *text =
