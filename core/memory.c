@@ -6,6 +6,7 @@
 
 enum {
     SMALL = 256 << 10, /* bytes that are not worth the asking */
+    STRETCH = 4 << 20,
     RUNS_IN_FLIGHT = 1000,
 };
 
@@ -50,7 +51,10 @@ bool orr_memory_allows_growth(size_t bytes) {
     return room(resident) > 0.75 * fmin(resident, (double)bytes * RUNS_IN_FLIGHT);
 }
 
-/* Other threads may be asking for as much. */
-bool orr_memory_allows(size_t bytes) {
-    return bytes < SMALL || room(resident_bytes()) > 2 * (double)bytes;
+/* Blocks that lie within one stretch of addresses are let through, so that small ones are asked about in
+ * proportion. Other threads may be about to fill as much. */
+bool orr_memory_can_fill(const void *block, size_t bytes) {
+    uintptr_t start = (uintptr_t)block;
+    return block && (start / STRETCH == (start + bytes) / STRETCH ||
+                     room(resident_bytes()) > 2 * (double)bytes + 16 * STRETCH);
 }

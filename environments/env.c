@@ -1,4 +1,5 @@
 /* The public calls on a whole tree, which is a team of one run. */
+#include "core/memory.h"
 #include "environments/outputs.h"
 #include "environments/snapshot.h"
 #include "environments/team.h"
@@ -8,9 +9,10 @@
 static void keep_row(void *data, uint32_t lane, double time, const double *values) {
     orr_run *run = orr_team_run(data, lane);
     size_t count = run->model->facts.series_count, length = run->rows.length;
-    if (length + count >= ORR_MAX_KEPT_VALUES) {
+    if (length + count >= ORR_MAX_KEPT_VALUES ||
+        (length + count >= run->rows.capacity && !orr_memory_allows_growth(length * sizeof(double)))) {
         orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, ORR_NOWHERE,
-                          "the kept rows have reached %d values; take them more often", ORR_MAX_KEPT_VALUES);
+                          "the kept rows have reached %zu values; take them more often", length);
         return;
     }
     orr_array_resize(&run->rows, length + 1 + count);

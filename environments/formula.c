@@ -97,8 +97,29 @@ static void explain(const reading *self, const GError *problems, orr_place place
     orr_error_merge(error, problems);
 }
 
+static bool is_too_large(const orr_compiler *compiler) {
+    return compiler->written_out > ORR_MAX_WRITTEN_OUT;
+}
+
+/* Whatever reads an equation, or an array by a changing index, gets code for all of it. */
+static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
+    const orr_ir *ir = compiler->model->ir;
+    if (value == ORR_NO_REF || !orr_ir_node(ir, value)->arity || is_too_large(compiler))
+        return value;
+    g_autoptr(GArray) nodes = orr_ir_reach(ir, &value, 1);
+    for (unsigned i = 0; i < nodes->len; i++)
+        compiler->written_out += orr_ir_node(ir, g_array_index(nodes, orr_ref, i))->arity;
+    if (is_too_large(compiler))
+        orr_error_add(
+            compiler->error, ORR_ERROR_LIMIT, place,
+            "with equations and arrays written out wherever they are read, the expressions are past "
+            "the limit of %d operands; keep a large shared value in a variable or an operator",
+            ORR_MAX_WRITTEN_OUT);
+    return value;
+}
+
 orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
-    if (!text)
+    if (!text || is_too_large(compiler))
         return ORR_NO_REF;
     if (orr_spec_kind_of(text) != ORR_SPEC_TEXT) {
         orr_reject(compiler, text, "a number or an expression is needed here");
@@ -109,7 +130,7 @@ orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const or
     g_autoptr(GError) problems = NULL;
     orr_ref value = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     explain(&self, problems, orr_spec_place(text), "a value (such as NAME.count, NAME.queue or NAME.size)");
-    return value;
+    return charge(compiler, value, orr_spec_place(text));
 }
 
 bool orr_compile_constant(orr_compiler *compiler, uint32_t scope, const orr_spec *text, double *value) {
@@ -133,7 +154,7 @@ static char *nouns_of(unsigned kinds) {
 
 orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, const char *name,
                            orr_place place, unsigned kinds) {
-    if (!name)
+    if (!name || is_too_large(compiler))
         return ORR_NO_REF;
     reading indices = {compiler, context, READABLE}, targets = {compiler, context, kinds};
     orr_expr_scope index_scope = scope_of(&indices, resolve_value);
@@ -143,7 +164,7 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
     const char *noun = kinds & (kinds - 1) ? "name" : strchr(wanted, ' ') + 1;
     orr_ref target = orr_expr_parse_target(&index_scope, &target_scope, noun, name, place, &problems);
     explain(&targets, problems, place, wanted);
-    return target;
+    return charge(compiler, target, place);
 }
 
 static bool will_assign(orr_compiler *compiler, orr_ref target, orr_place place) {

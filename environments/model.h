@@ -134,6 +134,7 @@ struct orr_compiler {
     GError **error;             /* never NULL */
     uint32_t depth;             /* of parameters and equations that are being defined through each other */
     const orr_symbol *defining; /* the innermost of them */
+    size_t written_out;
 };
 
 /* Where an expression stands. */

@@ -20,8 +20,11 @@ const orr_machine *orr_machine_pick(unsigned limit) {
 
 double *orr_rows_new(size_t doubles) {
     size_t bytes = (doubles / ORR_WIDEST + 1) * ORR_WIDEST * sizeof(double);
-    double *rows = orr_memory_allows(bytes) ? aligned_alloc(ORR_WIDEST * sizeof(double), bytes) : NULL;
-    return rows ? memset(rows, 0, bytes) : NULL;
+    double *rows = aligned_alloc(ORR_WIDEST * sizeof(double), bytes);
+    if (orr_memory_can_fill(rows, bytes))
+        return memset(rows, 0, bytes);
+    free(rows);
+    return NULL;
 }
 
 static size_t divide_up(size_t count, size_t size) {

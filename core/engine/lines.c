@@ -74,7 +74,7 @@ bool orr_engine_check_line(orr_engine *engine, uint32_t lane, uint32_t line) {
     double length = *orr_column_at(own.column, own.plan->length);
     const char *problem = NULL;
     if (!(length >= 1 && length <= ORR_MAX_DELAY_STEPS))
-        problem = "its dead time is more steps than ORR_MAX_DELAY_STEPS; shorten it, or lengthen the period";
+        problem = "its dead time is past the limit on steps; shorten it, or lengthen the period";
     else if (!orr_ring_reserve(own.ring, own.column.batch->frame.width, (size_t)length, own.next))
         problem = "there is not enough memory for its dead time";
     if (problem)

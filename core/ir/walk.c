@@ -1,5 +1,6 @@
 /* Visiting and copying parts of the graph. */
 #include "core/ir/ir.h"
+#include "core/state.h"
 #include <stdlib.h>
 
 static int compare_refs(const void *a, const void *b) {
@@ -7,21 +8,54 @@ static int compare_refs(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static void add_unseen(GArray *reached, GHashTable *seen, const orr_ref *refs, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (refs[i] != ORR_NO_REF && g_hash_table_add(seen, GUINT_TO_POINTER(refs[i])))
-            g_array_append_val(reached, refs[i]);
+/* The references that are still to be visited, greatest first. */
+typedef ORR_ARRAY(orr_ref) heap;
+
+static void push_all(heap *pending, const orr_ref *refs, size_t count) {
+    orr_array_reserve(pending, pending->length + count + 16);
+    for (size_t i = 0; i < count; i++) {
+        if (refs[i] == ORR_NO_REF)
+            continue;
+        uint32_t at = pending->length++;
+        for (; at && pending->at[(at - 1) / 2] < refs[i]; at = (at - 1) / 2)
+            pending->at[at] = pending->at[(at - 1) / 2];
+        pending->at[at] = refs[i];
+    }
 }
 
-GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count) {
-    GArray *reached = g_array_sized_new(false, false, sizeof(orr_ref), 8);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    add_unseen(reached, seen, roots, count);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const orr_node *node = orr_ir_node(ir, g_array_index(reached, orr_ref, i));
-        add_unseen(reached, seen, node->arg, node->arity);
+static orr_ref pop(heap *pending) {
+    orr_ref *refs = pending->at, top = refs[0], last = refs[--pending->length];
+    uint32_t at = 0;
+    for (uint32_t child; (child = 2 * at + 1) < pending->length; at = child) {
+        child += refs[child + 1] > refs[child];
+        if (refs[child] <= last)
+            break;
+        refs[at] = refs[child];
     }
-    g_array_sort(reached, compare_refs);
+    refs[at] = last;
+    return top;
+}
+
+/* Operands come before their node, so on the way down all the repeats of a reference come together. */
+GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count) {
+    ORR_ARRAY(orr_ref) descending = {0};
+    heap pending = {0};
+    orr_array_reserve(&descending, 16);
+    push_all(&pending, roots, count);
+    for (orr_ref last = ORR_NO_REF; pending.length;) {
+        orr_ref ref = pop(&pending);
+        if (ref == last)
+            continue;
+        *orr_array_push(&descending) = last = ref;
+        const orr_node *node = orr_ir_node(ir, ref);
+        push_all(&pending, node->arg, node->arity);
+    }
+    GArray *reached = g_array_sized_new(false, false, sizeof(orr_ref), descending.length);
+    g_array_set_size(reached, descending.length);
+    for (uint32_t i = 0; i < descending.length; i++)
+        g_array_index(reached, orr_ref, i) = descending.at[descending.length - 1 - i];
+    g_free(pending.at);
+    g_free(descending.at);
     return reached;
 }
 

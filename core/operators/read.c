@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-enum { MOST_PORTS = 100000 };
+#include <orrery/limits.h>
 
 static const char *const common_keys[] = {"id",   "op",   "inputs",   "period", "phase",
                                           "unit", "note", "settable", NULL};
@@ -202,9 +202,9 @@ static bool count_ports(const reader *r, const orr_key *ports) {
         count = fmax(1, ceil((double)orr_spec_length(orr_spec_get(spec, "inputs")) / (double)families));
     else if (isnan(count))
         count = 2;
-    if (count != floor(count) || count > MOST_PORTS)
+    if (count != floor(count) || count > ORR_MAX_PORTS)
         return orr_block_error(r->block, "n", r->error, "needs a whole number of inputs, up to %d",
-                               MOST_PORTS);
+                               ORR_MAX_PORTS);
     r->block->port_count = (uint32_t)count;
     return true;
 }

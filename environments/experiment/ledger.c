@@ -1,7 +1,6 @@
 #include "environments/experiment/ledger.h"
 #include "core/stats/stats.h"
-
-static const double MOST_BYTES = 4e9;
+#include <orrery/limits.h>
 
 static const orr_layout column_layout = {
     ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
@@ -44,7 +43,7 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
     size_t column_bytes =
         points * (1 + baselines) * ORR_STATISTICS * sizeof(orr_observed) + slots * sizeof(orr_figures);
-    if ((double)column_bytes * (double)study->facts.result_count > MOST_BYTES)
+    if ((double)column_bytes * (double)study->facts.result_count > 1e6 * ORR_MAX_SUMMARY_MEGABYTES)
         return orr_error_add(
             error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
             "%zu sweep points of %zu results each are too many to summarise; split the sweep", points,

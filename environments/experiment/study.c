@@ -1,4 +1,6 @@
 #include "environments/experiment/study.h"
+#include "core/memory.h"
+#include "environments/scenario/tree.h"
 #include <math.h>
 #include <orrery/expression.h>
 #include <orrery/limits.h>
@@ -6,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MOST_BATCHES = 10000,
     FIRST_ROUND = 20, /* stopping on fewer runs' variance gives intervals that are too narrow */
     DEFAULT_MOST_RUNS = 10000,
 };
@@ -141,11 +142,30 @@ static bool read_warmup(orr_point *point, GError **error) {
     return true;
 }
 
+/* Each point keeps a model. Those that are left are taken to be like this one. */
+static bool sweep_fits(orr_study *study, size_t index, GError **error) {
+    enum { NODE_BYTES = 256 };
+    const orr_model *model = study->points[index].model;
+    size_t nodes =
+        orr_tree_weight(model->source) + orr_tree_weight(model->description) + orr_ir_length(model->ir);
+    size_t points = study->facts.point_count;
+    study->nodes += nodes;
+    if (study->nodes + (index ? 0 : nodes * (points - 1)) > ORR_MAX_SWEEP_NODES)
+        return orr_error_add(
+            error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+            "%zu sweep points of a model this large are past the limit of %d nodes; split the sweep", points,
+            ORR_MAX_SWEEP_NODES);
+    bool due = index % 16 == 0 || nodes > 1000; /* asking costs as much as a tiny model */
+    return !due || orr_memory_allows_growth(study->nodes * NODE_BYTES) ||
+           orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+                         "there is not enough memory for %zu sweep points; split the sweep", points);
+}
+
 static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,
                        GError **error) {
     orr_point *point = &study->points[index];
     point->model = compile_point(study, index, error);
-    if (!point->model)
+    if (!point->model || (study->swept->len && !sweep_fits(study, index, error)))
         return false;
     const orr_model_facts *facts = &point->model->facts;
     point->seed = options->has_seed ? options->seed : facts->seed;
@@ -158,7 +178,7 @@ static bool read_point(orr_study *study, size_t index, const orr_experiment_opti
 
     const orr_spec *batches = orr_spec_get(point->model->description, "batches");
     uint64_t count = 0;
-    bool good = read_count(point->model, batches, 2, MOST_BATCHES, &count, error) &&
+    bool good = read_count(point->model, batches, 2, ORR_MAX_BATCHES, &count, error) &&
                 (!count || needs_duration(point, batches, "batches", error));
     point->batches = (uint32_t)count;
     good &= read_warmup(point, error);

@@ -37,6 +37,7 @@ typedef struct {
     /* `precision`: each goal's half-width must come within either bound. */
     ORR_ARRAY(orr_goal) goals;
     double relative, absolute;
+    size_t nodes; /* in the points' models */
 } orr_study;
 
 /* Fills an all-zero study, which must be cleared even after a failure. The lists of results and of drawn

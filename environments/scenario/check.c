@@ -106,7 +106,8 @@ static orr_spec *check_map(checker self, const orr_spec *map, const orr_key *key
             continue;
         }
         checker inner = self;
-        inner.overlay |= keys && (g_str_equal(name, "adds") || orr_spec_get(map, "extends"));
+        inner.overlay |= keys && (g_str_equal(name, "adds") || g_str_equal(name, "otherwise") ||
+                                  orr_spec_get(map, "extends"));
         bool unset = orr_tree_says(entry, "") && key->shape & SCALARS && !key->required && *key->name != '*';
         if (!unset)
             orr_spec_put(result, name, check(inner, entry, key, key->shape));

@@ -146,8 +146,10 @@ static void inline_environment(loader *self, orr_spec *environment, GHashTable *
         inline_environment(self, child, NULL, depth + 1);
     ORR_SPEC_EACH(template, orr_spec_get(environment, "templates"))
         inline_environment(self, template, NULL, depth + 1);
-    ORR_SPEC_EACH(part, orr_spec_get(environment, "parts"))
+    ORR_SPEC_EACH(part, orr_spec_get(environment, "parts")) {
         inline_environment(self, orr_spec_get(part, "adds"), NULL, depth + 1);
+        inline_environment(self, orr_spec_get(part, "otherwise"), NULL, depth + 1);
+    }
     orr_spec *coarse = orr_spec_get(orr_spec_get(environment, "init"), "coarse");
     orr_spec *model = orr_spec_get(coarse, "model");
     if (orr_tree_is(model, ORR_SPEC_TEXT))

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BYTES_PER_NODE = 128 };
+enum { BYTES_PER_NODE = 128, NUMBERS_PER_NODE = 64 };
 
 bool orr_tree_lists(const orr_spec *node, const char *text) {
     ORR_TREE_EACH(item, node)
@@ -47,7 +47,10 @@ static size_t text_weight(const char *text) {
 }
 
 size_t orr_tree_weight(const orr_spec *node) {
-    size_t weight = 1 + text_weight(orr_spec_text(node)) + text_weight(orr_spec_key(node));
+    size_t numbers = 0;
+    orr_spec_numbers(node, &numbers);
+    size_t weight =
+        1 + numbers / NUMBERS_PER_NODE + text_weight(orr_spec_text(node)) + text_weight(orr_spec_key(node));
     ORR_SPEC_EACH(child, node)
         weight += orr_tree_weight(child);
     return weight;

@@ -37,7 +37,7 @@ orr_spec *orr_tree_printf(orr_spec *parent, const char *key, const char *format,
 void orr_tree_remove(orr_spec *map, const char *key);
 void orr_tree_clear(orr_spec *container);
 
-/* The nodes of a tree, with long text counting as several: what ORR_MAX_SPEC_NODES limits. */
+/* The nodes of a tree, with long text and columns counting as several: what ORR_MAX_SPEC_NODES limits. */
 size_t orr_tree_weight(const orr_spec *node);
 
 /* Lays one key of an environment over `environment`. Named entries replace those of the same name, list items

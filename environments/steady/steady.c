@@ -1,6 +1,7 @@
 /* Between a run and its network: reading the start, settling each part, and writing the result back. */
 #include "environments/steady/steady.h"
 
+#include "core/memory.h"
 #include "environments/plant_part.h"
 #include "environments/run.h"
 #include "environments/steady/settler.h"
@@ -48,10 +49,10 @@ static size_t state_bytes(const orr_settler *s) {
 /* Gives a state room for its history, after its slots. */
 static bool make_room(const orr_settler *s, orr_network_state *state, GError **error) {
     double *slots = g_try_realloc(state->slots, state_bytes(s));
-    if (!slots)
-        return orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "no memory for the plant's dead times");
-    *state = (orr_network_state){slots, state->rings, slots + s->network->slot_count};
-    return true;
+    if (slots)
+        *state = (orr_network_state){slots, state->rings, slots + s->network->slot_count};
+    return orr_memory_can_fill(slots, state_bytes(s)) ||
+           orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "no memory for the plant's dead times");
 }
 
 static bool allocate_work(orr_settler *s, GError **error) {

@@ -7,7 +7,6 @@
 
 /* Changes only if frames or resume points come to mean something else. */
 enum { SAVED_FORM = 1 };
-enum { MOST_SLOTS = 1 << 16 };
 
 /* A handle's index and the low bits of its generation fit a double exactly. */
 enum { INDEX_BITS = 27, GENERATION_BITS = 26 };
@@ -215,9 +214,9 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     orr_coder_link(&coder, NULL);
     if (orr_spec_get(spec, "on_interrupt"))
         compile_handler(&coder, orr_spec_get(spec, "on_interrupt"));
-    if (coder.slots->len > MOST_SLOTS)
+    if (coder.slots->len > ORR_MAX_LOCALS)
         orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(spec),
-                      "a process can have at most %d locals, counts and fields of items", MOST_SLOTS);
+                      "a process can have at most %d locals, counts and fields of items", ORR_MAX_LOCALS);
     shorten_paths(&coder);
     script->type.size = coder.slots->len * sizeof(double);
     g_ptr_array_unref(coder.slots);

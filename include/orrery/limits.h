@@ -19,7 +19,7 @@ enum {
     ORR_MAX_PROBLEMS = 100,                            /* reported in one error */
 
     /* A model. */
-    ORR_MAX_WRITTEN_OUT = 50000000 / ORR_LIMITS_DIVISOR,  /* operations, with equations written out */
+    ORR_MAX_WRITTEN_OUT = 20000000 / ORR_LIMITS_DIVISOR,  /* operands, with equations written out */
     ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,          /* of one operator */
     ORR_MAX_DELAY_STEPS = (1 << 24) / ORR_LIMITS_DIVISOR, /* of one dead time */
     ORR_MAX_LOCALS = 1 << 16,                             /* of one process written as steps */
@@ -29,6 +29,7 @@ enum {
     ORR_MAX_RUNS = 1000000000, /* over all sweep points */
     ORR_MAX_SWEEP_POINTS = 100000 / ORR_LIMITS_DIVISOR,
     ORR_MAX_SWEEP_NODES = 20000000 / ORR_LIMITS_DIVISOR, /* of all points' descriptions together */
+    ORR_MAX_SUMMARY_MEGABYTES = 4000,
     ORR_MAX_BATCHES = 10000,
     ORR_MAX_LANES = 1 << 20, /* of one plant */
 

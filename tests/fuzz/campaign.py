@@ -80,7 +80,8 @@ def launch(build: Path, target: str, folder: Path, arguments: list[str], **varia
     with open(folder / "log", "w") as log:
         status = subprocess.call(command, cwd=folder / "scratch", env=os.environ | variables, stderr=log)
     lines = (folder / "log").read_text(errors="replace").splitlines()
-    print(f"{target}:", "\n".join(lines[-60:] if status else lines[-1:]), flush=True)
+    report = [line for line in lines if not re.match(r"#\d|\tNEW_FUNC|INFO|Running|Executed|0x", line)]
+    print(f"{target}:", "\n".join([f"status {status}", *report[:60]] if status else lines[-1:]), flush=True)
     return status == 0
 
 

@@ -51,10 +51,17 @@ bool fuzz_outcome(bool succeeded, GError **error) {
     return succeeded;
 }
 
+/* libFuzzer keeps the input after an abort, but not after GLib's trap. */
+static void abort_on_message(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+    g_log_default_handler(domain, level, message, data);
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+        abort();
+}
+
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *count, G_GNUC_UNUSED char ***arguments) {
     if (!g_file_test(".fuzz-scratch", G_FILE_TEST_EXISTS))
         g_error("run this in the scratch folder that ./dev fuzz makes");
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(abort_on_message, NULL);
     return 0;
 }
 
