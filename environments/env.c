@@ -161,14 +161,16 @@ double orr_env_read(orr_env *env, const char *name) {
     g_autoptr(GError) error = NULL;
     uint32_t cell = 0;
     if (g_strcmp0(name, "time") == 0)
-        return orr_run_time(run);
+        return orr_env_time(env);
     const orr_symbol *symbol = orr_run_find(env, name, &cell, &error);
+    if (symbol && (symbol->kind == ORR_SYMBOL_EQUATION || symbol->kind == ORR_SYMBOL_SETTING))
+        orr_run_refuse_tracking(run, name);
     if (symbol && symbol->kind == ORR_SYMBOL_EQUATION)
         return orr_formula_value(run, symbol->formula, NULL);
     if (symbol && symbol->kind == ORR_SYMBOL_SETTING)
         return orr_engine_parameter(run->engine, run->lane, symbol->index);
     if (cell || (symbol && symbol->cell != ORR_NO_INDEX))
-        return orr_run_pull(run, symbol ? symbol->cell : cell);
+        return orr_cell_read(&run->line, symbol ? symbol->cell : cell);
     if (symbol)
         orr_error_add(&error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' is %s, which has no value", name,
                       orr_symbol_noun(symbol->kind));

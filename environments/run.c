@@ -73,8 +73,23 @@ static void removed(orr_timeline *line, uint32_t env) {
     orr_continuous_forget((orr_run *)line, env);
 }
 
-const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait, resume_wait,
-                                 withdraw_wait, describe_wait, accepts,    removed};
+void orr_run_refuse_tracking(orr_run *run, const char *name) {
+    if (run->line.tracking)
+        orr_env_fail(&run->line.root, ORR_ERROR_MISUSE,
+                     "ORR_UNTIL is not told when '%s' changes; use ORR_WORK with an `until`, or a trigger",
+                     name);
+}
+
+static double pull(orr_timeline *line, uint32_t cell) {
+    orr_run *run = (orr_run *)line;
+    const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
+    if (!symbol || symbol->kind != ORR_SYMBOL_PARAMETER)
+        orr_run_refuse_tracking(run, symbol ? symbol->name : orr_name_of(line, ORR_NAME_CELL, cell));
+    return orr_run_pull(run, cell);
+}
+
+const orr_hooks orr_run_hooks = {tell,          fire,    pause_wait, resume_wait, withdraw_wait,
+                                 describe_wait, accepts, removed,    pull};
 
 void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;

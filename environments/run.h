@@ -78,6 +78,8 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 /* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin);
+/* Fails the run if a C condition is being tested, as that cannot watch what has this name. */
+void orr_run_refuse_tracking(orr_run *run, const char *name);
 /* Refreshes any cell, if it is a signal's or a continuous variable's, and gives its value. */
 double orr_run_pull(orr_run *run, uint32_t cell);
 /* orr_cell_watch() for any cell. A signal's is pulled now, and then set on each tick that changes it. */

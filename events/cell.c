@@ -89,6 +89,8 @@ bool orr_condition_test(orr_timeline *line, uint32_t task) {
 }
 
 double orr_cell_read(orr_timeline *line, uint32_t cell) {
+    if (G_UNLIKELY(orr_cell_role_of(line, cell) == ORR_CELL_PLAIN) && cell && line->hooks->pull)
+        return line->hooks->pull(line, cell);
     if (G_UNLIKELY(line->tracking)) {
         uint32_t watchers = orr_cell_watchers(line, cell);
         if (LINE(watchers)->reader != line->current)

@@ -38,6 +38,8 @@ typedef struct {
     bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
     /* An environment has been removed, and its tasks ended. */
     void (*removed)(orr_timeline *line, uint32_t env);
+    /* Brings a cell with no statistics up to date for C code, and gives its value. */
+    double (*pull)(orr_timeline *line, uint32_t cell);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */

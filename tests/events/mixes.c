@@ -179,8 +179,7 @@ static void audit(void *data, const orr_trace *trace) {
     }
 }
 
-static orr_env *new_world(uint64_t seed, ledger *books) {
-    orr_env *env = orr_env_new();
+static world furnish(orr_env *env, uint64_t seed) {
     orr_env_rekey(env, seed);
     world in = {orr_random_named(env, "all"),
                 {orr_resource_new(env, "a", 4), orr_resource_new(env, "b", 5), orr_resource_new(env, "c", 3)},
@@ -192,6 +191,12 @@ static orr_env *new_world(uint64_t seed, ledger *books) {
                 orr_variable_new(env, "items", 0),
                 orr_variable_new(env, "volume", 0)};
     orr_resource_schedule(env, in.pools[1], (orr_sample[]){{3, 2}, {7, 5}, {30, 4}}, 3, 0);
+    return in;
+}
+
+static orr_env *new_world(uint64_t seed, ledger *books) {
+    orr_env *env = orr_env_new();
+    world in = furnish(env, seed);
     orr_process_start(orr_env_add_child(env, "town"), &master, &(master_frame){in});
     orr_env_set_tracer(env, books ? audit : NULL, books);
     return env;
@@ -250,6 +255,28 @@ START_TEST(forks_and_snapshots_go_on_identically) {
         g_autoptr(orr_env) unobserved = new_world(seed, NULL);
         run(unobserved, INFINITY);
         ck_assert_double_eq(figures(unobserved, "a.queue").variance, figures(env, "a.queue").variance);
+    }
+}
+
+START_TEST(a_hand_over_loses_nothing) {
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        ledger books = {0};
+        g_autoptr(orr_env) giver = new_world(seed, &books), taker = orr_env_new();
+        double time = 1 + (double)seed / 2;
+        run(giver, time);
+        run(taker, time);
+        furnish(taker, seed);
+        orr_env_set_tracer(taker, audit, &books);
+        g_autoptr(GError) error = NULL;
+        orr_env_hand_over(giver, taker, NULL, NULL, &error);
+        g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(taker->line));
+        g_autoptr(orr_env) restored = load(saved, &error); /* which checks every record */
+        assert_no_error(error);
+        run(taker, INFINITY);
+        ck_assert_uint_eq(taker->line->process_count, 1);
+        ck_assert(books.items == figures(taker, "items").final &&
+                  books.volume == figures(taker, "volume").final);
+        ck_assert(books.busy[0] + books.busy[1] + books.busy[2] == 0 && figures(taker, "c.busy").final == 0);
     }
 }
 
@@ -347,6 +374,6 @@ START_TEST(the_future_list_is_a_priority_queue) {
 
 Suite *test_suite(void) {
     return SUITE_OF("mixes", units_items_and_amounts_are_conserved, forks_and_snapshots_go_on_identically,
-                    a_snapshot_needs_the_same_code, a_damaged_snapshot_is_refused_or_harmless,
-                    the_future_list_is_a_priority_queue);
+                    a_hand_over_loses_nothing, a_snapshot_needs_the_same_code,
+                    a_damaged_snapshot_is_refused_or_harmless, the_future_list_is_a_priority_queue);
 }

@@ -144,6 +144,24 @@ START_TEST(a_condition_is_tested_only_when_what_it_read_changes) {
     assert_story(env, "tests=4@4");
 }
 
+ORR_PROCESS(reader, actor) {
+    ORR_UNTIL(orr_env_read(env, self->count ? "x" : "v") >= orr_env_read(env, "level"));
+    note("x=%g", orr_variable_get(env, orr_variable_find(env, "x")));
+}
+ORR_END
+
+START_TEST(a_condition_watches_a_scenario_or_says_that_it_cannot) {
+    g_autoptr(orr_model) model =
+        orr_model_parse("{parameters: {level: 2}, variables: {v: 0}, continuous: {x: {initial: 0, rate: 2}},"
+                        " interventions: [{at: 3, target: v, value: 2}]}",
+                        NULL);
+    g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
+    orr_process_start(env, &reader, NULL);
+    assert_story(env, "x=6@3");
+    orr_process_start(env, &reader, A(.count = 1));
+    assert_run_fails(env, ORR_ERROR_MISUSE, "not told when 'x' changes");
+}
+
 ORR_INTERRUPTIBLE(machine, actor) {
     ORR_WAIT(10);
     note("done:%d", orr_wait_reason(env) == ORR_ELAPSED);
@@ -376,6 +394,7 @@ Suite *test_suite(void) {
     return SUITE_OF("processes", events_run_by_time_then_now_list_then_priority_then_order,
                     handles_cancel_and_move_and_are_safe_when_stale, repeated_waits_do_not_drift,
                     processes_wait_for_signals_events_and_each_other, sub_processes_wait,
+                    a_condition_watches_a_scenario_or_says_that_it_cannot,
                     a_condition_is_tested_only_when_what_it_read_changes,
                     interrupts_take_turns_with_the_remaining_time_in_hand,
                     suspension_pauses_a_wait_and_states_can_be_read, the_surface_of_an_environment,
