@@ -147,10 +147,12 @@ static void end_instant(orr_run *run, bool ticked) {
     run->in_instant = !orr_run_is_live(run);
 }
 
-static bool has_run_dry(const orr_run *run, double event, double until) {
+static bool has_run_dry(orr_run *run, double event, double until) {
     const orr_team *team = run->team;
-    if (event < INFINITY || run->model->facts.duration < INFINITY || team->burning_in ||
+    if (run->model->facts.duration < INFINITY || team->burning_in ||
         (team->options.steered && until < INFINITY))
+        return false;
+    if (event < INFINITY && (run->in_instant || !orr_timeline_is_dry(&run->line)))
         return false;
     ORR_EACH(band, &run->conditions.bands)
         if (band->watchers > band->followers)

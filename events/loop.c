@@ -169,7 +169,7 @@ double orr_timeline_next(orr_timeline *line) {
 }
 
 /* Takes the next task from its list, moving the clock to it if that is before `horizon`; or gives 0. */
-static inline uint32_t take_next(orr_timeline *line, double horizon) {
+static inline uint32_t take_next(orr_timeline *line, double horizon, bool ran) {
     for (;;) {
         uint32_t task = line->ready.length ? first_ready(line) : 0;
         if (task) {
@@ -181,7 +181,8 @@ static inline uint32_t take_next(orr_timeline *line, double horizon) {
         if (G_UNLIKELY(!due))
             return 0;
         if (due->time != line->now) {
-            if (G_UNLIKELY(due->time >= horizon || line->attention))
+            if (G_UNLIKELY(due->time >= horizon || line->attention ||
+                           (orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST && ran)))
                 return 0;
             if (G_UNLIKELY(LINE(MONITORS)->first) && line->unmonitored) {
                 line->current = 0;
@@ -215,7 +216,7 @@ static bool run(orr_timeline *line, double horizon, bool only_one) {
     while (G_LIKELY(!line->stopped && !line->failure)) {
         uint32_t task = G_UNLIKELY(shifts) ? take_shift(line) : 0;
         shifts = task;
-        if (!task && !(task = take_next(line, horizon)))
+        if (!task && !(task = take_next(line, horizon, ran)))
             break;
         line->unmonitored = true;
         execute(line, task);

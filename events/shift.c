@@ -59,3 +59,31 @@ void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample
     state->next_shift = 0;
     change_shift(env, &resource.id);
 }
+
+static bool may_wake(const orr_timeline *line, const orr_resource_state *resource) {
+    const orr_meter *meters = line->meters.at + resource->cells;
+    uint32_t head = LINE(resource->queue)->first;
+    if (LINE(meters[CAPACITY].watchers)->first || LINE(meters[UTILIZATION].watchers)->first)
+        return true;
+    for (uint32_t i = 0; head && i < resource->shifts.length; i++)
+        if (CLAIM(head)->flags & CLAIM_PREEMPT ||
+            CLAIM(head)->amount <= resource->shifts.at[i].value - resource->busy)
+            return true;
+    return false;
+}
+
+bool orr_timeline_is_dry(orr_timeline *line) {
+    if (orr_timeline_next(line) == INFINITY)
+        return true;
+    size_t pending = orr_future_length(&line->future) - line->stale_count;
+    if (line->ready.length || pending >= line->resources.length)
+        return false;
+    ORR_EACH(resource, &line->resources) {
+        if (!orr_event_is_pending(&line->root, resource->shift_event))
+            continue;
+        if (may_wake(line, resource))
+            return false;
+        pending--;
+    }
+    return !pending;
+}

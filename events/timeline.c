@@ -162,15 +162,17 @@ static void fail(orr_timeline *line, uint32_t env, orr_error_code code, orr_plac
     if (line->failure)
         return;
     char time[G_ASCII_DTOSTR_BUF_SIZE];
-    g_autoptr(GString) text = g_string_new("at time ");
-    g_string_append(text, g_ascii_formatd(time, sizeof time, "%.15g", line->now));
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (line->running || line->events || line->now != 0)
+        g_string_printf(text, "at time %s", g_ascii_formatd(time, sizeof time, "%.15g", line->now));
     const orr_task *task = TASK(line->current);
     if (line->current && *orr_name_of(line, ORR_NAME_KIND, task->kind))
         g_string_append_printf(text, ", in %s '%s'", task->flags & TASK_EVENT ? "event" : "process",
                                orr_kind_name(line, task->kind));
     else if (env)
-        g_string_append_printf(text, ", in environment '%s'", orr_name_of(line, ORR_NAME_ENV, env));
-    g_string_append(text, ": ");
+        g_string_append_printf(text, "%sin environment '%s'", text->len ? ", " : "",
+                               orr_name_of(line, ORR_NAME_ENV, env));
+    g_string_append(text, text->len ? ": " : "");
     g_string_append_vprintf(text, format, arguments);
     orr_error_add(&line->failure, code, place, "%s", text->str);
     line->untroubled = NULL;

@@ -165,11 +165,13 @@ double orr_timeline_snap(const orr_timeline *line, double time);
 void orr_timeline_set_time(orr_timeline *line, double time);
 /* When the next event is due, or INFINITY. */
 double orr_timeline_next(orr_timeline *line);
+/* Whether nothing is pending but changes of capacity that can wake nobody. */
+bool orr_timeline_is_dry(orr_timeline *line);
 /* Runs the events due now, or the first of them, unless stopped or failed. Returns whether any ran. */
 bool orr_timeline_run_due(orr_timeline *line, bool only_one);
 /* Runs the events before `horizon`, and the monitors between their instants, leaving the clock at the last
  * and its monitors to the caller. It returns at once on a stop or a failure, and at the end of an instant in
- * which `attention` was raised. */
+ * which `attention` was raised or after which a capacity changes. */
 void orr_timeline_run(orr_timeline *line, double horizon);
 /* Runs the monitors, if events have run since they last did or if `ticked`. They may schedule events now. */
 void orr_timeline_monitor(orr_timeline *line, bool ticked);

@@ -101,7 +101,10 @@ static void describe_claim(const orr_timeline *line, const orr_claim *claim, GSt
     }
     bool described = claim->line == EXTERNALS && line->hooks->describe;
     g_autofree char *description = described ? line->hooks->describe(line, claim->tag) : NULL;
-    g_string_append(text, description ? description : "a condition");
+    if (description && g_str_has_prefix(description, "until "))
+        g_string_append_printf(text, "the condition %s", description + strlen("until "));
+    else
+        g_string_append(text, description ? description : "a condition");
 }
 
 static char *describe_task(const orr_timeline *line, const orr_task *task) {

@@ -90,6 +90,16 @@ START_TEST(shifts_repeat_and_evict_nobody) {
     ck_assert_double_eq_tol(figures(env, "pool.queue").mean, 45.0 / 30, 1e-12);
 }
 
+START_TEST(a_schedule_that_can_wake_nobody_does_not_keep_a_run_going) {
+    g_autoptr(orr_env) env = orr_env_new();
+    orr_resource pool = orr_resource_new(env, "pool", 0);
+    orr_resource_schedule(env, pool, (orr_sample[]){{5, 1}, {10, 0}}, 2, 10);
+    add_job(env, (job){'a', 11, {{pool, 1}}, 2});
+    add_job(env, (job){'b', 12, {{pool, 2}}, 2});
+    assert_story(env, "a@17");
+    ck_assert_double_eq(orr_env_time(env), 17);
+}
+
 START_TEST(a_dry_run_says_who_is_blocked) {
     g_autoptr(orr_env) env = orr_env_new();
     orr_resource desk = orr_resource_new(env, "desk", 0);
@@ -240,7 +250,8 @@ Suite *test_suite(void) {
     return SUITE_OF(
         "lines", queues_are_strict_and_a_grant_beats_a_time_out, preemption_takes_as_few_as_it_needs,
         an_interrupted_request_returns_with_its_rank_and_deadline, any_of_and_all_of,
-        shifts_repeat_and_evict_nobody, a_dry_run_says_who_is_blocked, stores_keep_their_order_and_filter,
+        shifts_repeat_and_evict_nobody, a_dry_run_says_who_is_blocked,
+        a_schedule_that_can_wake_nobody_does_not_keep_a_run_going, stores_keep_their_order_and_filter,
         a_full_store_blocks_puts, tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests,
         queues_agree_with_theory);
 }

@@ -190,13 +190,13 @@ static world furnish(orr_env *env, uint64_t seed) {
                 orr_variable_new(env, "dial", 0),
                 orr_variable_new(env, "items", 0),
                 orr_variable_new(env, "volume", 0)};
-    orr_resource_schedule(env, in.pools[1], (orr_sample[]){{3, 2}, {7, 5}, {30, 4}}, 3, 0);
     return in;
 }
 
 static orr_env *new_world(uint64_t seed, ledger *books) {
     orr_env *env = orr_env_new();
     world in = furnish(env, seed);
+    orr_resource_schedule(env, in.pools[1], (orr_sample[]){{3, 2}, {7, 5}, {30, 4}}, 3, 0);
     orr_process_start(orr_env_add_child(env, "town"), &master, &(master_frame){in});
     orr_env_set_tracer(env, books ? audit : NULL, books);
     return env;
