@@ -62,11 +62,13 @@ static inline void assert_value(const plant_rows *run, const char *name, size_t 
 
 /* `expected` is an expression in the row's number, k. */
 #define assert_series(run, name, expected)                                                                   \
-    for (double k = 0; k < (double)(run).count; k++)                                                         \
-    assert_value(&(run), name, (size_t)k, expected, 1e-11)
+    for (size_t row_ = 0; row_ < (run).count; row_++) {                                                      \
+        G_GNUC_UNUSED double k = (double)row_;                                                               \
+        assert_value(&(run), name, row_, expected, 1e-11);                                                   \
+    }
 
 static inline void assert_refused(const char *text, const char *part) {
     g_autoptr(GError) error = NULL;
-    g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
+    G_GNUC_UNUSED g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
     assert_error_says(error, part);
 }

@@ -170,7 +170,7 @@ START_TEST(stability_is_judged_at_the_models_own_step) {
                                 "- {id: x, op: integrator, k: %.17g, inputs: {u: 1 - d}}\n",
                                 late, 2 * sin(G_PI / (4 * late + 2)) * (1 + side * 1e-4));
             g_autoptr(GError) error = NULL;
-            g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
+            G_GNUC_UNUSED g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
             ck_assert_msg(!error == (side < 0), "%s%s", text, error ? error->message : "");
         }
 }
