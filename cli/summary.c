@@ -18,23 +18,37 @@ static void write_sample(orr_json *json, const char *key, orr_figures sample) {
     orr_json_close(json, '}');
 }
 
-static void write_details(orr_json *json, orr_details details) {
-    if (details.quantile_count) {
-        orr_json_open(json, "quantiles", '{');
-        for (size_t i = 0; i < details.quantile_count; i++) {
-            g_autofree char *probability = g_strdup_printf("%.15g", details.probabilities[i]);
-            orr_json_number(json, probability, details.quantiles[i]);
-        }
+static void write_quantiles(orr_json *json, orr_details details) {
+    orr_json_open(json, "quantiles", '{');
+    for (size_t i = 0; i < details.quantile_count; i++) {
+        g_autofree char *probability = g_strdup_printf("%.15g", details.probabilities[i]);
+        orr_json_number(json, probability, details.quantiles[i]);
+    }
+    orr_json_close(json, '}');
+}
+
+static void write_distributions(orr_json *json, const orr_results *results, size_t point) {
+    orr_json_open(json, "distributions", '{');
+    for (size_t i = 0; i < results->facts->result_count; i++) {
+        orr_details details = orr_experiment_details(results->experiment, point, i);
+        if (!details.quantile_count && !details.histogram)
+            continue;
+        orr_json_open_row(json, results->facts->results[i], '{');
+        write_quantiles(json, details);
+        if (details.histogram)
+            orr_json_histogram(json, "histogram", details.histogram);
         orr_json_close(json, '}');
     }
-    if (details.histogram)
-        orr_json_histogram(json, "histogram", details.histogram);
-    if (details.history_count) {
-        orr_json_open(json, "history", '[');
-        for (size_t i = 0; i < details.history_count; i++)
-            orr_json_numbers(json, NULL, details.history + 2 * i, 2);
-        orr_json_close(json, ']');
-    }
+    orr_json_close(json, '}');
+}
+
+static void write_history(orr_json *json, orr_details details) {
+    if (!details.history_count)
+        return;
+    orr_json_open(json, "history", '[');
+    for (size_t i = 0; i < details.history_count; i++)
+        orr_json_numbers(json, NULL, details.history + 2 * i, 2);
+    orr_json_close(json, ']');
 }
 
 static void write_values(orr_json *json, const orr_results *results, size_t point) {
@@ -43,7 +57,7 @@ static void write_values(orr_json *json, const orr_results *results, size_t poin
     for (size_t i = 0; first && i < results->facts->result_count; i++) {
         orr_json_open_row(json, results->facts->results[i], '{');
         write_figures(json, &first->figures[i], ORR_FINAL);
-        write_details(json, orr_experiment_details(results->experiment, point, i));
+        write_history(json, orr_experiment_details(results->experiment, point, i));
         orr_figures batches = orr_experiment_batches(results->experiment, point, i);
         if (batches.count > 0)
             write_sample(json, "batches", batches);
@@ -82,6 +96,7 @@ static void write_point(orr_json *json, const orr_results *results, size_t point
     orr_json_close(json, '}');
     write_values(json, results, point);
     write_across(json, "across", results, point, NULL);
+    write_distributions(json, results, point);
     if (point > 0) {
         write_across(json, "difference_from_first", results, point, &(orr_baseline){ORR_FIRST_POINT});
         write_across(json, "difference_from_previous", results, point, &(orr_baseline){ORR_PREVIOUS_POINT});
@@ -142,6 +157,7 @@ void orr_summary_write(GString *out, const orr_results *results) {
         orr_json_close(json, ']');
     } else {
         write_across(json, "across", results, 0, NULL);
+        write_distributions(json, results, 0);
     }
     orr_json_close(json, '}');
 }

@@ -79,7 +79,7 @@ static void write_quantiles(GString *out, const orr_results *results, size_t res
     if (!details.quantile_count)
         return;
     orr_terminal_append(g_string_append_c(out, '\n'), stdout, NULL, results->facts->results[result]);
-    g_string_append(out, results->summary->planned > 1 ? " in the first run:" : ":");
+    g_string_append_c(out, ':');
     for (size_t i = 0; i < details.quantile_count; i++)
         g_string_append_printf(out, "%s %g %% up to %.*g", i ? "," : "", 100 * details.probabilities[i],
                                DIGITS, details.quantiles[i]);

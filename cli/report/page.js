@@ -147,8 +147,9 @@ function histogramChart(named) {
 function histograms() {
   const varies = named => named.histogram?.bins.filter(Boolean).length > 1;
   const asked = data.results.filter(result => result.histogram?.bins.some(Boolean));
-  const others = data.trends.filter(trend => varies(trend) && !asked.some(({name}) => name === trend.name));
-  section("Histograms", "Of the first run: those that the scenario asks for, then those of the recorded rows.",
+  const others = data.trends.filter(trend => varies(trend) && !asked.some(({name}) => name === trend.name))
+    .map(trend => ({...trend, note: "first run"}));
+  section("Histograms", "Those that the scenario asks for are of all runs. The others are of the first run's rows.",
     grid([...asked, ...others.slice(0, Math.max(MOST_HISTOGRAMS - asked.length, 0))].map(histogramChart)));
 }
 

@@ -114,7 +114,7 @@ def test_quantiles_and_histograms(orrery: Command) -> None:
     seen = orrery.summary("""
 statistics: {seen: {quantiles: [0.5, 0.9], histogram: {lo: 0, hi: 8, bins: 2}}}
 processes: {count: {start: 0, steps: [{repeat: 10, do: [tally: {seen: time}, wait: 1]}]}}
-""")["values"]["seen"]
+""")["distributions"]["seen"]
     assert seen["quantiles"] == {"0.5": 4, "0.9": 8}
     assert seen["histogram"] == {"lo": 0, "hi": 8, "below": 0, "above": 2, "bins": [4, 4]}
 
