@@ -71,6 +71,8 @@ static inline void orr_future_add(orr_future *future, double time, uint64_t rank
 static inline const orr_due *orr_future_first(orr_future *future, const void *tasks, size_t task_size) {
     if (G_LIKELY(future->soon.length && !future->spill.length))
         return &future->soon.at[future->soon.length - 1];
+    if (!(future->spill.length | future->buckets.length))
+        return NULL;
     return orr_future_first_slowly(future, tasks, task_size);
 }
 

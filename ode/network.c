@@ -158,16 +158,51 @@ static void step(orr_network *network, uint32_t id) {
         advance(network, id);
 }
 
+static inline void prefetch(const void *start, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
+/* Among thousands of islands, the next to wake has left the cache. Each call follows one more of the pointers
+ * from its guard, while the present island is being worked on. */
+static inline void anticipate(const orr_network *network, int depth) {
+    uint32_t node = orr_alarms_first(&network->alarms).node;
+    if (!ORR_IS_GUARD(node))
+        return;
+    const orr_guard *guard = &network->guards.at[node / 2];
+    if (depth == 0)
+        return prefetch(guard, sizeof *guard);
+    if (!guard->binding.links.length)
+        return;
+    const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];
+    if (depth == 1) {
+        __builtin_prefetch(guard->binding.arguments.at);
+        return prefetch(part, sizeof *part);
+    }
+    const orr_island *island = &network->islands.at[part->island];
+    if (depth == 2)
+        return prefetch(island, sizeof *island);
+    const void *arrays[] = {island->stepper.curves.at,  island->parts.at,   island->readers.at,
+                            part->binding.arguments.at, part->variables.at, part->paths.at};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        __builtin_prefetch(arrays[i]);
+}
+
 double orr_network_commit(orr_network *network) {
+    anticipate(network, 1);
     for (uint32_t i = 0; i < network->queue.length; i++)
         if (!ORR_IS_GUARD(network->queue.at[i]))
             orr_island_release_readers(network, network->queue.at[i] / 2);
     ORR_EACH(node, &network->queue)
         if (!ORR_IS_GUARD(*node))
             step(network, *node / 2);
+    anticipate(network, 2);
     ORR_EACH(node, &network->queue)
         if (ORR_IS_GUARD(*node) && network->guards.at[*node / 2].queued)
             orr_guard_scan(network, *node / 2);
+    anticipate(network, 3);
     ORR_EACH(id, &network->unarmed) {
         const orr_island *island = &network->islands.at[*id];
         orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(*id),
@@ -263,6 +298,7 @@ void orr_network_arrive(orr_network *network) {
         else
             orr_island_touch(network, due.node / 2, false);
     }
+    anticipate(network, 0);
     if (network->due.length)
         await_simultaneous(network, now);
     if (network->due.length > 1)
