@@ -42,6 +42,16 @@ static GHashTable *index_own(const orr_law_book *book, const orr_law_draft *draf
     return own;
 }
 
+static const orr_program *program_for(orr_law_book *book, const orr_ref *outputs, size_t count) {
+    if (!book->programs)
+        book->programs = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                               (GDestroyNotify)orr_program_free);
+    g_autoptr(GBytes) key = g_bytes_new(outputs, count * sizeof *outputs);
+    if (!g_hash_table_contains(book->programs, key))
+        g_hash_table_insert(book->programs, g_bytes_ref(key), orr_program_new(book->ir, outputs, count));
+    return g_hash_table_lookup(book->programs, key);
+}
+
 static uint32_t argument_count(const orr_law *law) {
     return law->reads.length + law->locals.length + law->own.length + law->switches.length;
 }
@@ -100,7 +110,7 @@ static const orr_law *finish(translator *self, const orr_ref *roots, size_t coun
         outputs[i] = translation_of(self, roots[i])->ref;
         self->law->timed |= translation_of(self, roots[i])->timed;
     }
-    self->law->value = orr_program_new(self->book->ir, outputs, count);
+    self->law->value = program_for(self->book, outputs, count);
     g_array_unref(self->reached);
     g_free(self->nodes);
     g_free(self->args);
@@ -189,7 +199,7 @@ static orr_law *make_test(translator *self, orr_ref test) {
     law->shape.linear =
         translation_of(self, test)->degree == STEPPED && MAX(margins.length, variables) <= ORR_MOST_MARGINS;
     if (margins.length && margins.length <= ORR_MOST_MARGINS)
-        law->margins = orr_program_new(ir, margins.at, margins.length);
+        law->margins = program_for(self->book, margins.at, margins.length);
     g_free(margins.at);
     finish(self, &test, 1);
     return law;
@@ -306,7 +316,7 @@ static void make_partials(translator *self, uint32_t outputs) {
         }
     }
     if (partials->len)
-        law->partials = orr_program_new(ir, &g_array_index(partials, orr_ref, 0), partials->len);
+        law->partials = program_for(self->book, &g_array_index(partials, orr_ref, 0), partials->len);
 }
 
 const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) {
@@ -335,11 +345,9 @@ void orr_law_book_clear(orr_law_book *book) {
                           law->pattern.at, law->names,    law->own.at,    law->comparisons.at};
         for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
             g_free(arrays[i]);
-        orr_program_free(law->value);
-        orr_program_free(law->partials);
-        orr_program_free(law->margins);
         g_free(law);
     }
+    g_clear_pointer(&book->programs, g_hash_table_unref);
     g_free(book->laws.at);
     g_free(book->continuous.at);
 }

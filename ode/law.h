@@ -19,19 +19,20 @@ typedef struct orr_law {
     uint32_t number;      /* in its book */
     orr_place place;
     ORR_ARRAY(uint32_t) reads, feeds, locals;
-    orr_program *value;
+    const orr_program *value;
     bool timed; /* `value` reads the time */
 
     /* Rates. Whatever in them would jump or bend is a switch: a test whose value is held between the times at
      * which it is found to change. */
     ORR_ARRAY(const struct orr_law *) switches;
-    orr_program *partials; /* or NULL, for differences */
-    orr_partials pattern;  /* of each partial: its output, and its variable (own ones, then arguments) */
-    const char **names;    /* of the outputs */
+    const orr_program *partials; /* or NULL, for differences */
+    orr_partials pattern; /* of each partial: its output, and its variable (own ones, then arguments) */
+    const char **names;   /* of the outputs */
 
     /* A test: an expression that is constant in stretches. */
     ORR_ARRAY(uint32_t) own; /* the variables that it reads, of the part that it serves */
-    orr_program *margins;    /* the difference of the sides of each linear comparison, and of each equality */
+    const orr_program
+        *margins; /* the difference of the sides of each linear comparison, and of each equality */
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
 } orr_law;
@@ -41,6 +42,7 @@ typedef struct {
     orr_ir *ir;
     ORR_ARRAY(bool) continuous; /* by cell */
     ORR_ARRAY(orr_law *) laws;
+    GHashTable *programs; /* by their outputs, so that laws of one form share them */
 } orr_law_book;
 
 void orr_law_book_clear(orr_law_book *book);

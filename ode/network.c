@@ -179,13 +179,20 @@ static inline void anticipate(const orr_network *network, int depth) {
     const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];
     if (depth == 1) {
         __builtin_prefetch(guard->binding.arguments.at);
+        __builtin_prefetch(guard->binding.taps.at);
+        prefetch(guard->binding.code.type, sizeof(orr_rates_type));
         return prefetch(part, sizeof *part);
     }
     const orr_island *island = &network->islands.at[part->island];
-    if (depth == 2)
+    if (depth == 2) {
+        prefetch(part->binding.code.type, sizeof(orr_rates_type));
         return prefetch(island, sizeof *island);
-    const void *arrays[] = {island->stepper.curves.at,  island->parts.at,   island->readers.at,
-                            part->binding.arguments.at, part->variables.at, part->paths.at};
+    }
+    const void *arrays[] = {
+        island->stepper.curves.at, island->parts.at,
+        island->readers.at,        part->binding.arguments.at,
+        part->binding.taps.at,     part->paths.at,
+        part->variables.at,        part->binding.code.law ? part->binding.code.law->value : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         __builtin_prefetch(arrays[i]);
 }

@@ -39,6 +39,9 @@ ROWS = [
     Row("loops 20 1024 5000", (3, 3)),
     Row("loops 20 1024 5000", (1.5, 1.5), options="--interpreted"),
     Row("thermostats 1000 100", (3, 2)),
+    Row("lorenz 500", (1, 1)),
+    Row("robertson 200", (1, 1)),
+    Row("rod 20", (1, 1)),
 ]
 
 # Targets that need no peer: arguments, the figure that the workload prints, its meaning, and its bound.
@@ -65,13 +68,17 @@ def measure(key: str, *command: str | Path) -> float:
     return min(values) if key == "ns" else statistics.median(values)
 
 
-def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
+def time_peer(row: Row, bench: str, peers: Path) -> tuple[str, float | None]:
     workload, *sizes = row.arguments.split()
     if row.cimba_over_systemc:
         if driver := os.environ.get("CIMBA_BENCH"):
             return "Cimba", measure("ns", driver, workload, *sizes)
         systemc = measure("ns", peers / "queues", workload, *sizes)
         return f"Cimba, as SystemC / {row.cimba_over_systemc:g}", systemc / row.cimba_over_systemc
+    if workload in ("lorenz", "robertson", "rod"):
+        error = min(measure("error", bench, workload, "1", *form) for form in ([], ["--yaml"]))
+        smooth = peers / "smooth"
+        return "CVODE at equal error", measure("ns", smooth, workload, *sizes, str(error)) if smooth.exists() else None
     name, program, options = {
         "loops": ("Numba", "env/bin/python", [str(Path(__file__).parent / "peers/loops.py")]),
         "thermostats": ("ARKODE", "thermostats", ["arkode", "apart"]),
@@ -80,7 +87,7 @@ def time_peer(row: Row, peers: Path) -> tuple[str, float | None]:
 
 
 def cells(row: Row, bench: str, peers: Path) -> list[str]:
-    peer, peer_ns = time_peer(row, peers) if row.targets else ("", None)
+    peer, peer_ns = time_peer(row, bench, peers) if row.targets else ("", None)
     found = [f"{row.arguments} {row.options}", f"{peer}: {peer_ns:.4g} ns" if peer_ns else peer and f"{peer}: absent"]
     for form, option in enumerate(("", "--yaml")):
         command = [bench, *f"{row.arguments} {row.options} {option}".split()]
