@@ -205,7 +205,7 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
     orr_run *coarse = isnan(length) ? NULL : orr_run_new(self->model, &keys, now - length, error);
     if (!coarse)
         return false;
-    g_autoptr(orr_env) owner = &coarse->line.root;
+    G_GNUC_UNUSED g_autoptr(orr_env) owner = &coarse->line.root;
     orr_run_begin(coarse);
     orr_team_advance(coarse->team, now);
     if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)

@@ -128,7 +128,7 @@ double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, orr_place 
     pilot self = {orr_run_new(model, keys, 0, error)};
     if (!self.run)
         return NAN;
-    g_autoptr(orr_env) owner = &self.run->line.root;
+    G_GNUC_UNUSED g_autoptr(orr_env) owner = &self.run->line.root;
     orr_run_begin(self.run);
     orr_team_advance(self.run->team, G_MINDOUBLE);
     double first_event = orr_timeline_next(&self.run->line);

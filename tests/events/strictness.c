@@ -12,7 +12,7 @@ static char *complaint(const char *body) {
                         body);
     const char *command =
         "printf %s \"$1\" | gcc -O2 -c -o /dev/null -I\"$2\" $(pkg-config --cflags glib-2.0 gsl) -xc -";
-    const char *arguments[] = {"sh", "-c", command, "sh", source, SOURCE_ROOT "/include", NULL};
+    const char *arguments[] = {"sh", "-c", command, "sh", source, (SOURCE_ROOT "/include"), NULL};
     g_autofree char *said = NULL;
     int status = 0;
     ck_assert(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &said,
