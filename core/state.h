@@ -20,8 +20,8 @@ typedef ORR_ARRAY(char) orr_array;
 /* Sets the length; new elements are zero. */
 #define orr_array_resize(array, wanted) orr_array_set_length(array, sizeof *(array)->at, wanted)
 #define ORR_EACH(element, array)                                                                             \
-    for (__typeof__(&*(array)->at) element = (array)->at,                                                      \
-                                 element##_end = element ? element + (array)->length : NULL;                 \
+    for (__typeof__(&*(array)->at) element = (array)->at,                                                    \
+                                   element##_end = element ? element + (array)->length : NULL;               \
          element != element##_end; element++)
 
 void orr_array_grow(void *array, size_t element_size, size_t wanted);

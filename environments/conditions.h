@@ -49,11 +49,11 @@ void orr_test_clear(orr_test *test);
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
 
 /* The timeline's hooks. */
-void orr_condition_notice(orr_run *run, uint32_t lookout);
-void orr_condition_pause(orr_run *run, uint32_t lookout);
-void orr_condition_resume(orr_run *run, uint32_t lookout);
-void orr_condition_withdraw(orr_run *run, uint32_t lookout);
-char *orr_condition_describe(const orr_run *run, uint32_t lookout);
+void orr_condition_notice(orr_run *run, uint32_t id);
+void orr_condition_pause(orr_run *run, uint32_t id);
+void orr_condition_resume(orr_run *run, uint32_t id);
+void orr_condition_withdraw(orr_run *run, uint32_t id);
+char *orr_condition_describe(const orr_run *run, uint32_t id);
 
 /* Whether loaded conditions fit the model and the timeline. */
 bool orr_conditions_are_sound(const orr_run *run);

@@ -82,16 +82,21 @@ START_TEST(a_write_that_runs_out_of_room_leaves_the_last_snapshot) {
 }
 END_TEST
 
+static void save_for_ever(orr_env *env, const char *path) {
+    for (;;) {
+        orr_env_run(env, orr_env_time(env) + 1, NULL);
+        orr_env_save(env, path, NULL);
+    }
+}
+
 START_TEST(a_kill_at_any_moment_leaves_a_whole_snapshot) {
     g_auto(scratch) place = scratch_new();
     g_autoptr(orr_env) env = start_text(counter);
     ck_assert(orr_env_save(env, place.path, NULL));
     for (unsigned round = 0; round < 10; round++) {
         pid_t writer = fork();
-        while (!writer) {
-            orr_env_run(env, orr_env_time(env) + 1, NULL);
-            orr_env_save(env, place.path, NULL);
-        }
+        if (!writer)
+            save_for_ever(env, place.path);
         g_usleep(2000 + 1300 * round);
         kill(writer, SIGKILL);
         waitpid(writer, NULL, 0);
