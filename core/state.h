@@ -53,14 +53,20 @@ struct orr_layout {
 };
 
 extern const orr_layout orr_f64_layout, orr_u64_layout, orr_i64_layout, orr_u32_layout, orr_i32_layout,
-    orr_u16_layout, orr_u8_layout; /* u8 also serves bool and char */
+    orr_u16_layout, orr_u8_layout, orr_bool_layout;
+
+/* u8 also serves char, and bool, which a load must keep to 0 or 1. */
+#define ORR_LAYOUT_FOR(element, layout) _Generic(element, bool : &orr_bool_layout, default : &(layout))
 
 #define ORR_FIELD(type, member, layout)                                                                      \
-    { #member, offsetof(type, member), &(layout), 1 }
+    { #member, offsetof(type, member), ORR_LAYOUT_FOR(((type *)0)->member, layout), 1 }
 #define ORR_FIELD_FIXED(type, member, layout)                                                                \
-    { #member, offsetof(type, member), &(layout), G_N_ELEMENTS(((type *)0)->member) }
+    {                                                                                                        \
+#member, offsetof(type, member), ORR_LAYOUT_FOR(*((type *)0)->member, layout),                       \
+            G_N_ELEMENTS(((type *)0)->member)                                                                \
+    }
 #define ORR_FIELD_ARRAY(type, member, layout)                                                                \
-    { #member, offsetof(type, member), &(layout), 0 }
+    { #member, offsetof(type, member), ORR_LAYOUT_FOR(*((type *)0)->member.at, layout), 0 }
 #define ORR_FIELD_UNSAVED(type, member, layout)                                                              \
     { #member, offsetof(type, member), &(layout), 1, true }
 #define ORR_FIELD_UNSAVED_ARRAY(type, member, layout)                                                        \

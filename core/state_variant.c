@@ -139,6 +139,8 @@ static bool load_numbers(const orr_layout *layout, const column *elements, GVari
     size_t length = 0;
     const char *next = g_variant_get_fixed_array(saved, &length, layout->size);
     EACH_ELEMENT(element, elements, layout->size) {
+        if (layout == &orr_bool_layout && (uint8_t)*next > 1)
+            return false;
         memcpy(element, next, layout->size);
         next += layout->size;
     }

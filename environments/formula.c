@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    LOOKUP_COST = 3, /* in operands */
     READABLE = ORR_ASSIGNABLE | ORR_KIND(PARAMETER) | ORR_KIND(READING) | ORR_KIND(EQUATION),
     PULLED = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS),
 };
@@ -21,6 +22,7 @@ typedef struct {
 /* A definition that names itself means what that name is further out: `gain: 2 * gain`. */
 static orr_symbol *find(reading *self, const char *name) {
     const orr_model *model = self->compiler->model;
+    self->compiler->written_out += LOOKUP_COST;
     orr_symbol *symbol = orr_model_find(model, self->context->scope, name);
     if (symbol && symbol == self->compiler->defining) {
         orr_symbol *outer = orr_model_find(model, model->scopes.at[symbol->scope].parent, name);
@@ -104,12 +106,11 @@ static bool is_too_large(const orr_compiler *compiler) {
 /* Whatever reads an equation, or an array by a changing index, gets code for all of it. */
 static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
     const orr_ir *ir = compiler->model->ir;
-    if (value == ORR_NO_REF || !orr_ir_node(ir, value)->arity || is_too_large(compiler))
-        return value;
-    g_autoptr(GArray) nodes = orr_ir_reach(ir, &value, 1);
-    for (unsigned i = 0; i < nodes->len; i++)
+    bool compound = value != ORR_NO_REF && orr_ir_node(ir, value)->arity;
+    g_autoptr(GArray) nodes = compound ? orr_ir_reach(ir, &value, 1) : NULL;
+    for (unsigned i = 0; nodes && i < nodes->len; i++)
         compiler->written_out += orr_ir_node(ir, g_array_index(nodes, orr_ref, i))->arity;
-    if (is_too_large(compiler))
+    if (is_too_large(compiler) && !g_error_matches(*compiler->error, ORR_ERROR, ORR_ERROR_LIMIT))
         orr_error_add(
             compiler->error, ORR_ERROR_LIMIT, place,
             "with equations and arrays written out wherever they are read, the expressions are past "

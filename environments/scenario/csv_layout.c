@@ -270,14 +270,18 @@ static int only_other_column(const layout *self, const GArray *sample) {
 
 static bool choose_columns(layout *self, const GArray *sample) {
     const row *data = NULL;
-    for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;)
+    int leftmost = G_MAXINT; /* of the values, since the first row may have a gap */
+    for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;) {
         data = row_at(sample, i);
+        if (is_value(cell_at(data, first_column(data))))
+            leftmost = MIN(leftmost, first_column(data));
+    }
     if (!data || !self->first_line)
         return fail_at(self, 1,
                        g_strdup("there are no rows of numbers or dates; name the columns with x and y"));
     if (self->x != NO_COLUMN)
         return true;
-    self->x = first_column(data);
+    self->x = MIN(leftmost, first_column(data));
     int width = (int)MAX(data->cells->len, self->header ? self->header->cells->len : 0) - self->x;
     if (self->y == NO_COLUMN)
         self->y = only_other_column(self, sample);
@@ -302,6 +306,13 @@ static bool is_missing(const char *cell) {
     return false;
 }
 
+/* Not a spreadsheet's error, such as #DIV/0!, #N/A or ####, in a row of data. */
+static bool is_comment(const row *next) {
+    const char *first = cell_at(next, 0);
+    return *first == '#' &&
+           !(has_value(next) && g_regex_match_simple("^#([A-Z/0]+[!?]|N/A|#+)$", first, 0, 0));
+}
+
 /* Text is left out above the data (units), below it (totals), and where it is a comment or the header again.
  */
 static bool take_row(const row *next, void *data) {
@@ -309,8 +320,7 @@ static bool take_row(const row *next, void *data) {
     orr_csv *csv = self->csv;
     const char *x = cell_at(next, self->x), *y = cell_at(next, self->y);
     bool is_header = self->header && *x && g_str_equal(x, cell_at(self->header, self->x));
-    if (next->line < self->first_line || is_header || *cell_at(next, 0) == '#' ||
-        (is_missing(x) && is_missing(y)))
+    if (next->line < self->first_line || is_header || is_comment(next) || (is_missing(x) && is_missing(y)))
         return true;
     if (!g_ascii_isdigit(*x) && !is_value(x)) {
         if (!self->stray_line && (csv->rows->len || is_value(y))) {

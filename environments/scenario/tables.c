@@ -96,7 +96,8 @@ static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec 
         return true;
     g_autofree double *x = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        x[i] = written[i] * scale + shift;
+        if (!isfinite(x[i] = written[i] * scale + shift))
+            return ORR_FAIL(self->error, unit, "with this 'x_unit', x is too large for a number");
     return orr_spec_put(table, "x", orr_spec_new_numbers(x, count));
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     GError **error;
     GQueue ahead;        /* of yaml_event_t */
     GHashTable *anchors; /* name -> orr_spec */
-    size_t nodes, aliased_nodes;
+    size_t length, nodes, aliased_nodes;
     bool failed;
 } reader;
 
@@ -65,6 +65,8 @@ static void fail_syntax(reader *self) {
         g_string_append_printf(text, " %s from line %zu", parser->context, parser->context_mark.line + 1);
     if (parser->problem)
         g_string_append_printf(text, "; %s", syntax_hint(parser));
+    if (memmem(self->bytes, self->length, "\u00a0", strlen("\u00a0")))
+        g_string_append(text, "; the file has no-break spaces, which YAML does not take for spaces");
     fail(self, ORR_ERROR_SCENARIO, place_of(self, mark), text->str);
 }
 
@@ -271,7 +273,8 @@ static orr_spec *read_document(reader *self) {
 orr_spec *orr_yaml_read(const char *bytes, size_t length, const char *name, GError **error) {
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)orr_spec_free);
-    reader self = {.bytes = bytes, .file = g_intern_string(name), .error = error, .anchors = anchors};
+    reader self = {
+        .bytes = bytes, .length = length, .file = g_intern_string(name), .error = error, .anchors = anchors};
     if (!yaml_parser_initialize(&self.parser))
         return fail(&self, ORR_ERROR_LIMIT, ORR_NOWHERE, "out of memory");
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)bytes, length);

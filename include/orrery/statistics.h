@@ -3,6 +3,7 @@
 #pragma once
 
 #include <orrery/base.h>
+#include <orrery/limits.h>
 
 G_BEGIN_DECLS
 
@@ -109,8 +110,6 @@ typedef struct {
         uint32_t length, capacity;
     } bins;
 } orr_histogram;
-
-enum { ORR_MAX_HISTOGRAM_BINS = 100000 };
 
 /* Starts an empty or used histogram afresh. Fails unless low < high and `bins` is within its limit. */
 ORR_API bool orr_histogram_init(orr_histogram *histogram, double low, double high, size_t bins,

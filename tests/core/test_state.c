@@ -115,8 +115,20 @@ START_TEST(wrong_types_sizes_and_values_are_refused) {
 }
 END_TEST
 
+START_TEST(a_bool_loads_only_as_0_or_1) {
+    typedef struct {
+        bool set;
+    } flag;
+    const orr_layout layout = {ORR_RECORD(flag, ORR_FIELD(flag, set, orr_u8_layout))};
+    for (int byte = 0; byte < 4; byte++) {
+        g_autoptr(GVariant) saved = g_variant_ref_sink(g_variant_new_parsed("{'set': <[%y]>}", byte));
+        ck_assert_int_eq(orr_state_load(&layout, &(flag){0}, saved, NULL), byte <= 1);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     return SUITE_OF("state", a_copy_is_deep_and_reuses_its_target,
                     saving_and_loading_keep_all_but_the_unsaved, fields_are_found_by_name_in_a_later_layout,
-                    wrong_types_sizes_and_values_are_refused);
+                    wrong_types_sizes_and_values_are_refused, a_bool_loads_only_as_0_or_1);
 }

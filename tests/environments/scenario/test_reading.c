@@ -22,6 +22,7 @@ static const refusal mistakes[] = {
     {"- a", "a map of keys"},
     {"dt: 1\ndt: 2", "test.yaml:2:1: 'dt' is given twice, first on line 1"},
     {"dt: 1\n---\ndt: 2", "one scenario"},
+    {"duration:\u00a01\nvariables:\n  a: 1", "no-break spaces"},
     {"variables:\n\ta: 1", "not tabs"},
     {"note: caf\xe9 au lait\n", "save the file as UTF-8"},
     {"note: \"a\\0b\"", "NUL"},
