@@ -40,7 +40,7 @@ static void settle(orr_alarms *alarms, uint32_t place, orr_alarm alarm) {
     put(alarms, place, alarm);
 }
 
-void orr_alarms_set(orr_alarms *alarms, uint32_t node, double time) {
+void orr_alarms_change(orr_alarms *alarms, uint32_t node, double time) {
     if (node >= alarms->places.length)
         orr_array_resize(&alarms->places, node + 1);
     uint32_t place = alarms->places.at[node];
@@ -48,7 +48,7 @@ void orr_alarms_set(orr_alarms *alarms, uint32_t node, double time) {
         if (!place)
             place = (orr_array_push(&alarms->heap), alarms->heap.length);
         settle(alarms, place - 1, (orr_alarm){time, node});
-    } else if (place) {
+    } else {
         alarms->places.at[node] = 0;
         if (place <= --alarms->heap.length)
             settle(alarms, place - 1, alarms->heap.at[alarms->heap.length]);

@@ -16,8 +16,13 @@ typedef struct {
 
 extern const orr_layout orr_alarms_layout;
 
+void orr_alarms_change(orr_alarms *alarms, uint32_t node, double time);
+
 /* INFINITY takes the node's alarm away. */
-void orr_alarms_set(orr_alarms *alarms, uint32_t node, double time);
+static inline void orr_alarms_set(orr_alarms *alarms, uint32_t node, double time) {
+    if (time < INFINITY || (node < alarms->places.length && alarms->places.at[node]))
+        orr_alarms_change(alarms, node, time);
+}
 
 static inline orr_alarm orr_alarms_first(const orr_alarms *alarms) {
     return alarms->heap.length ? alarms->heap.at[0] : (orr_alarm){INFINITY, 0};

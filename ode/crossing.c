@@ -66,7 +66,8 @@ static inline bool differs_at(search *self, double time) {
 /* Gallops away from `guess`, then bisects. */
 static void narrow(search *self, double guess) {
     double lo = self->same, stride = MAX(0.75 * DBL_EPSILON * fabs(guess), finest);
-    for (double time = guess > lo ? guess : lo + stride;; stride *= 3) {
+    double time = guess > lo ? guess : lo + stride;
+    for (;;) {
         double hi = self->guard->wake, middle = lo + (hi - lo) / 2;
         if (!(middle > lo && middle < hi && hi - lo > finest))
             return;
@@ -77,6 +78,7 @@ static void narrow(search *self, double guess) {
             lo = time;
             time += stride;
         }
+        stride *= 3;
     }
 }
 
@@ -226,12 +228,13 @@ static bool search_linear(search *self, double soon) {
         mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
     list.at[list.count++] = (mark){self->end};
     double before = self->start, guess = self->same;
-    for (const mark *at = list.at; at < list.at + list.count; before = at++->time) {
+    for (const mark *at = list.at; at < list.at + list.count; at++) {
         bool probes_between = count > 1 || (at->is_root && at->slack);
         if ((probes_between && finds_change(self, before + (at->time - before) / 2, guess)) ||
             (!at->is_root && finds_change(self, MIN(at->time, self->end), guess)) || touches(self, at))
             break;
         guess = at->is_root ? at->time : guess;
+        before = at->time;
     }
     return soon && count == 1 && falls_short(self, margins, soon);
 }

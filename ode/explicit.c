@@ -88,8 +88,8 @@ UNROLLED void try_pair(const tableau *pair, orr_trial *trial, uint32_t size) {
     make_curves(pair, trial, size, rates);
 }
 
-void orr_try_order_3(orr_trial *trial) {
-    try_pair(&order_3, trial, trial->size);
+void orr_try_order_4(orr_trial *trial) {
+    try_pair(&order_4, trial, trial->size);
 }
 
 void orr_try_order_8(orr_trial *trial) {

@@ -14,14 +14,14 @@ typedef struct {
     double curve[MOST_STAGES][ORR_CURVE_TERMS];
 } tableau;
 
-/* Order 3(2) by Bogacki and Shampine, with the Hermite cubic. */
-static const tableau order_3 = {
-    .stages = 4,
-    .last = 3,
-    .node = {0, 0.5, 0.75, 1},
-    .weight = {{0}, {0.5}, {0, 0.75}, {2.0 / 9, 1.0 / 3, 4.0 / 9}},
-    .error = {0, 1.0 / 12, 1.0 / 9, -1.0 / 8},
-    .curve = {{0}, {0, 0, 1, -2.0 / 3}, {0, 0, 4.0 / 3, -8.0 / 9}, {0, 0, -1, 1}},
+/* Order 4(3): Kutta's 3/8 rule, with the Hermite cubic. */
+static const tableau order_4 = {
+    .stages = 5,
+    .last = 4,
+    .node = {0, 1.0 / 3, 2.0 / 3, 1, 1},
+    .weight = {{0}, {1.0 / 3}, {-1.0 / 3, 1}, {1, -1, 1}, {0.125, 0.375, 0.375, 0.125}},
+    .error = {0, -0.125, 0.125, 0.125, -1.0 / 6},
+    .curve = {{0}, {0, 0, 1.125, -0.75}, {0, 0, 1.125, -0.75}, {0, 0, 0.375, -0.25}, {0, 0, -1, 1}},
 };
 
 /* Order 8(5,3) by Dormand and Prince (DOP853), with its curve of order 7 in powers of the step's fraction. */

@@ -71,7 +71,8 @@ static int auto_apply(void *state, size_t size, double time, double step, double
     orr_stepper *stepper = state;
     orr_system system = *gsl->system;
     system.limit = time + step;
-    orr_stepper_reset(stepper, &gsl->options, time);
+    stepper->options = gsl->options;
+    orr_stepper_reset(stepper, time);
     for (size_t i = 0; i < size; i++)
         *orr_array_push(&stepper->curves) = (orr_curve){{y[i]}};
     while (stepper->end < system.limit && !stepper->fault)

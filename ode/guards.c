@@ -24,7 +24,7 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     return id;
 }
 
-static void stop_waking(orr_network *network, uint32_t id) {
+static inline void stop_waking(orr_network *network, uint32_t id) {
     ORR_EACH(link, &network->guards.at[id].binding.links) {
         orr_island *island = orr_part_island(network, link->part);
         if (island->waker == id) {

@@ -36,7 +36,7 @@ static inline double orr_eighth_root(double x) {
     return sqrt(sqrt(sqrt(x)));
 }
 
-void orr_try_order_3(orr_trial *trial);
+void orr_try_order_4(orr_trial *trial);
 void orr_try_order_8(orr_trial *trial);
 /* False if the Jacobian is too dense for its size. */
 bool orr_try_radau(orr_trial *trial);

@@ -23,7 +23,7 @@ static void add_step(const orr_network *network, const orr_part *part, uint32_t 
     }
 }
 
-static void record(orr_network *network, const orr_island *island) {
+static inline void record(orr_network *network, const orr_island *island) {
     ORR_EACH(id, &island->parts) {
         const orr_part *part = &network->parts.at[*id];
         for (uint32_t i = 0; i < part->paths.length; i++)
@@ -179,7 +179,8 @@ static inline void anticipate(const orr_network *network, int depth) {
     const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];
     if (depth == 1) {
         __builtin_prefetch(guard->binding.arguments.at);
-        __builtin_prefetch(guard->binding.taps.at);
+        if (guard->binding.taps.length)
+            __builtin_prefetch(guard->binding.taps.at);
         prefetch(guard->binding.code.type, sizeof(orr_rates_type));
         return prefetch(part, sizeof *part);
     }
@@ -194,7 +195,8 @@ static inline void anticipate(const orr_network *network, int depth) {
         part->binding.taps.at,     part->paths.at,
         part->variables.at,        part->binding.code.law ? part->binding.code.law->value : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        __builtin_prefetch(arrays[i]);
+        if (arrays[i]) /* NULL would cost a page walk */
+            __builtin_prefetch(arrays[i]);
 }
 
 double orr_network_commit(orr_network *network) {
@@ -262,13 +264,16 @@ static bool is_crossing(const orr_network *network, uint32_t id) {
            !(guard->role == ORR_GUARD_SWITCH && network->parts.at[guard->owner].algebraic);
 }
 
+static bool is_now(double time, double now) {
+    return time <= now + fabs(now) * ORR_SAME_INSTANT;
+}
+
 /* Crossings that only rounding separates all happen at the last, so that none undoes another's cause. Moves
  * those that are due now to that time, if there is one. */
 static void await_simultaneous(orr_network *network, double now) {
     uint32_t due = network->due.length, kept = 0;
     double last = now;
-    for (orr_alarm next;
-         (next = orr_alarms_first(&network->alarms)).time <= now + fabs(now) * ORR_SAME_INSTANT;) {
+    for (orr_alarm next; is_now((next = orr_alarms_first(&network->alarms)).time, now);) {
         if (ORR_IS_GUARD(next.node) && is_crossing(network, next.node / 2))
             last = next.time;
         orr_alarms_set(&network->alarms, next.node, INFINITY);
@@ -306,7 +311,7 @@ void orr_network_arrive(orr_network *network) {
             orr_island_touch(network, due.node / 2, false);
     }
     anticipate(network, 0);
-    if (network->due.length)
+    if (network->due.length && is_now(orr_alarms_first(&network->alarms).time, now))
         await_simultaneous(network, now);
     if (network->due.length > 1)
         g_qsort_with_data(network->due.at, (int)network->due.length, sizeof(uint32_t), by_serial, network);

@@ -166,9 +166,9 @@ static inline orr_use orr_use_of_law(const orr_law *law, const double *locals) {
 uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
                       uint32_t group, uint32_t beside);
 /* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
-void orr_part_bind(orr_network *network, uint32_t part, const orr_use *use);
+void orr_part_bind(orr_network *network, uint32_t id, const orr_use *use);
 /* Nothing but its own switches may still read it. */
-void orr_part_remove(orr_network *network, uint32_t part);
+void orr_part_remove(orr_network *network, uint32_t id);
 /* Holds its variables and ends its feeds, for good. */
 void orr_part_retire(orr_network *network, uint32_t part);
 /* Restarts its island, which then takes in any change to held variables or to solver options. */
@@ -200,7 +200,7 @@ static inline const orr_link *orr_network_variable(const orr_network *network, u
 
 uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t part, orr_guard_role role,
                                uint32_t owner);
-void orr_network_remove_guard(orr_network *network, uint32_t guard);
+void orr_network_remove_guard(orr_network *network, uint32_t id);
 
 /* Running. */
 
@@ -226,4 +226,4 @@ typedef struct {
 } orr_assembly;
 
 /* Reads the island's inputs afresh if it was cut. */
-void orr_island_assemble(orr_network *network, uint32_t island, orr_assembly *assembly);
+void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self);

@@ -24,21 +24,21 @@ static inline void orr_binding_refresh(const orr_network *network, const orr_bin
 }
 
 /* Has it step again from now. With `cut`, the rest of its step is void. */
-void orr_island_touch(orr_network *network, uint32_t island, bool cut);
+void orr_island_touch(orr_network *network, uint32_t id, bool cut);
 /* Queues the nodes that read its curves, and forgets them. */
-void orr_island_release_readers(orr_network *network, uint32_t island);
+void orr_island_release_readers(orr_network *network, uint32_t id);
 void orr_island_add_reader(orr_network *network, orr_island *island, uint32_t node, uint32_t stamp);
 /* Works out the positions of links, and what else follows from its parts. */
-void orr_island_arrange(orr_network *network, uint32_t island);
+void orr_island_arrange(orr_network *network, uint32_t id);
 
-void orr_guard_queue(orr_network *network, uint32_t guard);
+void orr_guard_queue(orr_network *network, uint32_t id);
 /* Looks ahead, and sets its alarm. */
-void orr_guard_scan(orr_network *network, uint32_t guard);
+void orr_guard_scan(orr_network *network, uint32_t id);
 /* Its alarm has rung. */
-void orr_guard_arrive(orr_network *network, uint32_t guard);
-void orr_guard_notice(orr_network *network, uint32_t guard);
+void orr_guard_arrive(orr_network *network, uint32_t id);
+void orr_guard_notice(orr_network *network, uint32_t id);
 /* Makes it a reader of its islands, with its alarm and its share of `awaited`. */
-void orr_guard_enlist(orr_network *network, uint32_t guard);
+void orr_guard_enlist(orr_network *network, uint32_t id);
 void orr_pace_restart(orr_pace *pace, double now);
 
 double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time);

@@ -39,11 +39,10 @@ void orr_part_reshape(orr_network *network, uint32_t part) {
     orr_part_island(network, part)->reshaped = true;
 }
 
-static uint32_t add_island(orr_network *network, uint32_t group) {
+static uint32_t add_island(orr_network *network) {
     uint32_t id = orr_pool_take(&network->islands, &network->spare_islands);
     orr_island *island = &network->islands.at[id];
-    double now = orr_network_now(network);
-    orr_stepper_reset(&island->stepper, network->hooks->options(network, group), now);
+    orr_stepper_reset(&island->stepper, orr_network_now(network));
     island->pace = (orr_pace){.flipped_at = -INFINITY, .restarted_at = -INFINITY};
     return id;
 }
@@ -71,7 +70,7 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     part->group = group;
     part->algebraic = false;
     part->variables.length = part->paths.length = 0;
-    join(network, id, beside ? network->parts.at[beside].island : add_island(network, group));
+    join(network, id, beside ? network->parts.at[beside].island : add_island(network));
     for (uint32_t i = 0; i < count; i++) {
         *orr_array_push(&orr_part_island(network, id)->stepper.curves) = (orr_curve){{values[i]}};
         *orr_array_push(&part->variables) = (orr_state_variable){cells ? cells[i] : 0};

@@ -79,8 +79,7 @@ orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double fr
                           (to - from) * stepper->per_time);
 }
 
-void orr_stepper_reset(orr_stepper *stepper, const orr_solver_options *options, double now) {
-    stepper->options = *options;
+void orr_stepper_reset(orr_stepper *stepper, double now) {
     stepper->start = stepper->end = stepper->cut_at = now;
     stepper->per_time = 0;
     stepper->stride = (orr_stride){0};
@@ -147,13 +146,13 @@ static void try_native(orr_trial *trial) {
     }
 }
 
-/* A step that is short for other reasons than accuracy can often do with a quarter of the work. */
+/* A step that is short for other reasons than accuracy can often do with a third of the work. */
 static bool try_cheaply(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     if (stepper->stride.stiff || trial->system->algebraic ||
         (stepper->stride.patience && stepper->stride.patience--))
         return false;
-    orr_try_order_3(trial);
+    orr_try_order_4(trial);
     stepper->stride.patience = trial->error <= 0.1 ? 0 : PATIENCE;
     return !stepper->stride.patience;
 }

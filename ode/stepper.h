@@ -86,8 +86,8 @@ orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double fr
 
 /* Whether a run could use these; if not, `*why` says what is wrong. */
 bool orr_solver_options_check(const orr_solver_options *options, const char **why);
-/* Forgets all but its memory, and leaves it cut at `now` with no variables. */
-void orr_stepper_reset(orr_stepper *stepper, const orr_solver_options *options, double now);
+/* Forgets all but its memory and options, and leaves it cut at `now` with no variables. */
+void orr_stepper_reset(orr_stepper *stepper, double now);
 /* Drops what lies after `now`. The curves become constants, which the caller may change, add to or
  * remove, as it may the options and the system, before the next step. */
 void orr_stepper_cut(orr_stepper *stepper, double now);

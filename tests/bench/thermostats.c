@@ -21,12 +21,13 @@ static const orr_rates_type relaxing = {"relaxing",     .states = 1,         .co
                                         .rates = relax, .until = past_level, .linear = true};
 
 ORR_PROCESS(thermostat, room_frame) {
-    for (;; self->sign = -self->sign) {
+    for (;;) {
         self->source = 20 + 10 * self->sign;
         self->level = 20 + 2 * self->sign;
         ORR_WORK(&relaxing, &self->temp, .constants = &self->tau);
         self->exact += self->tau * log(1.5);
         orr_tally_record(env, self->errors, fabs(orr_env_time(env) - self->exact));
+        self->sign = -self->sign;
     }
 }
 ORR_END

@@ -77,8 +77,8 @@ static void solution_clear(solution *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(solution, solution_clear)
 
 static solution start(const problem *of, orr_solver_options options) {
-    solution self = {of};
-    orr_stepper_reset(&self.stepper, &options, 0);
+    solution self = {of, {.options = options}};
+    orr_stepper_reset(&self.stepper, 0);
     for (uint32_t i = 0; i < of->size; i++)
         *orr_array_push(&self.stepper.curves) = (orr_curve){{of->exact(0, i)}};
     return self;
@@ -196,7 +196,7 @@ static double local_error(int method, double step, double fraction) {
     if (method == 2)
         ck_assert(orr_try_radau(&trial) && isfinite(trial.error));
     else
-        (method ? orr_try_order_8 : orr_try_order_3)(&trial);
+        (method ? orr_try_order_8 : orr_try_order_4)(&trial);
     return hypot(orr_curve_at(&curves[0], fraction) - sin(fraction * step),
                  orr_curve_at(&curves[1], fraction) - cos(fraction * step));
 }
@@ -205,8 +205,8 @@ START_TEST(the_tables_have_their_orders) {
     static const struct {
         int method;
         double step, fraction, order;
-    } cases[] = {{0, 0.1, 1, 3},   {0, 0.1, 0.4, 3}, {1, 0.5, 1, 8},
-                 {1, 0.5, 0.4, 7}, {2, 4, 1, 13},    {2, 1, 0.4, 7}};
+    } cases[] = {{0, 0.1, 1, 4},   {0, 0.05, 0.4, 3}, {1, 0.5, 1, 8},
+                 {1, 0.5, 0.4, 7}, {2, 4, 1, 13},     {2, 1, 0.4, 7}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         ck_assert_double_eq_tol(log2(local_error(cases[i].method, cases[i].step, cases[i].fraction) /
                                      local_error(cases[i].method, cases[i].step / 2, cases[i].fraction)),
