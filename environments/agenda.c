@@ -146,8 +146,27 @@ static void check_profile(orr_compiler *compiler, const orr_spec *spec) {
         orr_reject(compiler, spec, "a ramp needs its length; add 'over'");
     if (orr_spec_says(spec, "profile", "step") && over)
         orr_reject(compiler, over, "a step takes no time; write 'profile: ramp', or remove 'over'");
-    if (!orr_spec_get(spec, "value"))
+    if (!orr_spec_says(spec, "action", "start") && !orr_spec_get(spec, "value"))
         orr_reject(compiler, spec, "an intervention needs a 'value'");
+    if (orr_spec_says(spec, "action", "start") && (over || orr_spec_get(spec, "value")))
+        orr_reject(compiler, spec, "starting a process takes no 'value' or 'over'");
+}
+
+/* What an intervention changes or starts; NULL after a problem. */
+static const orr_symbol *compile_target(orr_compiler *compiler, const orr_context *context,
+                                        const orr_spec *spec) {
+    const orr_spec *target = orr_spec_get(spec, "target");
+    if (orr_spec_says(spec, "action", "start"))
+        return orr_compiler_find(compiler, context->scope, orr_spec_text(target), orr_spec_place(target),
+                                 ORR_KIND(PROCESS));
+    orr_ref named = orr_compile_assignee(compiler, context, orr_spec_text(target), orr_spec_place(target));
+    double number = 0;
+    if (named == ORR_NO_REF)
+        return NULL;
+    if (orr_ir_is_constant(compiler->model->ir, named, &number) && number >= 0)
+        return compiler->model->symbols.at[(uint32_t)number];
+    orr_reject(compiler, target, "an intervention's target must be the same in every run");
+    return NULL;
 }
 
 void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const orr_spec *spec,
@@ -157,16 +176,10 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
     g_autofree char *site =
         g_strdup_printf("%s.intervention.%u", target ? orr_spec_text(target) : "", position);
     const orr_context context = {scope, .site = site};
-    orr_ref named = orr_compile_assignee(compiler, &context, orr_spec_text(target), orr_spec_place(target));
-    double number = 0;
-    if (named != ORR_NO_REF && !(orr_ir_is_constant(compiler->model->ir, named, &number) && number >= 0)) {
-        orr_reject(compiler, target, "an intervention's target must be the same in every run");
-        named = ORR_NO_REF;
-    }
     const char *origin = orr_spec_text(orr_spec_get(spec, "origin"));
     intervention made = {
         .scope = scope,
-        .target = named == ORR_NO_REF ? NULL : compiler->model->symbols.at[(uint32_t)number],
+        .target = compile_target(compiler, &context, spec),
         .action = orr_spec_says(spec, "action", "shift") ? ORR_SHIFT : ORR_SET,
         .at = compile_span(compiler, scope, site, 0, orr_spec_get(spec, "at")),
         .value = orr_compile_formula(compiler, &context, orr_spec_get(spec, "value")),
@@ -297,13 +310,20 @@ void orr_agenda_launch(orr_run *run, const bool *moved) {
         orr_trigger_arm(run, each->test, each->kind);
 }
 
+static void intervene(orr_run *run, const intervention *each) {
+    if (each->target->kind == ORR_SYMBOL_PROCESS) {
+        orr_kind_start(&run->line, each->target->index, NULL);
+        return;
+    }
+    double amount = orr_formula_value(run, each->value, NULL);
+    orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
+                          each->origin);
+}
+
 void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
     const orr_agenda *agenda = run->model->agenda;
     if (event.kind == ORR_POSTED_INTERVENTION) {
-        const intervention *each = &agenda->interventions.at[event.id];
-        double amount = orr_formula_value(run, each->value, NULL);
-        orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
-                              each->origin);
+        intervene(run, &agenda->interventions.at[event.id]);
     } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
         start_instances(run, &agenda->starts.at[event.id], NULL);
         post_arrival(run, &agenda->starts.at[event.id], (size_t)value + 1);

@@ -138,7 +138,7 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
         return;
     if (ramp_of(run, target->cell))
         run->ramps.at[target->cell] = 0;
-    if (over == 0) {
+    if (over == 0 || !isfinite(value - value_of(run, target))) { /* no line runs to or from NaN or infinity */
         write_value(run, target, value);
     } else if (target->cell != ORR_NO_INDEX) {
         start_ramp(run, target, value, over);

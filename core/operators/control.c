@@ -15,22 +15,25 @@ const orr_key orr_stiction_keys[] = {
     ORR_PORT_U,
     ORR_NUMBER("fs", SIZE, "0", "static friction: how far the input must pull before the valve moves"),
     ORR_NUMBER("fd", SIZE, "0", "dynamic friction: how far short of the input it stops"),
+    ORR_NUMBER("wear", SIZE, "0", "added to fs, and half of it to fd"),
     INITIAL,
     ORR_FLAG("free_start", "a steady start leaves it at its input, as if it had no friction"),
     {NULL},
 };
 
+static bool stays_zero(orr_builder *b, const char *parameter) {
+    return orr_build_constant(b, parameter) == 0 && !orr_build_will_be_set(b, parameter);
+}
+
 void orr_build_stiction(orr_builder *b) {
-    bool frictionless = orr_build_constant(b, "fs") == 0 && orr_build_constant(b, "fd") == 0 &&
-                        !orr_build_will_be_set(b, "fs") && !orr_build_will_be_set(b, "fd");
-    if (frictionless && orr_build_in(b, "fs") && orr_build_in(b, "fd")) {
+    if (stays_zero(b, "fs") && stays_zero(b, "fd") && stays_zero(b, "wear") && orr_build_in(b, "fs") &&
+        orr_build_in(b, "fd") && orr_build_in(b, "wear")) {
         orr_output(b, "u");
         return;
     }
     orr_build_state(b, "last", "initial");
-    if (b->settling)
-        orr_let(b, "fs", "if(free_start, 0, fs)");
-    orr_let(b, "slip", "min(fd, fs)");
+    orr_let(b, "fs", b->settling ? "if(free_start, 0, fs + wear)" : "fs + wear");
+    orr_let(b, "slip", "min(fd + wear / 2, fs)");
     /* With no friction the first test always holds, so that the valve is a wire at rest too. */
     output_and_remember(b,
                         "if(u - last > if(fs > 0, fs, -inf), u - slip, if(last - u > fs, u + slip, last))");

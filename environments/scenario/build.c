@@ -94,6 +94,8 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
     orr_spec *section = orr_spec_get(ports, name) ? ports : parameters;
     if (!orr_spec_get(section, name))
         return false;
+    if (orr_tree_says(value, "")) /* YAML's null leaves the default */
+        return true;
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
     if (!checked || orr_is_literal(orr_spec_text(checked))) {
         orr_tree_put_copy(section, name, checked);

@@ -118,11 +118,11 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
                            const char *format, ...) G_GNUC_PRINTF(5, 6);
 /* Appends an empty step. */
 orr_spec *orr_plan_step(orr_spec *steps);
-/* Appends steps that choose an entry of `weights` at random; each entry then needs orr_plan_branch(), in
- * order, which returns the steps to run if it was chosen. */
+/* Appends a step that chooses an entry of `weights` at random. orr_plan_branch() then returns the steps to
+ * run if the one at `position` was chosen. */
 void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr_spec *steps,
                    const orr_spec *weights);
-orr_spec *orr_plan_branch(orr_spec *steps, const orr_spec *weight);
+orr_spec *orr_plan_branch(orr_spec *steps, size_t position);
 /* What changing `target` means: the mean of a random source, or else the target itself. */
 char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target);
 /* Lowers maintenance, random faults and the faults among the interventions. */

@@ -42,7 +42,8 @@ static bool set_block(orr_spec *environment, const char *name, const orr_spec *v
             if (g_strcmp0(id, name) == 0)
                 return put(block, orr_spec_get(block, "std") ? "mean" : "value", value);
             if (parameter && !strchr(parameter, '.'))
-                return put(block, parameter, value);
+                return orr_tree_is(block, ORR_SPEC_MAP) &&
+                       orr_tree_put_parameter(block, parameter, orr_spec_copy(value));
             if (id)
                 orr_nearest_offer(nearest, id);
         }
@@ -114,6 +115,9 @@ static bool set_key(orr_spec *map, const orr_key *keys, const char *name, const 
 }
 
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    const char *meaning = orr_tree_text(orr_spec_get(environment, "aliases"), name);
+    if (meaning && set_block(environment, meaning, value, nearest))
+        return true;
     if (set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
         set_holder(environment, name, value) || set_in_child(environment, name, value, nearest))
         return true;

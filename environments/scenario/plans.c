@@ -34,29 +34,30 @@ static void set_local(orr_spec *process, orr_spec *steps, const char *local, con
 
 void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr_spec *steps,
                    const orr_spec *weights) {
+    g_autoptr(GString) draw = g_string_new("discrete(");
     bool possible = false;
-    set_local(process, steps, "_pick", "0");
+    size_t position = 0;
+    orr_spec_set(orr_spec_map(process, "locals"), "_pick", "0");
     ORR_SPEC_EACH(weight, weights) {
         double value = 1;
-        if (orr_level_constant(level, orr_spec_text(weight), &value) && !(value >= 0))
+        if (orr_level_constant(level, orr_spec_text(weight), &value) && !(value >= 0)) {
             ORR_FAIL(self->error, weight, "a weight must be 0 or more");
+            return;
+        }
         possible |= value != 0;
-        orr_tree_printf(orr_spec_map(orr_plan_step(steps), "set"), "_pick", "_pick + (%s)",
-                        orr_spec_text(weight));
+        g_string_append_printf(draw, "%zu, %s%s", position++, orr_spec_text(weight),
+                               orr_spec_next(weight) ? ", " : ")");
     }
-    if (!possible)
+    if (possible)
+        orr_spec_add(orr_tree_at(orr_plan_step(steps), weights), "set", "_pick", draw->str, NULL);
+    else
         ORR_FAIL(self->error, weights, "at least one weight must be above 0");
-    set_local(process, steps, "_pick", "uniform(0, 1) * _pick");
 }
 
-orr_spec *orr_plan_branch(orr_spec *steps, const orr_spec *weight) {
-    orr_spec *step = orr_tree_at(orr_plan_step(steps), weight);
-    orr_tree_printf(step, "if", "_pick < (%s)", orr_spec_text(weight));
-    orr_spec *chosen = orr_spec_list(step, "then");
-    orr_spec_add(orr_plan_step(chosen), "set", "_pick", "inf", NULL);
-    orr_tree_printf(orr_spec_map(orr_plan_step(orr_spec_list(step, "else")), "set"), "_pick", "_pick - (%s)",
-                    orr_spec_text(weight));
-    return chosen;
+orr_spec *orr_plan_branch(orr_spec *steps, size_t position) {
+    orr_spec *step = orr_plan_step(steps);
+    orr_tree_printf(step, "if", "_pick == %zu", position);
+    return orr_spec_list(step, "then");
 }
 
 char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target) {
@@ -134,29 +135,34 @@ static void lower_random_faults(orr_expansion *self, orr_level *level, const orr
     orr_spec *loop = orr_spec_list(orr_plan_step(orr_spec_get(process, "steps")), "loop");
     orr_tree_printf(orr_plan_step(loop), "wait", "exponential(%s)", orr_tree_text(entry, "every"));
     orr_plan_pick(self, level, process, loop, kinds);
+    size_t position = 0;
     ORR_SPEC_EACH(weight, kinds) {
         g_autoptr(orr_spec) name = orr_spec_new_text(orr_spec_key(weight));
         g_autoptr(orr_spec) call = orr_spec_new();
         orr_spec_locate(name, orr_spec_key_place(weight), ORR_NOWHERE);
         orr_tree_put_copy(call, "magnitude", orr_spec_get(magnitudes, orr_spec_key(weight)));
-        orr_action_start(self, level, orr_plan_branch(loop, weight), ORR_ACTION_FAULT, name, target, call);
+        orr_action_start(self, level, orr_plan_branch(loop, position++), ORR_ACTION_FAULT, name, target,
+                         call);
     }
 }
 
+/* It stays among the interventions, so that those with the same `at` apply in written order. */
 static void lower_fault(orr_expansion *self, orr_level *level, const orr_spec *entry) {
     const orr_spec *fault = orr_spec_get(entry, "fault"), *target = orr_spec_get(entry, "target");
     if (orr_spec_get(entry, "value") || orr_spec_get(entry, "action"))
         ORR_FAIL(self->error, entry, "a fault takes a 'magnitude', not a 'value' or an 'action'");
     orr_spec *process = orr_plan_process(self, level, entry, "fault", "fault.%s.%s", orr_spec_text(target),
                                          orr_spec_text(fault));
-    orr_tree_put_copy(process, "start", orr_spec_get(entry, "at"));
+    orr_spec *start = orr_spec_add(orr_spec_list(level->spec, "interventions"), NULL, "action", "start",
+                                   "target", orr_spec_key(process), NULL);
+    orr_tree_put_copy(orr_tree_at(start, entry), "at", orr_spec_get(entry, "at"));
+    orr_spec_put(start, "lanes", orr_spec_take(process, "lanes"));
     orr_action_start(self, level, orr_spec_get(process, "steps"), ORR_ACTION_FAULT, fault, target, entry);
 }
 
 static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *entry) {
-    if (!orr_spec_get(entry, "value") || orr_spec_get(entry, "magnitude")) {
-        ORR_FAIL(self->error, entry,
-                 "an intervention takes either a 'value', or a 'fault' and its 'magnitude'");
+    if (orr_spec_get(entry, "magnitude")) {
+        ORR_FAIL(self->error, entry, "only a 'fault' has a 'magnitude'; a change takes a 'value'");
         return;
     }
     orr_spec *change = orr_tree_put_copy(orr_spec_list(level->spec, "interventions"), NULL, entry);

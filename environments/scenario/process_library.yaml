@@ -150,7 +150,7 @@ templates:
     units:
       - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: cv}}
     delegate: sensor
-    aliases: {out: pid, static_friction: stiction.fs, moving_friction: stiction.fd}
+    aliases: {out: pid}
     parts:
       - when: {tuning: simc}
         adds: {parameters: {Kc: simc_Kc, Ti: simc_Ti}}
@@ -172,17 +172,17 @@ templates:
         note: fs goes to magnitude, and fd to half of it
         locals: {magnitude: 3, over: 12h}
         steps:
-          - if: static_friction < inf
+          - if: stiction.fs < inf
             then:
-              - ramp: {target: static_friction, to: magnitude, over: over}
-              - ramp: {target: moving_friction, to: magnitude / 2, over: over}
+              - ramp: {target: stiction.fs, to: magnitude, over: over}
+              - ramp: {target: stiction.fd, to: magnitude / 2, over: over}
       valve_stuck:
         note: the valve no longer moves
-        steps: [set: {static_friction: inf}]
+        steps: [set: {stiction.fs: inf}]
     task_kinds:
       replace_valve:
         note: ends the wear, and restores fs and fd
-        steps: [set: {static_friction: fs, moving_friction: fd}]
+        steps: [set: {stiction.fs: fs, stiction.fd: fd}]
       stop:
         note: MAN at 0 for the duration, then the mode that it had
         locals: {duration: }
@@ -202,10 +202,7 @@ templates:
         adds:
           operators:
             - {id: wear, op: ageing, rate: valve_wear.rate / 1d, lo: 0, hi: valve_wear.max}
-            - {id: unworn_fs, op: schedule, value: fs}
-            - {id: unworn_fd, op: schedule, value: fd}
-            - {id: stiction, fs: unworn_fs + wear, fd: unworn_fd + wear / 2}
-          aliases: {static_friction: unworn_fs.value, moving_friction: unworn_fd.value}
+            - {id: stiction, wear: wear}
           labels: {wear: {role: degradation, unit: "%"}}
         reset_by: replace_valve
         reset: [set: {wear.reset: wear.reset + 1}]
@@ -390,9 +387,8 @@ templates:
     ports: {ratio: 1, flow: 10}
     operators:
       - {id: activity, op: constant, value: 1}
-      - id: q_inst
-        op: expression
-        value: q_ref * exp(-E_R * (1 / (cv + 273.15) - 1 / (t_ref + 273.15))) * max(ratio, 0)^b * activity
+      - {id: speed, op: expression, value: exp(-E_R * (1 / (cv + 273.15) - 1 / (t_ref + 273.15)))}
+      - {id: q_inst, op: expression, value: "q_ref * speed * max(ratio, 0)^b * activity"}
       - id: q_reactor
         op: variable_delay
         capacity: volume * 1h
@@ -430,9 +426,10 @@ templates:
           operators:
             - id: decay
               op: ageing
-              rate: catalyst_decay.rate / 1d * exp(-E_R * (1 / (cv + 273.15) - 1 / (catalyst_decay.t_ref + 273.15)))
+              rate: catalyst_decay.rate / 1d * exp(E_R * (1 / (catalyst_decay.t_ref + 273.15) - 1 / (t_ref + 273.15)))
               lo: 0
               hi: catalyst_decay.max
+              inputs: {u: speed}
             - {id: activity, op: sum, weights: [-1], bias: 1, inputs: {in0: decay}}
         reset_by: replace_catalyst
         reset: [set: {decay.reset: decay.reset + 1}]

@@ -55,7 +55,7 @@ static void start_from(const planner *self, const char *target, const char *valu
     }
     orr_spec *node = orr_tree_at(orr_spec_new_text(value), at);
     if (found && found->kind == ORR_DECLARED_OPERATOR) {
-        orr_spec_put(found->node, key, node);
+        orr_tree_put_parameter(found->node, key, node);
     } else if (found && found->kind == ORR_DECLARED_VARIABLE) {
         orr_spec_put(orr_spec_get(found->level->spec, "variables"), orr_spec_key(found->node), node);
         orr_level_declare(self->expansion, found->level, ORR_DECLARED_VARIABLE, node);
@@ -148,9 +148,10 @@ static void lower_chain(const planner *self, const orr_spec *next, const char *s
         orr_spec *steps = orr_spec_list(step, "then");
         wait_out(self, orr_spec_key(weights), i, steps);
         orr_plan_pick(self->expansion, self->level, process, steps, weights);
+        size_t position = 0;
         ORR_SPEC_EACH(weight, weights) {
             const orr_spec *to = find_regime(self, orr_spec_key(weight), orr_spec_key_place(weight));
-            orr_spec *chosen = orr_plan_branch(steps, weight);
+            orr_spec *chosen = orr_plan_branch(steps, position++);
             change_to(to, self->production, chosen);
             if (to && orr_spec_get(next, orr_spec_key(weight)))
                 orr_spec_add(orr_plan_step(chosen), "set", "_regime", orr_tree_text(to, "number"), NULL);

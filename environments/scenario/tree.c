@@ -33,6 +33,20 @@ orr_spec *orr_tree_printf(orr_spec *parent, const char *key, const char *format,
     return orr_spec_set(parent, key, text);
 }
 
+orr_spec *orr_tree_put_parameter(orr_spec *block, const char *key, orr_spec *value) {
+    g_auto(GStrv) parts = g_strsplit_set(key, "[]", 3);
+    const orr_spec *list = g_strv_length(parts) == 3 && !*parts[2] ? orr_spec_get(block, parts[0]) : NULL;
+    guint64 position = 0;
+    if (!orr_tree_is(list, ORR_SPEC_LIST) ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXUINT, &position, NULL) ||
+        position >= orr_spec_length(list))
+        return orr_spec_put(block, key, value);
+    orr_spec *changed = orr_tree_like(list);
+    for (size_t i = 0; i < orr_spec_length(list); i++)
+        orr_spec_put(changed, NULL, i == position ? value : orr_spec_copy(orr_spec_item(list, i)));
+    return orr_spec_put(block, parts[0], changed);
+}
+
 void orr_tree_remove(orr_spec *map, const char *key) {
     orr_spec_free(orr_spec_take(map, key));
 }

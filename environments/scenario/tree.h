@@ -34,6 +34,8 @@ orr_spec *orr_tree_like(const orr_spec *container);
 /* Puts a copy of `node`, if there is one, as orr_spec_put() does. */
 orr_spec *orr_tree_put_copy(orr_spec *parent, const char *key, const orr_spec *node);
 orr_spec *orr_tree_printf(orr_spec *parent, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* orr_spec_put() for an operator, where `key` may also be an item of a list that it has: "weights[1]". */
+orr_spec *orr_tree_put_parameter(orr_spec *block, const char *key, orr_spec *value);
 void orr_tree_remove(orr_spec *map, const char *key);
 void orr_tree_clear(orr_spec *container);
 
