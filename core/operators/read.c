@@ -136,6 +136,8 @@ static bool read_setting(const reader *r, uint32_t index) {
     orr_setting *setting = &r->diagram->settings.at[index];
     const orr_key *key = setting->key;
     const orr_spec *text = g_steal_pointer(&setting->text);
+    if (key->fallback && g_strcmp0(orr_spec_text(text), "") == 0) /* YAML's null */
+        text = NULL;
     const char *what = short_name(r, setting);
     orr_value *value = &setting->value;
     if (read_word(key, text ? orr_spec_text(text) : key->fallback, &value->constant))

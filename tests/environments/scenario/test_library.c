@@ -1,6 +1,8 @@
 /* The templates, sensors, faults, degradations and tasks of process@1, against closed forms. */
 #include "running.h"
 
+#include <orrery/events.h>
+
 #define HEATER "{id: TIC-1, template: temperature_loop, " QUIET
 #define REACTOR "{id: R-1, template: reactor, " QUIET
 
@@ -14,6 +16,11 @@ static const struct {
     {"{id: FIC-1, template: flow_loop, period: 6s}", "FIC-1.cv", 50},
     {"{id: FIC-1, template: flow_loop, period: 30s}", "FIC-1.cv", 50},
     {"{id: FIC-1, template: flow_loop, scan: 10s}", "FIC-1.cv", 50},
+    {"{id: FIC-1, template: flow_loop, tuning: simc, period: 5s}", "FIC-1.cv", 50},
+    {"{id: FIC-1, template: flow_loop, tuning: simc, period: 30s}", "FIC-1.cv", 50},
+    {"{id: FIC-1, template: flow_loop, tuning: simc, scan: 1min}", "FIC-1.cv", 50},
+    {"{id: FIC-1, template: flow_loop, K: null, plant.initial: ~, " QUIET "}", "FV-1", 50},
+    {"{id: E-1, template: heat_exchanger, plant.K: 0.9, plant.tau: 200, " QUIET "}", "TV-1", (70 - 25) / 0.9},
     {"{id: LIC-1, template: level_loop, sp: 35}", "LIC-1.cv", 35},
     {HEATER "}", "TV-1", (80 - 10 - 0.5 * 25) / 0.8},
     {HEATER ", plant.K: 1}", "TIC-1.out", 80 - 10 - 0.5 * 25},
@@ -39,7 +46,9 @@ static const struct {
 } tunings[] = {
     {"temperature_loop", 600 / (0.8 * (150 + 60)), 600},
     {"temperature_loop, tau: 6000, theta: 0, detune: 0.5", 6000 / (0.8 * 750), 3000},
+    {"temperature_loop, period: 30s", 600 / (0.8 * (150 + 60)), 600},
     {"flow_loop", 5 / (1.25 + 1), 5},
+    {"flow_loop, period: 10s", 5 / (2 * (1 + 2 * 10.0)), 5},
     {"heat_exchanger, Ti: 500", 300 / (0.6 * (75 + 30)), 500},
     {"level_loop, detune: 2", 3600 * 6 / (0.5 * 100 * 600), 2400},
 };
@@ -103,6 +112,21 @@ START_TEST(a_sensor_lags_samples_and_reports) {
     assert_at(env, seen, "T", 20 - 10 * exp(-(sampled - 1) / sensors[_i].lag), 1e-6);
 }
 
+/* Its period is drawn, or is no multiple of the step. */
+START_TEST(a_lab_samples_on_the_first_step_that_is_due) {
+    g_autofree char *text = g_strdup_printf("dt: 7s\ncustom: [{id: now, op: clock}]\n"
+                                            "units: [{id: T, template: lab, every: %s, delay: 0, noise: 0, "
+                                            "quantum: 0, span: [0, 1e6], inputs: {u: now}}]",
+                                            _i ? "{uniform: [100, 200]}" : "100");
+    g_autoptr(orr_env) env = started(text);
+    double every = value_at(env, 0, "T.every");
+    for (int sample = 1; sample < 20; sample++) {
+        double taken = 7 * ceil(sample * every / 7);
+        assert_at(env, taken, "T", taken, 1e-9);
+        assert_at(env, (sample + 1) * every - 1, "T", taken, 1e-9);
+    }
+}
+
 START_TEST(a_sensor_has_its_noise_and_quantum) {
     double dt = sensors[_i].every ? sensors[_i].delay : 1, turn = MAX(sensors[_i].every, 1);
     g_autofree char *text =
@@ -120,6 +144,11 @@ START_TEST(a_sensor_has_its_noise_and_quantum) {
 #define FAULT(keys) HEATER_WITH("interventions: [{at: 1h, target: TIC-1, fault: " keys "}]\n")
 #define AGEING(keys) HEATER_WITH("degradation: [{target: TIC-1, kind: " keys "}]\n")
 #define THEN(task) "plan: {maintenance: [{at: 1d, target: TIC-1, task: " task "}]}\n"
+#define WORN(output)                                                                                         \
+    "dt: 10s\nunits: [" HEATER                                                                               \
+    ", mode: MAN, man_out: 50}]\ndegradation: [{target: TIC-1, kind: valve_wear, rate: 20}]\n"               \
+    "interventions: [{at: 1h, target: TIC-1.stiction.fs, value: 1}, {at: 1d, target: TIC-1.man_out, "        \
+    "value: " output "}]"
 #define CATALYST(sp)                                                                                         \
     "dt: 10s\nunits: [" REACTOR ", sp: " sp                                                                  \
     "}]\ndegradation: [{target: R-1, kind: catalyst_decay, rate: 0.5}]\n"
@@ -135,6 +164,16 @@ static const struct {
     {FAULT("sensor_bias, magnitude: -1"), DAY, "TIC-1.cv", 82, 1e-6},
     {FAULT("sensor_drift"), 13 * HOUR, "TIC-1.sensor.bias.offset", 2, 1e-9},
     {FAULT("sensor_drift, profile: step"), HOUR, "TT-1", 84, 1e-6},
+    {FAULT("sensor_drift}, {at: 2h, target: TT-1, fault: sensor_bias"), 2 * DAY, "TIC-1.cv", 72, 1e-6},
+    {FAULT("sensor_drift}, {at: 2h, target: TT-1, fault: sensor_drift"), 2 * DAY, "TIC-1.cv", 72, 1e-6},
+    {FAULT("sensor_drift, over: 9d}, {at: 25h, target: TT-1, fault: sensor_bias") THEN("calibrate"), 2 * DAY,
+     "TIC-1.cv", 76, 1e-6},
+    {FAULT("fouling}, {at: 2h, target: TIC-1, fault: fouling"), 3 * DAY, "TIC-1.plant.K", 0.8 * 0.49, 1e-9},
+    {FAULT("fouling, profile: step}, {at: 1h, target: TIC-1.plant.K, value: 1"), HOUR, "TIC-1.plant.K", 1,
+     1e-9},
+    {HEATER_WITH("interventions: [{at: 1h, target: TIC-1.plant.K, value: 1}, {at: 1h, target: TIC-1, fault: "
+                 "fouling, over: 0}]"),
+     HOUR, "TIC-1.plant.K", 0.7, 1e-9},
     {FAULT("valve_stiction"), 7 * HOUR, "TIC-1.stiction.fs", 1.5, 1e-9},
     {FAULT("valve_stiction, over: 1h"), 7 * HOUR, "TIC-1.stiction.fd", 1.5, 1e-9},
     {FAULT("valve_stuck}, {at: 2h, target: TIC-1.sp, value: 60"), DAY, "TV-1", 71.875, 1e-5},
@@ -157,6 +196,9 @@ static const struct {
     {AGEING("sensor_drift, rate: 1") THEN("calibrate"), 1.5 * DAY, "TIC-1.sensor.drift", 0.5, 1e-9},
     {AGEING("valve_wear, rate: 4"), 3 * DAY, "TIC-1.wear", 10, 1e-9},
     {AGEING("valve_wear, rate: 4") THEN("replace_valve"), 1.5 * DAY, "TIC-1.wear", 2, 1e-9},
+    /* At 10 of wear the valve stays within 11 of where it was; beyond, it stops 5 short. */
+    {WORN("60"), 2 * DAY, "TV-1", 50, 1e-9},
+    {WORN("62"), 2 * DAY, "TV-1", 57, 1e-9},
     {CATALYST("80"), DAY, "R-1.q_inst", 1, 1e-6},
     {CATALYST("85"), DAY, "R-1.activity", 0.3907268, 1e-5}, /* 1 - exp(5000 * (1/353.15 - 1/358.15)) / 2 */
     {CATALYST("80"), 3 * DAY, "R-1.activity", 0.1, 1e-9},
@@ -194,8 +236,9 @@ static void collect_roles(const orr_quantity *quantity, void *roles) {
 }
 
 START_TEST(a_loop_shows_its_public_signals_with_their_roles) {
-    static const char *const public[] = {"TT-1",      "TV-1",      "TIC-1.sp",  "TIC-1.mode", "TIC-1.man_out",
-                                         "TIC-1.rsp", "TIC-1.out", "TIC-1.pid", "TIC-1.cv",   NULL};
+    static const char *const public[] = {
+        "TT-1",      "TV-1",     "TIC-1.sp",        "TIC-1.mode", "TIC-1.man_out", "TIC-1.rsp", "TIC-1.out",
+        "TIC-1.pid", "TIC-1.cv", "TIC-1.feed_temp", NULL};
     g_autoptr(orr_model) model =
         orr_model_parse(AGEING("sensor_drift, rate: 1") THEN("stop, duration: 1h"), NULL);
     const orr_model_facts *facts = orr_model_facts_of(model);
@@ -210,6 +253,38 @@ START_TEST(a_loop_shows_its_public_signals_with_their_roles) {
     assert_text_at(roles, "TIC-1.out", "controller_output");
 }
 
+static void log_planned(void *log, const orr_trace *trace) {
+    if (*trace->origin)
+        g_string_append_printf(log, "%g %s %s %s %g>%g %s\n", trace->time, trace->origin, trace->kind,
+                               trace->target, trace->before, trace->value, trace->text);
+}
+
+START_TEST(the_event_log_has_each_change_with_its_origin) {
+    g_autoptr(orr_env) env =
+        started(HEATER_WITH("regimes: {a: {TIC-1.sp: 80}, b: {TIC-1.sp: 70}}\n"
+                            "plan: {start: a, production: [{at: 10, to: b, over: 20}],\n"
+                            "  maintenance: [{at: 40, task: stop, target: TIC-1, duration: 10}, {at: 80, "
+                            "task: calibrate, target: TT-1}]}\n"
+                            "interventions: [{at: 60, target: TIC-1, fault: sensor_bias}, {at: 60, target: "
+                            "TIC-1.sp, action: shift, value: 1}]"));
+    g_autoptr(GString) log = g_string_new(NULL);
+    orr_env_set_tracer(env, log_planned, log);
+    value_at(env, 100, "TT-1");
+    ck_assert_str_eq(log->str, "10 plan regime plan.regime nan>nan b\n"
+                               "10 plan step plan.regime 0>1 \n"
+                               "10 plan ramp TIC-1.sp 80>70 \n"
+                               "40 maintenance maintenance TIC-1 nan>nan stop\n"
+                               "40 maintenance step TIC-1.mode 1>0 \n"
+                               "40 maintenance step TIC-1.man_out nan>0 \n"
+                               "50 maintenance step TIC-1.mode 0>1 \n"
+                               "50 maintenance step TIC-1.man_out 0>nan \n"
+                               "60 fault fault TIC-1 nan>nan sensor_bias\n"
+                               "60 fault step TIC-1.sensor.bias.offset 0>4 \n"
+                               "60 intervention step TIC-1.sp 70>71 \n"
+                               "80 maintenance maintenance TT-1 nan>nan calibrate\n"
+                               "80 maintenance step TIC-1.sensor.bias.offset 4>0 \n");
+}
+
 Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("the process library", &tests);
@@ -220,10 +295,12 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_blend_arrives_after_its_transit);
     tcase_add_test(tests, a_reactor_survives_a_shutdown);
     add_each(tests, a_sensor_lags_samples_and_reports, sensors);
+    tcase_add_loop_test(tests, a_lab_samples_on_the_first_step_that_is_due, 0, 2);
     add_each(tests, a_sensor_has_its_noise_and_quantum, sensors);
     add_each(tests, faults_ageing_and_tasks_have_their_effects, effects);
     tcase_add_test(tests, stops_that_overlap_or_touch_end_in_the_first_mode);
     tcase_add_test(tests, a_removed_sensor_reads_nothing_and_the_loop_holds);
     tcase_add_test(tests, a_loop_shows_its_public_signals_with_their_roles);
+    tcase_add_test(tests, the_event_log_has_each_change_with_its_origin);
     return suite;
 }

@@ -37,6 +37,24 @@ START_TEST(a_cycle_goes_on_from_its_start_for_ever) {
     assert_at(env, 70003, "v", 3, 1e-12);
 }
 
+START_TEST(a_list_of_campaigns_follows_the_cycle) {
+    g_autoptr(orr_env) env =
+        started(REGIMES "plan: {start: a, production: {cycle: [c, a], campaign: [1, 2]}}");
+    static const double wanted[] = {1, 1, 3, 1, 1, 3};
+    for (int time = 0; time < 6; time++)
+        assert_at(env, time, "v", wanted[time], 1e-12);
+}
+
+START_TEST(a_regime_sets_an_item_of_a_list_and_a_value_that_was_missing) {
+    g_autoptr(orr_env) env = started("custom: [{id: s, op: sum, weights: [1, 2], inputs: {in0: 1, in1: 10}}, "
+                                     "{id: m, op: schedule, value: nan}]\n"
+                                     "regimes: {a: {'s.weights[1]': 5}, b: {'s.weights[1]': 7, m: 3}}\n"
+                                     "plan: {start: a, production: [{at: 10, to: b, over: 10}]}");
+    assert_at(env, 0, "s", 51, 1e-12);
+    assert_at(env, 15, "s", 61, 1e-12);
+    assert_at(env, 15, "m", 3, 1e-12);
+}
+
 /* The chain is in a, b and c for 4, 3 and 1 of 8 campaigns. */
 START_TEST(a_chain_keeps_to_its_stationary_distribution) {
     g_autoptr(orr_env) env = started(REGIMES "plan: {production: {campaign: {uniform: [1, 3]},\n"
@@ -135,6 +153,8 @@ Suite *test_suite(void) {
     Suite *suite = scratch_suite("plans", &tests);
     tcase_add_test(tests, the_plant_settles_in_the_first_regime_and_ramps_to_the_next);
     tcase_add_test(tests, a_cycle_goes_on_from_its_start_for_ever);
+    tcase_add_test(tests, a_list_of_campaigns_follows_the_cycle);
+    tcase_add_test(tests, a_regime_sets_an_item_of_a_list_and_a_value_that_was_missing);
     tcase_add_test(tests, a_chain_keeps_to_its_stationary_distribution);
     tcase_add_test(tests, a_regime_with_no_successor_lasts);
     tcase_add_test(tests, a_drawn_regime_value_is_the_same_in_each_campaign);
