@@ -151,41 +151,42 @@ void orr_future_add_slowly(orr_future *future, double time, uint64_t rank, uint3
     put_in_bucket(future, index, at);
 }
 
-/* Entries arrive bucket by bucket, so they are nearly in order of time. */
-static void sort_soon(orr_future *future) {
-    orr_due *soon = future->soon.at;
-    size_t length = future->soon.length;
-    if (length > 2 * (size_t)ORR_SOON)
-        return qsort(soon, length, sizeof *soon, latest_first);
-    orr_due batch[2 * ORR_SOON];
-    for (size_t i = 0; i < length; i++)
-        batch[i] = soon[i];
-    future->soon.length = 0;
-    while (length--)
-        orr_future_insert_soon(future, batch[length].time, batch[length].rank, batch[length].task);
-}
-
-/* Moves the next few buckets to `soon`, which is empty. */
-static void take_buckets(orr_future *future, const char *tasks, size_t task_size) {
+/* Puts the entries of the next few buckets on the free list, where the latest bucket's come first, and gives
+ * their number. */
+static uint32_t free_buckets(orr_future *future, const char *tasks, size_t task_size) {
     const uint32_t last = future->buckets.length - 1, *buckets = future->buckets.at;
     orr_due *pool = future->pool.at;
-    uint32_t current = future->current, free = future->free;
-    for (; current < last && future->soon.length < BATCH; current++) {
+    uint32_t current = future->current, free = future->free, count = 0;
+    for (; current < last && count < BATCH; current++) {
         __builtin_prefetch(pool + buckets[MIN(current + BATCH, last)]);
-        for (uint32_t link = buckets[current]; link;) {
-            orr_due due = pool[link - 1];
-            __builtin_prefetch(tasks + due.task * task_size, 1);
-            *orr_array_push(&future->soon) = due;
-            pool[link - 1].task = 0;
+        for (uint32_t link = buckets[current], next = 0; link; free = link, link = next, count++) {
+            __builtin_prefetch(tasks + pool[link - 1].task * task_size, 1);
+            next = pool[link - 1].next;
             pool[link - 1].next = free;
-            free = link;
-            link = due.next;
         }
     }
     future->current = current;
     future->free = free;
-    future->pooled -= future->soon.length;
-    sort_soon(future);
+    future->pooled -= count;
+    return count;
+}
+
+/* Moves the next few buckets to `soon`, which is empty. They come nearly in order. */
+static void take_buckets(orr_future *future, const char *tasks, size_t task_size) {
+    uint32_t count = free_buckets(future, tasks, task_size);
+    bool few = count <= 2 * ORR_SOON;
+    orr_array_reserve(&future->soon, count);
+    for (uint32_t link = future->free; future->soon.length < count;) {
+        orr_due *due = &future->pool.at[link - 1];
+        if (G_LIKELY(few))
+            orr_future_insert_soon(future, due->time, due->rank, due->task);
+        else
+            future->soon.at[future->soon.length++] = *due;
+        due->task = 0;
+        link = due->next;
+    }
+    if (!few)
+        qsort(future->soon.at, count, sizeof(orr_due), latest_first);
 }
 
 const orr_due *orr_future_first_slowly(orr_future *future, const char *tasks, size_t task_size) {

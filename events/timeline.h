@@ -90,7 +90,6 @@ struct orr_timeline {
     bool unmonitored;      /* something has happened since the monitors ran */
     bool preemptive;       /* holdings are in their lines, as they need not be until a request pre-empts */
     uint32_t current;      /* the task being executed, or 0 */
-    uint32_t point;        /* its resume point */
     uint32_t holding;      /* while not 0, lines are not served */
     uint32_t process_count, event_count, stale_count;
     uint32_t free_task, free_claim, free_line, free_extra;
@@ -116,6 +115,7 @@ struct orr_timeline {
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
      * opens short cuts, so clearing it is always safe. */
     orr_task *untroubled;
+    uint32_t point; /* of `current`; kept apart from it, or the compiler joins their stores, which is slow */
     const double *question;
     bool answer, tracking;
     uint32_t cursor; /* the next claim of the line that is being walked */
