@@ -19,9 +19,10 @@ typedef struct {
     double stiffness; /* an estimate of the step times the largest eigenvalue */
 } orr_trial;
 
+/* Never 0, even with no absolute tolerance. */
 static inline double orr_trial_tolerance(const orr_trial *trial, double a, double b) {
     const orr_solver_options *options = &trial->stepper->options;
-    return options->atol + options->rtol * MAX(fabs(a), fabs(b));
+    return MAX(options->atol, 1e-100) + options->rtol * MAX(fabs(a), fabs(b));
 }
 
 /* Keeps the worst error, or the first that is NaN. */

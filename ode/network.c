@@ -158,7 +158,7 @@ static void step(orr_network *network, uint32_t id) {
         advance(network, id);
 }
 
-static inline void prefetch(const void *start, size_t size) {
+static inline __attribute__((always_inline)) void prefetch(const void *start, size_t size) {
     enum { CACHE_LINE = 64 };
     for (size_t offset = 0; offset < size; offset += CACHE_LINE)
         __builtin_prefetch((const char *)start + offset);
@@ -166,8 +166,9 @@ static inline void prefetch(const void *start, size_t size) {
 }
 
 /* Among thousands of islands, the next to wake has left the cache. Each call follows one more of the pointers
- * from its guard, while the present island is being worked on. */
-static inline void anticipate(const orr_network *network, int depth) {
+ * from its guard, while the present island is being worked on. A call that only prefetches would be
+ * optimised away, so these two must be inlined. */
+static inline __attribute__((always_inline)) void anticipate(const orr_network *network, int depth) {
     uint32_t node = orr_alarms_first(&network->alarms).node;
     if (!ORR_IS_GUARD(node))
         return;

@@ -7,6 +7,7 @@ enum {
     PATIENCE = 64,      /* short steps between tries of the low-order pair, once it has failed */
     MOST_CRAWLS = 20000 /* rejected steps in a row that move nothing by much */
 };
+static const double largest = 1e280; /* of a value or a rate, which leaves room for a step's arithmetic */
 static const double most_growth = 10, most_shrinking = 0.1, safety = 0.8;
 /* Bounds on the step times the largest eigenvalue. A mode that mattered would keep this below 1. */
 static const double stiff_above = 2.5, not_stiff_below = 2;
@@ -275,10 +276,11 @@ static double step_fixed(orr_trial *trial) {
 static double take_step(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     for (uint32_t i = 0; !trial->system->algebraic && i < trial->size; i++) {
-        if (!isfinite(trial->y[i] + trial->rates[i])) {
+        double size = fabs(trial->y[i]) + fabs(trial->rates[i]);
+        if (!(size < largest)) {
             trial->culprit = i;
             trial->step = shortest_step(trial->time);
-            return give_up(trial, ORR_FAULT_NOT_FINITE);
+            return give_up(trial, isfinite(size) ? ORR_FAULT_TOO_FAST : ORR_FAULT_NOT_FINITE);
         }
     }
     if (!stepper->options.step || trial->system->algebraic)

@@ -162,6 +162,9 @@ START_TEST(zeno_behaviour_is_an_error_at_any_height) {
 }
 
 START_TEST(other_failures_name_the_variable) {
+    assert_fails("continuous: {x: {initial: 1, rate: 10 * x}}", "blows up", "'x'", 64.3, 0.2);
+    assert_fails("solver: {method: rk4, step: 0.1}\ncontinuous: {x: {initial: 1, rate: -1000 * x}}",
+                 "blows up", "'x'", 4.2, 0.2);
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 0, -1, 1)'}}", "chattering", "'x'", 1, 1e-6);
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > sin(time), -2, 2)'}}", "chattering", "'x'",
                  0.3354, 1e-3);
@@ -184,6 +187,13 @@ START_TEST(a_failure_ahead_of_the_clock_does_not_count) {
         run_text("duration: 3\nvariables: {k: 1}\ncontinuous: {x: {initial: 1, rate: k * x^2}}\n"
                  "triggers: [{when: x > 1000, do: [set: {k: 0}]}]");
     assert_final(saved, "x", 1000, 1e-6);
+}
+
+START_TEST(a_purely_relative_tolerance_copes_with_zeroes) {
+    g_autoptr(orr_env) env = run_text(
+        "duration: 2\nsolver: {atol: 0}\n"
+        "continuous: {x: {initial: 0, rate: 1}, y: {initial: 0, rate: x^9}, z: {initial: 0, rate: 0}}");
+    assert_final(env, "y", 102.4, 1e-6);
 }
 
 START_TEST(statistics_cover_the_whole_path) {
@@ -317,8 +327,8 @@ Suite *test_suite(void) {
         crossings_that_rounding_separates_all_fire, a_crossing_on_a_step_boundary_fires_once,
         nothing_in_a_rate_is_stepped_over, tanks_may_run_dry_or_level_out,
         zeno_behaviour_is_an_error_at_any_height, other_failures_name_the_variable,
-        a_failure_ahead_of_the_clock_does_not_count, statistics_cover_the_whole_path,
-        work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
+        a_failure_ahead_of_the_clock_does_not_count, a_purely_relative_tolerance_copes_with_zeroes,
+        statistics_cover_the_whole_path, work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
         readers_of_a_shared_variable_do_not_pay_for_each_other,
         a_sampled_controller_sees_and_drives_a_variable, a_burn_in_holds_variables_with_an_initial_value,
         every_method_forks_and_resumes_bit_for_bit, the_examples_match_their_closed_forms);
