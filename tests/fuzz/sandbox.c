@@ -52,10 +52,12 @@ bool fuzz_outcome(bool succeeded, GError **error) {
 }
 
 /* libFuzzer keeps the input after an abort, but not after GLib's trap. */
-static void abort_on_message(const char *domain, GLogLevelFlags level, const char *message, void *data) {
-    g_log_default_handler(domain, level, message, data);
-    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
-        abort();
+static void abort_on_message(G_GNUC_UNUSED const char *domain, GLogLevelFlags level, const char *message,
+                             G_GNUC_UNUSED void *data) {
+    if (!(level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING)))
+        return;
+    g_printerr("ERROR: %s\n", message);
+    abort();
 }
 
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *count, G_GNUC_UNUSED char ***arguments) {
