@@ -40,7 +40,7 @@ static inline double call_until(const search *self) {
                                     reads, constants});
 }
 
-static double value_at(search *self, double time) {
+static inline double value_at(search *self, double time) {
     const orr_law *law = self->guard->binding.code.law;
     gather(self, time);
     return law ? orr_program_value(law->value, &self->inputs)
@@ -64,7 +64,7 @@ static inline bool differs_at(search *self, double time) {
 }
 
 /* Gallops away from `guess`, then bisects. */
-static void narrow(search *self, double guess) {
+static inline void narrow(search *self, double guess) {
     double lo = self->same, stride = MAX(0.75 * DBL_EPSILON * fabs(guess), finest);
     double time = guess > lo ? guess : lo + stride;
     for (;;) {
@@ -118,7 +118,7 @@ typedef struct {
     unsigned count;
 } marks;
 
-static void take_margins(search *self, double *values) {
+static inline void take_margins(search *self, double *values) {
     const orr_law *law = self->guard->binding.code.law;
     if (law)
         orr_program_run(law->margins, &self->inputs, values);
@@ -127,8 +127,8 @@ static void take_margins(search *self, double *values) {
 }
 
 /* An argument's coefficients show, without cancellation, when it is so large that it swamps all else. */
-static void add_share(search *self, double *argument, const orr_curve *curve, double atol, margin *margins,
-                      unsigned count) {
+static inline void add_share(search *self, double *argument, const orr_curve *curve, double atol,
+                             margin *margins, unsigned count) {
     const double swamping = 0x1p200;
     double value = *argument, swamped[ORR_MOST_MARGINS];
     *argument = swamping;

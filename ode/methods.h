@@ -33,10 +33,6 @@ static inline void orr_trial_blame(orr_trial *trial, uint32_t index, double erro
     }
 }
 
-static inline double orr_eighth_root(double x) {
-    return sqrt(sqrt(sqrt(x)));
-}
-
 void orr_try_order_4(orr_trial *trial);
 void orr_try_order_8(orr_trial *trial);
 /* False if the Jacobian is too dense for its size. */

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+enum { CACHED_ISLANDS = 512 };
 enum { GRAINS = 256 }; /* the most pieces in which an equation is traced over one step of a variable */
 
 void orr_network_fail(orr_network *network, orr_place place, const char *format, ...) {
@@ -170,7 +171,7 @@ static inline __attribute__((always_inline)) void prefetch(const void *start, si
  * optimised away, so these two must be inlined. */
 static inline __attribute__((always_inline)) void anticipate(const orr_network *network, int depth) {
     uint32_t node = orr_alarms_first(&network->alarms).node;
-    if (!ORR_IS_GUARD(node))
+    if (!ORR_IS_GUARD(node) || network->islands.length < CACHED_ISLANDS)
         return;
     const orr_guard *guard = &network->guards.at[node / 2];
     if (depth == 0)

@@ -8,7 +8,7 @@ enum {
     MOST_CRAWLS = 20000 /* rejected steps in a row that move nothing by much */
 };
 static const double largest = 1e280; /* of a value or a rate, which leaves room for a step's arithmetic */
-static const double most_growth = 10, most_shrinking = 0.1, safety = 0.8;
+static const double most_growth = 10, most_shrinking = 0.1, safety = 0.82;
 /* Bounds on the step times the largest eigenvalue. A mode that mattered would keep this below 1. */
 static const double stiff_above = 2.5, not_stiff_below = 2;
 
@@ -104,6 +104,16 @@ void orr_stepper_cut(orr_stepper *stepper, double now) {
     stepper->crawls = stepper->calls.length = 0;
 }
 
+/* To within 7 %, which is enough to choose a step: the bits of a double are nearly its logarithm. */
+static double eighth_root(double x) {
+    union {
+        double value;
+        uint64_t bits;
+    } root = {x}, one = {1};
+    root.bits = root.bits / 8 + one.bits / 8 * 7;
+    return root.value;
+}
+
 static double shortest_step(double now) {
     return MAX(8 * DBL_EPSILON * fabs(now), 1 / ORR_END_OF_TIME);
 }
@@ -125,7 +135,7 @@ static double first_step(orr_trial *trial) {
     trial->system->rates(trial->system->data, trial->time + probe, point, later);
     for (uint32_t i = 0; i < trial->size; i++)
         bending = MAX(bending, fabs(later[i] - trial->rates[i]) * weight[i]);
-    double scale = probe * speed / bending, step = 5 * scale / orr_eighth_root(scale * speed);
+    double scale = probe * speed / bending, step = 5 * scale / eighth_root(scale * speed);
     return step > 0 && step < doubling ? step : doubling;
 }
 
@@ -173,7 +183,7 @@ static void vote(orr_stepper *stepper, double stiffness) {
 static double growth_for(double error) {
     if (!isfinite(error))
         return isnan(error) ? most_shrinking : 0.4;
-    double growth = safety / orr_eighth_root(error);
+    double growth = safety / eighth_root(error);
     return CLAMP(growth, most_shrinking, most_growth);
 }
 

@@ -163,8 +163,9 @@ START_TEST(zeno_behaviour_is_an_error_at_any_height) {
 
 START_TEST(other_failures_name_the_variable) {
     assert_fails("continuous: {x: {initial: 1, rate: 10 * x}}", "blows up", "'x'", 64.3, 0.2);
+    /* GSL's rk4 takes two half steps, which multiply x by 5.8e10; the limit is 1e280. */
     assert_fails("solver: {method: rk4, step: 0.1}\ncontinuous: {x: {initial: 1, rate: -1000 * x}}",
-                 "blows up", "'x'", 4.2, 0.2);
+                 "blows up", "'x'", 2.6, 0.05);
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 0, -1, 1)'}}", "chattering", "'x'", 1, 1e-6);
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > sin(time), -2, 2)'}}", "chattering", "'x'",
                  0.3354, 1e-3);
