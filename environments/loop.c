@@ -18,7 +18,7 @@
     for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
         if (orr_run_is_live(run))
 
-static const int64_t never = INT64_C(1) << 62;
+static const int64_t never = INT64_C(1) << 62, ended = INT64_MAX; /* as ticks */
 
 /* How far apart two times may be, and still be the same but for rounding. */
 static double rounding(double time) {
@@ -112,7 +112,7 @@ static double next_event(orr_run *run) {
 }
 
 static void enter(orr_run *run, double time) {
-    run->stirred = true;
+    run->team->needed[run->lane] = INT64_MIN;
     if (run->in_instant)
         return;
     run->in_instant = true;
@@ -172,7 +172,6 @@ static void run_before(orr_run *run, double horizon, double until) {
             (is_cancelled(run->team) && !run->engine))
             return;
         if (event < duty && !run->in_instant && !records_every_instant(run)) {
-            run->stirred = true;
             orr_timeline_run(&run->line, MIN(duty, last_event));
             run->in_instant = true;
         } else {
@@ -193,48 +192,66 @@ static void retire_if_ended(orr_run *run) {
         orr_engine_freeze(run->engine, run->lane);
 }
 
+/* A run is not visited while the plant steps without it, so its count of steps lags. */
+static void count_steps(orr_run *run) {
+    if (!run->engine)
+        return;
+    int64_t tick = orr_engine_tick(run->engine);
+    run->work.steps += (uint64_t)(tick - run->counted_tick);
+    run->work.compiled |= orr_engine_backend(run->engine) == ORR_BACKEND_COMPILED;
+    run->counted_tick = tick;
+}
+
 /* Brings the run up to phase 3 of the engine's next tick, and gives the tick that the burst must not reach.
  */
 static int64_t approach(orr_run *run, int64_t tick, double until) {
+    if (!orr_run_is_live(run))
+        return ended;
     double time = time_of(run->model, tick);
-    if (run->stirred || run->due <= time) {
-        run_before(run, time, until);
-        if (orr_run_is_live(run) && run->due <= time)
-            begin_instant(run, time);
-        if (!orr_run_is_live(run)) {
-            retire_if_ended(run);
-            return never;
-        }
-        orr_coupling_feed(run);
-        run->stirred = false;
+    count_steps(run);
+    run_before(run, time, until);
+    if (orr_run_is_live(run) && run->due <= time)
+        begin_instant(run, time);
+    if (!orr_run_is_live(run)) {
+        retire_if_ended(run);
+        return ended;
     }
+    orr_coupling_feed(run);
     return run->in_instant ? tick + 1 : MAX(orr_tick_at(run->model, run->due), tick + 1);
 }
 
-/* Steps the plant until some run needs it. Returns false if no run is left to. */
-static bool burst(orr_team *team, int64_t last, double until) {
-    int64_t first = orr_engine_tick(team->engine), end = MIN(last, first + team->longest_burst);
-    bool any = false;
+/* Phases 4 and 5 of the tick that has just run, in the runs that it concerns. */
+static void follow_tick(orr_team *team) {
+    double time = time_of(team->model, orr_engine_tick(team->engine) - 1);
     EACH_LIVE_RUN(run, team) {
-        int64_t needed = approach(run, first, until);
-        end = MIN(end, needed);
-        any |= orr_run_is_live(run);
-    }
-    if (!any)
-        return false;
-    end = orr_engine_advance(team->engine, end);
-    bool compiled = orr_engine_backend(team->engine) == ORR_BACKEND_COMPILED;
-    EACH_LIVE_RUN(run, team) {
-        run->work.steps += (uint64_t)(end - first);
-        run->work.compiled |= compiled;
         if (run->in_instant || orr_engine_tripped(team->engine, run->lane) ||
             orr_engine_failure(team->engine, run->lane)) {
-            enter(run, time_of(team->model, end - 1));
+            count_steps(run);
+            enter(run, time);
             orr_coupling_check(run);
             end_instant(run, true);
             retire_if_ended(run);
         }
     }
+}
+
+/* Steps the plant until some run needs it. Returns false if no run is left to. */
+static bool burst(orr_team *team, int64_t last, double until) {
+    int64_t first = orr_engine_tick(team->engine), end = ended;
+    bool in_instant = false;
+    for (uint32_t lane = 0; lane < team->count; lane++) {
+        if (team->needed[lane] <= first) {
+            team->needed[lane] = approach(&team->runs[lane], first, until);
+            in_instant |= team->runs[lane].in_instant;
+        }
+        end = MIN(end, team->needed[lane]);
+    }
+    if (end == ended)
+        return false;
+    last = MIN(last, first + team->longest_burst);
+    orr_engine_advance(team->engine, MIN(end, last));
+    if (in_instant || orr_engine_is_alerted(team->engine))
+        follow_tick(team);
     return true;
 }
 
@@ -243,13 +260,16 @@ static void resume(orr_run *run) {
         run->status = ORR_RUN_PAUSED;
         run->line.stopped = false;
     }
-    run->line.running = run->stirred = true;
+    run->line.running = true;
+    run->team->needed[run->lane] = INT64_MIN;
+    run->counted_tick = run->engine ? orr_engine_tick(run->engine) : 0;
     run->line.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
     find_row(run);
     retire_if_ended(run);
 }
 
 static void come_to_rest(orr_run *run, double until) {
+    count_steps(run);
     run_before(run, until, until);
     retire_if_ended(run);
     if (!orr_run_is_live(run) || run->due < until - rounding(until) || until == INFINITY)

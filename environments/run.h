@@ -60,7 +60,7 @@ struct orr_run {
     ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
     double row_due;         /* infinite if rows are not wanted */
     double due;             /* the next time that it needs, as last worked out */
-    bool stirred;           /* something has happened since then */
+    int64_t counted_tick;   /* `work.steps` is of the ticks before this one */
 };
 
 static inline orr_run *orr_run_of(const orr_env *env) {
@@ -106,7 +106,7 @@ typedef struct {
     void (*starting)(void *data, uint32_t lane, orr_env *root);
     void *data;
     /* For runs that their owner steers: one that runs dry before `until` waits there, and one that has
-     * stopped goes on when it is advanced again. Only for a team of one, or one with no processes. */
+     * stopped goes on when it is advanced again. Only for a team of one, or one whose runs never stop. */
     bool steered;
     /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
     const int *cancel;

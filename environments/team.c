@@ -8,7 +8,8 @@
 enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
 
 uint32_t orr_model_tile(const orr_model *model) {
-    return model->plant ? orr_plan_tile(model->plant->plan) : 1;
+    bool has_processes = model->prototype->line.kinds.length > 1;
+    return model->plant ? orr_plan_tile(model->plant->plan, has_processes) : 1;
 }
 
 static orr_engine *new_engine(const orr_model *model, uint32_t lanes, const orr_team_options *options,
@@ -33,6 +34,7 @@ orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options 
     if (model->plant && !(team->engine = new_engine(model, lanes, options, error)))
         return NULL;
     team->row = options->row ? g_new(double, model->facts.series_count) : NULL;
+    team->needed = g_new(int64_t, lanes);
     team->lanes = lanes;
     if (model->plant)
         team->longest_burst = 1 + BURST_WORK / ((int64_t)lanes * model->plant->operators.length);
@@ -57,6 +59,7 @@ void orr_team_free(orr_team *team) {
     g_clear_pointer(&team->engine, orr_engine_free);
     orr_model_unref(team->model);
     g_free(team->row);
+    g_free(team->needed);
     g_free(team);
 }
 

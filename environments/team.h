@@ -11,6 +11,7 @@ struct orr_team {
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;
     int64_t longest_burst; /* in ticks, so that a cancellation is soon noticed */
+    int64_t *needed;       /* by lane: the tick before which its run must next be visited */
     double *row;           /* room for one */
     uint32_t lanes, count;
     orr_run runs[];

@@ -185,6 +185,10 @@ void orr_engine_restart(orr_engine *engine, int64_t tick) {
     orr_engine_retime(engine, tick);
 }
 
+bool orr_engine_is_alerted(const orr_engine *engine) {
+    return engine->alerted;
+}
+
 uint32_t orr_engine_lanes(const orr_engine *engine) {
     return engine->lane_count;
 }
@@ -312,6 +316,7 @@ static bool run_burst(orr_engine *engine, int64_t end) {
 }
 
 int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
+    engine->alerted = engine->failed;
     if (engine->failed && engine->tick < end) {
         engine->failed = false;
         end = engine->tick + 1;
@@ -322,6 +327,7 @@ int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
         if (kernel->ticks_to_review <= 0)
             orr_kernel_review(kernel, (double)end - (double)from);
         tripped = run_burst(engine, from + MIN(end - from, kernel->ticks_to_review));
+        engine->alerted |= tripped || engine->failed;
         kernel->ticks_to_review -= engine->tick - from;
     }
     return engine->tick;

@@ -21,8 +21,9 @@ orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_
 void orr_plan_free(orr_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_plan, orr_plan_free)
 
-/* How many lanes make a good engine: a multiple of 8, fewer for a large plant. Any number works. */
-uint32_t orr_plan_tile(const orr_plan *plan);
+/* How many lanes make a good engine: a multiple of 8, fewer for a large plant, and for one whose lanes each
+ * end bursts at times of their own (`interrupted`). Any number works. */
+uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted);
 
 /* Engines. */
 
@@ -55,6 +56,8 @@ orr_backend orr_engine_backend(const orr_engine *engine); /* which one ran the l
  * tick. It returns early after a tick on which a watch tripped or a lane failed. Afterwards signals
  * read as the outputs of the last tick run, which is the row for that tick. */
 int64_t orr_engine_advance(orr_engine *engine, int64_t end);
+/* Whether the latest advance ended on such a tick. */
+bool orr_engine_is_alerted(const orr_engine *engine);
 
 /* Why the lane cannot go on (a dead time that is negative or too long), or NULL. */
 const GError *orr_engine_failure(const orr_engine *engine, uint32_t lane);

@@ -62,6 +62,7 @@ struct orr_engine {
     uint32_t lane_count;
     int64_t tick;
     bool failed; /* a lane has, since the latest advance */
+    bool alerted;
     orr_lane *lanes;
     double *inputs, *memory; /* for each lane */
     double *call_room;

@@ -216,10 +216,11 @@ void orr_plan_free(orr_plan *plan) {
         g_free(arrays[i]);
 }
 
-uint32_t orr_plan_tile(const orr_plan *plan) {
-    enum { CACHED_ROWS = 3000 }; /* of a full batch of lanes, in a second-level cache */
+uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted) {
+    /* Of a full batch of lanes: in the first-level cache if bursts are short, or else in the second. */
+    size_t cached_rows = interrupted ? 200 : 3000;
     size_t rows = 0;
     ORR_EACH(part, &plan->parts)
         rows += (size_t)part->shape.rows * part->members;
-    return rows <= CACHED_ROWS ? ORR_BATCH_STRIPS * ORR_WIDEST : ORR_WIDEST;
+    return rows <= cached_rows ? ORR_BATCH_STRIPS * ORR_WIDEST : ORR_WIDEST;
 }
