@@ -1,8 +1,6 @@
 /* Variables, tallies and their statistics. */
 #include "events/kernel.h"
 
-enum { AUTOMATIC_BINS = 30 };
-
 orr_variable orr_variable_new(orr_env *env, const char *name, double initial) {
     return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_VARIABLE, initial)};
 }
@@ -202,7 +200,7 @@ orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
     if (!copy.histogram.bins.length && detail_of(line, cell)->quantiles) {
         orr_histogram automatic = {0};
         orr_sketch sketch = orr_cell_sketch(line, cell);
-        orr_histogram_init_from(&automatic, &sketch, AUTOMATIC_BINS);
+        orr_histogram_init_from(&automatic, &sketch, ORR_AUTOMATIC_BINS);
         orr_sketch_clear(&sketch);
         return automatic;
     }

@@ -69,6 +69,17 @@ void orr_histogram_add(orr_histogram *histogram, double value, double weight) {
     }
 }
 
+void orr_histogram_merge(orr_histogram *histogram, const orr_histogram *other) {
+    if (!histogram->bins.length) {
+        orr_state_copy(&orr_histogram_layout, histogram, other);
+        return;
+    }
+    histogram->below += other->below;
+    histogram->above += other->above;
+    for (uint32_t i = 0; i < MIN(histogram->bins.length, other->bins.length); i++)
+        histogram->bins.at[i] += other->bins.at[i];
+}
+
 void orr_histogram_restart(orr_histogram *histogram) {
     histogram->below = histogram->above = 0;
     ORR_EACH(bin, &histogram->bins)

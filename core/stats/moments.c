@@ -57,12 +57,6 @@ orr_figures orr_moments_figures(const orr_moments *moments) {
     return figures_of(moments, 0);
 }
 
-void orr_observed_merge(orr_observed *observed, const orr_observed *other) {
-    orr_moments_merge(&observed->moments, &other->moments);
-    if (other->moments.weight > 0)
-        observed->last = other->last;
-}
-
 orr_figures orr_observed_figures(const orr_observed *observed) {
     orr_figures figures = figures_of(&observed->moments, 1);
     if (figures.count > 0)

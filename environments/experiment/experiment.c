@@ -11,6 +11,7 @@ orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_optio
         return NULL;
     orr_ledger_init(&self->ledger, self->study.facts.runs);
     self->firsts = g_new0(orr_run_record, self->study.facts.point_count);
+    self->digests = g_new0(orr_digest, self->study.requests.length);
     return g_steal_pointer(&self);
 }
 
@@ -25,6 +26,11 @@ orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_option
 void orr_experiment_free(orr_experiment *experiment) {
     if (!experiment)
         return;
+    for (size_t i = 0; experiment->digests && i < experiment->study.requests.length; i++) {
+        g_free(experiment->digests[i].quantiles);
+        orr_histogram_clear(&experiment->digests[i].automatic);
+    }
+    g_free(experiment->digests);
     orr_state_clear(&orr_totals_layout, &experiment->preview);
     orr_ledger_clear(&experiment->ledger);
     orr_study_clear(&experiment->study);
@@ -52,15 +58,24 @@ static orr_experiment_status find_warmup(orr_experiment *self, orr_crew *crew, o
     return status;
 }
 
+static bool can_run(const orr_experiment *self, double until, GError **error) {
+    if (self->ledger.spent)
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "the experiment cannot go on, because its paused runs were discarded");
+    if (!(until >= 0))
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "an experiment cannot pause before time 0");
+    for (size_t i = 0; isinf(until) && i < self->study.facts.point_count; i++)
+        if (self->study.points[i].endless)
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(self->study.points[i].endless),
+                                 "nothing ends this run; add a length for it, such as 'duration: 1h'");
+    return true;
+}
+
 static orr_experiment_status lead(orr_experiment *self, double until, orr_crew *crew, orr_ranks *ranks,
                                   GError **error) {
-    if (self->ledger.spent || isnan(until) || until < 0) {
-        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
-                      self->ledger.spent
-                          ? "the experiment cannot go on, because its paused runs were discarded"
-                          : "an experiment cannot pause before time 0");
+    if (!can_run(self, until, error))
         return ORR_EXPERIMENT_ERROR;
-    }
     orr_experiment_status status = ORR_EXPERIMENT_FINISHED;
     if (self->study.finds_warmup && isnan(self->ledger.warmup))
         status = find_warmup(self, crew, ranks, error);

@@ -3,6 +3,12 @@
 #include "environments/experiment/ledger.h"
 #include "environments/experiment/ranks.h"
 
+/* What is worked out from a request's pool. */
+typedef struct {
+    double *quantiles;
+    orr_histogram automatic;
+} orr_digest;
+
 struct orr_experiment {
     orr_experiment_options options;
     orr_study study;
@@ -13,6 +19,7 @@ struct orr_experiment {
     orr_summary summary;
     const char *failures[ORR_MAX_LISTED_FAILURES + 1];
     orr_run_record *firsts;
+    orr_digest *digests; /* by request */
     bool running;
 };
 

@@ -16,7 +16,8 @@ const orr_layout orr_totals_layout = {ORR_RECORD(
     ORR_FIELD(orr_totals, work, orr_work_layout), ORR_FIELD_ARRAY(orr_totals, columns, column_layout),
     ORR_FIELD_ARRAY(orr_totals, baseline_runs, orr_u64_layout),
     ORR_FIELD_ARRAY(orr_totals, firsts, orr_outcome_layout),
-    ORR_FIELD_ARRAY(orr_totals, failures, failure_layout))};
+    ORR_FIELD_ARRAY(orr_totals, failures, failure_layout),
+    ORR_FIELD_ARRAY(orr_totals, pools, orr_kept_layout))};
 
 const orr_layout orr_ledger_layout = {ORR_RECORD(
     orr_ledger, ORR_FIELD(orr_ledger, round_start, orr_u64_layout),
@@ -55,6 +56,7 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
         orr_array_resize(&column->baselines, slots);
     }
     orr_array_resize(&totals->baseline_runs, slots);
+    orr_state_resize(&orr_kept_layout, &totals->pools, study->requests.length);
     while (totals->firsts.length < points)
         *orr_array_push(&totals->firsts) = (orr_outcome){.cut = true, .time = NAN};
     ORR_EACH(first, &totals->firsts)
@@ -152,6 +154,14 @@ static void add_first(orr_totals *totals, const orr_study *study, const orr_outc
     }
 }
 
+static void add_to_pools(orr_totals *totals, const orr_point *point, const orr_outcome *outcome) {
+    for (uint32_t i = 0; i < MIN(outcome->kept.length, point->request_count); i++) {
+        orr_kept *pool = &totals->pools.at[point->first_request + i];
+        orr_sketch_merge(&pool->sketch, &outcome->kept.at[i].sketch);
+        orr_histogram_merge(&pool->histogram, &outcome->kept.at[i].histogram);
+    }
+}
+
 static void merge(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
     add_first(totals, study, outcome, pilot);
     if (outcome->position == 0) {
@@ -167,6 +177,7 @@ static void merge(orr_totals *totals, const orr_study *study, const orr_outcome 
     if (outcome->status == ORR_RUN_FAILED || outcome->cut)
         return;
     totals->counted++;
+    add_to_pools(totals, &study->points[outcome->point], outcome);
     for (size_t i = 0; i < totals->columns.length; i++)
         observe(&totals->columns.at[i].across.at[(size_t)outcome->point * ORR_STATISTICS],
                 &outcome->figures.at[i], NULL);

@@ -30,6 +30,7 @@ typedef struct {
     ORR_ARRAY(uint64_t) baseline_runs; /* whose figures each baseline holds: 1 + run * points + point */
     ORR_ARRAY(orr_outcome) firsts;     /* of each point; one that has not started is `cut` at a NaN time */
     ORR_ARRAY(orr_failure) failures;
+    ORR_ARRAY(orr_kept) pools; /* by request */
 } orr_totals;
 
 typedef struct {

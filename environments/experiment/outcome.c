@@ -8,10 +8,9 @@ const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
 static const orr_layout mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
                                                   ORR_FIELD(orr_mark, weight, orr_f64_layout))};
 
-static const orr_layout kept_layout = {ORR_RECORD(
-    orr_kept, ORR_FIELD_ARRAY(orr_kept, probabilities, orr_f64_layout),
-    ORR_FIELD_ARRAY(orr_kept, quantiles, orr_f64_layout), ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout),
-    ORR_FIELD(orr_kept, histogram, orr_histogram_layout))};
+const orr_layout orr_kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, sketch, orr_sketch_layout),
+                                               ORR_FIELD(orr_kept, histogram, orr_histogram_layout),
+                                               ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout))};
 
 const orr_layout orr_outcome_layout = {ORR_RECORD(
     orr_outcome, ORR_FIELD(orr_outcome, position, orr_u64_layout),
@@ -21,7 +20,7 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD(orr_outcome, work, orr_work_layout), ORR_FIELD_ARRAY(orr_outcome, drawn, orr_f64_layout),
     ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
-    ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout), ORR_FIELD_ARRAY(orr_outcome, kept, kept_layout))};
+    ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout), ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
 
 void orr_text_set(orr_array *text, const char *value) {
     orr_array_resize(text, value ? strlen(value) + 1 : 0);
@@ -40,35 +39,18 @@ void orr_outcome_fit(orr_outcome *outcome, const orr_study *study) {
         *orr_array_push(&outcome->drawn) = NAN;
 }
 
-/* What an entry of `statistics` asks for. */
-static void keep_details(orr_kept *kept, orr_run *run, orr_variable variable, const orr_spec *request) {
+static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request, bool first) {
     orr_env *root = &run->line.root;
-    ORR_SPEC_EACH(text, orr_spec_get(request, "quantiles")) {
-        double p = NAN;
-        orr_study_number(run->model, text, &p, NULL);
-        *orr_array_push(&kept->probabilities) = p;
-        *orr_array_push(&kept->quantiles) = orr_variable_quantile(root, variable, p);
-    }
-    orr_histogram_clear(&kept->histogram);
-    kept->histogram = orr_variable_histogram(root, variable);
+    orr_variable variable = orr_symbol_variable(request->symbol);
+    orr_state_clear(&orr_kept_layout, kept);
+    kept->sketch = orr_cell_sketch(&run->line, variable.id);
+    if (request->binned)
+        kept->histogram = orr_variable_histogram(root, variable);
     size_t count = 0;
-    const orr_sample *history = orr_variable_history(root, variable, &count);
+    const orr_sample *history = first ? orr_variable_history(root, variable, &count) : NULL;
     orr_array_resize(&kept->history, 2 * count);
     if (count)
         memcpy(kept->history.at, history, count * sizeof *history);
-}
-
-static void keep_all_details(orr_outcome *outcome, const orr_study *study, orr_run *run) {
-    const orr_model *model = run->model;
-    for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
-        ORR_SPEC_EACH(request, orr_spec_get(model->scopes.at[scope].spec, "statistics")) {
-            const orr_symbol *symbol = orr_model_find(model, scope, orr_spec_key(request));
-            size_t result = orr_name_union_find(&study->results, symbol->name);
-            orr_array_resize(&outcome->kept, study->facts.result_count);
-            if (result < outcome->kept.length)
-                keep_details(&outcome->kept.at[result], run, orr_symbol_variable(symbol), request);
-        }
-    }
 }
 
 void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
@@ -88,10 +70,10 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
     g_autofree char *blocked =
         first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->line.root) : NULL;
     orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
-    if (outcome->kept.length)
-        orr_state_resize(&kept_layout, &outcome->kept, 0);
-    if (first)
-        keep_all_details(outcome, study, run);
+    if (outcome->kept.length != point->request_count)
+        orr_state_resize(&orr_kept_layout, &outcome->kept, point->request_count);
+    for (uint32_t i = 0; i < point->request_count; i++)
+        keep(&outcome->kept.at[i], run, &study->requests.at[point->first_request + i], first);
 }
 
 void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run, double since) {

@@ -4,16 +4,16 @@
 #include "environments/experiment/study.h"
 #include "environments/run.h"
 
-typedef ORR_ARRAY(double) orr_numbers;
-
 /* A result's running total at the end of a slice of time. */
 typedef struct {
     double sum, weight;
 } orr_mark;
 
+/* What a request keeps of one run, or of many. */
 typedef struct {
-    orr_numbers probabilities, quantiles, history;
+    orr_sketch sketch;
     orr_histogram histogram;
+    orr_numbers history; /* of a point's first run */
 } orr_kept;
 
 typedef struct {
@@ -29,10 +29,10 @@ typedef struct {
     orr_array note;            /* text: why it failed, or who is blocked in a first run that is dry */
     orr_array state;           /* of a paused run: a serialised variant */
     ORR_ARRAY(orr_mark) marks; /* by slice, then result */
-    ORR_ARRAY(orr_kept) kept;  /* by result, in a point's first run; or empty */
+    ORR_ARRAY(orr_kept) kept;  /* by the point's requests */
 } orr_outcome;
 
-extern const orr_layout orr_outcome_layout;
+extern const orr_layout orr_kept_layout, orr_outcome_layout;
 extern const orr_figures orr_no_figures;
 
 /* Reads a run into `outcome`, all but its position, point, state and marks. */

@@ -1,6 +1,13 @@
 /* Reading an experiment. An index that is out of range reads as a statistic of nothing. */
 #include "environments/experiment/experiment.h"
 
+static void digest(orr_digest *self, const orr_detail_request *request, const orr_kept *pool) {
+    self->quantiles = g_renew(double, self->quantiles, request->probabilities.length);
+    for (size_t i = 0; i < request->probabilities.length; i++)
+        self->quantiles[i] = orr_sketch_quantile(&pool->sketch, request->probabilities.at[i]);
+    orr_histogram_init_from(&self->automatic, &pool->sketch, ORR_AUTOMATIC_BINS);
+}
+
 void orr_experiment_show(orr_experiment *experiment) {
     const orr_ledger *ledger = &experiment->ledger;
     const orr_study *study = &experiment->study;
@@ -13,6 +20,8 @@ void orr_experiment_show(orr_experiment *experiment) {
         experiment->failures[i] = i < listed ? orr_text_get(&totals->failures.at[i].text) : NULL;
     for (size_t i = 0; i < study->facts.point_count; i++)
         experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
+    for (size_t i = 0; i < study->requests.length; i++)
+        digest(&experiment->digests[i], &study->requests.at[i], &totals->pools.at[i]);
     experiment->summary = (orr_summary){
         .planned = orr_ledger_end(ledger, study),
         .counted = totals->counted,
@@ -95,10 +104,21 @@ orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t poin
 }
 
 orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result) {
-    if (!exists(experiment, point, result) || result >= experiment->shown->firsts.at[point].kept.length)
+    const orr_study *study = &experiment->study;
+    size_t index = orr_study_request(study, point, result);
+    if (!exists(experiment, point, result) || index == study->requests.length)
         return (orr_details){0};
-    const orr_kept *kept = &experiment->shown->firsts.at[point].kept.at[result];
-    return (orr_details){
-        MIN(kept->probabilities.length, kept->quantiles.length), kept->probabilities.at,   kept->quantiles.at,
-        kept->histogram.bins.length ? &kept->histogram : NULL,   kept->history.length / 2, kept->history.at};
+    const orr_detail_request *request = &study->requests.at[index];
+    const orr_digest *digest = &experiment->digests[index];
+    const orr_histogram *histogram =
+        request->binned ? &experiment->shown->pools.at[index].histogram : &digest->automatic;
+    const orr_outcome *first = &experiment->shown->firsts.at[point];
+    size_t own = index - study->points[point].first_request;
+    orr_numbers history = own < first->kept.length ? first->kept.at[own].history : (orr_numbers){0};
+    return (orr_details){request->probabilities.length,
+                         request->probabilities.at,
+                         digest->quantiles,
+                         histogram->bins.length ? histogram : NULL,
+                         history.length / 2,
+                         history.at};
 }

@@ -19,7 +19,8 @@ static bool look_up_parameter(void *data, const char *name, double *value) {
            orr_ir_is_constant(model->ir, symbol->value, value);
 }
 
-bool orr_study_number(const orr_model *model, const orr_spec *text, double *value, GError **error) {
+/* Evaluates a key that may use the model's fixed parameters. `*value` is left alone if `text` is NULL. */
+static bool read_number(const orr_model *model, const orr_spec *text, double *value, GError **error) {
     return !orr_spec_text(text) || orr_expression_evaluate(orr_spec_text(text), orr_spec_place(text),
                                                            look_up_parameter, (void *)model, value, error);
 }
@@ -27,7 +28,7 @@ bool orr_study_number(const orr_model *model, const orr_spec *text, double *valu
 static bool read_count(const orr_model *model, const orr_spec *text, double least, double most,
                        uint64_t *count, GError **error) {
     double value = 0;
-    if (!text || !orr_study_number(model, text, &value, error))
+    if (!text || !read_number(model, text, &value, error))
         return !text;
     if (!(value >= least && value <= most) || value != floor(value))
         return orr_error_add(error, value > most ? ORR_ERROR_LIMIT : ORR_ERROR_SCENARIO, orr_spec_place(text),
@@ -161,6 +162,67 @@ static bool sweep_fits(orr_study *study, size_t index, GError **error) {
                          "there is not enough memory for %zu sweep points; split the sweep", points);
 }
 
+static void *request_key(size_t point, size_t result) {
+    return GSIZE_TO_POINTER(result * ORR_MAX_SWEEP_POINTS + point);
+}
+
+size_t orr_study_request(const orr_study *study, size_t point, size_t result) {
+    size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(study->request_index, request_key(point, result)));
+    return found ? found - 1 : study->requests.length;
+}
+
+static bool read_request(orr_study *study, uint32_t point, uint32_t scope, const orr_spec *entry,
+                         GError **error) {
+    const orr_model *model = study->points[point].model;
+    orr_detail_request *request = orr_array_push(&study->requests);
+    *request = (orr_detail_request){orr_model_find(model, scope, orr_spec_key(entry)),
+                                    orr_spec_get(entry, "histogram") != NULL};
+    size_t result = orr_name_union_find(&study->results, request->symbol->name);
+    if (result < study->results.list->len)
+        g_hash_table_insert(study->request_index, request_key(point, result),
+                            GSIZE_TO_POINTER(study->requests.length));
+    ORR_EACH_LISTED(text, orr_spec_get(entry, "quantiles")) {
+        double *p = orr_array_push(&request->probabilities);
+        if (!read_number(model, text, p, error))
+            return false;
+        if (!(*p >= 0 && *p <= 1))
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text),
+                                 "a quantile is a probability from 0 to 1, such as 0.95");
+    }
+    return true;
+}
+
+static bool read_requests(orr_study *study, uint32_t index, GError **error) {
+    orr_point *point = &study->points[index];
+    bool good = true;
+    point->first_request = study->requests.length;
+    for (uint32_t scope = 0; scope < point->model->scopes.length; scope++)
+        ORR_SPEC_EACH(entry, orr_scope_key(point->model, scope, "statistics"))
+            good &= read_request(study, index, scope, entry, error);
+    point->request_count = study->requests.length - point->first_request;
+    return good;
+}
+
+static bool may_stop(const orr_spec *steps) {
+    ORR_SPEC_EACH(child, steps)
+        if (!g_strcmp0(orr_spec_key(child), "stop") || may_stop(child))
+            return true;
+    return orr_spec_kind_of(steps) == ORR_SPEC_CODE || !g_strcmp0(orr_spec_text(steps), "stop");
+}
+
+/* Processes may stop a run or leave it dry. A plant or a continuous variable has no end of its own. */
+static const orr_spec *find_endless(const orr_model *model) {
+    const orr_spec *found = NULL;
+    for (uint32_t scope = 0; isinf(model->facts.duration) && scope < model->scopes.length; scope++) {
+        const orr_spec *triggers = orr_scope_key(model, scope, "triggers");
+        if (orr_spec_length(orr_scope_key(model, scope, "processes")) || (triggers && may_stop(triggers)))
+            return NULL;
+        found = found ?: orr_spec_item(orr_scope_key(model, scope, "operators"), 0);
+        found = found ?: orr_spec_item(orr_scope_key(model, scope, "continuous"), 0);
+    }
+    return found;
+}
+
 static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,
                        GError **error) {
     orr_point *point = &study->points[index];
@@ -182,6 +244,8 @@ static bool read_point(orr_study *study, size_t index, const orr_experiment_opti
                 (!count || needs_duration(point, batches, "batches", error));
     point->batches = (uint32_t)count;
     good &= read_warmup(point, error);
+    good &= read_requests(study, (uint32_t)index, error);
+    point->endless = find_endless(point->model);
     study->finds_warmup |= isnan(point->warmup);
     return good;
 }
@@ -216,8 +280,8 @@ static bool read_precision(orr_study *study, const orr_spec *precision, GError *
     study->facts.most_runs = MAX(DEFAULT_MOST_RUNS, study->facts.runs);
     good &= read_count(study->model, orr_spec_get(precision, "max_runs"), 2, ORR_MAX_RUNS,
                        &study->facts.most_runs, error);
-    good &= orr_study_number(study->model, orr_spec_get(precision, "relative"), &study->relative, error);
-    good &= orr_study_number(study->model, orr_spec_get(precision, "absolute"), &study->absolute, error);
+    good &= read_number(study->model, orr_spec_get(precision, "relative"), &study->relative, error);
+    good &= read_number(study->model, orr_spec_get(precision, "absolute"), &study->absolute, error);
     if (good && (!study->goals.length || !(study->relative + study->absolute > 0) || study->relative < 0 ||
                  study->absolute < 0))
         return orr_error_add(
@@ -256,6 +320,7 @@ bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_opt
     orr_experiment_facts *facts = &study->facts;
     study->model = orr_model_ref(model);
     study->swept = g_ptr_array_new();
+    study->request_index = g_hash_table_new(NULL, NULL);
     union_init(&study->series, NULL);
     union_init(&study->results, results);
     union_init(&study->drawn, drawn);
@@ -284,6 +349,10 @@ void orr_study_clear(orr_study *study) {
     }
     g_free(study->points);
     g_clear_pointer(&study->unswept, orr_spec_free);
+    ORR_EACH(request, &study->requests)
+        g_free(request->probabilities.at);
+    g_free(study->requests.at);
+    g_clear_pointer(&study->request_index, g_hash_table_unref);
     g_free(study->goals.at);
     union_clear(&study->series);
     union_clear(&study->results);

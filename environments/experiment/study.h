@@ -12,11 +12,22 @@ typedef struct {
     GHashTable *index; /* name -> its place + 1 */
 } orr_name_union;
 
+typedef ORR_ARRAY(double) orr_numbers;
+
+/* An entry of a point's `statistics`. */
+typedef struct {
+    const orr_symbol *symbol;
+    bool binned; /* it gives a histogram's bins */
+    orr_numbers probabilities;
+} orr_detail_request;
+
 typedef struct {
     orr_model *model;
     uint64_t seed;
     double warmup; /* NaN for `auto` */
     uint32_t batches;
+    uint32_t first_request, request_count;
+    const orr_spec *endless;            /* what moves for ever, in a model that has no way to end; or NULL */
     uint32_t *series, *results, *drawn; /* for each of the model's own names, its place in the union */
 } orr_point;
 
@@ -33,6 +44,8 @@ typedef struct {
     orr_point *points;
     GPtrArray *swept;
     orr_name_union series, results, drawn;
+    ORR_ARRAY(orr_detail_request) requests;
+    GHashTable *request_index;
     bool finds_warmup;
     /* `precision`: each goal's half-width must come within either bound. */
     ORR_ARRAY(orr_goal) goals;
@@ -48,5 +61,5 @@ void orr_study_clear(orr_study *study);
 /* The place of a name, or the length of the list. */
 size_t orr_name_union_find(const orr_name_union *names, const char *name);
 const char *orr_study_setting(const orr_study *study, size_t point, size_t swept);
-/* Evaluates a key that may use the model's fixed parameters. `*value` is left alone if `text` is NULL. */
-bool orr_study_number(const orr_model *model, const orr_spec *text, double *value, GError **error);
+/* The place of what a point asks of a result, or the number of requests. */
+size_t orr_study_request(const orr_study *study, size_t point, size_t result);

@@ -49,6 +49,7 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
         .row = job->recorded ? orr_recorder_row : NULL,
         .starting = orr_recorder_starting,
         .data = &worker->recorder,
+        .steered = point_of(worker)->endless,
         .cancel = &worker->requests,
     };
     g_clear_pointer(&worker->team, orr_team_free);

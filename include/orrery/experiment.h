@@ -117,7 +117,8 @@ typedef enum {
     ORR_EXPERIMENT_CANCELLED /* results are of the runs that had ended */
 } orr_experiment_status;
 
-/* Runs each run to `until` (INFINITY for its end), or on from where it paused. `sink` may be NULL. */
+/* Runs each run to `until` (INFINITY for its end), or on from where it paused. `sink` may be NULL. A
+ * plant or continuous variables with no `duration` and no processes need a finite `until`. */
 ORR_API orr_experiment_status orr_experiment_run(orr_experiment *experiment, double until,
                                                  const orr_sink *sink, GError **error);
 
@@ -158,13 +159,13 @@ ORR_API orr_figures orr_experiment_difference(const orr_experiment *experiment, 
 /* The means of the `batches` of a point's first run. */
 ORR_API orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result);
 
-/* What the model's `statistics` asked of a result, in a point's first run. */
+/* What the model's `statistics` asked of a result, over all the counted runs of a point. */
 typedef struct {
     size_t quantile_count;
     const double *probabilities, *quantiles;
     const orr_histogram *histogram; /* with the bins asked for, or else automatic ones; or NULL */
     size_t history_count;
-    const double *history; /* pairs of time and value */
+    const double *history; /* pairs of time and value, in the first run */
 } orr_details;
 
 ORR_API orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result);

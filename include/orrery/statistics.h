@@ -52,8 +52,6 @@ static inline void orr_observed_add(orr_observed *observed, double value) {
     orr_moments_add(&observed->moments, value, 1);
 }
 
-/* `other` holds the later observations. */
-ORR_API void orr_observed_merge(orr_observed *observed, const orr_observed *other);
 ORR_API orr_figures orr_observed_figures(const orr_observed *observed);
 
 /* Time-weighted, with population variance. The owner keeps the value itself. */
@@ -111,6 +109,8 @@ typedef struct {
     } bins;
 } orr_histogram;
 
+enum { ORR_AUTOMATIC_BINS = 30 }; /* of a histogram that is fitted to the data */
+
 /* Starts an empty or used histogram afresh. Fails unless low < high and `bins` is within its limit. */
 ORR_API bool orr_histogram_init(orr_histogram *histogram, double low, double high, size_t bins,
                                 orr_place place, GError **error);
@@ -118,6 +118,8 @@ ORR_API bool orr_histogram_init(orr_histogram *histogram, double low, double hig
 ORR_API void orr_histogram_init_from(orr_histogram *histogram, const orr_sketch *sketch, size_t bins);
 /* Does nothing to a histogram with no bins. */
 ORR_API void orr_histogram_add(orr_histogram *histogram, double value, double weight);
+/* `other` has the same bins. Into a histogram with none, this makes a copy. */
+ORR_API void orr_histogram_merge(orr_histogram *histogram, const orr_histogram *other);
 ORR_API void orr_histogram_restart(orr_histogram *histogram); /* keeps the bins, at zero */
 ORR_API void orr_histogram_clear(orr_histogram *histogram);   /* frees them */
 

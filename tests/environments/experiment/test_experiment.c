@@ -162,13 +162,52 @@ START_TEST(failed_runs_are_named_and_the_rest_finish) {
     ck_assert(x.count == (double)summary->counted && x.min >= 0);
 }
 
-START_TEST(the_first_run_keeps_quantiles) {
-    g_autoptr(orr_experiment) experiment = run(
-        "duration: 100.5\nstatistics: {x: {quantiles: [0.5, 0.9], histogram: {lo: 0, hi: 100, bins: 4}}}\n"
-        "processes: {p: {start: 0, steps: [loop: [wait: 1, tally: {x: time}]]}}");
-    orr_details details = orr_experiment_details(experiment, 0, orr_experiment_find(experiment, "x"));
-    ck_assert(details.quantile_count == 2 && details.quantiles[0] == 50 && details.quantiles[1] == 90);
-    ck_assert(details.histogram->bins.at[0] == 24 && details.histogram->above == 1);
+static orr_details details_of(const orr_experiment *experiment, size_t point, const char *name) {
+    return orr_experiment_details(experiment, point, orr_experiment_find(experiment, name));
+}
+
+START_TEST(quantiles_and_histograms_cover_all_counted_runs) {
+    g_autoptr(orr_experiment) exact = run(
+        "duration: 100.5\nruns: 4\nvariables: {x: 0}\nparameters: {a: 0}\nsweep: {a: [0, 1000]}\n"
+        "statistics: {y: {quantiles: [0.25, 0.9], histogram: {lo: 0, hi: 200, bins: 4}, history: true}}\n"
+        "interventions: [{at: 0, target: x, value: 100, lanes: [1]}, {at: 0, target: x, value: -2, lanes: "
+        "[2, 3]}]\n"
+        "processes: {p: {start: 0, steps: [loop: [wait: 1, tally: {y: a + x + time}, wait: 'min(x, 0)']]}}");
+    ck_assert_uint_eq(orr_experiment_summary(exact)->failed, 4);
+    orr_details y = details_of(exact, 0, "y");
+    ck_assert(y.quantile_count == 2 && y.quantiles[0] == 50 && y.quantiles[1] == 180);
+    ck_assert(y.histogram->bins.at[0] == 49 && y.histogram->bins.at[3] == 50);
+    ck_assert(y.histogram->below == 0 && y.histogram->above == 1 && y.history_count == 100);
+    ck_assert_double_eq(details_of(exact, 1, "y").quantiles[0], 1050);
+
+    /* In M/M/1 at load r, the chance of waiting longer than t is r exp(-(1 - r) t). */
+    g_autoptr(orr_experiment) queue = run("duration: 1050\nwarmup: 50\nruns: 2000\nparameters: {load: 0.5}\n"
+                                          "statistics: {waited: {quantiles: [0.4, 0.75, 0.99]}}\n" QUEUE);
+    orr_details waited = details_of(queue, 0, "waited");
+    for (size_t i = 0; i < waited.quantile_count; i++) {
+        double expected = fmax(2 * log(0.5 / (1 - waited.probabilities[i])), 0);
+        ck_assert_double_le(fabs(waited.quantiles[i] - expected), 0.03 * expected);
+    }
+    ck_assert(waited.quantile_count == 3 && waited.histogram);
+}
+
+START_TEST(a_model_with_no_end_needs_to_be_given_one) {
+    const char *const endless[] = {
+        "operators: [{id: x, op: integrator, inputs: {u: 1}}]\ninit: none",
+        "continuous: {x: {initial: 0, rate: 1}}\ntriggers: [{when: x > 1, do: [tally: {n: 1}]}]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endless); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(orr_model) model = model_of(endless[i]);
+        g_autoptr(orr_experiment) experiment =
+            orr_experiment_new(model, &(orr_experiment_options){.runs = 3}, NULL);
+        ck_assert_int_eq(orr_experiment_run(experiment, 101, NULL, NULL), ORR_EXPERIMENT_PAUSED);
+        ck_assert_double_eq_tol(across(experiment, 0, "x").mean, 50, 1);
+        ck_assert_int_eq(orr_experiment_run(experiment, INFINITY, NULL, &error), ORR_EXPERIMENT_ERROR);
+        assert_error_says(error, "duration");
+    }
+    g_autoptr(orr_experiment) stopped =
+        run("continuous: {x: {initial: 0, rate: 1}}\ntriggers: [{when: x > 7, do: [stop]}]");
+    ck_assert_double_eq_tol(orr_experiment_first(stopped, 0)->time, 7, 1e-9);
 }
 
 ORR_PROCESS(roller, orr_nothing) {
@@ -204,6 +243,7 @@ START_TEST(wrong_keys_are_refused) {
         {"batches: 5", "needs a 'duration'"},
         {"duration: 5\nwarmup: 5", "before the duration"},
         {"precision: {of: xx, relative: 0.1}", "did you mean 'x'"},
+        {"statistics: {x: {quantiles: 95}}", "from 0 to 1"},
         {"precision: {of: x}", "positive half-width"},
         {"parameters: {k: 1}\nsweep: {k: []}", "list of values"},
         {"parameters: {gain: 1}\nsweep: {gian: [1]}", "gain"},
@@ -222,5 +262,7 @@ Suite *test_suite(void) {
                     sweeps_are_crossed_and_paired, a_sweep_may_change_the_structure,
                     keys_make_twins_and_a_run_replays_alone, warmup_is_found_after_the_latest_transient,
                     batches_divide_the_time_after_the_warmup, failed_runs_are_named_and_the_rest_finish,
-                    the_first_run_keeps_quantiles, c_processes_run_and_pause, wrong_keys_are_refused);
+                    quantiles_and_histograms_cover_all_counted_runs,
+                    a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause,
+                    wrong_keys_are_refused);
 }

@@ -5,6 +5,7 @@ const char hybrid_scenario[] =
     "runs: 11\n"
     "warmup: 20\n"
     "batches: 4\n"
+    "statistics: {waited: {quantiles: [0.9]}, load: {quantiles: [0.5], histogram: {lo: 0, hi: 2}}}\n"
     "sweep: {gap: [4, 6, 9]}\n"
     "parameters: {gap: 5, gain: 'uniform(1, 2)', life: 'uniform(50, 900)'}\n"
     "variables: {load: 0}\n"
@@ -80,6 +81,9 @@ void transcript_add_results(GString *text, const orr_experiment *experiment) {
         for (size_t result = 0; result < facts->result_count; result++) {
             add_figures(text, orr_experiment_first(experiment, point)->figures[result]);
             add_figures(text, orr_experiment_batches(experiment, point, result));
+            orr_details details = orr_experiment_details(experiment, point, result);
+            if (details.histogram)
+                g_string_append_printf(text, " %a %a", details.quantiles[0], details.histogram->bins.at[0]);
             for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
                 add_figures(text, orr_experiment_across(experiment, point, result, i));
                 add_figures(text, orr_experiment_difference(experiment, point, ORR_FIRST_POINT, result, i));
