@@ -183,7 +183,7 @@ static bool begin_events(orr_output *self, GError **error) {
 
 /* Whether anything in a description logs changes, without which only the first run need be traced. */
 static bool logs_changes(const orr_spec *spec) {
-    static const char *const keys[] = {"interventions", "origin", "log", NULL};
+    static const char *const keys[] = {"interventions", "operators", "origin", "log", NULL};
     ORR_SPEC_EACH(child, spec) {
         if ((orr_spec_key(child) && g_strv_contains(keys, orr_spec_key(child))) || logs_changes(child))
             return true;

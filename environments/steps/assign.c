@@ -9,17 +9,21 @@ static const orr_step *set_locals(const orr_step *step, orr_turn *turn) {
     return step->next;
 }
 
-/* A variable whose name starts with an underscore is a process's own bookkeeping, and is not logged. */
-static bool is_bookkeeping(const orr_symbol *symbol) {
-    const char *dot = strrchr(symbol->name, '.');
-    return *(dot ? dot + 1 : symbol->name) == '_';
+/* The event log has every change to the plant. A process with an `origin` also logs its variables, but for
+ * those whose names start with an underscore. NULL if this change is not logged. */
+static const char *origin_of(const orr_step *step, const orr_symbol *symbol) {
+    if (symbol->setting || symbol->kind == ORR_SYMBOL_SETTING)
+        return step->origin ? step->origin : "process";
+    const char *dot = step->origin ? strrchr(symbol->name, '.') : NULL;
+    return *(dot ? dot + 1 : symbol->name) == '_' ? NULL : step->origin;
 }
 
 static void assign(const orr_step *step, const orr_turn *turn, const orr_target *target, double value,
                    double over) {
     const orr_symbol *symbol = orr_turn_symbol(turn, target);
-    if (step->origin && !is_bookkeeping(symbol))
-        orr_run_assign_logged(turn->run, symbol, ORR_SET, value, over, step->origin);
+    const char *origin = turn->run->line.tracer ? origin_of(step, symbol) : NULL;
+    if (origin)
+        orr_run_assign_logged(turn->run, symbol, ORR_SET, value, over, origin);
     else
         orr_run_assign(turn->run, symbol, ORR_SET, value, over);
 }

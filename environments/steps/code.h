@@ -59,7 +59,7 @@ typedef struct {
 
 /* NULL for a process that is written in C. */
 const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind);
-/* Fills a new frame, but for the locals that `given` (which may be NULL) marks. */
+/* Gives a new process its priority and its locals, but for those that `given` (which may be NULL) marks. */
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
 
 /* A handle as the number that expressions see, and back: none if the process has ended. */

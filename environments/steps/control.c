@@ -12,8 +12,6 @@ static const orr_step *run_spawn(const orr_step *step, orr_turn *turn) {
         ORR_EACH(pair, &step->pairs)
             locals[pair->slot] = orr_turn_value(turn, pair->value);
         orr_script_initialise(script, turn->run, process, step->data);
-        if (script->priority)
-            orr_process_set_priority(turn->env, process, script->priority);
     }
     turn->spawned = process;
     return step->next;

@@ -41,6 +41,8 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
     for (uint32_t i = 0; i < script->defaults.length; i++)
         if (!given || !given[i])
             locals[i] = orr_turn_value(&(orr_turn){run, .locals = locals}, script->defaults.at[i]);
+    if (script->priority)
+        orr_process_set_priority(&run->line.root, process, script->priority);
 }
 
 /* The timeline's calls do not know which step made them. */

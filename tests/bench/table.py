@@ -17,6 +17,7 @@ from pathlib import Path
 
 REPEATS, ENOUGH_S = 3, 5
 MAX_BYTES_PER_PROCESS = 160
+OPERATORS_PER_LOOP = 9
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ ROWS = [
     Row("loops 20 64 50000", (1.5, 1.5), options="--interpreted"),
     Row("loops 20 1024 5000", (3, 3)),
     Row("loops 20 1024 5000", (1.5, 1.5), options="--interpreted"),
+    Row("library 365", (0.67, 0.67)),
     Row("thermostats 1000 100", (3, 2)),
     Row("lorenz 500", (1, 1)),
     Row("robertson 200", (1, 1)),
@@ -49,6 +51,7 @@ OWN_ROWS = [
     ("threads 20000 100", "speedup", "two threads over one", "at least", 1.8),
     ("hybrid 256 20 10000 100", "of_plant_only", "share of the plant-only speed", "at least", 0.7),
     ("starts 1000000", "peak_mb", "memory in MB", "at most", 200),
+    ("library 365", "resume_ms", "an hour from a snapshot, in ms", "at most", 100),
     ("settle 1", "ratio", "speed over plain stepping", "at least", 20),
 ]
 
@@ -75,6 +78,8 @@ def time_peer(row: Row, bench: str, peers: Path) -> tuple[str, float | None]:
             return "Cimba", measure("ns", driver, workload, *sizes)
         systemc = measure("ns", peers / "queues", workload, *sizes)
         return f"Cimba, as SystemC / {row.cimba_over_systemc:g}", systemc / row.cimba_over_systemc
+    if workload == "library":
+        return "an operator of loops", measure("ns", bench, "loops", "20", "1", "1000000") / OPERATORS_PER_LOOP
     if workload in ("lorenz", "robertson", "rod"):
         error = min(measure("error", bench, workload, "1", *form) for form in ([], ["--yaml"]))
         smooth = peers / "smooth"

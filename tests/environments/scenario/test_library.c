@@ -265,6 +265,7 @@ START_TEST(the_event_log_has_each_change_with_its_origin) {
                             "plan: {start: a, production: [{at: 10, to: b, over: 20}],\n"
                             "  maintenance: [{at: 40, task: stop, target: TIC-1, duration: 10}, {at: 80, "
                             "task: calibrate, target: TT-1}]}\n"
+                            "processes: {p: {start: 90, steps: [set: {TIC-1.sp: 72}]}}\n"
                             "interventions: [{at: 60, target: TIC-1, fault: sensor_bias}, {at: 60, target: "
                             "TIC-1.sp, action: shift, value: 1}]"));
     g_autoptr(GString) log = g_string_new(NULL);
@@ -282,7 +283,8 @@ START_TEST(the_event_log_has_each_change_with_its_origin) {
                                "60 fault step TIC-1.sensor.bias.offset 0>4 \n"
                                "60 intervention step TIC-1.sp 70>71 \n"
                                "80 maintenance maintenance TT-1 nan>nan calibrate\n"
-                               "80 maintenance step TIC-1.sensor.bias.offset 4>0 \n");
+                               "80 maintenance step TIC-1.sensor.bias.offset 4>0 \n"
+                               "90 process step TIC-1.sp 71>72 \n");
 }
 
 Suite *test_suite(void) {
