@@ -168,6 +168,7 @@ static bool read_value(void *context, const orr_spec *text, int64_t parameter, o
         return read_live(self, ref, text, value);
     }
     value->kind = ORR_VALUE_PER_RUN;
+    part->settings.at[parameter].per_run = true;
     const orr_formula *formula = orr_formula_new(self->compiler, ref, orr_spec_place(text));
     *orr_array_push(&part->run_settings) = (orr_run_setting){(uint32_t)parameter, formula};
     return true;

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     orr_symbol *symbol; /* or NULL */
     bool live;          /* it follows an expression of signals or variables */
+    bool per_run;       /* it has no one value to start from */
     bool set;           /* by the scenario, at `set_at` */
     orr_place set_at;
 } orr_plant_setting;

@@ -193,11 +193,14 @@ void orr_handover_move_tasks(orr_handover *self) {
 
 void orr_handover_move(orr_handover *self) {
     g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption = (orr_adoption){&self->to->line, &self->from->line, note_lack};
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
         self->rules.map_state(&self->from->line.root, &self->to->line.root, self->rules.data);
+    if (self->starting)
+        orr_handover_miss_guesses(self);
     orr_timeline_suspend_externals(&self->from->line);
     orr_handover_move_tasks(self);
     orr_adoption_end(&self->adoption);

@@ -20,6 +20,7 @@ struct orr_handover {
     bool *moved_kinds;                      /* of `to`'s prototype; may be NULL */
     orr_place place;
     orr_handover_report report;
+    GHashTable *given;    /* the taker's operators and continuous variables that have been given state */
     GPtrArray *unmatched; /* descriptions */
     GError *error;
     uint32_t migrant; /* the task that is being decided on, or 0 once it has been */
@@ -49,6 +50,8 @@ orr_state_slot orr_state_slot_find(const orr_run *run, const char *name);
 void orr_handover_set(orr_handover *self, orr_state_slot slot, double value);
 
 void orr_handover_move_values(orr_handover *self);
+/* Notes what a coarse model with physics of its own has left for the fine one to guess. */
+void orr_handover_miss_guesses(orr_handover *self);
 void orr_handover_move_tasks(orr_handover *self);
 
 /* `spec` is the rule for the coarse model's kind. NULL after a problem; otherwise the fine model owns it. */

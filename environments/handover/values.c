@@ -50,9 +50,21 @@ static void set_tank(orr_handover *self, uint32_t tank, double level) {
                       orr_name_of(line, ORR_NAME_TANK, tank));
 }
 
+static void count_given(orr_handover *self, orr_state_slot slot) {
+    const orr_graph *graph = self->to->model->plant ? self->to->model->plant->graph : NULL;
+    self->report.states++;
+    if (slot.kind == ORR_SLOT_CONTINUOUS)
+        g_hash_table_add(self->given, (char *)orr_name_of(&self->to->line, ORR_NAME_CELL, slot.index));
+    else if (slot.kind == ORR_SLOT_STATE || slot.kind == ORR_SLOT_LINE) {
+        uint32_t owner = slot.kind == ORR_SLOT_STATE ? graph->states.at[slot.index].owner
+                                                     : graph->lines.at[slot.index].owner;
+        g_hash_table_add(self->given, (char *)graph->operators.at[owner].name);
+    }
+}
+
 void orr_handover_set(orr_handover *self, orr_state_slot slot, double value) {
     orr_run *run = self->to;
-    self->report.states++;
+    count_given(self, slot);
     if (slot.kind == ORR_SLOT_VARIABLE)
         orr_cell_set(&run->line, slot.index, value);
     else if (slot.kind == ORR_SLOT_CONTINUOUS && self->starting)
@@ -162,7 +174,7 @@ static void resample(orr_handover *self, uint32_t old, uint32_t line, double str
         orr_engine_set_line(to->engine, to->lane, line, age,
                             at == floor(at) ? newer : newer + (at - floor(at)) * (older - newer));
     }
-    self->report.states++;
+    count_given(self, (orr_state_slot){ORR_SLOT_LINE, line});
 }
 
 static double step_of(const orr_graph *graph, uint32_t line) {
@@ -211,6 +223,49 @@ static void move_outputs(orr_handover *self, const orr_graph *old, const orr_gra
     }
 }
 
+/* A schedule or a parameter is state once an event has changed it. */
+static void move_settings(orr_handover *self, const orr_plant_part *old) {
+    for (uint32_t i = 0; i < old->settings.length; i++) {
+        const orr_graph_parameter *parameter = &old->graph->parameters.at[i];
+        double value = orr_engine_parameter(self->from->engine, self->from->lane, i);
+        bool kept = value == parameter->value || (isnan(value) && isnan(parameter->value));
+        bool changed = old->settings.at[i].per_run ? old->settings.at[i].set : !kept;
+        if (!changed || !is_wanted(self, parameter->name))
+            continue;
+        const orr_symbol *match = orr_model_find(self->to->model, 0, parameter->name);
+        if (match && match->kind == ORR_SYMBOL_SETTING) {
+            orr_run_assign(self->to, match, ORR_SET, value, 0);
+            self->report.states++;
+        } else {
+            orr_handover_miss(self, "the changed setting", parameter->name);
+        }
+    }
+}
+
+static void miss_unless_given(orr_handover *self, const char *noun, const char *name) {
+    if (!g_hash_table_contains(self->given, name))
+        orr_handover_miss(self, noun, name);
+}
+
+void orr_handover_miss_guesses(orr_handover *self) {
+    size_t count = 0;
+    orr_continuous_variables(self->from->model, &count);
+    if (!count && !self->from->model->plant)
+        return;
+    const orr_continuous_variable *variables = orr_continuous_variables(self->to->model, &count);
+    for (size_t i = 0; i < count; i++)
+        if (variables[i].guessed)
+            miss_unless_given(self, "the fine variable", variables[i].symbol->name);
+    if (!self->to->model->plant)
+        return;
+    const orr_graph *graph = self->to->model->plant->graph;
+    ORR_EACH(each, &graph->operators)
+        if (each->states.count && !graph->states.at[each->states.first].scatters)
+            miss_unless_given(self, "the fine operator", each->name);
+    ORR_EACH(line, &graph->lines)
+        miss_unless_given(self, "the fine operator", graph->operators.at[line->owner].name);
+}
+
 void orr_handover_move_values(orr_handover *self) {
     static const orr_graph no_plant;
     const orr_plant_part *old = self->from->model->plant, *plant = self->to->model->plant;
@@ -219,6 +274,7 @@ void orr_handover_move_values(orr_handover *self) {
     if (!old)
         return;
     const orr_graph *graph = plant ? plant->graph : &no_plant;
+    move_settings(self, old);
     move_states(self, old->graph, graph);
     move_lines(self, old->graph, graph);
     move_memory(self, old->graph, graph);

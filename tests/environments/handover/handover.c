@@ -76,6 +76,35 @@ START_TEST(unmatched_state_is_listed_unless_dropped) {
     }
 }
 
+START_TEST(a_setting_that_a_process_changed_moves_with_it) {
+    static const char batch[] =
+        "operators: [{id: u, op: schedule, value: 1}, {id: y, op: lag, tau: 1, inputs: {u: u}}],"
+        "processes: {recipe: {start: 1, steps: [set: {u: 5, y.K: 2}, wait: 1000]}}";
+    g_autofree char *text = g_strdup_printf("{init: {coarse: {model: {%s}, until: 50}}, %s}", batch, batch);
+    g_autoptr(orr_env) env = started(text);
+    run(env, 1);
+    ck_assert_double_eq(orr_env_read(env, "u"), 5);
+    ck_assert_double_eq_tol(orr_env_read(env, "y"), 10, 1e-8);
+}
+
+START_TEST(fine_state_that_gets_nothing_is_listed_unless_dropped) {
+    for (int drop = 0; drop < 2; drop++) {
+        g_autofree char *text = g_strdup_printf(
+            "{init: {coarse: {model: {continuous: {lump: {guess: 0, rate: 6 - lump}}}, map: {core: lump}, "
+            "%s}},"
+            " continuous: {core: {guess: 0, rate: 6 - core}, skin: {guess: 0, rate: core - skin}},"
+            " operators: [{id: probe, op: lag, tau: 2, inputs: {u: skin}}, {id: wind, op: ou, std: 1, tau: "
+            "9}]}",
+            drop ? "drop: [skin, probe]" : "");
+        g_autoptr(GError) error = NULL;
+        g_autoptr(orr_env) env = start(text, &error);
+        if (drop)
+            ck_assert_double_eq_tol(orr_env_read(env, "probe"), 6, 1e-8);
+        else
+            assert_error_says(error, "for the fine variable 'skin', the fine operator 'probe';");
+    }
+}
+
 START_TEST(mistakes_are_refused) {
     static const char *const cases[][2] = {
         {"{init: {coarse: {model: {variables: {a: 1}}, map: {bb: a}}}, variables: {b: 0}}",
@@ -223,7 +252,8 @@ START_TEST(the_coarse_furnace_warms_up_the_fine_one) {
 
 Suite *test_suite(void) {
     return SUITE_OF("handover", a_model_handed_to_itself_goes_on_as_it_would_have,
-                    unmatched_state_is_listed_unless_dropped, mistakes_are_refused,
+                    unmatched_state_is_listed_unless_dropped, a_setting_that_a_process_changed_moves_with_it,
+                    fine_state_that_gets_nothing_is_listed_unless_dropped, mistakes_are_refused,
                     a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,
                     c_processes_and_events_move_and_the_giver_is_untouched, a_callback_maps_what_is_not_alike,
                     the_coarse_furnace_warms_up_the_fine_one);
