@@ -2,6 +2,7 @@
  * hooks and monitors can make them grow, so records are mostly reached by index. */
 #pragma once
 
+#include "core/memory.h"
 #include "events/timeline.h"
 #include <float.h>
 #include <orrery/limits.h>
@@ -65,7 +66,7 @@ enum {
 /* A resource's cells. */
 enum { BUSY, QUEUE, CAPACITY, UTILIZATION, RESOURCE_CELLS };
 
-enum { MAX_FRAME_BYTES = 1 << 20, ORDER_BITS = 48 };
+enum { ORDER_BITS = 48 };
 
 /* names.c */
 

@@ -143,9 +143,10 @@ uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t 
         line->free_claim = CLAIM(index)->sibling;
     } else {
         index = line->claims.length;
+        if (index > ORR_MAX_EVENTS || !orr_array_may_grow(&line->claims))
+            FAIL(LIMIT, "%u requests, holdings and interrupts are open; does a queue grow without bound?",
+                 index - 1);
         orr_array_push(&line->claims);
-        if (index > ORR_MAX_EVENTS)
-            FAIL(LIMIT, "more than %d requests, holdings and interrupts are open at once", ORR_MAX_EVENTS);
     }
     *CLAIM(index) = (orr_claim){.priority = priority,
                                 .order = line->order++,

@@ -44,7 +44,8 @@ static void restore_heap(orr_store_state *store, size_t at) {
 static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
     orr_store_state *store = STORE(id);
     size_t used = store->items.length - store->first;
-    if (used >= ORR_MAX_ITEMS * (size_t)MIN(store->width, 4)) {
+    if (used >= ORR_MAX_ITEMS * (size_t)MIN(store->width, 4) ||
+        (store->first < used && !orr_memory_allows_growth(store->items.length * sizeof(double)))) {
         FAIL(LIMIT, "the store '%s' holds %zu items; does it grow without bound?", NAME(id),
              used / store->width);
         return false;

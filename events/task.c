@@ -10,11 +10,14 @@ static G_GNUC_NO_INLINE uint32_t carve_block(orr_timeline *line, size_t size) {
     uint32_t words = (uint32_t)MAX((size + 7) / 8, 1), count = line->frames.chunks.length;
     orr_chunk *chunk = count ? &line->frames.chunks.at[count - 1] : NULL;
     if (!chunk || chunk->length + words > MIN(chunk->capacity, CHUNK_WORDS)) {
-        if (count == MAX_CHUNKS) {
-            FAIL(LIMIT, "the frames of live processes and events have filled %d blocks", MAX_CHUNKS);
+        uint32_t capacity = MAX(words + 1, (uint32_t)FIRST_CHUNK_WORDS << MIN(count, 13));
+        if (count == MAX_CHUNKS || !orr_memory_allows_growth(2 * sizeof *chunk->at * capacity)) {
+            FAIL(LIMIT,
+                 "the frames of %u processes and %u events have filled the memory; does a queue grow without "
+                 "bound?",
+                 line->process_count, line->event_count);
             return 0;
         }
-        uint32_t capacity = MAX(words + 1, (uint32_t)FIRST_CHUNK_WORDS << MIN(count, 13));
         orr_array_resize(&line->frames.chunks, ++count);
         chunk = &line->frames.chunks.at[count - 1];
         orr_array_reserve(chunk, capacity);
@@ -46,8 +49,8 @@ static G_GNUC_NO_INLINE uint32_t add_kind(orr_env *env, const orr_type *type) {
         FAIL(MISUSE, "a type needs a name, and either `fire` or `body`");
         return 0;
     }
-    if (type->size > MAX_FRAME_BYTES) {
-        FAIL(LIMIT, "the frame of '%s' is larger than %d bytes", type->name, MAX_FRAME_BYTES);
+    if (type->size > ORR_MAX_FRAME_BYTES) {
+        FAIL(LIMIT, "the frame of '%s' is larger than %d bytes", type->name, ORR_MAX_FRAME_BYTES);
         return 0;
     }
     /* Our own types have no entry, so that using them does not copy a shared table of names. */
@@ -79,11 +82,12 @@ uint32_t orr_kind_next(const orr_timeline *line, uint32_t kind, uint32_t task) {
 /* Birth and death. */
 
 static G_GNUC_NO_INLINE bool make_free_task(orr_timeline *line, uint32_t kind) {
-    if (line->process_count >= ORR_MAX_PROCESSES || line->event_count >= ORR_MAX_EVENTS) {
-        bool events = line->event_count >= ORR_MAX_EVENTS;
-        FAIL(LIMIT, "cannot start '%s': %d %s; does a queue grow without bound?", orr_kind_name(line, kind),
-             events ? ORR_MAX_EVENTS : ORR_MAX_PROCESSES,
-             events ? "events are pending" : "processes are alive");
+    bool allowed = line->process_count < ORR_MAX_PROCESSES && line->event_count < ORR_MAX_EVENTS;
+    if (!allowed || !orr_array_may_grow(&line->tasks)) {
+        bool events = line->event_count > line->process_count;
+        FAIL(LIMIT, "cannot start '%s': %u %s%s; does a queue grow without bound?", orr_kind_name(line, kind),
+             events ? line->event_count : line->process_count,
+             events ? "events are pending" : "processes are alive", allowed ? ", and memory is short" : "");
         return false;
     }
     line->untroubled = NULL; /* it may move */

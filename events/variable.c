@@ -50,9 +50,9 @@ static void add_to_distribution(orr_detail *detail, double value, double weight)
 
 static void add_to_history(orr_timeline *line, uint32_t cell, double value) {
     orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
-    if (detail->history.length == ORR_MAX_ITEMS)
-        FAIL(LIMIT, "the history of '%s' has %d values", orr_name_of(line, ORR_NAME_CELL, cell),
-             ORR_MAX_ITEMS);
+    if (detail->history.length == ORR_MAX_ITEMS || !orr_array_may_grow(&detail->history))
+        FAIL(LIMIT, "the history of '%s' has %u values, and can take no more",
+             orr_name_of(line, ORR_NAME_CELL, cell), detail->history.length);
     else if (detail->keeps_history)
         *orr_array_push(&detail->history) = (orr_sample){line->now, value};
 }

@@ -26,6 +26,7 @@ endforeach
 
 subdir('cli')
 subdir('cases')
+subdir('limits')
 subdir('project')
 subdir('bench')
 subdir('fuzz')

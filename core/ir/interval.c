@@ -91,7 +91,7 @@ static orr_interval power(orr_interval base, orr_interval exponent) {
     orr_interval y = corners(ORR_OP_POW, magnitude(base), exponent);
     if (exponent.lo != floor(exponent.lo))
         y.nan = base.lo < 0;
-    else if (fmod(exponent.lo, 2) != 0)
+    else if (fabs(fmod(exponent.lo, 2)) == 1)
         y = exponent.lo < 0 && base.hi >= 0 ? anything : corners(ORR_OP_POW, base, exponent);
     return widened(y);
 }

@@ -2,6 +2,7 @@
  * and are served by priority, then arrival. */
 #pragma once
 
+#include <orrery/limits.h>
 #include <orrery/process.h>
 #include <orrery/variable.h>
 
@@ -20,8 +21,6 @@ typedef struct {
 /* Stores. An item is `fields` doubles. */
 
 typedef enum { ORR_FIFO, ORR_LIFO, ORR_BY_PRIORITY /* highest first, then oldest */ } orr_order;
-
-enum { ORR_MAX_FIELDS = 256 };
 
 /* Also makes NAME.size. The capacity may be INFINITY, or 0 for items to pass from hand to hand. */
 ORR_API orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_order order,

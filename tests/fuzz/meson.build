@@ -14,8 +14,9 @@ fuzz_support = static_library(
   dependencies: public_deps + private_deps,
   build_by_default: false,
 )
+fuzzers = []
 foreach name : ['duration', 'expression', 'table', 'scenario', 'snapshot']
-  executable(
+  fuzzers += executable(
     'fuzz_' + name,
     name + '.c',
     include_directories: internal_include,
@@ -25,3 +26,4 @@ foreach name : ['duration', 'expression', 'table', 'scenario', 'snapshot']
     build_by_default: false,
   )
 endforeach
+alias_target('fuzzers', fuzzers)

@@ -125,6 +125,9 @@ START_TEST(bounds_are_tight) {
     orr_ref x = orr_ir_load(ir, ORR_SPACE_CELL, 0), two = orr_ir_constant(ir, 2);
     orr_interval square = bound_over(ir, orr_ir_binary(ir, ORR_OP_POW, x, two), -1, 3);
     ck_assert(square.lo == 0 && square.hi == 9 && !square.nan);
+    orr_interval limit =
+        bound_over(ir, orr_ir_binary(ir, ORR_OP_POW, x, orr_ir_constant(ir, INFINITY)), -1, 1);
+    ck_assert(limit.lo == 0 && limit.hi >= 1);
     orr_interval sine = bound_over(ir, orr_ir_unary(ir, ORR_OP_SIN, x), 1, 3);
     ck_assert_double_eq_tol(sine.lo, sin(3), 1e-15);
     ck_assert_double_eq(sine.hi, 1);

@@ -1,0 +1,129 @@
+"""Small files that ask for too much are refused, and large ones load, under a cap on memory and time."""
+import re
+import resource
+from pathlib import Path
+from typing import Callable
+
+import pytest
+from conftest import ROOT, Command
+
+MEGABYTES, SECONDS = 800, 20
+
+
+def is_sanitized(orrery: Command) -> bool:
+    return re.search(rb"__[at]san_init", Path(orrery.program).read_bytes()) is not None
+
+
+def run_capped(orrery: Command, scenario: str, status: int) -> str:
+    """Gives the messages. Sanitizers are slow, and reserve terabytes of addresses."""
+    caps = {resource.RLIMIT_CPU: SECONDS, resource.RLIMIT_AS: MEGABYTES << 20}
+    if is_sanitized(orrery):
+        caps = {resource.RLIMIT_CPU: 15 * SECONDS}
+
+    def cap() -> None:
+        for kind, most in caps.items():
+            resource.setrlimit(kind, (most, most))
+
+    options = "--threads", "3", "--kernel", "interpreted"
+    return orrery("run", orrery.write(scenario), *options, status=status, preexec_fn=cap).stderr
+
+
+def lines(pattern: str, count: int) -> str:
+    """The pattern for each @ below `count`, where $ is the next number."""
+    return "".join(pattern.replace("@", str(i)).replace("$", str(i + 1)) + "\n" for i in range(count))
+
+
+DELAY = "operators: [{id: c, op: constant, value: 1}, {id: d, op: delay, theta: %s, inputs: {u: c}}]\n"
+TEN = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
+
+TOO_MUCH = {
+    "endless file": ("include: /dev/zero", "limit of 64 MB"),
+    "nesting": ("note: " + "[" * 100000, "limit on nesting"),
+    "brackets": ("duration: " + "(" * 100000, "nested"),
+    "generations": ("{environments: {a: " * 60 + "{}" + "}}" * 60, "nested too deeply"),
+    "aliases": ("note:\n- &a0 x\n" + lines("- &a$ [*a@, *a@]", 60), "aliases expand past"),
+    "array": ("environments: {a: {count: 1e9}}", "past the limit"),
+    "arrays": ("environments: {a: {count: 3000, environments: {b: {count: 3000}}}}", "past the limit"),
+    "library array": ("units: [{id: a, template: flow_loop, count: 1e6}]", "past the limit"),
+    "tables in an array": ("environments: {a: {count: 100000, tables: {t: long.csv}}}", "past the limit"),
+    "templates": ("units: [{id: a, template: t40}]\ntemplates:\n  t0: {}\n"
+                  + lines("  t$: {units: [{id: a, template: t@}, {id: b, template: t@}]}", 40), "past the limit"),
+    "equations": ("variables: {e0: 1}\nequations:\n" + lines("  e$: e@ + time", 20000), "written out"),
+    "indices": ("environments: {c: {count: 10000, variables: {v: 1}, equations: {w: 'c[v].v'}}}", "written out"),
+    "ports": ("operators: [{id: s, op: sum, n: 1e9}]", "number of inputs"),
+    "runs": ("runs: 1e12", "'runs' must be"),
+    "family": ("family: {plants: 1e6, histories: 1e6}", "'runs' must be"),
+    "sweep": ("parameters:\n" + lines("  p@: 0", 30) + "sweep:\n" + lines("  p@: " + TEN, 30), "at most 100000"),
+    "sweep of a large model": ("environments: {a: {count: 1000, variables: {v: 0}}}\nparameters:\n"
+                               + lines("  p@: 0", 5) + "sweep:\n" + lines("  p@: " + TEN, 5), "split the sweep"),
+    "batches": ("duration: 1\nbatches: 1e9", "'batches' must be"),
+    "bins": ("variables: {v: 0}\nstatistics: {v: {histogram: {lo: 0, hi: 1, bins: 1e9}}}", "bins must be"),
+    "delay": ("duration: 1\n" + DELAY % "1e12", "dead time"),
+    "count": ("processes: {p: {start: 0, count: 1e12, steps: []}}", "'count' must be"),
+    "instant": ("processes: {p: {start: 0, steps: [loop: [wait: 0]]}}", "without time passing"),
+}
+
+
+@pytest.mark.parametrize("name", TOO_MUCH)
+def test_too_much_is_refused(orrery: Command, name: str) -> None:
+    orrery.write(lines("@,1", 10000), "long.csv")
+    scenario, message = TOO_MUCH[name]
+    assert message in run_capped(orrery, scenario, 1)
+
+
+def arrivals(customer: str) -> str:
+    return ("duration: 1e9\nresources: {r: {capacity: 0}}\nprocesses:\n"
+            "  door: {start: 0, steps: [loop: [spawn: customer, wait: 1ms]]}\n  customer: " + customer + "\n")
+
+
+def repeats(step: str) -> str:
+    return "duration: 1e9\nprocesses: {p: {start: 0, steps: [loop: [%s, wait: 1ms]]}}\n" % step
+
+
+LANES = "runs: 48\noperators: [{id: c, op: constant, value: 1}]\n"
+LOCALS = "locals: {" + lines("v@: 0,", 2000).replace("\n", " ") + "}"
+FIELDS = "fields: [" + lines("f@,", 200).replace("\n", " ") + "]"
+
+UNBOUNDED = {
+    "queue": (arrivals("{steps: [request: r]}"), "without bound"),
+    "queues in lanes": (LANES + arrivals("{steps: [request: r]}"), "without bound"),
+    "large frames": (LANES + arrivals("{%s, steps: [request: r]}" % LOCALS), "without bound"),
+    "work": (arrivals("{locals: {x: 0}, steps: [work: {rates: {x: 1}, until: x < 0}]}"), "without bound"),
+    "stores": (LANES + "stores: {s: {%s}}\n" % FIELDS + repeats("put: {store: s}"), "without bound"),
+    "history": ("variables: {v: 0}\nstatistics: {v: {history: true}}\n" + repeats("set: {v: v + 1}"), "history"),
+    "delay in lanes": ("duration: 1\nruns: 192\n" + DELAY % "1.6e7", "memory"),
+    "many delays": ("duration: 1\nenvironments:\n  a:\n    count: 8000\n    " + DELAY % "16000", "memory"),
+    "sweep": ("environments: {a: {count: 10, variables: {v: 0}}}\nparameters:\n"
+              + lines("  p@: 0", 5) + "sweep:\n" + lines("  p@: " + TEN, 5), "split the sweep"),
+}
+
+
+@pytest.mark.parametrize("name", UNBOUNDED)
+def test_growth_ends_in_an_error_before_memory_does(orrery: Command, name: str) -> None:
+    if is_sanitized(orrery):
+        pytest.skip("this needs the cap on memory")
+    scenario, message = UNBOUNDED[name]
+    assert message in run_capped(orrery, scenario, 1)
+
+
+LARGE: dict[str, Callable[[int], str]] = {
+    "children": lambda count: "environments:\n" + lines("  c@: {resources: {r: {capacity: 1}}}", count),
+    "operators": lambda count: "operators:\n- {id: o0, op: constant, value: 1}\n"
+    + lines("- {id: o$, op: first_order, tau: 5, inputs: {u: o@}}", count),
+    "processes": lambda count: "processes:\n" + lines("  p@: {start: 0, steps: [tally: {t@: 1}]}", count),
+    "units": lambda count: "templates: {t: {parameters: {k: 1}, variables: {v: k}}}\nunits:\n"
+    + lines("- {id: u@, template: t, k: 2 * @}", count),
+    "doubling equations": lambda count: "variables: {e0: 0}\nequations:\n" + lines("  e$: e@ * e@", count // 20),
+}
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_large_models_fit_under_the_caps(orrery: Command, name: str) -> None:
+    run_capped(orrery, "duration: 2\noutput: {every: 1}\n" + LARGE[name](20000), 0)
+
+
+def test_every_limit_is_documented() -> None:
+    def names(path: str) -> set[str]:
+        return set(re.findall(r"ORR_MAX_\w+", (ROOT / path).read_text(encoding="utf-8")))
+
+    assert names("include/orrery/limits.h") == names("docs/limits.md")
