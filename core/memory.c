@@ -51,10 +51,14 @@ bool orr_memory_allows_growth(size_t bytes) {
     return room(resident) > 0.75 * fmin(resident, (double)bytes * RUNS_IN_FLIGHT);
 }
 
+bool orr_memory_has_room(size_t bytes) {
+    return bytes < STRETCH || room(resident_bytes()) > (double)bytes;
+}
+
 /* Blocks that lie within one stretch of addresses are let through, so that small ones are asked about in
  * proportion. Other threads may be about to fill as much. */
 bool orr_memory_can_fill(const void *block, size_t bytes) {
     uintptr_t start = (uintptr_t)block;
     return block && (start / STRETCH == (start + bytes) / STRETCH ||
-                     room(resident_bytes()) > 2 * (double)bytes + 16 * STRETCH);
+                     orr_memory_has_room(2 * bytes + 16 * (size_t)STRETCH));
 }

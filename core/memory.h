@@ -11,5 +11,7 @@ bool orr_memory_allows_growth(size_t bytes);
     (G_LIKELY((array)->length < (array)->capacity) ||                                                        \
      orr_memory_allows_growth((array)->capacity * sizeof *(array)->at))
 
+/* Whether `bytes` more are to be had. */
+bool orr_memory_has_room(size_t bytes);
 /* Whether a block that has just been allocated, or is NULL, can be filled. */
 bool orr_memory_can_fill(const void *block, size_t bytes);

@@ -50,7 +50,10 @@ static void add_to_distribution(orr_detail *detail, double value, double weight)
 
 static void add_to_history(orr_timeline *line, uint32_t cell, double value) {
     orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
-    if (detail->history.length == ORR_MAX_ITEMS || !orr_array_may_grow(&detail->history))
+    enum { COPIES = 12 }; /* as it grows, and on its way to a summary */
+    size_t length = detail->history.length;
+    if (length == ORR_MAX_ITEMS || !orr_array_may_grow(&detail->history) ||
+        (length == detail->history.capacity && !orr_memory_has_room(COPIES * length * sizeof(orr_sample))))
         FAIL(LIMIT, "the history of '%s' has %u values, and can take no more",
              orr_name_of(line, ORR_NAME_CELL, cell), detail->history.length);
     else if (detail->keeps_history)

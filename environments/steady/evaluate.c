@@ -19,6 +19,7 @@ double orr_node_value(orr_settler *s, const orr_steady_node *node, double *slots
         return rate_in_c(s, node, slots);
     orr_inputs inputs;
     inputs.space[0] = slots;
+    inputs.streams = NULL;
     if (!node->call)
         return orr_program_value(node->value, &inputs);
     double *results = s->call + node->call->argument_count;

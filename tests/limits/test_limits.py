@@ -50,7 +50,7 @@ TOO_MUCH = {
                   + lines("  t$: {units: [{id: a, template: t@}, {id: b, template: t@}]}", 40), "past the limit"),
     "equations": ("variables: {e0: 1}\nequations:\n" + lines("  e$: e@ + time", 20000), "written out"),
     "indices": ("environments: {c: {count: 10000, variables: {v: 1}, equations: {w: 'c[v].v'}}}", "written out"),
-    "ports": ("operators: [{id: s, op: sum, n: 1e9}]", "number of inputs"),
+    "ports": ("operators: [{id: s, op: product, n: 1e9}]", "number of inputs"),
     "runs": ("runs: 1e12", "'runs' must be"),
     "family": ("family: {plants: 1e6, histories: 1e6}", "'runs' must be"),
     "sweep": ("parameters:\n" + lines("  p@: 0", 30) + "sweep:\n" + lines("  p@: " + TEN, 30), "at most 100000"),
@@ -60,7 +60,7 @@ TOO_MUCH = {
     "bins": ("variables: {v: 0}\nstatistics: {v: {histogram: {lo: 0, hi: 1, bins: 1e9}}}", "bins must be"),
     "delay": ("duration: 1\n" + DELAY % "1e12", "dead time"),
     "count": ("processes: {p: {start: 0, count: 1e12, steps: []}}", "'count' must be"),
-    "instant": ("processes: {p: {start: 0, steps: [loop: [wait: 0]]}}", "without time passing"),
+    "instant": ("processes: {p: {start: 0, steps: [loop: [wait: 0]]}}", "endless instant"),
 }
 
 
