@@ -118,12 +118,12 @@ static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *va
                          "'%s' has no parameter, port or option '%s'", level->path, name);
 }
 
-/* A condition that cannot be told before the run is a problem, unless the part has an `otherwise`. */
+/* A condition that reads a drawn value is a problem, unless the part has an `otherwise`. */
 static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *part) {
     g_autoptr(orr_spec) when = orr_words_copy(self, level, orr_spec_get(part, "when"));
     double truth = 1;
-    if (orr_spec_text(when) && orr_spec_get(part, "otherwise"))
-        return orr_level_constant(level, orr_spec_text(when), &truth) && truth != 0;
+    if (orr_spec_get(part, "otherwise") && orr_level_is_drawn(level, orr_spec_text(when)))
+        return false;
     if (!orr_tree_is(when, ORR_SPEC_MAP))
         return orr_level_require_constant(self, level, when, &truth) && truth != 0;
     ORR_SPEC_EACH(wanted, when) {

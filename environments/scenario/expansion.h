@@ -55,6 +55,8 @@ bool orr_level_constant(const orr_level *level, const char *text, double *value)
 /* The same for a node, with a problem if it has none. */
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
                                 double *value);
+/* Whether text reads only parameters, of which some are not constant. */
+bool orr_level_is_drawn(const orr_level *level, const char *text);
 /* Whether text is a value that needs no names or draws. */
 bool orr_is_literal(const char *text);
 

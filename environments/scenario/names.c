@@ -49,22 +49,41 @@ typedef struct {
     unsigned depth, *lookups;
 } constant_scope;
 
+/* The text of a parameter, or NULL. Moves `*level` to where that is to be read. */
+static const char *find_parameter(const orr_level **level, const char *name) {
+    for (; *level; *level = (*level)->parent) {
+        const orr_level *parent = (*level)->parent;
+        const char *text = orr_tree_text(orr_spec_get((*level)->spec, "parameters"), name);
+        if (text)
+            return text;
+        g_autofree char *given = g_strconcat((*level)->name, ".", name, NULL);
+        text = parent ? orr_tree_text(orr_spec_get(parent->spec, "parameters"), given) : NULL;
+        if (text) {
+            *level = parent;
+            return text;
+        }
+    }
+    return NULL;
+}
+
 static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
     if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
         return false;
-    for (const orr_level *level = scope.level; level; level = level->parent) {
-        const char *text = orr_tree_text(orr_spec_get(level->spec, "parameters"), name);
-        scope.level = level;
-        if (!text && level->parent) {
-            g_autofree char *given = g_strconcat(level->name, ".", name, NULL);
-            text = orr_tree_text(orr_spec_get(level->parent->spec, "parameters"), given);
-            scope.level = level->parent;
-        }
-        if (text)
-            return orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
-    }
-    return false;
+    const char *text = find_parameter(&scope.level, name);
+    return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+}
+
+static bool look_up_any_parameter(void *data, const char *name, double *value) {
+    const orr_level *level = data;
+    *value = 1;
+    return find_parameter(&level, name);
+}
+
+bool orr_level_is_drawn(const orr_level *level, const char *text) {
+    double value = 0;
+    return text && !orr_level_constant(level, text, &value) &&
+           orr_expression_evaluate(text, ORR_NOWHERE, look_up_any_parameter, (void *)level, &value, NULL);
 }
 
 bool orr_level_constant(const orr_level *level, const char *text, double *value) {

@@ -51,7 +51,7 @@ templates:
           - set:
               _goal: if(time < _due, _goal, bias.offset) + magnitude * percent
               _due: max(_due, time + over)
-          - {if: over == 0, then: [set: {bias.offset: bias.offset + magnitude * percent}]}
+          - {if: over <= 0, then: [set: {bias.offset: bias.offset + magnitude * percent}]}
           - {if: time < _due, then: [ramp: {target: bias.offset, to: _goal, over: _due - time}]}
       sensor_drift:
         note: the offset grows by magnitude % of the span, gradually
@@ -277,7 +277,7 @@ templates:
           - set:
               _goal: if(time < _due, _goal, plant.K) * magnitude
               _due: max(_due, time + over)
-          - {if: over == 0, then: [set: {plant.K: plant.K * magnitude}]}
+          - {if: over <= 0, then: [set: {plant.K: plant.K * magnitude}]}
           - {if: time < _due, then: [ramp: {target: plant.K, to: _goal, over: _due - time}]}
     task_kinds:
       clean:

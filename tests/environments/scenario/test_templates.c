@@ -75,6 +75,8 @@ static const refusal mistakes[] = {
     {"templates: {a: {extends: a}}\nunits: [{id: top, template: a}]", "recursive"},
     {"templates: {a: {parts: [{when: 1, adds: {extends: a}}]}}\nunits: [{id: top, template: a}]",
      "recursive"},
+    {"parts: [{when: typo > 0, adds: {}, otherwise: {}}]", "'typo > 0' shapes the model"},
+    {"regimes: {a: {}}\nplan: {production: {cycle: [a], campaign: [1, 2]}}", "more campaigns than regimes"},
     {"units: [{id: R-1, template: cstr}]", "no template or sensor 'cstr'"},
     {"units: [{id: FIC-1, template: flow_loop, sensor: thermocuple}]", "did you mean 'thermocouple'?"},
     {"units: [{id: FIC-1, template: flow_loop, tuning: smic}]", "did you mean 'simc'?"},
