@@ -156,6 +156,14 @@ void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
     add_lookout(run, test, 0, kind);
 }
 
+void orr_triggers_disarm(orr_run *run, uint32_t env) {
+    for (uint32_t id = 0; id < run->conditions.lookouts.length; id++) {
+        const orr_lookout *lookout = lookout_at(run, id);
+        if (lookout->live && !lookout->task && run->line.kinds.at[lookout->kind].env == env)
+            orr_condition_withdraw(run, id);
+    }
+}
+
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
     uint32_t task = orr_env_process(&run->line.root).index;
     const orr_test *test = &run->model->tests.at[condition];

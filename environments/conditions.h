@@ -47,6 +47,7 @@ void orr_test_clear(orr_test *test);
 
 /* Starts a process of `kind` each time the test turns true. */
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
+void orr_triggers_disarm(orr_run *run, uint32_t env);
 
 /* The timeline's hooks. */
 void orr_condition_notice(orr_run *run, uint32_t id);

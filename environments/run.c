@@ -70,7 +70,15 @@ static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
 }
 
 static void removed(orr_timeline *line, uint32_t env) {
-    orr_continuous_forget((orr_run *)line, env);
+    orr_run *run = (orr_run *)line;
+    if (env < run->model->scopes.length) {
+        if (orr_spec_length(orr_scope_key(run->model, env, "operators")))
+            orr_timeline_fail(line, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                              "'%s' cannot be removed, as its operators are part of the compiled plant",
+                              run->model->scopes.at[env].name);
+        orr_triggers_disarm(run, env);
+    }
+    orr_continuous_forget(run, env);
 }
 
 void orr_run_refuse_tracking(orr_run *run, const char *name) {

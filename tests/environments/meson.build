@@ -1,6 +1,7 @@
 suites += {
   'compile': files('test_compile.c'),
   'hierarchy': files('test_hierarchy.c'),
+  'host_threads': files('test_host.c'),
   'invariants_threads': files('test_invariants.c', 'random_model.c'),
   'loop': files('test_loop.c'),
   'reheat': files('test_reheat.c'),
