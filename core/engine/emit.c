@@ -87,7 +87,8 @@ GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone) {
     /* In scalar code a limit or a mode is best a branch, which is predicted; GCC would move it through an
      * integer register. Its older versions forget the command line at this pragma. */
     GString *text =
-        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_RING_TEXT);
+        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_RING_TEXT
+                         ORR_ELEMENTARY_TEXT);
     g_string_append(text, op_macros);
     g_autoptr(GString) table = g_string_new(NULL);
     uint32_t in_force = 0;

@@ -65,10 +65,11 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *par
         .wide = engine->machine,
         .engine = engine,
     };
-    batch->plane_length = divide_up((size_t)part->shape.summarised * width, wide) * wide;
-    batch->planes = orr_rows_new(strips * ORR_PLANES * batch->plane_length);
+    batch->summarised = divide_up((size_t)part->shape.summarised * width, wide) * wide;
+    batch->figures = orr_rows_new(strips * batch->summarised * ORR_FIGURES);
+    batch->longest_period = part->turns.at[part->turns.length - 1].turn.period;
     batch->clocks = g_try_new(orr_clock, part->turns.length);
-    if (!batch->frame.rows || !batch->frame.rings || !batch->planes || !batch->clocks)
+    if (!batch->frame.rows || !batch->frame.rings || !batch->figures || !batch->clocks)
         return false;
     reset_rows(&batch->frame, part->shape.fixed);
     for (size_t i = 0; i < strips * part->shape.lines; i++)
@@ -90,6 +91,7 @@ static bool make_batches(orr_engine *engine) {
     if (!engine->batches || !engine->watched)
         return false;
     uint32_t first_block = 0;
+    size_t logged = 0;
     ORR_EACH(part, &plan->parts) {
         engine->part_batches[part - plan->parts.at] = &engine->batches[engine->batch_count];
         for (size_t first = 0; first < (size_t)part->members * engine->lane_count;
@@ -98,10 +100,12 @@ static bool make_batches(orr_engine *engine) {
             batch->first_block = first_block;
             if (!make_batch(engine, batch, part, first))
                 return false;
+            logged = MAX(logged, batch->frame.strips * batch->summarised);
         }
         first_block += part->blocks.length;
     }
-    return true;
+    engine->log = orr_rows_new(logged * ORR_LOGGED_TICKS);
+    return engine->log;
 }
 
 orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_options *options,
@@ -118,7 +122,7 @@ orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_opti
         .lanes = g_try_new0(orr_lane, lanes),
         .inputs = g_try_new(double, (size_t)lanes * graph->input_count + 1),
         .memory = g_try_new0(double, lanes * plan->memory_at[graph->calls.length] + 1),
-        .call_room = g_new(double, plan->call_room + 1),
+        .call_room = g_new0(double, plan->call_room + 1),
     };
     if (!engine->lanes || !engine->inputs || !engine->memory || !make_batches(engine)) {
         orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
@@ -135,7 +139,7 @@ static void clear_batch(orr_batch *batch) {
     for (size_t i = 0; frame->rings && i < (size_t)frame->strips * frame->part->shape.lines; i++)
         free(frame->rings[i].rows);
     free(frame->rows);
-    free(batch->planes);
+    free(batch->figures);
     g_free(frame->rings);
     g_free(batch->clocks);
     g_free(batch->ramps.at);
@@ -151,6 +155,7 @@ void orr_engine_free(orr_engine *engine) {
         g_clear_error(&engine->lanes[i].failure);
         g_free(engine->lanes[i].signals);
     }
+    free(engine->log);
     void *arrays[] = {engine->lanes,   engine->inputs,  engine->memory,       engine->call_room,
                       engine->batches, engine->watched, engine->part_batches, engine};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -161,6 +166,7 @@ void orr_engine_retime(orr_engine *engine, int64_t tick) {
     engine->tick = tick;
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
         orr_clock *clock = batch->clocks;
+        batch->changed = tick;
         ORR_EACH(each, &batch->frame.part->turns) {
             int64_t number = orr_turn_number(each->turn, tick);
             *clock++ = (orr_clock){INT64_MIN, number * each->turn.period + each->turn.phase, number - 1,
@@ -229,33 +235,47 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
     return soonest;
 }
 
-/* Signals are shown from a block's last turn before `shown_by`. */
+/* Steady blocks run only on their first turn after a change. Others show their signals from their last turn
+ * before `shown_by`. */
 static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, int64_t tick,
                               int64_t shown_by) {
     const orr_frame *frame = &batch->frame;
-    const orr_native_block *native =
-        engine->kernel.blocks ? engine->kernel.blocks + batch->first_block : NULL;
-    const orr_block *blocks = frame->part->blocks.at;
+    const orr_part *part = frame->part;
+    const orr_block *steady_end = part->blocks.at + part->shape.steady,
+                    *end = part->blocks.at + part->blocks.length;
+    const orr_block *block = tick - batch->changed < batch->longest_period ? part->blocks.at : steady_end;
+    const orr_native_block *native = engine->kernel.blocks;
     double time = (double)tick * engine->graph->dt;
-    for (uint32_t i = 0, count = frame->part->blocks.length; i < count; i++) {
-        const orr_clock *clock = &batch->clocks[blocks[i].turn];
-        if (clock->latest != tick)
+    for (size_t number = batch->first_block + (block - part->blocks.at); block < end; block++, number++) {
+        const orr_clock *clock = &batch->clocks[block->turn];
+        if (clock->latest != tick || (block < steady_end && tick - batch->changed >= clock->next - tick))
             continue;
-        if (native && native[i])
-            native[i](frame->rows, frame->rings, frame->strips, clock->number, time, clock->next >= shown_by);
-        else if (blocks[i].served)
-            orr_machine_serve(frame, blocks[i].orders);
+        if (block->served)
+            orr_machine_serve(frame, block->orders);
+        else if (native)
+            native[number](frame->rows, frame->rings, frame->strips, clock->number, time,
+                           block < steady_end || clock->next >= shown_by);
         else
-            batch->machine->interpret(frame, blocks[i].orders, clock->number, time);
+            batch->machine->interpret[frame->strips - 1](frame, block->orders, clock->number, time);
     }
 }
 
-static void summarise(const orr_engine *engine, const orr_batch *batch) {
+/* Logs the summarised signals of a tick after `logged` others. If `next`, the tick after it, is `end` or
+ * moves the pivots, summarises the log. Returns how many ticks it still holds. */
+static size_t log_tick(const orr_engine *engine, const orr_batch *batch, size_t logged, int64_t next,
+                       int64_t end) {
     const orr_frame *frame = &batch->frame;
     for (size_t strip = 0; strip < frame->strips; strip++)
-        engine->machine->summarise(frame->rows + strip * frame->part->shape.rows * frame->width,
-                                   batch->planes + strip * ORR_PLANES * batch->plane_length,
-                                   batch->plane_length);
+        frame->wide->log(frame->rows + strip * frame->part->shape.rows * frame->width,
+                         engine->log + strip * batch->summarised * ORR_LOGGED_TICKS +
+                             logged * frame->wide->width,
+                         batch->summarised);
+    bool move_pivots = next % ORR_LOGGED_TICKS == 0;
+    if (!move_pivots && next < end)
+        return logged + 1;
+    frame->wide->summarise(engine->log, logged + 1, batch->figures, frame->strips * batch->summarised,
+                           move_pivots);
+    return 0;
 }
 
 static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {
@@ -272,24 +292,24 @@ static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) 
 
 /* Runs the ticks from `tick` to `*end`, which it brings forward to just after one that trips a watch. */
 static bool run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t *end) {
-    bool every_tick = batch->plane_length || batch->ramps.length || batch->watches.length;
-    for (int64_t last = *end; tick < last;) {
+    bool every_tick = batch->summarised || batch->ramps.length || batch->watches.length, tripped = false;
+    size_t logged = 0;
+    while (tick < *end) {
         int64_t next_turn = begin_turns(batch, tick);
-        run_blocks(engine, batch, tick, batch->watches.length ? tick : last);
+        run_blocks(engine, batch, tick, batch->watches.length ? tick : *end);
         if (!every_tick) {
             tick = next_turn;
             continue;
         }
-        if (batch->plane_length)
-            summarise(engine, batch);
-        if (batch->ramps.length)
-            orr_batch_ramp(batch, tick + 1);
-        if (any_trips(engine, batch, tick++)) {
+        tripped = any_trips(engine, batch, tick++);
+        if (tripped)
             *end = tick;
-            return true;
-        }
+        if (batch->summarised)
+            logged = log_tick(engine, batch, logged, tick, *end);
+        if (batch->ramps.length)
+            orr_batch_ramp(batch, tick);
     }
-    return false;
+    return tripped;
 }
 
 /* Batches are independent, so each runs a whole burst while it is in the cache. The watched ones go first,

@@ -13,9 +13,10 @@ void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr
         return;
     orr_column column = orr_column_of(engine, seat, lane);
     orr_frame frame = column.batch->frame;
+    column.batch->changed = engine->tick;
     frame.rows = column.rows;
     frame.columns = (orr_span){seat.member * engine->lane_count + lane, 1};
-    orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt);
+    orr_machine_1.interpret[0](&frame, orders, 0, (double)engine->tick * engine->graph->dt);
 }
 
 static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
@@ -97,7 +98,7 @@ double orr_engine_signal(const orr_engine *engine, uint32_t lane, uint32_t signa
 }
 
 void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, double value) {
-    *value_at(engine, lane, ORR_PLANT_SIGNAL, signal) = value;
+    orr_seat_write(engine, engine->plan->seats[ORR_PLANT_SIGNAL][signal], lane, value);
 }
 
 double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input) {
@@ -107,7 +108,7 @@ double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input)
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value) {
     engine->inputs[(size_t)lane * engine->graph->input_count + input] = value;
     ORR_EACH(seat, &engine->plan->inputs[input])
-        *orr_seat_at(engine, *seat, lane) = value;
+        orr_seat_write(engine, *seat, lane, value);
 }
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state) {
@@ -115,7 +116,7 @@ double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state)
 }
 
 void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, double value) {
-    *value_at(engine, lane, ORR_PLANT_STATE, state) = value;
+    orr_seat_write(engine, engine->plan->seats[ORR_PLANT_STATE][state], lane, value);
 }
 
 double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call) {
@@ -156,48 +157,49 @@ bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {
 
 /* Summaries. */
 
-/* Where a row's figure is in the first plane. */
-static double *figures_of(orr_column column, uint32_t row) {
-    const orr_batch *batch = column.batch;
-    return batch->planes + (size_t)column.strip * ORR_PLANES * batch->plane_length +
-           (size_t)row * batch->frame.width + column.offset;
-}
+static const double no_figures[ORR_FIGURES] = {[ORR_MIN] = INFINITY, [ORR_MAX] = -INFINITY};
 
-static void write_figures(orr_column column, uint32_t row, orr_signal_summary summary) {
-    double *at = figures_of(column, row);
-    size_t apart = column.batch->plane_length;
-    at[ORR_COUNT * apart] = summary.count;
-    at[ORR_MEAN * apart] = summary.mean;
-    at[ORR_SQUARES * apart] = summary.squares;
-    at[ORR_MIN * apart] = summary.min;
-    at[ORR_MAX * apart] = summary.max;
-}
-
-void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal,
-                              orr_signal_summary summary) {
-    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
-    write_figures(orr_column_of(engine, seat, lane), seat.row, summary);
-}
-
-static const orr_signal_summary no_summary = {.min = INFINITY, .max = -INFINITY};
-
-orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    if (!engine->plan->summarised[signal])
-        return no_summary;
-    if (engine->lanes[lane].frozen)
-        return engine->lanes[lane].signals[signal].summary;
+/* Where a signal's first figure is. The others follow, a vector apart. */
+static double *figures_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
     orr_column column = orr_column_of(engine, seat, lane);
-    const double *at = figures_of(column, seat.row);
-    size_t apart = column.batch->plane_length;
-    return (orr_signal_summary){at[ORR_COUNT * apart], at[ORR_MEAN * apart], at[ORR_SQUARES * apart],
-                                at[ORR_MIN * apart], at[ORR_MAX * apart]};
+    size_t value = column.strip * column.batch->summarised + (size_t)seat.row * column.batch->frame.width +
+                   column.offset;
+    size_t offset = value & (engine->machine->width - 1);
+    return column.batch->figures + (value - offset) * ORR_FIGURES + offset;
+}
+
+void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures) {
+    const orr_lane *own = &engine->lanes[lane];
+    bool live = engine->plan->summarised[signal] && !own->frozen;
+    const double *at = live          ? figures_of(engine, lane, signal)
+                       : own->frozen ? own->signals[signal].figures
+                                     : no_figures;
+    for (size_t i = 0; i < ORR_FIGURES; i++)
+        figures[i] = at[live ? i << engine->width_bits : i];
+}
+
+void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures) {
+    if (!engine->plan->summarised[signal])
+        return;
+    double *at = figures_of(engine, lane, signal);
+    for (size_t i = 0; i < ORR_FIGURES; i++)
+        at[i << engine->width_bits] = figures[i];
+}
+
+orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+    double at[ORR_FIGURES];
+    orr_engine_read_figures(engine, lane, signal, at);
+    if (at[ORR_COUNT] == 0)
+        return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
+    double offset = at[ORR_EXCESS] / at[ORR_COUNT], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
+    return (orr_signal_summary){at[ORR_COUNT], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares, at[ORR_MIN],
+                                at[ORR_MAX]};
 }
 
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {
     for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++)
-        if (engine->plan->summarised[signal])
-            orr_engine_write_summary(engine, lane, signal, no_summary);
+        orr_engine_write_figures(engine, lane, signal, no_figures);
 }
 
 void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
@@ -205,8 +207,8 @@ void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
     if (!own->signals)
         own->signals = g_new(orr_frozen_signal, engine->graph->signals.length);
     for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++) {
-        own->signals[signal] = (orr_frozen_signal){orr_engine_signal(engine, lane, signal),
-                                                   orr_engine_summary(engine, lane, signal)};
+        own->signals[signal].value = orr_engine_signal(engine, lane, signal);
+        orr_engine_read_figures(engine, lane, signal, own->signals[signal].figures);
         orr_engine_unwatch(engine, lane, signal);
     }
     own->frozen = true;

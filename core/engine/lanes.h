@@ -35,15 +35,17 @@ typedef struct {
     const orr_machine *machine;
     uint32_t first_block; /* of its part, in a kernel */
     orr_clock *clocks;
-    double *planes; /* for each strip, ORR_PLANES of `plane_length` */
-    size_t plane_length;
+    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
+    size_t summarised; /* in a strip, rounded up to whole vectors */
+    int64_t changed;   /* the first tick after the latest change from outside */
+    int64_t longest_period;
     ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
 } orr_batch;
 
 typedef struct {
     double value;
-    orr_signal_summary summary;
+    double figures[ORR_FIGURES];
 } orr_frozen_signal;
 
 typedef struct {
@@ -66,6 +68,7 @@ struct orr_engine {
     orr_lane *lanes;
     double *inputs, *memory; /* for each lane */
     double *call_room;
+    double *log; /* the values that the batch at hand has yet to summarise */
     orr_batch *batches, **part_batches, **watched;
     size_t batch_count;
     orr_kernel_choice kernel;
@@ -96,6 +99,13 @@ static inline double *orr_seat_at(const orr_engine *engine, orr_seat seat, uint3
     return orr_column_at(orr_column_of(engine, seat, lane), seat.row);
 }
 
+/* Changes a value from outside, so that the steady orders run again. */
+static inline void orr_seat_write(orr_engine *engine, orr_seat seat, uint32_t lane, double value) {
+    orr_column column = orr_column_of(engine, seat, lane);
+    *orr_column_at(column, seat.row) = value;
+    column.batch->changed = engine->tick;
+}
+
 /* The number of the first turn at or after `tick`. */
 static inline int64_t orr_turn_number(orr_turn turn, int64_t tick) {
     int64_t since = tick - turn.phase;
@@ -112,7 +122,9 @@ void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const ch
 void orr_batch_ramp(orr_batch *batch, int64_t tick);
 /* The parameter's ramp, or NULL. */
 orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
-void orr_engine_write_summary(orr_engine *engine, uint32_t lane, uint32_t signal, orr_signal_summary summary);
+/* The figures behind a signal's summary. A signal without one has those of no values, and ignores others. */
+void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures);
+void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures);
 
 /* Whether the line's length, as the lane's coefficients now have it, is within the limit; if not, the lane
  * fails. */

@@ -194,20 +194,6 @@ static uint32_t lower_load(orr_lowerer *lowerer, const orr_node *node) {
                             : add_rows(lowerer, 1, 0).row;
 }
 
-/* The order for a node, with IR references for its operands. */
-static orr_order draft_order(const orr_ir *ir, const orr_node *node) {
-    orr_order order = {.op = node->op, .arity = node->arity};
-    g_assert(node->op <= ORR_OP_TABLE);
-    for (uint32_t i = 0; i < node->arity; i++)
-        order.from[i] = node->arg[i];
-    for (int side = 1; side >= 0 && node->op == ORR_OP_ADD; side--) {
-        const orr_node *term = orr_ir_node(ir, node->arg[side]);
-        if (term->op == ORR_OP_MUL)
-            return (orr_order){ORR_OP_ADD_PRODUCT, 3, .from = {node->arg[!side], term->arg[0], term->arg[1]}};
-    }
-    return order;
-}
-
 /* The draft's operands have been lowered. */
 static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order order) {
     if (node->op == ORR_OP_LOAD)
@@ -223,7 +209,9 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
     if (node->op == ORR_OP_TABLE) {
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
-    } else if (orr_op_is_served(node->op)) {
+    } else if (order.op == ORR_OP_ADD_NOISE) {
+        order.index = row_of(lowerer, ORR_PLANT_NOISE, order.index) + 1;
+    } else if (orr_op_is_served(order.op)) {
         order.index = add_rows(lowerer, 2, 0).row;
         add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));
     }
@@ -242,7 +230,7 @@ static uint32_t lower_value(orr_lowerer *lowerer, orr_ref root) {
             continue;
         }
         const orr_node *node = orr_ir_node(lowerer->graph->ir, ref);
-        orr_order draft = draft_order(lowerer->graph->ir, node);
+        orr_order draft = orr_draft_order(lowerer->graph, node, lowerer->ticking);
         for (int i = draft.arity; i--;)
             if (lowerer->memos[draft.from[i]].stamp != stamp)
                 *orr_array_push(stack) = draft.from[i];
@@ -322,17 +310,32 @@ static orr_span end_pass(const orr_lowerer *lowerer, orr_span begun) {
     return (orr_span){begun.first, lowerer->part->orders.length - begun.first};
 }
 
+static void lower_update(orr_lowerer *lowerer, uint32_t owner) {
+    lowerer->owner = owner;
+    ORR_EACH(line, &lowerer->plan->operators[owner].lines) {
+        uint32_t value = lower_value(lowerer, lowerer->graph->lines.at[*line].push);
+        emit_unary(lowerer, ORR_OP_PUSH, value, lowerer->plan->lines[*line].ring);
+    }
+    lower_states(lowerer, owner);
+}
+
+static int compare_readiness(const void *left, const void *right, void *operators) {
+    const orr_plan_operator *all = operators;
+    return ORR_COMPARE(all[*(const uint32_t *)left].ready, all[*(const uint32_t *)right].ready);
+}
+
+/* No operator reads another's states, so each is updated as soon as it can be, while its inputs are at hand.
+ */
 static void lower_tick(orr_lowerer *lowerer, const orr_indices *operators, const orr_indices *steps) {
+    g_autofree uint32_t *waiting = g_memdup2(operators->at, operators->length * sizeof *waiting);
+    g_qsort_with_data(waiting, (int)operators->length, sizeof *waiting, compare_readiness,
+                      lowerer->plan->operators);
+    uint32_t updated = 0;
     begin_pass(lowerer, true);
-    ORR_EACH(step, steps)
+    ORR_EACH(step, steps) {
         lower_step(lowerer, *step);
-    ORR_EACH(owner, operators) {
-        lowerer->owner = *owner;
-        ORR_EACH(line, &lowerer->plan->operators[*owner].lines) {
-            uint32_t value = lower_value(lowerer, lowerer->graph->lines.at[*line].push);
-            emit_unary(lowerer, ORR_OP_PUSH, value, lowerer->plan->lines[*line].ring);
-        }
-        lower_states(lowerer, *owner);
+        while (updated < operators->length && lowerer->plan->operators[waiting[updated]].ready <= *step)
+            lower_update(lowerer, waiting[updated++]);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The vector interpreter and the statistics, for one WIDTH and its compiler FLAGS. */
 #include "core/engine/machine.h"
 
+#include "core/engine/elementary.h"
 #include "core/engine/vector.h"
 
 #include <string.h>
@@ -11,81 +12,97 @@
 #define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
 #define ROW(row) first[strip][(size_t)(row)*pitch]
 #define OPERAND(i, arity) ((i) < (arity) ? ROW(order->from[i]) : SPLAT(0.0))
+#define NEXT_ORDER                                                                                           \
+    if (++order == end)                                                                                      \
+        return;                                                                                              \
+    goto *forms[order->form];
 #define FORM(name, arity, code, fleeting)                                                                    \
-    case ORR_FORM(ORR_OP_##name, false, fleeting):                                                           \
-        EACH_STRIP latest[strip] = OPERAND(0, arity);                                                        \
-        __attribute__((fallthrough));                                                                        \
-    case ORR_FORM(ORR_OP_##name, true, fleeting):                                                            \
-        EACH_STRIP {                                                                                         \
-            G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                 \
-            G_GNUC_UNUSED size_t index = order->index;                                                       \
-            G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);            \
-            latest[strip] = code;                                                                            \
-            if (!(fleeting))                                                                                 \
-                ROW(order->to) = latest[strip];                                                              \
-        }                                                                                                    \
-        break;
-#define EXECUTE(name, arity, type, code) FORM(name, arity, code, false) FORM(name, arity, code, true)
+    name##_##fleeting : EACH_STRIP latest[strip] = OPERAND(0, arity);                                        \
+    name##_chained_##fleeting : EACH_STRIP {                                                                 \
+        G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                     \
+        G_GNUC_UNUSED size_t index = order->index;                                                           \
+        G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);                \
+        latest[strip] = code;                                                                                \
+        if (!(fleeting))                                                                                     \
+            ROW(order->to) = latest[strip];                                                                  \
+    }                                                                                                        \
+    NEXT_ORDER
+#define EXECUTE(name, arity, type, code) FORM(name, arity, code, 0) FORM(name, arity, code, 1)
+#define LABELS(name, ...)                                                                                    \
+    [ORR_FORM(ORR_OP_##name, 0, 0)] = &&name##_0, &&name##_1, &&name##_chained_0, &&name##_chained_1,
 #define RING(index) (&frame->rings[strip * frame->part->shape.lines + (index)])
 
-/* The latest result stays in registers, since loads and stores are what limits an interpreter. */
-// NOLINTNEXTLINE(readability-function-size): it counts the cases that the tables expand to
-INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
-    VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
-    size_t pitch = WIDTH == 1 ? frame->width : 1;
-    EACH_STRIP {
-        first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;
-        __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */
+/* The latest result stays in registers, and each order jumps straight to the next, since loads, stores and
+ * branches are what limits an interpreter. A function with such jumps cannot be inlined, so this is a macro.
+ */
+#define INTERPRETER(n)                                                                                       \
+    static void interpret_##n(const orr_frame *frame, orr_span orders, uint64_t turn, double time) {         \
+        static const void *const forms[] = {[ORR_SERVED_FORM] = &&served,                                    \
+                                            ORR_INLINE_OPS(LABELS) ORR_ENGINE_OPS(LABELS)};                  \
+        const size_t strips = n, pitch = WIDTH == 1 ? frame->width : 1;                                      \
+        const orr_order *order = frame->part->orders.at + orders.first, *end = order + orders.count;         \
+        VECTOR *first[n], latest[n] = {0};                                                                   \
+        EACH_STRIP {                                                                                         \
+            first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;                          \
+            __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */         \
+        }                                                                                                    \
+        goto *forms[order->form];                                                                            \
+        ORR_INLINE_OPS(EXECUTE)                                                                              \
+        ORR_ENGINE_OPS(EXECUTE)                                                                              \
+    served:                                                                                                  \
+        orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});                             \
+        EACH_STRIP latest[strip] = ROW(order->to);                                                           \
+        NEXT_ORDER                                                                                           \
     }
-    const orr_order *order = frame->part->orders.at + orders.first;
-    for (const orr_order *end = order + orders.count; order < end; order++) {
-        switch (order->form) {
-            ORR_INLINE_OPS(EXECUTE)
-            ORR_ENGINE_OPS(EXECUTE)
-        case ORR_SERVED_FORM:
-            orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});
-            EACH_STRIP latest[strip] = ROW(order->to);
-            break;
-        default:
-            __builtin_unreachable();
-        }
-    }
-}
 
-static void interpret(const orr_frame *frame, orr_span orders, uint64_t turn, double time) {
-    if (WIDTH == 1 || frame->strips == 1)
-        execute(frame, orders, turn, time, 1);
-    else if (frame->strips == 2)
-        execute(frame, orders, turn, time, 2);
-    else if (frame->strips == 3)
-        execute(frame, orders, turn, time, 3);
-    else
-        execute(frame, orders, turn, time, ORR_BATCH_STRIPS);
-}
+// NOLINTBEGIN(readability-function-size): it counts the cases that the tables expand to
+INTERPRETER(1)
+#if WIDTH > 1
+INTERPRETER(2)
+INTERPRETER(3)
+INTERPRETER(4)
+#endif
+// NOLINTEND(readability-function-size)
 
 #if WIDTH == 1
 
-const orr_machine orr_machine_1 = {1, FLAGS, interpret};
+const orr_machine orr_machine_1 = {1, FLAGS, {interpret_1}};
 
 #else
 
 #include "core/engine/normals.h"
 
-/* Welford's update. It carries nothing between ticks but the summary, so bursts cannot affect it. */
-static void summarise(const double *values, double *planes, size_t length) {
-    const vector *value = (const vector *)values;
-    size_t apart = length / WIDTH;
-    for (vector *at = (vector *)planes, *end = at + apart; at < end; at++) {
-        vector x = *value++, mean = at[ORR_MEAN * apart], min = at[ORR_MIN * apart],
-               max = at[ORR_MAX * apart];
-        mask known = x <= INFINITY; /* all but NaN */
-        vector count = at[ORR_COUNT * apart] + PICK(known, SPLAT(1.0), SPLAT(0.0));
-        vector offset = x - mean, moved = mean + offset / count;
-        at[ORR_COUNT * apart] = count;
-        at[ORR_MEAN * apart] = PICK(known, moved, mean);
-        at[ORR_SQUARES * apart] += PICK(known, offset * (x - moved), SPLAT(0.0));
-        at[ORR_MIN * apart] = PICK(x < min, x, min);
-        at[ORR_MAX * apart] = PICK(x > max, x, max);
+static void log_tick(const double *values, double *log, size_t length) {
+    for (size_t i = 0; i < length / WIDTH; i++)
+        ((vector *)log)[i * ORR_LOGGED_TICKS] = ((const vector *)values)[i];
+}
+
+static void summarise(const double *log, size_t ticks, double *figures, size_t length, bool move_pivots) {
+    const vector *values = (const vector *)log;
+    for (vector *at = (vector *)figures; length;
+         length -= WIDTH, at += ORR_FIGURES, values += ORR_LOGGED_TICKS) {
+        vector count = at[ORR_COUNT], pivot = at[ORR_PIVOT], squares = at[ORR_SQUARES];
+        vector min = at[ORR_MIN], max = at[ORR_MAX], excess = at[ORR_EXCESS];
+        for (size_t tick = 0; tick < ticks; tick++) {
+            vector x = values[tick];
+            mask known = x <= INFINITY; /* all but NaN */
+            pivot = PICK(count == 0, x, pivot);
+            vector deviation = PICK(known, x - pivot, SPLAT(0.0));
+            count += PICK(known, SPLAT(1.0), SPLAT(0.0));
+            excess += deviation;
+            squares += deviation * deviation;
+            min = PICK(x < min, x, min);
+            max = PICK(x > max, x, max);
+        }
+        if (move_pivots) {
+            vector moved = pivot + excess / count, step = PICK(count == 0, SPLAT(0.0), moved - pivot);
+            vector left = excess - step * count; /* what rounding keeps out of the pivot */
+            squares -= step * (excess + left);
+            pivot = moved;
+            excess = left;
+        }
+        at[ORR_COUNT] = count, at[ORR_PIVOT] = pivot, at[ORR_SQUARES] = squares;
+        at[ORR_MIN] = min, at[ORR_MAX] = max, at[ORR_EXCESS] = excess;
     }
 }
 
@@ -123,7 +140,8 @@ static void apply(orr_op op, const double *a, const double *b, double *results, 
         *(vector *)results = library_op(op, *(const vector *)a, *(const vector *)b);
 }
 
-const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH, FLAGS,      interpret, summarise,
-                                                  draw,  draw_alone, apply};
+const orr_machine G_PASTE(orr_machine_, WIDTH) = {
+    WIDTH,      FLAGS, {interpret_1, interpret_2, interpret_3, interpret_4}, log_tick, summarise, draw,
+    draw_alone, apply};
 
 #endif

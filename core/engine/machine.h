@@ -22,16 +22,23 @@ typedef struct {
     orr_engine *engine;
 } orr_frame;
 
-/* The figures of orr_signal_summary, each in a plane of its own. */
-enum { ORR_COUNT, ORR_MEAN, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_PLANES };
+/* The figures of a summary. Deviations are taken from a pivot, which starts as the first value and is moved
+ * to the mean after every ORR_LOGGED_TICKS-th tick: that is as stable as Welford's update, with no division
+ * on the other ticks. EXCESS is the sum of the deviations, and SQUARES that of their squares. */
+enum { ORR_COUNT, ORR_PIVOT, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_EXCESS, ORR_FIGURES };
+enum { ORR_LOGGED_TICKS = 16 };
 
 struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
-    /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
-    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
-    /* Adds `length` values, a multiple of the width, to planes of that length. */
-    void (*summarise)(const double *values, double *planes, size_t length);
+    /* Runs one or more orders, for a frame of 1, 2, ... strips. The machine of width 1 can also run one
+     * column of a wider strip, if the orders touch no line. */
+    void (*interpret[ORR_BATCH_STRIPS])(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
+    /* Copies `length` values, a multiple of the width, to one tick's place in a log. */
+    void (*log)(const double *values, double *log, size_t length);
+    /* Adds the first `ticks` of a log to figures, and then moves their pivots if asked. Both hold all that
+     * they have for one vector of values, then for the next. */
+    void (*summarise)(const double *log, size_t ticks, double *figures, size_t length, bool move_pivots);
     /* Fill `count` sources with the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the
      * machine's width, or in a strip of one column. The numbers are the same. */
     void (*draw)(double *sources, uint32_t count, uint64_t block);

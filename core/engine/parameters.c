@@ -23,7 +23,7 @@ static void derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double
     double *held = orr_seat_at(engine, seat_of(engine, parameter), lane);
     if (*held == value && signbit(*held) == signbit(value))
         return;
-    *held = value;
+    orr_seat_write(engine, seat_of(engine, parameter), lane, value);
     orr_engine_run_column(engine, seat_of(engine, parameter), lane, owner_of(engine, parameter)->derive);
 }
 
@@ -110,13 +110,14 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick) {
     orr_engine *engine = batch->frame.engine;
     orr_ramp *kept = batch->ramps.at;
     bool tidy = false;
+    batch->changed = tick;
     ORR_EACH(ramp, &batch->ramps) {
         ramp->ended = !move(ramp, (double)tick, engine->graph->dt);
         tidy |= ramp->ended || ramp->moves_lines;
         orr_span orders = ramp->owner->derive;
         bool last = ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0;
         if (last && orders.count)
-            batch->machine->interpret(&batch->frame, orders, 0, 0);
+            batch->machine->interpret[batch->frame.strips - 1](&batch->frame, orders, 0, 0);
     }
     if (!tidy)
         return;

@@ -20,8 +20,10 @@ static void list_by_owner(orr_plan *plan) {
         APPEND(&plan->operators[graph->lines.at[i].owner].lines, i);
     for (uint32_t i = 0; i < graph->noises.length; i++)
         APPEND(&plan->operators[graph->noises.at[i].owner].noises, i);
-    for (uint32_t i = 0; i < graph->steps.length; i++)
+    for (uint32_t i = 0; i < graph->steps.length; i++) {
         APPEND(&plan->operators[graph->steps.at[i].owner].steps, i);
+        plan->operators[graph->steps.at[i].owner].ready = i;
+    }
 }
 
 /* Grouping. */
@@ -33,10 +35,12 @@ static uint32_t group_of(uint32_t *leaders, uint32_t owner) {
     return owner;
 }
 
-/* Joins `owner` with every operator that the values read. */
-static void join(const orr_graph *graph, uint32_t *leaders, uint32_t owner, const orr_ref *values,
-                 size_t count) {
+/* Joins `owner` with every operator that the values read, and gives the last step of any of them. */
+static uint32_t join(const orr_plan *plan, uint32_t *leaders, uint32_t owner, const orr_ref *values,
+                     size_t count) {
+    const orr_graph *graph = plan->graph;
     g_autoptr(GArray) loads = orr_ir_find(graph->ir, values, count, ORR_OP_LOAD);
+    uint32_t last = 0;
     for (guint i = 0; i < loads->len; i++) {
         const orr_node *load = orr_ir_node(graph->ir, g_array_index(loads, orr_ref, i));
         uint32_t source = load->space == ORR_PLANT_PARAMETER ? graph->parameters.at[load->index].owner
@@ -44,26 +48,37 @@ static void join(const orr_graph *graph, uint32_t *leaders, uint32_t owner, cons
                                                              : owner;
         uint32_t a = group_of(leaders, owner), b = group_of(leaders, source);
         leaders[MAX(a, b)] = MIN(a, b);
+        const orr_indices *steps = &plan->operators[source].steps;
+        last = MAX(last, steps->at[steps->length - 1]);
     }
+    return last;
+}
+
+/* The same for values that update `owner`, which must wait for that step. */
+static void join_update(orr_plan *plan, uint32_t *leaders, uint32_t owner, const orr_ref *values,
+                        size_t count) {
+    uint32_t last = join(plan, leaders, owner, values, count);
+    plan->operators[owner].ready = MAX(plan->operators[owner].ready, last);
 }
 
 /* Gives the operators of each group at the index of its first. */
-static orr_indices *find_groups(const orr_graph *graph) {
+static orr_indices *find_groups(orr_plan *plan) {
+    const orr_graph *graph = plan->graph;
     uint32_t count = graph->operators.length;
     g_autofree uint32_t *leaders = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         leaders[i] = i;
     ORR_EACH(step, &graph->steps) {
         const orr_graph_call *call = step->kind == ORR_STEP_CALL ? &graph->calls.at[step->source] : NULL;
-        join(graph, leaders, step->owner, call ? call->arguments : &step->value,
+        join(plan, leaders, step->owner, call ? call->arguments : &step->value,
              call ? call->argument_count : 1);
     }
     ORR_EACH(state, &graph->states) {
         orr_ref values[] = {state->next, state->initial, state->scatter};
-        join(graph, leaders, state->owner, values, state->scatters ? 3 : 2);
+        join_update(plan, leaders, state->owner, values, state->scatters ? 3 : 2);
     }
     ORR_EACH(line, &graph->lines)
-        join(graph, leaders, line->owner, (orr_ref[]){line->push, line->initial}, 2);
+        join_update(plan, leaders, line->owner, (orr_ref[]){line->push, line->initial}, 2);
 
     orr_indices *members = g_new0(orr_indices, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -132,12 +147,13 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
         .columns = {part->members - 1, 1},
     };
     ORR_EACH(owner, operators)
-        orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
+        if (plan->operators[*owner].derive.count)
+            orr_machine_1.interpret[0](&frame, plan->operators[*owner].derive, 0, 0);
 }
 
 static void make_parts(orr_plan *plan) {
     uint32_t count = plan->graph->operators.length;
-    g_autofree orr_indices *groups = find_groups(plan->graph);
+    g_autofree orr_indices *groups = find_groups(plan);
     orr_lowerer *lowerer = orr_lowerer_new(plan);
     g_autofree orr_indices *matches = match_groups(plan, lowerer, groups);
     orr_indices merged = {0};

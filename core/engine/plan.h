@@ -16,13 +16,21 @@
 enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
 
 /* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `rows`,
- * the order's `index` and the RING() that it names, the number of the `turn` and the `time`. */
+ * the order's `index` and the RING() that it names, the number of the `turn` and the `time`: those from TIME
+ * on. */
 #define ORR_ENGINE_OPS(X)                                                                                    \
     X(COPY, 1, REAL, a)                                                                                      \
-    X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice: it only saves an order */                       \
+    X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice */                                               \
     X(PRODUCT_ADD, 3, REAL, (a) * (b) + c)                                                                   \
+    X(CLIP, 3, REAL,                                                                                         \
+      PICK(RARELY(a <= b), PICK(b < c, b, c), PICK(RARELY(a >= c), c, a))) /* b and c are not NaN */         \
+    X(QUANTISE, 3, REAL, CALL1(rint, ((a) * (b))) * (c))                                                     \
+    X(FINITE_OR, 2, REAL, PICK(IS_FINITE(a), a, b))                                                          \
+    X(INLINE_EXP, 1, REAL, EXPONENTIAL(a))                                                                   \
+    X(INLINE_LOG, 1, REAL, LOGARITHM(a))                                                                     \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, rows[index + turn % ORR_NOISE_TURNS])                                                  \
+    X(ADD_NOISE, 2, REAL, a + (b)*rows[index + turn % ORR_NOISE_TURNS])                                      \
     X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
     X(GATHER, 1, REAL, RING_GATHER(RING(index), turn, a))                                                    \
     X(PUSH, 1, REAL, RING_PUSH(RING(index), turn, a))
@@ -72,6 +80,7 @@ typedef struct {
     uint32_t changing;   /* those below this are reset for each run, */
     uint32_t fixed;      /* and those from this on are temporaries */
     uint32_t rows, lines, objects;
+    uint32_t steady; /* the first blocks give the same results until something is changed from outside */
     orr_span start, scatter; /* orders that run for one column */
 } orr_part_shape;
 
@@ -102,6 +111,7 @@ typedef struct {
 typedef struct {
     orr_indices signals, lines, noises, steps;
     uint32_t turn;   /* among those of its part */
+    uint32_t ready;  /* the step after which its states can be updated */
     orr_span derive; /* the orders that compute its coefficients */
 } orr_plan_operator;
 
@@ -125,6 +135,9 @@ struct orr_plan {
 /* Until it has a row, a temporary is this bit and the position of the order that computes it. */
 #define ORR_TEMPORARY 0x80000000U
 #define ORR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The order for a node, with IR references for its operands and a noise's number for its index. */
+orr_order orr_draft_order(const orr_graph *graph, const orr_node *node, bool ticking);
 
 bool orr_op_is_served(uint8_t op);
 /* `turns` gives that of each order of the tick. */

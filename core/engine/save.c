@@ -49,18 +49,20 @@ static void read_signal(const orr_engine *engine, uint32_t lane, uint32_t item, 
     if (engine->graph->signals.at[item].hidden)
         return;
     PUT(list, orr_engine_signal(engine, lane, item));
-    orr_signal_summary summary = orr_engine_summary(engine, lane, item);
-    const double figures[] = {summary.count, summary.mean, summary.squares, summary.min, summary.max};
-    for (int i = 0; summary.count > 0 && i < ORR_PLANES; i++)
+    double figures[ORR_FIGURES];
+    orr_engine_read_figures(engine, lane, item, figures);
+    for (int i = 0; figures[ORR_COUNT] > 0 && i < ORR_FIGURES; i++)
         PUT(list, figures[i]);
 }
 
 static bool write_signal(orr_engine *engine, uint32_t lane, uint32_t item, const double *at, size_t count) {
-    if (count != 1 && count != 1 + ORR_PLANES)
+    double figures[ORR_FIGURES] = {0};
+    if (count != 1 && count != 1 + ORR_EXCESS &&
+        count != 1 + ORR_FIGURES) /* an excess of 0 may be left out */
         return false;
     orr_engine_set_signal(engine, lane, item, at[0]);
-    if (count > 1 && engine->plan->summarised[item])
-        orr_engine_write_summary(engine, lane, item, (orr_signal_summary){at[1], at[2], at[3], at[4], at[5]});
+    if (count > 1)
+        orr_engine_write_figures(engine, lane, item, memcpy(figures, at + 1, (count - 1) * sizeof *at));
     return true;
 }
 

@@ -18,9 +18,11 @@ bool orr_op_is_served(uint8_t op) {
 
 /* Orders run by round, then by kind (their turn, and whether they are served), then as they were written. So
  * a rank is round << 32 | kind, and an order's is the least of its kind that is not below what it must
- * follow. */
+ * follow. Steady orders have the rounds before all others. */
+#define FIRST_UNSTEADY (UINT64_C(1) << 63)
+
 typedef struct {
-    uint64_t *orders;
+    uint64_t *orders, *done;
     uint64_t *written,
         *read; /* the greatest so far, by row; then by ring; then one for the memory of calls */
 } ranks;
@@ -46,21 +48,58 @@ static footprint footprint_of(const orr_part *part, const orr_order *order) {
     for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
         for (uint32_t place = span->first; place < span->first + span->count; place++)
 
-static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, uint32_t kind) {
+/* Finds the orders that read only what a tick does not change, and what other steady orders made earlier in
+ * the same turn or in one that comes on every tick. */
+static bool *find_steady(const orr_part *part, const uint32_t *turns) {
+    enum { UNWRITTEN, NOT_YET, WAS_READ, WRITTEN /* plus the order's position */ };
+    uint32_t count = part->shape.start.first;
+    bool *steady = g_new(bool, count);
+    g_autofree uint32_t *rows = g_new0(uint32_t, part->shape.fixed + part->shape.lines + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        footprint touched = footprint_of(part, &part->orders.at[i]);
+        EACH_PLACE(place, touched.writes) rows[place] = NOT_YET;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const orr_order *order = &part->orders.at[i];
+        footprint touched = footprint_of(part, order);
+        steady[i] = order->op != ORR_OP_CALL && order->op < ORR_OP_TIME;
+        EACH_PLACE(place, touched.reads) {
+            uint32_t maker = place & ORR_TEMPORARY ? WRITTEN + (place & ~ORR_TEMPORARY) : rows[place];
+            if (maker >= WRITTEN) {
+                uint32_t turn = turns[maker - WRITTEN];
+                steady[i] &=
+                    steady[maker - WRITTEN] && (turn == turns[i] || part->turns.at[turn].turn.period == 1);
+            } else if (maker != UNWRITTEN) {
+                steady[i] = false;
+                rows[place] = WAS_READ;
+            }
+        }
+        EACH_PLACE(place, touched.writes) {
+            steady[i] &= rows[place] == NOT_YET;
+            rows[place] = WRITTEN + i;
+        }
+    }
+    return steady;
+}
+
+static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, uint32_t kind,
+                       uint64_t after) {
     footprint touched = footprint_of(part, &part->orders.at[position]);
-    uint64_t after = 0;
     EACH_PLACE(place, touched.reads)
-    after =
-        MAX(after, place & ORR_TEMPORARY ? so_far->orders[place & ~ORR_TEMPORARY] : so_far->written[place]);
+    after = MAX(after, place & ORR_TEMPORARY ? so_far->done[place & ~ORR_TEMPORARY] : so_far->written[place]);
     EACH_PLACE(place, touched.writes)
     after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
     uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
+    /* What waits for a slow result goes in the next round, so that the processor has other work meanwhile. */
+    uint8_t op = part->orders.at[position].op;
+    uint64_t done = so_far->done[position] =
+        rank + ((uint64_t)(op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG) << 32);
     EACH_PLACE(place, touched.reads) {
         if (!(place & ORR_TEMPORARY))
             so_far->read[place] = MAX(so_far->read[place], rank);
     }
     EACH_PLACE(place, touched.writes)
-    so_far->written[place] = rank;
+    so_far->written[place] = done;
 }
 
 static int compare_ranks(const void *left, const void *right, void *data) {
@@ -69,25 +108,29 @@ static int compare_ranks(const void *left, const void *right, void *data) {
 }
 
 /* Adds the order at `position` to the last block, or to a new one. */
-static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn) {
+static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn, bool steady) {
     uint32_t served = orr_op_is_served(part->orders.at[position].op);
-    orr_block *block = part->blocks.length ? &part->blocks.at[part->blocks.length - 1] : NULL;
+    bool joins = part->blocks.length > (steady ? 0 : part->shape.steady);
+    orr_block *block = joins ? &part->blocks.at[part->blocks.length - 1] : NULL;
     if (!block || block->turn != turn || block->served != served || block->orders.count == ORR_BLOCK_ORDERS) {
         block = orr_array_push(&part->blocks);
         *block = (orr_block){{position, 0}, turn, served};
+        part->shape.steady += steady;
     }
     block->orders.count++;
 }
 
 static void make_blocks(orr_part *part, const uint32_t *turns) {
     uint32_t count = part->shape.start.first, places = part->shape.fixed + part->shape.lines + 1;
-    g_autofree uint64_t *rank = g_new0(uint64_t, count + 2 * (size_t)places);
+    g_autofree uint64_t *rank = g_new0(uint64_t, 2 * ((size_t)count + places));
+    ranks so_far = {rank, rank + count, rank + 2 * (size_t)count, rank + 2 * (size_t)count + places};
     g_autofree uint32_t *sorted = g_new(uint32_t, count), *moved_to = g_new(uint32_t, count);
     g_autofree orr_order *written = g_memdup2(part->orders.at, count * sizeof *written);
+    g_autofree bool *steady = find_steady(part, turns);
     for (uint32_t i = 0; i < count; i++) {
+        uint32_t kind = 2 * turns[i] + orr_op_is_served(written[i].op);
         sorted[i] = i;
-        rank_order(part, &(ranks){rank, rank + count, rank + count + places}, i,
-                   2 * turns[i] + orr_op_is_served(written[i].op));
+        rank_order(part, &so_far, i, kind, steady[i] ? 0 : FIRST_UNSTEADY);
     }
     g_qsort_with_data(sorted, (int)count, sizeof *sorted, compare_ranks, rank);
     for (uint32_t i = 0; i < count; i++) {
@@ -97,16 +140,18 @@ static void make_blocks(orr_part *part, const uint32_t *turns) {
         for (int k = 0; k < order->arity; k++)
             if (order->from[k] & ORR_TEMPORARY)
                 order->from[k] = ORR_TEMPORARY | moved_to[order->from[k] & ~ORR_TEMPORARY];
-        extend_blocks(part, i, turns[sorted[i]]);
+        extend_blocks(part, i, turns[sorted[i]], steady[sorted[i]]);
     }
 }
 
-/* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. */
+/* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. Those of
+ * steady orders must last from tick to tick. */
 static void assign_temporaries(orr_part *part, bool *read_once) {
     orr_order *orders = part->orders.at;
     g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
-    uint32_t spares = 0;
+    const orr_block *last_steady = part->shape.steady ? &part->blocks.at[part->shape.steady - 1] : NULL;
+    uint32_t spares = 0, lasting = last_steady ? last_steady->orders.first + last_steady->orders.count : 0;
     ORR_EACH(order, &part->orders)
         for (int i = 0; i < order->arity; i++) {
             if (order->from[i] & ORR_TEMPORARY)
@@ -119,7 +164,7 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
                 continue;
             uint32_t maker = order->from[i] & ~ORR_TEMPORARY;
             order->from[i] = orders[maker].to;
-            if (--uses[maker] == 0 && orders[maker].to >= part->shape.fixed)
+            if (--uses[maker] == 0 && maker >= lasting && orders[maker].to >= part->shape.fixed)
                 spare[spares++] = orders[maker].to;
         }
         if (order->to != ORR_TEMPORARY)
@@ -133,7 +178,7 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
 /* Makes `row` the first operand, where that changes no bit. */
 static void lead_with(orr_order *order, uint32_t row) {
     uint32_t a = order->from[0], b = order->from[1], c = order->from[2];
-    if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL) && b == row) {
+    if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL || order->op == ORR_OP_QUANTISE) && b == row) {
         memcpy(order->from, (uint32_t[]){b, a, c}, sizeof order->from);
     } else if (order->op == ORR_OP_ADD_PRODUCT && (b == row || c == row)) {
         memcpy(order->from, (uint32_t[]){row, b == row ? c : b, a}, sizeof order->from);

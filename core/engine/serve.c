@@ -15,20 +15,26 @@ static inline void serve_library(const orr_frame *frame, const orr_order *order,
     memcpy(rows + order->to * width, result, bytes);
 }
 
-static void serve_call(const orr_frame *frame, const orr_graph_call *call, const orr_order *order,
-                       double *rows, uint32_t lane) {
-    orr_engine *engine = frame->engine;
-    if (engine->lanes[lane].frozen)
-        return;
-    double *arguments = engine->call_room, *results = arguments + call->argument_count;
+static inline void serve_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
+                              double *results, uint32_t lane) {
+    const orr_engine *engine = frame->engine;
+    if (!engine->lanes[lane].frozen)
+        call->function(call, arguments, results,
+                       orr_engine_memory(engine, lane, call - engine->graph->calls.at));
+}
+
+/* Makes a column's arguments and results adjacent for the call. */
+static void serve_column(const orr_frame *frame, const orr_graph_call *call, const orr_order *order,
+                         double *rows, uint32_t lane) {
+    double *arguments = frame->engine->call_room, *results = arguments + call->argument_count;
     for (size_t i = 0; i < call->argument_count; i++)
         arguments[i] = rows[(order->from[0] + i) * frame->width];
-    call->function(call, arguments, results, orr_engine_memory(engine, lane, call - engine->graph->calls.at));
+    serve_call(frame, call, arguments, results, lane);
     for (size_t i = 0; i < call->result_count; i++)
         rows[(order->to + i) * frame->width] = results[i];
 }
 
-static inline void serve_objects(const orr_frame *frame, const orr_order *order) {
+G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_order *order) {
     const orr_part *part = frame->part;
     size_t width = frame->width;
     uint32_t member = part->members > 1 ? frame->columns.first / frame->lanes : 0;
@@ -38,7 +44,7 @@ static inline void serve_objects(const orr_frame *frame, const orr_order *order)
         double *rows = frame->rows + (i - offset) * part->shape.rows + offset;
         const void *object = part->objects.at[member * part->shape.objects + order->index];
         if (order->op == ORR_OP_CALL)
-            serve_call(frame, object, order, rows, lane);
+            serve_column(frame, object, order, rows, lane);
         else
             rows[order->to * width] = orr_table_apply(object, order->from[2], rows[order->from[0] * width],
                                                       rows[order->from[1] * width]);
@@ -53,7 +59,10 @@ void orr_machine_serve(const orr_frame *frame, orr_span orders) {
     size_t stride = (size_t)frame->part->shape.rows * frame->width;
     const orr_order *order = frame->part->orders.at + orders.first;
     for (const orr_order *end = order + orders.count; order < end; order++)
-        if (order->op >= ORR_OP_CONSTANT)
+        if (order->op == ORR_OP_CALL && frame->width == 1)
+            serve_call(frame, frame->part->objects.at[order->index], frame->rows + order->from[0],
+                       frame->rows + order->to, 0);
+        else if (order->op >= ORR_OP_CONSTANT)
             serve_objects(frame, order);
         else if (frame->columns.count == 1)
             serve_library(frame, order, frame->rows, 1);

@@ -186,7 +186,7 @@ static void pass_plug(const orr_graph_call *call, const double *arguments, doubl
     double leaving = p->throughput - capacity, rounding = 1e-12 * (p->throughput + capacity);
     for (count++; count > 1; count--, oldest = second) {
         second = oldest + 1 == size ? 0 : oldest + 1;
-        if (count < size && p->ring[second].entered_at > leaving + fmin(rounding, 1e-6 * volume))
+        if (count < size && p->ring[second].entered_at > leaving + MIN(rounding, 1e-6 * volume))
             break;
     }
     p->oldest = oldest;

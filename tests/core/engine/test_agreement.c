@@ -5,6 +5,10 @@
 
 #include <orrery/random.h>
 
+#define WIDTH 1
+#include "core/engine/elementary.h"
+#include "core/engine/vector.h"
+
 enum { TICKS = 70 };
 
 /* The oracle: one lane, evaluated by walking the IR. Its lines keep everything. */
@@ -15,6 +19,7 @@ typedef struct {
     uint32_t *pushes;
     double **memory;
     GPtrArray *owned;
+    bool ticking;
 } oracle;
 
 static void *zeroes(oracle *o, size_t count, size_t size) {
@@ -28,6 +33,8 @@ static double evaluate(const oracle *o, orr_ref ref) {
     double args[3] = {0};
     for (uint32_t i = 0; i < node->arity; i++)
         args[i] = evaluate(o, node->arg[i]);
+    if (o->ticking && (node->op == ORR_OP_EXP || node->op == ORR_OP_LOG))
+        return node->op == ORR_OP_EXP ? EXPONENTIAL(args[0]) : LOGARITHM(args[0]);
     return node->op == ORR_OP_CONSTANT ? node->value
            : node->op == ORR_OP_LOAD   ? o->space[node->space][node->index]
                                        : orr_op_apply(node->op, args[0], args[1], args[2]);
@@ -76,6 +83,7 @@ static void start(oracle *o) {
         o->lines[i][0] = evaluate(o, graph->lines.at[i].initial);
     ORR_EACH(step, &graph->steps)
         run_step(o, step, true);
+    o->ticking = true;
 }
 
 static double normal_of(const char *name, orr_turn turn, int64_t tick) {
@@ -123,7 +131,7 @@ START_TEST(follows_the_graph) {
             if (!same_bits(orr_engine_signal(engine, 0, i), o.space[ORR_PLANT_SIGNAL][i]))
                 ck_abort_msg("%s differs before tick %d of\n%.2000s", graph->signals.at[i].name, (int)tick,
                              text);
-        if (graph->input_count)
+        if (graph->input_count && tick % 9 < 2) /* it rests for long enough to be left out of ticks */
             orr_engine_set_input(engine, 0, 0, o.space[ORR_PLANT_INPUT][0] = (double)tick / 8);
         run_tick(&o, tick);
         orr_engine_advance(engine, tick + 1);
@@ -222,6 +230,27 @@ START_TEST(library_ops_have_the_bits_of_the_scalar_ones) {
 }
 END_TEST
 
+static void assert_within_an_ulp(double x, double got, long double exact) {
+    double nearest = (double)exact, ulp = nextafter(fabs(nearest), INFINITY) - fabs(nearest);
+    if (!same_bits(got, nearest) && !(fabsl(got - exact) < ulp))
+        ck_abort_msg("at %a, %a is not %La", x, got, exact);
+}
+
+START_TEST(exp_and_log_are_within_an_ulp) {
+    static const double special[] = {0,      -0.0,   1,    -1,     0x1p-1074, DBL_MIN,   DBL_MAX, -DBL_MAX,
+                                     709.78, 709.79, -745, -745.2, INFINITY,  -INFINITY, NAN};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < 500000; i++) {
+        int scale = i % 4 ? g_rand_int_range(random, -8, 12) : g_rand_int_range(random, -1074, 1024);
+        double value =
+            i < G_N_ELEMENTS(special) ? special[i] : ldexp(g_rand_double_range(random, -1, 1), scale);
+        assert_within_an_ulp(value, EXPONENTIAL(value), expl(value));
+        assert_within_an_ulp(value, LOGARITHM(value), logl(value));
+    }
+    ck_assert_double_eq(EXPONENTIAL(0.0), 1);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("engine agreement");
     TCase *tests = tcase_create("random plants");
@@ -231,6 +260,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, copies_and_saves_whole_lanes, 0, 15);
     tcase_add_loop_test(tests, a_restart_leaves_no_trace, 0, 8);
     tcase_add_loop_test(tests, library_ops_have_the_bits_of_the_scalar_ones, 0, 3);
+    tcase_add_test(tests, exp_and_log_are_within_an_ulp);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -117,6 +117,30 @@ START_TEST(summaries_are_stable_and_leave_out_nan) {
 }
 END_TEST
 
+START_TEST(what_seldom_changes_is_taken_up_on_each_reader_s_turn) {
+    g_autoptr(test_plant) plant = test_plant_new("u schedule value=1\n"
+                                                 "slow expression value=2*u period=5 phase=3\n"
+                                                 "slower expression value=slow^2 period=7\n"
+                                                 "fast expression value=slower+u+outside\n",
+                                                 false);
+    orr_engine_options options[] = {INTERPRETED, {ORR_BACKEND_INTERPRETED, .width = 2}};
+    for (uint32_t i = 0; i < 2; i++) {
+        g_autoptr(orr_engine) engine = test_engine_new(plant, 1 + 2 * i, 0, options[i]);
+        ck_assert_double_eq(AT(19, 0, "fast"), 4 + 1);
+        orr_engine_set_parameter(engine, 0, test_parameter(plant, "u.value"), 3);
+        ck_assert_double_eq(AT(22, 0, "slow"), 2);
+        ck_assert_double_eq(AT(23, 0, "slow"), 6);
+        ck_assert_double_eq(AT(27, 0, "fast"), 4 + 3);
+        ck_assert_double_eq(AT(28, 0, "fast"), 36 + 3);
+        orr_engine_advance(engine, 99);
+        orr_engine_set_input(engine, 0, 0, 0.5);
+        ck_assert_double_eq(AT(99, 0, "fast"), 36 + 3.5);
+        orr_engine_ramp_parameter(engine, 0, test_parameter(plant, "u.value"), 4, 10);
+        ck_assert_double_eq(AT(200, 0, "fast"), 64 + 4.5);
+    }
+}
+END_TEST
+
 START_TEST(turns_keep_their_phase_before_tick_zero) {
     g_autoptr(test_plant) plant = test_plant_new("t clock period=7 phase=2\n", false);
     g_autoptr(orr_engine) engine = test_engine_new(plant, 1, 0, INTERPRETED);
@@ -147,5 +171,6 @@ Suite *test_suite(void) {
                     coefficients_follow_each_lane_s_parameters, dead_times_differ_by_lane_and_grow,
                     a_dead_time_follows_its_ramp, a_dead_time_too_long_fails_only_its_lane,
                     a_watch_stops_every_part_on_its_tick, summaries_are_stable_and_leave_out_nan,
+                    what_seldom_changes_is_taken_up_on_each_reader_s_turn,
                     turns_keep_their_phase_before_tick_zero, a_saved_lane_of_another_shape_is_refused);
 }
