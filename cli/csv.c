@@ -68,15 +68,3 @@ void orr_csv_date(GString *out, GDateTime *start, double seconds) {
 void orr_csv_end_row(GString *out) {
     out->str[out->len - 1] = '\n';
 }
-
-void orr_csv_header(GString *out, const GPtrArray *names) {
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < names->len; i++) {
-        GString *name = g_string_new(names->pdata[i]);
-        while (g_hash_table_contains(taken, name->str))
-            g_string_append_c(name, '_');
-        orr_csv_text(out, name->str);
-        g_hash_table_add(taken, g_string_free(name, false));
-    }
-    orr_csv_end_row(out);
-}

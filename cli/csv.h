@@ -12,6 +12,3 @@ void orr_csv_text(GString *out, const char *text);
 /* The moment `seconds` after `start`, in ISO 8601, to the microsecond if it is not a whole second. */
 void orr_csv_date(GString *out, GDateTime *start, double seconds);
 void orr_csv_end_row(GString *out);
-
-/* A header line. A name that an earlier column has is made distinct with trailing underscores. */
-void orr_csv_header(GString *out, const GPtrArray *names);

@@ -86,6 +86,25 @@ static char *help_text(const GOptionEntry *entries) {
     return g_string_free(g_string_append(help, examples), false);
 }
 
+/* GOption has left whatever options it does not know. */
+static bool check_leftovers(char **words, const GOptionEntry *entries, GError **error) {
+    for (char **word = words + 1; *word && !g_str_equal(*word, "--"); word++) {
+        if (**word != '-' || !(*word)[1])
+            continue;
+        const char *name = *word + strspn(*word, "-");
+        g_autofree char *bare = g_strndup(name, strcspn(name, "="));
+        orr_nearest nearest = {bare};
+        for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+            orr_nearest_offer(&nearest, entry->long_name);
+            if (!nearest.best && g_str_has_prefix(bare, entry->long_name))
+                nearest = (orr_nearest){bare, entry->long_name, G_MAXUINT};
+        }
+        return nearest.best ? usage_error(error, "unknown option %s; did you mean --%s?", *word, nearest.best)
+                            : usage_error(error, "unknown option %s", *word);
+    }
+    return true;
+}
+
 /* Takes the options out of `words`. Values are read as file names, so that no locale converts them. */
 static bool read_options(orr_options *options, char ***words, GError **error) {
     gboolean help = false, version = false;
@@ -119,8 +138,10 @@ static bool read_options(orr_options *options, char ***words, GError **error) {
     g_option_group_add_entries(group, entries);
     g_option_context_set_main_group(context, group);
     g_option_context_set_help_enabled(context, false);
-    if (!g_option_context_parse_strv(context, words, error))
+    g_option_context_set_ignore_unknown_options(context, true);
+    if (!g_option_context_parse_strv(context, words, error) || !check_leftovers(*words, entries, error))
         return false;
+    help |= g_strcmp0((*words)[1], "help") == 0;
     if (help || version) {
         options->command = ORR_DO_PRINT;
         options->subject = help ? help_text(entries) : g_strdup_printf("orrery %s\n", orr_version());
@@ -132,6 +153,8 @@ static bool check_combination(const orr_options *options, GError **error) {
     for (char **assignment = options->assignments; assignment && *assignment; assignment++)
         if (**assignment == '=' || !strchr(*assignment, '='))
             return usage_error(error, "--set needs NAME=VALUE, not '%s'", *assignment);
+    if (g_strcmp0(options->out, "") == 0 || g_strcmp0(options->snapshot, "") == 0)
+        return usage_error(error, "--out and --snapshot need a name that is not empty");
     if (isfinite(options->checkpoint_every) && !options->snapshot)
         return usage_error(error, "--checkpoint-every needs --snapshot FILE");
     if ((options->series != ORR_SERIES_CSV || options->trace) && !options->out)
@@ -152,8 +175,8 @@ bool orr_options_parse(orr_options *options, char **argv, GError **error) {
         return false;
     if (options->command == ORR_DO_PRINT)
         return true;
-    if (!words[1])
-        return usage_error(error, "give a command, such as `orrery run FILE`");
+    if (!words[1] || strpbrk(words[1], "./"))
+        return usage_error(error, "give a command, such as `orrery run %s`", words[1] ? words[1] : "FILE");
     int command = choose("the command", words[1], commands, error);
     if (command < 0)
         return false;
@@ -163,7 +186,8 @@ bool orr_options_parse(orr_options *options, char **argv, GError **error) {
     if (!*rest && command != ORR_DO_DESCRIBE)
         return usage_error(error, "%s needs a file", words[1]);
     if (*rest && rest[1])
-        return usage_error(error, "%s takes one argument, so '%s' is one too many", words[1], rest[1]);
+        return usage_error(error, "%s takes one argument, so '%s' is one too many%s", words[1], rest[1],
+                           strchr(rest[1], '=') ? "; put --set before it" : "");
     return check_combination(options, error);
 }
 

@@ -63,8 +63,28 @@ static GPtrArray *new_names(const char *first_few) {
     return names;
 }
 
-static bool write_header(orr_output *self, orr_file file, const GPtrArray *names, GError **error) {
-    orr_csv_header(self->text, names);
+/* A name that an earlier column has gains underscores until no column has it. */
+static GPtrArray *make_distinct(GPtrArray *names) {
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < names->len; i++)
+        if (!g_hash_table_contains(owners, names->pdata[i]))
+            g_hash_table_add(owners, names->pdata[i]);
+    for (unsigned i = 0; i < names->len; i++) {
+        for (char *owner;
+             (owner = g_hash_table_lookup(owners, names->pdata[i])) && owner != names->pdata[i];) {
+            g_free(names->pdata[i]);
+            names->pdata[i] = g_strconcat(owner, "_", NULL);
+        }
+        g_hash_table_add(owners, names->pdata[i]);
+    }
+    return names;
+}
+
+static bool write_header(orr_output *self, orr_file file, GPtrArray *names, GError **error) {
+    make_distinct(names);
+    for (unsigned i = 0; i < names->len; i++)
+        orr_csv_text(self->text, names->pdata[i]);
+    orr_csv_end_row(self->text);
     return write_text(self, file, error);
 }
 
@@ -91,7 +111,7 @@ static bool begin_series(orr_output *self, GError **error) {
     name_last_columns(self, names, self->options->series == ORR_SERIES_CSV);
     if (ORR_HAVE_HDF5 && self->options->series == ORR_SERIES_HDF5) {
         const char *path = orr_folder_reserve(self->folder, ORR_FILE_SERIES_HDF5, error);
-        return path && (self->hdf5 = orr_hdf5_series_new(path, names, error));
+        return path && (self->hdf5 = orr_hdf5_series_new(path, make_distinct(names), error));
     }
     return write_header(self, ORR_FILE_SERIES_CSV, names, error);
 }

@@ -78,6 +78,28 @@ char *orr_results_point_name(const orr_results *results, size_t point) {
     return g_string_free(name, false);
 }
 
+bool orr_results_in_seconds(const orr_results *results) {
+    const orr_spec *description = orr_model_description(results->facts->model);
+    const char *duration = orr_spec_text(orr_spec_get(description, "duration"));
+    return results->summary->work.steps ||
+           (duration && g_regex_match_simple("\\d ?[a-df-z]+$", duration, G_REGEX_RAW, 0));
+}
+
+/* "time 7200 (2 h)" */
+static void append_time(GString *text, const orr_results *results, double time) {
+    static const struct {
+        double seconds;
+        const char *name;
+    } units[] = {{86400, "d"}, {3600, "h"}, {60, "min"}};
+    g_string_append_printf(text, "time %.10g", time);
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && orr_results_in_seconds(results); i++) {
+        if (time >= units[i].seconds) {
+            g_string_append_printf(text, " (%.5g %s)", time / units[i].seconds, units[i].name);
+            break;
+        }
+    }
+}
+
 char *orr_results_headline(const orr_results *results) {
     const orr_experiment_facts *facts = results->facts;
     const orr_run_record *first = orr_experiment_first(results->experiment, 0);
@@ -92,21 +114,27 @@ char *orr_results_headline(const orr_results *results) {
     if (first) {
         bool all_alike = results->summary->planned == 1 || first->status == ORR_RUN_PAUSED ||
                          first->status == ORR_RUN_FINISHED;
-        g_string_append_printf(text, "%s %s at time %.10g", all_alike ? "" : "; the first",
-                               orr_status_name(first->status), first->time);
+        g_string_append_printf(text, "%s %s at ", all_alike ? "" : "; the first",
+                               orr_status_name(first->status));
+        append_time(text, results, first->time);
     }
     g_string_append_printf(text, ", seed %" PRIu64, facts->seed);
     if (results->summary->warmup > 0)
-        g_string_append_printf(text, ", statistics from time %.10g", results->summary->warmup);
+        append_time(g_string_append(text, ", statistics from "), results, results->summary->warmup);
     return g_string_free(text, false);
 }
 
-/* "3 steps and 2 events", without what is zero. */
+void orr_append_count(GString *text, const char *before, uint64_t count, const char *noun) {
+    const char *plural = g_str_has_suffix(noun, "s") ? "es" : "s";
+    g_string_append_printf(text, "%s%" PRIu64 " %s%s", before, count, noun, count == 1 ? "" : plural);
+}
+
+/* "3 steps and 1 event", without what is zero. */
 static void append_counts(GString *text, uint64_t a, const char *a_noun, uint64_t b, const char *b_noun) {
     if (a || !b)
-        g_string_append_printf(text, "%" PRIu64 " %s%s", a, a_noun, b ? " and " : "");
+        orr_append_count(text, "", a, a_noun);
     if (b)
-        g_string_append_printf(text, "%" PRIu64 " %s", b, b_noun);
+        orr_append_count(text, a ? " and " : "", b, b_noun);
 }
 
 char *orr_results_start(const orr_results *results) {
@@ -117,26 +145,29 @@ char *orr_results_start(const orr_results *results) {
         return NULL;
     GString *text = g_string_new(NULL);
     if (handed_over) {
-        append_counts(g_string_append(text, "a coarse environment took "), work->coarse_steps, "steps",
-                      work->coarse_events, "events");
-        append_counts(g_string_append(text, " and handed over "), work->moved_states, "states",
-                      work->moved_processes, "processes");
+        append_counts(g_string_append(text, "a coarse environment took "), work->coarse_steps, "step",
+                      work->coarse_events, "event");
+        append_counts(g_string_append(text, " and handed over "), work->moved_states, "state",
+                      work->moved_processes, "process");
     }
-    if (fine_steps)
-        g_string_append_printf(text, "%s%" PRIu64 " steps at dt left a residual of %.2g",
-                               handed_over ? "; " : "", fine_steps, work->residual);
+    if (fine_steps) {
+        orr_append_count(text, handed_over ? "; " : "", fine_steps, "step");
+        g_string_append_printf(text, " at dt left a residual of %.2g", work->residual);
+    }
     return g_string_free(text, false);
 }
 
 char *orr_results_caveats(const orr_results *results) {
     const orr_summary *summary = results->summary;
     GString *text = g_string_new(NULL);
-    if (summary->counted < summary->planned)
-        g_string_append_printf(text,
-                               "These figures are of %" PRIu64 " of the %" PRIu64 " runs: %" PRIu64
-                               " failed and %" PRIu64 " are unfinished.\n",
-                               summary->counted, summary->planned, summary->failed,
-                               summary->planned - summary->counted - summary->failed);
+    uint64_t unfinished = summary->planned - summary->counted - summary->failed;
+    if (summary->failed)
+        orr_append_count(text, "", summary->failed, "failed run");
+    if (unfinished)
+        orr_append_count(text, summary->failed ? " and " : "", unfinished, "unfinished run");
+    if (text->len)
+        g_string_append_printf(text, " left out: the figures are of %" PRIu64 " in %" PRIu64 ".\n",
+                               summary->counted, summary->planned);
     if (summary->unsettled)
         g_string_append(text, "Some results were still drifting after the warm-up: try a longer duration.\n");
     if (summary->imprecise)

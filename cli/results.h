@@ -48,6 +48,10 @@ char *orr_results_start(const orr_results *results);                    /* the h
 /* A line for each thing that a reader of the figures must know; empty if there is none. */
 char *orr_results_caveats(const orr_results *results);
 
+/* Time has no unit of its own; it is in seconds if there is a plant, or the duration has a unit. */
+bool orr_results_in_seconds(const orr_results *results);
+/* Appends `before`, and then "1 step" or "2 steps". */
+void orr_append_count(GString *text, const char *before, uint64_t count, const char *noun);
 const char *orr_status_name(orr_run_status status);
 /* The number that a sweep's setting spells, or NaN if it is something else. */
 double orr_setting_value(const char *setting);

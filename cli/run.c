@@ -10,6 +10,7 @@
 #include <orrery/scenario.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,10 +39,14 @@ static void show_progress(G_GNUC_UNUSED void *data, double fraction, G_GNUC_UNUS
     orr_progress_show(&bar, fraction);
 }
 
+/* Setting a parameter that is swept takes it out of the sweep. */
 static bool assign_all(orr_spec *source, const orr_options *options, GError **error) {
     bool done = true;
-    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
+    for (char **assignment = options->assignments; assignment && *assignment; assignment++) {
+        g_autofree char *name = g_strstrip(g_strndup(*assignment, strcspn(*assignment, "=")));
         done &= orr_scenario_set(source, *assignment, error);
+        orr_spec_free(orr_spec_take(orr_spec_get(source, "sweep"), name));
+    }
     return done;
 }
 
@@ -59,8 +64,20 @@ static orr_experiment_options experiment_options(const orr_options *options) {
     };
 }
 
+static void explain_if_snapshot(const char *path, GError **error) {
+    g_autoptr(orr_experiment) saved =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? orr_experiment_restore(path, NULL, NULL) : NULL;
+    if (!saved)
+        return;
+    g_clear_error(error);
+    orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
+                  "%s is a snapshot; go on from it with `orrery resume`", path);
+}
+
 static orr_experiment *read_experiment(const orr_options *options, GError **error) {
     g_autoptr(orr_spec) source = orr_scenario_read(options->subject, error);
+    if (!source)
+        explain_if_snapshot(options->subject, error);
     if (!source || !assign_all(source, options, error))
         return NULL;
     g_autoptr(orr_model) model = orr_model_new(source, error);
@@ -110,11 +127,12 @@ static bool may_write_snapshot(const orr_options *options, GError **error) {
         return orr_io_error(error, "write", options->snapshot);
     if (access(options->snapshot, F_OK) != 0)
         return true;
-    if (!g_file_test(options->snapshot, G_FILE_TEST_IS_REGULAR))
-        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
-                             "%s is not a plain file; choose another --snapshot", options->snapshot);
-    return options->force ||
-           (options->command == ORR_DO_RESUME && is_same_file(options->subject, options->snapshot)) ||
+    bool is_subject = is_same_file(options->subject, options->snapshot);
+    if (!g_file_test(options->snapshot, G_FILE_TEST_IS_REGULAR) ||
+        (is_subject && options->command == ORR_DO_RUN))
+        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "%s is %s; choose another --snapshot",
+                             options->snapshot, is_subject ? "the scenario" : "not a plain file");
+    return options->force || is_subject ||
            orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
                          "%s already exists; choose another --snapshot, or replace it with --force",
                          options->snapshot);
@@ -142,14 +160,28 @@ static bool save(const orr_options *options, const orr_results *results, GError 
     return true;
 }
 
-static void show_failures(const orr_summary *summary) {
-    enum { MOST_SHOWN = 10 };
-    size_t shown = 0;
-    for (; shown < MOST_SHOWN && summary->failed > shown; shown++)
-        orr_terminal_note("%s", summary->failures[shown]);
-    if (summary->failed > shown)
-        orr_terminal_note("%zu more runs failed; with --out, runs.csv gives each cause",
-                          (size_t)summary->failed - shown);
+/* The first few failed runs, each as a problem at its place. A cause is not repeated word for word. */
+static void add_failures(const orr_summary *summary, GError **error) {
+    enum { MOST_SHOWN = 5 };
+    enum { RUN = 1, PATH, LINE, COLUMN, CAUSE };
+    g_autoptr(GRegex) pattern = g_regex_new("^(.*? failed: )(?:([^\n]+?):(\\d+):(\\d+): )?(.*)",
+                                            G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < summary->failed && summary->failures[i] && g_hash_table_size(causes) < MOST_SHOWN;
+         i++) {
+        g_auto(GStrv) parts = g_regex_split(pattern, summary->failures[i], 0);
+        if (g_strv_length(parts) <= CAUSE || !g_hash_table_add(causes, g_strdup(parts[CAUSE])))
+            continue;
+        orr_place place = {*parts[PATH] ? g_intern_string(parts[PATH]) : NULL,
+                           (uint32_t)g_ascii_strtoull(parts[LINE], NULL, 10),
+                           (uint32_t)g_ascii_strtoull(parts[COLUMN], NULL, 10)};
+        orr_error_add(error, ORR_ERROR_SCENARIO, place, "%s%s", parts[RUN], parts[CAUSE]);
+    }
+    if (summary->failed > g_hash_table_size(causes))
+        orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
+                      "%" G_GUINT64_FORMAT
+                      " runs failed in all; --out lists them in runs.csv, and --run K replays one",
+                      summary->failed);
 }
 
 /* The snapshot follows the files, so that it never moves past rows that were lost. */
@@ -159,8 +191,10 @@ static int conclude(const orr_options *options, const orr_results *results, orr_
         orr_summary_write(out, results);
     else if (results->summary->failed < results->summary->planned)
         orr_results_write_table(out, results);
-    show_failures(results->summary);
-    if ((output && !orr_output_finish(output, results, error)) || !save(options, results, error))
+    bool kept = (!output || orr_output_finish(output, results, error)) && save(options, results, error);
+    if (results->summary->failed)
+        add_failures(results->summary, error);
+    if (!kept)
         return EXIT_FAILURE;
     if (results->status == ORR_EXPERIMENT_CANCELLED)
         return ORR_EXIT_INTERRUPTED;
@@ -184,6 +218,10 @@ int orr_command_run(const orr_options *options, GString *out, GError **error) {
         return EXIT_FAILURE;
 
     catch_interrupts();
+    if (leads &&
+        isinf(fmin(options->until, orr_model_facts_of(orr_experiment_facts_of(experiment)->model)->duration)))
+        bar.advice = "the scenario has no `duration`, so it runs until a `stop`, until nothing more can "
+                     "happen, or until Ctrl-C";
     bar.started = g_get_monotonic_time();
     orr_experiment_status status = orr_experiment_run(experiment, options->until, &sink, error);
     orr_progress_hide(&bar);

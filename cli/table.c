@@ -2,7 +2,6 @@
 
 #include "terminal.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum { MOST_ROWS = 48, MOST_POINTS = 16, MOST_COLUMNS = 8, DIGITS = 5, MOST_DIGITS = 12, MOST_DECIMALS = 7 };
@@ -119,9 +118,11 @@ static void write_results(GString *out, const orr_results *results) {
             write_quantiles(out, results, i);
     }
     if (shown < facts->result_count)
-        g_string_append_printf(out, "\n--json has %zu more names.\n", facts->result_count - shown);
+        g_string_append_printf(out, "\nThese are %zu of %zu names; --json has them all.\n", shown,
+                               facts->result_count);
     if (points < facts->point_count)
-        g_string_append_printf(out, "\n--json has %zu more points.\n", facts->point_count - points);
+        g_string_append_printf(out, "\nThese are %zu of %zu points; --json has them all.\n", points,
+                               facts->point_count);
 }
 
 static void write_work(GString *out, const orr_results *results) {
@@ -129,12 +130,13 @@ static void write_work(GString *out, const orr_results *results) {
     g_autofree char *start = orr_results_start(results);
     if (start)
         g_string_append_printf(out, "Start: %s.\n", start);
-    g_string_append_printf(out, "Work: %" PRIu64 " events", work->events);
+    orr_append_count(out, "Work: ", work->events, "event");
     if (work->ode_steps)
-        g_string_append_printf(out, ", %" PRIu64 " solver steps", work->ode_steps);
-    if (work->steps)
-        g_string_append_printf(out, ", %" PRIu64 " plant steps in the %s", work->steps,
-                               work->compiled ? "compiled kernel" : "interpreter");
+        orr_append_count(out, ", ", work->ode_steps, "solver step");
+    if (work->steps) {
+        orr_append_count(out, ", ", work->steps, "plant step");
+        g_string_append(out, work->compiled ? " in the compiled kernel" : " in the interpreter");
+    }
     g_string_append(out, ".\n");
 }
 

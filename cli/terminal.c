@@ -9,6 +9,7 @@ enum {
     BAR_WIDTH = 30,
     BAR_AFTER_US = 500000,
     BAR_EVERY_US = 100000,
+    ADVICE_AFTER_US = 2000000,
 };
 
 static bool is_terminal(FILE *stream) {
@@ -34,27 +35,26 @@ size_t orr_terminal_width(const char *text) {
     return width;
 }
 
-/* The line of a place, or NULL. */
-static char *read_line(orr_place place) {
-    FILE *file = g_file_test(place.file, G_FILE_TEST_IS_REGULAR) ? fopen(place.file, "re") : NULL;
-    if (!file)
-        return NULL;
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = 0;
-    for (uint32_t i = 0; i < place.line && length >= 0; i++)
-        length = getline(&line, &capacity, file);
-    fclose(file);
-    if (length <= 0 || !g_utf8_validate(line, length, NULL))
+/* The line of a place, or NULL. A column well past its end is in text that goes on below, and moves there. */
+static char *find_line(orr_place *place) {
+    g_autofree char *text = NULL;
+    if (!g_file_test(place->file, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(place->file, &text, NULL, NULL))
         return NULL;
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    return g_strchomp(g_strdup(g_str_has_prefix(line, byte_order_mark) ? g_utf8_next_char(line) : line));
+    char *rest = g_str_has_prefix(text, byte_order_mark) ? g_utf8_next_char(text) : text;
+    for (uint32_t i = 1; i < place->line && rest; i++)
+        strsep(&rest, "\n");
+    for (char *line; (line = strsep(&rest, "\n")) && g_utf8_validate(line, -1, NULL); place->line++) {
+        uint32_t end = (uint32_t)g_utf8_strlen(g_strchomp(line), -1) + 1;
+        if (place->column <= end || !rest || *rest != ' ')
+            return g_strdup(line);
+        place->column += (uint32_t)strspn(rest, " ") - end;
+    }
+    return NULL;
 }
 
-static void append_excerpt(GString *out, orr_place place) {
-    g_autofree char *line = read_line(place);
-    if (!line)
-        return;
+static void append_excerpt(GString *out, const char *line, orr_place place) {
     long length = g_utf8_strlen(line, -1), column = CLAMP((long)place.column - 1, 0, length);
     long first = MAX(column - SHOWN_AROUND_CARET, 0);
     g_autofree char *shown = g_utf8_substring(line, first, MIN(length, first + 2 * SHOWN_AROUND_CARET));
@@ -67,23 +67,24 @@ static void append_excerpt(GString *out, orr_place place) {
     g_string_append_c(out, '\n');
 }
 
-static void show_problem(orr_place place, const char *text) {
+static void show_problem(orr_place place, const char *text, bool with_excerpt) {
     g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *line = place.file ? find_line(&place) : NULL;
     g_autofree char *where = place.file ? g_strdup_printf("%s:%u:%u: ", place.file, place.line, place.column)
                                         : g_strdup("orrery: ");
     orr_terminal_append(out, stderr, ORR_BOLD, where);
     orr_terminal_append(out, stderr, ORR_RED, "error: ");
     orr_terminal_append(out, stderr, NULL, text);
     g_string_append_c(out, '\n');
-    if (place.file)
-        append_excerpt(out, place);
+    if (line && with_excerpt)
+        append_excerpt(out, line, place);
     fputs(out->str, stderr);
 }
 
 static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data) {
     orr_place p = ((const orr_problem *)a)->place, q = ((const orr_problem *)b)->place;
     if (p.file != q.file)
-        return g_strcmp0(p.file, q.file);
+        return p.file && q.file ? strcmp(p.file, q.file) : p.file ? -1 : 1;
     return p.line != q.line ? (int)(p.line - q.line) : (int)(p.column - q.column);
 }
 
@@ -93,9 +94,10 @@ void orr_terminal_error(const GError *error) {
     g_autofree orr_problem *problems = g_memdup2(found, count * sizeof *found);
     g_qsort_with_data(problems, (int)count, sizeof *problems, compare_places, NULL);
     for (size_t i = 0; i < count; i++)
-        show_problem(problems[i].place, problems[i].text);
+        show_problem(problems[i].place, problems[i].text,
+                     i + 1 == count || compare_places(&problems[i], &problems[i + 1], NULL));
     if (!count)
-        show_problem(ORR_NOWHERE, error->message);
+        show_problem(ORR_NOWHERE, error->message, false);
 }
 
 void orr_terminal_note(const char *format, ...) {
@@ -110,6 +112,10 @@ void orr_terminal_note(const char *format, ...) {
 
 void orr_progress_show(orr_progress_bar *bar, double fraction) {
     int64_t now = g_get_monotonic_time();
+    if (bar->advice && now - bar->started > ADVICE_AFTER_US) {
+        orr_progress_hide(bar);
+        orr_terminal_note("%s", g_steal_pointer(&bar->advice));
+    }
     if (now - bar->started < BAR_AFTER_US || now - bar->shown < BAR_EVERY_US || !is_terminal(stderr))
         return;
     bar->shown = now;

@@ -120,7 +120,7 @@ static unsigned edit_distance(const char *a, size_t a_length, const char *b, siz
 
 void orr_nearest_offer(orr_nearest *nearest, const char *candidate) {
     size_t length = strlen(nearest->word), other = strlen(candidate);
-    size_t allowed = MAX(length, other) / 3 + (length > 1);
+    size_t allowed = (MAX(length, other) + 1) / 3;
     if (MAX(length, other) > LONGEST_COMPARED || MAX(length, other) - MIN(length, other) > allowed)
         return;
     unsigned distance = edit_distance(nearest->word, length, candidate, other);

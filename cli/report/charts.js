@@ -15,7 +15,7 @@ const tip = text => svg("title", {}, text);
 function number(value, digits = 4) {
   if (!Number.isFinite(value)) return "–";
   const size = Math.abs(value);
-  if (size >= 1e10 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(digits)).toExponential();
+  if (size >= 1e10 || (size > 0 && size < 1e-3)) return Number(value.toPrecision(digits)).toExponential();
   return String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
@@ -27,17 +27,19 @@ function extent(values) {
   return [low - pad, high + pad];
 }
 
+const padded = ([low, high]) => [low - (high - low) / 25, high + (high - low) / 25];
+
 // About `count` round values within a range, each with its label.
 function ticks([low, high], count, unit = 1, suffix = "") {
   const rough = (high - low) / unit / count, power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find(factor => factor * power >= rough), first = Math.ceil(low / unit / step);
-  return Array.from({length: count + 1}, (_, i) => (first + i) * step)
+  const step = power * [1, 2, 5, 10].find(factor => 1.3 * factor * power >= rough), first = Math.ceil(low / unit / step);
+  return Array.from({length: 2 * count}, (_, i) => (first + i) * step)
     .filter(value => value * unit <= high)
     .map(value => [value * unit, number(value, 11) + suffix]);
 }
 
 // Axes with the given ticks; `draw` gets the two scales and returns the marks.
-function chart({x, y, xTicks = ticks(x, 6), yTicks = ticks(y, 5), width = 380, height = 170}, draw) {
+function chart({x, y, xTicks = ticks(x, 5), yTicks = ticks(y, 5), width = 380, height = 170}, draw) {
   const left = 12 + 6.2 * Math.max(3, ...yTicks.map(([, label]) => label.length));
   const [right, top, bottom] = [width - 14, 8, height - 20];
   const scale = ([low, high], from, to) => value => from + (value - low) / (high - low) * (to - from);
@@ -62,7 +64,9 @@ function path(classes, points, sx, sy) {
   return svg("path", {class: classes, d: steps.join("")});
 }
 
+// Columns with nothing under their heading are left out.
 function table(headings, rows) {
-  const line = (tag, cells) => html("tr", "", cells.map(cell => html(tag, "", cell)));
+  const used = headings.map((_, i) => rows.some(row => row[i]));
+  const line = (tag, cells) => html("tr", "", cells.filter((_, i) => used[i]).map(cell => html(tag, "", cell)));
   return html("div", "card wide scroll", html("table", "", line("th", headings), rows.map(row => line("td", row))));
 }

@@ -23,18 +23,18 @@ function estimate([value, margin]) {
   return `${number(value, Math.max(Math.floor(Math.log10(Math.abs(value))) + decimals + 1, 2))} ± ${number(margin, 2)}`;
 }
 
-// A model's time has no unit of its own, so only one with a plant, which is in seconds, gets hours and days.
-const hasPlant = node => node.parts.operators || node.children.some(hasPlant);
 function timeTicks(range, count) {
-  const units = hasPlant(data.tree) ? [[86400, " d"], [3600, " h"], [60, " min"], [1, " s"]] : [];
+  const units = data.inSeconds ? [[86400, " d"], [3600, " h"], [60, " min"], [1, " s"]] : [];
   return ticks(range, count, ...units.find(([size]) => range[1] - range[0] >= 3 * size) ?? []);
 }
 
 function overview() {
   document.title = `${data.title} · Orrery`;
-  // What a model chose to tally, or to give a unit, leads.
+  // What a model chose to tally, or to give a unit, leads. Two names for one signal show once.
   const interest = result => 2 * (result.points[0].count[0] !== null) + Boolean(result.unit);
-  const leading = [...data.results].sort((a, b) => interest(b) - interest(a)).slice(0, MOST_FIGURES);
+  const distinct = new Map([...data.results].reverse().map(result => [JSON.stringify(result.points), result]));
+  const leading = data.results.filter(result => distinct.get(JSON.stringify(result.points)) === result)
+    .sort((a, b) => interest(b) - interest(a)).slice(0, MOST_FIGURES);
   const figure = ({name, unit, points}) => {
     const [value, margin] = estimate(points[0].mean).split(" ± ");
     return html("div", "card", html("h3", "", name), html("b", "", value || "–"),
@@ -74,7 +74,7 @@ function sweepChart(result, statistic, lines) {
   const at = ({point}) => result.points[point][statistic], known = point => at(point)[0] !== null;
   const ends = point => [-1, 1].map(side => [point.x, at(point)[0] + side * at(point)[1]]);
   const all = lines.flatMap(line => line.points).filter(known);
-  const axes = {x: extent(all.map(point => point.x)), y: extent(all.flatMap(ends).map(([, y]) => y))};
+  const axes = {x: padded(extent(all.map(point => point.x))), y: padded(extent(all.flatMap(ends).map(([, y]) => y)))};
   return all.length && card(result, chart(axes, (sx, sy) => lines.map(({points, style}) => svg("g", {style},
     path("line", points.map(point => [point.x, at(point)[0]]), sx, sy),
     points.filter(known).flatMap(point => [
@@ -115,9 +115,12 @@ function trendChart(trend, width) {
   const {spans} = trend, x = extent(spans.map(([time]) => time)), filled = spans.filter(span => span[3] !== null);
   const outline = [...filled.map(span => [span[0], span[3]]), ...filled.map(span => [span[0], span[4]]).reverse()];
   // A sparse signal, such as a laboratory's, shows as dots between its gaps.
-  const first = spans.flatMap(([time, low, high]) => [[time, low], [time, high]]);
-  const axes = {x, y: extent(outline.map(([, y]) => y)), xTicks: timeTicks(x, width / 64 | 0), width};
+  const first = spans.flatMap(([time, low, high], i) =>
+    (spans[i - 1]?.[1] > (low + high) / 2 ? [high, low] : [low, high]).map(y => [time, y]));
+  const axes = {x, y: padded(extent(outline.map(([, y]) => y))), xTicks: timeTicks(x, width / 80 | 0), width};
   return card(trend, chart(axes, (sx, sy, y1, y2) => [
+    data.warmup > x[0] && svg("rect",
+      {class: "warmup", x: sx(x[0]), y: y1, width: sx(Math.min(data.warmup, x[1])) - sx(x[0]), height: y2 - y1}),
     trend.runs > 1 && path("band", outline, sx, sy),
     ...markers(x, sx, y1, y2),
     path(trend.runs > 1 ? "line among" : "line", first, sx, sy),
@@ -129,34 +132,47 @@ function trends() {
   const inPairs = [1, 2, 4].includes(shown.length);
   section("Trends",
     (runs > 1 ? `Blue: the first run. Orange: the mean of ${runs} runs. Band: their whole range. ` : "") +
-      "Thinning keeps every peak." + (changes.length ? " Purple marks are events." : "") +
+      "Thinning keeps every peak of the recorded rows." + (data.warmup > 0 ? " Grey is the warm-up." : "") +
+      (changes.length ? " Purple marks are events." : "") +
       someOf(data.trends.length, data.seriesCount, "series"),
     shown.length && html("div", inPairs ? "grid pairs" : "grid", shown.map(trend => trendChart(trend, inPairs ? 584 : 384))));
 }
 
 function histogramChart(named) {
-  const {lo, hi, below, above, bins} = named.histogram, width = (hi - lo) / bins.length;
+  const {below, above, bins} = named.histogram, width = (named.histogram.hi - named.histogram.lo) / bins.length;
+  // A bar that holds one whole number stands over it.
+  const shift = width === 1 && named.spans?.every(span => Number.isInteger(span[1])) ? 0.5 : 0;
+  const lo = named.histogram.lo - shift, hi = named.histogram.hi - shift;
+  const range = i => shift ? number(lo + shift + i) : `${number(lo + i * width)} to ${number(lo + (i + 1) * width)}`;
   const total = bins.reduce((sum, weight) => sum + weight, below + above), shares = bins.map(weight => 100 * weight / total);
   const y = extent([0, ...shares]), outside = 100 * (below + above) / total;
   return card(outside ? {...named, note: `${number(outside, 2)} % lies outside`} : named,
-    chart({x: [lo, hi], y, yTicks: ticks(y, 5, 1, " %")}, (sx, sy) => shares.map((share, i) =>
+    chart({x: [lo, hi], xTicks: ticks([lo, hi], Math.min(bins.length, 5)), y, yTicks: ticks(y, 5, 1, " %")}, (sx, sy) => shares.map((share, i) =>
       svg("rect", {class: "bar", x: sx(lo + i * width), y: sy(share), width: 0.92 * (sx(lo + width) - sx(lo)), height: sy(0) - sy(share)},
-        tip(`${number(lo + i * width)} to ${number(lo + (i + 1) * width)}: ${number(share, 3)} %`)))));
+        tip(`${range(i)}: ${number(share, 3)} %`)))));
 }
 
 function histograms() {
   const varies = named => named.histogram?.bins.filter(Boolean).length > 1;
   const asked = data.results.filter(result => result.histogram?.bins.some(Boolean));
-  const others = data.trends.filter(trend => varies(trend) && !asked.some(({name}) => name === trend.name))
+  const others = data.trends
+    .filter(trend => varies(trend) && !trend.name.endsWith(".utilization") && !asked.some(({name}) => name === trend.name))
     .map(trend => ({...trend, note: "first run"}));
-  section("Histograms", "Those that the scenario asks for are of all runs. The others are of the first run's rows.",
+  section("Histograms", "Those that the scenario's `statistics` ask for are of all runs; the others are of the first run's rows.",
     grid([...asked, ...others.slice(0, Math.max(MOST_HISTOGRAMS - asked.length, 0))].map(histogramChart)));
+}
+
+// A run that was resumed or handed over starts with holders. Their releases reveal them.
+function earlierGrants() {
+  const from = data.trends[0]?.spans[0]?.[0] ?? 0, firsts = new Map();
+  for (const record of holdings.filter(Boolean).reverse()) firsts.set(`${record[4]} ${record[2]}`, record);
+  return [...firsts.values()].filter(([, kind]) => kind !== "grant").map(([, , ...rest]) => [from, "grant", ...rest]);
 }
 
 // Pairs grants with releases, and gives each holding the first lane of its resource that is free.
 function holdingBars() {
   const bars = [], open = new Map(), lanes = new Map();
-  for (const record of holdings) {
+  for (const record of [...earlierGrants(), ...holdings]) {
     if (!record || bars.at(-1)?.turn > MOST_BARS_IN_LANE) return {bars, end: bars.at(-1)?.from, cut: true};
     const [time, kind, resource, units, instance, actor] = record, key = `${instance} ${resource}`;
     if (kind === "grant" && !open.has(key)) {
@@ -177,7 +193,7 @@ function gantt() {
   if (!bars.length) return;
   const all = [...new Set(bars.map(laneOf))].sort(new Intl.Collator("en", {numeric: true}).compare);
   const lanes = all.slice(0, MOST_LANES), x = extent([bars[0].from, end]);
-  const axes = {x, y: [lanes.length - 0.5, -0.5], width: 1190, height: 28 + 20 * lanes.length, xTicks: timeTicks(x, 12),
+  const axes = {x, y: [lanes.length - 0.5, -0.5], width: 1190, height: 28 + 20 * lanes.length, xTicks: timeTicks(x, 10),
     yTicks: lanes.map((name, i) => [i, name])};
   section("Resources",
     `Who held what in the first run${cut ? ", at its start" : ""}.` + someOf(lanes.length, all.length, "lanes"),

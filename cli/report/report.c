@@ -157,6 +157,7 @@ static void write_overview(orr_json *json, const orr_results *results) {
     orr_json_text(json, "caveats", caveats);
     orr_json_text(json, "failure", results->summary->failed ? results->summary->failures[0] : NULL);
     orr_json_number(json, "time", first ? first->time : 0);
+    orr_json_unsigned(json, "inSeconds", orr_results_in_seconds(results));
     orr_json_number(json, "warmup", results->summary->warmup);
     orr_json_unsigned(json, "resultCount", results->facts->result_count);
     orr_json_unsigned(json, "seriesCount", results->facts->series_count);

@@ -24,10 +24,25 @@ static const infix infixes[] = {
     {"^", POWER_LEVEL, ORR_OP_POW},
 };
 
+/* Longer tokens come last. */
 static const char *const habits[][2] = {
-    {"=", "; compare with '=='"}, {"&", "; write 'and'"},       {"|", "; write 'or'"},
-    {"!", "; write 'not'"},       {"%", "; write mod(a, b)"},   {"*", "; a power is written a^b"},
-    {"?", "; write if(c, a, b)"}, {",", "; decimals take '.'"},
+    {"=", "; compare with '=='"},
+    {"&", "; write 'and'"},
+    {"|", "; write 'or'"},
+    {"!", "; write 'not'"},
+    {"%", "; write mod(a, b), or a percentage as a plain number"},
+    {"*", "; a power is written a^b"},
+    {"?", "; write if(c, a, b)"},
+    {",", "; decimals take '.'"},
+    {"(", "; multiply with '*'"},
+    {":", "; write a time as in 1h 30min"},
+    {"°", "; only times take a unit"},
+    {"≥", "; write '>='"},
+    {"≤", "; write '<='"},
+    {"≠", "; write '!='"},
+    {"×", "; multiply with '*'"},
+    {"=>", "; write '>='"},
+    {"=<", "; write '<='"},
 };
 
 orr_ref orr_parser_complain(orr_parser *parser, const char *at, const char *format, ...) {

@@ -127,12 +127,12 @@ bool orr_override(orr_spec *environment, const char *name, const orr_spec *value
     return !named_a_child && set_key(environment, orr_scenario_keys(), name, value, nearest);
 }
 
-static orr_spec *read_value(const char *text, GError **error) {
-    static const char source[] = "--set";
+static orr_spec *read_value(const char *name, const char *text, GError **error) {
+    g_autofree char *source = g_strconcat("--set ", name, NULL);
     if (*text == '[' || *text == '{')
         return orr_yaml_read(text, strlen(text), source, error);
     orr_spec *value = orr_spec_new_text(text);
-    orr_spec_locate(value, (orr_place){g_intern_static_string(source), 1, 1}, ORR_NOWHERE);
+    orr_spec_locate(value, (orr_place){g_intern_string(source), 1, 1}, ORR_NOWHERE);
     return value;
 }
 
@@ -141,7 +141,7 @@ bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
     if (!sides[0] || !sides[1] || !*g_strstrip(sides[0]) || !*g_strstrip(sides[1]))
         return ORR_FAIL(error, NULL, "cannot read '%s'; write NAME=VALUE", assignment);
     g_autoptr(GError) problems = NULL;
-    g_autoptr(orr_spec) value = read_value(sides[1], &problems);
+    g_autoptr(orr_spec) value = read_value(sides[0], sides[1], &problems);
     if (problems)
         return ORR_FAIL(error, NULL, "%s", problems->message);
     orr_nearest nearest = {sides[0]};

@@ -15,6 +15,7 @@ typedef struct {
     GQueue ahead;        /* of yaml_event_t */
     GHashTable *anchors; /* name -> orr_spec */
     size_t length, nodes, aliased_nodes;
+    yaml_event_t last; /* for its type, style and marks only */
     bool failed;
 } reader;
 
@@ -35,21 +36,37 @@ static void *fail(reader *self, orr_error_code code, orr_place place, const char
     return NULL;
 }
 
-static const char *syntax_hint(const yaml_parser_t *parser) {
-    static const char *const hints[][2] = {
-        {"UTF-8", "save the file as UTF-8"},
-        {"expected ','", "close the bracket, or quote text that has [ ] { } or ': ' in it"},
-        {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with % @ or `"},
-        {"tab character", "indent with spaces, not tabs"},
-        {"mapping values", "check the indentation, and quote text that has ': ' in it"},
-        {"expected key", "check the indentation and the quotes"},
-        {"expected '-'", "check the indentation"},
-        {"expected ':'", "write 'key: value', with a space after the colon"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
-        if (strstr(parser->problem, hints[i][0]))
-            return hints[i][1];
-    return "this is not valid YAML";
+/* libyaml's complaints in a user's words. Some show only after the place that is at fault. */
+static const struct {
+    const char *problem, *text;
+    bool shows_later;
+} slips[] = {
+    {"UTF-8", "this is not UTF-8 text; save the file as UTF-8"},
+    {"expected ','", "this bracket is not closed; close it, or quote text in it that has [ ] { } or ': '",
+     true},
+    {"end of stream", "this quote is not closed", true},
+    {"expected ':'", "a colon is missing; write 'key: value', with a space after the colon", true},
+    {"cannot start any token", "indent with spaces, not tabs, and quote text that starts with % @ or `"},
+    {"tab character", "indent with spaces, not tabs"},
+    {"mapping values",
+     "a key cannot start here; give it a line of its own, or quote text that has ': ' in it"},
+    {"expected key",
+     "expected a key; check the indentation, the quotes, and that each item starts with '- '"},
+    {"expected '-'", "expected another item of the list; check the indentation, and start it with '- '"},
+};
+
+/* Text that swallowed the start of the line where the parser gave up is the likelier culprit. */
+static bool blame_run_on(const reader *self, yaml_mark_t *mark, GString *text) {
+    const yaml_event_t *last = &self->last;
+    if (last->type != YAML_SCALAR_EVENT || last->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE ||
+        last->start_mark.line == mark->line || last->end_mark.line != mark->line)
+        return false;
+    g_string_printf(text, "this runs on into line %zu; %s", mark->line + 1,
+                    last->data.scalar.style != YAML_PLAIN_SCALAR_STYLE
+                        ? "close its quote"
+                        : "check the indentation, and for a missing bracket, comma or ': ' after a key");
+    *mark = last->start_mark;
+    return true;
 }
 
 static void fail_syntax(reader *self) {
@@ -58,13 +75,19 @@ static void fail_syntax(reader *self) {
     if (parser->error == YAML_READER_ERROR)
         for (size_t i = 0; i < parser->problem_offset; i++) {
             mark.line += self->bytes[i] == '\n';
-            mark.column = self->bytes[i] == '\n' ? 0 : mark.column + 1;
+            mark.column = self->bytes[i] == '\n' ? 0 : mark.column + ((self->bytes[i] & 0xC0) != 0x80);
         }
-    g_autoptr(GString) text = g_string_new(parser->problem ? parser->problem : "out of memory");
-    if (parser->context && parser->context_mark.line != mark.line)
-        g_string_append_printf(text, " %s from line %zu", parser->context, parser->context_mark.line + 1);
-    if (parser->problem)
-        g_string_append_printf(text, "; %s", syntax_hint(parser));
+    const char *problem = parser->problem ? parser->problem : "out of memory";
+    g_autoptr(GString) text = g_string_append(g_string_new("this is not valid YAML: "), problem);
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(slips) && !strstr(problem, slips[i].problem))
+        i++;
+    if (i < G_N_ELEMENTS(slips) && (parser->error == YAML_READER_ERROR || !blame_run_on(self, &mark, text))) {
+        g_string_assign(text, slips[i].text);
+        if (slips[i].shows_later && parser->context_mark.line + 1 < mark.line)
+            g_string_append_printf(text, " (noticed on line %zu)", mark.line + 1);
+        mark = slips[i].shows_later ? parser->context_mark : mark;
+    }
     if (memmem(self->bytes, self->length, "\u00a0", strlen("\u00a0")))
         g_string_append(text, "; the file has no-break spaces, which YAML does not take for spaces");
     fail(self, ORR_ERROR_SCENARIO, place_of(self, mark), text->str);
@@ -76,6 +99,7 @@ static yaml_event_t *peek(reader *self, unsigned distance) {
         yaml_event_t *event = g_new0(yaml_event_t, 1);
         if (!self->failed && !yaml_parser_parse(&self->parser, event))
             fail_syntax(self);
+        self->last = *event;
         g_queue_push_tail(&self->ahead, event);
     }
     return g_queue_peek_nth(&self->ahead, distance);
@@ -142,8 +166,14 @@ static orr_spec *read_text(reader *self, const yaml_event_t *event, bool in_flow
     g_autoptr(GString) text = g_string_new((const char *)event->data.scalar.value);
     if (text->len != event->data.scalar.length)
         return fail(self, ORR_ERROR_SCENARIO, *place, "text cannot hold a NUL character");
+    /* YAML takes the ! of `! done` for a tag, and would leave just `done`. */
+    if (event->data.scalar.tag && *event->data.scalar.tag == '!')
+        return fail(self, ORR_ERROR_SCENARIO, *place,
+                    "a value cannot start with '!'; write 'not', or quote it");
     if (!plain_text(event)) {
-        place->column++; /* past the quote, so that columns inside an expression line up */
+        /* Past the quote, or the `>` or `>-` and its line end, so that columns in an expression line up. */
+        bool is_block = event->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE;
+        place->column += is_block ? 2 + !g_str_has_suffix(text->str, "\n") : 1;
         return orr_spec_new_text(text->str);
     }
     if (in_flow && rejoin_call(self, text))
