@@ -125,6 +125,11 @@ static void format_rows(void *data, const orr_rows *rows, GString *text) {
     }
 }
 
+/* Each run's thread formats its rows. A lone run has enough to do, so the thread that writes takes over. */
+static bool formats_late(const orr_output *self) {
+    return self->facts->most_runs * self->facts->point_count == 1;
+}
+
 static bool write_rows(void *data, const orr_rows *rows, const char *text, size_t length, GError **error) {
     orr_output *self = data;
     orr_report_add_rows(self->report, rows);
@@ -137,7 +142,12 @@ static bool write_rows(void *data, const orr_rows *rows, const char *text, size_
         if (self->facts->swept_count)
             row[1 + rows->width] = (double)rows->point;
     }
-    return !length || orr_folder_write(self->folder, ORR_FILE_SERIES_CSV, text, length, error);
+    if (self->options->series != ORR_SERIES_CSV)
+        return true;
+    if (!formats_late(self))
+        return orr_folder_write(self->folder, ORR_FILE_SERIES_CSV, text, length, error);
+    format_rows(self, rows, self->text);
+    return write_text(self, ORR_FILE_SERIES_CSV, error);
 }
 
 /* The runs. */
@@ -260,7 +270,7 @@ orr_output *orr_output_new(const orr_options *options, const orr_experiment *exp
                          .report = orr_report_new(facts)};
     sink->data = self;
     sink->rows = write_rows;
-    sink->format_rows = options->series == ORR_SERIES_CSV ? format_rows : NULL;
+    sink->format_rows = options->series == ORR_SERIES_CSV && !formats_late(self) ? format_rows : NULL;
     sink->recorded_runs = options->series == ORR_SERIES_NONE ? RUNS_FOR_TRENDS : 0;
     sink->run = write_run;
     sink->format_run = format_run;

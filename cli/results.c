@@ -195,8 +195,7 @@ bool orr_trace_is_change(const orr_trace *trace) {
 }
 
 bool orr_trace_is_holding(const orr_trace *trace) {
-    return g_str_equal(trace->kind, "grant") || g_str_equal(trace->kind, "release") ||
-           g_str_equal(trace->kind, "preempt");
+    return g_strv_contains((const char *const[]){"grant", "release", "preempt", "hold", NULL}, trace->kind);
 }
 
 double orr_trace_instance(const orr_trace *trace) {

@@ -329,6 +329,7 @@ bool orr_capacity_check(orr_timeline *line, const char *name, double capacity); 
 void orr_holdings_release(orr_timeline *line, uint32_t task);
 /* Counts a claim that names a line of holders in, under its own unit number if that is free. */
 void orr_holding_adopt(orr_timeline *line, uint32_t claim);
+void orr_holders_trace(orr_timeline *line);
 /* Call it before the first request that may pre-empt. */
 void orr_holders_line_up(orr_timeline *line);
 

@@ -54,6 +54,17 @@ static void grant(orr_timeline *line, uint32_t task, uint32_t resource, double u
     begin_holding(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
 }
 
+static void trace_holding(orr_timeline *line, uint32_t claim) {
+    const orr_claim *holding = CLAIM(claim);
+    TRACE("hold", holding->task, NAME(resource_of(line, claim)), holding->amount, (int)holding->tag.id);
+}
+
+void orr_holders_trace(orr_timeline *line) {
+    for (uint32_t claim = 1; line->tracer && claim < line->claims.length; claim++)
+        if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
+            trace_holding(line, claim);
+}
+
 void orr_holding_adopt(orr_timeline *line, uint32_t claim) {
     orr_claim *holding = CLAIM(claim);
     orr_resource_state *resource = RESOURCE(resource_of(line, claim));
@@ -66,6 +77,7 @@ void orr_holding_adopt(orr_timeline *line, uint32_t claim) {
     if (line->preemptive)
         orr_claim_link(line, claim);
     orr_line_touch(line, resource->queue);
+    trace_holding(line, claim);
 }
 
 static inline void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {

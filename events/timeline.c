@@ -216,6 +216,7 @@ void orr_env_set_tracer(orr_env *env, orr_tracer *tracer, void *data) {
     env->line->untroubled = NULL;
     env->line->tracer = tracer;
     env->line->tracer_data = data;
+    orr_holders_trace(env->line);
 }
 
 static void emit(orr_timeline *line, uint32_t task, orr_trace trace) {

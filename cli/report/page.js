@@ -162,20 +162,14 @@ function histograms() {
     grid([...asked, ...others.slice(0, Math.max(MOST_HISTOGRAMS - asked.length, 0))].map(histogramChart)));
 }
 
-// A run that was resumed or handed over starts with holders. Their releases reveal them.
-function earlierGrants() {
-  const from = data.trends[0]?.spans[0]?.[0] ?? 0, firsts = new Map();
-  for (const record of holdings.filter(Boolean).reverse()) firsts.set(`${record[4]} ${record[2]}`, record);
-  return [...firsts.values()].filter(([, kind]) => kind !== "grant").map(([, , ...rest]) => [from, "grant", ...rest]);
-}
-
 // Pairs grants with releases, and gives each holding the first lane of its resource that is free.
 function holdingBars() {
   const bars = [], open = new Map(), lanes = new Map();
-  for (const record of [...earlierGrants(), ...holdings]) {
+  for (const record of holdings) {
     if (!record || bars.at(-1)?.turn > MOST_BARS_IN_LANE) return {bars, end: bars.at(-1)?.from, cut: true};
     const [time, kind, resource, units, instance, actor] = record, key = `${instance} ${resource}`;
-    if (kind === "grant" && !open.has(key)) {
+    const gains = kind === "grant" || kind === "hold";
+    if (gains && !open.has(key)) {
       const used = listAt(lanes, resource);
       const free = used.findIndex(bar => bar.to <= time), lane = free < 0 ? used.length : free;
       used[lane] = {resource, lane, actor, from: time, held: 0, turn: (used[lane]?.turn ?? 0) + 1};
@@ -183,7 +177,7 @@ function holdingBars() {
       open.set(key, used[lane]);
     }
     const bar = open.get(key);
-    if (bar && (bar.held += kind === "grant" ? units : -units) <= 0 && open.delete(key)) bar.to = time;
+    if (bar && (bar.held += gains ? units : -units) <= 0 && open.delete(key)) bar.to = time;
   }
   return {bars, end: data.time};
 }

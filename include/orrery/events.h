@@ -171,7 +171,8 @@ ORR_API void orr_scope_leave(orr_env_scope *scope);
 typedef struct {
     double time;
     /* "event", "start", "end", "interrupt", "suspend", "resume", "request", "grant", "release", "preempt",
-     * "timeout", "put", "get", "signal", "set", "capacity", or the kind given to orr_env_log() */
+     * "timeout", "put", "get", "signal", "set", "capacity", or the kind given to orr_env_log(); and "hold",
+     * for units that are held when tracing starts or that come with a hand-over */
     const char *kind;
     const char *actor; /* the full name of the event's or process's kind, or "" */
     orr_process process;

@@ -33,10 +33,16 @@ processes:
     "", "fly x", "run", "run a b", "run a --bogus", "run a --runs 0", "run a --runs 2.5", "run a --seed -1",
     "run a --threads 0", "run a --kernel fast", "run a --until soon", "run a --until -1", "run a --set gain",
     "run a --checkpoint-every 5", "run a --series none", "check a --out b", "describe pid --schema",
+    "run a --out=", "model.yaml", "run a gain=2",
 ])
 def test_bad_usage(orrery: Command, arguments: str) -> None:
     done = orrery(*arguments.split(), status=2)
     assert "--help" in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("typed, meant", [("--rnus", "--runs"), ("-seed", "--seed"), ("--output=a", "--out")])
+def test_a_misspelt_option_gets_the_nearest(orrery: Command, typed: str, meant: str) -> None:
+    assert f"did you mean {meant}?" in orrery("run", "a", typed, status=2).stderr
 
 
 def test_help_and_version(orrery: Command) -> None:
@@ -56,6 +62,24 @@ def test_check_points_at_every_problem(orrery: Command) -> None:
     assert lines[3].startswith("model.yaml:3:") and "'stock'" in lines[3]
     assert lines[5].index("^") == lines[4].index("stok")
     assert "no problems" in orrery("check", orrery.write(STEP)).stdout
+
+
+@pytest.mark.parametrize("written", [
+    "stok", "'1 + stok'", '"größe + stok"', "1 +\n    2 +\n    stok", ">\n    1 +\n    stok", "|-\n    stok"])
+def test_the_caret_finds_a_word_in_any_style_of_text(orrery: Command, written: str) -> None:
+    text = f"parameters:\n  größe: 1\n  left: {written}\nduration: 1\n"
+    message, source, caret = orrery("check", orrery.write(text), status=1).stderr.splitlines()
+    before = text[:text.index("stok")].split("\n")
+    assert message.startswith(f"model.yaml:{len(before)}:{len(before[-1]) + 1}: ")
+    assert caret.index("^") == source.index("stok")
+
+
+@pytest.mark.parametrize("declaration", [
+    "resource: {pit: {capacity: 1}}", "resources: {pit: 1}", "resources: [pit: {}]", "resources:\npit: {}"])
+def test_a_rejected_name_is_not_also_unknown(orrery: Command, declaration: str) -> None:
+    name = orrery.write(declaration + "\nprocesses: {p: {steps: [request: pit, wait: pit.queue + lost]}}")
+    problems = re.findall(r"error: (.*)", orrery("check", name, status=1).stderr)
+    assert problems[1:] == ["unknown name 'lost'"]
 
 
 def test_describe(orrery: Command) -> None:
@@ -90,6 +114,16 @@ def test_a_sweep_is_never_pooled(orrery: Command) -> None:
     assert re.search(r"^gain = 4 +12 +9 ", orrery("run", "model.yaml").stdout, re.M)
 
 
+def test_setting_a_swept_parameter_pins_it(orrery: Command) -> None:
+    assert orrery.summary(STEP + "sweep: {gain: [1, 2]}", "--set", "gain=5")["across"]["level"]["mean"]["mean"] == 15
+
+
+def test_the_table_reads_as_prose(orrery: Command) -> None:
+    table = orrery("run", orrery.write("duration: 36h\nprocesses: {p: {start: 0, steps: [exit]}}")).stdout
+    assert "at time 129600 (1.5 d)" in table and "Work: 1 event." in table
+    assert "at time 7200," in orrery("run", "model.yaml", "--set", "duration=7200").stdout
+
+
 def test_a_dry_run_says_who_is_blocked(orrery: Command) -> None:
     name = orrery.write("stores: {shelf: {}}\nprocesses: {buyer: {start: 2, steps: [get: {store: shelf}]}}")
     assert re.search(r"ran dry at time 2.*buyer.*shelf", orrery("run", name).stdout, re.S)
@@ -101,7 +135,8 @@ def test_failed_runs_are_named_and_the_others_kept(orrery: Command) -> None:
     summary = json.loads(done.stdout)
     assert 0 < summary["failed"] == 30 - summary["across"]["seen"]["mean"]["count"] < 30
     assert summary["across"]["seen"]["mean"]["min"] >= 0.3
-    assert re.search(r"run \d+.*size.*faulty", done.stderr)
+    assert re.match(r"model.yaml:8:\d+: error: run \d+.*size.*at time 1,.*faulty", done.stderr)
+    assert done.stderr.count("^") == 1
     assert (orrery.folder / "out/runs.csv").read_text().count(",failed,") == summary["failed"]
 
 
@@ -109,6 +144,8 @@ def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command)
     whole = orrery.summary(STEP, "--seed", "3")
     orrery("run", "model.yaml", "--seed", "3", "--until", "2", "--snapshot", "state")
     assert "--force" in orrery("run", "model.yaml", "--snapshot", "state", status=1).stderr
+    assert "the scenario" in orrery("run", "model.yaml", "--snapshot", "model.yaml", "--force", status=1).stderr
+    assert "orrery resume" in orrery("run", "state", status=1).stderr
     orrery("resume", "state", "--until", "7", "--snapshot", "state")
     assert json.loads(orrery("resume", "state", "--json", "--seed", "3").stdout)["values"] == whole["values"]
     for option, value in (("--seed", "4"), ("--runs", "2"), ("--set", "gain=2")):
@@ -158,6 +195,11 @@ def test_progress_shows_and_ctrl_c_can_be_resumed(orrery: Command) -> None:
     status, shown = on_terminal(orrery, "run", orrery.write(ENDLESS), interrupt_at=" left")
     assert status == 130 and re.search(r"\d+:\d\d:\d\d left", shown)
     assert_goes_on(orrery, re.findall(r"orrery resume (\S+)", shown)[0])
+
+
+def test_a_run_without_an_end_says_so(orrery: Command) -> None:
+    name = orrery.write(ENDLESS.replace("duration: 1e12", ""))
+    assert on_terminal(orrery, "run", name, interrupt_at="no `duration`", TERM="dumb")[0] == 130
 
 
 def test_colour_needs_a_terminal_and_no_objection(orrery: Command) -> None:

@@ -84,6 +84,20 @@ def test_the_event_log(orrery: Command) -> None:
     assert [row["run"] for row in everything if row["kind"] == "request"] == list("001122")
 
 
+def test_a_run_that_takes_over_logs_who_holds_what(orrery: Command) -> None:
+    def holders(out: str) -> list[tuple[str, str]]:
+        return [(row["time"], row["process"]) for row in rows_of(orrery.folder / out / "events.csv")
+                if row["kind"] == "hold"]
+
+    orrery("run", orrery.write(PLANT), "--until", "5", "--snapshot", "state")
+    orrery("resume", "state", "--out", "resumed")
+    assert holders("resumed") == [("5", "lift")]
+    queue = "resources: {crane: {capacity: 1}}\nprocesses: {lift: {start: 1, steps: [request: crane, wait: 99]}}\n"
+    orrery.write(queue, "coarse.yaml")
+    write_out(orrery, queue + "duration: 5\ninit: {coarse: {model: coarse.yaml, until: 9}}")
+    assert holders("out") == [("0", "lift")]
+
+
 def test_the_ground_truth(orrery: Command) -> None:
     names = json.loads((write_out(orrery, PLANT) / "truth.json").read_text())["names"]
     assert names["demand"]["unit"] == "t/h" and set(names["total"]["causes"]) == {"demand", "noise"}
@@ -102,11 +116,12 @@ def test_dated_rows(orrery: Command) -> None:
 def test_names_stay_text_and_distinct(orrery: Command) -> None:
     note = '=HYPERLINK("a,b")\n</script>\\'
     out = write_out(orrery, json.dumps({
-        "duration": 1, "variables": {"run": 5},
+        "duration": 1, "variables": {"run": 5, "run_": 6},
         "operators": [{"id": "x", "op": "schedule", "note": note}],
         "interventions": [{"at": 0, "target": "x", "value": -1, "origin": note}]}))
     row, event = rows_of(out / "series.csv")[0], rows_of(out / "events.csv")[0]
-    assert (row["run"], row["run_"], event["origin"], event["new"]) == ("0", "5", "'" + note, "-1")
+    assert (row["run"], row["run__"], row["run_"]) == ("0", "5", "6")
+    assert (event["origin"], event["new"]) == ("'" + note, "-1")
     assert json.loads((out / "truth.json").read_text())["names"]["x"]["note"] == note
 
 
@@ -128,7 +143,7 @@ def series_option(orrery: Command, name: str) -> list[str]:
 
 def test_hdf5_holds_what_csv_does(orrery: Command) -> None:
     h5py = pytest.importorskip("h5py")
-    scenario = PLANT.replace("duration: 100", "duration: 5000\nsweep: {size: [1, 2]}")
+    scenario = PLANT.replace("duration: 100", "duration: 5000\nsweep: {size: [1, 2]}\nvariables: {point: 9}")
     rows = rows_of(write_out(orrery, scenario) / "series.csv")
     with h5py.File(write_out(orrery, scenario, *series_option(orrery, "hdf5"), out="binary") / "series.h5") as file:
         assert list(file["columns"].asstr()) == list(rows[0])

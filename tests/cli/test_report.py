@@ -79,6 +79,12 @@ processes: {ingot: {start: [0, 1, 2], steps: [request: pit, wait: 5]}}
     assert [text for text in page.text_of("text") if "pit" in text] == ["pit 1", "pit 2"]
 
 
+def test_axes_have_the_units_of_the_duration_and_no_column_is_empty(orrery: Command) -> None:
+    page = report_of(orrery, "duration: 30d\nwarmup: 1d\nvariables: {x: 1}")
+    assert "20 d" in page.text_of("text") and page.marks("rect", "warmup")
+    assert page.text_of("th") == ["name", "mean", "min", "max", "final"]
+
+
 def test_a_sweep_is_plotted_and_notes_stay_text(orrery: Command) -> None:
     note = "</script><!-- <img src=x> &amp; \u2028"
     page = report_of(orrery, json.dumps({
