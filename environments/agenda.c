@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     const orr_symbol *symbol;
+    bool capacity;
     const orr_formula *value;
 } initial;
 
@@ -71,23 +72,29 @@ void orr_agenda_init(orr_compiler *compiler) {
     compiler->model->agenda = orr_model_own(compiler->model, g_new0(orr_agenda, 1), agenda_free);
 }
 
-static void set_initial(orr_run *run, const orr_symbol *symbol, double value, orr_place place) {
+static void set_initial(orr_run *run, const initial *of, double value) {
+    const orr_symbol *symbol = of->symbol;
     orr_env *env = orr_timeline_env(&run->line, symbol->scope);
     if (symbol->kind == ORR_SYMBOL_RESOURCE)
         orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
+    else if (of->capacity)
+        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
+                                         : orr_store_set_capacity)(&run->line, symbol->index, value);
     else if (symbol->kind != ORR_SYMBOL_TANK)
         orr_cell_set(&run->line, symbol->cell, value);
     else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
-        orr_timeline_fail(&run->line, ORR_ERROR_SCENARIO, place,
+        orr_timeline_fail(&run->line, ORR_ERROR_SCENARIO, of->value->place,
                           "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
 }
 
-void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, const orr_formula *value) {
+void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
+                            const orr_formula *value) {
+    initial each = {symbol, capacity, value};
     double constant = 0;
     if (orr_ir_is_constant(compiler->model->ir, value->value, &constant))
-        set_initial(compiler->model->prototype, symbol, constant, value->place);
+        set_initial(compiler->model->prototype, &each, constant);
     else
-        *orr_array_push(&compiler->model->agenda->initials) = (initial){symbol, value};
+        *orr_array_push(&compiler->model->agenda->initials) = each;
 }
 
 /* A time or a length, which is fixed for a run and cannot be negative. */
@@ -239,7 +246,7 @@ void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_sp
 
 void orr_agenda_initialise(orr_run *run) {
     ORR_EACH(each, &run->model->agenda->initials)
-        set_initial(run, each->symbol, orr_formula_value(run, each->value, NULL), each->value->place);
+        set_initial(run, each, orr_formula_value(run, each->value, NULL));
 }
 
 static bool applies(lane_set lanes, const orr_run *run) {

@@ -8,9 +8,10 @@ typedef struct orr_agenda orr_agenda;
 /* Compiling. */
 
 void orr_agenda_init(orr_compiler *compiler);
-/* Starts a parameter or a variable, a resource's capacity or a tank's level at `value`. A constant goes
- * straight into the prototype. */
-void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, const orr_formula *value);
+/* Starts a parameter, a variable or a tank's level at `value`, or else the `capacity` of a resource, store or
+ * tank. A constant goes straight into the prototype. */
+void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
+                            const orr_formula *value);
 void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource);
 void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const orr_spec *spec,
                                  uint32_t position);

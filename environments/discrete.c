@@ -18,12 +18,6 @@ static void declare_reading(const declaration *self, const char *figure, orr_var
     orr_symbol_bind(self->compiler, reading, variable.id);
 }
 
-static double constant(const declaration *self, const char *key, double fallback) {
-    orr_compile_constant(self->compiler, self->symbol->scope, orr_spec_get(self->symbol->spec, key),
-                         &fallback);
-    return fallback;
-}
-
 static uint32_t make_variable(const declaration *self) {
     orr_variable variable = orr_variable_new(self->env, self->name, 0);
     orr_symbol_bind(self->compiler, self->symbol, variable.id);
@@ -52,15 +46,14 @@ static uint32_t make_store(const declaration *self) {
     if (orr_spec_says(self->symbol->spec, "order", "priority"))
         by = ORR_BY_PRIORITY;
     size_t fields = orr_spec_length(orr_spec_get(self->symbol->spec, "fields"));
-    orr_store store =
-        orr_store_new(self->env, self->name, constant(self, "capacity", INFINITY), by, MAX(fields, 1));
+    orr_store store = orr_store_new(self->env, self->name, INFINITY, by, MAX(fields, 1));
     if (store.id)
         declare_reading(self, "size", orr_store_size(self->env, store));
     return store.id;
 }
 
 static uint32_t make_tank(const declaration *self) {
-    orr_tank tank = orr_tank_new(self->env, self->name, constant(self, "capacity", INFINITY), 0);
+    orr_tank tank = orr_tank_new(self->env, self->name, INFINITY, 0);
     if (tank.id)
         declare_reading(self, "level", orr_tank_level(self->env, tank));
     return tank.id;
@@ -78,15 +71,15 @@ typedef struct {
     const char *key;
     orr_symbol_kind kind;
     uint32_t (*make)(const declaration *self);
-    const char *initial; /* the key of the value that a run starts it with; "" for the node itself */
+    const char *initials[3]; /* the keys of the values that a run starts it with; "" for the node itself */
 } section;
 
 static const section sections[] = {
     {"tallies", ORR_SYMBOL_TALLY, make_tally},
-    {"variables", ORR_SYMBOL_VARIABLE, make_variable, ""},
-    {"resources", ORR_SYMBOL_RESOURCE, make_resource, "capacity"},
-    {"stores", ORR_SYMBOL_STORE, make_store},
-    {"tanks", ORR_SYMBOL_TANK, make_tank, "initial"},
+    {"variables", ORR_SYMBOL_VARIABLE, make_variable, {""}},
+    {"resources", ORR_SYMBOL_RESOURCE, make_resource, {"capacity"}},
+    {"stores", ORR_SYMBOL_STORE, make_store, {"capacity"}},
+    {"tanks", ORR_SYMBOL_TANK, make_tank, {"capacity", "initial"}},
     {"events", ORR_SYMBOL_EVENT, make_event},
     {"rendezvous", ORR_SYMBOL_RENDEZVOUS, make_rendezvous},
 };
@@ -108,7 +101,7 @@ void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name,
 
 /* What has nothing but a name is listed; the rest is keyed by its name. */
 static const char *name_of(const section *of, const orr_spec *entry) {
-    return !of->initial && orr_spec_text(entry) ? orr_spec_text(entry) : orr_spec_key(entry);
+    return !*of->initials && orr_spec_text(entry) ? orr_spec_text(entry) : orr_spec_key(entry);
 }
 
 void orr_discrete_declare(orr_compiler *compiler, uint32_t scope) {
@@ -138,13 +131,19 @@ static void compile_initial(orr_compiler *compiler, uint32_t scope, const sectio
     const orr_symbol *symbol = orr_model_find(compiler->model, scope, name_of(of, entry));
     if (!symbol || symbol->spec != entry || !symbol->index)
         return;
-    const orr_spec *text = *of->initial ? orr_spec_get(entry, of->initial) : entry;
-    orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = name_of(of, entry)}, text);
-    if (reads_earlier(compiler, symbol, value, text))
-        orr_agenda_add_initial(compiler, symbol, orr_formula_new(compiler, value, orr_spec_place(text)));
+    for (const char *const *key = of->initials; *key; key++) {
+        const orr_spec *text = **key ? orr_spec_get(entry, *key) : entry;
+        bool capacity = g_str_equal(*key, "capacity");
+        g_autofree char *site = g_strconcat(name_of(of, entry), capacity ? ".capacity" : "", NULL);
+        orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = site}, text);
+        if (reads_earlier(compiler, symbol, value, text))
+            orr_agenda_add_initial(compiler, symbol, capacity,
+                                   orr_formula_new(compiler, value, orr_spec_place(text)));
+        orr_compiler_collect(compiler, text);
+    }
     if (symbol->kind == ORR_SYMBOL_RESOURCE)
         orr_agenda_add_shifts(compiler, symbol);
-    orr_compiler_collect(compiler, text);
+    orr_compiler_collect(compiler, entry);
 }
 
 static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_spec *wanted) {
@@ -168,7 +167,7 @@ static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_sp
 
 void orr_discrete_compile(orr_compiler *compiler, uint32_t scope) {
     for (const section *each = sections; each < sections + G_N_ELEMENTS(sections); each++)
-        ORR_SPEC_EACH(entry, each->initial ? orr_scope_key(compiler->model, scope, each->key) : NULL)
+        ORR_SPEC_EACH(entry, *each->initials ? orr_scope_key(compiler->model, scope, each->key) : NULL)
             compile_initial(compiler, scope, each, entry);
     ORR_SPEC_EACH(wanted, orr_scope_key(compiler->model, scope, "statistics"))
         keep_statistics(compiler, scope, wanted);

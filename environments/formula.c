@@ -231,7 +231,7 @@ static orr_ref define_parameter(orr_compiler *compiler, orr_symbol *symbol) {
     orr_symbol_bind(compiler, symbol, orr_cell_new(orr_compiler_env(compiler, symbol->scope), name, value));
     if (constant)
         return formula ? formula->value : ORR_NO_REF;
-    orr_agenda_add_initial(compiler, symbol, formula);
+    orr_agenda_add_initial(compiler, symbol, false, formula);
     return symbol->value;
 }
 

@@ -37,6 +37,12 @@ orr_tank orr_tank_new(orr_env *env, const char *name, double capacity, double in
     return (orr_tank){id};
 }
 
+void orr_tank_set_capacity(orr_timeline *line, uint32_t id, double capacity) {
+    if (!(capacity >= 0))
+        FAIL(RUN, "the capacity of '%s' must be 0 or more", orr_name_of(line, ORR_NAME_TANK, id));
+    PLACE(id)->capacity = capacity;
+}
+
 orr_tank orr_tank_find(orr_env *env, const char *name) {
     return (orr_tank){orr_name_find(env->line, env->index, ORR_NAME_TANK, name)};
 }

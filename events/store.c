@@ -239,6 +239,11 @@ void orr_store_open(orr_timeline *line, uint32_t id) {
     STORE(id)->putters = orr_line_new(line, LINE_PUTTERS, id);
 }
 
+void orr_store_set_capacity(orr_timeline *line, uint32_t id, double capacity) {
+    if (orr_capacity_check(line, NAME(id), capacity))
+        STORE(id)->capacity = capacity;
+}
+
 /* The public calls. */
 
 orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_order order, size_t fields) {

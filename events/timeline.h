@@ -206,6 +206,10 @@ static inline orr_cell_role orr_cell_role_of(const orr_timeline *line, uint32_t 
 orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time);
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */
 orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell);
+
+/* For the start of a run, while they are empty and nobody waits. */
+void orr_store_set_capacity(orr_timeline *line, uint32_t id, double capacity);
+void orr_tank_set_capacity(orr_timeline *line, uint32_t id, double capacity);
 void orr_timeline_restart_statistics(orr_timeline *line);
 
 /* Kinds and tasks. A task is a process or an event, and its number is the index in its handle. */
