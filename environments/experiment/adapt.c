@@ -2,6 +2,12 @@
 #include "environments/experiment/crew.h"
 #include "environments/experiment/ledger.h"
 
+/* Runs that all agree may have missed a rare outcome. By the rule of three its chance is below 3 / runs; it
+ * is taken to differ by the mean, or by 1 from a mean of 0. */
+static double half_width(const orr_figures *runs) {
+    return runs->variance == 0 ? 3 / runs->count * (fabs(runs->mean) ?: 1) : orr_figures_ci95(runs);
+}
+
 double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
     double worst = 0;
     ORR_EACH(goal, &study->goals) {
@@ -11,10 +17,9 @@ double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
                 continue;
             orr_figures figures = orr_observed_figures(
                 &totals->columns.at[goal->result].across.at[point * ORR_STATISTICS + goal->statistic]);
-            double half = orr_figures_ci95(&figures),
+            double half = half_width(&figures),
                    allowed = fmax(study->relative * fabs(figures.mean), study->absolute);
-            if (half != 0)
-                worst = fmax(worst, isnan(half) ? INFINITY : (half / allowed) * (half / allowed));
+            worst = fmax(worst, isnan(half) ? INFINITY : (half / allowed) * (half / allowed));
         }
     }
     return worst;

@@ -52,7 +52,7 @@ static void tell_all(collector *self, orr_message_kind kind) {
 static bool deliver_trace(collector *self, const orr_entry_head *head, char **cursor) {
     orr_trace *trace = orr_body_take(cursor, sizeof *trace);
     const char *text = orr_body_take(cursor, head->text_size + 1);
-    const char **words[] = {&trace->kind, &trace->actor, &trace->target, &trace->text};
+    const char **words[] = ORR_TRACE_WORDS(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(words); text += strlen(text) + 1)
         *words[i++] = text;
     return self->sink->trace(self->sink->data, head->point, head->run, trace, &self->error);

@@ -92,9 +92,9 @@ static void put_trace(void *data, const orr_trace *trace) {
     const orr_sink *sink = track->recorder->crew->sink;
     if (sink->wants_trace && !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace))
         return;
-    const char *words[] = {trace->kind, trace->actor, trace->target, trace->text};
+    const char *const *words[] = ORR_TRACE_WORDS(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        g_string_append_len(track->recorder->text, words[i], (gssize)strlen(words[i]) + 1);
+        g_string_append_len(track->recorder->text, *words[i], (gssize)strlen(*words[i]) + 1);
     put_head(track, &track->entries, ORR_ENTRY_TRACE, 0);
     orr_body_put(&track->entries, trace, sizeof *trace);
     put_text(track->recorder, &track->entries);

@@ -291,12 +291,26 @@ static bool read_precision(orr_study *study, const orr_spec *precision, GError *
     return good;
 }
 
+/* Runs are paired across the points, so their number cannot be swept. */
+static bool count_runs(orr_study *study, GError **error) {
+    for (size_t i = 0; i < study->facts.point_count; i++) {
+        const orr_model *model = study->points[i].model;
+        uint64_t runs = 1;
+        if (!read_count(model, orr_spec_get(model->description, "runs"), 1, ORR_MAX_RUNS, &runs, error))
+            return false;
+        if (i && runs != study->facts.runs)
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+                                 "this sweep changes 'runs', but every point must have the same runs");
+        study->facts.runs = runs;
+    }
+    return true;
+}
+
 static bool read_runs(orr_study *study, const orr_experiment_options *options, GError **error) {
     orr_experiment_facts *facts = &study->facts;
     const orr_spec *runs = orr_spec_get(study->model->description, "runs");
     const orr_spec *precision = orr_spec_get(study->model->description, "precision");
-    facts->runs = 1;
-    bool good = read_count(study->model, runs, 1, ORR_MAX_RUNS, &facts->runs, error);
+    bool good = count_runs(study, error);
     facts->most_runs = facts->runs;
     good &= !precision || read_precision(study, precision, error);
     if (options->has_run || options->runs) {

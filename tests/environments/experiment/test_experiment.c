@@ -75,6 +75,26 @@ START_TEST(precision_adds_runs_up_to_its_cap) {
     ck_assert(across(capped, 0, "x").count == 77 && orr_experiment_summary(capped)->imprecise);
 }
 
+START_TEST(precision_is_not_fooled_by_a_rare_event) {
+    g_autoptr(orr_experiment) rare = run("precision: {of: x, relative: 0.2, max_runs: 1e6}\n"
+                                         "processes: {p: {start: 0, steps: [tally: {x: bernoulli(0.002)}]}}");
+    ck_assert_double_eq_tol(across(rare, 0, "x").mean, 0.002, 0.0006);
+    g_autoptr(orr_experiment) constant =
+        run("duration: 1\nvariables: {x: 5}\nprecision: {of: x, relative: 0.1}");
+    ck_assert(across(constant, 0, "x").count < 100 && !orr_experiment_summary(constant)->imprecise);
+}
+
+START_TEST(capacities_may_be_drawn) {
+    g_autoptr(orr_experiment) experiment =
+        run("runs: 50\nparameters: {room: 'integer(2, 6)'}\nstores: {shelf: {capacity: room}}\n"
+            "tanks: {vat: {capacity: 2 * room, initial: room}}\nprocesses:\n"
+            "  p: {start: 0, steps: [loop: [put: {store: shelf, value: 1}]]}\n"
+            "  q: {start: 0, steps: [loop: [put: {tank: vat, amount: 1}]]}\n"
+            "  r: {start: 1, steps: [tally: {x: abs(shelf.size - room) + abs(vat.level - 2 * room)}]}");
+    orr_figures x = across(experiment, 0, "x");
+    ck_assert(x.count == 50 && x.max == 0 && across(experiment, 0, "shelf.size").variance > 1);
+}
+
 START_TEST(sweeps_are_crossed_and_paired) {
     g_autoptr(orr_experiment) experiment =
         run("runs: 2100\nparameters: {a: 0, b: 0, drawn: 'uniform(0, 1)'}\n"
@@ -244,6 +264,7 @@ START_TEST(wrong_keys_are_refused) {
         {"duration: 5\nwarmup: 5", "before the duration"},
         {"precision: {of: xx, relative: 0.1}", "did you mean 'x'"},
         {"statistics: {x: {quantiles: 95}}", "from 0 to 1"},
+        {"parameters: {n: 1}\nruns: n\nsweep: {n: [1, 5]}", "same runs"},
         {"precision: {of: x}", "positive half-width"},
         {"parameters: {k: 1}\nsweep: {k: []}", "list of values"},
         {"parameters: {gain: 1}\nsweep: {gian: [1]}", "gain"},
@@ -258,11 +279,11 @@ START_TEST(wrong_keys_are_refused) {
 }
 
 Suite *test_suite(void) {
-    return SUITE_OF("experiment", intervals_cover_95_percent, precision_adds_runs_up_to_its_cap,
-                    sweeps_are_crossed_and_paired, a_sweep_may_change_the_structure,
-                    keys_make_twins_and_a_run_replays_alone, warmup_is_found_after_the_latest_transient,
-                    batches_divide_the_time_after_the_warmup, failed_runs_are_named_and_the_rest_finish,
-                    quantiles_and_histograms_cover_all_counted_runs,
-                    a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause,
-                    wrong_keys_are_refused);
+    return SUITE_OF(
+        "experiment", intervals_cover_95_percent, precision_adds_runs_up_to_its_cap,
+        precision_is_not_fooled_by_a_rare_event, capacities_may_be_drawn, sweeps_are_crossed_and_paired,
+        a_sweep_may_change_the_structure, keys_make_twins_and_a_run_replays_alone,
+        warmup_is_found_after_the_latest_transient, batches_divide_the_time_after_the_warmup,
+        failed_runs_are_named_and_the_rest_finish, quantiles_and_histograms_cover_all_counted_runs,
+        a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause, wrong_keys_are_refused);
 }

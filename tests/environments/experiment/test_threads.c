@@ -72,8 +72,8 @@ START_TEST(threads_and_lanes_change_nothing) {
     g_autofree char *plain =
         transcript_of(hybrid_scenario,
                       (orr_experiment_options){.threads = 1, .lanes = 1, .kernel = ORR_KERNEL_INTERPRETED});
-    ck_assert_msg(strstr(plain, "counted 33") && strstr(plain, "trace 2 1") && strstr(plain, "row 2 8") &&
-                      !strstr(plain, "row 2 9"),
+    ck_assert_msg(strstr(plain, "counted 33") && strstr(plain, "trace 2 1") && strstr(plain, "fouling") &&
+                      strstr(plain, "row 2 8") && !strstr(plain, "row 2 9"),
                   "%.300s", plain);
     const unsigned shapes[][2] = {{1, 0}, {2, 3}, {7, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {

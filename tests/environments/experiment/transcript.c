@@ -9,6 +9,7 @@ const char hybrid_scenario[] =
     "sweep: {gap: [4, 6, 9]}\n"
     "parameters: {gap: 5, gain: 'uniform(1, 2)', life: 'uniform(50, 900)'}\n"
     "variables: {load: 0}\n"
+    "interventions: [{at: 30, target: level.tau, value: 12, origin: fouling}]\n"
     "resources: {desk: {capacity: 1}}\n"
     "operators:\n"
     "  - {id: wander, op: ou, std: 0.3, tau: 20}\n"
@@ -61,13 +62,13 @@ static bool write_run(void *data, const orr_run_record *record, const char *text
 
 static bool write_trace(void *data, size_t point, uint64_t run, const orr_trace *trace,
                         G_GNUC_UNUSED GError **error) {
-    g_string_append_printf(data, "trace %zu %" G_GUINT64_FORMAT " %a %s %s %s\n", point, run, trace->time,
-                           trace->kind, trace->actor, trace->target);
+    g_string_append_printf(data, "trace %zu %" G_GUINT64_FORMAT " %a %s %s %s %s\n", point, run, trace->time,
+                           trace->kind, trace->actor, trace->target, trace->origin);
     return true;
 }
 
 orr_sink transcript_sink(GString *text) {
-    return (orr_sink){text, write_rows, write_run, write_trace, 9, 2, format_rows, format_run};
+    return (orr_sink){text, write_rows, write_run, write_trace, 9, 4, format_rows, format_run};
 }
 
 void transcript_add_results(GString *text, const orr_experiment *experiment) {
