@@ -157,6 +157,9 @@ static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_sp
     orr_compile_constant(compiler, scope, orr_spec_get(histogram, "bins"), &bins);
     if (!(bins >= 1 && bins <= ORR_MAX_HISTOGRAM_BINS && bins == floor(bins)))
         orr_reject(compiler, histogram, "bins must be a whole number from 1 to %d", ORR_MAX_HISTOGRAM_BINS);
+    else if (histogram && (compiler->bins += (size_t)bins) > ORR_MAX_TOTAL_BINS)
+        orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(histogram),
+                      "all histograms together have at most %d bins", ORR_MAX_TOTAL_BINS);
     else if (orr_compile_constant(compiler, scope, orr_spec_get(histogram, "lo"), &keep.low) &&
              orr_compile_constant(compiler, scope, orr_spec_get(histogram, "hi"), &keep.high))
         keep.bins = (size_t)bins;

@@ -134,7 +134,7 @@ struct orr_compiler {
     GError **error;             /* never NULL */
     uint32_t depth;             /* of parameters and equations that are being defined through each other */
     const orr_symbol *defining; /* the innermost of them */
-    size_t written_out;
+    size_t written_out, bins;   /* so far, for their limits */
 };
 
 /* Where an expression stands. */

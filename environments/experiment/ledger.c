@@ -1,6 +1,10 @@
 #include "environments/experiment/ledger.h"
+#include "core/memory.h"
 #include "core/stats/stats.h"
+#include "environments/experiment/crew.h"
 #include <orrery/limits.h>
+
+enum { MARKS_IN_TRANSIT = 4 }; /* copies between a worker and the ledger */
 
 static const orr_layout column_layout = {
     ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
@@ -44,11 +48,14 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
     size_t column_bytes =
         points * (1 + baselines) * ORR_STATISTICS * sizeof(orr_observed) + slots * sizeof(orr_figures);
-    if ((double)column_bytes * (double)study->facts.result_count > 1e6 * ORR_MAX_SUMMARY_MEGABYTES)
-        return orr_error_add(
-            error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
-            "%zu sweep points of %zu results each are too many to summarise; split the sweep", points,
-            study->facts.result_count);
+    size_t slices = ledger->pilot ? ORR_PILOT_SLICES : study->points->batches;
+    column_bytes += (points + MARKS_IN_TRANSIT) * slices * sizeof(orr_mark);
+    size_t bytes = column_bytes * study->facts.result_count;
+    if (bytes > (size_t)1000000 * ORR_MAX_SUMMARY_MEGABYTES || !orr_memory_has_room(bytes))
+        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+                             "%zu results at %zu sweep point(s) take too much memory to summarise; split the "
+                             "sweep, or use fewer batches",
+                             study->facts.result_count, points);
     orr_state_resize(&column_layout, &totals->columns, study->facts.result_count);
     ORR_EACH(column, &totals->columns) {
         orr_array_resize(&column->across, points * ORR_STATISTICS);

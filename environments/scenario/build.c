@@ -67,7 +67,10 @@ static bool add_source(orr_expansion *self, orr_level *level, const orr_spec *bo
         body = orr_template_find(self, level, name, body);
         if (!body)
             return false;
-        if (g_ptr_array_find(level->sources, body, NULL) || level->sources->len - first > ORR_MAX_NESTING)
+        if (level->sources->len - first > ORR_MAX_NESTING)
+            return orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(name),
+                                 "more than %d templates extend each other here", ORR_MAX_NESTING);
+        if (g_ptr_array_find(level->sources, body, NULL))
             return ORR_FAIL(self->error, name, "template '%s' is recursive: it extends itself",
                             orr_spec_text(name));
         g_ptr_array_insert(level->sources, (int)first, (void *)body);

@@ -26,7 +26,8 @@ TABLES = [
     'x_unit: 1h, start: 2024-01-31\nt,v\n36:00:00,1\n37:00:00,2\n',
     'x: 1, y: 2\n"January 31, 2024",1\n"February 1, 2024",2\n31-Mar-2024,3\n',
 ]
-EXPRESSIONS = ["a-b - a - b-1", "TIC-101.cv > 80 and not r[b].t <= é", "demand(time) + arrivals(demand) * empirical(demand)"]
+EXPRESSIONS = ["a-b - a - b-1", "TIC-101.cv > 80 and not r[b].t <= é",
+               "demand(time) + arrivals(demand) * empirical(demand)"]
 
 
 def texts(*patterns: str) -> list[str]:
@@ -81,7 +82,10 @@ def launch(build: Path, target: str, folder: Path, arguments: list[str], **varia
         status = subprocess.call(command, cwd=folder / "scratch", env=os.environ | variables, stderr=log)
     lines = (folder / "log").read_text(errors="replace").splitlines()
     report = [line for line in lines if not re.match(r"#\d|\tNEW_FUNC|INFO|Running|Executed|0x", line)]
-    print(f"{target}:", "\n".join([f"status {status}", *report[:60]] if status else lines[-1:]), flush=True)
+    if status:
+        print(f"{target}: failed with status {status}; see {folder}/log", *report[:60], sep="\n", flush=True)
+    elif lines[-1].startswith("Done"):
+        print(f"{target}: {lines[-1]}", flush=True)
     return status == 0
 
 

@@ -58,6 +58,12 @@ TOO_MUCH = {
                                + lines("  p@: 0", 5) + "sweep:\n" + lines("  p@: " + TEN, 5), "split the sweep"),
     "batches": ("duration: 1\nbatches: 1e9", "'batches' must be"),
     "bins": ("variables: {v: 0}\nstatistics: {v: {histogram: {lo: 0, hi: 1, bins: 1e9}}}", "bins must be"),
+    "bins in an array": ("environments: {a: {count: 20000, variables: {v: 0},\n"
+                         "  statistics: {v: {histogram: {lo: 0, hi: 1, bins: 100000}}}}}", "all histograms"),
+    "batches of an array": ("duration: 1\nbatches: 10000\nenvironments: {a: {count: 20000, variables: {v: 0}}}",
+                            "fewer batches"),
+    "extends": ("units: [{id: u, template: t300}]\ntemplates:\n  t0: {}\n" + lines("  t$: {extends: t@}", 300),
+                "extend each other"),
     "delay": ("duration: 1\n" + DELAY % "1e12", "dead time"),
     "count": ("processes: {p: {start: 0, count: 1e12, steps: []}}", "'count' must be"),
     "instant": ("processes: {p: {start: 0, steps: [loop: [wait: 0]]}}", "endless instant"),
