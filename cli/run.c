@@ -156,7 +156,8 @@ static bool save(const orr_options *options, const orr_results *results, GError 
     if (!orr_experiment_save(results->experiment, path, error))
         return false;
     if (cancelled)
-        orr_terminal_note("interrupted; go on with: orrery resume %s", path);
+        orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE, "interrupted; go on with: orrery resume %s",
+                      path);
     return true;
 }
 

@@ -58,13 +58,14 @@ static void flush_grid(GString *out, grid *table) {
     g_ptr_array_unref(table->cells);
 }
 
-static void write_figures(GString *out, const orr_results *results, size_t shown) {
+static void write_figures(GString *out, const orr_results *results, const size_t *order, size_t shown) {
     grid table = new_grid(2 + ORR_FIGURE_COLUMNS);
     add_text(&table, "name");
     for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
         add_text(&table, orr_statistic_name(orr_shown_statistics[c]));
     add_text(&table, "unit");
-    for (size_t i = 0; i < shown; i++) {
+    for (size_t row = 0; row < shown; row++) {
+        size_t i = order[row];
         add_text(&table, results->facts->results[i]);
         for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
             add_estimate(&table, orr_results_estimate(results, 0, i, orr_shown_statistics[c]));
@@ -105,17 +106,28 @@ static void write_sweep(GString *out, const orr_results *results, size_t result,
     flush_grid(out, &table);
 }
 
+/* What a model chose to tally comes first. */
+static void choose_rows(const orr_results *results, size_t *order, size_t shown) {
+    size_t count = 0;
+    for (int tallies = 1; tallies >= 0; tallies--)
+        for (size_t i = 0; i < results->facts->result_count && count < shown; i++)
+            if (orr_results_label(results, results->facts->results[i])->is_tally == tallies)
+                order[count++] = i;
+}
+
 static void write_results(GString *out, const orr_results *results) {
     const orr_experiment_facts *facts = results->facts;
     size_t points = MIN(facts->point_count, MOST_POINTS),
            shown = MIN(facts->result_count, 2 * MOST_ROWS / (points + 1));
+    size_t order[MOST_ROWS] = {0};
+    choose_rows(results, order, shown);
     if (!facts->swept_count && shown)
-        write_figures(out, results, shown);
+        write_figures(out, results, order, shown);
     for (size_t i = 0; i < shown; i++) {
         if (facts->swept_count)
-            write_sweep(out, results, i, points);
+            write_sweep(out, results, order[i], points);
         else
-            write_quantiles(out, results, i);
+            write_quantiles(out, results, order[i]);
     }
     if (shown < facts->result_count)
         g_string_append_printf(out, "\nThese are %zu of %zu names; --json has them all.\n", shown,

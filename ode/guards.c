@@ -98,7 +98,7 @@ static void fail_endless(orr_network *network, const orr_guard *guard, bool zeno
                            : owner->law ? owner->law->names[link->index]
                                         : owner->type->name;
     orr_network_fail(
-        network, code->law ? code->law->place : ORR_NOWHERE,
+        network, link->part, code->law ? code->law->place : ORR_NOWHERE,
         zeno ? "Zeno behaviour: %s '%s' on '%s' turns ever faster, so that time cannot go on; add a "
                "rule that ends the cycle once it is small"
              : "chattering: %s '%s' on '%s' turns back and forth while no time passes; give it some "

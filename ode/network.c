@@ -6,12 +6,12 @@
 enum { CACHED_ISLANDS = 512 };
 enum { GRAINS = 256 }; /* the most pieces in which an equation is traced over one step of a variable */
 
-void orr_network_fail(orr_network *network, orr_place place, const char *format, ...) {
+void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    network->hooks->fail(network, place, message);
+    network->hooks->fail(network, part, place, message);
 }
 
 /* Statistics take in a step when it ends or is cut. */
@@ -254,7 +254,7 @@ static void report_fault(orr_network *network, const orr_island *island) {
         if (index >= part->variables.length)
             continue;
         g_autofree char *name = name_variable(network, part, index);
-        orr_network_fail(network, part->binding.code.law ? part->binding.code.law->place : ORR_NOWHERE,
+        orr_network_fail(network, *id, part->binding.code.law ? part->binding.code.law->place : ORR_NOWHERE,
                          "the continuous variable %s %s", name, causes[stepper->fault]);
     }
 }

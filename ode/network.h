@@ -109,7 +109,7 @@ typedef struct {
     void (*flip)(orr_network *network, orr_guard_role role, uint32_t owner, bool holds);
     const orr_solver_options *(*options)(orr_network *network, uint32_t group);
     const char *(*cell_name)(orr_network *network, uint32_t cell);
-    void (*fail)(orr_network *network, orr_place place, const char *message);
+    void (*fail)(orr_network *network, uint32_t part, orr_place place, const char *message);
 } orr_network_hooks;
 
 struct orr_network {

@@ -50,4 +50,5 @@ static inline bool orr_same_value(double a, double b) {
     return a == b || (isnan(a) && isnan(b));
 }
 
-void orr_network_fail(orr_network *network, orr_place place, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

@@ -25,7 +25,7 @@ function estimate([value, margin]) {
 
 function timeTicks(range, count) {
   const units = data.inSeconds ? [[86400, " d"], [3600, " h"], [60, " min"], [1, " s"]] : [];
-  return ticks(range, count, ...units.find(([size]) => range[1] - range[0] >= 3 * size) ?? []);
+  return ticks(range, count, ...units.find(([size]) => range[1] - range[0] >= 3.5 * size) ?? []);
 }
 
 function overview() {
@@ -158,7 +158,7 @@ function histograms() {
   const others = data.trends
     .filter(trend => varies(trend) && !trend.name.endsWith(".utilization") && !asked.some(({name}) => name === trend.name))
     .map(trend => ({...trend, note: "first run"}));
-  section("Histograms", "Those that the scenario's `statistics` ask for are of all runs; the others are of the first run's rows.",
+  section("Histograms", "Those that the scenario asks for are of all runs; the others are of the first run's rows.",
     grid([...asked, ...others.slice(0, Math.max(MOST_HISTOGRAMS - asked.length, 0))].map(histogramChart)));
 }
 

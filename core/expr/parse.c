@@ -36,7 +36,7 @@ static const char *const habits[][2] = {
     {",", "; decimals take '.'"},
     {"(", "; multiply with '*'"},
     {":", "; write a time as in 1h 30min"},
-    {"°", "; only times take a unit"},
+
     {"≥", "; write '>='"},
     {"≤", "; write '<='"},
     {"≠", "; write '!='"},
@@ -81,7 +81,12 @@ static bool accept(orr_parser *parser, const char *token) {
 }
 
 static orr_ref give_up(orr_parser *parser, const char *wanted) {
-    const char *hint = "";
+    const char *before = peek(parser) ? parser->at : parser->text;
+    while (before > parser->text && before[-1] == ' ')
+        before--;
+    bool is_unit = before > parser->text && g_ascii_isdigit(before[-1]) && orr_is_name_byte(*parser->at) &&
+                   !g_ascii_isdigit(*parser->at);
+    const char *hint = is_unit ? "; the only units are those of time: ms, s, min, h, d, w" : "";
     for (size_t i = 0; i < G_N_ELEMENTS(habits); i++)
         hint = is_next(parser, habits[i][0]) ? habits[i][1] : hint;
     if (peek(parser)) {
@@ -198,6 +203,9 @@ static orr_ref parse(const orr_expr_scope *scope, const orr_expr_scope *targets,
     orr_parser parser = {scope, scope->ir, text, text, place, error, readings, orr_ir_flag(scope->ir, true)};
     if (!readings)
         return orr_parser_complain(&parser, text, "the expression is too long to fit in memory");
+    if (length == strlen("yyyy-mm-dd") && g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\d$", text, 0, 0))
+        return orr_parser_complain(&parser, text,
+                                   "a date cannot stand here; give the time since the start, as in 30d");
     orr_ref value =
         targets ? orr_parser_name(&parser, text + length, targets, noun) : parse_level(&parser, OR_LEVEL);
     if (peek(&parser))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MOST_HYPHENS = 64 }; /* in one name */
+enum { GROUP_DIGITS = 3 };  /* after each underscore of 1_000_000 */
 
 static const struct {
     const char *spellings;
@@ -13,9 +14,9 @@ static const struct {
     {" ns ", 1, 1e9},
     {" us ", 1, 1e6},
     {" ms ", 1, 1e3},
-    {" s sec second seconds ", 1, 1},
-    {" min minute minutes ", 60, 1},
-    {" h hr hour hours ", 3600, 1},
+    {" s sec secs second seconds ", 1, 1},
+    {" min mins minute minutes ", 60, 1},
+    {" h hr hrs hour hours ", 3600, 1},
     {" d day days ", 86400, 1},
     {" w week weeks ", 604800, 1},
 };
@@ -41,13 +42,20 @@ static const char *skip_spaces(const char *at) {
 static const char *scan_numeral(const char *at, double *value) {
     if (!g_ascii_isdigit(at[*at == '.']))
         return NULL;
-    *value = g_ascii_strtod(at, NULL);
-    const char *end = skip_digits(at);
+    const char *whole = skip_digits(at), *end = whole;
+    while (*end == '_' && skip_digits(end + 1) == end + 1 + GROUP_DIGITS)
+        end += 1 + GROUP_DIGITS;
+    bool grouped = end != whole;
     end = *end == '.' ? skip_digits(end + 1) : end;
-    if (g_ascii_tolower(*end) != 'e')
-        return end;
-    const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
-    return g_ascii_isdigit(*exponent) ? skip_digits(exponent) : end;
+    if (g_ascii_tolower(*end) == 'e') {
+        const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
+        end = g_ascii_isdigit(*exponent) ? skip_digits(exponent) : end;
+    }
+    g_autoptr(GString) digits = grouped ? g_string_new(NULL) : NULL;
+    for (const char *c = at; grouped && c < end; c++)
+        g_string_append_len(digits, c, *c != '_');
+    *value = g_ascii_strtod(grouped ? digits->str : at, NULL);
+    return end;
 }
 
 /* Adds a numeral with a unit to `seconds`. */
@@ -167,9 +175,20 @@ static void scan_run(const orr_parser *parser, const char *start) {
         scan_word(parser, starts->pdata[i], name);
 }
 
+/* The first character beyond ASCII that is no letter, digit or accent: what a word processor puts in. */
+static gunichar find_lookalike(const char *at, const char *end) {
+    for (; at < end; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (letter > 0x7F && !g_unichar_isalnum(letter) && !g_unichar_ismark(letter))
+            return letter;
+    }
+    return 0;
+}
+
 static orr_ref complain_unknown(orr_parser *parser, const char *start, const char *end,
                                 const orr_expr_scope *names, const char *noun, const char *name) {
-    if (names == parser->scope && g_ascii_isdigit(*start))
+    gunichar lookalike = find_lookalike(start, end);
+    if (names == parser->scope && g_ascii_isdigit(*start) && !lookalike)
         return orr_parser_complain(parser, start,
                                    "'%.*s' is not a number, a duration (ms, s, min, h, d, w) or a name",
                                    (int)(end - start), start);
@@ -180,6 +199,10 @@ static orr_ref complain_unknown(orr_parser *parser, const char *start, const cha
     if (names->offer && !whole.best && !g_str_equal(name, first_piece))
         names->offer(names->data, &piece);
     g_autofree char *hint = orr_nearest_hint(piece.best ? &piece : &whole);
+    if (lookalike)
+        return orr_parser_complain(parser, start,
+                                   "unknown %s '%s' (its U+%04X is not a plain space, quote or operator)%s",
+                                   noun, name, lookalike, hint);
     return orr_parser_complain(parser, start, "unknown %s '%s'%s", noun, piece.best ? first_piece : name,
                                hint);
 }

@@ -26,8 +26,15 @@ static const char *cell_name(orr_network *network, uint32_t cell) {
     return orr_name_of(network->host, ORR_NAME_CELL, cell);
 }
 
-static void fail(orr_network *network, orr_place place, const char *message) {
-    orr_timeline_fail(network->host, ORR_ERROR_SOLVER, place, "%s", message);
+/* In the name of the process whose work the part is, if any. */
+static void fail(orr_network *network, uint32_t part, orr_place place, const char *message) {
+    orr_run *run = network->host;
+    uint32_t current = run->line.current;
+    ORR_EACH(job, &run->continuous.flow.at->jobs)
+        if (job->task && job->part == part)
+            run->line.current = job->task;
+    orr_timeline_fail(&run->line, ORR_ERROR_SOLVER, place, "%s", message);
+    run->line.current = current;
 }
 
 const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip, options_of, cell_name, fail};

@@ -206,11 +206,12 @@ static void apply_merge_key(reader *self, orr_spec *map) {
 }
 
 static void read_entry(reader *self, orr_spec *map, unsigned depth, bool in_flow) {
+    g_autofree char *word = g_strdup(plain_text(peek(self, 0))); /* `null` and `True` are names here */
     g_autoptr(orr_spec) key = read_node(self, depth, false);
     g_autoptr(orr_spec) value = read_node(self, depth, in_flow);
     if (!value)
         return;
-    const char *name = orr_spec_text(key);
+    const char *name = word ? word : orr_spec_text(key);
     const orr_spec *first = orr_spec_get(map, name);
     if (!name || !*name) {
         ORR_FAIL(self->error, key, "a key must be a name");
@@ -300,14 +301,45 @@ static orr_spec *read_document(reader *self) {
     return self->failed ? NULL : g_steal_pointer(&root);
 }
 
+/* Rewrites what libyaml refuses though it is valid: tabs on a line that is blank or a comment, and JSON's
+ * escape of one character as a surrogate pair. */
+static GString *adapt(const char *bytes, size_t length) {
+    GString *text = g_string_sized_new(length);
+    bool is_json = length && (*bytes == '{' || (length > 3 && memcmp(bytes, "\ufeff{", 4) == 0));
+    g_autoptr(GRegex) pattern = g_regex_new(
+        is_json ? "\\\\\\\\(*SKIP)(*FAIL)|\\\\u(d[89ab][[:xdigit:]]{2})\\\\u(d[c-f][[:xdigit:]]{2})"
+                : "^ *\\t[ \\t]*+(?=#|$)",
+        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    gssize searched = memchr(bytes, 0, length) ? 0 : (gssize)length; /* UTF-16 is left alone */
+    int done = 0;
+    for (g_regex_match_full(pattern, bytes, searched, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start = 0, from = done;
+        g_match_info_fetch_pos(match, 0, &start, &done);
+        g_string_append_len(text, bytes + from, start - from);
+        if (is_json) {
+            g_autofree char *high = g_match_info_fetch(match, 1), *low = g_match_info_fetch(match, 2);
+            g_string_append_printf(
+                text, "\\U%08lx",
+                0x10000 + ((strtoul(high, NULL, 16) & 0x3FF) << 10 | (strtoul(low, NULL, 16) & 0x3FF)));
+        }
+    }
+    return g_string_append_len(text, bytes + done, (gssize)length - done);
+}
+
 orr_spec *orr_yaml_read(const char *bytes, size_t length, const char *name, GError **error) {
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)orr_spec_free);
-    reader self = {
-        .bytes = bytes, .length = length, .file = g_intern_string(name), .error = error, .anchors = anchors};
+    g_autoptr(GString) text = adapt(bytes, length);
+    reader self = {.bytes = text->str,
+                   .length = text->len,
+                   .file = g_intern_string(name),
+                   .error = error,
+                   .anchors = anchors};
     if (!yaml_parser_initialize(&self.parser))
         return fail(&self, ORR_ERROR_LIMIT, ORR_NOWHERE, "out of memory");
-    yaml_parser_set_input_string(&self.parser, (const unsigned char *)bytes, length);
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)text->str, text->len);
     orr_spec *root = read_document(&self);
     g_queue_clear_full(&self.ahead, (GDestroyNotify)free_event);
     yaml_parser_delete(&self.parser);

@@ -140,6 +140,21 @@ def test_failed_runs_are_named_and_the_others_kept(orrery: Command) -> None:
     assert (orrery.folder / "out/runs.csv").read_text().count(",failed,") == summary["failed"]
 
 
+def test_failed_work_names_its_process(orrery: Command) -> None:
+    name = orrery.write("""
+environments:
+  shop:
+    processes:
+      drain: {start: 1, locals: {level: 1}, steps: [work: {rates: {level: -1 / level}, until: level < -1}]}
+""")
+    assert re.match(r"model.yaml:5:.*run 0.*at time 1.[45].*'shop.drain'.*'level'", orrery("run", name, status=1).stderr)
+
+
+def test_tallies_lead_a_table_that_is_cut_short(orrery: Command) -> None:
+    name = orrery.write(STEP + "environments: {cell: {count: 99, variables: {x: 1}}}")
+    assert re.search(r"\nname .*\nseen .*48 of 101 names", orrery("run", name).stdout, re.S)
+
+
 def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command) -> None:
     whole = orrery.summary(STEP, "--seed", "3")
     orrery("run", "model.yaml", "--seed", "3", "--until", "2", "--snapshot", "state")

@@ -6,6 +6,7 @@ static const char *const spellings[] = {
     "duration: 1h\nvariables: {on: 1, y: inf}\n",
     "\ufeffduration: 1h\r\nvariables:\r\n  on: 1\r\n  y: .inf\r\n",
     "{\n\t\"duration\": \"1h\",\n\t\"variables\":{\"on\":1, \"y\": \"inf\"},\n\t\"dt\": null\n}",
+    "duration: 1h\r\n\t\r\nvariables:\n \t# two\n  on: 1\n  y: inf\n\t",
     "---\nduration: '1h' # long\nvariables: {<<: &both {on: 2, y: inf}, on: 1}\n---\n",
 };
 
@@ -15,6 +16,15 @@ START_TEST(every_spelling_reads_the_same) {
     orr_spec_add(wanted, "variables", "on", "1", "y", "inf", NULL);
     g_autoptr(orr_spec) plain = expanded(spellings[_i]);
     ck_assert(orr_spec_equal(plain, wanted));
+}
+
+START_TEST(text_and_names_are_read_as_written) {
+    g_autoptr(orr_spec) raw =
+        orr_scenario_parse("{\"note\": \"\\uD83D\\ude00 \\\\ud83d\\\\ude00\", variables: {null: 1, True: 2}}",
+                           "test.json", NULL);
+    assert_text_at(raw, "note", "\U0001F600 \\ud83d\\ude00");
+    assert_text_at(raw, "variables/null", "1");
+    assert_text_at(raw, "variables/True", "2");
 }
 
 static const refusal mistakes[] = {
@@ -183,6 +193,7 @@ Suite *test_suite(void) {
     add_each(tests, mistakes_are_named, mistakes);
     tcase_add_test(tests, all_problems_come_at_once_and_once_each);
     tcase_add_test(tests, what_is_right_survives_a_problem);
+    tcase_add_test(tests, text_and_names_are_read_as_written);
     tcase_add_test(tests, nesting_and_aliases_are_limited);
     tcase_add_test(tests, distribution_maps_become_expressions);
     tcase_add_test(tests, files_are_found_beside_their_namer_and_then_not_needed);
