@@ -54,9 +54,9 @@ static void difference(orr_settler *s, const orr_steady_node *node, double *slot
     }
 }
 
-double orr_node_linearise(orr_settler *s, uint32_t number, double *slots, double *linear) {
+double orr_node_linearise(orr_settler *s, uint32_t number, double *slots) {
     const orr_steady_node *node = &s->network->nodes.at[number];
-    double *row = linear + node->reads.first;
+    double *row = s->linear + node->reads.first;
     if (node->kind == ORR_NODE_TAP) {
         memset(row, 0, (node->reads.count + 1) * sizeof *row);
         row[1] = 1.0 / orr_tap_age(s, node, slots);
@@ -78,19 +78,17 @@ void orr_settler_begin_system(orr_settler *s, orr_unknowns unknowns) {
     orr_sparse_begin(&s->lu, unknowns.count);
 }
 
-/* A row is: (1, or for a node that moves, turns per step) * its own change - slopes * others' changes. */
-bool orr_settler_factor(orr_settler *s, orr_unknowns unknowns, const double *linear, double ticks) {
+bool orr_settler_factor(orr_settler *s, orr_unknowns unknowns) {
     orr_settler_begin_system(s, unknowns);
     for (uint32_t i = 0; i < unknowns.count; i++) {
         const orr_steady_node *node = &s->network->nodes.at[unknowns.nodes[i]];
-        const double *slopes = linear + node->reads.first + 1;
+        const double *slopes = s->linear + node->reads.first + 1;
         for (uint32_t k = 0; k < node->reads.count; k++) {
             uint32_t column = orr_column_of(s, unknowns, orr_node_reads(s->network, node)[k]);
             if (column != ORR_NO_INDEX && slopes[k] != 0)
                 orr_sparse_add(&s->lu, column, -slopes[k]);
         }
-        double own = orr_node_moves(node) ? node->turn.period / ticks : 1;
-        orr_sparse_add(&s->lu, i, node->kind == ORR_NODE_TAP ? own + slopes[0] : own);
+        orr_sparse_add(&s->lu, i, s->diagonal[i]);
         if (!orr_sparse_end_row(&s->lu))
             return false;
     }

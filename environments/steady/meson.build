@@ -8,4 +8,5 @@ sources += files(
   'stability.c',
   'steady.c',
   'step.c',
+    'transit.c',
 )

@@ -244,6 +244,16 @@ static orr_program *compile_between(assembly *a, uint32_t first, uint32_t end) {
     return end > first ? orr_program_new(a->ir, a->refs.at + first, end - first) : NULL;
 }
 
+static void note_staleness(orr_network *network) {
+    ORR_EACH(reader, &network->nodes)
+        for (uint32_t k = 0; k < reader->reads.count; k++) {
+            orr_steady_node *held = &network->nodes.at[orr_node_reads(network, reader)[k]];
+            uint32_t period = held->turn.period;
+            if (held->kind == ORR_NODE_SIGNAL)
+                held->staleness = fmax(held->staleness, (period - orr_common_period(period, reader->turn.period)) / 2.0);
+        }
+}
+
 static void compile(assembly *a) {
     orr_network *network = a->network;
     uint32_t coefficients = a->refs.length;
@@ -287,6 +297,7 @@ orr_network *orr_network_new(const orr_model *model, double coarse_dt) {
         if (variables[i].guessed)
             add_continuous(&a, &variables[i]);
     compile(&a);
+    note_staleness(network);
     void *scratch[] = {a.refs.at, a.node_refs.at, a.of_signal, a.of_cell, a.is_read, a.renumbered};
     for (size_t i = 0; i < G_N_ELEMENTS(scratch); i++)
         g_free(scratch[i]);

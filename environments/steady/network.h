@@ -35,6 +35,7 @@ typedef struct {
     bool alone;      /* no other node has that number */
     uint32_t target; /* the running graph's state or line of that name, its signal, or ORR_NO_INDEX */
     uint32_t cell;   /* or ORR_NO_INDEX */
+    double staleness; /* of a signal held between turns: the most ticks by which a reader sees it late, on average */
 } orr_steady_node;
 
 /* Nodes that have nothing to do with the rest, in the order of their kinds and of evaluation. */
@@ -69,6 +70,10 @@ void orr_network_free(orr_network *network);
 /* Numbers the loops and parts of a network whose nodes are in evaluation order, and sorts the nodes by
  * part. Returns the new number of each; use g_free(). */
 uint32_t *orr_network_partition(orr_network *network);
+
+static inline uint32_t orr_common_period(uint32_t a, uint32_t b) {
+    return b ? orr_common_period(b, a % b) : a;
+}
 
 static inline const uint32_t *orr_node_reads(const orr_network *network, const orr_steady_node *node) {
     return network->reads.at + node->reads.first + 1;

@@ -1,13 +1,17 @@
 /* Settling one part.
  *
  * Plain stepping is the authority, and goes on in windows that double. Between windows the short cut says
- * where the part is heading. That is accepted if it is a stable rest point, and either has no other beside it
- * or is where the short cut also ended from an earlier point of the path. */
+ * where the part is heading. That is accepted if it is a stable rest point, and the way there was traced to
+ * its end. If the way was long, or other rest points lie beside it, the short cut must also have ended there
+ * from an earlier point of the path. */
 #include "environments/steady/settler.h"
 
 #define AT_REST 2e-10
+#define BEND 1e-2
+#define FINE_BEND 1e-3
+#define CHEAP_WORK 2e6 /* evaluations of nodes */
 #define MOST_TICKS 1e9 /* when only stepping is allowed */
-enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8 };
+enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000, BRIEF_TRACE = 400 };
 
 typedef struct {
     double lo, hi;
@@ -20,7 +24,7 @@ typedef struct {
     int64_t patience; /* before which no verdict against the part is final */
     orr_heading heading;
     orr_stability stability; /* of `rest`, if the heading is rest */
-    double disagreement;     /* between the last two headings */
+    bool traced;             /* no swing on the way there was damped by force */
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
@@ -59,22 +63,28 @@ static bool has_arrived(const settling *t) {
     return true;
 }
 
+/* A perturbation may settle a doubt either way, but clears only what the sweep called stable. */
 static void judge_stability(settling *t) {
     orr_stability *found = &t->stability;
     *found = orr_part_stability(t->s);
-    if (found->unstable_node == ORR_NO_INDEX && found->doubtful_period &&
-        !orr_part_survives_perturbation(t->s, found->doubtful_period))
-        found->unstable_node = t->s->part.states;
+    if (!found->doubtful_period)
+        return;
+    bool stable = found->unstable_node == ORR_NO_INDEX;
+    orr_nudge nudge = orr_part_nudge(t->s, found->doubtful_period, stable ? ORR_MOST_NUDGED_PERIODS : 48);
+    if (stable && nudge != ORR_NUDGE_FADES)
+        found->unstable_node = t->s->network->by_loop.at[t->s->part.first];
+    if (nudge == ORR_NUDGE_GROWS)
+        found->doubtful_period = 0;
 }
 
 static void look_ahead(settling *t) {
     orr_settler *s = t->s;
     orr_heading earlier = t->heading;
-    t->heading = orr_part_relax(s);
+    uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
+    t->heading = orr_part_relax(s, most_traced, earlier.traced > BRIEF_TRACE ? FINE_BEND : BEND);
+    t->traced = t->heading.traced < most_traced;
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
-    t->disagreement =
-        at_rest && earlier.kind == ORR_HEADING_REST ? distance_to_rest(s, s->trial.slots) : INFINITY;
-    bool same = at_rest ? t->disagreement <= AT_REST : earlier.kind == t->heading.kind;
+    bool same = earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
     ORR_EACH_NODE(i, s->part)
         s->rest[i] = s->trial.slots[i];
     bool was_unstable = earlier.kind == ORR_HEADING_REST && t->stability.unstable_node != ORR_NO_INDEX;
@@ -84,13 +94,28 @@ static void look_ahead(settling *t) {
     t->repeats = same ? t->repeats + 1 : 0;
 }
 
+static double work_of_a_tick(const settling *t) {
+    return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
+}
+
+/* Whether the short cut's end is where stepping would end. A long trace means large swings, in which a small
+ * error may decide, so those are stepped through while that is cheap. */
+static bool is_certain(const settling *t) {
+    if (!is_heading_for_rest(t) || (t->how == ORR_SETTLE_SHORT_CUT && !t->traced))
+        return false;
+    if (t->heading.traced > BRIEF_TRACE)
+        return t->repeats > 0 && (double)t->tick * work_of_a_tick(t) > CHEAP_WORK;
+    return t->repeats > 0 || !t->stability.neutral;
+}
+
 static bool ranges_repeat(const settling *t) {
     const orr_settler *s = t->s;
     bool swings = false;
     for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
         range now = t->ranges[k], before = t->earlier[k];
         double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
-        if (fabs(now.lo - before.lo) + fabs(now.hi - before.hi) > 0.05 * width + noise)
+        if (fabs(now.lo - before.lo) + fabs(now.hi - before.hi) > 0.05 * width + noise ||
+            (is_heading_for_rest(t) && width + noise < 0.999 * (before.hi - before.lo)))
             return false;
         swings |= width > 1e6 * noise;
     }
@@ -138,7 +163,7 @@ static const orr_steady_node *describe_loop(const settling *t, GString *text) {
     int listed = 0;
     g_string_append(text, "the rest point of ");
     ORR_EACH_NODE(i, t->s->part)
-        if (nodes[i].loop == member->loop && i >= t->s->part.states &&
+        if (nodes[i].loop == member->loop && orr_node_moves(&nodes[i]) &&
             g_hash_table_add(named, (char *)nodes[i].owner))
             append_listed(text, &listed, nodes[i].owner);
     g_string_append(text, " is unstable; ");
@@ -161,8 +186,9 @@ static const orr_steady_node *describe_motion(const settling *t, bool only_runaw
         const orr_steady_node *node = &s->network->nodes.at[i];
         range seen = t->ranges[i - s->part.states];
         double reach = fmax(fabs(seen.lo), fabs(seen.hi));
-        double rate =
-            orr_node_linearise(s, i, s->stepped.slots, s->linear) / (node->turn.period * s->network->dt);
+        /* A steady drift is clearest at the end of the short cut, when the transient is over. */
+        double *at = only_runaways && fabs(s->rest[i]) < 1e30 ? s->rest : s->stepped.slots;
+        double rate = orr_node_linearise(s, i, at) / (node->turn.period * s->network->dt);
         bool moved = relative_swing(seen) > least || !isfinite(rate);
         if (only_runaways ? !(fabs(s->rest[i]) > 1e4 * reach) && isfinite(rate) : !moved)
             continue;
@@ -175,16 +201,26 @@ static const orr_steady_node *describe_motion(const settling *t, bool only_runaw
     return first;
 }
 
+static const char *advice_for(const settling *t) {
+    const orr_network *network = t->s->network;
+    if (t->stalled)
+        return "its rate is not finite or chatters, so it cannot be integrated";
+    if (is_certain(t) && !t->cycles)
+        return "that is too slow to settle step by step; use `init: steady`";
+    for (uint32_t i = t->s->part.states; i < t->s->part.continuous && t->cycles; i++) {
+        const orr_graph *graph = network->graph;
+        const orr_graph_operator *owner = &graph->operators.at[graph->states.at[network->nodes.at[i].index].owner];
+        if (t->heading.kind != ORR_HEADING_AWAY && strcmp(owner->type, "stiction") == 0)
+            return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune it, or use `init: {burn_in: TIME}`";
+    }
+    return "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
+}
+
 static bool refuse(const settling *t, GError **error) {
     orr_settler *s = t->s;
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
-    const char *advice = "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
     const orr_steady_node *culprit = NULL;
-    if (t->stalled)
-        advice = "its rate is not finite or chatters, so it cannot be integrated";
-    else if (is_heading_for_rest(t) && !t->cycles)
-        advice = "that is too slow to settle step by step; use `init: steady`";
-    else if (t->heading.kind == ORR_HEADING_REST && !is_heading_for_rest(t))
+    if (!t->stalled && t->heading.kind == ORR_HEADING_REST && !is_heading_for_rest(t))
         culprit = describe_loop(t, text);
     orr_part_refresh(s, &s->stepped);
     const orr_steady_node *moving =
@@ -196,13 +232,14 @@ static bool refuse(const settling *t, GError **error) {
         g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
     }
     return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",
-                         advice);
+advice_for(t));
 }
 
 /* The policy. */
 
-static bool accept(const settling *t, double residual) {
+static bool accept(const settling *t) {
     orr_settler *s = t->s;
+    double residual = t->heading.residual;
     if (t->how != ORR_SETTLE_SHORT_CUT)
         residual = distance_to_rest(s, s->stepped.slots);
     else
@@ -230,25 +267,25 @@ static int64_t patience_of(orr_settler *s) {
 
 /* Whether enough is known to say that stepping would never settle the part. */
 static bool is_hopeless(const settling *t) {
+    bool repeats_itself = t->tick >= 8 * t->patience && t->cycles >= 2;
+    if (is_heading_for_rest(t))
+        return repeats_itself || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
     bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
-                    (t->heading.kind == ORR_HEADING_REST && !t->stability.approximate);
-    if (is_heading_for_rest(t) && t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS)
-        return true;
-    if (is_heading_for_rest(t) && !t->stability.neutral)
-        return false;
-    return (t->how == ORR_SETTLE_COARSELY && !is_heading_for_rest(t)) ||
-           (t->tick >= t->patience && is_exact && t->repeats >= 2 && !is_heading_for_rest(t)) ||
-           (t->tick >= 8 * t->patience && t->cycles >= 2);
+                    (t->heading.kind == ORR_HEADING_REST && !t->stability.doubtful_period);
+    return repeats_itself || t->how == ORR_SETTLE_COARSELY || (t->tick >= t->patience && is_exact && t->repeats >= 2);
 }
 
-/* After this many ticks the short cut has the last word. */
+/* A part that is known to be on its way to rest is given all the steps that it needs. */
 static bool is_out_of_time(const settling *t) {
-    const orr_part *part = &t->s->part;
-    double cost = part->end - part->first + 30.0 * (part->end - part->continuous);
-    bool must_step = t->how != ORR_SETTLE_SHORT_CUT && is_heading_for_rest(t);
+    bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && (t->traced || t->how != ORR_SETTLE_SHORT_CUT);
     return t->stalled ||
-           (double)t->tick >=
-               (must_step ? 4 * MOST_TICKS : fmax(1e8 / cost, 1 << 18) + 16.0 * (double)t->patience);
+           (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS : fmax(50 * CHEAP_WORK / work_of_a_tick(t), 1 << 18) + 16.0 * (double)t->patience);
+}
+
+/* Stepping came to a point that the sweep calls unstable, but with a doubt; a perturbation decides. */
+static bool is_stable_after_all(const settling *t) {
+    uint32_t period = (uint32_t)MIN(t->tick / 48 + t->stability.doubtful_period, 1 << 16);
+    return t->stability.doubtful_period && orr_part_nudge(t->s, period, ORR_MOST_NUDGED_PERIODS) == ORR_NUDGE_FADES;
 }
 
 static bool settle(settling *t, GError **error) {
@@ -256,24 +293,16 @@ static bool settle(settling *t, GError **error) {
     double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
     for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
         double before = s->work.evaluations;
-        bool is_known = is_heading_for_rest(t) && !t->stability.neutral && t->repeats > 0;
-        if (!is_known || has_arrived(t))
+        if (!is_certain(t) || t->repeats == 0 || has_arrived(t))
             look_ahead(t);
-        /* Stepping gets at least as much work as looking ahead does. */
-        window = MAX(window, (int64_t)((s->work.evaluations - before) / share));
-        bool arrived = has_arrived(t), may_leap = t->how == ORR_SETTLE_SHORT_CUT;
-        if (is_heading_for_rest(t) && (arrived || (may_leap && (!t->stability.neutral || t->repeats > 0))))
-            return accept(t, t->heading.residual);
-        /* Stepping came to a point that the approximate sweep calls unstable; a perturbation decides. */
-        if (arrived && t->stability.approximate &&
-            orr_part_survives_perturbation(
-                s, (uint32_t)MIN(t->tick / 48 + t->stability.doubtful_period + 1, 1 << 16)))
-            return accept(t, t->heading.residual);
-        if (arrived || is_hopeless(t))
+        if (t->how == ORR_SETTLE_SHORT_CUT && is_certain(t))
+            return accept(t);
+        if (has_arrived(t))
+            return is_heading_for_rest(t) || is_stable_after_all(t) ? accept(t) : refuse(t, error);
+        if (is_hopeless(t) || is_out_of_time(t))
             break;
-        if (is_out_of_time(t))
-            return may_leap && is_heading_for_rest(t) && !t->cycles ? accept(t, fmin(t->disagreement, 1))
-                                                                    : refuse(t, error);
+        /* Stepping gets at least as much work as looking ahead does. */
+        window = MAX(window, (int64_t)((s->work.evaluations - before) / share / 2));
     }
     return refuse(t, error);
 }

@@ -34,7 +34,8 @@ typedef struct {
     double *scale;             /* what counts as a change of 100 % there */
     double *peak;              /* the largest magnitude on the way */
     double *linear;            /* the network linearised at `trial`, laid out like its `reads` */
-    double *next, *right, *solution;
+    double *next;
+    double *right, *solution, *diagonal; /* by row of the system being solved */
     double *call;       /* arguments and results */
     uint32_t *position; /* in the system being solved, if the node is in that */
     orr_sparse lu;
@@ -57,7 +58,7 @@ void orr_settler_count(orr_settler *s);
 double orr_node_value(orr_settler *s, const orr_steady_node *node, double *slots);
 /* Fills in the node's share of `linear`, and returns its value or its change. A tap's change is that of a
  * lag with the same delay. Slopes are finite. */
-double orr_node_linearise(orr_settler *s, uint32_t number, double *slots, double *linear);
+double orr_node_linearise(orr_settler *s, uint32_t number, double *slots);
 uint32_t orr_tap_age(orr_settler *s, const orr_steady_node *tap, double *slots);
 double *orr_line_at(const orr_network_state *state, uint32_t line, uint32_t age);
 
@@ -68,8 +69,8 @@ static inline uint32_t orr_column_of(const orr_settler *s, orr_unknowns unknowns
     uint32_t column = s->position[node];
     return column < unknowns.count && unknowns.nodes[column] == node ? column : ORR_NO_INDEX;
 }
-/* Factors the matrix of a linearly implicit Euler step of that many ticks. */
-bool orr_settler_factor(orr_settler *s, orr_unknowns unknowns, const double *linear, double ticks);
+/* Factors `diagonal` less the slopes in `linear`. */
+bool orr_settler_factor(orr_settler *s, orr_unknowns unknowns);
 
 static inline bool orr_node_moves(const orr_steady_node *node) {
     return node->kind == ORR_NODE_TAP || node->kind >= ORR_NODE_STATE;
@@ -94,25 +95,28 @@ typedef struct {
     orr_heading_kind kind;
     double ticks;    /* roughly how long plain stepping would take to get there */
     double residual; /* the relative size of the last step */
+    uint32_t traced; /* steps taken before the swings no longer mattered */
 } orr_heading;
 
 /* Follows the part from `stepped` in ever longer steps. Leaves the end in `trial`, and sets `linear` and
- * `scale` for it. */
-orr_heading orr_part_relax(orr_settler *s);
+ * `scale` for it. After `most_traced` steps, any swing that is left is damped by force. A traced step
+ * may bend by that share of a state's range. */
+orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend);
 
 /* Stability at the model's own step: stability.c. */
 
 typedef struct {
     uint32_t unstable_node;   /* one of a loop that is unstable or never damped, or ORR_NO_INDEX */
     bool neutral;             /* there are other rest points as near as one likes */
-    bool approximate;         /* a loop mixes periods, or continuous variables with sampled ones */
-    uint32_t doubtful_period; /* the time scale on which that matters, or 0 */
+    uint32_t doubtful_period; /* 0, or the time scale on which sampling makes the verdict uncertain */
 } orr_stability;
 
 /* By the linearisation in `linear`. */
 orr_stability orr_part_stability(orr_settler *s);
-/* By stepping from beside `rest`, for some tens of that period. Spoils `trial`. */
-bool orr_part_survives_perturbation(orr_settler *s, uint32_t period);
+/* Steps from beside `rest`, for up to that many periods. Spoils `trial`. */
+typedef enum { ORR_NUDGE_FADES, ORR_NUDGE_LINGERS, ORR_NUDGE_GROWS } orr_nudge;
+orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods);
+enum { ORR_MOST_NUDGED_PERIODS = 1024 };
 
 /* The policy: settle.c. */
 

@@ -39,17 +39,13 @@ static double complex one_less_delay(sweep *w, double ticks, double frequency) {
     return ticks > 0 ? known->value : 0;
 }
 
-static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
-    return b ? greatest_common_divisor(b, a % b) : a;
-}
-
 static double own_frequency(const sweep *w, uint32_t period) {
     return fmin(w->frequency, G_PI / period);
 }
 
 /* The mean delay with which a node on one turn sees a signal that is held between others. */
 static double complex staleness(sweep *w, orr_turn reader, orr_turn held) {
-    uint32_t common = greatest_common_divisor(reader.period, held.period),
+    uint32_t common = orr_common_period(reader.period, held.period),
              longer = MAX(reader.period, held.period);
     double offset = (reader.phase % common + common - held.phase % common) % common;
     if (reader.period == held.period)
@@ -162,7 +158,6 @@ static bool sweep_bands(sweep *w, orr_stability *found) {
     for (double at = 0;;) {
         double end = orr_log1p(G_PI / w->longest / w->growth);
         uint32_t shorter = longest_period_below(w, w->longest);
-        found->approximate |= shorter > 0;
         if (!follow(w, set_frequency, at, end))
             return false;
         if (w->close_call > 0 && (shorter > 0 || w->samples_continuous)) {
@@ -196,10 +191,7 @@ static bool loop_is_stable(orr_settler *s, orr_unknowns loop, orr_stability *fou
             stiffness = fmax(stiffness, fabs(s->linear[node->reads.first + 1]));
     }
     w.samples_continuous = w.sampled && has_continuous;
-    if (w.samples_continuous) {
-        found->approximate = true;
-        found->doubtful_period = MAX(found->doubtful_period, 1);
-    }
+    found->doubtful_period = w.samples_continuous;
     w.longest = longest_period_below(&w, UINT32_MAX);
     w.growth = 4 * NEGLIGIBLE_GROWTH * stiffness;
     double further_out = creal(log_determinant(&w));
@@ -207,7 +199,11 @@ static bool loop_is_stable(orr_settler *s, orr_unknowns loop, orr_stability *fou
     memset(w.powers, 0, sizeof w.powers);
     double complex at_zero = w.log_determinant = log_determinant(&w);
     found->neutral |= further_out - creal(at_zero) > 0.5; /* by log 4 for each root at 1 */
-    return sweep_bands(&w, found) && fabs(cimag(w.log_determinant - at_zero)) < G_PI / 2;
+    if (sweep_bands(&w, found))
+        return fabs(cimag(w.log_determinant - at_zero)) < G_PI / 2;
+    if (longest_period_below(&w, w.longest) > 0)
+        found->doubtful_period = MAX(found->doubtful_period, w.longest);
+    return false;
 }
 
 static bool node_is_stable(const orr_settler *s, const orr_steady_node *node, orr_stability *found) {
@@ -229,11 +225,10 @@ orr_stability orr_part_stability(orr_settler *s) {
         bool stable = end - first == 1
                           ? node_is_stable(s, &nodes[by_loop[first]], &own)
                           : loop_is_stable(s, (orr_unknowns){by_loop + first, end - first}, &own);
-        if (!stable && !own.approximate)
+        if (!stable && !own.doubtful_period)
             return (orr_stability){by_loop[first]};
         found.unstable_node = stable ? found.unstable_node : by_loop[first];
         found.neutral |= own.neutral;
-        found.approximate |= own.approximate;
         found.doubtful_period = MAX(found.doubtful_period, own.doubtful_period);
     }
     return found;
@@ -254,31 +249,46 @@ static void nudge_from_rest(orr_settler *s) {
     }
 }
 
-/* Second differences from one period to the next leave out the slow modes, which the sweep has judged. */
-static bool oscillation_fades(orr_settler *s, uint32_t period, int periods, double factor) {
-    size_t count = s->part.end - s->part.states;
-    g_autofree double *last = g_new0(double, count), *last_change = g_new0(double, count);
-    double largest[4] = {0};
-    nudge_from_rest(s);
-    for (int p = 0; p < periods; p++) {
-        for (uint32_t tick = 0; tick < period; tick++)
-            if (!orr_part_step(s, &s->trial, (int64_t)p * period + tick))
-                return false;
-        for (size_t k = 0; k < count; k++) {
-            size_t i = s->part.states + k;
-            double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]),
-                   change = offset - last[k];
-            double curvature = fabs(change - last_change[k]);
-            if (!(curvature <= largest[4 * p / periods]))
-                largest[4 * p / periods] = curvature;
-            last[k] = offset;
-            last_change[k] = change;
-        }
-    }
-    return largest[3] < 1e-3 ||
-           (largest[3] < factor * largest[2] && largest[3] < largest[1] && largest[3] < 1e3);
+static double largest_of(const double *values, int first, int end) {
+    double largest = 0;
+    for (int i = first; i < end; i++)
+        largest = fmax(largest, values[i]);
+    return largest;
 }
 
-bool orr_part_survives_perturbation(orr_settler *s, uint32_t period) {
-    return oscillation_fades(s, period, 48, 0.25) || oscillation_fades(s, period, 1024, 0.9);
+/* By the last three quarters of the swings so far. */
+static bool has_faded(const double *swings, int count, double factor) {
+    double last = largest_of(swings, 3 * count / 4, count);
+    return last < 1e-3 || (last < factor * largest_of(swings, count / 2, 3 * count / 4) &&
+                           last < largest_of(swings, count / 4, count / 2));
+}
+
+/* Second differences from one period to the next leave out the slow modes, which the sweep has judged. */
+orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods) {
+    enum { LONG_PERIOD = 256 }; /* beside which the rest of a loop is quick, so that few periods tell */
+    g_autofree struct {
+        double offset, change;
+    } *last = g_malloc0_n(s->part.end - s->part.first, sizeof *last);
+    g_autofree double *swings = g_new0(double, most_periods);
+    nudge_from_rest(s);
+    for (int p = 0; p < most_periods; p++) {
+        for (uint32_t tick = 0; tick < period; tick++)
+            if (!orr_part_step(s, &s->trial, (int64_t)p * period + tick))
+                return ORR_NUDGE_LINGERS;
+        for (uint32_t i = s->part.first, k = 0; i < s->part.end; i++, k++) {
+            if (!orr_node_moves(&s->network->nodes.at[i]) || !isfinite(s->rest[i]))
+                continue;
+            double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]), change = offset - last[k].offset;
+            swings[p] = fmax(swings[p], fabs(change - last[k].change));
+            last[k].offset = offset;
+            last[k].change = change;
+        }
+        int count = p + 1;
+        if (count >= 8 && swings[p] > 1e3 * fmax(1, largest_of(swings, 0, 4)))
+            return ORR_NUDGE_GROWS;
+        if (count >= (period >= LONG_PERIOD ? 12 : 48) && count % 4 == 0 && swings[p] < 1e3 &&
+            has_faded(swings, count, count < ORR_MOST_NUDGED_PERIODS ? 0.25 : 0.9))
+            return ORR_NUDGE_FADES;
+    }
+    return ORR_NUDGE_LINGERS;
 }

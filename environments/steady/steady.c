@@ -64,8 +64,8 @@ static bool allocate_work(orr_settler *s, GError **error) {
     size_t variables = 0, slots = network->slot_count;
     if (network->has_c_rates)
         orr_continuous_variables(s->run->model, &variables);
-    double *next = g_new0(double, 6 * slots + network->reads.length + MAX(network->widest_call, variables));
-    double **arrays[] = {&s->rest, &s->scale, &s->peak, &s->next, &s->right, &s->solution, &s->linear};
+    double *next = g_new0(double, 7 * slots + network->reads.length + MAX(network->widest_call, variables));
+    double **arrays[] = {&s->rest, &s->scale, &s->peak, &s->next, &s->right, &s->solution, &s->diagonal, &s->linear};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         *arrays[i] = next + i * slots;
     s->call = s->linear + network->reads.length;
@@ -162,7 +162,7 @@ static bool check_faults(const orr_settler *s, GError **error) {
     if (!s->network->faults)
         return true;
     g_autofree double *found = g_new(double, graph->faults.length);
-    orr_program_run(s->network->faults, &(orr_inputs){{s->stepped.slots}}, found);
+    orr_program_run(s->network->faults, &(orr_inputs){{s->rest}}, found);
     bool ok = true;
     for (uint32_t i = 0; i < graph->faults.length; i++) {
         const orr_graph_operator *owner = &graph->operators.at[graph->faults.at[i].owner];

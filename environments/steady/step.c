@@ -12,7 +12,9 @@ enum {
 
 /* Advances the variables by `count` equal steps. */
 static bool euler_steps(orr_settler *s, orr_unknowns unknowns, double *slots, double span, int count) {
-    if (!orr_settler_factor(s, unknowns, s->linear, span / count))
+    for (uint32_t i = 0; i < unknowns.count; i++)
+        s->diagonal[i] = count / span;
+    if (!orr_settler_factor(s, unknowns))
         return false;
     for (int step = 0; step < count; step++) {
         for (uint32_t i = 0; i < unknowns.count; i++)
@@ -47,7 +49,7 @@ static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, doubl
     g_autofree double(*table)[HIGHEST_ORDER] = g_malloc_n(unknowns.count, sizeof *table);
     memcpy(start, x, unknowns.count * sizeof *x);
     for (uint32_t i = 0; i < unknowns.count; i++)
-        orr_node_linearise(s, unknowns.nodes[i], slots, s->linear);
+        orr_node_linearise(s, unknowns.nodes[i], slots);
     for (int order = 1; order <= HIGHEST_ORDER; order++) {
         bool stepped = euler_steps(s, unknowns, slots, span, order);
         if (stepped && extrapolate(s, x, table, order))
