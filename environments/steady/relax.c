@@ -26,6 +26,7 @@ enum { LINEAR_STEPS = 100 };
 typedef struct {
     double before;    /* the value before the step in hand */
     double change;    /* per turn, before the step, without what is rounding */
+    double slope; /* of that against its own value, for a state */
     double size;      /* of the terms that the value or the change came from */
     double step;      /* for a signal, as its slopes foresee it */
     double foreseen;  /* the change after the step, likewise */
@@ -235,6 +236,7 @@ static bool take_changes(relaxation *r) {
         if (!orr_node_moves(&r->nodes[i]) || !isfinite(row[0]))
             continue;
         c->size = size_of_terms(r, i);
+        c->slope = row[1];
         bool integrates = r->nodes[i].alone && row[1] == 0;
         c->balanced = integrates && fabs(row[0]) <= BALANCE * c->size;
         if (integrates || fabs(row[0]) > ROUNDING * c->size)
@@ -310,9 +312,40 @@ static void foresee(relaxation *r, uint32_t i) {
     }
 }
 
+static void foresee_all(relaxation *r) {
+    for (int moves = 0; moves <= 1; moves++) /* as they are evaluated */
+        ORR_EACH_NODE(i, r->s->part)
+            if (orr_node_moves(&r->nodes[i]) == moves)
+                foresee(r, i);
+}
+
+/* A state that copies a signal ends the step one turn behind it, which is what a rate limit tests. */
+static bool keep_copies_behind(relaxation *r, double ticks) {
+    bool any = false;
+    for (uint32_t i = r->s->part.states; i < r->s->part.continuous; i++) {
+        course *c = course_of(r, i);
+        double turns = ticks / r->nodes[i].turn.period;
+        if (c->slope == -1 && turns > 1 && !r->nodes[i].alone && isfinite(c->foreseen)) {
+            c->step += (c->foreseen * turns - c->step) / (turns + 1);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* A quick state hides a surprise in its change by following others. If it has just ceased to, as a rate limit
+ * does on being reached, this is the error instead. */
+static double error_of_lagging(const relaxation *r, uint32_t i, double ticks) {
+    const course *c = course_of(r, i);
+    const double *row = row_of(r, i);
+    if (!r->tracing || r->nodes[i].kind < ORR_NODE_STATE || !(c->slope < 0 && row[1] > c->slope / 2))
+        return 0;
+    return fabs(row[0] - c->foreseen) / (r->nodes[i].turn.period / ticks + fabs(row[1]));
+}
+
 /* Whether the step just taken is near to the implicit step that it stands for: that is, whether a Newton
  * correction to it, which is left in `solution`, would be small. */
-static bool is_nearly_linear(relaxation *r) {
+static bool is_nearly_linear(relaxation *r, double ticks) {
     orr_settler *s = r->s;
     for (uint32_t row = 0; row < r->all.count; row++) {
         uint32_t i = r->all.nodes[row];
@@ -328,8 +361,8 @@ static bool is_nearly_linear(relaxation *r) {
     orr_sparse_solve(&s->lu, s->right, s->solution);
     ORR_EACH_NODE(i, s->part) {
         const course *c = course_of(r, i);
-        double allowed = 0.25 * fabs(c->step) + ldexp(r->tracing ? r->bend / 2 : 0.02, -c->overshoots) * s->scale[i];
-        if (orr_node_moves(&r->nodes[i]) && !(fabs(s->solution[s->position[i]]) <= allowed))
+        double allowed = (r->tracing ? 0.1 : 0.25) * fabs(c->step) + ldexp(r->tracing ? r->bend / 2 : 0.02, -c->overshoots) * s->scale[i];
+        if (orr_node_moves(&r->nodes[i]) && !(fabs(s->solution[s->position[i]]) + error_of_lagging(r, i, ticks) <= allowed))
             return false;
     }
     return true;
@@ -339,14 +372,13 @@ static bool is_nearly_linear(relaxation *r) {
 static bool try_step(relaxation *r, double ticks) {
     if (!find_step(r, ticks))
         return false;
-    for (int moves = 0; moves <= 1; moves++) /* as they are evaluated */
-        ORR_EACH_NODE(i, r->s->part)
-            if (orr_node_moves(&r->nodes[i]) == moves)
-                foresee(r, i);
+    foresee_all(r);
+    if (r->tracing && keep_copies_behind(r, ticks))
+        foresee_all(r);
     ORR_EACH_NODE(i, r->s->part)
         r->slots[i] += course_of(r, i)->step;
     evaluate(r);
-    if (is_nearly_linear(r))
+    if (is_nearly_linear(r, ticks))
         return true;
     ORR_EACH_NODE(i, r->s->part)
         r->slots[i] = course_of(r, i)->before;
@@ -374,7 +406,8 @@ static stride review_step(relaxation *r, double ticks) {
             r->linear_steps = 0;
         c->overshoots += correction * c->step < -1.5 * c->step * c->step && c->overshoots < 40;
         c->reversals = c->step * c->velocity < 0 ? c->reversals + 1 : 0;
-        if (r->nodes[i].kind != ORR_NODE_TAP && row_of(r, i)[1] * ticks > -2.0 * r->nodes[i].turn.period) /* or else it only follows others */
+        double turns = fmax(ticks / r->nodes[i].turn.period, r->nodes[i].kind == ORR_NODE_STATE ? 2 : 0);
+        if (r->nodes[i].kind != ORR_NODE_TAP && row_of(r, i)[1] * turns > -2) /* or else it only follows others */
             most.bend = MAX(fabs(c->step - c->velocity * ticks) / (2 * range), most.bend);
         c->velocity = c->step / ticks;
         most.movement = MAX(most.movement, fabs(c->step) / s->scale[i]);
@@ -418,9 +451,9 @@ static orr_heading follow(relaxation *r, uint32_t most_traced, double surveyed) 
     start(r);
     orr_heading heading = {ORR_HEADING_UNKNOWN};
     double shortest = first_step(r), ticks = shortest, time = 0, earlier = 0;
-    bool is_traced = false;
+    uint32_t traced = 0;
     for (uint32_t trials = 1000 + 2 * r->all.count; trials > 0 && ticks >= SHORTEST_STEP; trials -= !r->tracing) {
-        if (r->tracing && (is_traced || ++heading.traced >= most_traced)) {
+        if (r->tracing && (heading.traced || ++traced >= most_traced)) {
             r->tracing = false;
             pool_transits(r);
         }
@@ -432,20 +465,29 @@ static orr_heading follow(relaxation *r, uint32_t most_traced, double surveyed) 
         bool moving = take_changes(r);
         if (is_running_away(r, time, heading.residual))
             return (orr_heading){ORR_HEADING_AWAY};
-        if (!r->tracing && (!moving || (time > HORIZON && heading.residual < (heading.residual < earlier ? 1e-11 : 1e-8))))
-            return (orr_heading){ORR_HEADING_REST, heading.ticks, moving ? heading.residual : ROUNDING, heading.traced};
+        if (!r->tracing && (!moving || (time > HORIZON && heading.residual < (heading.residual < earlier ? 1e-11 : 1e-8)))) {
+            heading.kind = ORR_HEADING_REST;
+            heading.residual = moving ? heading.residual : ROUNDING;
+            break;
+        }
+        if (r->tracing && r->linear_steps == 0) {
+            heading.nonlinear_ticks = time;
+            heading.nonlinear_steps = traced;
+        }
         if (!try_step(r, ticks)) {
             ticks /= 3;
+            r->linear_steps = 0;
             continue;
         }
         stride taken = review_step(r, ticks);
-        if (r->tracing)
-            move_transits(r, ticks);
         time += ticks;
         earlier = heading.residual;
         heading.residual = taken.movement;
         heading.ticks = taken.movement > 1e-6 ? time : heading.ticks;
-        is_traced = r->linear_steps >= LINEAR_STEPS || (time >= surveyed && taken.movement <= 1e-4);
+        if (r->tracing) {
+            move_transits(r, ticks);
+            heading.traced = r->linear_steps >= LINEAR_STEPS || (time >= surveyed && ticks > time / 8 && taken.movement <= 1e-4);
+        }
         double longest = r->tracing              ? ticks * fmax(0.5, sqrt(r->bend / taken.bend))
                          : taken.movement > 1e-3 ? PACE * time
                                                  : time;
@@ -460,6 +502,7 @@ static orr_heading trace(relaxation *r, uint32_t most_traced, double surveyed) {
     double *end = r->slots + s->part.first;
     g_autofree double *first_end = g_memdup2(end, r->all.count * sizeof *end);
     orr_heading heading = follow(r, most_traced, surveyed);
+    heading.ticks = heading.traced ? heading.ticks : surveyed;
     for (uint32_t k = 0; k < r->all.count; k++)
         if (fabs(end[k] - first_end[k]) > 1e-3 * s->scale[s->part.first + k] || isnan(end[k]) != isnan(first_end[k]))
             return heading;

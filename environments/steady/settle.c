@@ -24,10 +24,10 @@ typedef struct {
     int64_t patience; /* before which no verdict against the part is final */
     orr_heading heading;
     orr_stability stability; /* of `rest`, if the heading is rest */
-    bool traced;             /* no swing on the way there was damped by force */
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
+    int lively; /* windows in a row in which some range did not shrink */
     bool stalled;            /* stepping can go no further */
 } settling;
 
@@ -81,8 +81,8 @@ static void look_ahead(settling *t) {
     orr_settler *s = t->s;
     orr_heading earlier = t->heading;
     uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
-    t->heading = orr_part_relax(s, most_traced, earlier.traced > BRIEF_TRACE ? FINE_BEND : BEND);
-    t->traced = t->heading.traced < most_traced;
+    t->heading = orr_part_relax(s, most_traced, earlier.nonlinear_steps > BRIEF_TRACE ? FINE_BEND : BEND);
+    t->heading.traced |= most_traced == 0;
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same = earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
     ORR_EACH_NODE(i, s->part)
@@ -98,28 +98,33 @@ static double work_of_a_tick(const settling *t) {
     return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
 }
 
-/* Whether the short cut's end is where stepping would end. A long trace means large swings, in which a small
- * error may decide, so those are stepped through while that is cheap. */
-static bool is_certain(const settling *t) {
-    if (!is_heading_for_rest(t) || (t->how == ORR_SETTLE_SHORT_CUT && !t->traced))
-        return false;
-    if (t->heading.traced > BRIEF_TRACE)
-        return t->repeats > 0 && (double)t->tick * work_of_a_tick(t) > CHEAP_WORK;
-    return t->repeats > 0 || !t->stability.neutral;
+/* On the nonlinear stretch of the way a small error may decide, so it is stepped through if that is cheap. The
+ * more steps the trace needed there, the more work is worth it. */
+static bool is_worth_stepping(const settling *t) {
+    double wildness = fmin(t->heading.nonlinear_steps / (double)BRIEF_TRACE, 1);
+    return t->heading.nonlinear_ticks > 0 &&
+           ((double)t->tick + t->heading.nonlinear_ticks) * work_of_a_tick(t) < CHEAP_WORK * wildness * wildness;
 }
 
-static bool ranges_repeat(const settling *t) {
+/* Whether the short cut's end is where stepping would end. */
+static bool is_certain(const settling *t) {
+    bool may_err = t->stability.neutral || t->heading.nonlinear_steps > BRIEF_TRACE;
+    return is_heading_for_rest(t) && t->heading.traced && !is_worth_stepping(t) && (t->repeats > 0 || !may_err);
+}
+
+static void compare_ranges(settling *t) {
     const orr_settler *s = t->s;
-    bool swings = false;
+    bool repeat = true, lively = false;
     for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
         range now = t->ranges[k], before = t->earlier[k];
         double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
-        if (fabs(now.lo - before.lo) + fabs(now.hi - before.hi) > 0.05 * width + noise ||
-            (is_heading_for_rest(t) && width + noise < 0.999 * (before.hi - before.lo)))
-            return false;
-        swings |= width > 1e6 * noise;
+        bool shrinks = width + noise < 0.999 * (before.hi - before.lo);
+        repeat &= fabs(now.lo - before.lo) + fabs(now.hi - before.hi) <= 0.05 * width + noise &&
+                  !(shrinks && is_heading_for_rest(t));
+        lively |= width > 1e6 * noise && !shrinks;
     }
-    return swings;
+    t->cycles = repeat && lively ? t->cycles + 1 : 0;
+    t->lively = lively ? t->lively + 1 : 0;
 }
 
 /* Stops early on arrival. False if a state runs away. */
@@ -143,7 +148,7 @@ static bool step_window(settling *t, int64_t length) {
         if (i % TICKS_BETWEEN_LOOKS == 0 && has_arrived(t))
             break;
     }
-    t->cycles = ranges_repeat(t) ? t->cycles + 1 : 0;
+    compare_ranges(t);
     return true;
 }
 
@@ -267,17 +272,19 @@ static int64_t patience_of(orr_settler *s) {
 
 /* Whether enough is known to say that stepping would never settle the part. */
 static bool is_hopeless(const settling *t) {
-    bool repeats_itself = t->tick >= 8 * t->patience && t->cycles >= 2;
+    bool is_overdue = t->heading.kind == ORR_HEADING_REST && !(is_heading_for_rest(t) && t->heading.traced) &&
+                      (double)t->tick > 16 * (t->heading.ticks + (double)t->patience) && t->lively >= 6;
+    bool keeps_swinging = is_overdue || (t->tick >= 8 * t->patience && t->cycles >= 2);
     if (is_heading_for_rest(t))
-        return repeats_itself || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
+        return keeps_swinging || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
     bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
                     (t->heading.kind == ORR_HEADING_REST && !t->stability.doubtful_period);
-    return repeats_itself || t->how == ORR_SETTLE_COARSELY || (t->tick >= t->patience && is_exact && t->repeats >= 2);
+    return keeps_swinging || t->how == ORR_SETTLE_COARSELY || (t->tick >= t->patience && is_exact && t->repeats >= 2);
 }
 
 /* A part that is known to be on its way to rest is given all the steps that it needs. */
 static bool is_out_of_time(const settling *t) {
-    bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && (t->traced || t->how != ORR_SETTLE_SHORT_CUT);
+    bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced;
     return t->stalled ||
            (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS : fmax(50 * CHEAP_WORK / work_of_a_tick(t), 1 << 18) + 16.0 * (double)t->patience);
 }
@@ -303,6 +310,7 @@ static bool settle(settling *t, GError **error) {
             break;
         /* Stepping gets at least as much work as looking ahead does. */
         window = MAX(window, (int64_t)((s->work.evaluations - before) / share / 2));
+        window = MAX(window, is_worth_stepping(t) ? (int64_t)t->heading.nonlinear_ticks : 0);
     }
     return refuse(t, error);
 }

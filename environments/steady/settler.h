@@ -95,7 +95,9 @@ typedef struct {
     orr_heading_kind kind;
     double ticks;    /* roughly how long plain stepping would take to get there */
     double residual; /* the relative size of the last step */
-    uint32_t traced; /* steps taken before the swings no longer mattered */
+    bool traced; /* no swing on the way was damped by force */
+    double nonlinear_ticks; /* until the last step of the trace that was not linear */
+    uint32_t nonlinear_steps;
 } orr_heading;
 
 /* Follows the part from `stepped` in ever longer steps. Leaves the end in `trial`, and sets `linear` and
