@@ -134,6 +134,8 @@ void orr_build_pid(orr_builder *b) {
     b->graph->signals.at[b->block->signals.first].may_be_nan =
         orr_build_parameter(b, "lo")->frozen || orr_build_parameter(b, "hi")->frozen; /* they are live */
     orr_build_fault(
-        b, "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))",
+        b,
+        "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))"
+        " + 1e-15 * min(hi - lo, 1e3)",
         "rests at a limit, short of its setpoint; if that is meant, give it `may_saturate: true`");
 }

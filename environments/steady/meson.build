@@ -8,5 +8,6 @@ sources += files(
   'stability.c',
   'steady.c',
   'step.c',
-    'transit.c',
+  'stride.c',
+  'transit.c',
 )

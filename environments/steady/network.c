@@ -250,7 +250,8 @@ static void note_staleness(orr_network *network) {
             orr_steady_node *held = &network->nodes.at[orr_node_reads(network, reader)[k]];
             uint32_t period = held->turn.period;
             if (held->kind == ORR_NODE_SIGNAL)
-                held->staleness = fmax(held->staleness, (period - orr_common_period(period, reader->turn.period)) / 2.0);
+                held->staleness =
+                    fmax(held->staleness, (period - orr_common_period(period, reader->turn.period)) / 2.0);
         }
 }
 

@@ -31,11 +31,12 @@ typedef struct {
     const orr_graph_call *call;
     uint32_t result; /* of the call */
     bool rate_in_c;
-    uint32_t loop;   /* nodes with the same number depend on each other */
-    bool alone;      /* no other node has that number */
-    uint32_t target; /* the running graph's state or line of that name, its signal, or ORR_NO_INDEX */
-    uint32_t cell;   /* or ORR_NO_INDEX */
-    double staleness; /* of a signal held between turns: the most ticks by which a reader sees it late, on average */
+    uint32_t loop;    /* nodes with the same number depend on each other */
+    bool alone;       /* no other node has that number */
+    uint32_t target;  /* the running graph's state or line of that name, its signal, or ORR_NO_INDEX */
+    uint32_t cell;    /* or ORR_NO_INDEX */
+    double staleness; /* of a signal held between turns: the most ticks by which a reader sees it late, on
+                         average */
 } orr_steady_node;
 
 /* Nodes that have nothing to do with the rest, in the order of their kinds and of evaluation. */

@@ -27,7 +27,7 @@ typedef struct {
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
-    int lively; /* windows in a row in which some range did not shrink */
+    int lively;              /* windows in a row in which some range did not shrink */
     bool stalled;            /* stepping can go no further */
 } settling;
 
@@ -84,7 +84,8 @@ static void look_ahead(settling *t) {
     t->heading = orr_part_relax(s, most_traced, earlier.nonlinear_steps > BRIEF_TRACE ? FINE_BEND : BEND);
     t->heading.traced |= most_traced == 0;
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
-    bool same = earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
+    bool same =
+        earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
     ORR_EACH_NODE(i, s->part)
         s->rest[i] = s->trial.slots[i];
     bool was_unstable = earlier.kind == ORR_HEADING_REST && t->stability.unstable_node != ORR_NO_INDEX;
@@ -98,18 +99,20 @@ static double work_of_a_tick(const settling *t) {
     return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
 }
 
-/* On the nonlinear stretch of the way a small error may decide, so it is stepped through if that is cheap. The
- * more steps the trace needed there, the more work is worth it. */
+/* On the nonlinear stretch of the way a small error may decide, so it is stepped through if that is cheap.
+ * The more steps the trace needed there, the more work is worth it. */
 static bool is_worth_stepping(const settling *t) {
     double wildness = fmin(t->heading.nonlinear_steps / (double)BRIEF_TRACE, 1);
     return t->heading.nonlinear_ticks > 0 &&
-           ((double)t->tick + t->heading.nonlinear_ticks) * work_of_a_tick(t) < CHEAP_WORK * wildness * wildness;
+           ((double)t->tick + t->heading.nonlinear_ticks) * work_of_a_tick(t) <
+               CHEAP_WORK * wildness * wildness;
 }
 
 /* Whether the short cut's end is where stepping would end. */
 static bool is_certain(const settling *t) {
     bool may_err = t->stability.neutral || t->heading.nonlinear_steps > BRIEF_TRACE;
-    return is_heading_for_rest(t) && t->heading.traced && !is_worth_stepping(t) && (t->repeats > 0 || !may_err);
+    return is_heading_for_rest(t) && t->heading.traced && !is_worth_stepping(t) &&
+           (t->repeats > 0 || !may_err);
 }
 
 static void compare_ranges(settling *t) {
@@ -167,10 +170,12 @@ static const orr_steady_node *describe_loop(const settling *t, GString *text) {
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     int listed = 0;
     g_string_append(text, "the rest point of ");
-    ORR_EACH_NODE(i, t->s->part)
-        if (nodes[i].loop == member->loop && orr_node_moves(&nodes[i]) &&
-            g_hash_table_add(named, (char *)nodes[i].owner))
-            append_listed(text, &listed, nodes[i].owner);
+    for (int taps = 0; taps <= 1; taps++) /* after the states, which are in written order */
+        ORR_EACH_NODE(i, t->s->part)
+            if (nodes[i].loop == member->loop &&
+                (taps ? nodes[i].kind == ORR_NODE_TAP : nodes[i].kind >= ORR_NODE_STATE) &&
+                g_hash_table_add(named, (char *)nodes[i].owner))
+                append_listed(text, &listed, nodes[i].owner);
     g_string_append(text, " is unstable; ");
     return member;
 }
@@ -214,9 +219,11 @@ static const char *advice_for(const settling *t) {
         return "that is too slow to settle step by step; use `init: steady`";
     for (uint32_t i = t->s->part.states; i < t->s->part.continuous && t->cycles; i++) {
         const orr_graph *graph = network->graph;
-        const orr_graph_operator *owner = &graph->operators.at[graph->states.at[network->nodes.at[i].index].owner];
+        const orr_graph_operator *owner =
+            &graph->operators.at[graph->states.at[network->nodes.at[i].index].owner];
         if (t->heading.kind != ORR_HEADING_AWAY && strcmp(owner->type, "stiction") == 0)
-            return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune it, or use `init: {burn_in: TIME}`";
+            return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune "
+                   "it, or use `init: {burn_in: TIME}`";
     }
     return "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
 }
@@ -237,7 +244,7 @@ static bool refuse(const settling *t, GError **error) {
         g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
     }
     return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",
-advice_for(t));
+                         advice_for(t));
 }
 
 /* The policy. */
@@ -279,20 +286,24 @@ static bool is_hopeless(const settling *t) {
         return keeps_swinging || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
     bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
                     (t->heading.kind == ORR_HEADING_REST && !t->stability.doubtful_period);
-    return keeps_swinging || t->how == ORR_SETTLE_COARSELY || (t->tick >= t->patience && is_exact && t->repeats >= 2);
+    return keeps_swinging || t->how == ORR_SETTLE_COARSELY ||
+           (t->tick >= t->patience && is_exact && t->repeats >= 2);
 }
 
 /* A part that is known to be on its way to rest is given all the steps that it needs. */
 static bool is_out_of_time(const settling *t) {
     bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced;
     return t->stalled ||
-           (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS : fmax(50 * CHEAP_WORK / work_of_a_tick(t), 1 << 18) + 16.0 * (double)t->patience);
+           (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
+                                             : fmax(50 * CHEAP_WORK / work_of_a_tick(t), 1 << 18) +
+                                                   16.0 * (double)t->patience);
 }
 
 /* Stepping came to a point that the sweep calls unstable, but with a doubt; a perturbation decides. */
 static bool is_stable_after_all(const settling *t) {
     uint32_t period = (uint32_t)MIN(t->tick / 48 + t->stability.doubtful_period, 1 << 16);
-    return t->stability.doubtful_period && orr_part_nudge(t->s, period, ORR_MOST_NUDGED_PERIODS) == ORR_NUDGE_FADES;
+    return t->stability.doubtful_period &&
+           orr_part_nudge(t->s, period, ORR_MOST_NUDGED_PERIODS) == ORR_NUDGE_FADES;
 }
 
 static bool settle(settling *t, GError **error) {

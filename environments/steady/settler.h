@@ -36,8 +36,8 @@ typedef struct {
     double *linear;            /* the network linearised at `trial`, laid out like its `reads` */
     double *next;
     double *right, *solution, *diagonal; /* by row of the system being solved */
-    double *call;       /* arguments and results */
-    uint32_t *position; /* in the system being solved, if the node is in that */
+    double *call;                        /* arguments and results */
+    uint32_t *position;                  /* in the system being solved, if the node is in that */
     orr_sparse lu;
     orr_settle_work work;
 } orr_settler;
@@ -93,9 +93,9 @@ typedef enum {
 
 typedef struct {
     orr_heading_kind kind;
-    double ticks;    /* roughly how long plain stepping would take to get there */
-    double residual; /* the relative size of the last step */
-    bool traced; /* no swing on the way was damped by force */
+    double ticks;           /* roughly how long plain stepping would take to get there */
+    double residual;        /* the relative size of the last step */
+    bool traced;            /* no swing on the way was damped by force */
     double nonlinear_ticks; /* until the last step of the trace that was not linear */
     uint32_t nonlinear_steps;
 } orr_heading;

@@ -45,8 +45,7 @@ static double own_frequency(const sweep *w, uint32_t period) {
 
 /* The mean delay with which a node on one turn sees a signal that is held between others. */
 static double complex staleness(sweep *w, orr_turn reader, orr_turn held) {
-    uint32_t common = orr_common_period(reader.period, held.period),
-             longer = MAX(reader.period, held.period);
+    uint32_t common = orr_common_period(reader.period, held.period), longer = MAX(reader.period, held.period);
     double offset = (reader.phase % common + common - held.phase % common) % common;
     if (reader.period == held.period)
         return 1 - one_less_delay(w, offset, own_frequency(w, longer));
@@ -278,7 +277,8 @@ orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods) {
         for (uint32_t i = s->part.first, k = 0; i < s->part.end; i++, k++) {
             if (!orr_node_moves(&s->network->nodes.at[i]) || !isfinite(s->rest[i]))
                 continue;
-            double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]), change = offset - last[k].offset;
+            double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]),
+                   change = offset - last[k].offset;
             swings[p] = fmax(swings[p], fabs(change - last[k].change));
             last[k].offset = offset;
             last[k].change = change;

@@ -65,7 +65,8 @@ static bool allocate_work(orr_settler *s, GError **error) {
     if (network->has_c_rates)
         orr_continuous_variables(s->run->model, &variables);
     double *next = g_new0(double, 7 * slots + network->reads.length + MAX(network->widest_call, variables));
-    double **arrays[] = {&s->rest, &s->scale, &s->peak, &s->next, &s->right, &s->solution, &s->diagonal, &s->linear};
+    double **arrays[] = {&s->rest,  &s->scale,    &s->peak,     &s->next,
+                         &s->right, &s->solution, &s->diagonal, &s->linear};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         *arrays[i] = next + i * slots;
     s->call = s->linear + network->reads.length;

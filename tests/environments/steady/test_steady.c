@@ -121,6 +121,10 @@ START_TEST(what_stepping_would_not_settle_is_refused) {
         {"operators:\n- {id: c, op: pid, Kc: 1.5, Ti: 1h, scan: 60, inputs: {pv: y, sp: 50}}\n"
          "- {id: y, op: lag, tau: 5, inputs: {u: c}}",
          "no steady start"},
+        {"operators: [{id: y, op: delay, theta: 3, inputs: {u: 1 - y}}]", "of y is unstable"},
+        {"operators:\n- {id: y, op: fopdt, tau: 1h, theta: 60, inputs: {u: 50}}\n"
+         "- {id: tank, op: integrator, inputs: {u: y - 49.9999}}",
+         "tank.x changes by 0.0001 per second"},
         {"operators:\n- {id: r, op: relay, on: 4, off: 6, high: 10, inputs: {u: y}}\n"
          "- {id: y, op: lag, tau: 100, inputs: {u: r}}",
          "y.x swings between"},
@@ -149,8 +153,77 @@ START_TEST(a_sticking_valve_can_start_free) {
     g_autofree char *sticky = g_strconcat(plant, "false}", NULL),
                     *free_start = g_strconcat(plant, "true}", NULL);
     assert_unsteady(0, sticky, "swings between");
+    assert_unsteady(0, sticky, "`free_start: true`");
     g_auto(plant_rows) run = settled(0, free_start);
     assert_rests_at(&run, "valve", 40);
+}
+
+START_TEST(a_setpoint_on_a_limit_is_not_saturation) {
+    g_auto(plant_rows) run =
+        settled(_i, "operators:\n- {id: c, op: pid, Ti: 100, inputs: {pv: y, sp: 0}}\n"
+                    "- {id: y, op: fopdt, tau: 100, theta: 10, initial: 5, inputs: {u: c}}\n");
+    assert_rests_at(&run, "y", 0);
+}
+
+START_TEST(a_small_state_settles_beside_a_large_one) {
+    g_auto(plant_rows) run =
+        settled(_i, "operators:\n- {id: large, op: lag, tau: 10, inputs: {u: 1e12}}\n"
+                    "- {id: small, op: lag, K: 1e-24, tau: 10min, inputs: {u: large}}\n");
+    ck_assert_double_eq_tol(value_at(&run, "small", 0), 1e-12, 1e-21);
+}
+
+/* Each of these ends elsewhere, or at all, only if its swings are damped. Time is stretched by up to 1e4. */
+START_TEST(overshoots_have_their_consequences) {
+    double t = pow(100, _i);
+    g_autofree char *latch =
+        g_strdup_printf("operators:\n- {id: y, op: transfer, num: [1], den: [%g, %g, 1], inputs: {u: 1}}\n"
+                        "- {id: tripped, op: relay, on: 1.7, off: 0.2, inputs: {u: y}}\n"
+                        "- {id: spared, op: relay, on: 1.76, off: 0.2, inputs: {u: y}}\n",
+                        1e4 * t * t, 20 * t);
+    g_auto(plant_rows) run = settled(0, latch); /* the peak is 1 + exp(-0.1 pi / sqrt(0.99)) = 1.729 */
+    assert_rests_at(&run, "tripped", 1);
+    assert_rests_at(&run, "spared", 0);
+    /* The open loop is unstable, and beyond 100 the controller cannot bring it back. */
+    g_autofree char *runaway =
+        g_strdup_printf("operators:\n- {id: c, op: pid, Kc: 4, Ti: %g, lo: -100, inputs: {pv: y, sp: 55}}\n"
+                        "- {id: late, op: delay, theta: %g, inputs: {u: c}}\n"
+                        "- {id: y, op: integrator, k: %g, hi: 500, inputs: {u: late + y}}\n",
+                        27 * t, 3.8 * t, 0.069 / t);
+    assert_unsteady(0, runaway, "no steady start");
+}
+
+START_TEST(a_limit_cycle_around_a_stable_rest_point_is_refused) {
+    const char *form = "output: {every: 3}\nequations: {g: '-0.1 + (x^2 + y^2) - 0.5 * (x^2 + y^2)^2'}\n"
+                       "continuous: {y: {guess: 0, rate: (g * y + 5 * x) / 100},\n"
+                       "  x: {rate: (g * x - 5 * y) / 100, guess: ";
+    g_autofree char *inside = g_strconcat(form, "0.3}}", NULL), *outside = g_strconcat(form, "0.35}}", NULL);
+    g_auto(plant_rows) run = settled(0, inside); /* the border is at sqrt(1 - sqrt(0.8)) = 0.325 */
+    assert_rests_at(&run, "x", 0);
+    assert_unsteady(0, outside, "x swings between -1.376 and 1.376");
+    assert_unsteady(0,
+                    "operators:\n- {id: c, op: pid, Kc: 2.9, Ti: 74, inputs: {pv: y, sp: 53}}\n"
+                    "- {id: valve, op: rate_limit, up: 0.6, down: 0.6, inputs: {u: c}}\n"
+                    "- {id: late, op: delay, theta: 11, inputs: {u: valve}}\n"
+                    "- {id: y, op: transfer, num: [1], den: [1756, 77, 1], inputs: {u: late}}\n",
+                    "swings between");
+}
+
+START_TEST(slow_ways_to_rest_take_few_steps) {
+    g_auto(plant_rows) run =
+        settled(0, "output: {every: 3}\ncontinuous: {x: {guess: 1, rate: -x^3}}\n"
+                   "operators: [{id: ramp, op: rate_limit, up: 1e-6, down: 1e-6, inputs: {u: 50}}]");
+    assert_rests_at(&run, "x", 0);
+    assert_rests_at(&run, "ramp", 50);
+    ck_assert_uint_lt(orr_env_work(run.env).settle_steps, 2000);
+}
+
+START_TEST(what_a_coarse_model_hands_over_is_confirmed) {
+    const char *form = "duration: 3\noutput: {every: 3}\ncontinuous: {x: {guess: 1, rate: (x - x^3) / 1h}}\n"
+                       "init: {coarse: {map: {x: lump}, model: {continuous: {lump: {guess: 0, rate: ";
+    g_auto(plant_rows) run = run_plant("%s-0.5 - lump}}}}}", form);
+    assert_rests_at(&run, "x", -1); /* not where it was put, nor where its own guess leads */
+    g_autofree char *on_the_ridge = g_strconcat(form, "-lump}}}}}", NULL);
+    assert_refused(on_the_ridge, "of x is unstable");
 }
 
 START_TEST(slow_creep_is_not_rest) {
@@ -200,10 +273,12 @@ START_TEST(each_run_settles_on_its_own_parameters) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF("steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
-                            a_sticking_valve_can_start_free, slow_creep_is_not_rest,
-                            stability_is_judged_at_the_models_own_step, the_short_cut_saves_work,
-                            each_run_settles_on_its_own_parameters);
+    Suite *suite =
+        SUITE_OF("steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
+                 a_sticking_valve_can_start_free, slow_creep_is_not_rest,
+                 stability_is_judged_at_the_models_own_step, the_short_cut_saves_work,
+                 each_run_settles_on_its_own_parameters, a_limit_cycle_around_a_stable_rest_point_is_refused,
+                 slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
@@ -212,6 +287,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(each_way, neutral_states_keep_what_stepping_gives, 0, 2);
     tcase_add_loop_test(each_way, what_stepping_would_not_settle_is_refused, 0, 3);
     tcase_add_loop_test(each_way, a_controller_may_be_meant_to_saturate, 0, 3);
+    tcase_add_loop_test(each_way, a_setpoint_on_a_limit_is_not_saturation, 0, 3);
+    tcase_add_loop_test(each_way, a_small_state_settles_beside_a_large_one, 0, 3);
+    tcase_add_loop_test(each_way, overshoots_have_their_consequences, 0, 3);
     suite_add_tcase(suite, each_way);
     return suite;
 }
