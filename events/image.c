@@ -1,8 +1,6 @@
 /* Saving a timeline. */
 #include "events/image.h"
 
-#include "core/random/random.h"
-#include "core/stats/stats.h"
 #include <link.h>
 
 #define U8(type, member) ORR_FIELD(type, member, orr_u8_layout)

@@ -1,6 +1,4 @@
 /* A timeline's life: its declared state, its clock, its streams and its failure. */
-#include "core/random/random.h"
-#include "core/stats/stats.h"
 #include "events/kernel.h"
 
 #define PLAIN(type) ((const orr_layout){sizeof(type)})

@@ -2,6 +2,8 @@
  * above see of it; events/ shares the rest through kernel.h. */
 #pragma once
 
+#include "core/random/random.h"
+#include "core/stats/stats.h"
 #include "events/future.h"
 #include <orrery/resource.h>
 #include <orrery/store.h>

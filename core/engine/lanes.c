@@ -1,7 +1,7 @@
 /* Reading and changing one lane. */
 #include "core/engine/lanes.h"
+#include "core/random/random.h"
 
-#include <orrery/random.h>
 #include <string.h>
 
 static double *value_at(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {

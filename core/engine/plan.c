@@ -1,8 +1,8 @@
 /* Splits a graph into connected groups of operators, and sorts the groups into parts by their shape. */
 #include "core/engine/kernel.h"
 #include "core/engine/machine.h"
+#include "core/random/random.h"
 
-#include <orrery/random.h>
 #include <string.h>
 
 enum {

@@ -4,7 +4,7 @@
 
 #include "core/ir/ops.h"
 #include "core/ir/table.h"
-#include <orrery/random.h>
+#include "core/random/random.h"
 
 typedef struct orr_ir orr_ir;
 

@@ -1,6 +1,6 @@
+#include "core/stats/stats.h"
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-#include <orrery/statistics.h>
 
 /* Student's 97.5 % point. */
 static double student_point(double freedom) {

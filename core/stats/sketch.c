@@ -56,15 +56,20 @@ static uint32_t sort_distinct(orr_centroid *centroids, uint32_t count) {
     return join(centroids, count, 0);
 }
 
-static void append(orr_sketch *sketch, orr_centroid centroid) {
-    *orr_array_push(&sketch->centroids) = centroid;
-    if (sketch->centroids.length < FULL)
-        return;
-    uint32_t count = sort_distinct(sketch->centroids.at, FULL);
+void orr_sketch_compact(orr_sketch *sketch) {
+    uint32_t count = sketch->centroids.length;
+    if (count > 1)
+        count = sort_distinct(sketch->centroids.at, count);
     /* This grain leaves at most about 2 pi / grain. */
     if (count > MOST_EXACT)
         count = join(sketch->centroids.at, count, 1.0 / 80);
     sketch->centroids.length = MIN(count, FULL - 1);
+}
+
+static void append(orr_sketch *sketch, orr_centroid centroid) {
+    *orr_array_push(&sketch->centroids) = centroid;
+    if (sketch->centroids.length == FULL)
+        orr_sketch_compact(sketch);
 }
 
 void orr_sketch_add(orr_sketch *sketch, double value, double weight) {

@@ -44,6 +44,7 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     orr_variable variable = orr_symbol_variable(request->symbol);
     orr_state_clear(&orr_kept_layout, kept);
     kept->sketch = orr_cell_sketch(&run->line, variable.id);
+    orr_sketch_compact(&kept->sketch);
     if (request->binned)
         kept->histogram = orr_variable_histogram(root, variable);
     size_t count = 0;

@@ -7,8 +7,6 @@
 
 G_BEGIN_DECLS
 
-/* Keys. A place that draws has the key orr_random_derive(run key, orr_random_hash(full name)). */
-
 #define ORR_RANDOM_STRIDE UINT64_C(0x9e3779b97f4a7c15)
 
 /* The SplitMix64 finaliser (Steele, Lea and Flood, 2014), with `key` added between its rounds. */
@@ -17,18 +15,6 @@ static inline uint64_t orr_random_scramble(uint64_t word, uint64_t key) {
     word = (word ^ (word >> 27)) * UINT64_C(0x94d049bb133111eb);
     return word ^ (word >> 31);
 }
-
-/* A key unrelated to `key` and to that of any other `branch`: a name's hash, the number of a nested
- * environment, or the salt of a re-keyed fork. */
-static inline uint64_t orr_random_derive(uint64_t key, uint64_t branch) {
-    return orr_random_scramble(orr_random_scramble(branch + ORR_RANDOM_STRIDE, 0) ^ key, key);
-}
-
-static inline uint64_t orr_random_run_key(uint64_t seed, uint64_t noise_key) {
-    return orr_random_derive(orr_random_derive(ORR_RANDOM_STRIDE, seed), noise_key);
-}
-
-ORR_API uint64_t orr_random_hash(const char *name);
 
 /* Streams: counter-based plain data. Streams with different keys never run into each other. */
 

@@ -1,9 +1,8 @@
 /* On random plants, the engine agrees with a plain reading of graph.h, and with itself however it is run. */
 #include "core/engine/machine.h"
+#include "core/random/random.h"
 #include "tests/core/engine/plants.h"
 #include "tests/suite.h"
-
-#include <orrery/random.h>
 
 #define WIDTH 1
 #include "core/engine/elementary.h"

@@ -1,10 +1,10 @@
 /* The quality of the normals. Each bound is five standard errors. */
 #include "core/engine/machine.h"
+#include "core/random/random.h"
 #include "tests/core/engine/plants.h"
 #include "tests/suite.h"
 
 #include <gsl/gsl_cdf.h>
-#include <orrery/random.h>
 
 static void draw(const orr_machine *machine, uint64_t key, size_t count, double *normals) {
     double source[ORR_SOURCE_ROWS];

@@ -1,9 +1,9 @@
+#include "core/random/random.h"
 #include "tests/suite.h"
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
-#include <orrery/random.h>
 
 static orr_stream stream_of(uint64_t run, const char *name) {
     return orr_stream_keyed(orr_random_derive(orr_random_run_key(1, run), orr_random_hash(name)));
