@@ -100,7 +100,7 @@ static bool make_batches(orr_engine *engine) {
             batch->first_block = first_block;
             if (!make_batch(engine, batch, part, first))
                 return false;
-            logged = MAX(logged, batch->frame.strips * batch->summarised);
+            logged = MAX(logged, batch->frame.width == 1 ? batch->summarised : 0);
         }
         first_block += part->blocks.length;
     }
@@ -256,26 +256,27 @@ static inline void run_blocks(const orr_engine *engine, const orr_batch *batch, 
             native[number](frame->rows, frame->rings, frame->strips, clock->number, time,
                            block < steady_end || clock->next >= shown_by);
         else
-            batch->machine->interpret[frame->strips - 1](frame, block->orders, clock->number, time);
+            batch->machine->interpret(frame, block->orders, clock->number, time);
     }
 }
 
-/* Logs the summarised signals of a tick after `logged` others. If `next`, the tick after it, is `end` or
- * moves the pivots, summarises the log. Returns how many ticks it still holds. */
-static size_t log_tick(const orr_engine *engine, const orr_batch *batch, size_t logged, int64_t next,
-                       int64_t end) {
+/* Summarises the tick before `next`. A lone column's values were stored one by one, and are slow to read as
+ * vectors at once, so they wait in the log, after `logged` other ticks. Returns how many it then holds. */
+static size_t summarise(const orr_engine *engine, const orr_batch *batch, size_t logged, int64_t next,
+                        int64_t end) {
     const orr_frame *frame = &batch->frame;
-    for (size_t strip = 0; strip < frame->strips; strip++)
-        frame->wide->log(frame->rows + strip * frame->part->shape.rows * frame->width,
-                         engine->log + strip * batch->summarised * ORR_LOGGED_TICKS +
-                             logged * frame->wide->width,
-                         batch->summarised);
-    bool move_pivots = next % ORR_LOGGED_TICKS == 0;
-    if (!move_pivots && next < end)
-        return logged + 1;
-    frame->wide->summarise(engine->log, logged + 1, batch->figures, frame->strips * batch->summarised,
-                           move_pivots);
-    return 0;
+    size_t length = batch->summarised;
+    bool move_pivots = next % ORR_LOGGED_TICKS == 0, due = move_pivots || next == end;
+    if (frame->width > 1 || (due && !logged)) {
+        for (size_t strip = 0; strip < frame->strips; strip++)
+            frame->wide->summarise(frame->rows + strip * frame->part->shape.rows * frame->width, length, 1,
+                                   batch->figures + strip * length * ORR_FIGURES, move_pivots);
+        return 0;
+    }
+    frame->wide->copy(frame->rows, engine->log + logged++ * length, length);
+    if (due)
+        frame->wide->summarise(engine->log, length, logged, batch->figures, move_pivots);
+    return due ? 0 : logged;
 }
 
 static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {
@@ -305,7 +306,7 @@ static bool run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_
         if (tripped)
             *end = tick;
         if (batch->summarised)
-            logged = log_tick(engine, batch, logged, tick, *end);
+            logged = summarise(engine, batch, logged, tick, *end);
         if (batch->ramps.length)
             orr_batch_ramp(batch, tick);
     }

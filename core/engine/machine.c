@@ -12,79 +12,81 @@
 #define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
 #define ROW(row) first[strip][(size_t)(row)*pitch]
 #define OPERAND(i, arity) ((i) < (arity) ? ROW(order->from[i]) : SPLAT(0.0))
-#define NEXT_ORDER                                                                                           \
-    if (++order == end)                                                                                      \
-        return;                                                                                              \
-    goto *forms[order->form];
 #define FORM(name, arity, code, fleeting)                                                                    \
-    name##_##fleeting : EACH_STRIP latest[strip] = OPERAND(0, arity);                                        \
-    name##_chained_##fleeting : EACH_STRIP {                                                                 \
-        G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                     \
-        G_GNUC_UNUSED size_t index = order->index;                                                           \
-        G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);                \
-        latest[strip] = code;                                                                                \
-        if (!(fleeting))                                                                                     \
-            ROW(order->to) = latest[strip];                                                                  \
-    }                                                                                                        \
-    NEXT_ORDER
-#define EXECUTE(name, arity, type, code) FORM(name, arity, code, 0) FORM(name, arity, code, 1)
-#define LABELS(name, ...)                                                                                    \
-    [ORR_FORM(ORR_OP_##name, 0, 0)] = &&name##_0, &&name##_1, &&name##_chained_0, &&name##_chained_1,
+    case ORR_FORM(ORR_OP_##name, false, fleeting):                                                           \
+        EACH_STRIP latest[strip] = OPERAND(0, arity);                                                        \
+        __attribute__((fallthrough));                                                                        \
+    case ORR_FORM(ORR_OP_##name, true, fleeting):                                                            \
+        EACH_STRIP {                                                                                         \
+            G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                 \
+            G_GNUC_UNUSED size_t index = order->index;                                                       \
+            G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);            \
+            latest[strip] = code;                                                                            \
+            if (!(fleeting))                                                                                 \
+                ROW(order->to) = latest[strip];                                                              \
+        }                                                                                                    \
+        break;
+#define EXECUTE(name, arity, type, code) FORM(name, arity, code, false) FORM(name, arity, code, true)
 #define RING(index) (&frame->rings[strip * frame->part->shape.lines + (index)])
 
-/* The latest result stays in registers, and each order jumps straight to the next, since loads, stores and
- * branches are what limits an interpreter. A function with such jumps cannot be inlined, so this is a macro.
- */
-#define INTERPRETER(n)                                                                                       \
-    static void interpret_##n(const orr_frame *frame, orr_span orders, uint64_t turn, double time) {         \
-        static const void *const forms[] = {[ORR_SERVED_FORM] = &&served,                                    \
-                                            ORR_INLINE_OPS(LABELS) ORR_ENGINE_OPS(LABELS)};                  \
-        const size_t strips = n, pitch = WIDTH == 1 ? frame->width : 1;                                      \
-        const orr_order *order = frame->part->orders.at + orders.first, *end = order + orders.count;         \
-        VECTOR *first[n], latest[n] = {0};                                                                   \
-        EACH_STRIP {                                                                                         \
-            first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;                          \
-            __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */         \
-        }                                                                                                    \
-        goto *forms[order->form];                                                                            \
-        ORR_INLINE_OPS(EXECUTE)                                                                              \
-        ORR_ENGINE_OPS(EXECUTE)                                                                              \
-    served:                                                                                                  \
-        orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});                             \
-        EACH_STRIP latest[strip] = ROW(order->to);                                                           \
-        NEXT_ORDER                                                                                           \
+/* The latest result stays in registers, since loads and stores are what limits an interpreter. */
+// NOLINTNEXTLINE(readability-function-size): it counts the cases that the tables expand to
+INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
+    VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
+    size_t pitch = WIDTH == 1 ? frame->width : 1;
+    EACH_STRIP {
+        first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;
+        __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */
     }
+    const orr_order *order = frame->part->orders.at + orders.first;
+    for (const orr_order *end = order + orders.count; order < end; order++) {
+        switch (order->form) {
+            ORR_INLINE_OPS(EXECUTE)
+            ORR_ENGINE_OPS(EXECUTE)
+        case ORR_SERVED_FORM:
+            orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});
+            break;
+        default:
+            __builtin_unreachable();
+        }
+    }
+}
 
-// NOLINTBEGIN(readability-function-size): it counts the cases that the tables expand to
-INTERPRETER(1)
-#if WIDTH > 1
-INTERPRETER(2)
-INTERPRETER(3)
-INTERPRETER(4)
-#endif
-// NOLINTEND(readability-function-size)
+static void interpret(const orr_frame *frame, orr_span orders, uint64_t turn, double time) {
+    if (WIDTH == 1 || frame->strips == 1)
+        execute(frame, orders, turn, time, 1);
+    else if (frame->strips == 2)
+        execute(frame, orders, turn, time, 2);
+    else if (frame->strips == 3)
+        execute(frame, orders, turn, time, 3);
+    else
+        execute(frame, orders, turn, time, ORR_BATCH_STRIPS);
+}
 
 #if WIDTH == 1
 
-const orr_machine orr_machine_1 = {1, FLAGS, {interpret_1}};
+const orr_machine orr_machine_1 = {1, FLAGS, interpret};
 
 #else
 
 #include "core/engine/normals.h"
 
-static void log_tick(const double *values, double *log, size_t length) {
-    for (size_t i = 0; i < length / WIDTH; i++)
-        ((vector *)log)[i * ORR_LOGGED_TICKS] = ((const vector *)values)[i];
+static void copy(const double *values, double *to, size_t length) {
+    for (size_t i = 0; i < length / WIDTH; i++) {
+        ((vector *)to)[i] = ((const vector *)values)[i];
+        __asm__(""); /* or GCC would call memcpy() */
+    }
 }
 
-static void summarise(const double *log, size_t ticks, double *figures, size_t length, bool move_pivots) {
-    const vector *values = (const vector *)log;
-    for (vector *at = (vector *)figures; length;
-         length -= WIDTH, at += ORR_FIGURES, values += ORR_LOGGED_TICKS) {
+static void summarise(const double *first, size_t length, size_t ticks, double *figures, bool move_pivots) {
+    const vector *values = (const vector *)first;
+    size_t vectors = length / WIDTH;
+    for (vector *at = (vector *)figures, *end = at + vectors * ORR_FIGURES; at < end;
+         at += ORR_FIGURES, values++) {
         vector count = at[ORR_COUNT], pivot = at[ORR_PIVOT], squares = at[ORR_SQUARES];
         vector min = at[ORR_MIN], max = at[ORR_MAX], excess = at[ORR_EXCESS];
         for (size_t tick = 0; tick < ticks; tick++) {
-            vector x = values[tick];
+            vector x = values[tick * vectors];
             mask known = x <= INFINITY; /* all but NaN */
             pivot = PICK(count == 0, x, pivot);
             vector deviation = PICK(known, x - pivot, SPLAT(0.0));
@@ -140,8 +142,7 @@ static void apply(orr_op op, const double *a, const double *b, double *results, 
         *(vector *)results = library_op(op, *(const vector *)a, *(const vector *)b);
 }
 
-const orr_machine G_PASTE(orr_machine_, WIDTH) = {
-    WIDTH,      FLAGS, {interpret_1, interpret_2, interpret_3, interpret_4}, log_tick, summarise, draw,
-    draw_alone, apply};
+const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH,     FLAGS, interpret,  copy,
+                                                  summarise, draw,  draw_alone, apply};
 
 #endif

@@ -31,14 +31,13 @@ enum { ORR_LOGGED_TICKS = 16 };
 struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
-    /* Runs one or more orders, for a frame of 1, 2, ... strips. The machine of width 1 can also run one
-     * column of a wider strip, if the orders touch no line. */
-    void (*interpret[ORR_BATCH_STRIPS])(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
-    /* Copies `length` values, a multiple of the width, to one tick's place in a log. */
-    void (*log)(const double *values, double *log, size_t length);
-    /* Adds the first `ticks` of a log to figures, and then moves their pivots if asked. Both hold all that
-     * they have for one vector of values, then for the next. */
-    void (*summarise)(const double *log, size_t ticks, double *figures, size_t length, bool move_pivots);
+    /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
+    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
+    /* Lengths are multiples of the width. */
+    void (*copy)(const double *values, double *to, size_t length);
+    /* Adds `length` values for each of some ticks to their figures, and then moves the pivots if asked. The
+     * figures of one vector of values are adjacent. */
+    void (*summarise)(const double *values, size_t length, size_t ticks, double *figures, bool move_pivots);
     /* Fill `count` sources with the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the
      * machine's width, or in a strip of one column. The numbers are the same. */
     void (*draw)(double *sources, uint32_t count, uint64_t block);

@@ -14,13 +14,11 @@ widths = {'1': [], '2': []}
 if host_machine.cpu_family() == 'x86_64'
   widths += {'4': ['-mavx2'], '8': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']}
 endif
-# GCC would merge the interpreter's jumps, and load every op's constants before its first.
-threaded = meson.get_compiler('c').get_supported_arguments('-fno-crossjumping', '-fno-gcse')
 foreach width, flags : widths
   machine = static_library(
     'machine_' + width,
     'machine.c',
-    c_args: flags + threaded + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
+    c_args: flags + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
     include_directories: internal_include,
     dependencies: public_deps + [dependency('sleef')],
     gnu_symbol_visibility: 'hidden',

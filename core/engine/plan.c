@@ -147,8 +147,7 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
         .columns = {part->members - 1, 1},
     };
     ORR_EACH(owner, operators)
-        if (plan->operators[*owner].derive.count)
-            orr_machine_1.interpret[0](&frame, plan->operators[*owner].derive, 0, 0);
+        orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
 }
 
 static void make_parts(orr_plan *plan) {

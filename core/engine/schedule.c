@@ -190,12 +190,13 @@ static void lead_with(orr_order *order, uint32_t row) {
 static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         orr_order *order = &part->orders.at[i];
-        bool served = orr_op_is_served(order->op), chained = i > span.first && order->arity && !served;
+        bool served = orr_op_is_served(order->op),
+             chained = i > span.first && order->arity && !served && order[-1].form != ORR_SERVED_FORM;
         if (chained)
             lead_with(order, order[-1].to);
         chained = chained && order->from[0] == order[-1].to;
         order->form = served ? ORR_SERVED_FORM : ORR_FORM(order->op, chained, order->op == ORR_OP_PUSH);
-        if (chained && order[-1].form != ORR_SERVED_FORM)
+        if (chained)
             order[-1].form |= ORR_FORM(0, false, read_once[i - 1] && order[-1].to >= part->shape.fixed);
     }
 }

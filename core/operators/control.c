@@ -26,12 +26,12 @@ static bool stays_zero(orr_builder *b, const char *parameter) {
 }
 
 void orr_build_stiction(orr_builder *b) {
+    orr_build_state(b, "last", "initial");
     if (stays_zero(b, "fs") && stays_zero(b, "fd") && stays_zero(b, "wear") && orr_build_in(b, "fs") &&
         orr_build_in(b, "fd") && orr_build_in(b, "wear")) {
-        orr_output(b, "u");
+        output_and_remember(b, "if(abs(u) < inf, u, last)"); /* a wire, where no input can be missing */
         return;
     }
-    orr_build_state(b, "last", "initial");
     orr_let(b, "fs", b->settling ? "if(free_start, 0, fs + wear)" : "fs + wear");
     orr_let(b, "slip", "min(fd + wear / 2, fs)");
     /* With no friction the first test always holds, so that the valve is a wire at rest too. */

@@ -214,9 +214,7 @@ static bool count_ports(const reader *r, const orr_key *ports) {
 static bool read_port(const reader *r, const orr_key *port, const char *name) {
     const orr_spec *text = orr_spec_get(orr_spec_get(r->block->spec, "inputs"), name);
     orr_value value = {.constant = port->fallback ? g_ascii_strtod(port->fallback, NULL) : NAN};
-    if (!text && port->required)
-        return orr_block_error(r->block, "inputs", r->error,
-                               "nothing drives its port '%s'; write inputs: {%s: NAME}", name, name);
+
     if (text && !read_value(r, text, name, -1, &value))
         return false;
     orr_ir *ir = r->diagram->ir;
@@ -243,13 +241,15 @@ static bool check_port_is_known(const reader *r, GHashTable *names, const orr_sp
 }
 
 /* Wires are in the order of the ports, a family's members together. */
-static bool read_ports(const reader *r) {
+static bool read_ports(const reader *r, bool keys_known) {
     const orr_key *inputs = find_key(r->block->type.keys, "inputs");
     const orr_key *ports = inputs ? inputs->keys : NULL;
     if (!count_ports(r, ports))
         return false;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    bool ok = true;
+    g_autoptr(GPtrArray) undriven = g_ptr_array_new();
+    const orr_spec *given = orr_spec_get(r->block->spec, "inputs");
+    bool ok = true, spelt_right = given || keys_known;
     r->block->wires.first = r->diagram->wires.length;
     for (const orr_key *port = ports; port && port->name; port++) {
         bool numbered = port->shape & ORR_KEY_NUMBERED;
@@ -257,12 +257,20 @@ static bool read_ports(const reader *r) {
             char *name = numbered ? g_strdup_printf("%.*s%u", (int)strlen(port->name) - 1, port->name, i)
                                   : g_strdup(port->name);
             g_hash_table_add(names, orr_keep(r->diagram->owned, name));
-            ok &= read_port(r, port, name);
+            if (port->required && !orr_spec_get(given, name))
+                g_ptr_array_add(undriven, name);
+            else
+                ok &= read_port(r, port, name);
         }
     }
-    ORR_SPEC_EACH(entry, orr_spec_get(r->block->spec, "inputs"))
-        ok &= orr_spec_key(entry) && check_port_is_known(r, names, entry);
-    return ok;
+    ORR_SPEC_EACH(entry, given)
+        spelt_right &= orr_spec_key(entry) && check_port_is_known(r, names, entry);
+    for (guint i = 0; spelt_right && i < undriven->len; i++) { /* a misspelling has been reported already */
+        const char *name = undriven->pdata[i];
+        orr_block_error(r->block, "inputs", r->error,
+                        "nothing drives its port '%s'; write inputs: {%s: NAME}", name, name);
+    }
+    return ok && spelt_right && !undriven->len;
 }
 
 /* The turn. */
@@ -311,7 +319,7 @@ bool orr_diagram_read(orr_diagram *diagram, uint32_t index, orr_value_reader *re
     reader r = {diagram, block, read, context, error};
     bool ok = check_keys(&r);
     bool valued = read_settings(&r);
-    ok &= (valued || !find_key(block->type.keys, "n")) && read_ports(&r);
+    ok &= (valued || !find_key(block->type.keys, "n")) && read_ports(&r, ok);
     ok &= read_turn(&r);
     ok = ok && valued && check_limits(&r) && (!block->type.check || block->type.check(diagram, block, error));
     block->spec = NULL;

@@ -112,11 +112,13 @@ START_TEST(actuators_remember) {
     g_auto(plant_rows) run =
         run_plant(COLD "- {id: tent, op: expression, value: 20 - abs(t - 20)}\n"
                        "- {id: v, op: stiction, fs: 3.5, fd: 1, inputs: {u: t}}\n"
+                       "- {id: free, op: stiction, inputs: {u: 'if(t < 9, t, sqrt(-t))'}}\n"
                        "- {id: play, op: stiction, fs: 2, fd: 2, inputs: {u: tent}}\n"
                        "- {id: r, op: rate_limit, up: 2, down: 0.5, inputs: {u: 'if(t < 20, 9, 0)'}}\n"
                        "- {id: alarm, op: relay, on: 15, off: 5, high: 7, inputs: {u: tent}}\n"
                        "- {id: heater, op: relay, on: 5, off: 15, inputs: {u: tent}}\n");
     assert_series(run, "v", 3 * floor(fmax(k - 1, 0) / 3));
+    assert_series(run, "free", fmin(k, 8));
     assert_series(run, "play", k <= 20 ? fmax(k - 2, 0) : fmin(18, 42 - k));
     assert_series(run, "r", k < 20 ? fmin(2 * k + 2, 9) : fmax(9 - (k - 19) / 2, 0));
     assert_series(run, "alarm", k >= 15 && k < 35 ? 7 : 0);
