@@ -165,9 +165,10 @@ char *orr_results_caveats(const orr_results *results) {
         orr_append_count(text, "", summary->failed, "failed run");
     if (unfinished)
         orr_append_count(text, summary->failed ? " and " : "", unfinished, "unfinished run");
-    if (text->len)
-        g_string_append_printf(text, " left out: the figures are of %" PRIu64 " in %" PRIu64 ".\n",
-                               summary->counted, summary->planned);
+    if (text->len) {
+        orr_append_count(text, " left out, so the figures are of ", summary->counted, "run");
+        g_string_append(text, ".\n");
+    }
     if (summary->unsettled)
         g_string_append(text, "Some results were still drifting after the warm-up: try a longer duration.\n");
     if (summary->imprecise)

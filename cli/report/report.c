@@ -95,12 +95,12 @@ static void write_result(orr_json *json, const orr_results *results, size_t resu
 static void write_results(orr_json *json, const orr_results *results) {
     const orr_experiment_facts *facts = results->facts;
     orr_json_open(json, "results", '[');
-    for (size_t i = 0, end = json->text->len + RESULTS_BYTES;
-         i < facts->result_count && json->text->len < end; i++)
+    size_t count = results->summary->counted ? facts->result_count : 0;
+    for (size_t i = 0, end = json->text->len + RESULTS_BYTES; i < count && json->text->len < end; i++)
         write_result(json, results, i);
     orr_json_close(json, ']');
     orr_json_open(json, "points", '[');
-    size_t points = facts->swept_count ? MIN(facts->point_count, MOST_POINTS) : 0;
+    size_t points = facts->swept_count && count ? MIN(facts->point_count, MOST_POINTS) : 0;
     for (size_t i = 0, end = json->text->len + LIST_BYTES; i < points && json->text->len < end; i++) {
         g_autofree char *name = orr_results_point_name(results, i);
         orr_json_open_row(json, NULL, '[');

@@ -116,6 +116,8 @@ def test_a_sweep_is_never_pooled(orrery: Command) -> None:
 
 def test_setting_a_swept_parameter_pins_it(orrery: Command) -> None:
     assert orrery.summary(STEP + "sweep: {gain: [1, 2]}", "--set", "gain=5")["across"]["level"]["mean"]["mean"] == 15
+    orrery("run", "model.yaml", "--set", "gain=5", "--until", "1", "--snapshot", "state")
+    orrery("resume", "state", "--set", "gain=5")
 
 
 def test_the_table_reads_as_prose(orrery: Command) -> None:
@@ -147,7 +149,8 @@ environments:
     processes:
       drain: {start: 1, locals: {level: 1}, steps: [work: {rates: {level: -1 / level}, until: level < -1}]}
 """)
-    assert re.match(r"model.yaml:5:.*run 0.*at time 1.[45].*'shop.drain'.*'level'", orrery("run", name, status=1).stderr)
+    failure = orrery("run", name, status=1).stderr
+    assert re.match(r"model.yaml:5:.*run 0.*at time 1.[45].*'shop.drain'.*'level'", failure)
 
 
 def test_tallies_lead_a_table_that_is_cut_short(orrery: Command) -> None:

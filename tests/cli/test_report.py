@@ -85,6 +85,13 @@ def test_axes_have_the_units_of_the_duration_and_no_column_is_empty(orrery: Comm
     assert page.text_of("th") == ["name", "mean", "min", "max", "final"]
 
 
+def test_a_failed_run_shows_its_cause_and_no_empty_figures(orrery: Command) -> None:
+    name = orrery.write("duration: 5\nvariables: {x: 1}\nprocesses: {p: {start: 2, steps: [wait: -x]}}")
+    orrery("run", name, "--out", "out", status=1)
+    page = Page(orrery.folder / "out/report.html")
+    assert page.text_of("h2") == ["Trends", "Environments"] and "cannot wait for -1" in "".join(page.text_of("p"))
+
+
 def test_a_sweep_is_plotted_and_notes_stay_text(orrery: Command) -> None:
     note = "</script><!-- <img src=x> &amp; \u2028"
     page = report_of(orrery, json.dumps({
