@@ -7,7 +7,8 @@
  *     } ORR_END
  *
  * Whatever lives across a wait belongs in the frame, `self`: with GCC, a C local that does is a compile
- * error, if its declaration initialises it. So is a wait inside a `switch`. `return` ends a process. */
+ * error (from -O1 on, if it is declared with no initialiser). So is a wait inside a `switch`. `return` ends a
+ * process. */
 #pragma once
 
 #include <orrery/events.h>
@@ -91,6 +92,21 @@ ORR_API void orr_wait_answer(orr_env *env, bool holds);
 /* Whether a sub-process returned without finishing. */
 ORR_API bool orr_wait_is_open(orr_env *env);
 
+/* Private: the diagnostics of a body. GCC may place a fault where a wait macro is defined, so they apply
+ * there too. */
+#if defined __clang__ || defined __cplusplus
+#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wswitch\"")
+#else
+#define ORR_STRICT_                                                                                          \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")                    \
+        _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                                  \
+            _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")                                        \
+                _Pragma("GCC diagnostic error \"-Woverflow\"")
+#endif
+#define ORR_LENIENT_ _Pragma("GCC diagnostic pop")
+
+ORR_STRICT_
+
 #define ORR_WAIT(delay) ORR_AWAIT(orr_wait_delay(env, delay))
 #define ORR_WAIT_TILL(time) ORR_AWAIT(orr_wait_till(env, time))
 #define ORR_WAIT_SIGNAL(signal, timeout) ORR_AWAIT(orr_wait_signal(env, signal, timeout))
@@ -128,7 +144,7 @@ ORR_API bool orr_wait_is_open(orr_env *env);
 #define ORR_END                                                                                              \
     }                                                                                                        \
     }                                                                                                        \
-    _Pragma("GCC diagnostic pop")
+    ORR_LENIENT_
 
 /* The member of a caller's frame in which a sub-process lives; its results stay in `.frame`. */
 #define ORR_SUB(frame_type)                                                                                  \
@@ -179,12 +195,6 @@ ORR_API bool orr_wait_is_open(orr_env *env);
         if (orr_wait_is_open(env))                                                                           \
             return;                                                                                          \
     } while (0)
-#if defined __clang__ || defined __cplusplus
-#define ORR_STRICT_ _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wswitch\"")
-#else
-#define ORR_STRICT_                                                                                          \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wjump-misses-init\"")                    \
-        _Pragma("GCC diagnostic error \"-Woverflow\"")
-#endif
+ORR_LENIENT_
 
 G_END_DECLS

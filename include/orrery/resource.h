@@ -6,6 +6,7 @@
 #include <orrery/variable.h>
 
 G_BEGIN_DECLS
+ORR_STRICT_
 
 typedef struct {
     uint32_t id;
@@ -72,4 +73,5 @@ ORR_API double orr_resource_held(orr_env *env, orr_resource resource, orr_proces
 ORR_API void orr_resource_release(orr_env *env, orr_resource resource);
 ORR_API void orr_resource_release_units(orr_env *env, orr_resource resource, double units);
 
+ORR_LENIENT_
 G_END_DECLS

@@ -7,6 +7,7 @@
 #include <orrery/variable.h>
 
 G_BEGIN_DECLS
+ORR_STRICT_
 
 typedef struct {
     uint32_t id;
@@ -73,4 +74,5 @@ ORR_API orr_process orr_wait_partner(orr_env *env);
 #define ORR_HOST(place, value) ORR_AWAIT(orr_wait_meet(env, place, true, value, INFINITY))
 #define ORR_VISIT(place, value) ORR_AWAIT(orr_wait_meet(env, place, false, value, INFINITY))
 
+ORR_LENIENT_
 G_END_DECLS

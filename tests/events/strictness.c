@@ -24,6 +24,9 @@ START_TEST(a_local_cannot_live_across_a_wait) {
     static const char *const cases[][2] = {
         {"{double t = orr_env_time(env); orr_env_log(env, 0, 0, t, 0);} ORR_WAIT(1);", NULL},
         {"double t = orr_env_time(env); ORR_WAIT(1); ORR_WAIT(t);", "jump-misses-init"},
+        {"double t; t = orr_env_time(env); ORR_WAIT(1); ORR_WAIT(t);", "uninitialized"},
+        {"int i; for (i = 0; i < 3; i++) ORR_WAIT(1);", "uninitialized"},
+        {"double t; t = orr_env_time(env); ORR_WAIT(t); t = 2; ORR_WAIT(t);", NULL},
         {"for (int i = 0; i < 3; i++) ORR_WAIT(1);", "jump-misses-init"},
         {"switch (self->unused) { case 0: ORR_WAIT(1); }", "overflow"},
         {"ORR_WITH_ENV(env) ORR_WAIT(1);", "jump-misses-init"}};
