@@ -8,7 +8,7 @@
 bool orr_memory_allows_growth(size_t bytes);
 /* The same for an ORR_ARRAY that is about to take another element. */
 #define orr_array_may_grow(array)                                                                            \
-    (G_LIKELY((array)->length < (array)->capacity) ||                                                        \
+    (ORR_LIKELY((array)->length < (array)->capacity) ||                                                      \
      orr_memory_allows_growth((array)->capacity * sizeof *(array)->at))
 
 /* Whether `bytes` more are to be had. */

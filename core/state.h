@@ -14,7 +14,7 @@ typedef ORR_ARRAY(char) orr_array;
 
 /* Makes room for `wanted` elements. Growth moves the elements; the caller enforces its own limit. */
 #define orr_array_reserve(array, wanted)                                                                     \
-    (G_LIKELY((wanted) <= (array)->capacity) ? (void)0 : orr_array_grow(array, sizeof *(array)->at, wanted))
+    (ORR_LIKELY((wanted) <= (array)->capacity) ? (void)0 : orr_array_grow(array, sizeof *(array)->at, wanted))
 /* Appends an element that is not initialised, and points to it. */
 #define orr_array_push(array) (orr_array_reserve(array, (array)->length + 1), &(array)->at[(array)->length++])
 /* Sets the length; new elements are zero. */

@@ -313,7 +313,7 @@ double orr_formula_value(orr_run *run, const orr_formula *formula, const double 
     inputs.streams = run->line.streams.at;
     inputs.fault = NULL;
     double value = orr_program_value(formula->program, &inputs);
-    if (G_UNLIKELY(inputs.fault))
+    if (ORR_UNLIKELY(inputs.fault))
         orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", inputs.fault);
     return value;
 }

@@ -20,7 +20,7 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
     const orr_meter *meter = &line->meters.at[cell];
     if (meter->role != ORR_CELL_PLAIN) {
-        if (G_UNLIKELY(line->tracer))
+        if (ORR_UNLIKELY(line->tracer))
             orr_timeline_trace(line, (orr_trace){.kind = "set",
                                                  .target = orr_name_of(line, ORR_NAME_CELL, cell),
                                                  .value = value,
@@ -89,9 +89,9 @@ bool orr_condition_test(orr_timeline *line, uint32_t task) {
 }
 
 double orr_cell_read(orr_timeline *line, uint32_t cell) {
-    if (G_UNLIKELY(orr_cell_role_of(line, cell) == ORR_CELL_PLAIN) && cell && line->hooks->pull)
+    if (ORR_UNLIKELY(orr_cell_role_of(line, cell) == ORR_CELL_PLAIN) && cell && line->hooks->pull)
         return line->hooks->pull(line, cell);
-    if (G_UNLIKELY(line->tracking)) {
+    if (ORR_UNLIKELY(line->tracking)) {
         uint32_t watchers = orr_cell_watchers(line, cell);
         if (LINE(watchers)->reader != line->current)
             orr_wait_claim(line, watchers, 0, 0);

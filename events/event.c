@@ -6,7 +6,7 @@ static orr_event handle_of(const orr_timeline *line, uint32_t task) {
 }
 
 static uint32_t event_kind(orr_env *env, const orr_type *type) {
-    if (G_LIKELY(!type || type->fire))
+    if (ORR_LIKELY(!type || type->fire))
         return orr_kind_of(env, type);
     orr_env_fail(env, ORR_ERROR_MISUSE, "'%s' is a process; start it with orr_process_start()", type->name);
     return 0;

@@ -137,10 +137,10 @@ static G_GNUC_NO_INLINE void add_before_calendar(orr_future *future, double time
 
 void orr_future_add_slowly(orr_future *future, double time, uint64_t rank, uint32_t task) {
     double at = position(future, time);
-    if (G_UNLIKELY(!future->buckets.length || at < future->current))
+    if (ORR_UNLIKELY(!future->buckets.length || at < future->current))
         return add_before_calendar(future, time, rank, task);
     uint32_t index = future->free - 1;
-    if (G_LIKELY(future->free)) {
+    if (ORR_LIKELY(future->free)) {
         future->free = future->pool.at[index].next;
     } else {
         index = future->pool.length;
@@ -178,7 +178,7 @@ static void take_buckets(orr_future *future, const char *tasks, size_t task_size
     orr_array_reserve(&future->soon, count);
     for (uint32_t link = future->free; future->soon.length < count;) {
         orr_due *due = &future->pool.at[link - 1];
-        if (G_LIKELY(few))
+        if (ORR_LIKELY(few))
             orr_future_insert_soon(future, due->time, due->rank, due->task);
         else
             future->soon.at[future->soon.length++] = *due;

@@ -69,7 +69,7 @@ static inline void orr_future_add(orr_future *future, double time, uint64_t rank
 
 /* The first entry, or NULL. The tasks of those that follow it are prefetched. */
 static inline const orr_due *orr_future_first(orr_future *future, const void *tasks, size_t task_size) {
-    if (G_LIKELY(future->soon.length && !future->spill.length))
+    if (ORR_LIKELY(future->soon.length && !future->spill.length))
         return &future->soon.at[future->soon.length - 1];
     if (!(future->spill.length | future->buckets.length))
         return NULL;

@@ -101,13 +101,13 @@ typedef struct {
 
 /* Fails the run unless 0 < id < count. */
 bool orr_handle_refuse(orr_timeline *line, const char *what);
-#define HANDLE_OK(id, pool, what) (G_LIKELY((id)-1 < (pool).length - 1) || orr_handle_refuse(line, what))
+#define HANDLE_OK(id, pool, what) (ORR_LIKELY((id)-1 < (pool).length - 1) || orr_handle_refuse(line, what))
 /* Fails the run if the environment has been removed. */
 bool orr_env_is_usable(orr_env *env);
 
 void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const char *target, double value,
                     int unit);
-#define TRACE(...) (G_UNLIKELY(line->tracer) ? orr_trace_emit(line, __VA_ARGS__) : (void)0)
+#define TRACE(...) (ORR_UNLIKELY(line->tracer) ? orr_trace_emit(line, __VA_ARGS__) : (void)0)
 
 #define ROUNDING (4 * DBL_EPSILON)
 
@@ -117,14 +117,14 @@ static inline double orr_nearest_tick(const orr_timeline *line, double time) {
 }
 
 static inline bool orr_is_near_tick(const orr_timeline *line, double time) {
-    return line->per_tick > 0 &&
+    return ORR_UNLIKELY(line->per_tick > 0) &&
            fabs(time - orr_nearest_tick(line, time)) <= ROUNDING * MAX(fabs(time), -line->now);
 }
 
 static inline double orr_snap(const orr_timeline *line, double time) {
-    if (G_UNLIKELY(time >= line->snap_from) && fabs(time - line->end) <= ROUNDING * fabs(line->end))
+    if (ORR_UNLIKELY(time >= line->snap_from) && fabs(time - line->end) <= ROUNDING * fabs(line->end))
         return line->end;
-    return G_UNLIKELY(orr_is_near_tick(line, time)) ? MAX(orr_nearest_tick(line, time), line->now) : time;
+    return ORR_UNLIKELY(orr_is_near_tick(line, time)) ? MAX(orr_nearest_tick(line, time), line->now) : time;
 }
 
 /* line.c */
@@ -137,16 +137,79 @@ uint32_t orr_line_of(const orr_timeline *line, uint8_t role, uint32_t owner, boo
 void orr_line_touch(orr_timeline *line, uint32_t index);
 void orr_lines_serve(orr_timeline *line);
 int orr_claim_compare(const void *a, const void *b, void *timeline); /* of indices cast to pointers */
+uint32_t orr_claim_grow(orr_timeline *line);
+/* The claim that this one, which may not belong at the end of its line, is to follow; or 0. */
+uint32_t orr_claim_place(orr_timeline *line, uint32_t index);
+void orr_claim_unindex(orr_timeline *line, uint32_t index);
+
+static inline bool orr_claim_is_ahead(const orr_claim *a, const orr_claim *b) {
+    if (ORR_UNLIKELY(a->priority > b->priority || a->priority < b->priority))
+        return a->priority > b->priority;
+    if (ORR_UNLIKELY((a->flags ^ b->flags) & CLAIM_OWED))
+        return a->flags & CLAIM_OWED;
+    return a->order < b->order;
+}
+
+static inline void orr_claim_link(orr_timeline *line, uint32_t index) {
+    orr_claim *claim = CLAIM(index);
+    orr_line *in = LINE(claim->line);
+    uint32_t previous = in->last;
+    if (previous && ORR_UNLIKELY(in->indexed || orr_claim_is_ahead(claim, CLAIM(previous))))
+        previous = orr_claim_place(line, index);
+    uint32_t *from_ahead = previous ? &CLAIM(previous)->next : &in->first, next = *from_ahead;
+    *from_ahead = index;
+    *(next ? &CLAIM(next)->previous : &in->last) = index;
+    claim->next = next;
+    claim->previous = previous;
+    claim->flags |= CLAIM_LINKED;
+    in->length++;
+}
+
+static inline void orr_claim_unlink(orr_timeline *line, uint32_t index) {
+    orr_claim *claim = CLAIM(index);
+    orr_line *in = LINE(claim->line);
+    if (!(claim->flags & CLAIM_LINKED))
+        return;
+    if (ORR_UNLIKELY(in->indexed))
+        orr_claim_unindex(line, index);
+    if (ORR_UNLIKELY(line->cursor == index))
+        line->cursor = claim->next;
+    *(claim->previous ? &CLAIM(claim->previous)->next : &in->first) = claim->next;
+    *(claim->next ? &CLAIM(claim->next)->previous : &in->last) = claim->previous;
+    claim->flags &= ~CLAIM_LINKED;
+    in->length--;
+}
+
 /* A claim that comes last of its priority in a line, and first in `*chain` unless that is NULL. */
-uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain, double priority,
-                       double amount);
-void orr_claim_link(orr_timeline *line, uint32_t index);
-void orr_claim_unlink(orr_timeline *line, uint32_t index);
+static inline uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain,
+                                     double priority, double amount) {
+    uint32_t index = ORR_UNLIKELY(!line->free_claim) ? orr_claim_grow(line) : line->free_claim;
+    orr_claim *claim = CLAIM(index);
+    line->free_claim = claim->sibling;
+    *claim = (orr_claim){.priority = priority,
+                         .order = line->order++,
+                         .amount = amount,
+                         .line = in,
+                         .task = task,
+                         .sibling = chain ? *chain : 0};
+    if (chain)
+        *chain = index;
+    if (in)
+        orr_claim_link(line, index);
+    return index;
+}
+
 /* Leaves its line, if it is in it, but not its chain. */
-void orr_claim_free(orr_timeline *line, uint32_t index);
+static inline void orr_claim_free(orr_timeline *line, uint32_t index) {
+    orr_claim *claim = CLAIM(index);
+    orr_claim_unlink(line, index);
+    claim->line = claim->task = claim->flags = 0;
+    claim->sibling = line->free_claim;
+    line->free_claim = index;
+}
 
 static inline void orr_settle(orr_timeline *line) {
-    if (G_UNLIKELY(line->touched.length) && !line->holding)
+    if (ORR_UNLIKELY(line->touched.length) && !line->holding)
         orr_lines_serve(line);
 }
 
@@ -176,8 +239,7 @@ void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason);
 /* Ends it now, or when it returns if it is running. */
 void orr_task_kill(orr_timeline *line, uint32_t task);
 orr_extra *orr_task_extra(orr_timeline *line, uint32_t task); /* made on first use */
-/* Puts it at the end of the now list. */
-void orr_task_ready(orr_timeline *line, uint32_t task);
+void orr_now_list_grow(orr_timeline *line);
 /* Takes it out of the now or future list. */
 void orr_task_unschedule(orr_timeline *line, uint32_t task);
 /* Makes it wait until `time`, which has been checked and snapped. */
@@ -188,6 +250,16 @@ bool orr_priority_check(orr_timeline *line, int priority);
 /* In a copy, tasks that were running cannot go on: an event ends, and a process keeps its holdings but never
  * resumes. */
 void orr_tasks_strand(orr_timeline *line);
+
+/* Puts it at the end of the now list. */
+static inline void orr_task_ready(orr_timeline *line, uint32_t task) {
+    if (ORR_UNLIKELY(line->ready.length == line->ready.capacity))
+        orr_now_list_grow(line);
+    uint64_t rank = line->order++;
+    TASK(task)->state = TASK_READY;
+    TASK(task)->rank = rank;
+    line->ready.at[line->ready.length++] = (orr_ready){task, (uint32_t)rank};
+}
 
 /* The task of a handle, or 0 if that is stale. */
 static inline uint32_t orr_task_find(const orr_timeline *line, uint32_t index, uint32_t generation) {
@@ -217,13 +289,11 @@ static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due
 
 /* loop.c */
 
-enum { POLL_EVERY = 4096 /* events */ };
-
 /* Moves the clock to the end of the running process's delay, which is before all else in the future list,
  * unless the loop has something to do first. It counts as an event. */
 static inline bool orr_timeline_leap(orr_timeline *line, double due) {
-    if (G_UNLIKELY(!(due < line->leap_until) || line->ready.length || line->attention ||
-                   line->events % POLL_EVERY == 0))
+    if (ORR_UNLIKELY(!(due < line->leap_until) || line->ready.length || line->attention ||
+                     line->events >= line->check_at))
         return false;
     line->events++;
     line->order++;
@@ -258,8 +328,8 @@ void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, dou
 
 static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
     const orr_task *task = TASK(line->current);
-    return G_LIKELY(task->state == TASK_RUNNING && !(task->flags & (TASK_EVENT | TASK_ENDING)) &&
-                    timeout >= 0) ||
+    return ORR_LIKELY(task->state == TASK_RUNNING && !(task->flags & (TASK_EVENT | TASK_ENDING)) &&
+                      timeout >= 0) ||
            orr_wait_refuse(line, timeout);
 }
 
@@ -268,7 +338,7 @@ static inline bool orr_wait_go_on(orr_timeline *line, orr_reason reason) {
     orr_settle(line);
     orr_task *task = TASK(line->current);
     task->reason = reason;
-    if (G_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK && !(task->flags & (TASK_HELD | TASK_ENDING))))
+    if (ORR_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK && !(task->flags & (TASK_HELD | TASK_ENDING))))
         return false;
     return orr_wait_go_on_slowly(line);
 }
@@ -309,9 +379,9 @@ static inline bool orr_cell_is_observed(const orr_timeline *line, uint32_t cell)
 
 /* Sets any time-weighted cell, without flushing. */
 static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
-    if (line->cells.at[cell] == value)
+    if (ORR_UNLIKELY(line->cells.at[cell] == value))
         return;
-    if (G_UNLIKELY(orr_cell_is_observed(line, cell)))
+    if (ORR_UNLIKELY(orr_cell_is_observed(line, cell)))
         orr_cell_changing(line, cell, value);
     orr_gauge_change(line, cell, value);
 }

@@ -63,20 +63,12 @@ void orr_timeline_flush(orr_timeline *line) {
     orr_settle(line);
 }
 
-static inline bool ahead(const orr_claim *a, const orr_claim *b) {
-    if (a->priority != b->priority)
-        return a->priority > b->priority;
-    if (G_UNLIKELY((a->flags ^ b->flags) & CLAIM_OWED))
-        return a->flags & CLAIM_OWED;
-    return a->order < b->order;
-}
-
 int orr_claim_compare(const void *a, const void *b, void *timeline) {
     const orr_timeline *line = timeline;
     const orr_claim *first = CLAIM(GPOINTER_TO_UINT(a)), *second = CLAIM(GPOINTER_TO_UINT(b));
     if (first->line != second->line)
         return first->line < second->line ? -1 : 1;
-    int order = ahead(second, first) - ahead(first, second);
+    int order = orr_claim_is_ahead(second, first) - orr_claim_is_ahead(first, second);
     return order ? order : (first > second) - (first < second);
 }
 
@@ -88,14 +80,14 @@ static void index_line(orr_timeline *line, orr_line *in) {
     in->indexed = true;
 }
 
-/* The claim that this one is to follow, or 0. */
-static G_GNUC_NO_INLINE uint32_t find_place(orr_timeline *line, orr_line *in, uint32_t index) {
+uint32_t orr_claim_place(orr_timeline *line, uint32_t index) {
+    orr_line *in = LINE(CLAIM(index)->line);
     if (!in->indexed) {
-        if (ahead(CLAIM(index), CLAIM(in->first)))
+        if (orr_claim_is_ahead(CLAIM(index), CLAIM(in->first)))
             return 0;
         uint32_t previous = in->last;
         for (int i = 0; i < LONGEST_WALK; i++, previous = CLAIM(previous)->previous)
-            if (!ahead(CLAIM(index), CLAIM(previous)))
+            if (!orr_claim_is_ahead(CLAIM(index), CLAIM(previous)))
                 return previous;
         index_line(line, in);
     }
@@ -104,67 +96,17 @@ static G_GNUC_NO_INLINE uint32_t find_place(orr_timeline *line, orr_line *in, ui
     return CLAIM(previous)->line == CLAIM(index)->line ? previous : 0;
 }
 
-void orr_claim_link(orr_timeline *line, uint32_t index) {
-    orr_claim *claim = CLAIM(index);
-    orr_line *in = LINE(claim->line);
-    uint32_t previous = in->last;
-    if (previous && G_UNLIKELY(in->indexed || ahead(claim, CLAIM(previous))))
-        previous = find_place(line, in, index);
-    uint32_t *from_ahead = previous ? &CLAIM(previous)->next : &in->first, next = *from_ahead;
-    *from_ahead = index;
-    *(next ? &CLAIM(next)->previous : &in->last) = index;
-    claim->next = next;
-    claim->previous = previous;
-    claim->flags |= CLAIM_LINKED;
-    in->length++;
+void orr_claim_unindex(orr_timeline *line, uint32_t index) {
+    orr_line *in = LINE(CLAIM(index)->line);
+    g_tree_remove(line->index, GUINT_TO_POINTER(index));
+    in->indexed = in->length > 1;
 }
 
-void orr_claim_unlink(orr_timeline *line, uint32_t index) {
-    orr_claim *claim = CLAIM(index);
-    orr_line *in = LINE(claim->line);
-    if (!(claim->flags & CLAIM_LINKED))
-        return;
-    if (G_UNLIKELY(in->indexed)) {
-        g_tree_remove(line->index, GUINT_TO_POINTER(index));
-        in->indexed = in->length > 1;
-    }
-    if (line->cursor == index)
-        line->cursor = claim->next;
-    *(claim->previous ? &CLAIM(claim->previous)->next : &in->first) = claim->next;
-    *(claim->next ? &CLAIM(claim->next)->previous : &in->last) = claim->previous;
-    claim->flags &= ~CLAIM_LINKED;
-    in->length--;
-}
-
-uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain, double priority,
-                       double amount) {
-    uint32_t index = line->free_claim;
-    if (G_LIKELY(index)) {
-        line->free_claim = CLAIM(index)->sibling;
-    } else {
-        index = line->claims.length;
-        if (index > ORR_MAX_EVENTS || !orr_array_may_grow(&line->claims))
-            FAIL(LIMIT, "%u requests, holdings and interrupts are open; does a queue grow without bound?",
-                 index - 1);
-        orr_array_push(&line->claims);
-    }
-    *CLAIM(index) = (orr_claim){.priority = priority,
-                                .order = line->order++,
-                                .amount = amount,
-                                .line = in,
-                                .task = task,
-                                .sibling = chain ? *chain : 0};
-    if (chain)
-        *chain = index;
-    if (in)
-        orr_claim_link(line, index);
+uint32_t orr_claim_grow(orr_timeline *line) {
+    uint32_t index = line->claims.length;
+    if (index > ORR_MAX_EVENTS || !orr_array_may_grow(&line->claims))
+        FAIL(LIMIT, "%u requests, holdings and interrupts are open; does a queue grow without bound?",
+             index - 1);
+    *orr_array_push(&line->claims) = (orr_claim){0};
     return index;
-}
-
-void orr_claim_free(orr_timeline *line, uint32_t index) {
-    orr_claim_unlink(line, index);
-    orr_claim *claim = CLAIM(index);
-    claim->line = claim->task = claim->flags = 0;
-    claim->sibling = line->free_claim;
-    line->free_claim = index;
 }

@@ -1,6 +1,8 @@
 /* Running events, and the per-thread current environment. */
 #include "events/kernel.h"
 
+enum { CHECK_EVERY = 4096 /* events */ };
+
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
     orr_env *scoped;
@@ -16,7 +18,7 @@ static thread_context enter(orr_timeline *line) {
 }
 
 static inline orr_env *env_of(orr_timeline *line, const orr_kind *kind) {
-    return kind->env ? orr_timeline_env(line, kind->env) : &line->root;
+    return ORR_UNLIKELY(kind->env) ? orr_timeline_env(line, kind->env) : &line->root;
 }
 
 orr_env *orr_env_innermost(void) {
@@ -37,7 +39,7 @@ void orr_scope_restore(const orr_env_scope *scope) {
 }
 
 static inline orr_body *body_of(const orr_task *task, const orr_type *type) {
-    return G_UNLIKELY(task->flags & TASK_IN_HANDLER) ? type->on_interrupt : type->body;
+    return ORR_UNLIKELY(task->flags & TASK_IN_HANDLER) ? type->on_interrupt : type->body;
 }
 
 bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item) {
@@ -118,23 +120,24 @@ static G_GNUC_NO_INLINE void call_in_general(orr_timeline *line, uint32_t index)
         body_of(task, kind->type)(env_of(line, kind), orr_task_frame(line, index), &line->point);
 }
 
-static inline void execute(orr_timeline *line, uint32_t index) {
+__attribute__((always_inline)) static inline void execute(orr_timeline *line, uint32_t index) {
     orr_task *task = TASK(index);
     line->current = index;
     line->point = task->point;
     line->events++;
+    line->unmonitored = true;
     task->rank = 0;
     task->state = TASK_RUNNING;
-    if (G_LIKELY(task->wait <= WAIT_DELAY && task->flags <= TASK_STARTED && !line->tracer &&
-                 line->instant_work < ORR_MAX_INSTANT_WORK - 1)) {
+    if (ORR_UNLIKELY(task->wait > WAIT_DELAY || task->flags > TASK_STARTED || line->tracer ||
+                     line->instant_work >= ORR_MAX_INSTANT_WORK - 1)) {
+        call_in_general(line, index);
+    } else {
         const orr_kind *kind = &line->kinds.at[task->kind];
         line->instant_work++;
         line->untroubled = task;
         task->wait = WAIT_NOTHING;
         task->flags = TASK_STARTED;
         kind->type->body(env_of(line, kind), orr_frames_at(&line->frames, task->frame), &line->point);
-    } else {
-        call_in_general(line, index);
     }
     if (TASK(index)->state == TASK_RUNNING)
         finish(line, index);
@@ -144,7 +147,8 @@ static inline void execute(orr_timeline *line, uint32_t index) {
 static inline uint32_t first_ready(orr_timeline *line) {
     for (; line->first_ready < line->ready.length; line->first_ready++) {
         orr_ready entry = line->ready.at[line->first_ready];
-        if (G_LIKELY(TASK(entry.task)->state == TASK_READY && (uint32_t)TASK(entry.task)->rank == entry.rank))
+        if (ORR_LIKELY(TASK(entry.task)->state == TASK_READY &&
+                       (uint32_t)TASK(entry.task)->rank == entry.rank))
             return entry.task;
     }
     line->first_ready = line->ready.length = 0;
@@ -154,7 +158,7 @@ static inline uint32_t first_ready(orr_timeline *line) {
 static inline const orr_due *first_due(orr_timeline *line) {
     for (;;) {
         const orr_due *due = orr_future_first(&line->future, line->tasks.at, sizeof(orr_task));
-        if (G_LIKELY(!due || TASK(due->task)->rank == due->rank))
+        if (ORR_LIKELY(!due || TASK(due->task)->rank == due->rank))
             return due;
         orr_future_drop_first(&line->future);
         line->stale_count--;
@@ -168,8 +172,12 @@ double orr_timeline_next(orr_timeline *line) {
     return due ? due->time : INFINITY;
 }
 
+static inline bool is_shift(const orr_due *due) {
+    return orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST;
+}
+
 /* Takes the next task from its list, moving the clock to it if that is before `horizon`; or gives 0. */
-static inline uint32_t take_next(orr_timeline *line, double horizon, bool ran) {
+static inline uint32_t take_next(orr_timeline *line, double horizon, uint64_t events_before) {
     for (;;) {
         uint32_t task = line->ready.length ? first_ready(line) : 0;
         if (task) {
@@ -178,57 +186,69 @@ static inline uint32_t take_next(orr_timeline *line, double horizon, bool ran) {
             return task;
         }
         const orr_due *due = first_due(line);
-        if (G_UNLIKELY(!due))
+        if (ORR_UNLIKELY(!due))
             return 0;
-        if (due->time != line->now) {
-            if (G_UNLIKELY(due->time >= horizon || line->attention ||
-                           (orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST && ran)))
-                return 0;
-            if (G_UNLIKELY(LINE(MONITORS)->first) && line->unmonitored) {
-                line->current = 0;
-                orr_timeline_monitor(line, false);
-                if (line->stopped || line->failure)
+        task = due->task;
+        if (ORR_LIKELY(due->time > line->now)) {
+            if (ORR_UNLIKELY(due->time >= line->leap_until || line->attention || is_shift(due))) {
+                if (due->time >= horizon || line->attention ||
+                    (is_shift(due) && line->events > events_before))
                     return 0;
-                continue;
+                if (orr_timeline_is_monitored(line) && line->unmonitored) {
+                    line->current = 0;
+                    orr_timeline_monitor(line, false);
+                    if (line->stopped || line->failure)
+                        return 0;
+                    continue;
+                }
             }
             line->now = line->cells.at[0] = due->time;
             line->instant_work = 0;
         }
         orr_future_drop_first(&line->future);
-        return due->task;
+        return task;
     }
 }
 
 /* A change of capacity precedes even what was put on the now list while the run was paused. */
 static uint32_t take_shift(orr_timeline *line) {
     const orr_due *due = line->ready.length ? first_due(line) : NULL;
-    if (!due || due->time != line->now || orr_rank_priority(due->rank) != ORR_PRIORITY_FIRST)
+    if (!due || due->time != line->now || !is_shift(due))
         return 0;
     orr_future_drop_first(&line->future);
     return due->task;
 }
 
+/* Runs events until it is time for a check. Returns false if none is left to run. */
+static G_GNUC_NO_INLINE bool run_some(orr_timeline *line, double horizon, uint64_t events_before) {
+    do {
+        uint32_t task = take_next(line, horizon, events_before);
+        if (ORR_UNLIKELY(!task))
+            return false;
+        execute(line, task);
+    } while (ORR_LIKELY(line->events < line->check_at));
+    return true;
+}
+
 static bool run(orr_timeline *line, double horizon, bool only_one) {
     thread_context outer = enter(line);
-    bool ran = false, shifts = true;
+    const uint64_t events_before = line->events;
     line->leap_until = orr_timeline_is_monitored(line) ? -INFINITY : horizon;
     orr_settle(line);
-    while (G_LIKELY(!line->stopped && !line->failure)) {
-        uint32_t task = G_UNLIKELY(shifts) ? take_shift(line) : 0;
-        shifts = task;
-        if (!task && !(task = take_next(line, horizon, ran)))
+    for (bool shifts = true; !line->stopped && !line->failure;) {
+        uint32_t shift = shifts ? take_shift(line) : 0;
+        shifts = shift;
+        line->check_at = only_one ? 0 : line->events + CHECK_EVERY;
+        if (shift)
+            execute(line, shift);
+        if ((!shift && !run_some(line, horizon, events_before)) || only_one)
             break;
-        line->unmonitored = true;
-        execute(line, task);
-        ran = true;
-        if (G_UNLIKELY(only_one))
-            break;
-        if (G_UNLIKELY(line->events % POLL_EVERY == 0) && line->cancel && g_atomic_int_get(line->cancel))
+        if (line->cancel && g_atomic_int_get(line->cancel))
             line->leap_until = horizon = line->now;
     }
     line->current = 0;
     context = outer;
-    return ran;
+    return line->events > events_before;
 }
 
 bool orr_timeline_run_due(orr_timeline *line, bool only_one) {

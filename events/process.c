@@ -2,7 +2,7 @@
 #include "events/kernel.h"
 
 static inline uint32_t process_kind(orr_env *env, const orr_type *type) {
-    if (G_LIKELY(!type || type->body))
+    if (ORR_LIKELY(!type || type->body))
         return orr_kind_of(env, type);
     orr_env_fail(env, ORR_ERROR_MISUSE, "'%s' is an event, and cannot start as a process", type->name);
     return 0;

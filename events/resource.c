@@ -27,7 +27,7 @@ static inline void publish_queue(orr_timeline *line, const orr_resource_state *r
 /* Holdings. */
 
 static uint32_t take_unit(orr_resource_state *resource) {
-    if (G_LIKELY(~resource->low_units)) {
+    if (ORR_LIKELY(~resource->low_units)) {
         uint32_t unit = (uint32_t)__builtin_ctzll(~resource->low_units);
         resource->low_units |= UINT64_C(1) << unit;
         return unit;
@@ -87,7 +87,7 @@ static inline void give_back(orr_timeline *line, uint32_t claim, double units, c
     resource->busy -= units;
     if (units < holding->amount)
         return;
-    if (G_LIKELY(holding->tag.id < LOW_UNITS))
+    if (ORR_LIKELY(holding->tag.id < LOW_UNITS))
         resource->low_units &= ~(UINT64_C(1) << holding->tag.id);
     else
         *orr_array_push(&resource->free_units) = holding->tag.id;
@@ -105,7 +105,7 @@ static bool release(orr_timeline *line, uint32_t task, uint32_t only, double uni
             continue;
         }
         double part = MIN(units, holding->amount);
-        if (G_LIKELY(!(holding->flags & CLAIM_OWED)))
+        if (ORR_LIKELY(!(holding->flags & CLAIM_OWED)))
             give_back(line, claim, part, "release");
         orr_line_touch(line, RESOURCE(resource)->queue);
         any = true;
@@ -116,7 +116,7 @@ static bool release(orr_timeline *line, uint32_t task, uint32_t only, double uni
             orr_claim_free(line, claim);
         }
     }
-    if (G_UNLIKELY(owed))
+    if (ORR_UNLIKELY(owed))
         orr_task_owe(line, task, -owed);
     return any;
 }
@@ -194,7 +194,7 @@ static bool can_have(const orr_timeline *line, uint32_t claim, bool by_force) {
 }
 
 static void grant_claim(orr_timeline *line, uint32_t claim) {
-    if (G_UNLIKELY(!fits(line, claim)))
+    if (ORR_UNLIKELY(!fits(line, claim)))
         make_room(line, claim);
     grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount, CLAIM(claim)->priority);
 }
@@ -222,7 +222,7 @@ static bool serve_head(orr_timeline *line, uint32_t head, uint32_t resource) {
     uint32_t task = CLAIM(head)->task, first = TASK(task)->waits;
     if (!can_have(line, head, true))
         return false;
-    if (G_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
+    if (ORR_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
         orr_claim_unlink(line, head);
         begin_holding(line, head, resource);
         orr_task_owe(line, task, -1);

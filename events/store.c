@@ -9,7 +9,7 @@ enum { NONE = UINT32_MAX };
 /* Items, by their offsets in `items`. */
 
 static inline void copy_numbers(double *to, const double *from, size_t count) {
-    if (G_LIKELY(count == 1))
+    if (ORR_LIKELY(count == 1))
         *to = *from;
     else
         memcpy(to, from, count * sizeof *to);
@@ -61,12 +61,12 @@ static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
 
 static inline void insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
     orr_store_state *store = STORE(id);
-    if (G_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(line, id))
+    if (ORR_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(line, id))
         return;
     size_t at = store->items.length;
     store->items.length += store->width;
     copy_numbers(store->items.at + at, item, store->fields);
-    if (G_UNLIKELY(store->order == ORR_BY_PRIORITY)) {
+    if (ORR_UNLIKELY(store->order == ORR_BY_PRIORITY)) {
         store->items.at[at + store->fields] = priority;
         store->items.at[at + store->fields + 1] = (double)line->order++;
         restore_heap(store, at);
@@ -101,12 +101,12 @@ static inline void take(orr_timeline *line, uint32_t id, size_t at, uint32_t tas
     TRACE("get", task, NAME(id), store->items.at[at], -1);
     if (into)
         copy_numbers(into, store->items.at + at, store->fields);
-    if (G_LIKELY(store->order == ORR_FIFO && at == store->first))
+    if (ORR_LIKELY(store->order == ORR_FIFO && at == store->first))
         store->first += store->width;
     else
         remove_inner(store, at);
     orr_gauge_set(line, store->size, line->cells.at[store->size] - 1);
-    if (G_UNLIKELY(LINE(store->putters)->first))
+    if (ORR_UNLIKELY(LINE(store->putters)->first))
         orr_line_touch(line, store->putters);
 }
 
@@ -187,7 +187,7 @@ static inline void admit(orr_timeline *line, uint32_t id, const double *item, do
 
 static inline bool try_put(orr_timeline *line, uint32_t id, const double *item, double priority) {
     const orr_store_state *store = STORE(id);
-    if (G_UNLIKELY(!has_room(line, store) || LINE(store->putters)->first))
+    if (ORR_UNLIKELY(!has_room(line, store) || LINE(store->putters)->first))
         return store->capacity == 0 && offer(line, id, item, line->current);
     admit(line, id, item, priority, line->current);
     return true;
@@ -210,7 +210,7 @@ static inline bool try_get(orr_timeline *line, uint32_t id, uint32_t task, doubl
     if (store->first == store->items.length)
         return store->capacity == 0 && take_from_putter(line, id, task, into, filtered);
     size_t at = store->order == ORR_LIFO ? store->items.length - store->width : store->first;
-    if (G_UNLIKELY(filtered) && (at = find_wanted(line, id, task)) == NONE)
+    if (ORR_UNLIKELY(filtered) && (at = find_wanted(line, id, task)) == NONE)
         return false;
     take(line, id, at, task, into);
     return true;
@@ -274,7 +274,7 @@ static inline bool is_store(orr_timeline *line, orr_store store) {
 static inline bool put_check(orr_timeline *line, orr_store store, const double *item, double priority) {
     if (!is_store(line, store))
         return false;
-    if (G_LIKELY(item && !isnan(priority)))
+    if (ORR_LIKELY(item && !isnan(priority)))
         return true;
     FAIL(RUN, "a put into '%s' needs an item, and a priority that is a number", NAME(store.id));
     return false;
@@ -315,7 +315,7 @@ static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store,
                                             double priority, double timeout) {
     if (!orr_wait_allowed(line, timeout) || !put_check(line, store, item, priority))
         return true;
-    if (G_LIKELY(try_put(line, store.id, item, priority)))
+    if (ORR_LIKELY(try_put(line, store.id, item, priority)))
         return orr_wait_go_on(line, ORR_GRANTED);
     return wait_for_room(line, store.id, item, priority, timeout);
 }
@@ -346,13 +346,14 @@ static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store,
 /* The usual store is a queue of single numbers whose size nobody watches. Gives NULL for any other, and for a
  * call that needs a closer look. */
 static inline orr_store_state *usual_store(orr_timeline *line, orr_store store, double timeout) {
-    if (G_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
-                   line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
+    if (ORR_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
+                     line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
         return NULL;
     orr_store_state *state = STORE(store.id);
-    return G_LIKELY(state->width == 1 && state->order == ORR_FIFO && !orr_cell_is_observed(line, state->size))
-               ? state
-               : NULL;
+    if (ORR_UNLIKELY(state->width != 1 || state->order != ORR_FIFO ||
+                     orr_cell_is_observed(line, state->size)))
+        return NULL;
+    return state;
 }
 
 static inline bool go_on_resized(orr_timeline *line, const orr_store_state *store) {
@@ -365,8 +366,8 @@ static inline bool go_on_resized(orr_timeline *line, const orr_store_state *stor
 bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
     orr_timeline *line = env->line;
     orr_store_state *usual = usual_store(line, store, timeout);
-    if (G_UNLIKELY(!usual || !item || isnan(priority) || LINE(usual->getters)->first ||
-                   !has_room(line, usual) || usual->items.length == usual->items.capacity))
+    if (ORR_UNLIKELY(!usual || !item || isnan(priority) || LINE(usual->getters)->first ||
+                     !has_room(line, usual) || usual->items.length == usual->items.capacity))
         return put_in_general(line, store, item, priority, timeout);
     usual->items.at[usual->items.length++] = *item;
     return go_on_resized(line, usual);
@@ -375,8 +376,8 @@ bool orr_wait_put(orr_env *env, orr_store store, const double *item, double prio
 bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
     orr_timeline *line = env->line;
     orr_store_state *usual = usual_store(line, store, timeout);
-    if (G_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length ||
-                   LINE(usual->putters)->first))
+    if (ORR_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length ||
+                     LINE(usual->putters)->first))
         return get_in_general(line, store, into, filtered, timeout);
     *into = usual->items.at[usual->first++];
     return go_on_resized(line, usual);

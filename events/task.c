@@ -29,7 +29,7 @@ static G_GNUC_NO_INLINE uint32_t carve_block(orr_timeline *line, size_t size) {
 
 uint32_t orr_block_new(orr_timeline *line, uint32_t *free, size_t size) {
     uint32_t block = *free;
-    if (G_UNLIKELY(!block))
+    if (ORR_UNLIKELY(!block))
         return carve_block(line, size);
     memcpy(free, orr_frames_at(&line->frames, block), sizeof *free);
     return block;
@@ -97,12 +97,12 @@ static G_GNUC_NO_INLINE bool make_free_task(orr_timeline *line, uint32_t kind) {
 }
 
 uint32_t orr_task_new(orr_timeline *line, uint32_t kind, const void *frame) {
-    if (G_UNLIKELY(!kind || (!line->free_task && !make_free_task(line, kind))))
+    if (ORR_UNLIKELY(!kind || (!line->free_task && !make_free_task(line, kind))))
         return 0;
     orr_kind *of = &line->kinds.at[kind];
     const orr_type *type = of->type;
     uint32_t index = line->free_task, block = orr_block_new(line, &of->free_frame, type->size);
-    if (G_UNLIKELY(!block))
+    if (ORR_UNLIKELY(!block))
         return 0;
     if (frame)
         memcpy(orr_frames_at(&line->frames, block), frame, type->size);
@@ -163,7 +163,7 @@ void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason) {
         orr_holdings_release(line, task);
     if (TASK(task)->extra)
         free_extra(line, task, reason);
-    if (G_UNLIKELY(line->tracer) && !(TASK(task)->flags & TASK_EVENT))
+    if (ORR_UNLIKELY(line->tracer) && !(TASK(task)->flags & TASK_EVENT))
         orr_trace_emit(line, "end", task, "", NAN, -1);
     orr_task *self = TASK(task);
     orr_kind *of = &line->kinds.at[self->kind];
@@ -204,22 +204,13 @@ void orr_tasks_strand(orr_timeline *line) {
 
 /* The now and future lists. */
 
-static G_GNUC_NO_INLINE void make_room_in_now_list(orr_timeline *line) {
+void orr_now_list_grow(orr_timeline *line) {
     if (line->first_ready > line->ready.length / 2) {
         line->ready.length -= line->first_ready;
         memmove(line->ready.at, line->ready.at + line->first_ready, line->ready.length * sizeof(orr_ready));
         line->first_ready = 0;
     }
     orr_array_reserve(&line->ready, line->ready.length + 1);
-}
-
-void orr_task_ready(orr_timeline *line, uint32_t task) {
-    if (G_UNLIKELY(line->ready.length == line->ready.capacity))
-        make_room_in_now_list(line);
-    uint64_t rank = line->order++;
-    TASK(task)->state = TASK_READY;
-    TASK(task)->rank = rank;
-    line->ready.at[line->ready.length++] = (orr_ready){task, (uint32_t)rank};
 }
 
 static bool is_live(const void *timeline, const orr_due *due) {
@@ -264,7 +255,7 @@ bool orr_priority_check(orr_timeline *line, int priority) {
 
 orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame) {
     uint32_t task = orr_task_new(line, kind, frame);
-    if (G_LIKELY(task))
+    if (ORR_LIKELY(task))
         orr_task_ready(line, task);
     return orr_task_handle(line, task);
 }

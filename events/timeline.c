@@ -116,7 +116,7 @@ static G_GNUC_NO_INLINE double refuse_time(orr_timeline *line) {
 }
 
 double orr_env_time(orr_env *env) {
-    return G_UNLIKELY(env->line->tracking) ? refuse_time(env->line) : env->line->now;
+    return ORR_UNLIKELY(env->line->tracking) ? refuse_time(env->line) : env->line->now;
 }
 
 bool orr_env_is_running(const orr_env *env) {
@@ -125,7 +125,7 @@ bool orr_env_is_running(const orr_env *env) {
 
 void orr_env_stop(orr_env *env) {
     env->line->stopped = true;
-    env->line->leap_until = -INFINITY;
+    env->line->check_at = 0;
 }
 
 /* Streams. */
@@ -148,8 +148,8 @@ static G_GNUC_NO_INLINE orr_stream *refuse_stream(orr_timeline *line) {
 
 orr_stream *orr_env_stream(orr_env *env, orr_random random) {
     orr_timeline *line = env->line;
-    return G_LIKELY(random.id && random.id < line->streams.length) ? &line->streams.at[random.id]
-                                                                   : refuse_stream(line);
+    return ORR_LIKELY(random.id && random.id < line->streams.length) ? &line->streams.at[random.id]
+                                                                     : refuse_stream(line);
 }
 
 /* Failure. */
@@ -174,6 +174,7 @@ static void fail(orr_timeline *line, uint32_t env, orr_error_code code, orr_plac
     g_string_append_vprintf(text, format, arguments);
     orr_error_add(&line->failure, code, place, "%s", text->str);
     line->untroubled = NULL;
+    line->check_at = 0;
     line->instant_work = ORR_MAX_INSTANT_WORK; /* so that the running process returns at its next wait */
 }
 
@@ -201,7 +202,7 @@ bool orr_handle_refuse(orr_timeline *line, const char *what) {
 }
 
 bool orr_timeline_spin(orr_timeline *line) {
-    if (G_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK))
+    if (ORR_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK))
         return false;
     FAIL(RUN, "an endless instant: no time has passed in %d events and loop turns; does a loop lack a wait?",
          ORR_MAX_INSTANT_WORK);

@@ -113,7 +113,8 @@ struct orr_timeline {
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
-    double leap_until; /* before this, a process that would be next to run need not return to the loop */
+    double leap_until; /* before this, the clock may move with no regard to the horizon or to monitors */
+    uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
      * opens short cuts, so clearing it is always safe. */
     orr_task *untroubled;

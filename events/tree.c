@@ -6,10 +6,10 @@
 orr_env *orr_timeline_env(orr_timeline *line, uint32_t index) {
     if (!index)
         return &line->root;
-    if (G_UNLIKELY(index >= line->handles.length))
+    if (ORR_UNLIKELY(index >= line->handles.length))
         orr_array_resize(&line->handles, index + 1);
     orr_env **handle = &line->handles.at[index];
-    if (G_UNLIKELY(!*handle))
+    if (ORR_UNLIKELY(!*handle))
         *handle = g_memdup2(&(orr_env){line, index}, sizeof(orr_env));
     return *handle;
 }

@@ -29,9 +29,9 @@ double orr_variable_get(orr_env *env, orr_variable variable) {
 void orr_variable_set(orr_env *env, orr_variable variable, double value) {
     orr_timeline *line = env->line;
     uint32_t cell = cell_of(line, variable);
-    if (G_UNLIKELY(line->meters.at[cell].role != ORR_CELL_VARIABLE))
+    if (ORR_UNLIKELY(line->meters.at[cell].role != ORR_CELL_VARIABLE))
         refuse_role(line, cell, "variable that can be set");
-    else if (G_UNLIKELY(isnan(value)))
+    else if (ORR_UNLIKELY(isnan(value)))
         FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
     else
         orr_cell_set(line, cell, value);
@@ -92,10 +92,10 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, uint32_t cell
 
 void orr_tally_record(orr_env *env, orr_variable tally, double value) {
     orr_timeline *line = env->line;
-    if (G_UNLIKELY(tally.id >= line->cells.length))
+    if (ORR_UNLIKELY(tally.id >= line->cells.length))
         orr_handle_refuse(line, "tally");
-    else if (G_UNLIKELY(line->meters.at[tally.id].role != ORR_CELL_TALLY || isnan(value) ||
-                        orr_cell_is_observed(line, tally.id)))
+    else if (ORR_UNLIKELY(line->meters.at[tally.id].role != ORR_CELL_TALLY || isnan(value) ||
+                          orr_cell_is_observed(line, tally.id)))
         record_in_general(line, tally.id, value);
     else
         observe(line, tally.id, value);

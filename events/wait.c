@@ -17,13 +17,13 @@ bool orr_wait_refuse(orr_timeline *line, double timeout) {
 /* The time after a delay. What rounding takes from the sum is carried to the next (Kahan, 1965). */
 static inline double time_after(orr_timeline *line, orr_task *task, double delay) {
     double whole = delay + task->carry, sum = line->now + whole;
-    if (G_UNLIKELY(!(sum > line->now && sum < INFINITY && delay > 0))) {
+    if (ORR_UNLIKELY(!(sum > line->now && sum < INFINITY && delay > 0))) {
         if (delay > 0)
             task->carry = sum < INFINITY ? (float)whole : 0;
         return sum < INFINITY ? line->now : INFINITY;
     }
     double due = orr_snap(line, sum);
-    task->carry = G_LIKELY(due == sum) ? (float)(whole - (sum - line->now)) : 0;
+    task->carry = ORR_LIKELY(due == sum) ? (float)(whole - (sum - line->now)) : 0;
     return due;
 }
 
@@ -36,7 +36,7 @@ static inline bool block(orr_timeline *line, uint8_t wait, double due, int prior
     line->untroubled = NULL;
     bool troubled = task->flags & (TASK_HELD | TASK_INTERRUPTED);
     orr_timer_start(line, index, due, priority);
-    if (G_UNLIKELY(troubled))
+    if (ORR_UNLIKELY(troubled))
         orr_task_review(line, index);
     return true;
 }
@@ -53,10 +53,10 @@ static G_GNUC_NO_INLINE bool delay_in_general(orr_timeline *line, double delay) 
 bool orr_wait_delay(orr_env *env, double delay) {
     orr_timeline *line = env->line;
     orr_task *task = line->untroubled;
-    if (G_UNLIKELY(!task))
+    if (ORR_UNLIKELY(!task))
         return delay_in_general(line, delay);
     double now = line->now, whole = delay + task->carry, due = now + whole;
-    if (G_UNLIKELY(!(delay > 0 && due > now && due < line->snap_from) || orr_is_near_tick(line, due)))
+    if (ORR_UNLIKELY(!(delay > 0) || !(due > now) || !(due < line->snap_from) || orr_is_near_tick(line, due)))
         return delay_in_general(line, delay);
     task->carry = (float)(whole - (due - now));
     task->reason = ORR_ELAPSED;
@@ -92,7 +92,7 @@ bool orr_wait_enter(orr_timeline *line, uint8_t wait, double timeout) {
     task->point = line->point;
     orr_settle(line);
     task = TASK(line->current);
-    if (task->wait == WAIT_NOTHING || G_UNLIKELY(task->flags & TASK_ENDING))
+    if (task->wait == WAIT_NOTHING || ORR_UNLIKELY(task->flags & TASK_ENDING))
         return orr_wait_go_on(line, task->reason);
     double due = timeout < INFINITY ? time_after(line, task, timeout) : INFINITY;
     return block(line, wait, due, ORR_PRIORITY_LAST);
@@ -125,7 +125,7 @@ void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason) {
     if (self->rank)
         orr_task_unschedule(line, task);
     self->carry = 0;
-    if (G_UNLIKELY(self->flags & TASK_HELD)) {
+    if (ORR_UNLIKELY(self->flags & TASK_HELD)) {
         self->flags |= TASK_PAUSED;
     } else {
         self->flags &= ~TASK_PAUSED;

@@ -283,7 +283,7 @@ static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) 
     bool any = false;
     ORR_EACH(band, &batch->watches) {
         double value = *band->signal;
-        if (G_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
+        if (ORR_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
             continue;
         engine->lanes[band->lane].tripped = tick;
         any = true;

@@ -72,7 +72,7 @@ static inline double run(const orr_program *program, orr_inputs *inputs, double 
     inputs->space[ORR_SPACE_REGISTER] = registers;
     inputs->space[ORR_SPACE_OUTPUT] = outputs;
     double result = execute(program->code, inputs);
-    if (G_UNLIKELY(registers != few))
+    if (ORR_UNLIKELY(registers != few))
         g_free(registers);
     return result;
 }

@@ -47,10 +47,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);
 double orr_program_compute(const orr_program *program, orr_inputs *inputs);
 
+static inline double orr_program_draw(const orr_program *program, orr_stream *streams) {
+    return program->draw(&streams[program->a], program->constants, program->b);
+}
+
 /* The value of a program with one output. */
 static inline double orr_program_value(const orr_program *program, orr_inputs *inputs) {
     if (program->form == ORR_FORM_DRAW)
-        return program->draw(&inputs->streams[program->a], program->constants, program->b);
+        return orr_program_draw(program, inputs->streams);
     if (program->form == ORR_FORM_CODE)
         return orr_program_compute(program, inputs);
     inputs->space[ORR_SPACE_CONSTANT] = program->constants;

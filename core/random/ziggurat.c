@@ -45,16 +45,21 @@ static double height_within(const orr_ziggurat *ziggurat, unsigned layer, orr_st
     return orr_draw_uniform(stream, ziggurat->height[layer], ziggurat->height[layer + 1]);
 }
 
-double orr_exponential_overhang(orr_stream *stream, unsigned layer, double x) {
+double orr_exponential_afresh(orr_stream *stream) {
     const orr_ziggurat *ziggurat = &orr_exponential_ziggurat;
+    unsigned layer = orr_exponential_foresee(stream);
+    double x = stream->ahead;
+    orr_stream_bits(stream);
+    if (x < ziggurat->edge[layer + 1])
+        return x;
     if (layer == 0)
-        return ziggurat->edge[1] + orr_stream_exponential(stream);
+        return ziggurat->edge[1] + orr_exponential_afresh(stream);
     /* The density is convex, so it lies between its tangent and its chord, which decide nearly always. */
     const double *edge = &ziggurat->edge[layer], *height = &ziggurat->height[layer];
     double y = height_within(ziggurat, layer, stream), inset = edge[0] - x;
     bool under_chord = (y - height[0]) * (edge[0] - edge[1]) < inset * (height[1] - height[0]);
     bool under = under_chord && (y < height[0] * (1 + inset) || y < exponential_density(x));
-    return under ? x : orr_stream_exponential(stream);
+    return under ? x : orr_exponential_afresh(stream);
 }
 
 double orr_normal_overhang(orr_stream *stream, unsigned layer, double x) {

@@ -69,12 +69,13 @@ orr_process orr_handle_process(orr_turn *turn, double number);
 /* orr_formula_value(), but a tiny program, which cannot fail, is evaluated in line. */
 static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *formula,
                                       const orr_program *program) {
-    if (program->form == ORR_FORM_CODE)
+    if (program->form == ORR_FORM_DRAW)
+        return orr_program_draw(program, turn->run->line.streams.at);
+    if (ORR_UNLIKELY(program->form == ORR_FORM_CODE))
         return orr_formula_value(turn->run, formula, turn->locals);
     orr_inputs inputs;
     inputs.space[ORR_SPACE_CELL] = turn->run->line.cells.at;
     inputs.space[ORR_SPACE_LOCAL] = turn->locals;
-    inputs.streams = turn->run->line.streams.at;
     return orr_program_value(program, &inputs);
 }
 
@@ -88,14 +89,14 @@ static inline double orr_step_value(const orr_step *step, const orr_turn *turn) 
 }
 
 static inline double orr_turn_option(const orr_turn *turn, const orr_formula *formula, double fallback) {
-    return G_UNLIKELY(formula) ? orr_formula_value(turn->run, formula, turn->locals) : fallback;
+    return ORR_UNLIKELY(formula) ? orr_formula_value(turn->run, formula, turn->locals) : fallback;
 }
 
 /* A bad index fails the run, and gives the first candidate. */
 const orr_symbol *orr_turn_choose(const orr_turn *turn, const orr_target *target);
 
 static inline const orr_symbol *orr_turn_symbol(const orr_turn *turn, const orr_target *target) {
-    return G_UNLIKELY(target->choice) ? orr_turn_choose(turn, target) : target->symbol;
+    return ORR_UNLIKELY(target->choice) ? orr_turn_choose(turn, target) : target->symbol;
 }
 
 static inline uint32_t orr_turn_index(const orr_turn *turn, const orr_target *target) {

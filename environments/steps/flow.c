@@ -27,7 +27,7 @@ static const orr_step *run_loop(const orr_step *step, orr_turn *turn) {
     orr_timeline *line = &turn->run->line;
     if (turn->looped)
         orr_timeline_spin(line);
-    while (G_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) && !line->failure)
+    while (ORR_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) && !line->failure)
         orr_timeline_spin(line);
     turn->looped = true;
     return step->next;

@@ -59,7 +59,7 @@ static inline void run_from(const orr_step *step, orr_turn *turn) {
     orr_timeline *line = &turn->run->line;
     while (step) {
         const orr_step *next = step->run(step, turn);
-        if (G_UNLIKELY(line->failure)) {
+        if (ORR_UNLIKELY(line->failure)) {
             place_failure(line, step->place);
             return;
         }
@@ -83,8 +83,8 @@ static G_GNUC_NO_INLINE const orr_step *wait_again(const orr_script *script, orr
 }
 
 static inline const orr_step *resume(const orr_script *script, orr_turn *turn) {
-    return G_UNLIKELY(*turn->point & ORR_POINT_AGAIN) ? wait_again(script, turn)
-                                                      : script->resumes[*turn->point];
+    return ORR_UNLIKELY(*turn->point & ORR_POINT_AGAIN) ? wait_again(script, turn)
+                                                        : script->resumes[*turn->point];
 }
 
 static void run_body(orr_env *env, void *frame, uint32_t *point) {

@@ -7,6 +7,9 @@
 #include <stdint.h>
 
 #define ORR_API __attribute__((visibility("default")))
+/* GCC 12 loses the hints of GLib's own forms of these. */
+#define ORR_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define ORR_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 G_BEGIN_DECLS
 

@@ -20,14 +20,17 @@ static inline uint64_t orr_random_scramble(uint64_t word, uint64_t key) {
 
 typedef struct {
     uint64_t key, counter;
+    /* Private, and not state: while ahead < limit, `ahead` is what an exponential draw would give next. */
+    double ahead, limit;
 } orr_stream;
 
 static inline orr_stream orr_stream_keyed(uint64_t key) {
-    orr_stream stream = {key, key};
+    orr_stream stream = {key, key, 0, 0};
     return stream;
 }
 
 static inline uint64_t orr_stream_bits(orr_stream *stream) {
+    stream->limit = 0;
     return orr_random_scramble(stream->counter += ORR_RANDOM_STRIDE, stream->key);
 }
 
@@ -45,16 +48,28 @@ typedef struct {
     double edge[ORR_ZIGGURAT_LAYERS + 1], height[ORR_ZIGGURAT_LAYERS + 1];
 } orr_ziggurat;
 ORR_API extern orr_ziggurat orr_exponential_ziggurat, orr_normal_ziggurat;
-ORR_API double orr_exponential_overhang(orr_stream *stream, unsigned layer, double x);
+ORR_API double orr_exponential_afresh(orr_stream *stream);
 ORR_API double orr_normal_overhang(orr_stream *stream, unsigned layer, double x);
 
-/* Exponential with mean 1. */
-static inline double orr_stream_exponential(orr_stream *stream) {
-    uint64_t bits = orr_stream_bits(stream);
+/* Finds the point that the next exponential draw will try, and gives its layer. */
+static inline unsigned orr_exponential_foresee(orr_stream *stream) {
+    uint64_t bits = orr_random_scramble(stream->counter + ORR_RANDOM_STRIDE, stream->key);
     unsigned layer = bits % ORR_ZIGGURAT_LAYERS;
     const double *edge = &orr_exponential_ziggurat.edge[layer];
-    double x = (double)(int64_t)(bits >> 11) * (1.0 / 9007199254740992.0) * edge[0];
-    return G_LIKELY(x < edge[1]) ? x : orr_exponential_overhang(stream, layer, x);
+    stream->ahead = (double)(int64_t)(bits >> 11) * (1.0 / 9007199254740992.0) * edge[0];
+    stream->limit = edge[1];
+    return layer;
+}
+
+/* Exponential with mean 1. Which event is next usually hangs on it, so it is worked out one draw early. */
+static inline double orr_stream_exponential(orr_stream *stream) {
+    double x = stream->ahead;
+    if (ORR_LIKELY(x < stream->limit))
+        stream->counter += ORR_RANDOM_STRIDE;
+    else
+        x = orr_exponential_afresh(stream);
+    orr_exponential_foresee(stream);
+    return x;
 }
 
 /* Normal with mean 0 and standard deviation 1. */
@@ -63,22 +78,22 @@ static inline double orr_stream_normal(orr_stream *stream) {
     unsigned layer = bits % ORR_ZIGGURAT_LAYERS;
     const double *edge = &orr_normal_ziggurat.edge[layer];
     double x = (double)((int64_t)bits >> 11) * (1.0 / 4503599627370496.0) * edge[0];
-    return G_LIKELY(fabs(x) < edge[1]) ? x : orr_normal_overhang(stream, layer, x);
+    return ORR_LIKELY(fabs(x) < edge[1]) ? x : orr_normal_overhang(stream, layer, x);
 }
 
 /* Distributions. Every draw gives NaN exactly when its arguments are out of range. */
 
 static inline double orr_draw_exponential(orr_stream *stream, double mean) {
-    return G_LIKELY(mean >= 0) ? mean * orr_stream_exponential(stream) : NAN;
+    return ORR_LIKELY(mean >= 0) ? mean * orr_stream_exponential(stream) : NAN;
 }
 
 static inline double orr_draw_uniform(orr_stream *stream, double low, double high) {
     double width = high - low;
-    return G_LIKELY(width >= 0 && width < INFINITY) ? low + width * orr_stream_unit(stream) : NAN;
+    return ORR_LIKELY(width >= 0 && width < INFINITY) ? low + width * orr_stream_unit(stream) : NAN;
 }
 
 static inline double orr_draw_normal(orr_stream *stream, double mean, double sd) {
-    return G_LIKELY(sd >= 0 && sd < INFINITY) ? mean + sd * orr_stream_normal(stream) : NAN;
+    return ORR_LIKELY(sd >= 0 && sd < INFINITY) ? mean + sd * orr_stream_normal(stream) : NAN;
 }
 
 ORR_API double orr_draw_lognormal(orr_stream *stream, double median, double sigma);
