@@ -56,12 +56,13 @@ static int by_text(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* The rows and traces of a transcript, sorted. */
+/* The rows and traces of a transcript, sorted, but for those with which a resumed run restates its holdings.
+ */
 static char *sorted_output(GString *text) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (char *rest = NULL, *line = strtok_r(text->str, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest))
-        if (!g_str_has_prefix(line, "run"))
+        if (!g_str_has_prefix(line, "run") && !strstr(line, " hold "))
             g_ptr_array_add(lines, line);
     g_ptr_array_sort(lines, by_text);
     g_ptr_array_add(lines, NULL);
