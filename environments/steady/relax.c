@@ -173,19 +173,20 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
 
 /* Where the trace bears out the survey, the survey's end stands, since only that keeps conserved sums
  * exactly. */
-static orr_heading trace(orr_relaxation *r, uint32_t most_traced, double surveyed) {
+static orr_heading trace(orr_relaxation *r, uint32_t most_traced, orr_heading survey) {
     orr_settler *s = r->s;
     double *end = r->slots + s->part.first;
     g_autofree double *first_end = g_memdup2(end, r->all.count * sizeof *end);
-    orr_heading heading = follow(r, most_traced, surveyed);
-    heading.ticks = heading.traced ? heading.ticks : surveyed;
-    for (uint32_t k = 0; k < r->all.count; k++)
+    orr_heading heading = follow(r, most_traced, survey.ticks);
+    heading.ticks = heading.traced ? heading.ticks : survey.ticks;
+    for (uint32_t k = 0; k < r->all.count && heading.kind != ORR_HEADING_UNKNOWN; k++)
         if (fabs(end[k] - first_end[k]) > 1e-3 * s->scale[s->part.first + k] ||
             isnan(end[k]) != isnan(first_end[k]))
             return heading;
     memcpy(end, first_end, r->all.count * sizeof *end);
     orr_relaxation_evaluate(r);
-    return heading;
+    update_scales(r);
+    return heading.kind == ORR_HEADING_UNKNOWN ? survey : heading;
 }
 
 orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend) {
@@ -201,7 +202,7 @@ orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend) {
                         bend};
     orr_heading heading = follow(&r, 0, 0);
     if (heading.kind == ORR_HEADING_REST && most_traced > 0)
-        heading = trace(&r, most_traced, heading.ticks);
+        heading = trace(&r, most_traced, heading);
     if (heading.kind == ORR_HEADING_REST)
         narrow_scales(&r);
     for (uint32_t k = 0; k < count; k++)

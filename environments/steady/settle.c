@@ -11,7 +11,7 @@
 #define FINE_BEND 1e-3
 #define CHEAP_WORK 2e6 /* evaluations of nodes */
 #define MOST_TICKS 1e9 /* when only stepping is allowed */
-enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000, BRIEF_TRACE = 400 };
+enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000, BRIEF_TRACE = 200 };
 
 typedef struct {
     double lo, hi;
@@ -27,7 +27,7 @@ typedef struct {
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
-    int lively;              /* windows in a row in which some range did not shrink */
+    int lively;              /* windows in a row in which some state swung no less than before */
     bool stalled;            /* stepping can go no further */
 } settling;
 
@@ -82,7 +82,10 @@ static void look_ahead(settling *t) {
     orr_heading earlier = t->heading;
     uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
     t->heading = orr_part_relax(s, most_traced, earlier.nonlinear_steps > BRIEF_TRACE ? FINE_BEND : BEND);
-    t->heading.traced |= most_traced == 0;
+    /* Swings that stepping has seen last longer than the trace says they will are believed instead. */
+    bool refuted =
+        t->lively >= 2 && t->heading.nonlinear_ticks > 0 && (double)t->tick > 2 * t->heading.nonlinear_ticks;
+    t->heading.traced = most_traced == 0 || (t->heading.traced && !refuted);
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same =
         earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
@@ -105,7 +108,7 @@ static bool is_worth_stepping(const settling *t) {
     double wildness = fmin(t->heading.nonlinear_steps / (double)BRIEF_TRACE, 1);
     return t->heading.nonlinear_ticks > 0 &&
            ((double)t->tick + t->heading.nonlinear_ticks) * work_of_a_tick(t) <
-               CHEAP_WORK * wildness * wildness;
+               CHEAP_WORK * wildness * wildness * wildness;
 }
 
 /* Whether the short cut's end is where stepping would end. */
@@ -124,7 +127,8 @@ static void compare_ranges(settling *t) {
         bool shrinks = width + noise < 0.999 * (before.hi - before.lo);
         repeat &= fabs(now.lo - before.lo) + fabs(now.hi - before.hi) <= 0.05 * width + noise &&
                   !(shrinks && is_heading_for_rest(t));
-        lively |= width > 1e6 * noise && !shrinks;
+        bool returns = fmin(now.hi, before.hi) - fmax(now.lo, before.lo) > 0.1 * width;
+        lively |= width > 1e6 * noise && returns && !shrinks;
     }
     t->cycles = repeat && lively ? t->cycles + 1 : 0;
     t->lively = lively ? t->lively + 1 : 0;
@@ -279,7 +283,7 @@ static int64_t patience_of(orr_settler *s) {
 
 /* Whether enough is known to say that stepping would never settle the part. */
 static bool is_hopeless(const settling *t) {
-    bool is_overdue = t->heading.kind == ORR_HEADING_REST && !(is_heading_for_rest(t) && t->heading.traced) &&
+    bool is_overdue = t->heading.kind != ORR_HEADING_AWAY && !(is_heading_for_rest(t) && t->heading.traced) &&
                       (double)t->tick > 16 * (t->heading.ticks + (double)t->patience) && t->lively >= 6;
     bool keeps_swinging = is_overdue || (t->tick >= 8 * t->patience && t->cycles >= 2);
     if (is_heading_for_rest(t))
