@@ -195,10 +195,6 @@ bool orr_engine_is_alerted(const orr_engine *engine) {
     return engine->alerted;
 }
 
-uint32_t orr_engine_lanes(const orr_engine *engine) {
-    return engine->lane_count;
-}
-
 int64_t orr_engine_tick(const orr_engine *engine) {
     return engine->tick;
 }

@@ -48,7 +48,6 @@ void orr_engine_initialise(orr_engine *engine, uint32_t lane);
 /* Starts the lane's random sources from their stationary distributions. */
 void orr_engine_scatter(orr_engine *engine, uint32_t lane);
 
-uint32_t orr_engine_lanes(const orr_engine *engine);
 int64_t orr_engine_tick(const orr_engine *engine);        /* the next tick to run */
 orr_backend orr_engine_backend(const orr_engine *engine); /* which one ran the latest burst */
 

@@ -22,9 +22,9 @@ bool orr_op_is_served(uint8_t op) {
 #define FIRST_UNSTEADY (UINT64_C(1) << 63)
 
 typedef struct {
-    uint64_t *orders, *done;
-    uint64_t *written,
-        *read; /* the greatest so far, by row; then by ring; then one for the memory of calls */
+    uint64_t *orders, *done; /* by order: its own, and the least of what reads its result */
+    /* The greatest so far, by row; then by ring; then one for the memory of calls. */
+    uint64_t *written, *read;
 } ranks;
 
 typedef struct {
