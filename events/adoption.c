@@ -73,13 +73,22 @@ bool orr_adoption_keeps_names(orr_adoption *adoption) {
     return same;
 }
 
+/* The round number that a time stands for, if one lies within `slack` of it. */
+static double rounded(double time, double slack) {
+    double scale = 1;
+    while (slack > 0 && slack * scale < 1e-5 && scale < 1e22)
+        scale *= 10;
+    double round = rint(time * scale) / scale + 0.0; /* never -0 */
+    return fabs(round - time) <= slack ? round : time;
+}
+
 /* A wait's `due` on the other clock. */
 static double moved_due(const orr_adoption *adoption, double due, bool paused_delay) {
     const orr_timeline *line = adoption->to;
     if (paused_delay || due == INFINITY)
         return due;
     double moved = line->now == adoption->from->now ? due : line->now + (due - adoption->from->now);
-    return orr_snap(line, MAX(moved, line->now));
+    return orr_snap(line, MAX(rounded(moved, adoption->slack), line->now));
 }
 
 static void adopt_extra(orr_adoption *adoption, uint32_t task, const orr_extra *old) {
@@ -119,7 +128,7 @@ uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, ui
     self->flags |= old->flags & (TASK_STARTED | TASK_IN_HANDLER | TASK_PAUSED);
     self->reason = old->reason;
     self->due = moved_due(adoption, old->due, old->wait == WAIT_DELAY && old->flags & TASK_PAUSED);
-    self->carry = line->now == from->now ? old->carry : 0;
+    self->carry = self->due == old->due ? old->carry : 0;
     if (is_external(from, old->waits))
         self->point |= ORR_POINT_AGAIN;
     else

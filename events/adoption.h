@@ -12,6 +12,7 @@ struct orr_adoption {
     const orr_timeline *from;
     /* Told of each thing that `to` lacks, and of a task of `from` that holds it or waits for it. */
     void (*lacks)(orr_adoption *adoption, const char *name, uint32_t task, bool awaited);
+    double slack; /* how far rounding may have taken the times of `from`; or 0 */
     /* Set by the calls below. */
     bool same_handles; /* tasks keep theirs, because `to` has never had any */
     size_t holdings, places;

@@ -5,6 +5,7 @@
 #include "environments/handover/transfer.h"
 #include "environments/plant_part.h"
 #include "environments/settings.h"
+#include <float.h>
 
 typedef struct {
     orr_state_slot target;
@@ -92,7 +93,8 @@ static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_
     if (!next.target.kind)
         refuse_name(
             compiler, compiler->model, orr_spec_key(entry), orr_spec_key_place(entry),
-            "is not a variable, a continuous variable, a tank or one state of an operator of this model");
+            "is not a variable, a continuous variable, a tank, a schedule or one state of an operator of "
+            "this model");
     if (next.value)
         note_sources(self, next.value->value);
     g_hash_table_add(self->targets, (char *)orr_spec_key(entry));
@@ -207,12 +209,16 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
         return false;
     G_GNUC_UNUSED g_autoptr(orr_env) owner = &coarse->line.root;
     orr_run_begin(coarse);
-    orr_team_advance(coarse->team, now);
+    /* What is due at the hand-over, but for rounding, is left to the fine model. */
+    double slack = 4 * DBL_EPSILON * fabs(now - length);
+    orr_team_advance(coarse->team, now - slack);
+    orr_timeline_set_time(&coarse->line, now);
     if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)
         return orr_error_add(
             error, ORR_ERROR_UNSTEADY, self->place,
             "the coarse model stopped before the hand-over; remove its 'stop', or shorten 'until'");
-    orr_handover handover = {.from = coarse,
+    orr_handover handover = {.adoption.slack = slack,
+                             .from = coarse,
                              .to = fine,
                              .starting = true,
                              .rules = {.map_state = apply_map, .data = &handover},

@@ -38,6 +38,7 @@ typedef struct {
         ORR_SLOT_NONE,
         ORR_SLOT_VARIABLE,
         ORR_SLOT_CONTINUOUS,
+        ORR_SLOT_SCHEDULE,
         ORR_SLOT_TANK,
         ORR_SLOT_STATE,
         ORR_SLOT_LINE

@@ -30,6 +30,9 @@ orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
     orr_state_slot slot = find_outside_plant(run, name);
     if (slot.kind || !run->model->plant)
         return slot;
+    const orr_symbol *symbol = orr_model_find(run->model, 0, name);
+    if (symbol && symbol->setting)
+        return (orr_state_slot){ORR_SLOT_SCHEDULE, symbol->number};
     const orr_graph *graph = run->model->plant->graph;
     ORR_EACH(state, &graph->states) {
         const orr_graph_operator *owner = &graph->operators.at[state->owner];
@@ -71,6 +74,8 @@ void orr_handover_set(orr_handover *self, orr_state_slot slot, double value) {
         run->line.cells.at[slot.index] = value;
     else if (slot.kind == ORR_SLOT_CONTINUOUS)
         orr_continuous_assign(run, slot.index, value);
+    else if (slot.kind == ORR_SLOT_SCHEDULE)
+        orr_run_assign(run, run->model->symbols.at[slot.index], ORR_SET, value, 0);
     else if (slot.kind == ORR_SLOT_TANK)
         set_tank(self, slot.index, value);
     else if (slot.kind == ORR_SLOT_STATE)
