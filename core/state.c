@@ -3,8 +3,7 @@
 #include <string.h>
 
 const orr_layout orr_f64_layout = {sizeof(double), 'd'}, orr_u64_layout = {sizeof(uint64_t), 't'},
-                 orr_i64_layout = {sizeof(int64_t), 'x'}, orr_u32_layout = {sizeof(uint32_t), 'u'},
-                 orr_i32_layout = {sizeof(int32_t), 'i'}, orr_u16_layout = {sizeof(uint16_t), 'q'},
+                 orr_u32_layout = {sizeof(uint32_t), 'u'}, orr_i32_layout = {sizeof(int32_t), 'i'},
                  orr_u8_layout = {sizeof(uint8_t), 'y'}, orr_bool_layout = {sizeof(bool), 'y'};
 
 /* Arrays of every element type pass through here, so they are read and written as this. */

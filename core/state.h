@@ -52,8 +52,8 @@ struct orr_layout {
     bool (*loaded)(void *state, GError **error);
 };
 
-extern const orr_layout orr_f64_layout, orr_u64_layout, orr_i64_layout, orr_u32_layout, orr_i32_layout,
-    orr_u16_layout, orr_u8_layout, orr_bool_layout;
+extern const orr_layout orr_f64_layout, orr_u64_layout, orr_u32_layout, orr_i32_layout, orr_u8_layout,
+    orr_bool_layout;
 
 /* u8 also serves char, and bool, which a load must keep to 0 or 1. */
 #define ORR_LAYOUT_FOR(element, layout) _Generic(element, bool : &orr_bool_layout, default : &(layout))

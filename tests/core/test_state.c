@@ -3,7 +3,7 @@
 
 typedef struct {
     double weight;
-    uint16_t marks[3];
+    uint32_t marks[3];
     ORR_ARRAY(int32_t) stops;
 } parcel;
 
@@ -19,7 +19,7 @@ static bool check_parcel(void *state, GError **error) {
 }
 
 static const orr_layout parcel_layout = {ORR_RECORD(parcel, ORR_FIELD(parcel, weight, orr_f64_layout),
-                                                    ORR_FIELD_FIXED(parcel, marks, orr_u16_layout),
+                                                    ORR_FIELD_FIXED(parcel, marks, orr_u32_layout),
                                                     ORR_FIELD_ARRAY(parcel, stops, orr_i32_layout)),
                                          .loaded = check_parcel};
 static const orr_layout depot_layout = {ORR_RECORD(depot, ORR_FIELD(depot, clock, orr_u64_layout),
@@ -31,7 +31,7 @@ static depot depot_of(uint32_t count) {
     orr_array_resize(&made.parcels, count);
     for (uint32_t i = 0; i < count; i++) {
         parcel *each = &made.parcels.at[i];
-        *each = (parcel){.weight = i + 0.5, .marks = {1, 2, (uint16_t)i}};
+        *each = (parcel){.weight = i + 0.5, .marks = {1, 2, (uint32_t)i}};
         for (uint32_t stop = 0; stop < i; stop++)
             *orr_array_push(&each->stops) = -(int32_t)stop;
     }
