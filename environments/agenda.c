@@ -3,57 +3,6 @@
 #include <gsl/gsl_sort.h>
 #include <orrery/limits.h>
 
-typedef ORR_ARRAY(const orr_formula *) formula_list;
-
-/* The runs that something applies to. */
-typedef struct {
-    double *numbers; /* NULL for all */
-    size_t count;
-} lane_set;
-
-typedef struct {
-    const orr_symbol *symbol;
-    bool capacity;
-    const orr_formula *value;
-} initial;
-
-typedef struct {
-    const orr_symbol *resource;
-    formula_list pairs; /* a time, then a capacity */
-    const orr_formula *period;
-} shift_plan;
-
-typedef struct {
-    uint32_t scope;
-    const orr_symbol *target;
-    orr_action action;
-    const orr_formula *at, *value, *over;
-    const char *origin;
-    lane_set lanes;
-} intervention;
-
-typedef struct {
-    const orr_symbol *process;
-    formula_list times;
-    double *arrivals; /* or, from a table, rising times that are scheduled one at a time */
-    size_t arrival_count;
-    const orr_formula *count;
-    int priority;
-    lane_set lanes;
-} start_plan;
-
-typedef struct {
-    uint32_t test, kind;
-} trigger;
-
-struct orr_agenda {
-    ORR_ARRAY(initial) initials;
-    ORR_ARRAY(shift_plan) shifts;
-    ORR_ARRAY(intervention) interventions;
-    ORR_ARRAY(start_plan) starts;
-    ORR_ARRAY(trigger) triggers;
-};
-
 static void agenda_free(void *data) {
     orr_agenda *agenda = data;
     ORR_EACH(plan, &agenda->shifts)
@@ -72,27 +21,12 @@ void orr_agenda_init(orr_compiler *compiler) {
     compiler->model->agenda = orr_model_own(compiler->model, g_new0(orr_agenda, 1), agenda_free);
 }
 
-static void set_initial(orr_run *run, const initial *of, double value) {
-    const orr_symbol *symbol = of->symbol;
-    orr_env *env = orr_timeline_env(&run->line, symbol->scope);
-    if (symbol->kind == ORR_SYMBOL_RESOURCE)
-        orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
-    else if (of->capacity)
-        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
-                                         : orr_store_set_capacity)(&run->line, symbol->index, value);
-    else if (symbol->kind != ORR_SYMBOL_TANK)
-        orr_cell_set(&run->line, symbol->cell, value);
-    else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
-        orr_timeline_fail(&run->line, ORR_ERROR_SCENARIO, of->value->place,
-                          "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
-}
-
 void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
                             const orr_formula *value) {
-    initial each = {symbol, capacity, value};
+    orr_initial each = {symbol, capacity, value};
     double constant = 0;
     if (orr_ir_is_constant(compiler->model->ir, value->value, &constant))
-        set_initial(compiler->model->prototype, &each, constant);
+        orr_run_set_initial(compiler->model->prototype, &each, constant);
     else
         *orr_array_push(&compiler->model->agenda->initials) = each;
 }
@@ -109,14 +43,15 @@ static const orr_formula *compile_span(orr_compiler *compiler, uint32_t scope, c
     return formula;
 }
 
-static lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const orr_spec *owner) {
+static orr_lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const orr_spec *owner) {
     const orr_spec *listed = orr_spec_get(owner, "lanes");
     if (!listed)
-        return (lane_set){0};
+        return (orr_lane_set){0};
     double runs = INFINITY;
     if (!orr_scope_key(compiler->model, 0, "precision"))
         orr_compile_constant(compiler, 0, orr_scope_key(compiler->model, 0, "runs"), &runs);
-    lane_set lanes = {orr_model_own(compiler->model, g_new0(double, orr_spec_length(listed) + 1), g_free)};
+    orr_lane_set lanes = {
+        orr_model_own(compiler->model, g_new0(double, orr_spec_length(listed) + 1), g_free)};
     ORR_EACH_LISTED(item, listed) {
         double *number = &lanes.numbers[lanes.count++];
         if (orr_compile_constant(compiler, scope, item, number) &&
@@ -128,8 +63,8 @@ static lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const orr_
 
 void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
     const char *name = orr_symbol_short_name(compiler->model, resource);
-    shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
-                                                        orr_spec_get(resource->spec, "repeat"))};
+    orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
+                                                            orr_spec_get(resource->spec, "repeat"))};
     ORR_SPEC_EACH(pair, orr_spec_get(resource->spec, "schedule")) {
         if (orr_spec_kind_of(pair) != ORR_SPEC_LIST || orr_spec_length(pair) != 2) {
             orr_reject(compiler, pair, "a schedule is a list of pairs: [[time, capacity], ...]");
@@ -184,7 +119,7 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
         g_strdup_printf("%s.intervention.%u", target ? orr_spec_text(target) : "", position);
     const orr_context context = {scope, .site = site};
     const char *origin = orr_spec_text(orr_spec_get(spec, "origin"));
-    intervention made = {
+    orr_intervention made = {
         .scope = scope,
         .target = compile_target(compiler, &context, spec),
         .action = orr_spec_says(spec, "action", "shift") ? ORR_SHIFT : ORR_SET,
@@ -199,7 +134,7 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
     *orr_array_push(&compiler->model->agenda->interventions) = made;
 }
 
-static void compile_arrivals(orr_compiler *compiler, start_plan *plan, const orr_spec *column) {
+static void compile_arrivals(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *column) {
     const double *times = orr_spec_numbers(column, &plan->arrival_count);
     if (!plan->arrival_count)
         return;
@@ -228,9 +163,9 @@ void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process) {
                    ORR_MAX_PRIORITY);
         return;
     }
-    start_plan plan = {process, .count = compile_span(compiler, process->scope, name, 0, count),
-                       .priority = (int)priority,
-                       .lanes = compile_lanes(compiler, process->scope, process->spec)};
+    orr_start_plan plan = {process, .count = compile_span(compiler, process->scope, name, 0, count),
+                           .priority = (int)priority,
+                           .lanes = compile_lanes(compiler, process->scope, process->spec)};
     compile_arrivals(compiler, &plan, start);
     ORR_EACH_LISTED(time, start) {
         const orr_formula *formula = compile_span(compiler, process->scope, name, plan.times.length, time);
@@ -241,103 +176,5 @@ void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process) {
 
 void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_spec *spec, uint32_t kind) {
     uint32_t test = orr_compile_condition(compiler, &(orr_context){scope}, orr_spec_get(spec, "when"));
-    *orr_array_push(&compiler->model->agenda->triggers) = (trigger){test, kind};
-}
-
-void orr_agenda_initialise(orr_run *run) {
-    ORR_EACH(each, &run->model->agenda->initials)
-        set_initial(run, each, orr_formula_value(run, each->value, NULL));
-}
-
-static bool applies(lane_set lanes, const orr_run *run) {
-    for (size_t i = 0; i < lanes.count; i++)
-        if (lanes.numbers[i] == (double)run->keys.number)
-            return true;
-    return !lanes.numbers;
-}
-
-static double span_value(orr_run *run, const orr_formula *formula, double fallback) {
-    double value = formula ? orr_formula_value(run, formula, NULL) : fallback;
-    if (!formula || value >= 0)
-        return value;
-    orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "this came to %g, but must be 0 or more",
-                      value);
-    return fallback;
-}
-
-static void launch_shifts(orr_run *run, const shift_plan *plan) {
-    size_t count = plan->pairs.length / 2;
-    g_autofree orr_sample *shifts = g_new(orr_sample, count);
-    for (size_t i = 0; i < count; i++) {
-        shifts[i].time = span_value(run, plan->pairs.at[2 * i], 0);
-        shifts[i].value = span_value(run, plan->pairs.at[2 * i + 1], 0);
-    }
-    orr_resource_schedule(orr_timeline_env(&run->line, plan->resource->scope),
-                          (orr_resource){plan->resource->index}, shifts, count,
-                          span_value(run, plan->period, 0));
-}
-
-/* Each instance draws its own start time. */
-static void start_instances(orr_run *run, const start_plan *plan, const orr_formula *delay) {
-    double count = span_value(run, plan->count, 1);
-    if (count != floor(count) || count > ORR_MAX_PROCESSES) {
-        orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, plan->count->place,
-                          "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
-        return;
-    }
-    for (uint32_t i = 0; i < (uint32_t)count && !run->line.failure; i++)
-        orr_kind_start_at(&run->line, plan->process->index, NULL,
-                          orr_timeline_now(&run->line) + span_value(run, delay, 0), plan->priority);
-}
-
-static void post_arrival(orr_run *run, const start_plan *plan, size_t index) {
-    orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->agenda->starts.at)};
-    if (index < plan->arrival_count)
-        orr_timeline_post(orr_timeline_env(&run->line, plan->process->scope), tag, (double)index,
-                          run->origin + plan->arrivals[index], plan->priority);
-}
-
-void orr_agenda_launch(orr_run *run, const bool *moved) {
-    const orr_agenda *agenda = run->model->agenda;
-    ORR_EACH(plan, &agenda->shifts)
-        launch_shifts(run, plan);
-    ORR_EACH(each, &agenda->interventions)
-        if (applies(each->lanes, run))
-            orr_timeline_post(orr_timeline_env(&run->line, each->scope),
-                              (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
-                              0, run->origin + span_value(run, each->at, 0), 0);
-    ORR_EACH(plan, &agenda->starts) {
-        if (!applies(plan->lanes, run) || (moved && moved[plan->process->index]))
-            continue;
-        ORR_EACH(time, &plan->times)
-            start_instances(run, plan, *time);
-        post_arrival(run, plan, 0);
-    }
-    ORR_EACH(each, &agenda->triggers)
-        orr_trigger_arm(run, each->test, each->kind);
-}
-
-static void intervene(orr_run *run, const intervention *each) {
-    if (each->target->kind == ORR_SYMBOL_PROCESS) {
-        orr_kind_start(&run->line, each->target->index, NULL);
-        return;
-    }
-    double amount = orr_formula_value(run, each->value, NULL);
-    orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
-                          each->origin);
-}
-
-void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
-    const orr_agenda *agenda = run->model->agenda;
-    if (event.kind == ORR_POSTED_INTERVENTION) {
-        intervene(run, &agenda->interventions.at[event.id]);
-    } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
-        start_instances(run, &agenda->starts.at[event.id], NULL);
-        post_arrival(run, &agenda->starts.at[event.id], (size_t)value + 1);
-    }
-}
-
-bool orr_agenda_accepts(const orr_model *model, orr_tag event) {
-    return (event.kind == ORR_POSTED_INTERVENTION && event.id < model->agenda->interventions.length) ||
-           (event.kind == ORR_POSTED_ARRIVAL && event.id < model->agenda->starts.length);
+    *orr_array_push(&compiler->model->agenda->triggers) = (orr_trigger){test, kind};
 }

@@ -3,7 +3,56 @@
 
 #include "environments/run.h"
 
-typedef struct orr_agenda orr_agenda;
+typedef ORR_ARRAY(const orr_formula *) orr_formula_list;
+
+/* The runs that something applies to. */
+typedef struct {
+    double *numbers; /* NULL for all */
+    size_t count;
+} orr_lane_set;
+
+typedef struct {
+    const orr_symbol *symbol;
+    bool capacity;
+    const orr_formula *value;
+} orr_initial;
+
+typedef struct {
+    const orr_symbol *resource;
+    orr_formula_list pairs; /* a time, then a capacity */
+    const orr_formula *period;
+} orr_shift_plan;
+
+typedef struct {
+    uint32_t scope;
+    const orr_symbol *target;
+    orr_action action;
+    const orr_formula *at, *value, *over;
+    const char *origin;
+    orr_lane_set lanes;
+} orr_intervention;
+
+typedef struct {
+    const orr_symbol *process;
+    orr_formula_list times;
+    double *arrivals; /* or, from a table, rising times that are scheduled one at a time */
+    size_t arrival_count;
+    const orr_formula *count;
+    int priority;
+    orr_lane_set lanes;
+} orr_start_plan;
+
+typedef struct {
+    uint32_t test, kind;
+} orr_trigger;
+
+typedef struct orr_agenda {
+    ORR_ARRAY(orr_initial) initials;
+    ORR_ARRAY(orr_shift_plan) shifts;
+    ORR_ARRAY(orr_intervention) interventions;
+    ORR_ARRAY(orr_start_plan) starts;
+    ORR_ARRAY(orr_trigger) triggers;
+} orr_agenda;
 
 /* Compiling. */
 
@@ -18,8 +67,9 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
 void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process);
 void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_spec *spec, uint32_t kind);
 
-/* Running. */
+/* Running, in launch.c. */
 
+void orr_run_set_initial(orr_run *run, const orr_initial *of, double value);
 void orr_agenda_initialise(orr_run *run);
 /* Times count from now. `moved` is NULL, or says for each kind of process whether it was handed over, and
  * so does not start again. */

@@ -1,16 +1,18 @@
 /* Sets, shifts, scales and ramps whatever can be assigned. The engine ramps an operator's parameter by
- * itself; a value that has a cell is ramped by an event on each tick, so that its watchers hear of it. */
+ * itself; a value that has a cell is ramped by an event on each step, so that its watchers hear of it. */
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 #include "environments/team.h"
 
+enum { LEAST_RAMP_STEPS = 1000 };
+
 const orr_layout orr_pending_layout = {ORR_RECORD(
-    orr_pending, ORR_FIELD(orr_pending, symbol, orr_u32_layout), ORR_FIELD(orr_pending, cell, orr_u32_layout),
-    ORR_FIELD(orr_pending, action, orr_u8_layout), ORR_FIELD(orr_pending, live, orr_u8_layout),
-    ORR_FIELD(orr_pending, ramping, orr_u8_layout), ORR_FIELD(orr_pending, value, orr_f64_layout),
-    ORR_FIELD(orr_pending, over, orr_f64_layout), ORR_FIELD(orr_pending, from, orr_f64_layout),
-    ORR_FIELD(orr_pending, start, orr_f64_layout), ORR_FIELD(orr_pending, written, orr_f64_layout),
-    ORR_FIELD(orr_pending, next, orr_u32_layout))};
+    orr_pending, ORR_FIELD_UNSAVED(orr_pending, symbol, orr_u32_layout),
+    ORR_FIELD(orr_pending, cell, orr_u32_layout), ORR_FIELD(orr_pending, action, orr_u8_layout),
+    ORR_FIELD(orr_pending, live, orr_u8_layout), ORR_FIELD(orr_pending, ramping, orr_u8_layout),
+    ORR_FIELD(orr_pending, value, orr_f64_layout), ORR_FIELD(orr_pending, over, orr_f64_layout),
+    ORR_FIELD(orr_pending, from, orr_f64_layout), ORR_FIELD(orr_pending, start, orr_f64_layout),
+    ORR_FIELD(orr_pending, written, orr_f64_layout), ORR_FIELD(orr_pending, next, orr_u32_layout))};
 
 static const orr_symbol *assigned(const orr_symbol *target) {
     return target->setting ? target->setting : target;
@@ -40,9 +42,10 @@ static orr_symbol stand_in(const orr_run *run, uint32_t cell) {
                         .cell = cell};
 }
 
+/* The other events of its time see a ramp after it has moved. */
 static void post(orr_run *run, const orr_symbol *target, uint32_t id, double time) {
     orr_timeline_post(orr_timeline_env(&run->line, target->scope), (orr_tag){ORR_POSTED_CHANGE, id}, 0, time,
-                      0);
+                      run->changes.at[id].ramping ? ORR_MAX_PRIORITY : 0);
 }
 
 /* Element 0 heads the chain of spare records, and is never used itself. */
@@ -70,13 +73,36 @@ static uint32_t ramp_of(const orr_run *run, uint32_t cell) {
     return cell < run->ramps.length ? run->ramps.at[cell] : 0;
 }
 
-static double ramp_step(const orr_run *run, const orr_symbol *target) {
-    return target->kind == ORR_SYMBOL_SETTING ? run->model->facts.dt
-                                              : run->model->scopes.at[target->scope].dt;
+/* Where the tree has no step of its own, a power of ten keeps round times on the ramp. */
+static double ramp_step(const orr_run *run, double over) {
+    if (run->model->finest_step < INFINITY)
+        return run->model->finest_step;
+    double per_second = 1;
+    while (over * per_second < LEAST_RAMP_STEPS && per_second < 1e22)
+        per_second *= 10;
+    return 1 / per_second;
+}
+
+static bool has_arrived(const orr_pending *ramp, double elapsed) {
+    return elapsed >= ramp->over * (1 - 1e-12);
+}
+
+static double ramp_value(const orr_pending *ramp, double elapsed) {
+    return has_arrived(ramp, elapsed) ? ramp->value
+                                      : ramp->from + (ramp->value - ramp->from) * (elapsed / ramp->over);
+}
+
+/* What a change starts from. A parameter's lands on the next tick, so that is where its ramp has got to. */
+static double value_held(orr_run *run, const orr_symbol *target) {
+    uint32_t id = target->kind == ORR_SYMBOL_SETTING ? ramp_of(run, target->cell) : 0;
+    if (!id)
+        return value_of(run, target);
+    double dt = run->model->facts.dt, first_tick = rint(run->changes.at[id].start / dt);
+    return ramp_value(&run->changes.at[id], ((double)orr_engine_tick(run->engine) - first_tick) * dt);
 }
 
 static void start_ramp(orr_run *run, const orr_symbol *target, double to, double over) {
-    double step = ramp_step(run, target), from = value_of(run, target);
+    double step = ramp_step(run, over), from = value_of(run, target);
     double first = fmax(ceil(orr_run_time(run) / step - 1e-9) * step, orr_run_time(run));
     if (target->kind == ORR_SYMBOL_SETTING)
         first = (double)orr_engine_tick(run->engine) * step;
@@ -93,13 +119,11 @@ static void start_ramp(orr_run *run, const orr_symbol *target, double to, double
 /* A ramp gives way when anything else changes its target. */
 static void continue_ramp(orr_run *run, const orr_symbol *target, uint32_t id) {
     orr_pending *ramp = &run->changes.at[id];
-    double step = ramp_step(run, target), steps = rint((orr_run_time(run) - ramp->start) / step);
+    double step = ramp_step(run, ramp->over), steps = rint((orr_run_time(run) - ramp->start) / step);
     bool current = ramp_of(run, target->cell) == id,
          undisturbed = current && value_of(run, target) == ramp->written;
-    bool last = steps * step >= ramp->over * (1 - 1e-12);
-    double value = ramp->written =
-        last ? ramp->value : ramp->from + (ramp->value - ramp->from) * (steps * step / ramp->over);
-    if (undisturbed && !last) {
+    double value = ramp->written = ramp_value(ramp, steps * step);
+    if (undisturbed && !has_arrived(ramp, steps * step)) {
         post(run, target, id, ramp->start + (steps + 1) * step);
     } else {
         retire(run, id);
@@ -128,7 +152,7 @@ static bool may_become(orr_run *run, const orr_symbol *target, double value, dou
 static double outcome(orr_run *run, const orr_symbol *target, orr_action action, double value) {
     if (action == ORR_SET)
         return value;
-    return action == ORR_SHIFT ? value_of(run, target) + value : value_of(run, target) * value;
+    return action == ORR_SHIFT ? value_held(run, target) + value : value_held(run, target) * value;
 }
 
 void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over) {
@@ -136,8 +160,11 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     value = outcome(run, target, action, value);
     if ((over != 0 || target->kind == ORR_SYMBOL_SETTING) && !may_become(run, target, value, over))
         return;
-    if (ramp_of(run, target->cell))
+    if (ramp_of(run, target->cell)) {
+        if (over != 0)
+            write_value(run, target, value_held(run, target));
         run->ramps.at[target->cell] = 0;
+    }
     if (over == 0 || !isfinite(value - value_of(run, target))) { /* no line runs to or from NaN or infinity */
         write_value(run, target, value);
     } else if (target->cell != ORR_NO_INDEX) {
@@ -154,7 +181,7 @@ void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action ac
         orr_timeline_trace(&run->line, (orr_trace){.kind = over > 0 ? "ramp" : "step",
                                                    .target = target->name,
                                                    .value = outcome(run, assigned(target), action, value),
-                                                   .before = value_of(run, assigned(target)),
+                                                   .before = value_held(run, assigned(target)),
                                                    .origin = origin,
                                                    .unit = -1,
                                                    .text = ""});
@@ -214,18 +241,31 @@ bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
     return !run->line.failure;
 }
 
-static bool is_sound(const orr_run *run, const orr_pending *pending) {
-    if (!pending->live || pending->symbol == ORR_NO_INDEX)
-        return pending->next < run->changes.length && pending->cell < run->line.cells.length;
-    const orr_symbol *symbol =
-        pending->symbol < run->model->symbols.length ? run->model->symbols.at[pending->symbol] : NULL;
-    return symbol && can_be_assigned(symbol) &&
+GVariant *orr_changes_save_targets(const orr_run *run) {
+    GVariantBuilder names;
+    g_variant_builder_init(&names, G_VARIANT_TYPE_BYTESTRING_ARRAY);
+    ORR_EACH(pending, &run->changes) {
+        bool named = pending->live && pending->symbol != ORR_NO_INDEX;
+        g_variant_builder_add(&names, "^ay", named ? run->model->symbols.at[pending->symbol]->name : "");
+    }
+    return g_variant_builder_end(&names);
+}
+
+static bool find_again(const orr_run *run, orr_pending *pending, const char *name) {
+    const orr_symbol *symbol = *name ? g_hash_table_lookup(run->model->by_name, name) : NULL;
+    pending->symbol = symbol ? symbol->number : ORR_NO_INDEX;
+    if (!symbol)
+        return !*name && pending->cell < run->line.cells.length;
+    return can_be_assigned(symbol) &&
            (!pending->ramping || (symbol->cell != ORR_NO_INDEX && !symbol->setting));
 }
 
-bool orr_changes_are_sound(const orr_run *run) {
+bool orr_changes_load_targets(orr_run *run, const char *const *names) {
     ORR_EACH(pending, &run->changes)
-        if (!is_sound(run, pending) || pending->next >= run->changes.length)
+        if (!names || !*names || !find_again(run, pending, *names++) || pending->next >= run->changes.length)
+            return false;
+    ORR_EACH(id, &run->ramps)
+        if (*id && *id >= run->changes.length)
             return false;
     return true;
 }

@@ -4,17 +4,18 @@ static const orr_layout lookout_layout = {ORR_RECORD(
     orr_lookout, ORR_FIELD(orr_lookout, test, orr_u32_layout), ORR_FIELD(orr_lookout, task, orr_u32_layout),
     ORR_FIELD(orr_lookout, kind, orr_u32_layout), ORR_FIELD(orr_lookout, guard, orr_u32_layout),
     ORR_FIELD_ARRAY(orr_lookout, watches, orr_u32_layout), ORR_FIELD(orr_lookout, holds, orr_u8_layout),
-    ORR_FIELD(orr_lookout, live, orr_u8_layout))};
+    ORR_FIELD(orr_lookout, live, orr_u8_layout), ORR_FIELD(orr_lookout, serial, orr_u64_layout))};
 
 static const orr_layout band_layout = {
     ORR_RECORD(orr_band, ORR_FIELD(orr_band, cell, orr_u32_layout),
                ORR_FIELD(orr_band, watchers, orr_u32_layout), ORR_FIELD(orr_band, followers, orr_u32_layout),
                ORR_FIELD(orr_band, lo, orr_f64_layout), ORR_FIELD(orr_band, hi, orr_f64_layout))};
 
-const orr_layout orr_conditions_layout = {
-    ORR_RECORD(orr_conditions, ORR_FIELD_ARRAY(orr_conditions, lookouts, lookout_layout),
-               ORR_FIELD_ARRAY(orr_conditions, spare, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_conditions, bands, band_layout))};
+const orr_layout orr_conditions_layout = {ORR_RECORD(
+    orr_conditions, ORR_FIELD_ARRAY(orr_conditions, lookouts, lookout_layout),
+    ORR_FIELD_ARRAY(orr_conditions, spare, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_conditions, bands, band_layout), ORR_FIELD(orr_conditions, serial, orr_u64_layout),
+    ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout))};
 
 /* Compiling. */
 
@@ -147,7 +148,7 @@ static uint32_t add_lookout(orr_run *run, uint32_t test, uint32_t task, uint32_t
     if (id == all->lookouts.length)
         orr_array_resize(&all->lookouts, id + 1);
     orr_lookout *lookout = lookout_at(run, id);
-    *lookout = (orr_lookout){test, task, kind, ORR_NO_INDEX, lookout->watches, .live = true};
+    *lookout = (orr_lookout){test, task, kind, ORR_NO_INDEX, lookout->watches, all->serial++, .live = true};
     start_watching(run, id);
     return id;
 }
@@ -176,16 +177,45 @@ bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
     return false;
 }
 
+static void wake(orr_run *run, uint32_t id) {
+    const orr_lookout *lookout = lookout_at(run, id);
+    if (lookout->task) {
+        orr_condition_withdraw(run, id);
+        orr_wait_finish(&run->line, lookout->task);
+    } else {
+        orr_kind_start(&run->line, lookout->kind, NULL);
+    }
+}
+
 void orr_condition_flip(orr_run *run, uint32_t owner, bool holds) {
     orr_lookout *lookout = lookout_at(run, owner);
     bool rose = holds && !lookout->holds;
     lookout->holds = holds;
-    if (rose && lookout->task) {
-        orr_condition_withdraw(run, owner);
-        orr_wait_finish(&run->line, lookout->task);
-    } else if (rose) {
-        orr_kind_start(&run->line, lookout->kind, NULL);
-    }
+    if (rose && run->conditions.gathering)
+        *orr_array_push(&run->conditions.risen) = owner;
+    else if (rose)
+        wake(run, owner);
+}
+
+void orr_conditions_gather(orr_run *run) {
+    run->conditions.risen.length = 0;
+    run->conditions.gathering = true;
+}
+
+static int by_serial(const void *a, const void *b, void *run) {
+    uint64_t first = lookout_at(run, *(const uint32_t *)a)->serial,
+             second = lookout_at(run, *(const uint32_t *)b)->serial;
+    return (first > second) - (first < second);
+}
+
+void orr_conditions_release(orr_run *run) {
+    orr_conditions *all = &run->conditions;
+    all->gathering = false;
+    if (all->risen.length > 1)
+        qsort_r(all->risen.at, all->risen.length, sizeof *all->risen.at, by_serial, run);
+    ORR_EACH(id, &all->risen) /* a monitor may have ended or paused a wait meanwhile */
+        if (lookout_at(run, *id)->watches.length || lookout_at(run, *id)->guard != ORR_NO_INDEX)
+            wake(run, *id);
 }
 
 void orr_condition_notice(orr_run *run, uint32_t id) {

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t kind;               /* of the process that a trigger starts */
     uint32_t guard;              /* or ORR_NO_INDEX */
     ORR_ARRAY(uint32_t) watches; /* one for each of the test's cells */
+    uint64_t serial;             /* orders those that one tick wakes */
     bool holds, live;
 } orr_lookout;
 
@@ -39,6 +40,9 @@ typedef struct {
     ORR_ARRAY(orr_lookout) lookouts;
     ORR_ARRAY(uint32_t) spare; /* lookouts that are not in use */
     ORR_ARRAY(orr_band) bands; /* by ascending cell */
+    uint64_t serial;
+    ORR_ARRAY(uint32_t) risen; /* lookouts that have turned true while `gathering` */
+    bool gathering;
 } orr_conditions;
 
 extern const orr_layout orr_conditions_layout;
@@ -48,6 +52,11 @@ void orr_test_clear(orr_test *test);
 /* Starts a process of `kind` each time the test turns true. */
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
 void orr_triggers_disarm(orr_run *run, uint32_t env);
+
+/* Between these two, those whose conditions turn true wait, and then go in the order in which they began to
+ * watch, whichever signal was told of first. */
+void orr_conditions_gather(orr_run *run);
+void orr_conditions_release(orr_run *run);
 
 /* The timeline's hooks. */
 void orr_condition_notice(orr_run *run, uint32_t id);

@@ -116,6 +116,7 @@ void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch) {
 }
 
 void orr_coupling_publish(orr_run *run) {
+    orr_conditions_gather(run);
     orr_timeline_hold(&run->line);
     ORR_EACH(band, &run->conditions.bands) {
         double value = orr_engine_signal(run->engine, run->lane, signal_at(run, band->cell)->index);
@@ -127,6 +128,7 @@ void orr_coupling_publish(orr_run *run) {
         }
     }
     orr_timeline_flush(&run->line);
+    orr_conditions_release(run);
 }
 
 void orr_coupling_rearm(orr_run *run) {

@@ -84,19 +84,26 @@ static const section sections[] = {
     {"rendezvous", ORR_SYMBOL_RENDEZVOUS, make_rendezvous},
 };
 
-static void declare(orr_compiler *compiler, uint32_t scope, const section *of, const char *name,
-                    const orr_spec *spec) {
+static orr_symbol *declare(orr_compiler *compiler, uint32_t scope, const section *of, const char *name,
+                           const orr_spec *spec) {
     declaration self = {compiler, orr_compiler_env(compiler, scope),
                         orr_declare(compiler, scope, name, of->kind, spec), name};
     if (self.symbol)
         self.symbol->index = of->make(&self);
     orr_compiler_collect(compiler, spec);
+    return self.symbol;
 }
 
 void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec) {
     const orr_symbol *found = orr_model_find(compiler->model, scope, name);
-    if (!found || found->kind != ORR_SYMBOL_TALLY)
-        declare(compiler, scope, &sections[0], name, spec);
+    const char *dot = strrchr(name, '.');
+    if (found && found->kind == ORR_SYMBOL_TALLY && (!found->implied || found->scope == scope || dot))
+        return;
+    g_autofree char *path = g_strndup(name, dot ? (size_t)(dot - name) : 0);
+    uint32_t owner = dot ? orr_name_find(&compiler->model->prototype->line, scope, ORR_NAME_ENV, path) : 0;
+    orr_symbol *tally = declare(compiler, owner ? owner : scope, &sections[0], owner ? dot + 1 : name, spec);
+    if (tally)
+        tally->implied = true;
 }
 
 /* What has nothing but a name is listed; the rest is keyed by its name. */

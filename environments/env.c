@@ -212,14 +212,13 @@ bool orr_env_save(const orr_env *env, const char *path, GError **error) {
                              run->line.failure ? "has failed" : "is running");
     bool keeps_rows = run->team->options.row == keep_row;
     GVariant *body = g_variant_new_parsed("{'run': %v, 'keep_rows': <%b>}", orr_run_save(run), keeps_rows);
-    return orr_snapshot_write(path, "environment", run->model->source, body, error);
+    return orr_snapshot_write(path, "environment", run->model, body, error);
 }
 
 orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error) {
-    g_autoptr(orr_spec) source = NULL;
-    g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", code, &source, error);
-    g_autoptr(orr_model) model = body ? orr_model_new(source, error) : NULL;
-    if (!model)
+    g_autoptr(orr_model) model = NULL;
+    g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", code, &model, error);
+    if (!body)
         return NULL;
     gboolean keeps_rows = false;
     g_variant_lookup(body, "keep_rows", "b", &keeps_rows);

@@ -8,6 +8,8 @@ sources += files(
   'discrete.c',
   'env.c',
   'formula.c',
+  'launch.c',
+  'legend.c',
   'loop.c',
   'model.c',
   'outputs.c',

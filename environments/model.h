@@ -51,6 +51,7 @@ typedef struct orr_symbol {
     const struct orr_formula *formula; /* of an equation */
     struct orr_symbol *setting;        /* of a schedule: what assigning to it sets */
     bool defining, recorded;
+    bool implied; /* a tally that only a step declares, and that children do not share */
 } orr_symbol;
 
 /* Of a variable, a reading or a tally. */
@@ -97,8 +98,9 @@ struct orr_model {
     gatomicrefcount references;
     orr_spec *source, *description;
     orr_model_facts facts;
-    double burn_in; /* its length, or 0 */
-    bool scatters;  /* random sources start from their stationary distributions */
+    double finest_step; /* the plant's, or else the least `dt` that is written; or infinite */
+    double burn_in;     /* its length, or 0 */
+    bool scatters;      /* random sources start from their stationary distributions */
     orr_key_plan noise_keys, parameter_keys;
     double warmup; /* 0 for none, and for `auto` */
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
@@ -196,7 +198,8 @@ const char *orr_short_name(const orr_model *model, uint32_t scope, const char *f
 #define orr_symbol_short_name(model, symbol) orr_short_name(model, (symbol)->scope, (symbol)->name)
 /* Turns a failure of the prototype into a problem at `spec`. */
 void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec);
-/* Declares a tally in `scope`, unless one of that name is in sight already. */
+/* Declares the tally that a step names, in `scope` or in the environment that the name reaches, unless it
+ * is there already or an ancestor lists it. */
 void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec);
 
 /* Compiling. Each call takes a text node; after a problem it gives ORR_NO_REF, NULL or false, and given

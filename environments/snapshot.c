@@ -1,6 +1,7 @@
 /* docs/snapshots.md gives the format. */
 #include "environments/snapshot.h"
 
+#include "environments/legend.h"
 #include <orrery/limits.h>
 #include <string.h>
 
@@ -70,14 +71,14 @@ static void digest_of(const void *data, size_t length, uint8_t *digest) {
     g_checksum_get_digest(checksum, digest, &(size_t){DIGEST_BYTES});
 }
 
-bool orr_snapshot_write(const char *path, const char *kind, const orr_spec *source, GVariant *body,
+bool orr_snapshot_write(const char *path, const char *kind, const orr_model *model, GVariant *body,
                         GError **error) {
     GVariantBuilder nodes;
     g_variant_builder_init(&nodes, G_VARIANT_TYPE("a" NODE_TYPE));
-    save_nodes(&nodes, source, 0);
-    g_autoptr(GVariant) native =
-        g_variant_ref_sink(g_variant_new_parsed("{'kind': <%s>, 'release': <%s>, 'scenario': %v, 'body': %v}",
-                                                kind, orr_version(), g_variant_builder_end(&nodes), body));
+    save_nodes(&nodes, model->source, 0);
+    g_autoptr(GVariant) native = g_variant_ref_sink(
+        g_variant_new_parsed("{'kind': <%s>, 'release': <%s>, 'scenario': %v, 'legend': %v, 'body': %v}",
+                             kind, orr_version(), g_variant_builder_end(&nodes), orr_legend_of(model), body));
     g_autoptr(GVariant) content = in_little_endian(native);
     size_t length = g_variant_get_size(content);
     g_autofree envelope *file = g_try_malloc(sizeof *file + length);
@@ -193,7 +194,7 @@ static orr_spec *load_nodes(GVariant *nodes, const orr_code *code, GError **erro
     return g_steal_pointer(&root);
 }
 
-GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *code, orr_spec **source,
+GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *code, orr_model **model,
                             GError **error) {
     g_autoptr(GVariant) content = read_content(path, error);
     if (!content)
@@ -206,7 +207,14 @@ GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *
     }
     g_autoptr(GVariant) nodes = g_variant_lookup_value(content, "scenario", G_VARIANT_TYPE("a" NODE_TYPE));
     g_autoptr(GVariant) body = g_variant_lookup_value(content, "body", G_VARIANT_TYPE_VARDICT);
-    *source = nodes && body ? load_nodes(nodes, code ? code : &(orr_code){0}, error) : NULL;
-    return *source ? g_steal_pointer(&body)
-                   : refuse(path, "the snapshot's scenario cannot be rebuilt", error);
+    g_autoptr(GVariant) legend = g_variant_lookup_value(content, "legend", G_VARIANT_TYPE(ORR_LEGEND_TYPE));
+    g_autoptr(orr_spec) source =
+        nodes && body && legend ? load_nodes(nodes, code ? code : &(orr_code){0}, error) : NULL;
+    if (!source)
+        return refuse(path, "the snapshot's scenario cannot be rebuilt", error);
+    *model = orr_model_new(source, error);
+    g_autofree char *difference = *model ? orr_legend_difference(*model, legend) : NULL;
+    if (difference)
+        return refuse(path, difference, error);
+    return *model ? g_steal_pointer(&body) : NULL;
 }

@@ -81,6 +81,7 @@ GVariant *orr_run_save(const orr_run *run) {
     g_variant_dict_init(&saved, NULL);
     g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));
     g_variant_dict_insert_value(&saved, "timeline", orr_timeline_save(&run->line));
+    g_variant_dict_insert_value(&saved, "targets", orr_changes_save_targets(run));
     if (run->engine)
         g_variant_dict_insert_value(&saved, "plant", orr_engine_save_lane(run->engine, run->lane));
     return g_variant_dict_end(&saved);
@@ -105,6 +106,8 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
     g_autoptr(GVariant) own = g_variant_lookup_value(saved, "run", NULL);
     g_autoptr(GVariant) timeline = g_variant_lookup_value(saved, "timeline", NULL);
     g_autoptr(GVariant) plant = g_variant_lookup_value(saved, "plant", NULL);
+    g_autofree const char **targets = NULL;
+    g_variant_lookup(saved, "targets", "^a&ay", &targets);
     if (!own || !timeline || !plant != !run->engine)
         return misfit(error);
     orr_state_copy(&orr_run_layout, run, run->model->prototype);
@@ -112,7 +115,7 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
         (plant && !orr_engine_load_lane(run->engine, run->lane, plant, error)))
         return false;
     if (run->line.cells.length < run->model->prototype->line.cells.length || run->status > ORR_RUN_DRY ||
-        !orr_conditions_are_sound(run) || !orr_changes_are_sound(run))
+        !orr_conditions_are_sound(run) || !orr_changes_load_targets(run, targets))
         return misfit(error);
     return orr_continuous_restore(run, code, error);
 }

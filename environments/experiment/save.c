@@ -30,7 +30,7 @@ bool orr_experiment_save(const orr_experiment *experiment, const char *path, GEr
     g_variant_dict_insert_value(&body, "drawn", g_variant_new_strv(facts->drawn, (gssize)facts->drawn_count));
     g_variant_dict_insert_value(&body, "ledger", orr_state_save(&orr_ledger_layout, ledger));
     g_variant_dict_insert_value(&body, "pending", g_variant_builder_end(&pending));
-    return orr_snapshot_write(path, KIND, experiment->study.model->source, g_variant_dict_end(&body), error);
+    return orr_snapshot_write(path, KIND, experiment->study.model, g_variant_dict_end(&body), error);
 }
 
 static bool damaged(const char *part, GError **error) {
@@ -89,16 +89,14 @@ static bool load_pending(orr_experiment *self, GVariant *body, GError **error) {
 orr_experiment *orr_experiment_restore(const char *path, const orr_experiment_options *options,
                                        GError **error) {
     orr_experiment_options chosen = options ? *options : (orr_experiment_options){0};
-    g_autoptr(orr_spec) source = NULL;
-    g_autoptr(GVariant) body = orr_snapshot_read(path, KIND, chosen.code, &source, error);
+    g_autoptr(orr_model) model = NULL;
+    g_autoptr(GVariant) body = orr_snapshot_read(path, KIND, chosen.code, &model, error);
     if (!body || !load_part(body, "options", &choices_layout, &chosen, error))
         return NULL;
     g_autofree const char **results = NULL, **drawn = NULL;
     g_variant_lookup(body, "results", "^a&s", &results);
     g_variant_lookup(body, "drawn", "^a&s", &drawn);
-    g_autoptr(orr_model) model = orr_model_new(source, error);
-    g_autoptr(orr_experiment) self =
-        model ? orr_experiment_plan(model, &chosen, results, drawn, error) : NULL;
+    g_autoptr(orr_experiment) self = orr_experiment_plan(model, &chosen, results, drawn, error);
     if (!self || !load_ledger(self, body, error) || !load_pending(self, body, error))
         return NULL;
     orr_experiment_show(self);

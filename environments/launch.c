@@ -1,0 +1,117 @@
+/* Carries out a model's agenda in a run. */
+#include "environments/agenda.h"
+
+#include <orrery/limits.h>
+
+void orr_run_set_initial(orr_run *run, const orr_initial *of, double value) {
+    const orr_symbol *symbol = of->symbol;
+    orr_env *env = orr_timeline_env(&run->line, symbol->scope);
+    if (symbol->kind == ORR_SYMBOL_RESOURCE)
+        orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
+    else if (of->capacity)
+        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
+                                         : orr_store_set_capacity)(&run->line, symbol->index, value);
+    else if (symbol->kind != ORR_SYMBOL_TANK)
+        orr_cell_set(&run->line, symbol->cell, value);
+    else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
+        orr_timeline_fail(&run->line, ORR_ERROR_SCENARIO, of->value->place,
+                          "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
+}
+
+void orr_agenda_initialise(orr_run *run) {
+    ORR_EACH(each, &run->model->agenda->initials)
+        orr_run_set_initial(run, each, orr_formula_value(run, each->value, NULL));
+}
+
+static bool applies(orr_lane_set lanes, const orr_run *run) {
+    for (size_t i = 0; i < lanes.count; i++)
+        if (lanes.numbers[i] == (double)run->keys.number)
+            return true;
+    return !lanes.numbers;
+}
+
+static double span_value(orr_run *run, const orr_formula *formula, double fallback) {
+    double value = formula ? orr_formula_value(run, formula, NULL) : fallback;
+    if (!formula || value >= 0)
+        return value;
+    orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "this came to %g, but must be 0 or more",
+                      value);
+    return fallback;
+}
+
+static void launch_shifts(orr_run *run, const orr_shift_plan *plan) {
+    size_t count = plan->pairs.length / 2;
+    g_autofree orr_sample *shifts = g_new(orr_sample, count);
+    for (size_t i = 0; i < count; i++) {
+        shifts[i].time = span_value(run, plan->pairs.at[2 * i], 0);
+        shifts[i].value = span_value(run, plan->pairs.at[2 * i + 1], 0);
+    }
+    orr_resource_schedule(orr_timeline_env(&run->line, plan->resource->scope),
+                          (orr_resource){plan->resource->index}, shifts, count,
+                          span_value(run, plan->period, 0));
+}
+
+/* Each instance draws its own start time. */
+static void start_instances(orr_run *run, const orr_start_plan *plan, const orr_formula *delay) {
+    double count = span_value(run, plan->count, 1);
+    if (count != floor(count) || count > ORR_MAX_PROCESSES) {
+        orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, plan->count->place,
+                          "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
+        return;
+    }
+    for (uint32_t i = 0; i < (uint32_t)count && !run->line.failure; i++)
+        orr_kind_start_at(&run->line, plan->process->index, NULL,
+                          orr_timeline_now(&run->line) + span_value(run, delay, 0), plan->priority);
+}
+
+static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
+    orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->agenda->starts.at)};
+    if (index < plan->arrival_count)
+        orr_timeline_post(orr_timeline_env(&run->line, plan->process->scope), tag, (double)index,
+                          run->origin + plan->arrivals[index], plan->priority);
+}
+
+void orr_agenda_launch(orr_run *run, const bool *moved) {
+    const orr_agenda *agenda = run->model->agenda;
+    ORR_EACH(plan, &agenda->shifts)
+        launch_shifts(run, plan);
+    ORR_EACH(each, &agenda->interventions)
+        if (applies(each->lanes, run))
+            orr_timeline_post(orr_timeline_env(&run->line, each->scope),
+                              (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
+                              0, run->origin + span_value(run, each->at, 0), 0);
+    ORR_EACH(plan, &agenda->starts) {
+        if (!applies(plan->lanes, run) || (moved && moved[plan->process->index]))
+            continue;
+        ORR_EACH(time, &plan->times)
+            start_instances(run, plan, *time);
+        post_arrival(run, plan, 0);
+    }
+    ORR_EACH(each, &agenda->triggers)
+        orr_trigger_arm(run, each->test, each->kind);
+}
+
+static void intervene(orr_run *run, const orr_intervention *each) {
+    if (each->target->kind == ORR_SYMBOL_PROCESS) {
+        orr_kind_start(&run->line, each->target->index, NULL);
+        return;
+    }
+    double amount = orr_formula_value(run, each->value, NULL);
+    orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
+                          each->origin);
+}
+
+void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
+    const orr_agenda *agenda = run->model->agenda;
+    if (event.kind == ORR_POSTED_INTERVENTION) {
+        intervene(run, &agenda->interventions.at[event.id]);
+    } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
+        start_instances(run, &agenda->starts.at[event.id], NULL);
+        post_arrival(run, &agenda->starts.at[event.id], (size_t)value + 1);
+    }
+}
+
+bool orr_agenda_accepts(const orr_model *model, orr_tag event) {
+    return (event.kind == ORR_POSTED_INTERVENTION && event.id < model->agenda->interventions.length) ||
+           (event.kind == ORR_POSTED_ARRIVAL && event.id < model->agenda->starts.length);
+}

@@ -1,0 +1,168 @@
+/* The snapshots in samples/, which every later release must open, and fresh ones of their scenario.
+ * With WRITE_SAMPLES set to a folder, the first test writes new ones there. */
+#include "tests/environments/models.h"
+
+#include "environments/legend.h"
+#include <glib/gstdio.h>
+
+#define SAMPLES SOURCE_ROOT "/tests/environments/samples/"
+
+static const double cut = 10.25;
+/* A later release may step its solvers differently. */
+static const double across_releases = 1e-6;
+
+/* From its text, so that no path is saved. */
+static orr_model *works(void) {
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    g_file_get_contents(SAMPLES "works.yaml", &text, NULL, &error);
+    orr_model *model = text ? orr_model_parse(text, &error) : NULL;
+    assert_no_error(error);
+    return model;
+}
+
+static orr_env *env_until(double until) {
+    g_autoptr(orr_model) model = works();
+    orr_env *env = orr_env_start(model, NULL, NULL);
+    run_until(env, until);
+    return env;
+}
+
+static orr_experiment *advanced(orr_experiment *experiment, double until, GError **error) {
+    assert_no_error(*error);
+    orr_experiment_run(experiment, until, NULL, error);
+    assert_no_error(*error);
+    return experiment;
+}
+
+static orr_experiment *experiment_until(double until, orr_experiment_options options) {
+    g_autoptr(orr_model) model = works();
+    g_autoptr(GError) error = NULL;
+    return advanced(orr_experiment_new(model, &options, &error), until, &error);
+}
+
+static orr_experiment *resumed(const char *path, orr_experiment_options options) {
+    g_autoptr(GError) error = NULL;
+    return advanced(orr_experiment_restore(path, &options, &error), INFINITY, &error);
+}
+
+static void assert_near(const char *name, double found, double expected, double tolerance) {
+    ck_assert_msg(fabs(found - expected) <= tolerance * fmax(1, fabs(expected)) ||
+                      (isnan(found) && isnan(expected)),
+                  "%s: %.17g, not %.17g", name, found, expected);
+}
+
+static void assert_closed_forms(const char *name, double final) {
+    const struct {
+        const char *name;
+        double final;
+    } known[] = {{"target", 20},           {"reached", 17},          {"loop.sp", 6},
+                 {"loop.echo", 6},         {"stiff.fast", cos(30)},  {"spring.x", sin(30)},
+                 {"shop.served", 14},      {"shop.victim_done", 14}, {"shop.left", 13},
+                 {"shop.bought", 3},       {"shop.mended_done", 15}, {"shop.heard", 18},
+                 {"shop.hot", 20 * log(2)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (g_str_equal(known[i].name, name))
+            assert_near(name, final, known[i].final, across_releases);
+}
+
+static const orr_statistic compared[] = {ORR_FINAL, ORR_MEAN, ORR_VARIANCE, ORR_MIN, ORR_MAX};
+
+static void assert_like_uncut(const orr_experiment *found, double tolerance) {
+    g_autoptr(orr_experiment) uncut = experiment_until(INFINITY, (orr_experiment_options){0});
+    const orr_experiment_facts *facts = orr_experiment_facts_of(found);
+    ck_assert_uint_eq(orr_experiment_summary(found)->counted, 3);
+    for (size_t i = 0; i < facts->result_count; i++) {
+        const char *name = facts->results[i];
+        size_t match = orr_experiment_find(uncut, name);
+        assert_closed_forms(name, orr_experiment_across(found, 0, i, ORR_FINAL).mean);
+        for (size_t k = 0; k < G_N_ELEMENTS(compared); k++)
+            assert_near(name, orr_experiment_across(found, 0, i, compared[k]).mean,
+                        orr_experiment_across(uncut, 0, match, compared[k]).mean, tolerance);
+        orr_details details = orr_experiment_details(found, 0, i);
+        for (size_t k = 0; k < details.quantile_count; k++)
+            assert_near(name, details.quantiles[k], orr_experiment_details(uncut, 0, match).quantiles[k],
+                        tolerance);
+    }
+}
+
+static void write_samples(const char *folder) {
+    g_autofree char *env_path = g_build_filename(folder, "environment-1.snapshot", NULL);
+    g_autofree char *experiment_path = g_build_filename(folder, "experiment-1.snapshot", NULL);
+    g_autoptr(orr_env) env = env_until(cut);
+    g_autoptr(orr_experiment) experiment = experiment_until(cut, (orr_experiment_options){0});
+    ck_assert(orr_env_save(env, env_path, NULL) && orr_experiment_save(experiment, experiment_path, NULL));
+}
+
+START_TEST(the_sample_environment_ends_as_an_uncut_run_does) {
+    if (g_getenv("WRITE_SAMPLES"))
+        write_samples(g_getenv("WRITE_SAMPLES"));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_env) found = orr_env_restore(SAMPLES "environment-1.snapshot", NULL, &error);
+    assert_no_error(error);
+    ck_assert_double_eq(orr_env_time(found), cut);
+    ck_assert_int_eq(run_until(found, INFINITY), ORR_RUN_FINISHED);
+    g_autoptr(orr_model) model = works();
+    g_autoptr(orr_env) uncut = env_until(INFINITY);
+    const orr_model_facts *facts = orr_model_facts_of(model);
+    for (size_t i = 0; i < facts->result_count; i++) {
+        const char *name = facts->results[i];
+        orr_figures a = figures_of(found, name), b = figures_of(uncut, name);
+        assert_closed_forms(name, a.final);
+        for (size_t k = 0; k < G_N_ELEMENTS(compared); k++)
+            assert_near(name, orr_figures_get(&a, compared[k]), orr_figures_get(&b, compared[k]),
+                        across_releases);
+    }
+}
+END_TEST
+
+START_TEST(the_sample_experiment_ends_as_an_uncut_one_does) {
+    g_autoptr(orr_experiment) found = resumed(SAMPLES "experiment-1.snapshot", (orr_experiment_options){0});
+    assert_like_uncut(found, across_releases);
+}
+END_TEST
+
+START_TEST(a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company) {
+    const orr_experiment_options ways[] = {{.kernel = ORR_KERNEL_INTERPRETED, .lanes = 1, .threads = 2},
+                                           {.kernel = ORR_KERNEL_COMPILED, .lanes = 3, .threads = 1}};
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "snapshot", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        g_autoptr(orr_experiment) paused = experiment_until(cut, ways[i]);
+        ck_assert(orr_experiment_save(paused, path, NULL));
+        g_autoptr(orr_experiment) found = resumed(path, ways[1 - i]);
+        assert_like_uncut(found, 0);
+    }
+    g_remove(path);
+    g_rmdir(folder);
+}
+END_TEST
+
+/* Writing two things in the other order stands in for a compiler that numbers them so. */
+START_TEST(a_different_numbering_is_noticed_and_named) {
+    const char *cases[][3] = {
+        {"variables: {a: 0, b: 0}", "variables: {b: 0, a: 0}", "cell 1 was 'a', and is 'b'"},
+        {"triggers: [{when: time > 1, do: [stop]}, {when: time > 2, do: [stop]}]",
+         "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]",
+         "condition 0 was 'time > 1"},
+        {"variables: {a: 0, b: 0}\ncontinuous: {x: {initial: 0, rate: a * x + b}}",
+         "variables: {a: 0, b: 0}\ncontinuous: {x: {initial: 0, rate: b * x + 1}}", "reads a"},
+        {"processes: {p: {start: 0, steps: [stop]}, q: {start: 0, steps: [stop]}}",
+         "processes: {q: {start: 0, steps: [stop]}, p: {start: 0, steps: [stop]}}", "start 0 was 'p'"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(orr_model) then = orr_model_parse(cases[i][0], NULL);
+        g_autoptr(orr_model) now = orr_model_parse(cases[i][1], NULL);
+        g_autoptr(GVariant) legend = g_variant_ref_sink(orr_legend_of(then));
+        g_autofree char *difference = orr_legend_difference(now, legend);
+        ck_assert_ptr_null(orr_legend_difference(then, legend));
+        ck_assert_msg(difference && strstr(difference, cases[i][2]), "%s", difference ? difference : "none");
+    }
+}
+END_TEST
+
+Suite *test_suite(void) {
+    return SUITE_OF("samples", the_sample_environment_ends_as_an_uncut_run_does,
+                    the_sample_experiment_ends_as_an_uncut_one_does,
+                    a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
+                    a_different_numbering_is_noticed_and_named);
+}
