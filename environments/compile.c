@@ -164,6 +164,14 @@ static void in_each_scope(orr_compiler *compiler, void (*pass)(orr_compiler *, u
     }
 }
 
+/* Times snap to its multiples even with no plant, so that adding one does not change which events tie. */
+static double finest_step(const orr_model *model) {
+    double finest = INFINITY;
+    ORR_EACH(scope, &model->scopes)
+        finest = fmin(finest, scope->dt);
+    return model->facts.dt > 0 ? model->facts.dt : finest;
+}
+
 static void finish(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     orr_plant_lower(compiler);
@@ -174,7 +182,7 @@ static void finish(orr_compiler *compiler) {
     if (!*compiler->error && orr_settings_start_steady(model))
         model->steady = orr_steady_new(compiler);
     orr_compiler_collect(compiler, model->description);
-    orr_timeline_set_grid(&model->prototype->line, model->facts.dt, model->facts.duration);
+    orr_timeline_set_grid(&model->prototype->line, finest_step(model), model->facts.duration);
 }
 
 void orr_compile_model(orr_compiler *compiler) {

@@ -117,7 +117,12 @@ static inline double orr_nearest_tick(const orr_timeline *line, double time) {
 }
 
 static inline bool orr_is_near_tick(const orr_timeline *line, double time) {
-    return ORR_UNLIKELY(line->per_tick > 0) &&
+    /* Most times are ruled out by the low bits of this sum, which count 4096ths of a tick. */
+    union {
+        double sum;
+        uint64_t bits;
+    } ticks = {time * line->per_tick + 0x1.8p40};
+    return ORR_UNLIKELY(ticks.bits % 4096 == 0) && line->per_tick > 0 &&
            fabs(time - orr_nearest_tick(line, time)) <= ROUNDING * MAX(fabs(time), -line->now);
 }
 

@@ -56,7 +56,8 @@ bool orr_wait_delay(orr_env *env, double delay) {
     if (ORR_UNLIKELY(!task))
         return delay_in_general(line, delay);
     double now = line->now, whole = delay + task->carry, due = now + whole;
-    if (ORR_UNLIKELY(!(delay > 0) || !(due > now) || !(due < line->snap_from) || orr_is_near_tick(line, due)))
+    if (ORR_UNLIKELY(!(delay > 0) || !(due > now) || !(due < line->snap_from) ||
+                     (orr_is_near_tick(line, due) && due != orr_nearest_tick(line, due))))
         return delay_in_general(line, delay);
     task->carry = (float)(whole - (due - now));
     task->reason = ORR_ELAPSED;

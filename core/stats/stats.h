@@ -20,7 +20,7 @@ void orr_moments_recentre(orr_moments *moments, double value, double weight);
 /* `weight` must be positive, and `value` not NaN. */
 static inline void orr_moments_add(orr_moments *moments, double value, double weight) {
     double total = moments->weight + weight, offset = value - moments->centre;
-    if (G_UNLIKELY(total >= moments->recentre_at)) {
+    if (ORR_UNLIKELY(total >= moments->recentre_at)) {
         orr_moments_recentre(moments, value, weight);
         return;
     }
@@ -41,7 +41,7 @@ typedef struct {
 } orr_observed;
 
 static inline void orr_observed_add(orr_observed *observed, double value) {
-    if (G_UNLIKELY(value != value))
+    if (ORR_UNLIKELY(value != value))
         return;
     observed->last = value;
     orr_moments_add(&observed->moments, value, 1);
@@ -60,7 +60,7 @@ typedef struct {
 static inline void orr_timed_add(orr_timed *timed, double held, double now) {
     double span = now - timed->since;
     timed->since = now;
-    if (span > 0 && G_LIKELY(held == held)) {
+    if (ORR_LIKELY(span > 0 && held == held)) {
         timed->count++;
         orr_moments_add(&timed->moments, held, span);
     }
