@@ -44,12 +44,14 @@ static const orr_step *put_value(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_put(turn->env, store, &item, 0, INFINITY));
 }
 
+/* `step->slot` says whether the item's value stands in for a priority. */
 static const orr_step *put_item(const orr_step *step, orr_turn *turn) {
     double item[ORR_MAX_FIELDS];
+    *item = 0;
     orr_store store = {orr_turn_index(turn, &step->target)};
     for (uint32_t i = 0; i < step->pairs.length; i++)
         item[i] = orr_turn_option(turn, step->pairs.at[i].value, 0);
-    double priority = orr_turn_option(turn, step->priority, 0);
+    double priority = orr_turn_option(turn, step->priority, step->slot ? *item : 0);
     return ORR_STEP_AWAIT(step, turn,
                           orr_wait_put(turn->env, store, item, priority, orr_turn_timeout(turn, step)));
 }
@@ -69,7 +71,10 @@ static void compile_put(orr_coder *coder) {
         step->pairs.at[field].value = orr_coder_formula(coder, entry);
     }
     step->value = step->pairs.at->value;
-    if (fields->len == 1 && step->value && !step->priority && !step->timeout)
+    const orr_symbol *store = step->target.symbol;
+    step->slot = store && fields->len == 1 &&
+                 !g_strcmp0(orr_spec_text(orr_spec_get(store->spec, "order")), "priority");
+    if (fields->len == 1 && step->value && !step->priority && !step->timeout && !step->slot)
         step->run = put_value;
     orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }

@@ -75,7 +75,7 @@
     STEP(put, put, WAITS, NAME | MAP, "puts an item in a store or an amount in a tank, waiting for room", KEYS( \
         STOCK, \
         {"value", VALUE | MAP, "the item, or {field: value}", "0"}, \
-        {"priority", VALUE, "of the item, and while waiting; higher goes first", "0"}, TIMEOUT)) \
+        {"priority", VALUE, "of the item, and while waiting; higher goes first", "0; in a priority store, a lone value"}, TIMEOUT)) \
     STEP(get, get, WAITS, NAME | MAP, "takes an item from a store or an amount from a tank, waiting for it", KEYS( \
         STOCK, \
         {"into", NAME | MAP, "takes the item; or {name: field}"}, \
