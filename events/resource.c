@@ -345,8 +345,10 @@ bool orr_wait_resource(orr_env *env, orr_resource resource) {
 }
 
 static bool request_check(orr_timeline *line, const orr_request *request) {
-    if (!request->count || isnan(request->priority))
+    if (!request || !request->needs || !request->count || isnan(request->priority)) {
         FAIL(RUN, "a request needs a resource, and a priority that is a number");
+        return false;
+    }
     for (size_t i = 0; i < request->count; i++)
         if (!units_check(line, request->needs[i]))
             return false;
@@ -355,7 +357,7 @@ static bool request_check(orr_timeline *line, const orr_request *request) {
 
 bool orr_wait_request(orr_env *env, const orr_request *request) {
     orr_timeline *line = env->line;
-    if (!orr_wait_allowed(line, request->timeout) || !request_check(line, request))
+    if (!request_check(line, request) || !orr_wait_allowed(line, request->timeout))
         return true;
     const orr_need *needs = request->needs;
     if (request->preempt)

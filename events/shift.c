@@ -32,14 +32,14 @@ const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), change
 
 static bool schedule_check(orr_timeline *line, const char *name, const orr_sample *shifts, size_t count,
                            double period) {
-    bool fit = period >= 0 && period < INFINITY && count <= ORR_MAX_EVENTS;
+    bool fit = period >= 0 && period < INFINITY && count <= ORR_MAX_EVENTS && (shifts || !count);
     for (size_t i = 0; fit && i < count; i++) {
         fit = shifts[i].time >= (i ? shifts[i - 1].time : 0) && shifts[i].time <= (period ? period : DBL_MAX);
         if (!orr_capacity_check(line, name, shifts[i].value))
             return false;
     }
     if (!fit)
-        FAIL(RUN, "the times in the schedule of '%s' must rise from 0, and stay within any period", name);
+        FAIL(RUN, "the schedule of '%s' needs times that rise from 0, and stay within any period", name);
     return fit;
 }
 

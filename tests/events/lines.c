@@ -246,6 +246,29 @@ START_TEST(queues_agree_with_theory) {
     }
 }
 
+START_TEST(things_are_found_by_name_and_kind_from_a_child) {
+    g_autoptr(orr_env) env = orr_env_new();
+    orr_env *child = orr_env_add_child(env, "shop");
+    orr_store bin = orr_store_new(env, "bin", 1, ORR_FIFO, 1);
+    orr_tank oil = orr_tank_new(child, "oil", 5, 0);
+    orr_rendezvous gate = orr_rendezvous_new(env, "gate");
+    ck_assert(bin.id && orr_store_find(child, "bin").id == bin.id);
+    ck_assert(oil.id && orr_tank_find(env, "shop.oil").id == oil.id);
+    ck_assert(gate.id && orr_rendezvous_find(child, "gate").id == gate.id);
+    ck_assert(!orr_tank_find(env, "oil").id && !orr_store_find(env, "gate").id &&
+              !orr_store_find(env, NULL).id);
+}
+
+START_TEST(tries_on_a_store_never_wait) {
+    g_autoptr(orr_env) env = orr_env_new();
+    orr_store bin = orr_store_new(env, "bin", 1, ORR_FIFO, 1);
+    double item = 7;
+    ck_assert(!orr_store_try_get(env, bin, &item) && item == 7);
+    ck_assert(orr_store_try_put(env, bin, &(double){3}, 0) && !orr_store_try_put(env, bin, &item, 0));
+    ck_assert(orr_store_try_get(env, bin, &item) && item == 3);
+    ck_assert(orr_variable_get(env, orr_store_size(env, bin)) == 0);
+}
+
 Suite *test_suite(void) {
     return SUITE_OF(
         "lines", queues_are_strict_and_a_grant_beats_a_time_out, preemption_takes_as_few_as_it_needs,
@@ -253,5 +276,6 @@ Suite *test_suite(void) {
         shifts_repeat_and_evict_nobody, a_dry_run_says_who_is_blocked,
         a_schedule_that_can_wake_nobody_does_not_keep_a_run_going, stores_keep_their_order_and_filter,
         a_full_store_blocks_puts, tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests,
-        queues_agree_with_theory);
+        queues_agree_with_theory, things_are_found_by_name_and_kind_from_a_child,
+        tries_on_a_store_never_wait);
 }

@@ -356,6 +356,21 @@ ORR_PROCESS(blunderer, actor) {
     case 'f':
         orr_env_free(env);
         break;
+    case 'q':
+        orr_wait_request(env, NULL);
+        break;
+    case 'c':
+        orr_resource_schedule(env, orr_resource_new(env, "desk", 1), NULL, 1, 0);
+        break;
+    case 'i':
+        orr_store_try_put(env, orr_store_new(env, "bin", 1, ORR_FIFO, 1), NULL, 0);
+        break;
+    case 'y':
+        orr_process_start(env, NULL, NULL);
+        break;
+    case 'u':
+        orr_tally_new(env, NULL);
+        break;
     default:
         break;
     }
@@ -379,6 +394,11 @@ START_TEST(misuse_is_a_named_error) {
                  {'r', ORR_ERROR_MISUSE, "'desk', which is not held"},
                  {'h', ORR_ERROR_MISUSE, "not a handle"},
                  {'a', ORR_ERROR_RUN, "in the past"},
+                 {'q', ORR_ERROR_RUN, "needs a resource"},
+                 {'c', ORR_ERROR_RUN, "the schedule of 'desk' needs times"},
+                 {'i', ORR_ERROR_RUN, "needs an item"},
+                 {'y', ORR_ERROR_MISUSE, "a type needs"},
+                 {'u', ORR_ERROR_MISUSE, "needs a name"},
                  {'f', ORR_ERROR_MISUSE, "while it runs"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(orr_env) env = orr_env_new();

@@ -212,8 +212,18 @@ START_TEST(samplers_follow_their_tables) {
     assert_error_says(error, "in order");
 }
 
+START_TEST(drawing_ahead_changes_no_number) {
+    orr_stream stream = stream_of(0, "ahead");
+    for (int i = 0; i < 10000; i++) {
+        orr_stream restored = {stream.key, stream.counter};
+        double (*draw)(orr_stream *) = i % 5 ? orr_stream_exponential : orr_stream_normal;
+        ck_assert(draw(&stream) == draw(&restored) && stream.counter == restored.counter);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("random", draws_follow_their_distributions, bad_arguments_are_refused,
                     ziggurats_are_exact_in_wedges_and_tails, neighbouring_runs_and_names_are_unrelated,
-                    a_stream_is_also_a_gsl_generator, samplers_follow_their_tables);
+                    a_stream_is_also_a_gsl_generator, samplers_follow_their_tables,
+                    drawing_ahead_changes_no_number);
 }
