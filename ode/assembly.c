@@ -157,11 +157,13 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     const orr_island *island = &network->islands.at[id];
     if (island->reshaped)
         orr_island_arrange(network, id);
+    bool sweeps = false;
     ORR_EACH(member, &island->parts) {
         hold_part(self, &network->parts.at[*member]);
         const orr_binding *binding = &self->part->binding;
         if (!island->stepper.per_time)
             orr_binding_refresh(network, binding);
+        sweeps |= binding->code.law && binding->code.law->phases;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs, room + binding->arguments.length +
                                                  (binding->code.law ? binding->code.law->pattern.length : 0));
@@ -175,7 +177,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 self,
                                 self->part->algebraic,
                                 island->driven,
-                                INFINITY};
+                                INFINITY,
+                                .resolved = sweeps ? orr_assembly_resolved : NULL};
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;

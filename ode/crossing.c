@@ -94,11 +94,6 @@ static bool finds_change(search *self, double time, double guess) {
     return false;
 }
 
-static orr_curve curve_of(const search *self, const orr_link *link, double from, double to) {
-    return orr_stepper_part(&orr_part_island(self->network, link->part)->stepper,
-                            self->network->parts.at[link->part].offset + link->index, from, to);
-}
-
 /* Linear tests. */
 
 typedef struct {
@@ -120,7 +115,9 @@ typedef struct {
 
 static inline void take_margins(search *self, double *values) {
     const orr_law *law = self->guard->binding.code.law;
-    if (law)
+    if (law && law->comparisons.length == 1)
+        *values = orr_program_value(law->margins, &self->inputs);
+    else if (law)
         orr_program_run(law->margins, &self->inputs, values);
     else
         *values = call_until(self);
@@ -151,7 +148,7 @@ static void make_margins(search *self, double origin, double span, margin *margi
     for (unsigned k = 0; k < count; k++)
         margins[k] = (margin){{{values[k]}}};
     ORR_EACH(link, &binding->links) {
-        orr_curve curve = curve_of(self, link, self->start, self->end);
+        orr_curve curve = orr_link_curve(self->network, link, self->start, self->end);
         add_share(self, &binding->arguments.at[link->argument], &curve,
                   orr_part_island(self->network, link->part)->stepper.options.atol, margins, count);
     }
@@ -166,7 +163,8 @@ static void add_mark(marks *list, mark added) {
     list->at[place] = added;
 }
 
-static void mark_margin(const search *self, const margin *of, orr_op op, marks *list) {
+/* Returns false if the margin keeps clear of 0. */
+static bool mark_margin(const search *self, const margin *of, orr_op op, marks *list) {
     bool lenient = self->guard->role != ORR_GUARD_SWITCH && op != ORR_OP_LT,
          exact = lenient && op != ORR_OP_LE;
     if (!self->guard->binding.links.length) {
@@ -174,12 +172,12 @@ static void mark_margin(const search *self, const margin *of, orr_op op, marks *
         if (root < self->end)
             add_mark(list,
                      (mark){root, exact ? ORR_SAME_INSTANT * fabs(of->curve.term[0]) + DBL_MIN : 0, true});
-        return;
+        return true;
     }
     double span = self->end - self->start, reach = orr_curve_reach(&of->curve, 1);
     double slack = of->rounding + ORR_SAME_INSTANT * reach, turns[ORR_CURVE_ROOTS], roots[ORR_CURVE_ROOTS];
     if (fabs(of->curve.term[0]) > reach + slack)
-        return;
+        return false;
     unsigned turn_count = orr_curve_turns(&of->curve, turns);
     for (unsigned i = 0; i < turn_count; i++) {
         bool came_from_afar = fabs(orr_curve_at(&of->curve, i ? turns[i - 1] : 0)) > slack;
@@ -189,6 +187,7 @@ static void mark_margin(const search *self, const margin *of, orr_op op, marks *
         double time = self->start + roots[i] * span;
         add_mark(list, (mark){time, exact ? slack + ORR_SAME_INSTANT * reach * fabs(time) / span : 0, true});
     }
+    return true;
 }
 
 /* Whether the test holds for just an instant at the mark: `x == 1`, or `x >= 1` where x only touches 1. */
@@ -224,8 +223,11 @@ static bool search_linear(search *self, double soon) {
     marks list;
     list.count = 0;
     make_margins(self, varies ? self->start : 0, varies ? self->end - self->start : 1, margins, count);
+    bool near = false;
     for (unsigned k = 0; k < count; k++)
-        mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
+        near |= mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
+    if (!near && !soon && self->guard->flipped_at < self->start)
+        return false;
     list.at[list.count++] = (mark){self->end};
     double before = self->start, guess = self->same;
     for (const mark *at = list.at; at < list.at + list.count; at++) {
@@ -241,73 +243,150 @@ static bool search_linear(search *self, double soon) {
 
 /* Other expressions. */
 
-static bool is_constant_over(search *self, double from, double to) {
+static orr_interval *bound(search *self, const orr_program *program, double from, double to) {
     const orr_binding *binding = &self->guard->binding;
-    orr_interval *arguments = self->network->bounds.at, clock[ORR_CLOCK_SIZE] = {{from, to}}, value;
-    ORR_EACH(link, &binding->links) {
-        orr_curve curve = curve_of(self, link, from, to);
-        arguments[link->argument] = orr_curve_range(&curve);
+    orr_interval *arguments = self->network->bounds.at, *slopes = arguments + binding->arguments.length;
+    orr_interval clock[ORR_CLOCK_SIZE] = {{from, to}}, *outputs = slopes + binding->arguments.length;
+    const orr_interval *bounds[ORR_SPACES] = {
+        [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = slopes, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_program_bound(program, &self->inputs, bounds, outputs);
+    return outputs;
+}
+
+static bool is_constant_over(search *self, double from, double to) {
+    ORR_EACH(link, &self->guard->binding.links) {
+        orr_curve curve = orr_link_curve(self->network, link, from, to);
+        self->network->bounds.at[link->argument] = orr_curve_range(&curve);
     }
-    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
-    orr_program_bound(binding->code.law->value, &self->inputs, bounds, &value);
+    orr_interval value = *bound(self, self->guard->binding.code.law->value, from, to);
     return orr_same_value(value.lo, self->guard->value) && orr_same_value(value.hi, self->guard->value) &&
            value.nan == (bool)isnan(self->guard->value);
 }
 
-/* Whether the sides of an equality pass each other, without a jump, in a stretch that is too short to split.
- */
-static bool passes_equality(search *self, double from) {
-    const orr_law *law = self->guard->binding.code.law;
-    if (!law->margins || self->guard->role == ORR_GUARD_SWITCH)
-        return false;
-    double times[] = {from, self->same, self->start, self->end},
-           values[G_N_ELEMENTS(times)][ORR_MOST_MARGINS];
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
-        gather(self, times[i]);
-        take_margins(self, values[i]);
+/* What the margins do over a stretch. */
+typedef struct {
+    const orr_interval *values, *slopes;
+    bool jumps;
+} motion;
+
+/* `blur` is the relative rounding in the variables that the slopes should cover. */
+static motion motion_over(search *self, double from, double to, double blur) {
+    const orr_binding *binding = &self->guard->binding;
+    const orr_law *law = binding->code.law;
+    orr_interval *arguments = self->network->bounds.at;
+    ORR_EACH(link, &binding->links) {
+        orr_curve curve = orr_link_curve(self->network, link, from, to), slope = orr_curve_slope(&curve);
+        orr_interval range = orr_curve_range(&slope);
+        double doubt = blur * fabs(curve.term[0]);
+        arguments[link->argument] = orr_curve_range(&curve);
+        arguments[binding->arguments.length + link->argument] =
+            (orr_interval){(range.lo - doubt) / (to - from), (range.hi + doubt) / (to - from), range.nan};
     }
+    motion found = {bound(self, law->slopes, from, to)};
+    found.slopes = found.values + law->comparisons.length;
+    for (uint32_t i = 2 * law->comparisons.length; i < law->slopes->outputs; i++)
+        found.jumps |= !orr_same_value(found.values[i].lo, found.values[i].hi);
+    return found;
+}
+
+static bool excludes_zero(orr_interval x) {
+    return !x.nan && (x.lo > 0 || x.hi < 0);
+}
+
+static double steepest(orr_interval slope) {
+    return slope.nan ? INFINITY : MAX(-slope.lo, slope.hi);
+}
+
+static bool is_equality(orr_op op) {
+    return op == ORR_OP_EQ || op == ORR_OP_NE;
+}
+
+/* Whether the value at `to` settles the stretch, since it changes once at most. Plain bounds are loose in
+ * proportion to the width where a variable appears twice; those from the slopes only to its square. */
+static bool is_simple_over(search *self, double from, double to) {
+    const orr_law *law = self->guard->binding.code.law;
+    if (is_constant_over(self, from, to))
+        return true;
+    if (!law->slopes)
+        return false;
+    motion found = motion_over(self, from, to, DBL_EPSILON);
+    double middle[ORR_MOST_MARGINS];
+    gather(self, from + (to - from) / 2);
+    take_margins(self, middle);
+    bool simple = !found.jumps, lone = law->comparisons.length == 1 && !is_equality(law->comparisons.at[0]);
     for (uint32_t k = 0; k < law->comparisons.length; k++) {
-        double slack = fabs(values[1][k] - values[0][k]);
-        bool is_equality = law->comparisons.at[k] == ORR_OP_EQ || law->comparisons.at[k] == ORR_OP_NE;
-        if (is_equality && values[0][k] * values[1][k] < 0 &&
-            slack < 1e-6 * (fabs(values[2][k]) + fabs(values[3][k])) &&
-            touches(self, &(mark){self->same, slack}))
+        double reach = steepest(found.slopes[k]) * (to - from) * 0.75; /* the middle is rounded */
+        simple &= orr_same_value(found.values[k].lo, found.values[k].hi) || excludes_zero(found.values[k]) ||
+                  (!found.values[k].nan &&
+                   (reach == 0 || fabs(middle[k]) > reach || (lone && excludes_zero(found.slopes[k]))));
+    }
+    return simple;
+}
+
+/* Whether the test holds for an instant in a stretch that is too short to split: the sides of an equality
+ * pass each other, or those of `<=` meet at a turn or a jump. */
+static bool grazes(search *self, double from) {
+    const orr_law *law = self->guard->binding.code.law;
+    if (!law->slopes || self->guard->role == ORR_GUARD_SWITCH)
+        return false;
+    double values[ORR_MOST_MARGINS], to = self->same;
+    gather(self, to);
+    take_margins(self, values);
+    for (uint32_t k = 0; k < law->comparisons.length; k++) {
+        motion found = motion_over(self, from, to, 0);
+        orr_op op = law->comparisons.at[k];
+        if (!is_equality(op) && (op == ORR_OP_LT || (excludes_zero(found.slopes[k]) && !found.jumps)))
+            continue;
+        double slack = 2 * steepest(motion_over(self, from, to, DBL_EPSILON).slopes[k]) * (to - from);
+        if (fabs(values[k]) <= slack && slack < INFINITY && touches(self, &(mark){to, slack}))
             return true;
     }
     return false;
 }
 
-/* Marches over stretches that are shown to hold no change, halving those that may. Where bounds never
- * decide, as for a*b > b*a, the least stretch grows with the work done, and is probed at its end. */
+/* Just after a flip, the value may waver for as long as the margin stays within its rounding. */
+static void pass_wavering(search *self) {
+    const orr_law *law = self->guard->binding.code.law;
+    double ahead = fabs(self->same) * ORR_SAME_INSTANT, most = (self->end - self->same) / 16;
+    if (law->slopes && law->comparisons.length == 1 && ahead > 0) {
+        motion found = motion_over(self, self->same, self->same + ahead, 0);
+        double noise = found.jumps ? 0 : found.values->hi - found.values->lo, value;
+        while (ahead < most && noise < INFINITY &&
+               (gather(self, self->same + 2 * ahead), take_margins(self, &value), fabs(value) < noise))
+            ahead *= 2;
+    }
+    self->same += MIN(ahead, most);
+}
+
+/* Marches over stretches that are shown to be simple, halving the others. Where bounds never decide, as for
+ * a*b > b*a, the least stretch grows with the work done, and is probed at its end. */
 static void search_bounded(search *self) {
     orr_guard *guard = self->guard;
     const orr_binding *binding = &guard->binding;
-    orr_array_reserve(&self->network->bounds, binding->arguments.length + 1);
-    for (uint32_t i = 0; i < binding->arguments.length; i++) {
-        double value = binding->arguments.at[i];
-        self->network->bounds.at[i] = (orr_interval){value, value, isnan(value)};
-    }
+    const orr_program *slopes = binding->code.law->slopes;
+    orr_binding_bounds(self->network, binding, binding->arguments.length + (slopes ? slopes->outputs : 1));
     if (is_constant_over(self, self->same, self->end))
         return;
     if (!binding->links.length)
         guard->wake = self->end = self->same + MAX(guard->span, fabs(self->same) * ORR_SAME_INSTANT * 4);
-    double span = self->end - self->same, width = span / 2, least = span * 0x1p-40;
-    /* Rounding may make the value waver just after a flip. */
-    if (guard->flipped_at == self->same && self->start < self->same)
-        self->same = MIN(self->same + fabs(self->same) * ORR_SAME_INSTANT, self->same + width);
+    if (guard->flipped_at == self->same && (self->start < self->same || !binding->links.length))
+        pass_wavering(self);
+    double span = self->end - self->same, width = span, narrowest = width, least = 0;
     unsigned work = 0;
     for (; self->same < self->end; work++) {
-        least = MIN(least * (1 + 1.0 / 64), span / PROBES_PER_SCAN);
+        least = CLAMP(least * (1 + 1.0 / 64), span * 0x1p-56, span / PROBES_PER_SCAN);
         double shortest = MAX(least, MAX(2 * DBL_EPSILON * fabs(self->same), finest));
         double from = self->same, to = MIN(from + MAX(width, shortest), self->end);
-        bool constant = is_constant_over(self, from, to);
-        if (!constant && width > shortest) {
+        bool simple = is_simple_over(self, from, to);
+        if (!simple && width > shortest) {
             width /= 2;
-        } else if (finds_change(self, to, constant ? to : INFINITY) ||
-                   (!constant && passes_equality(self, from))) {
+            narrowest = MIN(narrowest, width);
+        } else if (finds_change(self, to, INFINITY) ||
+                   (!simple && least < span * 0x1p-40 && grazes(self, from))) {
             return;
-        } else if (constant) {
-            width *= 2;
+        } else if (simple && (width = 2 * MAX(width, shortest)) > 64 * narrowest) { /* a hard spot is past */
+            narrowest = width;
+            least = 0;
         }
     }
     guard->span *= work < CHEAP_SCAN ? 2 : 1;

@@ -55,11 +55,13 @@ UNROLLED void make_curves(const tableau *pair, orr_trial *trial, uint32_t size, 
         curve.term[0] = trial->y[i];
         curve.term[1] = trial->step * trial->rates[i];
         trial->curves[i] = curve;
-        /* The estimate above is for the step's end. Inside it, the curve's last term shows the error. */
-        double end = orr_curve_at(&curve, 1), last = curve.term[ORR_CURVE_TERMS - 1];
+        /* The estimate above is for the step's end, and that of order 4 is blind to a rate that is symmetric
+         * over the step. The curve's last term shows both errors. */
+        double end = orr_curve_at(&curve, 1);
+        double last =
+            pair == &order_8 ? curve.term[ORR_CURVE_TERMS - 1] * (1.0 / 500) : curve.term[3] * (1.0 / 3000);
         orr_trial_blame(trial, i,
-                        isfinite(end) ? fabs(last) / (500 * orr_trial_tolerance(trial, trial->y[i], end))
-                                      : NAN);
+                        isfinite(end) ? fabs(last) / orr_trial_tolerance(trial, trial->y[i], end) : NAN);
     }
 }
 

@@ -230,7 +230,7 @@ double orr_try_gsl(orr_trial *trial) {
     if (accepted)
         accept(gsl, order, out);
     for (uint32_t i = 0; accepted && i < trial->size; i++)
-        trial->curves[i].term[1] += out[i] - orr_curve_at(&trial->curves[i], 1);
+        trial->curves[i].term[2] += out[i] - orr_curve_at(&trial->curves[i], 1);
     /* After a rejection, the multistep methods abort if their order has fallen by two. */
     bool spoilt =
         isnan(trial->error) || (!accepted && gsl_odeiv2_step_order(gsl->driver->s) + 1 < gsl->order);

@@ -62,55 +62,27 @@ void orr_guard_enlist(orr_network *network, uint32_t id) {
     network->awaited += guard->awaited;
 }
 
-/* NULL for a guard that cannot be the cause of endless restarts. */
-static orr_island *paced_island(const orr_network *network, const orr_guard *guard) {
-    const orr_law *law = guard->binding.code.law;
-    bool harmless =
-        guard->role == ORR_GUARD_SWITCH && (law->smooth || network->parts.at[guard->owner].algebraic);
-    return harmless || !guard->binding.links.length
-               ? NULL
-               : orr_part_island(network, guard->binding.links.at[0].part);
-}
-
-void orr_pace_restart(orr_pace *pace, double now) {
-    if (now == pace->restarted_at)
-        return;
-    pace->last_gap = pace->gap;
-    pace->gap = now - pace->restarted_at;
-    pace->restarted_at = now;
-    if (pace->gap < pace->last_gap && pace->last_gap < INFINITY)
-        pace->shrinks++;
-    else if (!pace->stills)
-        pace->shrinks = 0;
-    else if (pace->shrinks > 3) /* rounding makes the last gaps uneven */
-        pace->shrinks--;
-    if (!pace->shrinks)
-        pace->longest = pace->gap;
-}
-
 static void fail_endless(orr_network *network, const orr_guard *guard, bool zeno) {
-    const orr_routine *code = &guard->binding.code;
-    const orr_link *link = &guard->binding.links.at[0];
-    const orr_part *part = &network->parts.at[link->part];
-    uint32_t cell = part->variables.at[link->index].cell;
-    const orr_routine *owner = &part->binding.code;
-    const char *variable = cell         ? network->hooks->cell_name(network, cell)
-                           : owner->law ? owner->law->names[link->index]
-                                        : owner->type->name;
+    const orr_link *link = guard->binding.links.at;
+    g_autofree char *variable = guard->binding.links.length
+                                    ? orr_part_name(network, &network->parts.at[link->part], link->index)
+                                    : g_strdup("the time");
     orr_network_fail(
-        network, link->part, code->law ? code->law->place : ORR_NOWHERE,
-        zeno ? "Zeno behaviour: %s '%s' on '%s' turns ever faster, so that time cannot go on; add a "
-               "rule that ends the cycle once it is small"
-             : "chattering: %s '%s' on '%s' turns back and forth while no time passes; give it some "
-               "hysteresis, or smooth it",
-        guard->role == ORR_GUARD_SWITCH ? "a comparison in the rate" : "the condition", code->type->name,
-        variable);
+        network, guard->binding.links.length ? link->part : 0, orr_routine_place(&guard->binding.code),
+        zeno ? "Zeno behaviour near time %g: %s '%s' on %s turns ever faster, so that time cannot go on; "
+               "add a rule that ends the cycle once it is small"
+             : "chattering near time %g: %s '%s' on %s turns back and forth while no time passes; "
+               "give it some hysteresis, or smooth it",
+        orr_network_now(network),
+        guard->role == ORR_GUARD_SWITCH ? "a comparison in the rate" : "the condition",
+        guard->binding.code.type->name, variable);
 }
 
-/* Whether what the guard reads has stayed within the solver's tolerance of where it was restarted. */
-static bool is_still(const orr_network *network, const orr_guard *guard, const orr_pace *pace, double now) {
+/* Whether what the guard reads has stayed within the solver's tolerance of where its step began. */
+static bool is_still(const orr_network *network, const orr_guard *guard, double now) {
     const orr_law *law = guard->binding.code.law;
-    if ((!law || law->timed) && now - pace->restarted_at > 1e-9 * MAX(fabs(now), 1))
+    if ((!law || law->timed) &&
+        guard->pace.gap > (guard->binding.links.length ? 1e-9 : 1e-13) * MAX(fabs(now), 1))
         return false;
     ORR_EACH(link, &guard->binding.links) {
         const orr_stepper *stepper = &orr_part_island(network, link->part)->stepper;
@@ -122,26 +94,54 @@ static bool is_still(const orr_network *network, const orr_guard *guard, const o
     return true;
 }
 
-static void watch_pace(orr_network *network, const orr_guard *guard, double now) {
-    orr_island *island = paced_island(network, guard);
-    if (!island || island->pace.flipped_at == now)
+static void note_rise(orr_pace *pace, double now) {
+    pace->last_gap = pace->gap;
+    pace->gap = now - pace->rose_at;
+    pace->rose_at = now;
+    if (pace->gap < pace->last_gap)
+        pace->shrinks++;
+    else if (!pace->stills)
+        pace->shrinks = 0;
+    else if (pace->shrinks > 3) /* rounding makes the last gaps uneven */
+        pace->shrinks--;
+    if (!pace->shrinks)
+        pace->longest = pace->gap;
+}
+
+/* GSL's multistep methods restart at order 1, so they lose a small bounce long before rounding does. */
+static bool is_too_fine(const orr_network *network, const orr_guard *guard) {
+    const orr_solver_options *options =
+        &orr_part_island(network, guard->binding.links.at[0].part)->stepper.options;
+    return options->method >= ORR_METHOD_MSADAMS && guard->pace.shrinks > 4 &&
+           (guard->pace.stills || guard->pace.gap < 4 * options->step);
+}
+
+static void watch_pace(orr_network *network, orr_guard *guard, double now) {
+    orr_pace *pace = &guard->pace;
+    bool is_switch = guard->role == ORR_GUARD_SWITCH, smooth = is_switch && guard->binding.code.law->smooth;
+    if (pace->rose_at == now || (is_switch && network->parts.at[guard->owner].algebraic))
         return;
-    orr_pace *pace = &island->pace;
-    pace->flipped_at = now;
-    if (pace->restarted_at != island->stepper.cut_at)
-        return;
-    pace->stills = is_still(network, guard, pace, now) ? pace->stills + 1 : 0;
+    note_rise(pace, now);
+    /* A variable may rest on a corner, and waver there. But a rate can also jump at one, as x / abs(x) does.
+     */
+    bool crowded = pace->gap < (smooth ? 1e-10 * fabs(now) : 1e-4 * MAX(fabs(now), 1));
+    pace->stills = crowded && is_still(network, guard, now) ? pace->stills + 1 : 0;
+    pace->shrinks = smooth ? 0 : pace->shrinks;
     bool shrinking =
         pace->shrinks > 2 && pace->gap < 1e-6 * pace->longest && pace->last_gap < 1e-4 * pace->longest;
-    /* A linear test is followed down to rounding, where orr_guard_scan() sees it fail to cross. */
-    if ((shrinking && !guard->binding.code.type->linear) ||
-        pace->stills > MOST_STILLS + 4 * island->stepper.curves.length)
+    /* A linear test is followed until its next gap would be lost in rounding, or until orr_guard_scan() sees
+     * it fail to cross. */
+    bool lost =
+        pace->last_gap < 1e-8 * fabs(now) && pace->gap * pace->gap < 1e-12 * fabs(now) * pace->last_gap;
+    if ((shrinking && (lost || !guard->binding.code.type->linear)) ||
+        (pace->stills > MOST_STILLS && pace->gap < 1e-6 * MAX(fabs(now), 1)))
         fail_endless(network, guard, shrinking || pace->shrinks > MOST_STILLS / 10);
 }
 
 /* Whether the next gap of a test that is not linear would be lost in rounding. */
-static bool collapses(const orr_guard *guard, const orr_pace *pace) {
-    return !guard->binding.code.type->linear && guard->flipped_at == pace->restarted_at && pace->stills &&
+static bool collapses(const orr_guard *guard) {
+    const orr_pace *pace = &guard->pace;
+    return !guard->binding.code.type->linear && pace->stills &&
            pace->gap * pace->gap < 1e-5 * pace->longest * pace->last_gap;
 }
 
@@ -150,11 +150,11 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     guard->queued = false;
     if (!guard->binding.code.type)
         return;
-    const orr_island *island = paced_island(network, guard);
-    bool suspect =
-        island && island->pace.shrinks > 1 && island->pace.restarted_at == orr_network_now(network);
-    if (orr_guard_find_crossing(network, guard, suspect ? 2 * island->pace.gap : 0) ||
-        (suspect && collapses(guard, &island->pace)))
+    double now = orr_network_now(network);
+    bool suspect = guard->pace.shrinks > 1 && guard->pace.rose_at == now && guard->binding.links.length &&
+                   orr_part_island(network, guard->binding.links.at[0].part)->stepper.cut_at == now;
+    if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
+        (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
     orr_guard_enlist(network, id);
     stop_waking(network, id);
@@ -187,10 +187,10 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
     double now = orr_network_now(network);
     if (guard->wake > now) /* an earlier flip of this instant removed it */
         return;
-    if (!orr_same_value(guard->value, guard->next)) {
+    if (!orr_same_value(guard->value, guard->next))
         guard->flipped_at = now;
+    if (guard->next > guard->value)
         watch_pace(network, guard, now);
-    }
     become(network, id, guard->next);
 }
 

@@ -1,5 +1,7 @@
 #include "ode/law.h"
 
+#include <string.h>
+
 /* With more variables than this in one rate, symbolic partials would take too long to make. */
 enum { MOST_PARTIALS = 256 };
 
@@ -21,6 +23,7 @@ typedef struct {
     GArray *reached;
     translation *nodes; /* one for each of `reached` */
     orr_ref *args;
+    ORR_ARRAY(orr_ref) phases;
 } translator;
 
 static translation *translation_of(const translator *self, orr_ref ref) {
@@ -162,11 +165,45 @@ static translation *translate_plainly(translator *self, uint32_t position) {
 
 /* Tests. */
 
-static bool has_margin(const translator *self, const orr_node *node, degree own) {
-    if (own == CURVED)
-        return node->op == ORR_OP_EQ || node->op == ORR_OP_NE;
-    return is_comparison(node->op) && (translation_of(self, node->arg[0])->degree == LINEAR ||
-                                       translation_of(self, node->arg[1])->degree == LINEAR);
+static bool has_margin(const translator *self, const orr_node *node) {
+    bool moves = false;
+    for (uint32_t k = 0; is_comparison(node->op) && k < 2; k++) {
+        degree side = translation_of(self, node->arg[k])->degree;
+        moves |= side == LINEAR || side == CURVED;
+    }
+    return moves;
+}
+
+static bool has_stairs(const orr_node *node) {
+    return node->op == ORR_OP_FLOOR || node->op == ORR_OP_RINT ||
+           (node->op == ORR_OP_TABLE && (node->table->stepped || node->index == ORR_TABLE_SLOPE));
+}
+
+static bool is_variable(const translator *self, const orr_node *load) {
+    const orr_law *law = self->law;
+    if (load->space != ORR_SPACE_ARGUMENT)
+        return load->space == ORR_SPACE_OWN;
+    return load->index < law->reads.length
+               ? orr_law_book_moves(self->book, law->reads.at[load->index])
+               : load->index - law->reads.length - law->locals.length < law->own.length;
+}
+
+static orr_ref slope_of_load(void *data, const orr_node *load, G_GNUC_UNUSED const orr_ref *args) {
+    const translator *self = data;
+    if (load->space == ORR_SPACE_CLOCK && load->index == ORR_CLOCK_TIME)
+        return orr_ir_constant(self->book->ir, 1);
+    return is_variable(self, load) ? orr_ir_load(self->book->ir, ORR_SPACE_OWN, load->index) : ORR_NO_REF;
+}
+
+static void make_slopes(translator *self, const orr_ref *margins, uint32_t count) {
+    g_autofree orr_ref *outputs = g_new(orr_ref, 2 * count + self->reached->len);
+    memcpy(outputs, margins, count * sizeof *margins);
+    orr_ir_derive(self->book->ir, margins, count, slope_of_load, self, outputs + count);
+    count *= 2;
+    for (uint32_t i = 0; i < self->reached->len; i++)
+        if (has_stairs(node_at(self, i)) || node_at(self, i)->op == ORR_OP_ATAN2)
+            outputs[count++] = self->nodes[i].ref;
+    self->law->slopes = program_for(self->book, outputs, count);
 }
 
 static orr_ref with_slack(orr_ir *ir, orr_op op, orr_ref a, orr_ref b) {
@@ -190,7 +227,7 @@ static orr_law *make_test(translator *self, orr_ref test) {
             continue;
         }
         translation *result = translate_plainly(self, i);
-        if (has_margin(self, node, result->degree)) {
+        if (has_margin(self, node)) {
             *orr_array_push(&margins) = orr_ir_sub(ir, self->args[0], self->args[1]);
             *orr_array_push(&law->comparisons) = (uint8_t)node->op;
             result->ref = with_slack(ir, node->op, self->args[0], self->args[1]);
@@ -200,6 +237,8 @@ static orr_law *make_test(translator *self, orr_ref test) {
         translation_of(self, test)->degree == STEPPED && MAX(margins.length, variables) <= ORR_MOST_MARGINS;
     if (margins.length && margins.length <= ORR_MOST_MARGINS)
         law->margins = program_for(self->book, margins.at, margins.length);
+    if (law->margins && !law->shape.linear)
+        make_slopes(self, margins.at, margins.length);
     g_free(margins.at);
     finish(self, &test, 1);
     return law;
@@ -231,11 +270,6 @@ static orr_ref add_switch(translator *self, orr_ref test, bool smooth) {
     return mode;
 }
 
-static bool jumps(const orr_node *node) {
-    return is_comparison(node->op) || node->op == ORR_OP_FLOOR || node->op == ORR_OP_RINT ||
-           (node->op == ORR_OP_TABLE && (node->table->stepped || node->index == ORR_TABLE_SLOPE));
-}
-
 /* The test that is true on one side of a node's corner, where the node equals its first operand or, for
  * ABS, minus it; ORR_NO_REF if it has no corner. */
 static orr_ref corner_of(orr_ir *ir, const orr_node *node) {
@@ -254,18 +288,75 @@ static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args)
     return orr_ir_select(ir, first, args[0], args[1]);
 }
 
-/* For a node that reads the time alone, a test that changes where a brief pulse may lie: at a table's points,
- * and at the centre of a square or a sigmoid. Steps end there, so nothing need be held. */
-static orr_ref landmark_of(const translator *self, const orr_node *node) {
+/* For a MIN or MAX that keeps a function in its domain: past the corner, the operand is mirrored in the
+ * limit. */
+static orr_ref mirrored(const translator *self, const orr_node *node, orr_ref side) {
     orr_ir *ir = self->book->ir;
-    if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE)
-        return orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]);
-    bool centred = (node->op == ORR_OP_MUL && translation_of(self, node->arg[1])->degree == LINEAR) ||
-                   node->op == ORR_OP_EXP || node->op == ORR_OP_TANH || node->op == ORR_OP_ERF ||
-                   node->op == ORR_OP_COSH || node->op == ORR_OP_ATAN;
-    return centred && translation_of(self, node->arg[0])->degree == LINEAR
-               ? orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0))
-               : corner_of(ir, node);
+    bool limit_first = translation_of(self, node->arg[0])->degree == FIXED;
+    orr_ref limit = self->args[!limit_first], operand = self->args[limit_first];
+    orr_ref image = orr_ir_sub(ir, orr_ir_add(ir, limit, limit), operand);
+    orr_ref args[2] = {limit, limit};
+    args[limit_first] = orr_ir_binary(ir, node->op, operand, image);
+    return on_side(ir, node->op, side, args);
+}
+
+static orr_ref clamped(orr_ir *ir, orr_ref phase) {
+    const double far = 64; /* exp(-far) counts for nothing */
+    return orr_ir_binary(ir, ORR_OP_MIN, orr_ir_binary(ir, ORR_OP_MAX, phase, orr_ir_constant(ir, -far)),
+                         orr_ir_constant(ir, far));
+}
+
+static orr_ref magnitude(orr_ir *ir, orr_ref ref) {
+    return orr_ir_unary(ir, ORR_OP_LOG, orr_ir_unary(ir, ORR_OP_ABS, ref));
+}
+
+/* Its steps are so high that a step of the solver can pass one point, but not two. */
+static const orr_table *stairs_for(orr_law_book *book, const orr_table *table) {
+    if (!book->stairs)
+        book->stairs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)orr_table_free);
+    if (!g_hash_table_contains(book->stairs, table)) {
+        g_autofree double *y = g_new(double, table->count);
+        for (size_t i = 0; i < table->count; i++)
+            y[i] = 0.6 * ORR_WIDEST_SWEEP * (double)i;
+        g_hash_table_insert(book->stairs, (void *)table,
+                            orr_table_new(table->x, y, table->count, true, table->period));
+    }
+    return g_hash_table_lookup(book->stairs, table);
+}
+
+/* Of the node that was just translated; ORR_NO_REF if it cannot shape a pulse. A wave cannot hide from error
+ * control, but it bounds the grain of a trace. */
+static orr_ref phase_of(const translator *self, const orr_node *node) {
+    orr_ir *ir = self->book->ir;
+    orr_ref a = self->args[0];
+    double power = INFINITY;
+    switch (node->op) {
+    case ORR_OP_EXP:
+    case ORR_OP_EXPM1:
+    case ORR_OP_COSH:
+    case ORR_OP_TANH:
+    case ORR_OP_ERF:
+        return clamped(ir, a);
+    case ORR_OP_ATAN:
+        return clamped(ir, orr_ir_unary(ir, ORR_OP_LOG1P, orr_ir_mul(ir, a, a)));
+    case ORR_OP_DIV:
+        return translation_of(self, node->arg[1])->degree == FIXED
+                   ? ORR_NO_REF
+                   : clamped(ir, magnitude(ir, self->args[1]));
+    case ORR_OP_POW:
+        orr_ir_is_constant(ir, self->args[1], &power);
+        return power > 0 && power < 4 ? ORR_NO_REF
+                                      : clamped(ir, orr_ir_mul(ir, self->args[1], magnitude(ir, a)));
+    case ORR_OP_TABLE:
+        return node->index == ORR_TABLE_VALUE && translation_of(self, node->arg[0])->varies
+                   ? orr_ir_table(ir, stairs_for(self->book, node->table), ORR_TABLE_VALUE, a, a)
+                   : ORR_NO_REF;
+    case ORR_OP_SIN:
+    case ORR_OP_COS:
+        return self->draft->algebraic ? a : ORR_NO_REF;
+    default:
+        return ORR_NO_REF;
+    }
 }
 
 static void translate_rate(translator *self, uint32_t position) {
@@ -274,26 +365,27 @@ static void translate_rate(translator *self, uint32_t position) {
     translation *result = translate_plainly(self, position);
     if (!result->timed && !result->varies)
         return;
-    if (jumps(node)) {
+    if (is_comparison(node->op) || has_stairs(node)) {
         orr_ref mode = add_switch(self, g_array_index(self->reached, orr_ref, position), false);
         *result = (translation){node->type == ORR_TYPE_BOOL ? orr_ir_as_bool(ir, mode) : mode};
         return;
     }
-    orr_ref test = !result->varies   ? landmark_of(self, node)
-                   : result->fragile ? ORR_NO_REF
-                                     : corner_of(ir, node);
-    if (test == ORR_NO_REF)
+    orr_ref phase = phase_of(self, node), corner = corner_of(ir, node);
+    if (phase != ORR_NO_REF)
+        *orr_array_push(&self->phases) = phase;
+    if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE)
+        add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), true);
+    if (corner == ORR_NO_REF)
         return;
-    orr_ref side = add_switch(self, test, true);
-    if (result->varies)
+    /* Steps end at a corner in the time. One in a variable is found afterwards, so the step keeps to one
+     * side. */
+    orr_ref side = add_switch(self, corner, true);
+    if (result->varies && !result->fragile)
         result->ref = on_side(ir, node->op, side, self->args);
-}
-
-static bool is_variable(const translator *self, const orr_node *load) {
-    const orr_law *law = self->law;
-    return load->space == ORR_SPACE_OWN ||
-           (load->space == ORR_SPACE_ARGUMENT && load->index < law->reads.length &&
-            orr_law_book_moves(self->book, law->reads.at[load->index]));
+    else if (result->varies && node->op != ORR_OP_ABS &&
+             (translation_of(self, node->arg[0])->degree == FIXED ||
+              translation_of(self, node->arg[1])->degree == FIXED))
+        result->ref = mirrored(self, node, side);
 }
 
 static void make_partials(translator *self, uint32_t outputs) {
@@ -335,6 +427,9 @@ const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) 
             translate_rate(&self, i);
     if (!draft->algebraic)
         make_partials(&self, outputs);
+    if (self.phases.length)
+        self.law->phases = program_for(book, self.phases.at, self.phases.length);
+    g_free(self.phases.at);
     return finish(&self, draft->outputs, outputs);
 }
 
@@ -347,6 +442,7 @@ void orr_law_book_clear(orr_law_book *book) {
             g_free(arrays[i]);
         g_free(law);
     }
+    g_clear_pointer(&book->stairs, g_hash_table_unref);
     g_clear_pointer(&book->programs, g_hash_table_unref);
     g_free(book->laws.at);
     g_free(book->continuous.at);

@@ -13,6 +13,8 @@ enum { ORR_SPACE_CLOCK = ORR_SPACE_FREE, ORR_SPACE_OWN, ORR_SPACE_ARGUMENT };
 enum { ORR_CLOCK_TIME, ORR_CLOCK_SLACK, ORR_CLOCK_SIZE };
 /* A test with more than this many comparisons, or variables, is not treated as linear. */
 enum { ORR_MOST_MARGINS = 16 };
+/* How far a phase may move in one step. */
+enum { ORR_WIDEST_SWEEP = 8 };
 
 typedef struct orr_law {
     orr_rates_type shape; /* with no callbacks */
@@ -26,13 +28,16 @@ typedef struct orr_law {
      * which it is found to change. */
     ORR_ARRAY(const struct orr_law *) switches;
     const orr_program *partials; /* or NULL, for differences */
-    orr_partials pattern; /* of each partial: its output, and its variable (own ones, then arguments) */
-    const char **names;   /* of the outputs */
+    orr_partials pattern;      /* of each partial: its output, and its variable (own ones, then arguments) */
+    const orr_program *phases; /* or NULL: what must change by several units for a pulse to come and go */
+    const char **names;        /* of the outputs */
 
     /* A test: an expression that is constant in stretches. */
-    ORR_ARRAY(uint32_t) own; /* the variables that it reads, of the part that it serves */
-    const orr_program
-        *margins; /* the difference of the sides of each linear comparison, and of each equality */
+    ORR_ARRAY(uint32_t) own;    /* the variables that it reads, of the part that it serves */
+    const orr_program *margins; /* the difference of the sides of each comparison that moves */
+    /* Unless it is linear: the margins, their rates from those of the arguments (in ORR_SPACE_OWN), and then
+     * whatever else in it can jump. */
+    const orr_program *slopes;
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
 } orr_law;
@@ -42,6 +47,7 @@ typedef struct {
     orr_ir *ir;
     ORR_ARRAY(bool) continuous; /* by cell */
     ORR_ARRAY(orr_law *) laws;
+    GHashTable *stairs;   /* for a table, one that rises at each of its points */
     GHashTable *programs; /* by their outputs, so that laws of one form share them */
 } orr_law_book;
 

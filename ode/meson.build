@@ -14,4 +14,5 @@ sources += files(
   'parts.c',
   'radau.c',
   'stepper.c',
+  'sweep.c',
 )

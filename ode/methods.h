@@ -4,7 +4,7 @@
 #include "ode/stepper.h"
 
 /* An attempt at one step. */
-typedef struct {
+struct orr_trial {
     orr_stepper *stepper;
     const orr_system *system;
     orr_workspace *work;
@@ -17,7 +17,7 @@ typedef struct {
     double error;     /* in tolerances; INFINITY if an iteration failed, NaN if something was not finite */
     uint32_t culprit; /* the variable with that error */
     double stiffness; /* an estimate of the step times the largest eigenvalue */
-} orr_trial;
+};
 
 /* Never 0, even with no absolute tolerance. */
 static inline double orr_trial_tolerance(const orr_trial *trial, double a, double b) {

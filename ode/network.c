@@ -51,8 +51,6 @@ void orr_island_touch(orr_network *network, uint32_t id, bool cut) {
     if (cut && island->stepper.end != island->stepper.start) {
         record(network, island);
         orr_stepper_cut(&island->stepper, now);
-        if (island->pace.flipped_at == now)
-            orr_pace_restart(&island->pace, now);
         if (island->queued && island->readers.length) /* a commit may have passed it, when it was not cut */
             *orr_array_push(&network->queue) = ORR_ISLAND_NODE(id);
     }
@@ -230,7 +228,7 @@ void orr_network_notice(orr_network *network, uint32_t id) {
         orr_island_touch(network, network->parts.at[id / 2].island, true);
 }
 
-static char *name_variable(orr_network *network, const orr_part *part, uint32_t index) {
+char *orr_part_name(orr_network *network, const orr_part *part, uint32_t index) {
     const orr_routine *code = &part->binding.code;
     if (part->variables.at[index].cell)
         return g_strdup_printf("'%s'", network->hooks->cell_name(network, part->variables.at[index].cell));
@@ -253,9 +251,10 @@ static void report_fault(orr_network *network, const orr_island *island) {
         uint32_t index = stepper->culprit - part->offset;
         if (index >= part->variables.length)
             continue;
-        g_autofree char *name = name_variable(network, part, index);
-        orr_network_fail(network, *id, part->binding.code.law ? part->binding.code.law->place : ORR_NOWHERE,
-                         "the continuous variable %s %s", name, causes[stepper->fault]);
+        g_autofree char *name = orr_part_name(network, part, index);
+        orr_network_fail(network, *id, orr_routine_place(&part->binding.code),
+                         "the continuous variable %s fails near time %g: it %s", name, stepper->end,
+                         causes[stepper->fault]);
     }
 }
 
@@ -302,8 +301,20 @@ static int by_serial(const void *a, const void *b, void *network) {
     return (first > second) - (first < second);
 }
 
+static void report_endless_wait(orr_network *network) {
+    ORR_EACH(guard, &network->guards) {
+        const orr_routine *code = &guard->binding.code;
+        if (guard->awaited)
+            return orr_network_fail(network, 0, orr_routine_place(code),
+                                    "the run waits for ever on the condition '%s'; give it a 'duration'",
+                                    code->type->name);
+    }
+}
+
 void orr_network_arrive(orr_network *network) {
     double now = orr_network_now(network);
+    if (now >= ORR_END_OF_TIME)
+        report_endless_wait(network);
     uint32_t queued = network->queue.length;
     for (orr_alarm due; (due = orr_alarms_first(&network->alarms)).time <= now;) {
         orr_alarms_set(&network->alarms, due.node, INFINITY);

@@ -65,18 +65,10 @@ typedef struct {
     uint32_t node, stamp;
 } orr_reader;
 
-/* How the guards on an island have been restarting it. */
-typedef struct {
-    double flipped_at, restarted_at; /* the last crossing, and the last that cut the step */
-    double gap, last_gap, longest;   /* between such restarts; the longest since they began to shrink */
-    uint32_t shrinks, stills;        /* gaps that shrank in a row; crossings in a row with no real motion */
-} orr_pace;
-
 typedef struct {
     orr_stepper stepper;
     ORR_ARRAY(uint32_t) parts; /* none if it is not in use */
     ORR_ARRAY(orr_reader) readers;
-    orr_pace pace;
     uint32_t stamp, mark;
     uint32_t waker;        /* the guard whose alarm serves for it, or 0 */
     bool queued, reshaped; /* it must step; its parts or their options have changed */
@@ -89,11 +81,20 @@ typedef enum {
     ORR_GUARD_WORK,
 } orr_guard_role;
 
+/* How often a guard has been rising. It outlasts the guard, since a loop that waits again takes the same
+ * slot. */
+typedef struct {
+    double rose_at;
+    double gap, last_gap, longest; /* between rises; the longest since they began to shrink */
+    uint32_t shrinks, stills;      /* gaps that shrank in a row; rises in a row with no real motion */
+} orr_pace;
+
 typedef struct {
     orr_binding binding;
     double value, wake, next; /* at `wake` the value becomes `next`, which may be the same */
     double flipped_at;
-    double span;     /* how far one that depends on the time alone looks ahead */
+    double span; /* how far one that depends on the time alone looks ahead */
+    orr_pace pace;
     uint64_t serial; /* orders those that flip together */
     uint32_t owner, argument, stamp;
     uint8_t role;

@@ -27,26 +27,26 @@ static const orr_layout part_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_part, feeds, link_layout), ORR_FIELD_ARRAY(orr_part, switches, orr_u32_layout),
     ORR_FIELD_ARRAY(orr_part, paths, orr_path_layout))};
 
-static const orr_layout pace_layout = {ORR_RECORD(
-    orr_pace, F64(orr_pace, flipped_at), F64(orr_pace, restarted_at), F64(orr_pace, gap),
-    F64(orr_pace, last_gap), F64(orr_pace, longest), U32(orr_pace, shrinks), U32(orr_pace, stills))};
+static const orr_layout pace_layout = {ORR_RECORD(orr_pace, F64(orr_pace, rose_at), F64(orr_pace, gap),
+                                                  F64(orr_pace, last_gap), F64(orr_pace, longest),
+                                                  U32(orr_pace, shrinks), U32(orr_pace, stills))};
 
 static const orr_layout island_layout = {ORR_RECORD(
     orr_island, ORR_FIELD(orr_island, stepper, orr_stepper_layout),
     ORR_FIELD_ARRAY(orr_island, parts, orr_u32_layout),
-    ORR_FIELD_UNSAVED_ARRAY(orr_island, readers, reader_layout), ORR_FIELD(orr_island, pace, pace_layout),
+    ORR_FIELD_UNSAVED_ARRAY(orr_island, readers, reader_layout),
     ORR_FIELD_UNSAVED(orr_island, stamp, orr_u32_layout), ORR_FIELD_UNSAVED(orr_island, mark, orr_u32_layout),
     ORR_FIELD_UNSAVED(orr_island, waker, orr_u32_layout), U8(orr_island, queued),
     ORR_FIELD_UNSAVED(orr_island, reshaped, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_island, driven, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_island, holding, orr_u8_layout))};
 
-static const orr_layout guard_layout = {
-    ORR_RECORD(orr_guard, ORR_FIELD(orr_guard, binding, binding_layout), F64(orr_guard, value),
-               F64(orr_guard, wake), F64(orr_guard, next), F64(orr_guard, flipped_at), F64(orr_guard, span),
-               ORR_FIELD(orr_guard, serial, orr_u64_layout), U32(orr_guard, owner), U32(orr_guard, argument),
-               ORR_FIELD_UNSAVED(orr_guard, stamp, orr_u32_layout), U8(orr_guard, role),
-               U8(orr_guard, queued), ORR_FIELD_UNSAVED(orr_guard, awaited, orr_u8_layout))};
+static const orr_layout guard_layout = {ORR_RECORD(
+    orr_guard, ORR_FIELD(orr_guard, binding, binding_layout), F64(orr_guard, value), F64(orr_guard, wake),
+    F64(orr_guard, next), F64(orr_guard, flipped_at), F64(orr_guard, span),
+    ORR_FIELD(orr_guard, pace, pace_layout), ORR_FIELD(orr_guard, serial, orr_u64_layout),
+    U32(orr_guard, owner), U32(orr_guard, argument), ORR_FIELD_UNSAVED(orr_guard, stamp, orr_u32_layout),
+    U8(orr_guard, role), U8(orr_guard, queued), ORR_FIELD_UNSAVED(orr_guard, awaited, orr_u8_layout))};
 
 static void clear_scratch(void *state) {
     orr_network *network = state;

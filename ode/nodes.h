@@ -1,6 +1,7 @@
 /* What the files of the network share. */
 #pragma once
 
+#include "ode/methods.h"
 #include "ode/network.h"
 
 /* Islands and guards are numbered together as nodes; parts and guards likewise as watchers. */
@@ -23,6 +24,18 @@ static inline void orr_binding_refresh(const orr_network *network, const orr_bin
             binding->arguments.at[tap->argument] = (*network->cells)[tap->cell];
 }
 
+/* Scratch that begins with the arguments as points, and has room for `more`. */
+orr_interval *orr_binding_bounds(orr_network *network, const orr_binding *binding, size_t more);
+
+static inline orr_curve orr_link_curve(const orr_network *network, const orr_link *link, double from,
+                                       double to) {
+    return orr_stepper_part(&orr_part_island(network, link->part)->stepper,
+                            network->parts.at[link->part].offset + link->index, from, to);
+}
+
+/* For orr_system.resolved. */
+double orr_assembly_resolved(const orr_trial *trial, bool finely);
+
 /* Has it step again from now. With `cut`, the rest of its step is void. */
 void orr_island_touch(orr_network *network, uint32_t id, bool cut);
 /* Queues the nodes that read its curves, and forgets them. */
@@ -39,7 +52,6 @@ void orr_guard_arrive(orr_network *network, uint32_t id);
 void orr_guard_notice(orr_network *network, uint32_t id);
 /* Makes it a reader of its islands, with its alarm and its share of `awaited`. */
 void orr_guard_enlist(orr_network *network, uint32_t id);
-void orr_pace_restart(orr_pace *pace, double now);
 
 double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time);
 /* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns
@@ -50,5 +62,11 @@ static inline bool orr_same_value(double a, double b) {
     return a == b || (isnan(a) && isnan(b));
 }
 
+static inline orr_place orr_routine_place(const orr_routine *code) {
+    return code->law ? code->law->place : ORR_NOWHERE;
+}
+
+/* In quotes. */
+char *orr_part_name(orr_network *network, const orr_part *part, uint32_t index);
 void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

@@ -34,6 +34,15 @@ void orr_binding_end(orr_network *network, orr_binding *binding) {
     binding->code = (orr_routine){0};
 }
 
+orr_interval *orr_binding_bounds(orr_network *network, const orr_binding *binding, size_t more) {
+    orr_array_reserve(&network->bounds, binding->arguments.length + more + 1);
+    for (uint32_t i = 0; i < binding->arguments.length; i++) {
+        double value = binding->arguments.at[i];
+        network->bounds.at[i] = (orr_interval){value, value, isnan(value)};
+    }
+    return network->bounds.at;
+}
+
 void orr_part_reshape(orr_network *network, uint32_t part) {
     orr_island_touch(network, network->parts.at[part].island, true);
     orr_part_island(network, part)->reshaped = true;
@@ -41,9 +50,7 @@ void orr_part_reshape(orr_network *network, uint32_t part) {
 
 static uint32_t add_island(orr_network *network) {
     uint32_t id = orr_pool_take(&network->islands, &network->spare_islands);
-    orr_island *island = &network->islands.at[id];
-    orr_stepper_reset(&island->stepper, orr_network_now(network));
-    island->pace = (orr_pace){.flipped_at = -INFINITY, .restarted_at = -INFINITY};
+    orr_stepper_reset(&network->islands.at[id].stepper, orr_network_now(network));
     return id;
 }
 

@@ -220,6 +220,19 @@ static void watch_for_crawling(orr_trial *trial, uint32_t culprit) {
     }
 }
 
+/* Whether the step must be tried again, shorter, since it might pass over a pulse. */
+static bool is_too_sweeping(orr_trial *trial, double *latest) {
+    double least = 256 * shortest_step(trial->time);
+    if (!trial->system->resolved || trial->step < 2 * least)
+        return false;
+    double fraction = trial->system->resolved(trial, !(trial->error <= 1));
+    if (fraction == 1)
+        return false;
+    trial->stepper->stride.natural = MAX(fraction * trial->step, least);
+    *latest = trial->time + trial->stepper->stride.natural;
+    return true;
+}
+
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
@@ -232,15 +245,20 @@ static double step_adaptively(orr_trial *trial) {
         bool held_back = latest < end;
         end = MIN(end, latest);
         trial->step = end - now;
-        if (held_back && !by_gsl && try_cheaply(trial))
+        bool cheap = held_back && !by_gsl && try_cheaply(trial);
+        if (!cheap)
+            try_native(trial);
+        bool grainy = system->algebraic && trial->step <= 2 * MAX(shortest, system->grain);
+        if ((trial->error <= 1 || grainy) && is_too_sweeping(trial, &latest))
+            continue;
+        if (cheap)
             return end;
-        try_native(trial);
         double growth = growth_for(trial->error), next = trial->step * growth;
         if (by_gsl && trial->error <= 1) {
             double next_by_gsl = orr_try_gsl(trial);
             next = MIN(next, next_by_gsl);
         }
-        if (trial->error <= 1 || (system->algebraic && trial->step <= 2 * MAX(shortest, system->grain))) {
+        if (trial->error <= 1 || grainy) {
             if (rejected != UINT32_MAX)
                 next = MIN(next, trial->step);
             if (rejected != UINT32_MAX && !by_gsl && !system->algebraic)

@@ -10,6 +10,8 @@
 /* Nothing is integrated past this time. */
 #define ORR_END_OF_TIME 1e30
 
+typedef struct orr_trial orr_trial;
+
 typedef struct {
     void (*rates)(void *data, double time, const double *y, double *rates);
     /* Appends the entries that are finite and not zero. */
@@ -18,7 +20,9 @@ typedef struct {
     bool algebraic; /* `rates` gives the values themselves, which are only to be traced */
     bool driven;    /* the rates read other systems' curves, so past steps cannot be replayed */
     double limit;   /* the step may go no further */
-    double grain;   /* an algebraic step this short is accepted as it is */
+    double grain;   /* an algebraic step this short may miss the tolerance, which rounding can deny it */
+    /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
+    double (*resolved)(const orr_trial *trial, bool finely);
 } orr_system;
 
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */

@@ -1,8 +1,11 @@
 /* Continuous variables and continuous work from C, and an environment's solver.
  *
- *     static void heat(const orr_point *at, double *rates) { rates[0] = at->constants[0] * (1500 - at->y[0]);
- * } static double hot(const orr_point *at) { return at->y[0] - 900; } static const orr_rates_type heating =
- * {"heating", .states = 1, .constants = 1, .rates = heat, .until = hot, .linear = true};
+ *     static void heat(const orr_point *at, double *rates) {
+ *         rates[0] = at->constants[0] * (1500 - at->y[0]);
+ *     }
+ *     static double hot(const orr_point *at) { return at->y[0] - 900; }
+ *     static const orr_rates_type heating = {"heating", .states = 1, .constants = 1,
+ *                                            .rates = heat, .until = hot, .linear = true};
  *     ...
  *     ORR_WORK(&heating, &self->temp, .constants = &self->k);
  *

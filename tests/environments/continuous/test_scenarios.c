@@ -79,6 +79,14 @@ START_TEST(no_crossing_is_missed_or_repeated) {
         {"mod(time, 3) > 2.999999", 3, 2.999999, 1e-12},
         {"sin(time) > 0.99999999", 2, asin(0.99999999), 1e-9},
         {"arch >= 1", 1, 1, 1e-7},
+        {"mod(time, 2) == 1", 5, 1, 1e-14},
+        {"mod(time, 2) == 0", 4, 2, 1e-14},
+        {"sin(time) == 0", 3, G_PI, 1e-14},
+        {"sin(time) >= 1", 2, G_PI / 2, 1e-7},
+        {"(time - 5)^2 <= 0", 1, 5, 1e-12},
+        {"abs(x - 0.5) <= 0", 4, G_PI / 6, 1e-8},
+        {"time * exp(-time) > 0.36787944", 1, 1, 1e-4},
+        {"sin(10 * time) * cos(10 * time) > 0.49999999", 32, G_PI / 40, 2e-5},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =
@@ -123,6 +131,14 @@ START_TEST(nothing_in_a_rate_is_stepped_over) {
         {"spike(time)", 1},
         {"exp(-(10 * (time - 50))^2)", sqrt(G_PI) / 10},
         {"tanh(100 * (time - 50)) - tanh(100 * (time - 50.1))", 0.2},
+        {"exp(-(10 * (ramp - 50))^2)", sqrt(G_PI) / 10},
+        {"exp(-100 * (ramp * ramp - 100 * ramp + 2500))", sqrt(G_PI) / 10},
+        {"1000 / (1 + (1000 * (ramp - 50))^4)", G_PI / G_SQRT2},
+        {"tanh(100 * (ramp - 50)) - tanh(100 * (ramp - 50.1))", 0.2},
+        {"sin(pi * time / 10)^200", 100 * exp(lgamma(201) - 2 * lgamma(101) - 200 * G_LN2)},
+        {"spike(ramp)", 1},
+        {"max(0, 1 - (ramp - 50)^2)^2.5", 5 * G_PI / 16},
+        {"1e6 * max(0, sin(time) - 0.9999)", 32e6 * (sin(acos(0.9999)) - 0.9999 * acos(0.9999))},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =
@@ -161,6 +177,52 @@ START_TEST(zeno_behaviour_is_an_error_at_any_height) {
     }
 }
 
+START_TEST(zeno_behaviour_is_an_error_in_any_form) {
+    const char *ball = "continuous: {h: {initial: 1, rate: v}, v: {initial: 0, rate: -2}}\n";
+    g_autofree char *equal = g_strconcat(ball, "triggers: [{when: h == 0, do: [set: {v: -v / 2}]}]", NULL),
+                    *multistep = g_strconcat(ball,
+                                             "solver: {method: msbdf}\n"
+                                             "triggers: [{when: h <= 0, do: [set: {v: -v / 2}]}]",
+                                             NULL);
+    assert_fails(equal, "Zeno", "'h'", 3, 1e-6);
+    assert_fails(multistep, "Zeno", "'h'", 3, 1e-3);
+    assert_fails("processes: {p: {start: 0, locals: {h: 1, v: 0}, steps: [loop: [\n"
+                 "  work: {rates: {h: v, v: -2}, until: h <= 0 and v < 0}, set: {v: -v / 2}]]}}",
+                 "Zeno", "'h'", 3, 1e-6);
+    assert_fails("variables: {u: 0}\ncontinuous: {a: {initial: 1, rate: 0.5 - 1.5 * u}, b: {initial: 1, "
+                 "rate: 1.5 * u - 1}}\n"
+                 "triggers: [{when: a <= 0, do: [set: {u: 0}]}, {when: b <= 0, do: [set: {u: 1}]}]",
+                 "Zeno", "<= 0", 4, 1e-6);
+    assert_fails("variables: {gap: 1, next: 1}\ntriggers: [{when: time >= next, do: [set: {gap: gap / 2, "
+                 "next: next + gap}]}]",
+                 "Zeno", "next", 2, 1e-6);
+    assert_fails("processes: {p: {start: 0, locals: {x: 0}, steps: [loop: [\n"
+                 "  work: {rates: {x: 1}, until: x > 1}, work: {rates: {x: -1}, until: x < 1}]]}}",
+                 "chattering", "'x'", 1, 1e-6);
+}
+
+START_TEST(a_cycle_below_the_tolerance_is_not_chattering) {
+    g_autoptr(orr_env) env = run_text("duration: 4999.5\ncontinuous: {x: {initial: 0, rate: 1e-12}}\n"
+                                      "triggers: [{when: x >= 1e-12, do: [set: {x: 0}, tally: {at: time}]}]");
+    ck_assert_double_eq(figures_of(env, "at").count, 4999);
+}
+
+START_TEST(a_run_that_would_wait_for_ever_is_refused) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_env) env =
+        start_text("continuous: {x: {initial: 1, rate: -x}}\ntriggers: [{when: x > 2, do: [stop]}]");
+    ck_assert(orr_env_run(env, INFINITY, &error) == ORR_RUN_FAILED);
+    assert_error_says(error, "x > 2");
+}
+
+START_TEST(an_equation_is_traced_however_long_the_steps_of_its_variables) {
+    g_autoptr(orr_env) env = run_text("duration: 1000\ncontinuous: {x: {initial: 0, rate: 1}}\n"
+                                      "equations: {wave: sin(x), pulse: exp(-(100 * (x - 500))^2)}");
+    ck_assert_double_eq_tol(figures_of(env, "wave").max, 1, 1e-7);
+    ck_assert_double_eq_tol(figures_of(env, "pulse").max, 1, 1e-7);
+    ck_assert_double_eq_tol(figures_of(env, "pulse").mean, sqrt(G_PI) / 1e5, 1e-11);
+}
+
 START_TEST(other_failures_name_the_variable) {
     assert_fails("continuous: {x: {initial: 1, rate: 10 * x}}", "blows up", "'x'", 64.3, 0.2);
     /* GSL's rk4 takes two half steps, which multiply x by 5.8e10; the limit is 1e280. */
@@ -169,6 +231,8 @@ START_TEST(other_failures_name_the_variable) {
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 0, -1, 1)'}}", "chattering", "'x'", 1, 1e-6);
     assert_fails("continuous: {x: {initial: 1, rate: 'if(x > sin(time), -2, 2)'}}", "chattering", "'x'",
                  0.3354, 1e-3);
+    assert_fails("continuous: {x: {initial: 1, rate: -x / abs(x)}}", "near time 1", "'x'", 1, 1e-6);
+    assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 1, -1, 1)'}}", "chattering", "'x'", 0, 1e-6);
     assert_fails("variables: {u: 1}\ncontinuous: {x: {initial: 999, rate: u}}\n"
                  "triggers: [{when: x > 1000, do: [set: {u: -1}]}, {when: x < 1000, do: [set: {u: 1}]}]",
                  "chattering", "1000", 1, 1e-6);
@@ -327,7 +391,9 @@ Suite *test_suite(void) {
         "continuous", stiff_classics_match_an_independent_solver, no_crossing_is_missed_or_repeated,
         crossings_that_rounding_separates_all_fire, a_crossing_on_a_step_boundary_fires_once,
         nothing_in_a_rate_is_stepped_over, tanks_may_run_dry_or_level_out,
-        zeno_behaviour_is_an_error_at_any_height, other_failures_name_the_variable,
+        zeno_behaviour_is_an_error_at_any_height, zeno_behaviour_is_an_error_in_any_form,
+        a_cycle_below_the_tolerance_is_not_chattering, a_run_that_would_wait_for_ever_is_refused,
+        an_equation_is_traced_however_long_the_steps_of_its_variables, other_failures_name_the_variable,
         a_failure_ahead_of_the_clock_does_not_count, a_purely_relative_tolerance_copes_with_zeroes,
         statistics_cover_the_whole_path, work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
         readers_of_a_shared_variable_do_not_pay_for_each_other,
