@@ -98,8 +98,8 @@ static void note_rise(orr_pace *pace, double now) {
     pace->last_gap = pace->gap;
     pace->gap = now - pace->rose_at;
     pace->rose_at = now;
-    if (pace->gap < pace->last_gap)
-        pace->shrinks++;
+    if (pace->gap < pace->last_gap) /* a sudden fall is the start of chattering */
+        pace->shrinks = pace->gap > 1e-8 * pace->last_gap ? pace->shrinks + 1 : 0;
     else if (!pace->stills)
         pace->shrinks = 0;
     else if (pace->shrinks > 3) /* rounding makes the last gaps uneven */

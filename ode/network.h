@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     orr_binding binding;
     uint32_t island, offset; /* where its variables are */
+    uint32_t home;           /* the first part of the island that it was added to */
     uint32_t group;          /* the host's: whose solver options it has */
     bool algebraic;          /* it only traces an expression, and so can neither fail nor affect anything */
     ORR_ARRAY(orr_state_variable) variables;

@@ -23,9 +23,9 @@ static const orr_layout binding_layout = {ORR_RECORD(orr_binding, ORR_FIELD(orr_
 static const orr_layout part_layout = {ORR_RECORD(
     orr_part, ORR_FIELD(orr_part, binding, binding_layout),
     ORR_FIELD_UNSAVED(orr_part, island, orr_u32_layout), ORR_FIELD_UNSAVED(orr_part, offset, orr_u32_layout),
-    U32(orr_part, group), U8(orr_part, algebraic), ORR_FIELD_ARRAY(orr_part, variables, variable_layout),
-    ORR_FIELD_ARRAY(orr_part, feeds, link_layout), ORR_FIELD_ARRAY(orr_part, switches, orr_u32_layout),
-    ORR_FIELD_ARRAY(orr_part, paths, orr_path_layout))};
+    U32(orr_part, home), U32(orr_part, group), U8(orr_part, algebraic),
+    ORR_FIELD_ARRAY(orr_part, variables, variable_layout), ORR_FIELD_ARRAY(orr_part, feeds, link_layout),
+    ORR_FIELD_ARRAY(orr_part, switches, orr_u32_layout), ORR_FIELD_ARRAY(orr_part, paths, orr_path_layout))};
 
 static const orr_layout pace_layout = {ORR_RECORD(orr_pace, F64(orr_pace, rose_at), F64(orr_pace, gap),
                                                   F64(orr_pace, last_gap), F64(orr_pace, longest),

@@ -75,6 +75,7 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     uint32_t id = orr_pool_take(&network->parts, &network->spare_parts);
     orr_part *part = &network->parts.at[id];
     part->group = group;
+    part->home = beside ? network->parts.at[beside].home : id;
     part->algebraic = false;
     part->variables.length = part->paths.length = 0;
     join(network, id, beside ? network->parts.at[beside].island : add_island(network));
@@ -90,17 +91,46 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     return id;
 }
 
+static void move(orr_network *network, uint32_t id, uint32_t into, const orr_curve *from) {
+    const orr_part *part = &network->parts.at[id];
+    from += part->offset;
+    join(network, id, into);
+    for (uint32_t i = 0; i < part->variables.length; i++)
+        *orr_array_push(&network->islands.at[into].stepper.curves) = from[i];
+}
+
 static void merge(orr_network *network, uint32_t into, uint32_t other) {
     orr_island_touch(network, other, true);
     const orr_island *from = &network->islands.at[other];
-    ORR_EACH(id, &from->parts) {
-        const orr_part *part = &network->parts.at[*id];
-        uint32_t offset = part->offset;
-        join(network, *id, into);
-        for (uint32_t i = 0; i < part->variables.length; i++)
-            *orr_array_push(&network->islands.at[into].stepper.curves) = from->stepper.curves.at[offset + i];
-    }
+    ORR_EACH(id, &from->parts)
+        move(network, *id, into, from->stepper.curves.at);
     remove_island(network, other);
+}
+
+/* Undoes the merges of an island that is cut, once nothing in it feeds. */
+static void split(orr_network *network, uint32_t id) {
+    orr_island *island = &network->islands.at[id];
+    uint32_t count = island->parts.length, home = network->parts.at[island->parts.at[0]].home;
+    bool mixed = false;
+    for (uint32_t i = count; i-- > 0;) {
+        const orr_part *part = &network->parts.at[island->parts.at[i]];
+        if (part->feeds.length)
+            return;
+        mixed |= part->home != home;
+    }
+    if (!mixed)
+        return;
+    g_autofree uint32_t *parts = g_memdup2(island->parts.at, count * sizeof *parts);
+    g_autofree orr_curve *curves =
+        g_memdup2(island->stepper.curves.at, island->stepper.curves.length * sizeof *curves);
+    g_autoptr(GHashTable) islands = g_hash_table_new(NULL, NULL); /* by home */
+    island->parts.length = island->stepper.curves.length = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        void *key = GUINT_TO_POINTER(network->parts.at[parts[i]].home);
+        if (!g_hash_table_contains(islands, key))
+            g_hash_table_insert(islands, key, GUINT_TO_POINTER(i ? add_island(network) : id));
+        move(network, parts[i], GPOINTER_TO_UINT(g_hash_table_lookup(islands, key)), curves);
+    }
 }
 
 /* Whether `id` reads `target`, directly or not; all that do are put in `due`. Each island's answer is
@@ -199,6 +229,7 @@ void orr_part_remove(orr_network *network, uint32_t id) {
     orr_curve *gap = island->stepper.curves.at + part->offset;
     island->stepper.curves.length -= count;
     memmove(gap, gap + count, (island->stepper.curves.length - part->offset) * sizeof *gap);
+    split(network, part->island);
 }
 
 void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value) {

@@ -51,14 +51,6 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
     return (orr_variable){cells[0]};
 }
 
-double orr_continuous_get(orr_env *env, orr_variable variable) {
-    orr_run *run = orr_run_of(env);
-    if (run->line.tracking)
-        orr_env_fail(env, ORR_ERROR_MISUSE,
-                     "ORR_UNTIL cannot locate a continuous condition; use ORR_WORK with an `until`");
-    return is_cell(run, variable) ? orr_run_pull(run, variable.id) : orr_variable_get(env, variable);
-}
-
 void orr_continuous_set(orr_env *env, orr_variable variable, double value) {
     orr_run *run = orr_run_of(env);
     if (orr_network_variable(&orr_flow_of(run)->network, variable.id))

@@ -31,7 +31,7 @@ static void fail(orr_network *network, uint32_t part, orr_place place, const cha
     orr_run *run = network->host;
     uint32_t current = run->line.current;
     ORR_EACH(job, &run->continuous.flow.at->jobs)
-        if (job->task && job->part == part)
+        if (part && job->part == part)
             run->line.current = job->task;
     orr_timeline_fail(&run->line, ORR_ERROR_SOLVER, place, "%s", message);
     run->line.current = current;

@@ -42,8 +42,7 @@ ORR_API bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeou
 /* Makes continuous variables with the given names, starting from `use->y`. Returns the first; the ids of the
  * others follow it. They move until their environment is removed. */
 ORR_API orr_variable orr_continuous_new(orr_env *env, const char *const *names, const orr_rates_use *use);
-/* The value now of a continuous variable, or of a signal or any other variable. */
-ORR_API double orr_continuous_get(orr_env *env, orr_variable variable);
+/* orr_variable_get() reads one. */
 ORR_API void orr_continuous_set(orr_env *env, orr_variable variable, double value);
 
 /* An environment that has been given no options has its parent's. */

@@ -91,7 +91,7 @@ START_TEST(work_feeds_a_shared_variable) {
     for (int i = 0; i < WORKERS; i++)
         orr_process_start(env, &exchanger, &frame);
     run_until(env, 1e-6);
-    ck_assert_double_eq_tol(orr_continuous_get(env, frame.shared), 1 + 1000 * exp(-1.001), 1e-5);
+    ck_assert_double_eq_tol(orr_variable_get(env, frame.shared), 1 + 1000 * exp(-1.001), 1e-5);
     run_until(env, 3);
     ck_assert_double_eq(orr_variable_figures(env, frame.result).count, WORKERS);
     ck_assert_double_eq_tol(orr_variable_figures(env, frame.result).mean, 1, 1e-8);
@@ -110,7 +110,10 @@ START_TEST(a_child_added_and_removed_during_a_run_has_variables) {
     ck_assert_double_eq_tol(figures_of(env, "tank.level").mean, 1 - (1 - exp(-2)) / 2, 1e-8);
     orr_env_remove_child(child);
     run_until(env, 5);
-    ck_assert_double_eq_tol(orr_continuous_get(env, pool), 1 + exp(-2), 1e-8);
+    ck_assert_double_eq_tol(orr_variable_get(env, pool), 1 + exp(-2), 1e-8);
+    orr_continuous_set(env, pool, 7);
+    run_until(env, 6);
+    ck_assert_double_eq(orr_variable_get(env, pool), 7);
 }
 
 START_TEST(described_c_rates_settle_and_follow_a_signal) {
@@ -155,7 +158,7 @@ START_TEST(the_solver_can_be_read_and_chosen) {
     uint64_t before = orr_env_work(env).ode_steps;
     run_until(env, 1.995);
     ck_assert_uint_eq(orr_env_work(env).ode_steps - before, 100);
-    ck_assert_double_eq_tol(orr_continuous_get(env, x), sin(1.995), 1e-8);
+    ck_assert_double_eq_tol(orr_variable_get(env, x), sin(1.995), 1e-8);
 }
 
 START_TEST(c_work_is_saved_by_name) {

@@ -307,6 +307,9 @@ START_TEST(work_can_close_a_circle_of_islands) {
                  "environments: {c: {solver: {rtol: 1e-10}, continuous: {x: {initial: 0, rate: v}}}}\n"
                  "processes: {spring: {start: 0, steps: [work: {rates: {v: -c.x}, timeout: 6}]}}");
     assert_final(env, "c.x", sin(6) + 4 * cos(6), 1e-8);
+    orr_solver solver;
+    orr_env_solver(env, 0, &solver);
+    ck_assert_uint_eq(solver.dimension, 1);
 }
 
 START_TEST(readers_of_a_shared_variable_do_not_pay_for_each_other) {
