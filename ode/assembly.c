@@ -32,9 +32,14 @@ static inline void hold_part(orr_assembly *self, const orr_part *part) {
     const orr_routine *code = &part->binding.code;
     const double *arguments = part->binding.arguments.at;
     self->part = part;
-    self->program = code->law ? code->law->value : NULL;
+    if (code->law) {
+        self->program = code->law->value;
+        self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
+        return;
+    }
+    self->program = NULL;
     self->rates = code->type->rates;
-    self->point.reads = self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
+    self->point.reads = arguments;
     self->point.constants = arguments ? arguments + code->type->reads : NULL;
 }
 

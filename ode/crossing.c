@@ -99,6 +99,7 @@ static bool finds_change(search *self, double time, double guess) {
 typedef struct {
     orr_curve curve;  /* over the search's stretch; or in the time itself, if no variable is read */
     double rounding;  /* in its value */
+    double gain;      /* of the last argument that was added */
     double tolerance; /* the solver's absolute one, in its units */
 } margin;
 
@@ -136,6 +137,7 @@ static inline void add_share(search *self, double *argument, const orr_curve *cu
         for (int j = 1; j < ORR_CURVE_TERMS; j++)
             margins[k].curve.term[j] += coefficient * curve->term[j];
         margins[k].rounding += ORR_SAME_INSTANT * fabs(coefficient * value);
+        margins[k].gain = fabs(coefficient);
         margins[k].tolerance += fabs(coefficient) * atol;
     }
 }
@@ -214,6 +216,24 @@ static bool falls_short(const search *self, const margin *of, double soon) {
            (term[0] != 0 || orr_same_value(self->guard->next, self->guard->value));
 }
 
+/* Under a sampled input, a guard is scanned on every tick, mostly far from its threshold. */
+static void note_clearance(orr_guard *guard, const margin *margins, unsigned count) {
+    const orr_binding *binding = &guard->binding;
+    if (binding->links.length != 1 || !binding->code.law || binding->code.law->timed)
+        return;
+    guard->centre = binding->arguments.at[binding->links.at[0].argument];
+    guard->radius = INFINITY;
+    for (const margin *each = margins; each < margins + count; each++)
+        guard->radius = MIN(guard->radius, (fabs(each->curve.term[0]) / 2 - each->rounding) / each->gain);
+}
+
+static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
+    const orr_link *link = guard->binding.links.at;
+    const orr_curve *curve = &orr_part_island(network, link->part)
+                                  ->stepper.curves.at[network->parts.at[link->part].offset + link->index];
+    return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
+}
+
 /* The value is probed between roots, never at them, where rounding could make it waver. */
 static bool search_linear(search *self, double soon) {
     const orr_law *law = self->guard->binding.code.law;
@@ -226,8 +246,10 @@ static bool search_linear(search *self, double soon) {
     bool near = false;
     for (unsigned k = 0; k < count; k++)
         near |= mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
-    if (!near && !soon && self->guard->flipped_at < self->start)
+    if (!near && !soon && self->guard->flipped_at < self->start) {
+        note_clearance(self->guard, margins, count);
         return false;
+    }
     list.at[list.count++] = (mark){self->end};
     double before = self->start, guess = self->same;
     for (const mark *at = list.at; at < list.at + list.count; at++) {
@@ -411,6 +433,10 @@ static void search_by_probes(search *self) {
 }
 
 bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
+    guard->wake = INFINITY;
+    guard->next = guard->value;
+    if (guard->radius > 0 && !soon && keeps_clear(network, guard))
+        return false;
     const orr_routine *code = &guard->binding.code;
     search self;
     begin(&self, network, guard);
@@ -422,8 +448,6 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
         self.start = MAX(self.start, stepper->start);
         self.end = MIN(self.end, stepper->end);
     }
-    guard->wake = INFINITY;
-    guard->next = guard->value;
     if (self.same >= ORR_END_OF_TIME || (code->law && !code->law->timed && !guard->binding.links.length))
         return false;
     if (code->type->linear && guard->binding.links.length <= ORR_MOST_MARGINS)

@@ -17,6 +17,7 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     guard->owner = owner;
     guard->serial = network->serial++;
     guard->span = 1;
+    guard->radius = 0;
     guard->flipped_at = -INFINITY;
     guard->wake = INFINITY;
     guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
@@ -196,6 +197,7 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
 
 void orr_guard_notice(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
+    guard->radius = 0;
     orr_binding_refresh(network, &guard->binding);
     become(network, id, orr_guard_value_at(network, guard, orr_network_now(network)));
 }

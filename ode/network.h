@@ -94,7 +94,8 @@ typedef struct {
     orr_binding binding;
     double value, wake, next; /* at `wake` the value becomes `next`, which may be the same */
     double flipped_at;
-    double span; /* how far one that depends on the time alone looks ahead */
+    double span;           /* how far one that depends on the time alone looks ahead */
+    double centre, radius; /* of values of its only variable that are known to be far from any threshold */
     orr_pace pace;
     uint64_t serial; /* orders those that flip together */
     uint32_t owner, argument, stamp;

@@ -41,12 +41,14 @@ static const orr_layout island_layout = {ORR_RECORD(
     ORR_FIELD_UNSAVED(orr_island, driven, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_island, holding, orr_u8_layout))};
 
-static const orr_layout guard_layout = {ORR_RECORD(
-    orr_guard, ORR_FIELD(orr_guard, binding, binding_layout), F64(orr_guard, value), F64(orr_guard, wake),
-    F64(orr_guard, next), F64(orr_guard, flipped_at), F64(orr_guard, span),
-    ORR_FIELD(orr_guard, pace, pace_layout), ORR_FIELD(orr_guard, serial, orr_u64_layout),
-    U32(orr_guard, owner), U32(orr_guard, argument), ORR_FIELD_UNSAVED(orr_guard, stamp, orr_u32_layout),
-    U8(orr_guard, role), U8(orr_guard, queued), ORR_FIELD_UNSAVED(orr_guard, awaited, orr_u8_layout))};
+static const orr_layout guard_layout = {
+    ORR_RECORD(orr_guard, ORR_FIELD(orr_guard, binding, binding_layout), F64(orr_guard, value),
+               F64(orr_guard, wake), F64(orr_guard, next), F64(orr_guard, flipped_at), F64(orr_guard, span),
+               ORR_FIELD_UNSAVED(orr_guard, centre, orr_f64_layout),
+               ORR_FIELD_UNSAVED(orr_guard, radius, orr_f64_layout), ORR_FIELD(orr_guard, pace, pace_layout),
+               ORR_FIELD(orr_guard, serial, orr_u64_layout), U32(orr_guard, owner), U32(orr_guard, argument),
+               ORR_FIELD_UNSAVED(orr_guard, stamp, orr_u32_layout), U8(orr_guard, role),
+               U8(orr_guard, queued), ORR_FIELD_UNSAVED(orr_guard, awaited, orr_u8_layout))};
 
 static void clear_scratch(void *state) {
     orr_network *network = state;
