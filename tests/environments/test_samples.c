@@ -3,6 +3,8 @@
 #include "tests/environments/models.h"
 
 #include "environments/legend.h"
+#include "environments/plant_part.h"
+#include "environments/team.h"
 #include <glib/gstdio.h>
 
 #define SAMPLES SOURCE_ROOT "/tests/environments/samples/"
@@ -86,6 +88,20 @@ static void assert_like_uncut(const orr_experiment *found, double tolerance) {
     }
 }
 
+static void assert_ends_as_uncut(orr_env *found, double tolerance) {
+    ck_assert_int_eq(run_until(found, INFINITY), ORR_RUN_FINISHED);
+    g_autoptr(orr_model) model = works();
+    g_autoptr(orr_env) uncut = env_until(INFINITY);
+    const orr_model_facts *facts = orr_model_facts_of(model);
+    for (size_t i = 0; i < facts->result_count; i++) {
+        const char *name = facts->results[i];
+        orr_figures a = figures_of(found, name), b = figures_of(uncut, name);
+        assert_closed_forms(name, a.final);
+        for (size_t k = 0; k < G_N_ELEMENTS(compared); k++)
+            assert_near(name, orr_figures_get(&a, compared[k]), orr_figures_get(&b, compared[k]), tolerance);
+    }
+}
+
 static void write_samples(const char *folder) {
     g_autofree char *env_path = g_build_filename(folder, "environment-1.snapshot", NULL);
     g_autofree char *experiment_path = g_build_filename(folder, "experiment-1.snapshot", NULL);
@@ -101,18 +117,7 @@ START_TEST(the_sample_environment_ends_as_an_uncut_run_does) {
     g_autoptr(orr_env) found = orr_env_restore(SAMPLES "environment-1.snapshot", NULL, &error);
     assert_no_error(error);
     ck_assert_double_eq(orr_env_time(found), cut);
-    ck_assert_int_eq(run_until(found, INFINITY), ORR_RUN_FINISHED);
-    g_autoptr(orr_model) model = works();
-    g_autoptr(orr_env) uncut = env_until(INFINITY);
-    const orr_model_facts *facts = orr_model_facts_of(model);
-    for (size_t i = 0; i < facts->result_count; i++) {
-        const char *name = facts->results[i];
-        orr_figures a = figures_of(found, name), b = figures_of(uncut, name);
-        assert_closed_forms(name, a.final);
-        for (size_t k = 0; k < G_N_ELEMENTS(compared); k++)
-            assert_near(name, orr_figures_get(&a, compared[k]), orr_figures_get(&b, compared[k]),
-                        across_releases);
-    }
+    assert_ends_as_uncut(found, across_releases);
 }
 END_TEST
 
@@ -135,6 +140,22 @@ START_TEST(a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other
     }
     g_remove(path);
     g_rmdir(folder);
+}
+END_TEST
+
+START_TEST(a_saved_run_goes_on_bit_for_bit_at_every_vector_width) {
+    g_autoptr(orr_env) paused = env_until(cut);
+    orr_model *model = orr_run_of(paused)->model;
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(paused)));
+    for (unsigned width = 2; width <= 8; width *= 2) {
+        g_autoptr(orr_team) team = orr_team_new_for_env(model, &(orr_env_options){0}, NULL);
+        orr_engine_free(team->engine);
+        team->engine = team->runs->engine =
+            orr_engine_new(model->plant->plan, 2 * width,
+                           &(orr_engine_options){ORR_BACKEND_INTERPRETED, .width = width}, NULL);
+        ck_assert(orr_team_load(team, &saved, 1, NULL, NULL));
+        assert_ends_as_uncut(&team->runs->line.root, 0);
+    }
 }
 END_TEST
 
@@ -164,5 +185,6 @@ Suite *test_suite(void) {
     return SUITE_OF("samples", the_sample_environment_ends_as_an_uncut_run_does,
                     the_sample_experiment_ends_as_an_uncut_one_does,
                     a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
+                    a_saved_run_goes_on_bit_for_bit_at_every_vector_width,
                     a_different_numbering_is_noticed_and_named);
 }
