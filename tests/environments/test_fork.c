@@ -35,7 +35,8 @@ typedef struct {
 
 ORR_PROCESS(ingot, ingot_frame) {
     self->flame = orr_variable_find(env, "flame");
-    for (;; self->heat = 0) {
+    for (;;) {
+        self->heat = 0;
         ORR_WORK(&warming, &self->heat, .reads = &self->flame);
         orr_tally_record(env, orr_variable_find(env, "done"), orr_env_time(env));
     }
