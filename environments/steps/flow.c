@@ -21,16 +21,21 @@ void orr_step_if(orr_coder *coder) {
     orr_coder_else(coder, test);
 }
 
-/* The timeline counts the wake-up, so the first time round is free. An instant that has all but reached its
- * limit is taken there at once, so that it fails at this step and not between two turns. */
+/* An instant that has all but reached its limit is taken there at once, so that it fails at this step and not
+ * between two turns. */
+static G_GNUC_NO_INLINE const orr_step *fail_as_endless(orr_timeline *line) {
+    while (!orr_timeline_spin(line))
+        continue;
+    return NULL;
+}
+
+/* The timeline counts the wake-up, so the first time round is free. */
 static const orr_step *run_loop(const orr_step *step, orr_turn *turn) {
     orr_timeline *line = &turn->run->line;
-    if (turn->looped)
-        orr_timeline_spin(line);
-    while (ORR_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) && !line->failure)
-        orr_timeline_spin(line);
+    line->instant_work += turn->looped;
     turn->looped = true;
-    return step->next;
+    return ORR_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) ? fail_as_endless(line)
+                                                                                : step->next;
 }
 
 static void compile_body(orr_coder *coder, orr_step *head, const orr_spec *body) {
@@ -64,7 +69,7 @@ static const orr_step *start_count(const orr_step *step, orr_turn *turn) {
 }
 
 static const orr_step *run_repeat(const orr_step *step, orr_turn *turn) {
-    return turn->locals[step->slot]-- > 0 ? run_loop(step, turn) : step->otherwise;
+    return ORR_LIKELY(turn->locals[step->slot]-- > 0) ? run_loop(step, turn) : step->otherwise;
 }
 
 void orr_step_repeat(orr_coder *coder) {

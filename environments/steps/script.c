@@ -90,7 +90,7 @@ static inline const orr_step *resume(const orr_script *script, orr_turn *turn) {
 static void run_body(orr_env *env, void *frame, uint32_t *point) {
     const orr_script *script = running_script(env->line);
     orr_turn turn = {orr_run_of(env), env, frame, point};
-    if (!*point && !turn.locals[script->defaults.length])
+    if (ORR_UNLIKELY(!*point && !turn.locals[script->defaults.length]))
         orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
     run_from(*point ? resume(script, &turn) : script->first, &turn);
 }

@@ -79,6 +79,12 @@ static void compile_put(orr_coder *coder) {
     orr_coder_else(coder, orr_coder_emit_outcome(coder));
 }
 
+static const orr_step *get_value(const orr_step *step, orr_turn *turn) {
+    orr_store store = {step->target.symbol->index};
+    return ORR_STEP_AWAIT(step, turn,
+                          orr_wait_get(turn->env, store, turn->locals + step->slot, false, INFINITY));
+}
+
 static const orr_step *get_item(const orr_step *step, orr_turn *turn) {
     orr_store store = {orr_turn_index(turn, &step->target)};
     double *into = step->slot == ORR_NO_SLOT ? NULL : turn->locals + step->slot;
@@ -131,6 +137,8 @@ static void compile_get(orr_coder *coder) {
     if (filter) {
         step->value = compile_filter(coder, filter, fields);
         orr_coder_emit(coder, answer_filter)->data = step;
+    } else if (into && !step->timeout && !step->target.choice) {
+        step->run = get_value;
     }
     orr_step *outcome = orr_coder_emit_outcome(coder);
     if (orr_spec_text(into) && fields->len > 1)

@@ -269,6 +269,43 @@ START_TEST(tries_on_a_store_never_wait) {
     ck_assert(orr_variable_get(env, orr_store_size(env, bin)) == 0);
 }
 
+typedef struct {
+    orr_store bin;
+    orr_rendezvous gate;
+    ORR_SUB(orr_nothing) leaving;
+} errand;
+
+ORR_BODY(leave, orr_nothing) {
+    ORR_WAIT(1);
+    ORR_EXIT();
+}
+ORR_END
+
+ORR_PROCESS(keeper, errand) {
+    ORR_HOST(self->gate, 1);
+    note("host:%g", orr_wait_value(env));
+    ORR_CALL(leave, self->leaving, 0);
+    note("never");
+}
+ORR_END
+
+ORR_PROCESS(caller, errand) {
+    ORR_GET_WITHIN(self->bin, NULL, 3);
+    note("%s", orr_wait_reason(env) == ORR_TIMED_OUT ? "empty" : "got");
+    ORR_VISIT(self->gate, 2);
+    ORR_WAIT_PROCESS(orr_wait_partner(env), INFINITY);
+    note("alone");
+}
+ORR_END
+
+START_TEST(a_get_times_out_and_a_sub_process_ends_its_caller) {
+    g_autoptr(orr_env) env = orr_env_new();
+    errand frame = {orr_store_new(env, "bin", 1, ORR_FIFO, 1), orr_rendezvous_new(env, "gate")};
+    orr_process_start(env, &keeper, &frame);
+    orr_process_start(env, &caller, &frame);
+    assert_story(env, "empty@3 host:2@3 alone@4");
+}
+
 Suite *test_suite(void) {
     return SUITE_OF(
         "lines", queues_are_strict_and_a_grant_beats_a_time_out, preemption_takes_as_few_as_it_needs,
@@ -276,6 +313,6 @@ Suite *test_suite(void) {
         shifts_repeat_and_evict_nobody, a_dry_run_says_who_is_blocked,
         a_schedule_that_can_wake_nobody_does_not_keep_a_run_going, stores_keep_their_order_and_filter,
         a_full_store_blocks_puts, tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests,
-        queues_agree_with_theory, things_are_found_by_name_and_kind_from_a_child,
-        tries_on_a_store_never_wait);
+        queues_agree_with_theory, things_are_found_by_name_and_kind_from_a_child, tries_on_a_store_never_wait,
+        a_get_times_out_and_a_sub_process_ends_its_caller);
 }
