@@ -234,13 +234,26 @@ char *orr_condition_describe(const orr_run *run, uint32_t id) {
     return g_strdup_printf("until '%s'", orr_spec_text(test_of(run, lookout_at(run, id))->source));
 }
 
+static bool has_its_locals(const orr_run *run, const orr_lookout *lookout) {
+    const orr_ir *ir = run->model->ir;
+    size_t frame = lookout->task ? orr_task_type(&run->line, lookout->task)->size : 0;
+    g_autoptr(GArray) loads = orr_ir_find(ir, &test_of(run, lookout)->truth->value, 1, ORR_OP_LOAD);
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, i));
+        if (load->space == ORR_SPACE_LOCAL && load->index >= frame / sizeof(double))
+            return false;
+    }
+    return true;
+}
+
 static bool lookout_is_sound(const orr_run *run, const orr_lookout *lookout) {
     if (!lookout->live)
         return !lookout->watches.length;
     if (lookout->test >= run->model->tests.length || lookout->task >= run->line.tasks.length ||
         lookout->kind >= run->line.kinds.length || (!lookout->task && !lookout->kind))
         return false;
-    return (!lookout->watches.length || lookout->watches.length == test_of(run, lookout)->cells.length) &&
+    return has_its_locals(run, lookout) &&
+           (!lookout->watches.length || lookout->watches.length == test_of(run, lookout)->cells.length) &&
            (lookout->guard == ORR_NO_INDEX || orr_guard_is_live(run, lookout->guard));
 }
 

@@ -62,7 +62,7 @@ static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
     if (role == 'p')
         return orr_steps_can_resume(line, tag.kind, tag.id);
     if (role == 'e')
-        return tag.kind == ORR_POSTED_CHANGE ? tag.id < run->changes.length
+        return tag.kind == ORR_POSTED_CHANGE ? tag.id && tag.id < run->changes.length
                                              : orr_agenda_accepts(run->model, tag);
     if (tag.kind == (role == 'w' ? (uint32_t)ORR_WATCHER_CONTINUOUS : ORR_WAIT_WORK))
         return orr_continuous_accepts(run, role, tag.id);

@@ -104,6 +104,12 @@ static bool binding_fits(const orr_network *network, const orr_binding *binding,
     return fits;
 }
 
+/* Options that were joined need not pass orr_solver_options_check(). */
+static bool are_usable(const orr_solver_options *options) {
+    return (unsigned)options->method < ORR_METHODS && options->rtol >= 0 && options->atol >= 0 &&
+           options->step >= 0 && options->max_step >= 0;
+}
+
 static bool place_parts(orr_network *network, uint32_t id) {
     const orr_island *island = &network->islands.at[id];
     const orr_stepper *stepper = &island->stepper;
@@ -120,7 +126,7 @@ static bool place_parts(orr_network *network, uint32_t id) {
     }
     return !island->parts.length ||
            (size && size == stepper->curves.length && stepper->fault < ORR_FAULTS && !isnan(stepper->end) &&
-            (!stepper->calls.length || stepper->origin.length == size));
+            are_usable(&stepper->options) && (!stepper->calls.length || stepper->origin.length == size));
 }
 
 /* A binding whose law reads a continuous variable must have a link for it. */

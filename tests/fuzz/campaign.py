@@ -100,6 +100,8 @@ def fuzz(build: Path, target: str, length: str) -> bool:
             return False
     longest, count = TARGETS[target]
     options = [f"-max_len={longest}", "-len_control=0", "-dict=../dictionary"]
+    if target == "snapshot":
+        options.append("-mutate_depth=1")  # after one that is refused, more would be wasted
     if length != "seeded":
         return launch(build, target, folder, options + [f"-max_total_time={length}", "../found", "../seeds"])
     # With no feedback from coverage or comparisons, the inputs depend on nothing but the seeds.

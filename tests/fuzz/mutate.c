@@ -99,8 +99,10 @@ static bool is_leaf(GVariant *value) {
     return !g_variant_is_container(value) || (type[0] == 'a' && strchr("dtxuiqnyb", type[1]));
 }
 
-/* Larger children are likelier, and keys and the scenario's many nodes less so. */
+/* Larger children are likelier, but for the bulk of texts and doubles, which index nothing. */
 static size_t pick_child(GVariant *container, GRand *random) {
+    static const char *const bulk[] = {"scenario", "names",   "kinds",   "meters", "figures",
+                                       "work",     "columns", "results", NULL};
     size_t picked = 0;
     double total = 0;
     for (size_t i = 0; i < g_variant_n_children(container); i++) {
@@ -108,7 +110,7 @@ static size_t pick_child(GVariant *container, GRand *random) {
         const char *key = "";
         if (g_variant_is_of_type(child, G_VARIANT_TYPE("{sv}")))
             g_variant_get(child, "{&sv}", &key, NULL);
-        double weight = sqrt((double)g_variant_get_size(child) + 1) / (g_str_equal(key, "scenario") ? 8 : 1);
+        double weight = sqrt((double)g_variant_get_size(child) + 1) / (g_strv_contains(bulk, key) ? 8 : 1);
         if (g_rand_double(random) * (total += weight) < weight)
             picked = i;
     }
