@@ -114,8 +114,9 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
     if (!orr_state_load(&orr_run_layout, run, own, error) || !load_timeline(run, timeline, code, error) ||
         (plant && !orr_engine_load_lane(run->engine, run->lane, plant, error)))
         return false;
-    if (run->line.cells.length < run->model->prototype->line.cells.length || run->status > ORR_RUN_DRY ||
-        !orr_conditions_are_sound(run) || !orr_changes_load_targets(run, targets))
+    if (run->line.cells.length < run->model->prototype->line.cells.length || run->status == ORR_RUN_FAILED ||
+        run->status > ORR_RUN_DRY || !orr_conditions_are_sound(run) ||
+        !orr_changes_load_targets(run, targets))
         return misfit(error);
     return orr_continuous_restore(run, code, error);
 }

@@ -10,7 +10,12 @@ static orr_interval point(double x) {
 }
 
 static bool is_point(orr_interval x) {
-    return x.lo == x.hi ? !x.nan : isnan(x.lo);
+    return x.lo == x.hi ? !x.nan && !signbit(x.lo) == !signbit(x.hi) : isnan(x.lo);
+}
+
+/* A zero that came from a range may have either sign, which a division would show. */
+static orr_interval either_zero(orr_interval x) {
+    return x.lo == 0 && x.hi == 0 ? (orr_interval){-0.0, 0, x.nan} : x;
 }
 
 static bool holds(orr_interval x, double value) {
@@ -212,14 +217,14 @@ static orr_interval bound_instruction(const orr_instruction *at, const spaces *f
         return bound_table(at, a, fetch(from, at->b));
     case ORR_OP_SELECT:
         return a.lo == a.hi ? fetch(from, a.lo ? at->b : at->c)
-                            : hull(fetch(from, at->b), fetch(from, at->c));
+                            : either_zero(hull(fetch(from, at->b), fetch(from, at->c)));
     case ORR_OP_LT ... ORR_OP_NOT:
         return bound_logic(at->op, a, fetch(from, at->b));
     default: {
         orr_interval b = fetch(from, at->b);
         if (is_point(a) && is_point(b))
             return point(orr_op_apply(at->op, a.lo, b.lo, 0));
-        return bound_arithmetic(at->op, a, b, at->a == at->b);
+        return either_zero(bound_arithmetic(at->op, a, b, at->a == at->b));
     }
     }
 }

@@ -1,4 +1,5 @@
 /* The snapshot file: what it refuses, and that old ones still open. */
+#include "environments/snapshot.h"
 #include "tests/environments/models.h"
 
 #include <glib/gstdio.h>
@@ -55,6 +56,40 @@ START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
         g_file_set_contents(place.path, bytes, (gssize)size, NULL);
         assert_refused(place.path, NULL, reasons[i]);
         bytes[offsets[i]] ^= 2;
+    }
+}
+END_TEST
+
+/* Replaces a pattern in the body, as GVariant prints it, and seals the file again. */
+static void forge(const char *path, const char *pattern, const char *replacement) {
+    g_autoptr(orr_model) model = NULL;
+    g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", NULL, &model, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *text = g_variant_print(body, true);
+    g_autofree char *forged = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    ck_assert_msg(!g_str_equal(text, forged), "nothing matches %s", pattern);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GVariant) changed = g_variant_parse(NULL, forged, NULL, NULL, &error);
+    assert_no_error(error);
+    ck_assert(orr_snapshot_write(path, "environment", model, changed, NULL));
+}
+
+START_TEST(an_impossible_state_is_refused_despite_its_checksum) {
+    static const char *const forgeries[][3] = {
+        {"'in_instant': <[^>]*>", "'in_instant': <[byte 255]>", "in_instant"},
+        {"'status': <[^>]*>", "'status': <[byte 0]>", "does not fit"},
+        {"('method': <.uint32 0), 0", "\\1, 99", "do not fit"},
+        {"('test': <.uint32) (.), (.)", "\\1 \\3, \\2", "does not fit"}, /* the trigger's now reads a local */
+    };
+    g_auto(scratch) place = scratch_new();
+    g_autoptr(orr_env) env = start_text("variables: {v: 0}\ncontinuous: {x: {initial: 1, rate: -x}}\n"
+                                        "triggers: [{when: v > 1, do: [stop]}]\n"
+                                        "processes: {p: {start: 0, locals: {a: 1}, steps: [until: v > a]}}");
+    run_until(env, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(forgeries); i++) {
+        ck_assert(orr_env_save(env, place.path, NULL));
+        forge(place.path, forgeries[i][0], forgeries[i][1]);
+        assert_refused(place.path, NULL, forgeries[i][2]);
     }
 }
 END_TEST
@@ -144,6 +179,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
+                    an_impossible_state_is_refused_despite_its_checksum,
                     a_write_that_runs_out_of_room_leaves_the_last_snapshot,
                     a_kill_at_any_moment_leaves_a_whole_snapshot,
                     a_process_in_c_goes_on_only_with_the_same_code);

@@ -128,6 +128,9 @@ START_TEST(bounds_are_tight) {
     orr_interval limit =
         bound_over(ir, orr_ir_binary(ir, ORR_OP_POW, x, orr_ir_constant(ir, INFINITY)), -1, 1);
     ck_assert(limit.lo == 0 && limit.hi >= 1);
+    orr_ref zero = orr_ir_div(ir, x, orr_ir_constant(ir, INFINITY));
+    orr_interval pole = bound_over(ir, orr_ir_div(ir, two, zero), -1, 1);
+    ck_assert(pole.lo == -INFINITY && pole.hi == INFINITY);
     orr_interval sine = bound_over(ir, orr_ir_unary(ir, ORR_OP_SIN, x), 1, 3);
     ck_assert_double_eq_tol(sine.lo, sin(3), 1e-15);
     ck_assert_double_eq(sine.hi, 1);
