@@ -195,6 +195,23 @@ static bool is_negligible(const orr_trial *trial) {
     return negligible && !trial->system->algebraic;
 }
 
+/* Late in a run, a transient may be too fast for the clock to resolve. An implicit step lands where it leads.
+ */
+static bool skips_transient(orr_trial *trial) {
+    uint32_t culprit = trial->culprit;
+    bool solved = orr_try_radau(trial) && isfinite(trial->error) && trial->stiffness > 0.1;
+    trial->culprit = culprit;
+    if (!solved)
+        return false;
+    orr_curve slope = orr_curve_slope(&trial->curves[culprit]);
+    if (!(fabs(orr_curve_at(&slope, 1)) < fabs(trial->step * trial->rates[culprit])))
+        return false;
+    for (uint32_t i = 0; i < trial->size; i++) /* a polynomial would overshoot on the way */
+        trial->curves[i] = (orr_curve){{trial->y[i], orr_curve_at(&trial->curves[i], 1) - trial->y[i]}};
+    trial->stepper->stride.stiff = true;
+    return true;
+}
+
 /* One step of Euler's method, so that a condition which is met just here still has its chance. */
 static double give_up(orr_trial *trial, orr_fault fault) {
     trial->stepper->fault = fault;
@@ -270,10 +287,12 @@ static double step_adaptively(orr_trial *trial) {
         }
         if (is_negligible(trial))
             return give_up(trial, ORR_FAULT_NONE);
-        if (stepper->fault || trial->step <= 2 * shortest)
-            return give_up(trial, stepper->fault        ? stepper->fault
-                                  : isnan(trial->error) ? ORR_FAULT_NOT_FINITE
-                                                        : ORR_FAULT_TOO_FAST);
+        if (stepper->fault || trial->step <= 2 * shortest) {
+            orr_fault fault = isnan(trial->error) ? ORR_FAULT_NOT_FINITE : ORR_FAULT_TOO_FAST;
+            if (!by_gsl && fault == ORR_FAULT_TOO_FAST && skips_transient(trial))
+                return end;
+            return give_up(trial, stepper->fault ? stepper->fault : fault);
+        }
         stepper->stride.natural = next;
     }
 }

@@ -254,6 +254,18 @@ START_TEST(a_failure_ahead_of_the_clock_does_not_count) {
     assert_final(saved, "x", 1000, 1e-6);
 }
 
+START_TEST(a_transient_may_be_faster_than_the_clock_resolves) {
+    for (int power = 5; power <= 12; power++) {
+        g_autofree char *text = g_strdup_printf(
+            "duration: 2e9\nvariables: {u: 0}\ncontinuous: {x: {initial: 0, rate: 1e%d * (u - x)}}\n"
+            "interventions: [{at: 1e9, target: u, value: 1}]",
+            power);
+        g_autoptr(orr_env) env = run_text(text);
+        assert_final(env, "x", 1, 1e-8);
+        ck_assert_double_le(figures_of(env, "x").max, 1.02);
+    }
+}
+
 START_TEST(a_purely_relative_tolerance_copes_with_zeroes) {
     g_autoptr(orr_env) env = run_text(
         "duration: 2\nsolver: {atol: 0}\n"
@@ -397,8 +409,9 @@ Suite *test_suite(void) {
         zeno_behaviour_is_an_error_at_any_height, zeno_behaviour_is_an_error_in_any_form,
         a_cycle_below_the_tolerance_is_not_chattering, a_run_that_would_wait_for_ever_is_refused,
         an_equation_is_traced_however_long_the_steps_of_its_variables, other_failures_name_the_variable,
-        a_failure_ahead_of_the_clock_does_not_count, a_purely_relative_tolerance_copes_with_zeroes,
-        statistics_cover_the_whole_path, work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
+        a_failure_ahead_of_the_clock_does_not_count, a_transient_may_be_faster_than_the_clock_resolves,
+        a_purely_relative_tolerance_copes_with_zeroes, statistics_cover_the_whole_path,
+        work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
         readers_of_a_shared_variable_do_not_pay_for_each_other,
         a_sampled_controller_sees_and_drives_a_variable, a_burn_in_holds_variables_with_an_initial_value,
         every_method_forks_and_resumes_bit_for_bit, the_examples_match_their_closed_forms);
