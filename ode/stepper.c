@@ -136,7 +136,7 @@ static double first_step(orr_trial *trial) {
     for (uint32_t i = 0; i < trial->size; i++)
         bending = MAX(bending, fabs(later[i] - trial->rates[i]) * weight[i]);
     double scale = probe * speed / bending, step = 5 * scale / eighth_root(scale * speed);
-    return step > 0 && step < doubling ? step : doubling;
+    return fmin(step > 0 && step < doubling ? step : doubling, ORR_END_OF_TIME);
 }
 
 /* Where the step must end at the latest. After a cut, another is likely as soon as the last two came. */
