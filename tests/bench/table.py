@@ -50,9 +50,32 @@ ROWS = [
 OWN_ROWS = [
     ("threads 20000 100", "speedup", "two threads over one", "at least", 1.8),
     ("hybrid 256 20 10000 100", "of_plant_only", "share of the plant-only speed", "at least", 0.7),
+    ("hybrid 256 20 10000 10", "of_plant_only", "share of the plant-only speed", "at least", 0.7),
+    ("starts 1000000", "ns", "ns to start a run", "at most", 4000),
     ("starts 1000000", "peak_mb", "memory in MB", "at most", 200),
     ("library 365", "resume_ms", "an hour from a snapshot, in ms", "at most", 100),
     ("settle 1", "ratio", "speed over plain stepping", "at least", 20),
+]
+
+# Costs with no target: what one unit of work is, the arguments with {} for a size, and the sizes.
+SIZED_ROWS = [
+    ("switch", "thermostats {} 100", 10, 10000),
+    ("switch", "thermostats {} 100 --yaml", 10, 10000),
+    ("switch", "thermostats_flat {} 100 --yaml", 10, 10000),
+    ("loop-step", "loops 20 {} 100000", 3, 65),
+    ("loop-step", "loops_unlike 20 {} 100000", 1, 64),
+    ("loop-step", "loops_mixed 20 {} 100000", 1, 64),
+    ("loop-step", "loops_recorded 20 {} 100000", 1, 64),
+    ("loop-step", "loops_coupled {} 1 100000", 20, 223),
+    ("event", "cancel {}", 100000, 1000000),
+    ("event", "instant {}", 100000, 1000000),
+    ("wake-up", "magnitudes {}", 10000, 100000),
+    ("customer", "renege {}", 10000, 100000),
+    ("event", "idle {}", 1, 10000),
+    ("steady start", "settle {}", 2, 20),
+    ("tick of a run", "reheat {}", 6, 64),
+    ("fork", "fork {}", 10000, 100000),
+    ("save and restore", "snapshot {}", 10, 100),
 ]
 
 
@@ -125,7 +148,8 @@ def main() -> None:
     bench, peers, *chosen = sys.argv[1:]
     rows = [row for row in ROWS if not chosen or row.arguments.split()[0] in chosen]
     own_rows = [row for row in OWN_ROWS if not chosen or row[0].split()[0] in chosen]
-    if not rows and not own_rows:
+    sized_rows = [row for row in SIZED_ROWS if not chosen or row[1].split()[0] in chosen]
+    if not rows and not own_rows and not sized_rows:
         sys.exit(f"the table has no row for {' '.join(chosen)}")
     if rows:
         heading("Workload", "Peer", "Orrery from C", "Orrery from YAML")
@@ -137,6 +161,11 @@ def main() -> None:
         value = measure(key, bench, *arguments.split())
         missed = value < bound if relation == "at least" else value > bound
         show([arguments, meaning, f"{value:.3g} ({relation} {bound:g}){' MISS' * missed}"])
+    if sized_rows:
+        heading("Workload", "Per", "Small", "Large")
+    for unit, arguments, *sizes in sized_rows:
+        times = [f"N = {size}: {measure('ns', bench, *arguments.format(size).split()):.4g} ns" for size in sizes]
+        show([arguments.format("N"), unit, *times])
 
 
 if __name__ == "__main__":
