@@ -193,7 +193,7 @@ void orr_handover_move_tasks(orr_handover *self) {
 
 void orr_handover_move(orr_handover *self) {
     g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
+    G_GNUC_UNUSED g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption =
         (orr_adoption){&self->to->line, &self->from->line, note_lack, .slack = self->adoption.slack};
     orr_adoption_begin(&self->adoption);

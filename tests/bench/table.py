@@ -104,7 +104,7 @@ def time_peer(row: Row, bench: str, peers: Path) -> tuple[str, float | None]:
     if workload == "library":
         return "an operator of loops", measure("ns", bench, "loops", "20", "1", "1000000") / OPERATORS_PER_LOOP
     if workload in ("lorenz", "robertson", "rod"):
-        error = min(measure("error", bench, workload, "1", *form) for form in ([], ["--yaml"]))
+        error = min(measure("error", bench, workload, "1", *form.split()) for form in ("", "--yaml"))
         smooth = peers / "smooth"
         return "CVODE at equal error", measure("ns", smooth, workload, *sizes, str(error)) if smooth.exists() else None
     name, program, options = {

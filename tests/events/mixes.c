@@ -270,7 +270,7 @@ START_TEST(a_hand_over_loses_nothing) {
         g_autoptr(GError) error = NULL;
         orr_env_hand_over(giver, taker, NULL, NULL, &error);
         g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(taker->line));
-        g_autoptr(orr_env) restored = load(saved, &error); /* which checks every record */
+        orr_env_free(load(saved, &error)); /* which checks every record */
         assert_no_error(error);
         run(taker, INFINITY);
         ck_assert_uint_eq(taker->line->process_count, 1);
