@@ -114,13 +114,22 @@ static bool set_key(orr_spec *map, const orr_key *keys, const char *name, const 
     return orr_key_find(keys, name) && put(map, name, value);
 }
 
-bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+static bool set_declared(orr_spec *environment, const char *name, const orr_spec *value,
+                         orr_nearest *nearest) {
     const char *meaning = orr_tree_text(orr_spec_get(environment, "aliases"), name);
-    if (meaning && set_block(environment, meaning, value, nearest))
+    return (meaning && set_block(environment, meaning, value, nearest)) ||
+           set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
+           set_holder(environment, name, value) || set_in_child(environment, name, value, nearest);
+}
+
+bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    if (set_declared(environment, name, value, nearest)) {
+        /* Otherwise a coarse model would warm up another case than the one that is run. */
+        orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
+        if (coarse)
+            set_declared(coarse, name, value, &(orr_nearest){name});
         return true;
-    if (set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
-        set_holder(environment, name, value) || set_in_child(environment, name, value, nearest))
-        return true;
+    }
     if (g_str_equal(name, "runs"))
         orr_tree_remove(environment, "lanes");
     bool named_a_child = nearest->word != name;
