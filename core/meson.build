@@ -1,4 +1,4 @@
-sources += files('error.c', 'memory.c', 'spec.c', 'state.c', 'state_variant.c')
+sources += files('arena.c', 'error.c', 'memory.c', 'spec.c', 'state.c', 'state_variant.c')
 subdir('ir')
 subdir('expr')
 subdir('operators')

@@ -197,6 +197,21 @@ void orr_condition_flip(orr_run *run, uint32_t owner, bool holds) {
         wake(run, owner);
 }
 
+void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
+    const orr_lookout *lookout = lookout_at(run, owner);
+    if (depth == 1) {
+        orr_prefetch(lookout, sizeof *lookout);
+    } else if (depth == 2) {
+        orr_prefetch(test_of(run, lookout), sizeof(orr_test));
+        orr_prefetch(&run->line.tasks.at[lookout->task], sizeof *run->line.tasks.at);
+    } else if (depth == 3) {
+        __builtin_prefetch(&run->line.kinds.at[run->line.tasks.at[lookout->task].kind]);
+    } else if (lookout->task) {
+        __builtin_prefetch(locals_of(run, lookout->task));
+        orr_prefetch(orr_task_type(&run->line, lookout->task), 2 * sizeof(orr_type));
+    }
+}
+
 void orr_conditions_gather(orr_run *run) {
     run->conditions.risen.length = 0;
     run->conditions.gathering = true;
@@ -248,7 +263,7 @@ static bool has_its_locals(const orr_run *run, const orr_lookout *lookout) {
 
 static bool lookout_is_sound(const orr_run *run, const orr_lookout *lookout) {
     if (!lookout->live)
-        return !lookout->watches.length;
+        return !lookout->watches.length && lookout->guard == ORR_NO_INDEX;
     if (lookout->test >= run->model->tests.length || lookout->task >= run->line.tasks.length ||
         lookout->kind >= run->line.kinds.length || (!lookout->task && !lookout->kind))
         return false;

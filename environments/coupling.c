@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const orr_symbol *signal_at(const orr_run *run, uint32_t cell) {
-    const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
+    const orr_model *model = run->model;
+    const orr_symbol *symbol = model->plant && cell < model->by_cell.length ? model->by_cell.at[cell] : NULL;
     return symbol && symbol->kind == ORR_SYMBOL_SIGNAL ? symbol : NULL;
 }
 

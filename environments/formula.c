@@ -276,27 +276,21 @@ orr_ref orr_symbol_value(orr_compiler *compiler, orr_symbol *symbol) {
     return symbol->value;
 }
 
-static void formula_free(void *data) {
-    orr_formula *formula = data;
-    orr_program_free(formula->program);
-    g_free(formula);
-}
-
 const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place) {
     if (value == ORR_NO_REF)
         return NULL;
     orr_model *model = compiler->model;
     g_autoptr(GArray) loads = orr_ir_find(model->ir, &value, 1, ORR_OP_LOAD);
-    orr_formula *formula = g_malloc(sizeof *formula + loads->len * sizeof(uint32_t));
-    uint32_t *pulls = (uint32_t *)(formula + 1);
-    *formula = (orr_formula){orr_program_new(model->ir, &value, 1), pulls, 0, place, value};
+    orr_formula *formula = orr_model_take(model, orr_formula, 1);
+    uint32_t *pulls = orr_model_take(model, uint32_t, loads->len);
+    *formula = (orr_formula){orr_shelf_program(&model->shelf, model->ir, &value, 1), pulls, 0, place, value};
     for (unsigned i = 0; i < loads->len; i++) {
         const orr_symbol *symbol =
             orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
         if (symbol && PULLED & 1U << symbol->kind)
             pulls[formula->pull_count++] = symbol->cell;
     }
-    return orr_model_own(model, formula, formula_free);
+    return formula;
 }
 
 const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,

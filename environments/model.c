@@ -117,6 +117,7 @@ void orr_model_unref(orr_model *model) {
                       model->parameter_keys.listed.at};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
+    orr_shelf_clear(&model->shelf);
     orr_spec_free(model->description);
     orr_spec_free(model->source);
     g_free(model);

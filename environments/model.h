@@ -68,7 +68,7 @@ typedef struct {
 
 /* An expression ready to evaluate in a run: see orr_formula_value(). */
 typedef struct orr_formula {
-    orr_program *program;
+    const orr_program *program;
     const uint32_t *pulls; /* the cells of signals and continuous variables that it reads */
     uint32_t pull_count;
     orr_place place;
@@ -106,6 +106,7 @@ struct orr_model {
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
      * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
     orr_ir *ir;
+    orr_shelf shelf; /* what a run reads as it goes: symbols, formulas, steps, laws and their programs */
     ORR_ARRAY(orr_model_scope) scopes;
     ORR_ARRAY(orr_symbol *) symbols;
     GStringChunk *names;
@@ -127,6 +128,9 @@ struct orr_model {
 
 /* Frees `thing` with the model, in reverse order; returns it. */
 void *orr_model_own(orr_model *model, void *thing, GDestroyNotify destroy);
+
+/* Zeroed memory that lasts as long as the model. */
+#define orr_model_take(model, type, count) orr_arena_new(&(model)->shelf.arena, type, count)
 
 /* Looks in `scope`, then in its ancestors. */
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);

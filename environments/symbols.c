@@ -84,7 +84,7 @@ orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name
     const char *full = orr_full_name(compiler, scope, name);
     if (!is_free(compiler, full, spec))
         return NULL;
-    orr_symbol *symbol = orr_model_own(model, g_new(orr_symbol, 1), g_free);
+    orr_symbol *symbol = orr_model_take(model, orr_symbol, 1);
     *symbol =
         (orr_symbol){full, kind, model->symbols.length, scope, ORR_NO_INDEX, ORR_NO_INDEX, spec, ORR_NO_REF};
     *orr_array_push(&model->symbols) = symbol;

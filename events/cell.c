@@ -1,4 +1,5 @@
 /* Cells, and those who watch them: upper layers, monitors and C conditions. */
+#include "core/arena.h"
 #include "events/kernel.h"
 
 uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value) {
@@ -53,6 +54,12 @@ void orr_cell_unwatch(orr_timeline *line, uint32_t watch) {
         orr_claim_free(line, watch);
     else
         FAIL(MISUSE, "a watch was ended that had not begun");
+}
+
+void orr_cell_expect(const orr_timeline *line, uint32_t cell, uint32_t watch) {
+    __builtin_prefetch(&line->cells.at[cell]);
+    orr_prefetch(&line->meters.at[cell], sizeof(orr_meter));
+    orr_prefetch(CLAIM(watch), sizeof *CLAIM(watch));
 }
 
 void orr_watchers_serve(orr_timeline *line, uint32_t index) {

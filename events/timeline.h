@@ -197,6 +197,8 @@ void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
 /* Watchers of a cell are told in the order in which they began. Watches are forked and saved. */
 uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);
 void orr_cell_unwatch(orr_timeline *line, uint32_t watch);
+/* Prefetches what a change of the cell, or the end of that watch on it, will touch. */
+void orr_cell_expect(const orr_timeline *line, uint32_t cell, uint32_t watch);
 /* Between these, which nest, nobody is told or served. */
 void orr_timeline_hold(orr_timeline *line);
 void orr_timeline_flush(orr_timeline *line);

@@ -46,13 +46,7 @@ static GHashTable *index_own(const orr_law_book *book, const orr_law_draft *draf
 }
 
 static const orr_program *program_for(orr_law_book *book, const orr_ref *outputs, size_t count) {
-    if (!book->programs)
-        book->programs = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                               (GDestroyNotify)orr_program_free);
-    g_autoptr(GBytes) key = g_bytes_new(outputs, count * sizeof *outputs);
-    if (!g_hash_table_contains(book->programs, key))
-        g_hash_table_insert(book->programs, g_bytes_ref(key), orr_program_new(book->ir, outputs, count));
-    return g_hash_table_lookup(book->programs, key);
+    return orr_shelf_program(book->shelf, book->ir, outputs, count);
 }
 
 static uint32_t argument_count(const orr_law *law) {
@@ -86,7 +80,7 @@ static void translate_load(translator *self, uint32_t position, bool is_test) {
 
 /* Starts a law, with its loads numbered in the order of the arguments. */
 static void begin(translator *self, const orr_ref *roots, size_t count, bool is_test) {
-    self->law = g_new0(orr_law, 1);
+    self->law = orr_arena_new(&self->book->shelf->arena, orr_law, 1);
     self->law->shape.name = self->draft->name;
     self->law->place = self->draft->place;
     self->law->number = self->book->laws.length;
@@ -113,6 +107,10 @@ static const orr_law *finish(translator *self, const orr_ref *roots, size_t coun
         outputs[i] = translation_of(self, roots[i])->ref;
         self->law->timed |= translation_of(self, roots[i])->timed;
     }
+    orr_arena *arena = &self->book->shelf->arena;
+    orr_arena_adopt(arena, &self->law->reads);
+    orr_arena_adopt(arena, &self->law->locals);
+    orr_arena_adopt(arena, &self->law->comparisons);
     self->law->value = program_for(self->book, outputs, count);
     g_array_unref(self->reached);
     g_free(self->nodes);
@@ -436,14 +434,11 @@ const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) 
 void orr_law_book_clear(orr_law_book *book) {
     ORR_EACH(kept, &book->laws) {
         orr_law *law = *kept;
-        void *arrays[] = {law->reads.at,   law->feeds.at, law->locals.at, law->switches.at,
-                          law->pattern.at, law->names,    law->own.at,    law->comparisons.at};
+        void *arrays[] = {law->feeds.at, law->switches.at, law->pattern.at, law->names, law->own.at};
         for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
             g_free(arrays[i]);
-        g_free(law);
     }
     g_clear_pointer(&book->stairs, g_hash_table_unref);
-    g_clear_pointer(&book->programs, g_hash_table_unref);
     g_free(book->laws.at);
     g_free(book->continuous.at);
 }

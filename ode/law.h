@@ -19,6 +19,7 @@ enum { ORR_WIDEST_SWEEP = 8 };
 typedef struct orr_law {
     orr_rates_type shape; /* with no callbacks */
     uint32_t number;      /* in its book */
+    orr_stretch sequel;   /* what its host is likely to read when it flips, for prefetching */
     orr_place place;
     ORR_ARRAY(uint32_t) reads, feeds, locals;
     const orr_program *value;
@@ -45,10 +46,10 @@ typedef struct orr_law {
 /* Makes and keeps laws. Their expressions load cells (of which 0 is the time) and locals. */
 typedef struct {
     orr_ir *ir;
+    orr_shelf *shelf;           /* holds the laws and their programs, and must outlive the book */
     ORR_ARRAY(bool) continuous; /* by cell */
     ORR_ARRAY(orr_law *) laws;
-    GHashTable *stairs;   /* for a table, one that rises at each of its points */
-    GHashTable *programs; /* by their outputs, so that laws of one form share them */
+    GHashTable *stairs; /* for a table, one that rises at each of its points */
 } orr_law_book;
 
 void orr_law_book_clear(orr_law_book *book);

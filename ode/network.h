@@ -113,6 +113,10 @@ typedef struct {
     const orr_solver_options *(*options)(orr_network *network, uint32_t group);
     const char *(*cell_name)(orr_network *network, uint32_t cell);
     void (*fail)(orr_network *network, uint32_t part, orr_place place, const char *message);
+    /* A guard is likely to flip next. Calls with a `depth` from 1 to 4 may each prefetch one pointer further.
+     */
+    void (*expect)(const orr_network *network, const orr_guard *guard, int depth);
+    void (*expect_tap)(const orr_network *network, const orr_tap *tap); /* it may soon change or end */
 } orr_network_hooks;
 
 struct orr_network {

@@ -34,7 +34,7 @@ static bool has_list(const orr_node *node) {
 }
 
 /* Finds last uses, and allocates the program with its code, constants and operand lists behind it. */
-static void lay_out(assembler *self, size_t outputs) {
+static void lay_out(assembler *self, size_t outputs, orr_arena *arena) {
     size_t instructions = outputs + 1, constants = 0, listed = 0;
     uint32_t gathered = 0;
     for (uint32_t i = 0; i < self->reached->len; i++) {
@@ -48,8 +48,9 @@ static void lay_out(assembler *self, size_t outputs) {
         gathered = node->op == ORR_OP_DRAW ? MAX(gathered, node->arity - 1) : gathered;
     }
     constants += gathered;
-    self->program = g_malloc0(sizeof(orr_program) + instructions * sizeof(orr_instruction) +
-                              constants * sizeof(double) + listed * sizeof(orr_operand));
+    size_t size = sizeof(orr_program) + instructions * sizeof(orr_instruction) + constants * sizeof(double) +
+                  listed * sizeof(orr_operand);
+    self->program = arena ? orr_arena_take(arena, size) : g_malloc0(size);
     self->next = (orr_instruction *)(self->program + 1);
     self->next_constant = (double *)(self->next + instructions);
     self->next_listed = (orr_operand *)(self->next_constant + constants);
@@ -146,12 +147,12 @@ static void choose_form(orr_program *program, const orr_ir *ir, const orr_node *
     }
 }
 
-orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count) {
+static orr_program *assemble(const orr_ir *ir, const orr_ref *outputs, size_t count, orr_arena *arena) {
     g_autoptr(GArray) reached = orr_ir_reach(ir, outputs, count);
     g_autofree location *locations = g_new(location, reached->len);
     g_autofree orr_operand *free_registers = g_new(orr_operand, reached->len);
     assembler self = {ir, reached, locations, free_registers, .fresh = NOWHERE};
-    lay_out(&self, count);
+    lay_out(&self, count, arena);
     for (size_t i = 0; i < count; i++)
         location_of(&self, outputs[i])->operand = ORR_OPERAND(ORR_SPACE_OUTPUT, i);
     for (uint32_t i = 0; i < reached->len; i++)
@@ -167,6 +168,26 @@ orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t co
     return self.program;
 }
 
+orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count) {
+    return assemble(ir, outputs, count, NULL);
+}
+
 void orr_program_free(orr_program *program) {
     g_free(program);
+}
+
+const orr_program *orr_shelf_program(orr_shelf *shelf, const orr_ir *ir, const orr_ref *outputs,
+                                     size_t count) {
+    if (!shelf->programs)
+        shelf->programs =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GBytes) key = g_bytes_new(outputs, count * sizeof *outputs);
+    if (!g_hash_table_contains(shelf->programs, key))
+        g_hash_table_insert(shelf->programs, g_bytes_ref(key), assemble(ir, outputs, count, &shelf->arena));
+    return g_hash_table_lookup(shelf->programs, key);
+}
+
+void orr_shelf_clear(orr_shelf *shelf) {
+    g_clear_pointer(&shelf->programs, g_hash_table_unref);
+    orr_arena_clear(&shelf->arena);
 }

@@ -2,6 +2,7 @@
  * shared by threads. */
 #pragma once
 
+#include "core/arena.h"
 #include "core/ir/ir.h"
 
 /* After the caller's spaces come the evaluator's own. */
@@ -42,6 +43,17 @@ typedef struct {
 orr_program *orr_program_new(const orr_ir *ir, const orr_ref *outputs, size_t count);
 void orr_program_free(orr_program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
+
+/* Keeps the programs of one IR, each only once, among whatever else its owner puts in the arena. All zeroes
+ * is an empty one. */
+typedef struct {
+    orr_arena arena;
+    GHashTable *programs; /* by their outputs */
+} orr_shelf;
+
+const orr_program *orr_shelf_program(orr_shelf *shelf, const orr_ir *ir, const orr_ref *outputs,
+                                     size_t count);
+void orr_shelf_clear(orr_shelf *shelf);
 
 /* `outputs` must not overlap what the program reads. */
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);

@@ -27,6 +27,7 @@ void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
     if (!model->continuous) {
         model->continuous = orr_model_own(model, g_new0(dynamics, 1), dynamics_free);
         model->continuous->book.ir = model->ir;
+        model->continuous->book.shelf = &model->shelf;
         orr_array_resize(&model->continuous->solvers, model->scopes.length);
     }
     dynamics *self = model->continuous;
@@ -216,6 +217,20 @@ uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, si
     plan.until = until == ORR_NO_REF ? NULL : orr_law_of_test(&self->book, &draft, until);
     *orr_array_push(&self->works) = plan;
     return self->works.length - 1;
+}
+
+/* Of long code, only the stretch that follows a law is worth fetching. */
+void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code) {
+    enum { MOST_BYTES = 3 << 10 };
+    const orr_law_book *book = &compiler->model->continuous->book;
+    size_t size = MIN(code.size, MOST_BYTES);
+    for (uint32_t i = book->laws.length; i-- > 0;) {
+        size_t offset = (uintptr_t)book->laws.at[i] - (uintptr_t)code.start;
+        if (offset >= code.size)
+            return;
+        book->laws.at[i]->sequel =
+            (orr_stretch){(const char *)code.start + MIN(offset, code.size - size), size};
+    }
 }
 
 /* Islands. */

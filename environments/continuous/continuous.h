@@ -34,6 +34,8 @@ typedef struct {
 /* A `work` step, for orr_work_begin(). `until` is a condition, or ORR_NO_REF with `source` NULL. */
 uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, size_t count, orr_ref until,
                           const orr_spec *source);
+/* Says that the latest guards and works, which lie in `code`, wake a process that runs it. */
+void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code);
 /* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
 void orr_continuous_finish(orr_compiler *compiler);
 
@@ -92,6 +94,8 @@ void orr_guard_remove(orr_run *run, uint32_t guard);
 /* Implemented by the conditions: the guard's truth has flipped, by a crossing or by an assignment. Take
  * `holds` as given. It may add and remove guards. */
 void orr_condition_flip(orr_run *run, uint32_t owner, bool holds);
+/* Likewise: it is about to flip, so prefetch what lies `depth` pointers from its owner. */
+void orr_condition_expect(const orr_run *run, uint32_t owner, int depth);
 
 /* Work. Puts the running process, whose frame is its locals, in an external wait of kind ORR_WAIT_WORK,
  * with a time-out unless that is INFINITY. Returns false, without waiting, if `until` already holds.

@@ -37,7 +37,20 @@ static void fail(orr_network *network, uint32_t part, orr_place place, const cha
     run->line.current = current;
 }
 
-const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip, options_of, cell_name, fail};
+static void expect(const orr_network *network, const orr_guard *guard, int depth) {
+    const orr_law *law = guard->binding.code.law;
+    if (depth == 2 && law && law->sequel.size)
+        orr_prefetch(law->sequel.start, law->sequel.size);
+    if (guard->role == ORR_GUARD_CONDITION)
+        orr_condition_expect(network->host, guard->owner, depth);
+}
+
+static void expect_tap(const orr_network *network, const orr_tap *tap) {
+    orr_cell_expect(network->host, tap->cell, tap->watch);
+}
+
+const orr_network_hooks orr_flow_hooks = {watch,     unwatch, flip,   options_of,
+                                          cell_name, fail,    expect, expect_tap};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);

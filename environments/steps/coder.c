@@ -104,13 +104,8 @@ void orr_coder_link(orr_coder *coder, const orr_step *step) {
     g_ptr_array_set_size(coder->open, 0);
 }
 
-static void free_step(void *step) {
-    g_free(((orr_step *)step)->pairs.at);
-    g_free(step);
-}
-
 orr_step *orr_coder_emit(orr_coder *coder, orr_step_function *run) {
-    orr_step *step = orr_model_own(coder->compiler->model, g_new(orr_step, 1), free_step);
+    orr_step *step = orr_model_take(coder->compiler->model, orr_step, 1);
     *step = (orr_step){run, .number = coder->at.number, .place = orr_spec_place(coder->at.spec)};
     step->origin = orr_spec_text(orr_spec_get(coder->script->spec, "origin"));
     g_ptr_array_add(coder->emitted, step);

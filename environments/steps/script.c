@@ -117,16 +117,14 @@ static void free_script(void *data) {
     orr_script *script = data;
     g_free((char *)script->type.name);
     g_free(script->waits.at);
-    g_free(script->resumes);
     g_free(script->defaults.at);
-    g_free(script);
 }
 
 uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *full_name,
                             const orr_spec *spec) {
     orr_model *model = compiler->model;
     size_t prefix = strlen(model->scopes.at[scope].name);
-    orr_script *script = orr_model_own(model, g_new0(orr_script, 1), free_script);
+    orr_script *script = orr_model_own(model, orr_model_take(model, orr_script, 1), free_script);
     script->spec = spec;
     script->type = (orr_type){g_strdup(full_name + prefix + (prefix > 0)), .body = run_body,
                               .on_interrupt = run_handler, .version = SAVED_FORM};
@@ -191,9 +189,11 @@ static void compile_handler(orr_coder *coder, const orr_spec *steps) {
 /* A turn follows a mispredicted branch, so each pointer that it chases is felt. */
 static void shorten_paths(const orr_coder *coder) {
     orr_script *script = coder->script;
-    script->resumes = g_new0(const orr_step *, script->waits.length);
+    orr_arena *arena = &coder->compiler->model->shelf.arena;
+    script->resumes = orr_arena_new(arena, const orr_step *, script->waits.length);
     for (unsigned i = 0; i < coder->emitted->len; i++) {
         orr_step *step = coder->emitted->pdata[i];
+        orr_arena_adopt(arena, &step->pairs);
         if (step->value && !step->value->pull_count)
             step->quick = *step->value->program;
         if (script->waits.at[step->number] == step)
@@ -211,6 +211,7 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     *orr_array_push(&script->waits) = NULL; /* point 0 is the start */
     compile_priority(&coder);
     compile_locals(&coder);
+    orr_arena *arena = &compiler->model->shelf.arena, before = *arena;
     g_ptr_array_add(coder.open, &script->first);
     orr_coder_steps(&coder, steps ? steps : orr_spec_get(spec, "do"));
     orr_coder_link(&coder, NULL);
@@ -220,6 +221,7 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
         orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(spec),
                       "a process can have at most %d locals, counts and fields of items", ORR_MAX_LOCALS);
     shorten_paths(&coder);
+    orr_continuous_lead_to(compiler, orr_arena_since(arena, &before));
     script->type.size = coder.slots->len * sizeof(double);
     g_ptr_array_unref(coder.slots);
     g_ptr_array_unref(coder.open);

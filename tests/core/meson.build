@@ -1,4 +1,4 @@
-suites += {'spec': files('test_spec.c'), 'state': files('test_state.c')}
+suites += {'arena': files('test_arena.c'), 'spec': files('test_spec.c'), 'state': files('test_state.c')}
 subdir('ir')
 subdir('expr')
 subdir('operators')
