@@ -21,6 +21,7 @@ typedef struct {
     row_visitor visit;
     void *data;
     bool stopped;
+    uint32_t last_line; /* of the latest whole row */
 } splitter;
 
 static const char *cell_at(const row *line, int column) {
@@ -43,14 +44,15 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data) {
     if (cells->len && !self->stopped)
         self->stopped = !self->visit(&self->row, self->data);
     g_ptr_array_set_size(cells, 0);
+    self->last_line = self->row.line;
 }
 
 static int is_space(unsigned char letter) {
     return letter == ' ';
 }
 
-/* Visits the rows that are not empty. */
-static void split(const char *text, char delimiter, row_visitor visit, void *data) {
+/* Visits the rows that are not empty. Returns the line of a row whose quote is never closed, or 0. */
+static uint32_t split(const char *text, char delimiter, row_visitor visit, void *data) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     splitter self = {{cells, 0}, visit, data};
     struct csv_parser parser;
@@ -64,8 +66,10 @@ static void split(const char *text, char delimiter, row_visitor visit, void *dat
         self.row.line++;
         csv_parse(&parser, text, length, end_cell, end_row, &self);
     }
-    csv_fini(&parser, end_cell, end_row, &self);
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); /* only now: a quote inside a cell is harmless */
+    bool is_open = csv_fini(&parser, end_cell, end_row, &self) != 0;
     csv_free(&parser);
+    return is_open ? self.last_line + 1 : 0;
 }
 
 static void clear_row(void *kept) {
@@ -350,8 +354,12 @@ static char *text_of(GBytes *bytes) {
     size_t length = 0;
     const char *data = g_bytes_get_data(bytes, &length);
     bool is_utf16 = length >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
-    char *text = is_utf16 ? g_convert(data, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL) : NULL;
-    return text ? text : g_utf8_make_valid(data ? data : "", (gssize)length);
+    size_t written = 0;
+    g_autofree char *text =
+        is_utf16 ? g_convert(data, (gssize)length, "UTF-8", "UTF-16", NULL, &written, NULL) : NULL;
+    if (text)
+        return g_utf8_make_valid(text, (gssize)written); /* a NUL would end it early */
+    return g_utf8_make_valid(data ? data : "", (gssize)length);
 }
 
 bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error) {
@@ -369,7 +377,9 @@ bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char
         return false;
     csv->has_y = self.y != NO_COLUMN;
     csv->x_title = g_string_chunk_insert(csv->texts, cell_at(self.header, self.x));
-    split(text, delimiter, take_row, &self);
+    uint32_t open_line = split(text, delimiter, take_row, &self);
+    if (open_line)
+        fail_at(&self, open_line, g_strdup("a quote in this row is never closed; close it, or remove it"));
     if (!self.failed && !csv->rows->len)
         fail_at(&self, self.first_line, g_strdup("the columns that the table reads have no data"));
     return !self.failed;

@@ -176,7 +176,8 @@ static orr_spec *read_scenario(const char *text, const char *name, GError **erro
         return g_steal_pointer(&raw);
     if (!self.incomplete)
         orr_spec_free(orr_scenario_expand(raw, &problems));
-    g_propagate_error(error, problems);
+    orr_error_merge(error, problems); /* which, unlike g_propagate_error(), adds to an earlier one */
+    g_error_free(problems);
     return NULL;
 }
 

@@ -30,6 +30,7 @@ static const sample spellings[] = {
     {"note,flow,t\n\"a;\nb\",1.5,0\nok,-2,1\nok,N/A,2\nok,1.25025E3,24\n", "x: t, y: 2, x_unit: 1h"},
     {"Date;flow\n45352;1,5\n45352,0416666667;-2\n45353;1250,25\n", "dates: serial"},
     {"time,flow,remarks\n1700000000,1.5,\n1700003600,-2,low\n1700086400,1250.25,\n", "dates: unix"},
+    {"time,flow,note\n0,1.5,5\" pipe\n3600,-2,\n86400,1250.25,\"last\""},
     {"time,flow\n86400,1250.25\n3600,-2\n0,1.5\n"},
     {"time,flow\n0:00,1.5\n1:00:00,-2\n24:00,1250.25\n"},
     {"time,flow\n2024-01-31,1.5\n2024-01-31T01:00,-2\n2024/02/01 00:00:00.000,1250.25\n"},
@@ -69,6 +70,7 @@ static const struct {
     {{"t,a,b\n0,1,2\n"}, "which of 3 columns to read: 't', 'a', 'b'"},
     {{"t,a\n0,1\n", "y: flow"}, "no column 'flow'"},
     {{"t,y\n0,1\n1e300,2\n", "x_unit: 1e300"}, "too large"},
+    {{"t,y,note\n0,1,\n1,2,\"5 inch\n2,3,\n", "x: t, y: y"}, "data.csv:3:1: a quote in this row"},
     {{"t,a\n"}, "no rows"},
     {{"t,a\n0,\n1,\n"}, "which of 2 columns"},
     {{"t,a\n0,\n1,\n", "x: t, y: a"}, "has no values"},
@@ -80,6 +82,12 @@ static const struct {
 START_TEST(doubts_and_mistakes_are_named) {
     g_autofree char *text = scenario_for(&mistakes[_i].file);
     assert_refused(&(refusal){text, mistakes[_i].message});
+}
+
+START_TEST(a_nul_does_not_end_utf16_early) {
+    static const gunichar2 text[] = u"\ufefft,y\n0,1\n\0\n2,3\n";
+    ck_assert(g_file_set_contents("data.csv", (const char *)text, sizeof text - sizeof *text, NULL));
+    assert_refused(&(refusal){"tables: {t: data.csv}", "data.csv:3:1: cannot read"});
 }
 
 START_TEST(an_option_settles_the_decimal_mark) {
@@ -120,6 +128,7 @@ Suite *test_suite(void) {
     Suite *suite = scratch_suite("tables", &tests);
     add_each(tests, every_spelling_gives_the_clean_result, spellings);
     add_each(tests, doubts_and_mistakes_are_named, mistakes);
+    tcase_add_test(tests, a_nul_does_not_end_utf16_early);
     tcase_add_test(tests, an_option_settles_the_decimal_mark);
     tcase_add_test(tests, one_column_is_a_list_of_arrivals);
     tcase_add_test(tests, dated_tables_share_one_clock);
