@@ -65,8 +65,7 @@ typedef struct {
 } orr_solver;
 
 /* Variables that do not depend on each other have solvers of their own. Returns how many the environment's
- * variables and working processes are in, and fills in `*solver` if `which` is less. Reading changes nothing.
- */
+ * variables and working processes are in, and fills in `*solver` if `which` is less. It changes nothing. */
 ORR_API size_t orr_env_solver(orr_env *env, size_t which, orr_solver *solver);
 
 G_END_DECLS

@@ -40,7 +40,7 @@ typedef enum {
 } orr_run_status;
 
 /* Executes all that is before `until` and nothing at it, and leaves the clock there. It never goes
- * past the model's duration; INFINITY runs to that. */
+ * past the model's duration; INFINITY runs to that, or with none until the run stops or runs dry. */
 ORR_API orr_run_status orr_env_run(orr_env *env, double until, GError **error);
 /* Runs up to and including the next event. */
 ORR_API orr_run_status orr_env_step(orr_env *env, GError **error);

@@ -125,8 +125,7 @@ ORR_STRICT_
 
 /* Defines the process type `name`. */
 #define ORR_PROCESS(name, frame_type) ORR_PROCESS_(name, frame_type, NULL)
-/* The same, with an interrupt handler, which ORR_HANDLER() defines later. It shares the frame, and may wait.
- */
+/* The same, with an interrupt handler that ORR_HANDLER() defines later. It shares the frame and may wait. */
 #define ORR_INTERRUPTIBLE(name, frame_type)                                                                  \
     static orr_body name##_handler;                                                                          \
     ORR_PROCESS_(name, frame_type, name##_handler)

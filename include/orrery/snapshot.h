@@ -7,8 +7,8 @@ G_BEGIN_DECLS
 
 /* The C code that a snapshot refers to by name. Each list ends with NULL, and may be NULL. */
 typedef struct orr_code {
-    const void *const *processes; /* orr_process_type */
-    const void *const *events;    /* orr_event_type */
+    const void *const *processes; /* orr_type */
+    const void *const *events;    /* orr_type */
     const void *const *operators; /* orr_operator_type */
     const void *const *rates;     /* orr_rates_type */
 } orr_code;

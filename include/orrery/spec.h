@@ -17,7 +17,7 @@ typedef enum {
 
 /* What a code node points to. It must outlive every model and run that uses it. */
 typedef enum {
-    ORR_CODE_PROCESS,  /* an orr_process_type, as a process's `steps` */
+    ORR_CODE_PROCESS,  /* an orr_type, as a process's `steps` */
     ORR_CODE_OPERATOR, /* an orr_operator_type, as an operator's `op` */
     ORR_CODE_RATES,    /* an orr_rates_type, as a continuous variable's `rate` */
 } orr_code_kind;

@@ -28,7 +28,7 @@ ORR_API orr_event orr_variable_add_monitor(orr_env *env, orr_variable variable, 
 /* What to keep beyond the moments, from now on. */
 typedef struct {
     bool quantiles;
-    bool history; /* every value; the only one whose memory is not bounded */
+    bool history; /* every value, up to ORR_MAX_ITEMS */
     double low, high;
     size_t bins; /* of a histogram over [low, high), or 0 for none */
 } orr_keep;
