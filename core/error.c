@@ -1,5 +1,6 @@
 #include <orrery/base.h>
 #include <orrery/limits.h>
+#include <pthread.h>
 #include <string.h>
 
 typedef struct {
@@ -30,7 +31,14 @@ static void orr_listed_error_private_clear(orr_listed_errorPrivate *self) {
 GQuark orr_listed_error_quark(void);
 G_DEFINE_EXTENDED_ERROR(orr_listed_error, orr_listed_error)
 
+static void register_domain(void) {
+    orr_listed_error_quark();
+}
+
+/* GLib does this once too, but in a way that TSan cannot see. */
 GQuark orr_error_quark(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_domain);
     return orr_listed_error_quark();
 }
 

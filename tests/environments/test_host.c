@@ -92,9 +92,9 @@ END_TEST
 START_TEST(threads_that_each_build_and_run_a_model_agree) {
     pthread_t threads[4];
     double means[G_N_ELEMENTS(threads)], expected = NAN;
+    simulate(&expected);
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
         pthread_create(&threads[i], NULL, simulate, &means[i]);
-    simulate(&expected);
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
         pthread_join(threads[i], NULL);
         ck_assert_double_eq(means[i], expected);
