@@ -14,8 +14,8 @@
 #define SHORTEST_STEP 1e-12
 #define PACE 0.25 /* the longest step, as a share of the time gone, while things still move much */
 
-/* After this many steps in a row that were linear, the plant is taken to be so over its whole swing. */
-enum { LINEAR_STEPS = 100 };
+/* Linear steps in a row, and turns among them, that stand for a whole swing. */
+enum { LINEAR_STEPS = 100, LINEAR_TURNS = 3 };
 
 /* A missing reading has no lag: it comes out of a line as it goes in. */
 static bool pass_missing_readings(orr_relaxation *r) {
@@ -32,16 +32,15 @@ static bool pass_missing_readings(orr_relaxation *r) {
 
 static void start(orr_relaxation *r) {
     orr_settler *s = r->s;
-    ORR_EACH_NODE(i, s->part)
+    ORR_EACH_NODE(i, s->part) {
+        orr_course *c = orr_course_of(r, i);
+        *c = r->tracing ? (orr_course){.lo = c->lo, .hi = c->hi, .end = r->slots[i]}
+                        : (orr_course){.lo = INFINITY, .hi = -INFINITY};
         r->slots[i] = s->stepped.slots[i];
+    }
     orr_transits_load(r);
     orr_transits_pool(r);
     orr_relaxation_evaluate(r);
-    ORR_EACH_NODE(i, s->part) {
-        orr_course *c = orr_course_of(r, i);
-        *c = r->tracing ? (orr_course){.lo = c->lo, .hi = c->hi}
-                        : (orr_course){.lo = INFINITY, .hi = -INFINITY};
-    }
 }
 
 static void update_scales(orr_relaxation *r) {
@@ -119,6 +118,31 @@ static double longest_step(const orr_relaxation *r, double ticks, double time, o
     return taken.movement > 1e-3 ? PACE * time : time;
 }
 
+/* Whether the node's slopes here foresee the survey's end, which they do not while it is at a limit. */
+static bool foresees_end(const orr_relaxation *r, uint32_t i) {
+    const double *row = orr_row_of(r, i);
+    double miss = row[0] - (orr_node_moves(&r->nodes[i]) ? 0 : orr_course_of(r, i)->end), terms = fabs(miss);
+    for (uint32_t k = 0; k < r->nodes[i].reads.count; k++) {
+        uint32_t read = orr_node_reads(r->s->network, &r->nodes[i])[k];
+        double term =
+            read < r->s->part.first ? 0 : row[k + 1] * (orr_course_of(r, read)->end - r->slots[read]);
+        miss += term;
+        terms += fabs(term);
+    }
+    return !(fabs(miss) > 1e-2 * terms + 1e-9 * orr_course_of(r, i)->size);
+}
+
+/* Whether all that is left is a linear swing about the rest point. Linear steps alone do not show that: a
+ * ramp along a limit is linear too, and so is the first part of a swing that will reach one. */
+static bool swings_linearly(const orr_relaxation *r, orr_stride taken) {
+    if (r->linear_steps < LINEAR_STEPS || taken.turns < LINEAR_TURNS)
+        return false;
+    ORR_EACH_NODE(i, r->s->part)
+        if (r->nodes[i].kind != ORR_NODE_TAP && !foresees_end(r, i))
+            return false;
+    return true;
+}
+
 /* Traces for at most that many steps, and until the time that the survey took. */
 static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double surveyed) {
     r->tracing = most_traced > 0;
@@ -163,8 +187,8 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
         heading.ticks = taken.movement > 1e-6 ? time : heading.ticks;
         if (r->tracing) {
             orr_transits_move(r, ticks);
-            heading.traced = r->linear_steps >= LINEAR_STEPS ||
-                             (time >= surveyed && ticks > time / 8 && taken.movement <= 1e-4);
+            heading.traced =
+                swings_linearly(r, taken) || (time >= surveyed && ticks > time / 8 && taken.movement <= 1e-4);
         }
         ticks = fmin(2 * ticks, fmax(shortest, longest_step(r, ticks, time, taken)));
     }
@@ -200,11 +224,15 @@ orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend) {
                         courses,
                         transits,
                         bend};
+    double *peak = s->peak + s->part.first;
+    g_autofree double *earlier_peak = g_memdup2(peak, count * sizeof *peak);
     orr_heading heading = follow(&r, 0, 0);
     if (heading.kind == ORR_HEADING_REST && most_traced > 0)
         heading = trace(&r, most_traced, heading);
     if (heading.kind == ORR_HEADING_REST)
         narrow_scales(&r);
+    else /* beside the sizes of a runaway, any later swing would pass for rest */
+        memcpy(peak, earlier_peak, count * sizeof *peak);
     for (uint32_t k = 0; k < count; k++)
         g_free(transits[k].parcels.at);
     return heading;

@@ -31,7 +31,9 @@ typedef struct {
     double weight;   /* where in the step others see it: 1 is the end */
     double velocity; /* per tick, over the last step */
     double lo, hi;   /* its range so far */
+    double end;      /* where the survey left it, while tracing */
     int reversals;   /* of its velocity, in a row */
+    int turns;       /* reversals since the last step that was not linear */
     int overshoots;  /* of a kink; each halves the error that it is allowed */
     bool balanced;
     /* For a node in transit: the value that goes in at the start of the step and over it, and the ticks that
@@ -82,6 +84,7 @@ void orr_transits_move(orr_relaxation *r, double ticks);
 
 typedef struct {
     double movement, bend; /* both relative */
+    int turns;             /* of the node that moved most */
 } orr_stride;
 
 /* Computes the signals, and linearises every node. */

@@ -28,6 +28,7 @@ typedef struct {
     range *ranges, *earlier; /* of each state over the last window, and the one before */
     int cycles;              /* windows in a row with the same ranges */
     int lively;              /* windows in a row in which some state swung no less than before */
+    bool has_swung;          /* there have been two such windows in a row */
     bool stalled;            /* stepping can go no further */
 } settling;
 
@@ -84,7 +85,7 @@ static void look_ahead(settling *t) {
     t->heading = orr_part_relax(s, most_traced, earlier.nonlinear_steps > BRIEF_TRACE ? FINE_BEND : BEND);
     /* Swings that stepping has seen last longer than the trace says they will are believed instead. */
     bool refuted =
-        t->lively >= 2 && t->heading.nonlinear_ticks > 0 && (double)t->tick > 2 * t->heading.nonlinear_ticks;
+        t->has_swung && t->heading.nonlinear_ticks > 0 && (double)t->tick > 2 * t->heading.nonlinear_ticks;
     t->heading.traced = most_traced == 0 || (t->heading.traced && !refuted);
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same =
@@ -132,6 +133,7 @@ static void compare_ranges(settling *t) {
     }
     t->cycles = repeat && lively ? t->cycles + 1 : 0;
     t->lively = lively ? t->lively + 1 : 0;
+    t->has_swung |= t->lively >= 2;
 }
 
 /* Stops early on arrival. False if a state runs away. */
@@ -315,7 +317,7 @@ static bool settle(settling *t, GError **error) {
     double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
     for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
         double before = s->work.evaluations;
-        if (!is_certain(t) || t->repeats == 0 || has_arrived(t))
+        if (!is_certain(t) || t->repeats == 0 || t->lively || has_arrived(t))
             look_ahead(t);
         if (t->how == ORR_SETTLE_SHORT_CUT && is_certain(t))
             return accept(t);

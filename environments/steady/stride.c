@@ -202,7 +202,7 @@ static bool only_follows(const orr_relaxation *r, uint32_t i, double ticks) {
 orr_stride orr_stride_review(orr_relaxation *r, double ticks) {
     const orr_settler *s = r->s;
     orr_stride most = {0};
-    r->linear_steps++;
+    bool was_linear = r->linear_steps++ > 0;
     ORR_EACH_NODE(i, s->part) {
         orr_course *c = orr_course_of(r, i);
         if (c->leaving > 0 && fabs(orr_transit_input(r, i) - c->foreseen) >
@@ -215,10 +215,13 @@ orr_stride orr_stride_review(orr_relaxation *r, double ticks) {
             r->linear_steps = 0;
         c->overshoots += correction * c->step < -1.5 * c->step * c->step && c->overshoots < 40;
         c->reversals = c->step * c->velocity < 0 ? c->reversals + 1 : 0;
+        c->turns = was_linear ? c->turns + (c->reversals == 1) : 0;
         if (!only_follows(r, i, ticks))
             most.bend = MAX(fabs(c->step - c->velocity * ticks) / (2 * range), most.bend);
         c->velocity = c->step / ticks;
-        most.movement = MAX(most.movement, fabs(c->step) / s->scale[i]);
+        double movement = fabs(c->step) / s->scale[i];
+        most.turns = movement > most.movement ? c->turns : most.turns;
+        most.movement = MAX(most.movement, movement);
     }
     return most;
 }

@@ -208,6 +208,60 @@ START_TEST(a_limit_cycle_around_a_stable_rest_point_is_refused) {
                     "swings between");
 }
 
+/* Each of these has a stable rest point, which stepping never reaches. */
+START_TEST(a_ramp_along_a_limit_is_not_a_linear_swing) {
+    assert_unsteady(
+        0,
+        "operators:\n"
+        "- {id: c0, op: pid, Kc: 1.54, Ti: 84.5, scan: 5, inputs: {pv: m0, sp: 57.2}}\n"
+        "- {id: v0, op: rate_limit, up: 0.14, down: 0.14, inputs: {u: c0}}\n"
+        "- {id: d0, op: delay, theta: 34.7, inputs: {u: v0}}\n"
+        "- {id: y0, op: lag, K: 1.77, tau: 121.0, inputs: {u: d0 + 0.03 * y1}}\n"
+        "- {id: m0, op: sample_hold, period: 10, inputs: {u: y0}}\n"
+        "- {id: c1, op: pid, Kc: 0.478, Ti: 14.2, Td: 5.43, Tt: 1e5, inputs: {pv: m1, sp: 49.7}}\n"
+        "- {id: s1, op: pid, Kc: 0.8, Ti: 3, lo: -100, inputs: {pv: v1, sp: c1}}\n"
+        "- {id: v1, op: fopdt, tau: 3, theta: 1, inputs: {u: s1}}\n"
+        "- {id: d1, op: delay, theta: 16.3, inputs: {u: v1}}\n"
+        "- {id: y1, op: transfer, num: [1], den: [146.4, 8.69, 1], inputs: {u: d1 - 0.13 * y0}}\n"
+        "- {id: m1, op: sample_hold, period: 12, inputs: {u: y1}}\n",
+        "no steady start");
+}
+
+START_TEST(a_swing_that_outlasts_its_trace_is_refused) {
+    assert_unsteady(0,
+                    "operators:\n"
+                    "- {id: c0, op: pid, Kc: 1.79, Ti: 14.2, scan: 20, inputs: {pv: m0, sp: 25.9}}\n"
+                    "- {id: v0, op: rate_limit, up: 0.437, down: 0.437, inputs: {u: c0}}\n"
+                    "- {id: d0, op: delay, theta: 0.599, inputs: {u: v0}}\n"
+                    "- {id: y0, op: lag, K: 0.829, tau: 22.2, inputs: {u: d0}}\n"
+                    "- {id: m0, op: sample_hold, period: 1, inputs: {u: y0}}\n",
+                    "swings between");
+    assert_unsteady(0,
+                    "operators:\n"
+                    "- {id: c0, op: pid, Kc: 2.38, Ti: 64.8, Td: 5.38, scan: 5, inputs: {pv: m0, sp: 47.0}}\n"
+                    "- {id: v0, op: rate_limit, up: 0.604, down: 0.604, inputs: {u: c0}}\n"
+                    "- {id: d0, op: delay, theta: 16.1, inputs: {u: v0}}\n"
+                    "- {id: y0, op: lag, K: 1.1, tau: 61.1, inputs: {u: d0}}\n"
+                    "- {id: m0, op: sample_hold, period: 30, inputs: {u: y0}}\n",
+                    "swings between");
+}
+
+START_TEST(a_runaway_does_not_dwarf_later_swings) {
+    assert_unsteady(0,
+                    "operators:\n"
+                    "- {id: c0, op: pid, Kc: 0.819, Ti: 151, Tt: 1e5, scan: 5, inputs: {pv: m0, sp: 55.9}}\n"
+                    "- {id: v0, op: rate_limit, up: 0.311, down: 0.311, inputs: {u: c0}}\n"
+                    "- {id: d0, op: delay, theta: 31, inputs: {u: v0}}\n"
+                    "- {id: y0, op: integrator, k: 0.0108, inputs: {u: d0 - 0.16 * y1 - 40}}\n"
+                    "- {id: m0, op: sample_hold, period: 1, inputs: {u: y0}}\n"
+                    "- {id: c1, op: pid, Kc: 0.282, Ti: 770, Td: 45.9, inputs: {pv: m1, sp: 30.9}}\n"
+                    "- {id: v1, op: table, x: [0,20,60,100], y: [0,2.41,60,100], inputs: {u: c1}}\n"
+                    "- {id: d1, op: delay, theta: 138, inputs: {u: v1}}\n"
+                    "- {id: y1, op: lag, K: 1.2, tau: 240.0, inputs: {u: d1 - 0.14 * y0}}\n"
+                    "- {id: m1, op: sample_hold, period: 1, inputs: {u: y1}}\n",
+                    "no steady start");
+}
+
 START_TEST(slow_ways_to_rest_take_few_steps) {
     g_auto(plant_rows) run =
         settled(0, "output: {every: 3}\ncontinuous: {x: {guess: 1, rate: -x^3}}\n"
@@ -273,12 +327,13 @@ START_TEST(each_run_settles_on_its_own_parameters) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE_OF("steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
-                 a_sticking_valve_can_start_free, slow_creep_is_not_rest,
-                 stability_is_judged_at_the_models_own_step, the_short_cut_saves_work,
-                 each_run_settles_on_its_own_parameters, a_limit_cycle_around_a_stable_rest_point_is_refused,
-                 slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed);
+    Suite *suite = SUITE_OF(
+        "steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
+        a_sticking_valve_can_start_free, slow_creep_is_not_rest, stability_is_judged_at_the_models_own_step,
+        the_short_cut_saves_work, each_run_settles_on_its_own_parameters,
+        a_limit_cycle_around_a_stable_rest_point_is_refused, a_ramp_along_a_limit_is_not_a_linear_swing,
+        a_swing_that_outlasts_its_trace_is_refused, a_runaway_does_not_dwarf_later_swings,
+        slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
