@@ -6,11 +6,13 @@
  * from an earlier point of the path. */
 #include "environments/steady/settler.h"
 
+#include <orrery/limits.h>
+
 #define AT_REST 2e-10
 #define BEND 1e-2
 #define FINE_BEND 1e-3
-#define CHEAP_WORK 2e6 /* evaluations of nodes */
-#define MOST_TICKS 1e9 /* when only stepping is allowed */
+#define CHEAP_WORK (2e6 / ORR_LIMITS_DIVISOR) /* evaluations of nodes */
+#define MOST_TICKS (1e9 / ORR_LIMITS_DIVISOR) /* when only stepping is allowed */
 enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000, BRIEF_TRACE = 200 };
 
 typedef struct {
@@ -299,10 +301,10 @@ static bool is_hopeless(const settling *t) {
 /* A part that is known to be on its way to rest is given all the steps that it needs. */
 static bool is_out_of_time(const settling *t) {
     bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced;
-    return t->stalled ||
-           (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
-                                             : fmax(50 * CHEAP_WORK / work_of_a_tick(t), 1 << 18) +
-                                                   16.0 * (double)t->patience);
+    return t->stalled || (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
+                                                           : fmax(50 * CHEAP_WORK / work_of_a_tick(t),
+                                                                  0x1p18 / ORR_LIMITS_DIVISOR) +
+                                                                 16.0 * (double)t->patience);
 }
 
 /* Stepping came to a point that the sweep calls unstable, but with a doubt; a perturbation decides. */
