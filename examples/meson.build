@@ -1,9 +1,3 @@
-examples = {}
-names = []
-names += ['planner', 'reheat']
-names += ['furnace']
-names += ['bank', 'harbour', 'soaking_pits']
-
-foreach name : names
-  examples += {name: executable(name, name + '.c', dependencies: orrery_dep)}
+foreach name : ['bank', 'furnace', 'harbour', 'planner', 'reheat', 'soaking_pits']
+  executable(name, name + '.c', dependencies: orrery_dep)
 endforeach

@@ -1,17 +1,16 @@
-workloads = []
-# A line for each file of workloads.
-workloads += files('thermostats.c', 'smooth.c')
-workloads += files('runs.c')
-workloads += files('loops.c')
-workloads += files('queues.c', 'scenario_queues.c', 'hard_queues.c')
-workloads += files('settle.c')
-workloads += files('library.c')
-workloads += files('trees.c')
-
-orrery_bench = executable(
+executable(
   'orrery-bench',
+  'hard_queues.c',
+  'library.c',
+  'loops.c',
   'main.c',
-  workloads,
+  'queues.c',
+  'runs.c',
+  'scenario_queues.c',
+  'settle.c',
+  'smooth.c',
+  'thermostats.c',
+  'trees.c',
   c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   dependencies: orrery_dep,
 )
