@@ -115,12 +115,21 @@ static bool restore(orr_run *run, orr_flow *flow) {
     return sound;
 }
 
+/* Compiled work and rates count on finding every variable that the scenario declares. */
+static bool has_declared_variables(const orr_run *run, orr_flow *flow) {
+    size_t count = 0;
+    const orr_continuous_variable *declared = orr_continuous_variables(run->model, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!flow || !orr_network_variable(&flow->network, declared[i].symbol->cell))
+            return false;
+    return true;
+}
+
 bool orr_continuous_restore(orr_run *run, const orr_code *code, GError **error) {
-    if (!run->continuous.flow.length)
-        return true;
-    orr_flow *flow = orr_flow_of(run);
-    return find_types(flow, code, error) &&
-           (restore(run, flow) ||
-            orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                          "the saved continuous variables do not fit the scenario and its C code"));
+    orr_flow *flow = run->continuous.flow.length ? orr_flow_of(run) : NULL;
+    if (flow && !find_types(flow, code, error))
+        return false;
+    return ((!flow || restore(run, flow)) && has_declared_variables(run, flow)) ||
+           orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                         "the saved continuous variables do not fit the scenario and its C code");
 }

@@ -1,4 +1,5 @@
 /* Deep, wide and changing trees. */
+#include "environments/run.h"
 #include "tests/environments/models.h"
 
 START_TEST(the_deepest_child_sees_the_root) {
@@ -86,6 +87,12 @@ START_TEST(a_described_child_does_nothing_once_removed) {
         "    triggers: [{when: x > 0, do: [set: {n: 100}]}, {when: y > 7, do: [set: {n: 200}]}]\n");
     run_until(env, 4.5);
     orr_env_remove_child(orr_env_child(env, "c"));
+    run_until(env, 6);
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_team) team = orr_team_new(orr_run_of(env)->model, 1, &(orr_team_options){0}, &error);
+    orr_team_load(team, &saved, 1, NULL, &error);
+    assert_no_error(error);
     ck_assert_int_eq(run_until(env, INFINITY), ORR_RUN_FINISHED);
     ck_assert_double_eq(orr_env_read(env, "n"), 5);
 }

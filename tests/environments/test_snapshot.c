@@ -1,4 +1,5 @@
 /* The snapshot file: what it refuses, and that old ones still open. */
+#include "environments/run.h"
 #include "environments/snapshot.h"
 #include "tests/environments/models.h"
 
@@ -140,6 +141,18 @@ START_TEST(a_kill_at_any_moment_leaves_a_whole_snapshot) {
 }
 END_TEST
 
+START_TEST(a_saved_run_that_lacks_a_declared_variable_is_refused) {
+    g_autoptr(orr_env) env = start_text("continuous: {x: {initial: 1, rate: -x}}");
+    orr_run *run = orr_run_of(env);
+    orr_state_clear(&orr_continuous_layout, &run->continuous);
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(run));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_team) team = orr_team_new(run->model, 1, &(orr_team_options){0}, &error);
+    ck_assert(!orr_team_load(team, &saved, 1, NULL, &error));
+    assert_error_says(error, "continuous variables do not fit");
+}
+END_TEST
+
 typedef struct {
     double total;
 } adder_frame;
@@ -182,5 +195,6 @@ Suite *test_suite(void) {
                     an_impossible_state_is_refused_despite_its_checksum,
                     a_write_that_runs_out_of_room_leaves_the_last_snapshot,
                     a_kill_at_any_moment_leaves_a_whole_snapshot,
+                    a_saved_run_that_lacks_a_declared_variable_is_refused,
                     a_process_in_c_goes_on_only_with_the_same_code);
 }
