@@ -35,6 +35,7 @@ ROWS = [
     Row("hold 30000", (4, 3), 2.4),
     Row("hold 1000000"),
     Row("loops 20 1 1000000", (2, 2)),
+    Row("loops 20 1 1000000", (1.5, 1.5), options="--interpreted"),
     Row("loops 20 64 50000", (3, 3)),
     Row("loops 20 64 50000", (1.5, 1.5), options="--interpreted"),
     Row("loops 20 1024 5000", (3, 3)),
