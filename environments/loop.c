@@ -8,75 +8,28 @@
  *
  * Stretches of events alone are left to the timeline, and stretches of ticks alone to the engine. */
 #include "environments/coupling.h"
-#include "environments/outputs.h"
+#include "environments/lull.h"
 #include "environments/plant_part.h"
-#include "environments/team.h"
-
-#include <float.h>
+#include "environments/rows.h"
 
 #define EACH_LIVE_RUN(run, team)                                                                             \
     for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
         if (orr_run_is_live(run))
 
-static const int64_t never = INT64_C(1) << 62, ended = INT64_MAX; /* as ticks */
-
-/* How far apart two times may be, and still be the same but for rounding. */
-static double rounding(double time) {
-    return isfinite(time) ? 4 * DBL_EPSILON * fabs(time) : 0;
-}
+static const int64_t ended = INT64_MAX; /* as a tick */
 
 static double time_of(const orr_model *model, int64_t tick) {
     return (double)tick * model->facts.dt;
 }
 
 int64_t orr_tick_at(const orr_model *model, double time) {
-    double tick = ceil((time - rounding(time)) / model->facts.dt);
-    return fabs(tick) < (double)never ? (int64_t)tick : never;
+    double tick = ceil((time - orr_rounding(time)) / model->facts.dt);
+    return fabs(tick) < (double)ORR_NEVER ? (int64_t)tick : ORR_NEVER;
 }
 
 static bool is_cancelled(const orr_team *team) {
     return team->options.cancel && __atomic_load_n(team->options.cancel, __ATOMIC_RELAXED) &&
            !team->burning_in;
-}
-
-/* Rows. */
-
-static void plan_row(orr_run *run) {
-    double every = run->model->facts.row_every;
-    bool wanted = run->team->options.row && !run->team->burning_in && every > 0;
-    run->row_due = wanted ? orr_timeline_snap(&run->line, (double)run->next_row * every) : INFINITY;
-}
-
-/* A run that was not recorded so far goes on from its first row that is not in the past. */
-static void find_row(orr_run *run) {
-    double every = run->model->facts.row_every, now = orr_run_time(run);
-    double first = every > 0 ? ceil((now - rounding(now)) / every) : 0;
-    if (first > (double)run->next_row && first < (double)never)
-        run->next_row = (uint64_t)first;
-    plan_row(run);
-}
-
-/* A row waits for an event that only rounding puts after it. */
-static double row_time(orr_run *run) {
-    double event = run->row_due < INFINITY ? orr_timeline_next(&run->line) : INFINITY;
-    return event > run->row_due && event - run->row_due <= rounding(event) && event < INFINITY ? event
-                                                                                               : run->row_due;
-}
-
-static bool records_every_instant(const orr_run *run) {
-    return run->team->options.row && run->model->facts.row_every == 0 && !run->team->burning_in;
-}
-
-static void record_row(orr_run *run) {
-    const orr_team *team = run->team;
-    double now = orr_run_time(run);
-    bool due = row_time(run) <= now;
-    if (!due && !records_every_instant(run))
-        return;
-    orr_outputs_read_row(run, team->row);
-    team->options.row(team->options.data, run->lane, due ? run->row_due : now, team->row);
-    run->next_row += due;
-    plan_row(run);
 }
 
 /* One run. */
@@ -92,11 +45,20 @@ static double sampling_time(const orr_run *run) {
     return time_of(run->model, period == 1 ? tick : tick + (period - tick % period) % period);
 }
 
-/* The next time at which there is more to do than run events. */
-static double next_duty(orr_run *run) {
-    double duty = MIN(run->solver_due, run->warmup), row = row_time(run), sampling = sampling_time(run);
-    duty = MIN(duty, row);
-    return MIN(duty, sampling);
+/* Whether the run has no end in time, and no event to come. */
+static bool is_in_a_lull(orr_run *run, double event, double until) {
+    const orr_team *team = run->team;
+    if (run->model->facts.duration < INFINITY || team->burning_in ||
+        (team->options.steered && until < INFINITY))
+        return false;
+    return event == INFINITY || (!run->in_instant && orr_timeline_is_dry(&run->line));
+}
+
+/* The next time at which there is more to do than run events. In a lull, this may end the run. */
+static double next_duty(orr_run *run, double event, double until) {
+    double duty = MIN(run->solver_due, run->warmup), row = orr_rows_next(run), sampling = sampling_time(run);
+    double patience = is_in_a_lull(run, event, until) ? orr_lull_endure(run) : INFINITY;
+    return MIN(MIN(duty, row), MIN(sampling, patience));
 }
 
 /* The solver steps ahead only between instants, so that a pause inside one changes nothing. */
@@ -136,7 +98,7 @@ static void end_instant(orr_run *run, bool ticked) {
     if (ticked && orr_engine_tripped(run->engine, run->lane))
         orr_coupling_publish(run);
     if (orr_run_is_live(run))
-        record_row(run);
+        orr_rows_record(run);
     orr_timeline_run_due(&run->line, false);
     do {
         if (!orr_run_is_live(run))
@@ -147,31 +109,16 @@ static void end_instant(orr_run *run, bool ticked) {
     run->in_instant = !orr_run_is_live(run);
 }
 
-static bool has_run_dry(orr_run *run, double event, double until) {
-    const orr_team *team = run->team;
-    if (run->model->facts.duration < INFINITY || team->burning_in ||
-        (team->options.steered && until < INFINITY))
-        return false;
-    if (event < INFINITY && (run->in_instant || !orr_timeline_is_dry(&run->line)))
-        return false;
-    ORR_EACH(band, &run->conditions.bands)
-        if (band->watchers > band->followers)
-            return false;
-    return run->solver_due == INFINITY || !orr_continuous_is_awaited(run);
-}
-
 /* Runs the instants before `horizon`, none of which is a tick, and finds when the run is next due. */
 static void run_before(orr_run *run, double horizon, double until) {
-    double last_event = MIN(horizon, until - rounding(until));
+    double last_event = MIN(horizon, until - orr_rounding(until));
     while (orr_run_is_live(run)) {
-        double event = next_event(run), duty = next_duty(run);
+        double event = next_event(run), duty = next_duty(run, event, until);
         run->due = MIN(event, duty);
-        if (has_run_dry(run, event, until))
-            run->status = ORR_RUN_DRY;
         if (run->due >= (event <= duty ? last_event : horizon) || !orr_run_is_live(run) ||
             (is_cancelled(run->team) && !run->engine))
             return;
-        if (event < duty && !run->in_instant && !records_every_instant(run)) {
+        if (event < duty && !run->in_instant && !orr_rows_follow_events(run)) {
             orr_timeline_run(&run->line, MIN(duty, last_event));
             run->in_instant = true;
         } else {
@@ -264,7 +211,7 @@ static void resume(orr_run *run) {
     run->team->needed[run->lane] = INT64_MIN;
     run->counted_tick = run->engine ? orr_engine_tick(run->engine) : 0;
     run->line.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
-    find_row(run);
+    orr_rows_resume(run);
     retire_if_ended(run);
 }
 
@@ -272,7 +219,7 @@ static void come_to_rest(orr_run *run, double until) {
     count_steps(run);
     run_before(run, until, until);
     retire_if_ended(run);
-    if (!orr_run_is_live(run) || run->due < until - rounding(until) || until == INFINITY)
+    if (!orr_run_is_live(run) || run->due < until - orr_rounding(until) || until == INFINITY)
         return;
     orr_timeline_set_time(&run->line, MAX(MIN(until, orr_timeline_next(&run->line)), orr_run_time(run)));
     if (until >= run->model->facts.duration)
@@ -311,10 +258,10 @@ static void step(orr_run *run) {
     double end = team->model->facts.duration;
     uint64_t before = run->line.events;
     while (orr_run_is_live(run) && run->line.events == before) {
-        double event = next_event(run), duty = next_duty(run), time = MIN(event, duty);
+        double event = next_event(run), duty = next_duty(run, event, INFINITY), time = MIN(event, duty);
         double tick = team->engine ? time_of(team->model, orr_engine_tick(team->engine)) : INFINITY;
         time = MIN(time, tick);
-        if (time >= end || has_run_dry(run, event, INFINITY)) {
+        if (time >= end || !orr_run_is_live(run)) {
             come_to_rest(run, end);
             return;
         }

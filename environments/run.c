@@ -2,6 +2,7 @@
 #include "environments/agenda.h"
 #include "environments/coupling.h"
 #include "environments/handover/handover.h"
+#include "environments/lull.h"
 #include "environments/steady/steady.h"
 #include "environments/steps/steps.h"
 #include "environments/team.h"
@@ -18,15 +19,16 @@ const orr_layout orr_work_layout = {ORR_RECORD(
     ORR_FIELD(orr_work, coarse_time, orr_f64_layout), ORR_FIELD(orr_work, residual, orr_f64_layout),
     ORR_FIELD(orr_work, moved_states, orr_u64_layout), ORR_FIELD(orr_work, moved_processes, orr_u64_layout))};
 
-const orr_layout orr_run_layout = {ORR_RECORD(
-    orr_run, ORR_FIELD_UNSAVED(orr_run, line, orr_timeline_layout),
-    ORR_FIELD(orr_run, continuous, orr_continuous_layout),
-    ORR_FIELD(orr_run, conditions, orr_conditions_layout),
-    ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout), ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout),
-    ORR_FIELD(orr_run, keys, keys_layout), ORR_FIELD(orr_run, work, orr_work_layout),
-    ORR_FIELD(orr_run, origin, orr_f64_layout), ORR_FIELD(orr_run, solver_due, orr_f64_layout),
-    ORR_FIELD(orr_run, next_row, orr_u64_layout), ORR_FIELD(orr_run, warmup, orr_f64_layout),
-    ORR_FIELD(orr_run, in_instant, orr_u8_layout), ORR_FIELD(orr_run, status, orr_u8_layout))};
+const orr_layout orr_run_layout = {
+    ORR_RECORD(orr_run, ORR_FIELD_UNSAVED(orr_run, line, orr_timeline_layout),
+               ORR_FIELD(orr_run, continuous, orr_continuous_layout),
+               ORR_FIELD(orr_run, conditions, orr_conditions_layout),
+               ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout),
+               ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout), ORR_FIELD(orr_run, keys, keys_layout),
+               ORR_FIELD(orr_run, work, orr_work_layout), ORR_FIELD(orr_run, origin, orr_f64_layout),
+               ORR_FIELD(orr_run, solver_due, orr_f64_layout), ORR_FIELD(orr_run, next_row, orr_u64_layout),
+               ORR_FIELD(orr_run, lull, orr_lull_layout), ORR_FIELD(orr_run, warmup, orr_f64_layout),
+               ORR_FIELD(orr_run, in_instant, orr_u8_layout), ORR_FIELD(orr_run, status, orr_u8_layout))};
 
 static void tell(orr_timeline *line, orr_tag watcher) {
     (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice : orr_condition_notice)((orr_run *)line,
@@ -166,7 +168,7 @@ static void launch(orr_run *run, double origin) {
     g_autofree bool *moved = run->model->coarse ? g_new0(bool, run->line.kinds.length + 1) : NULL;
     if (run->model->burn_in == 0)
         initialise(run, moved);
-    run->origin = origin;
+    run->origin = run->lull.since = origin;
     run->warmup = options->warmup > 0 ? options->warmup : INFINITY;
     if (options->starting)
         options->starting(options->data, run->lane, &run->line.root);

@@ -38,6 +38,12 @@ typedef struct {
     uint32_t next;               /* in the chain of spare records */
 } orr_pending;
 
+/* The counts and the time at which a run with no duration last ran out of events. */
+typedef struct {
+    uint64_t events, ode_steps;
+    double since;
+} orr_lull;
+
 struct orr_run {
     orr_timeline line; /* first, so that a timeline's hooks can cast it to its run */
     orr_continuous continuous;
@@ -49,6 +55,7 @@ struct orr_run {
     double origin;     /* the time at which it was launched */
     double solver_due; /* when the continuous part must next be called */
     uint64_t next_row;
+    orr_lull lull;
     double warmup;   /* when statistics restart; infinite once they have */
     bool in_instant; /* the present time has been through phase 1, and not yet through phase 5 */
     uint8_t status;  /* an orr_run_status */

@@ -3,6 +3,8 @@
 
 #include "environments/run.h"
 
+#include <float.h>
+
 struct orr_team {
     orr_model *model;
     orr_team_options options;
@@ -38,6 +40,13 @@ orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options,
 static inline bool orr_run_is_live(const orr_run *run) {
     return run->status == ORR_RUN_PAUSED && !run->line.stopped && !run->line.failure;
 }
+
+/* How far apart two times may be, and still be the same but for rounding. */
+static inline double orr_rounding(double time) {
+    return isfinite(time) ? 4 * DBL_EPSILON * fabs(time) : 0;
+}
+
+#define ORR_NEVER (INT64_C(1) << 62) /* as a tick or a row */
 
 /* The first tick at or after a time. */
 int64_t orr_tick_at(const orr_model *model, double time);

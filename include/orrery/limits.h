@@ -41,5 +41,8 @@ enum {
     ORR_MAX_EVENTS = 50000000 / ORR_LIMITS_DIVISOR,    /* pending */
     ORR_MAX_ITEMS = 50000000 / ORR_LIMITS_DIVISOR,     /* in one store or history */
     ORR_MAX_KEPT_VALUES = 1 << 29, /* in the rows that an environment keeps until they are taken */
-    ORR_MAX_INSTANT_WORK = 50000000 / ORR_LIMITS_DIVISOR /* events and loop turns while no time passes */
+    ORR_MAX_INSTANT_WORK = 50000000 / ORR_LIMITS_DIVISOR, /* events and loop turns while no time passes */
+    /* With no duration and no event, while conditions are awaited. */
+    ORR_MAX_IDLE_TICKS = 100000000 / ORR_LIMITS_DIVISOR,
+    ORR_MAX_IDLE_SOLVER_STEPS = 5000000 / ORR_LIMITS_DIVISOR,
 };

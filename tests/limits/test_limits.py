@@ -34,6 +34,7 @@ def lines(pattern: str, count: int) -> str:
 
 
 DELAY = "operators: [{id: c, op: constant, value: 1}, {id: d, op: delay, theta: %s, inputs: {u: c}}]\n"
+AWAITS = "processes: {p: {start: 5, steps: [until: %s]}}"
 TEN = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
 
 TOO_MUCH = {
@@ -67,6 +68,10 @@ TOO_MUCH = {
     "delay": ("duration: 1\n" + DELAY % "1e12", "dead time"),
     "count": ("processes: {p: {start: 0, count: 1e12, steps: []}}", "'count' must be"),
     "instant": ("processes: {p: {start: 0, steps: [loop: [wait: 0]]}}", "endless instant"),
+    "endless wait for a signal": ("operators: [{id: c, op: constant, value: 1}]\n" + AWAITS % "c > 2",
+                                  "nothing has happened for 100000000 ticks, since time 5; give the run a duration"),
+    "endless wait for a crossing": ("continuous: {x: {initial: 0, rate: cos(time)}}\n" + AWAITS % "x > 2",
+                                    "Still waiting: 1 of 'p'"),
 }
 
 
