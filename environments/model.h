@@ -50,13 +50,14 @@ typedef struct orr_symbol {
     orr_ref value;        /* use orr_symbol_value() */
     const struct orr_formula *formula; /* of an equation */
     struct orr_symbol *setting;        /* of a schedule: what assigning to it sets */
+    uint32_t weighed;                  /* the cell that orr_outputs_weigh() gave it, or 0 */
     bool defining, recorded;
     bool implied; /* a tally that only a step declares, and that children do not share */
 } orr_symbol;
 
-/* Of a variable, a reading or a tally. */
+/* Of a variable, a reading, a tally, or whatever is `weighed`. */
 static inline orr_variable orr_symbol_variable(const orr_symbol *symbol) {
-    return (orr_variable){symbol->kind == ORR_SYMBOL_TALLY ? symbol->index : symbol->cell};
+    return (orr_variable){symbol->kind == ORR_SYMBOL_TALLY ? symbol->index : symbol->weighed ?: symbol->cell};
 }
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "environments/outputs.h"
 
+#include "environments/plant_part.h"
+
 #include <string.h>
 
 enum {
@@ -18,6 +20,7 @@ typedef struct {
 
 typedef struct orr_outputs {
     selection series, results, drawn;
+    ORR_ARRAY(const orr_symbol *) weighed; /* the signals that have quantiles or a histogram */
 } orr_outputs;
 
 static void outputs_free(void *data) {
@@ -28,6 +31,7 @@ static void outputs_free(void *data) {
         g_free(all[i]->symbols.at);
         g_clear_pointer(&all[i]->listed, g_hash_table_unref);
     }
+    g_free(self->weighed.at);
     g_free(self);
 }
 
@@ -117,6 +121,26 @@ static void collect_labels(orr_compiler *compiler, uint32_t scope) {
     }
 }
 
+uint32_t orr_outputs_weigh(orr_compiler *compiler, const orr_symbol *symbol, const orr_spec *wanted) {
+    if (orr_spec_says(wanted, "history", "true"))
+        return orr_reject(compiler, orr_spec_get(wanted, "history"),
+                          "'%s' is %s, whose history is in the rows; list it in output.signals", symbol->name,
+                          orr_symbol_noun(symbol->kind));
+    orr_symbol *own = compiler->model->symbols.at[symbol->number];
+    own->weighed = own->weighed ?: orr_cell_new(orr_compiler_env(compiler, 0), NULL, NAN);
+    return own->weighed;
+}
+
+static void summarise_weighed(const orr_model *model, orr_symbol *symbol) {
+    orr_outputs *self = model->outputs;
+    symbol->recorded = true;
+    choose(&self->results, symbol->name, symbol);
+    if (symbol->kind == ORR_SYMBOL_SIGNAL) {
+        *orr_array_push(&self->weighed) = symbol;
+        model->plant->sampling = 1;
+    }
+}
+
 static void publish(const selection *self, size_t *count, const char *const **names) {
     *count = self->names.length;
     *names = self->names.at;
@@ -139,6 +163,8 @@ void orr_outputs_compile(orr_compiler *compiler) {
     ORR_EACH(each, &model->symbols) {
         orr_symbol *symbol = *each;
         offer(compiler, symbol->scope, symbol->name, symbol);
+        if (symbol->weighed)
+            summarise_weighed(model, symbol);
         if (symbol->kind == ORR_SYMBOL_PARAMETER && !orr_ir_is_constant(model->ir, symbol->value, NULL))
             choose(&self->drawn, symbol->name, symbol);
     }
