@@ -2,7 +2,8 @@
 #include "core/operators/builder.h"
 
 #define NUMBERED_INPUTS ORR_PORTS(ORR_NEEDED("in0", ORR_KEY_NUMBERED, "the inputs: in0, in1, ..."))
-#define COUNT(fallback, summary) ORR_NUMBER("n", ORR_KEY_POSITIVE | ORR_KEY_FIXED, fallback, summary)
+#define COUNT(fallback, summary)                                                                             \
+    ORR_NUMBER("n", ORR_KEY_POSITIVE | ORR_KEY_FIXED | ORR_KEY_COUNTS, fallback, summary)
 #define BIAS ORR_NUMBER("bias", 0, "0", "the constant term")
 
 /* Adds weights[i] * term to `total`. */
@@ -15,14 +16,14 @@ static void add_weighted(orr_builder *b, orr_span weights, uint32_t i, const cha
     orr_let(b, "total", weight == -1 ? "total - term" : "total + w * term");
 }
 
-const orr_key orr_sum_keys[] = {
+static const orr_key sum_keys[] = {
     NUMBERED_INPUTS,
-    ORR_NUMBER("weights", ORR_SHAPE_LIST, "[1, 1]", "one for each input"),
+    ORR_NUMBER("weights", ORR_SHAPE_LIST | ORR_KEY_COUNTS, "[1, 1]", "one for each input"),
     BIAS,
     {NULL},
 };
 
-void orr_build_sum(orr_builder *b) {
+static void build_sum(orr_builder *b) {
     orr_span weights = orr_build_list(b, "weights");
     orr_let(b, "total", "bias");
     for (uint32_t i = 0; i < b->block->port_count; i++)
@@ -30,23 +31,23 @@ void orr_build_sum(orr_builder *b) {
     orr_output(b, "total");
 }
 
-const orr_key orr_log_linear_keys[] = {
+static const orr_key log_linear_keys[] = {
     NUMBERED_INPUTS,
-    ORR_NEEDED("weights", ORR_SHAPE_LIST, "one for each input"),
+    ORR_NEEDED("weights", ORR_SHAPE_LIST | ORR_KEY_COUNTS, "one for each input"),
     {"transforms", ORR_SHAPE_TEXT | ORR_SHAPE_LIST, "f for each input; lin if there are none",
      .choices = (const char *const[]){"lin", "log", "inv", NULL}},
     BIAS,
     {NULL},
 };
 
-bool orr_check_log_linear(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_log_linear(orr_diagram *diagram, orr_block *block, GError **error) {
     uint32_t count = orr_block_settings(diagram, block, "transforms").count;
     return count == 0 || count == block->port_count ||
            orr_block_error(block, "transforms", error, "has %u transforms for %u weights", count,
                            block->port_count);
 }
 
-void orr_build_log_linear(orr_builder *b) {
+static void build_log_linear(orr_builder *b) {
     static const char *const terms[] = {"u", "if(u > 0, log(u), nan)", "if(u != 0, 1 / u, nan)"};
     orr_span weights = orr_build_list(b, "weights"), transforms = orr_build_list(b, "transforms");
     orr_let(b, "total", "bias");
@@ -57,21 +58,21 @@ void orr_build_log_linear(orr_builder *b) {
     orr_output(b, "exp(total)");
 }
 
-const orr_key orr_product_keys[] = {
+static const orr_key product_keys[] = {
     NUMBERED_INPUTS,
     COUNT("2", "the number of inputs"),
     ORR_NUMBER("gain", 0, "1", "the constant factor"),
     {NULL},
 };
 
-void orr_build_product(orr_builder *b) {
+static void build_product(orr_builder *b) {
     orr_ref product = orr_formula_of(b, "gain");
     for (uint32_t i = 0; i < b->block->port_count; i++)
         product = orr_ir_mul(b->ir, product, orr_build_wire(b, i));
     orr_build_output(b, 0, product);
 }
 
-const orr_key orr_weighted_mean_keys[] = {
+static const orr_key weighted_mean_keys[] = {
     ORR_PORTS(ORR_NEEDED("x0", ORR_KEY_NUMBERED, "the values: x0, x1, ..."),
               ORR_NEEDED("w0", ORR_KEY_NUMBERED, "their weights: w0, w1, ...")),
     COUNT(NULL, "the number of values; by default, as many as are wired"),
@@ -79,7 +80,7 @@ const orr_key orr_weighted_mean_keys[] = {
     {NULL},
 };
 
-void orr_build_weighted_mean(orr_builder *b) {
+static void build_weighted_mean(orr_builder *b) {
     orr_let(b, "total", "0");
     orr_let(b, "weight", "0");
     for (uint32_t i = 0; i < b->block->port_count; i++) {
@@ -94,7 +95,7 @@ void orr_build_weighted_mean(orr_builder *b) {
     orr_output(b, "y");
 }
 
-const orr_key orr_table_keys[] = {
+static const orr_key table_keys[] = {
     ORR_PORT_U,
     ORR_NEEDED("x", ORR_SHAPE_LIST | ORR_KEY_FIXED, "inputs, rising"),
     ORR_NEEDED("y", ORR_SHAPE_LIST | ORR_KEY_FIXED, "the output at each; the first and last hold beyond"),
@@ -103,7 +104,7 @@ const orr_key orr_table_keys[] = {
     {NULL},
 };
 
-bool orr_check_table(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_table(orr_diagram *diagram, orr_block *block, GError **error) {
     orr_span xs = orr_block_settings(diagram, block, "x"), ys = orr_block_settings(diagram, block, "y");
     if (xs.count != ys.count)
         return orr_block_error(block, "y", error, "has %u values of x and %u of y", xs.count, ys.count);
@@ -116,27 +117,27 @@ bool orr_check_table(orr_diagram *diagram, orr_block *block, GError **error) {
     return block->table->sorted || orr_block_error(block, "x", error, "x must not fall");
 }
 
-void orr_build_table(orr_builder *b) {
+static void build_table(orr_builder *b) {
     orr_ref u = orr_formula_of(b, "u");
     orr_build_output(b, 0, orr_ir_table(b->ir, b->block->table, ORR_TABLE_VALUE, u, u));
 }
 
-const orr_key orr_clip_keys[] = {ORR_PORT_U, ORR_LIMITS("-inf", "inf"), {NULL}};
+static const orr_key clip_keys[] = {ORR_PORT_U, ORR_LIMITS("-inf", "inf"), {NULL}};
 
-void orr_build_clip(orr_builder *b) {
+static void build_clip(orr_builder *b) {
     orr_output(b, "min(max(u, lo), hi)");
 }
 
-const orr_key orr_bias_keys[] = {ORR_PORT_U, ORR_NUMBER("offset", 0, "0", "what is added"), {NULL}};
+static const orr_key bias_keys[] = {ORR_PORT_U, ORR_NUMBER("offset", 0, "0", "what is added"), {NULL}};
 
-void orr_build_bias(orr_builder *b) {
+static void build_bias(orr_builder *b) {
     orr_output(b, "u + offset");
 }
 
-const orr_key orr_white_noise_keys[] = {
+static const orr_key white_noise_keys[] = {
     ORR_PORT_U, ORR_NEEDED("std", ORR_KEY_NONNEGATIVE, "the standard deviation"), {NULL}};
 
-void orr_build_white_noise(orr_builder *b) {
+static void build_white_noise(orr_builder *b) {
     if (orr_build_without(b, "std") || b->settling) {
         orr_output(b, "u");
         return;
@@ -145,10 +146,10 @@ void orr_build_white_noise(orr_builder *b) {
     orr_output(b, "u + std * noise");
 }
 
-const orr_key orr_quantize_keys[] = {
+static const orr_key quantize_keys[] = {
     ORR_PORT_U, ORR_NEEDED("step", ORR_KEY_NONNEGATIVE, "the quantum; 0 for none"), {NULL}};
 
-void orr_build_quantize(orr_builder *b) {
+static void build_quantize(orr_builder *b) {
     if (orr_build_without(b, "step") || b->settling) {
         orr_output(b, "u");
         return;
@@ -160,15 +161,32 @@ void orr_build_quantize(orr_builder *b) {
     orr_output(b, "level * quantum");
 }
 
-const orr_key orr_sample_hold_keys[] = {ORR_PORT_U, {NULL}};
+static const orr_key sample_hold_keys[] = {ORR_PORT_U, {NULL}};
 
-void orr_build_sample_hold(orr_builder *b) {
+static void build_sample_hold(orr_builder *b) {
     orr_output(b, "u");
 }
 
-const orr_key orr_gate_keys[] = {
+static const orr_key gate_keys[] = {
     ORR_PORTS(ORR_NEEDED("u", 0, "the input"), ORR_NEEDED("open", 0, "it is open from 0.5 up")), {NULL}};
 
-void orr_build_gate(orr_builder *b) {
+static void build_gate(orr_builder *b) {
     orr_output(b, "if(open >= 0.5, u, nan)");
 }
+
+const orr_block_type orr_algebraic_types[] = {
+    {"sum", "a weighted sum", sum_keys, build_sum},
+    {"product", "a product", product_keys, build_product},
+    {"weighted_mean", "the mean over positive weights; holds when there are none", weighted_mean_keys,
+     build_weighted_mean},
+    {"log_linear", "ln y = bias + the sum of w f(in)", log_linear_keys, build_log_linear, check_log_linear},
+    {"table", "a function of the input, given by points", table_keys, build_table, check_table},
+    {"saturation", "the input, kept within limits", clip_keys, build_clip},
+    {"clip", "another name for saturation", clip_keys, build_clip},
+    {"bias", "the input plus an offset", bias_keys, build_bias},
+    {"white_noise", "the input plus normal noise", white_noise_keys, build_white_noise},
+    {"quantize", "the input, rounded to a multiple of a step", quantize_keys, build_quantize},
+    {"sample_hold", "the input, sampled every `period` from `phase`", sample_hold_keys, build_sample_hold},
+    {"gate", "the input while the gate is open, else a missing reading", gate_keys, build_gate},
+    {NULL},
+};

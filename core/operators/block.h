@@ -14,6 +14,10 @@ enum {
     ORR_KEY_FIXED = 1 << 20,    /* a constant, since it shapes the graph */
     ORR_KEY_ROWS = 1 << 21,     /* a list of lists */
     ORR_KEY_NUMBERED = 1 << 22, /* a family of ports, named after the first: in0, in1, ... */
+    ORR_KEY_COUNTS = 1 << 23,  /* it gives the size of such families: a number, a list's length, or a row's */
+    ORR_KEY_OUTPUTS = 1 << 24, /* each of its rows is an output: id, id.y1, id.y2, ... */
+    ORR_KEY_PERIOD = 1 << 25,  /* another name for `period` */
+    ORR_KEY_TARGET = 1 << 26,  /* what an event sets if it names only the operator */
 };
 
 #define ORR_NUMBER(name, range, fallback, summary)                                                           \
@@ -54,6 +58,7 @@ typedef struct orr_builder orr_builder;
 typedef struct orr_block orr_block;
 
 typedef struct {
+    const char *name, *summary;
     const orr_key *keys;
     void (*build)(orr_builder *b);
     /* Checks what ranges cannot, once all is read. Optional. */
@@ -61,7 +66,7 @@ typedef struct {
 } orr_block_type;
 
 struct orr_block {
-    const char *name, *type_name;
+    const char *name;
     orr_block_type type; /* `keys` is NULL if the type is unknown */
     const orr_operator_type *code;
     const orr_spec *spec; /* until it is read */
@@ -83,6 +88,8 @@ struct orr_diagram {
     GPtrArray *owned;
 };
 
+/* The first of its type's keys that has a bit of `shape`, or NULL. */
+const orr_key *orr_block_key(const orr_block *block, unsigned shape);
 /* The settings that a key gave: one, or a list's items row by row, or none. */
 orr_span orr_block_settings(const orr_diagram *diagram, const orr_block *block, const char *key);
 /* The first of them if it is a constant, else NaN. */
@@ -102,48 +109,9 @@ static inline void *orr_keep(GPtrArray *owned, void *memory) {
     return memory;
 }
 
-/* The built-in types: X(name, stem, check, summary). `orr_STEM_keys` and `orr_build_STEM` define one. */
-#define ORR_BLOCK_TYPES(X)                                                                                   \
-    X("constant", value, NULL, "a fixed value")                                                              \
-    X("schedule", value, NULL, "a value that holds until an event sets it")                                  \
-    X("expression", value, NULL, "any expression over names, in the same step")                              \
-    X("clock", clock, NULL, "the time; 0 while settling, negative in a burn-in")                             \
-    X("ou", ou, NULL, "an Ornstein-Uhlenbeck disturbance")                                                   \
-    X("ar", ar, orr_check_ar, "an autoregressive disturbance")                                               \
-    X("first_order", lag, NULL, "a first-order lag, which reacts one step later")                            \
-    X("lag", lag, NULL, "another name for first_order")                                                      \
-    X("fopdt", fopdt, orr_check_dead_time, "a first-order lag with a dead time")                             \
-    X("integrator", integrator, NULL, "the integral of the input, within limits")                            \
-    X("ageing", ageing, NULL, "an integrator that is held while settling, and can be reset")                 \
-    X("delay", delay, orr_check_dead_time, "a dead time")                                                    \
-    X("variable_delay", plug_flow, orr_check_dead_time, "plug flow through a fixed capacity")                \
-    X("transfer", transfer, orr_check_transfer, "a transfer function in s, exact for a held input")          \
-    X("state_space", state_space, orr_check_state_space, "dx/dt = A x + B u, y = C x + D u, likewise exact") \
-    X("sum", sum, NULL, "a weighted sum")                                                                    \
-    X("product", product, NULL, "a product")                                                                 \
-    X("weighted_mean", weighted_mean, NULL, "the mean over positive weights; holds when there are none")     \
-    X("log_linear", log_linear, orr_check_log_linear, "ln y = bias + the sum of w f(in)")                    \
-    X("table", table, orr_check_table, "a function of the input, given by points")                           \
-    X("saturation", clip, NULL, "the input, kept within limits")                                             \
-    X("clip", clip, NULL, "another name for saturation")                                                     \
-    X("bias", bias, NULL, "the input plus an offset")                                                        \
-    X("white_noise", white_noise, NULL, "the input plus normal noise")                                       \
-    X("quantize", quantize, NULL, "the input, rounded to a multiple of a step")                              \
-    X("sample_hold", sample_hold, NULL, "the input, sampled every `period` from `phase`")                    \
-    X("gate", gate, NULL, "the input while the gate is open, else a missing reading")                        \
-    X("stiction", stiction, NULL, "a sticking valve (He and others, 2007)")                                  \
-    X("rate_limit", rate_limit, NULL, "the input, followed at a limited speed")                              \
-    X("relay", relay, NULL, "an on-off switch with hysteresis")                                              \
-    X("pid", pid, NULL, "a PID controller with anti-windup and bumpless modes")
-
-#define ORR_DECLARE_BLOCK_TYPE(name, stem, check, summary)                                                   \
-    extern const orr_key orr_##stem##_keys[];                                                                \
-    void orr_build_##stem(orr_builder *b);
-ORR_BLOCK_TYPES(ORR_DECLARE_BLOCK_TYPE)
-
-typedef bool orr_block_check(orr_diagram *diagram, orr_block *block, GError **error);
-orr_block_check orr_check_ar, orr_check_dead_time, orr_check_transfer, orr_check_state_space,
-    orr_check_log_linear, orr_check_table;
+/* The built-in types. Each file ends with the table of its own, whose last row has no name. */
+extern const orr_block_type orr_source_types[], orr_dynamic_types[], orr_linear_types[],
+    orr_algebraic_types[], orr_control_types[];
 
 /* The type of an operator written in C. Its keys are kept in `owned`. */
 orr_block_type orr_custom_block_type(const orr_operator_type *code, GPtrArray *owned);

@@ -11,7 +11,7 @@ static void output_and_remember(orr_builder *b, const char *formula) {
     orr_output(b, "y");
 }
 
-const orr_key orr_stiction_keys[] = {
+static const orr_key stiction_keys[] = {
     ORR_PORT_U,
     ORR_NUMBER("fs", SIZE, "0", "static friction: how far the input must pull before the valve moves"),
     ORR_NUMBER("fd", SIZE, "0", "dynamic friction: how far short of the input it stops"),
@@ -25,7 +25,7 @@ static bool stays_zero(orr_builder *b, const char *parameter) {
     return orr_build_constant(b, parameter) == 0 && !orr_build_will_be_set(b, parameter);
 }
 
-void orr_build_stiction(orr_builder *b) {
+static void build_stiction(orr_builder *b) {
     orr_build_state(b, "last", "initial");
     if (stays_zero(b, "fs") && stays_zero(b, "fd") && stays_zero(b, "wear") && orr_build_in(b, "fs") &&
         orr_build_in(b, "fd") && orr_build_in(b, "wear")) {
@@ -39,7 +39,7 @@ void orr_build_stiction(orr_builder *b) {
                         "if(u - last > if(fs > 0, fs, -inf), u - slip, if(last - u > fs, u + slip, last))");
 }
 
-const orr_key orr_rate_limit_keys[] = {
+static const orr_key rate_limit_keys[] = {
     ORR_PORT_U,
     ORR_NUMBER("up", SIZE, "inf", "the fastest rise, per second"),
     ORR_NUMBER("down", SIZE, "inf", "the fastest fall, per second"),
@@ -47,12 +47,12 @@ const orr_key orr_rate_limit_keys[] = {
     {NULL},
 };
 
-void orr_build_rate_limit(orr_builder *b) {
+static void build_rate_limit(orr_builder *b) {
     orr_build_state(b, "last", "initial");
     output_and_remember(b, "min(max(u, last - down * h), last + up * h)");
 }
 
-const orr_key orr_relay_keys[] = {
+static const orr_key relay_keys[] = {
     ORR_PORT_U,
     ORR_NEEDED("on", 0, "the input at which it switches on: rising if above `off`, else falling"),
     ORR_NEEDED("off", 0, "the input at which it switches off"),
@@ -62,7 +62,7 @@ const orr_key orr_relay_keys[] = {
     {NULL},
 };
 
-void orr_build_relay(orr_builder *b) {
+static void build_relay(orr_builder *b) {
     orr_build_state(b, "was_on", "initial");
     orr_let(b, "side", "if(on >= off, 1, -1)");
     orr_let(b, "is_on", "side * u >= side * on or (was_on > 0.5 and not (side * u <= side * off))");
@@ -70,7 +70,7 @@ void orr_build_relay(orr_builder *b) {
     orr_output(b, "if(is_on, high, low)");
 }
 
-const orr_key orr_pid_keys[] = {
+static const orr_key pid_keys[] = {
     ORR_PORTS(ORR_NEEDED("pv", 0, "the measurement"), ORR_NEEDED("sp", 0, "the setpoint"),
               ORR_NUMBER("rsp", 0, NULL, "the remote setpoint, used in CAS"),
               ORR_NUMBER("mode", 0, "1", "0 for MAN, 1 for AUTO, 2 for CAS"),
@@ -83,7 +83,7 @@ const orr_key orr_pid_keys[] = {
     ORR_LIMITS("0", "100"),
     ORR_NUMBER("bias", 0, "0", "added to the output"),
     ORR_FLAG("direct", "the output rises with pv"),
-    ORR_NUMBER("scan", ORR_KEY_NONNEGATIVE | ORR_KEY_FIXED, NULL, "its period"),
+    ORR_NUMBER("scan", ORR_KEY_NONNEGATIVE | ORR_KEY_FIXED | ORR_KEY_PERIOD, NULL, "its period"),
     ORR_FLAG("may_saturate", "a steady start may leave it at a limit"),
     {NULL},
 };
@@ -108,7 +108,7 @@ static void add_modes(orr_builder *b) {
     orr_let(b, "base", "if(tracks, held - action, integral)");
 }
 
-void orr_build_pid(orr_builder *b) {
+static void build_pid(orr_builder *b) {
     orr_build_state(b, "integral", "0");
     orr_build_state(b, "last", "min(max(bias, lo), hi)");
     orr_let(b, "gain", "if(direct, -Kc, Kc)");
@@ -139,3 +139,11 @@ void orr_build_pid(orr_builder *b) {
         " + 1e-15 * min(hi - lo, 1e3)",
         "rests at a limit, short of its setpoint; if that is meant, give it `may_saturate: true`");
 }
+
+const orr_block_type orr_control_types[] = {
+    {"stiction", "a sticking valve (He and others, 2007)", stiction_keys, build_stiction},
+    {"rate_limit", "the input, followed at a limited speed", rate_limit_keys, build_rate_limit},
+    {"relay", "an on-off switch with hysteresis", relay_keys, build_relay},
+    {"pid", "a PID controller with anti-windup and bumpless modes", pid_keys, build_pid},
+    {NULL},
+};

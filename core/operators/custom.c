@@ -83,5 +83,5 @@ orr_block_type orr_custom_block_type(const orr_operator_type *code, GPtrArray *o
                             parameter->fallback, !parameter->fallback};
     }
     keys[c.parameters] = (orr_key){"inputs", ORR_SHAPE_MAP, .keys = ports};
-    return (orr_block_type){keys, build_custom};
+    return (orr_block_type){code->name, NULL, keys, build_custom};
 }

@@ -2,14 +2,27 @@
 #include "core/operators/block.h"
 
 #include <orrery/describe.h>
+#include <pthread.h>
 
-#define AS_KEY(name, stem, check, summary) {name, ORR_SHAPE_MAP, summary, .keys = orr_##stem##_keys},
-#define AS_TYPE(name, stem, check, summary) {orr_##stem##_keys, orr_build_##stem, check},
-static const orr_key catalogue[] = {ORR_BLOCK_TYPES(AS_KEY){NULL}};
-static const orr_block_type types[] = {ORR_BLOCK_TYPES(AS_TYPE)};
+static const orr_block_type *const families[] = {orr_source_types, orr_dynamic_types, orr_linear_types,
+                                                 orr_algebraic_types, orr_control_types};
+
+#define EACH_TYPE(type)                                                                                      \
+    for (size_t family = 0; family < G_N_ELEMENTS(families); family++)                                       \
+        for (const orr_block_type *type = families[family]; (type)->name; (type)++)
+
+static GArray *catalogue; /* of orr_key; written once */
+
+static void list_types(void) {
+    catalogue = g_array_new(true, true, sizeof(orr_key));
+    EACH_TYPE(type)
+    g_array_append_val(catalogue, ((orr_key){type->name, ORR_SHAPE_MAP, type->summary, .keys = type->keys}));
+}
 
 const orr_key *orr_operator_keys(void) {
-    return catalogue;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_types);
+    return &g_array_index(catalogue, orr_key, 0);
 }
 
 orr_diagram *orr_diagram_new(double dt) {
@@ -49,6 +62,13 @@ void orr_diagram_will_set(orr_diagram *diagram, uint32_t parameter) {
     diagram->settings.at[parameter].will_be_set = true;
 }
 
+const orr_key *orr_block_key(const orr_block *block, unsigned shape) {
+    for (const orr_key *key = block->type.keys; key && key->name; key++)
+        if (key->shape & shape)
+            return key;
+    return NULL;
+}
+
 orr_span orr_block_settings(const orr_diagram *diagram, const orr_block *block, const char *key) {
     orr_span found = {0};
     for (uint32_t i = block->settings.first; i < block->settings.first + block->settings.count; i++)
@@ -76,7 +96,7 @@ bool orr_block_error(const orr_block *block, const char *key, GError **error, co
 static void find_type(orr_diagram *diagram, orr_block *block, GError **error) {
     const orr_spec *op = orr_spec_get(block->spec, "op");
     const char *name = orr_spec_text(op);
-    block->type_name = g_intern_string(name ? name : "");
+    name = name ? name : "";
     block->code = orr_spec_code(op, ORR_CODE_OPERATOR);
     if (block->code) {
         if (block->code->output && (block->code->update || !block->code->states))
@@ -85,16 +105,16 @@ static void find_type(orr_diagram *diagram, orr_block *block, GError **error) {
             orr_block_error(block, "op", error, "its type needs `output`, and `update` if it has states");
         return;
     }
-    orr_nearest nearest = {block->type_name};
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        if (g_str_equal(catalogue[i].name, block->type_name)) {
-            block->type = types[i];
-            return;
-        }
-        orr_nearest_offer(&nearest, catalogue[i].name);
+    orr_nearest nearest = {name};
+    EACH_TYPE(type)
+    if (g_str_equal(type->name, name)) {
+        block->type = *type;
+        return;
     }
+    EACH_TYPE(type)
+    orr_nearest_offer(&nearest, type->name);
     g_autofree char *hint = orr_nearest_hint(&nearest);
-    orr_block_error(block, "op", error, "unknown op '%s'%s", block->type_name,
+    orr_block_error(block, "op", error, "unknown op '%s'%s", name,
                     *hint ? hint : "; `orrery describe operators` lists them");
 }
 
@@ -109,8 +129,8 @@ static void declare_signals(orr_diagram *diagram, orr_block *block) {
     add_signal(diagram, block, NULL);
     for (const char *const *name = block->code ? block->code->more_outputs : NULL; name && *name; name++)
         add_signal(diagram, block, *name);
-    size_t rows =
-        block->type.keys == orr_state_space_keys ? orr_spec_length(orr_spec_get(block->spec, "C")) : 0;
+    const orr_key *outputs = orr_block_key(block, ORR_KEY_OUTPUTS);
+    size_t rows = outputs ? orr_spec_length(orr_spec_get(block->spec, outputs->name)) : 0;
     for (size_t row = 1; row < rows; row++) {
         g_autofree char *name = g_strdup_printf("y%zu", row);
         add_signal(diagram, block, name);
@@ -151,7 +171,7 @@ orr_declared orr_diagram_declare(orr_diagram *diagram, const char *name, const o
     find_type(diagram, block, error);
     declare_signals(diagram, block);
     declare_settings(diagram, block);
-    bool is_value = block->type.keys == orr_value_keys;
+    const orr_key *target = orr_block_key(block, ORR_KEY_TARGET);
     return (orr_declared){diagram->blocks.length - 1, block->signals, block->settings,
-                          is_value ? (int64_t)block->settings.first : -1};
+                          target ? (int64_t)orr_block_settings(diagram, block, target->name).first : -1};
 }

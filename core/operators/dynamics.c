@@ -14,7 +14,7 @@
         ORR_NUMBER("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED, NULL,                                      \
                    "how much history to keep for a dead time that changes")
 
-const orr_key orr_lag_keys[] = {
+static const orr_key lag_keys[] = {
     ORR_PORT_U,
     GAIN,
     TIME_CONSTANT,
@@ -24,7 +24,7 @@ const orr_key orr_lag_keys[] = {
 };
 
 /* While settling, a lag is written as its increment, which resolves a creep too slow to change x. */
-void orr_build_lag(orr_builder *b) {
+static void build_lag(orr_builder *b) {
     orr_build_state(b, "x", "initial");
     orr_let(b, "a", "exp(-h / tau)");
     orr_let(b, "moved", b->settling ? "x + (1 - a) * (K * u - x)" : "a * x + (1 - a) * K * u");
@@ -32,17 +32,17 @@ void orr_build_lag(orr_builder *b) {
     orr_output(b, "if(same_step, moved, x)");
 }
 
-const orr_key orr_integrator_keys[] = {
+static const orr_key integrator_keys[] = {
     ORR_PORT_U, ORR_NUMBER("k", 0, "1", "the gain, per second"), ORR_LIMITS("-inf", "inf"), INITIAL, {NULL},
 };
 
-void orr_build_integrator(orr_builder *b) {
+static void build_integrator(orr_builder *b) {
     orr_build_state(b, "x", "initial");
     orr_next(b, "x", "min(max(x + k * h * u, lo), hi)");
     orr_output(b, "x");
 }
 
-const orr_key orr_ageing_keys[] = {
+static const orr_key ageing_keys[] = {
     ORR_PORTS(ORR_NUMBER("u", 0, "1", "multiplies the rate")),
     ORR_NUMBER("rate", 0, "1", "the growth per second"),
     ORR_LIMITS("-inf", "inf"),
@@ -51,7 +51,7 @@ const orr_key orr_ageing_keys[] = {
     {NULL},
 };
 
-void orr_build_ageing(orr_builder *b) {
+static void build_ageing(orr_builder *b) {
     orr_build_state(b, "x", "initial");
     orr_build_state(b, "resets", "reset");
     orr_next(b, "resets", "reset");
@@ -63,7 +63,7 @@ void orr_build_ageing(orr_builder *b) {
 
 /* Dead times. */
 
-bool orr_check_dead_time(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_dead_time(orr_diagram *diagram, orr_block *block, GError **error) {
     orr_span theta = orr_block_settings(diagram, block, "theta");
     double max_delay = orr_block_constant(diagram, block, "max_delay");
     if (theta.count && diagram->settings.at[theta.first].value.kind == ORR_VALUE_LIVE && isnan(max_delay))
@@ -123,17 +123,17 @@ static bool delay_by_theta(orr_builder *b, const char *initial, bool at_least_a_
 
 #define INTERPOLATED "if(part == 0, newer, newer + part * (older - newer))"
 
-const orr_key orr_delay_keys[] = {ORR_PORT_U, DEAD_TIME, INITIAL, {NULL}};
+static const orr_key delay_keys[] = {ORR_PORT_U, DEAD_TIME, INITIAL, {NULL}};
 
-void orr_build_delay(orr_builder *b) {
+static void build_delay(orr_builder *b) {
     delay_by_theta(b, "initial", b->in_cycle);
     orr_output(b, INTERPOLATED);
 }
 
-const orr_key orr_fopdt_keys[] = {ORR_PORT_U, GAIN, TIME_CONSTANT, DEAD_TIME, INITIAL, {NULL}};
+static const orr_key fopdt_keys[] = {ORR_PORT_U, GAIN, TIME_CONSTANT, DEAD_TIME, INITIAL, {NULL}};
 
 /* The older input drives the first `part` of the step, and the newer the rest. */
-void orr_build_fopdt(orr_builder *b) {
+static void build_fopdt(orr_builder *b) {
     bool fractional = delay_by_theta(b, "0", false);
     orr_build_state(b, "x", "initial");
     orr_let(b, "a", "exp(-h / tau)");
@@ -150,7 +150,7 @@ void orr_build_fopdt(orr_builder *b) {
 
 /* Plug flow. */
 
-const orr_key orr_plug_flow_keys[] = {
+static const orr_key plug_flow_keys[] = {
     ORR_PORTS(ORR_NEEDED("u", 0, "what enters"), ORR_NUMBER("rate", 0, "1", "the throughput per second")),
     ORR_NEEDED("capacity", ORR_KEY_NONNEGATIVE, "the throughput that it holds"),
     ORR_NEEDED("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED,
@@ -196,7 +196,7 @@ static void pass_plug(const orr_graph_call *call, const double *arguments, doubl
     *result = share > 0 ? first.value + share * (next.value - first.value) : first.value;
 }
 
-void orr_build_plug_flow(orr_builder *b) {
+static void build_plug_flow(orr_builder *b) {
     orr_ref x = orr_build_state(b, "x", "initial");
     orr_output(b, "x");
     if (b->settling) { /* at a steady rate it is a dead time, of which the state is one step */
@@ -214,3 +214,15 @@ void orr_build_plug_flow(orr_builder *b) {
                                            PIPE_HEADER + 2 * parcels, true});
     orr_build_next(b, x, orr_ir_load(b->ir, ORR_PLANT_SIGNAL, result));
 }
+
+const orr_block_type orr_dynamic_types[] = {
+    {"first_order", "a first-order lag, which reacts one step later", lag_keys, build_lag},
+    {"lag", "another name for first_order", lag_keys, build_lag},
+    {"fopdt", "a first-order lag with a dead time", fopdt_keys, build_fopdt, check_dead_time},
+    {"integrator", "the integral of the input, within limits", integrator_keys, build_integrator},
+    {"ageing", "an integrator that is held while settling, and can be reset", ageing_keys, build_ageing},
+    {"delay", "a dead time", delay_keys, build_delay, check_dead_time},
+    {"variable_delay", "plug flow through a fixed capacity", plug_flow_keys, build_plug_flow,
+     check_dead_time},
+    {NULL},
+};

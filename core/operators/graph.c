@@ -53,7 +53,7 @@ static orr_turn turn_at(orr_turn turn, double stretch) {
 static void add_operator(orr_graph *graph, const orr_diagram *diagram, const orr_block *block) {
     uint32_t owner = graph->operators.length;
     *orr_array_push(&graph->operators) = (orr_graph_operator){kept_copy(graph, block->name),
-                                                              block->type_name,
+                                                              block->type.name,
                                                               block->place,
                                                               turn_at(block->turn, graph->dt / diagram->dt),
                                                               block->settings,

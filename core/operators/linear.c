@@ -84,11 +84,12 @@ static void build_system(orr_builder *b, linear_system *system, orr_ref *variabl
 
 #define MATRIX (ORR_SHAPE_LIST | ORR_KEY_ROWS)
 
-const orr_key orr_state_space_keys[] = {
+static const orr_key state_space_keys[] = {
     ORR_PORTS(ORR_NEEDED("in0", ORR_KEY_NUMBERED, "one for each column of B: in0, in1, ...")),
     ORR_NEEDED("A", MATRIX, "a list of rows, per second"),
-    ORR_NEEDED("B", MATRIX, "a row for each state"),
-    ORR_NEEDED("C", MATRIX, "a row for each output; those after the first are id.y1, id.y2, ..."),
+    ORR_NEEDED("B", MATRIX | ORR_KEY_COUNTS, "a row for each state"),
+    ORR_NEEDED("C", MATRIX | ORR_KEY_OUTPUTS,
+               "a row for each output; those after the first are id.y1, id.y2, ..."),
     ORR_NUMBER("D", MATRIX, NULL, "a row for each output; zero if absent"),
     ORR_NUMBER("initial", ORR_SHAPE_LIST, NULL, "the states at the start; zero if absent"),
     {NULL},
@@ -103,7 +104,7 @@ static bool check_size(const orr_diagram *diagram, const orr_block *block, const
            orr_block_error(block, key, error, "%s must be %u by %u", key, rows, columns);
 }
 
-bool orr_check_state_space(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_state_space(orr_diagram *diagram, orr_block *block, GError **error) {
     uint32_t n = (uint32_t)orr_spec_length(orr_spec_get(block->spec, "A"));
     uint32_t inputs = block->port_count, outputs = block->signals.count;
     if (MAX(n, MAX(inputs, outputs)) > LARGEST_ORDER)
@@ -116,7 +117,7 @@ bool orr_check_state_space(orr_diagram *diagram, orr_block *block, GError **erro
            check_size(diagram, block, "initial", n, 1, error);
 }
 
-void orr_build_state_space(orr_builder *b) {
+static void build_state_space(orr_builder *b) {
     orr_span quarters[2][2] = {{orr_build_list(b, "A"), orr_build_list(b, "B")},
                                {orr_build_list(b, "C"), orr_build_list(b, "D")}};
     uint32_t inputs = b->block->port_count, n = quarters[0][1].count / inputs;
@@ -133,7 +134,7 @@ void orr_build_state_space(orr_builder *b) {
     build_system(b, &system, variables, orr_build_list(b, "initial"));
 }
 
-const orr_key orr_transfer_keys[] = {
+static const orr_key transfer_keys[] = {
     ORR_PORT_U,
     ORR_NEEDED("num", ORR_SHAPE_LIST, "the numerator's coefficients, highest power of s first"),
     ORR_NEEDED("den", ORR_SHAPE_LIST, "the denominator's, of which there are at least as many"),
@@ -141,7 +142,7 @@ const orr_key orr_transfer_keys[] = {
     {NULL},
 };
 
-bool orr_check_transfer(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_transfer(orr_diagram *diagram, orr_block *block, GError **error) {
     uint32_t den = orr_block_settings(diagram, block, "den").count;
     if (orr_block_settings(diagram, block, "num").count > den)
         return orr_block_error(block, "num", error, "num must not be longer than den; add a fast lag to den");
@@ -159,7 +160,7 @@ static orr_ref monic_coefficient(orr_builder *b, orr_span list, orr_span den, ui
 }
 
 /* In observable canonical form, so that the first state is the output. */
-void orr_build_transfer(orr_builder *b) {
+static void build_transfer(orr_builder *b) {
     orr_span num = orr_build_list(b, "num"), den = orr_build_list(b, "den");
     uint32_t n = den.count - 1;
     linear_system system = {n, 1, 1};
@@ -175,3 +176,11 @@ void orr_build_transfer(orr_builder *b) {
     variables[n] = orr_formula_of(b, "K * u");
     build_system(b, &system, variables, (orr_span){0});
 }
+
+const orr_block_type orr_linear_types[] = {
+    {"transfer", "a transfer function in s, exact for a held input", transfer_keys, build_transfer,
+     check_transfer},
+    {"state_space", "dx/dt = A x + B u, y = C x + D u, likewise exact", state_space_keys, build_state_space,
+     check_state_space},
+    {NULL},
+};

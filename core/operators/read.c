@@ -45,7 +45,7 @@ static const char *short_name(const reader *r, const orr_setting *setting) {
 static bool unknown(const reader *r, orr_place place, const char *noun, const orr_nearest *nearest) {
     g_autofree char *hint = orr_nearest_hint(nearest);
     return orr_error_add(r->error, ORR_ERROR_SCENARIO, place, "operator '%s': %s has no %s '%s'%s",
-                         r->block->name, r->block->type_name, noun, nearest->word, hint);
+                         r->block->name, r->block->type.name, noun, nearest->word, hint);
 }
 
 /* Keys. */
@@ -195,17 +195,17 @@ static bool count_ports(const reader *r, const orr_key *ports) {
         families += !!(port->shape & ORR_KEY_NUMBERED);
     if (families == 0)
         return true;
-    double count = orr_block_constant(r->diagram, r->block, "n");
-    if (orr_spec_get(spec, "weights"))
-        count = (double)orr_spec_length(orr_spec_get(spec, "weights"));
-    else if (orr_spec_get(spec, "B"))
-        count = (double)orr_spec_length(orr_spec_item(orr_spec_get(spec, "B"), 0));
+    const orr_key *key = orr_block_key(r->block, ORR_KEY_COUNTS);
+    const orr_spec *text = orr_spec_get(spec, key->name);
+    double count = key->shape & ORR_SHAPE_LIST ? NAN : orr_block_constant(r->diagram, r->block, key->name);
+    if (text && key->shape & ORR_SHAPE_LIST)
+        count = (double)orr_spec_length(key->shape & ORR_KEY_ROWS ? orr_spec_item(text, 0) : text);
     else if (isnan(count) && families > 1)
         count = fmax(1, ceil((double)orr_spec_length(orr_spec_get(spec, "inputs")) / (double)families));
     else if (isnan(count))
         count = 2;
     if (count != floor(count) || count > ORR_MAX_PORTS)
-        return orr_block_error(r->block, "n", r->error, "needs a whole number of inputs, up to %d",
+        return orr_block_error(r->block, key->name, r->error, "needs a whole number of inputs, up to %d",
                                ORR_MAX_PORTS);
     r->block->port_count = (uint32_t)count;
     return true;
@@ -232,7 +232,7 @@ static bool check_port_is_known(const reader *r, GHashTable *names, const orr_sp
         return orr_error_add(
             r->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
             "operator '%s': %s has no port '%s'; `weights` or `n` gives it %u, numbered from 0",
-            r->block->name, r->block->type_name, nearest.word, r->block->port_count);
+            r->block->name, r->block->type.name, nearest.word, r->block->port_count);
     GHashTableIter each;
     g_hash_table_iter_init(&each, names);
     for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
@@ -298,8 +298,8 @@ static bool read_turn(const reader *r) {
     *turn = (orr_turn){(uint32_t)CLAMP(rint(r->block->dt / r->diagram->dt), 1, INT32_MAX), 0};
     bool ok = read_ticks(r, "period", &turn->period);
     ok &= read_ticks(r, "phase", &turn->phase);
-    if (r->block->type.keys == orr_pid_keys)
-        ok &= read_ticks(r, "scan", &turn->period);
+    const orr_key *period = orr_block_key(r->block, ORR_KEY_PERIOD);
+    ok &= !period || read_ticks(r, period->name, &turn->period);
     turn->phase %= turn->period;
     return ok;
 }

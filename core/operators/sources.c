@@ -3,12 +3,12 @@
 
 enum { HIGHEST_ORDER = 200 };
 
-const orr_key orr_value_keys[] = {
-    ORR_NUMBER("value", ORR_KEY_INFINITE | ORR_KEY_MISSING, "0", "the output"),
+static const orr_key value_keys[] = {
+    ORR_NUMBER("value", ORR_KEY_INFINITE | ORR_KEY_MISSING | ORR_KEY_TARGET, "0", "the output"),
     {NULL},
 };
 
-void orr_build_value(orr_builder *b) {
+static void build_value(orr_builder *b) {
     /* A value that stays finite spares everything downstream its tests for NaN. */
     orr_graph_parameter *value = orr_build_parameter(b, "value");
     if (isfinite(value->value) && !orr_build_will_be_set(b, "value")) {
@@ -20,9 +20,9 @@ void orr_build_value(orr_builder *b) {
     orr_output(b, "value");
 }
 
-const orr_key orr_clock_keys[] = {{NULL}};
+static const orr_key clock_keys[] = {{NULL}};
 
-void orr_build_clock(orr_builder *b) {
+static void build_clock(orr_builder *b) {
     orr_build_output(b, 0, orr_ir_load(b->ir, ORR_PLANT_TIME, 0));
 }
 
@@ -30,13 +30,13 @@ void orr_build_clock(orr_builder *b) {
     ORR_NUMBER("mean", 0, "0", "the mean"),                                                                  \
         ORR_NEEDED("std", ORR_KEY_NONNEGATIVE, "the stationary standard deviation, at any step")
 
-const orr_key orr_ou_keys[] = {
+static const orr_key ou_keys[] = {
     MEAN_AND_STD,
     ORR_NEEDED("tau", ORR_KEY_NONNEGATIVE | ORR_KEY_INFINITE, "the correlation time"),
     {NULL},
 };
 
-void orr_build_ou(orr_builder *b) {
+static void build_ou(orr_builder *b) {
     if (b->settling) {
         orr_output(b, "mean");
         return;
@@ -50,7 +50,7 @@ void orr_build_ou(orr_builder *b) {
     orr_output(b, "mean + deviation")->scattered = true;
 }
 
-const orr_key orr_ar_keys[] = {
+static const orr_key ar_keys[] = {
     ORR_NEEDED("coef", ORR_SHAPE_LIST | ORR_KEY_FIXED, "the coefficients, per step, latest value first"),
     MEAN_AND_STD,
     {NULL},
@@ -77,7 +77,7 @@ static double *predictors(const orr_diagram *diagram, orr_span coef) {
     return g_steal_pointer(&rows);
 }
 
-bool orr_check_ar(orr_diagram *diagram, orr_block *block, GError **error) {
+static bool check_ar(orr_diagram *diagram, orr_block *block, GError **error) {
     orr_span coef = orr_block_settings(diagram, block, "coef");
     if (coef.count > HIGHEST_ORDER)
         return orr_block_error(block, "coef", error, "at most %d coefficients are allowed", HIGHEST_ORDER);
@@ -94,7 +94,7 @@ static orr_ref predicted(orr_builder *b, const double *row, const orr_ref *earli
     return value;
 }
 
-void orr_build_ar(orr_builder *b) {
+static void build_ar(orr_builder *b) {
     if (b->settling) {
         orr_output(b, "mean");
         return;
@@ -117,3 +117,13 @@ void orr_build_ar(orr_builder *b) {
         orr_build_next(b, state[i], i ? state[i - 1] : newest);
     orr_output(b, "mean + x0")->scattered = true;
 }
+
+const orr_block_type orr_source_types[] = {
+    {"constant", "a fixed value", value_keys, build_value},
+    {"schedule", "a value that holds until an event sets it", value_keys, build_value},
+    {"expression", "any expression over names, in the same step", value_keys, build_value},
+    {"clock", "the time; 0 while settling, negative in a burn-in", clock_keys, build_clock},
+    {"ou", "an Ornstein-Uhlenbeck disturbance", ou_keys, build_ou},
+    {"ar", "an autoregressive disturbance", ar_keys, build_ar, check_ar},
+    {NULL},
+};
