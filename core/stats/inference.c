@@ -6,9 +6,16 @@
 static double student_point(double freedom) {
     enum { MOST_INVERTED = 1000 };
     static const double z = 1.959963984540054, grain = 0x1p-30;
-    /* GSL goes through libm; rounding hides its last bits, which depend on the CPU. */
-    if (freedom <= MOST_INVERTED)
-        return rint(gsl_cdf_tdist_Pinv(0.975, freedom) / grain) * grain;
+    static _Thread_local struct {
+        double freedom, point;
+    } latest; /* inverting is slow, and a summary asks for the same point again and again */
+    if (freedom <= MOST_INVERTED) {
+        /* GSL goes through libm; rounding hides its last bits, which depend on the CPU. */
+        if (freedom != latest.freedom)
+            latest.point = rint(gsl_cdf_tdist_Pinv(0.975, freedom) / grain) * grain;
+        latest.freedom = freedom;
+        return latest.point;
+    }
     /* Abramowitz and Stegun 26.7.5, good to 3e-9 from here on. */
     return z + z * ((z * z + 1) / 4 + ((5 * z * z + 16) * z * z + 3) / (96 * freedom)) / freedom;
 }

@@ -17,11 +17,6 @@ static bool check_loaded(void *state, GError **error) {
 const orr_layout orr_sketch_layout = {
     ORR_RECORD(orr_sketch, ORR_FIELD_ARRAY(orr_sketch, centroids, centroid_layout)), .loaded = check_loaded};
 
-static int by_value(const void *a, const void *b, G_GNUC_UNUSED void *data) {
-    double left = ((const orr_centroid *)a)->value, right = ((const orr_centroid *)b)->value;
-    return (left > right) - (left < right);
-}
-
 static double total_weight(const orr_centroid *centroids, uint32_t count) {
     double total = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -50,9 +45,31 @@ static uint32_t join(orr_centroid *centroids, uint32_t count, double grain) {
     return (uint32_t)(last - centroids) + 1;
 }
 
-/* The sort is stable, so that sums do not depend on the C library. */
+/* A stable merge sort with no branch on the values. Sorting is most of a sketch's cost, and the libraries'
+ * sorts, which call a function to compare, take twice as long. */
+static void sort(orr_centroid *centroids, uint32_t count, orr_centroid *spare) {
+    if (count < 2)
+        return;
+    uint32_t half = count / 2;
+    const orr_centroid *left = spare, *right = centroids + half, *end = centroids + count;
+    sort(centroids, half, spare);
+    sort(centroids + half, count - half, spare);
+    if (right[-1].value <= right->value)
+        return;
+    memcpy(spare, centroids, half * sizeof *spare);
+    while (left < spare + half && right < end) {
+        bool from_right = right->value < left->value;
+        const orr_centroid *sides[] = {left, right};
+        *centroids++ = *sides[from_right];
+        left += !from_right;
+        right += from_right;
+    }
+    memcpy(centroids, left, (size_t)(spare + half - left) * sizeof *spare);
+}
+
 static uint32_t sort_distinct(orr_centroid *centroids, uint32_t count) {
-    g_qsort_with_data(centroids, (int)count, sizeof *centroids, by_value, NULL);
+    orr_centroid spare[FULL / 2];
+    sort(centroids, count, spare);
     return join(centroids, count, 0);
 }
 
