@@ -55,6 +55,12 @@ bool orr_memory_has_room(size_t bytes) {
     return bytes < STRETCH || room(resident_bytes()) > (double)bytes;
 }
 
+bool orr_memory_require(size_t bytes, const char *purpose, GError **error) {
+    return orr_memory_has_room(bytes) ||
+           orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
+                         "there is not enough memory %s: that takes %zu MB more", purpose, bytes / 1000000);
+}
+
 /* Blocks that lie within one stretch of addresses are let through, so that small ones are asked about in
  * proportion. Other threads may be about to fill as much. */
 bool orr_memory_can_fill(const void *block, size_t bytes) {

@@ -13,5 +13,7 @@ bool orr_memory_allows_growth(size_t bytes);
 
 /* Whether `bytes` more are to be had. */
 bool orr_memory_has_room(size_t bytes);
+/* The same, with an error that says what they are for: "to save the run". */
+bool orr_memory_require(size_t bytes, const char *purpose, GError **error);
 /* Whether a block that has just been allocated, or is NULL, can be filled. */
 bool orr_memory_can_fill(const void *block, size_t bytes);

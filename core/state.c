@@ -67,6 +67,23 @@ void orr_state_clear(const orr_layout *layout, void *state) {
         layout->clear(state);
 }
 
+size_t orr_state_bytes(const orr_layout *layout, const void *state) {
+    size_t bytes = 0;
+    for (const orr_field *field = layout->fields; field && field->name; field++) {
+        const char *at = (const char *)state + field->offset;
+        size_t count = field->count, size = field->layout->size;
+        if (!count) {
+            count = ((const any_array *)at)->length;
+            at = ((const any_array *)at)->at;
+            bytes += count * size;
+        }
+        if (count && field->layout->fields && (count == 1 || !is_flat(field->layout)))
+            for (size_t i = 0; i < count; i++)
+                bytes += orr_state_bytes(field->layout, at + i * size);
+    }
+    return bytes;
+}
+
 static void copy_fields(const orr_layout *layout, char *to, const char *from);
 
 static void copy_elements(const orr_layout *layout, char *to, const char *from, size_t count) {

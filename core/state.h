@@ -71,6 +71,9 @@ extern const orr_layout orr_f64_layout, orr_u64_layout, orr_u32_layout, orr_i32_
     { #member, offsetof(type, member), &(layout), 1, true }
 #define ORR_FIELD_UNSAVED_ARRAY(type, member, layout)                                                        \
     { #member, offsetof(type, member), &(layout), 0, true }
+/* Unsaved neighbours with nothing but plain data among them, from `first` up to `end`. */
+#define ORR_FIELD_SPAN(type, first, end)                                                                     \
+    { #first, offsetof(type, first), &orr_u8_layout, offsetof(type, end) - offsetof(type, first), true }
 /* For a layout's initialiser: {ORR_RECORD(type, ORR_FIELD(...), ...), .loaded = ...} */
 #define ORR_RECORD(type, ...)                                                                                \
     .size = sizeof(type), .fields = (const orr_field[]) {                                                    \
@@ -86,6 +89,8 @@ void orr_state_copy(const orr_layout *layout, void *to, const void *from);
 void orr_state_resize(const orr_layout *element, void *array, size_t length);
 /* Frees the arrays, leaving them empty. */
 void orr_state_clear(const orr_layout *layout, void *state);
+/* What its arrays hold, which is what a copy takes. */
+size_t orr_state_bytes(const orr_layout *layout, const void *state);
 
 /* A record is saved as a dictionary by field name, and an array of records as a dictionary of
  * columns. The result is floating. */
@@ -93,3 +98,13 @@ GVariant *orr_state_save(const orr_layout *layout, const void *state);
 /* Loads over `state`. A field that `saved` lacks keeps its value, or is zero in a new element, so that
  * later releases can add fields. After a failure the state is fit only to be cleared. */
 bool orr_state_load(const orr_layout *layout, void *state, GVariant *saved, GError **error);
+/* The same from the entry `key` of a dictionary. */
+bool orr_state_load_part(const orr_layout *layout, void *state, GVariant *whole, const char *key,
+                         GError **error);
+/* The same two for the elements of an array that have these indices. */
+GVariant *orr_state_save_chosen(const orr_layout *layout, const void *pool, const uint32_t *chosen,
+                                size_t count);
+bool orr_state_load_chosen(const orr_layout *layout, void *pool, const uint32_t *chosen, size_t count,
+                           GVariant *saved, GError **error);
+/* Says that what was saved under this name cannot be loaded, and returns false. */
+bool orr_state_refuse(const char *name, GError **error);

@@ -5,6 +5,7 @@
  *   an array field  (auv): the length of each, and a column of all their elements
  *   its own form    av
  */
+#include "core/memory.h"
 #include "core/state.h"
 
 #include <string.h>
@@ -22,25 +23,10 @@ static void column_clear(column *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(column, column_clear)
 
-typedef struct {
-    const column *of;
-    size_t size, stretch, index;
-} cursor;
-
-static void *next_element(cursor *self) {
-    for (; self->stretch < self->of->length; self->stretch++, self->index = 0) {
-        const stretch *part = &self->of->at[self->stretch];
-        if (self->index < part->count * part->repeat) {
-            size_t index = self->index++;
-            return part->at + index / part->repeat * part->stride + index % part->repeat * self->size;
-        }
-    }
-    return NULL;
-}
-
-#define EACH_ELEMENT(element, elements, element_size)                                                        \
-    cursor element##_cursor = {elements, element_size};                                                      \
-    for (char *element = NULL; (element = next_element(&element##_cursor));)
+#define EACH_ELEMENT(element, elements, size)                                                                \
+    ORR_EACH(part, elements)                                                                                 \
+        for (char *group = part->at; group != part->at + part->count * part->stride; group += part->stride)  \
+            for (char *element = group; element != group + part->repeat * (size); element += (size))
 
 static size_t column_length(const column *self) {
     size_t length = 0;
@@ -80,15 +66,29 @@ static column contents_of(const column *arrays, size_t element_size) {
     return contents;
 }
 
-/* Copies `size` bytes from `offset` in each element into a fixed array. */
-static GVariant *gather(const column *elements, size_t element_size, size_t offset,
-                        const orr_layout *number) {
-    size_t length = column_length(elements);
-    char *packed = g_malloc_n(length, number->size), *next = packed;
-    EACH_ELEMENT(element, elements, element_size)
-        next = mempcpy(next, element + offset, number->size);
-    const char type[] = {'a', number->scalar, '\0'};
-    return g_variant_new_from_data(G_VARIANT_TYPE(type), packed, length * number->size, true, g_free, packed);
+static column chosen_from(const orr_layout *layout, const void *pool, const uint32_t *chosen, size_t count) {
+    column elements = {0};
+    for (size_t i = 0; i < count; i++)
+        *orr_array_push(&elements) = (stretch){(char *)pool + chosen[i] * layout->size, layout->size, 1, 1};
+    return elements;
+}
+
+/* Copies a column of numbers to `packed`, or else from it. */
+static inline void transfer(const column *numbers, size_t size, char *packed, bool packing) {
+    ORR_EACH(part, numbers) {
+        bool dense = part->stride == part->repeat * size;
+        size_t groups = dense ? 1 : part->count, bytes = (dense ? part->count : 1) * part->repeat * size;
+        for (char *group = part->at; groups--; group += part->stride, packed += bytes)
+            memcpy(packing ? packed : group, packing ? group : packed, bytes);
+    }
+}
+
+static GVariant *save_numbers(const orr_layout *layout, const column *numbers) {
+    size_t bytes = column_length(numbers) * layout->size;
+    char *packed = g_malloc(bytes);
+    transfer(numbers, layout->size, packed, true);
+    const char type[] = {'a', layout->scalar, '\0'};
+    return g_variant_new_from_data(G_VARIANT_TYPE(type), packed, bytes, true, g_free, packed);
 }
 
 static GVariant *save_column(const orr_layout *layout, const column *elements);
@@ -97,14 +97,15 @@ static GVariant *save_field(const orr_field *field, const column *members) {
     if (field->count)
         return save_column(field->layout, members);
     g_auto(column) contents = contents_of(members, field->layout->size);
-    return g_variant_new("(@auv)",
-                         gather(members, sizeof(orr_array), offsetof(orr_array, length), &orr_u32_layout),
+    g_auto(column) lengths =
+        members_of(members, sizeof(orr_array), &(orr_field){.offset = offsetof(orr_array, length)});
+    return g_variant_new("(@auv)", save_numbers(&orr_u32_layout, &lengths),
                          save_column(field->layout, &contents));
 }
 
 static GVariant *save_column(const orr_layout *layout, const column *elements) {
     if (layout->scalar)
-        return gather(elements, layout->size, 0, layout);
+        return save_numbers(layout, elements);
     GVariantBuilder saved;
     g_variant_builder_init(&saved, layout->save ? G_VARIANT_TYPE("av") : G_VARIANT_TYPE_VARDICT);
     if (layout->save) {
@@ -121,30 +122,33 @@ static GVariant *save_column(const orr_layout *layout, const column *elements) {
     return g_variant_builder_end(&saved);
 }
 
+GVariant *orr_state_save_chosen(const orr_layout *layout, const void *pool, const uint32_t *chosen,
+                                size_t count) {
+    g_auto(column) elements = chosen_from(layout, pool, chosen, count);
+    return save_column(layout, &elements);
+}
+
 GVariant *orr_state_save(const orr_layout *layout, const void *state) {
-    stretch only = {(char *)state, layout->size, 1, 1};
-    return save_column(layout, &(column){&only, 1, 1});
+    return orr_state_save_chosen(layout, state, &(uint32_t){0}, 1);
 }
 
-static bool damaged(const char *name, GError **error) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "the saved '%s' has the wrong type or size",
-                         name);
+bool orr_state_refuse(const char *name, GError **error) {
+    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                         "the snapshot's '%s' is damaged, or does not fit its scenario", name);
 }
 
-static bool load_numbers(const orr_layout *layout, const column *elements, GVariant *saved) {
+static bool load_numbers(const orr_layout *layout, const column *numbers, GVariant *saved) {
     const char type[] = {'a', layout->scalar, '\0'};
-    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(type)) ||
-        g_variant_n_children(saved) != column_length(elements))
+    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(type)))
         return false;
     size_t length = 0;
-    const char *next = g_variant_get_fixed_array(saved, &length, layout->size);
-    EACH_ELEMENT(element, elements, layout->size) {
-        if (layout == &orr_bool_layout && (uint8_t)*next > 1)
-            return false;
-        memcpy(element, next, layout->size);
-        next += layout->size;
-    }
-    return true;
+    const uint8_t *packed = g_variant_get_fixed_array(saved, &length, layout->size);
+    bool fits = length == column_length(numbers);
+    for (size_t i = 0; layout == &orr_bool_layout && i < length; i++)
+        fits &= packed[i] <= 1;
+    if (fits)
+        transfer(numbers, layout->size, (char *)packed, false);
+    return fits;
 }
 
 static bool load_column(const orr_layout *layout, const column *elements, GVariant *saved, const char *name,
@@ -153,20 +157,20 @@ static bool load_column(const orr_layout *layout, const column *elements, GVaria
 /* Every element takes a byte or more to save, which bounds what a damaged length can allocate. */
 static bool load_arrays(const orr_field *field, const column *members, GVariant *saved, GError **error) {
     if (!g_variant_is_of_type(saved, G_VARIANT_TYPE("(auv)")))
-        return damaged(field->name, error);
+        return orr_state_refuse(field->name, error);
     g_autoptr(GVariant) saved_lengths = NULL;
     g_autoptr(GVariant) saved_contents = NULL;
     g_variant_get(saved, "(@auv)", &saved_lengths, &saved_contents);
-    size_t count = 0, room = g_variant_get_size(saved_contents);
+    size_t count = 0, total = 0;
     const uint32_t *length = g_variant_get_fixed_array(saved_lengths, &count, sizeof *length);
-    if (count != column_length(members))
-        return damaged(field->name, error);
-    EACH_ELEMENT(member, members, sizeof(orr_array)) {
-        if (*length > room)
-            return damaged(field->name, error);
-        room -= *length;
+    for (size_t i = 0; i < count; i++)
+        total += length[i];
+    if (count != column_length(members) || total > g_variant_get_size(saved_contents))
+        return orr_state_refuse(field->name, error);
+    if (!orr_memory_require(total * field->layout->size, "to load the snapshot", error))
+        return false;
+    EACH_ELEMENT(member, members, sizeof(orr_array))
         orr_state_resize(field->layout, member, *length++);
-    }
     g_auto(column) contents = contents_of(members, field->layout->size);
     return load_column(field->layout, &contents, saved_contents, field->name, error);
 }
@@ -199,20 +203,31 @@ static bool load_own_forms(const orr_layout *layout, const column *elements, GVa
 static bool load_column(const orr_layout *layout, const column *elements, GVariant *saved, const char *name,
                         GError **error) {
     if (layout->scalar)
-        return load_numbers(layout, elements, saved) || damaged(name, error);
+        return load_numbers(layout, elements, saved) || orr_state_refuse(name, error);
     if (!g_variant_is_of_type(saved, layout->load ? G_VARIANT_TYPE("av") : G_VARIANT_TYPE_VARDICT) ||
         (layout->load && g_variant_n_children(saved) != column_length(elements)))
-        return damaged(name, error);
+        return orr_state_refuse(name, error);
     if (!(layout->load ? load_own_forms : load_fields)(layout, elements, saved, error))
         return false;
-    EACH_ELEMENT(element, elements, layout->size)
-        if (layout->loaded && !layout->loaded(element, error))
-            return false;
+    if (layout->loaded)
+        EACH_ELEMENT(element, elements, layout->size)
+            if (!layout->loaded(element, error))
+                return false;
     return true;
 }
 
+bool orr_state_load_chosen(const orr_layout *layout, void *pool, const uint32_t *chosen, size_t count,
+                           GVariant *saved, GError **error) {
+    g_auto(column) elements = chosen_from(layout, pool, chosen, count);
+    return saved ? load_column(layout, &elements, saved, "state", error) : orr_state_refuse("state", error);
+}
+
 bool orr_state_load(const orr_layout *layout, void *state, GVariant *saved, GError **error) {
-    stretch only = {state, layout->size, 1, 1};
-    return saved ? load_column(layout, &(column){&only, 1, 1}, saved, "state", error)
-                 : damaged("state", error);
+    return orr_state_load_chosen(layout, state, &(uint32_t){0}, 1, saved, error);
+}
+
+bool orr_state_load_part(const orr_layout *layout, void *state, GVariant *whole, const char *key,
+                         GError **error) {
+    g_autoptr(GVariant) saved = g_variant_lookup_value(whole, key, G_VARIANT_TYPE_VARDICT);
+    return saved ? orr_state_load(layout, state, saved, error) : orr_state_refuse(key, error);
 }

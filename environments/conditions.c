@@ -1,21 +1,19 @@
 #include "environments/coupling.h"
 
 static const orr_layout lookout_layout = {ORR_RECORD(
-    orr_lookout, ORR_FIELD(orr_lookout, test, orr_u32_layout), ORR_FIELD(orr_lookout, task, orr_u32_layout),
-    ORR_FIELD(orr_lookout, kind, orr_u32_layout), ORR_FIELD(orr_lookout, guard, orr_u32_layout),
-    ORR_FIELD_ARRAY(orr_lookout, watches, orr_u32_layout), ORR_FIELD(orr_lookout, holds, orr_u8_layout),
-    ORR_FIELD(orr_lookout, live, orr_u8_layout), ORR_FIELD(orr_lookout, serial, orr_u64_layout))};
+    orr_lookout, ORR_FIELD(orr_lookout, serial, orr_u64_layout),
+    ORR_FIELD(orr_lookout, order, orr_u64_layout), ORR_FIELD(orr_lookout, holds, orr_u8_layout),
+    ORR_FIELD_UNSAVED(orr_lookout, live, orr_u8_layout), ORR_FIELD_SPAN(orr_lookout, test, watches),
+    ORR_FIELD_UNSAVED_ARRAY(orr_lookout, watches, orr_u32_layout))};
 
-static const orr_layout band_layout = {
-    ORR_RECORD(orr_band, ORR_FIELD(orr_band, cell, orr_u32_layout),
-               ORR_FIELD(orr_band, watchers, orr_u32_layout), ORR_FIELD(orr_band, followers, orr_u32_layout),
-               ORR_FIELD(orr_band, lo, orr_f64_layout), ORR_FIELD(orr_band, hi, orr_f64_layout))};
+static const orr_layout band_layout = {sizeof(orr_band)};
 
-const orr_layout orr_conditions_layout = {ORR_RECORD(
-    orr_conditions, ORR_FIELD_ARRAY(orr_conditions, lookouts, lookout_layout),
-    ORR_FIELD_ARRAY(orr_conditions, spare, orr_u32_layout),
-    ORR_FIELD_ARRAY(orr_conditions, bands, band_layout), ORR_FIELD(orr_conditions, serial, orr_u64_layout),
-    ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout))};
+const orr_layout orr_conditions_layout = {
+    ORR_RECORD(orr_conditions, ORR_FIELD_ARRAY(orr_conditions, lookouts, lookout_layout),
+               ORR_FIELD(orr_conditions, serial, orr_u64_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, spare, orr_u32_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, bands, band_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout))};
 
 /* Compiling. */
 
@@ -111,6 +109,7 @@ static bool retest(orr_run *run, const orr_lookout *lookout) {
 static void start_watching(orr_run *run, uint32_t id) {
     orr_lookout *lookout = lookout_at(run, id);
     const orr_test *test = test_of(run, lookout);
+    lookout->order = run->line.order;
     if (test->guard != ORR_NO_INDEX) {
         lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
         lookout->holds = orr_guard_holds(run, lookout->guard);
@@ -249,42 +248,40 @@ char *orr_condition_describe(const orr_run *run, uint32_t id) {
     return g_strdup_printf("until '%s'", orr_spec_text(test_of(run, lookout_at(run, id))->source));
 }
 
-static bool has_its_locals(const orr_run *run, const orr_lookout *lookout) {
-    const orr_ir *ir = run->model->ir;
-    size_t frame = lookout->task ? orr_task_type(&run->line, lookout->task)->size : 0;
-    g_autoptr(GArray) loads = orr_ir_find(ir, &test_of(run, lookout)->truth->value, 1, ORR_OP_LOAD);
-    for (unsigned i = 0; i < loads->len; i++) {
-        const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, i));
-        if (load->space == ORR_SPACE_LOCAL && load->index >= frame / sizeof(double))
-            return false;
-    }
-    return true;
-}
+/* Loading. */
 
-static bool lookout_is_sound(const orr_run *run, const orr_lookout *lookout) {
-    if (!lookout->live)
-        return !lookout->watches.length && lookout->guard == ORR_NO_INDEX;
-    if (lookout->test >= run->model->tests.length || lookout->task >= run->line.tasks.length ||
-        lookout->kind >= run->line.kinds.length || (!lookout->task && !lookout->kind))
+bool orr_condition_reclaim(orr_run *run, uint32_t id, uint32_t test, uint32_t task, uint32_t kind,
+                           bool paused) {
+    if (id >= run->conditions.lookouts.length || lookout_at(run, id)->live || test == ORR_NO_INDEX)
         return false;
-    return has_its_locals(run, lookout) &&
-           (!lookout->watches.length || lookout->watches.length == test_of(run, lookout)->cells.length) &&
-           (lookout->guard == ORR_NO_INDEX || orr_guard_is_live(run, lookout->guard));
+    orr_lookout *lookout = lookout_at(run, id);
+    *lookout = (orr_lookout){test,
+                             task,
+                             kind,
+                             .serial = lookout->serial,
+                             .order = paused ? 0 : MAX(lookout->order, 1),
+                             .holds = lookout->holds,
+                             .live = true};
+    return true;
 }
 
-bool orr_conditions_are_sound(const orr_run *run) {
-    const orr_conditions *all = &run->conditions;
-    ORR_EACH(lookout, &all->lookouts)
-        if (!lookout_is_sound(run, lookout))
-            return false;
-    ORR_EACH(id, &all->spare)
-        if (*id >= all->lookouts.length || lookout_at(run, *id)->live)
-            return false;
-    ORR_EACH(band, &all->bands) {
-        const orr_symbol *symbol =
-            band->cell < run->model->by_cell.length ? run->model->by_cell.at[band->cell] : NULL;
-        if (!symbol || symbol->kind != ORR_SYMBOL_SIGNAL)
-            return false;
+void orr_conditions_rejoin(orr_run *run) {
+    for (uint32_t id = 0; id < run->conditions.lookouts.length; id++) {
+        orr_lookout *lookout = lookout_at(run, id);
+        bool held = lookout->holds;
+        lookout->guard = ORR_NO_INDEX;
+        if (!lookout->live)
+            *orr_array_push(&run->conditions.spare) = id;
+        else if ((run->line.order = lookout->order))
+            start_watching(run, id);
+        lookout->holds = held && !lookout->task;
     }
-    return true;
+}
+
+void orr_conditions_review(orr_run *run) {
+    for (uint32_t id = 0; id < run->conditions.lookouts.length; id++) {
+        uint32_t guard = lookout_at(run, id)->guard;
+        if (guard != ORR_NO_INDEX)
+            orr_condition_flip(run, id, orr_guard_holds(run, guard));
+    }
 }

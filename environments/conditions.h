@@ -26,6 +26,7 @@ typedef struct {
     uint32_t guard;              /* or ORR_NO_INDEX */
     ORR_ARRAY(uint32_t) watches; /* one for each of the test's cells */
     uint64_t serial;             /* orders those that one tick wakes */
+    uint64_t order;              /* the timeline's, when it began to watch */
     bool holds, live;
 } orr_lookout;
 
@@ -65,5 +66,12 @@ void orr_condition_resume(orr_run *run, uint32_t id);
 void orr_condition_withdraw(orr_run *run, uint32_t id);
 char *orr_condition_describe(const orr_run *run, uint32_t id);
 
-/* Whether loaded conditions fit the model and the timeline. */
-bool orr_conditions_are_sound(const orr_run *run);
+/* A load keeps only whether each condition held, and its place in the order. These find the rest again. */
+
+/* Gives a lookout to a process's wait or to a trigger. False if it is not to be had. */
+bool orr_condition_reclaim(orr_run *run, uint32_t id, uint32_t test, uint32_t task, uint32_t kind,
+                           bool paused);
+/* Has those that were reclaimed watch again. */
+void orr_conditions_rejoin(orr_run *run);
+/* Tells them of any change since they were saved. */
+void orr_conditions_review(orr_run *run);

@@ -1,62 +1,25 @@
 #include "environments/legend.h"
 
 #include "environments/agenda.h"
-#include "environments/continuous/flow.h"
 
 /* Describes one part, or returns false if `number` is past the last. */
 typedef bool describer(const orr_model *model, uint32_t number, GString *line);
-
-static const char *cell_name(const orr_model *model, uint32_t cell) {
-    return cell < model->by_cell.length && model->by_cell.at[cell] ? model->by_cell.at[cell]->name : "";
-}
-
-static void append_cells(GString *line, const orr_model *model, const char *role, const uint32_t *cells,
-                         uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        g_string_append_printf(line, ", %s %s", role, cell_name(model, cells[i]));
-}
 
 static void append_place(GString *line, const char *what, orr_place place) {
     g_string_append_printf(line, "%s at %u:%u", what ? what : "", place.line, place.column);
 }
 
 static bool describe_cell(const orr_model *model, uint32_t number, GString *line) {
-    g_string_append(line, cell_name(model, number));
+    const orr_symbol *symbol = number < model->by_cell.length ? model->by_cell.at[number] : NULL;
+    g_string_append(line, symbol ? symbol->name : "");
     return number < model->prototype->line.cells.length;
 }
 
-static bool describe_condition(const orr_model *model, uint32_t number, GString *line) {
-    if (number >= model->tests.length)
+static bool describe_trigger(const orr_model *model, uint32_t number, GString *line) {
+    if (number >= model->agenda->triggers.length)
         return false;
-    const orr_test *test = &model->tests.at[number];
+    const orr_test *test = &model->tests.at[model->agenda->triggers.at[number].test];
     append_place(line, orr_spec_text(test->source), test->truth->place);
-    append_cells(line, model, "reads", test->cells.at, test->cells.length);
-    return true;
-}
-
-static bool describe_law(const orr_model *model, uint32_t number, GString *line) {
-    if (number >= model->continuous->book.laws.length)
-        return false;
-    const orr_law *law = model->continuous->book.laws.at[number];
-    append_place(line, law->shape.name, law->place);
-    append_cells(line, model, "reads", law->reads.at, law->reads.length);
-    append_cells(line, model, "feeds", law->feeds.at, law->feeds.length);
-    ORR_EACH(slot, &law->locals)
-        g_string_append_printf(line, ", local %u", *slot);
-    for (uint32_t i = 0; i < law->switches.length; i++)
-        g_string_append_printf(line, ", switch %u", law->switches.at[i]->number);
-    return true;
-}
-
-static bool describe_work(const orr_model *model, uint32_t number, GString *line) {
-    if (number >= model->continuous->works.length)
-        return false;
-    const orr_work_plan *plan = &model->continuous->works.at[number];
-    g_string_append(line, "work");
-    if (plan->rates)
-        g_string_append_printf(line, " by law %u", plan->rates->number);
-    if (plan->until)
-        g_string_append_printf(line, " until law %u", plan->until->number);
     return true;
 }
 
@@ -78,8 +41,10 @@ static bool describe_start(const orr_model *model, uint32_t number, GString *lin
 static const struct {
     const char *key;
     describer *describe;
-} sorts[] = {{"cell", describe_cell}, {"condition", describe_condition},       {"law", describe_law},
-             {"work", describe_work}, {"intervention", describe_intervention}, {"start", describe_start}};
+} sorts[] = {{"cell", describe_cell},
+             {"trigger", describe_trigger},
+             {"intervention", describe_intervention},
+             {"start", describe_start}};
 
 static GStrv lines_of(const orr_model *model, describer *describe) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();

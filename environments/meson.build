@@ -19,6 +19,7 @@ sources += files(
   'quantities.c',
   'rows.c',
   'run.c',
+  'saved_run.c',
   'settings.c',
   'snapshot.c',
   'symbols.c',

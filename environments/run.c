@@ -4,7 +4,6 @@
 #include "environments/handover/handover.h"
 #include "environments/lull.h"
 #include "environments/steady/steady.h"
-#include "environments/steps/steps.h"
 #include "environments/team.h"
 
 static const orr_layout keys_layout = {ORR_RECORD(orr_run_keys, ORR_FIELD(orr_run_keys, seed, orr_u64_layout),
@@ -59,18 +58,6 @@ static char *describe_wait(const orr_timeline *line, orr_tag wait) {
                                                                                      wait.id);
 }
 
-static bool accepts(const orr_timeline *line, char role, orr_tag tag) {
-    const orr_run *run = (const orr_run *)line;
-    if (role == 'p')
-        return orr_steps_can_resume(line, tag.kind, tag.id);
-    if (role == 'e')
-        return tag.kind == ORR_POSTED_CHANGE ? tag.id && tag.id < run->changes.length
-                                             : orr_agenda_accepts(run->model, tag);
-    if (tag.kind == (role == 'w' ? (uint32_t)ORR_WATCHER_CONTINUOUS : ORR_WAIT_WORK))
-        return orr_continuous_accepts(run, role, tag.id);
-    return tag.id < run->conditions.lookouts.length && run->conditions.lookouts.at[tag.id].live;
-}
-
 static void removed(orr_timeline *line, uint32_t env) {
     orr_run *run = (orr_run *)line;
     if (env < run->model->scopes.length) {
@@ -98,8 +85,8 @@ static double pull(orr_timeline *line, uint32_t cell) {
     return orr_run_pull(run, cell);
 }
 
-const orr_hooks orr_run_hooks = {tell,          fire,    pause_wait, resume_wait, withdraw_wait,
-                                 describe_wait, accepts, removed,    pull};
+const orr_hooks orr_run_hooks = {
+    tell, fire, pause_wait, resume_wait, withdraw_wait, describe_wait, orr_run_accepts, removed, pull};
 
 void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;

@@ -1,9 +1,8 @@
-/* Making and freeing teams, and saving and loading their runs. */
+/* Making, freeing, copying and loading teams. */
 #include "environments/team.h"
 
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
-#include "environments/snapshot.h"
 
 enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
 
@@ -76,51 +75,6 @@ void orr_team_restart(orr_team *team, uint32_t count, double start) {
         orr_engine_freeze(team->engine, lane);
 }
 
-GVariant *orr_run_save(const orr_run *run) {
-    GVariantDict saved;
-    g_variant_dict_init(&saved, NULL);
-    g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));
-    g_variant_dict_insert_value(&saved, "timeline", orr_timeline_save(&run->line));
-    g_variant_dict_insert_value(&saved, "targets", orr_changes_save_targets(run));
-    if (run->engine)
-        g_variant_dict_insert_value(&saved, "plant", orr_engine_save_lane(run->engine, run->lane));
-    return g_variant_dict_end(&saved);
-}
-
-static bool misfit(GError **error) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "a saved run does not fit its scenario");
-}
-
-static bool load_timeline(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
-    for (const void *const *type = code ? code->processes : NULL; type && *type; type++)
-        g_ptr_array_add(types, (void *)*type);
-    for (const void *const *type = code ? code->events : NULL; type && *type; type++)
-        g_ptr_array_add(types, (void *)*type);
-    return orr_timeline_load(&run->line, saved, (const orr_type *const *)types->pdata, types->len, error);
-}
-
-static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
-    if (!saved || !g_variant_is_of_type(saved, G_VARIANT_TYPE_VARDICT))
-        return misfit(error);
-    g_autoptr(GVariant) own = g_variant_lookup_value(saved, "run", NULL);
-    g_autoptr(GVariant) timeline = g_variant_lookup_value(saved, "timeline", NULL);
-    g_autoptr(GVariant) plant = g_variant_lookup_value(saved, "plant", NULL);
-    g_autofree const char **targets = NULL;
-    g_variant_lookup(saved, "targets", "^a&ay", &targets);
-    if (!own || !timeline || !plant != !run->engine)
-        return misfit(error);
-    orr_state_copy(&orr_run_layout, run, run->model->prototype);
-    if (!orr_state_load(&orr_run_layout, run, own, error) || !load_timeline(run, timeline, code, error) ||
-        (plant && !orr_engine_load_lane(run->engine, run->lane, plant, error)))
-        return false;
-    if (run->line.cells.length < run->model->prototype->line.cells.length || run->status == ORR_RUN_FAILED ||
-        run->status > ORR_RUN_DRY || !orr_conditions_are_sound(run) ||
-        !orr_changes_load_targets(run, targets))
-        return misfit(error);
-    return orr_continuous_restore(run, code, error);
-}
-
 /* Makes a run that was copied or loaded ready to advance. */
 static void settle_in(orr_run *run) {
     if (!run->engine)
@@ -151,7 +105,7 @@ bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const
                    GError **error) {
     orr_team_restart(team, count, 0);
     for (orr_run *run = team->runs; run < team->runs + count; run++) {
-        if (!load_run(run, saved[run->lane], code, error)) {
+        if (!orr_run_load(run, saved[run->lane], code, error)) {
             team->count = 0;
             return false;
         }

@@ -32,7 +32,7 @@ static const orr_layout place_layout = {ORR_RECORD(orr_place_state,
 static const orr_layout branch_layout = {ORR_RECORD(orr_branch, U32(orr_branch, parent), U8(orr_branch, removed))};
 static const orr_layout line_layout = {ORR_RECORD(orr_timeline,
     F64(orr_timeline, now), U64(orr_timeline, key), U64(orr_timeline, events), U64(orr_timeline, order),
-    U64(orr_timeline, instant_work), U8(orr_timeline, attention), U8(orr_timeline, stopped),
+    U64(orr_timeline, instant_work), U8(orr_timeline, stopped),
     U8(orr_timeline, unmonitored), LIST(orr_timeline, cells, orr_f64_layout),
     LIST(orr_timeline, streams, orr_stream_layout), LIST(orr_timeline, meters, meter_layout),
     LIST(orr_timeline, details, detail_layout), LIST(orr_timeline, resources, resource_layout),
@@ -54,7 +54,7 @@ static const orr_layout extra_layout = {ORR_RECORD(orr_saved_extra,
     ORR_FIELD(orr_saved_extra, extra.partner, handle_layout), F64(orr_saved_extra, extra.due),
     U32(orr_saved_extra, extra.point), U8(orr_saved_extra, extra.wait), U8(orr_saved_extra, extra.abandoned))};
 static const orr_layout claim_layout = {ORR_RECORD(orr_saved_claim,
-    U32(orr_saved_claim, slot), F64(orr_saved_claim, claim.priority), U64(orr_saved_claim, claim.order),
+    F64(orr_saved_claim, claim.priority), U64(orr_saved_claim, claim.order),
     F64(orr_saved_claim, claim.amount), U32(orr_saved_claim, claim.task), U32(orr_saved_claim, claim.tag.kind),
     U32(orr_saved_claim, claim.tag.id), U8(orr_saved_claim, claim.flags), U32(orr_saved_claim, owner),
     U8(orr_saved_claim, role), U8(orr_saved_claim, giver), U8(orr_saved_claim, chain))};
@@ -62,7 +62,7 @@ const orr_layout orr_image_layout = {ORR_RECORD(orr_image,
     ORR_FIELD(orr_image, line, line_layout), LIST(orr_image, names, name_layout),
     LIST(orr_image, kinds, kind_layout), LIST(orr_image, tasks, task_layout),
     LIST(orr_image, free_tasks, handle_layout), LIST(orr_image, extras, extra_layout),
-    LIST(orr_image, claims, claim_layout), LIST(orr_image, free_claims, orr_u32_layout),
+    LIST(orr_image, claims, claim_layout),
     LIST(orr_image, frames, orr_u8_layout), LIST(orr_image, items, orr_f64_layout),
     LIST(orr_image, offered, orr_f64_layout))};
 /* clang-format on */
@@ -132,7 +132,7 @@ static void describe_claim(orr_image *image, uint32_t index, uint8_t chain) {
     const orr_line *in = LINE(claim->line);
     bool giver = in->role >= LINE_TANK && line->places.at[in->owner].givers == claim->line;
     orr_saved_claim *saved = orr_array_push(&image->claims);
-    *saved = (orr_saved_claim){index, *claim, in->owner, in->role, giver, chain};
+    *saved = (orr_saved_claim){*claim, in->owner, in->role, giver, chain};
     saved->claim.flags &= ~CLAIM_LINKED;
     if (in->role == LINE_PUTTERS) {
         APPEND(&image->offered, orr_frames_at(&line->frames, claim->tag.id),
@@ -170,6 +170,8 @@ static void describe_task(orr_image *image, uint32_t index) {
     if (task->extra) {
         *orr_array_push(&image->extras) = (orr_saved_extra){index, *EXTRA(index)};
         describe_chain(image, EXTRA(index)->waits, CHAIN_SET_ASIDE);
+        for (uint32_t claim = LINE(EXTRA(index)->interrupts)->first; claim; claim = CLAIM(claim)->next)
+            describe_claim(image, claim, CHAIN_NONE);
     }
 }
 
@@ -184,13 +186,6 @@ static void describe_tasks(orr_image *image) {
     }
     for (uint32_t task = line->free_task; task; task = TASK(task)->next)
         *orr_array_push(&image->free_tasks) = orr_task_handle(line, task);
-    for (uint32_t claim = 1; claim < line->claims.length; claim++) {
-        uint8_t role = LINE(CLAIM(claim)->line)->role;
-        if (role == LINE_INTERRUPTS || (role == LINE_WATCHERS && !CLAIM(claim)->task))
-            describe_claim(image, claim, CHAIN_NONE);
-    }
-    for (uint32_t claim = line->free_claim; claim; claim = CLAIM(claim)->sibling)
-        *orr_array_push(&image->free_claims) = claim;
 }
 
 static void describe_items(orr_image *image, const orr_store_state *store) {

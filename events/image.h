@@ -34,7 +34,6 @@ typedef struct {
 enum { CHAIN_NONE, CHAIN_WAITS, CHAIN_HOLDS, CHAIN_SET_ASIDE };
 
 typedef struct {
-    uint32_t slot;
     orr_claim claim;
     uint32_t owner; /* with `role` and `giver`, says which line */
     uint8_t role, giver, chain;
@@ -48,10 +47,9 @@ typedef struct {
     ORR_ARRAY(orr_process) free_tasks; /* the handles that will be given next, in order */
     ORR_ARRAY(orr_saved_extra) extras;
     ORR_ARRAY(orr_saved_claim) claims; /* those of a chain are in its order */
-    ORR_ARRAY(uint32_t) free_claims;
-    ORR_ARRAY(uint8_t) frames; /* of `tasks`, end to end */
-    ORR_ARRAY(double) items;   /* of each store, oldest first, each followed by its priority */
-    ORR_ARRAY(double) offered; /* the items of the blocked puts among `claims` */
+    ORR_ARRAY(uint8_t) frames;         /* of `tasks`, end to end */
+    ORR_ARRAY(double) items;           /* of each store, oldest first, each followed by its priority */
+    ORR_ARRAY(double) offered;         /* the items of the blocked puts among `claims` */
 } orr_image;
 
 extern const orr_layout orr_image_layout;

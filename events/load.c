@@ -17,22 +17,12 @@ typedef struct {
     } while (0)
 #define IN(index, pool) ((index) && (index) < (pool).length)
 
-/* A flag as it was loaded, before anything reads it as a bool. */
-static bool is_flag(const void *flag) {
-    return *(const uint8_t *)flag <= 1;
-}
-
 static bool is_text(orr_saved_text text) {
     return text.length && !text.at[text.length - 1] && g_utf8_validate(text.at, text.length - 1, NULL);
 }
 
 static bool is_count(double number) {
     return number >= 0 && number == floor(number);
-}
-
-static bool accepts(const loader *self, char role, orr_tag tag) {
-    const orr_timeline *line = self->prototype;
-    return line->hooks && (!line->hooks->accepts || line->hooks->accepts(line, role, tag));
 }
 
 static bool has_role(const orr_timeline *line, uint32_t cell, orr_cell_role role) {
@@ -44,13 +34,9 @@ static bool has_role(const orr_timeline *line, uint32_t cell, orr_cell_role role
 static bool load_clock_and_cells(loader *self, orr_timeline *line) {
     const orr_timeline *prototype = self->prototype;
     REQUIRE(isfinite(line->now) && line->order && line->order >> ORDER_BITS == 0);
-    REQUIRE(is_flag(&line->attention) && is_flag(&line->stopped) && is_flag(&line->unmonitored));
     REQUIRE(line->cells.length >= prototype->cells.length && line->meters.length == line->cells.length &&
             line->streams.length >= prototype->streams.length && line->details.length);
     REQUIRE(!line->details.at->histogram.bins.length && !line->meters.at->detail);
-    ORR_EACH(detail, &line->details) {
-        REQUIRE(is_flag(&detail->quantiles) && is_flag(&detail->keeps_history));
-    }
     for (uint32_t cell = 0; cell < line->cells.length; cell++) {
         const orr_meter *meter = &line->meters.at[cell];
         REQUIRE(meter->role <= ORR_CELL_UTILIZATION && meter->detail < line->details.length);
@@ -70,7 +56,7 @@ static bool load_tree(loader *self, orr_timeline *line) {
     *line->nodes.at = (orr_branch){0};
     for (uint32_t i = 1; i < line->nodes.length; i++) {
         const orr_branch *node = &line->nodes.at[i];
-        REQUIRE(node->parent < i && is_flag(&node->removed));
+        REQUIRE(node->parent < i);
         REQUIRE((depths[i] = depths[node->parent] + 1) <= ORR_MAX_NAME_BYTES);
         if (!node->removed)
             orr_branch_attach(line, i);
@@ -194,10 +180,6 @@ static bool load_kinds(loader *self, orr_timeline *line) {
     return true;
 }
 
-static bool can_resume_at(const loader *self, uint32_t kind, uint32_t point) {
-    return kind >= self->prototype->kinds.length || !point || accepts(self, 'p', (orr_tag){kind, point});
-}
-
 static bool is_sound_wait(uint8_t wait, double due, bool paused) {
     return wait < WAIT_KINDS && due > -INFINITY && (!paused || wait != WAIT_DELAY || due >= 0);
 }
@@ -219,7 +201,7 @@ static bool is_sound_task(const orr_timeline *line, const orr_saved_task *saved)
 
 static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *saved, size_t *frames_used) {
     REQUIRE(IN(saved->slot, line->tasks) && !TASK(saved->slot)->kind && IN(saved->kind, line->kinds));
-    REQUIRE(is_sound_task(line, saved) && can_resume_at(self, saved->kind, saved->point));
+    REQUIRE(is_sound_task(line, saved));
     const orr_type *type = line->kinds.at[saved->kind].type;
     REQUIRE(type->size <= self->image.frames.length - *frames_used);
     line->free_task = saved->slot;
@@ -244,8 +226,7 @@ static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *sa
     }
     if (task->flags & TASK_IN_HANDLER)
         orr_task_extra(line, saved->slot);
-    return type != &orr_post_type ||
-           accepts(self, 'e', ((const orr_post *)orr_task_frame(line, saved->slot))->tag);
+    return true;
 }
 
 static bool is_task(const orr_timeline *line, uint32_t task) {
@@ -271,9 +252,8 @@ static bool load_tasks(loader *self, orr_timeline *line) {
     *link = 0;
     ORR_EACH(saved, &image->extras) {
         const orr_extra *extra = &saved->extra;
-        REQUIRE(is_task(line, saved->task) && is_flag(&extra->abandoned) && extra->wait != WAIT_MONITOR);
-        REQUIRE(is_sound_wait(extra->wait, extra->due, true) &&
-                can_resume_at(self, TASK(saved->task)->kind, extra->point));
+        REQUIRE(is_task(line, saved->task) && extra->wait != WAIT_MONITOR);
+        REQUIRE(is_sound_wait(extra->wait, extra->due, true));
         *orr_task_extra(line, saved->task) = *extra;
     }
     return true;
@@ -300,7 +280,7 @@ static uint32_t find_line(orr_timeline *line, const orr_saved_claim *saved) {
     }
 }
 
-static bool is_sound_wait_claim(const loader *self, const orr_timeline *line, const orr_saved_claim *saved) {
+static bool is_sound_wait_claim(const orr_timeline *line, const orr_saved_claim *saved) {
     const orr_claim *claim = &saved->claim;
     const orr_task *task = TASK(claim->task);
     bool aside = saved->chain == CHAIN_SET_ASIDE, paused = aside || task->flags & TASK_PAUSED;
@@ -318,33 +298,29 @@ static bool is_sound_wait_claim(const loader *self, const orr_timeline *line, co
         return (claim->tag.id - 1) % sizeof(double) == 0 &&
                claim->tag.id - 1 + line->stores.at[saved->owner].fields * sizeof(double) <=
                    orr_task_type(line, claim->task)->size;
-    return role != LINE_EXTERNAL || accepts(self, 'x', claim->tag);
+    return true;
 }
 
-static bool is_sound_claim(const loader *self, const orr_timeline *line, const orr_saved_claim *saved) {
+static bool is_sound_claim(const orr_timeline *line, const orr_saved_claim *saved) {
     const orr_claim *claim = &saved->claim;
     uint8_t role = saved->role;
     REQUIRE(!isnan(claim->priority) && claim->order < line->order && !(claim->flags & CLAIM_LINKED));
     REQUIRE((role == LINE_FREE) == !!(claim->flags & CLAIM_DONE) && (role || claim->flags & CLAIM_PAUSED));
     REQUIRE((role != LINE_HOLDERS && role != LINE_REQUESTS) || (is_count(claim->amount) && claim->amount));
     REQUIRE((role != LINE_HOLDERS && role != LINE_REQUESTS && role != LINE_TANK) || isfinite(claim->amount));
-    if (!claim->task)
-        return role == LINE_WATCHERS && saved->chain == CHAIN_NONE && !claim->flags &&
-               accepts(self, 'w', claim->tag);
     REQUIRE(is_task(line, claim->task) && saved->chain <= CHAIN_SET_ASIDE);
     bool event = TASK(claim->task)->flags & TASK_EVENT;
     if (saved->chain == CHAIN_NONE)
         return !event && role == LINE_INTERRUPTS && saved->owner == claim->task && !claim->flags;
     if (saved->chain != CHAIN_HOLDS)
-        return is_sound_wait_claim(self, line, saved);
+        return is_sound_wait_claim(line, saved);
     if (role == LINE_HOLDERS)
         return !event && !claim->flags;
     return !event && role == LINE_REQUESTS && (claim->flags & ~CLAIM_PAUSED) == CLAIM_OWED;
 }
 
 /* Gives what the claim stands for to its resource, store or task. */
-static bool account_for(loader *self, orr_timeline *line, const orr_saved_claim *saved) {
-    orr_claim *claim = CLAIM(saved->slot);
+static bool account_for(loader *self, orr_timeline *line, const orr_saved_claim *saved, orr_claim *claim) {
     if (saved->role == LINE_HOLDERS) {
         orr_resource_state *resource = &line->resources.at[saved->owner];
         resource->busy += claim->amount;
@@ -366,16 +342,15 @@ static bool account_for(loader *self, orr_timeline *line, const orr_saved_claim 
     return true;
 }
 
-static bool load_claim(loader *self, orr_timeline *line, const orr_saved_claim *saved) {
+static bool load_claim(loader *self, orr_timeline *line, const orr_saved_claim *saved, uint32_t index) {
     uint32_t in = find_line(line, saved), task = saved->claim.task;
-    REQUIRE(IN(saved->slot, line->claims) && !CLAIM(saved->slot)->order && saved->claim.order);
-    REQUIRE((in || saved->role == LINE_FREE) && is_sound_claim(self, line, saved));
-    *CLAIM(saved->slot) = saved->claim;
-    CLAIM(saved->slot)->line = in;
-    REQUIRE(account_for(self, line, saved));
+    REQUIRE((in || saved->role == LINE_FREE) && is_sound_claim(line, saved));
+    *CLAIM(index) = saved->claim;
+    CLAIM(index)->line = in;
+    REQUIRE(account_for(self, line, saved, CLAIM(index)));
     uint32_t none = 0, *chains[] = {&none, &TASK(task)->waits, &TASK(task)->holds, &EXTRA(task)->waits};
-    CLAIM(saved->slot)->sibling = *chains[saved->chain];
-    *chains[saved->chain] = saved->slot;
+    CLAIM(index)->sibling = *chains[saved->chain];
+    *chains[saved->chain] = index;
     return true;
 }
 
@@ -385,56 +360,84 @@ static int in_line_order(const void *a, const void *b, void *line) {
 }
 
 static bool load_claims(loader *self, orr_timeline *line) {
-    orr_image *image = &self->image;
+    uint32_t count = self->image.claims.length, linked = 0;
     line->preemptive = true;
-    orr_array_resize(&line->claims, (size_t)image->claims.length + image->free_claims.length + 1);
-    for (size_t i = image->claims.length; i--;)
-        REQUIRE(load_claim(self, line, &image->claims.at[i]));
-    for (size_t i = image->free_claims.length; i--;) {
-        uint32_t slot = image->free_claims.at[i];
-        REQUIRE(IN(slot, line->claims) && !CLAIM(slot)->order);
-        *CLAIM(slot) = (orr_claim){.order = 1, .sibling = line->free_claim};
-        line->free_claim = slot;
+    orr_array_resize(&line->claims, (size_t)count + 1);
+    for (uint32_t index = count; index; index--)
+        REQUIRE(load_claim(self, line, &self->image.claims.at[index - 1], index));
+    g_autofree uint32_t *in_lines = g_new(uint32_t, count + 1);
+    for (uint32_t index = 1; index <= count; index++) {
+        uint8_t role = LINE(CLAIM(index)->line)->role;
+        if (role && !(CLAIM(index)->flags & CLAIM_PAUSED && role >= LINE_REQUESTS))
+            in_lines[linked++] = index;
     }
-    if (image->claims.length) /* each begins with its slot */
-        qsort_r(image->claims.at, image->claims.length, sizeof *image->claims.at, in_line_order, line);
-    ORR_EACH(saved, &image->claims) {
-        if (saved->role && !(saved->claim.flags & CLAIM_PAUSED && saved->role >= LINE_REQUESTS))
-            orr_claim_link(line, saved->slot);
+    qsort_r(in_lines, linked, sizeof *in_lines, in_line_order, line);
+    for (uint32_t i = 0; i < linked; i++)
+        orr_claim_link(line, in_lines[i]);
+    return true;
+}
+
+/* What the upper layer must agree to. */
+
+static bool accepts(orr_timeline *line, orr_loaded loaded) {
+    return line->hooks->accepts(line, &loaded);
+}
+
+static bool accepts_wait(orr_timeline *line, uint32_t task, uint32_t point, uint8_t wait, uint32_t first) {
+    const orr_claim *claim = CLAIM(first);
+    const orr_line *in = LINE(claim->line);
+    bool filtered = in->role == LINE_GETTERS && claim->tag.kind;
+    orr_tag question = {.id = filtered ? line->stores.at[in->owner].fields : 0};
+    REQUIRE(!point || accepts(line, (orr_loaded){ORR_LOADED_POINT, task, point}));
+    if (filtered || wait == WAIT_CONDITION)
+        return accepts(line, (orr_loaded){ORR_LOADED_QUESTION, task, point, question});
+    return in->role != LINE_EXTERNAL ||
+           accepts(line, (orr_loaded){ORR_LOADED_WAIT, task, point, claim->tag, claim->flags & CLAIM_PAUSED});
+}
+
+static bool ask_upper_layer(G_GNUC_UNUSED loader *self, orr_timeline *line) {
+    for (uint32_t task = 1; task < line->tasks.length; task++) {
+        if (!is_task(line, task))
+            continue;
+        const orr_post *post =
+            orr_task_type(line, task) == &orr_post_type ? orr_task_frame(line, task) : NULL;
+        const orr_extra *aside = TASK(task)->flags & TASK_IN_HANDLER ? EXTRA(task) : NULL;
+        REQUIRE(!post || accepts(line, (orr_loaded){ORR_LOADED_POST, .tag = post->tag}));
+        REQUIRE(accepts_wait(line, task, TASK(task)->point, TASK(task)->wait, TASK(task)->waits));
+        REQUIRE(!aside || accepts_wait(line, task, aside->point, aside->wait, aside->waits));
+    }
+    return true;
+}
+
+static bool build(loader *self, orr_timeline *line) {
+    static const struct {
+        const char *part;
+        bool (*load)(loader *self, orr_timeline *line);
+    } steps[] = {{"cells", load_clock_and_cells}, {"nodes", load_tree},    {"resources", load_resources},
+                 {"stores", load_stores},         {"places", load_places}, {"names", load_names},
+                 {"kinds", load_kinds},           {"tasks", load_tasks},   {"claims", load_claims},
+                 {"tasks", ask_upper_layer}};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (steps[i].load(self, line) && !line->failure)
+            continue;
+        orr_error_merge(self->error, line->failure);
+        return !*self->error && orr_state_refuse(steps[i].part, self->error);
     }
     return true;
 }
 
 bool orr_timeline_load(orr_timeline *line, GVariant *saved, const orr_type *const *types, size_t type_count,
                        GError **error) {
-    static const struct {
-        const char *part;
-        bool (*load)(loader *self, orr_timeline *line);
-    } steps[] = {{"clock or variables", load_clock_and_cells},
-                 {"environments", load_tree},
-                 {"resources", load_resources},
-                 {"stores", load_stores},
-                 {"tanks or signals", load_places},
-                 {"names", load_names},
-                 {"kinds of process", load_kinds},
-                 {"processes or events", load_tasks},
-                 {"waiting lines", load_claims}};
     g_autoptr(GError) problem = NULL;
-    loader self = {.prototype = line, .types = types, .type_count = type_count, .error = &problem};
-    orr_timeline *draft = &self.image.line;
-    orr_timeline_init(draft, line->hooks);
+    orr_timeline prototype = *line;
+    loader self = {.prototype = &prototype, .types = types, .type_count = type_count, .error = &problem};
+    orr_timeline_init(&self.image.line, line->hooks);
     bool loaded = orr_state_load(&orr_image_layout, &self.image, saved, &problem);
-    for (size_t i = 0; loaded && i < G_N_ELEMENTS(steps); i++) {
-        loaded = steps[i].load(&self, draft) && !draft->failure;
-        if (!loaded && !problem)
-            orr_error_add(&problem, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "the snapshot's %s are damaged",
-                          steps[i].part);
-    }
-    if (loaded)
-        orr_state_copy(&orr_timeline_layout, line, draft);
-    else
-        orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "%s", problem->message);
+    *line = self.image.line;
+    line->root.line = line;
+    loaded = loaded && build(&self, line);
+    orr_error_merge(error, problem);
     orr_image_clear_lists(&self.image);
-    orr_state_clear(&orr_timeline_layout, draft);
+    orr_state_clear(&orr_timeline_layout, &prototype);
     return loaded;
 }

@@ -60,9 +60,10 @@ static void trace_holding(orr_timeline *line, uint32_t claim) {
 }
 
 void orr_holders_trace(orr_timeline *line) {
-    for (uint32_t claim = 1; line->tracer && claim < line->claims.length; claim++)
-        if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
-            trace_holding(line, claim);
+    for (uint32_t task = 1; line->tracer && task < line->tasks.length; task++)
+        for (uint32_t claim = TASK(task)->holds; claim; claim = CLAIM(claim)->sibling)
+            if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
+                trace_holding(line, claim);
 }
 
 void orr_holding_adopt(orr_timeline *line, uint32_t claim) {

@@ -2,9 +2,7 @@
 #include "events/kernel.h"
 
 #define PLAIN(type) ((const orr_layout){sizeof(type)})
-/* Neighbouring members with nothing but plain data between them, from `first` up to `end`. */
-#define SPAN(type, first, end)                                                                               \
-    { #first, offsetof(type, first), &orr_u8_layout, offsetof(type, end) - offsetof(type, first) }
+#define SPAN ORR_FIELD_SPAN
 #define POOL(member) ORR_FIELD_ARRAY(orr_timeline, member, PLAIN(*((orr_timeline *)0)->member.at))
 
 static const orr_layout chunk_layout = {ORR_RECORD(orr_chunk, {"words", 0, &orr_u64_layout, 0})};

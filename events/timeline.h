@@ -23,6 +23,20 @@ typedef struct {
 /* The kind of external wait that puts a process on the continuous list. */
 enum { ORR_EXTERNAL_WORK = 0 };
 
+/* Something in a loaded timeline that only an upper layer can check. */
+typedef struct {
+    enum {
+        ORR_LOADED_POST,     /* an event with that tag */
+        ORR_LOADED_POINT,    /* a process that is to resume at `point`, */
+        ORR_LOADED_QUESTION, /* may be asked there about an item of `tag.id` numbers, or its condition for 0,
+                              */
+        ORR_LOADED_WAIT      /* or is in the external wait with that tag */
+    } what;
+    uint32_t task, point;
+    orr_tag tag;
+    bool paused;
+} orr_loaded;
+
 typedef struct {
     /* A cell that `watcher` watches has changed. It may change cells, wake processes, watch and unwatch. */
     void (*tell)(orr_timeline *line, orr_tag watcher);
@@ -35,9 +49,8 @@ typedef struct {
     void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
     /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
     char *(*describe)(const orr_timeline *line, orr_tag wait);
-    /* After a load: whether a watcher ('w'), an event ('e') or an external wait ('x') can be so tagged, or a
-     * process of the prototype's kind `tag.kind` can be at the resume point `tag.id` ('p'). */
-    bool (*accepts)(const orr_timeline *line, char role, orr_tag tag);
+    /* At the end of a load: whether this can be so. */
+    bool (*accepts)(orr_timeline *line, const orr_loaded *loaded);
     /* An environment has been removed, and its tasks ended. */
     void (*removed)(orr_timeline *line, uint32_t env);
     /* Brings a cell with no statistics up to date for C code, and gives its value. */
@@ -194,7 +207,8 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value);
 double orr_cell_read(orr_timeline *line, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
-/* Watchers of a cell are told in the order in which they began. Watches are forked and saved. */
+/* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
+ * load, their owner begins them again with `order` as it was. */
 uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);
 void orr_cell_unwatch(orr_timeline *line, uint32_t watch);
 /* Prefetches what a change of the cell, or the end of that watch on it, will touch. */

@@ -12,6 +12,7 @@ sources += files(
   'network.c',
   'network_state.c',
   'parts.c',
+  'progress.c',
   'radau.c',
   'stepper.c',
   'sweep.c',

@@ -124,8 +124,7 @@ struct orr_network {
     ORR_ARRAY(orr_island) islands;
     ORR_ARRAY(orr_guard) guards;
     uint64_t steps, serial;
-    double since; /* when the statistics began */
-    /* Rebuilt after a load. */
+    double since;                /* when the statistics began */
     ORR_ARRAY(orr_link) by_cell; /* with part 0 for a cell that is not a continuous variable */
     ORR_ARRAY(uint32_t) spare_parts, spare_islands, spare_guards;
     ORR_ARRAY(uint32_t) queue; /* nodes for the next commit */
@@ -145,14 +144,14 @@ struct orr_network {
     ORR_ARRAY(uint32_t) due;
 };
 
+/* For copying. It saves nothing: see ode/progress.h. */
 extern const orr_layout orr_network_layout;
+/* These save what stepping and scanning have found. */
+extern const orr_layout orr_island_layout, orr_guard_layout, orr_pace_layout;
 
-/* After a load, once each binding's code has been found from its number: checks every index, and rebuilds
- * the rest. */
-bool orr_network_restore(orr_network *network, uint32_t cell_count);
-bool orr_network_has_part(const orr_network *network, uint32_t id);
-bool orr_network_has_guard(const orr_network *network, uint32_t id);
-bool orr_network_has_watcher(const orr_network *network, uint32_t id);
+static inline bool orr_network_has_part(const orr_network *network, uint32_t id) {
+    return id < network->parts.length && network->parts.at[id].binding.code.type;
+}
 
 /* One use of some code. A law has its own lists of cells, and picks its constants from the locals. */
 typedef struct {

@@ -18,10 +18,21 @@ const orr_layout orr_solver_options_layout = {ORR_RECORD(orr_solver_options, FIE
                                                          FIELD(max_step, f64))};
 #undef FIELD
 
+static bool is_span(double span) {
+    return span >= 0 && span < INFINITY;
+}
+
+static bool check_stride(void *state, GError **error) {
+    const orr_stride *stride = state;
+    return (is_span(stride->natural) && is_span(stride->life[0]) && is_span(stride->life[1])) ||
+           orr_state_refuse("stride", error);
+}
+
 const orr_layout orr_stride_layout = {ORR_RECORD(orr_stride, ORR_FIELD(orr_stride, natural, orr_f64_layout),
                                                  ORR_FIELD_FIXED(orr_stride, life, orr_f64_layout),
                                                  ORR_FIELD(orr_stride, patience, orr_u8_layout),
-                                                 ORR_FIELD(orr_stride, stiff, orr_u8_layout))};
+                                                 ORR_FIELD(orr_stride, stiff, orr_u8_layout)),
+                                      .loaded = check_stride};
 
 static const orr_layout call_layout = {ORR_RECORD(orr_gsl_call, ORR_FIELD(orr_gsl_call, time, orr_f64_layout),
                                                   ORR_FIELD(orr_gsl_call, step, orr_f64_layout),
@@ -36,6 +47,17 @@ static void copy_stepper(void *to, const void *from) {
     drop_gsl(to);
 }
 
+static bool check_stepper(void *state, GError **error) {
+    const orr_stepper *stepper = state;
+    bool sound = isfinite(stepper->cut_at) && stepper->cut_at <= stepper->start &&
+                 stepper->start <= stepper->end && stepper->per_time >= 0 && stepper->fault < ORR_FAULTS &&
+                 (!stepper->fault || stepper->culprit < stepper->curves.length) &&
+                 (!stepper->calls.length || stepper->origin.length == stepper->curves.length);
+    ORR_EACH(call, &stepper->calls)
+        sound &= isfinite(call->time) && call->step > 0 && call->step < INFINITY;
+    return sound || orr_state_refuse("stepper", error);
+}
+
 #define FIELD(member, kind) ORR_FIELD(orr_stepper, member, orr_##kind##_layout)
 const orr_layout orr_stepper_layout = {
     ORR_RECORD(orr_stepper, FIELD(start, f64), FIELD(end, f64), FIELD(per_time, f64),
@@ -44,7 +66,7 @@ const orr_layout orr_stepper_layout = {
                FIELD(culprit, u32), FIELD(crawls, u32), FIELD(options, solver_options),
                ORR_FIELD_ARRAY(orr_stepper, origin, orr_f64_layout),
                ORR_FIELD_ARRAY(orr_stepper, calls, call_layout)),
-    .copy = copy_stepper, .clear = drop_gsl};
+    .copy = copy_stepper, .clear = drop_gsl, .loaded = check_stepper};
 #undef FIELD
 
 void orr_workspace_clear(orr_workspace *work) {

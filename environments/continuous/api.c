@@ -35,20 +35,23 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
         ((!use->type->states || !names) && !refuse(run, use, "need states, and a name for each")))
         return (orr_variable){0};
     const orr_rates_type *type = use->type;
-    g_autofree uint32_t *cells = g_new(uint32_t, type->states + type->reads + type->feeds);
-    uint32_t *reads = cells + type->states, *feeds = reads + type->reads;
+    uint32_t first = run->line.cells.length;
     for (uint32_t i = 0; i < type->states; i++)
-        cells[i] = orr_cell_new(env, names[i], use->y[i]);
+        orr_cell_new(env, names[i], use->y[i]);
     if (run->line.failure)
         return (orr_variable){0};
-    for (uint32_t i = 0; i < type->reads + type->feeds; i++)
-        reads[i] = i < type->reads ? use->reads[i].id : use->feeds[i - type->reads].id;
     orr_flow *flow = orr_flow_of(run);
-    uint32_t part = orr_flow_add_part(run, env->index, type->states, use->y, cells, 0);
-    orr_array_resize(&flow->network.parts.at[part].paths, type->states);
-    orr_part_bind(&flow->network, part,
-                  &(orr_use){orr_flow_code_of(flow, type), reads, feeds, use->constants});
-    return (orr_variable){cells[0]};
+    orr_addition addition = {env->index, orr_flow_code_of(flow, type).number, run->line.order};
+    for (uint32_t i = 0; i < type->states; i++)
+        *orr_array_push(&addition.cells) = first + i;
+    for (uint32_t i = 0; i < type->reads + type->feeds; i++)
+        *orr_array_push(&addition.cells) =
+            i < type->reads ? use->reads[i].id : use->feeds[i - type->reads].id;
+    for (uint32_t i = 0; i < type->constants; i++)
+        *orr_array_push(&addition.constants) = use->constants[i];
+    *orr_array_push(&flow->additions) = addition;
+    orr_flow_add(run, &addition);
+    return (orr_variable){first};
 }
 
 void orr_continuous_set(orr_env *env, orr_variable variable, double value) {

@@ -60,11 +60,6 @@ void orr_continuous_prepare(orr_run *run);
 void orr_continuous_start(orr_run *run);
 /* While `held`, as in a burn-in, only variables with a `guess` move. Call it after the start. */
 void orr_continuous_hold(orr_run *run, bool held);
-/* After a load, once the rest of the run is in place. False if the state does not fit the model. */
-bool orr_continuous_restore(orr_run *run, const orr_code *code, GError **error);
-/* Before that: whether a watcher ('w') or a work ('x') has this id, and whether a guard has. */
-bool orr_continuous_accepts(const orr_run *run, char role, uint32_t id);
-bool orr_guard_is_live(const orr_run *run, uint32_t guard);
 /* An environment has been removed: its variables hold from now on, and feed nothing. */
 void orr_continuous_forget(orr_run *run, uint32_t env);
 
@@ -112,3 +107,15 @@ char *orr_work_describe(const orr_run *run, uint32_t id);
 bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures);
 void orr_continuous_reset_statistics(orr_run *run);
 uint64_t orr_continuous_steps(const orr_run *run); /* for `work.ode_steps` */
+
+/* Saving. The layout holds only what C code has added. A load starts the variables, the work and the
+ * conditions again as a run would, and then brings their solvers to where they were. */
+
+/* A floating value. */
+GVariant *orr_continuous_save_solvers(const orr_run *run);
+/* Gives a job to a process's wait. `plan` is ORR_NO_INDEX for work in C. False if it is not to be had. */
+bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, bool paused);
+/* Once the timeline is loaded. It leaves the timeline's `order` to be set. */
+bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error);
+/* Once the conditions have rejoined too. */
+bool orr_continuous_load_solvers(orr_run *run, GVariant *saved, GError **error);

@@ -134,6 +134,18 @@ void orr_continuous_rates(orr_run *run, double *rates) {
     }
 }
 
+void orr_flow_add(orr_run *run, const orr_addition *addition) {
+    orr_flow *flow = orr_flow_of(run);
+    const orr_rates_type *type = flow->codes.at[addition->code / 2 - 1].type;
+    const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
+    g_autofree double *values = values_of(run, cells, type->states);
+    uint32_t part = orr_flow_add_part(run, addition->env, type->states, values, cells, 0);
+    orr_array_resize(&flow->network.parts.at[part].paths, type->states);
+    orr_part_bind(
+        &flow->network, part,
+        &(orr_use){{type, NULL, addition->code}, reads, reads + type->reads, addition->constants.at});
+}
+
 static void trace_equation(orr_run *run, const orr_traced *equation) {
     orr_network *network = &orr_flow_of(run)->network;
     uint32_t part = orr_flow_add_part(run, equation->symbol->scope, 1, &(double){0}, NULL, 0);

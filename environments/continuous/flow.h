@@ -47,12 +47,21 @@ typedef struct {
     uint32_t task; /* 0 if the record is spare */
     uint32_t plan; /* of work written as a step */
     uint32_t part, guard;
+    uint64_t order; /* the timeline's, when it last joined the network */
     /* Of work in C. */
     uint32_t code;             /* its number, or 0 */
     uint32_t offset;           /* of its variables in the frame */
     ORR_ARRAY(uint32_t) cells; /* what it reads, then what it feeds */
     ORR_ARRAY(double) constants;
 } orr_job;
+
+/* Variables that C code has made. */
+typedef struct {
+    uint32_t env, code;
+    uint64_t order;            /* as in a job */
+    ORR_ARRAY(uint32_t) cells; /* its own, what it reads, and what it feeds */
+    ORR_ARRAY(double) constants;
+} orr_addition;
 
 /* How a process's last work on its own was stepped, which is a good start for its next. */
 typedef struct {
@@ -74,6 +83,7 @@ typedef struct {
 /* Blocks are its first parts, in order, and equations the next. */
 typedef struct orr_flow {
     orr_network network;
+    ORR_ARRAY(orr_addition) additions;
     ORR_ARRAY(orr_job) jobs;
     ORR_ARRAY(uint32_t) spare_jobs;
     ORR_ARRAY(orr_habit) habits; /* by task */
@@ -109,9 +119,12 @@ orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env);
 uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
                            const uint32_t *cells, uint32_t beside);
 orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
+/* Makes its part, which starts from the values in its cells. */
+void orr_flow_add(orr_run *run, const orr_addition *addition);
 /* Whether a use of C code is complete and names the right things; if not, fails the run. */
 bool orr_flow_check_use(orr_run *run, const orr_rates_use *use);
 
 /* The guard of a job has come to hold. */
 void orr_work_finish(orr_run *run, uint32_t id);
-bool orr_work_is_sound(const orr_run *run, uint32_t id);
+/* Has a job that was loaded join the network, unless it is paused. False if it does not fit its frame. */
+bool orr_work_rejoin(orr_run *run, uint32_t id);

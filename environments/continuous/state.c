@@ -1,5 +1,6 @@
 /* The declared state of a run's continuous part, and how it is restored. */
 #include "environments/continuous/flow.h"
+#include "ode/progress.h"
 
 static GVariant *save_code(const void *state) {
     return g_variant_new_bytestring(((const orr_flow_code *)state)->name);
@@ -18,13 +19,18 @@ static const orr_layout choice_layout = {
     ORR_RECORD(orr_solver_choice, ORR_FIELD(orr_solver_choice, options, orr_solver_options_layout),
                ORR_FIELD(orr_solver_choice, own, orr_u8_layout))};
 
-static const orr_layout env_layout = {ORR_RECORD(orr_flow_env, ORR_FIELD(orr_flow_env, solver, choice_layout),
-                                                 ORR_FIELD(orr_flow_env, used, orr_u8_layout),
-                                                 ORR_FIELD_ARRAY(orr_flow_env, parts, orr_u32_layout))};
+static const orr_layout env_layout = {
+    ORR_RECORD(orr_flow_env, ORR_FIELD(orr_flow_env, solver, choice_layout),
+               ORR_FIELD_UNSAVED(orr_flow_env, used, orr_u8_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_flow_env, parts, orr_u32_layout))};
+
+static const orr_layout addition_layout = {ORR_RECORD(
+    orr_addition, ORR_FIELD(orr_addition, env, orr_u32_layout), ORR_FIELD(orr_addition, code, orr_u32_layout),
+    ORR_FIELD(orr_addition, order, orr_u64_layout), ORR_FIELD_ARRAY(orr_addition, cells, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_addition, constants, orr_f64_layout))};
 
 static const orr_layout job_layout = {ORR_RECORD(
-    orr_job, ORR_FIELD(orr_job, task, orr_u32_layout), ORR_FIELD(orr_job, plan, orr_u32_layout),
-    ORR_FIELD(orr_job, part, orr_u32_layout), ORR_FIELD(orr_job, guard, orr_u32_layout),
+    orr_job, ORR_FIELD_SPAN(orr_job, task, order), ORR_FIELD(orr_job, order, orr_u64_layout),
     ORR_FIELD(orr_job, code, orr_u32_layout), ORR_FIELD(orr_job, offset, orr_u32_layout),
     ORR_FIELD_ARRAY(orr_job, cells, orr_u32_layout), ORR_FIELD_ARRAY(orr_job, constants, orr_f64_layout))};
 
@@ -36,7 +42,8 @@ static void clear_shown(void *state) {
 }
 
 static const orr_layout flow_layout = {
-    ORR_RECORD(orr_flow, ORR_FIELD(orr_flow, network, orr_network_layout),
+    ORR_RECORD(orr_flow, ORR_FIELD_UNSAVED(orr_flow, network, orr_network_layout),
+               ORR_FIELD_ARRAY(orr_flow, additions, addition_layout),
                ORR_FIELD_ARRAY(orr_flow, jobs, job_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
                ORR_FIELD_ARRAY(orr_flow, habits, habit_layout), ORR_FIELD_ARRAY(orr_flow, envs, env_layout),
@@ -47,16 +54,39 @@ const orr_layout orr_continuous_layout = {
     ORR_RECORD(orr_continuous, ORR_FIELD_ARRAY(orr_continuous, flow, flow_layout),
                ORR_FIELD_ARRAY(orr_continuous, constants, orr_f64_layout))};
 
-bool orr_guard_is_live(const orr_run *run, uint32_t guard) {
-    return run->continuous.flow.length && orr_network_has_guard(&run->continuous.flow.at->network, guard);
+/* The order in which a load makes them. */
+static orr_roster roster_of(const orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    const orr_flow *flow = run->continuous.flow.at;
+    orr_roster roster = {0};
+    for (uint32_t part = 1; part <= model->blocks.length + model->equations.length; part++)
+        orr_roster_add(&roster, &flow->network, part, 0);
+    ORR_EACH(addition, &flow->additions)
+        orr_roster_add(&roster, &flow->network,
+                       orr_network_variable(&flow->network, *addition->cells.at)->part, 0);
+    ORR_EACH(job, &flow->jobs)
+        orr_roster_add(&roster, &flow->network, job->part, job->guard);
+    ORR_EACH(lookout, &run->conditions.lookouts)
+        orr_roster_add(&roster, &flow->network, 0, lookout->guard == ORR_NO_INDEX ? 0 : lookout->guard);
+    return roster;
 }
 
-bool orr_continuous_accepts(const orr_run *run, char role, uint32_t id) {
-    const orr_flow *flow = run->continuous.flow.at;
+GVariant *orr_continuous_save_solvers(const orr_run *run) {
     if (!run->continuous.flow.length)
+        return g_variant_new("a{sv}", NULL);
+    g_auto(orr_roster) roster = roster_of(run);
+    return orr_network_save(&orr_flow_of((orr_run *)run)->network, &roster);
+}
+
+bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, bool paused) {
+    orr_flow *flow = orr_flow_of(run);
+    orr_job *job = id && id < flow->jobs.length ? &flow->jobs.at[id] : NULL;
+    if (!job || job->task || !job->code == (plan == ORR_NO_INDEX))
         return false;
-    return role == 'w' ? orr_network_has_watcher(&flow->network, id)
-                       : id < flow->jobs.length && flow->jobs.at[id].task;
+    job->task = task;
+    job->plan = plan;
+    job->order = paused ? 0 : MAX(job->order, 1);
+    return true;
 }
 
 static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
@@ -72,64 +102,94 @@ static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
     return true;
 }
 
-static bool find_routine(const orr_run *run, orr_routine *code) {
-    const orr_law_book *book = &run->model->continuous->book;
-    const orr_flow *flow = run->continuous.flow.at;
-    uint32_t index = code->number / 2;
-    if (code->number % 2 && index < book->laws.length)
-        *code = orr_use_of_law(book->laws.at[index], NULL).code;
-    else if (code->number % 2 == 0 && index && index <= flow->codes.length)
-        code->type = flow->codes.at[index - 1].type;
-    return code->type || !code->number;
+static const orr_rates_type *type_of(const orr_flow *flow, uint32_t code) {
+    return code % 2 == 0 && code / 2 - 1 < flow->codes.length ? flow->codes.at[code / 2 - 1].type : NULL;
 }
 
-static bool owner_exists(const orr_run *run, uint32_t id) {
-    const orr_flow *flow = run->continuous.flow.at;
-    const orr_guard *guard = &flow->network.guards.at[id];
-    if (guard->role == ORR_GUARD_WORK)
-        return guard->owner < flow->jobs.length && flow->jobs.at[guard->owner].guard == id;
-    return guard->role == ORR_GUARD_SWITCH || (guard->owner < run->conditions.lookouts.length &&
-                                               run->conditions.lookouts.at[guard->owner].guard == id);
+/* `cells` are what it reads, then what it feeds. */
+static bool can_use(orr_run *run, const orr_rates_type *type, const uint32_t *cells, size_t cell_count,
+                    size_t constant_count) {
+    const orr_variable *reads = (const orr_variable *)cells;
+    double some = 0;
+    return cell_count == type->reads + type->feeds && constant_count == type->constants &&
+           orr_flow_check_use(run, &(orr_rates_use){.type = type,
+                                                    .y = &some,
+                                                    .reads = reads,
+                                                    .feeds = reads ? reads + type->reads : NULL,
+                                                    .constants = &some});
 }
 
-static bool restore(orr_run *run, orr_flow *flow) {
-    orr_network *network = &flow->network;
-    const char *why = NULL;
-    bool sound = true;
-    ORR_EACH(env, &flow->envs) {
-        sound &= !env->solver.own || orr_solver_options_check(&env->solver.options, &why);
-        ORR_EACH(part, &env->parts)
-            sound &= orr_network_has_part(network, *part);
-    }
-    ORR_EACH(part, &network->parts)
-        sound &= find_routine(run, &part->binding.code) && part->group < run->line.nodes.length;
-    for (uint32_t id = 1; id < network->guards.length; id++)
-        sound &= find_routine(run, &network->guards.at[id].binding.code) &&
-                 (!orr_network_has_guard(network, id) || owner_exists(run, id));
-    sound = sound && orr_network_restore(network, run->line.cells.length);
-    for (uint32_t id = 1; sound && id < flow->jobs.length; id++) {
-        sound = orr_work_is_sound(run, id);
-        if (!flow->jobs.at[id].task)
-            *orr_array_push(&flow->spare_jobs) = id;
-    }
+/* Its cells are newer than `*newest`, and than all that it reads. */
+static bool rejoin_addition(orr_run *run, const orr_addition *addition, uint32_t *newest) {
+    const orr_rates_type *type = type_of(run->continuous.flow.at, addition->code);
+    const uint32_t *cells = addition->cells.at, count = addition->cells.length;
+    bool sound = type && type->states && count >= type->states && addition->env < run->line.nodes.length &&
+                 can_use(run, type, cells + type->states, count - type->states, addition->constants.length);
+    for (uint32_t i = 0; sound && i < type->states; *newest = cells[i++])
+        sound = cells[i] > *newest && cells[i] < run->line.cells.length &&
+                orr_cell_role_of(&run->line, cells[i]) == ORR_CELL_PLAIN;
+    for (uint32_t i = sound ? type->states : count; i < count; i++)
+        sound &= cells[i] < cells[0];
+    run->line.order = addition->order;
+    if (sound)
+        orr_flow_add(run, addition);
     return sound;
 }
 
-/* Compiled work and rates count on finding every variable that the scenario declares. */
-static bool has_declared_variables(const orr_run *run, orr_flow *flow) {
-    size_t count = 0;
-    const orr_continuous_variable *declared = orr_continuous_variables(run->model, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!flow || !orr_network_variable(&flow->network, declared[i].symbol->cell))
-            return false;
-    return true;
+static bool rejoin_job(orr_run *run, orr_flow *flow, uint32_t id) {
+    const orr_job *job = &flow->jobs.at[id];
+    const orr_rates_type *type = type_of(flow, job->code);
+    if (!job->task) {
+        *orr_array_push(&flow->spare_jobs) = id;
+        return true;
+    }
+    return (!job->code ||
+            (type && can_use(run, type, job->cells.at, job->cells.length, job->constants.length))) &&
+           orr_work_rejoin(run, id);
 }
 
-bool orr_continuous_restore(orr_run *run, const orr_code *code, GError **error) {
-    orr_flow *flow = run->continuous.flow.length ? orr_flow_of(run) : NULL;
-    if (flow && !find_types(flow, code, error))
+static bool rejoin_flow(orr_run *run, orr_flow *flow) {
+    const char *why = NULL;
+    bool sound = true;
+    uint32_t newest = run->model->prototype->line.cells.length - 1;
+    ORR_EACH(env, &flow->envs)
+        sound &= !env->solver.own || orr_solver_options_check(&env->solver.options, &why);
+    ORR_EACH(addition, &flow->additions)
+        sound = sound && rejoin_addition(run, addition, &newest);
+    for (uint32_t env = 0; sound && env < MIN(flow->envs.length, run->line.nodes.length); env++)
+        if (run->line.nodes.at[env].removed)
+            orr_continuous_forget(run, env);
+    for (uint32_t id = 1; sound && id < flow->jobs.length; id++)
+        sound = rejoin_job(run, flow, id);
+    return sound;
+}
+
+bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error) {
+    size_t constants = 0;
+    ORR_EACH(block, &run->model->continuous->blocks)
+        constants += block->constants.length;
+    if (run->continuous.flow.length > 1 || run->continuous.constants.length != constants)
+        return orr_state_refuse("continuous", error);
+    if (run->continuous.flow.length && !find_types(orr_flow_of(run), code, error))
         return false;
-    return ((!flow || restore(run, flow)) && has_declared_variables(run, flow)) ||
-           orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                         "the saved continuous variables do not fit the scenario and its C code");
+    run->line.order = 1;
+    orr_continuous_start(run);
+    return !run->continuous.flow.length || rejoin_flow(run, orr_flow_of(run)) ||
+           orr_state_refuse("continuous", error);
+}
+
+bool orr_continuous_load_solvers(orr_run *run, GVariant *saved, GError **error) {
+    if (!run->continuous.flow.length) {
+        run->solver_due = INFINITY;
+        return true;
+    }
+    orr_flow *flow = orr_flow_to_change(run);
+    g_auto(orr_roster) roster = roster_of(run);
+    if (!orr_network_load(&flow->network, &roster, saved, error))
+        return false;
+    /* A solver that has started afresh may find itself just past a threshold. */
+    for (uint32_t id = 1; id < flow->jobs.length; id++)
+        if (flow->jobs.at[id].guard && orr_guard_holds(run, flow->jobs.at[id].guard))
+            orr_work_finish(run, id);
+    return true;
 }

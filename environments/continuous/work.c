@@ -51,6 +51,7 @@ static bool join(orr_run *run, uint32_t id) {
     orr_network *network = &orr_flow_to_change(run)->network;
     orr_job *job = job_at(run, id);
     orr_use rates = {0}, until = {0};
+    job->order = run->line.order;
     if (job->code) {
         const orr_rates_type *type = type_of(run, job);
         orr_use use = {{type, NULL, job->code},
@@ -164,35 +165,11 @@ char *orr_work_describe(const orr_run *run, uint32_t id) {
     return until ? g_strdup_printf("work until '%s'", until->shape.name) : g_strdup("work with no end");
 }
 
-static bool cells_are_sound(const orr_run *run, const orr_job *job, const orr_rates_type *type) {
-    bool sound = job->cells.length == type->reads + type->feeds && job->constants.length == type->constants;
-    for (uint32_t i = 0; sound && i < job->cells.length; i++)
-        sound = i < type->reads
-                    ? job->cells.at[i] < run->line.cells.length
-                    : orr_network_variable(&run->continuous.flow.at->network, job->cells.at[i]) != NULL;
-    return sound;
-}
-
-bool orr_work_is_sound(const orr_run *run, uint32_t id) {
-    const orr_flow *flow = run->continuous.flow.at;
-    const orr_network *network = &flow->network;
+bool orr_work_rejoin(orr_run *run, uint32_t id) {
     const orr_job *job = job_at(run, id);
-    if (!job->task)
-        return !job->part && !job->guard;
-    if (job->task >= run->line.tasks.length || !run->line.tasks.at[job->task].kind ||
-        (job->guard &&
-         !(orr_network_has_guard(network, job->guard) && network->guards.at[job->guard].owner == id)) ||
-        (job->part && !orr_network_has_part(network, job->part)))
+    if (job->code && !is_in_frame(run, job->task, job->offset, type_of(run, job)->states))
         return false;
-    uint32_t states = job->part ? network->parts.at[job->part].variables.length : 0;
-    if (job->code)
-        return job->code % 2 == 0 && job->code / 2 <= flow->codes.length &&
-               cells_are_sound(run, job, type_of(run, job)) &&
-               is_in_frame(run, job->task, job->offset, MAX(states, type_of(run, job)->states));
-    if (job->plan >= run->model->continuous->works.length || states > plan_of(run, job)->locals.length)
-        return false;
-    bool sound = true;
-    ORR_EACH(local, &plan_of(run, job)->locals)
-        sound &= is_in_frame(run, job->task, 0, *local + 1);
-    return sound;
+    if ((run->line.order = job->order))
+        join(run, id);
+    return true;
 }

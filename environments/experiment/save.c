@@ -33,27 +33,16 @@ bool orr_experiment_save(const orr_experiment *experiment, const char *path, GEr
     return orr_snapshot_write(path, KIND, experiment->study.model, g_variant_dict_end(&body), error);
 }
 
-static bool damaged(const char *part, GError **error) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                         "the snapshot's '%s' is missing or does not fit its scenario", part);
-}
-
-static bool load_part(GVariant *body, const char *part, const orr_layout *layout, void *state,
-                      GError **error) {
-    g_autoptr(GVariant) saved = g_variant_lookup_value(body, part, NULL);
-    return saved ? orr_state_load(layout, state, saved, error) : damaged(part, error);
-}
-
 static bool load_ledger(orr_experiment *self, GVariant *body, GError **error) {
     orr_ledger *ledger = &self->ledger;
     const orr_study *study = &self->study;
-    if (!load_part(body, "ledger", &orr_ledger_layout, ledger, error) ||
+    if (!orr_state_load_part(&orr_ledger_layout, ledger, body, "ledger", error) ||
         !orr_ledger_fit(ledger, study, error))
         return false;
     bool fits = ledger->round_start < ledger->round_end && ledger->round_end <= study->facts.most_runs &&
                 ledger->totals.position >= ledger->round_start * study->facts.point_count &&
                 ledger->totals.position <= orr_ledger_end(ledger, study);
-    return fits || damaged("ledger", error);
+    return fits || orr_state_refuse("ledger", error);
 }
 
 static bool belongs(const orr_experiment *self, const orr_outcome *outcome) {
@@ -70,13 +59,13 @@ static bool belongs(const orr_experiment *self, const orr_outcome *outcome) {
 
 static bool load_pending(orr_experiment *self, GVariant *body, GError **error) {
     g_autoptr(GVariant) pending = g_variant_lookup_value(body, "pending", G_VARIANT_TYPE("av"));
-    bool good = pending || damaged("pending", error);
+    bool good = pending || orr_state_refuse("pending", error);
     for (size_t i = 0; good && i < g_variant_n_children(pending); i++) {
         g_autoptr(GVariant) saved = NULL;
         g_variant_get_child(pending, i, "v", &saved);
         orr_outcome outcome = {0};
         good = orr_state_load(&orr_outcome_layout, &outcome, saved, error) &&
-               (belongs(self, &outcome) || damaged("pending", error));
+               (belongs(self, &outcome) || orr_state_refuse("pending", error));
         if (good) {
             orr_outcome_fit(&outcome, &self->study);
             orr_ledger_enter(&self->ledger, &self->study, &outcome);
@@ -91,7 +80,7 @@ orr_experiment *orr_experiment_restore(const char *path, const orr_experiment_op
     orr_experiment_options chosen = options ? *options : (orr_experiment_options){0};
     g_autoptr(orr_model) model = NULL;
     g_autoptr(GVariant) body = orr_snapshot_read(path, KIND, chosen.code, &model, error);
-    if (!body || !load_part(body, "options", &choices_layout, &chosen, error))
+    if (!body || !orr_state_load_part(&choices_layout, &chosen, body, "options", error))
         return NULL;
     g_autofree const char **results = NULL, **drawn = NULL;
     g_variant_lookup(body, "results", "^a&s", &results);

@@ -59,6 +59,8 @@ typedef struct {
 
 /* NULL for a process that is written in C. */
 const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind);
+/* The step that waits at a resume point; NULL if none does, or if the process is written in C. */
+const orr_step *orr_script_wait(const orr_timeline *line, uint32_t kind, uint32_t point);
 /* Gives a new process its priority and its locals, but for those that `given` (which may be NULL) marks. */
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
 

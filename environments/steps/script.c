@@ -107,10 +107,13 @@ const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
     return type && type->body == run_body ? (const orr_script *)type : NULL;
 }
 
-bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point) {
+const orr_step *orr_script_wait(const orr_timeline *line, uint32_t kind, uint32_t point) {
     const orr_script *script = orr_script_of(line, kind);
-    point &= ~ORR_POINT_AGAIN;
-    return !script || (point < script->waits.length && script->waits.at[point]);
+    return script && point < script->waits.length ? script->waits.at[point] : NULL;
+}
+
+bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point) {
+    return !orr_script_of(line, kind) || orr_script_wait(line, kind, point & ~ORR_POINT_AGAIN);
 }
 
 static void free_script(void *data) {

@@ -1,5 +1,6 @@
 /* Putting and getting: items at stores, and amounts at tanks. */
 #include "environments/steps/coder.h"
+#include "environments/steps/steps.h"
 
 /* A store's `fields` may be one name or a list. An item with none has the single field `value`. */
 static GPtrArray *fields_of(const orr_symbol *store) {
@@ -101,6 +102,12 @@ static const orr_step *answer_filter(const orr_step *step, orr_turn *turn) {
     memcpy(turn->locals + get->slot, item, get->pairs.length * sizeof *item);
     orr_wait_answer(turn->env, fabs(orr_turn_value(turn, get->value)) > 0);
     return NULL;
+}
+
+bool orr_steps_can_filter(const orr_timeline *line, uint32_t kind, uint32_t point, uint32_t fields) {
+    const orr_step *step = orr_script_wait(line, kind, point);
+    return !orr_script_of(line, kind) ||
+           (step && step->run == get_item && step->value && step->pairs.length == fields);
 }
 
 /* The filter sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of it. */

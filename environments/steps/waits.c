@@ -1,5 +1,6 @@
 /* Waiting for the clock, a condition, work, an event or a partner. */
 #include "environments/steps/coder.h"
+#include "environments/steps/steps.h"
 
 static const orr_step *wait_delay(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, orr_step_value(step, turn)));
@@ -50,6 +51,11 @@ static const orr_step *wait_until(const orr_step *step, orr_turn *turn) {
 static const orr_step *wait_work(const orr_step *step, orr_turn *turn) {
     *turn->point = step->number;
     return orr_work_begin(turn->run, step->slot, orr_turn_timeout(turn, step)) ? NULL : step->otherwise;
+}
+
+uint32_t orr_steps_awaited(const orr_timeline *line, uint32_t kind, uint32_t point, bool work) {
+    const orr_step *step = orr_script_wait(line, kind, point);
+    return step && step->run == (work ? wait_work : wait_until) ? step->slot : ORR_NO_INDEX;
 }
 
 static void emit_located_wait(orr_coder *coder, orr_step_function *run, uint32_t compiled) {

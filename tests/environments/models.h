@@ -32,3 +32,15 @@ static inline orr_figures figures_of(orr_env *env, const char *name) {
     ck_assert_msg(orr_env_figures(env, name, &figures), "no figures of '%s'", name);
     return figures;
 }
+
+/* Replaces a pattern in a saved value, as GVariant prints it. */
+static inline GVariant *rewritten(GVariant *saved, const char *pattern, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *text = g_variant_print(saved, true);
+    g_autofree char *forged = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    ck_assert_msg(!g_str_equal(text, forged), "nothing matches %s", pattern);
+    g_autoptr(GError) error = NULL;
+    GVariant *changed = g_variant_parse(NULL, forged, NULL, NULL, &error);
+    assert_no_error(error);
+    return changed;
+}

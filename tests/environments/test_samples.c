@@ -58,11 +58,25 @@ static void assert_closed_forms(const char *name, double final) {
     const struct {
         const char *name;
         double final;
-    } known[] = {{"target", 20},           {"reached", 17},          {"loop.sp", 6},
-                 {"loop.echo", 6},         {"stiff.fast", cos(30)},  {"spring.x", sin(30)},
-                 {"shop.served", 14},      {"shop.victim_done", 14}, {"shop.left", 13},
-                 {"shop.bought", 3},       {"shop.mended_done", 15}, {"shop.heard", 18},
-                 {"shop.hot", 20 * log(2)}};
+    } known[] = {{"target", 20},
+                 {"reached", 17},
+                 {"loop.sp", 6},
+                 {"loop.echo", 6},
+                 {"stiff.fast", cos(30)},
+                 {"spring.x", sin(30)},
+                 {"shop.served", 14},
+                 {"shop.victim_done", 14},
+                 {"shop.left", 13},
+                 {"shop.bought", 3},
+                 {"shop.mended_done", 15},
+                 {"shop.heard", 18},
+                 {"shop.hot", 20 * log(2)},
+                 {"yard.pumped", 12},
+                 {"yard.dried", 14},
+                 {"yard.woke", 19},
+                 {"yard.picked", 21},
+                 {"yard.filed", 13},
+                 {"yard.both", 29}};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         if (g_str_equal(known[i].name, name))
             assert_near(name, final, known[i].final, across_releases);
@@ -159,15 +173,26 @@ START_TEST(a_saved_run_goes_on_bit_for_bit_at_every_vector_width) {
 }
 END_TEST
 
+/* A wrong `shape` stands in for a release that divides the variables otherwise. */
+START_TEST(solvers_of_another_shape_start_afresh_from_the_saved_values) {
+    g_autoptr(orr_env) paused = env_until(cut);
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(paused)));
+    g_autoptr(GVariant) other = rewritten(saved, "'shape': <[^>]*>", "'shape': <[uint64 0]>");
+    g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(paused)->model, &(orr_env_options){0}, NULL);
+    ck_assert(orr_team_load(team, &other, 1, NULL, NULL));
+    orr_solver solver;
+    orr_env_solver(orr_env_child(&team->runs->line.root, "spring"), 0, &solver);
+    ck_assert(solver.changed);
+    assert_ends_as_uncut(&team->runs->line.root, across_releases);
+}
+END_TEST
+
 /* Writing two things in the other order stands in for a compiler that numbers them so. */
 START_TEST(a_different_numbering_is_noticed_and_named) {
     const char *cases[][3] = {
         {"variables: {a: 0, b: 0}", "variables: {b: 0, a: 0}", "cell 1 was 'a', and is 'b'"},
         {"triggers: [{when: time > 1, do: [stop]}, {when: time > 2, do: [stop]}]",
-         "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]",
-         "condition 0 was 'time > 1"},
-        {"variables: {a: 0, b: 0}\ncontinuous: {x: {initial: 0, rate: a * x + b}}",
-         "variables: {a: 0, b: 0}\ncontinuous: {x: {initial: 0, rate: b * x + 1}}", "reads a"},
+         "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]", "trigger 0 was 'time > 1"},
         {"processes: {p: {start: 0, steps: [stop]}, q: {start: 0, steps: [stop]}}",
          "processes: {q: {start: 0, steps: [stop]}, p: {start: 0, steps: [stop]}}", "start 0 was 'p'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -186,5 +211,6 @@ Suite *test_suite(void) {
                     the_sample_experiment_ends_as_an_uncut_one_does,
                     a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
                     a_saved_run_goes_on_bit_for_bit_at_every_vector_width,
+                    solvers_of_another_shape_start_afresh_from_the_saved_values,
                     a_different_numbering_is_noticed_and_named);
 }

@@ -61,31 +61,33 @@ START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
 }
 END_TEST
 
-/* Replaces a pattern in the body, as GVariant prints it, and seals the file again. */
+/* Rewrites the body, and seals the file again. */
 static void forge(const char *path, const char *pattern, const char *replacement) {
     g_autoptr(orr_model) model = NULL;
     g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", NULL, &model, NULL);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autofree char *text = g_variant_print(body, true);
-    g_autofree char *forged = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
-    ck_assert_msg(!g_str_equal(text, forged), "nothing matches %s", pattern);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GVariant) changed = g_variant_parse(NULL, forged, NULL, NULL, &error);
-    assert_no_error(error);
+    g_autoptr(GVariant) changed = rewritten(body, pattern, replacement);
     ck_assert(orr_snapshot_write(path, "environment", model, changed, NULL));
 }
 
 START_TEST(an_impossible_state_is_refused_despite_its_checksum) {
     static const char *const forgeries[][3] = {
-        {"'in_instant': <[^>]*>", "'in_instant': <[byte 255]>", "in_instant"},
-        {"'status': <[^>]*>", "'status': <[byte 0]>", "does not fit"},
-        {"('method': <.uint32 0), 0", "\\1, 99", "do not fit"},
-        {"('test': <.uint32) (.), (.)", "\\1 \\3, \\2", "does not fit"}, /* the trigger's now reads a local */
+        {"'in_instant': <[^>]*>", "'in_instant': <[byte 255]>", "'in_instant'"},
+        {"'status': <[^>]*>", "'status': <[byte 0]>", "'run'"},
+        /* Times in the past, and steps that would never shrink. */
+        {"'solver_due': <[^>]*>", "'solver_due': <[0.5]>", "'run'"},
+        {"'warmup': <[^>]*>", "'warmup': <[nan]>", "'run'"},
+        {"'lane': <.int64 [0-9]+", "'lane': <(int64 -1000000000000", "'run'"},
+        {"'wake': <[^>]*>", "'wake': <[0.5]>", "'solvers'"},
+        {"('natural': <.)[^,]*", "\\1inf", "'stride'"},
+        /* A part in two islands, and a process that waits for a condition at a step that has none. */
+        {"('parts': <.*?<.uint32) 0, 1", "\\1 0, 0", "'solvers'"},
+        {"('point': <.uint32) 1", "\\1 2", "'tasks'"},
     };
     g_auto(scratch) place = scratch_new();
-    g_autoptr(orr_env) env = start_text("variables: {v: 0}\ncontinuous: {x: {initial: 1, rate: -x}}\n"
-                                        "triggers: [{when: v > 1, do: [stop]}]\n"
-                                        "processes: {p: {start: 0, locals: {a: 1}, steps: [until: v > a]}}");
+    g_autoptr(orr_env) env =
+        start_text("variables: {v: 0}\ncontinuous: {x: {initial: 1, rate: -x}, y: {initial: 1, rate: -y}}\n"
+                   "operators: [{id: u, op: schedule, value: 1}]\ntriggers: [{when: x < 0, do: [stop]}]\n"
+                   "processes: {p: {start: 0, locals: {a: 1}, steps: [until: v > a, wait: 1]}}");
     run_until(env, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(forgeries); i++) {
         ck_assert(orr_env_save(env, place.path, NULL));
@@ -141,18 +143,6 @@ START_TEST(a_kill_at_any_moment_leaves_a_whole_snapshot) {
 }
 END_TEST
 
-START_TEST(a_saved_run_that_lacks_a_declared_variable_is_refused) {
-    g_autoptr(orr_env) env = start_text("continuous: {x: {initial: 1, rate: -x}}");
-    orr_run *run = orr_run_of(env);
-    orr_state_clear(&orr_continuous_layout, &run->continuous);
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(run));
-    g_autoptr(GError) error = NULL;
-    g_autoptr(orr_team) team = orr_team_new(run->model, 1, &(orr_team_options){0}, &error);
-    ck_assert(!orr_team_load(team, &saved, 1, NULL, &error));
-    assert_error_says(error, "continuous variables do not fit");
-}
-END_TEST
-
 typedef struct {
     double total;
 } adder_frame;
@@ -195,6 +185,6 @@ Suite *test_suite(void) {
                     an_impossible_state_is_refused_despite_its_checksum,
                     a_write_that_runs_out_of_room_leaves_the_last_snapshot,
                     a_kill_at_any_moment_leaves_a_whole_snapshot,
-                    a_saved_run_that_lacks_a_declared_variable_is_refused,
+
                     a_process_in_c_goes_on_only_with_the_same_code);
 }

@@ -59,3 +59,34 @@ environments:
       customer:
         locals: {arrived: time}
         steps: [request: desk, wait: "uniform(0.5, 2)", tally: {stay: time - arrived}]
+  yard:
+    continuous:
+      pool: {initial: 1, rate: 0}
+      basin: {initial: 0, rate: "if(time < 16, 1, 0) + max(pool - 100, 0)"}
+    equations: {both: pool + basin}
+    resources: {crane: {capacity: 2}, berth: {capacity: 1}}
+    stores: {crates: {fields: [weight, grade], order: priority}}
+    tanks: {silo: {capacity: 10, initial: 2}}
+    events: [bell]
+    rendezvous: [gate]
+    triggers: [{when: basin > 13, do: [signal: bell, tally: {rang: time}]}]
+    processes:
+      pump:
+        start: 0
+        locals: {moved: 0}
+        steps: [work: {rates: {moved: 1, pool: 1, basin: 0}, until: moved >= 12}, tally: {pumped: time}]
+      dryer:
+        start: 0
+        locals: {wet: 12}
+        steps: [work: {rates: {wet: -1}, until: wet <= 0}, tally: {dried: time}]
+        on_interrupt: [until: basin >= 11]
+      storm: {start: [9, 10], steps: [interrupt: dryer]}
+      sleeper: {start: 0, steps: [until: {condition: pool > 5, timeout: 25}, tally: {woke: time}]}
+      keeper: {start: 2, steps: [suspend: sleeper, wait: 17, resume: sleeper]}
+      packer: {start: [1, 2, 21], steps: [put: {store: crates, value: {weight: time}, priority: time}]}
+      picker: {start: 0, steps: [get: {store: crates, where: item.weight > 20}, tally: {picked: time}]}
+      miller: {start: 0, steps: [get: {tank: silo, amount: 5}, tally: {milled: time}]}
+      carter: {start: 0, steps: [wait: {event: bell}, put: {tank: silo, amount: 4}, visit: gate]}
+      porter: {start: 0, steps: [request: berth, host: gate]}
+      ship: {start: 1, steps: [request: {all: [crane, berth]}, tally: {docked: time}]}
+      clerk: {start: 1, steps: [wait: {process: ship}, tally: {filed: time}]}

@@ -1,0 +1,202 @@
+/* Each number of a saved run, in turn, is set to awkward values. The run must then be refused, or go on with
+ * no crash and no hang. A seeded share of these is tried; with FORGERIES=all, every one is, and is named
+ * first. */
+#include "tests/environments/models.h"
+
+#include "environments/team.h"
+
+enum { TRIES = 2500, EVENTS = 60 };
+
+typedef struct {
+    char *path;
+    size_t offset, size; /* in the serialised whole */
+    bool real;
+} number;
+
+typedef ORR_ARRAY(number) numbers;
+
+/* The children of a serialised value lie within its bytes. Texts hold no numbers, and frames hold doubles. */
+static void find_numbers(GVariant *value, const char *whole, const char *path, numbers *found) {
+    const char *type = g_variant_get_type_string(value), *letter = type + (*type == 'a');
+    if (g_regex_match_simple("/(text|type|code|targets)$", path, 0, 0) && strchr(type, 'y'))
+        return;
+    if (!strchr("dtxuiyb", *letter)) {
+        const char *key = NULL;
+        if (*type == '{')
+            g_variant_get_child(value, 0, "&s", &key);
+        g_autofree char *deeper = g_strjoin("/", path, key, NULL);
+        for (size_t i = 0; g_variant_is_container(value) && i < g_variant_n_children(value); i++) {
+            g_autoptr(GVariant) child = g_variant_get_child_value(value, i);
+            find_numbers(child, whole, deeper, found);
+        }
+        return;
+    }
+    bool frames = *letter == 'y' && g_str_has_suffix(path, "/frames");
+    size_t size = frames || strchr("dtx", *letter) ? 8 : strchr("ui", *letter) ? 4 : 1;
+    for (size_t i = 0; i < g_variant_get_size(value) / size; i++)
+        *orr_array_push(found) =
+            (number){g_strdup_printf("%s[%zu]", path, i),
+                     (size_t)((const char *)g_variant_get_data(value) - whole) + i * size, size,
+                     frames || *letter == 'd'};
+}
+
+enum { EDGES = 9 };
+
+static void forge(char *bytes, const number *which, unsigned edge) {
+    union {
+        double real;
+        uint64_t whole;
+    } value = {0};
+    memcpy(&value, bytes + which->offset, which->size);
+    double real = value.real;
+    uint64_t whole = value.whole;
+    if (which->real)
+        value.real =
+            (double[EDGES]){0, -1, real + 1, real / 2, 1e300, 1e-300, INFINITY, -INFINITY, NAN}[edge];
+    else
+        value.whole =
+            (uint64_t[EDGES]){0,         1,         whole + 1, whole - 1,
+                              whole ^ 2, whole ^ 4, whole ^ 8, whole ^ 1ULL << (8 * which->size - 1),
+                              UINT64_MAX}[edge];
+    memcpy(bytes + which->offset, &value, which->size);
+}
+
+/* Whether it loaded. */
+static bool load_and_go_on(orr_model *model, GVariant *saved, const orr_code *code) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_team) team = orr_team_new_for_env(model, &(orr_env_options){.keep_rows = true}, NULL);
+    bool loaded = orr_team_load(team, &saved, 1, code, &error);
+    ck_assert(loaded == !error);
+    if (!loaded)
+        return false;
+    orr_env *env = &team->runs->line.root;
+    g_free(orr_env_blocked(env));
+    for (int i = 0; i < EVENTS && orr_env_step(env, NULL) == ORR_RUN_PAUSED; i++)
+        continue;
+    for (size_t i = 0; i < model->facts.result_count; i++)
+        orr_run_figures(team->runs, i);
+    g_variant_unref(g_variant_ref_sink(orr_run_save(team->runs)));
+    return true;
+}
+
+static void try_forgeries(orr_env *env, const orr_code *code, const char *trusted) {
+    g_autoptr(GVariant) tree = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GBytes) whole = g_variant_get_data_as_bytes(tree);
+    g_autoptr(GVariant) saved =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, whole, true));
+    ck_assert(load_and_go_on(orr_run_of(env)->model, saved, code));
+    numbers all = {0};
+    find_numbers(saved, g_variant_get_data(saved), "", &all);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const char *wanted = g_getenv("FORGERIES");
+    size_t size = g_bytes_get_size(whole), counts[2] = {0};
+    for (uint32_t i = 0; i < all.length * EDGES; i++) {
+        const number *which = &all.at[i / EDGES];
+        bool chosen = wanted ? g_str_equal(wanted, "all") || g_regex_match_simple(wanted, which->path, 0, 0)
+                             : g_rand_double(random) * all.length * EDGES < TRIES;
+        if (!chosen || (trusted && strstr(which->path, trusted)))
+            continue;
+        if (wanted)
+            g_printerr("%s, edge %u\n", which->path, i % EDGES);
+        char *bytes = g_memdup2(g_bytes_get_data(whole, NULL), size);
+        forge(bytes, which, i % EDGES);
+        g_autoptr(GVariant) forged = g_variant_ref_sink(
+            g_variant_new_from_data(G_VARIANT_TYPE_VARDICT, bytes, size, false, g_free, bytes));
+        counts[load_and_go_on(orr_run_of(env)->model, forged, code)]++;
+    }
+    ck_assert(wanted || (counts[false] > 0 && counts[true] > 0));
+    ORR_EACH(each, &all)
+        g_free(each->path);
+    g_free(all.at);
+}
+
+START_TEST(a_forged_run_of_a_scenario_is_refused_or_harmless) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = orr_model_read(SOURCE_ROOT "/tests/environments/samples/works.yaml", &error);
+    assert_no_error(error);
+    g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
+    run_until(env, 10.25);
+    ck_assert(
+        orr_env_change(env, &(orr_change){.target = "alarms", .value = 5, .after = 1, .over = 1}, NULL));
+    try_forgeries(env, NULL, NULL);
+}
+END_TEST
+
+/* Its own variable closes on the one that it reads, and takes from that what it gains. */
+static void exchange(const orr_point *at, double *rates) {
+    rates[0] = at->constants[0] * (at->reads[0] - at->y[0]);
+    rates[1] = -rates[0];
+}
+
+static double is_half_full(const orr_point *at) {
+    return at->y[0] - 0.5;
+}
+
+static const orr_rates_type exchanging = {"exchanging", 1, 1, 1, 1, exchange, .until = is_half_full};
+
+typedef struct {
+    orr_variable pool, flag;
+    double y, k;
+} worker;
+
+ORR_PROCESS(exchanger, worker) {
+    ORR_WORK(&exchanging, &self->y, &self->pool, &self->pool, &self->k);
+    orr_variable_set(env, self->flag, orr_env_time(env));
+}
+ORR_END
+
+ORR_PROCESS(onlooker, worker) {
+    ORR_UNTIL(orr_variable_get(env, self->flag) > 0);
+}
+ORR_END
+
+static const orr_code code_in_c = {.processes = (const void *[]){&exchanger, &onlooker, NULL},
+                                   .rates = (const void *[]){&exchanging, NULL}};
+
+/* With variables that were made during the run, of which one has been removed, and a ramp of another. */
+static orr_env *start_in_c(void) {
+    orr_env *env = start_text("duration: 9\ncontinuous: {pool: {initial: 9, rate: 0}}");
+    worker frame = {orr_variable_find(env, "pool"), orr_variable_new(env, "flag", 0), 0, 0.05};
+    orr_rates_use use = {&exchanging, &(double){0}, &frame.pool, &frame.pool, &(double){0.5}};
+    orr_continuous_new(orr_env_add_child(env, "gone"), (const char *[]){"level"}, &use);
+    orr_continuous_new(orr_env_add_child(env, "kept"), (const char *[]){"level"}, &use);
+    orr_process_start(env, &onlooker, &frame);
+    orr_process_start(env, &exchanger, &frame);
+    orr_variable_new(env, "knob", 0);
+    orr_env_change(env, &(orr_change){.target = "knob", .value = 1, .over = 100}, NULL);
+    run_until(env, 0.5);
+    orr_env_remove_child(orr_env_child(env, "gone"));
+    run_until(env, 1);
+    return env;
+}
+
+/* The frames of C code are its own business. */
+START_TEST(a_forged_run_in_c_is_refused_or_harmless) {
+    g_autoptr(orr_env) env = start_in_c();
+    try_forgeries(env, &code_in_c, "/frames");
+}
+END_TEST
+
+START_TEST(what_c_code_has_added_goes_on_bit_for_bit) {
+    g_autoptr(orr_env) env = start_in_c();
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(env)->model, &(orr_env_options){0}, NULL);
+    orr_team_load(team, &saved, 1, &code_in_c, &error);
+    assert_no_error(error);
+    orr_env *restored = &team->runs->line.root;
+    run_until(env, INFINITY);
+    run_until(restored, INFINITY);
+    ck_assert_double_gt(orr_env_read(env, "flag"), 1);
+    const char *names[] = {"pool", "kept.level", "flag", "knob"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        orr_figures expected = figures_of(env, names[i]), found = figures_of(restored, names[i]);
+        ck_assert_mem_eq(&found, &expected, sizeof found);
+    }
+}
+END_TEST
+
+Suite *test_suite(void) {
+    return SUITE_OF("forgery", a_forged_run_of_a_scenario_is_refused_or_harmless,
+                    a_forged_run_in_c_is_refused_or_harmless, what_c_code_has_added_goes_on_bit_for_bit);
+}
