@@ -1,6 +1,7 @@
 #include "environments/discrete.h"
 
 #include "environments/agenda.h"
+#include "environments/outputs.h"
 
 enum { DEFAULT_BINS = 20 };
 
@@ -154,9 +155,10 @@ static void compile_initial(orr_compiler *compiler, uint32_t scope, const sectio
 }
 
 static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_spec *wanted) {
+    const unsigned sampled = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION);
     const orr_symbol *symbol =
         orr_compiler_find(compiler, scope, orr_spec_key(wanted), orr_spec_key_place(wanted),
-                          ORR_KIND(VARIABLE) | ORR_KIND(TALLY) | ORR_KIND(READING));
+                          ORR_KIND(VARIABLE) | ORR_KIND(TALLY) | ORR_KIND(READING) | sampled);
     const orr_spec *histogram = orr_spec_get(wanted, "histogram");
     orr_keep keep = {.quantiles = orr_spec_get(wanted, "quantiles") != NULL,
                      .history = orr_spec_says(wanted, "history", "true")};
@@ -170,7 +172,7 @@ static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_sp
     else if (orr_compile_constant(compiler, scope, orr_spec_get(histogram, "lo"), &keep.low) &&
              orr_compile_constant(compiler, scope, orr_spec_get(histogram, "hi"), &keep.high))
         keep.bins = (size_t)bins;
-    if (symbol)
+    if (symbol && (!(sampled & 1U << symbol->kind) || orr_outputs_weigh(compiler, symbol, wanted)))
         orr_variable_keep(orr_compiler_env(compiler, scope), orr_symbol_variable(symbol), keep);
     orr_compiler_collect(compiler, wanted);
 }

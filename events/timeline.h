@@ -223,6 +223,8 @@ static inline orr_cell_role orr_cell_role_of(const orr_timeline *line, uint32_t 
 
 /* As of `time`, which is not before the last change. */
 orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time);
+/* Adds to what orr_variable_keep() has a plain cell keep, which its own changes do not. */
+void orr_cell_weigh(orr_timeline *line, uint32_t cell, double value, double weight);
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */
 orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell);
 

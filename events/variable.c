@@ -48,6 +48,14 @@ static void add_to_distribution(orr_detail *detail, double value, double weight)
         orr_histogram_add(&detail->histogram, value, weight);
 }
 
+void orr_cell_weigh(orr_timeline *line, uint32_t cell, double value, double weight) {
+    add_to_distribution(&line->details.at[line->meters.at[cell].detail], value, weight);
+}
+
+static bool is_time_weighted(const orr_meter *meter) {
+    return meter->role != ORR_CELL_TALLY && meter->role != ORR_CELL_PLAIN;
+}
+
 static void add_to_history(orr_timeline *line, uint32_t cell, double value) {
     orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
     enum { COPIES = 12 }; /* as it grows, and on its way to a summary */
@@ -66,11 +74,10 @@ void orr_cell_changing(orr_timeline *line, uint32_t cell, double value) {
         orr_line_touch(line, meter->watchers);
     if (!meter->detail)
         return;
-    orr_detail *detail = &line->details.at[meter->detail];
     if (meter->role == ORR_CELL_TALLY)
-        add_to_distribution(detail, value, 1);
+        orr_cell_weigh(line, cell, value, 1);
     else
-        add_to_distribution(detail, line->cells.at[cell], line->now - meter->timed.since);
+        orr_cell_weigh(line, cell, line->cells.at[cell], line->now - meter->timed.since);
     add_to_history(line, cell, value);
 }
 
@@ -114,7 +121,7 @@ static void restart_detail(orr_timeline *line, uint32_t cell) {
     orr_sketch_clear(&detail->sketch);
     orr_histogram_restart(&detail->histogram);
     detail->history.length = 0;
-    if (line->meters.at[cell].role != ORR_CELL_TALLY)
+    if (is_time_weighted(&line->meters.at[cell]))
         add_to_history(line, cell, line->cells.at[cell]);
 }
 
@@ -122,7 +129,7 @@ void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
     orr_timeline *line = env->line;
     uint32_t cell = cell_of(line, variable);
     orr_meter *meter = &line->meters.at[cell];
-    if (meter->role == ORR_CELL_PLAIN)
+    if (meter->role == ORR_CELL_PLAIN && (!cell || keep.history))
         return refuse_role(line, cell, "variable or tally");
     if (!meter->detail) {
         meter->detail = line->details.length;
@@ -177,7 +184,7 @@ static const orr_detail *detail_of(const orr_timeline *line, uint32_t cell) {
 /* For how long the present value has been held; it is not yet in the distribution. */
 static double open_weight(const orr_timeline *line, uint32_t cell) {
     const orr_meter *meter = &line->meters.at[cell];
-    return meter->role == ORR_CELL_TALLY ? 0 : line->now - meter->timed.since;
+    return is_time_weighted(meter) ? line->now - meter->timed.since : 0;
 }
 
 orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell) {
