@@ -211,8 +211,10 @@ bool orr_env_save(const orr_env *env, const char *path, GError **error) {
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "an environment that %s cannot be saved",
                              run->line.failure ? "has failed" : "is running");
     bool keeps_rows = run->team->options.row == keep_row;
-    GVariant *body = g_variant_new_parsed("{'run': %v, 'keep_rows': <%b>}", orr_run_save(run), keeps_rows);
-    return orr_snapshot_write(path, "environment", run->model, body, error);
+    g_autoptr(GVariant) saved = orr_run_save(run, error);
+    return saved && orr_snapshot_write(
+                        path, "environment", run->model,
+                        g_variant_new_parsed("{'run': %v, 'keep_rows': <%b>}", saved, keeps_rows), error);
 }
 
 orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error) {

@@ -20,11 +20,13 @@ sources += files(
   'rows.c',
   'run.c',
   'saved_run.c',
+  'saved_spec.c',
   'settings.c',
   'snapshot.c',
   'symbols.c',
   'team.c',
 )
+private_deps += dependency('zlib')
 subdir('steps')
 subdir('steady')
 subdir('handover')

@@ -150,8 +150,8 @@ const orr_symbol *orr_model_result(const orr_model *model, size_t result);
 /* For an index into the facts' `drawn`. */
 double orr_run_drawn(const orr_run *run, size_t drawn);
 void orr_run_restart_statistics(orr_run *run);
-/* A floating value, keyed by name. */
-GVariant *orr_run_save(const orr_run *run);
+/* A value that is keyed by name, and not floating; NULL if the run is too large. */
+GVariant *orr_run_save(const orr_run *run, GError **error);
 
 /* For hand-over. Starting is: reset (parameters, initial values, capacities); `init`; then launch
  * (processes, triggers, schedules and interventions). */

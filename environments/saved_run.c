@@ -1,9 +1,24 @@
 /* A run's saved form. Nothing in it is trusted: what can be derived is not saved, and the rest is checked. */
+#include "core/memory.h"
 #include "environments/agenda.h"
 #include "environments/steps/steps.h"
 #include "environments/team.h"
+#include <orrery/limits.h>
 
-GVariant *orr_run_save(const orr_run *run) {
+/* At their peaks, saving takes this many times the size of a run, and loading of its saved form. */
+enum { SAVING_COPIES = 3, LOADING_COPIES = 4 };
+
+static bool may_save(size_t bytes, GError **error) {
+    if (bytes > (size_t)1000000 * ORR_MAX_SAVED_MEGABYTES)
+        return orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
+                             "a run of %zu MB is past the limit of %d MB on those that are saved",
+                             bytes / 1000000, ORR_MAX_SAVED_MEGABYTES);
+    return orr_memory_require(SAVING_COPIES * bytes, "to save the run", error);
+}
+
+GVariant *orr_run_save(const orr_run *run, GError **error) {
+    if (!may_save(orr_run_bytes(run), error))
+        return NULL;
     GVariantDict saved;
     g_variant_dict_init(&saved, NULL);
     g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));
@@ -12,7 +27,7 @@ GVariant *orr_run_save(const orr_run *run) {
     g_variant_dict_insert_value(&saved, "targets", orr_changes_save_targets(run));
     if (run->engine)
         g_variant_dict_insert_value(&saved, "plant", orr_engine_save_lane(run->engine, run->lane));
-    return g_variant_dict_end(&saved);
+    return g_variant_ref_sink(g_variant_dict_end(&saved));
 }
 
 bool orr_run_accepts(orr_timeline *line, const orr_loaded *loaded) {
@@ -100,7 +115,8 @@ bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **
         return orr_state_refuse("run", error);
     orr_state_clear(&orr_run_layout, run);
     orr_state_copy(&orr_run_layout, run, run->model->prototype);
-    return orr_state_load_part(&orr_run_layout, run, saved, "run", error) &&
+    return orr_memory_require(LOADING_COPIES * g_variant_get_size(saved), "to load the run", error) &&
+           orr_state_load_part(&orr_run_layout, run, saved, "run", error) &&
            load_timeline(run, saved, code, error) && load_plant(run, saved, error) &&
            check_own_state(run, saved, error) && rejoin(run, saved, code, error);
 }

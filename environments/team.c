@@ -1,6 +1,7 @@
 /* Making, freeing, copying and loading teams. */
 #include "environments/team.h"
 
+#include "core/memory.h"
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 
@@ -84,7 +85,15 @@ static void settle_in(orr_run *run) {
         orr_engine_freeze(run->engine, run->lane);
 }
 
+size_t orr_run_bytes(const orr_run *run) {
+    return orr_state_bytes(&orr_run_layout, run) +
+           (run->engine ? orr_engine_lane_bytes(run->engine, run->lane) : 0);
+}
+
+/* Small arrays take up to twice their size. */
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error) {
+    if (!orr_memory_require(2 * orr_run_bytes(from), "to copy the run", error))
+        return false;
     if (to->engine && !orr_engine_copy_lane(to->engine, to->lane, from->engine, from->lane, error))
         return false;
     orr_state_copy(&orr_run_layout, to, from);

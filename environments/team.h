@@ -29,6 +29,8 @@ void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start);
 void orr_team_restart(orr_team *team, uint32_t count, double start);
 /* Makes the next unused lane of a team a copy of a run of the same model. */
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error);
+/* About what a copy takes. */
+size_t orr_run_bytes(const orr_run *run);
 /* Makes the lane what orr_run_save() saved. After a failure it is fit only to be reset or freed. */
 bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error);
 /* The timeline's hook for that. */

@@ -115,6 +115,8 @@ void orr_engine_freeze(orr_engine *engine, uint32_t lane);
 /* The engines share a plan; they may differ in lanes and options. */
 bool orr_engine_copy_lane(orr_engine *to, uint32_t to_lane, const orr_engine *from, uint32_t from_lane,
                           GError **error);
+/* About what a copy of it takes. */
+size_t orr_engine_lane_bytes(const orr_engine *engine, uint32_t lane);
 /* A floating value, keyed by name. */
 GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane);
 bool orr_engine_load_lane(orr_engine *engine, uint32_t lane, GVariant *saved, GError **error);

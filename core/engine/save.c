@@ -57,8 +57,7 @@ static void read_signal(const orr_engine *engine, uint32_t lane, uint32_t item, 
 
 static bool write_signal(orr_engine *engine, uint32_t lane, uint32_t item, const double *at, size_t count) {
     double figures[ORR_FIGURES] = {0};
-    if (count != 1 && count != 1 + ORR_EXCESS &&
-        count != 1 + ORR_FIGURES) /* an excess of 0 may be left out */
+    if (count != 1 && count != 1 + ORR_FIGURES)
         return false;
     orr_engine_set_signal(engine, lane, item, at[0]);
     if (count > 1)
@@ -137,6 +136,17 @@ static bool end_lane(orr_engine *engine, uint32_t lane, bool frozen, GError **er
     return frozen || !failure || orr_error_add(error, failure->code, ORR_NOWHERE, "%s", failure->message);
 }
 
+size_t orr_engine_lane_bytes(const orr_engine *engine, uint32_t lane) {
+    const orr_graph *graph = engine->graph;
+    size_t count =
+        graph->parameters.length + graph->states.length + (size_t)graph->signals.length * ORR_FIGURES;
+    for (uint32_t line = 0; line < graph->lines.length; line++)
+        count += orr_engine_line_length(engine, lane, line);
+    ORR_EACH(call, &graph->calls)
+        count += call->memory_length;
+    return count * sizeof(double);
+}
+
 bool orr_engine_copy_lane(orr_engine *to, uint32_t to_lane, const orr_engine *from, uint32_t from_lane,
                           GError **error) {
     const orr_lane *source = &from->lanes[from_lane];
@@ -182,17 +192,12 @@ GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane) {
     return g_variant_builder_end(&saved);
 }
 
-static bool damaged(GError **error, const char *name) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "the snapshot's '%s' does not fit the plant",
-                         name);
-}
-
 /* Items that were not saved keep their values, so that a later release can add some. */
 static bool load_section(orr_engine *engine, uint32_t lane, const section *part, GVariant *saved,
                          GError **error) {
     g_autoptr(GVariant) entries = g_variant_lookup_value(saved, part->key, G_VARIANT_TYPE("a{sad}"));
     if (!entries)
-        return damaged(error, part->key);
+        return orr_state_refuse(part->key, error);
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_variant_unref);
     GVariantIter entry;
@@ -209,7 +214,7 @@ static bool load_section(orr_engine *engine, uint32_t lane, const section *part,
         size_t count;
         const double *at = g_variant_get_fixed_array(list, &count, sizeof(double));
         if (!part->write(engine, lane, item, at, count))
-            return damaged(error, name_of(items, part, item));
+            return orr_state_refuse(name_of(items, part, item), error);
     }
     return true;
 }
@@ -222,7 +227,7 @@ bool orr_engine_load_lane(orr_engine *engine, uint32_t lane, GVariant *saved, GE
     if (!g_variant_is_of_type(saved, G_VARIANT_TYPE_VARDICT) ||
         !g_variant_lookup(saved, "lane", "(xttb)", &tick, &seed, &noise_key, &frozen) || tick < -last_tick ||
         tick > last_tick)
-        return damaged(error, "lane");
+        return orr_state_refuse("lane", error);
     begin_lane(engine, lane, tick, seed, noise_key);
 
     g_autoptr(GVariant) inputs = g_variant_lookup_value(saved, "inputs", G_VARIANT_TYPE("ad"));

@@ -1,5 +1,6 @@
 /* The declared state of a run's continuous part, and how it is restored. */
 #include "environments/continuous/flow.h"
+#include "environments/saved_spec.h"
 #include "ode/progress.h"
 
 static GVariant *save_code(const void *state) {
@@ -91,9 +92,7 @@ bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, b
 
 static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
     ORR_EACH(wanted, &flow->codes) {
-        for (const void *const *each = code ? code->rates : NULL; each && *each; each++)
-            if (g_strcmp0(((const orr_rates_type *)*each)->name, wanted->name) == 0)
-                wanted->type = *each;
+        wanted->type = orr_code_find(code ? code->rates : NULL, wanted->name);
         if (!wanted->type)
             return orr_error_add(
                 error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,

@@ -1,4 +1,5 @@
 #include "environments/experiment/outcome.h"
+#include "core/memory.h"
 #include "core/stats/stats.h"
 #include <orrery/variable.h>
 #include <string.h>
@@ -102,17 +103,19 @@ double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study
     return end->weight > start.weight ? (end->sum - start.sum) / (end->weight - start.weight) : NAN;
 }
 
-void orr_outcome_save_state(orr_outcome *outcome, const orr_run *run) {
-    g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(orr_run_save(run)));
-    orr_array_resize(&outcome->state, g_variant_get_size(boxed));
-    g_variant_store(boxed, outcome->state.at);
+bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error) {
+    enum { COPIES = 3 }; /* here, in a message and in the ledger */
+    g_autoptr(GVariant) saved = orr_run_save(run, error);
+    if (!saved || !orr_memory_require(COPIES * g_variant_get_size(saved), "to save the run", error))
+        return false;
+    orr_array_resize(&outcome->state, g_variant_get_size(saved));
+    g_variant_store(saved, outcome->state.at);
+    return true;
 }
 
 GVariant *orr_outcome_state(const orr_outcome *outcome) {
     g_autoptr(GBytes) bytes = g_bytes_new(outcome->state.at, outcome->state.length);
-    g_autoptr(GVariant) boxed =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, bytes, false));
-    return g_variant_get_variant(boxed);
+    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, false));
 }
 
 orr_run_record orr_outcome_record(const orr_outcome *outcome) {

@@ -44,7 +44,7 @@ double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study
                               size_t slice);
 size_t orr_outcome_slices(const orr_outcome *outcome, const orr_study *study);
 
-void orr_outcome_save_state(orr_outcome *outcome, const orr_run *run);
+bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error);
 GVariant *orr_outcome_state(const orr_outcome *outcome);
 /* Gives a loaded outcome the study's number of results and drawn parameters. */
 void orr_outcome_fit(orr_outcome *outcome, const orr_study *study);

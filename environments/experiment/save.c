@@ -1,5 +1,6 @@
 /* An experiment's snapshot: the options that chose its runs, the names that its figures are listed by, its
  * ledger, and the outcomes that are pending. */
+#include "core/memory.h"
 #include "environments/experiment/experiment.h"
 #include "environments/snapshot.h"
 
@@ -18,6 +19,11 @@ bool orr_experiment_save(const orr_experiment *experiment, const char *path, GEr
     if (ledger->spent)
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                              "the experiment cannot be saved, because its paused runs were discarded");
+    size_t bytes = orr_state_bytes(&orr_ledger_layout, ledger);
+    for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))
+        bytes += orr_state_bytes(&orr_outcome_layout, g_tree_node_value(node));
+    if (!orr_memory_require(2 * bytes, "to save the experiment", error))
+        return false;
     GVariantBuilder pending;
     g_variant_builder_init(&pending, G_VARIANT_TYPE("av"));
     for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))

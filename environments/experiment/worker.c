@@ -106,8 +106,9 @@ static orr_outcome *read_run(orr_worker *worker, uint32_t lane, bool cut, bool w
     orr_outcome_read(outcome, study, run, outcome->run == study->facts.first_run && !worker->job.pilot);
     outcome->cut = cut && is_paused(run);
     outcome->state.length = 0;
-    if (with_state && is_paused(run) && !worker->job.pilot)
-        orr_outcome_save_state(outcome, run);
+    g_autoptr(GError) error = NULL;
+    if (with_state && is_paused(run) && !worker->job.pilot && !orr_outcome_save_state(outcome, run, &error))
+        orr_crew_reply_error(worker->crew, error);
     return outcome;
 }
 

@@ -40,6 +40,7 @@ enum {
     ORR_MAX_PROCESSES = 20000000 / ORR_LIMITS_DIVISOR, /* alive */
     ORR_MAX_EVENTS = 50000000 / ORR_LIMITS_DIVISOR,    /* pending */
     ORR_MAX_ITEMS = 50000000 / ORR_LIMITS_DIVISOR,     /* in one store or history */
+    ORR_MAX_SAVED_MEGABYTES = 4000,                    /* of its state, if it is saved */
     ORR_MAX_KEPT_VALUES = 1 << 29, /* in the rows that an environment keeps until they are taken */
     ORR_MAX_INSTANT_WORK = 50000000 / ORR_LIMITS_DIVISOR, /* events and loop turns while no time passes */
     /* With no duration and no event, while conditions are awaited. */

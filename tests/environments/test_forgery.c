@@ -75,12 +75,12 @@ static bool load_and_go_on(orr_model *model, GVariant *saved, const orr_code *co
         continue;
     for (size_t i = 0; i < model->facts.result_count; i++)
         orr_run_figures(team->runs, i);
-    g_variant_unref(g_variant_ref_sink(orr_run_save(team->runs)));
+    g_variant_unref(orr_run_save(team->runs, NULL));
     return true;
 }
 
 static void try_forgeries(orr_env *env, const orr_code *code, const char *trusted) {
-    g_autoptr(GVariant) tree = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GVariant) tree = orr_run_save(orr_run_of(env), NULL);
     g_autoptr(GBytes) whole = g_variant_get_data_as_bytes(tree);
     g_autoptr(GVariant) saved =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, whole, true));
@@ -179,7 +179,7 @@ END_TEST
 
 START_TEST(what_c_code_has_added_goes_on_bit_for_bit) {
     g_autoptr(orr_env) env = start_in_c();
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(env), NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(env)->model, &(orr_env_options){0}, NULL);
     orr_team_load(team, &saved, 1, &code_in_c, &error);

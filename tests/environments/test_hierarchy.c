@@ -88,7 +88,7 @@ START_TEST(a_described_child_does_nothing_once_removed) {
     run_until(env, 4.5);
     orr_env_remove_child(orr_env_child(env, "c"));
     run_until(env, 6);
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(env)));
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(env), NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(orr_team) team = orr_team_new(orr_run_of(env)->model, 1, &(orr_team_options){0}, &error);
     orr_team_load(team, &saved, 1, NULL, &error);

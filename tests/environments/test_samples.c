@@ -160,7 +160,7 @@ END_TEST
 START_TEST(a_saved_run_goes_on_bit_for_bit_at_every_vector_width) {
     g_autoptr(orr_env) paused = env_until(cut);
     orr_model *model = orr_run_of(paused)->model;
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(paused)));
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
     for (unsigned width = 2; width <= 8; width *= 2) {
         g_autoptr(orr_team) team = orr_team_new_for_env(model, &(orr_env_options){0}, NULL);
         orr_engine_free(team->engine);
@@ -176,7 +176,7 @@ END_TEST
 /* A wrong `shape` stands in for a release that divides the variables otherwise. */
 START_TEST(solvers_of_another_shape_start_afresh_from_the_saved_values) {
     g_autoptr(orr_env) paused = env_until(cut);
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_run_save(orr_run_of(paused)));
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
     g_autoptr(GVariant) other = rewritten(saved, "'shape': <[^>]*>", "'shape': <[uint64 0]>");
     g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(paused)->model, &(orr_env_options){0}, NULL);
     ck_assert(orr_team_load(team, &other, 1, NULL, NULL));

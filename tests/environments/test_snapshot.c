@@ -3,6 +3,7 @@
 #include "environments/snapshot.h"
 #include "tests/environments/models.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -50,13 +51,71 @@ START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
         g_file_set_contents(place.path, bytes, (gssize)cut, NULL);
         assert_refused(place.path, NULL, "truncated");
     }
-    const size_t offsets[] = {0, 8, 24, size / 2, size - 1};
+    const size_t offsets[] = {0, 8, 12, size / 2, size - 1};
     const char *reasons[] = {"not an Orrery snapshot", "later release", "checksum", "checksum", "checksum"};
     for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
         bytes[offsets[i]] ^= 2;
         g_file_set_contents(place.path, bytes, (gssize)size, NULL);
         assert_refused(place.path, NULL, reasons[i]);
         bytes[offsets[i]] ^= 2;
+    }
+}
+END_TEST
+
+START_TEST(a_wrong_file_is_refused_before_it_is_read) {
+    assert_refused("/dev/zero", NULL, "not an Orrery snapshot");
+    g_auto(scratch) place = scratch_new();
+    assert_refused(place.path, NULL, g_strerror(ENOENT));
+    assert_refused(place.folder, NULL, g_strerror(EISDIR));
+    g_autoptr(orr_env) env = start_text(counter);
+    ck_assert(orr_env_save(env, place.path, NULL));
+    ck_assert_int_eq(truncate(place.path, INT64_C(1) << 36), 0);
+    assert_refused(place.path, NULL, "checksum");
+}
+END_TEST
+
+START_TEST(saving_writes_through_links_and_keeps_permissions) {
+    g_auto(scratch) place = scratch_new();
+    g_autofree char *link = g_build_filename(place.folder, "latest", NULL);
+    g_autoptr(orr_env) env = start_text(counter);
+    ck_assert(symlink("snapshot", link) == 0 && orr_env_save(env, link, NULL) &&
+              g_chmod(place.path, 0600) == 0);
+    run_until(env, 3);
+    ck_assert(orr_env_save(env, link, NULL) && g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+    g_autoptr(orr_env) restored = orr_env_restore(place.path, NULL, NULL);
+    ck_assert_double_eq(orr_env_time(restored), 3);
+    GStatBuf status;
+    ck_assert(g_stat(place.path, &status) == 0 && (status.st_mode & 0777) == 0600);
+    ck_assert(g_remove(place.path) == 0 && symlink("latest", place.path) == 0 &&
+              !orr_env_save(env, link, NULL));
+}
+END_TEST
+
+/* Leaves the program this many more bytes of addresses. With 0, lifts the cap. */
+static void cap_memory(rlim_t more) {
+    g_autofree char *sizes = NULL;
+    struct rlimit cap;
+    ck_assert(g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL) && getrlimit(RLIMIT_AS, &cap) == 0);
+    cap.rlim_cur = more ? g_ascii_strtoull(sizes, NULL, 10) * (rlim_t)getpagesize() + more : cap.rlim_max;
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &cap), 0);
+}
+
+START_TEST(running_out_of_memory_is_an_error) {
+    static const char *const large[] = {
+        "processes: {p: {start: 0, count: 400000, steps: [wait: 9]}}",
+        "operators: [{id: c, op: constant, value: 1}, {id: d, op: delay, theta: 4000000, inputs: {u: c}}]"};
+    g_auto(scratch) place = scratch_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(large); i++) {
+        g_autoptr(orr_env) env = start_text(large[i]);
+        ck_assert(orr_env_save(env, place.path, NULL));
+        g_autoptr(GError) saving = NULL, restoring = NULL;
+        cap_memory(20 << 20);
+        bool any = orr_env_fork(env) || orr_env_save(env, place.path, &saving) ||
+                   orr_env_restore(place.path, NULL, &restoring);
+        cap_memory(0);
+        ck_assert(!any);
+        assert_error_says(saving, "not enough memory");
+        assert_error_says(restoring, "not enough memory");
     }
 }
 END_TEST
@@ -181,10 +240,11 @@ START_TEST(a_process_in_c_goes_on_only_with_the_same_code) {
 END_TEST
 
 Suite *test_suite(void) {
-    return SUITE_OF("snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
-                    an_impossible_state_is_refused_despite_its_checksum,
-                    a_write_that_runs_out_of_room_leaves_the_last_snapshot,
-                    a_kill_at_any_moment_leaves_a_whole_snapshot,
+    return SUITE_OF(
+        "snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
+        a_wrong_file_is_refused_before_it_is_read, saving_writes_through_links_and_keeps_permissions,
+        running_out_of_memory_is_an_error, an_impossible_state_is_refused_despite_its_checksum,
+        a_write_that_runs_out_of_room_leaves_the_last_snapshot, a_kill_at_any_moment_leaves_a_whole_snapshot,
 
-                    a_process_in_c_goes_on_only_with_the_same_code);
+        a_process_in_c_goes_on_only_with_the_same_code);
 }

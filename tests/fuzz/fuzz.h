@@ -29,7 +29,7 @@ void fuzz_refuel(void);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 /* Swaps a word of the text for another of its words or for an awkward number, or else mutates its bytes. */
 size_t fuzz_mutate_text(uint8_t *data, size_t size, size_t room, GRand *random);
-/* Changes one number, text or list somewhere in a serialised value. Gives 0 if that is not well formed. */
-size_t fuzz_mutate_variant(const GVariantType *type, uint8_t *data, size_t size, size_t room, GRand *random);
+/* Changes one number, text or list somewhere in a serialised a{sv}. Gives 0 if that is not well formed. */
+size_t fuzz_mutate_variant(uint8_t *data, size_t size, size_t room, GRand *random);
 /* Each target may replace this, which calls fuzz_mutate_text(). */
 size_t fuzz_mutate(uint8_t *data, size_t size, size_t room, GRand *random);

@@ -77,9 +77,7 @@ static GVariant *mutate_leaf(GVariant *leaf, GRand *random) {
                                                                              : 1 + !!strchr("qn", *element);
     g_autofree uint8_t *data = g_malloc0(size + SPARE);
     g_variant_store(leaf, data);
-    size_t nested = g_str_equal(type, "ay")
-                        ? fuzz_mutate_variant(G_VARIANT_TYPE_VARIANT, data, size, size + SPARE, random)
-                        : 0;
+    size_t nested = g_str_equal(type, "ay") ? fuzz_mutate_variant(data, size, size + SPARE, random) : 0;
     if (nested) {
         size = nested;
     } else if (*type == 's') {
@@ -133,9 +131,9 @@ static GVariant *mutate_value(GVariant *value, GRand *random) {
     return g_variant_ref_sink(g_variant_builder_end(&changed));
 }
 
-size_t fuzz_mutate_variant(const GVariantType *type, uint8_t *data, size_t size, size_t room, GRand *random) {
-    g_autoptr(GVariant) value = from_bytes(type, data, size);
-    if (!g_variant_is_normal_form(value))
+size_t fuzz_mutate_variant(uint8_t *data, size_t size, size_t room, GRand *random) {
+    g_autoptr(GVariant) value = from_bytes(G_VARIANT_TYPE_VARDICT, data, size);
+    if (!size || !g_variant_is_normal_form(value))
         return 0;
     g_autoptr(GVariant) mutant = mutate_value(value, random);
     if (g_variant_get_size(mutant) > room)

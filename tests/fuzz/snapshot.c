@@ -4,16 +4,16 @@
 
 #include <math.h>
 #include <string.h>
+#include <zlib.h>
 
-enum { LENGTH_AT = 16, DIGEST_AT = 24, CONTENT_AT = 56 };
+enum { CHECKSUM_AT = 12, LENGTH_AT = 16, CONTENT_AT = 24 };
 
 static void write_sealed(const char *bytes, size_t size) {
     g_autofree uint8_t *file = g_memdup2(bytes, size + 1);
     if (size >= CONTENT_AT) {
-        g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-        g_checksum_update(checksum, file + CONTENT_AT, (gssize)(size - CONTENT_AT));
-        g_checksum_get_digest(checksum, file + DIGEST_AT, &(size_t){CONTENT_AT - DIGEST_AT});
-        memcpy(file + LENGTH_AT, &(uint64_t){GUINT64_TO_LE(size - CONTENT_AT)}, sizeof(uint64_t));
+        memcpy(file + CHECKSUM_AT, &(uint32_t){crc32_z(0, file + CONTENT_AT, size - CONTENT_AT)},
+               sizeof(uint32_t));
+        memcpy(file + LENGTH_AT, &(uint64_t){size - CONTENT_AT}, sizeof(uint64_t));
     }
     fuzz_write("input", file, size);
 }
@@ -21,7 +21,7 @@ static void write_sealed(const char *bytes, size_t size) {
 void fuzz_input(const char *text, size_t size) {
     write_sealed(text, size);
     GError *error = NULL;
-    if (memmem(text, MIN(size, 2 * CONTENT_AT), "environment", strlen("environment"))) {
+    if (memmem(text, MIN(size, 3 * CONTENT_AT), "environment", strlen("environment"))) {
         g_autoptr(orr_env) env = orr_env_restore("input", NULL, &error);
         if (fuzz_outcome(env, &error))
             fuzz_finish_env(env);
@@ -34,9 +34,9 @@ void fuzz_input(const char *text, size_t size) {
 }
 
 size_t fuzz_mutate(uint8_t *data, size_t size, size_t room, GRand *random) {
-    size_t content = size > CONTENT_AT && g_rand_int_range(random, 0, 20)
-                         ? fuzz_mutate_variant(G_VARIANT_TYPE_VARDICT, data + CONTENT_AT, size - CONTENT_AT,
-                                               room - CONTENT_AT, random)
-                         : 0;
+    size_t content =
+        size > CONTENT_AT && g_rand_int_range(random, 0, 20)
+            ? fuzz_mutate_variant(data + CONTENT_AT, size - CONTENT_AT, room - CONTENT_AT, random)
+            : 0;
     return content ? CONTENT_AT + content : LLVMFuzzerMutate(data, size, room);
 }
