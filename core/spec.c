@@ -1,16 +1,17 @@
+#include "core/state.h"
 #include <math.h>
 #include <orrery/spec.h>
 #include <string.h>
 
 enum { INDEXED_FROM = 12 }; /* children from which a map keeps a hash table */
 
+/* A scenario is copied several times on its way to a model, so copies share their text and numbers. */
 struct orr_spec {
-    orr_spec_kind kind;
-    orr_code_kind code_kind;
+    uint8_t kind, code_kind;
     uint32_t position; /* among its parent's children */
     orr_spec *parent;
-    char *key, *text;
-    GPtrArray *children;
+    GRefString *key, *text;
+    ORR_ARRAY(orr_spec *) children;
     GHashTable *by_key;
     GBytes *numbers;
     const void *code;
@@ -18,10 +19,7 @@ struct orr_spec {
 };
 
 static orr_spec *new_node(orr_spec_kind kind, const char *text) {
-    orr_spec *spec = g_new0(orr_spec, 1);
-    spec->kind = kind;
-    spec->text = g_strdup(text);
-    return spec;
+    return g_memdup2(&(orr_spec){kind, .text = text ? g_ref_string_new(text) : NULL}, sizeof(orr_spec));
 }
 
 orr_spec *orr_spec_new(void) {
@@ -56,48 +54,59 @@ orr_spec *orr_spec_new_code(orr_code_kind kind, const char *name, const void *co
     return spec;
 }
 
-orr_spec *orr_spec_copy(const orr_spec *spec) {
-    if (!spec)
-        return NULL;
-    orr_spec *copy = new_node(spec->kind, spec->text);
-    copy->code_kind = spec->code_kind;
-    copy->code = spec->code;
-    copy->numbers = spec->numbers ? g_bytes_ref(spec->numbers) : NULL;
-    orr_spec_locate(copy, spec->place, spec->key_place);
-    ORR_SPEC_EACH(child, spec)
-        orr_spec_put(copy, child->key, orr_spec_copy(child));
-    return copy;
-}
-
 void orr_spec_free(orr_spec *spec) {
     if (!spec)
         return;
-    for (size_t i = 0; i < orr_spec_length(spec); i++)
-        orr_spec_free(spec->children->pdata[i]);
-    g_clear_pointer(&spec->children, g_ptr_array_unref);
+    ORR_EACH(child, &spec->children)
+        orr_spec_free(*child);
+    g_free(spec->children.at);
     g_clear_pointer(&spec->by_key, g_hash_table_unref);
-    g_bytes_unref(spec->numbers);
-    g_free(spec->key);
-    g_free(spec->text);
+    g_clear_pointer(&spec->numbers, g_bytes_unref);
+    g_clear_pointer(&spec->key, g_ref_string_release);
+    g_clear_pointer(&spec->text, g_ref_string_release);
     g_free(spec);
 }
 
 static void index_child(orr_spec *map, orr_spec *child) {
     if (map->by_key) {
         g_hash_table_replace(map->by_key, child->key, child);
-    } else if (map->children->len >= INDEXED_FROM) {
+    } else if (map->kind == ORR_SPEC_MAP && map->children.length >= INDEXED_FROM) {
         map->by_key = g_hash_table_new(g_str_hash, g_str_equal);
-        ORR_SPEC_EACH(each, map)
-            g_hash_table_insert(map->by_key, each->key, each);
+        ORR_EACH(each, &map->children)
+            g_hash_table_insert(map->by_key, (*each)->key, *each);
     }
 }
 
-/* A child that does not suit its parent changes the parent's kind, so that checking reports it. */
-static void make_container(orr_spec *parent, const char *key) {
-    if (!parent->children)
-        parent->children = g_ptr_array_new();
-    if (parent->kind != ORR_SPEC_LIST && !parent->children->len)
-        parent->kind = key ? ORR_SPEC_MAP : ORR_SPEC_LIST;
+static void append(orr_spec *parent, orr_spec *child) {
+    child->parent = parent;
+    child->position = parent->children.length;
+    *orr_array_push(&parent->children) = child;
+    index_child(parent, child);
+}
+
+orr_spec *orr_spec_copy(const orr_spec *spec) {
+    if (!spec)
+        return NULL;
+    orr_spec *copy = g_new(orr_spec, 1);
+    *copy = (orr_spec){spec->kind,
+                       spec->code_kind,
+                       .key = spec->key ? g_ref_string_acquire(spec->key) : NULL,
+                       .text = spec->text ? g_ref_string_acquire(spec->text) : NULL,
+                       .numbers = spec->numbers ? g_bytes_ref(spec->numbers) : NULL,
+                       .code = spec->code,
+                       .place = spec->place,
+                       .key_place = spec->key_place};
+    orr_array_reserve(&copy->children, spec->children.length);
+    ORR_EACH(child, &spec->children)
+        append(copy, orr_spec_copy(*child));
+    return copy;
+}
+
+static void set_key(orr_spec *spec, const char *key) {
+    if (g_strcmp0(spec->key, key) == 0)
+        return;
+    g_autoptr(GRefString) old = spec->key; /* `key` may point into it */
+    spec->key = key ? g_ref_string_new(key) : NULL;
 }
 
 orr_spec *orr_spec_put(orr_spec *parent, const char *key, orr_spec *child) {
@@ -105,19 +114,21 @@ orr_spec *orr_spec_put(orr_spec *parent, const char *key, orr_spec *child) {
         orr_spec_free(child);
         return NULL;
     }
-    make_container(parent, key);
-    char *own_key = parent->kind == ORR_SPEC_MAP ? g_strdup(key ? key : "") : NULL;
-    g_free(child->key);
-    child->key = own_key;
+    /* A child that does not suit its parent changes the parent's kind, so that checking reports it. */
+    if (parent->kind != ORR_SPEC_LIST && !parent->children.length) {
+        parent->kind = key ? ORR_SPEC_MAP : ORR_SPEC_LIST;
+        g_clear_pointer(&parent->by_key, g_hash_table_unref);
+    }
+    set_key(child, parent->kind != ORR_SPEC_MAP ? NULL : key ? key : "");
+    orr_spec *replaced = orr_spec_get(parent, child->key);
+    if (!replaced) {
+        append(parent, child);
+        return child;
+    }
     child->parent = parent;
-    orr_spec *replaced = orr_spec_get(parent, own_key);
-    child->position = replaced ? replaced->position : parent->children->len;
-    if (replaced)
-        parent->children->pdata[child->position] = child;
-    else
-        g_ptr_array_add(parent->children, child);
-    if (own_key)
-        index_child(parent, child);
+    child->position = replaced->position;
+    parent->children.at[child->position] = child;
+    index_child(parent, child);
     orr_spec_free(replaced);
     return child;
 }
@@ -155,9 +166,11 @@ orr_spec *orr_spec_take_item(orr_spec *parent, size_t index) {
     orr_spec *child = orr_spec_item(parent, index);
     if (!child)
         return NULL;
-    g_ptr_array_remove_index(parent->children, child->position);
-    for (size_t i = index; i < parent->children->len; i++)
-        orr_spec_item(parent, i)->position--;
+    parent->children.length--;
+    for (size_t i = index; i < parent->children.length; i++) {
+        parent->children.at[i] = parent->children.at[i + 1];
+        parent->children.at[i]->position--;
+    }
     if (parent->by_key)
         g_hash_table_remove(parent->by_key, child->key);
     child->parent = NULL;
@@ -181,11 +194,11 @@ orr_spec_kind orr_spec_kind_of(const orr_spec *spec) {
 }
 
 size_t orr_spec_length(const orr_spec *spec) {
-    return spec && spec->children ? spec->children->len : 0;
+    return spec ? spec->children.length : 0;
 }
 
 orr_spec *orr_spec_item(const orr_spec *spec, size_t index) {
-    return index < orr_spec_length(spec) ? spec->children->pdata[index] : NULL;
+    return index < orr_spec_length(spec) ? spec->children.at[index] : NULL;
 }
 
 orr_spec *orr_spec_next(const orr_spec *spec) {
@@ -197,9 +210,9 @@ orr_spec *orr_spec_get(const orr_spec *map, const char *key) {
         return NULL;
     if (map->by_key)
         return g_hash_table_lookup(map->by_key, key);
-    ORR_SPEC_EACH(child, map)
-        if (g_str_equal(child->key, key))
-            return child;
+    ORR_EACH(child, &map->children)
+        if (*(*child)->key == *key && g_str_equal((*child)->key, key))
+            return *child;
     return NULL;
 }
 
@@ -240,8 +253,8 @@ bool orr_spec_equal(const orr_spec *a, const orr_spec *b) {
         orr_spec_length(a) != orr_spec_length(b) || (a->numbers && !g_bytes_equal(a->numbers, b->numbers)))
         return false;
     ORR_SPEC_EACH(child, a)
-        if (!orr_spec_equal(child,
-                            child->key ? orr_spec_get(b, child->key) : orr_spec_item(b, child->position)))
+        if (!orr_spec_equal(child, a->kind == ORR_SPEC_MAP ? orr_spec_get(b, child->key)
+                                                           : orr_spec_item(b, child->position)))
             return false;
     return true;
 }
