@@ -108,10 +108,13 @@ void orr_error_merge(GError **error, const GError *other) {
 
 enum { LONGEST_COMPARED = 64 };
 
-/* Edits between two words, ignoring ASCII case; swapping neighbours is one edit. */
-static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+/* Edits between two words, ignoring ASCII case; swapping neighbours is one edit. Past `most`, it gives up. */
+static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length, unsigned most) {
+    for (; *a && *a == *b; a++, b++)
+        a_length--, b_length--;
     unsigned char cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
     for (size_t i = 0; i <= a_length; i++) {
+        unsigned least = UINT_MAX;
         for (size_t j = 0; j <= b_length; j++) {
             unsigned best = (unsigned)(i + j);
             if (i && j) {
@@ -121,17 +124,22 @@ static unsigned edit_distance(const char *a, size_t a_length, const char *b, siz
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = MIN(best, cost[i - 2][j - 2] + 1U);
             cost[i][j] = (unsigned char)best;
+            least = MIN(least, best);
         }
+        if (least > most)
+            return least;
     }
     return cost[a_length][b_length];
 }
 
 void orr_nearest_offer(orr_nearest *nearest, const char *candidate) {
     size_t length = strlen(nearest->word), other = strlen(candidate);
-    size_t allowed = (MAX(length, other) + 1) / 3;
+    unsigned allowed = (unsigned)(MAX(length, other) + 1) / 3;
+    if (nearest->best)
+        allowed = MIN(allowed, MAX(nearest->distance, 1) - 1);
     if (MAX(length, other) > LONGEST_COMPARED || MAX(length, other) - MIN(length, other) > allowed)
         return;
-    unsigned distance = edit_distance(nearest->word, length, candidate, other);
+    unsigned distance = edit_distance(nearest->word, length, candidate, other, allowed);
     if (distance <= allowed && (!nearest->best || distance < nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;
