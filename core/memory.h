@@ -2,7 +2,7 @@
  * can make grow without bound asks here first. */
 #pragma once
 
-#include <orrery/base.h>
+#include <orrery/limits.h>
 
 /* Whether something that now has `bytes` may grow by half, while those of other runs in flight do too. */
 bool orr_memory_allows_growth(size_t bytes);
@@ -11,9 +11,7 @@ bool orr_memory_allows_growth(size_t bytes);
     (ORR_LIKELY((array)->length < (array)->capacity) ||                                                      \
      orr_memory_allows_growth((array)->capacity * sizeof *(array)->at))
 
-/* Whether `bytes` more are to be had. */
-bool orr_memory_has_room(size_t bytes);
-/* The same, with an error that says what they are for: "to save the run". */
+/* orr_memory_has_room(), with an error that says what they are for: "to save the run". */
 bool orr_memory_require(size_t bytes, const char *purpose, GError **error);
 /* Whether a block that has just been allocated, or is NULL, can be filled. */
 bool orr_memory_can_fill(const void *block, size_t bytes);

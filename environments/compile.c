@@ -4,6 +4,7 @@
 #include "environments/handover/handover.h"
 #include "environments/outputs.h"
 #include "environments/plant_part.h"
+#include "environments/scenario/tree.h"
 #include "environments/settings.h"
 #include "environments/steady/steady.h"
 #include "environments/steps/steps.h"
@@ -18,6 +19,9 @@ void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec) {
                       problems->place.file ? problems->place : orr_spec_place(spec), "%s", problems->text);
     g_clear_error(failure);
 }
+
+/* The most that compiling takes for each, as measured with a margin. */
+enum { NODE_BYTES = 600, SIGNAL_BYTES = 12000, OPERAND_BYTES = 64 };
 
 static void add_scope(orr_compiler *compiler, const char *name, uint32_t parent, const orr_spec *spec) {
     orr_model *model = compiler->model;
@@ -174,7 +178,11 @@ static double finest_step(const orr_model *model) {
 
 static void finish(orr_compiler *compiler) {
     orr_model *model = compiler->model;
-    orr_plant_lower(compiler);
+    size_t signals = 0;
+    ORR_EACH(symbol, &model->symbols)
+        signals += (*symbol)->kind == ORR_SYMBOL_SIGNAL || (*symbol)->kind == ORR_SYMBOL_CONTINUOUS;
+    if (orr_compiler_has_room(compiler, signals * SIGNAL_BYTES + compiler->written_out * OPERAND_BYTES))
+        orr_plant_lower(compiler);
     if (!*compiler->error)
         orr_continuous_finish(compiler);
     if (!*compiler->error)
@@ -186,6 +194,8 @@ static void finish(orr_compiler *compiler) {
 }
 
 void orr_compile_model(orr_compiler *compiler) {
+    if (!orr_compiler_has_room(compiler, orr_tree_weight(compiler->model->description) * NODE_BYTES))
+        return;
     orr_agenda_init(compiler);
     add_scope(compiler, "", ORR_NO_INDEX, compiler->model->description);
     in_each_scope(compiler, declare_constants);

@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    LOOKUP_COST = 3, /* in operands */
+    LOOKUP_COST = 3,       /* in operands */
+    ASKED_EVERY = 1 << 16, /* operands, between questions about memory */
+    MARGIN_BYTES = 32 << 20,
     READABLE = ORR_ASSIGNABLE | ORR_KIND(PARAMETER) | ORR_KIND(READING) | ORR_KIND(EQUATION),
     PULLED = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS),
 };
@@ -15,6 +17,7 @@ typedef struct {
     orr_compiler *compiler;
     const orr_context *context;
     unsigned kinds; /* of the symbols that are wanted */
+    bool fetches;   /* it is only ever evaluated, so nothing need see which elements of an array it reads */
     uint32_t draws;
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
 } reading;
@@ -79,13 +82,65 @@ static const orr_table *find_table(void *data, const char *name) {
                                                       : NULL;
 }
 
+/* An array as steps index it: only the element that they name is evaluated, and all share the list. */
+typedef struct {
+    ORR_ARRAY(const orr_formula *) elements;
+    ORR_ARRAY(orr_ref) operands; /* of a fetch: a place for the index, and the targets that are unalike */
+} array;
+
+/* Whether checking one as the target of a step does for the other too. */
+static bool are_alike(const orr_symbol *a, const orr_symbol *b) {
+    return a && a->kind == b->kind && !((ORR_KIND(SIGNAL) | ORR_KIND(SETTING)) & 1U << a->kind) &&
+           orr_spec_equal(a->spec, b->spec);
+}
+
+static array *new_array(reading *self, const char *head, const char *tail) {
+    orr_model *model = self->compiler->model;
+    array *made = orr_model_take(model, array, 1);
+    *orr_array_push(&made->operands) = ORR_NO_REF;
+    for (const orr_symbol *last = NULL;;) {
+        g_autofree char *name = g_strdup_printf("%s[%u]%s", head, made->elements.length, tail);
+        const orr_symbol *symbol = find(self, name);
+        orr_ref element = (self->kinds == READABLE ? resolve_value : resolve_target)(self, name);
+        if (!symbol || element == ORR_NO_REF)
+            break;
+        *orr_array_push(&made->elements) =
+            orr_formula_new(self->compiler, element, orr_spec_place(symbol->spec));
+        if (self->kinds != READABLE && !are_alike(last, symbol))
+            *orr_array_push(&made->operands) = element;
+        last = symbol;
+    }
+    orr_arena_adopt(&model->shelf.arena, &made->elements);
+    orr_arena_adopt(&model->shelf.arena, &made->operands);
+    return made;
+}
+
+static orr_ref find_element(void *data, const char *head, orr_ref index, const char *tail) {
+    reading *self = data;
+    orr_model *model = self->compiler->model;
+    g_autofree char *first = g_strconcat(head, "[0]", tail, NULL);
+    if (!find(self, first))
+        return ORR_NO_REF;
+    g_autofree char *key = g_strdup_printf("%u %u %s[]%s", orr_model_home(model, self->context->scope, first),
+                                           self->kinds, head, tail);
+    array *found = g_hash_table_lookup(model->arrays, key);
+    if (!found)
+        g_hash_table_insert(model->arrays, g_string_chunk_insert(model->names, key),
+                            found = new_array(self, head, tail));
+    if (!found->elements.length)
+        return ORR_NO_REF;
+    found->operands.at[0] = index;
+    return orr_ir_fetch(model->ir, found, found->operands.at, found->operands.length);
+}
+
 static orr_expr_scope scope_of(reading *self, orr_resolver resolve) {
     return (orr_expr_scope){self->compiler->model->ir,
                             self,
                             resolve,
                             offer,
                             self->context->site ? next_stream : NULL,
-                            find_table};
+                            find_table,
+                            self->fetches ? find_element : NULL};
 }
 
 /* Moves the problems of one expression to the compiler, unless there is a better explanation. */
@@ -106,10 +161,14 @@ static bool is_too_large(const orr_compiler *compiler) {
 /* Whatever reads an equation, or an array by a changing index, gets code for all of it. */
 static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
     const orr_ir *ir = compiler->model->ir;
+    size_t before = compiler->written_out;
     bool compound = value != ORR_NO_REF && orr_ir_node(ir, value)->arity;
     g_autoptr(GArray) nodes = compound ? orr_ir_reach(ir, &value, 1) : NULL;
     for (unsigned i = 0; nodes && i < nodes->len; i++)
         compiler->written_out += orr_ir_node(ir, g_array_index(nodes, orr_ref, i))->arity;
+    if (before / ASKED_EVERY != compiler->written_out / ASKED_EVERY &&
+        !orr_compiler_has_room(compiler, MARGIN_BYTES))
+        compiler->written_out = ORR_MAX_WRITTEN_OUT + 1;
     if (is_too_large(compiler) && !g_error_matches(*compiler->error, ORR_ERROR, ORR_ERROR_LIMIT))
         orr_error_add(
             compiler->error, ORR_ERROR_LIMIT, place,
@@ -119,19 +178,24 @@ static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
     return value;
 }
 
-orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
+static orr_ref compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text,
+                       bool fetches) {
     if (!text || is_too_large(compiler))
         return ORR_NO_REF;
     if (orr_spec_kind_of(text) != ORR_SPEC_TEXT) {
         orr_reject(compiler, text, "a number or an expression is needed here");
         return ORR_NO_REF;
     }
-    reading self = {compiler, context, READABLE};
+    reading self = {compiler, context, READABLE, fetches};
     orr_expr_scope scope = scope_of(&self, resolve_value);
     g_autoptr(GError) problems = NULL;
     orr_ref value = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     explain(&self, problems, orr_spec_place(text), "a value (such as NAME.count, NAME.queue or NAME.size)");
     return charge(compiler, value, orr_spec_place(text));
+}
+
+orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
+    return compile(compiler, context, text, false);
 }
 
 bool orr_compile_constant(orr_compiler *compiler, uint32_t scope, const orr_spec *text, double *value) {
@@ -157,7 +221,8 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
                            orr_place place, unsigned kinds) {
     if (!name || is_too_large(compiler))
         return ORR_NO_REF;
-    reading indices = {compiler, context, READABLE}, targets = {compiler, context, kinds};
+    reading indices = {compiler, context, READABLE, context->site != NULL};
+    reading targets = {compiler, context, kinds, indices.fetches};
     orr_expr_scope index_scope = scope_of(&indices, resolve_value);
     orr_expr_scope target_scope = scope_of(&targets, resolve_target);
     g_autofree char *wanted = nouns_of(kinds);
@@ -171,7 +236,7 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
 static bool will_assign(orr_compiler *compiler, orr_ref target, orr_place place) {
     const orr_model *model = compiler->model;
     const orr_node *node = orr_ir_node(model->ir, target);
-    if (node->op == ORR_OP_CHOOSE) {
+    if (node->op == ORR_OP_CHOOSE || node->op == ORR_OP_FETCH) {
         for (uint32_t i = 1; i < node->arity; i++)
             if (!will_assign(compiler, node->arg[i], place))
                 return false;
@@ -295,19 +360,34 @@ const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_pl
 
 const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,
                                        const orr_spec *text) {
-    return orr_formula_new(compiler, orr_compile(compiler, context, text), orr_spec_place(text));
+    return orr_formula_new(compiler, compile(compiler, context, text, context->site != NULL),
+                           orr_spec_place(text));
+}
+
+typedef struct {
+    orr_inputs inputs;
+    orr_run *run;
+} evaluation;
+
+static double fetch(orr_inputs *inputs, const void *data, double index) {
+    const array *from = data;
+    return orr_inputs_check_index(inputs, index, from->elements.length)
+               ? orr_formula_value(((evaluation *)inputs)->run, from->elements.at[(uint32_t)index], NULL)
+               : NAN;
 }
 
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
     for (uint32_t i = 0; i < formula->pull_count; i++)
         orr_run_pull(run, formula->pulls[i]);
-    orr_inputs inputs;
-    inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
-    inputs.space[ORR_SPACE_LOCAL] = locals;
-    inputs.streams = run->line.streams.at;
-    inputs.fault = NULL;
-    double value = orr_program_value(formula->program, &inputs);
-    if (ORR_UNLIKELY(inputs.fault))
-        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", inputs.fault);
+    evaluation self;
+    self.run = run;
+    self.inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
+    self.inputs.space[ORR_SPACE_LOCAL] = locals;
+    self.inputs.streams = run->line.streams.at;
+    self.inputs.fault = NULL;
+    self.inputs.fetch = fetch;
+    double value = orr_program_value(formula->program, &self.inputs);
+    if (ORR_UNLIKELY(self.inputs.fault))
+        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", self.inputs.fault);
     return value;
 }

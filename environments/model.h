@@ -7,6 +7,7 @@
 
 #include "core/expr/parse.h"
 #include "core/ir/program.h"
+#include "core/memory.h"
 #include "core/state.h"
 #include <orrery/env.h>
 #include <orrery/variable.h>
@@ -113,6 +114,7 @@ struct orr_model {
     GStringChunk *names;
     GHashTable *aliases;             /* full name -> orr_alias */
     GHashTable *labels;              /* full name -> the map with its unit, note, role... */
+    GHashTable *arrays;              /* those that steps index, private to formula.c */
     GHashTable *by_name;             /* full name -> orr_symbol */
     ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
     orr_run *prototype;              /* what every run is copied from */
@@ -135,6 +137,8 @@ void *orr_model_own(orr_model *model, void *thing, GDestroyNotify destroy);
 
 /* Looks in `scope`, then in its ancestors. */
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
+/* The scope that it is found from, which for an alias is not the symbol's own; or ORR_NO_INDEX. */
+uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name);
 
 struct orr_compiler {
     orr_model *model;
@@ -150,12 +154,16 @@ typedef struct {
     const char *const *locals; /* their names, in the order of ORR_SPACE_LOCAL */
     size_t local_count;
     /* Names the streams of its draws within the scope, as "customer.3.wait" would; the draws of one
-     * expression are numbered after it. Without it, a draw is an error. */
+     * expression are numbered after it. Without it, a draw is an error. With it, a formula or a target can
+     * only be evaluated: it may hold an ORR_OP_FETCH. */
     const char *site;
 } orr_context;
 
 /* Compiles `model->description` into the rest of a new model. */
 void orr_compile_model(orr_compiler *compiler);
+
+#define orr_compiler_has_room(compiler, bytes)                                                               \
+    orr_memory_require(bytes, "to compile the model", (compiler)->error)
 
 /* The prototype's environment for a scope. */
 orr_env *orr_compiler_env(const orr_compiler *compiler, uint32_t scope);

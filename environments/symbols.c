@@ -42,22 +42,33 @@ const char *orr_short_name(const orr_model *model, uint32_t scope, const char *f
     return full_name + strlen(model->scopes.at[scope].name) + (scope > 0);
 }
 
-static orr_symbol *find_through_aliases(const orr_model *model, uint32_t scope, const char *name,
-                                        const orr_alias *skipped, unsigned hops) {
-    for (; scope != ORR_NO_INDEX && hops < ORR_MAX_NESTING; scope = model->scopes.at[scope].parent) {
-        g_autofree char *full = join(model, scope, name);
-        orr_symbol *symbol = g_hash_table_lookup(model->by_name, full);
-        if (symbol)
+/* Gives the symbol or else the alias that `name` is, and moves `*scope` to where that was seen. */
+static orr_symbol *look_up(const orr_model *model, uint32_t *scope, const char *name,
+                           const orr_alias **alias) {
+    const orr_alias *skipped = g_steal_pointer(alias);
+    for (; name && *scope != ORR_NO_INDEX; *scope = model->scopes.at[*scope].parent) {
+        g_autofree char *joined = *scope ? join(model, *scope, name) : NULL;
+        orr_symbol *symbol = g_hash_table_lookup(model->by_name, joined ? joined : name);
+        const orr_alias *found = symbol ? NULL : g_hash_table_lookup(model->aliases, joined ? joined : name);
+        if (symbol || (found && found != skipped)) {
+            *alias = found;
             return symbol;
-        const orr_alias *alias = g_hash_table_lookup(model->aliases, full);
-        if (alias && alias != skipped)
-            return find_through_aliases(model, alias->scope, orr_spec_text(alias->target), alias, hops + 1);
+        }
     }
     return NULL;
 }
 
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name) {
-    return name ? find_through_aliases(model, scope, name, NULL, 0) : NULL;
+    const orr_alias *alias = NULL;
+    orr_symbol *symbol = look_up(model, &scope, name, &alias);
+    for (unsigned hops = 1; alias && hops < ORR_MAX_NESTING; hops++)
+        symbol = look_up(model, &(uint32_t){alias->scope}, orr_spec_text(alias->target), &alias);
+    return symbol;
+}
+
+uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name) {
+    look_up(model, &scope, name, &(const orr_alias *){NULL});
+    return scope;
 }
 
 static bool is_free(orr_compiler *compiler, const char *full, const orr_spec *spec) {

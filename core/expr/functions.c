@@ -147,11 +147,11 @@ static bool check_arity(orr_parser *parser, const char *at, const char *name, co
     return false;
 }
 
-static bool check_sorted(orr_parser *parser, const char *at, const char *name, const orr_table *table) {
-    if (!table->sorted)
-        orr_parser_complain(parser, at, "table '%s' cannot be looked up, as its x is not in rising order",
-                            name);
-    return table->sorted;
+static bool check_curve(orr_parser *parser, const char *at, const char *name, const orr_table *table) {
+    if (!table->sorted || !table->has_y)
+        orr_parser_complain(parser, at, "table '%s' cannot be looked up, as %s", name,
+                            table->has_y ? "its x is not in rising order" : "it has no y");
+    return table->sorted && table->has_y;
 }
 
 static orr_ref complain_unknown(orr_parser *parser, const char *at, const char *noun, const char *name) {
@@ -174,7 +174,7 @@ orr_ref orr_parser_call(orr_parser *parser, const char *at, const char *name, co
                         unsigned count) {
     const orr_table *table = find_table(parser, name);
     if (table)
-        return check_arity(parser, at, name, "x", 1, count) && check_sorted(parser, at, name, table)
+        return check_arity(parser, at, name, "x", 1, count) && check_curve(parser, at, name, table)
                    ? orr_ir_table(parser->ir, table, ORR_TABLE_VALUE, args[0], args[0])
                    : ORR_NO_REF;
     const function *callee = find_function(name);
@@ -215,7 +215,7 @@ orr_ref orr_parser_table_call(orr_parser *parser, const char *at, const char *na
     if (now == ORR_NO_REF)
         return orr_parser_complain(parser, at, "arrivals() needs the time, which cannot be read here");
     orr_ref area = call_distribution(parser, at, &distributions[ORR_EXPONENTIAL], unit + 1, 1);
-    return check_sorted(parser, at, table_name, table)
+    return check_curve(parser, at, table_name, table)
                ? orr_ir_table(parser->ir, table, ORR_TABLE_GAP, now, area)
                : ORR_NO_REF;
 }

@@ -161,8 +161,9 @@ static orr_ref parse_operand(orr_parser *parser) {
 }
 
 static const infix *next_infix(orr_parser *parser, int level) {
-    for (size_t i = 0; i < G_N_ELEMENTS(infixes); i++)
-        if (is_next(parser, infixes[i].token))
+    char next = peek(parser);
+    for (size_t i = 0; next && i < G_N_ELEMENTS(infixes); i++)
+        if (next == *infixes[i].token && is_next(parser, infixes[i].token))
             return infixes[i].level >= level ? &infixes[i] : NULL;
     return NULL;
 }

@@ -17,6 +17,8 @@ typedef struct {
     /* The stream of the next draw, called for each in written order. Without it, a draw is an error. */
     uint32_t (*stream)(void *data);
     const orr_table *(*table)(void *data, const char *name);
+    /* Reads `head[index]tail` for an index that changes. Without it, that is a choice among all elements. */
+    orr_ref (*element)(void *data, const char *head, orr_ref index, const char *tail);
 } orr_expr_scope;
 
 /* A real or a bool, or ORR_NO_REF after adding to `error`. `place` is that of the first character. */

@@ -66,9 +66,11 @@ static const char *scan_quantity(const char *at, double *seconds) {
         return NULL;
     unit = skip_spaces(unit);
     size_t length = strspn(unit, "abcdefghijklmnopqrstuvwxyz");
+    if (!length)
+        return NULL;
     char spelling[16];
     g_snprintf(spelling, sizeof spelling, " %.*s ", (int)MIN(length, 12), unit);
-    for (size_t i = 0; length && i < G_N_ELEMENTS(units); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         if (strstr(units[i].spellings, spelling)) {
             *seconds += amount * units[i].seconds / units[i].divisor;
             return unit + length;
@@ -235,6 +237,14 @@ static orr_ref find_element(element_search *search, const char *at, unsigned dep
         g_string_append_printf(search->name, "[%s]", g_ascii_dtostr(digits, sizeof digits, fixed + 0.0));
         return find_element(search, index->after, depth + 1);
     }
+    /* An index that is not used is not at fault. */
+    orr_ref used = orr_ir_select(parser->ir, parser->guard, index->value, orr_ir_constant(parser->ir, 0));
+    if (search->names->element && depth + 1 == search->subscripts->len) {
+        g_autofree char *tail = g_strndup(index->after, search->end - index->after);
+        orr_ref element = search->names->element(search->names->data, search->name->str, used, tail);
+        g_string_append_printf(search->name, "[0]%s", tail);
+        return element;
+    }
     g_autoptr(GArray) elements = g_array_new(false, false, sizeof(orr_ref));
     for (;;) {
         g_string_append_printf(g_string_truncate(search->name, stem), "[%u]", elements->len);
@@ -243,8 +253,6 @@ static orr_ref find_element(element_search *search, const char *at, unsigned dep
             break;
         g_array_append_val(elements, element);
     }
-    /* An index that is not used is not at fault. */
-    orr_ref used = orr_ir_select(parser->ir, parser->guard, index->value, orr_ir_constant(parser->ir, 0));
     return elements->len ? orr_ir_choose(parser->ir, used, (orr_ref *)(void *)elements->data, elements->len)
                          : ORR_NO_REF;
 }

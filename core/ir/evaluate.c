@@ -6,10 +6,8 @@
 
 static double choose(const orr_instruction *at, orr_inputs *inputs) {
     double index = READ(at->a);
-    if (index >= 0 && index < at->count && index == (uint32_t)index)
-        return READ(orr_instruction_list(at)[(uint32_t)index]);
-    inputs->fault = "an index is not that of any element";
-    return NAN;
+    return orr_inputs_check_index(inputs, index, at->count) ? READ(orr_instruction_list(at)[(uint32_t)index])
+                                                            : NAN;
 }
 
 static double draw(const orr_instruction *at, orr_inputs *inputs) {
@@ -50,6 +48,7 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
         ORR_OPS(ENTRIES)
         [ORR_OP_TABLE * ORR_FRESH_KINDS] = &&table,
         [ORR_OP_CHOOSE * ORR_FRESH_KINDS] = &&choose,
+        [ORR_OP_FETCH * ORR_FRESH_KINDS] = &&fetch,
         [ORR_OP_DRAW * ORR_FRESH_KINDS] = &&draw,
         [ORR_OP_COPY * ORR_FRESH_KINDS] = &&copy,
         [ORR_OP_RETURN * ORR_FRESH_KINDS] = &&done,
@@ -59,6 +58,7 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
     ORR_OPS(HANDLERS)
     table: NEXT(orr_table_apply(at->data, at->index, READ(at->a), READ(at->b)));
     choose: NEXT(choose(at, inputs));
+    fetch: NEXT(inputs->fetch(inputs, at->data, READ(at->a)));
     draw: NEXT(draw(at, inputs));
     copy: NEXT(READ(at->a));
     done: return result;

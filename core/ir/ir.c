@@ -1,11 +1,20 @@
 /* Building the graph: sharing, typing and folding. */
 #include "core/ir/ir.h"
+#include "core/arena.h"
 #include "core/ir/scalar_ops.h"
 #include <string.h>
 
+typedef struct {
+    uint32_t hash;
+    orr_ref after; /* 1 + the node's reference, or 0 for an empty slot */
+} slot;
+
 struct orr_ir {
-    GPtrArray *nodes;
-    GHashTable *refs; /* node -> its reference */
+    ORR_ARRAY(const orr_node *) nodes;
+    orr_arena arena;
+    /* Finds equal nodes, by linear probing. A GHashTable would need each candidate allocated first. */
+    slot *slots;
+    uint32_t mask;
     bool for_lanes;
 };
 
@@ -16,7 +25,7 @@ static const struct {
 #define SIGNATURE(name, arity, type, code) {arity, ORR_TYPE_##type},
     ORR_OPS(SIGNATURE)};
 
-enum { LARGEST_PRODUCT_POWER = 16 };
+enum { LARGEST_PRODUCT_POWER = 16, FIRST_SLOTS = 32 };
 
 double orr_op_apply(orr_op op, double a, double b, double c) {
     switch (op) {
@@ -29,30 +38,8 @@ double orr_op_apply(orr_op op, double a, double b, double c) {
     }
 }
 
-/* A node has no padding before its operands, so its bytes are its identity. */
-static size_t node_size(const orr_node *node) {
-    return offsetof(orr_node, arg) + node->arity * sizeof(orr_ref);
-}
-
-static unsigned hash_node(const void *node) {
-    uint64_t hash = 0;
-    for (size_t i = 0, size = node_size(node); i < size; i += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, (const char *)node + i, sizeof word);
-        hash = ((hash ^ (hash >> 29)) + word) * 0x9e3779b97f4a7c15U;
-    }
-    return (unsigned)(hash >> 32);
-}
-
-static gboolean same_node(const void *a, const void *b) {
-    return node_size(a) == node_size(b) && memcmp(a, b, node_size(a)) == 0;
-}
-
 orr_ir *orr_ir_new(void) {
-    orr_ir *ir = g_new0(orr_ir, 1);
-    ir->nodes = g_ptr_array_new_with_free_func(g_free);
-    ir->refs = g_hash_table_new(hash_node, same_node);
-    return ir;
+    return g_memdup2(&(orr_ir){.slots = g_new0(slot, FIRST_SLOTS), .mask = FIRST_SLOTS - 1}, sizeof(orr_ir));
 }
 
 orr_ir *orr_ir_new_for_lanes(void) {
@@ -64,18 +51,19 @@ orr_ir *orr_ir_new_for_lanes(void) {
 void orr_ir_free(orr_ir *ir) {
     if (!ir)
         return;
-    g_hash_table_unref(ir->refs);
-    g_ptr_array_unref(ir->nodes);
+    orr_arena_clear(&ir->arena);
+    g_free(ir->nodes.at);
+    g_free(ir->slots);
     g_free(ir);
 }
 
 uint32_t orr_ir_length(const orr_ir *ir) {
-    return ir->nodes->len;
+    return ir->nodes.length;
 }
 
 const orr_node *orr_ir_node(const orr_ir *ir, orr_ref ref) {
-    g_assert(ref < ir->nodes->len);
-    return ir->nodes->pdata[ref];
+    g_assert(ref < ir->nodes.length);
+    return ir->nodes.at[ref];
 }
 
 bool orr_ir_is_constant(const orr_ir *ir, orr_ref ref, double *value) {
@@ -91,23 +79,58 @@ static bool is_exactly(const orr_ir *ir, orr_ref ref, double wanted) {
     return orr_ir_is_constant(ir, ref, &value) && value == wanted;
 }
 
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return ((hash ^ (hash >> 29)) + word) * 0x9e3779b97f4a7c15U;
+}
+
+static void double_slots(orr_ir *ir) {
+    uint32_t mask = 2 * ir->mask + 1;
+    slot *slots = g_new0(slot, (size_t)mask + 1);
+    for (const slot *old = ir->slots; old <= ir->slots + ir->mask; old++) {
+        uint32_t at = old->hash & mask;
+        while (old->after && slots[at].after)
+            at = (at + 1) & mask;
+        if (old->after)
+            slots[at] = *old;
+    }
+    g_free(ir->slots);
+    ir->slots = slots;
+    ir->mask = mask;
+}
+
+/* A node has no padding before its operands, so its bytes are its identity. */
+static bool is_node(const orr_node *node, const orr_node *head, orr_ref first, const orr_ref *rest) {
+    bool same = memcmp(node, head, offsetof(orr_node, arg)) == 0;
+    for (uint32_t i = 0; same && i < head->arity; i++)
+        same = node->arg[i] == (i ? rest[i - 1] : first);
+    return same;
+}
+
 /* The node `head` with the operand `first`, if it has any, followed by `rest`. */
 static orr_ref intern(orr_ir *ir, const orr_node *head, orr_ref first, const orr_ref *rest) {
-    bool whole = !head->arity || first != ORR_NO_REF;
-    orr_node *node = g_malloc(sizeof(orr_node) + head->arity * sizeof(orr_ref));
-    memcpy(node, head, offsetof(orr_node, arg));
+    uint64_t words[offsetof(orr_node, arity) / sizeof(uint64_t)], hash = 0;
+    memcpy(words, head, sizeof words);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        hash = mix(hash, words[i]);
     for (uint32_t i = 0; i < head->arity; i++) {
+        if ((i ? rest[i - 1] : first) == ORR_NO_REF)
+            return ORR_NO_REF;
+        hash = mix(hash, i ? rest[i - 1] : first);
+    }
+    hash = mix(hash, 0) >> 32;
+    slot *at = &ir->slots[hash & ir->mask];
+    for (; at->after; at = &ir->slots[(at - ir->slots + 1) & ir->mask])
+        if (at->hash == hash && is_node(ir->nodes.at[at->after - 1], head, first, rest))
+            return at->after - 1;
+    orr_node *node = orr_arena_take(&ir->arena, offsetof(orr_node, arg) + MAX(head->arity, 1) * sizeof first);
+    memcpy(node, head, offsetof(orr_node, arg));
+    for (uint32_t i = 0; i < head->arity; i++)
         node->arg[i] = i ? rest[i - 1] : first;
-        whole &= node->arg[i] != ORR_NO_REF;
-    }
-    void *found = GUINT_TO_POINTER(ORR_NO_REF);
-    if (!whole || g_hash_table_lookup_extended(ir->refs, node, NULL, &found)) {
-        g_free(node);
-        return GPOINTER_TO_UINT(found);
-    }
-    g_hash_table_insert(ir->refs, node, GUINT_TO_POINTER(ir->nodes->len));
-    g_ptr_array_add(ir->nodes, node);
-    return ir->nodes->len - 1;
+    *orr_array_push(&ir->nodes) = node;
+    *at = (slot){(uint32_t)hash, ir->nodes.length};
+    if (ir->nodes.length > ir->mask / 4 * 3)
+        double_slots(ir);
+    return ir->nodes.length - 1;
 }
 
 static orr_ref typed_constant(orr_ir *ir, orr_value_type type, double value) {
@@ -262,6 +285,11 @@ orr_ref orr_ir_choose(orr_ir *ir, orr_ref index, const orr_ref *values, size_t c
     return chosen;
 }
 
+orr_ref orr_ir_fetch(orr_ir *ir, const void *array, const orr_ref *args, size_t count) {
+    return intern(ir, &(orr_node){.op = ORR_OP_FETCH, .array = array, .arity = (uint32_t)count},
+                  orr_ir_as_real(ir, args[0]), args + 1);
+}
+
 orr_ref orr_ir_table(orr_ir *ir, const orr_table *table, orr_table_use use, orr_ref a, orr_ref b) {
     double x, y;
     a = orr_ir_as_real(ir, a);
@@ -284,6 +312,8 @@ orr_ref orr_ir_rebuild(orr_ir *ir, const orr_node *node, const orr_ref *args) {
     case ORR_OP_CONSTANT:
     case ORR_OP_LOAD:
         return intern(ir, node, 0, NULL);
+    case ORR_OP_FETCH:
+        return orr_ir_fetch(ir, node->array, args, node->arity);
     case ORR_OP_TABLE:
         return orr_ir_table(ir, node->table, node->index, args[0], args[1]);
     case ORR_OP_CHOOSE:

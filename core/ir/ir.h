@@ -22,6 +22,7 @@ typedef enum {
     ORR_OP_TABLE,  /* orr_table_apply() of two operands */
     ORR_OP_CHOOSE, /* operands: an index, then the values; never in an IR for lanes */
     ORR_OP_DRAW,   /* operands: a bool without which nothing is drawn, then the parameters */
+    ORR_OP_FETCH,  /* see orr_ir_fetch() */
 } orr_op;
 
 /* Where a load reads. An IR may number further spaces as it likes, but an orr_program reads only
@@ -37,6 +38,7 @@ typedef struct {
         double value; /* of a CONSTANT; 1 or 0 for a bool */
         const orr_table *table;
         const orr_distribution *distribution;
+        const void *array; /* of a FETCH */
     };
     uint32_t arity;
     orr_ref arg[];
@@ -71,6 +73,9 @@ orr_ref orr_ir_binary(orr_ir *ir, orr_op op, orr_ref a, orr_ref b);
 orr_ref orr_ir_select(orr_ir *ir, orr_ref condition, orr_ref then, orr_ref otherwise);
 /* values[index]; NaN unless the index is a whole number below `count`. */
 orr_ref orr_ir_choose(orr_ir *ir, orr_ref index, const orr_ref *values, size_t count);
+/* The element at args[0] of an array that only the caller of a program can read: see `fetch` in orr_inputs.
+ * The other operands are not read. This hides what it depends on, so it cannot be bounded or derived. */
+orr_ref orr_ir_fetch(orr_ir *ir, const void *array, const orr_ref *args, size_t count);
 /* Only ORR_TABLE_GAP reads `b`; give the others `a` again. */
 orr_ref orr_ir_table(orr_ir *ir, const orr_table *table, orr_table_use use, orr_ref a, orr_ref b);
 /* Where `guard` is false, this is 0 and the stream does not move. */

@@ -9,11 +9,20 @@
 enum { ORR_SPACE_CONSTANT = ORR_SPACES, ORR_SPACE_REGISTER, ORR_SPACE_OUTPUT, ORR_ALL_SPACES };
 
 /* What a program reads. Set the spaces that it loads from, and `streams` if it draws. */
-typedef struct {
+typedef struct orr_inputs {
     const double *space[ORR_ALL_SPACES];
     orr_stream *streams;
     const char *fault; /* set, and never cleared, when a bad index or draw gives NaN: says why */
+    double (*fetch)(struct orr_inputs *inputs, const void *array, double index); /* if it has a FETCH */
 } orr_inputs;
+
+/* Whether `index` is a whole number below `count`; if not, that is a fault. */
+static inline bool orr_inputs_check_index(orr_inputs *inputs, double index, uint32_t count) {
+    if (index >= 0 && index < count && index == (uint32_t)index)
+        return true;
+    inputs->fault = "an index is not that of any element";
+    return false;
+}
 
 typedef uint32_t orr_operand; /* index << 4 | space */
 #define ORR_OPERAND(space, index) ((orr_operand)(index) << 4 | (space))

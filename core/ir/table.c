@@ -37,7 +37,8 @@ orr_table *orr_table_new(const double *x, const double *y, size_t count, bool st
                          columns,
                          columns + count,
                          columns + 2 * count,
-                         columns + 3 * count};
+                         columns + 3 * count,
+                         y != NULL};
     for (size_t i = 0; i < count; i++) {
         table->x[i] = x[i];
         table->y[i] = y ? y[i] : 1;

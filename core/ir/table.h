@@ -12,6 +12,7 @@ typedef struct {
     double *x, *y;
     double *area;   /* under the function, from x[0] to each x */
     double *weight; /* the sum of y up to and including each point */
+    bool has_y;
 } orr_table;
 
 typedef enum {

@@ -1,12 +1,6 @@
 /* Visiting and copying parts of the graph. */
 #include "core/ir/ir.h"
 #include "core/state.h"
-#include <stdlib.h>
-
-static int compare_refs(const void *a, const void *b) {
-    orr_ref x = *(const orr_ref *)a, y = *(const orr_ref *)b;
-    return (x > y) - (x < y);
-}
 
 /* The references that are still to be visited, greatest first. */
 typedef ORR_ARRAY(orr_ref) heap;
@@ -70,9 +64,11 @@ GArray *orr_ir_find(const orr_ir *ir, const orr_ref *roots, size_t count, orr_op
 
 uint32_t orr_ir_position(const GArray *reached, orr_ref ref) {
     const orr_ref *refs = (const orr_ref *)(void *)reached->data;
-    const orr_ref *found = bsearch(&ref, refs, reached->len, sizeof ref, compare_refs);
-    g_assert(found);
-    return (uint32_t)(found - refs);
+    uint32_t position = 0;
+    for (uint32_t left = reached->len; left > 1; left -= left / 2) /* bsearch() costs a call for each probe */
+        position += refs[position + left / 2] <= ref ? left / 2 : 0;
+    g_assert(refs[position] == ref);
+    return position;
 }
 
 void orr_ir_fold(const orr_ir *ir, const orr_ref *roots, size_t count, orr_ir_folder fold, void *data,

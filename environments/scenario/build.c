@@ -11,12 +11,16 @@ static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
 static void build_children(orr_expansion *self, orr_level *level);
 
 bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause) {
-    bool was_within = self->weight <= ORR_MAX_SPEC_NODES;
-    self->weight += weight;
-    if (was_within && self->weight > ORR_MAX_SPEC_NODES)
+    const double margin = 0.05; /* for the tables that double, and the passes that follow */
+    if (self->weight > ORR_MAX_SPEC_NODES)
+        return false;
+    if (self->weight + weight > ORR_MAX_SPEC_NODES)
         orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(cause),
                       "templates and arrays expand past the limit of %d nodes", ORR_MAX_SPEC_NODES);
-    return self->weight <= ORR_MAX_SPEC_NODES;
+    else if (orr_tree_grow(&self->weight, weight, margin, orr_spec_place(cause), self->error))
+        return true;
+    self->weight = ORR_MAX_SPEC_NODES + 1;
+    return false;
 }
 
 void orr_level_free(orr_level *level) {

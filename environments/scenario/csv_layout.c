@@ -6,7 +6,12 @@
 #include <csv.h>
 #include <string.h>
 
-enum { SAMPLE_ROWS = 200, NO_COLUMN = -1 };
+enum {
+    SAMPLE_ROWS = 200,
+    NO_COLUMN = -1,
+    CELL_BLOCK_BYTES = 1 << 16, /* by which libcsv grows its buffer */
+    ROW_BYTES = 200,            /* that a row may yet need, on its way to a model */
+};
 
 typedef struct {
     GPtrArray *cells; /* trimmed, without empty ones at the end */
@@ -51,7 +56,8 @@ static int is_space(unsigned char letter) {
     return letter == ' ';
 }
 
-/* Visits the rows that are not empty. Returns the line of a row whose quote is never closed, or 0. */
+/* Visits the rows that are not empty. Returns the line of a row that has no end, or 0: its quote is never
+ * closed, or memory ran out first. */
 static uint32_t split(const char *text, char delimiter, row_visitor visit, void *data) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     splitter self = {{cells, 0}, visit, data};
@@ -59,7 +65,8 @@ static uint32_t split(const char *text, char delimiter, row_visitor visit, void 
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_space_func(&parser, is_space);
-    for (size_t length = 0; *text && !self.stopped; text += length) {
+    csv_set_blk_size(&parser, CELL_BLOCK_BYTES);
+    for (size_t length = 0; *text && !self.stopped && !csv_error(&parser); text += length) {
         length = strcspn(text, "\r\n");
         length += text[length] == '\r';
         length += text[length] == '\n';
@@ -67,7 +74,7 @@ static uint32_t split(const char *text, char delimiter, row_visitor visit, void 
         csv_parse(&parser, text, length, end_cell, end_row, &self);
     }
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); /* only now: a quote inside a cell is harmless */
-    bool is_open = csv_fini(&parser, end_cell, end_row, &self) != 0;
+    bool is_open = csv_error(&parser) || csv_fini(&parser, end_cell, end_row, &self) != 0;
     csv_free(&parser);
     return is_open ? self.last_line + 1 : 0;
 }
@@ -111,6 +118,17 @@ static bool has_value(const row *candidate) {
     return false;
 }
 
+/* What was meant as a value, and so is no title or total: a spreadsheet's error, or digits with no words. */
+static bool is_spoilt(const char *cell) {
+    return g_regex_match_simple("^(#[A-Z/0]+[!?]|[-+]?(inf(inity)?|∞)|(?=.*\\p{N})[^#\\p{L}]+)$", cell,
+                                G_REGEX_CASELESS, 0);
+}
+
+/* As in "about 12" or "12 kg". */
+static bool holds_number(const char *cell) {
+    return g_regex_match_simple("(^| )-?\\d[\\d.,]*( |$)", cell, 0, 0);
+}
+
 /* How many rows of data, or headers, come apart into cells. Under a header of one cell, a comma that only
  * ever has digits after it is a decimal mark. */
 static size_t rows_split_by(const char *text, char delimiter) {
@@ -141,6 +159,12 @@ static char find_delimiter(const char *text) {
     return best;
 }
 
+/* A spreadsheet may end each row with one. */
+static char delimiter_of_one_column(const char *text) {
+    size_t end = strcspn(text, "\r\n");
+    return end && strchr(",\t|", text[end - 1]) ? text[end - 1] : ';';
+}
+
 typedef struct {
     orr_csv *csv;
     GError **error;
@@ -152,12 +176,9 @@ typedef struct {
     bool failed;
 } layout;
 
-static bool fail_at(layout *self, uint32_t line, char *text) {
-    orr_error_add(self->error, ORR_ERROR_SCENARIO, (orr_place){self->csv->file, line, 1}, "%s", text);
-    g_free(text);
-    self->failed = true;
-    return false;
-}
+#define fail_at(self, line, ...)                                                                             \
+    ((self)->failed = true,                                                                                  \
+     orr_error_add((self)->error, ORR_ERROR_SCENARIO, (orr_place){(self)->csv->file, line, 1}, __VA_ARGS__))
 
 /* Without case, spaces or punctuation. */
 static char *folded(const char *name) {
@@ -215,6 +236,9 @@ static size_t first_data_row(const GArray *sample, bool one_column) {
         if (is_value(cell_at(next, column)) && (one_column || (int)next->cells->len > column + 1))
             break;
     }
+    for (const char *above = NULL; one_column && index > 1 && index < sample->len; index--)
+        if (!is_spoilt(above = cell_at(row_at(sample, index - 1), 0)) && !holds_number(above))
+            return index;
     /* Rows with a value between a header and the data are data too, with a gap or a mistake in them. */
     size_t earlier = index;
     while (earlier && has_value(row_at(sample, earlier - 1)))
@@ -282,7 +306,8 @@ static bool choose_columns(layout *self, const GArray *sample) {
     }
     if (!data || !self->first_line)
         return fail_at(self, 1,
-                       g_strdup("there are no rows of numbers or dates; name the columns with x and y"));
+                       "there are no rows of numbers or dates; save the file as UTF-8, and name the columns "
+                       "with x and y");
     if (self->x != NO_COLUMN)
         return true;
     self->x = MIN(leftmost, first_column(data));
@@ -291,13 +316,11 @@ static bool choose_columns(layout *self, const GArray *sample) {
         self->y = only_other_column(self, sample);
     if (self->y == NO_COLUMN && width > 1) {
         g_autofree char *known = column_list(self->header);
-        return fail_at(
-            self, (self->header ? self->header : data)->line,
-            g_strdup_printf("say with the table's x and y which of %d columns to read%s", width, known));
+        return fail_at(self, (self->header ? self->header : data)->line,
+                       "say with the table's x and y which of %d columns to read%s", width, known);
     }
     if (self->y == self->x)
-        return fail_at(self, data->line,
-                       g_strdup("y is the first column, so the table has to name its x too"));
+        return fail_at(self, data->line, "y is the first column, so the table has to name its x too");
 
     return true;
 }
@@ -313,8 +336,8 @@ static bool is_missing(const char *cell) {
 /* Not a spreadsheet's error, such as #DIV/0!, #N/A or ####, in a row of data. */
 static bool is_comment(const row *next) {
     const char *first = cell_at(next, 0);
-    return *first == '#' &&
-           !(has_value(next) && g_regex_match_simple("^#([A-Z/0]+[!?]|N/A|#+)$", first, 0, 0));
+    return *first == '#' && !is_spoilt(first) &&
+           !(has_value(next) && g_regex_match_simple("^#(N/A|#+)$", first, 0, 0));
 }
 
 /* Text is left out above the data (units), below it (totals), and where it is a comment or the header again.
@@ -326,20 +349,21 @@ static bool take_row(const row *next, void *data) {
     bool is_header = self->header && *x && g_str_equal(x, cell_at(self->header, self->x));
     if (next->line < self->first_line || is_header || is_comment(next) || (is_missing(x) && is_missing(y)))
         return true;
-    if (!g_ascii_isdigit(*x) && !is_value(x)) {
-        if (!self->stray_line && (csv->rows->len || is_value(y))) {
+    if (!g_ascii_isdigit(*x) && !is_value(x) && !is_spoilt(x)) {
+        if (!self->stray_line && (csv->rows->len || is_value(y) || (!csv->has_y && holds_number(x)))) {
             self->stray_line = next->line;
             self->stray = g_string_chunk_insert(csv->texts, x);
         }
         return true;
     }
     if (self->stray_line)
-        return fail_at(self, self->stray_line,
-                       g_strdup_printf("cannot read '%s' as a number or a time", self->stray));
+        return fail_at(self, self->stray_line, "cannot read '%s' as a number or a time", self->stray);
     if (self->header && next->cells->len > self->header->cells->len && self->header->cells->len > 1 &&
         csv->delimiter == ',')
         return fail_at(self, next->line,
-                       g_strdup("this row has more cells than the header; quote numbers that hold a comma"));
+                       "this row has more cells than the header; quote numbers that hold a comma");
+    if (!(csv->rows->len & (csv->rows->len - 1)) && !orr_memory_has_room((size_t)csv->rows->len * ROW_BYTES))
+        return fail_at(self, next->line, "there is not enough memory for this many rows");
 
     g_autofree char *joined =
         self->x_time == NO_COLUMN ? NULL : g_strconcat(x, " ", cell_at(next, self->x_time), NULL);
@@ -349,25 +373,14 @@ static bool take_row(const row *next, void *data) {
     return true;
 }
 
-/* Bytes that are not UTF-8 can only be in titles and notes, so they are replaced. */
-static char *text_of(GBytes *bytes) {
+bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error) {
     size_t length = 0;
     const char *data = g_bytes_get_data(bytes, &length);
-    bool is_utf16 = length >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
-    size_t written = 0;
-    g_autofree char *text =
-        is_utf16 ? g_convert(data, (gssize)length, "UTF-8", "UTF-16", NULL, &written, NULL) : NULL;
-    if (text)
-        return g_utf8_make_valid(text, (gssize)written); /* a NUL would end it early */
-    return g_utf8_make_valid(data ? data : "", (gssize)length);
-}
-
-bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error) {
-    g_autofree char *whole = text_of(bytes);
+    g_autofree char *whole = g_utf8_make_valid(data ? data : "", (gssize)length);
     const char *text = whole + (g_str_has_prefix(whole, "\ufeff") ? strlen("\ufeff") : 0);
     *csv = (orr_csv){g_array_new(false, false, sizeof(orr_csv_row)), g_string_chunk_new(1 << 16),
                      g_intern_string(path), .delimiter = find_delimiter(text)};
-    char delimiter = csv->delimiter ? csv->delimiter : ';';
+    char delimiter = csv->delimiter ? csv->delimiter : delimiter_of_one_column(text);
     g_autoptr(GArray) sample = sample_of(text, delimiter);
     const orr_spec *x = orr_spec_get(table, "x");
     const orr_spec *const names[] = {orr_spec_length(x) ? orr_spec_item(x, 0) : x, orr_spec_item(x, 1),
@@ -379,9 +392,9 @@ bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char
     csv->x_title = g_string_chunk_insert(csv->texts, cell_at(self.header, self.x));
     uint32_t open_line = split(text, delimiter, take_row, &self);
     if (open_line)
-        fail_at(&self, open_line, g_strdup("a quote in this row is never closed; close it, or remove it"));
+        fail_at(&self, open_line, "a quote in this row is never closed; close it, or remove it");
     if (!self.failed && !csv->rows->len)
-        fail_at(&self, self.first_line, g_strdup("the columns that the table reads have no data"));
+        fail_at(&self, self.first_line, "the columns that the table reads have no data");
     return !self.failed;
 }
 

@@ -76,7 +76,7 @@ orr_level *orr_build_root(orr_expansion *self, const orr_spec *body);
 void orr_level_free(orr_level *level);
 /* One of the level's own definitions, in a section such as `fault_kinds`; NULL if it has none. */
 const orr_spec *orr_level_definition(const orr_level *level, const char *section, const char *name);
-/* Counts nodes against the limit: false, with a problem, once that is passed. */
+/* Counts nodes against the limit and against memory: false, with a problem, once either is passed. */
 bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause);
 
 /* library.c */

@@ -6,7 +6,11 @@
 #include <orrery/scenario.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16 };
+enum {
+    CHUNK_BYTES = 1 << 16,
+    ASKED_EVERY = 16 * CHUNK_BYTES,
+    COPIES = 6 /* of its bytes, as a file is parsed */
+};
 
 typedef struct {
     GError **error;
@@ -25,14 +29,18 @@ static GBytes *read_bytes(loader *self, const char *path, size_t limit, orr_plac
     if (file)
         g_io_channel_set_encoding(file, NULL, NULL);
     char chunk[CHUNK_BYTES];
-    for (size_t got = 1; file && got && bytes->len <= limit;) {
+    bool fits = true;
+    for (size_t got = 1; file && got && fits && bytes->len <= limit;) {
         g_io_channel_read_chars(file, chunk, sizeof chunk, &got, &failure);
         g_byte_array_append(bytes, (const guint8 *)chunk, (guint)got);
+        fits = bytes->len % ASKED_EVERY || orr_memory_has_room((size_t)bytes->len * COPIES);
     }
-    if (!failure && bytes->len <= limit)
+    if (!failure && fits && bytes->len <= limit)
         return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
     if (failure)
         orr_error_add(self->error, ORR_ERROR_IO, named_at, "cannot read %s: %s", path, failure->message);
+    else if (!fits)
+        orr_error_add(self->error, ORR_ERROR_LIMIT, named_at, "there is not enough memory to read %s", path);
     else
         orr_error_add(self->error, ORR_ERROR_LIMIT, named_at, "%s is past the limit of %zu MB", path,
                       limit >> 20);
@@ -53,7 +61,9 @@ static char *path_of(const orr_spec *name) {
 static orr_spec *parse(loader *self, const char *bytes, size_t length, const char *name, GHashTable *included,
                        unsigned depth) {
     g_autoptr(orr_spec) root = orr_yaml_read(bytes, length, name, self->error);
-    self->nodes += orr_tree_weight(root);
+    if (!orr_tree_grow(&self->nodes, orr_tree_weight(root), ORR_READ_COPIES, orr_spec_place(root),
+                       self->error))
+        g_clear_pointer(&root, orr_spec_free);
     if (root && !orr_tree_is(root, ORR_SPEC_MAP))
         ORR_FAIL(self->error, root, "a scenario is a map of keys, such as 'duration: 1h'");
     if (!orr_tree_is(root, ORR_SPEC_MAP)) {

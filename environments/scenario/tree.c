@@ -70,6 +70,15 @@ size_t orr_tree_weight(const orr_spec *node) {
     return weight;
 }
 
+bool orr_tree_grow(size_t *count, size_t more, double copies, orr_place place, GError **error) {
+    enum { ASKED_EVERY = 1 << 13, NODE_BYTES = 150 };
+    *count += more;
+    return (*count - more) / ASKED_EVERY == *count / ASKED_EVERY ||
+           orr_memory_has_room((size_t)((double)*count * copies * NODE_BYTES)) ||
+           orr_error_add(error, ORR_ERROR_LIMIT, place,
+                         "there is not enough memory for a scenario this large");
+}
+
 static void replace(orr_spec *map, const orr_spec *entry, GError **clashes) {
     const orr_spec *old = orr_spec_get(map, orr_spec_key(entry));
     if (clashes && old && !orr_spec_equal(old, entry))

@@ -41,6 +41,9 @@ void orr_tree_clear(orr_spec *container);
 
 /* The nodes of a tree, with long text and columns counting as several: what ORR_MAX_SPEC_NODES limits. */
 size_t orr_tree_weight(const orr_spec *node);
+enum { ORR_READ_COPIES = 3 }; /* that are made of what is read, before expansion asks again */
+/* Adds to a count of nodes: false, with a problem, if memory would not hold `copies` more of each. */
+bool orr_tree_grow(size_t *count, size_t more, double copies, orr_place place, GError **error);
 
 /* Lays one key of an environment over `environment`. Named entries replace those of the same name, list items
  * change the one with their `id` or are appended, and children are merged in turn. With `clashes`, replacing

@@ -245,8 +245,9 @@ static orr_spec *copy_anchored(reader *self, const orr_spec *node, unsigned dept
     if (!node)
         return fail(self, ORR_ERROR_SCENARIO, place,
                     "no anchor of this name comes before; quote a leading *");
-    self->aliased_nodes += orr_tree_weight(node);
-    if (self->aliased_nodes > ORR_MAX_ALIASED_NODES || depth + height(node) > ORR_MAX_NESTING)
+    self->failed |=
+        !orr_tree_grow(&self->aliased_nodes, orr_tree_weight(node), ORR_READ_COPIES, place, self->error);
+    if (self->failed || self->aliased_nodes > ORR_MAX_ALIASED_NODES || depth + height(node) > ORR_MAX_NESTING)
         return fail(self, ORR_ERROR_LIMIT, place, "aliases expand past the limit; use templates and count");
     return orr_spec_copy(node);
 }
@@ -255,7 +256,8 @@ static orr_spec *read_node(reader *self, unsigned depth, bool in_flow) {
     peek(self, 0);
     g_autoptr(yaml_event_t) event = g_queue_pop_head(&self->ahead);
     orr_place place = place_of(self, event->start_mark);
-    if (depth > ORR_MAX_NESTING || ++self->nodes > ORR_MAX_SPEC_NODES)
+    self->failed |= !orr_tree_grow(&self->nodes, 1, ORR_READ_COPIES, place, self->error);
+    if (self->failed || depth > ORR_MAX_NESTING || self->nodes > ORR_MAX_SPEC_NODES)
         return fail(self, ORR_ERROR_LIMIT, place, "the scenario is past the limit on nesting or size");
     g_autoptr(orr_spec) node = NULL;
     const yaml_char_t *anchor = NULL;

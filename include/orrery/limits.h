@@ -1,6 +1,8 @@
 /* Input past these limits is refused with ORR_ERROR_LIMIT. docs/limits.md explains them. */
 #pragma once
 
+#include <orrery/base.h>
+
 /* The fuzzers' build of the library divides the costly ones, so that inputs reach them quickly. */
 #ifndef ORR_LIMITS_DIVISOR
 #define ORR_LIMITS_DIVISOR 1
@@ -47,3 +49,10 @@ enum {
     ORR_MAX_IDLE_TICKS = 100000000 / ORR_LIMITS_DIVISOR,
     ORR_MAX_IDLE_SOLVER_STEPS = 5000000 / ORR_LIMITS_DIVISOR,
 };
+
+G_BEGIN_DECLS
+
+/* Whether `bytes` more are to be had from the machine, the container and the process's own limits. */
+ORR_API bool orr_memory_has_room(size_t bytes);
+
+G_END_DECLS

@@ -14,6 +14,24 @@ START_TEST(names_are_found_outwards_and_reach_down) {
 }
 END_TEST
 
+START_TEST(a_step_reads_the_element_of_the_nearest_array) {
+    g_autoptr(orr_env) env = start_text(
+        "variables: {i: 2, outer: 0, beyond: 0}\n"
+        "processes: {p: {start: 2, steps: [set: {outer: 'r[i].x + r[i - 1].twice',\n"
+        "                                        beyond: 'if(i < 2, r[i + 1].x, -1)'}]}}\n"
+        "environments:\n"
+        "  r: {count: 3, continuous: {x: {initial: 0, rate: index}}, equations: {twice: 2 * x}}\n"
+        "  inner:\n"
+        "    variables: {seen: 0}\n"
+        "    environments: {r: {count: 3, variables: {x: 10 * index}}}\n"
+        "    processes: {p: {start: 2, steps: [set: {'r[i].x': 'r[i].x + 1'}, set: {seen: 'r[2].x'}]}}\n");
+    ck_assert(orr_env_run(env, 3, NULL));
+    ck_assert_double_eq_tol(orr_env_read(env, "outer"), 2 * 2 + 2 * (1 * 2), 1e-9);
+    ck_assert_double_eq(orr_env_read(env, "beyond"), -1);
+    ck_assert_double_eq(orr_env_read(env, "inner.seen"), 21);
+}
+END_TEST
+
 START_TEST(adding_a_part_changes_no_draw) {
     const char *common = "variables: {x: 'uniform(0, 1)'}\nparameters:\n  a: normal(0, 1)\n";
     g_autofree char *more =
@@ -35,6 +53,10 @@ static const struct {
     {"parameters: {a: x}\nvariables: {x: 1}", "scenario:1:17: this is worked out once"},
     {"variables: {a: b, b: 1}", "'b' has no value yet"},
     {"variables: {x: 1}\nresources: {x: {}}", "scenario:2:13: the name 'x' is taken by a variable"},
+    {"tables: {t: {x: [1, 2]}}\nequations: {a: t(time)}", "it has no y"},
+    {"variables: {i: 0}\nenvironments: {r: {count: 2, variables: {temp: 1}}}\n"
+     "processes: {p: {steps: [wait: 'r[i].tmp']}}",
+     "unknown name 'r[0].tmp'; did you mean 'r[0].temp'?"},
     {"variables: {time: 1}", "cannot be called 'time'"},
     {"variables: {speed: 1}\nequations: {x: sped}", "did you mean 'speed'?"},
     {"environments: {a: {variables: {x: 1}}}\nequations: {y: x}", "did you mean 'a.x'?"},
@@ -100,5 +122,6 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("compile", names_are_found_outwards_and_reach_down, adding_a_part_changes_no_draw,
-                    each_mistake_is_named, all_problems_are_reported_at_once, quantities_say_what_they_read);
+                    a_step_reads_the_element_of_the_nearest_array, each_mistake_is_named,
+                    all_problems_are_reported_at_once, quantities_say_what_they_read);
 }

@@ -102,6 +102,9 @@ UNBOUNDED = {
     "work": (arrivals("{locals: {x: 0}, steps: [work: {rates: {x: 1}, until: x < 0}]}"), "without bound"),
     "stores": (LANES + "stores: {s: {%s}}\n" % FIELDS + repeats("put: {store: s}"), "without bound"),
     "history": ("variables: {v: 0}\nstatistics: {v: {history: true}}\n" + repeats("set: {v: v + 1}"), "history"),
+    "many operators": ("units: [{id: a, template: flow_loop, count: 8000}]", "not enough memory"),
+    "many children": ("environments: {a: {count: 250000, variables: {v: 0}}}", "not enough memory"),
+    "endless table": ("tables: {t: /dev/zero}", "not enough memory"),
     "delay in lanes": ("duration: 1\nruns: 192\n" + DELAY % "1.6e7", "memory"),
     "many delays": ("duration: 1\nenvironments:\n  a:\n    count: 8000\n    " + DELAY % "16000", "memory"),
     "sweep": ("environments: {a: {count: 10, variables: {v: 0}}}\nparameters:\n"
@@ -124,6 +127,10 @@ LARGE: dict[str, Callable[[int], str]] = {
     "processes": lambda count: "processes:\n" + lines("  p@: {start: 0, steps: [tally: {t@: 1}]}", count),
     "units": lambda count: "templates: {t: {parameters: {k: 1}, variables: {v: k}}}\nunits:\n"
     + lines("- {id: u@, template: t, k: 2 * @}", count),
+    "routing": lambda count: "environments:\n  c:\n    count: %d\n" % count + """\
+    variables: {next: index}
+    stores: {s: {}}
+    processes: {p: {start: 0, steps: [put: {store: "c[next].s", value: "c[next].next"}]}}""",
     "doubling equations": lambda count: "variables: {e0: 0}\nequations:\n" + lines("  e$: e@ * e@", count // 20),
 }
 

@@ -64,6 +64,13 @@ static const struct {
     {{"t,y\n,1\n2,3\n"}, "data.csv:2:1: cannot read ''"},
     {{"t,y\n#DIV/0!,1\n2,3\n"}, "data.csv:2:1: cannot read '#DIV/0!'"},
     {{"t,y\n0,1\n####,2\n2,3\n"}, "data.csv:3:1: cannot read '####'"},
+    {{"t,y\n0,1\n#REF!,2\n"}, "data.csv:3:1: cannot read '#REF!'"},
+    {{"t\n#DIV/0!\n2\n"}, "data.csv:2:1: cannot read '#DIV/0!'"},
+    {{"t\nabout 1.5\n2\n"}, "data.csv:2:1: cannot read 'about 1.5'"},
+    {{"t\n1 kg\n2\n"}, "data.csv:2:1: cannot read '1 kg'"},
+    {{"t\n\uff11\uff12\n2\n"}, "data.csv:2:1: cannot read"},
+    {{"t\n1\n(2)\n"}, "data.csv:3:1: cannot read '(2)'"},
+    {{"t\n1\ninf\n"}, "data.csv:3:1: cannot read 'inf'"},
     {{"t,y\nO.5,1\n2,3\n"}, "data.csv:2:1: cannot read 'O.5'"},
     {{"t,y\n2024-02-28,1\n2024-02-30,2\n"}, "cannot read '2024-02-30'"},
     {{"t,y\n0,1\n2,2\n1,3\n"}, "data.csv:4:1: '1' is out of order"},
@@ -84,10 +91,16 @@ START_TEST(doubts_and_mistakes_are_named) {
     assert_refused(&(refusal){text, mistakes[_i].message});
 }
 
-START_TEST(a_nul_does_not_end_utf16_early) {
-    static const gunichar2 text[] = u"\ufefft,y\n0,1\n\0\n2,3\n";
-    ck_assert(g_file_set_contents("data.csv", (const char *)text, sizeof text - sizeof *text, NULL));
+START_TEST(a_nul_does_not_end_the_file_early) {
+    static const char text[] = "t,y\n0,1\n\0\n2,3\n";
+    ck_assert(g_file_set_contents("data.csv", text, sizeof text - 1, NULL));
     assert_refused(&(refusal){"tables: {t: data.csv}", "data.csv:3:1: cannot read"});
+}
+
+START_TEST(one_column_may_end_in_delimiters) {
+    g_autofree char *text = scenario_for(&(sample){"Line 7,\nminutes,\n2.5,\n1,\nTotal 3.5,\n"});
+    g_autoptr(orr_spec) plain = expanded(text);
+    assert_column(plain, "tables/t/x", (double[]){1, 2.5}, 2);
 }
 
 START_TEST(an_option_settles_the_decimal_mark) {
@@ -128,7 +141,8 @@ Suite *test_suite(void) {
     Suite *suite = scratch_suite("tables", &tests);
     add_each(tests, every_spelling_gives_the_clean_result, spellings);
     add_each(tests, doubts_and_mistakes_are_named, mistakes);
-    tcase_add_test(tests, a_nul_does_not_end_utf16_early);
+    tcase_add_test(tests, a_nul_does_not_end_the_file_early);
+    tcase_add_test(tests, one_column_may_end_in_delimiters);
     tcase_add_test(tests, an_option_settles_the_decimal_mark);
     tcase_add_test(tests, one_column_is_a_list_of_arrivals);
     tcase_add_test(tests, dated_tables_share_one_clock);
