@@ -1,7 +1,7 @@
 add_languages('cpp', native: false) # for number.cpp alone
 
 # Plain `hdf5` may be the MPI build.
-hdf5 = dependency('hdf5-serial', 'hdf5', required: get_option('hdf5'), include_type: 'system')
+hdf5 = dependency('hdf5-serial', 'hdf5', version: '>=1.10.7', required: get_option('hdf5'), include_type: 'system')
 
 page = import('gnome').compile_resources(
   'page_resources',

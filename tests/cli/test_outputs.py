@@ -143,10 +143,11 @@ def series_option(orrery: Command, name: str) -> list[str]:
 
 def test_hdf5_holds_what_csv_does(orrery: Command) -> None:
     h5py = pytest.importorskip("h5py")
-    scenario = PLANT.replace("duration: 100", "duration: 5000\nsweep: {size: [1, 2]}\nvariables: {point: 9}")
+    scenario = PLANT.replace("duration: 100", "duration: 5000\nsweep: {size: [1, 2]}\nvariables: {point: 9, m³/h.a: 1}")
     rows = rows_of(write_out(orrery, scenario) / "series.csv")
     with h5py.File(write_out(orrery, scenario, *series_option(orrery, "hdf5"), out="binary") / "series.h5") as file:
         assert list(file["columns"].asstr()) == list(rows[0])
+        assert h5py.h5g.get_objinfo(file["series"].id).mtime == 0
         assert file["series"][:].tolist() == [list(map(float, row.values())) for row in rows]
 
 
@@ -167,7 +168,7 @@ def test_a_full_disk_is_reported_and_spoils_nothing(orrery: Command, series: str
                   "--kernel", "interpreted", *series_option(orrery, series), status=1,
                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)))
     warning, failure = done.stderr.splitlines()
-    assert "GB" in warning and "output.every" in warning and "cannot write" in failure
+    assert "GB" in warning and "output.every" in warning and failure.endswith("File too large")
     assert contents(orrery.folder / "out") == before
 
 
@@ -180,6 +181,8 @@ def test_the_locale_changes_nothing(orrery: Command) -> None:
     assert contents(orrery.folder / "german") == contents(write_out(orrery, PLANT, "--set", "size=1.5"))
 
 
-def test_threads_change_no_file(orrery: Command) -> None:
-    one, three = (write_out(orrery, PLANT, "--runs", "70", "--threads", count, out=count) for count in "13")
+@pytest.mark.parametrize("series", ["csv", "hdf5"])
+def test_threads_change_no_file(orrery: Command, series: str) -> None:
+    options = "--runs", "70", *series_option(orrery, series)
+    one, three = (write_out(orrery, PLANT, *options, "--threads", count, out=count) for count in "13")
     assert contents(one) == contents(three)
