@@ -94,7 +94,7 @@ orr_experiment_status orr_experiment_run(orr_experiment *experiment, double unti
     }
     g_autoptr(orr_crew) crew = orr_crew_new(&experiment->study, &experiment->options, sink ? sink : &silence);
     orr_ranks *ranks = NULL;
-    if (!experiment->options.alone && !orr_ranks_join(crew->size, &ranks, error))
+    if (!experiment->options.alone && !orr_ranks_join(crew, &ranks, error))
         return ORR_EXPERIMENT_ERROR;
     if (ranks && orr_experiment_rank() > 0)
         return orr_ranks_serve(ranks, crew, error);

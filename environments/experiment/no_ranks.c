@@ -7,7 +7,7 @@ int orr_experiment_rank(void) {
     return 0;
 }
 
-bool orr_ranks_join(unsigned threads, orr_ranks **ranks, GError **error) {
+bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
     return true;
 }
 

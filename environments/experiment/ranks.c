@@ -10,16 +10,19 @@ struct orr_ranks {
 
 enum { HEADER_TAG, BODY_TAG };
 
-/* MPI belongs to the whole process, and so does this: a rank has left, and no more votes can be held. */
-static bool disbanded;
+/* MPI belongs to the whole process, and so does this. Once a rank has left, no more votes can be held. */
+static enum { IDLE, WORKING, DISBANDED } standing;
 
-/* Whether every rank wants to run an experiment, and none is exiting instead. */
-static bool vote(bool joining) {
-    int all = joining;
-    if (!disbanded)
-        MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    disbanded |= !all;
-    return !disbanded;
+enum { LEAVING = 0 }; /* a vote; any other is the fingerprint of an experiment */
+
+/* Whether every rank votes the same. */
+static bool vote(uint32_t choice) {
+    uint32_t least[] = {choice, ~choice};
+    if (standing != DISBANDED)
+        MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_UINT32_T, MPI_MIN, MPI_COMM_WORLD);
+    if (least[0] == LEAVING)
+        standing = DISBANDED;
+    return standing != DISBANDED && least[0] == ~least[1];
 }
 
 static bool is_active(void) {
@@ -29,9 +32,10 @@ static bool is_active(void) {
     return started && !ended;
 }
 
+/* A rank that exits during an experiment must not wait for the others: unfinalised, it ends the job. */
 static void finish_mpi(void) {
-    if (is_active()) {
-        vote(false);
+    if (standing != WORKING && is_active()) {
+        vote(LEAVING);
         MPI_Finalize();
     }
 }
@@ -62,24 +66,52 @@ int orr_experiment_rank(void) {
     return rank;
 }
 
-bool orr_ranks_join(unsigned threads, orr_ranks **ranks, GError **error) {
-    int size = 1;
+static uint32_t hash_tree(const orr_spec *spec, uint32_t hash) {
+    size_t count = 0;
+    const double *numbers = orr_spec_numbers(spec, &count);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(numbers, count * sizeof *numbers);
+    hash = hash * 31 + g_str_hash(orr_spec_key(spec) ?: "");
+    hash = hash * 31 + g_str_hash(orr_spec_text(spec) ?: "") + g_bytes_hash(bytes);
+    ORR_SPEC_EACH(child, spec)
+        hash = hash_tree(child, hash);
+    return hash;
+}
+
+static uint32_t fingerprint_of(const orr_study *study) {
+    uint32_t options = g_int64_hash(&study->facts.seed) * 31 + g_int64_hash(&study->facts.first_run);
+    uint32_t hash = hash_tree(study->model->source, g_str_hash(orr_version()) + options);
+    return hash == LEAVING ? 1 : hash;
+}
+
+bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
+    int size = 1, level = 0;
     if (is_available())
         MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size == 1)
         return true;
-    if (!vote(true))
+    MPI_Query_thread(&level);
+    if (level < MPI_THREAD_FUNNELED)
         return orr_error_add(
-            error, ORR_ERROR_RUN, ORR_NOWHERE,
-            "another rank ended before the experiment began; can every rank read the scenario?");
+            error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+            "experiments use threads; start MPI with MPI_Init_thread() and MPI_THREAD_FUNNELED");
+    if (!vote(fingerprint_of(crew->study)))
+        return orr_error_add(
+            error, ORR_ERROR_RUN, ORR_NOWHERE, "%s",
+            standing == DISBANDED
+                ? "another rank ended before the experiment began; can every rank read the scenario?"
+                : "the ranks have different scenarios, seeds or releases; give them the same, or set "
+                  "`alone`");
+    standing = WORKING;
     orr_ranks *self = *ranks = g_new(orr_ranks, 1);
     *self = (orr_ranks){.size = size, .threads = g_new(unsigned, size)};
     MPI_Comm_dup(MPI_COMM_WORLD, &self->world);
-    MPI_Gather(&threads, 1, MPI_UNSIGNED, self->threads, 1, MPI_UNSIGNED, 0, self->world);
+    MPI_Comm_set_errhandler(self->world, MPI_ERRORS_ARE_FATAL); /* the host's might let a loss pass unseen */
+    MPI_Gather(&crew->size, 1, MPI_UNSIGNED, self->threads, 1, MPI_UNSIGNED, 0, self->world);
     return true;
 }
 
 static void leave(orr_ranks *ranks) {
+    standing = IDLE;
     MPI_Comm_free(&ranks->world);
     g_free(ranks->threads);
     g_free(ranks);

@@ -7,8 +7,8 @@ typedef struct orr_ranks orr_ranks;
 
 enum { ORR_RANKS_POLL_MICROSECONDS = 200 };
 
-/* Collective. `*ranks` stays NULL when this process is alone. */
-bool orr_ranks_join(unsigned threads, orr_ranks **ranks, GError **error);
+/* Collective; fails unless all ranks have the same study. `*ranks` stays NULL when this process is alone. */
+bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error);
 /* On rank 0: ends the others' orr_ranks_serve() with `status`, and frees `ranks`. */
 void orr_ranks_dismiss(orr_ranks *ranks, orr_experiment_status status);
 /* On any other rank: works until it is dismissed, and frees `ranks`. */
