@@ -6,6 +6,7 @@ executable(
   'main.c',
   'queues.c',
   'runs.c',
+  'scenario_file.c',
   'scenario_queues.c',
   'settle.c',
   'smooth.c',

@@ -1,6 +1,6 @@
 """Times each benchmark beside its peer, and prints the ratios and their targets as a Markdown table.
 
-usage: table.py ORRERY_BENCH PEERS_FOLDER [WORKLOAD...]
+usage: table.py ORRERY_BENCH PEERS_FOLDER [WORKLOAD... | features]
 
 Cimba is not packaged. $CIMBA_BENCH may name a driver that takes the same arguments as orrery-bench and
 prints `ns=`; without it, Cimba's time is SystemC's over the factor by which Cimba 3.0 was found to beat it.
@@ -14,6 +14,8 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+import features
 
 REPEATS, ENOUGH_S = 3, 5
 MAX_BYTES_PER_PROCESS = 160
@@ -150,7 +152,8 @@ def main() -> None:
     rows = [row for row in ROWS if not chosen or row.arguments.split()[0] in chosen]
     own_rows = [row for row in OWN_ROWS if not chosen or row[0].split()[0] in chosen]
     sized_rows = [row for row in SIZED_ROWS if not chosen or row[1].split()[0] in chosen]
-    if not rows and not own_rows and not sized_rows:
+    with_features = not chosen or "features" in chosen
+    if not (rows or own_rows or sized_rows or with_features):
         sys.exit(f"the table has no row for {' '.join(chosen)}")
     if rows:
         heading("Workload", "Peer", "Orrery from C", "Orrery from YAML")
@@ -167,6 +170,10 @@ def main() -> None:
     for unit, arguments, *sizes in sized_rows:
         times = [f"N = {size}: {measure('ns', bench, *arguments.format(size).split()):.4g} ns" for size in sizes]
         show([arguments.format("N"), unit, *times])
+    if with_features:
+        heading("Feature", "N", "From C, at N and 10 N", "From the command")
+        for found in features.rows(Path(bench).resolve()):
+            show(found)
 
 
 if __name__ == "__main__":
