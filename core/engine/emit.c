@@ -1,14 +1,18 @@
 /* Writes a plan's blocks as C. The arithmetic is the text of the tables that the interpreter is built from.
  */
-#include "core/engine/kernel.h"
+#include "core/engine/emit.h"
 #include "core/engine/prelude.h"
 
 #define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c) (" #code ")\n"
 #define OP_NAME(name, ...) [ORR_OP_##name] = #name,
 
-static const char op_macros[] = "#define RING(index) (&rings[index])\n#define ORR_NOISE_TURNS " G_STRINGIFY(
-    ORR_NOISE_TURNS) "\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
-static const char *const op_names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
+static const char op_macros[] =
+    "#define RING(index) (&rings[index])\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
+
+const char *orr_op_macro(uint8_t op) {
+    static const char *const names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
+    return names[op];
+}
 
 typedef struct {
     GString *text, *shown;
@@ -36,7 +40,7 @@ static void find_escapes(emitter *out) {
 
 static void emit_order(emitter *out, const orr_block *block, uint32_t position) {
     const orr_order *order = &out->part->orders.at[position];
-    g_string_append_printf(out->text, "VECTOR v%u = %s(%u", position, op_names[order->op], order->index);
+    g_string_append_printf(out->text, "VECTOR v%u = %s(%u", position, orr_op_macro(order->op), order->index);
     for (int k = 0; k < 3; k++) {
         uint32_t row = order->from[k];
         if (k >= order->arity)
@@ -55,7 +59,7 @@ static void emit_order(emitter *out, const orr_block *block, uint32_t position) 
     out->writer[order->to] = position + 1;
 }
 
-static void emit_part(GString *text, GString *table, const orr_part *part, size_t number) {
+static void emit_blocks(GString *text, GString *table, const orr_part *part, size_t number) {
     g_autofree uint32_t *writer = g_new0(uint32_t, part->shape.rows);
     g_autofree bool *escapes = g_new0(bool, part->orders.length);
     g_autoptr(GString) shown = g_string_new(NULL);
@@ -71,34 +75,39 @@ static void emit_part(GString *text, GString *table, const orr_part *part, size_
         g_string_append_printf(
             text,
             "static void block_%zu_%u(double *restrict first, const orr_ring *restrict rings, "
-            "__SIZE_TYPE__ strips, uint64_t turn, double time, int show) {\n"
-            "VECTOR *rows = (VECTOR *)first;\ndo {\n",
+            "const double *restrict drawn, size_t strips, uint64_t turn, double time, int show) {\n"
+            "VECTOR *rows = (VECTOR *)first, *noise = (VECTOR *)drawn;\ndo {\n",
             number, block->orders.first);
         g_string_truncate(shown, 0);
         for (uint32_t i = 0; i < block->orders.count; i++)
             emit_order(&out, block, block->orders.first + i);
         g_string_append_printf(text, "if (__builtin_expect(show, 0)) {\n%s}\n", shown->str);
-        g_string_append_printf(text, "rows += %u;\nrings += %u;\n} while (WIDTH > 1 && --strips);\n}\n",
-                               part->shape.rows, part->shape.lines);
+        g_string_append_printf(text, "rows += %u;\nrings += %u;\nnoise += %u * ORR_NOISE_TURNS;\n",
+                               part->shape.rows, part->shape.lines, part->shape.sources);
+        g_string_append(text, "} while (WIDTH > 1 && --strips);\n}\n");
     }
 }
 
 GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone) {
+    g_autoptr(GString) narrow = g_string_new(NULL), wide = g_string_new(NULL), table = g_string_new(NULL);
+    orr_source source = {narrow, wide, width};
+    ORR_EACH(part, &plan->parts) {
+        bool lone = alone && part->members == 1;
+        g_string_append(table, "{(orr_native_block *const[]){\n");
+        emit_blocks(lone ? narrow : wide, table, part, part - plan->parts.at);
+        g_string_append(table, "}, (orr_native_stage *const[]){");
+        uint32_t tracks = lone ? orr_emit_stages(&source, part, part - plan->parts.at, table) : 0;
+        g_string_append_printf(table, "0}, %u},\n", tracks);
+    }
     /* In scalar code a limit or a mode is best a branch, which is predicted; GCC would move it through an
      * integer register. Its older versions forget the command line at this pragma. */
     GString *text =
-        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_RING_TEXT
-                         ORR_ELEMENTARY_TEXT);
-    g_string_append(text, op_macros);
-    g_autoptr(GString) table = g_string_new(NULL);
-    uint32_t in_force = 0;
-    ORR_EACH(part, &plan->parts) {
-        uint32_t wanted = alone && part->members == 1 ? 1 : width;
-        if (wanted != in_force)
-            g_string_append_printf(text, "#undef WIDTH\n#define WIDTH %u\n%s", wanted, ORR_VECTOR_TEXT);
-        in_force = wanted;
-        emit_part(text, table, part, part - plan->parts.at);
-    }
-    g_string_append_printf(text, "void *const orr_blocks[] = {\n%s0};\n", table->str);
+        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_NATIVE_TEXT
+                         ORR_ELEMENTARY_TEXT ORR_STAGE_MACROS);
+    g_string_append_printf(text,
+                           "%s#define WIDTH 1\n%s%s#undef WIDTH\n#define WIDTH %u\n%s%s"
+                           "const orr_native_part orr_parts[] = {\n%s{0}};\n",
+                           op_macros, ORR_VECTOR_TEXT, narrow->str, width, ORR_VECTOR_TEXT, wide->str,
+                           table->str);
     return text;
 }

@@ -3,12 +3,8 @@
 
 #include "core/engine/machine.h"
 
-/* Without `show`, it stores only the signals that later blocks or statistics need. */
-typedef void (*orr_native_block)(double *rows, const orr_ring *rings, size_t strips, uint64_t turn,
-                                 double time, int show);
-
-/* C for `orr_blocks`, an array with an entry for each block of each part, NULL for those that are served.
- * With `alone`, a part that has one member gets scalar code. It holds no text from the model. */
+/* C for `orr_parts`, an array of orr_native_part. With `alone`, a part that has one member gets scalar code
+ * and stages. It holds no text from the model. */
 GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone);
 
 /* A shared object, from its source to its symbol. Nothing here reports an error: it gives NULL. */
@@ -29,7 +25,7 @@ void orr_native_free(orr_native *native);
 
 /* Which back end an engine runs. */
 typedef struct {
-    const orr_native_block *blocks; /* NULL while it interprets */
+    const orr_native_part *parts; /* NULL while it interprets */
     int64_t ticks_to_review;
     /* The rest is orr_kernel_review()'s. */
     orr_plan *plan;

@@ -56,7 +56,7 @@ void orr_engine_initialise(orr_engine *engine, uint32_t lane) {
     }
 }
 
-/* Writes the key of a source to its first row. */
+/* Writes the bits of a source's key to a row. */
 static void write_key(const orr_engine *engine, uint64_t run_key, uint32_t noise, double *source) {
     uint64_t key = orr_random_derive(run_key, engine->plan->noise_names[noise]);
     memcpy(source, &key, sizeof key);
@@ -82,10 +82,10 @@ void orr_engine_scatter(orr_engine *engine, uint32_t lane) {
     for (uint32_t i = 0; i < engine->graph->noises.length; i++) {
         if (!engine->graph->noises.at[i].at_start)
             continue;
-        double source[ORR_SOURCE_ROWS];
-        write_key(engine, run_key, i, source);
-        engine->machine->draw_alone(source, 1, 0);
-        *value_at(engine, lane, ORR_PLANT_NOISE, i) = source[1];
+        double key, noise[ORR_NOISE_TURNS];
+        write_key(engine, run_key, i, &key);
+        engine->machine->draw_alone(&key, noise, 1, 0, 1);
+        *value_at(engine, lane, ORR_PLANT_NOISE, i) = noise[0];
     }
     run_members(engine, lane, true);
 }
@@ -120,8 +120,7 @@ void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, dou
 }
 
 double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call) {
-    const size_t *at = engine->plan->memory_at;
-    return engine->memory + lane * at[engine->graph->calls.length] + at[call];
+    return orr_call_memory(engine, lane, call);
 }
 
 /* Watches. */

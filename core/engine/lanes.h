@@ -4,13 +4,6 @@
 #include "core/engine/kernel.h"
 #include "core/engine/machine.h"
 
-/* Where a batch stands in one of its part's turns. */
-typedef struct {
-    int64_t latest, next; /* the ticks of its turns */
-    uint64_t number;      /* that of its latest */
-    uint64_t noise;       /* the block of noise that its sources hold */
-} orr_clock;
-
 #define ORR_NO_NOISE UINT64_MAX
 
 typedef struct {
@@ -33,12 +26,12 @@ typedef struct {
 typedef struct {
     orr_frame frame;
     const orr_machine *machine;
-    uint32_t first_block; /* of its part, in a kernel */
     orr_clock *clocks;
-    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
-    size_t summarised; /* in a strip, rounded up to whole vectors */
-    int64_t changed;   /* the first tick after the latest change from outside */
-    int64_t longest_period;
+    double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
+    size_t summarised;         /* in a strip, rounded up to whole vectors */
+    int64_t changed;           /* the first tick after the latest change from outside */
+    int64_t settling;          /* the ticks after that in which its steady blocks all have a turn */
+    double *tracks;            /* of its stages, once it has run them */
     ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
 } orr_batch;
@@ -63,12 +56,13 @@ struct orr_engine {
     uint32_t width_bits; /* log2 of its width */
     uint32_t lane_count;
     int64_t tick;
-    bool failed; /* a lane has, since the latest advance */
-    bool alerted;
+    bool failed;           /* a lane has, since the latest advance */
+    bool tripped, alerted; /* in the latest advance */
     orr_lane *lanes;
     double *inputs, *memory; /* for each lane */
     double *call_room;
-    double *log; /* the values that the batch at hand has yet to summarise */
+    double *log;   /* the values that the batch at hand has yet to summarise */
+    size_t logged; /* the ticks in it */
     orr_batch *batches, **part_batches, **watched;
     size_t batch_count;
     orr_kernel_choice kernel;
@@ -104,6 +98,11 @@ static inline void orr_seat_write(orr_engine *engine, orr_seat seat, uint32_t la
     orr_column column = orr_column_of(engine, seat, lane);
     *orr_column_at(column, seat.row) = value;
     column.batch->changed = engine->tick;
+}
+
+static inline double *orr_call_memory(const orr_engine *engine, uint32_t lane, size_t call) {
+    const size_t *at = engine->plan->memory_at;
+    return engine->memory + lane * at[engine->graph->calls.length] + at[call];
 }
 
 /* The number of the first turn at or after `tick`. */

@@ -98,18 +98,21 @@ static void seat_operator(orr_lowerer *lowerer, uint32_t owner) {
 
 /* Lists the turns, and seats the noise of each. */
 static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
+    orr_part_shape *shape = &lowerer->part->shape;
     orr_part_turn *last = NULL;
+    shape->keys = lowerer->seat.row;
     ORR_EACH(owner, operators) {
         orr_turn turn = orr_graph_turn(lowerer->graph, *owner);
         if (!last || last->turn.period != turn.period || last->turn.phase != turn.phase) {
             last = orr_array_push(&lowerer->part->turns);
-            *last = (orr_part_turn){turn, {lowerer->seat.row, 0}};
+            *last = (orr_part_turn){turn, {shape->sources, 0}};
         }
         lowerer->plan->operators[*owner].turn = lowerer->part->turns.length - 1;
         ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
             if (lowerer->graph->noises.at[*noise].at_start)
                 continue;
-            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, ORR_SOURCE_ROWS, 0);
+            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
+            shape->sources++;
             last->sources.count++;
         }
     }
@@ -190,8 +193,9 @@ static uint32_t lower_load(orr_lowerer *lowerer, const orr_node *node) {
     uint32_t row = row_of(lowerer, (int)node->space, node->index);
     if (node->space != ORR_PLANT_NOISE || lowerer->graph->noises.at[node->index].at_start)
         return row;
-    return lowerer->ticking ? emit(lowerer, (orr_order){.op = ORR_OP_NOISE, .index = row + 1})
-                            : add_rows(lowerer, 1, 0).row;
+    return lowerer->ticking
+               ? emit(lowerer, (orr_order){.op = ORR_OP_NOISE, .index = row - lowerer->part->shape.keys})
+               : add_rows(lowerer, 1, 0).row;
 }
 
 /* The draft's operands have been lowered. */
@@ -210,7 +214,7 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
     } else if (order.op == ORR_OP_ADD_NOISE) {
-        order.index = row_of(lowerer, ORR_PLANT_NOISE, order.index) + 1;
+        order.index = row_of(lowerer, ORR_PLANT_NOISE, order.index) - lowerer->part->shape.keys;
     } else if (orr_op_is_served(order.op)) {
         order.index = add_rows(lowerer, 2, 0).row;
         add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));

@@ -18,7 +18,7 @@
         __attribute__((fallthrough));                                                                        \
     case ORR_FORM(ORR_OP_##name, true, fleeting):                                                            \
         EACH_STRIP {                                                                                         \
-            G_GNUC_UNUSED const VECTOR *rows = first[strip];                                                 \
+            G_GNUC_UNUSED const VECTOR *noise = drawn + strip * sources * ORR_NOISE_TURNS;                   \
             G_GNUC_UNUSED size_t index = order->index;                                                       \
             G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity);            \
             latest[strip] = code;                                                                            \
@@ -33,7 +33,8 @@
 // NOLINTNEXTLINE(readability-function-size): it counts the cases that the tables expand to
 INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t strips) {
     VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
-    size_t pitch = WIDTH == 1 ? frame->width : 1;
+    const VECTOR *drawn = (const VECTOR *)frame->noise;
+    size_t pitch = WIDTH == 1 ? frame->width : 1, sources = frame->part->shape.sources;
     EACH_STRIP {
         first[strip] = (VECTOR *)frame->rows + strip * frame->part->shape.rows;
         __asm__("" : "+r"(first[strip])); /* or GCC would work it out again for every operand */
@@ -71,40 +72,61 @@ const orr_machine orr_machine_1 = {1, FLAGS, interpret};
 
 #include "core/engine/normals.h"
 
-static void copy(const double *values, double *to, size_t length) {
-    for (size_t i = 0; i < length / WIDTH; i++) {
-        ((vector *)to)[i] = ((const vector *)values)[i];
-        __asm__(""); /* or GCC would call memcpy() */
-    }
+static void log_values(const double *values, size_t length, double *log) {
+    for (size_t i = 0; i < length / WIDTH; i++)
+        ((vector *)log)[i * ORR_LOG_PITCH] = ((const vector *)values)[i];
 }
 
-static void summarise(const double *first, size_t length, size_t ticks, double *figures, bool move_pivots) {
-    const vector *values = (const vector *)first;
-    size_t vectors = length / WIDTH;
-    for (vector *at = (vector *)figures, *end = at + vectors * ORR_FIGURES; at < end;
-         at += ORR_FIGURES, values++) {
-        vector count = at[ORR_COUNT], pivot = at[ORR_PIVOT], squares = at[ORR_SQUARES];
-        vector min = at[ORR_MIN], max = at[ORR_MAX], excess = at[ORR_EXCESS];
-        for (size_t tick = 0; tick < ticks; tick++) {
-            vector x = values[tick * vectors];
-            mask known = x <= INFINITY; /* all but NaN */
-            pivot = PICK(count == 0, x, pivot);
-            vector deviation = PICK(known, x - pivot, SPLAT(0.0));
-            count += PICK(known, SPLAT(1.0), SPLAT(0.0));
-            excess += deviation;
-            squares += deviation * deviation;
-            min = PICK(x < min, x, min);
-            max = PICK(x > max, x, max);
-        }
-        if (move_pivots) {
-            vector moved = pivot + excess / count, step = PICK(count == 0, SPLAT(0.0), moved - pivot);
-            vector left = excess - step * count; /* what rounding keeps out of the pivot */
-            squares -= step * (excess + left);
-            pivot = moved;
-            excess = left;
-        }
-        at[ORR_COUNT] = count, at[ORR_PIVOT] = pivot, at[ORR_SQUARES] = squares;
-        at[ORR_MIN] = min, at[ORR_MAX] = max, at[ORR_EXCESS] = excess;
+/* GCC does not see that x86 has an instruction for each. */
+#ifdef __x86_64__
+#include <immintrin.h>
+#define X86_2(name) _mm_##name##_pd
+#define X86_4(name) _mm256_##name##_pd
+#define X86_8(name) _mm512_##name##_pd
+#define LOWER G_PASTE(X86_, WIDTH)(min)
+#define HIGHER G_PASTE(X86_, WIDTH)(max)
+#else
+#define LOWER(x, least) PICK(x < least, x, least)
+#define HIGHER(x, most) PICK(x > most, x, most)
+#endif
+
+typedef struct {
+    vector count, pivot, squares, min, max, excess;
+} summary;
+G_STATIC_ASSERT(sizeof(summary) == ORR_FIGURES * sizeof(vector));
+
+INLINE void tally(summary *so_far, vector x, int64_t tick) {
+    summary s = *so_far;
+    mask known = x <= INFINITY; /* all but NaN */
+    s.pivot = PICK(s.count == 0, x, s.pivot);
+    vector deviation = PICK(known, x - s.pivot, SPLAT(0.0));
+    s.count += PICK(known, SPLAT(1.0), SPLAT(0.0));
+    s.excess += deviation;
+    s.squares += deviation * deviation;
+    s.min = LOWER(x, s.min);
+    s.max = HIGHER(x, s.max);
+    if (!ORR_LIKELY((tick + 1) % ORR_PIVOT_TICKS)) {
+        vector moved = s.pivot + s.excess / s.count, step = PICK(s.count == 0, SPLAT(0.0), moved - s.pivot);
+        vector left = s.excess - step * s.count; /* what rounding keeps out of the pivot */
+        s.squares -= step * (s.excess + left);
+        s.pivot = moved;
+        s.excess = left;
+    }
+    *so_far = s;
+}
+
+static void summarise(const double *values, size_t length, int64_t tick, double *figures) {
+    for (size_t i = 0; i < length / WIDTH; i++)
+        tally((summary *)figures + i, ((const vector *)values)[i], tick);
+}
+
+static void summarise_log(const double *log, size_t length, int64_t tick, size_t logged, double *figures) {
+    for (size_t i = 0; i < length / WIDTH; i++) {
+        const vector *value = (const vector *)log + i * ORR_LOG_PITCH;
+        summary so_far = ((summary *)figures)[i];
+        for (int64_t each = tick + 1 - (int64_t)logged; each <= tick; each++)
+            tally(&so_far, *value++, each);
+        ((summary *)figures)[i] = so_far;
     }
 }
 
@@ -142,7 +164,7 @@ static void apply(orr_op op, const double *a, const double *b, double *results, 
         *(vector *)results = library_op(op, *(const vector *)a, *(const vector *)b);
 }
 
-const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH,     FLAGS, interpret,  copy,
-                                                  summarise, draw,  draw_alone, apply};
+const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH,         FLAGS, interpret,  log_values, summarise,
+                                                  summarise_log, draw,  draw_alone, apply};
 
 #endif

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/engine/plan.h"
-#include "core/engine/ring.h"
 
 /* A STRIP is all the rows of as many columns as a vector holds. A BATCH is some strips that are stepped
  * together: enough to hide latency, and few enough to stay in the first cache. */
@@ -14,6 +13,7 @@ typedef struct orr_machine orr_machine;
 typedef struct {
     double *rows;
     orr_ring *rings;
+    double *noise; /* for each strip and source, ORR_NOISE_DEPTH() rows */
     uint32_t strips, width;
     const orr_part *part;
     uint32_t lanes;
@@ -23,25 +23,26 @@ typedef struct {
 } orr_frame;
 
 /* The figures of a summary. Deviations are taken from a pivot, which starts as the first value and is moved
- * to the mean after every ORR_LOGGED_TICKS-th tick: that is as stable as Welford's update, with no division
+ * to the mean after every ORR_PIVOT_TICKS-th tick: that is as stable as Welford's update, with no division
  * on the other ticks. EXCESS is the sum of the deviations, and SQUARES that of their squares. */
 enum { ORR_COUNT, ORR_PIVOT, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_EXCESS, ORR_FIGURES };
-enum { ORR_LOGGED_TICKS = 16 };
+enum { ORR_PIVOT_TICKS = 16 };
 
 struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
     /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
     void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
-    /* Lengths are multiples of the width. */
-    void (*copy)(const double *values, double *to, size_t length);
-    /* Adds `length` values for each of some ticks to their figures, and then moves the pivots if asked. The
-     * figures of one vector of values are adjacent. */
-    void (*summarise)(const double *values, size_t length, size_t ticks, double *figures, bool move_pivots);
-    /* Fill `count` sources with the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the
-     * machine's width, or in a strip of one column. The numbers are the same. */
-    void (*draw)(double *sources, uint32_t count, uint64_t block);
-    void (*draw_alone)(double *sources, uint32_t count, uint64_t block);
+    /* Adds `length` values to a log, as its first tick. Lengths are multiples of the width. */
+    void (*log)(const double *values, size_t length, double *log);
+    /* Adds values to their figures, of which those of one vector are adjacent: the `length` of one `tick`, or
+     * those of the `logged` ticks up to it. */
+    void (*summarise)(const double *values, size_t length, int64_t tick, double *figures);
+    void (*summarise_log)(const double *log, size_t length, int64_t tick, size_t logged, double *figures);
+    /* Give `count` sources the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the machine's
+     * width, or for some blocks in a strip of one column. The numbers are the same. */
+    void (*draw)(const double *keys, double *noise, uint32_t count, uint64_t block);
+    void (*draw_alone)(const double *keys, double *noise, uint32_t count, uint64_t block, uint32_t blocks);
     /* A library op on `count` values: 1, or the machine's width. */
     void (*apply)(orr_op op, const double *a, const double *b, double *results, size_t count);
 };
@@ -54,3 +55,6 @@ const orr_machine *orr_machine_pick(unsigned limit);
 
 /* Runs library ops, tables and calls. */
 void orr_machine_serve(const orr_frame *frame, orr_span orders);
+/* The `serve` of an orr_stretch. */
+void orr_machine_serve_stage(const void *frame, uint32_t position, const double *a, const double *b,
+                             double *results, size_t count);

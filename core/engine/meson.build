@@ -1,8 +1,8 @@
-sources += files('draft.c', 'emit.c', 'engine.c', 'kernel.c', 'lanes.c', 'lines.c', 'lower.c', 'module.c', 'parameters.c', 'plan.c', 'save.c', 'schedule.c', 'serve.c')
+sources += files('draft.c', 'emit.c', 'emit_stages.c', 'engine.c', 'kernel.c', 'lanes.c', 'lines.c', 'lower.c', 'module.c', 'parameters.c', 'plan.c', 'save.c', 'schedule.c', 'serve.c', 'stages.c', 'step.c')
 
 # A kernel starts with the text of the headers that the interpreter is built from.
 prelude = configuration_data()
-foreach name, header : {'ORR_RING_TEXT': 'ring.h', 'ORR_ELEMENTARY_TEXT': 'elementary.h', 'ORR_VECTOR_TEXT': 'vector.h'}
+foreach name, header : {'ORR_NATIVE_TEXT': 'native.h', 'ORR_ELEMENTARY_TEXT': 'elementary.h', 'ORR_VECTOR_TEXT': 'vector.h'}
   text = import('fs').read(header).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
   prelude.set(name, '"' + text + '"')
 endforeach

@@ -99,7 +99,7 @@ static void load(orr_module *module, const char *path) {
     g_utime(path, NULL);
     module->loaded = g_module_open(path, G_MODULE_BIND_LOCAL);
     if (module->loaded)
-        g_module_symbol(module->loaded, "orr_blocks", &module->symbol);
+        g_module_symbol(module->loaded, "orr_parts", &module->symbol);
     g_clear_pointer(&module->command, g_strfreev);
 }
 

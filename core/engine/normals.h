@@ -77,43 +77,54 @@ INLINE void make_normals(int size, const words key[GROUP], words word[GROUP], ve
     }
 }
 
-static void draw(double *sources, uint32_t count, uint64_t block) {
+static void draw(const double *keys, double *noise, uint32_t count, uint64_t block) {
     const int size = GROUP;
-    for (vector *source = (vector *)sources; count--; source += ORR_SOURCE_ROWS) {
+    for (size_t source = 0; source < count; source++) {
         words key[GROUP], word[GROUP];
-        EACH key[g] = (words)source[0];
+        vector *to = (vector *)noise + source * ORR_NOISE_TURNS;
+        EACH key[g] = ((const words *)keys)[source];
         EACH word[g] = key[g] + (block * PAIRS + g + 1) * ORR_RANDOM_STRIDE;
-        make_normals(size, key, word, source + 1, source + 1 + PAIRS);
+        make_normals(size, key, word, to, to + PAIRS);
     }
 }
 
-/* Makes `size` vectors of pairs, counting on from one source to the next. Returns where they end. */
-INLINE size_t draw_pairs(int size, double *sources, size_t done, words steps) {
-    words key[GROUP], word[GROUP];
+/* The pairs from `first` to `end` of some sources, of which the next is `pair` of that with `key`. */
+typedef struct {
+    const double *key;
+    double *noise;
+    uint64_t first, end, pair;
+} pair_list;
+
+/* Makes the next `size` vectors of pairs. */
+INLINE void draw_pairs(int size, pair_list *list) {
+    words key[GROUP], word[GROUP], steps;
     vector first[GROUP], second[GROUP];
     double *to[GROUP];
+    for (int i = 0; i < WIDTH; i++)
+        steps[i] = (i + 1) * ORR_RANDOM_STRIDE;
     EACH {
-        size_t pair = done + (size_t)g * WIDTH;
-        double *source = sources + pair / PAIRS * ORR_SOURCE_ROWS;
-        key[g] = BITS(SPLAT(0.0)) + PUN(double, uint64_t, *source);
-        word[g] = key[g] + steps + pair % PAIRS * ORR_RANDOM_STRIDE;
-        to[g] = source + 1 + pair % PAIRS;
+        key[g] = BITS(SPLAT(0.0)) + PUN(double, uint64_t, *list->key);
+        word[g] =
+            key[g] + steps + list->pair % (UINT64_C(1) << 63) * ORR_RANDOM_STRIDE; /* turn -1 wraps to 0 */
+        to[g] = list->noise + (2 * list->pair - list->pair % PAIRS) % ORR_NOISE_DEPTH(1);
+        if ((list->pair += WIDTH) == list->end)
+            *list = (pair_list){list->key + 1, list->noise + ORR_NOISE_DEPTH(1), list->first, list->end,
+                                list->first};
     }
     make_normals(size, key, word, first, second);
     EACH {
         memcpy(to[g], &first[g], sizeof(vector));
         memcpy(to[g] + PAIRS, &second[g], sizeof(vector));
     }
-    return done + (size_t)size * WIDTH;
 }
 
-static void draw_alone(double *sources, uint32_t count, uint64_t block) {
-    words steps = (words){0} + block * PAIRS + 1;
-    for (int i = 0; i < WIDTH; i++)
-        steps[i] += i;
-    steps *= ORR_RANDOM_STRIDE;
-    for (size_t done = 0, left; (left = ((size_t)count * PAIRS - done) / WIDTH);)
-        done = left >= GROUP       ? draw_pairs(GROUP, sources, done, steps)
-               : left >= GROUP / 2 ? draw_pairs(GROUP / 2, sources, done, steps)
-                                   : draw_pairs(1, sources, done, steps);
+static void draw_alone(const double *keys, double *noise, uint32_t count, uint64_t block, uint32_t blocks) {
+    pair_list list = {keys, noise, block * PAIRS, (block + blocks) * PAIRS, block * PAIRS};
+    size_t left = (size_t)count * blocks * PAIRS / WIDTH;
+    for (; left >= GROUP; left -= GROUP)
+        draw_pairs(GROUP, &list);
+    if (left >= GROUP / 2)
+        draw_pairs(GROUP / 2, &list);
+    for (left %= GROUP / 2; left; left--)
+        draw_pairs(1, &list);
 }

@@ -236,6 +236,6 @@ uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted) {
     size_t cached_rows = interrupted ? 200 : 3000;
     size_t rows = 0;
     ORR_EACH(part, &plan->parts)
-        rows += (size_t)part->shape.rows * part->members;
+        rows += (part->shape.rows + (size_t)part->shape.sources * ORR_NOISE_TURNS) * part->members;
     return rows <= cached_rows ? ORR_BATCH_STRIPS * ORR_WIDEST : ORR_WIDEST;
 }

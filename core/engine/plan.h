@@ -7,15 +7,14 @@
 #pragma once
 
 #include "core/engine/engine.h"
+#include "core/engine/native.h"
 #include "core/operators/graph.h"
 
 #include <pthread.h>
 
-/* Noise is made for this many turns at a time. A source is a row for its key, then one for each turn. */
-#define ORR_NOISE_TURNS 16
-enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
+enum { ORR_BLOCK_ORDERS = 256 };
 
-/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `rows`,
+/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `noise`,
  * the order's `index` and the RING() that it names, the number of the `turn` and the `time`: those from TIME
  * on. */
 #define ORR_ENGINE_OPS(X)                                                                                    \
@@ -29,8 +28,8 @@ enum { ORR_SOURCE_ROWS = 1 + ORR_NOISE_TURNS, ORR_BLOCK_ORDERS = 256 };
     X(INLINE_EXP, 1, REAL, EXPONENTIAL(a))                                                                   \
     X(INLINE_LOG, 1, REAL, LOGARITHM(a))                                                                     \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
-    X(NOISE, 0, REAL, rows[index + turn % ORR_NOISE_TURNS])                                                  \
-    X(ADD_NOISE, 2, REAL, a + (b)*rows[index + turn % ORR_NOISE_TURNS])                                      \
+    X(NOISE, 0, REAL, NORMAL(noise, index, turn))                                                            \
+    X(ADD_NOISE, 2, REAL, a + (b)*NORMAL(noise, index, turn))                                                \
     X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
     X(GATHER, 1, REAL, RING_GATHER(RING(index), turn, a))                                                    \
     X(PUSH, 1, REAL, RING_PUSH(RING(index), turn, a))
@@ -72,14 +71,15 @@ typedef struct {
 
 typedef struct {
     orr_turn turn;
-    orr_span sources; /* the first row, and the number of sources */
+    orr_span sources; /* of noise */
 } orr_part_turn;
 
 typedef struct {
     uint32_t summarised; /* the first rows hold the signals that have statistics, */
     uint32_t changing;   /* those below this are reset for each run, */
     uint32_t fixed;      /* and those from this on are temporaries */
-    uint32_t rows, lines, objects;
+    uint32_t keys;       /* the row of the first source's key */
+    uint32_t rows, lines, sources, objects;
     uint32_t steady; /* the first blocks give the same results until something is changed from outside */
     orr_span start, scatter; /* orders that run for one column */
 } orr_part_shape;
@@ -129,6 +129,23 @@ struct orr_plan {
     pthread_mutex_t lock;  /* of the kernels, which are all that changes; TSan cannot see a GMutex */
     GSList *kernels;
 };
+
+/* How many orders the steady blocks have. */
+static inline uint32_t orr_part_steady_orders(const orr_part *part) {
+    return part->shape.steady < part->blocks.length ? part->blocks.at[part->shape.steady].orders.first
+                                                    : part->shape.start.first;
+}
+
+/* The places that an order touches: rows, and from the part's `rows` on, its rings. */
+typedef struct {
+    orr_span reads[4], writes[2];
+} orr_footprint;
+
+orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order);
+
+#define ORR_EACH_PLACE(place, spans)                                                                         \
+    for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
+        for (uint32_t place = span->first; place < span->first + span->count; place++)
 
 /* Lowering. */
 

@@ -23,19 +23,15 @@ bool orr_op_is_served(uint8_t op) {
 
 typedef struct {
     uint64_t *orders, *done; /* by order: its own, and the least of what reads its result */
-    /* The greatest so far, by row; then by ring; then one for the memory of calls. */
+    /* The greatest so far, by place. */
     uint64_t *written, *read;
 } ranks;
 
-typedef struct {
-    orr_span reads[4], writes[2];
-} footprint;
-
-static footprint footprint_of(const orr_part *part, const orr_order *order) {
-    uint32_t ring = part->shape.fixed + order->index, memory = part->shape.fixed + part->shape.lines;
+orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order) {
+    uint32_t ring = part->shape.rows + order->index;
     if (order->op == ORR_OP_CALL)
-        return (footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}, {memory, 1}}};
-    footprint touched = {
+        return (orr_footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}}};
+    orr_footprint touched = {
         .reads[3] = {ring, order->op == ORR_OP_TAP || order->op == ORR_OP_GATHER},
         .writes = {{order->to, order->to != ORR_TEMPORARY}, {ring, order->op == ORR_OP_PUSH}},
     };
@@ -44,26 +40,22 @@ static footprint footprint_of(const orr_part *part, const orr_order *order) {
     return touched;
 }
 
-#define EACH_PLACE(place, spans)                                                                             \
-    for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
-        for (uint32_t place = span->first; place < span->first + span->count; place++)
-
 /* Finds the orders that read only what a tick does not change, and what other steady orders made earlier in
  * the same turn or in one that comes on every tick. */
 static bool *find_steady(const orr_part *part, const uint32_t *turns) {
     enum { UNWRITTEN, NOT_YET, WAS_READ, WRITTEN /* plus the order's position */ };
     uint32_t count = part->shape.start.first;
     bool *steady = g_new(bool, count);
-    g_autofree uint32_t *rows = g_new0(uint32_t, part->shape.fixed + part->shape.lines + 1);
+    g_autofree uint32_t *rows = g_new0(uint32_t, part->shape.fixed + part->shape.lines);
     for (uint32_t i = 0; i < count; i++) {
-        footprint touched = footprint_of(part, &part->orders.at[i]);
-        EACH_PLACE(place, touched.writes) rows[place] = NOT_YET;
+        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
+        ORR_EACH_PLACE(place, touched.writes) rows[place] = NOT_YET;
     }
     for (uint32_t i = 0; i < count; i++) {
         const orr_order *order = &part->orders.at[i];
-        footprint touched = footprint_of(part, order);
+        orr_footprint touched = orr_order_footprint(part, order);
         steady[i] = order->op != ORR_OP_CALL && order->op < ORR_OP_TIME;
-        EACH_PLACE(place, touched.reads) {
+        ORR_EACH_PLACE(place, touched.reads) {
             uint32_t maker = place & ORR_TEMPORARY ? WRITTEN + (place & ~ORR_TEMPORARY) : rows[place];
             if (maker >= WRITTEN) {
                 uint32_t turn = turns[maker - WRITTEN];
@@ -74,7 +66,7 @@ static bool *find_steady(const orr_part *part, const uint32_t *turns) {
                 rows[place] = WAS_READ;
             }
         }
-        EACH_PLACE(place, touched.writes) {
+        ORR_EACH_PLACE(place, touched.writes) {
             steady[i] &= rows[place] == NOT_YET;
             rows[place] = WRITTEN + i;
         }
@@ -84,21 +76,21 @@ static bool *find_steady(const orr_part *part, const uint32_t *turns) {
 
 static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, uint32_t kind,
                        uint64_t after) {
-    footprint touched = footprint_of(part, &part->orders.at[position]);
-    EACH_PLACE(place, touched.reads)
+    orr_footprint touched = orr_order_footprint(part, &part->orders.at[position]);
+    ORR_EACH_PLACE(place, touched.reads)
     after = MAX(after, place & ORR_TEMPORARY ? so_far->done[place & ~ORR_TEMPORARY] : so_far->written[place]);
-    EACH_PLACE(place, touched.writes)
+    ORR_EACH_PLACE(place, touched.writes)
     after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
     uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
     /* What waits for a slow result goes in the next round, so that the processor has other work meanwhile. */
     uint8_t op = part->orders.at[position].op;
     uint64_t done = so_far->done[position] =
         rank + ((uint64_t)(op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG) << 32);
-    EACH_PLACE(place, touched.reads) {
+    ORR_EACH_PLACE(place, touched.reads) {
         if (!(place & ORR_TEMPORARY))
             so_far->read[place] = MAX(so_far->read[place], rank);
     }
-    EACH_PLACE(place, touched.writes)
+    ORR_EACH_PLACE(place, touched.writes)
     so_far->written[place] = done;
 }
 
@@ -121,7 +113,7 @@ static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn, bool
 }
 
 static void make_blocks(orr_part *part, const uint32_t *turns) {
-    uint32_t count = part->shape.start.first, places = part->shape.fixed + part->shape.lines + 1;
+    uint32_t count = part->shape.start.first, places = part->shape.fixed + part->shape.lines;
     g_autofree uint64_t *rank = g_new0(uint64_t, 2 * ((size_t)count + places));
     ranks so_far = {rank, rank + count, rank + 2 * (size_t)count, rank + 2 * (size_t)count + places};
     g_autofree uint32_t *sorted = g_new(uint32_t, count), *moved_to = g_new(uint32_t, count);
@@ -150,8 +142,7 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
     orr_order *orders = part->orders.at;
     g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
-    const orr_block *last_steady = part->shape.steady ? &part->blocks.at[part->shape.steady - 1] : NULL;
-    uint32_t spares = 0, lasting = last_steady ? last_steady->orders.first + last_steady->orders.count : 0;
+    uint32_t spares = 0, lasting = orr_part_steady_orders(part);
     ORR_EACH(order, &part->orders)
         for (int i = 0; i < order->arity; i++) {
             if (order->from[i] & ORR_TEMPORARY)
@@ -203,8 +194,8 @@ static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
 
 void orr_part_schedule(orr_part *part, const uint32_t *turns) {
     g_autofree bool *read_once = g_new(bool, part->orders.length);
-    make_blocks(part, turns);
     part->shape.rows = part->shape.fixed;
+    make_blocks(part, turns);
     assign_temporaries(part, read_once);
     part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
     ORR_EACH(block, &part->blocks)

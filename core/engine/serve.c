@@ -3,16 +3,23 @@
 
 #include <string.h>
 
-static inline void serve_library(const orr_frame *frame, const orr_order *order, double *rows, size_t count) {
-    size_t width = frame->width, bytes = count * sizeof(double);
-    const double *a = rows + order->from[0] * width, *b = rows + order->from[order->arity - 1] * width;
-    double *last_a = rows + order->index * width, *last_b = last_a + width, *result = last_b + width;
+/* Operands often recur, so the order remembers its latest in `memory`. */
+static inline void serve_library(const orr_frame *frame, const orr_order *order, const double *a,
+                                 const double *b, double *results, double *memory, size_t count) {
+    size_t bytes = count * sizeof(double);
+    double *last_a = memory, *last_b = last_a + frame->width, *last_results = last_b + frame->width;
     if (memcmp(a, last_a, bytes) != 0 || memcmp(b, last_b, bytes) != 0) {
         memcpy(last_a, a, bytes);
         memcpy(last_b, b, bytes);
-        frame->wide->apply(order->op, a, b, result, count);
+        frame->wide->apply(order->op, a, b, last_results, count);
     }
-    memcpy(rows + order->to * width, result, bytes);
+    memcpy(results, last_results, bytes);
+}
+
+static inline void serve_strip(const orr_frame *frame, const orr_order *order, double *rows, size_t count) {
+    size_t width = frame->width;
+    serve_library(frame, order, rows + order->from[0] * width, rows + order->from[order->arity - 1] * width,
+                  rows + order->to * width, rows + order->index * width, count);
 }
 
 static inline void serve_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
@@ -20,7 +27,7 @@ static inline void serve_call(const orr_frame *frame, const orr_graph_call *call
     const orr_engine *engine = frame->engine;
     if (!engine->lanes[lane].frozen)
         call->function(call, arguments, results,
-                       orr_engine_memory(engine, lane, call - engine->graph->calls.at));
+                       orr_call_memory(engine, lane, call - engine->graph->calls.at));
 }
 
 /* Makes a column's arguments and results adjacent for the call. */
@@ -65,8 +72,23 @@ void orr_machine_serve(const orr_frame *frame, orr_span orders) {
         else if (order->op >= ORR_OP_CONSTANT)
             serve_objects(frame, order);
         else if (frame->columns.count == 1)
-            serve_library(frame, order, frame->rows, 1);
+            serve_strip(frame, order, frame->rows, 1);
         else
             for (size_t strip = 0; strip < frame->strips; strip++)
-                serve_library(frame, order, frame->rows + strip * stride, frame->width);
+                serve_strip(frame, order, frame->rows + strip * stride, frame->width);
+}
+
+void orr_machine_serve_stage(const void *lone, uint32_t position, const double *a, const double *b,
+                             double *results, size_t count) {
+    const orr_frame *frame = lone;
+    const orr_order *order = &frame->part->orders.at[position];
+    const void *const *objects = frame->part->objects.at;
+    if (order->op == ORR_OP_CALL)
+        serve_call(frame, objects[order->index], frame->rows + order->from[0], frame->rows + order->to, 0);
+    else if (order->op == ORR_OP_TABLE)
+        *results = orr_table_apply(objects[order->index], order->from[2], *a, *b);
+    else if (count == 1)
+        serve_library(frame, order, a, b, results, frame->rows + order->index, 1);
+    else
+        frame->wide->apply(order->op, a, b, results, count);
 }

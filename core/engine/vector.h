@@ -15,9 +15,11 @@
 #define SPLAT(x) (x)
 #define BITS(x) PUN(double, uint64_t, x)
 #define OF_BITS(x) PUN(uint64_t, double, x)
-#define TRUTH(test) OF_BITS(test)
+#define TRUTH(test) OF_BITS(-(uint64_t)(test))
 #define IS(x) (BITS(x) != 0)
 #define IS_FINITE(x) USUALLY(BITS(x) << 1 < BITS(__builtin_inf()) << 1)
+#define BOTH(p, q) ((p) && (q))
+#define EITHER(p, q) ((p) || (q))
 #define PICK(test, x, y) ((test) ? (x) : (y))
 #define USUALLY(test) __builtin_expect(test, 1)
 #define RARELY(test) __builtin_expect(test, 0)
@@ -35,6 +37,8 @@ typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
 #define TRUTH(test) ((vector)(test))
 #define IS_FINITE(x) (CALL1(fabs, x) < __builtin_inf())
 #define IS(x) ((mask)(x))
+#define BOTH(p, q) ((p) & (q))
+#define EITHER(p, q) ((p) | (q))
 #define USUALLY(test) (test)
 #define RARELY(test) (test)
 /* With the test in a variable, GCC sees a blend. */
@@ -55,6 +59,7 @@ typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
     })
 #define CALL1(f, a) COLUMNWISE(__builtin_##f(AT(a, column)))
 
+#define NORMAL(noise, source, turn) (noise)[(source)*ORR_NOISE_DEPTH(WIDTH) + (turn) % ORR_NOISE_DEPTH(WIDTH)]
 #define RING_GATHER(ring, turn, age)                                                                         \
     COLUMNWISE((ring)->rows[orr_ring_slot(ring, turn, AT(age, column)) * WIDTH + column])
 #define RING_TAP(ring, turn, age)                                                                            \

@@ -5,6 +5,7 @@
  *
  *   TRUTH(test)       the bool value of a C comparison
  *   IS(x)             the C test that a bool value is true
+ *   BOTH(p, q), EITHER(p, q)  the C test that both C tests hold, or either
  *   PICK(test, x, y)  x where the C test holds, else y
  *   CALL1(f, a), CALL2(f, a, b)  a function of core/math.h or libm, on each lane
  *
@@ -32,8 +33,8 @@
     X(EQ, 2, BOOL, TRUTH(a == b))                                                                            \
     X(NE, 2, BOOL, TRUTH(a != b))                                                                            \
     X(ISNAN, 1, BOOL, TRUTH(a != a))                                                                         \
-    X(AND, 2, BOOL, TRUTH(IS(a) & IS(b)))                                                                    \
-    X(OR, 2, BOOL, TRUTH(IS(a) | IS(b)))                                                                     \
+    X(AND, 2, BOOL, TRUTH(BOTH(IS(a), IS(b))))                                                                    \
+    X(OR, 2, BOOL, TRUTH(EITHER(IS(a), IS(b))))                                                                     \
     X(NOT, 1, BOOL, TRUTH(IS(a) == 0))                                                                       \
     X(SELECT, 3, REAL, PICK(IS(a), b, c))
 

@@ -5,6 +5,8 @@
 
 #define TRUTH(test) ((test) ? 1.0 : 0.0)
 #define IS(x) ((x) != 0)
+#define BOTH(p, q) ((p) & (q))
+#define EITHER(p, q) ((p) | (q))
 #define PICK(test, x, y) ((test) ? (x) : (y))
 #define CALL1(f, a) f(a)
 #define CALL2(f, a, b) f(a, b)

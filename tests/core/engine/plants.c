@@ -1,7 +1,6 @@
 #include "tests/core/engine/plants.h"
 
 #include "core/expr/parse.h"
-#include "core/operators/diagram.h"
 #include "tests/suite.h"
 
 typedef struct {
@@ -48,7 +47,7 @@ static orr_spec *describe(orr_spec *operators, const char *line) {
 test_plant *test_plant_new(const char *text, bool summarised) {
     g_autoptr(GError) error = NULL;
     g_autoptr(orr_spec) operators = orr_spec_new_list();
-    g_autoptr(orr_diagram) diagram = orr_diagram_new(1);
+    orr_diagram *diagram = orr_diagram_new(1);
     g_autoptr(GHashTable) signals = g_hash_table_new(g_str_hash, g_str_equal);
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     for (char **line = lines; *line && **line; line++) {
@@ -63,6 +62,7 @@ test_plant *test_plant_new(const char *text, bool summarised) {
     assert_no_error(error);
 
     test_plant *plant = g_new(test_plant, 1);
+    plant->diagram = diagram;
     plant->graph = orr_diagram_lower(diagram, (orr_lowering){0}, &error);
     assert_no_error(error);
     uint32_t count = 0;
@@ -77,6 +77,7 @@ test_plant *test_plant_new(const char *text, bool summarised) {
 void test_plant_free(test_plant *plant) {
     orr_plan_free(plant->plan);
     orr_graph_free(plant->graph);
+    orr_diagram_free(plant->diagram);
     g_free(plant);
 }
 
@@ -160,6 +161,16 @@ char *test_random_plant(uint32_t seed) {
         uint32_t shape = g_rand_int(random);
         for (int copies = kind % 2 ? 1 : g_rand_int_range(random, 4, 11); copies--;)
             add_random_group(text, group++, shape, random);
+    }
+    return g_string_free(text, false);
+}
+
+char *test_random_piece(uint32_t seed, int groups) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    GString *text = g_string_new(NULL);
+    for (int group = 0; group < groups; group++) {
+        add_random_group(text, group, g_rand_int(random), random);
+        g_string_append_printf(text, "joint%d lag tau=2 .u=g%d_1+joint%d\n", group, group, MAX(group - 1, 0));
     }
     return g_string_free(text, false);
 }

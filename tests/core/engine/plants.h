@@ -2,9 +2,10 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "core/operators/graph.h"
+#include "core/operators/diagram.h"
 
 typedef struct {
+    orr_diagram *diagram; /* it owns the tables */
     orr_graph *graph;
     orr_plan *plan;
 } test_plant;
@@ -25,6 +26,8 @@ orr_engine *test_engine_new(const test_plant *plant, uint32_t lanes, uint64_t fi
 
 /* A seeded plant with every kind of order, mixed periods, and some groups repeated. */
 char *test_random_plant(uint32_t seed);
+/* The same, but the groups all differ, and are joined. */
+char *test_random_piece(uint32_t seed, int groups);
 
 /* Fails unless the lanes have the same bits in every signal, summary and state. NaNs are all alike. */
 void assert_same_lanes(const test_plant *plant, const orr_engine *a, uint32_t lane_a, const orr_engine *b,

@@ -88,10 +88,10 @@ static void start(oracle *o) {
 static double normal_of(const char *name, orr_turn turn, int64_t tick) {
     uint64_t key = orr_random_derive(orr_random_run_key(1, 0), orr_random_hash(name));
     uint64_t number = (tick - turn.phase) / turn.period;
-    double source[ORR_SOURCE_ROWS];
-    memcpy(source, &key, sizeof key);
-    orr_machine_2.draw_alone(source, 1, number / ORR_NOISE_TURNS);
-    return source[1 + number % ORR_NOISE_TURNS];
+    double row, noise[ORR_NOISE_DEPTH(1)];
+    memcpy(&row, &key, sizeof key);
+    orr_machine_2.draw_alone(&row, noise, 1, number / ORR_NOISE_TURNS, 1);
+    return NORMAL(noise, 0, number);
 }
 
 static void run_tick(oracle *o, int64_t tick) {

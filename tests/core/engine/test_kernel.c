@@ -64,6 +64,43 @@ START_TEST(has_the_bits_of_the_interpreter) {
 }
 END_TEST
 
+/* Costly functions inside a feedback loop, between loops and on a slow turn, with a test that crosses them.
+ */
+static const char costly_operators[] = "inside lag tau=3 .u=cos(inside)+exp(-abs(inside))+g0_0\n"
+                                       "between lag tau=4 .u=if(inside>7,tanh(inside),log(abs(g1_0)))\n"
+                                       "looked table x=0;1;3 y=1;0;4 .u=between\n"
+                                       "slow white_noise std=1 period=3 phase=1 .u=exp(looked)\n"
+                                       "after lag tau=2 .u=abs(slow)^looked+outside\n";
+
+START_TEST(stretches_have_them_too) {
+    g_autofree char *piece = test_random_piece(500 + _i, 8),
+                    *text = g_strconcat(piece, costly_operators, NULL);
+    g_autoptr(test_plant) plant = test_plant_new(text, _i % 2);
+    g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+    g_autoptr(orr_engine) staged =
+        test_engine_new(plant, 1, 0, (orr_engine_options){ORR_BACKEND_COMPILED, .width = 2U << _i % 3});
+    g_autoptr(orr_engine) reference = test_engine_new(plant, 1, 0, INTERPRETED);
+    for (int64_t tick = -150; tick < 2000;
+         tick += g_rand_int_range(random, 1, 1 << g_rand_int_range(random, 1, 9))) {
+        orr_engine *engines[] = {staged, reference};
+        for (int i = 0; i < 2; i++) {
+            if (tick == -150) {
+                orr_engine_restart(engines[i], tick);
+                orr_engine_initialise(engines[i], 0);
+            }
+            orr_engine_advance(engines[i], tick);
+            if (tick % 3 == 0)
+                orr_engine_set_input(engines[i], 0, 0, (double)tick / 500);
+            if (tick % 7 == 0)
+                orr_engine_ramp_parameter(engines[i], 0, test_parameter(plant, "after.tau"),
+                                          200 + (double)tick, 9);
+        }
+        assert_same_lanes(plant, staged, 0, reference, 0);
+    }
+    ck_assert_int_eq(orr_engine_backend(staged), ORR_BACKEND_COMPILED);
+}
+END_TEST
+
 START_TEST(a_long_kernel_has_them_too) {
     g_autoptr(GString) text = g_string_new("y0 ou std=1 tau=5\n");
     for (int i = 1; i < 150; i++)
@@ -145,6 +182,7 @@ Suite *test_suite(void) {
     tcase_add_unchecked_fixture(tests, make_home, remove_home);
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_loop_test(tests, has_the_bits_of_the_interpreter, 0, 6);
+    tcase_add_loop_test(tests, stretches_have_them_too, 0, 6);
     tcase_add_test(tests, a_long_kernel_has_them_too);
     tcase_add_test(tests, is_cached_only_when_it_pays_and_then_used_at_once);
     tcase_add_test(tests, takes_over_in_the_middle_of_a_run);

@@ -7,12 +7,10 @@
 #include <gsl/gsl_cdf.h>
 
 static void draw(const orr_machine *machine, uint64_t key, size_t count, double *normals) {
-    double source[ORR_SOURCE_ROWS];
-    memcpy(source, &key, sizeof key);
-    for (size_t i = 0; i < count; i += ORR_NOISE_TURNS) {
-        machine->draw_alone(source, 1, i / ORR_NOISE_TURNS);
-        memcpy(normals + i, source + 1, ORR_NOISE_TURNS * sizeof(double));
-    }
+    double row;
+    memcpy(&row, &key, sizeof key);
+    for (size_t i = 0; i < count; i += ORR_NOISE_DEPTH(1))
+        machine->draw_alone(&row, normals + i, 1, i / ORR_NOISE_TURNS, ORR_NOISE_DEPTH(1) / ORR_NOISE_TURNS);
 }
 
 static void assert_near(const char *what, double value, double expected, double standard_error) {

@@ -1,0 +1,23 @@
+/* What the writers of a kernel's blocks and of its stages share. */
+#pragma once
+
+#include "core/engine/kernel.h"
+
+typedef struct {
+    GString *narrow, *wide; /* the functions for a WIDTH of 1, and for the machine's */
+    uint32_t width;
+} orr_source;
+
+/* What the stages use beside the ops. */
+#define ORR_STAGE_MACROS                                                                                     \
+    "#define LOGGED(width, tile, place) for (size_t i = 0; i < WIDTH && t + i < count; i++) "                \
+    "log[(tile * ORR_LOG_PITCH + t + i) * width + place]\n"                                                  \
+    "#define SERVE(position, x, y, z) ({ VECTOR a = x, b = y, result; stretch->serve(stretch->frame, "       \
+    "position, (double *)&a, (double *)&b, (double *)&result, WIDTH); result; })\n"
+
+/* The macro that does an op, given its index and three operands. */
+const char *orr_op_macro(uint8_t op);
+
+/* Writes the stages of a part that is a lone column, lists them in `table`, and gives their number of tracks.
+ */
+uint32_t orr_emit_stages(const orr_source *source, const orr_part *part, size_t number, GString *table);

@@ -1,0 +1,151 @@
+/* Writes each stage as a loop over the ticks `t` of a stretch. */
+#include "core/engine/emit.h"
+#include "core/engine/stages.h"
+
+#define PUT(...) g_string_append_printf(out->text, __VA_ARGS__)
+#define TRACK "*(VECTOR *)&tracks[%u * ORR_STRETCH_TICKS + t]"
+
+typedef struct {
+    GString *text;
+    const orr_part *part;
+    const orr_staged_order *staged;
+    const orr_stage *stage;
+    uint32_t width; /* of the machine */
+} writer;
+
+/* Names the result that an order of this stage has in `row`. */
+static void put_result(const writer *out, uint32_t position, uint32_t row) {
+    if (out->staged[position].in_rows)
+        PUT("rows[%u]", row);
+    else
+        PUT("v%u", position);
+}
+
+static void put_operand(const writer *out, uint32_t position, int which) {
+    uint32_t value = out->staged[position].operands[which], row = out->part->orders.at[position].from[which];
+    if (value == ORR_UNSTAGED)
+        PUT("SPLAT(rows[%u])", row);
+    else if (out->staged[value / 2].stage == out->staged[position].stage)
+        put_result(out, value / 2, row);
+    else
+        PUT(TRACK, out->staged[value / 2].tracks[value % 2] - 1);
+}
+
+static void put_order(const writer *out, uint32_t position) {
+    const orr_order *order = &out->part->orders.at[position];
+    if (order->op == ORR_OP_CALL) {
+        PUT("stretch->serve(stretch->frame, %u, 0, 0, rows, 1);\n", position);
+        return;
+    }
+    put_result(out, position, order->to);
+    bool served = orr_op_is_served(order->op);
+    PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(order->op), served ? position : order->index);
+    for (int k = 0; k < 3; k++) {
+        PUT(", (");
+        if (k < order->arity || served)
+            put_operand(out, position, MIN(k, order->arity - 1));
+        PUT(")");
+    }
+    PUT(");\n");
+}
+
+static void put_track(const writer *out, uint32_t position, bool before) {
+    if (!out->staged[position].tracks[before])
+        return;
+    PUT(TRACK " = ", out->staged[position].tracks[before] - 1);
+    put_result(out, position, out->part->orders.at[position].to);
+    PUT(";\n");
+}
+
+static void put_log_place(const writer *out, uint32_t row) {
+    PUT("LOGGED(%u, %u, %u) = ", out->width, row / out->width, row % out->width);
+}
+
+/* Hands an order's result to later stages and to the statistics. */
+static void put_exports(const writer *out, uint32_t position) {
+    uint32_t row = out->part->orders.at[position].to;
+    put_track(out, position, false);
+    if (row >= out->part->shape.summarised)
+        return;
+    put_log_place(out, row);
+    PUT("AT(");
+    put_result(out, position, row);
+    PUT(", i);\n");
+}
+
+static bool starts_turn(const writer *out, const uint32_t *position) {
+    return position == out->stage->orders.at || out->staged[position[-1]].turn != out->staged[*position].turn;
+}
+
+/* Writes the orders from `first` on that share its turn, and gives where they end. */
+static const uint32_t *put_turn(const writer *out, const uint32_t *first) {
+    const uint32_t *end = first, *stage_end = out->stage->orders.at + out->stage->orders.length;
+    bool slow = out->staged[*first].slow;
+    if (slow)
+        PUT("if (due%u >> t & 1) {\nuint64_t turn = turn%u++;\n", *first, *first);
+    else
+        PUT("{\nuint64_t turn = turn%u + t;\n", *first);
+    do {
+        put_order(out, *end);
+        if (!slow)
+            put_exports(out, *end);
+    } while (++end < stage_end && !starts_turn(out, end));
+    PUT("}\n");
+    for (const uint32_t *position = first; slow && position < end; position++)
+        put_exports(out, *position);
+    return end;
+}
+
+static void put_variables(const writer *out) {
+    ORR_EACH(position, &out->stage->orders) {
+        const orr_staged_order *staged = &out->staged[*position];
+        if (starts_turn(out, position))
+            PUT("uint64_t turn%u = stretch->clocks[%u].first, due%u = stretch->clocks[%u].due;\n", *position,
+                staged->turn, *position, staged->turn);
+        PUT("VECTOR v%u = SPLAT(rows[%u]);\n", *position, out->part->orders.at[*position].to);
+    }
+}
+
+/* The first stage also logs the steady signals. */
+static void put_steady_logs(const writer *out) {
+    for (uint32_t i = 0; i < orr_part_steady_orders(out->part); i++) {
+        uint32_t row = out->part->orders.at[i].to;
+        if (row < out->part->shape.summarised) {
+            put_log_place(out, row);
+            PUT("rows[%u];\n", row);
+        }
+    }
+}
+
+static void put_stage(const writer *out, bool first) {
+    const orr_indices *orders = &out->stage->orders;
+    PUT("(const orr_stretch *restrict stretch, double *restrict rows, const orr_ring *restrict rings, "
+        "const double *restrict noise, double *restrict tracks, double *restrict log) {\n");
+    put_variables(out);
+    PUT("size_t t = 0, count = stretch->count;\ndo {\n"
+        "double time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n");
+    if (first)
+        put_steady_logs(out);
+    ORR_EACH(position, orders)
+        put_track(out, *position, true);
+    for (const uint32_t *position = orders->at; position < orders->at + orders->length;)
+        position = put_turn(out, position);
+    PUT("} while ((t += WIDTH) < count);\n");
+    ORR_EACH(position, orders) {
+        if (out->staged[*position].carried && !out->staged[*position].in_rows)
+            PUT("rows[%u] = v%u;\n", out->part->orders.at[*position].to, *position);
+    }
+    PUT("}\n");
+}
+
+uint32_t orr_emit_stages(const orr_source *source, const orr_part *part, size_t number, GString *table) {
+    g_auto(orr_staging) staging = orr_staging_new(part);
+    ORR_EACH(stage, &staging.stages) {
+        writer out = {stage->wide ? source->wide : source->narrow, part, staging.orders, stage,
+                      source->width};
+        g_string_append_printf(table, "stage_%zu_%td, ", number, stage - staging.stages.at);
+        g_string_append_printf(out.text, "static void stage_%zu_%td", number, stage - staging.stages.at);
+        put_stage(&out, stage == staging.stages.at);
+    }
+    return staging.tracks;
+}

@@ -1,0 +1,66 @@
+/* What the engine and its compiled kernels both know. This file is pasted into kernels. */
+#ifndef ORR_NATIVE_H
+#define ORR_NATIVE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    ORR_NOISE_TURNS = 16,                  /* noise is made for a block of this many turns at a time */
+    ORR_STRETCH_TICKS = 64,                /* a stretch never passes a multiple of this */
+    ORR_LOG_PITCH = ORR_STRETCH_TICKS + 1, /* odd, so that vectors do not fall on the same cache sets */
+};
+
+/* The turns of noise that each source holds, in a strip of that width. */
+#define ORR_NOISE_DEPTH(width) ((width) == 1 ? ORR_STRETCH_TICKS : ORR_NOISE_TURNS)
+
+/* The storage of a delay line. What a strip pushed on turn n is row `n & mask` of `rows`. */
+typedef struct {
+    double *rows;
+    uint64_t mask;
+    int alike; /* each steady tap reads one age in every column */
+} orr_ring;
+
+/* The row of an age. Adding 2^52 leaves a whole number in the low bits, and is defined for any double. */
+static inline uint64_t orr_ring_slot(const orr_ring *ring, uint64_t turn, double age) {
+    union {
+        double real;
+        uint64_t bits;
+    } whole = {age + 0x1p52};
+    return (turn - whole.bits) & ring->mask;
+}
+
+/* Where a batch stands in one of its part's turns. */
+typedef struct {
+    int64_t latest, next; /* the ticks of its turns */
+    uint64_t number;      /* that of its latest */
+    uint64_t noise;       /* the latest block of noise that its sources were given */
+    uint64_t first, due;  /* in a stretch: its first number and, if it is slow, a bit for each of its ticks */
+} orr_clock;
+
+/* Some ticks of a lone column. */
+typedef struct {
+    int64_t tick;
+    size_t count;
+    double dt;
+    const orr_clock *clocks;
+    const void *frame;
+    /* Runs the served order at `position`, on one value of each operand or on a vector of them. */
+    void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
+                  size_t count);
+} orr_stretch;
+
+/* Without `show`, it stores only the signals that later blocks or statistics need. */
+typedef void orr_native_block(double *rows, const orr_ring *rings, const double *noise, size_t strips,
+                              uint64_t turn, double time, int show);
+/* It stores only what later ticks need, and logs the summarised signals. */
+typedef void orr_native_stage(const orr_stretch *stretch, double *rows, const orr_ring *rings,
+                              const double *noise, double *tracks, double *log);
+
+typedef struct {
+    orr_native_block *const *blocks; /* NULL for those that are served */
+    orr_native_stage *const *stages; /* ends with NULL */
+    size_t tracks;
+} orr_native_part;
+
+#endif

@@ -1,0 +1,193 @@
+#include "core/engine/stages.h"
+
+#include "core/operators/digraph.h"
+
+#include <string.h>
+
+enum {
+    STAGE_ORDERS = 128,  /* enough loops to hide each other's latency, and few enough for the registers */
+    LONGEST_LOOP = 1024, /* orders, past which the compiler is slow and there is nothing to gain */
+};
+
+typedef struct {
+    const orr_part *part;
+    orr_staging *staging;
+    uint32_t count;    /* of the orders in a tick */
+    orr_digraph needs; /* from each order to those that may not be in a later stage */
+    bool *needed;
+} cutter;
+
+/* A feedback loop, or an order that is in none. Even levels are narrow, and odd ones wide. */
+typedef struct {
+    orr_span members;
+    uint32_t level;
+    uint32_t deadline; /* the lowest level that needs it */
+    bool narrow;
+} knot;
+
+/* Notes that the order at `position` reads a place, and finds that value there. */
+static void link_read(cutter *cut, uint32_t position, uint32_t place, uint32_t value) {
+    if (value == ORR_UNSTAGED)
+        return;
+    uint32_t maker = value / 2;
+    orr_staged_order *made = &cut->staging->orders[maker];
+    const orr_order *orders = cut->part->orders.at;
+    bool is_ring = place >= cut->part->shape.rows,
+         by_call = orders[position].op == ORR_OP_CALL || orders[maker].op == ORR_OP_CALL;
+    orr_digraph_link(&cut->needs, position, maker);
+    if (is_ring || by_call) /* these have no tracks */
+        orr_digraph_link(&cut->needs, maker, position);
+    made->in_rows |= by_call;
+    made->carried |= value % 2 && !is_ring;
+}
+
+static void link_orders(cutter *cut) {
+    const orr_part *part = cut->part;
+    uint32_t places = part->shape.rows + part->shape.lines, first = orr_part_steady_orders(part);
+    g_autofree uint32_t *values = g_new(uint32_t, places);
+    memset(values, 0xff, places * sizeof *values);
+    for (uint32_t i = first; i < cut->count; i++) {
+        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
+        ORR_EACH_PLACE(place, touched.writes) values[place] = ORR_VALUE(i, true);
+    }
+    for (uint32_t i = first; i < cut->count; i++) {
+        const orr_order *order = &part->orders.at[i];
+        orr_footprint touched = orr_order_footprint(part, order);
+        for (int k = 0; k < order->arity; k++)
+            cut->staging->orders[i].operands[k] = values[order->from[k]];
+        ORR_EACH_PLACE(place, touched.reads) link_read(cut, i, place, values[place]);
+        ORR_EACH_PLACE(place, touched.writes) values[place] = ORR_VALUE(i, false);
+    }
+}
+
+/* The last tick of a burst is no part of a stretch, so a stretch need not show anything. */
+static void find_needed(cutter *cut) {
+    const orr_part *part = cut->part;
+    for (uint32_t number = part->shape.steady; number < part->blocks.length; number++) {
+        const orr_block *block = &part->blocks.at[number];
+        for (uint32_t i = block->orders.first; i < block->orders.first + block->orders.count; i++) {
+            const orr_order *order = &part->orders.at[i];
+            orr_staged_order *staged = &cut->staging->orders[i];
+            staged->turn = block->turn;
+            staged->slow = part->turns.at[block->turn].turn.period > 1;
+            staged->in_rows |= staged->slow && order->to < part->shape.fixed;
+            cut->needed[i] = staged->carried || staged->in_rows || order->op == ORR_OP_PUSH ||
+                             order->op == ORR_OP_CALL || order->to < part->shape.summarised;
+        }
+    }
+    orr_digraph_spread(&cut->needs, cut->needed);
+}
+
+#define EACH_NEED(edge, cut, position)                                                                       \
+    for (uint32_t edge = (cut)->needs.first[position]; edge != ORR_NO_EDGE;                                  \
+         edge = (cut)->needs.edges.at[edge].next)
+
+static bool is_costly(uint8_t op) {
+    return op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG || orr_op_is_served(op);
+}
+
+/* Gives each knot the first level that suits it. `knots` come after those that they need. */
+static void level_early(const cutter *cut, const uint32_t *listed, const uint32_t *knot_of, knot *knots) {
+    for (uint32_t i = 0; i < cut->count; i++) {
+        uint32_t position = listed[i];
+        knot *own = &knots[knot_of[position]];
+        const orr_staged_order *staged = &cut->staging->orders[position];
+        uint8_t op = cut->part->orders.at[position].op;
+        if (!own->members.count++)
+            *own = (knot){{i, 1}, .deadline = UINT32_MAX};
+        own->narrow |= own->members.count > 1 || staged->slow || staged->carried || op >= ORR_OP_TIME ||
+                       op == ORR_OP_TABLE || op == ORR_OP_CALL;
+        EACH_NEED(edge, cut, position)
+        own->level = MAX(own->level, knots[knot_of[cut->needs.edges.at[edge].to]].level);
+        bool complete = i + 1 == cut->count || knot_of[listed[i + 1]] != knot_of[position];
+        if (complete)
+            own->level += own->level % 2 ? own->narrow : !own->narrow && is_costly(op);
+    }
+}
+
+/* Moves cheap orders on to the next wide level, where that delays nothing. */
+static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *knot_of, knot *knots) {
+    for (uint32_t i = cut->count; i--;) {
+        knot *own = &knots[knot_of[listed[i]]];
+        if (!cut->needed[listed[i]])
+            continue;
+        if (!own->narrow && own->deadline > own->level && own->deadline != UINT32_MAX)
+            own->level |= 1;
+        EACH_NEED(edge, cut, listed[i]) {
+            knot *needed = &knots[knot_of[cut->needs.edges.at[edge].to]];
+            needed->deadline = MIN(needed->deadline, own->level);
+        }
+    }
+}
+
+static int compare_levels(const void *left, const void *right, G_GNUC_UNUSED void *unused) {
+    return ORR_COMPARE(((const knot *)left)->level, ((const knot *)right)->level);
+}
+
+/* Deals the knots to stages, level by level. Fails if one is too long. */
+static bool deal_knots(const cutter *cut) {
+    g_autofree uint32_t *knot_of = g_new(uint32_t, cut->count), *listed = g_new(uint32_t, cut->count);
+    uint32_t count = orr_digraph_components(&cut->needs, knot_of, listed), level = UINT32_MAX, size = 0;
+    g_autofree knot *knots = g_new0(knot, count);
+    level_early(cut, listed, knot_of, knots);
+    level_late(cut, listed, knot_of, knots);
+    g_qsort_with_data(knots, (int)count, sizeof *knots, compare_levels, NULL);
+    for (const knot *each = knots; each < knots + count; each++) {
+        if (each->members.count > LONGEST_LOOP)
+            return false;
+        if (!cut->needed[listed[each->members.first]])
+            continue;
+        if (each->level != level || size + each->members.count > STAGE_ORDERS) {
+            *orr_array_push(&cut->staging->stages) = (orr_stage){each->level % 2};
+            level = each->level;
+            size = 0;
+        }
+        size += each->members.count;
+        for (uint32_t i = 0; i < each->members.count; i++)
+            cut->staging->orders[listed[each->members.first + i]].stage = cut->staging->stages.length - 1;
+    }
+    return true;
+}
+
+/* Lists the orders of each stage, and gives a track to each value that leaves one. */
+static void lay_tracks(const cutter *cut) {
+    orr_staging *staging = cut->staging;
+    for (uint32_t i = 0; i < cut->count; i++) {
+        const orr_staged_order *reader = &staging->orders[i];
+        if (reader->stage == ORR_UNSTAGED)
+            continue;
+        *orr_array_push(&staging->stages.at[reader->stage].orders) = i;
+        for (int k = 0; k < cut->part->orders.at[i].arity; k++) {
+            uint32_t value = reader->operands[k];
+            orr_staged_order *maker = value == ORR_UNSTAGED ? NULL : &staging->orders[value / 2];
+            if (maker && maker->stage != reader->stage && !maker->tracks[value % 2])
+                maker->tracks[value % 2] = ++staging->tracks;
+        }
+    }
+}
+
+orr_staging orr_staging_new(const orr_part *part) {
+    uint32_t count = part->shape.start.first;
+    orr_staging staging = {g_new(orr_staged_order, count)};
+    if (part->turns.at[0].turn.period > 1) /* its idle ticks are better skipped */
+        return staging;
+    for (uint32_t i = 0; i < count; i++)
+        staging.orders[i] = (orr_staged_order){ORR_UNSTAGED};
+    cutter cut = {part, &staging, count, orr_digraph_new(count), g_new0(bool, count)};
+    link_orders(&cut);
+    find_needed(&cut);
+    if (deal_knots(&cut))
+        lay_tracks(&cut);
+    else
+        staging.stages.length = 0;
+    orr_digraph_clear(&cut.needs);
+    g_free(cut.needed);
+    return staging;
+}
+
+void orr_staging_clear(orr_staging *staging) {
+    ORR_EACH(stage, &staging->stages)
+        g_free(stage->orders.at);
+    g_free(staging->stages.at);
+    g_free(staging->orders);
+}

@@ -1,0 +1,200 @@
+/* Stepping an engine. */
+#include "core/engine/lanes.h"
+
+enum { SHORTEST_STRETCH = 4 }; /* ticks that repay starting every stage */
+
+/* Gives a turn's sources their noise from one turn to another, which only a lone column may have in different
+ * blocks. */
+static void draw_noise(const orr_frame *frame, orr_clock *clock, orr_span sources, uint64_t from,
+                       uint64_t to) {
+    const orr_part_shape *shape = &frame->part->shape;
+    uint64_t first = from / ORR_NOISE_TURNS + (from / ORR_NOISE_TURNS == clock->noise);
+    clock->noise = to / ORR_NOISE_TURNS;
+    for (size_t strip = 0, width = frame->width; strip < frame->strips; strip++) {
+        const double *keys = frame->rows + (strip * shape->rows + shape->keys + sources.first) * width;
+        double *noise =
+            frame->noise + (strip * shape->sources + sources.first) * ORR_NOISE_DEPTH(width) * width;
+        if (width == 1)
+            frame->wide->draw_alone(keys, noise, sources.count, first, clock->noise + 1 - first);
+        else
+            frame->wide->draw(keys, noise, sources.count, first);
+    }
+}
+
+/* Starts the turns that fall on `tick`, and gives the next tick that has one. */
+static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
+    int64_t soonest = INT64_MAX;
+    orr_clock *clock = batch->clocks;
+    ORR_EACH(each, &batch->frame.part->turns) {
+        if (clock->next == tick) {
+            clock->latest = tick;
+            clock->next += each->turn.period;
+            if (++clock->number / ORR_NOISE_TURNS != clock->noise)
+                draw_noise(&batch->frame, clock, each->sources, clock->number, clock->number);
+        }
+        soonest = MIN(soonest, clock->next);
+        clock++;
+    }
+    return soonest;
+}
+
+/* Steady blocks run only on their first turn after a change. Others show their signals from their last turn
+ * before `shown_by`. */
+static inline void run_blocks(const orr_batch *batch, const orr_native_part *native, int64_t tick,
+                              int64_t shown_by) {
+    const orr_frame *frame = &batch->frame;
+    const orr_part *part = frame->part;
+    double time = (double)tick * frame->engine->graph->dt;
+    for (size_t i = tick - batch->changed < batch->settling ? 0 : part->shape.steady; i < part->blocks.length;
+         i++) {
+        const orr_block *block = &part->blocks.at[i];
+        const orr_clock *clock = &batch->clocks[block->turn];
+        bool steady = i < part->shape.steady;
+        if (clock->latest != tick || (steady && tick - batch->changed >= clock->next - tick))
+            continue;
+        if (block->served)
+            orr_machine_serve(frame, block->orders);
+        else if (native)
+            native->blocks[i](frame->rows, frame->rings, frame->noise, frame->strips, clock->number, time,
+                              steady || clock->next >= shown_by);
+        else
+            batch->machine->interpret(frame, block->orders, clock->number, time);
+    }
+}
+
+/* A lone column's values were stored one by one, and are slow to read as vectors at once. So they wait in the
+ * log, unless this tick is the first and the last of its burst. */
+static void summarise_tick(orr_engine *engine, const orr_batch *batch, int64_t tick, bool last) {
+    const orr_frame *frame = &batch->frame;
+    size_t length = batch->summarised;
+    if (frame->width == 1 && (engine->logged || !last)) {
+        frame->wide->log(frame->rows, length, engine->log + engine->logged++ * frame->wide->width);
+        return;
+    }
+    for (size_t strip = 0; strip < frame->strips; strip++)
+        frame->wide->summarise(frame->rows + strip * frame->part->shape.rows * frame->width, length, tick,
+                               batch->figures + strip * length * ORR_FIGURES);
+}
+
+/* Stretches. */
+
+/* How many ticks from `tick` can run as a stretch, or 0. The burst's last is left to show the signals. */
+static size_t stretch_length(orr_batch *batch, const orr_native_part *native, int64_t tick, int64_t end) {
+    int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
+    if (count < SHORTEST_STRETCH || batch->ramps.length || tick - batch->changed < batch->settling)
+        return 0;
+    if (!batch->tracks)
+        batch->tracks = orr_rows_new(native->tracks * ORR_STRETCH_TICKS);
+    return batch->tracks ? count : 0;
+}
+
+static void run_stretch(orr_engine *engine, orr_batch *batch, const orr_native_part *native, int64_t tick,
+                        size_t count) {
+    const orr_frame *frame = &batch->frame;
+    orr_clock *clock = batch->clocks;
+    ORR_EACH(each, &frame->part->turns) {
+        uint64_t turns = 0;
+        clock->first = clock->number + 1;
+        clock->due = 0;
+        if (each->turn.period == 1)
+            turns = count;
+        else
+            for (uint64_t at = clock->next - tick; at < count; at += each->turn.period, turns++)
+                clock->due |= UINT64_C(1) << at;
+        clock->next += (int64_t)turns * each->turn.period;
+        clock->number += turns;
+        if (turns)
+            draw_noise(frame, clock, each->sources, clock->first, clock->number);
+        clock++;
+    }
+    orr_stretch stretch = {tick, count, engine->graph->dt, batch->clocks, frame, orr_machine_serve_stage};
+    for (orr_native_stage *const *stage = native->stages; *stage; stage++)
+        (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks,
+                 engine->log + engine->logged * frame->wide->width);
+    engine->logged += batch->summarised ? count : 0;
+}
+
+/* Bursts. */
+
+static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {
+    ORR_EACH(band, &batch->watches) {
+        double value = *band->signal;
+        if (ORR_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
+            continue;
+        engine->lanes[band->lane].tripped = tick;
+        engine->tripped = true;
+    }
+    return engine->tripped;
+}
+
+/* Runs one tick, and gives the next that the batch needs. A watch that trips makes that the `end`. */
+static inline int64_t run_tick(orr_engine *engine, orr_batch *batch, const orr_native_part *native,
+                               int64_t tick, int64_t *end) {
+    int64_t next_turn = begin_turns(batch, tick);
+    run_blocks(batch, native, tick, batch->watches.length ? tick : *end);
+    if (!batch->summarised && !batch->ramps.length && !batch->watches.length)
+        return next_turn;
+    if (any_trips(engine, batch, tick))
+        *end = tick + 1;
+    if (batch->summarised)
+        summarise_tick(engine, batch, tick, tick + 1 == *end);
+    if (batch->ramps.length)
+        orr_batch_ramp(batch, tick + 1);
+    return tick + 1;
+}
+
+static void run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t *end) {
+    const orr_native_part *native =
+        engine->kernel.parts ? &engine->kernel.parts[batch->frame.part - engine->plan->parts.at] : NULL;
+    bool staged = native && native->stages[0] && !batch->watches.length;
+    while (tick < *end) {
+        size_t count = staged ? stretch_length(batch, native, tick, *end) : 0;
+        if (count)
+            run_stretch(engine, batch, native, tick, count);
+        tick = count ? tick + (int64_t)count : run_tick(engine, batch, native, tick, end);
+        if (engine->logged && (tick % ORR_STRETCH_TICKS == 0 || tick == *end)) {
+            engine->machine->summarise_log(engine->log, batch->summarised, tick - 1, engine->logged,
+                                           batch->figures);
+            engine->logged = 0;
+        }
+    }
+}
+
+/* Batches are independent, so each runs a whole burst while it is in the cache. The watched ones go first,
+ * in step with each other, and say where the burst ends. */
+static void run_burst(orr_engine *engine, int64_t end) {
+    orr_batch *all_end = engine->batches + engine->batch_count;
+    size_t watched = 0;
+    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
+        if (batch->watches.length)
+            engine->watched[watched++] = batch;
+    for (int64_t tick = engine->tick, next; watched && tick < end; tick = next) {
+        next = watched == 1 ? end : tick + 1;
+        for (size_t i = 0; i < watched; i++)
+            run_batch(engine, engine->watched[i], tick, &next);
+        if (engine->tripped)
+            end = next;
+    }
+    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
+        if (!batch->watches.length)
+            run_batch(engine, batch, engine->tick, &end);
+    engine->tick = end;
+}
+
+int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
+    bool had_failed = engine->failed;
+    if (had_failed && engine->tick < end) {
+        engine->failed = false;
+        end = engine->tick + 1;
+    }
+    orr_kernel_choice *kernel = &engine->kernel;
+    for (engine->tripped = false; !engine->tripped && engine->tick < end;) {
+        int64_t from = engine->tick;
+        if (kernel->ticks_to_review <= 0)
+            orr_kernel_review(kernel, (double)end - (double)from);
+        run_burst(engine, from + MIN(end - from, kernel->ticks_to_review));
+        kernel->ticks_to_review -= engine->tick - from;
+    }
+    engine->alerted = had_failed || engine->failed || engine->tripped;
+    return engine->tick;
+}
