@@ -20,17 +20,25 @@ static bool is_never_nan(const orr_graph *graph, orr_ref ref) {
 static orr_order draft_sum(const orr_graph *graph, const orr_node *sum, bool ticking) {
     orr_order order = {0};
     for (int side = 0; side < 2; side++) {
-        const orr_node *product = operand(graph, sum, side, ORR_OP_MUL);
+        const orr_node *product = operand(graph, sum, side, ORR_OP_MUL),
+                       *other = operand(graph, sum, !side, ORR_OP_MUL);
         for (int factor = 0; product && factor < 2; factor++) {
             const orr_node *load = operand(graph, product, factor, ORR_OP_LOAD);
+            orr_ref x = product->arg[!factor], y = product->arg[factor], rest = sum->arg[!side];
             if (ticking && load && load->space == ORR_PLANT_NOISE)
-                return (orr_order){ORR_OP_ADD_NOISE, 2, .from = {sum->arg[!side], product->arg[!factor]},
-                                   .index = load->index};
-            order = (orr_order){ORR_OP_ADD_PRODUCT, 3,
-                                .from = {sum->arg[!side], product->arg[0], product->arg[1]}};
+                return other ? (orr_order){ORR_OP_PRODUCT_NOISE, 3, .from = {other->arg[0], other->arg[1], x},
+                                           .index = load->index}
+                             : (orr_order){ORR_OP_ADD_NOISE, 2, .from = {rest, x}, .index = load->index};
+            order = other ? (orr_order){ORR_OP_PRODUCTS, 4, .from = {other->arg[0], other->arg[1], x, y}}
+                          : (orr_order){ORR_OP_ADD_PRODUCT, 3, .from = {rest, x, y}};
         }
     }
     return order;
+}
+
+static orr_order draft_size_test(const orr_graph *graph, const orr_node *less) {
+    const orr_node *size = operand(graph, less, 0, ORR_OP_ABS);
+    return size ? (orr_order){ORR_OP_SMALLER, 2, .from = {size->arg[0], less->arg[1]}} : (orr_order){0};
 }
 
 static orr_order draft_quantiser(const orr_graph *graph, const orr_node *product) {
@@ -64,6 +72,7 @@ orr_order orr_draft_order(const orr_graph *graph, const orr_node *node, bool tic
     g_assert(node->op <= ORR_OP_TABLE);
     orr_order order = node->op == ORR_OP_ADD      ? draft_sum(graph, node, ticking)
                       : node->op == ORR_OP_MUL    ? draft_quantiser(graph, node)
+                      : node->op == ORR_OP_LT     ? draft_size_test(graph, node)
                       : node->op == ORR_OP_MIN    ? draft_clip(graph, node)
                       : node->op == ORR_OP_SELECT ? draft_guard(graph, node)
                                                   : (orr_order){0};

@@ -3,7 +3,7 @@
 #include "core/engine/emit.h"
 #include "core/engine/prelude.h"
 
-#define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c) (" #code ")\n"
+#define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c, d) (" #code ")\n"
 #define OP_NAME(name, ...) [ORR_OP_##name] = #name,
 
 static const char op_macros[] =
@@ -41,7 +41,7 @@ static void find_escapes(emitter *out) {
 static void emit_order(emitter *out, const orr_block *block, uint32_t position) {
     const orr_order *order = &out->part->orders.at[position];
     g_string_append_printf(out->text, "VECTOR v%u = %s(%u", position, orr_op_macro(order->op), order->index);
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < ORR_OPERANDS; k++) {
         uint32_t row = order->from[k];
         if (k >= order->arity)
             g_string_append_c(out->text, ',');

@@ -40,7 +40,7 @@ static void put_order(const writer *out, uint32_t position) {
     put_result(out, position, order->to);
     bool served = orr_op_is_served(order->op);
     PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(order->op), served ? position : order->index);
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; k < ORR_OPERANDS; k++) {
         PUT(", (");
         if (k < order->arity || served)
             put_operand(out, position, MIN(k, order->arity - 1));

@@ -16,7 +16,7 @@ void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr
     column.batch->changed = engine->tick;
     frame.rows = column.rows;
     frame.columns = (orr_span){seat.member * engine->lane_count + lane, 1};
-    orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt);
+    orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt, true);
 }
 
 static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {

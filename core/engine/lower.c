@@ -213,7 +213,7 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
     if (node->op == ORR_OP_TABLE) {
         order.from[2] = node->index;
         order.index = add_object(lowerer, node->table);
-    } else if (order.op == ORR_OP_ADD_NOISE) {
+    } else if (order.op == ORR_OP_ADD_NOISE || order.op == ORR_OP_PRODUCT_NOISE) {
         order.index = row_of(lowerer, ORR_PLANT_NOISE, order.index) - lowerer->part->shape.keys;
     } else if (orr_op_is_served(order.op)) {
         order.index = add_rows(lowerer, 2, 0).row;

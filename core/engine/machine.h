@@ -32,7 +32,7 @@ struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
     /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
-    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time);
+    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time, bool show);
     /* Adds `length` values to a log, as its first tick. Lengths are multiples of the width. */
     void (*log)(const double *values, size_t length, double *log);
     /* Adds values to their figures, of which those of one vector are adjacent: the `length` of one `tick`, or

@@ -117,7 +117,7 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick) {
         orr_span orders = ramp->owner->derive;
         bool last = ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0;
         if (last && orders.count)
-            batch->machine->interpret(&batch->frame, orders, 0, 0);
+            batch->machine->interpret(&batch->frame, orders, 0, 0, true);
     }
     if (!tidy)
         return;

@@ -147,7 +147,7 @@ static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operat
         .columns = {part->members - 1, 1},
     };
     ORR_EACH(owner, operators)
-        orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0);
+        orr_machine_1.interpret(&frame, plan->operators[*owner].derive, 0, 0, true);
 }
 
 static void make_parts(orr_plan *plan) {

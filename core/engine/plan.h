@@ -12,24 +12,27 @@
 
 #include <pthread.h>
 
-enum { ORR_BLOCK_ORDERS = 256 };
+enum { ORR_OPERANDS = 4, ORR_BLOCK_ORDERS = 256 };
 
-/* What the engine adds to the IR's table. Besides the operands a, b and c, these read the strip's `noise`,
+/* What the engine adds to the IR's table. Besides the operands a to d, these read the strip's `noise`,
  * the order's `index` and the RING() that it names, the number of the `turn` and the `time`: those from TIME
  * on. */
 #define ORR_ENGINE_OPS(X)                                                                                    \
     X(COPY, 1, REAL, a)                                                                                      \
     X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice */                                               \
     X(PRODUCT_ADD, 3, REAL, (a) * (b) + c)                                                                   \
+    X(PRODUCTS, 4, REAL, (a) * (b) + (c) * (d))                                                              \
     X(CLIP, 3, REAL,                                                                                         \
       PICK(RARELY(a <= b), PICK(b < c, b, c), PICK(RARELY(a >= c), c, a))) /* b and c are not NaN */         \
     X(QUANTISE, 3, REAL, CALL1(rint, ((a) * (b))) * (c))                                                     \
+    X(SMALLER, 2, BOOL, TRUTH(CALL1(fabs, a) < b))                                                           \
     X(FINITE_OR, 2, REAL, PICK(IS_FINITE(a), a, b))                                                          \
     X(INLINE_EXP, 1, REAL, EXPONENTIAL(a))                                                                   \
     X(INLINE_LOG, 1, REAL, LOGARITHM(a))                                                                     \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, NORMAL(noise, index, turn))                                                            \
     X(ADD_NOISE, 2, REAL, a + (b)*NORMAL(noise, index, turn))                                                \
+    X(PRODUCT_NOISE, 3, REAL, (a) * (b) + (c)*NORMAL(noise, index, turn))                                    \
     X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
     X(GATHER, 1, REAL, RING_GATHER(RING(index), turn, a))                                                    \
     X(PUSH, 1, REAL, RING_PUSH(RING(index), turn, a))
@@ -57,9 +60,9 @@ G_STATIC_ASSERT(ORR_FORM(ORR_ORDER_KINDS - 1, 1, 1) <= UINT8_MAX);
  * is the first of three rows that remember its latest operands and result, which often recur. */
 typedef struct {
     uint8_t op;
-    uint8_t arity, use;
-    uint8_t form; /* ORR_FORM() */
-    uint32_t to, from[3], index;
+    uint8_t arity : 4, use : 4;
+    uint8_t forms[2]; /* ORR_FORM(), on a tick that need not show its signals, and on one that must */
+    uint32_t to, from[ORR_OPERANDS], index;
 } orr_order;
 
 /* Orders that run together, on one turn. */
@@ -138,7 +141,7 @@ static inline uint32_t orr_part_steady_orders(const orr_part *part) {
 
 /* The places that an order touches: rows, and from the part's `rows` on, its rings. */
 typedef struct {
-    orr_span reads[4], writes[2];
+    orr_span reads[ORR_OPERANDS], writes[2];
 } orr_footprint;
 
 orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order);

@@ -32,7 +32,7 @@ orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order) 
     if (order->op == ORR_OP_CALL)
         return (orr_footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}}};
     orr_footprint touched = {
-        .reads[3] = {ring, order->op == ORR_OP_TAP || order->op == ORR_OP_GATHER},
+        .reads[1] = {ring, order->op == ORR_OP_TAP || order->op == ORR_OP_GATHER},
         .writes = {{order->to, order->to != ORR_TEMPORARY}, {ring, order->op == ORR_OP_PUSH}},
     };
     for (int i = 0; i < order->arity; i++)
@@ -136,20 +136,33 @@ static void make_blocks(orr_part *part, const uint32_t *turns) {
     }
 }
 
+/* For each order, how many operands are its result, before anything else writes that row. */
+static uint32_t *count_reads(const orr_part *part) {
+    uint32_t *reads = g_new0(uint32_t, part->orders.length);
+    g_autofree uint32_t *makers = g_new0(uint32_t, part->shape.fixed); /* as temporaries, or 0 */
+    ORR_EACH(order, &part->orders) {
+        uint32_t position = order - part->orders.at;
+        if (position == part->shape.start.first)
+            memset(makers, 0, part->shape.fixed * sizeof *makers);
+        for (int i = 0; i < order->arity; i++) {
+            uint32_t maker = order->from[i] & ORR_TEMPORARY ? order->from[i] : makers[order->from[i]];
+            if (maker)
+                reads[maker & ~ORR_TEMPORARY]++;
+        }
+        if (order->to != ORR_TEMPORARY)
+            makers[order->to] = ORR_TEMPORARY | position;
+    }
+    return reads;
+}
+
 /* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. Those of
  * steady orders must last from tick to tick. */
-static void assign_temporaries(orr_part *part, bool *read_once) {
+static void assign_temporaries(orr_part *part, const uint32_t *reads) {
     orr_order *orders = part->orders.at;
-    g_autofree uint32_t *uses = g_new0(uint32_t, part->orders.length);
+    g_autofree uint32_t *uses = g_memdup2(reads, part->orders.length * sizeof *reads);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
     uint32_t spares = 0, lasting = orr_part_steady_orders(part);
-    ORR_EACH(order, &part->orders)
-        for (int i = 0; i < order->arity; i++) {
-            if (order->from[i] & ORR_TEMPORARY)
-                uses[order->from[i] & ~ORR_TEMPORARY]++;
-        }
     ORR_EACH(order, &part->orders) {
-        read_once[order - orders] = uses[order - orders] == 1;
         for (int i = 0; i < order->arity; i++) {
             if (!(order->from[i] & ORR_TEMPORARY))
                 continue;
@@ -168,40 +181,53 @@ static void assign_temporaries(orr_part *part, bool *read_once) {
 
 /* Makes `row` the first operand, where that changes no bit. */
 static void lead_with(orr_order *order, uint32_t row) {
-    uint32_t a = order->from[0], b = order->from[1], c = order->from[2];
-    if ((order->op == ORR_OP_ADD || order->op == ORR_OP_MUL || order->op == ORR_OP_QUANTISE) && b == row) {
-        memcpy(order->from, (uint32_t[]){b, a, c}, sizeof order->from);
-    } else if (order->op == ORR_OP_ADD_PRODUCT && (b == row || c == row)) {
-        memcpy(order->from, (uint32_t[]){row, b == row ? c : b, a}, sizeof order->from);
-        order->op = ORR_OP_PRODUCT_ADD;
-    }
+    uint32_t *from = order->from;
+    uint8_t op = order->op;
+#define SWAP(i, k)                                                                                           \
+    ({                                                                                                       \
+        uint32_t kept = from[i];                                                                             \
+        from[i] = from[k];                                                                                   \
+        from[k] = kept;                                                                                      \
+    })
+    if (op == ORR_OP_PRODUCTS && (from[2] == row || from[3] == row))
+        SWAP(0, 2), SWAP(1, 3);
+    if (op == ORR_OP_ADD_PRODUCT && (from[1] == row || from[2] == row))
+        SWAP(0, 2), op = order->op = ORR_OP_PRODUCT_ADD;
+    bool commutes = op == ORR_OP_ADD || op == ORR_OP_MUL || op == ORR_OP_AND || op == ORR_OP_OR ||
+                    op == ORR_OP_QUANTISE || op == ORR_OP_PRODUCT_ADD || op == ORR_OP_PRODUCTS ||
+                    op == ORR_OP_PRODUCT_NOISE;
+    if (commutes && from[1] == row)
+        SWAP(0, 1);
 }
 
 /* Lets each order of a span take its first operand straight from the one before, where it can. */
-static void chain_orders(orr_part *part, orr_span span, const bool *read_once) {
+static void chain_orders(orr_part *part, orr_span span, const uint32_t *reads) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
-        orr_order *order = &part->orders.at[i];
+        orr_order *order = &part->orders.at[i], *before = order - (i > span.first);
         bool served = orr_op_is_served(order->op),
-             chained = i > span.first && order->arity && !served && order[-1].form != ORR_SERVED_FORM;
+             chained = i > span.first && order->arity && !served && !orr_op_is_served(before->op);
         if (chained)
-            lead_with(order, order[-1].to);
-        chained = chained && order->from[0] == order[-1].to;
-        order->form = served ? ORR_SERVED_FORM : ORR_FORM(order->op, chained, order->op == ORR_OP_PUSH);
-        if (chained)
-            order[-1].form |= ORR_FORM(0, false, read_once[i - 1] && order[-1].to >= part->shape.fixed);
+            lead_with(order, before->to);
+        chained = chained && order->from[0] == before->to;
+        order->forms[false] = order->forms[true] =
+            served ? ORR_SERVED_FORM : ORR_FORM(order->op, chained, order->op == ORR_OP_PUSH);
+        if (chained && reads[i - 1] == 1) {
+            before->forms[false] |= ORR_FORM(0, false, before->use != ORR_FOR_GOOD);
+            before->forms[true] |= ORR_FORM(0, false, before->to >= part->shape.fixed);
+        }
     }
 }
 
 void orr_part_schedule(orr_part *part, const uint32_t *turns) {
-    g_autofree bool *read_once = g_new(bool, part->orders.length);
     part->shape.rows = part->shape.fixed;
     make_blocks(part, turns);
-    assign_temporaries(part, read_once);
+    g_autofree uint32_t *reads = count_reads(part);
+    assign_temporaries(part, reads);
     part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
     ORR_EACH(block, &part->blocks)
-        chain_orders(part, block->orders, read_once);
-    chain_orders(part, part->shape.start, read_once);
-    chain_orders(part, part->shape.scatter, read_once);
+        chain_orders(part, block->orders, reads);
+    chain_orders(part, part->shape.start, reads);
+    chain_orders(part, part->shape.scatter, reads);
     for (uint32_t i = part->shape.scatter.first + part->shape.scatter.count; i < part->orders.length; i++)
-        chain_orders(part, (orr_span){i, 1}, read_once); /* any may begin an operator's coefficients */
+        chain_orders(part, (orr_span){i, 1}, reads); /* any may begin an operator's coefficients */
 }

@@ -16,11 +16,11 @@
 typedef struct {
     uint32_t stage; /* or ORR_UNSTAGED if it is steady, or only there to be shown */
     uint32_t turn;
-    uint32_t operands[3]; /* values, or ORR_UNSTAGED for a row that no stage changes */
-    uint32_t tracks[2];   /* for each of its values, one more than its track, or 0 */
-    bool slow;            /* its turn does not come on every tick */
-    bool carried;         /* the next tick reads it */
-    bool in_rows;         /* it is held between turns or shared with a call, so it needs its row */
+    uint32_t operands[ORR_OPERANDS]; /* values, or ORR_UNSTAGED for a row that no stage changes */
+    uint32_t tracks[2];              /* for each of its values, one more than its track, or 0 */
+    bool slow;                       /* its turn does not come on every tick */
+    bool carried;                    /* the next tick reads it */
+    bool in_rows;                    /* it is held between turns or shared with a call, so it needs its row */
 } orr_staged_order;
 
 typedef struct {

@@ -52,13 +52,14 @@ static inline void run_blocks(const orr_batch *batch, const orr_native_part *nat
         bool steady = i < part->shape.steady;
         if (clock->latest != tick || (steady && tick - batch->changed >= clock->next - tick))
             continue;
+        bool show = steady || clock->next >= shown_by;
         if (block->served)
             orr_machine_serve(frame, block->orders);
         else if (native)
             native->blocks[i](frame->rows, frame->rings, frame->noise, frame->strips, clock->number, time,
-                              steady || clock->next >= shown_by);
+                              show);
         else
-            batch->machine->interpret(frame, block->orders, clock->number, time);
+            batch->machine->interpret(frame, block->orders, clock->number, time, show);
     }
 }
 
