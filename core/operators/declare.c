@@ -7,16 +7,14 @@
 static const orr_block_type *const families[] = {orr_source_types, orr_dynamic_types, orr_linear_types,
                                                  orr_algebraic_types, orr_control_types};
 
-#define EACH_TYPE(type)                                                                                      \
-    for (size_t family = 0; family < G_N_ELEMENTS(families); family++)                                       \
-        for (const orr_block_type *type = families[family]; (type)->name; (type)++)
-
 static GArray *catalogue; /* of orr_key; written once */
 
 static void list_types(void) {
     catalogue = g_array_new(true, true, sizeof(orr_key));
-    EACH_TYPE(type)
-    g_array_append_val(catalogue, ((orr_key){type->name, ORR_SHAPE_MAP, type->summary, .keys = type->keys}));
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        for (const orr_block_type *type = families[i]; type->name; type++)
+            g_array_append_val(catalogue,
+                               ((orr_key){type->name, ORR_SHAPE_MAP, type->summary, .keys = type->keys}));
 }
 
 const orr_key *orr_operator_keys(void) {
@@ -105,14 +103,15 @@ static void find_type(orr_diagram *diagram, orr_block *block, GError **error) {
             orr_block_error(block, "op", error, "its type needs `output`, and `update` if it has states");
         return;
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        for (const orr_block_type *type = families[i]; type->name; type++)
+            if (g_str_equal(type->name, name)) {
+                block->type = *type;
+                return;
+            }
     orr_nearest nearest = {name};
-    EACH_TYPE(type)
-    if (g_str_equal(type->name, name)) {
-        block->type = *type;
-        return;
-    }
-    EACH_TYPE(type)
-    orr_nearest_offer(&nearest, type->name);
+    for (const orr_key *key = orr_operator_keys(); key->name; key++)
+        orr_nearest_offer(&nearest, key->name);
     g_autofree char *hint = orr_nearest_hint(&nearest);
     orr_block_error(block, "op", error, "unknown op '%s'%s", name,
                     *hint ? hint : "; `orrery describe operators` lists them");
