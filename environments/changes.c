@@ -1,18 +1,21 @@
-/* Sets, shifts, scales and ramps whatever can be assigned. The engine ramps an operator's parameter by
- * itself; a value that has a cell is ramped by an event on each step, so that its watchers hear of it. */
+/* Sets, shifts, scales and ramps whatever can be assigned. A variable ramps along a line that the timeline
+ * keeps, and an operator's parameter from tick to tick. An event on each tick brings a ramp to those who
+ * cannot follow it themselves: the plant and C code for a variable, and the watchers of a parameter's cell.
+ */
+#include "core/math.h"
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 #include "environments/team.h"
 
-enum { LEAST_RAMP_STEPS = 1000 };
+enum { LEAST_RAMP_STEPS = 100 };
 
-const orr_layout orr_pending_layout = {ORR_RECORD(
-    orr_pending, ORR_FIELD_UNSAVED(orr_pending, symbol, orr_u32_layout),
-    ORR_FIELD(orr_pending, cell, orr_u32_layout), ORR_FIELD(orr_pending, action, orr_u8_layout),
-    ORR_FIELD(orr_pending, live, orr_u8_layout), ORR_FIELD(orr_pending, ramping, orr_u8_layout),
-    ORR_FIELD(orr_pending, value, orr_f64_layout), ORR_FIELD(orr_pending, over, orr_f64_layout),
-    ORR_FIELD(orr_pending, from, orr_f64_layout), ORR_FIELD(orr_pending, start, orr_f64_layout),
-    ORR_FIELD(orr_pending, written, orr_f64_layout), ORR_FIELD(orr_pending, next, orr_u32_layout))};
+const orr_layout orr_pending_layout = {
+    ORR_RECORD(orr_pending, ORR_FIELD_UNSAVED(orr_pending, symbol, orr_u32_layout),
+               ORR_FIELD(orr_pending, cell, orr_u32_layout), ORR_FIELD(orr_pending, action, orr_u8_layout),
+               ORR_FIELD(orr_pending, live, orr_u8_layout), ORR_FIELD(orr_pending, ramping, orr_u8_layout),
+               ORR_FIELD(orr_pending, value, orr_f64_layout), ORR_FIELD(orr_pending, over, orr_f64_layout),
+               ORR_FIELD(orr_pending, from, orr_f64_layout), ORR_FIELD(orr_pending, start, orr_f64_layout),
+               ORR_FIELD(orr_pending, next, orr_u32_layout))};
 
 static const orr_symbol *assigned(const orr_symbol *target) {
     return target->setting ? target->setting : target;
@@ -73,14 +76,11 @@ static uint32_t ramp_of(const orr_run *run, uint32_t cell) {
     return cell < run->ramps.length ? run->ramps.at[cell] : 0;
 }
 
-/* Where the tree has no step of its own, a power of ten keeps round times on the ramp. */
-static double ramp_step(const orr_run *run, double over) {
-    if (run->model->finest_step < INFINITY)
-        return run->model->finest_step;
-    double per_second = 1;
-    while (over * per_second < LEAST_RAMP_STEPS && per_second < 1e22)
-        per_second *= 10;
-    return 1 / per_second;
+/* With no plant, a power of ten keeps round times on the ramp. */
+static double next_tick(const orr_run *run, double over) {
+    double step = run->engine ? run->model->facts.dt : orr_pow(10, floor(orr_log10(over / LEAST_RAMP_STEPS)));
+    double tick = (floor(orr_run_time(run) / step + 1e-6) + 1) * step;
+    return tick > orr_run_time(run) ? tick : INFINITY;
 }
 
 static bool has_arrived(const orr_pending *ramp, double elapsed) {
@@ -101,36 +101,56 @@ static double value_held(orr_run *run, const orr_symbol *target) {
     return ramp_value(&run->changes.at[id], ((double)orr_engine_tick(run->engine) - first_tick) * dt);
 }
 
-static void start_ramp(orr_run *run, const orr_symbol *target, double to, double over) {
-    double step = ramp_step(run, over), from = value_of(run, target);
-    double first = fmax(ceil(orr_run_time(run) / step - 1e-9) * step, orr_run_time(run));
-    if (target->kind == ORR_SYMBOL_SETTING)
-        first = (double)orr_engine_tick(run->engine) * step;
-    uint32_t id = add_pending(
-        run, target,
-        (orr_pending){
-            .ramping = true, .value = to, .over = over, .from = from, .start = first, .written = from});
+static uint32_t add_ramp(orr_run *run, const orr_symbol *target, orr_pending ramp) {
+    ramp.ramping = true;
     if (target->cell >= run->ramps.length)
         orr_array_resize(&run->ramps, target->cell + 1);
-    run->ramps.at[target->cell] = id;
-    post(run, target, id, first + step);
+    return run->ramps.at[target->cell] = add_pending(run, target, ramp);
+}
+
+static void end_ramp(orr_run *run, const orr_symbol *target, uint32_t id) {
+    retire(run, id);
+    if (ramp_of(run, target->cell) == id)
+        run->ramps.at[target->cell] = 0;
+}
+
+static void ramp_variable(orr_run *run, const orr_symbol *target, double to, double over) {
+    double end = orr_timeline_snap(&run->line, orr_run_time(run) + over);
+    if (!(end > orr_run_time(run)))
+        return write_value(run, target, to);
+    post(run, target, add_ramp(run, target, (orr_pending){.over = over}), fmin(next_tick(run, over), end));
+    orr_cell_ramp(&run->line, target->cell, to, end);
 }
 
 /* A ramp gives way when anything else changes its target. */
-static void continue_ramp(orr_run *run, const orr_symbol *target, uint32_t id) {
-    orr_pending *ramp = &run->changes.at[id];
-    double step = ramp_step(run, ramp->over), steps = rint((orr_run_time(run) - ramp->start) / step);
-    bool current = ramp_of(run, target->cell) == id,
-         undisturbed = current && value_of(run, target) == ramp->written;
-    double value = ramp->written = ramp_value(ramp, steps * step);
-    if (undisturbed && !has_arrived(ramp, steps * step)) {
-        post(run, target, id, ramp->start + (steps + 1) * step);
-    } else {
-        retire(run, id);
-        if (current)
-            run->ramps.at[target->cell] = 0;
+static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id) {
+    const orr_incline *incline =
+        ramp_of(run, target->cell) == id ? orr_incline_of(&run->line.inclines, target->cell) : NULL;
+    if (incline && orr_run_time(run) < incline->end) {
+        post(run, target, id, fmin(next_tick(run, run->changes.at[id].over), incline->end));
+        return orr_cell_probe(&run->line, target->cell);
     }
-    if (undisturbed)
+    end_ramp(run, target, id);
+    if (incline)
+        write_value(run, target, incline->to);
+}
+
+static void ramp_setting(orr_run *run, const orr_symbol *target, double to, double over) {
+    double dt = run->model->facts.dt, first = (double)orr_engine_tick(run->engine) * dt;
+    orr_pending ramp = {.value = to, .over = over, .from = value_of(run, target), .start = first};
+    post(run, target, add_ramp(run, target, ramp), first + dt);
+}
+
+static void follow_setting(orr_run *run, const orr_symbol *target, uint32_t id) {
+    const orr_pending *ramp = &run->changes.at[id];
+    double dt = run->model->facts.dt, ticks = rint((orr_run_time(run) - ramp->start) / dt);
+    double value = ramp_value(ramp, ticks * dt);
+    bool current = ramp_of(run, target->cell) == id;
+    if (current && !has_arrived(ramp, ticks * dt))
+        post(run, target, id, ramp->start + (ticks + 1) * dt);
+    else
+        end_ramp(run, target, id);
+    if (current)
         write_value(run, target, value);
 }
 
@@ -161,14 +181,16 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     if ((over != 0 || target->kind == ORR_SYMBOL_SETTING) && !may_become(run, target, value, over))
         return;
     if (ramp_of(run, target->cell)) {
-        if (over != 0)
+        if (over != 0 && target->kind == ORR_SYMBOL_SETTING)
             write_value(run, target, value_held(run, target));
         run->ramps.at[target->cell] = 0;
     }
     if (over == 0 || !isfinite(value - value_of(run, target))) { /* no line runs to or from NaN or infinity */
         write_value(run, target, value);
+    } else if (target->kind != ORR_SYMBOL_SETTING) {
+        ramp_variable(run, target, value, over);
     } else if (target->cell != ORR_NO_INDEX) {
-        start_ramp(run, target, value, over);
+        ramp_setting(run, target, value, over);
     } else {
         orr_engine_ramp_parameter(run->engine, run->lane, target->index, value, over);
         orr_coupling_check(run);
@@ -195,7 +217,7 @@ void orr_change_fire(orr_run *run, uint32_t id) {
     orr_symbol target = pending.symbol == ORR_NO_INDEX ? stand_in(run, pending.cell)
                                                        : *run->model->symbols.at[pending.symbol];
     if (pending.ramping) {
-        continue_ramp(run, &target, id);
+        (target.kind == ORR_SYMBOL_SETTING ? follow_setting : follow_variable)(run, &target, id);
     } else {
         retire(run, id);
         orr_run_assign_logged(run, &target, pending.action, pending.value, pending.over, "program");

@@ -37,6 +37,8 @@ static void find_readings(orr_compiler *compiler, orr_test *test) {
     for (unsigned i = 0; i < reached->len; i++) {
         const orr_node *node = orr_ir_node(model->ir, g_array_index(reached, orr_ref, i));
         const orr_symbol *read = orr_loaded_symbol(model, node);
+        if (read && read->kind == ORR_SYMBOL_VARIABLE && test->guard == ORR_NO_INDEX)
+            test->guard = orr_guard_compile(compiler, test->truth->value, test->source);
         if (read && read->kind != ORR_SYMBOL_PARAMETER)
             *orr_array_push(&test->cells) = read->cell;
         for (uint32_t operand = 0; operand < node->arity; operand++) {
@@ -106,11 +108,25 @@ static bool retest(orr_run *run, const orr_lookout *lookout) {
     return orr_formula_value(run, test->truth, locals) != 0;
 }
 
+static void follow_ramps(orr_run *run, uint32_t id) {
+    orr_lookout *lookout = lookout_at(run, id);
+    const orr_test *test = test_of(run, lookout);
+    bool ramping = false;
+    ORR_EACH(cell, &test->cells)
+        ramping |= orr_incline_of(&run->line.inclines, *cell) != NULL;
+    if (ramping && lookout->guard == ORR_NO_INDEX) {
+        lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
+    } else if (!ramping && lookout->guard != ORR_NO_INDEX) {
+        orr_guard_remove(run, lookout->guard);
+        lookout->guard = ORR_NO_INDEX;
+    }
+}
+
 static void start_watching(orr_run *run, uint32_t id) {
     orr_lookout *lookout = lookout_at(run, id);
     const orr_test *test = test_of(run, lookout);
     lookout->order = run->line.order;
-    if (test->guard != ORR_NO_INDEX) {
+    if (test->guard != ORR_NO_INDEX && !test->cells.length) {
         lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
         lookout->holds = orr_guard_holds(run, lookout->guard);
         return;
@@ -120,6 +136,7 @@ static void start_watching(orr_run *run, uint32_t id) {
         *orr_array_push(&lookout->watches) =
             orr_cell_watch(&run->line, *cell, (orr_tag){ORR_WATCHER_CONDITION, id});
     }
+    follow_ramps(run, id);
     lookout->holds = retest(run, lookout);
 }
 
@@ -233,8 +250,10 @@ void orr_conditions_release(orr_run *run) {
 }
 
 void orr_condition_notice(orr_run *run, uint32_t id) {
-    if (lookout_at(run, id)->watches.length)
-        orr_condition_flip(run, id, retest(run, lookout_at(run, id)));
+    if (!lookout_at(run, id)->watches.length)
+        return;
+    follow_ramps(run, id);
+    orr_condition_flip(run, id, retest(run, lookout_at(run, id)));
 }
 
 void orr_condition_resume(orr_run *run, uint32_t id) {

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct orr_test {
     const orr_formula *truth;
     const orr_spec *source;
-    uint32_t guard; /* compiled, or ORR_NO_INDEX; a guard does all the watching itself */
+    uint32_t guard; /* compiled, or ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
     ORR_ARRAY(uint32_t) cells;
     ORR_ARRAY(orr_edge) edges;
 } orr_test;

@@ -118,7 +118,8 @@ static void run_before(orr_run *run, double horizon, double until) {
         if (run->due >= (event <= duty ? last_event : horizon) || !orr_run_is_live(run) ||
             (is_cancelled(run->team) && !run->engine))
             return;
-        if (event < duty && !run->in_instant && !orr_rows_follow_events(run)) {
+        if (event < duty && !run->in_instant && !orr_rows_follow_events(run) &&
+            !run->line.inclines.live.length) {
             orr_timeline_run(&run->line, MIN(duty, last_event));
             run->in_instant = true;
         } else {

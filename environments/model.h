@@ -100,9 +100,8 @@ struct orr_model {
     gatomicrefcount references;
     orr_spec *source, *description;
     orr_model_facts facts;
-    double finest_step; /* the plant's, or else the least `dt` that is written; or infinite */
-    double burn_in;     /* its length, or 0 */
-    bool scatters;      /* random sources start from their stationary distributions */
+    double burn_in; /* its length, or 0 */
+    bool scatters;  /* random sources start from their stationary distributions */
     orr_key_plan noise_keys, parameter_keys;
     double warmup; /* 0 for none, and for `auto` */
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's

@@ -34,8 +34,8 @@ typedef struct {
     uint8_t action;
     bool live, ramping;
     double value, over;
-    double from, start, written; /* of a ramp: its first value and time, and its latest value */
-    uint32_t next;               /* in the chain of spare records */
+    double from, start; /* of a parameter's ramp: its first value and time */
+    uint32_t next;      /* in the chain of spare records */
 } orr_pending;
 
 /* The counts and the time at which a run with no duration last ran out of events. */

@@ -47,12 +47,10 @@ static void compile_steps(orr_compiler *compiler) {
         if (has_operators(model, i) || orr_scope_key(model, i, "dt"))
             finest = fmin(finest, scope->dt);
     }
-    model->finest_step = finest;
     if (!has_plant)
         return;
     double root = model->scopes.at[0].dt;
     model->facts.dt = root < finest && first_misfit(model, root) == ORR_NO_INDEX ? root : finest;
-    model->finest_step = model->facts.dt;
     uint32_t misfit = first_misfit(model, model->facts.dt);
     if (misfit == ORR_NO_INDEX)
         return;

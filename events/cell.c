@@ -21,6 +21,8 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
     const orr_meter *meter = &line->meters.at[cell];
     if (meter->role != ORR_CELL_PLAIN) {
+        if (orr_incline_of(&line->inclines, cell))
+            orr_cell_level_off(line, cell);
         if (ORR_UNLIKELY(line->tracer))
             orr_timeline_trace(line, (orr_trace){.kind = "set",
                                                  .target = orr_name_of(line, ORR_NAME_CELL, cell),
@@ -62,14 +64,12 @@ void orr_cell_expect(const orr_timeline *line, uint32_t cell, uint32_t watch) {
     orr_prefetch(CLAIM(watch), sizeof *CLAIM(watch));
 }
 
-void orr_watchers_serve(orr_timeline *line, uint32_t index) {
-    if (++line->instant_work >= ORR_MAX_INSTANT_WORK)
-        return FAIL(RUN, "an endless instant: '%s' keeps changing while no time passes",
-                    orr_line_name(line, index));
+static void tell_watchers(orr_timeline *line, uint32_t index, bool only_tasks) {
     uint64_t newest = line->order;
     EACH_CLAIM(claim, index) {
         uint32_t task = CLAIM(claim)->task;
-        if (CLAIM(claim)->order >= newest || CLAIM(claim)->flags & CLAIM_PAUSED || line->failure)
+        if (CLAIM(claim)->order >= newest || CLAIM(claim)->flags & CLAIM_PAUSED || line->failure ||
+            (only_tasks && !task))
             continue;
         if (!task)
             line->hooks->tell(line, CLAIM(claim)->tag);
@@ -78,6 +78,19 @@ void orr_watchers_serve(orr_timeline *line, uint32_t index) {
         else if (orr_condition_test(line, task))
             orr_wait_end(line, task, ORR_SATISFIED);
     }
+}
+
+void orr_watchers_serve(orr_timeline *line, uint32_t index) {
+    if (++line->instant_work >= ORR_MAX_INSTANT_WORK)
+        return FAIL(RUN, "an endless instant: '%s' keeps changing while no time passes",
+                    orr_line_name(line, index));
+    tell_watchers(line, index, false);
+}
+
+void orr_cell_probe(orr_timeline *line, uint32_t cell) {
+    orr_timeline_hold(line);
+    tell_watchers(line, line->meters.at[cell].watchers, true);
+    orr_timeline_flush(line);
 }
 
 static void mark_watched(orr_timeline *line, uint32_t task, uint32_t reader) {

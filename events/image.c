@@ -37,7 +37,7 @@ static const orr_layout line_layout = {ORR_RECORD(orr_timeline,
     LIST(orr_timeline, streams, orr_stream_layout), LIST(orr_timeline, meters, meter_layout),
     LIST(orr_timeline, details, detail_layout), LIST(orr_timeline, resources, resource_layout),
     LIST(orr_timeline, stores, store_layout), LIST(orr_timeline, places, place_layout),
-    LIST(orr_timeline, nodes, branch_layout))};
+    LIST(orr_timeline, nodes, branch_layout), ORR_FIELD(orr_timeline, inclines, orr_inclines_layout))};
 static const orr_layout name_layout = {ORR_RECORD(orr_saved_name,
     LIST(orr_saved_name, text, orr_u8_layout), U32(orr_saved_name, index), U32(orr_saved_name, env),
     U8(orr_saved_name, class), U8(orr_saved_name, forgotten))};

@@ -294,6 +294,14 @@ static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value
     orr_gauge_change(line, cell, value);
 }
 
+/* incline.c */
+
+extern const orr_layout orr_inclines_layout;
+bool orr_inclines_restore(orr_timeline *line);
+/* Ends a cell's ramp where it has got to. */
+void orr_cell_level_off(orr_timeline *line, uint32_t cell);
+void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double now);
+
 /* event.c */
 
 /* Makes an event that waits in a line. */

@@ -45,6 +45,7 @@ static bool load_clock_and_cells(loader *self, orr_timeline *line) {
                 (has_role(line, cell - UTILIZATION + BUSY, ORR_CELL_GAUGE) &&
                  has_role(line, cell - UTILIZATION + CAPACITY, ORR_CELL_GAUGE)));
     }
+    REQUIRE(orr_inclines_restore(line));
     line->cells.at[0] = line->now;
     orr_timeline_set_grid(line, prototype->tick, prototype->end);
     return true;

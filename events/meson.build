@@ -4,6 +4,7 @@ sources += files(
   'event.c',
   'future.c',
   'image.c',
+  'incline.c',
   'interrupt.c',
   'line.c',
   'load.c',

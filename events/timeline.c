@@ -57,6 +57,7 @@ const orr_layout orr_timeline_layout = {
                SPAN(orr_timeline, now, future), ORR_FIELD(orr_timeline, future, orr_future_layout),
                POOL(ready), POOL(tasks), POOL(extras), POOL(kinds), POOL(claims), POOL(lines), POOL(touched),
                POOL(meters), POOL(places), POOL(nodes), ORR_FIELD_ARRAY(orr_timeline, details, detail_layout),
+               ORR_FIELD(orr_timeline, inclines, orr_inclines_layout),
                ORR_FIELD_ARRAY(orr_timeline, resources, resource_layout),
                ORR_FIELD_ARRAY(orr_timeline, stores, store_layout),
                ORR_FIELD_ARRAY(orr_timeline, frames.chunks, chunk_layout)),
@@ -104,6 +105,8 @@ void orr_timeline_set_time(orr_timeline *line, double time) {
     if (time != line->now && !line->failure)
         line->instant_work = 0;
     line->now = line->cells.at[0] = time;
+    ORR_EACH(incline, &line->inclines.live)
+        line->cells.at[incline->cell] = orr_incline_at(incline, time);
     if (back)
         orr_timeline_restart_statistics(line);
 }

@@ -2,6 +2,7 @@
  * above see of it; events/ shares the rest through kernel.h. */
 #pragma once
 
+#include "core/incline.h"
 #include "core/random/random.h"
 #include "core/stats/stats.h"
 #include "events/future.h"
@@ -119,6 +120,7 @@ struct orr_timeline {
     ORR_ARRAY(uint32_t) touched; /* lines to be served */
     ORR_ARRAY(orr_meter) meters; /* one for each cell */
     ORR_ARRAY(orr_detail) details;
+    orr_inclines inclines; /* while any is live, only orr_timeline_set_time() may move the clock */
     ORR_ARRAY(orr_resource_state) resources;
     ORR_ARRAY(orr_store_state) stores;
     ORR_ARRAY(orr_place_state) places;
@@ -207,6 +209,11 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value);
 double orr_cell_read(orr_timeline *line, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
+/* Starts a variable on a straight line to `to`, and tells its watchers. Setting it ends that, as the caller
+ * must by `end`. */
+void orr_cell_ramp(orr_timeline *line, uint32_t cell, double to, double end);
+/* Calls the monitors and tests the C conditions on a cell, which cannot follow a ramp by themselves. */
+void orr_cell_probe(orr_timeline *line, uint32_t cell);
 /* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
  * load, their owner begins them again with `order` as it was. */
 uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);

@@ -56,6 +56,20 @@ static bool is_time_weighted(const orr_meter *meter) {
     return meter->role != ORR_CELL_TALLY && meter->role != ORR_CELL_PLAIN;
 }
 
+/* Adds the values that a cell has had since it was last set. */
+static void add_open_span(const orr_timeline *line, uint32_t cell, orr_detail *detail) {
+    enum { PIECES_OF_A_RAMP = 1024 };
+    const orr_incline *incline = orr_incline_of(&line->inclines, cell);
+    int pieces = incline ? PIECES_OF_A_RAMP : is_time_weighted(&line->meters.at[cell]);
+    double since = line->meters.at[cell].timed.since;
+    for (int i = 0; i < pieces; i++) {
+        double weight = (line->now - since) / pieces;
+        add_to_distribution(
+            detail, incline ? orr_incline_at(incline, since + (i + 0.5) * weight) : line->cells.at[cell],
+            weight);
+    }
+}
+
 static void add_to_history(orr_timeline *line, uint32_t cell, double value) {
     orr_detail *detail = &line->details.at[line->meters.at[cell].detail];
     enum { COPIES = 12 }; /* as it grows, and on its way to a summary */
@@ -77,7 +91,7 @@ void orr_cell_changing(orr_timeline *line, uint32_t cell, double value) {
     if (meter->role == ORR_CELL_TALLY)
         orr_cell_weigh(line, cell, value, 1);
     else
-        orr_cell_weigh(line, cell, line->cells.at[cell], line->now - meter->timed.since);
+        add_open_span(line, cell, &line->details.at[meter->detail]);
     add_to_history(line, cell, value);
 }
 
@@ -161,7 +175,10 @@ orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double tim
         return orr_observed_figures(&(orr_observed){meter->timed.moments, meter->timed.since});
     if (meter->role == ORR_CELL_PLAIN)
         return (orr_figures){line->cells.at[cell], 0, NAN, NAN, NAN, NAN};
-    orr_figures figures = orr_timed_figures(&meter->timed, line->cells.at[cell], time);
+    orr_timed timed = meter->timed;
+    if (orr_incline_of(&line->inclines, cell))
+        orr_timed_add_incline(&timed, orr_incline_of(&line->inclines, cell), time);
+    orr_figures figures = orr_timed_figures(&timed, line->cells.at[cell], time);
     if (meter->role == ORR_CELL_UTILIZATION) {
         uint32_t cells = cell - UTILIZATION;
         orr_figures capacity = orr_cell_figures(line, cells + CAPACITY, time);
@@ -181,19 +198,13 @@ static const orr_detail *detail_of(const orr_timeline *line, uint32_t cell) {
     return &line->details.at[line->meters.at[cell].detail];
 }
 
-/* For how long the present value has been held; it is not yet in the distribution. */
-static double open_weight(const orr_timeline *line, uint32_t cell) {
-    const orr_meter *meter = &line->meters.at[cell];
-    return is_time_weighted(meter) ? line->now - meter->timed.since : 0;
-}
-
 orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell) {
-    orr_sketch sketch = {0};
-    if (detail_of(line, cell)->quantiles) {
-        orr_sketch_merge(&sketch, &detail_of(line, cell)->sketch);
-        orr_sketch_add(&sketch, line->cells.at[cell], open_weight(line, cell));
+    orr_detail copy = {.quantiles = detail_of(line, cell)->quantiles};
+    if (copy.quantiles) {
+        orr_sketch_merge(&copy.sketch, &detail_of(line, cell)->sketch);
+        add_open_span(line, cell, &copy);
     }
-    return sketch;
+    return copy.sketch;
 }
 
 double orr_variable_quantile(orr_env *env, orr_variable variable, double p) {
@@ -216,7 +227,7 @@ orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
     }
     copy.histogram.bins.capacity = copy.histogram.bins.length;
     copy.histogram.bins.at = g_memdup2(copy.histogram.bins.at, copy.histogram.bins.length * sizeof(double));
-    add_to_distribution(&copy, line->cells.at[cell], open_weight(line, cell));
+    add_open_span(line, cell, &copy);
     return copy.histogram;
 }
 

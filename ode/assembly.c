@@ -50,6 +50,7 @@ static inline void take_part(orr_assembly *self, uint32_t id, double time, const
         arguments[link->argument] = link->position == ORR_OUTSIDE
                                         ? orr_part_value(self->network, link->part, link->index, time)
                                         : y[link->position];
+    orr_binding_gather_ramps(self->network, &self->part->binding, time);
 }
 
 static bool is_held(const orr_network *network, uint32_t part, uint32_t index) {
@@ -165,16 +166,17 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     bool sweeps = false;
     ORR_EACH(member, &island->parts) {
         hold_part(self, &network->parts.at[*member]);
-        const orr_binding *binding = &self->part->binding;
+        orr_binding *binding = &network->parts.at[*member].binding;
         if (!island->stepper.per_time)
             orr_binding_refresh(network, binding);
-        sweeps |= binding->code.law && binding->code.law->phases;
+        sweeps |= binding->code.law &&
+                  (binding->code.law->sweeps || (binding->ramping && binding->code.law->phases));
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs, room + binding->arguments.length +
                                                  (binding->code.law ? binding->code.law->pattern.length : 0));
     }
     bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
-                 !self->part->binding.code.type->feeds && !island->holding;
+                 !self->part->binding.code.type->feeds && !island->holding && !self->part->binding.ramping;
     self->system = (orr_system){!alone          ? give_rates
                                 : self->program ? run_law
                                                 : call_rates,
@@ -182,10 +184,20 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 self,
                                 self->part->algebraic,
                                 island->driven,
-                                INFINITY,
+                                .limit = INFINITY,
                                 .resolved = sweeps ? orr_assembly_resolved : NULL};
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
     self->inputs.streams = NULL;
+}
+
+double *orr_assembly_state(orr_assembly *self) {
+    const orr_stepper *stepper = &self->island->stepper;
+    uint32_t size = stepper->curves.length;
+    double *y = g_new(double, 2 * (size_t)size), now = orr_network_now(self->network);
+    for (uint32_t i = 0; i < size; i++)
+        y[i] = orr_stepper_value(stepper, i, now);
+    self->system.rates(self, now, y, y + size);
+    return y;
 }

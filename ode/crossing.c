@@ -3,8 +3,6 @@
  * callbacks probed. In each case the guard itself has the last word, at adjacent doubles. */
 #include "ode/nodes.h"
 
-#include <float.h>
-
 enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
 static const double finest = 1 / ORR_END_OF_TIME;
 
@@ -27,10 +25,13 @@ static inline void begin(search *self, orr_network *network, const orr_guard *gu
 }
 
 static inline void gather(search *self, double time) {
-    const orr_binding *binding = &self->guard->binding;
     self->clock[ORR_CLOCK_TIME] = time;
-    ORR_EACH(link, &binding->links)
-        binding->arguments.at[link->argument] = orr_part_value(self->network, link->part, link->index, time);
+    orr_binding_gather(self->network, &self->guard->binding, time);
+}
+
+/* Whether what it reads is known only up to `end`. If not, it depends on the time alone. */
+static inline bool has_curves(const search *self) {
+    return self->guard->binding.links.length || self->guard->binding.ramping;
 }
 
 static inline double call_until(const search *self) {
@@ -154,6 +155,9 @@ static void make_margins(search *self, double origin, double span, margin *margi
         add_share(self, &binding->arguments.at[link->argument], &curve,
                   orr_part_island(self->network, link->part)->stepper.options.atol, margins, count);
     }
+    ORR_EACH_RAMP(tap, incline, self->network, binding)
+        add_share(self, &binding->arguments.at[tap->argument],
+                  &(orr_curve){{0, span * orr_incline_slope(incline)}}, 0, margins, count);
     if (!binding->code.law || binding->code.law->timed)
         add_share(self, &self->clock[ORR_CLOCK_TIME], &(orr_curve){{0, span}}, 0, margins, count);
 }
@@ -169,7 +173,7 @@ static void add_mark(marks *list, mark added) {
 static bool mark_margin(const search *self, const margin *of, orr_op op, marks *list) {
     bool lenient = self->guard->role != ORR_GUARD_SWITCH && op != ORR_OP_LT,
          exact = lenient && op != ORR_OP_LE;
-    if (!self->guard->binding.links.length) {
+    if (!has_curves(self)) {
         double root = -of->curve.term[0] / of->curve.term[1];
         if (root < self->end)
             add_mark(list,
@@ -238,7 +242,7 @@ static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
 static bool search_linear(search *self, double soon) {
     const orr_law *law = self->guard->binding.code.law;
     unsigned count = law ? law->comparisons.length : 1;
-    bool varies = self->guard->binding.links.length;
+    bool varies = has_curves(self);
     margin margins[ORR_MOST_MARGINS];
     marks list;
     list.count = 0;
@@ -271,6 +275,7 @@ static orr_interval *bound(search *self, const orr_program *program, double from
     orr_interval clock[ORR_CLOCK_SIZE] = {{from, to}}, *outputs = slopes + binding->arguments.length;
     const orr_interval *bounds[ORR_SPACES] = {
         [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = slopes, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_binding_bound_ramps(self->network, binding, from, to, arguments);
     orr_program_bound(program, &self->inputs, bounds, outputs);
     return outputs;
 }
@@ -304,6 +309,13 @@ static motion motion_over(search *self, double from, double to, double blur) {
         arguments[binding->arguments.length + link->argument] =
             (orr_interval){(range.lo - doubt) / (to - from), (range.hi + doubt) / (to - from), range.nan};
     }
+    if (law->for_ramps)
+        ORR_EACH(tap, &binding->taps) {
+            const orr_incline *incline = orr_incline_of(self->network->inclines, tap->cell);
+            double slope = incline ? orr_incline_slope(incline) : 0;
+            if (tap->argument != ORR_OUTSIDE)
+                arguments[binding->arguments.length + tap->argument] = (orr_interval){slope, slope};
+        }
     motion found = {bound(self, law->slopes, from, to)};
     found.slopes = found.values + law->comparisons.length;
     for (uint32_t i = 2 * law->comparisons.length; i < law->slopes->outputs; i++)
@@ -319,10 +331,6 @@ static double steepest(orr_interval slope) {
     return slope.nan ? INFINITY : MAX(-slope.lo, slope.hi);
 }
 
-static bool is_equality(orr_op op) {
-    return op == ORR_OP_EQ || op == ORR_OP_NE;
-}
-
 /* Whether the value at `to` settles the stretch, since it changes once at most. Plain bounds are loose in
  * proportion to the width where a variable appears twice; those from the slopes only to its square. */
 static bool is_simple_over(search *self, double from, double to) {
@@ -335,7 +343,8 @@ static bool is_simple_over(search *self, double from, double to) {
     double middle[ORR_MOST_MARGINS];
     gather(self, from + (to - from) / 2);
     take_margins(self, middle);
-    bool simple = !found.jumps, lone = law->comparisons.length == 1 && !is_equality(law->comparisons.at[0]);
+    bool simple = !found.jumps,
+         lone = law->comparisons.length == 1 && !orr_op_is_equality(law->comparisons.at[0]);
     for (uint32_t k = 0; k < law->comparisons.length; k++) {
         double reach = steepest(found.slopes[k]) * (to - from) * 0.75; /* the middle is rounded */
         simple &= orr_same_value(found.values[k].lo, found.values[k].hi) || excludes_zero(found.values[k]) ||
@@ -357,7 +366,7 @@ static bool grazes(search *self, double from) {
     for (uint32_t k = 0; k < law->comparisons.length; k++) {
         motion found = motion_over(self, from, to, 0);
         orr_op op = law->comparisons.at[k];
-        if (!is_equality(op) && (op == ORR_OP_LT || (excludes_zero(found.slopes[k]) && !found.jumps)))
+        if (!orr_op_is_equality(op) && (op == ORR_OP_LT || (excludes_zero(found.slopes[k]) && !found.jumps)))
             continue;
         double slack = 2 * steepest(motion_over(self, from, to, DBL_EPSILON).slopes[k]) * (to - from);
         if (fabs(values[k]) <= slack && slack < INFINITY && touches(self, &(mark){to, slack}))
@@ -389,7 +398,7 @@ static void search_bounded(search *self) {
     orr_binding_bounds(self->network, binding, binding->arguments.length + (slopes ? slopes->outputs : 1));
     if (is_constant_over(self, self->same, self->end))
         return;
-    if (!binding->links.length)
+    if (!has_curves(self))
         guard->wake = self->end = self->same + MAX(guard->span, fabs(self->same) * ORR_SAME_INSTANT * 4);
     if (guard->flipped_at == self->same && (self->start < self->same || !binding->links.length))
         pass_wavering(self);
@@ -419,7 +428,7 @@ static void search_bounded(search *self) {
 static void search_by_probes(search *self) {
     orr_guard *guard = self->guard;
     double spacing = guard->binding.code.type->spacing;
-    if (!spacing && !guard->binding.links.length)
+    if (!spacing && !has_curves(self))
         guard->wake = self->end = self->same + (guard->span *= 2);
     if (!spacing)
         spacing = (self->end - self->start) / PROBES_PER_STEP;
@@ -435,7 +444,7 @@ static void search_by_probes(search *self) {
 bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
     guard->wake = INFINITY;
     guard->next = guard->value;
-    if (guard->radius > 0 && !soon && keeps_clear(network, guard))
+    if (guard->band || (guard->radius > 0 && !soon && keeps_clear(network, guard)))
         return false;
     const orr_routine *code = &guard->binding.code;
     search self;
@@ -448,9 +457,14 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
         self.start = MAX(self.start, stepper->start);
         self.end = MIN(self.end, stepper->end);
     }
+    ORR_EACH_RAMP(tap, incline, network, &guard->binding) {
+        self.start = MAX(self.start, incline->start);
+        self.end = MIN(self.end, incline->end);
+    }
     if (self.same >= ORR_END_OF_TIME || (code->law && !code->law->timed && !guard->binding.links.length))
         return false;
-    if (code->type->linear && guard->binding.links.length <= ORR_MOST_MARGINS)
+    if (code->type->linear && (code->law || !guard->binding.ramping) &&
+        guard->binding.links.length <= ORR_MOST_MARGINS)
         return search_linear(&self, soon);
     if (code->law)
         search_bounded(&self);

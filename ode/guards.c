@@ -17,7 +17,7 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     guard->owner = owner;
     guard->serial = network->serial++;
     guard->span = 1;
-    guard->radius = 0;
+    guard->radius = guard->band = 0;
     guard->flipped_at = -INFINITY;
     guard->wake = INFINITY;
     guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
@@ -177,7 +177,7 @@ static void become(orr_network *network, uint32_t id, double value) {
     guard->value = value;
     if (guard->role == ORR_GUARD_SWITCH) {
         orr_island_touch(network, network->parts.at[guard->owner].island, true);
-        network->parts.at[guard->owner].binding.arguments.at[guard->argument] = value;
+        network->parts.at[guard->owner].binding.arguments.at[guard->argument] = orr_switch_argument(guard);
     } else {
         network->hooks->flip(network, guard->role, guard->owner, value != 0);
     }

@@ -11,6 +11,7 @@ typedef enum { FIXED, LINEAR, CURVED, STEPPED /* it changes only where a linear 
 typedef struct {
     orr_ref ref;        /* in the law's spaces */
     bool timed, varies; /* reads the time; reads a continuous variable */
+    bool may_ramp;      /* reads a variable */
     bool fragile;       /* feeds a function that may leave its domain if a corner is overshot */
     degree degree;
 } translation;
@@ -18,7 +19,9 @@ typedef struct {
 typedef struct {
     orr_law_book *book;
     const orr_law_draft *draft;
-    GHashTable *own; /* load -> 1 + its place among the draft's */
+    GHashTable *own;      /* load -> 1 + its place among the draft's */
+    const orr_law *rates; /* of which it is a switch, if any */
+    bool for_ramps;       /* variables count as functions of the time */
     orr_law *law;
     GArray *reached;
     translation *nodes; /* one for each of `reached` */
@@ -62,11 +65,14 @@ static void translate_load(translator *self, uint32_t position, bool is_test) {
     translation *result = &self->nodes[position];
     uint32_t own = own_place(self, position);
     bool is_cell = node->space == ORR_SPACE_CELL;
-    result->timed = is_cell && node->index == 0;
-    result->varies = own || (is_cell && orr_law_book_moves(self->book, node->index));
+    bool is_time = is_cell && node->index == 0;
+    orr_motion motion = is_cell ? self->book->motion(self->book->host, node->index) : ORR_HOLDS;
+    result->may_ramp = motion == ORR_MAY_RAMP;
+    result->timed = is_time || (result->may_ramp && self->for_ramps);
+    result->varies = own || motion == ORR_FLOWS;
     result->degree = result->timed || result->varies ? LINEAR : FIXED;
     result->ref = next_argument(self);
-    if (result->timed)
+    if (is_time)
         result->ref = orr_ir_load(self->book->ir, ORR_SPACE_CLOCK, ORR_CLOCK_TIME);
     else if (own && !is_test)
         result->ref = orr_ir_load(self->book->ir, ORR_SPACE_OWN, own - 1);
@@ -119,7 +125,7 @@ static const orr_law *finish(translator *self, const orr_ref *roots, size_t coun
 }
 
 static bool is_comparison(orr_op op) {
-    return op == ORR_OP_LT || op == ORR_OP_LE || op == ORR_OP_EQ || op == ORR_OP_NE;
+    return op == ORR_OP_LT || op == ORR_OP_LE || orr_op_is_equality(op);
 }
 
 static degree degree_of(const translator *self, const orr_node *node) {
@@ -155,6 +161,7 @@ static translation *translate_plainly(translator *self, uint32_t position) {
         self->args[k] = operand->ref;
         result->timed |= operand->timed;
         result->varies |= operand->varies;
+        result->may_ramp |= operand->may_ramp;
     }
     result->degree = degree_of(self, node);
     result->ref = orr_ir_rebuild(self->book->ir, node, self->args);
@@ -181,9 +188,10 @@ static bool is_variable(const translator *self, const orr_node *load) {
     const orr_law *law = self->law;
     if (load->space != ORR_SPACE_ARGUMENT)
         return load->space == ORR_SPACE_OWN;
-    return load->index < law->reads.length
-               ? orr_law_book_moves(self->book, law->reads.at[load->index])
-               : load->index - law->reads.length - law->locals.length < law->own.length;
+    if (load->index >= law->reads.length)
+        return load->index - law->reads.length - law->locals.length < law->own.length;
+    orr_motion motion = self->book->motion(self->book->host, law->reads.at[load->index]);
+    return motion == ORR_FLOWS || (motion == ORR_MAY_RAMP && self->for_ramps);
 }
 
 static orr_ref slope_of_load(void *data, const orr_node *load, G_GNUC_UNUSED const orr_ref *args) {
@@ -212,7 +220,10 @@ static orr_ref with_slack(orr_ir *ir, orr_op op, orr_ref a, orr_ref b) {
     return op == ORR_OP_EQ ? equal : orr_ir_unary(ir, ORR_OP_NOT, equal);
 }
 
-static orr_law *make_test(translator *self, orr_ref test) {
+/* What happens to the rates where a switch flips. */
+typedef enum { JUMP, CORNER, ROOT } break_kind;
+
+static orr_law *make_test(translator *self, orr_ref test, break_kind kind) {
     orr_ir *ir = self->book->ir;
     begin(self, &test, 1, true);
     orr_law *law = self->law;
@@ -238,45 +249,74 @@ static orr_law *make_test(translator *self, orr_ref test) {
     if (law->margins && !law->shape.linear)
         make_slopes(self, margins.at, margins.length);
     g_free(margins.at);
+    bool has_twin = translation_of(self, test)->may_ramp && !self->for_ramps;
+    law->for_ramps = self->for_ramps;
+    law->smooth = kind != JUMP;
+    law->is_root = kind == ROOT;
+    orr_op op = orr_ir_node(ir, test)->op;
+    law->may_rest = self->rates && self->rates->has_roots && (op == ORR_OP_LT || op == ORR_OP_LE);
     finish(self, &test, 1);
+    if (has_twin) {
+        orr_law *twin =
+            make_test(&(translator){self->book, self->draft, self->own, self->rates, true}, test, kind);
+        twin->twin = law;
+        law->twin = twin;
+    }
     return law;
 }
 
 const orr_law *orr_law_of_test(orr_law_book *book, const orr_law_draft *draft, orr_ref test) {
     g_autoptr(GHashTable) own = index_own(book, draft);
-    return make_test(&(translator){book, draft, own}, test);
+    return make_test(&(translator){book, draft, own}, test, JUMP);
 }
 
 /* Rates. */
 
-static void mark_fragile(translator *self) {
+/* The exponent of a root or other fractional power of a rate; else 0. */
+static double root_power(const translator *self, const orr_node *node) {
+    double power = node->op == ORR_OP_SQRT ? 0.5 : node->op == ORR_OP_CBRT ? 1.0 / 3 : 0;
+    if (node->op == ORR_OP_POW)
+        orr_ir_is_constant(self->book->ir, node->arg[1], &power);
+    return power > 0 && power != floor(power) && !self->draft->algebraic ? power : 0;
+}
+
+static void mark_uses(translator *self) {
     for (uint32_t i = self->reached->len; i-- > 0;) {
         const orr_node *node = node_at(self, i);
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
                        node->op == ORR_OP_ACOS || (node->op >= ORR_OP_LOG && node->op <= ORR_OP_LOG10);
+        self->law->has_roots |= root_power(self, node) > 0;
         for (uint32_t k = 0; k < node->arity; k++)
-            translation_of(self, node->arg[k])->fragile |= limited || self->nodes[i].fragile;
+            translation_of(self, node->arg[k])->fragile |=
+                (limited && !root_power(self, node)) || self->nodes[i].fragile;
     }
 }
 
 /* Gives the argument that holds the switch's value. */
-static orr_ref add_switch(translator *self, orr_ref test, bool smooth) {
+static orr_ref add_switch(translator *self, orr_ref test, break_kind kind) {
     orr_ref mode = next_argument(self);
-    orr_law *law = make_test(&(translator){self->book, self->draft, self->own}, test);
-    law->smooth = smooth;
+    const orr_law *law = make_test(&(translator){self->book, self->draft, self->own, self->law}, test, kind);
     *orr_array_push(&self->law->switches) = law;
     return mode;
 }
 
+/* The value of a switch; `plain` works it out while it is dormant. */
+static orr_ref held(translator *self, orr_ref test, break_kind kind, orr_ref plain) {
+    orr_ir *ir = self->book->ir;
+    orr_ref mode = add_switch(self, test, kind);
+    if (!self->law->switches.at[self->law->switches.length - 1]->may_rest)
+        return mode;
+    return orr_ir_select(ir, orr_ir_unary(ir, ORR_OP_ISNAN, mode), orr_ir_as_real(ir, plain), mode);
+}
+
 /* The test that is true on one side of a node's corner, where the node equals its first operand or, for
  * ABS, minus it; ORR_NO_REF if it has no corner. */
-static orr_ref corner_of(orr_ir *ir, const orr_node *node) {
-    bool is_max = node->op == ORR_OP_MAX;
-    if (node->op == ORR_OP_ABS)
-        return orr_ir_binary(ir, ORR_OP_LT, node->arg[0], orr_ir_constant(ir, 0));
-    return is_max || node->op == ORR_OP_MIN
-               ? orr_ir_binary(ir, ORR_OP_LT, node->arg[is_max], node->arg[!is_max])
-               : ORR_NO_REF;
+static orr_ref corner_of(orr_ir *ir, orr_op op, const orr_ref *args) {
+    bool is_max = op == ORR_OP_MAX;
+    if (op == ORR_OP_ABS)
+        return orr_ir_binary(ir, ORR_OP_LT, args[0], orr_ir_constant(ir, 0));
+    return is_max || op == ORR_OP_MIN ? orr_ir_binary(ir, ORR_OP_LT, args[is_max], args[!is_max])
+                                      : ORR_NO_REF;
 }
 
 static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args) {
@@ -286,16 +326,20 @@ static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args)
     return orr_ir_select(ir, first, args[0], args[1]);
 }
 
-/* For a MIN or MAX that keeps a function in its domain: past the corner, the operand is mirrored in the
- * limit. */
-static orr_ref mirrored(const translator *self, const orr_node *node, orr_ref side) {
+/* u^p as the odd function u * |u|^(p - 1), in which |u| is no less than the band that the root's switch
+ * gives. A cube root has no end to its domain, but a corner. */
+static orr_ref odd_root(translator *self, const orr_node *node, double power) {
     orr_ir *ir = self->book->ir;
-    bool limit_first = translation_of(self, node->arg[0])->degree == FIXED;
-    orr_ref limit = self->args[!limit_first], operand = self->args[limit_first];
-    orr_ref image = orr_ir_sub(ir, orr_ir_add(ir, limit, limit), operand);
-    orr_ref args[2] = {limit, limit};
-    args[limit_first] = orr_ir_binary(ir, node->op, operand, image);
-    return on_side(ir, node->op, side, args);
+    orr_ref operand = node->arg[0], zero = orr_ir_constant(ir, 0), u = self->args[0];
+    if (node->op == ORR_OP_CBRT) {
+        add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), CORNER);
+        operand = orr_ir_unary(ir, ORR_OP_ABS, operand);
+    }
+    orr_ref band = add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), ROOT);
+    orr_ref size = orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_ABS, u), band);
+    return power == 0.5
+               ? orr_ir_div(ir, u, orr_ir_unary(ir, ORR_OP_SQRT, size))
+               : orr_ir_mul(ir, u, orr_ir_binary(ir, ORR_OP_POW, size, orr_ir_constant(ir, power - 1)));
 }
 
 static orr_ref clamped(orr_ir *ir, orr_ref phase) {
@@ -338,9 +382,7 @@ static orr_ref phase_of(const translator *self, const orr_node *node) {
     case ORR_OP_ATAN:
         return clamped(ir, orr_ir_unary(ir, ORR_OP_LOG1P, orr_ir_mul(ir, a, a)));
     case ORR_OP_DIV:
-        return translation_of(self, node->arg[1])->degree == FIXED
-                   ? ORR_NO_REF
-                   : clamped(ir, magnitude(ir, self->args[1]));
+        return clamped(ir, magnitude(ir, self->args[1]));
     case ORR_OP_POW:
         orr_ir_is_constant(ir, self->args[1], &power);
         return power > 0 && power < 4 ? ORR_NO_REF
@@ -357,33 +399,43 @@ static orr_ref phase_of(const translator *self, const orr_node *node) {
     }
 }
 
+static bool can_move(const translation *node) {
+    return node->timed || node->varies || node->may_ramp;
+}
+
+static void add_phase(translator *self, const orr_node *node, const translation *result) {
+    const translation *subject = node->op == ORR_OP_DIV ? translation_of(self, node->arg[1]) : result;
+    orr_ref phase = can_move(subject) ? phase_of(self, node) : ORR_NO_REF;
+    if (phase == ORR_NO_REF)
+        return;
+    *orr_array_push(&self->phases) = phase;
+    self->law->sweeps |= subject->timed || subject->varies;
+}
+
 static void translate_rate(translator *self, uint32_t position) {
     orr_ir *ir = self->book->ir;
     const orr_node *node = node_at(self, position);
     translation *result = translate_plainly(self, position);
-    if (!result->timed && !result->varies)
+    if (!can_move(result))
         return;
     if (is_comparison(node->op) || has_stairs(node)) {
-        orr_ref mode = add_switch(self, g_array_index(self->reached, orr_ref, position), false);
+        orr_ref mode = held(self, g_array_index(self->reached, orr_ref, position), JUMP, result->ref);
         *result = (translation){node->type == ORR_TYPE_BOOL ? orr_ir_as_bool(ir, mode) : mode};
         return;
     }
-    orr_ref phase = phase_of(self, node), corner = corner_of(ir, node);
-    if (phase != ORR_NO_REF)
-        *orr_array_push(&self->phases) = phase;
+    add_phase(self, node, result);
     if (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_VALUE)
-        add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), true);
+        add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), CORNER);
+    if (result->varies && root_power(self, node))
+        result->ref = odd_root(self, node, root_power(self, node));
+    orr_ref corner = corner_of(ir, node->op, node->arg);
     if (corner == ORR_NO_REF)
         return;
     /* Steps end at a corner in the time. One in a variable is found afterwards, so the step keeps to one
      * side. */
-    orr_ref side = add_switch(self, corner, true);
+    orr_ref side = held(self, corner, CORNER, corner_of(ir, node->op, self->args));
     if (result->varies && !result->fragile)
         result->ref = on_side(ir, node->op, side, self->args);
-    else if (result->varies && node->op != ORR_OP_ABS &&
-             (translation_of(self, node->arg[0])->degree == FIXED ||
-              translation_of(self, node->arg[1])->degree == FIXED))
-        result->ref = mirrored(self, node, side);
 }
 
 static void make_partials(translator *self, uint32_t outputs) {
@@ -419,7 +471,7 @@ const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) 
     self.law->names = g_memdup2(draft->names, outputs * sizeof *draft->names);
     for (uint32_t i = 0; i < draft->feed_count; i++)
         *orr_array_push(&self.law->feeds) = draft->feeds[i];
-    mark_fragile(&self);
+    mark_uses(&self);
     for (uint32_t i = 0; i < self.reached->len; i++)
         if (node_at(&self, i)->op != ORR_OP_LOAD)
             translate_rate(&self, i);
@@ -440,5 +492,4 @@ void orr_law_book_clear(orr_law_book *book) {
     }
     g_clear_pointer(&book->stairs, g_hash_table_unref);
     g_free(book->laws.at);
-    g_free(book->continuous.at);
 }

@@ -31,6 +31,8 @@ typedef struct orr_law {
     const orr_program *partials; /* or NULL, for differences */
     orr_partials pattern;      /* of each partial: its output, and its variable (own ones, then arguments) */
     const orr_program *phases; /* or NULL: what must change by several units for a pulse to come and go */
+    bool sweeps;               /* some phase moves even while nothing ramps */
+    bool has_roots;            /* see roots.c */
     const char **names;        /* of the outputs */
 
     /* A test: an expression that is constant in stretches. */
@@ -41,22 +43,31 @@ typedef struct orr_law {
     const orr_program *slopes;
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
+    bool may_rest;                  /* a switch of rates with roots, on one comparison of variables */
+    bool is_root;                   /* a switch that holds while a root's operand is negative */
+    /* One that reads variables has a twin with the same arguments, for while any of them ramps. */
+    const struct orr_law *twin;
+    bool for_ramps;
 } orr_law;
+
+static inline bool orr_op_is_equality(orr_op op) {
+    return op == ORR_OP_EQ || op == ORR_OP_NE;
+}
+
+/* How a cell can change between events. */
+typedef enum { ORR_HOLDS, ORR_MAY_RAMP, ORR_FLOWS } orr_motion;
 
 /* Makes and keeps laws. Their expressions load cells (of which 0 is the time) and locals. */
 typedef struct {
     orr_ir *ir;
-    orr_shelf *shelf;           /* holds the laws and their programs, and must outlive the book */
-    ORR_ARRAY(bool) continuous; /* by cell */
+    orr_shelf *shelf; /* holds the laws and their programs, and must outlive the book */
+    orr_motion (*motion)(const void *host, uint32_t cell);
+    const void *host;
     ORR_ARRAY(orr_law *) laws;
     GHashTable *stairs; /* for a table, one that rises at each of its points */
 } orr_law_book;
 
 void orr_law_book_clear(orr_law_book *book);
-
-static inline bool orr_law_book_moves(const orr_law_book *book, uint32_t cell) {
-    return cell < book->continuous.length && book->continuous.at[cell];
-}
 
 typedef struct {
     const char *name; /* for errors; it must outlive the book, as must `names` themselves */

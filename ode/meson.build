@@ -14,6 +14,7 @@ sources += files(
   'parts.c',
   'progress.c',
   'radau.c',
+  'roots.c',
   'stepper.c',
   'sweep.c',
 )

@@ -99,7 +99,8 @@ void orr_island_release_readers(orr_network *network, uint32_t id) {
     island->readers.length = kept;
 }
 
-/* A step ends with those of the islands that it reads, and at any switch that depends on the time alone. */
+/* A step ends with those of the islands and ramps that it reads, and at any switch that depends on the time
+ * alone. */
 static void limit_step(orr_network *network, uint32_t id, const orr_part *part, orr_system *system) {
     ORR_EACH(link, &part->binding.links) {
         if (link->position != ORR_OUTSIDE)
@@ -111,6 +112,10 @@ static void limit_step(orr_network *network, uint32_t id, const orr_part *part, 
             system->grain = part->algebraic ? (source->stepper.end - source->stepper.start) / GRAINS : 0;
         }
     }
+    ORR_EACH_RAMP(tap, incline, network, &part->binding)
+        system->limit = MIN(system->limit, incline->end);
+    if (part->switches.length && part->binding.code.law->has_roots)
+        system->kinked |= orr_part_review_bands(network, part);
     ORR_EACH(number, &part->switches) {
         const orr_guard *guard = &network->guards.at[*number];
         if (guard->binding.links.length)
@@ -131,7 +136,8 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
     orr_island_assemble(network, id, &assembly);
     ORR_EACH(part, &island->parts)
         limit_step(network, id, &network->parts.at[*part], &assembly.system);
-    if (assembly.system.algebraic && !island->driven && !assembly.part->binding.code.law->timed) {
+    if (assembly.system.algebraic && !island->driven && !assembly.part->binding.code.law->timed &&
+        !assembly.part->binding.ramping) {
         assembly.system.rates(&assembly, now, NULL, stepper->curves.at[0].term);
         stepper->start = now;
         stepper->end = INFINITY;
@@ -315,6 +321,19 @@ static int by_serial(const void *a, const void *b, void *network) {
     return (first > second) - (first < second);
 }
 
+/* A variable that is put back on a threshold may no longer have crossed others. */
+static void bring_to_rest(orr_network *network, orr_guard *guard) {
+    const orr_part *part = &network->parts.at[guard->owner];
+    if (!orr_switch_come_to_rest(network, guard))
+        return;
+    ORR_EACH(node, &network->due) {
+        orr_guard *other = &network->guards.at[*node / 2];
+        ORR_EACH(link, &other->binding.links)
+            if (network->parts.at[link->part].island == part->island)
+                other->next = orr_guard_value_at(network, other, orr_network_now(network));
+    }
+}
+
 static void report_endless_wait(orr_network *network) {
     ORR_EACH(guard, &network->guards) {
         const orr_routine *code = &guard->binding.code;
@@ -342,6 +361,9 @@ void orr_network_arrive(orr_network *network) {
         await_simultaneous(network, now);
     if (network->due.length > 1)
         g_qsort_with_data(network->due.at, (int)network->due.length, sizeof(uint32_t), by_serial, network);
+    ORR_EACH(node, &network->due)
+        if (network->guards.at[*node / 2].role == ORR_GUARD_SWITCH && is_crossing(network, *node / 2))
+            bring_to_rest(network, &network->guards.at[*node / 2]);
     for (uint32_t i = 0; i < network->due.length; i++)
         orr_guard_arrive(network, network->due.at[i] / 2);
     network->due.length = 0;

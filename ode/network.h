@@ -6,6 +6,7 @@
  * along the curves that it reads, and sleeps until its value changes. In every pool, element 0 is unused. */
 #pragma once
 
+#include "core/incline.h"
 #include "ode/alarms.h"
 #include "ode/law.h"
 #include "ode/stepper.h"
@@ -42,6 +43,7 @@ typedef struct {
     ORR_ARRAY(double) arguments;
     ORR_ARRAY(orr_link) links;
     ORR_ARRAY(orr_tap) taps;
+    bool ramping; /* some tap's cell is */
 } orr_binding;
 
 typedef struct {
@@ -96,6 +98,7 @@ typedef struct {
     double flipped_at;
     double span;           /* how far one that depends on the time alone looks ahead */
     double centre, radius; /* of values of its only variable that are known to be far from any threshold */
+    double band; /* unless 0, a switch is dormant while its margin is no more than this: see roots.c */
     orr_pace pace;
     uint64_t serial; /* orders those that flip together */
     uint32_t owner, argument, stamp;
@@ -134,10 +137,11 @@ struct orr_network {
     orr_alarms alarms;
     uint32_t awaited; /* guards, other than switches, that time may yet flip */
     uint32_t marks;
-    /* Not state. The host sets these three before each call. */
+    /* Not state. The host sets these four before each call. */
     const orr_network_hooks *hooks;
     void *host;
     double *const *cells; /* of which 0 is the time */
+    const orr_inclines *inclines;
     orr_workspace work;
     ORR_ARRAY(double) outputs;
     ORR_ARRAY(orr_interval) bounds;
@@ -196,6 +200,9 @@ static inline double orr_part_value(const orr_network *network, uint32_t part, u
                              time);
 }
 
+/* Its value now, as others should see it: not outside the domain of a root on which it rests. */
+double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index);
+
 /* NULL unless the cell is a continuous variable. */
 static inline const orr_link *orr_network_variable(const orr_network *network, uint32_t cell) {
     return cell < network->by_cell.length && network->by_cell.at[cell].part ? &network->by_cell.at[cell]
@@ -233,3 +240,5 @@ typedef struct {
 
 /* Reads the island's inputs afresh if it was cut. */
 void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self);
+/* Its variables now, and then their rates. Free them with g_free(). */
+double *orr_assembly_state(orr_assembly *self);

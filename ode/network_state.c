@@ -9,9 +9,9 @@
 #define COPIED(type, member) ORR_FIELD_UNSAVED(type, member, PLAIN(((type *)0)->member))
 #define COPIED_ARRAY(type, member) ORR_FIELD_UNSAVED_ARRAY(type, member, PLAIN(*((type *)0)->member.at))
 
-static const orr_layout binding_layout = {
-    ORR_RECORD(orr_binding, COPIED(orr_binding, code), COPIED_ARRAY(orr_binding, arguments),
-               COPIED_ARRAY(orr_binding, links), COPIED_ARRAY(orr_binding, taps))};
+static const orr_layout binding_layout = {ORR_RECORD(
+    orr_binding, COPIED(orr_binding, code), COPIED_ARRAY(orr_binding, arguments),
+    COPIED_ARRAY(orr_binding, links), COPIED_ARRAY(orr_binding, taps), COPIED(orr_binding, ramping))};
 
 static const orr_layout part_layout = {ORR_RECORD(
     orr_part, ORR_FIELD_UNSAVED(orr_part, binding, binding_layout),
@@ -29,13 +29,13 @@ const orr_layout orr_island_layout = {
                COPIED(orr_island, waker), COPIED(orr_island, reshaped), COPIED(orr_island, driven),
                COPIED(orr_island, holding))};
 
-const orr_layout orr_guard_layout = {
-    ORR_RECORD(orr_guard, F64(orr_guard, value), F64(orr_guard, wake), F64(orr_guard, next),
-               F64(orr_guard, flipped_at), F64(orr_guard, span), ORR_FIELD(orr_guard, pace, orr_pace_layout),
-               ORR_FIELD(orr_guard, serial, orr_u64_layout), U8(orr_guard, queued),
-               ORR_FIELD_UNSAVED(orr_guard, binding, binding_layout), COPIED(orr_guard, centre),
-               COPIED(orr_guard, radius), COPIED(orr_guard, owner), COPIED(orr_guard, argument),
-               COPIED(orr_guard, stamp), COPIED(orr_guard, role), COPIED(orr_guard, awaited))};
+const orr_layout orr_guard_layout = {ORR_RECORD(
+    orr_guard, F64(orr_guard, value), F64(orr_guard, wake), F64(orr_guard, next), F64(orr_guard, flipped_at),
+    F64(orr_guard, span), F64(orr_guard, band), ORR_FIELD(orr_guard, pace, orr_pace_layout),
+    ORR_FIELD(orr_guard, serial, orr_u64_layout), U8(orr_guard, queued),
+    ORR_FIELD_UNSAVED(orr_guard, binding, binding_layout), COPIED(orr_guard, centre),
+    COPIED(orr_guard, radius), COPIED(orr_guard, owner), COPIED(orr_guard, argument),
+    COPIED(orr_guard, stamp), COPIED(orr_guard, role), COPIED(orr_guard, awaited))};
 
 static void clear_scratch(void *state) {
     orr_network *network = state;

@@ -4,6 +4,8 @@
 #include "ode/methods.h"
 #include "ode/network.h"
 
+#include <float.h>
+
 /* Islands and guards are numbered together as nodes; parts and guards likewise as watchers. */
 #define ORR_ISLAND_NODE(island) (2 * (island))
 #define ORR_PART_WATCHER(part) (2 * (part))
@@ -18,11 +20,40 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
                        uint32_t more);
 void orr_binding_end(orr_network *network, orr_binding *binding);
 
-static inline void orr_binding_refresh(const orr_network *network, const orr_binding *binding) {
+/* Sets `ramping`, and picks the law or its twin. */
+void orr_binding_find_ramps(const orr_network *network, orr_binding *binding);
+
+static inline void orr_binding_refresh(const orr_network *network, orr_binding *binding) {
     ORR_EACH(tap, &binding->taps)
         if (tap->argument != ORR_OUTSIDE)
             binding->arguments.at[tap->argument] = (*network->cells)[tap->cell];
+    if (ORR_UNLIKELY(network->inclines->places.length))
+        orr_binding_find_ramps(network, binding);
 }
+
+/* Each `tap` of a binding whose cell is on an `incline`. */
+#define ORR_EACH_RAMP(tap, incline, network, binding)                                                        \
+    if (ORR_UNLIKELY((binding)->ramping))                                                                    \
+        ORR_EACH(tap, &(binding)->taps)                                                                      \
+            for (const orr_incline *incline = orr_incline_of((network)->inclines, tap->cell); incline;       \
+                 incline = NULL)
+
+static inline void orr_binding_gather_ramps(const orr_network *network, const orr_binding *binding,
+                                            double time) {
+    ORR_EACH_RAMP(tap, incline, network, binding)
+        binding->arguments.at[tap->argument] = orr_incline_at(incline, time);
+}
+
+/* Gives the arguments that move their values at a time. */
+static inline void orr_binding_gather(const orr_network *network, const orr_binding *binding, double time) {
+    ORR_EACH(link, &binding->links)
+        binding->arguments.at[link->argument] = orr_part_value(network, link->part, link->index, time);
+    orr_binding_gather_ramps(network, binding, time);
+}
+
+/* Gives the ramps among `arguments` their ranges over a stretch. */
+void orr_binding_bound_ramps(const orr_network *network, const orr_binding *binding, double from, double to,
+                             orr_interval *arguments);
 
 /* Scratch that begins with the arguments as points, and has room for `more`. */
 orr_interval *orr_binding_bounds(orr_network *network, const orr_binding *binding, size_t more);
@@ -52,6 +83,19 @@ void orr_guard_arrive(orr_network *network, uint32_t id);
 void orr_guard_notice(orr_network *network, uint32_t id);
 /* Makes it a reader of its islands, with its alarm and its share of `awaited`. */
 void orr_guard_enlist(orr_network *network, uint32_t id);
+
+/* What a switch's part holds for it: its value, or NaN if the rates are to work that out. For a root it is
+ * the band, or NaN outside its domain. */
+static inline double orr_switch_argument(const orr_guard *guard) {
+    if (!guard->binding.code.law->is_root)
+        return guard->band ? NAN : guard->value;
+    return guard->band ? guard->band : guard->value ? NAN : DBL_MIN;
+}
+
+/* Before each step of a part with roots. Returns whether a switch is dormant. */
+bool orr_part_review_bands(orr_network *network, const orr_part *part);
+/* If a switch that has just crossed is turned back within the tolerance, puts a variable on its threshold. */
+bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard);
 
 double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time);
 /* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns

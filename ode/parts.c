@@ -25,6 +25,26 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
     for (uint32_t i = 0; i < type->constants; i++)
         binding->arguments.at[type->reads + i] =
             use->constants[use->code.law ? use->code.law->locals.at[i] : i];
+    binding->ramping = false;
+    if (ORR_UNLIKELY(network->inclines->live.length))
+        orr_binding_find_ramps(network, binding);
+}
+
+void orr_binding_find_ramps(const orr_network *network, orr_binding *binding) {
+    const orr_law *law = binding->code.law;
+    binding->ramping = false;
+    ORR_EACH(tap, &binding->taps)
+        binding->ramping |= orr_incline_of(network->inclines, tap->cell) != NULL;
+    if (law && law->twin && law->for_ramps != binding->ramping)
+        binding->code = orr_use_of_law(law->twin, NULL).code;
+}
+
+void orr_binding_bound_ramps(const orr_network *network, const orr_binding *binding, double from, double to,
+                             orr_interval *arguments) {
+    ORR_EACH_RAMP(tap, incline, network, binding) {
+        double first = orr_incline_at(incline, from), last = orr_incline_at(incline, to);
+        arguments[tap->argument] = (orr_interval){MIN(first, last), MAX(first, last)};
+    }
 }
 
 void orr_binding_end(orr_network *network, orr_binding *binding) {
@@ -186,7 +206,7 @@ void orr_part_bind(orr_network *network, uint32_t id, const orr_use *use) {
         uint32_t guard = orr_network_add_guard(network, &test, id, ORR_GUARD_SWITCH, id);
         uint32_t argument = part->binding.arguments.length - switches + i;
         network->guards.at[guard].argument = argument;
-        part->binding.arguments.at[argument] = network->guards.at[guard].value;
+        part->binding.arguments.at[argument] = orr_switch_argument(&network->guards.at[guard]);
         *orr_array_push(&part->switches) = guard;
     }
 }

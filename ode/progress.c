@@ -233,6 +233,7 @@ static bool enlist_guard(orr_network *network, uint32_t id) {
     const orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
     if (!(guard->wake >= now && guard->flipped_at <= now && guard->span >= 1 &&
+          (!guard->band || (guard->binding.code.law && guard->binding.code.law->may_rest)) &&
           (guard->span < INFINITY || guard->binding.links.length)))
         return false;
     if (guard->queued)
@@ -280,7 +281,8 @@ bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *
                        : start_afresh(network, roster, &self) || orr_state_refuse("variables", error));
     ORR_EACH(id, &roster->guards)
         if (GUARD(*id)->role == ORR_GUARD_SWITCH)
-            PART(GUARD(*id)->owner)->binding.arguments.at[GUARD(*id)->argument] = GUARD(*id)->value;
+            PART(GUARD(*id)->owner)->binding.arguments.at[GUARD(*id)->argument] =
+                orr_switch_argument(GUARD(*id));
     network->since = self.since;
     network->steps = self.steps;
     orr_state_clear(&summary_layout, &self);

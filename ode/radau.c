@@ -62,7 +62,7 @@ static orr_curve curve_through(double first, const double *values, size_t stride
 static void predict(const orr_trial *trial, const stages *all) {
     const orr_stepper *stepper = trial->stepper;
     double ratio = trial->step * stepper->per_time;
-    ratio = ratio < 3 ? ratio : 0;
+    ratio = ratio < 3 && !trial->system->kinked ? ratio : 0;
     for (uint32_t i = 0; i < trial->size; i++) {
         for (size_t k = 0; k < STAGES; k++)
             all->points[k * trial->size + i] =
@@ -102,6 +102,7 @@ static void iterate(orr_trial *trial, const stages *all) {
 
 static bool converge(orr_trial *trial, const stages *all) {
     double contraction = sqrt(sqrt(MAX(trial->stepper->contraction, DBL_EPSILON))), last = 0;
+    contraction = trial->system->kinked ? 1 : contraction;
     contraction *= contraction * contraction; /* trust in the last step's rate fades */
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         iterate(trial, all);

@@ -19,6 +19,7 @@ typedef struct {
     void *data;
     bool algebraic; /* `rates` gives the values themselves, which are only to be traced */
     bool driven;    /* the rates read other systems' curves, so past steps cannot be replayed */
+    bool kinked;    /* the Jacobian may hold only within a tolerance of the step's start */
     double limit;   /* the step may go no further */
     double grain;   /* an algebraic step this short may miss the tolerance, which rounding can deny it */
     /* The fraction of a trial over which no pulse can hide between its points; or NULL. */

@@ -31,6 +31,7 @@ static void bound_phases(const sweep *self, double from, double to) {
                               : orr_curve_part(&trial->curves[link->position], from, to - from);
         self->arguments[link->argument] = orr_curve_range(&curve);
     }
+    orr_binding_bound_ramps(self->assembly->network, &part->binding, clock->lo, clock->hi, self->arguments);
     const orr_interval *bounds[ORR_SPACES] = {
         [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = self->own, [ORR_SPACE_ARGUMENT] = self->arguments};
     orr_program_bound(part->binding.code.law->phases, &self->assembly->inputs, bounds, self->phases);

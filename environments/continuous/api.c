@@ -85,10 +85,8 @@ static void show(orr_flow *flow, uint32_t id, orr_solver *solver) {
     orr_stepper *stepper = &network->islands.at[id].stepper;
     size_t size = stepper->curves.length;
     orr_island_assemble(network, id, &flow->shown);
-    double *y = flow->shown_values = g_renew(double, flow->shown_values, 2 * size);
-    for (uint32_t i = 0; i < size; i++)
-        y[i] = orr_stepper_value(stepper, i, orr_network_now(network));
-    flow->shown.system.rates(&flow->shown, orr_network_now(network), y, y + size);
+    g_free(flow->shown_values);
+    double *y = flow->shown_values = orr_assembly_state(&flow->shown);
     *solver = (orr_solver){stepper->options,
                            .step = stepper->stride.natural,
                            .dimension = size,

@@ -22,12 +22,26 @@ static void dynamics_free(void *data) {
     g_free(self);
 }
 
+static const orr_symbol *symbol_in(const orr_model *model, uint32_t cell, orr_symbol_kind kind) {
+    const orr_symbol *symbol = cell < model->by_cell.length ? model->by_cell.at[cell] : NULL;
+    return symbol && symbol->kind == kind ? symbol : NULL;
+}
+
+static const orr_symbol *variable_in(const orr_model *model, uint32_t cell) {
+    return symbol_in(model, cell, ORR_SYMBOL_CONTINUOUS);
+}
+
+static orr_motion motion_of(const void *model, uint32_t cell) {
+    return variable_in(model, cell)                      ? ORR_FLOWS
+           : symbol_in(model, cell, ORR_SYMBOL_VARIABLE) ? ORR_MAY_RAMP
+                                                         : ORR_HOLDS;
+}
+
 void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
     orr_model *model = compiler->model;
     if (!model->continuous) {
         model->continuous = orr_model_own(model, g_new0(dynamics, 1), dynamics_free);
-        model->continuous->book.ir = model->ir;
-        model->continuous->book.shelf = &model->shelf;
+        model->continuous->book = (orr_law_book){model->ir, &model->shelf, motion_of, model};
         orr_array_resize(&model->continuous->solvers, model->scopes.length);
     }
     dynamics *self = model->continuous;
@@ -41,8 +55,6 @@ void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
         *orr_array_push(&self->variables) =
             (orr_continuous_variable){symbol, orr_spec_get(spec, "guess") != NULL, ORR_NO_REF};
         *orr_array_push(&self->initials) = NULL;
-        orr_array_resize(&self->book.continuous, MAX(cell + 1, self->book.continuous.length));
-        self->book.continuous.at[cell] = true;
     }
 }
 
@@ -173,7 +185,7 @@ bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref) {
     g_autoptr(GArray) loads = orr_ir_find(book->ir, &ref, 1, ORR_OP_LOAD);
     for (uint32_t i = 0; i < loads->len; i++) {
         const orr_node *load = orr_ir_node(book->ir, g_array_index(loads, orr_ref, i));
-        if (load->space == ORR_SPACE_CELL && (!load->index || orr_law_book_moves(book, load->index)))
+        if (load->space == ORR_SPACE_CELL && (!load->index || variable_in(compiler->model, load->index)))
             return true;
     }
     return false;
@@ -236,10 +248,6 @@ void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code) {
 /* Islands. */
 
 typedef ORR_ARRAY(orr_dependency) dependencies;
-
-static const orr_symbol *variable_in(const orr_model *model, uint32_t cell) {
-    return orr_law_book_moves(&model->continuous->book, cell) ? model->by_cell.at[cell] : NULL;
-}
 
 static void depend(const orr_model *model, dependencies *list, uint32_t reading_cell, uint32_t cell) {
     const orr_symbol *reader = variable_in(model, reading_cell), *source = variable_in(model, cell);

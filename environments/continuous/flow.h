@@ -104,6 +104,7 @@ static inline orr_flow *orr_flow_of(orr_run *run) {
     flow->network.hooks = &orr_flow_hooks;
     flow->network.host = run;
     flow->network.cells = &run->line.cells.at;
+    flow->network.inclines = &run->line.inclines;
     return flow;
 }
 

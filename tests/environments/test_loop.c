@@ -98,7 +98,7 @@ START_TEST(a_trigger_fires_on_turning_true_and_not_at_the_start) {
 }
 END_TEST
 
-START_TEST(a_variable_ramps_on_ticks_until_something_else_sets_it) {
+START_TEST(a_variable_ramps_until_something_else_sets_it) {
     g_autoptr(orr_env) env =
         start_text("dt: 2\nvariables: {x: 10, y: 0}\n"
                    "interventions:\n"
@@ -106,11 +106,11 @@ START_TEST(a_variable_ramps_on_ticks_until_something_else_sets_it) {
                    "  - {at: 0, target: y, value: 100, profile: ramp, over: 100}\n"
                    "  - {at: 7, target: y, value: 1, action: shift}\n");
     run_until(env, 8.5);
-    ck_assert_double_eq(orr_env_read(env, "x"), 18);
+    ck_assert_double_eq(orr_env_read(env, "x"), 21);
     ck_assert_int_eq(run_until(env, INFINITY), ORR_RUN_DRY);
     ck_assert_double_eq(orr_env_read(env, "x"), 30);
-    ck_assert_double_eq(orr_env_read(env, "y"), 7);
-    ck_assert_double_eq(orr_env_time(env), 14);
+    ck_assert_double_eq(orr_env_read(env, "y"), 8);
+    ck_assert_double_eq(orr_env_time(env), 13);
 }
 END_TEST
 
@@ -171,7 +171,7 @@ Suite *test_suite(void) {
                     rows_are_handed_over_once_and_show_the_events_of_their_time,
                     waiters_on_one_signal_each_wake_on_their_own_tick,
                     a_trigger_fires_on_turning_true_and_not_at_the_start,
-                    a_variable_ramps_on_ticks_until_something_else_sets_it, a_program_changes_a_paused_plant,
+                    a_variable_ramps_until_something_else_sets_it, a_program_changes_a_paused_plant,
                     a_burn_in_runs_the_plant_before_zero_and_is_forgotten,
                     an_environment_cannot_be_freed_or_run_from_inside);
 }

@@ -1,4 +1,4 @@
-# A variable ramps on the ticks of the tree, as it would in the flat model.
+# A ramp is sampled on the ticks of the tree, as it would in the flat model.
 # expect: c.x@3 = 3
 # expect: seen@3 = 3
 duration: 12

@@ -1,6 +1,6 @@
-# With no plant and no dt, a short ramp takes a thousand steps, each before the events of its time.
+# A ramp needs no ticks: it is exact at every instant.
 # expect: seen.final = 0.5
-# expect: x.final = 0.0149950 +- 1e-9
+# expect: x.final = 0.015 +- 1e-15
 duration: 0.02
 variables: {u: 0}
 continuous: {x: {initial: 0, rate: u}}

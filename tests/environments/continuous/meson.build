@@ -1,1 +1,6 @@
-suites += {'continuous': files('test_scenarios.c'), 'continuous_callbacks': files('test_callbacks.c')}
+suites += {
+  'continuous': files('test_scenarios.c'),
+  'continuous_callbacks': files('test_callbacks.c'),
+  'continuous_ramps': files('test_ramps.c'),
+  'continuous_roots': files('test_roots.c'),
+}

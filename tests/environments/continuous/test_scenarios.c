@@ -151,19 +151,6 @@ START_TEST(nothing_in_a_rate_is_stepped_over) {
     }
 }
 
-START_TEST(tanks_may_run_dry_or_level_out) {
-    const char *const flows[] = {"if(a > b, sqrt(a - b), 0)", "sqrt(max(a - b, 0))"};
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(flows); i++) {
-        g_autofree char *text =
-            g_strdup_printf("duration: 100\nequations: {flow: '%s'}\n"
-                            "continuous: {a: {initial: 4, rate: -flow}, b: {initial: 0, rate: %zu * flow}}",
-                            flows[i / 2], i % 2);
-        g_autoptr(orr_env) env = run_text(text);
-        assert_final(env, "a", i % 2 ? 2 : 0, 1e-7);
-        ck_assert_uint_le(orr_env_work(env).ode_steps, 2000);
-    }
-}
-
 START_TEST(zeno_behaviour_is_an_error_at_any_height) {
     const char *const floors[] = {"height <= ground", "(height + 1)^3 <= (ground + 1)^3"};
     const double grounds[] = {0, 1, 1000}, keeps[] = {0.01, 0.5, 0.95};
@@ -405,9 +392,9 @@ Suite *test_suite(void) {
     return SUITE_OF(
         "continuous", stiff_classics_match_an_independent_solver, no_crossing_is_missed_or_repeated,
         crossings_that_rounding_separates_all_fire, a_crossing_on_a_step_boundary_fires_once,
-        nothing_in_a_rate_is_stepped_over, tanks_may_run_dry_or_level_out,
-        zeno_behaviour_is_an_error_at_any_height, zeno_behaviour_is_an_error_in_any_form,
-        a_cycle_below_the_tolerance_is_not_chattering, a_run_that_would_wait_for_ever_is_refused,
+        nothing_in_a_rate_is_stepped_over, zeno_behaviour_is_an_error_at_any_height,
+        zeno_behaviour_is_an_error_in_any_form, a_cycle_below_the_tolerance_is_not_chattering,
+        a_run_that_would_wait_for_ever_is_refused,
         an_equation_is_traced_however_long_the_steps_of_its_variables, other_failures_name_the_variable,
         a_failure_ahead_of_the_clock_does_not_count, a_transient_may_be_faster_than_the_clock_resolves,
         a_purely_relative_tolerance_copes_with_zeroes, statistics_cover_the_whole_path,

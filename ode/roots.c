@@ -1,0 +1,188 @@
+/* Rates with a root, such as -sqrt(level), come to rest on its branch point in a finite time. Three things
+ * let the solver rest there too. A law extends each root as an odd function, so that a step can pass the
+ * point. A crossing that the rates turn back within the tolerance is put on the threshold. From then on,
+ * while their margins stay in a band as wide as the tolerance, the root is a straight line, on which Newton's
+ * method converges, and the switches around it are not located, since only noise flips them. */
+#include "ode/nodes.h"
+
+enum { GRACE = 16 }; /* tolerances by which the solver's errors may take a root out of its domain */
+
+/* Of a switch's outermost comparison, from its arguments as they stand. */
+static double margin_of(const orr_guard *guard, double time) {
+    const orr_program *program = guard->binding.code.law->margins;
+    double clock[ORR_CLOCK_SIZE] = {time}, margins[ORR_MOST_MARGINS];
+    orr_inputs inputs = {{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = guard->binding.arguments.at}};
+    if (!program)
+        return NAN;
+    orr_program_run(program, &inputs, margins);
+    return margins[program->outputs - 1];
+}
+
+static double margin_with(const orr_guard *guard, const orr_link *link, double value, double time) {
+    double *argument = &guard->binding.arguments.at[link->argument], kept = *argument;
+    *argument = value;
+    double margin = margin_of(guard, time);
+    *argument = kept;
+    return margin;
+}
+
+static double tolerance_of(const orr_network *network, const orr_guard *guard, const orr_link *link) {
+    const orr_solver_options *options = &orr_part_island(network, link->part)->stepper.options;
+    return MAX(options->atol, 1e-100) + options->rtol * fabs(guard->binding.arguments.at[link->argument]);
+}
+
+/* How far the margin could be from `margin`, with the variables anywhere within their tolerances. */
+static double doubt_in(const orr_network *network, const orr_guard *guard, double margin, double now) {
+    double doubt = 0;
+    ORR_EACH(link, &guard->binding.links) {
+        double value = guard->binding.arguments.at[link->argument], off = tolerance_of(network, guard, link);
+        doubt += fmax(fabs(margin_with(guard, link, value + off, now) - margin),
+                      fabs(margin_with(guard, link, value - off, now) - margin));
+    }
+    return doubt;
+}
+
+/* The band that a switch would have at a time, or 0 if it would be outside it. */
+static double band_at(const orr_network *network, const orr_guard *guard, double time) {
+    orr_binding_gather(network, &guard->binding, time);
+    double margin = margin_of(guard, time),
+           band = guard->band ? guard->band : doubt_in(network, guard, margin, time);
+    double lowest = guard->binding.code.law->is_root ? -GRACE * band : -band;
+    return margin >= lowest && margin <= band && band < INFINITY ? band : 0;
+}
+
+static void review_band(orr_network *network, orr_guard *guard) {
+    const orr_part *part = &network->parts.at[guard->owner];
+    double band = guard->binding.code.law->may_rest ? band_at(network, guard, orr_network_now(network)) : 0;
+    if (band == guard->band)
+        return;
+    guard->band = band;
+    guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
+    part->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+    network->islands.at[part->island].stepper.calls.length = 0; /* they could no longer be replayed */
+}
+
+/* Whether a root starts on its branch point, or has crept up to it without crossing. */
+static bool lingers(const orr_network *network, const orr_guard *guard, const orr_stepper *stepper) {
+    double now = orr_network_now(network);
+    if (guard->band || !guard->binding.code.law->is_root)
+        return false;
+    orr_binding_gather(network, &guard->binding, now);
+    return margin_of(guard, now) == 0
+               ? band_at(network, guard, now)
+               : stepper->stride.stiff && stepper->start < now && band_at(network, guard, now) &&
+                     band_at(network, guard, stepper->start);
+}
+
+bool orr_part_review_bands(orr_network *network, const orr_part *part) {
+    const orr_stepper *stepper = &network->islands.at[part->island].stepper;
+    bool opening = false, any = false;
+    ORR_EACH(id, &part->switches)
+        opening |= lingers(network, &network->guards.at[*id], stepper);
+    ORR_EACH(id, &part->switches) {
+        orr_guard *guard = &network->guards.at[*id];
+        if (guard->band ||
+            (opening && (guard->binding.code.law->is_root || stepper->start < orr_network_now(network))))
+            review_band(network, guard);
+        any |= guard->band != 0;
+    }
+    return any;
+}
+
+/* `rates` are those of the island `id`. */
+static double rate_of(const orr_network *network, const orr_link *link, uint32_t id, const double *rates) {
+    const orr_part *part = &network->parts.at[link->part];
+    if (part->island == id)
+        return rates[part->offset + link->index];
+    const orr_stepper *stepper = &network->islands.at[part->island].stepper;
+    orr_curve slope = orr_curve_slope(&stepper->curves.at[part->offset + link->index]);
+    return orr_curve_at(&slope, orr_stepper_fraction(stepper, orr_network_now(network))) * stepper->per_time;
+}
+
+/* Whether the rates, with the switch as it was and one variable moved on by `beyond`, carry its margin
+ * further over the threshold. */
+static bool is_carried_over(orr_network *network, const orr_guard *guard, const orr_link *moved,
+                            double beyond) {
+    uint32_t id = network->parts.at[moved->part].island;
+    orr_assembly assembly;
+    orr_island_assemble(network, id, &assembly);
+    double now = orr_network_now(network), ahead = MAX(fabs(now), 1);
+    g_autofree double *y = orr_assembly_state(&assembly);
+    double *rates = y + assembly.island->stepper.curves.length, margin = margin_of(guard, now);
+    y[network->parts.at[moved->part].offset + moved->index] += beyond;
+    assembly.system.rates(&assembly, now, y, rates);
+    ORR_EACH(link, &guard->binding.links)
+        ahead = fmin(ahead, tolerance_of(network, guard, link) / fabs(rate_of(network, link, id, rates)));
+    orr_binding_gather_ramps(network, &guard->binding, now + ahead);
+    ORR_EACH(link, &guard->binding.links)
+        guard->binding.arguments.at[link->argument] += ahead * rate_of(network, link, id, rates);
+    double change = margin_of(guard, now + ahead) - margin;
+    orr_binding_gather(network, &guard->binding, now);
+    return !(guard->next ? change >= 0 : change <= 0);
+}
+
+/* Values of one variable, on either side of a threshold. */
+typedef struct {
+    double before, past;
+} bracket;
+
+/* Positive where the switch `holds` as given. */
+static double depth_with(const orr_guard *guard, const orr_link *link, double value, bool holds, double now) {
+    return (holds ? -1 : 1) * margin_with(guard, link, value, now);
+}
+
+/* For a variable that is past the threshold. `before` is NaN if that is too far to be an error. */
+static bracket bracket_of(const orr_network *network, const orr_guard *guard, const orr_link *link,
+                          bool holds) {
+    double now = orr_network_now(network), past = guard->binding.arguments.at[link->argument];
+    double off = tolerance_of(network, guard, link) * (guard->binding.code.law->is_root ? GRACE : 1);
+    double before = depth_with(guard, link, past + off, holds, now) < 0 ? past + off : past - off;
+    return (bracket){depth_with(guard, link, before, holds, now) < 0 ? before : NAN, past};
+}
+
+/* Bisects for the value that puts the margin at 0, or else just short of it. */
+static double threshold_in(const orr_guard *guard, const orr_link *link, bracket in, bool holds, double now) {
+    double middle = in.past;
+    for (double depth; (depth = depth_with(guard, link, middle, holds, now)) != 0;) {
+        *(depth < 0 ? &in.before : &in.past) = middle;
+        middle = (in.before < 0) != (in.past < 0) && in.before && in.past ? 0 : (in.before + in.past) / 2;
+        if (middle == in.before || middle == in.past)
+            return in.before;
+    }
+    return middle;
+}
+
+bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard) {
+    const orr_part *part = &network->parts.at[guard->owner];
+    double now = orr_network_now(network);
+    if (!guard->binding.code.law->may_rest)
+        return false;
+    orr_binding_gather(network, &guard->binding, now);
+    ORR_EACH(link, &guard->binding.links) {
+        bracket in = bracket_of(network, guard, link, guard->next);
+        if (network->parts.at[link->part].island != part->island || isnan(in.before) ||
+            is_carried_over(network, guard, link, in.past - in.before))
+            continue;
+        orr_part_assign(network, link->part, link->index, threshold_in(guard, link, in, guard->next, now));
+        ORR_EACH(id, &part->switches)
+            review_band(network, &network->guards.at[*id]);
+        return true;
+    }
+    return false;
+}
+
+double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index) {
+    double now = orr_network_now(network);
+    const orr_part *owner = &network->parts.at[part];
+    for (uint32_t i = 0; i < owner->switches.length && owner->binding.code.law->has_roots; i++) {
+        const orr_guard *guard = &network->guards.at[owner->switches.at[i]];
+        const orr_link *link = guard->binding.links.at;
+        if (!guard->band || !guard->binding.code.law->is_root || link->part != part || link->index != index)
+            continue;
+        orr_binding_gather(network, &guard->binding, now);
+        bracket in = bracket_of(network, guard, link, true);
+        if (margin_of(guard, now) < 0 && !isnan(in.before))
+            return threshold_in(guard, link, in, true, now);
+    }
+    return orr_part_value(network, part, index, now);
+}

@@ -1,0 +1,139 @@
+/* Rates that come to rest on the branch point of a root, against closed forms. */
+#include "tests/environments/models.h"
+
+static orr_env *run_briefly(const char *format, ...) G_GNUC_PRINTF(1, 2);
+static orr_env *run_briefly(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    orr_env *env = run_text(text);
+    ck_assert_msg(orr_env_work(env).ode_steps < 3000, "%s took too many steps", text);
+    return env;
+}
+
+/* With a rate of -y^p, it empties from 4 at 4^(1 - p) / (1 - p), and it is filled again at 50. */
+START_TEST(a_tank_empties_on_time_and_stays_empty) {
+    static const struct {
+        const char *outflow;
+        double power;
+    } tanks[] = {{"sqrt(y)", 0.5},
+                 {"sqrt(max(y, 0))", 0.5},
+                 {"sign(y) * sqrt(abs(y))", 0.5},
+                 {"if(y > 0, sqrt(y), -sqrt(-y))", 0.5},
+                 {"sqrt(2 * 9.81 * y) / sqrt(19.62)", 0.5},
+                 {"min(5, y^0.5)", 0.5},
+                 {"cbrt(y)", 1.0 / 3},
+                 {"sign(y) * abs(y)^0.25", 0.25}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tanks); i++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1000\nequations: {out: '%s'}\n"
+                        "continuous: {y: {initial: 4, rate: -out}}\n"
+                        "interventions: [{at: 50, target: y, value: 4}]\n"
+                        "triggers: [{when: y <= 0, do: [tally: {empty: 'mod(time, 50)'}]},\n"
+                        "  {when: y < 0, do: [tally: {negative: 1}]}]",
+                        tanks[i].outflow);
+        double rest = 1 - tanks[i].power;
+        ck_assert_double_eq(figures_of(env, "empty").count, 2);
+        ck_assert_double_eq_tol(figures_of(env, "empty").min, pow(4, rest) / rest, 1e-4);
+        ck_assert_double_eq_tol(figures_of(env, "empty").max, pow(4, rest) / rest, 1e-4);
+        ck_assert_double_eq(figures_of(env, "negative").count, 0);
+        ck_assert_double_eq(orr_env_read(env, "out"), 0);
+    }
+}
+
+START_TEST(every_method_comes_to_rest) {
+    for (orr_method method = 0; method < ORR_METHODS; method++) {
+        g_autoptr(orr_env) env = run_briefly("duration: 100\nsolver: {method: %s, rtol: 1e-4, atol: 1e-6}\n"
+                                             "continuous: {y: {initial: -4, rate: -sign(y) * sqrt(abs(y))}, "
+                                             "h: {initial: 4, rate: -sqrt(h - 1)}}",
+                                             orr_method_names[method]);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), 0, 1e-6);
+        ck_assert_double_eq_tol(orr_env_read(env, "h"), 1, 1e-4);
+    }
+}
+
+START_TEST(tanks_level_out) {
+    const char *const flows[] = {"if(a > b, sqrt(a - b), 0)", "sqrt(max(a - b, 0))", "sqrt(a - b)",
+                                 "sign(a - b) * sqrt(abs(9810 * a - 9810 * b)) / 100"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(flows); i++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1e4\nequations: {flow: '%s'}\n"
+                        "continuous: {a: {initial: 4, rate: -flow}, b: {initial: 0, rate: %zu * flow}}",
+                        flows[i / 2], i % 2 * 3);
+        ck_assert_double_eq_tol(orr_env_read(env, "a"), i % 2 * 3, 1e-7);
+    }
+}
+
+/* Tanks in a row, some with an inflow that dies away, end level or else empty. */
+START_TEST(random_rows_of_tanks_come_to_rest) {
+    static const char *const flows[] = {"sign(D) * sqrt(abs(D))", "if(D > 0, sqrt(D), -sqrt(-D))",
+                                        "sqrt(max(D, 0))"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 60; trial++) {
+        int count = g_rand_int_range(random, 2, 6), inflow = g_rand_boolean(random);
+        int outlet = trial % 3 == 2 || g_rand_boolean(random);
+        g_autoptr(GString) tanks = g_string_new(NULL), pipes = g_string_new(NULL);
+        double total = 20 * inflow;
+        for (int i = 0; i < count; i++) {
+            int level = g_rand_int_range(random, 0, 6);
+            g_autofree char *drop = g_strdup_printf("(h%d - h%d)", i, i + 1);
+            total += level;
+            g_string_append_printf(tanks, "  h%d: {initial: %d, rate: f%d - f%d}\n", i, level, i, i + 1);
+            if (i + 1 < count)
+                g_string_append_printf(pipes, "  f%d: %d / 10 * %s\n", i + 1,
+                                       g_rand_int_range(random, 1, 100), flows[trial % 3]);
+            g_string_replace(pipes, "D", drop, 0);
+        }
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1e4\ncontinuous:\n%sequations:\n%s"
+                        "  f0: %d * exp(-time / 20)\n  f%d: %d * 0.3 * sqrt(h%d)",
+                        tanks->str, pipes->str, inflow, count, outlet, outlet ? count - 1 : 0);
+        ck_assert_double_eq_tol(orr_env_read(env, "h0"), outlet ? 0 : total / count, 1e-6);
+    }
+}
+
+/* The level passes through every size below the tolerance, and all that went in comes out. */
+START_TEST(an_inflow_may_die_away_and_return) {
+    const char *const outflows[] = {"sqrt(h)", "sqrt(max(h, 0))", "sign(h) * sqrt(abs(h))"};
+    for (size_t i = 0; i < G_N_ELEMENTS(outflows); i++) {
+        g_autoptr(orr_env) env = run_briefly(
+            "duration: 2e4\nvariables: {open: 0}\nequations: {out: '%s'}\n"
+            "interventions: [{at: 1e4, target: open, value: 2}]\n"
+            "processes: {p: {start: 1e4, steps: [tally: {passed: total}]}}\n"
+            "continuous: {in: {initial: 1, rate: (open - in) / 100}, h: {initial: 0, rate: in - out},\n"
+            "  total: {initial: 0, rate: out}}",
+            outflows[i]);
+        ck_assert_double_eq_tol(figures_of(env, "passed").mean, 100, 1e-5);
+        ck_assert_double_eq_tol(orr_env_read(env, "h"), 4, 1e-7);
+    }
+}
+
+START_TEST(kinks_with_a_continuous_rate_come_to_rest) {
+    const char *const rates[] = {"-sign(y) * abs(y)", "if(y > 0, -y, -3 * y)", "-max(y, 0)",
+                                 "-min(1, max(-1, 1e6 * y))", "-sign(y) * min(abs(y), 1)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1e4\ncontinuous: {y: {initial: 4, rate: '%s'}}", rates[i]);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), 0, 1e-9);
+    }
+}
+
+START_TEST(a_root_excuses_neither_a_jump_nor_a_leak) {
+    const char *const cases[][2] = {{"-sign(y) * (1 + sqrt(abs(y)))", "chattering"},
+                                    {"-sign(y) * (1e-4 + sqrt(abs(y)))", "chattering"},
+                                    {"-1e-3 - sqrt(y)", "finite"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("continuous: {y: {initial: 4, rate: '%s'}}", cases[i][0]);
+        g_autoptr(orr_env) env = start_text(text);
+        g_autoptr(GError) error = NULL;
+        ck_assert(orr_env_run(env, 100, &error) == ORR_RUN_FAILED);
+        assert_error_says(error, cases[i][1]);
+    }
+}
+
+Suite *test_suite(void) {
+    return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
+                    tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
+                    kinks_with_a_continuous_rate_come_to_rest, a_root_excuses_neither_a_jump_nor_a_leak);
+}
