@@ -124,6 +124,7 @@ static const orr_key table_keys[] = {
     {"y", ANY, "the same for the results"},
     {"rows", ANY, "pairs [x, y], in place of a file"},
     {"interpolation", TEXT, "between rows", "linear", CHOICES("linear", "step")},
+    {"repeat", EXPRESSION, "the period after which it starts again"},
     {"decimal", TEXT, "the file's decimal mark, where that is in doubt", CHOICES(".", ",")},
     {"dates", TEXT, "how the file writes dates, where that is in doubt",
      CHOICES("dmy", "mdy", "ymd", "serial", "unix")},

@@ -32,6 +32,14 @@ START_TEST(a_step_reads_the_element_of_the_nearest_array) {
 }
 END_TEST
 
+START_TEST(a_table_can_repeat) {
+    g_autoptr(orr_env) env = start_text("tables: {day: {rows: [[0, 1], [12, 5]], x_unit: 1h, repeat: 1d}}\n"
+                                        "parameters: {rising: day(3d + 3h), falling: day(3d + 15h)}");
+    ck_assert_double_eq_tol(orr_env_read(env, "rising"), 2, 1e-12);
+    ck_assert_double_eq_tol(orr_env_read(env, "falling"), 4, 1e-12);
+}
+END_TEST
+
 START_TEST(adding_a_part_changes_no_draw) {
     const char *common = "variables: {x: 'uniform(0, 1)'}\nparameters:\n  a: normal(0, 1)\n";
     g_autofree char *more =
@@ -122,6 +130,6 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("compile", names_are_found_outwards_and_reach_down, adding_a_part_changes_no_draw,
-                    a_step_reads_the_element_of_the_nearest_array, each_mistake_is_named,
+                    a_table_can_repeat, a_step_reads_the_element_of_the_nearest_array, each_mistake_is_named,
                     all_problems_are_reported_at_once, quantities_say_what_they_read);
 }
