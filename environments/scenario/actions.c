@@ -59,13 +59,11 @@ static orr_level *find_owner(orr_expansion *self, orr_level *level, const family
     if (owner || !unit)
         return owner;
     orr_nearest nearest = {orr_spec_text(name)};
-    g_autoptr(GString) known = g_string_new(NULL);
-    ORR_SPEC_EACH(other, others)
-        g_string_append_printf(known, known->len ? ", %s" : "%s", orr_spec_key(other));
+    g_autofree char *known = orr_tree_keys(others);
     orr_tree_offer_keys(&nearest, others);
     orr_tree_unknown(self->error, orr_spec_place(name), &nearest,
                      "the %s '%s' does not apply to '%s', which has %s", kind->word, nearest.word,
-                     orr_spec_text(target), known->len ? known->str : "none");
+                     orr_spec_text(target), known);
     return NULL;
 }
 

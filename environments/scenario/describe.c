@@ -10,7 +10,7 @@ enum { NAME_WIDTH = 20 };
 typedef struct {
     const char *name, *summary;
     const orr_key *(*tables[2])(void);
-    void (*write_from_library)(GString *text, const orr_spec *templates);
+    void (*write_from_library)(GString *text);
 } topic;
 
 static void write_line(GString *text, int indent, const char *name, const char *summary) {
@@ -43,8 +43,8 @@ static char *source_of(const char *template) {
     return end ? g_strndup(start, (size_t)(end + 1 - start)) : g_strdup(start);
 }
 
-static void write_templates_that_are(GString *text, const orr_spec *templates, bool sensors) {
-    ORR_SPEC_EACH(template, templates) {
+static void write_templates_that_are(GString *text, bool sensors) {
+    ORR_SPEC_EACH(template, orr_library_templates()) {
         const char *name = orr_spec_key(template);
         if (sensors != orr_tree_says(orr_spec_get(template, "extends"), "instrument"))
             continue;
@@ -55,12 +55,12 @@ static void write_templates_that_are(GString *text, const orr_spec *templates, b
     }
 }
 
-static void write_templates(GString *text, const orr_spec *templates) {
-    write_templates_that_are(text, templates, false);
+static void write_templates(GString *text) {
+    write_templates_that_are(text, false);
 }
 
-static void write_sensors(GString *text, const orr_spec *templates) {
-    write_templates_that_are(text, templates, true);
+static void write_sensors(GString *text) {
+    write_templates_that_are(text, true);
 }
 
 static void write_kind(GString *text, const char *word, const orr_spec *kind, const orr_spec *template) {
@@ -74,11 +74,11 @@ static void write_kind(GString *text, const char *word, const orr_spec *kind, co
 }
 
 /* The faults, degradations and tasks called `name`, or all of them. */
-static void write_kinds(GString *text, const orr_spec *templates, const char *name, orr_nearest *nearest) {
+static void write_kinds(GString *text, const char *name, orr_nearest *nearest) {
     static const char *const words[] = {"fault", "degradation", "task"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         g_autofree char *section = g_strconcat(words[i], "_kinds", NULL);
-        ORR_SPEC_EACH(template, templates) {
+        ORR_SPEC_EACH(template, orr_library_templates()) {
             ORR_SPEC_EACH(kind, orr_spec_get(template, section))
                 if (!name || g_str_equal(name, orr_spec_key(kind)))
                     write_kind(text, words[i], kind, template);
@@ -88,8 +88,8 @@ static void write_kinds(GString *text, const orr_spec *templates, const char *na
     }
 }
 
-static void write_faults(GString *text, const orr_spec *templates) {
-    write_kinds(text, templates, NULL, NULL);
+static void write_faults(GString *text) {
+    write_kinds(text, NULL, NULL);
 }
 
 static const topic topics[] = {
@@ -103,9 +103,9 @@ static const topic topics[] = {
     {"faults", "its faults, degradations and maintenance tasks", .write_from_library = write_faults},
 };
 
-static void write_topic(GString *text, const topic *subject, const orr_spec *templates) {
+static void write_topic(GString *text, const topic *subject) {
     if (subject->write_from_library)
-        subject->write_from_library(text, templates);
+        subject->write_from_library(text);
     for (size_t i = 0; i < G_N_ELEMENTS(subject->tables) && subject->tables[i]; i++)
         for (const orr_key *key = subject->tables[i](); key->name; key++)
             write_key(text, key, 0, 0);
@@ -136,21 +136,20 @@ static void write_template(GString *text, const orr_spec *templates, const orr_s
 
 char *orr_describe(const char *name, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(orr_spec) library = orr_library_read();
-    const orr_spec *templates = orr_spec_get(library, "templates");
+    const orr_spec *templates = orr_library_templates();
     orr_nearest nearest = {name};
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
         if (!name) {
             write_line(text, 0, topics[i].name, topics[i].summary);
             g_string_append_c(text, '\n');
         } else if (g_str_equal(name, topics[i].name)) {
-            write_topic(text, &topics[i], templates);
+            write_topic(text, &topics[i]);
         }
     }
     if (name) {
         for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
             write_entries(text, &topics[i], &nearest);
-        write_kinds(text, templates, name, &nearest);
+        write_kinds(text, name, &nearest);
         orr_tree_offer_keys(&nearest, templates);
     }
     if (orr_spec_get(templates, name))

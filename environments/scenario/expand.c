@@ -97,7 +97,6 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight)
         each_level(&self, finish_level);
         declare_modes(&self, root->spec);
     }
-    orr_spec_free(self.library);
     *weight = self.weight;
     if (self.weight <= ORR_MAX_SPEC_NODES)
         return root->spec;

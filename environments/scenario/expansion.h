@@ -35,7 +35,6 @@ typedef struct {
     GHashTable *declared;      /* full name -> orr_declared */
     GHashTable *process_names; /* full name -> how many generated processes asked for it */
     GPtrArray *kept;           /* of orr_spec, freed at the end */
-    orr_spec *library;         /* read when first needed */
     size_t weight;
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
@@ -85,7 +84,8 @@ extern const char orr_library_text[];
 /* The template that `name` names from `level`, other than `except`; NULL after a problem. */
 const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
                                   const orr_spec *except);
-orr_spec *orr_library_read(void);
+/* Those of process@1, read when first needed. */
+const orr_spec *orr_library_templates(void);
 
 /* override.c */
 

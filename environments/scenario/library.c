@@ -2,11 +2,20 @@
 #include "expansion.h"
 #include "yaml_reader.h"
 
+#include <pthread.h>
 #include <string.h>
 
+static const orr_spec *library;
+
 /* Its nodes have no places, so a problem in a unit is shown where the user wrote that unit. */
-orr_spec *orr_library_read(void) {
-    return orr_yaml_read(orr_library_text, strlen(orr_library_text), NULL, NULL);
+static void read_library(void) {
+    library = orr_yaml_read(orr_library_text, strlen(orr_library_text), NULL, NULL);
+}
+
+const orr_spec *orr_library_templates(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_library);
+    return orr_spec_get(library, "templates");
 }
 
 static void refuse(orr_expansion *self, const orr_level *level, const orr_spec *name) {
@@ -14,7 +23,7 @@ static void refuse(orr_expansion *self, const orr_level *level, const orr_spec *
     for (; level; level = level->parent)
         for (unsigned i = 0; i < level->sources->len; i++)
             orr_tree_offer_keys(&nearest, orr_spec_get(level->sources->pdata[i], "templates"));
-    orr_tree_offer_keys(&nearest, orr_spec_get(self->library, "templates"));
+    orr_tree_offer_keys(&nearest, orr_library_templates());
     orr_tree_unknown(self->error, orr_spec_place(name), &nearest, "there is no template or sensor '%s'%s",
                      nearest.word,
                      nearest.best ? "" : "; 'orrery describe templates' lists the built-in ones");
@@ -22,16 +31,13 @@ static void refuse(orr_expansion *self, const orr_level *level, const orr_spec *
 
 const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
                                   const orr_spec *except) {
-    const orr_spec *built_in = orr_spec_get(self->library, "templates");
-    bool within_library = except && orr_spec_get(built_in, orr_spec_key(except)) == except;
+    bool within_library = except && orr_spec_get(orr_library_templates(), orr_spec_key(except)) == except;
     for (const orr_level *owner = within_library ? NULL : level; owner; owner = owner->parent) {
         const orr_spec *found = orr_level_definition(owner, "templates", orr_spec_text(name));
         if (orr_tree_is(found, ORR_SPEC_MAP) && found != except)
             return found;
     }
-    if (!self->library)
-        self->library = orr_library_read();
-    const orr_spec *found = orr_spec_get(orr_spec_get(self->library, "templates"), orr_spec_text(name));
+    const orr_spec *found = orr_spec_get(orr_library_templates(), orr_spec_text(name));
     if (!found && except && g_strcmp0(orr_spec_key(except), orr_spec_text(name)) == 0)
         return except; /* it extends itself, which the caller reports */
     if (!found)

@@ -141,6 +141,13 @@ void orr_tree_merge(orr_spec *environment, const orr_spec *from, GError **clashe
         orr_tree_merge_key(environment, section, clashes);
 }
 
+char *orr_tree_keys(const orr_spec *map) {
+    GString *keys = g_string_new(orr_spec_length(map) ? "" : "none");
+    ORR_SPEC_EACH(entry, map)
+        g_string_append_printf(keys, keys->len ? ", %s" : "%s", orr_spec_key(entry));
+    return g_string_free(keys, false);
+}
+
 void orr_tree_offer_keys(orr_nearest *nearest, const orr_spec *map) {
     ORR_SPEC_EACH(entry, orr_tree_is(map, ORR_SPEC_MAP) ? map : NULL)
         orr_nearest_offer(nearest, orr_spec_key(entry));

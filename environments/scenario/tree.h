@@ -51,6 +51,8 @@ bool orr_tree_grow(size_t *count, size_t more, double copies, orr_place place, G
 void orr_tree_merge_key(orr_spec *environment, const orr_spec *section, GError **clashes);
 void orr_tree_merge(orr_spec *environment, const orr_spec *from, GError **clashes);
 
+/* "a, b, c", or "none". Use g_free(). */
+char *orr_tree_keys(const orr_spec *map);
 void orr_tree_offer_keys(orr_nearest *nearest, const orr_spec *map);
 /* Adds a problem that ends with the nearest name, if one was found. Returns false. */
 bool orr_tree_unknown(GError **error, orr_place place, const orr_nearest *nearest, const char *format, ...)

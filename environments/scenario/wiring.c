@@ -24,12 +24,10 @@ static bool has_port(orr_expansion *self, const orr_level *level, const char *na
     if (orr_spec_get(ports, name))
         return true;
     orr_nearest nearest = {name};
-    g_autoptr(GString) known = g_string_new(NULL);
-    ORR_SPEC_EACH(port, ports)
-        g_string_append_printf(known, known->len ? ", %s" : " (it has %s", orr_spec_key(port));
+    g_autofree char *known = orr_tree_keys(ports);
     orr_tree_offer_keys(&nearest, ports);
-    return orr_tree_unknown(self->error, place, &nearest, "'%s' has no port '%s'%s%s", level->path, name,
-                            known->str, known->len ? ")" : "");
+    return orr_tree_unknown(self->error, place, &nearest, "'%s' has no port '%s' (it has %s)", level->path,
+                            name, known);
 }
 
 void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inputs) {
