@@ -35,7 +35,7 @@ static void catch_interrupts(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-static void show_progress(G_GNUC_UNUSED void *data, double fraction, G_GNUC_UNUSED uint64_t runs_done) {
+static void show_progress(G_GNUC_UNUSED void *data, double fraction) {
     orr_progress_show(&bar, fraction);
 }
 
@@ -150,7 +150,8 @@ static char *rescue_path(const orr_options *options) {
 
 static bool save(const orr_options *options, const orr_results *results, GError **error) {
     bool cancelled = results->status == ORR_EXPERIMENT_CANCELLED;
-    if (!options->snapshot && (!cancelled || experiment_options(options).discard_paused))
+    bool spent = experiment_options(options).discard_paused && results->summary->counted;
+    if (!options->snapshot && (!cancelled || spent))
         return true;
     g_autofree char *path = options->snapshot ? g_strdup(options->snapshot) : rescue_path(options);
     if (!orr_experiment_save(results->experiment, path, error))

@@ -238,9 +238,8 @@ static int64_t checkpoint_after(const collector *self, int64_t now) {
 static void report(collector *self) {
     double total = (double)orr_ledger_end(self->ledger, self->study);
     bool endless = isinf(fmin(self->until, self->study->facts.model->facts.duration)) && total < 2;
-    bool pilot = self->ledger->pilot;
-    self->sink->progress(self->sink->data, endless || pilot ? NAN : fmin(self->progress / total, 1),
-                         pilot ? 0 : self->head);
+    self->sink->progress(self->sink->data,
+                         endless || self->ledger->pilot ? NAN : fmin(self->progress / total, 1));
     tell_all(self, ORR_MESSAGE_REPORT);
 }
 

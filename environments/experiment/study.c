@@ -87,9 +87,8 @@ static bool read_sweep(orr_study *study, GError **error) {
         ORR_SPEC_EACH(value, values)
             listed &= orr_spec_kind_of(value) == ORR_SPEC_TEXT;
         if (!listed)
-            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(values),
-                                 "the sweep of '%s' needs a list of values, such as [1, 2, 3]",
-                                 orr_spec_key(values));
+            return ORR_FAIL(error, values, "the sweep of '%s' needs a list of values, such as [1, 2, 3]",
+                            orr_spec_key(values));
         points *= orr_spec_length(values);
         if (points > ORR_MAX_SWEEP_POINTS)
             return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(values),
@@ -129,8 +128,7 @@ static orr_model *compile_point(const orr_study *study, size_t point, GError **e
 }
 
 static bool needs_duration(const orr_point *point, const orr_spec *key, const char *what, GError **error) {
-    return isfinite(point->model->facts.duration) ||
-           orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(key), "'%s' needs a 'duration'", what);
+    return isfinite(point->model->facts.duration) || ORR_FAIL(error, key, "'%s' needs a 'duration'", what);
 }
 
 static bool read_warmup(orr_point *point, GError **error) {
@@ -186,8 +184,7 @@ static bool read_request(orr_study *study, uint32_t point, uint32_t scope, const
         if (!read_number(model, text, p, error))
             return false;
         if (!(*p >= 0 && *p <= 1))
-            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text),
-                                 "a quantile is a probability from 0 to 1, such as 0.95");
+            return ORR_FAIL(error, text, "a quantile is a probability from 0 to 1, such as 0.95");
     }
     return true;
 }
@@ -267,15 +264,13 @@ static bool read_goal(orr_study *study, const orr_spec *text, GError **error) {
     orr_nearest nearest = {name};
     for (size_t i = 0; i < none; i++)
         orr_nearest_offer(&nearest, study->results.list->pdata[i]);
-    g_autofree char *hint = orr_nearest_hint(&nearest);
-    return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(text), "'%s' is not a result%s", name,
-                         hint);
+    return orr_tree_unknown(error, orr_spec_place(text), &nearest, "'%s' is not a result", name);
 }
 
 static bool read_precision(orr_study *study, const orr_spec *precision, GError **error) {
     const orr_spec *goals = orr_spec_get(precision, "of");
-    bool good = !orr_spec_text(goals) || read_goal(study, goals, error);
-    ORR_SPEC_EACH(goal, goals)
+    bool good = true;
+    ORR_TREE_EACH(goal, goals)
         good &= read_goal(study, goal, error);
     study->facts.most_runs = MAX(DEFAULT_MOST_RUNS, study->facts.runs);
     good &= read_count(study->model, orr_spec_get(precision, "max_runs"), 2, ORR_MAX_RUNS,

@@ -102,7 +102,7 @@ typedef struct {
     bool (*wants_trace)(void *data, size_t point, uint64_t run, const orr_trace *trace);
 
     /* On the calling thread, about ten times a second. `fraction` is NaN if there is no telling. */
-    void (*progress)(void *data, double fraction, uint64_t runs_done);
+    void (*progress)(void *data, double fraction);
     /* Once this is not 0 the runs in flight pause. A signal handler may set it. */
     const volatile int *cancel;
     /* Saves there every so many seconds of wall time, without disturbing the runs. */

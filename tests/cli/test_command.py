@@ -209,8 +209,9 @@ def on_terminal(orrery: Command, *arguments: str, interrupt_at: str = "\0", **va
     return running.returncode, shown
 
 
-def test_progress_shows_and_ctrl_c_can_be_resumed(orrery: Command) -> None:
-    status, shown = on_terminal(orrery, "run", orrery.write(ENDLESS), interrupt_at=" left")
+@pytest.mark.parametrize("options", [[], ["--until", "1e11"]])
+def test_progress_shows_and_ctrl_c_can_be_resumed(orrery: Command, options: list[str]) -> None:
+    status, shown = on_terminal(orrery, "run", orrery.write(ENDLESS), *options, interrupt_at=" left")
     assert status == 130 and re.search(r"\d+:\d\d:\d\d left", shown)
     assert_goes_on(orrery, re.findall(r"orrery resume (\S+)", shown)[0])
 

@@ -133,7 +133,7 @@ typedef struct {
     int cancel;
 } watcher;
 
-static void cancel_once_saved(void *data, G_GNUC_UNUSED double fraction, G_GNUC_UNUSED uint64_t runs_done) {
+static void cancel_once_saved(void *data, G_GNUC_UNUSED double fraction) {
     watcher *self = data;
     self->cancel = g_file_test(self->path, G_FILE_TEST_EXISTS);
 }
