@@ -6,7 +6,7 @@
  *
  * Euler steps damp every swing, so they only survey the way. It is then traced again with steps of second
  * order and true dead times and holds, which keep the overshoots that trip a latch, cross into another basin
- * or end in a limit cycle. */
+ * or end in a limit cycle. The trace errs on the lively side, so that the true way lies between the two. */
 #include "environments/steady/relaxation.h"
 
 /* Ticks. What still moves much after them never stops; what moves little may be dying away like 1 / t. */
@@ -16,6 +16,8 @@
 
 /* Linear steps in a row, and turns among them, that stand for a whole swing. */
 enum { LINEAR_STEPS = 100, LINEAR_TURNS = 3 };
+/* So many swings that are far from linear may be the edge of a limit cycle. */
+enum { DOUBTFUL_SWINGS = 3 };
 
 /* A missing reading has no lag: it comes out of a line as it goes in. */
 static bool pass_missing_readings(orr_relaxation *r) {
@@ -36,7 +38,7 @@ static void start(orr_relaxation *r) {
         orr_course *c = orr_course_of(r, i);
         *c = r->tracing ? (orr_course){.lo = c->lo, .hi = c->hi, .end = r->slots[i]}
                         : (orr_course){.lo = INFINITY, .hi = -INFINITY};
-        r->slots[i] = s->stepped.slots[i];
+        c->start = c->extreme = r->slots[i] = s->stepped.slots[i];
     }
     orr_transits_load(r);
     orr_transits_pool(r);
@@ -134,12 +136,17 @@ static bool foresees_end(const orr_relaxation *r, uint32_t i) {
 
 /* Whether all that is left is a linear swing about the rest point. Linear steps alone do not show that: a
  * ramp along a limit is linear too, and so is the first part of a swing that will reach one. */
-static bool swings_linearly(const orr_relaxation *r, orr_stride taken) {
-    if (r->linear_steps < LINEAR_STEPS || taken.turns < LINEAR_TURNS)
+static bool swings_linearly(const orr_relaxation *r) {
+    if (r->linear_steps < LINEAR_STEPS)
         return false;
-    ORR_EACH_NODE(i, r->s->part)
-        if (r->nodes[i].kind != ORR_NODE_TAP && !foresees_end(r, i))
+    ORR_EACH_NODE(i, r->s->part) {
+        const orr_course *c = orr_course_of(r, i);
+        bool is_on_its_way =
+            r->nodes[i].kind >= ORR_NODE_STATE && c->turns < LINEAR_TURNS &&
+            fabs(c->step) + fabs(r->slots[i] - c->end) > 1e-2 * (c->hi - c->lo) + 1e-9 * r->s->scale[i];
+        if (is_on_its_way || (r->nodes[i].kind != ORR_NODE_TAP && !foresees_end(r, i)))
             return false;
+    }
     return true;
 }
 
@@ -171,12 +178,9 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
             heading.residual = moving ? heading.residual : ORR_ROUNDING;
             break;
         }
-        if (r->tracing && r->linear_steps == 0) {
-            heading.nonlinear_ticks = time;
-            heading.nonlinear_steps = traced;
-        }
         if (!orr_stride_try(r, ticks)) {
             ticks /= 3;
+            r->bent = true;
             r->linear_steps = 0;
             continue;
         }
@@ -187,33 +191,76 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
         heading.ticks = taken.movement > 1e-6 ? time : heading.ticks;
         if (r->tracing) {
             orr_transits_move(r, ticks);
+            heading.doubtful |= taken.bent_swings >= DOUBTFUL_SWINGS;
             heading.traced =
-                swings_linearly(r, taken) || (time >= surveyed && ticks > time / 8 && taken.movement <= 1e-4);
+                swings_linearly(r) || (time >= surveyed && ticks > time / 8 && taken.movement <= 1e-4);
         }
         ticks = fmin(2 * ticks, fmax(shortest, longest_step(r, ticks, time, taken)));
     }
     return heading;
 }
 
-/* Where the trace bears out the survey, the survey's end stands, since only that keeps conserved sums
- * exactly. */
-static orr_heading trace(orr_relaxation *r, uint32_t most_traced, orr_heading survey) {
-    orr_settler *s = r->s;
-    double *end = r->slots + s->part.first;
-    g_autofree double *first_end = g_memdup2(end, r->all.count * sizeof *end);
-    orr_heading heading = follow(r, most_traced, survey.ticks);
-    heading.ticks = heading.traced ? heading.ticks : survey.ticks;
-    for (uint32_t k = 0; k < r->all.count && heading.kind != ORR_HEADING_UNKNOWN; k++)
-        if (fabs(end[k] - first_end[k]) > 1e-3 * s->scale[s->part.first + k] ||
-            isnan(end[k]) != isnan(first_end[k]))
-            return heading;
-    memcpy(end, first_end, r->all.count * sizeof *end);
-    orr_relaxation_evaluate(r);
-    update_scales(r);
-    return heading.kind == ORR_HEADING_UNKNOWN ? survey : heading;
+/* Whether the node's value jumps, while it is flat in its k-th read on both sides of `middle`. */
+static bool jumps_near(const orr_relaxation *r, uint32_t i, uint32_t k, double middle, double margin) {
+    double *read = &r->slots[orr_node_reads(r->s->network, &r->nodes[i])[k]], kept = *read, values[2];
+    bool flat = true;
+    for (int side = 0; side < 2 && flat; side++) {
+        *read = side ? middle + margin : middle - margin;
+        values[side] = orr_node_linearise(r->s, i, r->slots);
+        flat = orr_row_of(r, i)[k + 1] == 0;
+    }
+    *read = kept;
+    return flat && fabs(values[1] - values[0]) > 1e-3 * r->s->scale[i];
 }
 
-orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend) {
+/* Whether an overshoot came within the trace's error of a switch. Spoils `linear`. */
+static bool grazes_switch(const orr_relaxation *r, uint32_t i) {
+    const orr_steady_node *node = &r->nodes[i];
+    for (uint32_t k = orr_node_moves(node); k < node->reads.count && node->kind != ORR_NODE_TAP; k++) {
+        uint32_t read = orr_node_reads(r->s->network, node)[k];
+        const orr_course *c = read >= r->s->part.first ? orr_course_of(r, read) : NULL;
+        for (int side = 0; c && side < 2; side++) {
+            double peak = side ? c->hi : c->lo, margin = 0.03 * (c->hi - c->lo);
+            if (peak != c->start && fabs(peak - c->end) > margin / 100 && jumps_near(r, i, k, peak, margin))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool ends_as_surveyed(const orr_relaxation *r) {
+    ORR_EACH_NODE(i, r->s->part) {
+        double end = orr_course_of(r, i)->end;
+        if (fabs(r->slots[i] - end) > 1e-3 * r->s->scale[i] || isnan(r->slots[i]) != isnan(end))
+            return false;
+    }
+    return true;
+}
+
+/* Unless a fine trace ends elsewhere, the survey's end stands, since only that keeps conserved sums exactly.
+ */
+static orr_heading trace(orr_relaxation *r, uint32_t most_traced, orr_heading survey) {
+    double *peak = r->s->peak + r->s->part.first;
+    g_autofree double *surveyed_peak = g_memdup2(peak, r->all.count * sizeof *peak);
+    orr_heading heading = follow(r, most_traced, survey.ticks);
+    heading.ticks = heading.traced ? heading.ticks : survey.ticks;
+    bool agrees = heading.kind == ORR_HEADING_REST && ends_as_surveyed(r), is_fine = r->liveliness == 0;
+    if (is_fine && !agrees && heading.kind != ORR_HEADING_UNKNOWN)
+        return heading;
+    if (!agrees) {
+        heading = survey;
+        memcpy(peak, surveyed_peak, r->all.count * sizeof *peak);
+    }
+    ORR_EACH_NODE(i, r->s->part)
+        r->slots[i] = orr_course_of(r, i)->end;
+    update_scales(r);
+    ORR_EACH_NODE(i, r->s->part)
+        heading.doubtful = heading.doubtful || !agrees || grazes_switch(r, i);
+    orr_relaxation_evaluate(r);
+    return heading;
+}
+
+orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, bool fine) {
     uint32_t count = s->part.end - s->part.first;
     g_autofree orr_course *courses = g_new0(orr_course, count);
     g_autofree orr_transit *transits = g_new0(orr_transit, count);
@@ -223,7 +270,8 @@ orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend) {
                         s->trial.slots,
                         courses,
                         transits,
-                        bend};
+                        fine ? 1e-4 : 1e-2,
+                        fine ? 0 : 0.15};
     double *peak = s->peak + s->part.first;
     g_autofree double *earlier_peak = g_memdup2(peak, count * sizeof *peak);
     orr_heading heading = follow(&r, 0, 0);

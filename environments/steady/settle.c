@@ -2,18 +2,19 @@
  *
  * Plain stepping is the authority, and goes on in windows that double. Between windows the short cut says
  * where the part is heading. That is accepted if it is a stable rest point, and the way there was traced to
- * its end. If the way was long, or other rest points lie beside it, the short cut must also have ended there
+ * its end, clear of any border. If other rest points lie beside it, the short cut must also have ended there
  * from an earlier point of the path. */
 #include "environments/steady/settler.h"
 
 #include <orrery/limits.h>
 
 #define AT_REST 2e-10
-#define BEND 1e-2
-#define FINE_BEND 1e-3
-#define CHEAP_WORK (2e6 / ORR_LIMITS_DIVISOR) /* evaluations of nodes */
+#define COARSE_REST 1e-8
+/* Evaluations of nodes: after which a finer trace decides a doubt, and a part is given up. */
+#define DOUBT_WORK (2e7 / ORR_LIMITS_DIVISOR)
+#define MOST_WORK (1e8 / ORR_LIMITS_DIVISOR)
 #define MOST_TICKS (1e9 / ORR_LIMITS_DIVISOR) /* when only stepping is allowed */
-enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000, BRIEF_TRACE = 200 };
+enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, MOST_NAMED = 8, FIRST_TRACE = 2000 };
 
 typedef struct {
     double lo, hi;
@@ -28,9 +29,8 @@ typedef struct {
     orr_stability stability; /* of `rest`, if the heading is rest */
     int repeats;             /* of the heading */
     range *ranges, *earlier; /* of each state over the last window, and the one before */
-    int cycles;              /* windows in a row with the same ranges */
+    int cycles;              /* windows in a row with the same ranges; twice, if exactly so */
     int lively;              /* windows in a row in which some state swung no less than before */
-    bool has_swung;          /* there have been two such windows in a row */
     bool stalled;            /* stepping can go no further */
 } settling;
 
@@ -55,12 +55,13 @@ static double distance_to_rest(const orr_settler *s, const double *slots) {
 
 static bool has_arrived(const settling *t) {
     orr_settler *s = t->s;
-    if (t->heading.kind != ORR_HEADING_REST || distance_to_rest(s, s->stepped.slots) > AT_REST)
+    double near = t->how == ORR_SETTLE_COARSELY ? COARSE_REST : AT_REST;
+    if (t->heading.kind != ORR_HEADING_REST || distance_to_rest(s, s->stepped.slots) > near)
         return false;
     for (uint32_t i = s->part.first; i < s->part.states; i++) {
         const orr_steady_node *tap = &s->network->nodes.at[i];
         for (uint32_t age = tap->kind == ORR_NODE_TAP ? orr_tap_age(s, tap, s->rest) : 0; age > 0; age--)
-            if (offset(s, i, *orr_line_at(&s->stepped, tap->index, age)) > AT_REST)
+            if (offset(s, i, *orr_line_at(&s->stepped, tap->index, age)) > near)
                 return false;
     }
     return true;
@@ -70,6 +71,8 @@ static bool has_arrived(const settling *t) {
 static void judge_stability(settling *t) {
     orr_stability *found = &t->stability;
     *found = orr_part_stability(t->s);
+    if (t->how == ORR_SETTLE_COARSELY) /* the fine stage judges */
+        found->doubtful_period = 0;
     if (!found->doubtful_period)
         return;
     bool stable = found->unstable_node == ORR_NO_INDEX;
@@ -80,15 +83,18 @@ static void judge_stability(settling *t) {
         found->doubtful_period = 0;
 }
 
+static double work_of_a_tick(const settling *t) {
+    return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
+}
+
 static void look_ahead(settling *t) {
     orr_settler *s = t->s;
     orr_heading earlier = t->heading;
     uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
-    t->heading = orr_part_relax(s, most_traced, earlier.nonlinear_steps > BRIEF_TRACE ? FINE_BEND : BEND);
-    /* Swings that stepping has seen last longer than the trace says they will are believed instead. */
-    bool refuted =
-        t->has_swung && t->heading.nonlinear_ticks > 0 && (double)t->tick > 2 * t->heading.nonlinear_ticks;
-    t->heading.traced = most_traced == 0 || (t->heading.traced && !refuted);
+    bool fine = earlier.doubtful && !t->lively && (double)t->tick * work_of_a_tick(t) > DOUBT_WORK;
+    t->heading = orr_part_relax(s, most_traced, fine);
+    t->heading.doubtful &= !fine;
+    t->heading.traced |= most_traced == 0;
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same =
         earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
@@ -101,41 +107,27 @@ static void look_ahead(settling *t) {
     t->repeats = same ? t->repeats + 1 : 0;
 }
 
-static double work_of_a_tick(const settling *t) {
-    return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
-}
-
-/* On the nonlinear stretch of the way a small error may decide, so it is stepped through if that is cheap.
- * The more steps the trace needed there, the more work is worth it. */
-static bool is_worth_stepping(const settling *t) {
-    double wildness = fmin(t->heading.nonlinear_steps / (double)BRIEF_TRACE, 1);
-    return t->heading.nonlinear_ticks > 0 &&
-           ((double)t->tick + t->heading.nonlinear_ticks) * work_of_a_tick(t) <
-               CHEAP_WORK * wildness * wildness * wildness;
-}
-
 /* Whether the short cut's end is where stepping would end. */
 static bool is_certain(const settling *t) {
-    bool may_err = t->stability.neutral || t->heading.nonlinear_steps > BRIEF_TRACE;
-    return is_heading_for_rest(t) && t->heading.traced && !is_worth_stepping(t) &&
-           (t->repeats > 0 || !may_err);
+    return is_heading_for_rest(t) && t->heading.traced && !t->heading.doubtful && t->lively < 2 &&
+           (t->repeats > 0 || !t->stability.neutral);
 }
 
 static void compare_ranges(settling *t) {
     const orr_settler *s = t->s;
-    bool repeat = true, lively = false;
+    bool repeat = true, exactly = true, lively = false;
     for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
         range now = t->ranges[k], before = t->earlier[k];
         double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
-        bool shrinks = width + noise < 0.999 * (before.hi - before.lo);
-        repeat &= fabs(now.lo - before.lo) + fabs(now.hi - before.hi) <= 0.05 * width + noise &&
-                  !(shrinks && is_heading_for_rest(t));
+        bool shrinks = width + noise < (is_heading_for_rest(t) ? 0.999 : 0.75) * (before.hi - before.lo);
+        double shift = fabs(now.lo - before.lo) + fabs(now.hi - before.hi) - noise;
+        repeat &= shift <= 0.05 * width && !shrinks;
+        exactly &= shift <= 1e-5 * width;
         bool returns = fmin(now.hi, before.hi) - fmax(now.lo, before.lo) > 0.1 * width;
         lively |= width > 1e6 * noise && returns && !shrinks;
     }
-    t->cycles = repeat && lively ? t->cycles + 1 : 0;
+    t->cycles = repeat && lively ? t->cycles + 1 + exactly : 0;
     t->lively = lively ? t->lively + 1 : 0;
-    t->has_swung |= t->lively >= 2;
 }
 
 /* Stops early on arrival. False if a state runs away. */
@@ -211,7 +203,7 @@ static const orr_steady_node *describe_motion(const settling *t, bool only_runaw
         if (only_runaways ? !(fabs(s->rest[i]) > 1e4 * reach) && isfinite(rate) : !moved)
             continue;
         g_autofree char *item =
-            t->cycles ? g_strdup_printf("%s swings between %.4g and %.4g", node->name, seen.lo, seen.hi)
+            t->lively ? g_strdup_printf("%s swings between %.4g and %.4g", node->name, seen.lo, seen.hi)
                       : g_strdup_printf("%s changes by %.3g per second", node->name, rate);
         append_listed(text, &listed, item);
         first = first ? first : node;
@@ -225,7 +217,7 @@ static const char *advice_for(const settling *t) {
         return "its rate is not finite or chatters, so it cannot be integrated";
     if (is_certain(t) && !t->cycles)
         return "that is too slow to settle step by step; use `init: steady`";
-    for (uint32_t i = t->s->part.states; i < t->s->part.continuous && t->cycles; i++) {
+    for (uint32_t i = t->s->part.states; i < t->s->part.continuous && t->lively; i++) {
         const orr_graph *graph = network->graph;
         const orr_graph_operator *owner =
             &graph->operators.at[graph->states.at[network->nodes.at[i].index].owner];
@@ -260,7 +252,7 @@ static bool refuse(const settling *t, GError **error) {
 static bool accept(const settling *t) {
     orr_settler *s = t->s;
     double residual = t->heading.residual;
-    if (t->how != ORR_SETTLE_SHORT_CUT)
+    if (t->how == ORR_SETTLE_BY_STEPPING)
         residual = distance_to_rest(s, s->stepped.slots);
     else
         ORR_EACH_NODE(i, s->part)
@@ -270,7 +262,8 @@ static bool accept(const settling *t) {
             s->stepped.slots[i] = orr_node_value(s, &s->network->nodes.at[i], s->stepped.slots);
     s->work.residual = fmax(s->work.residual, residual);
     s->work.ticks = fmax(s->work.ticks, (double)t->tick);
-    s->work.states += s->part.end - s->part.states;
+    for (uint32_t i = s->part.states; s->handed && i < s->part.end; i++)
+        s->work.states += offset(s, i, s->handed[i]) <= COARSE_REST;
     return true;
 }
 
@@ -285,16 +278,22 @@ static int64_t patience_of(orr_settler *s) {
     return 1024 + 4 * MIN(longest, 1 << 22);
 }
 
+/* A swing about a stable rest point may yet die, so it is watched for longer. */
+static bool keeps_swinging(const settling *t) {
+    bool may_rest = is_heading_for_rest(t), is_foreseen = may_rest && t->heading.traced;
+    double overdue = (may_rest ? 16 : 1) * t->heading.ticks;
+    return t->tick >= 8 * t->patience && (t->cycles >= (may_rest ? 4 : 2) ||
+                                          (t->heading.kind != ORR_HEADING_AWAY && !is_foreseen &&
+                                           (double)t->tick > overdue && t->lively >= (may_rest ? 6 : 4)));
+}
+
 /* Whether enough is known to say that stepping would never settle the part. */
 static bool is_hopeless(const settling *t) {
-    bool is_overdue = t->heading.kind != ORR_HEADING_AWAY && !(is_heading_for_rest(t) && t->heading.traced) &&
-                      (double)t->tick > 16 * (t->heading.ticks + (double)t->patience) && t->lively >= 6;
-    bool keeps_swinging = is_overdue || (t->tick >= 8 * t->patience && t->cycles >= 2);
     if (is_heading_for_rest(t))
-        return keeps_swinging || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
+        return keeps_swinging(t) || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
     bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
                     (t->heading.kind == ORR_HEADING_REST && !t->stability.doubtful_period);
-    return keeps_swinging || t->how == ORR_SETTLE_COARSELY ||
+    return keeps_swinging(t) || t->how == ORR_SETTLE_COARSELY ||
            (t->tick >= t->patience && is_exact && t->repeats >= 2);
 }
 
@@ -302,7 +301,7 @@ static bool is_hopeless(const settling *t) {
 static bool is_out_of_time(const settling *t) {
     bool is_on_its_way = is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced;
     return t->stalled || (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
-                                                           : fmax(50 * CHEAP_WORK / work_of_a_tick(t),
+                                                           : fmax(MOST_WORK / work_of_a_tick(t),
                                                                   0x1p18 / ORR_LIMITS_DIVISOR) +
                                                                  16.0 * (double)t->patience);
 }
@@ -319,8 +318,7 @@ static bool settle(settling *t, GError **error) {
     double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
     for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
         double before = s->work.evaluations;
-        if (!is_certain(t) || t->repeats == 0 || t->lively || has_arrived(t))
-            look_ahead(t);
+        look_ahead(t);
         if (t->how == ORR_SETTLE_SHORT_CUT && is_certain(t))
             return accept(t);
         if (has_arrived(t))
@@ -329,7 +327,6 @@ static bool settle(settling *t, GError **error) {
             break;
         /* Stepping gets at least as much work as looking ahead does. */
         window = MAX(window, (int64_t)((s->work.evaluations - before) / share / 2));
-        window = MAX(window, is_worth_stepping(t) ? (int64_t)t->heading.nonlinear_ticks : 0);
     }
     return refuse(t, error);
 }

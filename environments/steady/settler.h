@@ -19,7 +19,7 @@ typedef struct {
     double evaluations; /* of the whole network */
     double ticks;       /* the most that a part was stepped on its way to rest */
     double residual;
-    uint32_t states; /* those brought to rest */
+    uint32_t states; /* those that came to rest where the coarse stage left them */
 } orr_settle_work;
 
 /* The arrays of doubles are by node, unless it says otherwise. */
@@ -30,6 +30,7 @@ typedef struct {
     orr_network_state stepped; /* where plain stepping has got to */
     orr_network_state trial;   /* where a short cut, or a perturbation, has */
     orr_part part;             /* the one in hand */
+    double *handed;            /* the slots as a coarse stage left them, or NULL */
     double *rest;              /* where it is heading, once that is known */
     double *scale;             /* what counts as a change of 100 % there */
     double *peak;              /* the largest magnitude on the way */
@@ -93,17 +94,16 @@ typedef enum {
 
 typedef struct {
     orr_heading_kind kind;
-    double ticks;           /* roughly how long plain stepping would take to get there */
-    double residual;        /* the relative size of the last step */
-    bool traced;            /* no swing on the way was damped by force */
-    double nonlinear_ticks; /* until the last step of the trace that was not linear */
-    uint32_t nonlinear_steps;
+    double ticks;    /* roughly how long plain stepping would take to get there */
+    double residual; /* the relative size of the last step */
+    bool traced;     /* no swing on the way was damped by force */
+    bool doubtful;   /* the way runs so near a border that an error could change its end */
 } orr_heading;
 
 /* Follows the part from `stepped` in ever longer steps. Leaves the end in `trial`, and sets `linear` and
- * `scale` for it. After `most_traced` steps, any swing that is left is damped by force. A traced step
- * may bend by that share of a state's range. */
-orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, double bend);
+ * `scale` for it. After `most_traced` steps, any swing that is left is damped by force. A `fine` trace is
+ * believed, whatever the doubt. */
+orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, bool fine);
 
 /* Stability at the model's own step: stability.c. */
 

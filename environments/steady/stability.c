@@ -255,7 +255,7 @@ static double largest_of(const double *values, int first, int end) {
     return largest;
 }
 
-/* By the last three quarters of the swings so far. */
+/* By the last three quarters of the swings so far: they are gone, or fall by that factor. */
 static bool has_faded(const double *swings, int count, double factor) {
     double last = largest_of(swings, 3 * count / 4, count);
     return last < 1e-3 || (last < factor * largest_of(swings, count / 2, 3 * count / 4) &&
@@ -286,8 +286,10 @@ orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods) {
         int count = p + 1;
         if (count >= 8 && swings[p] > 1e3 * fmax(1, largest_of(swings, 0, 4)))
             return ORR_NUDGE_GROWS;
-        if (count >= (period >= LONG_PERIOD ? 12 : 48) && count % 4 == 0 && swings[p] < 1e3 &&
-            has_faded(swings, count, count < ORR_MOST_NUDGED_PERIODS ? 0.25 : 0.9))
+        double factor = count == ORR_MOST_NUDGED_PERIODS       ? 0.9
+                        : count >= 48 || period >= LONG_PERIOD ? 0.25
+                                                               : 0;
+        if (count >= 12 && count % 4 == 0 && swings[p] < 1e3 && has_faded(swings, count, factor))
             return ORR_NUDGE_FADES;
     }
     return ORR_NUDGE_LINGERS;

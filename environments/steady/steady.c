@@ -30,8 +30,8 @@ struct orr_steady {
 /* The settler's memory. */
 
 static void settler_clear(orr_settler *s) {
-    void *arrays[] = {s->stepped.slots, s->stepped.rings, s->trial.slots,
-                      s->trial.rings,   s->rest,          s->position};
+    void *arrays[] = {s->stepped.slots, s->stepped.rings, s->trial.slots, s->trial.rings,
+                      s->rest,          s->position,      s->handed};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     orr_sparse_clear(&s->lu);
@@ -77,6 +77,18 @@ static bool allocate_work(orr_settler *s, GError **error) {
 
 /* Reading and writing the run. */
 
+/* Those that the run has. */
+static void read_states(const orr_settler *s, double *slots) {
+    const orr_run *run = s->run;
+    for (uint32_t i = 0; i < s->network->nodes.length; i++) {
+        const orr_steady_node *node = &s->network->nodes.at[i];
+        if (node->kind == ORR_NODE_CONTINUOUS)
+            slots[i] = run->line.cells.at[node->cell];
+        else if (node->kind == ORR_NODE_STATE && node->target != ORR_NO_INDEX)
+            slots[i] = orr_engine_state(run->engine, run->lane, node->target);
+    }
+}
+
 static void read_givens(orr_settler *s) {
     const orr_network *network = s->network;
     const orr_run *run = s->run;
@@ -85,9 +97,7 @@ static void read_givens(orr_settler *s) {
         slots[given->slot] = orr_engine_parameter(run->engine, run->lane, given->source);
     ORR_EACH(given, &network->cells)
         slots[given->slot] = run->line.cells.at[given->source];
-    for (uint32_t i = 0; i < network->nodes.length; i++)
-        if (network->nodes.at[i].kind == ORR_NODE_CONTINUOUS)
-            slots[i] = run->line.cells.at[network->nodes.at[i].cell];
+    read_states(s, slots);
     if (network->coefficients)
         orr_program_run(network->coefficients, &(orr_inputs){{slots}}, slots + network->first_coefficient);
 }
@@ -129,10 +139,8 @@ static bool read_run(orr_settler *s, GError **error) {
         const orr_steady_node *node = &network->nodes.at[i];
         if (node->kind == ORR_NODE_LINE)
             read_line(s, node, start[states + 2 * node->index]);
-        else if (node->kind == ORR_NODE_STATE)
-            s->stepped.slots[i] = node->target == ORR_NO_INDEX
-                                      ? start[node->index]
-                                      : orr_engine_state(s->run->engine, s->run->lane, node->target);
+        else if (node->kind == ORR_NODE_STATE && node->target == ORR_NO_INDEX)
+            s->stepped.slots[i] = start[node->index];
     }
     return true;
 }
@@ -219,17 +227,24 @@ static void report(const stage *st, orr_settle_work done, orr_work *work) {
     uint64_t steps = (uint64_t)ceil(done.evaluations);
     work->settle_steps += steps;
     work->residual = done.residual;
+    work->moved_states += done.states;
     if (st->how == ORR_SETTLE_COARSELY) {
         work->coarse_steps += steps;
         work->coarse_time += done.ticks * st->network->dt;
-        work->moved_states += done.states;
     }
 }
 
-static bool run_stage(stage *st, orr_run *run, GError **error) {
+/* A longer step may trip a latch or miss a limit cycle, so what the `coarse` stage hands over is checked
+ * against the way from the start. It may be NULL. */
+static bool run_stage(stage *st, stage *coarse, orr_run *run, GError **error) {
     g_auto(orr_settler) s = {st->network, run};
     if (!read_run(&s, error))
         return false;
+    if (coarse) {
+        run_stage(coarse, NULL, run, NULL); /* what fails there is left to this stage */
+        s.handed = g_memdup2(s.stepped.slots, st->network->nodes.length * sizeof(double));
+        read_states(&s, s.handed);
+    }
     g_autoptr(GBytes) start = g_bytes_new(s.stepped.slots, state_bytes(&s));
     bool ok = recall(&st->latest, &s, start);
     if (ok) {
@@ -245,9 +260,7 @@ static bool run_stage(stage *st, orr_run *run, GError **error) {
 
 bool orr_steady_start(orr_run *run, GError **error) {
     struct orr_steady *steady = run->model->steady;
-    if (steady->coarse.network)
-        run_stage(&steady->coarse, run, NULL); /* what fails here is left to the fine stage */
-    if (!run_stage(&steady->fine, run, error))
+    if (!run_stage(&steady->fine, steady->coarse.network ? &steady->coarse : NULL, run, error))
         return false;
     const orr_plant_part *plant = run->model->plant;
     for (uint32_t i = 0; plant && i < plant->input_cells.length; i++)

@@ -52,13 +52,15 @@ bool orr_stride_begin(orr_relaxation *r) {
     return moving;
 }
 
-/* The middle of the step, less the half turn for which an operator holds its state; but later wherever that
- * would make the node ring. */
+/* The middle of the step, less the liveliness and the half turn for which an operator holds its state; but
+ * later wherever that would make the node ring. */
 static double weight_of(const orr_relaxation *r, uint32_t i, double ticks) {
     if (!r->tracing || r->nodes[i].kind < ORR_NODE_STATE || orr_course_of(r, i)->reversals >= 2)
         return 1;
     double turns = ticks / r->nodes[i].turn.period, decay = -orr_row_of(r, i)[1] * turns;
-    double middle = r->nodes[i].kind == ORR_NODE_STATE ? fmax(0.5 - 0.5 / turns, 0.01) : 0.5;
+    double middle = MAX(0.5 - (r->nodes[i].alone ? 0 : r->liveliness) -
+                            (r->nodes[i].kind == ORR_NODE_STATE ? 0.5 / turns : 0),
+                        0.01);
     return decay > 1 ? fmax(middle, 1 - 1 / decay) : middle;
 }
 
@@ -199,29 +201,44 @@ static bool only_follows(const orr_relaxation *r, uint32_t i, double ticks) {
     return r->nodes[i].kind == ORR_NODE_TAP || orr_row_of(r, i)[1] * turns <= -2;
 }
 
+/* A swing ends when the node has come back by a twentieth of its range. */
+static void count_swings(orr_course *c, double value, double range, bool bent) {
+    double back = c->falling ? value - c->extreme : c->extreme - value;
+    bool ends = back > range / 20;
+    c->bent_swings += ends && c->bent && c->extreme != c->start;
+    c->extreme = ends || back < 0 ? value : c->extreme;
+    c->falling ^= ends;
+    c->bent = bent || (c->bent && !ends);
+}
+
+static void note_surprise(orr_relaxation *r, double surprise, double step, double scale) {
+    if (fabs(surprise) > 1e-5 * fabs(step) + 1e-9 * scale)
+        r->linear_steps = 0;
+    r->bent |= fabs(surprise) > 1e-2 * fabs(step) + 1e-5 * scale;
+}
+
 orr_stride orr_stride_review(orr_relaxation *r, double ticks) {
     const orr_settler *s = r->s;
     orr_stride most = {0};
-    bool was_linear = r->linear_steps++ > 0;
+    bool was_linear = r->linear_steps++ > 0, was_bent = r->bent;
+    r->bent = false;
     ORR_EACH_NODE(i, s->part) {
         orr_course *c = orr_course_of(r, i);
-        if (c->leaving > 0 && fabs(orr_transit_input(r, i) - c->foreseen) >
-                                  1e-5 * fabs(c->foreseen - c->input) + 1e-9 * s->scale[i])
-            r->linear_steps = 0;
+        if (c->leaving > 0)
+            note_surprise(r, orr_transit_input(r, i) - c->foreseen, c->foreseen - c->input, s->scale[i]);
         if (!orr_node_moves(&r->nodes[i]))
             continue;
         double correction = s->solution[s->position[i]], range = c->hi - c->lo + 1e-2 * s->scale[i];
-        if (fabs(correction) > 1e-5 * fabs(c->step) + 1e-9 * s->scale[i])
-            r->linear_steps = 0;
+        note_surprise(r, correction, c->step, s->scale[i]);
+        count_swings(c, r->slots[i], range, was_bent);
         c->overshoots += correction * c->step < -1.5 * c->step * c->step && c->overshoots < 40;
         c->reversals = c->step * c->velocity < 0 ? c->reversals + 1 : 0;
         c->turns = was_linear ? c->turns + (c->reversals == 1) : 0;
         if (!only_follows(r, i, ticks))
             most.bend = MAX(fabs(c->step - c->velocity * ticks) / (2 * range), most.bend);
         c->velocity = c->step / ticks;
-        double movement = fabs(c->step) / s->scale[i];
-        most.turns = movement > most.movement ? c->turns : most.turns;
-        most.movement = MAX(most.movement, movement);
+        most.movement = MAX(most.movement, fabs(c->step) / s->scale[i]);
+        most.bent_swings = MAX(most.bent_swings, c->bent_swings);
     }
     return most;
 }

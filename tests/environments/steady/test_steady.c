@@ -262,6 +262,30 @@ START_TEST(a_runaway_does_not_dwarf_later_swings) {
                     "no steady start");
 }
 
+/* The peak is 1 + exp(-pi / sqrt(3)), which a trace misses by a per cent and a coarse step by more. */
+START_TEST(a_latch_that_is_barely_reached_trips) {
+    double peak = 1 + exp(-G_PI / sqrt(3));
+    for (int side = -1; side <= 1; side += 2) {
+        g_autofree char *plant = g_strdup_printf(
+            "operators:\n- {id: y, op: transfer, num: [1], den: [1e4, 100, 1], inputs: {u: 1}}\n"
+            "- {id: latch, op: relay, on: %.17g, off: 0.2, inputs: {u: y}}\n",
+            peak * (1 + side * 1e-5));
+        g_auto(plant_rows) run = settled(_i, plant);
+        assert_rests_at(&run, "latch", side < 0);
+    }
+}
+
+START_TEST(a_limit_cycle_that_the_trace_damps_is_refused) {
+    assert_unsteady(_i,
+                    "operators:\n"
+                    "- {id: c, op: pid, Kc: 1.675, Ti: 37.81, inputs: {pv: m, sp: 47.7}}\n"
+                    "- {id: v, op: rate_limit, up: 0.927, down: 0.927, inputs: {u: c}}\n"
+                    "- {id: d, op: delay, theta: 1.963, inputs: {u: v}}\n"
+                    "- {id: y, op: transfer, num: [0.9151], den: [353.7, 38.18, 1], inputs: {u: d - 8.132}}\n"
+                    "- {id: m, op: sample_hold, period: 30, phase: 1, inputs: {u: y}}\n",
+                    "swings between");
+}
+
 START_TEST(slow_ways_to_rest_take_few_steps) {
     g_auto(plant_rows) run =
         settled(0, "output: {every: 3}\ncontinuous: {x: {guess: 1, rate: -x^3}}\n"
@@ -339,12 +363,14 @@ Suite *test_suite(void) {
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
     tcase_add_loop_test(each_way, continuous_variables_settle_with_the_plant, 0, 3);
     tcase_add_loop_test(each_way, a_model_needs_no_plant, 0, 3);
-    tcase_add_loop_test(each_way, neutral_states_keep_what_stepping_gives, 0, 2);
+    tcase_add_loop_test(each_way, neutral_states_keep_what_stepping_gives, 0, 3);
     tcase_add_loop_test(each_way, what_stepping_would_not_settle_is_refused, 0, 3);
     tcase_add_loop_test(each_way, a_controller_may_be_meant_to_saturate, 0, 3);
     tcase_add_loop_test(each_way, a_setpoint_on_a_limit_is_not_saturation, 0, 3);
     tcase_add_loop_test(each_way, a_small_state_settles_beside_a_large_one, 0, 3);
     tcase_add_loop_test(each_way, overshoots_have_their_consequences, 0, 3);
+    tcase_add_loop_test(each_way, a_latch_that_is_barely_reached_trips, 0, 3);
+    tcase_add_loop_test(each_way, a_limit_cycle_that_the_trace_damps_is_refused, 0, 3);
     suite_add_tcase(suite, each_way);
     return suite;
 }
