@@ -9,6 +9,7 @@
  * Stretches of events alone are left to the timeline, and stretches of ticks alone to the engine. */
 #include "environments/coupling.h"
 #include "environments/lull.h"
+#include "environments/outputs.h"
 #include "environments/plant_part.h"
 #include "environments/rows.h"
 
@@ -177,6 +178,7 @@ static void follow_tick(orr_team *team) {
             count_steps(run);
             enter(run, time);
             orr_coupling_check(run);
+            orr_outputs_weigh_tick(run);
             end_instant(run, true);
             retire_if_ended(run);
         }

@@ -188,6 +188,12 @@ void orr_outputs_read_row(orr_run *run, double *values) {
     }
 }
 
+void orr_outputs_weigh_tick(orr_run *run) {
+    ORR_EACH(signal, &run->model->outputs->weighed)
+        orr_cell_weigh(&run->line, (*signal)->weighed,
+                       orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
+}
+
 static orr_figures signal_figures(const orr_run *run, uint32_t signal) {
     orr_signal_summary summary = orr_engine_summary(run->engine, run->lane, signal);
     double final = orr_engine_signal(run->engine, run->lane, signal);
