@@ -15,7 +15,7 @@ const orr_layout orr_pending_layout = {
                ORR_FIELD(orr_pending, live, orr_u8_layout), ORR_FIELD(orr_pending, ramping, orr_u8_layout),
                ORR_FIELD(orr_pending, value, orr_f64_layout), ORR_FIELD(orr_pending, over, orr_f64_layout),
                ORR_FIELD(orr_pending, from, orr_f64_layout), ORR_FIELD(orr_pending, start, orr_f64_layout),
-               ORR_FIELD(orr_pending, next, orr_u32_layout))};
+               ORR_FIELD_UNSAVED(orr_pending, next, orr_u32_layout))};
 
 static const orr_symbol *assigned(const orr_symbol *target) {
     return target->setting ? target->setting : target;
@@ -273,21 +273,39 @@ GVariant *orr_changes_save_targets(const orr_run *run) {
     return g_variant_builder_end(&names);
 }
 
+/* Gives it its symbol and its cell. Without a name, its target was made during the run. */
 static bool find_again(const orr_run *run, orr_pending *pending, const char *name) {
     const orr_symbol *symbol = *name ? g_hash_table_lookup(run->model->by_name, name) : NULL;
     pending->symbol = symbol ? symbol->number : ORR_NO_INDEX;
     if (!symbol)
-        return !*name && pending->cell < run->line.cells.length;
+        return !*name && pending->cell >= run->model->prototype->line.cells.length &&
+               pending->cell < run->line.cells.length &&
+               (orr_cell_role_of(&run->line, pending->cell) == ORR_CELL_VARIABLE ||
+                (orr_cell_role_of(&run->line, pending->cell) == ORR_CELL_PLAIN && !pending->ramping));
+    pending->cell = symbol->cell;
     return can_be_assigned(symbol) &&
-           (!pending->ramping || (symbol->cell != ORR_NO_INDEX && !symbol->setting));
+           (!pending->ramping ||
+            (symbol->cell != ORR_NO_INDEX && !symbol->setting && symbol->kind != ORR_SYMBOL_CONTINUOUS));
 }
 
 bool orr_changes_load_targets(orr_run *run, const char *const *names) {
-    ORR_EACH(pending, &run->changes)
-        if (!names || !*names || !find_again(run, pending, *names++) || pending->next >= run->changes.length)
+    g_autofree uint32_t *ramps = g_steal_pointer(&run->ramps.at); /* by the cells' saved numbers */
+    uint32_t ramp_count = run->ramps.length;
+    run->ramps.length = run->ramps.capacity = 0;
+    if (run->changes.length &&
+        (!names || g_strv_length((char **)names) != run->changes.length || run->changes.at->live))
+        return false;
+    for (uint32_t id = 1; id < run->changes.length; id++) {
+        orr_pending *pending = &run->changes.at[id];
+        bool current = pending->ramping && pending->cell < ramp_count && ramps[pending->cell] == id;
+        if (!pending->live) {
+            retire(run, id);
+        } else if (!find_again(run, pending, names[id])) {
             return false;
-    ORR_EACH(id, &run->ramps)
-        if (*id && *id >= run->changes.length)
-            return false;
+        } else if (current) {
+            orr_array_resize(&run->ramps, MAX(run->ramps.length, pending->cell + 1));
+            run->ramps.at[pending->cell] = id;
+        }
+    }
     return true;
 }

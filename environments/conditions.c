@@ -296,11 +296,3 @@ void orr_conditions_rejoin(orr_run *run) {
         lookout->holds = held && !lookout->task;
     }
 }
-
-void orr_conditions_review(orr_run *run) {
-    for (uint32_t id = 0; id < run->conditions.lookouts.length; id++) {
-        uint32_t guard = lookout_at(run, id)->guard;
-        if (guard != ORR_NO_INDEX)
-            orr_condition_flip(run, id, orr_guard_holds(run, guard));
-    }
-}

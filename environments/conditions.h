@@ -73,5 +73,3 @@ bool orr_condition_reclaim(orr_run *run, uint32_t id, uint32_t test, uint32_t ta
                            bool paused);
 /* Has those that were reclaimed watch again. */
 void orr_conditions_rejoin(orr_run *run);
-/* Tells them of any change since they were saved. */
-void orr_conditions_review(orr_run *run);

@@ -9,12 +9,6 @@ static void append_place(GString *line, const char *what, orr_place place) {
     g_string_append_printf(line, "%s at %u:%u", what ? what : "", place.line, place.column);
 }
 
-static bool describe_cell(const orr_model *model, uint32_t number, GString *line) {
-    const orr_symbol *symbol = number < model->by_cell.length ? model->by_cell.at[number] : NULL;
-    g_string_append(line, symbol ? symbol->name : "");
-    return number < model->prototype->line.cells.length;
-}
-
 static bool describe_trigger(const orr_model *model, uint32_t number, GString *line) {
     if (number >= model->agenda->triggers.length)
         return false;
@@ -41,10 +35,8 @@ static bool describe_start(const orr_model *model, uint32_t number, GString *lin
 static const struct {
     const char *key;
     describer *describe;
-} sorts[] = {{"cell", describe_cell},
-             {"trigger", describe_trigger},
-             {"intervention", describe_intervention},
-             {"start", describe_start}};
+} sorts[] = {
+    {"trigger", describe_trigger}, {"intervention", describe_intervention}, {"start", describe_start}};
 
 static GStrv lines_of(const orr_model *model, describer *describe) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();

@@ -85,7 +85,9 @@ void orr_plant_will_set(orr_compiler *compiler, const orr_symbol *setting, orr_p
 }
 
 void orr_plant_expose(orr_compiler *compiler, orr_symbol *setting) {
-    orr_symbol_bind(compiler, setting, orr_cell_new(orr_compiler_env(compiler, setting->scope), NULL, 0));
+    orr_symbol_bind(compiler, setting,
+                    orr_cell_new(orr_compiler_env(compiler, setting->scope),
+                                 orr_symbol_short_name(compiler->model, setting), 0));
     *orr_array_push(&compiler->model->plant->exposed) = setting;
 }
 

@@ -1,6 +1,7 @@
 /* A run's saved form. Nothing in it is trusted: what can be derived is not saved, and the rest is checked. */
 #include "core/memory.h"
 #include "environments/agenda.h"
+#include "environments/steps/code.h"
 #include "environments/steps/steps.h"
 #include "environments/team.h"
 #include <orrery/limits.h>
@@ -37,6 +38,8 @@ bool orr_run_accepts(orr_timeline *line, const orr_loaded *loaded) {
     case ORR_LOADED_POST:
         return loaded->tag.kind == ORR_POSTED_CHANGE ? id && id < run->changes.length
                                                      : orr_agenda_accepts(run->model, loaded->tag);
+    case ORR_LOADED_MOVED:
+        return orr_script_of(line, kind);
     case ORR_LOADED_POINT:
         return orr_steps_can_resume(line, kind, loaded->point);
     case ORR_LOADED_QUESTION:
@@ -103,11 +106,9 @@ static bool rejoin(orr_run *run, GVariant *saved, const orr_code *code, GError *
         return false;
     orr_conditions_rejoin(run);
     run->line.order = order + run->line.claims.length; /* another release may watch more */
-    if (!orr_continuous_load_solvers(run, solvers, error))
-        return false;
-    orr_conditions_review(run);
+    bool loaded = orr_continuous_load_solvers(run, solvers, error);
     orr_error_merge(error, run->line.failure);
-    return !run->line.failure;
+    return loaded && !run->line.failure;
 }
 
 bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {

@@ -114,7 +114,8 @@ bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const
                    GError **error) {
     orr_team_restart(team, count, 0);
     for (orr_run *run = team->runs; run < team->runs + count; run++) {
-        if (!orr_run_load(run, saved[run->lane], code, error)) {
+        if (!orr_run_load(run, saved[run->lane], code, error) ||
+            (orr_run_time(run) != orr_run_time(team->runs) && !orr_state_refuse("pending", error))) {
             team->count = 0;
             return false;
         }

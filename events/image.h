@@ -56,5 +56,14 @@ extern const orr_layout orr_image_layout;
 
 /* Frees what the image adds to its timeline. */
 void orr_image_clear_lists(orr_image *image);
+static inline bool orr_name_is_compiled(uint8_t class) {
+    return class == ORR_NAME_CELL || class == ORR_NAME_STREAM;
+}
+
+/* Whether each cell and stream of the prototype has the same number in the image. */
+bool orr_image_is_numbered_as(const orr_image *image, const orr_timeline *prototype);
+/* If not, rearranges those of the image's timeline, which has been moved to `line`, by their names. */
+bool orr_image_renumber(const orr_image *image, orr_timeline *line, const orr_timeline *prototype,
+                        GError **error);
 /* What must be the same for a saved frame and resume point to mean the same. Free it with g_free(). */
 char *orr_type_fingerprint(const orr_type *type);

@@ -6,6 +6,7 @@ typedef struct {
     const orr_timeline *prototype;
     const orr_type *const *types;
     size_t type_count;
+    bool renumbered; /* so that the handles in frames would be wrong */
     GError **error;
 } loader;
 
@@ -30,6 +31,14 @@ static bool has_role(const orr_timeline *line, uint32_t cell, orr_cell_role role
 }
 
 /* Things with names. */
+
+static bool renumber(loader *self, orr_timeline *line) {
+    ORR_EACH(name, &self->image.names) {
+        REQUIRE(is_text(name->text) && name->class < ORR_NAME_CLASSES);
+    }
+    self->renumbered = !orr_image_is_numbered_as(&self->image, self->prototype);
+    return !self->renumbered || orr_image_renumber(&self->image, line, self->prototype, self->error);
+}
 
 static bool load_clock_and_cells(loader *self, orr_timeline *line) {
     const orr_timeline *prototype = self->prototype;
@@ -69,6 +78,8 @@ static bool load_resources(loader *self, orr_timeline *line) {
     REQUIRE(line->resources.length >= self->prototype->resources.length);
     for (uint32_t id = 1; id < line->resources.length; id++) {
         orr_resource_state *resource = &line->resources.at[id];
+        if (id < self->prototype->resources.length)
+            resource->cells = self->prototype->resources.at[id].cells;
         REQUIRE(resource->cells < line->cells.length &&
                 has_role(line, resource->cells + UTILIZATION, ORR_CELL_UTILIZATION));
         REQUIRE(is_count(line->cells.at[resource->cells + CAPACITY]));
@@ -88,9 +99,12 @@ static bool load_stores(loader *self, orr_timeline *line) {
     REQUIRE(line->stores.length >= prototype->stores.length);
     for (uint32_t id = 1; id < line->stores.length; id++) {
         orr_store_state *store = &line->stores.at[id];
+        if (id < prototype->stores.length) {
+            store->size = prototype->stores.at[id].size;
+            REQUIRE(store->fields == prototype->stores.at[id].fields);
+        }
         REQUIRE(has_role(line, store->size, ORR_CELL_GAUGE) && store->order <= ORR_BY_PRIORITY);
         REQUIRE(store->fields && store->fields <= ORR_MAX_FIELDS && is_count(store->capacity));
-        REQUIRE(id >= prototype->stores.length || store->fields == prototype->stores.at[id].fields);
         orr_store_open(line, id);
         double count = line->cells.at[store->size];
         REQUIRE(is_count(count) && count * (store->fields + 1) <= (double)(self->image.items.length - used));
@@ -114,6 +128,8 @@ static bool load_places(loader *self, orr_timeline *line) {
     line->places.at->class = 0;
     for (uint32_t id = 1; id < line->places.length; id++) {
         orr_place_state *place = &line->places.at[id];
+        if (id < self->prototype->places.length)
+            place->level = self->prototype->places.at[id].level;
         REQUIRE(place->class >= ORR_NAME_TANK && place->class < ORR_NAME_CLASSES);
         REQUIRE(place->class != ORR_NAME_TANK ||
                 (has_role(line, place->level, ORR_CELL_GAUGE) && place->capacity >= 0));
@@ -128,21 +144,24 @@ static bool load_names(loader *self, orr_timeline *line) {
         line->nodes.length,  self->image.kinds.length + 1, line->streams.length,
         line->cells.length,  line->resources.length,       line->stores.length,
         line->places.length, line->places.length,          line->places.length};
-    ORR_EACH(name, &self->image.names) {
-        REQUIRE(is_text(name->text) && name->class < ORR_NAME_CLASSES && name->env < line->nodes.length);
-        REQUIRE(name->index && name->index < counts[name->class]);
-        REQUIRE(orr_name_insert(line, &(orr_name){.text = name->text.at,
-                                                  .index = name->index,
-                                                  .env = name->env,
-                                                  .class = name->class,
-                                                  .forgotten = name->forgotten}));
-    }
     size_t count = 0;
-    for (const orr_name *name = orr_names_list(self->prototype, &count); count--; name++)
-        if (!g_str_equal(name->text, orr_name_of(line, name->class, name->index)))
+    const orr_name *declared = orr_names_list(self->prototype, &count);
+    ORR_EACH(saved, &self->image.names) {
+        orr_name name = {saved->text.at, .index = saved->index, .env = saved->env, .class = saved->class,
+                         .forgotten = saved->forgotten};
+        REQUIRE((self->renumbered && orr_name_is_compiled(name.class)) ||
+                (name.env < line->nodes.length && name.index && name.index < counts[name.class] &&
+                 orr_name_insert(line, &name)));
+    }
+    for (; count--; declared++) {
+        orr_name name = *declared;
+        name.forgotten = line->nodes.at[name.env].removed;
+        REQUIRE(!(self->renumbered && orr_name_is_compiled(name.class)) || orr_name_insert(line, &name));
+        if (!g_str_equal(name.text, orr_name_of(line, name.class, name.index)))
             return orr_error_add(self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
                                  "the snapshot does not match the model: it lacks the %s '%s'",
-                                 orr_name_class_word(name->class), name->text);
+                                 orr_name_class_word(name.class), name.text);
+    }
     return true;
 }
 
@@ -396,13 +415,25 @@ static bool accepts_wait(orr_timeline *line, uint32_t task, uint32_t point, uint
            accepts(line, (orr_loaded){ORR_LOADED_WAIT, task, point, claim->tag, claim->flags & CLAIM_PAUSED});
 }
 
-static bool ask_upper_layer(G_GNUC_UNUSED loader *self, orr_timeline *line) {
+static bool has_no_handles(const loader *self, orr_timeline *line, uint32_t task) {
+    const orr_type *type = orr_task_type(line, task);
+    return type == &orr_post_type || type == &orr_shift_type ||
+           accepts(line, (orr_loaded){ORR_LOADED_MOVED, task}) ||
+           orr_error_add(
+               self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+               "this release numbers the snapshot's variables differently, and the frames of '%s' may "
+               "hold their handles",
+               type->name);
+}
+
+static bool ask_upper_layer(loader *self, orr_timeline *line) {
     for (uint32_t task = 1; task < line->tasks.length; task++) {
         if (!is_task(line, task))
             continue;
         const orr_post *post =
             orr_task_type(line, task) == &orr_post_type ? orr_task_frame(line, task) : NULL;
         const orr_extra *aside = TASK(task)->flags & TASK_IN_HANDLER ? EXTRA(task) : NULL;
+        REQUIRE(!self->renumbered || has_no_handles(self, line, task));
         REQUIRE(!post || accepts(line, (orr_loaded){ORR_LOADED_POST, .tag = post->tag}));
         REQUIRE(accepts_wait(line, task, TASK(task)->point, TASK(task)->wait, TASK(task)->waits));
         REQUIRE(!aside || accepts_wait(line, task, aside->point, aside->wait, aside->waits));
@@ -414,10 +445,10 @@ static bool build(loader *self, orr_timeline *line) {
     static const struct {
         const char *part;
         bool (*load)(loader *self, orr_timeline *line);
-    } steps[] = {{"cells", load_clock_and_cells}, {"nodes", load_tree},    {"resources", load_resources},
-                 {"stores", load_stores},         {"places", load_places}, {"names", load_names},
-                 {"kinds", load_kinds},           {"tasks", load_tasks},   {"claims", load_claims},
-                 {"tasks", ask_upper_layer}};
+    } steps[] = {{"names", renumber},           {"cells", load_clock_and_cells}, {"nodes", load_tree},
+                 {"resources", load_resources}, {"stores", load_stores},         {"places", load_places},
+                 {"names", load_names},         {"kinds", load_kinds},           {"tasks", load_tasks},
+                 {"claims", load_claims},       {"tasks", ask_upper_layer}};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         if (steps[i].load(self, line) && !line->failure)
             continue;

@@ -12,6 +12,7 @@ sources += files(
   'names.c',
   'place.c',
   'process.c',
+  'renumber.c',
   'resource.c',
   'shift.c',
   'store.c',

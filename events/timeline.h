@@ -28,6 +28,7 @@ enum { ORR_EXTERNAL_WORK = 0 };
 typedef struct {
     enum {
         ORR_LOADED_POST,     /* an event with that tag */
+        ORR_LOADED_MOVED,    /* a task for which cells and streams have been given other numbers */
         ORR_LOADED_POINT,    /* a process that is to resume at `point`, */
         ORR_LOADED_QUESTION, /* may be asked there about an item of `tag.id` numbers, or its condition for 0,
                               */

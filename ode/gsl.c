@@ -172,25 +172,40 @@ static void accept(struct orr_gsl *gsl, unsigned order, const double *out) {
     memcpy(gsl->y, out, gsl->functions.dimension * sizeof *out);
 }
 
-/* Brings the driver to where the stepper's calls led, or to the trial's start if there are none. */
-static void catch_up(orr_trial *trial, double *out) {
-    orr_stepper *stepper = trial->stepper;
-    struct orr_gsl *gsl = stepper->gsl;
-    if (!stepper->calls.length) {
-        orr_array_resize(&stepper->origin, trial->size);
-        memcpy(stepper->origin.at, trial->y, trial->size * sizeof(double));
-    } else if (gsl->calls == stepper->calls.length) {
-        return;
-    }
+/* After a rejection, the multistep methods abort if their order has fallen by two. */
+static bool has_lost_order(const struct orr_gsl *gsl) {
+    return gsl_odeiv2_step_order(gsl->driver->s) + 1 < gsl->order;
+}
+
+static void restart(struct orr_gsl *gsl, const double *origin) {
     gsl_odeiv2_driver_reset(gsl->driver);
     gsl->calls = 0;
-    accept(gsl, 0, stepper->origin.at);
+    accept(gsl, 0, origin);
+}
+
+/* False for calls that no run can have kept, as a snapshot's may be. */
+static bool replay(const orr_stepper *stepper, double *out) {
+    struct orr_gsl *gsl = stepper->gsl;
+    restart(gsl, stepper->origin.at);
     ORR_EACH(past, &stepper->calls) {
         unsigned order = gsl_odeiv2_step_order(gsl->driver->s);
-        call(gsl, past->time, past->step, out);
+        int status = call(gsl, past->time, past->step, out);
+        if (past->accepted ? status != GSL_SUCCESS : status == GSL_EBADFUNC || has_lost_order(gsl))
+            return false;
         if (past->accepted)
             accept(gsl, order, out);
     }
+    return true;
+}
+
+/* Brings the driver to where the stepper's calls led, or to the trial's start if there are none. */
+static void catch_up(orr_trial *trial, double *out) {
+    orr_stepper *stepper = trial->stepper;
+    if (stepper->calls.length && (stepper->gsl->calls == stepper->calls.length || replay(stepper, out)))
+        return;
+    stepper->calls.length = 0;
+    orr_array_resize(&stepper->origin, trial->size);
+    restart(stepper->gsl, memcpy(stepper->origin.at, trial->y, trial->size * sizeof(double)));
 }
 
 /* Sets the trial's error, to 0 or more than 1, and returns the next step. */
@@ -231,9 +246,7 @@ double orr_try_gsl(orr_trial *trial) {
         accept(gsl, order, out);
     for (uint32_t i = 0; accepted && i < trial->size; i++)
         trial->curves[i].term[2] += out[i] - orr_curve_at(&trial->curves[i], 1);
-    /* After a rejection, the multistep methods abort if their order has fallen by two. */
-    bool spoilt =
-        isnan(trial->error) || (!accepted && gsl_odeiv2_step_order(gsl->driver->s) + 1 < gsl->order);
+    bool spoilt = isnan(trial->error) || (!accepted && has_lost_order(gsl));
     if (stepper->options.method < ORR_METHOD_MSADAMS || spoilt || stepper->calls.length >= MOST_CALLS)
         stepper->calls.length = 0;
     return next;

@@ -9,12 +9,16 @@ enum { SOLVER_FORM = 1 };
 
 /* What any solver can go on from. */
 typedef struct {
+    uint64_t name; /* a hash of that of its cell */
     double value;
     orr_path path;
+    orr_link link; /* not saved */
 } saved_variable;
 
+typedef ORR_ARRAY(saved_variable) variable_list;
+
 typedef struct {
-    ORR_ARRAY(saved_variable) variables; /* see variables_of() */
+    variable_list variables;
     double since;
     uint64_t steps;
     uint64_t shape; /* see shape_of() */
@@ -28,9 +32,9 @@ typedef struct {
     uint64_t serial;
 } details;
 
-static const orr_layout variable_layout = {ORR_RECORD(saved_variable,
-                                                      ORR_FIELD(saved_variable, value, orr_f64_layout),
-                                                      ORR_FIELD(saved_variable, path, orr_path_layout))};
+static const orr_layout variable_layout = {ORR_RECORD(
+    saved_variable, ORR_FIELD(saved_variable, name, orr_u64_layout),
+    ORR_FIELD(saved_variable, value, orr_f64_layout), ORR_FIELD(saved_variable, path, orr_path_layout))};
 
 static const orr_layout summary_layout = {ORR_RECORD(
     summary, ORR_FIELD_ARRAY(summary, variables, variable_layout), ORR_FIELD(summary, since, orr_f64_layout),
@@ -59,28 +63,29 @@ void orr_roster_clear(orr_roster *roster) {
     g_free(roster->guards.at);
 }
 
-typedef ORR_ARRAY(orr_link) links;
-
-/* Those with cells, and then the rest: an order that does not depend on how they are divided into parts. */
-static links variables_of(const orr_network *network, const orr_roster *roster) {
-    links all = {0};
-    ORR_EACH(link, &network->by_cell)
-        if (link->part)
-            *orr_array_push(&all) = *link;
-    ORR_EACH(id, &roster->parts)
-        for (uint32_t i = 0; i < PART(*id)->variables.length; i++)
-            if (!PART(*id)->variables.at[i].cell)
-                *orr_array_push(&all) = (orr_link){*id, i};
+static variable_list variables_of(orr_network *network, const orr_roster *roster) {
+    variable_list all = {0};
+    ORR_EACH(id, &roster->parts) {
+        for (uint32_t i = 0; i < PART(*id)->variables.length; i++) {
+            saved_variable *variable = orr_array_push(&all);
+            *variable = (saved_variable){
+                orr_random_hash(network->hooks->cell_name(network, PART(*id)->variables.at[i].cell)),
+                orr_part_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
+            if (PART(*id)->paths.length)
+                variable->path = orr_part_path(network, *id, i);
+        }
+    }
     return all;
 }
 
 /* A hash of which variables each part has, and of what each guard reads. */
-static uint64_t shape_of(const orr_network *network, const orr_roster *roster) {
+static uint64_t shape_of(orr_network *network, const orr_roster *roster) {
     uint64_t hash = SOLVER_FORM;
     ORR_EACH(id, &roster->parts) {
         hash = orr_random_derive(hash, (uint64_t)PART(*id)->switches.length << 32 | PART(*id)->paths.length);
         ORR_EACH(variable, &PART(*id)->variables)
-            hash = orr_random_derive(hash, variable->cell);
+            hash =
+                orr_random_derive(hash, orr_random_hash(network->hooks->cell_name(network, variable->cell)));
     }
     ORR_EACH(id, &roster->guards) {
         hash = orr_random_derive(hash, GUARD(*id)->binding.arguments.length);
@@ -92,17 +97,10 @@ static uint64_t shape_of(const orr_network *network, const orr_roster *roster) {
 
 /* Saving. */
 
-static GVariant *save_summary(const orr_network *network, const orr_roster *roster) {
-    summary self = {.since = network->since, .steps = network->steps, .shape = shape_of(network, roster)};
-    links variables = variables_of(network, roster);
-    ORR_EACH(link, &variables)
-        *orr_array_push(&self.variables) =
-            (saved_variable){orr_part_value(network, link->part, link->index, orr_network_now(network)),
-                             PART(link->part)->paths.length ? orr_part_path(network, link->part, link->index)
-                                                            : (orr_path){.pieces = 0}};
+static GVariant *save_summary(orr_network *network, const orr_roster *roster) {
+    summary self = {variables_of(network, roster), network->since, network->steps, shape_of(network, roster)};
     GVariant *saved = orr_state_save(&summary_layout, &self);
     g_free(self.variables.at);
-    g_free(variables.at);
     return saved;
 }
 
@@ -133,7 +131,7 @@ static GVariant *save_details(const orr_network *network, const orr_roster *rost
     return saved;
 }
 
-GVariant *orr_network_save(const orr_network *network, const orr_roster *roster) {
+GVariant *orr_network_save(orr_network *network, const orr_roster *roster) {
     return g_variant_new_parsed("{'summary': %v, 'details': %v, 'guards': %v}", save_summary(network, roster),
                                 save_details(network, roster),
                                 orr_state_save_chosen(&orr_guard_layout, network->guards.at,
@@ -142,14 +140,23 @@ GVariant *orr_network_save(const orr_network *network, const orr_roster *roster)
 
 /* Loading into another shape. */
 
-static bool start_afresh(orr_network *network, const orr_roster *roster, const summary *saved) {
-    links variables = variables_of(network, roster);
-    bool fits = variables.length == saved->variables.length;
+static int by_name(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    uint64_t first = ((const saved_variable *)a)->name, second = ((const saved_variable *)b)->name;
+    return (first > second) - (first < second);
+}
+
+/* The sort is stable, so the variables of work and of equations, which have no names, keep their order. */
+static bool start_afresh(orr_network *network, const orr_roster *roster, const variable_list *saved) {
+    variable_list variables = variables_of(network, roster);
+    bool fits = variables.length == saved->length;
+    g_qsort_with_data(variables.at, (int)variables.length, sizeof *variables.at, by_name, NULL);
+    g_qsort_with_data(saved->at, (int)saved->length, sizeof *saved->at, by_name, NULL);
     for (uint32_t i = 0; fits && i < variables.length; i++) {
-        orr_link link = variables.at[i];
-        orr_part_assign(network, link.part, link.index, saved->variables.at[i].value);
+        orr_link link = variables.at[i].link;
+        fits = variables.at[i].name == saved->at[i].name;
+        orr_part_assign(network, link.part, link.index, saved->at[i].value);
         if (PART(link.part)->paths.length)
-            PART(link.part)->paths.at[link.index] = saved->variables.at[i].path;
+            PART(link.part)->paths.at[link.index] = saved->at[i].path;
     }
     ORR_EACH(id, &roster->guards)
         GUARD(*id)->value = GUARD(*id)->next =
@@ -273,18 +280,29 @@ static bool load_details(orr_network *network, const orr_roster *roster, GVarian
     return loaded;
 }
 
+/* A solver that has started afresh may find itself just past a threshold, so its host hears of every guard.
+ */
+static void publish(orr_network *network, const orr_roster *roster, bool afresh) {
+    ORR_EACH(id, &roster->guards) {
+        const orr_guard *guard = GUARD(*id);
+        if (guard->role == ORR_GUARD_SWITCH)
+            PART(guard->owner)->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+        else if (afresh)
+            network->hooks->flip(network, guard->role, guard->owner, guard->value != 0);
+    }
+}
+
 bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error) {
     summary self = {0};
-    bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error) &&
-                  (self.shape == shape_of(network, roster)
-                       ? load_details(network, roster, saved, error)
-                       : start_afresh(network, roster, &self) || orr_state_refuse("variables", error));
-    ORR_EACH(id, &roster->guards)
-        if (GUARD(*id)->role == ORR_GUARD_SWITCH)
-            PART(GUARD(*id)->owner)->binding.arguments.at[GUARD(*id)->argument] =
-                orr_switch_argument(GUARD(*id));
+    bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
+    bool afresh = self.shape != shape_of(network, roster);
+    loaded = loaded &&
+             (afresh ? start_afresh(network, roster, &self.variables) || orr_state_refuse("variables", error)
+                     : load_details(network, roster, saved, error));
     network->since = self.since;
     network->steps = self.steps;
+    if (loaded)
+        publish(network, roster, afresh);
     orr_state_clear(&summary_layout, &self);
     return loaded;
 }

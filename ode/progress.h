@@ -15,7 +15,8 @@ void orr_roster_clear(orr_roster *roster);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_roster, orr_roster_clear)
 
 /* A floating value. */
-GVariant *orr_network_save(const orr_network *network, const orr_roster *roster);
+GVariant *orr_network_save(orr_network *network, const orr_roster *roster);
 /* Brings a network that has just been made to where the saved one was, bit for bit. If another release had
- * divided it differently, it starts afresh from the saved values. It tells the host of no flips. */
+ * divided it differently, it starts afresh from the saved values. The host is then told how its guards stand.
+ */
 bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error);

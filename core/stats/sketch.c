@@ -10,8 +10,11 @@ static const orr_layout centroid_layout = {ORR_RECORD(
     ORR_FIELD(orr_centroid, weight, orr_f64_layout), ORR_FIELD(orr_centroid, spread, orr_u8_layout))};
 
 static bool check_loaded(void *state, GError **error) {
-    return ((orr_sketch *)state)->centroids.length < FULL ||
-           orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE, "a sketch of quantiles is too long");
+    const orr_sketch *sketch = state;
+    bool sound = sketch->centroids.length < FULL;
+    ORR_EACH(centroid, &sketch->centroids)
+        sound &= !isnan(centroid->value) && centroid->weight > 0;
+    return sound || orr_state_refuse("sketch", error);
 }
 
 const orr_layout orr_sketch_layout = {

@@ -184,11 +184,5 @@ bool orr_continuous_load_solvers(orr_run *run, GVariant *saved, GError **error) 
     }
     orr_flow *flow = orr_flow_to_change(run);
     g_auto(orr_roster) roster = roster_of(run);
-    if (!orr_network_load(&flow->network, &roster, saved, error))
-        return false;
-    /* A solver that has started afresh may find itself just past a threshold. */
-    for (uint32_t id = 1; id < flow->jobs.length; id++)
-        if (flow->jobs.at[id].guard && orr_guard_holds(run, flow->jobs.at[id].guard))
-            orr_work_finish(run, id);
-    return true;
+    return orr_network_load(&flow->network, &roster, saved, error);
 }

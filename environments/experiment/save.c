@@ -45,7 +45,8 @@ static bool load_ledger(orr_experiment *self, GVariant *body, GError **error) {
     if (!orr_state_load_part(&orr_ledger_layout, ledger, body, "ledger", error) ||
         !orr_ledger_fit(ledger, study, error))
         return false;
-    bool fits = ledger->round_start < ledger->round_end && ledger->round_end <= study->facts.most_runs &&
+    bool fits = !(ledger->warmup < 0 || isinf(ledger->warmup)) && ledger->round_start < ledger->round_end &&
+                ledger->round_end <= study->facts.most_runs &&
                 ledger->totals.position >= ledger->round_start * study->facts.point_count &&
                 ledger->totals.position <= orr_ledger_end(ledger, study);
     return fits || orr_state_refuse("ledger", error);

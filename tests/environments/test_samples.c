@@ -187,10 +187,46 @@ START_TEST(solvers_of_another_shape_start_afresh_from_the_saved_values) {
 }
 END_TEST
 
-/* Writing two things in the other order stands in for a compiler that numbers them so. */
+static orr_env *loaded_into(const char *text, orr_env *paused, GError **error) {
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
+    g_autoptr(orr_model) model = orr_model_parse(text, NULL);
+    g_autoptr(orr_team) team = orr_team_new_for_env(model, &(orr_env_options){0}, NULL);
+    return orr_team_load(team, &saved, 1, NULL, error) ? &g_steal_pointer(&team)->runs->line.root : NULL;
+}
+
+#define SHOP                                                                                                 \
+    "duration: 20\nresources: {desk: {capacity: 1}}\nstores: {rack: {}}\ntanks: {silo: {initial: 3}}\n"      \
+    "interventions: [{at: 2, target: b, value: 8, profile: ramp, over: 8}]\n"                                \
+    "processes: {p: {start: [0, 1], steps: [loop: [request: desk, wait: exponential(1), release: desk,\n"    \
+    "  set: {a: a + 1}, put: {store: rack, value: a}, put: {tank: silo, amount: 1}]]}}\n"
+
+/* Writing things in another order, and more of them, stands in for a compiler that numbers them so. */
+START_TEST(cells_and_streams_are_found_by_name) {
+    const char then[] =
+        SHOP "variables: {a: 0, b: 0}\ncontinuous: {x: {initial: 0, rate: b}, y: {initial: 1, rate: -y}}";
+    g_autoptr(orr_env) paused = start_text(then);
+    run_until(paused, 6);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_env) moved =
+        loaded_into(SHOP "parameters: {drawn: 'uniform(0, 1)'}\nvariables: {c: 7, b: 0, a: 0}\n"
+                         "continuous: {y: {initial: 1, rate: -y}, x: {initial: 0, rate: b}}",
+                    paused, &error);
+    assert_no_error(error);
+    ck_assert(
+        !loaded_into(SHOP "variables: {b: 0, a: 0}\ncontinuous: {x: {initial: 0, rate: b}}", paused, &error));
+    assert_error_says(error, "has no variable 'y'");
+    run_until(paused, INFINITY);
+    run_until(moved, INFINITY);
+    ck_assert(orr_env_read(moved, "c") == 7 && orr_env_read(moved, "b") == 8);
+    assert_near("y", orr_env_read(moved, "y"), exp(-20), 1e-8);
+    const char *names[] = {"a", "b", "x", "desk.busy", "desk.queue", "rack.size", "silo.level"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_near(names[i], figures_of(moved, names[i]).mean, figures_of(paused, names[i]).mean, 1e-8);
+}
+END_TEST
+
 START_TEST(a_different_numbering_is_noticed_and_named) {
     const char *cases[][3] = {
-        {"variables: {a: 0, b: 0}", "variables: {b: 0, a: 0}", "cell 1 was 'a', and is 'b'"},
         {"triggers: [{when: time > 1, do: [stop]}, {when: time > 2, do: [stop]}]",
          "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]", "trigger 0 was 'time > 1"},
         {"processes: {p: {start: 0, steps: [stop]}, q: {start: 0, steps: [stop]}}",
@@ -212,5 +248,5 @@ Suite *test_suite(void) {
                     a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
                     a_saved_run_goes_on_bit_for_bit_at_every_vector_width,
                     solvers_of_another_shape_start_afresh_from_the_saved_values,
-                    a_different_numbering_is_noticed_and_named);
+                    cells_and_streams_are_found_by_name, a_different_numbering_is_noticed_and_named);
 }
