@@ -231,6 +231,8 @@ static void come_to_rest(orr_run *run, double until) {
 
 static void set_advancing(orr_team *team, bool advancing) {
     team->advancing = advancing;
+    if (team->engine)
+        orr_engine_catch_up(team->engine);
     for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
         if (advancing)
             resume(run);

@@ -88,9 +88,8 @@ static bool make_batches(orr_engine *engine) {
     if (count > UINT32_MAX / batch_columns(engine))
         return false;
     engine->batches = g_try_new0(orr_batch, count + 1);
-    engine->watched = g_try_new(orr_batch *, count + 1);
     engine->part_batches = g_new(orr_batch *, plan->parts.length);
-    if (!engine->batches || !engine->watched)
+    if (!engine->batches)
         return false;
     size_t logged = 0;
     ORR_EACH(part, &plan->parts) {
@@ -119,7 +118,7 @@ orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_opti
         .width_bits = __builtin_ctz(orr_machine_pick(chosen.width)->width),
         .lane_count = lanes,
         .lanes = g_try_new0(orr_lane, lanes),
-        .inputs = g_try_new(double, (size_t)lanes * graph->input_count + 1),
+        .inputs = g_try_new0(double, (size_t)lanes * graph->input_count + 1),
         .memory = g_try_new0(double, lanes * plan->memory_at[graph->calls.length] + 1),
         .call_room = g_new0(double, plan->call_room + 1),
     };
@@ -157,17 +156,17 @@ void orr_engine_free(orr_engine *engine) {
         g_free(engine->lanes[i].signals);
     }
     free(engine->log);
-    void *arrays[] = {engine->lanes,   engine->inputs,  engine->memory,       engine->call_room,
-                      engine->batches, engine->watched, engine->part_batches, engine};
+    void *arrays[] = {engine->lanes,   engine->inputs,     engine->memory,       engine->call_room,
+                      engine->batches, engine->watched.at, engine->part_batches, engine};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
 
 void orr_engine_retime(orr_engine *engine, int64_t tick) {
-    engine->tick = tick;
+    engine->tick = engine->caught_up = tick;
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
         orr_clock *clock = batch->clocks;
-        batch->changed = tick;
+        batch->tick = batch->changed = tick;
         ORR_EACH(each, &batch->frame.part->turns) {
             int64_t number = orr_turn_number(each->turn, tick);
             *clock++ = (orr_clock){INT64_MIN, number * each->turn.period + each->turn.phase, number - 1,
@@ -177,6 +176,7 @@ void orr_engine_retime(orr_engine *engine, int64_t tick) {
 }
 
 void orr_engine_restart(orr_engine *engine, int64_t tick) {
+    orr_engine_retime(engine, tick);
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
         reset_rows(&batch->frame, batch->frame.part->shape.changing);
         batch->ramps.length = batch->watches.length = 0;
@@ -189,7 +189,7 @@ void orr_engine_restart(orr_engine *engine, int64_t tick) {
             orr_engine_set_input(engine, i, input, 0);
     }
     engine->failed = false;
-    orr_engine_retime(engine, tick);
+    engine->watched.length = 0;
 }
 
 bool orr_engine_is_alerted(const orr_engine *engine) {

@@ -55,6 +55,9 @@ orr_backend orr_engine_backend(const orr_engine *engine); /* which one ran the l
  * tick. It returns early after a tick on which a watch tripped or a lane failed. Afterwards signals
  * read as the outputs of the last tick run, which is the row for that tick. */
 int64_t orr_engine_advance(orr_engine *engine, int64_t end);
+/* An advance may put off the work that no watch needs, until a call looks at it. After this none is left, so
+ * that reading the engine changes nothing, and threads may share that. */
+void orr_engine_catch_up(orr_engine *engine);
 /* Whether the latest advance ended on such a tick. */
 bool orr_engine_is_alerted(const orr_engine *engine);
 

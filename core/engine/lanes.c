@@ -106,7 +106,10 @@ double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input)
 }
 
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value) {
-    engine->inputs[(size_t)lane * engine->graph->input_count + input] = value;
+    double *held = &engine->inputs[(size_t)lane * engine->graph->input_count + input];
+    if (orr_is_same(*held, value))
+        return;
+    *held = value;
     ORR_EACH(seat, &engine->plan->inputs[input])
         orr_seat_write(engine, *seat, lane, value);
 }
@@ -120,34 +123,47 @@ void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, dou
 }
 
 double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call) {
+    orr_engine_catch_up((orr_engine *)engine);
     return orr_call_memory(engine, lane, call);
 }
 
 /* Watches. */
 
-static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    return orr_column_of(engine, engine->plan->seats[ORR_PLANT_SIGNAL][signal], lane).batch;
+static orr_engine_band *find_watch(const orr_batch *batch, const double *signal) {
+    ORR_EACH(band, &batch->watches)
+        if (band->signal == signal)
+            return band;
+    return NULL;
 }
 
 void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal) {
-    orr_batch *batch = batch_of(engine, lane, signal);
-    const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
-    ORR_EACH(band, &batch->watches) {
-        if (band->signal == value) {
-            *band = batch->watches.at[--batch->watches.length];
-            return;
-        }
+    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    orr_column column = orr_column_of(engine, seat, lane);
+    orr_batch *batch = column.batch;
+    orr_engine_band *band = find_watch(batch, orr_column_at(column, seat.row));
+    if (!band)
+        return;
+    *band = batch->watches.at[--batch->watches.length];
+    if (!batch->watches.length) {
+        orr_batch *last = engine->watched.at[--engine->watched.length];
+        engine->watched.at[last->watched_at = batch->watched_at] = last;
     }
 }
 
 void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double lo, double hi) {
     if (engine->lanes[lane].frozen)
         return;
-    orr_engine_unwatch(engine, lane, signal);
-    orr_batch *batch = batch_of(engine, lane, signal);
-    const double *value = value_at(engine, lane, ORR_PLANT_SIGNAL, signal);
+    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    orr_column column = orr_column_of(engine, seat, lane);
+    orr_batch *batch = column.batch;
+    if (!batch->watches.length) {
+        batch->watched_at = engine->watched.length;
+        *orr_array_push(&engine->watched) = batch;
+    }
+    const double *value = orr_column_at(column, seat.row);
+    orr_engine_band *band = find_watch(batch, value) ?: orr_array_push(&batch->watches);
     bool was_nan = isnan(*value); /* then no number is inside the band */
-    *orr_array_push(&batch->watches) = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
+    *band = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
 }
 
 bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {

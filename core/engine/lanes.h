@@ -26,6 +26,8 @@ typedef struct {
 typedef struct {
     orr_frame frame;
     const orr_machine *machine;
+    const orr_native_part *native; /* NULL while it is interpreted */
+    int64_t tick;                  /* the next that it will run, which may be behind the engine's */
     orr_clock *clocks;
     double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
     size_t summarised;         /* in a strip, rounded up to whole vectors */
@@ -34,6 +36,7 @@ typedef struct {
     double *tracks;            /* of its stages, once it has run them */
     ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
+    uint32_t watched_at; /* its place in the engine's list, while it has any */
 } orr_batch;
 
 typedef struct {
@@ -56,6 +59,7 @@ struct orr_engine {
     uint32_t width_bits; /* log2 of its width */
     uint32_t lane_count;
     int64_t tick;
+    int64_t caught_up;     /* no batch is further behind than this */
     bool failed;           /* a lane has, since the latest advance */
     bool tripped, alerted; /* in the latest advance */
     orr_lane *lanes;
@@ -63,7 +67,8 @@ struct orr_engine {
     double *call_room;
     double *log;   /* the values that the batch at hand has yet to summarise */
     size_t logged; /* the ticks in it */
-    orr_batch *batches, **part_batches, **watched;
+    orr_batch *batches, **part_batches;
+    ORR_ARRAY(orr_batch *) watched;
     size_t batch_count;
     orr_kernel_choice kernel;
 };
@@ -75,10 +80,16 @@ typedef struct {
     double *rows;           /* frame.width apart */
 } orr_column;
 
+/* Runs the ticks that the batch has been left behind by. */
+void orr_batch_catch_up(orr_batch *batch);
+
+/* The only way to a lane's values, so that they are never seen out of date. */
 static inline orr_column orr_column_of(const orr_engine *engine, orr_seat seat, uint32_t lane) {
     size_t column = (size_t)seat.member * engine->lane_count + lane;
     size_t strip = column >> engine->width_bits, offset = column & (engine->machine->width - 1);
     orr_batch *batch = engine->part_batches[seat.part] + strip / ORR_BATCH_STRIPS;
+    if (batch->tick != engine->tick)
+        orr_batch_catch_up(batch);
     strip %= ORR_BATCH_STRIPS;
     return (orr_column){batch, strip, offset,
                         batch->frame.rows + (strip * batch->frame.part->shape.rows << engine->width_bits) +
@@ -91,6 +102,10 @@ static inline double *orr_column_at(orr_column column, uint32_t row) {
 
 static inline double *orr_seat_at(const orr_engine *engine, orr_seat seat, uint32_t lane) {
     return orr_column_at(orr_column_of(engine, seat, lane), seat.row);
+}
+
+static inline bool orr_is_same(double a, double b) {
+    return a == b && signbit(a) == signbit(b);
 }
 
 /* Changes a value from outside, so that the steady orders run again. */

@@ -21,7 +21,7 @@ double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t pa
 
 static void derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
     double *held = orr_seat_at(engine, seat_of(engine, parameter), lane);
-    if (*held == value && signbit(*held) == signbit(value))
+    if (orr_is_same(*held, value))
         return;
     orr_seat_write(engine, seat_of(engine, parameter), lane, value);
     orr_engine_run_column(engine, seat_of(engine, parameter), lane, owner_of(engine, parameter)->derive);

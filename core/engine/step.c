@@ -1,7 +1,11 @@
-/* Stepping an engine. */
+/* Stepping an engine. Batches are independent, so one without a watch is left behind until it is looked at,
+ * or has enough ticks to run to repay bringing it into the cache. */
 #include "core/engine/lanes.h"
 
-enum { SHORTEST_STRETCH = 4 }; /* ticks that repay starting every stage */
+enum {
+    SHORTEST_STRETCH = 4, /* ticks that repay starting every stage */
+    LONGEST_LAG = 256,
+};
 
 /* Gives a turn's sources their noise from one turn to another, which only a lone column may have in different
  * blocks. */
@@ -39,9 +43,8 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
 }
 
 /* Steady blocks run only on their first turn after a change. Others show their signals from their last turn
- * before `shown_by`. */
-static inline void run_blocks(const orr_batch *batch, const orr_native_part *native, int64_t tick,
-                              int64_t shown_by) {
+ * before `end`. */
+static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end) {
     const orr_frame *frame = &batch->frame;
     const orr_part *part = frame->part;
     double time = (double)tick * frame->engine->graph->dt;
@@ -52,12 +55,12 @@ static inline void run_blocks(const orr_batch *batch, const orr_native_part *nat
         bool steady = i < part->shape.steady;
         if (clock->latest != tick || (steady && tick - batch->changed >= clock->next - tick))
             continue;
-        bool show = steady || clock->next >= shown_by;
+        bool show = steady || clock->next >= end;
         if (block->served)
             orr_machine_serve(frame, block->orders);
-        else if (native)
-            native->blocks[i](frame->rows, frame->rings, frame->noise, frame->strips, clock->number, time,
-                              show);
+        else if (batch->native)
+            batch->native->blocks[i](frame->rows, frame->rings, frame->noise, frame->strips, clock->number,
+                                     time, show);
         else
             batch->machine->interpret(frame, block->orders, clock->number, time, show);
     }
@@ -77,20 +80,27 @@ static void summarise_tick(orr_engine *engine, const orr_batch *batch, int64_t t
                                batch->figures + strip * length * ORR_FIGURES);
 }
 
+static void summarise_log(orr_engine *engine, const orr_batch *batch, int64_t next) {
+    if (engine->logged)
+        engine->machine->summarise_log(engine->log, batch->summarised, next - 1, engine->logged,
+                                       batch->figures);
+    engine->logged = 0;
+}
+
 /* Stretches. */
 
 /* How many ticks from `tick` can run as a stretch, or 0. The burst's last is left to show the signals. */
-static size_t stretch_length(orr_batch *batch, const orr_native_part *native, int64_t tick, int64_t end) {
+static size_t stretch_length(orr_batch *batch, int64_t tick, int64_t end) {
     int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
-    if (count < SHORTEST_STRETCH || batch->ramps.length || tick - batch->changed < batch->settling)
+    if (!batch->native || !batch->native->stages[0] || count < SHORTEST_STRETCH || batch->ramps.length ||
+        tick - batch->changed < batch->settling)
         return 0;
     if (!batch->tracks)
-        batch->tracks = orr_rows_new(native->tracks * ORR_STRETCH_TICKS);
+        batch->tracks = orr_rows_new(batch->native->tracks * ORR_STRETCH_TICKS);
     return batch->tracks ? count : 0;
 }
 
-static void run_stretch(orr_engine *engine, orr_batch *batch, const orr_native_part *native, int64_t tick,
-                        size_t count) {
+static int64_t run_stretch(orr_engine *engine, orr_batch *batch, int64_t tick, size_t count) {
     const orr_frame *frame = &batch->frame;
     orr_clock *clock = batch->clocks;
     ORR_EACH(each, &frame->part->turns) {
@@ -109,15 +119,44 @@ static void run_stretch(orr_engine *engine, orr_batch *batch, const orr_native_p
         clock++;
     }
     orr_stretch stretch = {tick, count, engine->graph->dt, batch->clocks, frame, orr_machine_serve_stage};
-    for (orr_native_stage *const *stage = native->stages; *stage; stage++)
+    for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
         (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks,
                  engine->log + engine->logged * frame->wide->width);
     engine->logged += batch->summarised ? count : 0;
+    return tick + (int64_t)count;
 }
 
 /* Bursts. */
 
-static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) {
+/* Runs one tick of those before `end`, and gives the next that the batch needs. */
+static inline int64_t run_tick(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t end) {
+    int64_t next_turn = begin_turns(batch, tick);
+    run_blocks(batch, tick, end);
+    if (batch->summarised)
+        summarise_tick(engine, batch, tick, tick + 1 == end);
+    if (batch->ramps.length)
+        orr_batch_ramp(batch, tick + 1);
+    return batch->summarised || batch->ramps.length ? tick + 1 : next_turn;
+}
+
+void orr_batch_catch_up(orr_batch *batch) {
+    orr_engine *engine = batch->frame.engine;
+    int64_t tick = batch->tick, end = batch->tick = engine->tick;
+    while (tick < end) {
+        size_t count = stretch_length(batch, tick, end);
+        tick = count ? run_stretch(engine, batch, tick, count) : run_tick(engine, batch, tick, end);
+        if (tick % ORR_STRETCH_TICKS == 0 || tick == end)
+            summarise_log(engine, batch, tick);
+    }
+}
+
+void orr_engine_catch_up(orr_engine *engine) {
+    for (size_t i = 0; engine->caught_up != engine->tick && i < engine->batch_count; i++)
+        orr_batch_catch_up(&engine->batches[i]);
+    engine->caught_up = engine->tick;
+}
+
+static void test_watches(orr_engine *engine, const orr_batch *batch, int64_t tick) {
     ORR_EACH(band, &batch->watches) {
         double value = *band->signal;
         if (ORR_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
@@ -125,61 +164,29 @@ static bool any_trips(orr_engine *engine, const orr_batch *batch, int64_t tick) 
         engine->lanes[band->lane].tripped = tick;
         engine->tripped = true;
     }
-    return engine->tripped;
 }
 
-/* Runs one tick, and gives the next that the batch needs. A watch that trips makes that the `end`. */
-static inline int64_t run_tick(orr_engine *engine, orr_batch *batch, const orr_native_part *native,
-                               int64_t tick, int64_t *end) {
-    int64_t next_turn = begin_turns(batch, tick);
-    run_blocks(batch, native, tick, batch->watches.length ? tick : *end);
-    if (!batch->summarised && !batch->ramps.length && !batch->watches.length)
-        return next_turn;
-    if (any_trips(engine, batch, tick))
-        *end = tick + 1;
-    if (batch->summarised)
-        summarise_tick(engine, batch, tick, tick + 1 == *end);
-    if (batch->ramps.length)
-        orr_batch_ramp(batch, tick + 1);
-    return tick + 1;
-}
-
-static void run_batch(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t *end) {
-    const orr_native_part *native =
-        engine->kernel.parts ? &engine->kernel.parts[batch->frame.part - engine->plan->parts.at] : NULL;
-    bool staged = native && native->stages[0] && !batch->watches.length;
-    while (tick < *end) {
-        size_t count = staged ? stretch_length(batch, native, tick, *end) : 0;
-        if (count)
-            run_stretch(engine, batch, native, tick, count);
-        tick = count ? tick + (int64_t)count : run_tick(engine, batch, native, tick, end);
-        if (engine->logged && (tick % ORR_STRETCH_TICKS == 0 || tick == *end)) {
-            engine->machine->summarise_log(engine->log, batch->summarised, tick - 1, engine->logged,
-                                           batch->figures);
-            engine->logged = 0;
+/* The watched batches go in step with each other, and say where the burst ends. */
+static void run_burst(orr_engine *engine, int64_t end) {
+    if (!engine->watched.length)
+        engine->tick = end;
+    while (engine->tick < end && !engine->tripped) {
+        int64_t tick = engine->tick++;
+        ORR_EACH(watched, &engine->watched) {
+            (*watched)->tick = tick + 1;
+            run_tick(engine, *watched, tick, tick + 1);
+            test_watches(engine, *watched, tick);
         }
     }
+    if (engine->tick - engine->caught_up >= LONGEST_LAG)
+        orr_engine_catch_up(engine);
 }
 
-/* Batches are independent, so each runs a whole burst while it is in the cache. The watched ones go first,
- * in step with each other, and say where the burst ends. */
-static void run_burst(orr_engine *engine, int64_t end) {
-    orr_batch *all_end = engine->batches + engine->batch_count;
-    size_t watched = 0;
-    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
-        if (batch->watches.length)
-            engine->watched[watched++] = batch;
-    for (int64_t tick = engine->tick, next; watched && tick < end; tick = next) {
-        next = watched == 1 ? end : tick + 1;
-        for (size_t i = 0; i < watched; i++)
-            run_batch(engine, engine->watched[i], tick, &next);
-        if (engine->tripped)
-            end = next;
-    }
-    for (orr_batch *batch = engine->batches; batch < all_end; batch++)
-        if (!batch->watches.length)
-            run_batch(engine, batch, engine->tick, &end);
-    engine->tick = end;
+static void review_kernel(orr_engine *engine, int64_t end) {
+    orr_kernel_review(&engine->kernel, (double)end - (double)engine->tick);
+    for (orr_batch *batch = engine->batches;
+         engine->kernel.parts && batch < engine->batches + engine->batch_count; batch++)
+        batch->native = &engine->kernel.parts[batch->frame.part - engine->plan->parts.at];
 }
 
 int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
@@ -192,7 +199,7 @@ int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
     for (engine->tripped = false; !engine->tripped && engine->tick < end;) {
         int64_t from = engine->tick;
         if (kernel->ticks_to_review <= 0)
-            orr_kernel_review(kernel, (double)end - (double)from);
+            review_kernel(engine, end);
         run_burst(engine, from + MIN(end - from, kernel->ticks_to_review));
         kernel->ticks_to_review -= engine->tick - from;
     }

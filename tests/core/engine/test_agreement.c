@@ -148,8 +148,10 @@ START_TEST(ignores_width_company_and_bursts) {
         uint32_t lanes = (uint32_t[]){1, 3, 9, 65}[g_rand_int(random) % 4], lane = g_rand_int(random) % lanes;
         g_autoptr(orr_engine) engine = test_engine_new(
             plant, lanes, 70 - lane, (orr_engine_options){ORR_BACKEND_INTERPRETED, .width = width});
-        for (int64_t tick = 0; tick < TICKS; tick += g_rand_int_range(random, 0, 20))
+        for (int64_t tick = 0; tick < TICKS; tick += g_rand_int_range(random, 0, 20)) {
             orr_engine_advance(engine, tick);
+            orr_engine_catch_up(engine);
+        }
         orr_engine_advance(engine, TICKS);
         assert_same_lanes(plant, alone, 0, engine, lane);
     }
@@ -185,6 +187,39 @@ START_TEST(copies_and_saves_whole_lanes) {
         orr_engine_advance(engines[i], TICKS);
     assert_same_lanes(plant, original, 1, copy, 0);
     assert_same_lanes(plant, original, 1, loaded, 8);
+}
+END_TEST
+
+START_TEST(work_that_is_put_off_changes_nothing) {
+    g_autofree char *text = test_random_plant(600 + _i);
+    g_autoptr(test_plant) plant = test_plant_new(text, _i % 2);
+    g_autoptr(orr_engine) eager = test_engine_new(plant, 9, 0, INTERPRETED);
+    g_autoptr(orr_engine) lazy = test_engine_new(plant, 9, 0, INTERPRETED);
+    for (orr_engine **engine = (orr_engine *[]){eager, lazy, NULL}; *engine; engine++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(_i);
+        for (int burst = 0; burst < 150; burst++) {
+            uint32_t lane = g_rand_int(random) % 9, action = g_rand_int(random) % 25;
+            int64_t tick =
+                orr_engine_advance(*engine, orr_engine_tick(*engine) + g_rand_int_range(random, 1, 9));
+            if (*engine == eager)
+                orr_engine_catch_up(eager);
+            if (action == 0)
+                disturb(plant, *engine, lane);
+            else if (action == 1)
+                orr_engine_set_key(*engine, lane, 2, tick);
+            else if (action == 2 && plant->graph->input_count)
+                orr_engine_set_input(*engine, lane, 0, burst % 2);
+            else if (action == 3)
+                orr_engine_initialise(*engine, lane);
+            else if (action == 4)
+                orr_engine_watch(*engine, 0, 0, 0, 12);
+            else if (action == 5)
+                orr_engine_unwatch(*engine, 0, 0);
+        }
+    }
+    ck_assert_int_eq(orr_engine_tick(eager), orr_engine_tick(lazy));
+    for (uint32_t lane = 0; lane < 9; lane++)
+        assert_same_lanes(plant, eager, lane, lazy, lane);
 }
 END_TEST
 
@@ -257,6 +292,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, follows_the_graph, 0, 30);
     tcase_add_loop_test(tests, ignores_width_company_and_bursts, 0, 20);
     tcase_add_loop_test(tests, copies_and_saves_whole_lanes, 0, 15);
+    tcase_add_loop_test(tests, work_that_is_put_off_changes_nothing, 0, 8);
     tcase_add_loop_test(tests, a_restart_leaves_no_trace, 0, 8);
     tcase_add_loop_test(tests, library_ops_have_the_bits_of_the_scalar_ones, 0, 3);
     tcase_add_test(tests, exp_and_log_are_within_an_ulp);
