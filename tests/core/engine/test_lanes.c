@@ -161,7 +161,7 @@ START_TEST(a_saved_lane_of_another_shape_is_refused) {
     g_autoptr(GVariant) nonsense = g_variant_ref_sink(g_variant_new_int32(1));
     g_autoptr(GError) error = NULL;
     ck_assert(!orr_engine_load_lane(target, 0, saved, &error));
-    assert_error_says(error, "'y.pipe' does not fit");
+    assert_error_says(error, "'y.pipe' is damaged, or does not fit");
     ck_assert(!orr_engine_load_lane(target, 0, nonsense, NULL));
 }
 END_TEST
