@@ -121,6 +121,7 @@ uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, ui
     adoption->tasks[task] = (struct orr_adopted){index, waiting};
     orr_task *self = TASK(index);
     self->point = point;
+    self->check = adoption->same_handles ? old->check : self->check;
     self->priority = old->priority;
     self->flags |= (self->flags & TASK_EVENT ? 0 : old->flags & TASK_SUSPENDED) | (point ? TASK_STARTED : 0);
     if (!waiting)
@@ -227,6 +228,7 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
         claim.order += adoption->first_order;
         claim.flags &= ~(CLAIM_LINKED | (owner.waiting ? 0 : CLAIM_PAUSED));
         claim.sibling = 0;
+        claim.indexed = false;
         uint32_t index = orr_claim_new(line, 0, 0, NULL, 0, 0);
         *CLAIM(index) = claim;
         *(tail ? &CLAIM(tail)->sibling : &head) = index;

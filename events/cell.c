@@ -40,6 +40,7 @@ void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
 
 uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell) {
     orr_meter *meter = &line->meters.at[cell];
+    meter->pass = 0;
     if (!meter->watchers)
         meter->watchers = orr_line_new(line, LINE_WATCHERS, cell);
     return meter->watchers;

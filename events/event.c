@@ -1,10 +1,6 @@
 /* Events, signals, and waiting for them or for processes. */
 #include "events/kernel.h"
 
-static orr_event handle_of(const orr_timeline *line, uint32_t task) {
-    return (orr_event){task, TASK(task)->generation};
-}
-
 static uint32_t event_kind(orr_env *env, const orr_type *type) {
     if (ORR_LIKELY(!type || type->fire))
         return orr_kind_of(env, type);
@@ -12,19 +8,24 @@ static uint32_t event_kind(orr_env *env, const orr_type *type) {
     return 0;
 }
 
+static uint32_t task_of(orr_timeline *line, orr_event event) {
+    return orr_task_find(line, (orr_process){event.index, event.generation, event.check});
+}
+
 /* The task of an event that has yet to happen, or of a monitor; otherwise 0. */
-static uint32_t pending(const orr_timeline *line, orr_event event) {
-    const orr_task *task = TASK(orr_task_find(line, event.index, event.generation));
+static uint32_t pending(orr_timeline *line, orr_event event) {
+    const orr_task *task = TASK(task_of(line, event));
     return (task->flags & (TASK_EVENT | TASK_STARTED | TASK_ENDING)) == TASK_EVENT ? event.index : 0;
 }
 
 orr_event orr_event_now(orr_env *env, const orr_type *type, const void *payload) {
-    return handle_of(env->line, orr_kind_start(env->line, event_kind(env, type), payload).index);
+    return orr_event_handle(env->line, orr_kind_start(env->line, event_kind(env, type), payload).index);
 }
 
 orr_event orr_event_at(orr_env *env, const orr_type *type, const void *payload, double time, int priority) {
     orr_timeline *line = env->line;
-    return handle_of(line, orr_kind_start_at(line, event_kind(env, type), payload, time, priority).index);
+    return orr_event_handle(line,
+                            orr_kind_start_at(line, event_kind(env, type), payload, time, priority).index);
 }
 
 orr_event orr_event_after(orr_env *env, const orr_type *type, const void *payload, double delay,
@@ -40,7 +41,7 @@ orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *paylo
         TASK(task)->wait = wait;
         orr_claim_new(line, in, task, &TASK(task)->waits, 0, 0);
     }
-    return handle_of(line, task);
+    return orr_event_handle(line, task);
 }
 
 uint32_t orr_task_joiners(orr_timeline *line, uint32_t task) {
@@ -52,7 +53,7 @@ uint32_t orr_task_joiners(orr_timeline *line, uint32_t task) {
 }
 
 orr_event orr_event_when(orr_env *env, const orr_type *type, const void *payload, orr_event other) {
-    uint32_t task = orr_task_find(env->line, other.index, other.generation);
+    uint32_t task = task_of(env->line, other);
     if (task)
         return orr_event_enlist(env, type, payload, orr_task_joiners(env->line, task), WAIT_CLAIMS);
     orr_env_fail(env, ORR_ERROR_STALE, "cannot follow an event through a stale handle: it is over");
@@ -60,9 +61,10 @@ orr_event orr_event_when(orr_env *env, const orr_type *type, const void *payload
 }
 
 orr_event orr_event_on(orr_env *env, const orr_type *type, const void *payload, orr_signal signal) {
-    if (!orr_place_check(env->line, signal.id, ORR_NAME_SIGNAL))
+    orr_timeline *line = env->line;
+    if (!PLACE_OK(signal, ORR_NAME_SIGNAL))
         return (orr_event){0};
-    return orr_event_enlist(env, type, payload, env->line->places.at[signal.id].takers, WAIT_CLAIMS);
+    return orr_event_enlist(env, type, payload, line->places.at[signal.id].takers, WAIT_CLAIMS);
 }
 
 orr_event orr_env_add_monitor(orr_env *env, const orr_type *type, const void *payload) {
@@ -82,7 +84,8 @@ bool orr_event_move(orr_env *env, orr_event event, double time, int priority) {
     uint32_t task = pending(line, event);
     if (task && TASK(task)->wait == WAIT_MONITOR)
         FAIL(MISUSE, "a monitor has no time, and cannot be moved");
-    if (!task || line->failure || !orr_time_check(line, &time) || !orr_priority_check(line, priority))
+    if (!task || line->failure || !MAY_CHANGE || !orr_time_check(line, &time) ||
+        !orr_priority_check(line, priority))
         return false;
     orr_task_unschedule(line, task);
     orr_wait_withdraw(line, task);
@@ -95,7 +98,7 @@ bool orr_event_is_pending(orr_env *env, orr_event event) {
 }
 
 double orr_event_time(orr_env *env, orr_event event) {
-    const orr_timeline *line = env->line;
+    orr_timeline *line = env->line;
     uint32_t task = pending(line, event);
     if (!task)
         return NAN;
@@ -104,7 +107,7 @@ double orr_event_time(orr_env *env, orr_event event) {
 
 orr_event orr_env_event(const orr_env *env) {
     const orr_timeline *line = env->line;
-    return handle_of(line, TASK(line->current)->flags & TASK_EVENT ? line->current : 0);
+    return orr_event_handle(line, TASK(line->current)->flags & TASK_EVENT ? line->current : 0);
 }
 
 /* Events of the layers above. */
@@ -123,7 +126,7 @@ orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double ti
     uint32_t task = orr_task_new(line, orr_kind_of(env, &orr_post_type), &(orr_post){event, value});
     if (task)
         orr_task_schedule(line, task, time, priority);
-    return handle_of(line, task);
+    return orr_event_handle(line, task);
 }
 
 /* Waiting for a task to end. */
@@ -156,22 +159,24 @@ bool orr_wait_event(orr_env *env, orr_event event, double timeout) {
 }
 
 bool orr_wait_process(orr_env *env, orr_process process, double timeout) {
-    return join(env->line, orr_task_find(env->line, process.index, process.generation), timeout);
+    return join(env->line, orr_task_find(env->line, process), timeout);
 }
 
 /* Signals. */
 
 orr_signal orr_signal_new(orr_env *env, const char *name) {
-    return (orr_signal){orr_place_new(env, name, ORR_NAME_SIGNAL, LINE_LISTENERS)};
+    return ORR_HANDLE_OF(orr_signal, env->line, ORR_NAME_SIGNAL,
+                         orr_place_new(env, name, ORR_NAME_SIGNAL, LINE_LISTENERS));
 }
 
 orr_signal orr_signal_find(orr_env *env, const char *name) {
-    return (orr_signal){orr_name_find(env->line, env->index, ORR_NAME_SIGNAL, name)};
+    return ORR_HANDLE_OF(orr_signal, env->line, ORR_NAME_SIGNAL,
+                         orr_name_find(env->line, env->index, ORR_NAME_SIGNAL, name));
 }
 
 void orr_signal_fire(orr_env *env, orr_signal signal, double value) {
     orr_timeline *line = env->line;
-    if (!orr_place_check(line, signal.id, ORR_NAME_SIGNAL))
+    if (!PLACE_OK(signal, ORR_NAME_SIGNAL) || !MAY_CHANGE)
         return;
     TRACE("signal", line->current, orr_name_of(line, ORR_NAME_SIGNAL, signal.id), value, -1);
     uint32_t listeners = line->places.at[signal.id].takers;
@@ -181,7 +186,7 @@ void orr_signal_fire(orr_env *env, orr_signal signal, double value) {
 
 bool orr_wait_signal(orr_env *env, orr_signal signal, double timeout) {
     orr_timeline *line = env->line;
-    if (!orr_wait_allowed(line, timeout) || !orr_place_check(line, signal.id, ORR_NAME_SIGNAL))
+    if (!orr_wait_allowed(line, timeout) || !PLACE_OK(signal, ORR_NAME_SIGNAL))
         return true;
     orr_wait_claim(line, line->places.at[signal.id].takers, 0, 0);
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);

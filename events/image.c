@@ -12,7 +12,7 @@
 
 /* clang-format off */
 static const orr_layout handle_layout = {ORR_RECORD(orr_process,
-    U32(orr_process, index), U32(orr_process, generation))};
+    U32(orr_process, index), U32(orr_process, generation), U32(orr_process, check))};
 static const orr_layout sample_layout = {ORR_RECORD(orr_sample, F64(orr_sample, time), F64(orr_sample, value))};
 static const orr_layout meter_layout = {ORR_RECORD(orr_meter,
     ORR_FIELD(orr_meter, timed, orr_timed_layout), U32(orr_meter, detail), U8(orr_meter, role))};
@@ -45,7 +45,7 @@ static const orr_layout kind_layout = {ORR_RECORD(orr_saved_kind,
     LIST(orr_saved_kind, type, orr_u8_layout), LIST(orr_saved_kind, code, orr_u8_layout),
     U32(orr_saved_kind, env))};
 static const orr_layout task_layout = {ORR_RECORD(orr_saved_task,
-    U32(orr_saved_task, slot), U32(orr_saved_task, generation), U32(orr_saved_task, kind),
+    U32(orr_saved_task, slot), U32(orr_saved_task, generation), U32(orr_saved_task, check), U32(orr_saved_task, kind),
     U32(orr_saved_task, point), F64(orr_saved_task, due), F64(orr_saved_task, carry), U64(orr_saved_task, order),
     I32(orr_saved_task, priority), I32(orr_saved_task, due_priority), U8(orr_saved_task, ready),
     U8(orr_saved_task, wait), U8(orr_saved_task, reason), U8(orr_saved_task, flags))};
@@ -153,6 +153,7 @@ static void describe_task(orr_image *image, uint32_t index) {
     *orr_array_push(&image->tasks) =
         (orr_saved_task){.slot = index,
                          .generation = task->generation,
+                         .check = task->check,
                          .kind = task->kind,
                          .point = task->point,
                          .due = task->due,
@@ -185,7 +186,7 @@ static void describe_tasks(orr_image *image) {
             describe_task(image, task);
     }
     for (uint32_t task = line->free_task; task; task = TASK(task)->next)
-        *orr_array_push(&image->free_tasks) = orr_task_handle(line, task);
+        *orr_array_push(&image->free_tasks) = (orr_process){task, TASK(task)->generation};
 }
 
 static void describe_items(orr_image *image, const orr_store_state *store) {

@@ -18,7 +18,7 @@ typedef struct {
 } orr_saved_kind;
 
 typedef struct {
-    uint32_t slot, generation; /* its handle */
+    uint32_t slot, generation, check; /* its handle */
     uint32_t kind, point;
     double due, carry;
     uint64_t order; /* of its entry in the now or future list, or 0 */

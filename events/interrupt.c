@@ -162,6 +162,8 @@ uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task) {
 }
 
 void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause) {
+    if (!MAY_CHANGE)
+        return;
     orr_claim_new(line, orr_task_interrupts(line, task), task, NULL, 0, cause);
     TASK(task)->flags |= TASK_INTERRUPTED;
     orr_task_review(line, task);
@@ -178,8 +180,8 @@ void orr_kind_interrupt(orr_timeline *line, uint32_t kind, double cause) {
 }
 
 double orr_wait_remaining(orr_env *env) {
-    const orr_timeline *line = env->line;
-    return EXTRA(line->current)->remaining;
+    orr_timeline *line = env->line;
+    return EXTRA(orr_task_running(line))->remaining;
 }
 
 static orr_extra *wait_set_aside(orr_timeline *line) {

@@ -68,28 +68,7 @@ enum { BUSY, QUEUE, CAPACITY, UTILIZATION, RESOURCE_CELLS };
 
 enum { ORDER_BITS = 48 };
 
-/* names.c */
-
-typedef struct {
-    char *text; /* the full name, a GRefString */
-    uint64_t hash;
-    uint32_t index, env;
-    uint32_t sibling; /* the entry before it of the same environment, plus one */
-    uint8_t class;
-    bool forgotten;
-} orr_name;
-
-struct orr_names *orr_names_new(void);
-void orr_names_share(struct orr_names **to, struct orr_names *from); /* `from` may be NULL */
-const orr_name *orr_names_list(const orr_timeline *line, size_t *count);
-/* Declares a name in `env`, or fails the run. */
-bool orr_name_add(orr_timeline *line, uint32_t env, orr_name_class class, const char *name, uint32_t index);
-/* Declares a full name, unless it is taken. */
-bool orr_name_insert(orr_timeline *line, const orr_name *name);
-/* Like orr_name_find(), but in `env` alone. */
-uint32_t orr_name_find_own(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name);
-void orr_names_forget(orr_timeline *line, uint32_t env);
-const char *orr_name_class_word(orr_name_class class);
+#include "events/names.h"
 
 /* timeline.c */
 
@@ -99,9 +78,9 @@ typedef struct {
     double value;
 } orr_post;
 
-/* Fails the run unless 0 < id < count. */
-bool orr_handle_refuse(orr_timeline *line, const char *what);
-#define HANDLE_OK(id, pool, what) (ORR_LIKELY((id)-1 < (pool).length - 1) || orr_handle_refuse(line, what))
+/* Fails the run if a condition or a filter is being tested. */
+bool orr_change_refuse(orr_timeline *line);
+#define MAY_CHANGE (ORR_LIKELY(!line->question) || orr_change_refuse(line))
 /* Fails the run if the environment has been removed. */
 bool orr_env_is_usable(orr_env *env);
 
@@ -169,11 +148,12 @@ static inline void orr_task_ready(orr_timeline *line, uint32_t task) {
     line->ready.at[line->ready.length++] = (orr_ready){task, (uint32_t)rank};
 }
 
-/* The task of a handle, or 0 if that is stale. */
-static inline uint32_t orr_task_find(const orr_timeline *line, uint32_t index, uint32_t generation) {
-    bool live = index < line->tasks.length && TASK(index)->generation == generation &&
-                TASK(index)->state != TASK_FREE;
-    return live ? index : 0;
+/* The task of a handle, or 0 if that is stale. One that this tree never gave also fails the run. */
+uint32_t orr_task_find(orr_timeline *line, orr_process handle);
+
+static inline orr_event orr_event_handle(const orr_timeline *line, uint32_t task) {
+    orr_process handle = orr_task_handle(line, task);
+    return (orr_event){handle.index, handle.generation, handle.check};
 }
 
 static inline int orr_rank_priority(uint64_t rank) {
@@ -227,6 +207,7 @@ bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item);
 bool orr_wait_refuse(orr_timeline *line, double timeout);
 bool orr_wait_go_on_slowly(orr_timeline *line);
 bool orr_wait_enter(orr_timeline *line, uint8_t wait, double timeout);
+uint32_t orr_task_running(orr_timeline *line); /* or 0, having failed the run */
 /* Frees the claims of a wait. */
 void orr_wait_withdraw(orr_timeline *line, uint32_t task);
 /* Gives a task's wait its outcome. */
@@ -331,7 +312,9 @@ uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
 
 /* 0, having failed the run, for none. */
 uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role);
-bool orr_place_check(orr_timeline *line, uint32_t id, orr_name_class class);
+#define PLACE_OK(handle, wanted)                                                                             \
+    (HANDLE_OK(handle, wanted, line->places) &&                                                              \
+     (line->places.at[(handle).id].class == (wanted) || orr_handle_refuse(line, wanted, (handle).id)))
 
 /* tree.c */
 

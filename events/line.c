@@ -2,8 +2,8 @@
  * so that no chain of consequences recurses. */
 #include "events/kernel.h"
 
-/* How far a place is looked for by walking, before the line is given an index. */
-enum { LONGEST_WALK = 16 };
+/* How far apart the claims in the index are. */
+enum { LONGEST_WALK = 12 };
 
 uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner) {
     uint32_t index = line->free_line ? line->free_line : line->lines.length;
@@ -72,34 +72,35 @@ int orr_claim_compare(const void *a, const void *b, void *timeline) {
     return order ? order : (first > second) - (first < second);
 }
 
-static void index_line(orr_timeline *line, orr_line *in) {
+/* The last claim in the index that is ahead of this one in its line, or 0. */
+static uint32_t indexed_ahead(orr_timeline *line, uint32_t index) {
     if (!line->index)
         line->index = g_tree_new_with_data(orr_claim_compare, line);
-    for (uint32_t claim = in->first; claim; claim = CLAIM(claim)->next)
-        g_tree_insert(line->index, GUINT_TO_POINTER(claim), NULL);
-    in->indexed = true;
+    GTreeNode *behind = g_tree_upper_bound(line->index, GUINT_TO_POINTER(index));
+    GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(line->index);
+    uint32_t ahead = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;
+    return CLAIM(ahead)->line == CLAIM(index)->line ? ahead : 0;
 }
 
+/* A long walk leaves marks in the index, which keep later ones short. */
 uint32_t orr_claim_place(orr_timeline *line, uint32_t index) {
-    orr_line *in = LINE(CLAIM(index)->line);
-    if (!in->indexed) {
-        if (orr_claim_is_ahead(CLAIM(index), CLAIM(in->first)))
-            return 0;
-        uint32_t previous = in->last;
-        for (int i = 0; i < LONGEST_WALK; i++, previous = CLAIM(previous)->previous)
-            if (!orr_claim_is_ahead(CLAIM(index), CLAIM(previous)))
-                return previous;
-        index_line(line, in);
+    const orr_line *in = LINE(CLAIM(index)->line);
+    uint32_t previous = in->length > LONGEST_WALK ? indexed_ahead(line, index) : 0;
+    uint32_t next = previous ? CLAIM(previous)->next : in->first;
+    for (uint32_t steps = 1; !orr_claim_is_ahead(CLAIM(index), CLAIM(next)); steps++) {
+        if (steps % LONGEST_WALK == 0 && !CLAIM(next)->indexed) {
+            g_tree_insert(line->index, GUINT_TO_POINTER(next), NULL);
+            CLAIM(next)->indexed = true;
+        }
+        previous = next;
+        next = CLAIM(next)->next;
     }
-    GTreeNode *node = g_tree_node_previous(g_tree_insert_node(line->index, GUINT_TO_POINTER(index), NULL));
-    uint32_t previous = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;
-    return CLAIM(previous)->line == CLAIM(index)->line ? previous : 0;
+    return previous;
 }
 
 void orr_claim_unindex(orr_timeline *line, uint32_t index) {
-    orr_line *in = LINE(CLAIM(index)->line);
     g_tree_remove(line->index, GUINT_TO_POINTER(index));
-    in->indexed = in->length > 1;
+    CLAIM(index)->indexed = false;
 }
 
 uint32_t orr_claim_grow(orr_timeline *line) {

@@ -10,7 +10,7 @@ void orr_line_touch(orr_timeline *line, uint32_t index);
 void orr_lines_serve(orr_timeline *line);
 int orr_claim_compare(const void *a, const void *b, void *timeline); /* of indices cast to pointers */
 uint32_t orr_claim_grow(orr_timeline *line);
-/* The claim that this one, which may not belong at the end of its line, is to follow; or 0. */
+/* The claim that this one, which does not belong at the end of its line, is to follow; or 0. */
 uint32_t orr_claim_place(orr_timeline *line, uint32_t index);
 void orr_claim_unindex(orr_timeline *line, uint32_t index);
 
@@ -26,7 +26,7 @@ static inline void orr_claim_link(orr_timeline *line, uint32_t index) {
     orr_claim *claim = CLAIM(index);
     orr_line *in = LINE(claim->line);
     uint32_t previous = in->last;
-    if (previous && ORR_UNLIKELY(in->indexed || orr_claim_is_ahead(claim, CLAIM(previous))))
+    if (previous && ORR_UNLIKELY(orr_claim_is_ahead(claim, CLAIM(previous))))
         previous = orr_claim_place(line, index);
     uint32_t *from_ahead = previous ? &CLAIM(previous)->next : &in->first, next = *from_ahead;
     *from_ahead = index;
@@ -42,7 +42,7 @@ static inline void orr_claim_unlink(orr_timeline *line, uint32_t index) {
     orr_line *in = LINE(claim->line);
     if (!(claim->flags & CLAIM_LINKED))
         return;
-    if (ORR_UNLIKELY(in->indexed))
+    if (ORR_UNLIKELY(claim->indexed))
         orr_claim_unindex(line, index);
     if (ORR_UNLIKELY(line->cursor == index))
         line->cursor = claim->next;

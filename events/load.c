@@ -193,8 +193,9 @@ static bool load_kinds(loader *self, orr_timeline *line) {
                                  "the code of '%s' no longer matches the snapshot: it was %s, and is %s",
                                  type->name, saved->code.at, code);
         orr_branch *node = &line->nodes.at[saved->env];
+        uint32_t check = orr_name_check(line, ORR_NAME_KIND, line->kinds.length);
         *orr_array_push(&line->kinds) =
-            (orr_kind){.type = type, .env = saved->env, .sibling = node->first_kind};
+            (orr_kind){.type = type, .env = saved->env, .sibling = node->first_kind, .check = check};
         node->first_kind = node->removed ? 0 : line->kinds.length - 1;
     }
     return true;
@@ -229,6 +230,7 @@ static bool load_task(loader *self, orr_timeline *line, const orr_saved_task *sa
     *frames_used += type->size;
     orr_task *task = TASK(saved->slot);
     task->generation = saved->generation;
+    task->check = (uint16_t)saved->check;
     task->point = saved->point;
     task->due = saved->due;
     task->carry = (float)saved->carry;

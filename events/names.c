@@ -1,18 +1,6 @@
 /* The table of full names, which forks share until one of them changes it. */
 #include "events/kernel.h"
 
-enum { SPACES = ORR_NAME_CELL + 1 };
-
-typedef ORR_ARRAY(uint32_t) entry_numbers; /* each is an index into `entries` plus one, or 0 */
-
-struct orr_names {
-    gatomicrefcount users;
-    ORR_ARRAY(orr_name) entries;
-    GHashTable *by_text[SPACES];
-    entry_numbers by_index[ORR_NAME_CLASSES];
-    entry_numbers last_of_env;
-};
-
 const char *orr_name_class_word(orr_name_class class) {
     static const char *const words[ORR_NAME_CLASSES] = {"environment", "process or event", "random stream",
                                                         "variable",    "resource",         "store",
@@ -23,7 +11,7 @@ const char *orr_name_class_word(orr_name_class class) {
 struct orr_names *orr_names_new(void) {
     struct orr_names *names = g_new0(struct orr_names, 1);
     g_atomic_ref_count_init(&names->users);
-    for (size_t i = 0; i < SPACES; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(names->by_text); i++)
         names->by_text[i] = g_hash_table_new(g_str_hash, g_str_equal);
     return names;
 }
@@ -31,7 +19,7 @@ struct orr_names *orr_names_new(void) {
 static void release(struct orr_names *names) {
     if (!names || !g_atomic_ref_count_dec(&names->users))
         return;
-    for (size_t i = 0; i < SPACES; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(names->by_text); i++)
         g_hash_table_unref(names->by_text[i]);
     for (size_t i = 0; i < ORR_NAME_CLASSES; i++)
         g_free(names->by_index[i].at);
@@ -61,18 +49,18 @@ static const orr_name *look_up(const struct orr_names *names, orr_name_class cla
     return number ? &names->entries.at[number - 1] : NULL;
 }
 
-static uint32_t *slot(entry_numbers *numbers, uint32_t index) {
+static orr_name_slot *slot(orr_name_slots *numbers, uint32_t index) {
     if (index >= numbers->length)
         orr_array_resize(numbers, index + 1);
     return &numbers->at[index];
 }
 
 static void append(struct orr_names *names, orr_name entry) {
-    uint32_t number = names->entries.length + 1, *last = slot(&names->last_of_env, entry.env);
+    uint32_t number = names->entries.length + 1, *last = &slot(&names->last_of_env, entry.env)->number;
     entry.text = g_ref_string_acquire(entry.text);
     entry.sibling = *last;
     *last = number;
-    *slot(&names->by_index[entry.class], entry.index) = number;
+    *slot(&names->by_index[entry.class], entry.index) = (orr_name_slot){number, (uint32_t)entry.hash | 1};
     *orr_array_push(&names->entries) = entry;
     if (!entry.forgotten)
         g_hash_table_insert(space_of(names, entry.class), entry.text, GUINT_TO_POINTER(number));
@@ -95,7 +83,7 @@ bool orr_name_insert(orr_timeline *line, const orr_name *name) {
     g_autoptr(GRefString) text = g_ref_string_new(name->text);
     orr_name entry = *name;
     entry.text = text;
-    entry.hash = name->class == ORR_NAME_STREAM ? orr_random_hash(text) : 0;
+    entry.hash = orr_random_hash(text);
     append(own(line), entry);
     return true;
 }
@@ -135,9 +123,18 @@ uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class cl
 }
 
 const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index) {
-    const entry_numbers *numbers = &line->names->by_index[class];
-    uint32_t number = index < numbers->length ? numbers->at[index] : 0;
+    uint32_t number = orr_name_slot_of(line, class, index).number;
     return number ? line->names->entries.at[number - 1].text : "";
+}
+
+uint32_t orr_name_check(const orr_timeline *line, orr_name_class class, uint32_t index) {
+    return orr_name_slot_of(line, class, index).check;
+}
+
+bool orr_handle_refuse(orr_timeline *line, orr_name_class class, uint32_t id) {
+    FAIL(MISUSE, "this is not a handle to a %s of this run: %s", orr_name_class_word(class),
+         id ? "it belongs to another tree of environments" : "it was never set, or its name was not found");
+    return false;
 }
 
 const orr_name *orr_names_list(const orr_timeline *line, size_t *count) {
@@ -155,20 +152,21 @@ static void forget(struct orr_names *names, orr_name *entry) {
 void orr_names_forget(orr_timeline *line, uint32_t env) {
     struct orr_names *names = own(line);
     orr_name *entries = names->entries.at;
-    for (uint32_t number = *slot(&names->last_of_env, env); number; number = entries[number - 1].sibling)
+    for (uint32_t number = slot(&names->last_of_env, env)->number; number;
+         number = entries[number - 1].sibling)
         if (entries[number - 1].class != ORR_NAME_STREAM)
             forget(names, &entries[number - 1]);
-    uint32_t own_number = *slot(&names->by_index[ORR_NAME_ENV], env);
+    uint32_t own_number = slot(&names->by_index[ORR_NAME_ENV], env)->number;
     if (own_number)
         forget(names, &entries[own_number - 1]);
 }
 
 void orr_timeline_rekey(orr_timeline *line, uint64_t key) {
     line->key = key;
-    ORR_EACH(number, &line->names->by_index[ORR_NAME_STREAM]) {
-        if (!*number)
+    ORR_EACH(stream, &line->names->by_index[ORR_NAME_STREAM]) {
+        if (!stream->number)
             continue;
-        const orr_name *entry = &line->names->entries.at[*number - 1];
+        const orr_name *entry = &line->names->entries.at[stream->number - 1];
         line->streams.at[entry->index] = orr_stream_keyed(orr_random_derive(key, entry->hash));
     }
 }

@@ -17,11 +17,6 @@ uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uin
     return id;
 }
 
-bool orr_place_check(orr_timeline *line, uint32_t id, orr_name_class class) {
-    return (id && id < line->places.length && PLACE(id)->class == class) ||
-           orr_handle_refuse(line, orr_name_class_word(class));
-}
-
 /* Tanks. */
 
 orr_tank orr_tank_new(orr_env *env, const char *name, double capacity, double initial) {
@@ -34,7 +29,7 @@ orr_tank orr_tank_new(orr_env *env, const char *name, double capacity, double in
         FAIL(RUN, "the tank '%s' must start with from 0 up to its capacity", name);
     PLACE(id)->level = level;
     PLACE(id)->capacity = capacity;
-    return (orr_tank){id};
+    return ORR_HANDLE_OF(orr_tank, env->line, ORR_NAME_TANK, id);
 }
 
 void orr_tank_set_capacity(orr_timeline *line, uint32_t id, double capacity) {
@@ -44,12 +39,14 @@ void orr_tank_set_capacity(orr_timeline *line, uint32_t id, double capacity) {
 }
 
 orr_tank orr_tank_find(orr_env *env, const char *name) {
-    return (orr_tank){orr_name_find(env->line, env->index, ORR_NAME_TANK, name)};
+    return ORR_HANDLE_OF(orr_tank, env->line, ORR_NAME_TANK,
+                         orr_name_find(env->line, env->index, ORR_NAME_TANK, name));
 }
 
 orr_variable orr_tank_level(orr_env *env, orr_tank tank) {
     orr_timeline *line = env->line;
-    return (orr_variable){orr_place_check(line, tank.id, ORR_NAME_TANK) ? PLACE(tank.id)->level : 0};
+    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
+                         PLACE_OK(tank, ORR_NAME_TANK) ? PLACE(tank.id)->level : 0);
 }
 
 static bool change_level(orr_timeline *line, uint32_t id, double change, uint32_t task) {
@@ -72,7 +69,7 @@ void orr_tank_serve(orr_timeline *line, uint32_t index) {
 }
 
 static bool amount_check(orr_timeline *line, orr_tank tank, double amount, double priority) {
-    if (!orr_place_check(line, tank.id, ORR_NAME_TANK))
+    if (!PLACE_OK(tank, ORR_NAME_TANK))
         return false;
     if (amount >= 0 && amount < INFINITY && amount <= PLACE(tank.id)->capacity * (1 + SLACK) &&
         !isnan(priority))
@@ -84,7 +81,7 @@ static bool amount_check(orr_timeline *line, orr_tank tank, double amount, doubl
 
 bool orr_tank_try_change(orr_env *env, orr_tank tank, double change) {
     orr_timeline *line = env->line;
-    if (!amount_check(line, tank, fabs(change), 0))
+    if (!amount_check(line, tank, fabs(change), 0) || !MAY_CHANGE)
         return false;
     uint32_t in = change < 0 ? PLACE(tank.id)->takers : PLACE(tank.id)->givers;
     bool done = !LINE(in)->first && change_level(line, tank.id, change, line->current);
@@ -113,11 +110,13 @@ bool orr_wait_drain(orr_env *env, orr_tank tank, double amount, double priority,
 /* Rendezvous. */
 
 orr_rendezvous orr_rendezvous_new(orr_env *env, const char *name) {
-    return (orr_rendezvous){orr_place_new(env, name, ORR_NAME_RENDEZVOUS, LINE_RENDEZVOUS)};
+    return ORR_HANDLE_OF(orr_rendezvous, env->line, ORR_NAME_RENDEZVOUS,
+                         orr_place_new(env, name, ORR_NAME_RENDEZVOUS, LINE_RENDEZVOUS));
 }
 
 orr_rendezvous orr_rendezvous_find(orr_env *env, const char *name) {
-    return (orr_rendezvous){orr_name_find(env->line, env->index, ORR_NAME_RENDEZVOUS, name)};
+    return ORR_HANDLE_OF(orr_rendezvous, env->line, ORR_NAME_RENDEZVOUS,
+                         orr_name_find(env->line, env->index, ORR_NAME_RENDEZVOUS, name));
 }
 
 static void introduce(orr_timeline *line, const orr_claim *to, const orr_claim *partner) {
@@ -138,6 +137,6 @@ void orr_rendezvous_serve(orr_timeline *line, uint32_t index) {
 
 bool orr_wait_meet(orr_env *env, orr_rendezvous place, bool as_host, double value, double timeout) {
     orr_timeline *line = env->line;
-    return !orr_wait_allowed(line, timeout) || !orr_place_check(line, place.id, ORR_NAME_RENDEZVOUS) ||
+    return !orr_wait_allowed(line, timeout) || !PLACE_OK(place, ORR_NAME_RENDEZVOUS) ||
            wait_in(line, as_host ? PLACE(place.id)->takers : PLACE(place.id)->givers, 0, value, timeout);
 }

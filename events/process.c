@@ -18,8 +18,8 @@ orr_process orr_process_start_at(orr_env *env, const orr_type *type, const void 
 }
 
 orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
-    const orr_timeline *line = env->line;
-    const orr_task *task = TASK(orr_task_find(line, process.index, process.generation));
+    orr_timeline *line = env->line;
+    const orr_task *task = TASK(orr_task_find(line, process));
     const orr_claim *claim = CLAIM(task->waits);
     if (task->state == TASK_FREE || task->state == TASK_RUNNING)
         return task->state == TASK_FREE ? ORR_PROCESS_ENDED : ORR_PROCESS_RUNNING;
@@ -36,11 +36,12 @@ orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
 
 /* 0, having failed the run, if the handle is stale. */
 static uint32_t live_task(orr_env *env, orr_process process, const char *action) {
-    const orr_timeline *line = env->line;
-    uint32_t task = orr_task_find(line, process.index, process.generation);
+    orr_timeline *line = env->line;
+    uint32_t task = orr_task_find(line, process);
     if (task && !(TASK(task)->flags & TASK_EVENT))
         return task;
-    orr_env_fail(env, ORR_ERROR_STALE, "cannot %s a process through a stale handle: it has ended", action);
+    orr_env_fail(env, ORR_ERROR_STALE, "cannot %s a process through a stale handle: it has %s", action,
+                 process.index ? "ended" : "never been set");
     return 0;
 }
 
@@ -72,7 +73,7 @@ static void set_suspended(orr_env *env, orr_process process, bool suspended) {
     orr_timeline *line = env->line;
     const char *action = suspended ? "suspend" : "resume";
     uint32_t task = live_task(env, process, action);
-    if (!task || suspended == !!(TASK(task)->flags & TASK_SUSPENDED))
+    if (!task || !MAY_CHANGE || suspended == !!(TASK(task)->flags & TASK_SUSPENDED))
         return;
     TASK(task)->flags ^= TASK_SUSPENDED;
     TRACE(action, task, "", NAN, -1);

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t sibling;     /* the next of its environment */
     uint32_t first, last; /* instances */
     uint32_t free_frame;  /* each free block begins with the number of the next */
+    uint32_t check;       /* of its name */
 } orr_kind;
 
 /* A process or an event: one cache line. */
@@ -32,6 +33,7 @@ typedef struct {
     uint32_t next, previous; /* of its kind */
     uint32_t extra;
     int16_t priority;
+    uint16_t check; /* of the kind as which it began */
     uint8_t state, wait, reason, flags;
 } orr_task;
 
@@ -61,6 +63,7 @@ typedef struct {
     uint32_t task, sibling; /* the next in its task's chain */
     orr_tag tag;            /* its meaning depends on the line */
     uint8_t flags;
+    bool indexed;
 } orr_claim;
 
 /* Claims by priority, then order. */
@@ -69,7 +72,7 @@ typedef struct {
     uint32_t owner;  /* an index, of what the role says */
     uint32_t reader; /* the task whose condition is being tested, if that is in this line */
     uint8_t role;
-    bool touched, indexed;
+    bool touched;
 } orr_line;
 
 typedef struct {
@@ -77,6 +80,7 @@ typedef struct {
     uint32_t watchers; /* a line, or 0 */
     uint32_t detail;
     uint8_t role;
+    uint64_t pass; /* while this is a tally that nobody observes; or 0 */
 } orr_meter;
 
 typedef struct {
@@ -107,6 +111,7 @@ typedef struct {
     uint32_t free_block;       /* for the items of blocked puts */
     uint8_t order;
     double capacity;
+    uint64_t pass;           /* while this is a queue of single numbers at which nobody waits; or 0 */
     ORR_ARRAY(double) items; /* oldest first, or a heap */
 } orr_store_state;
 

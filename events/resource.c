@@ -250,7 +250,7 @@ void orr_requests_serve(orr_timeline *line, uint32_t index) {
 /* The public calls. */
 
 static inline bool is_resource(orr_timeline *line, orr_resource resource) {
-    return HANDLE_OK(resource.id, line->resources, "resource");
+    return HANDLE_OK(resource, ORR_NAME_RESOURCE, line->resources);
 }
 
 bool orr_capacity_check(orr_timeline *line, const char *name, double capacity) {
@@ -283,16 +283,17 @@ orr_resource orr_resource_new(orr_env *env, const char *name, double capacity) {
     *orr_array_push(&line->resources) = (orr_resource_state){.cells = cells};
     RESOURCE(id)->queue = orr_line_new(line, LINE_REQUESTS, id);
     RESOURCE(id)->holders = orr_line_new(line, LINE_HOLDERS, id);
-    return (orr_resource){id};
+    return ORR_HANDLE_OF(orr_resource, env->line, ORR_NAME_RESOURCE, id);
 }
 
 orr_resource orr_resource_find(orr_env *env, const char *name) {
-    return (orr_resource){orr_name_find(env->line, env->index, ORR_NAME_RESOURCE, name)};
+    return ORR_HANDLE_OF(orr_resource, env->line, ORR_NAME_RESOURCE,
+                         orr_name_find(env->line, env->index, ORR_NAME_RESOURCE, name));
 }
 
 void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capacity) {
     orr_timeline *line = env->line;
-    if (!is_resource(line, resource) || !orr_capacity_check(line, NAME(resource.id), capacity))
+    if (!is_resource(line, resource) || !MAY_CHANGE || !orr_capacity_check(line, NAME(resource.id), capacity))
         return;
     TRACE("capacity", line->current, NAME(resource.id), capacity, -1);
     orr_gauge_set(line, RESOURCE(resource.id)->cells + CAPACITY, capacity);
@@ -301,7 +302,8 @@ void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capac
 }
 
 static orr_variable gauge(orr_timeline *line, orr_resource resource, uint32_t which) {
-    return (orr_variable){is_resource(line, resource) ? RESOURCE(resource.id)->cells + which : 0};
+    return ORR_HANDLE_OF(orr_variable, line, ORR_NAME_CELL,
+                         is_resource(line, resource) ? RESOURCE(resource.id)->cells + which : 0);
 }
 
 orr_variable orr_resource_busy(orr_env *env, orr_resource resource) {
@@ -338,11 +340,11 @@ static inline bool request_one(orr_timeline *line, uint32_t id, double units, do
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
-bool orr_wait_resource(orr_env *env, orr_resource resource) {
+bool orr_wait_resource(orr_env *env, orr_resource resource, double timeout) {
     orr_timeline *line = env->line;
-    if (!orr_wait_allowed(line, 0) || !is_resource(line, resource))
+    if (!orr_wait_allowed(line, timeout) || !is_resource(line, resource))
         return true;
-    return request_one(line, resource.id, 1, 0, false, INFINITY);
+    return request_one(line, resource.id, 1, 0, false, timeout);
 }
 
 static bool request_check(orr_timeline *line, const orr_request *request) {
@@ -380,14 +382,15 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
 }
 
 orr_grant orr_resource_granted(orr_env *env) {
-    const orr_timeline *line = env->line;
-    uint32_t claim = TASK(line->current)->holds;
-    return (orr_grant){{resource_of(line, claim)}, CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
+    orr_timeline *line = env->line;
+    uint32_t claim = TASK(orr_task_running(line))->holds;
+    return (orr_grant){ORR_HANDLE_OF(orr_resource, line, ORR_NAME_RESOURCE, resource_of(line, claim)),
+                       CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
 }
 
 double orr_resource_held(orr_env *env, orr_resource resource, orr_process process) {
-    const orr_timeline *line = env->line;
-    uint32_t task = orr_task_find(line, process.index, process.generation);
+    orr_timeline *line = env->line;
+    uint32_t task = is_resource(line, resource) ? orr_task_find(line, process) : 0;
     return count_held(line, task, resource.id, CLAIM_OWED, INFINITY);
 }
 
@@ -421,7 +424,7 @@ static inline bool pass_on(orr_timeline *line, const orr_resource_state *resourc
 
 void orr_resource_release(orr_env *env, orr_resource resource) {
     orr_timeline *line = env->line;
-    if (is_resource(line, resource) && !pass_on(line, RESOURCE(resource.id), resource.id) &&
+    if (is_resource(line, resource) && MAY_CHANGE && !pass_on(line, RESOURCE(resource.id), resource.id) &&
         !release(line, line->current, resource.id, INFINITY))
         FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
     orr_settle(line);
@@ -429,7 +432,7 @@ void orr_resource_release(orr_env *env, orr_resource resource) {
 
 void orr_resource_release_units(orr_env *env, orr_resource resource, double units) {
     orr_timeline *line = env->line;
-    if (!units_check(line, (orr_need){resource, units}))
+    if (!units_check(line, (orr_need){resource, units}) || !MAY_CHANGE)
         return;
     double held = count_held(line, line->current, resource.id, 0, units);
     if (held < units)

@@ -14,7 +14,7 @@ static double next_time(const orr_timeline *line, const orr_resource_state *reso
 static void change_shift(orr_env *env, void *payload) {
     orr_timeline *line = env->line;
     uint32_t id = *(const uint32_t *)payload;
-    if (!HANDLE_OK(id, line->resources, "resource"))
+    if (!HANDLE_OK((orr_resource){id}, ORR_NAME_RESOURCE, line->resources))
         return;
     orr_resource_state *resource = &line->resources.at[id];
     double capacity = NAN, time = 0;
@@ -23,7 +23,7 @@ static void change_shift(orr_env *env, void *payload) {
     uint32_t task = time < INFINITY ? orr_task_new(line, orr_kind_of(env, &orr_shift_type), &id) : 0;
     if (task)
         orr_task_schedule(line, task, time, ORR_PRIORITY_FIRST);
-    resource->shift_event = (orr_event){task, TASK(task)->generation};
+    resource->shift_event = orr_event_handle(line, task);
     if (!isnan(capacity))
         orr_resource_set_capacity(env, (orr_resource){id}, capacity);
 }
@@ -46,7 +46,7 @@ static bool schedule_check(orr_timeline *line, const char *name, const orr_sampl
 void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
                            double period) {
     orr_timeline *line = env->line;
-    if (!HANDLE_OK(resource.id, line->resources, "resource") ||
+    if (!HANDLE_OK(resource, ORR_NAME_RESOURCE, line->resources) ||
         !schedule_check(line, orr_name_of(line, ORR_NAME_RESOURCE, resource.id), shifts, count, period))
         return;
     orr_event_cancel(env, line->resources.at[resource.id].shift_event);

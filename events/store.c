@@ -218,6 +218,7 @@ static inline bool try_get(orr_timeline *line, uint32_t id, uint32_t task, doubl
 
 void orr_store_serve(orr_timeline *line, uint32_t index) {
     uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
+    STORE(id)->pass = 0;
     if (index != putters || STORE(id)->capacity == 0) {
         EACH_CLAIM(claim, STORE(id)->getters) {
             uint32_t task = CLAIM(claim)->task;
@@ -260,15 +261,16 @@ orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_ord
     *orr_array_push(&line->stores) =
         (orr_store_state){.size = size, .fields = (uint32_t)fields, .order = order, .capacity = capacity};
     orr_store_open(line, id);
-    return (orr_store){id};
+    return ORR_HANDLE_OF(orr_store, env->line, ORR_NAME_STORE, id);
 }
 
 orr_store orr_store_find(orr_env *env, const char *name) {
-    return (orr_store){orr_name_find(env->line, env->index, ORR_NAME_STORE, name)};
+    return ORR_HANDLE_OF(orr_store, env->line, ORR_NAME_STORE,
+                         orr_name_find(env->line, env->index, ORR_NAME_STORE, name));
 }
 
 static inline bool is_store(orr_timeline *line, orr_store store) {
-    return HANDLE_OK(store.id, line->stores, "store");
+    return HANDLE_OK(store, ORR_NAME_STORE, line->stores);
 }
 
 static inline bool put_check(orr_timeline *line, orr_store store, const double *item, double priority) {
@@ -282,32 +284,38 @@ static inline bool put_check(orr_timeline *line, orr_store store, const double *
 
 orr_variable orr_store_size(orr_env *env, orr_store store) {
     orr_timeline *line = env->line;
-    return (orr_variable){is_store(line, store) ? STORE(store.id)->size : 0};
+    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
+                         is_store(line, store) ? STORE(store.id)->size : 0);
 }
 
 bool orr_store_try_put(orr_env *env, orr_store store, const double *item, double priority) {
     orr_timeline *line = env->line;
-    bool done = put_check(line, store, item, priority) && try_put(line, store.id, item, priority);
+    bool done =
+        MAY_CHANGE && put_check(line, store, item, priority) && try_put(line, store.id, item, priority);
     orr_settle(line);
     return done;
 }
 
 bool orr_store_try_get(orr_env *env, orr_store store, double *into) {
     orr_timeline *line = env->line;
-    bool done = is_store(line, store) && try_get(line, store.id, line->current, into, false);
+    bool done = MAY_CHANGE && is_store(line, store) && try_get(line, store.id, line->current, into, false);
     orr_settle(line);
     return done;
 }
 
-static G_GNUC_NO_INLINE bool wait_for_room(orr_timeline *line, uint32_t id, const double *item,
-                                           double priority, double timeout) {
-    size_t size = STORE(id)->fields * sizeof *item;
-    uint32_t block = orr_block_new(line, &STORE(id)->free_block, size);
-    if (!block)
-        return true;
-    memcpy(orr_frames_at(&line->frames, block), item, size);
-    uint32_t claim = orr_wait_claim(line, STORE(id)->putters, priority, 0);
-    CLAIM(claim)->tag.id = block;
+/* Ends a wait that need not wait, and opens the short cuts below to the next one if they are right for it. */
+static inline bool go_on(orr_timeline *line, orr_store store) {
+    orr_store_state *state = STORE(store.id);
+    bool usual = state->width == 1 && state->order == ORR_FIFO && !LINE(state->getters)->first &&
+                 !LINE(state->putters)->first;
+    state->pass = usual ? PASS(store) : 0;
+    return orr_wait_go_on(line, ORR_GRANTED);
+}
+
+static inline bool wait_in(orr_timeline *line, uint32_t in, double priority, orr_tag tag, double timeout) {
+    STORE(LINE(in)->owner)->pass = 0;
+    uint32_t claim = orr_wait_claim(line, in, priority, 0);
+    CLAIM(claim)->tag = tag;
     return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
@@ -316,69 +324,67 @@ static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store,
     if (!orr_wait_allowed(line, timeout) || !put_check(line, store, item, priority))
         return true;
     if (ORR_LIKELY(try_put(line, store.id, item, priority)))
-        return orr_wait_go_on(line, ORR_GRANTED);
-    return wait_for_room(line, store.id, item, priority, timeout);
-}
-
-static G_GNUC_NO_INLINE bool wait_for_item(orr_timeline *line, uint32_t id, const double *into, bool filtered,
-                                           double timeout) {
-    size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(line, line->current);
-    size_t size = orr_task_type(line, line->current)->size;
-    if (into && (offset > size || offset + STORE(id)->fields * sizeof *into > size)) {
-        FAIL(MISUSE, "an item from '%s' must be got into the frame, which must have room for it", NAME(id));
+        return go_on(line, store);
+    size_t size = STORE(store.id)->fields * sizeof *item;
+    uint32_t block = orr_block_new(line, &STORE(store.id)->free_block, size);
+    if (!block)
         return true;
-    }
-    uint32_t claim = orr_wait_claim(line, STORE(id)->getters, 0, 0);
-    CLAIM(claim)->tag = (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0};
-    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+    memcpy(orr_frames_at(&line->frames, block), item, size);
+    return wait_in(line, STORE(store.id)->putters, priority, (orr_tag){.id = block}, timeout);
 }
 
 static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store, double *into, bool filtered,
                                             double timeout) {
     if (!orr_wait_allowed(line, timeout) || !is_store(line, store))
         return true;
+    size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(line, line->current);
+    size_t size = orr_task_type(line, line->current)->size;
+    if (into && (offset > size || offset + STORE(store.id)->fields * sizeof *into > size)) {
+        FAIL(MISUSE, "an item from '%s' must be got into the frame, which must have room for it",
+             NAME(store.id));
+        return true;
+    }
     TASK(line->current)->point = line->point;
     if (try_get(line, store.id, line->current, into, filtered))
-        return orr_wait_go_on(line, ORR_GRANTED);
-    return wait_for_item(line, store.id, into, filtered, timeout);
+        return go_on(line, store);
+    orr_tag wanted = {filtered, into ? (uint32_t)offset + 1 : 0};
+    return wait_in(line, STORE(store.id)->getters, 0, wanted, timeout);
 }
 
-/* The usual store is a queue of single numbers whose size nobody watches. Gives NULL for any other, and for a
- * call that needs a closer look. */
-static inline orr_store_state *usual_store(orr_timeline *line, orr_store store, double timeout) {
-    if (ORR_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
-                     line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
-        return NULL;
-    orr_store_state *state = STORE(store.id);
-    if (ORR_UNLIKELY(state->width != 1 || state->order != ORR_FIFO ||
-                     orr_cell_is_observed(line, state->size)))
-        return NULL;
-    return state;
+static inline bool may_cut_short(const orr_timeline *line, orr_store store, double timeout) {
+    return ORR_LIKELY(line->untroubled) && ORR_LIKELY(store.id < line->stores.length) &&
+           ORR_LIKELY(STORE(store.id)->pass == PASS(store)) && ORR_LIKELY(timeout >= 0) &&
+           ORR_LIKELY(line->instant_work < ORR_MAX_INSTANT_WORK - 1) &&
+           ORR_LIKELY(!orr_cell_is_observed(line, STORE(store.id)->size));
 }
 
-static inline bool go_on_resized(orr_timeline *line, const orr_store_state *store) {
-    line->untroubled->reason = ORR_GRANTED;
+static inline bool go_on_resized(orr_timeline *line, uint32_t size, double change) {
+    orr_task *task = line->untroubled;
     line->instant_work++;
-    orr_gauge_change(line, store->size, store->items.length - store->first);
+    double held = line->cells.at[size];
+    line->cells.at[size] = held + change;
+    task->reason = ORR_GRANTED;
+    orr_timed_add(&line->meters.at[size].timed, held, line->now);
     return false;
 }
 
 bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
     orr_timeline *line = env->line;
-    orr_store_state *usual = usual_store(line, store, timeout);
-    if (ORR_UNLIKELY(!usual || !item || isnan(priority) || LINE(usual->getters)->first ||
-                     !has_room(line, usual) || usual->items.length == usual->items.capacity))
+    if (!may_cut_short(line, store, timeout) || ORR_UNLIKELY(!item) || ORR_UNLIKELY(isnan(priority)) ||
+        ORR_UNLIKELY(!has_room(line, STORE(store.id))) ||
+        ORR_UNLIKELY(STORE(store.id)->items.length == STORE(store.id)->items.capacity))
         return put_in_general(line, store, item, priority, timeout);
-    usual->items.at[usual->items.length++] = *item;
-    return go_on_resized(line, usual);
+    orr_store_state *state = STORE(store.id);
+    state->items.at[state->items.length++] = *item;
+    return go_on_resized(line, state->size, 1);
 }
 
 bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
     orr_timeline *line = env->line;
-    orr_store_state *usual = usual_store(line, store, timeout);
-    if (ORR_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length ||
-                     LINE(usual->putters)->first))
+    if (!may_cut_short(line, store, timeout) || ORR_UNLIKELY(!into) || ORR_UNLIKELY(filtered) ||
+        ORR_UNLIKELY(STORE(store.id)->first == STORE(store.id)->items.length))
         return get_in_general(line, store, into, filtered, timeout);
-    *into = usual->items.at[usual->first++];
-    return go_on_resized(line, usual);
+    orr_store_state *state = STORE(store.id);
+    *into = state->items.at[state->first++];
+    return go_on_resized(line, state->size, -1);
 }

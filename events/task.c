@@ -42,7 +42,7 @@ void orr_block_free(orr_timeline *line, uint32_t *free, uint32_t block) {
 
 /* Kinds. */
 
-static G_GNUC_NO_INLINE uint32_t add_kind(orr_env *env, const orr_type *type) {
+G_GNUC_NO_INLINE uint32_t orr_kind_new(orr_env *env, const orr_type *type) {
     orr_timeline *line = env->line;
     uint32_t kind = line->kinds.length, *first = &line->nodes.at[env->index].first_kind;
     if (!type || !type->name || !type->fire == !type->body) {
@@ -58,7 +58,10 @@ static G_GNUC_NO_INLINE uint32_t add_kind(orr_env *env, const orr_type *type) {
     if (!orr_env_is_usable(env) ||
         (named && !orr_name_add(line, env->index, ORR_NAME_KIND, type->name, kind)))
         return 0;
-    *orr_array_push(&line->kinds) = (orr_kind){.type = type, .env = env->index, .sibling = *first};
+    *orr_array_push(&line->kinds) = (orr_kind){.type = type,
+                                               .env = env->index,
+                                               .sibling = *first,
+                                               .check = orr_name_check(line, ORR_NAME_KIND, kind)};
     return *first = kind;
 }
 
@@ -67,7 +70,7 @@ uint32_t orr_kind_of(orr_env *env, const orr_type *type) {
     for (uint32_t kind = line->nodes.at[env->index].first_kind; kind; kind = line->kinds.at[kind].sibling)
         if (line->kinds.at[kind].type == type)
             return kind;
-    return add_kind(env, type);
+    return orr_kind_new(env, type);
 }
 
 const char *orr_kind_name(const orr_timeline *line, uint32_t kind) {
@@ -115,12 +118,26 @@ uint32_t orr_task_new(orr_timeline *line, uint32_t kind, const void *frame) {
                        .kind = kind,
                        .frame = block,
                        .previous = of->last,
+                       .check = (uint16_t)of->check,
                        .state = TASK_WAITING,
                        .flags = type->fire ? TASK_EVENT : 0};
     *(of->last ? &TASK(of->last)->next : &of->first) = index;
     of->last = index;
     ++*(type->fire ? &line->event_count : &line->process_count);
     return index;
+}
+
+uint32_t orr_task_find(orr_timeline *line, orr_process handle) {
+    const orr_task *task = TASK(handle.index < line->tasks.length ? handle.index : 0);
+    uint32_t successors = task->generation - handle.generation;
+    bool live = !successors && task->state != TASK_FREE;
+    /* Every task has taken a number in the order, which bounds how many can have had this one's slot. */
+    if (live ? handle.check == task->check : successors < line->order && handle.index < line->tasks.length)
+        return live ? handle.index : 0;
+    FAIL(
+        MISUSE,
+        "this is not a handle to a process or event of this run: it belongs to another tree of environments");
+    return 0;
 }
 
 orr_extra *orr_task_extra(orr_timeline *line, uint32_t task) {
@@ -180,6 +197,8 @@ void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason) {
 }
 
 void orr_task_kill(orr_timeline *line, uint32_t task) {
+    if (!MAY_CHANGE)
+        return;
     if (TASK(task)->state == TASK_RUNNING)
         orr_task_trouble(line, task, TASK_ENDING);
     else
@@ -231,6 +250,7 @@ void orr_task_unschedule(orr_timeline *line, uint32_t task) {
 
 void orr_task_schedule(orr_timeline *line, uint32_t task, double time, int priority) {
     TASK(task)->wait = WAIT_DELAY;
+    line->order += time == INFINITY; /* see orr_task_find() */
     orr_timer_start(line, task, time, priority);
 }
 
@@ -254,7 +274,7 @@ bool orr_priority_check(orr_timeline *line, int priority) {
 }
 
 orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame) {
-    uint32_t task = orr_task_new(line, kind, frame);
+    uint32_t task = MAY_CHANGE ? orr_task_new(line, kind, frame) : 0;
     if (ORR_LIKELY(task))
         orr_task_ready(line, task);
     return orr_task_handle(line, task);
@@ -262,7 +282,7 @@ orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame)
 
 orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *frame, double time,
                               int priority) {
-    bool fit = orr_time_check(line, &time) && orr_priority_check(line, priority);
+    bool fit = MAY_CHANGE && orr_time_check(line, &time) && orr_priority_check(line, priority);
     uint32_t task = fit ? orr_task_new(line, kind, frame) : 0;
     if (task) {
         TASK(task)->priority = (int16_t)priority;

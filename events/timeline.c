@@ -34,8 +34,8 @@ static void finish_copy(void *to, const void *from) {
     g_clear_error(&line->failure);
     line->failure = source->failure ? g_error_copy(source->failure) : NULL;
     g_clear_pointer(&line->index, g_tree_unref);
-    for (uint32_t i = 0; source->index && i < line->lines.length; i++)
-        LINE(i)->indexed = false;
+    for (uint32_t i = 0; source->index && i < line->claims.length; i++)
+        CLAIM(i)->indexed = false;
     if (source->current)
         orr_tasks_strand(line);
 }
@@ -134,23 +134,22 @@ void orr_env_stop(orr_env *env) {
 orr_random orr_random_named(orr_env *env, const char *name) {
     orr_timeline *line = env->line;
     uint32_t id = orr_name_find_own(line, env->index, ORR_NAME_STREAM, name);
-    if (id || !orr_name_add(line, env->index, ORR_NAME_STREAM, name, line->streams.length))
-        return (orr_random){id};
-    id = line->streams.length;
-    uint64_t hash = orr_random_hash(orr_name_of(line, ORR_NAME_STREAM, id));
-    *orr_array_push(&line->streams) = orr_stream_keyed(orr_random_derive(line->key, hash));
-    return (orr_random){id};
+    if (!id && orr_name_add(line, env->index, ORR_NAME_STREAM, name, line->streams.length)) {
+        id = line->streams.length;
+        uint64_t hash = orr_random_hash(orr_name_of(line, ORR_NAME_STREAM, id));
+        *orr_array_push(&line->streams) = orr_stream_keyed(orr_random_derive(line->key, hash));
+    }
+    return ORR_HANDLE_OF(orr_random, line, ORR_NAME_STREAM, id);
 }
 
-static G_GNUC_NO_INLINE orr_stream *refuse_stream(orr_timeline *line) {
-    orr_handle_refuse(line, "random stream");
-    return line->streams.at;
+static G_GNUC_NO_INLINE orr_stream *stream_in_general(orr_timeline *line, orr_random random) {
+    return &line->streams.at[HANDLE_OK(random, ORR_NAME_STREAM, line->streams) ? random.id : 0];
 }
 
 orr_stream *orr_env_stream(orr_env *env, orr_random random) {
     orr_timeline *line = env->line;
-    return ORR_LIKELY(random.id && random.id < line->streams.length) ? &line->streams.at[random.id]
-                                                                     : refuse_stream(line);
+    bool fits = orr_handle_fits(line, ORR_NAME_STREAM, random.id, random.check, 0);
+    return ORR_LIKELY(fits) ? &line->streams.at[random.id] : stream_in_general(line, random);
 }
 
 /* Failure. */
@@ -197,8 +196,8 @@ const GError *orr_env_failure(const orr_env *env) {
     return env->line->failure;
 }
 
-bool orr_handle_refuse(orr_timeline *line, const char *what) {
-    FAIL(MISUSE, "this is not a handle to a %s of this run", what);
+bool orr_change_refuse(orr_timeline *line) {
+    FAIL(MISUSE, "a condition or a filter changed the model; it may only read it");
     return false;
 }
 

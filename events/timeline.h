@@ -138,7 +138,7 @@ struct orr_timeline {
     const double *question;
     bool answer, tracking;
     uint32_t cursor; /* the next claim of the line that is being walked */
-    GTree *index;    /* of the lines in which places have been hard to find */
+    GTree *index;    /* claims from which to look for a place in a long line */
     ORR_ARRAY(orr_env *) handles;
 };
 
@@ -169,6 +169,13 @@ void orr_timeline_rekey(orr_timeline *line, uint64_t key);
 uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name);
 /* The full name, which lasts as long as the timeline; "" if it has none. */
 const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index);
+uint32_t orr_name_check(const orr_timeline *line, orr_name_class class, uint32_t index);
+/* The handle of that type for an index, as the public calls give it. */
+#define ORR_HANDLE_OF(type, line, class, index)                                                              \
+    __extension__({                                                                                          \
+        uint32_t handle_id = (index);                                                                        \
+        (type){handle_id, orr_name_check(line, class, handle_id)};                                           \
+    })
 
 /* Time. */
 
@@ -206,6 +213,8 @@ orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double ti
 
 /* A cell with no statistics. `name` may be NULL. An owner that pulls its value writes cells.at[] directly. */
 uint32_t orr_cell_new(orr_env *env, const char *name, double value);
+/* The cell of a handle; if that is bad, the run fails and this is 0. */
+uint32_t orr_cell_of(orr_timeline *line, orr_variable variable);
 /* Reads a cell for C code. While `tracking` is set, a C condition is being tested and comes to watch it. */
 double orr_cell_read(orr_timeline *line, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
@@ -245,6 +254,7 @@ void orr_timeline_restart_statistics(orr_timeline *line);
 
 /* The kind that `type` has in `env`, made on first use. `type` may be the head of a larger struct. */
 uint32_t orr_kind_of(orr_env *env, const orr_type *type);
+uint32_t orr_kind_new(orr_env *env, const orr_type *type); /* the same, for a type that is known to be new */
 /* orr_process_start() and orr_process_start_at() in the kind's own environment. */
 orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame);
 orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *frame, double time,
@@ -255,7 +265,8 @@ uint32_t orr_kind_next(const orr_timeline *line, uint32_t kind, uint32_t task);
 void orr_kind_interrupt(orr_timeline *line, uint32_t kind, double cause);
 
 static inline orr_process orr_task_handle(const orr_timeline *line, uint32_t task) {
-    return (orr_process){task, line->tasks.at[task].generation};
+    const orr_task *self = &line->tasks.at[task];
+    return (orr_process){task, self->generation, self->check};
 }
 
 static inline const orr_type *orr_task_type(const orr_timeline *line, uint32_t task) {

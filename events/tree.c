@@ -60,7 +60,7 @@ orr_env *orr_env_add_child(orr_env *env, const char *name) {
     orr_timeline *line = env->line;
     uint32_t index = line->nodes.length;
     if (!orr_env_is_usable(env) || !orr_name_add(line, env->index, ORR_NAME_ENV, name, index))
-        return NULL;
+        return env;
     *orr_array_push(&line->nodes) = (orr_branch){.parent = env->index};
     orr_branch_attach(line, index);
     return orr_timeline_env(line, index);
@@ -89,7 +89,7 @@ void orr_env_remove_child(orr_env *child) {
     orr_timeline *line = child->line;
     if (!child->index)
         return FAIL(MISUSE, "a root is not a child; free it with orr_env_free()");
-    if (!orr_env_is_usable(child))
+    if (!orr_env_is_usable(child) || !MAY_CHANGE)
         return;
     orr_timeline_hold(line);
     remove_node(line, child->index);

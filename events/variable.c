@@ -2,20 +2,22 @@
 #include "events/kernel.h"
 
 orr_variable orr_variable_new(orr_env *env, const char *name, double initial) {
-    return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_VARIABLE, initial)};
+    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
+                         orr_cell_add(env, name, "", ORR_CELL_VARIABLE, initial));
 }
 
 orr_variable orr_tally_new(orr_env *env, const char *name) {
-    return (orr_variable){orr_cell_add(env, name, "", ORR_CELL_TALLY, 0)};
+    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
+                         orr_cell_add(env, name, "", ORR_CELL_TALLY, 0));
 }
 
 orr_variable orr_variable_find(orr_env *env, const char *name) {
-    return (orr_variable){orr_name_find(env->line, env->index, ORR_NAME_CELL, name)};
+    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
+                         orr_name_find(env->line, env->index, ORR_NAME_CELL, name));
 }
 
-/* The cell of a handle; if that is bad, the run fails and this is the clock's, which has no statistics. */
-static inline uint32_t cell_of(orr_timeline *line, orr_variable variable) {
-    return HANDLE_OK(variable.id, line->cells, "variable or tally") ? variable.id : 0;
+uint32_t orr_cell_of(orr_timeline *line, orr_variable variable) {
+    return HANDLE_OK(variable, ORR_NAME_CELL, line->cells) ? variable.id : 0;
 }
 
 static G_GNUC_NO_INLINE void refuse_role(orr_timeline *line, uint32_t cell, const char *wanted) {
@@ -23,17 +25,17 @@ static G_GNUC_NO_INLINE void refuse_role(orr_timeline *line, uint32_t cell, cons
 }
 
 double orr_variable_get(orr_env *env, orr_variable variable) {
-    return orr_cell_read(env->line, cell_of(env->line, variable));
+    return orr_cell_read(env->line, orr_cell_of(env->line, variable));
 }
 
 void orr_variable_set(orr_env *env, orr_variable variable, double value) {
     orr_timeline *line = env->line;
-    uint32_t cell = cell_of(line, variable);
+    uint32_t cell = orr_cell_of(line, variable);
     if (ORR_UNLIKELY(line->meters.at[cell].role != ORR_CELL_VARIABLE))
         refuse_role(line, cell, "variable that can be set");
     else if (ORR_UNLIKELY(isnan(value)))
         FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
-    else
+    else if (MAY_CHANGE)
         orr_cell_set(line, cell, value);
 }
 
@@ -101,11 +103,13 @@ static inline void observe(orr_timeline *line, uint32_t cell, double value) {
     orr_moments_add(&line->meters.at[cell].timed.moments, value, 1);
 }
 
-static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, uint32_t cell, double value) {
+static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, orr_variable tally, double value) {
+    uint32_t cell = orr_cell_of(line, tally);
     if (line->meters.at[cell].role != ORR_CELL_TALLY)
         return refuse_role(line, cell, "tally");
     if (isnan(value))
         return FAIL(RUN, "'%s' was given NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    line->meters.at[cell].pass = orr_cell_is_observed(line, cell) ? 0 : PASS(tally);
     observe(line, cell, value);
     orr_cell_changing(line, cell, value);
     orr_settle(line);
@@ -113,18 +117,16 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, uint32_t cell
 
 void orr_tally_record(orr_env *env, orr_variable tally, double value) {
     orr_timeline *line = env->line;
-    if (ORR_UNLIKELY(tally.id >= line->cells.length))
-        orr_handle_refuse(line, "tally");
-    else if (ORR_UNLIKELY(line->meters.at[tally.id].role != ORR_CELL_TALLY || isnan(value) ||
-                          orr_cell_is_observed(line, tally.id)))
-        record_in_general(line, tally.id, value);
+    if (ORR_UNLIKELY(tally.id >= line->cells.length || line->meters.at[tally.id].pass != PASS(tally) ||
+                     isnan(value)))
+        record_in_general(line, tally, value);
     else
         observe(line, tally.id, value);
 }
 
 orr_event orr_variable_add_monitor(orr_env *env, orr_variable variable, const orr_type *type,
                                    const void *payload) {
-    uint32_t watchers = orr_cell_watchers(env->line, cell_of(env->line, variable));
+    uint32_t watchers = orr_cell_watchers(env->line, orr_cell_of(env->line, variable));
     return orr_event_enlist(env, type, payload, watchers, WAIT_MONITOR);
 }
 
@@ -141,10 +143,11 @@ static void restart_detail(orr_timeline *line, uint32_t cell) {
 
 void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
     orr_timeline *line = env->line;
-    uint32_t cell = cell_of(line, variable);
+    uint32_t cell = orr_cell_of(line, variable);
     orr_meter *meter = &line->meters.at[cell];
     if (meter->role == ORR_CELL_PLAIN && (!cell || keep.history))
         return refuse_role(line, cell, "variable or tally");
+    meter->pass = 0;
     if (!meter->detail) {
         meter->detail = line->details.length;
         orr_array_resize(&line->details, meter->detail + 1);
@@ -189,7 +192,7 @@ orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double tim
 }
 
 orr_figures orr_variable_figures(orr_env *env, orr_variable variable) {
-    uint32_t cell = cell_of(env->line, variable);
+    uint32_t cell = orr_cell_of(env->line, variable);
     orr_cell_read(env->line, cell);
     return orr_cell_figures(env->line, cell, env->line->now);
 }
@@ -208,7 +211,7 @@ orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell) {
 }
 
 double orr_variable_quantile(orr_env *env, orr_variable variable, double p) {
-    orr_sketch sketch = orr_cell_sketch(env->line, cell_of(env->line, variable));
+    orr_sketch sketch = orr_cell_sketch(env->line, orr_cell_of(env->line, variable));
     double quantile = orr_sketch_quantile(&sketch, p);
     orr_sketch_clear(&sketch);
     return quantile;
@@ -216,7 +219,7 @@ double orr_variable_quantile(orr_env *env, orr_variable variable, double p) {
 
 orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
     orr_timeline *line = env->line;
-    uint32_t cell = cell_of(line, variable);
+    uint32_t cell = orr_cell_of(line, variable);
     orr_detail copy = {.histogram = detail_of(line, cell)->histogram};
     if (!copy.histogram.bins.length && detail_of(line, cell)->quantiles) {
         orr_histogram automatic = {0};
@@ -232,7 +235,7 @@ orr_histogram orr_variable_histogram(orr_env *env, orr_variable variable) {
 }
 
 const orr_sample *orr_variable_history(orr_env *env, orr_variable variable, size_t *count) {
-    const orr_detail *detail = detail_of(env->line, cell_of(env->line, variable));
+    const orr_detail *detail = detail_of(env->line, orr_cell_of(env->line, variable));
     *count = detail->history.length;
     return detail->history.at;
 }

@@ -67,7 +67,7 @@ static orr_entry entry_of(const orr_timeline *line, uint32_t index) {
     entry.priority =
         task->rank && task->state == TASK_WAITING ? orr_rank_priority(task->rank) : task->priority;
     if (task->flags & TASK_EVENT)
-        entry.event = (orr_event){index, task->generation};
+        entry.event = orr_event_handle(line, index);
     else
         entry.process = orr_task_handle(line, index);
     return entry;

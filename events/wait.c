@@ -117,7 +117,8 @@ void orr_wait_withdraw(orr_timeline *line, uint32_t task) {
 }
 
 void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason) {
-    orr_wait_withdraw(line, task);
+    if (TASK(task)->waits)
+        orr_wait_withdraw(line, task);
     orr_task *self = TASK(task);
     self->wait = WAIT_NOTHING;
     self->reason = reason;
@@ -201,17 +202,23 @@ bool orr_wait_is_open(orr_env *env) {
     return task->state != TASK_RUNNING || task->flags & TASK_ENDING || line->question || line->failure;
 }
 
+uint32_t orr_task_running(orr_timeline *line) {
+    if (ORR_UNLIKELY(!line->current))
+        FAIL(MISUSE, "only a running process or event can ask how its wait ended");
+    return line->current;
+}
+
 orr_reason orr_wait_reason(orr_env *env) {
-    const orr_timeline *line = env->line;
-    return TASK(line->current)->reason;
+    orr_timeline *line = env->line;
+    return TASK(orr_task_running(line))->reason;
 }
 
 double orr_wait_value(orr_env *env) {
-    const orr_timeline *line = env->line;
-    return TASK(line->current)->extra ? EXTRA(line->current)->value : NAN;
+    orr_timeline *line = env->line;
+    return TASK(orr_task_running(line))->extra ? EXTRA(line->current)->value : NAN;
 }
 
 orr_process orr_wait_partner(orr_env *env) {
-    const orr_timeline *line = env->line;
-    return EXTRA(line->current)->partner;
+    orr_timeline *line = env->line;
+    return EXTRA(orr_task_running(line))->partner;
 }

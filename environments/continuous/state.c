@@ -108,7 +108,9 @@ static const orr_rates_type *type_of(const orr_flow *flow, uint32_t code) {
 /* `cells` are what it reads, then what it feeds. */
 static bool can_use(orr_run *run, const orr_rates_type *type, const uint32_t *cells, size_t cell_count,
                     size_t constant_count) {
-    const orr_variable *reads = (const orr_variable *)cells;
+    g_autofree orr_variable *reads = g_new(orr_variable, cell_count);
+    for (size_t i = 0; i < cell_count; i++)
+        reads[i] = (orr_variable){cells[i]};
     double some = 0;
     return cell_count == type->reads + type->feeds && constant_count == type->constants &&
            orr_flow_check_use(run, &(orr_rates_use){.type = type,

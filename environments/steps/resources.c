@@ -50,7 +50,8 @@ static void add_resources(orr_coder *coder, orr_step *step, const orr_spec *node
 }
 
 static const orr_step *request_one(const orr_step *step, orr_turn *turn) {
-    return ORR_STEP_AWAIT(step, turn, orr_wait_resource(turn->env, resource_of(turn, &step->target)));
+    return ORR_STEP_AWAIT(step, turn,
+                          orr_wait_resource(turn->env, resource_of(turn, &step->target), INFINITY));
 }
 
 static const orr_step *request(const orr_step *step, orr_turn *turn, bool any) {

@@ -131,7 +131,7 @@ uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *
     script->spec = spec;
     script->type = (orr_type){g_strdup(full_name + prefix + (prefix > 0)), .body = run_body,
                               .on_interrupt = run_handler, .version = SAVED_FORM};
-    return orr_kind_of(orr_timeline_env(&model->prototype->line, scope), &script->type);
+    return orr_kind_new(orr_timeline_env(&model->prototype->line, scope), &script->type);
 }
 
 static void declare_tallies(orr_compiler *compiler, uint32_t scope, const orr_spec *node, bool is_step) {

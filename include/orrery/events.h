@@ -8,19 +8,20 @@
 
 G_BEGIN_DECLS
 
-/* Handles are plain data, and mean the same in a fork or a restored snapshot. All zeroes is none. */
+/* Handles are plain data, and all zeroes is none. Each has a number and a check on the full name of what it
+ * stands for, so it holds in a fork or a restored snapshot, and fails the run of an unrelated tree. */
+#define ORR_HANDLE_(type)                                                                                    \
+    typedef struct {                                                                                         \
+        uint32_t id, check;                                                                                  \
+    } type
+ORR_HANDLE_(orr_signal);
+ORR_HANDLE_(orr_random);
 typedef struct {
-    uint32_t index, generation;
+    uint32_t index, generation, check;
 } orr_event;
 typedef struct {
-    uint32_t index, generation;
+    uint32_t index, generation, check;
 } orr_process;
-typedef struct {
-    uint32_t id;
-} orr_signal;
-typedef struct {
-    uint32_t id;
-} orr_random;
 
 /* Higher runs first; the default is 0. */
 enum { ORR_MIN_PRIORITY = -32000, ORR_MAX_PRIORITY = 32000 };
@@ -40,6 +41,7 @@ typedef struct {
 
 /* Defines the event type `name`. The body that follows sees `env`, and its payload as `self`. */
 #define ORR_EVENT(name, payload_type)                                                                        \
+    G_STATIC_ASSERT(__alignof__(payload_type) <= 8);                                                         \
     static inline void name##_typed(orr_env *env, payload_type *self);                                       \
     static void name##_fire(orr_env *env, void *payload) {                                                   \
         name##_typed(env, (payload_type *)payload);                                                          \
@@ -115,6 +117,7 @@ ORR_API orr_env *orr_env_parent(const orr_env *env); /* these four give NULL for
 ORR_API orr_env *orr_env_first_child(const orr_env *env);
 ORR_API orr_env *orr_env_next_sibling(const orr_env *env);
 ORR_API orr_env *orr_env_child(const orr_env *env, const char *name);
+/* If that fails the run, it gives `env`. */
 ORR_API orr_env *orr_env_add_child(orr_env *env, const char *name);
 /* Ends the events and processes of `child` and its descendants, and frees their names. */
 ORR_API void orr_env_remove_child(orr_env *child);

@@ -7,8 +7,7 @@
  *     } ORR_END
  *
  * Whatever lives across a wait belongs in the frame, `self`: with GCC, a C local that does is a compile
- * error (from -O1 on, if it is declared with no initialiser). So is a wait inside a `switch`. `return` ends a
- * process. */
+ * error. So is a wait inside a `switch`. `return` ends a process. */
 #pragma once
 
 #include <orrery/events.h>
@@ -78,13 +77,14 @@ ORR_API void orr_wait_abandon(orr_env *env);
 
 /* The calls behind the wait macros. Each is made with the resume point already stored, and returns true
  * if the body must now return, or false if the wait is already over. A time-out may be INFINITY. */
-ORR_API bool orr_wait_delay(orr_env *env, double delay);
-ORR_API bool orr_wait_till(orr_env *env, double time);
-ORR_API bool orr_wait_signal(orr_env *env, orr_signal signal, double timeout);
-ORR_API bool orr_wait_event(orr_env *env, orr_event event, double timeout);
-ORR_API bool orr_wait_process(orr_env *env, orr_process process, double timeout);
-ORR_API bool orr_wait_suspended(orr_env *env);
-ORR_API bool orr_wait_condition(orr_env *env, double timeout);
+#define ORR_WAIT_API ORR_API G_GNUC_WARN_UNUSED_RESULT
+ORR_WAIT_API bool orr_wait_delay(orr_env *env, double delay);
+ORR_WAIT_API bool orr_wait_till(orr_env *env, double time);
+ORR_WAIT_API bool orr_wait_signal(orr_env *env, orr_signal signal, double timeout);
+ORR_WAIT_API bool orr_wait_event(orr_env *env, orr_event event, double timeout);
+ORR_WAIT_API bool orr_wait_process(orr_env *env, orr_process process, double timeout);
+ORR_WAIT_API bool orr_wait_suspended(orr_env *env);
+ORR_WAIT_API bool orr_wait_condition(orr_env *env, double timeout);
 /* A condition or a filter is tested by entering the body at its resume point. The body then finds this
  * not NULL (for a filter, it is the item), answers, and returns. */
 ORR_API const double *orr_wait_question(orr_env *env);
@@ -103,21 +103,29 @@ ORR_API bool orr_wait_is_open(orr_env *env);
             _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")                                        \
                 _Pragma("GCC diagnostic error \"-Woverflow\"")
 #endif
+/* GCC follows a local that has no initialiser only when it optimises, so it always does a little. */
+#if defined __clang__ || defined __OPTIMIZE__
+#define ORR_FOLLOWED_
+#else
+#define ORR_FOLLOWED_ __attribute__((optimize("Og")))
+#endif
 #define ORR_LENIENT_ _Pragma("GCC diagnostic pop")
 
 ORR_STRICT_
 
 #define ORR_WAIT(delay) ORR_AWAIT(orr_wait_delay(env, delay))
 #define ORR_WAIT_TILL(time) ORR_AWAIT(orr_wait_till(env, time))
-#define ORR_WAIT_SIGNAL(signal, timeout) ORR_AWAIT(orr_wait_signal(env, signal, timeout))
-/* These two go on at once if it is already over. */
-#define ORR_WAIT_EVENT(event, timeout) ORR_AWAIT(orr_wait_event(env, event, timeout))
-#define ORR_WAIT_PROCESS(process, timeout) ORR_AWAIT(orr_wait_process(env, process, timeout))
 #define ORR_SUSPEND() ORR_AWAIT(orr_wait_suspended(env))
+/* In these, and in the waits of the other headers, `...` is an optional time-out. */
+#define ORR_WAIT_SIGNAL(signal, ...) ORR_AWAIT(orr_wait_signal(env, signal, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+/* These two go on at once if it is already over. */
+#define ORR_WAIT_EVENT(event, ...) ORR_AWAIT(orr_wait_event(env, event, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+#define ORR_WAIT_PROCESS(process, ...)                                                                       \
+    ORR_AWAIT(orr_wait_process(env, process, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 /* Waits until a C expression holds. It is tested again whenever a variable, resource, store or tank that it
- * read changes, and must itself change nothing. */
-#define ORR_UNTIL(condition) ORR_UNTIL_WITHIN(condition, INFINITY)
-#define ORR_UNTIL_WITHIN(condition, timeout) ORR_AWAIT_ASKED(orr_wait_condition(env, timeout), condition)
+ * read changes. One that changes the model fails the run. */
+#define ORR_UNTIL(condition, ...)                                                                            \
+    ORR_AWAIT_ASKED(orr_wait_condition(env, ORR_TIMEOUT_(0, ##__VA_ARGS__)), condition)
 /* Ends the process, also from a handler or a sub-process. */
 #define ORR_EXIT() return orr_env_end_current(env)
 
@@ -132,7 +140,9 @@ ORR_STRICT_
 #define ORR_HANDLER(name, frame_type) ORR_BODY(name##_handler, frame_type)
 /* Defines a function of type orr_body: a sub-process, or a part of an orr_type that you fill in. */
 #define ORR_BODY(function, frame_type)                                                                       \
-    ORR_STRICT_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame_, uint32_t *orr_point_) {   \
+    G_STATIC_ASSERT(__alignof__(frame_type) <= 8);                                                           \
+    ORR_STRICT_ ORR_FOLLOWED_ static void function(G_GNUC_UNUSED orr_env *env, void *orr_frame_,             \
+                                                   uint32_t *orr_point_) {                                   \
         G_GNUC_UNUSED frame_type *const self = (frame_type *)orr_frame_;                                     \
         enum { orr_first_point_ = __COUNTER__ };                                                             \
         switch (ORR_CASE_(*orr_point_)) {                                                                    \
@@ -161,6 +171,8 @@ ORR_STRICT_
 /* Private. */
 /* Too large for an int, so that a wait inside a `switch` of the model's own does not compile. */
 #define ORR_CASE_(point) (0x100000000LL + (point))
+#define ORR_TIMEOUT_(...) ORR_SECOND_(__VA_ARGS__, INFINITY, 0)
+#define ORR_SECOND_(first, second, ...) second
 #define ORR_PROCESS_(name, frame_type, handler)                                                              \
     static orr_body name##_body;                                                                             \
     static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0};                 \

@@ -8,9 +8,7 @@
 G_BEGIN_DECLS
 ORR_STRICT_
 
-typedef struct {
-    uint32_t id;
-} orr_resource;
+ORR_HANDLE_(orr_resource);
 
 /* Also makes NAME.busy, NAME.queue, NAME.capacity and NAME.utilization. Units are whole numbers, and a
  * capacity may be INFINITY. */
@@ -44,11 +42,11 @@ typedef struct {
     double timeout;
 } orr_request;
 
-/* Both end as ORR_GRANTED or ORR_TIMED_OUT. The first is for one unit, at priority 0, with no time-out. */
-ORR_API bool orr_wait_resource(orr_env *env, orr_resource resource);
-ORR_API bool orr_wait_request(orr_env *env, const orr_request *request);
+/* Both end as ORR_GRANTED or ORR_TIMED_OUT. The first is for one unit, at priority 0. */
+ORR_WAIT_API bool orr_wait_resource(orr_env *env, orr_resource resource, double timeout);
+ORR_WAIT_API bool orr_wait_request(orr_env *env, const orr_request *request);
 
-#define ORR_REQUEST(resource) ORR_AWAIT(orr_wait_resource(env, resource))
+#define ORR_REQUEST(resource, ...) ORR_AWAIT(orr_wait_resource(env, resource, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 /* In C: ORR_REQUEST_WITH(crane, 2, .priority = 1, .timeout = 30). */
 #define ORR_REQUEST_WITH(resource, units, ...) ORR_REQUEST_OF((&(orr_need){resource, units}), 1, __VA_ARGS__)
 #define ORR_REQUEST_OF(need_array, need_count, ...)                                                          \

@@ -9,15 +9,9 @@
 G_BEGIN_DECLS
 ORR_STRICT_
 
-typedef struct {
-    uint32_t id;
-} orr_store;
-typedef struct {
-    uint32_t id;
-} orr_tank;
-typedef struct {
-    uint32_t id;
-} orr_rendezvous;
+ORR_HANDLE_(orr_store);
+ORR_HANDLE_(orr_tank);
+ORR_HANDLE_(orr_rendezvous);
 
 /* Stores. An item is `fields` doubles. */
 
@@ -34,19 +28,20 @@ ORR_API bool orr_store_try_put(orr_env *env, orr_store store, const double *item
 ORR_API bool orr_store_try_get(orr_env *env, orr_store store, double *into);
 
 /* The item is copied. `priority` is the item's, and the put's while the store is full. */
-ORR_API bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout);
+ORR_WAIT_API bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority,
+                               double timeout);
 /* `into` is in the frame, or NULL. A filtered get takes the first item for which it answers true (see
  * orr_wait_question()), and holds up nobody. */
-ORR_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout);
+ORR_WAIT_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout);
 
-#define ORR_PUT(store, item) ORR_AWAIT(orr_wait_put(env, store, item, 0, INFINITY))
-#define ORR_PUT_WITH(store, item, priority, timeout)                                                         \
-    ORR_AWAIT(orr_wait_put(env, store, item, priority, timeout))
-#define ORR_GET(store, into) ORR_GET_WITHIN(store, into, INFINITY)
-#define ORR_GET_WITHIN(store, into, timeout) ORR_AWAIT(orr_wait_get(env, store, into, false, timeout))
+#define ORR_PUT(store, item, ...) ORR_AWAIT(orr_wait_put(env, store, item, 0, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+#define ORR_PUT_WITH(store, item, priority, ...)                                                             \
+    ORR_AWAIT(orr_wait_put(env, store, item, priority, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+#define ORR_GET(store, into, ...)                                                                            \
+    ORR_AWAIT(orr_wait_get(env, store, into, false, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 /* `filter` is a C expression of `item`, a const double *. It is tested as items arrive. */
-#define ORR_GET_IF(store, into, filter, timeout)                                                             \
-    ORR_AWAIT_ASKED(orr_wait_get(env, store, into, true, timeout), filter)
+#define ORR_GET_IF(store, into, filter, ...)                                                                 \
+    ORR_AWAIT_ASKED(orr_wait_get(env, store, into, true, ORR_TIMEOUT_(0, ##__VA_ARGS__)), filter)
 
 /* Tanks. An amount moves whole, and nobody passes a larger one ahead of them. */
 
@@ -57,22 +52,27 @@ ORR_API orr_variable orr_tank_level(orr_env *env, orr_tank tank);
 /* Adds `change`, or takes it if negative. Returns false, and does nothing, if it would have to wait. */
 ORR_API bool orr_tank_try_change(orr_env *env, orr_tank tank, double change);
 
-ORR_API bool orr_wait_fill(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
-ORR_API bool orr_wait_drain(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
+ORR_WAIT_API bool orr_wait_fill(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
+ORR_WAIT_API bool orr_wait_drain(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
 
-#define ORR_FILL(tank, amount) ORR_AWAIT(orr_wait_fill(env, tank, amount, 0, INFINITY))
-#define ORR_DRAIN(tank, amount) ORR_AWAIT(orr_wait_drain(env, tank, amount, 0, INFINITY))
+#define ORR_FILL(tank, amount, ...)                                                                          \
+    ORR_AWAIT(orr_wait_fill(env, tank, amount, 0, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+#define ORR_DRAIN(tank, amount, ...)                                                                         \
+    ORR_AWAIT(orr_wait_drain(env, tank, amount, 0, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 
 /* A rendezvous pairs a host with a guest. Each gets the other's value from orr_wait_value(). */
 
 ORR_API orr_rendezvous orr_rendezvous_new(orr_env *env, const char *name);
 ORR_API orr_rendezvous orr_rendezvous_find(orr_env *env, const char *name);
-ORR_API bool orr_wait_meet(orr_env *env, orr_rendezvous place, bool as_host, double value, double timeout);
+ORR_WAIT_API bool orr_wait_meet(orr_env *env, orr_rendezvous place, bool as_host, double value,
+                                double timeout);
 /* Whom the running process last met. */
 ORR_API orr_process orr_wait_partner(orr_env *env);
 
-#define ORR_HOST(place, value) ORR_AWAIT(orr_wait_meet(env, place, true, value, INFINITY))
-#define ORR_VISIT(place, value) ORR_AWAIT(orr_wait_meet(env, place, false, value, INFINITY))
+#define ORR_HOST(place, value, ...)                                                                          \
+    ORR_AWAIT(orr_wait_meet(env, place, true, value, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
+#define ORR_VISIT(place, value, ...)                                                                         \
+    ORR_AWAIT(orr_wait_meet(env, place, false, value, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 
 ORR_LENIENT_
 G_END_DECLS

@@ -7,9 +7,7 @@
 G_BEGIN_DECLS
 
 /* Also names a tally, whose value is its count, and the read-only figures of resources and stores. */
-typedef struct {
-    uint32_t id;
-} orr_variable;
+ORR_HANDLE_(orr_variable);
 
 ORR_API orr_variable orr_variable_new(orr_env *env, const char *name, double initial);
 ORR_API orr_variable orr_tally_new(orr_env *env, const char *name);

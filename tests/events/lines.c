@@ -118,7 +118,7 @@ typedef struct {
 } mover;
 
 ORR_PROCESS(putter, mover) {
-    ORR_PUT_WITH(self->store, ((double[]){self->value, 10 * self->value}), fmod(self->value, 3), INFINITY);
+    ORR_PUT_WITH(self->store, ((double[]){self->value, 10 * self->value}), fmod(self->value, 3));
     note("p%g", self->value);
 }
 ORR_END
@@ -290,7 +290,7 @@ ORR_PROCESS(keeper, errand) {
 ORR_END
 
 ORR_PROCESS(caller, errand) {
-    ORR_GET_WITHIN(self->bin, NULL, 3);
+    ORR_GET(self->bin, NULL, 3);
     note("%s", orr_wait_reason(env) == ORR_TIMED_OUT ? "empty" : "got");
     ORR_VISIT(self->gate, 2);
     ORR_WAIT_PROCESS(orr_wait_partner(env), INFINITY);
@@ -306,6 +306,40 @@ START_TEST(a_get_times_out_and_a_sub_process_ends_its_caller) {
     assert_story(env, "empty@3 host:2@3 alone@4");
 }
 
+typedef struct {
+    orr_resource desk;
+    orr_variable rank; /* of the last to be served; it falls with priority, then with arrival */
+    double priority, patience, arrived;
+} applicant;
+
+ORR_PROCESS(apply, applicant) {
+    self->arrived = orr_env_time(env);
+    ORR_REQUEST_WITH(self->desk, 1, .priority = self->priority, .timeout = self->patience);
+    if (orr_wait_reason(env) == ORR_GRANTED) {
+        ck_assert(self->priority - self->arrived < orr_variable_get(env, self->rank));
+        orr_variable_set(env, self->rank, self->priority - self->arrived);
+    }
+}
+ORR_END
+
+START_TEST(a_long_queue_keeps_its_order_while_many_give_up) {
+    g_autoptr(orr_env) env = orr_env_new();
+    applicant next = {orr_resource_new(env, "desk", 0), orr_variable_new(env, "rank", INFINITY)};
+    orr_stream stream = orr_stream_keyed(1);
+    for (int i = 0; i < 4000; i++) {
+        next.priority = orr_draw_integer(&stream, 0, 50);
+        next.patience = i % 2 ? orr_draw_uniform(&stream, 0, 0.4) : INFINITY;
+        orr_process_start_at(env, &apply, &next, i / 4000.0, 0);
+    }
+    run(env, 0.5);
+    g_autoptr(orr_env) fork = orr_env_fork(env);
+    run(fork, 2);
+    ck_assert(figures(fork, "desk.queue").final == 2000);
+    orr_resource_set_capacity(fork, next.desk, 1);
+    run(fork, INFINITY);
+    ck_assert(figures(fork, "desk.queue").final == 0);
+}
+
 Suite *test_suite(void) {
     return SUITE_OF(
         "lines", queues_are_strict_and_a_grant_beats_a_time_out, preemption_takes_as_few_as_it_needs,
@@ -314,5 +348,5 @@ Suite *test_suite(void) {
         a_schedule_that_can_wake_nobody_does_not_keep_a_run_going, stores_keep_their_order_and_filter,
         a_full_store_blocks_puts, tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests,
         queues_agree_with_theory, things_are_found_by_name_and_kind_from_a_child, tries_on_a_store_never_wait,
-        a_get_times_out_and_a_sub_process_ends_its_caller);
+        a_get_times_out_and_a_sub_process_ends_its_caller, a_long_queue_keeps_its_order_while_many_give_up);
 }

@@ -97,7 +97,7 @@ ORR_BODY(act, agent_frame) {
         ORR_AWAIT((self->choice == 5 ? orr_wait_fill : orr_wait_drain)(env, self->in.tank, self->item[0], 0,
                                                                        self->limit));
     else if (self->choice == 7)
-        ORR_UNTIL_WITHIN(orr_variable_get(env, self->in.dial) == self->item[0], self->limit);
+        ORR_UNTIL(orr_variable_get(env, self->in.dial) == self->item[0], self->limit);
     else if (self->choice == 8)
         ORR_WAIT_SIGNAL(self->in.bell, self->limit);
     else if (self->choice == 9)

@@ -9,6 +9,8 @@ typedef struct {
     orr_signal signal;
     orr_variable a, b;
     int count;
+    orr_store store;
+    double last;
 } actor;
 
 #define A(...) (&(actor){__VA_ARGS__})
@@ -338,17 +340,31 @@ ORR_PROCESS(blunderer, actor) {
         ORR_WAIT(self->name == 'n' ? NAN : -1);
     if (self->name == 't')
         ORR_UNTIL(orr_env_time(env) > 3);
+    if (self->name == 'k')
+        ORR_UNTIL((orr_process_kill(env, orr_env_process(env)), true));
+    if (self->name == 'g') {
+        self->store = orr_store_new(env, "bin", 1, ORR_FIFO, 2);
+        orr_store_try_put(env, self->store, (double[]){1, 2}, 0);
+        ORR_GET(self->store, &self->last);
+    }
     while (self->name == 'e')
         ORR_WAIT_PROCESS(self->other, INFINITY);
     switch (self->name) {
     case 's':
-        orr_process_interrupt(env, (orr_process){77, 1}, 0);
+        orr_process_interrupt(env, self->other, 0);
         break;
     case 'r':
         orr_resource_release(env, orr_resource_new(env, "desk", 1));
         break;
     case 'h':
         orr_variable_set(env, (orr_variable){1000}, 1);
+        break;
+    case 'm':
+        orr_tally_record(env, orr_variable_find(env, "misspelt"), 1);
+        break;
+    case 'd':
+        orr_env_add_child(env, "twin");
+        orr_tally_new(orr_env_add_child(env, "twin"), "count");
         break;
     case 'a':
         orr_event_at(env, &say, NULL, 1, 0);
@@ -357,7 +373,7 @@ ORR_PROCESS(blunderer, actor) {
         orr_env_free(env);
         break;
     case 'q':
-        orr_wait_request(env, NULL);
+        ck_assert(orr_wait_request(env, NULL));
         break;
     case 'c':
         orr_resource_schedule(env, orr_resource_new(env, "desk", 1), NULL, 1, 0);
@@ -378,7 +394,7 @@ ORR_PROCESS(blunderer, actor) {
 ORR_END
 
 ORR_EVENT(wait_in_event, orr_nothing) {
-    orr_wait_delay(env, 1);
+    ck_assert(orr_wait_delay(env, 1));
 }
 
 START_TEST(misuse_is_a_named_error) {
@@ -393,6 +409,10 @@ START_TEST(misuse_is_a_named_error) {
                  {'s', ORR_ERROR_STALE, "stale handle"},
                  {'r', ORR_ERROR_MISUSE, "'desk', which is not held"},
                  {'h', ORR_ERROR_MISUSE, "not a handle"},
+                 {'m', ORR_ERROR_MISUSE, "its name was not found"},
+                 {'d', ORR_ERROR_MISUSE, "'twin' already names"},
+                 {'k', ORR_ERROR_MISUSE, "a condition or a filter changed the model"},
+                 {'g', ORR_ERROR_MISUSE, "must have room for it"},
                  {'a', ORR_ERROR_RUN, "in the past"},
                  {'q', ORR_ERROR_RUN, "needs a resource"},
                  {'c', ORR_ERROR_RUN, "the schedule of 'desk' needs times"},
@@ -408,6 +428,77 @@ START_TEST(misuse_is_a_named_error) {
     g_autoptr(orr_env) env = orr_env_new();
     orr_event_now(env, &wait_in_event, NULL);
     assert_run_fails(env, ORR_ERROR_MISUSE, "a wait outside a process");
+    g_autoptr(orr_env) idle = orr_env_new();
+    orr_wait_reason(idle);
+    assert_run_fails(idle, ORR_ERROR_MISUSE, "only a running process");
+}
+
+ORR_PROCESS(dozer, orr_nothing) {
+    ORR_WAIT(1);
+}
+ORR_END
+
+ORR_EVENT(idle_event, orr_nothing) {
+}
+
+typedef struct {
+    orr_variable tally;
+    orr_resource resource;
+    orr_store store;
+    orr_tank tank;
+    orr_signal signal;
+    orr_random random;
+    orr_process process;
+    orr_event event;
+} handles;
+
+enum { HANDLES = 8 };
+
+/* Both sets have the same numbers. */
+static handles make_handles(orr_env *env, bool other) {
+    handles made = {orr_tally_new(env, other ? "a" : "A")};
+    made.resource = orr_resource_new(env, other ? "b" : "B", 1);
+    made.store = orr_store_new(env, other ? "c" : "C", 1, ORR_FIFO, 1);
+    made.tank = orr_tank_new(env, other ? "d" : "D", 1, 0);
+    made.signal = orr_signal_new(env, other ? "e" : "E");
+    made.random = orr_random_named(env, other ? "f" : "F");
+    made.process = orr_process_start(env, other ? &dozer : &sleeper, NULL);
+    made.event = orr_event_at(env, other ? &say : &idle_event, NULL, 1, 0);
+    return made;
+}
+
+static void use_handle(orr_env *env, const handles *of, int which) {
+    if (which == 0)
+        orr_tally_record(env, of->tally, 1);
+    else if (which == 1)
+        orr_resource_set_capacity(env, of->resource, 2);
+    else if (which == 2)
+        orr_store_try_put(env, of->store, &(double){1}, 0);
+    else if (which == 3)
+        orr_tank_try_change(env, of->tank, 1);
+    else if (which == 4)
+        orr_signal_fire(env, of->signal, 0);
+    else if (which == 5)
+        orr_env_stream(env, of->random);
+    else if (which == 6)
+        orr_process_kill(env, of->process);
+    else
+        orr_event_cancel(env, of->event);
+}
+
+START_TEST(handles_hold_in_a_fork_but_not_in_another_tree) {
+    g_autoptr(orr_env) env = orr_env_new();
+    handles own = make_handles(env, false);
+    for (int which = 0; which < HANDLES; which++) {
+        g_autoptr(orr_env) fork = orr_env_fork(env);
+        use_handle(fork, &own, which);
+        run(fork, INFINITY);
+        g_autoptr(orr_env) stranger = orr_env_new();
+        handles others = make_handles(stranger, true);
+        use_handle(stranger, &others, which < 6 ? which : 0);
+        use_handle(stranger, &own, which);
+        assert_run_fails(stranger, ORR_ERROR_MISUSE, "belongs to another tree");
+    }
 }
 
 Suite *test_suite(void) {
@@ -420,5 +511,6 @@ Suite *test_suite(void) {
                     suspension_pauses_a_wait_and_states_can_be_read, the_surface_of_an_environment,
                     the_default_and_scoped_environments, ten_thousand_children_come_and_go,
                     monitors_see_changes_and_instants, statistics_of_variables_and_tallies,
-                    a_stream_depends_on_its_full_name_alone, misuse_is_a_named_error);
+                    a_stream_depends_on_its_full_name_alone, misuse_is_a_named_error,
+                    handles_hold_in_a_fork_but_not_in_another_tree);
 }

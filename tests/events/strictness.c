@@ -5,14 +5,14 @@
 #include <string.h>
 
 /* Gives what GCC says of a process body, or NULL if it compiles. */
-static char *complaint(const char *body) {
+static char *complaint(const char *body, const char *level) {
     g_autofree char *source =
         g_strdup_printf("#include <orrery/process.h>\nORR_PROCESS(p, orr_nothing) {%s} ORR_END\n"
                         "const void *use = &p;",
                         body);
     const char *command =
-        "printf %s \"$1\" | gcc -O2 -c -o /dev/null -I\"$2\" $(pkg-config --cflags glib-2.0 gsl) -xc -";
-    const char *arguments[] = {"sh", "-c", command, "sh", source, (SOURCE_ROOT "/include"), NULL};
+        "printf %s \"$1\" | gcc $3 -c -o /dev/null -I\"$2\" $(pkg-config --cflags glib-2.0 gsl) -xc -";
+    const char *arguments[] = {"sh", "-c", command, "sh", source, (SOURCE_ROOT "/include"), level, NULL};
     g_autofree char *said = NULL;
     int status = 0;
     ck_assert(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, &said,
@@ -30,8 +30,9 @@ START_TEST(a_local_cannot_live_across_a_wait) {
         {"for (int i = 0; i < 3; i++) ORR_WAIT(1);", "jump-misses-init"},
         {"switch (self->unused) { case 0: ORR_WAIT(1); }", "overflow"},
         {"ORR_WITH_ENV(env) ORR_WAIT(1);", "jump-misses-init"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *said = complaint(cases[i][0]);
+    for (size_t n = 0; n < 2 * G_N_ELEMENTS(cases); n++) {
+        size_t i = n / 2;
+        g_autofree char *said = complaint(cases[i][0], n % 2 ? "-O2" : "-O0");
         ck_assert_msg(cases[i][1] ? said && strstr(said, cases[i][1]) : !said, "%s: %s", cases[i][0],
                       said ? said : "compiled");
     }
