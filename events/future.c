@@ -1,7 +1,7 @@
 #include "events/future.h"
 
 #include <float.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum {
     BATCH = 12,   /* entries taken from the calendar at a time, which is how far tasks are prefetched */
@@ -21,8 +21,37 @@ static bool before(const orr_due *a, const orr_due *b) {
     return orr_due_before(a, b->time, b->rank);
 }
 
-static int latest_first(const void *a, const void *b) {
-    return before(a, b) - before(b, a);
+/* Half of a 128-bit key that rises with the time, then the rank. */
+static uint64_t key_of(const orr_due *due, unsigned half) {
+    union {
+        double time;
+        int64_t bits;
+    } key = {due->time + 0.0};
+    return half ? (uint64_t)(key.bits ^ (key.bits >> 63 | INT64_MIN)) : due->rank;
+}
+
+/* A radix sort on the bytes that differ, since a large batch is mostly of entries at one time. */
+static void sort_latest_first(orr_due *dues, size_t count) {
+    g_autofree orr_due *spare = g_new(orr_due, count);
+    orr_due *from = dues, *to = spare;
+    uint64_t differ[2] = {0};
+    for (size_t i = 0; i < 2 * count; i++)
+        differ[i % 2] |= key_of(&dues[i / 2], i % 2) ^ key_of(dues, i % 2);
+    for (unsigned byte = 0; byte < 16; byte++) {
+        unsigned half = byte / 8, shift = byte % 8 * 8;
+        if (!(uint8_t)(differ[half] >> shift))
+            continue;
+        uint32_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(~key_of(&from[i], half) >> shift) + 1]++;
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[(uint8_t)(~key_of(&from[i], half) >> shift)]++] = from[i];
+        from = to;
+        to = from == dues ? spare : dues;
+    }
+    memmove(dues, from, count * sizeof *dues);
 }
 
 static void spill(orr_future *future, orr_due due) {
@@ -186,7 +215,7 @@ static void take_buckets(orr_future *future, const char *tasks, size_t task_size
         link = due->next;
     }
     if (!few)
-        qsort(future->soon.at, count, sizeof(orr_due), latest_first);
+        sort_latest_first(future->soon.at, count);
 }
 
 const orr_due *orr_future_first_slowly(orr_future *future, const char *tasks, size_t task_size) {
@@ -194,6 +223,7 @@ const orr_due *orr_future_first_slowly(orr_future *future, const char *tasks, si
     if (future->spill.length && (!length || before(future->spill.at, &future->soon.at[length - 1]))) {
         orr_due first = unspill(future);
         *orr_array_push(&future->soon) = first;
+        __builtin_prefetch(tasks + future->spill.at->task * task_size, 1);
     }
     while (!future->soon.length && future->buckets.length) {
         bool outgrown = future->pooled / 2 > future->buckets.length;

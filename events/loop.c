@@ -1,7 +1,7 @@
 /* Running events, and the per-thread current environment. */
 #include "events/kernel.h"
 
-enum { CHECK_EVERY = 4096 /* events */ };
+enum { CHECK_EVERY = 4096 /* events */, MANY_TASKS = 8192 /* for the nearer caches */ };
 
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
@@ -176,6 +176,15 @@ static inline bool is_shift(const orr_due *due) {
     return orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST;
 }
 
+/* Among many tasks, asks early for the memory of those that are nearly due. A frame is found from its task.
+ */
+static G_GNUC_NO_INLINE void look_ahead(const orr_timeline *line) {
+    uint32_t count = line->future.soon.length;
+    const orr_due *soon = line->future.soon.at;
+    __builtin_prefetch(TASK(soon[count - MIN(count, 12)].task), 1);
+    __builtin_prefetch(orr_task_frame(line, soon[count - MIN(count, 4)].task), 1);
+}
+
 /* Takes the next task from its list, moving the clock to it if that is before `horizon`; or gives 0. */
 static inline uint32_t take_next(orr_timeline *line, double horizon, uint64_t events_before) {
     for (;;) {
@@ -205,6 +214,8 @@ static inline uint32_t take_next(orr_timeline *line, double horizon, uint64_t ev
             line->now = line->cells.at[0] = due->time;
             line->instant_work = 0;
         }
+        if (ORR_UNLIKELY(line->tasks.length > MANY_TASKS))
+            look_ahead(line);
         orr_future_drop_first(&line->future);
         return task;
     }

@@ -6,6 +6,19 @@ static const orr_step *wait_delay(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, orr_step_value(step, turn)));
 }
 
+/* The commonest delay is drawn in line. */
+static const orr_step *wait_exponential(const orr_step *step, orr_turn *turn) {
+    orr_stream *stream = &turn->run->line.streams.at[step->quick.a];
+    double delay = *step->quick.constants * orr_stream_exponential(stream);
+    return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, delay));
+}
+
+static bool is_exponential(const orr_formula *formula) {
+    size_t count;
+    return formula && formula->program->form == ORR_FORM_DRAW &&
+           formula->program->draw == orr_distributions(&count)[ORR_EXPONENTIAL].draw;
+}
+
 static const orr_step *wait_till(const orr_step *step, orr_turn *turn) {
     return ORR_STEP_AWAIT(step, turn, orr_wait_till(turn->env, orr_step_value(step, turn)));
 }
@@ -38,6 +51,8 @@ void orr_step_wait(orr_coder *coder) {
         orr_coder_refuse(coder, "a wait for the clock", ORR_WORDS("into", "timeout", "else"));
         orr_step *step = orr_coder_emit_wait(coder, g_str_equal(what, "for") ? wait_delay : wait_till);
         step->value = orr_coder_formula(coder, subject);
+        if (step->run == wait_delay && is_exponential(step->value))
+            step->run = wait_exponential;
     }
 }
 
