@@ -55,9 +55,10 @@ static bool replace_file(const char *path, const void *bytes, size_t size, GErro
 
 bool orr_snapshot_write(const char *path, const char *kind, const orr_model *model, GVariant *body,
                         GError **error) {
+    g_auto(GStrv) legend = orr_legend_of(model);
     g_autoptr(GVariant) content = g_variant_ref_sink(
-        g_variant_new_parsed("{'kind': <%s>, 'release': <%s>, 'scenario': %v, 'legend': %v, 'body': %v}",
-                             kind, orr_version(), orr_spec_save(model->source), orr_legend_of(model), body));
+        g_variant_new_parsed("{'kind': <%s>, 'release': <%s>, 'scenario': %v, 'legend': <%^as>, 'body': %v}",
+                             kind, orr_version(), orr_spec_save(model->source), legend, body));
     size_t length = g_variant_get_size(content);
     if (!orr_memory_require(length, "to write the snapshot", error))
         return false;
@@ -123,8 +124,8 @@ GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *
         return refuse(path, reason, error);
     }
     g_autoptr(GVariant) body = g_variant_lookup_value(content, "body", G_VARIANT_TYPE_VARDICT);
-    g_autoptr(GVariant) legend = g_variant_lookup_value(content, "legend", G_VARIANT_TYPE(ORR_LEGEND_TYPE));
-    if (!body || !legend)
+    g_autofree const char **legend = NULL;
+    if (!body || !g_variant_lookup(content, "legend", "^a&s", &legend))
         return refuse(path, "the snapshot is malformed", error);
     g_autoptr(orr_spec) source = orr_spec_load(content, "scenario", code, error);
     *model = source ? orr_model_new(source, error) : NULL;

@@ -196,27 +196,21 @@ GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane) {
 static bool load_section(orr_engine *engine, uint32_t lane, const section *part, GVariant *saved,
                          GError **error) {
     g_autoptr(GVariant) entries = g_variant_lookup_value(saved, part->key, G_VARIANT_TYPE("a{sad}"));
-    if (!entries)
-        return orr_state_refuse(part->key, error);
-    g_autoptr(GHashTable) lists =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_variant_unref);
-    GVariantIter entry;
-    char *name;
-    GVariant *list;
-    for (g_variant_iter_init(&entry, entries); g_variant_iter_next(&entry, "{s@ad}", &name, &list);)
-        g_hash_table_insert(lists, name, list);
-
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal); /* an item, plus one */
     orr_array items = items_of(engine, part);
-    for (uint32_t item = 0; item < items.length; item++) {
-        list = g_hash_table_lookup(lists, name_of(items, part, item));
-        if (!list)
-            continue;
-        size_t count;
+    for (uint32_t item = 0; item < items.length; item++)
+        g_hash_table_insert(by_name, (char *)name_of(items, part, item), GUINT_TO_POINTER(item + 1));
+    for (size_t i = 0; entries && i < g_variant_n_children(entries); i++) {
+        const char *name = NULL;
+        g_autoptr(GVariant) list = NULL;
+        g_variant_get_child(entries, i, "{&s@ad}", &name, &list);
+        size_t count = 0;
         const double *at = g_variant_get_fixed_array(list, &count, sizeof(double));
-        if (!part->write(engine, lane, item, at, count))
-            return orr_state_refuse(name_of(items, part, item), error);
+        uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, name));
+        if (!found || !part->write(engine, lane, found - 1, at, count))
+            return orr_state_refuse(name, error);
     }
-    return true;
+    return entries || orr_state_refuse(part->key, error);
 }
 
 bool orr_engine_load_lane(orr_engine *engine, uint32_t lane, GVariant *saved, GError **error) {

@@ -76,7 +76,8 @@ static void assert_closed_forms(const char *name, double final) {
                  {"yard.woke", 19},
                  {"yard.picked", 21},
                  {"yard.filed", 13},
-                 {"yard.both", 29}};
+                 {"yard.both", 29},
+                 {"dry.level", 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         if (g_str_equal(known[i].name, name))
             assert_near(name, final, known[i].final, across_releases);
@@ -228,13 +229,14 @@ END_TEST
 START_TEST(a_different_numbering_is_noticed_and_named) {
     const char *cases[][3] = {
         {"triggers: [{when: time > 1, do: [stop]}, {when: time > 2, do: [stop]}]",
-         "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]", "trigger 0 was 'time > 1"},
+         "triggers: [{when: time > 2, do: [stop]}, {when: time > 1, do: [stop]}]", "'trigger time > 1 at"},
         {"processes: {p: {start: 0, steps: [stop]}, q: {start: 0, steps: [stop]}}",
-         "processes: {q: {start: 0, steps: [stop]}, p: {start: 0, steps: [stop]}}", "start 0 was 'p'"}};
+         "processes: {q: {start: 0, steps: [stop]}, p: {start: 0, steps: [stop]}}", "'start of p at"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(orr_model) then = orr_model_parse(cases[i][0], NULL);
         g_autoptr(orr_model) now = orr_model_parse(cases[i][1], NULL);
-        g_autoptr(GVariant) legend = g_variant_ref_sink(orr_legend_of(then));
+        g_auto(GStrv) lines = orr_legend_of(then);
+        const char *const *legend = (const char *const *)lines;
         g_autofree char *difference = orr_legend_difference(now, legend);
         ck_assert_ptr_null(orr_legend_difference(then, legend));
         ck_assert_msg(difference && strstr(difference, cases[i][2]), "%s", difference ? difference : "none");

@@ -138,6 +138,8 @@ START_TEST(an_impossible_state_is_refused_despite_its_checksum) {
         {"'lane': <.int64 [0-9]+", "'lane': <(int64 -1000000000000", "'run'"},
         {"'wake': <[^>]*>", "'wake': <[0.5]>", "'solvers'"},
         {"('natural': <.)[^,]*", "\\1inf", "'stride'"},
+        /* Something of the plant that this release would lose. */
+        {"'u.value'", "'u.other'", "'u.other'"},
         /* A part in two islands, and a process that waits for a condition at a step that has none. */
         {"('parts': <.*?<.uint32) 0, 1", "\\1 0, 0", "'solvers'"},
         {"('point': <.uint32) 1", "\\1 2", "'tasks'"},

@@ -28,6 +28,9 @@ environments:
   stiff:
     continuous:
       fast: {initial: 1, rate: 1e6 * (cos(time) - fast) - sin(time)}
+  dry:
+    continuous:
+      level: {initial: 1, rate: -sqrt(level)}
   spring:
     solver: {method: msadams, rtol: 1e-10, atol: 1e-12}
     continuous:
