@@ -1,6 +1,6 @@
 /* Compiles the expressions of a description, and evaluates them in a run. */
-#include "environments/agenda.h"
 #include "environments/plant_part.h"
+#include "environments/run.h"
 
 #include <orrery/limits.h>
 #include <string.h>
@@ -58,7 +58,7 @@ static orr_ref resolve_target(void *data, const char *name) {
 
 static void offer(void *data, orr_nearest *nearest) {
     const reading *self = data;
-    if (orr_error_is_full(*self->compiler->error))
+    if (orr_error_is_full(*self->compiler->error) || self->compiler->postponed)
         return;
     if (self->kinds == READABLE) {
         for (size_t i = 0; i < self->context->local_count; i++)
@@ -145,7 +145,7 @@ static orr_expr_scope scope_of(reading *self, orr_resolver resolve) {
 
 /* Moves the problems of one expression to the compiler, unless there is a better explanation. */
 static void explain(const reading *self, const GError *problems, orr_place place, const char *wanted) {
-    GError **error = self->compiler->error;
+    GError **error = self->compiler->postponed ? NULL : self->compiler->error;
     if (problems && self->unsuitable) {
         orr_error_add(error, ORR_ERROR_SCENARIO, place, "'%s' is %s, but %s is needed here",
                       self->unsuitable->name, orr_symbol_noun(self->unsuitable->kind), wanted);
@@ -191,7 +191,7 @@ static orr_ref compile(orr_compiler *compiler, const orr_context *context, const
     g_autoptr(GError) problems = NULL;
     orr_ref value = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     explain(&self, problems, orr_spec_place(text), "a value (such as NAME.count, NAME.queue or NAME.size)");
-    return charge(compiler, value, orr_spec_place(text));
+    return charge(compiler, compiler->postponed ? ORR_NO_REF : value, orr_spec_place(text));
 }
 
 orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
@@ -284,61 +284,6 @@ const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, con
     return orr_reads_only(compiler, value, ORR_KIND(PARAMETER), text)
                ? orr_formula_new(compiler, value, orr_spec_place(text))
                : NULL;
-}
-
-/* One that is drawn is read from its cell, and any other is a constant. */
-static orr_ref define_parameter(orr_compiler *compiler, orr_symbol *symbol) {
-    orr_model *model = compiler->model;
-    const char *name = orr_symbol_short_name(model, symbol);
-    const orr_formula *formula = orr_compile_fixed(compiler, symbol->scope, name, symbol->spec);
-    double value = 0;
-    bool constant = !formula || orr_ir_is_constant(model->ir, formula->value, &value);
-    orr_symbol_bind(compiler, symbol, orr_cell_new(orr_compiler_env(compiler, symbol->scope), name, value));
-    if (constant)
-        return formula ? formula->value : ORR_NO_REF;
-    orr_agenda_add_initial(compiler, symbol, false, formula);
-    return symbol->value;
-}
-
-static bool may_define(orr_compiler *compiler, const orr_symbol *symbol) {
-    if (symbol->defining)
-        return orr_reject(compiler, symbol->spec, "'%s' is defined in terms of itself, through '%s'",
-                          symbol->name, compiler->defining->name);
-    return compiler->depth < ORR_MAX_NESTING ||
-           orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(symbol->spec),
-                         "more than %d definitions wait for each other here; write those that are used first",
-                         ORR_MAX_NESTING);
-}
-
-/* What cannot be defined reads as 1, so that its readers report only their own problems. */
-static orr_ref define(orr_compiler *compiler, orr_symbol *symbol) {
-    orr_ir *ir = compiler->model->ir;
-    if (!may_define(compiler, symbol))
-        return orr_ir_constant(ir, 1);
-    const orr_symbol *outer = compiler->defining;
-    compiler->defining = symbol;
-    compiler->depth++;
-    symbol->defining = true;
-    orr_ref value = symbol->kind == ORR_SYMBOL_PARAMETER
-                        ? define_parameter(compiler, symbol)
-                        : orr_compile(compiler, &(orr_context){symbol->scope}, symbol->spec);
-    symbol->defining = false;
-    compiler->depth--;
-    compiler->defining = outer;
-    symbol->value = value == ORR_NO_REF ? orr_ir_constant(ir, 1) : value;
-    if (symbol->kind == ORR_SYMBOL_EQUATION)
-        symbol->formula = orr_formula_new(compiler, symbol->value, orr_spec_place(symbol->spec));
-    return symbol->value;
-}
-
-orr_ref orr_symbol_value(orr_compiler *compiler, orr_symbol *symbol) {
-    if (symbol->value != ORR_NO_REF)
-        return symbol->value;
-    if (symbol->kind == ORR_SYMBOL_PARAMETER || symbol->kind == ORR_SYMBOL_EQUATION)
-        return define(compiler, symbol);
-    if (symbol->kind == ORR_SYMBOL_SETTING)
-        orr_plant_expose(compiler, symbol);
-    return symbol->value;
 }
 
 const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place) {

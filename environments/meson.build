@@ -5,6 +5,7 @@ sources += files(
   'conditions.c',
   'coupling.c',
   'current.c',
+  'definitions.c',
   'discrete.c',
   'env.c',
   'formula.c',

@@ -144,6 +144,7 @@ struct orr_compiler {
     GError **error;             /* never NULL */
     uint32_t depth;             /* of parameters and equations that are being defined through each other */
     const orr_symbol *defining; /* the innermost of them */
+    orr_symbol *postponed;      /* one that lay too deep: they are given up, and tried again after it */
     size_t written_out, bins;   /* so far, for their limits */
 };
 

@@ -186,3 +186,17 @@ def test_threads_change_no_file(orrery: Command, series: str) -> None:
     options = "--runs", "70", *series_option(orrery, series)
     one, three = (write_out(orrery, PLANT, *options, "--threads", count, out=count) for count in "13")
     assert contents(one) == contents(three)
+
+
+def test_the_summary_has_the_statistics_that_were_asked_for(orrery: Command) -> None:
+    name = orrery.write("""
+duration: 4
+batches: 2
+variables: {stairs: 0}
+processes: {climb: {start: 0, steps: [loop: [wait: 1, set: {stairs: time}]]}}
+statistics: {stairs: {history: true, quantiles: [1]}}
+""")
+    stairs = json.loads(orrery("run", name, "--json").stdout)["values"]["stairs"]
+    assert stairs["history"] == [[0, 0], [1, 1], [2, 2], [3, 3]]
+    assert (stairs["batches"]["min"], stairs["batches"]["max"]) == (0.5, 2.5)
+    assert "stairs: 100 % up to 3" in orrery("run", name).stdout

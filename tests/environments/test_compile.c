@@ -32,6 +32,16 @@ START_TEST(a_step_reads_the_element_of_the_nearest_array) {
 }
 END_TEST
 
+#define CHAIN(last)                                                                                          \
+    "environments: {c: {count: 3000, parameters: {left: 'if(index < 2999, c[index + 1].left + 1, " last      \
+    ")'}}}"
+
+START_TEST(definitions_may_come_in_any_order) {
+    g_autoptr(orr_env) env = start_text(CHAIN("0"));
+    ck_assert_double_eq(orr_env_read(env, "c[0].left"), 2999);
+}
+END_TEST
+
 START_TEST(a_table_can_repeat) {
     g_autoptr(orr_env) env = start_text("tables: {day: {rows: [[0, 1], [12, 5]], x_unit: 1h, repeat: 1d}}\n"
                                         "parameters: {rising: day(3d + 3h), falling: day(3d + 15h)}");
@@ -57,6 +67,7 @@ static const struct {
     const char *text, *problem;
 } mistakes[] = {
     {"parameters: {a: b, b: a}", "in terms of itself"},
+    {CHAIN("c[2900].left"), "in terms of itself"},
     {"equations: {a: a + 1}", "in terms of itself"},
     {"parameters: {a: x}\nvariables: {x: 1}", "scenario:1:17: this is worked out once"},
     {"variables: {a: b, b: 1}", "'b' has no value yet"},
@@ -130,6 +141,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("compile", names_are_found_outwards_and_reach_down, adding_a_part_changes_no_draw,
-                    a_table_can_repeat, a_step_reads_the_element_of_the_nearest_array, each_mistake_is_named,
+                    a_table_can_repeat, definitions_may_come_in_any_order,
+                    a_step_reads_the_element_of_the_nearest_array, each_mistake_is_named,
                     all_problems_are_reported_at_once, quantities_say_what_they_read);
 }
