@@ -105,8 +105,9 @@ orr_spec *orr_spec_copy(const orr_spec *spec) {
 static void set_key(orr_spec *spec, const char *key) {
     if (g_strcmp0(spec->key, key) == 0)
         return;
-    g_autoptr(GRefString) old = spec->key; /* `key` may point into it */
-    spec->key = key ? g_ref_string_new(key) : NULL;
+    GRefString *copy = key ? g_ref_string_new(key) : NULL; /* first, since `key` may point into the old one */
+    g_clear_pointer(&spec->key, g_ref_string_release);
+    spec->key = copy;
 }
 
 orr_spec *orr_spec_put(orr_spec *parent, const char *key, orr_spec *child) {
