@@ -123,6 +123,8 @@ orr_run_status orr_env_step(orr_env *env, GError **error) {
 
 orr_env *orr_env_fork(const orr_env *env) {
     const orr_run *original = orr_run_of(env);
+    if (!orr_runs_may_copy(original, 1, NULL))
+        return NULL;
     const orr_team_options *how = &original->team->options;
     orr_env_options options = {.kernel = how->kernel, .keep_rows = how->row == keep_row};
     g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, NULL);

@@ -91,9 +91,14 @@ size_t orr_run_bytes(const orr_run *run) {
 }
 
 /* Small arrays take up to twice their size. */
+bool orr_runs_may_copy(const orr_run *runs, uint32_t count, GError **error) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < count; i++)
+        bytes += orr_run_bytes(&runs[i]);
+    return orr_memory_require(2 * bytes, "for a copy", error);
+}
+
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error) {
-    if (!orr_memory_require(2 * orr_run_bytes(from), "to copy the run", error))
-        return false;
     if (to->engine && !orr_engine_copy_lane(to->engine, to->lane, from->engine, from->lane, error))
         return false;
     orr_state_copy(&orr_run_layout, to, from);
@@ -103,6 +108,8 @@ bool orr_run_copy(orr_run *to, const orr_run *from, GError **error) {
 }
 
 orr_team *orr_team_fork(const orr_team *team, const orr_team_options *options, GError **error) {
+    if (!orr_runs_may_copy(team->runs, team->count, error))
+        return NULL;
     g_autoptr(orr_team) fork = orr_team_new(team->model, team->count, options, error);
     for (uint32_t lane = 0; fork && lane < team->count; lane++)
         if (!orr_run_copy(&fork->runs[lane], &team->runs[lane], error))

@@ -31,6 +31,8 @@ void orr_team_restart(orr_team *team, uint32_t count, double start);
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error);
 /* About what a copy takes. */
 size_t orr_run_bytes(const orr_run *run);
+/* Whether there is memory for copies of them. */
+bool orr_runs_may_copy(const orr_run *runs, uint32_t count, GError **error);
 /* Makes the lane what orr_run_save() saved. After a failure it is fit only to be reset or freed. */
 bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error);
 /* The timeline's hook for that. */
