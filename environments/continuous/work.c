@@ -81,8 +81,8 @@ void orr_work_pause(orr_run *run, uint32_t id) {
     if (job->part) {
         for (uint32_t i = 0; i < network->parts.at[job->part].variables.length; i++)
             *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
+        orr_part_remove(network, job->part); /* which may move the islands */
         const orr_island *island = orr_part_island(network, job->part);
-        orr_part_remove(network, job->part);
         if (!island->parts.length)
             *habit_of(run, job->task) = island->stepper.stride;
     }
