@@ -183,10 +183,6 @@ void orr_plant_read(orr_compiler *compiler) {
                          compiler->error);
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 static void check_setting(orr_compiler *compiler, const orr_plant_setting *setting,
                           const orr_graph_parameter *parameter) {
     if (setting->set && parameter->frozen)
@@ -209,7 +205,7 @@ void orr_plant_lower(orr_compiler *compiler) {
     for (uint32_t i = 0; i < part->operators.length; i++) {
         orr_turn turn = orr_graph_turn(part->graph, i);
         if (part->operators.at[i].samples)
-            part->sampling = common_divisor(common_divisor(turn.period, turn.phase), part->sampling);
+            part->sampling = orr_common_period(orr_common_period(turn.period, turn.phase), part->sampling);
     }
     g_autoptr(GArray) summarised = g_array_new(false, false, sizeof(uint32_t));
     ORR_EACH(symbol, &model->symbols)

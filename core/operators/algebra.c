@@ -138,7 +138,7 @@ static const orr_key white_noise_keys[] = {
     ORR_PORT_U, ORR_NEEDED("std", ORR_KEY_NONNEGATIVE, "the standard deviation"), {NULL}};
 
 static void build_white_noise(orr_builder *b) {
-    if (orr_build_without(b, "std") || b->settling) {
+    if (b->settling) {
         orr_output(b, "u");
         return;
     }
@@ -150,7 +150,7 @@ static const orr_key quantize_keys[] = {
     ORR_PORT_U, ORR_NEEDED("step", ORR_KEY_NONNEGATIVE, "the quantum; 0 for none"), {NULL}};
 
 static void build_quantize(orr_builder *b) {
-    if (orr_build_without(b, "step") || b->settling) {
+    if (b->settling) {
         orr_output(b, "u");
         return;
     }

@@ -69,10 +69,6 @@ bool orr_build_in(orr_builder *b, const char *key) {
     return orr_ir_is_constant(b->ir, orr_bind(b, key, orr_build_item(b, orr_build_list(b, key), 0)), NULL);
 }
 
-bool orr_build_without(orr_builder *b, const char *key) {
-    return orr_build_constant(b, key) == 0 && orr_build_in(b, key);
-}
-
 bool orr_build_will_be_set(const orr_builder *b, const char *key) {
     return b->diagram->settings.at[orr_build_list(b, key).first].will_be_set;
 }

@@ -36,8 +36,6 @@ orr_ref orr_build_item(orr_builder *b, orr_span list, uint32_t i);
 #define orr_build_constant(b, key) orr_block_constant((b)->diagram, (b)->block, key)
 /* Makes a parameter a constant, unless it differs by run or the scenario sets it. Says whether it did. */
 bool orr_build_in(orr_builder *b, const char *key);
-/* The same, only if it is 0. */
-bool orr_build_without(orr_builder *b, const char *key);
 bool orr_build_will_be_set(const orr_builder *b, const char *key);
 orr_graph_parameter *orr_build_parameter(orr_builder *b, const char *key);
 

@@ -117,7 +117,7 @@ static void build_pid(orr_builder *b) {
     bool has_remote = !orr_ir_is_constant(b->ir, orr_formula_of(b, "rsp"), &fixed) || !isnan(fixed);
     orr_let(b, "error", has_remote ? "if(mode >= 1.5, rsp, sp) - pv" : "sp - pv");
     orr_let(b, "action", "bias + gain * error");
-    if (!orr_build_without(b, "Td"))
+    if (orr_build_constant(b, "Td") != 0 || !orr_build_in(b, "Td"))
         add_derivative(b);
     orr_let(b, "valid", "abs(action) < inf");
     orr_let(b, "held", "last");

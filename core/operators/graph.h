@@ -40,6 +40,10 @@ static inline bool orr_turn_is_at(orr_turn turn, int64_t tick) {
     return (tick - (int64_t)turn.phase) % (int64_t)turn.period == 0;
 }
 
+static inline uint32_t orr_common_period(uint32_t a, uint32_t b) {
+    return b ? orr_common_period(b, a % b) : a;
+}
+
 typedef struct {
     uint32_t first, count;
 } orr_span;
@@ -159,6 +163,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_graph, orr_graph_free)
 
 static inline orr_turn orr_graph_turn(const orr_graph *graph, uint32_t owner) {
     return graph->operators.at[owner].turn;
+}
+
+/* How many signals a step stores. */
+static inline uint32_t orr_graph_results(const orr_graph *graph, const orr_graph_step *step) {
+    return step->kind == ORR_STEP_CALL ? graph->calls.at[step->source].result_count : 1;
 }
 
 /* Whether a parameter may take a value that was drawn for a run, or (`running`) that an event sets or

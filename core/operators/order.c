@@ -8,8 +8,7 @@ static orr_digraph dependencies(const orr_graph *graph) {
     g_autofree uint32_t *producer = g_new(uint32_t, graph->signals.length);
     for (uint32_t i = 0; i < graph->steps.length; i++) {
         const orr_graph_step *step = &graph->steps.at[i];
-        uint32_t results = step->kind == ORR_STEP_CALL ? graph->calls.at[step->source].result_count : 1;
-        for (uint32_t j = 0; j < results; j++)
+        for (uint32_t j = 0; j < orr_graph_results(graph, step); j++)
             producer[step->signal + j] = i;
     }
     for (uint32_t i = 0; i < graph->steps.length; i++) {

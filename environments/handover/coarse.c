@@ -6,6 +6,7 @@
 #include "environments/plant_part.h"
 #include "environments/settings.h"
 #include <float.h>
+#include <pthread.h>
 
 typedef struct {
     orr_state_slot target;
@@ -20,7 +21,8 @@ typedef struct orr_coarse {
     GHashTable *dropped, *mapped, *targets;
     const orr_process_rule **rules; /* by kind of the coarse model */
     /* The pilot run's answer, which serves every run unless parameters are drawn. */
-    gsize piloted;
+    pthread_mutex_t pilot_lock;
+    bool piloted;
     double found_length;
     GError *pilot_error;
 } orr_coarse;
@@ -30,6 +32,7 @@ static void coarse_free(void *data) {
     g_hash_table_unref(self->dropped);
     g_hash_table_unref(self->mapped);
     g_hash_table_unref(self->targets);
+    pthread_mutex_destroy(&self->pilot_lock);
     g_clear_error(&self->pilot_error);
     g_free(self->mappings.at);
     g_free(self->rules);
@@ -146,6 +149,7 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler) {
                          .mapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .targets = g_hash_table_new(g_str_hash, g_str_equal),
                          .rules = g_new0(const orr_process_rule *, model->prototype->line.kinds.length)};
+    pthread_mutex_init(&self->pilot_lock, NULL);
     compile_length(compiler, self, orr_spec_get(spec, "until"));
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "map"))
         compile_mapping(compiler, self, entry);
@@ -172,10 +176,11 @@ static double length_for(orr_coarse *self, const orr_run *fine, GError **error) 
     orr_run_keys keys = keys_for(drawn ? fine->keys : (orr_run_keys){0}, "pilot");
     if (drawn)
         return orr_warm_up_length(self->model, &keys, self->place, error);
-    if (g_once_init_enter(&self->piloted)) {
+    pthread_mutex_lock(&self->pilot_lock);
+    if (!self->piloted)
         self->found_length = orr_warm_up_length(self->model, &keys, self->place, &self->pilot_error);
-        g_once_init_leave(&self->piloted, 1);
-    }
+    self->piloted = true;
+    pthread_mutex_unlock(&self->pilot_lock);
     orr_error_merge(error, self->pilot_error);
     return self->found_length;
 }

@@ -26,6 +26,27 @@ static orr_state_slot find_outside_plant(const orr_run *run, const char *name) {
                 : slot_of_cell(run, orr_name_find(&run->line, 0, ORR_NAME_CELL, name));
 }
 
+static const orr_graph_operator *operator_named(const orr_model *model, const char *name) {
+    const orr_symbol *symbol = orr_model_find(model, 0, name);
+    const orr_graph *graph = model->plant->graph;
+    return symbol && symbol->kind == ORR_SYMBOL_SIGNAL
+               ? &graph->operators.at[graph->signals.at[symbol->index].owner]
+               : NULL;
+}
+
+/* By its own name, or by that of an operator that has only the one. */
+static orr_state_slot find_in_operator(const orr_graph *graph, const orr_graph_operator *owner,
+                                       const char *name) {
+    bool whole = g_str_equal(owner->name, name);
+    for (uint32_t i = owner->states.first; i < owner->states.first + owner->states.count; i++)
+        if (whole ? owner->states.count == 1 : g_str_equal(graph->states.at[i].name, name))
+            return (orr_state_slot){ORR_SLOT_STATE, i};
+    ORR_EACH(line, &graph->lines)
+        if (&graph->operators.at[line->owner] == owner && (whole || g_str_equal(line->name, name)))
+            return (orr_state_slot){ORR_SLOT_LINE, (uint32_t)(line - graph->lines.at)};
+    return (orr_state_slot){ORR_SLOT_NONE};
+}
+
 orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
     orr_state_slot slot = find_outside_plant(run, name);
     if (slot.kind || !run->model->plant)
@@ -33,16 +54,11 @@ orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
     const orr_symbol *symbol = orr_model_find(run->model, 0, name);
     if (symbol && symbol->setting)
         return (orr_state_slot){ORR_SLOT_SCHEDULE, symbol->number};
-    const orr_graph *graph = run->model->plant->graph;
-    ORR_EACH(state, &graph->states) {
-        const orr_graph_operator *owner = &graph->operators.at[state->owner];
-        if (g_str_equal(state->name, name) || (owner->states.count == 1 && g_str_equal(owner->name, name)))
-            return (orr_state_slot){ORR_SLOT_STATE, (uint32_t)(state - graph->states.at)};
-    }
-    ORR_EACH(line, &graph->lines)
-        if (g_str_equal(line->name, name) || g_str_equal(graph->operators.at[line->owner].name, name))
-            return (orr_state_slot){ORR_SLOT_LINE, (uint32_t)(line - graph->lines.at)};
-    return slot;
+    const char *dot = strrchr(name, '.');
+    g_autofree char *prefix = g_strndup(name, dot ? (size_t)(dot - name) : 0);
+    const orr_graph_operator *owner = operator_named(run->model, name);
+    owner = owner ? owner : operator_named(run->model, prefix);
+    return owner ? find_in_operator(run->model->plant->graph, owner, name) : slot;
 }
 
 static void set_tank(orr_handover *self, uint32_t tank, double level) {

@@ -2,6 +2,7 @@ sources += files(
   'evaluate.c',
   'network.c',
   'partition.c',
+  'refusal.c',
   'relax.c',
   'settle.c',
   'sparse.c',

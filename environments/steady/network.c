@@ -100,10 +100,6 @@ static orr_steady_node plant_node(const assembly *a, orr_node_kind kind, const c
         kind, op->turn, name, op->name, op->place, index, .target = ORR_NO_INDEX, .cell = ORR_NO_INDEX};
 }
 
-static uint32_t results_of(const orr_graph *graph, const orr_graph_step *step) {
-    return step->kind == ORR_STEP_CALL ? graph->calls.at[step->source].result_count : 1;
-}
-
 static void add_step(assembly *a, const orr_graph_step *step, uint32_t result) {
     bool is_tap = step->kind == ORR_STEP_TAP;
     const orr_graph_signal *signal = &a->graph->signals.at[step->signal + result];
@@ -139,7 +135,7 @@ static void add_plant(assembly *a) {
     for (uint32_t i = 0; i < running->lines.length; i++)
         g_hash_table_insert(targets, (char *)running->lines.at[i].name, GUINT_TO_POINTER(i + 1));
     ORR_EACH(step, &graph->steps)
-        for (uint32_t result = 0; result < results_of(graph, step); result++)
+        for (uint32_t result = 0; result < orr_graph_results(graph, step); result++)
             add_step(a, step, result);
     for (uint32_t i = 0; i < graph->lines.length; i++) {
         const orr_graph_line *line = &graph->lines.at[i];
@@ -180,7 +176,7 @@ static void number_slots(assembly *a, const orr_continuous_variable *variables, 
     const orr_graph *graph = a->graph;
     a->of_signal = g_new(uint32_t, graph->signals.length);
     ORR_EACH(step, &graph->steps)
-        for (uint32_t result = 0; result < results_of(graph, step); result++)
+        for (uint32_t result = 0; result < orr_graph_results(graph, step); result++)
             a->of_signal[step->signal + result] = a->first_line++;
     a->first_state = a->first_line + graph->lines.length;
     a->node_count = a->first_state + graph->states.length;

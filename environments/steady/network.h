@@ -31,8 +31,8 @@ typedef struct {
     const orr_graph_call *call;
     uint32_t result; /* of the call */
     bool rate_in_c;
-    uint32_t loop;    /* nodes with the same number depend on each other */
-    bool alone;       /* no other node has that number */
+    uint32_t loop;    /* one of the nodes that depend on each other with it, the same for all */
+    bool alone;       /* there are no others */
     uint32_t target;  /* the running graph's state or line of that name, its signal, or ORR_NO_INDEX */
     uint32_t cell;    /* or ORR_NO_INDEX */
     double staleness; /* of a signal held between turns: the most ticks by which a reader sees it late, on
@@ -71,10 +71,6 @@ void orr_network_free(orr_network *network);
 /* Numbers the loops and parts of a network whose nodes are in evaluation order, and sorts the nodes by
  * part. Returns the new number of each; use g_free(). */
 uint32_t *orr_network_partition(orr_network *network);
-
-static inline uint32_t orr_common_period(uint32_t a, uint32_t b) {
-    return b ? orr_common_period(b, a % b) : a;
-}
 
 static inline const uint32_t *orr_node_reads(const orr_network *network, const orr_steady_node *node) {
     return network->reads.at + node->reads.first + 1;

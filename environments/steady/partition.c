@@ -72,14 +72,16 @@ uint32_t *orr_network_partition(orr_network *network) {
     g_auto(orr_digraph) reads = edges_of(network, false);
     orr_digraph_components(&reads, loop, order);
     g_autofree uint32_t *loop_size = g_new0(uint32_t, count), *rank = deal(network, part, order);
-    for (uint32_t i = 0; i < count; i++)
-        loop_size[loop[i]]++;
-
+    g_autofree uint32_t *member = g_new(uint32_t, count);
     uint32_t *renumbered = deal(network, part, NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        loop_size[loop[i]]++;
+        member[loop[i]] = renumbered[i];
+    }
     g_autofree orr_steady_node *unsorted = g_memdup2(network->nodes.at, count * sizeof *unsorted);
     orr_array_resize(&network->by_loop, count);
     for (uint32_t i = 0; i < count; i++) {
-        unsorted[i].loop = loop[i];
+        unsorted[i].loop = member[loop[i]];
         unsorted[i].alone = loop_size[loop[i]] == 1;
         network->nodes.at[renumbered[i]] = unsorted[i];
         network->by_loop.at[rank[i]] = renumbered[i];

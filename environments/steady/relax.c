@@ -180,7 +180,6 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
         }
         if (!orr_stride_try(r, ticks)) {
             ticks /= 3;
-            r->bent = true;
             r->linear_steps = 0;
             continue;
         }

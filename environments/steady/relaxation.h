@@ -22,23 +22,25 @@ typedef struct {
 } orr_transit;
 
 typedef struct {
-    double before;      /* the value before the step in hand */
-    double change;      /* per turn, before the step, without what is rounding */
-    double slope;       /* of that against its own value, for a state */
-    double size;        /* of the terms that the value or the change came from */
-    double step;        /* for a signal, as its slopes foresee it */
-    double foreseen;    /* the change after the step, likewise */
-    double weight;      /* where in the step others see it: 1 is the end */
-    double velocity;    /* per tick, over the last step */
-    double lo, hi;      /* its range so far */
-    double end;         /* where the survey left it, while tracing */
-    double start;       /* where the way began */
-    double extreme;     /* the furthest that its present swing has gone */
-    int reversals;      /* of its velocity, in a row */
-    int turns;          /* reversals since the last step that was not linear */
-    int overshoots;     /* of a kink; each halves the error that it is allowed */
-    int bent_swings;    /* those so far that had a step far from linear */
-    bool falling, bent; /* its present swing */
+    double before;   /* the value before the step in hand */
+    double change;   /* per turn, before the step, without what is rounding */
+    double slope;    /* of that against its own value, for a state */
+    double size;     /* of the terms that the value or the change came from */
+    double step;     /* for a signal, as its slopes foresee it */
+    double foreseen; /* the change after the step, likewise */
+    double weight;   /* where in the step others see it: 1 is the end */
+    double velocity; /* per tick, over the last step */
+    double lo, hi;   /* its range so far */
+    double end;      /* where the survey left it, while tracing */
+    double start;    /* where the way began */
+    double extreme;  /* the furthest that its present swing has gone */
+    int reversals;   /* of its velocity, in a row */
+    int turns;       /* reversals since the last step that was not linear */
+    int overshoots;  /* of a kink; each halves the error that it is allowed */
+    int bent_swings; /* those so far that had a step far from linear */
+    int swing_began; /* at that step */
+    int last_bent;   /* in the course of its `loop`: the last step on which that was far from linear */
+    bool falling;
     bool balanced;
     /* For a node in transit: the value that goes in at the start of the step and over it, and the ticks that
      * come out, or 0. */
@@ -55,7 +57,7 @@ typedef struct {
     double bend;           /* the most that a traced step may, as a share of a state's range */
     double liveliness;     /* the share of a traced step by which it leans towards an explicit one */
     bool tracing;
-    bool bent;        /* the last step was far from linear */
+    int steps;
     int linear_steps; /* in a row */
 } orr_relaxation;
 

@@ -120,7 +120,7 @@ typedef enum { ORR_NUDGE_FADES, ORR_NUDGE_LINGERS, ORR_NUDGE_GROWS } orr_nudge;
 orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods);
 enum { ORR_MOST_NUDGED_PERIODS = 1024 };
 
-/* The policy: settle.c. */
+/* The policy: settle.c and refusal.c. */
 
 typedef enum {
     ORR_SETTLE_SHORT_CUT,

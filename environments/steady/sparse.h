@@ -39,6 +39,8 @@ void orr_sparse_solve(const orr_sparse *lu, double *right, double *solution);
 
 /* Written out, since the C library's division may differ between CPUs. */
 static inline double complex orr_complex_inverse(double complex z) {
+    if (cimag(z) == 0)
+        return 1 / creal(z);
     double scale = 1 / (__builtin_fabs(creal(z)) + __builtin_fabs(cimag(z)));
     z *= scale;
     return conj(z) * (scale / (creal(z) * creal(z) + cimag(z) * cimag(z)));

@@ -12,7 +12,8 @@
 /* The latest settling that succeeded. */
 typedef struct {
     pthread_mutex_t lock;
-    GBytes *start; /* slots, then history */
+    double *start; /* slots, then history */
+    size_t bytes;
     double *rest;
     orr_settle_work work;
 } memo;
@@ -59,7 +60,8 @@ static bool allocate_work(orr_settler *s, GError **error) {
     const orr_network *network = s->network;
     if (!make_room(s, &s->trial, error))
         return false;
-    memcpy(s->trial.slots, s->stepped.slots, state_bytes(s));
+    memcpy(s->trial.slots, s->stepped.slots,
+           network->slot_count * sizeof(double)); /* a nudge fills the rest */
     s->trial.rings = g_memdup2(s->stepped.rings, line_count(network) * sizeof(orr_ring));
     size_t variables = 0, slots = network->slot_count;
     if (network->has_c_rates)
@@ -202,9 +204,9 @@ static bool settle_parts(orr_settler *s, orr_settling how, GError **error) {
     return ok && (how == ORR_SETTLE_COARSELY || check_faults(s, error));
 }
 
-static bool recall(memo *m, orr_settler *s, GBytes *start) {
+static bool recall(memo *m, orr_settler *s) {
     pthread_mutex_lock(&m->lock);
-    bool known = m->start && g_bytes_equal(m->start, start);
+    bool known = m->bytes == state_bytes(s) && memcmp(m->start, s->stepped.slots, m->bytes) == 0;
     if (known) {
         memcpy(s->stepped.slots, m->rest, s->network->nodes.length * sizeof(double));
         s->work = m->work;
@@ -213,11 +215,13 @@ static bool recall(memo *m, orr_settler *s, GBytes *start) {
     return known;
 }
 
-static void remember(memo *m, const orr_settler *s, GBytes *start) {
+/* Takes `start`. */
+static void remember(memo *m, const orr_settler *s, double *start) {
     pthread_mutex_lock(&m->lock);
-    g_bytes_unref(m->start);
+    g_free(m->start);
     g_free(m->rest);
-    m->start = g_bytes_new(g_bytes_get_data(start, NULL), g_bytes_get_size(start));
+    m->start = start;
+    m->bytes = state_bytes(s);
     m->rest = g_memdup2(s->stepped.slots, s->network->nodes.length * sizeof(double));
     m->work = s->work;
     pthread_mutex_unlock(&m->lock);
@@ -245,14 +249,14 @@ static bool run_stage(stage *st, stage *coarse, orr_run *run, GError **error) {
         s.handed = g_memdup2(s.stepped.slots, st->network->nodes.length * sizeof(double));
         read_states(&s, s.handed);
     }
-    g_autoptr(GBytes) start = g_bytes_new(s.stepped.slots, state_bytes(&s));
-    bool ok = recall(&st->latest, &s, start);
+    bool ok = recall(&st->latest, &s);
     if (ok) {
         write_run(&s, (orr_part){.end = st->network->nodes.length});
     } else {
+        g_autofree double *start = g_memdup2(s.stepped.slots, state_bytes(&s));
         ok = allocate_work(&s, error) && settle_parts(&s, st->how, error);
         if (ok && !st->network->has_c_rates) /* those may read anything */
-            remember(&st->latest, &s, start);
+            remember(&st->latest, &s, g_steal_pointer(&start));
     }
     report(st, s.work, &run->work);
     return ok;
@@ -276,7 +280,7 @@ static void steady_free(void *data) {
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
         orr_network_free(stages[i]->network);
         pthread_mutex_destroy(&stages[i]->latest.lock);
-        g_bytes_unref(stages[i]->latest.start);
+        g_free(stages[i]->latest.start);
         g_free(stages[i]->latest.rest);
     }
     g_free(steady);

@@ -202,35 +202,39 @@ static bool only_follows(const orr_relaxation *r, uint32_t i, double ticks) {
 }
 
 /* A swing ends when the node has come back by a twentieth of its range. */
-static void count_swings(orr_course *c, double value, double range, bool bent) {
-    double back = c->falling ? value - c->extreme : c->extreme - value;
-    bool ends = back > range / 20;
-    c->bent_swings += ends && c->bent && c->extreme != c->start;
-    c->extreme = ends || back < 0 ? value : c->extreme;
-    c->falling ^= ends;
-    c->bent = bent || (c->bent && !ends);
+static void count_swings(const orr_relaxation *r, uint32_t i, double range) {
+    orr_course *c = orr_course_of(r, i);
+    double back = c->falling ? r->slots[i] - c->extreme : c->extreme - r->slots[i];
+    if (back > range / 20) {
+        c->bent_swings +=
+            orr_course_of(r, r->nodes[i].loop)->last_bent > c->swing_began && c->extreme != c->start;
+        c->swing_began = r->steps;
+        c->falling = !c->falling;
+    }
+    c->extreme = back > range / 20 || back < 0 ? r->slots[i] : c->extreme;
 }
 
-static void note_surprise(orr_relaxation *r, double surprise, double step, double scale) {
-    if (fabs(surprise) > 1e-5 * fabs(step) + 1e-9 * scale)
+static void note_surprise(orr_relaxation *r, uint32_t i, double surprise, double step) {
+    if (fabs(surprise) > 1e-5 * fabs(step) + 1e-9 * r->s->scale[i])
         r->linear_steps = 0;
-    r->bent |= fabs(surprise) > 1e-2 * fabs(step) + 1e-5 * scale;
+    if (fabs(surprise) > 1e-2 * fabs(step) + 1e-5 * r->s->scale[i] && !r->nodes[i].alone)
+        orr_course_of(r, r->nodes[i].loop)->last_bent = r->steps;
 }
 
 orr_stride orr_stride_review(orr_relaxation *r, double ticks) {
     const orr_settler *s = r->s;
     orr_stride most = {0};
-    bool was_linear = r->linear_steps++ > 0, was_bent = r->bent;
-    r->bent = false;
+    bool was_linear = r->linear_steps++ > 0;
+    r->steps++;
     ORR_EACH_NODE(i, s->part) {
         orr_course *c = orr_course_of(r, i);
         if (c->leaving > 0)
-            note_surprise(r, orr_transit_input(r, i) - c->foreseen, c->foreseen - c->input, s->scale[i]);
+            note_surprise(r, i, orr_transit_input(r, i) - c->foreseen, c->foreseen - c->input);
         if (!orr_node_moves(&r->nodes[i]))
             continue;
         double correction = s->solution[s->position[i]], range = c->hi - c->lo + 1e-2 * s->scale[i];
-        note_surprise(r, correction, c->step, s->scale[i]);
-        count_swings(c, r->slots[i], range, was_bent);
+        note_surprise(r, i, correction, c->step);
+        count_swings(r, i, range);
         c->overshoots += correction * c->step < -1.5 * c->step * c->step && c->overshoots < 40;
         c->reversals = c->step * c->velocity < 0 ? c->reversals + 1 : 0;
         c->turns = was_linear ? c->turns + (c->reversals == 1) : 0;

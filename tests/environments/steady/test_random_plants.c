@@ -65,7 +65,8 @@ START_TEST(the_short_cut_ends_where_stepping_does) {
         g_autofree char *plant = random_loops(random, 1 + (int)seed % 3);
         g_auto(plant_rows) stepped =
             run_plant("duration: %d\ninit: none\noutput: {every: 1009}\n%s", ROWS * 1009, plant);
-        g_autofree char *text = g_strconcat("duration: 1\n", plant, NULL);
+        g_autofree char *text =
+            g_strconcat("duration: 1\ninit: ", seed % 2 ? "steady\n" : "{coarse: {dt: 7}}\n", plant, NULL);
         g_autoptr(GError) error = NULL;
         g_auto(plant_rows) settled = try_model(orr_model_parse(text, &error), 0, &error);
         if (final_motion(&stepped) < 1e-10) {

@@ -286,6 +286,13 @@ START_TEST(a_limit_cycle_that_the_trace_damps_is_refused) {
                     "swings between");
 }
 
+START_TEST(a_latch_that_trips_late_is_followed) {
+    g_auto(plant_rows) run =
+        settled(_i, "operators:\n- {id: y, op: transfer, num: [1], den: [1e8, 1.6e4, 1], inputs: {u: 1}}\n"
+                    "- {id: latch, op: relay, on: 1.01, off: 0.2, inputs: {u: y}}\n");
+    assert_rests_at(&run, "latch", 1); /* the peak is 1 + exp(-4 pi / 3) = 1.015 */
+}
+
 START_TEST(slow_ways_to_rest_take_few_steps) {
     g_auto(plant_rows) run =
         settled(0, "output: {every: 3}\ncontinuous: {x: {guess: 1, rate: -x^3}}\n"
@@ -371,6 +378,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(each_way, overshoots_have_their_consequences, 0, 3);
     tcase_add_loop_test(each_way, a_latch_that_is_barely_reached_trips, 0, 3);
     tcase_add_loop_test(each_way, a_limit_cycle_that_the_trace_damps_is_refused, 0, 3);
+    tcase_add_loop_test(each_way, a_latch_that_trips_late_is_followed, 0, 3);
     suite_add_tcase(suite, each_way);
     return suite;
 }
