@@ -103,7 +103,7 @@ GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone) {
      * integer register. Its older versions forget the command line at this pragma. */
     GString *text =
         g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_NATIVE_TEXT
-                         ORR_ELEMENTARY_TEXT ORR_STAGE_MACROS);
+                         ORR_ELEMENTARY_TEXT);
     g_string_append_printf(text,
                            "%s#define WIDTH 1\n%s%s#undef WIDTH\n#define WIDTH %u\n%s%s"
                            "const orr_native_part orr_parts[] = {\n%s{0}};\n",

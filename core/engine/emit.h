@@ -8,13 +8,6 @@ typedef struct {
     uint32_t width;
 } orr_source;
 
-/* What the stages use beside the ops. */
-#define ORR_STAGE_MACROS                                                                                     \
-    "#define LOGGED(width, tile, place) for (size_t i = 0; i < WIDTH && t + i < count; i++) "                \
-    "log[(tile * ORR_LOG_PITCH + t + i) * width + place]\n"                                                  \
-    "#define SERVE(position, x, y, ...) ({ VECTOR a = x, b = y, result; stretch->serve(stretch->frame, "     \
-    "position, (double *)&a, (double *)&b, (double *)&result, WIDTH); result; })\n"
-
 /* The macro that does an op, given its index and four operands. */
 const char *orr_op_macro(uint8_t op);
 

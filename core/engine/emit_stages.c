@@ -3,7 +3,6 @@
 #include "core/engine/stages.h"
 
 #define PUT(...) g_string_append_printf(out->text, __VA_ARGS__)
-#define TRACK "*(VECTOR *)&tracks[%u * ORR_STRETCH_TICKS + t]"
 
 typedef struct {
     GString *text;
@@ -28,23 +27,23 @@ static void put_operand(const writer *out, uint32_t position, int which) {
     else if (out->staged[value / 2].stage == out->staged[position].stage)
         put_result(out, value / 2, row);
     else
-        PUT(TRACK, out->staged[value / 2].tracks[value % 2] - 1);
+        PUT("TRACK(%u)", out->staged[value / 2].tracks[value % 2] - 1);
 }
 
 static void put_order(const writer *out, uint32_t position) {
     const orr_order *order = &out->part->orders.at[position];
     if (order->op == ORR_OP_CALL) {
-        PUT("stretch->serve(stretch->frame, %u, 0, 0, rows, 1);\n", position);
+        PUT("stretch->serve(stretch->frame, %u, rows + %u, 0, rows + %u, 1);\n", position, order->from[0],
+            order->to);
         return;
     }
-    put_result(out, position, order->to);
     bool served = orr_op_is_served(order->op);
+    put_result(out, position, order->to);
     PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(order->op), served ? position : order->index);
     for (int k = 0; k < ORR_OPERANDS; k++) {
-        PUT(", (");
-        if (k < order->arity || served)
+        PUT(", ");
+        if (k < order->arity || (served && k == 1))
             put_operand(out, position, MIN(k, order->arity - 1));
-        PUT(")");
     }
     PUT(");\n");
 }
@@ -52,13 +51,15 @@ static void put_order(const writer *out, uint32_t position) {
 static void put_track(const writer *out, uint32_t position, bool before) {
     if (!out->staged[position].tracks[before])
         return;
-    PUT(TRACK " = ", out->staged[position].tracks[before] - 1);
+    PUT("TRACK(%u) = ", out->staged[position].tracks[before] - 1);
     put_result(out, position, out->part->orders.at[position].to);
     PUT(";\n");
 }
 
+/* Starts a statement that logs the value that follows. */
 static void put_log_place(const writer *out, uint32_t row) {
-    PUT("LOGGED(%u, %u, %u) = ", out->width, row / out->width, row % out->width);
+    PUT("for (size_t i = 0; i < WIDTH && t + i < count; i++) log[(%u + t + i) * %u + %u] = ",
+        row / out->width * ORR_LOG_PITCH, out->width, row % out->width);
 }
 
 /* Hands an order's result to later stages and to the statistics. */
@@ -102,7 +103,10 @@ static void put_variables(const writer *out) {
         if (starts_turn(out, position))
             PUT("uint64_t turn%u = stretch->clocks[%u].first, due%u = stretch->clocks[%u].due;\n", *position,
                 staged->turn, *position, staged->turn);
-        PUT("VECTOR v%u = SPLAT(rows[%u]);\n", *position, out->part->orders.at[*position].to);
+        if (staged->carried || staged->slow)
+            PUT("double v%u = rows[%u];\n", *position, out->part->orders.at[*position].to);
+        else
+            PUT("VECTOR v%u;\n", *position);
     }
 }
 

@@ -70,8 +70,10 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *par
     batch->figures = orr_rows_new(strips * batch->summarised * ORR_FIGURES);
     for (uint32_t i = 0; i < part->shape.steady; i++)
         batch->settling = MAX(batch->settling, part->turns.at[part->blocks.at[i].turn].turn.period);
+    batch->log = orr_rows_new(width == 1 ? batch->summarised * ORR_LOG_PITCH : 0);
     batch->clocks = g_try_new(orr_clock, part->turns.length);
-    if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->figures || !batch->clocks)
+    if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->figures || !batch->log ||
+        !batch->clocks)
         return false;
     reset_rows(&batch->frame, part->shape.fixed);
     for (size_t i = 0; i < strips * part->shape.lines; i++)
@@ -91,19 +93,15 @@ static bool make_batches(orr_engine *engine) {
     engine->part_batches = g_new(orr_batch *, plan->parts.length);
     if (!engine->batches)
         return false;
-    size_t logged = 0;
     ORR_EACH(part, &plan->parts) {
         engine->part_batches[part - plan->parts.at] = &engine->batches[engine->batch_count];
         for (size_t first = 0; first < (size_t)part->members * engine->lane_count;
              first += batch_columns(engine)) {
-            orr_batch *batch = &engine->batches[engine->batch_count++];
-            if (!make_batch(engine, batch, part, first))
+            if (!make_batch(engine, &engine->batches[engine->batch_count++], part, first))
                 return false;
-            logged = MAX(logged, batch->frame.width == 1 ? batch->summarised : 0);
         }
     }
-    engine->log = orr_rows_new(logged * ORR_LOG_PITCH);
-    return engine->log;
+    return true;
 }
 
 orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_options *options,
@@ -139,6 +137,7 @@ static void clear_batch(orr_batch *batch) {
     free(frame->rows);
     free(frame->noise);
     free(batch->figures);
+    free(batch->log);
     free(batch->tracks);
     g_free(frame->rings);
     g_free(batch->clocks);
@@ -155,7 +154,6 @@ void orr_engine_free(orr_engine *engine) {
         g_clear_error(&engine->lanes[i].failure);
         g_free(engine->lanes[i].signals);
     }
-    free(engine->log);
     void *arrays[] = {engine->lanes,   engine->inputs,     engine->memory,       engine->call_room,
                       engine->batches, engine->watched.at, engine->part_batches, engine};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -166,6 +164,7 @@ void orr_engine_retime(orr_engine *engine, int64_t tick) {
     engine->tick = engine->caught_up = tick;
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
         orr_clock *clock = batch->clocks;
+        batch->logged = 0;
         batch->tick = batch->changed = tick;
         ORR_EACH(each, &batch->frame.part->turns) {
             int64_t number = orr_turn_number(each->turn, tick);

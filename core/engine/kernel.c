@@ -7,8 +7,6 @@
 #define COMPILE_ORDER 0.3e-3
 #define REVIEW_EVERY 2e-3
 
-enum { SHORTEST_BURST = 256 }; /* ticks that repay bringing a batch into the cache */
-
 struct orr_native {
     const orr_machine *machine;
     bool alone;
@@ -53,13 +51,14 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
         double orders = part->shape.start.first; /* the tick's come before */
         double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
         tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
-        compile_cost += orders * COMPILE_ORDER;
+        compile_cost +=
+            orders * COMPILE_ORDER * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
     }
     pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);
     /* An engine's first burst counts too, since a fork may never come to a second review. */
     native->interpreted +=
-        (choice->interval ? (double)choice->interval : MIN(ticks, SHORTEST_BURST)) * tick_cost;
+        (choice->interval ? (double)choice->interval : MIN(ticks, ORR_GOOD_BURST)) * tick_cost;
     double work =
         MAX(native->interpreted + ticks * tick_cost, choice->options.lane_ticks / choice->lanes * tick_cost);
     bool wait = choice->options.backend == ORR_BACKEND_COMPILED, final;
@@ -67,6 +66,6 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
         orr_module_build(native->module);
     choice->parts = orr_module_poll(native->module, wait, &final);
     pthread_mutex_unlock(&choice->plan->lock);
-    choice->interval = MAX(SHORTEST_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
+    choice->interval = MAX(ORR_GOOD_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
     choice->ticks_to_review = final ? INT64_MAX : choice->interval;
 }

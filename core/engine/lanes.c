@@ -15,6 +15,7 @@ void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr
     orr_frame frame = column.batch->frame;
     column.batch->changed = engine->tick;
     frame.rows = column.rows;
+    frame.strips = 1;
     frame.columns = (orr_span){seat.member * engine->lane_count + lane, 1};
     orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt, true);
 }
@@ -178,6 +179,7 @@ static const double no_figures[ORR_FIGURES] = {[ORR_MIN] = INFINITY, [ORR_MAX] =
 static double *figures_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
     orr_column column = orr_column_of(engine, seat, lane);
+    orr_batch_empty_log(column.batch, engine->tick);
     size_t value = column.strip * column.batch->summarised + (size_t)seat.row * column.batch->frame.width +
                    column.offset;
     size_t offset = value & (engine->machine->width - 1);

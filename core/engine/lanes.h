@@ -31,6 +31,8 @@ typedef struct {
     orr_clock *clocks;
     double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
     size_t summarised;         /* in a strip, rounded up to whole vectors */
+    double *log;               /* the values that a lone column has yet to summarise */
+    size_t logged;             /* the ticks in it */
     int64_t changed;           /* the first tick after the latest change from outside */
     int64_t settling;          /* the ticks after that in which its steady blocks all have a turn */
     double *tracks;            /* of its stages, once it has run them */
@@ -65,8 +67,6 @@ struct orr_engine {
     orr_lane *lanes;
     double *inputs, *memory; /* for each lane */
     double *call_room;
-    double *log;   /* the values that the batch at hand has yet to summarise */
-    size_t logged; /* the ticks in it */
     orr_batch *batches, **part_batches;
     ORR_ARRAY(orr_batch *) watched;
     size_t batch_count;
@@ -82,6 +82,9 @@ typedef struct {
 
 /* Runs the ticks that the batch has been left behind by. */
 void orr_batch_catch_up(orr_batch *batch);
+
+/* Summarises what it has logged, up to the tick before `next`. */
+void orr_batch_empty_log(orr_batch *batch, int64_t next);
 
 /* The only way to a lane's values, so that they are never seen out of date. */
 static inline orr_column orr_column_of(const orr_engine *engine, orr_seat seat, uint32_t lane) {

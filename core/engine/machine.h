@@ -7,6 +7,8 @@
  * together: enough to hide latency, and few enough to stay in the first cache. */
 enum { ORR_BATCH_STRIPS = 4, ORR_WIDEST = 8 };
 
+enum { ORR_GOOD_BURST = 256 }; /* ticks that repay bringing a batch into the cache */
+
 typedef struct orr_machine orr_machine;
 
 /* Some adjacent strips of a part. */
@@ -55,6 +57,6 @@ const orr_machine *orr_machine_pick(unsigned limit);
 
 /* Runs library ops, tables and calls. */
 void orr_machine_serve(const orr_frame *frame, orr_span orders);
-/* The `serve` of an orr_stretch. */
-void orr_machine_serve_stage(const void *frame, uint32_t position, const double *a, const double *b,
+/* The same for one order of a frame of width 1: the `serve` of an orr_stretch. */
+void orr_machine_serve_alone(const void *frame, uint32_t position, const double *a, const double *b,
                              double *results, size_t count);

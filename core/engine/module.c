@@ -16,7 +16,7 @@ enum {
     STALE_BUILD = 60 * 60,     /* seconds after which a killed program's files are removed */
     STALE_OBJECT = 30 * 86400, /* likewise for a kernel that has not been used */
     LONGEST_BUILD = 10 * 60,   /* seconds after which the compiler is given up */
-    LONG_SOURCE = 64 << 10, /* bytes, past which a build three times as quick is worth a tenth of the speed */
+    LONG_SOURCE = 256 << 10,   /* bytes, past which a quicker build is worth a slower kernel */
     WAIT_MICROSECONDS = 1000,
 };
 

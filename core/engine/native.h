@@ -50,6 +50,15 @@ typedef struct {
                   size_t count);
 } orr_stretch;
 
+/* What the code of a stage uses beside the ops, on its tick `t`. */
+#define TRACK(number) (*(VECTOR *)&tracks[(number)*ORR_STRETCH_TICKS + t])
+#define SERVE(position, x, y, ...)                                                                           \
+    ({                                                                                                       \
+        VECTOR a = x, b = y, result;                                                                         \
+        stretch->serve(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);      \
+        result;                                                                                              \
+    })
+
 /* Without `show`, it stores only the signals that later blocks or statistics need. */
 typedef void orr_native_block(double *rows, const orr_ring *rings, const double *noise, size_t strips,
                               uint64_t turn, double time, int show);

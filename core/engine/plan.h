@@ -3,7 +3,8 @@
  * Operators that exchange no signal can be stepped apart, and those with the same shape can share code.
  * So a plan is a list of PARTS, each with code that runs for several MEMBERS: twenty like loops are one
  * part with twenty members. In an engine a part has a COLUMN for each member and lane, and a ROW for each
- * value, so that a vector holds one row of adjacent columns, whether they are lanes or loops. */
+ * value, so that a vector holds one row of adjacent columns, whether they are lanes or loops. A part with one
+ * member on one lane is a LONE column, for which see stages.h. */
 #pragma once
 
 #include "core/engine/engine.h"

@@ -16,12 +16,6 @@ static inline void serve_library(const orr_frame *frame, const orr_order *order,
     memcpy(results, last_results, bytes);
 }
 
-static inline void serve_strip(const orr_frame *frame, const orr_order *order, double *rows, size_t count) {
-    size_t width = frame->width;
-    serve_library(frame, order, rows + order->from[0] * width, rows + order->from[order->arity - 1] * width,
-                  rows + order->to * width, rows + order->index * width, count);
-}
-
 static inline void serve_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
                               double *results, uint32_t lane) {
     const orr_engine *engine = frame->engine;
@@ -62,33 +56,39 @@ G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_ord
     }
 }
 
-void orr_machine_serve(const orr_frame *frame, orr_span orders) {
-    size_t stride = (size_t)frame->part->shape.rows * frame->width;
-    const orr_order *order = frame->part->orders.at + orders.first;
-    for (const orr_order *end = order + orders.count; order < end; order++)
-        if (order->op == ORR_OP_CALL && frame->width == 1)
-            serve_call(frame, frame->part->objects.at[order->index], frame->rows + order->from[0],
-                       frame->rows + order->to, 0);
-        else if (order->op >= ORR_OP_CONSTANT)
-            serve_objects(frame, order);
-        else if (frame->columns.count == 1)
-            serve_strip(frame, order, frame->rows, 1);
-        else
-            for (size_t strip = 0; strip < frame->strips; strip++)
-                serve_strip(frame, order, frame->rows + strip * stride, frame->width);
-}
-
-void orr_machine_serve_stage(const void *lone, uint32_t position, const double *a, const double *b,
+void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count) {
     const orr_frame *frame = lone;
-    const orr_order *order = &frame->part->orders.at[position];
-    const void *const *objects = frame->part->objects.at;
+    const orr_part *part = frame->part;
+    const orr_order *order = &part->orders.at[position];
+    size_t object = (size_t)frame->columns.first * part->shape.objects + order->index;
     if (order->op == ORR_OP_CALL)
-        serve_call(frame, objects[order->index], frame->rows + order->from[0], frame->rows + order->to, 0);
+        serve_call(frame, part->objects.at[object], a, results, 0);
     else if (order->op == ORR_OP_TABLE)
-        *results = orr_table_apply(objects[order->index], order->from[2], *a, *b);
+        *results = orr_table_apply(part->objects.at[object], order->from[2], *a, *b);
     else if (count == 1)
         serve_library(frame, order, a, b, results, frame->rows + order->index, 1);
     else
         frame->wide->apply(order->op, a, b, results, count);
+}
+
+static void serve_order(const orr_frame *frame, uint32_t position) {
+    const orr_order *order = &frame->part->orders.at[position];
+    size_t width = frame->width, stride = frame->part->shape.rows * width;
+    double *a = frame->rows + order->from[0] * width,
+           *b = frame->rows + order->from[order->arity > 1] * width;
+    double *results = frame->rows + order->to * width, *memory = frame->rows + order->index * width;
+    if (width == 1)
+        orr_machine_serve_alone(frame, position, a, b, results, 1);
+    else if (order->op == ORR_OP_CALL || order->op == ORR_OP_TABLE)
+        serve_objects(frame, order);
+    else
+        for (size_t at = 0; at < frame->strips * stride; at += stride)
+            serve_library(frame, order, a + at, b + at, results + at, memory + at,
+                          frame->columns.count == 1 ? 1 : width);
+}
+
+void orr_machine_serve(const orr_frame *frame, orr_span orders) {
+    for (uint32_t i = 0; i < orders.count; i++)
+        serve_order(frame, orders.first + i);
 }

@@ -4,7 +4,6 @@
 
 enum {
     SHORTEST_STRETCH = 4, /* ticks that repay starting every stage */
-    LONGEST_LAG = 256,
 };
 
 /* Gives a turn's sources their noise from one turn to another, which only a lone column may have in different
@@ -66,13 +65,33 @@ static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end)
     }
 }
 
-/* A lone column's values were stored one by one, and are slow to read as vectors at once. So they wait in the
- * log, unless this tick is the first and the last of its burst. */
-static void summarise_tick(orr_engine *engine, const orr_batch *batch, int64_t tick, bool last) {
+void orr_batch_empty_log(orr_batch *batch, int64_t next) {
+    if (batch->logged)
+        batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged,
+                                         batch->figures);
+    batch->logged = 0;
+}
+
+/* Where a lone column's next tick goes. */
+static double *log_end(const orr_batch *batch) {
+    return batch->log + batch->logged * batch->frame.wide->width;
+}
+
+/* Counts the ticks before `next` that have just been logged. */
+static void extend_log(orr_batch *batch, size_t count, int64_t next) {
+    batch->logged += count;
+    if (next % ORR_STRETCH_TICKS == 0)
+        orr_batch_empty_log(batch, next);
+}
+
+/* A lone column's values were stored one by one, and are slow to read as vectors at once, so they wait in its
+ * log. */
+static void summarise_tick(orr_batch *batch, int64_t tick) {
     const orr_frame *frame = &batch->frame;
     size_t length = batch->summarised;
-    if (frame->width == 1 && (engine->logged || !last)) {
-        frame->wide->log(frame->rows, length, engine->log + engine->logged++ * frame->wide->width);
+    if (frame->width == 1) {
+        frame->wide->log(frame->rows, length, log_end(batch));
+        extend_log(batch, 1, tick + 1);
         return;
     }
     for (size_t strip = 0; strip < frame->strips; strip++)
@@ -80,14 +99,19 @@ static void summarise_tick(orr_engine *engine, const orr_batch *batch, int64_t t
                                batch->figures + strip * length * ORR_FIGURES);
 }
 
-static void summarise_log(orr_engine *engine, const orr_batch *batch, int64_t next) {
-    if (engine->logged)
-        engine->machine->summarise_log(engine->log, batch->summarised, next - 1, engine->logged,
-                                       batch->figures);
-    engine->logged = 0;
+/* The step: takes the turns that fall on `tick`, works out their outputs and next states, adds the signals to
+ * their statistics, and moves the ramps on. Gives the next tick that the batch needs. */
+static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
+    int64_t next_turn = begin_turns(batch, tick);
+    run_blocks(batch, tick, end);
+    if (batch->summarised)
+        summarise_tick(batch, tick);
+    if (batch->ramps.length)
+        orr_batch_ramp(batch, tick + 1);
+    return batch->summarised || batch->ramps.length ? tick + 1 : next_turn;
 }
 
-/* Stretches. */
+/* Stretches: see stages.h. */
 
 /* How many ticks from `tick` can run as a stretch, or 0. The burst's last is left to show the signals. */
 static size_t stretch_length(orr_batch *batch, int64_t tick, int64_t end) {
@@ -100,59 +124,51 @@ static size_t stretch_length(orr_batch *batch, int64_t tick, int64_t end) {
     return batch->tracks ? count : 0;
 }
 
-static int64_t run_stretch(orr_engine *engine, orr_batch *batch, int64_t tick, size_t count) {
-    const orr_frame *frame = &batch->frame;
+/* Takes the turns that fall on `count` ticks from `tick`. */
+static void begin_stretch(orr_batch *batch, int64_t tick, size_t count) {
     orr_clock *clock = batch->clocks;
-    ORR_EACH(each, &frame->part->turns) {
-        uint64_t turns = 0;
+    ORR_EACH(each, &batch->frame.part->turns) {
+        uint64_t period = each->turn.period, turns = period == 1 ? count : 0;
         clock->first = clock->number + 1;
         clock->due = 0;
-        if (each->turn.period == 1)
-            turns = count;
-        else
-            for (uint64_t at = clock->next - tick; at < count; at += each->turn.period, turns++)
-                clock->due |= UINT64_C(1) << at;
-        clock->next += (int64_t)turns * each->turn.period;
+        for (uint64_t at = clock->next - tick; period > 1 && at < count; at += period, turns++)
+            clock->due |= UINT64_C(1) << at;
+        clock->next += (int64_t)(turns * period);
         clock->number += turns;
         if (turns)
-            draw_noise(frame, clock, each->sources, clock->first, clock->number);
+            draw_noise(&batch->frame, clock, each->sources, clock->first, clock->number);
         clock++;
     }
-    orr_stretch stretch = {tick, count, engine->graph->dt, batch->clocks, frame, orr_machine_serve_stage};
+}
+
+static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
+    const orr_frame *frame = &batch->frame;
+    orr_stretch stretch = {tick,          count, frame->engine->graph->dt,
+                           batch->clocks, frame, orr_machine_serve_alone};
+    int64_t next = tick + (int64_t)count;
+    begin_stretch(batch, tick, count);
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
-        (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks,
-                 engine->log + engine->logged * frame->wide->width);
-    engine->logged += batch->summarised ? count : 0;
-    return tick + (int64_t)count;
+        (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, log_end(batch));
+    if (batch->summarised)
+        extend_log(batch, count, next);
+    return next;
 }
 
 /* Bursts. */
 
-/* Runs one tick of those before `end`, and gives the next that the batch needs. */
-static inline int64_t run_tick(orr_engine *engine, orr_batch *batch, int64_t tick, int64_t end) {
-    int64_t next_turn = begin_turns(batch, tick);
-    run_blocks(batch, tick, end);
-    if (batch->summarised)
-        summarise_tick(engine, batch, tick, tick + 1 == end);
-    if (batch->ramps.length)
-        orr_batch_ramp(batch, tick + 1);
-    return batch->summarised || batch->ramps.length ? tick + 1 : next_turn;
-}
-
 void orr_batch_catch_up(orr_batch *batch) {
-    orr_engine *engine = batch->frame.engine;
-    int64_t tick = batch->tick, end = batch->tick = engine->tick;
+    int64_t tick = batch->tick, end = batch->tick = batch->frame.engine->tick;
     while (tick < end) {
         size_t count = stretch_length(batch, tick, end);
-        tick = count ? run_stretch(engine, batch, tick, count) : run_tick(engine, batch, tick, end);
-        if (tick % ORR_STRETCH_TICKS == 0 || tick == end)
-            summarise_log(engine, batch, tick);
+        tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
     }
 }
 
 void orr_engine_catch_up(orr_engine *engine) {
-    for (size_t i = 0; engine->caught_up != engine->tick && i < engine->batch_count; i++)
+    for (size_t i = 0; engine->caught_up != engine->tick && i < engine->batch_count; i++) {
         orr_batch_catch_up(&engine->batches[i]);
+        orr_batch_empty_log(&engine->batches[i], engine->tick);
+    }
     engine->caught_up = engine->tick;
 }
 
@@ -174,11 +190,11 @@ static void run_burst(orr_engine *engine, int64_t end) {
         int64_t tick = engine->tick++;
         ORR_EACH(watched, &engine->watched) {
             (*watched)->tick = tick + 1;
-            run_tick(engine, *watched, tick, tick + 1);
+            run_tick(*watched, tick, tick + 1);
             test_watches(engine, *watched, tick);
         }
     }
-    if (engine->tick - engine->caught_up >= LONGEST_LAG)
+    if (engine->tick - engine->caught_up >= ORR_GOOD_BURST)
         orr_engine_catch_up(engine);
 }
 
