@@ -12,7 +12,7 @@
 /* Ticks. What still moves much after them never stops; what moves little may be dying away like 1 / t. */
 #define HORIZON 1e13
 #define SHORTEST_STEP 1e-12
-#define PACE 0.25 /* the longest step, as a share of the time gone, while things still move much */
+#define PACE 0.5 /* the longest step, as a share of the time gone, while things still move much */
 
 /* Linear steps in a row, and turns among them, that stand for a whole swing. */
 enum { LINEAR_STEPS = 100, LINEAR_TURNS = 3 };
@@ -150,6 +150,15 @@ static bool swings_linearly(const orr_relaxation *r) {
     return true;
 }
 
+static bool ends_as_surveyed(const orr_relaxation *r) {
+    ORR_EACH_NODE(i, r->s->part) {
+        double end = orr_course_of(r, i)->end;
+        if (fabs(r->slots[i] - end) > 1e-3 * r->s->scale[i] || isnan(r->slots[i]) != isnan(end))
+            return false;
+    }
+    return true;
+}
+
 /* Traces for at most that many steps, and until the time that the survey took. */
 static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double surveyed) {
     r->tracing = most_traced > 0;
@@ -173,7 +182,8 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
         bool moving = orr_stride_begin(r);
         if (is_running_away(r, time, heading.residual))
             return (orr_heading){ORR_HEADING_AWAY};
-        if (!r->tracing && has_ended(moving, time, heading.residual, earlier)) {
+        bool is_borne_out = heading.traced && ends_as_surveyed(r);
+        if (is_borne_out || (!r->tracing && has_ended(moving, time, heading.residual, earlier))) {
             heading.kind = ORR_HEADING_REST;
             heading.residual = moving ? heading.residual : ORR_ROUNDING;
             break;
@@ -227,25 +237,17 @@ static bool grazes_switch(const orr_relaxation *r, uint32_t i) {
     return false;
 }
 
-static bool ends_as_surveyed(const orr_relaxation *r) {
-    ORR_EACH_NODE(i, r->s->part) {
-        double end = orr_course_of(r, i)->end;
-        if (fabs(r->slots[i] - end) > 1e-3 * r->s->scale[i] || isnan(r->slots[i]) != isnan(end))
-            return false;
-    }
-    return true;
-}
-
 /* Unless a fine trace ends elsewhere, the survey's end stands, since only that keeps conserved sums exactly.
  */
 static orr_heading trace(orr_relaxation *r, uint32_t most_traced, orr_heading survey) {
     double *peak = r->s->peak + r->s->part.first;
     g_autofree double *surveyed_peak = g_memdup2(peak, r->all.count * sizeof *peak);
     orr_heading heading = follow(r, most_traced, survey.ticks);
-    heading.ticks = heading.traced ? heading.ticks : survey.ticks;
+    heading.ticks = heading.traced ? MAX(heading.ticks, survey.ticks) : survey.ticks;
     bool agrees = heading.kind == ORR_HEADING_REST && ends_as_surveyed(r), is_fine = r->liveliness == 0;
     if (is_fine && !agrees && heading.kind != ORR_HEADING_UNKNOWN)
         return heading;
+    heading.residual = survey.residual;
     if (!agrees) {
         heading = survey;
         memcpy(peak, surveyed_peak, r->all.count * sizeof *peak);
@@ -270,7 +272,7 @@ orr_heading orr_part_relax(orr_settler *s, uint32_t most_traced, bool fine) {
                         courses,
                         transits,
                         fine ? 1e-4 : 1e-2,
-                        fine ? 0 : 0.15};
+                        fine ? 0 : 0.1};
     double *peak = s->peak + s->part.first;
     g_autofree double *earlier_peak = g_memdup2(peak, count * sizeof *peak);
     orr_heading heading = follow(&r, 0, 0);
