@@ -20,6 +20,7 @@ static bool may_save(size_t bytes, GError **error) {
 GVariant *orr_run_save(const orr_run *run, GError **error) {
     if (!may_save(orr_run_bytes(run), error))
         return NULL;
+    orr_work_tidy((orr_run *)run);
     GVariantDict saved;
     g_variant_dict_init(&saved, NULL);
     g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));

@@ -57,6 +57,8 @@ typedef struct {
     void (*removed)(orr_timeline *line, uint32_t env);
     /* Brings a cell with no statistics up to date for C code, and gives its value. */
     double (*pull)(orr_timeline *line, uint32_t cell);
+    /* Sets such a cell for C code; false if it cannot be set. */
+    bool (*assign)(orr_timeline *line, uint32_t cell, double value);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */

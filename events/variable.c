@@ -31,12 +31,14 @@ double orr_variable_get(orr_env *env, orr_variable variable) {
 void orr_variable_set(orr_env *env, orr_variable variable, double value) {
     orr_timeline *line = env->line;
     uint32_t cell = orr_cell_of(line, variable);
-    if (ORR_UNLIKELY(line->meters.at[cell].role != ORR_CELL_VARIABLE))
-        refuse_role(line, cell, "variable that can be set");
-    else if (ORR_UNLIKELY(isnan(value)))
-        FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
-    else if (MAY_CHANGE)
+    if (ORR_UNLIKELY(isnan(value)))
+        return FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    if (!MAY_CHANGE)
+        return;
+    if (ORR_LIKELY(line->meters.at[cell].role == ORR_CELL_VARIABLE))
         orr_cell_set(line, cell, value);
+    else if (!line->hooks->assign || !line->hooks->assign(line, cell, value))
+        refuse_role(line, cell, "variable that can be set");
 }
 
 void orr_variable_add(orr_env *env, orr_variable variable, double change) {

@@ -1,4 +1,4 @@
-/* At most one time for each of a set of numbered nodes, earliest first. All zeroes is an empty one. */
+/* At most one time for each of a set of numbered nodes, and the earliest of them. All zeroes is an empty one. */
 #pragma once
 
 #include "core/state.h"
@@ -6,24 +6,28 @@
 
 typedef struct {
     double time;
-    uint32_t node;
+    uint64_t node;
 } orr_alarm;
 
-typedef struct {
-    ORR_ARRAY(orr_alarm) heap;
-    ORR_ARRAY(uint32_t) places; /* by node: 1 + its place in the heap, or 0 */
-} orr_alarms;
-
-extern const orr_layout orr_alarms_layout;
+/* A tournament. The second half has the nodes' alarms, and element i of the first is the earlier of 2i and 2i + 1.
+ * Unlike a heap's, its updates have no branch to mispredict, and no load that waits for another. */
+typedef ORR_ARRAY(orr_alarm) orr_alarms;
 
 void orr_alarms_change(orr_alarms *alarms, uint32_t node, double time);
 
 /* INFINITY takes the node's alarm away. */
 static inline void orr_alarms_set(orr_alarms *alarms, uint32_t node, double time) {
-    if (time < INFINITY || (node < alarms->places.length && alarms->places.at[node]))
+    uint32_t nodes = alarms->length / 2;
+    if (time != (node < nodes ? alarms->at[nodes + node].time : INFINITY))
         orr_alarms_change(alarms, node, time);
 }
 
+/* Prefetches what a change of the node's alarm will read, but for the rounds that all share. */
+static inline __attribute__((always_inline)) void orr_alarms_expect(const orr_alarms *alarms, uint32_t node) {
+    for (uint32_t place = alarms->length / 2 + node; place > 256; place /= 2)
+        __builtin_prefetch(&alarms->at[place ^ 1]);
+}
+
 static inline orr_alarm orr_alarms_first(const orr_alarms *alarms) {
-    return alarms->heap.length ? alarms->heap.at[0] : (orr_alarm){INFINITY, 0};
+    return alarms->length ? alarms->at[1] : (orr_alarm){INFINITY, 0};
 }

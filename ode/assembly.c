@@ -163,17 +163,20 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     const orr_island *island = &network->islands.at[id];
     if (island->reshaped)
         orr_island_arrange(network, id);
-    bool sweeps = false;
+    double smooth_for = INFINITY;
     ORR_EACH(member, &island->parts) {
         hold_part(self, &network->parts.at[*member]);
         orr_binding *binding = &network->parts.at[*member].binding;
         if (!island->stepper.per_time)
             orr_binding_refresh(network, binding);
-        sweeps |= binding->code.law &&
-                  (binding->code.law->sweeps || (binding->ramping && binding->code.law->phases));
+        const orr_law *law = binding->code.law;
+        if (!law)
+            smooth_for = MIN(smooth_for, ORR_GAPS * orr_rates_spacing(binding->code.type, orr_network_now(network)));
+        else if (law->sweeps || (binding->ramping && law->phases))
+            smooth_for = 0;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs, room + binding->arguments.length +
-                                                 (binding->code.law ? binding->code.law->pattern.length : 0));
+                                                 (law ? law->pattern.length : 0));
     }
     bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
                  !self->part->binding.code.type->feeds && !island->holding && !self->part->binding.ramping;
@@ -185,7 +188,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 self->part->algebraic,
                                 island->driven,
                                 .limit = INFINITY,
-                                .resolved = sweeps ? orr_assembly_resolved : NULL};
+                                .smooth_for = smooth_for, .resolved = orr_assembly_resolved};
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;

@@ -238,6 +238,27 @@ static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
     return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
 }
 
+/* A polynomial's root mostly rounds to one of the two doubles between which the value changes. Which of them it
+ * is cannot be predicted, so nothing here branches on that. */
+static inline bool changes_beside(search *self, double root) {
+    orr_guard *guard = self->guard;
+    if (!(root > MAX(self->same, 0) * (1 + 2 * DBL_EPSILON) && root < self->end))
+        return false;
+    double values[2] = {value_at(self, root)};
+    union {
+        double time;
+        int64_t bits;
+    } at[2] = {{root}, {root}};
+    int64_t early = values[0] == guard->value;
+    at[1].bits += 2 * early - 1;
+    values[1] = value_at(self, at[1].time);
+    if (values[!early] != guard->value || !(fabs(values[early] - guard->value) > 0))
+        return false;
+    guard->wake = at[early].time;
+    guard->next = values[early];
+    return true;
+}
+
 /* The value is probed between roots, never at them, where rounding could make it waver. */
 static bool search_linear(search *self, double soon) {
     const orr_law *law = self->guard->binding.code.law;
@@ -254,6 +275,8 @@ static bool search_linear(search *self, double soon) {
         note_clearance(self->guard, margins, count);
         return false;
     }
+    if (count == 1 && !soon && list.count == 1 && list.at->is_root && !list.at->slack && changes_beside(self, list.at->time))
+        return false;
     list.at[list.count++] = (mark){self->end};
     double before = self->start, guess = self->same;
     for (const mark *at = list.at; at < list.at + list.count; at++) {

@@ -24,17 +24,11 @@ orr_curve orr_curve_part(const orr_curve *curve, double from, double width) {
     return part;
 }
 
-double orr_curve_reach(const orr_curve *curve, double to) {
-    orr_curve sizes = {{0}};
-    for (int j = 1; j < ORR_CURVE_TERMS; j++)
-        sizes.term[j] = fabs(curve->term[j]);
-    return orr_curve_at(&sizes, to);
-}
-
-/* Also true of a curve that is constant or not finite, which ends the recursion through slopes. */
-static bool keeps_sign(const orr_curve *curve) {
-    double reach = orr_curve_reach(curve, 1);
-    return !(reach > fabs(curve->term[0]) && reach < INFINITY);
+/* Also true of a curve that is straight or not finite, which ends the recursion through slopes. */
+static bool is_monotonic(const orr_curve *curve) {
+    const double *c = curve->term;
+    double bending = (2 * fabs(c[2]) + 3 * fabs(c[3]) + 4 * fabs(c[4])) + (5 * fabs(c[5]) + 6 * fabs(c[6]) + 7 * fabs(c[7]));
+    return !(bending > fabs(c[1]) && bending < INFINITY);
 }
 
 /* Halley's method, kept inside a bracket on which the curve is monotonic. */
@@ -72,9 +66,9 @@ unsigned orr_curve_roots(const orr_curve *curve, const double *turns, unsigned t
 }
 
 unsigned orr_curve_turns(const orr_curve *curve, double *turns) {
-    orr_curve slope = orr_curve_slope(curve);
-    if (keeps_sign(&slope))
+    if (is_monotonic(curve))
         return 0;
+    orr_curve slope = orr_curve_slope(curve);
     double bends[ORR_CURVE_ROOTS];
     return orr_curve_roots(&slope, bends, orr_curve_turns(&slope, bends), turns);
 }

@@ -3,6 +3,7 @@
 
 #include "core/ir/program.h"
 #include "core/stats/stats.h"
+#include <math.h>
 
 enum { ORR_CURVE_TERMS = 8, ORR_CURVE_ROOTS = ORR_CURVE_TERMS - 1 };
 
@@ -24,7 +25,10 @@ orr_curve orr_curve_slope(const orr_curve *curve);
 /* The stretch of the given width that begins at `from`, as a curve of its own. */
 orr_curve orr_curve_part(const orr_curve *curve, double from, double width);
 /* A bound on how far it strays from its first value, up to `to`. */
-double orr_curve_reach(const orr_curve *curve, double to);
+static inline double orr_curve_reach(const orr_curve *curve, double to) {
+    const double *c = curve->term;
+    return orr_curve_at(&(orr_curve){{0, fabs(c[1]), fabs(c[2]), fabs(c[3]), fabs(c[4]), fabs(c[5]), fabs(c[6]), fabs(c[7])}}, to);
+}
 
 /* Where it changes sign between 0 and 1, given its `turns`; ascending. Returns how many. */
 unsigned orr_curve_roots(const orr_curve *curve, const double *turns, unsigned turn_count, double *roots);

@@ -57,7 +57,7 @@ static int give_jacobian(double time, const double y[], double *matrix, double b
 }
 
 /* `auto` as a GSL step type. It takes as many steps of its own as the tolerances need, so it reports no
- * error. */
+ * error. It serves only our own systems, forwards in time. */
 
 static void *auto_alloc(size_t size) {
     (void)size;
@@ -67,6 +67,8 @@ static void *auto_alloc(size_t size) {
 static int auto_apply(void *state, size_t size, double time, double step, double y[], double error[],
                       const double rates_in[], double rates_out[], const gsl_odeiv2_system *functions) {
     (void)rates_in;
+    if (functions->function != give_rates || step < 0)
+        return GSL_EINVAL;
     const struct orr_gsl *gsl = functions->params;
     orr_stepper *stepper = state;
     orr_system system = *gsl->system;

@@ -15,6 +15,12 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
             (orr_link){part, law ? law->own.at[i] : i, guard->binding.arguments.length - own + i};
     guard->role = (uint8_t)role;
     guard->owner = owner;
+    orr_guard_begin(network, id);
+    return id;
+}
+
+void orr_guard_begin(orr_network *network, uint32_t id) {
+    orr_guard *guard = &network->guards.at[id];
     guard->serial = network->serial++;
     guard->span = 1;
     guard->radius = guard->band = 0;
@@ -22,7 +28,6 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     guard->wake = INFINITY;
     guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
     orr_guard_queue(network, id);
-    return id;
 }
 
 static inline void stop_waking(orr_network *network, uint32_t id) {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* With more variables than this in one rate, symbolic partials would take too long to make. */
-enum { MOST_PARTIALS = 256 };
+/* Nodes that may be visited to make symbolic partials; past that, differences are quicker. */
+enum { PARTIALS_BUDGET = 1 << 18, PARTIALS_BUDGET_PER_RATE = 1 << 10 };
 
 /* How a node depends on the time and on continuous variables. */
 typedef enum { FIXED, LINEAR, CURVED, STEPPED /* it changes only where a linear comparison does */ } degree;
@@ -442,10 +442,12 @@ static void make_partials(translator *self, uint32_t outputs) {
     orr_ir *ir = self->book->ir;
     orr_law *law = self->law;
     g_autoptr(GArray) partials = g_array_new(false, false, sizeof(orr_ref));
+    int64_t budget = PARTIALS_BUDGET;
     for (uint32_t row = 0; row < outputs; row++) {
         orr_ref rate = translation_of(self, self->draft->outputs[row])->ref;
-        g_autoptr(GArray) loads = orr_ir_find(ir, &rate, 1, ORR_OP_LOAD);
-        if (loads->len > MOST_PARTIALS)
+        g_autoptr(GArray) loads = orr_ir_find(ir, &rate, 1, ORR_OP_LOAD), nodes = orr_ir_reach(ir, &rate, 1);
+        budget += PARTIALS_BUDGET_PER_RATE - (int64_t)loads->len * nodes->len;
+        if (budget < 0)
             return;
         for (uint32_t k = 0; k < loads->len; k++) {
             const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, k));

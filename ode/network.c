@@ -14,27 +14,41 @@ void orr_network_fail(orr_network *network, uint32_t part, orr_place place, cons
     network->hooks->fail(network, part, place, message);
 }
 
-/* Statistics take in a step when it ends or is cut. */
-static void add_step(const orr_network *network, const orr_part *part, uint32_t index, orr_path *path) {
-    const orr_stepper *stepper = &network->islands.at[part->island].stepper;
+double orr_part_open_step(const orr_network *network, uint32_t part, uint32_t index, orr_curve *curve) {
+    const orr_stepper *stepper = &orr_part_island(network, part)->stepper;
     double from = MAX(stepper->start, network->since), now = orr_network_now(network);
-    if (now > from) {
-        orr_curve curve = orr_stepper_part(stepper, part->offset + index, from, now);
-        orr_path_add(path, &curve, now - from);
+    if (!(now > from))
+        return 0;
+    *curve = orr_stepper_part(stepper, network->parts.at[part].offset + index, from, now);
+    return now - from;
+}
+
+static void record_part(orr_network *network, uint32_t id) {
+    const orr_part *part = &network->parts.at[id];
+    for (uint32_t i = 0; i < part->paths.length; i++) {
+        orr_curve curve;
+        double duration = orr_part_open_step(network, id, i, &curve);
+        if (!duration)
+            return;
+        orr_path_add(&part->paths.at[i], &curve, duration);
+        if (part->variables.at[i].weighed)
+            network->hooks->weigh(network, part->variables.at[i].weighed, &curve, duration);
     }
 }
 
+/* Statistics take in a step when it ends or is cut. */
 static inline void record(orr_network *network, const orr_island *island) {
-    ORR_EACH(id, &island->parts) {
-        const orr_part *part = &network->parts.at[*id];
-        for (uint32_t i = 0; i < part->paths.length; i++)
-            add_step(network, part, i, &part->paths.at[i]);
-    }
+    ORR_EACH(id, &island->parts)
+        if (network->parts.at[*id].paths.length)
+            record_part(network, *id);
 }
 
 orr_path orr_part_path(const orr_network *network, uint32_t part, uint32_t index) {
     orr_path path = network->parts.at[part].paths.at[index];
-    add_step(network, &network->parts.at[part], index, &path);
+    orr_curve curve;
+    double duration = orr_part_open_step(network, part, index, &curve);
+    if (duration)
+        orr_path_add(&path, &curve, duration);
     return path;
 }
 
@@ -197,8 +211,10 @@ static inline __attribute__((always_inline)) void anticipate(const orr_network *
     if (!guard->binding.code.type)
         return;
     network->hooks->expect(network, guard, depth);
-    if (depth == 1)
+    if (depth == 1) {
+        orr_alarms_expect(&network->alarms, node);
         return prefetch_binding(&guard->binding);
+    }
     if (!guard->binding.links.length)
         return;
     const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];

@@ -53,6 +53,6 @@ const orr_layout orr_network_layout = {
                COPIED(orr_network, serial), COPIED(orr_network, since), COPIED_ARRAY(orr_network, by_cell),
                COPIED_ARRAY(orr_network, spare_parts), COPIED_ARRAY(orr_network, spare_islands),
                COPIED_ARRAY(orr_network, spare_guards), COPIED_ARRAY(orr_network, queue),
-               COPIED_ARRAY(orr_network, unarmed), ORR_FIELD_UNSAVED(orr_network, alarms, orr_alarms_layout),
+               COPIED_ARRAY(orr_network, unarmed), COPIED_ARRAY(orr_network, alarms),
                COPIED(orr_network, awaited), COPIED(orr_network, marks)),
     .clear = clear_scratch};

@@ -64,6 +64,14 @@ static inline orr_curve orr_link_curve(const orr_network *network, const orr_lin
                             network->parts.at[link->part].offset + link->index, from, to);
 }
 
+/* No method's own points are further apart than this share of its step. */
+enum { ORR_GAPS = 3 };
+
+/* How far apart in time C rates are probed. */
+static inline double orr_rates_spacing(const orr_rates_type *type, double time) {
+    return type->spacing ? type->spacing : MAX(1, fabs(time) * 0.01);
+}
+
 /* For orr_system.resolved. */
 double orr_assembly_resolved(const orr_trial *trial, bool finely);
 
@@ -75,6 +83,8 @@ void orr_island_add_reader(orr_network *network, orr_island *island, uint32_t no
 /* Works out the positions of links, and what else follows from its parts. */
 void orr_island_arrange(orr_network *network, uint32_t id);
 
+/* Starts it afresh from its binding. */
+void orr_guard_begin(orr_network *network, uint32_t id);
 void orr_guard_queue(orr_network *network, uint32_t id);
 /* Looks ahead, and sets its alarm. */
 void orr_guard_scan(orr_network *network, uint32_t id);

@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+static inline void take_constants(const orr_binding *binding, const double *constants) {
+    const orr_routine *code = &binding->code;
+    for (uint32_t i = 0; i < code->type->constants; i++)
+        binding->arguments.at[code->type->reads + i] = constants[code->law ? code->law->locals.at[i] : i];
+}
+
 void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
                        uint32_t more) {
     const orr_rates_type *type = use->code.type;
@@ -22,9 +28,7 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
         }
         binding->arguments.at[i] = (*network->cells)[cell];
     }
-    for (uint32_t i = 0; i < type->constants; i++)
-        binding->arguments.at[type->reads + i] =
-            use->constants[use->code.law ? use->code.law->locals.at[i] : i];
+    take_constants(binding, use->constants);
     binding->ramping = false;
     if (ORR_UNLIKELY(network->inclines->live.length))
         orr_binding_find_ramps(network, binding);
@@ -250,6 +254,23 @@ void orr_part_remove(orr_network *network, uint32_t id) {
     island->stepper.curves.length -= count;
     memmove(gap, gap + count, (island->stepper.curves.length - part->offset) * sizeof *gap);
     split(network, part->island);
+}
+
+bool orr_part_stands_alone(const orr_network *network, uint32_t part, uint32_t guard) {
+    const orr_part *self = &network->parts.at[part];
+    return !(self->binding.code.type->reads | self->feeds.length | self->switches.length |
+             network->guards.at[guard].binding.taps.length);
+}
+
+void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values, const double *constants) {
+    orr_stepper *stepper = &orr_part_island(network, part)->stepper;
+    orr_island_touch(network, network->parts.at[part].island, true);
+    stepper->votes = 0;
+    ORR_EACH(curve, &stepper->curves)
+        curve->term[0] = *values++;
+    take_constants(&network->parts.at[part].binding, constants);
+    take_constants(&network->guards.at[guard].binding, constants);
+    orr_guard_begin(network, guard);
 }
 
 void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value) {

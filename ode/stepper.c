@@ -95,13 +95,6 @@ bool orr_solver_options_check(const orr_solver_options *options, const char **wh
     return !*why;
 }
 
-orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double from, double to) {
-    if (from == stepper->start && to == stepper->end)
-        return stepper->curves.at[index];
-    return orr_curve_part(&stepper->curves.at[index], orr_stepper_fraction(stepper, from),
-                          (to - from) * stepper->per_time);
-}
-
 void orr_stepper_reset(orr_stepper *stepper, double now) {
     stepper->start = stepper->end = stepper->cut_at = now;
     stepper->per_time = 0;
@@ -262,7 +255,7 @@ static void watch_for_crawling(orr_trial *trial, uint32_t culprit) {
 /* Whether the step must be tried again, shorter, since it might pass over a pulse. */
 static bool is_too_sweeping(orr_trial *trial, double *latest) {
     double least = 256 * shortest_step(trial->time);
-    if (!trial->system->resolved || trial->step < 2 * least)
+    if (!trial->system->resolved || trial->step <= MAX(2 * least, trial->system->smooth_for))
         return false;
     double fraction = trial->system->resolved(trial, !(trial->error <= 1));
     if (fraction == 1)

@@ -22,6 +22,7 @@ typedef struct {
     bool kinked;    /* the Jacobian may hold only within a tolerance of the step's start */
     double limit;   /* the step may go no further */
     double grain;   /* an algebraic step this short may miss the tolerance, which rounding can deny it */
+    double smooth_for; /* a step this short needs no call of `resolved` */
     /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
     double (*resolved)(const orr_trial *trial, bool finely);
 } orr_system;
@@ -87,7 +88,12 @@ static inline double orr_stepper_value(const orr_stepper *stepper, uint32_t inde
 }
 
 /* The variable's path from one time to another. */
-orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double from, double to);
+static inline orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double from, double to) {
+    if (from == stepper->start && to == stepper->end)
+        return stepper->curves.at[index];
+    return orr_curve_part(&stepper->curves.at[index], orr_stepper_fraction(stepper, from),
+                          (to - from) * stepper->per_time);
+}
 
 /* Whether a run could use these; if not, `*why` says what is wrong. */
 bool orr_solver_options_check(const orr_solver_options *options, const char **why);

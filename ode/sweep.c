@@ -74,13 +74,37 @@ static double march(const sweep *self) {
     return too_far == INFINITY ? 1 : CLAMP(done, least, 0.8);
 }
 
+/* C rates cannot be bounded, so they are probed along the step, and compared with the slopes of its curves. In a
+ * stiff system a mismatch lasts only as long as the fastest mode. */
+static double probe(const orr_trial *trial, double spacing) {
+    const double noticeable = 100; /* tolerances */
+    orr_array_reserve(&trial->work->stages, (2 + ORR_CURVE_TERMS) * (size_t)trial->size);
+    double *y = trial->work->stages.at, *rates = y + trial->size, stride = spacing / trial->step;
+    orr_curve *slopes = (orr_curve *)(rates + trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        slopes[i] = orr_curve_slope(&trial->curves[i]);
+    double lasting = MIN(stride, 1 / trial->stiffness) / noticeable;
+    for (uint64_t k = 1; (double)k * stride < 1; k++) {
+        double at = (double)k * stride;
+        for (uint32_t i = 0; i < trial->size; i++)
+            y[i] = orr_curve_at(&trial->curves[i], at);
+        trial->system->rates(trial->system->data, trial->time + at * trial->step, y, rates);
+        for (uint32_t i = 0; i < trial->size; i++)
+            if (fabs(rates[i] * trial->step - orr_curve_at(&slopes[i], at)) * lasting > orr_trial_tolerance(trial, y[i], 0))
+                return at;
+    }
+    return 1;
+}
+
 double orr_assembly_resolved(const orr_trial *trial, bool finely) {
     const orr_assembly *assembly = trial->system->data;
     orr_network *network = assembly->network;
-    double fraction = 1;
+    double fraction = 1, spacing = INFINITY;
     ORR_EACH(id, &assembly->island->parts) {
         const orr_part *part = &network->parts.at[*id];
         const orr_law *law = part->binding.code.law;
+        if (!law)
+            spacing = MIN(spacing, orr_rates_spacing(part->binding.code.type, trial->time + trial->step));
         if (!law || !law->phases)
             continue;
         uint32_t count = law->phases->outputs;
@@ -94,5 +118,5 @@ double orr_assembly_resolved(const orr_trial *trial, bool finely) {
         double reached = march(&self);
         fraction = MIN(fraction, reached);
     }
-    return fraction;
+    return fraction < 1 || trial->step <= ORR_GAPS * spacing ? fraction : probe(trial, spacing);
 }

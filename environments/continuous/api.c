@@ -7,10 +7,6 @@ static bool refuse(orr_run *run, const orr_rates_use *use, const char *why) {
     return false;
 }
 
-static bool is_cell(const orr_run *run, orr_variable variable) {
-    return variable.id && variable.id < run->line.cells.length;
-}
-
 bool orr_flow_check_use(orr_run *run, const orr_rates_use *use) {
     const orr_rates_type *type = use->type;
     if (!type || !type->name || (!type->rates && (type->states || type->feeds)))
@@ -21,10 +17,9 @@ bool orr_flow_check_use(orr_run *run, const orr_rates_use *use) {
     if (!(type->spacing >= 0 && type->spacing < INFINITY))
         return refuse(run, use, "need a spacing that is finite and not negative");
     for (uint32_t i = 0; i < type->reads; i++)
-        if (!is_cell(run, use->reads[i]))
-            return refuse(run, use, "read a variable that does not exist");
+        orr_cell_of(&run->line, use->reads[i]);
     for (uint32_t i = 0; i < type->feeds; i++)
-        if (!orr_network_variable(&orr_flow_of(run)->network, use->feeds[i].id))
+        if (!orr_network_variable(&orr_flow_of(run)->network, orr_cell_of(&run->line, use->feeds[i])))
             return refuse(run, use, "feed something that is not a continuous variable");
     return !run->line.failure;
 }
@@ -51,15 +46,7 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
         *orr_array_push(&addition.constants) = use->constants[i];
     *orr_array_push(&flow->additions) = addition;
     orr_flow_add(run, &addition);
-    return (orr_variable){first};
-}
-
-void orr_continuous_set(orr_env *env, orr_variable variable, double value) {
-    orr_run *run = orr_run_of(env);
-    if (orr_network_variable(&orr_flow_of(run)->network, variable.id))
-        orr_continuous_assign(run, variable.id, value);
-    else
-        orr_variable_set(env, variable, value);
+    return ORR_HANDLE_OF(orr_variable, &run->line, ORR_NAME_CELL, first);
 }
 
 orr_solver_options orr_env_solver_options(orr_env *env) {
@@ -108,6 +95,7 @@ size_t orr_env_solver(orr_env *env, size_t which, orr_solver *solver) {
     orr_flow *flow = orr_flow_of(orr_run_of(env));
     const orr_network *network = &flow->network;
     size_t count = 0;
+    orr_work_tidy(orr_run_of(env));
     for (uint32_t id = 1; id < network->islands.length; id++) {
         bool serves = false;
         ORR_EACH(part, &network->islands.at[id].parts)

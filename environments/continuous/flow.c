@@ -26,6 +26,16 @@ static const char *cell_name(orr_network *network, uint32_t cell) {
     return orr_name_of(network->host, ORR_NAME_CELL, cell);
 }
 
+/* A step enters quantiles and histograms as the middles of this many pieces. */
+static int pieces_of(const orr_network *network, double duration) {
+    return 16 + (int)(2048 * duration / (orr_network_now(network) - network->since));
+}
+
+static void weigh(orr_network *network, uint32_t cell, const orr_curve *curve, double duration) {
+    for (int i = 0, pieces = pieces_of(network, duration); i < pieces; i++)
+        orr_cell_weigh(network->host, cell, orr_curve_at(curve, (i + 0.5) / pieces), duration / pieces);
+}
+
 /* In the name of the process whose work the part is, if any. */
 static void fail(orr_network *network, uint32_t part, orr_place place, const char *message) {
     orr_run *run = network->host;
@@ -39,18 +49,25 @@ static void fail(orr_network *network, uint32_t part, orr_place place, const cha
 
 static void expect(const orr_network *network, const orr_guard *guard, int depth) {
     const orr_law *law = guard->binding.code.law;
-    if (depth == 2 && law && law->sequel.size)
+    if (depth == 3 && law && law->sequel.size) {
         orr_prefetch(law->sequel.start, law->sequel.size);
+        __builtin_prefetch(&((const orr_run *)network->host)->model->continuous->book.laws.at[law->number]);
+    }
     if (guard->role == ORR_GUARD_CONDITION)
         orr_condition_expect(network->host, guard->owner, depth);
+    else if (guard->role == ORR_GUARD_WORK)
+        orr_work_expect(network->host, guard->owner, depth);
 }
 
 static void expect_tap(const orr_network *network, const orr_tap *tap) {
+    const orr_model *model = ((const orr_run *)network->host)->model;
     orr_cell_expect(network->host, tap->cell, tap->watch);
+    if (tap->cell < model->by_cell.length && model->by_cell.at[tap->cell])
+        __builtin_prefetch(&model->by_cell.at[tap->cell]->setting);
 }
 
 const orr_network_hooks orr_flow_hooks = {watch,     unwatch, flip,   options_of,
-                                          cell_name, fail,    expect, expect_tap};
+                                          cell_name, weigh, fail,    expect, expect_tap};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);
@@ -150,6 +167,7 @@ static void trace_equation(orr_run *run, const orr_traced *equation) {
     orr_network *network = &orr_flow_of(run)->network;
     uint32_t part = orr_flow_add_part(run, equation->symbol->scope, 1, &(double){0}, NULL, 0);
     network->parts.at[part].algebraic = true;
+    network->parts.at[part].variables.at->weighed = equation->symbol->weighed;
     orr_array_resize(&network->parts.at[part].paths, 1);
     orr_use use = orr_use_of_law(equation->law, NULL);
     orr_part_bind(network, part, &use);
@@ -162,8 +180,10 @@ void orr_continuous_start(orr_run *run) {
         g_autofree double *values = values_of(run, block->cells.at, block->cells.length);
         uint32_t part =
             orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
-        if (block->recorded)
-            orr_array_resize(&orr_flow_of(run)->network.parts.at[part].paths, block->cells.length);
+        orr_part *added = &orr_flow_of(run)->network.parts.at[part];
+        orr_array_resize(&added->paths, block->recorded ? block->cells.length : 0);
+        ORR_EACH(variable, &added->variables)
+            variable->weighed = run->model->by_cell.at[variable->cell]->weighed;
     }
     for (uint32_t i = 0; i < model->blocks.length; i++) {
         const orr_block *block = &model->blocks.at[i];
@@ -202,6 +222,7 @@ void orr_continuous_forget(orr_run *run, uint32_t env) {
 /* Running. */
 
 double orr_continuous_commit(orr_run *run) {
+    orr_work_tidy(run);
     return has_flow(run) ? orr_network_commit(&orr_flow_of(run)->network) : INFINITY;
 }
 
@@ -224,11 +245,15 @@ double orr_continuous_pull(orr_run *run, uint32_t cell) {
     return run->line.cells.at[cell];
 }
 
-void orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
+bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
     const orr_link *link = variable_at(run, cell);
+    const orr_symbol *symbol = link || cell >= run->model->by_cell.length ? NULL : run->model->by_cell.at[cell];
+    if (!link && !(symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)) /* which has no link before the start */
+        return false;
     if (link && orr_continuous_pull(run, cell) != value)
         orr_part_assign(&orr_flow_to_change(run)->network, link->part, link->index, value);
     orr_cell_set(&run->line, cell, value);
+    return true;
 }
 
 void orr_continuous_notice(orr_run *run, uint32_t id) {
@@ -255,24 +280,42 @@ static int by_symbol(const void *symbol, const void *equation) {
     return (a > b) - (a < b);
 }
 
-bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures) {
+/* Where the path of a continuous variable or an equation is kept; with part 0 if it is not. */
+static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_link *link = variable_at(run, symbol->cell);
-    orr_link traced = {0};
-    if (symbol->kind == ORR_SYMBOL_EQUATION && symbol->recorded && has_flow(run)) {
-        const orr_traced *equation =
-            bsearch(symbol, model->equations.at, model->equations.length, sizeof *equation, by_symbol);
-        traced.part = 1 + model->blocks.length + (uint32_t)(equation - model->equations.at);
-        link = &traced;
-    }
-    const orr_network *network = link ? &orr_flow_of(run)->network : NULL;
-    if (!link || link->part >= network->parts.length ||
-        link->index >= network->parts.at[link->part].paths.length)
+    if (link && run->continuous.flow.at->network.parts.at[link->part].paths.length)
+        return *link;
+    if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded || !has_flow(run))
+        return (orr_link){0};
+    const orr_traced *equation =
+        bsearch(symbol, model->equations.at, model->equations.length, sizeof *equation, by_symbol);
+    uint32_t part = 1 + model->blocks.length + (uint32_t)(equation - model->equations.at);
+    return (orr_link){part < run->continuous.flow.at->network.parts.length ? part : 0};
+}
+
+bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures) {
+    orr_link link = path_of(run, symbol);
+    if (!link.part)
         return false;
-    orr_path path = orr_part_path(network, link->part, link->index);
-    *figures = orr_path_figures(&path, link == &traced ? orr_formula_value(run, symbol->formula, NULL)
-                                                       : orr_continuous_pull(run, symbol->cell));
+    orr_path path = orr_part_path(&orr_flow_of(run)->network, link.part, link.index);
+    *figures = orr_path_figures(&path, symbol->kind == ORR_SYMBOL_EQUATION
+                                           ? orr_formula_value(run, symbol->formula, NULL)
+                                           : orr_continuous_pull(run, symbol->cell));
     return true;
+}
+
+void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch, orr_histogram *histogram) {
+    orr_link link = path_of(run, symbol);
+    const orr_network *network = link.part ? &orr_flow_of(run)->network : NULL;
+    orr_curve curve;
+    double duration = network ? orr_part_open_step(network, link.part, link.index, &curve) : 0;
+    for (int i = 0, pieces = duration ? pieces_of(network, duration) : 0; i < pieces; i++) {
+        double value = orr_curve_at(&curve, (i + 0.5) / pieces);
+        if (sketch)
+            orr_sketch_add(sketch, value, duration / pieces);
+        orr_histogram_add(histogram, value, duration / pieces);
+    }
 }
 
 void orr_continuous_reset_statistics(orr_run *run) {

@@ -85,6 +85,8 @@ typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;
     ORR_ARRAY(orr_job) jobs;
+    /* Work that has just ended keeps its place in the solver for the instant, as a loop will often begin it again. */
+    uint32_t idle, idle_generation; /* a job or 0; that of its task */
     ORR_ARRAY(uint32_t) spare_jobs;
     ORR_ARRAY(orr_habit) habits; /* by task */
     ORR_ARRAY(orr_flow_env) envs;
@@ -127,5 +129,7 @@ bool orr_flow_check_use(orr_run *run, const orr_rates_use *use);
 
 /* The guard of a job has come to hold. */
 void orr_work_finish(orr_run *run, uint32_t id);
+/* It is about to: prefetches what lies `depth` pointers from the job. */
+void orr_work_expect(const orr_run *run, uint32_t id, int depth);
 /* Has a job that was loaded join the network, unless it is paused. False if it does not fit its frame. */
 bool orr_work_rejoin(orr_run *run, uint32_t id);

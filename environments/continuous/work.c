@@ -32,14 +32,20 @@ static orr_stride *habit_of(const orr_run *run, uint32_t task) {
     return &flow->habits.at[task].stride;
 }
 
+/* Scratch. */
+static const double *gather_values(orr_run *run, const orr_job *job, uint32_t count) {
+    orr_network *network = &run->continuous.flow.at->network;
+    orr_array_reserve(&network->outputs, count);
+    for (uint32_t i = 0; i < count; i++)
+        network->outputs.at[i] = *variable_of(run, job, i);
+    return network->outputs.at;
+}
+
 static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
     orr_network *network = &orr_flow_of(run)->network;
     const orr_rates_type *type = use->code.type;
-    orr_array_reserve(&network->outputs, type->states);
-    for (uint32_t i = 0; i < type->states; i++)
-        network->outputs.at[i] = *variable_of(run, job, i);
     uint32_t env = run->line.kinds.at[run->line.tasks.at[job->task].kind].env;
-    job->part = orr_flow_add_part(run, env, type->states, network->outputs.at, NULL,
+    job->part = orr_flow_add_part(run, env, type->states, gather_values(run, job, type->states), NULL,
                                   type->feeds ? orr_network_variable(network, use->feeds[0])->part : 0);
     if (!type->feeds)
         orr_part_island(network, job->part)->stepper.stride = *habit_of(run, job->task);
@@ -66,6 +72,10 @@ static bool join(orr_run *run, uint32_t id) {
         rates = plan->rates ? orr_use_of_law(plan->rates, locals) : rates;
         until = plan->until ? orr_use_of_law(plan->until, locals) : until;
     }
+    if (job->part) {
+        orr_part_begin_again(network, job->part, job->guard, gather_values(run, job, rates.code.type->states), rates.constants);
+        return network->guards.at[job->guard].value != 0;
+    }
     if (rates.code.type)
         add_part(run, job, &rates);
     if (until.code.type)
@@ -73,32 +83,80 @@ static bool join(orr_run *run, uint32_t id) {
     return job->guard && network->guards.at[job->guard].value != 0;
 }
 
-void orr_work_pause(orr_run *run, uint32_t id) {
-    orr_network *network = &orr_flow_to_change(run)->network;
-    orr_job *job = job_at(run, id);
+static void write_back(orr_run *run, const orr_job *job) {
+    const orr_network *network = &orr_flow_to_change(run)->network;
+    for (uint32_t i = 0; job->part && i < network->parts.at[job->part].variables.length; i++)
+        *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
+}
+
+static void leave(orr_run *run, orr_job *job) {
+    orr_network *network = &orr_flow_of(run)->network;
     if (job->guard)
         orr_network_remove_guard(network, job->guard);
     if (job->part) {
-        for (uint32_t i = 0; i < network->parts.at[job->part].variables.length; i++)
-            *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
         orr_part_remove(network, job->part); /* which may move the islands */
         const orr_island *island = orr_part_island(network, job->part);
-        if (!island->parts.length)
+        if (!island->parts.length && job->task)
             *habit_of(run, job->task) = island->stepper.stride;
     }
     job->part = job->guard = 0;
 }
 
-void orr_work_withdraw(orr_run *run, uint32_t id) {
-    orr_work_pause(run, id);
+static void release(orr_run *run, uint32_t id) {
+    leave(run, job_at(run, id));
     job_at(run, id)->task = 0;
     *orr_array_push(&run->continuous.flow.at->spare_jobs) = id;
 }
 
+void orr_work_pause(orr_run *run, uint32_t id) {
+    write_back(run, job_at(run, id));
+    leave(run, job_at(run, id));
+}
+
+void orr_work_withdraw(orr_run *run, uint32_t id) {
+    write_back(run, job_at(run, id));
+    release(run, id);
+}
+
+void orr_work_tidy(orr_run *run) {
+    orr_flow *flow = run->continuous.flow.at;
+    if (!run->continuous.flow.length || !flow->idle)
+        return;
+    orr_job *job = job_at(run, flow->idle);
+    if (run->line.tasks.at[job->task].generation != flow->idle_generation)
+        job->task = 0;
+    release(run, flow->idle);
+    flow->idle = 0;
+}
+
 void orr_work_finish(orr_run *run, uint32_t id) {
-    uint32_t task = job_at(run, id)->task;
-    orr_work_withdraw(run, id);
+    orr_flow *flow = run->continuous.flow.at;
+    const orr_job *job = job_at(run, id);
+    uint32_t task = job->task;
+    orr_work_tidy(run);
+    write_back(run, job);
+    if (job->part && orr_part_stands_alone(&flow->network, job->part, job->guard)) {
+        flow->idle = id;
+        flow->idle_generation = run->line.tasks.at[task].generation;
+    } else {
+        release(run, id);
+    }
     orr_wait_finish(&run->line, task);
+}
+
+void orr_work_expect(const orr_run *run, uint32_t id, int depth) {
+    const orr_timeline *line = &run->line;
+    const orr_job *job = job_at(run, id);
+    if (depth == 1)
+        return orr_prefetch(job, sizeof *job);
+    const orr_task *task = &line->tasks.at[job->task];
+    if (depth == 2) {
+        orr_prefetch(task, sizeof *task);
+        __builtin_prefetch(job->constants.at ? (void *)job->constants.at : job);
+    } else if (depth == 3) {
+        orr_prefetch(&line->kinds.at[task->kind], sizeof(orr_kind));
+        orr_prefetch(orr_task_frame(line, job->task), 64);
+    }
 }
 
 void orr_work_resume(orr_run *run, uint32_t id) {
@@ -108,7 +166,12 @@ void orr_work_resume(orr_run *run, uint32_t id) {
 
 static uint32_t add_job(orr_run *run, uint32_t plan, uint32_t code) {
     orr_flow *flow = orr_flow_of(run);
-    uint32_t id = orr_pool_take(&flow->jobs, &flow->spare_jobs);
+    const orr_job *idle = flow->idle ? job_at(run, flow->idle) : NULL;
+    if (idle && (idle->task != run->line.current || idle->plan != plan || idle->code != code ||
+                 run->line.tasks.at[idle->task].generation != flow->idle_generation))
+        orr_work_tidy(run);
+    uint32_t id = flow->idle ? flow->idle : orr_pool_take(&flow->jobs, &flow->spare_jobs);
+    flow->idle = 0;
     orr_job *job = job_at(run, id);
     job->task = run->line.current;
     job->plan = plan;

@@ -39,11 +39,9 @@ typedef struct {
     }))
 ORR_API bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout);
 
-/* Makes continuous variables with the given names, starting from `use->y`. Returns the first; the ids of the
- * others follow it. They move until their environment is removed. */
+/* Makes continuous variables with the given names, starting from `use->y`, and returns the first. They move until
+ * their environment is removed. Find, read and set them as any other variable. */
 ORR_API orr_variable orr_continuous_new(orr_env *env, const char *const *names, const orr_rates_use *use);
-/* orr_variable_get() reads one. */
-ORR_API void orr_continuous_set(orr_env *env, orr_variable variable, double value);
 
 /* An environment that has been given no options has its parent's. */
 ORR_API orr_solver_options orr_env_solver_options(orr_env *env);

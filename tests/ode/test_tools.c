@@ -118,7 +118,7 @@ START_TEST(alarms_ring_in_order) {
             least = fmin(least, times[i]);
         ck_assert(orr_alarms_first(&alarms).time == least);
     }
-    orr_state_clear(&orr_alarms_layout, &alarms);
+    g_free(alarms.at);
 }
 
 Suite *test_suite(void) {

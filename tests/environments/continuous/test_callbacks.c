@@ -111,7 +111,7 @@ START_TEST(a_child_added_and_removed_during_a_run_has_variables) {
     orr_env_remove_child(child);
     run_until(env, 5);
     ck_assert_double_eq_tol(orr_variable_get(env, pool), 1 + exp(-2), 1e-8);
-    orr_continuous_set(env, pool, 7);
+    orr_variable_set(env, pool, 7);
     run_until(env, 6);
     ck_assert_double_eq(orr_variable_get(env, pool), 7);
 }
@@ -206,9 +206,31 @@ START_TEST(the_example_runs) {
     ck_assert_int_eq(furnace_main(), 0);
 }
 
+/* A pulse of width constants[1] at constants[0], in the time or in y[0], which keeps time. */
+static void pulse(const orr_point *at, double *rates) {
+    double from = (at->constants[2] ? at->y[0] : at->time) - at->constants[0];
+    rates[0] = 1;
+    rates[1] = from > 0 && from < at->constants[1];
+    rates[2] = at->constants[3] * (at->y[0] - at->y[2]);
+}
+
+START_TEST(c_rates_are_probed_for_pulses) {
+    static const orr_rates_type plain = {"plain", 3, .constants = 4, .rates = pulse},
+                                fine = {"fine", 3, .constants = 4, .rates = pulse, .spacing = 0.01};
+    static const double pulses[][2] = {{50.3, 1.1}, {7777, 110}, {50.3, 0.011}};
+    for (int i = 0; i < 12; i++) {
+        g_autoptr(orr_env) env = orr_env_new();
+        const double *at = pulses[i % 3], constants[] = {at[0], at[1], i & 1, i < 6 ? 0 : 1e3};
+        orr_continuous_new(env, (const char *[]){"clock", "area", "fast"},
+                           &(orr_rates_use){at[1] < 1 ? &fine : &plain, (double[3]){0}, .constants = constants});
+        run_until(env, 2 * at[0]);
+        ck_assert_double_eq_tol(orr_env_read(env, "area") / at[1], 1, 1e-5);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous in C", heating_times_match_the_closed_form,
-                    a_callback_is_probed_at_its_spacing, work_feeds_a_shared_variable,
+                    a_callback_is_probed_at_its_spacing, c_rates_are_probed_for_pulses, work_feeds_a_shared_variable,
                     a_child_added_and_removed_during_a_run_has_variables,
                     described_c_rates_settle_and_follow_a_signal, the_solver_can_be_read_and_chosen,
                     c_work_is_saved_by_name, mistakes_fail_the_run, the_example_runs);
