@@ -32,7 +32,8 @@ void orr_variable_set(orr_env *env, orr_variable variable, double value) {
     orr_timeline *line = env->line;
     uint32_t cell = orr_cell_of(line, variable);
     if (ORR_UNLIKELY(isnan(value)))
-        return FAIL(RUN, "'%s' was set to NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+        return FAIL(RUN, "'%s' was set to NaN, which is not a number",
+                    orr_name_of(line, ORR_NAME_CELL, cell));
     if (!MAY_CHANGE)
         return;
     if (ORR_LIKELY(line->meters.at[cell].role == ORR_CELL_VARIABLE))

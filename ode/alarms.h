@@ -1,4 +1,5 @@
-/* At most one time for each of a set of numbered nodes, and the earliest of them. All zeroes is an empty one. */
+/* At most one time for each of a set of numbered nodes, and the earliest of them. All zeroes is an empty one.
+ */
 #pragma once
 
 #include "core/state.h"
@@ -9,8 +10,8 @@ typedef struct {
     uint64_t node;
 } orr_alarm;
 
-/* A tournament. The second half has the nodes' alarms, and element i of the first is the earlier of 2i and 2i + 1.
- * Unlike a heap's, its updates have no branch to mispredict, and no load that waits for another. */
+/* A tournament. The second half has the nodes' alarms, and element i of the first is the earlier of 2i and 2i
+ * + 1. Unlike a heap's, its updates have no branch to mispredict, and no load that waits for another. */
 typedef ORR_ARRAY(orr_alarm) orr_alarms;
 
 void orr_alarms_change(orr_alarms *alarms, uint32_t node, double time);

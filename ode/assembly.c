@@ -171,12 +171,13 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
             orr_binding_refresh(network, binding);
         const orr_law *law = binding->code.law;
         if (!law)
-            smooth_for = MIN(smooth_for, ORR_GAPS * orr_rates_spacing(binding->code.type, orr_network_now(network)));
+            smooth_for =
+                MIN(smooth_for, ORR_GAPS * orr_rates_spacing(binding->code.type, orr_network_now(network)));
         else if (law->sweeps || (binding->ramping && law->phases))
             smooth_for = 0;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
-        orr_array_reserve(&network->outputs, room + binding->arguments.length +
-                                                 (law ? law->pattern.length : 0));
+        orr_array_reserve(&network->outputs,
+                          room + binding->arguments.length + (law ? law->pattern.length : 0));
     }
     bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
                  !self->part->binding.code.type->feeds && !island->holding && !self->part->binding.ramping;
@@ -188,7 +189,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 self->part->algebraic,
                                 island->driven,
                                 .limit = INFINITY,
-                                .smooth_for = smooth_for, .resolved = orr_assembly_resolved};
+                                .smooth_for = smooth_for,
+                                .resolved = orr_assembly_resolved};
     self->network = network;
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;

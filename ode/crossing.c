@@ -238,8 +238,8 @@ static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
     return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
 }
 
-/* A polynomial's root mostly rounds to one of the two doubles between which the value changes. Which of them it
- * is cannot be predicted, so nothing here branches on that. */
+/* A polynomial's root mostly rounds to one of the two doubles between which the value changes. Which of them
+ * it is cannot be predicted, so nothing here branches on that. */
 static inline bool changes_beside(search *self, double root) {
     orr_guard *guard = self->guard;
     if (!(root > MAX(self->same, 0) * (1 + 2 * DBL_EPSILON) && root < self->end))
@@ -275,7 +275,8 @@ static bool search_linear(search *self, double soon) {
         note_clearance(self->guard, margins, count);
         return false;
     }
-    if (count == 1 && !soon && list.count == 1 && list.at->is_root && !list.at->slack && changes_beside(self, list.at->time))
+    if (count == 1 && !soon && list.count == 1 && list.at->is_root && !list.at->slack &&
+        changes_beside(self, list.at->time))
         return false;
     list.at[list.count++] = (mark){self->end};
     double before = self->start, guess = self->same;

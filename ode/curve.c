@@ -27,7 +27,8 @@ orr_curve orr_curve_part(const orr_curve *curve, double from, double width) {
 /* Also true of a curve that is straight or not finite, which ends the recursion through slopes. */
 static bool is_monotonic(const orr_curve *curve) {
     const double *c = curve->term;
-    double bending = (2 * fabs(c[2]) + 3 * fabs(c[3]) + 4 * fabs(c[4])) + (5 * fabs(c[5]) + 6 * fabs(c[6]) + 7 * fabs(c[7]));
+    double bending = (2 * fabs(c[2]) + 3 * fabs(c[3]) + 4 * fabs(c[4])) +
+                     (5 * fabs(c[5]) + 6 * fabs(c[6]) + 7 * fabs(c[7]));
     return !(bending > fabs(c[1]) && bending < INFINITY);
 }
 

@@ -27,7 +27,9 @@ orr_curve orr_curve_part(const orr_curve *curve, double from, double width);
 /* A bound on how far it strays from its first value, up to `to`. */
 static inline double orr_curve_reach(const orr_curve *curve, double to) {
     const double *c = curve->term;
-    return orr_curve_at(&(orr_curve){{0, fabs(c[1]), fabs(c[2]), fabs(c[3]), fabs(c[4]), fabs(c[5]), fabs(c[6]), fabs(c[7])}}, to);
+    return orr_curve_at(
+        &(orr_curve){{0, fabs(c[1]), fabs(c[2]), fabs(c[3]), fabs(c[4]), fabs(c[5]), fabs(c[6]), fabs(c[7])}},
+        to);
 }
 
 /* Where it changes sign between 0 and 1, given its `turns`; ascending. Returns how many. */

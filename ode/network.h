@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     uint32_t cell;    /* or 0 */
     uint32_t weighed; /* the host's, or 0: where the distribution of its path is kept */
-    bool held;     /* its rate counts as 0 */
+    bool held;        /* its rate counts as 0 */
 } orr_state_variable;
 
 typedef struct {
@@ -184,13 +184,15 @@ void orr_part_remove(orr_network *network, uint32_t id);
 /* Whether nothing links a part and its one guard to any cell or other part. */
 bool orr_part_stands_alone(const orr_network *network, uint32_t part, uint32_t guard);
 /* For two that do: as if they were removed, and added again with other values. */
-void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values, const double *constants);
+void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values,
+                          const double *constants);
 /* Holds its variables and ends its feeds, for good. */
 void orr_part_retire(orr_network *network, uint32_t part);
 /* Restarts its island, which then takes in any change to held variables or to solver options. */
 void orr_part_reshape(orr_network *network, uint32_t part);
 void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value);
-/* What of the present step its statistics have yet to take in. Returns its duration, and no curve if that is 0. */
+/* What of the present step its statistics have yet to take in. Returns its duration, and no curve if that is
+ * 0. */
 double orr_part_open_step(const orr_network *network, uint32_t part, uint32_t index, orr_curve *curve);
 /* Of a part with paths. */
 orr_path orr_part_path(const orr_network *network, uint32_t part, uint32_t index);

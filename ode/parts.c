@@ -262,7 +262,8 @@ bool orr_part_stands_alone(const orr_network *network, uint32_t part, uint32_t g
              network->guards.at[guard].binding.taps.length);
 }
 
-void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values, const double *constants) {
+void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values,
+                          const double *constants) {
     orr_stepper *stepper = &orr_part_island(network, part)->stepper;
     orr_island_touch(network, network->parts.at[part].island, true);
     stepper->votes = 0;

@@ -34,14 +34,19 @@ static void evaluate(const orr_trial *trial, const stages *all) {
                              all->points + k * trial->size, all->rates + k * trial->size);
 }
 
+/* In halves: where the CPU has no vector of four, GCC spreads a number over one through memory, which stalls.
+ */
 static inline orr_quad modes_of(const double *values, size_t stride, double base) {
-    orr_quad sum = {0};
+    typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double)), may_alias));
+    union {
+        pair halves[4];
+        orr_quad whole;
+    } sum = {0};
 #pragma GCC unroll 8
-    for (size_t k = 0; k < STAGES; k++) {
-        sum.re += to_modes[k].re * (values[k * stride] - base);
-        sum.im += to_modes[k].im * (values[k * stride] - base);
-    }
-    return sum;
+    for (size_t k = 0; k < STAGES; k++)
+        for (size_t j = 0; j < 4; j++)
+            sum.halves[j] += ((const pair *)&to_modes[k])[j] * (values[k * stride] - base);
+    return sum.whole;
 }
 
 static inline double stage_of(const orr_quad *modes, size_t stage) {
@@ -58,8 +63,9 @@ static orr_curve curve_through(double first, const double *values, size_t stride
     return curve;
 }
 
-/* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power. */
-static void predict(const orr_trial *trial, const stages *all) {
+/* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power.
+ * Returns whether it could. */
+static bool predict(const orr_trial *trial, const stages *all) {
     const orr_stepper *stepper = trial->stepper;
     double ratio = trial->step * stepper->per_time;
     ratio = ratio < 3 && !trial->system->kinked ? ratio : 0;
@@ -69,6 +75,7 @@ static void predict(const orr_trial *trial, const stages *all) {
                 ratio ? orr_curve_at(&stepper->curves.at[i], 1 + node[k] * ratio) : trial->y[i];
         all->modes[i] = modes_of(all->points + i, trial->size, trial->y[i]);
     }
+    return ratio;
 }
 
 /* Leaves the size of the correction in `trial->error`. */
@@ -100,9 +107,10 @@ static void iterate(orr_trial *trial, const stages *all) {
     }
 }
 
+/* Without a prediction, the first iteration sees the rates only where the step starts, and is not trusted. */
 static bool converge(orr_trial *trial, const stages *all) {
     double contraction = sqrt(sqrt(MAX(trial->stepper->contraction, DBL_EPSILON))), last = 0;
-    contraction = trial->system->kinked ? 1 : contraction;
+    contraction = predict(trial, all) ? contraction : 1;
     contraction *= contraction * contraction; /* trust in the last step's rate fades */
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         iterate(trial, all);
@@ -172,7 +180,6 @@ bool orr_try_radau(orr_trial *trial) {
     }
     stages all = make_stages(trial);
     orr_envelope_factor(&work->envelope, &work->jacobian, &all.shift);
-    predict(trial, &all);
     if (!converge(trial, &all))
         return true;
     for (uint32_t i = 0; i < trial->size; i++)

@@ -17,11 +17,11 @@ typedef struct {
     /* Appends the entries that are finite and not zero. */
     void (*jacobian)(void *data, double time, const double *y, orr_partials *entries);
     void *data;
-    bool algebraic; /* `rates` gives the values themselves, which are only to be traced */
-    bool driven;    /* the rates read other systems' curves, so past steps cannot be replayed */
-    bool kinked;    /* the Jacobian may hold only within a tolerance of the step's start */
-    double limit;   /* the step may go no further */
-    double grain;   /* an algebraic step this short may miss the tolerance, which rounding can deny it */
+    bool algebraic;    /* `rates` gives the values themselves, which are only to be traced */
+    bool driven;       /* the rates read other systems' curves, so past steps cannot be replayed */
+    bool kinked;       /* the Jacobian may hold only within a tolerance of the step's start */
+    double limit;      /* the step may go no further */
+    double grain;      /* an algebraic step this short may miss the tolerance, which rounding can deny it */
     double smooth_for; /* a step this short needs no call of `resolved` */
     /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
     double (*resolved)(const orr_trial *trial, bool finely);

@@ -3,6 +3,7 @@
  * law only so far. Intervals show where it cannot; only actual values shorten the step. */
 #include "ode/nodes.h"
 
+enum { MOST_PROBES = 1024 }; /* in one step */
 static const double widest_if_fine = 0.05;
 
 typedef struct {
@@ -74,8 +75,8 @@ static double march(const sweep *self) {
     return too_far == INFINITY ? 1 : CLAMP(done, least, 0.8);
 }
 
-/* C rates cannot be bounded, so they are probed along the step, and compared with the slopes of its curves. In a
- * stiff system a mismatch lasts only as long as the fastest mode. */
+/* C rates cannot be bounded, so they are probed along the step, and compared with the slopes of its curves.
+ * In a stiff system a mismatch lasts only as long as the fastest mode. */
 static double probe(const orr_trial *trial, double spacing) {
     const double noticeable = 100; /* tolerances */
     orr_array_reserve(&trial->work->stages, (2 + ORR_CURVE_TERMS) * (size_t)trial->size);
@@ -84,13 +85,16 @@ static double probe(const orr_trial *trial, double spacing) {
     for (uint32_t i = 0; i < trial->size; i++)
         slopes[i] = orr_curve_slope(&trial->curves[i]);
     double lasting = MIN(stride, 1 / trial->stiffness) / noticeable;
-    for (uint64_t k = 1; (double)k * stride < 1; k++) {
-        double at = (double)k * stride;
+    if (stride * MOST_PROBES < 1)
+        return stride * MOST_PROBES * 0.99;
+    for (int k = 1; k * stride < 1; k++) {
+        double at = k * stride;
         for (uint32_t i = 0; i < trial->size; i++)
             y[i] = orr_curve_at(&trial->curves[i], at);
         trial->system->rates(trial->system->data, trial->time + at * trial->step, y, rates);
         for (uint32_t i = 0; i < trial->size; i++)
-            if (fabs(rates[i] * trial->step - orr_curve_at(&slopes[i], at)) * lasting > orr_trial_tolerance(trial, y[i], 0))
+            if (fabs(rates[i] * trial->step - orr_curve_at(&slopes[i], at)) * lasting >
+                orr_trial_tolerance(trial, y[i], 0))
                 return at;
     }
     return 1;
@@ -104,7 +108,7 @@ double orr_assembly_resolved(const orr_trial *trial, bool finely) {
         const orr_part *part = &network->parts.at[*id];
         const orr_law *law = part->binding.code.law;
         if (!law)
-            spacing = MIN(spacing, orr_rates_spacing(part->binding.code.type, trial->time + trial->step));
+            spacing = MIN(spacing, orr_rates_spacing(part->binding.code.type, trial->time));
         if (!law || !law->phases)
             continue;
         uint32_t count = law->phases->outputs;

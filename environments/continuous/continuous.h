@@ -77,7 +77,8 @@ bool orr_continuous_is_awaited(const orr_run *run);
 
 /* Refreshes the cell of a continuous variable, telling no watcher, and gives its value. */
 double orr_continuous_pull(orr_run *run, uint32_t cell);
-/* Assigns a continuous variable. Its guards are looked at when the timeline next tells watchers. False if the cell is something else. */
+/* Assigns a continuous variable. Its guards are looked at when the timeline next tells watchers. False if the
+ * cell is something else. */
 bool orr_continuous_assign(orr_run *run, uint32_t cell, double value);
 /* Tells watcher `id` of kind ORR_WATCHER_CONTINUOUS that its cell changed. */
 void orr_continuous_notice(orr_run *run, uint32_t id);
@@ -108,8 +109,10 @@ char *orr_work_describe(const orr_run *run, uint32_t id);
 /* Statistics over the whole path of a continuous variable or an equation. False unless it is
  * `recorded`. Reading changes nothing. */
 bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures);
-/* For one that is `weighed`, adds to copies of its cell's distribution what they still lack. `sketch` may be NULL. */
-void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch, orr_histogram *histogram);
+/* For one that is `weighed`, adds to copies of its cell's distribution what they still lack. `sketch` may be
+ * NULL. */
+void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,
+                                    orr_histogram *histogram);
 void orr_continuous_reset_statistics(orr_run *run);
 uint64_t orr_continuous_steps(const orr_run *run); /* for `work.ode_steps` */
 

@@ -66,8 +66,8 @@ static void expect_tap(const orr_network *network, const orr_tap *tap) {
         __builtin_prefetch(&model->by_cell.at[tap->cell]->setting);
 }
 
-const orr_network_hooks orr_flow_hooks = {watch,     unwatch, flip,   options_of,
-                                          cell_name, weigh, fail,    expect, expect_tap};
+const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip,   options_of, cell_name,
+                                          weigh, fail,    expect, expect_tap};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);
@@ -247,7 +247,8 @@ double orr_continuous_pull(orr_run *run, uint32_t cell) {
 
 bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
     const orr_link *link = variable_at(run, cell);
-    const orr_symbol *symbol = link || cell >= run->model->by_cell.length ? NULL : run->model->by_cell.at[cell];
+    const orr_symbol *symbol =
+        link || cell >= run->model->by_cell.length ? NULL : run->model->by_cell.at[cell];
     if (!link && !(symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)) /* which has no link before the start */
         return false;
     if (link && orr_continuous_pull(run, cell) != value)
@@ -305,7 +306,8 @@ bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures 
     return true;
 }
 
-void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch, orr_histogram *histogram) {
+void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,
+                                    orr_histogram *histogram) {
     orr_link link = path_of(run, symbol);
     const orr_network *network = link.part ? &orr_flow_of(run)->network : NULL;
     orr_curve curve;

@@ -85,7 +85,8 @@ typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;
     ORR_ARRAY(orr_job) jobs;
-    /* Work that has just ended keeps its place in the solver for the instant, as a loop will often begin it again. */
+    /* Work that has just ended keeps its place in the solver for the instant, as a loop will often begin it
+     * again. */
     uint32_t idle, idle_generation; /* a job or 0; that of its task */
     ORR_ARRAY(uint32_t) spare_jobs;
     ORR_ARRAY(orr_habit) habits; /* by task */

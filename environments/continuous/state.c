@@ -45,8 +45,8 @@ static void clear_shown(void *state) {
 static const orr_layout flow_layout = {
     ORR_RECORD(orr_flow, ORR_FIELD_UNSAVED(orr_flow, network, orr_network_layout),
                ORR_FIELD_ARRAY(orr_flow, additions, addition_layout),
-               ORR_FIELD_ARRAY(orr_flow, jobs, job_layout),
-               ORR_FIELD_SPAN(orr_flow, idle, spare_jobs), ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
+               ORR_FIELD_ARRAY(orr_flow, jobs, job_layout), ORR_FIELD_SPAN(orr_flow, idle, spare_jobs),
+               ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
                ORR_FIELD_ARRAY(orr_flow, habits, habit_layout), ORR_FIELD_ARRAY(orr_flow, envs, env_layout),
                ORR_FIELD_ARRAY(orr_flow, codes, code_layout)),
     .clear = clear_shown};

@@ -73,7 +73,8 @@ static bool join(orr_run *run, uint32_t id) {
         until = plan->until ? orr_use_of_law(plan->until, locals) : until;
     }
     if (job->part) {
-        orr_part_begin_again(network, job->part, job->guard, gather_values(run, job, rates.code.type->states), rates.constants);
+        orr_part_begin_again(network, job->part, job->guard, gather_values(run, job, rates.code.type->states),
+                             rates.constants);
         return network->guards.at[job->guard].value != 0;
     }
     if (rates.code.type)

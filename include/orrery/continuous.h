@@ -39,8 +39,8 @@ typedef struct {
     }))
 ORR_API bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout);
 
-/* Makes continuous variables with the given names, starting from `use->y`, and returns the first. They move until
- * their environment is removed. Find, read and set them as any other variable. */
+/* Makes continuous variables with the given names, starting from `use->y`, and returns the first. They move
+ * until their environment is removed. Find, read and set them as any other variable. */
 ORR_API orr_variable orr_continuous_new(orr_env *env, const char *const *names, const orr_rates_use *use);
 
 /* An environment that has been given no options has its parent's. */

@@ -31,8 +31,9 @@ typedef struct orr_rates_type {
     /* A promise that `until` is a sum of constant multiples of the time, `y` and continuous `reads`, plus a
      * constant. Then no crossing is missed, however brief. */
     bool linear;
-    /* How far apart in time `rates`, and an `until` that is not linear, are probed for something brief. With 0,
-     * `until` is probed eight times in each step, and `rates` every second or every 1 % of the time, whichever is longer. */
+    /* How far apart in time `rates`, and an `until` that is not linear, are probed for something brief. With
+     * 0, `until` is probed eight times in each step, and `rates` every second or every 1 % of the time,
+     * whichever is longer. */
     double spacing;
 } orr_rates_type;
 

@@ -221,8 +221,9 @@ START_TEST(c_rates_are_probed_for_pulses) {
     for (int i = 0; i < 12; i++) {
         g_autoptr(orr_env) env = orr_env_new();
         const double *at = pulses[i % 3], constants[] = {at[0], at[1], i & 1, i < 6 ? 0 : 1e3};
-        orr_continuous_new(env, (const char *[]){"clock", "area", "fast"},
-                           &(orr_rates_use){at[1] < 1 ? &fine : &plain, (double[3]){0}, .constants = constants});
+        orr_continuous_new(
+            env, (const char *[]){"clock", "area", "fast"},
+            &(orr_rates_use){at[1] < 1 ? &fine : &plain, (double[3]){0}, .constants = constants});
         run_until(env, 2 * at[0]);
         ck_assert_double_eq_tol(orr_env_read(env, "area") / at[1], 1, 1e-5);
     }
@@ -230,8 +231,8 @@ START_TEST(c_rates_are_probed_for_pulses) {
 
 Suite *test_suite(void) {
     return SUITE_OF("continuous in C", heating_times_match_the_closed_form,
-                    a_callback_is_probed_at_its_spacing, c_rates_are_probed_for_pulses, work_feeds_a_shared_variable,
-                    a_child_added_and_removed_during_a_run_has_variables,
+                    a_callback_is_probed_at_its_spacing, c_rates_are_probed_for_pulses,
+                    work_feeds_a_shared_variable, a_child_added_and_removed_during_a_run_has_variables,
                     described_c_rates_settle_and_follow_a_signal, the_solver_can_be_read_and_chosen,
                     c_work_is_saved_by_name, mistakes_fail_the_run, the_example_runs);
 }

@@ -369,6 +369,29 @@ START_TEST(every_method_forks_and_resumes_bit_for_bit) {
     }
 }
 
+/* Work that a loop begins again keeps its place in the solver. Saving takes that away, and must change
+ * nothing. */
+START_TEST(repeated_work_gives_the_same_bits_if_saved_between_turns) {
+    const char *text = "duration: 3\nprocesses:\n"
+                       "  p: {start: 0, locals: {x: 0, k: 1}, steps: [loop: [\n"
+                       "    work: {rates: {x: k * (2 - x)}, until: x >= 1}, tally: {at: time}, wait: 0, set: "
+                       "{x: 0, k: k + 0.1}]]}";
+    g_autoptr(orr_env) whole = run_text(text), stepped = start_text(text);
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
+    for (int i = 0; i < 6; i++) {
+        orr_env_step(stepped, NULL);
+        ck_assert(orr_env_save(stepped, path, NULL));
+        orr_env_free(stepped);
+        stepped = orr_env_restore(path, NULL, NULL);
+    }
+    g_unlink(path);
+    run_until(stepped, INFINITY);
+    orr_figures expected = figures_of(whole, "at"), found = figures_of(stepped, "at");
+    ck_assert_mem_eq(&found, &expected, sizeof found);
+    ck_assert_double_eq_tol(found.max, G_LN2 * (1 + 1 / 1.1 + 1 / 1.2 + 1 / 1.3 + 1 / 1.4), 1e-7);
+}
+
 static orr_env *run_example(const char *name) {
     g_autofree char *path = g_build_filename(SOURCE_ROOT, "examples", name, NULL), *text = NULL;
     ck_assert(g_file_get_contents(path, &text, NULL, NULL));
@@ -401,5 +424,6 @@ Suite *test_suite(void) {
         work_times_out_pauses_and_feeds, work_can_close_a_circle_of_islands,
         readers_of_a_shared_variable_do_not_pay_for_each_other,
         a_sampled_controller_sees_and_drives_a_variable, a_burn_in_holds_variables_with_an_initial_value,
-        every_method_forks_and_resumes_bit_for_bit, the_examples_match_their_closed_forms);
+        every_method_forks_and_resumes_bit_for_bit, repeated_work_gives_the_same_bits_if_saved_between_turns,
+        the_examples_match_their_closed_forms);
 }
