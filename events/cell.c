@@ -76,6 +76,8 @@ static void tell_watchers(orr_timeline *line, uint32_t index, bool only_tasks) {
             line->hooks->tell(line, CLAIM(claim)->tag);
         else if (TASK(task)->wait == WAIT_MONITOR)
             orr_monitor_call(line, task);
+        else if (TASK(task)->wait == WAIT_CLAIMS)
+            orr_line_touch(line, CLAIM(TASK(task)->waits)->line); /* a filtered get */
         else if (orr_condition_test(line, task))
             orr_wait_end(line, task, ORR_SATISFIED);
     }
@@ -94,29 +96,30 @@ void orr_cell_probe(orr_timeline *line, uint32_t cell) {
     orr_timeline_flush(line);
 }
 
-static void mark_watched(orr_timeline *line, uint32_t task, uint32_t reader) {
-    for (uint32_t claim = TASK(task)->waits; claim; claim = CLAIM(claim)->sibling)
-        LINE(CLAIM(claim)->line)->reader = reader;
-}
-
 bool orr_condition_test(orr_timeline *line, uint32_t task) {
     static const double no_item = NAN;
-    mark_watched(line, task, task);
     line->tracking = true;
     bool holds = orr_task_ask(line, task, &no_item);
     line->tracking = false;
-    mark_watched(line, task, 0);
     return holds;
+}
+
+/* Has the task that is being asked watch a cell. The claim of a get stays first in its chain. */
+static void watch_read(orr_timeline *line, uint32_t cell) {
+    uint32_t watchers = orr_cell_watchers(line, cell), task = line->current;
+    if (LINE(watchers)->reader == task)
+        return;
+    LINE(watchers)->reader = task;
+    uint32_t claim = orr_claim_new(line, watchers, task, NULL, 0, 0);
+    uint32_t *link = line->tracking ? &TASK(task)->waits : &CLAIM(TASK(task)->waits)->sibling;
+    CLAIM(claim)->sibling = *link;
+    *link = claim;
 }
 
 double orr_cell_read(orr_timeline *line, uint32_t cell) {
     if (ORR_UNLIKELY(orr_cell_role_of(line, cell) == ORR_CELL_PLAIN) && cell && line->hooks->pull)
         return line->hooks->pull(line, cell);
-    if (ORR_UNLIKELY(line->tracking)) {
-        uint32_t watchers = orr_cell_watchers(line, cell);
-        if (LINE(watchers)->reader != line->current)
-            orr_wait_claim(line, watchers, 0, 0);
-        LINE(watchers)->reader = line->current;
-    }
+    if (ORR_UNLIKELY(line->question))
+        watch_read(line, cell);
     return line->cells.at[cell];
 }

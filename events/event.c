@@ -45,11 +45,8 @@ orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *paylo
 }
 
 uint32_t orr_task_joiners(orr_timeline *line, uint32_t task) {
-    if (!orr_task_extra(line, task)->joiners) {
-        uint32_t joiners = orr_line_new(line, LINE_JOINERS, task);
-        EXTRA(task)->joiners = joiners;
-    }
-    return EXTRA(task)->joiners;
+    orr_extra *extra = orr_task_extra(line, task);
+    return extra->joiners = extra->joiners ?: orr_line_new(line, LINE_JOINERS, task);
 }
 
 orr_event orr_event_when(orr_env *env, const orr_type *type, const void *payload, orr_event other) {

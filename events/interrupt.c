@@ -154,29 +154,8 @@ void orr_task_review(orr_timeline *line, uint32_t task) {
 }
 
 uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task) {
-    if (!orr_task_extra(line, task)->interrupts) {
-        uint32_t causes = orr_line_new(line, LINE_INTERRUPTS, task);
-        EXTRA(task)->interrupts = causes;
-    }
-    return EXTRA(task)->interrupts;
-}
-
-void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause) {
-    if (!MAY_CHANGE)
-        return;
-    orr_claim_new(line, orr_task_interrupts(line, task), task, NULL, 0, cause);
-    TASK(task)->flags |= TASK_INTERRUPTED;
-    orr_task_review(line, task);
-}
-
-void orr_kind_interrupt(orr_timeline *line, uint32_t kind, double cause) {
-    orr_timeline_hold(line);
-    for (uint32_t task = line->kinds.at[kind].first; task; task = TASK(task)->next) {
-        const orr_task *self = TASK(task);
-        if (self->flags & TASK_STARTED || self->wait == WAIT_NOTHING || self->due <= line->now)
-            orr_task_interrupt(line, task, cause);
-    }
-    orr_timeline_flush(line);
+    orr_extra *extra = orr_task_extra(line, task);
+    return extra->interrupts = extra->interrupts ?: orr_line_new(line, LINE_INTERRUPTS, task);
 }
 
 double orr_wait_remaining(orr_env *env) {

@@ -190,15 +190,9 @@ static inline bool orr_timeline_leap(orr_timeline *line, double due) {
     return true;
 }
 
-/* Adds flags that keep a task, if it is running, from the short cuts. */
-static inline void orr_task_trouble(orr_timeline *line, uint32_t task, uint8_t flags) {
-    TASK(task)->flags |= flags;
-    line->untroubled = NULL;
-}
-
 /* Calls a monitor. */
 void orr_monitor_call(orr_timeline *line, uint32_t task);
-/* Asks a task for its condition, or whether it wants `item`. */
+/* Asks a task for its condition, or whether its get wants `item`. It comes to watch what it read. */
 bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item);
 
 /* wait.c. A wait begins with orr_wait_allowed(). It then either is over at once, or makes its claims and
@@ -241,7 +235,6 @@ static inline uint32_t orr_wait_claim(orr_timeline *line, uint32_t in, double pr
 /* Pauses, resumes or interrupts the wait of a task that is not running, as its flags now ask. */
 void orr_task_review(orr_timeline *line, uint32_t task);
 uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task); /* made on first use */
-void orr_task_interrupt(orr_timeline *line, uint32_t task, double cause);
 void orr_handler_finish(orr_timeline *line, uint32_t task);
 /* Changes the count of holdings that it waits to regain. */
 void orr_task_owe(orr_timeline *line, uint32_t task, int change);
@@ -252,15 +245,7 @@ void orr_task_owe(orr_timeline *line, uint32_t task, int change);
 uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value);
 void orr_cell_changing(orr_timeline *line, uint32_t cell, double value);
 uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell); /* made on first use */
-/* Tests the condition of a task, which comes to watch what it read. */
 bool orr_condition_test(orr_timeline *line, uint32_t task);
-
-/* Changes a time-weighted cell that has no watchers and no detail. */
-static inline void orr_gauge_change(orr_timeline *line, uint32_t cell, double value) {
-    double held = line->cells.at[cell];
-    line->cells.at[cell] = value;
-    orr_timed_add(&line->meters.at[cell].timed, held, line->now);
-}
 
 static inline bool orr_cell_is_observed(const orr_timeline *line, uint32_t cell) {
     return line->meters.at[cell].watchers | line->meters.at[cell].detail;
@@ -268,11 +253,13 @@ static inline bool orr_cell_is_observed(const orr_timeline *line, uint32_t cell)
 
 /* Sets any time-weighted cell, without flushing. */
 static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
-    if (ORR_UNLIKELY(line->cells.at[cell] == value))
+    double held = line->cells.at[cell];
+    if (ORR_UNLIKELY(held == value))
         return;
     if (ORR_UNLIKELY(orr_cell_is_observed(line, cell)))
         orr_cell_changing(line, cell, value);
-    orr_gauge_change(line, cell, value);
+    line->cells.at[cell] = value;
+    orr_timed_add(&line->meters.at[cell].timed, held, line->now);
 }
 
 /* incline.c */

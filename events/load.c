@@ -310,10 +310,12 @@ static bool is_sound_wait_claim(const orr_timeline *line, const orr_saved_claim 
     REQUIRE(paused == !!(claim->flags & CLAIM_PAUSED));
     uint8_t wait = aside ? EXTRA(claim->task)->wait : task->wait, role = saved->role;
     uint32_t other = aside ? EXTRA(claim->task)->waits : task->waits;
-    REQUIRE(!other ||
-            (LINE(CLAIM(other)->line)->role == role && (role == LINE_REQUESTS || wait == WAIT_CONDITION)));
+    uint8_t joins = role == LINE_GETTERS && claim->tag.kind ? LINE_WATCHERS : role;
+    REQUIRE(!other || (LINE(CLAIM(other)->line)->role == joins && wait != WAIT_MONITOR &&
+                       (joins == LINE_REQUESTS || joins == LINE_WATCHERS)));
     if (role == LINE_MONITORS || role == LINE_WATCHERS)
-        return wait == WAIT_MONITOR || (wait == WAIT_CONDITION && role == LINE_WATCHERS);
+        return wait == WAIT_MONITOR ||
+               (role == LINE_WATCHERS && (wait == WAIT_CONDITION || wait == WAIT_CLAIMS));
     REQUIRE(wait == WAIT_CLAIMS && role != LINE_HOLDERS && role != LINE_INTERRUPTS);
     REQUIRE(!(task->flags & TASK_EVENT) || role == LINE_JOINERS || role == LINE_LISTENERS);
     if (role == LINE_GETTERS && claim->tag.id)
@@ -410,6 +412,7 @@ static bool accepts_wait(orr_timeline *line, uint32_t task, uint32_t point, uint
     const orr_line *in = LINE(claim->line);
     bool filtered = in->role == LINE_GETTERS && claim->tag.kind;
     orr_tag question = {.id = filtered ? line->stores.at[in->owner].fields : 0};
+    REQUIRE(wait != WAIT_CLAIMS || in->role != LINE_WATCHERS);
     REQUIRE(!point || accepts(line, (orr_loaded){ORR_LOADED_POINT, task, point}));
     if (filtered || wait == WAIT_CONDITION)
         return accepts(line, (orr_loaded){ORR_LOADED_QUESTION, task, point, question});

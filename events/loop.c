@@ -1,7 +1,7 @@
 /* Running events, and the per-thread current environment. */
 #include "events/kernel.h"
 
-enum { CHECK_EVERY = 4096 /* events */, MANY_TASKS = 8192 /* for the nearer caches */ };
+enum { CHECK_EVERY = 4096 /* events */ };
 
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
@@ -42,6 +42,11 @@ static inline orr_body *body_of(const orr_task *task, const orr_type *type) {
     return ORR_UNLIKELY(task->flags & TASK_IN_HANDLER) ? type->on_interrupt : type->body;
 }
 
+static void mark_watched(orr_timeline *line, uint32_t task, uint32_t reader) {
+    for (uint32_t claim = TASK(task)->waits; claim; claim = CLAIM(claim)->sibling)
+        LINE(CLAIM(claim)->line)->reader = reader;
+}
+
 bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item) {
     uint32_t outer = line->current, point = TASK(task)->point;
     const orr_kind *kind = &line->kinds.at[TASK(task)->kind];
@@ -50,7 +55,9 @@ bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item) {
     line->question = item;
     line->answer = false;
     line->holding++;
+    mark_watched(line, task, task);
     body_of(TASK(task), kind->type)(env_of(line, kind), orr_task_frame(line, task), &point);
+    mark_watched(line, task, 0);
     line->holding--;
     line->question = NULL;
     line->current = outer;
@@ -176,13 +183,12 @@ static inline bool is_shift(const orr_due *due) {
     return orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST;
 }
 
-/* Among many tasks, asks early for the memory of those that are nearly due. A frame is found from its task.
- */
-static G_GNUC_NO_INLINE void look_ahead(const orr_timeline *line) {
+/* Asks early for the memory of the tasks that are nearly due. GCC would drop a call that does no more. */
+__attribute__((always_inline)) static inline void look_ahead(const orr_timeline *line) {
     uint32_t count = line->future.soon.length;
     const orr_due *soon = line->future.soon.at;
-    __builtin_prefetch(TASK(soon[count - MIN(count, 12)].task), 1);
-    __builtin_prefetch(orr_task_frame(line, soon[count - MIN(count, 4)].task), 1);
+    __builtin_prefetch(TASK(soon[count - MIN(count, 20)].task), 1);
+    __builtin_prefetch(orr_task_frame(line, soon[count - MIN(count, 8)].task), 1);
 }
 
 /* Takes the next task from its list, moving the clock to it if that is before `horizon`; or gives 0. */
@@ -214,7 +220,7 @@ static inline uint32_t take_next(orr_timeline *line, double horizon, uint64_t ev
             line->now = line->cells.at[0] = due->time;
             line->instant_work = 0;
         }
-        if (ORR_UNLIKELY(line->tasks.length > MANY_TASKS))
+        if (ORR_UNLIKELY(line->tasks.length > ORR_MANY))
             look_ahead(line);
         orr_future_drop_first(&line->future);
         return task;

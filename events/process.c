@@ -89,9 +89,13 @@ void orr_process_resume(orr_env *env, orr_process process) {
 }
 
 void orr_process_interrupt(orr_env *env, orr_process process, double cause) {
+    orr_timeline *line = env->line;
     uint32_t task = live_task(env, process, "interrupt");
-    if (task)
-        orr_task_interrupt(env->line, task, cause);
+    if (!task || !MAY_CHANGE)
+        return;
+    orr_claim_new(line, orr_task_interrupts(line, task), task, NULL, 0, cause);
+    TASK(task)->flags |= TASK_INTERRUPTED;
+    orr_task_review(line, task);
 }
 
 orr_process orr_env_process(const orr_env *env) {
@@ -102,7 +106,7 @@ orr_process orr_env_process(const orr_env *env) {
 void orr_env_end_current(orr_env *env) {
     orr_timeline *line = env->line;
     if (TASK(line->current)->state == TASK_RUNNING)
-        orr_task_trouble(line, line->current, TASK_ENDING);
+        orr_task_kill(line, line->current);
     else
         FAIL(MISUSE, "there is no running event or process to end");
 }

@@ -70,7 +70,7 @@ typedef struct {
 typedef struct {
     uint32_t first, last, length;
     uint32_t owner;  /* an index, of what the role says */
-    uint32_t reader; /* the task whose condition is being tested, if that is in this line */
+    uint32_t reader; /* the task that is being asked, if that is in this line */
     uint8_t role;
     bool touched;
 } orr_line;

@@ -59,7 +59,7 @@ static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
     return true;
 }
 
-static inline void insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
+void orr_store_insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
     orr_store_state *store = STORE(id);
     if (ORR_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(line, id))
         return;
@@ -72,10 +72,6 @@ static inline void insert(orr_timeline *line, uint32_t id, const double *item, d
         restore_heap(store, at);
     }
     orr_gauge_set(line, store->size, line->cells.at[store->size] + 1);
-}
-
-void orr_store_insert(orr_timeline *line, uint32_t store, const double *item, double priority) {
-    insert(line, store, item, priority);
 }
 
 /* Closes the gap from the side at which the search began, so it costs no more than the search did. */
@@ -182,7 +178,7 @@ static inline void admit(orr_timeline *line, uint32_t id, const double *item, do
     if (LINE(STORE(id)->getters)->first && offer(line, id, item, task))
         return;
     TRACE("put", task, NAME(id), *item, -1);
-    insert(line, id, item, priority);
+    orr_store_insert(line, id, item, priority);
 }
 
 static inline bool try_put(orr_timeline *line, uint32_t id, const double *item, double priority) {
@@ -312,11 +308,10 @@ static inline bool go_on(orr_timeline *line, orr_store store) {
     return orr_wait_go_on(line, ORR_GRANTED);
 }
 
-static inline bool wait_in(orr_timeline *line, uint32_t in, double priority, orr_tag tag, double timeout) {
+static inline void join(orr_timeline *line, uint32_t in, double priority, orr_tag tag) {
     STORE(LINE(in)->owner)->pass = 0;
     uint32_t claim = orr_wait_claim(line, in, priority, 0);
     CLAIM(claim)->tag = tag;
-    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
 static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store, const double *item,
@@ -330,7 +325,8 @@ static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store,
     if (!block)
         return true;
     memcpy(orr_frames_at(&line->frames, block), item, size);
-    return wait_in(line, STORE(store.id)->putters, priority, (orr_tag){.id = block}, timeout);
+    join(line, STORE(store.id)->putters, priority, (orr_tag){.id = block});
+    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
 }
 
 static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store, double *into, bool filtered,
@@ -345,10 +341,13 @@ static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store,
         return true;
     }
     TASK(line->current)->point = line->point;
-    if (try_get(line, store.id, line->current, into, filtered))
+    if (!filtered && try_get(line, store.id, line->current, into, false))
         return go_on(line, store);
-    orr_tag wanted = {filtered, into ? (uint32_t)offset + 1 : 0};
-    return wait_in(line, STORE(store.id)->getters, 0, wanted, timeout);
+    join(line, STORE(store.id)->getters, 0, (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0});
+    if (!filtered || !try_get(line, store.id, line->current, into, true))
+        return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+    orr_wait_withdraw(line, line->current);
+    return go_on(line, store);
 }
 
 static inline bool may_cut_short(const orr_timeline *line, orr_store store, double timeout) {

@@ -199,10 +199,10 @@ void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason) {
 void orr_task_kill(orr_timeline *line, uint32_t task) {
     if (!MAY_CHANGE)
         return;
-    if (TASK(task)->state == TASK_RUNNING)
-        orr_task_trouble(line, task, TASK_ENDING);
-    else
-        orr_task_end(line, task, ORR_CANCELLED);
+    if (TASK(task)->state != TASK_RUNNING)
+        return orr_task_end(line, task, ORR_CANCELLED);
+    TASK(task)->flags |= TASK_ENDING;
+    line->untroubled = NULL;
 }
 
 void orr_tasks_strand(orr_timeline *line) {

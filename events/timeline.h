@@ -137,8 +137,9 @@ struct orr_timeline {
      * opens short cuts, so clearing it is always safe. */
     orr_task *untroubled;
     uint32_t point; /* of `current`; kept apart from it, or the compiler joins their stores, which is slow */
-    const double *question;
-    bool answer, tracking;
+    const double *question; /* while a task is asked */
+    bool answer;
+    bool tracking;   /* while it is asked for a condition, which can read only what can be watched */
     uint32_t cursor; /* the next claim of the line that is being walked */
     GTree *index;    /* claims from which to look for a place in a long line */
     ORR_ARRAY(orr_env *) handles;
@@ -217,7 +218,7 @@ orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double ti
 uint32_t orr_cell_new(orr_env *env, const char *name, double value);
 /* The cell of a handle; if that is bad, the run fails and this is 0. */
 uint32_t orr_cell_of(orr_timeline *line, orr_variable variable);
-/* Reads a cell for C code. While `tracking` is set, a C condition is being tested and comes to watch it. */
+/* Reads a cell, which a condition or a filter that is being tested comes to watch. */
 double orr_cell_read(orr_timeline *line, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
@@ -263,8 +264,6 @@ orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *fra
                               int priority);
 /* Its live instances, oldest first: the one after `task`, or the first for 0. Gives 0 at the end. */
 uint32_t orr_kind_next(const orr_timeline *line, uint32_t kind, uint32_t task);
-/* Interrupts those whose start time has come. */
-void orr_kind_interrupt(orr_timeline *line, uint32_t kind, double cause);
 
 static inline orr_process orr_task_handle(const orr_timeline *line, uint32_t task) {
     const orr_task *self = &line->tasks.at[task];

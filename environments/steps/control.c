@@ -83,13 +83,22 @@ static bool starts_later(const orr_turn *turn, orr_process process) {
            due > orr_timeline_now(&turn->run->line);
 }
 
+/* With no `act`, it is an interrupt. */
+static void act_on(orr_env *env, orr_process process, void (*act)(orr_env *, orr_process), double cause) {
+    if (act)
+        act(env, process);
+    else
+        orr_process_interrupt(env, process, cause);
+}
+
 /* Acts on each instance that the step names, but for the running one. Returns whether it names that too. */
-static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process)) {
+static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process),
+                          double cause) {
     orr_timeline *line = &turn->run->line;
     if (step->value) {
         orr_process process = orr_handle_process(turn, orr_step_value(step, turn));
         if (process.index && process.index != line->current)
-            act(turn->env, process);
+            act_on(turn->env, process, act, cause);
         return process.index == line->current;
     }
     uint32_t kind = orr_turn_index(turn, &step->target);
@@ -100,7 +109,7 @@ static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_
         next = orr_kind_next(line, kind, task);
         included |= task == line->current;
         if (task != line->current && !starts_later(turn, process))
-            act(turn->env, process);
+            act_on(turn->env, process, act, cause);
     }
     orr_timeline_flush(line);
     return included;
@@ -108,11 +117,8 @@ static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_
 
 static const orr_step *run_interrupt(const orr_step *step, orr_turn *turn) {
     double cause = orr_turn_option(turn, step->data, 0);
-    orr_process process = orr_handle_process(turn, orr_turn_option(turn, step->value, 0));
-    if (!step->value)
-        orr_kind_interrupt(&turn->run->line, orr_turn_index(turn, &step->target), cause);
-    else if (process.index)
-        orr_process_interrupt(turn->env, process, cause);
+    if (act_on_others(step, turn, NULL, cause))
+        orr_process_interrupt(turn->env, orr_env_process(turn->env), cause);
     return step->next;
 }
 
@@ -123,7 +129,7 @@ void orr_step_interrupt(orr_coder *coder) {
 }
 
 static const orr_step *run_suspend(const orr_step *step, orr_turn *turn) {
-    bool itself = !(step->value || step->target.symbol) || act_on_others(step, turn, orr_process_suspend);
+    bool itself = !(step->value || step->target.symbol) || act_on_others(step, turn, orr_process_suspend, 0);
     return itself ? ORR_STEP_AWAIT(step, turn, orr_wait_suspended(turn->env)) : step->next;
 }
 
@@ -132,7 +138,7 @@ void orr_step_suspend(orr_coder *coder) {
 }
 
 static const orr_step *run_resume(const orr_step *step, orr_turn *turn) {
-    act_on_others(step, turn, orr_process_resume);
+    act_on_others(step, turn, orr_process_resume, 0);
     return step->next;
 }
 
@@ -141,7 +147,7 @@ void orr_step_resume(orr_coder *coder) {
 }
 
 static const orr_step *run_kill(const orr_step *step, orr_turn *turn) {
-    if (!act_on_others(step, turn, orr_process_kill))
+    if (!act_on_others(step, turn, orr_process_kill, 0))
         return step->next;
     orr_env_end_current(turn->env);
     return NULL;

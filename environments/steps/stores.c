@@ -99,6 +99,8 @@ static const orr_step *answer_filter(const orr_step *step, orr_turn *turn) {
     const double *item = orr_wait_question(turn->env);
     if (!item)
         return step->next;
+    ORR_EACH(read, &step->pairs)
+        orr_cell_read(&turn->run->line, read->slot);
     memcpy(turn->locals + get->slot, item, get->pairs.length * sizeof *item);
     orr_wait_answer(turn->env, fabs(orr_turn_value(turn, get->value)) > 0);
     return NULL;
@@ -124,6 +126,20 @@ static const orr_formula *compile_filter(orr_coder *coder, const orr_spec *text,
     return orr_compile_formula(coder->compiler, &context, text);
 }
 
+/* Its pairs are the cells of the variables and figures that the filter reads, and so is to watch. */
+static void emit_answer(orr_coder *coder, const orr_step *get) {
+    const orr_model *model = coder->compiler->model;
+    orr_step *answer = orr_coder_emit(coder, answer_filter);
+    answer->data = get;
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, &get->value->value, 1, ORR_OP_LOAD);
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_symbol *read =
+            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
+        if (read && orr_cell_role_of(&model->prototype->line, read->cell) != ORR_CELL_PLAIN)
+            *orr_array_push(&answer->pairs) = (orr_pair){.slot = read->cell};
+    }
+}
+
 /* Where the item arrives: straight in its local if it can, or else in slots of its own. */
 static uint32_t arrival_slot(orr_coder *coder, const orr_spec *into, bool filtered, uint32_t fields) {
     uint32_t slot = orr_coder_find_slot(coder, orr_spec_text(into));
@@ -142,8 +158,8 @@ static void compile_get(orr_coder *coder) {
     orr_array_resize(&step->pairs, fields->len);
     step->slot = arrival_slot(coder, into, filter != NULL, fields->len);
     if (filter) {
-        step->value = compile_filter(coder, filter, fields);
-        orr_coder_emit(coder, answer_filter)->data = step;
+        if ((step->value = compile_filter(coder, filter, fields)))
+            emit_answer(coder, step);
     } else if (into && !step->timeout && !step->target.choice) {
         step->run = get_value;
     }

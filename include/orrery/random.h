@@ -123,7 +123,7 @@ typedef struct {
 } orr_distribution;
 
 /* The table, which is also ended by an entry with no name. Its first entries are these. */
-enum { ORR_EXPONENTIAL, ORR_UNIFORM, ORR_NORMAL };
+enum { ORR_EXPONENTIAL, ORR_UNIFORM };
 ORR_API const orr_distribution *orr_distributions(size_t *count);
 ORR_API const orr_distribution *orr_distribution_find(const char *name); /* or NULL */
 ORR_API bool orr_distribution_accepts(const orr_distribution *distribution, const double *arguments,

@@ -39,7 +39,8 @@ ORR_WAIT_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool
     ORR_AWAIT(orr_wait_put(env, store, item, priority, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 #define ORR_GET(store, into, ...)                                                                            \
     ORR_AWAIT(orr_wait_get(env, store, into, false, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
-/* `filter` is a C expression of `item`, a const double *. It is tested as items arrive. */
+/* `filter` is a C expression of `item`, a const double *. It is tested as items arrive, and again when a
+ * variable, resource, store or tank that it read changes. */
 #define ORR_GET_IF(store, into, filter, ...)                                                                 \
     ORR_AWAIT_ASKED(orr_wait_get(env, store, into, true, ORR_TIMEOUT_(0, ##__VA_ARGS__)), filter)
 

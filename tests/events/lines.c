@@ -144,6 +144,33 @@ START_TEST(stores_keep_their_order_and_filter) {
     }
 }
 
+typedef struct {
+    orr_store store;
+    orr_variable least;
+    double item;
+} buyer;
+
+ORR_PROCESS(buy, buyer) {
+    ORR_GET_IF(self->store, &self->item, item[0] >= orr_variable_get(env, self->least));
+    note("%g", self->item);
+}
+ORR_END
+
+ORR_EVENT(relent, buyer) {
+    orr_variable_add(env, self->least, -1);
+}
+
+START_TEST(a_filter_is_tested_again_when_what_it_read_changes) {
+    g_autoptr(orr_env) env = orr_env_new();
+    buyer frame = {orr_store_new(env, "shelf", INFINITY, ORR_FIFO, 1), orr_variable_new(env, "least", 5)};
+    for (int i = 1; i <= 3; i++) {
+        orr_store_try_put(env, frame.store, &(double){i}, 0);
+        orr_process_start(env, &buy, &frame);
+        orr_event_at(env, &relent, &frame, i, 0);
+    }
+    assert_story(env, "3@2 2@3");
+}
+
 START_TEST(a_full_store_blocks_puts) {
     static const char *const stories[] = {"g10@2 p1@2 g40@3 p4@3", "p1@0 g10@2 p4@2 g40@3"};
     for (int capacity = 0; capacity < 2; capacity++) {
@@ -346,7 +373,8 @@ Suite *test_suite(void) {
         an_interrupted_request_returns_with_its_rank_and_deadline, any_of_and_all_of,
         shifts_repeat_and_evict_nobody, a_dry_run_says_who_is_blocked,
         a_schedule_that_can_wake_nobody_does_not_keep_a_run_going, stores_keep_their_order_and_filter,
-        a_full_store_blocks_puts, tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests,
-        queues_agree_with_theory, things_are_found_by_name_and_kind_from_a_child, tries_on_a_store_never_wait,
+        a_filter_is_tested_again_when_what_it_read_changes, a_full_store_blocks_puts,
+        tanks_move_whole_amounts_in_turn, a_rendezvous_pairs_hosts_with_guests, queues_agree_with_theory,
+        things_are_found_by_name_and_kind_from_a_child, tries_on_a_store_never_wait,
         a_get_times_out_and_a_sub_process_ends_its_caller, a_long_queue_keeps_its_order_while_many_give_up);
 }

@@ -92,7 +92,8 @@ ORR_BODY(act, agent_frame) {
     else if (self->choice == 3)
         ORR_PUT_WITH(self->in.store, self->item, self->item[1], self->limit);
     else if (self->choice == 4)
-        ORR_GET_IF(self->in.store, self->item, item[0] >= self->item[1], self->limit);
+        ORR_GET_IF(self->in.store, self->item,
+                   item[0] >= self->item[1] + (orr_variable_get(env, self->in.dial) == 1), self->limit);
     else if (self->choice < 7)
         ORR_AWAIT((self->choice == 5 ? orr_wait_fill : orr_wait_drain)(env, self->in.tank, self->item[0], 0,
                                                                        self->limit));

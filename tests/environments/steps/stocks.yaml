@@ -110,6 +110,25 @@ processes:
       - tally: {small: item}
       - get: bin
 ---
+# A filter is tested again when a variable that it reads changes, also one that is picked by an index.
+# expect: sold.mean = 4
+variables: {least: 9}
+environments:
+  shop: {count: 2, variables: {extra: 9}}
+stores: {shelf: {}}
+processes:
+  buyer:
+    start: 0
+    locals: {i: 1}
+    steps:
+      - put: {store: shelf, value: 5}
+      - put: {store: shelf, value: 1}
+      - get: {store: shelf, where: item >= least}
+      - tally: {sold: time}
+      - get: {store: shelf, where: "item >= shop[i].extra"}
+      - tally: {sold: time}
+  boss: {start: 3, steps: [set: {least: 5}, wait: 2, set: {"shop[1].extra": 1}]}
+---
 # A tank blocks when it is short and when it is full.
 # expect: drawn.mean = 3
 # expect: overflow.mean = 5
