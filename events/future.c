@@ -5,6 +5,7 @@
 
 enum {
     BATCH = 12,   /* entries taken from the calendar at a time, which is how far tasks are prefetched */
+    DEPTH = 5,    /* entries prefetched from a coming bucket, one more each time that it is four nearer */
     SAMPLES = 31, /* from which the median time is estimated */
     MEDIANS = 4,  /* the calendar's span, in times from the first entry to the median */
 };
@@ -187,7 +188,12 @@ static uint32_t free_buckets(orr_future *future, const char *tasks, size_t task_
     orr_due *pool = future->pool.at;
     uint32_t current = future->current, free = future->free, count = 0;
     for (; current < last && count < BATCH; current++) {
-        __builtin_prefetch(pool + buckets[MIN(current + BATCH, last)]);
+        for (uint32_t depth = 0; future->pooled > ORR_MANY && depth < DEPTH; depth++) {
+            uint32_t link = buckets[MIN(current + 4 * (DEPTH - depth), last)];
+            for (uint32_t i = 0; i < depth; i++)
+                link = pool[link - (link != 0)].next;
+            __builtin_prefetch(&pool[link - (link != 0)].next);
+        }
         for (uint32_t link = buckets[current], next = 0; link; free = link, link = next, count++) {
             __builtin_prefetch(tasks + pool[link - 1].task * task_size, 1);
             next = pool[link - 1].next;

@@ -24,7 +24,7 @@ typedef struct {
 
 extern const orr_layout orr_future_layout;
 
-enum { ORR_SOON = 32 };
+enum { ORR_SOON = 32, ORR_MANY = 8192 /* more entries or tasks than the nearer caches hold */ };
 
 static inline bool orr_due_before(const orr_due *a, double time, uint64_t rank) {
     return a->time < time || (a->time == time && a->rank < rank);
