@@ -45,10 +45,7 @@ struct orr_layout {
     /* Run after the fields' own copy or release, for members that are not plain data. */
     void (*copy)(void *to, const void *from);
     void (*clear)(void *state);
-    /* Replace the saved form that the fields would give, where that is an implementation detail. */
-    GVariant *(*save)(const void *state);
-    bool (*load)(void *state, GVariant *saved, GError **error);
-    /* Runs after a load: validates every index and rebuilds what was not saved. */
+    /* Runs after a load: checks what was saved, and rebuilds what was not. */
     bool (*loaded)(void *state, GError **error);
 };
 

@@ -3,7 +3,6 @@
  *   numbers         a fixed array
  *   records         a{sv}: a column for each field, by name
  *   an array field  (auv): the length of each, and a column of all their elements
- *   its own form    av
  */
 #include "core/memory.h"
 #include "core/state.h"
@@ -107,12 +106,7 @@ static GVariant *save_column(const orr_layout *layout, const column *elements) {
     if (layout->scalar)
         return save_numbers(layout, elements);
     GVariantBuilder saved;
-    g_variant_builder_init(&saved, layout->save ? G_VARIANT_TYPE("av") : G_VARIANT_TYPE_VARDICT);
-    if (layout->save) {
-        EACH_ELEMENT(element, elements, layout->size)
-            g_variant_builder_add(&saved, "v", layout->save(element));
-        return g_variant_builder_end(&saved);
-    }
+    g_variant_builder_init(&saved, G_VARIANT_TYPE_VARDICT);
     for (const orr_field *field = layout->fields; elements->length && field && field->name; field++) {
         if (field->unsaved)
             continue;
@@ -188,26 +182,13 @@ static bool load_fields(const orr_layout *layout, const column *elements, GVaria
     return true;
 }
 
-static bool load_own_forms(const orr_layout *layout, const column *elements, GVariant *saved,
-                           GError **error) {
-    size_t index = 0;
-    EACH_ELEMENT(element, elements, layout->size) {
-        g_autoptr(GVariant) value = NULL;
-        g_variant_get_child(saved, index++, "v", &value);
-        if (!layout->load(element, value, error))
-            return false;
-    }
-    return true;
-}
-
 static bool load_column(const orr_layout *layout, const column *elements, GVariant *saved, const char *name,
                         GError **error) {
     if (layout->scalar)
         return load_numbers(layout, elements, saved) || orr_state_refuse(name, error);
-    if (!g_variant_is_of_type(saved, layout->load ? G_VARIANT_TYPE("av") : G_VARIANT_TYPE_VARDICT) ||
-        (layout->load && g_variant_n_children(saved) != column_length(elements)))
+    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE_VARDICT))
         return orr_state_refuse(name, error);
-    if (!(layout->load ? load_own_forms : load_fields)(layout, elements, saved, error))
+    if (!load_fields(layout, elements, saved, error))
         return false;
     if (layout->loaded)
         EACH_ELEMENT(element, elements, layout->size)

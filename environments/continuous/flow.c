@@ -2,6 +2,7 @@
 #include "environments/continuous/flow.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t watch(orr_network *network, uint32_t cell, uint32_t id) {
     return orr_run_watch(network->host, cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
@@ -112,8 +113,10 @@ orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
     uint32_t index = 0;
     while (index < flow->codes.length && flow->codes.at[index].type != type)
         index++;
-    if (index == flow->codes.length)
-        *orr_array_push(&flow->codes) = (orr_flow_code){type, type->name};
+    if (index == flow->codes.length) {
+        uint32_t length = (uint32_t)strlen(type->name);
+        *orr_array_push(&flow->codes) = (orr_flow_code){type, {g_strdup(type->name), length, length}};
+    }
     return (orr_routine){type, NULL, 2 * (index + 1)};
 }
 

@@ -77,7 +77,7 @@ typedef struct {
 
 typedef struct {
     const orr_rates_type *type;
-    const char *name; /* until the type is found again after a load */
+    ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
 /* Blocks are its first parts, in order, and equations the next. */

@@ -3,18 +3,8 @@
 #include "environments/saved_spec.h"
 #include "ode/progress.h"
 
-static GVariant *save_code(const void *state) {
-    return g_variant_new_bytestring(((const orr_flow_code *)state)->name);
-}
-
-static bool load_code(void *state, GVariant *saved, G_GNUC_UNUSED GError **error) {
-    bool named = g_variant_is_of_type(saved, G_VARIANT_TYPE_BYTESTRING);
-    *(orr_flow_code *)state =
-        (orr_flow_code){NULL, g_intern_string(named ? g_variant_get_bytestring(saved) : "")};
-    return true;
-}
-
-static const orr_layout code_layout = {sizeof(orr_flow_code), .save = save_code, .load = load_code};
+static const orr_layout code_layout = {ORR_RECORD(orr_flow_code, ORR_FIELD_SPAN(orr_flow_code, type, name),
+                                                  ORR_FIELD_ARRAY(orr_flow_code, name, orr_u8_layout))};
 
 static const orr_layout choice_layout = {
     ORR_RECORD(orr_solver_choice, ORR_FIELD(orr_solver_choice, options, orr_solver_options_layout),
@@ -92,11 +82,12 @@ bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, b
 
 static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
     ORR_EACH(wanted, &flow->codes) {
-        wanted->type = orr_code_find(code ? code->rates : NULL, wanted->name);
+        g_autofree char *name = g_strndup(wanted->name.length ? wanted->name.at : "", wanted->name.length);
+        wanted->type = orr_code_find(code ? code->rates : NULL, name);
         if (!wanted->type)
             return orr_error_add(
                 error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                "the snapshot needs the C rates '%s'; restore it from a program that has them", wanted->name);
+                "the snapshot needs the C rates '%s'; restore it from a program that has them", name);
     }
     return true;
 }

@@ -1,13 +1,13 @@
 suites += {
   'compile': files('test_compile.c'),
-  'forgery': files('test_forgery.c'),
+  'forgery': files('test_forgery.c', 'c_model.c'),
   'fork': files('test_fork.c'),
   'hierarchy': files('test_hierarchy.c'),
   'host_threads': files('test_host.c'),
   'invariants_threads': files('test_invariants.c', 'random_model.c'),
   'loop': files('test_loop.c'),
   'reheat': files('test_reheat.c'),
-  'samples': files('test_samples.c'),
+  'samples': files('test_samples.c', 'c_model.c'),
   'snapshot': files('test_snapshot.c'),
 }
 subdir('steps')

@@ -5,13 +5,14 @@
 
 #include "environments/snapshot.h"
 #include "environments/team.h"
+#include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 
 enum {
     EVENTS = 60,
     ENDS = 40 /* of a long column, only so many are tried at each end */
 };
-#define TEXTS "/(text|type|targets|note|codes|kinds/code)$"
+#define TEXTS "/(text|type|targets|note|codes/name|kinds/code)$"
 
 typedef struct {
     char *path;
@@ -173,83 +174,15 @@ START_TEST(a_forged_experiment_is_refused_or_harmless) {
 }
 END_TEST
 
-/* Its own variable closes on the one that it reads, and takes from that what it gains. */
-static void exchange(const orr_point *at, double *rates) {
-    rates[0] = at->constants[0] * (at->reads[0] - at->y[0]);
-    rates[1] = -rates[0];
-}
-
-static double is_half_full(const orr_point *at) {
-    return at->y[0] - 0.5;
-}
-
-static const orr_rates_type exchanging = {"exchanging", 1, 1, 1, 1, exchange, .until = is_half_full};
-
-typedef struct {
-    orr_variable pool, flag;
-    double y, k;
-} worker;
-
-ORR_PROCESS(exchanger, worker) {
-    ORR_WORK(&exchanging, &self->y, &self->pool, &self->pool, &self->k);
-    orr_variable_set(env, self->flag, orr_env_time(env));
-}
-ORR_END
-
-ORR_PROCESS(onlooker, worker) {
-    ORR_UNTIL(orr_variable_get(env, self->flag) > 0);
-}
-ORR_END
-
-static const orr_code code_in_c = {.processes = (const void *[]){&exchanger, &onlooker, NULL},
-                                   .rates = (const void *[]){&exchanging, NULL}};
-
-/* With variables that were made during the run, of which one has been removed, and a ramp of another. */
-static orr_env *start_in_c(void) {
-    orr_env *env = start_text("duration: 9\ncontinuous: {pool: {initial: 9, rate: 0}}");
-    worker frame = {orr_variable_find(env, "pool"), orr_variable_new(env, "flag", 0), 0, 0.05};
-    orr_rates_use use = {&exchanging, &(double){0}, &frame.pool, &frame.pool, &(double){0.5}};
-    orr_continuous_new(orr_env_add_child(env, "gone"), (const char *[]){"level"}, &use);
-    orr_continuous_new(orr_env_add_child(env, "kept"), (const char *[]){"level"}, &use);
-    orr_process_start(env, &onlooker, &frame);
-    orr_process_start(env, &exchanger, &frame);
-    orr_variable_new(env, "knob", 0);
-    orr_env_change(env, &(orr_change){.target = "knob", .value = 1, .over = 100}, NULL);
-    run_until(env, 0.5);
-    orr_env_remove_child(orr_env_child(env, "gone"));
-    run_until(env, 1);
-    return env;
-}
-
 /* The frames of C code are its own business. */
 START_TEST(a_forged_run_in_c_is_refused_or_harmless) {
-    g_autoptr(orr_env) env = start_in_c();
+    g_autoptr(orr_env) env = c_model_start();
     g_autoptr(GVariant) saved = orr_run_save(orr_run_of(env), NULL);
-    try_forgeries(orr_run_of(env)->model, saved, TEXTS "|/frames", 1000, try_run, &code_in_c);
-}
-END_TEST
-
-START_TEST(what_c_code_has_added_goes_on_bit_for_bit) {
-    g_autoptr(orr_env) env = start_in_c();
-    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(env), NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(env)->model, &(orr_env_options){0}, NULL);
-    orr_team_load(team, &saved, 1, &code_in_c, &error);
-    assert_no_error(error);
-    orr_env *restored = &team->runs->line.root;
-    run_until(env, INFINITY);
-    run_until(restored, INFINITY);
-    ck_assert_double_gt(orr_env_read(env, "flag"), 1);
-    const char *names[] = {"pool", "kept.level", "flag", "knob"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        orr_figures expected = figures_of(env, names[i]), found = figures_of(restored, names[i]);
-        ck_assert_mem_eq(&found, &expected, sizeof found);
-    }
+    try_forgeries(orr_run_of(env)->model, saved, TEXTS "|/frames", 1000, try_run, c_model_code());
 }
 END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("forgery", a_forged_run_of_a_scenario_is_refused_or_harmless,
-                    a_forged_experiment_is_refused_or_harmless, a_forged_run_in_c_is_refused_or_harmless,
-                    what_c_code_has_added_goes_on_bit_for_bit);
+                    a_forged_experiment_is_refused_or_harmless, a_forged_run_in_c_is_refused_or_harmless);
 }

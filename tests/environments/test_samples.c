@@ -5,6 +5,7 @@
 #include "environments/legend.h"
 #include "environments/plant_part.h"
 #include "environments/team.h"
+#include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 
 #define SAMPLES SOURCE_ROOT "/tests/environments/samples/"
@@ -120,9 +121,11 @@ static void assert_ends_as_uncut(orr_env *found, double tolerance) {
 static void write_samples(const char *folder) {
     g_autofree char *env_path = g_build_filename(folder, "environment-1.snapshot", NULL);
     g_autofree char *experiment_path = g_build_filename(folder, "experiment-1.snapshot", NULL);
-    g_autoptr(orr_env) env = env_until(cut);
+    g_autofree char *c_path = g_build_filename(folder, "c-1.snapshot", NULL);
+    g_autoptr(orr_env) env = env_until(cut), in_c = c_model_start();
     g_autoptr(orr_experiment) experiment = experiment_until(cut, (orr_experiment_options){0});
-    ck_assert(orr_env_save(env, env_path, NULL) && orr_experiment_save(experiment, experiment_path, NULL));
+    ck_assert(orr_env_save(env, env_path, NULL) && orr_experiment_save(experiment, experiment_path, NULL) &&
+              orr_env_save(in_c, c_path, NULL));
 }
 
 START_TEST(the_sample_environment_ends_as_an_uncut_run_does) {
@@ -139,6 +142,34 @@ END_TEST
 START_TEST(the_sample_experiment_ends_as_an_uncut_one_does) {
     g_autoptr(orr_experiment) found = resumed(SAMPLES "experiment-1.snapshot", (orr_experiment_options){0});
     assert_like_uncut(found, across_releases);
+}
+END_TEST
+
+static void assert_c_ends_as_uncut(orr_env *found, double tolerance) {
+    g_autoptr(orr_env) uncut = c_model_start();
+    run_until(uncut, INFINITY);
+    run_until(found, INFINITY);
+    ck_assert_double_gt(orr_env_read(found, "flag"), 1);
+    assert_near("knob", orr_env_read(found, "knob"), 0.09, 1e-12);
+    const char *names[] = {"pool", "kept.level", "flag", "knob"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        orr_figures a = figures_of(found, names[i]), b = figures_of(uncut, names[i]);
+        for (size_t k = 0; k < G_N_ELEMENTS(compared); k++)
+            assert_near(names[i], orr_figures_get(&a, compared[k]), orr_figures_get(&b, compared[k]),
+                        tolerance);
+    }
+}
+
+START_TEST(the_sample_of_c_code_ends_as_an_uncut_run_does_and_a_fresh_one_bit_for_bit) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_env) found = orr_env_restore(SAMPLES "c-1.snapshot", c_model_code(), &error);
+    assert_no_error(error);
+    assert_c_ends_as_uncut(found, across_releases);
+    g_autoptr(orr_env) paused = c_model_start();
+    g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
+    g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(paused)->model, &(orr_env_options){0}, NULL);
+    ck_assert(orr_team_load(team, &saved, 1, c_model_code(), NULL));
+    assert_c_ends_as_uncut(&team->runs->line.root, 0);
 }
 END_TEST
 
@@ -247,6 +278,7 @@ END_TEST
 Suite *test_suite(void) {
     return SUITE_OF("samples", the_sample_environment_ends_as_an_uncut_run_does,
                     the_sample_experiment_ends_as_an_uncut_one_does,
+                    the_sample_of_c_code_ends_as_an_uncut_run_does_and_a_fresh_one_bit_for_bit,
                     a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
                     a_saved_run_goes_on_bit_for_bit_at_every_vector_width,
                     solvers_of_another_shape_start_afresh_from_the_saved_values,
