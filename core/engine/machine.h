@@ -58,5 +58,5 @@ const orr_machine *orr_machine_pick(unsigned limit);
 /* Runs library ops, tables and calls. */
 void orr_machine_serve(const orr_frame *frame, orr_span orders);
 /* The same for one order of a frame of width 1: the `serve` of an orr_stretch. */
-void orr_machine_serve_alone(const void *frame, uint32_t position, const double *a, const double *b,
+void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count);

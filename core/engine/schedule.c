@@ -49,7 +49,8 @@ static bool *find_steady(const orr_part *part, const uint32_t *turns) {
     g_autofree uint32_t *rows = g_new0(uint32_t, part->shape.fixed + part->shape.lines);
     for (uint32_t i = 0; i < count; i++) {
         orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
-        ORR_EACH_PLACE(place, touched.writes) rows[place] = NOT_YET;
+        ORR_EACH_PLACE(place, touched.writes)
+            rows[place] = NOT_YET;
     }
     for (uint32_t i = 0; i < count; i++) {
         const orr_order *order = &part->orders.at[i];
@@ -78,9 +79,10 @@ static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, u
                        uint64_t after) {
     orr_footprint touched = orr_order_footprint(part, &part->orders.at[position]);
     ORR_EACH_PLACE(place, touched.reads)
-    after = MAX(after, place & ORR_TEMPORARY ? so_far->done[place & ~ORR_TEMPORARY] : so_far->written[place]);
+        after =
+            MAX(after, place & ORR_TEMPORARY ? so_far->done[place & ~ORR_TEMPORARY] : so_far->written[place]);
     ORR_EACH_PLACE(place, touched.writes)
-    after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
+        after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
     uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
     /* What waits for a slow result goes in the next round, so that the processor has other work meanwhile. */
     uint8_t op = part->orders.at[position].op;
@@ -91,7 +93,7 @@ static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, u
             so_far->read[place] = MAX(so_far->read[place], rank);
     }
     ORR_EACH_PLACE(place, touched.writes)
-    so_far->written[place] = done;
+        so_far->written[place] = done;
 }
 
 static int compare_ranks(const void *left, const void *right, void *data) {
@@ -179,25 +181,28 @@ static void assign_temporaries(orr_part *part, const uint32_t *reads) {
     }
 }
 
+static void swap(uint32_t *rows, int i, int k) {
+    uint32_t kept = rows[i];
+    rows[i] = rows[k];
+    rows[k] = kept;
+}
+
 /* Makes `row` the first operand, where that changes no bit. */
 static void lead_with(orr_order *order, uint32_t row) {
     uint32_t *from = order->from;
     uint8_t op = order->op;
-#define SWAP(i, k)                                                                                           \
-    ({                                                                                                       \
-        uint32_t kept = from[i];                                                                             \
-        from[i] = from[k];                                                                                   \
-        from[k] = kept;                                                                                      \
-    })
-    if (op == ORR_OP_PRODUCTS && (from[2] == row || from[3] == row))
-        SWAP(0, 2), SWAP(1, 3);
-    if (op == ORR_OP_ADD_PRODUCT && (from[1] == row || from[2] == row))
-        SWAP(0, 2), op = order->op = ORR_OP_PRODUCT_ADD;
+    if (op == ORR_OP_PRODUCTS && (from[2] == row || from[3] == row)) {
+        swap(from, 0, 2);
+        swap(from, 1, 3);
+    } else if (op == ORR_OP_ADD_PRODUCT && (from[1] == row || from[2] == row)) {
+        swap(from, 0, 2);
+        op = order->op = ORR_OP_PRODUCT_ADD;
+    }
     bool commutes = op == ORR_OP_ADD || op == ORR_OP_MUL || op == ORR_OP_AND || op == ORR_OP_OR ||
                     op == ORR_OP_QUANTISE || op == ORR_OP_PRODUCT_ADD || op == ORR_OP_PRODUCTS ||
                     op == ORR_OP_PRODUCT_NOISE;
     if (commutes && from[1] == row)
-        SWAP(0, 1);
+        swap(from, 0, 1);
 }
 
 /* Lets each order of a span take its first operand straight from the one before, where it can. */

@@ -48,15 +48,18 @@ static void link_orders(cutter *cut) {
     memset(values, 0xff, places * sizeof *values);
     for (uint32_t i = first; i < cut->count; i++) {
         orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
-        ORR_EACH_PLACE(place, touched.writes) values[place] = ORR_VALUE(i, true);
+        ORR_EACH_PLACE(place, touched.writes)
+            values[place] = ORR_VALUE(i, true);
     }
     for (uint32_t i = first; i < cut->count; i++) {
         const orr_order *order = &part->orders.at[i];
         orr_footprint touched = orr_order_footprint(part, order);
         for (int k = 0; k < order->arity; k++)
             cut->staging->orders[i].operands[k] = values[order->from[k]];
-        ORR_EACH_PLACE(place, touched.reads) link_read(cut, i, place, values[place]);
-        ORR_EACH_PLACE(place, touched.writes) values[place] = ORR_VALUE(i, false);
+        ORR_EACH_PLACE(place, touched.reads)
+            link_read(cut, i, place, values[place]);
+        ORR_EACH_PLACE(place, touched.writes)
+            values[place] = ORR_VALUE(i, false);
     }
 }
 
@@ -82,6 +85,11 @@ static void find_needed(cutter *cut) {
     for (uint32_t edge = (cut)->needs.first[position]; edge != ORR_NO_EDGE;                                  \
          edge = (cut)->needs.edges.at[edge].next)
 
+/* Its result is needed tick by tick, or comes from something that has no vector form. */
+static bool is_narrow(const orr_staged_order *staged, uint8_t op) {
+    return staged->slow || staged->carried || op >= ORR_OP_TIME || op == ORR_OP_TABLE || op == ORR_OP_CALL;
+}
+
 static bool is_costly(uint8_t op) {
     return op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG || orr_op_is_served(op);
 }
@@ -91,17 +99,15 @@ static void level_early(const cutter *cut, const uint32_t *listed, const uint32_
     for (uint32_t i = 0; i < cut->count; i++) {
         uint32_t position = listed[i];
         knot *own = &knots[knot_of[position]];
-        const orr_staged_order *staged = &cut->staging->orders[position];
         uint8_t op = cut->part->orders.at[position].op;
         if (!own->members.count++)
             *own = (knot){{i, 1}, .deadline = UINT32_MAX};
-        own->narrow |= own->members.count > 1 || staged->slow || staged->carried || op >= ORR_OP_TIME ||
-                       op == ORR_OP_TABLE || op == ORR_OP_CALL;
+        own->narrow |= own->members.count > 1 || is_narrow(&cut->staging->orders[position], op);
         EACH_NEED(edge, cut, position)
-        own->level = MAX(own->level, knots[knot_of[cut->needs.edges.at[edge].to]].level);
+            own->level = MAX(own->level, knots[knot_of[cut->needs.edges.at[edge].to]].level);
         bool complete = i + 1 == cut->count || knot_of[listed[i + 1]] != knot_of[position];
-        if (complete)
-            own->level += own->level % 2 ? own->narrow : !own->narrow && is_costly(op);
+        bool unsuited = own->level % 2 ? own->narrow : !own->narrow && is_costly(op);
+        own->level += complete && unsuited;
     }
 }
 
