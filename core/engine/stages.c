@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    STAGE_ORDERS = 96,  /* enough loops to hide each other's latency, and few enough for the registers */
+    STAGE_ORDERS = 96,   /* enough loops to hide each other's latency, and few enough for the registers */
     LONGEST_LOOP = 1024, /* orders, past which the compiler is slow and there is nothing to gain */
 };
 

@@ -116,8 +116,7 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
 /* How many ticks from `tick` can run as a stretch, or 0. The burst's last is left to show the signals. */
 static size_t stretch_length(orr_batch *batch, int64_t tick, int64_t end) {
     int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
-    if (!batch->native || !batch->native->stages[0] || count < SHORTEST_STRETCH || batch->ramps.length ||
-        tick - batch->changed < batch->settling)
+    if (count < SHORTEST_STRETCH || batch->ramps.length || tick - batch->changed < batch->settling)
         return 0;
     if (!batch->tracks)
         batch->tracks = orr_rows_new(batch->native->tracks * ORR_STRETCH_TICKS);
@@ -158,8 +157,9 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
 
 void orr_batch_catch_up(orr_batch *batch) {
     int64_t tick = batch->tick, end = batch->tick = batch->frame.engine->tick;
+    bool staged = batch->native && batch->native->stages[0];
     while (tick < end) {
-        size_t count = stretch_length(batch, tick, end);
+        size_t count = staged ? stretch_length(batch, tick, end) : 0;
         tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
     }
 }
