@@ -26,7 +26,7 @@ static const orr_steady_node *describe_loop(const orr_attempt *t, GString *text)
     return member;
 }
 
-static double relative_swing(orr_extent seen) {
+static double relative_swing(orr_interval seen) {
     return (seen.hi - seen.lo) / fmax(fabs(seen.lo), fabs(seen.hi));
 }
 
@@ -40,7 +40,7 @@ static const orr_steady_node *describe_motion(const orr_attempt *t, bool only_ru
         least = fmax(least, 1e-3 * relative_swing(t->ranges[k]));
     for (uint32_t i = s->part.states; i < s->part.end; i++) {
         const orr_steady_node *node = &s->network->nodes.at[i];
-        orr_extent seen = t->ranges[i - s->part.states];
+        orr_interval seen = t->ranges[i - s->part.states];
         double reach = fmax(fabs(seen.lo), fabs(seen.hi));
         /* A steady drift is clearest at the end of the short cut, when the transient is over. */
         double *at = only_runaways && fabs(s->rest[i]) < 1e30 ? s->rest : s->stepped.slots;

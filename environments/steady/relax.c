@@ -229,8 +229,8 @@ static bool grazes_switch(const orr_relaxation *r, uint32_t i) {
         uint32_t read = orr_node_reads(r->s->network, node)[k];
         const orr_course *c = read >= r->s->part.first ? orr_course_of(r, read) : NULL;
         for (int side = 0; c && side < 2; side++) {
-            double peak = side ? c->hi : c->lo, margin = 0.03 * (c->hi - c->lo);
-            if (peak != c->start && fabs(peak - c->end) > margin / 100 && jumps_near(r, i, k, peak, margin))
+            double peak = side ? c->hi : c->lo, margin = 0.1 * (c->hi - c->lo);
+            if (peak != c->start && fabs(peak - c->end) > margin / 300 && jumps_near(r, i, k, peak, margin))
                 return true;
         }
     }

@@ -14,7 +14,7 @@
 #define DOUBT_WORK (2e7 / ORR_LIMITS_DIVISOR)
 #define MOST_WORK (1e8 / ORR_LIMITS_DIVISOR)
 #define MOST_TICKS (1e9 / ORR_LIMITS_DIVISOR) /* when only stepping is allowed */
-enum { FIRST_WINDOW = 8, TICKS_BETWEEN_LOOKS = 32, FIRST_TRACE = 2000 };
+enum { FIRST_WINDOW = 8, FIRST_PERIODS = 32, TICKS_BETWEEN_LOOKS = 32, FIRST_TRACE = 2000 };
 
 static double offset(const orr_settler *s, uint32_t node, double value) {
     double rest = s->rest[node], size = fabs(value - rest) / s->scale[node];
@@ -69,13 +69,23 @@ static bool has_outlasted_doubt(const orr_attempt *t) {
     return (double)t->tick * work_of_a_tick(t) > DOUBT_WORK;
 }
 
-static void look_ahead(orr_attempt *t) {
+/* Whether the part is still far from rest, and not to be left to the trace: it has been seen to cycle, or it
+ * is in the first periods of a hold that the trace smooths too much. */
+static bool is_rough(const orr_attempt *t) {
+    int64_t period = t->stability.doubtful_period;
+    return (t->has_cycled || (period > 1 && t->tick < FIRST_PERIODS * period)) &&
+           distance_to_rest(t->s, t->s->stepped.slots) > 1e-2;
+}
+
+/* Returns what following the way cost, in ticks. */
+static double look_ahead(orr_attempt *t) {
     orr_settler *s = t->s;
     orr_heading earlier = t->heading;
     uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
-    bool fine = earlier.doubtful && !t->lively && has_outlasted_doubt(t);
+    bool fine = t->is_wary && !t->lively && has_outlasted_doubt(t);
+    double before = s->work.evaluations;
     t->heading = orr_part_relax(s, most_traced, fine);
-    t->heading.doubtful &= !fine;
+    double cost = (s->work.evaluations - before) * s->network->nodes.length / (s->part.end - s->part.first);
     t->heading.traced |= most_traced == 0;
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same =
@@ -87,13 +97,15 @@ static void look_ahead(orr_attempt *t) {
         judge_stability(t);
     same |= at_rest && was_unstable && t->stability.unstable_node != ORR_NO_INDEX;
     t->repeats = same ? t->repeats + 1 : 0;
+    t->is_wary = (t->heading.doubtful && !fine) || (t->is_wary && t->lively) || is_rough(t);
+    return cost;
 }
 
 static void compare_ranges(orr_attempt *t) {
     const orr_settler *s = t->s;
     bool repeat = true, exactly = true, lively = false;
     for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
-        orr_extent now = t->ranges[k], before = t->earlier[k];
+        orr_interval now = t->ranges[k], before = t->earlier[k];
         double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
         bool shrinks = width + noise < (orr_is_heading_for_rest(t) ? 0.999 : 0.75) * (before.hi - before.lo);
         double shift = fabs(now.lo - before.lo) + fabs(now.hi - before.hi) - noise;
@@ -104,6 +116,7 @@ static void compare_ranges(orr_attempt *t) {
     }
     t->cycles = repeat && lively ? t->cycles + 1 : 0;
     t->is_periodic = exactly;
+    t->has_cycled |= t->cycles > 0;
     t->lively = lively ? t->lively + 1 : 0;
 }
 
@@ -114,13 +127,13 @@ static bool step_window(orr_attempt *t, int64_t length) {
     uint32_t count = s->part.end - s->part.states;
     for (uint32_t k = 0; k < count; k++) {
         t->earlier[k] = t->ranges[k];
-        t->ranges[k] = (orr_extent){states[k], states[k]};
+        t->ranges[k] = (orr_interval){states[k], states[k]};
     }
     for (int64_t i = 1; i <= length && !t->stalled; i++) {
         t->stalled = !orr_part_step(s, &s->stepped, t->tick++);
         bool bounded = true;
         for (uint32_t k = 0; k < count; k++) {
-            t->ranges[k] = (orr_extent){MIN(t->ranges[k].lo, states[k]), MAX(t->ranges[k].hi, states[k])};
+            t->ranges[k] = (orr_interval){MIN(t->ranges[k].lo, states[k]), MAX(t->ranges[k].hi, states[k])};
             bounded &= fabs(states[k]) < 1e100;
         }
         if (!bounded)
@@ -198,11 +211,8 @@ static bool is_stable_after_all(const orr_attempt *t) {
 }
 
 static bool settle(orr_attempt *t, GError **error) {
-    orr_settler *s = t->s;
-    double share = (double)(s->part.end - s->part.first) / s->network->nodes.length;
     for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
-        double before = s->work.evaluations;
-        look_ahead(t);
+        double cost = look_ahead(t);
         if (t->how == ORR_SETTLE_SHORT_CUT && orr_is_certain(t))
             return accept(t);
         if (has_arrived(t))
@@ -211,14 +221,14 @@ static bool settle(orr_attempt *t, GError **error) {
         if (is_hopeless(t) || is_out_of_time(t))
             break;
         /* Stepping gets at least as much work as looking ahead does. */
-        window = MAX(window, (int64_t)((s->work.evaluations - before) / share / 2));
+        window = MAX(window, (int64_t)(cost / 2));
     }
     return orr_attempt_refuse(t, error);
 }
 
 bool orr_part_settle(orr_settler *s, orr_settling how, GError **error) {
     size_t states = s->part.end - s->part.states;
-    g_autofree orr_extent *ranges = g_new0(orr_extent, 2 * states + 1);
+    g_autofree orr_interval *ranges = g_new0(orr_interval, 2 * states + 1);
     orr_part_refresh(s, &s->stepped);
     orr_attempt t = {
         s, how, 0, patience_of(s), {ORR_HEADING_UNKNOWN}, {ORR_NO_INDEX}, .ranges = ranges, ranges + states};

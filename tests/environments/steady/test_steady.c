@@ -284,6 +284,19 @@ START_TEST(a_limit_cycle_that_the_trace_damps_is_refused) {
                     "- {id: y, op: transfer, num: [0.9151], den: [353.7, 38.18, 1], inputs: {u: d - 8.132}}\n"
                     "- {id: m, op: sample_hold, period: 30, phase: 1, inputs: {u: y}}\n",
                     "swings between");
+    assert_unsteady(_i,
+                    "operators:\n"
+                    "- {id: c, op: pid, Kc: 1.306, Ti: 1433.54, scan: 600, inputs: {pv: y, sp: 35}}\n"
+                    "- {id: v, op: rate_limit, up: 0.0397172, down: 0.0397172, inputs: {u: c}}\n"
+                    "- {id: d, op: delay, theta: 158.706, inputs: {u: v}}\n"
+                    "- {id: y, op: integrator, k: 0.00100311, inputs: {u: d - 40}}\n",
+                    "swings between");
+    assert_unsteady(_i, /* only the steps of the held output reach the rate limit */
+                    "operators:\n"
+                    "- {id: c, op: pid, Kc: 1.548, Ti: 601.5, scan: 600, inputs: {pv: y, sp: 55.7}}\n"
+                    "- {id: v, op: rate_limit, up: 0.14, down: 0.14, inputs: {u: c}}\n"
+                    "- {id: y, op: fopdt, tau: 894.3, theta: 319.265, inputs: {u: v}}\n",
+                    "swings between");
 }
 
 START_TEST(a_latch_that_trips_late_is_followed) {
