@@ -132,7 +132,7 @@ uint32_t orr_name_check(const orr_timeline *line, orr_name_class class, uint32_t
 }
 
 bool orr_handle_refuse(orr_timeline *line, orr_name_class class, uint32_t id) {
-    FAIL(MISUSE, "this is not a handle to a %s of this run: %s", orr_name_class_word(class),
+    FAIL(MISUSE, "this is not a handle to any %s of this run: %s", orr_name_class_word(class),
          id ? "it belongs to another tree of environments" : "it was never set, or its name was not found");
     return false;
 }

@@ -46,8 +46,11 @@ static uint32_t live_task(orr_env *env, orr_process process, const char *action)
 }
 
 void *orr_process_frame(orr_env *env, orr_process process) {
+    orr_timeline *line = env->line;
     uint32_t task = live_task(env, process, "read");
-    return task ? orr_task_frame(env->line, task) : NULL;
+    if (task)
+        return orr_task_frame(line, task);
+    return line->no_frame = line->no_frame ?: g_malloc0(ORR_MAX_FRAME_BYTES);
 }
 
 const char *orr_process_name(orr_env *env, orr_process process) {

@@ -350,40 +350,39 @@ static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store,
     return go_on(line, store);
 }
 
-static inline bool may_cut_short(const orr_timeline *line, orr_store store, double timeout) {
-    return ORR_LIKELY(line->untroubled) && ORR_LIKELY(store.id < line->stores.length) &&
-           ORR_LIKELY(STORE(store.id)->pass == PASS(store)) && ORR_LIKELY(timeout >= 0) &&
-           ORR_LIKELY(line->instant_work < ORR_MAX_INSTANT_WORK - 1) &&
-           ORR_LIKELY(!orr_cell_is_observed(line, STORE(store.id)->size));
+/* The store, if it has a pass for this handle and the call needs no closer look; or else NULL. */
+static inline orr_store_state *usual_store(const orr_timeline *line, orr_store store, double timeout) {
+    if (ORR_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
+                     line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
+        return NULL;
+    orr_store_state *state = STORE(store.id);
+    return ORR_UNLIKELY(state->pass != PASS(store) || orr_cell_is_observed(line, state->size)) ? NULL : state;
 }
 
 static inline bool go_on_resized(orr_timeline *line, uint32_t size, double change) {
-    orr_task *task = line->untroubled;
-    line->instant_work++;
     double held = line->cells.at[size];
     line->cells.at[size] = held + change;
-    task->reason = ORR_GRANTED;
+    line->instant_work++;
+    line->untroubled->reason = ORR_GRANTED;
     orr_timed_add(&line->meters.at[size].timed, held, line->now);
     return false;
 }
 
 bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
     orr_timeline *line = env->line;
-    if (!may_cut_short(line, store, timeout) || ORR_UNLIKELY(!item) || ORR_UNLIKELY(isnan(priority)) ||
-        ORR_UNLIKELY(!has_room(line, STORE(store.id))) ||
-        ORR_UNLIKELY(STORE(store.id)->items.length == STORE(store.id)->items.capacity))
+    orr_store_state *usual = usual_store(line, store, timeout);
+    if (ORR_UNLIKELY(!usual || !item || isnan(priority) || !has_room(line, usual) ||
+                     usual->items.length == usual->items.capacity))
         return put_in_general(line, store, item, priority, timeout);
-    orr_store_state *state = STORE(store.id);
-    state->items.at[state->items.length++] = *item;
-    return go_on_resized(line, state->size, 1);
+    usual->items.at[usual->items.length++] = *item;
+    return go_on_resized(line, usual->size, 1);
 }
 
 bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
     orr_timeline *line = env->line;
-    if (!may_cut_short(line, store, timeout) || ORR_UNLIKELY(!into) || ORR_UNLIKELY(filtered) ||
-        ORR_UNLIKELY(STORE(store.id)->first == STORE(store.id)->items.length))
+    orr_store_state *usual = usual_store(line, store, timeout);
+    if (ORR_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length))
         return get_in_general(line, store, into, filtered, timeout);
-    orr_store_state *state = STORE(store.id);
-    *into = state->items.at[state->first++];
-    return go_on_resized(line, state->size, -1);
+    *into = usual->items.at[usual->first++];
+    return go_on_resized(line, usual->size, -1);
 }

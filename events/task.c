@@ -132,12 +132,10 @@ uint32_t orr_task_find(orr_timeline *line, orr_process handle) {
     uint32_t successors = task->generation - handle.generation;
     bool live = !successors && task->state != TASK_FREE;
     /* Every task has taken a number in the order, which bounds how many can have had this one's slot. */
-    if (live ? handle.check == task->check : successors < line->order && handle.index < line->tasks.length)
+    bool stale = successors < line->order && handle.index < line->tasks.length;
+    if (live ? handle.check == task->check : stale)
         return live ? handle.index : 0;
-    FAIL(
-        MISUSE,
-        "this is not a handle to a process or event of this run: it belongs to another tree of environments");
-    return 0;
+    return orr_handle_refuse(line, ORR_NAME_KIND, handle.index);
 }
 
 orr_extra *orr_task_extra(orr_timeline *line, uint32_t task) {

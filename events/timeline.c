@@ -45,6 +45,7 @@ static void finish_clear(void *state) {
     orr_names_share(&line->names, NULL);
     g_clear_error(&line->failure);
     g_clear_pointer(&line->index, g_tree_unref);
+    g_clear_pointer(&line->no_frame, g_free);
     ORR_EACH(handle, &line->handles) {
         g_free(*handle);
     }

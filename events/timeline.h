@@ -142,6 +142,7 @@ struct orr_timeline {
     bool tracking;   /* while it is asked for a condition, which can read only what can be watched */
     uint32_t cursor; /* the next claim of the line that is being walked */
     GTree *index;    /* claims from which to look for a place in a long line */
+    void *no_frame;  /* what a stale handle gives, so that its user lives to see the failure */
     ORR_ARRAY(orr_env *) handles;
 };
 

@@ -37,7 +37,7 @@ ORR_API orr_process_state orr_process_state_of(orr_env *env, orr_process process
 
 /* For the rest, the handle of a process that has ended fails the run with ORR_ERROR_STALE. */
 
-/* It stays where it is until the process ends. */
+/* It stays where it is until the process ends. It is never NULL: a failure gives a scratch frame. */
 ORR_API void *orr_process_frame(orr_env *env, orr_process process);
 ORR_API const char *orr_process_name(orr_env *env, orr_process process);
 /* Orders its timed waits among events due at the same time, from its next wait on. */

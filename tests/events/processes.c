@@ -359,6 +359,9 @@ ORR_PROCESS(blunderer, actor) {
     case 'h':
         orr_variable_set(env, (orr_variable){1000}, 1);
         break;
+    case 'o':
+        ((actor *)orr_process_frame(env, self->other))->count++;
+        break;
     case 'm':
         orr_tally_record(env, orr_variable_find(env, "misspelt"), 1);
         break;
@@ -409,6 +412,7 @@ START_TEST(misuse_is_a_named_error) {
                  {'s', ORR_ERROR_STALE, "stale handle"},
                  {'r', ORR_ERROR_MISUSE, "'desk', which is not held"},
                  {'h', ORR_ERROR_MISUSE, "not a handle"},
+                 {'o', ORR_ERROR_STALE, "it has never been set"},
                  {'m', ORR_ERROR_MISUSE, "its name was not found"},
                  {'d', ORR_ERROR_MISUSE, "'twin' already names"},
                  {'k', ORR_ERROR_MISUSE, "a condition or a filter changed the model"},
