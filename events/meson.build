@@ -8,6 +8,7 @@ sources += files(
   'interrupt.c',
   'line.c',
   'load.c',
+  'load_tasks.c',
   'loop.c',
   'names.c',
   'place.c',

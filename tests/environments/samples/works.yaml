@@ -87,7 +87,7 @@ environments:
       sleeper: {start: 0, steps: [until: {condition: pool > 5, timeout: 25}, tally: {woke: time}]}
       keeper: {start: 2, steps: [suspend: sleeper, wait: 17, resume: sleeper]}
       packer: {start: [1, 2, 21], steps: [put: {store: crates, value: {weight: time}, priority: time}]}
-      picker: {start: 0, steps: [get: {store: crates, where: item.weight > 20}, tally: {picked: time}]}
+      picker: {start: 0, steps: [get: {store: crates, where: item.weight > target + 3}, tally: {picked: time}]}
       miller: {start: 0, steps: [get: {tank: silo, amount: 5}, tally: {milled: time}]}
       carter: {start: 0, steps: [wait: {event: bell}, put: {tank: silo, amount: 4}, visit: gate]}
       porter: {start: 0, steps: [request: berth, host: gate]}
