@@ -1,6 +1,6 @@
 suites += {
   'compile': files('test_compile.c'),
-  'forgery': files('test_forgery.c', 'c_model.c'),
+  'forgery': files('test_forgery.c', 'c_model.c', 'random_model.c'),
   'fork': files('test_fork.c'),
   'hierarchy': files('test_hierarchy.c'),
   'host_threads': files('test_host.c'),

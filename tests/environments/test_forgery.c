@@ -6,6 +6,7 @@
 #include "environments/snapshot.h"
 #include "environments/team.h"
 #include "tests/environments/c_model.h"
+#include "tests/environments/random_model.h"
 #include <glib/gstdio.h>
 
 enum {
@@ -150,6 +151,19 @@ START_TEST(a_forged_run_of_a_scenario_is_refused_or_harmless) {
 }
 END_TEST
 
+START_TEST(a_forged_run_of_a_random_model_is_refused_or_harmless) {
+    for (unsigned seed = 0; seed < 8; seed++) {
+        g_autofree char *text = random_model(seed, seed % 2);
+        g_autoptr(orr_env) env = start_text(text);
+        run_until(env, RANDOM_MODEL_DURATION / 3.0);
+        for (unsigned i = 0; i < seed; i++) /* into an instant */
+            orr_env_step(env, NULL);
+        g_autoptr(GVariant) saved = orr_run_save(orr_run_of(env), NULL);
+        try_forgeries(orr_run_of(env)->model, saved, TEXTS, 150, try_run, NULL);
+    }
+}
+END_TEST
+
 /* Some runs have ended or failed, and the rest are paused. Their own states are tried above. */
 START_TEST(a_forged_experiment_is_refused_or_harmless) {
     g_autoptr(GError) error = NULL;
@@ -184,5 +198,6 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("forgery", a_forged_run_of_a_scenario_is_refused_or_harmless,
+                    a_forged_run_of_a_random_model_is_refused_or_harmless,
                     a_forged_experiment_is_refused_or_harmless, a_forged_run_in_c_is_refused_or_harmless);
 }
