@@ -291,7 +291,7 @@ void orr_holders_line_up(orr_timeline *line);
 
 /* Gives a store its lines and its width. */
 void orr_store_open(orr_timeline *line, uint32_t id);
-void orr_store_insert(orr_timeline *line, uint32_t store, const double *item, double priority);
+void orr_store_insert(orr_timeline *line, uint32_t id, const double *item, double priority);
 /* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
 uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
 
