@@ -235,12 +235,23 @@ START_TEST(mistakes_are_explained) {
                    "y.tau");
 }
 
+START_TEST(a_quantum_of_zero_can_be_set_from_c) {
+    g_autoptr(orr_model) model =
+        orr_model_parse("operators: [{id: y, op: quantize, step: 0, inputs: {u: 2.3}}]", NULL);
+    g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
+    ck_assert_double_eq(orr_env_read(env, "y"), 2.3);
+    ck_assert(orr_env_change(env, &(orr_change){.target = "y.step", .value = 0.5}, NULL));
+    ck_assert(orr_env_run(env, 2, NULL));
+    ck_assert_double_eq(orr_env_read(env, "y"), 2.5);
+}
+
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF(
         "operators", lags_are_exact_at_any_step, a_lag_follows_a_change_of_tau, a_dead_time_can_change,
         a_drawn_dead_time_can_close_a_loop, plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
         algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact, pid_has_its_three_terms,
-        pid_modes_switch_without_a_bump, a_missing_reading_poisons_nothing, mistakes_are_explained);
+        pid_modes_switch_without_a_bump, a_missing_reading_poisons_nothing, mistakes_are_explained,
+        a_quantum_of_zero_can_be_set_from_c);
     TCase *tables = tcase_create("tables");
     tcase_add_loop_test(tables, dead_times_are_never_rounded, 0, 12);
     tcase_add_loop_test(tables, random_sources_are_stationary_from_the_start, 0, 3);
