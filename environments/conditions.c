@@ -218,7 +218,8 @@ void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
     if (depth == 1) {
         orr_prefetch(lookout, sizeof *lookout);
     } else if (depth == 2) {
-        orr_prefetch(test_of(run, lookout), sizeof(orr_test));
+        orr_prefetch(test_of(run, lookout) - !!lookout->test,
+                     3 * sizeof(orr_test)); /* one of these is next */
         orr_prefetch(&run->line.tasks.at[lookout->task], sizeof *run->line.tasks.at);
     } else if (depth == 3) {
         __builtin_prefetch(&run->line.kinds.at[run->line.tasks.at[lookout->task].kind]);

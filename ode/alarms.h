@@ -29,6 +29,15 @@ static inline __attribute__((always_inline)) void orr_alarms_expect(const orr_al
         __builtin_prefetch(&alarms->at[place ^ 1]);
 }
 
+/* Nearly always the node that comes second: the best loser of the winner's last rounds. */
+static inline uint32_t orr_alarms_runner_up(const orr_alarms *alarms) {
+    size_t place = alarms->length / 2 + alarms->at[1].node;
+    const orr_alarm *best = NULL;
+    for (place >>= MAX((int)g_bit_storage(place) - 6, 0); place > 1; place /= 2)
+        best = best && best->time <= alarms->at[place ^ 1].time ? best : &alarms->at[place ^ 1];
+    return best ? (uint32_t)best->node : 0;
+}
+
 static inline orr_alarm orr_alarms_first(const orr_alarms *alarms) {
     return alarms->length ? alarms->at[1] : (orr_alarm){INFINITY, 0};
 }

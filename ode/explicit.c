@@ -95,8 +95,12 @@ void orr_try_order_4(orr_trial *trial) {
 }
 
 void orr_try_order_8(orr_trial *trial) {
-    if (trial->size == 1) /* islands of one variable are the commonest, and need no loops */
+    if (trial->size == 1) /* the smallest islands are the commonest, and need no loops */
         try_pair(&order_8, trial, 1);
+    else if (trial->size == 2)
+        try_pair(&order_8, trial, 2);
+    else if (trial->size == 3)
+        try_pair(&order_8, trial, 3);
     else
         try_pair(&order_8, trial, trial->size);
 }

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-enum { CACHED_ISLANDS = 512, FEW_TAPS = 4, SHORT_PROGRAM = 192 /* bytes */ };
 enum { GRAINS = 256 }; /* the most pieces in which an equation is traced over one step of a variable */
 
 void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...) {
@@ -168,8 +167,9 @@ static void step(orr_network *network, uint32_t id) {
     orr_island *island = &network->islands.at[id];
     if (!island->queued)
         return;
+    bool may_read_others = island->driven || island->reshaped;
     island->queued = false;
-    if (island->driven || island->reshaped)
+    if (may_read_others)
         ORR_EACH(part, &island->parts)
             ORR_EACH(link, &network->parts.at[*part].binding.links)
                 step(network, network->parts.at[link->part].island);
@@ -177,77 +177,19 @@ static void step(orr_network *network, uint32_t id) {
         advance(network, id);
 }
 
-/* A call that only prefetches would be optimised away, so these must be inlined. */
-static inline __attribute__((always_inline)) void prefetch_each(const void *const *arrays, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (arrays[i]) /* NULL would cost a page walk */
-            __builtin_prefetch(arrays[i]);
-}
-
-static inline __attribute__((always_inline)) void prefetch_binding(const orr_binding *binding) {
-    const orr_routine *code = &binding->code;
-    prefetch_each((const void *[]){binding->links.at, binding->taps.at, binding->arguments.at}, 3);
-    orr_prefetch(code->type, code->law ? sizeof *code->law : sizeof *code->type);
-}
-
-static void expect_taps(const orr_network *network, const orr_binding *binding) {
-    for (uint32_t i = 0; i < MIN(binding->taps.length, FEW_TAPS); i++) {
-        const orr_tap *tap = &binding->taps.at[i];
-        if (tap->cell < network->by_cell.length)
-            __builtin_prefetch(&network->by_cell.at[tap->cell]);
-        network->hooks->expect_tap(network, tap);
-    }
-}
-
-/* Among thousands of islands, the next to wake has left the cache. Each call follows one more of the pointers
- * from its guard, while the present island is being worked on. */
-static inline __attribute__((always_inline)) void anticipate(const orr_network *network, int depth) {
-    uint32_t node = orr_alarms_first(&network->alarms).node;
-    if (!ORR_IS_GUARD(node) || network->islands.length < CACHED_ISLANDS)
-        return;
-    const orr_guard *guard = &network->guards.at[node / 2];
-    if (depth == 0)
-        return orr_prefetch(guard, sizeof *guard);
-    if (!guard->binding.code.type)
-        return;
-    network->hooks->expect(network, guard, depth);
-    if (depth == 1) {
-        orr_alarms_expect(&network->alarms, node);
-        return prefetch_binding(&guard->binding);
-    }
-    if (!guard->binding.links.length)
-        return;
-    const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];
-    if (depth == 2) {
-        expect_taps(network, &guard->binding);
-        return orr_prefetch(part, sizeof *part);
-    }
-    const orr_island *island = &network->islands.at[part->island];
-    if (depth == 3) {
-        prefetch_binding(&part->binding);
-        return orr_prefetch(island, sizeof *island);
-    }
-    expect_taps(network, &part->binding);
-    if (part->binding.code.law)
-        orr_prefetch(part->binding.code.law->value, SHORT_PROGRAM);
-    const void *arrays[] = {island->stepper.curves.at, island->parts.at, island->readers.at, part->paths.at,
-                            part->variables.at};
-    prefetch_each(arrays, G_N_ELEMENTS(arrays));
-}
-
 double orr_network_commit(orr_network *network) {
-    anticipate(network, 2);
+    orr_network_anticipate(network, 2);
     for (uint32_t i = 0; i < network->queue.length; i++)
         if (!ORR_IS_GUARD(network->queue.at[i]))
             orr_island_release_readers(network, network->queue.at[i] / 2);
     ORR_EACH(node, &network->queue)
         if (!ORR_IS_GUARD(*node))
             step(network, *node / 2);
-    anticipate(network, 3);
+    orr_network_anticipate(network, 3);
     ORR_EACH(node, &network->queue)
         if (ORR_IS_GUARD(*node) && network->guards.at[*node / 2].queued)
             orr_guard_scan(network, *node / 2);
-    anticipate(network, 4);
+    orr_network_anticipate(network, 4);
     ORR_EACH(id, &network->unarmed) {
         const orr_island *island = &network->islands.at[*id];
         orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(*id),
@@ -372,7 +314,7 @@ void orr_network_arrive(orr_network *network) {
         else
             orr_island_touch(network, due.node / 2, false);
     }
-    anticipate(network, 0);
+    orr_network_anticipate(network, 1);
     if (network->due.length && is_now(orr_alarms_first(&network->alarms).time, now))
         await_simultaneous(network, now);
     if (network->due.length > 1)
@@ -383,7 +325,6 @@ void orr_network_arrive(orr_network *network) {
     for (uint32_t i = 0; i < network->due.length; i++)
         orr_guard_arrive(network, network->due.at[i] / 2);
     network->due.length = 0;
-    anticipate(network, 1);
     for (uint32_t i = queued; i < network->queue.length; i++) {
         const orr_island *island =
             ORR_IS_GUARD(network->queue.at[i]) ? NULL : &network->islands.at[network->queue.at[i] / 2];

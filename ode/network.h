@@ -29,12 +29,10 @@ typedef struct {
     uint32_t cell, argument, watch;
 } orr_tap;
 
-/* Code: a law, with `type` as its shape, or else C. `number` is how the host would find it again, and
- * is never 0. */
+/* Code: a law, with `type` as its shape, or else C. */
 typedef struct {
     const orr_rates_type *type;
     const orr_law *law;
-    uint32_t number;
 } orr_routine;
 
 /* Code with its arguments. It is in use while `code.type` is set. */
@@ -166,9 +164,8 @@ typedef struct {
     const double *constants;
 } orr_use;
 
-/* Laws take the odd numbers. */
 static inline orr_use orr_use_of_law(const orr_law *law, const double *locals) {
-    return (orr_use){{&law->shape, law, 2 * law->number + 1}, law->reads.at, law->feeds.at, locals};
+    return (orr_use){{&law->shape, law}, law->reads.at, law->feeds.at, locals};
 }
 
 /* Parts. */

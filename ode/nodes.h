@@ -15,6 +15,12 @@
 /* Times closer than this, relatively, count as one instant. */
 #define ORR_SAME_INSTANT 0x1p-46
 
+static inline void orr_binding_take_constants(const orr_binding *binding, const double *constants) {
+    const orr_routine *code = &binding->code;
+    for (uint32_t i = 0; i < code->type->constants; i++)
+        binding->arguments.at[code->type->reads + i] = constants[code->law ? code->law->locals.at[i] : i];
+}
+
 /* Fills in the arguments that `use` gives, leaving room for `more`. */
 void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
                        uint32_t more);
@@ -74,6 +80,15 @@ static inline double orr_rates_spacing(const orr_rates_type *type, double time) 
 
 /* For orr_system.resolved. */
 double orr_assembly_resolved(const orr_trial *trial, bool finely);
+
+/* `depth` goes from 1 to 4. */
+void orr_network_prefetch(const orr_network *network, int depth);
+
+static inline void orr_network_anticipate(const orr_network *network, int depth) {
+    enum { CACHED = 2048 }; /* islands and cells */
+    if (network->islands.length + network->by_cell.length >= CACHED && network->alarms.length)
+        orr_network_prefetch(network, depth);
+}
 
 /* Has it step again from now. With `cut`, the rest of its step is void. */
 void orr_island_touch(orr_network *network, uint32_t id, bool cut);

@@ -3,70 +3,6 @@
 
 #include <string.h>
 
-static inline void take_constants(const orr_binding *binding, const double *constants) {
-    const orr_routine *code = &binding->code;
-    for (uint32_t i = 0; i < code->type->constants; i++)
-        binding->arguments.at[code->type->reads + i] = constants[code->law ? code->law->locals.at[i] : i];
-}
-
-void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
-                       uint32_t more) {
-    const orr_rates_type *type = use->code.type;
-    binding->code = use->code;
-    binding->links.length = 0;
-    binding->arguments.length = type->reads + type->constants + more;
-    orr_array_reserve(&binding->arguments, binding->arguments.length);
-    for (uint32_t i = 0; i < type->reads; i++) {
-        uint32_t cell = use->reads[i];
-        const orr_link *variable = orr_network_variable(network, cell);
-        if (variable)
-            *orr_array_push(&binding->links) = (orr_link){variable->part, variable->index, i};
-        /* An assignment reaches a part through its island, but must flip a guard in the same instant. */
-        if (!variable || ORR_IS_GUARD(watcher)) {
-            orr_tap tap = {cell, variable ? ORR_OUTSIDE : i, network->hooks->watch(network, cell, watcher)};
-            *orr_array_push(&binding->taps) = tap;
-        }
-        binding->arguments.at[i] = (*network->cells)[cell];
-    }
-    take_constants(binding, use->constants);
-    binding->ramping = false;
-    if (ORR_UNLIKELY(network->inclines->live.length))
-        orr_binding_find_ramps(network, binding);
-}
-
-void orr_binding_find_ramps(const orr_network *network, orr_binding *binding) {
-    const orr_law *law = binding->code.law;
-    binding->ramping = false;
-    ORR_EACH(tap, &binding->taps)
-        binding->ramping |= orr_incline_of(network->inclines, tap->cell) != NULL;
-    if (law && law->twin && law->for_ramps != binding->ramping)
-        binding->code = orr_use_of_law(law->twin, NULL).code;
-}
-
-void orr_binding_bound_ramps(const orr_network *network, const orr_binding *binding, double from, double to,
-                             orr_interval *arguments) {
-    ORR_EACH_RAMP(tap, incline, network, binding) {
-        double first = orr_incline_at(incline, from), last = orr_incline_at(incline, to);
-        arguments[tap->argument] = (orr_interval){MIN(first, last), MAX(first, last)};
-    }
-}
-
-void orr_binding_end(orr_network *network, orr_binding *binding) {
-    ORR_EACH(tap, &binding->taps)
-        network->hooks->unwatch(network, tap->cell, tap->watch);
-    binding->taps.length = binding->links.length = 0;
-    binding->code = (orr_routine){0};
-}
-
-orr_interval *orr_binding_bounds(orr_network *network, const orr_binding *binding, size_t more) {
-    orr_array_reserve(&network->bounds, binding->arguments.length + more + 1);
-    for (uint32_t i = 0; i < binding->arguments.length; i++) {
-        double value = binding->arguments.at[i];
-        network->bounds.at[i] = (orr_interval){value, value, isnan(value)};
-    }
-    return network->bounds.at;
-}
-
 void orr_part_reshape(orr_network *network, uint32_t part) {
     orr_island_touch(network, network->parts.at[part].island, true);
     orr_part_island(network, part)->reshaped = true;
@@ -269,8 +205,8 @@ void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, c
     stepper->votes = 0;
     ORR_EACH(curve, &stepper->curves)
         curve->term[0] = *values++;
-    take_constants(&network->parts.at[part].binding, constants);
-    take_constants(&network->guards.at[guard].binding, constants);
+    orr_binding_take_constants(&network->parts.at[part].binding, constants);
+    orr_binding_take_constants(&network->guards.at[guard].binding, constants);
     orr_guard_begin(network, guard);
 }
 

@@ -36,7 +36,7 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
     if (run->line.failure)
         return (orr_variable){0};
     orr_flow *flow = orr_flow_of(run);
-    orr_addition addition = {env->index, orr_flow_code_of(flow, type).number, run->line.order};
+    orr_addition addition = {env->index, orr_flow_code_of(flow, type), run->line.order};
     for (uint32_t i = 0; i < type->states; i++)
         *orr_array_push(&addition.cells) = first + i;
     for (uint32_t i = 0; i < type->reads + type->feeds; i++)

@@ -54,6 +54,10 @@ static void expect(const orr_network *network, const orr_guard *guard, int depth
         orr_prefetch(law->sequel.start, law->sequel.size);
         __builtin_prefetch(&((const orr_run *)network->host)->model->continuous->book.laws.at[law->number]);
     }
+    const orr_timeline *line = network->host;
+    if (depth == 4 && guard->binding.taps.length)
+        orr_prefetch(&line->lines.at[line->meters.at[guard->binding.taps.at->cell].watchers],
+                     sizeof(orr_line));
     if (guard->role == ORR_GUARD_CONDITION)
         orr_condition_expect(network->host, guard->owner, depth);
     else if (guard->role == ORR_GUARD_WORK)
@@ -109,7 +113,7 @@ uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const dou
     return part;
 }
 
-orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
+uint32_t orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
     uint32_t index = 0;
     while (index < flow->codes.length && flow->codes.at[index].type != type)
         index++;
@@ -117,7 +121,7 @@ orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
         uint32_t length = (uint32_t)strlen(type->name);
         *orr_array_push(&flow->codes) = (orr_flow_code){type, {g_strdup(type->name), length, length}};
     }
-    return (orr_routine){type, NULL, 2 * (index + 1)};
+    return index + 1;
 }
 
 /* Starting. */
@@ -156,14 +160,13 @@ void orr_continuous_rates(orr_run *run, double *rates) {
 
 void orr_flow_add(orr_run *run, const orr_addition *addition) {
     orr_flow *flow = orr_flow_of(run);
-    const orr_rates_type *type = flow->codes.at[addition->code / 2 - 1].type;
+    const orr_rates_type *type = flow->codes.at[addition->code - 1].type;
     const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
     g_autofree double *values = values_of(run, cells, type->states);
     uint32_t part = orr_flow_add_part(run, addition->env, type->states, values, cells, 0);
     orr_array_resize(&flow->network.parts.at[part].paths, type->states);
-    orr_part_bind(
-        &flow->network, part,
-        &(orr_use){{type, NULL, addition->code}, reads, reads + type->reads, addition->constants.at});
+    orr_part_bind(&flow->network, part,
+                  &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
 }
 
 static void trace_equation(orr_run *run, const orr_traced *equation) {
@@ -191,9 +194,8 @@ void orr_continuous_start(orr_run *run) {
     for (uint32_t i = 0; i < model->blocks.length; i++) {
         const orr_block *block = &model->blocks.at[i];
         orr_flow *flow = orr_flow_of(run);
-        orr_use use = block->law
-                          ? orr_use_of_law(block->law, NULL)
-                          : (orr_use){orr_flow_code_of(flow, block->code), block->reads.at, NULL, constants};
+        orr_use use = block->law ? orr_use_of_law(block->law, NULL)
+                                 : (orr_use){{block->code}, block->reads.at, NULL, constants};
         orr_part_bind(&flow->network, i + 1, &use);
         constants = block->constants.length ? constants + block->constants.length : constants;
     }

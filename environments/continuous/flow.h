@@ -91,7 +91,7 @@ typedef struct orr_flow {
     ORR_ARRAY(uint32_t) spare_jobs;
     ORR_ARRAY(orr_habit) habits; /* by task */
     ORR_ARRAY(orr_flow_env) envs;
-    ORR_ARRAY(orr_flow_code) codes; /* C code takes the even numbers, from 2 */
+    ORR_ARRAY(orr_flow_code) codes;
     /* Not state: what orr_env_solver() last showed. */
     orr_assembly shown;
     double *shown_values;
@@ -122,7 +122,8 @@ orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env);
 /* orr_part_add() for an environment. */
 uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
                            const uint32_t *cells, uint32_t beside);
-orr_routine orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
+/* 1 + its place among the `codes`. */
+uint32_t orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
 /* Makes its part, which starts from the values in its cells. */
 void orr_flow_add(orr_run *run, const orr_addition *addition);
 /* Whether a use of C code is complete and names the right things; if not, fails the run. */

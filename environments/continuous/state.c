@@ -93,7 +93,7 @@ static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
 }
 
 static const orr_rates_type *type_of(const orr_flow *flow, uint32_t code) {
-    return code % 2 == 0 && code / 2 - 1 < flow->codes.length ? flow->codes.at[code / 2 - 1].type : NULL;
+    return code - 1 < flow->codes.length ? flow->codes.at[code - 1].type : NULL;
 }
 
 /* `cells` are what it reads, then what it feeds. */

@@ -8,7 +8,7 @@ static orr_job *job_at(const orr_run *run, uint32_t id) {
 }
 
 static const orr_rates_type *type_of(const orr_run *run, const orr_job *job) {
-    return run->continuous.flow.at->codes.at[job->code / 2 - 1].type;
+    return run->continuous.flow.at->codes.at[job->code - 1].type;
 }
 
 static const orr_work_plan *plan_of(const orr_run *run, const orr_job *job) {
@@ -60,10 +60,8 @@ static bool join(orr_run *run, uint32_t id) {
     job->order = run->line.order;
     if (job->code) {
         const orr_rates_type *type = type_of(run, job);
-        orr_use use = {{type, NULL, job->code},
-                       job->cells.at,
-                       type->feeds ? job->cells.at + type->reads : NULL,
-                       job->constants.at};
+        orr_use use = {
+            {type}, job->cells.at, type->feeds ? job->cells.at + type->reads : NULL, job->constants.at};
         rates = type->states || type->feeds ? use : rates;
         until = type->until ? use : until;
     } else {
@@ -157,6 +155,8 @@ void orr_work_expect(const orr_run *run, uint32_t id, int depth) {
     } else if (depth == 3) {
         orr_prefetch(&line->kinds.at[task->kind], sizeof(orr_kind));
         orr_prefetch(orr_task_frame(line, job->task), 64);
+    } else if (line->kinds.at[task->kind].env < line->handles.length) {
+        __builtin_prefetch(line->handles.at[line->kinds.at[task->kind].env]);
     }
 }
 
@@ -211,7 +211,7 @@ bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout) {
                      "the variables of the work '%s' must be in a running process's frame", type->name);
         return true;
     }
-    uint32_t id = add_job(run, 0, orr_flow_code_of(orr_flow_of(run), type).number);
+    uint32_t id = add_job(run, 0, orr_flow_code_of(orr_flow_of(run), type));
     orr_job *job = job_at(run, id);
     job->offset = (uint32_t)offset;
     for (uint32_t i = 0; i < type->reads + type->feeds; i++)

@@ -1,0 +1,69 @@
+/* Rewrites an expression over cells and locals as one over a law's own spaces. */
+#pragma once
+
+#include "ode/law.h"
+
+/* How a node depends on the time and on continuous variables. */
+typedef enum { FIXED, LINEAR, CURVED, STEPPED /* it changes only where a linear comparison does */ } degree;
+
+typedef struct {
+    orr_ref ref;        /* in the law's spaces */
+    bool timed, varies; /* reads the time; reads a continuous variable */
+    bool may_ramp;      /* reads a variable */
+    bool fragile;       /* feeds a function that may leave its domain if a corner is overshot */
+    degree degree;
+} translation;
+
+typedef struct {
+    orr_law_book *book;
+    const orr_law_draft *draft;
+    GHashTable *own;      /* load -> 1 + its place among the draft's */
+    const orr_law *rates; /* of which it is a switch, if any */
+    bool for_ramps;       /* variables count as functions of the time */
+    orr_law *law;
+    GArray *reached;
+    translation *nodes; /* one for each of `reached` */
+    orr_ref *args;
+    ORR_ARRAY(orr_ref) phases;
+} translator;
+
+static inline translation *translation_of(const translator *self, orr_ref ref) {
+    return &self->nodes[orr_ir_position(self->reached, ref)];
+}
+
+static inline const orr_node *node_at(const translator *self, uint32_t position) {
+    return orr_ir_node(self->book->ir, g_array_index(self->reached, orr_ref, position));
+}
+
+static inline const orr_program *program_for(orr_law_book *book, const orr_ref *outputs, size_t count) {
+    return orr_shelf_program(book->shelf, book->ir, outputs, count);
+}
+
+static inline uint32_t argument_count(const orr_law *law) {
+    return law->reads.length + law->locals.length + law->own.length + law->switches.length;
+}
+
+static inline orr_ref next_argument(const translator *self) {
+    return orr_ir_load(self->book->ir, ORR_SPACE_ARGUMENT, argument_count(self->law));
+}
+
+static inline bool is_comparison(orr_op op) {
+    return op == ORR_OP_LT || op == ORR_OP_LE || orr_op_is_equality(op);
+}
+
+static inline bool has_stairs(const orr_node *node) {
+    return node->op == ORR_OP_FLOOR || node->op == ORR_OP_RINT ||
+           (node->op == ORR_OP_TABLE && (node->table->stepped || node->index == ORR_TABLE_SLOPE));
+}
+
+/* What happens to the rates where a switch flips. */
+typedef enum { JUMP, CORNER, ROOT } break_kind;
+
+GHashTable *orr_law_index_own(const orr_law_book *book, const orr_law_draft *draft);
+/* Starts a law, with its loads numbered in the order of the arguments. */
+void orr_law_begin(translator *self, const orr_ref *roots, size_t count, bool is_test);
+const orr_law *orr_law_finish(translator *self, const orr_ref *roots, size_t count);
+/* Translates a node that is not a load, as it stands, leaving its operands in `self->args`. */
+translation *orr_law_translate(translator *self, uint32_t position);
+bool orr_law_is_variable(const translator *self, const orr_node *load);
+orr_law *orr_law_make_test(translator *self, orr_ref test, break_kind kind);
