@@ -140,7 +140,6 @@ static bool read_live(operator_reader *self, orr_ref ref, const orr_spec *text, 
         return orr_reject(self->compiler, text,
                           "nothing can be drawn here: draw it once a run under 'parameters', or on every "
                           "step with a white_noise operator");
-    value->kind = ORR_VALUE_LIVE;
     orr_ir_import(orr_diagram_ir(model->plant->diagram), model->ir, &ref, 1, load_in_plant, self,
                   &value->live);
     return true;
@@ -162,8 +161,11 @@ static bool read_value(void *context, const orr_spec *text, int64_t parameter, o
         value->kind = ORR_VALUE_CONSTANT;
         return true;
     }
+    value->kind = ORR_VALUE_LIVE;
+    if (parameter == ORR_FOR_CONSTANT)
+        return true;
     *orr_array_push(&self->owner->reads) = ref;
-    if (parameter < 0)
+    if (parameter == ORR_FOR_PORT)
         return read_live(self, ref, text, value);
     if (!is_fixed(model, ref)) {
         part->settings.at[parameter].live = true;

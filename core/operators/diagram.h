@@ -49,9 +49,13 @@ typedef struct {
     orr_ref live;
 } orr_value;
 
+enum {
+    ORR_FOR_PORT = -1,     /* it cannot be PER_RUN: answer LIVE, over inputs */
+    ORR_FOR_CONSTANT = -2, /* a period or the like: any other kind is refused, so it needs no value */
+};
+
 /* Says what an expression means in the operator's scope. `parameter` is the one that it gives a value
- * to, or -1 for a port, a period or the like, which cannot be PER_RUN: answer those LIVE, over inputs.
- * Returns false after adding a problem. */
+ * to, or one of those two. Returns false after adding a problem. */
 typedef bool orr_value_reader(void *context, const orr_spec *text, int64_t parameter, orr_value *value,
                               GError **error);
 

@@ -105,18 +105,19 @@ static bool read_value(const reader *r, const orr_spec *text, const char *what, 
 }
 
 static bool read_constant(const reader *r, const orr_spec *text, const char *what, orr_value *value) {
-    return read_value(r, text, what, -1, value) &&
+    return read_value(r, text, what, ORR_FOR_CONSTANT, value) &&
            (value->kind == ORR_VALUE_CONSTANT ||
-            complain(r, orr_spec_place(text), what, "must be a constant, the same at all times in all runs"));
+            complain(r, orr_spec_place(text), what,
+                     "must be a constant, the same at all times in all runs; to compare values, sweep it"));
 }
 
 /* A choice reads as its position, and a flag as 1 or 0. */
 static bool read_word(const orr_key *key, const char *word, double *value) {
-    static const char *const flag_words[] = {"false", "true", NULL};
+    static const char *const flag_words[] = {"false", "true", "no", "yes", "off", "on", NULL};
     const char *const *words = key->shape & ORR_SHAPE_FLAG ? flag_words : key->choices;
     for (int i = 0; word && words && words[i]; i++)
         if (g_ascii_strcasecmp(word, words[i]) == 0) {
-            *value = i;
+            *value = words == flag_words ? i % 2 : i;
             return true;
         }
     return false;
@@ -215,7 +216,7 @@ static bool read_port(const reader *r, const orr_key *port, const char *name) {
     const orr_spec *text = orr_spec_get(orr_spec_get(r->block->spec, "inputs"), name);
     orr_value value = {.constant = port->fallback ? g_ascii_strtod(port->fallback, NULL) : NAN};
 
-    if (text && !read_value(r, text, name, -1, &value))
+    if (text && !read_value(r, text, name, ORR_FOR_PORT, &value))
         return false;
     orr_ir *ir = r->diagram->ir;
     orr_ref ref = value.kind == ORR_VALUE_LIVE ? value.live : orr_ir_constant(ir, value.constant);

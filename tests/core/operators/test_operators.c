@@ -235,6 +235,15 @@ START_TEST(mistakes_are_explained) {
                    "y.tau");
 }
 
+START_TEST(keys_that_shape_the_plant_are_constants) {
+    assert_refused("duration: 1\noperators: [{id: c, op: clock, period: 'uniform(2, 5)'}]",
+                   "must be a constant");
+    g_auto(plant_rows) run = run_plant(COLD "- {id: a, op: pid, direct: yes, inputs: {pv: 3, sp: 1}}\n"
+                                            "- {id: b, op: pid, direct: Off, inputs: {pv: 1, sp: 4}}\n");
+    assert_value(&run, "a", 0, 2, 0);
+    assert_value(&run, "b", 0, 3, 0);
+}
+
 START_TEST(a_quantum_of_zero_can_be_set_from_c) {
     g_autoptr(orr_model) model =
         orr_model_parse("operators: [{id: y, op: quantize, step: 0, inputs: {u: 2.3}}]", NULL);
@@ -251,7 +260,7 @@ Suite *test_suite(void) {
         a_drawn_dead_time_can_close_a_loop, plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
         algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact, pid_has_its_three_terms,
         pid_modes_switch_without_a_bump, a_missing_reading_poisons_nothing, mistakes_are_explained,
-        a_quantum_of_zero_can_be_set_from_c);
+        a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
     TCase *tables = tcase_create("tables");
     tcase_add_loop_test(tables, dead_times_are_never_rounded, 0, 12);
     tcase_add_loop_test(tables, random_sources_are_stationary_from_the_start, 0, 3);
