@@ -45,9 +45,12 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     orr_variable variable = orr_symbol_variable(request->symbol);
     orr_state_clear(&orr_kept_layout, kept);
     kept->sketch = orr_cell_sketch(&run->line, variable.id);
-    orr_sketch_compact(&kept->sketch);
     if (request->binned)
         kept->histogram = orr_variable_histogram(root, variable);
+    if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
+        orr_continuous_weigh_open_step(
+            run, request->symbol, request->probabilities.length ? &kept->sketch : NULL, &kept->histogram);
+    orr_sketch_compact(&kept->sketch);
     size_t count = 0;
     const orr_sample *history = first ? orr_variable_history(root, variable, &count) : NULL;
     orr_array_resize(&kept->history, 2 * count);

@@ -211,6 +211,29 @@ START_TEST(quantiles_and_histograms_cover_all_counted_runs) {
     ck_assert(waited.quantile_count == 3 && waited.histogram);
 }
 
+START_TEST(signals_and_paths_have_quantiles_whatever_is_recorded) {
+    g_autoptr(orr_experiment) experiment =
+        run("duration: 1000\nwarmup: 500\nruns: 2\noutput: {every: 400, signals: []}\n"
+            "operators: [{id: tick, op: clock}]\n"
+            "continuous: {wave: {initial: 0, rate: pi * cos(pi * time)}, line: {initial: 0, rate: 1}}\n"
+            "equations: {square: line^2}\n"
+            "statistics:\n"
+            "  tick: {quantiles: [0.25, 1], histogram: {lo: 0, hi: 1000, bins: 4}}\n"
+            "  wave: {quantiles: [0.1, 0.75]}\n"
+            "  line: {histogram: {lo: 0, hi: 1000, bins: 4}}\n"
+            "  square: {quantiles: 0.5}\n");
+    orr_details tick = details_of(experiment, 0, "tick"), wave = details_of(experiment, 0, "wave");
+    ck_assert(tick.quantiles[0] == 624 && tick.quantiles[1] == 999);
+    ck_assert(tick.histogram->bins.at[1] == 0 && tick.histogram->bins.at[2] == 2 * 250);
+    /* The rank of y in a sine is 1/2 + asin(y) / pi. */
+    for (size_t i = 0; i < 2; i++)
+        ck_assert_double_eq_tol(0.5 + asin(wave.quantiles[i]) / G_PI, wave.probabilities[i], 0.002);
+    const double *bins = details_of(experiment, 0, "line").histogram->bins.at;
+    ck_assert_double_eq_tol(bins[2] + bins[3], 2 * 500, 1e-9);
+    ck_assert_double_eq_tol(bins[3] / 1000, 0.5, 0.002);
+    ck_assert_double_eq_tol(sqrt(details_of(experiment, 0, "square").quantiles[0]), 750, 0.002 * 500);
+}
+
 START_TEST(a_model_with_no_end_needs_to_be_given_one) {
     const char *const endless[] = {
         "operators: [{id: x, op: integrator, inputs: {u: 1}}]\ninit: none",
@@ -285,5 +308,6 @@ Suite *test_suite(void) {
         a_sweep_may_change_the_structure, keys_make_twins_and_a_run_replays_alone,
         warmup_is_found_after_the_latest_transient, batches_divide_the_time_after_the_warmup,
         failed_runs_are_named_and_the_rest_finish, quantiles_and_histograms_cover_all_counted_runs,
-        a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause, wrong_keys_are_refused);
+        signals_and_paths_have_quantiles_whatever_is_recorded, a_model_with_no_end_needs_to_be_given_one,
+        c_processes_run_and_pause, wrong_keys_are_refused);
 }
