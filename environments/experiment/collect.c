@@ -102,11 +102,6 @@ static void take_output(collector *self, orr_message *message) {
     }
 }
 
-static void take_states(collector *self, const orr_message *message) {
-    for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;)
-        orr_ledger_enter(self->ledger, self->study, orr_body_take_state(&cursor, &orr_outcome_layout));
-}
-
 static void take_reply(collector *self, orr_message *message) {
     const orr_header *header = &message->header;
     self->progress += header->progress;
@@ -114,10 +109,12 @@ static void take_reply(collector *self, orr_message *message) {
         take_output(self, message);
         return;
     }
-    if (self->awaited && (header->kind == ORR_MESSAGE_DONE || message->body.length))
+    if (self->awaited && header->count)
         self->awaited--;
     if (header->kind == ORR_MESSAGE_STATE) {
-        take_states(self, message);
+        if (message->body.length)
+            orr_ledger_enter(self->ledger, self->study,
+                             orr_body_take_state(&(char *){message->body.at}, &orr_outcome_layout));
     } else if (header->kind == ORR_MESSAGE_DONE) {
         self->load[header->rank]--;
         self->jobs--;
@@ -157,6 +154,11 @@ static bool are_alike(const orr_outcome *a, const orr_outcome *b) {
     return a && b ? b->state.length && a->time == b->time : a == b;
 }
 
+/* A body's length has 32 bits, which is enough for one saved run of any size. */
+static bool has_room(const orr_message *job, const orr_outcome *saved) {
+    return job->body.length + orr_state_bytes(&orr_outcome_layout, saved) < INT32_MAX;
+}
+
 static orr_message *next_job(collector *self) {
     const orr_ledger *ledger = self->ledger;
     orr_slot slot = orr_ledger_locate(ledger, self->study, self->issued);
@@ -175,7 +177,7 @@ static orr_message *next_job(collector *self) {
     const orr_outcome *first = orr_ledger_pending(ledger, self->issued);
     for (; job->count < most; job->count++) {
         const orr_outcome *saved = orr_ledger_pending(ledger, self->issued + job->count);
-        if (!are_alike(first, saved))
+        if (!are_alike(first, saved) || (saved && job->count && !has_room(message, saved)))
             break;
         if (saved)
             orr_body_put_state(&message->body, &orr_outcome_layout, saved);

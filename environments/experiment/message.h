@@ -15,7 +15,7 @@ typedef enum {
     ORR_MESSAGE_END,        /* to a rank; `count` is the status */
     /* From them. */
     ORR_MESSAGE_OUTPUT, /* entries, for the run at `position` on; it completes `count` runs */
-    ORR_MESSAGE_STATE,  /* the outcomes of runs that are going on, if a checkpoint asked for them */
+    ORR_MESSAGE_STATE,  /* progress, or the outcome of a run that goes on; `count` is 1 to end a checkpoint */
     ORR_MESSAGE_DONE,   /* a job of `count` runs, which took `seconds` */
     ORR_MESSAGE_ERROR,  /* text; `count` is the code */
 } orr_message_kind;

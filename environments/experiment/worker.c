@@ -121,11 +121,14 @@ static void report(orr_worker *worker, bool with_states) {
     double share = team_time(worker) / fmin(worker->job.until, point_of(worker)->model->facts.duration);
     if (share > 0)
         note_progress(worker, MIN(share, 1));
-    orr_array states = {0};
-    for (uint32_t lane = 0; with_states && lane < worker->count; lane++)
-        if (is_paused(orr_team_run(worker->team, lane)))
-            orr_body_put_state(&states, &orr_outcome_layout, read_run(worker, lane, true, true));
-    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE}, &states);
+    for (uint32_t lane = 0; with_states && lane < worker->count; lane++) {
+        if (!is_paused(orr_team_run(worker->team, lane)))
+            continue;
+        orr_array body = {0};
+        orr_body_put_state(&body, &orr_outcome_layout, read_run(worker, lane, true, true));
+        orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE}, &body);
+    }
+    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE, .count = with_states}, NULL);
 }
 
 /* Answers requests on the way. Returns false if it was halted. */
