@@ -199,7 +199,8 @@ orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const or
 }
 
 bool orr_compile_constant(orr_compiler *compiler, uint32_t scope, const orr_spec *text, double *value) {
-    orr_ref ref = orr_compile(compiler, &(orr_context){scope}, text);
+    /* With a site, a draw gets the message below rather than advice to draw it elsewhere. */
+    orr_ref ref = orr_compile(compiler, &(orr_context){scope, .site = "constant"}, text);
     return ref != ORR_NO_REF &&
            (orr_ir_is_constant(compiler->model->ir, ref, value) ||
             orr_reject(compiler, text,

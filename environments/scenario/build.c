@@ -68,7 +68,7 @@ static bool add_source(orr_expansion *self, orr_level *level, const orr_spec *bo
     unsigned first = level->sources->len;
     g_ptr_array_add(level->sources, (void *)body);
     for (const orr_spec *name = NULL; (name = orr_spec_get(body, "extends"));) {
-        body = orr_template_find(self, level, name, body);
+        body = orr_template_find(level, name, body, self->error);
         if (!body)
             return false;
         if (level->sources->len - first > ORR_MAX_NESTING)
@@ -90,29 +90,33 @@ static void declare_from_parent(orr_level *level, const char *name, const orr_sp
     orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
 }
 
+/* The level's options, ports or parameters, whichever has `name`; or NULL. */
+static orr_spec *section_with(const orr_level *level, const char *name) {
+    static const char *const sections[] = {"options", "ports", "parameters"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        if (orr_spec_get(orr_spec_get(level->spec, sections[i]), name))
+            return orr_spec_get(level->spec, sections[i]);
+    return NULL;
+}
+
 /* Gives a value to an option, a port or a parameter, if there is one of that name. */
 static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
     const char *name = orr_spec_key(value);
-    orr_spec *options = orr_spec_get(level->spec, "options");
-    orr_spec *ports = orr_spec_get(level->spec, "ports");
-    orr_spec *parameters = orr_spec_get(level->spec, "parameters");
-    if (orr_spec_get(options, name))
-        return orr_tree_put_copy(options, name, value);
-    orr_spec *section = orr_spec_get(ports, name) ? ports : parameters;
-    if (!orr_spec_get(section, name))
-        return false;
-    if (orr_tree_says(value, "")) /* YAML's null leaves the default */
-        return true;
+    orr_spec *section = section_with(level, name);
+    if (!section || orr_tree_says(value, "")) /* YAML's null leaves the default */
+        return section;
+    if (g_str_equal(orr_spec_key(section), "options"))
+        return orr_tree_put_copy(section, name, value);
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
     if (!checked || orr_is_literal(orr_spec_text(checked))) {
         orr_tree_put_copy(section, name, checked);
-    } else if (section == ports) {
+    } else if (g_str_equal(orr_spec_key(section), "ports")) {
         g_autofree char *parameter = g_strconcat(name, "_default", NULL);
         declare_from_parent(level, parameter, checked);
-        orr_spec_set(ports, name, parameter);
+        orr_spec_set(section, name, parameter);
     } else {
         declare_from_parent(level, name, checked);
-        orr_tree_remove(parameters, name);
+        orr_tree_remove(section, name);
     }
     return true;
 }
@@ -173,9 +177,40 @@ static void check_again(orr_expansion *self, orr_spec *spec) {
     orr_tree_merge(spec, checked, NULL);
 }
 
+/* The argument that takes the place of `argument`, with `meaning` wherever that has the name `word`. */
+static orr_spec *reword(orr_spec *arguments, orr_spec *argument, const char *word, const char *meaning) {
+    const char *rest = orr_spec_text(argument), *at = orr_name_in(rest, word);
+    if (!at)
+        return argument;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (; at; rest = at + strlen(word), at = orr_name_in(rest, word))
+        g_string_append_printf(text, "%.*s%s", (int)(at - rest), rest, meaning);
+    g_string_append(text, rest);
+    return orr_spec_put(arguments, orr_spec_key(argument),
+                        orr_tree_at(orr_spec_new_text(text->str), argument));
+}
+
+/* Inner paths and `period` are read inside the level, where its parameters would hide their writer's. */
+static void unhide_parameters(orr_level *level, orr_spec *arguments) {
+    ORR_SPEC_EACH(argument, arguments) {
+        if (section_with(level, orr_spec_key(argument)) || g_str_equal(orr_spec_key(argument), "note"))
+            continue;
+        ORR_SPEC_EACH(own, orr_spec_get(level->spec, "parameters")) {
+            const char *name = orr_spec_key(own);
+            if (!orr_name_in(orr_spec_text(argument), name) || !orr_level_has_parameter(level->parent, name))
+                continue;
+            g_autofree char *outer = g_strconcat("outer_", name, NULL);
+            g_autoptr(orr_spec) meaning = orr_tree_at(orr_spec_new_text(name), argument);
+            declare_from_parent(level, outer, meaning);
+            argument = reword(arguments, argument, name, outer);
+        }
+    }
+}
+
 /* Conditions may read the arguments, and arguments win over what conditions add: so they are given twice. */
-static void apply_arguments(orr_expansion *self, orr_level *level, const orr_spec *arguments) {
+static void apply_arguments(orr_expansion *self, orr_level *level, orr_spec *arguments) {
     g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
+    unhide_parameters(level, arguments);
     ORR_SPEC_EACH(value, arguments) {
         if (give(self, level, value))
             continue;
@@ -193,8 +228,7 @@ static void apply_arguments(orr_expansion *self, orr_level *level, const orr_spe
         check_again(self, level->spec);
 }
 
-static void fill_level(orr_expansion *self, orr_level *level, const orr_spec *arguments,
-                       const orr_spec *inputs) {
+static void fill_level(orr_expansion *self, orr_level *level, orr_spec *arguments, const orr_spec *inputs) {
     apply_arguments(self, level, arguments);
     orr_words_apply(self, level);
     respell_keys(self, level->spec);
@@ -237,24 +271,13 @@ static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *
     return NULL;
 }
 
-/* An argument is worked out in the parent, where the member's `index` is not in sight. */
-static void write_index(orr_spec *arguments, const char *index) {
-    g_autoptr(GRegex) word = NULL;
-    ORR_SPEC_EACH(value, arguments) {
-        if (!orr_spec_text(value) || !strstr(orr_spec_text(value), "index"))
-            continue;
-        word = word ? word : g_regex_new("(?<![\\w.])index(?![\\w.])", 0, 0, NULL);
-        g_autofree char *text = g_regex_replace_literal(word, orr_spec_text(value), -1, 0, index, 0, NULL);
-        value = orr_spec_put(arguments, orr_spec_key(value), orr_tree_at(orr_spec_new_text(text), value));
-    }
-}
-
 /* What the entry of a unit, or the `members` of a child, says about one member. */
 static orr_spec *arguments_of(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
                               const char *index) {
     g_autoptr(orr_spec) written = orr_tree_like(entry);
     ORR_SPEC_EACH(value, is_unit ? entry : NULL)
-        if (!g_str_equal(orr_spec_key(value), "members") && !g_str_equal(orr_spec_key(value), "count"))
+        if (!g_str_equal(orr_spec_key(value), "members") &&
+            !(index && g_str_equal(orr_spec_key(value), "count")))
             orr_tree_put_copy(written, orr_spec_key(value), value);
     orr_tree_merge(written, orr_spec_get(orr_spec_get(entry, "members"), index), NULL);
     g_autoptr(orr_spec) member = orr_spec_new();
@@ -262,8 +285,9 @@ static orr_spec *arguments_of(orr_expansion *self, orr_level *parent, const orr_
         orr_spec_add(member, "parameters", "index", index, NULL);
     orr_level view = {.parent = parent, .path = parent->path, .name = "", .spec = member};
     orr_spec *arguments = orr_words_copy(self, &view, written);
-    if (index)
-        write_index(arguments, index);
+    /* They are worked out in the parent, where the member's `index` is not in sight. */
+    ORR_SPEC_EACH(argument, index ? arguments : NULL)
+        argument = reword(arguments, argument, "index", index);
     return arguments;
 }
 
@@ -280,7 +304,7 @@ static void build_member(orr_expansion *self, orr_level *parent, const orr_spec 
     }
     if (template && !orr_spec_place(template).file)
         orr_tree_at(template, parent->spec);
-    const orr_spec *body = is_unit ? orr_template_find(self, parent, template, NULL) : entry;
+    const orr_spec *body = is_unit ? orr_template_find(parent, template, NULL, self->error) : entry;
     if (!body || (is_unit && is_recursive(self, parent, body, template)))
         return;
     g_autofree char *name = index ? g_strdup_printf("%s[%s]", orr_spec_text(id), index) : NULL;
@@ -302,8 +326,21 @@ static void check_members(orr_expansion *self, const orr_spec *members, double c
     }
 }
 
+/* The `count` that makes an entry an array; not one that its template has a parameter for. */
+static const orr_spec *array_size(const orr_level *parent, const orr_spec *entry) {
+    const orr_spec *count = orr_spec_get(entry, "count"), *name = orr_spec_get(entry, "template"),
+                   *body = NULL;
+    for (unsigned depth = 0; count && name && depth < ORR_MAX_NESTING; depth++) {
+        body = orr_template_find(parent, name, body, NULL);
+        if (orr_spec_get(orr_spec_get(body, "parameters"), "count"))
+            return NULL;
+        name = orr_spec_get(body, "extends");
+    }
+    return count;
+}
+
 static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit) {
-    g_autoptr(orr_spec) size = orr_words_copy(self, parent, orr_spec_get(entry, "count"));
+    g_autoptr(orr_spec) size = orr_words_copy(self, parent, array_size(parent, entry));
     double count = 0;
     if (!orr_tree_is(entry, ORR_SPEC_MAP)) {
         ORR_FAIL(self->error, entry, "a placeholder cannot stand for whole units or children; use 'parts'");

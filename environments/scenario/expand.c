@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <orrery/scenario.h>
-#include <string.h>
 
 static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight);
 
@@ -31,19 +30,11 @@ static void lower_family(orr_expansion *self, orr_level *level) {
     orr_tree_at(orr_tree_printf(level->spec, "parameter_keys", "floor(run / %.0f)", histories), family);
 }
 
-static bool is_in_name(char letter) {
-    return g_ascii_isalnum(letter) || letter & 0x80 || (letter && strchr("_.-", letter));
-}
-
 static bool mentions(const orr_spec *node, const char *word) {
-    const char *text = orr_spec_text(node);
-    for (const char *at = text; at && (at = strstr(at, word)); at++)
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
-            return true;
     ORR_SPEC_EACH(child, node)
         if (mentions(child, word))
             return true;
-    return false;
+    return orr_name_in(orr_spec_text(node), word);
 }
 
 /* MAN, AUTO and CAS are parameters of a scenario that uses them and does not declare them. */

@@ -20,7 +20,12 @@ typedef struct orr_level {
     bool hidden; /* nothing in it is recorded by default */
 } orr_level;
 
-typedef enum { ORR_DECLARED_OPERATOR, ORR_DECLARED_ALIAS, ORR_DECLARED_VARIABLE } orr_declared_kind;
+typedef enum {
+    ORR_DECLARED_OPERATOR,
+    ORR_DECLARED_ALIAS,
+    ORR_DECLARED_VARIABLE,
+    ORR_DECLARED_CONTINUOUS
+} orr_declared_kind;
 
 typedef struct {
     orr_declared_kind kind;
@@ -54,10 +59,13 @@ bool orr_level_constant(const orr_level *level, const char *text, double *value)
 /* The same for a node, with a problem if it has none. */
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
                                 double *value);
+bool orr_level_has_parameter(const orr_level *level, const char *name);
 /* Whether text reads only parameters, of which some are not constant. */
 bool orr_level_is_drawn(const orr_level *level, const char *text);
 /* Whether text is a value that needs no names or draws. */
 bool orr_is_literal(const char *text);
+/* The first place where `text` has `name` by itself, and not as part of a longer one; or NULL. */
+const char *orr_name_in(const char *text, const char *name);
 
 /* words.c */
 
@@ -82,13 +90,15 @@ bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *ca
 
 extern const char orr_library_text[];
 /* The template that `name` names from `level`, other than `except`; NULL after a problem. */
-const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
-                                  const orr_spec *except);
+const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, const orr_spec *except,
+                                  GError **error);
 /* Those of process@1, read when first needed. */
 const orr_spec *orr_library_templates(void);
 
 /* override.c */
 
+/* Gives a continuous variable's entry its `guess`, or else its `initial`. */
+bool orr_override_start(orr_spec *continuous, const orr_spec *value);
 /* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest);
 
@@ -135,6 +145,8 @@ void orr_lower_plans(orr_expansion *self, orr_level *level);
 /* A controller's modes, in the order of their numbers, ended by NULL. */
 extern const char *const orr_mode_names[];
 
+/* `plan.start`, or else the first that a cycle or a chain names; NULL if the plant starts in no regime. */
+const char *orr_starting_regime(const orr_spec *plan);
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level);
 
 /* tables.c */

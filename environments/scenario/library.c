@@ -18,19 +18,19 @@ const orr_spec *orr_library_templates(void) {
     return orr_spec_get(library, "templates");
 }
 
-static void refuse(orr_expansion *self, const orr_level *level, const orr_spec *name) {
+static void refuse(const orr_level *level, const orr_spec *name, GError **error) {
     orr_nearest nearest = {orr_spec_text(name) ? orr_spec_text(name) : ""};
     for (; level; level = level->parent)
         for (unsigned i = 0; i < level->sources->len; i++)
             orr_tree_offer_keys(&nearest, orr_spec_get(level->sources->pdata[i], "templates"));
     orr_tree_offer_keys(&nearest, orr_library_templates());
-    orr_tree_unknown(self->error, orr_spec_place(name), &nearest, "there is no template or sensor '%s'%s",
+    orr_tree_unknown(error, orr_spec_place(name), &nearest, "there is no template or sensor '%s'%s",
                      nearest.word,
                      nearest.best ? "" : "; 'orrery describe templates' lists the built-in ones");
 }
 
-const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, const orr_spec *name,
-                                  const orr_spec *except) {
+const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, const orr_spec *except,
+                                  GError **error) {
     bool within_library = except && orr_spec_get(orr_library_templates(), orr_spec_key(except)) == except;
     for (const orr_level *owner = within_library ? NULL : level; owner; owner = owner->parent) {
         const orr_spec *found = orr_level_definition(owner, "templates", orr_spec_text(name));
@@ -41,6 +41,6 @@ const orr_spec *orr_template_find(orr_expansion *self, const orr_level *level, c
     if (!found && except && g_strcmp0(orr_spec_key(except), orr_spec_text(name)) == 0)
         return except; /* it extends itself, which the caller reports */
     if (!found)
-        refuse(self, level, name);
+        refuse(level, name, error);
     return found;
 }

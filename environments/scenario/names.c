@@ -2,6 +2,7 @@
 #include "expansion.h"
 
 #include <orrery/expression.h>
+#include <string.h>
 
 enum { MAX_LOOKUPS = 10000 }; /* for one constant, so that cycles and doubling chains end */
 
@@ -18,7 +19,7 @@ void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind 
 }
 
 void orr_level_declare_all(orr_expansion *self, orr_level *level) {
-    static const char *const sections[] = {"operators", "aliases", "variables"};
+    static const char *const sections[] = {"operators", "aliases", "variables", "continuous"};
     for (orr_declared_kind kind = 0; kind < G_N_ELEMENTS(sections); kind++)
         ORR_SPEC_EACH(node, orr_spec_get(level->spec, sections[kind]))
             orr_level_declare(self, level, kind, node);
@@ -47,6 +48,7 @@ const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **lev
 typedef struct {
     const orr_level *level;
     unsigned depth, *lookups;
+    const char *defining; /* the text being read, if it is a parameter's */
 } constant_scope;
 
 /* The text of a parameter, or NULL. Moves `*level` to where that is to be read. */
@@ -71,13 +73,21 @@ static bool look_up_constant(void *data, const char *name, double *value) {
     if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
         return false;
     const char *text = find_parameter(&scope.level, name);
+    if (text && text == scope.defining) { /* `n: 2 * n` reads the n further out */
+        scope.level = scope.level->parent;
+        text = find_parameter(&scope.level, name);
+    }
+    scope.defining = text;
     return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
 }
 
-static bool look_up_any_parameter(void *data, const char *name, double *value) {
-    const orr_level *level = data;
-    *value = 1;
+bool orr_level_has_parameter(const orr_level *level, const char *name) {
     return find_parameter(&level, name);
+}
+
+static bool look_up_any_parameter(void *level, const char *name, double *value) {
+    *value = 1;
+    return orr_level_has_parameter(level, name);
 }
 
 bool orr_level_is_drawn(const orr_level *level, const char *text) {
@@ -103,4 +113,15 @@ bool orr_level_require_constant(orr_expansion *self, const orr_level *level, con
 
 bool orr_is_literal(const char *text) {
     return orr_level_constant(NULL, text, &(double){0});
+}
+
+static bool is_in_name(char letter) {
+    return g_ascii_isalnum(letter) || letter & 0x80 || letter == '_' || letter == '.';
+}
+
+const char *orr_name_in(const char *text, const char *name) {
+    for (const char *at = text; at && *name && (at = strstr(at, name)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]) && at[strlen(name)] != '(')
+            return at;
+    return NULL;
 }

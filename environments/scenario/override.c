@@ -17,6 +17,10 @@ static bool put(orr_spec *map, const char *key, const orr_spec *value) {
     return orr_tree_is(map, ORR_SPEC_MAP) && orr_tree_put_copy(map, key, value);
 }
 
+bool orr_override_start(orr_spec *continuous, const orr_spec *value) {
+    return put(continuous, orr_spec_get(continuous, "guess") ? "guess" : "initial", value);
+}
+
 static bool set_named(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
     static const char *const sections[] = {"parameters", "options", "ports", "variables"};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
@@ -25,9 +29,9 @@ static bool set_named(orr_spec *environment, const char *name, const orr_spec *v
             return put(section, name, value);
         orr_tree_offer_keys(nearest, section);
     }
-    orr_spec *continuous = orr_spec_get(orr_spec_get(environment, "continuous"), name);
-    orr_tree_offer_keys(nearest, orr_spec_get(environment, "continuous"));
-    return put(continuous, orr_spec_get(continuous, "guess") ? "guess" : "initial", value);
+    const orr_spec *continuous = orr_spec_get(environment, "continuous");
+    orr_tree_offer_keys(nearest, continuous);
+    return orr_override_start(orr_spec_get(continuous, name), value);
 }
 
 /* An operator or an exogenous source, whose own name stands for its value or its mean. */
@@ -122,8 +126,24 @@ static bool set_declared(orr_spec *environment, const char *name, const orr_spec
            set_holder(environment, name, value) || set_in_child(environment, name, value, nearest);
 }
 
+/* Whether two targets are the same, given that a schedule stands for its value and a source for its mean. */
+static bool mean_the_same(const char *a, const char *b) {
+    const char *rest = after(a, b) ?: after(b, a);
+    return rest ? g_str_equal(rest, "value") || g_str_equal(rest, "mean") : g_str_equal(a, b);
+}
+
+/* The starting regime has the last word on the values that it names. */
+static void set_in_regime(orr_spec *environment, const char *name, const orr_spec *value) {
+    orr_spec *regime = orr_spec_get(orr_spec_get(environment, "regimes"),
+                                    orr_starting_regime(orr_spec_get(environment, "plan")));
+    ORR_SPEC_EACH(target, orr_tree_is(regime, ORR_SPEC_MAP) ? regime : NULL)
+        if (mean_the_same(orr_spec_key(target), name))
+            target = orr_tree_put_copy(regime, orr_spec_key(target), value);
+}
+
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
     if (set_declared(environment, name, value, nearest)) {
+        set_in_regime(environment, name, value);
         /* Otherwise a coarse model would warm up another case than the one that is run. */
         orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
         if (coarse)

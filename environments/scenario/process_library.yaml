@@ -339,7 +339,7 @@ templates:
       sensor: online_analyzer
       span: [0, 10]
       max_transit: 6h
-    choices: {analyzer: [true, false]}
+    choices: {analyzer: [true, false, yes, no]}
     parameters: {volume: 2}
     ports: {flow_a: 10, flow_b: 10, prop_a: 1, prop_b: 3}
     operators:
@@ -360,7 +360,7 @@ templates:
       mix: {role: "true"}
       out: {role: "true"}
     parts:
-      - when: {analyzer: true}
+      - when: {analyzer: [true, yes]}
         adds:
           units:
             - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: out}}

@@ -60,6 +60,8 @@ static void start_from(const planner *self, const char *target, const char *valu
         orr_spec_put(orr_spec_get(found->level->spec, "variables"), orr_spec_key(found->node), node);
         orr_level_declare(self->expansion, found->level, ORR_DECLARED_VARIABLE, node);
     } else {
+        if (found && found->kind == ORR_DECLARED_CONTINUOUS)
+            orr_override_start(found->node, node);
         orr_spec_free(node);
     }
 }
@@ -188,8 +190,7 @@ static void lower_entry(const planner *self, const char *start) {
         lower_chain(self, next, start, process);
 }
 
-/* `plan.start`, or else the first that a cycle or a chain names; NULL if the plant starts in no regime. */
-static const char *starting_regime(const orr_spec *plan) {
+const char *orr_starting_regime(const orr_spec *plan) {
     const orr_spec *production = orr_spec_get(plan, "production");
     if (orr_spec_get(plan, "start"))
         return orr_tree_text(plan, "start");
@@ -211,7 +212,7 @@ static void declare_current(const planner *self, const orr_spec *start) {
 
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {
     const orr_spec *plan = orr_spec_get(level->spec, "plan"), *regimes = orr_spec_get(level->spec, "regimes");
-    const char *start = starting_regime(plan);
+    const char *start = orr_starting_regime(plan);
     if (!regimes && !start && !orr_spec_get(plan, "production"))
         return;
     g_autoptr(orr_spec) known = orr_spec_new();

@@ -138,6 +138,33 @@ START_TEST(maintenance_by_state_queues_for_a_crew) {
     assert_at(env, 20 * HOUR, "line[1].TIC-1.fouled", 0.006, 1e-4);
 }
 
+START_TEST(the_first_regime_starts_continuous_variables) {
+    g_autoptr(orr_env) env =
+        started("continuous: {x: {initial: 0, rate: 0}}\nregimes: {a: {x: 5}}\nplan: {start: a}");
+    assert_at(env, 1, "x", 5, 1e-12);
+}
+
+START_TEST(a_value_set_from_outside_wins_over_the_first_regime) {
+    g_autoptr(orr_spec) raw = orr_scenario_parse(
+        "operators: [{id: s, op: schedule}, {id: n, op: ou, std: 1, tau: 1}]\n"
+        "regimes: {a: {s: 1, n: 1}, b: {s: 2}}\nplan: {production: {cycle: [a, b], campaign: 1}}",
+        "", NULL);
+    ck_assert(orr_scenario_set(raw, "s=7", NULL) && orr_scenario_set(raw, "n.mean=8", NULL));
+    g_autoptr(orr_spec) plain = orr_scenario_expand(raw, NULL);
+    assert_text_at(plain, "operators/s/value", "7");
+    assert_text_at(plain, "operators/n/mean", "8");
+    assert_text_at(raw, "regimes/b/s", "2");
+}
+
+START_TEST(an_inner_path_and_a_period_read_the_parameters_of_their_writer) {
+    g_autoptr(orr_env) env = started(
+        "parameters: {K: 2, p: 2}\n"
+        "templates: {t: {parameters: {K: 1, p: 5}, variables: {v: 0}, operators: [{id: c, op: clock}]}}\n"
+        "units: [{id: a, template: t, K: 10 * K, v: K * K + p, period: p}]");
+    assert_at(env, 3, "a.v", 6, 1e-12);
+    assert_at(env, 3, "a.c", 2, 1e-12);
+}
+
 START_TEST(a_table_drives_a_port_and_starts_processes) {
     write_file("feed.csv", "Time;Feed\n01.03.2024 00:00;20\n01.03.2024 02:00;30,5\n");
     g_autoptr(orr_env) env =
@@ -163,6 +190,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_fault_can_pick_its_lanes);
     tcase_add_test(tests, a_family_shares_parameters_and_not_noise);
     tcase_add_test(tests, maintenance_by_state_queues_for_a_crew);
+    tcase_add_test(tests, the_first_regime_starts_continuous_variables);
+    tcase_add_test(tests, a_value_set_from_outside_wins_over_the_first_regime);
+    tcase_add_test(tests, an_inner_path_and_a_period_read_the_parameters_of_their_writer);
     tcase_add_test(tests, a_table_drives_a_port_and_starts_processes);
     return suite;
 }

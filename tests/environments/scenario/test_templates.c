@@ -24,6 +24,25 @@ START_TEST(a_parameter_may_be_called_period) {
     ck_assert_ptr_null(node_at(plain, "environments/a/dt"));
 }
 
+START_TEST(a_parameter_may_be_called_count) {
+    g_autoptr(orr_spec) plain =
+        expanded("templates: {shop: {parameters: {count: 1}}, mall: {extends: shop}}\n"
+                 "units: [{id: a, template: mall, count: 7}]");
+    assert_text_at(plain, "environments/a/parameters/count", "7");
+}
+
+START_TEST(a_count_may_read_the_parameter_that_it_hides) {
+    g_autoptr(orr_spec) plain = expanded(
+        "parameters: {n: 2}\nenvironments: {a: {parameters: {n: n + 1}, environments: {b: {count: n}}}}");
+    ck_assert_uint_eq(orr_spec_length(node_at(plain, "environments/a/environments")), 3);
+}
+
+START_TEST(null_leaves_an_option_alone) {
+    g_autoptr(orr_spec) plain =
+        expanded("units: [{id: FIC-1, template: flow_loop, sensor: null, span: null}]");
+    assert_text_at(plain, "environments/FIC-1/environments/sensor/parameters/hi", "100");
+}
+
 START_TEST(a_coarse_model_has_its_own_words) {
     g_autoptr(orr_spec) plain =
         expanded("init: {coarse: {model: {options: {n: 4}, variables: {v: '${n}'}}}}");
@@ -184,6 +203,9 @@ Suite *test_suite(void) {
     Suite *suite = scratch_suite("templates", &tests);
     tcase_add_test(tests, an_argument_is_read_in_the_scope_of_its_writer);
     tcase_add_test(tests, a_parameter_may_be_called_period);
+    tcase_add_test(tests, a_parameter_may_be_called_count);
+    tcase_add_test(tests, a_count_may_read_the_parameter_that_it_hides);
+    tcase_add_test(tests, null_leaves_an_option_alone);
     tcase_add_test(tests, a_coarse_model_has_its_own_words);
     tcase_add_test(tests, an_array_is_chained_by_its_index);
     tcase_add_test(tests, options_choose_parts_and_names);
