@@ -48,7 +48,7 @@ static inline void take_part(orr_assembly *self, uint32_t id, double time, const
     double *arguments = self->part->binding.arguments.at;
     ORR_EACH(link, &self->part->binding.links)
         arguments[link->argument] = link->position == ORR_OUTSIDE
-                                        ? orr_part_value(self->network, link->part, link->index, time)
+                                        ? orr_part_reading(self->network, link->part, link->index, time)
                                         : y[link->position];
     orr_binding_gather_ramps(self->network, &self->part->binding, time);
 }

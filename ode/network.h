@@ -207,8 +207,8 @@ static inline double orr_part_value(const orr_network *network, uint32_t part, u
                              time);
 }
 
-/* Its value now, as others should see it: not outside the domain of a root on which it rests. */
-double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index);
+/* Its value as others should see it: not outside the domain of a root on which it rests. */
+double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index, double time);
 
 /* NULL unless the cell is a continuous variable. */
 static inline const orr_link *orr_network_variable(const orr_network *network, uint32_t cell) {

@@ -121,68 +121,74 @@ static bool is_carried_over(orr_network *network, const orr_guard *guard, const 
     return !(guard->next ? change >= 0 : change <= 0);
 }
 
-/* Values of one variable, on either side of a threshold. */
-typedef struct {
-    double before, past;
-} bracket;
-
 /* Positive where the switch `holds` as given. */
 static double depth_with(const orr_guard *guard, const orr_link *link, double value, bool holds, double now) {
     return (holds ? -1 : 1) * margin_with(guard, link, value, now);
 }
 
-/* For a variable that is past the threshold. `before` is NaN if that is too far to be an error. */
-static bracket bracket_of(const orr_network *network, const orr_guard *guard, const orr_link *link,
-                          bool holds) {
-    double now = orr_network_now(network), past = guard->binding.arguments.at[link->argument];
+/* For a variable that is past the threshold, a value short of it; NaN if it is too far past for an error. */
+static double short_of(const orr_network *network, const orr_guard *guard, const orr_link *link, bool holds,
+                       double time) {
+    double past = guard->binding.arguments.at[link->argument];
     double off = tolerance_of(network, guard, link) * (guard->binding.code.law->is_root ? GRACE : 1);
-    double before = depth_with(guard, link, past + off, holds, now) < 0 ? past + off : past - off;
-    return (bracket){depth_with(guard, link, before, holds, now) < 0 ? before : NAN, past};
+    double before = depth_with(guard, link, past + off, holds, time) < 0 ? past + off : past - off;
+    return depth_with(guard, link, before, holds, time) < 0 ? before : NAN;
 }
 
 /* Bisects for the value that puts the margin at 0, or else just short of it. */
-static double threshold_in(const orr_guard *guard, const orr_link *link, bracket in, bool holds, double now) {
-    double middle = in.past;
-    for (double depth; (depth = depth_with(guard, link, middle, holds, now)) != 0;) {
-        *(depth < 0 ? &in.before : &in.past) = middle;
-        middle = (in.before < 0) != (in.past < 0) && in.before && in.past ? 0 : (in.before + in.past) / 2;
-        if (middle == in.before || middle == in.past)
-            return in.before;
+static double threshold_from(const orr_guard *guard, const orr_link *link, double before, bool holds,
+                             double time) {
+    double past = guard->binding.arguments.at[link->argument], middle = past;
+    for (double depth; (depth = depth_with(guard, link, middle, holds, time)) != 0;) {
+        *(depth < 0 ? &before : &past) = middle;
+        middle = (before < 0) != (past < 0) && before && past ? 0 : (before + past) / 2;
+        if (middle == before || middle == past)
+            return before;
     }
     return middle;
 }
 
-bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard) {
-    const orr_part *part = &network->parts.at[guard->owner];
+/* Puts a variable of the switch's own island back. One of another island is taken to rest if it ends its step
+ * there. */
+static bool rests_by(orr_network *network, const orr_guard *guard, const orr_link *link) {
+    uint32_t island = network->parts.at[guard->owner].island;
+    if (network->parts.at[link->part].island != island)
+        return guard->binding.code.law->is_root &&
+               band_at(network, guard, orr_part_island(network, link->part)->stepper.end);
     double now = orr_network_now(network);
-    if (!guard->binding.code.law->may_rest)
-        return false;
     orr_binding_gather(network, &guard->binding, now);
-    ORR_EACH(link, &guard->binding.links) {
-        bracket in = bracket_of(network, guard, link, guard->next);
-        if (network->parts.at[link->part].island != part->island || isnan(in.before) ||
-            is_carried_over(network, guard, link, in.past - in.before))
-            continue;
-        orr_part_assign(network, link->part, link->index, threshold_in(guard, link, in, guard->next, now));
-        ORR_EACH(id, &part->switches)
-            review_band(network, &network->guards.at[*id]);
-        return true;
-    }
-    return false;
+    double before = short_of(network, guard, link, guard->next, now);
+    if (isnan(before) ||
+        is_carried_over(network, guard, link, guard->binding.arguments.at[link->argument] - before))
+        return false;
+    orr_part_assign(network, link->part, link->index, threshold_from(guard, link, before, guard->next, now));
+    return true;
 }
 
-double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index) {
-    double now = orr_network_now(network);
+bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard) {
+    const orr_part *part = &network->parts.at[guard->owner];
+    bool rests = false;
+    ORR_EACH(link, &guard->binding.links)
+        rests = rests || (guard->binding.code.law->may_rest && rests_by(network, guard, link));
+    if (!rests)
+        return false;
+    orr_island_touch(network, part->island, true);
+    ORR_EACH(id, &part->switches)
+        review_band(network, &network->guards.at[*id]);
+    return true;
+}
+
+double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index, double time) {
     const orr_part *owner = &network->parts.at[part];
     for (uint32_t i = 0; i < owner->switches.length && owner->binding.code.law->has_roots; i++) {
         const orr_guard *guard = &network->guards.at[owner->switches.at[i]];
         const orr_link *link = guard->binding.links.at;
         if (!guard->band || !guard->binding.code.law->is_root || link->part != part || link->index != index)
             continue;
-        orr_binding_gather(network, &guard->binding, now);
-        bracket in = bracket_of(network, guard, link, true);
-        if (margin_of(guard, now) < 0 && !isnan(in.before))
-            return threshold_in(guard, link, in, true, now);
+        orr_binding_gather(network, &guard->binding, time);
+        double before = margin_of(guard, time) < 0 ? short_of(network, guard, link, true, time) : NAN;
+        if (!isnan(before))
+            return threshold_from(guard, link, before, true, time);
     }
-    return orr_part_value(network, part, index, now);
+    return orr_part_value(network, part, index, time);
 }

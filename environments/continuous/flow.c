@@ -246,7 +246,8 @@ static const orr_link *variable_at(const orr_run *run, uint32_t cell) {
 double orr_continuous_pull(orr_run *run, uint32_t cell) {
     const orr_link *link = variable_at(run, cell);
     if (link)
-        run->line.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index);
+        run->line.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
+                                                    orr_timeline_now(&run->line));
     return run->line.cells.at[cell];
 }
 

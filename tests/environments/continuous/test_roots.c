@@ -102,10 +102,13 @@ START_TEST(an_inflow_may_die_away_and_return) {
             "interventions: [{at: 1e4, target: open, value: 2}]\n"
             "processes: {p: {start: 1e4, steps: [tally: {passed: total}]}}\n"
             "continuous: {in: {initial: 1, rate: (open - in) / 100}, h: {initial: 0, rate: in - out},\n"
-            "  total: {initial: 0, rate: out}}",
+            "  total: {initial: 0, rate: out}}\n"
+            "environments: {apart: {solver: {rtol: 1e-9}, continuous: {total: {initial: 0, rate: out}}}}",
             outflows[i]);
         ck_assert_double_eq_tol(figures_of(env, "passed").mean, 100, 1e-5);
         ck_assert_double_eq_tol(orr_env_read(env, "h"), 4, 1e-7);
+        ck_assert_double_eq_tol(orr_env_read(env, "apart.total") / orr_env_read(env, "total"), 1, 1e-6);
+        ck_assert_double_eq_tol(2e4 * figures_of(env, "out").mean / orr_env_read(env, "total"), 1, 1e-6);
     }
 }
 
