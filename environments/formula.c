@@ -147,8 +147,12 @@ static orr_expr_scope scope_of(reading *self, orr_resolver resolve) {
 static void explain(const reading *self, const GError *problems, orr_place place, const char *wanted) {
     GError **error = self->compiler->postponed ? NULL : self->compiler->error;
     if (problems && self->unsuitable) {
-        orr_error_add(error, ORR_ERROR_SCENARIO, place, "'%s' is %s, but %s is needed here",
-                      self->unsuitable->name, orr_symbol_noun(self->unsuitable->kind), wanted);
+        bool fixed = self->kinds == ORR_ASSIGNABLE && self->unsuitable->kind == ORR_SYMBOL_PARAMETER;
+        orr_error_add(
+            error, ORR_ERROR_SCENARIO, place, "'%s' is %s, but %s is needed here%s", self->unsuitable->name,
+            orr_symbol_noun(self->unsuitable->kind), wanted,
+            fixed ? "; declare it under 'variables', or name the operator that uses it, as in UNIT.pid.Kc"
+                  : "");
         return;
     }
     orr_error_merge(error, problems);

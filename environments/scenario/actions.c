@@ -143,6 +143,25 @@ void orr_lower_degradations(orr_expansion *self, orr_level *level) {
             lower_degradation(self, level, entry, target);
 }
 
+static bool sets(const orr_spec *node, const char *name) {
+    ORR_SPEC_EACH(child, node)
+        if (sets(child, name))
+            return true;
+    return orr_spec_get(orr_spec_get(node, "set"), name);
+}
+
+static bool ports_are_free(orr_expansion *self, const orr_level *unit, const orr_spec *definition,
+                           const orr_spec *name) {
+    ORR_SPEC_EACH(port, orr_spec_get(unit->spec, "ports")) {
+        const orr_declared *driver = orr_level_find(self->declared, unit, orr_spec_key(port));
+        if (driver && driver->kind == ORR_DECLARED_ALIAS && sets(definition, orr_spec_key(port)))
+            return ORR_FAIL(self->error, name,
+                            "'%s' sets %s.%s, but that port follows '%s'; change that signal instead",
+                            orr_spec_text(name), unit->path, orr_spec_key(port), orr_spec_text(driver->node));
+    }
+    return true;
+}
+
 static void add_process(orr_expansion *self, orr_level *unit, const family *kind, const char *name,
                         const char *process_name) {
     g_autoptr(orr_spec) definition = activate(self, unit, kind, name);
@@ -192,13 +211,15 @@ void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, or
     orr_level *unit = find_owner(self, level, kind, name, target);
     if (!orr_expansion_charge(self, CALL_WEIGHT + orr_tree_weight(call), name) || !unit)
         return;
+    const orr_spec *definition = orr_level_definition(unit, kind->section, orr_spec_text(name));
+    if (!ports_are_free(self, unit, definition, name))
+        return;
     g_autofree char *process = g_strconcat(kind->word, ".", orr_spec_text(name), NULL);
     g_autofree char *full_name = orr_level_full_name(unit, process);
     if (!orr_spec_get(orr_spec_get(unit->spec, "processes"), process))
         add_process(self, unit, kind, orr_spec_text(name), process);
     orr_spec_add(orr_plan_step(steps), "log", "kind", kind->origin, "target", orr_spec_text(target), "text",
                  orr_spec_text(name), NULL);
-    const orr_spec *definition = orr_level_definition(unit, kind->section, orr_spec_text(name));
     pass_arguments(self, orr_spec_add(orr_plan_step(steps), "spawn", "process", full_name, NULL),
                    orr_spec_get(definition, "locals"), name, call);
 }

@@ -62,7 +62,6 @@ static void finish_level(orr_expansion *self, orr_level *level) {
 static void lower_events(orr_expansion *self, orr_level *level) {
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "processes"));
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "triggers"));
-    orr_lower_regimes(self, level);
     orr_lower_plans(self, level);
 }
 

@@ -128,6 +128,9 @@ void orr_lower_action_steps(orr_expansion *self, orr_level *level, orr_spec *nod
 /* Adds a process with no steps yet, at the place of `entry` and with its lanes. Its name is made unique. */
 orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec *entry, const char *origin,
                            const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* Starts it by an intervention for each `at` of `entry`, so that all with the same `at` apply in written
+ * order. */
+void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry);
 /* Appends an empty step. */
 orr_spec *orr_plan_step(orr_spec *steps);
 /* Appends a step that chooses an entry of `weights` at random. orr_plan_branch() then returns the steps to
@@ -137,7 +140,7 @@ void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr
 orr_spec *orr_plan_branch(orr_spec *steps, size_t position);
 /* What changing `target` means: the mean of a random source, or else the target itself. */
 char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target);
-/* Lowers maintenance, random faults and the faults among the interventions. */
+/* Lowers the plan, random faults and the faults among the interventions. */
 void orr_lower_plans(orr_expansion *self, orr_level *level);
 
 /* regimes.c */

@@ -22,6 +22,16 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
     return process;
 }
 
+void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry) {
+    g_autoptr(orr_spec) lanes = orr_spec_take(process, "lanes");
+    ORR_TREE_EACH(at, orr_spec_get(entry, "at")) {
+        orr_spec *start = orr_spec_add(orr_spec_list(level->spec, "interventions"), NULL, "action", "start",
+                                       "target", orr_spec_key(process), NULL);
+        orr_tree_put_copy(orr_tree_at(start, entry), "at", at);
+        orr_tree_put_copy(start, "lanes", lanes);
+    }
+}
+
 orr_spec *orr_plan_step(orr_spec *steps) {
     return orr_spec_put(steps, NULL, orr_spec_new());
 }
@@ -104,7 +114,8 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
         return;
     orr_spec *process = orr_plan_process(self, level, entry, "maintenance", "maintenance.%s.%s", first_target,
                                          orr_spec_text(task));
-    orr_tree_put_copy(process, "start", at);
+    if (at)
+        orr_plan_start(level, process, entry);
     orr_spec *steps = at ? orr_spec_get(process, "steps") : repeat(process, entry);
     g_autoptr(orr_spec) call = orr_spec_new();
     if (orr_spec_get(entry, "duration")) { /* drawn once for all the targets */
@@ -146,17 +157,13 @@ static void lower_random_faults(orr_expansion *self, orr_level *level, const orr
     }
 }
 
-/* It stays among the interventions, so that those with the same `at` apply in written order. */
 static void lower_fault(orr_expansion *self, orr_level *level, const orr_spec *entry) {
     const orr_spec *fault = orr_spec_get(entry, "fault"), *target = orr_spec_get(entry, "target");
     if (orr_spec_get(entry, "value") || orr_spec_get(entry, "action"))
         ORR_FAIL(self->error, entry, "a fault takes a 'magnitude', not a 'value' or an 'action'");
     orr_spec *process = orr_plan_process(self, level, entry, "fault", "fault.%s.%s", orr_spec_text(target),
                                          orr_spec_text(fault));
-    orr_spec *start = orr_spec_add(orr_spec_list(level->spec, "interventions"), NULL, "action", "start",
-                                   "target", orr_spec_key(process), NULL);
-    orr_tree_put_copy(orr_tree_at(start, entry), "at", orr_spec_get(entry, "at"));
-    orr_spec_put(start, "lanes", orr_spec_take(process, "lanes"));
+    orr_plan_start(level, process, entry);
     orr_action_start(self, level, orr_spec_get(process, "steps"), ORR_ACTION_FAULT, fault, target, entry);
 }
 
@@ -170,17 +177,34 @@ static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *e
     orr_tree_at(orr_spec_set(change, "target", target), orr_spec_get(entry, "target"));
 }
 
-void orr_lower_plans(orr_expansion *self, orr_level *level) {
-    ORR_SPEC_EACH(entry, orr_spec_get(orr_spec_get(level->spec, "plan"), "maintenance"))
+static bool is_written_before(const orr_spec *map, const char *first, const char *second) {
+    for (const orr_spec *entry = orr_spec_get(map, first); entry; entry = orr_spec_next(entry))
+        if (g_str_equal(orr_spec_key(entry), second))
+            return true;
+    return false;
+}
+
+static void lower_plan(orr_expansion *self, orr_level *level) {
+    const orr_spec *plan = orr_spec_get(level->spec, "plan");
+    bool maintenance_first = is_written_before(plan, "maintenance", "production");
+    if (!maintenance_first)
+        orr_lower_regimes(self, level);
+    ORR_SPEC_EACH(entry, orr_spec_get(plan, "maintenance"))
         lower_maintenance(self, level, entry);
+    if (maintenance_first)
+        orr_lower_regimes(self, level);
+}
+
+void orr_lower_plans(orr_expansion *self, orr_level *level) {
+    bool interventions_first = is_written_before(level->spec, "interventions", "plan");
+    g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
+    if (!interventions_first)
+        lower_plan(self, level);
+    ORR_SPEC_EACH(entry, interventions)
+        (orr_spec_get(entry, "fault") ? lower_fault : keep_change)(self, level, entry);
+    if (interventions_first)
+        lower_plan(self, level);
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "faults"))
         ORR_TREE_EACH(target, orr_spec_get(entry, "target"))
             lower_random_faults(self, level, entry, target);
-    g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
-    ORR_SPEC_EACH(entry, interventions) {
-        if (orr_spec_get(entry, "fault"))
-            lower_fault(self, level, entry);
-        else
-            keep_change(self, level, entry);
-    }
 }

@@ -179,13 +179,15 @@ static void lower_entry(const planner *self, const char *start) {
     ORR_SPEC_EACH(campaign, orr_tree_is(campaigns, ORR_SPEC_MAP) ? campaigns : NULL)
         find_regime(self, orr_spec_key(campaign), orr_spec_key_place(campaign));
     orr_spec *process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
-    if (!orr_tree_put_copy(process, "start", at))
-        orr_spec_set(process, "start", "0");
-    if (at)
-        change_to(find_regime(self, orr_spec_text(to), orr_spec_place(to)), entry,
-                  orr_spec_get(process, "steps"));
-    else if (orr_spec_length(cycle))
-        lower_cycle(self, cycle, start, orr_spec_get(process, "steps"));
+    orr_spec *steps = orr_spec_get(process, "steps");
+    if (at) {
+        orr_plan_start(self->level, process, entry);
+        change_to(find_regime(self, orr_spec_text(to), orr_spec_place(to)), entry, steps);
+        return;
+    }
+    orr_spec_set(process, "start", "0");
+    if (orr_spec_length(cycle))
+        lower_cycle(self, cycle, start, steps);
     else
         lower_chain(self, next, start, process);
 }

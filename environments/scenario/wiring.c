@@ -112,16 +112,20 @@ void orr_wire_level(orr_expansion *self, orr_level *level) {
         lower_export(self, level, export);
 }
 
-/* A dotted target is a port. One whose start only looks like a unit would drive nothing, so it is refused. */
+/* A dotted target is a port. One that names something else in a unit, or whose start only looks like a unit,
+ * would drive nothing, so it is refused. */
 static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec *target) {
-    const char *name = orr_spec_text(target), *dot = strrchr(name, '.');
-    if (!dot)
+    const char *name = orr_spec_text(target);
+    if (!strchr(name, '.'))
         return level;
-    g_autofree char *unit = g_strndup(name, (size_t)(dot - name));
-    g_autofree char *path = orr_level_full_name(level, unit);
-    orr_level *owner = g_hash_table_lookup(self->level_by_path, path);
-    if (owner)
-        return has_port(self, owner, dot + 1, orr_spec_place(target)) ? owner : NULL;
+    g_autofree char *unit = g_strdup(name);
+    for (char *dot = NULL; (dot = strrchr(unit, '.'));) {
+        *dot = '\0';
+        g_autofree char *path = orr_level_full_name(level, unit);
+        orr_level *owner = g_hash_table_lookup(self->level_by_path, path);
+        if (owner)
+            return has_port(self, owner, name + strlen(unit) + 1, orr_spec_place(target)) ? owner : NULL;
+    }
     orr_nearest nearest = {unit};
     orr_tree_offer_keys(&nearest, orr_spec_get(level->spec, "environments"));
     if (orr_level_find(self->level_by_path, level->parent, unit))

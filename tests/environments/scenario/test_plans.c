@@ -138,6 +138,28 @@ START_TEST(maintenance_by_state_queues_for_a_crew) {
     assert_at(env, 20 * HOUR, "line[1].TIC-1.fouled", 0.006, 1e-4);
 }
 
+#define SHIFT "interventions: [{at: 5, target: FIC-1.man_out, action: shift, value: 2}]\n"
+#define PRODUCTION "production: [{at: 5, to: b}]"
+#define STOP "maintenance: [{task: stop, target: FIC-1, at: 5, duration: 9}]"
+
+static const struct {
+    const char *text;
+    double wanted;
+} orders[] = {
+    {"plan: {" PRODUCTION "}\n" SHIFT, 12},
+    {SHIFT "plan: {" PRODUCTION "}", 10},
+    {"plan: {" PRODUCTION ", " STOP "}\n" SHIFT, 2},
+    {"plan: {" STOP ", " PRODUCTION "}\n" SHIFT, 12},
+};
+
+START_TEST(plans_and_interventions_with_one_time_apply_in_written_order) {
+    g_autofree char *text = g_strconcat("units: [{id: FIC-1, template: flow_loop, man_out: 1}]\n"
+                                        "regimes: {b: {FIC-1.man_out: 10}}\n",
+                                        orders[_i].text, NULL);
+    g_autoptr(orr_env) env = started(text);
+    assert_at(env, 5, "FIC-1.man_out", orders[_i].wanted, 1e-12);
+}
+
 START_TEST(the_first_regime_starts_continuous_variables) {
     g_autoptr(orr_env) env =
         started("continuous: {x: {initial: 0, rate: 0}}\nregimes: {a: {x: 5}}\nplan: {start: a}");
@@ -190,6 +212,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_fault_can_pick_its_lanes);
     tcase_add_test(tests, a_family_shares_parameters_and_not_noise);
     tcase_add_test(tests, maintenance_by_state_queues_for_a_crew);
+    add_each(tests, plans_and_interventions_with_one_time_apply_in_written_order, orders);
     tcase_add_test(tests, the_first_regime_starts_continuous_variables);
     tcase_add_test(tests, a_value_set_from_outside_wins_over_the_first_regime);
     tcase_add_test(tests, an_inner_path_and_a_period_read_the_parameters_of_their_writer);

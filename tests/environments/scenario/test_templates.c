@@ -87,6 +87,10 @@ START_TEST(options_choose_parts_and_names) {
 #define LOOP "units: [{id: FIC-1, template: flow_loop}]\n"
 
 static const refusal mistakes[] = {
+    {LOOP "exogenous: [{target: FIC-1.plant.K, source: {kind: constant}}]", "has no port 'plant.K'"},
+    {LOOP "exogenous: [{target: FIC-1.mode, from: m}]\nplan: {maintenance: [{task: stop, target: FIC-1, at: "
+          "1, duration: 1}]}",
+     "'stop' sets FIC-1.mode, but that port follows 'm'"},
     {"templates: {a: {units: [{id: x, template: b}]}, b: {units: [{id: y, template: a}]}}\n"
      "units: [{id: top, template: a}]",
      "'a' is recursive"},
