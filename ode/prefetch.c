@@ -2,7 +2,7 @@
  * call follows one more of the pointers from the next guard. */
 #include "ode/nodes.h"
 
-enum { FEW_TAPS = 4, SHORT_PROGRAM = 192 /* bytes */ };
+enum { FEW_TAPS = 4, SHORT_PROGRAM = 192 /* bytes */, BEYOND_CACHES = 4096 /* islands */ };
 
 /* A call that only prefetches would be optimised away, so these must be inlined. */
 static inline __attribute__((always_inline)) void prefetch_each(const void *const *arrays, size_t count) {
@@ -28,7 +28,7 @@ static void expect_taps(const orr_network *network, const orr_binding *binding) 
 
 void orr_network_prefetch(const orr_network *network, int depth) {
     uint32_t node = orr_alarms_first(&network->alarms).node;
-    if (depth == 3) {
+    if (depth == 3 && network->islands.length >= BEYOND_CACHES) {
         uint32_t second = orr_alarms_runner_up(&network->alarms);
         if (ORR_IS_GUARD(second) && second / 2 < network->guards.length)
             orr_prefetch(&network->guards.at[second / 2], sizeof(orr_guard));
