@@ -27,6 +27,7 @@ orrery = executable(
     'summary.c',
     'table.c',
     'terminal.c',
+    'truth.c',
   ),
   hdf5.found() ? files('hdf5_series.c') : [],
   page,

@@ -1,12 +1,7 @@
 /* Building the tree of environments from bodies, templates and arrays. */
-#include "check.h"
 #include "expansion.h"
 
-#include <math.h>
-#include <orrery/describe.h>
 #include <string.h>
-
-static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
 
 static void build_children(orr_expansion *self, orr_level *level);
 
@@ -84,51 +79,6 @@ static bool add_source(orr_expansion *self, orr_level *level, const orr_spec *bo
     return self->weight <= ORR_MAX_SPEC_NODES;
 }
 
-/* Declares `name` for the level from its parent, where the names in `value` mean what its writer saw. */
-static void declare_from_parent(orr_level *level, const char *name, const orr_spec *value) {
-    g_autofree char *given = g_strconcat(level->name, ".", name, NULL);
-    orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
-}
-
-/* The level's options, ports or parameters, whichever has `name`; or NULL. */
-static orr_spec *section_with(const orr_level *level, const char *name) {
-    static const char *const sections[] = {"options", "ports", "parameters"};
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        if (orr_spec_get(orr_spec_get(level->spec, sections[i]), name))
-            return orr_spec_get(level->spec, sections[i]);
-    return NULL;
-}
-
-/* Gives a value to an option, a port or a parameter, if there is one of that name. */
-static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
-    const char *name = orr_spec_key(value);
-    orr_spec *section = section_with(level, name);
-    if (!section || orr_tree_says(value, "")) /* YAML's null leaves the default */
-        return section;
-    if (g_str_equal(orr_spec_key(section), "options"))
-        return orr_tree_put_copy(section, name, value);
-    g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
-    if (!checked || orr_is_literal(orr_spec_text(checked))) {
-        orr_tree_put_copy(section, name, checked);
-    } else if (g_str_equal(orr_spec_key(section), "ports")) {
-        g_autofree char *parameter = g_strconcat(name, "_default", NULL);
-        declare_from_parent(level, parameter, checked);
-        orr_spec_set(section, name, parameter);
-    } else {
-        declare_from_parent(level, name, checked);
-        orr_tree_remove(section, name);
-    }
-    return true;
-}
-
-static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *value) {
-    const char *name = orr_spec_key(value);
-    orr_nearest nearest = {name};
-    if (!orr_override(level->spec, name, value, &nearest))
-        orr_tree_unknown(self->error, orr_spec_key_place(value), &nearest,
-                         "'%s' has no parameter, port or option '%s'", level->path, name);
-}
-
 /* A condition that reads a drawn value is a problem, unless the part has an `otherwise`. */
 static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *part) {
     g_autoptr(orr_spec) when = orr_words_copy(self, level, orr_spec_get(part, "when"));
@@ -151,7 +101,7 @@ static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *p
     return true;
 }
 
-static void add_parts(orr_expansion *self, orr_level *level) {
+void orr_level_add_parts(orr_expansion *self, orr_level *level) {
     for (const orr_spec *parts = NULL; (parts = take_and_keep(self, level, "parts"));)
         ORR_SPEC_EACH(part, parts) {
             const orr_spec *keys = orr_spec_get(part, holds(self, level, part) ? "adds" : "otherwise");
@@ -170,66 +120,8 @@ static void respell_keys(orr_expansion *self, orr_spec *spec) {
     orr_spec_put(spec, "runs", orr_spec_take(spec, "lanes"));
 }
 
-/* An inner path can put anything anywhere. */
-static void check_again(orr_expansion *self, orr_spec *spec) {
-    g_autoptr(orr_spec) checked = orr_check_environment(spec, self->error);
-    orr_tree_clear(spec);
-    orr_tree_merge(spec, checked, NULL);
-}
-
-/* The argument that takes the place of `argument`, with `meaning` wherever that has the name `word`. */
-static orr_spec *reword(orr_spec *arguments, orr_spec *argument, const char *word, const char *meaning) {
-    const char *rest = orr_spec_text(argument), *at = orr_name_in(rest, word);
-    if (!at)
-        return argument;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (; at; rest = at + strlen(word), at = orr_name_in(rest, word))
-        g_string_append_printf(text, "%.*s%s", (int)(at - rest), rest, meaning);
-    g_string_append(text, rest);
-    return orr_spec_put(arguments, orr_spec_key(argument),
-                        orr_tree_at(orr_spec_new_text(text->str), argument));
-}
-
-/* Inner paths and `period` are read inside the level, where its parameters would hide their writer's. */
-static void unhide_parameters(orr_level *level, orr_spec *arguments) {
-    ORR_SPEC_EACH(argument, arguments) {
-        if (section_with(level, orr_spec_key(argument)) || g_str_equal(orr_spec_key(argument), "note"))
-            continue;
-        ORR_SPEC_EACH(own, orr_spec_get(level->spec, "parameters")) {
-            const char *name = orr_spec_key(own);
-            if (!orr_name_in(orr_spec_text(argument), name) || !orr_level_has_parameter(level->parent, name))
-                continue;
-            g_autofree char *outer = g_strconcat("outer_", name, NULL);
-            g_autoptr(orr_spec) meaning = orr_tree_at(orr_spec_new_text(name), argument);
-            declare_from_parent(level, outer, meaning);
-            argument = reword(arguments, argument, name, outer);
-        }
-    }
-}
-
-/* Conditions may read the arguments, and arguments win over what conditions add: so they are given twice. */
-static void apply_arguments(orr_expansion *self, orr_level *level, orr_spec *arguments) {
-    g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
-    unhide_parameters(level, arguments);
-    ORR_SPEC_EACH(value, arguments) {
-        if (give(self, level, value))
-            continue;
-        if (g_str_equal(orr_spec_key(value), "period"))
-            orr_spec_put(level->spec, "dt", orr_check_value(value, &expression, self->error));
-        else
-            g_hash_table_add(inner, value);
-    }
-    orr_words_define(self, level);
-    add_parts(self, level);
-    ORR_SPEC_EACH(value, arguments)
-        if (!give(self, level, value) && g_hash_table_contains(inner, value))
-            give_inner(self, level, value);
-    if (g_hash_table_size(inner))
-        check_again(self, level->spec);
-}
-
 static void fill_level(orr_expansion *self, orr_level *level, orr_spec *arguments, const orr_spec *inputs) {
-    apply_arguments(self, level, arguments);
+    orr_arguments_apply(self, level, arguments);
     orr_words_apply(self, level);
     respell_keys(self, level->spec);
     orr_wire_inputs(self, level, inputs);
@@ -271,29 +163,9 @@ static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *
     return NULL;
 }
 
-/* What the entry of a unit, or the `members` of a child, says about one member. */
-static orr_spec *arguments_of(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
-                              const char *index) {
-    g_autoptr(orr_spec) written = orr_tree_like(entry);
-    ORR_SPEC_EACH(value, is_unit ? entry : NULL)
-        if (!g_str_equal(orr_spec_key(value), "members") &&
-            !(index && g_str_equal(orr_spec_key(value), "count")))
-            orr_tree_put_copy(written, orr_spec_key(value), value);
-    orr_tree_merge(written, orr_spec_get(orr_spec_get(entry, "members"), index), NULL);
-    g_autoptr(orr_spec) member = orr_spec_new();
-    if (index)
-        orr_spec_add(member, "parameters", "index", index, NULL);
-    orr_level view = {.parent = parent, .path = parent->path, .name = "", .spec = member};
-    orr_spec *arguments = orr_words_copy(self, &view, written);
-    /* They are worked out in the parent, where the member's `index` is not in sight. */
-    ORR_SPEC_EACH(argument, index ? arguments : NULL)
-        argument = reword(arguments, argument, "index", index);
-    return arguments;
-}
-
 static void build_member(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
                          const char *index) {
-    g_autoptr(orr_spec) arguments = arguments_of(self, parent, entry, is_unit, index);
+    g_autoptr(orr_spec) arguments = orr_arguments_of(self, parent, entry, is_unit, index);
     g_autoptr(orr_spec) id =
         is_unit ? orr_spec_take(arguments, "id") : orr_spec_new_text(orr_spec_key(entry));
     g_autoptr(orr_spec) template = orr_spec_take(arguments, "template");
@@ -346,12 +218,8 @@ static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *
         ORR_FAIL(self->error, entry, "a placeholder cannot stand for whole units or children; use 'parts'");
         return;
     }
-    if (size && !orr_level_require_constant(self, parent, size, &count))
+    if (!orr_level_read_count(self, parent, size, 0, &count))
         return;
-    if (!(count >= 0 && count == floor(count))) {
-        ORR_FAIL(self->error, size, "'count' must be a whole number, 0 or more");
-        return;
-    }
     check_members(self, orr_spec_get(entry, "members"), count);
     if (!size)
         build_member(self, parent, entry, is_unit, NULL);

@@ -3,25 +3,17 @@
 #include "expansion.h"
 #include "files.h"
 
-#include <math.h>
 #include <orrery/scenario.h>
 
 static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight);
-
-static bool read_size(orr_expansion *self, orr_level *level, const orr_spec *node, double *size) {
-    return !node ||
-           (orr_level_require_constant(self, level, node, size) &&
-            ((*size >= 1 && *size == floor(*size)) ||
-             ORR_FAIL(self->error, node, "'%s' must be a whole number, 1 or more", orr_spec_key(node))));
-}
 
 /* Run p * histories + h has that noise key by default, and the parameter key p. */
 static void lower_family(orr_expansion *self, orr_level *level) {
     static const char *const implied[] = {"runs", "noise_keys", "parameter_keys"};
     const orr_spec *family = orr_spec_get(level->spec, "family");
     double plants = 1, histories = 1;
-    if (!family || !read_size(self, level, orr_spec_get(family, "plants"), &plants) ||
-        !read_size(self, level, orr_spec_get(family, "histories"), &histories))
+    if (!family || !orr_level_read_count(self, level, orr_spec_get(family, "plants"), 1, &plants) ||
+        !orr_level_read_count(self, level, orr_spec_get(family, "histories"), 1, &histories))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
         if (orr_spec_get(level->spec, implied[i]))

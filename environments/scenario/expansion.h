@@ -59,6 +59,9 @@ bool orr_level_constant(const orr_level *level, const char *text, double *value)
 /* The same for a node, with a problem if it has none. */
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,
                                 double *value);
+/* The same for a whole number, which is left alone if there is no node. */
+bool orr_level_read_count(orr_expansion *self, const orr_level *level, const orr_spec *node, int least,
+                          double *count);
 bool orr_level_has_parameter(const orr_level *level, const char *name);
 /* Whether text reads only parameters, of which some are not constant. */
 bool orr_level_is_drawn(const orr_level *level, const char *text);
@@ -85,11 +88,22 @@ void orr_level_free(orr_level *level);
 const orr_spec *orr_level_definition(const orr_level *level, const char *section, const char *name);
 /* Counts nodes against the limit and against memory: false, with a problem, once either is passed. */
 bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause);
+/* Lays over the level whichever of its `parts` apply. */
+void orr_level_add_parts(orr_expansion *self, orr_level *level);
+
+/* arguments.c */
+
+/* What the entry of a unit, or the `members` of a child, says about one member. */
+orr_spec *orr_arguments_of(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
+                           const char *index);
+/* Gives them to the level, which gains its words and its parts on the way. */
+void orr_arguments_apply(orr_expansion *self, orr_level *level, orr_spec *arguments);
 
 /* library.c */
 
 extern const char orr_library_text[];
-/* The template that `name` names from `level`, other than `except`; NULL after a problem. */
+/* The template that `name` names from `level`, other than `except`. After a problem, NULL or the likeliest.
+ */
 const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, const orr_spec *except,
                                   GError **error);
 /* Those of process@1, read when first needed. */

@@ -18,7 +18,8 @@ const orr_spec *orr_library_templates(void) {
     return orr_spec_get(library, "templates");
 }
 
-static void refuse(const orr_level *level, const orr_spec *name, GError **error) {
+/* Returns the nearest name, or NULL. */
+static const char *refuse(const orr_level *level, const orr_spec *name, GError **error) {
     orr_nearest nearest = {orr_spec_text(name) ? orr_spec_text(name) : ""};
     for (; level; level = level->parent)
         for (unsigned i = 0; i < level->sources->len; i++)
@@ -27,6 +28,7 @@ static void refuse(const orr_level *level, const orr_spec *name, GError **error)
     orr_tree_unknown(error, orr_spec_place(name), &nearest, "there is no template or sensor '%s'%s",
                      nearest.word,
                      nearest.best ? "" : "; 'orrery describe templates' lists the built-in ones");
+    return nearest.best;
 }
 
 const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, const orr_spec *except,
@@ -40,7 +42,9 @@ const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, 
     const orr_spec *found = orr_spec_get(orr_library_templates(), orr_spec_text(name));
     if (!found && except && g_strcmp0(orr_spec_key(except), orr_spec_text(name)) == 0)
         return except; /* it extends itself, which the caller reports */
-    if (!found)
-        refuse(level, name, error);
-    return found;
+    const char *meant = found ? NULL : refuse(level, name, error);
+    if (!meant || except)
+        return found;
+    g_autoptr(orr_spec) stand_in = orr_spec_new_text(meant); /* so that its names are not reported too */
+    return orr_template_find(level, stand_in, NULL, NULL);
 }

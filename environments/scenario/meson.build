@@ -6,6 +6,7 @@ sources += configure_file(
 )
 sources += files(
   'actions.c',
+  'arguments.c',
   'build.c',
   'cell.c',
   'check.c',

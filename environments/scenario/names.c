@@ -1,6 +1,7 @@
 /* Finding names and constants while a description is being expanded. */
 #include "expansion.h"
 
+#include <math.h>
 #include <orrery/expression.h>
 #include <string.h>
 
@@ -109,6 +110,14 @@ bool orr_level_require_constant(orr_expansion *self, const orr_level *level, con
                "'%s' shapes the model, so it can use only numbers and parameters that are declared and not "
                "drawn",
                orr_spec_text(node) ? orr_spec_text(node) : "this");
+}
+
+bool orr_level_read_count(orr_expansion *self, const orr_level *level, const orr_spec *node, int least,
+                          double *count) {
+    return !node || (orr_level_require_constant(self, level, node, count) &&
+                     ((*count >= least && *count == floor(*count)) ||
+                      ORR_FAIL(self->error, node, "'%s' must be a whole number, %d or more",
+                               orr_spec_key(node) ?: "count", least)));
 }
 
 bool orr_is_literal(const char *text) {

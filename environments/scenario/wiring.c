@@ -26,8 +26,8 @@ static bool has_port(orr_expansion *self, const orr_level *level, const char *na
     orr_nearest nearest = {name};
     g_autofree char *known = orr_tree_keys(ports);
     orr_tree_offer_keys(&nearest, ports);
-    return orr_tree_unknown(self->error, place, &nearest, "'%s' has no port '%s' (it has %s)", level->path,
-                            name, known);
+    return orr_tree_unknown(self->error, place.file ? place : orr_spec_place(level->spec), &nearest,
+                            "'%s' has no port '%s' (it has %s)", level->path, name, known);
 }
 
 void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inputs) {

@@ -42,6 +42,13 @@ static orr_spec *value_of(orr_expansion *self, const orr_level *level, const cha
     orr_spec *value = word ? orr_spec_copy(word) : new_constant(level, inside);
     if (value)
         return value;
+    g_autofree char *stem = g_strndup(inside, strcspn(inside, "."));
+    const orr_spec *list = find_word(level, stem);
+    if (list) {
+        ORR_FAIL(self->error, orr_spec_place(list).file ? list : at,
+                 "'%s' must be a list with an item for ${%s}", stem, inside);
+        return NULL;
+    }
     orr_nearest nearest = {inside};
     for (; level; level = level->parent)
         orr_tree_offer_keys(&nearest, level->words);

@@ -1,6 +1,7 @@
 #include "helpers.h"
 
 #include <orrery/describe.h>
+#include <orrery/env.h>
 
 #define TANK                                                                                                 \
     "templates:\n"                                                                                           \
@@ -86,7 +87,19 @@ START_TEST(options_choose_parts_and_names) {
 
 #define LOOP "units: [{id: FIC-1, template: flow_loop}]\n"
 
+START_TEST(a_misspelt_sensor_is_one_problem) {
+    g_autoptr(GError) error = NULL;
+    size_t count = 0;
+    ck_assert_ptr_null(
+        orr_model_parse("units: [{id: TIC-1, template: temperature_loop, sensor: thermocuple}]\n"
+                        "output: {signals: [TT-1]}",
+                        &error));
+    orr_error_problems(error, &count);
+    ck_assert_uint_eq(count, 1);
+}
+
 static const refusal mistakes[] = {
+    {"units: [{id: FIC-1, template: flow_loop, span: 200}]", "'span' must be a list"},
     {LOOP "exogenous: [{target: FIC-1.plant.K, source: {kind: constant}}]", "has no port 'plant.K'"},
     {LOOP "exogenous: [{target: FIC-1.mode, from: m}]\nplan: {maintenance: [{task: stop, target: FIC-1, at: "
           "1, duration: 1}]}",
@@ -213,6 +226,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_coarse_model_has_its_own_words);
     tcase_add_test(tests, an_array_is_chained_by_its_index);
     tcase_add_test(tests, options_choose_parts_and_names);
+    tcase_add_test(tests, a_misspelt_sensor_is_one_problem);
     add_each(tests, mistakes_are_named, mistakes);
     add_each(tests, a_printed_template_is_the_built_in_one, templates);
     tcase_add_test(tests, a_plain_description_expands_to_itself);

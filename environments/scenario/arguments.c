@@ -1,0 +1,130 @@
+/* The values that a unit, or a member of an array, is given. */
+#include "check.h"
+#include "expansion.h"
+
+#include <orrery/describe.h>
+#include <string.h>
+
+static const orr_key expression = {"value", ORR_SHAPE_EXPRESSION};
+
+/* Declares `name` for the level from its parent, where the names in `value` mean what its writer saw. */
+static void declare_from_parent(orr_level *level, const char *name, const orr_spec *value) {
+    g_autofree char *given = g_strconcat(level->name, ".", name, NULL);
+    orr_tree_put_copy(orr_spec_map(level->parent->spec, "parameters"), given, value);
+}
+
+/* The level's options, ports or parameters, whichever has `name`; or NULL. */
+static orr_spec *section_with(const orr_level *level, const char *name) {
+    static const char *const sections[] = {"options", "ports", "parameters"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        if (orr_spec_get(orr_spec_get(level->spec, sections[i]), name))
+            return orr_spec_get(level->spec, sections[i]);
+    return NULL;
+}
+
+/* Gives a value to an option, a port or a parameter, if there is one of that name. */
+static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
+    const char *name = orr_spec_key(value);
+    orr_spec *section = section_with(level, name);
+    if (!section || orr_tree_says(value, "")) /* YAML's null leaves the default */
+        return section;
+    if (g_str_equal(orr_spec_key(section), "options"))
+        return orr_tree_put_copy(section, name, value);
+    g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
+    if (!checked || orr_is_literal(orr_spec_text(checked))) {
+        orr_tree_put_copy(section, name, checked);
+    } else if (g_str_equal(orr_spec_key(section), "ports")) {
+        g_autofree char *parameter = g_strconcat(name, "_default", NULL);
+        declare_from_parent(level, parameter, checked);
+        orr_spec_set(section, name, parameter);
+    } else {
+        declare_from_parent(level, name, checked);
+        orr_tree_remove(section, name);
+    }
+    return true;
+}
+
+static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *value) {
+    const char *name = orr_spec_key(value);
+    orr_nearest nearest = {name};
+    if (!orr_override(level->spec, name, value, &nearest))
+        orr_tree_unknown(self->error, orr_spec_key_place(value), &nearest,
+                         "'%s' has no parameter, port or option '%s'", level->path, name);
+}
+
+/* An inner path can put anything anywhere. */
+static void check_again(orr_expansion *self, orr_spec *spec) {
+    g_autoptr(orr_spec) checked = orr_check_environment(spec, self->error);
+    orr_tree_clear(spec);
+    orr_tree_merge(spec, checked, NULL);
+}
+
+/* The argument that takes the place of `argument`, with `meaning` wherever that has the name `word`. */
+static orr_spec *reword(orr_spec *arguments, orr_spec *argument, const char *word, const char *meaning) {
+    const char *rest = orr_spec_text(argument), *at = orr_name_in(rest, word);
+    if (!at)
+        return argument;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (; at; rest = at + strlen(word), at = orr_name_in(rest, word))
+        g_string_append_printf(text, "%.*s%s", (int)(at - rest), rest, meaning);
+    g_string_append(text, rest);
+    return orr_spec_put(arguments, orr_spec_key(argument),
+                        orr_tree_at(orr_spec_new_text(text->str), argument));
+}
+
+/* Inner paths and `period` are read inside the level, where its parameters would hide their writer's. */
+static void unhide_parameters(orr_level *level, orr_spec *arguments) {
+    ORR_SPEC_EACH(argument, arguments) {
+        if (section_with(level, orr_spec_key(argument)) || g_str_equal(orr_spec_key(argument), "note"))
+            continue;
+        ORR_SPEC_EACH(own, orr_spec_get(level->spec, "parameters")) {
+            const char *name = orr_spec_key(own);
+            if (!orr_name_in(orr_spec_text(argument), name) || !orr_level_has_parameter(level->parent, name))
+                continue;
+            g_autofree char *outer = g_strconcat("outer_", name, NULL);
+            g_autoptr(orr_spec) meaning = orr_tree_at(orr_spec_new_text(name), argument);
+            declare_from_parent(level, outer, meaning);
+            argument = reword(arguments, argument, name, outer);
+        }
+    }
+}
+
+/* Conditions may read the arguments, and arguments win over what conditions add: so they are given twice. */
+void orr_arguments_apply(orr_expansion *self, orr_level *level, orr_spec *arguments) {
+    g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
+    unhide_parameters(level, arguments);
+    ORR_SPEC_EACH(value, arguments) {
+        if (give(self, level, value))
+            continue;
+        if (g_str_equal(orr_spec_key(value), "period"))
+            orr_spec_put(level->spec, "dt", orr_check_value(value, &expression, self->error));
+        else
+            g_hash_table_add(inner, value);
+    }
+    orr_words_define(self, level);
+    orr_level_add_parts(self, level);
+    ORR_SPEC_EACH(value, arguments)
+        if (!give(self, level, value) && g_hash_table_contains(inner, value))
+            give_inner(self, level, value);
+    if (g_hash_table_size(inner))
+        check_again(self, level->spec);
+}
+
+orr_spec *orr_arguments_of(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
+                           const char *index) {
+    g_autoptr(orr_spec) written = orr_tree_like(entry);
+    ORR_SPEC_EACH(value, is_unit ? entry : NULL)
+        if (!g_str_equal(orr_spec_key(value), "members") &&
+            !(index && g_str_equal(orr_spec_key(value), "count")))
+            orr_tree_put_copy(written, orr_spec_key(value), value);
+    orr_tree_merge(written, orr_spec_get(orr_spec_get(entry, "members"), index), NULL);
+    g_autoptr(orr_spec) member = orr_spec_new();
+    if (index)
+        orr_spec_add(member, "parameters", "index", index, NULL);
+    orr_level view = {.parent = parent, .path = parent->path, .name = "", .spec = member};
+    orr_spec *arguments = orr_words_copy(self, &view, written);
+    /* They are worked out in the parent, where the member's `index` is not in sight. */
+    ORR_SPEC_EACH(argument, index ? arguments : NULL)
+        argument = reword(arguments, argument, "index", index);
+    return arguments;
+}
