@@ -96,7 +96,9 @@ static orr_experiment *restore_experiment(const orr_options *options, GError **e
     if (!experiment)
         return NULL;
     const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
-    const orr_spec *saved = orr_model_source(facts->model);
+    g_autoptr(orr_spec) saved = orr_spec_copy(orr_model_source(facts->model));
+    for (size_t i = 0; i < facts->swept_count; i++) /* the source of a point has lost them */
+        orr_spec_set(orr_spec_map(saved, "sweep"), facts->swept[i], "");
     g_autoptr(orr_spec) wanted = orr_spec_copy(saved);
     if (!assign_all(wanted, options, error))
         return NULL;

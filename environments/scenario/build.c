@@ -110,20 +110,10 @@ void orr_level_add_parts(orr_expansion *self, orr_level *level) {
         }
 }
 
-/* Homeostat's words for two plain keys. */
-static void respell_keys(orr_expansion *self, orr_spec *spec) {
-    g_autoptr(orr_spec) custom = orr_spec_take(spec, "custom");
-    ORR_SPEC_EACH(block, custom)
-        orr_tree_put_copy(orr_spec_list(spec, "operators"), NULL, block);
-    if (orr_spec_get(spec, "lanes") && orr_spec_get(spec, "runs"))
-        ORR_FAIL(self->error, orr_spec_get(spec, "lanes"), "'lanes' is another word for 'runs'; keep one");
-    orr_spec_put(spec, "runs", orr_spec_take(spec, "lanes"));
-}
-
 static void fill_level(orr_expansion *self, orr_level *level, orr_spec *arguments, const orr_spec *inputs) {
     orr_arguments_apply(self, level, arguments);
     orr_words_apply(self, level);
-    respell_keys(self, level->spec);
+    orr_tree_respell(level->spec, self->error);
     orr_wire_inputs(self, level, inputs);
     orr_wire_level(self, level);
     build_children(self, level);

@@ -115,8 +115,10 @@ static void inline_includes(loader *self, orr_spec *environment, GHashTable *inc
             continue;
         }
         g_autoptr(orr_spec) file = load_named(self, name, seen, depth);
+        orr_tree_respell(file, self->error);
         orr_tree_merge(merged, file, self->error);
     }
+    orr_tree_respell(environment, self->error);
     orr_tree_merge(merged, environment, NULL);
     ORR_SPEC_EACH(section, merged)
         orr_tree_put_copy(environment, orr_spec_key(section), section);

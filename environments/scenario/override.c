@@ -150,8 +150,8 @@ bool orr_override(orr_spec *environment, const char *name, const orr_spec *value
             set_declared(coarse, name, value, &(orr_nearest){name});
         return true;
     }
-    if (g_str_equal(name, "runs"))
-        orr_tree_remove(environment, "lanes");
+    if (g_str_equal(name, "runs") || g_str_equal(name, "lanes"))
+        orr_tree_remove(environment, g_str_equal(name, "runs") ? "lanes" : "runs");
     bool named_a_child = nearest->word != name;
     return !named_a_child && set_key(environment, orr_scenario_keys(), name, value, nearest);
 }

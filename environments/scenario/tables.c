@@ -118,12 +118,13 @@ static void lower_start(orr_expansion *self, const orr_level *level, orr_spec *p
     const orr_spec *name = orr_spec_get(orr_spec_get(process, "start"), "table");
     if (!name)
         return;
-    size_t count = 0, past = 0;
+    size_t count = 0, kept = 0;
     const double *times = orr_spec_numbers(orr_spec_get(find_table(self, level, name), "x"), &count);
-    while (past < count && times[past] < 0)
-        past++;
-    orr_spec_put(process, "start",
-                 orr_tree_at(orr_spec_new_numbers(past ? times + past : times, count - past), name));
+    g_autofree double *starts = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        if (!(times[i] < 0))
+            starts[kept++] = times[i];
+    orr_spec_put(process, "start", orr_tree_at(orr_spec_new_numbers(starts, kept), name));
 }
 
 void orr_lower_tables(orr_expansion *self) {

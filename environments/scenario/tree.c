@@ -141,6 +141,17 @@ void orr_tree_merge(orr_spec *environment, const orr_spec *from, GError **clashe
         orr_tree_merge_key(environment, section, clashes);
 }
 
+void orr_tree_respell(orr_spec *spec, GError **error) {
+    /* What is not a list stays, to be reported. */
+    g_autoptr(orr_spec) custom =
+        orr_tree_is(orr_spec_get(spec, "custom"), ORR_SPEC_LIST) ? orr_spec_take(spec, "custom") : NULL;
+    ORR_SPEC_EACH(block, custom)
+        orr_tree_put_copy(orr_spec_list(spec, "operators"), NULL, block);
+    if (orr_spec_get(spec, "lanes") && orr_spec_get(spec, "runs"))
+        ORR_FAIL(error, orr_spec_get(spec, "lanes"), "'lanes' is another word for 'runs'; keep one");
+    orr_spec_put(spec, "runs", orr_spec_take(spec, "lanes"));
+}
+
 char *orr_tree_keys(const orr_spec *map) {
     GString *keys = g_string_new(orr_spec_length(map) ? "" : "none");
     ORR_SPEC_EACH(entry, map)

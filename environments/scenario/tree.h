@@ -50,6 +50,8 @@ bool orr_tree_grow(size_t *count, size_t more, double copies, orr_place place, G
  * anything by something different is an error. */
 void orr_tree_merge_key(orr_spec *environment, const orr_spec *section, GError **clashes);
 void orr_tree_merge(orr_spec *environment, const orr_spec *from, GError **clashes);
+/* Turns Homeostat's `custom` and `lanes` into `operators` and `runs`. */
+void orr_tree_respell(orr_spec *spec, GError **error);
 
 /* "a, b, c", or "none". Use g_free(). */
 char *orr_tree_keys(const orr_spec *map);

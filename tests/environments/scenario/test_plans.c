@@ -187,6 +187,13 @@ START_TEST(an_inner_path_and_a_period_read_the_parameters_of_their_writer) {
     assert_at(env, 3, "a.c", 2, 1e-12);
 }
 
+START_TEST(rows_before_time_0_start_nothing_wherever_they_stand) {
+    g_autoptr(orr_env) env =
+        started("tables: {orders: {x: [3, -1, 2]}}\n"
+                "processes: {p: {start: {table: orders}, steps: [tally: {starts: time}]}}");
+    ck_assert_double_eq(figures_between(env, 0, 9, "starts").mean, 2.5);
+}
+
 START_TEST(a_table_drives_a_port_and_starts_processes) {
     write_file("feed.csv", "Time;Feed\n01.03.2024 00:00;20\n01.03.2024 02:00;30,5\n");
     g_autoptr(orr_env) env =
@@ -216,6 +223,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_first_regime_starts_continuous_variables);
     tcase_add_test(tests, a_value_set_from_outside_wins_over_the_first_regime);
     tcase_add_test(tests, an_inner_path_and_a_period_read_the_parameters_of_their_writer);
+    tcase_add_test(tests, rows_before_time_0_start_nothing_wherever_they_stand);
     tcase_add_test(tests, a_table_drives_a_port_and_starts_processes);
     return suite;
 }

@@ -44,6 +44,13 @@ START_TEST(null_leaves_an_option_alone) {
     assert_text_at(plain, "environments/FIC-1/environments/sensor/parameters/hi", "100");
 }
 
+START_TEST(a_file_is_laid_over_one_in_the_words_of_homeostat) {
+    write_file("plant.yaml", "lanes: 2\ncustom: [{id: c, op: constant, value: 1}]");
+    g_autoptr(orr_spec) plain = expanded("include: plant.yaml\nruns: 3\noperators: [{id: c, value: 2}]");
+    assert_text_at(plain, "runs", "3");
+    assert_text_at(plain, "operators/c/value", "2");
+}
+
 START_TEST(a_coarse_model_has_its_own_words) {
     g_autoptr(orr_spec) plain =
         expanded("init: {coarse: {model: {options: {n: 4}, variables: {v: '${n}'}}}}");
@@ -223,6 +230,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_parameter_may_be_called_count);
     tcase_add_test(tests, a_count_may_read_the_parameter_that_it_hides);
     tcase_add_test(tests, null_leaves_an_option_alone);
+    tcase_add_test(tests, a_file_is_laid_over_one_in_the_words_of_homeostat);
     tcase_add_test(tests, a_coarse_model_has_its_own_words);
     tcase_add_test(tests, an_array_is_chained_by_its_index);
     tcase_add_test(tests, options_choose_parts_and_names);
