@@ -83,8 +83,18 @@ void orr_coder_emit_each(orr_coder *coder, orr_step_function *run, unsigned kind
     }
 }
 
+static G_GNUC_NO_INLINE bool reads_a_missing_signal(const orr_formula *formula, const orr_run *run) {
+    for (uint32_t i = 0; i < formula->pull_count; i++)
+        if (isnan(run->line.cells.at[formula->pulls[i]]))
+            return true;
+    return false;
+}
+
+/* A missing reading is left out. Any other NaN is a mistake, and fails the run. */
 static const orr_step *run_tally(const orr_step *step, orr_turn *turn) {
     double value = orr_step_value(step, turn);
+    if (ORR_UNLIKELY(isnan(value)) && reads_a_missing_signal(step->value, turn->run))
+        return step->next;
     orr_tally_record(turn->env, (orr_variable){orr_turn_index(turn, &step->target)}, value);
     return step->next;
 }

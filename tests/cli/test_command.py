@@ -118,6 +118,8 @@ def test_setting_a_swept_parameter_pins_it(orrery: Command) -> None:
     assert orrery.summary(STEP + "sweep: {gain: [1, 2]}", "--set", "gain=5")["across"]["level"]["mean"]["mean"] == 15
     orrery("run", "model.yaml", "--set", "gain=5", "--until", "1", "--snapshot", "state")
     orrery("resume", "state", "--set", "gain=5")
+    orrery("run", "model.yaml", "--until", "1", "--snapshot", "swept")
+    assert "--set" in orrery("resume", "swept", "--set", "gain=1", status=1).stderr
 
 
 def test_the_table_reads_as_prose(orrery: Command) -> None:
