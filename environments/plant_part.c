@@ -197,6 +197,17 @@ static void check_setting(orr_compiler *compiler, const orr_plant_setting *setti
             parameter->name);
 }
 
+static orr_plan *plan_signals(const orr_model *model) {
+    g_autofree orr_signal_role *roles = g_new0(orr_signal_role, model->plant->graph->signals.length);
+    ORR_EACH(test, &model->tests)
+        ORR_EACH(edge, &test->edges)
+            roles[model->by_cell.at[edge->cell]->index] = ORR_SIGNAL_WATCHED;
+    ORR_EACH(symbol, &model->symbols)
+        if ((*symbol)->kind == ORR_SYMBOL_SIGNAL && (*symbol)->recorded)
+            roles[(*symbol)->index] = ORR_SIGNAL_SUMMARISED;
+    return orr_plan_new(model->plant->graph, roles);
+}
+
 void orr_plant_lower(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     orr_plant_part *part = model->plant;
@@ -209,9 +220,5 @@ void orr_plant_lower(orr_compiler *compiler) {
         if (part->operators.at[i].samples)
             part->sampling = orr_common_period(orr_common_period(turn.period, turn.phase), part->sampling);
     }
-    g_autoptr(GArray) summarised = g_array_new(false, false, sizeof(uint32_t));
-    ORR_EACH(symbol, &model->symbols)
-        if ((*symbol)->kind == ORR_SYMBOL_SIGNAL && (*symbol)->recorded)
-            g_array_append_val(summarised, (*symbol)->index);
-    part->plan = orr_plan_new(part->graph, (const uint32_t *)(void *)summarised->data, summarised->len);
+    part->plan = plan_signals(model);
 }

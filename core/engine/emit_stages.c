@@ -20,10 +20,14 @@ static void put_result(const writer *out, uint32_t position, uint32_t row) {
         PUT("v%u", position);
 }
 
+static void put_steady(const writer *out, uint32_t row) {
+    PUT(out->stage->wide ? "FED(%u)" : "rows[%u]", row);
+}
+
 static void put_operand(const writer *out, uint32_t position, int which) {
     uint32_t value = out->staged[position].operands[which], row = out->part->orders.at[position].from[which];
     if (value == ORR_UNSTAGED)
-        PUT("SPLAT(rows[%u])", row);
+        put_steady(out, row);
     else if (out->staged[value / 2].stage == out->staged[position].stage)
         put_result(out, value / 2, row);
     else
@@ -56,20 +60,19 @@ static void put_track(const writer *out, uint32_t position, bool before) {
     PUT(";\n");
 }
 
-/* Starts a statement that logs the value that follows. */
+/* Starts a statement that logs a value, which must follow with `, i);`. */
 static void put_log_place(const writer *out, uint32_t row) {
-    PUT("for (size_t i = 0; i < WIDTH && t + i < count; i++) log[(%u + t + i) * %u + %u] = ",
+    PUT("for (size_t i = 0; i < WIDTH && t + i < count; i++) log[(%u + t + i) * %u + %u] = AT(",
         row / out->width * ORR_LOG_PITCH, out->width, row % out->width);
 }
 
-/* Hands an order's result to later stages and to the statistics. */
+/* Hands an order's result to later stages and to the log. */
 static void put_exports(const writer *out, uint32_t position) {
     uint32_t row = out->part->orders.at[position].to;
     put_track(out, position, false);
-    if (row >= out->part->shape.summarised)
+    if (row >= out->part->shape.logged)
         return;
     put_log_place(out, row);
-    PUT("AT(");
     put_result(out, position, row);
     PUT(", i);\n");
 }
@@ -114,9 +117,10 @@ static void put_variables(const writer *out) {
 static void put_steady_logs(const writer *out) {
     for (uint32_t i = 0; i < orr_part_steady_orders(out->part); i++) {
         uint32_t row = out->part->orders.at[i].to;
-        if (row < out->part->shape.summarised) {
+        if (row < out->part->shape.logged) {
             put_log_place(out, row);
-            PUT("rows[%u];\n", row);
+            put_steady(out, row);
+            PUT(", i);\n");
         }
     }
 }
@@ -126,15 +130,17 @@ static void put_stage(const writer *out, bool first) {
     PUT("(const orr_stretch *restrict stretch, double *restrict rows, const orr_ring *restrict rings, "
         "const double *restrict noise, double *restrict tracks, double *restrict log) {\n");
     put_variables(out);
-    PUT("size_t t = 0, count = stretch->count;\ndo {\n"
-        "double time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n");
+    PUT("size_t t = 0, count = stretch->count, stop = count, feed_count = stretch->feed_count;\ndo {\n%sdo "
+        "{\n"
+        "double time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n",
+        out->stage->wide ? "" : "FEED_ROWS();\n");
     if (first)
         put_steady_logs(out);
     ORR_EACH(position, orders)
         put_track(out, *position, true);
     for (const uint32_t *position = orders->at; position < orders->at + orders->length;)
         position = put_turn(out, position);
-    PUT("} while ((t += WIDTH) < count);\n");
+    PUT("} while ((t += WIDTH) < stop);\n} while (t < count);\n");
     ORR_EACH(position, orders) {
         if (out->staged[*position].carried && !out->staged[*position].in_rows)
             PUT("rows[%u] = v%u;\n", out->part->orders.at[*position].to, *position);

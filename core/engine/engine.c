@@ -70,7 +70,7 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *par
     batch->figures = orr_rows_new(strips * batch->summarised * ORR_FIGURES);
     for (uint32_t i = 0; i < part->shape.steady; i++)
         batch->settling = MAX(batch->settling, part->turns.at[part->blocks.at[i].turn].turn.period);
-    batch->log = orr_rows_new(width == 1 ? batch->summarised * ORR_LOG_PITCH : 0);
+    batch->log = orr_rows_new(width == 1 ? divide_up(part->shape.logged, wide) * wide * ORR_LOG_PITCH : 0);
     batch->clocks = g_try_new(orr_clock, part->turns.length);
     if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->figures || !batch->log ||
         !batch->clocks)
@@ -139,10 +139,16 @@ static void clear_batch(orr_batch *batch) {
     free(batch->figures);
     free(batch->log);
     free(batch->tracks);
-    g_free(frame->rings);
-    g_free(batch->clocks);
-    g_free(batch->ramps.at);
-    g_free(batch->watches.at);
+    void *arrays[] = {frame->rings,
+                      batch->clocks,
+                      batch->ramps.at,
+                      batch->watches.at,
+                      batch->feeds.list.at,
+                      batch->feeds.by_row.at,
+                      batch->bookmark.regions.at,
+                      batch->bookmark.copy.at};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
 }
 
 void orr_engine_free(orr_engine *engine) {
@@ -161,7 +167,7 @@ void orr_engine_free(orr_engine *engine) {
 }
 
 void orr_engine_retime(orr_engine *engine, int64_t tick) {
-    engine->tick = engine->caught_up = tick;
+    engine->tick = engine->caught_up = engine->calm_since = tick;
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
         orr_clock *clock = batch->clocks;
         batch->logged = 0;

@@ -15,9 +15,12 @@ typedef enum { ORR_BACKEND_AUTO, ORR_BACKEND_INTERPRETED, ORR_BACKEND_COMPILED }
 
 /* Plans. */
 
-/* `summarised` lists the signals that have statistics. The graph must outlive the plan, and the plan
- * its engines. Freeing a plan stops its compiler, if that is still at work. */
-orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_t count);
+/* Any signal can be read or watched. A watch on a PLAIN one is slower, and only the last have statistics. */
+typedef enum { ORR_SIGNAL_PLAIN, ORR_SIGNAL_WATCHED, ORR_SIGNAL_SUMMARISED } orr_signal_role;
+
+/* `roles` has that of each signal. The graph must outlive the plan, and the plan its engines. Freeing a plan
+ * stops its compiler, if that is still at work. */
+orr_plan *orr_plan_new(const orr_graph *graph, const orr_signal_role *roles);
 void orr_plan_free(orr_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_plan, orr_plan_free)
 

@@ -188,7 +188,7 @@ static double *figures_of(const orr_engine *engine, uint32_t lane, uint32_t sign
 
 void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures) {
     const orr_lane *own = &engine->lanes[lane];
-    bool live = engine->plan->summarised[signal] && !own->frozen;
+    bool live = engine->plan->roles[signal] == ORR_SIGNAL_SUMMARISED && !own->frozen;
     const double *at = live          ? figures_of(engine, lane, signal)
                        : own->frozen ? own->signals[signal].figures
                                      : no_figures;
@@ -197,7 +197,7 @@ void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t s
 }
 
 void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures) {
-    if (!engine->plan->summarised[signal])
+    if (engine->plan->roles[signal] != ORR_SIGNAL_SUMMARISED)
         return;
     double *at = figures_of(engine, lane, signal);
     for (size_t i = 0; i < ORR_FIGURES; i++)

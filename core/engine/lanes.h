@@ -12,7 +12,6 @@ typedef struct {
     double *value;
     const orr_plan_operator *owner;
     bool moves_lines; /* it changes a dead time by whole steps */
-    bool ended;
 } orr_ramp;
 
 typedef struct {
@@ -22,6 +21,27 @@ typedef struct {
     bool was_nan;
 } orr_engine_band;
 
+/* The rows that a lone column's ramps move and its stages read. */
+typedef struct {
+    ORR_ARRAY(orr_feed) list;
+    orr_indices by_row; /* one more than its place in the list, or 0; empty when the ramps have changed */
+} orr_feeds;
+
+/* Something that stepping changes: a ring, which moves with a clock, or plain memory. */
+typedef struct {
+    void *at;
+    size_t bytes;
+    const orr_clock *clock;
+} orr_region;
+
+/* Where a lone column stood before it ran ahead of its engine. */
+typedef struct {
+    ORR_ARRAY(orr_region) regions;
+    size_t bytes; /* of those that are not rings */
+    orr_array copy;
+    int64_t ticks; /* that it may run */
+} orr_bookmark;
+
 /* Strips that are stepped together, and apart from all others. */
 typedef struct {
     orr_frame frame;
@@ -29,13 +49,15 @@ typedef struct {
     const orr_native_part *native; /* NULL while it is interpreted */
     int64_t tick;                  /* the next that it will run, which may be behind the engine's */
     orr_clock *clocks;
-    double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
-    size_t summarised;         /* in a strip, rounded up to whole vectors */
-    double *log;               /* the values that a lone column has yet to summarise */
-    size_t logged;             /* the ticks in it */
-    int64_t changed;           /* the first tick after the latest change from outside */
-    int64_t settling;          /* the ticks after that in which its steady blocks all have a turn */
-    double *tracks;            /* of its stages, once it has run them */
+    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
+    size_t summarised; /* in a strip, rounded up to whole vectors */
+    double *log;       /* the values that a lone column has yet to summarise */
+    size_t logged;     /* the ticks in it */
+    int64_t changed;   /* the first tick after the latest change from outside, or end of a ramp */
+    int64_t settling;  /* the ticks after a change in which its steady blocks all have a turn */
+    double *tracks;    /* of its stages, once it has run them */
+    orr_feeds feeds;
+    orr_bookmark bookmark;
     ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
     uint32_t watched_at; /* its place in the engine's list, while it has any */
@@ -62,6 +84,7 @@ struct orr_engine {
     uint32_t lane_count;
     int64_t tick;
     int64_t caught_up;     /* no batch is further behind than this */
+    int64_t calm_since;    /* the tick after the latest on which a watch tripped */
     bool failed;           /* a lane has, since the latest advance */
     bool tripped, alerted; /* in the latest advance */
     orr_lane *lanes;
@@ -82,6 +105,12 @@ typedef struct {
 
 /* Runs the ticks that the batch has been left behind by. */
 void orr_batch_catch_up(orr_batch *batch);
+
+/* About how many bytes a mark takes. */
+size_t orr_batch_mark_size(orr_batch *batch);
+/* Remembers the state of a lone column, which may then run for that many ticks, and go back. */
+void orr_batch_mark(orr_batch *batch, int64_t ticks);
+void orr_batch_go_back(orr_batch *batch);
 
 /* Summarises what it has logged, up to the tick before `next`. */
 void orr_batch_empty_log(orr_batch *batch, int64_t next);
@@ -137,6 +166,8 @@ void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const ch
 
 /* Gives the ramps' parameters their values for `tick`. */
 void orr_batch_ramp(orr_batch *batch, int64_t tick);
+/* Lists the batch's feeds, if its ramps have changed. */
+void orr_batch_find_feeds(orr_batch *batch);
 /* The parameter's ramp, or NULL. */
 orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 /* The figures behind a signal's summary. A signal without one has those of no values, and ignores others. */

@@ -65,14 +65,12 @@ static uint32_t row_of(const orr_lowerer *lowerer, int space, uint32_t index) {
     return lowerer->plan->seats[space][index].row;
 }
 
-typedef enum { SUMMARISED, SHOWN, HIDDEN } signal_kind;
-
-static void seat_signals(orr_lowerer *lowerer, const orr_indices *operators, signal_kind wanted) {
+static void seat_signals(orr_lowerer *lowerer, const orr_indices *operators, orr_signal_role role,
+                         bool hidden) {
     orr_plan *plan = lowerer->plan;
     ORR_EACH(owner, operators)
         ORR_EACH(signal, &plan->operators[*owner].signals) {
-            signal_kind kind = lowerer->graph->signals.at[*signal].hidden ? HIDDEN : SHOWN;
-            if ((plan->summarised[*signal] ? SUMMARISED : kind) == wanted)
+            if (plan->roles[*signal] == role && lowerer->graph->signals.at[*signal].hidden == hidden)
                 plan->seats[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
         }
 }
@@ -125,14 +123,16 @@ static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
 
 static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
     orr_part_shape *shape = &lowerer->part->shape;
-    seat_signals(lowerer, operators, SUMMARISED);
+    seat_signals(lowerer, operators, ORR_SIGNAL_SUMMARISED, false);
     shape->summarised = lowerer->seat.row;
-    seat_signals(lowerer, operators, SHOWN);
-    lowerer->shown = (orr_span){shape->summarised, lowerer->seat.row - shape->summarised};
+    seat_signals(lowerer, operators, ORR_SIGNAL_WATCHED, false);
+    shape->logged = lowerer->seat.row;
+    seat_signals(lowerer, operators, ORR_SIGNAL_PLAIN, false);
+    lowerer->shown = (orr_span){shape->logged, lowerer->seat.row - shape->logged};
     ORR_EACH(owner, operators)
         seat_operator(lowerer, *owner);
     shape->changing = lowerer->seat.row;
-    seat_signals(lowerer, operators, HIDDEN);
+    seat_signals(lowerer, operators, ORR_SIGNAL_PLAIN, true);
     lowerer->hidden = (orr_span){shape->changing, lowerer->seat.row - shape->changing};
     seat_sources(lowerer, operators);
 }

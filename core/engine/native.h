@@ -35,8 +35,14 @@ typedef struct {
     int64_t latest, next; /* the ticks of its turns */
     uint64_t number;      /* that of its latest */
     uint64_t noise;       /* the latest block of noise that its sources were given */
-    uint64_t first, due;  /* in a stretch: its first number and, if it is slow, a bit for each of its ticks */
+    uint64_t first, due;  /* in a stretch: its first number and a bit for each of its ticks */
 } orr_clock;
+
+/* A row that ramps move, and its value on each tick of a stretch. */
+typedef struct {
+    size_t row;
+    double values[ORR_STRETCH_TICKS];
+} orr_feed;
 
 /* Some ticks of a lone column. */
 typedef struct {
@@ -44,14 +50,29 @@ typedef struct {
     size_t count;
     double dt;
     const orr_clock *clocks;
+    const orr_feed *feeds;
+    size_t feed_count;
+    const uint32_t *feed_of; /* by row: one more than its feed, or 0 */
     const void *frame;
     /* Runs the served order at `position`, on one value of each operand or on a vector of them. */
     void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
                   size_t count);
 } orr_stretch;
 
-/* What the code of a stage uses beside the ops, on its tick `t`. */
+/* What the code of a stage uses beside the ops, on its tick `t`. A wide one asks for each row that no stage
+ * changes with FED(). A narrow one keeps such rows in registers until it must `stop`, which during a ramp is
+ * after every tick. */
 #define TRACK(number) (*(VECTOR *)&tracks[(number)*ORR_STRETCH_TICKS + t])
+#define FEED_ROWS()                                                                                          \
+    for (size_t i = 0; i < feed_count; i++, stop = t + 1)                                                    \
+    rows[stretch->feeds[i].row] = stretch->feeds[i].values[t]
+#define FED(number)                                                                                          \
+    ({                                                                                                       \
+        VECTOR ticks = SPLAT(rows[number]);                                                                  \
+        if (__builtin_expect(feed_count && stretch->feed_of[number], 0))                                     \
+            __builtin_memcpy(&ticks, &stretch->feeds[stretch->feed_of[number] - 1].values[t], sizeof ticks); \
+        ticks;                                                                                               \
+    })
 #define SERVE(position, x, y, ...)                                                                           \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \
@@ -62,7 +83,7 @@ typedef struct {
 /* Without `show`, it stores only the signals that later blocks or statistics need. */
 typedef void orr_native_block(double *rows, const orr_ring *rings, const double *noise, size_t strips,
                               uint64_t turn, double time, int show);
-/* It stores only what later ticks need, and logs the summarised signals. */
+/* It stores only what later ticks need, and logs the signals that are summarised or may be watched. */
 typedef void orr_native_stage(const orr_stretch *stretch, double *rows, const orr_ring *rings,
                               const double *noise, double *tracks, double *log);
 

@@ -43,8 +43,10 @@ orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t
 static void cancel_ramp(orr_engine *engine, uint32_t lane, uint32_t parameter) {
     orr_batch *batch = batch_of(engine, lane, parameter);
     orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
-    if (ramp)
-        memmove(ramp, ramp + 1, (batch->ramps.at + --batch->ramps.length - ramp) * sizeof *ramp);
+    if (!ramp)
+        return;
+    memmove(ramp, ramp + 1, (batch->ramps.at + --batch->ramps.length - ramp) * sizeof *ramp);
+    batch->changed = engine->tick;
 }
 
 void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
@@ -93,6 +95,49 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
     for (; place > batch->ramps.at && place[-1].owner->derive.first > ramp.owner->derive.first; place--)
         *place = place[-1];
     *place = ramp;
+    batch->feeds.by_row.length = 0;
+}
+
+/* Marks the results of those orders that read a marked row, and no others. */
+static void spread_marks(const orr_part *part, orr_span orders, bool *marked) {
+    for (uint32_t i = orders.first; i < orders.first + orders.count; i++) {
+        const orr_order *order = &part->orders.at[i];
+        bool reads = false;
+        for (int k = 0; k < order->arity; k++)
+            reads |= marked[order->from[k]];
+        marked[order->to] = reads || (marked[order->to] && order->to < part->shape.fixed);
+    }
+}
+
+static void add_feed(orr_feeds *feeds, uint32_t row, const bool *moved) {
+    if (!moved[row] || feeds->by_row.at[row])
+        return;
+    orr_array_push(&feeds->list)->row = row;
+    feeds->by_row.at[row] = feeds->list.length;
+}
+
+void orr_batch_find_feeds(orr_batch *batch) {
+    const orr_part *part = batch->frame.part;
+    orr_feeds *feeds = &batch->feeds;
+    if (feeds->by_row.length)
+        return;
+    uint32_t steady = orr_part_steady_orders(part);
+    g_autofree bool *moved = g_new0(bool, part->shape.rows + part->shape.lines);
+    ORR_EACH(ramp, &batch->ramps) {
+        moved[ramp->value - batch->frame.rows] = true;
+        spread_marks(part, ramp->owner->derive, moved);
+    }
+    memset(moved + part->shape.fixed, 0, part->shape.rows - part->shape.fixed);
+    spread_marks(part, (orr_span){0, steady}, moved);
+    feeds->list.length = 0;
+    orr_array_resize(&feeds->by_row, part->shape.rows);
+    for (uint32_t row = 0; row < part->shape.logged; row++)
+        add_feed(feeds, row, moved);
+    for (uint32_t i = steady; i < part->shape.start.first; i++) {
+        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
+        ORR_EACH_PLACE(place, touched.reads)
+            add_feed(feeds, place, moved);
+    }
 }
 
 /* Returns whether the ramp goes on. One with no line between its ends (an infinity, a NaN) steps at its end.
@@ -108,24 +153,24 @@ static bool move(const orr_ramp *ramp, double tick, double dt) {
  */
 void orr_batch_ramp(orr_batch *batch, int64_t tick) {
     orr_engine *engine = batch->frame.engine;
-    orr_ramp *kept = batch->ramps.at;
     bool tidy = false;
-    batch->changed = tick;
     ORR_EACH(ramp, &batch->ramps) {
-        ramp->ended = !move(ramp, (double)tick, engine->graph->dt);
-        tidy |= ramp->ended || ramp->moves_lines;
+        tidy |= !move(ramp, (double)tick, engine->graph->dt) || ramp->moves_lines;
         orr_span orders = ramp->owner->derive;
-        bool last = ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0;
-        if (last && orders.count)
+        if (orders.count &&
+            (ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0))
             batch->machine->interpret(&batch->frame, orders, 0, 0, true);
     }
     if (!tidy)
         return;
+    orr_ramp *kept = batch->ramps.at;
     ORR_EACH(ramp, &batch->ramps) {
         if (ramp->moves_lines)
             fit_lines(engine, ramp->lane, ramp->owner);
-        if (!ramp->ended)
+        if (move(ramp, (double)tick, engine->graph->dt))
             *kept++ = *ramp;
+        else
+            batch->changed = tick;
     }
     batch->ramps.length = kept - batch->ramps.at;
 }

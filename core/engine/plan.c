@@ -175,7 +175,7 @@ static void make_parts(orr_plan *plan) {
     orr_lowerer_free(lowerer);
 }
 
-orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_t count) {
+orr_plan *orr_plan_new(const orr_graph *graph, const orr_signal_role *roles) {
     orr_plan *plan = g_new(orr_plan, 1);
     *plan = (orr_plan){
         .graph = graph,
@@ -187,13 +187,11 @@ orr_plan *orr_plan_new(const orr_graph *graph, const uint32_t *summarised, size_
         .inputs = g_malloc0_n(graph->input_count, sizeof *plan->inputs),
         .operators = g_new0(orr_plan_operator, graph->operators.length),
         .lines = g_new0(orr_plan_line, graph->lines.length),
-        .summarised = g_new0(bool, graph->signals.length),
+        .roles = g_memdup2(roles, graph->signals.length * sizeof *roles),
         .noise_names = g_new(uint64_t, graph->noises.length),
         .memory_at = g_new0(size_t, graph->calls.length + 1),
     };
     pthread_mutex_init(&plan->lock, NULL);
-    for (size_t i = 0; i < count; i++)
-        plan->summarised[summarised[i]] = true;
     for (uint32_t i = 0; i < graph->noises.length; i++)
         plan->noise_names[i] = orr_random_hash(graph->noises.at[i].name);
     for (uint32_t i = 0; i < graph->calls.length; i++) {
@@ -225,8 +223,8 @@ void orr_plan_free(orr_plan *plan) {
         g_free(plan->operators[i].noises.at);
         g_free(plan->operators[i].steps.at);
     }
-    void *arrays[] = {plan->parts.at,  plan->inputs,     plan->operators,   plan->lines,
-                      plan->memory_at, plan->summarised, plan->noise_names, plan};
+    void *arrays[] = {plan->parts.at,  plan->inputs, plan->operators,   plan->lines,
+                      plan->memory_at, plan->roles,  plan->noise_names, plan};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }

@@ -80,6 +80,7 @@ typedef struct {
 
 typedef struct {
     uint32_t summarised; /* the first rows hold the signals that have statistics, */
+    uint32_t logged;     /* and after them, up to this, the others that a stretch logs; */
     uint32_t changing;   /* those below this are reset for each run, */
     uint32_t fixed;      /* and those from this on are temporaries */
     uint32_t keys;       /* the row of the first source's key */
@@ -126,11 +127,11 @@ struct orr_plan {
     ORR_ARRAY(orr_seat) * inputs;      /* each has a seat in every member that reads it */
     orr_plan_operator *operators;
     orr_plan_line *lines;
-    bool *summarised;      /* by signal */
-    uint64_t *noise_names; /* hashed */
-    size_t *memory_at;     /* where each call's memory starts in a lane's; the last is their sum */
-    size_t call_room;      /* the most arguments and results of any call */
-    pthread_mutex_t lock;  /* of the kernels, which are all that changes; TSan cannot see a GMutex */
+    orr_signal_role *roles; /* by signal */
+    uint64_t *noise_names;  /* hashed */
+    size_t *memory_at;      /* where each call's memory starts in a lane's; the last is their sum */
+    size_t call_room;       /* the most arguments and results of any call */
+    pthread_mutex_t lock;   /* of the kernels, which are all that changes; TSan cannot see a GMutex */
     GSList *kernels;
 };
 

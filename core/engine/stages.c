@@ -75,7 +75,7 @@ static void find_needed(cutter *cut) {
             staged->slow = part->turns.at[block->turn].turn.period > 1;
             staged->in_rows |= staged->slow && order->to < part->shape.fixed;
             cut->needed[i] = staged->carried || staged->in_rows || order->op == ORR_OP_PUSH ||
-                             order->op == ORR_OP_CALL || order->to < part->shape.summarised;
+                             order->op == ORR_OP_CALL || order->to < part->shape.logged;
         }
     }
     orr_digraph_spread(&cut->needs, cut->needed);

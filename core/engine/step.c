@@ -1,9 +1,12 @@
 /* Stepping an engine. Batches are independent, so one without a watch is left behind until it is looked at,
- * or has enough ticks to run to repay bringing it into the cache. */
+ * or has enough ticks to run to repay bringing it into the cache. Those with watches say where a burst ends.
+ */
 #include "core/engine/lanes.h"
 
 enum {
     SHORTEST_STRETCH = 4, /* ticks that repay starting every stage */
+    FURTHEST_AHEAD = 1024,
+    MARK_BYTES_A_TICK = 512, /* that can be copied in a fraction of what a stretch saves */
 };
 
 /* Gives a turn's sources their noise from one turn to another, which only a lone column may have in different
@@ -41,34 +44,37 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
     return soonest;
 }
 
-/* Steady blocks run only on their first turn after a change. Others show their signals from their last turn
- * before `end`. */
-static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end) {
+static inline void run_block(const orr_batch *batch, size_t number, double time, bool show) {
     const orr_frame *frame = &batch->frame;
-    const orr_part *part = frame->part;
-    double time = (double)tick * frame->engine->graph->dt;
-    for (size_t i = tick - batch->changed < batch->settling ? 0 : part->shape.steady; i < part->blocks.length;
-         i++) {
-        const orr_block *block = &part->blocks.at[i];
-        const orr_clock *clock = &batch->clocks[block->turn];
+    const orr_block *block = &frame->part->blocks.at[number];
+    uint64_t turn = batch->clocks[block->turn].number;
+    if (block->served)
+        orr_machine_serve(frame, block->orders);
+    else if (batch->native)
+        batch->native->blocks[number](frame->rows, frame->rings, frame->noise, frame->strips, turn, time,
+                                      show);
+    else
+        batch->machine->interpret(frame, block->orders, turn, time, show);
+}
+
+/* Steady blocks run only during a ramp, and on their first turn after a change. Others show their signals
+ * from their last turn before `end`. */
+static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end) {
+    const orr_part *part = batch->frame.part;
+    double time = (double)tick * batch->frame.engine->graph->dt;
+    int64_t unchanged = batch->ramps.length ? 0 : tick - batch->changed;
+    for (size_t i = unchanged < batch->settling ? 0 : part->shape.steady; i < part->blocks.length; i++) {
+        const orr_clock *clock = &batch->clocks[part->blocks.at[i].turn];
         bool steady = i < part->shape.steady;
-        if (clock->latest != tick || (steady && tick - batch->changed >= clock->next - tick))
-            continue;
-        bool show = steady || clock->next >= end;
-        if (block->served)
-            orr_machine_serve(frame, block->orders);
-        else if (batch->native)
-            batch->native->blocks[i](frame->rows, frame->rings, frame->noise, frame->strips, clock->number,
-                                     time, show);
-        else
-            batch->machine->interpret(frame, block->orders, clock->number, time, show);
+        if (clock->latest == tick && (!steady || unchanged < clock->next - tick))
+            run_block(batch, i, time, steady || clock->next >= end);
     }
 }
 
 void orr_batch_empty_log(orr_batch *batch, int64_t next) {
-    if (batch->logged)
-        batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged,
-                                         batch->figures);
+    if (!batch->logged)
+        return;
+    batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged, batch->figures);
     batch->logged = 0;
 }
 
@@ -113,14 +119,29 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
 
 /* Stretches: see stages.h. */
 
-/* How many ticks from `tick` can run as a stretch, or 0. The burst's last is left to show the signals. */
-static size_t stretch_length(orr_batch *batch, int64_t tick, int64_t end) {
-    int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
-    if (count < SHORTEST_STRETCH || batch->ramps.length || tick - batch->changed < batch->settling)
-        return 0;
+/* A ramp that moves a dead time must fit its lines between ticks. */
+static bool has_stretches(orr_batch *batch) {
+    if (!batch->native || !batch->native->stages[0])
+        return false;
+    ORR_EACH(ramp, &batch->ramps)
+        if (ramp->moves_lines)
+            return false;
     if (!batch->tracks)
         batch->tracks = orr_rows_new(batch->native->tracks * ORR_STRETCH_TICKS);
-    return batch->tracks ? count : 0;
+    return batch->tracks;
+}
+
+/* How many ticks from `tick` can run as a stretch, or 0. It leaves out the last before `end`, which shows the
+ * signals, and any on which a steady block first follows a change. */
+static size_t stretch_length(const orr_batch *batch, int64_t tick, int64_t end) {
+    const orr_part *part = batch->frame.part;
+    int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
+    for (size_t i = 0; tick - batch->changed < batch->settling && i < part->shape.steady; i++) {
+        uint32_t turn = part->blocks.at[i].turn;
+        if (batch->clocks[turn].next - batch->changed < part->turns.at[turn].turn.period)
+            count = MIN(count, batch->clocks[turn].next - tick);
+    }
+    return count < SHORTEST_STRETCH ? 0 : count;
 }
 
 /* Takes the turns that fall on `count` ticks from `tick`. */
@@ -129,7 +150,7 @@ static void begin_stretch(orr_batch *batch, int64_t tick, size_t count) {
     ORR_EACH(each, &batch->frame.part->turns) {
         uint64_t period = each->turn.period, turns = period == 1 ? count : 0;
         clock->first = clock->number + 1;
-        clock->due = 0;
+        clock->due = period == 1 ? UINT64_MAX : 0;
         for (uint64_t at = clock->next - tick; period > 1 && at < count; at += period, turns++)
             clock->due |= UINT64_C(1) << at;
         clock->next += (int64_t)(turns * period);
@@ -140,60 +161,170 @@ static void begin_stretch(orr_batch *batch, int64_t tick, size_t count) {
     }
 }
 
+/* Takes the ramps and the steady blocks through a stretch by themselves, and notes what the stages will read.
+ */
+static void fill_feeds(orr_batch *batch, int64_t tick, size_t count) {
+    const orr_part *part = batch->frame.part;
+    orr_batch_find_feeds(batch);
+    for (size_t t = 0; t < count; t++) {
+        if (t)
+            orr_batch_ramp(batch, tick + (int64_t)t);
+        for (size_t i = 0; i < part->shape.steady; i++)
+            if (batch->clocks[part->blocks.at[i].turn].due >> t & 1)
+                run_block(batch, i, 0, true);
+        ORR_EACH(feed, &batch->feeds.list)
+            feed->values[t] = batch->frame.rows[feed->row];
+    }
+}
+
+/* Gives the next tick. */
 static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
     const orr_frame *frame = &batch->frame;
-    orr_stretch stretch = {tick,          count, frame->engine->graph->dt,
-                           batch->clocks, frame, orr_machine_serve_alone};
     int64_t next = tick + (int64_t)count;
+    bool ramps = batch->ramps.length;
     begin_stretch(batch, tick, count);
+    if (ramps)
+        fill_feeds(batch, tick, count);
+    orr_stretch stretch = {
+        .tick = tick,
+        .count = count,
+        .dt = frame->engine->graph->dt,
+        .clocks = batch->clocks,
+        .feeds = batch->feeds.list.at,
+        .feed_count = ramps ? batch->feeds.list.length : 0,
+        .feed_of = batch->feeds.by_row.at,
+        .frame = frame,
+        .serve = orr_machine_serve_alone,
+    };
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
         (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, log_end(batch));
     if (batch->summarised)
         extend_log(batch, count, next);
+    if (ramps)
+        orr_batch_ramp(batch, next);
     return next;
 }
 
-/* Bursts. */
+/* Batches that are behind. */
 
 void orr_batch_catch_up(orr_batch *batch) {
     int64_t tick = batch->tick, end = batch->tick = batch->frame.engine->tick;
-    bool staged = batch->native && batch->native->stages[0];
+    bool staged = has_stretches(batch);
     while (tick < end) {
         size_t count = staged ? stretch_length(batch, tick, end) : 0;
         tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
     }
 }
 
+/* With nothing to do it writes nothing, so that threads may share an engine at rest. */
 void orr_engine_catch_up(orr_engine *engine) {
-    for (size_t i = 0; engine->caught_up != engine->tick && i < engine->batch_count; i++) {
-        orr_batch_catch_up(&engine->batches[i]);
-        orr_batch_empty_log(&engine->batches[i], engine->tick);
+    if (engine->caught_up == engine->tick)
+        return;
+    for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
+        orr_batch_catch_up(batch);
+        orr_batch_empty_log(batch, engine->tick);
     }
     engine->caught_up = engine->tick;
 }
 
-static void test_watches(orr_engine *engine, const orr_batch *batch, int64_t tick) {
+/* Batches with watches. */
+
+static inline bool trips(const orr_engine_band *band, double value) {
+    return !ORR_LIKELY(value >= band->lo && value <= band->hi) && !(band->was_nan && isnan(value));
+}
+
+static void test_watches(orr_engine *engine, const orr_batch *batch) {
     ORR_EACH(band, &batch->watches) {
-        double value = *band->signal;
-        if (ORR_LIKELY(value >= band->lo && value <= band->hi) || (band->was_nan && isnan(value)))
+        if (!trips(band, *band->signal))
             continue;
-        engine->lanes[band->lane].tripped = tick;
+        engine->lanes[band->lane].tripped = engine->tick - 1;
         engine->tripped = true;
+        engine->calm_since = engine->tick;
     }
 }
 
-/* The watched batches go in step with each other, and say where the burst ends. */
+/* How many of a lone column's latest ticks went by before a watch tripped: those in the `log`, or else one.
+ */
+static size_t count_calm(const orr_batch *batch, const double *log, size_t count) {
+    size_t width = batch->frame.wide->width;
+    ORR_EACH(band, &batch->watches) {
+        size_t row = band->signal - batch->frame.rows;
+        const double *values = log ? log + row / width * width * ORR_LOG_PITCH + row % width : band->signal;
+        for (size_t t = 0; t < count; t++)
+            if (trips(band, values[t * width]))
+                count = t;
+    }
+    return count;
+}
+
+static bool can_run_ahead(orr_batch *batch, int64_t ticks) {
+    if (ticks <= SHORTEST_STRETCH || !has_stretches(batch))
+        return false;
+    ORR_EACH(band, &batch->watches)
+        if (band->signal >= batch->frame.rows + batch->frame.part->shape.logged)
+            return false;
+    return orr_batch_mark_size(batch) <= (size_t)ticks * MARK_BYTES_A_TICK;
+}
+
+/* Runs a lone column on ahead of its engine. Gives `end`, or the tick after one on which a watch tripped, and
+ * then the column must go back. */
+static int64_t run_ahead(orr_batch *batch, int64_t end) {
+    orr_batch_mark(batch, end - batch->tick);
+    while (batch->tick < end) {
+        int64_t tick = batch->tick;
+        size_t count = stretch_length(batch, tick, end);
+        const double *log = count ? log_end(batch) : NULL;
+        batch->tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
+        tick += (int64_t)count_calm(batch, log, batch->tick - tick);
+        if (tick < batch->tick) {
+            batch->tick = INT64_MAX;
+            return tick + 1;
+        }
+    }
+    return end;
+}
+
+/* The batches that are not ahead go in step with each other, until a watch trips. */
+static void run_in_step(orr_engine *engine, int64_t end) {
+    for (bool any = true; engine->tick < end && !engine->tripped;) {
+        int64_t tick = engine->tick;
+        engine->tick = any ? tick + 1 : end;
+        any = false;
+        ORR_EACH(watched, &engine->watched) {
+            if ((*watched)->tick != tick)
+                continue;
+            (*watched)->tick = tick + 1;
+            run_tick(*watched, tick, tick + 1);
+            test_watches(engine, *watched);
+            any = true;
+        }
+    }
+}
+
+/* A trip wastes what was run ahead, so that is only a share of the time since the last. */
+static void run_watched(orr_engine *engine, int64_t end) {
+    int64_t reach = MIN((engine->tick - engine->calm_since) / 4, FURTHEST_AHEAD);
+    end = MIN(end, engine->tick + (reach > SHORTEST_STRETCH ? reach : 4 * SHORTEST_STRETCH));
+    ORR_EACH(watched, &engine->watched)
+        if (can_run_ahead(*watched, MIN(reach, end - engine->tick)))
+            end = run_ahead(*watched, end);
+    run_in_step(engine, end);
+    ORR_EACH(watched, &engine->watched) {
+        if ((*watched)->tick <= engine->tick)
+            continue;
+        orr_batch_go_back(*watched);
+        orr_batch_catch_up(*watched);
+        test_watches(engine, *watched);
+    }
+}
+
+/* Bursts. */
+
 static void run_burst(orr_engine *engine, int64_t end) {
     if (!engine->watched.length)
         engine->tick = end;
-    while (engine->tick < end && !engine->tripped) {
-        int64_t tick = engine->tick++;
-        ORR_EACH(watched, &engine->watched) {
-            (*watched)->tick = tick + 1;
-            run_tick(*watched, tick, tick + 1);
-            test_watches(engine, *watched, tick);
-        }
-    }
+    while (engine->tick < end && !engine->tripped)
+        run_watched(engine, end);
     if (engine->tick - engine->caught_up >= ORR_GOOD_BURST)
         orr_engine_catch_up(engine);
 }

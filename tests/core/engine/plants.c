@@ -65,12 +65,10 @@ test_plant *test_plant_new(const char *text, bool summarised) {
     plant->diagram = diagram;
     plant->graph = orr_diagram_lower(diagram, (orr_lowering){0}, &error);
     assert_no_error(error);
-    uint32_t count = 0;
-    g_autofree uint32_t *shown = g_new(uint32_t, plant->graph->signals.length);
-    for (uint32_t i = 0; summarised && i < plant->graph->signals.length; i++)
-        if (!plant->graph->signals.at[i].hidden)
-            shown[count++] = i;
-    plant->plan = orr_plan_new(plant->graph, shown, count);
+    g_autofree orr_signal_role *roles = g_new0(orr_signal_role, plant->graph->signals.length);
+    for (uint32_t i = 0; i < plant->graph->signals.length && !plant->graph->signals.at[i].hidden; i++)
+        roles[i] = summarised ? ORR_SIGNAL_SUMMARISED : i % 3 ? ORR_SIGNAL_PLAIN : ORR_SIGNAL_WATCHED;
+    plant->plan = orr_plan_new(plant->graph, roles);
     return plant;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } test_plant;
 
 /* Each line is `ID OP KEY=VALUE... .PORT=VALUE...`, without spaces in a value; a value with `;` is a list.
- * `outside` is input 0. Every signal is summarised, or none. */
+ * `outside` is input 0. Every signal is summarised, or else every third is planned to be watched. */
 test_plant *test_plant_new(const char *text, bool summarised);
 void test_plant_free(test_plant *plant);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(test_plant, test_plant_free)

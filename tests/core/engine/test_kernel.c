@@ -64,13 +64,55 @@ START_TEST(has_the_bits_of_the_interpreter) {
 }
 END_TEST
 
-/* Costly functions inside a feedback loop, between loops and on a slow turn, with a test that crosses them.
+/* Costly functions inside a feedback loop, between loops and on a slow turn, with a test that crosses them;
+ * a slow setpoint; and operators that exchange no signal with the rest.
  */
-static const char costly_operators[] = "inside lag tau=3 .u=cos(inside)+exp(-abs(inside))+g0_0\n"
-                                       "between lag tau=4 .u=if(inside>7,tanh(inside),log(abs(g1_0)))\n"
-                                       "looked table x=0;1;3 y=1;0;4 .u=between\n"
-                                       "slow white_noise std=1 period=3 phase=1 .u=exp(looked)\n"
-                                       "after lag tau=2 .u=abs(slow)^looked+outside\n";
+static const char costly_operators[] =
+    "inside lag tau=3 .u=cos(inside)+exp(-abs(inside))+g0_0\n"
+    "between lag tau=4 .u=if(inside>7,tanh(inside),log(abs(g1_0)))\n"
+    "looked table x=0;1;3 y=1;0;4 .u=between\n"
+    "slow white_noise std=1 period=3 phase=1 .u=exp(looked)\n"
+    "after lag tau=2 .u=abs(slow)^looked+outside+target\n"
+    "target schedule value=2 period=90 phase=7\n"
+    "apart ou std=3 tau=200\nlate delay theta=700 .u=apart\n"
+    "like0 ou std=3 tau=90\nlike1 ou std=3 tau=90\nlike2 ou std=3 tau=90\nlike3 ou std=3 tau=90\n";
+
+static uint32_t random_signal(const test_plant *plant, GRand *random) {
+    uint32_t signal = g_rand_int(random) % plant->graph->signals.length / 3 * 3; /* planned to be watched */
+    return plant->graph->signals.at[signal].hidden ? 0 : signal;
+}
+
+/* Now and then an input, a step, a ramp, a new key or a watch, which is wider or narrower. */
+static void meddle(const test_plant *plant, orr_engine *engine, uint32_t seed, uint32_t *watched) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    uint32_t parameter = g_rand_int(random) % plant->graph->parameters.length;
+    double value = g_rand_double_range(random, 0.5, 9), size = 1 << g_rand_int_range(random, 0, 10);
+    if (seed % 5 == 0)
+        orr_engine_set_input(engine, 0, 0, value);
+    if (seed % 31 == 0)
+        orr_engine_set_key(engine, 0, 1, seed);
+    if (orr_graph_check_parameter(plant->graph, parameter, value, true, NULL) && seed % 3 == 0)
+        orr_engine_ramp_parameter(engine, 0, parameter, value, size - 1);
+    if (seed % 4 && !orr_engine_tripped(engine, 0))
+        return;
+    for (int i = 0; i < 2; i++) {
+        orr_engine_unwatch(engine, 0, watched[i]);
+        watched[i] = random_signal(plant, random);
+        double now = orr_engine_signal(engine, 0, watched[i]);
+        if (isfinite(now) && g_rand_int(random) % 4)
+            orr_engine_watch(engine, 0, watched[i], now - size, now + size);
+    }
+}
+
+static void assert_same_saves(const orr_engine *a, const orr_engine *b) {
+    g_autoptr(GVariant) first = g_variant_ref_sink(orr_engine_save_lane(a, 0)),
+                        second = g_variant_ref_sink(orr_engine_save_lane(b, 0));
+    g_autofree char *text = g_variant_print(first, false), *other = g_variant_print(second, false);
+    g_autoptr(GString) x = g_string_new(text), y = g_string_new(other);
+    g_string_replace(x, "-nan", "nan", 0);
+    g_string_replace(y, "-nan", "nan", 0);
+    ck_assert(g_string_equal(x, y));
+}
 
 START_TEST(stretches_have_them_too) {
     g_autofree char *piece = test_random_piece(500 + _i, 8),
@@ -80,23 +122,23 @@ START_TEST(stretches_have_them_too) {
     g_autoptr(orr_engine) staged =
         test_engine_new(plant, 1, 0, (orr_engine_options){ORR_BACKEND_COMPILED, .width = 2U << _i % 3});
     g_autoptr(orr_engine) reference = test_engine_new(plant, 1, 0, INTERPRETED);
-    for (int64_t tick = -150; tick < 2000;
-         tick += g_rand_int_range(random, 1, 1 << g_rand_int_range(random, 1, 9))) {
-        orr_engine *engines[] = {staged, reference};
-        for (int i = 0; i < 2; i++) {
-            if (tick == -150) {
-                orr_engine_restart(engines[i], tick);
-                orr_engine_initialise(engines[i], 0);
-            }
-            orr_engine_advance(engines[i], tick);
-            if (tick % 3 == 0)
-                orr_engine_set_input(engines[i], 0, 0, (double)tick / 500);
-            if (tick % 7 == 0)
-                orr_engine_ramp_parameter(engines[i], 0, test_parameter(plant, "after.tau"),
-                                          200 + (double)tick, 9);
-        }
-        assert_same_lanes(plant, staged, 0, reference, 0);
+    orr_engine *engines[] = {staged, reference};
+    uint32_t watched[2][2] = {0};
+    for (int i = 0; i < 2; i++) {
+        orr_engine_restart(engines[i], -450);
+        orr_engine_initialise(engines[i], 0);
     }
+    while (orr_engine_tick(staged) < 60000) {
+        int64_t end = orr_engine_tick(staged) + g_rand_int_range(random, 1, 2 << g_rand_int(random) % 10);
+        ck_assert_int_eq(orr_engine_advance(staged, end), orr_engine_advance(reference, end));
+        ck_assert(orr_engine_tripped(staged, 0) == orr_engine_tripped(reference, 0));
+        uint32_t seed = g_rand_int(random);
+        for (int i = 0; i < 2; i++)
+            meddle(plant, engines[i], seed, watched[i]);
+        if (seed % 7 < 3)
+            assert_same_lanes(plant, staged, 0, reference, 0);
+    }
+    assert_same_saves(staged, reference);
     ck_assert_int_eq(orr_engine_backend(staged), ORR_BACKEND_COMPILED);
 }
 END_TEST
