@@ -94,6 +94,16 @@ static void append_steps(orr_spec *steps, const orr_spec *more) {
         orr_tree_put_copy(steps, NULL, step);
 }
 
+/* Gives the unit a parameter that is worked out in `level`, which need not be an ancestor. */
+static void declare_for(orr_level *level, orr_level *unit, const char *name, const orr_spec *value) {
+    g_autofree char *full_name = orr_level_full_name(unit, name), *prefix = orr_level_full_name(level, "");
+    bool is_inside = g_str_has_prefix(full_name, prefix);
+    orr_tree_put_copy(orr_spec_map(level->spec, "parameters"), full_name + (is_inside ? strlen(prefix) : 0),
+                      value);
+    if (!is_inside)
+        orr_tree_printf(orr_spec_map(unit->spec, "parameters"), name, "%s%s", prefix, full_name);
+}
+
 static void give_rates(orr_expansion *self, orr_level *level, orr_level *unit, const orr_spec *entry,
                        const orr_spec *defaults) {
     static const char *const not_parameters[] = {"target", "kind", "note", NULL};
@@ -110,12 +120,10 @@ static void give_rates(orr_expansion *self, orr_level *level, orr_level *unit, c
         if (!given && orr_tree_says(fallback, ""))
             ORR_FAIL(self->error, entry, "'%s' needs a '%s'", kind, orr_spec_key(fallback));
         g_autofree char *name = g_strconcat(kind, ".", orr_spec_key(fallback), NULL);
-        g_autofree char *full_name = orr_level_full_name(unit, name);
-        g_autofree char *prefix = orr_level_full_name(level, "");
-        if (given && g_str_has_prefix(full_name, prefix))
-            orr_tree_put_copy(orr_spec_map(level->spec, "parameters"), full_name + strlen(prefix), given);
-        else if (given || !orr_tree_says(fallback, ""))
-            orr_tree_put_copy(orr_spec_map(unit->spec, "parameters"), name, given ? given : fallback);
+        if (given)
+            declare_for(level, unit, name, given);
+        else if (!orr_tree_says(fallback, ""))
+            orr_tree_put_copy(orr_spec_map(unit->spec, "parameters"), name, fallback);
     }
 }
 

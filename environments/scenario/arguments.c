@@ -44,6 +44,12 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
     return true;
 }
 
+static void give_period(orr_expansion *self, orr_level *level, const orr_spec *value) {
+    g_autoptr(orr_spec) period = orr_check_value(value, &expression, self->error);
+    if (period && orr_level_require_constant(self, level, period, &(double){0}))
+        orr_tree_put_copy(level->spec, "dt", period);
+}
+
 static void give_inner(orr_expansion *self, orr_level *level, const orr_spec *value) {
     const char *name = orr_spec_key(value);
     orr_nearest nearest = {name};
@@ -59,32 +65,44 @@ static void check_again(orr_expansion *self, orr_spec *spec) {
     orr_tree_merge(spec, checked, NULL);
 }
 
-/* The argument that takes the place of `argument`, with `meaning` wherever that has the name `word`. */
-static orr_spec *reword(orr_spec *arguments, orr_spec *argument, const char *word, const char *meaning) {
-    const char *rest = orr_spec_text(argument), *at = orr_name_in(rest, word);
-    if (!at)
-        return argument;
+/* A copy with `meaning` wherever it has the name `word`. */
+static orr_spec *reworded(const orr_spec *node, const char *word, const char *meaning) {
+    if (orr_tree_is(node, ORR_SPEC_LIST)) {
+        orr_spec *list = orr_tree_like(node);
+        ORR_SPEC_EACH(item, node)
+            orr_spec_put(list, NULL, reworded(item, word, meaning));
+        return list;
+    }
+    const char *rest = orr_spec_text(node);
+    if (!rest)
+        return orr_spec_copy(node);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (; at; rest = at + strlen(word), at = orr_name_in(rest, word))
+    for (const char *at = NULL; (at = orr_name_in(rest, word)); rest = at + strlen(word))
         g_string_append_printf(text, "%.*s%s", (int)(at - rest), rest, meaning);
-    g_string_append(text, rest);
-    return orr_spec_put(arguments, orr_spec_key(argument),
-                        orr_tree_at(orr_spec_new_text(text->str), argument));
+    return orr_tree_at(orr_spec_new_text(g_string_append(text, rest)->str), node);
 }
 
-/* Inner paths and `period` are read inside the level, where its parameters would hide their writer's. */
+/* Whether an argument is an expression that the level reads: an inner path, `period`, or a numeric option. */
+static bool is_read_inside(const orr_level *level, const char *key) {
+    const orr_spec *option = orr_spec_get(orr_spec_get(level->spec, "options"), key);
+    if (option)
+        return orr_is_literal(orr_spec_text(orr_spec_item(option, 0) ?: option));
+    return !section_with(level, key) && !g_str_equal(key, "note");
+}
+
+/* In those, the level's parameters would hide their writer's. */
 static void unhide_parameters(orr_level *level, orr_spec *arguments) {
     ORR_SPEC_EACH(argument, arguments) {
-        if (section_with(level, orr_spec_key(argument)) || g_str_equal(orr_spec_key(argument), "note"))
+        if (!is_read_inside(level, orr_spec_key(argument)))
             continue;
         ORR_SPEC_EACH(own, orr_spec_get(level->spec, "parameters")) {
             const char *name = orr_spec_key(own);
-            if (!orr_name_in(orr_spec_text(argument), name) || !orr_level_has_parameter(level->parent, name))
+            if (!orr_mentions(argument, name) || !orr_level_has_parameter(level->parent, name))
                 continue;
             g_autofree char *outer = g_strconcat("outer_", name, NULL);
             g_autoptr(orr_spec) meaning = orr_tree_at(orr_spec_new_text(name), argument);
             declare_from_parent(level, outer, meaning);
-            argument = reword(arguments, argument, name, outer);
+            argument = orr_spec_put(arguments, orr_spec_key(argument), reworded(argument, name, outer));
         }
     }
 }
@@ -97,7 +115,7 @@ void orr_arguments_apply(orr_expansion *self, orr_level *level, orr_spec *argume
         if (give(self, level, value))
             continue;
         if (g_str_equal(orr_spec_key(value), "period"))
-            orr_spec_put(level->spec, "dt", orr_check_value(value, &expression, self->error));
+            give_period(self, level, value);
         else
             g_hash_table_add(inner, value);
     }
@@ -125,6 +143,6 @@ orr_spec *orr_arguments_of(orr_expansion *self, orr_level *parent, const orr_spe
     orr_spec *arguments = orr_words_copy(self, &view, written);
     /* They are worked out in the parent, where the member's `index` is not in sight. */
     ORR_SPEC_EACH(argument, index ? arguments : NULL)
-        argument = reword(arguments, argument, "index", index);
+        argument = orr_spec_put(arguments, orr_spec_key(argument), reworded(argument, "index", index));
     return arguments;
 }

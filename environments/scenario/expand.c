@@ -22,13 +22,6 @@ static void lower_family(orr_expansion *self, orr_level *level) {
     orr_tree_at(orr_tree_printf(level->spec, "parameter_keys", "floor(run / %.0f)", histories), family);
 }
 
-static bool mentions(const orr_spec *node, const char *word) {
-    ORR_SPEC_EACH(child, node)
-        if (mentions(child, word))
-            return true;
-    return orr_name_in(orr_spec_text(node), word);
-}
-
 /* MAN, AUTO and CAS are parameters of a scenario that uses them and does not declare them. */
 static void declare_modes(orr_expansion *self, orr_spec *root) {
     for (size_t mode = 0; orr_mode_names[mode]; mode++) {
@@ -36,7 +29,7 @@ static void declare_modes(orr_expansion *self, orr_spec *root) {
         bool declared = g_hash_table_contains(self->declared, name);
         ORR_SPEC_EACH(section, root)
             declared |= orr_spec_get(section, name) != NULL;
-        if (!declared && mentions(root, name))
+        if (!declared && orr_mentions(root, name))
             orr_spec_set_number(orr_spec_map(root, "parameters"), name, (double)mode);
     }
 }

@@ -69,6 +69,8 @@ bool orr_level_is_drawn(const orr_level *level, const char *text);
 bool orr_is_literal(const char *text);
 /* The first place where `text` has `name` by itself, and not as part of a longer one; or NULL. */
 const char *orr_name_in(const char *text, const char *name);
+/* Whether any text under `node` does. */
+bool orr_mentions(const orr_spec *node, const char *name);
 
 /* words.c */
 

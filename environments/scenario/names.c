@@ -134,3 +134,10 @@ const char *orr_name_in(const char *text, const char *name) {
             return at;
     return NULL;
 }
+
+bool orr_mentions(const orr_spec *node, const char *name) {
+    ORR_SPEC_EACH(child, node)
+        if (orr_mentions(child, name))
+            return true;
+    return orr_name_in(orr_spec_text(node), name);
+}

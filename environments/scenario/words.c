@@ -152,8 +152,9 @@ void orr_words_define(orr_expansion *self, orr_level *level) {
                 orr_spec_put(level->words, orr_spec_key(option), orr_words_copy(self, level, option)));
     ORR_SPEC_EACH(port, orr_spec_get(level->spec, "ports"))
         orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port));
-    if (orr_spec_get(level->spec, "dt"))
-        orr_spec_put(level->words, "dt", orr_words_copy(self, level, orr_spec_get(level->spec, "dt")));
+    g_autoptr(orr_spec) dt = orr_words_copy(self, level, orr_spec_get(level->spec, "dt"));
+    if (dt) /* as a number, since inner parameters may hide those that it reads */
+        orr_spec_put(level->words, "dt", new_constant(level, orr_spec_text(dt)) ?: g_steal_pointer(&dt));
     else if (!level->parent)
         orr_spec_set(level->words, "dt", "1");
     fill_section(self, level, "parameters");

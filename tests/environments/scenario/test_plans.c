@@ -194,6 +194,19 @@ START_TEST(rows_before_time_0_start_nothing_wherever_they_stand) {
     ck_assert_double_eq(figures_between(env, 0, 9, "starts").mean, 2.5);
 }
 
+START_TEST(a_unit_does_not_capture_the_names_in_a_step_a_span_or_a_rate) {
+    g_autoptr(orr_env) env = started(
+        "parameters: {tau: 100, base: 150, noise: 1, r: 5}\ndt: tau / 10\n"
+        "units: [{id: FIC-1, template: flow_loop}, {id: TIC-2, template: temperature_loop, span: [noise, "
+        "base]}]\n"
+        "environments: {a: {parameters: {r: 0.1}, degradation: [{target: TIC-2, kind: fouling, rate: r}]}}\n"
+        "output: {signals: [FIC-1.pid.Ti, TIC-2.sensor.clipped.lo, TIC-2.sensor.clipped.hi, TIC-2.fouled]}");
+    assert_at(env, 0, "FIC-1.pid.Ti", 20, 1e-12);
+    assert_at(env, 0, "TIC-2.sensor.clipped.lo", 1, 1e-12);
+    assert_at(env, 0, "TIC-2.sensor.clipped.hi", 150, 1e-12);
+    assert_at(env, DAY, "TIC-2.fouled", 0.1, 2e-3);
+}
+
 START_TEST(a_table_drives_a_port_and_starts_processes) {
     write_file("feed.csv", "Time;Feed\n01.03.2024 00:00;20\n01.03.2024 02:00;30,5\n");
     g_autoptr(orr_env) env =
@@ -224,6 +237,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_value_set_from_outside_wins_over_the_first_regime);
     tcase_add_test(tests, an_inner_path_and_a_period_read_the_parameters_of_their_writer);
     tcase_add_test(tests, rows_before_time_0_start_nothing_wherever_they_stand);
+    tcase_add_test(tests, a_unit_does_not_capture_the_names_in_a_step_a_span_or_a_rate);
     tcase_add_test(tests, a_table_drives_a_port_and_starts_processes);
     return suite;
 }

@@ -106,6 +106,7 @@ START_TEST(a_misspelt_sensor_is_one_problem) {
 }
 
 static const refusal mistakes[] = {
+    {"units: [{id: FIC-1, template: flow_loop, period: {choice: [1, 2]}}]", "shapes the model"},
     {"units: [{id: FIC-1, template: flow_loop, span: 200}]", "'span' must be a list"},
     {LOOP "exogenous: [{target: FIC-1.plant.K, source: {kind: constant}}]", "has no port 'plant.K'"},
     {LOOP "exogenous: [{target: FIC-1.mode, from: m}]\nplan: {maintenance: [{task: stop, target: FIC-1, at: "
