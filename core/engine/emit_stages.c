@@ -125,15 +125,31 @@ static void put_steady_logs(const writer *out) {
     }
 }
 
+/* Lists the rows that a ramp might move under a narrow stage, and opens the loop that feeds them. */
+static void put_feeding(const writer *out, bool first) {
+    PUT("FIND_FED(");
+    for (uint32_t row = 0; first && row < out->part->shape.logged; row++)
+        PUT("%u, ", row);
+    ORR_EACH(position, &out->stage->orders) {
+        orr_footprint touched = orr_order_footprint(out->part, &out->part->orders.at[*position]);
+        ORR_EACH_PLACE(place, touched.reads)
+            if (place < out->part->shape.rows)
+                PUT("%u, ", place);
+    }
+    PUT(");\ndo {\nFEED_ROWS();\n");
+}
+
 static void put_stage(const writer *out, bool first) {
     const orr_indices *orders = &out->stage->orders;
     PUT("(const orr_stretch *restrict stretch, double *restrict rows, const orr_ring *restrict rings, "
         "const double *restrict noise, double *restrict tracks, double *restrict log) {\n");
     put_variables(out);
-    PUT("size_t t = 0, count = stretch->count, stop = count, feed_count = stretch->feed_count;\ndo {\n%sdo "
-        "{\n"
-        "double time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n",
-        out->stage->wide ? "" : "FEED_ROWS();\n");
+    PUT("size_t t = 0, count = stretch->count, stop = count;\ndouble *const *feeds = stretch->feeds;\n");
+    if (out->stage->wide)
+        PUT("do {\n");
+    else
+        put_feeding(out, first);
+    PUT("do {\ndouble time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n");
     if (first)
         put_steady_logs(out);
     ORR_EACH(position, orders)

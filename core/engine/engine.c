@@ -139,12 +139,13 @@ static void clear_batch(orr_batch *batch) {
     free(batch->figures);
     free(batch->log);
     free(batch->tracks);
+    free(batch->feeds.values);
     void *arrays[] = {frame->rings,
                       batch->clocks,
                       batch->ramps.at,
                       batch->watches.at,
-                      batch->feeds.list.at,
-                      batch->feeds.by_row.at,
+                      batch->feeds.rows.at,
+                      (void *)batch->feeds.by_row,
                       batch->bookmark.regions.at,
                       batch->bookmark.copy.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -6,6 +6,8 @@
 
 #define ORR_NO_NOISE UINT64_MAX
 
+enum { ORR_SHORTEST_STRETCH = 4 }; /* ticks that repay starting every stage */
+
 typedef struct {
     uint32_t lane, parameter;
     double start, from, to, over; /* `start` is a tick */
@@ -21,10 +23,15 @@ typedef struct {
     bool was_nan;
 } orr_engine_band;
 
-/* The rows that a lone column's ramps move and its stages read. */
+static inline bool orr_band_trips(const orr_engine_band *band, double value) {
+    return !ORR_LIKELY(value >= band->lo && value <= band->hi) && !(band->was_nan && isnan(value));
+}
+
+/* What a lone column's ramps move. */
 typedef struct {
-    ORR_ARRAY(orr_feed) list;
-    orr_indices by_row; /* one more than its place in the list, or 0; empty when the ramps have changed */
+    orr_indices rows; /* empty when the ramps have changed */
+    double *values;   /* of each, on the ticks of a stretch */
+    double **by_row;  /* those values, or NULL */
 } orr_feeds;
 
 /* Something that stepping changes: a ring, which moves with a clock, or plain memory. */
@@ -106,11 +113,20 @@ typedef struct {
 /* Runs the ticks that the batch has been left behind by. */
 void orr_batch_catch_up(orr_batch *batch);
 
-/* About how many bytes a mark takes. */
-size_t orr_batch_mark_size(orr_batch *batch);
-/* Remembers the state of a lone column, which may then run for that many ticks, and go back. */
-void orr_batch_mark(orr_batch *batch, int64_t ticks);
+/* Whether it can run stretches as it now stands. */
+bool orr_batch_is_staged(orr_batch *batch);
+/* Runs a staged batch for a stretch from `tick`, or else for that tick alone, and gives the next. */
+int64_t orr_batch_step(orr_batch *batch, int64_t tick, int64_t end);
+
+/* Runs a watched batch on ahead of its engine, if it is staged and that pays. Gives `end`, or the tick after
+ * an earlier one on which a watch would trip. If it then stands past the engine, it must go back. */
+int64_t orr_batch_run_ahead(orr_batch *batch, int64_t end);
 void orr_batch_go_back(orr_batch *batch);
+
+/* Where a lone column's next tick is logged. */
+static inline double *orr_batch_log_end(const orr_batch *batch) {
+    return batch->log + batch->logged * batch->frame.wide->width;
+}
 
 /* Summarises what it has logged, up to the tick before `next`. */
 void orr_batch_empty_log(orr_batch *batch, int64_t next);
@@ -166,8 +182,8 @@ void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const ch
 
 /* Gives the ramps' parameters their values for `tick`. */
 void orr_batch_ramp(orr_batch *batch, int64_t tick);
-/* Lists the batch's feeds, if its ramps have changed. */
-void orr_batch_find_feeds(orr_batch *batch);
+/* Lists the batch's feeds, if its ramps have changed. Fails only for lack of memory. */
+bool orr_batch_find_feeds(orr_batch *batch);
 /* The parameter's ramp, or NULL. */
 orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 /* The figures behind a signal's summary. A signal without one has those of no values, and ignores others. */

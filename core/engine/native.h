@@ -38,21 +38,14 @@ typedef struct {
     uint64_t first, due;  /* in a stretch: its first number and a bit for each of its ticks */
 } orr_clock;
 
-/* A row that ramps move, and its value on each tick of a stretch. */
-typedef struct {
-    size_t row;
-    double values[ORR_STRETCH_TICKS];
-} orr_feed;
-
 /* Some ticks of a lone column. */
 typedef struct {
     int64_t tick;
     size_t count;
     double dt;
     const orr_clock *clocks;
-    const orr_feed *feeds;
-    size_t feed_count;
-    const uint32_t *feed_of; /* by row: one more than its feed, or 0 */
+    double *const
+        *feeds; /* NULL, or during a ramp, by row: its value on each tick, or NULL if that is fixed */
     const void *frame;
     /* Runs the served order at `position`, on one value of each operand or on a vector of them. */
     void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
@@ -60,19 +53,19 @@ typedef struct {
 } orr_stretch;
 
 /* What the code of a stage uses beside the ops, on its tick `t`. A wide one asks for each row that no stage
- * changes with FED(). A narrow one keeps such rows in registers until it must `stop`, which during a ramp is
- * after every tick. */
+ * changes with FED(). A narrow one lists them, and may keep them in registers until it must `stop`, which is
+ * after every tick if a ramp moves one. */
 #define TRACK(number) (*(VECTOR *)&tracks[(number)*ORR_STRETCH_TICKS + t])
+#define FED(row) (__builtin_expect(feeds && feeds[row], 0) ? *(VECTOR *)&feeds[row][t] : SPLAT(rows[row]))
+#define FIND_FED(...)                                                                                        \
+    static const uint32_t read[] = {__VA_ARGS__};                                                            \
+    uint32_t fed[sizeof read / sizeof *read + 1], fed_count = 0;                                             \
+    for (size_t i = 0; feeds && i < sizeof read / sizeof *read; i++)                                         \
+        if (feeds[read[i]])                                                                                  \
+    fed[fed_count++] = read[i]
 #define FEED_ROWS()                                                                                          \
-    for (size_t i = 0; i < feed_count; i++, stop = t + 1)                                                    \
-    rows[stretch->feeds[i].row] = stretch->feeds[i].values[t]
-#define FED(number)                                                                                          \
-    ({                                                                                                       \
-        VECTOR ticks = SPLAT(rows[number]);                                                                  \
-        if (__builtin_expect(feed_count && stretch->feed_of[number], 0))                                     \
-            __builtin_memcpy(&ticks, &stretch->feeds[stretch->feed_of[number] - 1].values[t], sizeof ticks); \
-        ticks;                                                                                               \
-    })
+    for (size_t i = 0; i < fed_count; i++, stop = t + 1)                                                     \
+    rows[fed[i]] = feeds[fed[i]][t]
 #define SERVE(position, x, y, ...)                                                                           \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \

@@ -1,6 +1,7 @@
 /* Setting and ramping parameters, and keeping up the coefficients and lines that follow from them. */
 #include "core/engine/lanes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static orr_seat seat_of(const orr_engine *engine, uint32_t parameter) {
@@ -95,7 +96,7 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
     for (; place > batch->ramps.at && place[-1].owner->derive.first > ramp.owner->derive.first; place--)
         *place = place[-1];
     *place = ramp;
-    batch->feeds.by_row.length = 0;
+    batch->feeds.rows.length = 0;
 }
 
 /* Marks the results of those orders that read a marked row, and no others. */
@@ -109,35 +110,28 @@ static void spread_marks(const orr_part *part, orr_span orders, bool *marked) {
     }
 }
 
-static void add_feed(orr_feeds *feeds, uint32_t row, const bool *moved) {
-    if (!moved[row] || feeds->by_row.at[row])
-        return;
-    orr_array_push(&feeds->list)->row = row;
-    feeds->by_row.at[row] = feeds->list.length;
-}
-
-void orr_batch_find_feeds(orr_batch *batch) {
+bool orr_batch_find_feeds(orr_batch *batch) {
     const orr_part *part = batch->frame.part;
     orr_feeds *feeds = &batch->feeds;
-    if (feeds->by_row.length)
-        return;
-    uint32_t steady = orr_part_steady_orders(part);
-    g_autofree bool *moved = g_new0(bool, part->shape.rows + part->shape.lines);
+    if (feeds->rows.length)
+        return feeds->values;
+    g_autofree bool *moved = g_new0(bool, part->shape.rows);
     ORR_EACH(ramp, &batch->ramps) {
         moved[ramp->value - batch->frame.rows] = true;
         spread_marks(part, ramp->owner->derive, moved);
     }
     memset(moved + part->shape.fixed, 0, part->shape.rows - part->shape.fixed);
-    spread_marks(part, (orr_span){0, steady}, moved);
-    feeds->list.length = 0;
-    orr_array_resize(&feeds->by_row, part->shape.rows);
-    for (uint32_t row = 0; row < part->shape.logged; row++)
-        add_feed(feeds, row, moved);
-    for (uint32_t i = steady; i < part->shape.start.first; i++) {
-        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
-        ORR_EACH_PLACE(place, touched.reads)
-            add_feed(feeds, place, moved);
-    }
+    spread_marks(part, (orr_span){0, orr_part_steady_orders(part)}, moved);
+    for (uint32_t row = 0; row < part->shape.rows; row++)
+        if (moved[row])
+            *orr_array_push(&feeds->rows) = row;
+    free(feeds->values);
+    g_free((void *)feeds->by_row);
+    feeds->values = orr_rows_new((size_t)feeds->rows.length * ORR_STRETCH_TICKS);
+    feeds->by_row = g_new0(double *, part->shape.rows);
+    for (size_t i = 0; feeds->values && i < feeds->rows.length; i++)
+        feeds->by_row[feeds->rows.at[i]] = feeds->values + i * ORR_STRETCH_TICKS;
+    return feeds->values;
 }
 
 /* Returns whether the ramp goes on. One with no line between its ends (an infinity, a NaN) steps at its end.

@@ -56,11 +56,6 @@ G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_ord
     }
 }
 
-G_GNUC_NO_INLINE static void serve_library_alone(const orr_frame *frame, const orr_order *order,
-                                                 const double *a, const double *b, double *results) {
-    serve_library(frame, order, a, b, results, frame->rows + order->index, 1);
-}
-
 void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count) {
     const orr_frame *frame = lone;
@@ -72,7 +67,7 @@ void orr_machine_serve_alone(const void *lone, uint32_t position, const double *
     else if (order->op == ORR_OP_TABLE)
         *results = orr_table_apply(part->objects.at[object], order->from[2], *a, *b);
     else if (count == 1)
-        serve_library_alone(frame, order, a, b, results);
+        serve_library(frame, order, a, b, results, frame->rows + order->index, 1);
     else
         frame->wide->apply(order->op, a, b, results, count);
 }

@@ -1,13 +1,5 @@
-/* Stepping an engine. Batches are independent, so one without a watch is left behind until it is looked at,
- * or has enough ticks to run to repay bringing it into the cache. Those with watches say where a burst ends.
- */
+/* Stepping one batch: tick by tick, or for a lone column by stretches. */
 #include "core/engine/lanes.h"
-
-enum {
-    SHORTEST_STRETCH = 4, /* ticks that repay starting every stage */
-    FURTHEST_AHEAD = 1024,
-    MARK_BYTES_A_TICK = 512, /* that can be copied in a fraction of what a stretch saves */
-};
 
 /* Gives a turn's sources their noise from one turn to another, which only a lone column may have in different
  * blocks. */
@@ -78,11 +70,6 @@ void orr_batch_empty_log(orr_batch *batch, int64_t next) {
     batch->logged = 0;
 }
 
-/* Where a lone column's next tick goes. */
-static double *log_end(const orr_batch *batch) {
-    return batch->log + batch->logged * batch->frame.wide->width;
-}
-
 /* Counts the ticks before `next` that have just been logged. */
 static void extend_log(orr_batch *batch, size_t count, int64_t next) {
     batch->logged += count;
@@ -96,7 +83,7 @@ static void summarise_tick(orr_batch *batch, int64_t tick) {
     const orr_frame *frame = &batch->frame;
     size_t length = batch->summarised;
     if (frame->width == 1) {
-        frame->wide->log(frame->rows, length, log_end(batch));
+        frame->wide->log(frame->rows, length, orr_batch_log_end(batch));
         extend_log(batch, 1, tick + 1);
         return;
     }
@@ -120,7 +107,7 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
 /* Stretches: see stages.h. */
 
 /* A ramp that moves a dead time must fit its lines between ticks. */
-static bool has_stretches(orr_batch *batch) {
+bool orr_batch_is_staged(orr_batch *batch) {
     if (!batch->native || !batch->native->stages[0])
         return false;
     ORR_EACH(ramp, &batch->ramps)
@@ -128,7 +115,7 @@ static bool has_stretches(orr_batch *batch) {
             return false;
     if (!batch->tracks)
         batch->tracks = orr_rows_new(batch->native->tracks * ORR_STRETCH_TICKS);
-    return batch->tracks;
+    return batch->tracks && (!batch->ramps.length || orr_batch_find_feeds(batch));
 }
 
 /* How many ticks from `tick` can run as a stretch, or 0. It leaves out the last before `end`, which shows the
@@ -141,7 +128,7 @@ static size_t stretch_length(const orr_batch *batch, int64_t tick, int64_t end) 
         if (batch->clocks[turn].next - batch->changed < part->turns.at[turn].turn.period)
             count = MIN(count, batch->clocks[turn].next - tick);
     }
-    return count < SHORTEST_STRETCH ? 0 : count;
+    return count < ORR_SHORTEST_STRETCH ? 0 : count;
 }
 
 /* Takes the turns that fall on `count` ticks from `tick`. */
@@ -165,15 +152,15 @@ static void begin_stretch(orr_batch *batch, int64_t tick, size_t count) {
  */
 static void fill_feeds(orr_batch *batch, int64_t tick, size_t count) {
     const orr_part *part = batch->frame.part;
-    orr_batch_find_feeds(batch);
+    const orr_feeds *feeds = &batch->feeds;
     for (size_t t = 0; t < count; t++) {
         if (t)
             orr_batch_ramp(batch, tick + (int64_t)t);
         for (size_t i = 0; i < part->shape.steady; i++)
             if (batch->clocks[part->blocks.at[i].turn].due >> t & 1)
                 run_block(batch, i, 0, true);
-        ORR_EACH(feed, &batch->feeds.list)
-            feed->values[t] = batch->frame.rows[feed->row];
+        for (size_t i = 0; i < feeds->rows.length; i++)
+            feeds->values[i * ORR_STRETCH_TICKS + t] = batch->frame.rows[feeds->rows.at[i]];
     }
 }
 
@@ -185,19 +172,15 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
     begin_stretch(batch, tick, count);
     if (ramps)
         fill_feeds(batch, tick, count);
-    orr_stretch stretch = {
-        .tick = tick,
-        .count = count,
-        .dt = frame->engine->graph->dt,
-        .clocks = batch->clocks,
-        .feeds = batch->feeds.list.at,
-        .feed_count = ramps ? batch->feeds.list.length : 0,
-        .feed_of = batch->feeds.by_row.at,
-        .frame = frame,
-        .serve = orr_machine_serve_alone,
-    };
+    orr_stretch stretch = {tick,
+                           count,
+                           frame->engine->graph->dt,
+                           batch->clocks,
+                           ramps ? batch->feeds.by_row : NULL,
+                           frame,
+                           orr_machine_serve_alone};
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
-        (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, log_end(batch));
+        (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, orr_batch_log_end(batch));
     if (batch->summarised)
         extend_log(batch, count, next);
     if (ramps)
@@ -205,151 +188,19 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
     return next;
 }
 
-/* Batches that are behind. */
+int64_t orr_batch_step(orr_batch *batch, int64_t tick, int64_t end) {
+    size_t count = stretch_length(batch, tick, end);
+    return count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
+}
 
 void orr_batch_catch_up(orr_batch *batch) {
     int64_t tick = batch->tick, end = batch->tick = batch->frame.engine->tick;
-    bool staged = has_stretches(batch);
-    while (tick < end) {
-        size_t count = staged ? stretch_length(batch, tick, end) : 0;
-        tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
+    bool staged = end - tick > ORR_SHORTEST_STRETCH && orr_batch_is_staged(batch);
+    while (tick < end && !staged) {
+        uint32_t ramps = batch->ramps.length;
+        tick = run_tick(batch, tick, end);
+        staged = batch->ramps.length != ramps && orr_batch_is_staged(batch);
     }
-}
-
-/* With nothing to do it writes nothing, so that threads may share an engine at rest. */
-void orr_engine_catch_up(orr_engine *engine) {
-    if (engine->caught_up == engine->tick)
-        return;
-    for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
-        orr_batch_catch_up(batch);
-        orr_batch_empty_log(batch, engine->tick);
-    }
-    engine->caught_up = engine->tick;
-}
-
-/* Batches with watches. */
-
-static inline bool trips(const orr_engine_band *band, double value) {
-    return !ORR_LIKELY(value >= band->lo && value <= band->hi) && !(band->was_nan && isnan(value));
-}
-
-static void test_watches(orr_engine *engine, const orr_batch *batch) {
-    ORR_EACH(band, &batch->watches) {
-        if (!trips(band, *band->signal))
-            continue;
-        engine->lanes[band->lane].tripped = engine->tick - 1;
-        engine->tripped = true;
-        engine->calm_since = engine->tick;
-    }
-}
-
-/* How many of a lone column's latest ticks went by before a watch tripped: those in the `log`, or else one.
- */
-static size_t count_calm(const orr_batch *batch, const double *log, size_t count) {
-    size_t width = batch->frame.wide->width;
-    ORR_EACH(band, &batch->watches) {
-        size_t row = band->signal - batch->frame.rows;
-        const double *values = log ? log + row / width * width * ORR_LOG_PITCH + row % width : band->signal;
-        for (size_t t = 0; t < count; t++)
-            if (trips(band, values[t * width]))
-                count = t;
-    }
-    return count;
-}
-
-static bool can_run_ahead(orr_batch *batch, int64_t ticks) {
-    if (ticks <= SHORTEST_STRETCH || !has_stretches(batch))
-        return false;
-    ORR_EACH(band, &batch->watches)
-        if (band->signal >= batch->frame.rows + batch->frame.part->shape.logged)
-            return false;
-    return orr_batch_mark_size(batch) <= (size_t)ticks * MARK_BYTES_A_TICK;
-}
-
-/* Runs a lone column on ahead of its engine. Gives `end`, or the tick after one on which a watch tripped, and
- * then the column must go back. */
-static int64_t run_ahead(orr_batch *batch, int64_t end) {
-    orr_batch_mark(batch, end - batch->tick);
-    while (batch->tick < end) {
-        int64_t tick = batch->tick;
-        size_t count = stretch_length(batch, tick, end);
-        const double *log = count ? log_end(batch) : NULL;
-        batch->tick = count ? run_stretch(batch, tick, count) : run_tick(batch, tick, end);
-        tick += (int64_t)count_calm(batch, log, batch->tick - tick);
-        if (tick < batch->tick) {
-            batch->tick = INT64_MAX;
-            return tick + 1;
-        }
-    }
-    return end;
-}
-
-/* The batches that are not ahead go in step with each other, until a watch trips. */
-static void run_in_step(orr_engine *engine, int64_t end) {
-    for (bool any = true; engine->tick < end && !engine->tripped;) {
-        int64_t tick = engine->tick;
-        engine->tick = any ? tick + 1 : end;
-        any = false;
-        ORR_EACH(watched, &engine->watched) {
-            if ((*watched)->tick != tick)
-                continue;
-            (*watched)->tick = tick + 1;
-            run_tick(*watched, tick, tick + 1);
-            test_watches(engine, *watched);
-            any = true;
-        }
-    }
-}
-
-/* A trip wastes what was run ahead, so that is only a share of the time since the last. */
-static void run_watched(orr_engine *engine, int64_t end) {
-    int64_t reach = MIN((engine->tick - engine->calm_since) / 4, FURTHEST_AHEAD);
-    end = MIN(end, engine->tick + (reach > SHORTEST_STRETCH ? reach : 4 * SHORTEST_STRETCH));
-    ORR_EACH(watched, &engine->watched)
-        if (can_run_ahead(*watched, MIN(reach, end - engine->tick)))
-            end = run_ahead(*watched, end);
-    run_in_step(engine, end);
-    ORR_EACH(watched, &engine->watched) {
-        if ((*watched)->tick <= engine->tick)
-            continue;
-        orr_batch_go_back(*watched);
-        orr_batch_catch_up(*watched);
-        test_watches(engine, *watched);
-    }
-}
-
-/* Bursts. */
-
-static void run_burst(orr_engine *engine, int64_t end) {
-    if (!engine->watched.length)
-        engine->tick = end;
-    while (engine->tick < end && !engine->tripped)
-        run_watched(engine, end);
-    if (engine->tick - engine->caught_up >= ORR_GOOD_BURST)
-        orr_engine_catch_up(engine);
-}
-
-static void review_kernel(orr_engine *engine, int64_t end) {
-    orr_kernel_review(&engine->kernel, (double)end - (double)engine->tick);
-    for (orr_batch *batch = engine->batches;
-         engine->kernel.parts && batch < engine->batches + engine->batch_count; batch++)
-        batch->native = &engine->kernel.parts[batch->frame.part - engine->plan->parts.at];
-}
-
-int64_t orr_engine_advance(orr_engine *engine, int64_t end) {
-    bool had_failed = engine->failed;
-    if (had_failed && engine->tick < end) {
-        engine->failed = false;
-        end = engine->tick + 1;
-    }
-    orr_kernel_choice *kernel = &engine->kernel;
-    for (engine->tripped = false; !engine->tripped && engine->tick < end;) {
-        int64_t from = engine->tick;
-        if (kernel->ticks_to_review <= 0)
-            review_kernel(engine, end);
-        run_burst(engine, from + MIN(end - from, kernel->ticks_to_review));
-        kernel->ticks_to_review -= engine->tick - from;
-    }
-    engine->alerted = had_failed || engine->failed || engine->tripped;
-    return engine->tick;
+    while (tick < end)
+        tick = orr_batch_step(batch, tick, end);
 }

@@ -3,6 +3,7 @@
 #include "tests/suite.h"
 
 #include <glib/gstdio.h>
+#include <pthread.h>
 
 static char *home, *cache;
 
@@ -143,6 +144,34 @@ START_TEST(stretches_have_them_too) {
 }
 END_TEST
 
+static void *copy_lane(void *data) {
+    orr_engine **pair = data;
+    orr_engine_copy_lane(pair[0], 0, pair[1], 0, NULL);
+    return NULL;
+}
+
+/* A store to the original, even of the value that it holds, is a race that ThreadSanitizer reports. */
+START_TEST(threads_may_copy_an_engine_at_rest) {
+    g_autoptr(test_plant) plant =
+        test_plant_new("u ou std=1 tau=5\npipe variable_delay capacity=9 max_delay=30 .u=u\n", true);
+    g_autoptr(orr_engine) original = test_engine_new(plant, 1, 0, (orr_engine_options){ORR_BACKEND_COMPILED});
+    orr_engine_advance(original, 100);
+    orr_engine_catch_up(original);
+    pthread_t threads[3];
+    orr_engine *pairs[G_N_ELEMENTS(threads)][2];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        pairs[i][0] = test_engine_new(plant, 1, 1, INTERPRETED);
+        pairs[i][1] = original;
+        pthread_create(&threads[i], NULL, copy_lane, pairs[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        pthread_join(threads[i], NULL);
+        assert_same_saves(original, pairs[i][0]);
+        orr_engine_free(pairs[i][0]);
+    }
+}
+END_TEST
+
 START_TEST(a_long_kernel_has_them_too) {
     g_autoptr(GString) text = g_string_new("y0 ou std=1 tau=5\n");
     for (int i = 1; i < 150; i++)
@@ -225,6 +254,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, NULL, clean_up);
     tcase_add_loop_test(tests, has_the_bits_of_the_interpreter, 0, 6);
     tcase_add_loop_test(tests, stretches_have_them_too, 0, 6);
+    tcase_add_test(tests, threads_may_copy_an_engine_at_rest);
     tcase_add_test(tests, a_long_kernel_has_them_too);
     tcase_add_test(tests, is_cached_only_when_it_pays_and_then_used_at_once);
     tcase_add_test(tests, takes_over_in_the_middle_of_a_run);

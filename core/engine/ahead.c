@@ -1,7 +1,9 @@
-/* Taking a lone column back to an earlier tick, after it has run past one on which a watch tripped. */
+/* Running a watched lone column ahead by stretches, and taking it back if it went past a trip. */
 #include "core/engine/lanes.h"
 
 #include <string.h>
+
+enum { BYTES_A_TICK = 512 }; /* that can be copied in a fraction of what a stretch saves */
 
 static void add_region(orr_bookmark *mark, void *at, size_t bytes, const orr_clock *clock) {
     *orr_array_push(&mark->regions) = (orr_region){at, bytes, clock};
@@ -26,12 +28,6 @@ static void find_regions(orr_batch *batch) {
                 add_region(mark, orr_call_memory(frame->engine, 0, call - frame->engine->graph->calls.at),
                            call->memory_length * sizeof(double), NULL);
         }
-}
-
-size_t orr_batch_mark_size(orr_batch *batch) {
-    if (!batch->bookmark.regions.length)
-        find_regions(batch);
-    return batch->bookmark.bytes;
 }
 
 /* Adds to the copy, or takes the next part of it back. */
@@ -67,15 +63,57 @@ static void transfer_all(orr_batch *batch, bool back) {
     }
 }
 
-void orr_batch_mark(orr_batch *batch, int64_t ticks) {
+void orr_batch_go_back(orr_batch *batch) {
+    transfer_all(batch, true);
+    batch->logged = batch->feeds.rows.length = 0;
+    for (uint32_t turn = 0; turn < batch->frame.part->turns.length; turn++)
+        batch->clocks[turn].noise = ORR_NO_NOISE;
+}
+
+/* Remembers where it stands, if it can then run that many ticks by stretches and that repays the copy. */
+static bool set_bookmark(orr_batch *batch, int64_t ticks) {
+    if (ticks <= ORR_SHORTEST_STRETCH || !orr_batch_is_staged(batch))
+        return false;
+    ORR_EACH(band, &batch->watches)
+        if (band->signal >= batch->frame.rows + batch->frame.part->shape.logged)
+            return false;
+    if (!batch->bookmark.regions.length)
+        find_regions(batch);
+    if (batch->bookmark.bytes > (size_t)ticks * BYTES_A_TICK)
+        return false;
     orr_batch_empty_log(batch, batch->tick);
     batch->bookmark.ticks = ticks;
     transfer_all(batch, false);
+    return true;
 }
 
-void orr_batch_go_back(orr_batch *batch) {
-    transfer_all(batch, true);
-    batch->logged = batch->feeds.by_row.length = 0;
-    for (uint32_t turn = 0; turn < batch->frame.part->turns.length; turn++)
-        batch->clocks[turn].noise = ORR_NO_NOISE;
+/* How many of the latest ticks went by before a watch tripped. A stretch leaves its values in the `log`, and
+ * a single tick in the rows. */
+static int64_t count_calm(const orr_batch *batch, const double *log, int64_t ticks) {
+    int64_t width = batch->frame.wide->width, calm = ticks;
+    ORR_EACH(band, &batch->watches) {
+        int64_t row = band->signal - batch->frame.rows;
+        const double *values =
+            ticks > 1 ? log + row / width * width * ORR_LOG_PITCH + row % width : band->signal;
+        for (int64_t t = 0; t < calm; t++)
+            if (orr_band_trips(band, values[t * width]))
+                calm = t;
+    }
+    return calm;
+}
+
+int64_t orr_batch_run_ahead(orr_batch *batch, int64_t end) {
+    if (!set_bookmark(batch, end - batch->tick))
+        return end;
+    while (batch->tick < end) {
+        const double *log = orr_batch_log_end(batch);
+        int64_t tick = batch->tick;
+        batch->tick = orr_batch_step(batch, tick, end);
+        tick += count_calm(batch, log, batch->tick - tick);
+        if (tick < batch->tick) {
+            batch->tick = INT64_MAX; /* past the engine, wherever that stops */
+            return tick + 1;
+        }
+    }
+    return end;
 }
