@@ -54,6 +54,9 @@ static inline bool orr_op_is_equality(orr_op op) {
     return op == ORR_OP_EQ || op == ORR_OP_NE;
 }
 
+/* Whether rates may need a switch for it. */
+bool orr_law_may_switch(const orr_node *node);
+
 /* How a cell can change between events. */
 typedef enum { ORR_HOLDS, ORR_MAY_RAMP, ORR_FLOWS } orr_motion;
 

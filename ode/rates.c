@@ -3,6 +3,13 @@
 
 /* Nodes that may be visited to make symbolic partials; past that, differences are quicker. */
 enum { PARTIALS_BUDGET = 1 << 18, PARTIALS_BUDGET_PER_RATE = 1 << 10 };
+enum { FEW_LOADS = 16 }; /* up to this, a partial at a time gives shorter code than the gradient */
+
+bool orr_law_may_switch(const orr_node *node) {
+    orr_op op = node->op;
+    return is_comparison(op) || has_stairs(node) || op == ORR_OP_TABLE || op == ORR_OP_ABS ||
+           op == ORR_OP_MIN || op == ORR_OP_MAX || op == ORR_OP_SQRT || op == ORR_OP_CBRT || op == ORR_OP_POW;
+}
 
 /* The exponent of a root or other fractional power of a rate; else 0. */
 static double root_power(const translator *self, const orr_node *node) {
@@ -179,14 +186,18 @@ static void make_partials(translator *self, uint32_t outputs) {
     for (uint32_t row = 0; row < outputs; row++) {
         orr_ref rate = translation_of(self, self->draft->outputs[row])->ref;
         g_autoptr(GArray) loads = orr_ir_find(ir, &rate, 1, ORR_OP_LOAD), nodes = orr_ir_reach(ir, &rate, 1);
-        budget += PARTIALS_BUDGET_PER_RATE - (int64_t)loads->len * nodes->len;
+        budget += PARTIALS_BUDGET_PER_RATE - (int64_t)MIN(loads->len, FEW_LOADS) * nodes->len;
         if (budget < 0)
             return;
+        g_autofree orr_ref *gradient = loads->len > FEW_LOADS ? g_new(orr_ref, loads->len) : NULL;
+        if (gradient)
+            orr_ir_gradient(ir, rate, gradient);
         for (uint32_t k = 0; k < loads->len; k++) {
             const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, k));
             if (!orr_law_is_variable(self, load))
                 continue;
-            orr_ref partial = orr_ir_partial(ir, rate, g_array_index(loads, orr_ref, k));
+            orr_ref partial =
+                gradient ? gradient[k] : orr_ir_partial(ir, rate, g_array_index(loads, orr_ref, k));
             g_array_append_val(partials, partial);
             *orr_array_push(&law->pattern) =
                 (orr_partial){row, load->index + (load->space == ORR_SPACE_OWN ? 0 : law->shape.states)};

@@ -1,4 +1,4 @@
-/* Forward-mode symbolic derivatives. While they are built, ORR_NO_REF stands for a slope that is 0
+/* Symbolic derivatives. While they are built, ORR_NO_REF stands for a slope that is 0
  * by structure, so that it never multiplies an infinity. */
 #include "core/ir/ir.h"
 
@@ -176,4 +176,37 @@ static orr_ref along_axis(void *data, const orr_node *node, G_GNUC_UNUSED const 
 orr_ref orr_ir_partial(orr_ir *ir, orr_ref root, orr_ref load) {
     orr_ir_derive(ir, &root, 1, along_axis, &(axis){orr_ir_node(ir, load), orr_ir_constant(ir, 1)}, &root);
     return root;
+}
+
+/* What of a node's `slope` goes to one operand. A branch that is not taken passes on 0, even if it is NaN. */
+static orr_ref share_of(orr_ir *ir, orr_ref y, uint32_t operand, orr_ref slope) {
+    const orr_node *node = orr_ir_node(ir, y);
+    orr_ref dx[3] = {FLAT, FLAT, FLAT}, zero = orr_ir_constant(ir, 0);
+    if (node->op == ORR_OP_CHOOSE && operand)
+        return either(ir, orr_ir_binary(ir, ORR_OP_EQ, node->arg[0], orr_ir_constant(ir, operand - 1)), slope,
+                      FLAT);
+    if (node->op == ORR_OP_CHOOSE || node->arity > G_N_ELEMENTS(dx))
+        return FLAT;
+    dx[operand] = slope;
+    orr_ref share = derive_node(&(derivation){ir}, y, dx);
+    return share == slope ? share : orr_ir_select(ir, orr_ir_binary(ir, ORR_OP_EQ, slope, zero), zero, share);
+}
+
+/* Reverse mode: each node passes the root's slope with respect to it on to its operands. */
+void orr_ir_gradient(orr_ir *ir, orr_ref root, orr_ref *partials) {
+    g_autoptr(GArray) reached = orr_ir_reach(ir, &root, 1);
+    g_autofree orr_ref *slopes = g_new(orr_ref, reached->len);
+    for (unsigned i = 0; i < reached->len; i++)
+        slopes[i] = i + 1 < reached->len ? FLAT : orr_ir_constant(ir, 1);
+    for (unsigned i = reached->len; i-- > 0;) {
+        orr_ref y = g_array_index(reached, orr_ref, i);
+        const orr_node *node = orr_ir_node(ir, y);
+        for (uint32_t k = 0; slopes[i] != FLAT && k < node->arity; k++) {
+            orr_ref *slope = &slopes[orr_ir_position(reached, node->arg[k])];
+            *slope = plus(ir, *slope, share_of(ir, y, k, slopes[i]));
+        }
+    }
+    for (unsigned i = 0; i < reached->len; i++)
+        if (orr_ir_node(ir, g_array_index(reached, orr_ref, i))->op == ORR_OP_LOAD)
+            *partials++ = or_zero(ir, slopes[i]);
 }

@@ -118,3 +118,5 @@ void orr_ir_derive(orr_ir *ir, const orr_ref *roots, size_t count, orr_ir_mapper
                    orr_ref *results);
 /* The partial derivative with respect to one load. */
 orr_ref orr_ir_partial(orr_ir *ir, orr_ref root, orr_ref load);
+/* Those with respect to each of a root's loads, in the order of orr_ir_find(), for the cost of a few. */
+void orr_ir_gradient(orr_ir *ir, orr_ref root, orr_ref *partials);
