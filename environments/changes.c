@@ -122,8 +122,42 @@ static void ramp_variable(orr_run *run, const orr_symbol *target, double to, dou
     orr_cell_ramp(&run->line, target->cell, to, end);
 }
 
+static orr_symbol target_of(const orr_run *run, const orr_pending *pending) {
+    return pending->symbol == ORR_NO_INDEX ? stand_in(run, pending->cell)
+                                           : *run->model->symbols.at[pending->symbol];
+}
+
+/* If the condition is to hold before the ramp is next probed, bisects for the time, and adds a probe then: a
+ * ramp of no length. */
+void orr_change_foresee(orr_timeline *line, uint32_t cell, uint32_t task) {
+    orr_run *run = (orr_run *)line;
+    uint32_t id = ramp_of(run, cell);
+    if (!id)
+        return;
+    orr_pending *ramp = &run->changes.at[id];
+    double early = orr_run_time(run);
+    double late = fmin(next_tick(run, ramp->over), orr_incline_of(&line->inclines, cell)->end);
+    double next = late = ramp->start > early ? fmin(ramp->start, late) : late;
+    if (!orr_condition_holds_at(line, task, late))
+        return;
+    for (double middle; (middle = early + (late - early) / 2) > early && middle < late;)
+        *(orr_condition_holds_at(line, task, middle) ? &late : &early) = middle;
+    for (double gap = late - early; orr_timeline_snap(line, late) < late;
+         gap *= 2) /* or it would come too soon */
+        late += gap;
+    if (late >= next)
+        return;
+    ramp->start = late;
+    orr_symbol target = target_of(run, ramp);
+    post(run, &target, add_pending(run, &target, (orr_pending){.ramping = true}), late);
+}
+
 /* A ramp gives way when anything else changes its target. */
 static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id) {
+    if (!run->changes.at[id].over) {
+        retire(run, id);
+        return orr_cell_probe(&run->line, target->cell);
+    }
     const orr_incline *incline =
         ramp_of(run, target->cell) == id ? orr_incline_of(&run->line.inclines, target->cell) : NULL;
     if (incline && orr_run_time(run) < incline->end) {
@@ -214,8 +248,7 @@ void orr_change_fire(orr_run *run, uint32_t id) {
     orr_pending pending = run->changes.at[id];
     if (!pending.live)
         return;
-    orr_symbol target = pending.symbol == ORR_NO_INDEX ? stand_in(run, pending.cell)
-                                                       : *run->model->symbols.at[pending.symbol];
+    orr_symbol target = target_of(run, &pending);
     if (pending.ramping) {
         (target.kind == ORR_SYMBOL_SETTING ? follow_setting : follow_variable)(run, &target, id);
     } else {

@@ -38,15 +38,13 @@ static orr_ref define(orr_compiler *compiler, orr_symbol *symbol) {
     symbol->defining = true;
     orr_ref value = symbol->kind == ORR_SYMBOL_PARAMETER
                         ? define_parameter(compiler, symbol)
-                        : orr_compile(compiler, &(orr_context){symbol->scope}, symbol->spec);
+                        : orr_compile(compiler, &(orr_context){symbol->scope, .owner = symbol}, symbol->spec);
     symbol->defining = false;
     compiler->depth--;
     compiler->defining = outer;
     if (compiler->postponed)
         return ORR_NO_REF;
     symbol->value = value == ORR_NO_REF ? orr_ir_constant(ir, 1) : value;
-    if (symbol->kind == ORR_SYMBOL_EQUATION)
-        symbol->formula = orr_formula_new(compiler, symbol->value, orr_spec_place(symbol->spec));
     return symbol->value;
 }
 

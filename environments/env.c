@@ -161,6 +161,7 @@ const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, G
 double orr_env_read(orr_env *env, const char *name) {
     orr_run *run = orr_run_of(env);
     g_autoptr(GError) error = NULL;
+    g_autoptr(orr_memo) memo = NULL;
     uint32_t cell = 0;
     if (g_strcmp0(name, "time") == 0)
         return orr_env_time(env);
@@ -168,7 +169,7 @@ double orr_env_read(orr_env *env, const char *name) {
     if (symbol && (symbol->kind == ORR_SYMBOL_EQUATION || symbol->kind == ORR_SYMBOL_SETTING))
         orr_run_refuse_tracking(run, name);
     if (symbol && symbol->kind == ORR_SYMBOL_EQUATION)
-        return orr_formula_value(run, symbol->formula, NULL);
+        return orr_equation_value(run, symbol, &memo);
     if (symbol && symbol->kind == ORR_SYMBOL_SETTING)
         return orr_engine_parameter(run->engine, run->lane, symbol->index);
     if (cell || (symbol && symbol->cell != ORR_NO_INDEX))
@@ -181,13 +182,14 @@ double orr_env_read(orr_env *env, const char *name) {
 }
 
 bool orr_env_figures(orr_env *env, const char *name, orr_figures *figures) {
+    g_autoptr(orr_memo) memo = NULL;
     uint32_t cell = 0;
     const orr_symbol *symbol = orr_run_find(env, name, &cell, NULL);
     if (symbol)
-        return orr_symbol_figures(orr_run_of(env), symbol, figures);
+        return orr_symbol_figures(orr_run_of(env), symbol, &memo, figures);
     if (!cell || orr_cell_role_of(env->line, cell) == ORR_CELL_PLAIN)
-        return orr_continuous_figures(orr_run_of(env),
-                                      &(orr_symbol){.kind = ORR_SYMBOL_CONTINUOUS, .cell = cell}, figures);
+        return orr_continuous_figures(
+            orr_run_of(env), &(orr_symbol){.kind = ORR_SYMBOL_CONTINUOUS, .cell = cell}, &memo, figures);
     *figures = orr_variable_figures(env, (orr_variable){cell});
     return true;
 }

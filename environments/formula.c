@@ -1,6 +1,7 @@
 /* Compiles the expressions of a description, and evaluates them in a run. */
 #include "environments/plant_part.h"
 #include "environments/run.h"
+#include "ode/law.h"
 
 #include <orrery/limits.h>
 #include <string.h>
@@ -18,7 +19,8 @@ typedef struct {
     const orr_context *context;
     unsigned kinds; /* of the symbols that are wanted */
     bool fetches;   /* it is only ever evaluated, so nothing need see which elements of an array it reads */
-    uint32_t draws;
+    uint32_t draws, names;
+    orr_symbol *heaviest;         /* of those that it reads */
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
 } reading;
 
@@ -41,13 +43,20 @@ static orr_symbol *find(reading *self, const char *name) {
 static orr_ref resolve_value(void *data, const char *name) {
     reading *self = data;
     orr_ir *ir = self->compiler->model->ir;
+    self->names++;
     for (uint32_t i = 0; i < self->context->local_count; i++)
         if (g_str_equal(self->context->locals[i], name))
             return orr_ir_load(ir, ORR_SPACE_LOCAL, i);
     if (g_str_equal(name, "time"))
         return orr_ir_load(ir, ORR_SPACE_CELL, 0);
     orr_symbol *symbol = find(self, name);
-    return symbol ? orr_symbol_value(self->compiler, symbol) : ORR_NO_REF;
+    if (!symbol)
+        return ORR_NO_REF;
+    orr_ref value = orr_symbol_value(self->compiler, symbol);
+    if (symbol->kind == ORR_SYMBOL_EQUATION &&
+        (!self->heaviest || symbol->bulk.weight > self->heaviest->bulk.weight))
+        self->heaviest = symbol;
+    return value;
 }
 
 static orr_ref resolve_target(void *data, const char *name) {
@@ -163,11 +172,11 @@ static bool is_too_large(const orr_compiler *compiler) {
 }
 
 /* Whatever reads an equation, or an array by a changing index, gets code for all of it. */
-static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
+bool orr_compiler_charge(orr_compiler *compiler, const orr_ref *values, size_t count, orr_place place) {
     const orr_ir *ir = compiler->model->ir;
     size_t before = compiler->written_out;
-    bool compound = value != ORR_NO_REF && orr_ir_node(ir, value)->arity;
-    g_autoptr(GArray) nodes = compound ? orr_ir_reach(ir, &value, 1) : NULL;
+    bool compound = count > 1 || (count && *values != ORR_NO_REF && orr_ir_node(ir, *values)->arity);
+    g_autoptr(GArray) nodes = compound ? orr_ir_reach(ir, values, count) : NULL;
     for (unsigned i = 0; nodes && i < nodes->len; i++)
         compiler->written_out += orr_ir_node(ir, g_array_index(nodes, orr_ref, i))->arity;
     if (before / ASKED_EVERY != compiler->written_out / ASKED_EVERY &&
@@ -179,7 +188,24 @@ static orr_ref charge(orr_compiler *compiler, orr_ref value, orr_place place) {
             "with equations and arrays written out wherever they are read, the expressions are past "
             "the limit of %d operands; keep a large shared value in a variable or an operator",
             ORR_MAX_WRITTEN_OUT);
-    return value;
+    return !is_too_large(compiler);
+}
+
+static orr_bulk bulk_of(const reading *self) {
+    orr_bulk below = self->heaviest ? self->heaviest->bulk : (orr_bulk){0};
+    return (orr_bulk){below.weight >= ORR_HEAVY ? self->heaviest : NULL, self->names + below.weight,
+                      MAX(self->names, below.width)};
+}
+
+/* A family is charged as a whole, but each of its switches has code of its own. */
+static void charge_switches(orr_compiler *compiler, orr_place place) {
+    const orr_ir *ir = compiler->model->ir;
+    ORR_ARRAY(orr_ref) switches = {0};
+    for (orr_ref ref = compiler->parsed; ref < orr_ir_length(ir); ref++)
+        if (orr_law_may_switch(orr_ir_node(ir, ref)))
+            *orr_array_push(&switches) = ref;
+    orr_compiler_charge(compiler, switches.at, switches.length, place);
+    g_free(switches.at);
 }
 
 static orr_ref compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text,
@@ -195,7 +221,14 @@ static orr_ref compile(orr_compiler *compiler, const orr_context *context, const
     g_autoptr(GError) problems = NULL;
     orr_ref value = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     explain(&self, problems, orr_spec_place(text), "a value (such as NAME.count, NAME.queue or NAME.size)");
-    return charge(compiler, compiler->postponed ? ORR_NO_REF : value, orr_spec_place(text));
+    if (compiler->postponed)
+        return ORR_NO_REF;
+    if (context->owner && (context->owner->bulk = bulk_of(&self)).base)
+        charge_switches(compiler, orr_spec_place(text));
+    else
+        orr_compiler_charge(compiler, &value, 1, orr_spec_place(text));
+    compiler->parsed = orr_ir_length(compiler->model->ir);
+    return value;
 }
 
 orr_ref orr_compile(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
@@ -235,7 +268,8 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
     const char *noun = kinds & (kinds - 1) ? "name" : strchr(wanted, ' ') + 1;
     orr_ref target = orr_expr_parse_target(&index_scope, &target_scope, noun, name, place, &problems);
     explain(&targets, problems, place, wanted);
-    return charge(compiler, target, place);
+    orr_compiler_charge(compiler, &target, 1, place);
+    return target;
 }
 
 static bool will_assign(orr_compiler *compiler, orr_ref target, orr_place place) {
@@ -291,21 +325,32 @@ const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, con
                : NULL;
 }
 
-const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place) {
-    if (value == ORR_NO_REF)
-        return NULL;
-    orr_model *model = compiler->model;
-    g_autoptr(GArray) loads = orr_ir_find(model->ir, &value, 1, ORR_OP_LOAD);
-    orr_formula *formula = orr_model_take(model, orr_formula, 1);
-    uint32_t *pulls = orr_model_take(model, uint32_t, loads->len);
-    *formula = (orr_formula){orr_shelf_program(&model->shelf, model->ir, &value, 1), pulls, 0, place, value};
+/* Gives how many cells it added. */
+static uint32_t list_cells(const orr_model *model, const GArray *loads, unsigned kinds, uint32_t *cells) {
+    uint32_t count = 0;
     for (unsigned i = 0; i < loads->len; i++) {
         const orr_symbol *symbol =
             orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
-        if (symbol && PULLED & 1U << symbol->kind)
-            pulls[formula->pull_count++] = symbol->cell;
+        if (symbol && kinds & 1U << symbol->kind)
+            cells[count++] = symbol->cell;
     }
+    return count;
+}
+
+const orr_formula *orr_formula_of_all(orr_compiler *compiler, const orr_ref *values, size_t count,
+                                      orr_place place) {
+    orr_model *model = compiler->model;
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, values, count, ORR_OP_LOAD);
+    orr_formula *formula = orr_model_take(model, orr_formula, 1);
+    uint32_t *cells = orr_model_take(model, uint32_t, loads->len);
+    uint32_t pulled = list_cells(model, loads, PULLED, cells);
+    *formula = (orr_formula){orr_shelf_program(&model->shelf, model->ir, values, count),   cells, pulled,
+                             list_cells(model, loads, ORR_KIND(VARIABLE), cells + pulled), place, *values};
     return formula;
+}
+
+const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place) {
+    return value == ORR_NO_REF ? NULL : orr_formula_of_all(compiler, &value, 1, place);
 }
 
 const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,
@@ -326,9 +371,19 @@ static double fetch(orr_inputs *inputs, const void *data, double index) {
                : NAN;
 }
 
-double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
-    for (uint32_t i = 0; i < formula->pull_count; i++)
+static inline void pull_cells(orr_run *run, const orr_formula *formula) {
+    uint32_t count = formula->pull_count + (run->line.inclines.live.length ? formula->variable_count : 0);
+    for (uint32_t i = 0; i < count; i++)
         orr_run_pull(run, formula->pulls[i]);
+}
+
+void orr_formula_values(orr_run *run, const orr_formula *formula, double *values) {
+    pull_cells(run, formula);
+    orr_program_run(formula->program, &(orr_inputs){{run->line.cells.at}}, values);
+}
+
+double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
+    pull_cells(run, formula);
     evaluation self;
     self.run = run;
     self.inputs.space[ORR_SPACE_CELL] = run->line.cells.at;

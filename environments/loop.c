@@ -119,8 +119,7 @@ static void run_before(orr_run *run, double horizon, double until) {
         if (run->due >= (event <= duty ? last_event : horizon) || !orr_run_is_live(run) ||
             (is_cancelled(run->team) && !run->engine))
             return;
-        if (event < duty && !run->in_instant && !orr_rows_follow_events(run) &&
-            !run->line.inclines.live.length) {
+        if (event < duty && !run->in_instant && !orr_rows_follow_events(run)) {
             orr_timeline_run(&run->line, MIN(duty, last_event));
             run->in_instant = true;
         } else {

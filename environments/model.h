@@ -40,6 +40,16 @@ typedef enum {
 /* What `set`, a ramp or an intervention can change; of signals, only a schedule. */
 #define ORR_ASSIGNABLE (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL) | ORR_KIND(SETTING))
 
+enum { ORR_HEAVY = 64 }; /* the weight from which an equation is worth sharing */
+
+/* How large an equation or a rate is when written out: see continuous/families.c. */
+typedef struct {
+    struct orr_symbol *base; /* the heaviest equation that it reads, if that is heavy */
+    uint32_t weight;         /* the names that it reads, plus the weight of the heaviest */
+    uint32_t width;          /* the most names in any one of those expressions */
+    uint32_t readers;        /* of which it is the base */
+} orr_bulk;
+
 typedef struct orr_symbol {
     const char *name; /* in full */
     orr_symbol_kind kind;
@@ -49,11 +59,12 @@ typedef struct orr_symbol {
     uint32_t cell;        /* or ORR_NO_INDEX */
     const orr_spec *spec; /* its declaration */
     orr_ref value;        /* use orr_symbol_value() */
-    const struct orr_formula *formula; /* of an equation */
-    struct orr_symbol *setting;        /* of a schedule: what assigning to it sets */
-    uint32_t weighed;                  /* the cell that orr_outputs_weigh() gave it, or 0 */
+    struct orr_family *family;  /* of an equation, or of a continuous variable with a base */
+    struct orr_symbol *setting; /* of a schedule: what assigning to it sets */
+    uint32_t weighed;           /* the cell that orr_outputs_weigh() gave it, or 0 */
     bool defining, recorded;
     bool implied; /* a tally that only a step declares, and that children do not share */
+    orr_bulk bulk;
 } orr_symbol;
 
 /* Of a variable, a reading, a tally, or whatever is `weighed`. */
@@ -71,8 +82,9 @@ typedef struct {
 /* An expression ready to evaluate in a run: see orr_formula_value(). */
 typedef struct orr_formula {
     const orr_program *program;
-    const uint32_t *pulls; /* the cells of signals and continuous variables that it reads */
-    uint32_t pull_count;
+    const uint32_t
+        *pulls; /* the cells of signals and continuous variables that it reads, then of variables */
+    uint32_t pull_count, variable_count;
     orr_place place;
     orr_ref value; /* in the model's IR */
 } orr_formula;
@@ -146,6 +158,7 @@ struct orr_compiler {
     const orr_symbol *defining; /* the innermost of them */
     orr_symbol *postponed;      /* one that lay too deep: they are given up, and tried again after it */
     size_t written_out, bins;   /* so far, for their limits */
+    orr_ref parsed;             /* the length of the IR after the last expression */
 };
 
 /* Where an expression stands. */
@@ -157,6 +170,7 @@ typedef struct {
      * expression are numbered after it. Without it, a draw is an error. With it, a formula or a target can
      * only be evaluated: it may hold an ORR_OP_FETCH. */
     const char *site;
+    orr_symbol *owner; /* the equation, or the variable whose rate this is; it is given its bulk */
 } orr_context;
 
 /* Compiles `model->description` into the rest of a new model. */
@@ -240,7 +254,12 @@ const orr_symbol *orr_loaded_symbol(const orr_model *model, const orr_node *node
 const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, const char *site,
                                      const orr_spec *text);
 
+/* Counts the operands under some values towards their limit. */
+bool orr_compiler_charge(orr_compiler *compiler, const orr_ref *values, size_t count, orr_place place);
+
 /* The model owns the result. */
+const orr_formula *orr_formula_of_all(orr_compiler *compiler, const orr_ref *values, size_t count,
+                                      orr_place place);
 const orr_formula *orr_formula_new(orr_compiler *compiler, orr_ref value, orr_place place);
 const orr_formula *orr_compile_formula(orr_compiler *compiler, const orr_context *context,
                                        const orr_spec *text);

@@ -175,12 +175,13 @@ void orr_outputs_compile(orr_compiler *compiler) {
 
 void orr_outputs_read_row(orr_run *run, double *values) {
     const orr_outputs *self = run->model->outputs;
+    g_autoptr(orr_memo) memo = NULL;
     for (uint32_t i = 0; i < self->series.symbols.length; i++) {
         const orr_symbol *symbol = self->series.symbols.at[i];
         if (symbol->kind == ORR_SYMBOL_SIGNAL)
             values[i] = orr_engine_signal(run->engine, run->lane, symbol->index);
         else if (symbol->kind == ORR_SYMBOL_EQUATION)
-            values[i] = orr_formula_value(run, symbol->formula, NULL);
+            values[i] = orr_equation_value(run, symbol, &memo);
         else if (symbol->kind == ORR_SYMBOL_TALLY)
             values[i] = orr_cell_figures(&run->line, symbol->index, orr_run_time(run)).final;
         else
@@ -203,7 +204,7 @@ static orr_figures signal_figures(const orr_run *run, uint32_t signal) {
                          summary.min, summary.max};
 }
 
-bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures) {
+bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     if (COUNTED & 1U << symbol->kind) {
         *figures = orr_cell_figures(&run->line, orr_symbol_variable(symbol).id, orr_run_time(run));
     } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
@@ -213,7 +214,7 @@ bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_figures *fig
         *figures = signal_figures(run, symbol->index);
     } else {
         return (symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION) &&
-               orr_continuous_figures(run, symbol, figures);
+               orr_continuous_figures(run, symbol, memo, figures);
     }
     return true;
 }
@@ -222,9 +223,9 @@ const orr_symbol *orr_model_result(const orr_model *model, size_t result) {
     return model->outputs->results.symbols.at[result];
 }
 
-orr_figures orr_run_figures(orr_run *run, size_t result) {
+orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
     orr_figures figures = {NAN, 0, NAN, NAN, NAN, NAN};
-    orr_symbol_figures(run, orr_model_result(run->model, result), &figures);
+    orr_symbol_figures(run, orr_model_result(run->model, result), memo, &figures);
     return figures;
 }
 

@@ -15,4 +15,4 @@ void orr_outputs_read_row(orr_run *run, double *values);
 /* Adds the tick that has just run to the quantiles and histograms of signals. */
 void orr_outputs_weigh_tick(orr_run *run);
 /* False if the run keeps no statistics of it. */
-bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures);
+bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures);

@@ -11,28 +11,46 @@ static const char *kind_of(const orr_symbol *symbol) {
     return symbol ? words[symbol->kind] : NULL;
 }
 
-static void add_causes(const orr_model *model, orr_ref value, GPtrArray *causes) {
-    if (value == ORR_NO_REF)
-        return;
-    g_autoptr(GArray) loads = orr_ir_find(model->ir, &value, 1, ORR_OP_LOAD);
-    for (unsigned i = 0; i < loads->len; i++) {
-        const orr_symbol *cause =
-            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
-        if (kind_of(cause) && !g_ptr_array_find(causes, cause->name, NULL))
-            g_ptr_array_add(causes, (char *)cause->name);
+typedef void visitor(const orr_quantity *, void *data);
+
+typedef struct {
+    const orr_model *model;
+    visitor *visit;
+    void *data;
+    GHashTable *heavy; /* equations by their values; these count as causes, so that the lists stay short */
+} survey;
+
+typedef ORR_ARRAY(orr_ref) refs;
+
+static void add_expressions(const orr_model *model, const orr_symbol *symbol, refs *pending) {
+    if (symbol->kind == ORR_SYMBOL_SIGNAL) {
+        uint32_t owner = model->plant->graph->signals.at[symbol->index].owner;
+        for (uint32_t i = model->plant->operators.at[owner].reads.length; i-- > 0;)
+            *orr_array_push(pending) = model->plant->operators.at[owner].reads.at[i];
+    } else if (symbol->kind == ORR_SYMBOL_CONTINUOUS) {
+        *orr_array_push(pending) = orr_continuous_variables(model, &(size_t){0})[symbol->index].rate;
+    } else if (symbol->kind == ORR_SYMBOL_EQUATION) {
+        *orr_array_push(pending) = symbol->value;
     }
 }
 
-static void find_causes(const orr_model *model, const orr_symbol *symbol, GPtrArray *causes) {
-    if (symbol->kind == ORR_SYMBOL_SIGNAL) {
-        uint32_t owner = model->plant->graph->signals.at[symbol->index].owner;
-        ORR_EACH(read, &model->plant->operators.at[owner].reads)
-            add_causes(model, *read, causes);
-    } else if (symbol->kind == ORR_SYMBOL_CONTINUOUS) {
-        add_causes(model, orr_continuous_variables(model, &(size_t){0})[symbol->index].rate, causes);
-    } else if (symbol->kind == ORR_SYMBOL_EQUATION) {
-        add_causes(model, symbol->value, causes);
+static void find_causes(const survey *self, const orr_symbol *symbol, GPtrArray *causes) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    refs pending = {0};
+    add_expressions(self->model, symbol, &pending);
+    while (pending.length) {
+        orr_ref ref = pending.at[--pending.length];
+        if (ref == ORR_NO_REF || !g_hash_table_add(seen, GUINT_TO_POINTER(ref)))
+            continue;
+        const orr_node *node = orr_ir_node(self->model->ir, ref);
+        const orr_symbol *cause = g_hash_table_lookup(self->heavy, GUINT_TO_POINTER(ref));
+        cause = cause && cause != symbol ? cause : orr_loaded_symbol(self->model, node);
+        if (kind_of(cause))
+            g_ptr_array_add(causes, (char *)cause->name);
+        for (uint32_t k = cause ? 0 : node->arity; k-- > 0;)
+            *orr_array_push(&pending) = node->arg[k];
     }
+    g_free(pending.at);
 }
 
 static const char *label(const orr_model *model, const char *name, const orr_symbol *symbol,
@@ -45,30 +63,33 @@ static const char *label(const orr_model *model, const char *name, const orr_sym
     return NULL;
 }
 
-typedef void visitor(const orr_quantity *, void *data);
-
 /* What an alias reads is the value that it stands for. */
-static void visit_name(const orr_model *model, const char *name, const orr_symbol *symbol, visitor *visit,
-                       void *data) {
+static void visit_name(const survey *self, const char *name, const orr_symbol *symbol) {
+    const orr_model *model = self->model;
     if (!kind_of(symbol))
         return;
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
     if (name == symbol->name)
-        find_causes(model, symbol, causes);
+        find_causes(self, symbol, causes);
     else
         g_ptr_array_add(causes, (char *)symbol->name);
     g_ptr_array_add(causes, NULL);
-    visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
-                          label(model, name, symbol, "note"), label(model, name, symbol, "role"),
-                          label(model, name, symbol, "loop"), (const char *const *)causes->pdata},
-          data);
+    self->visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
+                                label(model, name, symbol, "note"), label(model, name, symbol, "role"),
+                                label(model, name, symbol, "loop"), (const char *const *)causes->pdata},
+                self->data);
 }
 
 void orr_model_each_quantity(const orr_model *model, visitor *visit, void *data) {
+    g_autoptr(GHashTable) heavy = g_hash_table_new(NULL, NULL);
+    survey self = {model, visit, data, heavy};
     ORR_EACH(symbol, &model->symbols)
-        visit_name(model, (*symbol)->name, *symbol, visit, data);
+        if ((*symbol)->kind == ORR_SYMBOL_EQUATION && (*symbol)->bulk.weight >= ORR_HEAVY)
+            g_hash_table_insert(heavy, GUINT_TO_POINTER((*symbol)->value), *symbol);
+    ORR_EACH(symbol, &model->symbols)
+        visit_name(&self, (*symbol)->name, *symbol);
     GList *aliases = g_list_sort(g_hash_table_get_keys(model->aliases), (GCompareFunc)g_strcmp0);
     for (const GList *each = aliases; each; each = each->next)
-        visit_name(model, each->data, orr_model_find(model, 0, each->data), visit, data);
+        visit_name(&self, each->data, orr_model_find(model, 0, each->data));
     g_list_free(aliases);
 }

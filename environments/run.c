@@ -89,9 +89,9 @@ static bool assign(orr_timeline *line, uint32_t cell, double value) {
     return orr_continuous_assign((orr_run *)line, cell, value);
 }
 
-const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait,      resume_wait,
-                                 withdraw_wait, describe_wait, orr_run_accepts, removed,
-                                 pull,          assign};
+const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait,        resume_wait,
+                                 withdraw_wait, describe_wait, orr_run_accepts,   removed,
+                                 pull,          assign,        orr_change_foresee};
 
 void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;

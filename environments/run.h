@@ -34,7 +34,8 @@ typedef struct {
     uint8_t action;
     bool live, ramping;
     double value, over;
-    double from, start; /* of a parameter's ramp: its first value and time */
+    double from, start; /* of a parameter's ramp: its first value and time; of a variable's, `start` is its
+                           next probe */
     uint32_t next;      /* in the chain of spare records */
 } orr_pending;
 
@@ -100,6 +101,8 @@ extern const orr_layout orr_work_layout;
 
 /* `locals` may be NULL if the formula reads none. */
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
+/* For one with several values. A bad index gives NaN. */
+void orr_formula_values(orr_run *run, const orr_formula *formula, double *values);
 
 /* Teams. */
 
@@ -145,7 +148,7 @@ const GError *orr_run_failure(const orr_run *run);
 double orr_run_time(const orr_run *run);
 orr_work orr_run_work(const orr_run *run);
 /* For an index into the facts' `results`. */
-orr_figures orr_run_figures(orr_run *run, size_t result);
+orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo);
 const orr_symbol *orr_model_result(const orr_model *model, size_t result);
 /* For an index into the facts' `drawn`. */
 double orr_run_drawn(const orr_run *run, size_t drawn);

@@ -96,17 +96,30 @@ void orr_cell_probe(orr_timeline *line, uint32_t cell) {
     orr_timeline_flush(line);
 }
 
-bool orr_condition_test(orr_timeline *line, uint32_t task) {
+bool orr_condition_holds_at(orr_timeline *line, uint32_t task, double time) {
     static const double no_item = NAN;
+    double now = line->now;
+    line->now = time;
     line->tracking = true;
     bool holds = orr_task_ask(line, task, &no_item);
     line->tracking = false;
+    line->now = now;
+    return holds;
+}
+
+bool orr_condition_test(orr_timeline *line, uint32_t task) {
+    line->ramp_read = 0;
+    bool holds = orr_condition_holds_at(line, task, line->now);
+    if (!holds && line->ramp_read && line->hooks->foresee)
+        line->hooks->foresee(line, line->ramp_read, task);
     return holds;
 }
 
 /* Has the task that is being asked watch a cell. The claim of a get stays first in its chain. */
 static void watch_read(orr_timeline *line, uint32_t cell) {
     uint32_t watchers = orr_cell_watchers(line, cell), task = line->current;
+    if (orr_incline_of(&line->inclines, cell))
+        line->ramp_read = cell;
     if (LINE(watchers)->reader == task)
         return;
     LINE(watchers)->reader = task;
@@ -121,5 +134,5 @@ double orr_cell_read(orr_timeline *line, uint32_t cell) {
         return line->hooks->pull(line, cell);
     if (ORR_UNLIKELY(line->question))
         watch_read(line, cell);
-    return line->cells.at[cell];
+    return orr_cell_value(line, cell);
 }

@@ -1,4 +1,4 @@
-/* Variables that ramp. The cell of one always has the value of the present time. */
+/* Variables that ramp. They cost nothing until they are read. */
 #include "events/kernel.h"
 
 #define F64(member) ORR_FIELD(orr_incline, member, orr_f64_layout)
@@ -42,6 +42,7 @@ void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double 
 void orr_cell_level_off(orr_timeline *line, uint32_t cell) {
     orr_inclines *all = &line->inclines;
     orr_incline *incline = &all->live.at[all->places.at[cell] - 1];
+    line->cells.at[cell] = orr_incline_at(incline, line->now);
     orr_cell_changing(line, cell, line->cells.at[cell]);
     orr_timed_add_incline(&line->meters.at[cell].timed, incline, line->now);
     *incline = all->live.at[--all->live.length];

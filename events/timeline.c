@@ -106,8 +106,6 @@ void orr_timeline_set_time(orr_timeline *line, double time) {
     if (time != line->now && !line->failure)
         line->instant_work = 0;
     line->now = line->cells.at[0] = time;
-    ORR_EACH(incline, &line->inclines.live)
-        line->cells.at[incline->cell] = orr_incline_at(incline, time);
     if (back)
         orr_timeline_restart_statistics(line);
 }

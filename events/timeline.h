@@ -59,6 +59,8 @@ typedef struct {
     double (*pull)(orr_timeline *line, uint32_t cell);
     /* Sets such a cell for C code; false if it cannot be set. */
     bool (*assign)(orr_timeline *line, uint32_t cell, double value);
+    /* A C condition that does not hold has read a cell that ramps. */
+    void (*foresee)(orr_timeline *line, uint32_t cell, uint32_t task);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -123,7 +125,7 @@ struct orr_timeline {
     ORR_ARRAY(uint32_t) touched; /* lines to be served */
     ORR_ARRAY(orr_meter) meters; /* one for each cell */
     ORR_ARRAY(orr_detail) details;
-    orr_inclines inclines; /* while any is live, only orr_timeline_set_time() may move the clock */
+    orr_inclines inclines;
     ORR_ARRAY(orr_resource_state) resources;
     ORR_ARRAY(orr_store_state) stores;
     ORR_ARRAY(orr_place_state) places;
@@ -131,8 +133,9 @@ struct orr_timeline {
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
-    double leap_until; /* before this, the clock may move with no regard to the horizon or to monitors */
-    uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
+    uint32_t ramp_read; /* by the C condition that is being tested */
+    double leap_until;  /* before this, the clock may move with no regard to the horizon or to monitors */
+    uint64_t check_at;  /* the count of events at which the loop next asks whether to go on */
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
      * opens short cuts, so clearing it is always safe. */
     orr_task *untroubled;
@@ -228,6 +231,14 @@ void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
 void orr_cell_ramp(orr_timeline *line, uint32_t cell, double to, double end);
 /* Calls the monitors and tests the C conditions on a cell, which cannot follow a ramp by themselves. */
 void orr_cell_probe(orr_timeline *line, uint32_t cell);
+/* Whether a task's C condition would hold at a later time, if only the ramps moved. */
+bool orr_condition_holds_at(orr_timeline *line, uint32_t task, double time);
+
+/* The cell of a variable is out of date while it ramps. */
+static inline double orr_cell_value(const orr_timeline *line, uint32_t cell) {
+    const orr_incline *incline = orr_incline_of(&line->inclines, cell);
+    return incline ? orr_incline_at(incline, line->now) : line->cells.at[cell];
+}
 /* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
  * load, their owner begins them again with `order` as it was. */
 uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);

@@ -141,7 +141,7 @@ static void restart_detail(orr_timeline *line, uint32_t cell) {
     orr_histogram_restart(&detail->histogram);
     detail->history.length = 0;
     if (is_time_weighted(&line->meters.at[cell]))
-        add_to_history(line, cell, line->cells.at[cell]);
+        add_to_history(line, cell, orr_cell_value(line, cell));
 }
 
 void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
@@ -184,7 +184,7 @@ orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double tim
     orr_timed timed = meter->timed;
     if (orr_incline_of(&line->inclines, cell))
         orr_timed_add_incline(&timed, orr_incline_of(&line->inclines, cell), time);
-    orr_figures figures = orr_timed_figures(&timed, line->cells.at[cell], time);
+    orr_figures figures = orr_timed_figures(&timed, orr_cell_value(line, cell), time);
     if (meter->role == ORR_CELL_UTILIZATION) {
         uint32_t cells = cell - UTILIZATION;
         orr_figures capacity = orr_cell_figures(line, cells + CAPACITY, time);

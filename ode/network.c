@@ -151,7 +151,9 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         limit_step(network, id, &network->parts.at[*part], &assembly.system);
     if (assembly.system.algebraic && !island->driven && !assembly.part->binding.code.law->timed &&
         !assembly.part->binding.ramping) {
-        assembly.system.rates(&assembly, now, NULL, stepper->curves.at[0].term);
+        assembly.system.rates(&assembly, now, NULL, network->outputs.at);
+        for (uint32_t i = 0; i < stepper->curves.length; i++)
+            stepper->curves.at[i].term[0] = network->outputs.at[i];
         stepper->start = now;
         stepper->end = INFINITY;
     } else {

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     uint32_t cell;    /* or 0 */
     uint32_t weighed; /* the host's, or 0: where the distribution of its path is kept */
+    uint32_t group;   /* mostly that of its part */
     bool held;        /* its rate counts as 0 */
 } orr_state_variable;
 
@@ -61,6 +62,11 @@ typedef struct {
     ORR_ARRAY(uint32_t) switches; /* guards */
     ORR_ARRAY(orr_path) paths;    /* for each variable, or none */
 } orr_part;
+
+/* The group of a part, and then that of each of its variables. */
+#define ORR_EACH_GROUP(name, part)                                                                           \
+    for (uint32_t name = (part)->group, name##_next = 0; name##_next <= (part)->variables.length;            \
+         name = name##_next++ < (part)->variables.length ? (part)->variables.at[name##_next - 1].group : 0)
 
 /* A node (an island or a guard) that has used an island's curves, unless its stamp has moved on. */
 typedef struct {
@@ -183,8 +189,8 @@ bool orr_part_stands_alone(const orr_network *network, uint32_t part, uint32_t g
 /* For two that do: as if they were removed, and added again with other values. */
 void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, const double *values,
                           const double *constants);
-/* Holds its variables and ends its feeds, for good. */
-void orr_part_retire(orr_network *network, uint32_t part);
+/* Holds a group's variables for good. If it has no others, its feeds end too. */
+void orr_part_retire(orr_network *network, uint32_t part, uint32_t group);
 /* Restarts its island, which then takes in any change to held variables or to solver options. */
 void orr_part_reshape(orr_network *network, uint32_t part);
 void orr_part_assign(orr_network *network, uint32_t part, uint32_t index, double value);

@@ -41,7 +41,7 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     join(network, id, beside ? network->parts.at[beside].island : add_island(network));
     for (uint32_t i = 0; i < count; i++) {
         *orr_array_push(&orr_part_island(network, id)->stepper.curves) = (orr_curve){{values[i]}};
-        *orr_array_push(&part->variables) = (orr_state_variable){cells ? cells[i] : 0};
+        *orr_array_push(&part->variables) = (orr_state_variable){cells ? cells[i] : 0, .group = group};
         if (!cells)
             continue;
         if (cells[i] >= network->by_cell.length)
@@ -159,14 +159,19 @@ static void unplug(orr_network *network, uint32_t id) {
     part->switches.length = part->feeds.length = 0;
 }
 
-void orr_part_retire(orr_network *network, uint32_t part) {
+void orr_part_retire(orr_network *network, uint32_t part, uint32_t group) {
+    bool shared = false;
+    ORR_EACH(variable, &network->parts.at[part].variables) {
+        variable->held |= variable->group == group;
+        shared |= variable->group != group;
+    }
+    if (shared)
+        return orr_part_reshape(network, part);
     unplug(network, part);
     orr_binding *binding = &network->parts.at[part].binding;
     orr_routine code = binding->code;
     orr_binding_end(network, binding);
     binding->code = code;
-    ORR_EACH(variable, &network->parts.at[part].variables)
-        variable->held = true;
 }
 
 void orr_part_remove(orr_network *network, uint32_t id) {
@@ -251,7 +256,10 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
             island->driven |= (link->position = position_in(network, id, link)) == ORR_OUTSIDE;
         ORR_EACH(feed, &part->feeds)
             feed->position = position_in(network, id, feed);
-        ORR_EACH(variable, &part->variables)
+        ORR_EACH(variable, &part->variables) {
             island->holding |= variable->held;
+            if (variable->group != part->group)
+                tighten(&island->stepper.options, network->hooks->options(network, variable->group));
+        }
     }
 }

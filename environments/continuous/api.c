@@ -62,9 +62,10 @@ void orr_env_set_solver_options(orr_env *env, orr_solver_options options) {
     orr_flow_env *record = orr_flow_env_of(flow, env->index);
     record->solver = (orr_solver_choice){options, true};
     for (uint32_t id = 1; record->used && id < flow->network.parts.length; id++)
-        if (orr_network_has_part(&flow->network, id) &&
-            orr_flow_options(run, flow->network.parts.at[id].group) == &record->solver.options)
-            orr_part_reshape(&flow->network, id);
+        if (orr_network_has_part(&flow->network, id))
+            ORR_EACH_GROUP(group, &flow->network.parts.at[id])
+                if (orr_flow_options(run, group) == &record->solver.options)
+                    orr_part_reshape(&flow->network, id);
 }
 
 static void show(orr_flow *flow, uint32_t id, orr_solver *solver) {
@@ -99,7 +100,8 @@ size_t orr_env_solver(orr_env *env, size_t which, orr_solver *solver) {
     for (uint32_t id = 1; id < network->islands.length; id++) {
         bool serves = false;
         ORR_EACH(part, &network->islands.at[id].parts)
-            serves |= network->parts.at[*part].group == env->index && !network->parts.at[*part].algebraic;
+            ORR_EACH_GROUP(group, &network->parts.at[*part])
+                serves |= group == env->index && !network->parts.at[*part].algebraic;
         if (serves && count++ == which && solver)
             show(flow, id, solver);
     }

@@ -14,7 +14,7 @@ static void dynamics_free(void *data) {
     ORR_EACH(work, &self->works)
         g_free(work->locals.at);
     void *arrays[] = {self->solvers.at, self->variables.at, self->initials.at,
-                      self->blocks.at,  self->equations.at, self->works.at};
+                      self->blocks.at,  self->families.at,  self->works.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     orr_program_free(self->rates);
@@ -144,7 +144,7 @@ static void add_to_c_block(orr_compiler *compiler, const orr_symbol *symbol) {
                    type->states);
 }
 
-static void compile_variable(orr_compiler *compiler, const orr_symbol *symbol) {
+static void compile_variable(orr_compiler *compiler, orr_symbol *symbol) {
     dynamics *self = compiler->model->continuous;
     const orr_spec *spec = symbol->spec, *rate = orr_spec_get(spec, "rate");
     const orr_spec *initial = orr_spec_get(spec, "initial"), *guess = orr_spec_get(spec, "guess");
@@ -162,14 +162,15 @@ static void compile_variable(orr_compiler *compiler, const orr_symbol *symbol) {
     if (orr_spec_get(spec, "reads") || orr_spec_get(spec, "constants"))
         orr_reject(compiler, spec, "'reads' and 'constants' are only for a rate in C");
     self->variables.at[symbol->index].rate =
-        rate ? orr_ir_as_real(self->book.ir, orr_compile(compiler, &(orr_context){symbol->scope}, rate))
+        rate ? orr_ir_as_real(self->book.ir,
+                              orr_compile(compiler, &(orr_context){symbol->scope, .owner = symbol}, rate))
              : orr_ir_constant(self->book.ir, 0);
 }
 
 void orr_continuous_compile(orr_compiler *compiler, uint32_t scope) {
     compile_solver(compiler, scope);
     ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "continuous")) {
-        const orr_symbol *symbol = orr_model_find(compiler->model, scope, orr_spec_key(spec));
+        orr_symbol *symbol = orr_model_find(compiler->model, scope, orr_spec_key(spec));
         if (symbol && symbol->spec == spec && symbol->kind == ORR_SYMBOL_CONTINUOUS)
             compile_variable(compiler, symbol);
     }
@@ -249,26 +250,47 @@ void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code) {
 
 typedef ORR_ARRAY(orr_dependency) dependencies;
 
+bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second) {
+    const orr_solver_options *a = &model->continuous->solvers.at[first].options,
+                             *b = &model->continuous->solvers.at[second].options;
+    return a->method == b->method && a->rtol == b->rtol && a->atol == b->atol && a->step == b->step &&
+           a->max_step == b->max_step;
+}
+
 static void depend(const orr_model *model, dependencies *list, uint32_t reading_cell, uint32_t cell) {
     const orr_symbol *reader = variable_in(model, reading_cell), *source = variable_in(model, cell);
-    if (!source)
-        return;
-    const orr_solver_options *a = &model->continuous->solvers.at[reader->scope].options,
-                             *b = &model->continuous->solvers.at[source->scope].options;
-    bool alike = a->method == b->method && a->rtol == b->rtol && a->atol == b->atol && a->step == b->step &&
-                 a->max_step == b->max_step;
-    *orr_array_push(list) = (orr_dependency){reader->index, source->index, alike};
+    if (source)
+        *orr_array_push(list) = (orr_dependency){reader->index, source->index,
+                                                 orr_scopes_solve_alike(model, reader->scope, source->scope)};
+}
+
+/* For variables that are to have one law. */
+static void depend_together(const orr_model *model, dependencies *list, const orr_symbol *const *members,
+                            uint32_t count) {
+    g_autofree orr_ref *rates = g_new(orr_ref, count);
+    for (uint32_t i = 0; i < count; i++) {
+        rates[i] = model->continuous->variables.at[members[i]->index].rate;
+        depend(model, list, members[i]->cell, members[(i + 1) % count]->cell);
+    }
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, rates, count, ORR_OP_LOAD);
+    for (uint32_t i = 0; i < loads->len; i++)
+        depend(model, list, members[0]->cell,
+               orr_ir_node(model->ir, g_array_index(loads, orr_ref, i))->index);
+}
+
+static bool shares_law(const orr_symbol *variable) {
+    return variable->family && variable->family->variables.length > 1;
 }
 
 static uint32_t *find_groups(const orr_model *model) {
     const dynamics *self = model->continuous;
     dependencies list = {0};
     ORR_EACH(variable, &self->variables) {
-        g_autoptr(GArray) loads =
-            orr_ir_find(model->ir, &variable->rate, variable->rate != ORR_NO_REF, ORR_OP_LOAD);
-        for (uint32_t i = 0; i < loads->len; i++)
-            depend(model, &list, variable->symbol->cell,
-                   orr_ir_node(model->ir, g_array_index(loads, orr_ref, i))->index);
+        const orr_family *family = variable->symbol->family;
+        if (!family && variable->rate != ORR_NO_REF)
+            depend_together(model, &list, &variable->symbol, 1);
+        else if (family && family->variables.at[0] == variable->symbol)
+            depend_together(model, &list, family->variables.at, family->variables.length);
     }
     ORR_EACH(block, &self->blocks) {
         for (uint32_t i = 0; i < block->cells.length; i++)
@@ -285,12 +307,14 @@ static uint32_t *find_groups(const orr_model *model) {
 /* A scope's variables are adjacent, so only the latest block of a group can take another. */
 static void make_blocks(dynamics *self, const uint32_t *groups) {
     g_autofree uint32_t *latest = g_new0(uint32_t, self->variables.length); /* 1 + the block */
+    g_autofree uint32_t *shared = g_new0(uint32_t, self->variables.length); /* by a family's first variable */
     ORR_EACH(variable, &self->variables) {
         const orr_symbol *symbol = variable->symbol;
-        uint32_t *block = &latest[groups[symbol->index]];
+        uint32_t *block = shares_law(symbol) ? &shared[symbol->family->variables.at[0]->index]
+                                             : &latest[groups[symbol->index]];
         if (variable->rate == ORR_NO_REF)
             continue;
-        if (!*block || self->blocks.at[*block - 1].scope != symbol->scope) {
+        if (!*block || (!shares_law(symbol) && self->blocks.at[*block - 1].scope != symbol->scope)) {
             *orr_array_push(&self->blocks) = (orr_block){symbol->scope};
             *block = self->blocks.length;
         }
@@ -329,6 +353,9 @@ static void compile_for_steady_start(dynamics *self) {
 void orr_continuous_finish(orr_compiler *compiler) {
     const orr_model *model = compiler->model;
     dynamics *self = model->continuous;
+    orr_families_compile(compiler);
+    if (*compiler->error)
+        return;
     g_autofree uint32_t *groups = find_groups(model), *first = g_new0(uint32_t, self->variables.length);
     make_blocks(self, groups);
     for (uint32_t i = 0; i < self->blocks.length; i++) {
@@ -337,15 +364,6 @@ void orr_continuous_finish(orr_compiler *compiler) {
         block->beside = *beside;
         *beside = *beside ? *beside : i + 1;
         compile_block(model, block);
-    }
-    ORR_EACH(each, &model->symbols) {
-        orr_symbol *symbol = *each;
-        if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded)
-            continue;
-        orr_ref value = orr_ir_as_real(model->ir, orr_symbol_value(compiler, symbol));
-        orr_law_draft draft = {symbol->name, .states = 1, .outputs = &value, .names = &symbol->name,
-                               .algebraic = true};
-        *orr_array_push(&self->equations) = (orr_traced){symbol, orr_law_of_rates(&self->book, &draft)};
     }
     compile_for_steady_start(self);
 }

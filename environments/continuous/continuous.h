@@ -106,9 +106,15 @@ void orr_work_pause(orr_run *run, uint32_t id);
 void orr_work_resume(orr_run *run, uint32_t id);
 char *orr_work_describe(const orr_run *run, uint32_t id);
 
+/* Keeps the values of equations that are worked out together, for a caller that reads many while nothing
+ * changes. It starts as NULL. */
+typedef GHashTable orr_memo;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_memo, g_hash_table_unref)
+double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo);
+
 /* Statistics over the whole path of a continuous variable or an equation. False unless it is
  * `recorded`. Reading changes nothing. */
-bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures);
+bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures);
 /* For one that is `weighed`, adds to copies of its cell's distribution what they still lack. `sketch` may be
  * NULL. */
 void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,

@@ -1,7 +1,6 @@
 /* Joins a run's network of continuous variables to its timeline. */
 #include "environments/continuous/flow.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static uint32_t watch(orr_network *network, uint32_t cell, uint32_t id) {
@@ -101,15 +100,20 @@ orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env) {
     return &flow->envs.at[env];
 }
 
-uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
-                           const uint32_t *cells, uint32_t beside) {
-    orr_flow *flow = orr_flow_to_change(run);
+/* `part` is one that ends with the environment, or 0. */
+static void use_env(orr_run *run, uint32_t env, uint32_t part) {
+    orr_flow *flow = run->continuous.flow.at;
     for (uint32_t above = env; !orr_flow_env_of(flow, above)->used;
          above = above ? run->line.nodes.at[above].parent : 0)
         flow->envs.at[above].used = true;
-    uint32_t part = orr_part_add(&flow->network, count, values, cells, env, beside);
-    if (cells)
+    if (part)
         *orr_array_push(&flow->envs.at[env].parts) = part;
+}
+
+uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
+                           const uint32_t *cells, uint32_t beside) {
+    uint32_t part = orr_part_add(&orr_flow_to_change(run)->network, count, values, cells, env, beside);
+    use_env(run, env, cells ? part : 0);
     return part;
 }
 
@@ -169,14 +173,17 @@ void orr_flow_add(orr_run *run, const orr_addition *addition) {
                   &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
 }
 
-static void trace_equation(orr_run *run, const orr_traced *equation) {
+static void trace_family(orr_run *run, const orr_family *family) {
     orr_network *network = &orr_flow_of(run)->network;
-    uint32_t part = orr_flow_add_part(run, equation->symbol->scope, 1, &(double){0}, NULL, 0);
-    network->parts.at[part].algebraic = true;
-    network->parts.at[part].variables.at->weighed = equation->symbol->weighed;
-    orr_array_resize(&network->parts.at[part].paths, 1);
-    orr_use use = orr_use_of_law(equation->law, NULL);
-    orr_part_bind(network, part, &use);
+    g_autofree double *zeroes = g_new0(double, family->traced);
+    uint32_t id = orr_flow_add_part(run, family->equations.at[0]->scope, family->traced, zeroes, NULL, 0);
+    orr_part *part = &network->parts.at[id];
+    part->algebraic = true;
+    for (uint32_t i = 0; i < family->traced; i++)
+        part->variables.at[i].weighed = family->equations.at[i]->weighed;
+    orr_array_resize(&part->paths, family->traced);
+    orr_use use = orr_use_of_law(family->law, NULL);
+    orr_part_bind(network, id, &use);
 }
 
 void orr_continuous_start(orr_run *run) {
@@ -188,8 +195,14 @@ void orr_continuous_start(orr_run *run) {
             orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
         orr_part *added = &orr_flow_of(run)->network.parts.at[part];
         orr_array_resize(&added->paths, block->recorded ? block->cells.length : 0);
-        ORR_EACH(variable, &added->variables)
-            variable->weighed = run->model->by_cell.at[variable->cell]->weighed;
+        uint32_t scope = block->scope;
+        ORR_EACH(variable, &added->variables) {
+            const orr_symbol *symbol = run->model->by_cell.at[variable->cell];
+            variable->weighed = symbol->weighed;
+            variable->group = symbol->scope;
+            if (symbol->scope != scope)
+                use_env(run, scope = symbol->scope, part);
+        }
     }
     for (uint32_t i = 0; i < model->blocks.length; i++) {
         const orr_block *block = &model->blocks.at[i];
@@ -199,8 +212,9 @@ void orr_continuous_start(orr_run *run) {
         orr_part_bind(&flow->network, i + 1, &use);
         constants = block->constants.length ? constants + block->constants.length : constants;
     }
-    ORR_EACH(equation, &model->equations)
-        trace_equation(run, equation);
+    ORR_EACH(family, &model->families)
+        if ((*family)->law)
+            trace_family(run, *family);
 }
 
 void orr_continuous_hold(orr_run *run, bool held) {
@@ -221,7 +235,7 @@ void orr_continuous_forget(orr_run *run, uint32_t env) {
         return;
     orr_flow *flow = orr_flow_to_change(run);
     ORR_EACH(part, &orr_flow_env_of(flow, env)->parts)
-        orr_part_retire(&flow->network, *part);
+        orr_part_retire(&flow->network, *part, env);
 }
 
 /* Running. */
@@ -248,7 +262,7 @@ double orr_continuous_pull(orr_run *run, uint32_t cell) {
     if (link)
         run->line.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
                                                     orr_timeline_now(&run->line));
-    return run->line.cells.at[cell];
+    return run->line.cells.at[cell] = orr_cell_value(&run->line, cell);
 }
 
 bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
@@ -282,11 +296,6 @@ void orr_guard_remove(orr_run *run, uint32_t guard) {
 
 /* Statistics. */
 
-static int by_symbol(const void *symbol, const void *equation) {
-    uint32_t a = ((const orr_symbol *)symbol)->number, b = ((const orr_traced *)equation)->symbol->number;
-    return (a > b) - (a < b);
-}
-
 /* Where the path of a continuous variable or an equation is kept; with part 0 if it is not. */
 static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
     const struct orr_continuous_model *model = run->model->continuous;
@@ -295,20 +304,18 @@ static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
         return *link;
     if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded || !has_flow(run))
         return (orr_link){0};
-    const orr_traced *equation =
-        bsearch(symbol, model->equations.at, model->equations.length, sizeof *equation, by_symbol);
-    uint32_t part = 1 + model->blocks.length + (uint32_t)(equation - model->equations.at);
-    return (orr_link){part < run->continuous.flow.at->network.parts.length ? part : 0};
+    uint32_t part = 1 + model->blocks.length + symbol->family->number;
+    return (orr_link){part < run->continuous.flow.at->network.parts.length ? part : 0, symbol->index};
 }
 
-bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_figures *figures) {
+bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     orr_link link = path_of(run, symbol);
     if (!link.part)
         return false;
     orr_path path = orr_part_path(&orr_flow_of(run)->network, link.part, link.index);
-    *figures = orr_path_figures(&path, symbol->kind == ORR_SYMBOL_EQUATION
-                                           ? orr_formula_value(run, symbol->formula, NULL)
-                                           : orr_continuous_pull(run, symbol->cell));
+    *figures =
+        orr_path_figures(&path, symbol->kind == ORR_SYMBOL_EQUATION ? orr_equation_value(run, symbol, memo)
+                                                                    : orr_continuous_pull(run, symbol->cell));
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "ode/network.h"
 #include <orrery/continuous.h>
 
-/* Declared variables of one scope whose rates are one law, or one use of C code. */
+/* Declared variables of one scope or family whose rates are one law, or one use of C code. */
 typedef struct {
     uint32_t scope;
     uint32_t beside; /* the part of an earlier block in its island, or 0 */
@@ -21,10 +21,13 @@ typedef struct {
     ORR_ARRAY(uint32_t) locals;   /* that are its variables */
 } orr_work_plan;
 
-typedef struct {
-    const orr_symbol *symbol;
-    const orr_law *law;
-} orr_traced;
+/* Equations that are worked out together, and the variables whose rates read them: see families.c. */
+typedef struct orr_family {
+    ORR_ARRAY(const orr_symbol *) equations, variables; /* an equation's `index` is its place here */
+    const orr_formula *formula;
+    const orr_law *law;      /* of the recorded equations, which come first; or NULL */
+    uint32_t traced, number; /* how many those are; its place among the families with a law */
+} orr_family;
 
 typedef struct {
     orr_solver_options options;
@@ -37,10 +40,14 @@ struct orr_continuous_model {
     ORR_ARRAY(orr_continuous_variable) variables;
     ORR_ARRAY(const orr_formula *) initials; /* by variable */
     ORR_ARRAY(orr_block) blocks;
-    ORR_ARRAY(orr_traced) equations; /* the recorded ones, by ascending symbol */
+    ORR_ARRAY(orr_family *) families;
+    uint32_t traces; /* the families with a law */
     ORR_ARRAY(orr_work_plan) works;
     orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
 };
+
+bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second);
+void orr_families_compile(orr_compiler *compiler);
 
 /* A process's work. While it is paused it has no part and no guard. */
 typedef struct {
@@ -80,7 +87,7 @@ typedef struct {
     ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
-/* Blocks are its first parts, in order, and equations the next. */
+/* Blocks are its first parts, in order, and families the next. */
 typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;

@@ -50,7 +50,7 @@ static orr_roster roster_of(const orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = run->continuous.flow.at;
     orr_roster roster = {0};
-    for (uint32_t part = 1; part <= model->blocks.length + model->equations.length; part++)
+    for (uint32_t part = 1; part <= model->blocks.length + model->traces; part++)
         orr_roster_add(&roster, &flow->network, part, 0);
     ORR_EACH(addition, &flow->additions)
         orr_roster_add(&roster, &flow->network,

@@ -67,8 +67,9 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
     outcome->work = orr_run_work(run);
     outcome->figures.length = outcome->drawn.length = 0;
     orr_outcome_fit(outcome, study);
+    g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < facts->result_count; i++)
-        outcome->figures.at[point->results[i]] = orr_run_figures(run, i);
+        outcome->figures.at[point->results[i]] = orr_run_figures(run, i, &memo);
     for (size_t i = 0; i < facts->drawn_count; i++)
         outcome->drawn.at[point->drawn[i]] = orr_run_drawn(run, i);
 
@@ -85,8 +86,9 @@ void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run
     const orr_point *point = &study->points[outcome->point];
     size_t start = outcome->marks.length;
     orr_array_resize(&outcome->marks, start + study->facts.result_count);
+    g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < point->model->facts.result_count; i++) {
-        orr_figures figures = orr_run_figures(run, i);
+        orr_figures figures = orr_run_figures(run, i, &memo);
         bool counted = (1U << orr_model_result(point->model, i)->kind) & (ORR_KIND(TALLY) | ORR_KIND(SIGNAL));
         double weight = counted ? figures.count : orr_run_time(run) - since;
         if (weight > 0 && !isnan(figures.mean))

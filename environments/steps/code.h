@@ -73,7 +73,7 @@ static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *f
                                       const orr_program *program) {
     if (program->form == ORR_FORM_DRAW)
         return orr_program_draw(program, turn->run->line.streams.at);
-    if (ORR_UNLIKELY(program->form == ORR_FORM_CODE))
+    if (ORR_UNLIKELY(program->form == ORR_FORM_CODE || turn->run->line.inclines.live.length))
         return orr_formula_value(turn->run, formula, turn->locals);
     orr_inputs inputs;
     inputs.space[ORR_SPACE_CELL] = turn->run->line.cells.at;

@@ -85,8 +85,9 @@ static bool try_run(orr_model *model, GVariant *saved, const void *code) {
     g_free(orr_env_blocked(env));
     for (int i = 0; i < EVENTS && orr_env_step(env, NULL) == ORR_RUN_PAUSED; i++)
         continue;
+    g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < model->facts.result_count; i++)
-        orr_run_figures(team->runs, i);
+        orr_run_figures(team->runs, i, &memo);
     g_variant_unref(orr_run_save(team->runs, NULL));
     return true;
 }

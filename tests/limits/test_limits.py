@@ -49,7 +49,7 @@ TOO_MUCH = {
     "tables in an array": ("environments: {a: {count: 100000, tables: {t: long.csv}}}", "past the limit"),
     "templates": ("units: [{id: a, template: t40}]\ntemplates:\n  t0: {}\n"
                   + lines("  t$: {units: [{id: a, template: t@}, {id: b, template: t@}]}", 40), "past the limit"),
-    "equations": ("variables: {e0: 1}\nequations:\n" + lines("  e$: e@ + time", 20000), "written out"),
+    "equations": ("variables: {e0: 1}\nequations:\n" + lines("  e$: abs(e@) + time", 20000), "written out"),
     "indices": ("environments: {c: {count: 10000, variables: {v: 1}, equations: {w: 'c[v].v'}}}", "written out"),
     "ports": ("operators: [{id: s, op: product, n: 1e9}]", "number of inputs"),
     "runs": ("runs: 1e12", "'runs' must be"),
@@ -131,6 +131,7 @@ LARGE: dict[str, Callable[[int], str]] = {
     variables: {next: index}
     stores: {s: {}}
     processes: {p: {start: 0, steps: [put: {store: "c[next].s", value: "c[next].next"}]}}""",
+    "a chain of equations": lambda count: "variables: {e0: 1}\nequations:\n" + lines("  e$: e@ + time", count),
     "doubling equations": lambda count: "variables: {e0: 0}\nequations:\n" + lines("  e$: e@ * e@", count // 20),
 }
 

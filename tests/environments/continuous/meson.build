@@ -1,6 +1,7 @@
 suites += {
   'continuous': files('test_scenarios.c'),
   'continuous_callbacks': files('test_callbacks.c'),
+  'continuous_families': files('test_families.c'),
   'continuous_ramps': files('test_ramps.c'),
   'continuous_roots': files('test_roots.c'),
 }

@@ -146,6 +146,10 @@ START_TEST(the_solver_can_be_read_and_chosen) {
     double y[] = {solver.y[0], solver.y[1]}, errors[2];
     gsl_odeiv2_step *own = gsl_odeiv2_step_alloc(solver.type, 2);
     ck_assert_int_eq(gsl_odeiv2_step_apply(own, 1, 3, y, errors, NULL, NULL, solver.system), GSL_SUCCESS);
+    ck_assert_int_eq(gsl_odeiv2_step_apply(own, 4, -1, y, errors, NULL, NULL, solver.system), GSL_EINVAL);
+    ck_assert_int_eq(
+        gsl_odeiv2_step_apply(own, 4, 1, y, errors, NULL, NULL, &(gsl_odeiv2_system){.dimension = 2}),
+        GSL_EINVAL);
     gsl_odeiv2_step_free(own);
     ck_assert_double_eq_tol(y[0], sin(4), 1e-8);
 

@@ -142,8 +142,48 @@ START_TEST(c_code_follows_a_ramp) {
     ck_assert_double_eq_tol(figures_of(env, "times").max, 10, 1e-12);
 }
 
+typedef struct {
+    double level;
+    orr_variable u, lateness;
+} waiter;
+
+ORR_PROCESS(await_level, waiter) {
+    ORR_UNTIL(orr_variable_get(env, self->u) > self->level);
+    orr_tally_record(env, self->lateness, orr_env_time(env) - (2.5 + 10 * self->level));
+}
+ORR_END
+
+/* Some levels lie on ticks, and many between the same two. */
+START_TEST(c_conditions_on_a_ramp_are_located) {
+    for (int gridded = 0; gridded < 2; gridded++) {
+        g_autoptr(orr_env) env = gridded ? start_text("duration: 20\ndt: 0.5") : orr_env_new();
+        waiter each = {0, orr_variable_new(env, "u", 0), orr_tally_new(env, "lateness")};
+        for (int i = 0; i < 500; i++) {
+            each.level = i * 7 % 500 / 500.0;
+            orr_process_start(env, &await_level, &each);
+        }
+        ck_assert(orr_env_change(env, &(orr_change){"u", 1, .over = 10, .after = 2.5}, NULL));
+        run_until(env, 20);
+        orr_figures lateness = figures_of(env, "lateness");
+        ck_assert_msg(lateness.count == 500 && lateness.min > -1e-12 && lateness.max < 1e-12, "%g %g %g",
+                      lateness.count, lateness.min, lateness.max);
+    }
+}
+
+START_TEST(steps_read_a_ramp_at_any_time) {
+    g_autoptr(orr_env) env =
+        start_ramp(0, "processes: {p: {start: 3.73, steps: [tally: {a: u}, wait: 1.11, tally: {b: u + k},\n"
+                      "  wait: 1.11, tally: {c: k * u * k}, wait: 1.11, set: {u: u + 1}]}}");
+    run_until(env, INFINITY);
+    ck_assert_double_eq_tol(figures_of(env, "a").mean, 0.123, 1e-14);
+    ck_assert_double_eq_tol(figures_of(env, "b").mean, 2.234, 1e-14);
+    ck_assert_double_eq_tol(figures_of(env, "c").mean, 4 * 0.345, 1e-14);
+    ck_assert_double_eq_tol(orr_env_read(env, "u"), 1.456, 1e-14);
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_ramps", rates_and_equations_follow_a_ramp, conditions_on_a_ramp_are_located,
                     the_statistics_of_a_ramp_cover_its_line, setting_a_variable_ends_its_ramp,
-                    a_ramp_forks_and_resumes_bit_for_bit, c_code_follows_a_ramp);
+                    a_ramp_forks_and_resumes_bit_for_bit, c_code_follows_a_ramp,
+                    c_conditions_on_a_ramp_are_located, steps_read_a_ramp_at_any_time);
 }
