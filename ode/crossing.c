@@ -4,10 +4,10 @@
 
 enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
 
-double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time) {
+double orr_guard_value_now(orr_network *network, const orr_guard *guard) {
     search self;
     begin(&self, network, guard);
-    return value_at(&self, time);
+    return value_at(&self, orr_network_now(network));
 }
 
 /* Expressions. */
@@ -186,9 +186,7 @@ static void search_by_probes(search *self) {
 
 /* See note_clearance() in linear.c. */
 static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
-    const orr_link *link = guard->binding.links.at;
-    const orr_curve *curve = &orr_part_island(network, link->part)
-                                  ->stepper.curves.at[network->parts.at[link->part].offset + link->index];
+    const orr_curve *curve = orr_link_step(network, guard->binding.links.at);
     return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
 }
 
@@ -204,7 +202,7 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
     self.start = guard->binding.links.length ? -INFINITY : self.same;
     self.end = guard->binding.links.length ? INFINITY : ORR_END_OF_TIME;
     ORR_EACH(link, &guard->binding.links) {
-        const orr_stepper *stepper = &orr_part_island(network, link->part)->stepper;
+        const orr_stepper *stepper = orr_link_stepper(network, link);
         self.start = MAX(self.start, stepper->start);
         self.end = MIN(self.end, stepper->end);
     }

@@ -26,7 +26,7 @@ void orr_guard_begin(orr_network *network, uint32_t id) {
     guard->radius = guard->band = 0;
     guard->flipped_at = -INFINITY;
     guard->wake = INFINITY;
-    guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
+    guard->value = guard->next = orr_guard_value_now(network, guard);
     orr_guard_queue(network, id);
 }
 
@@ -91,10 +91,10 @@ static bool is_still(const orr_network *network, const orr_guard *guard, double 
         guard->pace.gap > (guard->binding.links.length ? 1e-9 : 1e-13) * MAX(fabs(now), 1))
         return false;
     ORR_EACH(link, &guard->binding.links) {
-        const orr_stepper *stepper = &orr_part_island(network, link->part)->stepper;
-        const orr_curve *curve = &stepper->curves.at[network->parts.at[link->part].offset + link->index];
+        const orr_stepper *stepper = orr_link_stepper(network, link);
+        const orr_curve *curve = orr_link_step(network, link);
         if (orr_curve_reach(curve, orr_stepper_fraction(stepper, now)) >
-            stepper->options.atol + stepper->options.rtol * fabs(curve->term[0]))
+            orr_stepper_tolerance(stepper, fabs(curve->term[0])))
             return false;
     }
     return true;
@@ -116,8 +116,7 @@ static void note_rise(orr_pace *pace, double now) {
 
 /* GSL's multistep methods restart at order 1, so they lose a small bounce long before rounding does. */
 static bool is_too_fine(const orr_network *network, const orr_guard *guard) {
-    const orr_solver_options *options =
-        &orr_part_island(network, guard->binding.links.at[0].part)->stepper.options;
+    const orr_solver_options *options = &orr_link_stepper(network, guard->binding.links.at)->options;
     return options->method >= ORR_METHOD_MSADAMS && guard->pace.shrinks > 4 &&
            (guard->pace.stills || guard->pace.gap < 4 * options->step);
 }
@@ -158,7 +157,7 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
         return;
     double now = orr_network_now(network);
     bool suspect = guard->pace.shrinks > 1 && guard->pace.rose_at == now && guard->binding.links.length &&
-                   orr_part_island(network, guard->binding.links.at[0].part)->stepper.cut_at == now;
+                   orr_link_stepper(network, guard->binding.links.at)->cut_at == now;
     if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
         (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
@@ -204,5 +203,5 @@ void orr_guard_notice(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     guard->radius = 0;
     orr_binding_refresh(network, &guard->binding);
-    become(network, id, orr_guard_value_at(network, guard, orr_network_now(network)));
+    become(network, id, orr_guard_value_now(network, guard));
 }

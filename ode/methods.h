@@ -19,10 +19,8 @@ struct orr_trial {
     double stiffness; /* an estimate of the step times the largest eigenvalue */
 };
 
-/* Never 0, even with no absolute tolerance. */
 static inline double orr_trial_tolerance(const orr_trial *trial, double a, double b) {
-    const orr_solver_options *options = &trial->stepper->options;
-    return MAX(options->atol, 1e-100) + options->rtol * MAX(fabs(a), fabs(b));
+    return orr_stepper_tolerance(trial->stepper, MAX(fabs(a), fabs(b)));
 }
 
 /* Keeps the worst error, or the first that is NaN. */

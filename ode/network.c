@@ -290,7 +290,7 @@ static void bring_to_rest(orr_network *network, orr_guard *guard) {
         orr_guard *other = &network->guards.at[*node / 2];
         ORR_EACH(link, &other->binding.links)
             if (network->parts.at[link->part].island == part->island)
-                other->next = orr_guard_value_at(network, other, orr_network_now(network));
+                other->next = orr_guard_value_now(network, other);
     }
 }
 

@@ -64,6 +64,15 @@ void orr_binding_bound_ramps(const orr_network *network, const orr_binding *bind
 /* Scratch that begins with the arguments as points, and has room for `more`. */
 orr_interval *orr_binding_bounds(orr_network *network, const orr_binding *binding, size_t more);
 
+static inline const orr_stepper *orr_link_stepper(const orr_network *network, const orr_link *link) {
+    return &orr_part_island(network, link->part)->stepper;
+}
+
+/* Over the whole of its step. */
+static inline const orr_curve *orr_link_step(const orr_network *network, const orr_link *link) {
+    return &orr_link_stepper(network, link)->curves.at[network->parts.at[link->part].offset + link->index];
+}
+
 static inline orr_curve orr_link_curve(const orr_network *network, const orr_link *link, double from,
                                        double to) {
     return orr_stepper_part(&orr_part_island(network, link->part)->stepper,
@@ -122,7 +131,7 @@ bool orr_part_review_bands(orr_network *network, const orr_part *part);
 /* If a switch that has just crossed is turned back within the tolerance, puts a variable on its threshold. */
 bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard);
 
-double orr_guard_value_at(orr_network *network, const orr_guard *guard, double time);
+double orr_guard_value_now(orr_network *network, const orr_guard *guard);
 /* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns
  * again within `soon` without getting there. */
 bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon);

@@ -159,8 +159,7 @@ static bool start_afresh(orr_network *network, const orr_roster *roster, const v
             PART(link.part)->paths.at[link.index] = saved->at[i].path;
     }
     ORR_EACH(id, &roster->guards)
-        GUARD(*id)->value = GUARD(*id)->next =
-            orr_guard_value_at(network, GUARD(*id), orr_network_now(network));
+        GUARD(*id)->value = GUARD(*id)->next = orr_guard_value_now(network, GUARD(*id));
     g_free(variables.at);
     return fits;
 }

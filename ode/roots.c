@@ -27,8 +27,8 @@ static double margin_with(const orr_guard *guard, const orr_link *link, double v
 }
 
 static double tolerance_of(const orr_network *network, const orr_guard *guard, const orr_link *link) {
-    const orr_solver_options *options = &orr_part_island(network, link->part)->stepper.options;
-    return MAX(options->atol, 1e-100) + options->rtol * fabs(guard->binding.arguments.at[link->argument]);
+    return orr_stepper_tolerance(orr_link_stepper(network, link),
+                                 fabs(guard->binding.arguments.at[link->argument]));
 }
 
 /* How far the margin could be from `margin`, with the variables anywhere within their tolerances. */
@@ -57,7 +57,7 @@ static void review_band(orr_network *network, orr_guard *guard) {
     if (band == guard->band)
         return;
     guard->band = band;
-    guard->value = guard->next = orr_guard_value_at(network, guard, orr_network_now(network));
+    guard->value = guard->next = orr_guard_value_now(network, guard);
     part->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
     network->islands.at[part->island].stepper.calls.length = 0; /* they could no longer be replayed */
 }
@@ -94,8 +94,8 @@ static double rate_of(const orr_network *network, const orr_link *link, uint32_t
     const orr_part *part = &network->parts.at[link->part];
     if (part->island == id)
         return rates[part->offset + link->index];
-    const orr_stepper *stepper = &network->islands.at[part->island].stepper;
-    orr_curve slope = orr_curve_slope(&stepper->curves.at[part->offset + link->index]);
+    const orr_stepper *stepper = orr_link_stepper(network, link);
+    orr_curve slope = orr_curve_slope(orr_link_step(network, link));
     return orr_curve_at(&slope, orr_stepper_fraction(stepper, orr_network_now(network))) * stepper->per_time;
 }
 
@@ -154,7 +154,7 @@ static bool rests_by(orr_network *network, const orr_guard *guard, const orr_lin
     uint32_t island = network->parts.at[guard->owner].island;
     if (network->parts.at[link->part].island != island)
         return guard->binding.code.law->is_root &&
-               band_at(network, guard, orr_part_island(network, link->part)->stepper.end);
+               band_at(network, guard, orr_link_stepper(network, link)->end);
     double now = orr_network_now(network);
     orr_binding_gather(network, &guard->binding, now);
     double before = short_of(network, guard, link, guard->next, now);

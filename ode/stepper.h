@@ -79,6 +79,11 @@ typedef struct {
 
 extern const orr_layout orr_solver_options_layout, orr_stride_layout, orr_stepper_layout;
 
+/* Never 0, even with no absolute tolerance. */
+static inline double orr_stepper_tolerance(const orr_stepper *stepper, double size) {
+    return MAX(stepper->options.atol, 1e-100) + stepper->options.rtol * size;
+}
+
 static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {
     return (time - stepper->start) * stepper->per_time;
 }
