@@ -142,9 +142,8 @@ void orr_change_foresee(orr_timeline *line, uint32_t cell, uint32_t task) {
         return;
     for (double middle; (middle = early + (late - early) / 2) > early && middle < late;)
         *(orr_condition_holds_at(line, task, middle) ? &late : &early) = middle;
-    for (double gap = late - early; orr_timeline_snap(line, late) < late;
-         gap *= 2) /* or it would come too soon */
-        late += gap;
+    while (orr_timeline_snap(line, late) < late) /* or it would come too soon */
+        late += late - early;
     if (late >= next)
         return;
     ramp->start = late;
