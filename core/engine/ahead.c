@@ -21,12 +21,11 @@ static void find_regions(orr_batch *batch) {
     ORR_EACH(block, &part->blocks)
         for (uint32_t i = 0; i < block->orders.count; i++) {
             const orr_order *order = &part->orders.at[block->orders.first + i];
-            const orr_graph_call *call = order->op == ORR_OP_CALL ? part->objects.at[order->index] : NULL;
             if (order->op == ORR_OP_PUSH)
                 add_region(mark, &frame->rings[order->index], 0, &batch->clocks[block->turn]);
-            if (call)
-                add_region(mark, orr_call_memory(frame->engine, 0, call - frame->engine->graph->calls.at),
-                           call->memory_length * sizeof(double), NULL);
+            const orr_bound_call *bound = order->op == ORR_OP_CALL ? &batch->calls[order->index] : NULL;
+            if (bound)
+                add_region(mark, bound->memory, bound->call->memory_length * sizeof(double), NULL);
         }
 }
 

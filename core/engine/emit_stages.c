@@ -37,8 +37,7 @@ static void put_operand(const writer *out, uint32_t position, int which) {
 static void put_order(const writer *out, uint32_t position) {
     const orr_order *order = &out->part->orders.at[position];
     if (order->op == ORR_OP_CALL) {
-        PUT("stretch->serve(stretch->frame, %u, rows + %u, 0, rows + %u, 1);\n", position, order->from[0],
-            order->to);
+        PUT("CALL(%u, %u, %u);\n", order->index, order->from[0], order->to);
         return;
     }
     bool served = orr_op_is_served(order->op);
@@ -144,7 +143,8 @@ static void put_stage(const writer *out, bool first) {
     PUT("(const orr_stretch *restrict stretch, double *restrict rows, const orr_ring *restrict rings, "
         "const double *restrict noise, double *restrict tracks, double *restrict log) {\n");
     put_variables(out);
-    PUT("size_t t = 0, count = stretch->count, stop = count;\ndouble *const *feeds = stretch->feeds;\n");
+    PUT("size_t t = 0, count = stretch->count, stop = count;\ndouble *const *feeds = stretch->feeds;\n"
+        "const orr_bound_call *calls = stretch->calls;\n");
     if (out->stage->wide)
         PUT("do {\n");
     else

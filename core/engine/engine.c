@@ -141,6 +141,7 @@ static void clear_batch(orr_batch *batch) {
     free(batch->tracks);
     free(batch->feeds.values);
     void *arrays[] = {frame->rings,
+                      batch->calls,
                       batch->clocks,
                       batch->ramps.at,
                       batch->watches.at,

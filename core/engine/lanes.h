@@ -56,18 +56,20 @@ typedef struct {
     const orr_native_part *native; /* NULL while it is interpreted */
     int64_t tick;                  /* the next that it will run, which may be behind the engine's */
     orr_clock *clocks;
-    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
-    size_t summarised; /* in a strip, rounded up to whole vectors */
-    double *log;       /* the values that a lone column has yet to summarise */
-    size_t logged;     /* the ticks in it */
-    int64_t changed;   /* the first tick after the latest change from outside, or end of a ramp */
-    int64_t settling;  /* the ticks after a change in which its steady blocks all have a turn */
-    double *tracks;    /* of its stages, once it has run them */
-    orr_feeds feeds;
-    orr_bookmark bookmark;
+    double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
+    size_t summarised;         /* in a strip, rounded up to whole vectors */
+    double *log;               /* the values that a lone column has yet to summarise */
+    size_t logged;             /* the ticks in it */
+    int64_t changed;           /* the first tick after the latest change from outside, or end of a ramp */
+    int64_t settling;          /* the ticks after a change in which its steady blocks all have a turn */
     ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
     uint32_t watched_at; /* its place in the engine's list, while it has any */
+    /* For a lone column, once it has been staged. */
+    double *tracks;
+    orr_bound_call *calls; /* by object */
+    orr_feeds feeds;
+    orr_bookmark bookmark;
 } orr_batch;
 
 typedef struct {

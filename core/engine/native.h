@@ -38,6 +38,15 @@ typedef struct {
     uint64_t first, due;  /* in a stretch: its first number and a bit for each of its ticks */
 } orr_clock;
 
+/* One of a graph's calls, with the memory of one lane. */
+struct orr_graph_call;
+typedef struct {
+    void (*function)(const struct orr_graph_call *call, const double *arguments, double *results,
+                     double *memory);
+    const struct orr_graph_call *call;
+    double *memory;
+} orr_bound_call;
+
 /* Some ticks of a lone column. */
 typedef struct {
     int64_t tick;
@@ -46,6 +55,7 @@ typedef struct {
     const orr_clock *clocks;
     double *const
         *feeds; /* NULL, or during a ramp, by row: its value on each tick, or NULL if that is fixed */
+    const orr_bound_call *calls; /* by object */
     const void *frame;
     /* Runs the served order at `position`, on one value of each operand or on a vector of them. */
     void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
@@ -66,6 +76,8 @@ typedef struct {
 #define FEED_ROWS()                                                                                          \
     for (size_t i = 0; i < fed_count; i++, stop = t + 1)                                                     \
     rows[fed[i]] = feeds[fed[i]][t]
+#define CALL(object, from, to)                                                                               \
+    calls[object].function(calls[object].call, rows + (from), rows + (to), calls[object].memory)
 #define SERVE(position, x, y, ...)                                                                           \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \

@@ -106,13 +106,28 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
 
 /* Stretches: see stages.h. */
 
-/* A ramp that moves a dead time must fit its lines between ticks. */
+static void bind_calls(orr_batch *batch) {
+    const orr_part *part = batch->frame.part;
+    const orr_engine *engine = batch->frame.engine;
+    batch->calls = g_new0(orr_bound_call, part->shape.objects + 1);
+    for (const orr_order *order = part->orders.at; order < part->orders.at + part->shape.start.first;
+         order++) {
+        const orr_graph_call *call = order->op == ORR_OP_CALL ? part->objects.at[order->index] : NULL;
+        if (call)
+            batch->calls[order->index] = (orr_bound_call){
+                call->function, call, orr_call_memory(engine, 0, call - engine->graph->calls.at)};
+    }
+}
+
+/* A frozen lane must skip its calls, and a ramp that moves a dead time must fit its lines between ticks. */
 bool orr_batch_is_staged(orr_batch *batch) {
-    if (!batch->native || !batch->native->stages[0])
+    if (!batch->native || !batch->native->stages[0] || batch->frame.engine->lanes->frozen)
         return false;
     ORR_EACH(ramp, &batch->ramps)
         if (ramp->moves_lines)
             return false;
+    if (!batch->calls)
+        bind_calls(batch);
     if (!batch->tracks)
         batch->tracks = orr_rows_new(batch->native->tracks * ORR_STRETCH_TICKS);
     return batch->tracks && (!batch->ramps.length || orr_batch_find_feeds(batch));
@@ -172,13 +187,9 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
     begin_stretch(batch, tick, count);
     if (ramps)
         fill_feeds(batch, tick, count);
-    orr_stretch stretch = {tick,
-                           count,
-                           frame->engine->graph->dt,
-                           batch->clocks,
-                           ramps ? batch->feeds.by_row : NULL,
-                           frame,
-                           orr_machine_serve_alone};
+    orr_stretch stretch = {
+        tick,         count, frame->engine->graph->dt, batch->clocks, ramps ? batch->feeds.by_row : NULL,
+        batch->calls, frame, orr_machine_serve_alone};
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
         (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, orr_batch_log_end(batch));
     if (batch->summarised)

@@ -180,14 +180,16 @@ static void pass_plug(const orr_graph_call *call, const double *arguments, doubl
         *p = (pipeline){.count = 1};
         p->ring[0] = (struct parcel){-volume, *result};
     }
-    uint32_t oldest = (uint32_t)p->oldest, count = (uint32_t)p->count, second = 0;
+    uint32_t oldest = (uint32_t)p->oldest, count = (uint32_t)p->count;
     p->ring[oldest + count - (oldest + count >= size ? size : 0)] = (struct parcel){p->throughput, entering};
     p->throughput += volume;
-    double leaving = p->throughput - capacity, rounding = 1e-12 * (p->throughput + capacity);
-    for (count++; count > 1; count--, oldest = second) {
+    double leaving = p->throughput - capacity;
+    double gone =
+        leaving + MIN(1e-12 * (p->throughput + capacity), 1e-6 * volume); /* allowing for rounding */
+    uint32_t second = oldest + 1 == size ? 0 : oldest + 1;
+    for (count++; count > 1 && !(count < size && p->ring[second].entered_at > gone); count--) {
+        oldest = second;
         second = oldest + 1 == size ? 0 : oldest + 1;
-        if (count < size && p->ring[second].entered_at > leaving + MIN(rounding, 1e-6 * volume))
-            break;
     }
     p->oldest = oldest;
     p->count = count;
