@@ -1,7 +1,7 @@
 /* The one table of distributions, for expressions and for `describe`. */
 #include "core/math.h"
+#include "core/random/random.h"
 #include <orrery/describe.h>
-#include <orrery/random.h>
 
 static double draw_choice(orr_stream *stream, const double *values, size_t count) {
     for (size_t i = 0; i < count; i++)

@@ -18,3 +18,20 @@ static inline uint64_t orr_random_run_key(uint64_t seed, uint64_t noise_key) {
 }
 
 uint64_t orr_random_hash(const char *name);
+
+/* The distributions that expressions can call. */
+typedef struct {
+    const char *name;
+    const char *parameters; /* "mean, sd" */
+    const char *summary;
+    const char *domain; /* for a message: "sd >= 0" */
+    unsigned arity;     /* 0 for a list of one or more */
+    double (*draw)(orr_stream *stream, const double *arguments, size_t count);
+    double (*mean)(const double *arguments, size_t count); /* of arguments that are accepted */
+} orr_distribution;
+
+/* The table, which is also ended by an entry with no name. Its first entries are these. */
+enum { ORR_EXPONENTIAL, ORR_UNIFORM };
+const orr_distribution *orr_distributions(size_t *count);
+const orr_distribution *orr_distribution_find(const char *name); /* or NULL */
+bool orr_distribution_accepts(const orr_distribution *distribution, const double *arguments, size_t count);

@@ -111,24 +111,6 @@ ORR_API double orr_draw_bernoulli(orr_stream *stream, double p);
 ORR_API double orr_draw_geometric(orr_stream *stream, double p); /* trials up to the first success */
 ORR_API double orr_draw_integer(orr_stream *stream, double low, double high); /* both ends included */
 
-/* The distributions that expressions can call. */
-typedef struct {
-    const char *name;
-    const char *parameters; /* "mean, sd" */
-    const char *summary;
-    const char *domain; /* for a message: "sd >= 0" */
-    unsigned arity;     /* 0 for a list of one or more */
-    double (*draw)(orr_stream *stream, const double *arguments, size_t count);
-    double (*mean)(const double *arguments, size_t count); /* of arguments that are accepted */
-} orr_distribution;
-
-/* The table, which is also ended by an entry with no name. Its first entries are these. */
-enum { ORR_EXPONENTIAL, ORR_UNIFORM };
-ORR_API const orr_distribution *orr_distributions(size_t *count);
-ORR_API const orr_distribution *orr_distribution_find(const char *name); /* or NULL */
-ORR_API bool orr_distribution_accepts(const orr_distribution *distribution, const double *arguments,
-                                      size_t count);
-
 /* Distributions over a table: immutable, and they copy their data. A draw takes logarithmic time. */
 typedef struct orr_sampler orr_sampler;
 
