@@ -128,7 +128,10 @@ orr_env *orr_env_fork(const orr_env *env) {
     const orr_team_options *how = &original->team->options;
     orr_env_options options = {.kernel = how->kernel, .keep_rows = how->row == keep_row};
     g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, NULL);
-    return team && orr_run_copy(team->runs, original, NULL) ? &g_steal_pointer(&team)->runs->line.root : NULL;
+    if (!team || !orr_run_copy(team->runs, original, NULL))
+        return NULL;
+    orr_timeline_catch_up(&team->runs->line, &original->line);
+    return &g_steal_pointer(&team)->runs->line.root;
 }
 
 void orr_env_rekey(orr_env *env, uint64_t key) {

@@ -46,6 +46,43 @@ void orr_wait_set_deadline(orr_timeline *line, double deadline) {
         orr_timer_start(line, task, MAX(deadline, line->now), ORR_PRIORITY_LAST);
 }
 
+/* Whether it has only what its model scheduled at the start. */
+static bool is_untouched(const orr_timeline *line, uint32_t described) {
+    for (uint32_t task = 1; task < line->tasks.length; task++) {
+        uint32_t kind = TASK(task)->kind;
+        if (line->events || TASK(task)->state != TASK_WAITING || TASK(task)->waits || TASK(task)->extra ||
+            (kind >= described && *orr_name_of(line, ORR_NAME_KIND, kind)))
+            return false;
+    }
+    return true;
+}
+
+static bool never(G_GNUC_UNUSED const void *data, G_GNUC_UNUSED const orr_due *due) {
+    return false;
+}
+
+/* Renumbers the tasks of an untouched timeline, to leave its first `count` slots empty. */
+static void vacate(orr_timeline *line, uint32_t count) {
+    uint32_t own = line->tasks.length - 1;
+    orr_future_purge(&line->future, never, NULL);
+    line->stale_count = 0;
+    orr_array_resize(&line->tasks, 1 + count + own);
+    memmove(TASK(1 + count), TASK(1), own * sizeof(orr_task));
+    memset(TASK(1), 0, count * sizeof(orr_task));
+    for (uint32_t task = 1 + count; task < line->tasks.length; task++) {
+        TASK(task)->next += TASK(task)->next ? count : 0;
+        TASK(task)->previous += TASK(task)->previous ? count : 0;
+        if (TASK(task)->rank)
+            orr_future_add(&line->future, TASK(task)->due, TASK(task)->rank, task);
+    }
+    ORR_EACH(kind, &line->kinds) {
+        kind->first += kind->first ? count : 0;
+        kind->last += kind->last ? count : 0;
+    }
+    ORR_EACH(resource, &line->resources)
+        resource->shift_event.index += resource->shift_event.index ? count : 0;
+}
+
 void orr_adoption_begin(orr_adoption *adoption) {
     orr_timeline *line = adoption->to;
     const orr_timeline *from = adoption->from;
@@ -54,9 +91,9 @@ void orr_adoption_begin(orr_adoption *adoption) {
     adoption->tasks = g_new0(struct orr_adopted, from->tasks.length);
     adoption->first_order = line->order;
     line->order += from->order;
-    adoption->same_handles = line->tasks.length == 1;
+    adoption->same_handles = is_untouched(line, adoption->described);
     if (adoption->same_handles)
-        orr_array_resize(&line->tasks, from->tasks.length);
+        vacate(line, from->tasks.length - 1);
     if (from->preemptive)
         orr_holders_line_up(line);
 }
@@ -150,6 +187,20 @@ size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_
     }
     orr_line_touch(adoption->to, adoption->to->stores.at[to_store].getters);
     return count;
+}
+
+bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource) {
+    const orr_resource_state *old = &adoption->from->resources.at[from_resource];
+    orr_resource_state *resource = &adoption->to->resources.at[to_resource];
+    double capacity = adoption->from->cells.at[old->cells + CAPACITY];
+    double planned =
+        resource->altered ? resource->planned : adoption->to->cells.at[resource->cells + CAPACITY];
+    if (planned != old->planned && !old->shifts.length)
+        return false;
+    orr_resource_set_capacity(&adoption->to->root, (orr_resource){to_resource}, capacity);
+    resource->planned = planned;
+    resource->altered = capacity != planned;
+    return true;
 }
 
 bool orr_tank_set_level(orr_timeline *line, uint32_t tank, double level) {

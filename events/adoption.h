@@ -12,9 +12,10 @@ struct orr_adoption {
     const orr_timeline *from;
     /* Told of each thing that `to` lacks, and of a task of `from` that holds it or waits for it. */
     void (*lacks)(orr_adoption *adoption, const char *name, uint32_t task, bool awaited);
-    double slack; /* how far rounding may have taken the times of `from`; or 0 */
+    double slack;       /* how far rounding may have taken the times of `from`; or 0 */
+    uint32_t described; /* how many kinds of `to` are those of its model */
     /* Set by the calls below. */
-    bool same_handles; /* tasks keep theirs, because `to` has never had any */
+    bool same_handles; /* tasks keep theirs, because nobody holds a handle to one of `to` */
     size_t holdings, places;
     uint64_t first_order;
     struct orr_adopted *tasks; /* by number in `from` */
@@ -44,6 +45,9 @@ void orr_adoption_end(orr_adoption *adoption);
 uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, uint32_t point, bool waiting);
 /* Adds the items of one store to another with the same fields, whatever its capacity. */
 size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_store);
+/* Gives a resource the capacity that an event has set for another. False, having done nothing, if the two
+ * were planned to differ. */
+bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource);
 /* False, having done nothing, if the tank cannot hold it. */
 bool orr_tank_set_level(orr_timeline *line, uint32_t tank, double level);
 /* Replaces the time-out of the wait that the running process has just begun. */

@@ -21,6 +21,8 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
 void orr_cell_set(orr_timeline *line, uint32_t cell, double value) {
     const orr_meter *meter = &line->meters.at[cell];
     if (meter->role != ORR_CELL_PLAIN) {
+        if (!MAY_CHANGE)
+            return;
         if (orr_incline_of(&line->inclines, cell))
             orr_cell_level_off(line, cell);
         if (ORR_UNLIKELY(line->tracer))
@@ -65,9 +67,9 @@ void orr_cell_expect(const orr_timeline *line, uint32_t cell, uint32_t watch) {
     orr_prefetch(CLAIM(watch), sizeof *CLAIM(watch));
 }
 
-static void tell_watchers(orr_timeline *line, uint32_t index, bool only_tasks) {
+static void tell_watchers(orr_timeline *line, uint32_t first, bool only_tasks) {
     uint64_t newest = line->order;
-    EACH_CLAIM(claim, index) {
+    EACH_CLAIM_FROM(claim, first) {
         uint32_t task = CLAIM(claim)->task;
         if (CLAIM(claim)->order >= newest || CLAIM(claim)->flags & CLAIM_PAUSED || line->failure ||
             (only_tasks && !task))
@@ -87,12 +89,12 @@ void orr_watchers_serve(orr_timeline *line, uint32_t index) {
     if (++line->instant_work >= ORR_MAX_INSTANT_WORK)
         return FAIL(RUN, "an endless instant: '%s' keeps changing while no time passes",
                     orr_line_name(line, index));
-    tell_watchers(line, index, false);
+    tell_watchers(line, LINE(index)->first, false);
 }
 
 void orr_cell_probe(orr_timeline *line, uint32_t cell) {
     orr_timeline_hold(line);
-    tell_watchers(line, line->meters.at[cell].watchers, true);
+    tell_watchers(line, LINE(line->meters.at[cell].watchers)->first, true);
     orr_timeline_flush(line);
 }
 
@@ -105,6 +107,14 @@ bool orr_condition_holds_at(orr_timeline *line, uint32_t task, double time) {
     line->tracking = false;
     line->now = now;
     return holds;
+}
+
+void orr_timeline_catch_up(orr_timeline *line, const orr_timeline *original) {
+    if (original->tasks.at[original->current].wait != WAIT_MONITOR)
+        return;
+    orr_timeline_hold(line);
+    tell_watchers(line, original->cursor, false);
+    orr_timeline_flush(line);
 }
 
 bool orr_condition_test(orr_timeline *line, uint32_t task) {

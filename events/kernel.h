@@ -81,7 +81,7 @@ typedef struct {
 /* Fails the run if a condition or a filter is being tested. */
 bool orr_change_refuse(orr_timeline *line);
 #define MAY_CHANGE (ORR_LIKELY(!line->question) || orr_change_refuse(line))
-/* Fails the run if the environment has been removed. */
+/* Fails the run if the environment has been removed, or may not change. */
 bool orr_env_is_usable(orr_env *env);
 
 void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const char *target, double value,
@@ -212,7 +212,7 @@ void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, dou
 static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
     const orr_task *task = TASK(line->current);
     return ORR_LIKELY(task->state == TASK_RUNNING && !(task->flags & (TASK_EVENT | TASK_ENDING)) &&
-                      timeout >= 0) ||
+                      !line->nested && timeout >= 0) ||
            orr_wait_refuse(line, timeout);
 }
 

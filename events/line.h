@@ -86,9 +86,9 @@ static inline void orr_settle(orr_timeline *line) {
 }
 
 /* Walks a line whose claims may come and go meanwhile. Walks do not nest. */
-#define EACH_CLAIM(claim, in)                                                                                \
-    for (uint32_t claim = LINE(in)->first; claim && (line->cursor = CLAIM(claim)->next, true);               \
-         claim = line->cursor)
+#define EACH_CLAIM(claim, in) EACH_CLAIM_FROM(claim, LINE(in)->first)
+#define EACH_CLAIM_FROM(claim, start)                                                                        \
+    for (uint32_t claim = start; claim && (line->cursor = CLAIM(claim)->next, true); claim = line->cursor)
 
 /* How each role's lines are served. */
 void orr_watchers_serve(orr_timeline *line, uint32_t index);

@@ -14,7 +14,17 @@ static _Thread_local thread_context context;
 static thread_context enter(orr_timeline *line) {
     thread_context outer = context;
     context = (thread_context){.line = line};
+    if (ORR_UNLIKELY(outer.line) && outer.line != line) {
+        outer.line->untroubled = NULL;
+        outer.line->nested++;
+    }
     return outer;
+}
+
+static void leave(thread_context outer) {
+    if (ORR_UNLIKELY(outer.line) && outer.line != context.line)
+        outer.line->nested--;
+    context = outer;
 }
 
 static inline orr_env *env_of(orr_timeline *line, const orr_kind *kind) {
@@ -74,7 +84,7 @@ void orr_monitor_call(orr_timeline *line, uint32_t task) {
     kind->type->fire(env_of(line, kind), orr_task_frame(line, task));
     TASK(task)->state = TASK_WAITING;
     line->current = outer;
-    context = outer_context;
+    leave(outer_context);
     if (TASK(task)->flags & TASK_ENDING)
         orr_task_end(line, task, ORR_CANCELLED);
 }
@@ -264,7 +274,7 @@ static bool run(orr_timeline *line, double horizon, bool only_one) {
             line->leap_until = horizon = line->now;
     }
     line->current = 0;
-    context = outer;
+    leave(outer);
     return line->events > events_before;
 }
 

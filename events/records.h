@@ -98,6 +98,8 @@ typedef struct {
     ORR_ARRAY(uint32_t) free_units;
     ORR_ARRAY(orr_sample) shifts;
     double busy;
+    double planned; /* the capacity that it was given or scheduled, while it is `altered` from that */
+    bool altered;
     double origin, period;
     uint64_t next_shift; /* counted over all periods */
     orr_event shift_event;

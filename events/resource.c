@@ -296,8 +296,12 @@ void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capac
     if (!is_resource(line, resource) || !MAY_CHANGE || !orr_capacity_check(line, NAME(resource.id), capacity))
         return;
     TRACE("capacity", line->current, NAME(resource.id), capacity, -1);
-    orr_gauge_set(line, RESOURCE(resource.id)->cells + CAPACITY, capacity);
-    orr_line_touch(line, RESOURCE(resource.id)->queue);
+    orr_resource_state *state = RESOURCE(resource.id);
+    if (!state->altered)
+        state->planned = line->cells.at[state->cells + CAPACITY];
+    state->altered = line->events && capacity != state->planned;
+    orr_gauge_set(line, state->cells + CAPACITY, capacity);
+    orr_line_touch(line, state->queue);
     orr_settle(line);
 }
 

@@ -24,8 +24,11 @@ static void change_shift(orr_env *env, void *payload) {
     if (task)
         orr_task_schedule(line, task, time, ORR_PRIORITY_FIRST);
     resource->shift_event = orr_event_handle(line, task);
-    if (!isnan(capacity))
-        orr_resource_set_capacity(env, (orr_resource){id}, capacity);
+    if (isnan(capacity))
+        return;
+    resource->planned = capacity;
+    resource->altered = true; /* so that the plan is kept, and found to be met */
+    orr_resource_set_capacity(env, (orr_resource){id}, capacity);
 }
 
 const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), change_shift, .version = 1};

@@ -100,7 +100,7 @@ static G_GNUC_NO_INLINE bool make_free_task(orr_timeline *line, uint32_t kind) {
 }
 
 uint32_t orr_task_new(orr_timeline *line, uint32_t kind, const void *frame) {
-    if (ORR_UNLIKELY(!kind || (!line->free_task && !make_free_task(line, kind))))
+    if (ORR_UNLIKELY(!kind || !MAY_CHANGE || (!line->free_task && !make_free_task(line, kind))))
         return 0;
     orr_kind *of = &line->kinds.at[kind];
     const orr_type *type = of->type;
@@ -272,7 +272,7 @@ bool orr_priority_check(orr_timeline *line, int priority) {
 }
 
 orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame) {
-    uint32_t task = MAY_CHANGE ? orr_task_new(line, kind, frame) : 0;
+    uint32_t task = orr_task_new(line, kind, frame);
     if (ORR_LIKELY(task))
         orr_task_ready(line, task);
     return orr_task_handle(line, task);
@@ -280,7 +280,7 @@ orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame)
 
 orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *frame, double time,
                               int priority) {
-    bool fit = MAY_CHANGE && orr_time_check(line, &time) && orr_priority_check(line, priority);
+    bool fit = orr_time_check(line, &time) && orr_priority_check(line, priority);
     uint32_t task = fit ? orr_task_new(line, kind, frame) : 0;
     if (task) {
         TASK(task)->priority = (int16_t)priority;

@@ -141,6 +141,7 @@ struct orr_timeline {
     orr_task *untroubled;
     uint32_t point; /* of `current`; kept apart from it, or the compiler joins their stores, which is slow */
     const double *question; /* while a task is asked */
+    uint32_t nested;        /* how many other trees are running inside its current task */
     bool answer;
     bool tracking;   /* while it is asked for a condition, which can read only what can be watched */
     uint32_t cursor; /* the next claim of the line that is being walked */
@@ -167,6 +168,8 @@ void orr_timeline_fail(orr_timeline *line, orr_error_code code, orr_place place,
     G_GNUC_PRINTF(4, 5);
 /* Passes a record to the tracer, if there is one, adding the time and who is running. Texts may be NULL. */
 void orr_timeline_trace(orr_timeline *line, orr_trace trace);
+/* For a copy made by a monitor: tells the monitors and watchers that come after that one. */
+void orr_timeline_catch_up(orr_timeline *line, const orr_timeline *original);
 /* Restarts every stream, from `key` and its name. */
 void orr_timeline_rekey(orr_timeline *line, uint64_t key);
 

@@ -22,7 +22,7 @@ bool orr_env_is_usable(orr_env *env) {
     orr_timeline *line = env->line;
     if (NODE(env->index)->removed)
         FAIL(STALE, "the environment '%s' has been removed", orr_env_name(env));
-    return !NODE(env->index)->removed;
+    return !NODE(env->index)->removed && MAY_CHANGE;
 }
 
 const char *orr_env_name(const orr_env *env) {
@@ -66,6 +66,17 @@ orr_env *orr_env_add_child(orr_env *env, const char *name) {
     return orr_timeline_env(line, index);
 }
 
+/* The events that would end them have gone. */
+static void stop_ramps(orr_timeline *line, uint32_t env) {
+    const struct orr_names *names = line->names;
+    uint32_t number = env < names->last_of_env.length ? names->last_of_env.at[env].number : 0;
+    for (; number; number = names->entries.at[number - 1].sibling) {
+        const orr_name *name = &names->entries.at[number - 1];
+        if (name->class == ORR_NAME_CELL && orr_incline_of(&line->inclines, name->index))
+            orr_cell_level_off(line, name->index);
+    }
+}
+
 /* The depth of this recursion is bounded by the length of a full name. */
 static void remove_node(orr_timeline *line, uint32_t index) {
     while (NODE(index)->first_child)
@@ -76,6 +87,7 @@ static void remove_node(orr_timeline *line, uint32_t index) {
             orr_task_kill(line, task);
         }
     }
+    stop_ramps(line, index);
     if (line->hooks && line->hooks->removed)
         line->hooks->removed(line, index);
     orr_names_forget(line, index);
@@ -89,7 +101,7 @@ void orr_env_remove_child(orr_env *child) {
     orr_timeline *line = child->line;
     if (!child->index)
         return FAIL(MISUSE, "a root is not a child; free it with orr_env_free()");
-    if (!orr_env_is_usable(child) || !MAY_CHANGE)
+    if (!orr_env_is_usable(child))
         return;
     orr_timeline_hold(line);
     remove_node(line, child->index);

@@ -34,11 +34,9 @@ void orr_variable_set(orr_env *env, orr_variable variable, double value) {
     if (ORR_UNLIKELY(isnan(value)))
         return FAIL(RUN, "'%s' was set to NaN, which is not a number",
                     orr_name_of(line, ORR_NAME_CELL, cell));
-    if (!MAY_CHANGE)
-        return;
     if (ORR_LIKELY(line->meters.at[cell].role == ORR_CELL_VARIABLE))
         orr_cell_set(line, cell, value);
-    else if (!line->hooks->assign || !line->hooks->assign(line, cell, value))
+    else if (MAY_CHANGE && (!line->hooks->assign || !line->hooks->assign(line, cell, value)))
         refuse_role(line, cell, "variable that can be set");
 }
 
@@ -112,6 +110,8 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, orr_variable 
         return refuse_role(line, cell, "tally");
     if (isnan(value))
         return FAIL(RUN, "'%s' was given NaN, which is not a number", orr_name_of(line, ORR_NAME_CELL, cell));
+    if (!MAY_CHANGE)
+        return;
     line->meters.at[cell].pass = orr_cell_is_observed(line, cell) ? 0 : PASS(tally);
     observe(line, cell, value);
     orr_cell_changing(line, cell, value);
@@ -121,7 +121,7 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *line, orr_variable 
 void orr_tally_record(orr_env *env, orr_variable tally, double value) {
     orr_timeline *line = env->line;
     if (ORR_UNLIKELY(tally.id >= line->cells.length || line->meters.at[tally.id].pass != PASS(tally) ||
-                     isnan(value)))
+                     isnan(value) || line->question))
         record_in_general(line, tally, value);
     else
         observe(line, tally.id, value);

@@ -6,6 +6,8 @@ bool orr_wait_refuse(orr_timeline *line, double timeout) {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     if (!line->current || task->flags & TASK_EVENT)
         FAIL(MISUSE, "a wait outside a process; only a process can wait, and in its own environment's tree");
+    else if (line->nested)
+        FAIL(MISUSE, "a wait on the outer environment from inside a nested run; use the body's own `env`");
     else if (task->state != TASK_RUNNING)
         FAIL(MISUSE, "a wait began during another; a process must return when a wait call gives true");
     else if (!(task->flags & TASK_ENDING))

@@ -83,6 +83,8 @@ double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t pa
 void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value);
 /* The next tick uses the value now held, and the value is `to` from `over` seconds after that tick. */
 void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to, double over);
+/* The seconds from the next tick to the end of its ramp, which is at `*to`; or 0, with no ramp. */
+double orr_engine_ramp_left(const orr_engine *engine, uint32_t lane, uint32_t parameter, double *to);
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state);
 void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, double value);

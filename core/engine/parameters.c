@@ -99,6 +99,14 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
     batch->feeds.rows.length = 0;
 }
 
+double orr_engine_ramp_left(const orr_engine *engine, uint32_t lane, uint32_t parameter, double *to) {
+    const orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
+    if (!ramp)
+        return 0;
+    *to = ramp->to;
+    return fmax(ramp->over - ((double)engine->tick - ramp->start) * engine->graph->dt, 0);
+}
+
 /* Marks the results of those orders that read a marked row, and no others. */
 static void spread_marks(const orr_part *part, orr_span orders, bool *marked) {
     for (uint32_t i = orders.first; i < orders.first + orders.count; i++) {

@@ -86,6 +86,13 @@ static uint32_t matching_kind(orr_handover *self, uint32_t old) {
 
 /* Tasks. */
 
+static void end_elders(orr_timeline *line, uint32_t kind, uint32_t task) {
+    for (uint32_t elder = orr_kind_next(line, kind, 0), next = 0; elder != task; elder = next) {
+        next = orr_kind_next(line, kind, elder);
+        orr_process_kill(&line->root, orr_task_handle(line, elder));
+    }
+}
+
 static void *count_moved(orr_handover *self, uint32_t task) {
     const orr_timeline *to = &self->to->line;
     self->migrant = 0;
@@ -97,8 +104,10 @@ static void *count_moved(orr_handover *self, uint32_t task) {
     const orr_spec *start = script ? orr_spec_get(script->spec, "start") : NULL;
     bool from_table =
         start && orr_spec_kind_of(start) == ORR_SPEC_NUMBERS; /* those still to come are not tasks */
-    if (self->moved_kinds && kind < self->to->model->prototype->line.kinds.length && !from_table)
+    if (kind < self->adoption.described && !from_table && !self->moved_kinds[kind]) {
         self->moved_kinds[kind] = true;
+        end_elders(&self->to->line, kind, task);
+    }
     return orr_task_frame(to, task);
 }
 
@@ -182,7 +191,9 @@ void orr_handover_move_tasks(orr_handover *self) {
         const char *name = orr_name_of(from, ORR_NAME_KIND, old);
         if (!*name || !orr_kind_next(from, old, 0) || orr_handover_drops(self, name))
             continue;
-        uint32_t alike_kind = handles_hold || orr_script_of(from, old) ? matching_kind(self, old) : 0;
+        const orr_script *script = orr_script_of(from, old);
+        bool may_be_alike = script ? self->adoption.same_handles || !script->uses_handles : handles_hold;
+        uint32_t alike_kind = may_be_alike ? matching_kind(self, old) : 0;
         for (uint32_t task = 0; (task = orr_kind_next(from, old, task));)
             if (!orr_task_status_of(from, task).bystander)
                 move_task(self, task, alike_kind);
@@ -194,8 +205,8 @@ void orr_handover_move_tasks(orr_handover *self) {
 void orr_handover_move(orr_handover *self) {
     g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
     G_GNUC_UNUSED g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
-    self->adoption =
-        (orr_adoption){&self->to->line, &self->from->line, note_lack, .slack = self->adoption.slack};
+    self->adoption = (orr_adoption){&self->to->line, &self->from->line, note_lack, self->adoption.slack,
+                                    self->to->model->prototype->line.kinds.length};
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
@@ -222,6 +233,23 @@ void orr_handover_move(orr_handover *self) {
     self->to->work.moved_processes += self->report.processes;
 }
 
+/* The giver's triggers have fired for what moves, so the taker's take it as their start. */
+static void move_unnoticed(orr_handover *self) {
+    g_autoptr(GArray) triggers = g_array_new(false, false, sizeof(orr_lookout));
+    for (uint32_t id = 0; id < self->to->conditions.lookouts.length; id++) {
+        const orr_lookout *lookout = &self->to->conditions.lookouts.at[id];
+        if (lookout->live && !lookout->task) {
+            g_array_append_val(triggers, *lookout);
+            orr_condition_withdraw(self->to, id);
+        }
+    }
+    orr_handover_move(self);
+    for (unsigned i = 0; i < triggers->len; i++) {
+        const orr_lookout *trigger = &g_array_index(triggers, orr_lookout, i);
+        orr_trigger_arm(self->to, trigger->test, trigger->kind);
+    }
+}
+
 bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rules *rules,
                        orr_handover_report *report, GError **error) {
     g_autoptr(orr_env) copy = orr_env_fork(from);
@@ -230,11 +258,13 @@ bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rule
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
     for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
         g_hash_table_add(dropped, (char *)*name);
+    g_autofree bool *moved_kinds = g_new0(bool, to->line->kinds.length);
     orr_handover self = {.from = orr_run_of(copy),
                          .to = orr_run_of(to),
                          .dropped = dropped,
+                         .moved_kinds = moved_kinds,
                          .rules = rules ? *rules : (orr_handover_rules){0}};
-    orr_handover_move(&self);
+    move_unnoticed(&self);
     if (report)
         *report = self.report;
     g_autoptr(GError) problems = self.error;

@@ -17,7 +17,7 @@ struct orr_handover {
     GHashTable *mapped;  /* names that need no match; may be NULL */
     GHashTable *targets; /* names that a map sets, and so take nothing by name; may be NULL */
     const orr_process_rule *const *by_kind; /* of `from`'s prototype; may be NULL */
-    bool *moved_kinds;                      /* of `to`'s prototype; may be NULL */
+    bool *moved_kinds;                      /* of `to`'s prototype */
     orr_place place;
     orr_handover_report report;
     GHashTable *given;    /* the taker's operators and continuous variables that have been given state */

@@ -106,9 +106,10 @@ static bool is_wanted(const orr_handover *self, const char *name) {
            !(self->targets && g_hash_table_contains(self->targets, name));
 }
 
-static void move_value(orr_handover *self, const char *noun, const char *name, double value) {
+/* Returns whether it went to something that can be ramped. */
+static bool move_value(orr_handover *self, const char *noun, const char *name, double value) {
     if (!is_wanted(self, name))
-        return;
+        return false;
     orr_state_slot slot = find_outside_plant(self->to, name);
     if (!slot.kind && orr_model_find(self->to->model, 0, name))
         slot = orr_state_slot_find(self->to, name);
@@ -116,6 +117,12 @@ static void move_value(orr_handover *self, const char *noun, const char *name, d
         orr_handover_set(self, slot, value);
     else
         orr_handover_miss(self, noun, name);
+    return slot.kind == ORR_SLOT_VARIABLE || slot.kind == ORR_SLOT_SCHEDULE;
+}
+
+/* What was in a child that has been removed is not. */
+static bool is_named(const orr_timeline *line, orr_name_class class, uint32_t index) {
+    return orr_name_find(line, 0, class, orr_name_of(line, class, index)) == index;
 }
 
 static void move_cells(orr_handover *self) {
@@ -124,22 +131,42 @@ static void move_cells(orr_handover *self) {
         orr_state_slot slot = slot_of_cell(from, cell);
         const orr_symbol *symbol = cell < from->model->by_cell.length ? from->model->by_cell.at[cell] : NULL;
         const char *name = symbol ? symbol->name : orr_name_of(&from->line, ORR_NAME_CELL, cell);
-        if (slot.kind && (symbol || orr_name_find(&from->line, 0, ORR_NAME_CELL, name) == cell))
-            move_value(self, slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable",
-                       name, orr_run_pull(from, cell));
+        if (!slot.kind || (!symbol && !is_named(&from->line, ORR_NAME_CELL, cell)))
+            continue;
+        const orr_incline *ramp = orr_incline_of(&from->line.inclines, cell);
+        const char *noun = slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable";
+        if (move_value(self, noun, name, orr_run_pull(from, cell)) && ramp)
+            orr_env_change(&self->to->line.root,
+                           &(orr_change){name, ramp->to, .over = ramp->end - orr_run_time(from)}, NULL);
+    }
+}
+
+static void move_capacities(orr_handover *self) {
+    const orr_timeline *from = &self->from->line;
+    for (uint32_t id = 1; id < from->resources.length; id++) {
+        const char *name = orr_name_of(from, ORR_NAME_RESOURCE, id);
+        if (!from->resources.at[id].altered || !is_named(from, ORR_NAME_RESOURCE, id) ||
+            !is_wanted(self, name))
+            continue;
+        uint32_t match = orr_name_find(&self->to->line, 0, ORR_NAME_RESOURCE, name);
+        if (match && orr_adopt_capacity(&self->adoption, id, match))
+            self->report.states++;
+        else
+            orr_handover_miss(self, "the changed capacity of", name);
     }
 }
 
 static void move_containers(orr_handover *self) {
     const orr_timeline *from = &self->from->line, *to = &self->to->line;
     for (uint32_t id = 1; id < from->places.length; id++)
-        if (from->places.at[id].class == ORR_NAME_TANK)
+        if (from->places.at[id].class == ORR_NAME_TANK && is_named(from, ORR_NAME_TANK, id))
             move_value(self, "the tank", orr_name_of(from, ORR_NAME_TANK, id),
                        from->cells.at[from->places.at[id].level]);
     for (uint32_t id = 1; id < from->stores.length; id++) {
         const char *name = orr_name_of(from, ORR_NAME_STORE, id);
         uint32_t match = orr_name_find(to, 0, ORR_NAME_STORE, name);
-        if (from->cells.at[from->stores.at[id].size] == 0 || orr_handover_drops(self, name))
+        if (from->cells.at[from->stores.at[id].size] == 0 || orr_handover_drops(self, name) ||
+            !is_named(from, ORR_NAME_STORE, id))
             continue;
         if (to->stores.at[match].fields == from->stores.at[id].fields)
             self->report.items += orr_adopt_items(&self->adoption, id, match);
@@ -244,18 +271,37 @@ static void move_outputs(orr_handover *self, const orr_graph *old, const orr_gra
     }
 }
 
+/* A setting from the next tick on: it is at `from`, and will be at `value` after `over`. */
+static orr_pending course_of(const orr_run *run, const char *name, uint32_t parameter) {
+    const orr_symbol *symbol = run->ramps.length ? orr_model_find(run->model, 0, name) : NULL;
+    uint32_t id = symbol && symbol->cell < run->ramps.length ? run->ramps.at[symbol->cell] : 0;
+    orr_pending course = {.from = orr_engine_parameter(run->engine, run->lane, parameter)};
+    course.value = course.from;
+    course.over = orr_engine_ramp_left(run->engine, run->lane, parameter, &course.value);
+    if (id) {
+        const orr_pending *ramp = &run->changes.at[id];
+        double next_tick = (double)orr_engine_tick(run->engine) * run->model->facts.dt;
+        course.value = ramp->value;
+        course.over = fmax(ramp->over - (next_tick - ramp->start), 0);
+        course.from = ramp->value - (ramp->value - ramp->from) * course.over / ramp->over;
+    }
+    return course;
+}
+
 /* A schedule or a parameter is state once an event has changed it. */
 static void move_settings(orr_handover *self, const orr_plant_part *old) {
     for (uint32_t i = 0; i < old->settings.length; i++) {
         const orr_graph_parameter *parameter = &old->graph->parameters.at[i];
-        double value = orr_engine_parameter(self->from->engine, self->from->lane, i);
-        bool kept = value == parameter->value || (isnan(value) && isnan(parameter->value));
+        orr_pending course = course_of(self->from, parameter->name, i);
+        bool kept = course.over == 0 &&
+                    (course.value == parameter->value || (isnan(course.value) && isnan(parameter->value)));
         bool changed = old->settings.at[i].per_run ? old->settings.at[i].set : !kept;
         if (!changed || !is_wanted(self, parameter->name))
             continue;
         const orr_symbol *match = orr_model_find(self->to->model, 0, parameter->name);
         if (match && match->kind == ORR_SYMBOL_SETTING) {
-            orr_run_assign(self->to, match, ORR_SET, value, 0);
+            orr_run_assign(self->to, match, ORR_SET, course.from, 0);
+            orr_run_assign(self->to, match, ORR_SET, course.value, course.over);
             self->report.states++;
         } else {
             orr_handover_miss(self, "the changed setting", parameter->name);
@@ -291,6 +337,7 @@ void orr_handover_move_values(orr_handover *self) {
     static const orr_graph no_plant;
     const orr_plant_part *old = self->from->model->plant, *plant = self->to->model->plant;
     move_cells(self);
+    move_capacities(self);
     move_containers(self);
     if (!old)
         return;

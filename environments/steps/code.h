@@ -55,6 +55,7 @@ typedef struct {
     ORR_ARRAY(const orr_formula *) defaults; /* of its locals; the slot after them is its handle */
     const orr_step **resumes;                /* the `next` of each wait */
     int priority;
+    bool uses_handles; /* it acts on, or waits for, single instances */
 } orr_script;
 
 /* NULL for a process that is written in C. */

@@ -75,6 +75,7 @@ static void compile_whom(orr_coder *coder, orr_step *step) {
         step->value = orr_coder_formula(coder, whom);
     else
         step->target = orr_coder_named(coder, whom, ORR_KIND(PROCESS), NULL);
+    coder->script->uses_handles |= step->value != NULL;
 }
 
 static bool starts_later(const orr_turn *turn, orr_process process) {

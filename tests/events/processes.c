@@ -298,6 +298,37 @@ START_TEST(monitors_see_changes_and_instants) {
     assert_story(env, "m@3");
 }
 
+ORR_PROCESS(lamp, orr_variable) {
+    ORR_UNTIL(orr_variable_get(env, *self) > 0);
+    note("lit");
+}
+ORR_END
+
+ORR_EVENT(look_ahead, orr_env **) {
+    **self = orr_env_fork(env);
+}
+
+START_TEST(a_fork_by_a_monitor_tells_the_watchers_behind_it) {
+    g_autoptr(orr_env) env = orr_env_new(), fork = NULL;
+    orr_variable power = orr_variable_new(env, "power", 0);
+    orr_variable_add_monitor(env, power, &look_ahead, &(orr_env **){&fork});
+    orr_process_start(env, &lamp, &power);
+    run(env, 1);
+    orr_variable_set(env, power, 1);
+    assert_story(fork, "lit@1");
+}
+
+START_TEST(a_ramp_ends_with_its_child) {
+    g_autoptr(orr_model) model = orr_model_parse("{environments: {kiln: {variables: {heat: 0}}}}", NULL);
+    g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
+    orr_variable heat = orr_variable_find(env, "kiln.heat");
+    orr_env_change(env, &(orr_change){"kiln.heat", 8, .over = 8}, NULL);
+    run(env, 2);
+    orr_env_remove_child(orr_env_child(env, "kiln"));
+    run(env, 20);
+    ck_assert_double_eq(orr_variable_get(env, heat), 2);
+}
+
 START_TEST(statistics_of_variables_and_tallies) {
     g_autoptr(orr_env) env = orr_env_new();
     orr_variable level = orr_variable_new(env, "level", 99), seen = orr_tally_new(env, "seen");
@@ -335,6 +366,10 @@ START_TEST(a_stream_depends_on_its_full_name_alone) {
                       orr_stream_bits(orr_env_stream(split, part)));
 }
 
+ORR_EVENT(wait_outside, orr_env *) {
+    ck_assert(orr_wait_delay(*self, 1));
+}
+
 ORR_PROCESS(blunderer, actor) {
     if (self->name == 'n' || self->name == 'p')
         ORR_WAIT(self->name == 'n' ? NAN : -1);
@@ -342,6 +377,10 @@ ORR_PROCESS(blunderer, actor) {
         ORR_UNTIL(orr_env_time(env) > 3);
     if (self->name == 'k')
         ORR_UNTIL((orr_process_kill(env, orr_env_process(env)), true));
+    if (self->name == 'l' && orr_tally_new(env, "seen").id)
+        ORR_UNTIL((orr_tally_record(env, orr_variable_find(env, "seen"), 1), true));
+    if (self->name == 'v')
+        ORR_UNTIL(orr_variable_new(env, "made", 0).id);
     if (self->name == 'g') {
         self->store = orr_store_new(env, "bin", 1, ORR_FIFO, 2);
         orr_store_try_put(env, self->store, (double[]){1, 2}, 0);
@@ -387,6 +426,12 @@ ORR_PROCESS(blunderer, actor) {
     case 'y':
         orr_process_start(env, NULL, NULL);
         break;
+    case 'w':
+        ORR_WITH_NEW_ENV {
+            orr_event_now(orr_env_current(), &wait_outside, &env);
+            orr_env_run(orr_env_current(), 1, NULL);
+        }
+        break;
     case 'u':
         orr_tally_new(env, NULL);
         break;
@@ -416,6 +461,9 @@ START_TEST(misuse_is_a_named_error) {
                  {'m', ORR_ERROR_MISUSE, "its name was not found"},
                  {'d', ORR_ERROR_MISUSE, "'twin' already names"},
                  {'k', ORR_ERROR_MISUSE, "a condition or a filter changed the model"},
+                 {'l', ORR_ERROR_MISUSE, "a condition or a filter changed the model"},
+                 {'v', ORR_ERROR_MISUSE, "a condition or a filter changed the model"},
+                 {'w', ORR_ERROR_MISUSE, "from inside a nested run"},
                  {'g', ORR_ERROR_MISUSE, "must have room for it"},
                  {'a', ORR_ERROR_RUN, "in the past"},
                  {'q', ORR_ERROR_RUN, "needs a resource"},
@@ -514,7 +562,8 @@ Suite *test_suite(void) {
                     interrupts_take_turns_with_the_remaining_time_in_hand,
                     suspension_pauses_a_wait_and_states_can_be_read, the_surface_of_an_environment,
                     the_default_and_scoped_environments, ten_thousand_children_come_and_go,
-                    monitors_see_changes_and_instants, statistics_of_variables_and_tallies,
+                    monitors_see_changes_and_instants, a_fork_by_a_monitor_tells_the_watchers_behind_it,
+                    a_ramp_ends_with_its_child, statistics_of_variables_and_tallies,
                     a_stream_depends_on_its_full_name_alone, misuse_is_a_named_error,
                     handles_hold_in_a_fork_but_not_in_another_tree);
 }

@@ -57,6 +57,74 @@ START_TEST(a_model_handed_to_itself_goes_on_as_it_would_have) {
     }
 }
 
+/* Each has an `x` that shows whether some state was lost, or doubled. */
+static const char *const crossings[] = {
+    "variables: {y: 0, x: 0}, processes: {p: {start: 1, steps: ["
+    " ramp: {target: y, to: 10, over: 10}, until: y >= 8.5, set: {x: 1}, wait: inf]}}",
+    "continuous: {x: {initial: 0, rate: s}}, operators: [{id: s, op: schedule, value: 0}],"
+    "processes: {p: {start: 1, steps: [ramp: {target: s, to: 10, over: 10}, wait: inf]}}",
+    "variables: {x: 0}, operators: [{id: s, op: schedule, value: 0}], processes: {p: {start: 1, steps: ["
+    " ramp: {target: s.value, to: 10, over: 10}, until: s.value >= 7.5, set: {x: 1}, wait: inf]}}",
+    "variables: {x: 0}, resources: {r: {capacity: 2}}, processes: {p: {start: 1, steps: [loop: ["
+    " capacity: {r: r.capacity - 1}, wait: 3.5, capacity: {r: r.capacity + 1}, set: {x: r.capacity}, wait: "
+    "2]]}}",
+    "variables: {x: 0}, resources: {r: {capacity: 2, schedule: [[100, 1]]}}, processes: {"
+    " boss: {start: 0, locals: {h: 0}, steps: [loop: ["
+    "   spawn: {process: w, into: h}, wait: 2.5, interrupt: h, wait: 1, kill: h]]},"
+    " w: {steps: [wait: 50], on_interrupt: [set: {x: x + 1}]}}",
+    "variables: {y: 0, x: 0}, triggers: [{when: y > 0, do: [set: {x: x + 1}]}],"
+    "processes: {p: {start: 1.5, steps: [loop: [set: {y: 1 - y}, wait: 3]]}}",
+    "variables: {y: 0, x: 0}, stores: {s: {fields: [a, b]}}, processes: {"
+    " p: {start: 0.5, steps: [put: {store: s, value: {a: 5, b: 7}}, loop: [wait: 2, set: {y: y + 1}]]},"
+    " q: {start: 0, steps: [get: {store: s, where: item.a <= y, into: {x: b}}, wait: inf]}}"};
+
+static void check_crossing(const char *keys) {
+    g_autofree char *plain = g_strdup_printf("{init: none, %s}", keys);
+    for (int length = 2; length < 14; length++) {
+        g_autofree char *text =
+            g_strdup_printf("{init: {coarse: {model: %s, until: %d}}, %s}", plain, length, keys);
+        g_autoptr(orr_env) whole = started(plain), taker = started(plain), warmed = started(text);
+        run(whole, length);
+        ck_assert(orr_env_hand_over(whole, taker, NULL, NULL, NULL));
+        orr_env_restart_statistics(whole);
+        run(whole, length + 20);
+        run(taker, 20);
+        run(warmed, 20);
+        ck_assert_double_eq_tol(result(taker, "x").mean, result(whole, "x").mean, 1e-6);
+        ck_assert_double_eq_tol(result(warmed, "x").mean, result(whole, "x").mean, 1e-6);
+    }
+}
+
+START_TEST(a_model_goes_on_in_a_new_run_of_itself) {
+    for (size_t i = 0; i < G_N_ELEMENTS(crossings); i++)
+        check_crossing(crossings[i]);
+}
+
+START_TEST(what_would_mean_something_else_in_the_taker_is_listed) {
+    g_autofree char *bossed = g_strdup_printf("{%s}", crossings[4]),
+                    *broken = g_strdup_printf("{%s}", crossings[3]);
+    g_autoptr(orr_env) giver = started(bossed), taker = started(bossed);
+    g_autoptr(GError) error = NULL;
+    run(giver, 8);
+    run(taker, 1);
+    ck_assert(!orr_env_hand_over(giver, taker, NULL, NULL, &error));
+    assert_error_says(error, "live process 'boss'");
+    g_clear_error(&error);
+    g_autoptr(orr_env) small = started(broken), large = started("{resources: {r: {capacity: 5}}}");
+    run(small, 2);
+    ck_assert(!orr_env_hand_over(small, large, NULL, NULL, &error));
+    assert_error_says(error, "changed capacity of 'r'");
+}
+
+START_TEST(a_removed_child_leaves_nothing_to_hand_over) {
+    g_autoptr(orr_env) giver = orr_env_new(), taker = orr_env_new();
+    orr_env *child = orr_env_add_child(giver, "yard");
+    orr_tank_new(child, "oil", 9, 3);
+    orr_store_try_put(child, orr_store_new(child, "bin", 1, ORR_FIFO, 1), (double[]){1}, 0);
+    orr_env_remove_child(child);
+    ck_assert(orr_env_hand_over(giver, taker, NULL, NULL, NULL));
+}
+
 START_TEST(unmatched_state_is_listed_unless_dropped) {
     static const char form[] =
         "{init: {coarse: {until: 5, %s model: {variables: {spare: 1}, stores: {bin: {}},"
@@ -251,10 +319,12 @@ START_TEST(the_coarse_furnace_warms_up_the_fine_one) {
 }
 
 Suite *test_suite(void) {
-    return SUITE_OF("handover", a_model_handed_to_itself_goes_on_as_it_would_have,
-                    unmatched_state_is_listed_unless_dropped, a_setting_that_a_process_changed_moves_with_it,
-                    fine_state_that_gets_nothing_is_listed_unless_dropped, mistakes_are_refused,
-                    a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,
-                    c_processes_and_events_move_and_the_giver_is_untouched, a_callback_maps_what_is_not_alike,
-                    the_coarse_furnace_warms_up_the_fine_one);
+    return SUITE_OF(
+        "handover", a_model_handed_to_itself_goes_on_as_it_would_have, a_model_goes_on_in_a_new_run_of_itself,
+        what_would_mean_something_else_in_the_taker_is_listed, a_removed_child_leaves_nothing_to_hand_over,
+        unmatched_state_is_listed_unless_dropped, a_setting_that_a_process_changed_moves_with_it,
+        fine_state_that_gets_nothing_is_listed_unless_dropped, mistakes_are_refused,
+        a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,
+        c_processes_and_events_move_and_the_giver_is_untouched, a_callback_maps_what_is_not_alike,
+        the_coarse_furnace_warms_up_the_fine_one);
 }
