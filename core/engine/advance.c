@@ -2,7 +2,7 @@
  * behind until it is looked at, or has enough ticks to run to repay bringing it into the cache. */
 #include "core/engine/lanes.h"
 
-enum { NEAREST_AHEAD = 16, FURTHEST_AHEAD = 1024 }; /* ticks */
+enum { NEAREST_AHEAD = 12, FURTHEST_AHEAD = 1024 }; /* ticks */
 
 /* With nothing to do it writes nothing, so that threads may share an engine at rest. */
 void orr_engine_catch_up(orr_engine *engine) {
@@ -21,7 +21,6 @@ static void test_watches(orr_engine *engine, const orr_batch *batch) {
             continue;
         engine->lanes[band->lane].tripped = engine->tick - 1;
         engine->tripped = true;
-        engine->calm_since = engine->tick;
     }
 }
 
@@ -38,7 +37,7 @@ static void run_in_step(orr_engine *engine, int64_t end) {
     }
 }
 
-/* A trip wastes what was run ahead, so that is only a share of the time since the last. */
+/* A trip wastes what was run ahead, so that is only a share of the usual time between trips. */
 static void run_watched(orr_engine *engine, int64_t end) {
     int64_t reach = MIN((engine->tick - engine->calm_since) / 4, FURTHEST_AHEAD);
     size_t ahead = 0;
@@ -57,6 +56,8 @@ static void run_watched(orr_engine *engine, int64_t end) {
         orr_batch_catch_up(*watched);
         test_watches(engine, *watched);
     }
+    if (engine->tripped)
+        engine->calm_since += (engine->tick - engine->calm_since) / 2;
 }
 
 static void run_burst(orr_engine *engine, int64_t end) {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { BYTES_A_TICK = 512 }; /* that can be copied in a fraction of what a stretch saves */
+enum { BYTES_A_TICK = 1024 }; /* that can be copied in a fraction of what a stretch saves */
 
 static void add_region(orr_bookmark *mark, void *at, size_t bytes, const orr_clock *clock) {
     *orr_array_push(&mark->regions) = (orr_region){at, bytes, clock};

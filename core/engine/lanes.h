@@ -93,7 +93,7 @@ struct orr_engine {
     uint32_t lane_count;
     int64_t tick;
     int64_t caught_up;     /* no batch is further behind than this */
-    int64_t calm_since;    /* the tick after the latest on which a watch tripped */
+    int64_t calm_since;    /* a past tick, which each trip brings halfway to the present */
     bool failed;           /* a lane has, since the latest advance */
     bool tripped, alerted; /* in the latest advance */
     orr_lane *lanes;
