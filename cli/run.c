@@ -74,13 +74,29 @@ static void explain_if_snapshot(const char *path, GError **error) {
                   "%s is a snapshot; go on from it with `orrery resume`", path);
 }
 
+/* No point of a sweep runs the values that it replaces, so those need not make a model. */
+static orr_model *compile(orr_spec *source, GError **error) {
+    g_autoptr(GError) problems = NULL;
+    g_autoptr(orr_spec) sweep = orr_spec_copy(orr_spec_get(source, "sweep"));
+    orr_model *model = orr_model_new(source, &problems);
+    ORR_SPEC_EACH(values, model ? NULL : sweep) {
+        g_autofree char *first =
+            g_strconcat(orr_spec_key(values), "=", orr_spec_text(orr_spec_item(values, 0)), NULL);
+        orr_scenario_set(source, first, NULL);
+    }
+    if (!model && sweep)
+        model = orr_model_new(source, NULL);
+    orr_error_merge(error, model ? NULL : problems);
+    return model;
+}
+
 static orr_experiment *read_experiment(const orr_options *options, GError **error) {
     g_autoptr(orr_spec) source = orr_scenario_read(options->subject, error);
     if (!source)
         explain_if_snapshot(options->subject, error);
     if (!source || !assign_all(source, options, error))
         return NULL;
-    g_autoptr(orr_model) model = orr_model_new(source, error);
+    g_autoptr(orr_model) model = compile(source, error);
     orr_experiment_options chosen = experiment_options(options);
     return model ? orr_experiment_new(model, &chosen, error) : NULL;
 }
@@ -164,24 +180,11 @@ static bool save(const orr_options *options, const orr_results *results, GError 
     return true;
 }
 
-/* The first few failed runs, each as a problem at its place. A cause is not repeated word for word. */
 static void add_failures(const orr_summary *summary, GError **error) {
-    enum { MOST_SHOWN = 5 };
-    enum { RUN = 1, PATH, LINE, COLUMN, CAUSE };
-    g_autoptr(GRegex) pattern = g_regex_new("^(.*? failed: )(?:([^\n]+?):(\\d+):(\\d+): )?(.*)",
-                                            G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < summary->failed && summary->failures[i] && g_hash_table_size(causes) < MOST_SHOWN;
-         i++) {
-        g_auto(GStrv) parts = g_regex_split(pattern, summary->failures[i], 0);
-        if (g_strv_length(parts) <= CAUSE || !g_hash_table_add(causes, g_strdup(parts[CAUSE])))
-            continue;
-        orr_place place = {*parts[PATH] ? g_intern_string(parts[PATH]) : NULL,
-                           (uint32_t)g_ascii_strtoull(parts[LINE], NULL, 10),
-                           (uint32_t)g_ascii_strtoull(parts[COLUMN], NULL, 10)};
-        orr_error_add(error, ORR_ERROR_SCENARIO, place, "%s%s", parts[RUN], parts[CAUSE]);
-    }
-    if (summary->failed > g_hash_table_size(causes))
+    size_t shown = 0;
+    orr_error_problems(summary->causes, &shown);
+    orr_error_merge(error, summary->causes);
+    if (summary->failed > shown)
         orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
                       "%" G_GUINT64_FORMAT
                       " runs failed in all; --out lists them in runs.csv, and --run K replays one",
@@ -196,8 +199,7 @@ static int conclude(const orr_options *options, const orr_results *results, orr_
     else if (results->summary->failed < results->summary->planned)
         orr_results_write_table(out, results);
     bool kept = (!output || orr_output_finish(output, results, error)) && save(options, results, error);
-    if (results->summary->failed)
-        add_failures(results->summary, error);
+    add_failures(results->summary, error);
     if (!kept)
         return EXIT_FAILURE;
     if (results->status == ORR_EXPERIMENT_CANCELLED)

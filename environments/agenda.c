@@ -47,9 +47,8 @@ static orr_lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const 
     const orr_spec *listed = orr_spec_get(owner, "lanes");
     if (!listed)
         return (orr_lane_set){0};
-    double runs = INFINITY;
-    if (!orr_scope_key(compiler->model, 0, "precision"))
-        orr_compile_constant(compiler, 0, orr_scope_key(compiler->model, 0, "runs"), &runs);
+    const orr_model *model = compiler->model;
+    double runs = model->runs > 0 && !orr_scope_key(model, 0, "precision") ? model->runs : INFINITY;
     orr_lane_set lanes = {
         orr_model_own(compiler->model, g_new0(double, orr_spec_length(listed) + 1), g_free)};
     ORR_EACH_LISTED(item, listed) {

@@ -112,6 +112,7 @@ struct orr_model {
     gatomicrefcount references;
     orr_spec *source, *description;
     orr_model_facts facts;
+    double runs;    /* 0 if it does not say */
     double burn_in; /* its length, or 0 */
     bool scatters;  /* random sources start from their stationary distributions */
     orr_key_plan noise_keys, parameter_keys;

@@ -2,6 +2,8 @@
 
 #include "environments/run.h"
 
+#include <orrery/limits.h>
+
 /* Whole numbers up to this are exact as doubles. */
 static const double largest_whole = 0x1p53;
 
@@ -74,6 +76,15 @@ static void compile_seed(orr_compiler *compiler) {
         orr_reject(compiler, text, "a seed is a whole number, 0 or more");
 }
 
+static void compile_runs(orr_compiler *compiler) {
+    const orr_spec *text = orr_scope_key(compiler->model, 0, "runs");
+    double *runs = &compiler->model->runs;
+    if (orr_compile_constant(compiler, 0, text, runs) &&
+        !(*runs >= 1 && *runs <= ORR_MAX_RUNS && is_whole(*runs)))
+        orr_error_add(compiler->error, *runs > ORR_MAX_RUNS ? ORR_ERROR_LIMIT : ORR_ERROR_SCENARIO,
+                      orr_spec_place(text), "'runs' must be a whole number from 1 to %d", ORR_MAX_RUNS);
+}
+
 static void compile_keys(orr_compiler *compiler, const char *key, orr_key_plan *plan) {
     const orr_spec *given = orr_scope_key(compiler->model, 0, key);
     if (orr_spec_text(given)) {
@@ -88,8 +99,7 @@ static void compile_keys(orr_compiler *compiler, const char *key, orr_key_plan *
             orr_reject(compiler, item, "a key is a whole number, 0 or more");
         *orr_array_push(&plan->listed) = value;
     }
-    double runs = 1;
-    orr_compile_constant(compiler, 0, orr_scope_key(compiler->model, 0, "runs"), &runs);
+    double runs = fmax(1, compiler->model->runs);
     if (given && runs != plan->listed.length)
         orr_reject(compiler, given, "'%s' lists %u keys, but 'runs' is %g; give one for each run", key,
                    plan->listed.length, runs);
@@ -155,6 +165,7 @@ void orr_settings_compile(orr_compiler *compiler) {
     compile_steps(compiler);
     compile_seed(compiler);
     compile_start(compiler);
+    compile_runs(compiler);
     compile_keys(compiler, "noise_keys", &model->noise_keys);
     compile_keys(compiler, "parameter_keys", &model->parameter_keys);
     check_children(compiler);

@@ -31,6 +31,7 @@ void orr_experiment_free(orr_experiment *experiment) {
         orr_histogram_clear(&experiment->digests[i].automatic);
     }
     g_free(experiment->digests);
+    g_clear_error(&experiment->causes);
     orr_state_clear(&orr_totals_layout, &experiment->preview);
     orr_ledger_clear(&experiment->ledger);
     orr_study_clear(&experiment->study);

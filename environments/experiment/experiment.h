@@ -18,6 +18,7 @@ struct orr_experiment {
     orr_totals preview;
     orr_summary summary;
     const char *failures[ORR_MAX_LISTED_FAILURES + 1];
+    GError *causes;
     orr_run_record *firsts;
     orr_digest *digests; /* by request */
     bool running;

@@ -11,8 +11,9 @@ static const orr_layout column_layout = {
                ORR_FIELD_ARRAY(orr_column, differences, orr_observed_layout),
                ORR_FIELD_ARRAY(orr_column, baselines, orr_figures_layout))};
 
-static const orr_layout failure_layout = {
-    ORR_RECORD(orr_failure, ORR_FIELD_ARRAY(orr_failure, text, orr_u8_layout))};
+static const orr_layout failure_layout = {ORR_RECORD(
+    orr_failure, ORR_FIELD_ARRAY(orr_failure, run, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_failure, text, orr_u8_layout), ORR_FIELD(orr_failure, cause, orr_cause_layout))};
 
 const orr_layout orr_totals_layout = {ORR_RECORD(
     orr_totals, ORR_FIELD(orr_totals, position, orr_u64_layout),
@@ -92,7 +93,7 @@ const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t positio
     return g_tree_lookup(ledger->pending, GSIZE_TO_POINTER(position));
 }
 
-static char *describe_failure(const orr_study *study, const orr_outcome *outcome) {
+static char *describe_run(const orr_study *study, const orr_outcome *outcome) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "run %" G_GUINT64_FORMAT, outcome->run);
     size_t listed = 0;
@@ -104,18 +105,20 @@ static char *describe_failure(const orr_study *study, const orr_outcome *outcome
         g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", study->facts.drawn[i],
                                g_ascii_formatd(number, sizeof number, "%.9g", outcome->drawn.at[i]));
     }
-    const char *cause = orr_text_get(&outcome->note);
-    g_string_append_printf(text, "%s failed: %s", listed ? ")" : "", cause ? cause : "");
+    g_string_append(text, listed ? ")" : "");
     return g_string_free(text, false);
 }
 
 static void add_failure(orr_totals *totals, const orr_study *study, const orr_outcome *outcome) {
     if (totals->failed++ >= ORR_MAX_LISTED_FAILURES)
         return;
-    g_autofree char *text = describe_failure(study, outcome);
+    g_autofree char *run = describe_run(study, outcome);
+    g_autofree char *text = g_strconcat(run, " failed: ", orr_text_get(&outcome->note), NULL);
     orr_failure *failure = orr_array_push(&totals->failures);
     *failure = (orr_failure){0};
+    orr_text_set(&failure->run, run);
     orr_text_set(&failure->text, text);
+    orr_state_copy(&orr_cause_layout, &failure->cause, &outcome->cause);
 }
 
 static void observe(orr_observed *statistics, const orr_figures *figures, const orr_figures *baseline) {

@@ -19,7 +19,8 @@ typedef struct {
 } orr_column;
 
 typedef struct {
-    orr_array text;
+    orr_array run, text; /* "run 3 (gain = 1.5)", and the whole of the summary's line */
+    orr_cause cause;
 } orr_failure;
 
 typedef struct {

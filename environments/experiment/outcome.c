@@ -13,6 +13,11 @@ const orr_layout orr_kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, ske
                                                ORR_FIELD(orr_kept, histogram, orr_histogram_layout),
                                                ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout))};
 
+const orr_layout orr_cause_layout = {ORR_RECORD(orr_cause, ORR_FIELD_ARRAY(orr_cause, file, orr_u8_layout),
+                                                ORR_FIELD_ARRAY(orr_cause, text, orr_u8_layout),
+                                                ORR_FIELD(orr_cause, line, orr_u32_layout),
+                                                ORR_FIELD(orr_cause, column, orr_u32_layout))};
+
 const orr_layout orr_outcome_layout = {ORR_RECORD(
     orr_outcome, ORR_FIELD(orr_outcome, position, orr_u64_layout),
     ORR_FIELD(orr_outcome, run, orr_u64_layout), ORR_FIELD(orr_outcome, noise_key, orr_u64_layout),
@@ -20,8 +25,9 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD(orr_outcome, cut, orr_u8_layout), ORR_FIELD(orr_outcome, time, orr_f64_layout),
     ORR_FIELD(orr_outcome, work, orr_work_layout), ORR_FIELD_ARRAY(orr_outcome, drawn, orr_f64_layout),
     ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
-    ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
-    ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout), ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
+    ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD(orr_outcome, cause, orr_cause_layout),
+    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout),
+    ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
 
 void orr_text_set(orr_array *text, const char *value) {
     orr_array_resize(text, value ? strlen(value) + 1 : 0);
@@ -31,6 +37,17 @@ void orr_text_set(orr_array *text, const char *value) {
 
 const char *orr_text_get(const orr_array *text) {
     return text->length && !text->at[text->length - 1] ? text->at : NULL;
+}
+
+/* Any further problems stay in the text of the first. */
+static void read_cause(orr_cause *cause, const GError *failure) {
+    size_t count = 0;
+    const orr_problem *first = orr_error_problems(failure, &count);
+    orr_place place = count ? first->place : ORR_NOWHERE;
+    orr_text_set(&cause->file, place.file);
+    orr_text_set(&cause->text, count ? strstr(failure->message, first->text) : NULL);
+    cause->line = place.line;
+    cause->column = place.column;
 }
 
 void orr_outcome_fit(orr_outcome *outcome, const orr_study *study) {
@@ -76,6 +93,7 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
     g_autofree char *blocked =
         first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->line.root) : NULL;
     orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
+    read_cause(&outcome->cause, orr_run_failure(run));
     if (outcome->kept.length != point->request_count)
         orr_state_resize(&orr_kept_layout, &outcome->kept, point->request_count);
     for (uint32_t i = 0; i < point->request_count; i++)

@@ -16,6 +16,12 @@ typedef struct {
     orr_numbers history; /* of a point's first run */
 } orr_kept;
 
+/* An orr_problem that can be saved and sent. */
+typedef struct {
+    orr_array file, text;
+    uint32_t line, column;
+} orr_cause;
+
 typedef struct {
     uint64_t position; /* in run order, over all points */
     uint64_t run, noise_key;
@@ -27,12 +33,13 @@ typedef struct {
     orr_numbers drawn;
     ORR_ARRAY(orr_figures) figures;
     orr_array note;            /* text: why it failed, or who is blocked in a first run that is dry */
+    orr_cause cause;           /* of a failure, with its place apart */
     orr_array state;           /* of a paused run: a serialised variant */
     ORR_ARRAY(orr_mark) marks; /* by slice, then result */
     ORR_ARRAY(orr_kept) kept;  /* by the point's requests */
 } orr_outcome;
 
-extern const orr_layout orr_kept_layout, orr_outcome_layout;
+extern const orr_layout orr_cause_layout, orr_kept_layout, orr_outcome_layout;
 extern const orr_figures orr_no_figures;
 
 /* Reads a run into `outcome`, all but its position, point, state and marks. */

@@ -8,6 +8,21 @@ static void digest(orr_digest *self, const orr_detail_request *request, const or
     orr_histogram_init_from(&self->automatic, &pool->sketch, ORR_AUTOMATIC_BINS);
 }
 
+static void list_causes(const orr_totals *totals, GError **causes) {
+    enum { MOST_CAUSES = 5 };
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_clear_error(causes);
+    ORR_EACH(failure, &totals->failures) {
+        const orr_cause *cause = &failure->cause;
+        const char *text = orr_text_get(&cause->text), *run = orr_text_get(&failure->run);
+        if (run && text && g_hash_table_size(seen) < MOST_CAUSES && g_hash_table_add(seen, (char *)text))
+            orr_error_add(
+                causes, ORR_ERROR_RUN,
+                (orr_place){g_intern_string(orr_text_get(&cause->file)), cause->line, cause->column},
+                "%s failed: %s", run, text);
+    }
+}
+
 void orr_experiment_show(orr_experiment *experiment) {
     const orr_ledger *ledger = &experiment->ledger;
     const orr_study *study = &experiment->study;
@@ -22,11 +37,13 @@ void orr_experiment_show(orr_experiment *experiment) {
         experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
     for (size_t i = 0; i < study->requests.length; i++)
         digest(&experiment->digests[i], &study->requests.at[i], &totals->pools.at[i]);
+    list_causes(totals, &experiment->causes);
     experiment->summary = (orr_summary){
         .planned = orr_ledger_end(ledger, study),
         .counted = totals->counted,
         .failed = totals->failed,
         .failures = experiment->failures,
+        .causes = experiment->causes,
         .work = totals->work,
         .warmup = orr_experiment_warmup(experiment, 0),
         .unsettled = ledger->unsettled,

@@ -289,10 +289,7 @@ static bool read_precision(orr_study *study, const orr_spec *precision, GError *
 /* Runs are paired across the points, so their number cannot be swept. */
 static bool count_runs(orr_study *study, GError **error) {
     for (size_t i = 0; i < study->facts.point_count; i++) {
-        const orr_model *model = study->points[i].model;
-        uint64_t runs = 1;
-        if (!read_count(model, orr_spec_get(model->description, "runs"), 1, ORR_MAX_RUNS, &runs, error))
-            return false;
+        uint64_t runs = (uint64_t)fmax(1, study->points[i].model->runs);
         if (i && runs != study->facts.runs)
             return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
                                  "this sweep changes 'runs', but every point must have the same runs");

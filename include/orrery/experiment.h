@@ -130,11 +130,12 @@ typedef struct {
     uint64_t planned, counted, failed; /* runs, over all points; the rest are unfinished */
     /* For the first failed runs: "run 3 (gain = 1.5) failed: cause". Ended by NULL. */
     const char *const *failures;
-    orr_work work;       /* `events`, `steps` and `ode_steps` of all runs; the rest of the first */
-    double warmup;       /* the time at which statistics restarted */
-    bool unsettled;      /* `warmup: auto` found a result still drifting halfway through the pilot runs */
-    bool imprecise;      /* `precision` has not been reached */
-    const char *blocked; /* who was left waiting, if the first run ran dry; or NULL */
+    const GError *causes; /* the first few that differ, each as a problem at its place; or NULL */
+    orr_work work;        /* `events`, `steps` and `ode_steps` of all runs; the rest of the first */
+    double warmup;        /* the time at which statistics restarted */
+    bool unsettled;       /* `warmup: auto` found a result still drifting halfway through the pilot runs */
+    bool imprecise;       /* `precision` has not been reached */
+    const char *blocked;  /* who was left waiting, if the first run ran dry; or NULL */
 } orr_summary;
 
 ORR_API const orr_summary *orr_experiment_summary(const orr_experiment *experiment);

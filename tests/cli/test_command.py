@@ -122,6 +122,19 @@ def test_setting_a_swept_parameter_pins_it(orrery: Command) -> None:
     assert "--set" in orrery("resume", "swept", "--set", "gain=1", status=1).stderr
 
 
+def test_a_sweep_needs_no_sound_base_value(orrery: Command) -> None:
+    text = "duration: 4\ndt: step\nparameters: {step: 0}\noperators: [{id: c, op: clock}]\nsweep: {step: [1, 2]}"
+    orrery("run", orrery.write(text), "--until", "2", "--snapshot", "state")
+    orrery("resume", "state")
+    assert "above 0" in orrery("run", orrery.write(text.replace("[1, 2]", "[-1, 2]")), status=1).stderr
+
+
+def test_a_failure_keeps_its_place_in_a_snapshot_whatever_the_file_is_called(orrery: Command) -> None:
+    name = orrery.write("duration: 9\nprocesses: {p: {start: 1, steps: [wait: 0 - time]}}", "a:1:2: b.yaml")
+    for words in (("run", name, "--until", "5", "--snapshot", "state"), ("resume", "state")):
+        assert re.match(r"a:1:2: b.yaml:2:\d+: error: run 0 failed", orrery(*words, status=1).stderr)
+
+
 def test_the_table_reads_as_prose(orrery: Command) -> None:
     table = orrery("run", orrery.write("duration: 36h\nprocesses: {p: {start: 0, steps: [exit]}}")).stdout
     assert "at time 129600 (1.5 d)" in table and "Work: 1 event." in table
