@@ -16,11 +16,12 @@ static const family families[] = {
 };
 static const family degradations = {"degradation", "degradation_kinds"};
 
-/* A unit, or a tag that stands for one or for a signal of one. */
+/* A unit, or a tag that stands for a signal of one. */
 static orr_level *find_unit(orr_expansion *self, orr_level *level, const orr_spec *target) {
     const char *name = orr_spec_text(target);
     orr_level *from = level, *unit = orr_level_find(self->level_by_path, level, name);
-    const orr_declared *signal = unit ? NULL : orr_level_resolve(self, &from, &name);
+    const orr_declared *signal =
+        unit || orr_level_leader(self, level, name) ? NULL : orr_level_resolve(self, &from, &name);
     if (unit || signal)
         return unit ? unit : signal->level;
     orr_nearest nearest = {orr_spec_text(target)};
@@ -35,16 +36,17 @@ static orr_level *find_unit(orr_expansion *self, orr_level *level, const orr_spe
 
 /* The unit itself or the delegate that defines `name`. What they define instead is collected in `others`. */
 static orr_level *find_definer(orr_expansion *self, orr_level *unit, const family *kind, const char *name,
-                               orr_spec *others) {
+                               bool delegates, orr_spec *others) {
     if (orr_tree_is(orr_level_definition(unit, kind->section, name), ORR_SPEC_MAP))
         return unit;
     for (unsigned i = 0; i < unit->sources->len; i++)
         ORR_SPEC_EACH(definition, orr_spec_get(unit->sources->pdata[i], kind->section))
             orr_spec_set(others, orr_spec_key(definition), "");
-    ORR_TREE_EACH(delegate, orr_spec_get(unit->spec, "delegate")) {
+    ORR_TREE_EACH(delegate, delegates ? orr_spec_get(unit->spec, "delegate") : NULL) {
         g_autofree char *path = orr_level_full_name(unit, orr_spec_text(delegate));
         orr_level *inner = g_hash_table_lookup(self->level_by_path, path);
-        orr_level *found = inner && inner != unit ? find_definer(self, inner, kind, name, others) : NULL;
+        orr_level *found =
+            inner && inner != unit ? find_definer(self, inner, kind, name, true, others) : NULL;
         if (found)
             return found;
     }
@@ -55,7 +57,9 @@ static orr_level *find_owner(orr_expansion *self, orr_level *level, const family
                              const orr_spec *target) {
     orr_level *unit = find_unit(self, level, target);
     g_autoptr(orr_spec) others = orr_spec_new();
-    orr_level *owner = unit ? find_definer(self, unit, kind, orr_spec_text(name), others) : NULL;
+    /* A valve's tag does not stand for the loop's sensor. */
+    bool is_whole = orr_level_find(self->level_by_path, level, orr_spec_text(target));
+    orr_level *owner = unit ? find_definer(self, unit, kind, orr_spec_text(name), is_whole, others) : NULL;
     if (owner || !unit)
         return owner;
     orr_nearest nearest = {orr_spec_text(name)};
@@ -151,25 +155,6 @@ void orr_lower_degradations(orr_expansion *self, orr_level *level) {
             lower_degradation(self, level, entry, target);
 }
 
-static bool sets(const orr_spec *node, const char *name) {
-    ORR_SPEC_EACH(child, node)
-        if (sets(child, name))
-            return true;
-    return orr_spec_get(orr_spec_get(node, "set"), name);
-}
-
-static bool ports_are_free(orr_expansion *self, const orr_level *unit, const orr_spec *definition,
-                           const orr_spec *name) {
-    ORR_SPEC_EACH(port, orr_spec_get(unit->spec, "ports")) {
-        const orr_declared *driver = orr_level_find(self->declared, unit, orr_spec_key(port));
-        if (driver && driver->kind == ORR_DECLARED_ALIAS && sets(definition, orr_spec_key(port)))
-            return ORR_FAIL(self->error, name,
-                            "'%s' sets %s.%s, but that port follows '%s'; change that signal instead",
-                            orr_spec_text(name), unit->path, orr_spec_key(port), orr_spec_text(driver->node));
-    }
-    return true;
-}
-
 static void add_process(orr_expansion *self, orr_level *unit, const family *kind, const char *name,
                         const char *process_name) {
     g_autoptr(orr_spec) definition = activate(self, unit, kind, name);
@@ -208,8 +193,19 @@ static void pass_arguments(orr_expansion *self, orr_spec *spawn, const orr_spec 
         else if (orr_tree_says(local, "") || (is_over && profile && orr_tree_says(local, "0")))
             ORR_FAIL(self->error, name, "'%s' needs '%s' here", orr_spec_text(name), key);
     }
+    if (orr_spec_get(call, "over") && (!orr_spec_get(locals, "over") || orr_tree_says(profile, "step")))
+        ORR_FAIL(self->error, orr_spec_get(call, "over"), "'%s' takes no time here; remove 'over'",
+                 orr_spec_text(name));
     if (orr_spec_get(call, "magnitude") && !orr_spec_get(locals, "magnitude"))
         ORR_FAIL(self->error, orr_spec_get(call, "magnitude"), "'%s' has no magnitude", orr_spec_text(name));
+}
+
+/* Of a unit or a tag that `level` is known to see. */
+static char *full_name_of(const orr_expansion *self, const orr_level *level, const char *target) {
+    const orr_level *unit = orr_level_find(self->level_by_path, level, target);
+    const orr_declared *tag = orr_level_find(self->declared, level, target);
+    return unit ? g_strdup(unit->path)
+                : orr_level_full_name(tag->level, orr_spec_key(tag->node) ?: orr_tree_text(tag->node, "id"));
 }
 
 void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind action,
@@ -220,13 +216,13 @@ void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, or
     if (!orr_expansion_charge(self, CALL_WEIGHT + orr_tree_weight(call), name) || !unit)
         return;
     const orr_spec *definition = orr_level_definition(unit, kind->section, orr_spec_text(name));
-    if (!ports_are_free(self, unit, definition, name))
-        return;
+    orr_wire_check_steps(self, unit, definition, NULL, name);
     g_autofree char *process = g_strconcat(kind->word, ".", orr_spec_text(name), NULL);
     g_autofree char *full_name = orr_level_full_name(unit, process);
     if (!orr_spec_get(orr_spec_get(unit->spec, "processes"), process))
         add_process(self, unit, kind, orr_spec_text(name), process);
-    orr_spec_add(orr_plan_step(steps), "log", "kind", kind->origin, "target", orr_spec_text(target), "text",
+    g_autofree char *logged = full_name_of(self, level, orr_spec_text(target));
+    orr_spec_add(orr_plan_step(steps), "log", "kind", kind->origin, "target", logged, "text",
                  orr_spec_text(name), NULL);
     pass_arguments(self, orr_spec_add(orr_plan_step(steps), "spawn", "process", full_name, NULL),
                    orr_spec_get(definition, "locals"), name, call);

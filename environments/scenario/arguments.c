@@ -41,6 +41,8 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
         declare_from_parent(level, name, checked);
         orr_tree_remove(section, name);
     }
+    if (g_str_equal(orr_spec_key(section), "ports"))
+        orr_override_regime(level->spec, name, orr_spec_get(section, name));
     return true;
 }
 

@@ -44,6 +44,11 @@ static void finish_level(orr_expansion *self, orr_level *level) {
             orr_spec_free(orr_spec_take_item(level->spec, i));
 }
 
+static void check_steps(orr_expansion *self, orr_level *level) {
+    orr_wire_check_steps(self, level, orr_spec_get(level->spec, "processes"), NULL, NULL);
+    orr_wire_check_steps(self, level, orr_spec_get(level->spec, "triggers"), NULL, NULL);
+}
+
 static void lower_events(orr_expansion *self, orr_level *level) {
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "processes"));
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "triggers"));
@@ -61,13 +66,17 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight)
     g_autoptr(GHashTable) level_by_path = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) process_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    orr_expansion self = {error, levels, level_by_path, declared, process_names, kept, .weight = *weight};
+    g_autoptr(GHashTable) driven = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    orr_expansion self = {error,         levels, level_by_path, declared,
+                          process_names, driven, kept,          .weight = *weight};
 
     orr_level *root = orr_build_root(&self, checked);
     if (self.weight <= ORR_MAX_SPEC_NODES) {
         each_level(&self, lower_family);
         each_level(&self, orr_lower_degradations);
-        each_level(&self, lower_events);
+        each_level(&self, check_steps);
+        for (unsigned i = levels->len; i--;) /* children first, so that a parent's starting regime wins */
+            lower_events(&self, levels->pdata[i]);
         orr_lower_tables(&self);
         each_level(&self, finish_level);
         declare_modes(&self, root->spec);

@@ -34,11 +34,17 @@ typedef struct {
 } orr_declared;
 
 typedef struct {
+    bool follows;  /* another signal, which a change must not reach through it */
+    bool exported; /* a unit's name for one of its ports, such as <tag>.installed */
+} orr_driven;
+
+typedef struct {
     GError **error;
     GPtrArray *levels; /* parents first */
     GHashTable *level_by_path;
     GHashTable *declared;      /* full name -> orr_declared */
     GHashTable *process_names; /* full name -> how many generated processes asked for it */
+    GHashTable *driven;        /* full name of a wired port or an exogenous target -> orr_driven */
     GPtrArray *kept;           /* of orr_spec, freed at the end */
     size_t weight;
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
@@ -54,6 +60,8 @@ void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind 
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name);
 /* Follows aliases, leaving `*level` and `*name` at the last. NULL if that is not declared. */
 const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
+/* The signal that `name` follows, if it is a wired port or an alias of one; otherwise NULL. */
+const char *orr_level_leader(const orr_expansion *self, const orr_level *level, const char *name);
 /* The value of text that reads only parameters which are not drawn. */
 bool orr_level_constant(const orr_level *level, const char *text, double *value);
 /* The same for a node, with a problem if it has none. */
@@ -115,6 +123,8 @@ const orr_spec *orr_library_templates(void);
 
 /* Gives a continuous variable's entry its `guess`, or else its `initial`. */
 bool orr_override_start(orr_spec *continuous, const orr_spec *value);
+/* Changes a target's value in the starting regime, which would otherwise have the last word on it. */
+void orr_override_regime(orr_spec *environment, const char *name, const orr_spec *value);
 /* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest);
 
@@ -125,6 +135,11 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
 void orr_wire_level(orr_expansion *self, orr_level *level);
 /* Checks and labels the targets of `exogenous`, after they are. */
 void orr_wire_targets(orr_expansion *self, orr_level *level);
+/* Refuses to change a name that follows a signal, since that would change it for all its readers. */
+void orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place);
+/* The same for each `set` and `ramp` under `node`. Problems are placed at `caller`, if there is one. */
+void orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
+                          const orr_spec *locals, const orr_spec *caller);
 void orr_hide_private_names(orr_level *level);
 
 /* actions.c */
@@ -147,6 +162,9 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
 /* Starts it by an intervention for each `at` of `entry`, so that all with the same `at` apply in written
  * order. */
 void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry);
+/* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it before
+ * every `at` unless one is written before it. */
+void orr_plan_recur(const orr_level *level, orr_spec *process);
 /* Appends an empty step. */
 orr_spec *orr_plan_step(orr_spec *steps);
 /* Appends a step that chooses an entry of `weights` at random. orr_plan_branch() then returns the steps to
@@ -155,7 +173,7 @@ void orr_plan_pick(orr_expansion *self, orr_level *level, orr_spec *process, orr
                    const orr_spec *weights);
 orr_spec *orr_plan_branch(orr_spec *steps, size_t position);
 /* What changing `target` means: the mean of a random source, or else the target itself. */
-char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target);
+char *orr_plan_target(orr_expansion *self, orr_level *level, const char *target, orr_place place);
 /* Lowers the plan, random faults and the faults among the interventions. */
 void orr_lower_plans(orr_expansion *self, orr_level *level);
 

@@ -46,6 +46,21 @@ const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **lev
     return NULL;
 }
 
+const char *orr_level_leader(const orr_expansion *self, const orr_level *level, const char *name) {
+    for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
+        const orr_declared *alias = orr_level_find(self->declared, level, name);
+        if (!alias || alias->kind != ORR_DECLARED_ALIAS)
+            break;
+        level = alias->level;
+        name = orr_spec_text(alias->node);
+        g_autofree char *full_name = orr_level_full_name(level, orr_spec_key(alias->node));
+        const orr_driven *driven = g_hash_table_lookup(self->driven, full_name);
+        if (driven && driven->follows)
+            return name;
+    }
+    return NULL;
+}
+
 typedef struct {
     const orr_level *level;
     unsigned depth, *lookups;

@@ -132,8 +132,7 @@ static bool mean_the_same(const char *a, const char *b) {
     return rest ? g_str_equal(rest, "value") || g_str_equal(rest, "mean") : g_str_equal(a, b);
 }
 
-/* The starting regime has the last word on the values that it names. */
-static void set_in_regime(orr_spec *environment, const char *name, const orr_spec *value) {
+void orr_override_regime(orr_spec *environment, const char *name, const orr_spec *value) {
     orr_spec *regime = orr_spec_get(orr_spec_get(environment, "regimes"),
                                     orr_starting_regime(orr_spec_get(environment, "plan")));
     ORR_SPEC_EACH(target, orr_tree_is(regime, ORR_SPEC_MAP) ? regime : NULL)
@@ -141,9 +140,23 @@ static void set_in_regime(orr_spec *environment, const char *name, const orr_spe
             target = orr_tree_put_copy(regime, orr_spec_key(target), value);
 }
 
+/* A port that follows a signal or a table has no value of its own. */
+static bool is_wired(const orr_spec *environment, const char *name) {
+    ORR_SPEC_EACH(entry, orr_spec_get(environment, "exogenous"))
+        if (orr_tree_says(orr_spec_get(entry, "target"), name) &&
+            (orr_spec_get(entry, "from") || orr_spec_get(orr_spec_get(entry, "source"), "table")))
+            return true;
+    ORR_SPEC_EACH(unit, orr_spec_get(environment, "units"))
+        if (orr_spec_get(orr_spec_get(unit, "inputs"), after(name, orr_tree_text(unit, "id"))))
+            return true;
+    return false;
+}
+
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    if (is_wired(environment, name))
+        return false;
     if (set_declared(environment, name, value, nearest)) {
-        set_in_regime(environment, name, value);
+        orr_override_regime(environment, name, value);
         /* Otherwise a coarse model would warm up another case than the one that is run. */
         orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
         if (coarse)
@@ -175,6 +188,8 @@ bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
         return ORR_FAIL(error, NULL, "%s", problems->message);
     orr_nearest nearest = {sides[0]};
     return orr_override(raw, sides[0], value, &nearest) ||
-           orr_tree_unknown(error, ORR_NOWHERE, &nearest,
-                            "cannot set '%s': the scenario has no such parameter, variable or key", sides[0]);
+           orr_tree_unknown(
+               error, ORR_NOWHERE, &nearest,
+               "cannot set '%s': the scenario has no such parameter, variable, unwired port or key",
+               sides[0]);
 }

@@ -1,6 +1,7 @@
 /* Maintenance plans and faults, as processes. */
 #include "expansion.h"
 
+#include <orrery/events.h>
 #include <string.h>
 
 orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec *entry, const char *origin,
@@ -30,6 +31,13 @@ void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry) 
         orr_tree_put_copy(orr_tree_at(start, entry), "at", at);
         orr_tree_put_copy(start, "lanes", lanes);
     }
+}
+
+void orr_plan_recur(const orr_level *level, orr_spec *process) {
+    double rank = (double)MIN(orr_spec_length(orr_spec_get(level->spec, "processes")), ORR_MAX_PRIORITY - 1);
+    orr_spec_set(process, "start", "0");
+    orr_spec_set_number(process, "priority",
+                        (orr_spec_get(level->spec, "interventions") ? 0 : ORR_MAX_PRIORITY) - rank);
 }
 
 orr_spec *orr_plan_step(orr_spec *steps) {
@@ -70,13 +78,17 @@ orr_spec *orr_plan_branch(orr_spec *steps, size_t position) {
     return orr_spec_list(step, "then");
 }
 
-char *orr_plan_target(const orr_expansion *self, orr_level *level, const char *target) {
+char *orr_plan_target(orr_expansion *self, orr_level *level, const char *target, orr_place place) {
+    orr_wire_check_change(self, level, target, place);
     const char *name = target;
-    const orr_declared *found = orr_level_resolve(self, &level, &name);
+    const orr_declared *found = orr_level_resolve(self, &(orr_level *){level}, &name);
     const orr_spec *op = found ? orr_spec_get(found->node, "op") : NULL;
     if (!orr_tree_says(op, "ou") && !orr_tree_says(op, "ar"))
         return g_strdup(target);
     g_autofree char *source = orr_level_full_name(found->level, orr_tree_text(found->node, "id"));
+    if (orr_level_find(self->declared, level, source) != found)
+        orr_error_add(self->error, ORR_ERROR_SCENARIO, place,
+                      "'%s' stands for an outer '%s', which the one here hides; rename one", target, source);
     return g_strconcat(source, ".mean", NULL);
 }
 
@@ -85,7 +97,6 @@ static orr_spec *repeat(orr_spec *process, const orr_spec *entry) {
     const char *every = orr_tree_text(entry, "every"), *first = orr_tree_text(entry, "first");
     const char *jitter = orr_tree_text(entry, "jitter");
     orr_spec *steps = orr_spec_get(process, "steps");
-    orr_spec_set(process, "start", "0");
     set_local(process, steps, "_due", first ? first : every);
     orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
     if (jitter)
@@ -116,6 +127,8 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
                                          orr_spec_text(task));
     if (at)
         orr_plan_start(level, process, entry);
+    else
+        orr_plan_recur(level, process);
     orr_spec *steps = at ? orr_spec_get(process, "steps") : repeat(process, entry);
     g_autoptr(orr_spec) call = orr_spec_new();
     if (orr_spec_get(entry, "duration")) { /* drawn once for all the targets */
@@ -172,9 +185,12 @@ static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *e
         ORR_FAIL(self->error, entry, "only a 'fault' has a 'magnitude'; a change takes a 'value'");
         return;
     }
+    if (orr_spec_get(entry, "over") && g_strv_contains(orr_mode_names, orr_tree_text(entry, "value") ?: ""))
+        ORR_FAIL(self->error, entry, "a mode cannot be ramped; remove 'over'");
     orr_spec *change = orr_tree_put_copy(orr_spec_list(level->spec, "interventions"), NULL, entry);
-    g_autofree char *target = orr_plan_target(self, level, orr_tree_text(entry, "target"));
-    orr_tree_at(orr_spec_set(change, "target", target), orr_spec_get(entry, "target"));
+    const orr_spec *written = orr_spec_get(entry, "target");
+    g_autofree char *target = orr_plan_target(self, level, orr_spec_text(written), orr_spec_place(written));
+    orr_tree_at(orr_spec_set(change, "target", target), written);
 }
 
 static bool is_written_before(const orr_spec *map, const char *first, const char *second) {

@@ -60,24 +60,33 @@ templates:
       sensor_noise:
         note: the noise is multiplied by magnitude
         locals: {magnitude: 5, over: 0}
-        steps: [ramp: {target: noisy.std, to: noisy.std * magnitude, over: over}]
+        adds: &noise_ramp {variables: {_noise_goal: 0, _noise_due: 0}}
+        steps:
+          - set:
+              _noise_goal: if(time < _noise_due, _noise_goal, noisy.std) * magnitude
+              _noise_due: max(_noise_due, time + over)
+          - {if: over <= 0, then: [set: {noisy.std: noisy.std * magnitude}]}
+          - {if: time < _noise_due, then: [ramp: {target: noisy.std, to: _noise_goal, over: _noise_due - time}]}
     task_kinds:
       calibrate:
         note: zeroes the offset and the drift
         steps: [set: {bias.offset: 0, _due: 0}]
       replace_sensor:
         note: zeroes the offset and the drift, and restores the noise
-        steps: [set: {bias.offset: 0, _due: 0, noisy.std: noise * percent}]
+        adds: *noise_ramp
+        steps: [set: {bias.offset: 0, _due: 0, noisy.std: noise * percent, _noise_due: 0}]
       remove_sensor:
         note: the reading is missing until install_sensor, or for the duration
         locals: {duration: inf}
+        adds: &removal {variables: {_back: 0}} # when the last of the removals that overlap ends
         steps:
-          - set: {installed: 0}
+          - set: {installed: 0, _back: "max(_back, time + duration)"}
           - if: duration < inf
-            then: [wait: duration, set: {installed: 1}]
+            then: [wait: duration, {if: time >= _back * (1 - 1e-12), then: [set: {installed: 1}]}]
       install_sensor:
         note: the reading comes back
-        steps: [set: {installed: 1}]
+        adds: *removal
+        steps: [set: {installed: 1, _back: 0}]
     degradation_kinds:
       sensor_drift:
         note: the reading drifts by rate % of the span a day

@@ -53,6 +53,11 @@ static void start_from(const planner *self, const char *target, const char *valu
         found = orr_level_find(self->expansion->declared, level, block);
         key = dot + 1;
     }
+    for (const orr_level *inner = found ? found->level : NULL; inner && inner != self->level;
+         inner = inner->parent)
+        if (orr_spec_get(orr_spec_get(inner->spec, "parameters"), value))
+            ORR_FAIL(self->expansion->error, at, "a regime of this name in '%s' sets this too; rename one",
+                     inner->path);
     orr_spec *node = orr_tree_at(orr_spec_new_text(value), at);
     if (found && found->kind == ORR_DECLARED_OPERATOR) {
         orr_tree_put_parameter(found->node, key, node);
@@ -67,7 +72,8 @@ static void start_from(const planner *self, const char *target, const char *valu
 }
 
 static void add_change(const planner *self, orr_spec *process, const orr_spec *value, bool is_start) {
-    g_autofree char *target = orr_plan_target(self->expansion, self->level, orr_spec_key(value));
+    g_autofree char *target =
+        orr_plan_target(self->expansion, self->level, orr_spec_key(value), orr_spec_key_place(value));
     g_autofree char *text = value_text(self, process, value);
     bool is_switch = g_str_has_suffix(target, ".mode") || g_str_has_suffix(target, ".installed") ||
                      g_strv_contains(orr_mode_names, orr_spec_text(value));
@@ -86,7 +92,8 @@ static void add_regime(const planner *self, const orr_spec *regime, bool is_star
     orr_spec *known = orr_spec_add(self->known, orr_spec_key(regime), "process", orr_spec_key(process), NULL);
     const char *number_text = orr_spec_text(orr_spec_set_number(known, "number", number));
     orr_spec_add(process, "locals", "_over", "0", NULL);
-    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "target", current, "text",
+    g_autofree char *logged = orr_level_full_name(self->level, current);
+    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "target", logged, "text",
                  orr_spec_key(regime), NULL);
     orr_spec_add(orr_plan_step(steps), "set", current, number_text, NULL);
     ORR_SPEC_EACH(value, regime)
@@ -185,7 +192,7 @@ static void lower_entry(const planner *self, const char *start) {
         change_to(find_regime(self, orr_spec_text(to), orr_spec_place(to)), entry, steps);
         return;
     }
-    orr_spec_set(process, "start", "0");
+    orr_plan_recur(self->level, process);
     if (orr_spec_length(cycle))
         lower_cycle(self, cycle, start, steps);
     else

@@ -19,6 +19,16 @@ static void add_alias(orr_expansion *self, orr_level *level, const char *name, o
     }
 }
 
+static void note_driven(orr_expansion *self, const orr_level *level, const char *name, bool follows) {
+    g_hash_table_insert(self->driven, orr_level_full_name(level, name),
+                        g_memdup2(&(orr_driven){follows}, sizeof(orr_driven)));
+}
+
+static orr_driven *find_driven(const orr_expansion *self, const orr_level *level, const char *name) {
+    g_autofree char *full_name = orr_level_full_name(level, name);
+    return g_hash_table_lookup(self->driven, full_name);
+}
+
 static bool has_port(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
     const orr_spec *ports = orr_spec_get(level->spec, "ports");
     if (orr_spec_get(ports, name))
@@ -37,6 +47,7 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
             continue;
         g_autofree char *port = g_strconcat(level->name, ".", orr_spec_key(signal), NULL);
         add_alias(self, level->parent, port, orr_spec_copy(signal));
+        note_driven(self, level->parent, port, true);
         if (!orr_tree_lists(orr_spec_get(level->spec, "public"), orr_spec_key(signal)))
             orr_spec_set(label_of(level, orr_spec_key(signal)), "hidden", "true");
     }
@@ -78,6 +89,8 @@ static void lower_exogenous(orr_expansion *self, orr_level *level, const orr_spe
         add_source(self, level, target, source);
     else if (from)
         add_alias(self, level, target, orr_spec_copy(from));
+    if (source || from)
+        note_driven(self, level, target, from);
     if (orr_spec_get(entry, "measured"))
         add_instrument(level, entry);
 }
@@ -95,6 +108,12 @@ static void lower_port(orr_expansion *self, orr_level *level, const orr_spec *po
 static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *export) {
     const char *inner = orr_spec_text(export) ? orr_spec_text(export) : orr_tree_text(export, "from");
     g_autofree char *meaning = g_strconcat(level->name, ".", inner, NULL);
+    orr_driven *driven = find_driven(self, level->parent, orr_spec_key(export));
+    if (driven && strchr(orr_spec_key(export), '.')) { /* the port then stands for its source */
+        driven->exported = true;
+        return add_alias(self, level->parent, meaning,
+                         orr_tree_at(orr_spec_new_text(orr_spec_key(export)), level->spec));
+    }
     add_alias(self, level->parent, orr_spec_key(export),
               orr_tree_at(orr_spec_new_text(meaning), level->spec));
     ORR_SPEC_EACH(field, export)
@@ -116,7 +135,7 @@ void orr_wire_level(orr_expansion *self, orr_level *level) {
  * would drive nothing, so it is refused. */
 static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec *target) {
     const char *name = orr_spec_text(target);
-    if (!strchr(name, '.'))
+    if (!strchr(name, '.') || find_driven(self, level, name)->exported)
         return level;
     g_autofree char *unit = g_strdup(name);
     for (char *dot = NULL; (dot = strrchr(unit, '.'));) {
@@ -127,11 +146,14 @@ static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec
             return has_port(self, owner, name + strlen(unit) + 1, orr_spec_place(target)) ? owner : NULL;
     }
     orr_nearest nearest = {unit};
+    g_autofree char *stem = g_strndup(unit, strcspn(unit, "[")), *first = g_strconcat(stem, "[0]", NULL);
     orr_tree_offer_keys(&nearest, orr_spec_get(level->spec, "environments"));
     if (orr_level_find(self->level_by_path, level->parent, unit))
         ORR_FAIL(self->error, target, "'%s' is not inside '%s'; drive its port from a parent of both", unit,
                  level->path);
-    else if (nearest.best)
+    else if (orr_level_find(self->level_by_path, level, first))
+        ORR_FAIL(self->error, target, "'%s' is an array; name one of its members, such as '%s'", stem, first);
+    else if (nearest.best || orr_level_find(self->declared, level, unit))
         orr_tree_unknown(self->error, orr_spec_place(target), &nearest, "there is no unit '%s'", unit);
     else
         return level;
@@ -152,6 +174,27 @@ void orr_wire_targets(orr_expansion *self, orr_level *level) {
         if (!orr_spec_get(label, "role"))
             orr_spec_set(label, "role", "disturbance");
     }
+}
+
+void orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
+    const char *leader = orr_level_leader(self, level, name);
+    if (leader)
+        orr_error_add(self->error, ORR_ERROR_SCENARIO, place,
+                      "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
+                      "the port a source of its own",
+                      name, leader);
+}
+
+void orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
+                          const orr_spec *locals, const orr_spec *caller) {
+    const orr_spec *ramped = orr_spec_get(orr_spec_get(node, "ramp"), "target");
+    locals = orr_spec_get(node, "locals") ?: locals;
+    orr_wire_check_change(self, level, orr_spec_text(ramped), orr_spec_place(caller ?: ramped));
+    ORR_SPEC_EACH(value, orr_spec_get(node, "set"))
+        if (!orr_spec_get(locals, orr_spec_key(value)))
+            orr_wire_check_change(self, level, orr_spec_key(value), orr_spec_key_place(caller ?: value));
+    ORR_SPEC_EACH(child, node)
+        orr_wire_check_steps(self, level, child, locals, caller);
 }
 
 void orr_hide_private_names(orr_level *level) {

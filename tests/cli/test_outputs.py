@@ -84,6 +84,20 @@ def test_the_event_log(orrery: Command) -> None:
     assert [row["run"] for row in everything if row["kind"] == "request"] == list("001122")
 
 
+def test_the_event_log_names_targets_in_full(orrery: Command) -> None:
+    out = write_out(orrery, """
+duration: 3
+environments:
+  area:
+    units: [{id: FIC-1, template: flow_loop}]
+    regimes: {high: {FIC-1.sp: 60}}
+    plan: {production: [{at: 1, to: high}], maintenance: [{task: replace_valve, target: FIC-1, at: 1}]}
+    interventions: [{at: 2, target: FT-1, fault: sensor_bias}]
+""")
+    assert [row["target"] for row in rows_of(out / "events.csv") if row["text"]] == [
+        "area.plan.regime", "area.FIC-1", "area.FT-1"]
+
+
 def test_a_run_that_takes_over_logs_who_holds_what(orrery: Command) -> None:
     def holders(out: str) -> list[tuple[str, str]]:
         return [(row["time"], row["process"]) for row in rows_of(orrery.folder / out / "events.csv")

@@ -217,6 +217,61 @@ START_TEST(a_table_drives_a_port_and_starts_processes) {
     ck_assert_double_eq(figures_between(env, 1.5 * HOUR, 3 * HOUR, "starts").mean, 2 * HOUR);
 }
 
+START_TEST(a_recurring_plan_keeps_its_written_order) {
+    g_autoptr(orr_env) env = started("units: [{id: FIC-1, template: flow_loop}]\n"
+                                     "regimes: {a: {FIC-1.sp: 60, FIC-1.mode: AUTO}, b: {FIC-1.sp: 70}}\n"
+                                     "plan:\n  production: {cycle: [a, b], campaign: 2}\n"
+                                     "  maintenance: [{task: stop, target: FIC-1, every: 4, duration: 1}]\n"
+                                     "interventions: [{at: 2, target: FIC-1.sp, action: shift, value: 1}]");
+    assert_at(env, 2, "FIC-1.sp", 71, 1e-12);
+    ck_assert_double_eq(value_at(env, 4, "FIC-1.mode"), 0);
+}
+
+START_TEST(what_is_said_outside_wins_over_an_inner_starting_regime) {
+    g_autoptr(orr_env) env =
+        started("templates: {t: {ports: {p: 0, q: 0}, regimes: {a: {p: 1, q: 1}}, plan: {start: a}}}\n"
+                "units: [{id: u, template: t, p: 5}]\nregimes: {b: {u.q: 7}}\nplan: {start: b}");
+    assert_at(env, 0, "u.p", 5, 1e-12);
+    assert_at(env, 0, "u.q", 7, 1e-12);
+}
+
+START_TEST(a_source_can_say_whether_a_tag_is_installed) {
+    g_autoptr(orr_env) env = started(
+        "environments: {a: {units: [{id: M-1, template: mixer, " QUIET "}, {id: M-2, template: mixer}]}}\n"
+        "exogenous:\n  - {target: a.AT-1.installed, source: {kind: constant, value: 0}}\n"
+        "  - {target: a.AT-2.installed, from: a.AT-1.installed}\n"
+        "plan: {maintenance: [{task: install_sensor, target: a.AT-1, at: 5}]}");
+    ck_assert(isnan(value_at(env, 4, "a.AT-1")) && isnan(value_at(env, 4, "a.AT-2")));
+    assert_at(env, 5, "a.AT-1", 2, 1e-9);
+    assert_at(env, 5, "a.AT-2", 2, 0.5);
+}
+
+START_TEST(removals_and_noise_faults_that_overlap_both_count) {
+    g_autoptr(orr_env) env =
+        started("units: [{id: TIC-1, template: temperature_loop}]\n"
+                "plan: {maintenance: [{task: remove_sensor, target: TT-1, at: [10, 20], duration: 25}]}\n"
+                "interventions:\n  - {at: 1, target: TT-1, fault: sensor_noise, over: 4}\n"
+                "  - {at: 2, target: TT-1, fault: sensor_noise, over: 4}");
+    assert_at(env, 9, "TIC-1.sensor.noisy.std", 0.1 * 5 * 5, 1e-12);
+    ck_assert(isnan(value_at(env, 44, "TT-1")));
+    ck_assert(!isnan(value_at(env, 45, "TT-1")));
+}
+
+START_TEST(a_wired_port_cannot_be_set_from_outside) {
+    g_autoptr(orr_spec) raw = orr_scenario_parse(
+        "units: [{id: m, template: mixer, inputs: {flow_a: x}}]\nexogenous: [{target: m.flow_b, from: x}]",
+        "", NULL);
+    ck_assert(!orr_scenario_set(raw, "m.flow_a=1", NULL) && !orr_scenario_set(raw, "m.flow_b=1", NULL));
+    ck_assert(orr_scenario_set(raw, "m.prop_a=1", NULL));
+}
+
+START_TEST(a_local_may_have_the_name_of_a_wired_port) {
+    g_autoptr(orr_env) env =
+        started("variables: {x: 1}\nexogenous: [{target: y, from: x}]\n"
+                "processes: {p: {start: 0, locals: {y: 0}, steps: [set: {y: 2, x: y + 1}]}}");
+    assert_at(env, 1, "y", 3, 1e-12);
+}
+
 Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("plans", &tests);
@@ -239,5 +294,11 @@ Suite *test_suite(void) {
     tcase_add_test(tests, rows_before_time_0_start_nothing_wherever_they_stand);
     tcase_add_test(tests, a_unit_does_not_capture_the_names_in_a_step_a_span_or_a_rate);
     tcase_add_test(tests, a_table_drives_a_port_and_starts_processes);
+    tcase_add_test(tests, a_recurring_plan_keeps_its_written_order);
+    tcase_add_test(tests, what_is_said_outside_wins_over_an_inner_starting_regime);
+    tcase_add_test(tests, a_source_can_say_whether_a_tag_is_installed);
+    tcase_add_test(tests, removals_and_noise_faults_that_overlap_both_count);
+    tcase_add_test(tests, a_wired_port_cannot_be_set_from_outside);
+    tcase_add_test(tests, a_local_may_have_the_name_of_a_wired_port);
     return suite;
 }

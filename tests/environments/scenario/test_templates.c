@@ -105,13 +105,35 @@ START_TEST(a_misspelt_sensor_is_one_problem) {
     ck_assert_uint_eq(count, 1);
 }
 
+#define WIRED LOOP "exogenous: [{target: p, source: {kind: ou}}, {target: FIC-1.pressure, from: p}]\n"
+
 static const refusal mistakes[] = {
     {"units: [{id: FIC-1, template: flow_loop, period: {choice: [1, 2]}}]", "shapes the model"},
     {"units: [{id: FIC-1, template: flow_loop, span: 200}]", "'span' must be a list"},
     {LOOP "exogenous: [{target: FIC-1.plant.K, source: {kind: constant}}]", "has no port 'plant.K'"},
     {LOOP "exogenous: [{target: FIC-1.mode, from: m}]\nplan: {maintenance: [{task: stop, target: FIC-1, at: "
           "1, duration: 1}]}",
-     "'stop' sets FIC-1.mode, but that port follows 'm'"},
+     "'mode' cannot be changed, as it follows 'm'"},
+    {WIRED "interventions: [{at: 1, target: FIC-1.pressure, value: 2}]", "follows 'p'"},
+    {WIRED "regimes: {a: {FIC-1.pressure: 2}}", "follows 'p'"},
+    {WIRED "aliases: {q: FIC-1.pressure}\ntriggers: [{when: time > 1, do: [set: {q: 2}]}]", "follows 'p'"},
+    {"units: [{id: FIC-1, template: flow_loop, inputs: {sp: p}}]\nvariables: {p: 1}\n"
+     "processes: {a: {steps: [ramp: {target: FIC-1.sp, to: 1, over: 1}]}}",
+     "follows 'p'"},
+    {LOOP "interventions: [{at: 1, target: FV-1, fault: sensor_bias}]", "does not apply to 'FV-1'"},
+    {LOOP "interventions: [{at: 1, target: FV-1, fault: valve_stuck, over: 9}]", "remove 'over'"},
+    {LOOP "interventions: [{at: 1, target: FT-1, fault: sensor_drift, profile: step, over: 9}]",
+     "remove 'over'"},
+    {LOOP "interventions: [{at: 1, target: FIC-1.mode, value: MAN, over: 9}]", "cannot be ramped"},
+    {LOOP "exogenous: [{target: FT-1.fitted, source: {kind: constant}}]", "no unit 'FT-1'"},
+    {"units: [{id: m, template: mixer, count: 2}]\nexogenous: [{target: m.flow_a, source: {kind: constant}}]",
+     "'m' is an array"},
+    {"custom: [{id: d, op: ou}]\naliases: {outer: d}\n"
+     "environments: {a: {custom: [{id: d, op: ou}], interventions: [{at: 0, target: outer, value: 9}]}}",
+     "an outer 'd'"},
+    {"parameters: {v: 1}\naliases: {s: a.s}\nregimes: {x: {s: v}}\nplan: {start: x}\n"
+     "environments: {a: {variables: {s: 0}, regimes: {x: {s: 2 * v}}}}",
+     "sets this too"},
     {"templates: {a: {units: [{id: x, template: b}]}, b: {units: [{id: y, template: a}]}}\n"
      "units: [{id: top, template: a}]",
      "'a' is recursive"},
