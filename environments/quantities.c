@@ -74,9 +74,11 @@ static void visit_name(const survey *self, const char *name, const orr_symbol *s
     else
         g_ptr_array_add(causes, (char *)symbol->name);
     g_ptr_array_add(causes, NULL);
+    /* A port does not join the loop of the signal that it follows. */
+    const char *loop = orr_spec_text(orr_spec_get(g_hash_table_lookup(model->labels, name), "loop"));
     self->visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
-                                label(model, name, symbol, "note"), label(model, name, symbol, "role"),
-                                label(model, name, symbol, "loop"), (const char *const *)causes->pdata},
+                                label(model, name, symbol, "note"), label(model, name, symbol, "role"), loop,
+                                (const char *const *)causes->pdata},
                 self->data);
 }
 

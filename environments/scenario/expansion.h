@@ -123,8 +123,6 @@ const orr_spec *orr_library_templates(void);
 
 /* Gives a continuous variable's entry its `guess`, or else its `initial`. */
 bool orr_override_start(orr_spec *continuous, const orr_spec *value);
-/* Changes a target's value in the starting regime, which would otherwise have the last word on it. */
-void orr_override_regime(orr_spec *environment, const char *name, const orr_spec *value);
 /* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest);
 

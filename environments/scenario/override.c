@@ -121,6 +121,8 @@ static bool set_key(orr_spec *map, const orr_key *keys, const char *name, const 
 static bool set_declared(orr_spec *environment, const char *name, const orr_spec *value,
                          orr_nearest *nearest) {
     const char *meaning = orr_tree_text(orr_spec_get(environment, "aliases"), name);
+    if (orr_spec_get(orr_spec_get(environment, "ports"), name)) /* it may have a source of its own */
+        set_block(environment, name, value, nearest);
     return (meaning && set_block(environment, meaning, value, nearest)) ||
            set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
            set_holder(environment, name, value) || set_in_child(environment, name, value, nearest);
@@ -132,7 +134,8 @@ static bool mean_the_same(const char *a, const char *b) {
     return rest ? g_str_equal(rest, "value") || g_str_equal(rest, "mean") : g_str_equal(a, b);
 }
 
-void orr_override_regime(orr_spec *environment, const char *name, const orr_spec *value) {
+/* The starting regime has the last word on the values that it names. */
+static void set_in_regime(orr_spec *environment, const char *name, const orr_spec *value) {
     orr_spec *regime = orr_spec_get(orr_spec_get(environment, "regimes"),
                                     orr_starting_regime(orr_spec_get(environment, "plan")));
     ORR_SPEC_EACH(target, orr_tree_is(regime, ORR_SPEC_MAP) ? regime : NULL)
@@ -156,7 +159,7 @@ bool orr_override(orr_spec *environment, const char *name, const orr_spec *value
     if (is_wired(environment, name))
         return false;
     if (set_declared(environment, name, value, nearest)) {
-        orr_override_regime(environment, name, value);
+        set_in_regime(environment, name, value);
         /* Otherwise a coarse model would warm up another case than the one that is run. */
         orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
         if (coarse)

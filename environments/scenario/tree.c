@@ -128,6 +128,8 @@ void orr_tree_merge_key(orr_spec *environment, const orr_spec *section, GError *
                 g_str_equal(key, "environments") ? orr_spec_get(old, orr_spec_key(entry)) : NULL;
             if (orr_tree_is(child, ORR_SPEC_MAP) && orr_tree_is(entry, ORR_SPEC_MAP))
                 orr_tree_merge(child, entry, clashes);
+            else if (g_str_equal(key, "plan") && g_str_equal(orr_spec_key(entry), "maintenance"))
+                orr_tree_merge_key(old, entry, clashes);
             else
                 replace(old, entry, clashes);
         }

@@ -127,6 +127,15 @@ def test_dated_rows(orrery: Command) -> None:
         "2024-02-28T23:59:59", "2024-02-28T23:59:59.500000", "2024-02-29T00:00:00", "2024-02-29T00:00:00.500000"]
 
 
+def test_a_port_is_not_in_the_loop_that_it_follows(orrery: Command) -> None:
+    out = write_out(orrery, """
+duration: 1
+units: [{id: FIC-1, template: flow_loop}, {id: M-2, template: mixer, inputs: {flow_a: FIC-1.cv}}]
+""")
+    members = json.loads((out / "truth.json").read_text())["loops"]["FIC-1"]
+    assert "FT-1" in members and "M-2.flow_a" not in members
+
+
 def test_names_stay_text_and_distinct(orrery: Command) -> None:
     note = '=HYPERLINK("a,b")\n</script>\\'
     out = write_out(orrery, json.dumps({

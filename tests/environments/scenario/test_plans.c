@@ -272,6 +272,22 @@ START_TEST(a_local_may_have_the_name_of_a_wired_port) {
     assert_at(env, 1, "y", 3, 1e-12);
 }
 
+START_TEST(an_argument_reaches_the_source_of_its_port) {
+    g_autoptr(orr_env) env = started(
+        "templates: {t: {ports: {p: 0}, exogenous: [{target: p, source: {kind: constant, value: 2}}]}}\n"
+        "units: [{id: u, template: t, p: 5}]");
+    assert_at(env, 0, "u.p", 5, 1e-12);
+}
+
+START_TEST(tasks_are_added_to_those_of_an_included_file) {
+    write_file("base.yaml", "units: [{id: FIC-1, template: flow_loop}]\n"
+                            "plan: {maintenance: [{task: stop, target: FIC-1, at: 2, duration: 1}]}");
+    g_autoptr(orr_env) env =
+        started("include: base.yaml\nplan: {maintenance: [{task: stop, target: FIC-1, at: 4, duration: 1}]}");
+    for (int time = 1; time < 6; time++)
+        ck_assert_double_eq(value_at(env, time, "FIC-1.mode"), time % 2);
+}
+
 Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("plans", &tests);
@@ -300,5 +316,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, removals_and_noise_faults_that_overlap_both_count);
     tcase_add_test(tests, a_wired_port_cannot_be_set_from_outside);
     tcase_add_test(tests, a_local_may_have_the_name_of_a_wired_port);
+    tcase_add_test(tests, an_argument_reaches_the_source_of_its_port);
+    tcase_add_test(tests, tasks_are_added_to_those_of_an_included_file);
     return suite;
 }
