@@ -23,6 +23,7 @@ static const orr_layout resource_layout = {ORR_RECORD(orr_resource_state,
     U32(orr_resource_state, cells), U32(orr_resource_state, high_units),
     LIST(orr_resource_state, free_units, orr_u32_layout), LIST(orr_resource_state, shifts, sample_layout),
     F64(orr_resource_state, origin), F64(orr_resource_state, period), U64(orr_resource_state, next_shift),
+    F64(orr_resource_state, planned), U8(orr_resource_state, altered),
     ORR_FIELD(orr_resource_state, shift_event, handle_layout))};
 static const orr_layout store_layout = {ORR_RECORD(orr_store_state,
     U32(orr_store_state, size), U32(orr_store_state, fields), U8(orr_store_state, order),

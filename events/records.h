@@ -99,7 +99,7 @@ typedef struct {
     ORR_ARRAY(orr_sample) shifts;
     double busy;
     double planned; /* the capacity that it was given or scheduled, while it is `altered` from that */
-    bool altered;
+    uint8_t altered;
     double origin, period;
     uint64_t next_shift; /* counted over all periods */
     orr_event shift_event;

@@ -1,5 +1,6 @@
 /* Hand-over from a coarse model, and between running trees. */
 #include "tests/events/support.h"
+#include <glib/gstdio.h>
 
 static orr_env *start(const char *text, GError **error) {
     g_autoptr(orr_model) model = orr_model_parse(text, error);
@@ -78,6 +79,15 @@ static const char *const crossings[] = {
     " p: {start: 0.5, steps: [put: {store: s, value: {a: 5, b: 7}}, loop: [wait: 2, set: {y: y + 1}]]},"
     " q: {start: 0, steps: [get: {store: s, where: item.a <= y, into: {x: b}}, wait: inf]}}"};
 
+static orr_env *restored(const orr_env *env) {
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
+    ck_assert(orr_env_save(env, path, NULL));
+    orr_env *copy = orr_env_restore(path, NULL, NULL);
+    g_remove(path);
+    return copy;
+}
+
 static void check_crossing(const char *keys) {
     g_autofree char *plain = g_strdup_printf("{init: none, %s}", keys);
     for (int length = 2; length < 14; length++) {
@@ -85,7 +95,8 @@ static void check_crossing(const char *keys) {
             g_strdup_printf("{init: {coarse: {model: %s, until: %d}}, %s}", plain, length, keys);
         g_autoptr(orr_env) whole = started(plain), taker = started(plain), warmed = started(text);
         run(whole, length);
-        ck_assert(orr_env_hand_over(whole, taker, NULL, NULL, NULL));
+        g_autoptr(orr_env) giver = restored(whole);
+        ck_assert(orr_env_hand_over(giver, taker, NULL, NULL, NULL));
         orr_env_restart_statistics(whole);
         run(whole, length + 20);
         run(taker, 20);
