@@ -210,7 +210,7 @@ void orr_compile_model(orr_compiler *compiler) {
     define_all(compiler, ORR_SYMBOL_PARAMETER);
     define_all(compiler, ORR_SYMBOL_EQUATION);
     in_each_scope(compiler, compile_parts);
-    orr_plant_read(compiler);
+    orr_plant_wire(compiler);
     orr_outputs_compile(compiler);
     if (!*compiler->error)
         finish(compiler);

@@ -121,14 +121,14 @@ orr_run_status orr_env_step(orr_env *env, GError **error) {
     return outcome(run, error);
 }
 
-orr_env *orr_env_fork(const orr_env *env) {
+orr_env *orr_env_fork(const orr_env *env, GError **error) {
     const orr_run *original = orr_run_of(env);
-    if (!orr_runs_may_copy(original, 1, NULL))
+    if (!orr_runs_may_copy(original, 1, error))
         return NULL;
     const orr_team_options *how = &original->team->options;
     orr_env_options options = {.kernel = how->kernel, .keep_rows = how->row == keep_row};
-    g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, NULL);
-    if (!team || !orr_run_copy(team->runs, original, NULL))
+    g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, error);
+    if (!team || !orr_run_copy(team->runs, original, error))
         return NULL;
     orr_timeline_catch_up(&team->runs->line, &original->line);
     return &g_steal_pointer(&team)->runs->line.root;

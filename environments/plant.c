@@ -99,7 +99,7 @@ bool orr_plant_change(orr_plant *plant, const orr_change *change, const uint32_t
     return changed;
 }
 
-double orr_plant_value(orr_plant *plant, uint32_t lane, const char *name) {
+double orr_plant_read(orr_plant *plant, uint32_t lane, const char *name) {
     orr_env *root = root_of(plant, lane);
     uint32_t cell = 0;
     return root && orr_run_find(root, name, &cell, NULL) ? orr_env_read(root, name) : NAN;

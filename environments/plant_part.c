@@ -178,7 +178,7 @@ static bool read_value(void *context, const orr_spec *text, int64_t parameter, o
     return true;
 }
 
-void orr_plant_read(orr_compiler *compiler) {
+void orr_plant_wire(orr_compiler *compiler) {
     orr_plant_part *part = compiler->model->plant;
     for (uint32_t i = 0; part && i < part->operators.length; i++)
         orr_diagram_read(part->diagram, i, read_value, &(operator_reader){compiler, &part->operators.at[i]},

@@ -42,7 +42,7 @@ struct orr_plant_part {
 
 /* Compiling, in this order. The model's finest `dt` must be known. */
 void orr_plant_declare(orr_compiler *compiler, uint32_t scope);
-void orr_plant_read(orr_compiler *compiler);
+void orr_plant_wire(orr_compiler *compiler);
 /* Once `recorded` is set on the symbols, if there was no problem. */
 void orr_plant_lower(orr_compiler *compiler);
 

@@ -28,12 +28,15 @@ enum { FUTURES = 8 };
 static double expected_cost(orr_env *env, double setpoint) {
     double total = 0;
     for (int future = 0; future < FUTURES; future++) {
-        g_autoptr(orr_env) trial = orr_env_fork(env);
         g_autoptr(GError) error = NULL;
-        orr_env_rekey(trial, future);
-        if (!orr_env_change(trial, &(orr_change){"setpoint", setpoint}, &error) ||
-            !orr_env_run(trial, orr_env_time(env) + 24 * hour, &error))
+        g_autoptr(orr_env) trial = orr_env_fork(env, &error);
+        if (trial)
+            orr_env_rekey(trial, future);
+        if (!trial || !orr_env_change(trial, &(orr_change){"setpoint", setpoint}, &error) ||
+            !orr_env_run(trial, orr_env_time(env) + 24 * hour, &error)) {
             orr_env_fail(env, ORR_ERROR_RUN, "a trial failed: %s", error->message);
+            return NAN;
+        }
         total += orr_env_read(trial, "cost");
     }
     return total / FUTURES;
@@ -65,11 +68,11 @@ int main(void) {
     g_autoptr(GError) error = NULL;
     g_autoptr(orr_model) model = orr_model_parse(plant, &error);
     g_autoptr(orr_env) planned = model ? orr_env_start(model, NULL, &error) : NULL;
-    g_autoptr(orr_env) fixed = planned ? orr_env_fork(planned) : NULL;
+    g_autoptr(orr_env) fixed = planned ? orr_env_fork(planned, &error) : NULL;
     if (fixed)
         orr_process_start(planned, &planner, NULL);
     if (!fixed || !orr_env_run(planned, INFINITY, &error) || !orr_env_run(fixed, INFINITY, &error)) {
-        fprintf(stderr, "%s\n", error ? error->message : "no memory for a fork");
+        fprintf(stderr, "%s\n", error->message);
         return 1;
     }
     printf("cost with the planner: %.1f\ncost at a fixed setpoint: %.1f\n", orr_env_read(planned, "cost"),

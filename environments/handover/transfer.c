@@ -252,9 +252,9 @@ static void move_unnoticed(orr_handover *self) {
 
 bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rules *rules,
                        orr_handover_report *report, GError **error) {
-    g_autoptr(orr_env) copy = orr_env_fork(from);
+    g_autoptr(orr_env) copy = orr_env_fork(from, error);
     if (!copy)
-        return orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE, "no memory for a copy of the giver");
+        return false;
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
     for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
         g_hash_table_add(dropped, (char *)*name);

@@ -46,8 +46,8 @@ ORR_API orr_run_status orr_env_run(orr_env *env, double until, GError **error);
 ORR_API orr_run_status orr_env_step(orr_env *env, GError **error);
 
 /* A copy of the whole tree that goes on identically, on any thread; returns its root. In a fork made
- * by a process, that process never goes on. NULL if there is no memory for it. */
-ORR_API orr_env *orr_env_fork(const orr_env *env);
+ * by a process, that process never goes on. It fails only for lack of memory. */
+ORR_API orr_env *orr_env_fork(const orr_env *env, GError **error);
 /* Gives every stream a new future, so that a look-ahead cannot see the true one. */
 ORR_API void orr_env_rekey(orr_env *env, uint64_t key);
 

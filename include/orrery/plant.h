@@ -28,7 +28,7 @@ ORR_API bool orr_plant_change(orr_plant *plant, const orr_change *change, const 
                               GError **error);
 
 /* As orr_env_read(), but an unknown name or lane only gives NaN. */
-ORR_API double orr_plant_value(orr_plant *plant, uint32_t lane, const char *name);
+ORR_API double orr_plant_read(orr_plant *plant, uint32_t lane, const char *name);
 /* As orr_env_figures(). */
 ORR_API bool orr_plant_figures(orr_plant *plant, uint32_t lane, const char *name, orr_figures *figures);
 /* As orr_env_take_rows(), for one lane. Rows are kept only if the options say `keep_rows`. */

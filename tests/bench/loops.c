@@ -83,7 +83,7 @@ static double valve_squares(orr_plant *plant, int loops, uint32_t lanes) {
     for (int number = 0; number < loops; number++) {
         g_autofree char *name = g_strdup_printf("l%d_valve", number);
         for (uint32_t lane = 0; lane < lanes; lane++)
-            sum += pow(orr_plant_value(plant, lane, name) - 50, 2);
+            sum += pow(orr_plant_read(plant, lane, name) - 50, 2);
     }
     return sum;
 }

@@ -43,10 +43,10 @@ BENCH_WORKLOAD(fork, "FORKS") {
         return false;
     double start = bench_now();
     for (size_t i = 0; i < (size_t)request->arguments[0]; i++)
-        orr_env_free(orr_env_fork(env));
+        orr_env_free(orr_env_fork(env, NULL));
     bench_report(request, (bench_now() - start) / request->arguments[0], "ingots=%g",
                  orr_env_read(env, "furnace.pit.busy"));
-    g_autoptr(orr_env) copy = orr_env_fork(env);
+    g_autoptr(orr_env) copy = orr_env_fork(env, NULL);
     return ends_alike(env, copy, error);
 }
 
@@ -57,7 +57,7 @@ BENCH_WORKLOAD(snapshot, "SNAPSHOTS") {
     int file = env ? g_file_open_tmp(NULL, &path, error) : -1;
     if (file < 0 || !g_close(file, error))
         return false;
-    g_autoptr(orr_env) copy = orr_env_fork(env);
+    g_autoptr(orr_env) copy = orr_env_fork(env, NULL);
     double start = bench_now();
     for (size_t i = 0; copy && i < (size_t)request->arguments[0]; i++) {
         g_autoptr(orr_env) previous = copy;

@@ -56,7 +56,7 @@ static _Thread_local bool foreseeing;
 
 ORR_PROCESS(seer, orr_nothing) {
     if (!foreseeing) {
-        g_autoptr(orr_env) fork = orr_env_fork(env);
+        g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
         foreseeing = true;
         run_until(fork, INFINITY);
         foreseeing = false;

@@ -64,7 +64,7 @@ START_TEST(children_come_and_go_during_a_run_and_its_fork) {
     g_autoptr(orr_env) env = start_text("duration: 35\ntallies: [sizes]\nresources: {dock: {}}");
     orr_process_start(env, &landlord, NULL);
     run_until(env, 12);
-    g_autoptr(orr_env) fork = orr_env_fork(env);
+    g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
     orr_env *both[] = {env, fork};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         run_until(both[i], INFINITY);

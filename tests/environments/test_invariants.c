@@ -111,10 +111,10 @@ START_TEST(a_chain_of_forks_and_snapshots_ends_where_the_original_does) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(orr_model) model = model_of(seed, true);
         g_autoptr(orr_env) expected = start(model, interpreted);
-        g_autoptr(orr_env) found = orr_env_fork(expected);
+        g_autoptr(orr_env) found = orr_env_fork(expected, NULL);
         for (int link = 0; orr_env_time(found) < RANDOM_MODEL_DURATION; link++) {
             g_autoptr(orr_env) previous = found;
-            found = link % 8 ? orr_env_fork(previous) : through_a_file(previous, path);
+            found = link % 8 ? orr_env_fork(previous, NULL) : through_a_file(previous, path);
             disturb(found, model, random);
         }
         assert_same(model, expected, found);
@@ -132,8 +132,8 @@ START_TEST(forks_go_on_alike_on_other_threads_until_they_are_rekeyed) {
     g_autoptr(orr_model) model = model_of(1, true);
     g_autoptr(orr_env) original = start(model, interpreted);
     run_until(original, 10.5);
-    g_autoptr(orr_env) twin = orr_env_fork(original);
-    g_autoptr(orr_env) stranger = orr_env_fork(original);
+    g_autoptr(orr_env) twin = orr_env_fork(original, NULL);
+    g_autoptr(orr_env) stranger = orr_env_fork(original, NULL);
     orr_env_rekey(stranger, 1);
     GThread *threads[] = {g_thread_new(NULL, run_to_end, twin), g_thread_new(NULL, run_to_end, stranger)};
     run_until(original, INFINITY);

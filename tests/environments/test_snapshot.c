@@ -108,12 +108,13 @@ START_TEST(running_out_of_memory_is_an_error) {
     for (size_t i = 0; i < G_N_ELEMENTS(large); i++) {
         g_autoptr(orr_env) env = start_text(large[i]);
         ck_assert(orr_env_save(env, place.path, NULL));
-        g_autoptr(GError) saving = NULL, restoring = NULL;
+        g_autoptr(GError) forking = NULL, saving = NULL, restoring = NULL;
         cap_memory(20 << 20);
-        bool any = orr_env_fork(env) || orr_env_save(env, place.path, &saving) ||
+        bool any = orr_env_fork(env, &forking) || orr_env_save(env, place.path, &saving) ||
                    orr_env_restore(place.path, NULL, &restoring);
         cap_memory(0);
         ck_assert(!any);
+        assert_error_says(forking, "not enough memory");
         assert_error_says(saving, "not enough memory");
         assert_error_says(restoring, "not enough memory");
     }

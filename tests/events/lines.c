@@ -359,7 +359,7 @@ START_TEST(a_long_queue_keeps_its_order_while_many_give_up) {
         orr_process_start_at(env, &apply, &next, i / 4000.0, 0);
     }
     run(env, 0.5);
-    g_autoptr(orr_env) fork = orr_env_fork(env);
+    g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
     run(fork, 2);
     ck_assert(figures(fork, "desk.queue").final == 2000);
     orr_resource_set_capacity(fork, next.desk, 1);

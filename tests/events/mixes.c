@@ -247,7 +247,7 @@ START_TEST(forks_and_snapshots_go_on_identically) {
             ck_assert(orr_env_step(env, NULL));
         g_autoptr(GError) error = NULL;
         g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(env->line));
-        g_autoptr(orr_env) fork = orr_env_fork(env);
+        g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
         g_autoptr(orr_env) restored = load(saved, &error);
         assert_no_error(error);
         uint64_t hash = hash_of_the_rest(env, books);

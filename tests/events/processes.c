@@ -305,7 +305,7 @@ ORR_PROCESS(lamp, orr_variable) {
 ORR_END
 
 ORR_EVENT(look_ahead, orr_env **) {
-    **self = orr_env_fork(env);
+    **self = orr_env_fork(env, NULL);
 }
 
 START_TEST(a_fork_by_a_monitor_tells_the_watchers_behind_it) {
@@ -542,7 +542,7 @@ START_TEST(handles_hold_in_a_fork_but_not_in_another_tree) {
     g_autoptr(orr_env) env = orr_env_new();
     handles own = make_handles(env, false);
     for (int which = 0; which < HANDLES; which++) {
-        g_autoptr(orr_env) fork = orr_env_fork(env);
+        g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
         use_handle(fork, &own, which);
         run(fork, INFINITY);
         g_autoptr(orr_env) stranger = orr_env_new();

@@ -49,7 +49,7 @@ static void read_quantity(const orr_quantity *quantity, void *env) {
 
 void fuzz_finish_env(orr_env *env) {
     GError *error = NULL;
-    g_autoptr(orr_env) fork = orr_env_fork(env);
+    g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
     fuzz_refuel();
     fuzz_outcome(orr_env_run(fork, INFINITY, &error), &error);
     orr_model_each_quantity(orr_run_of(env)->model, read_quantity, fork);

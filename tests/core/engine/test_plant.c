@@ -30,8 +30,8 @@ START_TEST(a_lane_is_the_run_of_its_number) {
     ck_assert(orr_plant_figures(plant, 8, "d", &lane) && orr_env_figures(env, "d", &run));
     ck_assert_double_eq(orr_plant_time(plant), 3600);
     ck_assert_double_eq(lane.variance, run.variance);
-    ck_assert_double_eq(orr_plant_value(plant, 8, "d"), orr_env_read(env, "d"));
-    ck_assert_double_ne(orr_plant_value(plant, 7, "d"), orr_env_read(env, "d"));
+    ck_assert_double_eq(orr_plant_read(plant, 8, "d"), orr_env_read(env, "d"));
+    ck_assert_double_ne(orr_plant_read(plant, 7, "d"), orr_env_read(env, "d"));
 }
 END_TEST
 
@@ -45,14 +45,14 @@ START_TEST(changes_reach_their_lanes_and_rows_are_handed_over) {
     ck_assert_uint_eq(count, 12);
     ck_assert_double_eq(changed[44], 110);
     ck_assert_double_eq_tol(changed[46], 45 - 5 * exp(-1.0 / 6), 1e-7);
-    ck_assert_double_eq_tol(orr_plant_value(plant, 0, "y"), 40, 1e-7);
+    ck_assert_double_eq_tol(orr_plant_read(plant, 0, "y"), 40, 1e-7);
 
     ck_assert(orr_plant_change(plant, &(orr_change){"u", 2, ORR_SCALE, .over = 40}, NULL, 0, NULL));
     ck_assert(orr_plant_run(plant, 140, NULL));
     g_autofree double *later = orr_plant_take_rows(plant, 1, &count);
     ck_assert_uint_eq(count, 2);
     ck_assert_double_eq(later[5], 90 + 90 / 4.0);
-    ck_assert_double_eq(orr_plant_value(plant, 2, "u"), 100);
+    ck_assert_double_eq(orr_plant_read(plant, 2, "u"), 100);
 }
 END_TEST
 
@@ -85,10 +85,10 @@ START_TEST(mistakes_are_reported_and_do_no_harm) {
     assert_error_says(error, "no lane 2");
     assert_error_says(error, "did you mean 'y.tau'");
     assert_error_says(error, "cannot run until -5");
-    ck_assert_double_nan(orr_plant_value(plant, 0, "nothing"));
-    ck_assert_double_nan(orr_plant_value(plant, 2, "u"));
+    ck_assert_double_nan(orr_plant_read(plant, 0, "nothing"));
+    ck_assert_double_nan(orr_plant_read(plant, 2, "u"));
     ck_assert(orr_plant_run(plant, 10, NULL));
-    ck_assert_double_eq(orr_plant_value(plant, 0, "u"), 80);
+    ck_assert_double_eq(orr_plant_read(plant, 0, "u"), 80);
 }
 END_TEST
 

@@ -53,7 +53,7 @@ START_TEST(a_fork_carries_its_state_and_noise) {
     g_autoptr(orr_model) model = tank_under_control("0.5", NULL);
     g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
     ck_assert(orr_env_run(env, 7, NULL));
-    g_autoptr(orr_env) fork = orr_env_fork(env);
+    g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
     ck_assert(orr_env_run(env, 19, NULL) && orr_env_run(fork, 19, NULL));
     ck_assert_double_eq(orr_env_read(fork, "vessel.worn"), orr_env_read(env, "vessel.worn"));
     ck_assert_double_ne(orr_env_read(env, "vessel.worn"), 18);

@@ -96,7 +96,7 @@ START_TEST(a_ramp_forks_and_resumes_bit_for_bit) {
     run_until(paused, 6.1);
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
     ck_assert(orr_env_save(paused, path, NULL));
-    g_autoptr(orr_env) fork = orr_env_fork(paused), restored = orr_env_restore(path, NULL, NULL);
+    g_autoptr(orr_env) fork = orr_env_fork(paused, NULL), restored = orr_env_restore(path, NULL, NULL);
     g_unlink(path);
     orr_env *others[] = {paused, fork, restored};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(others); i++) {

@@ -358,7 +358,7 @@ START_TEST(every_method_forks_and_resumes_bit_for_bit) {
         orr_env_solver(paused, 0, &(orr_solver){0});
         g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
         ck_assert(orr_env_save(paused, path, NULL));
-        g_autoptr(orr_env) fork = orr_env_fork(paused), restored = orr_env_restore(path, NULL, NULL);
+        g_autoptr(orr_env) fork = orr_env_fork(paused, NULL), restored = orr_env_restore(path, NULL, NULL);
         g_unlink(path);
         orr_env *others[] = {paused, fork, restored};
         for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {

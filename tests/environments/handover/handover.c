@@ -298,7 +298,7 @@ START_TEST(a_callback_maps_what_is_not_alike) {
     g_autoptr(orr_env) giver = new_giver(1), taker = orr_env_new();
     orr_resource_new(taker, "another", 1); /* so the giver's handles would be wrong here */
     clerk office = furnish(taker);
-    g_autoptr(orr_env) unmapped = orr_env_fork(taker);
+    g_autoptr(orr_env) unmapped = orr_env_fork(taker, NULL);
     g_autoptr(GError) error = NULL;
     ck_assert(!orr_env_hand_over(giver, unmapped, NULL, NULL, &error));
     assert_error_says(error, "live process 'rough'");
