@@ -34,21 +34,21 @@ static void write_value(orr_run *run, const orr_symbol *target, double value) {
     if (target->kind == ORR_SYMBOL_CONTINUOUS)
         orr_continuous_assign(run, target->cell, value);
     else if (target->cell != ORR_NO_INDEX)
-        orr_cell_set(&run->line, target->cell, value);
+        orr_cell_set(&run->timeline, target->cell, value);
 }
 
 /* A variable that was made during the run has no symbol in the model. */
 static orr_symbol stand_in(const orr_run *run, uint32_t cell) {
-    bool is_variable = orr_cell_role_of(&run->line, cell) == ORR_CELL_VARIABLE;
-    return (orr_symbol){orr_name_of(&run->line, ORR_NAME_CELL, cell),
+    bool is_variable = orr_cell_role_of(&run->timeline, cell) == ORR_CELL_VARIABLE;
+    return (orr_symbol){orr_name_of(&run->timeline, ORR_NAME_CELL, cell),
                         is_variable ? ORR_SYMBOL_VARIABLE : ORR_SYMBOL_CONTINUOUS, ORR_NO_INDEX,
                         .cell = cell};
 }
 
 /* The other events of its time see a ramp after it has moved. */
 static void post(orr_run *run, const orr_symbol *target, uint32_t id, double time) {
-    orr_timeline_post(orr_timeline_env(&run->line, target->scope), (orr_tag){ORR_POSTED_CHANGE, id}, 0, time,
-                      run->changes.at[id].ramping ? ORR_MAX_PRIORITY : 0);
+    orr_timeline_post(orr_timeline_env(&run->timeline, target->scope), (orr_tag){ORR_POSTED_CHANGE, id}, 0,
+                      time, run->changes.at[id].ramping ? ORR_MAX_PRIORITY : 0);
 }
 
 /* Element 0 heads the chain of spare records, and is never used itself. */
@@ -115,11 +115,11 @@ static void end_ramp(orr_run *run, const orr_symbol *target, uint32_t id) {
 }
 
 static void ramp_variable(orr_run *run, const orr_symbol *target, double to, double over) {
-    double end = orr_timeline_snap(&run->line, orr_run_time(run) + over);
+    double end = orr_timeline_snap(&run->timeline, orr_run_time(run) + over);
     if (!(end > orr_run_time(run)))
         return write_value(run, target, to);
     post(run, target, add_ramp(run, target, (orr_pending){.over = over}), fmin(next_tick(run, over), end));
-    orr_cell_ramp(&run->line, target->cell, to, end);
+    orr_cell_ramp(&run->timeline, target->cell, to, end);
 }
 
 static orr_symbol target_of(const orr_run *run, const orr_pending *pending) {
@@ -129,20 +129,20 @@ static orr_symbol target_of(const orr_run *run, const orr_pending *pending) {
 
 /* If the condition is to hold before the ramp is next probed, bisects for the time, and adds a probe then: a
  * ramp of no length. */
-void orr_change_foresee(orr_timeline *line, uint32_t cell, uint32_t task) {
-    orr_run *run = (orr_run *)line;
+void orr_change_foresee(orr_timeline *timeline, uint32_t cell, uint32_t task) {
+    orr_run *run = (orr_run *)timeline;
     uint32_t id = ramp_of(run, cell);
     if (!id)
         return;
     orr_pending *ramp = &run->changes.at[id];
     double early = orr_run_time(run);
-    double late = fmin(next_tick(run, ramp->over), orr_incline_of(&line->inclines, cell)->end);
+    double late = fmin(next_tick(run, ramp->over), orr_incline_of(&timeline->inclines, cell)->end);
     double next = late = ramp->start > early ? fmin(ramp->start, late) : late;
-    if (!orr_condition_holds_at(line, task, late))
+    if (!orr_condition_holds_at(timeline, task, late))
         return;
     for (double middle; (middle = early + (late - early) / 2) > early && middle < late;)
-        *(orr_condition_holds_at(line, task, middle) ? &late : &early) = middle;
-    while (orr_timeline_snap(line, late) < late) /* or it would come too soon */
+        *(orr_condition_holds_at(timeline, task, middle) ? &late : &early) = middle;
+    while (orr_timeline_snap(timeline, late) < late) /* or it would come too soon */
         late += late - early;
     if (late >= next)
         return;
@@ -155,13 +155,13 @@ void orr_change_foresee(orr_timeline *line, uint32_t cell, uint32_t task) {
 static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id) {
     if (!run->changes.at[id].over) {
         retire(run, id);
-        return orr_cell_probe(&run->line, target->cell);
+        return orr_cell_probe(&run->timeline, target->cell);
     }
     const orr_incline *incline =
-        ramp_of(run, target->cell) == id ? orr_incline_of(&run->line.inclines, target->cell) : NULL;
+        ramp_of(run, target->cell) == id ? orr_incline_of(&run->timeline.inclines, target->cell) : NULL;
     if (incline && orr_run_time(run) < incline->end) {
         post(run, target, id, fmin(next_tick(run, run->changes.at[id].over), incline->end));
-        return orr_cell_probe(&run->line, target->cell);
+        return orr_cell_probe(&run->timeline, target->cell);
     }
     end_ramp(run, target, id);
     if (incline)
@@ -232,14 +232,14 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin) {
-    if (run->line.tracer)
-        orr_timeline_trace(&run->line, (orr_trace){.kind = over > 0 ? "ramp" : "step",
-                                                   .target = target->name,
-                                                   .value = outcome(run, assigned(target), action, value),
-                                                   .before = value_held(run, assigned(target)),
-                                                   .origin = origin,
-                                                   .unit = -1,
-                                                   .text = ""});
+    if (run->timeline.tracer)
+        orr_timeline_trace(&run->timeline, (orr_trace){.kind = over > 0 ? "ramp" : "step",
+                                                       .target = target->name,
+                                                       .value = outcome(run, assigned(target), action, value),
+                                                       .before = value_held(run, assigned(target)),
+                                                       .origin = origin,
+                                                       .unit = -1,
+                                                       .text = ""});
     orr_run_assign(run, target, action, value, over);
 }
 
@@ -267,7 +267,7 @@ static bool find_target(orr_env *env, const char *name, orr_symbol *target, GErr
     if (!symbol && !cell)
         return false;
     *target = symbol ? *symbol : stand_in(run, cell);
-    bool kept = !symbol && orr_cell_role_of(&run->line, cell) > ORR_CELL_VARIABLE;
+    bool kept = !symbol && orr_cell_role_of(&run->timeline, cell) > ORR_CELL_VARIABLE;
     return (can_be_assigned(target) && !kept) ||
            orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                          "'%s' cannot be set: only variables, schedules and operators' parameters can", name);
@@ -291,8 +291,8 @@ bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
         post(run, &target, add_pending(run, &target, later), orr_run_time(run) + change->after);
     else
         orr_run_assign_logged(run, &target, change->action, change->value, change->over, "program");
-    orr_error_merge(error, run->line.failure);
-    return !run->line.failure;
+    orr_error_merge(error, run->timeline.failure);
+    return !run->timeline.failure;
 }
 
 GVariant *orr_changes_save_targets(const orr_run *run) {
@@ -310,10 +310,10 @@ static bool find_again(const orr_run *run, orr_pending *pending, const char *nam
     const orr_symbol *symbol = *name ? g_hash_table_lookup(run->model->by_name, name) : NULL;
     pending->symbol = symbol ? symbol->number : ORR_NO_INDEX;
     if (!symbol)
-        return !*name && pending->cell >= run->model->prototype->line.cells.length &&
-               pending->cell < run->line.cells.length &&
-               (orr_cell_role_of(&run->line, pending->cell) == ORR_CELL_VARIABLE ||
-                (orr_cell_role_of(&run->line, pending->cell) == ORR_CELL_PLAIN && !pending->ramping));
+        return !*name && pending->cell >= run->model->prototype->timeline.cells.length &&
+               pending->cell < run->timeline.cells.length &&
+               (orr_cell_role_of(&run->timeline, pending->cell) == ORR_CELL_VARIABLE ||
+                (orr_cell_role_of(&run->timeline, pending->cell) == ORR_CELL_PLAIN && !pending->ramping));
     pending->cell = symbol->cell;
     return can_be_assigned(symbol) &&
            (!pending->ramping ||

@@ -10,7 +10,7 @@
 #include "environments/steps/steps.h"
 
 void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec) {
-    GError **failure = &compiler->model->prototype->line.failure;
+    GError **failure = &compiler->model->prototype->timeline.failure;
     size_t count = 0;
     const orr_problem *problems = orr_error_problems(*failure, &count);
     if (count)
@@ -190,7 +190,7 @@ static void finish(orr_compiler *compiler) {
     if (!*compiler->error && orr_settings_start_steady(model))
         model->steady = orr_steady_new(compiler);
     orr_compiler_collect(compiler, model->description);
-    orr_timeline_set_grid(&model->prototype->line, finest_step(model), model->facts.duration);
+    orr_timeline_set_grid(&model->prototype->timeline, finest_step(model), model->facts.duration);
 }
 
 void orr_compile_model(orr_compiler *compiler) {

@@ -85,7 +85,7 @@ static const orr_test *test_of(const orr_run *run, const orr_lookout *lookout) {
 }
 
 static const double *locals_of(const orr_run *run, uint32_t task) {
-    return task ? orr_task_frame(&run->line, task) : NULL;
+    return task ? orr_task_frame(&run->timeline, task) : NULL;
 }
 
 static void narrow(orr_run *run, const orr_edge *edge, const double *locals) {
@@ -113,7 +113,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
     const orr_test *test = test_of(run, lookout);
     bool ramping = false;
     ORR_EACH(cell, &test->cells)
-        ramping |= orr_incline_of(&run->line.inclines, *cell) != NULL;
+        ramping |= orr_incline_of(&run->timeline.inclines, *cell) != NULL;
     if (ramping && lookout->guard == ORR_NO_INDEX) {
         lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
     } else if (!ramping && lookout->guard != ORR_NO_INDEX) {
@@ -125,7 +125,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
 static void start_watching(orr_run *run, uint32_t id) {
     orr_lookout *lookout = lookout_at(run, id);
     const orr_test *test = test_of(run, lookout);
-    lookout->order = run->line.order;
+    lookout->order = run->timeline.order;
     if (test->guard != ORR_NO_INDEX && !test->cells.length) {
         lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
         lookout->holds = orr_guard_holds(run, lookout->guard);
@@ -134,7 +134,7 @@ static void start_watching(orr_run *run, uint32_t id) {
     ORR_EACH(cell, &test->cells) {
         orr_coupling_count_watcher(run, *cell, 1, false);
         *orr_array_push(&lookout->watches) =
-            orr_cell_watch(&run->line, *cell, (orr_tag){ORR_WATCHER_CONDITION, id});
+            orr_cell_watch(&run->timeline, *cell, (orr_tag){ORR_WATCHER_CONDITION, id});
     }
     follow_ramps(run, id);
     lookout->holds = retest(run, lookout);
@@ -143,7 +143,7 @@ static void start_watching(orr_run *run, uint32_t id) {
 void orr_condition_pause(orr_run *run, uint32_t id) {
     orr_lookout *lookout = lookout_at(run, id);
     for (uint32_t i = 0; i < lookout->watches.length; i++) {
-        orr_cell_unwatch(&run->line, lookout->watches.at[i]);
+        orr_cell_unwatch(&run->timeline, lookout->watches.at[i]);
         orr_coupling_count_watcher(run, test_of(run, lookout)->cells.at[i], -1, false);
     }
     lookout->watches.length = 0;
@@ -176,19 +176,19 @@ void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
 void orr_triggers_disarm(orr_run *run, uint32_t env) {
     for (uint32_t id = 0; id < run->conditions.lookouts.length; id++) {
         const orr_lookout *lookout = lookout_at(run, id);
-        if (lookout->live && !lookout->task && run->line.kinds.at[lookout->kind].env == env)
+        if (lookout->live && !lookout->task && run->timeline.kinds.at[lookout->kind].env == env)
             orr_condition_withdraw(run, id);
     }
 }
 
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
-    uint32_t task = orr_env_process(&run->line.root).index;
+    uint32_t task = orr_env_process(&run->timeline.root).index;
     const orr_test *test = &run->model->tests.at[condition];
     if (orr_formula_value(run, test->truth, locals_of(run, task)) != 0)
         return false;
     uint32_t id = add_lookout(run, condition, task, 0);
     if (!lookout_at(run, id)->holds)
-        return orr_wait_external(&run->line.root, (orr_tag){ORR_WAIT_UNTIL, id}, timeout);
+        return orr_wait_external(&run->timeline.root, (orr_tag){ORR_WAIT_UNTIL, id}, timeout);
     orr_condition_withdraw(run, id);
     return false;
 }
@@ -197,9 +197,9 @@ static void wake(orr_run *run, uint32_t id) {
     const orr_lookout *lookout = lookout_at(run, id);
     if (lookout->task) {
         orr_condition_withdraw(run, id);
-        orr_wait_finish(&run->line, lookout->task);
+        orr_wait_finish(&run->timeline, lookout->task);
     } else {
-        orr_kind_start(&run->line, lookout->kind, NULL);
+        orr_kind_start(&run->timeline, lookout->kind, NULL);
     }
 }
 
@@ -220,12 +220,12 @@ void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
     } else if (depth == 2) {
         orr_prefetch(test_of(run, lookout) - !!lookout->test,
                      3 * sizeof(orr_test)); /* one of these is next */
-        orr_prefetch(&run->line.tasks.at[lookout->task], sizeof *run->line.tasks.at);
+        orr_prefetch(&run->timeline.tasks.at[lookout->task], sizeof *run->timeline.tasks.at);
     } else if (depth == 3) {
-        __builtin_prefetch(&run->line.kinds.at[run->line.tasks.at[lookout->task].kind]);
+        __builtin_prefetch(&run->timeline.kinds.at[run->timeline.tasks.at[lookout->task].kind]);
     } else if (lookout->task) {
         __builtin_prefetch(locals_of(run, lookout->task));
-        orr_prefetch(orr_task_type(&run->line, lookout->task), 2 * sizeof(orr_type));
+        orr_prefetch(orr_task_type(&run->timeline, lookout->task), 2 * sizeof(orr_type));
     }
 }
 
@@ -292,7 +292,7 @@ void orr_conditions_rejoin(orr_run *run) {
         lookout->guard = ORR_NO_INDEX;
         if (!lookout->live)
             *orr_array_push(&run->conditions.spare) = id;
-        else if ((run->line.order = lookout->order))
+        else if ((run->timeline.order = lookout->order))
             start_watching(run, id);
         lookout->holds = held && !lookout->task;
     }

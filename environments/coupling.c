@@ -14,7 +14,7 @@ double orr_run_pull(orr_run *run, uint32_t cell) {
     const orr_symbol *signal = signal_at(run, cell);
     if (!signal)
         return orr_continuous_pull(run, cell);
-    return run->line.cells.at[cell] = orr_engine_signal(run->engine, run->lane, signal->index);
+    return run->timeline.cells.at[cell] = orr_engine_signal(run->engine, run->lane, signal->index);
 }
 
 void orr_coupling_feed(orr_run *run) {
@@ -38,7 +38,8 @@ void orr_coupling_reset(orr_run *run) {
         orr_run_fail_with(run, error);
     }
     ORR_EACH(symbol, &part->exposed)
-        run->line.cells.at[(*symbol)->cell] = orr_engine_parameter(run->engine, run->lane, (*symbol)->index);
+        run->timeline.cells.at[(*symbol)->cell] =
+            orr_engine_parameter(run->engine, run->lane, (*symbol)->index);
     orr_coupling_feed(run);
     orr_engine_initialise(run->engine, run->lane);
     orr_coupling_check(run);
@@ -108,27 +109,27 @@ void orr_coupling_narrow(orr_run *run, uint32_t cell, double lo, double hi) {
 
 uint32_t orr_run_watch(orr_run *run, uint32_t cell, orr_tag watcher) {
     orr_coupling_count_watcher(run, cell, 1, true);
-    return orr_cell_watch(&run->line, cell, watcher);
+    return orr_cell_watch(&run->timeline, cell, watcher);
 }
 
 void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch) {
-    orr_cell_unwatch(&run->line, watch);
+    orr_cell_unwatch(&run->timeline, watch);
     orr_coupling_count_watcher(run, cell, -1, true);
 }
 
 void orr_coupling_publish(orr_run *run) {
     orr_conditions_gather(run);
-    orr_timeline_hold(&run->line);
+    orr_timeline_hold(&run->timeline);
     ORR_EACH(band, &run->conditions.bands) {
         double value = orr_engine_signal(run->engine, run->lane, signal_at(run, band->cell)->index);
         bool left =
-            value < band->lo || value > band->hi || isnan(value) != isnan(run->line.cells.at[band->cell]);
+            value < band->lo || value > band->hi || isnan(value) != isnan(run->timeline.cells.at[band->cell]);
         if (band->watchers && left) {
             reopen(run, band, value);
-            orr_cell_set(&run->line, band->cell, value);
+            orr_cell_set(&run->timeline, band->cell, value);
         }
     }
-    orr_timeline_flush(&run->line);
+    orr_timeline_flush(&run->timeline);
     orr_conditions_release(run);
 }
 

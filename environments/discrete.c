@@ -101,7 +101,8 @@ void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name,
     if (found && found->kind == ORR_SYMBOL_TALLY && (!found->implied || found->scope == scope || dot))
         return;
     g_autofree char *path = g_strndup(name, dot ? (size_t)(dot - name) : 0);
-    uint32_t owner = dot ? orr_name_find(&compiler->model->prototype->line, scope, ORR_NAME_ENV, path) : 0;
+    uint32_t owner =
+        dot ? orr_name_find(&compiler->model->prototype->timeline, scope, ORR_NAME_ENV, path) : 0;
     orr_symbol *tally = declare(compiler, owner ? owner : scope, &sections[0], owner ? dot + 1 : name, spec);
     if (tally)
         tally->implied = true;

@@ -11,7 +11,7 @@ static void keep_row(void *data, uint32_t lane, double time, const double *value
     size_t count = run->model->facts.series_count, length = run->rows.length;
     if (length + count >= ORR_MAX_KEPT_VALUES ||
         (length + count >= run->rows.capacity && !orr_memory_allows_growth(length * sizeof(double)))) {
-        orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, ORR_NOWHERE,
+        orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, ORR_NOWHERE,
                           "the kept rows have reached %zu values; take them more often", length);
         return;
     }
@@ -45,8 +45,8 @@ static orr_env *start(orr_model *model, const orr_env_options *options, orr_run_
     if (!team)
         return NULL;
     orr_team_start(team, &keys, 1);
-    orr_error_merge(error, team->runs->line.failure);
-    return team->runs->line.failure ? NULL : &g_steal_pointer(&team)->runs->line.root;
+    orr_error_merge(error, team->runs->timeline.failure);
+    return team->runs->timeline.failure ? NULL : &g_steal_pointer(&team)->runs->timeline.root;
 }
 
 orr_env *orr_env_start(orr_model *model, const orr_env_options *options, GError **error) {
@@ -96,7 +96,7 @@ static bool may_advance(const orr_run *run, GError **error) {
 }
 
 static orr_run_status outcome(const orr_run *run, GError **error) {
-    orr_error_merge(error, run->line.failure);
+    orr_error_merge(error, run->timeline.failure);
     return orr_run_status_of(run);
 }
 
@@ -104,7 +104,7 @@ orr_run_status orr_env_run(orr_env *env, double until, GError **error) {
     orr_run *run = orr_run_of(env);
     if (!may_advance(run, error))
         return ORR_RUN_FAILED;
-    if (!(orr_timeline_snap(&run->line, until) >= orr_run_time(run))) {
+    if (!(orr_timeline_snap(&run->timeline, until) >= orr_run_time(run))) {
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "cannot run until %g, as the time is %g", until,
                       orr_run_time(run));
         return ORR_RUN_FAILED;
@@ -130,14 +130,14 @@ orr_env *orr_env_fork(const orr_env *env, GError **error) {
     g_autoptr(orr_team) team = orr_team_new_for_env(original->model, &options, error);
     if (!team || !orr_run_copy(team->runs, original, error))
         return NULL;
-    orr_timeline_catch_up(&team->runs->line, &original->line);
-    return &g_steal_pointer(&team)->runs->line.root;
+    orr_timeline_catch_up(&team->runs->timeline, &original->timeline);
+    return &g_steal_pointer(&team)->runs->timeline.root;
 }
 
 void orr_env_rekey(orr_env *env, uint64_t key) {
     orr_run *run = orr_run_of(env);
     run->keys.seed = orr_random_derive(run->keys.seed, key);
-    orr_timeline_rekey(&run->line, orr_random_run_key(run->keys.seed, run->keys.noise_key));
+    orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
     if (run->engine)
         orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
 }
@@ -147,8 +147,8 @@ const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, G
     const orr_env *described = env;
     while (described->index >= model->scopes.length)
         described = orr_env_parent(described);
-    *cell = name ? orr_name_find(env->line, env->index, ORR_NAME_CELL, name) : 0;
-    if (*cell >= model->prototype->line.cells.length)
+    *cell = name ? orr_name_find(env->timeline, env->index, ORR_NAME_CELL, name) : 0;
+    if (*cell >= model->prototype->timeline.cells.length)
         return NULL;
     const orr_symbol *symbol = orr_model_find(model, described->index, name);
     *cell = 0;
@@ -176,7 +176,7 @@ double orr_env_read(orr_env *env, const char *name) {
     if (symbol && symbol->kind == ORR_SYMBOL_SETTING)
         return orr_engine_parameter(run->engine, run->lane, symbol->index);
     if (cell || (symbol && symbol->cell != ORR_NO_INDEX))
-        return orr_cell_read(&run->line, symbol ? symbol->cell : cell);
+        return orr_cell_read(&run->timeline, symbol ? symbol->cell : cell);
     if (symbol)
         orr_error_add(&error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' is %s, which has no value", name,
                       orr_symbol_noun(symbol->kind));
@@ -190,7 +190,7 @@ bool orr_env_figures(orr_env *env, const char *name, orr_figures *figures) {
     const orr_symbol *symbol = orr_run_find(env, name, &cell, NULL);
     if (symbol)
         return orr_symbol_figures(orr_run_of(env), symbol, &memo, figures);
-    if (!cell || orr_cell_role_of(env->line, cell) == ORR_CELL_PLAIN)
+    if (!cell || orr_cell_role_of(env->timeline, cell) == ORR_CELL_PLAIN)
         return orr_continuous_figures(
             orr_run_of(env), &(orr_symbol){.kind = ORR_SYMBOL_CONTINUOUS, .cell = cell}, &memo, figures);
     *figures = orr_variable_figures(env, (orr_variable){cell});
@@ -214,9 +214,9 @@ orr_work orr_env_work(const orr_env *env) {
 
 bool orr_env_save(const orr_env *env, const char *path, GError **error) {
     const orr_run *run = orr_run_of(env);
-    if (run->team->advancing || run->line.failure)
+    if (run->team->advancing || run->timeline.failure)
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "an environment that %s cannot be saved",
-                             run->line.failure ? "has failed" : "is running");
+                             run->timeline.failure ? "has failed" : "is running");
     bool keeps_rows = run->team->options.row == keep_row;
     g_autoptr(GVariant) saved = orr_run_save(run, error);
     return saved && orr_snapshot_write(
@@ -234,6 +234,6 @@ orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error)
     g_autoptr(GVariant) saved = g_variant_lookup_value(body, "run", NULL);
     g_autoptr(orr_team) team =
         orr_team_new_for_env(model, &(orr_env_options){.keep_rows = keeps_rows}, error);
-    return team && orr_team_load(team, &saved, 1, code, error) ? &g_steal_pointer(&team)->runs->line.root
+    return team && orr_team_load(team, &saved, 1, code, error) ? &g_steal_pointer(&team)->runs->timeline.root
                                                                : NULL;
 }

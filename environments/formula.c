@@ -372,27 +372,27 @@ static double fetch(orr_inputs *inputs, const void *data, double index) {
 }
 
 static inline void pull_cells(orr_run *run, const orr_formula *formula) {
-    uint32_t count = formula->pull_count + (run->line.inclines.live.length ? formula->variable_count : 0);
+    uint32_t count = formula->pull_count + (run->timeline.inclines.live.length ? formula->variable_count : 0);
     for (uint32_t i = 0; i < count; i++)
         orr_run_pull(run, formula->pulls[i]);
 }
 
 void orr_formula_values(orr_run *run, const orr_formula *formula, double *values) {
     pull_cells(run, formula);
-    orr_program_run(formula->program, &(orr_inputs){{run->line.cells.at}}, values);
+    orr_program_run(formula->program, &(orr_inputs){{run->timeline.cells.at}}, values);
 }
 
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals) {
     pull_cells(run, formula);
     evaluation self;
     self.run = run;
-    self.inputs.space[ORR_SPACE_CELL] = run->line.cells.at;
+    self.inputs.space[ORR_SPACE_CELL] = run->timeline.cells.at;
     self.inputs.space[ORR_SPACE_LOCAL] = locals;
-    self.inputs.streams = run->line.streams.at;
+    self.inputs.streams = run->timeline.streams.at;
     self.inputs.fault = NULL;
     self.inputs.fetch = fetch;
     double value = orr_program_value(formula->program, &self.inputs);
     if (ORR_UNLIKELY(self.inputs.fault))
-        orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "%s", self.inputs.fault);
+        orr_timeline_fail(&run->timeline, ORR_ERROR_RUN, formula->place, "%s", self.inputs.fault);
     return value;
 }

@@ -5,16 +5,16 @@
 
 void orr_run_set_initial(orr_run *run, const orr_initial *of, double value) {
     const orr_symbol *symbol = of->symbol;
-    orr_env *env = orr_timeline_env(&run->line, symbol->scope);
+    orr_env *env = orr_timeline_env(&run->timeline, symbol->scope);
     if (symbol->kind == ORR_SYMBOL_RESOURCE)
         orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
     else if (of->capacity)
         (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
-                                         : orr_store_set_capacity)(&run->line, symbol->index, value);
+                                         : orr_store_set_capacity)(&run->timeline, symbol->index, value);
     else if (symbol->kind != ORR_SYMBOL_TANK)
-        orr_cell_set(&run->line, symbol->cell, value);
+        orr_cell_set(&run->timeline, symbol->cell, value);
     else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
-        orr_timeline_fail(&run->line, ORR_ERROR_SCENARIO, of->value->place,
+        orr_timeline_fail(&run->timeline, ORR_ERROR_SCENARIO, of->value->place,
                           "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
 }
 
@@ -34,7 +34,7 @@ static double span_value(orr_run *run, const orr_formula *formula, double fallba
     double value = formula ? orr_formula_value(run, formula, NULL) : fallback;
     if (!formula || value >= 0)
         return value;
-    orr_timeline_fail(&run->line, ORR_ERROR_RUN, formula->place, "this came to %g, but must be 0 or more",
+    orr_timeline_fail(&run->timeline, ORR_ERROR_RUN, formula->place, "this came to %g, but must be 0 or more",
                       value);
     return fallback;
 }
@@ -46,7 +46,7 @@ static void launch_shifts(orr_run *run, const orr_shift_plan *plan) {
         shifts[i].time = span_value(run, plan->pairs.at[2 * i], 0);
         shifts[i].value = span_value(run, plan->pairs.at[2 * i + 1], 0);
     }
-    orr_resource_schedule(orr_timeline_env(&run->line, plan->resource->scope),
+    orr_resource_schedule(orr_timeline_env(&run->timeline, plan->resource->scope),
                           (orr_resource){plan->resource->index}, shifts, count,
                           span_value(run, plan->period, 0));
 }
@@ -55,19 +55,19 @@ static void launch_shifts(orr_run *run, const orr_shift_plan *plan) {
 static void start_instances(orr_run *run, const orr_start_plan *plan, const orr_formula *delay) {
     double count = span_value(run, plan->count, 1);
     if (count != floor(count) || count > ORR_MAX_PROCESSES) {
-        orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, plan->count->place,
+        orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, plan->count->place,
                           "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
         return;
     }
-    for (uint32_t i = 0; i < (uint32_t)count && !run->line.failure; i++)
-        orr_kind_start_at(&run->line, plan->process->index, NULL,
-                          orr_timeline_now(&run->line) + span_value(run, delay, 0), plan->priority);
+    for (uint32_t i = 0; i < (uint32_t)count && !run->timeline.failure; i++)
+        orr_kind_start_at(&run->timeline, plan->process->index, NULL,
+                          orr_timeline_now(&run->timeline) + span_value(run, delay, 0), plan->priority);
 }
 
 static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
     orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->agenda->starts.at)};
     if (index < plan->arrival_count)
-        orr_timeline_post(orr_timeline_env(&run->line, plan->process->scope), tag, (double)index,
+        orr_timeline_post(orr_timeline_env(&run->timeline, plan->process->scope), tag, (double)index,
                           run->origin + plan->arrivals[index], plan->priority);
 }
 
@@ -77,7 +77,7 @@ void orr_agenda_launch(orr_run *run, const bool *moved) {
         launch_shifts(run, plan);
     ORR_EACH(each, &agenda->interventions)
         if (applies(each->lanes, run))
-            orr_timeline_post(orr_timeline_env(&run->line, each->scope),
+            orr_timeline_post(orr_timeline_env(&run->timeline, each->scope),
                               (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
                               0, run->origin + span_value(run, each->at, 0), 0);
     ORR_EACH(plan, &agenda->starts) {
@@ -93,7 +93,7 @@ void orr_agenda_launch(orr_run *run, const bool *moved) {
 
 static void intervene(orr_run *run, const orr_intervention *each) {
     if (each->target->kind == ORR_SYMBOL_PROCESS) {
-        orr_kind_start(&run->line, each->target->index, NULL);
+        orr_kind_start(&run->timeline, each->target->index, NULL);
         return;
     }
     double amount = orr_formula_value(run, each->value, NULL);

@@ -39,7 +39,7 @@ static bool is_cancelled(const orr_team *team) {
 static double sampling_time(const orr_run *run) {
     if (!run->engine)
         return INFINITY;
-    int64_t period = orr_timeline_is_monitored(&run->line) ? 1 : run->model->plant->sampling;
+    int64_t period = orr_timeline_is_monitored(&run->timeline) ? 1 : run->model->plant->sampling;
     if (!period)
         return INFINITY;
     int64_t tick = orr_engine_tick(run->engine);
@@ -52,7 +52,7 @@ static bool is_in_a_lull(orr_run *run, double event, double until) {
     if (run->model->facts.duration < INFINITY || team->burning_in ||
         (team->options.steered && until < INFINITY))
         return false;
-    return event == INFINITY || (!run->in_instant && orr_timeline_is_dry(&run->line));
+    return event == INFINITY || (!run->in_instant && orr_timeline_is_dry(&run->timeline));
 }
 
 /* The next time at which there is more to do than run events. In a lull, this may end the run. */
@@ -67,11 +67,11 @@ static double next_event(orr_run *run) {
     double now = orr_run_time(run);
     if (run->in_instant)
         return now;
-    if (orr_timeline_next(&run->line) > now && run->solver_due > now) {
+    if (orr_timeline_next(&run->timeline) > now && run->solver_due > now) {
         run->solver_due = orr_continuous_commit(run);
-        run->line.attention = false;
+        run->timeline.attention = false;
     }
-    return orr_timeline_next(&run->line);
+    return orr_timeline_next(&run->timeline);
 }
 
 static void enter(orr_run *run, double time) {
@@ -79,7 +79,7 @@ static void enter(orr_run *run, double time) {
     if (run->in_instant)
         return;
     run->in_instant = true;
-    orr_timeline_set_time(&run->line, time);
+    orr_timeline_set_time(&run->timeline, time);
     if (run->warmup <= time) {
         orr_run_restart_statistics(run);
         run->warmup = INFINITY;
@@ -92,7 +92,7 @@ static void enter(orr_run *run, double time) {
 
 static void begin_instant(orr_run *run, double time) {
     enter(run, time);
-    orr_timeline_run_due(&run->line, false);
+    orr_timeline_run_due(&run->timeline, false);
 }
 
 static void end_instant(orr_run *run, bool ticked) {
@@ -100,13 +100,13 @@ static void end_instant(orr_run *run, bool ticked) {
         orr_coupling_publish(run);
     if (orr_run_is_live(run))
         orr_rows_record(run);
-    orr_timeline_run_due(&run->line, false);
+    orr_timeline_run_due(&run->timeline, false);
     do {
         if (!orr_run_is_live(run))
             return;
-        orr_timeline_monitor(&run->line, ticked);
+        orr_timeline_monitor(&run->timeline, ticked);
         ticked = false;
-    } while (orr_timeline_run_due(&run->line, false));
+    } while (orr_timeline_run_due(&run->timeline, false));
     run->in_instant = !orr_run_is_live(run);
 }
 
@@ -120,7 +120,7 @@ static void run_before(orr_run *run, double horizon, double until) {
             (is_cancelled(run->team) && !run->engine))
             return;
         if (event < duty && !run->in_instant && !orr_rows_follow_events(run)) {
-            orr_timeline_run(&run->line, MIN(duty, last_event));
+            orr_timeline_run(&run->timeline, MIN(duty, last_event));
             run->in_instant = true;
         } else {
             begin_instant(run, run->due);
@@ -134,9 +134,9 @@ static void run_before(orr_run *run, double horizon, double until) {
 static void retire_if_ended(orr_run *run) {
     if (orr_run_is_live(run))
         return;
-    if (run->line.stopped)
+    if (run->timeline.stopped)
         run->status = ORR_RUN_STOPPED;
-    if (run->engine && (!run->team->options.steered || run->line.failure))
+    if (run->engine && (!run->team->options.steered || run->timeline.failure))
         orr_engine_freeze(run->engine, run->lane);
 }
 
@@ -207,12 +207,12 @@ static bool burst(orr_team *team, int64_t last, double until) {
 static void resume(orr_run *run) {
     if (run->team->options.steered && run->status != ORR_RUN_FINISHED) {
         run->status = ORR_RUN_PAUSED;
-        run->line.stopped = false;
+        run->timeline.stopped = false;
     }
-    run->line.running = true;
+    run->timeline.running = true;
     run->team->needed[run->lane] = INT64_MIN;
     run->counted_tick = run->engine ? orr_engine_tick(run->engine) : 0;
-    run->line.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
+    run->timeline.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
     orr_rows_resume(run);
     retire_if_ended(run);
 }
@@ -223,7 +223,8 @@ static void come_to_rest(orr_run *run, double until) {
     retire_if_ended(run);
     if (!orr_run_is_live(run) || run->due < until - orr_rounding(until) || until == INFINITY)
         return;
-    orr_timeline_set_time(&run->line, MAX(MIN(until, orr_timeline_next(&run->line)), orr_run_time(run)));
+    orr_timeline_set_time(&run->timeline,
+                          MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
     if (until >= run->model->facts.duration)
         run->status = ORR_RUN_FINISHED;
 }
@@ -236,14 +237,14 @@ static void set_advancing(orr_team *team, bool advancing) {
         if (advancing)
             resume(run);
         else
-            run->line.running = false;
+            run->timeline.running = false;
     }
 }
 
 void orr_team_advance(orr_team *team, double until) {
     if (!team->count)
         return;
-    until = orr_timeline_snap(&team->runs->line, MIN(until, team->model->facts.duration));
+    until = orr_timeline_snap(&team->runs->timeline, MIN(until, team->model->facts.duration));
     set_advancing(team, true);
     if (team->engine) {
         int64_t last = orr_tick_at(team->model, until);
@@ -260,8 +261,8 @@ void orr_team_advance(orr_team *team, double until) {
 static void step(orr_run *run) {
     orr_team *team = run->team;
     double end = team->model->facts.duration;
-    uint64_t before = run->line.events;
-    while (orr_run_is_live(run) && run->line.events == before) {
+    uint64_t before = run->timeline.events;
+    while (orr_run_is_live(run) && run->timeline.events == before) {
         double event = next_event(run), duty = next_duty(run, event, INFINITY), time = MIN(event, duty);
         double tick = team->engine ? time_of(team->model, orr_engine_tick(team->engine)) : INFINITY;
         time = MIN(time, tick);
@@ -270,7 +271,7 @@ static void step(orr_run *run) {
             return;
         }
         enter(run, time);
-        if (orr_timeline_run_due(&run->line, true))
+        if (orr_timeline_run_due(&run->timeline, true))
             return;
         if (time == tick)
             burst(team, orr_engine_tick(team->engine) + 1, end);

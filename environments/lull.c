@@ -14,8 +14,8 @@ static bool awaits_a_signal(const orr_run *run) {
 }
 
 static void give_up(orr_run *run, int limit, const char *unit) {
-    g_autofree char *blocked = orr_env_blocked(&run->line.root);
-    orr_timeline_fail(&run->line, ORR_ERROR_LIMIT, ORR_NOWHERE,
+    g_autofree char *blocked = orr_env_blocked(&run->timeline.root);
+    orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, ORR_NOWHERE,
                       "nothing has happened for %d %s, since time %g; give the run a duration if it is to "
                       "wait longer. Still waiting: %s",
                       limit, unit, run->lull.since, blocked ? g_strdelimit(blocked, "\n", ';') : "triggers");
@@ -27,8 +27,8 @@ double orr_lull_endure(orr_run *run) {
         return INFINITY;
     }
     uint64_t ode_steps = orr_continuous_steps(run);
-    if (run->lull.events != run->line.events)
-        run->lull = (orr_lull){run->line.events, ode_steps, orr_run_time(run)};
+    if (run->lull.events != run->timeline.events)
+        run->lull = (orr_lull){run->timeline.events, ode_steps, orr_run_time(run)};
     double end = run->engine ? run->lull.since + ORR_MAX_IDLE_TICKS * run->model->facts.dt : INFINITY;
     if (orr_run_time(run) >= end)
         give_up(run, ORR_MAX_IDLE_TICKS, "ticks");

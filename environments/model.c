@@ -19,7 +19,7 @@ static orr_model *empty_model(void) {
                                    (GDestroyNotify)g_hash_table_unref);
     model->prototype = g_new0(orr_run, 1);
     model->prototype->model = model;
-    orr_timeline_init(&model->prototype->line, &orr_run_hooks);
+    orr_timeline_init(&model->prototype->timeline, &orr_run_hooks);
     return model;
 }
 

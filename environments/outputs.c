@@ -183,7 +183,7 @@ void orr_outputs_read_row(orr_run *run, double *values) {
         else if (symbol->kind == ORR_SYMBOL_EQUATION)
             values[i] = orr_equation_value(run, symbol, &memo);
         else if (symbol->kind == ORR_SYMBOL_TALLY)
-            values[i] = orr_cell_figures(&run->line, symbol->index, orr_run_time(run)).final;
+            values[i] = orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
         else
             values[i] = orr_run_pull(run, symbol->cell);
     }
@@ -191,7 +191,7 @@ void orr_outputs_read_row(orr_run *run, double *values) {
 
 void orr_outputs_weigh_tick(orr_run *run) {
     ORR_EACH(signal, &run->model->outputs->weighed)
-        orr_cell_weigh(&run->line, (*signal)->weighed,
+        orr_cell_weigh(&run->timeline, (*signal)->weighed,
                        orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
 }
 
@@ -206,9 +206,9 @@ static orr_figures signal_figures(const orr_run *run, uint32_t signal) {
 
 bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     if (COUNTED & 1U << symbol->kind) {
-        *figures = orr_cell_figures(&run->line, orr_symbol_variable(symbol).id, orr_run_time(run));
+        *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
     } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
-        double value = run->line.cells.at[symbol->cell];
+        double value = run->timeline.cells.at[symbol->cell];
         *figures = (orr_figures){value, 1, value, 0, value, value};
     } else if (symbol->kind == ORR_SYMBOL_SIGNAL && symbol->recorded) {
         *figures = signal_figures(run, symbol->index);
@@ -230,11 +230,11 @@ orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
 }
 
 double orr_run_drawn(const orr_run *run, size_t drawn) {
-    return run->line.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
+    return run->timeline.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
 }
 
 void orr_run_restart_statistics(orr_run *run) {
-    orr_timeline_restart_statistics(&run->line);
+    orr_timeline_restart_statistics(&run->timeline);
     orr_continuous_reset_statistics(run);
     if (run->engine)
         orr_engine_reset_summaries(run->engine, run->lane);

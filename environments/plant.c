@@ -10,7 +10,7 @@ static orr_team *team_of(const orr_plant *plant) {
 
 /* NULL if there is no such lane. */
 static orr_env *root_of(const orr_plant *plant, uint32_t lane) {
-    return lane < team_of(plant)->count ? &team_of(plant)->runs[lane].line.root : NULL;
+    return lane < team_of(plant)->count ? &team_of(plant)->runs[lane].timeline.root : NULL;
 }
 
 static bool all_are_well(const orr_team *team, GError **error) {
@@ -67,7 +67,7 @@ bool orr_plant_run(orr_plant *plant, double until, GError **error) {
     if (!is_idle(plant, error))
         return false;
     double now = orr_plant_time(plant);
-    if (!(orr_timeline_snap(&team->runs->line, until) >= now))
+    if (!(orr_timeline_snap(&team->runs->timeline, until) >= now))
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "cannot run until %g, as the time is %g",
                              until, now);
     orr_team_advance(team, until);

@@ -5,7 +5,7 @@
 static void plan_row(orr_run *run) {
     double every = run->model->facts.row_every;
     bool wanted = run->team->options.row && !run->team->burning_in && every > 0;
-    run->row_due = wanted ? orr_timeline_snap(&run->line, (double)run->next_row * every) : INFINITY;
+    run->row_due = wanted ? orr_timeline_snap(&run->timeline, (double)run->next_row * every) : INFINITY;
 }
 
 void orr_rows_resume(orr_run *run) {

@@ -10,7 +10,7 @@ void orr_rows_record(orr_run *run);
 
 /* When the next is due, or INFINITY. A row waits for an event that only rounding puts after it. */
 static inline double orr_rows_next(orr_run *run) {
-    double due = run->row_due, event = due < INFINITY ? orr_timeline_next(&run->line) : INFINITY;
+    double due = run->row_due, event = due < INFINITY ? orr_timeline_next(&run->timeline) : INFINITY;
     return event > due && event - due <= orr_rounding(event) && event < INFINITY ? event : due;
 }
 

@@ -19,7 +19,7 @@ const orr_layout orr_work_layout = {ORR_RECORD(
     ORR_FIELD(orr_work, moved_states, orr_u64_layout), ORR_FIELD(orr_work, moved_processes, orr_u64_layout))};
 
 const orr_layout orr_run_layout = {
-    ORR_RECORD(orr_run, ORR_FIELD_UNSAVED(orr_run, line, orr_timeline_layout),
+    ORR_RECORD(orr_run, ORR_FIELD_UNSAVED(orr_run, timeline, orr_timeline_layout),
                ORR_FIELD(orr_run, continuous, orr_continuous_layout),
                ORR_FIELD(orr_run, conditions, orr_conditions_layout),
                ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout),
@@ -29,40 +29,40 @@ const orr_layout orr_run_layout = {
                ORR_FIELD(orr_run, lull, orr_lull_layout), ORR_FIELD(orr_run, warmup, orr_f64_layout),
                ORR_FIELD(orr_run, in_instant, orr_u8_layout), ORR_FIELD(orr_run, status, orr_u8_layout))};
 
-static void tell(orr_timeline *line, orr_tag watcher) {
-    (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice : orr_condition_notice)((orr_run *)line,
-                                                                                            watcher.id);
+static void tell(orr_timeline *timeline, orr_tag watcher) {
+    (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice
+                                            : orr_condition_notice)((orr_run *)timeline, watcher.id);
 }
 
-static void fire(orr_timeline *line, orr_tag event, double value) {
+static void fire(orr_timeline *timeline, orr_tag event, double value) {
     if (event.kind == ORR_POSTED_CHANGE)
-        orr_change_fire((orr_run *)line, event.id);
+        orr_change_fire((orr_run *)timeline, event.id);
     else
-        orr_agenda_fire((orr_run *)line, event, value);
+        orr_agenda_fire((orr_run *)timeline, event, value);
 }
 
-static void pause_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
-    (wait.kind == ORR_WAIT_WORK ? orr_work_pause : orr_condition_pause)((orr_run *)line, wait.id);
+static void pause_wait(orr_timeline *timeline, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_pause : orr_condition_pause)((orr_run *)timeline, wait.id);
 }
 
-static void resume_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
-    (wait.kind == ORR_WAIT_WORK ? orr_work_resume : orr_condition_resume)((orr_run *)line, wait.id);
+static void resume_wait(orr_timeline *timeline, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_resume : orr_condition_resume)((orr_run *)timeline, wait.id);
 }
 
-static void withdraw_wait(orr_timeline *line, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
-    (wait.kind == ORR_WAIT_WORK ? orr_work_withdraw : orr_condition_withdraw)((orr_run *)line, wait.id);
+static void withdraw_wait(orr_timeline *timeline, orr_tag wait, G_GNUC_UNUSED uint32_t task) {
+    (wait.kind == ORR_WAIT_WORK ? orr_work_withdraw : orr_condition_withdraw)((orr_run *)timeline, wait.id);
 }
 
-static char *describe_wait(const orr_timeline *line, orr_tag wait) {
-    return (wait.kind == ORR_WAIT_WORK ? orr_work_describe : orr_condition_describe)((const orr_run *)line,
-                                                                                     wait.id);
+static char *describe_wait(const orr_timeline *timeline, orr_tag wait) {
+    return (wait.kind == ORR_WAIT_WORK ? orr_work_describe
+                                       : orr_condition_describe)((const orr_run *)timeline, wait.id);
 }
 
-static void removed(orr_timeline *line, uint32_t env) {
-    orr_run *run = (orr_run *)line;
+static void removed(orr_timeline *timeline, uint32_t env) {
+    orr_run *run = (orr_run *)timeline;
     if (env < run->model->scopes.length) {
         if (orr_spec_length(orr_scope_key(run->model, env, "operators")))
-            orr_timeline_fail(line, ORR_ERROR_MISUSE, ORR_NOWHERE,
+            orr_timeline_fail(timeline, ORR_ERROR_MISUSE, ORR_NOWHERE,
                               "'%s' cannot be removed, as its operators are part of the compiled plant",
                               run->model->scopes.at[env].name);
         orr_triggers_disarm(run, env);
@@ -71,22 +71,22 @@ static void removed(orr_timeline *line, uint32_t env) {
 }
 
 void orr_run_refuse_tracking(orr_run *run, const char *name) {
-    if (run->line.tracking)
-        orr_env_fail(&run->line.root, ORR_ERROR_MISUSE,
+    if (run->timeline.tracking)
+        orr_env_fail(&run->timeline.root, ORR_ERROR_MISUSE,
                      "ORR_UNTIL is not told when '%s' changes; use ORR_WORK with an `until`, or a trigger",
                      name);
 }
 
-static double pull(orr_timeline *line, uint32_t cell) {
-    orr_run *run = (orr_run *)line;
+static double pull(orr_timeline *timeline, uint32_t cell) {
+    orr_run *run = (orr_run *)timeline;
     const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
     if (!symbol || symbol->kind != ORR_SYMBOL_PARAMETER)
-        orr_run_refuse_tracking(run, symbol ? symbol->name : orr_name_of(line, ORR_NAME_CELL, cell));
+        orr_run_refuse_tracking(run, symbol ? symbol->name : orr_name_of(timeline, ORR_NAME_CELL, cell));
     return orr_run_pull(run, cell);
 }
 
-static bool assign(orr_timeline *line, uint32_t cell, double value) {
-    return orr_continuous_assign((orr_run *)line, cell, value);
+static bool assign(orr_timeline *timeline, uint32_t cell, double value) {
+    return orr_continuous_assign((orr_run *)timeline, cell, value);
 }
 
 const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait,        resume_wait,
@@ -97,7 +97,7 @@ void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;
     const orr_problem *problems = orr_error_problems(error, &count);
     if (count)
-        orr_timeline_fail(&run->line, (orr_error_code)error->code, problems->place, "%s", problems->text);
+        orr_timeline_fail(&run->timeline, (orr_error_code)error->code, problems->place, "%s", problems->text);
 }
 
 /* Whatever is fixed for the run is drawn under its parameter key. */
@@ -107,34 +107,34 @@ void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
     run->status = ORR_RUN_PAUSED;
     run->solver_due = run->warmup = INFINITY;
     if (start != 0)
-        orr_timeline_set_time(&run->line, start);
-    orr_timeline_rekey(&run->line, orr_random_run_key(keys->seed, keys->parameter_key));
+        orr_timeline_set_time(&run->timeline, start);
+    orr_timeline_rekey(&run->timeline, orr_random_run_key(keys->seed, keys->parameter_key));
     orr_agenda_initialise(run);
     orr_continuous_prepare(run);
     if (run->engine)
         orr_coupling_reset(run);
     if (keys->noise_key != keys->parameter_key)
-        orr_timeline_rekey(&run->line, orr_random_run_key(keys->seed, keys->noise_key));
+        orr_timeline_rekey(&run->timeline, orr_random_run_key(keys->seed, keys->noise_key));
 }
 
 /* The hand-over, the steady start and the random sources, in that order. */
 static void initialise(orr_run *run, bool *moved) {
     const orr_model *model = run->model;
     GError *error = NULL;
-    if (model->coarse && !run->line.failure)
+    if (model->coarse && !run->timeline.failure)
         orr_coarse_start(run, moved, &error);
-    if (model->steady && !run->line.failure && !error) {
+    if (model->steady && !run->timeline.failure && !error) {
         if (run->engine)
             orr_coupling_feed(run);
         orr_steady_start(run, &error);
     }
-    if (error && run->line.failure)
+    if (error && run->timeline.failure)
         g_error_free(error);
     else if (error)
-        run->line.failure = error;
+        run->timeline.failure = error;
     if (run->engine && model->scatters)
         orr_engine_scatter(run->engine, run->lane);
-    if (!run->line.failure)
+    if (!run->timeline.failure)
         orr_continuous_start(run);
 }
 
@@ -157,14 +157,14 @@ static void burn_in(orr_team *team, double until) {
 
 static void launch(orr_run *run, double origin) {
     const orr_team_options *options = &run->team->options;
-    g_autofree bool *moved = run->model->coarse ? g_new0(bool, run->line.kinds.length + 1) : NULL;
+    g_autofree bool *moved = run->model->coarse ? g_new0(bool, run->timeline.kinds.length + 1) : NULL;
     if (run->model->burn_in == 0)
         initialise(run, moved);
     run->origin = run->lull.since = origin;
     run->warmup = options->warmup > 0 ? options->warmup : INFINITY;
     if (options->starting)
-        options->starting(options->data, run->lane, &run->line.root);
-    if (!run->line.failure)
+        options->starting(options->data, run->lane, &run->timeline.root);
+    if (!run->timeline.failure)
         orr_agenda_launch(run, moved);
 }
 
@@ -202,20 +202,20 @@ void orr_run_begin(orr_run *run) {
 }
 
 orr_run_status orr_run_status_of(const orr_run *run) {
-    return run->line.failure ? ORR_RUN_FAILED : run->status;
+    return run->timeline.failure ? ORR_RUN_FAILED : run->status;
 }
 
 const GError *orr_run_failure(const orr_run *run) {
-    return run->line.failure;
+    return run->timeline.failure;
 }
 
 double orr_run_time(const orr_run *run) {
-    return orr_timeline_now(&run->line);
+    return orr_timeline_now(&run->timeline);
 }
 
 orr_work orr_run_work(const orr_run *run) {
     orr_work work = run->work;
-    work.events = run->line.events;
+    work.events = run->timeline.events;
     work.ode_steps = orr_continuous_steps(run);
     return work;
 }

@@ -46,7 +46,7 @@ typedef struct {
 } orr_lull;
 
 struct orr_run {
-    orr_timeline line; /* first, so that a timeline's hooks can cast it to its run */
+    orr_timeline timeline; /* first, so that a timeline's hooks can cast it to its run */
     orr_continuous continuous;
     orr_conditions conditions;
     ORR_ARRAY(orr_pending) changes;
@@ -72,7 +72,7 @@ struct orr_run {
 };
 
 static inline orr_run *orr_run_of(const orr_env *env) {
-    return (orr_run *)env->line;
+    return (orr_run *)env->timeline;
 }
 
 /* For the parts of a model. Problems fail the run, through the timeline. */

@@ -24,7 +24,7 @@ GVariant *orr_run_save(const orr_run *run, GError **error) {
     GVariantDict saved;
     g_variant_dict_init(&saved, NULL);
     g_variant_dict_insert_value(&saved, "run", orr_state_save(&orr_run_layout, run));
-    g_variant_dict_insert_value(&saved, "timeline", orr_timeline_save(&run->line));
+    g_variant_dict_insert_value(&saved, "timeline", orr_timeline_save(&run->timeline));
     g_variant_dict_insert_value(&saved, "solvers", orr_continuous_save_solvers(run));
     g_variant_dict_insert_value(&saved, "targets", orr_changes_save_targets(run));
     if (run->engine)
@@ -32,22 +32,22 @@ GVariant *orr_run_save(const orr_run *run, GError **error) {
     return g_variant_ref_sink(g_variant_dict_end(&saved));
 }
 
-bool orr_run_accepts(orr_timeline *line, const orr_loaded *loaded) {
-    orr_run *run = (orr_run *)line;
-    uint32_t kind = line->tasks.at[loaded->task].kind, id = loaded->tag.id;
+bool orr_run_accepts(orr_timeline *timeline, const orr_loaded *loaded) {
+    orr_run *run = (orr_run *)timeline;
+    uint32_t kind = timeline->tasks.at[loaded->task].kind, id = loaded->tag.id;
     switch (loaded->what) {
     case ORR_LOADED_POST:
         return loaded->tag.kind == ORR_POSTED_CHANGE ? id && id < run->changes.length
                                                      : orr_agenda_accepts(run->model, loaded->tag);
     case ORR_LOADED_MOVED:
-        return orr_script_of(line, kind);
+        return orr_script_of(timeline, kind);
     case ORR_LOADED_POINT:
-        return orr_steps_can_resume(line, kind, loaded->point);
+        return orr_steps_can_resume(timeline, kind, loaded->point);
     case ORR_LOADED_QUESTION:
-        return orr_steps_can_filter(line, kind, loaded->point, id);
+        return orr_steps_can_filter(timeline, kind, loaded->point, id);
     default: {
         bool work = loaded->tag.kind == ORR_WAIT_WORK;
-        uint32_t awaited = orr_steps_awaited(line, kind, loaded->point, work);
+        uint32_t awaited = orr_steps_awaited(timeline, kind, loaded->point, work);
         return work ? orr_work_reclaim(run, id, awaited, loaded->task, loaded->paused)
                     : orr_condition_reclaim(run, id, awaited, loaded->task, 0, loaded->paused);
     }
@@ -61,7 +61,8 @@ static bool load_timeline(orr_run *run, GVariant *saved, const orr_code *code, G
         g_ptr_array_add(types, (void *)*type);
     for (const void *const *type = code ? code->events : NULL; type && *type; type++)
         g_ptr_array_add(types, (void *)*type);
-    return orr_timeline_load(&run->line, timeline, (const orr_type *const *)types->pdata, types->len, error);
+    return orr_timeline_load(&run->timeline, timeline, (const orr_type *const *)types->pdata, types->len,
+                             error);
 }
 
 static bool load_plant(orr_run *run, GVariant *saved, GError **error) {
@@ -84,7 +85,7 @@ static bool reclaim_triggers(orr_run *run) {
     const orr_agenda *agenda = run->model->agenda;
     for (uint32_t id = 0; id < agenda->triggers.length; id++) {
         const orr_trigger *trigger = &agenda->triggers.at[id];
-        if (!run->line.nodes.at[run->line.kinds.at[trigger->kind].env].removed &&
+        if (!run->timeline.nodes.at[run->timeline.kinds.at[trigger->kind].env].removed &&
             !orr_condition_reclaim(run, id, trigger->test, 0, trigger->kind, false))
             return false;
     }
@@ -102,14 +103,14 @@ static bool check_own_state(orr_run *run, GVariant *saved, GError **error) {
 /* Variables, work and conditions begin to watch again, each at its old place in the timeline's order. */
 static bool rejoin(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
     g_autoptr(GVariant) solvers = g_variant_lookup_value(saved, "solvers", G_VARIANT_TYPE_VARDICT);
-    uint64_t order = run->line.order;
+    uint64_t order = run->timeline.order;
     if (!(solvers ? orr_continuous_rejoin(run, code, error) : orr_state_refuse("solvers", error)))
         return false;
     orr_conditions_rejoin(run);
-    run->line.order = order + run->line.claims.length; /* another release may watch more */
+    run->timeline.order = order + run->timeline.claims.length; /* another release may watch more */
     bool loaded = orr_continuous_load_solvers(run, solvers, error);
-    orr_error_merge(error, run->line.failure);
-    return loaded && !run->line.failure;
+    orr_error_merge(error, run->timeline.failure);
+    return loaded && !run->timeline.failure;
 }
 
 bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {

@@ -26,7 +26,7 @@ const char *orr_symbol_noun(orr_symbol_kind kind) {
 }
 
 orr_env *orr_compiler_env(const orr_compiler *compiler, uint32_t scope) {
-    return orr_timeline_env(&compiler->model->prototype->line, scope);
+    return orr_timeline_env(&compiler->model->prototype->timeline, scope);
 }
 
 static char *join(const orr_model *model, uint32_t scope, const char *name) {

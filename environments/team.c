@@ -8,7 +8,7 @@
 enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
 
 uint32_t orr_model_tile(const orr_model *model) {
-    bool has_processes = model->prototype->line.kinds.length > 1;
+    bool has_processes = model->prototype->timeline.kinds.length > 1;
     return model->plant ? orr_plan_tile(model->plant->plan, has_processes) : 1;
 }
 
@@ -40,7 +40,7 @@ orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options 
         team->longest_burst = 1 + BURST_WORK / ((int64_t)lanes * model->plant->operators.length);
     for (uint32_t lane = 0; lane < lanes; lane++) {
         orr_run *run = &team->runs[lane];
-        run->line.root.line = &run->line;
+        run->timeline.root.timeline = &run->timeline;
         run->model = model;
         run->team = team;
         run->engine = team->engine;
@@ -128,7 +128,7 @@ bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const
         }
         settle_in(run);
         if (team->options.starting)
-            team->options.starting(team->options.data, run->lane, &run->line.root);
+            team->options.starting(team->options.data, run->lane, &run->timeline.root);
     }
     return true;
 }

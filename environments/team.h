@@ -36,7 +36,7 @@ bool orr_runs_may_copy(const orr_run *runs, uint32_t count, GError **error);
 /* Makes the lane what orr_run_save() saved. After a failure it is fit only to be reset or freed. */
 bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error);
 /* The timeline's hook for that. */
-bool orr_run_accepts(orr_timeline *line, const orr_loaded *loaded);
+bool orr_run_accepts(orr_timeline *timeline, const orr_loaded *loaded);
 /* Advances a team of one through its next event. */
 void orr_run_step(orr_run *run);
 /* A team that a program steers through the public API. */
@@ -46,7 +46,7 @@ orr_team *orr_team_new_steered(orr_model *model, uint32_t lanes, const orr_env_o
 orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options, GError **error);
 
 static inline bool orr_run_is_live(const orr_run *run) {
-    return run->status == ORR_RUN_PAUSED && !run->line.stopped && !run->line.failure;
+    return run->status == ORR_RUN_PAUSED && !run->timeline.stopped && !run->timeline.failure;
 }
 
 /* How far apart two times may be, and still be the same but for rounding. */
@@ -62,7 +62,7 @@ int64_t orr_tick_at(const orr_model *model, double time);
 /* For the hooks and the layout. */
 extern const orr_layout orr_pending_layout;
 void orr_change_fire(orr_run *run, uint32_t id);
-void orr_change_foresee(orr_timeline *line, uint32_t cell, uint32_t task);
+void orr_change_foresee(orr_timeline *timeline, uint32_t cell, uint32_t task);
 /* The name of each pending change's target, as `aay`. Loading them also checks the changes. */
 GVariant *orr_changes_save_targets(const orr_run *run);
 bool orr_changes_load_targets(orr_run *run, const char *const *names);

@@ -7,20 +7,20 @@ struct orr_adopted {
     bool waiting;
 };
 
-static bool is_external(const orr_timeline *line, uint32_t waits) {
+static bool is_external(const orr_timeline *timeline, uint32_t waits) {
     return CLAIM(waits)->line == EXTERNALS;
 }
 
-orr_task_status orr_task_status_of(const orr_timeline *line, uint32_t task) {
+orr_task_status orr_task_status_of(const orr_timeline *timeline, uint32_t task) {
     const orr_task *self = TASK(task);
     bool in_handler = self->flags & TASK_IN_HANDLER, paused = self->flags & TASK_PAUSED;
     orr_task_status status = {
         .point = in_handler ? EXTRA(task)->point : self->point,
-        .remaining = self->wait == WAIT_DELAY && paused ? self->due : MAX(self->due - line->now, 0),
+        .remaining = self->wait == WAIT_DELAY && paused ? self->due : MAX(self->due - timeline->now, 0),
         .bystander = self->wait == WAIT_MONITOR || self->flags & TASK_ENDING,
         .started = self->flags & TASK_STARTED,
         .in_handler = in_handler,
-        .external = is_external(line, self->waits) || is_external(line, EXTRA(task)->waits),
+        .external = is_external(timeline, self->waits) || is_external(timeline, EXTRA(task)->waits),
         .into_frame = LINE(CLAIM(self->waits)->line)->role == LINE_GETTERS,
         .over = !in_handler && self->wait == WAIT_NOTHING};
     if (in_handler || status.over)
@@ -28,30 +28,30 @@ orr_task_status orr_task_status_of(const orr_timeline *line, uint32_t task) {
     return status;
 }
 
-void orr_timeline_suspend_externals(orr_timeline *line) {
-    line->holding++;
+void orr_timeline_suspend_externals(orr_timeline *timeline) {
+    timeline->holding++;
     EACH_CLAIM(claim, EXTERNALS)
         if (!(CLAIM(claim)->flags & CLAIM_PAUSED))
-            line->hooks->pause(line, CLAIM(claim)->tag, CLAIM(claim)->task);
+            timeline->hooks->pause(timeline, CLAIM(claim)->tag, CLAIM(claim)->task);
 }
 
-void orr_wait_set_deadline(orr_timeline *line, double deadline) {
-    uint32_t task = line->current;
-    if (!is_external(line, TASK(task)->waits) || TASK(task)->due == INFINITY || deadline == INFINITY)
+void orr_wait_set_deadline(orr_timeline *timeline, double deadline) {
+    uint32_t task = timeline->current;
+    if (!is_external(timeline, TASK(task)->waits) || TASK(task)->due == INFINITY || deadline == INFINITY)
         return;
-    orr_task_unschedule(line, task);
+    orr_task_unschedule(timeline, task);
     if (TASK(task)->flags & TASK_PAUSED)
         TASK(task)->due = deadline;
     else
-        orr_timer_start(line, task, MAX(deadline, line->now), ORR_PRIORITY_LAST);
+        orr_timer_start(timeline, task, MAX(deadline, timeline->now), ORR_PRIORITY_LAST);
 }
 
 /* Whether it has only what its model scheduled at the start. */
-static bool is_untouched(const orr_timeline *line, uint32_t described) {
-    for (uint32_t task = 1; task < line->tasks.length; task++) {
+static bool is_untouched(const orr_timeline *timeline, uint32_t described) {
+    for (uint32_t task = 1; task < timeline->tasks.length; task++) {
         uint32_t kind = TASK(task)->kind;
-        if (line->events || TASK(task)->state != TASK_WAITING || TASK(task)->waits || TASK(task)->extra ||
-            (kind >= described && *orr_name_of(line, ORR_NAME_KIND, kind)))
+        if (timeline->events || TASK(task)->state != TASK_WAITING || TASK(task)->waits || TASK(task)->extra ||
+            (kind >= described && *orr_name_of(timeline, ORR_NAME_KIND, kind)))
             return false;
     }
     return true;
@@ -62,40 +62,40 @@ static bool never(G_GNUC_UNUSED const void *data, G_GNUC_UNUSED const orr_due *d
 }
 
 /* Renumbers the tasks of an untouched timeline, to leave its first `count` slots empty. */
-static void vacate(orr_timeline *line, uint32_t count) {
-    uint32_t own = line->tasks.length - 1;
-    orr_future_purge(&line->future, never, NULL);
-    line->stale_count = 0;
-    orr_array_resize(&line->tasks, 1 + count + own);
+static void vacate(orr_timeline *timeline, uint32_t count) {
+    uint32_t own = timeline->tasks.length - 1;
+    orr_future_purge(&timeline->future, never, NULL);
+    timeline->stale_count = 0;
+    orr_array_resize(&timeline->tasks, 1 + count + own);
     memmove(TASK(1 + count), TASK(1), own * sizeof(orr_task));
     memset(TASK(1), 0, count * sizeof(orr_task));
-    for (uint32_t task = 1 + count; task < line->tasks.length; task++) {
+    for (uint32_t task = 1 + count; task < timeline->tasks.length; task++) {
         TASK(task)->next += TASK(task)->next ? count : 0;
         TASK(task)->previous += TASK(task)->previous ? count : 0;
         if (TASK(task)->rank)
-            orr_future_add(&line->future, TASK(task)->due, TASK(task)->rank, task);
+            orr_future_add(&timeline->future, TASK(task)->due, TASK(task)->rank, task);
     }
-    ORR_EACH(kind, &line->kinds) {
+    ORR_EACH(kind, &timeline->kinds) {
         kind->first += kind->first ? count : 0;
         kind->last += kind->last ? count : 0;
     }
-    ORR_EACH(resource, &line->resources)
+    ORR_EACH(resource, &timeline->resources)
         resource->shift_event.index += resource->shift_event.index ? count : 0;
 }
 
 void orr_adoption_begin(orr_adoption *adoption) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     const orr_timeline *from = adoption->from;
-    orr_timeline_hold(line);
-    line->untroubled = NULL;
+    orr_timeline_hold(timeline);
+    timeline->untroubled = NULL;
     adoption->tasks = g_new0(struct orr_adopted, from->tasks.length);
-    adoption->first_order = line->order;
-    line->order += from->order;
-    adoption->same_handles = is_untouched(line, adoption->described);
+    adoption->first_order = timeline->order;
+    timeline->order += from->order;
+    adoption->same_handles = is_untouched(timeline, adoption->described);
     if (adoption->same_handles)
-        vacate(line, from->tasks.length - 1);
+        vacate(timeline, from->tasks.length - 1);
     if (from->preemptive)
-        orr_holders_line_up(line);
+        orr_holders_line_up(timeline);
 }
 
 bool orr_adoption_keeps_names(orr_adoption *adoption) {
@@ -121,11 +121,11 @@ static double rounded(double time, double slack) {
 
 /* A wait's `due` on the other clock. */
 static double moved_due(const orr_adoption *adoption, double due, bool paused_delay) {
-    const orr_timeline *line = adoption->to;
+    const orr_timeline *timeline = adoption->to;
     if (paused_delay || due == INFINITY)
         return due;
-    double moved = line->now == adoption->from->now ? due : line->now + (due - adoption->from->now);
-    return orr_snap(line, MAX(rounded(moved, adoption->slack), line->now));
+    double moved = timeline->now == adoption->from->now ? due : timeline->now + (due - adoption->from->now);
+    return orr_snap(timeline, MAX(rounded(moved, adoption->slack), timeline->now));
 }
 
 static void adopt_extra(orr_adoption *adoption, uint32_t task, const orr_extra *old) {
@@ -145,14 +145,14 @@ static void adopt_extra(orr_adoption *adoption, uint32_t task, const orr_extra *
 }
 
 uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, uint32_t point, bool waiting) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     const orr_timeline *from = adoption->from;
     const orr_task *old = &from->tasks.at[task];
     if (adoption->same_handles && kind) {
-        *TASK(task) = (orr_task){.generation = old->generation, .next = line->free_task};
-        line->free_task = task;
+        *TASK(task) = (orr_task){.generation = old->generation, .next = timeline->free_task};
+        timeline->free_task = task;
     }
-    uint32_t index = orr_task_new(line, kind, NULL);
+    uint32_t index = orr_task_new(timeline, kind, NULL);
     if (!index)
         return 0;
     adoption->tasks[task] = (struct orr_adopted){index, waiting};
@@ -203,13 +203,13 @@ bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t
     return true;
 }
 
-bool orr_tank_set_level(orr_timeline *line, uint32_t tank, double level) {
-    const orr_place_state *place = &line->places.at[tank];
+bool orr_tank_set_level(orr_timeline *timeline, uint32_t tank, double level) {
+    const orr_place_state *place = &timeline->places.at[tank];
     if (!(level >= 0 && level <= place->capacity))
         return false;
-    orr_line_touch(line, place->takers);
-    orr_line_touch(line, place->givers);
-    orr_cell_set(line, place->level, level);
+    orr_line_touch(timeline, place->takers);
+    orr_line_touch(timeline, place->givers);
+    orr_cell_set(timeline, place->level, level);
     return true;
 }
 
@@ -247,28 +247,28 @@ static bool find_place(orr_adoption *adoption, orr_claim *claim, bool awaited) {
 }
 
 static void take_place(orr_adoption *adoption, uint32_t index) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     orr_claim *claim = CLAIM(index);
     const orr_line *in = LINE(claim->line);
     if (in->role == LINE_PUTTERS) {
-        orr_store_state *store = &line->stores.at[in->owner];
+        orr_store_state *store = &timeline->stores.at[in->owner];
         const void *item = orr_frames_at(&adoption->from->frames, claim->tag.id);
-        if ((claim->tag.id = orr_block_new(line, &store->free_block, store->fields * sizeof(double))))
-            memcpy(orr_frames_at(&line->frames, claim->tag.id), item, store->fields * sizeof(double));
+        if ((claim->tag.id = orr_block_new(timeline, &store->free_block, store->fields * sizeof(double))))
+            memcpy(orr_frames_at(&timeline->frames, claim->tag.id), item, store->fields * sizeof(double));
     }
     adoption->holdings += in->role == LINE_HOLDERS;
     adoption->places += in->role >= LINE_REQUESTS;
     if (in->role == LINE_HOLDERS)
-        orr_holding_adopt(line, index);
+        orr_holding_adopt(timeline, index);
     else if (claim->line && !(claim->flags & CLAIM_PAUSED && in->role >= LINE_REQUESTS))
-        orr_claim_link(line, index);
+        orr_claim_link(timeline, index);
     if (in->role >= LINE_REQUESTS)
-        orr_line_touch(line, claim->line);
+        orr_line_touch(timeline, claim->line);
 }
 
 /* Gives the first claim of the copy. */
 static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     uint32_t head = 0, tail = 0;
     for (uint32_t at = first; at; at = adoption->from->claims.at[at].sibling) {
         orr_claim claim = adoption->from->claims.at[at];
@@ -280,13 +280,13 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
         claim.flags &= ~(CLAIM_LINKED | (owner.waiting ? 0 : CLAIM_PAUSED));
         claim.sibling = 0;
         claim.indexed = false;
-        uint32_t index = orr_claim_new(line, 0, 0, NULL, 0, 0);
+        uint32_t index = orr_claim_new(timeline, 0, 0, NULL, 0, 0);
         *CLAIM(index) = claim;
         *(tail ? &CLAIM(tail)->sibling : &head) = index;
         tail = index;
         take_place(adoption, index);
         if (claim.flags == CLAIM_OWED) {
-            orr_task_extra(line, owner.task)->owed++;
+            orr_task_extra(timeline, owner.task)->owed++;
             TASK(owner.task)->flags |= TASK_PREEMPTED;
         }
     }
@@ -294,7 +294,7 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
 }
 
 static void adopt_claims(orr_adoption *adoption, uint32_t task) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     const orr_timeline *from = adoption->from;
     const orr_task *old = &from->tasks.at[task];
     const orr_extra *extra = &from->extras.at[old->extra];
@@ -309,7 +309,7 @@ static void adopt_claims(orr_adoption *adoption, uint32_t task) {
     if (aside)
         EXTRA(self.task)->waits = aside;
     for (uint32_t at = from->lines.at[extra->interrupts].first; at; at = from->claims.at[at].next) {
-        orr_claim_new(line, orr_task_interrupts(line, self.task), self.task, NULL, 0,
+        orr_claim_new(timeline, orr_task_interrupts(timeline, self.task), self.task, NULL, 0,
                       from->claims.at[at].amount);
         TASK(self.task)->flags |= TASK_INTERRUPTED;
     }
@@ -317,7 +317,7 @@ static void adopt_claims(orr_adoption *adoption, uint32_t task) {
 
 /* Puts a task in the now or future list, where it keeps its order among the others. */
 static void enlist(orr_adoption *adoption, uint32_t task) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     const orr_task *old = &adoption->from->tasks.at[task];
     uint32_t index = adoption->tasks[task].task;
     orr_task *self = TASK(index);
@@ -326,38 +326,38 @@ static void enlist(orr_adoption *adoption, uint32_t task) {
         self->flags = (uint8_t)((self->flags & ~TASK_PAUSED) | (self->flags & TASK_HELD ? TASK_PAUSED : 0));
         if (self->flags & TASK_PAUSED)
             return;
-        orr_task_ready(line, index);
+        orr_task_ready(timeline, index);
         if (order)
             self->rank = (order & ((UINT64_C(1) << ORDER_BITS) - 1)) + adoption->first_order;
-        line->ready.at[line->ready.length - 1].rank = (uint32_t)self->rank;
+        timeline->ready.at[timeline->ready.length - 1].rank = (uint32_t)self->rank;
     } else if (old->rank) {
         self->rank = old->rank + adoption->first_order;
-        orr_future_add(&line->future, self->due, self->rank, index);
+        orr_future_add(&timeline->future, self->due, self->rank, index);
     }
 }
 
 static void free_unused_slots(orr_adoption *adoption) {
-    orr_timeline *line = adoption->to;
+    orr_timeline *timeline = adoption->to;
     for (uint32_t task = adoption->from->tasks.length; --task;) {
         if (adoption->tasks[task].task)
             continue;
-        *TASK(task) =
-            (orr_task){.generation = adoption->from->tasks.at[task].generation + 1, .next = line->free_task};
-        line->free_task = task;
+        *TASK(task) = (orr_task){.generation = adoption->from->tasks.at[task].generation + 1,
+                                 .next = timeline->free_task};
+        timeline->free_task = task;
     }
 }
 
 /* Its condition has yet to be watched here, and what it was pre-empted from may have been dropped. */
-static void wake_if_due(orr_timeline *line, uint32_t task) {
+static void wake_if_due(orr_timeline *timeline, uint32_t task) {
     if (TASK(task)->wait == WAIT_CONDITION && !(TASK(task)->flags & TASK_PAUSED) &&
-        orr_condition_test(line, task))
-        orr_wait_end(line, task, ORR_SATISFIED);
-    orr_task_review(line, task);
+        orr_condition_test(timeline, task))
+        orr_wait_end(timeline, task, ORR_SATISFIED);
+    orr_task_review(timeline, task);
 }
 
 void orr_adoption_end(orr_adoption *adoption) {
-    orr_timeline *line = adoption->to;
-    uint32_t count = adoption->from->tasks.length, ready = line->ready.length - line->first_ready;
+    orr_timeline *timeline = adoption->to;
+    uint32_t count = adoption->from->tasks.length, ready = timeline->ready.length - timeline->first_ready;
     if (adoption->same_handles)
         free_unused_slots(adoption);
     for (uint32_t task = 1; task < count; task++) {
@@ -366,13 +366,13 @@ void orr_adoption_end(orr_adoption *adoption) {
             enlist(adoption, task);
         }
     }
-    uint32_t first = line->first_ready + ready;
-    if (first < line->ready.length) /* each entry begins with its task */
-        qsort_r(line->ready.at + first, line->ready.length - first, sizeof(orr_ready), orr_task_compare,
-                line);
-    for (uint32_t task = 1; task < count && !line->failure; task++)
+    uint32_t first = timeline->first_ready + ready;
+    if (first < timeline->ready.length) /* each entry begins with its task */
+        qsort_r(timeline->ready.at + first, timeline->ready.length - first, sizeof(orr_ready),
+                orr_task_compare, timeline);
+    for (uint32_t task = 1; task < count && !timeline->failure; task++)
         if (adoption->tasks[task].task)
-            wake_if_due(line, adoption->tasks[task].task);
+            wake_if_due(timeline, adoption->tasks[task].task);
     g_clear_pointer(&adoption->tasks, g_free);
-    orr_timeline_flush(line);
+    orr_timeline_flush(timeline);
 }

@@ -32,9 +32,9 @@ typedef struct {
     bool over;       /* it has its outcome */
 } orr_task_status;
 
-orr_task_status orr_task_status_of(const orr_timeline *line, uint32_t task);
+orr_task_status orr_task_status_of(const orr_timeline *timeline, uint32_t task);
 /* Has every external wait bring its process's frame up to date. The timeline cannot run afterwards. */
-void orr_timeline_suspend_externals(orr_timeline *line);
+void orr_timeline_suspend_externals(orr_timeline *timeline);
 
 /* Nobody is served between these two. */
 void orr_adoption_begin(orr_adoption *adoption);
@@ -49,8 +49,8 @@ size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_
  * were planned to differ. */
 bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource);
 /* False, having done nothing, if the tank cannot hold it. */
-bool orr_tank_set_level(orr_timeline *line, uint32_t tank, double level);
+bool orr_tank_set_level(orr_timeline *timeline, uint32_t tank, double level);
 /* Replaces the time-out of the wait that the running process has just begun. */
-void orr_wait_set_deadline(orr_timeline *line, double deadline);
+void orr_wait_set_deadline(orr_timeline *timeline, double deadline);
 /* Whether handles to the named things of `from` mean the same in `to`, to which it adds missing streams. */
 bool orr_adoption_keeps_names(orr_adoption *adoption);

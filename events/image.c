@@ -31,7 +31,7 @@ static const orr_layout store_layout = {ORR_RECORD(orr_store_state,
 static const orr_layout place_layout = {ORR_RECORD(orr_place_state,
     U32(orr_place_state, level), U8(orr_place_state, class), F64(orr_place_state, capacity))};
 static const orr_layout branch_layout = {ORR_RECORD(orr_branch, U32(orr_branch, parent), U8(orr_branch, removed))};
-static const orr_layout line_layout = {ORR_RECORD(orr_timeline,
+static const orr_layout saved_timeline_layout = {ORR_RECORD(orr_timeline,
     F64(orr_timeline, now), U64(orr_timeline, key), U64(orr_timeline, events), U64(orr_timeline, order),
     U64(orr_timeline, instant_work), U8(orr_timeline, stopped),
     U8(orr_timeline, unmonitored), LIST(orr_timeline, cells, orr_f64_layout),
@@ -60,7 +60,7 @@ static const orr_layout claim_layout = {ORR_RECORD(orr_saved_claim,
     U32(orr_saved_claim, claim.tag.id), U8(orr_saved_claim, claim.flags), U32(orr_saved_claim, owner),
     U8(orr_saved_claim, role), U8(orr_saved_claim, giver), U8(orr_saved_claim, chain))};
 const orr_layout orr_image_layout = {ORR_RECORD(orr_image,
-    ORR_FIELD(orr_image, line, line_layout), LIST(orr_image, names, name_layout),
+    ORR_FIELD(orr_image, timeline, saved_timeline_layout), LIST(orr_image, names, name_layout),
     LIST(orr_image, kinds, kind_layout), LIST(orr_image, tasks, task_layout),
     LIST(orr_image, free_tasks, handle_layout), LIST(orr_image, extras, extra_layout),
     LIST(orr_image, claims, claim_layout),
@@ -128,27 +128,27 @@ static orr_saved_text saved_text(char *owned) {
 }
 
 static void describe_claim(orr_image *image, uint32_t index, uint8_t chain) {
-    const orr_timeline *line = &image->line;
+    const orr_timeline *timeline = &image->timeline;
     const orr_claim *claim = CLAIM(index);
     const orr_line *in = LINE(claim->line);
-    bool giver = in->role >= LINE_TANK && line->places.at[in->owner].givers == claim->line;
+    bool giver = in->role >= LINE_TANK && timeline->places.at[in->owner].givers == claim->line;
     orr_saved_claim *saved = orr_array_push(&image->claims);
     *saved = (orr_saved_claim){*claim, in->owner, in->role, giver, chain};
     saved->claim.flags &= ~CLAIM_LINKED;
     if (in->role == LINE_PUTTERS) {
-        APPEND(&image->offered, orr_frames_at(&line->frames, claim->tag.id),
-               line->stores.at[in->owner].fields);
+        APPEND(&image->offered, orr_frames_at(&timeline->frames, claim->tag.id),
+               timeline->stores.at[in->owner].fields);
         saved->claim.tag.id = 0;
     }
 }
 
 static void describe_chain(orr_image *image, uint32_t first, uint8_t chain) {
-    for (uint32_t claim = first; claim; claim = image->line.claims.at[claim].sibling)
+    for (uint32_t claim = first; claim; claim = image->timeline.claims.at[claim].sibling)
         describe_claim(image, claim, chain);
 }
 
 static void describe_task(orr_image *image, uint32_t index) {
-    const orr_timeline *line = &image->line;
+    const orr_timeline *timeline = &image->timeline;
     const orr_task *task = TASK(index);
     bool timed = task->rank && task->state == TASK_WAITING;
     *orr_array_push(&image->tasks) =
@@ -166,7 +166,7 @@ static void describe_task(orr_image *image, uint32_t index) {
                          .wait = task->wait,
                          .reason = task->reason,
                          .flags = task->flags};
-    APPEND(&image->frames, orr_task_frame(line, index), orr_task_type(line, index)->size);
+    APPEND(&image->frames, orr_task_frame(timeline, index), orr_task_type(timeline, index)->size);
     describe_chain(image, task->waits, CHAIN_WAITS);
     describe_chain(image, task->holds, CHAIN_HOLDS);
     if (task->extra) {
@@ -178,15 +178,15 @@ static void describe_task(orr_image *image, uint32_t index) {
 }
 
 static void describe_tasks(orr_image *image) {
-    const orr_timeline *line = &image->line;
-    for (uint32_t i = 1; i < line->kinds.length; i++) {
-        const orr_kind *kind = &line->kinds.at[i];
+    const orr_timeline *timeline = &image->timeline;
+    for (uint32_t i = 1; i < timeline->kinds.length; i++) {
+        const orr_kind *kind = &timeline->kinds.at[i];
         *orr_array_push(&image->kinds) = (orr_saved_kind){
             saved_text(g_strdup(kind->type->name)), saved_text(orr_type_fingerprint(kind->type)), kind->env};
         for (uint32_t task = kind->first; task; task = TASK(task)->next)
             describe_task(image, task);
     }
-    for (uint32_t task = line->free_task; task; task = TASK(task)->next)
+    for (uint32_t task = timeline->free_task; task; task = TASK(task)->next)
         *orr_array_push(&image->free_tasks) = (orr_process){task, TASK(task)->generation};
 }
 
@@ -200,16 +200,16 @@ static void describe_items(orr_image *image, const orr_store_state *store) {
     }
 }
 
-GVariant *orr_timeline_save(const orr_timeline *line) {
-    orr_image image = {.line = *line};
+GVariant *orr_timeline_save(const orr_timeline *timeline) {
+    orr_image image = {.timeline = *timeline};
     size_t count = 0;
-    const orr_name *names = orr_names_list(line, &count);
+    const orr_name *names = orr_names_list(timeline, &count);
     for (const orr_name *name = names; count--; name++)
         *orr_array_push(&image.names) = (orr_saved_name){saved_text(g_strdup(name->text)), name->index,
                                                          name->env, name->class, name->forgotten};
     describe_tasks(&image);
-    for (uint32_t store = 1; store < line->stores.length; store++)
-        describe_items(&image, &line->stores.at[store]);
+    for (uint32_t store = 1; store < timeline->stores.length; store++)
+        describe_items(&image, &timeline->stores.at[store]);
     GVariant *saved = orr_state_save(&orr_image_layout, &image);
     orr_image_clear_lists(&image);
     return saved;

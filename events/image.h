@@ -40,7 +40,7 @@ typedef struct {
 } orr_saved_claim;
 
 typedef struct {
-    orr_timeline line; /* of which only what is not described below is saved */
+    orr_timeline timeline; /* of which only what is not described below is saved */
     ORR_ARRAY(orr_saved_name) names;
     ORR_ARRAY(orr_saved_kind) kinds;
     ORR_ARRAY(orr_saved_task) tasks;   /* those of a kind are oldest first */
@@ -62,8 +62,8 @@ static inline bool orr_name_is_compiled(uint8_t class) {
 
 /* Whether each cell and stream of the prototype has the same number in the image. */
 bool orr_image_is_numbered_as(const orr_image *image, const orr_timeline *prototype);
-/* If not, rearranges those of the image's timeline, which has been moved to `line`, by their names. */
-bool orr_image_renumber(const orr_image *image, orr_timeline *line, const orr_timeline *prototype,
+/* If not, rearranges those of the image's timeline, which has been moved to `timeline`, by their names. */
+bool orr_image_renumber(const orr_image *image, orr_timeline *timeline, const orr_timeline *prototype,
                         GError **error);
 /* What must be the same for a saved frame and resume point to mean the same. Free it with g_free(). */
 char *orr_type_fingerprint(const orr_type *type);

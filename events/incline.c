@@ -14,13 +14,14 @@ static void note_place(orr_inclines *all, const orr_incline *incline) {
     all->places.at[incline->cell] = (uint32_t)(incline - all->live.at) + 1;
 }
 
-bool orr_inclines_restore(orr_timeline *line) {
-    ORR_EACH(each, &line->inclines.live) {
-        if (each->cell >= line->cells.length || orr_cell_role_of(line, each->cell) != ORR_CELL_VARIABLE ||
-            orr_incline_of(&line->inclines, each->cell) || !(each->start < each->end) ||
-            !(each->start <= line->now && line->now <= each->end))
+bool orr_inclines_restore(orr_timeline *timeline) {
+    ORR_EACH(each, &timeline->inclines.live) {
+        if (each->cell >= timeline->cells.length ||
+            orr_cell_role_of(timeline, each->cell) != ORR_CELL_VARIABLE ||
+            orr_incline_of(&timeline->inclines, each->cell) || !(each->start < each->end) ||
+            !(each->start <= timeline->now && timeline->now <= each->end))
             return false;
-        note_place(&line->inclines, each);
+        note_place(&timeline->inclines, each);
     }
     return true;
 }
@@ -39,27 +40,27 @@ void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double 
     timed->moments.max = fmax(timed->moments.max, MAX(first, last));
 }
 
-void orr_cell_level_off(orr_timeline *line, uint32_t cell) {
-    orr_inclines *all = &line->inclines;
+void orr_cell_level_off(orr_timeline *timeline, uint32_t cell) {
+    orr_inclines *all = &timeline->inclines;
     orr_incline *incline = &all->live.at[all->places.at[cell] - 1];
-    line->cells.at[cell] = orr_incline_at(incline, line->now);
-    orr_cell_changing(line, cell, line->cells.at[cell]);
-    orr_timed_add_incline(&line->meters.at[cell].timed, incline, line->now);
+    timeline->cells.at[cell] = orr_incline_at(incline, timeline->now);
+    orr_cell_changing(timeline, cell, timeline->cells.at[cell]);
+    orr_timed_add_incline(&timeline->meters.at[cell].timed, incline, timeline->now);
     *incline = all->live.at[--all->live.length];
     note_place(all, incline);
     all->places.at[cell] = 0;
 }
 
-void orr_cell_ramp(orr_timeline *line, uint32_t cell, double to, double end) {
-    if (orr_incline_of(&line->inclines, cell)) {
-        orr_cell_level_off(line, cell);
+void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end) {
+    if (orr_incline_of(&timeline->inclines, cell)) {
+        orr_cell_level_off(timeline, cell);
     } else {
-        orr_cell_changing(line, cell, line->cells.at[cell]);
-        orr_timed_add(&line->meters.at[cell].timed, line->cells.at[cell], line->now);
+        orr_cell_changing(timeline, cell, timeline->cells.at[cell]);
+        orr_timed_add(&timeline->meters.at[cell].timed, timeline->cells.at[cell], timeline->now);
     }
-    orr_incline *incline = orr_array_push(&line->inclines.live);
-    *incline = (orr_incline){line->now, end, line->cells.at[cell], to, cell};
-    note_place(&line->inclines, incline);
-    line->attention = true;
-    orr_settle(line);
+    orr_incline *incline = orr_array_push(&timeline->inclines.live);
+    *incline = (orr_incline){timeline->now, end, timeline->cells.at[cell], to, cell};
+    note_place(&timeline->inclines, incline);
+    timeline->attention = true;
+    orr_settle(timeline);
 }

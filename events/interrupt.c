@@ -1,125 +1,125 @@
 /* Pausing waits: interrupts, suspension and the victim's side of pre-emption. */
 #include "events/kernel.h"
 
-static void pause_claim(orr_timeline *line, uint32_t claim, uint32_t task) {
+static void pause_claim(orr_timeline *timeline, uint32_t claim, uint32_t task) {
     uint32_t in = CLAIM(claim)->line;
     CLAIM(claim)->flags |= CLAIM_PAUSED;
     if (LINE(in)->role >= LINE_REQUESTS)
-        orr_claim_unlink(line, claim);
+        orr_claim_unlink(timeline, claim);
     if (LINE(in)->role == LINE_REQUESTS || LINE(in)->role == LINE_TANK)
-        orr_line_touch(line, in);
+        orr_line_touch(timeline, in);
     else if (in == EXTERNALS)
-        line->hooks->pause(line, CLAIM(claim)->tag, task);
+        timeline->hooks->pause(timeline, CLAIM(claim)->tag, task);
 }
 
-static void resume_claim(orr_timeline *line, uint32_t claim) {
+static void resume_claim(orr_timeline *timeline, uint32_t claim) {
     CLAIM(claim)->flags &= ~CLAIM_PAUSED;
     if (LINE(CLAIM(claim)->line)->role >= LINE_REQUESTS) {
-        orr_claim_link(line, claim);
-        orr_line_touch(line, CLAIM(claim)->line);
+        orr_claim_link(timeline, claim);
+        orr_line_touch(timeline, CLAIM(claim)->line);
     }
 }
 
 /* A delay keeps what is left of it, and any other wait its deadline. */
-static void pause_wait(orr_timeline *line, uint32_t task) {
-    orr_task_unschedule(line, task);
+static void pause_wait(orr_timeline *timeline, uint32_t task) {
+    orr_task_unschedule(timeline, task);
     orr_task *self = TASK(task);
-    if (self->wait == WAIT_DELAY && self->due > line->now)
-        self->due = MAX(self->due - line->now + self->carry, 0);
+    if (self->wait == WAIT_DELAY && self->due > timeline->now)
+        self->due = MAX(self->due - timeline->now + self->carry, 0);
     else if (self->wait == WAIT_DELAY)
         self->due = 0;
     self->carry = 0;
     self->flags |= TASK_PAUSED;
     for (uint32_t claim = self->waits; claim; claim = CLAIM(claim)->sibling)
-        pause_claim(line, claim, task);
+        pause_claim(timeline, claim, task);
 }
 
-static void resume_wait(orr_timeline *line, uint32_t task) {
+static void resume_wait(orr_timeline *timeline, uint32_t task) {
     orr_task *self = TASK(task);
     self->flags &= ~TASK_PAUSED;
     if (self->wait == WAIT_NOTHING)
-        return orr_task_ready(line, task);
+        return orr_task_ready(timeline, task);
     bool delay = self->wait == WAIT_DELAY;
-    double due = delay ? line->now + self->due : MAX(self->due, line->now);
-    orr_timer_start(line, task, due < INFINITY ? orr_snap(line, due) : due,
+    double due = delay ? timeline->now + self->due : MAX(self->due, timeline->now);
+    orr_timer_start(timeline, task, due < INFINITY ? orr_snap(timeline, due) : due,
                     delay ? self->priority : ORR_PRIORITY_LAST);
     for (uint32_t claim = self->waits; claim; claim = CLAIM(claim)->sibling)
-        resume_claim(line, claim);
+        resume_claim(timeline, claim);
     const orr_claim *first = CLAIM(self->waits);
     if (first->flags & CLAIM_DONE)
-        orr_wait_deliver(line, self->waits, first->tag.kind, first->amount);
+        orr_wait_deliver(timeline, self->waits, first->tag.kind, first->amount);
     else if (first->line == EXTERNALS)
-        line->hooks->resume(line, first->tag, task);
-    else if (self->wait == WAIT_CONDITION && orr_condition_test(line, task))
-        orr_wait_end(line, task, ORR_SATISFIED);
+        timeline->hooks->resume(timeline, first->tag, task);
+    else if (self->wait == WAIT_CONDITION && orr_condition_test(timeline, task))
+        orr_wait_end(timeline, task, ORR_SATISFIED);
 }
 
-static void count_owed(orr_timeline *line, uint32_t task, int change) {
-    bool owed = (orr_task_extra(line, task)->owed += (uint32_t)change);
+static void count_owed(orr_timeline *timeline, uint32_t task, int change) {
+    bool owed = (orr_task_extra(timeline, task)->owed += (uint32_t)change);
     TASK(task)->flags = (uint8_t)((TASK(task)->flags & ~TASK_PREEMPTED) | (owed ? TASK_PREEMPTED : 0));
 }
 
-void orr_task_owe(orr_timeline *line, uint32_t task, int change) {
-    count_owed(line, task, change);
-    orr_task_review(line, task);
+void orr_task_owe(orr_timeline *timeline, uint32_t task, int change) {
+    count_owed(timeline, task, change);
+    orr_task_review(timeline, task);
 }
 
 /* A victim of pre-emption leaves the queue while its handler runs, as any requester does. */
-static void set_lost_holdings_aside(orr_timeline *line, uint32_t task, bool aside) {
+static void set_lost_holdings_aside(orr_timeline *timeline, uint32_t task, bool aside) {
     for (uint32_t claim = TASK(task)->holds; claim; claim = CLAIM(claim)->sibling) {
         if (!(CLAIM(claim)->flags & (aside ? CLAIM_OWED : CLAIM_PAUSED)))
             continue;
         if (aside)
-            pause_claim(line, claim, task);
+            pause_claim(timeline, claim, task);
         else
-            resume_claim(line, claim);
-        count_owed(line, task, aside ? -1 : 1);
+            resume_claim(timeline, claim);
+        count_owed(timeline, task, aside ? -1 : 1);
     }
 }
 
-static void take_cause(orr_timeline *line, uint32_t task) {
+static void take_cause(orr_timeline *timeline, uint32_t task) {
     const orr_line *causes = LINE(EXTRA(task)->interrupts);
     EXTRA(task)->value = CLAIM(causes->first)->amount;
-    orr_claim_free(line, causes->first);
+    orr_claim_free(timeline, causes->first);
     if (!causes->first)
         TASK(task)->flags &= ~TASK_INTERRUPTED;
     TRACE("interrupt", task, "", EXTRA(task)->value, -1);
 }
 
-static void start_handler(orr_timeline *line, uint32_t task) {
+static void start_handler(orr_timeline *timeline, uint32_t task) {
     TASK(task)->point = 0;
     TASK(task)->state = TASK_WAITING;
     TASK(task)->flags |= TASK_IN_HANDLER;
-    orr_wait_end(line, task, ORR_INTERRUPTED);
+    orr_wait_end(timeline, task, ORR_INTERRUPTED);
 }
 
-static void interrupt_wait(orr_timeline *line, uint32_t task) {
+static void interrupt_wait(orr_timeline *timeline, uint32_t task) {
     if (!(TASK(task)->flags & TASK_PAUSED))
-        pause_wait(line, task);
-    take_cause(line, task);
+        pause_wait(timeline, task);
+    take_cause(timeline, task);
     orr_task *self = TASK(task);
     orr_extra *extra = EXTRA(task);
-    extra->remaining = self->wait == WAIT_DELAY ? self->due : MAX(self->due - line->now, 0);
-    if (!orr_task_type(line, task)->on_interrupt)
-        return orr_wait_end(line, task, ORR_INTERRUPTED);
+    extra->remaining = self->wait == WAIT_DELAY ? self->due : MAX(self->due - timeline->now, 0);
+    if (!orr_task_type(timeline, task)->on_interrupt)
+        return orr_wait_end(timeline, task, ORR_INTERRUPTED);
     extra->due = self->due;
     extra->point = self->point;
     extra->wait = self->wait;
     extra->waits = self->waits;
     extra->abandoned = false;
     self->waits = 0;
-    set_lost_holdings_aside(line, task, true);
-    start_handler(line, task);
+    set_lost_holdings_aside(timeline, task, true);
+    start_handler(timeline, task);
 }
 
-void orr_handler_finish(orr_timeline *line, uint32_t task) {
+void orr_handler_finish(orr_timeline *timeline, uint32_t task) {
     orr_task *self = TASK(task);
     orr_extra *extra = EXTRA(task);
     if (self->flags & TASK_INTERRUPTED && !extra->abandoned) {
-        take_cause(line, task);
-        return start_handler(line, task);
+        take_cause(timeline, task);
+        return start_handler(timeline, task);
     }
-    line->holding++;
+    timeline->holding++;
     self->state = TASK_WAITING;
     self->flags = (uint8_t)((self->flags & ~TASK_IN_HANDLER) | TASK_PAUSED);
     self->reason = ORR_ELAPSED;
@@ -128,59 +128,59 @@ void orr_handler_finish(orr_timeline *line, uint32_t task) {
     self->wait = extra->wait;
     self->waits = extra->waits;
     extra->waits = 0;
-    set_lost_holdings_aside(line, task, false);
+    set_lost_holdings_aside(timeline, task, false);
     if (extra->abandoned)
-        orr_wait_end(line, task, ORR_INTERRUPTED);
+        orr_wait_end(timeline, task, ORR_INTERRUPTED);
     else
-        orr_task_review(line, task);
-    orr_timeline_flush(line);
+        orr_task_review(timeline, task);
+    orr_timeline_flush(timeline);
 }
 
-void orr_task_review(orr_timeline *line, uint32_t task) {
+void orr_task_review(orr_timeline *timeline, uint32_t task) {
     const orr_task *self = TASK(task);
     const unsigned interruptible = TASK_INTERRUPTED | TASK_STARTED;
-    line->untroubled = NULL;
+    timeline->untroubled = NULL;
     if (self->state == TASK_RUNNING || self->flags & TASK_ENDING)
         return;
-    line->holding++;
+    timeline->holding++;
     if ((self->flags & (interruptible | TASK_IN_HANDLER | TASK_SUSPENDED)) == interruptible &&
         self->wait != WAIT_NOTHING)
-        interrupt_wait(line, task);
+        interrupt_wait(timeline, task);
     else if (self->flags & TASK_HELD && !(self->flags & TASK_PAUSED))
-        pause_wait(line, task);
+        pause_wait(timeline, task);
     else if (!(self->flags & TASK_HELD) && self->flags & TASK_PAUSED)
-        resume_wait(line, task);
-    orr_timeline_flush(line);
+        resume_wait(timeline, task);
+    orr_timeline_flush(timeline);
 }
 
-uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task) {
-    orr_extra *extra = orr_task_extra(line, task);
-    return extra->interrupts = extra->interrupts ?: orr_line_new(line, LINE_INTERRUPTS, task);
+uint32_t orr_task_interrupts(orr_timeline *timeline, uint32_t task) {
+    orr_extra *extra = orr_task_extra(timeline, task);
+    return extra->interrupts = extra->interrupts ?: orr_line_new(timeline, LINE_INTERRUPTS, task);
 }
 
 double orr_wait_remaining(orr_env *env) {
-    orr_timeline *line = env->line;
-    return EXTRA(orr_task_running(line))->remaining;
+    orr_timeline *timeline = env->timeline;
+    return EXTRA(orr_task_running(timeline))->remaining;
 }
 
-static orr_extra *wait_set_aside(orr_timeline *line) {
-    if (TASK(line->current)->flags & TASK_IN_HANDLER)
-        return EXTRA(line->current);
+static orr_extra *wait_set_aside(orr_timeline *timeline) {
+    if (TASK(timeline->current)->flags & TASK_IN_HANDLER)
+        return EXTRA(timeline->current);
     FAIL(MISUSE, "only an interrupt handler can change the wait that it interrupted");
     return NULL;
 }
 
 void orr_wait_set_remaining(orr_env *env, double remaining) {
-    orr_timeline *line = env->line;
-    orr_extra *extra = wait_set_aside(line);
-    if (!extra || remaining == extra->remaining || !orr_wait_allowed(line, remaining))
+    orr_timeline *timeline = env->timeline;
+    orr_extra *extra = wait_set_aside(timeline);
+    if (!extra || remaining == extra->remaining || !orr_wait_allowed(timeline, remaining))
         return;
     extra->remaining = remaining;
-    extra->due = extra->wait == WAIT_DELAY ? remaining : line->now + remaining;
+    extra->due = extra->wait == WAIT_DELAY ? remaining : timeline->now + remaining;
 }
 
 void orr_wait_abandon(orr_env *env) {
-    orr_extra *extra = wait_set_aside(env->line);
+    orr_extra *extra = wait_set_aside(env->timeline);
     if (extra)
         extra->abandoned = true;
 }

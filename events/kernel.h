@@ -1,5 +1,5 @@
-/* What the files of events/ share. The macros expect a timeline named `line`. Pools move as they grow, and
- * hooks and monitors can make them grow, so records are mostly reached by index. */
+/* What the files of events/ share. The macros expect a variable named `timeline`. Pools move as they grow,
+ * and hooks and monitors can make them grow, so records are mostly reached by index. */
 #pragma once
 
 #include "core/memory.h"
@@ -8,11 +8,11 @@
 #include <orrery/limits.h>
 #include <string.h>
 
-#define TASK(index) (&line->tasks.at[index])
-#define CLAIM(index) (&line->claims.at[index])
-#define LINE(index) (&line->lines.at[index])
-#define EXTRA(task) (&line->extras.at[TASK(task)->extra])
-#define FAIL(code, ...) orr_timeline_fail(line, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
+#define TASK(index) (&timeline->tasks.at[index])
+#define CLAIM(index) (&timeline->claims.at[index])
+#define LINE(index) (&timeline->lines.at[index])
+#define EXTRA(task) (&timeline->extras.at[TASK(task)->extra])
+#define FAIL(code, ...) orr_timeline_fail(timeline, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
 
 /* The numbers of these four enumerations are in snapshots: add to them only at the end. */
 
@@ -79,36 +79,39 @@ typedef struct {
 } orr_post;
 
 /* Fails the run if a condition or a filter is being tested. */
-bool orr_change_refuse(orr_timeline *line);
-#define MAY_CHANGE (ORR_LIKELY(!line->question) || orr_change_refuse(line))
+bool orr_change_refuse(orr_timeline *timeline);
+#define MAY_CHANGE (ORR_LIKELY(!timeline->question) || orr_change_refuse(timeline))
 /* Fails the run if the environment has been removed, or may not change. */
 bool orr_env_is_usable(orr_env *env);
 
-void orr_trace_emit(orr_timeline *line, const char *kind, uint32_t task, const char *target, double value,
+void orr_trace_emit(orr_timeline *timeline, const char *kind, uint32_t task, const char *target, double value,
                     int unit);
-#define TRACE(...) (ORR_UNLIKELY(line->tracer) ? orr_trace_emit(line, __VA_ARGS__) : (void)0)
+#define TRACE(...) (ORR_UNLIKELY(timeline->tracer) ? orr_trace_emit(timeline, __VA_ARGS__) : (void)0)
 
 #define ROUNDING (4 * DBL_EPSILON)
 
-static inline double orr_nearest_tick(const orr_timeline *line, double time) {
+static inline double orr_nearest_tick(const orr_timeline *timeline, double time) {
     const double whole = 0x1.8p52; /* adding and taking this rounds to a whole number */
-    return (time * line->per_tick + whole - whole) * line->tick;
+    return (time * timeline->per_tick + whole - whole) * timeline->tick;
 }
 
-static inline bool orr_is_near_tick(const orr_timeline *line, double time) {
+static inline bool orr_is_near_tick(const orr_timeline *timeline, double time) {
     /* Most times are ruled out by the low bits of this sum, which count 4096ths of a tick. */
     union {
         double sum;
         uint64_t bits;
-    } ticks = {time * line->per_tick + 0x1.8p40};
-    return ORR_UNLIKELY(ticks.bits % 4096 == 0) && line->per_tick > 0 &&
-           fabs(time - orr_nearest_tick(line, time)) <= ROUNDING * MAX(fabs(time), -line->now);
+    } ticks = {time * timeline->per_tick + 0x1.8p40};
+    return ORR_UNLIKELY(ticks.bits % 4096 == 0) && timeline->per_tick > 0 &&
+           fabs(time - orr_nearest_tick(timeline, time)) <= ROUNDING * MAX(fabs(time), -timeline->now);
 }
 
-static inline double orr_snap(const orr_timeline *line, double time) {
-    if (ORR_UNLIKELY(time >= line->snap_from) && fabs(time - line->end) <= ROUNDING * fabs(line->end))
-        return line->end;
-    return ORR_UNLIKELY(orr_is_near_tick(line, time)) ? MAX(orr_nearest_tick(line, time), line->now) : time;
+static inline double orr_snap(const orr_timeline *timeline, double time) {
+    if (ORR_UNLIKELY(time >= timeline->snap_from) &&
+        fabs(time - timeline->end) <= ROUNDING * fabs(timeline->end))
+        return timeline->end;
+    return ORR_UNLIKELY(orr_is_near_tick(timeline, time))
+               ? MAX(orr_nearest_tick(timeline, time), timeline->now)
+               : time;
 }
 
 #include "events/line.h"
@@ -116,43 +119,43 @@ static inline double orr_snap(const orr_timeline *line, double time) {
 /* task.c */
 
 /* A block of `size` bytes, from the free list at `*free` if possible; 0, having failed the run, for none. */
-uint32_t orr_block_new(orr_timeline *line, uint32_t *free, size_t size);
-void orr_block_free(orr_timeline *line, uint32_t *free, uint32_t block);
-const char *orr_kind_name(const orr_timeline *line, uint32_t kind);
+uint32_t orr_block_new(orr_timeline *timeline, uint32_t *free, size_t size);
+void orr_block_free(orr_timeline *timeline, uint32_t *free, uint32_t block);
+const char *orr_kind_name(const orr_timeline *timeline, uint32_t kind);
 /* A task that waits for nothing and is in no list; 0, having failed the run, for none. */
-uint32_t orr_task_new(orr_timeline *line, uint32_t kind, const void *frame);
+uint32_t orr_task_new(orr_timeline *timeline, uint32_t kind, const void *frame);
 /* Gives up all that it holds and waits for, and gives its joiners the reason. It must not be running. */
-void orr_task_end(orr_timeline *line, uint32_t task, orr_reason reason);
+void orr_task_end(orr_timeline *timeline, uint32_t task, orr_reason reason);
 /* Ends it now, or when it returns if it is running. */
-void orr_task_kill(orr_timeline *line, uint32_t task);
-orr_extra *orr_task_extra(orr_timeline *line, uint32_t task); /* made on first use */
-void orr_now_list_grow(orr_timeline *line);
+void orr_task_kill(orr_timeline *timeline, uint32_t task);
+orr_extra *orr_task_extra(orr_timeline *timeline, uint32_t task); /* made on first use */
+void orr_now_list_grow(orr_timeline *timeline);
 /* Takes it out of the now or future list. */
-void orr_task_unschedule(orr_timeline *line, uint32_t task);
+void orr_task_unschedule(orr_timeline *timeline, uint32_t task);
 /* Makes it wait until `time`, which has been checked and snapped. */
-void orr_task_schedule(orr_timeline *line, uint32_t task, double time, int priority);
+void orr_task_schedule(orr_timeline *timeline, uint32_t task, double time, int priority);
 /* Each fails the run if its argument is unfit; the first snaps it. */
-bool orr_time_check(orr_timeline *line, double *time);
-bool orr_priority_check(orr_timeline *line, int priority);
+bool orr_time_check(orr_timeline *timeline, double *time);
+bool orr_priority_check(orr_timeline *timeline, int priority);
 /* In a copy, tasks that were running cannot go on: an event ends, and a process keeps its holdings but never
  * resumes. */
-void orr_tasks_strand(orr_timeline *line);
+void orr_tasks_strand(orr_timeline *timeline);
 
 /* Puts it at the end of the now list. */
-static inline void orr_task_ready(orr_timeline *line, uint32_t task) {
-    if (ORR_UNLIKELY(line->ready.length == line->ready.capacity))
-        orr_now_list_grow(line);
-    uint64_t rank = line->order++;
+static inline void orr_task_ready(orr_timeline *timeline, uint32_t task) {
+    if (ORR_UNLIKELY(timeline->ready.length == timeline->ready.capacity))
+        orr_now_list_grow(timeline);
+    uint64_t rank = timeline->order++;
     TASK(task)->state = TASK_READY;
     TASK(task)->rank = rank;
-    line->ready.at[line->ready.length++] = (orr_ready){task, (uint32_t)rank};
+    timeline->ready.at[timeline->ready.length++] = (orr_ready){task, (uint32_t)rank};
 }
 
 /* The task of a handle, or 0 if that is stale. One that this tree never gave also fails the run. */
-uint32_t orr_task_find(orr_timeline *line, orr_process handle);
+uint32_t orr_task_find(orr_timeline *timeline, orr_process handle);
 
-static inline orr_event orr_event_handle(const orr_timeline *line, uint32_t task) {
-    orr_process handle = orr_task_handle(line, task);
+static inline orr_event orr_event_handle(const orr_timeline *timeline, uint32_t task) {
+    orr_process handle = orr_task_handle(timeline, task);
     return (orr_event){handle.index, handle.generation, handle.check};
 }
 
@@ -161,16 +164,16 @@ static inline int orr_rank_priority(uint64_t rank) {
 }
 
 /* `due` is finite. */
-static inline void orr_timer_add(orr_timeline *line, orr_task *task, uint32_t index, double due,
+static inline void orr_timer_add(orr_timeline *timeline, orr_task *task, uint32_t index, double due,
                                  int priority) {
     task->due = due;
-    task->rank = (uint64_t)(ORR_PRIORITY_FIRST - priority) << ORDER_BITS | line->order++;
-    orr_future_add(&line->future, due, task->rank, index);
+    task->rank = (uint64_t)(ORR_PRIORITY_FIRST - priority) << ORDER_BITS | timeline->order++;
+    orr_future_add(&timeline->future, due, task->rank, index);
 }
 
-static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due, int priority) {
+static inline void orr_timer_start(orr_timeline *timeline, uint32_t task, double due, int priority) {
     if (due < INFINITY)
-        orr_timer_add(line, TASK(task), task, due, priority);
+        orr_timer_add(timeline, TASK(task), task, due, priority);
     else
         TASK(task)->due = due;
 }
@@ -179,95 +182,96 @@ static inline void orr_timer_start(orr_timeline *line, uint32_t task, double due
 
 /* Moves the clock to the end of the running process's delay, which is before all else in the future list,
  * unless the loop has something to do first. It counts as an event. */
-static inline bool orr_timeline_leap(orr_timeline *line, double due) {
-    if (ORR_UNLIKELY(!(due < line->leap_until) || line->ready.length || line->attention ||
-                     line->events >= line->check_at))
+static inline bool orr_timeline_leap(orr_timeline *timeline, double due) {
+    if (ORR_UNLIKELY(!(due < timeline->leap_until) || timeline->ready.length || timeline->attention ||
+                     timeline->events >= timeline->check_at))
         return false;
-    line->events++;
-    line->order++;
-    line->instant_work = 1;
-    line->now = line->cells.at[0] = due;
+    timeline->events++;
+    timeline->order++;
+    timeline->instant_work = 1;
+    timeline->now = timeline->cells.at[0] = due;
     return true;
 }
 
 /* Calls a monitor. */
-void orr_monitor_call(orr_timeline *line, uint32_t task);
+void orr_monitor_call(orr_timeline *timeline, uint32_t task);
 /* Asks a task for its condition, or whether its get wants `item`. It comes to watch what it read. */
-bool orr_task_ask(orr_timeline *line, uint32_t task, const double *item);
+bool orr_task_ask(orr_timeline *timeline, uint32_t task, const double *item);
 
 /* wait.c. A wait begins with orr_wait_allowed(). It then either is over at once, or makes its claims and
  * enters. */
 
-bool orr_wait_refuse(orr_timeline *line, double timeout);
-bool orr_wait_go_on_slowly(orr_timeline *line);
-bool orr_wait_enter(orr_timeline *line, uint8_t wait, double timeout);
-uint32_t orr_task_running(orr_timeline *line); /* or 0, having failed the run */
+bool orr_wait_refuse(orr_timeline *timeline, double timeout);
+bool orr_wait_go_on_slowly(orr_timeline *timeline);
+bool orr_wait_enter(orr_timeline *timeline, uint8_t wait, double timeout);
+uint32_t orr_task_running(orr_timeline *timeline); /* or 0, having failed the run */
 /* Frees the claims of a wait. */
-void orr_wait_withdraw(orr_timeline *line, uint32_t task);
+void orr_wait_withdraw(orr_timeline *timeline, uint32_t task);
 /* Gives a task's wait its outcome. */
-void orr_wait_end(orr_timeline *line, uint32_t task, orr_reason reason);
+void orr_wait_end(orr_timeline *timeline, uint32_t task, orr_reason reason);
 /* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
-void orr_wait_deliver(orr_timeline *line, uint32_t claim, orr_reason reason, double value);
+void orr_wait_deliver(orr_timeline *timeline, uint32_t claim, orr_reason reason, double value);
 
-static inline bool orr_wait_allowed(orr_timeline *line, double timeout) {
-    const orr_task *task = TASK(line->current);
+static inline bool orr_wait_allowed(orr_timeline *timeline, double timeout) {
+    const orr_task *task = TASK(timeline->current);
     return ORR_LIKELY(task->state == TASK_RUNNING && !(task->flags & (TASK_EVENT | TASK_ENDING)) &&
-                      !line->nested && timeout >= 0) ||
-           orr_wait_refuse(line, timeout);
+                      !timeline->nested && timeout >= 0) ||
+           orr_wait_refuse(timeline, timeout);
 }
 
 /* Ends a wait that need not wait. Returns whether the process must return all the same. */
-static inline bool orr_wait_go_on(orr_timeline *line, orr_reason reason) {
-    orr_settle(line);
-    orr_task *task = TASK(line->current);
+static inline bool orr_wait_go_on(orr_timeline *timeline, orr_reason reason) {
+    orr_settle(timeline);
+    orr_task *task = TASK(timeline->current);
     task->reason = reason;
-    if (ORR_LIKELY(++line->instant_work < ORR_MAX_INSTANT_WORK && !(task->flags & (TASK_HELD | TASK_ENDING))))
+    if (ORR_LIKELY(++timeline->instant_work < ORR_MAX_INSTANT_WORK &&
+                   !(task->flags & (TASK_HELD | TASK_ENDING))))
         return false;
-    return orr_wait_go_on_slowly(line);
+    return orr_wait_go_on_slowly(timeline);
 }
 
-static inline uint32_t orr_wait_claim(orr_timeline *line, uint32_t in, double priority, double amount) {
-    return orr_claim_new(line, in, line->current, &TASK(line->current)->waits, priority, amount);
+static inline uint32_t orr_wait_claim(orr_timeline *timeline, uint32_t in, double priority, double amount) {
+    return orr_claim_new(timeline, in, timeline->current, &TASK(timeline->current)->waits, priority, amount);
 }
 
 /* interrupt.c */
 
 /* Pauses, resumes or interrupts the wait of a task that is not running, as its flags now ask. */
-void orr_task_review(orr_timeline *line, uint32_t task);
-uint32_t orr_task_interrupts(orr_timeline *line, uint32_t task); /* made on first use */
-void orr_handler_finish(orr_timeline *line, uint32_t task);
+void orr_task_review(orr_timeline *timeline, uint32_t task);
+uint32_t orr_task_interrupts(orr_timeline *timeline, uint32_t task); /* made on first use */
+void orr_handler_finish(orr_timeline *timeline, uint32_t task);
 /* Changes the count of holdings that it waits to regain. */
-void orr_task_owe(orr_timeline *line, uint32_t task, int change);
+void orr_task_owe(orr_timeline *timeline, uint32_t task, int change);
 
 /* cell.c */
 
 /* A cell named `name`, then `suffix`; 0, having failed the run, for none. */
 uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value);
-void orr_cell_changing(orr_timeline *line, uint32_t cell, double value);
-uint32_t orr_cell_watchers(orr_timeline *line, uint32_t cell); /* made on first use */
-bool orr_condition_test(orr_timeline *line, uint32_t task);
+void orr_cell_changing(orr_timeline *timeline, uint32_t cell, double value);
+uint32_t orr_cell_watchers(orr_timeline *timeline, uint32_t cell); /* made on first use */
+bool orr_condition_test(orr_timeline *timeline, uint32_t task);
 
-static inline bool orr_cell_is_observed(const orr_timeline *line, uint32_t cell) {
-    return line->meters.at[cell].watchers | line->meters.at[cell].detail;
+static inline bool orr_cell_is_observed(const orr_timeline *timeline, uint32_t cell) {
+    return timeline->meters.at[cell].watchers | timeline->meters.at[cell].detail;
 }
 
 /* Sets any time-weighted cell, without flushing. */
-static inline void orr_gauge_set(orr_timeline *line, uint32_t cell, double value) {
-    double held = line->cells.at[cell];
+static inline void orr_gauge_set(orr_timeline *timeline, uint32_t cell, double value) {
+    double held = timeline->cells.at[cell];
     if (ORR_UNLIKELY(held == value))
         return;
-    if (ORR_UNLIKELY(orr_cell_is_observed(line, cell)))
-        orr_cell_changing(line, cell, value);
-    line->cells.at[cell] = value;
-    orr_timed_add(&line->meters.at[cell].timed, held, line->now);
+    if (ORR_UNLIKELY(orr_cell_is_observed(timeline, cell)))
+        orr_cell_changing(timeline, cell, value);
+    timeline->cells.at[cell] = value;
+    orr_timed_add(&timeline->meters.at[cell].timed, held, timeline->now);
 }
 
 /* incline.c */
 
 extern const orr_layout orr_inclines_layout;
-bool orr_inclines_restore(orr_timeline *line);
+bool orr_inclines_restore(orr_timeline *timeline);
 /* Ends a cell's ramp where it has got to. */
-void orr_cell_level_off(orr_timeline *line, uint32_t cell);
+void orr_cell_level_off(orr_timeline *timeline, uint32_t cell);
 void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double now);
 
 /* event.c */
@@ -275,23 +279,23 @@ void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double 
 /* Makes an event that waits in a line. */
 orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *payload, uint32_t in,
                            uint8_t wait);
-uint32_t orr_task_joiners(orr_timeline *line, uint32_t task); /* made on first use */
+uint32_t orr_task_joiners(orr_timeline *timeline, uint32_t task); /* made on first use */
 
 /* resource.c */
 
-bool orr_capacity_check(orr_timeline *line, const char *name, double capacity); /* or fails the run */
-void orr_holdings_release(orr_timeline *line, uint32_t task);
+bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity); /* or fails the run */
+void orr_holdings_release(orr_timeline *timeline, uint32_t task);
 /* Counts a claim that names a line of holders in, under its own unit number if that is free. */
-void orr_holding_adopt(orr_timeline *line, uint32_t claim);
-void orr_holders_trace(orr_timeline *line);
+void orr_holding_adopt(orr_timeline *timeline, uint32_t claim);
+void orr_holders_trace(orr_timeline *timeline);
 /* Call it before the first request that may pre-empt. */
-void orr_holders_line_up(orr_timeline *line);
+void orr_holders_line_up(orr_timeline *timeline);
 
 /* store.c */
 
 /* Gives a store its lines and its width. */
-void orr_store_open(orr_timeline *line, uint32_t id);
-void orr_store_insert(orr_timeline *line, uint32_t id, const double *item, double priority);
+void orr_store_open(orr_timeline *timeline, uint32_t id);
+void orr_store_insert(orr_timeline *timeline, uint32_t id, const double *item, double priority);
 /* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
 uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
 
@@ -300,17 +304,17 @@ uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
 /* 0, having failed the run, for none. */
 uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role);
 #define PLACE_OK(handle, wanted)                                                                             \
-    (HANDLE_OK(handle, wanted, line->places) &&                                                              \
-     (line->places.at[(handle).id].class == (wanted) || orr_handle_refuse(line, wanted, (handle).id)))
+    (HANDLE_OK(handle, wanted, timeline->places) && (timeline->places.at[(handle).id].class == (wanted) ||   \
+                                                     orr_handle_refuse(timeline, wanted, (handle).id)))
 
 /* tree.c */
 
 /* Makes an environment its parent's last child. */
-void orr_branch_attach(orr_timeline *line, uint32_t index);
+void orr_branch_attach(orr_timeline *timeline, uint32_t index);
 
 /* view.c */
 
 /* Orders task numbers as they would run, and then as they began to wait. */
 int orr_task_compare(const void *a, const void *b, void *timeline);
 /* The name of what a line belongs to, or "". */
-const char *orr_line_name(const orr_timeline *line, uint32_t index);
+const char *orr_line_name(const orr_timeline *timeline, uint32_t index);

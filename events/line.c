@@ -5,66 +5,68 @@
 /* How far apart the claims in the index are. */
 enum { LONGEST_WALK = 12 };
 
-uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner) {
-    uint32_t index = line->free_line ? line->free_line : line->lines.length;
-    if (line->free_line)
-        line->free_line = LINE(index)->owner;
+uint32_t orr_line_new(orr_timeline *timeline, uint8_t role, uint32_t owner) {
+    uint32_t index = timeline->free_line ? timeline->free_line : timeline->lines.length;
+    if (timeline->free_line)
+        timeline->free_line = LINE(index)->owner;
     else
-        orr_array_push(&line->lines);
+        orr_array_push(&timeline->lines);
     *LINE(index) = (orr_line){.role = role, .owner = owner};
     return index;
 }
 
-void orr_line_free(orr_timeline *line, uint32_t index) {
-    *LINE(index) = (orr_line){.owner = line->free_line};
-    line->free_line = index;
+void orr_line_free(orr_timeline *timeline, uint32_t index) {
+    *LINE(index) = (orr_line){.owner = timeline->free_line};
+    timeline->free_line = index;
 }
 
-uint32_t orr_line_of(const orr_timeline *line, uint8_t role, uint32_t owner, bool giver) {
+uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner, bool giver) {
     uint32_t index = 0;
-    if ((role == LINE_HOLDERS || role == LINE_REQUESTS) && owner < line->resources.length)
-        index = role == LINE_HOLDERS ? line->resources.at[owner].holders : line->resources.at[owner].queue;
-    else if ((role == LINE_GETTERS || role == LINE_PUTTERS) && owner < line->stores.length)
-        index = role == LINE_GETTERS ? line->stores.at[owner].getters : line->stores.at[owner].putters;
-    else if (owner < line->places.length)
-        index = giver ? line->places.at[owner].givers : line->places.at[owner].takers;
+    if ((role == LINE_HOLDERS || role == LINE_REQUESTS) && owner < timeline->resources.length)
+        index = role == LINE_HOLDERS ? timeline->resources.at[owner].holders
+                                     : timeline->resources.at[owner].queue;
+    else if ((role == LINE_GETTERS || role == LINE_PUTTERS) && owner < timeline->stores.length)
+        index =
+            role == LINE_GETTERS ? timeline->stores.at[owner].getters : timeline->stores.at[owner].putters;
+    else if (owner < timeline->places.length)
+        index = giver ? timeline->places.at[owner].givers : timeline->places.at[owner].takers;
     return LINE(index)->role == role ? index : 0;
 }
 
-void orr_line_touch(orr_timeline *line, uint32_t index) {
+void orr_line_touch(orr_timeline *timeline, uint32_t index) {
     if (!LINE(index)->touched)
-        *orr_array_push(&line->touched) = index;
+        *orr_array_push(&timeline->touched) = index;
     LINE(index)->touched = true;
 }
 
-void orr_lines_serve(orr_timeline *line) {
+void orr_lines_serve(orr_timeline *timeline) {
     static void (*const serve[LINE_ROLES])(orr_timeline *, uint32_t) = {
         [LINE_WATCHERS] = orr_watchers_serve,    [LINE_JOINERS] = orr_joiners_serve,
         [LINE_REQUESTS] = orr_requests_serve,    [LINE_GETTERS] = orr_store_serve,
         [LINE_PUTTERS] = orr_store_serve,        [LINE_TANK] = orr_tank_serve,
         [LINE_RENDEZVOUS] = orr_rendezvous_serve};
-    line->holding++;
-    while (line->first_touched < line->touched.length) {
-        uint32_t index = line->touched.at[line->first_touched++];
+    timeline->holding++;
+    while (timeline->first_touched < timeline->touched.length) {
+        uint32_t index = timeline->touched.at[timeline->first_touched++];
         LINE(index)->touched = false;
-        if (serve[LINE(index)->role] && !line->failure)
-            serve[LINE(index)->role](line, index);
+        if (serve[LINE(index)->role] && !timeline->failure)
+            serve[LINE(index)->role](timeline, index);
     }
-    line->first_touched = line->touched.length = 0;
-    line->holding--;
+    timeline->first_touched = timeline->touched.length = 0;
+    timeline->holding--;
 }
 
-void orr_timeline_hold(orr_timeline *line) {
-    line->holding++;
+void orr_timeline_hold(orr_timeline *timeline) {
+    timeline->holding++;
 }
 
-void orr_timeline_flush(orr_timeline *line) {
-    line->holding--;
-    orr_settle(line);
+void orr_timeline_flush(orr_timeline *timeline) {
+    timeline->holding--;
+    orr_settle(timeline);
 }
 
-int orr_claim_compare(const void *a, const void *b, void *timeline) {
-    const orr_timeline *line = timeline;
+int orr_claim_compare(const void *a, const void *b, void *data) {
+    const orr_timeline *timeline = data;
     const orr_claim *first = CLAIM(GPOINTER_TO_UINT(a)), *second = CLAIM(GPOINTER_TO_UINT(b));
     if (first->line != second->line)
         return first->line < second->line ? -1 : 1;
@@ -73,23 +75,23 @@ int orr_claim_compare(const void *a, const void *b, void *timeline) {
 }
 
 /* The last claim in the index that is ahead of this one in its line, or 0. */
-static uint32_t indexed_ahead(orr_timeline *line, uint32_t index) {
-    if (!line->index)
-        line->index = g_tree_new_with_data(orr_claim_compare, line);
-    GTreeNode *behind = g_tree_upper_bound(line->index, GUINT_TO_POINTER(index));
-    GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(line->index);
+static uint32_t indexed_ahead(orr_timeline *timeline, uint32_t index) {
+    if (!timeline->index)
+        timeline->index = g_tree_new_with_data(orr_claim_compare, timeline);
+    GTreeNode *behind = g_tree_upper_bound(timeline->index, GUINT_TO_POINTER(index));
+    GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(timeline->index);
     uint32_t ahead = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;
     return CLAIM(ahead)->line == CLAIM(index)->line ? ahead : 0;
 }
 
 /* A long walk leaves marks in the index, which keep later ones short. */
-uint32_t orr_claim_place(orr_timeline *line, uint32_t index) {
+uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index) {
     const orr_line *in = LINE(CLAIM(index)->line);
-    uint32_t previous = in->length > LONGEST_WALK ? indexed_ahead(line, index) : 0;
+    uint32_t previous = in->length > LONGEST_WALK ? indexed_ahead(timeline, index) : 0;
     uint32_t next = previous ? CLAIM(previous)->next : in->first;
     for (uint32_t steps = 1; !orr_claim_is_ahead(CLAIM(index), CLAIM(next)); steps++) {
         if (steps % LONGEST_WALK == 0 && !CLAIM(next)->indexed) {
-            g_tree_insert(line->index, GUINT_TO_POINTER(next), NULL);
+            g_tree_insert(timeline->index, GUINT_TO_POINTER(next), NULL);
             CLAIM(next)->indexed = true;
         }
         previous = next;
@@ -98,16 +100,16 @@ uint32_t orr_claim_place(orr_timeline *line, uint32_t index) {
     return previous;
 }
 
-void orr_claim_unindex(orr_timeline *line, uint32_t index) {
-    g_tree_remove(line->index, GUINT_TO_POINTER(index));
+void orr_claim_unindex(orr_timeline *timeline, uint32_t index) {
+    g_tree_remove(timeline->index, GUINT_TO_POINTER(index));
     CLAIM(index)->indexed = false;
 }
 
-uint32_t orr_claim_grow(orr_timeline *line) {
-    uint32_t index = line->claims.length;
-    if (index > ORR_MAX_EVENTS || !orr_array_may_grow(&line->claims))
+uint32_t orr_claim_grow(orr_timeline *timeline) {
+    uint32_t index = timeline->claims.length;
+    if (index > ORR_MAX_EVENTS || !orr_array_may_grow(&timeline->claims))
         FAIL(LIMIT, "%u requests, holdings and interrupts are open; does a queue grow without bound?",
              index - 1);
-    *orr_array_push(&line->claims) = (orr_claim){0};
+    *orr_array_push(&timeline->claims) = (orr_claim){0};
     return index;
 }

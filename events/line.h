@@ -1,18 +1,18 @@
 /* Waiting lines and their claims. Include kernel.h instead. */
 #pragma once
 
-uint32_t orr_line_new(orr_timeline *line, uint8_t role, uint32_t owner);
-void orr_line_free(orr_timeline *line, uint32_t index);
+uint32_t orr_line_new(orr_timeline *timeline, uint8_t role, uint32_t owner);
+void orr_line_free(orr_timeline *timeline, uint32_t index);
 /* The line of a resource, a store or a place that has a role, or 0. `giver` picks a place's second. */
-uint32_t orr_line_of(const orr_timeline *line, uint8_t role, uint32_t owner, bool giver);
+uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner, bool giver);
 /* Has it served at the next flush. */
-void orr_line_touch(orr_timeline *line, uint32_t index);
-void orr_lines_serve(orr_timeline *line);
+void orr_line_touch(orr_timeline *timeline, uint32_t index);
+void orr_lines_serve(orr_timeline *timeline);
 int orr_claim_compare(const void *a, const void *b, void *timeline); /* of indices cast to pointers */
-uint32_t orr_claim_grow(orr_timeline *line);
+uint32_t orr_claim_grow(orr_timeline *timeline);
 /* The claim that this one, which does not belong at the end of its line, is to follow; or 0. */
-uint32_t orr_claim_place(orr_timeline *line, uint32_t index);
-void orr_claim_unindex(orr_timeline *line, uint32_t index);
+uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index);
+void orr_claim_unindex(orr_timeline *timeline, uint32_t index);
 
 static inline bool orr_claim_is_ahead(const orr_claim *a, const orr_claim *b) {
     if (ORR_UNLIKELY(a->priority > b->priority || a->priority < b->priority))
@@ -22,12 +22,12 @@ static inline bool orr_claim_is_ahead(const orr_claim *a, const orr_claim *b) {
     return a->order < b->order;
 }
 
-static inline void orr_claim_link(orr_timeline *line, uint32_t index) {
+static inline void orr_claim_link(orr_timeline *timeline, uint32_t index) {
     orr_claim *claim = CLAIM(index);
     orr_line *in = LINE(claim->line);
     uint32_t previous = in->last;
     if (previous && ORR_UNLIKELY(orr_claim_is_ahead(claim, CLAIM(previous))))
-        previous = orr_claim_place(line, index);
+        previous = orr_claim_place(timeline, index);
     uint32_t *from_ahead = previous ? &CLAIM(previous)->next : &in->first, next = *from_ahead;
     *from_ahead = index;
     *(next ? &CLAIM(next)->previous : &in->last) = index;
@@ -37,15 +37,15 @@ static inline void orr_claim_link(orr_timeline *line, uint32_t index) {
     in->length++;
 }
 
-static inline void orr_claim_unlink(orr_timeline *line, uint32_t index) {
+static inline void orr_claim_unlink(orr_timeline *timeline, uint32_t index) {
     orr_claim *claim = CLAIM(index);
     orr_line *in = LINE(claim->line);
     if (!(claim->flags & CLAIM_LINKED))
         return;
     if (ORR_UNLIKELY(claim->indexed))
-        orr_claim_unindex(line, index);
-    if (ORR_UNLIKELY(line->cursor == index))
-        line->cursor = claim->next;
+        orr_claim_unindex(timeline, index);
+    if (ORR_UNLIKELY(timeline->cursor == index))
+        timeline->cursor = claim->next;
     *(claim->previous ? &CLAIM(claim->previous)->next : &in->first) = claim->next;
     *(claim->next ? &CLAIM(claim->next)->previous : &in->last) = claim->previous;
     claim->flags &= ~CLAIM_LINKED;
@@ -53,13 +53,13 @@ static inline void orr_claim_unlink(orr_timeline *line, uint32_t index) {
 }
 
 /* A claim that comes last of its priority in a line, and first in `*chain` unless that is NULL. */
-static inline uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t task, uint32_t *chain,
+static inline uint32_t orr_claim_new(orr_timeline *timeline, uint32_t in, uint32_t task, uint32_t *chain,
                                      double priority, double amount) {
-    uint32_t index = ORR_UNLIKELY(!line->free_claim) ? orr_claim_grow(line) : line->free_claim;
+    uint32_t index = ORR_UNLIKELY(!timeline->free_claim) ? orr_claim_grow(timeline) : timeline->free_claim;
     orr_claim *claim = CLAIM(index);
-    line->free_claim = claim->sibling;
+    timeline->free_claim = claim->sibling;
     *claim = (orr_claim){.priority = priority,
-                         .order = line->order++,
+                         .order = timeline->order++,
                          .amount = amount,
                          .line = in,
                          .task = task,
@@ -67,33 +67,34 @@ static inline uint32_t orr_claim_new(orr_timeline *line, uint32_t in, uint32_t t
     if (chain)
         *chain = index;
     if (in)
-        orr_claim_link(line, index);
+        orr_claim_link(timeline, index);
     return index;
 }
 
 /* Leaves its line, if it is in it, but not its chain. */
-static inline void orr_claim_free(orr_timeline *line, uint32_t index) {
+static inline void orr_claim_free(orr_timeline *timeline, uint32_t index) {
     orr_claim *claim = CLAIM(index);
-    orr_claim_unlink(line, index);
+    orr_claim_unlink(timeline, index);
     claim->line = claim->task = claim->flags = 0;
-    claim->sibling = line->free_claim;
-    line->free_claim = index;
+    claim->sibling = timeline->free_claim;
+    timeline->free_claim = index;
 }
 
-static inline void orr_settle(orr_timeline *line) {
-    if (ORR_UNLIKELY(line->touched.length) && !line->holding)
-        orr_lines_serve(line);
+static inline void orr_settle(orr_timeline *timeline) {
+    if (ORR_UNLIKELY(timeline->touched.length) && !timeline->holding)
+        orr_lines_serve(timeline);
 }
 
 /* Walks a line whose claims may come and go meanwhile. Walks do not nest. */
 #define EACH_CLAIM(claim, in) EACH_CLAIM_FROM(claim, LINE(in)->first)
 #define EACH_CLAIM_FROM(claim, start)                                                                        \
-    for (uint32_t claim = start; claim && (line->cursor = CLAIM(claim)->next, true); claim = line->cursor)
+    for (uint32_t claim = start; claim && (timeline->cursor = CLAIM(claim)->next, true);                     \
+         claim = timeline->cursor)
 
 /* How each role's lines are served. */
-void orr_watchers_serve(orr_timeline *line, uint32_t index);
-void orr_joiners_serve(orr_timeline *line, uint32_t index);
-void orr_requests_serve(orr_timeline *line, uint32_t index);
-void orr_store_serve(orr_timeline *line, uint32_t index);
-void orr_tank_serve(orr_timeline *line, uint32_t index);
-void orr_rendezvous_serve(orr_timeline *line, uint32_t index);
+void orr_watchers_serve(orr_timeline *timeline, uint32_t index);
+void orr_joiners_serve(orr_timeline *timeline, uint32_t index);
+void orr_requests_serve(orr_timeline *timeline, uint32_t index);
+void orr_store_serve(orr_timeline *timeline, uint32_t index);
+void orr_tank_serve(orr_timeline *timeline, uint32_t index);
+void orr_rendezvous_serve(orr_timeline *timeline, uint32_t index);

@@ -5,93 +5,94 @@ static bool is_text(orr_saved_text text) {
     return text.length && !text.at[text.length - 1] && g_utf8_validate(text.at, text.length - 1, NULL);
 }
 
-static bool has_role(const orr_timeline *line, uint32_t cell, orr_cell_role role) {
-    return IN(cell, line->cells) && line->meters.at[cell].role == role;
+static bool has_role(const orr_timeline *timeline, uint32_t cell, orr_cell_role role) {
+    return IN(cell, timeline->cells) && timeline->meters.at[cell].role == role;
 }
 
-static bool renumber(orr_loader *self, orr_timeline *line) {
+static bool renumber(orr_loader *self, orr_timeline *timeline) {
     ORR_EACH(name, &self->image.names) {
         REQUIRE(is_text(name->text) && name->class < ORR_NAME_CLASSES);
     }
     self->renumbered = !orr_image_is_numbered_as(&self->image, self->prototype);
-    return !self->renumbered || orr_image_renumber(&self->image, line, self->prototype, self->error);
+    return !self->renumbered || orr_image_renumber(&self->image, timeline, self->prototype, self->error);
 }
 
-static bool load_clock_and_cells(orr_loader *self, orr_timeline *line) {
+static bool load_clock_and_cells(orr_loader *self, orr_timeline *timeline) {
     const orr_timeline *prototype = self->prototype;
-    REQUIRE(isfinite(line->now) && line->order && line->order >> ORDER_BITS == 0);
-    REQUIRE(line->cells.length >= prototype->cells.length && line->meters.length == line->cells.length &&
-            line->streams.length >= prototype->streams.length && line->details.length);
-    REQUIRE(!line->details.at->histogram.bins.length && !line->meters.at->detail);
-    for (uint32_t cell = 0; cell < line->cells.length; cell++) {
-        const orr_meter *meter = &line->meters.at[cell];
-        REQUIRE(meter->role <= ORR_CELL_UTILIZATION && meter->detail < line->details.length);
+    REQUIRE(isfinite(timeline->now) && timeline->order && timeline->order >> ORDER_BITS == 0);
+    REQUIRE(timeline->cells.length >= prototype->cells.length &&
+            timeline->meters.length == timeline->cells.length &&
+            timeline->streams.length >= prototype->streams.length && timeline->details.length);
+    REQUIRE(!timeline->details.at->histogram.bins.length && !timeline->meters.at->detail);
+    for (uint32_t cell = 0; cell < timeline->cells.length; cell++) {
+        const orr_meter *meter = &timeline->meters.at[cell];
+        REQUIRE(meter->role <= ORR_CELL_UTILIZATION && meter->detail < timeline->details.length);
         REQUIRE(cell >= prototype->cells.length || meter->role == prototype->meters.at[cell].role);
         REQUIRE(meter->role != ORR_CELL_UTILIZATION ||
-                (has_role(line, cell - UTILIZATION + BUSY, ORR_CELL_GAUGE) &&
-                 has_role(line, cell - UTILIZATION + CAPACITY, ORR_CELL_GAUGE)));
+                (has_role(timeline, cell - UTILIZATION + BUSY, ORR_CELL_GAUGE) &&
+                 has_role(timeline, cell - UTILIZATION + CAPACITY, ORR_CELL_GAUGE)));
     }
-    REQUIRE(orr_inclines_restore(line));
-    line->cells.at[0] = line->now;
-    orr_timeline_set_grid(line, prototype->tick, prototype->end);
+    REQUIRE(orr_inclines_restore(timeline));
+    timeline->cells.at[0] = timeline->now;
+    orr_timeline_set_grid(timeline, prototype->tick, prototype->end);
     return true;
 }
 
-static bool load_tree(orr_loader *self, orr_timeline *line) {
-    REQUIRE(line->nodes.length >= self->prototype->nodes.length);
-    g_autofree uint32_t *depths = g_new0(uint32_t, line->nodes.length);
-    *line->nodes.at = (orr_branch){0};
-    for (uint32_t i = 1; i < line->nodes.length; i++) {
-        const orr_branch *node = &line->nodes.at[i];
+static bool load_tree(orr_loader *self, orr_timeline *timeline) {
+    REQUIRE(timeline->nodes.length >= self->prototype->nodes.length);
+    g_autofree uint32_t *depths = g_new0(uint32_t, timeline->nodes.length);
+    *timeline->nodes.at = (orr_branch){0};
+    for (uint32_t i = 1; i < timeline->nodes.length; i++) {
+        const orr_branch *node = &timeline->nodes.at[i];
         REQUIRE(node->parent < i);
         REQUIRE((depths[i] = depths[node->parent] + 1) <= ORR_MAX_NAME_BYTES);
         if (!node->removed)
-            orr_branch_attach(line, i);
+            orr_branch_attach(timeline, i);
     }
     return true;
 }
 
-static bool load_resources(orr_loader *self, orr_timeline *line) {
-    REQUIRE(line->resources.length >= self->prototype->resources.length);
-    for (uint32_t id = 1; id < line->resources.length; id++) {
-        orr_resource_state *resource = &line->resources.at[id];
+static bool load_resources(orr_loader *self, orr_timeline *timeline) {
+    REQUIRE(timeline->resources.length >= self->prototype->resources.length);
+    for (uint32_t id = 1; id < timeline->resources.length; id++) {
+        orr_resource_state *resource = &timeline->resources.at[id];
         if (id < self->prototype->resources.length)
             resource->cells = self->prototype->resources.at[id].cells;
-        REQUIRE(resource->cells < line->cells.length &&
-                has_role(line, resource->cells + UTILIZATION, ORR_CELL_UTILIZATION));
-        REQUIRE(is_count(line->cells.at[resource->cells + CAPACITY]));
+        REQUIRE(resource->cells < timeline->cells.length &&
+                has_role(timeline, resource->cells + UTILIZATION, ORR_CELL_UTILIZATION));
+        REQUIRE(is_count(timeline->cells.at[resource->cells + CAPACITY]));
         REQUIRE(isfinite(resource->origin) && resource->period >= 0 && isfinite(resource->period));
         ORR_EACH(shift, &resource->shifts) {
             REQUIRE(isfinite(shift->time) && is_count(shift->value));
         }
-        resource->queue = orr_line_new(line, LINE_REQUESTS, id);
-        resource->holders = orr_line_new(line, LINE_HOLDERS, id);
+        resource->queue = orr_line_new(timeline, LINE_REQUESTS, id);
+        resource->holders = orr_line_new(timeline, LINE_HOLDERS, id);
     }
     return true;
 }
 
-static bool load_stores(orr_loader *self, orr_timeline *line) {
+static bool load_stores(orr_loader *self, orr_timeline *timeline) {
     const orr_timeline *prototype = self->prototype;
     size_t used = 0;
-    REQUIRE(line->stores.length >= prototype->stores.length);
-    for (uint32_t id = 1; id < line->stores.length; id++) {
-        orr_store_state *store = &line->stores.at[id];
+    REQUIRE(timeline->stores.length >= prototype->stores.length);
+    for (uint32_t id = 1; id < timeline->stores.length; id++) {
+        orr_store_state *store = &timeline->stores.at[id];
         if (id < prototype->stores.length) {
             store->size = prototype->stores.at[id].size;
             REQUIRE(store->fields == prototype->stores.at[id].fields);
         }
-        REQUIRE(has_role(line, store->size, ORR_CELL_GAUGE) && store->order <= ORR_BY_PRIORITY);
+        REQUIRE(has_role(timeline, store->size, ORR_CELL_GAUGE) && store->order <= ORR_BY_PRIORITY);
         REQUIRE(store->fields && store->fields <= ORR_MAX_FIELDS && is_count(store->capacity));
-        orr_store_open(line, id);
-        double count = line->cells.at[store->size];
+        orr_store_open(timeline, id);
+        double count = timeline->cells.at[store->size];
         REQUIRE(is_count(count) && count * (store->fields + 1) <= (double)(self->image.items.length - used));
-        orr_meter meter = line->meters.at[store->size];
-        line->meters.at[store->size].detail = 0;
-        line->cells.at[store->size] = 0;
+        orr_meter meter = timeline->meters.at[store->size];
+        timeline->meters.at[store->size].detail = 0;
+        timeline->cells.at[store->size] = 0;
         for (size_t i = 0; i < (size_t)count; i++, used += store->fields + 1)
-            orr_store_insert(line, id, self->image.items.at + used,
+            orr_store_insert(timeline, id, self->image.items.at + used,
                              self->image.items.at[used + store->fields]);
-        line->meters.at[store->size] = meter;
+        timeline->meters.at[store->size] = meter;
     }
     return true;
 }
@@ -100,41 +101,41 @@ static uint8_t role_of_place(uint8_t class) {
     return class == ORR_NAME_TANK ? LINE_TANK : class == ORR_NAME_SIGNAL ? LINE_LISTENERS : LINE_RENDEZVOUS;
 }
 
-static bool load_places(orr_loader *self, orr_timeline *line) {
-    REQUIRE(line->places.length >= self->prototype->places.length);
-    line->places.at->class = 0;
-    for (uint32_t id = 1; id < line->places.length; id++) {
-        orr_place_state *place = &line->places.at[id];
+static bool load_places(orr_loader *self, orr_timeline *timeline) {
+    REQUIRE(timeline->places.length >= self->prototype->places.length);
+    timeline->places.at->class = 0;
+    for (uint32_t id = 1; id < timeline->places.length; id++) {
+        orr_place_state *place = &timeline->places.at[id];
         if (id < self->prototype->places.length)
             place->level = self->prototype->places.at[id].level;
         REQUIRE(place->class >= ORR_NAME_TANK && place->class < ORR_NAME_CLASSES);
         REQUIRE(place->class != ORR_NAME_TANK ||
-                (has_role(line, place->level, ORR_CELL_GAUGE) && place->capacity >= 0));
-        place->takers = orr_line_new(line, role_of_place(place->class), id);
-        place->givers = orr_line_new(line, role_of_place(place->class), id);
+                (has_role(timeline, place->level, ORR_CELL_GAUGE) && place->capacity >= 0));
+        place->takers = orr_line_new(timeline, role_of_place(place->class), id);
+        place->givers = orr_line_new(timeline, role_of_place(place->class), id);
     }
     return true;
 }
 
-static bool load_names(orr_loader *self, orr_timeline *line) {
+static bool load_names(orr_loader *self, orr_timeline *timeline) {
     const uint32_t counts[ORR_NAME_CLASSES] = {
-        line->nodes.length,  self->image.kinds.length + 1, line->streams.length,
-        line->cells.length,  line->resources.length,       line->stores.length,
-        line->places.length, line->places.length,          line->places.length};
+        timeline->nodes.length,  self->image.kinds.length + 1, timeline->streams.length,
+        timeline->cells.length,  timeline->resources.length,   timeline->stores.length,
+        timeline->places.length, timeline->places.length,      timeline->places.length};
     size_t count = 0;
     const orr_name *declared = orr_names_list(self->prototype, &count);
     ORR_EACH(saved, &self->image.names) {
         orr_name name = {saved->text.at, .index = saved->index, .env = saved->env, .class = saved->class,
                          .forgotten = saved->forgotten};
         REQUIRE((self->renumbered && orr_name_is_compiled(name.class)) ||
-                (name.env < line->nodes.length && name.index && name.index < counts[name.class] &&
-                 orr_name_insert(line, &name)));
+                (name.env < timeline->nodes.length && name.index && name.index < counts[name.class] &&
+                 orr_name_insert(timeline, &name)));
     }
     for (; count--; declared++) {
         orr_name name = *declared;
-        name.forgotten = line->nodes.at[name.env].removed;
-        REQUIRE(!(self->renumbered && orr_name_is_compiled(name.class)) || orr_name_insert(line, &name));
-        if (!g_str_equal(name.text, orr_name_of(line, name.class, name.index)))
+        name.forgotten = timeline->nodes.at[name.env].removed;
+        REQUIRE(!(self->renumbered && orr_name_is_compiled(name.class)) || orr_name_insert(timeline, &name));
+        if (!g_str_equal(name.text, orr_name_of(timeline, name.class, name.index)))
             return orr_error_add(self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
                                  "the snapshot does not match the model: it lacks the %s '%s'",
                                  orr_name_class_word(name.class), name.text);
@@ -153,11 +154,11 @@ static const orr_type *find_type(const orr_loader *self, uint32_t kind, const ch
     return g_str_equal(name, orr_shift_type.name) ? &orr_shift_type : NULL;
 }
 
-static bool load_kinds(orr_loader *self, orr_timeline *line) {
+static bool load_kinds(orr_loader *self, orr_timeline *timeline) {
     REQUIRE(self->image.kinds.length + 1 >= self->prototype->kinds.length);
     ORR_EACH(saved, &self->image.kinds) {
-        REQUIRE(is_text(saved->type) && is_text(saved->code) && saved->env < line->nodes.length);
-        const orr_type *type = find_type(self, line->kinds.length, saved->type.at);
+        REQUIRE(is_text(saved->type) && is_text(saved->code) && saved->env < timeline->nodes.length);
+        const orr_type *type = find_type(self, timeline->kinds.length, saved->type.at);
         if (!type || !g_str_equal(type->name, saved->type.at))
             return orr_error_add(self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
                                  "the snapshot needs the C code of '%s'; give its type to the loader",
@@ -167,19 +168,19 @@ static bool load_kinds(orr_loader *self, orr_timeline *line) {
             return orr_error_add(self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
                                  "the code of '%s' no longer matches the snapshot: it was %s, and is %s",
                                  type->name, saved->code.at, code);
-        orr_branch *node = &line->nodes.at[saved->env];
-        uint32_t check = orr_name_check(line, ORR_NAME_KIND, line->kinds.length);
-        *orr_array_push(&line->kinds) =
+        orr_branch *node = &timeline->nodes.at[saved->env];
+        uint32_t check = orr_name_check(timeline, ORR_NAME_KIND, timeline->kinds.length);
+        *orr_array_push(&timeline->kinds) =
             (orr_kind){.type = type, .env = saved->env, .sibling = node->first_kind, .check = check};
-        node->first_kind = node->removed ? 0 : line->kinds.length - 1;
+        node->first_kind = node->removed ? 0 : timeline->kinds.length - 1;
     }
     return true;
 }
 
-static bool build(orr_loader *self, orr_timeline *line) {
+static bool build(orr_loader *self, orr_timeline *timeline) {
     static const struct {
         const char *part;
-        bool (*load)(orr_loader *self, orr_timeline *line);
+        bool (*load)(orr_loader *self, orr_timeline *timeline);
     } steps[] = {{"names", renumber},
                  {"cells", load_clock_and_cells},
                  {"nodes", load_tree},
@@ -192,24 +193,24 @@ static bool build(orr_loader *self, orr_timeline *line) {
                  {"claims", orr_load_claims},
                  {"tasks", orr_load_ask_upper_layer}};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        if (steps[i].load(self, line) && !line->failure)
+        if (steps[i].load(self, timeline) && !timeline->failure)
             continue;
-        orr_error_merge(self->error, line->failure);
+        orr_error_merge(self->error, timeline->failure);
         return !*self->error && orr_state_refuse(steps[i].part, self->error);
     }
     return true;
 }
 
-bool orr_timeline_load(orr_timeline *line, GVariant *saved, const orr_type *const *types, size_t type_count,
-                       GError **error) {
+bool orr_timeline_load(orr_timeline *timeline, GVariant *saved, const orr_type *const *types,
+                       size_t type_count, GError **error) {
     g_autoptr(GError) problem = NULL;
-    orr_timeline prototype = *line;
+    orr_timeline prototype = *timeline;
     orr_loader self = {.prototype = &prototype, .types = types, .type_count = type_count, .error = &problem};
-    orr_timeline_init(&self.image.line, line->hooks);
+    orr_timeline_init(&self.image.timeline, timeline->hooks);
     bool loaded = orr_state_load(&orr_image_layout, &self.image, saved, &problem);
-    *line = self.image.line;
-    line->root.line = line;
-    loaded = loaded && build(&self, line);
+    *timeline = self.image.timeline;
+    timeline->root.timeline = timeline;
+    loaded = loaded && build(&self, timeline);
     orr_error_merge(error, problem);
     orr_image_clear_lists(&self.image);
     orr_state_clear(&orr_timeline_layout, &prototype);

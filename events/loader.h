@@ -25,6 +25,6 @@ static inline bool is_count(double number) {
 }
 
 /* The last steps, in this order. */
-bool orr_load_tasks(orr_loader *self, orr_timeline *line);
-bool orr_load_claims(orr_loader *self, orr_timeline *line);
-bool orr_load_ask_upper_layer(orr_loader *self, orr_timeline *line);
+bool orr_load_tasks(orr_loader *self, orr_timeline *timeline);
+bool orr_load_claims(orr_loader *self, orr_timeline *timeline);
+bool orr_load_ask_upper_layer(orr_loader *self, orr_timeline *timeline);

@@ -66,80 +66,82 @@ static void append(struct orr_names *names, orr_name entry) {
         g_hash_table_insert(space_of(names, entry.class), entry.text, GUINT_TO_POINTER(number));
 }
 
-static struct orr_names *own(orr_timeline *line) {
-    if (g_atomic_ref_count_compare(&line->names->users, 1))
-        return line->names;
+static struct orr_names *own(orr_timeline *timeline) {
+    if (g_atomic_ref_count_compare(&timeline->names->users, 1))
+        return timeline->names;
     struct orr_names *copy = orr_names_new();
-    ORR_EACH(entry, &line->names->entries) {
+    ORR_EACH(entry, &timeline->names->entries) {
         append(copy, *entry);
     }
-    release(line->names);
-    return line->names = copy;
+    release(timeline->names);
+    return timeline->names = copy;
 }
 
-bool orr_name_insert(orr_timeline *line, const orr_name *name) {
-    if (!name->forgotten && look_up(line->names, name->class, name->text))
+bool orr_name_insert(orr_timeline *timeline, const orr_name *name) {
+    if (!name->forgotten && look_up(timeline->names, name->class, name->text))
         return false;
     g_autoptr(GRefString) text = g_ref_string_new(name->text);
     orr_name entry = *name;
     entry.text = text;
     entry.hash = orr_random_hash(text);
-    append(own(line), entry);
+    append(own(timeline), entry);
     return true;
 }
 
-static char *full_name(const orr_timeline *line, uint32_t env, const char *name) {
-    return g_strconcat(orr_name_of(line, ORR_NAME_ENV, env), env ? "." : "", name, NULL);
+static char *full_name(const orr_timeline *timeline, uint32_t env, const char *name) {
+    return g_strconcat(orr_name_of(timeline, ORR_NAME_ENV, env), env ? "." : "", name, NULL);
 }
 
-bool orr_name_add(orr_timeline *line, uint32_t env, orr_name_class class, const char *name, uint32_t index) {
+bool orr_name_add(orr_timeline *timeline, uint32_t env, orr_name_class class, const char *name,
+                  uint32_t index) {
     if (!name || !*name || !g_utf8_validate(name, -1, NULL)) {
         FAIL(MISUSE, "a %s needs a name, in UTF-8", orr_name_class_word(class));
         return false;
     }
-    g_autofree char *text = full_name(line, env, name);
+    g_autofree char *text = full_name(timeline, env, name);
     if (strlen(text) > ORR_MAX_NAME_BYTES)
         FAIL(LIMIT, "the name '%.40s...' is longer than %d bytes", text, ORR_MAX_NAME_BYTES);
-    else if (orr_name_insert(line, &(orr_name){.text = text, .index = index, .env = env, .class = class}))
+    else if (orr_name_insert(timeline, &(orr_name){.text = text, .index = index, .env = env, .class = class}))
         return true;
     else
         FAIL(MISUSE, "'%s' already names a %s", text,
-             orr_name_class_word(look_up(line->names, class, text)->class));
+             orr_name_class_word(look_up(timeline->names, class, text)->class));
     return false;
 }
 
-uint32_t orr_name_find_own(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name) {
-    g_autofree char *text = env && name ? full_name(line, env, name) : NULL;
-    const orr_name *entry = name ? look_up(line->names, class, text ? text : name) : NULL;
+uint32_t orr_name_find_own(const orr_timeline *timeline, uint32_t env, orr_name_class class,
+                           const char *name) {
+    g_autofree char *text = env && name ? full_name(timeline, env, name) : NULL;
+    const orr_name *entry = name ? look_up(timeline->names, class, text ? text : name) : NULL;
     return entry && entry->class == class ? entry->index : 0;
 }
 
-uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name) {
-    for (;; env = line->nodes.at[env].parent) {
-        uint32_t index = orr_name_find_own(line, env, class, name);
+uint32_t orr_name_find(const orr_timeline *timeline, uint32_t env, orr_name_class class, const char *name) {
+    for (;; env = timeline->nodes.at[env].parent) {
+        uint32_t index = orr_name_find_own(timeline, env, class, name);
         if (index || !env)
             return index;
     }
 }
 
-const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index) {
-    uint32_t number = orr_name_slot_of(line, class, index).number;
-    return number ? line->names->entries.at[number - 1].text : "";
+const char *orr_name_of(const orr_timeline *timeline, orr_name_class class, uint32_t index) {
+    uint32_t number = orr_name_slot_of(timeline, class, index).number;
+    return number ? timeline->names->entries.at[number - 1].text : "";
 }
 
-uint32_t orr_name_check(const orr_timeline *line, orr_name_class class, uint32_t index) {
-    return orr_name_slot_of(line, class, index).check;
+uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint32_t index) {
+    return orr_name_slot_of(timeline, class, index).check;
 }
 
-bool orr_handle_refuse(orr_timeline *line, orr_name_class class, uint32_t id) {
+bool orr_handle_refuse(orr_timeline *timeline, orr_name_class class, uint32_t id) {
     FAIL(MISUSE, "this is not a handle to any %s of this run: %s", orr_name_class_word(class),
          id ? "it belongs to another tree of environments" : "it was never set, or its name was not found");
     return false;
 }
 
-const orr_name *orr_names_list(const orr_timeline *line, size_t *count) {
-    *count = line->names->entries.length;
-    return line->names->entries.at;
+const orr_name *orr_names_list(const orr_timeline *timeline, size_t *count) {
+    *count = timeline->names->entries.length;
+    return timeline->names->entries.at;
 }
 
 static void forget(struct orr_names *names, orr_name *entry) {
@@ -149,8 +151,8 @@ static void forget(struct orr_names *names, orr_name *entry) {
 }
 
 /* Streams keep their names, so that a later child of the same name does not draw the same numbers. */
-void orr_names_forget(orr_timeline *line, uint32_t env) {
-    struct orr_names *names = own(line);
+void orr_names_forget(orr_timeline *timeline, uint32_t env) {
+    struct orr_names *names = own(timeline);
     orr_name *entries = names->entries.at;
     for (uint32_t number = slot(&names->last_of_env, env)->number; number;
          number = entries[number - 1].sibling)
@@ -161,12 +163,12 @@ void orr_names_forget(orr_timeline *line, uint32_t env) {
         forget(names, &entries[own_number - 1]);
 }
 
-void orr_timeline_rekey(orr_timeline *line, uint64_t key) {
-    line->key = key;
-    ORR_EACH(stream, &line->names->by_index[ORR_NAME_STREAM]) {
+void orr_timeline_rekey(orr_timeline *timeline, uint64_t key) {
+    timeline->key = key;
+    ORR_EACH(stream, &timeline->names->by_index[ORR_NAME_STREAM]) {
         if (!stream->number)
             continue;
-        const orr_name *entry = &line->names->entries.at[stream->number - 1];
-        line->streams.at[entry->index] = orr_stream_keyed(orr_random_derive(key, entry->hash));
+        const orr_name *entry = &timeline->names->entries.at[stream->number - 1];
+        timeline->streams.at[entry->index] = orr_stream_keyed(orr_random_derive(key, entry->hash));
     }
 }

@@ -9,17 +9,17 @@ static inline uint32_t process_kind(orr_env *env, const orr_type *type) {
 }
 
 orr_process orr_process_start(orr_env *env, const orr_type *type, const void *frame) {
-    return orr_kind_start(env->line, process_kind(env, type), frame);
+    return orr_kind_start(env->timeline, process_kind(env, type), frame);
 }
 
 orr_process orr_process_start_at(orr_env *env, const orr_type *type, const void *frame, double time,
                                  int priority) {
-    return orr_kind_start_at(env->line, process_kind(env, type), frame, time, priority);
+    return orr_kind_start_at(env->timeline, process_kind(env, type), frame, time, priority);
 }
 
 orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
-    orr_timeline *line = env->line;
-    const orr_task *task = TASK(orr_task_find(line, process));
+    orr_timeline *timeline = env->timeline;
+    const orr_task *task = TASK(orr_task_find(timeline, process));
     const orr_claim *claim = CLAIM(task->waits);
     if (task->state == TASK_FREE || task->state == TASK_RUNNING)
         return task->state == TASK_FREE ? ORR_PROCESS_ENDED : ORR_PROCESS_RUNNING;
@@ -36,8 +36,8 @@ orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
 
 /* 0, having failed the run, if the handle is stale. */
 static uint32_t live_task(orr_env *env, orr_process process, const char *action) {
-    orr_timeline *line = env->line;
-    uint32_t task = orr_task_find(line, process);
+    orr_timeline *timeline = env->timeline;
+    uint32_t task = orr_task_find(timeline, process);
     if (task && !(TASK(task)->flags & TASK_EVENT))
         return task;
     orr_env_fail(env, ORR_ERROR_STALE, "cannot %s a process through a stale handle: it has %s", action,
@@ -46,41 +46,41 @@ static uint32_t live_task(orr_env *env, orr_process process, const char *action)
 }
 
 void *orr_process_frame(orr_env *env, orr_process process) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     uint32_t task = live_task(env, process, "read");
     if (task)
-        return orr_task_frame(line, task);
-    return line->no_frame = line->no_frame ?: g_malloc0(ORR_MAX_FRAME_BYTES);
+        return orr_task_frame(timeline, task);
+    return timeline->no_frame = timeline->no_frame ?: g_malloc0(ORR_MAX_FRAME_BYTES);
 }
 
 const char *orr_process_name(orr_env *env, orr_process process) {
-    const orr_timeline *line = env->line;
+    const orr_timeline *timeline = env->timeline;
     uint32_t task = live_task(env, process, "name");
-    return task ? orr_kind_name(line, TASK(task)->kind) : "";
+    return task ? orr_kind_name(timeline, TASK(task)->kind) : "";
 }
 
 void orr_process_set_priority(orr_env *env, orr_process process, int priority) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     uint32_t task = live_task(env, process, "change");
-    if (task && orr_priority_check(line, priority))
+    if (task && orr_priority_check(timeline, priority))
         TASK(task)->priority = (int16_t)priority;
 }
 
 void orr_process_kill(orr_env *env, orr_process process) {
     uint32_t task = live_task(env, process, "kill");
     if (task)
-        orr_task_kill(env->line, task);
+        orr_task_kill(env->timeline, task);
 }
 
 static void set_suspended(orr_env *env, orr_process process, bool suspended) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     const char *action = suspended ? "suspend" : "resume";
     uint32_t task = live_task(env, process, action);
     if (!task || !MAY_CHANGE || suspended == !!(TASK(task)->flags & TASK_SUSPENDED))
         return;
     TASK(task)->flags ^= TASK_SUSPENDED;
     TRACE(action, task, "", NAN, -1);
-    orr_task_review(line, task);
+    orr_task_review(timeline, task);
 }
 
 void orr_process_suspend(orr_env *env, orr_process process) {
@@ -92,24 +92,24 @@ void orr_process_resume(orr_env *env, orr_process process) {
 }
 
 void orr_process_interrupt(orr_env *env, orr_process process, double cause) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     uint32_t task = live_task(env, process, "interrupt");
     if (!task || !MAY_CHANGE)
         return;
-    orr_claim_new(line, orr_task_interrupts(line, task), task, NULL, 0, cause);
+    orr_claim_new(timeline, orr_task_interrupts(timeline, task), task, NULL, 0, cause);
     TASK(task)->flags |= TASK_INTERRUPTED;
-    orr_task_review(line, task);
+    orr_task_review(timeline, task);
 }
 
 orr_process orr_env_process(const orr_env *env) {
-    const orr_timeline *line = env->line;
-    return orr_task_handle(line, TASK(line->current)->flags & TASK_EVENT ? 0 : line->current);
+    const orr_timeline *timeline = env->timeline;
+    return orr_task_handle(timeline, TASK(timeline->current)->flags & TASK_EVENT ? 0 : timeline->current);
 }
 
 void orr_env_end_current(orr_env *env) {
-    orr_timeline *line = env->line;
-    if (TASK(line->current)->state == TASK_RUNNING)
-        orr_task_kill(line, line->current);
+    orr_timeline *timeline = env->timeline;
+    if (TASK(timeline->current)->state == TASK_RUNNING)
+        orr_task_kill(timeline, timeline->current);
     else
         FAIL(MISUSE, "there is no running event or process to end");
 }

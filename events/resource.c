@@ -1,27 +1,27 @@
 /* Resources: requests, holdings and pre-emption. */
 #include "events/kernel.h"
 
-#define RESOURCE(id) (&line->resources.at[id])
-#define NAME(id) orr_name_of(line, ORR_NAME_RESOURCE, id)
+#define RESOURCE(id) (&timeline->resources.at[id])
+#define NAME(id) orr_name_of(timeline, ORR_NAME_RESOURCE, id)
 
 enum { LOW_UNITS = 64 };
 
-static uint32_t resource_of(const orr_timeline *line, uint32_t claim) {
+static uint32_t resource_of(const orr_timeline *timeline, uint32_t claim) {
     return LINE(CLAIM(claim)->line)->owner;
 }
 
-static double spare(const orr_timeline *line, const orr_resource_state *resource) {
-    return line->cells.at[resource->cells + CAPACITY] - resource->busy;
+static double spare(const orr_timeline *timeline, const orr_resource_state *resource) {
+    return timeline->cells.at[resource->cells + CAPACITY] - resource->busy;
 }
 
-static void publish_use(orr_timeline *line, const orr_resource_state *resource) {
-    double busy = resource->busy, capacity = line->cells.at[resource->cells + CAPACITY];
-    orr_gauge_set(line, resource->cells + BUSY, busy);
-    orr_gauge_set(line, resource->cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
+static void publish_use(orr_timeline *timeline, const orr_resource_state *resource) {
+    double busy = resource->busy, capacity = timeline->cells.at[resource->cells + CAPACITY];
+    orr_gauge_set(timeline, resource->cells + BUSY, busy);
+    orr_gauge_set(timeline, resource->cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
 }
 
-static inline void publish_queue(orr_timeline *line, const orr_resource_state *resource) {
-    orr_gauge_set(line, resource->cells + QUEUE, LINE(resource->queue)->length);
+static inline void publish_queue(orr_timeline *timeline, const orr_resource_state *resource) {
+    orr_gauge_set(timeline, resource->cells + QUEUE, LINE(resource->queue)->length);
 }
 
 /* Holdings. */
@@ -38,53 +38,53 @@ static uint32_t take_unit(orr_resource_state *resource) {
 }
 
 /* Makes a claim that is in no line a holding. */
-static inline void begin_holding(orr_timeline *line, uint32_t claim, uint32_t resource) {
+static inline void begin_holding(orr_timeline *timeline, uint32_t claim, uint32_t resource) {
     orr_claim *holding = CLAIM(claim);
     holding->line = RESOURCE(resource)->holders;
     holding->flags = 0;
-    holding->order = line->order++;
+    holding->order = timeline->order++;
     holding->tag.id = take_unit(RESOURCE(resource));
     RESOURCE(resource)->busy += holding->amount;
-    if (line->preemptive)
-        orr_claim_link(line, claim);
+    if (timeline->preemptive)
+        orr_claim_link(timeline, claim);
     TRACE("grant", holding->task, NAME(resource), holding->amount, (int)holding->tag.id);
 }
 
-static void grant(orr_timeline *line, uint32_t task, uint32_t resource, double units, double priority) {
-    begin_holding(line, orr_claim_new(line, 0, task, &TASK(task)->holds, priority, units), resource);
+static void grant(orr_timeline *timeline, uint32_t task, uint32_t resource, double units, double priority) {
+    begin_holding(timeline, orr_claim_new(timeline, 0, task, &TASK(task)->holds, priority, units), resource);
 }
 
-static void trace_holding(orr_timeline *line, uint32_t claim) {
+static void trace_holding(orr_timeline *timeline, uint32_t claim) {
     const orr_claim *holding = CLAIM(claim);
-    TRACE("hold", holding->task, NAME(resource_of(line, claim)), holding->amount, (int)holding->tag.id);
+    TRACE("hold", holding->task, NAME(resource_of(timeline, claim)), holding->amount, (int)holding->tag.id);
 }
 
-void orr_holders_trace(orr_timeline *line) {
-    for (uint32_t task = 1; line->tracer && task < line->tasks.length; task++)
+void orr_holders_trace(orr_timeline *timeline) {
+    for (uint32_t task = 1; timeline->tracer && task < timeline->tasks.length; task++)
         for (uint32_t claim = TASK(task)->holds; claim; claim = CLAIM(claim)->sibling)
             if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
-                trace_holding(line, claim);
+                trace_holding(timeline, claim);
 }
 
-void orr_holding_adopt(orr_timeline *line, uint32_t claim) {
+void orr_holding_adopt(orr_timeline *timeline, uint32_t claim) {
     orr_claim *holding = CLAIM(claim);
-    orr_resource_state *resource = RESOURCE(resource_of(line, claim));
+    orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
     uint64_t bit = holding->tag.id < LOW_UNITS ? UINT64_C(1) << holding->tag.id : 0;
     if (bit & ~resource->low_units)
         resource->low_units |= bit;
     else
         holding->tag.id = take_unit(resource);
     resource->busy += holding->amount;
-    if (line->preemptive)
-        orr_claim_link(line, claim);
-    orr_line_touch(line, resource->queue);
-    trace_holding(line, claim);
+    if (timeline->preemptive)
+        orr_claim_link(timeline, claim);
+    orr_line_touch(timeline, resource->queue);
+    trace_holding(timeline, claim);
 }
 
-static inline void give_back(orr_timeline *line, uint32_t claim, double units, const char *why) {
+static inline void give_back(orr_timeline *timeline, uint32_t claim, double units, const char *why) {
     const orr_claim *holding = CLAIM(claim);
-    orr_resource_state *resource = RESOURCE(resource_of(line, claim));
-    TRACE(why, holding->task, NAME(resource_of(line, claim)), units, (int)holding->tag.id);
+    orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
+    TRACE(why, holding->task, NAME(resource_of(timeline, claim)), units, (int)holding->tag.id);
     resource->busy -= units;
     if (units < holding->amount)
         return;
@@ -95,62 +95,62 @@ static inline void give_back(orr_timeline *line, uint32_t claim, double units, c
 }
 
 /* Releases up to `units`, latest first, of one resource or (for 0) of all. Returns whether it held any. */
-static bool release(orr_timeline *line, uint32_t task, uint32_t only, double units) {
+static bool release(orr_timeline *timeline, uint32_t task, uint32_t only, double units) {
     bool any = false;
     int owed = 0;
     for (uint32_t *link = &TASK(task)->holds, claim = 0; units > 0 && (claim = *link);) {
         orr_claim *holding = CLAIM(claim);
-        uint32_t resource = resource_of(line, claim);
+        uint32_t resource = resource_of(timeline, claim);
         if (only && resource != only) {
             link = &holding->sibling;
             continue;
         }
         double part = MIN(units, holding->amount);
         if (ORR_LIKELY(!(holding->flags & CLAIM_OWED)))
-            give_back(line, claim, part, "release");
-        orr_line_touch(line, RESOURCE(resource)->queue);
+            give_back(timeline, claim, part, "release");
+        orr_line_touch(timeline, RESOURCE(resource)->queue);
         any = true;
         units -= part;
         if ((holding->amount -= part) == 0) {
             owed += (holding->flags & (CLAIM_OWED | CLAIM_PAUSED)) == CLAIM_OWED;
             *link = holding->sibling;
-            orr_claim_free(line, claim);
+            orr_claim_free(timeline, claim);
         }
     }
     if (ORR_UNLIKELY(owed))
-        orr_task_owe(line, task, -owed);
+        orr_task_owe(timeline, task, -owed);
     return any;
 }
 
-void orr_holdings_release(orr_timeline *line, uint32_t task) {
-    release(line, task, 0, INFINITY);
+void orr_holdings_release(orr_timeline *timeline, uint32_t task) {
+    release(timeline, task, 0, INFINITY);
 }
 
 /* Counts the units, up to `enough`, of the claims that have none of the flags `except`. */
-static double count_held(const orr_timeline *line, uint32_t task, uint32_t resource, unsigned except,
+static double count_held(const orr_timeline *timeline, uint32_t task, uint32_t resource, unsigned except,
                          double enough) {
     double units = 0;
     for (uint32_t claim = TASK(task)->holds; claim && units < enough; claim = CLAIM(claim)->sibling)
-        if (resource_of(line, claim) == resource && !(CLAIM(claim)->flags & except))
+        if (resource_of(timeline, claim) == resource && !(CLAIM(claim)->flags & except))
             units += CLAIM(claim)->amount;
     return units;
 }
 
 /* Pre-emption. */
 
-void orr_holders_line_up(orr_timeline *line) {
-    for (uint32_t claim = 1; !line->preemptive && claim < line->claims.length; claim++)
+void orr_holders_line_up(orr_timeline *timeline) {
+    for (uint32_t claim = 1; !timeline->preemptive && claim < timeline->claims.length; claim++)
         if (LINE(CLAIM(claim)->line)->role == LINE_HOLDERS)
-            orr_claim_link(line, claim);
-    line->preemptive = true;
+            orr_claim_link(timeline, claim);
+    timeline->preemptive = true;
 }
 
 /* The last holder, walking from the back, that must be counted for a request to fit; or 0 if it cannot.
  * `surplus` is then what those holders have beyond the need. */
-static uint32_t last_victim(const orr_timeline *line, uint32_t claim, double *surplus) {
+static uint32_t last_victim(const orr_timeline *timeline, uint32_t claim, double *surplus) {
     const orr_claim *request = CLAIM(claim);
-    const orr_resource_state *resource = RESOURCE(resource_of(line, claim));
-    *surplus = spare(line, resource) - request->amount;
+    const orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
+    *surplus = spare(timeline, resource) - request->amount;
     for (uint32_t at = LINE(resource->holders)->last; at && CLAIM(at)->priority < request->priority;
          at = CLAIM(at)->previous)
         if (CLAIM(at)->task != request->task && (*surplus += CLAIM(at)->amount) >= 0)
@@ -158,110 +158,111 @@ static uint32_t last_victim(const orr_timeline *line, uint32_t claim, double *su
     return 0;
 }
 
-static void evict(orr_timeline *line, uint32_t claim) {
-    give_back(line, claim, CLAIM(claim)->amount, "preempt");
-    orr_claim_unlink(line, claim);
-    CLAIM(claim)->line = RESOURCE(resource_of(line, claim))->queue;
+static void evict(orr_timeline *timeline, uint32_t claim) {
+    give_back(timeline, claim, CLAIM(claim)->amount, "preempt");
+    orr_claim_unlink(timeline, claim);
+    CLAIM(claim)->line = RESOURCE(resource_of(timeline, claim))->queue;
     CLAIM(claim)->flags = CLAIM_OWED;
-    orr_claim_link(line, claim);
-    orr_task_owe(line, CLAIM(claim)->task, 1);
+    orr_claim_link(timeline, claim);
+    orr_task_owe(timeline, CLAIM(claim)->task, 1);
 }
 
-static bool fits(const orr_timeline *line, uint32_t claim) {
-    return CLAIM(claim)->amount <= spare(line, RESOURCE(resource_of(line, claim)));
+static bool fits(const orr_timeline *timeline, uint32_t claim) {
+    return CLAIM(claim)->amount <= spare(timeline, RESOURCE(resource_of(timeline, claim)));
 }
 
 /* Spares those whom the surplus covers, the more important first. */
-static void make_room(orr_timeline *line, uint32_t claim) {
+static void make_room(orr_timeline *timeline, uint32_t claim) {
     double surplus = 0;
-    for (uint32_t at = last_victim(line, claim, &surplus), next = 0; at; at = next) {
+    for (uint32_t at = last_victim(timeline, claim, &surplus), next = 0; at; at = next) {
         next = CLAIM(at)->next;
         if (CLAIM(at)->task == CLAIM(claim)->task)
             continue;
         if (CLAIM(at)->amount <= surplus)
             surplus -= CLAIM(at)->amount;
         else
-            evict(line, at);
+            evict(timeline, at);
     }
 }
 
 /* Serving. */
 
-static bool can_have(const orr_timeline *line, uint32_t claim, bool by_force) {
+static bool can_have(const orr_timeline *timeline, uint32_t claim, bool by_force) {
     double surplus = 0;
     return !CLAIM(claim)->previous &&
-           (fits(line, claim) ||
-            (by_force && CLAIM(claim)->flags & CLAIM_PREEMPT && last_victim(line, claim, &surplus)));
+           (fits(timeline, claim) ||
+            (by_force && CLAIM(claim)->flags & CLAIM_PREEMPT && last_victim(timeline, claim, &surplus)));
 }
 
-static void grant_claim(orr_timeline *line, uint32_t claim) {
-    if (ORR_UNLIKELY(!fits(line, claim)))
-        make_room(line, claim);
-    grant(line, CLAIM(claim)->task, resource_of(line, claim), CLAIM(claim)->amount, CLAIM(claim)->priority);
+static void grant_claim(orr_timeline *timeline, uint32_t claim) {
+    if (ORR_UNLIKELY(!fits(timeline, claim)))
+        make_room(timeline, claim);
+    grant(timeline, CLAIM(claim)->task, resource_of(timeline, claim), CLAIM(claim)->amount,
+          CLAIM(claim)->priority);
 }
 
-static bool grant_any(orr_timeline *line, uint32_t first, bool by_force) {
+static bool grant_any(orr_timeline *timeline, uint32_t first, bool by_force) {
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling) {
-        if (can_have(line, claim, by_force)) {
-            grant_claim(line, claim);
+        if (can_have(timeline, claim, by_force)) {
+            grant_claim(timeline, claim);
             return true;
         }
     }
     return false;
 }
 
-static bool grant_all(orr_timeline *line, uint32_t first) {
+static bool grant_all(orr_timeline *timeline, uint32_t first) {
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
-        if (!can_have(line, claim, true))
+        if (!can_have(timeline, claim, true))
             return false;
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
-        grant_claim(line, claim);
+        grant_claim(timeline, claim);
     return true;
 }
 
-static bool serve_head(orr_timeline *line, uint32_t head, uint32_t resource) {
+static bool serve_head(orr_timeline *timeline, uint32_t head, uint32_t resource) {
     uint32_t task = CLAIM(head)->task, first = TASK(task)->waits;
-    if (!can_have(line, head, true))
+    if (!can_have(timeline, head, true))
         return false;
     if (ORR_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
-        orr_claim_unlink(line, head);
-        begin_holding(line, head, resource);
-        orr_task_owe(line, task, -1);
+        orr_claim_unlink(timeline, head);
+        begin_holding(timeline, head, resource);
+        orr_task_owe(timeline, task, -1);
         return true;
     }
     bool granted = CLAIM(head)->flags & CLAIM_ANY
-                       ? grant_any(line, first, false) || grant_any(line, first, true)
-                       : grant_all(line, first);
+                       ? grant_any(timeline, first, false) || grant_any(timeline, first, true)
+                       : grant_all(timeline, first);
     if (granted)
-        orr_wait_end(line, task, ORR_GRANTED);
+        orr_wait_end(timeline, task, ORR_GRANTED);
     return granted;
 }
 
-void orr_requests_serve(orr_timeline *line, uint32_t index) {
+void orr_requests_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t resource = LINE(index)->owner;
     LINE(index)->touched = true; /* this loop sees its own changes */
-    while (LINE(index)->first && serve_head(line, LINE(index)->first, resource))
+    while (LINE(index)->first && serve_head(timeline, LINE(index)->first, resource))
         continue;
     LINE(index)->touched = false;
-    publish_use(line, RESOURCE(resource));
-    publish_queue(line, RESOURCE(resource));
+    publish_use(timeline, RESOURCE(resource));
+    publish_queue(timeline, RESOURCE(resource));
 }
 
 /* The public calls. */
 
-static inline bool is_resource(orr_timeline *line, orr_resource resource) {
-    return HANDLE_OK(resource, ORR_NAME_RESOURCE, line->resources);
+static inline bool is_resource(orr_timeline *timeline, orr_resource resource) {
+    return HANDLE_OK(resource, ORR_NAME_RESOURCE, timeline->resources);
 }
 
-bool orr_capacity_check(orr_timeline *line, const char *name, double capacity) {
+bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity) {
     if (capacity >= 0 && capacity == floor(capacity))
         return true;
     FAIL(RUN, "the capacity of '%s' must be a whole number, 0 or more", name);
     return false;
 }
 
-static bool units_check(orr_timeline *line, orr_need need) {
-    if (!is_resource(line, need.resource))
+static bool units_check(orr_timeline *timeline, orr_need need) {
+    if (!is_resource(timeline, need.resource))
         return false;
     if (need.units >= 1 && need.units < 0x1p53 && need.units == (double)(int64_t)need.units)
         return true;
@@ -271,177 +272,179 @@ static bool units_check(orr_timeline *line, orr_need need) {
 
 orr_resource orr_resource_new(orr_env *env, const char *name, double capacity) {
     static const char *const suffixes[RESOURCE_CELLS] = {".busy", ".queue", ".capacity", ".utilization"};
-    orr_timeline *line = env->line;
-    uint32_t id = line->resources.length, cells = line->cells.length;
+    orr_timeline *timeline = env->timeline;
+    uint32_t id = timeline->resources.length, cells = timeline->cells.length;
     for (uint32_t i = 0; i < RESOURCE_CELLS; i++)
         if (!orr_cell_add(env, name, suffixes[i], i == UTILIZATION ? ORR_CELL_UTILIZATION : ORR_CELL_GAUGE,
                           i == CAPACITY ? capacity : 0))
             return (orr_resource){0};
-    if (!orr_capacity_check(line, name, capacity) ||
-        !orr_name_add(line, env->index, ORR_NAME_RESOURCE, name, id))
+    if (!orr_capacity_check(timeline, name, capacity) ||
+        !orr_name_add(timeline, env->index, ORR_NAME_RESOURCE, name, id))
         return (orr_resource){0};
-    *orr_array_push(&line->resources) = (orr_resource_state){.cells = cells};
-    RESOURCE(id)->queue = orr_line_new(line, LINE_REQUESTS, id);
-    RESOURCE(id)->holders = orr_line_new(line, LINE_HOLDERS, id);
-    return ORR_HANDLE_OF(orr_resource, env->line, ORR_NAME_RESOURCE, id);
+    *orr_array_push(&timeline->resources) = (orr_resource_state){.cells = cells};
+    RESOURCE(id)->queue = orr_line_new(timeline, LINE_REQUESTS, id);
+    RESOURCE(id)->holders = orr_line_new(timeline, LINE_HOLDERS, id);
+    return ORR_HANDLE_OF(orr_resource, env->timeline, ORR_NAME_RESOURCE, id);
 }
 
 orr_resource orr_resource_find(orr_env *env, const char *name) {
-    return ORR_HANDLE_OF(orr_resource, env->line, ORR_NAME_RESOURCE,
-                         orr_name_find(env->line, env->index, ORR_NAME_RESOURCE, name));
+    return ORR_HANDLE_OF(orr_resource, env->timeline, ORR_NAME_RESOURCE,
+                         orr_name_find(env->timeline, env->index, ORR_NAME_RESOURCE, name));
 }
 
 void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capacity) {
-    orr_timeline *line = env->line;
-    if (!is_resource(line, resource) || !MAY_CHANGE || !orr_capacity_check(line, NAME(resource.id), capacity))
+    orr_timeline *timeline = env->timeline;
+    if (!is_resource(timeline, resource) || !MAY_CHANGE ||
+        !orr_capacity_check(timeline, NAME(resource.id), capacity))
         return;
-    TRACE("capacity", line->current, NAME(resource.id), capacity, -1);
+    TRACE("capacity", timeline->current, NAME(resource.id), capacity, -1);
     orr_resource_state *state = RESOURCE(resource.id);
     if (!state->altered)
-        state->planned = line->cells.at[state->cells + CAPACITY];
-    state->altered = line->events && capacity != state->planned;
-    orr_gauge_set(line, state->cells + CAPACITY, capacity);
-    orr_line_touch(line, state->queue);
-    orr_settle(line);
+        state->planned = timeline->cells.at[state->cells + CAPACITY];
+    state->altered = timeline->events && capacity != state->planned;
+    orr_gauge_set(timeline, state->cells + CAPACITY, capacity);
+    orr_line_touch(timeline, state->queue);
+    orr_settle(timeline);
 }
 
-static orr_variable gauge(orr_timeline *line, orr_resource resource, uint32_t which) {
-    return ORR_HANDLE_OF(orr_variable, line, ORR_NAME_CELL,
-                         is_resource(line, resource) ? RESOURCE(resource.id)->cells + which : 0);
+static orr_variable gauge(orr_timeline *timeline, orr_resource resource, uint32_t which) {
+    return ORR_HANDLE_OF(orr_variable, timeline, ORR_NAME_CELL,
+                         is_resource(timeline, resource) ? RESOURCE(resource.id)->cells + which : 0);
 }
 
 orr_variable orr_resource_busy(orr_env *env, orr_resource resource) {
-    return gauge(env->line, resource, BUSY);
+    return gauge(env->timeline, resource, BUSY);
 }
 
 orr_variable orr_resource_queue(orr_env *env, orr_resource resource) {
-    return gauge(env->line, resource, QUEUE);
+    return gauge(env->timeline, resource, QUEUE);
 }
 
 orr_variable orr_resource_capacity(orr_env *env, orr_resource resource) {
-    return gauge(env->line, resource, CAPACITY);
+    return gauge(env->timeline, resource, CAPACITY);
 }
 
 orr_variable orr_resource_utilization(orr_env *env, orr_resource resource) {
-    return gauge(env->line, resource, UTILIZATION);
+    return gauge(env->timeline, resource, UTILIZATION);
 }
 
-static inline bool request_one(orr_timeline *line, uint32_t id, double units, double priority, bool preempt,
-                               double timeout) {
+static inline bool request_one(orr_timeline *timeline, uint32_t id, double units, double priority,
+                               bool preempt, double timeout) {
     const orr_resource_state *resource = RESOURCE(id);
-    TRACE("request", line->current, NAME(id), units, -1);
-    if (!LINE(resource->queue)->first && units <= spare(line, resource)) {
-        grant(line, line->current, id, units, priority);
-        publish_use(line, resource);
-        return orr_wait_go_on(line, ORR_GRANTED);
+    TRACE("request", timeline->current, NAME(id), units, -1);
+    if (!LINE(resource->queue)->first && units <= spare(timeline, resource)) {
+        grant(timeline, timeline->current, id, units, priority);
+        publish_use(timeline, resource);
+        return orr_wait_go_on(timeline, ORR_GRANTED);
     }
-    uint32_t claim = orr_wait_claim(line, resource->queue, priority, units);
+    uint32_t claim = orr_wait_claim(timeline, resource->queue, priority, units);
     CLAIM(claim)->flags |= preempt ? CLAIM_PREEMPT : 0;
-    if (preempt || units <= spare(line, resource))
-        orr_line_touch(line, resource->queue);
+    if (preempt || units <= spare(timeline, resource))
+        orr_line_touch(timeline, resource->queue);
     else
-        publish_queue(line, resource);
-    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+        publish_queue(timeline, resource);
+    return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
 }
 
 bool orr_wait_resource(orr_env *env, orr_resource resource, double timeout) {
-    orr_timeline *line = env->line;
-    if (!orr_wait_allowed(line, timeout) || !is_resource(line, resource))
+    orr_timeline *timeline = env->timeline;
+    if (!orr_wait_allowed(timeline, timeout) || !is_resource(timeline, resource))
         return true;
-    return request_one(line, resource.id, 1, 0, false, timeout);
+    return request_one(timeline, resource.id, 1, 0, false, timeout);
 }
 
-static bool request_check(orr_timeline *line, const orr_request *request) {
+static bool request_check(orr_timeline *timeline, const orr_request *request) {
     if (!request || !request->needs || !request->count || isnan(request->priority)) {
         FAIL(RUN, "a request needs a resource, and a priority that is a number");
         return false;
     }
     for (size_t i = 0; i < request->count; i++)
-        if (!units_check(line, request->needs[i]))
+        if (!units_check(timeline, request->needs[i]))
             return false;
-    return !line->failure;
+    return !timeline->failure;
 }
 
 bool orr_wait_request(orr_env *env, const orr_request *request) {
-    orr_timeline *line = env->line;
-    if (!request_check(line, request) || !orr_wait_allowed(line, request->timeout))
+    orr_timeline *timeline = env->timeline;
+    if (!request_check(timeline, request) || !orr_wait_allowed(timeline, request->timeout))
         return true;
     const orr_need *needs = request->needs;
     if (request->preempt)
-        orr_holders_line_up(line);
+        orr_holders_line_up(timeline);
     if (request->count == 1)
-        return request_one(line, needs->resource.id, needs->units, request->priority, request->preempt,
+        return request_one(timeline, needs->resource.id, needs->units, request->priority, request->preempt,
                            request->timeout);
     for (size_t i = request->count; i--;) { /* so that the chain is in the order given */
         uint32_t id = needs[i].resource.id, queue = RESOURCE(id)->queue;
-        TRACE("request", line->current, NAME(id), needs[i].units, -1);
-        uint32_t claim = orr_wait_claim(line, queue, request->priority, needs[i].units);
+        TRACE("request", timeline->current, NAME(id), needs[i].units, -1);
+        uint32_t claim = orr_wait_claim(timeline, queue, request->priority, needs[i].units);
         CLAIM(claim)->flags |= (request->any ? CLAIM_ANY : 0) | (request->preempt ? CLAIM_PREEMPT : 0);
         const orr_claim *ahead = CLAIM(CLAIM(claim)->previous);
-        if (ahead->task == line->current && !(ahead->flags & CLAIM_OWED))
+        if (ahead->task == timeline->current && !(ahead->flags & CLAIM_OWED))
             FAIL(MISUSE, "a request names '%s' twice; ask for more units instead", NAME(id));
-        orr_line_touch(line, queue);
+        orr_line_touch(timeline, queue);
     }
-    return orr_wait_enter(line, WAIT_CLAIMS, request->timeout);
+    return orr_wait_enter(timeline, WAIT_CLAIMS, request->timeout);
 }
 
 orr_grant orr_resource_granted(orr_env *env) {
-    orr_timeline *line = env->line;
-    uint32_t claim = TASK(orr_task_running(line))->holds;
-    return (orr_grant){ORR_HANDLE_OF(orr_resource, line, ORR_NAME_RESOURCE, resource_of(line, claim)),
+    orr_timeline *timeline = env->timeline;
+    uint32_t claim = TASK(orr_task_running(timeline))->holds;
+    return (orr_grant){ORR_HANDLE_OF(orr_resource, timeline, ORR_NAME_RESOURCE, resource_of(timeline, claim)),
                        CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
 }
 
 double orr_resource_held(orr_env *env, orr_resource resource, orr_process process) {
-    orr_timeline *line = env->line;
-    uint32_t task = is_resource(line, resource) ? orr_task_find(line, process) : 0;
-    return count_held(line, task, resource.id, CLAIM_OWED, INFINITY);
+    orr_timeline *timeline = env->timeline;
+    uint32_t task = is_resource(timeline, resource) ? orr_task_find(timeline, process) : 0;
+    return count_held(timeline, task, resource.id, CLAIM_OWED, INFINITY);
 }
 
 /* The usual release, of a process's only holding, with at most a lone request to serve: its claim becomes the
  * holding. Returns false, having done nothing, in any other case. */
-static inline bool pass_on(orr_timeline *line, const orr_resource_state *resource, uint32_t id) {
-    uint32_t claim = TASK(line->current)->holds, head = LINE(resource->queue)->first,
+static inline bool pass_on(orr_timeline *timeline, const orr_resource_state *resource, uint32_t id) {
+    uint32_t claim = TASK(timeline->current)->holds, head = LINE(resource->queue)->first,
              task = CLAIM(head)->task;
-    if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || line->holding)
+    if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || timeline->holding)
         return false;
     double units = CLAIM(claim)->amount;
-    if (head && (CLAIM(head)->amount != units || spare(line, resource) != 0 || CLAIM(head)->sibling ||
-                 TASK(task)->waits != head || line->preemptive))
+    if (head && (CLAIM(head)->amount != units || spare(timeline, resource) != 0 || CLAIM(head)->sibling ||
+                 TASK(task)->waits != head || timeline->preemptive))
         return false;
-    give_back(line, claim, units, "release");
-    TASK(line->current)->holds = 0;
-    orr_claim_free(line, claim);
+    give_back(timeline, claim, units, "release");
+    TASK(timeline->current)->holds = 0;
+    orr_claim_free(timeline, claim);
     if (!head) {
-        publish_use(line, resource);
+        publish_use(timeline, resource);
         return true;
     }
-    orr_claim_unlink(line, head);
+    orr_claim_unlink(timeline, head);
     TASK(task)->waits = 0;
     CLAIM(head)->sibling = TASK(task)->holds;
     TASK(task)->holds = head;
-    begin_holding(line, head, id);
-    orr_wait_end(line, task, ORR_GRANTED);
-    publish_queue(line, resource);
+    begin_holding(timeline, head, id);
+    orr_wait_end(timeline, task, ORR_GRANTED);
+    publish_queue(timeline, resource);
     return true;
 }
 
 void orr_resource_release(orr_env *env, orr_resource resource) {
-    orr_timeline *line = env->line;
-    if (is_resource(line, resource) && MAY_CHANGE && !pass_on(line, RESOURCE(resource.id), resource.id) &&
-        !release(line, line->current, resource.id, INFINITY))
+    orr_timeline *timeline = env->timeline;
+    if (is_resource(timeline, resource) && MAY_CHANGE &&
+        !pass_on(timeline, RESOURCE(resource.id), resource.id) &&
+        !release(timeline, timeline->current, resource.id, INFINITY))
         FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
-    orr_settle(line);
+    orr_settle(timeline);
 }
 
 void orr_resource_release_units(orr_env *env, orr_resource resource, double units) {
-    orr_timeline *line = env->line;
-    if (!units_check(line, (orr_need){resource, units}) || !MAY_CHANGE)
+    orr_timeline *timeline = env->timeline;
+    if (!units_check(timeline, (orr_need){resource, units}) || !MAY_CHANGE)
         return;
-    double held = count_held(line, line->current, resource.id, 0, units);
+    double held = count_held(timeline, timeline->current, resource.id, 0, units);
     if (held < units)
         return FAIL(MISUSE, "cannot release %.0f of '%s', which is not held: only %.0f are", units,
                     NAME(resource.id), held);
-    release(line, line->current, resource.id, units);
-    orr_settle(line);
+    release(timeline, timeline->current, resource.id, units);
+    orr_settle(timeline);
 }

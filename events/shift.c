@@ -2,28 +2,28 @@
 #include "events/kernel.h"
 
 /* Counted from the schedule's origin, so that repeats do not drift. */
-static double next_time(const orr_timeline *line, const orr_resource_state *resource) {
+static double next_time(const orr_timeline *timeline, const orr_resource_state *resource) {
     uint64_t count = resource->shifts.length, round = count ? resource->next_shift / count : 0;
     if (!count || (round && resource->period == 0))
         return INFINITY;
     double offset = (double)round * resource->period + resource->shifts.at[resource->next_shift % count].time;
-    return orr_snap(line, MAX(resource->origin + offset, line->now));
+    return orr_snap(timeline, MAX(resource->origin + offset, timeline->now));
 }
 
 /* Takes the last of the changes that are due, and schedules the next. */
 static void change_shift(orr_env *env, void *payload) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     uint32_t id = *(const uint32_t *)payload;
-    if (!HANDLE_OK((orr_resource){id}, ORR_NAME_RESOURCE, line->resources))
+    if (!HANDLE_OK((orr_resource){id}, ORR_NAME_RESOURCE, timeline->resources))
         return;
-    orr_resource_state *resource = &line->resources.at[id];
+    orr_resource_state *resource = &timeline->resources.at[id];
     double capacity = NAN, time = 0;
-    while ((time = next_time(line, resource)) <= line->now && !orr_timeline_spin(line))
+    while ((time = next_time(timeline, resource)) <= timeline->now && !orr_timeline_spin(timeline))
         capacity = resource->shifts.at[resource->next_shift++ % resource->shifts.length].value;
-    uint32_t task = time < INFINITY ? orr_task_new(line, orr_kind_of(env, &orr_shift_type), &id) : 0;
+    uint32_t task = time < INFINITY ? orr_task_new(timeline, orr_kind_of(env, &orr_shift_type), &id) : 0;
     if (task)
-        orr_task_schedule(line, task, time, ORR_PRIORITY_FIRST);
-    resource->shift_event = orr_event_handle(line, task);
+        orr_task_schedule(timeline, task, time, ORR_PRIORITY_FIRST);
+    resource->shift_event = orr_event_handle(timeline, task);
     if (isnan(capacity))
         return;
     resource->planned = capacity;
@@ -33,12 +33,12 @@ static void change_shift(orr_env *env, void *payload) {
 
 const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), change_shift, .version = 1};
 
-static bool schedule_check(orr_timeline *line, const char *name, const orr_sample *shifts, size_t count,
+static bool schedule_check(orr_timeline *timeline, const char *name, const orr_sample *shifts, size_t count,
                            double period) {
     bool fit = period >= 0 && period < INFINITY && count <= ORR_MAX_EVENTS && (shifts || !count);
     for (size_t i = 0; fit && i < count; i++) {
         fit = shifts[i].time >= (i ? shifts[i - 1].time : 0) && shifts[i].time <= (period ? period : DBL_MAX);
-        if (!orr_capacity_check(line, name, shifts[i].value))
+        if (!orr_capacity_check(timeline, name, shifts[i].value))
             return false;
     }
     if (!fit)
@@ -48,23 +48,24 @@ static bool schedule_check(orr_timeline *line, const char *name, const orr_sampl
 
 void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
                            double period) {
-    orr_timeline *line = env->line;
-    if (!HANDLE_OK(resource, ORR_NAME_RESOURCE, line->resources) ||
-        !schedule_check(line, orr_name_of(line, ORR_NAME_RESOURCE, resource.id), shifts, count, period))
+    orr_timeline *timeline = env->timeline;
+    if (!HANDLE_OK(resource, ORR_NAME_RESOURCE, timeline->resources) ||
+        !schedule_check(timeline, orr_name_of(timeline, ORR_NAME_RESOURCE, resource.id), shifts, count,
+                        period))
         return;
-    orr_event_cancel(env, line->resources.at[resource.id].shift_event);
-    orr_resource_state *state = &line->resources.at[resource.id];
+    orr_event_cancel(env, timeline->resources.at[resource.id].shift_event);
+    orr_resource_state *state = &timeline->resources.at[resource.id];
     state->shifts.length = 0;
     for (size_t i = 0; i < count; i++)
         *orr_array_push(&state->shifts) = shifts[i];
-    state->origin = line->now;
+    state->origin = timeline->now;
     state->period = period;
     state->next_shift = 0;
     change_shift(env, &resource.id);
 }
 
-static bool may_wake(const orr_timeline *line, const orr_resource_state *resource) {
-    const orr_meter *meters = line->meters.at + resource->cells;
+static bool may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {
+    const orr_meter *meters = timeline->meters.at + resource->cells;
     uint32_t head = LINE(resource->queue)->first;
     if (LINE(meters[CAPACITY].watchers)->first || LINE(meters[UTILIZATION].watchers)->first)
         return true;
@@ -75,16 +76,16 @@ static bool may_wake(const orr_timeline *line, const orr_resource_state *resourc
     return false;
 }
 
-bool orr_timeline_is_dry(orr_timeline *line) {
-    if (orr_timeline_next(line) == INFINITY)
+bool orr_timeline_is_dry(orr_timeline *timeline) {
+    if (orr_timeline_next(timeline) == INFINITY)
         return true;
-    size_t pending = orr_future_length(&line->future) - line->stale_count;
-    if (line->ready.length || pending >= line->resources.length)
+    size_t pending = orr_future_length(&timeline->future) - timeline->stale_count;
+    if (timeline->ready.length || pending >= timeline->resources.length)
         return false;
-    ORR_EACH(resource, &line->resources) {
-        if (!orr_event_is_pending(&line->root, resource->shift_event))
+    ORR_EACH(resource, &timeline->resources) {
+        if (!orr_event_is_pending(&timeline->root, resource->shift_event))
             continue;
-        if (may_wake(line, resource))
+        if (may_wake(timeline, resource))
             return false;
         pending--;
     }

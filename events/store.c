@@ -1,8 +1,8 @@
 /* Stores of items. */
 #include "events/kernel.h"
 
-#define STORE(id) (&line->stores.at[id])
-#define NAME(id) orr_name_of(line, ORR_NAME_STORE, id)
+#define STORE(id) (&timeline->stores.at[id])
+#define NAME(id) orr_name_of(timeline, ORR_NAME_STORE, id)
 
 enum { NONE = UINT32_MAX };
 
@@ -41,7 +41,7 @@ static void restore_heap(orr_store_state *store, size_t at) {
     }
 }
 
-static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
+static G_GNUC_NO_INLINE bool make_room(orr_timeline *timeline, uint32_t id) {
     orr_store_state *store = STORE(id);
     size_t used = store->items.length - store->first;
     if (used >= ORR_MAX_ITEMS * (size_t)MIN(store->width, 4) ||
@@ -59,19 +59,19 @@ static G_GNUC_NO_INLINE bool make_room(orr_timeline *line, uint32_t id) {
     return true;
 }
 
-void orr_store_insert(orr_timeline *line, uint32_t id, const double *item, double priority) {
+void orr_store_insert(orr_timeline *timeline, uint32_t id, const double *item, double priority) {
     orr_store_state *store = STORE(id);
-    if (ORR_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(line, id))
+    if (ORR_UNLIKELY(store->items.length + store->width > store->items.capacity) && !make_room(timeline, id))
         return;
     size_t at = store->items.length;
     store->items.length += store->width;
     copy_numbers(store->items.at + at, item, store->fields);
     if (ORR_UNLIKELY(store->order == ORR_BY_PRIORITY)) {
         store->items.at[at + store->fields] = priority;
-        store->items.at[at + store->fields + 1] = (double)line->order++;
+        store->items.at[at + store->fields + 1] = (double)timeline->order++;
         restore_heap(store, at);
     }
-    orr_gauge_set(line, store->size, line->cells.at[store->size] + 1);
+    orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] + 1);
 }
 
 /* Closes the gap from the side at which the search began, so it costs no more than the search did. */
@@ -92,7 +92,7 @@ static G_GNUC_NO_INLINE void remove_inner(orr_store_state *store, size_t at) {
     }
 }
 
-static inline void take(orr_timeline *line, uint32_t id, size_t at, uint32_t task, double *into) {
+static inline void take(orr_timeline *timeline, uint32_t id, size_t at, uint32_t task, double *into) {
     orr_store_state *store = STORE(id);
     TRACE("get", task, NAME(id), store->items.at[at], -1);
     if (into)
@@ -101,18 +101,18 @@ static inline void take(orr_timeline *line, uint32_t id, size_t at, uint32_t tas
         store->first += store->width;
     else
         remove_inner(store, at);
-    orr_gauge_set(line, store->size, line->cells.at[store->size] - 1);
+    orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] - 1);
     if (ORR_UNLIKELY(LINE(store->putters)->first))
-        orr_line_touch(line, store->putters);
+        orr_line_touch(timeline, store->putters);
 }
 
-static G_GNUC_NO_INLINE size_t find_wanted(orr_timeline *line, uint32_t id, uint32_t task) {
+static G_GNUC_NO_INLINE size_t find_wanted(orr_timeline *timeline, uint32_t id, uint32_t task) {
     size_t best = NONE, width = STORE(id)->width, order = STORE(id)->order;
     for (size_t i = STORE(id)->first; i < STORE(id)->items.length; i += width) {
         const orr_store_state *store = STORE(id);
         size_t at = order == ORR_LIFO ? store->items.length - width - i : i;
         if ((best == NONE || ranks_before(store, at, best)) &&
-            orr_task_ask(line, task, store->items.at + at)) {
+            orr_task_ask(timeline, task, store->items.at + at)) {
             best = at;
             if (order != ORR_BY_PRIORITY || !at)
                 break;
@@ -140,16 +140,16 @@ uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count) {
 
 /* Matching. No waiting getter wants an item that is in the store. */
 
-static const double *item_of(const orr_timeline *line, uint32_t putter) {
-    return orr_frames_at(&line->frames, CLAIM(putter)->tag.id);
+static const double *item_of(const orr_timeline *timeline, uint32_t putter) {
+    return orr_frames_at(&timeline->frames, CLAIM(putter)->tag.id);
 }
 
-static double *destination_of(const orr_timeline *line, uint32_t getter) {
+static double *destination_of(const orr_timeline *timeline, uint32_t getter) {
     uint32_t offset = CLAIM(getter)->tag.id;
-    return offset ? (void *)((char *)orr_task_frame(line, CLAIM(getter)->task) + offset - 1) : NULL;
+    return offset ? (void *)((char *)orr_task_frame(timeline, CLAIM(getter)->task) + offset - 1) : NULL;
 }
 
-static void hand_over(orr_timeline *line, uint32_t id, const double *item, uint32_t from, uint32_t to,
+static void hand_over(orr_timeline *timeline, uint32_t id, const double *item, uint32_t from, uint32_t to,
                       double *into) {
     TRACE("put", from, NAME(id), *item, -1);
     TRACE("get", to, NAME(id), *item, -1);
@@ -157,120 +157,120 @@ static void hand_over(orr_timeline *line, uint32_t id, const double *item, uint3
         copy_numbers(into, item, STORE(id)->fields);
 }
 
-static bool offer(orr_timeline *line, uint32_t id, const double *item, uint32_t putter) {
+static bool offer(orr_timeline *timeline, uint32_t id, const double *item, uint32_t putter) {
     for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next) {
         uint32_t task = CLAIM(claim)->task;
-        if (!CLAIM(claim)->tag.kind || orr_task_ask(line, task, item)) {
-            hand_over(line, id, item, putter, task, destination_of(line, claim));
-            orr_wait_end(line, task, ORR_GRANTED);
+        if (!CLAIM(claim)->tag.kind || orr_task_ask(timeline, task, item)) {
+            hand_over(timeline, id, item, putter, task, destination_of(timeline, claim));
+            orr_wait_end(timeline, task, ORR_GRANTED);
             return true;
         }
     }
     return false;
 }
 
-static inline bool has_room(const orr_timeline *line, const orr_store_state *store) {
-    return line->cells.at[store->size] < store->capacity;
+static inline bool has_room(const orr_timeline *timeline, const orr_store_state *store) {
+    return timeline->cells.at[store->size] < store->capacity;
 }
 
-static inline void admit(orr_timeline *line, uint32_t id, const double *item, double priority,
+static inline void admit(orr_timeline *timeline, uint32_t id, const double *item, double priority,
                          uint32_t task) {
-    if (LINE(STORE(id)->getters)->first && offer(line, id, item, task))
+    if (LINE(STORE(id)->getters)->first && offer(timeline, id, item, task))
         return;
     TRACE("put", task, NAME(id), *item, -1);
-    orr_store_insert(line, id, item, priority);
+    orr_store_insert(timeline, id, item, priority);
 }
 
-static inline bool try_put(orr_timeline *line, uint32_t id, const double *item, double priority) {
+static inline bool try_put(orr_timeline *timeline, uint32_t id, const double *item, double priority) {
     const orr_store_state *store = STORE(id);
-    if (ORR_UNLIKELY(!has_room(line, store) || LINE(store->putters)->first))
-        return store->capacity == 0 && offer(line, id, item, line->current);
-    admit(line, id, item, priority, line->current);
+    if (ORR_UNLIKELY(!has_room(timeline, store) || LINE(store->putters)->first))
+        return store->capacity == 0 && offer(timeline, id, item, timeline->current);
+    admit(timeline, id, item, priority, timeline->current);
     return true;
 }
 
-static G_GNUC_NO_INLINE bool take_from_putter(orr_timeline *line, uint32_t id, uint32_t task, double *into,
-                                              bool filtered) {
+static G_GNUC_NO_INLINE bool take_from_putter(orr_timeline *timeline, uint32_t id, uint32_t task,
+                                              double *into, bool filtered) {
     for (uint32_t claim = LINE(STORE(id)->putters)->first; claim; claim = CLAIM(claim)->next) {
-        if (!filtered || orr_task_ask(line, task, item_of(line, claim))) {
-            hand_over(line, id, item_of(line, claim), CLAIM(claim)->task, task, into);
-            orr_wait_end(line, CLAIM(claim)->task, ORR_GRANTED);
+        if (!filtered || orr_task_ask(timeline, task, item_of(timeline, claim))) {
+            hand_over(timeline, id, item_of(timeline, claim), CLAIM(claim)->task, task, into);
+            orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
             return true;
         }
     }
     return false;
 }
 
-static inline bool try_get(orr_timeline *line, uint32_t id, uint32_t task, double *into, bool filtered) {
+static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, double *into, bool filtered) {
     const orr_store_state *store = STORE(id);
     if (store->first == store->items.length)
-        return store->capacity == 0 && take_from_putter(line, id, task, into, filtered);
+        return store->capacity == 0 && take_from_putter(timeline, id, task, into, filtered);
     size_t at = store->order == ORR_LIFO ? store->items.length - store->width : store->first;
-    if (ORR_UNLIKELY(filtered) && (at = find_wanted(line, id, task)) == NONE)
+    if (ORR_UNLIKELY(filtered) && (at = find_wanted(timeline, id, task)) == NONE)
         return false;
-    take(line, id, at, task, into);
+    take(timeline, id, at, task, into);
     return true;
 }
 
-void orr_store_serve(orr_timeline *line, uint32_t index) {
+void orr_store_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
     STORE(id)->pass = 0;
     if (index != putters || STORE(id)->capacity == 0) {
         EACH_CLAIM(claim, STORE(id)->getters) {
             uint32_t task = CLAIM(claim)->task;
-            if (try_get(line, id, task, destination_of(line, claim), CLAIM(claim)->tag.kind))
-                orr_wait_end(line, task, ORR_GRANTED);
+            if (try_get(timeline, id, task, destination_of(timeline, claim), CLAIM(claim)->tag.kind))
+                orr_wait_end(timeline, task, ORR_GRANTED);
             else if (!CLAIM(claim)->tag.kind)
                 break;
         }
     }
-    for (uint32_t claim = 0; (claim = LINE(putters)->first) && has_room(line, STORE(id));) {
-        admit(line, id, item_of(line, claim), CLAIM(claim)->priority, CLAIM(claim)->task);
-        orr_wait_end(line, CLAIM(claim)->task, ORR_GRANTED);
+    for (uint32_t claim = 0; (claim = LINE(putters)->first) && has_room(timeline, STORE(id));) {
+        admit(timeline, id, item_of(timeline, claim), CLAIM(claim)->priority, CLAIM(claim)->task);
+        orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
     }
 }
 
-void orr_store_open(orr_timeline *line, uint32_t id) {
+void orr_store_open(orr_timeline *timeline, uint32_t id) {
     STORE(id)->width = STORE(id)->fields + (STORE(id)->order == ORR_BY_PRIORITY ? 2 : 0);
-    STORE(id)->getters = orr_line_new(line, LINE_GETTERS, id);
-    STORE(id)->putters = orr_line_new(line, LINE_PUTTERS, id);
+    STORE(id)->getters = orr_line_new(timeline, LINE_GETTERS, id);
+    STORE(id)->putters = orr_line_new(timeline, LINE_PUTTERS, id);
 }
 
-void orr_store_set_capacity(orr_timeline *line, uint32_t id, double capacity) {
-    if (orr_capacity_check(line, NAME(id), capacity))
+void orr_store_set_capacity(orr_timeline *timeline, uint32_t id, double capacity) {
+    if (orr_capacity_check(timeline, NAME(id), capacity))
         STORE(id)->capacity = capacity;
 }
 
 /* The public calls. */
 
 orr_store orr_store_new(orr_env *env, const char *name, double capacity, orr_order order, size_t fields) {
-    orr_timeline *line = env->line;
-    uint32_t id = line->stores.length, size = orr_cell_add(env, name, ".size", ORR_CELL_GAUGE, 0);
-    if (!size || !orr_capacity_check(line, name, capacity))
+    orr_timeline *timeline = env->timeline;
+    uint32_t id = timeline->stores.length, size = orr_cell_add(env, name, ".size", ORR_CELL_GAUGE, 0);
+    if (!size || !orr_capacity_check(timeline, name, capacity))
         return (orr_store){0};
     if (fields < 1 || fields > ORR_MAX_FIELDS || order > ORR_BY_PRIORITY) {
         FAIL(MISUSE, "the store '%s' needs an order, and from 1 to %d fields", name, ORR_MAX_FIELDS);
         return (orr_store){0};
     }
-    if (!orr_name_add(line, env->index, ORR_NAME_STORE, name, id))
+    if (!orr_name_add(timeline, env->index, ORR_NAME_STORE, name, id))
         return (orr_store){0};
-    *orr_array_push(&line->stores) =
+    *orr_array_push(&timeline->stores) =
         (orr_store_state){.size = size, .fields = (uint32_t)fields, .order = order, .capacity = capacity};
-    orr_store_open(line, id);
-    return ORR_HANDLE_OF(orr_store, env->line, ORR_NAME_STORE, id);
+    orr_store_open(timeline, id);
+    return ORR_HANDLE_OF(orr_store, env->timeline, ORR_NAME_STORE, id);
 }
 
 orr_store orr_store_find(orr_env *env, const char *name) {
-    return ORR_HANDLE_OF(orr_store, env->line, ORR_NAME_STORE,
-                         orr_name_find(env->line, env->index, ORR_NAME_STORE, name));
+    return ORR_HANDLE_OF(orr_store, env->timeline, ORR_NAME_STORE,
+                         orr_name_find(env->timeline, env->index, ORR_NAME_STORE, name));
 }
 
-static inline bool is_store(orr_timeline *line, orr_store store) {
-    return HANDLE_OK(store, ORR_NAME_STORE, line->stores);
+static inline bool is_store(orr_timeline *timeline, orr_store store) {
+    return HANDLE_OK(store, ORR_NAME_STORE, timeline->stores);
 }
 
-static inline bool put_check(orr_timeline *line, orr_store store, const double *item, double priority) {
-    if (!is_store(line, store))
+static inline bool put_check(orr_timeline *timeline, orr_store store, const double *item, double priority) {
+    if (!is_store(timeline, store))
         return false;
     if (ORR_LIKELY(item && !isnan(priority)))
         return true;
@@ -279,110 +279,112 @@ static inline bool put_check(orr_timeline *line, orr_store store, const double *
 }
 
 orr_variable orr_store_size(orr_env *env, orr_store store) {
-    orr_timeline *line = env->line;
-    return ORR_HANDLE_OF(orr_variable, env->line, ORR_NAME_CELL,
-                         is_store(line, store) ? STORE(store.id)->size : 0);
+    orr_timeline *timeline = env->timeline;
+    return ORR_HANDLE_OF(orr_variable, env->timeline, ORR_NAME_CELL,
+                         is_store(timeline, store) ? STORE(store.id)->size : 0);
 }
 
 bool orr_store_try_put(orr_env *env, orr_store store, const double *item, double priority) {
-    orr_timeline *line = env->line;
-    bool done =
-        MAY_CHANGE && put_check(line, store, item, priority) && try_put(line, store.id, item, priority);
-    orr_settle(line);
+    orr_timeline *timeline = env->timeline;
+    bool done = MAY_CHANGE && put_check(timeline, store, item, priority) &&
+                try_put(timeline, store.id, item, priority);
+    orr_settle(timeline);
     return done;
 }
 
 bool orr_store_try_get(orr_env *env, orr_store store, double *into) {
-    orr_timeline *line = env->line;
-    bool done = MAY_CHANGE && is_store(line, store) && try_get(line, store.id, line->current, into, false);
-    orr_settle(line);
+    orr_timeline *timeline = env->timeline;
+    bool done = MAY_CHANGE && is_store(timeline, store) &&
+                try_get(timeline, store.id, timeline->current, into, false);
+    orr_settle(timeline);
     return done;
 }
 
 /* Ends a wait that need not wait, and opens the short cuts below to the next one if they are right for it. */
-static inline bool go_on(orr_timeline *line, orr_store store) {
+static inline bool go_on(orr_timeline *timeline, orr_store store) {
     orr_store_state *state = STORE(store.id);
     bool usual = state->width == 1 && state->order == ORR_FIFO && !LINE(state->getters)->first &&
                  !LINE(state->putters)->first;
     state->pass = usual ? PASS(store) : 0;
-    return orr_wait_go_on(line, ORR_GRANTED);
+    return orr_wait_go_on(timeline, ORR_GRANTED);
 }
 
-static inline void join(orr_timeline *line, uint32_t in, double priority, orr_tag tag) {
+static inline void join(orr_timeline *timeline, uint32_t in, double priority, orr_tag tag) {
     STORE(LINE(in)->owner)->pass = 0;
-    uint32_t claim = orr_wait_claim(line, in, priority, 0);
+    uint32_t claim = orr_wait_claim(timeline, in, priority, 0);
     CLAIM(claim)->tag = tag;
 }
 
-static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *line, orr_store store, const double *item,
+static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *timeline, orr_store store, const double *item,
                                             double priority, double timeout) {
-    if (!orr_wait_allowed(line, timeout) || !put_check(line, store, item, priority))
+    if (!orr_wait_allowed(timeline, timeout) || !put_check(timeline, store, item, priority))
         return true;
-    if (ORR_LIKELY(try_put(line, store.id, item, priority)))
-        return go_on(line, store);
+    if (ORR_LIKELY(try_put(timeline, store.id, item, priority)))
+        return go_on(timeline, store);
     size_t size = STORE(store.id)->fields * sizeof *item;
-    uint32_t block = orr_block_new(line, &STORE(store.id)->free_block, size);
+    uint32_t block = orr_block_new(timeline, &STORE(store.id)->free_block, size);
     if (!block)
         return true;
-    memcpy(orr_frames_at(&line->frames, block), item, size);
-    join(line, STORE(store.id)->putters, priority, (orr_tag){.id = block});
-    return orr_wait_enter(line, WAIT_CLAIMS, timeout);
+    memcpy(orr_frames_at(&timeline->frames, block), item, size);
+    join(timeline, STORE(store.id)->putters, priority, (orr_tag){.id = block});
+    return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
 }
 
-static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *line, orr_store store, double *into, bool filtered,
-                                            double timeout) {
-    if (!orr_wait_allowed(line, timeout) || !is_store(line, store))
+static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *timeline, orr_store store, double *into,
+                                            bool filtered, double timeout) {
+    if (!orr_wait_allowed(timeline, timeout) || !is_store(timeline, store))
         return true;
-    size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(line, line->current);
-    size_t size = orr_task_type(line, line->current)->size;
+    size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(timeline, timeline->current);
+    size_t size = orr_task_type(timeline, timeline->current)->size;
     if (into && (offset > size || offset + STORE(store.id)->fields * sizeof *into > size)) {
         FAIL(MISUSE, "an item from '%s' must be got into the frame, which must have room for it",
              NAME(store.id));
         return true;
     }
-    TASK(line->current)->point = line->point;
-    if (!filtered && try_get(line, store.id, line->current, into, false))
-        return go_on(line, store);
-    join(line, STORE(store.id)->getters, 0, (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0});
-    if (!filtered || !try_get(line, store.id, line->current, into, true))
-        return orr_wait_enter(line, WAIT_CLAIMS, timeout);
-    orr_wait_withdraw(line, line->current);
-    return go_on(line, store);
+    TASK(timeline->current)->point = timeline->point;
+    if (!filtered && try_get(timeline, store.id, timeline->current, into, false))
+        return go_on(timeline, store);
+    join(timeline, STORE(store.id)->getters, 0, (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0});
+    if (!filtered || !try_get(timeline, store.id, timeline->current, into, true))
+        return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
+    orr_wait_withdraw(timeline, timeline->current);
+    return go_on(timeline, store);
 }
 
 /* The store, if it has a pass for this handle and the call needs no closer look; or else NULL. */
-static inline orr_store_state *usual_store(const orr_timeline *line, orr_store store, double timeout) {
-    if (ORR_UNLIKELY(!line->untroubled || store.id >= line->stores.length || !(timeout >= 0) ||
-                     line->instant_work >= ORR_MAX_INSTANT_WORK - 1))
+static inline orr_store_state *usual_store(const orr_timeline *timeline, orr_store store, double timeout) {
+    if (ORR_UNLIKELY(!timeline->untroubled || store.id >= timeline->stores.length || !(timeout >= 0) ||
+                     timeline->instant_work >= ORR_MAX_INSTANT_WORK - 1))
         return NULL;
     orr_store_state *state = STORE(store.id);
-    return ORR_UNLIKELY(state->pass != PASS(store) || orr_cell_is_observed(line, state->size)) ? NULL : state;
+    return ORR_UNLIKELY(state->pass != PASS(store) || orr_cell_is_observed(timeline, state->size)) ? NULL
+                                                                                                   : state;
 }
 
-static inline bool go_on_resized(orr_timeline *line, uint32_t size, double change) {
-    double held = line->cells.at[size];
-    line->cells.at[size] = held + change;
-    line->instant_work++;
-    line->untroubled->reason = ORR_GRANTED;
-    orr_timed_add(&line->meters.at[size].timed, held, line->now);
+static inline bool go_on_resized(orr_timeline *timeline, uint32_t size, double change) {
+    double held = timeline->cells.at[size];
+    timeline->cells.at[size] = held + change;
+    timeline->instant_work++;
+    timeline->untroubled->reason = ORR_GRANTED;
+    orr_timed_add(&timeline->meters.at[size].timed, held, timeline->now);
     return false;
 }
 
 bool orr_wait_put(orr_env *env, orr_store store, const double *item, double priority, double timeout) {
-    orr_timeline *line = env->line;
-    orr_store_state *usual = usual_store(line, store, timeout);
-    if (ORR_UNLIKELY(!usual || !item || isnan(priority) || !has_room(line, usual) ||
+    orr_timeline *timeline = env->timeline;
+    orr_store_state *usual = usual_store(timeline, store, timeout);
+    if (ORR_UNLIKELY(!usual || !item || isnan(priority) || !has_room(timeline, usual) ||
                      usual->items.length == usual->items.capacity))
-        return put_in_general(line, store, item, priority, timeout);
+        return put_in_general(timeline, store, item, priority, timeout);
     usual->items.at[usual->items.length++] = *item;
-    return go_on_resized(line, usual->size, 1);
+    return go_on_resized(timeline, usual->size, 1);
 }
 
 bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout) {
-    orr_timeline *line = env->line;
-    orr_store_state *usual = usual_store(line, store, timeout);
+    orr_timeline *timeline = env->timeline;
+    orr_store_state *usual = usual_store(timeline, store, timeout);
     if (ORR_UNLIKELY(!usual || !into || filtered || usual->first == usual->items.length))
-        return get_in_general(line, store, into, filtered, timeout);
+        return get_in_general(timeline, store, into, filtered, timeout);
     *into = usual->items.at[usual->first++];
-    return go_on_resized(line, usual->size, -1);
+    return go_on_resized(timeline, usual->size, -1);
 }

@@ -12,7 +12,7 @@
 typedef struct orr_timeline orr_timeline;
 
 struct orr_env {
-    orr_timeline *line;
+    orr_timeline *timeline;
     uint32_t index; /* 0 for the root */
 };
 
@@ -41,26 +41,26 @@ typedef struct {
 
 typedef struct {
     /* A cell that `watcher` watches has changed. It may change cells, wake processes, watch and unwatch. */
-    void (*tell)(orr_timeline *line, orr_tag watcher);
+    void (*tell)(orr_timeline *timeline, orr_tag watcher);
     /* An event from orr_timeline_post() is due. */
-    void (*fire)(orr_timeline *line, orr_tag event, double value);
+    void (*fire)(orr_timeline *timeline, orr_tag event, double value);
     /* An external wait is paused by an interrupt, pre-emption or suspension, and later resumed (which may
      * finish it at once). It is withdrawn, paused or not, when it ends other than by orr_wait_finish(). */
-    void (*pause)(orr_timeline *line, orr_tag wait, uint32_t task);
-    void (*resume)(orr_timeline *line, orr_tag wait, uint32_t task);
-    void (*withdraw)(orr_timeline *line, orr_tag wait, uint32_t task);
+    void (*pause)(orr_timeline *timeline, orr_tag wait, uint32_t task);
+    void (*resume)(orr_timeline *timeline, orr_tag wait, uint32_t task);
+    void (*withdraw)(orr_timeline *timeline, orr_tag wait, uint32_t task);
     /* The rest are optional. For messages: "until 'x > 3'"; freed with g_free(). */
-    char *(*describe)(const orr_timeline *line, orr_tag wait);
+    char *(*describe)(const orr_timeline *timeline, orr_tag wait);
     /* At the end of a load: whether this can be so. */
-    bool (*accepts)(orr_timeline *line, const orr_loaded *loaded);
+    bool (*accepts)(orr_timeline *timeline, const orr_loaded *loaded);
     /* An environment has been removed, and its tasks ended. */
-    void (*removed)(orr_timeline *line, uint32_t env);
+    void (*removed)(orr_timeline *timeline, uint32_t env);
     /* Brings a cell with no statistics up to date for C code, and gives its value. */
-    double (*pull)(orr_timeline *line, uint32_t cell);
+    double (*pull)(orr_timeline *timeline, uint32_t cell);
     /* Sets such a cell for C code; false if it cannot be set. */
-    bool (*assign)(orr_timeline *line, uint32_t cell, double value);
+    bool (*assign)(orr_timeline *timeline, uint32_t cell, double value);
     /* A C condition that does not hold has read a cell that ramps. */
-    void (*foresee)(orr_timeline *line, uint32_t cell, uint32_t task);
+    void (*foresee)(orr_timeline *timeline, uint32_t cell, uint32_t task);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -154,67 +154,67 @@ struct orr_timeline {
 extern const orr_layout orr_timeline_layout;
 
 /* Starts an all-zero timeline at time 0, with no ticks and no end. It must not move afterwards. */
-void orr_timeline_init(orr_timeline *line, const orr_hooks *hooks);
+void orr_timeline_init(orr_timeline *timeline, const orr_hooks *hooks);
 /* A floating value. */
-GVariant *orr_timeline_save(const orr_timeline *line);
+GVariant *orr_timeline_save(const orr_timeline *timeline);
 /* Loads over a copy of the prototype that the saved run began as, whose kinds are matched by name. Other
  * kinds are matched with `types`. After a failure the timeline is fit only to be cleared. */
-bool orr_timeline_load(orr_timeline *line, GVariant *saved, const orr_type *const *types, size_t type_count,
-                       GError **error);
+bool orr_timeline_load(orr_timeline *timeline, GVariant *saved, const orr_type *const *types,
+                       size_t type_count, GError **error);
 
-orr_env *orr_timeline_env(orr_timeline *line, uint32_t index);
+orr_env *orr_timeline_env(orr_timeline *timeline, uint32_t index);
 /* orr_env_fail() with a place. */
-void orr_timeline_fail(orr_timeline *line, orr_error_code code, orr_place place, const char *format, ...)
+void orr_timeline_fail(orr_timeline *timeline, orr_error_code code, orr_place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* Passes a record to the tracer, if there is one, adding the time and who is running. Texts may be NULL. */
-void orr_timeline_trace(orr_timeline *line, orr_trace trace);
+void orr_timeline_trace(orr_timeline *timeline, orr_trace trace);
 /* For a copy made by a monitor: tells the monitors and watchers that come after that one. */
-void orr_timeline_catch_up(orr_timeline *line, const orr_timeline *original);
+void orr_timeline_catch_up(orr_timeline *timeline, const orr_timeline *original);
 /* Restarts every stream, from `key` and its name. */
-void orr_timeline_rekey(orr_timeline *line, uint64_t key);
+void orr_timeline_rekey(orr_timeline *timeline, uint64_t key);
 
 /* Names. The index is that of an environment, a kind, a stream or a cell, or a handle's id. */
 
 /* Looks `name` up from an environment, then from its ancestors. Gives 0 for none. */
-uint32_t orr_name_find(const orr_timeline *line, uint32_t env, orr_name_class class, const char *name);
+uint32_t orr_name_find(const orr_timeline *timeline, uint32_t env, orr_name_class class, const char *name);
 /* The full name, which lasts as long as the timeline; "" if it has none. */
-const char *orr_name_of(const orr_timeline *line, orr_name_class class, uint32_t index);
-uint32_t orr_name_check(const orr_timeline *line, orr_name_class class, uint32_t index);
+const char *orr_name_of(const orr_timeline *timeline, orr_name_class class, uint32_t index);
+uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint32_t index);
 /* The handle of that type for an index, as the public calls give it. */
-#define ORR_HANDLE_OF(type, line, class, index)                                                              \
+#define ORR_HANDLE_OF(type, timeline, class, index)                                                          \
     __extension__({                                                                                          \
         uint32_t handle_id = (index);                                                                        \
-        (type){handle_id, orr_name_check(line, class, handle_id)};                                           \
+        (type){handle_id, orr_name_check(timeline, class, handle_id)};                                       \
     })
 
 /* Time. */
 
-static inline double orr_timeline_now(const orr_timeline *line) {
-    return line->now;
+static inline double orr_timeline_now(const orr_timeline *timeline) {
+    return timeline->now;
 }
 
 /* Times within rounding of a multiple of `tick` (0 for none) or of `end` (or INFINITY) become that time. */
-void orr_timeline_set_grid(orr_timeline *line, double tick, double end);
-double orr_timeline_snap(const orr_timeline *line, double time);
+void orr_timeline_set_grid(orr_timeline *timeline, double tick, double end);
+double orr_timeline_snap(const orr_timeline *timeline, double time);
 /* Moves the clock, never past orr_timeline_next(). It may go back only if nothing is pending, and
  * statistics are then restarted. */
-void orr_timeline_set_time(orr_timeline *line, double time);
+void orr_timeline_set_time(orr_timeline *timeline, double time);
 /* When the next event is due, or INFINITY. */
-double orr_timeline_next(orr_timeline *line);
+double orr_timeline_next(orr_timeline *timeline);
 /* Whether nothing is pending but changes of capacity that can wake nobody. */
-bool orr_timeline_is_dry(orr_timeline *line);
+bool orr_timeline_is_dry(orr_timeline *timeline);
 /* Runs the events due now, or the first of them, unless stopped or failed. Returns whether any ran. */
-bool orr_timeline_run_due(orr_timeline *line, bool only_one);
+bool orr_timeline_run_due(orr_timeline *timeline, bool only_one);
 /* Runs the events before `horizon`, and the monitors between their instants, leaving the clock at the last
  * and its monitors to the caller. It returns at once on a stop or a failure, and at the end of an instant in
  * which `attention` was raised or after which a capacity changes. */
-void orr_timeline_run(orr_timeline *line, double horizon);
+void orr_timeline_run(orr_timeline *timeline, double horizon);
 /* Runs the monitors, if events have run since they last did or if `ticked`. They may schedule events now. */
-void orr_timeline_monitor(orr_timeline *line, bool ticked);
-bool orr_timeline_is_monitored(const orr_timeline *line);
+void orr_timeline_monitor(orr_timeline *timeline, bool ticked);
+bool orr_timeline_is_monitored(const orr_timeline *timeline);
 /* Counts a turn of a loop that has not waited. Returns true if the run has failed, as it does when an
  * instant is endless. */
-bool orr_timeline_spin(orr_timeline *line);
+bool orr_timeline_spin(orr_timeline *timeline);
 /* Schedules a call of the `fire` hook. `priority` may also be one of these. */
 enum { ORR_PRIORITY_FIRST = 32767 /* capacity schedules */, ORR_PRIORITY_LAST = -32768 /* time-outs */ };
 orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double time, int priority);
@@ -224,49 +224,49 @@ orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double ti
 /* A cell with no statistics. `name` may be NULL. An owner that pulls its value writes cells.at[] directly. */
 uint32_t orr_cell_new(orr_env *env, const char *name, double value);
 /* The cell of a handle; if that is bad, the run fails and this is 0. */
-uint32_t orr_cell_of(orr_timeline *line, orr_variable variable);
+uint32_t orr_cell_of(orr_timeline *timeline, orr_variable variable);
 /* Reads a cell, which a condition or a filter that is being tested comes to watch. */
-double orr_cell_read(orr_timeline *line, uint32_t cell);
+double orr_cell_read(orr_timeline *timeline, uint32_t cell);
 /* Sets any cell but a tally's, with its statistics, and tells its watchers if it changed. */
-void orr_cell_set(orr_timeline *line, uint32_t cell, double value);
+void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value);
 /* Starts a variable on a straight line to `to`, and tells its watchers. Setting it ends that, as the caller
  * must by `end`. */
-void orr_cell_ramp(orr_timeline *line, uint32_t cell, double to, double end);
+void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end);
 /* Calls the monitors and tests the C conditions on a cell, which cannot follow a ramp by themselves. */
-void orr_cell_probe(orr_timeline *line, uint32_t cell);
+void orr_cell_probe(orr_timeline *timeline, uint32_t cell);
 /* Whether a task's C condition would hold at a later time, if only the ramps moved. */
-bool orr_condition_holds_at(orr_timeline *line, uint32_t task, double time);
+bool orr_condition_holds_at(orr_timeline *timeline, uint32_t task, double time);
 
 /* The cell of a variable is out of date while it ramps. */
-static inline double orr_cell_value(const orr_timeline *line, uint32_t cell) {
-    const orr_incline *incline = orr_incline_of(&line->inclines, cell);
-    return incline ? orr_incline_at(incline, line->now) : line->cells.at[cell];
+static inline double orr_cell_value(const orr_timeline *timeline, uint32_t cell) {
+    const orr_incline *incline = orr_incline_of(&timeline->inclines, cell);
+    return incline ? orr_incline_at(incline, timeline->now) : timeline->cells.at[cell];
 }
 /* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
  * load, their owner begins them again with `order` as it was. */
-uint32_t orr_cell_watch(orr_timeline *line, uint32_t cell, orr_tag watcher);
-void orr_cell_unwatch(orr_timeline *line, uint32_t watch);
+uint32_t orr_cell_watch(orr_timeline *timeline, uint32_t cell, orr_tag watcher);
+void orr_cell_unwatch(orr_timeline *timeline, uint32_t watch);
 /* Prefetches what a change of the cell, or the end of that watch on it, will touch. */
-void orr_cell_expect(const orr_timeline *line, uint32_t cell, uint32_t watch);
+void orr_cell_expect(const orr_timeline *timeline, uint32_t cell, uint32_t watch);
 /* Between these, which nest, nobody is told or served. */
-void orr_timeline_hold(orr_timeline *line);
-void orr_timeline_flush(orr_timeline *line);
+void orr_timeline_hold(orr_timeline *timeline);
+void orr_timeline_flush(orr_timeline *timeline);
 
-static inline orr_cell_role orr_cell_role_of(const orr_timeline *line, uint32_t cell) {
-    return line->meters.at[cell].role;
+static inline orr_cell_role orr_cell_role_of(const orr_timeline *timeline, uint32_t cell) {
+    return timeline->meters.at[cell].role;
 }
 
 /* As of `time`, which is not before the last change. */
-orr_figures orr_cell_figures(const orr_timeline *line, uint32_t cell, double time);
+orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double time);
 /* Adds to what orr_variable_keep() has a plain cell keep, which its own changes do not. */
-void orr_cell_weigh(orr_timeline *line, uint32_t cell, double value, double weight);
+void orr_cell_weigh(orr_timeline *timeline, uint32_t cell, double value, double weight);
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */
-orr_sketch orr_cell_sketch(const orr_timeline *line, uint32_t cell);
+orr_sketch orr_cell_sketch(const orr_timeline *timeline, uint32_t cell);
 
 /* For the start of a run, while they are empty and nobody waits. */
-void orr_store_set_capacity(orr_timeline *line, uint32_t id, double capacity);
-void orr_tank_set_capacity(orr_timeline *line, uint32_t id, double capacity);
-void orr_timeline_restart_statistics(orr_timeline *line);
+void orr_store_set_capacity(orr_timeline *timeline, uint32_t id, double capacity);
+void orr_tank_set_capacity(orr_timeline *timeline, uint32_t id, double capacity);
+void orr_timeline_restart_statistics(orr_timeline *timeline);
 
 /* Kinds and tasks. A task is a process or an event, and its number is the index in its handle. */
 
@@ -274,30 +274,30 @@ void orr_timeline_restart_statistics(orr_timeline *line);
 uint32_t orr_kind_of(orr_env *env, const orr_type *type);
 uint32_t orr_kind_new(orr_env *env, const orr_type *type); /* the same, for a type that is known to be new */
 /* orr_process_start() and orr_process_start_at() in the kind's own environment. */
-orr_process orr_kind_start(orr_timeline *line, uint32_t kind, const void *frame);
-orr_process orr_kind_start_at(orr_timeline *line, uint32_t kind, const void *frame, double time,
+orr_process orr_kind_start(orr_timeline *timeline, uint32_t kind, const void *frame);
+orr_process orr_kind_start_at(orr_timeline *timeline, uint32_t kind, const void *frame, double time,
                               int priority);
 /* Its live instances, oldest first: the one after `task`, or the first for 0. Gives 0 at the end. */
-uint32_t orr_kind_next(const orr_timeline *line, uint32_t kind, uint32_t task);
+uint32_t orr_kind_next(const orr_timeline *timeline, uint32_t kind, uint32_t task);
 
-static inline orr_process orr_task_handle(const orr_timeline *line, uint32_t task) {
-    const orr_task *self = &line->tasks.at[task];
+static inline orr_process orr_task_handle(const orr_timeline *timeline, uint32_t task) {
+    const orr_task *self = &timeline->tasks.at[task];
     return (orr_process){task, self->generation, self->check};
 }
 
-static inline const orr_type *orr_task_type(const orr_timeline *line, uint32_t task) {
-    return line->kinds.at[line->tasks.at[task].kind].type;
+static inline const orr_type *orr_task_type(const orr_timeline *timeline, uint32_t task) {
+    return timeline->kinds.at[timeline->tasks.at[task].kind].type;
 }
 
-static inline void *orr_task_frame(const orr_timeline *line, uint32_t task) {
-    return orr_frames_at(&line->frames, line->tasks.at[task].frame);
+static inline void *orr_task_frame(const orr_timeline *timeline, uint32_t task) {
+    return orr_frames_at(&timeline->frames, timeline->tasks.at[task].frame);
 }
 
 /* Starts an external wait of the running process, like the orr_wait_*() calls. If it cannot (the run has
  * failed, or the process is ending), the wait is withdrawn at once. */
 bool orr_wait_external(orr_env *env, orr_tag wait, double timeout);
 /* Ends an external wait that is not paused, as ORR_SATISFIED. */
-void orr_wait_finish(orr_timeline *line, uint32_t task);
+void orr_wait_finish(orr_timeline *timeline, uint32_t task);
 
 /* The environment of the innermost scope or event on this thread, or NULL. */
 orr_env *orr_env_innermost(void);

@@ -3,29 +3,29 @@
 
 enum { MOST_CAUSES = 20 };
 
-const char *orr_line_name(const orr_timeline *line, uint32_t index) {
+const char *orr_line_name(const orr_timeline *timeline, uint32_t index) {
     uint32_t owner = LINE(index)->owner;
     switch (LINE(index)->role) {
     case LINE_WATCHERS:
-        return orr_name_of(line, ORR_NAME_CELL, owner);
+        return orr_name_of(timeline, ORR_NAME_CELL, owner);
     case LINE_JOINERS:
-        return LINE(index)->touched ? "" : orr_kind_name(line, TASK(owner)->kind);
+        return LINE(index)->touched ? "" : orr_kind_name(timeline, TASK(owner)->kind);
     case LINE_HOLDERS:
     case LINE_REQUESTS:
-        return orr_name_of(line, ORR_NAME_RESOURCE, owner);
+        return orr_name_of(timeline, ORR_NAME_RESOURCE, owner);
     case LINE_GETTERS:
     case LINE_PUTTERS:
-        return orr_name_of(line, ORR_NAME_STORE, owner);
+        return orr_name_of(timeline, ORR_NAME_STORE, owner);
     case LINE_LISTENERS:
     case LINE_TANK:
     case LINE_RENDEZVOUS:
-        return orr_name_of(line, line->places.at[owner].class, owner);
+        return orr_name_of(timeline, timeline->places.at[owner].class, owner);
     default:
         return "";
     }
 }
 
-static bool is_in(const orr_timeline *line, const orr_task *task, orr_list list) {
+static bool is_in(const orr_timeline *timeline, const orr_task *task, orr_list list) {
     const orr_claim *claim = CLAIM(task->waits);
     bool waiting = task->state == TASK_WAITING, paused = task->flags & TASK_PAUSED;
     bool working = !paused && claim->line == EXTERNALS && claim->tag.kind == ORR_EXTERNAL_WORK;
@@ -43,52 +43,53 @@ static bool is_in(const orr_timeline *line, const orr_task *task, orr_list list)
     }
 }
 
-static double time_of(const orr_timeline *line, const orr_task *task) {
+static double time_of(const orr_timeline *timeline, const orr_task *task) {
     if (task->state == TASK_READY)
-        return line->now;
+        return timeline->now;
     return task->rank ? task->due : INFINITY;
 }
 
-int orr_task_compare(const void *a, const void *b, void *timeline) {
-    const orr_timeline *line = timeline;
+int orr_task_compare(const void *a, const void *b, void *data) {
+    const orr_timeline *timeline = data;
     const orr_task *tasks[] = {TASK(*(const uint32_t *)a), TASK(*(const uint32_t *)b)};
     orr_due keys[2];
     for (size_t i = 0; i < 2; i++)
-        keys[i] = (orr_due){time_of(line, tasks[i]),
+        keys[i] = (orr_due){time_of(timeline, tasks[i]),
                             tasks[i]->rank ? tasks[i]->rank : CLAIM(tasks[i]->waits)->order};
     int order = orr_due_before(&keys[1], keys[0].time, keys[0].rank) -
                 orr_due_before(&keys[0], keys[1].time, keys[1].rank);
     return order ? order : (tasks[0] > tasks[1]) - (tasks[0] < tasks[1]);
 }
 
-static orr_entry entry_of(const orr_timeline *line, uint32_t index) {
+static orr_entry entry_of(const orr_timeline *timeline, uint32_t index) {
     const orr_task *task = TASK(index);
-    orr_entry entry = {.name = orr_kind_name(line, task->kind), .time = time_of(line, task)};
+    orr_entry entry = {.name = orr_kind_name(timeline, task->kind), .time = time_of(timeline, task)};
     entry.priority =
         task->rank && task->state == TASK_WAITING ? orr_rank_priority(task->rank) : task->priority;
     if (task->flags & TASK_EVENT)
-        entry.event = orr_event_handle(line, index);
+        entry.event = orr_event_handle(timeline, index);
     else
-        entry.process = orr_task_handle(line, index);
+        entry.process = orr_task_handle(timeline, index);
     return entry;
 }
 
 orr_entry *orr_env_list(orr_env *env, orr_list list, size_t *count) {
-    orr_timeline *line = env->line;
+    orr_timeline *timeline = env->timeline;
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t kind = line->nodes.at[env->index].first_kind; kind; kind = line->kinds.at[kind].sibling)
-        for (uint32_t task = line->kinds.at[kind].first; task; task = TASK(task)->next)
-            if (is_in(line, TASK(task), list))
+    for (uint32_t kind = timeline->nodes.at[env->index].first_kind; kind;
+         kind = timeline->kinds.at[kind].sibling)
+        for (uint32_t task = timeline->kinds.at[kind].first; task; task = TASK(task)->next)
+            if (is_in(timeline, TASK(task), list))
                 g_array_append_val(tasks, task);
-    g_array_sort_with_data(tasks, orr_task_compare, line);
+    g_array_sort_with_data(tasks, orr_task_compare, timeline);
     orr_entry *entries = g_new(orr_entry, tasks->len);
     for (size_t i = 0; i < tasks->len; i++)
-        entries[i] = entry_of(line, g_array_index(tasks, uint32_t, i));
+        entries[i] = entry_of(timeline, g_array_index(tasks, uint32_t, i));
     *count = tasks->len;
     return entries;
 }
 
-static void describe_claim(const orr_timeline *line, const orr_claim *claim, GString *text) {
+static void describe_claim(const orr_timeline *timeline, const orr_claim *claim, GString *text) {
     static const char *const phrases[LINE_ROLES] = {
         [LINE_WATCHERS] = "a condition on", [LINE_JOINERS] = "the end of",
         [LINE_LISTENERS] = "the signal",    [LINE_REQUESTS] = "the resource",
@@ -96,20 +97,20 @@ static void describe_claim(const orr_timeline *line, const orr_claim *claim, GSt
         [LINE_TANK] = "the tank",           [LINE_RENDEZVOUS] = "a partner at"};
     const char *phrase = phrases[LINE(claim->line)->role];
     if (phrase) {
-        g_string_append_printf(text, "%s '%s'", phrase, orr_line_name(line, claim->line));
+        g_string_append_printf(text, "%s '%s'", phrase, orr_line_name(timeline, claim->line));
         return;
     }
-    bool described = claim->line == EXTERNALS && line->hooks->describe;
-    g_autofree char *description = described ? line->hooks->describe(line, claim->tag) : NULL;
+    bool described = claim->line == EXTERNALS && timeline->hooks->describe;
+    g_autofree char *description = described ? timeline->hooks->describe(timeline, claim->tag) : NULL;
     if (description && g_str_has_prefix(description, "until "))
         g_string_append_printf(text, "the condition %s", description + strlen("until "));
     else
         g_string_append(text, description ? description : "a condition");
 }
 
-static char *describe_task(const orr_timeline *line, const orr_task *task) {
+static char *describe_task(const orr_timeline *timeline, const orr_task *task) {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "'%s' ", orr_kind_name(line, task->kind));
+    g_string_printf(text, "'%s' ", orr_kind_name(timeline, task->kind));
     if (task->flags & TASK_SUSPENDED)
         return g_string_free(g_string_append(text, "suspended"), false);
     bool preempted = task->flags & TASK_PREEMPTED;
@@ -119,20 +120,20 @@ static char *describe_task(const orr_timeline *line, const orr_task *task) {
     for (uint32_t claim = preempted ? task->holds : task->waits; claim; claim = CLAIM(claim)->sibling) {
         if (preempted && !(CLAIM(claim)->flags & CLAIM_OWED))
             continue;
-        describe_claim(line, CLAIM(claim), g_string_append(text, joint));
+        describe_claim(timeline, CLAIM(claim), g_string_append(text, joint));
         joint = CLAIM(claim)->flags & CLAIM_ANY ? " or " : " and ";
     }
     return g_string_free(text, false);
 }
 
 char *orr_env_blocked(const orr_env *env) {
-    const orr_timeline *line = env->line;
+    const orr_timeline *timeline = env->timeline;
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
-    ORR_EACH(task, &line->tasks) {
-        if (task->flags & (TASK_EVENT | TASK_ENDING) || !is_in(line, task, ORR_LIST_BLOCKED))
+    ORR_EACH(task, &timeline->tasks) {
+        if (task->flags & (TASK_EVENT | TASK_ENDING) || !is_in(timeline, task, ORR_LIST_BLOCKED))
             continue;
-        char *cause = describe_task(line, task);
+        char *cause = describe_task(timeline, task);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, cause));
         if (!count)
             g_ptr_array_add(causes, cause);

@@ -2,7 +2,7 @@
 #include "environments/continuous/flow.h"
 
 static bool refuse(orr_run *run, const orr_rates_use *use, const char *why) {
-    orr_env_fail(&run->line.root, ORR_ERROR_MISUSE, "the rates '%s' %s",
+    orr_env_fail(&run->timeline.root, ORR_ERROR_MISUSE, "the rates '%s' %s",
                  use->type && use->type->name ? use->type->name : "", why);
     return false;
 }
@@ -17,11 +17,11 @@ bool orr_flow_check_use(orr_run *run, const orr_rates_use *use) {
     if (!(type->spacing >= 0 && type->spacing < INFINITY))
         return refuse(run, use, "need a spacing that is finite and not negative");
     for (uint32_t i = 0; i < type->reads; i++)
-        orr_cell_of(&run->line, use->reads[i]);
+        orr_cell_of(&run->timeline, use->reads[i]);
     for (uint32_t i = 0; i < type->feeds; i++)
-        if (!orr_network_variable(&orr_flow_of(run)->network, orr_cell_of(&run->line, use->feeds[i])))
+        if (!orr_network_variable(&orr_flow_of(run)->network, orr_cell_of(&run->timeline, use->feeds[i])))
             return refuse(run, use, "feed something that is not a continuous variable");
-    return !run->line.failure;
+    return !run->timeline.failure;
 }
 
 orr_variable orr_continuous_new(orr_env *env, const char *const *names, const orr_rates_use *use) {
@@ -30,13 +30,13 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
         ((!use->type->states || !names) && !refuse(run, use, "need states, and a name for each")))
         return (orr_variable){0};
     const orr_rates_type *type = use->type;
-    uint32_t first = run->line.cells.length;
+    uint32_t first = run->timeline.cells.length;
     for (uint32_t i = 0; i < type->states; i++)
         orr_cell_new(env, names[i], use->y[i]);
-    if (run->line.failure)
+    if (run->timeline.failure)
         return (orr_variable){0};
     orr_flow *flow = orr_flow_of(run);
-    orr_addition addition = {env->index, orr_flow_code_of(flow, type), run->line.order};
+    orr_addition addition = {env->index, orr_flow_code_of(flow, type), run->timeline.order};
     for (uint32_t i = 0; i < type->states; i++)
         *orr_array_push(&addition.cells) = first + i;
     for (uint32_t i = 0; i < type->reads + type->feeds; i++)
@@ -46,7 +46,7 @@ orr_variable orr_continuous_new(orr_env *env, const char *const *names, const or
         *orr_array_push(&addition.constants) = use->constants[i];
     *orr_array_push(&flow->additions) = addition;
     orr_flow_add(run, &addition);
-    return ORR_HANDLE_OF(orr_variable, &run->line, ORR_NAME_CELL, first);
+    return ORR_HANDLE_OF(orr_variable, &run->timeline, ORR_NAME_CELL, first);
 }
 
 orr_solver_options orr_env_solver_options(orr_env *env) {

@@ -39,12 +39,12 @@ static void weigh(orr_network *network, uint32_t cell, const orr_curve *curve, d
 /* In the name of the process whose work the part is, if any. */
 static void fail(orr_network *network, uint32_t part, orr_place place, const char *message) {
     orr_run *run = network->host;
-    uint32_t current = run->line.current;
+    uint32_t current = run->timeline.current;
     ORR_EACH(job, &run->continuous.flow.at->jobs)
         if (part && job->part == part)
-            run->line.current = job->task;
-    orr_timeline_fail(&run->line, ORR_ERROR_SOLVER, place, "%s", message);
-    run->line.current = current;
+            run->timeline.current = job->task;
+    orr_timeline_fail(&run->timeline, ORR_ERROR_SOLVER, place, "%s", message);
+    run->timeline.current = current;
 }
 
 static void expect(const orr_network *network, const orr_guard *guard, int depth) {
@@ -53,9 +53,9 @@ static void expect(const orr_network *network, const orr_guard *guard, int depth
         orr_prefetch(law->sequel.start, law->sequel.size);
         __builtin_prefetch(&((const orr_run *)network->host)->model->continuous->book.laws.at[law->number]);
     }
-    const orr_timeline *line = network->host;
+    const orr_timeline *timeline = network->host;
     if (depth == 4 && guard->binding.taps.length)
-        orr_prefetch(&line->lines.at[line->meters.at[guard->binding.taps.at->cell].watchers],
+        orr_prefetch(&timeline->lines.at[timeline->meters.at[guard->binding.taps.at->cell].watchers],
                      sizeof(orr_line));
     if (guard->role == ORR_GUARD_CONDITION)
         orr_condition_expect(network->host, guard->owner, depth);
@@ -86,7 +86,7 @@ static bool has_flow(const orr_run *run) {
 const orr_solver_options *orr_flow_options(const orr_run *run, uint32_t env) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = has_flow(run) ? run->continuous.flow.at : NULL;
-    for (;; env = run->line.nodes.at[env].parent) {
+    for (;; env = run->timeline.nodes.at[env].parent) {
         if (flow && env < flow->envs.length && flow->envs.at[env].solver.own)
             return &flow->envs.at[env].solver.options;
         if (env < model->solvers.length && model->solvers.at[env].own)
@@ -104,7 +104,7 @@ orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env) {
 static void use_env(orr_run *run, uint32_t env, uint32_t part) {
     orr_flow *flow = run->continuous.flow.at;
     for (uint32_t above = env; !orr_flow_env_of(flow, above)->used;
-         above = above ? run->line.nodes.at[above].parent : 0)
+         above = above ? run->timeline.nodes.at[above].parent : 0)
         flow->envs.at[above].used = true;
     if (part)
         *orr_array_push(&flow->envs.at[env].parts) = part;
@@ -134,7 +134,7 @@ void orr_continuous_prepare(orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     ORR_EACH(variable, &model->variables) {
         const orr_formula *initial = model->initials.at[variable->symbol->index];
-        run->line.cells.at[variable->symbol->cell] = initial ? orr_formula_value(run, initial, NULL) : 0;
+        run->timeline.cells.at[variable->symbol->cell] = initial ? orr_formula_value(run, initial, NULL) : 0;
     }
     ORR_EACH(block, &model->blocks)
         ORR_EACH(constant, &block->constants)
@@ -144,14 +144,14 @@ void orr_continuous_prepare(orr_run *run) {
 static double *values_of(const orr_run *run, const uint32_t *cells, uint32_t count) {
     double *values = g_new(double, count);
     for (uint32_t i = 0; i < count; i++)
-        values[i] = run->line.cells.at[cells[i]];
+        values[i] = run->timeline.cells.at[cells[i]];
     return values;
 }
 
 void orr_continuous_rates(orr_run *run, double *rates) {
     const struct orr_continuous_model *model = run->model->continuous;
     const double *constants = run->continuous.constants.at;
-    orr_program_run(model->rates, &(orr_inputs){{run->line.cells.at}}, rates);
+    orr_program_run(model->rates, &(orr_inputs){{run->timeline.cells.at}}, rates);
     for (const orr_block *block = model->blocks.at;
          block < model->blocks.at + model->blocks.length && block->code; block++) {
         g_autofree double *y = values_of(run, block->cells.at, block->cells.length);
@@ -260,9 +260,9 @@ static const orr_link *variable_at(const orr_run *run, uint32_t cell) {
 double orr_continuous_pull(orr_run *run, uint32_t cell) {
     const orr_link *link = variable_at(run, cell);
     if (link)
-        run->line.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
-                                                    orr_timeline_now(&run->line));
-    return run->line.cells.at[cell] = orr_cell_value(&run->line, cell);
+        run->timeline.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
+                                                        orr_timeline_now(&run->timeline));
+    return run->timeline.cells.at[cell] = orr_cell_value(&run->timeline, cell);
 }
 
 bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
@@ -273,7 +273,7 @@ bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
         return false;
     if (link && orr_continuous_pull(run, cell) != value)
         orr_part_assign(&orr_flow_to_change(run)->network, link->part, link->index, value);
-    orr_cell_set(&run->line, cell, value);
+    orr_cell_set(&run->timeline, cell, value);
     return true;
 }
 

@@ -113,14 +113,14 @@ static inline orr_flow *orr_flow_of(orr_run *run) {
     orr_flow *flow = run->continuous.flow.length ? run->continuous.flow.at : orr_flow_new(run);
     flow->network.hooks = &orr_flow_hooks;
     flow->network.host = run;
-    flow->network.cells = &run->line.cells.at;
-    flow->network.inclines = &run->line.inclines;
+    flow->network.cells = &run->timeline.cells.at;
+    flow->network.inclines = &run->timeline.inclines;
     return flow;
 }
 
 /* For a call that leaves the network with something to commit. */
 static inline orr_flow *orr_flow_to_change(orr_run *run) {
-    run->line.attention = true;
+    run->timeline.attention = true;
     return orr_flow_of(run);
 }
 

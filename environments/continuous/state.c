@@ -115,14 +115,15 @@ static bool can_use(orr_run *run, const orr_rates_type *type, const uint32_t *ce
 static bool rejoin_addition(orr_run *run, const orr_addition *addition, uint32_t *newest) {
     const orr_rates_type *type = type_of(run->continuous.flow.at, addition->code);
     const uint32_t *cells = addition->cells.at, count = addition->cells.length;
-    bool sound = type && type->states && count >= type->states && addition->env < run->line.nodes.length &&
+    bool sound = type && type->states && count >= type->states &&
+                 addition->env < run->timeline.nodes.length &&
                  can_use(run, type, cells + type->states, count - type->states, addition->constants.length);
     for (uint32_t i = 0; sound && i < type->states; *newest = cells[i++])
-        sound = cells[i] > *newest && cells[i] < run->line.cells.length &&
-                orr_cell_role_of(&run->line, cells[i]) == ORR_CELL_PLAIN;
+        sound = cells[i] > *newest && cells[i] < run->timeline.cells.length &&
+                orr_cell_role_of(&run->timeline, cells[i]) == ORR_CELL_PLAIN;
     for (uint32_t i = sound ? type->states : count; i < count; i++)
         sound &= cells[i] < cells[0];
-    run->line.order = addition->order;
+    run->timeline.order = addition->order;
     if (sound)
         orr_flow_add(run, addition);
     return sound;
@@ -143,13 +144,13 @@ static bool rejoin_job(orr_run *run, orr_flow *flow, uint32_t id) {
 static bool rejoin_flow(orr_run *run, orr_flow *flow) {
     const char *why = NULL;
     bool sound = true;
-    uint32_t newest = run->model->prototype->line.cells.length - 1;
+    uint32_t newest = run->model->prototype->timeline.cells.length - 1;
     ORR_EACH(env, &flow->envs)
         sound &= !env->solver.own || orr_solver_options_check(&env->solver.options, &why);
     ORR_EACH(addition, &flow->additions)
         sound = sound && rejoin_addition(run, addition, &newest);
-    for (uint32_t env = 0; sound && env < MIN(flow->envs.length, run->line.nodes.length); env++)
-        if (run->line.nodes.at[env].removed)
+    for (uint32_t env = 0; sound && env < MIN(flow->envs.length, run->timeline.nodes.length); env++)
+        if (run->timeline.nodes.at[env].removed)
             orr_continuous_forget(run, env);
     for (uint32_t id = 1; sound && id < flow->jobs.length; id++)
         sound = rejoin_job(run, flow, id);
@@ -164,7 +165,7 @@ bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error) {
         return orr_state_refuse("continuous", error);
     if (run->continuous.flow.length && !find_types(orr_flow_of(run), code, error))
         return false;
-    run->line.order = 1;
+    run->timeline.order = 1;
     orr_continuous_start(run);
     return !run->continuous.flow.length || rejoin_flow(run, orr_flow_of(run)) ||
            orr_state_refuse("continuous", error);

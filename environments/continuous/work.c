@@ -17,7 +17,7 @@ static const orr_work_plan *plan_of(const orr_run *run, const orr_job *job) {
 
 /* Where the frame keeps one of the job's variables. */
 static double *variable_of(const orr_run *run, const orr_job *job, uint32_t index) {
-    char *frame = orr_task_frame(&run->line, job->task);
+    char *frame = orr_task_frame(&run->timeline, job->task);
     return job->code ? (double *)(void *)(frame + job->offset) + index
                      : (double *)(void *)frame + plan_of(run, job)->locals.at[index];
 }
@@ -26,7 +26,7 @@ static orr_stride *habit_of(const orr_run *run, uint32_t task) {
     orr_flow *flow = run->continuous.flow.at;
     if (task >= flow->habits.length)
         orr_array_resize(&flow->habits, task + 1);
-    uint32_t generation = run->line.tasks.at[task].generation;
+    uint32_t generation = run->timeline.tasks.at[task].generation;
     if (flow->habits.at[task].generation != generation)
         flow->habits.at[task] = (orr_habit){.generation = generation};
     return &flow->habits.at[task].stride;
@@ -44,7 +44,7 @@ static const double *gather_values(orr_run *run, const orr_job *job, uint32_t co
 static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
     orr_network *network = &orr_flow_of(run)->network;
     const orr_rates_type *type = use->code.type;
-    uint32_t env = run->line.kinds.at[run->line.tasks.at[job->task].kind].env;
+    uint32_t env = run->timeline.kinds.at[run->timeline.tasks.at[job->task].kind].env;
     job->part = orr_flow_add_part(run, env, type->states, gather_values(run, job, type->states), NULL,
                                   type->feeds ? orr_network_variable(network, use->feeds[0])->part : 0);
     if (!type->feeds)
@@ -57,7 +57,7 @@ static bool join(orr_run *run, uint32_t id) {
     orr_network *network = &orr_flow_to_change(run)->network;
     orr_job *job = job_at(run, id);
     orr_use rates = {0}, until = {0};
-    job->order = run->line.order;
+    job->order = run->timeline.order;
     if (job->code) {
         const orr_rates_type *type = type_of(run, job);
         orr_use use = {
@@ -66,7 +66,7 @@ static bool join(orr_run *run, uint32_t id) {
         until = type->until ? use : until;
     } else {
         const orr_work_plan *plan = plan_of(run, job);
-        const double *locals = orr_task_frame(&run->line, job->task);
+        const double *locals = orr_task_frame(&run->timeline, job->task);
         rates = plan->rates ? orr_use_of_law(plan->rates, locals) : rates;
         until = plan->until ? orr_use_of_law(plan->until, locals) : until;
     }
@@ -122,7 +122,7 @@ void orr_work_tidy(orr_run *run) {
     if (!run->continuous.flow.length || !flow->idle)
         return;
     orr_job *job = job_at(run, flow->idle);
-    if (run->line.tasks.at[job->task].generation != flow->idle_generation)
+    if (run->timeline.tasks.at[job->task].generation != flow->idle_generation)
         job->task = 0;
     release(run, flow->idle);
     flow->idle = 0;
@@ -136,27 +136,27 @@ void orr_work_finish(orr_run *run, uint32_t id) {
     write_back(run, job);
     if (job->part && orr_part_stands_alone(&flow->network, job->part, job->guard)) {
         flow->idle = id;
-        flow->idle_generation = run->line.tasks.at[task].generation;
+        flow->idle_generation = run->timeline.tasks.at[task].generation;
     } else {
         release(run, id);
     }
-    orr_wait_finish(&run->line, task);
+    orr_wait_finish(&run->timeline, task);
 }
 
 void orr_work_expect(const orr_run *run, uint32_t id, int depth) {
-    const orr_timeline *line = &run->line;
+    const orr_timeline *timeline = &run->timeline;
     const orr_job *job = job_at(run, id);
     if (depth == 1)
         return orr_prefetch(job, sizeof *job);
-    const orr_task *task = &line->tasks.at[job->task];
+    const orr_task *task = &timeline->tasks.at[job->task];
     if (depth == 2) {
         orr_prefetch(task, sizeof *task);
         __builtin_prefetch(job->constants.at ? (void *)job->constants.at : job);
     } else if (depth == 3) {
-        orr_prefetch(&line->kinds.at[task->kind], sizeof(orr_kind));
-        orr_prefetch(orr_task_frame(line, job->task), 64);
-    } else if (line->kinds.at[task->kind].env < line->handles.length) {
-        __builtin_prefetch(line->handles.at[line->kinds.at[task->kind].env]);
+        orr_prefetch(&timeline->kinds.at[task->kind], sizeof(orr_kind));
+        orr_prefetch(orr_task_frame(timeline, job->task), 64);
+    } else if (timeline->kinds.at[task->kind].env < timeline->handles.length) {
+        __builtin_prefetch(timeline->handles.at[timeline->kinds.at[task->kind].env]);
     }
 }
 
@@ -168,13 +168,13 @@ void orr_work_resume(orr_run *run, uint32_t id) {
 static uint32_t add_job(orr_run *run, uint32_t plan, uint32_t code) {
     orr_flow *flow = orr_flow_of(run);
     const orr_job *idle = flow->idle ? job_at(run, flow->idle) : NULL;
-    if (idle && (idle->task != run->line.current || idle->plan != plan || idle->code != code ||
-                 run->line.tasks.at[idle->task].generation != flow->idle_generation))
+    if (idle && (idle->task != run->timeline.current || idle->plan != plan || idle->code != code ||
+                 run->timeline.tasks.at[idle->task].generation != flow->idle_generation))
         orr_work_tidy(run);
     uint32_t id = flow->idle ? flow->idle : orr_pool_take(&flow->jobs, &flow->spare_jobs);
     flow->idle = 0;
     orr_job *job = job_at(run, id);
-    job->task = run->line.current;
+    job->task = run->timeline.current;
     job->plan = plan;
     job->code = code;
     job->cells.length = job->constants.length = 0;
@@ -183,9 +183,9 @@ static uint32_t add_job(orr_run *run, uint32_t plan, uint32_t code) {
 
 static bool begin(orr_run *run, uint32_t id, double timeout) {
     if (!join(run, id))
-        return orr_wait_external(&run->line.root, (orr_tag){ORR_WAIT_WORK, id}, timeout);
+        return orr_wait_external(&run->timeline.root, (orr_tag){ORR_WAIT_WORK, id}, timeout);
     orr_work_withdraw(run, id);
-    run->line.tasks.at[run->line.current].reason = ORR_SATISFIED;
+    run->timeline.tasks.at[run->timeline.current].reason = ORR_SATISFIED;
     return false;
 }
 
@@ -194,18 +194,18 @@ bool orr_work_begin(orr_run *run, uint32_t compiled, double timeout) {
 }
 
 static bool is_in_frame(const orr_run *run, uint32_t task, uintptr_t offset, size_t count) {
-    size_t size = orr_task_type(&run->line, task)->size;
+    size_t size = orr_task_type(&run->timeline, task)->size;
     return offset <= size && offset % sizeof(double) == 0 && count <= (size - offset) / sizeof(double);
 }
 
 bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout) {
     orr_run *run = orr_run_of(env);
-    uint32_t task = run->line.current;
+    uint32_t task = run->timeline.current;
     if (!orr_flow_check_use(run, use))
         return true;
     const orr_rates_type *type = use->type;
     uintptr_t offset =
-        task && type->states ? (uintptr_t)use->y - (uintptr_t)orr_task_frame(&run->line, task) : 0;
+        task && type->states ? (uintptr_t)use->y - (uintptr_t)orr_task_frame(&run->timeline, task) : 0;
     if (!task || !is_in_frame(run, task, offset, type->states)) {
         orr_env_fail(env, ORR_ERROR_MISUSE,
                      "the variables of the work '%s' must be in a running process's frame", type->name);
@@ -233,7 +233,7 @@ bool orr_work_rejoin(orr_run *run, uint32_t id) {
     const orr_job *job = job_at(run, id);
     if (job->code && !is_in_frame(run, job->task, job->offset, type_of(run, job)->states))
         return false;
-    if ((run->line.order = job->order))
+    if ((run->timeline.order = job->order))
         join(run, id);
     return true;
 }

@@ -58,10 +58,10 @@ void orr_outcome_fit(orr_outcome *outcome, const orr_study *study) {
 }
 
 static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request, bool first) {
-    orr_env *root = &run->line.root;
+    orr_env *root = &run->timeline.root;
     orr_variable variable = orr_symbol_variable(request->symbol);
     orr_state_clear(&orr_kept_layout, kept);
-    kept->sketch = orr_cell_sketch(&run->line, variable.id);
+    kept->sketch = orr_cell_sketch(&run->timeline, variable.id);
     if (request->binned)
         kept->histogram = orr_variable_histogram(root, variable);
     if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
@@ -91,7 +91,7 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
         outcome->drawn.at[point->drawn[i]] = orr_run_drawn(run, i);
 
     g_autofree char *blocked =
-        first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->line.root) : NULL;
+        first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->timeline.root) : NULL;
     orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
     read_cause(&outcome->cause, orr_run_failure(run));
     if (outcome->kept.length != point->request_count)

@@ -54,7 +54,7 @@ static orr_model *compile_model(const orr_spec *description, GError **error) {
 static void compile_length(orr_compiler *compiler, orr_coarse *self, const orr_spec *until) {
     if (!until || g_strcmp0(orr_spec_text(until), "steady") == 0) {
         bool settles_itself =
-            self->model->prototype->line.kinds.length == 1 && orr_settings_start_steady(self->model);
+            self->model->prototype->timeline.kinds.length == 1 && orr_settings_start_steady(self->model);
         self->length = settles_itself ? 0 : NAN;
     } else if (orr_compile_constant(compiler, 0, until, &self->length) &&
                !(self->length >= 0 && self->length < INFINITY)) {
@@ -105,9 +105,10 @@ static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_
 }
 
 static bool is_known(const orr_model *model, const char *name) {
-    const orr_timeline *line = &model->prototype->line;
-    return orr_model_find(model, 0, name) || orr_name_find(line, 0, ORR_NAME_ENV, name) ||
-           orr_name_find(line, 0, ORR_NAME_KIND, name) || orr_state_slot_find(model->prototype, name).kind;
+    const orr_timeline *timeline = &model->prototype->timeline;
+    return orr_model_find(model, 0, name) || orr_name_find(timeline, 0, ORR_NAME_ENV, name) ||
+           orr_name_find(timeline, 0, ORR_NAME_KIND, name) ||
+           orr_state_slot_find(model->prototype, name).kind;
 }
 
 static void compile_drop(orr_compiler *compiler, orr_coarse *self, const orr_spec *item) {
@@ -148,7 +149,7 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler) {
                          .dropped = g_hash_table_new(g_str_hash, g_str_equal),
                          .mapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .targets = g_hash_table_new(g_str_hash, g_str_equal),
-                         .rules = g_new0(const orr_process_rule *, model->prototype->line.kinds.length)};
+                         .rules = g_new0(const orr_process_rule *, model->prototype->timeline.kinds.length)};
     pthread_mutex_init(&self->pilot_lock, NULL);
     compile_length(compiler, self, orr_spec_get(spec, "until"));
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "map"))
@@ -201,7 +202,7 @@ static void count_work(orr_run *fine, const orr_run *coarse, double length) {
     uint64_t steps = coarse->work.settle_steps + coarse->work.steps;
     fine->work.settle_steps += steps;
     fine->work.coarse_steps += steps;
-    fine->work.coarse_events += coarse->line.events;
+    fine->work.coarse_events += coarse->timeline.events;
     fine->work.coarse_time = length;
 }
 
@@ -212,12 +213,12 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
     orr_run *coarse = isnan(length) ? NULL : orr_run_new(self->model, &keys, now - length, error);
     if (!coarse)
         return false;
-    G_GNUC_UNUSED g_autoptr(orr_env) owner = &coarse->line.root;
+    G_GNUC_UNUSED g_autoptr(orr_env) owner = &coarse->timeline.root;
     orr_run_begin(coarse);
     /* What is due at the hand-over, but for rounding, is left to the fine model. */
     double slack = 4 * DBL_EPSILON * fabs(now - length);
     orr_team_advance(coarse->team, now - slack);
-    orr_timeline_set_time(&coarse->line, now);
+    orr_timeline_set_time(&coarse->timeline, now);
     if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)
         return orr_error_add(
             error, ORR_ERROR_UNSTEADY, self->place,
@@ -233,12 +234,12 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
                              .by_kind = self->rules,
                              .moved_kinds = moved_kinds,
                              .place = self->place};
-    if (!coarse->line.failure)
+    if (!coarse->timeline.failure)
         orr_handover_move(&handover);
     g_autoptr(GError) problems = handover.error;
-    orr_error_merge(&problems, coarse->line.failure);
+    orr_error_merge(&problems, coarse->timeline.failure);
     count_work(fine, coarse, length);
-    orr_timeline_restart_statistics(&fine->line);
+    orr_timeline_restart_statistics(&fine->timeline);
     if (fine->engine)
         orr_coupling_feed(fine);
     orr_error_merge(error, problems);

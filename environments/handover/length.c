@@ -31,7 +31,7 @@ static void choose_series(pilot *self) {
     *orr_array_push(&self->all) = (series){0, true};
     for (uint32_t cell = 1; cell < model->by_cell.length; cell++) {
         const orr_symbol *symbol = model->by_cell.at[cell];
-        bool gauge = orr_cell_role_of(&self->run->line, cell) == ORR_CELL_GAUGE;
+        bool gauge = orr_cell_role_of(&self->run->timeline, cell) == ORR_CELL_GAUGE;
         if (symbol &&
             (gauge || 1U << symbol->kind & (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL))))
             *orr_array_push(&self->all) = (series){cell, gauge};
@@ -40,15 +40,15 @@ static void choose_series(pilot *self) {
 
 static bool run_batch(pilot *self, size_t index) {
     orr_run *run = self->run;
-    orr_timeline_restart_statistics(&run->line);
+    orr_timeline_restart_statistics(&run->timeline);
     orr_team_advance(run->team, (double)(index + 1) * self->batch);
     ORR_EACH(each, &self->all) {
         if (!each->cell)
-            each->means[index] = run->line.process_count;
-        else if (orr_cell_role_of(&run->line, each->cell) == ORR_CELL_PLAIN)
+            each->means[index] = run->timeline.process_count;
+        else if (orr_cell_role_of(&run->timeline, each->cell) == ORR_CELL_PLAIN)
             each->means[index] = orr_run_pull(run, each->cell);
         else
-            each->means[index] = orr_cell_figures(&run->line, each->cell, orr_run_time(run)).mean;
+            each->means[index] = orr_cell_figures(&run->timeline, each->cell, orr_run_time(run)).mean;
     }
     return orr_run_status_of(run) == ORR_RUN_PAUSED;
 }
@@ -90,7 +90,7 @@ static void double_batches(pilot *self) {
 /* A whole number of the longest repeating schedule, so that time 0 falls at the start of one. */
 static double whole_cycles(const orr_run *run, double length) {
     double cycle = run->model->facts.dt;
-    ORR_EACH(resource, &run->line.resources)
+    ORR_EACH(resource, &run->timeline.resources)
         cycle = MAX(cycle, resource->period);
     return cycle > 0 ? ceil(length / cycle) * cycle : length;
 }
@@ -101,17 +101,17 @@ static double find_length(pilot *self, orr_place place, GError **error) {
         for (size_t i = first; i < BATCHES; i++) {
             if (run_batch(self, i))
                 continue;
-            orr_error_merge(error, run->line.failure);
-            return run->line.failure ? NAN : (double)(i + 1) * self->batch;
+            orr_error_merge(error, run->timeline.failure);
+            return run->timeline.failure ? NAN : (double)(i + 1) * self->batch;
         }
-        uint64_t work = run->line.events + run->work.steps;
-        bool dry = orr_timeline_next(&self->run->line) == INFINITY && !run->engine;
+        uint64_t work = run->timeline.events + run->work.steps;
+        bool dry = orr_timeline_next(&self->run->timeline) == INFINITY && !run->engine;
         size_t cut = 0;
         const series *restless = find_restless(self, work, &cut);
         if (!restless && (work >= LEAST_WORK || dry))
             return whole_cycles(run, (double)(2 * cut + SPARE_BATCHES) * self->batch);
         if (restless &&
-            (work >= MOST_WORK || (restless->must_rest && run->line.process_count > WORK_FOR_VALUES) ||
+            (work >= MOST_WORK || (restless->must_rest && run->timeline.process_count > WORK_FOR_VALUES) ||
              self->batch > 1e100)) {
             orr_error_add(
                 error, ORR_ERROR_UNSTEADY, place,
@@ -128,10 +128,10 @@ double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, orr_place 
     pilot self = {orr_run_new(model, keys, 0, error)};
     if (!self.run)
         return NAN;
-    G_GNUC_UNUSED g_autoptr(orr_env) owner = &self.run->line.root;
+    G_GNUC_UNUSED g_autoptr(orr_env) owner = &self.run->timeline.root;
     orr_run_begin(self.run);
     orr_team_advance(self.run->team, G_MINDOUBLE);
-    double first_event = orr_timeline_next(&self.run->line);
+    double first_event = orr_timeline_next(&self.run->timeline);
     self.batch = model->plant             ? model->facts.dt
                  : first_event < INFINITY ? MAX(first_event / BATCHES, 1e-100)
                                           : 1;

@@ -106,8 +106,8 @@ const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model
         return NULL;
     orr_process_rule *rule = orr_model_own(fine->model, g_new0(orr_process_rule, 1), rule_free);
     rule->kind = target->index;
-    rule->old = orr_script_of(&coarse->prototype->line, kind);
-    rule->script = orr_script_of(&fine->model->prototype->line, rule->kind);
+    rule->old = orr_script_of(&coarse->prototype->timeline, kind);
+    rule->script = orr_script_of(&fine->model->prototype->timeline, rule->kind);
     if (!rule->old || !rule->script) {
         orr_reject(fine, spec, "a rule maps processes written as steps; for C code, use orr_env_hand_over()");
         return NULL;
@@ -133,7 +133,7 @@ static bool waits_alike(const orr_step *a, const orr_step *b) {
 static void fill_locals(const orr_process_rule *rule, orr_run *run, uint32_t task, const double *old,
                         double remaining) {
     uint32_t count = rule->sources.length, old_count = rule->old->defaults.length;
-    double *locals = orr_task_frame(&run->line, task);
+    double *locals = orr_task_frame(&run->timeline, task);
     bool initialised = old[old_count] != 0; /* its handle */
     g_autofree bool *given = g_new0(bool, count + 1);
     for (uint32_t i = 0; i < count; i++)
@@ -141,7 +141,7 @@ static void fill_locals(const orr_process_rule *rule, orr_run *run, uint32_t tas
             locals[i] = old[rule->sources.at[i]];
     if (!initialised)
         return;
-    orr_script_initialise(rule->script, run, orr_task_handle(&run->line, task), given);
+    orr_script_initialise(rule->script, run, orr_task_handle(&run->timeline, task), given);
     g_autofree double *seen = g_new(double, count + old_count + 1);
     memcpy(seen, locals, count * sizeof *seen);
     memcpy(seen + count, old, old_count * sizeof *seen);
@@ -151,7 +151,7 @@ static void fill_locals(const orr_process_rule *rule, orr_run *run, uint32_t tas
 }
 
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     orr_task_status status = orr_task_status_of(from, task);
     uint32_t old = status.point & ~ORR_POINT_AGAIN, point = rule->points.at[old];
     bool waiting = !status.started || (!status.in_handler && !status.into_frame && old == status.point &&

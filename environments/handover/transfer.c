@@ -43,8 +43,8 @@ static void note_lack(orr_adoption *adoption, const char *name, uint32_t task, b
 
 /* Kinds. */
 
-static const orr_spec *spec_of(const orr_timeline *line, uint32_t kind, const char *key) {
-    return orr_spec_get(orr_script_of(line, kind)->spec, key);
+static const orr_spec *spec_of(const orr_timeline *timeline, uint32_t kind, const char *key) {
+    return orr_spec_get(orr_script_of(timeline, kind)->spec, key);
 }
 
 static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_timeline *to, uint32_t kind) {
@@ -65,16 +65,16 @@ static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_
 
 /* The taker's environment of the same name as a kind's, or else the nearest above it. */
 static orr_env *matching_env(orr_handover *self, uint32_t old) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     uint32_t found = 0;
     for (uint32_t env = from->kinds.at[old].env; env && !found; env = from->nodes.at[env].parent)
-        found = orr_name_find(&self->to->line, 0, ORR_NAME_ENV, orr_name_of(from, ORR_NAME_ENV, env));
-    return orr_timeline_env(&self->to->line, found);
+        found = orr_name_find(&self->to->timeline, 0, ORR_NAME_ENV, orr_name_of(from, ORR_NAME_ENV, env));
+    return orr_timeline_env(&self->to->timeline, found);
 }
 
 /* The taker's kind of the same name, if it has the same code or none; otherwise 0. */
 static uint32_t matching_kind(orr_handover *self, uint32_t old) {
-    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
     const orr_type *type = from->kinds.at[old].type;
     uint32_t kind = orr_name_find(to, 0, ORR_NAME_KIND, orr_name_of(from, ORR_NAME_KIND, old));
     if (orr_script_of(from, old))
@@ -86,15 +86,15 @@ static uint32_t matching_kind(orr_handover *self, uint32_t old) {
 
 /* Tasks. */
 
-static void end_elders(orr_timeline *line, uint32_t kind, uint32_t task) {
-    for (uint32_t elder = orr_kind_next(line, kind, 0), next = 0; elder != task; elder = next) {
-        next = orr_kind_next(line, kind, elder);
-        orr_process_kill(&line->root, orr_task_handle(line, elder));
+static void end_elders(orr_timeline *timeline, uint32_t kind, uint32_t task) {
+    for (uint32_t elder = orr_kind_next(timeline, kind, 0), next = 0; elder != task; elder = next) {
+        next = orr_kind_next(timeline, kind, elder);
+        orr_process_kill(&timeline->root, orr_task_handle(timeline, elder));
     }
 }
 
 static void *count_moved(orr_handover *self, uint32_t task) {
-    const orr_timeline *to = &self->to->line;
+    const orr_timeline *to = &self->to->timeline;
     self->migrant = 0;
     if (!task)
         return NULL;
@@ -106,13 +106,13 @@ static void *count_moved(orr_handover *self, uint32_t task) {
         start && orr_spec_kind_of(start) == ORR_SPEC_NUMBERS; /* those still to come are not tasks */
     if (kind < self->adoption.described && !from_table && !self->moved_kinds[kind]) {
         self->moved_kinds[kind] = true;
-        end_elders(&self->to->line, kind, task);
+        end_elders(&self->to->timeline, kind, task);
     }
     return orr_task_frame(to, task);
 }
 
 static void *keep_as(orr_handover *self, uint32_t kind) {
-    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
     uint32_t old = self->migrant,
              task = orr_adopt_task(&self->adoption, old, kind, from->tasks.at[old].point, true);
     double *frame = count_moved(self, task);
@@ -130,12 +130,13 @@ static bool is_undecided(orr_handover *self) {
 }
 
 /* Steps can begin an external wait again; C code cannot. */
-static bool can_go_on(const orr_timeline *line, uint32_t task) {
-    return orr_script_of(line, line->tasks.at[task].kind) || !orr_task_status_of(line, task).external;
+static bool can_go_on(const orr_timeline *timeline, uint32_t task) {
+    return orr_script_of(timeline, timeline->tasks.at[task].kind) ||
+           !orr_task_status_of(timeline, task).external;
 }
 
 void *orr_handover_keep(orr_handover *self) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     if (!is_undecided(self))
         return NULL;
     uint32_t old = from->tasks.at[self->migrant].kind, kind = matching_kind(self, old);
@@ -148,7 +149,7 @@ void *orr_handover_keep(orr_handover *self) {
 }
 
 void *orr_handover_restart(orr_handover *self, const orr_type *type) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     if (!is_undecided(self))
         return NULL;
     uint32_t old = self->migrant, kind = orr_kind_of(matching_env(self, from->tasks.at[old].kind), type);
@@ -163,7 +164,7 @@ void orr_handover_skip(orr_handover *self) {
 }
 
 static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
-    orr_timeline *from = &self->from->line;
+    orr_timeline *from = &self->from->timeline;
     uint32_t old = from->tasks.at[task].kind;
     const orr_migrant migrant = {orr_name_of(from, ORR_NAME_KIND, old),
                                  orr_task_type(from, task),
@@ -172,7 +173,7 @@ static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
                                  orr_task_status_of(from, task).remaining,
                                  alike_kind && can_go_on(from, task)};
     self->migrant = task;
-    if (self->by_kind && old < self->from->model->prototype->line.kinds.length && self->by_kind[old])
+    if (self->by_kind && old < self->from->model->prototype->timeline.kinds.length && self->by_kind[old])
         count_moved(self, orr_process_rule_apply(self->by_kind[old], self, task));
     else if (self->rules.map_process)
         self->rules.map_process(self, &migrant, self->rules.data);
@@ -185,7 +186,7 @@ static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
 
 /* Kinds with no name are the giver's own schedules and interventions, which stay with it. */
 void orr_handover_move_tasks(orr_handover *self) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     bool handles_hold = orr_adoption_keeps_names(&self->adoption) && self->adoption.same_handles;
     for (uint32_t old = 1; old < from->kinds.length; old++) {
         const char *name = orr_name_of(from, ORR_NAME_KIND, old);
@@ -205,15 +206,15 @@ void orr_handover_move_tasks(orr_handover *self) {
 void orr_handover_move(orr_handover *self) {
     g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
     G_GNUC_UNUSED g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
-    self->adoption = (orr_adoption){&self->to->line, &self->from->line, note_lack, self->adoption.slack,
-                                    self->to->model->prototype->line.kinds.length};
+    self->adoption = (orr_adoption){&self->to->timeline, &self->from->timeline, note_lack,
+                                    self->adoption.slack, self->to->model->prototype->timeline.kinds.length};
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
-        self->rules.map_state(&self->from->line.root, &self->to->line.root, self->rules.data);
+        self->rules.map_state(&self->from->timeline.root, &self->to->timeline.root, self->rules.data);
     if (self->starting)
         orr_handover_miss_guesses(self);
-    orr_timeline_suspend_externals(&self->from->line);
+    orr_timeline_suspend_externals(&self->from->timeline);
     orr_handover_move_tasks(self);
     orr_adoption_end(&self->adoption);
     self->report.holdings = self->adoption.holdings;
@@ -227,8 +228,8 @@ void orr_handover_move(orr_handover *self) {
                       "models, map it (a process by a rule of its own), or drop it",
                       list, more);
     }
-    orr_error_merge(&self->error, self->from->line.failure);
-    orr_error_merge(&self->error, self->to->line.failure);
+    orr_error_merge(&self->error, self->from->timeline.failure);
+    orr_error_merge(&self->error, self->to->timeline.failure);
     self->to->work.moved_states += self->report.states;
     self->to->work.moved_processes += self->report.processes;
 }
@@ -258,7 +259,7 @@ bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rule
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
     for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
         g_hash_table_add(dropped, (char *)*name);
-    g_autofree bool *moved_kinds = g_new0(bool, to->line->kinds.length);
+    g_autofree bool *moved_kinds = g_new0(bool, to->timeline->kinds.length);
     orr_handover self = {.from = orr_run_of(copy),
                          .to = orr_run_of(to),
                          .dropped = dropped,

@@ -5,25 +5,25 @@
 
 static bool is_continuous(const orr_run *run, uint32_t cell) {
     const orr_model *model = run->model;
-    if (cell < model->prototype->line.cells.length)
+    if (cell < model->prototype->timeline.cells.length)
         return cell < model->by_cell.length && model->by_cell.at[cell] &&
                model->by_cell.at[cell]->kind == ORR_SYMBOL_CONTINUOUS;
-    return orr_cell_role_of(&run->line, cell) == ORR_CELL_PLAIN; /* made by orr_continuous_new() */
+    return orr_cell_role_of(&run->timeline, cell) == ORR_CELL_PLAIN; /* made by orr_continuous_new() */
 }
 
 static orr_state_slot slot_of_cell(const orr_run *run, uint32_t cell) {
-    if (orr_cell_role_of(&run->line, cell) == ORR_CELL_VARIABLE)
+    if (orr_cell_role_of(&run->timeline, cell) == ORR_CELL_VARIABLE)
         return (orr_state_slot){ORR_SLOT_VARIABLE, cell};
     return (orr_state_slot){is_continuous(run, cell) ? ORR_SLOT_CONTINUOUS : ORR_SLOT_NONE, cell};
 }
 
 static orr_state_slot find_outside_plant(const orr_run *run, const char *name) {
     const orr_symbol *symbol = orr_model_find(run->model, 0, name);
-    uint32_t tank = orr_name_find(&run->line, 0, ORR_NAME_TANK, name);
+    uint32_t tank = orr_name_find(&run->timeline, 0, ORR_NAME_TANK, name);
     if (symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)
         return (orr_state_slot){ORR_SLOT_CONTINUOUS, symbol->cell};
     return tank ? (orr_state_slot){ORR_SLOT_TANK, tank}
-                : slot_of_cell(run, orr_name_find(&run->line, 0, ORR_NAME_CELL, name));
+                : slot_of_cell(run, orr_name_find(&run->timeline, 0, ORR_NAME_CELL, name));
 }
 
 static const orr_graph_operator *operator_named(const orr_model *model, const char *name) {
@@ -62,18 +62,18 @@ orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
 }
 
 static void set_tank(orr_handover *self, uint32_t tank, double level) {
-    orr_timeline *line = &self->to->line;
-    if (!orr_tank_set_level(line, tank, level))
+    orr_timeline *timeline = &self->to->timeline;
+    if (!orr_tank_set_level(timeline, tank, level))
         orr_error_add(&self->error, ORR_ERROR_SCENARIO, self->place,
                       "the tank '%s' cannot hold the level handed over; map it to one from 0 to its capacity",
-                      orr_name_of(line, ORR_NAME_TANK, tank));
+                      orr_name_of(timeline, ORR_NAME_TANK, tank));
 }
 
 static void count_given(orr_handover *self, orr_state_slot slot) {
     const orr_graph *graph = self->to->model->plant ? self->to->model->plant->graph : NULL;
     self->report.states++;
     if (slot.kind == ORR_SLOT_CONTINUOUS)
-        g_hash_table_add(self->given, (char *)orr_name_of(&self->to->line, ORR_NAME_CELL, slot.index));
+        g_hash_table_add(self->given, (char *)orr_name_of(&self->to->timeline, ORR_NAME_CELL, slot.index));
     else if (slot.kind == ORR_SLOT_STATE || slot.kind == ORR_SLOT_LINE) {
         uint32_t owner = slot.kind == ORR_SLOT_STATE ? graph->states.at[slot.index].owner
                                                      : graph->lines.at[slot.index].owner;
@@ -85,9 +85,9 @@ void orr_handover_set(orr_handover *self, orr_state_slot slot, double value) {
     orr_run *run = self->to;
     count_given(self, slot);
     if (slot.kind == ORR_SLOT_VARIABLE)
-        orr_cell_set(&run->line, slot.index, value);
+        orr_cell_set(&run->timeline, slot.index, value);
     else if (slot.kind == ORR_SLOT_CONTINUOUS && self->starting)
-        run->line.cells.at[slot.index] = value;
+        run->timeline.cells.at[slot.index] = value;
     else if (slot.kind == ORR_SLOT_CONTINUOUS)
         orr_continuous_assign(run, slot.index, value);
     else if (slot.kind == ORR_SLOT_SCHEDULE)
@@ -121,34 +121,34 @@ static bool move_value(orr_handover *self, const char *noun, const char *name, d
 }
 
 /* What was in a child that has been removed is not. */
-static bool is_named(const orr_timeline *line, orr_name_class class, uint32_t index) {
-    return orr_name_find(line, 0, class, orr_name_of(line, class, index)) == index;
+static bool is_named(const orr_timeline *timeline, orr_name_class class, uint32_t index) {
+    return orr_name_find(timeline, 0, class, orr_name_of(timeline, class, index)) == index;
 }
 
 static void move_cells(orr_handover *self) {
     orr_run *from = self->from;
-    for (uint32_t cell = 1; cell < from->line.cells.length; cell++) {
+    for (uint32_t cell = 1; cell < from->timeline.cells.length; cell++) {
         orr_state_slot slot = slot_of_cell(from, cell);
         const orr_symbol *symbol = cell < from->model->by_cell.length ? from->model->by_cell.at[cell] : NULL;
-        const char *name = symbol ? symbol->name : orr_name_of(&from->line, ORR_NAME_CELL, cell);
-        if (!slot.kind || (!symbol && !is_named(&from->line, ORR_NAME_CELL, cell)))
+        const char *name = symbol ? symbol->name : orr_name_of(&from->timeline, ORR_NAME_CELL, cell);
+        if (!slot.kind || (!symbol && !is_named(&from->timeline, ORR_NAME_CELL, cell)))
             continue;
-        const orr_incline *ramp = orr_incline_of(&from->line.inclines, cell);
+        const orr_incline *ramp = orr_incline_of(&from->timeline.inclines, cell);
         const char *noun = slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable";
         if (move_value(self, noun, name, orr_run_pull(from, cell)) && ramp)
-            orr_env_change(&self->to->line.root,
+            orr_env_change(&self->to->timeline.root,
                            &(orr_change){name, ramp->to, .over = ramp->end - orr_run_time(from)}, NULL);
     }
 }
 
 static void move_capacities(orr_handover *self) {
-    const orr_timeline *from = &self->from->line;
+    const orr_timeline *from = &self->from->timeline;
     for (uint32_t id = 1; id < from->resources.length; id++) {
         const char *name = orr_name_of(from, ORR_NAME_RESOURCE, id);
         if (!from->resources.at[id].altered || !is_named(from, ORR_NAME_RESOURCE, id) ||
             !is_wanted(self, name))
             continue;
-        uint32_t match = orr_name_find(&self->to->line, 0, ORR_NAME_RESOURCE, name);
+        uint32_t match = orr_name_find(&self->to->timeline, 0, ORR_NAME_RESOURCE, name);
         if (match && orr_adopt_capacity(&self->adoption, id, match))
             self->report.states++;
         else
@@ -157,7 +157,7 @@ static void move_capacities(orr_handover *self) {
 }
 
 static void move_containers(orr_handover *self) {
-    const orr_timeline *from = &self->from->line, *to = &self->to->line;
+    const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
     for (uint32_t id = 1; id < from->places.length; id++)
         if (from->places.at[id].class == ORR_NAME_TANK && is_named(from, ORR_NAME_TANK, id))
             move_value(self, "the tank", orr_name_of(from, ORR_NAME_TANK, id),

@@ -9,7 +9,7 @@ void orr_settler_count(orr_settler *s) {
 static double rate_in_c(orr_settler *s, const orr_steady_node *node, const double *slots) {
     const uint32_t *reads = orr_node_reads(s->network, node);
     for (uint32_t k = 0; k < node->reads.count; k++)
-        s->run->line.cells.at[s->network->nodes.at[reads[k]].cell] = slots[reads[k]];
+        s->run->timeline.cells.at[s->network->nodes.at[reads[k]].cell] = slots[reads[k]];
     orr_continuous_rates(s->run, s->call);
     return s->call[node->index] * s->network->dt;
 }

@@ -85,7 +85,7 @@ static void read_states(const orr_settler *s, double *slots) {
     for (uint32_t i = 0; i < s->network->nodes.length; i++) {
         const orr_steady_node *node = &s->network->nodes.at[i];
         if (node->kind == ORR_NODE_CONTINUOUS)
-            slots[i] = run->line.cells.at[node->cell];
+            slots[i] = run->timeline.cells.at[node->cell];
         else if (node->kind == ORR_NODE_STATE && node->target != ORR_NO_INDEX)
             slots[i] = orr_engine_state(run->engine, run->lane, node->target);
     }
@@ -98,7 +98,7 @@ static void read_givens(orr_settler *s) {
     ORR_EACH(given, &network->parameters)
         slots[given->slot] = orr_engine_parameter(run->engine, run->lane, given->source);
     ORR_EACH(given, &network->cells)
-        slots[given->slot] = run->line.cells.at[given->source];
+        slots[given->slot] = run->timeline.cells.at[given->source];
     read_states(s, slots);
     if (network->coefficients)
         orr_program_run(network->coefficients, &(orr_inputs){{slots}}, slots + network->first_coefficient);
@@ -154,7 +154,7 @@ static void write_run(const orr_settler *s, orr_part part) {
         const orr_steady_node *node = &s->network->nodes.at[i];
         double value = s->stepped.slots[i];
         if (node->cell != ORR_NO_INDEX)
-            run->line.cells.at[node->cell] = value;
+            run->timeline.cells.at[node->cell] = value;
         if (node->target == ORR_NO_INDEX)
             continue;
         if (node->kind == ORR_NODE_STATE)
@@ -268,7 +268,7 @@ bool orr_steady_start(orr_run *run, GError **error) {
         return false;
     const orr_plant_part *plant = run->model->plant;
     for (uint32_t i = 0; plant && i < plant->input_cells.length; i++)
-        orr_engine_set_input(run->engine, run->lane, i, run->line.cells.at[plant->input_cells.at[i]]);
+        orr_engine_set_input(run->engine, run->lane, i, run->timeline.cells.at[plant->input_cells.at[i]]);
     return true;
 }
 

@@ -21,7 +21,7 @@ static const char *origin_of(const orr_step *step, const orr_symbol *symbol) {
 static void assign(const orr_step *step, const orr_turn *turn, const orr_target *target, double value,
                    double over) {
     const orr_symbol *symbol = orr_turn_symbol(turn, target);
-    const char *origin = turn->run->line.tracer ? origin_of(step, symbol) : NULL;
+    const char *origin = turn->run->timeline.tracer ? origin_of(step, symbol) : NULL;
     if (origin)
         orr_run_assign_logged(turn->run, symbol, ORR_SET, value, over, origin);
     else
@@ -30,8 +30,8 @@ static void assign(const orr_step *step, const orr_turn *turn, const orr_target 
 
 /* Conditions see the assignments of one step together. */
 static const orr_step *set_any(const orr_step *step, orr_turn *turn) {
-    orr_timeline *line = &turn->run->line;
-    orr_timeline_hold(line);
+    orr_timeline *timeline = &turn->run->timeline;
+    orr_timeline_hold(timeline);
     ORR_EACH(pair, &step->pairs) {
         double value = orr_turn_value(turn, pair->value);
         if (pair->target.symbol)
@@ -39,7 +39,7 @@ static const orr_step *set_any(const orr_step *step, orr_turn *turn) {
         else
             turn->locals[pair->slot] = value;
     }
-    orr_timeline_flush(line);
+    orr_timeline_flush(timeline);
     return step->next;
 }
 
@@ -85,7 +85,7 @@ void orr_coder_emit_each(orr_coder *coder, orr_step_function *run, unsigned kind
 
 static G_GNUC_NO_INLINE bool reads_a_missing_signal(const orr_formula *formula, const orr_run *run) {
     for (uint32_t i = 0; i < formula->pull_count; i++)
-        if (isnan(run->line.cells.at[formula->pulls[i]]))
+        if (isnan(run->timeline.cells.at[formula->pulls[i]]))
             return true;
     return false;
 }
@@ -129,13 +129,13 @@ typedef struct {
 
 static const orr_step *run_log(const orr_step *step, orr_turn *turn) {
     const log_line *line = step->data;
-    orr_timeline_trace(&turn->run->line, (orr_trace){.kind = line->kind,
-                                                     .target = line->target,
-                                                     .value = orr_turn_option(turn, step->value, NAN),
-                                                     .unit = -1,
-                                                     .text = line->text,
-                                                     .before = NAN,
-                                                     .origin = step->origin ? step->origin : "log"});
+    orr_timeline_trace(&turn->run->timeline, (orr_trace){.kind = line->kind,
+                                                         .target = line->target,
+                                                         .value = orr_turn_option(turn, step->value, NAN),
+                                                         .unit = -1,
+                                                         .text = line->text,
+                                                         .before = NAN,
+                                                         .origin = step->origin ? step->origin : "log"});
     return step->next;
 }
 

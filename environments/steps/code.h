@@ -59,9 +59,9 @@ typedef struct {
 } orr_script;
 
 /* NULL for a process that is written in C. */
-const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind);
+const orr_script *orr_script_of(const orr_timeline *timeline, uint32_t kind);
 /* The step that waits at a resume point; NULL if none does, or if the process is written in C. */
-const orr_step *orr_script_wait(const orr_timeline *line, uint32_t kind, uint32_t point);
+const orr_step *orr_script_wait(const orr_timeline *timeline, uint32_t kind, uint32_t point);
 /* Gives a new process its priority and its locals, but for those that `given` (which may be NULL) marks. */
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
 
@@ -73,11 +73,11 @@ orr_process orr_handle_process(orr_turn *turn, double number);
 static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *formula,
                                       const orr_program *program) {
     if (program->form == ORR_FORM_DRAW)
-        return orr_program_draw(program, turn->run->line.streams.at);
-    if (ORR_UNLIKELY(program->form == ORR_FORM_CODE || turn->run->line.inclines.live.length))
+        return orr_program_draw(program, turn->run->timeline.streams.at);
+    if (ORR_UNLIKELY(program->form == ORR_FORM_CODE || turn->run->timeline.inclines.live.length))
         return orr_formula_value(turn->run, formula, turn->locals);
     orr_inputs inputs;
-    inputs.space[ORR_SPACE_CELL] = turn->run->line.cells.at;
+    inputs.space[ORR_SPACE_CELL] = turn->run->timeline.cells.at;
     inputs.space[ORR_SPACE_LOCAL] = turn->locals;
     return orr_program_value(program, &inputs);
 }

@@ -3,12 +3,12 @@
 
 /* `step->data` marks the locals that the pairs give. */
 static const orr_step *run_spawn(const orr_step *step, orr_turn *turn) {
-    orr_timeline *line = &turn->run->line;
+    orr_timeline *timeline = &turn->run->timeline;
     uint32_t kind = orr_turn_index(turn, &step->target);
-    const orr_script *script = orr_script_of(line, kind);
-    orr_process process = orr_kind_start(line, kind, NULL);
+    const orr_script *script = orr_script_of(timeline, kind);
+    orr_process process = orr_kind_start(timeline, kind, NULL);
     if (script && process.index) {
-        double *locals = orr_task_frame(line, process.index);
+        double *locals = orr_task_frame(timeline, process.index);
         ORR_EACH(pair, &step->pairs)
             locals[pair->slot] = orr_turn_value(turn, pair->value);
         orr_script_initialise(script, turn->run, process, step->data);
@@ -79,9 +79,9 @@ static void compile_whom(orr_coder *coder, orr_step *step) {
 }
 
 static bool starts_later(const orr_turn *turn, orr_process process) {
-    double due = turn->run->line.tasks.at[process.index].due;
+    double due = turn->run->timeline.tasks.at[process.index].due;
     return orr_process_state_of(turn->env, process) == ORR_PROCESS_SCHEDULED && due < INFINITY &&
-           due > orr_timeline_now(&turn->run->line);
+           due > orr_timeline_now(&turn->run->timeline);
 }
 
 /* With no `act`, it is an interrupt. */
@@ -95,24 +95,24 @@ static void act_on(orr_env *env, orr_process process, void (*act)(orr_env *, orr
 /* Acts on each instance that the step names, but for the running one. Returns whether it names that too. */
 static bool act_on_others(const orr_step *step, orr_turn *turn, void (*act)(orr_env *, orr_process),
                           double cause) {
-    orr_timeline *line = &turn->run->line;
+    orr_timeline *timeline = &turn->run->timeline;
     if (step->value) {
         orr_process process = orr_handle_process(turn, orr_step_value(step, turn));
-        if (process.index && process.index != line->current)
+        if (process.index && process.index != timeline->current)
             act_on(turn->env, process, act, cause);
-        return process.index == line->current;
+        return process.index == timeline->current;
     }
     uint32_t kind = orr_turn_index(turn, &step->target);
     bool included = false;
-    orr_timeline_hold(line);
-    for (uint32_t task = orr_kind_next(line, kind, 0), next; task; task = next) {
-        orr_process process = orr_task_handle(line, task);
-        next = orr_kind_next(line, kind, task);
-        included |= task == line->current;
-        if (task != line->current && !starts_later(turn, process))
+    orr_timeline_hold(timeline);
+    for (uint32_t task = orr_kind_next(timeline, kind, 0), next; task; task = next) {
+        orr_process process = orr_task_handle(timeline, task);
+        next = orr_kind_next(timeline, kind, task);
+        included |= task == timeline->current;
+        if (task != timeline->current && !starts_later(turn, process))
             act_on(turn->env, process, act, cause);
     }
-    orr_timeline_flush(line);
+    orr_timeline_flush(timeline);
     return included;
 }
 
@@ -160,11 +160,12 @@ void orr_step_kill(orr_coder *coder) {
 
 /* By name, it waits for the oldest instance other than itself. */
 static const orr_step *run_join(const orr_step *step, orr_turn *turn) {
-    const orr_timeline *line = &turn->run->line;
+    const orr_timeline *timeline = &turn->run->timeline;
     orr_process process = orr_handle_process(turn, orr_turn_option(turn, step->value, 0));
     if (!step->value) {
-        uint32_t kind = orr_turn_index(turn, &step->target), task = orr_kind_next(line, kind, 0);
-        process = orr_task_handle(line, task == line->current ? orr_kind_next(line, kind, task) : task);
+        uint32_t kind = orr_turn_index(turn, &step->target), task = orr_kind_next(timeline, kind, 0);
+        process =
+            orr_task_handle(timeline, task == timeline->current ? orr_kind_next(timeline, kind, task) : task);
     }
     return ORR_STEP_AWAIT(step, turn, orr_wait_process(turn->env, process, orr_turn_timeout(turn, step)));
 }

@@ -23,19 +23,20 @@ void orr_step_if(orr_coder *coder) {
 
 /* An instant that has all but reached its limit is taken there at once, so that it fails at this step and not
  * between two turns. */
-static G_GNUC_NO_INLINE const orr_step *fail_as_endless(orr_timeline *line) {
-    while (!orr_timeline_spin(line))
+static G_GNUC_NO_INLINE const orr_step *fail_as_endless(orr_timeline *timeline) {
+    while (!orr_timeline_spin(timeline))
         continue;
     return NULL;
 }
 
 /* The timeline counts the wake-up, so the first time round is free. */
 static const orr_step *run_loop(const orr_step *step, orr_turn *turn) {
-    orr_timeline *line = &turn->run->line;
-    line->instant_work += turn->looped;
+    orr_timeline *timeline = &turn->run->timeline;
+    timeline->instant_work += turn->looped;
     turn->looped = true;
-    return ORR_UNLIKELY(line->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS) ? fail_as_endless(line)
-                                                                                : step->next;
+    return ORR_UNLIKELY(timeline->instant_work > ORR_MAX_INSTANT_WORK - LAST_TURNS)
+               ? fail_as_endless(timeline)
+               : step->next;
 }
 
 static void compile_body(orr_coder *coder, orr_step *head, const orr_spec *body) {

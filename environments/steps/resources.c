@@ -141,13 +141,13 @@ static const orr_step *release_one(const orr_step *step, orr_turn *turn) {
 
 /* They come free together, for whoever waits for several. */
 static const orr_step *release_held(const orr_step *step, orr_turn *turn) {
-    orr_timeline_hold(&turn->run->line);
+    orr_timeline_hold(&turn->run->timeline);
     ORR_EACH(pair, &step->pairs) {
         orr_resource resource = resource_of(turn, &pair->target);
         if (orr_resource_held(turn->env, resource, orr_env_process(turn->env)) > 0)
             orr_resource_release(turn->env, resource);
     }
-    orr_timeline_flush(&turn->run->line);
+    orr_timeline_flush(&turn->run->timeline);
     return step->next;
 }
 

@@ -17,14 +17,14 @@ double orr_handle_number(orr_process process) {
 }
 
 orr_process orr_handle_process(orr_turn *turn, double number) {
-    const orr_timeline *line = &turn->run->line;
+    const orr_timeline *timeline = &turn->run->timeline;
     bool whole = number >= 0 && number < 0x1p53 && number == floor(number);
     uint32_t task = whole ? (uint64_t)number % (1U << INDEX_BITS) : 0;
-    if (!whole || task >= line->tasks.length) {
+    if (!whole || task >= timeline->tasks.length) {
         orr_env_fail(turn->env, ORR_ERROR_RUN, "%g is not the handle of a process", number);
         return (orr_process){0};
     }
-    orr_process process = orr_task_handle(line, task);
+    orr_process process = orr_task_handle(timeline, task);
     bool live = task && orr_handle_number(process) == number &&
                 orr_process_state_of(turn->env, process) != ORR_PROCESS_ENDED;
     return live ? process : (orr_process){0};
@@ -36,49 +36,49 @@ const orr_symbol *orr_turn_choose(const orr_turn *turn, const orr_target *target
 }
 
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given) {
-    double *locals = orr_task_frame(&run->line, process.index);
+    double *locals = orr_task_frame(&run->timeline, process.index);
     locals[script->defaults.length] = orr_handle_number(process);
     for (uint32_t i = 0; i < script->defaults.length; i++)
         if (!given || !given[i])
             locals[i] = orr_turn_value(&(orr_turn){run, .locals = locals}, script->defaults.at[i]);
     if (script->priority)
-        orr_process_set_priority(&run->line.root, process, script->priority);
+        orr_process_set_priority(&run->timeline.root, process, script->priority);
 }
 
 /* The timeline's calls do not know which step made them. */
-static G_GNUC_NO_INLINE void place_failure(orr_timeline *line, orr_place place) {
+static G_GNUC_NO_INLINE void place_failure(orr_timeline *timeline, orr_place place) {
     size_t count;
-    const orr_problem *problem = orr_error_problems(line->failure, &count);
+    const orr_problem *problem = orr_error_problems(timeline->failure, &count);
     if (count != 1 || problem->place.file)
         return;
-    g_autoptr(GError) bare = g_steal_pointer(&line->failure);
-    orr_error_add(&line->failure, bare->code, place, "%s", problem->text);
+    g_autoptr(GError) bare = g_steal_pointer(&timeline->failure);
+    orr_error_add(&timeline->failure, bare->code, place, "%s", problem->text);
 }
 
 static inline void run_from(const orr_step *step, orr_turn *turn) {
-    orr_timeline *line = &turn->run->line;
+    orr_timeline *timeline = &turn->run->timeline;
     while (step) {
         const orr_step *next = step->run(step, turn);
-        if (ORR_UNLIKELY(line->failure)) {
-            place_failure(line, step->place);
+        if (ORR_UNLIKELY(timeline->failure)) {
+            place_failure(timeline, step->place);
             return;
         }
         step = next;
     }
 }
 
-static const orr_script *running_script(const orr_timeline *line) {
-    return (const orr_script *)orr_task_type(line, line->current);
+static const orr_script *running_script(const orr_timeline *timeline) {
+    return (const orr_script *)orr_task_type(timeline, timeline->current);
 }
 
 /* A wait that could not be handed over as it was begins again, with its old deadline. */
 static G_GNUC_NO_INLINE const orr_step *wait_again(const orr_script *script, orr_turn *turn) {
-    orr_timeline *line = &turn->run->line;
+    orr_timeline *timeline = &turn->run->timeline;
     const orr_step *step = script->waits.at[*turn->point & ~ORR_POINT_AGAIN];
-    double deadline = line->tasks.at[line->current].due;
+    double deadline = timeline->tasks.at[timeline->current].due;
     const orr_step *next = step->run(step, turn);
     if (!next)
-        orr_wait_set_deadline(line, deadline);
+        orr_wait_set_deadline(timeline, deadline);
     return next;
 }
 
@@ -88,7 +88,7 @@ static inline const orr_step *resume(const orr_script *script, orr_turn *turn) {
 }
 
 static void run_body(orr_env *env, void *frame, uint32_t *point) {
-    const orr_script *script = running_script(env->line);
+    const orr_script *script = running_script(env->timeline);
     orr_turn turn = {orr_run_of(env), env, frame, point};
     if (ORR_UNLIKELY(!*point && !turn.locals[script->defaults.length]))
         orr_script_initialise(script, turn.run, orr_env_process(env), NULL);
@@ -97,23 +97,23 @@ static void run_body(orr_env *env, void *frame, uint32_t *point) {
 
 /* Even with no steps there is a handler, so that the wait is taken up again. */
 static void run_handler(orr_env *env, void *frame, uint32_t *point) {
-    const orr_script *script = running_script(env->line);
+    const orr_script *script = running_script(env->timeline);
     orr_turn turn = {orr_run_of(env), env, frame, point};
     run_from(*point ? resume(script, &turn) : script->handler, &turn);
 }
 
-const orr_script *orr_script_of(const orr_timeline *line, uint32_t kind) {
-    const orr_type *type = line->kinds.at[kind].type;
+const orr_script *orr_script_of(const orr_timeline *timeline, uint32_t kind) {
+    const orr_type *type = timeline->kinds.at[kind].type;
     return type && type->body == run_body ? (const orr_script *)type : NULL;
 }
 
-const orr_step *orr_script_wait(const orr_timeline *line, uint32_t kind, uint32_t point) {
-    const orr_script *script = orr_script_of(line, kind);
+const orr_step *orr_script_wait(const orr_timeline *timeline, uint32_t kind, uint32_t point) {
+    const orr_script *script = orr_script_of(timeline, kind);
     return script && point < script->waits.length ? script->waits.at[point] : NULL;
 }
 
-bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point) {
-    return !orr_script_of(line, kind) || orr_script_wait(line, kind, point & ~ORR_POINT_AGAIN);
+bool orr_steps_can_resume(const orr_timeline *timeline, uint32_t kind, uint32_t point) {
+    return !orr_script_of(timeline, kind) || orr_script_wait(timeline, kind, point & ~ORR_POINT_AGAIN);
 }
 
 static void free_script(void *data) {
@@ -131,7 +131,7 @@ uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *
     script->spec = spec;
     script->type = (orr_type){g_strdup(full_name + prefix + (prefix > 0)), .body = run_body,
                               .on_interrupt = run_handler, .version = SAVED_FORM};
-    return orr_kind_new(orr_timeline_env(&model->prototype->line, scope), &script->type);
+    return orr_kind_new(orr_timeline_env(&model->prototype->timeline, scope), &script->type);
 }
 
 static void declare_tallies(orr_compiler *compiler, uint32_t scope, const orr_spec *node, bool is_step) {
@@ -205,7 +205,7 @@ static void shorten_paths(const orr_coder *coder) {
 }
 
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
-    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->line, kind);
+    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->timeline, kind);
     if (!script)
         return;
     const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");

@@ -14,8 +14,8 @@ void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *s
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind);
 
 /* For a load: whether the kind has a wait at that resume point. One written in C tests its own. */
-bool orr_steps_can_resume(const orr_timeline *line, uint32_t kind, uint32_t point);
+bool orr_steps_can_resume(const orr_timeline *timeline, uint32_t kind, uint32_t point);
 /* Whether that wait has a filter, for items of so many fields. */
-bool orr_steps_can_filter(const orr_timeline *line, uint32_t kind, uint32_t point, uint32_t fields);
+bool orr_steps_can_filter(const orr_timeline *timeline, uint32_t kind, uint32_t point, uint32_t fields);
 /* The compiled work, or else condition, that it waits for there; or ORR_NO_INDEX. */
-uint32_t orr_steps_awaited(const orr_timeline *line, uint32_t kind, uint32_t point, bool work);
+uint32_t orr_steps_awaited(const orr_timeline *timeline, uint32_t kind, uint32_t point, bool work);

@@ -100,15 +100,15 @@ static const orr_step *answer_filter(const orr_step *step, orr_turn *turn) {
     if (!item)
         return step->next;
     ORR_EACH(read, &step->pairs)
-        orr_cell_read(&turn->run->line, read->slot);
+        orr_cell_read(&turn->run->timeline, read->slot);
     memcpy(turn->locals + get->slot, item, get->pairs.length * sizeof *item);
     orr_wait_answer(turn->env, fabs(orr_turn_value(turn, get->value)) > 0);
     return NULL;
 }
 
-bool orr_steps_can_filter(const orr_timeline *line, uint32_t kind, uint32_t point, uint32_t fields) {
-    const orr_step *step = orr_script_wait(line, kind, point);
-    return !orr_script_of(line, kind) ||
+bool orr_steps_can_filter(const orr_timeline *timeline, uint32_t kind, uint32_t point, uint32_t fields) {
+    const orr_step *step = orr_script_wait(timeline, kind, point);
+    return !orr_script_of(timeline, kind) ||
            (step && step->run == get_item && step->value && step->pairs.length == fields);
 }
 
@@ -135,7 +135,7 @@ static void emit_answer(orr_coder *coder, const orr_step *get) {
     for (unsigned i = 0; i < loads->len; i++) {
         const orr_symbol *read =
             orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
-        if (read && orr_cell_role_of(&model->prototype->line, read->cell) != ORR_CELL_PLAIN)
+        if (read && orr_cell_role_of(&model->prototype->timeline, read->cell) != ORR_CELL_PLAIN)
             *orr_array_push(&answer->pairs) = (orr_pair){.slot = read->cell};
     }
 }

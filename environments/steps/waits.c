@@ -8,7 +8,7 @@ static const orr_step *wait_delay(const orr_step *step, orr_turn *turn) {
 
 /* The commonest delay is drawn in line. */
 static const orr_step *wait_exponential(const orr_step *step, orr_turn *turn) {
-    orr_stream *stream = &turn->run->line.streams.at[step->quick.a];
+    orr_stream *stream = &turn->run->timeline.streams.at[step->quick.a];
     double delay = *step->quick.constants * orr_stream_exponential(stream);
     return ORR_STEP_AWAIT(step, turn, orr_wait_delay(turn->env, delay));
 }
@@ -68,8 +68,8 @@ static const orr_step *wait_work(const orr_step *step, orr_turn *turn) {
     return orr_work_begin(turn->run, step->slot, orr_turn_timeout(turn, step)) ? NULL : step->otherwise;
 }
 
-uint32_t orr_steps_awaited(const orr_timeline *line, uint32_t kind, uint32_t point, bool work) {
-    const orr_step *step = orr_script_wait(line, kind, point);
+uint32_t orr_steps_awaited(const orr_timeline *timeline, uint32_t kind, uint32_t point, bool work) {
+    const orr_step *step = orr_script_wait(timeline, kind, point);
     return step && step->run == (work ? wait_work : wait_until) ? step->slot : ORR_NO_INDEX;
 }
 

@@ -81,7 +81,7 @@ static bool try_run(orr_model *model, GVariant *saved, const void *code) {
     ck_assert(loaded == !error);
     if (!loaded)
         return false;
-    orr_env *env = &team->runs->line.root;
+    orr_env *env = &team->runs->timeline.root;
     g_free(orr_env_blocked(env));
     for (int i = 0; i < EVENTS && orr_env_step(env, NULL) == ORR_RUN_PAUSED; i++)
         continue;

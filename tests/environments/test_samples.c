@@ -169,7 +169,7 @@ START_TEST(the_sample_of_c_code_ends_as_an_uncut_run_does_and_a_fresh_one_bit_fo
     g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
     g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(paused)->model, &(orr_env_options){0}, NULL);
     ck_assert(orr_team_load(team, &saved, 1, c_model_code(), NULL));
-    assert_c_ends_as_uncut(&team->runs->line.root, 0);
+    assert_c_ends_as_uncut(&team->runs->timeline.root, 0);
 }
 END_TEST
 
@@ -200,7 +200,7 @@ START_TEST(a_saved_run_goes_on_bit_for_bit_at_every_vector_width) {
             orr_engine_new(model->plant->plan, 2 * width,
                            &(orr_engine_options){ORR_BACKEND_INTERPRETED, .width = width}, NULL);
         ck_assert(orr_team_load(team, &saved, 1, NULL, NULL));
-        assert_ends_as_uncut(&team->runs->line.root, 0);
+        assert_ends_as_uncut(&team->runs->timeline.root, 0);
     }
 }
 END_TEST
@@ -213,9 +213,9 @@ START_TEST(solvers_of_another_shape_start_afresh_from_the_saved_values) {
     g_autoptr(orr_team) team = orr_team_new_for_env(orr_run_of(paused)->model, &(orr_env_options){0}, NULL);
     ck_assert(orr_team_load(team, &other, 1, NULL, NULL));
     orr_solver solver;
-    orr_env_solver(orr_env_child(&team->runs->line.root, "spring"), 0, &solver);
+    orr_env_solver(orr_env_child(&team->runs->timeline.root, "spring"), 0, &solver);
     ck_assert(solver.changed);
-    assert_ends_as_uncut(&team->runs->line.root, across_releases);
+    assert_ends_as_uncut(&team->runs->timeline.root, across_releases);
 }
 END_TEST
 
@@ -223,7 +223,7 @@ static orr_env *loaded_into(const char *text, orr_env *paused, GError **error) {
     g_autoptr(GVariant) saved = orr_run_save(orr_run_of(paused), NULL);
     g_autoptr(orr_model) model = orr_model_parse(text, NULL);
     g_autoptr(orr_team) team = orr_team_new_for_env(model, &(orr_env_options){0}, NULL);
-    return orr_team_load(team, &saved, 1, NULL, error) ? &g_steal_pointer(&team)->runs->line.root : NULL;
+    return orr_team_load(team, &saved, 1, NULL, error) ? &g_steal_pointer(&team)->runs->timeline.root : NULL;
 }
 
 #define SHOP                                                                                                 \

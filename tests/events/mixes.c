@@ -217,7 +217,7 @@ START_TEST(units_items_and_amounts_are_conserved) {
         }
         run(env, INFINITY);
         preemptions += books.preemptions;
-        ck_assert_uint_eq(env->line->process_count, 1);
+        ck_assert_uint_eq(env->timeline->process_count, 1);
         ck_assert(books.items == figures(env, "items").final && books.volume == figures(env, "volume").final);
         ck_assert(books.busy[0] + books.busy[1] + books.busy[2] == 0 && figures(env, "b.queue").final == 0);
     }
@@ -228,8 +228,8 @@ static const orr_type *const types[] = {&agent, &master};
 
 static orr_env *load(GVariant *saved, GError **error) {
     g_autoptr(orr_env) env = orr_env_new();
-    return orr_timeline_load(env->line, saved, types, G_N_ELEMENTS(types), error) ? g_steal_pointer(&env)
-                                                                                  : NULL;
+    return orr_timeline_load(env->timeline, saved, types, G_N_ELEMENTS(types), error) ? g_steal_pointer(&env)
+                                                                                      : NULL;
 }
 
 static uint64_t hash_of_the_rest(orr_env *env, ledger books) {
@@ -246,7 +246,7 @@ START_TEST(forks_and_snapshots_go_on_identically) {
         for (uint64_t i = 0; i < 10 * seed; i++)
             ck_assert(orr_env_step(env, NULL));
         g_autoptr(GError) error = NULL;
-        g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(env->line));
+        g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(env->timeline));
         g_autoptr(orr_env) fork = orr_env_fork(env, NULL);
         g_autoptr(orr_env) restored = load(saved, &error);
         assert_no_error(error);
@@ -270,11 +270,11 @@ START_TEST(a_hand_over_loses_nothing) {
         orr_env_set_tracer(taker, audit, &books);
         g_autoptr(GError) error = NULL;
         orr_env_hand_over(giver, taker, NULL, NULL, &error);
-        g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(taker->line));
+        g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(taker->timeline));
         orr_env_free(load(saved, &error)); /* which checks every record */
         assert_no_error(error);
         run(taker, INFINITY);
-        ck_assert_uint_eq(taker->line->process_count, 1);
+        ck_assert_uint_eq(taker->timeline->process_count, 1);
         ck_assert(books.items == figures(taker, "items").final &&
                   books.volume == figures(taker, "volume").final);
         ck_assert(books.busy[0] + books.busy[1] + books.busy[2] == 0 && figures(taker, "c.busy").final == 0);
@@ -284,14 +284,14 @@ START_TEST(a_hand_over_loses_nothing) {
 START_TEST(a_snapshot_needs_the_same_code) {
     g_autoptr(orr_env) env = new_world(1, NULL);
     run(env, 5);
-    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(env->line));
+    g_autoptr(GVariant) saved = g_variant_ref_sink(orr_timeline_save(env->timeline));
     orr_type changed = agent;
     changed.version = 2;
     for (size_t count = 1; count <= 2; count++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(orr_env) empty = orr_env_new();
-        ck_assert(
-            !orr_timeline_load(empty->line, saved, (const orr_type *[]){&master, &changed}, count, &error));
+        ck_assert(!orr_timeline_load(empty->timeline, saved, (const orr_type *[]){&master, &changed}, count,
+                                     &error));
         assert_error_says(error, count == 1 ? "needs the C code of 'agent'" : "'agent' no longer matches");
     }
 }
@@ -305,7 +305,7 @@ START_TEST(a_damaged_snapshot_is_refused_or_harmless) {
     g_autoptr(orr_env) env = new_world(7, NULL);
     run(env, 9);
     orr_image image = {0};
-    g_autoptr(GVariant) whole = g_variant_ref_sink(orr_timeline_save(env->line));
+    g_autoptr(GVariant) whole = g_variant_ref_sink(orr_timeline_save(env->timeline));
     orr_type inert[] = {agent, master};
     for (size_t i = 0; i < 2; i++)
         inert[i].body = inert[i].on_interrupt = leave_alone;
@@ -319,12 +319,12 @@ START_TEST(a_damaged_snapshot_is_refused_or_harmless) {
         } parts[] = {{image.tasks.at, image.tasks.length * sizeof *image.tasks.at},
                      {image.claims.at, image.claims.length * sizeof *image.claims.at},
                      {image.extras.at, image.extras.length * sizeof *image.extras.at},
-                     {image.line.meters.at, image.line.meters.length * sizeof(orr_meter)}};
+                     {image.timeline.meters.at, image.timeline.meters.length * sizeof(orr_meter)}};
         uint8_t *byte = (uint8_t *)parts[round % 4].at + g_rand_int(random) % parts[round % 4].size;
         *byte = round % 3 ? (uint8_t)g_rand_int_range(random, 0, 14) : *byte ^ 1 << g_rand_int(random) % 8;
         g_autoptr(GVariant) damaged = g_variant_ref_sink(orr_state_save(&orr_image_layout, &image));
         g_autoptr(orr_env) copy = orr_env_new();
-        if (orr_timeline_load(copy->line, damaged, (const orr_type *[]){&inert[0], &inert[1]}, 2, NULL))
+        if (orr_timeline_load(copy->timeline, damaged, (const orr_type *[]){&inert[0], &inert[1]}, 2, NULL))
             orr_env_run(copy, 100, NULL);
         else
             refused++;

@@ -11,9 +11,9 @@ void fuzz_refuel(void) {
     fuel = FUEL;
 }
 
-static void burn(orr_timeline *line, uint64_t amount) {
+static void burn(orr_timeline *timeline, uint64_t amount) {
     if ((fuel -= (int64_t)MIN(amount, FUEL)) <= 0)
-        orr_timeline_fail(line, ORR_ERROR_RUN, ORR_NOWHERE, "out of fuel");
+        orr_timeline_fail(timeline, ORR_ERROR_RUN, ORR_NOWHERE, "out of fuel");
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker chooses these names
@@ -22,13 +22,13 @@ __typeof__(orr_timeline_run_due) __real_orr_timeline_run_due, __wrap_orr_timelin
 __typeof__(orr_team_advance) __real_orr_team_advance, __wrap_orr_team_advance;
 
 /* One instant at a time. */
-void __wrap_orr_timeline_run(orr_timeline *line, double horizon) {
-    __real_orr_timeline_run(line, fmin(horizon, nextafter(orr_timeline_next(line), INFINITY)));
+void __wrap_orr_timeline_run(orr_timeline *timeline, double horizon) {
+    __real_orr_timeline_run(timeline, fmin(horizon, nextafter(orr_timeline_next(timeline), INFINITY)));
 }
 
-bool __wrap_orr_timeline_run_due(orr_timeline *line, bool only_one) {
-    bool ran = __real_orr_timeline_run_due(line, only_one);
-    burn(line, 1 + line->instant_work / EVENTS_PER_FUEL);
+bool __wrap_orr_timeline_run_due(orr_timeline *timeline, bool only_one) {
+    bool ran = __real_orr_timeline_run_due(timeline, only_one);
+    burn(timeline, 1 + timeline->instant_work / EVENTS_PER_FUEL);
     return ran;
 }
 
@@ -38,7 +38,7 @@ void __wrap_orr_team_advance(orr_team *team, double until) {
     __real_orr_team_advance(team, fmin(until, last));
     for (orr_run *run = team->runs; run < team->runs + team->count; run++)
         if (orr_run_is_live(run))
-            burn(&run->line, last < until ? FUEL : 1);
+            burn(&run->timeline, last < until ? FUEL : 1);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
