@@ -228,6 +228,9 @@ templates:
       simc_time: detune * max(simc_theta, tau / 4) + simc_theta
       simc_Kc: tau / (K * simc_time)
       simc_Ti: min(tau, 4 * simc_time)
+    parts:
+      - when: {direct: true}
+        adds: {parameters: {simc_Kc: tau / (abs(K) * simc_time)}}
     aliases: {drive: valve}
     operators:
       - {id: plant, op: fopdt, K: K, tau: tau, theta: theta, inputs: {u: drive}}

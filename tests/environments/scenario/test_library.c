@@ -47,6 +47,8 @@ static const struct {
     {"temperature_loop", 600 / (0.8 * (150 + 60)), 600},
     {"temperature_loop, tau: 6000, theta: 0, detune: 0.5", 6000 / (0.8 * 750), 3000},
     {"temperature_loop, period: 30s", 600 / (0.8 * (150 + 60)), 600},
+    {"temperature_loop, K: -0.8, direct: true", 600 / (0.8 * (150 + 60)), 600},
+    {"temperature_loop, K: -0.8", -600 / (0.8 * (150 + 60)), 600},
     {"flow_loop", 5 / (1.25 + 1), 5},
     {"flow_loop, period: 10s", 5 / (2 * (1 + 2 * 10.0)), 5},
     {"heat_exchanger, Ti: 500", 300 / (0.6 * (75 + 30)), 500},
