@@ -314,7 +314,7 @@ void orr_branch_attach(orr_timeline *timeline, uint32_t index);
 
 /* view.c */
 
-/* Orders task numbers as they would run, and then as they began to wait. */
-int orr_task_compare(const void *a, const void *b, void *timeline);
+/* Orders task numbers as they would run, and then as they began to wait. `data` is the timeline. */
+int orr_task_compare(const void *a, const void *b, void *data);
 /* The name of what a line belongs to, or "". */
 const char *orr_line_name(const orr_timeline *timeline, uint32_t index);

@@ -8,7 +8,8 @@ uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner,
 /* Has it served at the next flush. */
 void orr_line_touch(orr_timeline *timeline, uint32_t index);
 void orr_lines_serve(orr_timeline *timeline);
-int orr_claim_compare(const void *a, const void *b, void *timeline); /* of indices cast to pointers */
+/* Of indices cast to pointers; `data` is the timeline. */
+int orr_claim_compare(const void *a, const void *b, void *data);
 uint32_t orr_claim_grow(orr_timeline *timeline);
 /* The claim that this one, which does not belong at the end of its line, is to follow; or 0. */
 uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index);

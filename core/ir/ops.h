@@ -33,8 +33,8 @@
     X(EQ, 2, BOOL, TRUTH(a == b))                                                                            \
     X(NE, 2, BOOL, TRUTH(a != b))                                                                            \
     X(ISNAN, 1, BOOL, TRUTH(a != a))                                                                         \
-    X(AND, 2, BOOL, TRUTH(BOTH(IS(a), IS(b))))                                                                    \
-    X(OR, 2, BOOL, TRUTH(EITHER(IS(a), IS(b))))                                                                     \
+    X(AND, 2, BOOL, TRUTH(BOTH(IS(a), IS(b))))                                                               \
+    X(OR, 2, BOOL, TRUTH(EITHER(IS(a), IS(b))))                                                              \
     X(NOT, 1, BOOL, TRUTH(IS(a) == 0))                                                                       \
     X(SELECT, 3, REAL, PICK(IS(a), b, c))
 

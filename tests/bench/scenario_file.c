@@ -4,8 +4,8 @@
 #include <math.h>
 #include <orrery/experiment.h>
 
-static bool count_rows(void *count, const orr_rows *rows, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length,
-                       G_GNUC_UNUSED GError **error) {
+static bool count_rows(void *count, const orr_rows *rows, G_GNUC_UNUSED const char *text,
+                       G_GNUC_UNUSED size_t length, G_GNUC_UNUSED GError **error) {
     *(size_t *)count += rows->count;
     return true;
 }
