@@ -266,6 +266,9 @@ static bool find_target(orr_env *env, const char *name, orr_symbol *target, GErr
     const orr_symbol *symbol = orr_run_find(env, name, &cell, error);
     if (!symbol && !cell)
         return false;
+    if (symbol &&
+        !orr_model_may_change(run->model, orr_run_scope_of(env), name, ORR_ERROR_MISUSE, ORR_NOWHERE, error))
+        return false;
     *target = symbol ? *symbol : stand_in(run, cell);
     bool kept = !symbol && orr_cell_role_of(&run->timeline, cell) > ORR_CELL_VARIABLE;
     return (can_be_assigned(target) && !kept) ||

@@ -22,6 +22,8 @@ typedef struct {
     uint32_t draws, names;
     orr_symbol *heaviest;         /* of those that it reads */
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
+    orr_place place;              /* of an assignee */
+    bool refused;                 /* one member of an array is enough to report */
 } reading;
 
 /* A definition that names itself means what that name is further out: `gain: 2 * gain`. */
@@ -62,6 +64,9 @@ static orr_ref resolve_value(void *data, const char *name) {
 static orr_ref resolve_target(void *data, const char *name) {
     reading *self = data;
     const orr_symbol *symbol = find(self, name);
+    if (symbol && self->kinds == ORR_ASSIGNABLE && !self->refused)
+        self->refused = !orr_model_may_change(self->compiler->model, self->context->scope, name,
+                                              ORR_ERROR_SCENARIO, self->place, self->compiler->error);
     return symbol ? orr_ir_constant(self->compiler->model->ir, symbol->number) : ORR_NO_REF;
 }
 
@@ -260,7 +265,7 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
     if (!name || is_too_large(compiler))
         return ORR_NO_REF;
     reading indices = {compiler, context, READABLE, context->site != NULL};
-    reading targets = {compiler, context, kinds, indices.fetches};
+    reading targets = {compiler, context, kinds, indices.fetches, .place = place};
     orr_expr_scope index_scope = scope_of(&indices, resolve_value);
     orr_expr_scope target_scope = scope_of(&targets, resolve_target);
     g_autofree char *wanted = nouns_of(kinds);

@@ -149,6 +149,9 @@ void *orr_model_own(orr_model *model, void *thing, GDestroyNotify destroy);
 
 /* Looks in `scope`, then in its ancestors. */
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
+/* False, after adding a problem of that code, if `name` leads through a read-only alias. */
+bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
+                          orr_place place, GError **error);
 /* The scope that it is found from, which for an alias is not the symbol's own; or ORR_NO_INDEX. */
 uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name);
 

@@ -81,6 +81,8 @@ static inline orr_run *orr_run_of(const orr_env *env) {
 void orr_run_fail_with(orr_run *run, const GError *error);
 /* What a name means from an environment: a symbol, or else the `cell` of something made during the run. */
 const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, GError **error);
+/* Its own scope in the model, or for one that C code made, its nearest ancestor's. */
+uint32_t orr_run_scope_of(orr_env *env);
 /* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
 void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
 /* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
@@ -149,6 +151,8 @@ double orr_run_time(const orr_run *run);
 orr_work orr_run_work(const orr_run *run);
 /* For an index into the facts' `results`. */
 orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo);
+/* What the mean of those figures is over; it grows as the run goes on. */
+double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures);
 const orr_symbol *orr_model_result(const orr_model *model, size_t result);
 /* For an index into the facts' `drawn`. */
 double orr_run_drawn(const orr_run *run, size_t drawn);

@@ -66,6 +66,23 @@ orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *n
     return symbol;
 }
 
+bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
+                          orr_place place, GError **error) {
+    const orr_alias *alias = NULL;
+    look_up(model, &scope, name, &alias);
+    for (unsigned hops = 1; alias && hops < ORR_MAX_NESTING; hops++) {
+        const char *leader = orr_spec_text(alias->target);
+        if (orr_spec_says(orr_scope_key(model, alias->scope, "read_only"), orr_spec_key(alias->target),
+                          "true"))
+            return orr_error_add(error, code, place,
+                                 "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
+                                 "the port a source of its own",
+                                 name, leader);
+        look_up(model, &(uint32_t){alias->scope}, leader, &alias);
+    }
+    return true;
+}
+
 uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name) {
     look_up(model, &scope, name, &(const orr_alias *){NULL});
     return scope;

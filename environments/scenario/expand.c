@@ -44,11 +44,6 @@ static void finish_level(orr_expansion *self, orr_level *level) {
             orr_spec_free(orr_spec_take_item(level->spec, i));
 }
 
-static void check_steps(orr_expansion *self, orr_level *level) {
-    orr_wire_check_steps(self, level, orr_spec_get(level->spec, "processes"), NULL, NULL);
-    orr_wire_check_steps(self, level, orr_spec_get(level->spec, "triggers"), NULL, NULL);
-}
-
 static void lower_events(orr_expansion *self, orr_level *level) {
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "processes"));
     orr_lower_action_steps(self, level, orr_spec_get(level->spec, "triggers"));
@@ -74,7 +69,6 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight)
     if (self.weight <= ORR_MAX_SPEC_NODES) {
         each_level(&self, lower_family);
         each_level(&self, orr_lower_degradations);
-        each_level(&self, check_steps);
         for (unsigned i = levels->len; i--;) /* children first, so that a parent's starting regime wins */
             lower_events(&self, levels->pdata[i]);
         orr_lower_tables(&self);

@@ -302,6 +302,7 @@ const orr_key orr_environment_keys[] = {
     {"statistics", MAP | NAMED, "more statistics of single results", .keys = statistic_keys},
     {"tables", TEXT | MAP | NAMED, "data, from CSV files or written out", .keys = table_keys},
     {"aliases", TEXT | NAMED, "second names for things"},
+    {"read_only", FLAG | NAMED, "aliases through which nothing may be changed"},
     {"labels", MAP | NAMED, "what values mean", KEYS(LABEL)},
     {"environments", MAP | NAMED, "children, with these same keys", .keys = orr_environment_keys},
     NOTE,

@@ -19,7 +19,9 @@ static void add_alias(orr_expansion *self, orr_level *level, const char *name, o
     }
 }
 
-static void note_driven(orr_expansion *self, const orr_level *level, const char *name, bool follows) {
+static void note_driven(orr_expansion *self, orr_level *level, const char *name, bool follows) {
+    if (follows)
+        orr_spec_set(orr_spec_map(level->spec, "read_only"), name, "true");
     g_hash_table_insert(self->driven, orr_level_full_name(level, name),
                         g_memdup2(&(orr_driven){follows}, sizeof(orr_driven)));
 }
@@ -189,10 +191,10 @@ void orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr
                           const orr_spec *locals, const orr_spec *caller) {
     const orr_spec *ramped = orr_spec_get(orr_spec_get(node, "ramp"), "target");
     locals = orr_spec_get(node, "locals") ?: locals;
-    orr_wire_check_change(self, level, orr_spec_text(ramped), orr_spec_place(caller ?: ramped));
+    orr_wire_check_change(self, level, orr_spec_text(ramped), orr_spec_place(caller));
     ORR_SPEC_EACH(value, orr_spec_get(node, "set"))
         if (!orr_spec_get(locals, orr_spec_key(value)))
-            orr_wire_check_change(self, level, orr_spec_key(value), orr_spec_key_place(caller ?: value));
+            orr_wire_check_change(self, level, orr_spec_key(value), orr_spec_key_place(caller));
     ORR_SPEC_EACH(child, node)
         orr_wire_check_steps(self, level, child, locals, caller);
 }

@@ -107,6 +107,34 @@ START_TEST(a_misspelt_sensor_is_one_problem) {
 
 #define WIRED LOOP "exogenous: [{target: p, source: {kind: ou}}, {target: FIC-1.pressure, from: p}]\n"
 
+START_TEST(a_program_cannot_change_a_source_through_its_follower) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = orr_model_parse(
+        TANK
+        "variables: {p: 1}\nunits: [{id: a, template: tank, inputs: {feed: p}}, {id: b, template: tank}]",
+        NULL);
+    g_autoptr(orr_env) env = orr_env_start(model, NULL, NULL);
+    ck_assert(!orr_env_change(env, &(orr_change){.target = "a.feed", .value = 2}, &error));
+    ck_assert_ptr_nonnull(strstr(error->message, "follows 'p'"));
+    ck_assert_double_eq(orr_env_read(env, "p"), 1);
+    ck_assert(orr_env_change(env, &(orr_change){.target = "b.feed", .value = 2}, NULL));
+    ck_assert(orr_env_change(env, &(orr_change){.target = "p", .value = 2}, NULL));
+}
+
+static const char *const changes_of_followers[] = {
+    WIRED "aliases: {q: FIC-1.pressure}\ntriggers: [{when: time > 1, do: [set: {q: 2}]}]",
+    "units: [{id: FIC-1, template: flow_loop, inputs: {sp: p}}]\nvariables: {p: 1}\n"
+    "processes: {a: {steps: [ramp: {target: FIC-1.sp, to: 1, over: 1}]}}",
+    TANK "variables: {p: 1, i: 0}\nunits: [{id: a, template: tank, count: 2, inputs: {feed: p}}]\n"
+         "processes: {x: {steps: [set: {'a[i].feed': 2}]}}",
+};
+
+START_TEST(a_step_cannot_change_a_source_through_its_follower) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(orr_model_parse(changes_of_followers[_i], &error));
+    ck_assert_msg(strstr(error->message, "follows 'p'"), "%s", error->message);
+}
+
 static const refusal mistakes[] = {
     {"units: [{id: FIC-1, template: flow_loop, period: {choice: [1, 2]}}]", "shapes the model"},
     {"units: [{id: FIC-1, template: flow_loop, span: 200}]", "'span' must be a list"},
@@ -116,10 +144,6 @@ static const refusal mistakes[] = {
      "'mode' cannot be changed, as it follows 'm'"},
     {WIRED "interventions: [{at: 1, target: FIC-1.pressure, value: 2}]", "follows 'p'"},
     {WIRED "regimes: {a: {FIC-1.pressure: 2}}", "follows 'p'"},
-    {WIRED "aliases: {q: FIC-1.pressure}\ntriggers: [{when: time > 1, do: [set: {q: 2}]}]", "follows 'p'"},
-    {"units: [{id: FIC-1, template: flow_loop, inputs: {sp: p}}]\nvariables: {p: 1}\n"
-     "processes: {a: {steps: [ramp: {target: FIC-1.sp, to: 1, over: 1}]}}",
-     "follows 'p'"},
     {LOOP "interventions: [{at: 1, target: FV-1, fault: sensor_bias}]", "does not apply to 'FV-1'"},
     {LOOP "interventions: [{at: 1, target: FV-1, fault: valve_stuck, over: 9}]", "remove 'over'"},
     {LOOP "interventions: [{at: 1, target: FT-1, fault: sensor_drift, profile: step, over: 9}]",
@@ -258,6 +282,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, an_array_is_chained_by_its_index);
     tcase_add_test(tests, options_choose_parts_and_names);
     tcase_add_test(tests, a_misspelt_sensor_is_one_problem);
+    tcase_add_test(tests, a_program_cannot_change_a_source_through_its_follower);
+    add_each(tests, a_step_cannot_change_a_source_through_its_follower, changes_of_followers);
     add_each(tests, mistakes_are_named, mistakes);
     add_each(tests, a_printed_template_is_the_built_in_one, templates);
     tcase_add_test(tests, a_plain_description_expands_to_itself);
