@@ -27,6 +27,13 @@ bool orr_io_error(GError **error, const char *verb, const char *path) {
     return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "cannot %s %s: %s", verb, path, g_strerror(errno));
 }
 
+bool orr_folder_uses(const char *name) {
+    for (size_t i = 0; i < ORR_FILE_COUNT; i++)
+        if (g_str_equal(name, names[i]))
+            return true;
+    return g_str_has_suffix(name, ".partial");
+}
+
 static bool is_vacant(const char *path, GError **error) {
     return access(path, F_OK) != 0 ||
            orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,

@@ -22,6 +22,9 @@ orr_folder *orr_folder_open(const char *path, bool force, GError **error);
 void orr_folder_free(orr_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_folder, orr_folder_free)
 
+/* Whether a file of that name in the folder would be replaced or deleted. */
+bool orr_folder_uses(const char *name);
+
 /* Appends to a file. */
 bool orr_folder_write(orr_folder *folder, orr_file file, const char *text, size_t length, GError **error);
 /* The path at which another library should write a file, and close it before the commit. */

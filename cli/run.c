@@ -143,6 +143,10 @@ static bool may_write_snapshot(const orr_options *options, GError **error) {
     g_autofree char *folder = g_path_get_dirname(options->snapshot);
     if (access(folder, W_OK) != 0)
         return orr_io_error(error, "write", options->snapshot);
+    g_autofree char *name = g_path_get_basename(options->snapshot);
+    if (options->out && is_same_file(folder, options->out) && orr_folder_uses(name))
+        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
+                             "%s is a name that --out uses; choose another --snapshot", options->snapshot);
     if (access(options->snapshot, F_OK) != 0)
         return true;
     bool is_subject = is_same_file(options->subject, options->snapshot);

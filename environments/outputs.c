@@ -229,6 +229,16 @@ orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
     return figures;
 }
 
+double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
+    const orr_symbol *symbol = orr_model_result(run->model, result);
+    if (symbol->kind == ORR_SYMBOL_TALLY || symbol->kind == ORR_SYMBOL_SIGNAL)
+        return figures->count;
+    if (COUNTED & 1U << symbol->kind)
+        return orr_cell_weight(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    bool has_path = symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION;
+    return has_path ? orr_continuous_weight(run, symbol) : orr_run_time(run);
+}
+
 double orr_run_drawn(const orr_run *run, size_t drawn) {
     return run->timeline.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
 }

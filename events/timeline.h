@@ -258,6 +258,9 @@ static inline orr_cell_role orr_cell_role_of(const orr_timeline *timeline, uint3
 
 /* As of `time`, which is not before the last change. */
 orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double time);
+/* What a time-weighted mean is over: the time that the value was not NaN, or a utilization's capacity time.
+ */
+double orr_cell_weight(const orr_timeline *timeline, uint32_t cell, double time);
 /* Adds to what orr_variable_keep() has a plain cell keep, which its own changes do not. */
 void orr_cell_weigh(orr_timeline *timeline, uint32_t cell, double value, double weight);
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */

@@ -195,6 +195,15 @@ orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double
     return figures;
 }
 
+double orr_cell_weight(const orr_timeline *timeline, uint32_t cell, double time) {
+    orr_timed timed = timeline->meters.at[cell].timed;
+    orr_timed_add(&timed, orr_cell_value(timeline, cell), time);
+    double capacity = timeline->meters.at[cell].role == ORR_CELL_UTILIZATION
+                          ? orr_cell_figures(timeline, cell - UTILIZATION + CAPACITY, time).mean
+                          : 1;
+    return timed.moments.weight * (isfinite(capacity) ? capacity : 1);
+}
+
 orr_figures orr_variable_figures(orr_env *env, orr_variable variable) {
     uint32_t cell = orr_cell_of(env->timeline, variable);
     orr_cell_read(env->timeline, cell);

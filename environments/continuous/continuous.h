@@ -115,6 +115,8 @@ double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **m
 /* Statistics over the whole path of a continuous variable or an equation. False unless it is
  * `recorded`. Reading changes nothing. */
 bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures);
+/* The time that they cover. */
+double orr_continuous_weight(orr_run *run, const orr_symbol *symbol);
 /* For one that is `weighed`, adds to copies of its cell's distribution what they still lack. `sketch` may be
  * NULL. */
 void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,

@@ -319,6 +319,11 @@ bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **m
     return true;
 }
 
+double orr_continuous_weight(orr_run *run, const orr_symbol *symbol) {
+    orr_link link = path_of(run, symbol);
+    return link.part ? orr_part_path(&orr_flow_of(run)->network, link.part, link.index).moments.weight : 0;
+}
+
 void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,
                                     orr_histogram *histogram) {
     orr_link link = path_of(run, symbol);

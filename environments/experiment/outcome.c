@@ -73,6 +73,11 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     orr_array_resize(&kept->history, 2 * count);
     if (count)
         memcpy(kept->history.at, history, count * sizeof *history);
+    if (count && orr_incline_of(&run->timeline.inclines, variable.id) &&
+        history[count - 1].time < orr_run_time(run)) {
+        *orr_array_push(&kept->history) = orr_run_time(run); /* as far as its ramp has got */
+        *orr_array_push(&kept->history) = orr_cell_value(&run->timeline, variable.id);
+    }
 }
 
 void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
@@ -100,15 +105,14 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
         keep(&outcome->kept.at[i], run, &study->requests.at[point->first_request + i], first);
 }
 
-void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run, double since) {
+void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run) {
     const orr_point *point = &study->points[outcome->point];
     size_t start = outcome->marks.length;
     orr_array_resize(&outcome->marks, start + study->facts.result_count);
     g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < point->model->facts.result_count; i++) {
         orr_figures figures = orr_run_figures(run, i, &memo);
-        bool counted = (1U << orr_model_result(point->model, i)->kind) & (ORR_KIND(TALLY) | ORR_KIND(SIGNAL));
-        double weight = counted ? figures.count : orr_run_time(run) - since;
+        double weight = orr_run_weight(run, i, &figures);
         if (weight > 0 && !isnan(figures.mean))
             outcome->marks.at[start + point->results[i]] = (orr_mark){figures.mean * weight, weight};
     }
@@ -123,7 +127,9 @@ double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study
     size_t stride = study->facts.result_count;
     const orr_mark *end = &outcome->marks.at[slice * stride + result];
     orr_mark start = slice ? *(end - stride) : (orr_mark){0};
-    return end->weight > start.weight ? (end->sum - start.sum) / (end->weight - start.weight) : NAN;
+    const double rounding = 1e-12; /* of a weight that has not grown */
+    return end->weight > start.weight * (1 + rounding) ? (end->sum - start.sum) / (end->weight - start.weight)
+                                                       : NAN;
 }
 
 bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error) {

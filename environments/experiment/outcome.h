@@ -44,8 +44,8 @@ extern const orr_figures orr_no_figures;
 
 /* Reads a run into `outcome`, all but its position, point, state and marks. */
 void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first);
-/* Adds a slice, for statistics that have run since `since`. */
-void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run, double since);
+/* Adds a slice. */
+void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run);
 /* The mean of a result within one slice; NaN if it had nothing there. */
 double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study, size_t result,
                               size_t slice);

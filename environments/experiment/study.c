@@ -227,6 +227,10 @@ static bool read_point(orr_study *study, size_t index, const orr_experiment_opti
     if (!point->model || (study->swept->len && !sweep_fits(study, index, error)))
         return false;
     const orr_model_facts *facts = &point->model->facts;
+    if (options->has_seed && facts->seed != study->points->model->facts.seed)
+        return orr_error_add(
+            error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+            "this sweep changes 'seed', so it cannot be run with one seed; use --set seed=S");
     point->seed = options->has_seed ? options->seed : facts->seed;
     point->series = unite(&study->series, facts->series, facts->series_count);
     point->results = unite(&study->results, facts->results, facts->result_count);

@@ -166,7 +166,7 @@ static bool advance_by_slices(orr_worker *worker) {
         if (!advance(worker, MIN(end, job->until)) && is_paused(orr_team_run(worker->team, 0)))
             return false;
         for (uint32_t lane = 0; lane < (job->pilot ? worker->count : 1); lane++)
-            orr_outcome_mark(outcome_of(worker, lane), study, orr_team_run(worker->team, lane), job->warmup);
+            orr_outcome_mark(outcome_of(worker, lane), study, orr_team_run(worker->team, lane));
     }
     return advance(worker, job->until);
 }

@@ -185,6 +185,17 @@ def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command)
         assert option in orrery("resume", "state", option, value, status=1).stderr
 
 
+def test_a_snapshot_does_not_replace_a_result(orrery: Command) -> None:
+    words = ("run", orrery.write(STEP), "--out", "out", "--snapshot", "./out/summary.json")
+    assert "another --snapshot" in orrery(*words, status=1).stderr
+
+
+def test_one_seed_does_not_flatten_a_sweep_of_seeds(orrery: Command) -> None:
+    name = orrery.write("duration: 1\nseed: 0\nsweep: {seed: [1, 2]}")
+    assert "changes 'seed'" in orrery("run", name, "--seed", "8", status=1).stderr
+    orrery("run", name, "--set", "seed=8")
+
+
 def wait_for(path: Path) -> None:
     deadline = time.monotonic() + 60
     while not path.exists():

@@ -223,3 +223,28 @@ statistics: {stairs: {history: true, quantiles: [1]}}
     assert stairs["history"] == [[0, 0], [1, 1], [2, 2], [3, 3]]
     assert (stairs["batches"]["min"], stairs["batches"]["max"]) == (0.5, 2.5)
     assert "stairs: 100 % up to 3" in orrery("run", name).stdout
+
+
+def test_a_history_follows_a_ramp_to_the_end_of_the_run(orrery: Command) -> None:
+    values = orrery.summary("""
+duration: 5
+variables: {v: 0}
+interventions: [{at: 1, target: v, value: 8, over: 8}]
+statistics: {v: {history: true}}
+""")["values"]
+    assert values["v"]["history"][-2:] == [[1, 0], [5, 4]]
+
+
+def test_batches_are_weighted_as_their_results_are(orrery: Command) -> None:
+    values = orrery.summary("""
+duration: 100
+batches: 4
+variables: {v: 1}
+equations: {e: v}
+resources: {r: {capacity: 1, schedule: [[0, 1], [50, 4]]}}
+processes: {p: {start: 0, steps: [request: r, wait: 200]}}
+interventions: [{at: 25, target: v, value: 0 / 0}, {at: 50, target: v, value: 3}]
+""")["values"]
+    for name, means in (("r.utilization", [1, 1, 0.25, 0.25]), ("v", [1, 3, 3]), ("e", [1, 3, 3])):
+        batches = [values[name]["batches"][key] for key in ("count", "min", "max")]
+        assert batches == pytest.approx([len(means), min(means), max(means)])
