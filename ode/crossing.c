@@ -198,6 +198,8 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
     const orr_routine *code = &guard->binding.code;
     search self;
     begin(&self, network, guard);
+    if (self.resting)
+        guard->radius = 0;
     self.same = orr_network_now(network);
     self.start = guard->binding.links.length ? -INFINITY : self.same;
     self.end = guard->binding.links.length ? INFINITY : ORR_END_OF_TIME;

@@ -136,7 +136,7 @@ static inline bool search_margins(search *self, unsigned count, double soon) {
     marks list;
     list.count = 0;
     make_margins(self, varies ? self->start : 0, varies ? self->end - self->start : 1, margins, count);
-    bool near = false;
+    bool near = self->resting;
     for (unsigned k = 0; k < count; k++)
         near |= mark_margin(self, &margins[k], law ? law->comparisons.at[k] : ORR_OP_LE, &list);
     if (!near && !soon && self->guard->flipped_at < self->start) {

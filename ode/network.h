@@ -213,7 +213,7 @@ static inline double orr_part_value(const orr_network *network, uint32_t part, u
                              time);
 }
 
-/* Its value as others should see it: not outside the domain of a root on which it rests. */
+/* Its value as others should see it: on the threshold of a root, while only noise moves it from there. */
 double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index, double time);
 
 /* NULL unless the cell is a continuous variable. */

@@ -130,6 +130,8 @@ static inline double orr_switch_argument(const orr_guard *guard) {
 bool orr_part_review_bands(orr_network *network, const orr_part *part);
 /* If a switch that has just crossed is turned back within the tolerance, puts a variable on its threshold. */
 bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard);
+/* Whether orr_part_reading() may differ from its curve during this step. */
+bool orr_link_rests(const orr_network *network, const orr_link *link);
 
 double orr_guard_value_now(orr_network *network, const orr_guard *guard);
 /* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns

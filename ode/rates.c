@@ -19,12 +19,20 @@ static double root_power(const translator *self, const orr_node *node) {
     return power > 0 && power != floor(power) && !self->draft->algebraic ? power : 0;
 }
 
+/* Whether it is a power that only the run can tell from a root, such as one with a drawn exponent. */
+static bool may_be_root(const translator *self, const orr_node *node) {
+    double constant;
+    return node->op == ORR_OP_POW && !self->draft->algebraic &&
+           !orr_ir_is_constant(self->book->ir, node->arg[0], &constant) &&
+           !orr_ir_is_constant(self->book->ir, node->arg[1], &constant);
+}
+
 static void mark_uses(translator *self) {
     for (uint32_t i = self->reached->len; i-- > 0;) {
         const orr_node *node = node_at(self, i);
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
                        node->op == ORR_OP_ACOS || (node->op >= ORR_OP_LOG && node->op <= ORR_OP_LOG10);
-        self->law->has_roots |= root_power(self, node) > 0;
+        self->law->has_roots |= root_power(self, node) > 0 || may_be_root(self, node);
         for (uint32_t k = 0; k < node->arity; k++)
             translation_of(self, node->arg[k])->fragile |=
                 (limited && !root_power(self, node)) || self->nodes[i].fragile;
@@ -66,8 +74,15 @@ static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args)
     return orr_ir_select(ir, first, args[0], args[1]);
 }
 
-/* u^p as the odd function u * |u|^(p - 1), in which |u| is no less than the band that the root's switch
- * gives. A cube root has no end to its domain, but a corner. */
+/* Adds a root's switch. Gives |u| for the node that was just translated, but no less than the switch's band.
+ */
+static orr_ref root_size(translator *self, orr_ref operand) {
+    orr_ir *ir = self->book->ir;
+    orr_ref band = add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, orr_ir_constant(ir, 0)), ROOT);
+    return orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_ABS, self->args[0]), band);
+}
+
+/* u^p as the odd function u * |u|^(p - 1). A cube root has no end to its domain, but a corner. */
 static orr_ref odd_root(translator *self, const orr_node *node, double power) {
     orr_ir *ir = self->book->ir;
     orr_ref operand = node->arg[0], zero = orr_ir_constant(ir, 0), u = self->args[0];
@@ -75,11 +90,27 @@ static orr_ref odd_root(translator *self, const orr_node *node, double power) {
         add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), CORNER);
         operand = orr_ir_unary(ir, ORR_OP_ABS, operand);
     }
-    orr_ref band = add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), ROOT);
-    orr_ref size = orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_ABS, u), band);
+    orr_ref size = root_size(self, operand);
     return power == 0.5
                ? orr_ir_div(ir, u, orr_ir_unary(ir, ORR_OP_SQRT, size))
                : orr_ir_mul(ir, u, orr_ir_binary(ir, ORR_OP_POW, size, orr_ir_constant(ir, power - 1)));
+}
+
+static orr_ref is_fractional(orr_ir *ir, orr_ref power) {
+    orr_ref whole =
+        orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_FLOOR, power), orr_ir_constant(ir, 0));
+    return orr_ir_binary(ir, ORR_OP_LT, whole, power);
+}
+
+/* The same while the exponent is a positive fraction, and otherwise the plain power. */
+static orr_ref odd_power(translator *self, const orr_node *node) {
+    orr_ir *ir = self->book->ir;
+    orr_ref one = orr_ir_constant(ir, 1), u = self->args[0], power = self->args[1];
+    orr_ref operand = orr_ir_select(ir, is_fractional(ir, node->arg[1]), node->arg[0], one);
+    orr_ref size = root_size(self, operand), odd = is_fractional(ir, power);
+    power = orr_ir_select(ir, odd, orr_ir_sub(ir, power, one), power);
+    return orr_ir_mul(ir, orr_ir_select(ir, odd, u, one),
+                      orr_ir_binary(ir, ORR_OP_POW, orr_ir_select(ir, odd, size, u), power));
 }
 
 static orr_ref clamped(orr_ir *ir, orr_ref phase) {
@@ -168,6 +199,9 @@ static void translate_rate(translator *self, uint32_t position) {
         add_switch(self, orr_ir_table(ir, node->table, ORR_TABLE_SLOPE, node->arg[0], node->arg[0]), CORNER);
     if (result->varies && root_power(self, node))
         result->ref = odd_root(self, node, root_power(self, node));
+    else if (may_be_root(self, node) && translation_of(self, node->arg[0])->varies &&
+             !translation_of(self, node->arg[1])->varies && !translation_of(self, node->arg[1])->timed)
+        result->ref = odd_power(self, node);
     orr_ref corner = corner_of(ir, node->op, node->arg);
     if (corner == ORR_NO_REF)
         return;

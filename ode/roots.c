@@ -178,16 +178,35 @@ bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard) {
     return true;
 }
 
-double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index, double time) {
+/* The next switch of a variable's part, from `*place` on, that is dormant and reads that variable first. */
+static const orr_guard *next_dormant(const orr_network *network, uint32_t part, uint32_t index,
+                                     uint32_t *place) {
     const orr_part *owner = &network->parts.at[part];
-    for (uint32_t i = 0; i < owner->switches.length && owner->binding.code.law->has_roots; i++) {
-        const orr_guard *guard = &network->guards.at[owner->switches.at[i]];
+    while (*place < owner->switches.length && owner->binding.code.law->has_roots) {
+        const orr_guard *guard = &network->guards.at[owner->switches.at[(*place)++]];
         const orr_link *link = guard->binding.links.at;
-        if (!guard->band || !guard->binding.code.law->is_root || link->part != part || link->index != index)
+        if (guard->band && link->part == part && link->index == index)
+            return guard;
+    }
+    return NULL;
+}
+
+bool orr_link_rests(const orr_network *network, const orr_link *link) {
+    return next_dormant(network, link->part, link->index, &(uint32_t){0}) != NULL;
+}
+
+double orr_part_reading(const orr_network *network, uint32_t part, uint32_t index, double time) {
+    uint32_t place = 0;
+    for (const orr_guard *guard; (guard = next_dormant(network, part, index, &place));) {
+        if (!band_at(network, guard, time))
             continue;
-        orr_binding_gather(network, &guard->binding, time);
-        double before = margin_of(guard, time) < 0 ? short_of(network, guard, link, true, time) : NAN;
-        if (!isnan(before))
+        const orr_link *link = guard->binding.links.at;
+        double *past = &guard->binding.arguments.at[link->argument], before = *past;
+        if (margin_of(guard, time) < 0)
+            before = short_of(network, guard, link, true, time);
+        else if (margin_of(guard, time) > 0)
+            *past = short_of(network, guard, link, false, time);
+        if (!isnan(before + *past))
             return threshold_from(guard, link, before, true, time);
     }
     return orr_part_value(network, part, index, time);

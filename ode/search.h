@@ -11,6 +11,7 @@ typedef struct {
     orr_guard *guard;
     double start, end; /* over which all its curves are known */
     double same;       /* the value is known not to change up to here */
+    bool resting;      /* a condition that reads a variable at rest on a root */
     double clock[ORR_CLOCK_SIZE];
     orr_inputs inputs;
 } search;
@@ -22,6 +23,10 @@ static inline void begin(search *self, orr_network *network, const orr_guard *gu
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
     self->inputs.streams = NULL;
     self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
+    self->resting = false;
+    ORR_EACH(link, &guard->binding.links)
+        if (network->parts.at[link->part].switches.length && guard->role != ORR_GUARD_SWITCH)
+            self->resting |= orr_link_rests(network, link);
 }
 
 static inline void gather(search *self, double time) {
@@ -44,6 +49,10 @@ static inline double call_until(const search *self) {
 static inline double value_at(search *self, double time) {
     const orr_law *law = self->guard->binding.code.law;
     gather(self, time);
+    if (ORR_UNLIKELY(self->resting))
+        ORR_EACH(link, &self->guard->binding.links)
+            self->guard->binding.arguments.at[link->argument] =
+                orr_part_reading(self->network, link->part, link->index, time);
     return law ? orr_program_value(law->value, &self->inputs)
                : call_until(self) + self->clock[ORR_CLOCK_SLACK] >= 0;
 }

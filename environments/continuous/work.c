@@ -85,7 +85,7 @@ static bool join(orr_run *run, uint32_t id) {
 static void write_back(orr_run *run, const orr_job *job) {
     const orr_network *network = &orr_flow_to_change(run)->network;
     for (uint32_t i = 0; job->part && i < network->parts.at[job->part].variables.length; i++)
-        *variable_of(run, job, i) = orr_part_value(network, job->part, i, orr_network_now(network));
+        *variable_of(run, job, i) = orr_part_reading(network, job->part, i, orr_network_now(network));
 }
 
 static void leave(orr_run *run, orr_job *job) {

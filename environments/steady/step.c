@@ -3,6 +3,7 @@
 
 enum {
     HIGHEST_ORDER = 6,
+    MANY_TRIALS = 400,  /* in a tick; past that a variable may be held up at a root */
     MOST_TRIALS = 5000, /* in a tick; past that a rate is chattering */
 };
 #define TOLERANCE 1e-9
@@ -61,6 +62,27 @@ static bool try_step(orr_settler *s, orr_unknowns unknowns, double *slots, doubl
     return false;
 }
 
+static double rate_at(orr_settler *s, double *slots, uint32_t i, double value) {
+    slots[i] = value;
+    return orr_node_value(s, &s->network->nodes.at[i], slots);
+}
+
+/* Steps towards the branch point of a root, as when a tank empties, shrink without end or leave its domain.
+ * Puts a variable on a point at which its rate is 0, if it is within the error of a step from one. */
+static void come_to_rest(orr_settler *s, double *slots, uint32_t i) {
+    double x = slots[i], off = 64 * TOLERANCE * fmax(fmax(fabs(x), s->peak[i]), TOLERANCE);
+    double side = rate_at(s, slots, i, x + off) < 0 ? 1 : -1, before = x + side * off, past = x - side * off;
+    bool brackets = side * rate_at(s, slots, i, before) < 0 && !(side * rate_at(s, slots, i, past) < 0);
+    while (brackets) {
+        double middle = before * past < 0 ? 0 : (before + past) / 2, rate = rate_at(s, slots, i, middle);
+        if (rate == 0)
+            return;
+        brackets = middle != before && middle != past;
+        *(side * rate < 0 ? &before : &past) = middle;
+    }
+    slots[i] = x;
+}
+
 static bool integrate(orr_settler *s, double *slots) {
     uint32_t count = 0;
     g_autofree uint32_t *variables = g_new(uint32_t, s->part.end - s->part.continuous);
@@ -73,6 +95,8 @@ static bool integrate(orr_settler *s, double *slots) {
         bool taken = try_step(s, (orr_unknowns){variables, count}, slots, span);
         left -= taken ? span : 0;
         span *= taken ? 2 : 0.25;
+        for (uint32_t i = 0; !taken && trial > MANY_TRIALS && i < count; i++)
+            come_to_rest(s, slots, variables[i]);
     }
     return left <= 0;
 }

@@ -112,6 +112,49 @@ START_TEST(an_inflow_may_die_away_and_return) {
     }
 }
 
+START_TEST(a_tank_whose_inflow_fades_is_empty_once) {
+    const char *const outflows[] = {"sqrt(h)", "sqrt(max(h, 0))", "sign(h) * sqrt(abs(h))"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(outflows); i++) {
+        g_autoptr(orr_env) env = run_briefly(
+            "duration: 300\nvariables: {open: 0}\noperators: [{id: lagged, op: lag, tau: 0.1, inputs: {u: "
+            "open}}]\n"
+            "interventions: [{at: 50, target: open, value: 1}, {at: 150, target: open, value: 0, profile: "
+            "ramp, over: 10}]\n"
+            "continuous: {h: {initial: 4, rate: '%s - %s'}}\n"
+            "triggers: [{when: h <= 0, do: [tally: {empty: h}]}, {when: h > 0, do: [tally: {wet: time}]},\n"
+            "  {when: h < 0, do: [tally: {negative: 1}]}]",
+            i % 2 ? "lagged" : "open", outflows[i / 2]);
+        ck_assert_double_eq(figures_of(env, "empty").count, 2);
+        ck_assert_double_eq(figures_of(env, "empty").max, 0);
+        ck_assert_double_eq_tol(figures_of(env, "wet").mean, 50 + i % 2, 1e-6);
+        ck_assert_double_eq(figures_of(env, "negative").count, 0);
+    }
+}
+
+START_TEST(an_exponent_may_be_known_only_in_the_run) {
+    const double cases[][3] = {{0.5, 0.1, 0}, {2, -0.25, -1.0 / 3}, {0, -1, -2}, {-1, 2, M_SQRT2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1\nvariables: {n: %g}\ncontinuous: {y: {initial: %g, rate: -y^n}}",
+                        cases[i][0], cases[i][1]);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), cases[i][2], 1e-7);
+    }
+}
+
+START_TEST(a_steady_start_may_empty_a_tank) {
+    const char *const outflows[] = {"sqrt(D)", "D^0.3", "0.37 * sqrt(19.6 * D)", "sign(D) * sqrt(abs(D))"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(outflows); i++) {
+        g_autoptr(GString) out = g_string_new(outflows[i / 2]);
+        g_string_replace(out, "D", i % 2 ? "(h - 1)" : "h", 0);
+        g_autoptr(orr_env) env = run_briefly("duration: 1\ncontinuous: {h: {guess: 4, rate: -%s}}", out->str);
+        ck_assert_double_eq_tol(figures_of(env, "h").max, i % 2, 1e-8);
+    }
+    g_autoptr(orr_env) env =
+        run_briefly("duration: 1\nequations: {flow: 9.38197 * sign(a - b) * sqrt(abs(a - b))}\n"
+                    "continuous: {a: {guess: 4, rate: -flow}, b: {guess: 0, rate: flow}}");
+    ck_assert_double_eq_tol(figures_of(env, "a").max, 2, 1e-7);
+}
+
 START_TEST(kinks_with_a_continuous_rate_come_to_rest) {
     const char *const rates[] = {"-sign(y) * abs(y)", "if(y > 0, -y, -3 * y)", "-max(y, 0)",
                                  "-min(1, max(-1, 1e6 * y))", "-sign(y) * min(abs(y), 1)"};
@@ -138,5 +181,7 @@ START_TEST(a_root_excuses_neither_a_jump_nor_a_leak) {
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
-                    kinks_with_a_continuous_rate_come_to_rest, a_root_excuses_neither_a_jump_nor_a_leak);
+                    a_tank_whose_inflow_fades_is_empty_once, an_exponent_may_be_known_only_in_the_run,
+                    a_steady_start_may_empty_a_tank, kinks_with_a_continuous_rate_come_to_rest,
+                    a_root_excuses_neither_a_jump_nor_a_leak);
 }
