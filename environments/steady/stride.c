@@ -235,7 +235,9 @@ orr_stride orr_stride_review(orr_relaxation *r, double ticks) {
         double correction = s->solution[s->position[i]], range = c->hi - c->lo + 1e-2 * s->scale[i];
         note_surprise(r, i, correction, c->step);
         count_swings(r, i, range);
-        c->overshoots += correction * c->step < -1.5 * c->step * c->step && c->overshoots < 40;
+        /* About the branch point of a square root, each Newton step just undoes the last. */
+        double undone = r->nodes[i].kind == ORR_NODE_CONTINUOUS && !r->tracing ? 0.9 : 1.5;
+        c->overshoots += correction * c->step < -undone * c->step * c->step && c->overshoots < 40;
         c->reversals = c->step * c->velocity < 0 ? c->reversals + 1 : 0;
         c->turns = was_linear ? c->turns + (c->reversals == 1) : 0;
         if (!only_follows(r, i, ticks))

@@ -149,10 +149,13 @@ START_TEST(a_steady_start_may_empty_a_tank) {
         g_autoptr(orr_env) env = run_briefly("duration: 1\ncontinuous: {h: {guess: 4, rate: -%s}}", out->str);
         ck_assert_double_eq_tol(figures_of(env, "h").max, i % 2, 1e-8);
     }
-    g_autoptr(orr_env) env =
-        run_briefly("duration: 1\nequations: {flow: 9.38197 * sign(a - b) * sqrt(abs(a - b))}\n"
-                    "continuous: {a: {guess: 4, rate: -flow}, b: {guess: 0, rate: flow}}");
-    ck_assert_double_eq_tol(figures_of(env, "a").max, 2, 1e-7);
+    for (int slow = 0; slow < 2; slow++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1\nequations: {flow: %g * sign(a - b) * sqrt(abs(a - b))}\n"
+                        "continuous: {a: {guess: 4, rate: -flow}, b: {guess: 0, rate: flow}}",
+                        slow ? 1e-4 : 9.38197);
+        ck_assert_double_eq_tol(figures_of(env, "a").max, 2, 1e-7);
+    }
 }
 
 START_TEST(kinks_with_a_continuous_rate_come_to_rest) {
