@@ -41,12 +41,14 @@ const orr_label *orr_results_label(const orr_results *results, const char *name)
     return label ? label : &none;
 }
 
-static orr_estimate mean_of(const orr_results *results, size_t result, orr_statistic statistic,
-                            orr_figures runs) {
+static orr_estimate mean_of(const orr_results *results, size_t point, orr_baseline baseline, size_t result,
+                            orr_statistic statistic) {
     bool is_tally = orr_results_label(results, results->facts->results[result])->is_tally;
     if (statistic == (is_tally ? ORR_FINAL : ORR_COUNT))
         return (orr_estimate){NAN, NAN};
-    return (orr_estimate){runs.mean, orr_figures_ci95(&runs)};
+    return (orr_estimate){
+        orr_experiment_difference(results->experiment, point, baseline, result, statistic).mean,
+        orr_experiment_ci95(results->experiment, point, baseline, result, statistic)};
 }
 
 orr_estimate orr_results_estimate(const orr_results *results, size_t point, size_t result,
@@ -54,7 +56,7 @@ orr_estimate orr_results_estimate(const orr_results *results, size_t point, size
     orr_figures runs = orr_experiment_across(results->experiment, point, result, statistic);
     if (statistic == ORR_MIN || statistic == ORR_MAX)
         return (orr_estimate){orr_figures_get(&runs, statistic), NAN};
-    orr_estimate estimate = mean_of(results, result, statistic, runs);
+    orr_estimate estimate = mean_of(results, point, ORR_NO_BASELINE, result, statistic);
     if (statistic == ORR_MEAN && runs.count == 1) {
         orr_figures batches = orr_experiment_batches(results->experiment, point, result);
         estimate.margin = orr_figures_ci95(&batches);
@@ -64,10 +66,7 @@ orr_estimate orr_results_estimate(const orr_results *results, size_t point, size
 
 orr_estimate orr_results_difference(const orr_results *results, size_t point, size_t result,
                                     orr_statistic statistic) {
-    if (point == 0)
-        return (orr_estimate){NAN, NAN};
-    return mean_of(results, result, statistic,
-                   orr_experiment_difference(results->experiment, point, ORR_FIRST_POINT, result, statistic));
+    return mean_of(results, point, ORR_FIRST_POINT, result, statistic);
 }
 
 char *orr_results_point_name(const orr_results *results, size_t point) {

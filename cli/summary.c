@@ -9,9 +9,8 @@ static void write_figures(orr_json *json, const orr_figures *figures, orr_statis
         orr_json_number(json, orr_statistic_name(statistic), orr_figures_get(figures, statistic));
 }
 
-/* Of runs or batches, which are independent. */
-static void write_sample(orr_json *json, const char *key, orr_figures sample) {
-    double margin = orr_figures_ci95(&sample);
+/* Of runs or batches. */
+static void write_sample(orr_json *json, const char *key, orr_figures sample, double margin) {
     orr_json_open_row(json, key, '{');
     write_figures(json, &sample, ORR_COUNT);
     orr_json_numbers(json, "ci95", (double[]){sample.mean - margin, sample.mean + margin}, 2);
@@ -60,23 +59,21 @@ static void write_values(orr_json *json, const orr_results *results, size_t poin
         write_history(json, orr_experiment_details(results->experiment, point, i));
         orr_figures batches = orr_experiment_batches(results->experiment, point, i);
         if (batches.count > 0)
-            write_sample(json, "batches", batches);
+            write_sample(json, "batches", batches, orr_figures_ci95(&batches));
         orr_json_close(json, '}');
     }
     orr_json_close(json, '}');
 }
 
-/* Of the point itself without a baseline. */
 static void write_across(orr_json *json, const char *key, const orr_results *results, size_t point,
-                         const orr_baseline *baseline) {
+                         orr_baseline baseline) {
     orr_json_open(json, key, '{');
     for (size_t i = 0; i < results->facts->result_count; i++) {
         orr_json_open(json, results->facts->results[i], '{');
         for (orr_statistic statistic = 0; statistic < ORR_STATISTICS; statistic++)
             write_sample(json, orr_statistic_name(statistic),
-                         baseline
-                             ? orr_experiment_difference(results->experiment, point, *baseline, i, statistic)
-                             : orr_experiment_across(results->experiment, point, i, statistic));
+                         orr_experiment_difference(results->experiment, point, baseline, i, statistic),
+                         orr_experiment_ci95(results->experiment, point, baseline, i, statistic));
         orr_json_close(json, '}');
     }
     orr_json_close(json, '}');
@@ -95,11 +92,11 @@ static void write_point(orr_json *json, const orr_results *results, size_t point
     }
     orr_json_close(json, '}');
     write_values(json, results, point);
-    write_across(json, "across", results, point, NULL);
+    write_across(json, "across", results, point, ORR_NO_BASELINE);
     write_distributions(json, results, point);
     if (point > 0) {
-        write_across(json, "difference_from_first", results, point, &(orr_baseline){ORR_FIRST_POINT});
-        write_across(json, "difference_from_previous", results, point, &(orr_baseline){ORR_PREVIOUS_POINT});
+        write_across(json, "difference_from_first", results, point, ORR_FIRST_POINT);
+        write_across(json, "difference_from_previous", results, point, ORR_PREVIOUS_POINT);
     }
     orr_json_close(json, '}');
 }
@@ -156,7 +153,7 @@ void orr_summary_write(GString *out, const orr_results *results) {
             write_point(json, results, point);
         orr_json_close(json, ']');
     } else {
-        write_across(json, "across", results, 0, NULL);
+        write_across(json, "across", results, 0, ORR_NO_BASELINE);
         write_distributions(json, results, 0);
     }
     orr_json_close(json, '}');

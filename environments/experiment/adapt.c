@@ -4,8 +4,8 @@
 
 /* Runs that all agree may have missed a rare outcome. By the rule of three its chance is below 3 / runs; it
  * is taken to differ by the mean, or by 1 from a mean of 0. */
-static double half_width(const orr_figures *runs) {
-    return runs->variance == 0 ? 3 / runs->count * (fabs(runs->mean) ?: 1) : orr_figures_ci95(runs);
+static double half_width(const orr_figures *runs, double ci95) {
+    return runs->variance == 0 ? 3 / runs->count * (fabs(runs->mean) ?: 1) : ci95;
 }
 
 double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
@@ -15,9 +15,10 @@ double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
             const orr_point *own = &study->points[point];
             if (!orr_model_find(own->model, 0, study->facts.results[goal->result]))
                 continue;
-            orr_figures figures = orr_observed_figures(
-                &totals->columns.at[goal->result].across.at[point * ORR_STATISTICS + goal->statistic]);
-            double half = half_width(&figures),
+            orr_figures figures =
+                orr_totals_figures(totals, point, ORR_NO_BASELINE, goal->result, goal->statistic);
+            double ci95 = orr_totals_ci95(totals, point, ORR_NO_BASELINE, goal->result, goal->statistic);
+            double half = half_width(&figures, ci95),
                    allowed = fmax(study->relative * fabs(figures.mean), study->absolute);
             worst = fmax(worst, isnan(half) ? INFINITY : (half / allowed) * (half / allowed));
         }

@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "core/stats/stats.h"
 #include "environments/experiment/crew.h"
+#include "environments/experiment/groups.h"
 #include <orrery/limits.h>
 
 enum { MARKS_IN_TRANSIT = 4 }; /* copies between a worker and the ledger */
@@ -9,6 +10,7 @@ enum { MARKS_IN_TRANSIT = 4 }; /* copies between a worker and the ledger */
 static const orr_layout column_layout = {
     ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
                ORR_FIELD_ARRAY(orr_column, differences, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_column, groups, orr_mark_layout),
                ORR_FIELD_ARRAY(orr_column, baselines, orr_figures_layout))};
 
 static const orr_layout failure_layout = {ORR_RECORD(
@@ -47,8 +49,9 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     orr_totals *totals = &ledger->totals;
     size_t points = study->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
     size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
+    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groups = orr_groups_needed(study);
     size_t column_bytes =
-        points * (1 + baselines) * ORR_STATISTICS * sizeof(orr_observed) + slots * sizeof(orr_figures);
+        samples * (sizeof(orr_observed) + groups * sizeof(orr_mark)) + slots * sizeof(orr_figures);
     size_t slices = ledger->pilot ? ORR_PILOT_SLICES : study->points->batches;
     column_bytes += (points + MARKS_IN_TRANSIT) * slices * sizeof(orr_mark);
     size_t bytes = column_bytes * study->facts.result_count;
@@ -61,6 +64,7 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     ORR_EACH(column, &totals->columns) {
         orr_array_resize(&column->across, points * ORR_STATISTICS);
         orr_array_resize(&column->differences, points * baselines * ORR_STATISTICS);
+        orr_array_resize(&column->groups, samples * groups);
         orr_array_resize(&column->baselines, slots);
     }
     orr_array_resize(&totals->baseline_runs, slots);
@@ -121,15 +125,48 @@ static void add_failure(orr_totals *totals, const orr_study *study, const orr_ou
     orr_state_copy(&orr_cause_layout, &failure->cause, &outcome->cause);
 }
 
-static void observe(orr_observed *statistics, const orr_figures *figures, const orr_figures *baseline) {
-    for (orr_statistic i = 0; i < ORR_STATISTICS; i++)
-        orr_observed_add(&statistics[i],
-                         orr_figures_at(figures, i) - (baseline ? orr_figures_at(baseline, i) : 0));
+/* The accumulator of one statistic, and its groups if there are any. */
+typedef struct {
+    orr_observed *runs;
+    orr_mark *groups;
+} sample;
+
+static inline sample sample_of(const orr_column *column, size_t point, orr_baseline baseline,
+                               orr_statistic statistic) {
+    bool alone = baseline == ORR_NO_BASELINE;
+    size_t index = (alone ? point : point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic;
+    size_t first_group = (alone ? index : column->across.length + index) * ORR_GROUPS;
+    return (sample){alone ? &column->across.at[index] : &column->differences.at[index],
+                    column->groups.length ? &column->groups.at[first_group] : NULL};
+}
+
+orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
+                               orr_statistic statistic) {
+    return orr_observed_figures(sample_of(&totals->columns.at[result], point, baseline, statistic).runs);
+}
+
+double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
+                       orr_statistic statistic) {
+    sample found = sample_of(&totals->columns.at[result], point, baseline, statistic);
+    orr_figures runs = orr_observed_figures(found.runs);
+    return found.groups ? orr_groups_ci95(found.groups, &runs) : orr_figures_ci95(&runs);
+}
+
+/* Counts a result of a run, less `base` unless there is no baseline. */
+static inline void observe(orr_column *column, size_t point, size_t group, orr_baseline baseline,
+                           const orr_figures *figures, const orr_figures *base) {
+    for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
+        sample to = sample_of(column, point, baseline, i);
+        double value = orr_figures_at(figures, i) - (base ? orr_figures_at(base, i) : 0);
+        orr_observed_add(to.runs, value);
+        if (to.groups && !isnan(value))
+            to.groups[group] = (orr_mark){to.groups[group].sum + value, to.groups[group].weight + 1};
+    }
 }
 
 /* Pairs the run with the same run of a baseline, if that was counted, and may become the baseline itself. */
 static void add_differences(orr_totals *totals, const orr_study *study, const orr_outcome *outcome,
-                            orr_baseline baseline) {
+                            size_t group, orr_baseline baseline) {
     size_t slot = (outcome->run * ORR_BASELINES + baseline) % totals->baseline_runs.length,
            point = outcome->point;
     uint64_t at_first = 1 + outcome->run * study->facts.point_count;
@@ -139,8 +176,7 @@ static void add_differences(orr_totals *totals, const orr_study *study, const or
     for (size_t i = 0; i < totals->columns.length; i++) {
         orr_column *column = &totals->columns.at[i];
         if (paired)
-            observe(&column->differences.at[(point * ORR_BASELINES + baseline) * ORR_STATISTICS],
-                    &outcome->figures.at[i], &column->baselines.at[slot]);
+            observe(column, point, group, baseline, &outcome->figures.at[i], &column->baselines.at[slot]);
         if (replaces)
             column->baselines.at[slot] = outcome->figures.at[i];
     }
@@ -188,11 +224,12 @@ static void merge(orr_totals *totals, const orr_study *study, const orr_outcome 
         return;
     totals->counted++;
     add_to_pools(totals, &study->points[outcome->point], outcome);
+    size_t group = orr_group_of(study, outcome);
     for (size_t i = 0; i < totals->columns.length; i++)
-        observe(&totals->columns.at[i].across.at[(size_t)outcome->point * ORR_STATISTICS],
-                &outcome->figures.at[i], NULL);
+        observe(&totals->columns.at[i], outcome->point, group, ORR_NO_BASELINE, &outcome->figures.at[i],
+                NULL);
     for (unsigned baseline = 0; totals->baseline_runs.length && baseline < ORR_BASELINES; baseline++)
-        add_differences(totals, study, outcome, baseline);
+        add_differences(totals, study, outcome, group, baseline);
 }
 
 /* It has ended, or cannot go on because its state was not kept. */

@@ -4,7 +4,7 @@
 
 #include "environments/experiment/outcome.h"
 
-enum { ORR_BASELINES = ORR_PREVIOUS_POINT + 1 };
+enum { ORR_BASELINES = ORR_NO_BASELINE };
 
 static inline double orr_figures_at(const orr_figures *figures, orr_statistic statistic) {
     return (double[]){figures->final,    figures->count, figures->mean,
@@ -15,6 +15,7 @@ static inline double orr_figures_at(const orr_figures *figures, orr_statistic st
 typedef struct {
     ORR_ARRAY(orr_observed) across;
     ORR_ARRAY(orr_observed) differences; /* by point, then baseline, then statistic */
+    ORR_ARRAY(orr_mark) groups;          /* for each of `across`, then each of `differences`; see groups.h */
     ORR_ARRAY(orr_figures) baselines;    /* by the run's place in its block, then baseline */
 } orr_column;
 
@@ -66,6 +67,12 @@ const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t positio
 void orr_ledger_enter(orr_ledger *ledger, const orr_study *study, const orr_outcome *outcome);
 /* Makes `totals` those of every run so far, pending ones included. */
 void orr_ledger_preview(const orr_ledger *ledger, const orr_study *study, orr_totals *totals);
+
+/* Of indices that are in range. */
+orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
+                               orr_statistic statistic);
+double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
+                       orr_statistic statistic);
 
 /* By what factor the runs must grow to reach `precision`: at most 1 if it is reached. */
 double orr_totals_shortfall(const orr_totals *totals, const orr_study *study);

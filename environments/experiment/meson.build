@@ -5,6 +5,7 @@ sources += files(
   'collect.c',
   'crew.c',
   'experiment.c',
+  'groups.c',
   'ledger.c',
   'message.c',
   'outcome.c',

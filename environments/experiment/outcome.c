@@ -6,8 +6,8 @@
 
 const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
 
-static const orr_layout mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
-                                                  ORR_FIELD(orr_mark, weight, orr_f64_layout))};
+const orr_layout orr_mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
+                                               ORR_FIELD(orr_mark, weight, orr_f64_layout))};
 
 const orr_layout orr_kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, sketch, orr_sketch_layout),
                                                ORR_FIELD(orr_kept, histogram, orr_histogram_layout),
@@ -26,7 +26,7 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD(orr_outcome, work, orr_work_layout), ORR_FIELD_ARRAY(orr_outcome, drawn, orr_f64_layout),
     ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD(orr_outcome, cause, orr_cause_layout),
-    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, marks, mark_layout),
+    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, marks, orr_mark_layout),
     ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
 
 void orr_text_set(orr_array *text, const char *value) {

@@ -4,10 +4,12 @@
 #include "environments/experiment/study.h"
 #include "environments/run.h"
 
-/* A result's running total at the end of a slice of time. */
+/* A result's total: up to the end of a slice of time, or over a group of runs. */
 typedef struct {
     double sum, weight;
 } orr_mark;
+
+extern const orr_layout orr_mark_layout;
 
 /* What a request keeps of one run, or of many. */
 typedef struct {

@@ -90,24 +90,29 @@ static bool exists(const orr_experiment *experiment, size_t point, size_t result
     return point < experiment->study.facts.point_count && result < experiment->study.facts.result_count;
 }
 
-static const orr_observed nothing;
-
-orr_figures orr_experiment_across(const orr_experiment *experiment, size_t point, size_t result,
-                                  orr_statistic statistic) {
-    if (!exists(experiment, point, result) || statistic >= ORR_STATISTICS)
-        return orr_observed_figures(&nothing);
-    return orr_observed_figures(
-        &experiment->shown->columns.at[result].across.at[point * ORR_STATISTICS + statistic]);
+static bool is_sampled(const orr_experiment *experiment, size_t point, orr_baseline baseline, size_t result,
+                       orr_statistic statistic) {
+    return exists(experiment, point, result) && statistic < ORR_STATISTICS &&
+           (baseline == ORR_NO_BASELINE || (point > 0 && baseline < ORR_NO_BASELINE));
 }
 
 orr_figures orr_experiment_difference(const orr_experiment *experiment, size_t point, orr_baseline baseline,
                                       size_t result, orr_statistic statistic) {
-    if (!point || !exists(experiment, point, result) || statistic >= ORR_STATISTICS ||
-        baseline > ORR_PREVIOUS_POINT)
-        return orr_observed_figures(&nothing);
-    const orr_column *column = &experiment->shown->columns.at[result];
-    return orr_observed_figures(
-        &column->differences.at[(point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic]);
+    return is_sampled(experiment, point, baseline, result, statistic)
+               ? orr_totals_figures(experiment->shown, point, baseline, result, statistic)
+               : orr_observed_figures(&(orr_observed){0});
+}
+
+orr_figures orr_experiment_across(const orr_experiment *experiment, size_t point, size_t result,
+                                  orr_statistic statistic) {
+    return orr_experiment_difference(experiment, point, ORR_NO_BASELINE, result, statistic);
+}
+
+double orr_experiment_ci95(const orr_experiment *experiment, size_t point, orr_baseline baseline,
+                           size_t result, orr_statistic statistic) {
+    return is_sampled(experiment, point, baseline, result, statistic)
+               ? orr_totals_ci95(experiment->shown, point, baseline, result, statistic)
+               : NAN;
 }
 
 orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result) {

@@ -149,14 +149,18 @@ typedef enum { ORR_FINAL, ORR_COUNT, ORR_MEAN, ORR_VARIANCE, ORR_MIN, ORR_MAX, O
 ORR_API const char *orr_statistic_name(orr_statistic statistic);
 ORR_API double orr_figures_get(const orr_figures *figures, orr_statistic statistic);
 
-/* Each of these has one observation for each run or batch: see orr_figures_ci95(). */
+/* Each of these has one observation for each run or batch. */
 
 ORR_API orr_figures orr_experiment_across(const orr_experiment *experiment, size_t point, size_t result,
                                           orr_statistic statistic);
-typedef enum { ORR_FIRST_POINT, ORR_PREVIOUS_POINT } orr_baseline;
+typedef enum { ORR_FIRST_POINT, ORR_PREVIOUS_POINT, ORR_NO_BASELINE } orr_baseline;
 /* A point less its baseline, paired run by run. */
 ORR_API orr_figures orr_experiment_difference(const orr_experiment *experiment, size_t point,
                                               orr_baseline baseline, size_t result, orr_statistic statistic);
+/* Half the width of the 95 % interval for the mean of a difference, or with ORR_NO_BASELINE of the point
+ * itself. Unlike orr_figures_ci95(), it allows for runs that share a key. */
+ORR_API double orr_experiment_ci95(const orr_experiment *experiment, size_t point, orr_baseline baseline,
+                                   size_t result, orr_statistic statistic);
 /* The means of the `batches` of a point's first run. */
 ORR_API orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result);
 

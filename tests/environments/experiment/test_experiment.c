@@ -234,6 +234,27 @@ START_TEST(signals_and_paths_have_quantiles_whatever_is_recorded) {
     ck_assert_double_eq_tol(sqrt(details_of(experiment, 0, "square").quantiles[0]), 750, 0.002 * 500);
 }
 
+START_TEST(intervals_allow_for_runs_that_share_a_key) {
+    static const char model[] = "duration: 1\nparameters: {a: 1, k: 'normal(0, 1)'}\nsweep: {a: [1, 3]}\n"
+                                "variables: {x: a * k}\n";
+    static const char *const sharing[] = {"family: {plants: 8, histories: 25}",
+                                          "runs: 200\nnoise_keys: run - 8 * floor(run / 8)"};
+    g_autofree char *plain = g_strconcat(model, "runs: 8", NULL);
+    g_autoptr(orr_experiment) plants = run(plain);
+    orr_figures eight = across(plants, 0, "x");
+    double expected = 2.364624252 * sqrt(eight.variance / 8); /* Student's point for 7 degrees of freedom */
+    for (size_t i = 0; i < G_N_ELEMENTS(sharing); i++) {
+        g_autofree char *text = g_strconcat(model, sharing[i], NULL);
+        g_autoptr(orr_experiment) shared = run(text);
+        size_t x = orr_experiment_find(shared, "x");
+        ck_assert_double_eq(across(shared, 0, "x").count, 200);
+        ck_assert_double_eq_tol(orr_experiment_ci95(shared, 0, ORR_NO_BASELINE, x, ORR_MEAN), expected, 1e-8);
+        ck_assert_double_eq_tol(orr_experiment_ci95(shared, 1, ORR_FIRST_POINT, x, ORR_MEAN), 2 * expected,
+                                1e-8);
+        ck_assert_double_nan(orr_experiment_ci95(shared, 0, ORR_FIRST_POINT, x, ORR_MEAN));
+    }
+}
+
 START_TEST(a_model_with_no_end_needs_to_be_given_one) {
     const char *const endless[] = {
         "operators: [{id: x, op: integrator, inputs: {u: 1}}]\ninit: none",
@@ -308,6 +329,6 @@ Suite *test_suite(void) {
         a_sweep_may_change_the_structure, keys_make_twins_and_a_run_replays_alone,
         warmup_is_found_after_the_latest_transient, batches_divide_the_time_after_the_warmup,
         failed_runs_are_named_and_the_rest_finish, quantiles_and_histograms_cover_all_counted_runs,
-        signals_and_paths_have_quantiles_whatever_is_recorded, a_model_with_no_end_needs_to_be_given_one,
-        c_processes_run_and_pause, wrong_keys_are_refused);
+        intervals_allow_for_runs_that_share_a_key, signals_and_paths_have_quantiles_whatever_is_recorded,
+        a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause, wrong_keys_are_refused);
 }
