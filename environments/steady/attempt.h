@@ -16,8 +16,9 @@ typedef struct {
     bool is_periodic;               /* they are the same to five digits */
     int lively;                     /* windows in a row in which some state swung no less than before */
     bool has_cycled;                /* at any time */
-    bool is_wary; /* of a border; until the short cut has no doubt, in a window whose swings shrank */
-    bool stalled; /* stepping can go no further */
+    bool is_wary;       /* of a border; until the short cut has no doubt, in a window whose swings shrank */
+    double longest_way; /* in ticks, of all its headings */
+    bool stalled;       /* stepping can go no further */
 } orr_attempt;
 
 static inline bool orr_is_heading_for_rest(const orr_attempt *t) {

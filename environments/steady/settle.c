@@ -87,6 +87,7 @@ static double look_ahead(orr_attempt *t) {
     t->heading = orr_part_relax(s, most_traced, fine);
     double cost = (s->work.evaluations - before) * s->network->nodes.length / (s->part.end - s->part.first);
     t->heading.traced |= most_traced == 0;
+    t->longest_way = fmax(t->longest_way, t->heading.ticks);
     bool at_rest = t->heading.kind == ORR_HEADING_REST;
     bool same =
         earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
@@ -194,9 +195,11 @@ static bool is_hopeless(const orr_attempt *t) {
            (t->tick >= t->patience && is_exact && t->repeats >= 2);
 }
 
-/* A part that is known to be on its way to rest is given all the steps that it needs. */
+/* A part that is known to be on its way to rest is given all the steps that it needs, unless it has taken
+ * a thousand times more than were ever foreseen. */
 static bool is_out_of_time(const orr_attempt *t) {
-    bool is_on_its_way = orr_is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced;
+    bool is_on_its_way = orr_is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced &&
+                         (double)t->tick <= 1000 * t->longest_way;
     return t->stalled || (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
                                                            : fmax(MOST_WORK / work_of_a_tick(t),
                                                                   0x1p18 / ORR_LIMITS_DIVISOR) +
