@@ -245,6 +245,7 @@ resources: {r: {capacity: 1, schedule: [[0, 1], [50, 4]]}}
 processes: {p: {start: 0, steps: [request: r, wait: 200]}}
 interventions: [{at: 25, target: v, value: 0 / 0}, {at: 50, target: v, value: 3}]
 """)["values"]
-    for name, means in (("r.utilization", [1, 1, 0.25, 0.25]), ("v", [1, 3, 3]), ("e", [1, 3, 3])):
+    expected: dict[str, list[float]] = {"r.utilization": [1, 1, 0.25, 0.25], "v": [1, 3, 3], "e": [1, 3, 3]}
+    for name, means in expected.items():
         batches = [values[name]["batches"][key] for key in ("count", "min", "max")]
         assert batches == pytest.approx([len(means), min(means), max(means)])
