@@ -62,23 +62,23 @@ static void update_scales(orr_relaxation *r) {
 }
 
 /* A small node borrows its scale from the largest of the part. At rest, that is cut down to what can reach
- * it, unless all that ever reached it is the rounding of terms that cancel. */
+ * it, or where its terms cancel, to what keeps their rounding from counting as a change. */
 static void narrow_scales(const orr_relaxation *r) {
     orr_settler *s = r->s;
     for (uint32_t row = 0; row < r->all.count; row++) {
         uint32_t i = r->all.nodes[row];
         const double *slopes = orr_row_of(r, i) + 1;
         bool is_state = r->nodes[i].kind >= ORR_NODE_STATE;
-        double reach = 0, rounding = 0;
+        double reach = 0, largest = 0;
         for (uint32_t k = is_state; k < r->nodes[i].reads.count; k++) {
             uint32_t read = orr_node_reads(s->network, &r->nodes[i])[k];
             reach += fabs(slopes[k]) * (read >= s->part.first ? s->scale[read] : fabs(r->slots[read]));
-            rounding = fmax(rounding, 16 * DBL_EPSILON * fabs(r->slots[read]));
+            largest = fmax(largest, fabs(r->slots[read]));
         }
         reach /= orr_node_moves(&r->nodes[i]) ? fabs(slopes[0]) : 1;
-        bool is_noise = s->peak[i] <= rounding && reach < s->peak[i] / 2;
-        if (reach < s->scale[i] && s->peak[i] > 0 && !is_noise)
-            s->scale[i] = fmax(reach, fmax(fabs(r->slots[i]), 1e-3 * s->peak[i]));
+        double own = fmax(fabs(r->slots[i]), 1e-3 * s->peak[i]);
+        if (reach < s->scale[i] && s->peak[i] > 0)
+            s->scale[i] = fmax(own, reach < own / 2 ? fmin(s->scale[i], 1e-4 * largest) : reach);
     }
 }
 
