@@ -13,6 +13,7 @@ sources += files(
   'legend.c',
   'loop.c',
   'lull.c',
+  'migration.c',
   'model.c',
   'outputs.c',
   'plant.c',

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "environments/legend.h"
+#include "environments/migration.h"
 #include "environments/saved_spec.h"
 #include <errno.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-enum { FORMAT = 1, MOST_LINKS = 40 };
+enum { FORMAT = 2, MOST_LINKS = 40 };
 
 static const char magic[8] = "\x89ORRERY\n";
 
@@ -86,12 +87,12 @@ static const char *read_envelope(FILE *file, envelope *head) {
         return "this is not an Orrery snapshot";
     if (got < sizeof *head)
         return truncated;
-    if (head->format != FORMAT)
+    if (head->format < 1 || head->format > FORMAT)
         return "the snapshot's format is unknown: it is damaged, or from a later release of Orrery";
     return S_ISREG(status.st_mode) && head->length > (uint64_t)status.st_size - got ? truncated : NULL;
 }
 
-static GVariant *read_content(FILE *file, const char *path, GError **error) {
+static GVariant *read_content(FILE *file, const char *path, uint32_t *format, GError **error) {
     envelope head;
     const char *flaw = read_envelope(file, &head);
     if (flaw)
@@ -105,6 +106,7 @@ static GVariant *read_content(FILE *file, const char *path, GError **error) {
         return refuse(path, ferror(file) ? g_strerror(errno) : truncated, error);
     if (got > head.length || checksum_of(content, got) != head.checksum)
         return refuse(path, "the snapshot was altered or damaged: its checksum does not match", error);
+    *format = head.format;
     return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, false));
 }
 
@@ -113,8 +115,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *code, orr_model **model,
                             GError **error) {
     g_autoptr(FILE) file = fopen(path, "rbe");
+    uint32_t format = 0;
     g_autoptr(GVariant) content =
-        file ? read_content(file, path, error) : refuse(path, g_strerror(errno), error);
+        file ? read_content(file, path, &format, error) : refuse(path, g_strerror(errno), error);
     if (!content)
         return NULL;
     const char *found = "";
@@ -128,6 +131,7 @@ GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *
     if (!body || !g_variant_lookup(content, "legend", "^a&s", &legend))
         return refuse(path, "the snapshot is malformed", error);
     g_autoptr(orr_spec) source = orr_spec_load(content, "scenario", code, error);
+    orr_migrate_scenario(source, format);
     *model = source ? orr_model_new(source, error) : NULL;
     g_autofree char *difference = *model ? orr_legend_difference(*model, legend) : NULL;
     if (difference)

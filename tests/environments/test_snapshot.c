@@ -54,10 +54,10 @@ START_TEST(a_cut_or_altered_file_is_refused_with_the_reason) {
     const size_t offsets[] = {0, 8, 12, size / 2, size - 1};
     const char *reasons[] = {"not an Orrery snapshot", "later release", "checksum", "checksum", "checksum"};
     for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
-        bytes[offsets[i]] ^= 2;
+        bytes[offsets[i]] ^= 64;
         g_file_set_contents(place.path, bytes, (gssize)size, NULL);
         assert_refused(place.path, NULL, reasons[i]);
-        bytes[offsets[i]] ^= 2;
+        bytes[offsets[i]] ^= 64;
     }
 }
 END_TEST
