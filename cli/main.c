@@ -1,5 +1,6 @@
 /* The locale is never set, so that it changes nothing that the command reads or writes. */
 #include "folder.h"
+#include "interrupt.h"
 #include "run.h"
 #include "terminal.h"
 
@@ -32,6 +33,8 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     /* A closed pipe or a limit on file size is then an error to report, not a silent death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* This runs after MPI has ended, since a launcher kills every rank as soon as one dies. */
+    (void)atexit(orr_interrupt_obey);
 
     g_auto(orr_options) options = {0};
     g_autoptr(GError) error = NULL;

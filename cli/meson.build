@@ -15,6 +15,7 @@ orrery = executable(
   files(
     'csv.c',
     'folder.c',
+    'interrupt.c',
     'json.c',
     'main.c',
     'number.cpp',

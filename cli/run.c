@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "folder.h"
+#include "interrupt.h"
 #include "output.h"
 #include "summary.h"
 #include "table.h"
@@ -8,32 +9,11 @@
 
 #include <math.h>
 #include <orrery/scenario.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t interrupted;
 static orr_progress_bar bar;
-
-/* The first signal pauses the runs. One that comes over a second later kills the command; sooner, it is
- * the echo from a launcher that signals both the process and its group. */
-static void interrupt(int number) {
-    static _Atomic int64_t first;
-    int64_t now = g_get_monotonic_time(), earlier = 0;
-    interrupted = 1;
-    if (!atomic_compare_exchange_strong(&first, &earlier, now) && now - earlier > G_USEC_PER_SEC) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-static void catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static void show_progress(G_GNUC_UNUSED void *data, double fraction) {
     orr_progress_show(&bar, fraction);
@@ -204,11 +184,7 @@ static int conclude(const orr_options *options, const orr_results *results, orr_
         orr_results_write_table(out, results);
     bool kept = (!output || orr_output_finish(output, results, error)) && save(options, results, error);
     add_failures(results->summary, error);
-    if (!kept)
-        return EXIT_FAILURE;
-    if (results->status == ORR_EXPERIMENT_CANCELLED)
-        return ORR_EXIT_INTERRUPTED;
-    return results->summary->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return kept && !results->summary->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int orr_command_run(const orr_options *options, GString *out, GError **error) {
@@ -219,7 +195,7 @@ int orr_command_run(const orr_options *options, GString *out, GError **error) {
         return EXIT_FAILURE;
     orr_sink sink = {
         .progress = show_progress,
-        .cancel = &interrupted,
+        .cancel = orr_interrupt_catch(),
         .checkpoint = isfinite(options->checkpoint_every) ? options->snapshot : NULL,
         .checkpoint_every = options->checkpoint_every,
     };
@@ -227,7 +203,6 @@ int orr_command_run(const orr_options *options, GString *out, GError **error) {
     if ((options->out && !output) || (leads && options->snapshot && !may_write_snapshot(options, error)))
         return EXIT_FAILURE;
 
-    catch_interrupts();
     if (leads &&
         isinf(fmin(options->until, orr_model_facts_of(orr_experiment_facts_of(experiment)->model)->duration)))
         bar.advice = "the scenario has no `duration`, so it runs until a `stop`, until nothing more can "

@@ -3,7 +3,7 @@
 
 #include "options.h"
 
-enum { ORR_EXIT_USAGE = 2, ORR_EXIT_INTERRUPTED = 130 };
+enum { ORR_EXIT_USAGE = 2 };
 
 /* These append to `out` what belongs on standard output. */
 int orr_command_run(const orr_options *options, GString *out, GError **error); /* or resume */

@@ -29,8 +29,7 @@ int64_t orr_tick_at(const orr_model *model, double time) {
 }
 
 static bool is_cancelled(const orr_team *team) {
-    return team->options.cancel && __atomic_load_n(team->options.cancel, __ATOMIC_RELAXED) &&
-           !team->burning_in;
+    return team->options.cancel && __atomic_load_n(team->options.cancel, __ATOMIC_RELAXED);
 }
 
 /* One run. */
@@ -212,7 +211,7 @@ static void resume(orr_run *run) {
     run->timeline.running = true;
     run->team->needed[run->lane] = INT64_MIN;
     run->counted_tick = run->engine ? orr_engine_tick(run->engine) : 0;
-    run->timeline.cancel = run->engine || run->team->burning_in ? NULL : run->team->options.cancel;
+    run->timeline.cancel = run->engine ? NULL : run->team->options.cancel;
     orr_rows_resume(run);
     retire_if_ended(run);
 }

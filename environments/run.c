@@ -144,8 +144,11 @@ static void burn_in(orr_team *team, double until) {
         initialise(run, NULL);
         orr_continuous_hold(run, true);
     }
+    const int *cancel = team->options.cancel;
+    team->options.cancel = team->options.halt; /* a run cannot be saved until it is launched */
     team->burning_in = true;
     orr_team_advance(team, until);
+    team->options.cancel = cancel;
     team->burning_in = false;
     for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
         orr_continuous_hold(run, false);
@@ -195,6 +198,16 @@ orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, G
     reset_team(team, keys, 1, start);
     team->runs->origin = start;
     return team->runs;
+}
+
+void orr_run_serve(orr_run *run, const orr_run *served) {
+    run->team->options.cancel = run->team->options.halt = served->team->options.halt;
+}
+
+bool orr_run_is_halted(const orr_run *run, GError **error) {
+    const int *halt = run->team->options.halt;
+    return halt && __atomic_load_n(halt, __ATOMIC_RELAXED) &&
+           !orr_error_add(error, ORR_ERROR_RUN, ORR_NOWHERE, "the start was interrupted");
 }
 
 void orr_run_begin(orr_run *run) {

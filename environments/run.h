@@ -122,6 +122,9 @@ typedef struct {
     bool steered;
     /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
     const int *cancel;
+    /* Once this is not 0, what cannot pause is given up: the wait for a kernel, and orr_team_start(), whose
+     * runs are then fit only to be started again. */
+    const int *halt;
 } orr_team_options;
 
 /* How many runs make a good team. */
@@ -142,6 +145,8 @@ orr_team *orr_team_fork(const orr_team *team, const orr_team_options *options, G
 /* Advances every run as orr_env_run() does. */
 void orr_team_advance(orr_team *team, double until);
 orr_run *orr_team_run(const orr_team *team, uint32_t lane);
+/* Whether a run's start should be given up; if so, `error` says that. */
+bool orr_run_is_halted(const orr_run *run, GError **error);
 
 /* Reading a run changes nothing. */
 
@@ -166,5 +171,7 @@ GVariant *orr_run_save(const orr_run *run, GError **error);
 /* A run of its own team, reset but not launched, whose clock is at `start`, from which its `start` and `at`
  * times count. Free it with orr_env_free() of its root. */
 orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, GError **error);
+/* Makes a run that serves the start of another stop when that is halted. */
+void orr_run_serve(orr_run *run, const orr_run *served);
 /* Does the model's `init` and launches the run; and, for the first of a team, the rest of them. */
 void orr_run_begin(orr_run *run);

@@ -19,8 +19,8 @@ static orr_engine *new_engine(const orr_model *model, uint32_t lanes, const orr_
                                            [ORR_KERNEL_COMPILED] = ORR_BACKEND_COMPILED};
     orr_backend backend =
         options->kernel < G_N_ELEMENTS(backends) ? backends[options->kernel] : ORR_BACKEND_AUTO;
-    return orr_engine_new(model->plant->plan, lanes, &(orr_engine_options){backend, options->lane_ticks},
-                          error);
+    return orr_engine_new(model->plant->plan, lanes,
+                          &(orr_engine_options){backend, options->lane_ticks, .halt = options->halt}, error);
 }
 
 orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options *options, GError **error) {

@@ -34,6 +34,7 @@ typedef struct {
     orr_backend backend; /* COMPILED waits for the compiler, and interprets if there is none */
     double lane_ticks;   /* work to come over all engines of the plan, or 0; AUTO also counts what it does */
     unsigned width;      /* for tests: at most this many doubles in a vector; 0 for the CPU's widest */
+    const int *halt;     /* once this is not 0, the compiler is not waited for; may be NULL */
 } orr_engine_options;
 
 /* Every lane starts as after orr_engine_restart(engine, 0). `options` may be NULL. Fails only for

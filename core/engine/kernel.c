@@ -64,7 +64,7 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
     bool wait = choice->options.backend == ORR_BACKEND_COMPILED, final;
     if (wait || work > compile_cost)
         orr_module_build(native->module);
-    choice->parts = orr_module_poll(native->module, wait, &final);
+    choice->parts = orr_module_poll(native->module, wait, choice->options.halt, &final);
     pthread_mutex_unlock(&choice->plan->lock);
     choice->interval = MAX(ORR_GOOD_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
     choice->ticks_to_review = final ? INT64_MAX : choice->interval;

@@ -16,8 +16,9 @@ orr_module *orr_module_new(GString *source, const char *flags);
 void orr_module_free(orr_module *module);
 /* Starts the compiler, unless there is no need or no way. */
 void orr_module_build(orr_module *module);
-/* Gives the symbol if it is ready, or with `wait` if it will be. `*final` is set when that cannot change. */
-const void *orr_module_poll(orr_module *module, bool wait, bool *final);
+/* Gives the symbol if it is ready, or with `wait` if it will be before `*halt` is set. `halt` may be NULL.
+ * `*final` is set when that cannot change. */
+const void *orr_module_poll(orr_module *module, bool wait, const int *halt, bool *final);
 
 /* A plan's kernel for one kind of engine. */
 typedef struct orr_native orr_native;

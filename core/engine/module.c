@@ -208,7 +208,7 @@ static void collect(orr_module *module) {
         load(module, cached && g_rename(path, cached) == 0 ? cached : path);
 }
 
-const void *orr_module_poll(orr_module *module, bool wait, bool *final) {
+const void *orr_module_poll(orr_module *module, bool wait, const int *halt, bool *final) {
     while (module->compiler) {
         int status = 0; /* it stays so if the host program reaps children itself */
         if (waitpid(module->compiler, &status, WNOHANG) != 0) {
@@ -218,7 +218,7 @@ const void *orr_module_poll(orr_module *module, bool wait, bool *final) {
         }
         if (!module->compiler || g_get_monotonic_time() > module->deadline)
             end_build(module);
-        else if (wait)
+        else if (wait && !(halt && g_atomic_int_get(halt)))
             g_usleep(WAIT_MICROSECONDS);
         else
             break;

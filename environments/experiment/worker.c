@@ -12,6 +12,7 @@ struct orr_worker {
     uint32_t count; /* of the team's runs */
     double share;   /* how much of their way has been reported */
     int requests;   /* a bit for each orr_message_kind; set by other threads */
+    int halted;     /* whether those include one of HALTING */
 };
 
 enum { ENDING = 1 << ORR_MESSAGE_END, HALTING = 1 << ORR_MESSAGE_HALT | ENDING };
@@ -22,6 +23,8 @@ static int requests_of(orr_worker *worker) {
 
 void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
     __atomic_fetch_or(&worker->requests, 1 << request, __ATOMIC_RELAXED);
+    if (1 << request & HALTING)
+        g_atomic_int_set(&worker->halted, true);
 }
 
 static const orr_point *point_of(const orr_worker *worker) {
@@ -51,6 +54,7 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
         .data = &worker->recorder,
         .steered = point_of(worker)->endless,
         .cancel = &worker->requests,
+        .halt = &worker->halted,
     };
     g_clear_pointer(&worker->team, orr_team_free);
     worker->team = orr_team_new(model, job->lanes, &options, error);
@@ -58,8 +62,9 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
     return worker->team;
 }
 
-/* Pilot runs have seeds of their own: a cut chosen on the runs that it then trims would bias them. */
-static void start_runs(orr_worker *worker, uint64_t done) {
+/* Pilot runs have seeds of their own: a cut chosen on the runs that it then trims would bias them.
+ * Returns false if it was halted, which leaves the runs as if they had never been started. */
+static bool start_runs(orr_worker *worker, uint64_t done) {
     const orr_header *job = &worker->job;
     const orr_point *point = point_of(worker);
     for (uint32_t lane = 0; lane < worker->count; lane++) {
@@ -73,6 +78,10 @@ static void start_runs(orr_worker *worker, uint64_t done) {
                        : orr_run_keys_of(point->model, point->seed, outcome->run);
     }
     orr_team_start(worker->team, worker->keys.at, worker->count);
+    bool halted = g_atomic_int_get(&worker->halted);
+    for (uint32_t lane = 0; halted && lane < worker->count; lane++)
+        worker->recorder.tracks.at[lane].entries.length = 0;
+    return !halted;
 }
 
 static bool load_runs(orr_worker *worker, char **cursor, GError **error) {
@@ -181,9 +190,9 @@ static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
     for (; done < job->count && !(requests_of(worker) & HALTING); done += worker->count) {
         worker->count = (uint32_t)MIN(job->lanes, job->count - done);
         worker->share = 0;
-        if (!saved)
-            start_runs(worker, done);
-        else if (!load_runs(worker, &saved, error))
+        if (!saved && !start_runs(worker, done))
+            break;
+        if (saved && !load_runs(worker, &saved, error))
             return false;
         bool cut = !advance_by_slices(worker);
         if (requests_of(worker) & ENDING)

@@ -176,14 +176,17 @@ static double length_for(orr_coarse *self, const orr_run *fine, GError **error) 
     bool drawn = self->model->facts.drawn_count;
     orr_run_keys keys = keys_for(drawn ? fine->keys : (orr_run_keys){0}, "pilot");
     if (drawn)
-        return orr_warm_up_length(self->model, &keys, self->place, error);
+        return orr_warm_up_length(self->model, &keys, fine, self->place, error);
     pthread_mutex_lock(&self->pilot_lock);
-    if (!self->piloted)
-        self->found_length = orr_warm_up_length(self->model, &keys, self->place, &self->pilot_error);
-    self->piloted = true;
-    pthread_mutex_unlock(&self->pilot_lock);
+    if (!self->piloted) {
+        g_clear_error(&self->pilot_error);
+        self->found_length = orr_warm_up_length(self->model, &keys, fine, self->place, &self->pilot_error);
+        self->piloted = !orr_run_is_halted(fine, NULL);
+    }
+    double length = self->found_length;
     orr_error_merge(error, self->pilot_error);
-    return self->found_length;
+    pthread_mutex_unlock(&self->pilot_lock);
+    return length;
 }
 
 static void apply_map(G_GNUC_UNUSED orr_env *from, G_GNUC_UNUSED orr_env *to, void *data) {
@@ -214,10 +217,13 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
     if (!coarse)
         return false;
     G_GNUC_UNUSED g_autoptr(orr_env) owner = &coarse->timeline.root;
+    orr_run_serve(coarse, fine);
     orr_run_begin(coarse);
     /* What is due at the hand-over, but for rounding, is left to the fine model. */
     double slack = 4 * DBL_EPSILON * fabs(now - length);
     orr_team_advance(coarse->team, now - slack);
+    if (orr_run_is_halted(fine, error))
+        return false;
     orr_timeline_set_time(&coarse->timeline, now);
     if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)
         return orr_error_add(

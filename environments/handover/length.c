@@ -99,6 +99,8 @@ static double find_length(pilot *self, orr_place place, GError **error) {
     const orr_run *run = self->run;
     for (size_t first = 0;; first = BATCHES / 2) {
         for (size_t i = first; i < BATCHES; i++) {
+            if (orr_run_is_halted(run, error))
+                return NAN;
             if (run_batch(self, i))
                 continue;
             orr_error_merge(error, run->timeline.failure);
@@ -124,11 +126,13 @@ static double find_length(pilot *self, orr_place place, GError **error) {
     }
 }
 
-double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, orr_place place, GError **error) {
+double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, const orr_run *served, orr_place place,
+                          GError **error) {
     pilot self = {orr_run_new(model, keys, 0, error)};
     if (!self.run)
         return NAN;
     G_GNUC_UNUSED g_autoptr(orr_env) owner = &self.run->timeline.root;
+    orr_run_serve(self.run, served);
     orr_run_begin(self.run);
     orr_team_advance(self.run->team, G_MINDOUBLE);
     double first_event = orr_timeline_next(&self.run->timeline);

@@ -62,4 +62,5 @@ const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task);
 
 /* How long a model takes to forget how it started, by a pilot run. NaN on error. */
-double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, orr_place place, GError **error);
+double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, const orr_run *served, orr_place place,
+                          GError **error);

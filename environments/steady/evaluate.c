@@ -1,5 +1,4 @@
 /* The value and the slopes of one node. */
-#include "environments/run.h"
 #include "environments/steady/settler.h"
 
 void orr_settler_count(orr_settler *s) {

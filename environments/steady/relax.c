@@ -169,8 +169,8 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
     orr_heading heading = {ORR_HEADING_UNKNOWN};
     double shortest = first_step(r), ticks = shortest, time = 0, earlier = 0;
     uint32_t traced = 0;
-    for (uint32_t trials = 1000 + 2 * r->all.count; trials > 0 && ticks >= SHORTEST_STEP;
-         trials -= !r->tracing) {
+    for (uint32_t trials = 1000 + 2 * r->all.count;
+         trials > 0 && ticks >= SHORTEST_STEP && !orr_run_is_halted(r->s->run, NULL); trials -= !r->tracing) {
         if (r->tracing && (heading.traced || ++traced >= most_traced)) {
             r->tracing = false;
             orr_transits_pool(r);

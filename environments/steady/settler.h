@@ -1,6 +1,7 @@
 /* One settling of a network, a part at a time. Time is in ticks throughout. */
 #pragma once
 
+#include "environments/run.h"
 #include "environments/steady/network.h"
 #include "environments/steady/sparse.h"
 
@@ -81,7 +82,7 @@ static inline bool orr_node_moves(const orr_steady_node *node) {
 
 /* Computes every signal from the states, whoever's turn it is. */
 void orr_part_refresh(orr_settler *s, orr_network_state *state);
-/* False if the continuous variables could not be brought to the end of the tick. */
+/* False if the continuous variables could not be brought to the end of the tick, or the run is halted. */
 bool orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick);
 
 /* The short cut: relax.c. */

@@ -3,7 +3,6 @@
 
 #include "core/memory.h"
 #include "environments/plant_part.h"
-#include "environments/run.h"
 #include "environments/steady/settler.h"
 
 #include <orrery/limits.h>
@@ -196,12 +195,14 @@ static bool settle_parts(orr_settler *s, orr_settling how, GError **error) {
     bool ok = true;
     for (uint32_t i = 1; i < network->parts.length; i++) {
         s->part = network->parts.at[i];
+        if (orr_run_is_halted(s->run, error))
+            return false;
         if (orr_part_settle(s, how, error))
             write_run(s, s->part);
         else
             ok = false;
     }
-    return ok && (how == ORR_SETTLE_COARSELY || check_faults(s, error));
+    return ok && !orr_run_is_halted(s->run, error) && (how == ORR_SETTLE_COARSELY || check_faults(s, error));
 }
 
 static bool recall(memo *m, orr_settler *s) {

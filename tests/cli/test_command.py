@@ -238,13 +238,52 @@ def on_terminal(orrery: Command, *arguments: str, interrupt_at: str = "\0", **va
 @pytest.mark.parametrize("options", [[], ["--until", "1e11"]])
 def test_progress_shows_and_ctrl_c_can_be_resumed(orrery: Command, options: list[str]) -> None:
     status, shown = on_terminal(orrery, "run", orrery.write(ENDLESS), *options, interrupt_at=" left")
-    assert status == 130 and re.search(r"\d+:\d\d:\d\d left", shown)
+    assert status == -signal.SIGINT and re.search(r"\d+:\d\d:\d\d left", shown)
     assert_goes_on(orrery, re.findall(r"orrery resume (\S+)", shown)[0])
+
+
+SPIN = "{processes: {spin: {start: 0, steps: [loop: [wait: 1]]}}}"
+LAG = "operators: [{id: y, op: lag, tau: 1e7, inputs: {u: 1}, initial: 0}]"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("start", [
+    "init: {coarse: none}\n" + LAG,
+    "init: {coarse: {dt: 1}}\ncontinuous: {x: {guess: 0, rate: (1 - x) / 1e7}}",
+    "init: {burn_in: 1e13}\n" + LAG,
+    "init: {coarse: {model: coarse.yaml, until: 1e13}}\n" + SPIN[1:-1],
+], ids=["steady", "coarse step", "burn-in", "coarse model"])
+def test_a_signal_ends_a_long_start_and_then_the_command(orrery: Command, start: str, number: int) -> None:
+    orrery.write(SPIN, "coarse.yaml")
+    words = [orrery.program, "run", orrery.write("duration: 1\n" + start), "--out", "out"]
+    with subprocess.Popen(words, cwd=orrery.folder) as running:
+        try:
+            wait_for(orrery.folder / "out/runs.csv.partial")
+            time.sleep(0.2)
+            running.send_signal(number)
+            assert running.wait(timeout=3) == -number
+        finally:
+            running.kill()
+    summary = json.loads((orrery.folder / "out/summary.json").read_text())
+    assert (summary["failed"], summary["unfinished"]) == (0, 1)
+
+
+def test_ctrl_c_does_not_wait_for_the_compiler(orrery: Command) -> None:
+    compiler = orrery.folder / orrery.write('#!/bin/sh\n: >"$0.began"\nexec sleep 60', "slow")
+    compiler.chmod(0o755)
+    words = [orrery.program, "run", orrery.write("duration: 1e12\n" + LAG), "--kernel", "compiled"]
+    with subprocess.Popen(words, cwd=orrery.folder, env=os.environ | {"CC": str(compiler)}) as running:
+        try:
+            wait_for(orrery.folder / "slow.began")
+            running.send_signal(signal.SIGINT)
+            assert running.wait(timeout=10) == -signal.SIGINT
+        finally:
+            running.kill()
 
 
 def test_a_run_without_an_end_says_so(orrery: Command) -> None:
     name = orrery.write(ENDLESS.replace("duration: 1e12", ""))
-    assert on_terminal(orrery, "run", name, interrupt_at="no `duration`", TERM="dumb")[0] == 130
+    assert on_terminal(orrery, "run", name, interrupt_at="no `duration`", TERM="dumb")[0] == -signal.SIGINT
 
 
 def test_colour_needs_a_terminal_and_no_objection(orrery: Command) -> None:

@@ -128,6 +128,23 @@ START_TEST(cancelling_keeps_what_is_finished) {
     assert_same_results(whole, late);
 }
 
+static void cancel_at_once(void *data, G_GNUC_UNUSED double fraction) {
+    *(int *)data = 1;
+}
+
+START_TEST(a_cancelled_start_is_done_again) {
+    const char scenario[] = "duration: 5\nruns: 3\ninit: {coarse: none}\n"
+                            "operators: [{id: y, op: lag, tau: 1e6, initial: 0, inputs: {u: 7}}]";
+    g_autoptr(orr_experiment) experiment = experiment_of(scenario, two_threads);
+    int cancel = 0;
+    run_to(experiment, INFINITY, &(orr_sink){&cancel, .progress = cancel_at_once, .cancel = &cancel},
+           ORR_EXPERIMENT_CANCELLED);
+    ck_assert_ptr_null(orr_experiment_first(experiment, 0));
+    run_to(experiment, INFINITY, NULL, ORR_EXPERIMENT_FINISHED);
+    orr_figures y = orr_experiment_across(experiment, 0, 0, ORR_MEAN);
+    ck_assert(y.count == 3 && fabs(y.min - 7) < 1e-8);
+}
+
 typedef struct {
     const char *path;
     int cancel;
@@ -203,6 +220,7 @@ START_TEST(the_spool_keeps_order_through_its_file) {
 Suite *test_suite(void) {
     return SUITE_OF("experiment_threads", threads_and_lanes_change_nothing,
                     a_paused_experiment_goes_on_from_its_snapshot, cancelling_keeps_what_is_finished,
-                    checkpoints_hold_runs_in_flight, a_failing_sink_ends_endless_runs,
-                    discarded_runs_cannot_go_on, the_spool_keeps_order_through_its_file);
+                    a_cancelled_start_is_done_again, checkpoints_hold_runs_in_flight,
+                    a_failing_sink_ends_endless_runs, discarded_runs_cannot_go_on,
+                    the_spool_keeps_order_through_its_file);
 }
