@@ -31,7 +31,9 @@ static bool is_sound(const orr_hdf5_series *series, GError **error) {
 /* The folder is locked already, and the file systems of clusters often refuse HDF5's own lock. */
 static hid_t create_file(const char *path) {
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+#if H5_VERSION_GE(1, 12, 1) || !H5_VERSION_GE(1, 11, 0) /* 1.12.0 came out before 1.10.7 */
     H5Pset_file_locking(access, false, true);
+#endif
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     H5Pclose(access);
     return file;

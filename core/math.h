@@ -1,13 +1,26 @@
-/* Elementary functions that give the same bits on every CPU, unlike libm's. SLEEF's cinz_ functions
- * also agree at every vector width. Each is within one unit in the last place. sqrt, fabs, floor,
- * rint and fmod are exact, so libm's serve. */
+/* Elementary functions that give the same bits on every CPU and at every vector width, unlike libm's. Each is
+ * within one unit in the last place. sqrt, fabs, floor, rint and fmod are exact, so libm's serve. */
 #pragma once
 
 #include <math.h>
 #include <sleef.h>
 
+/* SLEEF's function for one value, and on x86-64 for 2, 4 and 8. In SLEEF 3 only the cinz_ functions are
+ * deterministic. In SLEEF 4 all are, and those are gone. */
+#if SLEEF_VERSION_MAJOR < 4
+#define ORR_SLEEF_1(name, accuracy) Sleef_cinz_##name##d1_##accuracy##purec
+#define ORR_SLEEF_2(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
+#define ORR_SLEEF_4(name, accuracy) Sleef_cinz_##name##d4_##accuracy##avx
+#define ORR_SLEEF_8(name, accuracy) Sleef_cinz_##name##d8_##accuracy##avx512fnofma
+#else
+#define ORR_SLEEF_1(name, accuracy) Sleef_##name##_##accuracy
+#define ORR_SLEEF_2(name, accuracy) Sleef_##name##d2_##accuracy
+#define ORR_SLEEF_4(name, accuracy) Sleef_##name##d4_##accuracy##avx2
+#define ORR_SLEEF_8(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
+#endif
+
 /* The vector back ends define this anew for their widths. */
-#define ORR_SLEEF(name, accuracy) Sleef_cinz_##name##d1_##accuracy##purec
+#define ORR_SLEEF ORR_SLEEF_1
 
 #define orr_exp ORR_SLEEF(exp, u10)
 #define orr_expm1 ORR_SLEEF(expm1, u10)

@@ -141,11 +141,8 @@ static void summarise_log(const double *log, size_t length, int64_t tick, size_t
 /* SLEEF's vector functions have the bits of its scalar ones, and are quicker even for one value. */
 #undef CALL1
 #ifdef __x86_64__
-#define SLEEF_2(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
-#define SLEEF_4(name, accuracy) Sleef_cinz_##name##d4_##accuracy##avx
-#define SLEEF_8(name, accuracy) Sleef_cinz_##name##d8_##accuracy##avx512fnofma
 #undef ORR_SLEEF
-#define ORR_SLEEF G_PASTE(SLEEF_, WIDTH)
+#define ORR_SLEEF G_PASTE(ORR_SLEEF_, WIDTH)
 #define CALL1(f, a) f(a)
 #define CALL2(f, a, b) f(a, b)
 #else

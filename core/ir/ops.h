@@ -38,12 +38,25 @@
     X(NOT, 1, BOOL, TRUTH(IS(a) == 0))                                                                       \
     X(SELECT, 3, REAL, PICK(IS(a), b, c))
 
+/* SLEEF overflows before the result does in sinh and cosh past 709.78, and in log1p past 1e307. So far out,
+ * an argument can be brought in exactly, and the result put right by a factor of e^16, or by 64 ln 2. */
+#define ORR_HYPERBOLIC(f)                                                                                    \
+    ({                                                                                                       \
+        __auto_type near = CALL1(f, PICK(a > 709, a - 16, PICK(a < -709, a + 16, a)));                       \
+        PICK(EITHER(a > 709, a < -709), near * 8886110.520507872, near);                                     \
+    })
+#define ORR_LOG1P                                                                                            \
+    ({                                                                                                       \
+        __auto_type near = CALL1(orr_log1p, PICK(a > 1e300, a * 0x1p-64, a));                                \
+        PICK(a > 1e300, near + 44.3614195558365, near);                                                      \
+    })
+
 /* Those that call SLEEF. */
 #define ORR_LIBRARY_OPS(X)                                                                                   \
     X(EXP, 1, REAL, CALL1(orr_exp, a))                                                                       \
     X(EXPM1, 1, REAL, CALL1(orr_expm1, a))                                                                   \
     X(LOG, 1, REAL, CALL1(orr_log, a))                                                                       \
-    X(LOG1P, 1, REAL, CALL1(orr_log1p, a))                                                                   \
+    X(LOG1P, 1, REAL, ORR_LOG1P)                                                                             \
     X(LOG2, 1, REAL, CALL1(orr_log2, a))                                                                     \
     X(LOG10, 1, REAL, CALL1(orr_log10, a))                                                                   \
     X(POW, 2, REAL, CALL2(orr_pow, a, b))                                                                    \
@@ -55,8 +68,8 @@
     X(ACOS, 1, REAL, CALL1(orr_acos, a))                                                                     \
     X(ATAN, 1, REAL, CALL1(orr_atan, a))                                                                     \
     X(ATAN2, 2, REAL, CALL2(orr_atan2, a, b))                                                                \
-    X(SINH, 1, REAL, CALL1(orr_sinh, a))                                                                     \
-    X(COSH, 1, REAL, CALL1(orr_cosh, a))                                                                     \
+    X(SINH, 1, REAL, ORR_HYPERBOLIC(orr_sinh))                                                               \
+    X(COSH, 1, REAL, ORR_HYPERBOLIC(orr_cosh))                                                               \
     X(TANH, 1, REAL, CALL1(orr_tanh, a))                                                                     \
     X(ERF, 1, REAL, CALL1(orr_erf, a))
 
