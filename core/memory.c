@@ -29,13 +29,44 @@ static double room_under(int resource, const char *used) {
                : INFINITY;
 }
 
-/* What is left of the machine's memory, of a container's, and of the program's own. */
+/* The files of a version of control groups. The count is of what the group's processes hold, and unlike its
+ * usage leaves out the cache of files, which gives way. */
+typedef struct {
+    const char *folder, *limit, *count;
+} cgroup_version;
+
+/* A container may see its own group as the root, and none of those that `path` names. */
+static double room_in_groups(const cgroup_version *version, const char *mount, char *path, double resident) {
+    double least = INFINITY;
+    for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        g_autofree char *limit = g_build_filename(mount, version->folder, path, version->limit, NULL);
+        g_autofree char *counts = g_build_filename(mount, version->folder, path, "memory.stat", NULL);
+        double most = number_in(limit, ""), held = isfinite(most) ? number_in(counts, version->count) : 0;
+        least = fmin(least, most - (isfinite(held) ? fmax(held, resident) : resident));
+    }
+    return least;
+}
+
+double orr_cgroup_room(const char *membership, const char *mount, double resident) {
+    static const cgroup_version first = {"memory", "memory.limit_in_bytes", "total_rss "},
+                                second = {"", "memory.max", "anon "};
+    g_auto(GStrv) lines = g_strsplit(membership, "\n", -1);
+    double least = INFINITY;
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, ":", 3); /* a number, controllers and a path */
+        if (g_strv_length(fields) == 3 && (!*fields[1] || strstr(fields[1], "memory")))
+            least = fmin(least, room_in_groups(*fields[1] ? &first : &second, mount, fields[2], resident));
+    }
+    return least;
+}
+
+/* What is left of the machine's memory, of its control groups', and of the program's own. */
 static double room(double resident) {
+    g_autofree char *membership = NULL;
+    g_file_get_contents("/proc/self/cgroup", &membership, NULL, NULL);
     double machine = kilobytes_in("/proc/meminfo", "MemAvailable:");
-    double container = fmin(number_in("/sys/fs/cgroup/memory.max", ""),
-                            number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "")) -
-                       resident;
-    return fmin(fmin(machine, container),
+    return fmin(fmin(machine, orr_cgroup_room(membership ?: "0::/", "/sys/fs/cgroup", resident)),
                 fmin(room_under(RLIMIT_AS, "VmSize:"), room_under(RLIMIT_DATA, "VmData:")));
 }
 

@@ -15,3 +15,7 @@ bool orr_memory_allows_growth(size_t bytes);
 bool orr_memory_require(size_t bytes, const char *purpose, GError **error);
 /* Whether a block that has just been allocated, or is NULL, can be filled. */
 bool orr_memory_can_fill(const void *block, size_t bytes);
+
+/* The bytes left under the tightest limit of a process's control groups and of those above them, or infinity.
+ * `membership` is the text of its /proc/PID/cgroup, and `mount` the folder of the groups. */
+double orr_cgroup_room(const char *membership, const char *mount, double resident);

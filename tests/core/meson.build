@@ -1,4 +1,5 @@
 suites += {'arena': files('test_arena.c'), 'spec': files('test_spec.c'), 'state': files('test_state.c')}
+suites += {'memory': files('test_memory.c')}
 subdir('ir')
 subdir('expr')
 subdir('operators')
