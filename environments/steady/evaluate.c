@@ -1,5 +1,10 @@
 /* The value and the slopes of one node. */
+#include "environments/run.h"
 #include "environments/steady/settler.h"
+
+bool orr_settler_is_halted(const orr_settler *s) {
+    return orr_run_is_halted(s->run, NULL);
+}
 
 void orr_settler_count(orr_settler *s) {
     s->work.evaluations += (double)(s->part.end - s->part.first) / s->network->nodes.length;

@@ -116,6 +116,15 @@ static bool has_ended(bool moving, double time, double movement, double earlier)
     return !moving || (time > HORIZON && movement < (movement < earlier ? 1e-11 : 1e-8));
 }
 
+/* The largest change that is left, relative to the terms that it is the sum of. */
+static double imbalance(const orr_relaxation *r) {
+    double largest = 0;
+    ORR_EACH_NODE(i, r->s->part)
+        if (orr_node_moves(&r->nodes[i]) && isfinite(orr_row_of(r, i)[0]))
+            largest = fmax(largest, fabs(orr_row_of(r, i)[0]) / orr_course_of(r, i)->size);
+    return largest;
+}
+
 static double longest_step(const orr_relaxation *r, double ticks, double time, orr_stride taken) {
     if (r->tracing)
         return ticks * fmax(0.5, sqrt(r->bend / taken.bend));
@@ -170,7 +179,7 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
     double shortest = first_step(r), ticks = shortest, time = 0, earlier = 0;
     uint32_t traced = 0;
     for (uint32_t trials = 1000 + 2 * r->all.count;
-         trials > 0 && ticks >= SHORTEST_STEP && !orr_run_is_halted(r->s->run, NULL); trials -= !r->tracing) {
+         trials > 0 && ticks >= SHORTEST_STEP && !orr_settler_is_halted(r->s); trials -= !r->tracing) {
         if (r->tracing && (heading.traced || ++traced >= most_traced)) {
             r->tracing = false;
             orr_transits_pool(r);
@@ -187,7 +196,7 @@ static orr_heading follow(orr_relaxation *r, uint32_t most_traced, double survey
         bool is_borne_out = heading.traced && ends_as_surveyed(r);
         if (is_borne_out || (!r->tracing && has_ended(moving, time, heading.residual, earlier))) {
             heading.kind = ORR_HEADING_REST;
-            heading.residual = moving ? heading.residual : ORR_ROUNDING;
+            heading.residual = moving ? heading.residual : imbalance(r);
             break;
         }
         if (!orr_stride_try(r, ticks)) {

@@ -1,7 +1,6 @@
 /* One settling of a network, a part at a time. Time is in ticks throughout. */
 #pragma once
 
-#include "environments/run.h"
 #include "environments/steady/network.h"
 #include "environments/steady/sparse.h"
 
@@ -54,6 +53,8 @@ typedef struct {
 
 /* Evaluating nodes: evaluate.c. */
 
+/* Whether to give up, as every long loop asks. */
+bool orr_settler_is_halted(const orr_settler *s);
 /* Counts one evaluation of the part. */
 void orr_settler_count(orr_settler *s);
 /* What the node's `value` gives, with any C code run. */
@@ -96,7 +97,7 @@ typedef enum {
 typedef struct {
     orr_heading_kind kind;
     double ticks;    /* roughly how long plain stepping would take to get there */
-    double residual; /* the relative size of the last step */
+    double residual; /* the relative size of the last step, or of the change that is left */
     bool traced;     /* no swing on the way was damped by force */
     bool doubtful;   /* the way runs so near a border that an error could change its end */
 } orr_heading;
@@ -131,3 +132,5 @@ typedef enum {
 
 /* Brings the part's `stepped` slots to rest, or adds a problem. */
 bool orr_part_settle(orr_settler *s, orr_settling how, GError **error);
+/* Adds a problem for a fault that holds at rest, and returns false. */
+bool orr_fault_refuse(const orr_model *model, const orr_graph_fault *fault, GError **error);

@@ -121,7 +121,7 @@ static void note_resonance(sweep *w, double curvature) {
 static bool follow(sweep *w, void (*move)(sweep *, double), double at, double end) {
     double complex slope = 0;
     for (double stride = fmin(0.25, 1.0 / w->loop.count); at < end;) {
-        if (orr_run_is_halted(w->s->run, NULL))
+        if (orr_settler_is_halted(w->s))
             return false;
         double next = fmin(at + stride, end);
         move(w, next);

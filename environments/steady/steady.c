@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "environments/plant_part.h"
+#include "environments/run.h"
 #include "environments/steady/settler.h"
 
 #include <orrery/limits.h>
@@ -174,13 +175,10 @@ static bool check_faults(const orr_settler *s, GError **error) {
     g_autofree double *found = g_new(double, graph->faults.length);
     orr_program_run(s->network->faults, &(orr_inputs){{s->rest}}, found);
     bool ok = true;
-    for (uint32_t i = 0; i < graph->faults.length; i++) {
-        const orr_graph_operator *owner = &graph->operators.at[graph->faults.at[i].owner];
+    for (uint32_t i = 0; i < graph->faults.length; i++)
         if (found[i] != 0)
-            ok = orr_error_add(error, ORR_ERROR_UNSTEADY, owner->place,
-                               "the plant has no steady start: '%s' %s", owner->name,
-                               graph->faults.at[i].meaning);
-    }
+            ok = error && !orr_error_is_full(*error) &&
+                 orr_fault_refuse(s->run->model, &graph->faults.at[i], error);
     return ok;
 }
 

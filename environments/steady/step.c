@@ -90,7 +90,7 @@ static bool integrate(orr_settler *s, double *slots) {
         if (s->network->by_loop.at[i] >= s->part.continuous)
             variables[count++] = s->network->by_loop.at[i];
     double left = 1, span = 1;
-    for (int trial = 0; left > 0 && trial < MOST_TRIALS && !orr_run_is_halted(s->run, NULL); trial++) {
+    for (int trial = 0; left > 0 && trial < MOST_TRIALS && !orr_settler_is_halted(s); trial++) {
         span = fmin(span, left);
         bool taken = try_step(s, (orr_unknowns){variables, count}, slots, span);
         left -= taken ? span : 0;
@@ -136,5 +136,5 @@ bool orr_part_step(orr_settler *s, orr_network_state *state, int64_t tick) {
     for (uint32_t i = part.states; i < part.continuous; i++)
         state->slots[i] = s->next[i];
     orr_settler_count(s);
-    return part.continuous == part.end ? !orr_run_is_halted(s->run, NULL) : integrate(s, state->slots);
+    return part.continuous == part.end ? !orr_settler_is_halted(s) : integrate(s, state->slots);
 }

@@ -370,6 +370,36 @@ START_TEST(each_run_settles_on_its_own_parameters) {
     }
 }
 
+START_TEST(a_held_tank_is_the_cause_of_its_controllers_limit) {
+#define TANK(start)                                                                                          \
+    "continuous: {level: {" start ": 1, rate: (valve - level) / 50}}\n"                                      \
+    "operators:\n- {id: control, op: pid, Ti: 20, inputs: {pv: level, sp: 2}}\n"                             \
+    "- {id: valve, op: lag, tau: 2, inputs: {u: control}}\n"
+    assert_unsteady(0, TANK("initial"), "'level' is held at its `initial`");
+    g_auto(plant_rows) guessed = settled(0, TANK("guess"));
+    assert_rests_at(&guessed, "level", 2);
+    assert_unsteady(0,
+                    "continuous: {target: {initial: 500, rate: 1}}\noperators:\n"
+                    "- {id: control, op: pid, Ti: 20, inputs: {pv: flow, sp: target}}\n"
+                    "- {id: flow, op: lag, tau: 2, inputs: {u: control}}\n",
+                    "may_saturate");
+}
+
+START_TEST(a_refusal_names_the_worst_state_first) {
+    assert_unsteady(0,
+                    "operators:\n- {id: slow, op: integrator, initial: 1e4, inputs: {u: 1 + 0 * fast}}\n"
+                    "- {id: fast, op: integrator, initial: 0, inputs: {u: 5}}\n",
+                    "start: fast");
+}
+
+START_TEST(the_residual_is_measured) {
+    g_auto(plant_rows) exact =
+        settled(0, "operators: [{id: y, op: lag, tau: 9, initial: 2, inputs: {u: 2}}]");
+    ck_assert_double_eq(orr_env_work(exact.env).residual, 0);
+    g_auto(plant_rows) rounded = settled(0, "continuous: {root: {guess: 1, rate: 2 - root^2}}");
+    ck_assert(orr_env_work(rounded.env).residual > 0 && orr_env_work(rounded.env).residual < 1e-14);
+}
+
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF(
         "steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
@@ -377,7 +407,9 @@ Suite *test_suite(void) {
         the_short_cut_saves_work, each_run_settles_on_its_own_parameters,
         a_limit_cycle_around_a_stable_rest_point_is_refused, a_ramp_along_a_limit_is_not_a_linear_swing,
         a_swing_that_outlasts_its_trace_is_refused, a_runaway_does_not_dwarf_later_swings,
-        slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed);
+        slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed,
+        a_held_tank_is_the_cause_of_its_controllers_limit, a_refusal_names_the_worst_state_first,
+        the_residual_is_measured);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
