@@ -5,7 +5,6 @@
 #include "terminal.h"
 
 #include <orrery/describe.h>
-#include <orrery/experiment.h>
 #include <signal.h>
 
 static int describe(const orr_options *options, GString *out, GError **error) {
@@ -41,7 +40,7 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     g_autoptr(GString) out = g_string_new(NULL);
     int status =
         orr_options_parse(&options, argv, &error) ? carry_out(&options, out, &error) : ORR_EXIT_USAGE;
-    if (orr_experiment_rank() != 0)
+    if (status != ORR_EXIT_USAGE && !orr_options_lead(&options))
         return status;
     if (fputs(out->str, stdout) == EOF || fflush(stdout) == EOF) {
         orr_io_error(&error, "write", "standard output");

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <orrery/experiment.h>
 #include <orrery/expression.h>
 #include <orrery/limits.h>
 #include <string.h>
@@ -122,6 +123,7 @@ static bool read_options(orr_options *options, char ***words, GError **error) {
         VALUE("runs", "N", "replace its number of runs"),
         VALUE("run", "K", "replay run K alone, counting from 0"),
         VALUE("threads", "N", "use N threads (default: all processors)"),
+        {"alone", 0, 0, G_OPTION_ARG_NONE, &options->alone, "under mpirun, share no runs with other ranks"},
         VALUE("kernel", "KIND", "auto (default), interpreted or compiled"),
         VALUE("until", "T", "pause at the simulated time T"),
         {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &options->snapshot,
@@ -189,6 +191,10 @@ bool orr_options_parse(orr_options *options, char **argv, GError **error) {
         return usage_error(error, "%s takes one argument, so '%s' is one too many%s", words[1], rest[1],
                            strchr(rest[1], '=') ? "; put --set before it" : "");
     return check_combination(options, error);
+}
+
+bool orr_options_lead(const orr_options *options) {
+    return options->command > ORR_DO_RESUME || options->alone || orr_experiment_rank() == 0;
 }
 
 void orr_options_clear(orr_options *options) {

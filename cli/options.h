@@ -16,7 +16,7 @@ typedef struct {
     char *subject; /* the file, the name to describe (or NULL), or the text to print */
     char *out, *snapshot;
     char **assignments;
-    gboolean json, force, trace, schema;
+    gboolean json, force, trace, schema, alone;
     orr_whole_option seed, runs, run, threads;
     double until, checkpoint_every; /* infinite unless given */
     orr_kernel kernel;
@@ -25,5 +25,8 @@ typedef struct {
 
 /* Fails on bad usage. Clear `options` either way. */
 bool orr_options_parse(orr_options *options, char **argv, GError **error);
+/* Whether this process reports and writes. Only a command that shares its runs asks MPI, and so starts it:
+ * a launcher lets that happen once on each rank. */
+bool orr_options_lead(const orr_options *options);
 void orr_options_clear(orr_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_options, orr_options_clear)

@@ -277,7 +277,7 @@ orr_output *orr_output_new(const orr_options *options, const orr_experiment *exp
     sink->trace = write_trace;
     sink->wants_trace = wants_trace;
     sink->traced_runs = options->trace || logs_changes(orr_model_description(facts->model)) ? 0 : 1;
-    bool ready = orr_experiment_rank() != 0 ||
+    bool ready = !orr_options_lead(options) ||
                  ((self->folder = orr_folder_open(options->out, options->force, error)) &&
                   begin_series(self, error) && begin_runs(self, error) && begin_events(self, error));
     return ready ? g_steal_pointer(&self) : NULL;

@@ -15,7 +15,7 @@ static void free_label(void *data) {
 
 static void keep_label(const orr_quantity *quantity, void *labels) {
     orr_label label = {g_strdup(quantity->unit), g_strdup(quantity->note),
-                       g_str_equal(quantity->kind, "tally")};
+                       g_str_equal(quantity->kind, "tally"), g_quark_from_string(quantity->kind)};
     g_hash_table_insert(labels, g_strdup(quantity->name), g_memdup2(&label, sizeof label));
 }
 

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     char *unit, *note; /* or NULL */
     bool is_tally;
+    GQuark kind;
 } orr_label;
 
 typedef struct {

@@ -20,13 +20,17 @@ static void show_progress(G_GNUC_UNUSED void *data, double fraction) {
 }
 
 /* Setting a parameter that is swept takes it out of the sweep. */
+static bool assign(orr_spec *source, const char *assignment, GError **error) {
+    g_autofree char *name = g_strstrip(g_strndup(assignment, strcspn(assignment, "=")));
+    bool done = orr_scenario_set(source, assignment, error);
+    orr_spec_free(orr_spec_take(orr_spec_get(source, "sweep"), name));
+    return done;
+}
+
 static bool assign_all(orr_spec *source, const orr_options *options, GError **error) {
     bool done = true;
-    for (char **assignment = options->assignments; assignment && *assignment; assignment++) {
-        g_autofree char *name = g_strstrip(g_strndup(*assignment, strcspn(*assignment, "=")));
-        done &= orr_scenario_set(source, *assignment, error);
-        orr_spec_free(orr_spec_take(orr_spec_get(source, "sweep"), name));
-    }
+    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
+        done &= assign(source, *assignment, error);
     return done;
 }
 
@@ -39,8 +43,9 @@ static orr_experiment_options experiment_options(const orr_options *options) {
         .run = options->run.value,
         .threads = (unsigned)options->threads.value,
         .kernel = options->kernel,
+        .alone = options->alone,
         .discard_paused = !options->snapshot && isfinite(options->until),
-        .spool = orr_experiment_rank() == 0 ? options->out : NULL,
+        .spool = orr_options_lead(options) ? options->out : NULL,
     };
 }
 
@@ -85,6 +90,28 @@ static bool contradicts(orr_whole_option option, uint64_t saved) {
     return option.given && option.value != saved;
 }
 
+static bool refuse_change(const orr_options *options, const char *option, const char *value, GError **error) {
+    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                         "%s%s differs from what %s was run with; leave it out, or run the scenario afresh",
+                         option, value, options->subject);
+}
+
+static bool repeats_settings(const orr_options *options, const orr_experiment_facts *facts, GError **error) {
+    g_autoptr(orr_spec) saved = orr_spec_copy(orr_model_source(facts->model));
+    for (size_t i = 0; i < facts->swept_count; i++) /* the source of a point has lost them */
+        orr_spec_set(orr_spec_map(saved, "sweep"), facts->swept[i], "");
+    g_autoptr(orr_spec) wanted = orr_spec_copy(saved);
+    if (!assign_all(wanted, options, error))
+        return false;
+    bool same = orr_spec_equal(wanted, saved);
+    for (char **assignment = options->assignments; !same && *assignment; assignment++) {
+        g_autoptr(orr_spec) changed = orr_spec_copy(saved);
+        if (!assign(changed, *assignment, NULL) || !orr_spec_equal(changed, saved))
+            refuse_change(options, "--set ", *assignment, error);
+    }
+    return same;
+}
+
 /* Options that say what to run may repeat what the snapshot says, but cannot change its past. */
 static orr_experiment *restore_experiment(const orr_options *options, GError **error) {
     orr_experiment_options chosen = experiment_options(options);
@@ -92,24 +119,14 @@ static orr_experiment *restore_experiment(const orr_options *options, GError **e
     if (!experiment)
         return NULL;
     const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
-    g_autoptr(orr_spec) saved = orr_spec_copy(orr_model_source(facts->model));
-    for (size_t i = 0; i < facts->swept_count; i++) /* the source of a point has lost them */
-        orr_spec_set(orr_spec_map(saved, "sweep"), facts->swept[i], "");
-    g_autoptr(orr_spec) wanted = orr_spec_copy(saved);
-    if (!assign_all(wanted, options, error))
-        return NULL;
-    const char *culprit = !orr_spec_equal(wanted, saved)            ? "--set"
-                          : contradicts(options->seed, facts->seed) ? "--seed"
-                          : options->run.given && (options->run.value != facts->first_run || facts->runs != 1)
-                              ? "--run"
-                          : !options->run.given && contradicts(options->runs, facts->runs) ? "--runs"
-                                                                                           : NULL;
-    if (!culprit)
-        return g_steal_pointer(&experiment);
-    orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                  "%s differs from what %s was run with; leave it out, or run the scenario afresh", culprit,
-                  options->subject);
-    return NULL;
+    bool same = repeats_settings(options, facts, error);
+    if (contradicts(options->seed, facts->seed))
+        same = refuse_change(options, "--seed", "", error);
+    if (options->run.given && (options->run.value != facts->first_run || facts->runs != 1))
+        same = refuse_change(options, "--run", "", error);
+    if (!options->run.given && contradicts(options->runs, facts->runs))
+        same = refuse_change(options, "--runs", "", error);
+    return same ? g_steal_pointer(&experiment) : NULL;
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -188,7 +205,7 @@ static int conclude(const orr_options *options, const orr_results *results, orr_
 }
 
 int orr_command_run(const orr_options *options, GString *out, GError **error) {
-    bool leads = orr_experiment_rank() == 0;
+    bool leads = orr_options_lead(options);
     g_autoptr(orr_experiment) experiment =
         (options->command == ORR_DO_RESUME ? restore_experiment : read_experiment)(options, error);
     if (!experiment)

@@ -106,13 +106,37 @@ static void write_sweep(GString *out, const orr_results *results, size_t result,
     flush_grid(out, &table);
 }
 
-/* What a model chose to tally comes first. */
+typedef struct {
+    size_t result;
+    unsigned turn; /* how many of its kind come before it */
+} candidate;
+
+static int by_turn(const void *a, const void *b) {
+    return (int)((const candidate *)a)->turn - (int)((const candidate *)b)->turn;
+}
+
+static int tallies_first(const void *a, const void *b, void *data) {
+    const orr_results *results = data;
+    size_t p = ((const candidate *)a)->result, q = ((const candidate *)b)->result;
+    int order = orr_results_label(results, results->facts->results[q])->is_tally -
+                orr_results_label(results, results->facts->results[p])->is_tally;
+    return order ?: (p > q) - (p < q);
+}
+
+/* The kinds of name take turns, so that many of one kind do not crowd out all of another. */
 static void choose_rows(const orr_results *results, size_t *order, size_t shown) {
-    size_t count = 0;
-    for (int tallies = 1; tallies >= 0; tallies--)
-        for (size_t i = 0; i < results->facts->result_count && count < shown; i++)
-            if (orr_results_label(results, results->facts->results[i])->is_tally == tallies)
-                order[count++] = i;
+    g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
+    for (size_t i = 0; i < results->facts->result_count; i++) {
+        void *kind = GUINT_TO_POINTER(orr_results_label(results, results->facts->results[i])->kind);
+        candidate next = {i, GPOINTER_TO_UINT(g_hash_table_lookup(turns, kind))};
+        g_hash_table_insert(turns, kind, GUINT_TO_POINTER(next.turn + 1));
+        g_array_append_val(candidates, next);
+    }
+    g_array_sort(candidates, by_turn);
+    g_array_sort_with_data(g_array_set_size(candidates, (unsigned)shown), tallies_first, (void *)results);
+    for (size_t i = 0; i < shown; i++)
+        order[i] = g_array_index(candidates, candidate, i).result;
 }
 
 static void write_results(GString *out, const orr_results *results) {

@@ -1,6 +1,7 @@
 #include "environments/experiment/ranks.h"
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct orr_ranks {
     MPI_Comm world; /* a copy, so that the host's messages stay apart */
@@ -16,10 +17,10 @@ static enum { IDLE, WORKING, DISBANDED } standing;
 enum { LEAVING = 0 }; /* a vote; any other is the fingerprint of an experiment */
 
 /* Whether every rank votes the same. */
-static bool vote(uint32_t choice) {
-    uint32_t least[] = {choice, ~choice};
+static bool vote(uint64_t choice) {
+    uint64_t least[] = {choice, ~choice};
     if (standing != DISBANDED)
-        MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_UINT32_T, MPI_MIN, MPI_COMM_WORLD);
+        MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_UINT64_T, MPI_MIN, MPI_COMM_WORLD);
     if (least[0] == LEAVING)
         standing = DISBANDED;
     return standing != DISBANDED && least[0] == ~least[1];
@@ -66,21 +67,30 @@ int orr_experiment_rank(void) {
     return rank;
 }
 
-static uint32_t hash_tree(const orr_spec *spec, uint32_t hash) {
-    size_t count = 0;
-    const double *numbers = orr_spec_numbers(spec, &count);
-    g_autoptr(GBytes) bytes = g_bytes_new_static(numbers, count * sizeof *numbers);
-    hash = hash * 31 + g_str_hash(orr_spec_key(spec) ?: "");
-    hash = hash * 31 + g_str_hash(orr_spec_text(spec) ?: "") + g_bytes_hash(bytes);
-    ORR_SPEC_EACH(child, spec)
-        hash = hash_tree(child, hash);
-    return hash;
+static void hash_text(GChecksum *hash, const char *text) {
+    text = text ?: "";
+    g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-static uint32_t fingerprint_of(const orr_study *study) {
-    uint32_t options = g_int64_hash(&study->facts.seed) * 31 + g_int64_hash(&study->facts.first_run);
-    uint32_t hash = hash_tree(study->model->source, g_str_hash(orr_version()) + options);
-    return hash == LEAVING ? 1 : hash;
+static void hash_tree(GChecksum *hash, const orr_spec *spec) {
+    size_t lengths[] = {orr_spec_length(spec), 0};
+    const double *numbers = orr_spec_numbers(spec, &lengths[1]);
+    hash_text(hash, orr_spec_key(spec));
+    hash_text(hash, orr_spec_text(spec));
+    g_checksum_update(hash, (const guchar *)lengths, sizeof lengths);
+    g_checksum_update(hash, (const guchar *)numbers, (gssize)(lengths[1] * sizeof *numbers));
+    ORR_SPEC_EACH(child, spec)
+        hash_tree(hash, child);
+}
+
+static uint64_t fingerprint_of(const orr_study *study) {
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_MD5);
+    uint64_t options[] = {study->facts.seed, study->facts.first_run}, digest[2];
+    g_checksum_update(hash, (const guchar *)options, sizeof options);
+    hash_text(hash, orr_version());
+    hash_tree(hash, study->model->source);
+    g_checksum_get_digest(hash, (guint8 *)digest, &(gsize){sizeof digest});
+    return MAX(digest[0], LEAVING + 1);
 }
 
 bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
@@ -99,8 +109,9 @@ bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
             error, ORR_ERROR_RUN, ORR_NOWHERE, "%s",
             standing == DISBANDED
                 ? "another rank ended before the experiment began; can every rank read the scenario?"
-                : "the ranks have different scenarios, seeds or releases; give them the same, or set "
-                  "`alone`");
+                : "the ranks have different scenarios, seeds or releases; give them the same, or keep each "
+                  "to "
+                  "itself with `--alone` (in C, `alone`)");
     standing = WORKING;
     orr_ranks *self = *ranks = g_new(orr_ranks, 1);
     *self = (orr_ranks){.size = size, .threads = g_new(unsigned, size)};

@@ -19,7 +19,7 @@ foreach name : ['command', 'outputs', 'report']
     name,
     python,
     args: pytest + files('test_@0@.py'.format(name)),
-    env: command_env,
+    env: command_env + mpi_env,
     depends: orrery,
     suite: 'cli',
     timeout: 600,

@@ -173,6 +173,15 @@ def test_tallies_lead_a_table_that_is_cut_short(orrery: Command) -> None:
     assert re.search(r"\nname .*\nseen .*48 of 101 names", orrery("run", name).stdout, re.S)
 
 
+def test_a_table_that_is_cut_short_keeps_every_kind_of_name(orrery: Command) -> None:
+    variables, tallies = ({f"{letter}{i}": 1 for i in range(50)} for letter in "vt")
+    name = orrery.write(json.dumps({
+        "duration": 1, "variables": variables, "resources": {"desk": {"capacity": 1}, "crane": {"capacity": 1}},
+        "processes": {"p": {"start": 0, "steps": [{"tally": tallies}]}}}))
+    shown = [line.split()[0] for line in orrery("run", name).stdout.splitlines() if line]
+    assert {"t0", "v0", "desk.queue", "desk.utilization", "crane.queue", "crane.utilization"} <= set(shown)
+
+
 def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command) -> None:
     whole = orrery.summary(STEP, "--seed", "3")
     orrery("run", "model.yaml", "--seed", "3", "--until", "2", "--snapshot", "state")
@@ -183,6 +192,12 @@ def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command)
     assert json.loads(orrery("resume", "state", "--json", "--seed", "3").stdout)["values"] == whole["values"]
     for option, value in (("--seed", "4"), ("--runs", "2"), ("--set", "gain=2")):
         assert option in orrery("resume", "state", option, value, status=1).stderr
+
+
+def test_resume_names_the_setting_that_differs(orrery: Command) -> None:
+    orrery("run", orrery.write(STEP), "--set", "gain=3", "--until", "2", "--snapshot", "state")
+    said = orrery("resume", "state", "--set", "gain=3", "--set", "duration=20", status=1).stderr
+    assert "--set duration=20 differs" in said and "gain" not in said
 
 
 def test_a_snapshot_does_not_replace_a_result(orrery: Command) -> None:
@@ -297,3 +312,14 @@ def test_a_closed_pipe_is_reported(orrery: Command) -> None:
     os.close(reader)
     with open(writer, "w") as pipe:
         assert "standard output" in orrery("run", orrery.write(STEP), stdout=pipe, status=1).stderr
+
+
+@pytest.mark.skipif("MPIRUN" not in os.environ, reason="built without MPI")
+def test_only_a_command_that_shares_its_runs_starts_mpi(orrery: Command) -> None:
+    script = ('"$0" --version && "$0" check "$1" && "$0" run "$1" --alone --out "own$OMPI_COMM_WORLD_RANK" && '
+              '"$0" run "$1" --runs 9 --out shared')
+    subprocess.run([os.environ["MPIRUN"], "--oversubscribe", "--host", "localhost", "-n", "2", "sh", "-c", script,
+                    orrery.program, orrery.write(STEP)], cwd=orrery.folder, check=True, timeout=120,
+                   env=os.environ | {"ASAN_OPTIONS": "detect_leaks=0"})
+    assert [json.loads((orrery.folder / out / "summary.json").read_text())["counted"]
+            for out in ("own0", "own1", "shared")] == [1, 1, 9]

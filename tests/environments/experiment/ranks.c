@@ -35,10 +35,11 @@ static bool other_ranks_work(void) {
             orr_experiment_across(experiment, 0, orr_experiment_find(experiment, "rank"), ORR_MEAN).max > 0);
 }
 
-static bool unlike_scenarios_are_refused(void) {
-    g_autoptr(orr_model) model =
-        orr_model_parse(own_rank == 1 ? "{runs: 9, duration: 2}" : "{runs: 9, duration: 1}", NULL);
-    g_autoptr(orr_experiment) experiment = orr_experiment_new(model, NULL, NULL);
+/* Rank 1 has the other scenario or seed. */
+static bool is_refused(const char *scenario, uint64_t seed) {
+    g_autoptr(orr_model) model = orr_model_parse(own_rank == 1 ? scenario : "{runs: 9, duration: 1}", NULL);
+    g_autoptr(orr_experiment) experiment =
+        orr_experiment_new(model, &(orr_experiment_options){true, own_rank == 1 ? seed : 1}, NULL);
     g_autoptr(GError) error = NULL;
     return !orr_experiment_run(experiment, INFINITY, NULL, &error) && strstr(error->message, "different");
 }
@@ -50,8 +51,8 @@ int main(void) {
     if (!agrees("{duration: 50, warmup: auto, output: {every: 25}, precision: {of: x, relative: 0.005},"
                 " processes: {p: {start: 0, steps: [loop: [wait: 1, tally: {x: exponential(1)}]]}}}"))
         g_error("an adaptive experiment differs over ranks");
-    if (!unlike_scenarios_are_refused())
-        g_error("ranks with different scenarios were merged");
+    if (!is_refused("{runs: 9, duration: 2}", 1) || !is_refused("{runs: 9, duration: 1}", 4294967297))
+        g_error("ranks with different scenarios or seeds were merged");
     if (!other_ranks_work())
         g_error("rank 0 did all the work");
     return 0;
