@@ -35,6 +35,7 @@ static void add_scope(orr_compiler *compiler, const char *name, uint32_t parent,
     }
 }
 
+/* Expansion has divided y by any `per` that is known, and removed the key. */
 static orr_table *make_table(orr_compiler *compiler, uint32_t scope, const orr_spec *spec) {
     size_t count = 0, y_count = 0;
     const double *x = orr_spec_numbers(orr_spec_get(spec, "x"), &count);
@@ -52,6 +53,7 @@ static orr_table *make_table(orr_compiler *compiler, uint32_t scope, const orr_s
         return NULL;
     }
     orr_table *table = orr_table_new(x, y, count, orr_spec_says(spec, "interpolation", "step"), period);
+    table->lacks_per = orr_spec_get(spec, "per");
     return orr_model_own(compiler->model, table, (GDestroyNotify)orr_table_free);
 }
 

@@ -9,7 +9,31 @@ typedef struct {
     void (*rewrite)(orr_spec *environment, bool is_top);
 } migration;
 
+/* An offset of a day or more was let through, and meant no real zone. */
+static void drop_impossible_offset(orr_spec *owner) {
+    g_autoptr(GRegex) offset =
+        g_regex_new("(:\\d\\d\\D*)[-+]((2[4-9]|[3-9]\\d):?\\d{0,2}|\\d\\d?:?[6-9]\\d)$", 0, 0, NULL);
+    const char *start = orr_tree_text(owner, "start");
+    g_autofree char *local = start ? g_regex_replace(offset, start, -1, 0, "\\1", 0, NULL) : NULL;
+    if (local)
+        orr_spec_set(owner, "start", local);
+}
+
+/* Every rate counted per second, and the keys for reading a file were ignored without one. */
+static void spell_out_tables(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    drop_impossible_offset(orr_spec_get(environment, "output"));
+    ORR_SPEC_EACH(table, orr_spec_get(environment, "tables")) {
+        if (!orr_tree_is(table, ORR_SPEC_MAP))
+            continue;
+        orr_spec_set(table, "per", "1");
+        orr_tree_remove(table, "decimal");
+        orr_tree_remove(table, "dates");
+        drop_impossible_offset(table);
+    }
+}
+
 static const migration migrations[] = {
+    {1, spell_out_tables},
     {0},
 };
 

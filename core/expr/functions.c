@@ -211,6 +211,11 @@ orr_ref orr_parser_table_call(orr_parser *parser, const char *at, const char *na
         orr_ref share = call_distribution(parser, at, &distributions[ORR_UNIFORM], unit, 2);
         return orr_ir_table(parser->ir, table, ORR_TABLE_SAMPLE, share, share);
     }
+    if (table->lacks_per)
+        return orr_parser_complain(parser, at,
+                                   "the rates in table '%s' could count in any unit of time; give the table "
+                                   "per: 1h, or whichever unit they count in",
+                                   table_name);
     orr_ref now = scope->resolve ? scope->resolve(scope->data, "time") : ORR_NO_REF;
     if (now == ORR_NO_REF)
         return orr_parser_complain(parser, at, "arrivals() needs the time, which cannot be read here");

@@ -13,6 +13,7 @@ typedef struct {
     double *area;   /* under the function, from x[0] to each x */
     double *weight; /* the sum of y up to and including each point */
     bool has_y;
+    bool lacks_per; /* y might count in any unit of time, so it cannot be a rate */
 } orr_table;
 
 typedef enum {

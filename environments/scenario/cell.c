@@ -104,7 +104,7 @@ static bool take_date_parts(const char **text, date_part parts[3], char *separat
         *text += letters_at(*text);
         *text += strspn(*text, ",. ");
     }
-    if (digits_at(*text) == 8 && ((*text)[8] == 'T' || (*text)[8] == ' ')) { /* 20240131T0800 */
+    if (digits_at(*text) == 8 || digits_at(*text) == 12 || digits_at(*text) == 14) { /* 20240131T0800 */
         for (size_t i = 0; i < 3; i++)
             parts[i] = (date_part){take_digits(text, i ? 2 : 4), i ? 2 : 4};
         return true;
@@ -171,16 +171,18 @@ static bool take_time(const char **text, orr_moment *moment) {
     return true;
 }
 
-static void take_zone(const char **text, orr_moment *moment) {
+static bool take_zone(const char **text, orr_moment *moment) {
     skip_spaces(text);
     moment->zoned = take_word(text, "Z") || take_word(text, "UTC") || take_word(text, "GMT");
     if ((**text != '+' && **text != '-') || !digits_at(*text + 1))
-        return;
+        return true;
     int sign = *(*text)++ == '-' ? -1 : 1;
     int hours = take_digits(text, MIN(digits_at(*text), 2));
     take_word(text, ":");
-    moment->offset = sign * (hours * HOUR + take_digits(text, MIN(digits_at(*text), 2)) * MINUTE);
+    int minutes = take_digits(text, MIN(digits_at(*text), 2));
+    moment->offset = sign * (hours * HOUR + minutes * MINUTE);
     moment->zoned = true;
+    return hours < 24 && minutes < 60;
 }
 
 bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment) {
@@ -191,8 +193,7 @@ bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment)
     take_word(&text, "at ");
     if (*text && !take_time(&text, moment))
         return false;
-    take_zone(&text, moment);
-    return !*text;
+    return take_zone(&text, moment) && !*text;
 }
 
 double orr_moment_since(orr_moment to, orr_moment from) {

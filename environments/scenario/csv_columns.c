@@ -47,7 +47,9 @@ static void read_numbers(reading *self, int way) {
     }
 }
 
-enum { SERIAL_DAYS = ORR_YEAR_FIRST + 1, UNIX_SECONDS }; /* ways to write a date, after the three orders */
+/* Ways to write a date, after the three orders. Each after UNIX_SECONDS counts in a thousandth of the last.
+ */
+enum { SERIAL_DAYS = ORR_YEAR_FIRST + 1, UNIX_SECONDS };
 
 static bool read_either_number(const char *text, double *value) {
     return orr_cell_number(text, '.', value) || orr_cell_number(text, ',', value);
@@ -59,7 +61,8 @@ static bool read_moment(const char *text, int way, orr_moment *moment) {
         return orr_cell_moment(text, (orr_date_order)way, moment);
     if (!read_either_number(text, &count))
         return false;
-    double seconds = way == SERIAL_DAYS ? round(count * 86400e3) / 1e3 : count;
+    double seconds =
+        way == SERIAL_DAYS ? round(count * 86400e3) / 1e3 : count / pow(1000, way - UNIX_SECONDS);
     if (seconds < 0 || seconds > 1e11)
         return false;
     orr_cell_moment(way == SERIAL_DAYS ? "1899-12-30" : "1970-01-01 00:00Z", ORR_YEAR_FIRST, moment);
@@ -117,10 +120,26 @@ static int chosen_way(const orr_spec *table, const char *option, GError **error)
     return given ? -2 : -1;
 }
 
-/* Semicolons are there to make room for decimal commas, and a point elsewhere is a decimal point. */
-static int usual_way(const reading *self, const char *cell) {
+/* As in 1.200 beside 950: whatever pads a fraction with zeros would have written 950.000. */
+static bool looks_grouped(const reading *self, bool in_x) {
+    bool padded = false, hundreds = false;
+    for (size_t i = 0; i < self->count; i++) {
+        const char *cell = (in_x ? row_at(self, i)->x : row_at(self, i)->y) ?: "";
+        bool marked = strpbrk(cell, ".,");
+        padded |= marked && g_str_has_suffix(cell, "0");
+        hundreds |= !marked && strlen(cell + (*cell == '-')) == 3;
+    }
+    return padded && hundreds;
+}
+
+/* Semicolons are there to make room for decimal commas, and commas between cells leave the point for that. No
+ * other delimiter tells anything. */
+static int usual_way(const reading *self, size_t row, const char *cell) {
     bool has_comma = strchr(cell, ',');
-    return (self->csv->delimiter == ';') == has_comma ? has_comma : -1;
+    return self->csv->delimiter == (has_comma ? ';' : ',') &&
+                   !looks_grouped(self, cell == row_at(self, row)->x)
+               ? has_comma
+               : -1;
 }
 
 static bool settle(reading *self, const question *asked, const orr_spec *table, GError **error) {
@@ -137,7 +156,7 @@ static bool settle(reading *self, const question *asked, const orr_spec *table, 
     size_t row = 0;
     bool both_fit = self->failed_row == self->count && other.failed_row == self->count;
     const char *cell = both_fit ? disagreement(self, &other, &row) : NULL;
-    if (cell && (asked != &decimal_mark || (way = usual_way(self, cell)) < 0))
+    if (cell && (asked != &decimal_mark || (way = usual_way(self, row, cell)) < 0))
         return orr_error_add(error, ORR_ERROR_SCENARIO, place_of(self, row), "'%s' is ambiguous: it %s", cell,
                              asked->doubt);
     if (other.failed_row > self->failed_row || (cell && way)) {
@@ -163,6 +182,35 @@ static void reverse(double *values, size_t count) {
     }
 }
 
+static bool refuse_row(const reading *self, size_t index, const char *flaw, const char *remedy,
+                       GError **error) {
+    bool is_local = self->start.dated && !self->start.zoned;
+    return orr_error_add(error, ORR_ERROR_SCENARIO, place_of(self, index), "'%s' %s; %s%s",
+                         row_at(self, index)->x, flaw, remedy,
+                         is_local ? "; if the clocks went back, give local times their offset from UTC" : "");
+}
+
+/* Two rows with one x are a jump, unless other cells or a change of the clocks could be what parts them. */
+static bool is_jump(const reading *self, size_t second) {
+    return self->x[second - 1] == self->x[second] && (second < 2 || self->x[second - 2] != self->x[second]) &&
+           !row_at(self, second)->has_others && (!self->start.dated || self->start.zoned);
+}
+
+static bool check_row(const reading *self, size_t index, bool falling, GError **error) {
+    const double *x = self->x;
+    bool disordered = falling ? x[index] > x[index - 1] : x[index] < x[index - 1];
+    for (size_t i = index; i-- && row_at(self, index)->y && (disordered || x[i] == x[index]);) {
+        if (x[i] != x[index] || !row_at(self, i)->y)
+            continue;
+        if (self->y[i] == self->y[index] || is_jump(self, index))
+            break;
+        g_autofree char *flaw =
+            g_strdup_printf("is repeated from line %u, with another y", row_at(self, i)->line);
+        return refuse_row(self, index, flaw, "a table is one curve, so keep one row for each x", error);
+    }
+    return !disordered || refuse_row(self, index, "is out of order", "sort the rows", error);
+}
+
 /* Rows may come newest first. Any other disorder may be a clock that was put back, so it is not hidden. */
 static bool put_in_order(reading *self, GError **error) {
     if (!self->csv->has_y) {
@@ -171,11 +219,8 @@ static bool put_in_order(reading *self, GError **error) {
     }
     bool falling = self->x[0] > self->x[self->count - 1];
     for (size_t i = 1; i < self->count; i++)
-        if (falling ? self->x[i] > self->x[i - 1] : self->x[i] < self->x[i - 1])
-            return orr_error_add(
-                error, ORR_ERROR_SCENARIO, place_of(self, i),
-                "'%s' is out of order; sort the rows, and give local times their offset from UTC",
-                row_at(self, i)->x);
+        if (!check_row(self, i, falling, error))
+            return false;
     for (size_t i = 0; i < self->count; i++)
         if (!row_at(self, i)->y)
             self->y[i] = NAN;
@@ -206,20 +251,57 @@ static void drop_missing(reading *self) {
     self->count = kept;
 }
 
-/* Numbers are times only if the table says so, but under a title like "Date" it has to say. */
+#define LONG_UNITS                                                                                           \
+    "hours?|hrs?|min(ute)?s?|days?|weeks?|months?|years?|millis(econds)?|stunden?|minuten|tage|heures?|"     \
+    "jours?"
+#define TIME_UNIT                                                                                            \
+    "((?<!\\pL)(?i:[hd]|[mnuµ]s|" LONG_UNITS ")|(?<=\\p{Ll})(?=\\p{Lu})(?i:" LONG_UNITS "))(?![\\pL\\d])"
+
+/* As in "Time (h)" or "t/min", but not "Flow (m3/h)". */
+static bool counts_in_time_units(const char *title) {
+    return g_regex_match_simple("(^(?i:t|time|zeit) ?/ ?|(?<![/])(?<!/ )(?<!(?i:per)[ _]))" TIME_UNIT, title,
+                                0, 0);
+}
+
+/* The value of `dates` under which a number would be a date of our era, or NULL. Numbers as small as a
+ * spreadsheet's days, or as 20240131, are suspect only under a title like "Date". */
+static const char *likely_dates(double number, const char *title) {
+    static const struct {
+        double from, to;
+        const char *dates;
+        bool needs_title;
+    } ranges[] = {{3e4, 6e4, "serial", true},    {1.9e7, 2.1e7, "ymd", true}, {1.9e11, 2.1e11, "ymd", true},
+                  {1.9e13, 2.1e13, "ymd", true}, {5e8, 1e9, "unix", true},    {1e9, 3e9, "unix"},
+                  {1e12, 3e12, "unix_ms"},       {1e15, 3e15, "unix_us"},     {1e18, 3e18, "unix_ns"}};
+    bool titled = g_regex_match_simple("dat[eau]|time|zeit|stamp|epoch|fecha", title, G_REGEX_CASELESS, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
+        if (number > ranges[i].from && number < ranges[i].to && (titled || !ranges[i].needs_title))
+            return ranges[i].dates;
+    return NULL;
+}
+
+/* Numbers count as they stand, unless the table says otherwise. Where the file hints otherwise, it has to
+ * say. */
 static bool find_kind_of_x(reading *self, const orr_spec *table, GError **error) {
-    const char *cell = row_at(self, 0)->x;
-    double first = 0;
+    const char *cell = row_at(self, 0)->x, *title = self->csv->x_title;
+    double first = 0, last = 0;
     self->x_is_time = !read_either_number(cell, &first) || orr_spec_get(table, "dates");
-    bool serial = first > 30000 && first<60000, since_1970 = first> 1e9 && first < 3e9;
-    if (self->x_is_time || orr_spec_get(table, "x_unit") || !(serial || since_1970) ||
-        !g_regex_match_simple("date|datum|time|zeit", self->csv->x_title, G_REGEX_CASELESS, 0))
+    if (self->x_is_time || orr_spec_get(table, "x_unit"))
         return true;
-    return orr_error_add(
-        error, ORR_ERROR_SCENARIO, place_of(self, 0),
-        "'%s' is ambiguous: it can be a date or a time in the run; give the table dates: %s or "
-        "x_unit: 1s",
-        cell, serial ? "serial" : "unix");
+    read_either_number(row_at(self, self->count - 1)->x, &last);
+    const char *dates = likely_dates(fmin(first, last), title);
+    if (dates)
+        return orr_error_add(
+            error, ORR_ERROR_SCENARIO, place_of(self, 0),
+            "'%s' is ambiguous: it can be a date or a plain number; give the table dates: %s or "
+            "x_unit: 1",
+            cell, dates);
+    return !counts_in_time_units(title) ||
+           orr_error_add(
+               error, ORR_ERROR_SCENARIO, place_of(self, 0),
+               "the title '%s' names a unit of time; give the table its x_unit, as in x_unit: 1h, or "
+               "x_unit: 1 to take the numbers as they stand",
+               title);
 }
 
 bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error) {
@@ -240,6 +322,9 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
     drop_missing(&self);
     if (!self.count)
         return ORR_FAIL(error, table, "the y column of %s has no values", path);
+    if (!orr_spec_get(table, "per") &&
+        (self.x_is_time || g_regex_match_simple(TIME_UNIT "|(?i:hourly|daily)", csv.y_title, 0, 0)))
+        orr_spec_set(table, "per", ORR_UNKNOWN_PER);
     orr_tree_remove(table, "file");
     orr_tree_remove(table, "decimal");
     orr_tree_remove(table, "dates");

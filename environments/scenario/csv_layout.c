@@ -14,8 +14,8 @@ enum {
 };
 
 typedef struct {
-    GPtrArray *cells; /* trimmed, without empty ones at the end */
-    uint32_t line;
+    GPtrArray *cells;          /* trimmed, without empty ones at the end */
+    uint32_t line, first_line; /* a quoted cell may have several */
 } row;
 
 /* Returns whether to go on. */
@@ -46,6 +46,7 @@ static void end_row(G_GNUC_UNUSED int terminator, void *data) {
     GPtrArray *cells = self->row.cells;
     while (cells->len && !*cell_at(&self->row, (int)cells->len - 1))
         g_ptr_array_set_size(cells, (int)cells->len - 1);
+    self->row.first_line = self->last_line + 1;
     if (cells->len && !self->stopped)
         self->stopped = !self->visit(&self->row, self->data);
     g_ptr_array_set_size(cells, 0);
@@ -56,8 +57,19 @@ static int is_space(unsigned char letter) {
     return letter == ' ';
 }
 
-/* Visits the rows that are not empty. Returns the line of a row that has no end, or 0: its quote is never
- * closed, or memory ran out first. */
+/* Whether a cell starts with a quote in a line that starts a row. */
+static bool has_quoted_cell(const char *line, size_t length, char delimiter) {
+    bool at_start = true;
+    for (size_t i = 0; i < length; i++) {
+        if (at_start && line[i] == '"')
+            return true;
+        at_start = line[i] == delimiter || (at_start && line[i] == ' ');
+    }
+    return false;
+}
+
+/* Visits the rows that are not empty. Returns the line of a row whose quotes do not pair up, or 0. In a row
+ * with no quoted cell, a quote is only an inch mark. */
 static uint32_t split(const char *text, char delimiter, row_visitor visit, void *data) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     splitter self = {{cells, 0}, visit, data};
@@ -70,10 +82,10 @@ static uint32_t split(const char *text, char delimiter, row_visitor visit, void 
         length = strcspn(text, "\r\n");
         length += text[length] == '\r';
         length += text[length] == '\n';
-        self.row.line++;
+        bool strict = self.last_line < self.row.line++ || has_quoted_cell(text, length, delimiter);
+        csv_set_opts(&parser, CSV_REPALL_NL | (strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
         csv_parse(&parser, text, length, end_cell, end_row, &self);
     }
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); /* only now: a quote inside a cell is harmless */
     bool is_open = csv_error(&parser) || csv_fini(&parser, end_cell, end_row, &self) != 0;
     csv_free(&parser);
     return is_open ? self.last_line + 1 : 0;
@@ -92,10 +104,10 @@ static bool keep_row(const row *next, void *sample) {
     return g_array_append_val(sample, copy)->len < SAMPLE_ROWS;
 }
 
-static GArray *sample_of(const char *text, char delimiter) {
+static GArray *sample_of(const char *text, char delimiter, uint32_t *open_line) {
     GArray *sample = g_array_new(false, false, sizeof(row));
     g_array_set_clear_func(sample, clear_row);
-    split(text, delimiter, keep_row, sample);
+    *open_line = split(text, delimiter, keep_row, sample);
     return sample;
 }
 
@@ -132,7 +144,7 @@ static bool holds_number(const char *cell) {
 /* How many rows of data, or headers, come apart into cells. Under a header of one cell, a comma that only
  * ever has digits after it is a decimal mark. */
 static size_t rows_split_by(const char *text, char delimiter) {
-    g_autoptr(GArray) sample = sample_of(text, delimiter);
+    g_autoptr(GArray) sample = sample_of(text, delimiter, &(uint32_t){0});
     size_t count = 0;
     bool one_column = delimiter == ',' && sample->len && !has_value(row_at(sample, 0));
     for (size_t i = 0; i < sample->len; i++) {
@@ -169,25 +181,38 @@ typedef struct {
     orr_csv *csv;
     GError **error;
     const row *header;
+    char delimiter;
     int x, x_time, y; /* x_time is a second column that completes the dates in x */
+    int tag;          /* a column that says whose reading each row is */
+    const char *first_tag;
     uint32_t first_line;
     uint32_t stray_line; /* of a row that was not data, which is an error if more data follows */
     const char *stray;
     bool failed;
 } layout;
 
+static const char stray_quote[] =
+    "a quote in this row does not close where its cell ends; close it, or remove it";
+
 #define fail_at(self, line, ...)                                                                             \
     ((self)->failed = true,                                                                                  \
      orr_error_add((self)->error, ORR_ERROR_SCENARIO, (orr_place){(self)->csv->file, line, 1}, __VA_ARGS__))
 
-/* Without case, spaces or punctuation. */
+/* Without case, spaces or punctuation, except what tells T1.2 from T12, and Na+ from Na. */
 static char *folded(const char *name) {
     g_autofree char *lower = g_utf8_casefold(name, -1);
     g_autofree char *normal = g_utf8_normalize(lower, -1, G_NORMALIZE_ALL_COMPOSE);
     GString *letters = g_string_new(NULL);
-    for (const char *at = normal; at && *at; at = g_utf8_next_char(at))
-        if (g_unichar_isalnum(g_utf8_get_char(at)))
-            g_string_append_unichar(letters, g_utf8_get_char(at));
+    bool parted = false;
+    for (const char *at = normal; at && *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        bool counts = g_unichar_isalnum(letter) || g_unichar_type(letter) == G_UNICODE_MATH_SYMBOL;
+        if (parted && g_ascii_isdigit(*at) && letters->len && g_ascii_isdigit(letters->str[letters->len - 1]))
+            g_string_append_c(letters, '.');
+        if (counts)
+            g_string_append_unichar(letters, letter);
+        parted = !counts;
+    }
     return g_string_free(letters, false);
 }
 
@@ -200,7 +225,7 @@ static int named_column(const row *header, const char *name) {
             const char *cell = cell_at(header, i);
             g_autofree char *title = g_strndup(cell, pass == 2 ? strcspn(cell, "([") : strlen(cell));
             g_autofree char *alike = folded(title);
-            if (pass ? g_str_equal(alike, wanted) : g_str_equal(cell, name))
+            if (pass ? *wanted && g_str_equal(alike, wanted) : g_str_equal(cell, name))
                 found = i, count++;
         }
         if (count)
@@ -281,6 +306,18 @@ static bool find_header(layout *self, const GArray *sample, const orr_spec *cons
                     self->csv->file, orr_spec_text(missing), known);
 }
 
+/* A number that is also the title of another column could mean either. */
+static bool is_clear(layout *self, const orr_spec *name) {
+    int numbered = orr_spec_text(name) ? numbered_column(orr_spec_text(name)) : NO_COLUMN;
+    for (int i = 0; numbered != NO_COLUMN && self->header && i < (int)self->header->cells->len; i++)
+        if (i != numbered && orr_tree_says(name, cell_at(self->header, i)))
+            return ORR_FAIL(
+                self->error, name,
+                "%s is both a position and a title in %s; put a title in brackets, as in \"(%s)\"",
+                orr_spec_text(name), self->csv->file, orr_spec_text(name));
+    return true;
+}
+
 /* The one column after x that has values, or NO_COLUMN. */
 static int only_other_column(const layout *self, const GArray *sample) {
     int found = NO_COLUMN;
@@ -340,6 +377,55 @@ static bool is_comment(const row *next) {
            !(has_value(next) && g_regex_match_simple("^#(N/A|#+)$", first, 0, 0));
 }
 
+static int find_tag_column(const layout *self) {
+    for (int i = 0; self->header && self->csv->has_y && i < (int)self->header->cells->len; i++) {
+        g_autofree char *title = folded(cell_at(self->header, i));
+        if (g_regex_match_simple(
+                "^(tag|sensor|signal|series|channel|variable|metric|parameter|point)(name|id)?$", title, 0,
+                0))
+            return i;
+    }
+    return NO_COLUMN;
+}
+
+/* A historian's long form has a row for each reading of each tag, and their times need not coincide. */
+static bool has_one_tag(layout *self, const row *next) {
+    const char *tag = cell_at(next, self->tag);
+    if (!*tag || is_value(tag) || is_missing(tag))
+        return true;
+    if (!self->first_tag)
+        self->first_tag = g_string_chunk_insert(self->csv->texts, tag);
+    return g_str_equal(tag, self->first_tag) ||
+           fail_at(
+               self, next->line,
+               "the column '%s' has both '%s' and '%s', but a table is one curve; keep the rows of one, or "
+               "give each a column",
+               cell_at(self->header, self->tag), self->first_tag, tag);
+}
+
+/* Two stray quotes, such as ditto marks, make one cell of the rows between them. */
+static bool has_swallowed_a_row(const layout *self, const row *next) {
+    for (int i = 0; next->first_line < next->line && i < (int)next->cells->len; i++) {
+        const char *line = strpbrk(cell_at(next, i), "\r\n") ?: cell_at(next, i);
+        g_auto(GStrv) cells = g_strsplit(line, (char[]){self->delimiter, 0}, -1);
+        if ((int)g_strv_length(cells) > MAX(MAX(self->x, i), 1) && is_value(g_strstrip(cells[self->x])))
+            return true;
+    }
+    return false;
+}
+
+static bool has_other_cells(const layout *self, const row *next) {
+    for (int i = 0; i < (int)next->cells->len; i++)
+        if (i != self->x && i != self->x_time && i != self->y && *cell_at(next, i))
+            return true;
+    return false;
+}
+
+static void extend_title(const orr_csv *csv, const char **title, const char *cell) {
+    g_autofree char *longer = g_strjoin(*title && *cell ? " " : "", *title ? *title : "", cell, NULL);
+    *title = g_string_chunk_insert(csv->texts, longer);
+}
+
 /* Text is left out above the data (units), below it (totals), and where it is a comment or the header again.
  */
 static bool take_row(const row *next, void *data) {
@@ -350,6 +436,10 @@ static bool take_row(const row *next, void *data) {
     if (next->line < self->first_line || is_header || is_comment(next) || (is_missing(x) && is_missing(y)))
         return true;
     if (!g_ascii_isdigit(*x) && !is_value(x) && !is_spoilt(x)) {
+        if (self->header && next->line == self->header->line + 1) {
+            extend_title(csv, &csv->x_title, x);
+            extend_title(csv, &csv->y_title, y);
+        }
         if (!self->stray_line && (csv->rows->len || is_value(y) || (!csv->has_y && holds_number(x)))) {
             self->stray_line = next->line;
             self->stray = g_string_chunk_insert(csv->texts, x);
@@ -362,13 +452,18 @@ static bool take_row(const row *next, void *data) {
         csv->delimiter == ',')
         return fail_at(self, next->line,
                        "this row has more cells than the header; quote numbers that hold a comma");
+    if (has_swallowed_a_row(self, next))
+        return fail_at(self, next->first_line, "%s", stray_quote);
+    if (!has_one_tag(self, next))
+        return false;
     if (!(csv->rows->len & (csv->rows->len - 1)) && !orr_memory_has_room((size_t)csv->rows->len * ROW_BYTES))
         return fail_at(self, next->line, "there is not enough memory for this many rows");
 
     g_autofree char *joined =
         self->x_time == NO_COLUMN ? NULL : g_strconcat(x, " ", cell_at(next, self->x_time), NULL);
     orr_csv_row kept = {g_string_chunk_insert(csv->texts, joined ? joined : x),
-                        is_missing(y) ? NULL : g_string_chunk_insert(csv->texts, y), next->line};
+                        is_missing(y) ? NULL : g_string_chunk_insert(csv->texts, y), next->line,
+                        has_other_cells(self, next)};
     g_array_append_val(csv->rows, kept);
     return true;
 }
@@ -381,18 +476,24 @@ bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char
     *csv = (orr_csv){g_array_new(false, false, sizeof(orr_csv_row)), g_string_chunk_new(1 << 16),
                      g_intern_string(path), .delimiter = find_delimiter(text)};
     char delimiter = csv->delimiter ? csv->delimiter : delimiter_of_one_column(text);
-    g_autoptr(GArray) sample = sample_of(text, delimiter);
+    uint32_t open_line = 0;
+    g_autoptr(GArray) sample = sample_of(text, delimiter, &open_line);
     const orr_spec *x = orr_spec_get(table, "x");
     const orr_spec *const names[] = {orr_spec_length(x) ? orr_spec_item(x, 0) : x, orr_spec_item(x, 1),
                                      orr_spec_get(table, "y")};
-    layout self = {csv, error};
-    if (!find_header(&self, sample, names) || !choose_columns(&self, sample))
+    layout self = {csv, error, .delimiter = delimiter};
+    if (open_line)
+        return fail_at(&self, open_line, "%s", stray_quote);
+    if (!find_header(&self, sample, names) || !is_clear(&self, names[0]) || !is_clear(&self, names[2]) ||
+        !choose_columns(&self, sample))
         return false;
     csv->has_y = self.y != NO_COLUMN;
-    csv->x_title = g_string_chunk_insert(csv->texts, cell_at(self.header, self.x));
-    uint32_t open_line = split(text, delimiter, take_row, &self);
+    self.tag = find_tag_column(&self);
+    extend_title(csv, &csv->x_title, cell_at(self.header, self.x));
+    extend_title(csv, &csv->y_title, cell_at(self.header, self.y));
+    open_line = split(text, delimiter, take_row, &self);
     if (open_line)
-        fail_at(&self, open_line, "a quote in this row is never closed; close it, or remove it");
+        fail_at(&self, open_line, "%s", stray_quote);
     if (!self.failed && !csv->rows->len)
         fail_at(&self, self.first_line, "the columns that the table reads have no data");
     return !self.failed;

@@ -73,6 +73,8 @@ bool orr_level_read_count(orr_expansion *self, const orr_level *level, const orr
 bool orr_level_has_parameter(const orr_level *level, const char *name);
 /* Whether text reads only parameters, of which some are not constant. */
 bool orr_level_is_drawn(const orr_level *level, const char *text);
+/* Whether a constant, or a parameter that it reads, is written with a unit of time. */
+bool orr_level_has_unit(const orr_level *level, const char *text);
 /* Whether text is a value that needs no names or draws. */
 bool orr_is_literal(const char *text);
 /* The first place where `text` has `name` by itself, and not as part of a longer one; or NULL. */

@@ -65,6 +65,7 @@ typedef struct {
     const orr_level *level;
     unsigned depth, *lookups;
     const char *defining; /* the text being read, if it is a parameter's */
+    bool *has_unit;       /* set, if it is there, once a parameter's text has one */
 } constant_scope;
 
 /* The text of a parameter, or NULL. Moves `*level` to where that is to be read. */
@@ -84,6 +85,13 @@ static const char *find_parameter(const orr_level **level, const char *name) {
     return NULL;
 }
 
+/* A word straight after a number can only be a unit, an exponent or an operator. */
+static bool has_unit(const char *text) {
+    return text && strpbrk(text, "smhdw") &&
+           g_regex_match_simple("(?<![\\w.])[\\d.][\\d._]*+([eE][-+]?\\d+)?+ *+(?!and\\b|or\\b)[a-z]", text,
+                                0, 0);
+}
+
 static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
     if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
@@ -94,6 +102,8 @@ static bool look_up_constant(void *data, const char *name, double *value) {
         text = find_parameter(&scope.level, name);
     }
     scope.defining = text;
+    if (scope.has_unit)
+        *scope.has_unit |= has_unit(text);
     return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
 }
 
@@ -115,6 +125,14 @@ bool orr_level_is_drawn(const orr_level *level, const char *text) {
 bool orr_level_constant(const orr_level *level, const char *text, double *value) {
     constant_scope scope = {level, 0, &(unsigned){0}};
     return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+}
+
+bool orr_level_has_unit(const orr_level *level, const char *text) {
+    bool found = has_unit(text);
+    constant_scope scope = {level, 0, &(unsigned){0}, .has_unit = &found};
+    if (text)
+        orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, &(double){0}, NULL);
+    return found;
 }
 
 bool orr_level_require_constant(orr_expansion *self, const orr_level *level, const orr_spec *node,

@@ -3,6 +3,9 @@
 
 #include <orrery/spec.h>
 
+/* The `per` of a table whose y cannot be a rate until the scenario says what time it counts in. */
+#define ORR_UNKNOWN_PER "unknown"
+
 /* Replaces the table's `file`, and the keys that say how to read it, by columns of numbers. Dates become
  * seconds since the table's `start`. */
 bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error);
@@ -11,12 +14,14 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
 typedef struct {
     const char *x, *y; /* y is NULL if it is missing */
     uint32_t line;
+    bool has_others; /* cells that the table does not read */
 } orr_csv_row;
 
 typedef struct {
     GArray *rows; /* of orr_csv_row */
     GStringChunk *texts;
-    const char *file, *x_title;
+    const char *file;
+    const char *x_title, *y_title; /* with what a row of units adds */
     char delimiter;
     bool has_y;
 } orr_csv;

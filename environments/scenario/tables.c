@@ -1,6 +1,7 @@
 /* Tables as columns of numbers on the run's clock. */
 #include "cell.h"
 #include "expansion.h"
+#include "table.h"
 
 #include <math.h>
 
@@ -17,7 +18,10 @@ static bool read_date(orr_expansion *self, const orr_spec *node, orr_moment *mom
     if (month_first)
         *moment = other;
     return ((day_first || month_first) && moment->dated) ||
-           ORR_FAIL(self->error, node, "cannot read '%s' as a date; write it as 2024-01-31 08:00", text);
+           ORR_FAIL(
+               self->error, node,
+               "cannot read '%s' as a date; write it as 2024-01-31 08:00, with any offset from UTC as +01:00",
+               text);
 }
 
 static orr_spec *tables_of(const orr_expansion *self, size_t level) {
@@ -63,11 +67,32 @@ static orr_spec *new_column(orr_expansion *self, const orr_level *level, const o
     return orr_tree_at(orr_spec_new_numbers(values, count), list);
 }
 
+/* Whether x is in units of time and some y has none, so that it could count per second or per that unit. */
+static bool has_bare_rates(const orr_level *level, const orr_spec *table, const orr_spec *rows) {
+    const orr_spec *y = orr_spec_get(table, "y");
+    bool timed = orr_spec_get(table, "start"), bare = orr_tree_is(y, ORR_SPEC_NUMBERS);
+    double value = 1;
+    timed |= orr_level_constant(level, orr_tree_text(table, "x_unit"), &value) && value != 1;
+    ORR_SPEC_EACH(item, rows ?: orr_spec_get(table, "x"))
+        timed = timed || orr_level_has_unit(level, orr_spec_text(rows ? orr_spec_item(item, 0) : item));
+    ORR_SPEC_EACH(item, timed ? rows ?: y : NULL) {
+        const char *text = orr_spec_text(rows ? orr_spec_item(item, 1) : item);
+        bare = bare || (orr_level_constant(level, text, &value) && value && !orr_level_has_unit(level, text));
+    }
+    return timed && bare;
+}
+
 static bool write_columns(orr_expansion *self, const orr_level *level, orr_spec *table) {
     g_autoptr(orr_spec) rows = orr_spec_take(table, "rows");
     const orr_spec *x = orr_spec_get(table, "x"), *y = orr_spec_get(table, "y");
     if (rows ? x || y : !x)
         return ORR_FAIL(self->error, table, "a table takes a 'file', or 'rows', or lists 'x' and 'y'");
+    const orr_spec *for_files = orr_spec_get(table, "decimal") ?: orr_spec_get(table, "dates");
+    if (for_files)
+        return ORR_FAIL(self->error, for_files, "'%s' applies only as a file is read; write it beside 'file'",
+                        orr_spec_key(for_files));
+    if (!orr_spec_get(table, "per") && (rows || y) && has_bare_rates(level, table, rows))
+        orr_spec_set(table, "per", ORR_UNKNOWN_PER);
     if (!(x = orr_spec_put(table, "x", new_column(self, level, rows ? rows : x, rows ? 0 : -1))) ||
         ((rows || y) &&
          !(y = orr_spec_put(table, "y", new_column(self, level, rows ? rows : y, rows ? 1 : -1)))))
@@ -79,26 +104,38 @@ static bool write_columns(orr_expansion *self, const orr_level *level, orr_spec 
            ORR_FAIL(self->error, table, "a table needs a row or more, and as many values in 'y' as in 'x'");
 }
 
-static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec *table, orr_moment zero) {
-    g_autoptr(orr_spec) unit = orr_spec_take(table, "x_unit");
-    g_autoptr(orr_spec) date = orr_spec_take(table, "start");
-    double scale = 1;
-    orr_moment start = zero;
-    if ((unit && !orr_level_require_constant(self, level, unit, &scale)) ||
-        (date && !read_date(self, date, &start)))
-        return false;
-    if (!isfinite(scale) || scale <= 0)
-        return ORR_FAIL(self->error, unit, "'x_unit' must be above 0");
-    double shift = orr_moment_since(start, zero);
+static bool read_span(orr_expansion *self, const orr_level *level, const orr_spec *node, double *span) {
+    return !node || (orr_level_require_constant(self, level, node, span) &&
+                     ((*span > 0 && *span < INFINITY) ||
+                      ORR_FAIL(self->error, node, "'%s' must be above 0", orr_spec_key(node))));
+}
+
+/* Each number of a column becomes number * unit / per + shift. */
+static bool convert(orr_expansion *self, orr_spec *table, const char *column, double unit, double per,
+                    double shift) {
     size_t count = 0;
-    const double *written = orr_spec_numbers(orr_spec_get(table, "x"), &count);
-    if (scale == 1 && shift == 0)
+    const double *written = orr_spec_numbers(orr_spec_get(table, column), &count);
+    if (!count || (unit == per && shift == 0))
         return true;
-    g_autofree double *x = g_new(double, count);
+    g_autofree double *values = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(x[i] = written[i] * scale + shift))
-            return ORR_FAIL(self->error, unit, "with this 'x_unit', x is too large for a number");
-    return orr_spec_put(table, "x", orr_spec_new_numbers(x, count));
+        if (!isfinite(values[i] = written[i] * unit / per + shift))
+            return ORR_FAIL(self->error, table, "in seconds, this table's %s is too large for a number",
+                            column);
+    return orr_spec_put(table, column, orr_spec_new_numbers(values, count));
+}
+
+static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec *table, orr_moment zero) {
+    g_autoptr(orr_spec) x_unit = orr_spec_take(table, "x_unit");
+    g_autoptr(orr_spec) date = orr_spec_take(table, "start");
+    g_autoptr(orr_spec) y_per =
+        orr_tree_says(orr_spec_get(table, "per"), ORR_UNKNOWN_PER) ? NULL : orr_spec_take(table, "per");
+    double unit = 1, per = 1;
+    orr_moment start = zero;
+    return read_span(self, level, x_unit, &unit) && read_span(self, level, y_per, &per) &&
+           (!date || read_date(self, date, &start)) &&
+           convert(self, table, "x", unit, 1, orr_moment_since(start, zero)) &&
+           convert(self, table, "y", 1, per, 0);
 }
 
 static const orr_spec *find_table(orr_expansion *self, const orr_level *level, const orr_spec *name) {
@@ -138,6 +175,7 @@ void orr_lower_tables(orr_expansion *self) {
                      move_to_clock(self, level, table, zero))
                 continue;
             /* A stand-in, so that its users are not reported too. */
+            orr_tree_remove(table, "per");
             orr_spec_put(table, "x", orr_spec_new_numbers((double[]){0, 1}, 2));
             orr_spec_put(table, "y", orr_spec_new_numbers((double[]){1, 1}, 2));
         }

@@ -6,6 +6,7 @@ suites += {
   'host_threads': files('test_host.c'),
   'invariants_threads': files('test_invariants.c', 'random_model.c'),
   'loop': files('test_loop.c'),
+  'migration': files('test_migration.c'),
   'reheat': files('test_reheat.c'),
   'samples': files('test_samples.c', 'c_model.c'),
   'snapshot': files('test_snapshot.c'),

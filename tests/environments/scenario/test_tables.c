@@ -1,5 +1,7 @@
 #include "helpers.h"
 
+#include <orrery/model.h>
+
 typedef struct {
     const char *csv, *options;
 } sample;
@@ -41,6 +43,17 @@ static const sample spellings[] = {
     {"time,flow\n31-Jan-24 00:00,1.5\n\"Wed, January 31st, 2024 1 am\",-2\n1 Feb 2024,1250.25\n"},
     {"date,time,flow\n2024-01-31,00:00,1.5\n2024-01-31,01:00,-2\n2024-02-01,00:00,1250.25\n",
      "x: [date, time], y: flow"},
+    {"Time (h),flow\n0,1.5\n1,-2\n24,1250.25\n", "x_unit: 1h"},
+    {"Flow (m3/h),head\n0,1.5\n3600,-2\n86400,1250.25\n"},
+    {"pH,strokes per min\n0,1.5\n3600,-2\n86400,1250.25\n"},
+    {"t,flow\n1700000000000,1.5\n1700003600000,-2\n1700086400000,1250.25\n", "dates: unix_ms"},
+    {"t,flow\n1700000000000000000,1.5\n1700003600000000000,-2\n1700086400000000000,1250.25\n",
+     "dates: unix_ns"},
+    {"date,flow\n202401310000,1.5\n202401310100,-2\n202402010000,1250.25\n", "dates: ymd"},
+    {"t,tag,flow\n0,A,1.5\n3600,A,-2\n86400,A,1250.25\n"},
+    {"t,T12,T 1.2\n0,7,1.5\n3600,7,-2\n86400,7,1250.25\n", "x: t, y: t1-2"},
+    {"t,1,2\n0,7,1.5\n3600,7,-2\n86400,7,1250.25\n", "x: t, y: (2)"},
+    {"t,y\n0,3\n3600,-4\n86400,2500.5\n", "per: 2s"},
 };
 
 START_TEST(every_spelling_gives_the_clean_result) {
@@ -82,6 +95,33 @@ static const struct {
     {{"t,a\n0,\n1,\n"}, "which of 2 columns"},
     {{"t,a\n0,\n1,\n", "x: t, y: a"}, "has no values"},
     {{"Date,a\n45352.5,1\n"}, "dates: serial"},
+    {{"Date,a\n20240131,1\n"}, "dates: ymd"},
+    {{"Timestamp,a\n1700000000000,1\n"}, "dates: unix_ms"},
+    {{"1700000000,1\n1700003600,2\n"}, "dates: unix"},
+    {{"ts,a\n1700000000000000000,1\n"}, "dates: unix_ns"},
+    {{"t,a\n2024-01-31 08:00+25:00,1\n2024-01-31 09:00+25:00,1\n"}, "cannot read '2024-01-31 08:00+25:00'"},
+    {{"Time (h),a\n0,1\n"}, "'Time (h)' names a unit of time"},
+    {{"time_min,a\n0,1\n"}, "x_unit"},
+    {{"t/h,a\n0,1\n"}, "x_unit"},
+    {{"ElapsedDays,a\n0,1\n"}, "x_unit"},
+    {{"Hour of day,a\n0,1\n"}, "x_unit"},
+    {{"time,a\nms,bar\n0,1\n"}, "x_unit"},
+    {{"time,a\nmin,bar\n0,1\n", "x: time, y: a"}, "'time min' names a unit"},
+    {{"t,tag,y\n0,A,1\n5,B,100\n10,A,2\n"}, "data.csv:3:1: the column 'tag' has both 'A' and 'B'"},
+    {{"t,meter,y\n0,7,1\n0,8,100\n", "x: t, y: y"}, "data.csv:3:1: '0' is repeated from line 2"},
+    {{"job,op,minutes\ngear,1,10\ngear,2,5\naxle,1,7\n", "x: op, y: minutes"}, "'1' is repeated from line 2"},
+    {{"t,y\n0,1\n0,2\n0,3\n"}, "data.csv:4:1: '0' is repeated"},
+    {{"t,y\n2024-10-27 02:00,1\n2024-10-27 02:00,2\n"}, "offset from UTC"},
+    {{"t,T12\n0,1\n", "x: t, y: T1.2"}, "no column 'T1.2'"},
+    {{"t,Na\n0,1\n", "x: t, y: Na+"}, "no column 'Na+'"},
+    {{"t,1,2\n0,7,8\n", "x: t, y: 2"}, "both a position and a title"},
+    {{"t,y,note\n0,1,\"big\" one\n1,50,x\n2,70,\"ok\"\n", "x: t, y: y"}, "data.csv:2:1: a quote in this row"},
+    {{"t,a,b,y,z\n0,\"big\" one,\"x\",1,2\n", "x: t, y: y"}, "data.csv:2:1: a quote in this row"},
+    {{"t,y,note\n0,1,ok\n1,2,\"\n2,3,\"\n3,4,\n", "x: t, y: y"}, "data.csv:3:1: a quote in this row"},
+    {{"t\ty\n0\t1.200\n1\t1.125\n"}, "'1.200' is ambiguous"},
+    {{"y\n1.200\n950\n"}, "'1.200' is ambiguous"},
+    {{"t;y\n0;1,200\n1;950\n"}, "'1,200' is ambiguous"},
+    {{"t,y\n0,1\n", "per: 0"}, "'per' must be above 0"},
     {{""}, "no rows"},
     {{"t,y\n0,1\n", "decimal: comma"}, "'decimal' cannot be"},
 };
@@ -98,7 +138,7 @@ START_TEST(a_nul_does_not_end_the_file_early) {
 }
 
 START_TEST(one_column_may_end_in_delimiters) {
-    g_autofree char *text = scenario_for(&(sample){"Line 7,\nminutes,\n2.5,\n1,\nTotal 3.5,\n"});
+    g_autofree char *text = scenario_for(&(sample){"Line 7,\narrived,\n2.5,\n1,\nTotal 3.5,\n"});
     g_autoptr(orr_spec) plain = expanded(text);
     assert_column(plain, "tables/t/x", (double[]){1, 2.5}, 2);
 }
@@ -107,6 +147,43 @@ START_TEST(an_option_settles_the_decimal_mark) {
     g_autofree char *text = scenario_for(&(sample){"t;y\n0;1.234\n", "decimal: ','"});
     g_autoptr(orr_spec) plain = expanded(text);
     assert_column(plain, "tables/t/y", (double[]){1234}, 1);
+}
+
+START_TEST(two_rows_with_one_x_are_a_jump) {
+    g_autofree char *text = scenario_for(&(sample){"t,y\n0,1.125\n5,1.125\n5,3\n"});
+    g_autoptr(orr_spec) plain = expanded(text);
+    assert_column(plain, "tables/t/y", (double[]){1.125, 1.125, 3}, 3);
+}
+
+static const struct {
+    const char *table, *csv;
+    bool is_clear;
+} rates[] = {
+    {"rows: [[0, 12], [4, 20]]", .is_clear = true},
+    {"rows: [[0, 12], [4, 20]], x_unit: 1h, per: 1h", .is_clear = true},
+    {"rows: [[0, 0], [4h, 20 / 1h], [5h, 2 * hourly]]", .is_clear = true},
+    {"file: data.csv", "t,y\n0,1\n", true},
+    {"file: data.csv, per: 1h", "t,y\n08:00,1\n", true},
+    {"rows: [[0, 12], [4, 20]], x_unit: 1h"},
+    {"rows: [[0, 12 / 1h], [4h, 20]]"},
+    {"x: [0, 4h], y: [bare, 2 * bare]"},
+    {"file: data.csv, x_unit: 1h", "t,y\n0,1\n"},
+    {"file: data.csv", "t,y\n08:00,1\n"},
+    {"file: data.csv", "t,y\n2024-01-31,1\n"},
+    {"file: data.csv", "t,calls/h\n0,1\n"},
+};
+
+START_TEST(an_arrival_rate_needs_a_clear_unit) {
+    write_file("data.csv", rates[_i].csv ?: "");
+    g_autofree char *text = g_strdup_printf("parameters: {hourly: 3 / 1h, bare: 1e1}\ntables: {t: {%s}}\n"
+                                            "processes: {p: {steps: [wait: arrivals(t)]}}",
+                                            rates[_i].table);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = orr_model_parse(text, &error);
+    if (rates[_i].is_clear)
+        assert_no_error(error);
+    else
+        assert_error_says(error, "give the table per: 1h");
 }
 
 START_TEST(one_column_is_a_list_of_arrivals) {
@@ -144,6 +221,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_nul_does_not_end_the_file_early);
     tcase_add_test(tests, one_column_may_end_in_delimiters);
     tcase_add_test(tests, an_option_settles_the_decimal_mark);
+    tcase_add_test(tests, two_rows_with_one_x_are_a_jump);
+    add_each(tests, an_arrival_rate_needs_a_clear_unit, rates);
     tcase_add_test(tests, one_column_is_a_list_of_arrivals);
     tcase_add_test(tests, dated_tables_share_one_clock);
     tcase_add_test(tests, tables_can_be_written_out);
