@@ -11,7 +11,7 @@ enum { MAX_THREADS = 4096 };
 
 static const char *const commands[] = {"run", "resume", "check", "describe", NULL};
 static const char *const kernels[] = {"auto", "interpreted", "compiled", NULL};
-static const char *const formats[] = {"csv", "hdf5", "none", NULL};
+const char *const orr_series_formats[] = {"csv", "hdf5", "none", NULL};
 
 static const char usage[] =
     "Simulates systems that are part queue, part physics and part control loop.\n\n"
@@ -70,7 +70,7 @@ static gboolean read_value(const char *name, const char *text, void *data, GErro
     if (g_str_equal(name, "--checkpoint-every"))
         return read_time(name, text, G_MINDOUBLE, &options->checkpoint_every, error);
     bool is_kernel = g_str_equal(name, "--kernel");
-    int choice = choose(name, text, is_kernel ? kernels : formats, error);
+    int choice = choose(name, text, is_kernel ? kernels : orr_series_formats, error);
     if (is_kernel)
         options->kernel = (orr_kernel)choice;
     else

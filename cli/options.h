@@ -5,6 +5,7 @@
 
 typedef enum { ORR_DO_RUN, ORR_DO_RESUME, ORR_DO_CHECK, ORR_DO_DESCRIBE, ORR_DO_PRINT } orr_command;
 typedef enum { ORR_SERIES_CSV, ORR_SERIES_HDF5, ORR_SERIES_NONE } orr_series_format;
+extern const char *const orr_series_formats[]; /* their names */
 
 typedef struct {
     bool given;

@@ -2,7 +2,7 @@
 
 #include "csv.h"
 #include "folder.h"
-#include "hdf5_series.h"
+#include "hdf5_header.h"
 #include "report/report.h"
 #include "summary.h"
 #include "terminal.h"
@@ -15,21 +15,33 @@ enum {
     RUNS_FOR_TRENDS = 256,  /* that are recorded when only the report reads their rows */
 };
 
+/* --series, --trace, the title, the holdings that were logged, the folder and the report. */
+#define BOOKMARK "(ubsu" ORR_FOLDER_MARK ORR_REPORT_MARK ")"
+
 struct orr_output {
     const orr_options *options;
+    const orr_experiment *experiment;
     const orr_experiment_facts *facts;
     char **settings;  /* each point's cells in runs.csv */
     GDateTime *start; /* of time 0, or NULL */
-    int holdings;     /* counted by whichever thread has the first run */
+    unsigned offered; /* holdings, counted by whichever thread has the first run */
     /* On rank 0 only. */
+    unsigned holdings; /* those that came */
+    char *title;
     orr_folder *folder;
-    orr_hdf5_series *hdf5;
     orr_report *report;
     GString *text;
 };
 
-static bool write_text(orr_output *self, orr_file file, GError **error) {
-    bool done = orr_folder_write(self->folder, file, self->text->str, self->text->len, error);
+static const orr_author no_run;
+
+static orr_author author_of(const orr_output *self, size_t point, uint64_t run) {
+    uint64_t position = orr_experiment_position(self->experiment, point, run);
+    return (orr_author){1 + position, position <= orr_experiment_ended(self->experiment)};
+}
+
+static bool write_text(orr_output *self, orr_file file, orr_author author, GError **error) {
+    bool done = orr_folder_write(self->folder, file, author, self->text->str, self->text->len, error);
     g_string_truncate(self->text, 0);
     return done;
 }
@@ -85,7 +97,7 @@ static bool write_header(orr_output *self, orr_file file, GPtrArray *names, GErr
     for (unsigned i = 0; i < names->len; i++)
         orr_csv_text(self->text, names->pdata[i]);
     orr_csv_end_row(self->text);
-    return write_text(self, file, error);
+    return write_text(self, file, no_run, error);
 }
 
 /* The series. */
@@ -102,18 +114,43 @@ static void warn_of_size(const orr_output *self) {
             rows, bytes / gigabyte);
 }
 
+static GPtrArray *series_names(const orr_output *self) {
+    GPtrArray *names = new_names("run,time");
+    add_names(names, self->facts->series, self->facts->series_count);
+    name_last_columns(self, names, self->options->series == ORR_SERIES_CSV);
+    return names;
+}
+
+/* For the rows that series.h5 has so far. */
+static GBytes *hdf5_header(const orr_output *self, GError **error) {
+    g_autoptr(GPtrArray) names = make_distinct(series_names(self));
+    uint64_t rows =
+        orr_folder_body_length(self->folder, ORR_FILE_SERIES_HDF5) / (names->len * sizeof(double));
+    return ORR_HAVE_HDF5 ? orr_hdf5_header(names, rows, orr_folder_scratch(self->folder), error) : NULL;
+}
+
 static bool begin_series(orr_output *self, GError **error) {
     if (self->options->series == ORR_SERIES_NONE)
         return true;
     warn_of_size(self);
-    g_autoptr(GPtrArray) names = new_names("run,time");
-    add_names(names, self->facts->series, self->facts->series_count);
-    name_last_columns(self, names, self->options->series == ORR_SERIES_CSV);
-    if (ORR_HAVE_HDF5 && self->options->series == ORR_SERIES_HDF5) {
-        const char *path = orr_folder_reserve(self->folder, ORR_FILE_SERIES_HDF5, error);
-        return path && (self->hdf5 = orr_hdf5_series_new(path, make_distinct(names), error));
+    if (self->options->series == ORR_SERIES_CSV) {
+        g_autoptr(GPtrArray) names = series_names(self);
+        return write_header(self, ORR_FILE_SERIES_CSV, names, error);
     }
-    return write_header(self, ORR_FILE_SERIES_CSV, names, error);
+    g_autoptr(GBytes) header = hdf5_header(self, error);
+    return header && orr_folder_write(self->folder, ORR_FILE_SERIES_HDF5, no_run,
+                                      g_bytes_get_data(header, NULL), g_bytes_get_size(header), error);
+}
+
+static void pack_rows(const orr_output *self, const orr_rows *rows, GString *bytes) {
+    size_t width = 1 + rows->width + (self->facts->swept_count > 0);
+    double *row = (double *)g_string_set_size(bytes, rows->count * width * sizeof *row)->str;
+    for (size_t i = 0; i < rows->count; i++, row += width) {
+        row[0] = (double)rows->run;
+        memcpy(row + 1, rows->values + i * rows->width, rows->width * sizeof *row);
+        if (self->facts->swept_count)
+            row[1 + rows->width] = (double)rows->point;
+    }
 }
 
 static void format_rows(void *data, const orr_rows *rows, GString *text) {
@@ -133,21 +170,17 @@ static bool formats_late(const orr_output *self) {
 static bool write_rows(void *data, const orr_rows *rows, const char *text, size_t length, GError **error) {
     orr_output *self = data;
     orr_report_add_rows(self->report, rows);
-    for (size_t i = 0; ORR_HAVE_HDF5 && self->hdf5 && i < rows->count; i++) {
-        double *row = orr_hdf5_series_add(self->hdf5, error);
-        if (!row)
-            return false;
-        row[0] = (double)rows->run;
-        memcpy(row + 1, rows->values + i * rows->width, rows->width * sizeof *row);
-        if (self->facts->swept_count)
-            row[1 + rows->width] = (double)rows->point;
-    }
-    if (self->options->series != ORR_SERIES_CSV)
+    orr_author author = author_of(self, rows->point, rows->run);
+    if (self->options->series == ORR_SERIES_NONE)
         return true;
+    if (self->options->series == ORR_SERIES_HDF5) {
+        pack_rows(self, rows, self->text);
+        return write_text(self, ORR_FILE_SERIES_HDF5, author, error);
+    }
     if (!formats_late(self))
-        return orr_folder_write(self->folder, ORR_FILE_SERIES_CSV, text, length, error);
+        return orr_folder_write(self->folder, ORR_FILE_SERIES_CSV, author, text, length, error);
     format_rows(self, rows, self->text);
-    return write_text(self, ORR_FILE_SERIES_CSV, error);
+    return write_text(self, ORR_FILE_SERIES_CSV, author, error);
 }
 
 /* The runs. */
@@ -198,9 +231,13 @@ static void format_run(void *data, const orr_run_record *record, GString *text) 
     orr_csv_end_row(text);
 }
 
-static bool write_run(void *data, G_GNUC_UNUSED const orr_run_record *record, const char *text, size_t length,
+/* A paused run that is saved gets another line when it goes on. */
+static bool write_run(void *data, const orr_run_record *record, const char *text, size_t length,
                       GError **error) {
-    return orr_folder_write(((orr_output *)data)->folder, ORR_FILE_RUNS, text, length, error);
+    const orr_output *self = data;
+    orr_author author = author_of(self, record->point, record->run);
+    author.provisional = record->status == ORR_RUN_PAUSED && self->options->snapshot;
+    return orr_folder_write(self->folder, ORR_FILE_RUNS, author, text, length, error);
 }
 
 /* The events. */
@@ -221,18 +258,26 @@ static bool logs_changes(const orr_spec *spec) {
     return false;
 }
 
+static bool is_always_logged(const orr_output *self, const orr_trace *trace) {
+    return self->options->trace || orr_trace_is_change(trace);
+}
+
+/* The first run may go on in another process, so this only spares the writer what it would surely drop. */
 static bool wants_trace(void *data, size_t point, uint64_t run, const orr_trace *trace) {
     orr_output *self = data;
-    if (self->options->trace || orr_trace_is_change(trace))
+    if (is_always_logged(self, trace))
         return true;
-    if (point != 0 || run != self->facts->first_run || self->holdings > MOST_HOLDINGS ||
+    if (point != 0 || run != self->facts->first_run || self->offered > MOST_HOLDINGS ||
         !orr_trace_is_holding(trace))
         return false;
-    return self->holdings++ < MOST_HOLDINGS;
+    self->offered++;
+    return true;
 }
 
 static bool write_trace(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error) {
     orr_output *self = data;
+    if (!is_always_logged(self, trace) && self->holdings++ >= MOST_HOLDINGS)
+        return true;
     if (point == 0 && run == self->facts->first_run)
         orr_report_add_trace(self->report, trace);
     orr_csv_unsigned(self->text, run);
@@ -246,7 +291,7 @@ static bool write_trace(void *data, size_t point, uint64_t run, const orr_trace 
                     (double[]){orr_trace_instance(trace), trace->unit < 0 ? NAN : (double)trace->unit}, 2);
     orr_csv_text(self->text, trace->text);
     end_row(self, self->text, point, trace->time);
-    return write_text(self, ORR_FILE_EVENTS, error);
+    return write_text(self, ORR_FILE_EVENTS, author_of(self, point, run), error);
 }
 
 /* The whole. */
@@ -258,16 +303,76 @@ static GDateTime *start_of(const orr_model *model) {
     return text ? g_date_time_new_from_iso8601(text, utc) : NULL;
 }
 
+static GVariant *give_bookmark(void *data, GError **error) {
+    const orr_output *self = data;
+    if (self->options->series == ORR_SERIES_HDF5) {
+        g_autoptr(GBytes) header = hdf5_header(self, error);
+        if (!header || !orr_folder_amend(self->folder, ORR_FILE_SERIES_HDF5, header, error))
+            return NULL;
+    }
+    GVariant *files = orr_folder_mark(self->folder, error);
+    return files ? g_variant_new("(ubsu@*@*)", self->options->series, self->options->trace, self->title,
+                                 self->holdings, files, orr_report_mark(self->report))
+                 : NULL;
+}
+
+/* Whether the folder has the earlier output of this experiment. */
+static bool has_earlier_output(const orr_output *self, GVariant *bookmark) {
+    if (!bookmark || !g_variant_is_of_type(bookmark, G_VARIANT_TYPE(BOOKMARK)))
+        return false;
+    g_autoptr(GVariant) files = NULL;
+    g_variant_get(bookmark, "(ubsu@*@*)", NULL, NULL, NULL, NULL, &files, NULL);
+    return orr_folder_holds(self->folder, files);
+}
+
+static bool continue_files(orr_output *self, GVariant *bookmark, GError **error) {
+    g_autoptr(GVariant) files = NULL, report = NULL;
+    unsigned series = 0;
+    gboolean trace = false;
+    g_free(self->title);
+    g_variant_get(bookmark, "(ubsu@*@*)", &series, &trace, &self->title, &self->holdings, &files, &report);
+    if (series != self->options->series || trace != self->options->trace)
+        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
+                             "%s was written with --series %s and %s --trace; give the same to go on with it",
+                             self->options->out, orr_series_formats[MIN(series, ORR_SERIES_NONE)],
+                             trace ? "with" : "without");
+    if (!orr_report_restore(self->report, report))
+        return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                             "the snapshot's record of %s is malformed; choose another --out",
+                             self->options->out);
+    return orr_folder_continue(self->folder, files, error);
+}
+
+static bool open_files(orr_output *self, orr_sink *sink, GError **error) {
+    GVariant *bookmark = orr_experiment_bookmark(self->experiment);
+    self->folder = orr_folder_open(self->options->out, error);
+    if (!self->folder)
+        return false;
+    sink->continues = has_earlier_output(self, bookmark);
+    if (sink->continues)
+        return continue_files(self, bookmark, error);
+    if (orr_folder_begin(self->folder, self->options->force, error))
+        return begin_series(self, error) && begin_runs(self, error) && begin_events(self, error);
+    if (self->options->command == ORR_DO_RESUME)
+        orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
+                      "those results do not end where %s was saved, so --force would delete them, and write "
+                      "only the rows from there on",
+                      self->options->subject);
+    return false;
+}
+
 orr_output *orr_output_new(const orr_options *options, const orr_experiment *experiment, orr_sink *sink,
                            GError **error) {
     const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
     g_autoptr(orr_output) self = g_new(orr_output, 1);
     *self = (orr_output){options,
+                         experiment,
                          facts,
                          format_settings(experiment),
                          start_of(facts->model),
                          .text = g_string_new(NULL),
-                         .report = orr_report_new(facts)};
+                         .title = g_filename_display_basename(options->subject),
+                         .report = orr_report_new(experiment)};
     sink->data = self;
     sink->rows = write_rows;
     sink->format_rows = options->series == ORR_SERIES_CSV && !formats_late(self) ? format_rows : NULL;
@@ -277,31 +382,28 @@ orr_output *orr_output_new(const orr_options *options, const orr_experiment *exp
     sink->trace = write_trace;
     sink->wants_trace = wants_trace;
     sink->traced_runs = options->trace || logs_changes(orr_model_description(facts->model)) ? 0 : 1;
-    bool ready = !orr_options_lead(options) ||
-                 ((self->folder = orr_folder_open(options->out, options->force, error)) &&
-                  begin_series(self, error) && begin_runs(self, error) && begin_events(self, error));
-    return ready ? g_steal_pointer(&self) : NULL;
+    sink->bookmark = give_bookmark;
+    return !orr_options_lead(options) || open_files(self, sink, error) ? g_steal_pointer(&self) : NULL;
 }
 
 bool orr_output_finish(orr_output *output, const orr_results *results, GError **error) {
     if (output->holdings > MOST_HOLDINGS)
         orr_terminal_note("events.csv has the first %d grants and releases; --trace logs them all",
                           MOST_HOLDINGS);
-    if (ORR_HAVE_HDF5 && output->hdf5 && !orr_hdf5_series_close(g_steal_pointer(&output->hdf5), error))
-        return false;
     orr_truth_write(output->text, output->facts->model);
-    if (!write_text(output, ORR_FILE_TRUTH, error))
+    if (!write_text(output, ORR_FILE_TRUTH, no_run, error))
         return false;
-    orr_report_write(output->text, output->report, results);
-    if (!write_text(output, ORR_FILE_REPORT, error))
+    orr_results titled = *results;
+    titled.title = output->title;
+    orr_report_write(output->text, output->report, &titled);
+    if (!write_text(output, ORR_FILE_REPORT, no_run, error))
         return false;
     orr_summary_write(output->text, results);
-    return write_text(output, ORR_FILE_SUMMARY, error) && orr_folder_commit(output->folder, error);
+    return write_text(output, ORR_FILE_SUMMARY, no_run, error) && orr_folder_commit(output->folder, error);
 }
 
 void orr_output_free(orr_output *output) {
-    if (ORR_HAVE_HDF5 && output->hdf5)
-        orr_hdf5_series_close(output->hdf5, NULL);
+    g_free(output->title);
     g_clear_pointer(&output->folder, orr_folder_free);
     g_clear_pointer(&output->start, g_date_time_unref);
     g_strfreev(output->settings);

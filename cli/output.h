@@ -6,7 +6,8 @@
 
 typedef struct orr_output orr_output;
 
-/* Claims the folder, and sets the callbacks and data of `sink` that lead to its files. */
+/* Claims the folder, and sets the callbacks and data of `sink` that lead to its files. If those are the
+ * experiment's own, as its bookmark describes them, it goes on with them. */
 orr_output *orr_output_new(const orr_options *options, const orr_experiment *experiment, orr_sink *sink,
                            GError **error);
 /* On rank 0 only. */

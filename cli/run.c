@@ -138,6 +138,8 @@ static bool is_same_file(const char *a, const char *b) {
 /* Finds out now, rather than after the run, whether the snapshot can be written. */
 static bool may_write_snapshot(const orr_options *options, GError **error) {
     g_autofree char *folder = g_path_get_dirname(options->snapshot);
+    if (options->out)
+        g_mkdir_with_parents(options->out, 0777); /* the snapshot may be in it */
     if (access(folder, W_OK) != 0)
         return orr_io_error(error, "write", options->snapshot);
     g_autofree char *name = g_path_get_basename(options->snapshot);
@@ -167,6 +169,20 @@ static char *rescue_path(const orr_options *options) {
     }
 }
 
+/* The command that goes on from a snapshot, with the same files. */
+static char *resume_command(const orr_options *options, const char *snapshot) {
+    GString *command = g_string_new("orrery resume");
+    const char *paths[] = {snapshot, options->out};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths) && paths[i]; i++) {
+        g_autofree char *quoted = g_shell_quote(paths[i]);
+        bool plain = g_regex_match_simple("^[\\w./-]+$", paths[i], G_REGEX_RAW, 0);
+        g_string_append_printf(command, "%s %s", i ? " --out" : "", plain ? paths[i] : quoted);
+    }
+    if (options->series != ORR_SERIES_CSV)
+        g_string_append_printf(command, " --series %s", orr_series_formats[options->series]);
+    return g_string_free(g_string_append(command, options->trace ? " --trace" : ""), false);
+}
+
 static bool save(const orr_options *options, const orr_results *results, GError **error) {
     bool cancelled = results->status == ORR_EXPERIMENT_CANCELLED;
     bool spent = experiment_options(options).discard_paused && results->summary->counted;
@@ -175,9 +191,9 @@ static bool save(const orr_options *options, const orr_results *results, GError 
     g_autofree char *path = options->snapshot ? g_strdup(options->snapshot) : rescue_path(options);
     if (!orr_experiment_save(results->experiment, path, error))
         return false;
+    g_autofree char *command = resume_command(options, path);
     if (cancelled)
-        orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE, "interrupted; go on with: orrery resume %s",
-                      path);
+        orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE, "interrupted; go on with: %s", command);
     return true;
 }
 
@@ -192,14 +208,16 @@ static void add_failures(const orr_summary *summary, GError **error) {
                       summary->failed);
 }
 
-/* The snapshot follows the files, so that it never moves past rows that were lost. */
+/* The rows are durable by now. The snapshot comes before the files get their names, so that they can be
+ * continued wherever a kill falls. */
 static int conclude(const orr_options *options, const orr_results *results, orr_output *output, GString *out,
                     GError **error) {
     if (options->json)
         orr_summary_write(out, results);
     else if (results->summary->failed < results->summary->planned)
         orr_results_write_table(out, results);
-    bool kept = (!output || orr_output_finish(output, results, error)) && save(options, results, error);
+    bool kept = save(options, results, error);
+    kept &= !output || orr_output_finish(output, results, error);
     add_failures(results->summary, error);
     return kept && !results->summary->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -216,8 +234,10 @@ int orr_command_run(const orr_options *options, GString *out, GError **error) {
         .checkpoint = isfinite(options->checkpoint_every) ? options->snapshot : NULL,
         .checkpoint_every = options->checkpoint_every,
     };
+    if (leads && options->snapshot && !may_write_snapshot(options, error))
+        return EXIT_FAILURE;
     g_autoptr(orr_output) output = options->out ? orr_output_new(options, experiment, &sink, error) : NULL;
-    if ((options->out && !output) || (leads && options->snapshot && !may_write_snapshot(options, error)))
+    if (options->out && !output)
         return EXIT_FAILURE;
 
     if (leads &&

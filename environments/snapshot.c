@@ -47,11 +47,15 @@ static bool replace_file(const char *path, const void *bytes, size_t size, GErro
     if (exists && !S_ISREG(old.st_mode))
         return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "%s: a snapshot must go to a regular file",
                              path);
-    return g_file_set_contents_full(target, bytes, (gssize)size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    exists ? (int)(old.st_mode & 0777) : 0666, &cause) ||
-           orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "cannot write the snapshot %s: %s", path,
-                         cause->message);
+    mode_t mode = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
+    if (!g_file_set_contents_full(target, bytes, (gssize)size,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, (int)mode,
+                                  &cause))
+        return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "cannot write the snapshot %s: %s", path,
+                             cause->message);
+    if (exists)
+        (void)chmod(target, mode); /* the umask has cut it down; some file systems have no modes */
+    return true;
 }
 
 bool orr_snapshot_write(const char *path, const char *kind, const orr_model *model, GVariant *body,

@@ -1,7 +1,6 @@
 #include "report.h"
 
 #include "page_resources.h"
-#include "trends.h"
 
 #include <math.h>
 
@@ -26,8 +25,8 @@ static orr_json new_list(void) {
     return list;
 }
 
-orr_report *orr_report_new(const orr_experiment_facts *facts) {
-    orr_report report = {orr_trends_new(facts), new_list(), new_list()};
+orr_report *orr_report_new(const orr_experiment *experiment) {
+    orr_report report = {orr_trends_new(experiment), new_list(), new_list()};
     return g_memdup2(&report, sizeof report);
 }
 
@@ -36,6 +35,20 @@ void orr_report_free(orr_report *report) {
     g_string_free(report->changes.text, true);
     g_string_free(report->holdings.text, true);
     g_free(report);
+}
+
+GVariant *orr_report_mark(const orr_report *report) {
+    return g_variant_new("(^ay^ay@*)", report->changes.text->str, report->holdings.text->str,
+                         orr_trends_mark(report->trends));
+}
+
+bool orr_report_restore(orr_report *report, GVariant *mark) {
+    const char *changes = NULL, *holdings = NULL;
+    g_autoptr(GVariant) trends = NULL;
+    g_variant_get(mark, "(^&ay^&ay@*)", &changes, &holdings, &trends);
+    g_string_assign(report->changes.text, changes);
+    g_string_assign(report->holdings.text, holdings);
+    return *changes == '[' && *holdings == '[' && orr_trends_restore(report->trends, trends);
 }
 
 void orr_report_add_rows(orr_report *report, const orr_rows *rows) {

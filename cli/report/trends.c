@@ -1,6 +1,8 @@
 #include "trends.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum { SPANS = 512, HISTOGRAM_BINS = 40, FULLY_SAMPLED_ROWS = 4096 };
 
@@ -14,7 +16,8 @@ static const span no_span = {INFINITY, -INFINITY, INFINITY, -INFINITY};
 struct orr_trends {
     size_t count;
     uint64_t first_run, runs;
-    double origin, width; /* the width doubles whenever a row falls past the last span */
+    double origin, width;
+    int doublings;        /* of the width, one whenever a row falls past the last span */
     double starts[SPANS]; /* the time of each one's earliest row; infinite while it has none */
     span spans[SPANS][ORR_MOST_TRENDS];
     /* The first run's values, from ever fewer of its rows. */
@@ -30,11 +33,13 @@ static void empty_from(orr_trends *trends, size_t first) {
     }
 }
 
-orr_trends *orr_trends_new(const orr_experiment_facts *facts) {
+orr_trends *orr_trends_new(const orr_experiment *experiment) {
+    const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
     orr_trends *trends = g_new0(orr_trends, 1);
     trends->count = MIN(facts->series_count, ORR_MOST_TRENDS);
     trends->first_run = facts->first_run;
-    trends->origin = NAN;
+    trends->origin =
+        orr_experiment_first(experiment, 0) ? NAN : 0; /* a resumed one starts at its first row */
     trends->width = fmax(orr_model_facts_of(facts->model)->row_every, 1e-12);
     empty_from(trends, 0);
     return trends;
@@ -60,14 +65,17 @@ static void widen(orr_trends *trends) {
         }
     }
     empty_from(trends, SPANS / 2);
-    trends->width *= 2;
+    trends->doublings++;
 }
 
 static void add_row(orr_trends *trends, double time, const double *values, bool of_first_run) {
     const double rounding = 1e-6;
-    while ((time - trends->origin) / trends->width + rounding >= SPANS)
+    double place = floor((time - trends->origin) / trends->width + rounding);
+    if (!(place >= 0 && place < INFINITY))
+        return;
+    while (ldexp(place, -trends->doublings) >= SPANS)
         widen(trends);
-    size_t index = (size_t)((time - trends->origin) / trends->width + rounding);
+    size_t index = (size_t)ldexp(place, -trends->doublings);
     trends->starts[index] = MIN(trends->starts[index], time);
     for (size_t s = 0; s < trends->count; s++) {
         span *into = &trends->spans[index][s];
@@ -100,11 +108,52 @@ void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
         trends->runs = MAX(trends->runs, rows->run - trends->first_run + 1);
         if (isnan(trends->origin))
             trends->origin = row[0];
-        if (row[0] >= trends->origin && isfinite(row[0]))
-            add_row(trends, row[0], row + 1, rows->run == trends->first_run);
+        add_row(trends, row[0], row + 1, rows->run == trends->first_run);
         if (rows->run == trends->first_run)
             sample_row(trends, row + 1);
     }
+}
+
+GVariant *orr_trends_mark(const orr_trends *trends) {
+    g_autoptr(GByteArray) numbers = g_byte_array_new();
+    for (size_t i = 0; i < SPANS; i++) {
+        g_byte_array_append(numbers, (const guint8 *)&trends->starts[i], sizeof(double));
+        g_byte_array_append(numbers, (const guint8 *)trends->spans[i], trends->count * sizeof(span));
+    }
+    g_auto(GVariantBuilder) sketches = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("av"));
+    for (size_t s = 0; s < trends->count; s++)
+        g_variant_builder_add(&sketches, "v", orr_sketch_save(&trends->sketches[s]));
+    return g_variant_new("(tttdi@adav)", trends->runs, trends->rows_seen, trends->next_sampled,
+                         trends->origin, trends->doublings,
+                         g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, numbers->data,
+                                                   numbers->len / sizeof(double), sizeof(double)),
+                         &sketches);
+}
+
+bool orr_trends_restore(orr_trends *trends, GVariant *mark) {
+    g_autoptr(GVariant) spans = NULL, sketches = NULL;
+    g_variant_get(mark, "(tttdi@ad@av)", &trends->runs, &trends->rows_seen, &trends->next_sampled,
+                  &trends->origin, &trends->doublings, &spans, &sketches);
+    size_t length = 0, stride = 1 + trends->count * sizeof(span) / sizeof(double);
+    const double *numbers = g_variant_get_fixed_array(spans, &length, sizeof *numbers);
+    bool sound = length == SPANS * stride && g_variant_n_children(sketches) == trends->count &&
+                 trends->doublings >= 0 && trends->doublings <= DBL_MAX_EXP;
+    for (size_t i = 0; sound && i < SPANS; i++) {
+        trends->starts[i] = numbers[i * stride];
+        memcpy(trends->spans[i], &numbers[i * stride + 1], trends->count * sizeof(span));
+    }
+    for (size_t s = 0; sound && s < trends->count; s++) {
+        g_autoptr(GVariant) sketch = NULL;
+        g_variant_get_child(sketches, s, "v", &sketch);
+        sound = orr_sketch_load(&trends->sketches[s], sketch, NULL);
+    }
+    return sound;
+}
+
+/* To a millionth of the span's range, which hides the rounding that depends on the order of the sum. */
+static double mean_of(span one) {
+    double step = (one.max - one.min) * 0x1p-20;
+    return one.min + (step == 0 ? 0 : step * rint((one.sum / one.count - one.min) / step));
 }
 
 void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series) {
@@ -112,8 +161,7 @@ void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series) {
     orr_json_open_row(json, "spans", '[');
     for (size_t i = 0; i < SPANS; i++) {
         span one = trends->spans[i][series];
-        double values[] = {trends->starts[i], one.first_min, one.first_max,
-                           one.min,           one.max,       one.sum / one.count};
+        double values[] = {trends->starts[i], one.first_min, one.first_max, one.min, one.max, mean_of(one)};
         if (isfinite(trends->starts[i]))
             orr_json_numbers(json, NULL, values, G_N_ELEMENTS(values));
     }

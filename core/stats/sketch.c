@@ -20,6 +20,14 @@ static bool check_loaded(void *state, GError **error) {
 const orr_layout orr_sketch_layout = {
     ORR_RECORD(orr_sketch, ORR_FIELD_ARRAY(orr_sketch, centroids, centroid_layout)), .loaded = check_loaded};
 
+GVariant *orr_sketch_save(const orr_sketch *sketch) {
+    return orr_state_save(&orr_sketch_layout, sketch);
+}
+
+bool orr_sketch_load(orr_sketch *sketch, GVariant *saved, GError **error) {
+    return orr_state_load(&orr_sketch_layout, sketch, saved, error);
+}
+
 static double total_weight(const orr_centroid *centroids, uint32_t count) {
     double total = 0;
     for (uint32_t i = 0; i < count; i++)

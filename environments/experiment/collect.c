@@ -29,9 +29,7 @@ typedef struct {
     double run_seconds;             /* what a run of it cost */
     double progress;                /* in runs */
     int64_t next_report, next_checkpoint;
-    bool checkpointing;
-    unsigned awaited; /* workers that have yet to answer it, or to finish their job */
-    bool halted;
+    bool pausing, halted; /* for a checkpoint; for good */
     GError *error;
 } collector;
 
@@ -109,18 +107,12 @@ static void take_reply(collector *self, orr_message *message) {
         take_output(self, message);
         return;
     }
-    if (self->awaited && header->count)
-        self->awaited--;
-    if (header->kind == ORR_MESSAGE_STATE) {
-        if (message->body.length)
-            orr_ledger_enter(self->ledger, self->study,
-                             orr_body_take_state(&(char *){message->body.at}, &orr_outcome_layout));
-    } else if (header->kind == ORR_MESSAGE_DONE) {
+    if (header->kind == ORR_MESSAGE_DONE) {
         self->load[header->rank]--;
         self->jobs--;
         self->last_job = header->count;
         self->run_seconds = fmax(header->seconds, 1e-6) / (double)header->count;
-    } else {
+    } else if (header->kind == ORR_MESSAGE_ERROR) {
         orr_error_add(&self->error, (orr_error_code)header->count, ORR_NOWHERE, "%s", message->body.at);
     }
     orr_message_free(message);
@@ -151,7 +143,9 @@ static uint64_t choose_teams(const collector *self, uint32_t lanes) {
 
 /* Whether two runs can share a team: both are new, or both are paused at one time. */
 static bool are_alike(const orr_outcome *a, const orr_outcome *b) {
-    return a && b ? b->state.length && a->time == b->time : a == b;
+    return a && b ? b->state.length && a->time == b->time && a->fresh == b->fresh &&
+                        (a->cut == b->cut || !a->fresh)
+                  : a == b;
 }
 
 /* A body's length has 32 bits, which is enough for one saved run of any size. */
@@ -175,6 +169,7 @@ static orr_message *next_job(collector *self) {
     job->lanes = choose_lanes(self, slot.point);
     uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, slot.left);
     const orr_outcome *first = orr_ledger_pending(ledger, self->issued);
+    job->continues = first && (first->fresh || self->sink->continues);
     for (; job->count < most; job->count++) {
         const orr_outcome *saved = orr_ledger_pending(ledger, self->issued + job->count);
         if (!are_alike(first, saved) || (saved && job->count && !has_room(message, saved)))
@@ -201,16 +196,18 @@ static unsigned choose_rank(const collector *self) {
     return best;
 }
 
-static bool has_ended(const collector *self, uint64_t position) {
+/* It has ended, or came to `until` before a checkpoint. */
+static bool has_arrived(const collector *self, uint64_t position) {
     const orr_outcome *outcome = orr_ledger_pending(self->ledger, position);
-    return position < self->ledger->totals.position || (outcome && !outcome->state.length);
+    return position < self->ledger->totals.position ||
+           (outcome && (!outcome->state.length || (outcome->fresh && !outcome->cut)));
 }
 
 static void hand_out(collector *self) {
-    while (!self->halted && !self->error &&
+    while (!self->halted && !self->pausing && !self->error &&
            (self->issued < orr_ledger_end(self->ledger, self->study) ||
             orr_ledger_extend(self->ledger, self->study))) {
-        if (has_ended(self, self->issued)) {
+        if (has_arrived(self, self->issued)) {
             self->progress++;
             take_output(self, orr_message_new(
                                   (orr_header){ORR_MESSAGE_OUTPUT, .position = self->issued++, .count = 1}));
@@ -231,10 +228,24 @@ static void hand_out(collector *self) {
 
 /* The clock. */
 
-static int64_t checkpoint_after(const collector *self, int64_t now) {
+/* Starts on the runs that have not arrived. Checkpoints leave the runs twice the time that the last one
+ * took, so that they get on however slow saving and loading are. */
+static void begin_pass(collector *self, int64_t lost) {
     const orr_sink *sink = self->sink;
-    bool wanted = sink->checkpoint && sink->checkpoint_every > 0 && !self->ledger->pilot;
-    return wanted ? now + (int64_t)fmin(sink->checkpoint_every * G_USEC_PER_SEC, 1e18) : INT64_MAX;
+    bool saves = sink->checkpoint && sink->checkpoint_every > 0 && !self->ledger->pilot;
+    int64_t length = MAX((int64_t)fmin(sink->checkpoint_every * G_USEC_PER_SEC, 1e18), 2 * lost);
+    self->next_checkpoint = saves ? g_get_monotonic_time() + length : INT64_MAX;
+    self->head = self->issued = self->ledger->totals.position;
+    self->progress = (double)self->head;
+}
+
+/* No run is in flight, so the sink has exactly the output that the snapshot is past. */
+static void take_checkpoint(collector *self) {
+    if (!self->ledger->spent && orr_experiment_mark(self->experiment, self->sink, &self->error))
+        orr_experiment_save(self->experiment, self->sink->checkpoint, &self->error);
+    self->pausing = false;
+    tell_all(self, ORR_MESSAGE_PROCEED);
+    begin_pass(self, g_get_monotonic_time() - self->next_checkpoint);
 }
 
 static void report(collector *self) {
@@ -256,17 +267,12 @@ static void keep_time(collector *self) {
         self->next_report = now + REPORT_MICROSECONDS;
         report(self);
     }
-    if (now >= self->next_checkpoint) {
-        self->next_checkpoint = INT64_MAX;
-        self->checkpointing = true;
-        self->awaited = MIN(self->jobs, self->thread_count);
-        tell_all(self, ORR_MESSAGE_CHECKPOINT);
+    if (!self->pausing && now >= self->next_checkpoint) {
+        self->pausing = true;
+        tell_all(self, ORR_MESSAGE_PAUSE);
     }
-    if (self->checkpointing && !self->awaited && !self->ledger->spent) {
-        orr_experiment_save(self->experiment, sink->checkpoint, &self->error);
-        self->checkpointing = false;
-        self->next_checkpoint = checkpoint_after(self, g_get_monotonic_time());
-    }
+    if (self->pausing && !self->jobs && !self->halted)
+        take_checkpoint(self);
 }
 
 static orr_message *await_reply(collector *self) {
@@ -303,10 +309,9 @@ orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger
                       .threads = &crew->size,
                       .rank_count = 1,
                       .run_seconds = INFINITY};
-    self.head = self.issued = ledger->totals.position;
-    self.progress = (double)self.head;
+    orr_ledger_age(ledger);
+    begin_pass(&self, 0);
     self.next_report = g_get_monotonic_time() + REPORT_MICROSECONDS;
-    self.next_checkpoint = checkpoint_after(&self, g_get_monotonic_time());
     if (ranks)
         self.threads = orr_ranks_threads(ranks, &self.rank_count);
     for (unsigned rank = 0; rank < self.rank_count; rank++)

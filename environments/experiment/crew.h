@@ -30,7 +30,7 @@ typedef struct orr_worker orr_worker;
 
 /* NULL, with errno set, if there is no thread to be had. */
 orr_worker *orr_worker_start(orr_crew *crew);
-/* Makes it pause its runs to act on a REPORT, CHECKPOINT or HALT. */
+/* Makes it act on any message for the workers but a job. */
 void orr_worker_interrupt(orr_worker *worker, orr_message_kind request);
 /* Waits for it to end, which it does once the crew's jobs are closed, and frees it. */
 void orr_worker_join(orr_worker *worker);

@@ -32,6 +32,7 @@ void orr_experiment_free(orr_experiment *experiment) {
     }
     g_free(experiment->digests);
     g_clear_error(&experiment->causes);
+    g_clear_pointer(&experiment->bookmark, g_variant_unref);
     orr_state_clear(&orr_totals_layout, &experiment->preview);
     orr_ledger_clear(&experiment->ledger);
     orr_study_clear(&experiment->study);
@@ -43,6 +44,21 @@ void orr_experiment_free(orr_experiment *experiment) {
 double orr_experiment_warmup(const orr_experiment *experiment, size_t point) {
     double warmup = experiment->study.points[point].warmup;
     return isnan(warmup) ? experiment->ledger.warmup : warmup;
+}
+
+bool orr_experiment_mark(orr_experiment *experiment, const orr_sink *sink, GError **error) {
+    g_clear_pointer(&experiment->bookmark, g_variant_unref);
+    if (!sink->bookmark)
+        return true;
+    g_autoptr(GError) problem = NULL;
+    GVariant *bookmark = sink->bookmark(sink->data, &problem);
+    if (bookmark)
+        experiment->bookmark = g_variant_take_ref(bookmark);
+    else if (problem)
+        orr_error_merge(error, problem);
+    else
+        orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "the experiment's output could not be kept");
+    return bookmark;
 }
 
 static orr_experiment_status find_warmup(orr_experiment *self, orr_crew *crew, orr_ranks *ranks,
@@ -77,13 +93,14 @@ static orr_experiment_status lead(orr_experiment *self, double until, orr_crew *
                                   GError **error) {
     if (!can_run(self, until, error))
         return ORR_EXPERIMENT_ERROR;
+    g_clear_pointer(&self->bookmark, g_variant_unref);
     orr_experiment_status status = ORR_EXPERIMENT_FINISHED;
     if (self->study.finds_warmup && isnan(self->ledger.warmup))
         status = find_warmup(self, crew, ranks, error);
     if (status == ORR_EXPERIMENT_FINISHED)
         status = orr_collect(self, &self->ledger, until, crew, ranks, error);
     orr_experiment_show(self);
-    return status;
+    return status && orr_experiment_mark(self, crew->sink, error) ? status : ORR_EXPERIMENT_ERROR;
 }
 
 orr_experiment_status orr_experiment_run(orr_experiment *experiment, double until, const orr_sink *sink,

@@ -21,6 +21,7 @@ struct orr_experiment {
     GError *causes;
     orr_run_record *firsts;
     orr_digest *digests; /* by request */
+    GVariant *bookmark;  /* or NULL */
     bool running;
 };
 
@@ -29,6 +30,8 @@ orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_optio
                                     const char *const *results, const char *const *drawn, GError **error);
 /* Brings what the public calls read up to date. */
 void orr_experiment_show(orr_experiment *experiment);
+/* Asks the sink for its bookmark, if it gives any. */
+bool orr_experiment_mark(orr_experiment *experiment, const orr_sink *sink, GError **error);
 double orr_experiment_warmup(const orr_experiment *experiment, size_t point);
 
 /* Hands out the ledger's runs and enters their outcomes, until all are at `until` or the sink cancels. The

@@ -93,6 +93,17 @@ orr_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uin
     return (orr_slot){(uint32_t)(within / length), block + within % length, length - within % length};
 }
 
+uint64_t orr_ledger_position(const orr_ledger *ledger, const orr_study *study, size_t point,
+                             uint64_t ordinal) {
+    uint64_t within = (ordinal - ledger->round_start) % ORR_BLOCK_RUNS, block = ordinal - within;
+    return block * study->facts.point_count + point * MIN(ledger->round_end - block, ORR_BLOCK_RUNS) + within;
+}
+
+void orr_ledger_age(orr_ledger *ledger) {
+    for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))
+        ((orr_outcome *)g_tree_node_value(node))->fresh = false;
+}
+
 const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t position) {
     return g_tree_lookup(ledger->pending, GSIZE_TO_POINTER(position));
 }
@@ -244,6 +255,7 @@ void orr_ledger_enter(orr_ledger *ledger, const orr_study *study, const orr_outc
         orr_outcome *copy = g_new0(orr_outcome, 1);
         orr_state_copy(&orr_outcome_layout, copy, outcome);
         orr_outcome_fit(copy, study);
+        copy->fresh = true;
         g_tree_insert(ledger->pending, GSIZE_TO_POINTER(outcome->position), copy);
         return;
     }

@@ -62,6 +62,11 @@ void orr_ledger_clear(orr_ledger *ledger);
 /* The position past the present round. */
 uint64_t orr_ledger_end(const orr_ledger *ledger, const orr_study *study);
 orr_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position);
+/* The reverse, for a run of the present round. */
+uint64_t orr_ledger_position(const orr_ledger *ledger, const orr_study *study, size_t point,
+                             uint64_t ordinal);
+/* Makes no outcome `fresh`. */
+void orr_ledger_age(orr_ledger *ledger);
 const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t position);
 /* Merges the outcome if its turn has come and it is final, or else keeps a copy. */
 void orr_ledger_enter(orr_ledger *ledger, const orr_study *study, const orr_outcome *outcome);

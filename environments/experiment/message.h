@@ -8,16 +8,17 @@
 
 typedef enum {
     /* To the workers. */
-    ORR_MESSAGE_JOB,        /* a body holds the outcomes that the runs go on from */
-    ORR_MESSAGE_REPORT,     /* say how far you are */
-    ORR_MESSAGE_CHECKPOINT, /* send the state of your runs, and go on */
-    ORR_MESSAGE_HALT,       /* pause the runs in flight, and start no more */
-    ORR_MESSAGE_END,        /* to a rank; `count` is the status */
+    ORR_MESSAGE_JOB,     /* a body holds the outcomes that the runs go on from */
+    ORR_MESSAGE_REPORT,  /* say how far you are */
+    ORR_MESSAGE_PAUSE,   /* pause the runs in flight, and start no more */
+    ORR_MESSAGE_PROCEED, /* the pause is over */
+    ORR_MESSAGE_HALT,    /* pause, and also give up the runs that are still starting */
+    ORR_MESSAGE_END,     /* to a rank; `count` is the status */
     /* From them. */
-    ORR_MESSAGE_OUTPUT, /* entries, for the run at `position` on; it completes `count` runs */
-    ORR_MESSAGE_STATE,  /* progress, or the outcome of a run that goes on; `count` is 1 to end a checkpoint */
-    ORR_MESSAGE_DONE,   /* a job of `count` runs, which took `seconds` */
-    ORR_MESSAGE_ERROR,  /* text; `count` is the code */
+    ORR_MESSAGE_OUTPUT,   /* entries, for the run at `position` on; it completes `count` runs */
+    ORR_MESSAGE_PROGRESS, /* the answer to a REPORT */
+    ORR_MESSAGE_DONE,     /* a job of `count` runs, which took `seconds` */
+    ORR_MESSAGE_ERROR,    /* text; `count` is the code */
 } orr_message_kind;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t point, lanes;
     double until, warmup;
     bool pilot, recorded;
+    bool continues; /* the sink has the earlier traces of its runs */
 } orr_header;
 
 typedef struct orr_message {

@@ -39,6 +39,8 @@ typedef struct {
     orr_array state;           /* of a paused run: a serialised variant */
     ORR_ARRAY(orr_mark) marks; /* by slice, then result */
     ORR_ARRAY(orr_kept) kept;  /* by the point's requests */
+    /* Not in the layout. */
+    bool fresh; /* it is pending, and came since the experiment last began to run */
 } orr_outcome;
 
 extern const orr_layout orr_cause_layout, orr_kept_layout, orr_outcome_layout;

@@ -12,6 +12,7 @@ void orr_recorder_begin(orr_recorder *recorder, const orr_header *job) {
         recorder->text = g_string_new(NULL);
     recorder->batch = (orr_header){ORR_MESSAGE_OUTPUT, .position = job->position};
     recorder->speaks = !job->pilot;
+    recorder->continues = job->continues;
 }
 
 void orr_recorder_send(orr_recorder *recorder, orr_header header, orr_array *body) {
@@ -90,7 +91,8 @@ void orr_recorder_row(void *data, uint32_t lane, double time, const double *valu
 static void put_trace(void *data, const orr_trace *trace) {
     orr_track *track = data;
     const orr_sink *sink = track->recorder->crew->sink;
-    if (sink->wants_trace && !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace))
+    if (track->muted || (sink->wants_trace &&
+                         !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace)))
         return;
     const char *const *words[] = ORR_TRACE_WORDS(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
@@ -107,7 +109,9 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     const orr_sink *sink = recorder->crew->sink;
     uint64_t ordinal = track->outcome.run - recorder->crew->study->facts.first_run;
     bool traced = recorder->speaks && sink->trace && (!sink->traced_runs || ordinal < sink->traced_runs);
+    track->muted = recorder->continues; /* a new tracer is told who holds what */
     orr_env_set_tracer(root, traced ? put_trace : NULL, track);
+    track->muted = false;
 }
 
 void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {

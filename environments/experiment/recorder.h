@@ -12,7 +12,8 @@ typedef struct {
     orr_outcome outcome;
     orr_numbers rows;
     orr_array entries;
-    bool sent; /* some of its entries have gone ahead */
+    bool sent;  /* some of its entries have gone ahead */
+    bool muted; /* its traces are dropped */
 } orr_track;
 
 struct orr_recorder {
@@ -22,6 +23,7 @@ struct orr_recorder {
     orr_array entries;
     GString *text;
     bool speaks;     /* to the sink; pilot runs do not */
+    bool continues;  /* as the job does */
     double progress; /* not yet reported */
 };
 

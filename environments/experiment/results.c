@@ -64,6 +64,19 @@ const char *orr_experiment_setting(const orr_experiment *experiment, size_t poin
                : NULL;
 }
 
+GVariant *orr_experiment_bookmark(const orr_experiment *experiment) {
+    return experiment->bookmark;
+}
+
+uint64_t orr_experiment_position(const orr_experiment *experiment, size_t point, uint64_t run) {
+    return orr_ledger_position(&experiment->ledger, &experiment->study, point,
+                               run - experiment->study.facts.first_run);
+}
+
+uint64_t orr_experiment_ended(const orr_experiment *experiment) {
+    return experiment->ledger.totals.position;
+}
+
 const orr_summary *orr_experiment_summary(const orr_experiment *experiment) {
     return &experiment->summary;
 }

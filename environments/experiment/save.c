@@ -1,5 +1,5 @@
 /* An experiment's snapshot: the options that chose its runs, the names that its figures are listed by, its
- * ledger, and the outcomes that are pending. */
+ * ledger, the outcomes that are pending, and its sink's bookmark. */
 #include "core/memory.h"
 #include "environments/experiment/experiment.h"
 #include "environments/snapshot.h"
@@ -36,6 +36,8 @@ bool orr_experiment_save(const orr_experiment *experiment, const char *path, GEr
     g_variant_dict_insert_value(&body, "drawn", g_variant_new_strv(facts->drawn, (gssize)facts->drawn_count));
     g_variant_dict_insert_value(&body, "ledger", orr_state_save(&orr_ledger_layout, ledger));
     g_variant_dict_insert_value(&body, "pending", g_variant_builder_end(&pending));
+    if (experiment->bookmark)
+        g_variant_dict_insert_value(&body, "bookmark", experiment->bookmark);
     return orr_snapshot_write(path, KIND, experiment->study.model, g_variant_dict_end(&body), error);
 }
 
@@ -95,6 +97,7 @@ orr_experiment *orr_experiment_restore(const char *path, const orr_experiment_op
     g_autoptr(orr_experiment) self = orr_experiment_plan(model, &chosen, results, drawn, error);
     if (!self || !load_ledger(self, body, error) || !load_pending(self, body, error))
         return NULL;
+    self->bookmark = g_variant_lookup_value(body, "bookmark", NULL);
     orr_experiment_show(self);
     return g_steal_pointer(&self);
 }

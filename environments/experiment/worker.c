@@ -15,14 +15,21 @@ struct orr_worker {
     int halted;     /* whether those include one of HALTING */
 };
 
-enum { ENDING = 1 << ORR_MESSAGE_END, HALTING = 1 << ORR_MESSAGE_HALT | ENDING };
+enum {
+    ENDING = 1 << ORR_MESSAGE_END,
+    HALTING = 1 << ORR_MESSAGE_HALT | ENDING,
+    PAUSING = 1 << ORR_MESSAGE_PAUSE | HALTING
+};
 
 static int requests_of(orr_worker *worker) {
     return __atomic_load_n(&worker->requests, __ATOMIC_RELAXED);
 }
 
 void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
-    __atomic_fetch_or(&worker->requests, 1 << request, __ATOMIC_RELAXED);
+    if (request == ORR_MESSAGE_PROCEED)
+        __atomic_fetch_and(&worker->requests, HALTING, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_or(&worker->requests, 1 << request, __ATOMIC_RELAXED);
     if (1 << request & HALTING)
         g_atomic_int_set(&worker->halted, true);
 }
@@ -108,17 +115,17 @@ static double team_time(const orr_worker *worker) {
     return NAN;
 }
 
-static orr_outcome *read_run(orr_worker *worker, uint32_t lane, bool cut, bool with_state) {
+static void read_run(orr_worker *worker, uint32_t lane, bool cut) {
     const orr_study *study = worker->crew->study;
     orr_run *run = orr_team_run(worker->team, lane);
     orr_outcome *outcome = outcome_of(worker, lane);
     orr_outcome_read(outcome, study, run, outcome->run == study->facts.first_run && !worker->job.pilot);
     outcome->cut = cut && is_paused(run);
     outcome->state.length = 0;
+    bool goes_on = is_paused(run) && !worker->job.pilot && (cut || !worker->crew->options->discard_paused);
     g_autoptr(GError) error = NULL;
-    if (with_state && is_paused(run) && !worker->job.pilot && !orr_outcome_save_state(outcome, run, &error))
+    if (goes_on && !orr_outcome_save_state(outcome, run, &error))
         orr_crew_reply_error(worker->crew, error);
-    return outcome;
 }
 
 static void note_progress(orr_worker *worker, double share) {
@@ -126,30 +133,22 @@ static void note_progress(orr_worker *worker, double share) {
     worker->share = share;
 }
 
-static void report(orr_worker *worker, bool with_states) {
+static void report(orr_worker *worker) {
     double share = team_time(worker) / fmin(worker->job.until, point_of(worker)->model->facts.duration);
     if (share > 0)
         note_progress(worker, MIN(share, 1));
-    for (uint32_t lane = 0; with_states && lane < worker->count; lane++) {
-        if (!is_paused(orr_team_run(worker->team, lane)))
-            continue;
-        orr_array body = {0};
-        orr_body_put_state(&body, &orr_outcome_layout, read_run(worker, lane, true, true));
-        orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE}, &body);
-    }
-    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_STATE, .count = with_states}, NULL);
+    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_PROGRESS}, NULL);
 }
 
-/* Answers requests on the way. Returns false if it was halted. */
+/* Answers requests on the way. Returns false if it was told to pause. */
 static bool advance(orr_worker *worker, double until) {
     for (;;) {
         orr_team_advance(worker->team, until);
         if (!requests_of(worker) || isnan(team_time(worker)))
             return true;
-        int requests = __atomic_fetch_and(&worker->requests, HALTING, __ATOMIC_RELAXED);
-        if (requests & HALTING)
+        if (__atomic_fetch_and(&worker->requests, PAUSING, __ATOMIC_RELAXED) & PAUSING)
             return false;
-        report(worker, requests & 1 << ORR_MESSAGE_CHECKPOINT);
+        report(worker);
     }
 }
 
@@ -187,7 +186,7 @@ static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
     if (!take_job(worker, job, error))
         return false;
     int64_t began = g_get_monotonic_time();
-    for (; done < job->count && !(requests_of(worker) & HALTING); done += worker->count) {
+    for (; done < job->count && !(requests_of(worker) & PAUSING); done += worker->count) {
         worker->count = (uint32_t)MIN(job->lanes, job->count - done);
         worker->share = 0;
         if (!saved && !start_runs(worker, done))
@@ -199,7 +198,7 @@ static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
             return true;
         note_progress(worker, 1);
         for (uint32_t lane = 0; lane < worker->count; lane++) {
-            read_run(worker, lane, cut, cut || !worker->crew->options->discard_paused);
+            read_run(worker, lane, cut);
             orr_recorder_complete(&worker->recorder, lane);
         }
     }

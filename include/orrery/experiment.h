@@ -90,8 +90,9 @@ typedef struct {
 /* Every member is optional. Nothing is recorded or traced unless it has a callback. */
 typedef struct {
     void *data;
-    /* On the calling thread, in run order. `text` is what the matching formatter appended. Returning false
-     * ends the experiment with that error. */
+    /* On the calling thread, in run order. A checkpoint is a pause, after which that order starts again with
+     * the runs that go on. `text` is what the matching formatter appended. Returning false ends the
+     * experiment with that error. */
     bool (*rows)(void *data, const orr_rows *rows, const char *text, size_t length, GError **error);
     bool (*run)(void *data, const orr_run_record *record, const char *text, size_t length, GError **error);
     bool (*trace)(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error);
@@ -105,10 +106,22 @@ typedef struct {
     void (*progress)(void *data, double fraction);
     /* Once this is not 0 the runs in flight pause. A signal handler may set it. */
     const volatile int *cancel;
-    /* Saves there every so many seconds of wall time, without disturbing the runs. */
+    /* Every so many seconds of wall time the runs pause, are saved there, and go on. */
     const char *checkpoint;
     double checkpoint_every;
+    /* On the calling thread, before each checkpoint and at the end, when the sink has all the output so far.
+     * It should make that durable, and give a value that says how far it is, which may be floating. NULL is
+     * an error. */
+    GVariant *(*bookmark)(void *data, GError **error);
+    bool continues; /* it has the earlier output of paused runs, so their traces need not restate holdings */
 } orr_sink;
+
+/* The latest that a sink gave, which a snapshot keeps; or NULL. It lasts until the experiment runs again. */
+ORR_API GVariant *orr_experiment_bookmark(const orr_experiment *experiment);
+/* For a sink's callbacks: the place in run order of a run that they are given, and how many runs at the start
+ * of that order have ended. */
+ORR_API uint64_t orr_experiment_position(const orr_experiment *experiment, size_t point, uint64_t run);
+ORR_API uint64_t orr_experiment_ended(const orr_experiment *experiment);
 
 typedef enum {
     ORR_EXPERIMENT_ERROR,    /* it could not go on; a failed run is not this, but is listed in the summary */

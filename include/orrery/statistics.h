@@ -33,6 +33,9 @@ typedef struct {
 ORR_API void orr_sketch_add(orr_sketch *sketch, double value, double weight);
 /* The least value with at least the fraction `p` of the weight at or below it. */
 ORR_API double orr_sketch_quantile(const orr_sketch *sketch, double p);
+/* A floating value from which orr_sketch_load() makes an exact copy. After a failure, clear the sketch. */
+ORR_API GVariant *orr_sketch_save(const orr_sketch *sketch);
+ORR_API bool orr_sketch_load(orr_sketch *sketch, GVariant *saved, GError **error);
 /* Frees its memory and leaves it empty. */
 ORR_API void orr_sketch_clear(orr_sketch *sketch);
 

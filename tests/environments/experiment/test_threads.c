@@ -174,6 +174,34 @@ START_TEST(checkpoints_hold_runs_in_flight) {
                      sizeof(orr_figures));
 }
 
+static GVariant *mark_length(void *data, G_GNUC_UNUSED GError **error) {
+    return g_variant_new_uint64(((GString *)data)->len);
+}
+
+START_TEST(checkpoints_lose_and_repeat_no_output) {
+    g_autoptr(GString) whole_text = g_string_new(NULL);
+    g_autoptr(GString) parts_text = g_string_new(NULL);
+    g_autofree char *path = scratch_file();
+    orr_sink whole_sink = transcript_sink(whole_text), parts_sink = transcript_sink(parts_text);
+    parts_sink.checkpoint = path;
+    parts_sink.checkpoint_every = 1e-4;
+    parts_sink.bookmark = mark_length;
+    g_autoptr(orr_experiment) whole = experiment_of(hybrid_scenario, two_threads);
+    g_autoptr(orr_experiment) parts = experiment_of(hybrid_scenario, two_threads);
+    run_to(whole, INFINITY, &whole_sink, ORR_EXPERIMENT_FINISHED);
+    run_to(parts, INFINITY, &parts_sink, ORR_EXPERIMENT_FINISHED);
+    ck_assert_uint_eq(parts_text->len, whole_text->len);
+    g_autoptr(orr_experiment) restored = restore_and_remove(path);
+    g_string_truncate(parts_text, g_variant_get_uint64(orr_experiment_bookmark(restored)));
+    parts_sink.checkpoint = NULL;
+    parts_sink.continues = true;
+    run_to(restored, INFINITY, &parts_sink, ORR_EXPERIMENT_FINISHED);
+    assert_same_results(whole, restored);
+    ck_assert_uint_eq(parts_text->len, whole_text->len);
+    g_autofree char *expected = sorted_output(whole_text), *found = sorted_output(parts_text);
+    ck_assert(g_str_equal(expected, found));
+}
+
 static bool refuse_rows(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const orr_rows *rows,
                         G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length, GError **error) {
     return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "the disk is full");
@@ -221,6 +249,6 @@ Suite *test_suite(void) {
     return SUITE_OF("experiment_threads", threads_and_lanes_change_nothing,
                     a_paused_experiment_goes_on_from_its_snapshot, cancelling_keeps_what_is_finished,
                     a_cancelled_start_is_done_again, checkpoints_hold_runs_in_flight,
-                    a_failing_sink_ends_endless_runs, discarded_runs_cannot_go_on,
-                    the_spool_keeps_order_through_its_file);
+                    checkpoints_lose_and_repeat_no_output, a_failing_sink_ends_endless_runs,
+                    discarded_runs_cannot_go_on, the_spool_keeps_order_through_its_file);
 }
