@@ -42,6 +42,10 @@ static double weighted_average(const double *pairs, size_t count) {
     return sum / total_weight(pairs, count);
 }
 
+static double log_ratio(double a, double b) {
+    return a / b < INFINITY ? orr_log(a / b) : orr_log(a) - orr_log(b);
+}
+
 /* Name, arity, parameters, summary, domain, and the mean of the arguments `a`. */
 // clang-format off
 #define DISTRIBUTIONS(X) \
@@ -51,7 +55,7 @@ static double weighted_average(const double *pairs, size_t count) {
     X(lognormal, 2, "median, sigma", "its logarithm is normal, with standard deviation sigma", \
       "median > 0 and sigma >= 0", a[0] * orr_exp(a[1] * a[1] / 2)) \
     X(loguniform, 2, "low, high", "its logarithm is uniform", "0 < low <= high", \
-      a[0] < a[1] ? (a[1] - a[0]) / orr_log(a[1] / a[0]) : a[0]) \
+      a[0] < a[1] ? (a[1] - a[0]) / log_ratio(a[1], a[0]) : a[0]) \
     X(triangular, 3, "low, mode, high", "a triangle that peaks at the mode", "low <= mode <= high", \
       average(a, count)) \
     X(pert, 3, "low, mode, high", "a smooth three-point estimate", "low <= mode <= high", \

@@ -4,8 +4,9 @@
 #include <gsl/gsl_randist.h>
 #include <orrery/random.h>
 
-static const double MOST_COUNTED = 2e9;  /* GSL counts in an int */
-static const double MOST_EXACT = 0x1p53; /* whole numbers in a double */
+static const double MOST_COUNTED = 2e9;        /* GSL counts in an int */
+static const double MOST_TRIALS_AT_ONCE = 1e7; /* GSL squares a deviation from the mean in an int */
+static const double MOST_EXACT = 0x1p53;       /* whole numbers in a double */
 
 static bool is_positive(double x) {
     return x > 0 && x < INFINITY;
@@ -28,15 +29,23 @@ double orr_draw_lognormal(orr_stream *stream, double median, double sigma) {
 }
 
 double orr_draw_loguniform(orr_stream *stream, double low, double high) {
-    return low > 0 ? low * orr_exp(orr_draw_uniform(stream, 0, orr_log(high / low))) : NAN;
+    if (!is_positive(low))
+        return NAN;
+    return high / low < INFINITY ? low * orr_exp(orr_draw_uniform(stream, 0, orr_log(high / low)))
+                                 : orr_exp(orr_draw_uniform(stream, orr_log(low), orr_log(high)));
+}
+
+/* The geometric mean of two lengths, whose product may be out of range. */
+static double root_of_product(double a, double b) {
+    return isnormal(a * b) ? sqrt(a * b) : sqrt(a) * sqrt(b);
 }
 
 double orr_draw_triangular(orr_stream *stream, double low, double mode, double high) {
     if (!is_peaked(low, mode, high))
         return NAN;
     double width = high - low, along = width * orr_stream_unit(stream);
-    return along < mode - low ? low + sqrt(along * (mode - low))
-                              : high - sqrt((width - along) * (high - mode));
+    return along < mode - low ? low + root_of_product(along, mode - low)
+                              : high - root_of_product(width - along, high - mode);
 }
 
 double orr_draw_pert(orr_stream *stream, double low, double mode, double high) {
@@ -101,11 +110,24 @@ double orr_draw_poisson(orr_stream *stream, double mean) {
     return mean >= 0 && mean <= MOST_COUNTED ? (double)gsl_ran_poisson(&rng, mean) : NAN;
 }
 
+/* Many trials are halved at their median, which has a beta distribution (Knuth, TAOCP, section 3.4.1). */
 double orr_draw_binomial(orr_stream *stream, double trials, double p) {
+    if (!is_whole(trials, 0, MOST_COUNTED) || !is_probability(p))
+        return NAN;
+    double successes = 0;
+    while (trials > MOST_TRIALS_AT_ONCE && p > 0 && p < 1) {
+        double rank = floor(trials / 2) + 1, median = orr_draw_beta(stream, rank, trials + 1 - rank);
+        if (median < p) {
+            successes += rank;
+            trials -= rank;
+            p = (p - median) / (1 - median);
+        } else {
+            trials = rank - 1;
+            p /= median;
+        }
+    }
     gsl_rng rng = orr_stream_gsl(stream);
-    return is_whole(trials, 0, MOST_COUNTED) && is_probability(p)
-               ? (double)gsl_ran_binomial(&rng, p, (unsigned)trials)
-               : NAN;
+    return successes + gsl_ran_binomial(&rng, p, (unsigned)trials);
 }
 
 double orr_draw_bernoulli(orr_stream *stream, double p) {

@@ -124,6 +124,49 @@ START_TEST(draws_follow_their_distributions) {
     }
 }
 
+/* Each is standardised by its own mean and standard deviation; a loguniform draw by those of its logarithm.
+ */
+START_TEST(draws_keep_their_spread_at_extreme_arguments) {
+    enum { DRAWS = 100000 };
+    const struct {
+        const char *name;
+        double arguments[3], mean, sd;
+    } extremes[] = {{"binomial", {2e9, 0.5}, 1e9, sqrt(5e8)},
+                    {"binomial", {9e8, 0.9}, 8.1e8, 9000},
+                    {"binomial", {1e7, 0.5}, 5e6, sqrt(2.5e6)},
+                    {"binomial", {2e9, 2e-9}, 4, 2},
+                    {"binomial", {2e9, 1 - 2e-9}, 2e9 - 4, 2},
+                    {"poisson", {2e9}, 2e9, sqrt(2e9)},
+                    {"geometric", {1e-18}, 1e18, 1e18},
+                    {"integer", {-0x1p53, 0x1p53}, 0, 0x1p53 / sqrt(3)},
+                    {"erlang", {1e15, 1}, 1, sqrt(1e-15)},
+                    {"gamma", {1e20, 1e-20}, 1, 1e-10},
+                    {"beta", {1e18, 1e18}, 0.5, sqrt(1 / 8e18)},
+                    {"beta", {1e-200, 3e-200}, 0.25, sqrt(3) / 4},
+                    {"beta", {1, 1e200}, 1e-200, 1e-200},
+                    {"weibull", {1e9, 1}, 1 - 0.5772156649e-9, G_PI / sqrt(6) * 1e-9},
+                    {"pareto", {1e9, 1}, 1 + 1e-9, 1e-9},
+                    {"lognormal", {1e300, 1e-9}, 1e300, 1e291},
+                    {"loguniform", {1e-300, 1e300}, 0, log(1e300) / sqrt(3)},
+                    {"triangular", {-1e200, 0, 1e200}, 0, 1e200 / sqrt(6)},
+                    {"triangular", {-1e-200, 0, 1e-200}, 0, 1e-200 / sqrt(6)},
+                    {"pert", {-1e300, 0, 1e300}, 0, 1e300 / sqrt(7)}};
+    g_autofree double *scores = g_new(double, DRAWS);
+    for (size_t i = 0; i < G_N_ELEMENTS(extremes); i++) {
+        const orr_distribution *distribution = orr_distribution_find(extremes[i].name);
+        orr_stream stream = stream_of(i, "extremes");
+        for (size_t k = 0; k < DRAWS; k++) {
+            double draw = distribution->draw(&stream, extremes[i].arguments, distribution->arity);
+            draw = g_str_equal(extremes[i].name, "loguniform") ? log(draw) : draw;
+            scores[k] = (draw - extremes[i].mean) / extremes[i].sd;
+        }
+        double mean = gsl_stats_mean(scores, 1, DRAWS), variance = gsl_stats_variance(scores, 1, DRAWS);
+        double spread = sqrt((gsl_stats_kurtosis(scores, 1, DRAWS) + 2) / DRAWS);
+        ck_assert_msg(fabs(mean) < 4 / sqrt(DRAWS) && fabs(variance - 1) < fmin(4 * spread, 0.04),
+                      "%s, case %zu: mean %g, variance %g", extremes[i].name, i, mean, variance);
+    }
+}
+
 START_TEST(bad_arguments_are_refused) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const orr_distribution *distribution = orr_distribution_find(cases[i].name);
@@ -222,8 +265,8 @@ START_TEST(drawing_ahead_changes_no_number) {
 }
 
 Suite *test_suite(void) {
-    return SUITE_OF("random", draws_follow_their_distributions, bad_arguments_are_refused,
-                    ziggurats_are_exact_in_wedges_and_tails, neighbouring_runs_and_names_are_unrelated,
-                    a_stream_is_also_a_gsl_generator, samplers_follow_their_tables,
-                    drawing_ahead_changes_no_number);
+    return SUITE_OF("random", draws_follow_their_distributions, draws_keep_their_spread_at_extreme_arguments,
+                    bad_arguments_are_refused, ziggurats_are_exact_in_wedges_and_tails,
+                    neighbouring_runs_and_names_are_unrelated, a_stream_is_also_a_gsl_generator,
+                    samplers_follow_their_tables, drawing_ahead_changes_no_number);
 }
