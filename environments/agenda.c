@@ -1,5 +1,6 @@
 #include "environments/agenda.h"
 
+#include "environments/steps/steps.h"
 #include <gsl/gsl_sort.h>
 #include <orrery/limits.h>
 
@@ -60,6 +61,20 @@ static orr_lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const 
     return lanes;
 }
 
+static bool is_zero(const orr_model *model, const orr_formula *formula) {
+    double value = 0;
+    return !formula || (orr_ir_is_constant(model->ir, formula->value, &value) && value == 0);
+}
+
+/* A repeating schedule begins as its last shift left it. NULL if the schedule does not say. */
+static const orr_formula *capacity_at_start(const orr_model *model, const orr_shift_plan *plan) {
+    if (!plan->pairs.length)
+        return NULL;
+    if (is_zero(model, plan->pairs.at[0]))
+        return plan->pairs.at[1];
+    return is_zero(model, plan->period) ? NULL : plan->pairs.at[plan->pairs.length - 1];
+}
+
 void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
     const char *name = orr_symbol_short_name(compiler->model, resource);
     orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
@@ -75,6 +90,9 @@ void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
             *orr_array_push(&plan.pairs) = formula;
         }
     }
+    const orr_formula *first = *compiler->error ? NULL : capacity_at_start(compiler->model, &plan);
+    if (first && !orr_spec_get(resource->spec, "capacity"))
+        orr_agenda_add_initial(compiler, resource, true, first);
     if (plan.pairs.length)
         *orr_array_push(&compiler->model->agenda->shifts) = plan;
     else if (plan.period)
@@ -130,6 +148,8 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
     };
     if (orr_spec_says(spec, "action", "scale"))
         made.action = ORR_SCALE;
+    if (made.target && made.target->kind == ORR_SYMBOL_PROCESS)
+        orr_steps_will_spawn(compiler, made.target->index);
     *orr_array_push(&compiler->model->agenda->interventions) = made;
 }
 

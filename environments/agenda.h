@@ -46,6 +46,15 @@ typedef struct {
     uint32_t test, kind;
 } orr_trigger;
 
+/* An instance that a `start` gives. */
+typedef struct {
+    uint32_t kind;
+    uint32_t task; /* 0 until the run is launched */
+    double delay;
+    bool withdrawn; /* by a hand-over */
+} orr_start;
+typedef ORR_ARRAY(orr_start) orr_start_list;
+
 typedef struct orr_agenda {
     ORR_ARRAY(orr_initial) initials;
     ORR_ARRAY(orr_shift_plan) shifts;
@@ -71,9 +80,10 @@ void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_sp
 
 void orr_run_set_initial(orr_run *run, const orr_initial *of, double value);
 void orr_agenda_initialise(orr_run *run);
-/* Times count from now. `moved` is NULL, or says for each kind of process whether it was handed over, and
- * so does not start again. */
-void orr_agenda_launch(orr_run *run, const bool *moved);
+/* Draws the counts and times of the processes that start in this run, in written order. */
+void orr_agenda_list_starts(orr_run *run, orr_start_list *starts);
+/* Times count from now. */
+void orr_agenda_launch(orr_run *run, const orr_start_list *starts);
 /* For the events that launching posts. */
 void orr_agenda_fire(orr_run *run, orr_tag event, double value);
 bool orr_agenda_accepts(const orr_model *model, orr_tag event);

@@ -1,6 +1,6 @@
 /* Sets, shifts, scales and ramps whatever can be assigned. A variable ramps along a line that the timeline
  * keeps, and an operator's parameter from tick to tick. An event on each tick brings a ramp to those who
- * cannot follow it themselves: the plant and C code for a variable, and the watchers of a parameter's cell.
+ * cannot follow it themselves: the plant and monitors for a variable, and the watchers of a parameter's cell.
  */
 #include "core/math.h"
 #include "environments/coupling.h"
@@ -24,6 +24,25 @@ static const orr_symbol *assigned(const orr_symbol *target) {
 static double value_of(orr_run *run, const orr_symbol *target) {
     return target->kind == ORR_SYMBOL_SETTING ? orr_engine_parameter(run->engine, run->lane, target->index)
                                               : orr_run_pull(run, target->cell);
+}
+
+double orr_run_read(orr_run *run, uint32_t cell) {
+    double output = orr_run_pull(run, cell);
+    const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
+    const orr_symbol *setting = symbol ? symbol->setting : NULL;
+    if (!setting || setting->index >= run->landings.length)
+        return output;
+    orr_landing landing = run->landings.at[setting->index];
+    return landing.set && (double)orr_engine_tick(run->engine) <= landing.tick ? value_of(run, setting)
+                                                                               : output;
+}
+
+static void note_landing(orr_run *run, const orr_symbol *setting) {
+    const orr_graph *graph = run->model->plant->graph;
+    uint32_t period = orr_graph_turn(graph, graph->parameters.at[setting->index].owner).period;
+    orr_array_resize(&run->landings, MAX(run->landings.length, setting->index + 1));
+    run->landings.at[setting->index] = (orr_landing){(double)orr_engine_tick(run->engine) + period - 1, true};
+    orr_conditions_reconsider(run);
 }
 
 static void write_value(orr_run *run, const orr_symbol *target, double value) {
@@ -127,33 +146,9 @@ static orr_symbol target_of(const orr_run *run, const orr_pending *pending) {
                                            : *run->model->symbols.at[pending->symbol];
 }
 
-/* If the condition is to hold before the ramp is next probed, bisects for the time, and adds a probe then: a
- * ramp of no length. */
-void orr_change_foresee(orr_timeline *timeline, uint32_t cell, uint32_t task) {
-    orr_run *run = (orr_run *)timeline;
-    uint32_t id = ramp_of(run, cell);
-    if (!id)
-        return;
-    orr_pending *ramp = &run->changes.at[id];
-    double early = orr_run_time(run);
-    double late = fmin(next_tick(run, ramp->over), orr_incline_of(&timeline->inclines, cell)->end);
-    double next = late = ramp->start > early ? fmin(ramp->start, late) : late;
-    if (!orr_condition_holds_at(timeline, task, late))
-        return;
-    for (double middle; (middle = early + (late - early) / 2) > early && middle < late;)
-        *(orr_condition_holds_at(timeline, task, middle) ? &late : &early) = middle;
-    while (orr_timeline_snap(timeline, late) < late) /* or it would come too soon */
-        late += late - early;
-    if (late >= next)
-        return;
-    ramp->start = late;
-    orr_symbol target = target_of(run, ramp);
-    post(run, &target, add_pending(run, &target, (orr_pending){.ramping = true}), late);
-}
-
 /* A ramp gives way when anything else changes its target. */
 static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id) {
-    if (!run->changes.at[id].over) {
+    if (!run->changes.at[id].over) { /* in a snapshot of format 1, the time at which a C condition holds */
         retire(run, id);
         return orr_cell_probe(&run->timeline, target->cell);
     }
@@ -220,6 +215,8 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     }
     if (over == 0 || !isfinite(value - value_of(run, target))) { /* no line runs to or from NaN or infinity */
         write_value(run, target, value);
+        if (target->kind == ORR_SYMBOL_SETTING)
+            note_landing(run, target);
     } else if (target->kind != ORR_SYMBOL_SETTING) {
         ramp_variable(run, target, value, over);
     } else if (target->cell != ORR_NO_INDEX) {

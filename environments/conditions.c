@@ -4,7 +4,8 @@ static const orr_layout lookout_layout = {ORR_RECORD(
     orr_lookout, ORR_FIELD(orr_lookout, serial, orr_u64_layout),
     ORR_FIELD(orr_lookout, order, orr_u64_layout), ORR_FIELD(orr_lookout, holds, orr_u8_layout),
     ORR_FIELD_UNSAVED(orr_lookout, live, orr_u8_layout), ORR_FIELD_SPAN(orr_lookout, test, watches),
-    ORR_FIELD_UNSAVED_ARRAY(orr_lookout, watches, orr_u32_layout))};
+    ORR_FIELD_UNSAVED_ARRAY(orr_lookout, watches, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_lookout, item, orr_f64_layout))};
 
 static const orr_layout band_layout = {sizeof(orr_band)};
 
@@ -13,7 +14,8 @@ const orr_layout orr_conditions_layout = {
                ORR_FIELD(orr_conditions, serial, orr_u64_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_conditions, spare, orr_u32_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_conditions, bands, band_layout),
-               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout))};
+               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_conditions, deferred, orr_u32_layout))};
 
 /* Compiling. */
 
@@ -88,6 +90,15 @@ static const double *locals_of(const orr_run *run, uint32_t task) {
     return task ? orr_task_frame(&run->timeline, task) : NULL;
 }
 
+/* The same, with a filter's item in its place. */
+static const double *locals_for(const orr_run *run, const orr_lookout *lookout) {
+    double *locals = (double *)locals_of(run, lookout->task);
+    if (lookout->item.length)
+        memcpy(locals + test_of(run, lookout)->item_slot, lookout->item.at,
+               lookout->item.length * sizeof *locals);
+    return locals;
+}
+
 static void narrow(orr_run *run, const orr_edge *edge, const double *locals) {
     double value = orr_run_pull(run, edge->cell);
     double level = edge->level ? orr_formula_value(run, edge->level, locals) : value;
@@ -102,7 +113,7 @@ static void narrow(orr_run *run, const orr_edge *edge, const double *locals) {
 /* Tests a condition that has no guard, and says how far its signals may move before it must be again. */
 static bool retest(orr_run *run, const orr_lookout *lookout) {
     const orr_test *test = test_of(run, lookout);
-    const double *locals = locals_of(run, lookout->task);
+    const double *locals = locals_for(run, lookout);
     ORR_EACH(edge, &test->edges)
         narrow(run, edge, locals);
     return orr_formula_value(run, test->truth, locals) != 0;
@@ -115,7 +126,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
     ORR_EACH(cell, &test->cells)
         ramping |= orr_incline_of(&run->timeline.inclines, *cell) != NULL;
     if (ramping && lookout->guard == ORR_NO_INDEX) {
-        lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
+        lookout->guard = orr_guard_add(run, test->guard, locals_for(run, lookout), id);
     } else if (!ramping && lookout->guard != ORR_NO_INDEX) {
         orr_guard_remove(run, lookout->guard);
         lookout->guard = ORR_NO_INDEX;
@@ -127,7 +138,7 @@ static void start_watching(orr_run *run, uint32_t id) {
     const orr_test *test = test_of(run, lookout);
     lookout->order = run->timeline.order;
     if (test->guard != ORR_NO_INDEX && !test->cells.length) {
-        lookout->guard = orr_guard_add(run, test->guard, locals_of(run, lookout->task), id);
+        lookout->guard = orr_guard_add(run, test->guard, locals_for(run, lookout), id);
         lookout->holds = orr_guard_holds(run, lookout->guard);
         return;
     }
@@ -158,19 +169,23 @@ void orr_condition_withdraw(orr_run *run, uint32_t id) {
     *orr_array_push(&run->conditions.spare) = id;
 }
 
-static uint32_t add_lookout(orr_run *run, uint32_t test, uint32_t task, uint32_t kind) {
+static uint32_t add_lookout(orr_run *run, uint32_t test, uint32_t task, uint32_t kind, const double *item) {
     orr_conditions *all = &run->conditions;
     uint32_t id = all->spare.length ? all->spare.at[--all->spare.length] : all->lookouts.length;
     if (id == all->lookouts.length)
         orr_array_resize(&all->lookouts, id + 1);
     orr_lookout *lookout = lookout_at(run, id);
-    *lookout = (orr_lookout){test, task, kind, ORR_NO_INDEX, lookout->watches, all->serial++, .live = true};
+    *lookout = (orr_lookout){
+        test, task, kind, ORR_NO_INDEX, lookout->watches, all->serial++, .live = true, .item = lookout->item};
+    lookout->item.length = 0;
+    for (uint32_t i = 0; item && i < test_of(run, lookout)->fields; i++)
+        *orr_array_push(&lookout->item) = item[i];
     start_watching(run, id);
     return id;
 }
 
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
-    add_lookout(run, test, 0, kind);
+    add_lookout(run, test, 0, kind, NULL);
 }
 
 void orr_triggers_disarm(orr_run *run, uint32_t env) {
@@ -181,36 +196,80 @@ void orr_triggers_disarm(orr_run *run, uint32_t env) {
     }
 }
 
+static bool is_watching(const orr_lookout *lookout) {
+    return lookout->watches.length || lookout->guard != ORR_NO_INDEX;
+}
+
+/* Conditions follow the plant's outputs, but a process goes on only if it would itself read its condition as
+ * true. If a change to a schedule has yet to land and it would not, this keeps the lookout for later. */
+static bool defer(orr_run *run, uint32_t id) {
+    const orr_lookout *lookout = lookout_at(run, id);
+    const orr_test *test = test_of(run, lookout);
+    bool landing = false;
+    for (uint32_t i = 0; run->landings.length && i < test->truth->pull_count; i++) {
+        uint32_t cell = test->truth->pulls[i];
+        if (!run->model->by_cell.at[cell]->setting)
+            continue;
+        double given = orr_run_read(run, cell), output = run->timeline.cells.at[cell];
+        if (given != output && !(isnan(given) && isnan(output))) {
+            landing = true;
+            orr_coupling_narrow(run, cell, output, output);
+        }
+    }
+    if (!landing || orr_formula_read(run, test->truth, locals_for(run, lookout)) != 0)
+        return false;
+    *orr_array_push(&run->conditions.deferred) = id;
+    return true;
+}
+
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
     uint32_t task = orr_env_process(&run->timeline.root).index;
     const orr_test *test = &run->model->tests.at[condition];
-    if (orr_formula_value(run, test->truth, locals_of(run, task)) != 0)
+    if (orr_formula_read(run, test->truth, locals_of(run, task)) != 0)
         return false;
-    uint32_t id = add_lookout(run, condition, task, 0);
-    if (!lookout_at(run, id)->holds)
+    uint32_t id = add_lookout(run, condition, task, 0, NULL);
+    if (!lookout_at(run, id)->holds || defer(run, id))
         return orr_wait_external(&run->timeline.root, (orr_tag){ORR_WAIT_UNTIL, id}, timeout);
     orr_condition_withdraw(run, id);
     return false;
 }
 
-static void wake(orr_run *run, uint32_t id) {
+void orr_condition_watch_item(orr_run *run, uint32_t test, uint32_t task, const double *item) {
+    if (run->conditions.dormant)
+        return;
+    uint32_t id = add_lookout(run, test, task, 0, item);
+    orr_wait_attach(&run->timeline, task, (orr_tag){ORR_WAIT_UNTIL, id});
+    if (lookout_at(run, id)->holds)
+        defer(run, id);
+}
+
+/* Tells the process that waits for it how its condition stands. */
+static void inform(orr_run *run, uint32_t id) {
     const orr_lookout *lookout = lookout_at(run, id);
-    if (lookout->task) {
-        orr_condition_withdraw(run, id);
-        orr_wait_finish(&run->timeline, lookout->task);
-    } else {
-        orr_kind_start(&run->timeline, lookout->kind, NULL);
-    }
+    bool holds = lookout->holds && !defer(run, id);
+    if (!lookout->item.length)
+        orr_wait_satisfy(&run->timeline, lookout->task, holds);
+    else if (holds)
+        orr_wait_ask_again(&run->timeline, lookout->task);
+}
+
+static void wake(orr_run *run, uint32_t id) {
+    if (lookout_at(run, id)->task)
+        inform(run, id);
+    else
+        orr_kind_start(&run->timeline, lookout_at(run, id)->kind, NULL);
 }
 
 void orr_condition_flip(orr_run *run, uint32_t owner, bool holds) {
     orr_lookout *lookout = lookout_at(run, owner);
-    bool rose = holds && !lookout->holds;
+    bool held = lookout->holds, rose = holds && !held;
     lookout->holds = holds;
     if (rose && run->conditions.gathering)
         *orr_array_push(&run->conditions.risen) = owner;
     else if (rose)
         wake(run, owner);
+    else if (held && lookout->task && !run->conditions.gathering)
+        inform(run, owner);
 }
 
 void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
@@ -243,11 +302,30 @@ static int by_serial(const void *a, const void *b, void *run) {
 void orr_conditions_release(orr_run *run) {
     orr_conditions *all = &run->conditions;
     all->gathering = false;
+    ORR_EACH(id, &all->deferred)
+        if (lookout_at(run, *id)->task)
+            *orr_array_push(&all->risen) = *id;
+    all->deferred.length = 0;
     if (all->risen.length > 1)
         qsort_r(all->risen.at, all->risen.length, sizeof *all->risen.at, by_serial, run);
+    orr_timeline_hold(&run->timeline);
     ORR_EACH(id, &all->risen) /* a monitor may have ended or paused a wait meanwhile */
-        if (lookout_at(run, *id)->watches.length || lookout_at(run, *id)->guard != ORR_NO_INDEX)
+        if (is_watching(lookout_at(run, *id)) && (id == all->risen.at || id[-1] != *id))
             wake(run, *id);
+    orr_timeline_flush(&run->timeline);
+}
+
+void orr_conditions_reconsider(orr_run *run) {
+    const orr_timeline *timeline = &run->timeline;
+    for (uint32_t i = timeline->first_ready; i < timeline->ready.length; i++) {
+        orr_tag wait = timeline->claims.at[timeline->tasks.at[timeline->ready.at[i].task].waits].tag;
+        if (wait.kind == ORR_WAIT_UNTIL && wait.id < run->conditions.lookouts.length)
+            *orr_array_push(&run->conditions.deferred) = wait.id;
+    }
+    if (run->conditions.gathering)
+        return;
+    orr_conditions_gather(run);
+    orr_conditions_release(run);
 }
 
 void orr_condition_notice(orr_run *run, uint32_t id) {
@@ -275,9 +353,12 @@ bool orr_condition_reclaim(orr_run *run, uint32_t id, uint32_t test, uint32_t ta
     if (id >= run->conditions.lookouts.length || lookout_at(run, id)->live || test == ORR_NO_INDEX)
         return false;
     orr_lookout *lookout = lookout_at(run, id);
+    if (lookout->item.length != run->model->tests.at[test].fields)
+        return false;
     *lookout = (orr_lookout){test,
                              task,
                              kind,
+                             .item = lookout->item,
                              .serial = lookout->serial,
                              .order = paused ? 0 : MAX(lookout->order, 1),
                              .holds = lookout->holds,
@@ -294,6 +375,8 @@ void orr_conditions_rejoin(orr_run *run) {
             *orr_array_push(&run->conditions.spare) = id;
         else if ((run->timeline.order = lookout->order))
             start_watching(run, id);
-        lookout->holds = held && !lookout->task;
+        lookout->holds = held;
+        if (held && lookout->task && is_watching(lookout))
+            defer(run, id);
     }
 }

@@ -16,6 +16,7 @@ typedef struct orr_test {
     uint32_t guard; /* compiled, or ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
     ORR_ARRAY(uint32_t) cells;
     ORR_ARRAY(orr_edge) edges;
+    uint32_t item_slot, fields; /* of a filter: the locals in which it sees an item */
 } orr_test;
 
 /* A condition that is being watched. */
@@ -28,6 +29,7 @@ typedef struct {
     uint64_t serial;             /* orders those that one tick wakes */
     uint64_t order;              /* the timeline's, when it began to watch */
     bool holds, live;
+    ORR_ARRAY(double) item; /* for a filter, the one that it has declined */
 } orr_lookout;
 
 /* A signal that is being watched, and the values that nobody needs to hear of. */
@@ -42,8 +44,10 @@ typedef struct {
     ORR_ARRAY(uint32_t) spare; /* lookouts that are not in use */
     ORR_ARRAY(orr_band) bands; /* by ascending cell */
     uint64_t serial;
-    ORR_ARRAY(uint32_t) risen; /* lookouts that have turned true while `gathering` */
+    ORR_ARRAY(uint32_t) risen;    /* lookouts that have turned true while `gathering` */
+    ORR_ARRAY(uint32_t) deferred; /* those that hold only until a change to a schedule lands */
     bool gathering;
+    bool dormant; /* the run has not been launched, so nothing can be watched yet */
 } orr_conditions;
 
 extern const orr_layout orr_conditions_layout;
@@ -53,6 +57,11 @@ void orr_test_clear(orr_test *test);
 /* Starts a process of `kind` each time the test turns true. */
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
 void orr_triggers_disarm(orr_run *run, uint32_t env);
+
+/* Has a waiting get asked again when its filter comes to hold for an item. */
+void orr_condition_watch_item(orr_run *run, uint32_t test, uint32_t task, const double *item);
+/* A schedule has been given a value, which processes see before the plant does. */
+void orr_conditions_reconsider(orr_run *run);
 
 /* Between these two, those whose conditions turn true wait, and then go in the order in which they began to
  * watch, whichever signal was told of first. */

@@ -46,22 +46,47 @@ static void launch_shifts(orr_run *run, const orr_shift_plan *plan) {
         shifts[i].time = span_value(run, plan->pairs.at[2 * i], 0);
         shifts[i].value = span_value(run, plan->pairs.at[2 * i + 1], 0);
     }
-    orr_resource_schedule(orr_timeline_env(&run->timeline, plan->resource->scope),
-                          (orr_resource){plan->resource->index}, shifts, count,
-                          span_value(run, plan->period, 0));
+    /* Cycles count from time 0, as those of a table do, also in a coarse model that begins before that. */
+    double period = span_value(run, plan->period, 0), now = orr_run_time(run);
+    orr_resource_schedule_from(orr_timeline_env(&run->timeline, plan->resource->scope),
+                               (orr_resource){plan->resource->index}, shifts, count, period,
+                               period > 0 ? fmin(floor(now / period) * period, now) : now);
+}
+
+static uint32_t draw_count(orr_run *run, const orr_start_plan *plan) {
+    double count = span_value(run, plan->count, 1);
+    if (count == floor(count) && count <= ORR_MAX_PROCESSES)
+        return (uint32_t)count;
+    orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, plan->count->place,
+                      "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
+    return 0;
+}
+
+static bool may_list_another(orr_run *run, const orr_start_plan *plan, orr_start_list *starts) {
+    if (starts->length >= ORR_MAX_PROCESSES || !orr_array_may_grow(starts))
+        orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, orr_spec_place(plan->process->spec),
+                          "cannot start '%s': %u processes are alive%s", plan->process->name, starts->length,
+                          starts->length < ORR_MAX_PROCESSES ? ", and memory is short" : "");
+    return !run->timeline.failure;
 }
 
 /* Each instance draws its own start time. */
-static void start_instances(orr_run *run, const orr_start_plan *plan, const orr_formula *delay) {
-    double count = span_value(run, plan->count, 1);
-    if (count != floor(count) || count > ORR_MAX_PROCESSES) {
-        orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, plan->count->place,
-                          "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
-        return;
+void orr_agenda_list_starts(orr_run *run, orr_start_list *starts) {
+    orr_array_resize(&run->populations, run->model->prototype->timeline.kinds.length);
+    ORR_EACH(plan, &run->model->agenda->starts) {
+        if (!applies(plan->lanes, run))
+            continue;
+        uint32_t kind = plan->process->index, before = starts->length;
+        ORR_EACH(time, &plan->times)
+            for (uint32_t left = draw_count(run, plan); left && may_list_another(run, plan, starts); left--)
+                *orr_array_push(starts) = (orr_start){kind, .delay = span_value(run, *time, 0)};
+        run->populations.at[kind] = starts->length - before;
     }
-    for (uint32_t i = 0; i < (uint32_t)count && !run->timeline.failure; i++)
-        orr_kind_start_at(&run->timeline, plan->process->index, NULL,
-                          orr_timeline_now(&run->timeline) + span_value(run, delay, 0), plan->priority);
+}
+
+static void start_instance(orr_run *run, const orr_start_plan *plan, double delay) {
+    orr_kind_start_at(&run->timeline, plan->process->index, NULL, orr_timeline_now(&run->timeline) + delay,
+                      plan->priority);
 }
 
 static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
@@ -71,7 +96,7 @@ static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index)
                           run->origin + plan->arrivals[index], plan->priority);
 }
 
-void orr_agenda_launch(orr_run *run, const bool *moved) {
+void orr_agenda_launch(orr_run *run, const orr_start_list *starts) {
     const orr_agenda *agenda = run->model->agenda;
     ORR_EACH(plan, &agenda->shifts)
         launch_shifts(run, plan);
@@ -80,15 +105,20 @@ void orr_agenda_launch(orr_run *run, const bool *moved) {
             orr_timeline_post(orr_timeline_env(&run->timeline, each->scope),
                               (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
                               0, run->origin + span_value(run, each->at, 0), 0);
+    uint32_t next = 0;
     ORR_EACH(plan, &agenda->starts) {
-        if (!applies(plan->lanes, run) || (moved && moved[plan->process->index]))
-            continue;
-        ORR_EACH(time, &plan->times)
-            start_instances(run, plan, *time);
-        post_arrival(run, plan, 0);
+        for (; next < starts->length && starts->at[next].kind == plan->process->index; next++)
+            if (!starts->at[next].withdrawn && !run->timeline.failure)
+                start_instance(run, plan, starts->at[next].delay);
+        if (applies(plan->lanes, run))
+            post_arrival(run, plan, 0);
     }
     ORR_EACH(each, &agenda->triggers)
         orr_trigger_arm(run, each->test, each->kind);
+    if (run->conditions.dormant) {
+        run->conditions.dormant = false;
+        orr_stores_ask_again(&run->timeline);
+    }
 }
 
 static void intervene(orr_run *run, const orr_intervention *each) {
@@ -96,7 +126,7 @@ static void intervene(orr_run *run, const orr_intervention *each) {
         orr_kind_start(&run->timeline, each->target->index, NULL);
         return;
     }
-    double amount = orr_formula_value(run, each->value, NULL);
+    double amount = orr_formula_read(run, each->value, NULL);
     orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
                           each->origin);
 }
@@ -106,8 +136,10 @@ void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
     if (event.kind == ORR_POSTED_INTERVENTION) {
         intervene(run, &agenda->interventions.at[event.id]);
     } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
-        start_instances(run, &agenda->starts.at[event.id], NULL);
-        post_arrival(run, &agenda->starts.at[event.id], (size_t)value + 1);
+        const orr_start_plan *plan = &agenda->starts.at[event.id];
+        for (uint32_t left = draw_count(run, plan); left && !run->timeline.failure; left--)
+            start_instance(run, plan, 0);
+        post_arrival(run, plan, (size_t)value + 1);
     }
 }
 

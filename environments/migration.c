@@ -32,8 +32,24 @@ static void spell_out_tables(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
     }
 }
 
+/* A schedule did not give the capacity at the start. */
+static void spell_out_capacities(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    ORR_SPEC_EACH(resource, orr_spec_get(environment, "resources"))
+        if (orr_spec_get(resource, "schedule") && !orr_spec_get(resource, "capacity"))
+            orr_spec_set(resource, "capacity", "1");
+}
+
+/* The steady start followed every hand-over. */
+static void settle_after_hand_over(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    orr_spec *coarse = orr_spec_get(orr_spec_get(environment, "init"), "coarse");
+    if (orr_spec_get(coarse, "model"))
+        orr_spec_set(coarse, "settle", "true");
+}
+
 static const migration migrations[] = {
     {1, spell_out_tables},
+    {1, spell_out_capacities},
+    {1, settle_after_hand_over},
     {0},
 };
 

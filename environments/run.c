@@ -4,12 +4,16 @@
 #include "environments/handover/handover.h"
 #include "environments/lull.h"
 #include "environments/steady/steady.h"
+#include "environments/steps/steps.h"
 #include "environments/team.h"
 
 static const orr_layout keys_layout = {ORR_RECORD(orr_run_keys, ORR_FIELD(orr_run_keys, seed, orr_u64_layout),
                                                   ORR_FIELD(orr_run_keys, number, orr_u64_layout),
                                                   ORR_FIELD(orr_run_keys, noise_key, orr_u64_layout),
                                                   ORR_FIELD(orr_run_keys, parameter_key, orr_u64_layout))};
+
+static const orr_layout landing_layout = {ORR_RECORD(
+    orr_landing, ORR_FIELD(orr_landing, tick, orr_f64_layout), ORR_FIELD(orr_landing, set, orr_u8_layout))};
 
 const orr_layout orr_work_layout = {ORR_RECORD(
     orr_work, ORR_FIELD(orr_work, events, orr_u64_layout), ORR_FIELD(orr_work, ode_steps, orr_u64_layout),
@@ -18,16 +22,17 @@ const orr_layout orr_work_layout = {ORR_RECORD(
     ORR_FIELD(orr_work, coarse_time, orr_f64_layout), ORR_FIELD(orr_work, residual, orr_f64_layout),
     ORR_FIELD(orr_work, moved_states, orr_u64_layout), ORR_FIELD(orr_work, moved_processes, orr_u64_layout))};
 
-const orr_layout orr_run_layout = {
-    ORR_RECORD(orr_run, ORR_FIELD_UNSAVED(orr_run, timeline, orr_timeline_layout),
-               ORR_FIELD(orr_run, continuous, orr_continuous_layout),
-               ORR_FIELD(orr_run, conditions, orr_conditions_layout),
-               ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout),
-               ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout), ORR_FIELD(orr_run, keys, keys_layout),
-               ORR_FIELD(orr_run, work, orr_work_layout), ORR_FIELD(orr_run, origin, orr_f64_layout),
-               ORR_FIELD(orr_run, solver_due, orr_f64_layout), ORR_FIELD(orr_run, next_row, orr_u64_layout),
-               ORR_FIELD(orr_run, lull, orr_lull_layout), ORR_FIELD(orr_run, warmup, orr_f64_layout),
-               ORR_FIELD(orr_run, in_instant, orr_u8_layout), ORR_FIELD(orr_run, status, orr_u8_layout))};
+const orr_layout orr_run_layout = {ORR_RECORD(
+    orr_run, ORR_FIELD_UNSAVED(orr_run, timeline, orr_timeline_layout),
+    ORR_FIELD(orr_run, continuous, orr_continuous_layout),
+    ORR_FIELD(orr_run, conditions, orr_conditions_layout),
+    ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout), ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_run, landings, landing_layout), ORR_FIELD_ARRAY(orr_run, populations, orr_u32_layout),
+    ORR_FIELD(orr_run, keys, keys_layout), ORR_FIELD(orr_run, work, orr_work_layout),
+    ORR_FIELD(orr_run, origin, orr_f64_layout), ORR_FIELD(orr_run, solver_due, orr_f64_layout),
+    ORR_FIELD(orr_run, next_row, orr_u64_layout), ORR_FIELD(orr_run, lull, orr_lull_layout),
+    ORR_FIELD(orr_run, warmup, orr_f64_layout), ORR_FIELD(orr_run, in_instant, orr_u8_layout),
+    ORR_FIELD(orr_run, status, orr_u8_layout))};
 
 static void tell(orr_timeline *timeline, orr_tag watcher) {
     (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice
@@ -71,10 +76,11 @@ static void removed(orr_timeline *timeline, uint32_t env) {
 }
 
 void orr_run_refuse_tracking(orr_run *run, const char *name) {
-    if (run->timeline.tracking)
-        orr_env_fail(&run->timeline.root, ORR_ERROR_MISUSE,
-                     "ORR_UNTIL is not told when '%s' changes; use ORR_WORK with an `until`, or a trigger",
-                     name);
+    if (run->timeline.question)
+        orr_env_fail(&run->timeline.root, ORR_ERROR_MISUSE, "%s is not told when '%s' changes; %s",
+                     run->timeline.tracking ? "ORR_UNTIL" : "ORR_GET_IF", name,
+                     run->timeline.tracking ? "use ORR_WORK with an `until`, or a trigger"
+                                            : "read it into the frame before the get");
 }
 
 static double pull(orr_timeline *timeline, uint32_t cell) {
@@ -82,7 +88,7 @@ static double pull(orr_timeline *timeline, uint32_t cell) {
     const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
     if (!symbol || symbol->kind != ORR_SYMBOL_PARAMETER)
         orr_run_refuse_tracking(run, symbol ? symbol->name : orr_name_of(timeline, ORR_NAME_CELL, cell));
-    return orr_run_pull(run, cell);
+    return orr_run_read(run, cell);
 }
 
 static bool assign(orr_timeline *timeline, uint32_t cell, double value) {
@@ -91,7 +97,7 @@ static bool assign(orr_timeline *timeline, uint32_t cell, double value) {
 
 const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait,        resume_wait,
                                  withdraw_wait, describe_wait, orr_run_accepts,   removed,
-                                 pull,          assign,        orr_change_foresee};
+                                 pull,          assign,        orr_steps_foresee, orr_steps_regained};
 
 void orr_run_fail_with(orr_run *run, const GError *error) {
     size_t count = 0;
@@ -117,23 +123,28 @@ void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
         orr_timeline_rekey(&run->timeline, orr_random_run_key(keys->seed, keys->noise_key));
 }
 
-/* The hand-over, the steady start and the random sources, in that order. */
-static void initialise(orr_run *run, bool *moved) {
-    const orr_model *model = run->model;
-    GError *error = NULL;
-    if (model->coarse && !run->timeline.failure)
-        orr_coarse_start(run, moved, &error);
-    if (model->steady && !run->timeline.failure && !error) {
+void orr_run_settle(orr_run *run, GError **error) {
+    if (run->model->steady) {
         if (run->engine)
             orr_coupling_feed(run);
-        orr_steady_start(run, &error);
+        orr_steady_start(run, error);
     }
+    if (run->engine && run->model->scatters)
+        orr_engine_scatter(run->engine, run->lane);
+}
+
+static void initialise(orr_run *run, orr_start_list *starts) {
+    if (run->timeline.failure)
+        return;
+    GError *error = NULL;
+    if (run->model->coarse)
+        orr_coarse_start(run, starts, &error);
+    else
+        orr_run_settle(run, &error);
     if (error && run->timeline.failure)
         g_error_free(error);
     else if (error)
         run->timeline.failure = error;
-    if (run->engine && model->scatters)
-        orr_engine_scatter(run->engine, run->lane);
     if (!run->timeline.failure)
         orr_continuous_start(run);
 }
@@ -160,15 +171,17 @@ static void burn_in(orr_team *team, double until) {
 
 static void launch(orr_run *run, double origin) {
     const orr_team_options *options = &run->team->options;
-    g_autofree bool *moved = run->model->coarse ? g_new0(bool, run->timeline.kinds.length + 1) : NULL;
+    orr_start_list starts = {0};
+    orr_agenda_list_starts(run, &starts);
     if (run->model->burn_in == 0)
-        initialise(run, moved);
+        initialise(run, &starts);
     run->origin = run->lull.since = origin;
     run->warmup = options->warmup > 0 ? options->warmup : INFINITY;
     if (options->starting)
         options->starting(options->data, run->lane, &run->timeline.root);
     if (!run->timeline.failure)
-        orr_agenda_launch(run, moved);
+        orr_agenda_launch(run, &starts);
+    g_free(starts.at);
 }
 
 static void begin_team(orr_team *team, double origin) {

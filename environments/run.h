@@ -34,10 +34,15 @@ typedef struct {
     uint8_t action;
     bool live, ramping;
     double value, over;
-    double from, start; /* of a parameter's ramp: its first value and time; of a variable's, `start` is its
-                           next probe */
+    double from, start; /* of a parameter's ramp: its first value and time */
     uint32_t next;      /* in the chain of spare records */
 } orr_pending;
+
+/* The tick by which the last step in an operator's parameter is in its output. */
+typedef struct {
+    double tick;
+    bool set;
+} orr_landing;
 
 /* The counts and the time at which a run with no duration last ran out of events. */
 typedef struct {
@@ -50,7 +55,9 @@ struct orr_run {
     orr_continuous continuous;
     orr_conditions conditions;
     ORR_ARRAY(orr_pending) changes;
-    ORR_ARRAY(uint32_t) ramps; /* by cell: the change that is ramping it, or 0 */
+    ORR_ARRAY(uint32_t) ramps;       /* by cell: the change that is ramping it, or 0 */
+    ORR_ARRAY(orr_landing) landings; /* by parameter of the plant */
+    ORR_ARRAY(uint32_t) populations; /* by kind of process: how many instances its `start` gave */
     orr_run_keys keys;
     orr_work work;     /* but for events and solver steps; see orr_run_work() */
     double origin;     /* the time at which it was launched */
@@ -88,10 +95,12 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 /* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin);
-/* Fails the run if a C condition is being tested, as that cannot watch what has this name. */
+/* Fails the run if a C condition or filter is being tested, as that cannot watch what has this name. */
 void orr_run_refuse_tracking(orr_run *run, const char *name);
 /* Refreshes any cell, if it is a signal's or a continuous variable's, and gives its value. */
 double orr_run_pull(orr_run *run, uint32_t cell);
+/* The same as a process sees it: a schedule has the value last given, even before that reaches the plant. */
+double orr_run_read(orr_run *run, uint32_t cell);
 /* orr_cell_watch() for any cell. A signal's is pulled now, and then set on each tick that changes it. */
 uint32_t orr_run_watch(orr_run *run, uint32_t cell, orr_tag watcher);
 void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch);
@@ -103,6 +112,8 @@ extern const orr_layout orr_work_layout;
 
 /* `locals` may be NULL if the formula reads none. */
 double orr_formula_value(orr_run *run, const orr_formula *formula, const double *locals);
+/* The same over orr_run_read(). */
+double orr_formula_read(orr_run *run, const orr_formula *formula, const double *locals);
 /* For one with several values. A bad index gives NaN. */
 void orr_formula_values(orr_run *run, const orr_formula *formula, double *values);
 
@@ -173,5 +184,7 @@ GVariant *orr_run_save(const orr_run *run, GError **error);
 orr_run *orr_run_new(orr_model *model, const orr_run_keys *keys, double start, GError **error);
 /* Makes a run that serves the start of another stop when that is halted. */
 void orr_run_serve(orr_run *run, const orr_run *served);
+/* The steady start, if the model has one, and then the random sources. */
+void orr_run_settle(orr_run *run, GError **error);
 /* Does the model's `init` and launches the run; and, for the first of a team, the rest of them. */
 void orr_run_begin(orr_run *run);

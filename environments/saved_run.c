@@ -45,6 +45,10 @@ bool orr_run_accepts(orr_timeline *timeline, const orr_loaded *loaded) {
         return orr_steps_can_resume(timeline, kind, loaded->point);
     case ORR_LOADED_QUESTION:
         return orr_steps_can_filter(timeline, kind, loaded->point, id);
+    case ORR_LOADED_ATTACHED:
+        return loaded->tag.kind == ORR_WAIT_UNTIL &&
+               orr_condition_reclaim(run, id, orr_steps_filter(timeline, kind, loaded->point), loaded->task,
+                                     0, false);
     default: {
         bool work = loaded->tag.kind == ORR_WAIT_WORK;
         uint32_t awaited = orr_steps_awaited(timeline, kind, loaded->point, work);

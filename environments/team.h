@@ -62,7 +62,6 @@ int64_t orr_tick_at(const orr_model *model, double time);
 /* For the hooks and the layout. */
 extern const orr_layout orr_pending_layout;
 void orr_change_fire(orr_run *run, uint32_t id);
-void orr_change_foresee(orr_timeline *timeline, uint32_t cell, uint32_t task);
 /* The name of each pending change's target, as `aay`. Loading them also checks the changes. */
 GVariant *orr_changes_save_targets(const orr_run *run);
 bool orr_changes_load_targets(orr_run *run, const char *const *names);

@@ -31,7 +31,7 @@ orr_task_status orr_task_status_of(const orr_timeline *timeline, uint32_t task) 
 void orr_timeline_suspend_externals(orr_timeline *timeline) {
     timeline->holding++;
     EACH_CLAIM(claim, EXTERNALS)
-        if (!(CLAIM(claim)->flags & CLAIM_PAUSED))
+        if (!(CLAIM(claim)->flags & CLAIM_PAUSED) && TASK(CLAIM(claim)->task)->waits == claim)
             timeline->hooks->pause(timeline, CLAIM(claim)->tag, CLAIM(claim)->task);
 }
 
@@ -135,6 +135,8 @@ static void adopt_extra(orr_adoption *adoption, uint32_t task, const orr_extra *
                          .point = old->point,
                          .wait = old->wait,
                          .abandoned = old->abandoned,
+                         .reason = old->reason,
+                         .outcome = old->outcome,
                          .due = moved_due(adoption, old->due, old->wait == WAIT_DELAY)};
     if (adoption->same_handles)
         extra->partner = old->partner;
@@ -277,7 +279,7 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
             continue;
         claim.task = owner.task;
         claim.order += adoption->first_order;
-        claim.flags &= ~(CLAIM_LINKED | (owner.waiting ? 0 : CLAIM_PAUSED));
+        claim.flags &= ~(CLAIM_LINKED | (owner.waiting ? 0 : CLAIM_PAUSED | CLAIM_PRIOR));
         claim.sibling = 0;
         claim.indexed = false;
         uint32_t index = orr_claim_new(timeline, 0, 0, NULL, 0, 0);
@@ -330,6 +332,8 @@ static void enlist(orr_adoption *adoption, uint32_t task) {
         if (order)
             self->rank = (order & ((UINT64_C(1) << ORDER_BITS) - 1)) + adoption->first_order;
         timeline->ready.at[timeline->ready.length - 1].rank = (uint32_t)self->rank;
+    } else if (old->state == TASK_READY) { /* its condition is about to be tested here */
+        orr_timer_start(timeline, index, self->due, ORR_PRIORITY_LAST);
     } else if (old->rank) {
         self->rank = old->rank + adoption->first_order;
         orr_future_add(&timeline->future, self->due, self->rank, index);
@@ -349,9 +353,8 @@ static void free_unused_slots(orr_adoption *adoption) {
 
 /* Its condition has yet to be watched here, and what it was pre-empted from may have been dropped. */
 static void wake_if_due(orr_timeline *timeline, uint32_t task) {
-    if (TASK(task)->wait == WAIT_CONDITION && !(TASK(task)->flags & TASK_PAUSED) &&
-        orr_condition_test(timeline, task))
-        orr_wait_end(timeline, task, ORR_SATISFIED);
+    if (TASK(task)->wait == WAIT_CONDITION && !(TASK(task)->flags & TASK_PAUSED))
+        orr_wait_ask_again(timeline, task);
     orr_task_review(timeline, task);
 }
 

@@ -68,21 +68,24 @@ void orr_cell_expect(const orr_timeline *timeline, uint32_t cell, uint32_t watch
     orr_prefetch(CLAIM(watch), sizeof *CLAIM(watch));
 }
 
-static void tell_watchers(orr_timeline *timeline, uint32_t first, bool only_tasks) {
+/* Upper layers follow a ramp by themselves, and so does a wait that has looked ahead. */
+static bool needs_probes(const orr_timeline *timeline, uint32_t task) {
+    return task && !*orr_wait_attachments(timeline, task);
+}
+
+static void tell_watchers(orr_timeline *timeline, uint32_t first, bool probing) {
     uint64_t newest = timeline->order;
     EACH_CLAIM_FROM(claim, first) {
         uint32_t task = CLAIM(claim)->task;
         if (CLAIM(claim)->order >= newest || CLAIM(claim)->flags & CLAIM_PAUSED || timeline->failure ||
-            (only_tasks && !task))
+            (probing && !needs_probes(timeline, task)))
             continue;
         if (!task)
             timeline->hooks->tell(timeline, CLAIM(claim)->tag);
         else if (TASK(task)->wait == WAIT_MONITOR)
             orr_monitor_call(timeline, task);
-        else if (TASK(task)->wait == WAIT_CLAIMS)
-            orr_line_touch(timeline, CLAIM(TASK(task)->waits)->line); /* a filtered get */
-        else if (orr_condition_test(timeline, task))
-            orr_wait_end(timeline, task, ORR_SATISFIED);
+        else
+            orr_wait_ask_again(timeline, task);
     }
 }
 
@@ -99,17 +102,6 @@ void orr_cell_probe(orr_timeline *timeline, uint32_t cell) {
     orr_timeline_flush(timeline);
 }
 
-bool orr_condition_holds_at(orr_timeline *timeline, uint32_t task, double time) {
-    static const double no_item = NAN;
-    double now = timeline->now;
-    timeline->now = time;
-    timeline->tracking = true;
-    bool holds = orr_task_ask(timeline, task, &no_item);
-    timeline->tracking = false;
-    timeline->now = now;
-    return holds;
-}
-
 void orr_timeline_catch_up(orr_timeline *timeline, const orr_timeline *original) {
     if (original->tasks.at[original->current].wait != WAIT_MONITOR)
         return;
@@ -118,32 +110,10 @@ void orr_timeline_catch_up(orr_timeline *timeline, const orr_timeline *original)
     orr_timeline_flush(timeline);
 }
 
-bool orr_condition_test(orr_timeline *timeline, uint32_t task) {
-    timeline->ramp_read = 0;
-    bool holds = orr_condition_holds_at(timeline, task, timeline->now);
-    if (!holds && timeline->ramp_read && timeline->hooks->foresee)
-        timeline->hooks->foresee(timeline, timeline->ramp_read, task);
-    return holds;
-}
-
-/* Has the task that is being asked watch a cell. The claim of a get stays first in its chain. */
-static void watch_read(orr_timeline *timeline, uint32_t cell) {
-    uint32_t watchers = orr_cell_watchers(timeline, cell), task = timeline->current;
-    if (orr_incline_of(&timeline->inclines, cell))
-        timeline->ramp_read = cell;
-    if (LINE(watchers)->reader == task)
-        return;
-    LINE(watchers)->reader = task;
-    uint32_t claim = orr_claim_new(timeline, watchers, task, NULL, 0, 0);
-    uint32_t *link = timeline->tracking ? &TASK(task)->waits : &CLAIM(TASK(task)->waits)->sibling;
-    CLAIM(claim)->sibling = *link;
-    *link = claim;
-}
-
 double orr_cell_read(orr_timeline *timeline, uint32_t cell) {
     if (ORR_UNLIKELY(orr_cell_role_of(timeline, cell) == ORR_CELL_PLAIN) && cell && timeline->hooks->pull)
         return timeline->hooks->pull(timeline, cell);
     if (ORR_UNLIKELY(timeline->question))
-        watch_read(timeline, cell);
+        orr_wait_note_read(timeline, cell);
     return orr_cell_value(timeline, cell);
 }

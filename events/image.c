@@ -53,7 +53,8 @@ static const orr_layout task_layout = {ORR_RECORD(orr_saved_task,
 static const orr_layout extra_layout = {ORR_RECORD(orr_saved_extra,
     U32(orr_saved_extra, task), F64(orr_saved_extra, extra.value), F64(orr_saved_extra, extra.remaining),
     ORR_FIELD(orr_saved_extra, extra.partner, handle_layout), F64(orr_saved_extra, extra.due),
-    U32(orr_saved_extra, extra.point), U8(orr_saved_extra, extra.wait), U8(orr_saved_extra, extra.abandoned))};
+    U32(orr_saved_extra, extra.point), U8(orr_saved_extra, extra.wait), U8(orr_saved_extra, extra.abandoned),
+    U8(orr_saved_extra, extra.reason), F64(orr_saved_extra, extra.outcome))};
 static const orr_layout claim_layout = {ORR_RECORD(orr_saved_claim,
     F64(orr_saved_claim, claim.priority), U64(orr_saved_claim, claim.order),
     F64(orr_saved_claim, claim.amount), U32(orr_saved_claim, claim.task), U32(orr_saved_claim, claim.tag.kind),

@@ -20,10 +20,13 @@ static void resume_claim(orr_timeline *timeline, uint32_t claim) {
     }
 }
 
-/* A delay keeps what is left of it, and any other wait its deadline. */
+/* A delay keeps what is left of it. Any other wait keeps its time, and so does a start. */
 static void pause_wait(orr_timeline *timeline, uint32_t task) {
     orr_task_unschedule(timeline, task);
+    orr_wait_detach(timeline, task);
     orr_task *self = TASK(task);
+    if (self->wait == WAIT_DELAY && !(self->flags & TASK_STARTED))
+        self->wait = WAIT_TILL;
     if (self->wait == WAIT_DELAY && self->due > timeline->now)
         self->due = MAX(self->due - timeline->now + self->carry, 0);
     else if (self->wait == WAIT_DELAY)
@@ -42,7 +45,7 @@ static void resume_wait(orr_timeline *timeline, uint32_t task) {
     bool delay = self->wait == WAIT_DELAY;
     double due = delay ? timeline->now + self->due : MAX(self->due, timeline->now);
     orr_timer_start(timeline, task, due < INFINITY ? orr_snap(timeline, due) : due,
-                    delay ? self->priority : ORR_PRIORITY_LAST);
+                    orr_wait_is_for_clock(self->wait) ? self->priority : ORR_PRIORITY_LAST);
     for (uint32_t claim = self->waits; claim; claim = CLAIM(claim)->sibling)
         resume_claim(timeline, claim);
     const orr_claim *first = CLAIM(self->waits);
@@ -50,8 +53,8 @@ static void resume_wait(orr_timeline *timeline, uint32_t task) {
         orr_wait_deliver(timeline, self->waits, first->tag.kind, first->amount);
     else if (first->line == EXTERNALS)
         timeline->hooks->resume(timeline, first->tag, task);
-    else if (self->wait == WAIT_CONDITION && orr_condition_test(timeline, task))
-        orr_wait_end(timeline, task, ORR_SATISFIED);
+    else if (self->wait == WAIT_CONDITION)
+        orr_wait_ask_again(timeline, task);
 }
 
 static void count_owed(orr_timeline *timeline, uint32_t task, int change) {
@@ -77,6 +80,13 @@ static void set_lost_holdings_aside(orr_timeline *timeline, uint32_t task, bool 
     }
 }
 
+/* To lose one of these does not hold the handler up, as to lose what it has requested itself does. */
+static void mark_prior_holdings(orr_timeline *timeline, uint32_t task, bool prior) {
+    for (uint32_t claim = TASK(task)->holds; claim; claim = CLAIM(claim)->sibling)
+        if (!(CLAIM(claim)->flags & CLAIM_OWED))
+            CLAIM(claim)->flags = (uint8_t)((CLAIM(claim)->flags & ~CLAIM_PRIOR) | (prior ? CLAIM_PRIOR : 0));
+}
+
 static void take_cause(orr_timeline *timeline, uint32_t task) {
     const orr_line *causes = LINE(EXTRA(task)->interrupts);
     EXTRA(task)->value = CLAIM(causes->first)->amount;
@@ -87,6 +97,7 @@ static void take_cause(orr_timeline *timeline, uint32_t task) {
 }
 
 static void start_handler(orr_timeline *timeline, uint32_t task) {
+    mark_prior_holdings(timeline, task, true);
     TASK(task)->point = 0;
     TASK(task)->state = TASK_WAITING;
     TASK(task)->flags |= TASK_IN_HANDLER;
@@ -96,15 +107,19 @@ static void start_handler(orr_timeline *timeline, uint32_t task) {
 static void interrupt_wait(orr_timeline *timeline, uint32_t task) {
     if (!(TASK(task)->flags & TASK_PAUSED))
         pause_wait(timeline, task);
+    EXTRA(task)->outcome = EXTRA(task)->value;
     take_cause(timeline, task);
     orr_task *self = TASK(task);
     orr_extra *extra = EXTRA(task);
     extra->remaining = self->wait == WAIT_DELAY ? self->due : MAX(self->due - timeline->now, 0);
+    if (self->wait == WAIT_NOTHING)
+        extra->remaining = 0;
     if (!orr_task_type(timeline, task)->on_interrupt)
         return orr_wait_end(timeline, task, ORR_INTERRUPTED);
     extra->due = self->due;
     extra->point = self->point;
     extra->wait = self->wait;
+    extra->reason = self->reason;
     extra->waits = self->waits;
     extra->abandoned = false;
     self->waits = 0;
@@ -122,12 +137,15 @@ void orr_handler_finish(orr_timeline *timeline, uint32_t task) {
     timeline->holding++;
     self->state = TASK_WAITING;
     self->flags = (uint8_t)((self->flags & ~TASK_IN_HANDLER) | TASK_PAUSED);
-    self->reason = ORR_ELAPSED;
+    self->reason = extra->wait == WAIT_NOTHING ? extra->reason : ORR_ELAPSED;
+    if (extra->wait == WAIT_NOTHING)
+        extra->value = extra->outcome;
     self->due = extra->due;
     self->point = extra->point;
     self->wait = extra->wait;
     self->waits = extra->waits;
     extra->waits = 0;
+    mark_prior_holdings(timeline, task, false);
     set_lost_holdings_aside(timeline, task, false);
     if (extra->abandoned)
         orr_wait_end(timeline, task, ORR_INTERRUPTED);
@@ -136,15 +154,24 @@ void orr_handler_finish(orr_timeline *timeline, uint32_t task) {
     orr_timeline_flush(timeline);
 }
 
-void orr_task_review(orr_timeline *timeline, uint32_t task) {
+/* One whose wait is over is interrupted at its next, unless a pre-emption would keep its handler waiting. */
+static bool is_to_be_interrupted(const orr_timeline *timeline, uint32_t task) {
     const orr_task *self = TASK(task);
     const unsigned interruptible = TASK_INTERRUPTED | TASK_STARTED;
+    if ((self->flags & (interruptible | TASK_IN_HANDLER | TASK_SUSPENDED)) != interruptible)
+        return false;
+    if (self->wait == WAIT_NOTHING)
+        return self->flags & TASK_PREEMPTED && orr_task_type(timeline, task)->on_interrupt;
+    return self->state != TASK_READY || self->flags & TASK_PREEMPTED;
+}
+
+void orr_task_review(orr_timeline *timeline, uint32_t task) {
+    const orr_task *self = TASK(task);
     timeline->untroubled = NULL;
     if (self->state == TASK_RUNNING || self->flags & TASK_ENDING)
         return;
     timeline->holding++;
-    if ((self->flags & (interruptible | TASK_IN_HANDLER | TASK_SUSPENDED)) == interruptible &&
-        self->wait != WAIT_NOTHING)
+    if (is_to_be_interrupted(timeline, task))
         interrupt_wait(timeline, task);
     else if (self->flags & TASK_HELD && !(self->flags & TASK_PAUSED))
         pause_wait(timeline, task);
@@ -181,6 +208,6 @@ void orr_wait_set_remaining(orr_env *env, double remaining) {
 
 void orr_wait_abandon(orr_env *env) {
     orr_extra *extra = wait_set_aside(env->timeline);
-    if (extra)
+    if (extra && extra->wait != WAIT_NOTHING)
         extra->abandoned = true;
 }

@@ -18,8 +18,13 @@
 
 enum { TASK_FREE, TASK_WAITING, TASK_READY, TASK_RUNNING };
 
-/* A task that waits for nothing has its outcome, and is only suspended or pre-empted. */
-enum { WAIT_NOTHING, WAIT_DELAY, WAIT_CLAIMS, WAIT_CONDITION, WAIT_MONITOR, WAIT_KINDS };
+/* A task that waits for nothing has its outcome, and is only suspended or pre-empted. One that is ready but
+ * still waits has a condition that holds. */
+enum { WAIT_NOTHING, WAIT_DELAY, WAIT_CLAIMS, WAIT_CONDITION, WAIT_MONITOR, WAIT_TILL, WAIT_KINDS };
+
+static inline bool orr_wait_is_for_clock(uint8_t wait) {
+    return wait == WAIT_DELAY || wait == WAIT_TILL;
+}
 
 enum {
     TASK_STARTED = 1,
@@ -42,7 +47,7 @@ enum {
     LINE_JOINERS,    /* of a task; once that has ended, the owner is the reason to give them */
     LINE_INTERRUPTS, /* of a task; amount: the cause */
     LINE_LISTENERS,  /* of a signal */
-    LINE_HOLDERS,    /* of a resource; tag.id: the unit number */
+    LINE_HOLDERS,    /* of a resource; tag.id: the unit number; tag.kind: the upper layer's mark */
     /* A paused wait leaves those from here on. */
     LINE_REQUESTS, /* of a resource */
     LINE_GETTERS,  /* of a store; tag.kind: whether filtered; tag.id: the offset in the frame, plus one */
@@ -61,6 +66,7 @@ enum {
     CLAIM_OWED = 8, /* a holding lost to pre-emption; it goes ahead of the requests of its priority */
     CLAIM_ANY = 16,
     CLAIM_PREEMPT = 32,
+    CLAIM_PRIOR = 64, /* a holding from before the handler that is running */
 };
 
 /* A resource's cells. */
@@ -72,7 +78,11 @@ enum { ORDER_BITS = 48 };
 
 /* timeline.c */
 
-extern const orr_type orr_post_type, orr_shift_type;
+extern const orr_type orr_post_type, orr_shift_type, orr_alarm_type;
+static inline bool orr_type_is_own(const orr_type *type) {
+    return type == &orr_post_type || type == &orr_shift_type || type == &orr_alarm_type;
+}
+
 typedef struct {
     orr_tag tag;
     double value;
@@ -205,8 +215,15 @@ bool orr_wait_refuse(orr_timeline *timeline, double timeout);
 bool orr_wait_go_on_slowly(orr_timeline *timeline);
 bool orr_wait_enter(orr_timeline *timeline, uint8_t wait, double timeout);
 uint32_t orr_task_running(orr_timeline *timeline); /* or 0, having failed the run */
-/* Frees the claims of a wait. */
-void orr_wait_withdraw(orr_timeline *timeline, uint32_t task);
+/* Frees the claims of a wait, from `first` on. */
+void orr_claims_withdraw(orr_timeline *timeline, uint32_t task, uint32_t first);
+
+static inline void orr_wait_withdraw(orr_timeline *timeline, uint32_t task) {
+    uint32_t first = TASK(task)->waits;
+    TASK(task)->waits = 0;
+    orr_claims_withdraw(timeline, task, first);
+}
+
 /* Gives a task's wait its outcome. */
 void orr_wait_end(orr_timeline *timeline, uint32_t task, orr_reason reason);
 /* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
@@ -234,6 +251,29 @@ static inline uint32_t orr_wait_claim(orr_timeline *timeline, uint32_t in, doubl
     return orr_claim_new(timeline, in, timeline->current, &TASK(timeline->current)->waits, priority, amount);
 }
 
+/* condition.c */
+
+/* Has a filter watch a cell. */
+void orr_wait_watch(orr_timeline *timeline, uint32_t task, uint32_t cell);
+/* The task that is being asked has read a cell, or for 0 the time. */
+void orr_wait_note_read(orr_timeline *timeline, uint32_t cell);
+/* The link to a wait's first attachment. */
+uint32_t *orr_wait_attachments(const orr_timeline *timeline, uint32_t task);
+void orr_wait_detach(orr_timeline *timeline, uint32_t task);
+/* Has a filter that declines an item asked again by the time that it would not. */
+void orr_wait_foresee(orr_timeline *timeline, uint32_t task, const double *item);
+void orr_alarm_cancel(orr_timeline *timeline, uint32_t alarm);
+bool orr_condition_test(orr_timeline *timeline, uint32_t task);
+
+static inline void orr_reading_begin(orr_timeline *timeline) {
+    timeline->reading = (orr_reading){timeline->now, .ramp_length = INFINITY, .ramp_end = INFINITY};
+}
+
+/* Whether what has been read since then moves between events. */
+static inline bool orr_reading_moves(const orr_timeline *timeline) {
+    return timeline->reading.time || timeline->reading.ramp_end < INFINITY;
+}
+
 /* interrupt.c */
 
 /* Pauses, resumes or interrupts the wait of a task that is not running, as its flags now ask. */
@@ -249,7 +289,6 @@ void orr_task_owe(orr_timeline *timeline, uint32_t task, int change);
 uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value);
 void orr_cell_changing(orr_timeline *timeline, uint32_t cell, double value);
 uint32_t orr_cell_watchers(orr_timeline *timeline, uint32_t cell); /* made on first use */
-bool orr_condition_test(orr_timeline *timeline, uint32_t task);
 
 static inline bool orr_cell_is_observed(const orr_timeline *timeline, uint32_t cell) {
     return timeline->meters.at[cell].watchers | timeline->meters.at[cell].detail;

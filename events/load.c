@@ -149,9 +149,11 @@ static const orr_type *find_type(const orr_loader *self, uint32_t kind, const ch
     for (size_t i = 0; i < self->type_count; i++)
         if (g_str_equal(self->types[i]->name, name))
             return self->types[i];
-    if (g_str_equal(name, orr_post_type.name))
-        return &orr_post_type;
-    return g_str_equal(name, orr_shift_type.name) ? &orr_shift_type : NULL;
+    const orr_type *own[] = {&orr_post_type, &orr_shift_type, &orr_alarm_type};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        if (g_str_equal(own[i]->name, name))
+            return own[i];
+    return NULL;
 }
 
 static bool load_kinds(orr_loader *self, orr_timeline *timeline) {

@@ -11,7 +11,8 @@ static bool is_sound_task(const orr_timeline *timeline, const orr_saved_task *sa
     REQUIRE(is_sound_wait(saved->wait, saved->due, paused) && fabs(saved->carry) <= FLT_MAX);
     REQUIRE(saved->order < timeline->order && saved->priority == (int16_t)saved->priority &&
             saved->due_priority == (int16_t)saved->due_priority);
-    REQUIRE(!saved->ready || (saved->order && saved->wait == WAIT_NOTHING));
+    bool has_condition = type->body && (saved->wait == WAIT_CONDITION || saved->wait == WAIT_CLAIMS);
+    REQUIRE(!saved->ready || (saved->order && (saved->wait == WAIT_NOTHING || has_condition)));
     REQUIRE(!saved->order || (!paused && saved->wait != WAIT_MONITOR));
     REQUIRE(!saved->order || saved->ready || (saved->due >= timeline->now && saved->due < INFINITY));
     if (type->fire)
@@ -112,8 +113,12 @@ static bool is_sound_wait_claim(const orr_timeline *timeline, const orr_saved_cl
     uint8_t wait = aside ? EXTRA(claim->task)->wait : task->wait, role = saved->role;
     uint32_t other = aside ? EXTRA(claim->task)->waits : task->waits;
     uint8_t joins = role == LINE_GETTERS && claim->tag.kind ? LINE_WATCHERS : role;
-    REQUIRE(!other || (LINE(CLAIM(other)->line)->role == joins && wait != WAIT_MONITOR &&
-                       (joins == LINE_REQUESTS || joins == LINE_WATCHERS)));
+    uint8_t next = LINE(CLAIM(other)->line)->role;
+    bool attached = next == LINE_EXTERNAL && (role == LINE_WATCHERS || role == LINE_EXTERNAL) && !paused;
+    REQUIRE(!other || (wait != WAIT_MONITOR &&
+                       (attached || (next == joins && (joins == LINE_REQUESTS || joins == LINE_WATCHERS)))));
+    if (role == LINE_EXTERNAL && claim->tag.kind == ORR_EXTERNAL_ALARM)
+        return wait == WAIT_CONDITION || wait == WAIT_CLAIMS;
     if (role == LINE_MONITORS || role == LINE_WATCHERS)
         return wait == WAIT_MONITOR ||
                (role == LINE_WATCHERS && (wait == WAIT_CONDITION || wait == WAIT_CLAIMS));
@@ -140,7 +145,7 @@ static bool is_sound_claim(const orr_timeline *timeline, const orr_saved_claim *
     if (saved->chain != CHAIN_HOLDS)
         return is_sound_wait_claim(timeline, saved);
     if (role == LINE_HOLDERS)
-        return !event && !claim->flags;
+        return !event && !(claim->flags & ~(TASK(claim->task)->flags & TASK_IN_HANDLER ? CLAIM_PRIOR : 0));
     return !event && role == LINE_REQUESTS && (claim->flags & ~CLAIM_PAUSED) == CLAIM_OWED;
 }
 
@@ -210,6 +215,13 @@ static bool accepts(orr_timeline *timeline, orr_loaded loaded) {
     return timeline->hooks->accepts(timeline, &loaded);
 }
 
+static bool accepts_attachments(orr_timeline *timeline, uint32_t task, uint32_t point, uint32_t first) {
+    for (uint32_t at = CLAIM(first)->sibling; at; at = CLAIM(at)->sibling)
+        REQUIRE(CLAIM(at)->line != EXTERNALS || CLAIM(at)->tag.kind == ORR_EXTERNAL_ALARM ||
+                accepts(timeline, (orr_loaded){ORR_LOADED_ATTACHED, task, point, CLAIM(at)->tag}));
+    return true;
+}
+
 static bool accepts_wait(orr_timeline *timeline, uint32_t task, uint32_t point, uint8_t wait,
                          uint32_t first) {
     const orr_claim *claim = CLAIM(first);
@@ -218,8 +230,10 @@ static bool accepts_wait(orr_timeline *timeline, uint32_t task, uint32_t point, 
     orr_tag question = {.id = filtered ? timeline->stores.at[in->owner].fields : 0};
     REQUIRE(wait != WAIT_CLAIMS || in->role != LINE_WATCHERS);
     REQUIRE(!point || accepts(timeline, (orr_loaded){ORR_LOADED_POINT, task, point}));
+    REQUIRE(in->role != LINE_EXTERNAL || (!claim->sibling && claim->tag.kind != ORR_EXTERNAL_ALARM));
     if (filtered || wait == WAIT_CONDITION)
-        return accepts(timeline, (orr_loaded){ORR_LOADED_QUESTION, task, point, question});
+        return accepts(timeline, (orr_loaded){ORR_LOADED_QUESTION, task, point, question}) &&
+               accepts_attachments(timeline, task, point, first);
     return in->role != LINE_EXTERNAL ||
            accepts(timeline,
                    (orr_loaded){ORR_LOADED_WAIT, task, point, claim->tag, claim->flags & CLAIM_PAUSED});
@@ -227,8 +241,7 @@ static bool accepts_wait(orr_timeline *timeline, uint32_t task, uint32_t point, 
 
 static bool has_no_handles(const orr_loader *self, orr_timeline *timeline, uint32_t task) {
     const orr_type *type = orr_task_type(timeline, task);
-    return type == &orr_post_type || type == &orr_shift_type ||
-           accepts(timeline, (orr_loaded){ORR_LOADED_MOVED, task}) ||
+    return orr_type_is_own(type) || accepts(timeline, (orr_loaded){ORR_LOADED_MOVED, task}) ||
            orr_error_add(
                self->error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
                "this release numbers the snapshot's variables differently, and the frames of '%s' may "

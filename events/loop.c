@@ -53,7 +53,8 @@ static inline orr_body *body_of(const orr_task *task, const orr_type *type) {
 }
 
 static void mark_watched(orr_timeline *timeline, uint32_t task, uint32_t reader) {
-    for (uint32_t claim = TASK(task)->waits; claim; claim = CLAIM(claim)->sibling)
+    for (uint32_t claim = TASK(task)->waits; claim && CLAIM(claim)->line != EXTERNALS;
+         claim = CLAIM(claim)->sibling)
         LINE(CLAIM(claim)->line)->reader = reader;
 }
 
@@ -117,10 +118,14 @@ static G_GNUC_NO_INLINE void finish(orr_timeline *timeline, uint32_t task) {
 }
 
 static G_GNUC_NO_INLINE void call_in_general(orr_timeline *timeline, uint32_t index) {
-    if (TASK(index)->wait > WAIT_DELAY && !(TASK(index)->flags & TASK_ENDING)) {
-        TRACE("timeout", index, orr_line_name(timeline, CLAIM(TASK(index)->waits)->line), NAN, -1);
+    bool ready = TASK(index)->state == TASK_READY;
+    TASK(index)->state = TASK_RUNNING;
+    if (TASK(index)->wait > WAIT_DELAY && TASK(index)->wait != WAIT_TILL &&
+        !(TASK(index)->flags & TASK_ENDING)) {
+        if (!ready)
+            TRACE("timeout", index, orr_line_name(timeline, CLAIM(TASK(index)->waits)->line), NAN, -1);
         timeline->holding++;
-        orr_wait_end(timeline, index, ORR_TIMED_OUT);
+        orr_wait_end(timeline, index, ready ? ORR_SATISFIED : ORR_TIMED_OUT);
         orr_timeline_flush(timeline);
     }
     orr_task *task = TASK(index);
@@ -145,7 +150,6 @@ __attribute__((always_inline)) static inline void execute(orr_timeline *timeline
     timeline->events++;
     timeline->unmonitored = true;
     task->rank = 0;
-    task->state = TASK_RUNNING;
     if (ORR_UNLIKELY(task->wait > WAIT_DELAY || task->flags > TASK_STARTED || timeline->tracer ||
                      timeline->instant_work >= ORR_MAX_INSTANT_WORK - 1)) {
         call_in_general(timeline, index);
@@ -153,6 +157,7 @@ __attribute__((always_inline)) static inline void execute(orr_timeline *timeline
         const orr_kind *kind = &timeline->kinds.at[task->kind];
         timeline->instant_work++;
         timeline->untroubled = task;
+        task->state = TASK_RUNNING;
         task->wait = WAIT_NOTHING;
         task->flags = TASK_STARTED;
         kind->type->body(env_of(timeline, kind), orr_frames_at(&timeline->frames, task->frame),

@@ -1,6 +1,7 @@
 sources += files(
   'adoption.c',
   'cell.c',
+  'condition.c',
   'event.c',
   'future.c',
   'image.c',

@@ -31,7 +31,7 @@ orr_process_state orr_process_state_of(orr_env *env, orr_process process) {
         return ORR_PROCESS_READY;
     if (claim->line == EXTERNALS && claim->tag.kind == ORR_EXTERNAL_WORK)
         return ORR_PROCESS_WORKING;
-    return task->wait == WAIT_DELAY ? ORR_PROCESS_WAITING : ORR_PROCESS_BLOCKED;
+    return orr_wait_is_for_clock(task->wait) ? ORR_PROCESS_WAITING : ORR_PROCESS_BLOCKED;
 }
 
 /* 0, having failed the run, if the handle is stale. */

@@ -48,7 +48,18 @@ typedef struct {
     uint32_t point, waits;
     uint8_t wait;
     bool abandoned;
+    /* How that wait had ended, if it was only held up by a pre-emption. */
+    uint8_t reason;
+    double outcome;
 } orr_extra;
+
+/* What conditions and filters have read since a time. */
+typedef struct {
+    double since;
+    uint64_t sequence;            /* a hash of the cells, in order */
+    double ramp_length, ramp_end; /* the least of each, or INFINITY */
+    bool time;
+} orr_reading;
 
 typedef struct {
     uint32_t task, rank; /* the low half */

@@ -162,6 +162,10 @@ static void evict(orr_timeline *timeline, uint32_t claim) {
     give_back(timeline, claim, CLAIM(claim)->amount, "preempt");
     orr_claim_unlink(timeline, claim);
     CLAIM(claim)->line = RESOURCE(resource_of(timeline, claim))->queue;
+    if (CLAIM(claim)->flags & CLAIM_PRIOR) { /* it queues once its handler is done */
+        CLAIM(claim)->flags = CLAIM_OWED | CLAIM_PAUSED;
+        return;
+    }
     CLAIM(claim)->flags = CLAIM_OWED;
     orr_claim_link(timeline, claim);
     orr_task_owe(timeline, CLAIM(claim)->task, 1);
@@ -220,14 +224,22 @@ static bool grant_all(orr_timeline *timeline, uint32_t first) {
     return true;
 }
 
+static G_GNUC_NO_INLINE void regain(orr_timeline *timeline, uint32_t claim, uint32_t resource) {
+    uint32_t task = CLAIM(claim)->task;
+    orr_tag lost = CLAIM(claim)->tag;
+    orr_claim_unlink(timeline, claim);
+    begin_holding(timeline, claim, resource);
+    if (lost.kind && lost.id != CLAIM(claim)->tag.id && timeline->hooks->regained)
+        timeline->hooks->regained(timeline, task, lost.kind, lost.id, CLAIM(claim)->tag.id);
+    orr_task_owe(timeline, task, -1);
+}
+
 static bool serve_head(orr_timeline *timeline, uint32_t head, uint32_t resource) {
     uint32_t task = CLAIM(head)->task, first = TASK(task)->waits;
     if (!can_have(timeline, head, true))
         return false;
     if (ORR_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
-        orr_claim_unlink(timeline, head);
-        begin_holding(timeline, head, resource);
-        orr_task_owe(timeline, task, -1);
+        regain(timeline, head, resource);
         return true;
     }
     bool granted = CLAIM(head)->flags & CLAIM_ANY
@@ -392,6 +404,12 @@ orr_grant orr_resource_granted(orr_env *env) {
     uint32_t claim = TASK(orr_task_running(timeline))->holds;
     return (orr_grant){ORR_HANDLE_OF(orr_resource, timeline, ORR_NAME_RESOURCE, resource_of(timeline, claim)),
                        CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
+}
+
+void orr_holding_mark(orr_timeline *timeline, uint32_t mark) {
+    uint32_t claim = TASK(timeline->current)->holds;
+    if (claim)
+        CLAIM(claim)->tag.kind = mark;
 }
 
 double orr_resource_held(orr_env *env, orr_resource resource, orr_process process) {

@@ -46,8 +46,8 @@ static bool schedule_check(orr_timeline *timeline, const char *name, const orr_s
     return fit;
 }
 
-void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
-                           double period) {
+void orr_resource_schedule_from(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
+                                double period, double origin) {
     orr_timeline *timeline = env->timeline;
     if (!HANDLE_OK(resource, ORR_NAME_RESOURCE, timeline->resources) ||
         !schedule_check(timeline, orr_name_of(timeline, ORR_NAME_RESOURCE, resource.id), shifts, count,
@@ -58,10 +58,15 @@ void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample
     state->shifts.length = 0;
     for (size_t i = 0; i < count; i++)
         *orr_array_push(&state->shifts) = shifts[i];
-    state->origin = timeline->now;
+    state->origin = origin;
     state->period = period;
     state->next_shift = 0;
     change_shift(env, &resource.id);
+}
+
+void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
+                           double period) {
+    orr_resource_schedule_from(env, resource, shifts, count, period, env->timeline->now);
 }
 
 static bool may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {

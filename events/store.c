@@ -157,10 +157,19 @@ static void hand_over(orr_timeline *timeline, uint32_t id, const double *item, u
         copy_numbers(into, item, STORE(id)->fields);
 }
 
+/* A filter that declines the item may want it later, which serving the line will find out. */
+static G_GNUC_NO_INLINE bool wants_new_item(orr_timeline *timeline, uint32_t getter, const double *item) {
+    orr_reading_begin(timeline);
+    bool wanted = orr_task_ask(timeline, CLAIM(getter)->task, item);
+    if (!wanted && orr_reading_moves(timeline))
+        orr_line_touch(timeline, CLAIM(getter)->line);
+    return wanted;
+}
+
 static bool offer(orr_timeline *timeline, uint32_t id, const double *item, uint32_t putter) {
     for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next) {
         uint32_t task = CLAIM(claim)->task;
-        if (!CLAIM(claim)->tag.kind || orr_task_ask(timeline, task, item)) {
+        if (!CLAIM(claim)->tag.kind || wants_new_item(timeline, claim, item)) {
             hand_over(timeline, id, item, putter, task, destination_of(timeline, claim));
             orr_wait_end(timeline, task, ORR_GRANTED);
             return true;
@@ -212,13 +221,43 @@ static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, d
     return true;
 }
 
+/* What it foresees is out of date once an item comes or goes, so it watches the size. */
+static void foresee_items(orr_timeline *timeline, uint32_t id, uint32_t task) {
+    const orr_store_state *store = STORE(id);
+    orr_wait_watch(timeline, task, store->size);
+    for (size_t at = store->first; at < store->items.length; at += store->width)
+        orr_wait_foresee(timeline, task, store->items.at + at);
+    for (uint32_t claim = LINE(store->putters)->first; claim && store->capacity == 0;
+         claim = CLAIM(claim)->next)
+        orr_wait_foresee(timeline, task, item_of(timeline, claim));
+}
+
+/* For a task that is in the line of getters. */
+static G_GNUC_NO_INLINE bool try_filter(orr_timeline *timeline, uint32_t id, uint32_t task, double *into) {
+    orr_wait_detach(timeline, task);
+    orr_reading_begin(timeline);
+    if (try_get(timeline, id, task, into, true))
+        return true;
+    if (orr_reading_moves(timeline))
+        foresee_items(timeline, id, task);
+    return false;
+}
+
+void orr_stores_ask_again(orr_timeline *timeline) {
+    for (uint32_t id = 1; id < timeline->stores.length; id++)
+        orr_line_touch(timeline, STORE(id)->getters);
+    orr_settle(timeline);
+}
+
 void orr_store_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
     STORE(id)->pass = 0;
     if (index != putters || STORE(id)->capacity == 0) {
         EACH_CLAIM(claim, STORE(id)->getters) {
             uint32_t task = CLAIM(claim)->task;
-            if (try_get(timeline, id, task, destination_of(timeline, claim), CLAIM(claim)->tag.kind))
+            double *into = destination_of(timeline, claim);
+            if (CLAIM(claim)->tag.kind ? try_filter(timeline, id, task, into)
+                                       : try_get(timeline, id, task, into, false))
                 orr_wait_end(timeline, task, ORR_GRANTED);
             else if (!CLAIM(claim)->tag.kind)
                 break;
@@ -345,7 +384,7 @@ static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *timeline, orr_store st
     if (!filtered && try_get(timeline, store.id, timeline->current, into, false))
         return go_on(timeline, store);
     join(timeline, STORE(store.id)->getters, 0, (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0});
-    if (!filtered || !try_get(timeline, store.id, timeline->current, into, true))
+    if (!filtered || !try_filter(timeline, store.id, timeline->current, into))
         return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
     orr_wait_withdraw(timeline, timeline->current);
     return go_on(timeline, store);

@@ -54,7 +54,7 @@ G_GNUC_NO_INLINE uint32_t orr_kind_new(orr_env *env, const orr_type *type) {
         return 0;
     }
     /* Our own types have no entry, so that using them does not copy a shared table of names. */
-    bool named = type != &orr_post_type && type != &orr_shift_type;
+    bool named = !orr_type_is_own(type);
     if (!orr_env_is_usable(env) ||
         (named && !orr_name_add(timeline, env->index, ORR_NAME_KIND, type->name, kind)))
         return 0;

@@ -110,13 +110,16 @@ void orr_timeline_set_time(orr_timeline *timeline, double time) {
         orr_timeline_restart_statistics(timeline);
 }
 
-static G_GNUC_NO_INLINE double refuse_time(orr_timeline *timeline) {
-    FAIL(MISUSE, "a C condition cannot read the time, which would need polling; give it a time-out");
+static G_GNUC_NO_INLINE double time_for_answer(orr_timeline *timeline) {
+    if (timeline->tracking)
+        FAIL(MISUSE, "a C condition cannot read the time, which would need polling; give it a time-out");
+    else
+        orr_wait_note_read(timeline, 0);
     return timeline->now;
 }
 
 double orr_env_time(orr_env *env) {
-    return ORR_UNLIKELY(env->timeline->tracking) ? refuse_time(env->timeline) : env->timeline->now;
+    return ORR_UNLIKELY(env->timeline->question) ? time_for_answer(env->timeline) : env->timeline->now;
 }
 
 bool orr_env_is_running(const orr_env *env) {

@@ -21,8 +21,8 @@ typedef struct {
     uint32_t kind, id;
 } orr_tag;
 
-/* The kind of external wait that puts a process on the continuous list. */
-enum { ORR_EXTERNAL_WORK = 0 };
+/* The kind of external wait that puts a process on the continuous list, and one that is the timeline's. */
+enum { ORR_EXTERNAL_WORK = 0, ORR_EXTERNAL_ALARM = INT32_MAX };
 
 /* Something in a loaded timeline that only an upper layer can check. */
 typedef struct {
@@ -32,7 +32,8 @@ typedef struct {
         ORR_LOADED_POINT,    /* a process that is to resume at `point`, */
         ORR_LOADED_QUESTION, /* may be asked there about an item of `tag.id` numbers, or its condition for 0,
                               */
-        ORR_LOADED_WAIT      /* or is in the external wait with that tag */
+        ORR_LOADED_WAIT,     /* is in the external wait with that tag, */
+        ORR_LOADED_ATTACHED  /* or has that tag attached to its get */
     } what;
     uint32_t task, point;
     orr_tag tag;
@@ -59,8 +60,11 @@ typedef struct {
     double (*pull)(orr_timeline *timeline, uint32_t cell);
     /* Sets such a cell for C code; false if it cannot be set. */
     bool (*assign)(orr_timeline *timeline, uint32_t cell, double value);
-    /* A C condition that does not hold has read a cell that ramps. */
-    void (*foresee)(orr_timeline *timeline, uint32_t cell, uint32_t task);
+    /* A filter that reads the time or a ramp has declined an item, and its get has to wait. True if the upper
+     * layer will say when to ask again; see orr_wait_attach(). */
+    bool (*foresee)(orr_timeline *timeline, uint32_t task, const double *item);
+    /* A victim of pre-emption has a holding back, as another unit. See orr_holding_mark(). */
+    void (*regained)(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit, uint32_t unit);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -133,9 +137,9 @@ struct orr_timeline {
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
     /* Not state. */
-    uint32_t ramp_read; /* by the C condition that is being tested */
-    double leap_until;  /* before this, the clock may move with no regard to the horizon or to monitors */
-    uint64_t check_at;  /* the count of events at which the loop next asks whether to go on */
+    orr_reading reading;
+    double leap_until; /* before this, the clock may move with no regard to the horizon or to monitors */
+    uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
      * opens short cuts, so clearing it is always safe. */
     orr_task *untroubled;
@@ -232,10 +236,8 @@ void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value);
 /* Starts a variable on a straight line to `to`, and tells its watchers. Setting it ends that, as the caller
  * must by `end`. */
 void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end);
-/* Calls the monitors and tests the C conditions on a cell, which cannot follow a ramp by themselves. */
+/* Calls the monitors of a cell that ramps, which cannot follow it by themselves. */
 void orr_cell_probe(orr_timeline *timeline, uint32_t cell);
-/* Whether a task's C condition would hold at a later time, if only the ramps moved. */
-bool orr_condition_holds_at(orr_timeline *timeline, uint32_t task, double time);
 
 /* The cell of a variable is out of date while it ramps. */
 static inline double orr_cell_value(const orr_timeline *timeline, uint32_t cell) {
@@ -301,6 +303,21 @@ static inline void *orr_task_frame(const orr_timeline *timeline, uint32_t task) 
 bool orr_wait_external(orr_env *env, orr_tag wait, double timeout);
 /* Ends an external wait that is not paused, as ORR_SATISFIED. */
 void orr_wait_finish(orr_timeline *timeline, uint32_t task);
+/* Says whether the condition of a wait that is not paused holds. While it does the process is ready, but the
+ * wait ends only when its turn comes. */
+void orr_wait_satisfy(orr_timeline *timeline, uint32_t task, bool holds);
+/* Ties something to a filtered get. It is withdrawn when the get ends or pauses, or is asked again. */
+void orr_wait_attach(orr_timeline *timeline, uint32_t task, orr_tag tag);
+/* Has a condition or a filter whose wait is not paused asked again. */
+void orr_wait_ask_again(orr_timeline *timeline, uint32_t task);
+/* The same for every filter. */
+void orr_stores_ask_again(orr_timeline *timeline);
+
+/* Gives the latest grant of the running process a number, other than 0, for the `regained` hook. */
+void orr_holding_mark(orr_timeline *timeline, uint32_t mark);
+/* orr_resource_schedule() with times that count from `origin`, which is not after now. */
+void orr_resource_schedule_from(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
+                                double period, double origin);
 
 /* The environment of the innermost scope or event on this thread, or NULL. */
 orr_env *orr_env_innermost(void);

@@ -37,7 +37,8 @@ static bool is_in(const orr_timeline *timeline, const orr_task *task, orr_list l
     case ORR_LIST_CONTINUOUS:
         return waiting && working;
     case ORR_LIST_BLOCKED:
-        return waiting && !working && task->wait != WAIT_MONITOR && (paused || task->wait != WAIT_DELAY);
+        return waiting && !working && task->wait != WAIT_MONITOR &&
+               (paused || !orr_wait_is_for_clock(task->wait));
     default:
         return task->wait == WAIT_MONITOR;
     }
@@ -118,7 +119,8 @@ static char *describe_task(const orr_timeline *timeline, const orr_task *task) {
     if (!preempted && !task->waits)
         g_string_append(text, "waiting for a condition that reads nothing that can change");
     for (uint32_t claim = preempted ? task->holds : task->waits; claim; claim = CLAIM(claim)->sibling) {
-        if (preempted && !(CLAIM(claim)->flags & CLAIM_OWED))
+        if (preempted ? !(CLAIM(claim)->flags & CLAIM_OWED)
+                      : CLAIM(claim)->line == EXTERNALS && claim != task->waits)
             continue;
         describe_claim(timeline, CLAIM(claim), g_string_append(text, joint));
         joint = CLAIM(claim)->flags & CLAIM_ANY ? " or " : " and ";

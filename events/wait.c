@@ -80,7 +80,7 @@ bool orr_wait_till(orr_env *env, double time) {
     orr_task *task = TASK(timeline->current);
     task->reason = ORR_ELAPSED;
     task->carry = 0;
-    return block(timeline, WAIT_DELAY, time, task->priority);
+    return block(timeline, WAIT_TILL, time, task->priority);
 }
 
 bool orr_wait_go_on_slowly(orr_timeline *timeline) {
@@ -101,10 +101,15 @@ bool orr_wait_enter(orr_timeline *timeline, uint8_t wait, double timeout) {
     return block(timeline, wait, due, ORR_PRIORITY_LAST);
 }
 
-void orr_wait_withdraw(orr_timeline *timeline, uint32_t task) {
-    uint32_t next = TASK(task)->waits;
-    TASK(task)->waits = 0;
-    while (next) {
+static G_GNUC_NO_INLINE void withdraw_external(orr_timeline *timeline, orr_tag tag, uint32_t task) {
+    if (tag.kind == ORR_EXTERNAL_ALARM)
+        orr_alarm_cancel(timeline, tag.id);
+    else
+        timeline->hooks->withdraw(timeline, tag, task);
+}
+
+void orr_claims_withdraw(orr_timeline *timeline, uint32_t task, uint32_t first) {
+    for (uint32_t next = first; next;) {
         const orr_claim claim = *CLAIM(next);
         const orr_line *in = LINE(claim.line);
         orr_claim_free(timeline, next);
@@ -113,7 +118,7 @@ void orr_wait_withdraw(orr_timeline *timeline, uint32_t task) {
         if (in->role == LINE_REQUESTS || in->role == LINE_TANK)
             orr_line_touch(timeline, claim.line);
         else if (in->role == LINE_EXTERNAL && !(claim.flags & CLAIM_DONE))
-            timeline->hooks->withdraw(timeline, claim.tag, task);
+            withdraw_external(timeline, claim.tag, task);
         next = claim.sibling;
     }
 }
@@ -171,31 +176,12 @@ void orr_wait_finish(orr_timeline *timeline, uint32_t task) {
     orr_wait_end(timeline, task, ORR_SATISFIED);
 }
 
-bool orr_wait_condition(orr_env *env, double timeout) {
-    orr_timeline *timeline = env->timeline;
-    if (!orr_wait_allowed(timeline, timeout))
-        return true;
-    TASK(timeline->current)->point = timeline->point;
-    if (!orr_condition_test(timeline, timeline->current))
-        return orr_wait_enter(timeline, WAIT_CONDITION, timeout);
-    orr_wait_withdraw(timeline, timeline->current);
-    return orr_wait_go_on(timeline, ORR_SATISFIED);
-}
-
 bool orr_wait_suspended(orr_env *env) {
     orr_timeline *timeline = env->timeline;
     if (!orr_wait_allowed(timeline, 0))
         return true;
     orr_process_suspend(env, orr_task_handle(timeline, timeline->current));
     return orr_wait_go_on(timeline, ORR_RESUMED);
-}
-
-const double *orr_wait_question(orr_env *env) {
-    return env->timeline->question;
-}
-
-void orr_wait_answer(orr_env *env, bool holds) {
-    env->timeline->answer = holds;
 }
 
 bool orr_wait_is_open(orr_env *env) {

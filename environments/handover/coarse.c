@@ -17,6 +17,7 @@ typedef struct orr_coarse {
     orr_model *model;
     orr_place place;
     double length; /* NaN if a pilot run must find it */
+    bool keeps;    /* what is handed over is not settled again */
     ORR_ARRAY(mapping) mappings;
     GHashTable *dropped, *mapped, *targets;
     const orr_process_rule **rules; /* by kind of the coarse model */
@@ -51,8 +52,11 @@ static orr_model *compile_model(const orr_spec *description, GError **error) {
     return orr_model_new(copy, error);
 }
 
-static void compile_length(orr_compiler *compiler, orr_coarse *self, const orr_spec *until) {
-    if (!until || g_strcmp0(orr_spec_text(until), "steady") == 0) {
+static void compile_length(orr_compiler *compiler, orr_coarse *self, const orr_spec *spec) {
+    const orr_spec *until = orr_spec_get(spec, "until");
+    bool steady = !until || orr_spec_says(spec, "until", "steady");
+    self->keeps = orr_spec_get(spec, "settle") ? !orr_spec_says(spec, "settle", "true") : !steady;
+    if (steady) {
         bool settles_itself =
             self->model->prototype->timeline.kinds.length == 1 && orr_settings_start_steady(self->model);
         self->length = settles_itself ? 0 : NAN;
@@ -151,7 +155,7 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler) {
                          .targets = g_hash_table_new(g_str_hash, g_str_equal),
                          .rules = g_new0(const orr_process_rule *, model->prototype->timeline.kinds.length)};
     pthread_mutex_init(&self->pilot_lock, NULL);
-    compile_length(compiler, self, orr_spec_get(spec, "until"));
+    compile_length(compiler, self, spec);
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "map"))
         compile_mapping(compiler, self, entry);
     ORR_EACH_LISTED(item, orr_spec_get(spec, "drop"))
@@ -159,6 +163,14 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler) {
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "processes"))
         compile_rule(compiler, self, entry);
     return self;
+}
+
+bool orr_coarse_keeps(const orr_model *model, const char *name, const char *owner) {
+    const orr_coarse *self = model->coarse;
+    if (!self || !self->keeps)
+        return false;
+    return g_hash_table_contains(self->targets, name) || g_hash_table_contains(self->targets, owner) ||
+           (!orr_names_cover(self->dropped, name) && orr_handover_has_value_for(self->model, name, owner));
 }
 
 /* Running. */
@@ -201,6 +213,14 @@ static void apply_map(G_GNUC_UNUSED orr_env *from, G_GNUC_UNUSED orr_env *to, vo
     }
 }
 
+/* Settling holds the states that are kept, but it fills delay lines, and random sources are drawn afresh. */
+static void restore_plant(orr_handover *handover) {
+    orr_handover_move_plant(handover);
+    ORR_EACH(each, &handover->to->model->coarse->mappings)
+        if (each->target.kind == ORR_SLOT_STATE || each->target.kind == ORR_SLOT_LINE)
+            orr_handover_set(handover, each->target, orr_formula_value(handover->from, each->value, NULL));
+}
+
 static void count_work(orr_run *fine, const orr_run *coarse, double length) {
     uint64_t steps = coarse->work.settle_steps + coarse->work.steps;
     fine->work.settle_steps += steps;
@@ -209,7 +229,7 @@ static void count_work(orr_run *fine, const orr_run *coarse, double length) {
     fine->work.coarse_time = length;
 }
 
-bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
+bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
     orr_coarse *self = fine->model->coarse;
     double length = length_for(self, fine, error), now = orr_run_time(fine);
     orr_run_keys keys = keys_for(fine->keys, "coarse");
@@ -229,25 +249,29 @@ bool orr_coarse_start(orr_run *fine, bool *moved_kinds, GError **error) {
         return orr_error_add(
             error, ORR_ERROR_UNSTEADY, self->place,
             "the coarse model stopped before the hand-over; remove its 'stop', or shorten 'until'");
-    orr_handover handover = {.adoption.slack = slack,
-                             .from = coarse,
-                             .to = fine,
-                             .starting = true,
-                             .rules = {.map_state = apply_map, .data = &handover},
-                             .dropped = self->dropped,
-                             .mapped = self->mapped,
-                             .targets = self->targets,
-                             .by_kind = self->rules,
-                             .moved_kinds = moved_kinds,
-                             .place = self->place};
+    fine->conditions.dormant = true;
+    g_auto(orr_handover) handover = {.adoption.slack = slack,
+                                     .from = coarse,
+                                     .to = fine,
+                                     .starting = true,
+                                     .rules = {.map_state = apply_map, .data = &handover},
+                                     .dropped = self->dropped,
+                                     .mapped = self->mapped,
+                                     .targets = self->targets,
+                                     .by_kind = self->rules,
+                                     .starts = starts,
+                                     .place = self->place};
     if (!coarse->timeline.failure)
         orr_handover_move(&handover);
-    g_autoptr(GError) problems = handover.error;
-    orr_error_merge(&problems, coarse->timeline.failure);
+    orr_error_merge(&handover.error, coarse->timeline.failure);
     count_work(fine, coarse, length);
     orr_timeline_restart_statistics(&fine->timeline);
     if (fine->engine)
         orr_coupling_feed(fine);
-    orr_error_merge(error, problems);
-    return !problems;
+    if (!handover.error)
+        orr_run_settle(fine, &handover.error);
+    if (!handover.error && self->keeps)
+        restore_plant(&handover);
+    orr_error_merge(error, handover.error);
+    return !handover.error;
 }

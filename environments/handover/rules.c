@@ -117,6 +117,10 @@ const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model
     return rule;
 }
 
+uint32_t orr_process_rule_kind(const orr_process_rule *rule) {
+    return rule->kind;
+}
+
 static bool same_target(orr_target a, orr_target b) {
     return a.symbol && b.symbol ? g_str_equal(a.symbol->name, b.symbol->name) : a.symbol == b.symbol;
 }

@@ -6,8 +6,7 @@
 
 enum { MOST_LISTED = 200 };
 
-/* Whether the set has the name, or that of something it is part of. */
-static bool covers(GHashTable *names, const char *name) {
+bool orr_names_cover(GHashTable *names, const char *name) {
     if (!names || !g_hash_table_size(names))
         return false;
     g_autofree char *prefix = g_strdup(name);
@@ -20,11 +19,12 @@ static bool covers(GHashTable *names, const char *name) {
 }
 
 bool orr_handover_drops(const orr_handover *self, const char *name) {
-    return covers(self->dropped, name);
+    return orr_names_cover(self->dropped, name);
 }
 
 void orr_handover_miss(orr_handover *self, const char *noun, const char *name) {
-    if (covers(self->dropped, name) || covers(self->mapped, name) || self->unmatched->len == MOST_LISTED)
+    if (orr_names_cover(self->dropped, name) || orr_names_cover(self->mapped, name) ||
+        self->unmatched->len == MOST_LISTED)
         return;
     g_autofree char *text = g_strdup_printf("%s '%s'", noun, name);
     if (!g_ptr_array_find_with_equal_func(self->unmatched, text, g_str_equal, NULL))
@@ -86,28 +86,13 @@ static uint32_t matching_kind(orr_handover *self, uint32_t old) {
 
 /* Tasks. */
 
-static void end_elders(orr_timeline *timeline, uint32_t kind, uint32_t task) {
-    for (uint32_t elder = orr_kind_next(timeline, kind, 0), next = 0; elder != task; elder = next) {
-        next = orr_kind_next(timeline, kind, elder);
-        orr_process_kill(&timeline->root, orr_task_handle(timeline, elder));
-    }
-}
-
 static void *count_moved(orr_handover *self, uint32_t task) {
     const orr_timeline *to = &self->to->timeline;
     self->migrant = 0;
     if (!task)
         return NULL;
-    uint32_t kind = to->tasks.at[task].kind;
     ++*(orr_task_type(to, task)->fire ? &self->report.events : &self->report.processes);
-    const orr_script *script = orr_script_of(to, kind);
-    const orr_spec *start = script ? orr_spec_get(script->spec, "start") : NULL;
-    bool from_table =
-        start && orr_spec_kind_of(start) == ORR_SPEC_NUMBERS; /* those still to come are not tasks */
-    if (kind < self->adoption.described && !from_table && !self->moved_kinds[kind]) {
-        self->moved_kinds[kind] = true;
-        end_elders(&self->to->timeline, kind, task);
-    }
+    orr_handover_count_instance(self, to->tasks.at[task].kind);
     return orr_task_frame(to, task);
 }
 
@@ -163,6 +148,11 @@ void orr_handover_skip(orr_handover *self) {
         self->migrant = 0;
 }
 
+static const orr_process_rule *rule_for(const orr_handover *self, uint32_t old) {
+    return self->by_kind && old < self->from->model->prototype->timeline.kinds.length ? self->by_kind[old]
+                                                                                      : NULL;
+}
+
 static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
     orr_timeline *from = &self->from->timeline;
     uint32_t old = from->tasks.at[task].kind;
@@ -173,8 +163,8 @@ static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
                                  orr_task_status_of(from, task).remaining,
                                  alike_kind && can_go_on(from, task)};
     self->migrant = task;
-    if (self->by_kind && old < self->from->model->prototype->timeline.kinds.length && self->by_kind[old])
-        count_moved(self, orr_process_rule_apply(self->by_kind[old], self, task));
+    if (rule_for(self, old))
+        count_moved(self, orr_process_rule_apply(rule_for(self, old), self, task));
     else if (self->rules.map_process)
         self->rules.map_process(self, &migrant, self->rules.data);
     if (self->migrant && migrant.alike)
@@ -188,24 +178,32 @@ static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
 void orr_handover_move_tasks(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline;
     bool handles_hold = orr_adoption_keeps_names(&self->adoption) && self->adoption.same_handles;
+    orr_handover_take_census(self);
     for (uint32_t old = 1; old < from->kinds.length; old++) {
         const char *name = orr_name_of(from, ORR_NAME_KIND, old);
-        if (!*name || !orr_kind_next(from, old, 0) || orr_handover_drops(self, name))
+        if (!*name || orr_handover_drops(self, name))
+            continue;
+        const orr_process_rule *rule = rule_for(self, old);
+        orr_quota quota = orr_handover_quota(
+            self, old,
+            rule ? orr_process_rule_kind(rule) : orr_name_find(&self->to->timeline, 0, ORR_NAME_KIND, name));
+        if (!orr_kind_next(from, old, 0))
             continue;
         const orr_script *script = orr_script_of(from, old);
         bool may_be_alike = script ? self->adoption.same_handles || !script->uses_handles : handles_hold;
         uint32_t alike_kind = may_be_alike ? matching_kind(self, old) : 0;
         for (uint32_t task = 0; (task = orr_kind_next(from, old, task));)
-            if (!orr_task_status_of(from, task).bystander)
+            if (!orr_task_status_of(from, task).bystander && orr_handover_admits(self, &quota, task))
                 move_task(self, task, alike_kind);
     }
+    orr_handover_withdraw_starts(self);
 }
 
 /* The whole. */
 
 void orr_handover_move(orr_handover *self) {
-    g_autoptr(GPtrArray) unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
-    G_GNUC_UNUSED g_autoptr(GHashTable) given = self->given = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
+    self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption = (orr_adoption){&self->to->timeline, &self->from->timeline, note_lack,
                                     self->adoption.slack, self->to->model->prototype->timeline.kinds.length};
     orr_adoption_begin(&self->adoption);
@@ -234,6 +232,13 @@ void orr_handover_move(orr_handover *self) {
     self->to->work.moved_processes += self->report.processes;
 }
 
+void orr_handover_clear(orr_handover *self) {
+    g_clear_pointer(&self->unmatched, g_ptr_array_unref);
+    g_clear_pointer(&self->given, g_hash_table_unref);
+    g_clear_pointer(&self->census, g_free);
+    g_clear_error(&self->error);
+}
+
 /* The giver's triggers have fired for what moves, so the taker's take it as their start. */
 static void move_unnoticed(orr_handover *self) {
     g_autoptr(GArray) triggers = g_array_new(false, false, sizeof(orr_lookout));
@@ -259,17 +264,17 @@ bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rule
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
     for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
         g_hash_table_add(dropped, (char *)*name);
-    g_autofree bool *moved_kinds = g_new0(bool, to->timeline->kinds.length);
-    orr_handover self = {.from = orr_run_of(copy),
-                         .to = orr_run_of(to),
-                         .dropped = dropped,
-                         .moved_kinds = moved_kinds,
-                         .rules = rules ? *rules : (orr_handover_rules){0}};
+    orr_start_list starts = {0};
+    g_auto(orr_handover) self = {.from = orr_run_of(copy),
+                                 .to = orr_run_of(to),
+                                 .dropped = dropped,
+                                 .starts = &starts,
+                                 .rules = rules ? *rules : (orr_handover_rules){0}};
     move_unnoticed(&self);
+    g_free(starts.at);
     if (report)
         *report = self.report;
-    g_autoptr(GError) problems = self.error;
-    orr_run_fail_with(self.to, problems);
-    orr_error_merge(error, problems);
-    return !problems;
+    orr_run_fail_with(self.to, self.error);
+    orr_error_merge(error, self.error);
+    return !self.error;
 }

@@ -1,7 +1,7 @@
 /* One hand-over, as the files of this folder share it. */
 #pragma once
 
-#include "environments/run.h"
+#include "environments/agenda.h"
 #include "events/adoption.h"
 #include <orrery/handover.h>
 
@@ -17,7 +17,8 @@ struct orr_handover {
     GHashTable *mapped;  /* names that need no match; may be NULL */
     GHashTable *targets; /* names that a map sets, and so take nothing by name; may be NULL */
     const orr_process_rule *const *by_kind; /* of `from`'s prototype; may be NULL */
-    bool *moved_kinds;                      /* of `to`'s prototype */
+    orr_start_list *starts;                 /* of `to`; empty at first, unless it is `starting` */
+    struct orr_census *census;              /* by kind of `to`'s prototype */
     orr_place place;
     orr_handover_report report;
     GHashTable *given;    /* the taker's operators and continuous variables that have been given state */
@@ -28,6 +29,10 @@ struct orr_handover {
 
 /* Adds its problems to `self->error`. */
 void orr_handover_move(orr_handover *self);
+void orr_handover_clear(orr_handover *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_handover, orr_handover_clear)
+/* Whether a set has the name, or that of something it is part of. */
+bool orr_names_cover(GHashTable *names, const char *name);
 bool orr_handover_drops(const orr_handover *self, const char *name);
 /* Notes some state as unmatched, unless it is dropped or mapped. */
 void orr_handover_miss(orr_handover *self, const char *noun, const char *name);
@@ -51,13 +56,31 @@ orr_state_slot orr_state_slot_find(const orr_run *run, const char *name);
 void orr_handover_set(orr_handover *self, orr_state_slot slot, double value);
 
 void orr_handover_move_values(orr_handover *self);
+/* The part of that which goes from operators to operators. */
+void orr_handover_move_plant(orr_handover *self);
+/* Whether a run of this model has a value for that state of the taker. */
+bool orr_handover_has_value_for(const orr_model *giver, const char *name, const char *owner);
 /* Notes what a coarse model with physics of its own has left for the fine one to guess. */
 void orr_handover_miss_guesses(orr_handover *self);
 void orr_handover_move_tasks(orr_handover *self);
 
+/* Which instances of one kind of the giver may move. */
+typedef struct {
+    uint32_t room;
+    bool only_begun;
+} orr_quota;
+
+/* In this order. `kind` is the taker's that the giver's `old` stands for, or 0. */
+void orr_handover_take_census(orr_handover *self);
+orr_quota orr_handover_quota(orr_handover *self, uint32_t old, uint32_t kind);
+bool orr_handover_admits(const orr_handover *self, orr_quota *quota, uint32_t task);
+void orr_handover_count_instance(orr_handover *self, uint32_t kind);
+void orr_handover_withdraw_starts(orr_handover *self);
+
 /* `spec` is the rule for the coarse model's kind. NULL after a problem; otherwise the fine model owns it. */
 const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model *coarse, uint32_t kind,
                                              const orr_spec *spec);
+uint32_t orr_process_rule_kind(const orr_process_rule *rule); /* the fine one */
 /* Gives the new task, or 0. */
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task);
 

@@ -191,22 +191,32 @@ static uint32_t look_up(GHashTable *table, const char *name) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(table, name)) - 1;
 }
 
+static bool is_wanted_state(const orr_handover *self, const orr_graph *graph, const orr_graph_state *state) {
+    return is_wanted(self, state->name) && is_wanted(self, graph->operators.at[state->owner].name);
+}
+
 static void move_states(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
     g_autoptr(GHashTable) states = INDEX_BY_NAME(graph->states);
     for (uint32_t i = 0; i < old->states.length; i++) {
-        const char *name = old->states.at[i].name;
-        const orr_graph_operator *owner = &old->operators.at[old->states.at[i].owner];
-        uint32_t match = look_up(states, name);
-        double value = orr_engine_state(self->from->engine, self->from->lane, i);
-        if (!is_wanted(self, name) || !is_wanted(self, owner->name))
+        uint32_t match = look_up(states, old->states.at[i].name);
+        if (match != ORR_NO_INDEX && is_wanted_state(self, old, &old->states.at[i]))
+            orr_handover_set(self, (orr_state_slot){ORR_SLOT_STATE, match},
+                             orr_engine_state(self->from->engine, self->from->lane, i));
+    }
+}
+
+/* An operator that the taker lacks may have become a variable or a tank. */
+static void move_other_states(orr_handover *self, const orr_graph *old, const orr_graph *graph) {
+    g_autoptr(GHashTable) states = INDEX_BY_NAME(graph->states);
+    ORR_EACH(state, &old->states) {
+        const orr_graph_operator *owner = &old->operators.at[state->owner];
+        if (look_up(states, state->name) != ORR_NO_INDEX || !is_wanted_state(self, old, state))
             continue;
-        if (match != ORR_NO_INDEX)
-            orr_handover_set(self, (orr_state_slot){ORR_SLOT_STATE, match}, value);
-        else if (find_outside_plant(self->to, owner->name).kind)
+        if (find_outside_plant(self->to, owner->name).kind)
             move_value(self, "the operator", owner->name,
                        orr_engine_signal(self->from->engine, self->from->lane, owner->signal));
         else
-            orr_handover_miss(self, "the operator state", name);
+            orr_handover_miss(self, "the operator state", state->name);
     }
 }
 
@@ -333,18 +343,34 @@ void orr_handover_miss_guesses(orr_handover *self) {
         miss_unless_given(self, "the fine operator", graph->operators.at[line->owner].name);
 }
 
-void orr_handover_move_values(orr_handover *self) {
+bool orr_handover_has_value_for(const orr_model *giver, const char *name, const char *owner) {
+    if (find_outside_plant(giver->prototype, owner).kind)
+        return true;
+    const orr_graph_operator *source = giver->plant ? operator_named(giver, owner) : NULL;
+    return source && (g_str_equal(name, owner)
+                          ? source->states.count
+                          : find_in_operator(giver->plant->graph, source, name).kind == ORR_SLOT_STATE);
+}
+
+static const orr_graph *graph_of(const orr_run *run) {
     static const orr_graph no_plant;
-    const orr_plant_part *old = self->from->model->plant, *plant = self->to->model->plant;
+    return run->model->plant ? run->model->plant->graph : &no_plant;
+}
+
+void orr_handover_move_plant(orr_handover *self) {
+    const orr_graph *old = graph_of(self->from), *graph = graph_of(self->to);
+    move_states(self, old, graph);
+    move_lines(self, old, graph);
+    move_memory(self, old, graph);
+    move_outputs(self, old, graph);
+}
+
+void orr_handover_move_values(orr_handover *self) {
     move_cells(self);
     move_capacities(self);
     move_containers(self);
-    if (!old)
-        return;
-    const orr_graph *graph = plant ? plant->graph : &no_plant;
-    move_settings(self, old);
-    move_states(self, old->graph, graph);
-    move_lines(self, old->graph, graph);
-    move_memory(self, old->graph, graph);
-    move_outputs(self, old->graph, graph);
+    if (self->from->model->plant)
+        move_settings(self, self->from->model->plant);
+    move_other_states(self, graph_of(self->from), graph_of(self->to));
+    orr_handover_move_plant(self);
 }

@@ -53,6 +53,7 @@ static const orr_key coarse_keys[] = {
     {"dt", EXPRESSION, "settle the same model at this longer step"},
     {"model", TEXT | MAP, "settle a cheaper model: its file, or its keys", .keys = orr_environment_keys},
     {"until", EXPRESSION, "how long that model runs", "steady"},
+    {"settle", FLAG, "whether what is handed over is then brought to rest; by default, if `until` is steady"},
     {"map", EXPRESSION | NAMED, "fine state, as expressions of the coarse model's"},
     {"drop", TEXT | OR_LIST, "state that is not handed over"},
     {"processes", MAP | NAMED, "how live processes of the coarse model become fine ones",

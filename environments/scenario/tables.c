@@ -164,8 +164,18 @@ static void lower_start(orr_expansion *self, const orr_level *level, orr_spec *p
     orr_spec_put(process, "start", orr_tree_at(orr_spec_new_numbers(starts, kept), name));
 }
 
+/* A coarse model runs up to the same time 0. */
+static void share_zero(orr_expansion *self, orr_moment zero) {
+    orr_spec *init = orr_spec_get(((orr_level *)self->levels->pdata[0])->spec, "init");
+    orr_spec *coarse = orr_spec_get(orr_spec_get(init, "coarse"), "model");
+    g_autofree char *text = zero.dated && orr_tree_is(coarse, ORR_SPEC_MAP) ? orr_moment_text(zero) : NULL;
+    if (text)
+        orr_spec_set(orr_spec_put(coarse, "output", orr_spec_new()), "start", text);
+}
+
 void orr_lower_tables(orr_expansion *self) {
     orr_moment zero = find_zero(self);
+    share_zero(self, zero);
     for (size_t i = 0; i < self->levels->len; i++) {
         const orr_level *level = self->levels->pdata[i];
         ORR_SPEC_EACH(table, tables_of(self, i)) {

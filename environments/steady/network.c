@@ -1,6 +1,7 @@
 #include "environments/steady/network.h"
 
 #include "environments/continuous/continuous.h"
+#include "environments/handover/handover.h"
 #include "environments/plant_part.h"
 
 /* Until the nodes are sorted, the IR keeps them apart from the other slots. */
@@ -127,6 +128,21 @@ static void add_stored(assembly *a, GHashTable *targets, orr_steady_node node, o
              node.kind == ORR_NODE_STATE ? a->network->nodes.length : ORR_NO_INDEX);
 }
 
+static bool is_kept(const assembly *a, const orr_graph_state *state) {
+    return orr_coarse_keeps(a->model, state->name, a->graph->operators.at[state->owner].name);
+}
+
+/* The limits of an operator that is kept from a warm-up are no fault of the start. */
+static orr_ref fault_of(const assembly *a, uint32_t owner, orr_ref fault) {
+    orr_span states = a->graph->operators.at[owner].states;
+    return states.count && is_kept(a, &a->graph->states.at[states.first]) ? orr_ir_constant(a->graph->ir, 0)
+                                                                          : fault;
+}
+
+static bool is_settled(const assembly *a, const orr_continuous_variable *variable) {
+    return variable->guessed && !orr_coarse_keeps(a->model, variable->symbol->name, variable->symbol->name);
+}
+
 static void add_plant(assembly *a) {
     const orr_graph *graph = a->graph, *running = a->model->plant->graph;
     g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
@@ -143,7 +159,8 @@ static void add_plant(assembly *a) {
     }
     for (uint32_t i = 0; i < graph->states.length; i++) {
         const orr_graph_state *state = &graph->states.at[i];
-        add_stored(a, targets, plant_node(a, ORR_NODE_STATE, state->name, state->owner, i), state->next);
+        add_stored(a, targets, plant_node(a, ORR_NODE_STATE, state->name, state->owner, i),
+                   is_kept(a, state) ? orr_ir_load(graph->ir, ORR_PLANT_STATE, i) : state->next);
     }
 }
 
@@ -184,7 +201,7 @@ static void number_slots(assembly *a, const orr_continuous_variable *variables, 
     for (uint32_t cell = 0; cell < a->model->by_cell.length; cell++)
         a->of_cell[cell] = ORR_NO_INDEX;
     for (size_t i = 0; i < count; i++)
-        if (variables[i].guessed)
+        if (is_settled(a, &variables[i]))
             a->of_cell[variables[i].symbol->cell] = a->node_count++;
     a->is_read = g_new0(bool, graph->parameters.length);
     a->network->first_coefficient = a->node_count + graph->parameters.length;
@@ -263,7 +280,7 @@ static void compile(assembly *a) {
         import(a, (orr_ref[]){line->initial, line->length}, 2);
     uint32_t faults = a->refs.length;
     ORR_EACH(fault, &a->graph->faults)
-        import(a, &fault->fault, 1);
+        import(a, (orr_ref[]){fault_of(a, fault->owner, fault->fault)}, 1);
     a->renumbered = orr_network_partition(network);
     orr_ir_import(a->ir, a->ir, a->refs.at, a->refs.length, map_to_slot, a, a->refs.at);
     for (uint32_t i = 0; i < a->node_count; i++)
@@ -291,7 +308,7 @@ orr_network *orr_network_new(const orr_model *model, double coarse_dt) {
     if (graph)
         add_plant(&a);
     for (size_t i = 0; i < count; i++)
-        if (variables[i].guessed)
+        if (is_settled(&a, &variables[i]))
             add_continuous(&a, &variables[i]);
     compile(&a);
     note_staleness(network);

@@ -83,9 +83,9 @@ void orr_coder_emit_each(orr_coder *coder, orr_step_function *run, unsigned kind
     }
 }
 
-static G_GNUC_NO_INLINE bool reads_a_missing_signal(const orr_formula *formula, const orr_run *run) {
+static G_GNUC_NO_INLINE bool reads_a_missing_signal(const orr_formula *formula, orr_run *run) {
     for (uint32_t i = 0; i < formula->pull_count; i++)
-        if (isnan(run->timeline.cells.at[formula->pulls[i]]))
+        if (isnan(orr_run_read(run, formula->pulls[i])))
             return true;
     return false;
 }

@@ -55,6 +55,7 @@ typedef struct {
     ORR_ARRAY(const orr_formula *) defaults; /* of its locals; the slot after them is its handle */
     const orr_step **resumes;                /* the `next` of each wait */
     int priority;
+    bool spawned;      /* something other than its `start` starts instances */
     bool uses_handles; /* it acts on, or waits for, single instances */
 } orr_script;
 
@@ -69,13 +70,13 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
 double orr_handle_number(orr_process process);
 orr_process orr_handle_process(orr_turn *turn, double number);
 
-/* orr_formula_value(), but a tiny program, which cannot fail, is evaluated in line. */
+/* orr_formula_read(), but a tiny program, which cannot fail, is evaluated in line. */
 static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *formula,
                                       const orr_program *program) {
     if (program->form == ORR_FORM_DRAW)
         return orr_program_draw(program, turn->run->timeline.streams.at);
     if (ORR_UNLIKELY(program->form == ORR_FORM_CODE || turn->run->timeline.inclines.live.length))
-        return orr_formula_value(turn->run, formula, turn->locals);
+        return orr_formula_read(turn->run, formula, turn->locals);
     orr_inputs inputs;
     inputs.space[ORR_SPACE_CELL] = turn->run->timeline.cells.at;
     inputs.space[ORR_SPACE_LOCAL] = turn->locals;
@@ -83,7 +84,7 @@ static inline double orr_turn_compute(const orr_turn *turn, const orr_formula *f
 }
 
 static inline double orr_turn_value(const orr_turn *turn, const orr_formula *formula) {
-    return formula->pull_count ? orr_formula_value(turn->run, formula, turn->locals)
+    return formula->pull_count ? orr_formula_read(turn->run, formula, turn->locals)
                                : orr_turn_compute(turn, formula, formula->program);
 }
 
@@ -92,7 +93,7 @@ static inline double orr_step_value(const orr_step *step, const orr_turn *turn) 
 }
 
 static inline double orr_turn_option(const orr_turn *turn, const orr_formula *formula, double fallback) {
-    return ORR_UNLIKELY(formula) ? orr_formula_value(turn->run, formula, turn->locals) : fallback;
+    return ORR_UNLIKELY(formula) ? orr_formula_read(turn->run, formula, turn->locals) : fallback;
 }
 
 /* A bad index fails the run, and gives the first candidate. */

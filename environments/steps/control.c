@@ -1,5 +1,6 @@
 /* Starting other processes, and acting on them. */
 #include "environments/steps/coder.h"
+#include "environments/steps/steps.h"
 
 /* `step->data` marks the locals that the pairs give. */
 static const orr_step *run_spawn(const orr_step *step, orr_turn *turn) {
@@ -50,11 +51,19 @@ static void compile_with(orr_coder *coder, orr_step *step, const orr_spec *with)
     }
 }
 
+void orr_steps_will_spawn(orr_compiler *compiler, uint32_t kind) {
+    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->timeline, kind);
+    if (script)
+        script->spawned = true;
+}
+
 void orr_step_spawn(orr_coder *coder) {
     const orr_spec *name = orr_coder_subject(coder, "process"), *with = orr_coder_option(coder, "with");
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     orr_step *step = orr_coder_emit(coder, run_spawn);
     step->target = orr_coder_named(coder, name, ORR_KIND(PROCESS), candidates);
+    for (unsigned i = 0; i < candidates->len; i++)
+        orr_steps_will_spawn(coder->compiler, ((const orr_symbol *)candidates->pdata[i])->index);
     if (with && step->target.symbol) {
         orr_coder_require_alike(coder, name, candidates, "locals");
         compile_with(coder, step, with);

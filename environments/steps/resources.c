@@ -1,5 +1,6 @@
 /* Requesting and releasing resources. */
 #include "environments/steps/coder.h"
+#include "environments/steps/steps.h"
 #include <string.h>
 
 enum { FEW_NEEDS = 8 };
@@ -93,7 +94,26 @@ static const orr_step *read_position(const orr_step *step, orr_turn *turn) {
 
 static const orr_step *read_unit(const orr_step *step, orr_turn *turn) {
     turn->locals[step->slot] = orr_resource_granted(turn->env).unit;
+    orr_holding_mark(&turn->run->timeline, step->number);
     return step->next;
+}
+
+/* What took the number of the unit takes the new one, unless it has been given something else since. */
+void orr_steps_regained(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit,
+                        uint32_t unit) {
+    uint32_t kind = timeline->tasks.at[task].kind;
+    const orr_step *step = orr_script_wait(timeline, kind, mark);
+    while (step && step->run != read_unit)
+        step = step->next && step->next->number == mark && step->next != orr_script_wait(timeline, kind, mark)
+                   ? step->next
+                   : NULL;
+    double *locals = orr_task_frame(timeline, task);
+    if (!step || locals[step->slot] != old_unit)
+        return;
+    locals[step->slot] = unit;
+    orr_env *env = orr_timeline_env(timeline, timeline->kinds.at[kind].env);
+    if (step->slot >= orr_script_of(timeline, kind)->defaults.length) /* the next step passes it on */
+        step->next->run(step->next, &(orr_turn){orr_run_of(env), env, locals});
 }
 
 /* An index may change during the wait, so the resource that it gave is kept in the frame. */

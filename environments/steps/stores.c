@@ -112,6 +112,19 @@ bool orr_steps_can_filter(const orr_timeline *timeline, uint32_t kind, uint32_t 
            (step && step->run == get_item && step->value && step->pairs.length == fields);
 }
 
+uint32_t orr_steps_filter(const orr_timeline *timeline, uint32_t kind, uint32_t point) {
+    const orr_step *step = orr_script_wait(timeline, kind, point);
+    return step && step->run == get_item && step->value ? step->next->slot : ORR_NO_INDEX;
+}
+
+bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item) {
+    const orr_task *getter = &timeline->tasks.at[task];
+    uint32_t test = orr_steps_filter(timeline, getter->kind, getter->point);
+    if (test != ORR_NO_INDEX)
+        orr_condition_watch_item((orr_run *)timeline, test, task, item);
+    return test != ORR_NO_INDEX;
+}
+
 /* The filter sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of it. */
 static const orr_formula *compile_filter(orr_coder *coder, const orr_spec *text, const GPtrArray *fields) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -126,17 +139,23 @@ static const orr_formula *compile_filter(orr_coder *coder, const orr_spec *text,
     return orr_compile_formula(coder->compiler, &context, text);
 }
 
-/* Its pairs are the cells of the variables and figures that the filter reads, and so is to watch. */
-static void emit_answer(orr_coder *coder, const orr_step *get) {
+/* Its slot is the filter as a condition, and its pairs are the cells that the filter is to watch. The time
+ * stands for all that changes without telling the timeline, which the condition then follows. */
+static void emit_answer(orr_coder *coder, const orr_step *get, const orr_spec *text) {
     const orr_model *model = coder->compiler->model;
     orr_step *answer = orr_coder_emit(coder, answer_filter);
     answer->data = get;
+    answer->slot = orr_condition_new(coder->compiler, get->value->value, text);
+    model->tests.at[answer->slot].item_slot = get->slot;
+    model->tests.at[answer->slot].fields = get->pairs.length;
     g_autoptr(GArray) loads = orr_ir_find(model->ir, &get->value->value, 1, ORR_OP_LOAD);
     for (unsigned i = 0; i < loads->len; i++) {
-        const orr_symbol *read =
-            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
-        if (read && orr_cell_role_of(&model->prototype->timeline, read->cell) != ORR_CELL_PLAIN)
-            *orr_array_push(&answer->pairs) = (orr_pair){.slot = read->cell};
+        const orr_node *load = orr_ir_node(model->ir, g_array_index(loads, orr_ref, i));
+        const orr_symbol *read = orr_loaded_symbol(model, load);
+        if (load->space != ORR_SPACE_CELL || (read && read->kind == ORR_SYMBOL_PARAMETER))
+            continue;
+        bool tells = orr_cell_role_of(&model->prototype->timeline, load->index) != ORR_CELL_PLAIN;
+        *orr_array_push(&answer->pairs) = (orr_pair){.slot = tells ? load->index : 0};
     }
 }
 
@@ -159,7 +178,7 @@ static void compile_get(orr_coder *coder) {
     step->slot = arrival_slot(coder, into, filter != NULL, fields->len);
     if (filter) {
         if ((step->value = compile_filter(coder, filter, fields)))
-            emit_answer(coder, step);
+            emit_answer(coder, step, filter);
     } else if (into && !step->timeout && !step->target.choice) {
         step->run = get_value;
     }

@@ -69,7 +69,7 @@ typedef enum {
 ORR_API orr_reason orr_wait_reason(orr_env *env);
 /* The cause of an interrupt, or the value from a signal or a partner. */
 ORR_API double orr_wait_value(orr_env *env);
-/* What the interrupted wait had left: of its delay, or else until its time-out, or else infinity. */
+/* What the interrupted wait had left: of its delay, or else until its time or time-out, or else infinity. */
 ORR_API double orr_wait_remaining(orr_env *env);
 /* For a handler: changes that, or ends the wait as ORR_INTERRUPTED when the handler returns. */
 ORR_API void orr_wait_set_remaining(orr_env *env, double remaining);
@@ -123,7 +123,7 @@ ORR_STRICT_
 #define ORR_WAIT_PROCESS(process, ...)                                                                       \
     ORR_AWAIT(orr_wait_process(env, process, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 /* Waits until a C expression holds. It is tested again whenever a variable, resource, store or tank that it
- * read changes. One that changes the model fails the run. */
+ * read changes, and the process goes on only while it holds. One that changes the model fails the run. */
 #define ORR_UNTIL(condition, ...)                                                                            \
     ORR_AWAIT_ASKED(orr_wait_condition(env, ORR_TIMEOUT_(0, ##__VA_ARGS__)), condition)
 /* Ends the process, also from a handler or a sub-process. */

@@ -18,7 +18,7 @@ ORR_API orr_resource orr_resource_find(orr_env *env, const char *name);
 /* Lowering a capacity evicts nobody. */
 ORR_API void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capacity);
 /* Replaces its schedule. The capacity changes at each of the rising times, which count from now, and again
- * every `period` unless that is 0. */
+ * every `period` unless that is 0. Until the first of them it stays as it is. */
 ORR_API void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts,
                                    size_t count, double period);
 

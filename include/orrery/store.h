@@ -40,7 +40,8 @@ ORR_WAIT_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool
 #define ORR_GET(store, into, ...)                                                                            \
     ORR_AWAIT(orr_wait_get(env, store, into, false, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 /* `filter` is a C expression of `item`, a const double *. It is tested as items arrive, and again when a
- * variable, resource, store or tank that it read changes. */
+ * variable, resource, store or tank that it read changes, or the time brings it to hold. To read a signal or
+ * a continuous variable fails the run. */
 #define ORR_GET_IF(store, into, filter, ...)                                                                 \
     ORR_AWAIT_ASKED(orr_wait_get(env, store, into, true, ORR_TIMEOUT_(0, ##__VA_ARGS__)), filter)
 

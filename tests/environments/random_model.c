@@ -63,6 +63,13 @@ static void add_queues(const part *self) {
     add(self, PROCESSES,
         "@sink: {start: ?, locals: {item: 0}, steps: [loop: [get: {store: $bin, into: item}, wait: 0.?]]}");
     maybe(self, PROCESSES, "@pest: {start: [1?, 2?.5, 4?], steps: [interrupt: &job]}");
+    maybe(self, PROCESSES,
+          "@picker: {start: 0, steps: [loop: [get: {store: &bin, where: time > item + ? or item < $load, "
+          "timeout: "
+          "1?}, wait: {till: time + 0.?}]], on_interrupt: [wait: 0.?]}");
+    maybe(self, PROCESSES,
+          "@cleaner: {start: 0, count: 3, steps: [loop: [until: {condition: &load > 0.?, timeout: ?}, set: "
+          "{&load: &load / 2}, wait: exponential(?)]]}");
 }
 
 static void add_plant(const part *self) {

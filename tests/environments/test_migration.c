@@ -9,6 +9,9 @@ typedef struct {
 
 static const old_run old_runs[] = {
     {"hourly_rate", "came", 103},
+    {"night_rota", "first_night", 1},
+    {"settled_warm_up", "sludge", 9},
+    {"waits_in_flight", "woke", 12},
 };
 
 START_TEST(an_old_snapshot_goes_on_with_its_old_meaning) {

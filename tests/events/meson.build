@@ -1,5 +1,6 @@
 suites += {
   'classics': files('classics.c'),
+  'conditions': files('conditions.c'),
   'event_mixes': files('mixes.c'),
   'process_strictness': files('strictness.c'),
   'processes': files('processes.c'),

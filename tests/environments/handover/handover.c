@@ -33,7 +33,7 @@ static const char busy_shop[] =
     "   put: {store: shelf, value: time - born}, set: {made: made + 1}]},"
     " rush: {start: 2, steps: [loop: [request: {resource: lathe, priority: 1, preempt: true}, wait: 1.25,"
     "   release: lathe, interrupt: part, signal: bell, wait: 3.0625]]},"
-    " buyer: {start: [1, 30], locals: {v: 0}, steps: [loop: [wait: 3.5, get: {store: shelf, into: v},"
+    " buyer: {start: [1, 2.5], locals: {v: 0}, steps: [loop: [wait: 3.5, get: {store: shelf, into: v},"
     "   tally: {age: v}, wait: {event: bell}, until: {condition: gate > 0, timeout: 0.8125},"
     "   tally: {passed: time - floor(time)}]]}}";
 
@@ -77,7 +77,10 @@ static const char *const crossings[] = {
     "processes: {p: {start: 1.5, steps: [loop: [set: {y: 1 - y}, wait: 3]]}}",
     "variables: {y: 0, x: 0}, stores: {s: {fields: [a, b]}}, processes: {"
     " p: {start: 0.5, steps: [put: {store: s, value: {a: 5, b: 7}}, loop: [wait: 2, set: {y: y + 1}]]},"
-    " q: {start: 0, steps: [get: {store: s, where: item.a <= y, into: {x: b}}, wait: inf]}}"};
+    " q: {start: 0, steps: [get: {store: s, where: item.a <= y, into: {x: b}}, wait: inf]}}",
+    "variables: {x: 0}, continuous: {y: {initial: 0, rate: 1}}, stores: {s: {}}, processes: {"
+    " p: {start: 0.5, steps: [put: {store: s, value: 11.5}, put: {store: s, value: 6.5}]},"
+    " q: {start: 0, steps: [loop: [get: {store: s, where: item <= y, into: x}]]}}"};
 
 static orr_env *restored(const orr_env *env) {
     g_autofree char *path = NULL;
@@ -125,6 +128,101 @@ START_TEST(what_would_mean_something_else_in_the_taker_is_listed) {
     run(small, 2);
     ck_assert(!orr_env_hand_over(small, large, NULL, NULL, &error));
     assert_error_says(error, "changed capacity of 'r'");
+}
+
+/* Each instance counts the times at which it is alive, from its start and for `life`. */
+static char *workforce(const char *starts, const char *life) {
+    return g_strdup_printf("processes: {p: {%s, steps: [tally: {began: time}, "
+                           "{repeat: %s, do: [wait: 1, tally: {alive: time}]}]}}",
+                           starts, life);
+}
+
+START_TEST(the_taker_keeps_its_own_population_and_later_starts) {
+    const struct {
+        const char *coarse, *fine, *life;
+        double began, last_start, alive; /* `alive` is in the last unit of time before 100 */
+    } cases[] = {{"start: 0, count: 2", "start: 0, count: 5", "1000", 3, 0, 5},
+                 {"start: 0, count: 5", "start: 0, count: 2", "1000", 0, NAN, 2},
+                 {"start: 0", "start: [20, 0]", "1000", 1, 20, 2},
+                 {"start: 0, count: 2", "start: [0, 70]", "1000", 1, 70, 2},
+                 {"start: [0, 70]", "start: [0, 70]", "1000", 1, 70, 2},
+                 {"start: [0, 70]", "start: 0", "1000", 0, NAN, 1},
+                 {"start: 0", "start: 5", "1000", 0, NAN, 1},
+                 {"start: [0, 10]", "start: [0, 10, 30]", "3", 1, 30, 0},
+                 {"start: 0, count: 2", "start: 0, count: 3", "3", 1, 0, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *coarse = workforce(cases[i].coarse, cases[i].life),
+                        *fine = workforce(cases[i].fine, cases[i].life);
+        g_autofree char *both =
+                            g_strdup_printf("{init: {coarse: {model: {%s}, until: 50}}, %s}", coarse, fine),
+                        *first = g_strdup_printf("{%s}", coarse), *second = g_strdup_printf("{%s}", fine);
+        g_autoptr(orr_env) warmed = started(both), giver = started(first), taker = started(second);
+        run(giver, 50);
+        ck_assert(orr_env_hand_over(giver, taker, NULL, NULL, NULL));
+        orr_env *takers[] = {warmed, taker};
+        for (size_t k = 0; k < G_N_ELEMENTS(takers); k++) {
+            run(takers[k], 99);
+            double before = result(takers[k], "alive").count;
+            run(takers[k], 100);
+            orr_figures began = result(takers[k], "began");
+            ck_assert_msg(began.count == cases[i].began &&
+                              (!began.count || began.max == cases[i].last_start) &&
+                              result(takers[k], "alive").count - before == cases[i].alive,
+                          "%s to %s, way %zu", cases[i].coarse, cases[i].fine, k);
+        }
+    }
+}
+
+START_TEST(spawned_instances_all_move_and_leave_later_starts_alone) {
+    g_autoptr(orr_env) env =
+        started("{init: {coarse: {until: 10, model: {processes: {"
+                "   door: &d {start: 0, steps: [{repeat: 6, do: [spawn: guest, wait: 1]}]},"
+                "   guest: {start: 0, steps: &s [wait: 20, tally: {left: time}]}}}}},"
+                " processes: {door: *d, guest: {start: [0, 5], steps: *s}}}");
+    run(env, INFINITY);
+    ck_assert_double_eq(result(env, "left").count, 1 + 6 + 1);
+    ck_assert_double_eq(result(env, "left").max, 25);
+}
+
+/* The plant has no steady state, and its controller is at a limit. */
+static const char restless_plant[] =
+    "continuous: {heat: {guess: 0, rate: (pipe - heat) / 30}},"
+    "operators: [{id: sp, op: schedule, value: 1}, {id: total, op: integrator, inputs: {u: sp}},"
+    " {id: pid, op: pid, Kc: 1, Ti: 9, hi: 5, inputs: {pv: heat, sp: total}},"
+    " {id: pipe, op: delay, theta: 45, inputs: {u: total}},"
+    " {id: plug, op: variable_delay, capacity: 20, max_delay: 40, inputs: {u: total}},"
+    " {id: wind, op: ou, std: 1, tau: 1e9}";
+
+START_TEST(a_warm_up_of_a_given_length_is_kept_and_the_rest_settles) {
+    g_autofree char *plain = g_strdup_printf("{init: none, %s]}", restless_plant);
+    g_autofree char *text = g_strdup_printf("{init: {coarse: {model: %s, until: 100, drop: probe}}, %s, {id: "
+                                            "probe, op: lag, tau: 50, inputs: {u: heat}}]}",
+                                            plain, restless_plant);
+    g_autoptr(orr_env) whole = started(plain), warmed = started(text);
+    run(whole, 100);
+    ck_assert_double_eq_tol(orr_env_read(warmed, "probe"), orr_env_read(whole, "heat"), 1e-6);
+    run(whole, 110);
+    run(warmed, 10);
+    static const char *const names[] = {"heat", "total", "pid", "pipe", "plug"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        ck_assert_double_eq_tol(orr_env_read(warmed, names[i]), orr_env_read(whole, names[i]), 1e-6);
+    ck_assert_double_eq_tol(orr_env_read(warmed, "wind"), orr_env_read(whole, "wind"), 1e-2);
+}
+
+START_TEST(the_coarse_model_shares_the_calendar) {
+    for (int length = 30; length < 54; length++) {
+        g_autofree char *text = g_strdup_printf(
+            "{output: {start: 2024-03-02}, variables: {on_duty: -1, price: -1}, init: {coarse: {until: %dh, "
+            " drop: clerk, model: {variables: {on_duty: 0, price: 0},"
+            "  tables: {tariff: {start: 2024-03-01, rows: [[0, 0], [48, 48]], x_unit: 1h}},"
+            "  resources: {desk: {schedule: [[8h, 3], [22h, 2], [23h, 1]], repeat: 1d}},"
+            "  processes: {clerk: {start: 0, steps: [wait: {till: -1.5h},"
+            "    set: {on_duty: desk.capacity, price: tariff(time)}]}}}}}}",
+            length);
+        g_autoptr(orr_env) env = started(text);
+        ck_assert_double_eq(orr_env_read(env, "on_duty"), 2);
+        ck_assert_double_eq_tol(orr_env_read(env, "price"), 22.5, 1e-9);
+    }
 }
 
 START_TEST(a_removed_child_leaves_nothing_to_hand_over) {
@@ -333,6 +431,9 @@ Suite *test_suite(void) {
     return SUITE_OF(
         "handover", a_model_handed_to_itself_goes_on_as_it_would_have, a_model_goes_on_in_a_new_run_of_itself,
         what_would_mean_something_else_in_the_taker_is_listed, a_removed_child_leaves_nothing_to_hand_over,
+        the_taker_keeps_its_own_population_and_later_starts,
+        spawned_instances_all_move_and_leave_later_starts_alone,
+        a_warm_up_of_a_given_length_is_kept_and_the_rest_settles, the_coarse_model_shares_the_calendar,
         unmatched_state_is_listed_unless_dropped, a_setting_that_a_process_changed_moves_with_it,
         fine_state_that_gets_nothing_is_listed_unless_dropped, mistakes_are_refused,
         a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,

@@ -174,3 +174,110 @@ processes:
       - set: {need: 5}
       - wait: 1
   boss: {start: [2, 8], steps: [interrupt: job]}
+---
+# A stock serves as many buyers as it has items, in the order in which they came. The rest keep their deadlines.
+# expect: sold.count = 3
+# expect: sold.max = 2
+# expect: stock.min = 0
+# expect: gave_up.count = 2
+# expect: gave_up.min = 13
+# expect: gave_up.max = 14
+variables: {stock: 0}
+processes:
+  buyer:
+    start: [0, 1, 2, 3, 4]
+    locals: {came: time}
+    steps:
+      - until: {condition: stock >= 1, timeout: 10, else: [tally: {gave_up: time}, exit]}
+      - set: {stock: stock - 1}
+      - tally: {sold: came}
+  supplier: {start: [5, 6, 7], steps: [set: {stock: stock + 1}]}
+---
+# One that comes straight back for more waits behind the other.
+# expect: sold.count = 4
+# expect: sold.mean = 0.5
+variables: {stock: 0}
+processes:
+  buyer: {start: [0, 1], locals: {came: time}, steps: [loop: [until: stock >= 1, set: {stock: 0}, tally: {sold: came}]]}
+  supplier: {start: [5, 6, 7, 8], steps: [set: {stock: 1}]}
+---
+# The same race for a continuous variable, a schedule and a resource.
+# expect: drawn.count = 3
+# expect: drawn.mean = 4 +- 1e-9
+# expect: taken.count = 2
+# expect: taken.mean = 3
+# expect: load.min = 0
+# expect: free.count = 3
+# expect: free.mean = 3
+# expect: r.queue.max = 0
+duration: 12
+continuous: {level: {initial: 0, rate: 1}}
+operators: [{id: load, op: schedule, value: 0}]
+resources: {r: {capacity: 1}}
+processes:
+  a: {start: 0, count: 3, steps: [until: level >= 2, set: {level: level - 2}, tally: {drawn: time}]}
+  b: {start: 0, count: 3, steps: [until: load >= 1, set: {load: load - 1}, tally: {taken: time}]}
+  c: {start: 2.5, steps: [set: {load: 2}]}
+  d: {start: 0, count: 3, steps: [until: r.busy == 0, request: r, tally: {free: time + 1}, wait: 2]}
+---
+# A condition that has passed by the time of a resumption, or within one turn of another process, wakes nobody.
+# expect: woke.count = 2
+# expect: woke.min = 9
+variables: {x: 0, y: 0}
+processes:
+  a: {start: 0, steps: [until: x > 0, tally: {woke: time}]}
+  b: {start: 0, steps: [until: y > 0, tally: {woke: time}]}
+  c:
+    start: 1
+    steps: [set: {x: 1, y: 1}, suspend: a, set: {y: 0}, wait: 1, set: {x: 0}, resume: a, wait: 7, set: {x: 1, y: 1}]
+---
+# An interrupt that comes once the condition holds takes effect at the next wait, or at once if it stops holding.
+# expect: passed.mean = 1
+# expect: passed.count = 1
+# expect: handled.count = 2
+# expect: handled.max = 1
+variables: {stock: 0}
+processes:
+  a:
+    start: 0
+    count: 2
+    steps: [until: stock > 0, set: {stock: 0}, tally: {passed: time}, wait: 5]
+    on_interrupt: [tally: {handled: time}, wait: 2]
+  b: {start: 1, steps: [set: {stock: 1}, interrupt: a]}
+---
+# A time that passes during a handler ends the wait after it. The handler may move one that has not.
+# expect: late.mean = 12
+# expect: moved.mean = 11
+# expect: left.mean = 7
+processes:
+  a: {start: 0, steps: [wait: {till: 10}, tally: {late: time}], on_interrupt: [wait: 9]}
+  b:
+    start: 0
+    steps: [wait: {till: 10}, tally: {moved: time}]
+    on_interrupt: [tally: {left: remaining}, set: {remaining: remaining + 1}, wait: 2]
+  c: {start: 3, steps: [interrupt: a, interrupt: b]}
+---
+# Every process reads what a schedule was last given, also by an index or through an equation, and waits by it.
+# The plant and the rates get it on the next tick.
+# expect: seen.mean = 26
+# expect: near.mean = 9 +- 1e-9
+# expect: low.mean = 4
+# expect: undone.mean = 5.75
+# expect: area.final = 30 +- 1e-9
+duration: 12
+init: none
+operators: [{id: sp, op: schedule, value: 0}, {id: load, op: schedule, value: 0}]
+environments:
+  cell: {count: 2, dt: 3, operators: [{id: s, op: schedule, value: 1}]}
+continuous: {x: {initial: 0, rate: 1}, area: {initial: 0, rate: load}}
+equations: {twice: 2 * sp}
+processes:
+  a:
+    start: 0.25
+    locals: {i: 1}
+    steps: [set: {sp: 9, "cell[i].s": 4}, wait: 2, set: {"cell[i].s": "2 * cell[i].s"}, spawn: b]
+  b: {locals: {i: 1}, steps: [tally: {seen: "twice + cell[i].s"}]}
+  c: {start: 0.25, steps: [until: x >= sp, tally: {near: time}]}
+  d: {start: 0.5, steps: [set: {load: 10}, until: load < 5, tally: {low: time}]}
+  e: {start: [3.5, 5.75], steps: [set: {load: 0}]}
+  f: {start: 5.5, steps: [set: {load: 10}, until: load < 5, tally: {undone: time}]}
