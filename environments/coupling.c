@@ -27,6 +27,12 @@ void orr_coupling_check(orr_run *run) {
     orr_run_fail_with(run, orr_engine_failure(run->engine, run->lane));
 }
 
+void orr_coupling_expose(orr_run *run) {
+    ORR_EACH(symbol, &run->model->plant->exposed)
+        run->timeline.cells.at[(*symbol)->cell] =
+            orr_engine_parameter(run->engine, run->lane, (*symbol)->index);
+}
+
 void orr_coupling_reset(orr_run *run) {
     const orr_plant_part *part = run->model->plant;
     orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
@@ -37,9 +43,7 @@ void orr_coupling_reset(orr_run *run) {
             orr_engine_set_parameter(run->engine, run->lane, setting->parameter, value);
         orr_run_fail_with(run, error);
     }
-    ORR_EACH(symbol, &part->exposed)
-        run->timeline.cells.at[(*symbol)->cell] =
-            orr_engine_parameter(run->engine, run->lane, (*symbol)->index);
+    orr_coupling_expose(run);
     orr_coupling_feed(run);
     orr_engine_initialise(run->engine, run->lane);
     orr_coupling_check(run);

@@ -5,6 +5,8 @@
 
 /* Gives the lane its keys, parameters, inputs and initial states. */
 void orr_coupling_reset(orr_run *run);
+/* Copies the parameters that expressions read to their cells. */
+void orr_coupling_expose(orr_run *run);
 /* Copies the cells that the plant reads to the lane. */
 void orr_coupling_feed(orr_run *run);
 /* Fails the run if its lane has failed. */

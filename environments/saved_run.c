@@ -1,6 +1,7 @@
 /* A run's saved form. Nothing in it is trusted: what can be derived is not saved, and the rest is checked. */
 #include "core/memory.h"
 #include "environments/agenda.h"
+#include "environments/coupling.h"
 #include "environments/steps/code.h"
 #include "environments/steps/steps.h"
 #include "environments/team.h"
@@ -73,8 +74,11 @@ static bool load_plant(orr_run *run, GVariant *saved, GError **error) {
     g_autoptr(GVariant) plant = g_variant_lookup_value(saved, "plant", NULL);
     if (!run->engine)
         return true;
-    return plant ? orr_engine_load_lane(run->engine, run->lane, plant, error)
-                 : orr_state_refuse("plant", error);
+    if (!(plant ? orr_engine_load_lane(run->engine, run->lane, plant, error)
+                : orr_state_refuse("plant", error)))
+        return false;
+    orr_coupling_expose(run); /* another release may have given fewer parameters a cell */
+    return true;
 }
 
 /* Nothing may be due in the past, and the plant is at the tick of the clock or has just done it. */

@@ -119,6 +119,23 @@ static bool add_rate(orr_coder *coder, const orr_spec *entry, GArray *rates) {
     return rate != ORR_NO_REF;
 }
 
+static bool has_set(const orr_coder *coder, const orr_symbol *symbol) {
+    for (unsigned i = 0; i < coder->emitted->len; i++)
+        ORR_EACH(pair, &((const orr_step *)coder->emitted->pdata[i])->pairs)
+            if (pair->target.symbol == symbol)
+                return true;
+    return false;
+}
+
+/* The solver ends work, and it sees a schedule's output. Where the process has just set one, that is stale.
+ */
+static orr_ref read_back(void *data, const orr_node *node, G_GNUC_UNUSED const orr_ref *args) {
+    const orr_coder *coder = data;
+    const orr_symbol *read = orr_loaded_symbol(coder->compiler->model, node);
+    return read && read->setting && has_set(coder, read) ? orr_symbol_value(coder->compiler, read->setting)
+                                                         : ORR_NO_REF;
+}
+
 void orr_step_work(orr_coder *coder) {
     orr_compiler *compiler = coder->compiler;
     g_autoptr(GArray) rates = g_array_new(false, false, sizeof(orr_work_rate));
@@ -126,6 +143,8 @@ void orr_step_work(orr_coder *coder) {
     const orr_spec *source = orr_coder_option(coder, "until");
     orr_ref until = orr_ir_as_bool(compiler->model->ir, orr_compile(compiler, &context, source));
     bool sound = !source || until != ORR_NO_REF;
+    if (until != ORR_NO_REF && compiler->model->plant)
+        orr_ir_import(compiler->model->ir, compiler->model->ir, &until, 1, read_back, coder, &until);
     ORR_SPEC_EACH(entry, orr_coder_option(coder, "rates"))
         sound &= add_rate(coder, entry, rates);
     const orr_work_rate *list = (const orr_work_rate *)(void *)rates->data;

@@ -8,10 +8,8 @@ typedef struct {
 } old_run;
 
 static const old_run old_runs[] = {
-    {"hourly_rate", "came", 103},
-    {"night_rota", "first_night", 1},
-    {"settled_warm_up", "sludge", 9},
-    {"waits_in_flight", "woke", 12},
+    {"hourly_rate", "came", 103},      {"night_rota", "first_night", 1}, {"settled_warm_up", "sludge", 9},
+    {"work_to_a_setpoint", "done", 9}, {"waits_in_flight", "woke", 12},
 };
 
 START_TEST(an_old_snapshot_goes_on_with_its_old_meaning) {

@@ -281,3 +281,10 @@ processes:
   d: {start: 0.5, steps: [set: {load: 10}, until: load < 5, tally: {low: time}]}
   e: {start: [3.5, 5.75], steps: [set: {load: 0}]}
   f: {start: 5.5, steps: [set: {load: 10}, until: load < 5, tally: {undone: time}]}
+---
+# Work ends at the setpoint that its process has just given, not at the one before.
+# expect: done.mean = 8.25 +- 1e-9
+duration: 12
+operators: [{id: sp, op: schedule, value: 0}]
+processes:
+  p: {start: 0.25, locals: {x: 1}, steps: [set: {sp: 9}, work: {rates: {x: 1}, until: x >= sp}, tally: {done: time}]}
