@@ -19,18 +19,10 @@ static void show_progress(G_GNUC_UNUSED void *data, double fraction) {
     orr_progress_show(&bar, fraction);
 }
 
-/* Setting a parameter that is swept takes it out of the sweep. */
-static bool assign(orr_spec *source, const char *assignment, GError **error) {
-    g_autofree char *name = g_strstrip(g_strndup(assignment, strcspn(assignment, "=")));
-    bool done = orr_scenario_set(source, assignment, error);
-    orr_spec_free(orr_spec_take(orr_spec_get(source, "sweep"), name));
-    return done;
-}
-
 static bool assign_all(orr_spec *source, const orr_options *options, GError **error) {
     bool done = true;
     for (char **assignment = options->assignments; assignment && *assignment; assignment++)
-        done &= assign(source, *assignment, error);
+        done &= orr_scenario_set(source, *assignment, error);
     return done;
 }
 
@@ -64,12 +56,12 @@ static orr_model *compile(orr_spec *source, GError **error) {
     g_autoptr(GError) problems = NULL;
     g_autoptr(orr_spec) sweep = orr_spec_copy(orr_spec_get(source, "sweep"));
     orr_model *model = orr_model_new(source, &problems);
-    ORR_SPEC_EACH(values, model ? NULL : sweep) {
+    ORR_SPEC_EACH(values, model || orr_spec_kind_of(sweep) != ORR_SPEC_MAP ? NULL : sweep) {
         g_autofree char *first =
             g_strconcat(orr_spec_key(values), "=", orr_spec_text(orr_spec_item(values, 0)), NULL);
         orr_scenario_set(source, first, NULL);
     }
-    if (!model && sweep)
+    if (!model && orr_spec_put(source, "sweep", g_steal_pointer(&sweep)))
         model = orr_model_new(source, NULL);
     orr_error_merge(error, model ? NULL : problems);
     return model;
@@ -106,7 +98,7 @@ static bool repeats_settings(const orr_options *options, const orr_experiment_fa
     bool same = orr_spec_equal(wanted, saved);
     for (char **assignment = options->assignments; !same && *assignment; assignment++) {
         g_autoptr(orr_spec) changed = orr_spec_copy(saved);
-        if (!assign(changed, *assignment, NULL) || !orr_spec_equal(changed, saved))
+        if (!orr_scenario_set(changed, *assignment, NULL) || !orr_spec_equal(changed, saved))
             refuse_change(options, "--set ", *assignment, error);
     }
     return same;

@@ -227,16 +227,32 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     }
 }
 
+/* Forcing a schedule, or letting it go, is logged as the change that its output shows. */
+static void show_force(orr_run *run, orr_trace *change) {
+    g_autofree char *name = g_strndup(change->target, strlen(change->target) - strlen(".force"));
+    const orr_symbol *schedule = g_hash_table_lookup(run->model->by_name, name);
+    if (!schedule || !schedule->setting)
+        return;
+    double own = value_held(run, schedule->setting);
+    change->target = schedule->name;
+    change->before = isnan(change->before) ? own : change->before;
+    change->value = isnan(change->value) ? own : change->value;
+}
+
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin) {
-    if (run->timeline.tracer)
-        orr_timeline_trace(&run->timeline, (orr_trace){.kind = over > 0 ? "ramp" : "step",
-                                                       .target = target->name,
-                                                       .value = outcome(run, assigned(target), action, value),
-                                                       .before = value_held(run, assigned(target)),
-                                                       .origin = origin,
-                                                       .unit = -1,
-                                                       .text = ""});
+    if (run->timeline.tracer) {
+        orr_trace change = {.kind = over > 0 ? "ramp" : "step",
+                            .target = target->name,
+                            .value = outcome(run, assigned(target), action, value),
+                            .before = value_held(run, assigned(target)),
+                            .origin = origin,
+                            .unit = -1,
+                            .text = ""};
+        if (target->kind == ORR_SYMBOL_SETTING && g_str_has_suffix(target->name, ".force"))
+            show_force(run, &change);
+        orr_timeline_trace(&run->timeline, change);
+    }
     orr_run_assign(run, target, action, value, over);
 }
 

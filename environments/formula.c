@@ -52,8 +52,10 @@ static orr_ref resolve_value(void *data, const char *name) {
     if (g_str_equal(name, "time"))
         return orr_ir_load(ir, ORR_SPACE_CELL, 0);
     orr_symbol *symbol = find(self, name);
-    if (!symbol)
-        return ORR_NO_REF;
+    if (!symbol) /* an alias that leads nowhere is reported where it is written */
+        return orr_model_is_broken_alias(self->compiler->model, self->context->scope, name)
+                   ? orr_ir_constant(ir, 1)
+                   : ORR_NO_REF;
     orr_ref value = orr_symbol_value(self->compiler, symbol);
     if (symbol->kind == ORR_SYMBOL_EQUATION &&
         (!self->heaviest || symbol->bulk.weight > self->heaviest->bulk.weight))

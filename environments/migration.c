@@ -1,7 +1,10 @@
 /* Each rewrite spells out, in today's keys, a default or a reading that an older release had. */
 #include "environments/migration.h"
 
-#include "environments/scenario/tree.h"
+#include "environments/scenario/expansion.h"
+#include "environments/scenario/yaml_reader.h"
+
+#include <string.h>
 
 typedef struct {
     uint32_t format; /* the last that needs it */
@@ -46,11 +49,90 @@ static void settle_after_hand_over(orr_spec *environment, G_GNUC_UNUSED bool is_
         orr_spec_set(coarse, "settle", "true");
 }
 
+/* Ports and sources always held between ticks, and options were pasted as text. */
+static void spell_out_templates(orr_spec *environment, bool is_top) {
+    if (!is_top)
+        return;
+    orr_spec_set(environment, "sampled", "true");
+    orr_spec_set(environment, "verbatim", "true");
+}
+
+/* A regime won over a value that was set or swept under another name, as it still does if it was set itself.
+ */
+static void let_regimes_win(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    ORR_SPEC_EACH(regime, orr_spec_get(environment, "regimes")) {
+        ORR_SPEC_EACH(value, regime) {
+            orr_place place = orr_spec_place(value);
+            place.file = ORR_SET_PREFIX "regimes";
+            orr_spec_locate(value, place, orr_spec_key_place(value));
+        }
+    }
+}
+
+/* A dead time that was set kept this much history, and could be set beyond it. */
+static void spell_out_histories(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    static const char *const sections[] = {"operators", "custom"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        ORR_SPEC_EACH(block, orr_spec_get(environment, sections[i])) {
+            const orr_spec *op = orr_spec_get(block, "op");
+            const char *theta = orr_tree_text(block, "theta");
+            if ((orr_tree_says(op, "delay") || orr_tree_says(op, "fopdt")) && orr_is_literal(theta) &&
+                !orr_spec_get(block, "max_delay") && !orr_spec_get(block, "period"))
+                orr_tree_printf(block, "max_delay", "max(4 * (%s), 1024 * (${dt}))", theta);
+        }
+    }
+}
+
+/* What has changed in process@1, as templates that extend those of the same name. */
+static const char first_library[] =
+    "control_loop: &loop\n"
+    "  task_kinds:\n"
+    "    stop:\n"
+    "      locals: {duration: }\n"
+    "      adds: {variables: {_stops: 0, _mode: 0, _man_out: 0}}\n"
+    "      steps:\n"
+    "        - {if: _stops == 0, then: [set: {_mode: mode.value, _man_out: man_out.value}]}\n"
+    "        - set: {_stops: _stops + 1, mode: MAN, man_out: 0}\n"
+    "        - wait: duration\n"
+    "        - set: {_stops: _stops - 1}\n"
+    "        - {if: _stops == 0, then: [set: {mode: _mode, man_out: _man_out}]}\n"
+    "instrument: &sensor\n"
+    "  task_kinds:\n"
+    "    remove_sensor:\n"
+    "      locals: {duration: inf}\n"
+    "      adds: &removal {variables: {_back: 0}}\n"
+    "      steps:\n"
+    "        - set: {installed: 0, _back: 'max(_back, time + duration)'}\n"
+    "        - if: duration < inf\n"
+    "          then: [wait: duration, {if: time >= _back * (1 - 1e-12), then: [set: {installed: 1}]}]\n"
+    "    install_sensor: {adds: *removal, steps: [set: {installed: 1, _back: 0}]}\n"
+    "mixer: {options: {max_transit: 6h}}\n"
+    "reactor: {<<: *loop, options: {max_residence: 6h}}\n"
+    "<<: {lag_loop: *loop, flow_loop: *loop, level_loop: *loop, heating_loop: *loop, temperature_loop: "
+    "*loop,\n"
+    "  heat_exchanger: *loop, thermocouple: *sensor, magnetic_flowmeter: *sensor, radar_level: *sensor,\n"
+    "  online_analyzer: *sensor, lab: *sensor}\n";
+
+static void restore_library(orr_spec *environment, bool is_top) {
+    g_autoptr(orr_spec) changes =
+        is_top ? orr_yaml_read(first_library, strlen(first_library), NULL, NULL) : NULL;
+    ORR_SPEC_EACH(old, changes) {
+        const char *name = orr_spec_key(old);
+        orr_spec *templates = orr_spec_map(environment, "templates");
+        const orr_spec *own = orr_spec_get(templates, name);
+        if (own && !orr_tree_says(orr_spec_get(own, "extends"), name))
+            continue;
+        orr_spec *merged = orr_tree_at(orr_spec_copy(old), own);
+        orr_spec_set(merged, "extends", name);
+        orr_tree_merge(merged, own, NULL);
+        orr_spec_put(templates, name, merged);
+    }
+}
+
 static const migration migrations[] = {
-    {1, spell_out_tables},
-    {1, spell_out_capacities},
-    {1, settle_after_hand_over},
-    {0},
+    {1, spell_out_tables},    {1, spell_out_templates}, {1, let_regimes_win},
+    {1, spell_out_histories}, {1, restore_library},
+    {1, spell_out_capacities}, {1, settle_after_hand_over},
 };
 
 static void apply(const migration *step, orr_spec *environment, bool is_top) {
@@ -72,7 +154,7 @@ static void apply(const migration *step, orr_spec *environment, bool is_top) {
 }
 
 void orr_migrate_scenario(orr_spec *scenario, uint32_t format) {
-    for (const migration *step = migrations; step->rewrite; step++)
+    for (const migration *step = migrations; step < migrations + G_N_ELEMENTS(migrations); step++)
         if (format <= step->format)
             apply(step, scenario, true);
 }

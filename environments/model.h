@@ -154,6 +154,8 @@ bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *na
                           orr_place place, GError **error);
 /* The scope that it is found from, which for an alias is not the symbol's own; or ORR_NO_INDEX. */
 uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name);
+/* Whether `name` is an alias that leads nowhere, which orr_check_aliases() reports. */
+bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name);
 
 struct orr_compiler {
     orr_model *model;

@@ -211,7 +211,8 @@ static orr_plan *plan_signals(const orr_model *model) {
 void orr_plant_lower(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     orr_plant_part *part = model->plant;
-    if (!part || !(part->graph = orr_diagram_lower(part->diagram, (orr_lowering){0}, compiler->error)))
+    orr_lowering how = {.span = model->facts.duration + model->burn_in};
+    if (!part || !(part->graph = orr_diagram_lower(part->diagram, how, compiler->error)))
         return;
     for (uint32_t i = 0; i < part->settings.length; i++)
         check_setting(compiler, &part->settings.at[i], &part->graph->parameters.at[i]);

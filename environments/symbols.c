@@ -88,6 +88,10 @@ uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name
     return scope;
 }
 
+bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name) {
+    return orr_model_home(model, scope, name) != ORR_NO_INDEX && !orr_model_find(model, scope, name);
+}
+
 static bool is_free(orr_compiler *compiler, const char *full, const orr_spec *spec) {
     orr_place place = orr_spec_key_place(spec);
     const orr_symbol *other = g_hash_table_lookup(compiler->model->by_name, full);

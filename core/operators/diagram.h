@@ -73,6 +73,8 @@ typedef struct {
     bool settling;
     /* If not 0, a longer tick, to which every period is rounded up. */
     double coarse_dt;
+    /* If not 0, the longest that a run lasts, with its burn-in. */
+    double span;
 } orr_lowering;
 
 /* Every operator must have been read without error. Fails on a cycle of same-step dependencies. The

@@ -1,10 +1,16 @@
 /* Lags, integrators and dead times. */
 #include "core/operators/builder.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <orrery/limits.h>
 
-/* How far back a dead time that the scenario changes can reach, unless it has a `max_delay`. */
-#define SPARE_HISTORY "max(4 * written, 1024 * h)"
+/* The history of a dead time that the scenario changes, unless it has a `max_delay`: the whole run, up to
+ * 512 kB. A hand-over's past is not flat, so a short run keeps some more. */
+#define SPARE_HISTORY "max(4 * written, clip(span + h, 1024 * h, 65534 * h))"
+
+enum {
+    DEFAULT_PARCELS = 4096
+}; /* of a plug flow with no `max_delay`, which thins them rather than lose any */
 
 #define GAIN ORR_NUMBER("K", 0, "1", "the gain")
 #define TIME_CONSTANT ORR_NEEDED("tau", ORR_KEY_NONNEGATIVE | ORR_KEY_INFINITE, "the time constant")
@@ -68,8 +74,8 @@ static bool check_dead_time(orr_diagram *diagram, orr_block *block, GError **err
     double max_delay = orr_block_constant(diagram, block, "max_delay");
     if (theta.count && diagram->settings.at[theta.first].value.kind == ORR_VALUE_LIVE && isnan(max_delay))
         return orr_block_error(block, "theta", error, "a dead time that follows a signal needs `max_delay`");
-    double steps =
-        fmax(orr_block_constant(diagram, block, "theta"), max_delay) / (block->turn.period * diagram->dt);
+    double steps = fmax(orr_block_constant(diagram, block, "theta"), isinf(max_delay) ? 0 : max_delay) /
+                   (block->turn.period * diagram->dt);
     return !(steps > ORR_MAX_DELAY_STEPS - 2) ||
            orr_block_error(block, NULL, error,
                            "its dead time is %g steps, and at most %d are allowed; give it a "
@@ -116,9 +122,18 @@ static bool delay_by_theta(orr_builder *b, const char *initial, bool at_least_a_
     }
     theta->hi = (ORR_MAX_DELAY_STEPS - 2) * b->h;
     orr_bind(b, "written", orr_ir_constant(b->ir, fmin(theta->value, theta->hi / 4)));
-    if (!bounded)
-        orr_let(b, "max_delay", orr_build_will_be_set(b, "theta") ? SPARE_HISTORY : "0");
-    return delay_input(b, "max(theta, max_delay)", initial, at_least_a_step);
+    if (bounded)
+        return delay_input(b, "max(theta, max_delay)", initial, at_least_a_step);
+    if (b->settling || !orr_build_will_be_set(b, "theta"))
+        return delay_input(b, "theta", initial, at_least_a_step);
+    double history = 0;
+    orr_bind(b, "span", orr_ir_constant(b->ir, b->span));
+    orr_ir_is_constant(b->ir, orr_let(b, "history", SPARE_HISTORY), &history);
+    if (history < b->span) { /* a longer one would ask for what is forgotten */
+        theta->hi = fmax(history, theta->value);
+        theta->remedy = "give the operator a longer `max_delay`";
+    }
+    return delay_input(b, "max(theta, history)", initial, at_least_a_step);
 }
 
 #define INTERPOLATED "if(part == 0, newer, newer + part * (older - newer))"
@@ -153,7 +168,7 @@ static void build_fopdt(orr_builder *b) {
 static const orr_key plug_flow_keys[] = {
     ORR_PORTS(ORR_NEEDED("u", 0, "what enters"), ORR_NUMBER("rate", 0, "1", "the throughput per second")),
     ORR_NEEDED("capacity", ORR_KEY_NONNEGATIVE, "the throughput that it holds"),
-    ORR_NEEDED("max_delay", ORR_KEY_POSITIVE | ORR_KEY_FIXED,
+    ORR_NUMBER("max_delay", ORR_KEY_POSITIVE | ORR_KEY_INFINITE | ORR_KEY_FIXED, "inf",
                "the longest transit, not counting standstills"),
     INITIAL,
     {NULL},
@@ -168,6 +183,32 @@ typedef struct {
 } pipeline;
 
 enum { PIPE_HEADER = sizeof(pipeline) / sizeof(double) };
+
+/* The area that the profile gains or loses without the middle parcel. The edge of a gap must stay. */
+static double importance(struct parcel before, struct parcel middle, struct parcel after) {
+    if (isnan(before.value) && isnan(middle.value) && isnan(after.value))
+        return 0;
+    double area = fabs((middle.value - before.value) * (after.entered_at - before.entered_at) -
+                       (after.value - before.value) * (middle.entered_at - before.entered_at));
+    return isnan(area) ? INFINITY : area;
+}
+
+/* Frees a quarter of a full ring or more: of every second parcel, the half that matter least (Visvalingam and
+ * Whyatt, 1993). Steps and straight stretches of the profile stay as they were. */
+static void thin_out(pipeline *p) {
+    enum { CANDIDATES = DEFAULT_PARCELS / 2 - 1 };
+#define PARCEL(i) p->ring[((uint32_t)p->oldest + (i)) % DEFAULT_PARCELS]
+    double areas[CANDIDATES], ranked[CANDIDATES];
+    for (uint32_t i = 0; i < CANDIDATES; i++)
+        areas[i] = ranked[i] = importance(PARCEL(2 * i), PARCEL(2 * i + 1), PARCEL(2 * i + 2));
+    double median = gsl_stats_select(ranked, 1, CANDIDATES, CANDIDATES / 2);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < DEFAULT_PARCELS - 1; i++)
+        if (i % 2 == 0 || areas[i / 2] > median)
+            PARCEL(kept++) = PARCEL(i);
+    p->count = kept;
+#undef PARCEL
+}
 
 static void pass_plug(const orr_graph_call *call, const double *arguments, double *result, double *memory) {
     double entering = arguments[0], volume = arguments[1], capacity = arguments[2];
@@ -198,10 +239,21 @@ static void pass_plug(const orr_graph_call *call, const double *arguments, doubl
     *result = share > 0 ? first.value + share * (next.value - first.value) : first.value;
 }
 
+static void pass_plug_without_limit(const orr_graph_call *call, const double *arguments, double *result,
+                                    double *memory) {
+    pipeline *p = (pipeline *)memory;
+    if (p->count == DEFAULT_PARCELS - 1 && p->oldest >= 0 && p->oldest < DEFAULT_PARCELS)
+        thin_out(p);
+    pass_plug(call, arguments, result, memory);
+}
+
 static void build_plug_flow(orr_builder *b) {
+    double max_delay = orr_build_constant(b, "max_delay");
     orr_ref x = orr_build_state(b, "x", "initial");
     orr_output(b, "x");
     if (b->settling) { /* at a steady rate it is a dead time, of which the state is one step */
+        if (isinf(max_delay))
+            orr_bind(b, "max_delay", orr_ir_constant(b->ir, DEFAULT_PARCELS * b->h));
         orr_let(b, "theta",
                 "max(if(rate > 0 and capacity / rate < max_delay, capacity / rate, max_delay) - h, 0)");
         delay_input(b, "max_delay", "initial", false);
@@ -210,10 +262,11 @@ static void build_plug_flow(orr_builder *b) {
     }
     orr_ref arguments[] = {orr_formula_of(b, "u"), orr_formula_of(b, "rate * h"),
                            orr_formula_of(b, "capacity"), x};
-    uint32_t parcels = (uint32_t)ceil(orr_build_constant(b, "max_delay") / b->h * (1 - 1e-12)) + 1;
-    uint32_t result =
-        orr_build_call(b, (orr_graph_call){"pipe", pass_plug, NULL, arguments, G_N_ELEMENTS(arguments), 1,
-                                           PIPE_HEADER + 2 * parcels, true});
+    uint32_t parcels =
+        isinf(max_delay) ? DEFAULT_PARCELS : (uint32_t)ceil(max_delay / b->h * (1 - 1e-12)) + 1;
+    uint32_t result = orr_build_call(
+        b, (orr_graph_call){"pipe", isinf(max_delay) ? pass_plug_without_limit : pass_plug, NULL, arguments,
+                            G_N_ELEMENTS(arguments), 1, PIPE_HEADER + 2 * parcels, true});
     orr_build_next(b, x, orr_ir_load(b->ir, ORR_PLANT_SIGNAL, result));
 }
 

@@ -23,10 +23,8 @@ bool orr_graph_check_parameter(const orr_graph *graph, uint32_t parameter, doubl
     if (running && p->frozen)
         return orr_error_add(error, code, owner->place, "'%s' cannot be set: %s", p->name, p->frozen);
     g_autofree char *problem = orr_range_problem(p, value);
-    bool is_output = running && !isfinite(value) && g_str_has_suffix(p->name, ".value");
-    return !problem ||
-           orr_error_add(error, code, owner->place, "'%s' %s, and cannot be %g%s", p->name, problem, value,
-                         is_output ? "; give the operator `settable: [value]`" : "");
+    return !problem || orr_error_add(error, code, owner->place, "'%s' %s, and cannot be %g%s%s", p->name,
+                                     problem, value, p->remedy ? "; " : "", p->remedy ?: "");
 }
 
 static const char *kept_copy(orr_graph *graph, const char *name) {
@@ -96,8 +94,8 @@ static orr_graph *lower(const orr_diagram *diagram, orr_lowering how, bool *in_c
     }
     for (uint32_t i = 0; i < diagram->blocks.length; i++)
         orr_build_block(&(orr_builder){diagram, &diagram->blocks.at[i], graph, graph->ir, i,
-                                       orr_graph_turn(graph, i).period * graph->dt, how.settling,
-                                       in_cycle[i]});
+                                       orr_graph_turn(graph, i).period * graph->dt, how.settling, in_cycle[i],
+                                       how.span ?: INFINITY});
     orr_graph_refine(graph, how.settling);
     index_by_owner(graph);
     return orr_graph_order(graph, in_cycle, error) ? g_steal_pointer(&graph) : NULL;

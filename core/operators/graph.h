@@ -71,6 +71,7 @@ typedef struct {
     double lo, hi;      /* see orr_graph_check_parameter() */
     bool may_be_nan;    /* likewise */
     const char *frozen; /* why it cannot be set during a run, or NULL */
+    const char *remedy; /* how to widen its range, or NULL */
 } orr_graph_parameter;
 
 /* Derived from its owner's parameters, so evaluated only when one of those changes. It loads nothing

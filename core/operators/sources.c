@@ -3,10 +3,9 @@
 
 enum { HIGHEST_ORDER = 200 };
 
-static const orr_key value_keys[] = {
-    ORR_NUMBER("value", ORR_KEY_INFINITE | ORR_KEY_MISSING | ORR_KEY_TARGET, "0", "the output"),
-    {NULL},
-};
+#define VALUE ORR_NUMBER("value", ORR_KEY_INFINITE | ORR_KEY_MISSING | ORR_KEY_TARGET, "0", "the output")
+
+static const orr_key value_keys[] = {VALUE, {NULL}};
 
 static void build_value(orr_builder *b) {
     /* A value that stays finite spares everything downstream its tests for NaN. */
@@ -16,8 +15,24 @@ static void build_value(orr_builder *b) {
         value->lo = finite.lo;
         value->hi = finite.hi;
         value->may_be_nan = false;
+        value->remedy = "give the operator `settable: [value]`";
     }
     orr_output(b, "value");
+}
+
+static const orr_key schedule_keys[] = {
+    VALUE,
+    ORR_NUMBER("force", ORR_KEY_INFINITE | ORR_KEY_MISSING, "nan",
+               "unless it is NaN, the output in place of the value"),
+    {NULL},
+};
+
+static void build_schedule(orr_builder *b) {
+    double force = 0;
+    if (!orr_build_in(b, "force") || !orr_ir_is_constant(b->ir, orr_bound(b, "force"), &force) ||
+        !isnan(force))
+        orr_let(b, "value", "if(isnan(force), value, force)");
+    build_value(b);
 }
 
 static const orr_key clock_keys[] = {{NULL}};
@@ -120,7 +135,7 @@ static void build_ar(orr_builder *b) {
 
 const orr_block_type orr_source_types[] = {
     {"constant", "a fixed value", value_keys, build_value},
-    {"schedule", "a value that holds until an event sets it", value_keys, build_value},
+    {"schedule", "a value that holds until an event sets it", schedule_keys, build_schedule},
     {"expression", "any expression over names, in the same step", value_keys, build_value},
     {"clock", "the time; 0 while settling, negative in a burn-in", clock_keys, build_clock},
     {"ou", "an Ornstein-Uhlenbeck disturbance", ou_keys, build_ou},

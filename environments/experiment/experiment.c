@@ -17,7 +17,8 @@ orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_optio
 
 orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_options *options, GError **error) {
     g_autoptr(orr_experiment) self = orr_experiment_plan(model, options, NULL, NULL, error);
-    if (!self || !orr_ledger_fit(&self->ledger, &self->study, error))
+    if (!self || !orr_study_check_settings(&self->study, error) ||
+        !orr_ledger_fit(&self->ledger, &self->study, error))
         return NULL;
     orr_experiment_show(self);
     return g_steal_pointer(&self);

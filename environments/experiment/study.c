@@ -1,5 +1,6 @@
 #include "environments/experiment/study.h"
 #include "core/memory.h"
+#include "environments/scenario/effect.h"
 #include "environments/scenario/tree.h"
 #include <math.h>
 #include <orrery/expression.h>
@@ -347,6 +348,13 @@ bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_opt
     facts->results = listed(study->results.list, &facts->result_count);
     facts->drawn = listed(study->drawn.list, &facts->drawn_count);
     return true;
+}
+
+bool orr_study_check_settings(const orr_study *study, GError **error) {
+    g_autoptr(orr_effects) settings = orr_effects_new(study->model->source);
+    for (size_t i = 0; i < study->facts.point_count; i++)
+        orr_effects_try(settings, study->points[i].model->source);
+    return orr_effects_report(settings, error);
 }
 
 void orr_study_clear(orr_study *study) {

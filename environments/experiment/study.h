@@ -57,6 +57,8 @@ typedef struct {
  * parameters begin with the names given, if any, so that saved figures keep their places. */
 bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_options *options,
                     const char *const *results, const char *const *drawn, GError **error);
+/* Refuses each name that is set or swept, and has no effect at any point. */
+bool orr_study_check_settings(const orr_study *study, GError **error);
 void orr_study_clear(orr_study *study);
 /* The place of a name, or the length of the list. */
 size_t orr_name_union_find(const orr_name_union *names, const char *name);

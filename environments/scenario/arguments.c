@@ -36,7 +36,7 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
     } else if (g_str_equal(orr_spec_key(section), "ports")) {
         g_autofree char *parameter = g_strconcat(name, "_default", NULL);
         declare_from_parent(level, parameter, checked);
-        orr_spec_set(section, name, parameter);
+        orr_tree_at(orr_spec_set(section, name, parameter), value);
     } else {
         declare_from_parent(level, name, checked);
         orr_tree_remove(section, name);

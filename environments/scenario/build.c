@@ -23,6 +23,7 @@ void orr_level_free(orr_level *level) {
     g_ptr_array_unref(level->sources);
     orr_spec_free(level->words);
     orr_spec_free(level->degradations);
+    orr_spec_free(level->conditions);
     g_free(level);
 }
 
@@ -79,10 +80,16 @@ static bool add_source(orr_expansion *self, orr_level *level, const orr_spec *bo
     return self->weight <= ORR_MAX_SPEC_NODES;
 }
 
+static void note_condition(const orr_level *level, const orr_spec *text) {
+    if (level->conditions && orr_spec_text(text))
+        orr_tree_put_copy(level->conditions, NULL, text);
+}
+
 /* A condition that reads a drawn value is a problem, unless the part has an `otherwise`. */
 static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *part) {
     g_autoptr(orr_spec) when = orr_words_copy(self, level, orr_spec_get(part, "when"));
     double truth = 1;
+    note_condition(level, when);
     if (orr_spec_get(part, "otherwise") && orr_level_is_drawn(level, orr_spec_text(when)))
         return false;
     if (!orr_tree_is(when, ORR_SPEC_MAP))
@@ -90,6 +97,7 @@ static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *p
     ORR_SPEC_EACH(wanted, when) {
         orr_nearest nearest = {orr_spec_key(wanted)};
         const char *word = orr_tree_text(level->words, nearest.word);
+        note_condition(level, orr_spec_get(level->words, nearest.word));
         if (!word) {
             orr_tree_offer_keys(&nearest, level->words);
             orr_tree_unknown(self->error, orr_spec_key_place(wanted), &nearest, "unknown option '%s'",
@@ -126,7 +134,8 @@ static orr_level *new_level(orr_expansion *self, orr_level *parent, const char *
                          .path = parent ? orr_level_full_name(parent, name) : g_strdup(""),
                          .spec = orr_tree_at(orr_spec_new(), at),
                          .sources = g_ptr_array_new(),
-                         .words = orr_spec_new()};
+                         .words = orr_spec_new(),
+                         .conditions = self->probe ? orr_spec_new_list() : NULL};
     level->name = level->path + strlen(level->path) - strlen(name);
     if (parent) {
         const orr_spec *public = orr_spec_get(parent->spec, "public");

@@ -16,6 +16,7 @@ typedef struct orr_level {
     GPtrArray *sources;     /* the bodies that it was made from, where its definitions stay; later wins */
     orr_spec *words;        /* what its ${placeholders} stand for */
     orr_spec *degradations; /* the definitions of those that it has, by kind */
+    orr_spec *conditions;   /* under a probe: what its `parts` asked about */
     unsigned depth;
     bool hidden; /* nothing in it is recorded by default */
 } orr_level;
@@ -38,6 +39,14 @@ typedef struct {
     bool exported; /* a unit's name for one of its ports, such as <tag>.installed */
 } orr_driven;
 
+/* Stands where a value was set from outside, to see whether the model uses that value. */
+#define ORR_PROBE "_probe_"
+
+typedef struct {
+    bool has_effect;
+    char *obstacle; /* what keeps it from having any, if that is known */
+} orr_probe;
+
 typedef struct {
     GError **error;
     GPtrArray *levels; /* parents first */
@@ -46,9 +55,16 @@ typedef struct {
     GHashTable *process_names; /* full name -> how many generated processes asked for it */
     GHashTable *driven;        /* full name of a wired port or an exogenous target -> orr_driven */
     GPtrArray *kept;           /* of orr_spec, freed at the end */
+    GHashTable *inputs;        /* the full names of the operators that stand for ports and sources */
+    orr_probe *probe;          /* or NULL */
     size_t weight;
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
+
+/* expand.c */
+
+/* Expands a raw description that has ORR_PROBE in it, for the sake of the verdict. */
+void orr_expand_probed(const orr_spec *raw, orr_probe *probe);
 
 /* names.c */
 
@@ -75,12 +91,39 @@ bool orr_level_has_parameter(const orr_level *level, const char *name);
 bool orr_level_is_drawn(const orr_level *level, const char *text);
 /* Whether a constant, or a parameter that it reads, is written with a unit of time. */
 bool orr_level_has_unit(const orr_level *level, const char *text);
+/* Whether text calls a distribution. */
+bool orr_has_draw(const char *text);
+/* Whether a letter can be part of a name, other than '-' and a subscript. */
+bool orr_is_in_name(char letter);
 /* Whether text is a value that needs no names or draws. */
 bool orr_is_literal(const char *text);
 /* The first place where `text` has `name` by itself, and not as part of a longer one; or NULL. */
 const char *orr_name_in(const char *text, const char *name);
 /* Whether any text under `node` does. */
 bool orr_mentions(const orr_spec *node, const char *name);
+
+/* reach.c */
+
+/* The names that some expressions read, also through parameters, equations, aliases and ports. All the
+ * members of an array count as one. */
+typedef struct orr_reach orr_reach;
+
+orr_reach *orr_reach_new(const orr_expansion *expansion);
+void orr_reach_free(orr_reach *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_reach, orr_reach_free)
+/* Adds an expression, which may be NULL. Returns whether it names anything that changes during a run. */
+bool orr_reach_add(orr_reach *self, const orr_level *level, const char *text);
+bool orr_reach_has(const orr_reach *self, const orr_level *level, const char *name);
+
+/* exact.c */
+
+/* Takes the ports and sources that feed a rate out of the plant, where they would hold between ticks. */
+void orr_lower_exact_inputs(orr_expansion *self);
+
+/* effect.c */
+
+/* Looks for the probe in what the model uses, once the levels are plain. */
+void orr_follow_probe(orr_expansion *self);
 
 /* words.c */
 
@@ -123,6 +166,9 @@ const orr_spec *orr_library_templates(void);
 
 /* override.c */
 
+/* The start of the `file` in the place of a value that orr_scenario_set() gave. Its name follows. */
+#define ORR_SET_PREFIX "--set "
+bool orr_was_set(const orr_spec *value);
 /* Gives a continuous variable's entry its `guess`, or else its `initial`. */
 bool orr_override_start(orr_spec *continuous, const orr_spec *value);
 /* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */

@@ -2,6 +2,7 @@
 #include "expansion.h"
 
 #include <math.h>
+#include <orrery/describe.h>
 #include <orrery/expression.h>
 #include <string.h>
 
@@ -157,15 +158,31 @@ bool orr_is_literal(const char *text) {
     return orr_level_constant(NULL, text, &(double){0});
 }
 
-static bool is_in_name(char letter) {
+bool orr_is_in_name(char letter) {
     return g_ascii_isalnum(letter) || letter & 0x80 || letter == '_' || letter == '.';
 }
 
 const char *orr_name_in(const char *text, const char *name) {
     for (const char *at = text; at && *name && (at = strstr(at, name)); at++)
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]) && at[strlen(name)] != '(')
+        if ((at == text || !orr_is_in_name(at[-1])) && !orr_is_in_name(at[strlen(name)]) &&
+            at[strlen(name)] != '(')
             return at;
     return NULL;
+}
+
+static bool calls(const char *text, const char *name) {
+    for (const char *at = text; (at = strstr(at, name)); at++)
+        if ((at == text || !orr_is_in_name(at[-1])) &&
+            at[strlen(name) + strspn(at + strlen(name), " ")] == '(')
+            return true;
+    return false;
+}
+
+bool orr_has_draw(const char *text) {
+    for (const orr_key *distribution = orr_distribution_keys(); distribution->name; distribution++)
+        if (calls(text, distribution->name))
+            return true;
+    return calls(text, "empirical");
 }
 
 bool orr_mentions(const orr_spec *node, const char *name) {

@@ -118,13 +118,19 @@ static bool set_key(orr_spec *map, const orr_key *keys, const char *name, const 
     return orr_key_find(keys, name) && put(map, name, value);
 }
 
+static const char *past_aliases(const orr_spec *environment, const char *name) {
+    const orr_spec *aliases = orr_spec_get(environment, "aliases");
+    for (unsigned hops = 0; hops < ORR_MAX_NESTING && orr_tree_text(aliases, name); hops++)
+        name = orr_tree_text(aliases, name);
+    return name;
+}
+
 static bool set_declared(orr_spec *environment, const char *name, const orr_spec *value,
                          orr_nearest *nearest) {
-    const char *meaning = orr_tree_text(orr_spec_get(environment, "aliases"), name);
+    name = past_aliases(environment, name);
     if (orr_spec_get(orr_spec_get(environment, "ports"), name)) /* it may have a source of its own */
         set_block(environment, name, value, nearest);
-    return (meaning && set_block(environment, meaning, value, nearest)) ||
-           set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
+    return set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
            set_holder(environment, name, value) || set_in_child(environment, name, value, nearest);
 }
 
@@ -135,31 +141,38 @@ static bool mean_the_same(const char *a, const char *b) {
 }
 
 /* The starting regime has the last word on the values that it names. */
-static void set_in_regime(orr_spec *environment, const char *name, const orr_spec *value) {
+static bool set_in_regime(orr_spec *environment, const char *name, const orr_spec *value) {
     orr_spec *regime = orr_spec_get(orr_spec_get(environment, "regimes"),
                                     orr_starting_regime(orr_spec_get(environment, "plan")));
+    bool found = false;
     ORR_SPEC_EACH(target, orr_tree_is(regime, ORR_SPEC_MAP) ? regime : NULL)
-        if (mean_the_same(orr_spec_key(target), name))
+        if (mean_the_same(orr_spec_key(target), name)) {
             target = orr_tree_put_copy(regime, orr_spec_key(target), value);
+            found = true;
+        }
+    return found;
 }
 
-/* A port that follows a signal or a table has no value of its own. */
-static bool is_wired(const orr_spec *environment, const char *name) {
+/* The signal or the table that a port follows, so that it has no value of its own; or NULL. */
+static const orr_spec *leader_of(const orr_spec *environment, const char *name) {
+    const orr_spec *leader = NULL;
+    name = past_aliases(environment, name);
     ORR_SPEC_EACH(entry, orr_spec_get(environment, "exogenous"))
-        if (orr_tree_says(orr_spec_get(entry, "target"), name) &&
-            (orr_spec_get(entry, "from") || orr_spec_get(orr_spec_get(entry, "source"), "table")))
-            return true;
+        if (!leader && orr_tree_says(orr_spec_get(entry, "target"), name))
+            leader = orr_spec_get(entry, "from") ?: orr_spec_get(orr_spec_get(entry, "source"), "table");
     ORR_SPEC_EACH(unit, orr_spec_get(environment, "units"))
-        if (orr_spec_get(orr_spec_get(unit, "inputs"), after(name, orr_tree_text(unit, "id"))))
-            return true;
-    return false;
+        leader = leader ?: orr_spec_get(orr_spec_get(unit, "inputs"), after(name, orr_tree_text(unit, "id")));
+    ORR_SPEC_EACH(child, orr_spec_get(environment, "environments"))
+        if (!leader && after(name, orr_spec_key(child)))
+            leader = leader_of(child, after(name, orr_spec_key(child)));
+    return leader;
 }
 
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
-    if (is_wired(environment, name))
+    if (leader_of(environment, name))
         return false;
-    if (set_declared(environment, name, value, nearest)) {
-        set_in_regime(environment, name, value);
+    bool in_regime = set_in_regime(environment, name, value);
+    if (set_declared(environment, name, value, nearest) || in_regime) {
         /* Otherwise a coarse model would warm up another case than the one that is run. */
         orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
         if (coarse)
@@ -172,8 +185,12 @@ bool orr_override(orr_spec *environment, const char *name, const orr_spec *value
     return !named_a_child && set_key(environment, orr_scenario_keys(), name, value, nearest);
 }
 
+bool orr_was_set(const orr_spec *value) {
+    return g_str_has_prefix(orr_spec_place(value).file ?: "", ORR_SET_PREFIX);
+}
+
 static orr_spec *read_value(const char *name, const char *text, GError **error) {
-    g_autofree char *source = g_strconcat("--set ", name, NULL);
+    g_autofree char *source = g_strconcat(ORR_SET_PREFIX, name, NULL);
     if (*text == '[' || *text == '{')
         return orr_yaml_read(text, strlen(text), source, error);
     orr_spec *value = orr_spec_new_text(text);
@@ -189,10 +206,14 @@ bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
     g_autoptr(orr_spec) value = read_value(sides[0], sides[1], &problems);
     if (problems)
         return ORR_FAIL(error, NULL, "%s", problems->message);
+    const orr_spec *leader = leader_of(raw, sides[0]);
+    if (leader)
+        return ORR_FAIL(error, leader, "cannot set '%s': it follows '%s'", sides[0],
+                        orr_spec_text(leader) ?: "");
+    orr_tree_remove(orr_spec_get(raw, "sweep"), sides[0]);
     orr_nearest nearest = {sides[0]};
     return orr_override(raw, sides[0], value, &nearest) ||
-           orr_tree_unknown(
-               error, ORR_NOWHERE, &nearest,
-               "cannot set '%s': the scenario has no such parameter, variable, unwired port or key",
-               sides[0]);
+           orr_tree_unknown(error, ORR_NOWHERE, &nearest,
+                            "cannot set '%s': the scenario has no such parameter, variable, port or key",
+                            sides[0]);
 }

@@ -80,13 +80,18 @@ templates:
         locals: {duration: inf}
         adds: &removal {variables: {_back: 0}} # when the last of the removals that overlap ends
         steps:
-          - set: {installed: 0, _back: "max(_back, time + duration)"}
           - if: duration < inf
-            then: [wait: duration, {if: time >= _back * (1 - 1e-12), then: [set: {installed: 1}]}]
+            then:
+              - set: {installed.force: 0, _back: "max(_back, time + duration)"}
+              - wait: duration
+              - {if: time >= _back * (1 - 1e-12), then: [set: {installed.force: nan}]}
+            else: [set: {installed: 0}]
       install_sensor:
         note: the reading comes back
         adds: *removal
-        steps: [set: {installed: 1, _back: 0}]
+        steps:
+          - {if: time < _back, then: [set: {installed.force: nan}]}
+          - set: {installed: 1, _back: 0}
     degradation_kinds:
       sensor_drift:
         note: the reading drifts by rate % of the span a day
@@ -193,17 +198,15 @@ templates:
         note: ends the wear, and restores fs and fd
         steps: [set: {stiction.fs: fs, stiction.fd: fd}]
       stop:
-        note: MAN at 0 for the duration, then the mode that it had
+        note: MAN at 0 for the duration, then the mode that it had or was given meanwhile
         locals: {duration: }
-        adds: {variables: {_stops: 0, _mode: 0, _man_out: 0}}
+        adds: {variables: {_stops: 0}}
         steps:
-          - if: _stops == 0
-            then: [set: {_mode: mode.value, _man_out: man_out.value}]
-          - set: {_stops: _stops + 1, mode: MAN, man_out: 0}
+          - set: {_stops: _stops + 1, mode.force: MAN, man_out.force: 0}
           - wait: duration
           - set: {_stops: _stops - 1}
           - if: _stops == 0
-            then: [set: {mode: _mode, man_out: _man_out}]
+            then: [set: {mode.force: nan, man_out.force: nan}]
     degradation_kinds:
       valve_wear:
         note: fs grows by rate a day, and fd by half of that
@@ -350,7 +353,7 @@ templates:
       analyzer_tag: AT-${number}
       sensor: online_analyzer
       span: [0, 10]
-      max_transit: 6h
+      max_transit: inf
     choices: {analyzer: [true, false, yes, no]}
     parameters: {volume: 2}
     ports: {flow_a: 10, flow_b: 10, prop_a: 1, prop_b: 3}
@@ -384,7 +387,7 @@ templates:
   # A temperature loop whose product has a quality that a lab measures. Flows are per hour.
   reactor:
     extends: temperature_loop
-    options: {lab_tag: "AT-${number}", lab_span: [0, 10], max_residence: 6h}
+    options: {lab_tag: "AT-${number}", lab_span: [0, 10], max_residence: inf}
     parameters:
       q_ref: 2
       E_R: 5000

@@ -34,25 +34,45 @@ static char *as_name(const char *text) {
 }
 
 /* A value that is not literal becomes a parameter: it is drawn once per run, and a sweep can reach it. */
-static char *value_text(const planner *self, const orr_spec *process, const orr_spec *value) {
+static char *value_text(orr_level *level, const char *owner, const char *target, const orr_spec *value) {
     if (orr_is_literal(orr_spec_text(value)))
         return g_strdup(orr_spec_text(value));
-    g_autofree char *name = g_strconcat(orr_spec_key(process), ".", orr_spec_key(value), NULL);
-    orr_tree_put_copy(orr_spec_map(self->level->spec, "parameters"), name, value);
-    return orr_level_full_name(self->level, name);
+    g_autofree char *name = g_strconcat(owner, ".", target, NULL);
+    orr_tree_put_copy(orr_spec_map(level->spec, "parameters"), name, value);
+    return orr_level_full_name(level, name);
 }
 
-/* Writes the value into the target's declaration, so that the plant settles on it. A target that is unknown
- * is reported when the regime's process is compiled. */
-static void start_from(const planner *self, const char *target, const char *value, const orr_spec *at) {
+/* Where a target gets its first value. */
+typedef struct {
+    const orr_declared *found; /* NULL if it is unknown, which is reported when the regime is compiled */
+    const char *key;           /* of an operator */
+} origin;
+
+static origin origin_of(const planner *self, const char *target) {
     orr_level *level = self->level;
     const orr_declared *found = orr_level_resolve(self->expansion, &level, &target);
-    const char *key = "value", *dot = strrchr(target, '.');
-    if (!found && dot) {
-        g_autofree char *block = g_strndup(target, (size_t)(dot - target));
-        found = orr_level_find(self->expansion->declared, level, block);
-        key = dot + 1;
-    }
+    const char *dot = strrchr(target, '.');
+    if (found || !dot)
+        return (origin){found, "value"};
+    g_autofree char *block = g_strndup(target, (size_t)(dot - target));
+    return (origin){orr_level_find(self->expansion->declared, level, block), dot + 1};
+}
+
+/* What was set from outside for the target, under whichever of its names; or NULL. */
+static const orr_spec *setting_at(origin at) {
+    if (!at.found || orr_was_set(at.found->level->spec))
+        return NULL;
+    const orr_spec *node = at.found->node;
+    if (at.found->kind == ORR_DECLARED_OPERATOR)
+        node = orr_spec_get(node, at.key);
+    else if (at.found->kind == ORR_DECLARED_CONTINUOUS)
+        node = orr_spec_get(node, "guess") ?: orr_spec_get(node, "initial");
+    return orr_spec_text(node) && orr_was_set(node) ? node : NULL;
+}
+
+/* Writes the value into the target's declaration, so that the plant settles on it. */
+static void start_from(const planner *self, origin start, const char *value, const orr_spec *at) {
+    const orr_declared *found = start.found;
     for (const orr_level *inner = found ? found->level : NULL; inner && inner != self->level;
          inner = inner->parent)
         if (orr_spec_get(orr_spec_get(inner->spec, "parameters"), value))
@@ -60,7 +80,7 @@ static void start_from(const planner *self, const char *target, const char *valu
                      inner->path);
     orr_spec *node = orr_tree_at(orr_spec_new_text(value), at);
     if (found && found->kind == ORR_DECLARED_OPERATOR) {
-        orr_tree_put_parameter(found->node, key, node);
+        orr_tree_put_parameter(found->node, start.key, node);
     } else if (found && found->kind == ORR_DECLARED_VARIABLE) {
         orr_spec_put(orr_spec_get(found->level->spec, "variables"), orr_spec_key(found->node), node);
         orr_level_declare(self->expansion, found->level, ORR_DECLARED_VARIABLE, node);
@@ -74,14 +94,19 @@ static void start_from(const planner *self, const char *target, const char *valu
 static void add_change(const planner *self, orr_spec *process, const orr_spec *value, bool is_start) {
     g_autofree char *target =
         orr_plan_target(self->expansion, self->level, orr_spec_key(value), orr_spec_key_place(value));
-    g_autofree char *text = value_text(self, process, value);
+    origin start = origin_of(self, target);
+    const orr_spec *setting = is_start && !orr_was_set(value) ? setting_at(start) : NULL;
+    g_autofree char *owner = setting ? g_strconcat("set.", self->level->path, orr_spec_key(process), NULL)
+                                     : g_strdup(orr_spec_key(process));
+    g_autofree char *text =
+        value_text(setting ? start.found->level : self->level, owner, orr_spec_key(value), setting ?: value);
     bool is_switch = g_str_has_suffix(target, ".mode") || g_str_has_suffix(target, ".installed") ||
                      g_strv_contains(orr_mode_names, orr_spec_text(value));
     orr_spec *ramp = orr_spec_add(orr_plan_step(orr_spec_get(process, "steps")), "ramp", "target", target,
                                   "to", text, "over", is_switch ? "0" : "_over", NULL);
     orr_spec_locate(ramp, orr_spec_key_place(value), ORR_NOWHERE);
     if (is_start)
-        start_from(self, target, text, value);
+        start_from(self, start, text, setting ?: value);
 }
 
 static void add_regime(const planner *self, const orr_spec *regime, bool is_start) {

@@ -51,6 +51,8 @@ static void add_forms(orr_spec *forms, const orr_key *key, unsigned shape) {
         orr_spec *choices = orr_spec_list(orr_spec_add(forms, NULL, NULL), "enum");
         for (const char *const *choice = key->choices; *choice; choice++)
             orr_spec_set(choices, NULL, *choice);
+        if (g_strv_contains(key->choices, "true"))
+            orr_spec_add(orr_spec_add(forms, NULL, "type", "boolean", NULL), "not", "const", "false", NULL);
         orr_spec_add(forms, NULL, "type", "string", "pattern", "\\$\\{", NULL);
     } else if (shape & (ORR_SHAPE_TEXT | ORR_SHAPE_EXPRESSION | ORR_SHAPE_FLAG)) {
         orr_spec_add(forms, NULL, "$ref", "#/definitions/scalar", NULL);

@@ -31,6 +31,18 @@ static orr_driven *find_driven(const orr_expansion *self, const orr_level *level
     return g_hash_table_lookup(self->driven, full_name);
 }
 
+/* A name becomes an alias, and any other expression an equation. */
+static void follow(orr_expansion *self, orr_level *level, const char *name, const orr_spec *signal) {
+    const char *text = orr_spec_text(signal);
+    bool is_name = !text || (!orr_is_literal(text) &&
+                             g_regex_match_simple("^(?!-)([^ +*/^()<>=\\[]|\\[[^]]*])+$", text, 0, 0));
+    if (is_name || orr_level_find(self->declared, level, text) || find_driven(self, level, name))
+        add_alias(self, level, name, orr_spec_copy(signal));
+    else
+        orr_tree_put_copy(orr_spec_map(level->spec, "equations"), name, signal);
+    note_driven(self, level, name, true);
+}
+
 static bool has_port(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
     const orr_spec *ports = orr_spec_get(level->spec, "ports");
     if (orr_spec_get(ports, name))
@@ -48,8 +60,7 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
         if (!has_port(self, level, orr_spec_key(signal), orr_spec_key_place(signal)) || before_first_member)
             continue;
         g_autofree char *port = g_strconcat(level->name, ".", orr_spec_key(signal), NULL);
-        add_alias(self, level->parent, port, orr_spec_copy(signal));
-        note_driven(self, level->parent, port, true);
+        follow(self, level->parent, port, signal);
         if (!orr_tree_lists(orr_spec_get(level->spec, "public"), orr_spec_key(signal)))
             orr_spec_set(label_of(level, orr_spec_key(signal)), "hidden", "true");
     }
@@ -59,6 +70,9 @@ static void add_source(orr_expansion *self, orr_level *level, const char *target
     orr_spec *block = orr_tree_put_copy(orr_spec_list(level->spec, "operators"), NULL, source);
     g_autoptr(orr_spec) kind = orr_spec_take(block, "kind");
     orr_spec_set(block, "id", target);
+    note_driven(self, level, target, false);
+    if (orr_tree_says(kind, "table") || orr_tree_says(kind, "constant"))
+        g_hash_table_add(self->inputs, orr_level_full_name(level, target));
     if (orr_tree_says(kind, "table")) {
         g_autoptr(orr_spec) table = orr_spec_take(block, "table");
         if (!table)
@@ -90,21 +104,28 @@ static void lower_exogenous(orr_expansion *self, orr_level *level, const orr_spe
     else if (source)
         add_source(self, level, target, source);
     else if (from)
-        add_alias(self, level, target, orr_spec_copy(from));
-    if (source || from)
-        note_driven(self, level, target, from);
+        follow(self, level, target, from);
     if (orr_spec_get(entry, "measured"))
         add_instrument(level, entry);
 }
 
 static void lower_port(orr_expansion *self, orr_level *level, const orr_spec *port) {
     g_autofree char *full_name = orr_level_full_name(level, orr_spec_key(port));
-    if (g_hash_table_contains(self->declared, full_name))
+    if (g_hash_table_contains(self->declared, full_name) || g_hash_table_contains(self->driven, full_name))
         return;
+    g_hash_table_add(self->inputs, g_steal_pointer(&full_name));
     orr_spec *schedule = orr_spec_add(orr_spec_list(level->spec, "operators"), NULL, "id", orr_spec_key(port),
                                       "op", "schedule", NULL);
     orr_tree_put_copy(orr_tree_at(schedule, port), "value", port);
     orr_level_declare(self, level, ORR_DECLARED_OPERATOR, schedule);
+}
+
+/* Lets a unit's tasks force the schedule that one of its ports stands for. */
+static void export_force(orr_expansion *self, orr_level *level, const char *port, const char *source) {
+    const orr_declared *found = orr_level_find(self->declared, level, source);
+    g_autofree char *name = g_strconcat(port, ".force", NULL), *force = g_strconcat(source, ".force", NULL);
+    if (found && orr_tree_says(orr_spec_get(found->node, "op"), "schedule"))
+        add_alias(self, level, name, orr_spec_new_text(force));
 }
 
 static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *export) {
@@ -113,6 +134,7 @@ static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *
     orr_driven *driven = find_driven(self, level->parent, orr_spec_key(export));
     if (driven && strchr(orr_spec_key(export), '.')) { /* the port then stands for its source */
         driven->exported = true;
+        export_force(self, level->parent, meaning, orr_spec_key(export));
         return add_alias(self, level->parent, meaning,
                          orr_tree_at(orr_spec_new_text(orr_spec_key(export)), level->spec));
     }
@@ -179,6 +201,9 @@ void orr_wire_targets(orr_expansion *self, orr_level *level) {
 }
 
 void orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
+    g_autofree char *forced =
+        name && g_str_has_suffix(name, ".force") ? g_strndup(name, strlen(name) - strlen(".force")) : NULL;
+    name = forced ?: name;
     const char *leader = orr_level_leader(self, level, name);
     if (leader)
         orr_error_add(self->error, ORR_ERROR_SCENARIO, place,

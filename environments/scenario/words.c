@@ -57,9 +57,33 @@ static orr_spec *value_of(orr_expansion *self, const orr_level *level, const cha
     return NULL;
 }
 
+static bool is_verbatim(const orr_level *level) {
+    while (level && !orr_spec_get(level->spec, "verbatim"))
+        level = level->parent;
+    return level && orr_tree_says(orr_spec_get(level->spec, "verbatim"), "true");
+}
+
+/* Whether an operator beside the placeholder would take only a part of its value, as in 2 * 1+2 or -3^2. A
+ * placeholder that touches a name or another placeholder is part of a word, and so may be one beside a
+ * hyphen. */
+static bool needs_brackets(const char *value, const char *start, const char *opening, const char *after) {
+    if (!strpbrk(value, "+-*/^<>= ") || !g_regex_match_simple("^[^*/^<>=!].*[^-+*/^<>= ]$", value, 0, 0))
+        return false;
+    if ((opening > start && (orr_is_in_name(opening[-1]) || opening[-1] == '}')) || orr_is_in_name(*after) ||
+        (*after && strchr("$[(", *after)))
+        return false;
+    const char *from = opening - start > 16 ? opening - 16 : start;
+    g_autofree char *before = g_strndup(from, (size_t)(opening - from)), *next = g_strndup(after, 16);
+    bool may_be_name = !strpbrk(value, "+*/^<>= ") && *value != '-';
+    return g_regex_match_simple(may_be_name ? "([*/^] *|[ (]- *|- +|^-)$" : "([-+*/^<>=]|\\b(and|or|not)) *$",
+                                before, G_REGEX_RAW, 0) ||
+           g_regex_match_simple(may_be_name ? "^ *[*/^]" : "^ *([-+*/^<>=]|!=|(and|or)\\b)", next,
+                                G_REGEX_RAW, 0);
+}
+
 static char *fill_text(orr_expansion *self, const orr_level *level, const char *text, const orr_spec *at) {
     GString *filled = g_string_new(NULL);
-    while (*text) {
+    for (const char *start = text; *text;) {
         size_t opening = g_str_has_prefix(text, "${") ? 2 : *text == '[';
         size_t length = opening ? strcspn(text + opening, opening == 2 ? "$}" : "$[]") : 0;
         if (!opening || text[opening + length] != (opening == 2 ? '}' : ']')) {
@@ -72,7 +96,10 @@ static char *fill_text(orr_expansion *self, const orr_level *level, const char *
             value = value_of(self, level, inside, at);
             if (value && !orr_spec_text(value))
                 ORR_FAIL(self->error, at, "${%s} is a list or a map, so it cannot be part of text", inside);
-            g_string_append(filled, orr_spec_text(value) ? orr_spec_text(value) : "0");
+            const char *word = orr_spec_text(value) ?: "0";
+            bool enclosed =
+                needs_brackets(word, start, text, text + opening + length + 1) && !is_verbatim(level);
+            g_string_append_printf(filled, enclosed ? "(%s)" : "%s", word);
         } else {
             value = strstr(inside, "index") ? new_constant(level, inside) : NULL;
             g_string_append_printf(filled, "[%s]", value ? orr_spec_text(value) : inside);
@@ -142,16 +169,53 @@ static void fill_section(orr_expansion *self, orr_level *level, const char *name
         orr_check_section(level->spec, name, self->error);
 }
 
+static bool is_plain_number(const char *text) {
+    return text && *text && orr_is_literal(text) &&
+           !g_regex_match_simple("[*/^(]|.(?<![\\d.][eE])[-+]", text, 0, 0);
+}
+
+/* A number is one value wherever it is written in: arithmetic is worked out, and a draw becomes a parameter.
+ */
+static orr_spec *one_value(orr_level *level, const char *name, const orr_spec *value) {
+    const char *text = orr_spec_text(value);
+    if (orr_tree_is(value, ORR_SPEC_LIST)) {
+        orr_spec *list = orr_tree_like(value);
+        ORR_SPEC_EACH(item, value) {
+            g_autofree char *item_name = g_strdup_printf("%s.%zu", name, orr_spec_length(list));
+            orr_spec_put(list, NULL, one_value(level, item_name, item));
+        }
+        return list;
+    }
+    if (text && orr_has_draw(text)) {
+        g_autofree char *parameter = g_strconcat("option.", name, NULL);
+        g_autofree char *full_name = orr_level_full_name(level, parameter);
+        orr_tree_put_copy(orr_spec_map(level->spec, "parameters"), parameter, value);
+        return orr_tree_at(orr_spec_new_text(full_name), value);
+    }
+    orr_spec *number = is_plain_number(text) ? NULL : new_constant(NULL, text);
+    return number ? orr_tree_at(number, value) : orr_spec_copy(value);
+}
+
+static void define_option(orr_expansion *self, orr_level *level, const orr_spec *option) {
+    const char *name = orr_spec_key(option);
+    const orr_spec *word = orr_spec_put(level->words, name, orr_words_copy(self, level, option));
+    const orr_spec *fallback = orr_level_definition(level, "options", name);
+    check_option(self, level, word);
+    if (is_plain_number(orr_spec_text(orr_spec_item(fallback, 0) ?: fallback)) && !is_verbatim(level))
+        orr_spec_put(level->words, name, one_value(level, name, word));
+}
+
 void orr_words_define(orr_expansion *self, orr_level *level) {
     if (level->parent)
         add_name_words(level);
     ORR_SPEC_EACH(option, orr_spec_get(level->spec, "options"))
         if (!orr_spec_get(level->words, orr_spec_key(option)))
-            check_option(
-                self, level,
-                orr_spec_put(level->words, orr_spec_key(option), orr_words_copy(self, level, option)));
+            define_option(self, level, option);
+    /* What copies a port's value was not itself set from outside, so it takes the place of its placeholder.
+     */
     ORR_SPEC_EACH(port, orr_spec_get(level->spec, "ports"))
-        orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port));
+        orr_spec_locate(orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port)),
+                        ORR_NOWHERE, ORR_NOWHERE);
     g_autoptr(orr_spec) dt = orr_words_copy(self, level, orr_spec_get(level->spec, "dt"));
     if (dt) /* as a number, since inner parameters may hide those that it reads */
         orr_spec_put(level->words, "dt", new_constant(level, orr_spec_text(dt)) ?: g_steal_pointer(&dt));

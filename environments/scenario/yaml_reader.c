@@ -170,6 +170,11 @@ static orr_spec *read_text(reader *self, const yaml_event_t *event, bool in_flow
     if (event->data.scalar.tag && *event->data.scalar.tag == '!')
         return fail(self, ORR_ERROR_SCENARIO, *place,
                     "a value cannot start with '!'; write 'not', or quote it");
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (tag && ((!text->len && plain_text(event) && g_strcmp0(tag, YAML_NULL_TAG) != 0) ||
+                g_str_has_suffix(tag, ":binary")))
+        return fail(self, ORR_ERROR_SCENARIO, *place,
+                    "YAML takes this for a tag, not a value; remove it, or quote it");
     if (!plain_text(event)) {
         /* Past the quote, or the `>` or `>-` and its line end, so that columns in an expression line up. */
         bool is_block = event->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE;
@@ -303,20 +308,25 @@ static orr_spec *read_document(reader *self) {
     return self->failed ? NULL : g_steal_pointer(&root);
 }
 
-/* Rewrites what libyaml refuses though it is valid: tabs on a line that is blank or a comment, and JSON's
- * escape of one character as a surrogate pair. */
+/* Rewrites what libyaml refuses though it is valid: tabs on a line that is blank or a comment, or before
+ * JSON, and JSON's escape of one character as a surrogate pair. */
 static GString *adapt(const char *bytes, size_t length) {
     GString *text = g_string_sized_new(length);
-    bool is_json = length && (*bytes == '{' || (length > 3 && memcmp(bytes, "\ufeff{", 4) == 0));
+    int done = length >= 3 && memcmp(bytes, "\ufeff", 3) == 0 ? 3 : 0;
+    size_t first = (size_t)done;
+    while (first < length && g_ascii_isspace(bytes[first]))
+        first++;
+    bool is_json = first < length && bytes[first] == '{';
+    for (; is_json && (size_t)done < first; done++)
+        g_string_append_c(text, bytes[done] == '\t' ? ' ' : bytes[done]);
     g_autoptr(GRegex) pattern = g_regex_new(
         is_json ? "\\\\\\\\(*SKIP)(*FAIL)|\\\\u(d[89ab][[:xdigit:]]{2})\\\\u(d[c-f][[:xdigit:]]{2})"
                 : "^ *\\t[ \\t]*+(?=#|$)",
         G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     gssize searched = memchr(bytes, 0, length) ? 0 : (gssize)length; /* UTF-16 is left alone */
-    int done = 0;
-    for (g_regex_match_full(pattern, bytes, searched, 0, 0, &match, NULL); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    for (g_regex_match_full(pattern, bytes, searched, MIN(done, (int)searched), 0, &match, NULL);
+         g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start = 0, from = done;
         g_match_info_fetch_pos(match, 0, &start, &done);
         g_string_append_len(text, bytes + from, start - from);

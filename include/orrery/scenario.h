@@ -13,7 +13,8 @@ ORR_API orr_spec *orr_scenario_parse(const char *text, const char *name, GError 
 
 /* Changes a raw description by "NAME=VALUE", where VALUE is an expression or YAML. NAME is a parameter,
  * a variable, a key such as `duration` or `solver.rtol`, `operator.parameter` or `resource.capacity`,
- * and may start with the name of a child or a unit. */
+ * and may start with the name of a child or a unit. A swept NAME leaves the sweep.
+ * orr_experiment_new() refuses a value that has no effect on the model. */
 ORR_API bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error);
 
 /* The plain description. Every problem is added to `error` and what was wrong is left out, so a result

@@ -32,9 +32,18 @@ def schema_errors(orrery: Command, scenarios: dict[str, str]) -> list[str]:
 
 def test_the_schema_accepts_good_scenarios(orrery: Command) -> None:
     cases = {path.name: path.read_text(encoding="utf-8") for path in ROOT.glob("tests/cases/*/*.yaml")}
+    cases["flags"] = "# expect\nprocesses: {p: {steps: [stop: true, exit: true]}}"
     assert not schema_errors(orrery, SCENARIOS | {name: text for name, text in cases.items() if "# expect" in text})
 
 
-@pytest.mark.parametrize("text", ["duratoin: 5", "resources: {desk: {capacty: 2}}", "operators: 3"])
+@pytest.mark.parametrize("text", ["duratoin: 5", "resources: {desk: {capacty: 2}}", "operators: 3",
+                                  "processes: {p: {steps: [stop: false]}}"])
 def test_the_schema_refuses_mistakes(orrery: Command, text: str) -> None:
     assert schema_errors(orrery, {"mistake": text})
+
+
+@pytest.mark.parametrize("shape", ["[s]", "[[s]]", "{s: {s: 1}}"])
+def test_the_command_survives_a_wrong_shape_under_each_key(orrery: Command, shape: str) -> None:
+    for key in json.loads(orrery("describe", "--schema").stdout)["properties"]:
+        file = orrery.write(f"{key}: {shape}\nno_such_key: 1")
+        assert orrery("check", file, status=1).stderr.startswith("model.yaml:"), key

@@ -52,6 +52,29 @@ START_TEST(a_dead_time_can_change) {
     assert_series(run, "live", k - fmin(k / 4, 6));
 }
 
+#define RAISED(duration, theta)                                                                              \
+    "duration: " duration "\ninit: none\noutput: {every: 1000}\n"                                            \
+    "operators: [{id: d, op: delay, theta: 2, inputs: {u: time}}]\n"                                         \
+    "interventions: [{at: 20000, target: d.theta, value: " theta "}]\n"
+
+START_TEST(a_dead_time_that_is_raised_has_its_history_or_asks_for_it) {
+    g_auto(plant_rows) run = run_plant(RAISED("40000", "30000"));
+    assert_series(run, "d", fmax(1000 * k - (k < 20 ? 2 : 30000), 0));
+    assert_refused(RAISED("1e6", "1e5"), "give the operator a longer `max_delay`");
+}
+
+START_TEST(plug_flow_has_no_longest_transit_of_its_own) {
+    g_auto(plant_rows) run =
+        run_plant("duration: 150000\ninit: none\noutput: {every: 997}\noperators:\n"
+                  "- {id: line, op: variable_delay, capacity: 50000, inputs: {u: time}}\n"
+                  "- {id: steps, op: variable_delay, capacity: 50000, inputs: {u: floor(time / 1000)}}\n"
+                  "- {id: wave, op: variable_delay, capacity: 50000, inputs: {u: sin(time / 2000)}}\n");
+    assert_series(run, "line", fmax(997 * k - 50000, 0));
+    assert_series(run, "steps", floor(fmax(997 * k - 50000, 0) / 1000));
+    for (size_t row = 0; row < run.count; row++)
+        assert_value(&run, "wave", row, sin(fmax(997 * (double)row - 50000, 0) / 2000), 1e-4);
+}
+
 START_TEST(a_drawn_dead_time_can_close_a_loop) {
     g_auto(plant_rows) run = run_plant("parameters: {wait: 'uniform(3, 3)'}\n" COLD
                                        "- {id: d, op: delay, theta: wait, inputs: {u: d + 1}}\n");
@@ -255,12 +278,14 @@ START_TEST(a_quantum_of_zero_can_be_set_from_c) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF(
-        "operators", lags_are_exact_at_any_step, a_lag_follows_a_change_of_tau, a_dead_time_can_change,
-        a_drawn_dead_time_can_close_a_loop, plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
-        algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact, pid_has_its_three_terms,
-        pid_modes_switch_without_a_bump, a_missing_reading_poisons_nothing, mistakes_are_explained,
-        a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
+    Suite *suite = SUITE_OF("operators", lags_are_exact_at_any_step, a_lag_follows_a_change_of_tau,
+                            a_dead_time_can_change, a_dead_time_that_is_raised_has_its_history_or_asks_for_it,
+                            plug_flow_has_no_longest_transit_of_its_own, a_drawn_dead_time_can_close_a_loop,
+                            plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
+                            algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact,
+                            pid_has_its_three_terms, pid_modes_switch_without_a_bump,
+                            a_missing_reading_poisons_nothing, mistakes_are_explained,
+                            a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
     TCase *tables = tcase_create("tables");
     tcase_add_loop_test(tables, dead_times_are_never_rounded, 0, 12);
     tcase_add_loop_test(tables, random_sources_are_stationary_from_the_start, 0, 3);

@@ -223,6 +223,44 @@ START_TEST(stops_that_overlap_or_touch_end_in_the_first_mode) {
     assert_at(env, 6 * HOUR, "TIC-1.mode", 1, 1e-12);
 }
 
+#define STOPPED "maintenance: [{task: stop, target: TIC-1, at: 2h, duration: 3h}]"
+#define REMOVED "maintenance: [{task: remove_sensor, target: TT-1, at: 2h, duration: 3h}]"
+#define REGIMES "regimes: {run: {TIC-1.mode: AUTO}, idle: {TIC-1.mode: MAN, TIC-1.man_out: 30}}\n"
+
+static const struct {
+    const char *text, *name;
+    double during, after;
+} changes_in_a_task[] = {
+    {HEATER_WITH(REGIMES "plan: {start: run, production: [{at: 3h, to: idle}], " STOPPED "}"), "TIC-1.mode",
+     0, 0},
+    {HEATER_WITH(REGIMES "plan: {start: run, production: [{at: 3h, to: idle}], " STOPPED "}"), "TV-1", 0, 30},
+    {HEATER_WITH(REGIMES "plan: {start: idle, production: [{at: 3h, to: run}], " STOPPED "}"), "TIC-1.mode",
+     0, 1},
+    {HEATER_WITH("interventions: [{at: 3h, target: TIC-1.mode, value: CAS}]\nplan: {" STOPPED "}"),
+     "TIC-1.mode", 0, 2},
+    {HEATER_WITH("continuous: {x: {rate: TIC-1.mode}}\nplan: {" STOPPED "}"), "x", 2 * HOUR, 3 * HOUR},
+    {HEATER_WITH("interventions: [{at: 3h, target: TT-1.installed, value: 0}]\nplan: {" REMOVED "}"),
+     "TT-1.installed", 0, 0},
+    {HEATER_WITH("exogenous: [{target: TT-1.installed, source: {kind: constant, value: 1}}]\nplan: {" REMOVED
+                 "}"),
+     "TT-1.installed", 0, 1},
+};
+
+START_TEST(a_change_during_a_task_shows_when_that_ends) {
+    g_autoptr(orr_env) env = started(changes_in_a_task[_i].text);
+    double margin = 1e-5 * MAX(changes_in_a_task[_i].after, 1);
+    assert_at(env, 4 * HOUR, changes_in_a_task[_i].name, changes_in_a_task[_i].during, margin);
+    assert_at(env, 6 * HOUR, changes_in_a_task[_i].name, changes_in_a_task[_i].after, margin);
+}
+
+START_TEST(a_slow_blend_takes_its_whole_transit) {
+    g_autoptr(orr_env) env =
+        started("dt: 10\nunits: [{id: M-1, template: mixer, flow_a: 0.01, flow_b: 0.01}]\n"
+                "interventions: [{at: 1h, target: M-1.prop_a, value: 5}]");
+    assert_at(env, 101 * HOUR - 20, "M-1.out", 2, 1e-9);
+    assert_at(env, 101 * HOUR + 20, "M-1.out", 4, 1e-9);
+}
+
 START_TEST(a_removed_sensor_reads_nothing_and_the_loop_holds) {
     g_autoptr(orr_env) env =
         started(HEATER_WITH("plan: {maintenance: [{task: remove_sensor, target: TT-1, at: 1h},\n"
@@ -303,6 +341,8 @@ Suite *test_suite(void) {
     add_each(tests, a_sensor_has_its_noise_and_quantum, sensors);
     add_each(tests, faults_ageing_and_tasks_have_their_effects, effects);
     tcase_add_test(tests, stops_that_overlap_or_touch_end_in_the_first_mode);
+    add_each(tests, a_change_during_a_task_shows_when_that_ends, changes_in_a_task);
+    tcase_add_test(tests, a_slow_blend_takes_its_whole_transit);
     tcase_add_test(tests, a_removed_sensor_reads_nothing_and_the_loop_holds);
     tcase_add_test(tests, a_loop_shows_its_public_signals_with_their_roles);
     tcase_add_test(tests, the_event_log_has_each_change_with_its_origin);

@@ -138,9 +138,9 @@ START_TEST(maintenance_by_state_queues_for_a_crew) {
     assert_at(env, 20 * HOUR, "line[1].TIC-1.fouled", 0.006, 1e-4);
 }
 
-#define SHIFT "interventions: [{at: 5, target: FIC-1.man_out, action: shift, value: 2}]\n"
+#define SHIFT "interventions: [{at: 5, target: FIC-1.stiction.fs, action: shift, value: 2}]\n"
 #define PRODUCTION "production: [{at: 5, to: b}]"
-#define STOP "maintenance: [{task: stop, target: FIC-1, at: 5, duration: 9}]"
+#define RENEWAL "maintenance: [{task: replace_valve, target: FIC-1, at: 5}]"
 
 static const struct {
     const char *text;
@@ -148,16 +148,17 @@ static const struct {
 } orders[] = {
     {"plan: {" PRODUCTION "}\n" SHIFT, 12},
     {SHIFT "plan: {" PRODUCTION "}", 10},
-    {"plan: {" PRODUCTION ", " STOP "}\n" SHIFT, 2},
-    {"plan: {" STOP ", " PRODUCTION "}\n" SHIFT, 12},
+    {"plan: {" PRODUCTION ", " RENEWAL "}\n" SHIFT, 2},
+    {"plan: {" RENEWAL ", " PRODUCTION "}\n" SHIFT, 12},
 };
 
 START_TEST(plans_and_interventions_with_one_time_apply_in_written_order) {
-    g_autofree char *text = g_strconcat("units: [{id: FIC-1, template: flow_loop, man_out: 1}]\n"
-                                        "regimes: {b: {FIC-1.man_out: 10}}\n",
-                                        orders[_i].text, NULL);
+    g_autofree char *text =
+        g_strconcat("units: [{id: FIC-1, template: flow_loop}]\n"
+                    "regimes: {b: {FIC-1.stiction.fs: 10}}\nequations: {seen: FIC-1.stiction.fs}\n",
+                    orders[_i].text, NULL);
     g_autoptr(orr_env) env = started(text);
-    assert_at(env, 5, "FIC-1.man_out", orders[_i].wanted, 1e-12);
+    assert_at(env, 5, "seen", orders[_i].wanted, 1e-12);
 }
 
 START_TEST(the_first_regime_starts_continuous_variables) {

@@ -6,6 +6,7 @@ static const char *const spellings[] = {
     "duration: 1h\nvariables: {on: 1, y: inf}\n",
     "\ufeffduration: 1h\r\nvariables:\r\n  on: 1\r\n  y: .inf\r\n",
     "{\n\t\"duration\": \"1h\",\n\t\"variables\":{\"on\":1, \"y\": \"inf\"},\n\t\"dt\": null\n}",
+    "\ufeff\n\t {\"duration\": \"1h\", \"variables\": {\"on\": !!int 1, \"y\": \"inf\"}}",
     "duration: 1h\r\n\t\r\nvariables:\n \t# two\n  on: 1\n  y: inf\n\t",
     "---\nduration: '1h' # long\nvariables: {<<: &both {on: 2, y: inf}, on: 1}\n---\n",
 };
@@ -19,9 +20,9 @@ START_TEST(every_spelling_reads_the_same) {
 }
 
 START_TEST(text_and_names_are_read_as_written) {
-    g_autoptr(orr_spec) raw =
-        orr_scenario_parse("{\"note\": \"\\uD83D\\ude00 \\\\ud83d\\\\ude00\", variables: {null: 1, True: 2}}",
-                           "test.json", NULL);
+    g_autoptr(orr_spec) raw = orr_scenario_parse(
+        " \n{\"note\": \"\\uD83D\\ude00 \\\\ud83d\\\\ude00\", variables: {null: 1, True: 2}}", "test.json",
+        NULL);
     assert_text_at(raw, "note", "\U0001F600 \\ud83d\\ude00");
     assert_text_at(raw, "variables/null", "1");
     assert_text_at(raw, "variables/True", "2");
@@ -59,6 +60,9 @@ static const refusal mistakes[] = {
     {"parameters: {a: {normal: {mean: 1, std: 2}}}", "{mean: 1, sd: 2}"},
     {"lanes: 2\nruns: 3", "keep one"},
     {"output: {start: 01/02/2024}", "day or the month"},
+    {"output: {start: '2024-01-31 08:00+25:00'}", "offset from UTC"},
+    {"dt: 1\nduration: !!x\n", "test.yaml:2:11: YAML takes this for a tag"},
+    {"duration: !!float\ndt: 1", "for a tag"},
     {"include: absent.yaml", "cannot read absent.yaml"},
 };
 

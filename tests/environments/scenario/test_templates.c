@@ -19,6 +19,31 @@ START_TEST(an_argument_is_read_in_the_scope_of_its_writer) {
     assert_text_at(plain, "environments/a/operators/feed/value", "feed_default");
 }
 
+static const char *const written_in[][3] = {
+    {"2*${n}", "n: 1+2", "2*3"},
+    {"${n}h", "n: 1+2", "3h"},
+    {"${n}^2", "n: -3", "(-3)^2"},
+    {"1/${n}", "n: k + 1", "1/(k + 1)"},
+    {"9-${n}", "n: k+1", "9-(k+1)"},
+    {"${n} - ${n}", "n: 'uniform(0, 1)'", "a.option.n - a.option.n"},
+    {"${span.1} * 2", "span: [0, 'normal(5, 1)']", "a.option.span.1 * 2"},
+    {"${word} * 2", "word: k-j", "(k-j) * 2"},
+    {"not ${word}", "word: k or j", "not (k or j)"},
+    {"${word}", "word: exponential(5)", "exponential(5)"},
+    {"AT-${word}.out", "word: 101-A", "AT-101-A.out"},
+    {"AT-${word}", "word: 101-2", "AT-101-2"},
+    {"k ${word} -1", "word: '>='", "k >= -1"},
+};
+
+START_TEST(an_option_is_written_in_as_one_value) {
+    g_autofree char *text =
+        g_strdup_printf("templates: {t: {options: {n: 1, span: [0, 1], word: ''}, variables: {v: '%s'}}}\n"
+                        "units: [{id: a, template: t, %s}]",
+                        written_in[_i][0], written_in[_i][1]);
+    g_autoptr(orr_spec) plain = expanded(text);
+    assert_text_at(plain, "environments/a/variables/v", written_in[_i][2]);
+}
+
 START_TEST(a_parameter_may_be_called_period) {
     g_autoptr(orr_spec) plain = expanded("templates: {wave: {parameters: {period: 1}}}\n"
                                          "units: [{id: a, template: wave, period: {uniform: [1, 2]}}]");
@@ -273,6 +298,7 @@ Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("templates", &tests);
     tcase_add_test(tests, an_argument_is_read_in_the_scope_of_its_writer);
+    add_each(tests, an_option_is_written_in_as_one_value, written_in);
     tcase_add_test(tests, a_parameter_may_be_called_period);
     tcase_add_test(tests, a_parameter_may_be_called_count);
     tcase_add_test(tests, a_count_may_read_the_parameter_that_it_hides);

@@ -1,0 +1,98 @@
+/* Ports and sources that feed a rate. As operators they would hold between ticks, so they become variables,
+ * whose steps and ramps are exact, or equations. */
+#include "expansion.h"
+
+typedef struct {
+    orr_expansion *expansion;
+    orr_reach *fed;  /* what rates read; NULL until one is met */
+    orr_reach *kept; /* what must stay an operator: a task forces it, or a rate in C lists it */
+} survey;
+
+static void note_use(const survey *self, orr_reach **reach, const orr_level *level, const char *text) {
+    if (!*reach)
+        *reach = orr_reach_new(self->expansion);
+    orr_reach_add(*reach, level, text);
+}
+
+static void survey_steps(survey *self, const orr_level *level, const orr_spec *node) {
+    ORR_SPEC_EACH(rate, orr_spec_get(orr_spec_get(node, "work"), "rates"))
+        note_use(self, &self->fed, level, orr_spec_text(rate));
+    const char *target = orr_spec_text(node) ? orr_spec_key(node) : NULL;
+    if (target && g_str_has_suffix(target, ".force"))
+        note_use(self, &self->kept, level, target);
+    ORR_SPEC_EACH(child, node)
+        survey_steps(self, level, child);
+}
+
+static void survey_level(survey *self, const orr_level *level) {
+    ORR_SPEC_EACH(variable, orr_spec_get(level->spec, "continuous")) {
+        note_use(self, &self->fed, level, orr_tree_text(variable, "rate"));
+        ORR_SPEC_EACH(name, orr_spec_get(variable, "reads"))
+            note_use(self, &self->kept, level, orr_spec_text(name));
+    }
+    survey_steps(self, level, orr_spec_get(level->spec, "processes"));
+    survey_steps(self, level, orr_spec_get(level->spec, "triggers"));
+}
+
+/* The root's `dt` is the plant's step, and asks for nothing else. */
+static bool is_sampled(const orr_level *level) {
+    const orr_spec *said = orr_spec_get(level->spec, "sampled");
+    if (said)
+        return orr_tree_says(said, "true");
+    return level->parent && (orr_spec_get(level->spec, "dt") || is_sampled(level->parent));
+}
+
+/* Whether an operator has no key, such as a period, that only an operator can have. */
+static bool is_bare(const orr_spec *block) {
+    static const char *const keys[] = {"id", "op", "value", "unit", "note", NULL};
+    ORR_SPEC_EACH(entry, block)
+        if (!g_strv_contains(keys, orr_spec_key(entry)))
+            return false;
+    return orr_tree_says(orr_spec_get(block, "op"), "schedule") ||
+           orr_tree_says(orr_spec_get(block, "op"), "expression");
+}
+
+static bool becomes_exact(const survey *self, const orr_level *level, const orr_spec *block) {
+    const char *id = orr_tree_text(block, "id") ?: "";
+    g_autofree char *full_name = orr_level_full_name(level, id);
+    return g_hash_table_contains(self->expansion->inputs, full_name) && orr_reach_has(self->fed, level, id) &&
+           !(self->kept && orr_reach_has(self->kept, level, id)) && is_bare(block) &&
+           !orr_spec_get(orr_spec_get(level->spec, "variables"), id) &&
+           !orr_spec_get(orr_spec_get(level->spec, "equations"), id);
+}
+
+/* `id.value` goes on naming it. */
+static void replace(const survey *self, orr_level *level, const orr_spec *block) {
+    const char *id = orr_tree_text(block, "id"), *value = orr_tree_text(block, "value") ?: "0";
+    const char *section = orr_reach_add(self->fed, level, value) ? "equations" : "variables";
+    orr_tree_at(orr_spec_set(orr_spec_map(level->spec, section), id, value),
+                orr_spec_get(block, "value") ?: block);
+    g_autofree char *setting = g_strconcat(id, ".value", NULL);
+    orr_spec_set(orr_spec_map(level->spec, "aliases"), setting, id);
+    orr_spec_add(orr_spec_map(level->spec, "labels"), setting, "hidden", "true", NULL);
+    ORR_SPEC_EACH(entry, block)
+        if (g_str_equal(orr_spec_key(entry), "unit") || g_str_equal(orr_spec_key(entry), "note"))
+            orr_tree_put_copy(orr_spec_map(orr_spec_map(level->spec, "labels"), id), orr_spec_key(entry),
+                              entry);
+}
+
+void orr_lower_exact_inputs(orr_expansion *expansion) {
+    survey self = {expansion};
+    for (unsigned i = 0; g_hash_table_size(expansion->inputs) && i < expansion->levels->len; i++)
+        survey_level(&self, expansion->levels->pdata[i]);
+    for (unsigned i = 0; self.fed && i < expansion->levels->len; i++) {
+        orr_level *level = expansion->levels->pdata[i];
+        orr_spec *operators = is_sampled(level) ? NULL : orr_spec_get(level->spec, "operators");
+        for (size_t k = 0; k < orr_spec_length(operators);) {
+            if (!becomes_exact(&self, level, orr_spec_item(operators, k))) {
+                k++;
+                continue;
+            }
+            orr_spec *block = orr_spec_take_item(operators, k);
+            g_ptr_array_add(expansion->kept, block);
+            replace(&self, level, block);
+        }
+    }
+    g_clear_pointer(&self.fed, orr_reach_free);
+    g_clear_pointer(&self.kept, orr_reach_free);
+}
