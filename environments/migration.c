@@ -49,8 +49,11 @@ static void settle_after_hand_over(orr_spec *environment, G_GNUC_UNUSED bool is_
         orr_spec_set(coarse, "settle", "true");
 }
 
-/* Ports and sources always held between ticks, and options were pasted as text. */
+/* A drawn condition counted as false, ports and sources held between ticks, and options were pasted. */
 static void spell_out_templates(orr_spec *environment, bool is_top) {
+    ORR_SPEC_EACH(part, orr_spec_get(environment, "parts"))
+        if (orr_spec_get(part, "otherwise"))
+            orr_spec_set(part, "otherwise_if_drawn", "true");
     if (!is_top)
         return;
     orr_spec_set(environment, "sampled", "true");

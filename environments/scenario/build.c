@@ -85,12 +85,14 @@ static void note_condition(const orr_level *level, const orr_spec *text) {
         orr_tree_put_copy(level->conditions, NULL, text);
 }
 
-/* A condition that reads a drawn value is a problem, unless the part has an `otherwise`. */
+/* A condition that reads a drawn value is a problem, unless the part says that its `otherwise` then serves.
+ */
 static bool holds(orr_expansion *self, const orr_level *level, const orr_spec *part) {
     g_autoptr(orr_spec) when = orr_words_copy(self, level, orr_spec_get(part, "when"));
     double truth = 1;
     note_condition(level, when);
-    if (orr_spec_get(part, "otherwise") && orr_level_is_drawn(level, orr_spec_text(when)))
+    if (orr_tree_says(orr_spec_get(part, "otherwise_if_drawn"), "true") &&
+        orr_level_is_drawn(level, orr_spec_text(when)))
         return false;
     if (!orr_tree_is(when, ORR_SPEC_MAP))
         return orr_level_require_constant(self, level, when, &truth) && truth != 0;

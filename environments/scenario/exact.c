@@ -2,6 +2,8 @@
  * whose steps and ramps are exact, or equations. */
 #include "expansion.h"
 
+#include <string.h>
+
 typedef struct {
     orr_expansion *expansion;
     orr_reach *fed;  /* what rates read; NULL until one is met */
@@ -55,9 +57,12 @@ static bool is_bare(const orr_spec *block) {
 static bool becomes_exact(const survey *self, const orr_level *level, const orr_spec *block) {
     const char *id = orr_tree_text(block, "id") ?: "";
     g_autofree char *full_name = orr_level_full_name(level, id);
-    return g_hash_table_contains(self->expansion->inputs, full_name) && orr_reach_has(self->fed, level, id) &&
-           !(self->kept && orr_reach_has(self->kept, level, id)) && is_bare(block) &&
-           !orr_spec_get(orr_spec_get(level->spec, "variables"), id) &&
+    g_autofree char *path =
+        g_strndup(full_name, (size_t)((strrchr(full_name, '.') ?: full_name) - full_name));
+    const orr_level *owner = g_hash_table_lookup(self->expansion->level_by_path, path); /* of a driven port */
+    return g_hash_table_contains(self->expansion->inputs, full_name) && !is_sampled(owner ?: level) &&
+           orr_reach_has(self->fed, level, id) && !(self->kept && orr_reach_has(self->kept, level, id)) &&
+           is_bare(block) && !orr_spec_get(orr_spec_get(level->spec, "variables"), id) &&
            !orr_spec_get(orr_spec_get(level->spec, "equations"), id);
 }
 
@@ -82,7 +87,7 @@ void orr_lower_exact_inputs(orr_expansion *expansion) {
         survey_level(&self, expansion->levels->pdata[i]);
     for (unsigned i = 0; self.fed && i < expansion->levels->len; i++) {
         orr_level *level = expansion->levels->pdata[i];
-        orr_spec *operators = is_sampled(level) ? NULL : orr_spec_get(level->spec, "operators");
+        orr_spec *operators = orr_spec_get(level->spec, "operators");
         for (size_t k = 0; k < orr_spec_length(operators);) {
             if (!becomes_exact(&self, level, orr_spec_item(operators, k))) {
                 k++;

@@ -31,6 +31,7 @@ templates:
             - {id: noisy, period: every}
             - {id: clipped, period: every}
             - {id: quantized, period: every}
+        otherwise_if_drawn: true
         otherwise: # the first step at or after each due time takes the sample
           operators:
             - id: sampled

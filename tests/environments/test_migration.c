@@ -14,6 +14,7 @@ static const old_run old_runs[] = {
     {"pasted_option", "a.x", 16},     {"stopped_loop", "FIC-1.mode", 1},
     {"capped_transit", "M-1.out", 4}, {"short_history", "d", 1875},
     {"idle_sweep", "v", 7},           {"odd_keys", "y", 9},
+    {"drawn_part", "v", 2},
 };
 
 START_TEST(an_old_snapshot_goes_on_with_its_old_meaning) {

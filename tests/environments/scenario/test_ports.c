@@ -35,6 +35,7 @@ static const struct {
      "a.x", 2},
     {INTEGRAL UNIT "exogenous: [{target: a.u, from: 'min(time, 5)'}]", "a.x", 2},
     {INTEGRAL "units: [{id: a, template: sum, period: 1}]\n" RAMP("a.u"), "a.x", 1},
+    {INTEGRAL "units: [{id: a, template: sum, period: 1}]\n" TABLE(""), "a.x", 1},
     {INTEGRAL UNIT TABLE(", period: 1"), "a.x", 1},
     {INTEGRAL UNIT RAMP("a.u") "sampled: true", "a.x", 1},
 };

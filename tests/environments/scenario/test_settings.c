@@ -33,7 +33,9 @@ static const struct {
     {"variables: {v: 1}\nenvironments: {c: {regimes: {a: {v: 2}}, plan: {start: a}}}", "v=3", "v", 3},
     {"continuous: {x: {initial: 1}}\naliases: {y: x}\n" STARTS_IN("y: 2"), "x=3", "x", 3},
     {"resources: {r: {schedule: [[1h, 2]]}}", "r.capacity=3", "r.capacity", 3},
-    {"parameters: {n: 1}\nparts: [{when: n > 5, adds: {}, otherwise: {variables: {v: 4}}}]", "n=2", "v", 4},
+    {"parameters: {n: 1}\nparts: [{when: n > 5, adds: {}, otherwise_if_drawn: true, otherwise: {variables: "
+     "{v: 4}}}]",
+     "n=2", "v", 4},
     {"options: {o: a}\nvariables: {v: 1}\nparts: [{when: {o: b}, adds: {variables: {v: 2}}}]", "o=a", "v", 1},
     {"parameters: {k: 1}\nvariables: {v: k}\nsweep: {k: [1, 2]}", "k=5", "v", 5},
     {"parameters: {k: 1}\nenvironments: {c: {parameters: {k: 2 * k}, variables: {v: k}}}", "k=5", "c.v", 10},

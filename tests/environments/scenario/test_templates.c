@@ -190,6 +190,8 @@ static const refusal mistakes[] = {
     {"templates: {a: {extends: a}}\nunits: [{id: top, template: a}]", "recursive"},
     {"templates: {a: {parts: [{when: 1, adds: {extends: a}}]}}\nunits: [{id: top, template: a}]",
      "recursive"},
+    {"parameters: {n: 'uniform(6, 7)'}\nparts: [{when: n > 5, adds: {}, otherwise: {}}]",
+     "'n > 5' shapes the model"},
     {"parts: [{when: typo > 0, adds: {}, otherwise: {}}]", "'typo > 0' shapes the model"},
     {"regimes: {a: {}}\nplan: {production: {cycle: [a], campaign: [1, 2]}}", "more campaigns than regimes"},
     {"units: [{id: R-1, template: cstr}]", "no template or sensor 'cstr'"},
