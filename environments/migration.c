@@ -133,9 +133,8 @@ static void restore_library(orr_spec *environment, bool is_top) {
 }
 
 static const migration migrations[] = {
-    {1, spell_out_tables},    {1, spell_out_templates}, {1, let_regimes_win},
-    {1, spell_out_histories}, {1, restore_library},
-    {1, spell_out_capacities}, {1, settle_after_hand_over},
+    {1, spell_out_tables}, {1, spell_out_templates},  {1, let_regimes_win},        {1, spell_out_histories},
+    {1, restore_library},  {1, spell_out_capacities}, {1, settle_after_hand_over},
 };
 
 static void apply(const migration *step, orr_spec *environment, bool is_top) {

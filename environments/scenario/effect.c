@@ -70,8 +70,7 @@ static const char *overruled(const orr_level *level, const char *section, const 
     const orr_spec *first_shift = orr_spec_item(orr_spec_get(owner, "schedule"), 0);
     double start = 1;
     orr_level_constant(level, orr_spec_text(orr_spec_item(first_shift, 0)), &start);
-    if (g_str_equal(section, "resources") && g_str_equal(key, "capacity") && first_shift &&
-        (start == 0 || orr_spec_get(owner, "repeat")))
+    if (g_str_equal(section, "resources") && g_str_equal(key, "capacity") && start == 0)
         return "its schedule gives the capacity at all times; set the schedule";
     if (g_str_equal(section, "processes") && g_str_equal(key, "count") && !orr_spec_get(owner, "start"))
         return "it has no 'start', so only spawn makes its instances";

@@ -81,6 +81,16 @@ static void replace(const survey *self, orr_level *level, const orr_spec *block)
                               entry);
 }
 
+/* Ports and sources give a scenario a row for each step, even when they leave it no plant. */
+static void keep_row_spacing(const orr_expansion *expansion) {
+    orr_spec *root = ((orr_level *)expansion->levels->pdata[0])->spec;
+    for (unsigned i = 0; i < expansion->levels->len; i++)
+        if (orr_spec_length(orr_spec_get(((orr_level *)expansion->levels->pdata[i])->spec, "operators")))
+            return;
+    if (!orr_spec_get(orr_spec_get(root, "output"), "every"))
+        orr_spec_set(orr_spec_map(root, "output"), "every", orr_tree_text(root, "dt") ?: "1");
+}
+
 void orr_lower_exact_inputs(orr_expansion *expansion) {
     survey self = {expansion};
     for (unsigned i = 0; g_hash_table_size(expansion->inputs) && i < expansion->levels->len; i++)
@@ -98,6 +108,8 @@ void orr_lower_exact_inputs(orr_expansion *expansion) {
             replace(&self, level, block);
         }
     }
+    if (self.fed)
+        keep_row_spacing(expansion);
     g_clear_pointer(&self.fed, orr_reach_free);
     g_clear_pointer(&self.kept, orr_reach_free);
 }

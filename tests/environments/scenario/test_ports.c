@@ -45,6 +45,11 @@ START_TEST(what_feeds_a_rate_is_exact_unless_it_has_a_period) {
     assert_at(env, 2 - 0.01, inputs[_i].name, inputs[_i].integral, 1e-7);
 }
 
+START_TEST(exact_ports_still_have_a_row_for_each_step) {
+    g_autoptr(orr_model) model = orr_model_parse(INTEGRAL UNIT "duration: 30\ndt: 5", NULL);
+    ck_assert_double_eq(orr_model_facts_of(model)->row_every, 5);
+}
+
 START_TEST(a_port_wired_to_nothing_is_one_problem) {
     g_autoptr(GError) error = NULL;
     size_t count = 0;
@@ -58,6 +63,7 @@ Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("ports", &tests);
     add_each(tests, what_feeds_a_rate_is_exact_unless_it_has_a_period, inputs);
+    tcase_add_test(tests, exact_ports_still_have_a_row_for_each_step);
     tcase_add_test(tests, a_port_wired_to_nothing_is_one_problem);
     return suite;
 }

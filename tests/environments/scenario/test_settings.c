@@ -55,7 +55,6 @@ START_TEST(a_setting_is_obeyed) {
 
 static const char *const refused[][3] = {
     {"resources: {r: {schedule: [[0, 2]]}}", "r.capacity=3", "'r.capacity' has no effect: its schedule"},
-    {"resources: {r: {schedule: [[1, 2]], repeat: 5}}", "r.capacity=3", "its schedule"},
     {"parameters: {n: 1}\nresources: {r: {capacity: n, schedule: [[0, 2]]}}", "n=3", "the parameter 'n'"},
     {"resources: {r: {schedule: [[0, 2]]}}\nsweep: {r.capacity: [1, 2]}", NULL,
      "scenario:2:9: sweeping 'r.capacity'"},
