@@ -100,8 +100,10 @@ static double alarm_time(const orr_timeline *timeline, uint32_t task) {
 
 static void set_alarm(orr_timeline *timeline, uint32_t task, double time) {
     double gap = nextafter(time, INFINITY) - time;
-    for (; orr_snap(timeline, time) < time; gap *= 2) /* or it would ring too soon */
+    while (orr_snap(timeline, time) < time) { /* or it would ring too soon */
         time += gap;
+        gap *= 2;
+    }
     orr_wait_detach(timeline, task);
     uint32_t alarm = orr_task_new(timeline, orr_kind_of(&timeline->root, &orr_alarm_type), &task);
     if (!alarm)
