@@ -67,17 +67,32 @@ static orr_spec *new_column(orr_expansion *self, const orr_level *level, const o
     return orr_tree_at(orr_spec_new_numbers(values, count), list);
 }
 
+/* The least bare rate that could be meant per `x_unit`: with less, not one run in a hundred sees an arrival.
+ */
+static double least_rate_per_unit(const orr_level *level, const orr_spec *table) {
+    const double fewest_arrivals = 0.01;
+    double unit = 0, duration = 0;
+    while (level->parent && !orr_spec_get(level->spec, "duration"))
+        level = level->parent;
+    return orr_level_constant(level, orr_tree_text(table, "x_unit"), &unit) &&
+                   orr_level_constant(level, orr_tree_text(level->spec, "duration"), &duration) &&
+                   duration > 0
+               ? fewest_arrivals * unit / duration
+               : 0;
+}
+
 /* Whether x is in units of time and some y has none, so that it could count per second or per that unit. */
 static bool has_bare_rates(const orr_level *level, const orr_spec *table, const orr_spec *rows) {
     const orr_spec *y = orr_spec_get(table, "y");
     bool timed = orr_spec_get(table, "start"), bare = orr_tree_is(y, ORR_SPEC_NUMBERS);
-    double value = 1;
+    double value = 1, least = least_rate_per_unit(level, table);
     timed |= orr_level_constant(level, orr_tree_text(table, "x_unit"), &value) && value != 1;
     ORR_SPEC_EACH(item, rows ?: orr_spec_get(table, "x"))
         timed = timed || orr_level_has_unit(level, orr_spec_text(rows ? orr_spec_item(item, 0) : item));
     ORR_SPEC_EACH(item, timed ? rows ?: y : NULL) {
         const char *text = orr_spec_text(rows ? orr_spec_item(item, 1) : item);
-        bare = bare || (orr_level_constant(level, text, &value) && value && !orr_level_has_unit(level, text));
+        bare = bare || (orr_level_constant(level, text, &value) && fabs(value) > least &&
+                        !orr_level_has_unit(level, text));
     }
     return timed && bare;
 }
