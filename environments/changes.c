@@ -26,15 +26,26 @@ static double value_of(orr_run *run, const orr_symbol *target) {
                                               : orr_run_pull(run, target->cell);
 }
 
+static bool is_landing(const orr_run *run, uint32_t parameter) {
+    return parameter < run->landings.length && run->landings.at[parameter].set &&
+           (double)orr_engine_tick(run->engine) <= run->landings.at[parameter].tick;
+}
+
 double orr_run_read(orr_run *run, uint32_t cell) {
     double output = orr_run_pull(run, cell);
     const orr_symbol *symbol = cell < run->model->by_cell.length ? run->model->by_cell.at[cell] : NULL;
-    const orr_symbol *setting = symbol ? symbol->setting : NULL;
-    if (!setting || setting->index >= run->landings.length)
+    if (!symbol || !symbol->setting)
         return output;
-    orr_landing landing = run->landings.at[setting->index];
-    return landing.set && (double)orr_engine_tick(run->engine) <= landing.tick ? value_of(run, setting)
-                                                                               : output;
+    const orr_plant_part *plant = run->model->plant;
+    const orr_graph_parameter *parameters = plant->graph->parameters.at;
+    uint32_t value = symbol->setting->index, force = value + 1; /* a schedule's only other parameter */
+    if (force == plant->settings.length || parameters[force].owner != parameters[value].owner)
+        return is_landing(run, value) ? value_of(run, symbol->setting) : output;
+    if (!(is_landing(run, value) || is_landing(run, force)) || plant->settings.at[value].live ||
+        plant->settings.at[force].live)
+        return output;
+    double forced = orr_engine_parameter(run->engine, run->lane, force);
+    return isnan(forced) ? value_of(run, symbol->setting) : forced;
 }
 
 static void note_landing(orr_run *run, const orr_symbol *setting) {

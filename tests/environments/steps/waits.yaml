@@ -288,3 +288,11 @@ duration: 12
 operators: [{id: sp, op: schedule, value: 0}]
 processes:
   p: {start: 0.25, locals: {x: 1}, steps: [set: {sp: 9}, work: {rates: {x: 1}, until: x >= sp}, tally: {done: time}]}
+---
+# A force is read back as a value is, and hides the value.
+# expect: forced.mean = 3
+# expect: freed.mean = 8
+duration: 5
+operators: [{id: sp, op: schedule, value: 0}]
+processes:
+  p: {start: 0.25, steps: [set: {sp.force: 3, sp: 8}, tally: {forced: sp}, wait: 2, set: {sp.force: nan}, tally: {freed: sp}]}
