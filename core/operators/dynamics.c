@@ -247,6 +247,22 @@ static void pass_plug_without_limit(const orr_graph_call *call, const double *ar
     pass_plug(call, arguments, result, memory);
 }
 
+/* Parcels are placed by throughput, so they mean the same at any step. A smaller ring takes an even choice.
+ */
+static void adopt_pipe(const orr_graph_call *call, double *memory, const double *other, uint32_t length) {
+    const pipeline *from = (const pipeline *)other;
+    pipeline *p = (pipeline *)memory;
+    uint32_t old_size = (length - PIPE_HEADER) / 2, size = (call->memory_length - PIPE_HEADER) / 2;
+    *p = (pipeline){0};
+    if (!(from->count >= 1 && from->count < old_size && from->oldest >= 0 && from->oldest < old_size))
+        return;
+    uint64_t old_count = (uint32_t)from->count, count = MIN(old_count, size - 1);
+    *p = (pipeline){0, (double)count, from->throughput};
+    for (uint64_t i = 0; i < count; i++)
+        p->ring[i] =
+            from->ring[((uint32_t)from->oldest + i * (old_count - 1) / MAX(count - 1, 1)) % old_size];
+}
+
 static void build_plug_flow(orr_builder *b) {
     double max_delay = orr_build_constant(b, "max_delay");
     orr_ref x = orr_build_state(b, "x", "initial");
@@ -266,7 +282,7 @@ static void build_plug_flow(orr_builder *b) {
         isinf(max_delay) ? DEFAULT_PARCELS : (uint32_t)ceil(max_delay / b->h * (1 - 1e-12)) + 1;
     uint32_t result = orr_build_call(
         b, (orr_graph_call){"pipe", isinf(max_delay) ? pass_plug_without_limit : pass_plug, NULL, arguments,
-                            G_N_ELEMENTS(arguments), 1, PIPE_HEADER + 2 * parcels, true});
+                            G_N_ELEMENTS(arguments), 1, PIPE_HEADER + 2 * parcels, true, adopt_pipe});
     orr_build_next(b, x, orr_ir_load(b->ir, ORR_PLANT_SIGNAL, result));
 }
 

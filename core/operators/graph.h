@@ -119,6 +119,8 @@ typedef struct orr_graph_call {
     uint32_t argument_count, result_count;
     uint32_t memory_length; /* in doubles; may be 0 */
     bool updates;           /* it moves the state on: skip it when initialising or scattering */
+    /* Optional: fills its memory from that of the same call in a model where it has another length. */
+    void (*adopt)(const struct orr_graph_call *call, double *memory, const double *other, uint32_t length);
 } orr_graph_call;
 
 typedef enum {

@@ -258,12 +258,17 @@ static void move_memory(orr_handover *self, const orr_graph *old, const orr_grap
         uint32_t match = look_up(calls, call->name);
         if (!call->memory_length || !is_wanted(self, call->name))
             continue;
-        if (match != ORR_NO_INDEX && graph->calls.at[match].memory_length == call->memory_length)
-            memcpy(orr_engine_memory(self->to->engine, self->to->lane, match),
-                   orr_engine_memory(self->from->engine, self->from->lane, i),
-                   call->memory_length * sizeof(double));
-        else
+        const orr_graph_call *taker = match == ORR_NO_INDEX ? NULL : &graph->calls.at[match];
+        if (!taker || (taker->memory_length != call->memory_length && !taker->adopt)) {
             orr_handover_miss(self, "the operator memory", call->name);
+            continue;
+        }
+        double *memory = orr_engine_memory(self->to->engine, self->to->lane, match);
+        const double *given = orr_engine_memory(self->from->engine, self->from->lane, i);
+        if (taker->memory_length == call->memory_length)
+            memcpy(memory, given, call->memory_length * sizeof *memory);
+        else
+            taker->adopt(taker, memory, given, call->memory_length);
     }
 }
 

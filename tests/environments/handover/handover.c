@@ -332,6 +332,44 @@ START_TEST(delay_lines_are_resampled) {
     ck_assert_double_eq_tol(orr_env_read(fine, "d"), 86, 1e-9);
 }
 
+/* What leaves is the time at which it entered, to within the longer step. */
+START_TEST(plug_flow_goes_on_at_another_step) {
+    static const char *const limits[] = {"max_delay: 60", "max_delay: 200", "max_delay: inf"};
+    const double steps[][2] = {{4, 0.5}, {0.5, 4}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits) * G_N_ELEMENTS(steps); i++) {
+        orr_env *pipes[2];
+        for (size_t k = 0; k < 2; k++) {
+            g_autofree char *text = g_strdup_printf(
+                "{dt: %g, init: none, continuous: {x: {initial: 0, rate: 1}}, operators: ["
+                " {id: pipe, op: variable_delay, capacity: 96, %s, inputs: {u: x, rate: 2}}]}",
+                steps[i % 2][k], limits[i / 2]);
+            pipes[k] = started(text);
+        }
+        g_autoptr(orr_env) giver = pipes[0], taker = pipes[1];
+        g_autoptr(GError) error = NULL;
+        run(giver, 300);
+        orr_env_hand_over(giver, taker, NULL, NULL, &error);
+        assert_no_error(error);
+        for (int time = 8; time < 80; time += 8) {
+            run(taker, time + 0.25);
+            ck_assert_double_eq_tol(orr_env_read(taker, "pipe"), 300 + time - 48, 4);
+        }
+    }
+}
+
+START_TEST(a_library_reactor_hands_over_to_itself_at_another_step) {
+    static const char *const options[] = {"", ", max_residence: 6h"}, *const lengths[] = {"steady", "3h"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options) * G_N_ELEMENTS(lengths); i++) {
+        g_autofree char *units =
+            g_strdup_printf("library: process@1, units: [{id: R-1, template: reactor%s}]", options[i / 2]);
+        g_autofree char *text = g_strdup_printf(
+            "{dt: 5, %s, init: {coarse: {until: %s, model: {dt: 30, %s}}}}", units, lengths[i % 2], units);
+        g_autoptr(orr_env) env = started(text);
+        run(env, 600);
+        ck_assert_double_eq_tol(orr_env_read(env, "R-1.q_product"), 2, 0.1);
+    }
+}
+
 typedef struct {
     orr_resource desk;
     orr_variable gate;
@@ -437,6 +475,7 @@ Suite *test_suite(void) {
         unmatched_state_is_listed_unless_dropped, a_setting_that_a_process_changed_moves_with_it,
         fine_state_that_gets_nothing_is_listed_unless_dropped, mistakes_are_refused,
         a_rule_maps_holdings_queue_places_and_locals, delay_lines_are_resampled,
+        plug_flow_goes_on_at_another_step, a_library_reactor_hands_over_to_itself_at_another_step,
         c_processes_and_events_move_and_the_giver_is_untouched, a_callback_maps_what_is_not_alike,
         the_coarse_furnace_warms_up_the_fine_one);
 }
