@@ -216,7 +216,8 @@ void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, or
     if (!orr_expansion_charge(self, CALL_WEIGHT + orr_tree_weight(call), name) || !unit)
         return;
     const orr_spec *definition = orr_level_definition(unit, kind->section, orr_spec_text(name));
-    orr_wire_check_steps(self, unit, definition, NULL, name);
+    if (!orr_wire_check_steps(self, unit, definition, NULL, name))
+        return;
     g_autofree char *process = g_strconcat(kind->word, ".", orr_spec_text(name), NULL);
     g_autofree char *full_name = orr_level_full_name(unit, process);
     if (!orr_spec_get(orr_spec_get(unit->spec, "processes"), process))

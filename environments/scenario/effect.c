@@ -94,6 +94,7 @@ static void search_in(search *self, const orr_spec *node, unsigned depth) {
         orr_reach_add(self->reach, self->level, orr_spec_text(node));
     ORR_SPEC_EACH(child, node) {
         const char *key = orr_spec_key(child) ?: "";
+        orr_reach_add(self->reach, self->level, strchr(key, '[')); /* as in `set: {tank[n].level: 0}` */
         const char *obstacle = depth == 1 ? overruled(self->level, self->section, node, key) : NULL;
         bool is_coarse_model = g_str_equal(self->section, "init") && g_str_equal(key, "model");
         if (obstacle && is_probed(orr_spec_text(child)))

@@ -182,9 +182,9 @@ void orr_wire_level(orr_expansion *self, orr_level *level);
 /* Checks and labels the targets of `exogenous`, after they are. */
 void orr_wire_targets(orr_expansion *self, orr_level *level);
 /* Refuses to change a name that follows a signal, since that would change it for all its readers. */
-void orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place);
+bool orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place);
 /* The same for each `set` and `ramp` under `node`, so that a fault or task is refused at its `caller`. */
-void orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
+bool orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
                           const orr_spec *locals, const orr_spec *caller);
 void orr_hide_private_names(orr_level *level);
 

@@ -87,7 +87,8 @@ void orr_reach_free(orr_reach *self) {
 }
 
 /* A definition that names itself, as `reader`, means what that name is further out. */
-static bool read_name(orr_reach *self, const orr_level *level, const char *name, const entry *reader) {
+static const entry *read_name(orr_reach *self, const orr_level *level, const char *name,
+                              const entry *reader) {
     for (; level; level = level->parent) {
         g_autofree char *key = key_of(level, name);
         entry *found = g_hash_table_lookup(self->entries, key);
@@ -96,20 +97,21 @@ static bool read_name(orr_reach *self, const orr_level *level, const char *name,
         if (!found->reached)
             g_ptr_array_add(self->pending, found);
         found->reached = true;
-        return found->changes;
+        return found;
     }
-    return false;
+    return NULL;
 }
 
-/* A name may end at any '-' or '.', so each such start of the word is tried. */
+/* A name may end at any '-' or '.', so each such start of the word is tried. The longest says if it changes.
+ */
 static bool read_word(orr_reach *self, const orr_level *level, const char *word, const entry *reader) {
     g_autoptr(GString) name = g_string_new(NULL);
-    bool changes = false;
+    const entry *longest = NULL;
     int depth = 0;
     for (; name->len <= self->longest; word++) {
         bool ends = !*word || (!depth && !orr_is_in_name(*word) && *word != '-' && *word != '[');
         if (ends || (!depth && (*word == '-' || *word == '.')))
-            changes |= read_name(self, level, name->str, reader);
+            longest = read_name(self, level, name->str, reader) ?: longest;
         if (ends)
             break;
         depth -= *word == ']';
@@ -117,7 +119,7 @@ static bool read_word(orr_reach *self, const orr_level *level, const char *word,
             g_string_append_c(name, *word);
         depth += *word == '[';
     }
-    return changes;
+    return longest && longest->changes;
 }
 
 static bool read_text(orr_reach *self, const orr_level *level, const char *text, const entry *reader) {

@@ -200,7 +200,7 @@ void orr_wire_targets(orr_expansion *self, orr_level *level) {
     }
 }
 
-void orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
+bool orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
     g_autofree char *forced =
         name && g_str_has_suffix(name, ".force") ? g_strndup(name, strlen(name) - strlen(".force")) : NULL;
     name = forced ?: name;
@@ -210,18 +210,20 @@ void orr_wire_check_change(orr_expansion *self, const orr_level *level, const ch
                       "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
                       "the port a source of its own",
                       name, leader);
+    return !leader;
 }
 
-void orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
+bool orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr_spec *node,
                           const orr_spec *locals, const orr_spec *caller) {
     const orr_spec *ramped = orr_spec_get(orr_spec_get(node, "ramp"), "target");
     locals = orr_spec_get(node, "locals") ?: locals;
-    orr_wire_check_change(self, level, orr_spec_text(ramped), orr_spec_place(caller));
+    bool good = orr_wire_check_change(self, level, orr_spec_text(ramped), orr_spec_place(caller));
     ORR_SPEC_EACH(value, orr_spec_get(node, "set"))
         if (!orr_spec_get(locals, orr_spec_key(value)))
-            orr_wire_check_change(self, level, orr_spec_key(value), orr_spec_key_place(caller));
+            good &= orr_wire_check_change(self, level, orr_spec_key(value), orr_spec_key_place(caller));
     ORR_SPEC_EACH(child, node)
-        orr_wire_check_steps(self, level, child, locals, caller);
+        good = good && orr_wire_check_steps(self, level, child, locals, caller);
+    return good;
 }
 
 void orr_hide_private_names(orr_level *level) {

@@ -25,6 +25,7 @@ static const struct {
     {INTEGRAL "units: [{id: a, template: sum, count: 2, inputs: {u: 'a[index - 1].u'}}]\n" RAMP("a[0].u"),
      "a[1].x", 2},
     {"ports: {u-1: 0, v: u-1}\nequations: {e: 0-v}\ncontinuous: {x: {rate: -e}}\n" RAMP("u-1"), "x", 2},
+    {"parameters: {x.low: 0}\nports: {u: x.low}\ncontinuous: {x: {rate: u}}\n" RAMP("u"), "x", 2},
     {"ports: {u: 0}\ncontinuous: {x: {}}\nprocesses: {p: {start: 0, steps: [work: {rates: {x: u}}]}}\n" RAMP(
          "u"),
      "x", 2},

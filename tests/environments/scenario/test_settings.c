@@ -37,6 +37,9 @@ static const struct {
      "{v: 4}}}]",
      "n=2", "v", 4},
     {"options: {o: a}\nvariables: {v: 1}\nparts: [{when: {o: b}, adds: {variables: {v: 2}}}]", "o=a", "v", 1},
+    {"parameters: {n: 0}\nenvironments: {c: {count: 2, variables: {v: 0}}}\n"
+     "processes: {p: {start: 0, steps: [set: {'c[n].v': 4}]}}",
+     "n=1", "c[1].v", 4},
     {"parameters: {k: 1}\nvariables: {v: k}\nsweep: {k: [1, 2]}", "k=5", "v", 5},
     {"parameters: {k: 1}\nenvironments: {c: {parameters: {k: 2 * k}, variables: {v: k}}}", "k=5", "c.v", 10},
     {LOOP "variables: {v: TIC-1.Kc}\nsweep: {TIC-1.tuning: [manual, simc]}", "TIC-1.detune=2", "v", 4},
