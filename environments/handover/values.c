@@ -314,7 +314,7 @@ static void move_settings(orr_handover *self, const orr_plant_part *old) {
         if (!changed || !is_wanted(self, parameter->name))
             continue;
         const orr_symbol *match = orr_model_find(self->to->model, 0, parameter->name);
-        if (match && match->kind == ORR_SYMBOL_SETTING) {
+        if (match && (match->kind == ORR_SYMBOL_SETTING || match->kind == ORR_SYMBOL_VARIABLE)) {
             orr_run_assign(self->to, match, ORR_SET, course.from, 0);
             orr_run_assign(self->to, match, ORR_SET, course.value, course.over);
             self->report.states++;

@@ -118,12 +118,12 @@ bool orr_reach_has(const orr_reach *self, const orr_level *level, const char *na
 /* exact.c */
 
 /* Takes the ports and sources that feed a rate out of the plant, where they would hold between ticks. */
-void orr_lower_exact_inputs(orr_expansion *self);
+void orr_lower_exact_inputs(orr_expansion *expansion);
 
 /* effect.c */
 
 /* Looks for the probe in what the model uses, once the levels are plain. */
-void orr_follow_probe(orr_expansion *self);
+void orr_follow_probe(orr_expansion *expansion);
 
 /* words.c */
 

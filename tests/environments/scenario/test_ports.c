@@ -37,6 +37,9 @@ static const struct {
     {INTEGRAL UNIT "exogenous: [{target: a.u, from: 'min(time, 5)'}]", "a.x", 2},
     {INTEGRAL "units: [{id: a, template: sum, period: 1}]\n" RAMP("a.u"), "a.x", 1},
     {INTEGRAL "units: [{id: a, template: sum, period: 1}]\n" TABLE(""), "a.x", 1},
+    {"ports: {u: 0}\ncontinuous: {x: {initial: 0, rate: u}}\n"
+     "init: {coarse: {until: 5, model: {ports: {u: 0}, interventions: [{at: 1, target: u, value: 3}]}}}",
+     "x", 6},
     {INTEGRAL UNIT TABLE(", period: 1"), "a.x", 1},
     {INTEGRAL UNIT RAMP("a.u") "sampled: true", "a.x", 1},
 };

@@ -110,7 +110,7 @@ START_TEST(every_key_takes_a_shape_or_refuses_it_at_a_place) {
     for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(orr_spec) root = orr_scenario_parse(scenarios[i], NULL, &error);
-        g_autoptr(orr_model) model = orr_model_new(self.root = root, &error);
+        orr_model_unref(orr_model_new(self.root = root, &error));
         assert_no_error(error);
         try_below(&self, root, (orr_key){.keys = orr_scenario_keys()});
     }

@@ -179,7 +179,7 @@ START_TEST(an_arrival_rate_needs_a_clear_unit) {
                                             "processes: {p: {steps: [wait: arrivals(t)]}}",
                                             rates[_i].table);
     g_autoptr(GError) error = NULL;
-    g_autoptr(orr_model) model = orr_model_parse(text, &error);
+    orr_model_unref(orr_model_parse(text, &error));
     if (rates[_i].is_clear)
         assert_no_error(error);
     else
