@@ -45,10 +45,29 @@ internal_include = include_directories('.', 'include')
 
 # Each folder adds its files to `sources`, and what they need to `private_deps`.
 sources = []
+vector_sources = []
 subdir('core')
 subdir('events')
 subdir('ode')
 subdir('environments')
+
+# The vector code is built for each width, and one is chosen at run time.
+widths = {'1': [], '2': []}
+if host_machine.cpu_family() == 'x86_64'
+  widths += {'4': ['-mavx2'], '8': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']}
+endif
+foreach width, flags : widths
+  machine = static_library(
+    'machine_' + width,
+    vector_sources,
+    c_args: flags + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
+    include_directories: internal_include,
+    dependencies: public_deps + [dependency('sleef')],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+  private_deps += declare_dependency(link_with: machine)
+endforeach
 
 liborrery = both_libraries(
   'orrery',

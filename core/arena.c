@@ -31,10 +31,10 @@ void *orr_arena_move(orr_arena *arena, void *allocated, size_t size) {
     return moved;
 }
 
-orr_stretch orr_arena_since(const orr_arena *arena, const orr_arena *before) {
+orr_extent orr_arena_since(const orr_arena *arena, const orr_arena *before) {
     size_t from = arena->blocks.length == before->blocks.length ? before->used : 0;
-    return (orr_stretch){arena->used ? arena->blocks.at[arena->blocks.length - 1] + from : NULL,
-                         arena->used - from};
+    return (orr_extent){arena->used ? arena->blocks.at[arena->blocks.length - 1] + from : NULL,
+                        arena->used - from};
 }
 
 void orr_arena_clear(orr_arena *arena) {

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const void *start;
     size_t size;
-} orr_stretch;
+} orr_extent;
 
 /* Zeroed, and aligned for doubles and pointers. */
 void *orr_arena_take(orr_arena *arena, size_t size);
@@ -22,7 +22,7 @@ void *orr_arena_take(orr_arena *arena, size_t size);
     ((array)->at = orr_arena_move(arena, (array)->at, (array)->length * sizeof *(array)->at))
 void *orr_arena_move(orr_arena *arena, void *allocated, size_t size);
 /* What has been taken since the arena was as `before`, as far as that lies in one piece. */
-orr_stretch orr_arena_since(const orr_arena *arena, const orr_arena *before);
+orr_extent orr_arena_since(const orr_arena *arena, const orr_arena *before);
 void orr_arena_clear(orr_arena *arena);
 
 /* A call that only prefetches would be optimised away, so this must be inlined. */

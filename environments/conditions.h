@@ -32,7 +32,7 @@ typedef struct {
     ORR_ARRAY(double) item; /* for a filter, the one that it has declined */
 } orr_lookout;
 
-/* A signal that is being watched, and the values that nobody needs to hear of. */
+/* A signal that is being watched, and the values that only its followers need to hear of. */
 typedef struct {
     uint32_t cell;
     uint32_t watchers, followers; /* followers hear of every change */

@@ -75,30 +75,38 @@ static orr_band *band_of(orr_run *run, uint32_t cell) {
     return &conditions->bands.at[position];
 }
 
+/* A run's lane follows its signals for it. */
+static bool is_followed(const orr_run *run, const orr_band *band) {
+    return band->followers && !run->lane_use.loaded;
+}
+
 static void arm(orr_run *run, const orr_band *band) {
     uint32_t signal = signal_at(run, band->cell)->index;
-    if (band->watchers)
+    double value = run->timeline.cells.at[band->cell];
+    if (is_followed(run, band) && !isnan(value))
+        orr_engine_watch(run->engine, run->lane, signal, value, value);
+    else if (is_followed(run, band) || band->watchers > band->followers)
         orr_engine_watch(run->engine, run->lane, signal, band->lo, band->hi);
     else
         orr_engine_unwatch(run->engine, run->lane, signal);
 }
 
-static void reopen(orr_run *run, orr_band *band, double value) {
-    bool exact = band->followers && !isnan(value);
-    band->lo = exact ? value : -INFINITY;
-    band->hi = exact ? value : INFINITY;
-    arm(run, band);
+static void reopen(orr_band *band) {
+    band->lo = -INFINITY;
+    band->hi = INFINITY;
 }
 
 void orr_coupling_count_watcher(orr_run *run, uint32_t cell, int change, bool follows) {
     if (!signal_at(run, cell))
         return;
     orr_band *band = band_of(run, cell);
+    if (band->watchers == band->followers)
+        reopen(band);
     band->watchers += (uint32_t)change;
     band->followers += follows ? (uint32_t)change : 0;
-    if (change > 0 && (follows || band->watchers == 1))
-        reopen(run, band, orr_run_pull(run, cell));
-    else if (!band->watchers)
+    if (change > 0)
+        orr_run_pull(run, cell);
+    if ((follows ? band->followers : band->watchers - band->followers) == (change > 0))
         arm(run, band);
 }
 
@@ -126,11 +134,14 @@ void orr_coupling_publish(orr_run *run) {
     orr_timeline_hold(&run->timeline);
     ORR_EACH(band, &run->conditions.bands) {
         double value = orr_engine_signal(run->engine, run->lane, signal_at(run, band->cell)->index);
-        bool left =
-            value < band->lo || value > band->hi || isnan(value) != isnan(run->timeline.cells.at[band->cell]);
-        if (band->watchers && left) {
-            reopen(run, band, value);
+        double held = run->timeline.cells.at[band->cell];
+        bool turned = isnan(value) != isnan(held), changed = turned || value < held || value > held;
+        if (is_followed(run, band)
+                ? changed
+                : band->watchers > band->followers && (turned || value < band->lo || value > band->hi)) {
+            reopen(band);
             orr_cell_set(&run->timeline, band->cell, value);
+            arm(run, band);
         }
     }
     orr_timeline_flush(&run->timeline);

@@ -18,5 +18,6 @@ void orr_coupling_count_watcher(orr_run *run, uint32_t cell, int change, bool fo
 void orr_coupling_narrow(orr_run *run, uint32_t cell, double lo, double hi);
 /* After a tick that tripped the lane: sets the cell of each signal that has left its band. */
 void orr_coupling_publish(orr_run *run);
-/* Gives a new lane the watches of a run that was copied or loaded. */
+/* Gives the plant the watches of a run that was copied or restored, or that has entered or left its solver
+ * lane. */
 void orr_coupling_rearm(orr_run *run);

@@ -132,9 +132,15 @@ static void restore_library(orr_spec *environment, bool is_top) {
     }
 }
 
+/* The solver had an absolute tolerance by default, which children inherit. */
+static void spell_out_atol(orr_spec *environment, bool is_top) {
+    if (is_top && !orr_spec_get(orr_spec_get(environment, "solver"), "atol"))
+        orr_spec_set(orr_spec_map(environment, "solver"), "atol", "1e-10");
+}
+
 static const migration migrations[] = {
     {1, spell_out_tables}, {1, spell_out_templates},  {1, let_regimes_win},        {1, spell_out_histories},
-    {1, restore_library},  {1, spell_out_capacities}, {1, settle_after_hand_over},
+    {1, restore_library},  {1, spell_out_capacities}, {1, settle_after_hand_over}, {1, spell_out_atol},
 };
 
 static void apply(const migration *step, orr_spec *environment, bool is_top) {

@@ -208,6 +208,18 @@ static orr_plan *plan_signals(const orr_model *model) {
     return orr_plan_new(model->plant->graph, roles);
 }
 
+static uint32_t period_of(const orr_graph *graph, uint32_t owner) {
+    orr_turn turn = orr_graph_turn(graph, owner);
+    return orr_common_period(turn.period, turn.phase);
+}
+
+uint32_t orr_signal_period(const orr_model *model, uint32_t cell) {
+    const orr_symbol *symbol = model->plant && cell < model->by_cell.length ? model->by_cell.at[cell] : NULL;
+    if (!symbol || symbol->kind != ORR_SYMBOL_SIGNAL)
+        return 0;
+    return period_of(model->plant->graph, model->plant->graph->signals.at[symbol->index].owner);
+}
+
 void orr_plant_lower(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     orr_plant_part *part = model->plant;
@@ -216,10 +228,8 @@ void orr_plant_lower(orr_compiler *compiler) {
         return;
     for (uint32_t i = 0; i < part->settings.length; i++)
         check_setting(compiler, &part->settings.at[i], &part->graph->parameters.at[i]);
-    for (uint32_t i = 0; i < part->operators.length; i++) {
-        orr_turn turn = orr_graph_turn(part->graph, i);
+    for (uint32_t i = 0; i < part->operators.length; i++)
         if (part->operators.at[i].samples)
-            part->sampling = orr_common_period(orr_common_period(turn.period, turn.phase), part->sampling);
-    }
+            part->sampling = orr_common_period(period_of(part->graph, i), part->sampling);
     part->plan = plan_signals(model);
 }

@@ -50,3 +50,6 @@ void orr_plant_lower(orr_compiler *compiler);
 void orr_plant_will_set(orr_compiler *compiler, const orr_symbol *setting, orr_place place);
 /* Gives an operator's parameter a cell, so that expressions can read it. */
 void orr_plant_expose(orr_compiler *compiler, orr_symbol *setting);
+
+/* The ticks on which a cell's signal can change are multiples of this; 0 if the cell is no signal's. */
+uint32_t orr_signal_period(const orr_model *model, uint32_t cell);

@@ -110,6 +110,7 @@ void orr_run_fail_with(orr_run *run, const GError *error) {
 void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
     orr_state_copy(&orr_run_layout, run, run->model->prototype);
     run->keys = *keys;
+    run->lane_use = (orr_lane_use){0};
     run->status = ORR_RUN_PAUSED;
     run->solver_due = run->warmup = INFINITY;
     if (start != 0)

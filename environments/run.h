@@ -50,6 +50,14 @@ typedef struct {
     double since;
 } orr_lull;
 
+/* Whether a run's continuous variables are in its team's lanes, and when to try that next. It changes no
+ * result. */
+typedef struct {
+    bool loaded;
+    uint32_t commits_to_go, pause;
+    double credit;
+} orr_lane_use;
+
 struct orr_run {
     orr_timeline timeline; /* first, so that a timeline's hooks can cast it to its run */
     orr_continuous continuous;
@@ -72,6 +80,7 @@ struct orr_run {
     orr_team *team;
     orr_engine *engine; /* the team's; NULL without a plant */
     uint32_t lane;
+    orr_lane_use lane_use;
     ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
     double row_due;         /* infinite if rows are not wanted */
     double due;             /* the next time that it needs, as last worked out */
@@ -80,6 +89,15 @@ struct orr_run {
 
 static inline orr_run *orr_run_of(const orr_env *env) {
     return (orr_run *)env->timeline;
+}
+
+void orr_run_leave_lane(orr_run *run);
+
+/* Takes its continuous variables out of their lane, as anything that reads or changes its network must first.
+ */
+static inline void orr_continuous_unload(orr_run *run) {
+    if (ORR_UNLIKELY(run->lane_use.loaded))
+        orr_run_leave_lane(run);
 }
 
 /* For the parts of a model. Problems fail the run, through the timeline. */

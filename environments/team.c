@@ -2,25 +2,27 @@
 #include "environments/team.h"
 
 #include "core/memory.h"
+#include "environments/continuous/lanes.h"
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 
 enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
+enum { SOLVER_TILE = 32 };     /* runs: enough vectors to hide each other's latency */
 
 uint32_t orr_model_tile(const orr_model *model) {
     bool has_processes = model->prototype->timeline.kinds.length > 1;
-    return model->plant ? orr_plan_tile(model->plant->plan, has_processes) : 1;
+    if (model->plant)
+        return orr_plan_tile(model->plant->plan, has_processes);
+    return orr_model_suits_lanes(model, SOLVER_TILE) && model->facts.duration < INFINITY ? SOLVER_TILE : 1;
 }
 
-static orr_engine *new_engine(const orr_model *model, uint32_t lanes, const orr_team_options *options,
-                              GError **error) {
+orr_engine_options orr_team_engine_options(const orr_team_options *options) {
     static const orr_backend backends[] = {[ORR_KERNEL_AUTO] = ORR_BACKEND_AUTO,
                                            [ORR_KERNEL_INTERPRETED] = ORR_BACKEND_INTERPRETED,
                                            [ORR_KERNEL_COMPILED] = ORR_BACKEND_COMPILED};
     orr_backend backend =
         options->kernel < G_N_ELEMENTS(backends) ? backends[options->kernel] : ORR_BACKEND_AUTO;
-    return orr_engine_new(model->plant->plan, lanes,
-                          &(orr_engine_options){backend, options->lane_ticks, .halt = options->halt}, error);
+    return (orr_engine_options){backend, options->lane_ticks, .halt = options->halt};
 }
 
 orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options *options, GError **error) {
@@ -31,7 +33,8 @@ orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options 
     }
     team->model = orr_model_ref(model);
     team->options = *options;
-    if (model->plant && !(team->engine = new_engine(model, lanes, options, error)))
+    orr_engine_options chosen = orr_team_engine_options(options);
+    if (model->plant && !(team->engine = orr_engine_new(model->plant->plan, lanes, &chosen, error)))
         return NULL;
     team->row = options->row ? g_new(double, model->facts.series_count) : NULL;
     team->needed = g_new(int64_t, lanes);
@@ -56,6 +59,7 @@ void orr_team_free(orr_team *team) {
         orr_state_clear(&orr_run_layout, &team->runs[lane]);
         g_free(team->runs[lane].rows.at);
     }
+    orr_lanes_free(team->solver_lanes);
     g_clear_pointer(&team->engine, orr_engine_free);
     orr_model_unref(team->model);
     g_free(team->row);
@@ -86,6 +90,7 @@ static void settle_in(orr_run *run) {
 }
 
 size_t orr_run_bytes(const orr_run *run) {
+    orr_continuous_unload((orr_run *)run);
     return orr_state_bytes(&orr_run_layout, run) +
            (run->engine ? orr_engine_lane_bytes(run->engine, run->lane) : 0);
 }
@@ -99,6 +104,7 @@ bool orr_runs_may_copy(const orr_run *runs, uint32_t count, GError **error) {
 }
 
 bool orr_run_copy(orr_run *to, const orr_run *from, GError **error) {
+    orr_continuous_unload((orr_run *)from);
     if (to->engine && !orr_engine_copy_lane(to->engine, to->lane, from->engine, from->lane, error))
         return false;
     orr_state_copy(&orr_run_layout, to, from);

@@ -8,7 +8,13 @@
 struct orr_team {
     orr_model *model;
     orr_team_options options;
-    orr_engine *engine; /* NULL without a plant */
+    orr_engine *engine;               /* NULL without a plant */
+    struct orr_lanes *solver_lanes;   /* NULL if they would be of no use: see continuous/lanes.h */
+    uint32_t loaded;                  /* runs that are in those */
+    bool loading;                     /* runs may be put there now */
+    const struct orr_compiled *rates; /* NULL while they are interpreted */
+    double steps_to_review;
+    int64_t cancelled_at; /* on the monotonic clock: when this advance first saw that, or 0 */
     bool advancing;
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;
@@ -23,6 +29,7 @@ struct orr_team {
 extern const orr_layout orr_run_layout;
 extern const orr_hooks orr_run_hooks;
 
+orr_engine_options orr_team_engine_options(const orr_team_options *options);
 /* Makes the lane a copy of the model's prototype, with its keys and initial values. */
 void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start);
 /* Restarts the team's engine for `count` runs from `start`, and freezes its other lanes. */

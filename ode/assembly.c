@@ -1,4 +1,5 @@
 /* The rates and the Jacobian of an island, from those of its parts. */
+#include "core/engine/programs.h"
 #include "ode/nodes.h"
 
 #include <float.h>
@@ -11,7 +12,17 @@ static void run_law(void *data, double time, const double *own, double *outputs)
     orr_assembly *self = data;
     self->clock[ORR_CLOCK_TIME] = time;
     self->inputs.space[ORR_SPACE_OWN] = own;
-    orr_program_run(self->program, &self->inputs, outputs);
+    if (self->compiled)
+        self->compiled->scalar(&self->compiled->callee, self->inputs.space, outputs);
+    else
+        orr_program_run(self->program, &self->inputs, outputs);
+}
+
+static inline void hold_program(orr_assembly *self, const orr_law *law, unsigned entry) {
+    const orr_compiled *all = self->network->compiled,
+                       *own = all ? &all[law->number * ORR_LAW_ENTRIES + entry] : NULL;
+    self->program = entry == ORR_ENTRY_RATES ? law->value : law->partials;
+    self->compiled = own && own->scalar ? own : NULL;
 }
 
 static void call_rates(void *data, double time, const double *own, double *outputs) {
@@ -33,7 +44,7 @@ static inline void hold_part(orr_assembly *self, const orr_part *part) {
     const double *arguments = part->binding.arguments.at;
     self->part = part;
     if (code->law) {
-        self->program = code->law->value;
+        hold_program(self, code->law, ORR_ENTRY_RATES);
         self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
         return;
     }
@@ -95,9 +106,9 @@ static void differentiate(orr_assembly *self, double time, const double *y, orr_
     const orr_part *part = self->part;
     const orr_law *law = part->binding.code.law;
     double *partials = self->network->outputs.at, *columns = partials + law->pattern.length;
-    self->program = law->partials;
+    hold_program(self, law, ORR_ENTRY_PARTIALS);
     run_law(self, time, y + part->offset, partials);
-    self->program = law->value;
+    hold_program(self, law, ORR_ENTRY_RATES);
     ORR_EACH(link, &part->binding.links)
         columns[link->argument] = link->position;
     for (uint32_t i = 0; i < law->pattern.length; i++) {
@@ -109,8 +120,8 @@ static void differentiate(orr_assembly *self, double time, const double *y, orr_
     }
 }
 
-static double nudged(const orr_assembly *self, double value) {
-    double least = MAX(self->island->stepper.options.atol, sqrt(DBL_MIN));
+static double nudged(const orr_assembly *self, uint32_t position, double value) {
+    double least = MAX(orr_stepper_resolution(&self->island->stepper, position, 0), sqrt(DBL_MIN));
     return value + copysign(MAX(sqrt(DBL_EPSILON) * fabs(value), least), value);
 }
 
@@ -126,7 +137,7 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
     evaluate(self, time, own, base);
     for (uint32_t first = 0; first < MIN(2 * band + 1, type->states); first++) {
         for (uint32_t j = first; j < type->states; j += 2 * band + 1)
-            own[j] = nudged(self, y[j]);
+            own[j] = nudged(self, part->offset + j, y[j]);
         evaluate(self, time, own, moved);
         for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
             double per_change = 1 / (own[j] - y[j]);
@@ -139,7 +150,7 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
         if (link->position == ORR_OUTSIDE)
             continue;
         double *argument = &part->binding.arguments.at[link->argument], value = *argument;
-        *argument = nudged(self, value);
+        *argument = nudged(self, link->position, value);
         evaluate(self, time, own, moved);
         for (uint32_t i = 0; i < count; i++)
             add_entry(self, entries, i, link->position, (moved[i] - base[i]) / (*argument - value));
@@ -159,16 +170,43 @@ static void give_jacobian(void *data, double time, const double *y, orr_partials
     }
 }
 
+static orr_interval blurred(double value) {
+    return (orr_interval){value - DBL_EPSILON * fabs(value), value + DBL_EPSILON * fabs(value), isnan(value)};
+}
+
+/* Nothing is known of how C rates round. */
+static void give_rounding(void *data, double time, const double *y, double *noise) {
+    orr_assembly *self = data;
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_part *part = self->part;
+        if (!self->program)
+            continue;
+        uint32_t count = part->variables.length;
+        orr_interval *arguments =
+            orr_binding_bounds(self->network, &part->binding, count + self->program->outputs);
+        orr_interval *own = arguments + part->binding.arguments.length, *outputs = own + count;
+        for (uint32_t i = 0; i < count; i++)
+            own[i] = blurred(y[part->offset + i]);
+        ORR_EACH(link, &part->binding.links)
+            arguments[link->argument] = blurred(arguments[link->argument].lo);
+        self->clock[ORR_CLOCK_TIME] = time;
+        const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_OWN] = own, [ORR_SPACE_ARGUMENT] = arguments};
+        orr_program_bound_rounding(self->program, &self->inputs, bounds, outputs);
+        for (uint32_t i = 0; i < count + part->feeds.length; i++)
+            noise[i < count ? part->offset + i : part->feeds.at[i - count].position] +=
+                (outputs[i].hi - outputs[i].lo) / 4;
+    }
+}
+
 void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) {
     const orr_island *island = &network->islands.at[id];
-    if (island->reshaped)
-        orr_island_arrange(network, id);
+    orr_island_refresh(network, id);
+    self->network = network;
     double smooth_for = INFINITY;
     ORR_EACH(member, &island->parts) {
         hold_part(self, &network->parts.at[*member]);
-        orr_binding *binding = &network->parts.at[*member].binding;
-        if (!island->stepper.per_time)
-            orr_binding_refresh(network, binding);
+        const orr_binding *binding = &network->parts.at[*member].binding;
         const orr_law *law = binding->code.law;
         if (!law)
             smooth_for =
@@ -190,8 +228,10 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 island->driven,
                                 .limit = INFINITY,
                                 .smooth_for = smooth_for,
-                                .resolved = orr_assembly_resolved};
-    self->network = network;
+                                .resolved = orr_assembly_resolved,
+                                .rounding = give_rounding,
+                                .period = island->period,
+                                .dt = network->dt};
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
     self->inputs.streams = NULL;

@@ -15,7 +15,8 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
             *orr_array_push(&binding->links) = (orr_link){variable->part, variable->index, i};
         /* An assignment reaches a part through its island, but must flip a guard in the same instant. */
         if (!variable || ORR_IS_GUARD(watcher)) {
-            orr_tap tap = {cell, variable ? ORR_OUTSIDE : i, network->hooks->watch(network, cell, watcher)};
+            orr_tap tap = {cell, variable ? ORR_OUTSIDE : i};
+            network->hooks->watch(network, &tap, watcher);
             *orr_array_push(&binding->taps) = tap;
         }
         binding->arguments.at[i] = (*network->cells)[cell];

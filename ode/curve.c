@@ -1,26 +1,22 @@
 #include "ode/curve.h"
 
+#include "ode/formulas.h"
+
 #include <float.h>
 
 const orr_layout orr_curve_layout = {ORR_RECORD(orr_curve, ORR_FIELD_FIXED(orr_curve, term, orr_f64_layout))};
 
-const orr_layout orr_path_layout = {ORR_RECORD(
-    orr_path, ORR_FIELD(orr_path, moments, orr_moments_layout), ORR_FIELD(orr_path, min, orr_f64_layout),
-    ORR_FIELD(orr_path, max, orr_f64_layout), ORR_FIELD(orr_path, pieces, orr_f64_layout))};
+const orr_layout orr_path_layout = {ORR_RECORD(orr_path, ORR_FIELD_FIXED(orr_path, figure, orr_f64_layout))};
 
 orr_curve orr_curve_slope(const orr_curve *curve) {
-    const double *c = curve->term;
-    return (orr_curve){{c[1], 2 * c[2], 3 * c[3], 4 * c[4], 5 * c[5], 6 * c[6], 7 * c[7], 0}};
+    orr_curve slope;
+    differentiate(curve->term, ORR_CURVE_TERMS, slope.term);
+    return slope;
 }
 
 orr_curve orr_curve_part(const orr_curve *curve, double from, double width) {
     orr_curve part = *curve;
-    for (int low = 0; from != 0 && low < ORR_CURVE_TERMS - 1; low++)
-        for (int j = ORR_CURVE_TERMS - 2; j >= low; j--)
-            part.term[j] += from * part.term[j + 1];
-    double power = 1;
-    for (int j = 1; j < ORR_CURVE_TERMS; j++)
-        part.term[j] *= power *= width;
+    cut_out(part.term, ORR_CURVE_TERMS, from, width);
     return part;
 }
 
@@ -87,46 +83,22 @@ orr_interval orr_curve_range(const orr_curve *curve) {
     return range;
 }
 
-/* Moments of the part that varies, from the integrals of the powers of s. */
-static void integrate(const orr_curve *curve, double *mean, double *variance) {
-    double sum = 0, squares = 0;
-#pragma GCC unroll 8
-    for (int i = 1; i < ORR_CURVE_TERMS; i++) {
-        double row = curve->term[i] * (1.0 / (2 * i + 1));
-#pragma GCC unroll 8
-        for (int j = 1; j < i; j++)
-            row += curve->term[j] * (2.0 / (i + j + 1));
-        sum += curve->term[i] * (1.0 / (i + 1));
-        squares += curve->term[i] * row;
-    }
-    *mean = curve->term[0] + sum;
-    *variance = MAX(squares - sum * sum, 0);
+void orr_path_search(orr_path *path, const orr_curve *curve) {
+    orr_interval range = orr_curve_range(curve);
+    widen_path(path->figure, range.lo, range.hi, true);
 }
 
 void orr_path_add(orr_path *path, const orr_curve *curve, double duration) {
-    double mean = 0, variance = 0;
-    integrate(curve, &mean, &variance);
-    if (!(duration > 0) || isnan(mean))
-        return;
-    orr_moments_add(&path->moments, mean, duration);
-    path->moments.squares += variance * duration;
-    double first = curve->term[0], reach = orr_curve_reach(curve, 1);
-    if (!path->pieces++)
-        path->min = path->max = first;
-    if (first - reach < path->min || first + reach > path->max) {
-        orr_interval range = orr_curve_range(curve);
-        path->min = MIN(path->min, range.lo);
-        path->max = MAX(path->max, range.hi);
-    }
+    if (add_to_path(path->figure, curve->term, ORR_CURVE_TERMS, duration, true))
+        orr_path_search(path, curve);
 }
 
 orr_figures orr_path_figures(const orr_path *path, double final) {
-    orr_figures figures = orr_moments_figures(&path->moments);
+    const double *of = path->figure;
+    orr_figures figures = orr_moments_figures(
+        &(orr_moments){of[ORR_PATH_TIME], .centre = of[ORR_PATH_MEAN], .squares = of[ORR_PATH_SQUARES],
+                       .min = of[ORR_PATH_MIN], .max = of[ORR_PATH_MAX]});
     figures.final = final;
-    figures.count = path->pieces;
-    if (path->pieces) {
-        figures.min = path->min;
-        figures.max = path->max;
-    }
+    figures.count = of[ORR_PATH_PIECES];
     return figures;
 }

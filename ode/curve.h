@@ -3,9 +3,10 @@
 
 #include "core/ir/program.h"
 #include "core/stats/stats.h"
+#include "ode/terms.h"
 #include <math.h>
 
-enum { ORR_CURVE_TERMS = 8, ORR_CURVE_ROOTS = ORR_CURVE_TERMS - 1 };
+enum { ORR_CURVE_ROOTS = ORR_CURVE_TERMS - 1 };
 
 typedef struct {
     double term[ORR_CURVE_TERMS]; /* term[j] multiplies s^j */
@@ -13,12 +14,8 @@ typedef struct {
 
 extern const orr_layout orr_curve_layout;
 
-/* Estrin's scheme. The constant comes last, so that rounding does not make a slow drift waver. */
 static inline double orr_curve_at(const orr_curve *curve, double s) {
-    const double *c = curve->term;
-    double square = s * s;
-    double low = c[1] + c[2] * s + (c[3] + c[4] * s) * square, high = c[5] + c[6] * s + c[7] * square;
-    return c[0] + (low + high * (square * square)) * s;
+    return ORR_CURVE_AT(curve->term, s);
 }
 
 orr_curve orr_curve_slope(const orr_curve *curve);
@@ -39,14 +36,17 @@ unsigned orr_curve_turns(const orr_curve *curve, double *turns);
 /* Its least and greatest values between 0 and 1. */
 orr_interval orr_curve_range(const orr_curve *curve);
 
-/* Statistics of a whole path. All zeroes is an empty one. */
+/* Statistics of a whole path. */
 typedef struct {
-    orr_moments moments;
-    double min, max, pieces;
+    double figure[ORR_PATH_FIGURES];
 } orr_path;
+
+#define ORR_NO_PATH ((orr_path){{[ORR_PATH_MIN] = INFINITY, [ORR_PATH_MAX] = -INFINITY}})
 
 extern const orr_layout orr_path_layout;
 
 /* Adds a curve that lasted `duration`. The result is exact but for rounding. */
 void orr_path_add(orr_path *path, const orr_curve *curve, double duration);
+/* Takes in the extremes of a curve, wherever they are. */
+void orr_path_search(orr_path *path, const orr_curve *curve);
 orr_figures orr_path_figures(const orr_path *path, double final);

@@ -1,101 +1,79 @@
-#include "ode/explicit_tables.h"
+/* The explicit pairs, and the fits that trace an algebraic system, for one island. */
 #include "ode/methods.h"
 
-/* These are inlined and unrolled, so that the tables become code without their zeroes. */
-#define UNROLLED static inline __attribute__((always_inline))
+#include "ode/formulas.h"
 
-UNROLLED void take_stages(const tableau *pair, orr_trial *trial, uint32_t size, double *rates, double *points,
-                          unsigned from, unsigned to) {
-    double step = trial->step;
-#pragma GCC unroll 16
-    for (unsigned stage = from; stage < to; stage++) {
-        double *point = points + (size_t)(stage % 2) * size;
-        for (uint32_t i = 0; i < size; i++) {
-            double sum = pair->weight[stage][0] * trial->rates[i];
-#pragma GCC unroll 16
-            for (unsigned k = 1; k + 1 < stage; k++)
-                if (pair->weight[stage][k] != 0)
-                    sum += pair->weight[stage][k] * rates[(size_t)k * size + i];
-            /* The newest rate comes in last, since all else can be summed while it is awaited. */
-            double newest = step * pair->weight[stage][stage - 1] * rates[(size_t)(stage - 1) * size + i];
-            point[i] = trial->y[i] + step * sum + (stage > 1 ? newest : 0);
-        }
-        trial->system->rates(trial->system->data, trial->time + pair->node[stage] * step, point,
+/* Gives rows of `size`: two for points, one for weights, and then one for the rates of each stage. */
+UNROLLED double *make_room(orr_trial *trial, uint32_t size) {
+    orr_array_reserve(&trial->work->stages, (size_t)(ORR_MOST_STAGES + 3) * size);
+    double *rates = trial->work->stages.at + (size_t)3 * size;
+    for (uint32_t i = 0; i < size; i++)
+        rates[i] = trial->rates[i];
+    trial->error = trial->stiffness = 0;
+    return rates;
+}
+
+UNROLLED void take_stages(const tableau *pair, orr_trial *trial, uint32_t size, double *rates, unsigned from,
+                          unsigned to) {
+    EVERY(unsigned stage = from; stage < to; stage++) {
+        double *point = trial->work->stages.at + (size_t)(stage % 2) * size;
+        for (uint32_t i = 0; i < size; i++)
+            point[i] = stage_point(pair, stage, trial->y[i], trial->step, rates + i, size);
+        trial->system->rates(trial->system->data, trial->time + pair->node[stage] * trial->step, point,
                              rates + (size_t)stage * size);
     }
 }
 
-UNROLLED void estimate_error(const tableau *pair, orr_trial *trial, uint32_t size, const double *rates,
-                             const double *end) {
-    for (uint32_t i = 0; i < size; i++) {
-        double fine = 0, rough = 0;
-#pragma GCC unroll 16
-        for (unsigned k = 1; k <= pair->last; k++) {
-            double change = rates[(size_t)k * size + i] - trial->rates[i];
-            fine += pair->error[k] != 0 ? pair->error[k] * change : 0;
-            rough += pair->rough_error[k] != 0 ? pair->rough_error[k] * change : 0;
-        }
-        double scale = trial->step / orr_trial_tolerance(trial, trial->y[i], end[i]);
-        fine = fabs(fine * scale);
-        rough = fabs(rough * scale);
-        orr_trial_blame(trial, i,
-                        rough > 1e-100 ? fine * fine / sqrt(fine * fine + 0.01 * rough * rough) : fine);
-    }
-}
-
-UNROLLED void make_curves(const tableau *pair, orr_trial *trial, uint32_t size, const double *rates) {
-    for (uint32_t i = 0; i < size; i++) {
-        orr_curve curve = {{0}};
-#pragma GCC unroll 16
-        for (unsigned k = 1; k < pair->stages; k++) {
-            double change = trial->step * (rates[(size_t)k * size + i] - trial->rates[i]);
-            for (int j = 2; pair->curve[k][2] != 0 && j < ORR_CURVE_TERMS; j++)
-                curve.term[j] += pair->curve[k][j] * change;
-        }
-        curve.term[0] = trial->y[i];
-        curve.term[1] = trial->step * trial->rates[i];
-        trial->curves[i] = curve;
-        /* The estimate above is for the step's end, and that of order 4 is blind to a rate that is symmetric
-         * over the step. The curve's last term shows both errors. */
-        double end = orr_curve_at(&curve, 1);
-        double last =
-            pair == &order_8 ? curve.term[ORR_CURVE_TERMS - 1] * (1.0 / 500) : curve.term[3] * (1.0 / 3000);
-        orr_trial_blame(trial, i,
-                        isfinite(end) ? fabs(last) / orr_trial_tolerance(trial, trial->y[i], end) : NAN);
-    }
-}
-
-/* From the last two stages of the order-8 pair, which are both at the step's end. */
-UNROLLED double estimate_stiffness(const orr_trial *trial, uint32_t size, const double *end_rates,
-                                   const double *points) {
-    double apart = 0, rates_apart = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        apart += fabs(points[i] - points[size + i]);
-        rates_apart += fabs(end_rates[i] - (end_rates - size)[i]);
-    }
-    return apart > 0 ? trial->step * rates_apart / apart : 0;
-}
-
 UNROLLED void try_pair(const tableau *pair, orr_trial *trial, uint32_t size) {
-    orr_array_reserve(&trial->work->stages, (size_t)(MOST_STAGES + 2) * size);
-    double *points = trial->work->stages.at, *rates = points + (size_t)2 * size;
-    trial->error = 0;
-    take_stages(pair, trial, size, rates, points, 1, pair->last + 1);
-    estimate_error(pair, trial, size, rates, points + (size_t)(pair->last % 2) * size);
-    trial->stiffness =
-        pair == &order_8 ? estimate_stiffness(trial, size, rates + (size_t)pair->last * size, points) : 0;
+    double *rates = make_room(trial, size), *weights = rates - size, distances[2] = {0};
+    const double *end = trial->work->stages.at, *before = end + size;
+    take_stages(pair, trial, size, rates, 1, pair->last + 1);
+    for (uint32_t i = 0; i < size; i++) {
+        weights[i] = 1 / orr_trial_tolerance(trial, i, trial->y[i], end[i]);
+        orr_trial_blame(trial, i, pair_error(pair, trial->step, weights[i], rates + i, size));
+        if (pair == &order_8)
+            add_distances(distances, end[i] - before[i], weights[i], rates + i, size);
+    }
+    trial->stiffness = stiffness_of(distances, trial->step);
     if (!(trial->error <= 1) && !trial->stepper->options.step)
         return;
-    take_stages(pair, trial, size, rates, points, pair->last + 1, pair->stages);
-    make_curves(pair, trial, size, rates);
+    take_stages(pair, trial, size, rates, pair->last + 1, pair->stages);
+    for (uint32_t i = 0; i < size; i++) {
+        trial->curves[i] = (orr_curve){{0}};
+        orr_trial_blame(
+            trial, i,
+            pair_curve(pair, trial->y[i], trial->step, weights[i], rates + i, size, trial->curves[i].term));
+    }
 }
 
-void orr_try_order_4(orr_trial *trial) {
-    try_pair(&order_4, trial, trial->size);
+/* Where a value is not finite, the curve holds the first. */
+UNROLLED void try_fit(const fit *nodes, orr_trial *trial) {
+    uint32_t size = trial->size;
+    double *values = make_room(trial, size);
+    for (unsigned point = 1; point <= trace_points(nodes); point++)
+        trial->system->rates(trial->system->data, trial->time + trace_node(nodes, point) * trial->step,
+                             trial->y, values + (size_t)point * size);
+    for (uint32_t i = 0; i < size; i++) {
+        orr_curve curve = {{0}};
+        double error = trace_curve(nodes, trial->absolute[i], trial->stepper->options.rtol, values + i, size,
+                                   curve.term);
+        trial->curves[i] = isfinite(orr_curve_at(&curve, 1)) ? curve : (orr_curve){{values[i]}};
+        if (isfinite(values[i]) || isfinite(values[(size_t)trace_points(nodes) * size + i]))
+            orr_trial_blame(trial, i, error);
+    }
 }
 
-void orr_try_order_8(orr_trial *trial) {
-    if (trial->size == 1) /* the smallest islands are the commonest, and need no loops */
+void orr_try_low_order(orr_trial *trial) {
+    if (trial->system->algebraic)
+        try_fit(&fit_3, trial);
+    else
+        try_pair(&order_4, trial, trial->size);
+}
+
+void orr_try_high_order(orr_trial *trial) {
+    if (trial->system->algebraic)
+        try_fit(&fit_7, trial);
+    else if (trial->size == 1) /* the smallest islands are the commonest, and need no loops */
         try_pair(&order_8, trial, 1);
     else if (trial->size == 2)
         try_pair(&order_8, trial, 2);

@@ -19,6 +19,7 @@ struct orr_gsl {
     orr_solver_options options;
     const orr_system *system;
     orr_workspace *work;
+    const orr_stepper *stepper;
     uint32_t calls;   /* of the stepper's, how many the driver has seen */
     unsigned order;   /* before the last accepted call */
     uint32_t culprit; /* whose rate was not finite */
@@ -56,6 +57,56 @@ static int give_jacobian(double time, const double y[], double *matrix, double b
     return GSL_SUCCESS;
 }
 
+/* A step control with the stepper's own tolerances, and with the same bits on every CPU. Its state is the
+ * `gsl`. */
+
+static void *control_alloc(void) {
+    return g_new0(struct orr_gsl *, 1);
+}
+
+static int control_init(G_GNUC_UNUSED void *state, G_GNUC_UNUSED double atol, G_GNUC_UNUSED double rtol,
+                        G_GNUC_UNUSED double of_y, G_GNUC_UNUSED double of_rate) {
+    return GSL_SUCCESS;
+}
+
+static int give_tolerance(void *state, double y, G_GNUC_UNUSED double rate, G_GNUC_UNUSED double step,
+                          size_t index, double *tolerance) {
+    const struct orr_gsl *gsl = *(struct orr_gsl **)state;
+    *tolerance =
+        orr_stepper_floor(gsl->stepper, index) + gsl->options.rtol * MAX(fabs(y), fabs(gsl->y[index]));
+    return GSL_SUCCESS;
+}
+
+/* The rule and the constants of GSL's standard control. */
+static int adjust_step(void *state, size_t size, unsigned order, const double y[], const double errors[],
+                       G_GNUC_UNUSED const double rates[], double *step) {
+    double worst = DBL_MIN, tolerance;
+    for (size_t i = 0; i < size; i++) {
+        give_tolerance(state, y[i], 0, *step, i, &tolerance);
+        worst = MAX(worst, fabs(errors[i]) / tolerance);
+    }
+    if (worst > 1.1) {
+        *step *= fmax(0.9 / orr_pow(worst, 1.0 / order), 0.2);
+        return GSL_ODEIV_HADJ_DEC;
+    }
+    if (worst >= 0.5)
+        return GSL_ODEIV_HADJ_NIL;
+    *step *= fmax(fmin(0.9 / orr_pow(worst, 1.0 / (order + 1)), 5), 1);
+    return GSL_ODEIV_HADJ_INC;
+}
+
+static int take_driver(G_GNUC_UNUSED void *state, G_GNUC_UNUSED const gsl_odeiv2_driver *driver) {
+    return GSL_SUCCESS;
+}
+
+static gsl_odeiv2_control *control_new(struct orr_gsl *gsl) {
+    static const gsl_odeiv2_control_type type = {"orrery",       control_alloc, control_init, adjust_step,
+                                                 give_tolerance, take_driver,   g_free};
+    gsl_odeiv2_control *control = gsl_odeiv2_control_alloc(&type);
+    *(struct orr_gsl **)control->state = gsl;
+    return control;
+}
+
 /* `auto` as a GSL step type. It takes as many steps of its own as the tolerances need, so it reports no
  * error. It serves only our own systems, forwards in time. */
 
@@ -76,7 +127,7 @@ static int auto_apply(void *state, size_t size, double time, double step, double
     stepper->options = gsl->options;
     orr_stepper_reset(stepper, time);
     for (size_t i = 0; i < size; i++)
-        *orr_array_push(&stepper->curves) = (orr_curve){{y[i]}};
+        orr_stepper_add(stepper, &(orr_curve){{y[i]}}, 0);
     while (stepper->end < system.limit && !stepper->fault)
         orr_stepper_advance(stepper, &system, gsl->work, stepper->end);
     if (stepper->fault)
@@ -86,10 +137,6 @@ static int auto_apply(void *state, size_t size, double time, double step, double
         error[i] = 0;
     }
     return rates_out ? GSL_ODEIV_FN_EVAL(functions, stepper->end, y, rates_out) : GSL_SUCCESS;
-}
-
-static int auto_set_driver(G_GNUC_UNUSED void *state, G_GNUC_UNUSED const gsl_odeiv2_driver *driver) {
-    return GSL_SUCCESS;
 }
 
 static int auto_reset(G_GNUC_UNUSED void *state, G_GNUC_UNUSED size_t size) {
@@ -107,7 +154,7 @@ static void auto_free(void *state) {
 
 static const gsl_odeiv2_step_type *step_type_of(orr_method method) {
     static const gsl_odeiv2_step_type automatic = {
-        "auto", 0, 1, auto_alloc, auto_apply, auto_set_driver, auto_reset, auto_order, auto_free};
+        "auto", 0, 1, auto_alloc, auto_apply, take_driver, auto_reset, auto_order, auto_free};
     const gsl_odeiv2_step_type *types[ORR_METHODS] = {&automatic,
                                                       gsl_odeiv2_step_rk2,
                                                       gsl_odeiv2_step_rk4,
@@ -152,11 +199,13 @@ const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_syst
         struct orr_gsl *gsl = stepper->gsl = g_malloc0(sizeof *gsl + size * sizeof(double));
         gsl->functions = (gsl_odeiv2_system){give_rates, give_jacobian, size, gsl};
         gsl->options = *options;
-        gsl->driver = gsl_odeiv2_driver_alloc_y_new(&gsl->functions, step_type_of(options->method), 1,
-                                                    MAX(options->atol, DBL_MIN), options->rtol);
+        gsl->driver = gsl_odeiv2_driver_alloc_y_new(&gsl->functions, step_type_of(options->method), 1, 1, 0);
+        gsl_odeiv2_control_free(gsl->driver->c);
+        gsl->driver->c = control_new(gsl);
     }
     stepper->gsl->system = system;
     stepper->gsl->work = work;
+    stepper->gsl->stepper = stepper;
     return stepper->gsl->driver;
 }
 

@@ -94,7 +94,7 @@ static bool is_still(const orr_network *network, const orr_guard *guard, double 
         const orr_stepper *stepper = orr_link_stepper(network, link);
         const orr_curve *curve = orr_link_step(network, link);
         if (orr_curve_reach(curve, orr_stepper_fraction(stepper, now)) >
-            orr_stepper_tolerance(stepper, fabs(curve->term[0])))
+            orr_link_resolution(network, link, curve->term[0]))
             return false;
     }
     return true;
@@ -150,17 +150,43 @@ static bool collapses(const orr_guard *guard) {
            pace->gap * pace->gap < 1e-5 * pace->longest * pace->last_gap;
 }
 
+/* Whether a condition that holds would lapse only because the solver's errors carry its variables back and
+ * forth, as on an asymptote. It then goes on holding until they have really moved. */
+static bool only_wavers(orr_network *network, const orr_guard *guard) {
+    enum { DOUBT = 4 }; /* tolerances */
+    const orr_binding *binding = &guard->binding;
+    const orr_law *law = binding->code.law;
+    if (guard->role != ORR_GUARD_CONDITION || !(guard->next < guard->value) || !law || law->timed ||
+        !binding->links.length)
+        return false;
+    orr_interval *arguments = orr_binding_bounds(network, binding, 0), clock[ORR_CLOCK_SIZE] = {0}, value;
+    ORR_EACH(link, &binding->links) {
+        const orr_curve *curve = orr_link_step(network, link);
+        double first = curve->term[0],
+               doubt = DOUBT * orr_link_stepper(network, link)->options.rtol * fabs(first);
+        if (!(orr_curve_reach(curve, 1) < doubt) ||
+            orr_link_stepper(network, link)->start == orr_link_stepper(network, link)->cut_at)
+            return false;
+        arguments[link->argument] = (orr_interval){first - doubt, first + doubt};
+    }
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_program_bound(law->value, &(orr_inputs){0}, bounds, &value);
+    return value.hi > 0;
+}
+
 void orr_guard_scan(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     guard->queued = false;
     if (!guard->binding.code.type)
         return;
-    double now = orr_network_now(network);
-    bool suspect = guard->pace.shrinks > 1 && guard->pace.rose_at == now && guard->binding.links.length &&
-                   orr_link_stepper(network, guard->binding.links.at)->cut_at == now;
+    bool suspect = orr_guard_is_suspect(network, guard);
     if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
         (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
+    if (only_wavers(network, guard)) {
+        guard->wake = INFINITY;
+        guard->next = guard->value;
+    }
     orr_guard_enlist(network, id);
     stop_waking(network, id);
     ORR_EACH(link, &guard->binding.links) {
@@ -187,6 +213,16 @@ static void become(orr_network *network, uint32_t id, double value) {
     }
 }
 
+/* A switch must agree with those inside it, even where rounding puts their crossings apart. */
+static void align_nested(orr_network *network, const orr_guard *flipped) {
+    const orr_part *part = &network->parts.at[flipped->owner];
+    for (uint32_t i = 0; part->binding.code.law->nested && i < part->switches.length; i++) {
+        const orr_guard *other = &network->guards.at[part->switches.at[i]];
+        if (other->binding.code.law->nested && !other->band)
+            become(network, part->switches.at[i], orr_guard_value_now(network, other));
+    }
+}
+
 void orr_guard_arrive(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     double now = orr_network_now(network);
@@ -196,7 +232,10 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
         guard->flipped_at = now;
     if (guard->next > guard->value)
         watch_pace(network, guard, now);
+    bool switches = guard->role == ORR_GUARD_SWITCH && guard->flipped_at == now;
     become(network, id, guard->next);
+    if (switches)
+        align_nested(network, guard);
 }
 
 void orr_guard_notice(orr_network *network, uint32_t id) {

@@ -42,6 +42,7 @@ void orr_law_begin(translator *self, const orr_ref *roots, size_t count, bool is
     self->law = orr_arena_new(&self->book->shelf->arena, orr_law, 1);
     self->law->shape.name = self->draft->name;
     self->law->place = self->draft->place;
+    self->law->is_test = is_test;
     self->law->number = self->book->laws.length;
     *orr_array_push(&self->book->laws) = self->law;
     self->reached = orr_ir_reach(self->book->ir, roots, count);
@@ -61,12 +62,16 @@ void orr_law_begin(translator *self, const orr_ref *roots, size_t count, bool is
 }
 
 const orr_law *orr_law_finish(translator *self, const orr_ref *roots, size_t count) {
-    g_autofree orr_ref *outputs = g_new(orr_ref, count);
+    orr_arena *arena = &self->book->shelf->arena;
+    orr_ref *outputs = orr_arena_new(arena, orr_ref, count + self->phases.length);
+    self->law->outputs = outputs;
+    for (uint32_t i = 0; i < self->phases.length; i++)
+        outputs[count + i] = self->phases.at[i];
+    g_free(self->phases.at);
     for (size_t i = 0; i < count; i++) {
         outputs[i] = translation_of(self, roots[i])->ref;
         self->law->timed |= translation_of(self, roots[i])->timed;
     }
-    orr_arena *arena = &self->book->shelf->arena;
     orr_arena_adopt(arena, &self->law->reads);
     orr_arena_adopt(arena, &self->law->locals);
     orr_arena_adopt(arena, &self->law->comparisons);
@@ -127,22 +132,22 @@ static bool has_margin(const translator *self, const orr_node *node) {
     return moves;
 }
 
-bool orr_law_is_variable(const translator *self, const orr_node *load) {
-    const orr_law *law = self->law;
+bool orr_law_is_variable(const orr_law_book *book, const orr_law *law, const orr_node *load) {
     if (load->space != ORR_SPACE_ARGUMENT)
         return load->space == ORR_SPACE_OWN;
     if (load->index >= law->reads.length)
         return load->index - law->reads.length - law->locals.length < law->own.length;
-    orr_motion motion = self->book->motion(self->book->host, law->reads.at[load->index]);
-    return motion == ORR_FLOWS || (motion == ORR_MAY_RAMP && self->for_ramps);
+    orr_motion motion = book->motion(book->host, law->reads.at[load->index]);
+    return motion == ORR_FLOWS || (motion == ORR_MAY_RAMP && law->for_ramps);
 }
 
 static orr_ref slope_of_load(void *data, const orr_node *load, G_GNUC_UNUSED const orr_ref *args) {
     const translator *self = data;
     if (load->space == ORR_SPACE_CLOCK && load->index == ORR_CLOCK_TIME)
         return orr_ir_constant(self->book->ir, 1);
-    return orr_law_is_variable(self, load) ? orr_ir_load(self->book->ir, ORR_SPACE_OWN, load->index)
-                                           : ORR_NO_REF;
+    return orr_law_is_variable(self->book, self->law, load)
+               ? orr_ir_load(self->book->ir, ORR_SPACE_OWN, load->index)
+               : ORR_NO_REF;
 }
 
 static void make_slopes(translator *self, const orr_ref *margins, uint32_t count) {
@@ -168,6 +173,7 @@ orr_law *orr_law_make_test(translator *self, orr_ref test, break_kind kind) {
     orr_ir *ir = self->book->ir;
     orr_law_begin(self, &test, 1, true);
     orr_law *law = self->law;
+    law->for_ramps = self->for_ramps;
     ORR_ARRAY(orr_ref) margins = {0};
     uint32_t variables = 0;
     for (uint32_t i = 0; i < self->reached->len; i++) {
@@ -177,6 +183,8 @@ orr_law *orr_law_make_test(translator *self, orr_ref test, break_kind kind) {
             continue;
         }
         translation *result = orr_law_translate(self, i);
+        law->nested |= i + 1 < self->reached->len && result->degree != FIXED &&
+                       (has_stairs(node) || is_comparison(node->op));
         if (has_margin(self, node)) {
             *orr_array_push(&margins) = orr_ir_sub(ir, self->args[0], self->args[1]);
             *orr_array_push(&law->comparisons) = (uint8_t)node->op;
@@ -191,7 +199,6 @@ orr_law *orr_law_make_test(translator *self, orr_ref test, break_kind kind) {
         make_slopes(self, margins.at, margins.length);
     g_free(margins.at);
     bool has_twin = translation_of(self, test)->may_ramp && !self->for_ramps;
-    law->for_ramps = self->for_ramps;
     law->smooth = kind != JUMP;
     law->is_root = kind == ROOT;
     orr_op op = orr_ir_node(ir, test)->op;

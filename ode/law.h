@@ -4,6 +4,7 @@
 
 #include "core/ir/program.h"
 #include "ode/envelope.h"
+#include "ode/terms.h"
 #include <orrery/rates.h>
 
 /* What a law's programs load. The arguments are the cells that it reads, then the locals, then a value
@@ -13,17 +14,17 @@ enum { ORR_SPACE_CLOCK = ORR_SPACE_FREE, ORR_SPACE_OWN, ORR_SPACE_ARGUMENT };
 enum { ORR_CLOCK_TIME, ORR_CLOCK_SLACK, ORR_CLOCK_SIZE };
 /* A test with more than this many comparisons, or variables, is not treated as linear. */
 enum { ORR_MOST_MARGINS = 16 };
-/* How far a phase may move in one step. */
-enum { ORR_WIDEST_SWEEP = 8 };
 
 typedef struct orr_law {
     orr_rates_type shape; /* with no callbacks */
     uint32_t number;      /* in its book */
-    orr_stretch sequel;   /* what its host is likely to read when it flips, for prefetching */
+    orr_extent sequel;    /* what its host is likely to read when it flips, for prefetching */
     orr_place place;
+    bool is_test; /* or else rates */
     ORR_ARRAY(uint32_t) reads, feeds, locals;
     const orr_program *value;
-    bool timed; /* `value` reads the time */
+    const orr_ref *outputs; /* of `value`, and then of `phases`, in the book's IR */
+    bool timed;             /* `value` reads the time */
 
     /* Rates. Whatever in them would jump or bend is a switch: a test whose value is held between the times at
      * which it is found to change. */
@@ -43,8 +44,9 @@ typedef struct orr_law {
     const orr_program *slopes;
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
-    bool may_rest;                  /* a switch of rates with roots, on one comparison of variables */
-    bool is_root;                   /* a switch that holds while a root's operand is negative */
+    bool nested;   /* a switch that reads what another may switch on; or rates that have one */
+    bool may_rest; /* a switch of rates with roots, on one comparison of variables */
+    bool is_root;  /* a switch that holds while a root's operand is negative */
     /* One that reads variables has a twin with the same arguments, for while any of them ramps. */
     const struct orr_law *twin;
     bool for_ramps;
@@ -71,6 +73,9 @@ typedef struct {
 } orr_law_book;
 
 void orr_law_book_clear(orr_law_book *book);
+
+/* Whether a load of the law reads a continuous variable, or for a twin a ramp. */
+bool orr_law_is_variable(const orr_law_book *book, const orr_law *law, const orr_node *load);
 
 typedef struct {
     const char *name; /* for errors; it must outlive the book, as must `names` themselves */

@@ -41,7 +41,7 @@ static inline void make_margins(search *self, double origin, double span, margin
     ORR_EACH(link, &binding->links) {
         orr_curve curve = orr_link_curve(self->network, link, self->start, self->end);
         add_share(self, &binding->arguments.at[link->argument], &curve,
-                  orr_link_stepper(self->network, link)->options.atol, margins, count);
+                  orr_link_resolution(self->network, link, 0), margins, count);
     }
     ORR_EACH_RAMP(tap, incline, self->network, binding)
         add_share(self, &binding->arguments.at[tap->argument],

@@ -6,6 +6,7 @@ sources += files(
   'curve.c',
   'envelope.c',
   'explicit.c',
+  'floors.c',
   'groups.c',
   'gsl.c',
   'guards.c',
@@ -20,5 +21,7 @@ sources += files(
   'rates.c',
   'roots.c',
   'stepper.c',
+  'stepper_state.c',
   'sweep.c',
 )
+subdir('lanes')

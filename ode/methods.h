@@ -10,8 +10,9 @@ struct orr_trial {
     orr_workspace *work;
     uint32_t size;
     double time, step;
-    const double *y, *rates; /* at `time` */
-    bool has_jacobian;       /* the workspace holds the one at `time` */
+    const double *y, *rates;      /* at `time` */
+    double *absolute;             /* each variable's orr_stepper_absolute() */
+    bool has_jacobian, is_sparse; /* see orr_trial_linearise() */
     /* Results. */
     orr_curve *curves;
     double error;     /* in tolerances; INFINITY if an iteration failed, NaN if something was not finite */
@@ -19,8 +20,9 @@ struct orr_trial {
     double stiffness; /* an estimate of the step times the largest eigenvalue */
 };
 
-static inline double orr_trial_tolerance(const orr_trial *trial, double a, double b) {
-    return orr_stepper_tolerance(trial->stepper, MAX(fabs(a), fabs(b)));
+/* For a variable that goes from a to b. */
+static inline double orr_trial_tolerance(const orr_trial *trial, uint32_t index, double a, double b) {
+    return trial->absolute[index] + trial->stepper->options.rtol * MAX(fabs(a), fabs(b));
 }
 
 /* Keeps the worst error, or the first that is NaN. */
@@ -31,12 +33,17 @@ static inline void orr_trial_blame(orr_trial *trial, uint32_t index, double erro
     }
 }
 
-void orr_try_order_4(orr_trial *trial);
-void orr_try_order_8(orr_trial *trial);
+/* Has the workspace hold the Jacobian at the trial's start, and a plan for its factors. False if it is too
+ * dense for that. */
+bool orr_trial_linearise(orr_trial *trial);
+/* Gives the variables the floors that steps of about this one's length need: see floors.c. */
+void orr_trial_find_floors(orr_trial *trial);
+
+/* The explicit pair of order 4 or 8, or for an algebraic system the fit of order 3 or 7. */
+void orr_try_low_order(orr_trial *trial);
+void orr_try_high_order(orr_trial *trial);
 /* False if the Jacobian is too dense for its size. */
 bool orr_try_radau(orr_trial *trial);
-/* Fits curves to an algebraic system. */
-void orr_try_fit(orr_trial *trial);
 
 /* Whether the stepper's options call for a GSL method on this system. */
 bool orr_gsl_is_wanted(const orr_stepper *stepper, const orr_system *system);

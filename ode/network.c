@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { GRAINS = 256 }; /* the most pieces in which an equation is traced over one step of a variable */
-
 void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -55,7 +53,7 @@ void orr_network_reset_statistics(orr_network *network) {
     network->since = orr_network_now(network);
     ORR_EACH(part, &network->parts)
         ORR_EACH(path, &part->paths)
-            *path = (orr_path){0};
+            *path = ORR_NO_PATH;
 }
 
 void orr_island_touch(orr_network *network, uint32_t id, bool cut) {
@@ -122,21 +120,38 @@ static void limit_step(orr_network *network, uint32_t id, const orr_part *part, 
         orr_island_add_reader(network, source, ORR_ISLAND_NODE(id), network->islands.at[id].stamp);
         if (source->stepper.end < system->limit) {
             system->limit = source->stepper.end;
-            system->grain = part->algebraic ? (source->stepper.end - source->stepper.start) / GRAINS : 0;
+            system->grain = part->algebraic ? (source->stepper.end - source->stepper.start) / ORR_GRAINS : 0;
         }
     }
     ORR_EACH_RAMP(tap, incline, network, &part->binding)
         system->limit = MIN(system->limit, incline->end);
     if (part->switches.length && part->binding.code.law->has_roots)
         system->kinked |= orr_part_review_bands(network, part);
-    ORR_EACH(number, &part->switches) {
-        const orr_guard *guard = &network->guards.at[*number];
-        if (guard->binding.links.length)
-            continue;
-        if (guard->queued)
+    ORR_EACH(number, &part->switches)
+        if (network->guards.at[*number].queued && !network->guards.at[*number].binding.links.length)
             orr_guard_scan(network, *number);
-        system->limit = MIN(system->limit, guard->wake);
-    }
+}
+
+double orr_island_time_limit(const orr_network *network, const orr_island *island) {
+    double limit = INFINITY;
+    ORR_EACH(part, &island->parts)
+        ORR_EACH(id, &network->parts.at[*part].switches)
+            if (!network->guards.at[*id].binding.links.length)
+                limit = MIN(limit, network->guards.at[*id].wake);
+    return limit;
+}
+
+static inline void limit_island(orr_network *network, uint32_t id, orr_system *system) {
+    orr_island *island = &network->islands.at[id];
+    island->stamp++;
+    ORR_EACH(part, &island->parts)
+        limit_step(network, id, &network->parts.at[*part], system);
+    system->limit = MIN(system->limit, orr_island_time_limit(network, island));
+}
+
+void orr_island_prepare(orr_network *network, uint32_t id, orr_system *system) {
+    orr_island_refresh(network, id);
+    limit_island(network, id, system);
 }
 
 static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
@@ -145,12 +160,9 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
     double now = orr_network_now(network);
     orr_assembly assembly;
     record(network, island);
-    island->stamp++;
     orr_island_assemble(network, id, &assembly);
-    ORR_EACH(part, &island->parts)
-        limit_step(network, id, &network->parts.at[*part], &assembly.system);
-    if (assembly.system.algebraic && !island->driven && !assembly.part->binding.code.law->timed &&
-        !assembly.part->binding.ramping) {
+    limit_island(network, id, &assembly.system);
+    if (orr_part_is_constant(assembly.part)) {
         assembly.system.rates(&assembly, now, NULL, network->outputs.at);
         for (uint32_t i = 0; i < stepper->curves.length; i++)
             stepper->curves.at[i].term[0] = network->outputs.at[i];
@@ -179,11 +191,15 @@ static void step(orr_network *network, uint32_t id) {
         advance(network, id);
 }
 
-double orr_network_commit(orr_network *network) {
-    orr_network_anticipate(network, 2);
+void orr_network_spread_cuts(orr_network *network) {
     for (uint32_t i = 0; i < network->queue.length; i++)
         if (!ORR_IS_GUARD(network->queue.at[i]))
             orr_island_release_readers(network, network->queue.at[i] / 2);
+}
+
+double orr_network_commit(orr_network *network) {
+    orr_network_anticipate(network, 2);
+    orr_network_spread_cuts(network);
     ORR_EACH(node, &network->queue)
         if (!ORR_IS_GUARD(*node))
             step(network, *node / 2);

@@ -27,6 +27,7 @@ typedef struct {
 /* A cell that is watched. Unless `argument` is ORR_OUTSIDE, its value is held there. */
 typedef struct {
     uint32_t cell, argument, watch;
+    uint32_t period; /* a sampled signal changes only on multiples of this many ticks; otherwise 0 */
 } orr_tap;
 
 /* Code: a law, with `type` as its shape, or else C. */
@@ -78,6 +79,7 @@ typedef struct {
     ORR_ARRAY(uint32_t) parts; /* none if it is not in use */
     ORR_ARRAY(orr_reader) readers;
     uint32_t stamp, mark;
+    uint32_t period;       /* that the periods of its taps have in common */
     uint32_t waker;        /* the guard whose alarm serves for it, or 0 */
     bool queued, reshaped; /* it must step; its parts or their options have changed */
     bool driven, holding;  /* it reads other islands; it has a held variable */
@@ -113,9 +115,13 @@ typedef struct {
 
 typedef struct orr_network orr_network;
 
+/* Where a law's programs are in a kernel, from ORR_LAW_ENTRIES times its number. */
+enum { ORR_ENTRY_RATES, ORR_ENTRY_PARTIALS, ORR_ENTRY_LANE_RATES, ORR_ENTRY_LANE_CHECK, ORR_LAW_ENTRIES };
+struct orr_compiled;
+
 /* What the network needs of its host. A watcher's id is for orr_network_notice(). */
 typedef struct {
-    uint32_t (*watch)(orr_network *network, uint32_t cell, uint32_t id);
+    void (*watch)(orr_network *network, orr_tap *tap, uint32_t id); /* sets its `watch` and `period` */
     void (*unwatch)(orr_network *network, uint32_t cell, uint32_t watch);
     void (*flip)(orr_network *network, orr_guard_role role, uint32_t owner, bool holds);
     const orr_solver_options *(*options)(orr_network *network, uint32_t group);
@@ -143,7 +149,9 @@ struct orr_network {
     orr_alarms alarms;
     uint32_t awaited; /* guards, other than switches, that time may yet flip */
     uint32_t marks;
-    /* Not state. The host sets these four before each call. */
+    /* Not state. The host sets these six before each call. */
+    const struct orr_compiled *compiled; /* or NULL */
+    double dt;
     const orr_network_hooks *hooks;
     void *host;
     double *const *cells; /* of which 0 is the time */
@@ -180,6 +188,8 @@ static inline orr_use orr_use_of_law(const orr_law *law, const double *locals) {
  */
 uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
                       uint32_t group, uint32_t beside);
+/* Has it keep the statistics of its variables. */
+void orr_part_keep_paths(orr_network *network, uint32_t id);
 /* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
 void orr_part_bind(orr_network *network, uint32_t id, const orr_use *use);
 /* Nothing but its own switches may still read it. */
@@ -245,6 +255,7 @@ typedef struct {
     /* The part in hand, and its code made ready to run. */
     const orr_part *part;
     const orr_program *program;
+    const struct orr_compiled *compiled; /* the same, or NULL */
     void (*rates)(const orr_point *at, double *rates);
     orr_point point;
     orr_inputs inputs;

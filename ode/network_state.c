@@ -26,8 +26,8 @@ const orr_layout orr_island_layout = {
     ORR_RECORD(orr_island, ORR_FIELD(orr_island, stepper, orr_stepper_layout),
                ORR_FIELD_ARRAY(orr_island, parts, orr_u32_layout), U8(orr_island, queued),
                COPIED_ARRAY(orr_island, readers), COPIED(orr_island, stamp), COPIED(orr_island, mark),
-               COPIED(orr_island, waker), COPIED(orr_island, reshaped), COPIED(orr_island, driven),
-               COPIED(orr_island, holding))};
+               COPIED(orr_island, period), COPIED(orr_island, waker), COPIED(orr_island, reshaped),
+               COPIED(orr_island, driven), COPIED(orr_island, holding))};
 
 const orr_layout orr_guard_layout = {ORR_RECORD(
     orr_guard, F64(orr_guard, value), F64(orr_guard, wake), F64(orr_guard, next), F64(orr_guard, flipped_at),

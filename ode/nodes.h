@@ -68,6 +68,11 @@ static inline const orr_stepper *orr_link_stepper(const orr_network *network, co
     return &orr_part_island(network, link->part)->stepper;
 }
 
+static inline double orr_link_resolution(const orr_network *network, const orr_link *link, double value) {
+    return orr_stepper_resolution(orr_link_stepper(network, link),
+                                  network->parts.at[link->part].offset + link->index, fabs(value));
+}
+
 /* Over the whole of its step. */
 static inline const orr_curve *orr_link_step(const orr_network *network, const orr_link *link) {
     return &orr_link_stepper(network, link)->curves.at[network->parts.at[link->part].offset + link->index];
@@ -106,6 +111,37 @@ void orr_island_release_readers(orr_network *network, uint32_t id);
 void orr_island_add_reader(orr_network *network, orr_island *island, uint32_t node, uint32_t stamp);
 /* Works out the positions of links, and what else follows from its parts. */
 void orr_island_arrange(orr_network *network, uint32_t id);
+
+/* Takes in changes to its parts, and reads its inputs afresh if it was cut. */
+static inline void orr_island_refresh(orr_network *network, uint32_t id) {
+    const orr_island *island = &network->islands.at[id];
+    if (island->reshaped)
+        orr_island_arrange(network, id);
+    if (!island->stepper.per_time)
+        ORR_EACH(part, &island->parts)
+            orr_binding_refresh(network, &network->parts.at[*part].binding);
+}
+
+/* Whether it traces what only a cut can change. */
+static inline bool orr_part_is_constant(const orr_part *part) {
+    return part->algebraic && !part->binding.links.length && !part->binding.code.law->timed &&
+           !part->binding.ramping;
+}
+
+/* The first stage of a commit: cuts the islands that read those that are cut, and queues the guards that read
+ * any. */
+void orr_network_spread_cuts(orr_network *network);
+/* For a step that another takes: makes it a reader of its sources, and sets `limit`, `grain` and `kinked`. */
+void orr_island_prepare(orr_network *network, uint32_t id, orr_system *system);
+/* When the first of its switches that depend on the time alone is due. */
+double orr_island_time_limit(const orr_network *network, const orr_island *island);
+
+/* Whether a scan of it now must look out for Zeno behaviour. */
+static inline bool orr_guard_is_suspect(const orr_network *network, const orr_guard *guard) {
+    double now = orr_network_now(network);
+    return guard->pace.shrinks > 1 && guard->pace.rose_at == now && guard->binding.links.length &&
+           orr_link_stepper(network, guard->binding.links.at)->cut_at == now;
+}
 
 /* Starts it afresh from its binding. */
 void orr_guard_begin(orr_network *network, uint32_t id);

@@ -1,11 +1,11 @@
 /* Parts joining and leaving islands. */
+#include "core/operators/graph.h"
 #include "ode/nodes.h"
-
-#include <string.h>
 
 void orr_part_reshape(orr_network *network, uint32_t part) {
     orr_island_touch(network, network->parts.at[part].island, true);
     orr_part_island(network, part)->reshaped = true;
+    orr_stepper_drop_floors(&orr_part_island(network, part)->stepper);
 }
 
 static uint32_t add_island(orr_network *network) {
@@ -14,10 +14,14 @@ static uint32_t add_island(orr_network *network) {
     return id;
 }
 
+static void empty(orr_island *island) {
+    island->parts.length = island->stepper.curves.length = island->stepper.scales.length = 0;
+}
+
 static void remove_island(orr_network *network, uint32_t id) {
     orr_island_release_readers(network, id);
     orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), INFINITY);
-    network->islands.at[id].parts.length = network->islands.at[id].stepper.curves.length = 0;
+    empty(&network->islands.at[id]);
     network->islands.at[id].stamp++;
     *orr_array_push(&network->spare_islands) = id;
 }
@@ -40,7 +44,7 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     part->variables.length = part->paths.length = 0;
     join(network, id, beside ? network->parts.at[beside].island : add_island(network));
     for (uint32_t i = 0; i < count; i++) {
-        *orr_array_push(&orr_part_island(network, id)->stepper.curves) = (orr_curve){{values[i]}};
+        orr_stepper_add(&orr_part_island(network, id)->stepper, &(orr_curve){{values[i]}}, 0);
         *orr_array_push(&part->variables) = (orr_state_variable){cells ? cells[i] : 0, .group = group};
         if (!cells)
             continue;
@@ -51,19 +55,26 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     return id;
 }
 
-static void move(orr_network *network, uint32_t id, uint32_t into, const orr_curve *from) {
+void orr_part_keep_paths(orr_network *network, uint32_t id) {
+    orr_part *part = &network->parts.at[id];
+    while (part->paths.length < part->variables.length)
+        *orr_array_push(&part->paths) = ORR_NO_PATH;
+}
+
+static void move(orr_network *network, uint32_t id, uint32_t into, const orr_curve *curves,
+                 const orr_scale *scales) {
     const orr_part *part = &network->parts.at[id];
-    from += part->offset;
+    uint32_t first = part->offset;
     join(network, id, into);
-    for (uint32_t i = 0; i < part->variables.length; i++)
-        *orr_array_push(&network->islands.at[into].stepper.curves) = from[i];
+    for (uint32_t i = first; i < first + part->variables.length; i++)
+        orr_stepper_add(&network->islands.at[into].stepper, &curves[i], scales[i].peak);
 }
 
 static void merge(orr_network *network, uint32_t into, uint32_t other) {
     orr_island_touch(network, other, true);
     const orr_island *from = &network->islands.at[other];
     ORR_EACH(id, &from->parts)
-        move(network, *id, into, from->stepper.curves.at);
+        move(network, *id, into, from->stepper.curves.at, from->stepper.scales.at);
     remove_island(network, other);
 }
 
@@ -83,13 +94,15 @@ static void split(orr_network *network, uint32_t id) {
     g_autofree uint32_t *parts = g_memdup2(island->parts.at, count * sizeof *parts);
     g_autofree orr_curve *curves =
         g_memdup2(island->stepper.curves.at, island->stepper.curves.length * sizeof *curves);
+    g_autofree orr_scale *scales =
+        g_memdup2(island->stepper.scales.at, island->stepper.scales.length * sizeof *scales);
     g_autoptr(GHashTable) islands = g_hash_table_new(NULL, NULL); /* by home */
-    island->parts.length = island->stepper.curves.length = 0;
+    empty(island);
     for (uint32_t i = 0; i < count; i++) {
         void *key = GUINT_TO_POINTER(network->parts.at[parts[i]].home);
         if (!g_hash_table_contains(islands, key))
             g_hash_table_insert(islands, key, GUINT_TO_POINTER(i ? add_island(network) : id));
-        move(network, parts[i], GPOINTER_TO_UINT(g_hash_table_lookup(islands, key)), curves);
+        move(network, parts[i], GPOINTER_TO_UINT(g_hash_table_lookup(islands, key)), curves, scales);
     }
 }
 
@@ -191,9 +204,12 @@ void orr_part_remove(orr_network *network, uint32_t id) {
         island->parts.at[place] = moving;
         moving = before;
     }
-    orr_curve *gap = island->stepper.curves.at + part->offset;
-    island->stepper.curves.length -= count;
-    memmove(gap, gap + count, (island->stepper.curves.length - part->offset) * sizeof *gap);
+    orr_stepper *stepper = &island->stepper;
+    stepper->scales.length = stepper->curves.length -= count;
+    for (uint32_t i = part->offset; i < stepper->curves.length; i++) {
+        stepper->curves.at[i] = stepper->curves.at[i + count];
+        stepper->scales.at[i] = stepper->scales.at[i + count];
+    }
     split(network, part->island);
 }
 
@@ -208,8 +224,12 @@ void orr_part_begin_again(orr_network *network, uint32_t part, uint32_t guard, c
     orr_stepper *stepper = &orr_part_island(network, part)->stepper;
     orr_island_touch(network, network->parts.at[part].island, true);
     stepper->votes = 0;
-    ORR_EACH(curve, &stepper->curves)
-        curve->term[0] = *values++;
+    stepper->floors_left = 0;
+    stepper->longest = 0;
+    for (uint32_t i = 0; i < stepper->curves.length; i++) {
+        stepper->curves.at[i].term[0] = values[i];
+        stepper->scales.at[i].peak = stepper->scales.at[i].floor = 0;
+    }
     orr_binding_take_constants(&network->parts.at[part].binding, constants);
     orr_binding_take_constants(&network->guards.at[guard].binding, constants);
     orr_guard_begin(network, guard);
@@ -242,9 +262,23 @@ static uint32_t position_in(const orr_network *network, uint32_t island, const o
     return part->island == island ? part->offset + link->index : ORR_OUTSIDE;
 }
 
+/* A variable that a root may bring to rest is followed only down to the band in which it counts as resting.
+ */
+static void find_rests(const orr_network *network, orr_island *island, const orr_part *part) {
+    ORR_EACH(id, &part->switches) {
+        const orr_binding *test = &network->guards.at[*id].binding;
+        ORR_EACH(link, &test->links)
+            if (test->code.law->is_root && orr_part_island(network, link->part) == island)
+                island->stepper.scales.at[network->parts.at[link->part].offset + link->index].by_peak = true;
+    }
+}
+
 void orr_island_arrange(orr_network *network, uint32_t id) {
     orr_island *island = &network->islands.at[id];
     island->reshaped = island->driven = island->holding = false;
+    island->period = 0;
+    ORR_EACH(scale, &island->stepper.scales)
+        scale->by_peak = network->parts.at[island->parts.at[0]].algebraic;
     ORR_EACH(member, &island->parts) {
         orr_part *part = &network->parts.at[*member];
         const orr_solver_options *options = network->hooks->options(network, part->group);
@@ -254,6 +288,10 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
             tighten(&island->stepper.options, options);
         ORR_EACH(link, &part->binding.links)
             island->driven |= (link->position = position_in(network, id, link)) == ORR_OUTSIDE;
+        ORR_EACH(tap, &part->binding.taps)
+            if (tap->period != island->period)
+                island->period = orr_common_period(tap->period, island->period);
+        find_rests(network, island, part);
         ORR_EACH(feed, &part->feeds)
             feed->position = position_in(network, id, feed);
         ORR_EACH(variable, &part->variables) {

@@ -5,13 +5,18 @@
 #include "ode/nodes.h"
 
 /* Raise this when the saved fields of islands or guards come to mean something else. */
-enum { SOLVER_FORM = 1 };
+enum { SOLVER_FORM = 2 };
+
+typedef struct {
+    orr_moments moments;
+    double min, max, pieces;
+} saved_path;
 
 /* What any solver can go on from. */
 typedef struct {
     uint64_t name; /* a hash of that of its cell */
     double value;
-    orr_path path;
+    saved_path path;
     orr_link link; /* not saved */
 } saved_variable;
 
@@ -32,9 +37,14 @@ typedef struct {
     uint64_t serial;
 } details;
 
+static const orr_layout path_layout = {
+    ORR_RECORD(saved_path, ORR_FIELD(saved_path, moments, orr_moments_layout),
+               ORR_FIELD(saved_path, min, orr_f64_layout), ORR_FIELD(saved_path, max, orr_f64_layout),
+               ORR_FIELD(saved_path, pieces, orr_f64_layout))};
+
 static const orr_layout variable_layout = {ORR_RECORD(
     saved_variable, ORR_FIELD(saved_variable, name, orr_u64_layout),
-    ORR_FIELD(saved_variable, value, orr_f64_layout), ORR_FIELD(saved_variable, path, orr_path_layout))};
+    ORR_FIELD(saved_variable, value, orr_f64_layout), ORR_FIELD(saved_variable, path, path_layout))};
 
 static const orr_layout summary_layout = {ORR_RECORD(
     summary, ORR_FIELD_ARRAY(summary, variables, variable_layout), ORR_FIELD(summary, since, orr_f64_layout),
@@ -63,6 +73,23 @@ void orr_roster_clear(orr_roster *roster) {
     g_free(roster->guards.at);
 }
 
+static saved_path save_path(orr_path path) {
+    const double *of = path.figure;
+    return (saved_path){{of[ORR_PATH_TIME], .centre = of[ORR_PATH_MEAN], .squares = of[ORR_PATH_SQUARES]},
+                        of[ORR_PATH_MIN],
+                        of[ORR_PATH_MAX],
+                        of[ORR_PATH_PIECES]};
+}
+
+static orr_path load_path(const saved_path *saved) {
+    const orr_moments *sums = &saved->moments;
+    double offset = sums->sum / sums->weight;
+    return sums->weight > 0
+               ? (orr_path){{sums->weight, sums->centre + offset, sums->squares - offset * sums->sum,
+                             saved->min, saved->max, saved->pieces}}
+               : ORR_NO_PATH;
+}
+
 static variable_list variables_of(orr_network *network, const orr_roster *roster) {
     variable_list all = {0};
     ORR_EACH(id, &roster->parts) {
@@ -72,7 +99,7 @@ static variable_list variables_of(orr_network *network, const orr_roster *roster
                 orr_random_hash(network->hooks->cell_name(network, PART(*id)->variables.at[i].cell)),
                 orr_part_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
             if (PART(*id)->paths.length)
-                variable->path = orr_part_path(network, *id, i);
+                variable->path = save_path(orr_part_path(network, *id, i));
         }
     }
     return all;
@@ -156,7 +183,7 @@ static bool start_afresh(orr_network *network, const orr_roster *roster, const v
         fits = variables.at[i].name == saved->at[i].name;
         orr_part_assign(network, link.part, link.index, saved->at[i].value);
         if (PART(link.part)->paths.length)
-            PART(link.part)->paths.at[link.index] = saved->at[i].path;
+            PART(link.part)->paths.at[link.index] = load_path(&saved->at[i].path);
     }
     ORR_EACH(id, &roster->guards)
         GUARD(*id)->value = GUARD(*id)->next = orr_guard_value_now(network, GUARD(*id));

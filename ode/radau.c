@@ -1,13 +1,15 @@
 /* Radau IIA collocation, solved by simplified Newton iteration in the eigenvectors of its matrix (Hairer
  * and Wanner's scheme). The collocation polynomial is the curve. */
 #include "ode/methods.h"
+
+#include "ode/formulas.h"
 #include "ode/radau_tables.h"
 
 #include <float.h>
 
 enum { MOST_ITERATIONS = 12, POWER_ITERATIONS = 3 };
 static const double newton_tolerance = 0.01; /* in tolerances */
-static const double middle = 0.45;           /* of the step; far from every node */
+static const double least_contraction = 1e-4;
 
 /* Each array has a row of `size` for each stage. */
 typedef struct {
@@ -30,7 +32,7 @@ static stages make_stages(orr_trial *trial) {
 
 static void evaluate(const orr_trial *trial, const stages *all) {
     for (size_t k = 0; k < STAGES; k++)
-        trial->system->rates(trial->system->data, trial->time + node[k] * trial->step,
+        trial->system->rates(trial->system->data, trial->time + fit_7.node[k] * trial->step,
                              all->points + k * trial->size, all->rates + k * trial->size);
 }
 
@@ -54,15 +56,6 @@ static inline double stage_of(const orr_quad *modes, size_t stage) {
     return (parts[0] + parts[2]) + (parts[1] + parts[3]);
 }
 
-static orr_curve curve_through(double first, const double *values, size_t stride) {
-    orr_curve curve = {{0}};
-    for (size_t k = 0; k < STAGES; k++)
-        for (int j = 0; j < ORR_CURVE_TERMS; j++)
-            curve.term[j] += basis[k][j] * (values[k * stride] - first);
-    curve.term[0] = first;
-    return curve;
-}
-
 /* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power.
  * Returns whether it could. */
 static bool predict(const orr_trial *trial, const stages *all) {
@@ -72,7 +65,7 @@ static bool predict(const orr_trial *trial, const stages *all) {
     for (uint32_t i = 0; i < trial->size; i++) {
         for (size_t k = 0; k < STAGES; k++)
             all->points[k * trial->size + i] =
-                ratio ? orr_curve_at(&stepper->curves.at[i], 1 + node[k] * ratio) : trial->y[i];
+                ratio ? orr_curve_at(&stepper->curves.at[i], 1 + fit_7.node[k] * ratio) : trial->y[i];
         all->modes[i] = modes_of(all->points + i, trial->size, trial->y[i]);
     }
     return ratio;
@@ -102,7 +95,7 @@ static void iterate(orr_trial *trial, const stages *all) {
             moved += fabs(point - all->points[k * size + i]);
             all->points[k * size + i] = point;
         }
-        double error = moved / (STAGES * orr_trial_tolerance(trial, trial->y[i], point));
+        double error = moved / (STAGES * orr_trial_tolerance(trial, i, trial->y[i], point));
         orr_trial_blame(trial, i, isnan(error) ? INFINITY : error);
     }
 }
@@ -111,7 +104,9 @@ static void iterate(orr_trial *trial, const stages *all) {
 static bool converge(orr_trial *trial, const stages *all) {
     double contraction = sqrt(sqrt(MAX(trial->stepper->contraction, DBL_EPSILON))), last = 0;
     contraction = predict(trial, all) ? contraction : 1;
-    contraction *= contraction * contraction; /* trust in the last step's rate fades */
+    /* Trust in the last step's rate fades, and is never whole: the Jacobian may change more over this step.
+     */
+    contraction = MAX(contraction * contraction * contraction, least_contraction);
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         iterate(trial, all);
         if (!isfinite(trial->error))
@@ -136,20 +131,21 @@ static bool converge(orr_trial *trial, const stages *all) {
 static void estimate_error(orr_trial *trial, const stages *all) {
     const uint32_t *rank = trial->work->envelope.rank.at;
     for (uint32_t i = 0; i < trial->size; i++)
-        all->points[i] = orr_curve_at(&trial->curves[i], middle);
-    trial->system->rates(trial->system->data, trial->time + middle * trial->step, all->points, all->rates);
+        all->points[i] = orr_curve_at(&trial->curves[i], between_nodes);
+    trial->system->rates(trial->system->data, trial->time + between_nodes * trial->step, all->points,
+                         all->rates);
     double per_time = 1 / trial->step;
     for (uint32_t i = 0; i < trial->size; i++) {
         orr_curve slope = orr_curve_slope(&trial->curves[i]);
         all->update[rank[i]] = (orr_quad){{trial->rates[i] - slope.term[0] * per_time},
-                                          {all->rates[i] - orr_curve_at(&slope, middle) * per_time}};
+                                          {all->rates[i] - orr_curve_at(&slope, between_nodes) * per_time}};
     }
     orr_envelope_solve(&trial->work->envelope, all->update);
     trial->error = 0;
     for (uint32_t i = 0; i < trial->size; i++) {
         const orr_quad *defect = &all->update[rank[i]];
         double error = fabs(defect->re[0]) / 4 + fabs(defect->im[0]);
-        orr_trial_blame(trial, i, error / orr_trial_tolerance(trial, trial->y[i], all->points[i]));
+        orr_trial_blame(trial, i, error / orr_trial_tolerance(trial, i, trial->y[i], all->points[i]));
     }
 }
 
@@ -169,38 +165,28 @@ static double estimate_radius(const orr_trial *trial, const stages *all) {
     return sqrt(sizes[POWER_ITERATIONS - 1] / sizes[POWER_ITERATIONS - 3]);
 }
 
-bool orr_try_radau(orr_trial *trial) {
+bool orr_trial_linearise(orr_trial *trial) {
     orr_workspace *work = trial->work;
     if (!trial->has_jacobian) {
         work->jacobian.length = 0;
         trial->system->jacobian(trial->system->data, trial->time, trial->y, &work->jacobian);
-        if (!orr_envelope_plan(&work->envelope, trial->size, &work->jacobian))
-            return false;
+        trial->is_sparse = orr_envelope_plan(&work->envelope, trial->size, &work->jacobian);
         trial->has_jacobian = true;
     }
+    return trial->is_sparse;
+}
+
+bool orr_try_radau(orr_trial *trial) {
+    orr_workspace *work = trial->work;
+    if (!orr_trial_linearise(trial))
+        return false;
     stages all = make_stages(trial);
     orr_envelope_factor(&work->envelope, &work->jacobian, &all.shift);
     if (!converge(trial, &all))
         return true;
     for (uint32_t i = 0; i < trial->size; i++)
-        trial->curves[i] = curve_through(trial->y[i], all.points + i, trial->size);
+        fit_curve(&fit_7, trial->y[i], all.points + i, trial->size, trial->curves[i].term);
     estimate_error(trial, &all);
     trial->stiffness = trial->step * estimate_radius(trial, &all);
     return true;
-}
-
-void orr_try_fit(orr_trial *trial) {
-    stages all = make_stages(trial);
-    evaluate(trial, &all);
-    trial->system->rates(trial->system->data, trial->time + middle * trial->step, all.points, all.points);
-    trial->error = 0;
-    for (uint32_t i = 0; i < trial->size; i++) {
-        double first = trial->rates[i], check = all.points[i];
-        trial->curves[i] = curve_through(first, all.rates + i, trial->size);
-        double error = fabs(orr_curve_at(&trial->curves[i], middle) - check);
-        if (!isfinite(error))
-            trial->curves[i] = (orr_curve){{first}};
-        if (isfinite(first) || isfinite(check))
-            orr_trial_blame(trial, i, error / orr_trial_tolerance(trial, first, check));
-    }
 }

@@ -31,7 +31,8 @@ static void mark_uses(translator *self) {
     for (uint32_t i = self->reached->len; i-- > 0;) {
         const orr_node *node = node_at(self, i);
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
-                       node->op == ORR_OP_ACOS || (node->op >= ORR_OP_LOG && node->op <= ORR_OP_LOG10);
+                       node->op == ORR_OP_ACOS || node->op == ORR_OP_LOG ||
+                       (node->op >= ORR_OP_LOG1P && node->op <= ORR_OP_LOG10);
         self->law->has_roots |= root_power(self, node) > 0 || may_be_root(self, node);
         for (uint32_t k = 0; k < node->arity; k++)
             translation_of(self, node->arg[k])->fragile |=
@@ -45,6 +46,7 @@ static orr_ref add_switch(translator *self, orr_ref test, break_kind kind) {
     const orr_law *law =
         orr_law_make_test(&(translator){self->book, self->draft, self->own, self->law}, test, kind);
     *orr_array_push(&self->law->switches) = law;
+    self->law->nested |= law->nested;
     return mode;
 }
 
@@ -228,7 +230,7 @@ static void make_partials(translator *self, uint32_t outputs) {
             orr_ir_gradient(ir, rate, gradient);
         for (uint32_t k = 0; k < loads->len; k++) {
             const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, k));
-            if (!orr_law_is_variable(self, load))
+            if (!orr_law_is_variable(self->book, self->law, load))
                 continue;
             orr_ref partial =
                 gradient ? gradient[k] : orr_ir_partial(ir, rate, g_array_index(loads, orr_ref, k));
@@ -259,6 +261,5 @@ const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) 
         make_partials(&self, outputs);
     if (self.phases.length)
         self.law->phases = program_for(book, self.phases.at, self.phases.length);
-    g_free(self.phases.at);
     return orr_law_finish(&self, draft->outputs, outputs);
 }

@@ -27,8 +27,7 @@ static double margin_with(const orr_guard *guard, const orr_link *link, double v
 }
 
 static double tolerance_of(const orr_network *network, const orr_guard *guard, const orr_link *link) {
-    return orr_stepper_tolerance(orr_link_stepper(network, link),
-                                 fabs(guard->binding.arguments.at[link->argument]));
+    return orr_link_resolution(network, link, guard->binding.arguments.at[link->argument]);
 }
 
 /* How far the margin could be from `margin`, with the variables anywhere within their tolerances. */

@@ -7,9 +7,6 @@
 #include <gsl/gsl_odeiv2.h>
 #include <orrery/rates.h>
 
-/* Nothing is integrated past this time. */
-#define ORR_END_OF_TIME 1e30
-
 typedef struct orr_trial orr_trial;
 
 typedef struct {
@@ -25,6 +22,10 @@ typedef struct {
     double smooth_for; /* a step this short needs no call of `resolved` */
     /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
     double (*resolved)(const orr_trial *trial, bool finely);
+    /* Adds to each of `noise` how much of that rate may be rounding; or NULL. */
+    void (*rounding)(void *data, double time, const double *y, double *noise);
+    double period, dt; /* its sampled inputs change only on multiples of `period` ticks; 0 if it has none */
+    unsigned depth;    /* 0, or how many clocks lie over its own: see step_within_tick() in stepper.c */
 } orr_system;
 
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */
@@ -62,14 +63,24 @@ typedef struct {
     bool stiff;
 } orr_stride;
 
+/* What a variable's tolerance goes by, besides its present size. */
+typedef struct {
+    double peak;  /* the greatest size that it has had */
+    double floor; /* see floors.c */
+    bool by_peak; /* it needs no accuracy where it is nothing beside its peak; not saved */
+} orr_scale;
+
 typedef struct {
     double start, end, per_time; /* of the present step; `per_time` is 0 once it is cut */
     ORR_ARRAY(orr_curve) curves;
+    ORR_ARRAY(orr_scale) scales; /* as many as the curves */
     orr_stride stride;
     double cut_at;
-    double contraction; /* of Newton's method in the last implicit step */
-    uint8_t votes;      /* for changing `stride.stiff` */
-    uint8_t fault;      /* an orr_fault: why there is no going past `end` */
+    double longest;      /* step of a high order since the floors were last reviewed */
+    double contraction;  /* of Newton's method in the last implicit step */
+    uint8_t votes;       /* for changing `stride.stiff` */
+    uint8_t floors_left; /* steps until the floors are reviewed, or 0 if there are none */
+    uint8_t fault;       /* an orr_fault: why there is no going past `end` */
     uint32_t culprit, crawls;
     orr_solver_options options;
     ORR_ARRAY(double) origin;
@@ -79,9 +90,31 @@ typedef struct {
 
 extern const orr_layout orr_solver_options_layout, orr_stride_layout, orr_stepper_layout;
 
-/* Never 0, even with no absolute tolerance. */
-static inline double orr_stepper_tolerance(const orr_stepper *stepper, double size) {
-    return MAX(stepper->options.atol, 1e-100) + stepper->options.rtol * size;
+static inline void orr_stepper_add(orr_stepper *stepper, const orr_curve *curve, double peak) {
+    *orr_array_push(&stepper->curves) = *curve;
+    *orr_array_push(&stepper->scales) = (orr_scale){peak};
+}
+
+/* How much of a variable's peak counts as nothing. An `atol` that is given says that instead. */
+static inline double orr_stepper_share(const orr_stepper *stepper) {
+    return stepper->options.atol ? 0 : ORR_SHARE_OF_PEAK * stepper->options.rtol;
+}
+
+/* The part of a variable's tolerance that depends on neither its size nor its peak. It is never 0. */
+static inline double orr_stepper_floor(const orr_stepper *stepper, uint32_t index) {
+    return stepper->options.atol + stepper->scales.at[index].floor + ORR_SMALLEST;
+}
+
+static inline double orr_stepper_absolute(const orr_stepper *stepper, uint32_t index) {
+    const orr_scale *scale = &stepper->scales.at[index];
+    return orr_stepper_floor(stepper, index) +
+           (scale->by_peak ? orr_stepper_share(stepper) * scale->peak : 0);
+}
+
+/* How far a variable of that size can move and still count as being at rest. */
+static inline double orr_stepper_resolution(const orr_stepper *stepper, uint32_t index, double size) {
+    return stepper->options.atol + ORR_SMALLEST +
+           orr_stepper_share(stepper) * stepper->scales.at[index].peak + stepper->options.rtol * size;
 }
 
 static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {
@@ -107,6 +140,8 @@ void orr_stepper_reset(orr_stepper *stepper, double now);
 /* Drops what lies after `now`. The curves become constants, which the caller may change, add to or
  * remove, as it may the options and the system, before the next step. */
 void orr_stepper_cut(orr_stepper *stepper, double now);
+/* For when the system has other variables. */
+void orr_stepper_drop_floors(orr_stepper *stepper);
 /* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. */
 void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
 

@@ -94,7 +94,7 @@ static double probe(const orr_trial *trial, double spacing) {
         trial->system->rates(trial->system->data, trial->time + at * trial->step, y, rates);
         for (uint32_t i = 0; i < trial->size; i++)
             if (fabs(rates[i] * trial->step - orr_curve_at(&slopes[i], at)) * lasting >
-                orr_trial_tolerance(trial, y[i], 0))
+                orr_trial_tolerance(trial, i, y[i], trial->y[i]))
                 return at;
     }
     return 1;

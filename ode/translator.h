@@ -65,5 +65,4 @@ void orr_law_begin(translator *self, const orr_ref *roots, size_t count, bool is
 const orr_law *orr_law_finish(translator *self, const orr_ref *roots, size_t count);
 /* Translates a node that is not a load, as it stands, leaving its operands in `self->args`. */
 translation *orr_law_translate(translator *self, uint32_t position);
-bool orr_law_is_variable(const translator *self, const orr_node *load);
 orr_law *orr_law_make_test(translator *self, orr_ref test, break_kind kind);

@@ -13,7 +13,7 @@ static void add_region(orr_bookmark *mark, void *at, size_t bytes, const orr_clo
 /* The clocks come first, so that they are back before they say where the rings were. */
 static void find_regions(orr_batch *batch) {
     const orr_frame *frame = &batch->frame;
-    const orr_part *part = frame->part;
+    const orr_plan_part *part = frame->part;
     orr_bookmark *mark = &batch->bookmark;
     add_region(mark, batch->clocks, part->turns.length * sizeof(orr_clock), NULL);
     add_region(mark, frame->rows, part->shape.rows * sizeof(double), NULL);

@@ -81,7 +81,5 @@ orr_order orr_draft_order(const orr_graph *graph, const orr_node *node, bool tic
     order = (orr_order){.op = node->op, .arity = node->arity};
     for (uint32_t i = 0; i < node->arity; i++)
         order.from[i] = node->arg[i];
-    if (ticking && (node->op == ORR_OP_EXP || node->op == ORR_OP_LOG))
-        order.op = node->op == ORR_OP_EXP ? ORR_OP_INLINE_EXP : ORR_OP_INLINE_LOG;
     return order;
 }

@@ -1,22 +1,9 @@
-/* Writes a plan's blocks as C. The arithmetic is the text of the tables that the interpreter is built from.
- */
+/* Writes a plan's blocks as C. */
 #include "core/engine/emit.h"
-#include "core/engine/prelude.h"
-
-#define OP_MACRO(name, arity, type, code) "#define " #name "(index, a, b, c, d) (" #code ")\n"
-#define OP_NAME(name, ...) [ORR_OP_##name] = #name,
-
-static const char op_macros[] =
-    "#define RING(index) (&rings[index])\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
-
-const char *orr_op_macro(uint8_t op) {
-    static const char *const names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
-    return names[op];
-}
 
 typedef struct {
     GString *text, *shown;
-    const orr_part *part;
+    const orr_plan_part *part;
     uint32_t *writer; /* by row: one past the latest order that wrote it */
     bool *escapes;    /* by order: a later block reads its result */
 } emitter;
@@ -59,7 +46,7 @@ static void emit_order(emitter *out, const orr_block *block, uint32_t position) 
     out->writer[order->to] = position + 1;
 }
 
-static void emit_blocks(GString *text, GString *table, const orr_part *part, size_t number) {
+static void emit_blocks(GString *text, GString *table, const orr_plan_part *part, size_t number) {
     g_autofree uint32_t *writer = g_new0(uint32_t, part->shape.rows);
     g_autofree bool *escapes = g_new0(bool, part->orders.length);
     g_autoptr(GString) shown = g_string_new(NULL);
@@ -99,15 +86,9 @@ GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone) {
         uint32_t tracks = lone ? orr_emit_stages(&source, part, part - plan->parts.at, table) : 0;
         g_string_append_printf(table, "0}, %u},\n", tracks);
     }
-    /* In scalar code a limit or a mode is best a branch, which is predicted; GCC would move it through an
-     * integer register. Its older versions forget the command line at this pragma. */
-    GString *text =
-        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_NATIVE_TEXT
-                         ORR_ELEMENTARY_TEXT);
-    g_string_append_printf(text,
-                           "%s#define WIDTH 1\n%s%s#undef WIDTH\n#define WIDTH %u\n%s%s"
-                           "const orr_native_part orr_parts[] = {\n%s{0}};\n",
-                           op_macros, ORR_VECTOR_TEXT, narrow->str, width, ORR_VECTOR_TEXT, wide->str,
+    GString *text = g_string_append(orr_module_begin(), narrow->str);
+    orr_module_widen(text, width);
+    g_string_append_printf(text, "%sconst orr_native_part orr_kernel[] = {\n%s{0}};\n", wide->str,
                            table->str);
     return text;
 }

@@ -8,9 +8,6 @@ typedef struct {
     uint32_t width;
 } orr_source;
 
-/* The macro that does an op, given its index and four operands. */
-const char *orr_op_macro(uint8_t op);
-
 /* Writes the stages of a part that is a lone column, lists them in `table`, and gives their number of tracks.
  */
-uint32_t orr_emit_stages(const orr_source *source, const orr_part *part, size_t number, GString *table);
+uint32_t orr_emit_stages(const orr_source *source, const orr_plan_part *part, size_t number, GString *table);

@@ -6,7 +6,7 @@
 
 typedef struct {
     GString *text;
-    const orr_part *part;
+    const orr_plan_part *part;
     const orr_staged_order *staged;
     const orr_stage *stage;
     uint32_t width; /* of the machine */
@@ -164,7 +164,7 @@ static void put_stage(const writer *out, bool first) {
     PUT("}\n");
 }
 
-uint32_t orr_emit_stages(const orr_source *source, const orr_part *part, size_t number, GString *table) {
+uint32_t orr_emit_stages(const orr_source *source, const orr_plan_part *part, size_t number, GString *table) {
     g_auto(orr_staging) staging = orr_staging_new(part);
     ORR_EACH(stage, &staging.stages) {
         writer out = {stage->wide ? source->wide : source->narrow, part, staging.orders, stage,

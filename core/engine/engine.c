@@ -37,7 +37,7 @@ static size_t batch_columns(const orr_engine *engine) {
 
 /* Sets the first `rows` rows to their defaults. Spare columns follow the last one, to hold sane numbers. */
 static void reset_rows(const orr_frame *frame, uint32_t rows) {
-    const orr_part *part = frame->part;
+    const orr_plan_part *part = frame->part;
     for (uint32_t strip = 0; strip < frame->strips; strip++)
         for (uint32_t offset = 0; offset < frame->width; offset++) {
             size_t column =
@@ -49,7 +49,7 @@ static void reset_rows(const orr_frame *frame, uint32_t rows) {
         }
 }
 
-static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_part *part, size_t first_column) {
+static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_plan_part *part, size_t first_column) {
     size_t columns = (size_t)part->members * engine->lane_count;
     batch->machine = columns == 1 ? &orr_machine_1 : engine->machine;
     uint32_t width = batch->machine->width, count = MIN(columns - first_column, batch_columns(engine));
@@ -116,7 +116,7 @@ orr_engine *orr_engine_new(orr_plan *plan, uint32_t lanes, const orr_engine_opti
         .width_bits = __builtin_ctz(orr_machine_pick(chosen.width)->width),
         .lane_count = lanes,
         .lanes = g_try_new0(orr_lane, lanes),
-        .inputs = g_try_new0(double, (size_t)lanes * graph->input_count + 1),
+        .inputs = orr_rows_new(orr_padded(lanes) * graph->input_count),
         .memory = g_try_new0(double, lanes * plan->memory_at[graph->calls.length] + 1),
         .call_room = g_new0(double, plan->call_room + 1),
     };
@@ -162,8 +162,10 @@ void orr_engine_free(orr_engine *engine) {
         g_clear_error(&engine->lanes[i].failure);
         g_free(engine->lanes[i].signals);
     }
-    void *arrays[] = {engine->lanes,   engine->inputs,     engine->memory,       engine->call_room,
-                      engine->batches, engine->watched.at, engine->part_batches, engine};
+    free(engine->inputs);
+    void *arrays[] = {engine->lanes,   engine->memory,     engine->call_room,
+                      engine->batches, engine->watched.at, engine->part_batches,
+                      engine};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }

@@ -78,6 +78,12 @@ void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, d
 double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input);
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value);
 
+/* The same for all lanes at once. Rows are aligned and padded for any vector. Write to an input's row, and
+ * then send it. */
+void orr_engine_read_signals(const orr_engine *engine, uint32_t signal, double *row);
+double *orr_engine_inputs(const orr_engine *engine, uint32_t input);
+void orr_engine_send_inputs(orr_engine *engine, uint32_t input);
+
 /* The value that the next tick would use. */
 double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 /* Cancels the parameter's ramp, if it has one. */

@@ -1,10 +1,8 @@
 /* Decides when a plan is compiled, and shares its kernels among engines. */
 #include "core/engine/kernel.h"
 
-/* Rough costs in seconds, of which only the ratios matter. */
+/* Rough costs in seconds, beside those in module.h. */
 #define INTERPRET_ORDER 0.5e-9 /* for one strip */
-#define COMPILE_START 60e-3
-#define COMPILE_ORDER 0.3e-3
 #define REVIEW_EVERY 2e-3
 
 struct orr_native {
@@ -46,13 +44,13 @@ static orr_native *native_of(const orr_kernel_choice *choice) {
 }
 
 void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
-    double tick_cost = INTERPRET_ORDER, compile_cost = COMPILE_START;
+    double tick_cost = INTERPRET_ORDER, compile_cost = ORR_COMPILE_START;
     ORR_EACH(part, &choice->plan->parts) {
         double orders = part->shape.start.first; /* the tick's come before */
         double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
         tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
         compile_cost +=
-            orders * COMPILE_ORDER * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
+            orders * ORR_COMPILE_OP * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
     }
     pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);

@@ -2,23 +2,11 @@
 #pragma once
 
 #include "core/engine/machine.h"
+#include "core/engine/module.h"
 
-/* C for `orr_parts`, an array of orr_native_part. With `alone`, a part that has one member gets scalar code
+/* C for `orr_kernel`, an array of orr_native_part. With `alone`, a part that has one member gets scalar code
  * and stages. It holds no text from the model. */
 GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone);
-
-/* A shared object, from its source to its symbol. Nothing here reports an error: it gives NULL. */
-typedef struct orr_module orr_module;
-
-/* Takes the source, and loads its object if that is in the cache. */
-orr_module *orr_module_new(GString *source, const char *flags);
-/* Stops the compiler and removes its files. */
-void orr_module_free(orr_module *module);
-/* Starts the compiler, unless there is no need or no way. */
-void orr_module_build(orr_module *module);
-/* Gives the symbol if it is ready, or with `wait` if it will be before `*halt` is set. `halt` may be NULL.
- * `*final` is set when that cannot change. */
-const void *orr_module_poll(orr_module *module, bool wait, const int *halt, bool *final);
 
 /* A plan's kernel for one kind of engine. */
 typedef struct orr_native orr_native;

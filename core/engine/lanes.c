@@ -22,7 +22,7 @@ void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr
 
 static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
     for (uint32_t index = 0; index < engine->plan->parts.length; index++) {
-        const orr_part *part = &engine->plan->parts.at[index];
+        const orr_plan_part *part = &engine->plan->parts.at[index];
         for (uint32_t member = 0; member < part->members; member++)
             orr_engine_run_column(engine, (orr_seat){index, member}, lane,
                                   scatter ? part->shape.scatter : part->shape.start);
@@ -103,16 +103,52 @@ void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, d
 }
 
 double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input) {
-    return engine->inputs[(size_t)lane * engine->graph->input_count + input];
+    return orr_engine_inputs(engine, input)[lane];
 }
 
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value) {
-    double *held = &engine->inputs[(size_t)lane * engine->graph->input_count + input];
+    double *held = &orr_engine_inputs(engine, input)[lane];
     if (orr_is_same(*held, value))
         return;
     *held = value;
     ORR_EACH(seat, &engine->plan->inputs[input])
         orr_seat_write(engine, *seat, lane, value);
+}
+
+double *orr_engine_inputs(const orr_engine *engine, uint32_t input) {
+    return engine->inputs + input * orr_padded(engine->lane_count);
+}
+
+/* Copies as many of the `left` lanes as lie together in a column's strip, and gives how many. */
+static inline uint32_t copy_adjacent(double *to, const double *from, orr_column column, uint32_t left) {
+    uint32_t count = MIN(column.batch->frame.width - column.offset, left);
+    if (count == ORR_WIDEST)
+        memcpy(to, from, ORR_WIDEST * sizeof *to);
+    else if (count == 1)
+        *to = *from;
+    else
+        memcpy(to, from, count * sizeof *to);
+    return count;
+}
+
+void orr_engine_read_signals(const orr_engine *engine, uint32_t signal, double *row) {
+    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    for (uint32_t lane = 0; lane < engine->lane_count;) {
+        orr_column column = orr_column_of(engine, seat, lane);
+        lane += copy_adjacent(row + lane, orr_column_at(column, seat.row), column, engine->lane_count - lane);
+    }
+}
+
+void orr_engine_send_inputs(orr_engine *engine, uint32_t input) {
+    const double *row = orr_engine_inputs(engine, input);
+    ORR_EACH(seat, &engine->plan->inputs[input]) {
+        for (uint32_t lane = 0; lane < engine->lane_count;) {
+            orr_column column = orr_column_of(engine, *seat, lane);
+            column.batch->changed = engine->tick;
+            lane += copy_adjacent(orr_column_at(column, seat->row), row + lane, column,
+                                  engine->lane_count - lane);
+        }
+    }
 }
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state) {
@@ -207,11 +243,11 @@ void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal
 orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     double at[ORR_FIGURES];
     orr_engine_read_figures(engine, lane, signal, at);
-    if (at[ORR_COUNT] == 0)
+    if (at[ORR_SAMPLES] == 0)
         return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
-    double offset = at[ORR_EXCESS] / at[ORR_COUNT], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
-    return (orr_signal_summary){at[ORR_COUNT], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares, at[ORR_MIN],
-                                at[ORR_MAX]};
+    double offset = at[ORR_EXCESS] / at[ORR_SAMPLES], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
+    return (orr_signal_summary){at[ORR_SAMPLES], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares,
+                                at[ORR_MIN], at[ORR_MAX]};
 }
 
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {

@@ -97,7 +97,8 @@ struct orr_engine {
     bool failed;           /* a lane has, since the latest advance */
     bool tripped, alerted; /* in the latest advance */
     orr_lane *lanes;
-    double *inputs, *memory; /* for each lane */
+    double *inputs; /* a row of each */
+    double *memory; /* for each lane */
     double *call_room;
     orr_batch *batches, **part_batches;
     ORR_ARRAY(orr_batch *) watched;
@@ -199,6 +200,3 @@ bool orr_engine_check_line(orr_engine *engine, uint32_t lane, uint32_t line);
 void orr_engine_fit_line(orr_engine *engine, uint32_t lane, uint32_t line);
 /* Gives a ring at least `length` rows, keeping what was pushed before turn `next`. */
 bool orr_ring_reserve(orr_ring *ring, uint32_t width, size_t length, uint64_t next);
-
-/* Zeroed and aligned for any vector, or NULL. Release it with free(). */
-double *orr_rows_new(size_t doubles);

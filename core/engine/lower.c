@@ -17,7 +17,7 @@ struct orr_lowerer {
     memo *inputs;  /* their rows */
     uint64_t pass; /* stamps a sequence of orders, within which an operator's values are shared */
     /* The member at hand. */
-    orr_part *part;
+    orr_plan_part *part;
     orr_seat seat;
     uint64_t first_pass;
     uint32_t owner;
@@ -395,7 +395,7 @@ static int compare_indices(const void *left, const void *right, G_GNUC_UNUSED vo
     return ORR_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number) {
+void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_plan_part *part, uint32_t number) {
     orr_plan *plan = lowerer->plan;
     orr_indices steps = {0};
     ORR_EACH(owner, operators)

@@ -1,8 +1,8 @@
 /* The vector interpreter and the statistics, for one WIDTH and its compiler FLAGS. */
 #include "core/engine/machine.h"
 
-#include "core/engine/elementary.h"
-#include "core/engine/vector.h"
+#include "core/elementary.h"
+#include "core/vector.h"
 
 #include <string.h>
 
@@ -84,19 +84,6 @@ static void log_values(const double *values, size_t length, double *log) {
     for (size_t i = 0; i < length / WIDTH; i++)
         ((vector *)log)[i * ORR_LOG_PITCH] = ((const vector *)values)[i];
 }
-
-/* GCC does not see that x86 has an instruction for each. */
-#ifdef __x86_64__
-#include <immintrin.h>
-#define X86_2(name) _mm_##name##_pd
-#define X86_4(name) _mm256_##name##_pd
-#define X86_8(name) _mm512_##name##_pd
-#define LOWER G_PASTE(X86_, WIDTH)(min)
-#define HIGHER G_PASTE(X86_, WIDTH)(max)
-#else
-#define LOWER(x, least) PICK(x < least, x, least)
-#define HIGHER(x, most) PICK(x > most, x, most)
-#endif
 
 typedef struct {
     vector count, pivot, squares, min, max, excess;

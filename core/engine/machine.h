@@ -17,7 +17,7 @@ typedef struct {
     orr_ring *rings;
     double *noise; /* for each strip and source, ORR_NOISE_DEPTH() rows */
     uint32_t strips, width;
-    const orr_part *part;
+    const orr_plan_part *part;
     uint32_t lanes;
     orr_span columns;        /* those in use; column = member * lanes + lane */
     const orr_machine *wide; /* the widest in use, whatever the width here */
@@ -27,7 +27,7 @@ typedef struct {
 /* The figures of a summary. Deviations are taken from a pivot, which starts as the first value and is moved
  * to the mean after every ORR_PIVOT_TICKS-th tick: that is as stable as Welford's update, with no division
  * on the other ticks. EXCESS is the sum of the deviations, and SQUARES that of their squares. */
-enum { ORR_COUNT, ORR_PIVOT, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_EXCESS, ORR_FIGURES };
+enum { ORR_SAMPLES, ORR_PIVOT, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_EXCESS, ORR_FIGURES };
 enum { ORR_PIVOT_TICKS = 16 };
 
 struct orr_machine {
@@ -54,6 +54,14 @@ extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machin
 
 /* The widest that the CPU has, up to `limit` if that is not 0, and at least 2. */
 const orr_machine *orr_machine_pick(unsigned limit);
+
+/* Zeroed and aligned for any vector, or NULL. Release it with free(). */
+double *orr_rows_new(size_t doubles);
+
+/* The length of a row that holds whole vectors of any width. */
+static inline size_t orr_padded(size_t lanes) {
+    return (lanes + ORR_WIDEST - 1) / ORR_WIDEST * ORR_WIDEST;
+}
 
 /* Runs library ops, tables and calls. */
 void orr_machine_serve(const orr_frame *frame, orr_span orders);

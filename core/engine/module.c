@@ -1,5 +1,6 @@
 /* Builds C into a shared object in the background, and keeps it in a private cache. */
-#include "core/engine/kernel.h"
+#include "core/engine/module.h"
+
 #include "core/engine/prelude.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ static void load(orr_module *module, const char *path) {
     g_utime(path, NULL);
     module->loaded = g_module_open(path, G_MODULE_BIND_LOCAL);
     if (module->loaded)
-        g_module_symbol(module->loaded, "orr_parts", &module->symbol);
+        g_module_symbol(module->loaded, "orr_kernel", &module->symbol);
     g_clear_pointer(&module->command, g_strfreev);
 }
 

@@ -98,4 +98,19 @@ typedef struct {
     size_t tracks;
 } orr_native_part;
 
+/* A program of the IR, as its compiled code sees it. */
+typedef struct orr_callee {
+    const double *constants;
+    /* Runs the instruction at `position`, which calls out of the kernel, on one value of each operand or on a
+     * vector. */
+    void (*serve)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
+                  double *results, size_t count);
+    const void *program, *machine;
+} orr_callee;
+
+typedef void orr_native_scalar(const orr_callee *callee, const double *const *spaces, double *outputs);
+/* For each strip. `rows` has the row of each of its outputs, and then that of each load. */
+typedef void orr_native_vector(const orr_callee *callee, const uint32_t *rows, double *const *strips,
+                               size_t count);
+
 #endif

@@ -108,7 +108,7 @@ double orr_engine_ramp_left(const orr_engine *engine, uint32_t lane, uint32_t pa
 }
 
 /* Marks the results of those orders that read a marked row, and no others. */
-static void spread_marks(const orr_part *part, orr_span orders, bool *marked) {
+static void spread_marks(const orr_plan_part *part, orr_span orders, bool *marked) {
     for (uint32_t i = orders.first; i < orders.first + orders.count; i++) {
         const orr_order *order = &part->orders.at[i];
         bool reads = false;
@@ -119,7 +119,7 @@ static void spread_marks(const orr_part *part, orr_span orders, bool *marked) {
 }
 
 bool orr_batch_find_feeds(orr_batch *batch) {
-    const orr_part *part = batch->frame.part;
+    const orr_plan_part *part = batch->frame.part;
     orr_feeds *feeds = &batch->feeds;
     if (feeds->rows.length)
         return feeds->values;

@@ -90,7 +90,7 @@ static orr_indices *find_groups(orr_plan *plan) {
 
 /* Parts. */
 
-static void clear_part(orr_part *part) {
+static void clear_part(orr_plan_part *part) {
     g_free(part->orders.at);
     g_free(part->blocks.at);
     g_free(part->turns.at);
@@ -103,7 +103,7 @@ static void clear_part(orr_part *part) {
 
 /* Equal for groups that can share their code. */
 static GBytes *shape_of(orr_lowerer *lowerer, orr_indices *group) {
-    orr_part trial = {0};
+    orr_plan_part trial = {0};
     orr_lower_member(lowerer, group, &trial, UINT32_MAX);
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (guint8 *)&trial.shape, sizeof trial.shape);
     APPEND_BYTES(bytes, trial.orders);
@@ -132,8 +132,8 @@ static orr_indices *match_groups(orr_plan *plan, orr_lowerer *lowerer, orr_indic
 /* Lowers a member into the last part, or a new one, and works out its default coefficients. */
 static void add_member(orr_plan *plan, orr_lowerer *lowerer, orr_indices *operators, bool new_part) {
     if (new_part)
-        APPEND(&plan->parts, (orr_part){0});
-    orr_part *part = &plan->parts.at[plan->parts.length - 1];
+        APPEND(&plan->parts, (orr_plan_part){0});
+    orr_plan_part *part = &plan->parts.at[plan->parts.length - 1];
     uint32_t before = part->defaults.length;
     orr_lower_member(lowerer, operators, part, plan->parts.length - 1);
     orr_array_reserve(&part->defaults, before + part->shape.rows); /* room for the temporaries */

@@ -28,8 +28,6 @@ enum { ORR_OPERANDS = 4, ORR_BLOCK_ORDERS = 256 };
     X(QUANTISE, 3, REAL, CALL1(rint, ((a) * (b))) * (c))                                                     \
     X(SMALLER, 2, BOOL, TRUTH(CALL1(fabs, a) < b))                                                           \
     X(FINITE_OR, 2, REAL, PICK(IS_FINITE(a), a, b))                                                          \
-    X(INLINE_EXP, 1, REAL, EXPONENTIAL(a))                                                                   \
-    X(INLINE_LOG, 1, REAL, LOGARITHM(a))                                                                     \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, NORMAL(noise, index, turn))                                                            \
     X(ADD_NOISE, 2, REAL, a + (b)*NORMAL(noise, index, turn))                                                \
@@ -97,7 +95,7 @@ typedef struct {
     uint32_t members;
     ORR_ARRAY(double) defaults;      /* for each member, its fixed rows */
     ORR_ARRAY(const void *) objects; /* for each member, its tables and calls */
-} orr_part;
+} orr_plan_part;
 
 /* Where a value lives. */
 typedef struct {
@@ -122,7 +120,7 @@ typedef struct {
 
 struct orr_plan {
     const orr_graph *graph;
-    ORR_ARRAY(orr_part) parts;
+    ORR_ARRAY(orr_plan_part) parts;
     orr_seat *seats[ORR_PLANT_SPACES]; /* but for inputs and the time */
     ORR_ARRAY(orr_seat) * inputs;      /* each has a seat in every member that reads it */
     orr_plan_operator *operators;
@@ -136,7 +134,7 @@ struct orr_plan {
 };
 
 /* How many orders the steady blocks have. */
-static inline uint32_t orr_part_steady_orders(const orr_part *part) {
+static inline uint32_t orr_part_steady_orders(const orr_plan_part *part) {
     return part->shape.steady < part->blocks.length ? part->blocks.at[part->shape.steady].orders.first
                                                     : part->shape.start.first;
 }
@@ -146,7 +144,7 @@ typedef struct {
     orr_span reads[ORR_OPERANDS], writes[2];
 } orr_footprint;
 
-orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order);
+orr_footprint orr_order_footprint(const orr_plan_part *part, const orr_order *order);
 
 #define ORR_EACH_PLACE(place, spans)                                                                         \
     for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
@@ -163,7 +161,7 @@ orr_order orr_draft_order(const orr_graph *graph, const orr_node *node, bool tic
 
 bool orr_op_is_served(uint8_t op);
 /* `turns` gives that of each order of the tick. */
-void orr_part_schedule(orr_part *part, const uint32_t *turns);
+void orr_part_schedule(orr_plan_part *part, const uint32_t *turns);
 
 typedef struct orr_lowerer orr_lowerer;
 
@@ -172,4 +170,4 @@ void orr_lowerer_free(orr_lowerer *lowerer);
 
 /* Adds the operators, which it sorts, to `part` as its next member, and seats their values there. `number`
  * is the part's, or UINT32_MAX for a trial that is lowered only to learn its shape. */
-void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_part *part, uint32_t number);
+void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_plan_part *part, uint32_t number);

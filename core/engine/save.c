@@ -51,7 +51,7 @@ static void read_signal(const orr_engine *engine, uint32_t lane, uint32_t item, 
     PUT(list, orr_engine_signal(engine, lane, item));
     double figures[ORR_FIGURES];
     orr_engine_read_figures(engine, lane, item, figures);
-    for (int i = 0; figures[ORR_COUNT] > 0 && i < ORR_FIGURES; i++)
+    for (int i = 0; figures[ORR_SAMPLES] > 0 && i < ORR_FIGURES; i++)
         PUT(list, figures[i]);
 }
 
@@ -187,7 +187,10 @@ GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane) {
     GVariantBuilder saved = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_VARDICT);
     g_variant_builder_add(&saved, "{sv}", "lane",
                           g_variant_new("(xttb)", engine->tick, own->seed, own->noise_key, own->frozen));
-    g_variant_builder_add(&saved, "{sv}", "inputs", pack(engine->inputs + lane * inputs, inputs));
+    g_autofree double *held = g_new(double, inputs + 1);
+    for (uint32_t input = 0; input < inputs; input++)
+        held[input] = orr_engine_input(engine, lane, input);
+    g_variant_builder_add(&saved, "{sv}", "inputs", pack(held, inputs));
     EACH_SECTION(part) g_variant_builder_add(&saved, "{sv}", part->key, save_section(engine, lane, part));
     return g_variant_builder_end(&saved);
 }

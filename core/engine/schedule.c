@@ -27,7 +27,7 @@ typedef struct {
     uint64_t *written, *read;
 } ranks;
 
-orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order) {
+orr_footprint orr_order_footprint(const orr_plan_part *part, const orr_order *order) {
     uint32_t ring = part->shape.rows + order->index;
     if (order->op == ORR_OP_CALL)
         return (orr_footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}}};
@@ -42,7 +42,7 @@ orr_footprint orr_order_footprint(const orr_part *part, const orr_order *order) 
 
 /* Finds the orders that read only what a tick does not change, and what other steady orders made earlier in
  * the same turn or in one that comes on every tick. */
-static bool *find_steady(const orr_part *part, const uint32_t *turns) {
+static bool *find_steady(const orr_plan_part *part, const uint32_t *turns) {
     enum { UNWRITTEN, NOT_YET, WAS_READ, WRITTEN /* plus the order's position */ };
     uint32_t count = part->shape.start.first;
     bool *steady = g_new(bool, count);
@@ -75,7 +75,7 @@ static bool *find_steady(const orr_part *part, const uint32_t *turns) {
     return steady;
 }
 
-static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, uint32_t kind,
+static void rank_order(const orr_plan_part *part, ranks *so_far, uint32_t position, uint32_t kind,
                        uint64_t after) {
     orr_footprint touched = orr_order_footprint(part, &part->orders.at[position]);
     ORR_EACH_PLACE(place, touched.reads)
@@ -86,8 +86,7 @@ static void rank_order(const orr_part *part, ranks *so_far, uint32_t position, u
     uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
     /* What waits for a slow result goes in the next round, so that the processor has other work meanwhile. */
     uint8_t op = part->orders.at[position].op;
-    uint64_t done = so_far->done[position] =
-        rank + ((uint64_t)(op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG) << 32);
+    uint64_t done = so_far->done[position] = rank + ((uint64_t)(op == ORR_OP_EXP || op == ORR_OP_LOG) << 32);
     ORR_EACH_PLACE(place, touched.reads) {
         if (!(place & ORR_TEMPORARY))
             so_far->read[place] = MAX(so_far->read[place], rank);
@@ -102,7 +101,7 @@ static int compare_ranks(const void *left, const void *right, void *data) {
 }
 
 /* Adds the order at `position` to the last block, or to a new one. */
-static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn, bool steady) {
+static void extend_blocks(orr_plan_part *part, uint32_t position, uint32_t turn, bool steady) {
     uint32_t served = orr_op_is_served(part->orders.at[position].op);
     bool joins = part->blocks.length > (steady ? 0 : part->shape.steady);
     orr_block *block = joins ? &part->blocks.at[part->blocks.length - 1] : NULL;
@@ -114,7 +113,7 @@ static void extend_blocks(orr_part *part, uint32_t position, uint32_t turn, bool
     block->orders.count++;
 }
 
-static void make_blocks(orr_part *part, const uint32_t *turns) {
+static void make_blocks(orr_plan_part *part, const uint32_t *turns) {
     uint32_t count = part->shape.start.first, places = part->shape.fixed + part->shape.lines;
     g_autofree uint64_t *rank = g_new0(uint64_t, 2 * ((size_t)count + places));
     ranks so_far = {rank, rank + count, rank + 2 * (size_t)count, rank + 2 * (size_t)count + places};
@@ -139,7 +138,7 @@ static void make_blocks(orr_part *part, const uint32_t *turns) {
 }
 
 /* For each order, how many operands are its result, before anything else writes that row. */
-static uint32_t *count_reads(const orr_part *part) {
+static uint32_t *count_reads(const orr_plan_part *part) {
     uint32_t *reads = g_new0(uint32_t, part->orders.length);
     g_autofree uint32_t *makers = g_new0(uint32_t, part->shape.fixed); /* as temporaries, or 0 */
     ORR_EACH(order, &part->orders) {
@@ -159,7 +158,7 @@ static uint32_t *count_reads(const orr_part *part) {
 
 /* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. Those of
  * steady orders must last from tick to tick. */
-static void assign_temporaries(orr_part *part, const uint32_t *reads) {
+static void assign_temporaries(orr_plan_part *part, const uint32_t *reads) {
     orr_order *orders = part->orders.at;
     g_autofree uint32_t *uses = g_memdup2(reads, part->orders.length * sizeof *reads);
     g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
@@ -206,7 +205,7 @@ static void lead_with(orr_order *order, uint32_t row) {
 }
 
 /* Lets each order of a span take its first operand straight from the one before, where it can. */
-static void chain_orders(orr_part *part, orr_span span, const uint32_t *reads) {
+static void chain_orders(orr_plan_part *part, orr_span span, const uint32_t *reads) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         orr_order *order = &part->orders.at[i], *before = order - (i > span.first);
         bool served = orr_op_is_served(order->op),
@@ -223,7 +222,7 @@ static void chain_orders(orr_part *part, orr_span span, const uint32_t *reads) {
     }
 }
 
-void orr_part_schedule(orr_part *part, const uint32_t *turns) {
+void orr_part_schedule(orr_plan_part *part, const uint32_t *turns) {
     part->shape.rows = part->shape.fixed;
     make_blocks(part, turns);
     g_autofree uint32_t *reads = count_reads(part);

@@ -36,7 +36,7 @@ static void serve_column(const orr_frame *frame, const orr_graph_call *call, con
 }
 
 G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_order *order) {
-    const orr_part *part = frame->part;
+    const orr_plan_part *part = frame->part;
     size_t width = frame->width;
     uint32_t member = part->members > 1 ? frame->columns.first / frame->lanes : 0;
     uint32_t lane = frame->columns.first - member * frame->lanes;
@@ -59,7 +59,7 @@ G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_ord
 void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count) {
     const orr_frame *frame = lone;
-    const orr_part *part = frame->part;
+    const orr_plan_part *part = frame->part;
     const orr_order *order = &part->orders.at[position];
     size_t object = (size_t)frame->columns.first * part->shape.objects + order->index;
     if (order->op == ORR_OP_CALL)

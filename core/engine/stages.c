@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    const orr_part *part;
+    const orr_plan_part *part;
     orr_staging *staging;
     uint32_t count;    /* of the orders in a tick */
     orr_digraph needs; /* from each order to those that may not be in a later stage */
@@ -42,7 +42,7 @@ static void link_read(cutter *cut, uint32_t position, uint32_t place, uint32_t v
 }
 
 static void link_orders(cutter *cut) {
-    const orr_part *part = cut->part;
+    const orr_plan_part *part = cut->part;
     uint32_t places = part->shape.rows + part->shape.lines, first = orr_part_steady_orders(part);
     g_autofree uint32_t *values = g_new(uint32_t, places);
     memset(values, 0xff, places * sizeof *values);
@@ -65,7 +65,7 @@ static void link_orders(cutter *cut) {
 
 /* The last tick of a burst is no part of a stretch, so a stretch need not show anything. */
 static void find_needed(cutter *cut) {
-    const orr_part *part = cut->part;
+    const orr_plan_part *part = cut->part;
     for (uint32_t number = part->shape.steady; number < part->blocks.length; number++) {
         const orr_block *block = &part->blocks.at[number];
         for (uint32_t i = block->orders.first; i < block->orders.first + block->orders.count; i++) {
@@ -91,7 +91,7 @@ static bool is_narrow(const orr_staged_order *staged, uint8_t op) {
 }
 
 static bool is_costly(uint8_t op) {
-    return op == ORR_OP_INLINE_EXP || op == ORR_OP_INLINE_LOG || orr_op_is_served(op);
+    return op == ORR_OP_EXP || op == ORR_OP_LOG || orr_op_is_served(op);
 }
 
 /* Gives each knot the first level that suits it. `knots` come after those that they need. */
@@ -172,7 +172,7 @@ static void lay_tracks(const cutter *cut) {
     }
 }
 
-orr_staging orr_staging_new(const orr_part *part) {
+orr_staging orr_staging_new(const orr_plan_part *part) {
     uint32_t count = part->shape.start.first;
     orr_staging staging = {g_new(orr_staged_order, count)};
     if (part->turns.at[0].turn.period > 1) /* its idle ticks are better skipped */

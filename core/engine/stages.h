@@ -35,6 +35,6 @@ typedef struct {
 } orr_staging;
 
 /* There are no stages if the part is better run tick by tick. */
-orr_staging orr_staging_new(const orr_part *part);
+orr_staging orr_staging_new(const orr_plan_part *part);
 void orr_staging_clear(orr_staging *staging);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_staging, orr_staging_clear)

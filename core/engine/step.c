@@ -52,7 +52,7 @@ static inline void run_block(const orr_batch *batch, size_t number, double time,
 /* Steady blocks run only during a ramp, and on their first turn after a change. Others show their signals
  * from their last turn before `end`. */
 static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end) {
-    const orr_part *part = batch->frame.part;
+    const orr_plan_part *part = batch->frame.part;
     double time = (double)tick * batch->frame.engine->graph->dt;
     int64_t unchanged = batch->ramps.length ? 0 : tick - batch->changed;
     for (size_t i = unchanged < batch->settling ? 0 : part->shape.steady; i < part->blocks.length; i++) {
@@ -107,7 +107,7 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
 /* Stretches: see stages.h. */
 
 static void bind_calls(orr_batch *batch) {
-    const orr_part *part = batch->frame.part;
+    const orr_plan_part *part = batch->frame.part;
     const orr_engine *engine = batch->frame.engine;
     batch->calls = g_new0(orr_bound_call, part->shape.objects + 1);
     for (const orr_order *order = part->orders.at; order < part->orders.at + part->shape.start.first;
@@ -136,7 +136,7 @@ bool orr_batch_is_staged(orr_batch *batch) {
 /* How many ticks from `tick` can run as a stretch, or 0. It leaves out the last before `end`, which shows the
  * signals, and any on which a steady block first follows a change. */
 static size_t stretch_length(const orr_batch *batch, int64_t tick, int64_t end) {
-    const orr_part *part = batch->frame.part;
+    const orr_plan_part *part = batch->frame.part;
     int64_t count = MIN(end - 1 - tick, ORR_STRETCH_TICKS - (tick & (ORR_STRETCH_TICKS - 1)));
     for (size_t i = 0; tick - batch->changed < batch->settling && i < part->shape.steady; i++) {
         uint32_t turn = part->blocks.at[i].turn;
@@ -166,7 +166,7 @@ static void begin_stretch(orr_batch *batch, int64_t tick, size_t count) {
 /* Takes the ramps and the steady blocks through a stretch by themselves, and notes what the stages will read.
  */
 static void fill_feeds(orr_batch *batch, int64_t tick, size_t count) {
-    const orr_part *part = batch->frame.part;
+    const orr_plan_part *part = batch->frame.part;
     const orr_feeds *feeds = &batch->feeds;
     for (size_t t = 0; t < count; t++) {
         if (t)

@@ -50,8 +50,8 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
         [ORR_OP_CHOOSE * ORR_FRESH_KINDS] = &&choose,
         [ORR_OP_FETCH * ORR_FRESH_KINDS] = &&fetch,
         [ORR_OP_DRAW * ORR_FRESH_KINDS] = &&draw,
-        [ORR_OP_COPY * ORR_FRESH_KINDS] = &&copy,
-        [ORR_OP_RETURN * ORR_FRESH_KINDS] = &&done,
+        [ORR_INSTRUCTION_COPY * ORR_FRESH_KINDS] = &&copy,
+        [ORR_INSTRUCTION_RETURN * ORR_FRESH_KINDS] = &&done,
     };
     double result = 0;
     goto *entries[at->entry];

@@ -4,7 +4,7 @@
 #include "core/ir/program.h"
 
 /* Two more instructions than the IR has ops. */
-enum { ORR_OP_COPY = ORR_OP_FETCH + 1, ORR_OP_RETURN, ORR_INSTRUCTION_OPS };
+enum { ORR_INSTRUCTION_COPY = ORR_OP_FETCH + 1, ORR_INSTRUCTION_RETURN, ORR_INSTRUCTION_OPS };
 
 /* Which operand is the result of the instruction before, and so is still in a CPU register. */
 typedef enum { ORR_FRESH_NONE, ORR_FRESH_A, ORR_FRESH_B, ORR_FRESH_KINDS } orr_freshness;

@@ -1,5 +1,5 @@
 /* Interval evaluation. It bounds the rounded results, not the exact ones: rounding is monotonic, so the
- * correctly rounded ops need no margin, and only SLEEF's functions get one. */
+ * correctly rounded ops need no margin, and only the elementary functions get one. */
 #include "core/ir/instruction.h"
 #include <float.h>
 
@@ -207,7 +207,7 @@ static orr_interval bound_choice(const orr_instruction *at, const spaces *from, 
 static orr_interval bound_instruction(const orr_instruction *at, const spaces *from) {
     orr_interval a = fetch(from, at->a);
     switch (at->op) {
-    case ORR_OP_COPY:
+    case ORR_INSTRUCTION_COPY:
         return a;
     case ORR_OP_DRAW:
         return anything;
@@ -229,8 +229,8 @@ static orr_interval bound_instruction(const orr_instruction *at, const spaces *f
     }
 }
 
-void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
-                       const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs) {
+static inline void bound(const orr_program *program, const orr_inputs *inputs,
+                         const orr_interval *const bounds[ORR_SPACES], bool rounds, orr_interval *outputs) {
     orr_interval few[ORR_STACK_REGISTERS];
     g_autofree orr_interval *many =
         program->registers > ORR_STACK_REGISTERS ? g_new(orr_interval, program->registers) : NULL;
@@ -240,6 +240,20 @@ void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
         from.values[space] = inputs->space[space];
         from.bounds[space] = bounds[space];
     }
-    for (const orr_instruction *at = program->code; at->op != ORR_OP_RETURN; at++)
-        *(orr_interval *)ORR_OPERAND_AT(from.bounds, at->to) = bound_instruction(at, &from);
+    for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++) {
+        orr_interval y = bound_instruction(at, &from);
+        bool absorbs = at->op == ORR_OP_ADD || at->op == ORR_OP_SUB ||
+                       (at->op >= ORR_OP_EXP && at->op < ORR_OP_CONSTANT);
+        *(orr_interval *)ORR_OPERAND_AT(from.bounds, at->to) = rounds && absorbs ? widened(y) : y;
+    }
+}
+
+void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
+                       const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs) {
+    bound(program, inputs, bounds, false, outputs);
+}
+
+void orr_program_bound_rounding(const orr_program *program, const orr_inputs *inputs,
+                                const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs) {
+    bound(program, inputs, bounds, true, outputs);
 }

@@ -76,7 +76,7 @@ orr_ref orr_ir_choose(orr_ir *ir, orr_ref index, const orr_ref *values, size_t c
 /* The element at args[0] of an array that only the caller of a program can read: see `fetch` in orr_inputs.
  * The other operands are not read. This hides what it depends on, so it cannot be bounded or derived. */
 orr_ref orr_ir_fetch(orr_ir *ir, const void *array, const orr_ref *args, size_t count);
-/* Only ORR_TABLE_GAP reads `b`; give the others `a` again. */
+/* Only ORR_TABLE_GAP and ORR_TABLE_PIECE read `b`; give the others `a` again. */
 orr_ref orr_ir_table(orr_ir *ir, const orr_table *table, orr_table_use use, orr_ref a, orr_ref b);
 /* Where `guard` is false, this is 0 and the stream does not move. */
 orr_ref orr_ir_draw(orr_ir *ir, const orr_distribution *distribution, uint32_t stream, orr_ref guard,
@@ -120,3 +120,9 @@ void orr_ir_derive(orr_ir *ir, const orr_ref *roots, size_t count, orr_ir_mapper
 orr_ref orr_ir_partial(orr_ir *ir, orr_ref root, orr_ref load);
 /* Those with respect to each of a root's loads, in the order of orr_ir_find(), for the cost of a few. */
 void orr_ir_gradient(orr_ir *ir, orr_ref root, orr_ref *partials);
+
+/* Bounds on how far the roots can stray from their values, while each load stays within the distance that
+ * `spread` gives for it (ORR_NO_REF for 0). A bool's is 0 if it cannot change. Where no bound is known, the
+ * result is infinite or NaN. A root that no load moves gives the constant 0. */
+void orr_ir_spread(orr_ir *ir, const orr_ref *roots, size_t count, orr_ir_mapper spread, void *data,
+                   orr_ref *results);

@@ -8,6 +8,7 @@
  *   BOTH(p, q), EITHER(p, q)  the C test that both C tests hold, or either
  *   PICK(test, x, y)  x where the C test holds, else y
  *   CALL1(f, a), CALL2(f, a, b)  a function of core/math.h or libm, on each lane
+ *   EXPONENTIAL(a), LOGARITHM(a)  those of core/elementary.h
  *
  * MIN and MAX give NaN if either operand is NaN, and b on a tie. Every comparison with NaN is false
  * but NE. `a > b` is LT(b, a). */
@@ -15,7 +16,10 @@
 
 #include "core/math.h"
 
-/* Those that are a few instructions. */
+double orr_op_exp(double a);
+double orr_op_log(double a);
+
+/* Those that need no call. */
 #define ORR_INLINE_OPS(X)                                                                                    \
     X(ADD, 2, REAL, a + b)                                                                                   \
     X(SUB, 2, REAL, a - b)                                                                                   \
@@ -36,7 +40,9 @@
     X(AND, 2, BOOL, TRUTH(BOTH(IS(a), IS(b))))                                                               \
     X(OR, 2, BOOL, TRUTH(EITHER(IS(a), IS(b))))                                                              \
     X(NOT, 1, BOOL, TRUTH(IS(a) == 0))                                                                       \
-    X(SELECT, 3, REAL, PICK(IS(a), b, c))
+    X(SELECT, 3, REAL, PICK(IS(a), b, c))                                                                    \
+    X(EXP, 1, REAL, EXPONENTIAL(a))                                                                          \
+    X(LOG, 1, REAL, LOGARITHM(a))
 
 /* SLEEF overflows before the result does in sinh and cosh past 709.78, and in log1p past 1e307. So far out,
  * an argument can be brought in exactly, and the result put right by a factor of e^16, or by 64 ln 2. */
@@ -53,9 +59,7 @@
 
 /* Those that call SLEEF. */
 #define ORR_LIBRARY_OPS(X)                                                                                   \
-    X(EXP, 1, REAL, CALL1(orr_exp, a))                                                                       \
     X(EXPM1, 1, REAL, CALL1(orr_expm1, a))                                                                   \
-    X(LOG, 1, REAL, CALL1(orr_log, a))                                                                       \
     X(LOG1P, 1, REAL, ORR_LOG1P)                                                                             \
     X(LOG2, 1, REAL, CALL1(orr_log2, a))                                                                     \
     X(LOG10, 1, REAL, CALL1(orr_log10, a))                                                                   \

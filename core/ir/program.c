@@ -131,11 +131,11 @@ static bool is_plain_draw(const orr_ir *ir, const orr_node *node, double *parame
 
 static void choose_form(orr_program *program, const orr_ir *ir, const orr_node *output) {
     const orr_instruction *only = program->code;
-    if (only[1].op != ORR_OP_RETURN)
+    if (only[1].op != ORR_INSTRUCTION_RETURN)
         return;
     program->a = only->a;
     program->b = only->b;
-    if (only->op == ORR_OP_COPY) {
+    if (only->op == ORR_INSTRUCTION_COPY) {
         program->form = ORR_FORM_OPERAND;
     } else if (only->op == ORR_OP_ADD || only->op == ORR_OP_SUB) {
         program->form = only->op == ORR_OP_ADD ? ORR_FORM_SUM : ORR_FORM_DIFFERENCE;
@@ -160,9 +160,9 @@ static orr_program *assemble(const orr_ir *ir, const orr_ref *outputs, size_t co
     for (size_t i = 0; i < count; i++) {
         orr_operand from = location_of(&self, outputs[i])->operand, to = ORR_OPERAND(ORR_SPACE_OUTPUT, i);
         if (from != to)
-            emit(&self, (orr_instruction){.op = ORR_OP_COPY, .to = to, .a = from});
+            emit(&self, (orr_instruction){.op = ORR_INSTRUCTION_COPY, .to = to, .a = from});
     }
-    emit(&self, (orr_instruction){.op = ORR_OP_RETURN});
+    emit(&self, (orr_instruction){.op = ORR_INSTRUCTION_RETURN});
     if (count == 1)
         choose_form(self.program, ir, orr_ir_node(ir, *outputs));
     return self.program;

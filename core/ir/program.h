@@ -98,3 +98,7 @@ typedef struct {
  * points, with the same bits. */
 void orr_program_bound(const orr_program *program, const orr_inputs *inputs,
                        const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs);
+/* The same, but sums and functions, which can absorb a small operand, are widened by their rounding. The
+ * widths then show how much of each result is noise. */
+void orr_program_bound_rounding(const orr_program *program, const orr_inputs *inputs,
+                                const orr_interval *const bounds[ORR_SPACES], orr_interval *outputs);

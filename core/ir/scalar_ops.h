@@ -10,3 +10,5 @@
 #define PICK(test, x, y) ((test) ? (x) : (y))
 #define CALL1(f, a) f(a)
 #define CALL2(f, a, b) f(a, b)
+#define EXPONENTIAL(a) orr_op_exp(a)
+#define LOGARITHM(a) orr_op_log(a)

@@ -94,9 +94,18 @@ static double gap(const orr_table *table, double x, double growth) {
     return fmax(0, rint((area - rest) / cycle) * table->period + reach_area(table, rest) - x);
 }
 
+static bool is_one_piece(const orr_table *table, double lo, double hi) {
+    double from = wrapped(table, lo), to = wrapped(table, hi);
+    size_t passed = count_up_to(table->x, table->count, from);
+    return (!table->period || hi - lo < table->period) && from <= to &&
+           (passed == table->count || to < table->x[passed]);
+}
+
 double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b) {
     if (use == ORR_TABLE_SAMPLE)
         return table->x[count_up_to(table->weight, table->count - 1, a * table->weight[table->count - 1])];
+    if (use == ORR_TABLE_PIECE)
+        return is_one_piece(table, a, b);
     a = wrapped(table, a);
     if (isnan(a))
         return NAN;

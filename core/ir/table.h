@@ -21,6 +21,7 @@ typedef enum {
     ORR_TABLE_SLOPE,  /* dy/dx at a */
     ORR_TABLE_SAMPLE, /* the x that a share `a` of the weights y falls on */
     ORR_TABLE_GAP,    /* how far past a the area under y grows by b; inf if it never does */
+    ORR_TABLE_PIECE,  /* 1 if no point lies from a to b, or else 0 */
 } orr_table_use;
 
 /* Copies at least one finite point. With `y` NULL, every y is 1. `period` is 0, or at least the

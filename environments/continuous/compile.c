@@ -1,5 +1,6 @@
 /* From the sections `continuous` and `solver`, conditions and work steps to laws. */
 #include "environments/continuous/flow.h"
+#include "environments/plant_part.h"
 #include "ode/groups.h"
 
 typedef struct orr_continuous_model dynamics;
@@ -13,11 +14,12 @@ static void dynamics_free(void *data) {
     }
     ORR_EACH(work, &self->works)
         g_free(work->locals.at);
-    void *arrays[] = {self->solvers.at, self->variables.at, self->initials.at,
-                      self->blocks.at,  self->families.at,  self->works.at};
+    void *arrays[] = {self->solvers.at,  self->variables.at, self->initials.at, self->blocks.at,
+                      self->families.at, self->works.at,     self->samples.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     orr_program_free(self->rates);
+    orr_law_code_free(self->code);
     orr_law_book_clear(&self->book);
     g_free(self);
 }
@@ -101,7 +103,7 @@ static const orr_rates_type *code_of(const orr_spec *variable) {
     return orr_spec_code(orr_spec_get(variable, "rate"), ORR_CODE_RATES);
 }
 
-static void compile_arguments(orr_compiler *compiler, const orr_symbol *first, orr_block *block) {
+static void compile_arguments(orr_compiler *compiler, const orr_symbol *first, orr_rate_block *block) {
     const orr_spec *reads = orr_spec_get(first->spec, "reads"),
                    *constants = orr_spec_get(first->spec, "constants");
     const orr_rates_type *type = block->code;
@@ -130,10 +132,10 @@ static void compile_arguments(orr_compiler *compiler, const orr_symbol *first, o
 static void add_to_c_block(orr_compiler *compiler, const orr_symbol *symbol) {
     dynamics *self = compiler->model->continuous;
     const orr_rates_type *type = code_of(symbol->spec);
-    orr_block *block = self->blocks.length ? &self->blocks.at[self->blocks.length - 1] : NULL;
+    orr_rate_block *block = self->blocks.length ? &self->blocks.at[self->blocks.length - 1] : NULL;
     if (!block || block->code != type || block->scope != symbol->scope ||
         block->cells.length >= type->states) {
-        *(block = orr_array_push(&self->blocks)) = (orr_block){symbol->scope, .code = type};
+        *(block = orr_array_push(&self->blocks)) = (orr_rate_block){symbol->scope, .code = type};
         compile_arguments(compiler, symbol, block);
     }
     *orr_array_push(&block->cells) = symbol->cell;
@@ -233,7 +235,7 @@ uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, si
 }
 
 /* Of long code, only the stretch that follows a law is worth fetching. */
-void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code) {
+void orr_continuous_lead_to(orr_compiler *compiler, orr_extent code) {
     enum { MOST_BYTES = 3 << 10 };
     const orr_law_book *book = &compiler->model->continuous->book;
     size_t size = MIN(code.size, MOST_BYTES);
@@ -242,7 +244,7 @@ void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code) {
         if (offset >= code.size)
             return;
         book->laws.at[i]->sequel =
-            (orr_stretch){(const char *)code.start + MIN(offset, code.size - size), size};
+            (orr_extent){(const char *)code.start + MIN(offset, code.size - size), size};
     }
 }
 
@@ -315,14 +317,14 @@ static void make_blocks(dynamics *self, const uint32_t *groups) {
         if (variable->rate == ORR_NO_REF)
             continue;
         if (!*block || (!shares_law(symbol) && self->blocks.at[*block - 1].scope != symbol->scope)) {
-            *orr_array_push(&self->blocks) = (orr_block){symbol->scope};
+            *orr_array_push(&self->blocks) = (orr_rate_block){symbol->scope};
             *block = self->blocks.length;
         }
         *orr_array_push(&self->blocks.at[*block - 1].cells) = symbol->cell;
     }
 }
 
-static void compile_block(const orr_model *model, orr_block *block) {
+static void compile_block(const orr_model *model, orr_rate_block *block) {
     uint32_t count = block->cells.length;
     g_autofree orr_ref *own = g_new(orr_ref, count), *rates = g_new(orr_ref, count);
     g_autofree const char **names = g_new(const char *, count);
@@ -350,6 +352,34 @@ static void compile_for_steady_start(dynamics *self) {
     self->rates = guessed ? orr_program_new(self->book.ir, rates, self->variables.length) : NULL;
 }
 
+static void find_samples(const orr_model *model) {
+    dynamics *self = model->continuous;
+    for (uint32_t part = 1; model->plant && part <= self->blocks.length; part++) {
+        const orr_rate_block *block = &self->blocks.at[part - 1];
+        for (uint32_t i = 0; i < block->cells.length; i++) {
+            uint32_t input = GPOINTER_TO_UINT(
+                g_hash_table_lookup(model->plant->input_of_cell, GUINT_TO_POINTER(block->cells.at[i])));
+            if (input)
+                *orr_array_push(&self->samples) = (orr_sampled){{part, i}, input - 1};
+        }
+    }
+}
+
+/* Lanes have no C code, and keep no quantiles or histograms. */
+static bool suits_lanes(const orr_model *model) {
+    enum { MOST_LAWS = 4096 };
+    const dynamics *self = model->continuous;
+    uint32_t islands = self->traces;
+    bool suits = self->book.laws.length <= MOST_LAWS && (self->blocks.length || self->works.length);
+    ORR_EACH(block, &self->blocks) {
+        suits &= block->law != NULL;
+        islands += !block->beside;
+    }
+    ORR_EACH(symbol, &model->symbols)
+        suits &= !(*symbol)->weighed;
+    return suits && islands <= ORR_MOST_LANE_ISLANDS;
+}
+
 void orr_continuous_finish(orr_compiler *compiler) {
     const orr_model *model = compiler->model;
     dynamics *self = model->continuous;
@@ -359,11 +389,14 @@ void orr_continuous_finish(orr_compiler *compiler) {
     g_autofree uint32_t *groups = find_groups(model), *first = g_new0(uint32_t, self->variables.length);
     make_blocks(self, groups);
     for (uint32_t i = 0; i < self->blocks.length; i++) {
-        orr_block *block = &self->blocks.at[i];
+        orr_rate_block *block = &self->blocks.at[i];
         uint32_t *beside = &first[groups[variable_in(model, block->cells.at[0])->index]];
         block->beside = *beside;
         *beside = *beside ? *beside : i + 1;
         compile_block(model, block);
     }
     compile_for_steady_start(self);
+    find_samples(model);
+    if (self->blocks.length || self->works.length || self->traces)
+        self->code = orr_law_code_new(&self->book, self->blocks.length + self->traces, suits_lanes(model));
 }

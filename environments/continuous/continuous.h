@@ -36,7 +36,7 @@ typedef struct {
 uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, size_t count, orr_ref until,
                           const orr_spec *source);
 /* Says that the latest guards and works, which lie in `code`, wake a process that runs it. */
-void orr_continuous_lead_to(orr_compiler *compiler, orr_stretch code);
+void orr_continuous_lead_to(orr_compiler *compiler, orr_extent code);
 /* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
 void orr_continuous_finish(orr_compiler *compiler);
 

@@ -1,10 +1,14 @@
 /* Joins a run's network of continuous variables to its timeline. */
 #include "environments/continuous/flow.h"
 
+#include "environments/continuous/lanes.h"
+#include "environments/plant_part.h"
+
 #include <string.h>
 
-static uint32_t watch(orr_network *network, uint32_t cell, uint32_t id) {
-    return orr_run_watch(network->host, cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
+static void watch(orr_network *network, orr_tap *tap, uint32_t id) {
+    tap->watch = orr_run_watch(network->host, tap->cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
+    tap->period = orr_signal_period(((const orr_run *)network->host)->model, tap->cell);
 }
 
 static void unwatch(orr_network *network, uint32_t cell, uint32_t token) {
@@ -152,7 +156,7 @@ void orr_continuous_rates(orr_run *run, double *rates) {
     const struct orr_continuous_model *model = run->model->continuous;
     const double *constants = run->continuous.constants.at;
     orr_program_run(model->rates, &(orr_inputs){{run->timeline.cells.at}}, rates);
-    for (const orr_block *block = model->blocks.at;
+    for (const orr_rate_block *block = model->blocks.at;
          block < model->blocks.at + model->blocks.length && block->code; block++) {
         g_autofree double *y = values_of(run, block->cells.at, block->cells.length);
         g_autofree double *reads = values_of(run, block->reads.at, block->reads.length);
@@ -168,7 +172,7 @@ void orr_flow_add(orr_run *run, const orr_addition *addition) {
     const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
     g_autofree double *values = values_of(run, cells, type->states);
     uint32_t part = orr_flow_add_part(run, addition->env, type->states, values, cells, 0);
-    orr_array_resize(&flow->network.parts.at[part].paths, type->states);
+    orr_part_keep_paths(&flow->network, part);
     orr_part_bind(&flow->network, part,
                   &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
 }
@@ -181,7 +185,7 @@ static void trace_family(orr_run *run, const orr_family *family) {
     part->algebraic = true;
     for (uint32_t i = 0; i < family->traced; i++)
         part->variables.at[i].weighed = family->equations.at[i]->weighed;
-    orr_array_resize(&part->paths, family->traced);
+    orr_part_keep_paths(network, id);
     orr_use use = orr_use_of_law(family->law, NULL);
     orr_part_bind(network, id, &use);
 }
@@ -194,7 +198,8 @@ void orr_continuous_start(orr_run *run) {
         uint32_t part =
             orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
         orr_part *added = &orr_flow_of(run)->network.parts.at[part];
-        orr_array_resize(&added->paths, block->recorded ? block->cells.length : 0);
+        if (block->recorded)
+            orr_part_keep_paths(&orr_flow_of(run)->network, part);
         uint32_t scope = block->scope;
         ORR_EACH(variable, &added->variables) {
             const orr_symbol *symbol = run->model->by_cell.at[variable->cell];
@@ -205,7 +210,7 @@ void orr_continuous_start(orr_run *run) {
         }
     }
     for (uint32_t i = 0; i < model->blocks.length; i++) {
-        const orr_block *block = &model->blocks.at[i];
+        const orr_rate_block *block = &model->blocks.at[i];
         orr_flow *flow = orr_flow_of(run);
         orr_use use = block->law ? orr_use_of_law(block->law, NULL)
                                  : (orr_use){{block->code}, block->reads.at, NULL, constants};
@@ -242,7 +247,16 @@ void orr_continuous_forget(orr_run *run, uint32_t env) {
 
 double orr_continuous_commit(orr_run *run) {
     orr_work_tidy(run);
-    return has_flow(run) ? orr_network_commit(&orr_flow_of(run)->network) : INFINITY;
+    if (!has_flow(run))
+        return INFINITY;
+    orr_network *network = &orr_flow_of(run)->network;
+    if (network->queue.length) {
+        run->lane_use.commits_to_go -= run->lane_use.commits_to_go > 0;
+        orr_team_review_rates(run->team, network->queue.length);
+        network->compiled = run->team->rates;
+        run->work.compiled |= network->compiled != NULL;
+    }
+    return orr_network_commit(network);
 }
 
 void orr_continuous_arrive(orr_run *run) {
@@ -259,7 +273,10 @@ static const orr_link *variable_at(const orr_run *run, uint32_t cell) {
 
 double orr_continuous_pull(orr_run *run, uint32_t cell) {
     const orr_link *link = variable_at(run, cell);
-    if (link)
+    if (link && run->lane_use.loaded)
+        run->timeline.cells.at[cell] =
+            orr_lanes_value(run->team->solver_lanes, run->lane, link, orr_run_time(run));
+    else if (link)
         run->timeline.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
                                                         orr_timeline_now(&run->timeline));
     return run->timeline.cells.at[cell] = orr_cell_value(&run->timeline, cell);
@@ -321,7 +338,8 @@ bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **m
 
 double orr_continuous_weight(orr_run *run, const orr_symbol *symbol) {
     orr_link link = path_of(run, symbol);
-    return link.part ? orr_part_path(&orr_flow_of(run)->network, link.part, link.index).moments.weight : 0;
+    return link.part ? orr_part_path(&orr_flow_of(run)->network, link.part, link.index).figure[ORR_PATH_TIME]
+                     : 0;
 }
 
 void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,

@@ -1,8 +1,8 @@
 /* What the files of this folder share: the compiled continuous part of a model, and that of a run. */
 #pragma once
 
-#include "environments/run.h"
-#include "ode/network.h"
+#include "environments/team.h"
+#include "ode/lanes/lanes.h"
 #include <orrery/continuous.h>
 
 /* Declared variables of one scope or family whose rates are one law, or one use of C code. */
@@ -14,7 +14,7 @@ typedef struct {
     ORR_ARRAY(uint32_t) cells, reads;
     ORR_ARRAY(const orr_formula *) constants;
     bool recorded;
-} orr_block;
+} orr_rate_block;
 
 typedef struct {
     const orr_law *rates, *until; /* either may be NULL */
@@ -34,15 +34,23 @@ typedef struct {
     bool own; /* not just its parent's */
 } orr_solver_choice;
 
+/* A declared variable that the plant reads. */
+typedef struct {
+    orr_link variable;
+    uint32_t input;
+} orr_sampled;
+
 struct orr_continuous_model {
     orr_law_book book;
     ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
     ORR_ARRAY(orr_continuous_variable) variables;
     ORR_ARRAY(const orr_formula *) initials; /* by variable */
-    ORR_ARRAY(orr_block) blocks;
+    ORR_ARRAY(orr_rate_block) blocks;
     ORR_ARRAY(orr_family *) families;
     uint32_t traces; /* the families with a law */
     ORR_ARRAY(orr_work_plan) works;
+    ORR_ARRAY(orr_sampled) samples;
+    orr_law_code *code; /* or NULL if no rate is an expression */
     orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
 };
 
@@ -110,9 +118,12 @@ orr_flow *orr_flow_new(orr_run *run);
 
 /* The run's flow, ready for calls on its network; it is made on first use. */
 static inline orr_flow *orr_flow_of(orr_run *run) {
+    orr_continuous_unload(run);
     orr_flow *flow = run->continuous.flow.length ? run->continuous.flow.at : orr_flow_new(run);
     flow->network.hooks = &orr_flow_hooks;
     flow->network.host = run;
+    flow->network.compiled = run->team ? run->team->rates : NULL;
+    flow->network.dt = run->model->facts.dt;
     flow->network.cells = &run->timeline.cells.at;
     flow->network.inclines = &run->timeline.inclines;
     return flow;

@@ -1,1 +1,1 @@
-sources += files('api.c', 'compile.c', 'families.c', 'flow.c', 'state.c', 'work.c')
+sources += files('api.c', 'compile.c', 'families.c', 'flow.c', 'lanes.c', 'state.c', 'work.c')

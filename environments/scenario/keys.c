@@ -71,7 +71,7 @@ static const orr_key solver_keys[] = {
     {"method", TEXT, "one of GSL's method names, or auto, which notices stiffness", "auto",
      .choices = orr_method_names},
     {"rtol", EXPRESSION, "relative tolerance", "1e-8"},
-    {"atol", EXPRESSION, "absolute tolerance", "1e-10"},
+    {"atol", EXPRESSION, "absolute tolerance; with 0, each variable is held to rtol on its own scale", "0"},
     {"step", EXPRESSION, "a fixed step"},
     {"max_step", EXPRESSION, "the longest step"},
     {NULL},

@@ -58,12 +58,13 @@ ORR_API extern const char *const orr_method_names[ORR_METHODS + 1];
 
 typedef struct {
     orr_method method;
-    double rtol, atol;
+    double rtol;
+    double atol;     /* or 0 to hold each variable to `rtol` on its own scale */
     double step;     /* a fixed step, or 0 to choose each by the tolerances */
     double max_step; /* or 0 for no limit */
 } orr_solver_options;
 
 #define ORR_SOLVER_DEFAULTS                                                                                  \
-    { ORR_METHOD_AUTO, 1e-8, 1e-10, 0, 0 }
+    { ORR_METHOD_AUTO, 1e-8, 0, 0, 0 }
 
 G_END_DECLS

@@ -80,7 +80,7 @@ static solution start(const problem *of, orr_solver_options options) {
     solution self = {of, {.options = options}};
     orr_stepper_reset(&self.stepper, 0);
     for (uint32_t i = 0; i < of->size; i++)
-        *orr_array_push(&self.stepper.curves) = (orr_curve){{of->exact(0, i)}};
+        orr_stepper_add(&self.stepper, &(orr_curve){{of->exact(0, i)}}, 0);
     return self;
 }
 
@@ -191,12 +191,20 @@ static double local_error(int method, double step, double fraction) {
     g_auto(solution) self = start(&swinging, (orr_solver_options){0, 1e-15, 1e-15, step});
     orr_system system = {swing, by_differences, (void *)&swinging};
     orr_curve curves[2];
-    orr_trial trial = {&self.stepper,    &system,          &self.work,      2, 0, step,
-                       (double[]){0, 1}, (double[]){1, 0}, .curves = curves};
+    orr_trial trial = {&self.stepper,
+                       &system,
+                       &self.work,
+                       2,
+                       0,
+                       step,
+                       (double[]){0, 1},
+                       (double[]){1, 0},
+                       (double[]){1e-15, 1e-15},
+                       .curves = curves};
     if (method == 2)
         ck_assert(orr_try_radau(&trial) && isfinite(trial.error));
     else
-        (method ? orr_try_order_8 : orr_try_order_4)(&trial);
+        (method ? orr_try_high_order : orr_try_low_order)(&trial);
     return hypot(orr_curve_at(&curves[0], fraction) - sin(fraction * step),
                  orr_curve_at(&curves[1], fraction) - cos(fraction * step));
 }

@@ -27,7 +27,7 @@ START_TEST(all_roots_are_found) {
 START_TEST(a_path_has_exact_moments_and_inner_extremes) {
     orr_curve arch = {{1e6, 4, -4}}, first = orr_curve_part(&arch, 0, 0.3),
               second = orr_curve_part(&arch, 0.3, 0.7);
-    orr_path path = {0};
+    orr_path path = ORR_NO_PATH;
     orr_path_add(&path, &first, 3);
     orr_path_add(&path, &second, 7);
     orr_figures figures = orr_path_figures(&path, 0);

@@ -5,8 +5,7 @@
 #include "tests/suite.h"
 
 #define WIDTH 1
-#include "core/engine/elementary.h"
-#include "core/engine/vector.h"
+#include "core/vector.h"
 
 enum { TICKS = 70 };
 
@@ -32,8 +31,6 @@ static double evaluate(const oracle *o, orr_ref ref) {
     double args[3] = {0};
     for (uint32_t i = 0; i < node->arity; i++)
         args[i] = evaluate(o, node->arg[i]);
-    if (o->ticking && (node->op == ORR_OP_EXP || node->op == ORR_OP_LOG))
-        return node->op == ORR_OP_EXP ? EXPONENTIAL(args[0]) : LOGARITHM(args[0]);
     return node->op == ORR_OP_CONSTANT ? node->value
            : node->op == ORR_OP_LOAD   ? o->space[node->space][node->index]
                                        : orr_op_apply(node->op, args[0], args[1], args[2]);
@@ -278,10 +275,10 @@ START_TEST(exp_and_log_are_within_an_ulp) {
         int scale = i % 4 ? g_rand_int_range(random, -8, 12) : g_rand_int_range(random, -1074, 1024);
         double value =
             i < G_N_ELEMENTS(special) ? special[i] : ldexp(g_rand_double_range(random, -1, 1), scale);
-        assert_within_an_ulp(value, EXPONENTIAL(value), expl(value));
-        assert_within_an_ulp(value, LOGARITHM(value), logl(value));
+        assert_within_an_ulp(value, orr_op_exp(value), expl(value));
+        assert_within_an_ulp(value, orr_op_log(value), logl(value));
     }
-    ck_assert_double_eq(EXPONENTIAL(0.0), 1);
+    ck_assert_double_eq(orr_op_exp(0.0), 1);
 }
 END_TEST
 

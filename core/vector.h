@@ -11,6 +11,10 @@
 #if WIDTH == 1
 
 #define VECTOR double
+#define MASK int
+#define ANY(test) (test)
+#define LOWER(x, y) PICK((x) < (y), x, y)
+#define HIGHER(x, y) PICK((x) > (y), x, y)
 #define AT(v, i) (v)
 #define SPLAT(x) (x)
 #define BITS(x) PUN(double, uint64_t, x)
@@ -30,6 +34,7 @@ typedef double vector __attribute__((vector_size(8 * WIDTH)));
 typedef __typeof__((vector){0} < (vector){0}) mask;
 typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
 #define VECTOR vector
+#define MASK mask
 #define AT(v, i) (v)[i]
 #define SPLAT(x) ((x) - (vector){0})
 #define BITS(x) ((words)(x))
@@ -48,7 +53,42 @@ typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
         (vector)((holds & (mask)(x)) | (~holds & (mask)(y)));                                                \
     })
 
+/* GCC does not see that x86 has an instruction for each of these. LOWER and HIGHER give y if either is NaN.
+ */
+#undef ANY
+#undef LOWER
+#undef HIGHER
+#if defined(__x86_64__) && WIDTH == 2
+#define ANY(test) __builtin_ia32_movmskpd((vector)(test))
+#define LOWER(x, y) __builtin_ia32_minpd(x, y)
+#define HIGHER(x, y) __builtin_ia32_maxpd(x, y)
+#elif defined(__x86_64__) && WIDTH == 4
+#define ANY(test) __builtin_ia32_movmskpd256((vector)(test))
+#define LOWER(x, y) __builtin_ia32_minpd256(x, y)
+#define HIGHER(x, y) __builtin_ia32_maxpd256(x, y)
+#elif defined(__x86_64__) && WIDTH == 8
+typedef long long integers __attribute__((vector_size(64)));
+#define ANY(test) __builtin_ia32_cvtq2mask512((integers)(test))
+#ifdef __clang__
+#define LOWER(x, y) __builtin_ia32_minpd512(x, y, 4)
+#define HIGHER(x, y) __builtin_ia32_maxpd512(x, y, 4)
+#else
+#define LOWER(x, y) __builtin_ia32_minpd512_mask(x, y, (vector){0}, -1, 4)
+#define HIGHER(x, y) __builtin_ia32_maxpd512_mask(x, y, (vector){0}, -1, 4)
 #endif
+#else
+#define ANY(test)                                                                                            \
+    ({                                                                                                       \
+        mask each = (test);                                                                                  \
+        each[0] || each[1];                                                                                  \
+    })
+#define LOWER(x, y) PICK((x) < (y), x, y)
+#define HIGHER(x, y) PICK((x) > (y), x, y)
+#endif
+
+#endif
+
+#define UNLESS(p, q) BOTH(p, (q) == 0)
 
 /* The vector of `value` for each `column`. The compiler makes it one instruction where the CPU has one. */
 #define COLUMNWISE(value)                                                                                    \

@@ -1,23 +1,23 @@
-/* The coefficients of two explicit Runge-Kutta pairs. tests/ode checks their orders. */
+/* The coefficients of two explicit Runge-Kutta pairs, and of two polynomial fits. tests/ode checks their
+ * orders. */
 #pragma once
 
-#include "ode/curve.h"
-
-enum { MOST_STAGES = 16 };
+#include "ode/terms.h"
 
 /* Stage `last` is the rate at the end of the step; those after it serve only the curve. The weights in
  * `error` and `curve` apply to each stage's rate less the first stage's. */
 typedef struct {
-    unsigned stages, last;
-    double node[MOST_STAGES], weight[MOST_STAGES][MOST_STAGES];
-    double error[MOST_STAGES], rough_error[MOST_STAGES];
-    double curve[MOST_STAGES][ORR_CURVE_TERMS];
+    unsigned stages, last, terms;
+    double node[ORR_MOST_STAGES], weight[ORR_MOST_STAGES][ORR_MOST_STAGES];
+    double error[ORR_MOST_STAGES], rough_error[ORR_MOST_STAGES];
+    double curve[ORR_MOST_STAGES][ORR_CURVE_TERMS];
 } tableau;
 
 /* Order 4(3): Kutta's 3/8 rule, with the Hermite cubic. */
 static const tableau order_4 = {
     .stages = 5,
     .last = 4,
+    .terms = ORR_CUBIC_TERMS,
     .node = {0, 1.0 / 3, 2.0 / 3, 1, 1},
     .weight = {{0}, {1.0 / 3}, {-1.0 / 3, 1}, {1, -1, 1}, {0.125, 0.375, 0.375, 0.125}},
     .error = {0, -0.125, 0.125, 0.125, -1.0 / 6},
@@ -28,6 +28,7 @@ static const tableau order_4 = {
 static const tableau order_8 = {
     .stages = 16,
     .last = 12,
+    .terms = ORR_CURVE_TERMS,
     .node = {0, 0.05260015195876773, 0.0789002279381516, 0.1183503419072274, 0.2816496580927726,
              0.3333333333333333, 0.25, 0.3076923076923077, 0.6512820512820513, 0.6, 0.8571428571428571, 1, 1,
              0.1, 0.2, 0.7777777777777778},
@@ -96,3 +97,41 @@ static const tableau order_8 = {
              -461.1727999101397, 149.72683625798564},
         },
 };
+
+/* A polynomial through the values at 0 and at `terms - 1` nodes. Each basis polynomial is 1 at its own node,
+ * and 0 at the others and at 0. */
+typedef struct {
+    unsigned terms;
+    double node[ORR_CURVE_TERMS - 1], basis[ORR_CURVE_TERMS - 1][ORR_CURVE_TERMS];
+} fit;
+
+/* The nodes are uneven, so that a symmetric peak still shows in the last term. */
+#define CUBIC_BASIS(own, a, b)                                                                               \
+    { 0, (a) * (b) / CUBIC_AT(own, a, b), -((a) + (b)) / CUBIC_AT(own, a, b), 1 / CUBIC_AT(own, a, b) }
+#define CUBIC_AT(s, a, b) ((s) * ((s) - (a)) * ((s) - (b)))
+static const fit fit_3 = {ORR_CUBIC_TERMS,
+                          {0.3, 0.75, 1},
+                          {CUBIC_BASIS(0.3, 0.75, 1), CUBIC_BASIS(0.75, 0.3, 1), CUBIC_BASIS(1, 0.3, 0.75)}};
+
+/* Radau's nodes: the zeros of P7(2s - 1) - P6(2s - 1), for Legendre polynomials P. */
+static const fit fit_7 = {
+    ORR_CURVE_TERMS,
+    {0.029316427159784893, 0.1480785996684843, 0.3369846902811543, 0.5586715187715501, 0.7692338620300545,
+     0.9269456713197411, 1},
+    {
+        {0, 54.374436894128614, -809.604447567907, 4356.1008389578465, -11271.767934426613,
+         15165.697701626303, -10230.214794534506, 2735.414199050748},
+        {0, -7.000024004259187, 295.72882206751626, -2118.907019153766, 6270.7306415830535,
+         -9102.864560299675, 6441.038378576283, -1778.7262387691535},
+        {0, 2.355661091987557, -108.43698367594611, 1063.3426386156493, -3770.1808571400634,
+         6126.120473885261, -4675.3990102870885, 1362.1980775102002},
+        {0, -1.1322890661061344, 53.45541143713203, -570.1028912055015, 2308.4681482334067,
+         -4190.257632877243, 3485.0725047391993, -1085.503251260887},
+        {0, 0.6468913267673587, -30.856719667980922, 340.2585258530358, -1459.5261955536778,
+         2857.2748261860943, -2561.697312686989, 853.8999845427503},
+        {0, -0.38753338537535237, 18.571060264328636, -207.83495021012072, 915.1333401610366,
+         -1861.1136656635979, 1752.0573770502433, -616.4256282165146},
+        {0, 0.14285714285714285, -6.857142857142857, 77.14285714285714, -342.85714285714283,
+         707.1428571428571, -678.8571428571429, 245.14285714285714},
+    }};
+static const double between_nodes = 0.45; /* where that fit is checked */

@@ -1,4 +1,4 @@
-/* exp and log for a VECTOR, within one unit in the last place. A tick has these in line, since a call to
+/* exp and log for a VECTOR, within one unit in the last place. Kernels have these in line, since a call to
  * SLEEF costs as much as fifty lags. The polynomials are Chebyshev interpolants, summed in pairs to shorten
  * the wait. This file is also pasted into kernels. */
 

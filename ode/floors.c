@@ -1,0 +1,81 @@
+/* Each variable is held to a relative accuracy, with no absolute tolerance that would assume a unit. Two
+ * things make that impossible or pointless, and they show as steps that are rejected twice, or that have
+ * become much shorter:
+ *
+ * - A rate is rounding noise, because its terms cancel or it reads a late clock.
+ * - A variable is only beginning to rise from nothing, far down a chain, and its present size is no guide to
+ * its scale.
+ *
+ * The variable's tolerance then gets a floor, in its own units, which lapses after a few steps. */
+#include "ode/methods.h"
+
+#include <float.h>
+
+enum { LIFETIME = 16 };               /* steps */
+static const double noise_gain = 32;  /* how much an error estimate may magnify the noise in what it sums */
+static const double look_ahead = 100; /* steps */
+static const double share_ahead =
+    1e-6; /* of the size that it is heading for, to which a variable is held relatively */
+static const double least_effect = 0.01; /* of the tolerance, for a floor to be worth keeping */
+
+/* What the clock's last bit does to each rate. A jump would show in only one of two differences. */
+static void add_clock_noise(const orr_trial *trial, double *noise, double *scratch) {
+    double *next = scratch, *after = scratch + trial->size, tick = 2 * DBL_EPSILON * fabs(trial->time);
+    trial->system->rates(trial->system->data, trial->time + tick, trial->y, next);
+    trial->system->rates(trial->system->data, trial->time + 2 * tick, trial->y, after);
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] += MIN(fabs(next[i] - trial->rates[i]), fabs(after[i] - next[i]));
+}
+
+/* Turns the noise in rates into that in their variables, over a few steps or until they forget it. */
+static void integrate_noise(const orr_trial *trial, double *noise, double *decay) {
+    memset(decay, 0, trial->size * sizeof *decay);
+    ORR_EACH(entry, &trial->work->jacobian) {
+        noise[entry->row] += DBL_EPSILON * fabs(entry->value * trial->y[entry->column]);
+        decay[entry->row] -= entry->row == entry->column ? entry->value : 0;
+    }
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] /= MAX(1 / trial->step, decay[i]);
+}
+
+/* One long step of the linearly implicit Euler method shows where each variable is heading. */
+static void add_scales_ahead(orr_trial *trial, double *floors) {
+    orr_workspace *work = trial->work;
+    const uint32_t *rank = work->envelope.rank.at;
+    double shift = 1 / (look_ahead * trial->step);
+    orr_array_reserve(&work->modes, trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        work->modes.at[rank[i]] = (orr_quad){{trial->rates[i]}};
+    orr_envelope_factor(&work->envelope, &work->jacobian, &(orr_quad){{shift, shift, shift, shift}});
+    orr_envelope_solve(&work->envelope, work->modes.at);
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double change = fabs(work->modes.at[rank[i]].re[0]);
+        floors[i] += isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
+    }
+}
+
+void orr_trial_find_floors(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    const orr_system *system = trial->system;
+    bool solvable = !system->algebraic && orr_trial_linearise(trial);
+    orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
+    double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
+    if (system->rounding)
+        system->rounding(system->data, trial->time, trial->y, floors);
+    add_clock_noise(trial, floors, floors + trial->size);
+    if (!system->algebraic)
+        integrate_noise(trial, floors, floors + trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        floors[i] = isfinite(floors[i]) ? noise_gain * floors[i] : 0;
+    if (solvable && !stepper->options.atol)
+        add_scales_ahead(trial, floors);
+    stepper->longest = 0;
+    stepper->floors_left = stepper->calls.length = 0; /* GSL's calls could no longer be replayed */
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double size = fabs(system->algebraic ? trial->rates[i] : trial->y[i]);
+        bool matters = floors[i] > least_effect * (stepper->options.atol + stepper->options.rtol * size);
+        stepper->scales.at[i].floor = matters ? floors[i] : 0;
+        stepper->floors_left = matters ? LIFETIME : stepper->floors_left;
+        trial->absolute[i] = orr_stepper_absolute(stepper, i);
+    }
+}

@@ -1,0 +1,167 @@
+/* Rewrites a model's laws as programs over the rows of lanes, and lists all that a kernel is to hold. */
+#include "core/ir/instruction.h"
+#include "ode/lanes/layout.h"
+
+static const double seconds_per_instruction = 1e-9;
+enum { RATES_PER_STEP = 12 };
+
+typedef struct {
+    const orr_law_book *book;
+    const orr_law *law;
+    orr_ir *ir;
+    bool *moves; /* by load */
+} rewriter;
+
+static uint32_t own_count(const orr_law *law) {
+    return law->is_test ? 0 : law->shape.states;
+}
+
+static uint32_t value_count(const orr_law *law) {
+    return own_count(law) + law->reads.length + law->locals.length + law->own.length + law->switches.length;
+}
+
+static orr_ref load(const rewriter *self, uint32_t index) {
+    return orr_ir_load(self->ir, 0, index);
+}
+
+static orr_ref load_from_rows(void *data, const orr_node *node, G_GNUC_UNUSED const orr_ref *args) {
+    const rewriter *self = data;
+    if (node->op != ORR_OP_LOAD)
+        return ORR_NO_REF;
+    if (node->space == ORR_SPACE_CLOCK)
+        return node->index == ORR_CLOCK_TIME ? load(self, ORR_LOAD_TIME) : orr_ir_constant(self->ir, 0);
+    uint32_t index =
+        ORR_LOAD_VALUES + 2 * (node->index + (node->space == ORR_SPACE_OWN ? 0 : own_count(self->law)));
+    self->moves[index] = orr_law_is_variable(self->book, self->law, node);
+    return load(self, index);
+}
+
+static orr_ref radius_of(void *data, const orr_node *node, G_GNUC_UNUSED const orr_ref *args) {
+    const rewriter *self = data;
+    return self->moves[node->index] ? load(self, node->index + 1) : ORR_NO_REF;
+}
+
+/* Work that feeds shares an island with others, so it must give 0 in the lanes where it is not active. */
+static orr_program *make_rates(const rewriter *self, orr_ref *outputs) {
+    const orr_rates_type *shape = &self->law->shape;
+    for (uint32_t i = 0; i < shape->states + shape->feeds; i++) {
+        outputs[i] = orr_ir_as_real(self->ir, outputs[i]);
+        if (shape->feeds) {
+            orr_ref active =
+                orr_ir_binary(self->ir, ORR_OP_LT, orr_ir_constant(self->ir, 0), load(self, ORR_LOAD_HELD));
+            outputs[i] = orr_ir_select(self->ir, active, outputs[i], orr_ir_constant(self->ir, 0));
+        }
+        if (i >= shape->states)
+            outputs[i] = orr_ir_add(
+                self->ir, load(self, ORR_LOAD_VALUES + 2 * value_count(self->law) + i - shape->states),
+                outputs[i]);
+    }
+    return orr_program_new(self->ir, outputs, shape->states + shape->feeds);
+}
+
+static orr_ref widest_sweep(rewriter *self, orr_ref *phases, uint32_t count) {
+    orr_ir_spread(self->ir, phases, count, radius_of, self, phases);
+    for (uint32_t i = 1; i < count; i++)
+        *phases = orr_ir_binary(self->ir, ORR_OP_MAX, *phases, phases[i]);
+    return *phases;
+}
+
+static orr_ref keeps_value(rewriter *self, orr_ref test) {
+    orr_ref spread;
+    orr_ir_spread(self->ir, &test, 1, radius_of, self, &spread);
+    orr_ref sure = orr_ir_binary(self->ir, ORR_OP_EQ, spread, orr_ir_constant(self->ir, 0));
+    orr_ref same = orr_ir_binary(self->ir, ORR_OP_EQ, test, load(self, ORR_LOAD_HELD));
+    return orr_ir_as_real(self->ir, orr_ir_binary(self->ir, ORR_OP_AND, sure, same));
+}
+
+static bool feeds_twice(const orr_law *law) {
+    ORR_EACH(cell, &law->feeds)
+        for (const uint32_t *other = law->feeds.at; other < cell; other++)
+            if (*other == *cell)
+                return true;
+    return false;
+}
+
+static orr_lane_law rewrite(const orr_law_book *book, const orr_law *law) {
+    g_autoptr(orr_ir) ir = orr_ir_new_for_lanes();
+    g_autofree bool *moves = g_new0(bool, ORR_LOAD_VALUES + 2 * value_count(law));
+    rewriter self = {book, law, ir, moves};
+    uint32_t outputs = law->value->outputs, phases = law->sweeps ? law->phases->outputs : 0;
+    g_autofree orr_ref *refs = g_new(orr_ref, outputs + phases);
+    moves[ORR_LOAD_TIME] = true;
+    orr_ir_import(ir, book->ir, law->outputs, outputs + phases, load_from_rows, &self, refs);
+    orr_ref check = law->is_test ? keeps_value(&self, *refs)
+                    : phases     ? widest_sweep(&self, refs + outputs, phases)
+                                 : ORR_NO_REF;
+    orr_lane_law made = {law->is_test ? NULL : make_rates(&self, refs),
+                         check == ORR_NO_REF ? NULL : orr_program_new(ir, &check, 1),
+                         g_new0(bool, value_count(law) + 1), !law->for_ramps && !feeds_twice(law)};
+    g_autoptr(GArray) loads = orr_ir_find(ir, &check, 1, ORR_OP_LOAD);
+    for (uint32_t i = 0; i < loads->len; i++) {
+        uint32_t index = orr_ir_node(ir, g_array_index(loads, orr_ref, i))->index;
+        if (index >= ORR_LOAD_VALUES)
+            made.checks[(index - ORR_LOAD_VALUES) / 2] = true;
+    }
+    return made;
+}
+
+static size_t length_of(const orr_program *program) {
+    size_t length = 0;
+    while (program->code[length].op != ORR_INSTRUCTION_RETURN)
+        length++;
+    return length;
+}
+
+orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool for_lanes) {
+    orr_law_code *code = g_new(orr_law_code, 1);
+    *code = (orr_law_code){declared, book->laws.length,
+                           for_lanes ? g_new(orr_lane_law, book->laws.length + 1) : NULL};
+    orr_kernel_entries entries = {0};
+    double instructions = 0, rates = 0;
+    orr_array_resize(&entries, (size_t)ORR_LAW_ENTRIES * book->laws.length);
+    for (uint32_t i = 0; i < book->laws.length; i++) {
+        const orr_law *law = book->laws.at[i];
+        orr_kernel_entry *own = &entries.at[(size_t)ORR_LAW_ENTRIES * i];
+        if (!law->is_test) {
+            own[ORR_ENTRY_RATES].program = law->value;
+            own[ORR_ENTRY_PARTIALS].program = law->partials;
+            instructions += (double)length_of(law->value);
+            rates++;
+        }
+        if (!for_lanes)
+            continue;
+        code->laws[i] = rewrite(book, law);
+        own[ORR_ENTRY_LANE_RATES] = (orr_kernel_entry){code->laws[i].rates, true};
+        own[ORR_ENTRY_LANE_CHECK] = (orr_kernel_entry){code->laws[i].check, true};
+    }
+    code->programs = orr_program_set_new(entries);
+    code->step_cost = RATES_PER_STEP * seconds_per_instruction * instructions / MAX(rates, 1);
+    return code;
+}
+
+void orr_law_code_free(orr_law_code *code) {
+    if (!code)
+        return;
+    orr_program_set_free(code->programs);
+    for (uint32_t i = 0; code->laws && i < code->law_count; i++) {
+        orr_program_free(code->laws[i].rates);
+        orr_program_free(code->laws[i].check);
+        g_free(code->laws[i].checks);
+    }
+    g_free(code->laws);
+    g_free(code);
+}
+
+bool orr_law_code_suits_lanes(const orr_law_code *code) {
+    return code->laws;
+}
+
+const orr_compiled *orr_law_code_review(const orr_law_code *code, orr_lanes *lanes, double steps,
+                                        const orr_engine_options *options, bool *final) {
+    const orr_compiled *compiled =
+        orr_program_set_review(code->programs, lanes ? lanes->machine : orr_machine_pick(0),
+                               !lanes || lanes->count == 1, steps * code->step_cost, options, final);
+    if (lanes && compiled)
+        orr_lanes_use(lanes, compiled);
+    return compiled;
+}

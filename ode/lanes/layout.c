@@ -1,0 +1,366 @@
+/* Makes lanes, and gives the islands, parts and guards of their runs slots. */
+#include "ode/lanes/layout.h"
+
+#include "core/ir/instruction.h"
+#include "ode/nodes.h"
+
+#include <stdlib.h>
+
+/* Finding slots takes time in proportion to the square of these. */
+enum { MOST_PARTS = 512, MOST_GUARDS = 1024 };
+
+/* Rows. */
+
+static void fill_row(const orr_lanes *lanes, uint32_t row, double value) {
+    for (uint32_t lane = 0; lane < lanes->strips << lanes->width_bits; lane++)
+        orr_lane_rows(lanes, lane)[(size_t)row << lanes->width_bits] = value;
+}
+
+/* They start as 0. */
+static uint32_t add_rows(orr_lanes *lanes, uint32_t count) {
+    uint32_t first = lanes->row_count;
+    if ((lanes->row_count += count) <= lanes->capacity)
+        return first;
+    uint32_t capacity = 2 * lanes->row_count | 1; /* odd, so that strips do not fall on the same cache sets */
+    size_t vector = sizeof(double) << lanes->width_bits;
+    char *rows = g_aligned_alloc0((size_t)capacity * lanes->strips, vector, ORR_WIDEST * sizeof(double));
+    for (size_t strip = 0; first && strip < lanes->strips; strip++)
+        memcpy(rows + strip * capacity * vector, (char *)lanes->rows + strip * lanes->capacity * vector,
+               first * vector);
+    g_aligned_free(lanes->rows);
+    lanes->rows = (double *)(void *)rows;
+    lanes->capacity = capacity;
+    return first;
+}
+
+static const orr_lane_stepping *stepping_for(uint32_t width) {
+#ifdef __x86_64__
+    if (width > 2)
+        return width == 4 ? &orr_lane_stepping_4 : &orr_lane_stepping_8;
+#endif
+    return width == 1 ? &orr_lane_stepping_1 : &orr_lane_stepping_2;
+}
+
+/* One lane is scalar, but its compiled code may use all that the CPU has. */
+orr_lanes *orr_lanes_new(const orr_law_code *code, uint32_t count, double dt) {
+    const orr_machine *machine =
+        orr_machine_pick(count == 1 || count > ORR_WIDEST / 2 ? 0 : count + count % 2);
+    uint32_t width = count == 1 ? 1 : machine->width;
+    orr_lanes *lanes = g_new(orr_lanes, 1);
+    *lanes = (orr_lanes){code,
+                         machine,
+                         stepping_for(width),
+                         .dt = dt,
+                         .count = count,
+                         .width_bits = __builtin_ctz(width),
+                         .strips = (count + width - 1) / width,
+                         .program_rows = g_new0(uint32_t, (size_t)code->law_count * ORR_LAW_ENTRIES + 1)};
+    add_rows(lanes, ORR_LANE_ROWS);
+    return lanes;
+}
+
+static void free_slot(orr_slot *slot) {
+    void *arrays[] = {
+        slot->ids,        slot->rates.rows, slot->rates.code, slot->check.rows, slot->check.code,
+        slot->sources.at, slot->signals.at, slot->held.at,    slot->guards.at,  slot};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+static void free_island(orr_island_slot *island) {
+    ORR_EACH(part, &island->parts)
+        free_slot(*part);
+    void *arrays[] = {island->ids,
+                      island->parts.at,
+                      island->readers.at,
+                      island->variables.at,
+                      island->lane_parts,
+                      island->strip_parts,
+                      island};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+void orr_lanes_free(orr_lanes *lanes) {
+    if (!lanes)
+        return;
+    ORR_EACH(island, &lanes->islands)
+        free_island(*island);
+    ORR_EACH(guard, &lanes->guards)
+        free_slot(*guard);
+    g_aligned_free(lanes->rows);
+    g_aligned_free(lanes->signals);
+    void *arrays[] = {lanes->program_rows,   lanes->islands.at,      lanes->declared.at,
+                      lanes->guards.at,      lanes->loose_guards.at, lanes->signal_cells.at,
+                      lanes->signal_rows.at, lanes->by_part.at,      lanes};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_free(arrays[i]);
+}
+
+/* Calls. */
+
+static void link_call(const orr_lanes *lanes, orr_call *call) {
+    if (call->code && lanes->compiled)
+        call->native = lanes->compiled[call->entry].vector;
+}
+
+void orr_lanes_use(orr_lanes *lanes, const orr_compiled *compiled) {
+    lanes->compiled = compiled;
+    ORR_EACH(island, &lanes->islands) {
+        ORR_EACH(part, &(*island)->parts) {
+            link_call(lanes, &(*part)->rates);
+            link_call(lanes, &(*part)->check);
+        }
+    }
+    ORR_EACH(guard, &lanes->guards)
+        link_call(lanes, &(*guard)->check);
+}
+
+/* The slots of one law share the rows of its program's registers, and after them those of its constants. */
+static uint32_t row_of(orr_lanes *lanes, const orr_call *call, orr_operand operand) {
+    const orr_program *program = call->callee.program;
+    uint32_t space = operand & 15, index = operand >> 4, first = lanes->program_rows[call->entry];
+    if (space == ORR_SPACE_CONSTANT)
+        fill_row(lanes, first + program->registers + index, program->constants[index]);
+    return space == ORR_SPACE_CONSTANT ? first + program->registers + index
+           : space == ORR_SPACE_REGISTER
+               ? first + index
+               : call->rows[index + (space == ORR_SPACE_OUTPUT ? 0 : program->outputs)];
+}
+
+/* Takes `rows`. */
+static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t entry, uint32_t *rows) {
+    uint32_t length = 0, constants = 0;
+    for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++, length++) {
+        orr_operand operands[] = {at->a, at->b, at->c};
+        for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+            constants =
+                (operands[i] & 15) == ORR_SPACE_CONSTANT ? MAX(constants, (operands[i] >> 4) + 1) : constants;
+    }
+    if (!lanes->program_rows[entry])
+        lanes->program_rows[entry] = add_rows(lanes, program->registers + constants);
+    orr_call call = {entry, rows, g_new(orr_row_instruction, length + 1),
+                     orr_callee_of(program, lanes->machine)};
+    for (uint32_t i = 0; i < length; i++) {
+        const orr_instruction *at = &program->code[i];
+        call.code[i] =
+            (orr_row_instruction){at->op, row_of(lanes, &call, at->to), row_of(lanes, &call, at->a),
+                                  row_of(lanes, &call, at->b), row_of(lanes, &call, at->c)};
+    }
+    call.code[length].op = ORR_INSTRUCTION_RETURN;
+    link_call(lanes, &call);
+    return call;
+}
+
+/* Wiring a slot. */
+
+typedef struct {
+    uint32_t row;
+    orr_variable_slot *variable; /* if it moves */
+} operand_place;
+
+static operand_place variable_at(const orr_slot *part, uint32_t index) {
+    orr_variable_slot *variable = &part->island->variables.at[part->first + index];
+    return (operand_place){variable->row, variable};
+}
+
+static uint32_t signal_row(orr_lanes *lanes, const orr_tap *tap) {
+    for (uint32_t i = 0; i < lanes->signal_cells.length; i++)
+        if (lanes->signal_cells.at[i] == tap->cell)
+            return lanes->signal_rows.at[i];
+    *orr_array_push(&lanes->signal_cells) = tap->cell;
+    g_aligned_free(lanes->signals);
+    lanes->signals = g_aligned_alloc0(lanes->signal_cells.length * orr_padded(lanes->count), sizeof(double),
+                                      ORR_WIDEST * sizeof(double));
+    lanes->period = orr_common_period(tap->period, lanes->period);
+    uint32_t row = add_rows(lanes, ORR_SIGNAL_ROWS);
+    return *orr_array_push(&lanes->signal_rows) = row;
+}
+
+static void add_source(orr_slot *slot, orr_island_slot *island, uint32_t row) {
+    if (island == slot->island)
+        return;
+    *orr_array_push(&slot->sources) = (orr_source_slot){island, row};
+    if (slot->island)
+        island->read_by_earlier |= slot->island->number < island->number;
+    else if (!island->readers.length || island->readers.at[island->readers.length - 1] != slot)
+        *orr_array_push(&island->readers) = slot;
+}
+
+/* Finds the row of each argument. */
+static void place_arguments(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding,
+                            operand_place *places) {
+    ORR_EACH(link, &binding->links) {
+        const orr_slot *part = lanes->by_part.at[link->part];
+        places[link->argument] = variable_at(part, link->index);
+        add_source(slot, part->island, places[link->argument].row);
+    }
+    ORR_EACH(tap, &binding->taps)
+        if (tap->period)
+            *orr_array_push(&slot->signals) = places[tap->argument].row = signal_row(lanes, tap);
+    for (uint32_t i = 0; i < binding->arguments.length; i++)
+        if (!places[i].row)
+            *orr_array_push(&slot->held) = i;
+    slot->row = add_rows(lanes, ORR_SLOT_ROWS + slot->held.length);
+    for (uint32_t i = 0; i < slot->held.length; i++)
+        places[slot->held.at[i]].row = slot->row + ORR_SLOT_ROWS + i;
+}
+
+/* Gives room for the outputs' rows, and then the rows of the loads, with what moves read at `where`. */
+static uint32_t *list_rows(const orr_slot *slot, const operand_place *places, uint32_t count,
+                           uint32_t outputs, uint32_t where) {
+    uint32_t *rows = g_new(uint32_t, outputs + ORR_LOAD_VALUES + 2 * count + slot->law->shape.feeds),
+             *loads = rows + outputs;
+    loads[ORR_LOAD_TIME] = ORR_LANE_TIME + where;
+    loads[ORR_LOAD_TIME_RADIUS] = ORR_LANE_TIME + ORR_RADIUS;
+    loads[ORR_LOAD_HELD] = slot->row + ORR_SLOT_HELD;
+    for (uint32_t i = 0; i < count; i++) {
+        loads[ORR_LOAD_VALUES + 2 * i] = places[i].row + (places[i].variable ? where : 0);
+        loads[ORR_LOAD_VALUES + 2 * i + 1] = places[i].row + ORR_RADIUS;
+    }
+    return rows;
+}
+
+/* `part` is NULL for a guard. */
+static void wire(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding, const orr_part *part) {
+    const orr_lane_law *law = &lanes->code->laws[slot->law->number];
+    uint32_t count = slot->count + binding->arguments.length, entry = slot->law->number * ORR_LAW_ENTRIES;
+    g_autofree operand_place *places = g_new0(operand_place, count + 1);
+    for (uint32_t i = 0; i < slot->count; i++)
+        places[i] = variable_at(slot, i);
+    place_arguments(lanes, slot, binding, places + slot->count);
+    for (uint32_t i = 0; i < count; i++)
+        if (law->checks[i] && places[i].variable)
+            places[i].variable->enclosed = true;
+    if (law->check) {
+        uint32_t *rows = list_rows(slot, places, count, 1, ORR_CENTRE);
+        *rows = slot->row + ORR_SLOT_RESULT;
+        slot->check = make_call(lanes, law->check, entry + ORR_ENTRY_LANE_CHECK, rows);
+    }
+    if (!part)
+        return;
+    uint32_t outputs = law->rates->outputs, *rows = list_rows(slot, places, count, outputs, ORR_POINT);
+    for (uint32_t i = 0; i < slot->count; i++)
+        rows[i] = places[i].row + ORR_VARIABLE_RATE;
+    for (uint32_t i = 0; i < part->feeds.length; i++)
+        rows[slot->count + i] = rows[outputs + ORR_LOAD_VALUES + 2 * count + i] =
+            variable_at(lanes->by_part.at[part->feeds.at[i].part], part->feeds.at[i].index).row +
+            ORR_VARIABLE_RATE;
+    slot->rates = make_call(lanes, law->rates, entry + ORR_ENTRY_LANE_RATES, rows);
+}
+
+/* Adding slots. */
+
+static orr_slot *new_slot(const orr_lanes *lanes, const orr_law *law) {
+    orr_slot *slot = g_new(orr_slot, 1);
+    *slot = (orr_slot){law, .ids = g_new0(uint32_t, lanes->count)};
+    return slot;
+}
+
+static orr_island_slot *add_island(orr_lanes *lanes, const orr_part *first) {
+    orr_island_slot *island = g_new(orr_island_slot, 1);
+    *island = (orr_island_slot){add_rows(lanes, ORR_ISLAND_ROWS),
+                                lanes->islands.length,
+                                .ids = g_new0(uint32_t, lanes->count),
+                                .algebraic = first->algebraic,
+                                .constant = orr_part_is_constant(first),
+                                .lane_parts = g_new0(uint32_t, lanes->count),
+                                .strip_parts = g_new0(uint32_t, lanes->strips)};
+    fill_row(lanes, island->row + ORR_ISLAND_END, INFINITY);
+    return *orr_array_push(&lanes->islands) = island;
+}
+
+/* It has yet to be wired. */
+static orr_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_part *part) {
+    orr_slot *slot = *orr_array_push(&island->parts) = new_slot(lanes, part->binding.code.law);
+    slot->island = island;
+    slot->first = island->variables.length;
+    slot->count = part->variables.length;
+    for (uint32_t i = 0; i < slot->count; i++) {
+        uint32_t row = add_rows(lanes, ORR_VARIABLE_ROWS);
+        *orr_array_push(&island->variables) = (orr_variable_slot){row, part->paths.length > 0};
+        fill_row(lanes, row + ORR_VARIABLE_FLOOR, 1);
+    }
+    return slot;
+}
+
+static bool is_usable(const orr_lanes *lanes, const orr_binding *binding) {
+    return binding->code.law && lanes->code->laws[binding->code.law->number].usable;
+}
+
+bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network) {
+    uint32_t count = lanes->code->declared;
+    if (lanes->declared.length)
+        return true;
+    for (uint32_t id = 1; id <= count; id++)
+        if (!orr_network_has_part(network, id) || !is_usable(lanes, &network->parts.at[id].binding))
+            return false;
+    orr_array_resize(&lanes->declared, count + 1);
+    orr_array_resize(&lanes->by_part, count + 1);
+    for (uint32_t id = 1; id <= count; id++) {
+        const orr_part *part = &network->parts.at[id];
+        orr_island_slot *island =
+            part->home == id ? add_island(lanes, part) : lanes->declared.at[part->home]->island;
+        lanes->by_part.at[id] = lanes->declared.at[id] = add_part(lanes, island, part);
+        island->declared++;
+    }
+    for (uint32_t id = 1; id <= count; id++)
+        wire(lanes, lanes->declared.at[id], &network->parts.at[id].binding, &network->parts.at[id]);
+    return true;
+}
+
+static orr_island_slot *island_for_work(orr_lanes *lanes, const orr_part *part) {
+    ORR_EACH(each, &lanes->islands)
+        if (!(*each)->declared && (*each)->taken != lanes->loads &&
+            (*each)->parts.at[0]->law == part->binding.code.law)
+            return *each;
+    return lanes->islands.length < ORR_MOST_LANE_ISLANDS ? add_island(lanes, part) : NULL;
+}
+
+/* Work takes slots in the order of its island, since what it feeds is summed in that order. */
+orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *network,
+                                        const orr_island *island) {
+    uint32_t first = island->parts.at[0], declared = lanes->code->declared, next = 0;
+    if (!is_usable(lanes, &network->parts.at[first].binding))
+        return NULL;
+    orr_island_slot *slot = first <= declared ? lanes->declared.at[first]->island
+                                              : island_for_work(lanes, &network->parts.at[first]);
+    for (uint32_t i = 0; slot && i < island->parts.length; i++, next++) {
+        uint32_t id = island->parts.at[i];
+        const orr_part *part = &network->parts.at[id];
+        if (i < slot->declared
+                ? id > declared || lanes->declared.at[id] != slot->parts.at[i]
+                : id <= declared || !is_usable(lanes, &part->binding) || !i == !!part->feeds.length)
+            return NULL;
+        while (next < slot->parts.length && slot->parts.at[next]->law != part->binding.code.law)
+            next++;
+        if (next == MOST_PARTS)
+            return NULL;
+        if (next == slot->parts.length)
+            wire(lanes, add_part(lanes, slot, part), &part->binding, part);
+        (lanes->by_part.at[id] = slot->parts.at[next])->taken = lanes->loads;
+    }
+    if (slot)
+        slot->taken = lanes->loads;
+    return slot;
+}
+
+orr_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
+    const orr_binding *binding = &guard->binding;
+    uint32_t owner = binding->links.length ? binding->links.at[binding->links.length - 1].part : 0;
+    orr_slots *known =
+        owner > lanes->code->declared ? &lanes->by_part.at[owner]->guards : &lanes->loose_guards;
+    ORR_EACH(each, known) {
+        if ((*each)->law == binding->code.law && (*each)->taken != lanes->loads) {
+            (*each)->taken = lanes->loads;
+            return *each;
+        }
+    }
+    if (!is_usable(lanes, binding) || lanes->guards.length == MOST_GUARDS)
+        return NULL;
+    orr_slot *slot = *orr_array_push(known) = *orr_array_push(&lanes->guards) =
+        new_slot(lanes, binding->code.law);
+    wire(lanes, slot, binding, NULL);
+    slot->taken = lanes->loads;
+    return slot;
+}

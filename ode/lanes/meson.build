@@ -1,0 +1,2 @@
+sources += files('code.c', 'layout.c', 'transfer.c')
+vector_sources += files('stepping.c')

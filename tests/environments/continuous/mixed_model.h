@@ -1,0 +1,9 @@
+/* Seeded random models that mix continuous variables with a plant, conditions and work. */
+#pragma once
+
+#include <glib.h>
+
+enum { MIXED_DURATION = 120 };
+
+/* Scenario text. Free it with g_free(). */
+char *mixed_model(guint32 seed);

@@ -1,0 +1,95 @@
+/* No unit is special: rescaling a variable, or starting its transient later, changes nothing beyond the
+ * tolerance. */
+#include "tests/environments/models.h"
+
+/* In each, `a` is in units of A and `b` in units of B, and `on` turns from 0 to 1 at time T. */
+static const struct {
+    const char *variables;
+    double length, a, b; /* the values at the end, in units of 1 */
+} systems[] = {
+    /* A ringing circuit: a = e^(-t / 10) cos t. */
+    {"a: {initial: A, rate: on * A * (b / B - a / A / 10)}, b: {initial: 0, rate: on * B * (-a / A - b / B / "
+     "10)}",
+     20, 0.055227901419296295, -0.12355370408674389},
+    /* A decay into a product, over a hundred e-foldings. */
+    {"a: {initial: A, rate: -on * a}, b: {initial: 0, rate: on * a / A * B}", 100, 3.720075976020836e-44, 1},
+    /* Down through a trough of e^-200, and back: a = e^(t^2 / 2 - 20 t). */
+    {"a: {initial: A, rate: on * (b / B - 20) * a}, b: {initial: 0, rate: on * B}", 40, 1, 40},
+    /* Stiff: b follows a = e^-t within a millionth. */
+    {"a: {initial: A, rate: -on * a}, b: {initial: 0, rate: on * 1e6 * (a / A * B - b)}", 30,
+     9.357622968840175e-14, 9.357632326472501e-14},
+    /* A tank that drains, beside the integral of its level. */
+    {"a: {initial: A, rate: -on * A * sqrt(a / A)}, b: {initial: 0, rate: on * a / A * B}", 3, 0, 2.0 / 3},
+    /* Powers of the time, of which no step from 0 has a small relative error. */
+    {"a: {initial: 0, rate: 'on * A * max(time - T, 0)^0.5'}, b: {initial: 0, rate: 'B * (a / A)^8'}", 4,
+     16.0 / 3, 201421.79527042067},
+};
+
+START_TEST(units_and_the_origin_change_nothing) {
+    static const double settings[][3] = {{1, 1, 0},        {1e-15, 1e-15, 0}, {1e-30, 1e20, 0},
+                                         {1e40, 1e-60, 0}, {1, 1, 1e9},       {1e-15, 1e9, 1e9}};
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const double *set = settings[i];
+        g_autofree char *text = g_strdup_printf(
+            "parameters: {A: %g, B: %g, T: %g}\nduration: T + %g\nvariables: {on: 0}\ncontinuous: {%s}\n"
+            "interventions: [{at: T, target: on, value: 1}]\noutput: {every: 1e12}",
+            set[0], set[1], set[2], systems[_i].length, systems[_i].variables);
+        g_autoptr(orr_env) env = run_text(text);
+        double a = orr_env_read(env, "a") / set[0], b = orr_env_read(env, "b") / set[1];
+        ck_assert_msg(fabs(a - systems[_i].a) <= 1e-6 * fabs(systems[_i].a) &&
+                          fabs(b - systems[_i].b) <= 1e-6 * fabs(systems[_i].b),
+                      "a is %.12g and b %.12g after\n%s", a, b, text);
+        ck_assert_uint_lt(orr_env_work(env).ode_steps, 5000);
+    }
+}
+
+START_TEST(an_atol_that_is_given_is_obeyed) {
+    g_autoptr(orr_env) loose =
+        run_text("duration: 500\nsolver: {atol: 1e-6}\ncontinuous: {x: {initial: 1, rate: -x}}");
+    g_autoptr(orr_env) plain = run_text("duration: 500\ncontinuous: {x: {initial: 1, rate: -x}}");
+    ck_assert_double_eq_tol(orr_env_read(loose, "x"), 0, 1e-6);
+    ck_assert_uint_lt(10 * orr_env_work(loose).ode_steps, orr_env_work(plain).ode_steps);
+    ck_assert_double_eq_tol(log(orr_env_read(plain, "x")), -500, 1e-5);
+}
+
+/* None of these can be held to a relative accuracy, and none may crawl for that. */
+START_TEST(rounding_noise_and_the_tails_of_fronts_cost_little) {
+    static const char *const scenarios[] = {
+        "continuous: {x: {initial: 1, rate: exp(-x) - 1}}",
+        "continuous: {x: {initial: 1, rate: 273.15 - (273.15 + x)}}",
+        "continuous: {p: {initial: 0, rate: v}, v: {initial: 0, rate: 9.81 - 3 * p - 2 * v}}",
+        "continuous: {p: {initial: 1, rate: (0.3 - p) / 50}, x: {initial: 0, rate: 3 * (p / 3) - p}}",
+        "continuous: {p: {initial: 1, rate: -p / 90}, q: {initial: 0, rate: p / 90}}\nequations: {x: p + q - "
+        "1}",
+        "environments: {c: {count: 300, continuous: {x: {initial: 0, rate: "
+        "'if(index, c[index - 1].x, 1) + if(index < 299, c[index + 1].x, 0) - 2 * x'}}}}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++) {
+        g_autofree char *text = g_strconcat("duration: 2000\noutput: {every: 1000}\n", scenarios[i], NULL);
+        g_autoptr(orr_env) env = run_text(text);
+        ck_assert_msg(orr_env_work(env).ode_steps < 400, "%d steps for\n%s", (int)orr_env_work(env).ode_steps,
+                      text);
+    }
+}
+
+/* Far down a chain of lags, the answer to a step is Erlang's distribution. */
+START_TEST(what_rises_from_nothing_is_right_once_it_matters) {
+    g_autoptr(orr_env) env =
+        run_text("duration: 20\nenvironments: {c: {count: 40, continuous: {x: {initial: 0, rate: "
+                 "'if(index, c[index - 1].x, 1e-20) - x'}}}}");
+    double term = exp(-20), tail = 0;
+    for (int k = 1; k < 200; k++) {
+        term *= 20.0 / k;
+        tail += k >= 40 ? term : 0;
+    }
+    ck_assert_double_eq_tol(orr_env_read(env, "c[39].x") / (1e-20 * tail), 1, 1e-6);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = SUITE_OF("scales", an_atol_that_is_given_is_obeyed,
+                            rounding_noise_and_the_tails_of_fronts_cost_little,
+                            what_rises_from_nothing_is_right_once_it_matters);
+    TCase *each = tcase_create("each system");
+    tcase_add_loop_test(each, units_and_the_origin_change_nothing, 0, G_N_ELEMENTS(systems));
+    suite_add_tcase(suite, each);
+    return suite;
+}
