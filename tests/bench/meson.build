@@ -8,6 +8,7 @@ executable(
   'runs.c',
   'scenario_file.c',
   'scenario_queues.c',
+  'scenarios.c',
   'settle.c',
   'smooth.c',
   'thermostats.c',

@@ -20,6 +20,7 @@ import features
 REPEATS, ENOUGH_S = 3, 5
 MAX_BYTES_PER_PROCESS = 160
 OPERATORS_PER_LOOP = 9
+PEERS = Path(__file__).parent / "peers"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,18 @@ class Row:
     cimba_over_systemc: float = 0
     options: str = ""
 
+
+# Scenario files: the arguments, the peer's name and its command in the peers' folder, and the target.
+HYBRID, TAYLOR = ["env/bin/python", str(PEERS / "hybrid.py")], ["taylor/bin/python", str(PEERS / "ensemble.py")]
+SCENARIO_ROWS = [
+    ("reactor 256", "Numba", [*HYBRID, "reactor", "256"], 3),
+    ("reactor 1", "Numba", [*HYBRID, "reactor", "256"], 1),
+    ("reactor 64 --interpreted", "Numba", [*HYBRID, "reactor", "256"], 1),
+    ("reheat 64", "Numba", [*HYBRID, "reheat", "64"], 2),
+    ("reheat 64 --interpreted", "Numba", [*HYBRID, "reheat", "64"], 1),
+    ("ensemble 16384", "heyoka", [*TAYLOR, "16384"], 1),
+    ("ensemble_bare 16384", "heyoka", [*TAYLOR, "16384"], 2),
+]
 
 ROWS = [
     Row("mm1 1000000", (2, 1), 3.1),
@@ -76,7 +89,10 @@ SIZED_ROWS = [
     ("customer", "renege {}", 10000, 100000),
     ("event", "idle {}", 1, 10000),
     ("steady start", "settle {}", 2, 20),
-    ("tick of a run", "reheat {}", 6, 64),
+    ("tick of a run", "reheat {}", 1, 8),
+    ("tick of a run", "tanks {}", 1, 64),
+    ("tick of a run", "crane {}", 1, 64),
+    ("run", "fermenters {}", 1, 64),
     ("fork", "fork {}", 10000, 100000),
     ("save and restore", "snapshot {}", 10, 100),
 ]
@@ -111,10 +127,14 @@ def time_peer(row: Row, bench: str, peers: Path) -> tuple[str, float | None]:
         smooth = peers / "smooth"
         return "CVODE at equal error", measure("ns", smooth, workload, *sizes, str(error)) if smooth.exists() else None
     name, program, options = {
-        "loops": ("Numba", "env/bin/python", [str(Path(__file__).parent / "peers/loops.py")]),
+        "loops": ("Numba", "env/bin/python", [str(PEERS / "loops.py")]),
         "thermostats": ("ARKODE", "thermostats", ["arkode", "apart"]),
     }[workload]
     return name, measure("ns", peers / program, *options, *sizes) if (peers / program).exists() else None
+
+
+def judged(ratio: float, target: float) -> str:
+    return f"{ratio:.2f}x (target {target:g}){' MISS' * (ratio < target)}"
 
 
 def cells(row: Row, bench: str, peers: Path) -> list[str]:
@@ -127,12 +147,19 @@ def cells(row: Row, bench: str, peers: Path) -> list[str]:
             size = measure("bytes", *command)
             verdict = f"{size:.0f} bytes (at most {MAX_BYTES_PER_PROCESS}){' MISS' * (size > MAX_BYTES_PER_PROCESS)}"
         elif peer_ns:
-            ratio, target = peer_ns / ns, row.targets[form]
-            verdict = f"{ratio:.2f}x (target {target:g}){' MISS' * (ratio < target)}"
+            verdict = judged(peer_ns / ns, row.targets[form])
         else:
             verdict = "no ratio"
         found.append(f"{ns:.4g} ns, {verdict}")
     return found
+
+
+def scenario_cells(arguments: str, name: str, command: list[str], target: float, bench: str, peers: Path) -> list[str]:
+    ns, program = measure("ns", bench, *arguments.split()), peers / command[0]
+    if not program.exists():
+        return [arguments, f"{name}: absent", f"{ns:.4g} ns, no ratio"]
+    peer_ns = measure("ns", program, *command[1:])
+    return [arguments, f"{name}: {peer_ns:.4g} ns", f"{ns:.4g} ns, {judged(peer_ns / ns, target)}"]
 
 
 def heading(*texts: str) -> None:
@@ -149,12 +176,17 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     bench, peers, *chosen = sys.argv[1:]
+    scenario_rows = [row for row in SCENARIO_ROWS if not chosen or row[0].split()[0] in chosen]
     rows = [row for row in ROWS if not chosen or row.arguments.split()[0] in chosen]
     own_rows = [row for row in OWN_ROWS if not chosen or row[0].split()[0] in chosen]
     sized_rows = [row for row in SIZED_ROWS if not chosen or row[1].split()[0] in chosen]
     with_features = not chosen or "features" in chosen
-    if not (rows or own_rows or sized_rows or with_features):
+    if not (scenario_rows or rows or own_rows or sized_rows or with_features):
         sys.exit(f"the table has no row for {' '.join(chosen)}")
+    if scenario_rows:
+        heading("Scenario", "Peer", "Orrery")
+    for scenario in scenario_rows:
+        show(scenario_cells(*scenario, bench, Path(peers)))
     if rows:
         heading("Workload", "Peer", "Orrery from C", "Orrery from YAML")
     for row in rows:

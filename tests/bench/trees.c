@@ -22,21 +22,6 @@ static bool ends_alike(orr_env *original, orr_env *copy, GError **error) {
                        orr_env_read(original, "furnace.temperature"), 0, error);
 }
 
-/* Per tick of one run; on each, the solver restarts under the controller. */
-BENCH_WORKLOAD(reheat, "RUNS") {
-    g_autoptr(orr_model) model = read_reheat(error);
-    orr_experiment_options options = {.runs = (uint64_t)request->arguments[0], .threads = 1};
-    g_autoptr(orr_experiment) experiment = model ? orr_experiment_new(model, &options, error) : NULL;
-    double start = bench_now();
-    if (!experiment || !orr_experiment_run(experiment, INFINITY, NULL, error))
-        return false;
-    double ns = (bench_now() - start) / (double)orr_experiment_summary(experiment)->work.steps;
-    size_t temperature = orr_experiment_find(experiment, "furnace.temperature");
-    double mean = orr_experiment_across(experiment, 0, temperature, ORR_MEAN).mean;
-    bench_report(request, ns, "temperature=%.2f", mean);
-    return bench_check("the mean temperature", mean, 1250, 1, error);
-}
-
 BENCH_WORKLOAD(fork, "FORKS") {
     g_autoptr(orr_env) env = reheat_after_a_day(error);
     if (!env)
