@@ -1,4 +1,5 @@
-sources += files('arena.c', 'error.c', 'memory.c', 'spec.c', 'state.c', 'state_variant.c')
+sources += files('arena.c', 'error.c', 'memory.c', 'sparse.c', 'spec.c', 'state.c', 'state_variant.c')
+private_deps += cc.find_library('klu') # SuiteSparse has a pkg-config file only from version 7
 subdir('ir')
 subdir('expr')
 subdir('operators')

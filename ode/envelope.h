@@ -3,7 +3,7 @@
  * the results only steer Newton's method, and a shorter step makes the diagonal dominate. */
 #pragma once
 
-#include "core/state.h"
+#include "core/sparse.h"
 
 typedef double orr_four __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double))));
 
@@ -14,14 +14,6 @@ typedef struct {
 static inline orr_quad orr_quad_times(const orr_quad *a, const orr_quad *b) {
     return (orr_quad){a->re * b->re - a->im * b->im, a->re * b->im + a->im * b->re};
 }
-
-/* Entries at one place add up. */
-typedef struct {
-    uint32_t row, column;
-    double value;
-} orr_partial;
-
-typedef ORR_ARRAY(orr_partial) orr_partials;
 
 /* All zeroes is an empty one. */
 typedef struct {

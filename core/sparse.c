@@ -1,0 +1,206 @@
+#include "core/sparse.h"
+
+#include <math.h>
+#include <string.h>
+#if __has_include(<suitesparse/klu.h>)
+#include <suitesparse/klu.h>
+#else
+#include <klu.h>
+#endif
+
+/* Of the entries in the factors: about a gigabyte. */
+static const double LARGEST_FILL = 1 << 26;
+/* Elimination down the diagonal is kept unless entries grow by more than this, which costs six digits. */
+static const double LARGEST_GROWTH = 1e6;
+
+struct orr_pattern {
+    int size;
+    uint32_t entry_count;
+    int *starts, *rows; /* compressed columns, with rising rows and the whole diagonal */
+    int *places;        /* in `rows`: of each entry, and then of each element of the diagonal */
+    klu_symbolic *order;
+};
+
+/* KLU refactors quickly with the pivots of an earlier matrix, which would make results depend on history.
+ * So it refactors only with the diagonal as pivots, and where they fail it chooses pivots afresh. */
+struct orr_lu {
+    const orr_pattern *pattern;
+    bool is_complex;
+    double *values;
+    klu_numeric *diagonal, *pivoted; /* `pivoted` is NULL while the diagonal serves */
+    klu_common common;
+};
+
+enum { KLU_UNSCALED = -1, KLU_SCALED_BY_LARGEST = 2 };
+
+/* The entries, followed by the diagonal. */
+static orr_partial entry_at(const orr_partials *jacobian, uint32_t i) {
+    return i < jacobian->length ? jacobian->at[i] : (orr_partial){i - jacobian->length, i - jacobian->length};
+}
+
+/* A stable counting sort of entries, given by their numbers; NULL stands for all of them in order. */
+static uint32_t *sort_entries(const orr_partials *jacobian, uint32_t size, const uint32_t *from,
+                              bool by_column) {
+    uint32_t count = jacobian->length + size, *sorted = g_new0(uint32_t, count);
+    g_autofree uint32_t *next = g_new0(uint32_t, size + 1);
+    for (uint32_t i = 0; i < count; i++)
+        next[(by_column ? entry_at(jacobian, i).column : entry_at(jacobian, i).row) + 1]++;
+    for (uint32_t i = 0; i < size; i++)
+        next[i + 1] += next[i];
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t number = from ? from[i] : i;
+        orr_partial entry = entry_at(jacobian, number);
+        sorted[next[by_column ? entry.column : entry.row]++] = number;
+    }
+    return sorted;
+}
+
+static void compress(orr_pattern *pattern, const orr_partials *jacobian) {
+    uint32_t size = (uint32_t)pattern->size, count = jacobian->length + size;
+    g_autofree uint32_t *by_row = sort_entries(jacobian, size, NULL, false);
+    g_autofree uint32_t *sorted = sort_entries(jacobian, size, by_row, true);
+    pattern->starts = g_new0(int, size + 1);
+    pattern->rows = g_new(int, count);
+    pattern->places = g_new(int, count);
+    orr_partial last = {UINT32_MAX, UINT32_MAX};
+    int used = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        orr_partial entry = entry_at(jacobian, sorted[i]);
+        if (entry.row != last.row || entry.column != last.column)
+            pattern->rows[used++] = (int)entry.row;
+        pattern->places[sorted[i]] = used - 1;
+        pattern->starts[entry.column + 1] = used;
+        last = entry;
+    }
+}
+
+orr_pattern *orr_pattern_new(uint32_t size, const orr_partials *jacobian) {
+    g_assert(size > 0);
+    if ((double)size + jacobian->length > LARGEST_FILL)
+        return NULL;
+    g_autoptr(orr_pattern) pattern = g_new(orr_pattern, 1);
+    *pattern = (orr_pattern){.size = (int)size, .entry_count = jacobian->length};
+    compress(pattern, jacobian);
+    klu_common common;
+    klu_defaults(&common);
+    pattern->order = klu_analyze(pattern->size, pattern->starts, pattern->rows, &common);
+    if (!pattern->order || pattern->order->lnz + pattern->order->unz > LARGEST_FILL)
+        return NULL;
+    return g_steal_pointer(&pattern);
+}
+
+void orr_pattern_free(orr_pattern *pattern) {
+    if (!pattern)
+        return;
+    klu_common common;
+    klu_defaults(&common);
+    klu_free_symbolic(&pattern->order, &common);
+    g_free(pattern->starts);
+    g_free(pattern->rows);
+    g_free(pattern->places);
+    g_free(pattern);
+}
+
+bool orr_pattern_fits(const orr_pattern *pattern, uint32_t size, const orr_partials *jacobian) {
+    if (size != (uint32_t)pattern->size || jacobian->length != pattern->entry_count)
+        return false;
+    const int *place = pattern->places;
+    ORR_EACH(entry, jacobian) {
+        const int *column = &pattern->starts[entry->column];
+        if (*place < column[0] || *place >= column[1] || pattern->rows[*place++] != (int)entry->row)
+            return false;
+    }
+    return true;
+}
+
+static size_t value_count(const orr_lu *lu) {
+    return (size_t)lu->pattern->starts[lu->pattern->size] << lu->is_complex;
+}
+
+static void fill(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+    const int *place = lu->pattern->places, *diagonal = place + lu->pattern->entry_count;
+    memset(lu->values, 0, value_count(lu) * sizeof *lu->values);
+    for (int i = 0; i < lu->pattern->size; i++) {
+        lu->values[diagonal[i] << lu->is_complex] = shift;
+        if (lu->is_complex)
+            lu->values[2 * diagonal[i] + 1] = imaginary;
+    }
+    ORR_EACH(entry, jacobian)
+        lu->values[*place++ << lu->is_complex] -= entry->value;
+}
+
+static klu_numeric *factor_afresh(orr_lu *lu, int scaling) {
+    const orr_pattern *pattern = lu->pattern;
+    lu->common.scale = scaling;
+    return (lu->is_complex ? klu_z_factor : klu_factor)(pattern->starts, pattern->rows, lu->values,
+                                                        pattern->order, &lu->common);
+}
+
+static bool factor_down_diagonal(orr_lu *lu) {
+    const orr_pattern *pattern = lu->pattern;
+    lu->common.scale = KLU_UNSCALED;
+    if (!(lu->is_complex ? klu_z_refactor : klu_refactor)(pattern->starts, pattern->rows, lu->values,
+                                                          pattern->order, lu->diagonal, &lu->common))
+        return false;
+    /* KLU does not look for zero in a block of one element. */
+    const double *pivots = lu->diagonal->Udiag;
+    for (int i = 0; i < pattern->size; i++)
+        if (lu->is_complex ? pivots[2 * i] == 0 && pivots[2 * i + 1] == 0 : pivots[i] == 0)
+            return false;
+    (lu->is_complex ? klu_z_rgrowth : klu_rgrowth)(pattern->starts, pattern->rows, lu->values, pattern->order,
+                                                   lu->diagonal, &lu->common);
+    return lu->common.rgrowth * LARGEST_GROWTH >= 1;
+}
+
+static orr_lu *lu_new(const orr_pattern *pattern, bool is_complex) {
+    orr_lu *lu = g_new(orr_lu, 1);
+    *lu = (orr_lu){.pattern = pattern, .is_complex = is_complex};
+    lu->values = g_new(double, value_count(lu));
+    klu_defaults(&lu->common);
+    /* Factoring the identity lays out the factors with the diagonal as pivots. */
+    fill(lu, &(orr_partials){0}, 1, 0);
+    lu->diagonal = factor_afresh(lu, KLU_UNSCALED);
+    return lu;
+}
+
+orr_lu *orr_lu_new(const orr_pattern *pattern) {
+    return lu_new(pattern, false);
+}
+
+orr_lu *orr_lu_new_complex(const orr_pattern *pattern) {
+    return lu_new(pattern, true);
+}
+
+static void free_factors(orr_lu *lu, klu_numeric **factors) {
+    (lu->is_complex ? klu_z_free_numeric : klu_free_numeric)(factors, &lu->common);
+}
+
+void orr_lu_free(orr_lu *lu) {
+    if (!lu)
+        return;
+    free_factors(lu, &lu->diagonal);
+    free_factors(lu, &lu->pivoted);
+    g_free(lu->values);
+    g_free(lu);
+}
+
+bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+    g_assert(jacobian->length == lu->pattern->entry_count);
+    free_factors(lu, &lu->pivoted);
+    fill(lu, jacobian, shift, imaginary);
+    for (size_t i = 0, count = value_count(lu); i < count; i++)
+        if (!isfinite(lu->values[i]))
+            return false;
+    if (!lu->diagonal)
+        return false;
+    if (factor_down_diagonal(lu))
+        return true;
+    lu->pivoted = factor_afresh(lu, KLU_SCALED_BY_LARGEST);
+    return lu->pivoted != NULL;
+}
+
+void orr_lu_solve(orr_lu *lu, double *x) {
+    const orr_pattern *pattern = lu->pattern;
+    (lu->is_complex ? klu_z_solve : klu_solve)(pattern->order, lu->pivoted ? lu->pivoted : lu->diagonal,
+                                               pattern->size, 1, x, &lu->common);
+}

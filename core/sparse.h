@@ -1,0 +1,39 @@
+/* The one sparse solver: (shift - J) x = b for a real J and a real or complex shift, by SuiteSparse's KLU.
+ * A solution depends only on the matrix and on b, never on what was factored before, so factors need not be
+ * saved with a run. KLU calls no BLAS and has no code for particular processors. */
+#pragma once
+
+#include "core/state.h"
+
+/* An entry of J. Entries at one place add up. */
+typedef struct {
+    uint32_t row, column;
+    double value;
+} orr_partial;
+
+typedef ORR_ARRAY(orr_partial) orr_partials;
+
+/* The places of a matrix's entries, and an order of elimination that keeps its factors sparse. It never
+ * changes, so threads may share one. */
+typedef struct orr_pattern orr_pattern;
+
+/* Ignores the values. NULL if the factors would be too large. */
+orr_pattern *orr_pattern_new(uint32_t size, const orr_partials *jacobian);
+void orr_pattern_free(orr_pattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_pattern, orr_pattern_free)
+/* Whether `jacobian` lists the same places as the pattern was made from, in the same order. */
+bool orr_pattern_fits(const orr_pattern *pattern, uint32_t size, const orr_partials *jacobian);
+
+/* The factors of one matrix at a time. The pattern must outlive them. */
+typedef struct orr_lu orr_lu;
+
+orr_lu *orr_lu_new(const orr_pattern *pattern);
+orr_lu *orr_lu_new_complex(const orr_pattern *pattern);
+void orr_lu_free(orr_lu *lu);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_lu, orr_lu_free)
+
+/* `jacobian` must fit the pattern; real factors ignore `imaginary`. False if the matrix is singular or not
+ * finite, or memory has run out; nothing may then be solved. */
+bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary);
+/* `x` holds b, and then the solution. For complex factors it holds pairs of a real and an imaginary part. */
+void orr_lu_solve(orr_lu *lu, double *x);

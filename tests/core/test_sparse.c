@@ -1,0 +1,95 @@
+#include "core/sparse.h"
+#include "tests/suite.h"
+
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+enum { SIZE = 60, PER_ROW = 4 };
+
+/* A ring with random chords, some of which coincide. */
+static orr_partials random_matrix(GRand *random) {
+    orr_partials matrix = {0};
+    for (uint32_t i = 0; i < SIZE * PER_ROW; i++) {
+        uint32_t column = i < SIZE ? (i + 1) % SIZE : (uint32_t)g_rand_int_range(random, 0, SIZE);
+        *orr_array_push(&matrix) = (orr_partial){i % SIZE, column, g_rand_double_range(random, -1, 1)};
+    }
+    return matrix;
+}
+
+/* With no shift the diagonal is mostly zero, and cannot serve as pivots. */
+static const double SHIFTS[][2] = {{5, 0}, {0, 0}, {1e-12, 0}, {0.3, 0}, {5, 2}, {0, 1}, {0, 1e-12}};
+
+START_TEST(a_solution_gives_back_its_right_hand_side) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    orr_partials matrix = random_matrix(random);
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(SIZE, &matrix);
+    for (size_t k = 0; k < G_N_ELEMENTS(SHIFTS); k++) {
+        double complex shift = CMPLX(SHIFTS[k][0], SHIFTS[k][1]), x[SIZE], b[SIZE];
+        bool is_complex = cimag(shift) != 0;
+        g_autoptr(orr_lu) lu = is_complex ? orr_lu_new_complex(pattern) : orr_lu_new(pattern);
+        double real[SIZE];
+        for (int i = 0; i < SIZE; i++)
+            real[i] = creal(x[i] = b[i] = CMPLX(g_rand_double(random), is_complex * g_rand_double(random)));
+        ck_assert(orr_lu_factor(lu, &matrix, creal(shift), cimag(shift)));
+        orr_lu_solve(lu, is_complex ? (double *)x : real);
+        for (int i = 0; i < SIZE && !is_complex; i++)
+            x[i] = real[i];
+        ORR_EACH(entry, &matrix)
+            b[entry->row] += entry->value * x[entry->column];
+        for (int i = 0; i < SIZE; i++)
+            ck_assert_double_lt(cabs(shift * x[i] - b[i]), 1e-9);
+    }
+    g_free(matrix.at);
+}
+END_TEST
+
+START_TEST(earlier_matrices_leave_no_trace) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    orr_partials matrix = random_matrix(random);
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(SIZE, &matrix);
+    g_autoptr(orr_lu) used = orr_lu_new(pattern);
+    for (int trial = 0; trial < 50; trial++) {
+        ORR_EACH(entry, &matrix)
+            entry->value = g_rand_double_range(random, -1, 1);
+        g_autoptr(orr_lu) fresh = orr_lu_new(pattern);
+        double shift = SHIFTS[g_rand_int_range(random, 0, 4)][0], x[2][SIZE] = {{1, 2, 3}, {1, 2, 3}};
+        ck_assert(orr_lu_factor(used, &matrix, shift, 0) && orr_lu_factor(fresh, &matrix, shift, 0));
+        orr_lu_solve(used, x[0]);
+        orr_lu_solve(fresh, x[1]);
+        ck_assert_mem_eq(x[0], x[1], sizeof x[0]);
+    }
+    g_free(matrix.at);
+}
+END_TEST
+
+START_TEST(singular_and_infinite_matrices_are_refused) {
+    orr_partial entries[] = {{0, 0, -1}, {0, 1, 1}, {1, 0, 1}, {1, 1, -1}, {2, 2, 3}};
+    orr_partials matrix = {.at = entries, .length = G_N_ELEMENTS(entries)};
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(3, &matrix);
+    g_autoptr(orr_lu) lu = orr_lu_new(pattern);
+    ck_assert(!orr_lu_factor(lu, &matrix, 0, 0));
+    ck_assert(!orr_lu_factor(lu, &matrix, 3, 0));
+    ck_assert(!orr_lu_factor(lu, &matrix, NAN, 0));
+    ck_assert(orr_lu_factor(lu, &matrix, 1, 0));
+    double x[] = {3, 0, 4};
+    orr_lu_solve(lu, x);
+    ck_assert(x[0] == 2 && x[1] == 1 && x[2] == -2);
+}
+END_TEST
+
+START_TEST(a_pattern_fits_only_its_own_places) {
+    orr_partial entries[] = {{0, 1, 1}, {1, 0, 1}};
+    orr_partials matrix = {.at = entries, .length = G_N_ELEMENTS(entries)};
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(2, &matrix);
+    entries[0].value = 0;
+    ck_assert(orr_pattern_fits(pattern, 2, &matrix) && !orr_pattern_fits(pattern, 3, &matrix));
+    entries[1].column = 1;
+    ck_assert(!orr_pattern_fits(pattern, 2, &matrix));
+}
+END_TEST
+
+Suite *test_suite(void) {
+    return SUITE_OF("sparse", a_solution_gives_back_its_right_hand_side, earlier_matrices_leave_no_trace,
+                    singular_and_infinite_matrices_are_refused, a_pattern_fits_only_its_own_places);
+}
