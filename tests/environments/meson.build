@@ -5,6 +5,7 @@ suites += {
   'hierarchy': files('test_hierarchy.c'),
   'host_threads': files('test_host.c'),
   'invariants_threads': files('test_invariants.c', 'random_model.c'),
+  'long_runs': files('test_long_runs.c', 'random_model.c'),
   'loop': files('test_loop.c'),
   'migration': files('test_migration.c'),
   'reheat': files('test_reheat.c'),

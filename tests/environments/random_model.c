@@ -102,6 +102,29 @@ static void add_physics(const part *self) {
           "tally: {@baked: core}, wait: exponential(?)]]}");
 }
 
+/* Integrals that go to and fro, or stay at 0, between switches at random times. */
+static void add_switches(const part *self) {
+    static const char *const flips[] = {"1 - $level", "-$level", "'integer(-1, 1)'", "'bernoulli(0.?) * ?'"};
+    static const char *const rates[] = {"$level",
+                                        "$level - 0.5",
+                                        "$level * 1e-1?",
+                                        "$level * &level",
+                                        "($level - $area) / ?",
+                                        "'if($area < ?, 1, 0.?) * $level'",
+                                        "$level * sin(time / ?)",
+                                        "'min($level, 1) - 0.? * sqrt(max($area, 0))'"};
+    g_autofree char *flipper =
+        g_strdup_printf("@flipper: {start: 0, steps: [loop: [wait: exponential(?), set: {$level: %s}]]}",
+                        flips[pick(self, 0, G_N_ELEMENTS(flips) - 1)]);
+    g_autofree char *area =
+        g_strdup_printf("@area: {initial: 0, rate: %s}", rates[pick(self, 0, G_N_ELEMENTS(rates) - 1)]);
+    add(self, VARIABLES, "@level: 1");
+    add(self, PROCESSES, flipper);
+    add(self, CONTINUOUS, area);
+    if (!pick(self, 0, 2))
+        add(self, TRIGGERS, "{when: $area > ?0, do: [set: {$area: 0}]}");
+}
+
 static void write_sections(GString *text, GString *const *sections) {
     for (section each = 0; each < SECTIONS; each++) {
         bool is_list = each == OPERATORS || each >= TRIGGERS;
@@ -111,7 +134,7 @@ static void write_sections(GString *text, GString *const *sections) {
     }
 }
 
-char *random_model(unsigned seed, bool split) {
+static char *write_model(unsigned seed, bool split, int duration, void (*add_part)(const part *)) {
     static const char *const names[] = {"a", "b", "c", "d"}, *const prefixes[] = {"a.", "b.", "c.", "d."};
     static const char *const methods[] = {"auto", "auto", "rkf45", "rk8pd", "msbdf", "msadams", "rk4imp"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
@@ -119,17 +142,15 @@ char *random_model(unsigned seed, bool split) {
     for (section each = 0; each < SECTIONS; each++)
         self.sections[each] = g_string_new(NULL);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "{duration: %d, seed: %u, runs: 3, solver: {method: %s}, environments: {",
-                    RANDOM_MODEL_DURATION, seed, methods[seed % G_N_ELEMENTS(methods)]);
+    g_string_printf(text, "{duration: %d, seed: %u, runs: 3, solver: {method: %s}, environments: {", duration,
+                    seed, methods[seed % G_N_ELEMENTS(methods)]);
     int count = pick(&self, 1, G_N_ELEMENTS(names));
     for (int i = 0; i < count; i++) {
         self.full = names[i];
         self.own = split ? "" : prefixes[i];
         self.other = names[pick(&self, 0, count - 1)];
         self.period = pick(&self, 1, 3);
-        add_queues(&self);
-        add_plant(&self);
-        add_physics(&self);
+        add_part(&self);
         if (split) {
             g_string_append_printf(text, "%s: {", names[i]);
             write_sections(text, self.sections);
@@ -141,4 +162,22 @@ char *random_model(unsigned seed, bool split) {
     for (section each = 0; each < SECTIONS; each++)
         g_string_free(self.sections[each], true);
     return g_string_free(g_string_append(text, "}"), false);
+}
+
+static void add_everything(const part *self) {
+    add_queues(self);
+    add_plant(self);
+    add_physics(self);
+}
+
+char *random_model(unsigned seed, bool split) {
+    return write_model(seed, split, RANDOM_MODEL_DURATION, add_everything);
+}
+
+char *long_random_model(unsigned seed, int duration) {
+    return write_model(seed, true, duration, add_everything);
+}
+
+char *random_switches(unsigned seed, int duration) {
+    return write_model(seed, true, duration, add_switches);
 }
