@@ -54,7 +54,8 @@ subdir('environments')
 # The vector code is built for each width, and one is chosen at run time.
 widths = {'1': [], '2': []}
 if host_machine.cpu_family() == 'x86_64'
-  widths += {'4': ['-mavx2'], '8': ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']}
+  fma = dependency('sleef').version().version_compare('>=4') ? ['-mfma'] : [] # its header needs that
+  widths += {'4': ['-mavx2'] + fma, '8': fma + ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']}
 endif
 foreach width, flags : widths
   machine = static_library(

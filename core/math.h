@@ -6,7 +6,7 @@
 #include <sleef.h>
 
 /* SLEEF's function for one value, and on x86-64 for 2, 4 and 8. In SLEEF 3 only the cinz_ functions are
- * deterministic. In SLEEF 4 all are, and those are gone. */
+ * deterministic. In SLEEF 4 all are, and those are gone, as by default are the ones for 2. */
 #if SLEEF_VERSION_MAJOR < 4
 #define ORR_SLEEF_1(name, accuracy) Sleef_cinz_##name##d1_##accuracy##purec
 #define ORR_SLEEF_2(name, accuracy) Sleef_cinz_##name##d2_##accuracy##sse2
@@ -14,7 +14,6 @@
 #define ORR_SLEEF_8(name, accuracy) Sleef_cinz_##name##d8_##accuracy##avx512fnofma
 #else
 #define ORR_SLEEF_1(name, accuracy) Sleef_##name##_##accuracy
-#define ORR_SLEEF_2(name, accuracy) Sleef_##name##d2_##accuracy
 #define ORR_SLEEF_4(name, accuracy) Sleef_##name##d4_##accuracy##avx2
 #define ORR_SLEEF_8(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
 #endif

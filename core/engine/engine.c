@@ -10,7 +10,7 @@ const orr_machine *orr_machine_pick(unsigned limit) {
     limit = limit ?: ORR_WIDEST;
     if (limit >= 8 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         return &orr_machine_8;
-    if (limit >= 4 && __builtin_cpu_supports("avx2"))
+    if (limit >= 4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return &orr_machine_4;
 #else
     (void)limit;

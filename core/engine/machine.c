@@ -127,7 +127,7 @@ static void summarise_log(const double *log, size_t length, int64_t tick, size_t
 
 /* SLEEF's vector functions have the bits of its scalar ones, and are quicker even for one value. */
 #undef CALL1
-#ifdef __x86_64__
+#if defined(__x86_64__) && (WIDTH > 2 || defined(ORR_SLEEF_2))
 #undef ORR_SLEEF
 #define ORR_SLEEF G_PASTE(ORR_SLEEF_, WIDTH)
 #define CALL1(f, a) f(a)
