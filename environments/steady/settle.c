@@ -146,18 +146,15 @@ static bool step_window(orr_attempt *t, int64_t length) {
     return true;
 }
 
+/* Stepping too ends on the point itself: how near it has come is judged by sizes met on the way. */
 static bool accept(const orr_attempt *t) {
     orr_settler *s = t->s;
-    double residual = t->heading.residual;
-    if (t->how == ORR_SETTLE_BY_STEPPING)
-        residual = distance_to_rest(s, s->stepped.slots);
-    else
-        ORR_EACH_NODE(i, s->part)
-            s->stepped.slots[i] = s->rest[i];
+    ORR_EACH_NODE(i, s->part)
+        s->stepped.slots[i] = s->rest[i];
     for (uint32_t i = s->part.first; i < s->part.states; i++)
         if (s->network->nodes.at[i].kind != ORR_NODE_TAP)
             s->stepped.slots[i] = orr_node_value(s, &s->network->nodes.at[i], s->stepped.slots);
-    s->work.residual = fmax(s->work.residual, residual);
+    s->work.residual = fmax(s->work.residual, t->heading.residual);
     s->work.ticks = fmax(s->work.ticks, (double)t->tick);
     for (uint32_t i = s->part.states; s->handed && i < s->part.end; i++)
         s->work.states += offset(s, i, s->handed[i]) <= COARSE_REST;

@@ -392,6 +392,12 @@ START_TEST(a_refusal_names_the_worst_state_first) {
                     "start: fast");
 }
 
+START_TEST(a_wild_guess_costs_no_accuracy) {
+    g_auto(plant_rows) run =
+        settled(_i, "output: {every: 3}\ncontinuous: {x: {guess: 1e12, rate: (2 - x) / 50}}");
+    assert_rests_at(&run, "x", 2);
+}
+
 START_TEST(the_residual_is_measured) {
     g_auto(plant_rows) exact =
         settled(0, "operators: [{id: y, op: lag, tau: 9, initial: 2, inputs: {u: 2}}]");
@@ -424,6 +430,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(each_way, a_latch_that_is_barely_reached_trips, 0, 3);
     tcase_add_loop_test(each_way, a_limit_cycle_that_the_trace_damps_is_refused, 0, 3);
     tcase_add_loop_test(each_way, a_latch_that_trips_late_is_followed, 0, 3);
+    tcase_add_loop_test(each_way, a_wild_guess_costs_no_accuracy, 0, 3);
     suite_add_tcase(suite, each_way);
     return suite;
 }
