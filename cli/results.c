@@ -57,10 +57,8 @@ orr_estimate orr_results_estimate(const orr_results *results, size_t point, size
     if (statistic == ORR_MIN || statistic == ORR_MAX)
         return (orr_estimate){orr_figures_get(&runs, statistic), NAN};
     orr_estimate estimate = mean_of(results, point, ORR_NO_BASELINE, result, statistic);
-    if (statistic == ORR_MEAN && runs.count == 1) {
-        orr_figures batches = orr_experiment_batches(results->experiment, point, result);
-        estimate.margin = orr_figures_ci95(&batches);
-    }
+    if (statistic == ORR_MEAN && runs.count == 1)
+        estimate.margin = orr_experiment_batches_ci95(results->experiment, point, result);
     return estimate;
 }
 
@@ -156,6 +154,46 @@ char *orr_results_start(const orr_results *results) {
     return g_string_free(text, false);
 }
 
+typedef bool result_test(const orr_experiment *experiment, size_t point, size_t result);
+
+/* "a, b and 3 more", of the results that pass at some point; empty if none does. */
+static char *list_results(const orr_results *results, result_test *passes) {
+    enum { MOST_NAMED = 8 };
+    GString *names = g_string_new(NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < results->facts->result_count; i++) {
+        bool found = false;
+        for (size_t point = 0; !found && point < results->facts->point_count; point++)
+            found = passes(results->experiment, point, i);
+        if (found && count++ < MOST_NAMED)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", results->facts->results[i]);
+    }
+    if (count > MOST_NAMED)
+        g_string_append_printf(names, " and %zu more", count - MOST_NAMED);
+    return g_string_free(names, false);
+}
+
+static bool has_short_batches(const orr_experiment *experiment, size_t point, size_t result) {
+    return orr_experiment_batches(experiment, point, result).variance > 0 &&
+           isnan(orr_experiment_batches_ci95(experiment, point, result));
+}
+
+static void append_too_short(GString *text, const orr_results *results) {
+    g_autofree char *drifting = list_results(results, orr_experiment_is_too_short),
+                    *batched = list_results(results, has_short_batches);
+    if (results->summary->unsettled)
+        g_string_append_printf(text,
+                               "The runs are too short to show a steady state, or there is none%s%s. Try a "
+                               "longer duration.\n",
+                               *drifting ? ", so there is no interval for the mean of " : "", drifting);
+    if (*batched)
+        g_string_append_printf(
+            text,
+            "The run is too short for batch means, or has no steady state, so they give no "
+            "interval for %s. Try a longer duration.\n",
+            batched);
+}
+
 char *orr_results_caveats(const orr_results *results) {
     const orr_summary *summary = results->summary;
     GString *text = g_string_new(NULL);
@@ -168,8 +206,17 @@ char *orr_results_caveats(const orr_results *results) {
         orr_append_count(text, " left out, so the figures are of ", summary->counted, "run");
         g_string_append(text, ".\n");
     }
-    if (summary->unsettled)
-        g_string_append(text, "Some results were still drifting after the warm-up: try a longer duration.\n");
+    if (summary->early) {
+        orr_append_count(text, "", summary->early, "run");
+        g_string_append(text, " ended before the warm-up did, and gave nothing but final values.\n");
+    }
+    append_too_short(text, results);
+    if (summary->not_a_number)
+        g_string_append_printf(
+            text,
+            "In %s from values that were numbers, as sqrt(-1) and 0 / 0 do. The plant took that "
+            "for a missing reading.\n",
+            summary->not_a_number);
     if (summary->imprecise)
         g_string_append(text, "The precision that was asked for has not been reached.\n");
     if (summary->blocked)

@@ -59,7 +59,8 @@ static void write_values(orr_json *json, const orr_results *results, size_t poin
         write_history(json, orr_experiment_details(results->experiment, point, i));
         orr_figures batches = orr_experiment_batches(results->experiment, point, i);
         if (batches.count > 0)
-            write_sample(json, "batches", batches, orr_figures_ci95(&batches));
+            write_sample(json, "batches", batches,
+                         orr_experiment_batches_ci95(results->experiment, point, i));
         orr_json_close(json, '}');
     }
     orr_json_close(json, '}');

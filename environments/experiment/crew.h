@@ -34,5 +34,3 @@ orr_worker *orr_worker_start(orr_crew *crew);
 void orr_worker_interrupt(orr_worker *worker, orr_message_kind request);
 /* Waits for it to end, which it does once the crew's jobs are closed, and frees it. */
 void orr_worker_join(orr_worker *worker);
-
-enum { ORR_PILOT_RUNS = 5, ORR_PILOT_SLICES = 200 };

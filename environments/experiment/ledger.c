@@ -1,7 +1,6 @@
 #include "environments/experiment/ledger.h"
 #include "core/memory.h"
 #include "core/stats/stats.h"
-#include "environments/experiment/crew.h"
 #include "environments/experiment/groups.h"
 #include <orrery/limits.h>
 
@@ -11,6 +10,8 @@ static const orr_layout column_layout = {
     ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
                ORR_FIELD_ARRAY(orr_column, differences, orr_observed_layout),
                ORR_FIELD_ARRAY(orr_column, groups, orr_mark_layout),
+               ORR_FIELD_ARRAY(orr_column, noise_groups, orr_mark_layout),
+               ORR_FIELD_ARRAY(orr_column, drifts, orr_drift_layout),
                ORR_FIELD_ARRAY(orr_column, baselines, orr_figures_layout))};
 
 static const orr_layout failure_layout = {ORR_RECORD(
@@ -20,10 +21,12 @@ static const orr_layout failure_layout = {ORR_RECORD(
 const orr_layout orr_totals_layout = {ORR_RECORD(
     orr_totals, ORR_FIELD(orr_totals, position, orr_u64_layout),
     ORR_FIELD(orr_totals, counted, orr_u64_layout), ORR_FIELD(orr_totals, failed, orr_u64_layout),
+    ORR_FIELD(orr_totals, early, orr_u64_layout), ORR_FIELD_ARRAY(orr_totals, group_owners, orr_u64_layout),
     ORR_FIELD(orr_totals, work, orr_work_layout), ORR_FIELD_ARRAY(orr_totals, columns, column_layout),
     ORR_FIELD_ARRAY(orr_totals, baseline_runs, orr_u64_layout),
     ORR_FIELD_ARRAY(orr_totals, firsts, orr_outcome_layout),
     ORR_FIELD_ARRAY(orr_totals, failures, failure_layout),
+    ORR_FIELD_ARRAY(orr_totals, not_a_number, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_totals, pools, orr_kept_layout))};
 
 const orr_layout orr_ledger_layout = {ORR_RECORD(
@@ -49,10 +52,13 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     orr_totals *totals = &ledger->totals;
     size_t points = study->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
     size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
-    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groups = orr_groups_needed(study);
-    size_t column_bytes =
-        samples * (sizeof(orr_observed) + groups * sizeof(orr_mark)) + slots * sizeof(orr_figures);
-    size_t slices = ledger->pilot ? ORR_PILOT_SLICES : study->points->batches;
+    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groupings = orr_groupings_needed(study);
+    size_t drifts = study->finds_warmup && !ledger->pilot ? points : 0;
+    size_t column_bytes = samples * (sizeof(orr_observed) + groupings * ORR_GROUPS * sizeof(orr_mark)) +
+                          slots * sizeof(orr_figures) + drifts * sizeof(orr_drift);
+    size_t slices = ledger->pilot ? ORR_PILOT_SLICES
+                                  : MAX(study->points->batches * orr_batch_slices(study->points, true),
+                                        drifts ? ORR_RUN_SLICES : 0);
     column_bytes += (points + MARKS_IN_TRANSIT) * slices * sizeof(orr_mark);
     size_t bytes = column_bytes * study->facts.result_count;
     if (bytes > (size_t)1000000 * ORR_MAX_SUMMARY_MEGABYTES || !orr_memory_has_room(bytes))
@@ -64,10 +70,13 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     ORR_EACH(column, &totals->columns) {
         orr_array_resize(&column->across, points * ORR_STATISTICS);
         orr_array_resize(&column->differences, points * baselines * ORR_STATISTICS);
-        orr_array_resize(&column->groups, samples * groups);
+        orr_array_resize(&column->groups, groupings > 0 ? samples * ORR_GROUPS : 0);
+        orr_array_resize(&column->noise_groups, groupings > 1 ? samples * ORR_GROUPS : 0);
+        orr_array_resize(&column->drifts, drifts);
         orr_array_resize(&column->baselines, slots);
     }
     orr_array_resize(&totals->baseline_runs, slots);
+    orr_array_resize(&totals->group_owners, groupings ? ORR_GROUPINGS * ORR_GROUPS : 0);
     orr_state_resize(&orr_kept_layout, &totals->pools, study->requests.length);
     while (totals->firsts.length < points)
         *orr_array_push(&totals->firsts) = (orr_outcome){.cut = true, .time = NAN};
@@ -136,10 +145,18 @@ static void add_failure(orr_totals *totals, const orr_study *study, const orr_ou
     orr_state_copy(&orr_cause_layout, &failure->cause, &outcome->cause);
 }
 
+static void add_not_a_number(orr_totals *totals, const orr_study *study, const orr_outcome *outcome) {
+    if (totals->not_a_number.length || !orr_text_get(&outcome->not_a_number))
+        return;
+    g_autofree char *run = describe_run(study, outcome);
+    g_autofree char *text = g_strconcat(run, ": ", orr_text_get(&outcome->not_a_number), NULL);
+    orr_text_set(&totals->not_a_number, text);
+}
+
 /* The accumulator of one statistic, and its groups if there are any. */
 typedef struct {
     orr_observed *runs;
-    orr_mark *groups;
+    orr_mark *groups[ORR_GROUPINGS];
 } sample;
 
 static inline sample sample_of(const orr_column *column, size_t point, orr_baseline baseline,
@@ -148,7 +165,8 @@ static inline sample sample_of(const orr_column *column, size_t point, orr_basel
     size_t index = (alone ? point : point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic;
     size_t first_group = (alone ? index : column->across.length + index) * ORR_GROUPS;
     return (sample){alone ? &column->across.at[index] : &column->differences.at[index],
-                    column->groups.length ? &column->groups.at[first_group] : NULL};
+                    {column->groups.length ? &column->groups.at[first_group] : NULL,
+                     column->noise_groups.length ? &column->noise_groups.at[first_group] : NULL}};
 }
 
 orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
@@ -156,28 +174,52 @@ orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_basel
     return orr_observed_figures(sample_of(&totals->columns.at[result], point, baseline, statistic).runs);
 }
 
+static double student_ci95(const orr_column *column, size_t point, orr_baseline baseline,
+                           orr_statistic statistic) {
+    sample found = sample_of(column, point, baseline, statistic);
+    orr_figures runs = orr_observed_figures(found.runs);
+    return orr_groups_ci95(found.groups, &runs);
+}
+
+bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t result) {
+    const orr_column *column = &totals->columns.at[result];
+    return column->drifts.length &&
+           orr_drift_is_too_short(&column->drifts.at[point],
+                                  student_ci95(column, point, ORR_NO_BASELINE, ORR_MEAN));
+}
+
+/* After `warmup: auto`, a mean stands for the steady state. */
 double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
                        orr_statistic statistic) {
-    sample found = sample_of(&totals->columns.at[result], point, baseline, statistic);
-    orr_figures runs = orr_observed_figures(found.runs);
-    return found.groups ? orr_groups_ci95(found.groups, &runs) : orr_figures_ci95(&runs);
+    const orr_column *column = &totals->columns.at[result];
+    double margin = student_ci95(column, point, baseline, statistic);
+    if (statistic != ORR_MEAN || !column->drifts.length)
+        return margin;
+    size_t base = baseline == ORR_FIRST_POINT ? 0 : point - (baseline == ORR_PREVIOUS_POINT);
+    if (orr_totals_are_too_short(totals, point, result) || orr_totals_are_too_short(totals, base, result))
+        return NAN;
+    return base == point
+               ? orr_drift_widen(&column->drifts.at[point], margin)
+               : orr_drift_widen_difference(&column->drifts.at[point], &column->drifts.at[base], margin);
 }
 
 /* Counts a result of a run, less `base` unless there is no baseline. */
-static inline void observe(orr_column *column, size_t point, size_t group, orr_baseline baseline,
+static inline void observe(orr_column *column, size_t point, const size_t *groups, orr_baseline baseline,
                            const orr_figures *figures, const orr_figures *base) {
     for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
         sample to = sample_of(column, point, baseline, i);
         double value = orr_figures_at(figures, i) - (base ? orr_figures_at(base, i) : 0);
         orr_observed_add(to.runs, value);
-        if (to.groups && !isnan(value))
-            to.groups[group] = (orr_mark){to.groups[group].sum + value, to.groups[group].weight + 1};
+        for (size_t k = 0; k < ORR_GROUPINGS && to.groups[k] && !isnan(value); k++) {
+            to.groups[k][groups[k]].sum += value;
+            to.groups[k][groups[k]].weight++;
+        }
     }
 }
 
 /* Pairs the run with the same run of a baseline, if that was counted, and may become the baseline itself. */
 static void add_differences(orr_totals *totals, const orr_study *study, const orr_outcome *outcome,
-                            size_t group, orr_baseline baseline) {
+                            const size_t *groups, orr_baseline baseline) {
     size_t slot = (outcome->run * ORR_BASELINES + baseline) % totals->baseline_runs.length,
            point = outcome->point;
     uint64_t at_first = 1 + outcome->run * study->facts.point_count;
@@ -187,7 +229,7 @@ static void add_differences(orr_totals *totals, const orr_study *study, const or
     for (size_t i = 0; i < totals->columns.length; i++) {
         orr_column *column = &totals->columns.at[i];
         if (paired)
-            observe(column, point, group, baseline, &outcome->figures.at[i], &column->baselines.at[slot]);
+            observe(column, point, groups, baseline, &outcome->figures.at[i], &column->baselines.at[slot]);
         if (replaces)
             column->baselines.at[slot] = outcome->figures.at[i];
     }
@@ -195,7 +237,7 @@ static void add_differences(orr_totals *totals, const orr_study *study, const or
         totals->baseline_runs.at[slot] = at_first + point;
 }
 
-/* Only pilots have marks beyond the first run; theirs are pooled. */
+/* The marks of pilots are pooled. */
 static void add_first(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
     orr_outcome *first = &totals->firsts.at[outcome->point];
     if (pilot) {
@@ -235,12 +277,20 @@ static void merge(orr_totals *totals, const orr_study *study, const orr_outcome 
         return;
     totals->counted++;
     add_to_pools(totals, &study->points[outcome->point], outcome);
-    size_t group = orr_group_of(study, outcome);
+    totals->early += outcome->early;
+    add_not_a_number(totals, study, outcome);
+    for (size_t i = 0; !pilot && isnan(study->points[outcome->point].warmup) && i < totals->columns.length;
+         i++)
+        orr_drift_add(&totals->columns.at[i].drifts.at[outcome->point],
+                      orr_outcome_slices(outcome, study, i));
+    size_t groups[ORR_GROUPINGS] = {0};
+    if (totals->group_owners.length)
+        orr_groups_assign(study, outcome, totals->group_owners.at, groups);
     for (size_t i = 0; i < totals->columns.length; i++)
-        observe(&totals->columns.at[i], outcome->point, group, ORR_NO_BASELINE, &outcome->figures.at[i],
+        observe(&totals->columns.at[i], outcome->point, groups, ORR_NO_BASELINE, &outcome->figures.at[i],
                 NULL);
     for (unsigned baseline = 0; totals->baseline_runs.length && baseline < ORR_BASELINES; baseline++)
-        add_differences(totals, study, outcome, group, baseline);
+        add_differences(totals, study, outcome, groups, baseline);
 }
 
 /* It has ended, or cannot go on because its state was not kept. */

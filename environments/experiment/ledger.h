@@ -2,7 +2,7 @@
  * behind one that is paused. */
 #pragma once
 
-#include "environments/experiment/outcome.h"
+#include "environments/experiment/drift.h"
 
 enum { ORR_BASELINES = ORR_NO_BASELINE };
 
@@ -16,6 +16,8 @@ typedef struct {
     ORR_ARRAY(orr_observed) across;
     ORR_ARRAY(orr_observed) differences; /* by point, then baseline, then statistic */
     ORR_ARRAY(orr_mark) groups;          /* for each of `across`, then each of `differences`; see groups.h */
+    ORR_ARRAY(orr_mark) noise_groups;    /* likewise */
+    ORR_ARRAY(orr_drift) drifts;         /* by point, with `warmup: auto` */
     ORR_ARRAY(orr_figures) baselines;    /* by the run's place in its block, then baseline */
 } orr_column;
 
@@ -26,20 +28,22 @@ typedef struct {
 
 typedef struct {
     uint64_t position; /* of the next run to be merged */
-    uint64_t counted, failed;
+    uint64_t counted, failed, early;
     orr_work work;
     ORR_ARRAY(orr_column) columns;
     ORR_ARRAY(uint64_t) baseline_runs; /* whose figures each baseline holds: 1 + run * points + point */
-    ORR_ARRAY(orr_outcome) firsts;     /* of each point; one that has not started is `cut` at a NaN time */
+    ORR_ARRAY(uint64_t) group_owners;
+    ORR_ARRAY(orr_outcome) firsts; /* of each point; one that has not started is `cut` at a NaN time */
     ORR_ARRAY(orr_failure) failures;
+    orr_array not_a_number;    /* text: as in the summary */
     ORR_ARRAY(orr_kept) pools; /* by request */
 } orr_totals;
 
 typedef struct {
     /* The runs of each point that are now to be done, counted from the first. `precision` adds rounds. */
     uint64_t round_start, round_end;
-    double warmup; /* what `auto` found; NaN until then */
-    uint8_t unsettled;
+    double warmup;     /* what `auto` found; NaN until then */
+    uint8_t unsettled; /* the pilots would need a warm-up of more than their duration */
     orr_totals totals;
     /* Not in the layout. */
     GTree *pending; /* position -> orr_outcome */
@@ -78,6 +82,7 @@ orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_basel
                                orr_statistic statistic);
 double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
                        orr_statistic statistic);
+bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t result);
 
 /* By what factor the runs must grow to reach `precision`: at most 1 if it is reached. */
 double orr_totals_shortfall(const orr_totals *totals, const orr_study *study);

@@ -4,6 +4,8 @@ sources += files(
   'adapt.c',
   'collect.c',
   'crew.c',
+  'domain.c',
+  'drift.c',
   'experiment.c',
   'groups.c',
   'ledger.c',

@@ -23,10 +23,13 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD(orr_outcome, run, orr_u64_layout), ORR_FIELD(orr_outcome, noise_key, orr_u64_layout),
     ORR_FIELD(orr_outcome, point, orr_u32_layout), ORR_FIELD(orr_outcome, status, orr_u8_layout),
     ORR_FIELD(orr_outcome, cut, orr_u8_layout), ORR_FIELD(orr_outcome, time, orr_f64_layout),
+    ORR_FIELD(orr_outcome, early, orr_u8_layout), ORR_FIELD(orr_outcome, sliced, orr_u8_layout),
     ORR_FIELD(orr_outcome, work, orr_work_layout), ORR_FIELD_ARRAY(orr_outcome, drawn, orr_f64_layout),
     ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
-    ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout), ORR_FIELD(orr_outcome, cause, orr_cause_layout),
-    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout), ORR_FIELD_ARRAY(orr_outcome, marks, orr_mark_layout),
+    ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_outcome, not_a_number, orr_u8_layout),
+    ORR_FIELD(orr_outcome, cause, orr_cause_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_outcome, marks, orr_mark_layout),
     ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
 
 void orr_text_set(orr_array *text, const char *value) {
@@ -80,6 +83,17 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     }
 }
 
+/* Leaves only what is not a statistic of the time after the warm-up. */
+static void forget_statistics(orr_outcome *outcome) {
+    ORR_EACH(figures, &outcome->figures)
+        *figures = (orr_figures){figures->final, isnan(figures->count) ? NAN : 0, NAN, NAN, NAN, NAN};
+    ORR_EACH(kept, &outcome->kept) {
+        orr_sketch_clear(&kept->sketch);
+        orr_histogram_restart(&kept->histogram);
+    }
+    outcome->marks.length = 0;
+}
+
 void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
     const orr_point *point = &study->points[outcome->point];
     const orr_model_facts *facts = &point->model->facts;
@@ -103,6 +117,10 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
         orr_state_resize(&orr_kept_layout, &outcome->kept, point->request_count);
     for (uint32_t i = 0; i < point->request_count; i++)
         keep(&outcome->kept.at[i], run, &study->requests.at[point->first_request + i], first);
+    outcome->early =
+        run->warmup < INFINITY && outcome->status != ORR_RUN_PAUSED && outcome->status != ORR_RUN_FAILED;
+    if (outcome->early)
+        forget_statistics(outcome);
 }
 
 void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run) {
@@ -118,18 +136,26 @@ void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run
     }
 }
 
-size_t orr_outcome_slices(const orr_outcome *outcome, const orr_study *study) {
-    return outcome->marks.length / MAX(study->facts.result_count, 1);
+orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_study *study, size_t result) {
+    size_t stride = study->facts.result_count, count = outcome->marks.length / MAX(stride, 1);
+    return (orr_slices){count ? outcome->marks.at + result : NULL, count, stride};
 }
 
-double orr_outcome_slice_mean(const orr_outcome *outcome, const orr_study *study, size_t result,
-                              size_t slice) {
-    size_t stride = study->facts.result_count;
-    const orr_mark *end = &outcome->marks.at[slice * stride + result];
-    orr_mark start = slice ? *(end - stride) : (orr_mark){0};
+size_t orr_batch_slices(const orr_point *point, bool sliced) {
+    return sliced && point->batches ? (ORR_BATCH_SLICES + point->batches - 1) / point->batches : 1;
+}
+
+orr_mark orr_slices_total(orr_slices slices, size_t first, size_t end) {
     const double rounding = 1e-12; /* of a weight that has not grown */
-    return end->weight > start.weight * (1 + rounding) ? (end->sum - start.sum) / (end->weight - start.weight)
-                                                       : NAN;
+    orr_mark from = first ? slices.marks[(first - 1) * slices.stride] : (orr_mark){0},
+             to = end ? slices.marks[(end - 1) * slices.stride] : (orr_mark){0};
+    return to.weight > from.weight * (1 + rounding) ? (orr_mark){to.sum - from.sum, to.weight - from.weight}
+                                                    : (orr_mark){0};
+}
+
+double orr_slices_mean(orr_slices slices, size_t first, size_t end) {
+    orr_mark total = orr_slices_total(slices, first, end);
+    return total.weight > 0 ? total.sum / total.weight : NAN;
 }
 
 bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error) {

@@ -23,6 +23,14 @@ static void list_causes(const orr_totals *totals, GError **causes) {
     }
 }
 
+static bool is_any_too_short(const orr_totals *totals, const orr_study *study) {
+    for (size_t point = 0; study->finds_warmup && point < study->facts.point_count; point++)
+        for (size_t result = 0; result < study->facts.result_count; result++)
+            if (orr_totals_are_too_short(totals, point, result))
+                return true;
+    return false;
+}
+
 void orr_experiment_show(orr_experiment *experiment) {
     const orr_ledger *ledger = &experiment->ledger;
     const orr_study *study = &experiment->study;
@@ -46,8 +54,10 @@ void orr_experiment_show(orr_experiment *experiment) {
         .causes = experiment->causes,
         .work = totals->work,
         .warmup = orr_experiment_warmup(experiment, 0),
-        .unsettled = ledger->unsettled,
+        .unsettled = ledger->unsettled || is_any_too_short(totals, study),
         .imprecise = orr_totals_shortfall(totals, study) > 1,
+        .not_a_number = orr_text_get(&totals->not_a_number),
+        .early = totals->early,
         .blocked =
             totals->firsts.at[0].status == ORR_RUN_DRY ? orr_text_get(&totals->firsts.at[0].note) : NULL,
     };
@@ -128,14 +138,31 @@ double orr_experiment_ci95(const orr_experiment *experiment, size_t point, orr_b
                : NAN;
 }
 
+bool orr_experiment_is_too_short(const orr_experiment *experiment, size_t point, size_t result) {
+    return exists(experiment, point, result) && orr_totals_are_too_short(experiment->shown, point, result);
+}
+
+/* Those of a first run that has `batches`. */
+static orr_slices batched_slices(const orr_experiment *experiment, size_t point, size_t result) {
+    return exists(experiment, point, result) && experiment->study.points[point].batches
+               ? orr_outcome_slices(&experiment->shown->firsts.at[point], &experiment->study, result)
+               : (orr_slices){0};
+}
+
 orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result) {
+    orr_slices slices = batched_slices(experiment, point, result);
+    size_t each = slices.count ? orr_batch_slices(&experiment->study.points[point],
+                                                  experiment->shown->firsts.at[point].sliced)
+                               : 1;
     orr_observed means = {0};
-    if (exists(experiment, point, result)) {
-        const orr_outcome *first = &experiment->shown->firsts.at[point];
-        for (size_t slice = 0; slice < orr_outcome_slices(first, &experiment->study); slice++)
-            orr_observed_add(&means, orr_outcome_slice_mean(first, &experiment->study, result, slice));
-    }
+    for (size_t end = each; end <= slices.count; end += each)
+        orr_observed_add(&means, orr_slices_mean(slices, end - each, end));
     return orr_observed_figures(&means);
+}
+
+double orr_experiment_batches_ci95(const orr_experiment *experiment, size_t point, size_t result) {
+    orr_figures means = orr_experiment_batches(experiment, point, result);
+    return orr_batches_widen(batched_slices(experiment, point, result), orr_figures_ci95(&means));
 }
 
 orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result) {

@@ -247,6 +247,7 @@ static bool read_point(orr_study *study, size_t index, const orr_experiment_opti
     point->batches = (uint32_t)count;
     good &= read_warmup(point, error);
     good &= read_requests(study, (uint32_t)index, error);
+    point->domain_check = orr_domain_check_new(point->model);
     point->endless = find_endless(point->model);
     study->finds_warmup |= isnan(point->warmup);
     return good;
@@ -360,6 +361,7 @@ bool orr_study_check_settings(const orr_study *study, GError **error) {
 void orr_study_clear(orr_study *study) {
     for (orr_point *point = study->points; point && point < study->points + study->facts.point_count;
          point++) {
+        g_clear_pointer(&point->domain_check, orr_domain_check_free);
         g_clear_pointer(&point->model, orr_model_unref);
         g_free(point->series);
         g_free(point->results);

@@ -1,7 +1,7 @@
 /* What an experiment is to run: its keys read and checked, and a model for each sweep point. */
 #pragma once
 
-#include "environments/model.h"
+#include "environments/experiment/domain.h"
 #include <orrery/experiment.h>
 
 enum { ORR_BLOCK_RUNS = 1024 };
@@ -28,6 +28,7 @@ typedef struct {
     uint32_t batches;
     uint32_t first_request, request_count;
     const orr_spec *endless;            /* what moves for ever, in a model that has no way to end; or NULL */
+    orr_domain_check *domain_check;     /* or NULL */
     uint32_t *series, *results, *drawn; /* for each of the model's own names, its place in the union */
 } orr_point;
 

@@ -80,6 +80,7 @@ static bool start_runs(orr_worker *worker, uint64_t done) {
         outcome->run = job->run + done + lane;
         outcome->point = job->point;
         outcome->marks.length = 0;
+        outcome->sliced = true;
         worker->keys.at[lane] =
             job->pilot ? orr_run_keys_of(point->model, orr_random_derive(point->seed, outcome->run), 0)
                        : orr_run_keys_of(point->model, point->seed, outcome->run);
@@ -120,6 +121,12 @@ static void read_run(orr_worker *worker, uint32_t lane, bool cut) {
     orr_run *run = orr_team_run(worker->team, lane);
     orr_outcome *outcome = outcome_of(worker, lane);
     orr_outcome_read(outcome, study, run, outcome->run == study->facts.first_run && !worker->job.pilot);
+    g_autofree char *not_a_number =
+        point_of(worker)->domain_check && !is_paused(run) && outcome->status != ORR_RUN_FAILED
+            ? orr_domain_check_run(point_of(worker)->domain_check, run,
+                                   outcome->early ? 0 : worker->job.warmup)
+            : NULL;
+    orr_text_set(&outcome->not_a_number, not_a_number);
     outcome->cut = cut && is_paused(run);
     outcome->state.length = 0;
     bool goes_on = is_paused(run) && !worker->job.pilot && (cut || !worker->crew->options->discard_paused);
@@ -152,31 +159,39 @@ static bool advance(orr_worker *worker, double until) {
     }
 }
 
-/* Stops at the end of each batch of a first run, and of each slice of pilot runs. */
-static bool advance_by_slices(orr_worker *worker) {
-    const orr_header *job = &worker->job;
+/* When the lane is next to be marked; infinite if it never is. */
+static double slice_end(orr_worker *worker, uint32_t lane) {
     const orr_study *study = worker->crew->study;
     const orr_point *point = point_of(worker);
-    const orr_outcome *leader = outcome_of(worker, 0);
-    size_t slices = job->pilot                              ? ORR_PILOT_SLICES
-                    : leader->run == study->facts.first_run ? point->batches
-                                                            : 0;
+    const orr_outcome *outcome = outcome_of(worker, lane);
+    bool batched = point->batches && outcome->run == study->facts.first_run;
+    size_t slices = worker->job.pilot ? ORR_PILOT_SLICES
+                    : batched         ? point->batches * orr_batch_slices(point, outcome->sliced)
+                    : isnan(point->warmup) && outcome->sliced ? ORR_RUN_SLICES
+                                                              : 0;
+    size_t done = slices && study->facts.result_count ? orr_outcome_slices(outcome, study, 0).count : slices;
     double duration = point->model->facts.duration;
-    for (size_t slice = slices ? orr_outcome_slices(leader, study) : 0; slice < slices; slice++) {
-        double end = duration - (duration - job->warmup) * (double)(slices - slice - 1) / (double)slices;
-        if (end > job->until && is_paused(orr_team_run(worker->team, 0))) {
-            /* A run that ends before the pause must still close its last batch. */
-            if (!advance(worker, job->until))
-                return false;
-            if (is_paused(orr_team_run(worker->team, 0)))
-                break;
+    return done < slices
+               ? duration - (duration - worker->job.warmup) * (double)(slices - done - 1) / (double)slices
+               : INFINITY;
+}
+
+/* A run that has ended closes all its slices, even if the others pause first. */
+static bool advance_by_slices(orr_worker *worker) {
+    for (;;) {
+        double stop = worker->job.until;
+        for (uint32_t lane = 0; lane < worker->count; lane++)
+            stop = fmin(stop, slice_end(worker, lane));
+        bool arrived = advance(worker, stop);
+        for (uint32_t lane = 0; lane < worker->count; lane++) {
+            orr_run *run = orr_team_run(worker->team, lane);
+            double reached = !is_paused(run) ? INFINITY : arrived ? stop : -INFINITY;
+            while (slice_end(worker, lane) <= fmin(reached, G_MAXDOUBLE))
+                orr_outcome_mark(outcome_of(worker, lane), worker->crew->study, run);
         }
-        if (!advance(worker, MIN(end, job->until)) && is_paused(orr_team_run(worker->team, 0)))
-            return false;
-        for (uint32_t lane = 0; lane < (job->pilot ? worker->count : 1); lane++)
-            orr_outcome_mark(outcome_of(worker, lane), study, orr_team_run(worker->team, lane));
+        if (!arrived || stop >= worker->job.until || isnan(team_time(worker)))
+            return arrived;
     }
-    return advance(worker, job->until);
 }
 
 static bool run_job(orr_worker *worker, orr_message *message, GError **error) {

@@ -146,9 +146,11 @@ typedef struct {
     const GError *causes; /* the first few that differ, each as a problem at its place; or NULL */
     orr_work work;        /* `events`, `steps` and `ode_steps` of all runs; the rest of the first */
     double warmup;        /* the time at which statistics restarted */
-    bool unsettled;       /* `warmup: auto` found a result still drifting halfway through the pilot runs */
+    bool unsettled;       /* `warmup: auto` found the runs too short for some result's steady state */
     bool imprecise;       /* `precision` has not been reached */
     const char *blocked;  /* who was left waiting, if the first run ran dry; or NULL */
+    uint64_t early;       /* counted runs that ended before the warm-up, and so have only `final` figures */
+    const char *not_a_number; /* the first run and operator that made NaN from numbers, or NULL */
 } orr_summary;
 
 ORR_API const orr_summary *orr_experiment_summary(const orr_experiment *experiment);
@@ -171,10 +173,15 @@ typedef enum { ORR_FIRST_POINT, ORR_PREVIOUS_POINT, ORR_NO_BASELINE } orr_baseli
 ORR_API orr_figures orr_experiment_difference(const orr_experiment *experiment, size_t point,
                                               orr_baseline baseline, size_t result, orr_statistic statistic);
 /* Half the width of the 95 % interval for the mean of a difference, or with ORR_NO_BASELINE of the point
- * itself. Unlike orr_figures_ci95(), it allows for runs that share a key. */
+ * itself. Unlike orr_figures_ci95(), it allows for runs that share a key, and after `warmup: auto` for the
+ * bias of ORR_MEAN. That is NaN if the runs are too short. */
 ORR_API double orr_experiment_ci95(const orr_experiment *experiment, size_t point, orr_baseline baseline,
                                    size_t result, orr_statistic statistic);
-/* The means of the `batches` of a point's first run. */
+/* Whether, after `warmup: auto`, the runs are too short to show the result's steady state, or it has none. */
+ORR_API bool orr_experiment_is_too_short(const orr_experiment *experiment, size_t point, size_t result);
+/* The means of the `batches` of a point's first run, and half the width of their 95 % interval. That allows
+ * for their correlation, and is NaN if the run is too short. */
+ORR_API double orr_experiment_batches_ci95(const orr_experiment *experiment, size_t point, size_t result);
 ORR_API orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result);
 
 /* What the model's `statistics` asked of a result, over all the counted runs of a point. */

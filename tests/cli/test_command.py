@@ -146,6 +146,34 @@ def test_a_dry_run_says_who_is_blocked(orrery: Command) -> None:
     assert re.search(r"ran dry at time 2.*buyer.*shelf", orrery("run", name).stdout, re.S)
 
 
+WAVE = """
+duration: 40
+warmup: 10
+variables: {v: 1}
+operators:
+  - {id: wave, op: expression, value: "if(time >= 20 and time < 23, -1, 4)"}
+  - {id: shut, op: gate, inputs: {u: wave, open: wave}}
+"""
+
+
+@pytest.mark.parametrize("more, named", [
+    ("{id: twice, op: expression, value: 2 * root}\n  - {id: root, op: expression, value: sqrt(wave)}",
+     "'root' came to NaN on 3 of its steps"),
+    ("{id: law, op: log_linear, weights: [1], transforms: [log], inputs: {in0: wave}}", "'law' came to NaN on 3"),
+    ("{id: held, op: lag, tau: 5, inputs: {u: log(30 - time)}}", "an expression of 'held'"),
+    ("{id: root, op: expression, value: sqrt(shut)}", None),
+    ("{id: meant, op: expression, value: 'if(wave > 0, wave, nan)'}", None),
+    ("{id: root, op: expression, value: sqrt(v)}\n"
+     "interventions: [{at: 15, target: v, value: nan}, {at: 17, target: v, value: 1}]", None),
+    ("{id: fine, op: expression, value: 1 / wave}\nprocesses: {p: {start: 31, steps: [stop]}}", None),
+    ("{id: fine, op: expression, value: 1 / wave}\ntriggers: [{when: fine < 0, do: [stop]}]", None),
+    ("{id: fine, op: expression, value: 1 / wave}\nprocesses: {p: {start: 3.5, steps: [stop]}}", None),
+])
+def test_nan_that_is_no_missing_reading_is_named(orrery: Command, more: str, named: str | None) -> None:
+    caveats = orrery.summary(f"{WAVE}  - {more}")["caveats"] or ""
+    assert named in caveats if named else "NaN" not in caveats
+
+
 def test_failed_runs_are_named_and_the_others_kept(orrery: Command) -> None:
     name = orrery.write(STEP + "  faulty: {start: 1, steps: [wait: size - 0.3]}\nruns: 30")
     done = orrery("run", name, "--json", "--out", "out", status=1)

@@ -46,10 +46,11 @@ static double coverage(const char *scenario, bool by_batches, int seeds) {
     for (int seed = 0; seed < seeds; seed++) {
         g_autoptr(orr_experiment) experiment =
             run_model(model, (orr_experiment_options){true, seed, .threads = 1});
+        size_t result = orr_experiment_find(experiment, "waited");
         orr_figures waited =
-            by_batches ? orr_experiment_batches(experiment, 0, orr_experiment_find(experiment, "waited"))
-                       : across(experiment, 0, "waited");
-        covered += fabs(waited.mean - 1) <= orr_figures_ci95(&waited);
+            by_batches ? orr_experiment_batches(experiment, 0, result) : across(experiment, 0, "waited");
+        covered += fabs(waited.mean - 1) <= (by_batches ? orr_experiment_batches_ci95(experiment, 0, result)
+                                                        : orr_figures_ci95(&waited));
     }
     return covered / seeds;
 }
@@ -157,6 +158,46 @@ START_TEST(warmup_is_found_after_the_latest_transient) {
     ck_assert_double_eq_tol(across(experiment, 0, "slow").mean, 0, 0.1);
     g_autoptr(orr_experiment) overloaded = run("duration: 1000\nwarmup: auto\nparameters: {load: 2}\n" QUEUE);
     ck_assert(orr_experiment_summary(overloaded)->unsettled);
+}
+
+static double margin_of(const orr_experiment *experiment, size_t point, orr_baseline baseline,
+                        const char *name) {
+    return orr_experiment_ci95(experiment, point, baseline, orr_experiment_find(experiment, name), ORR_MEAN);
+}
+
+START_TEST(only_a_point_that_is_too_short_loses_its_interval) {
+    g_autoptr(orr_experiment) experiment =
+        run("duration: 2000\nwarmup: auto\nparameters: {load: 0.5}\nsweep: {load: [0.4, 0.5, 1.1]}\n"
+            "precision: {of: waited, relative: 0.001}\n" QUEUE);
+    const orr_summary *summary = orr_experiment_summary(experiment);
+    ck_assert(summary->unsettled && summary->imprecise && summary->planned == 3 * 20);
+    ck_assert_double_lt(fabs(across(experiment, 1, "waited").mean - 1),
+                        margin_of(experiment, 1, ORR_NO_BASELINE, "waited"));
+    ck_assert_double_gt(margin_of(experiment, 1, ORR_FIRST_POINT, "waited"), 0);
+    ck_assert(orr_experiment_is_too_short(experiment, 2, orr_experiment_find(experiment, "waited")));
+    for (orr_baseline baseline = 0; baseline <= ORR_NO_BASELINE; baseline++)
+        ck_assert_double_nan(margin_of(experiment, 2, baseline, "waited"));
+}
+
+/* A run with longer gaps has fewer of them, so the mean of the runs is not that of the observations. */
+START_TEST(many_short_runs_do_not_pin_down_a_biased_mean) {
+    g_autoptr(orr_experiment) experiment =
+        run("duration: 400\nwarmup: auto\nruns: 20000\nvariables: {gap: 0}\nprocesses:\n"
+            "  p: {start: 0, steps: [loop: [set: {gap: exponential(4)}, wait: gap, tally: {x: gap}]]}");
+    orr_figures x = across(experiment, 0, "x");
+    ck_assert_double_gt(fabs(x.mean - 4), 3 * orr_figures_ci95(&x));
+    ck_assert(orr_experiment_is_too_short(experiment, 0, orr_experiment_find(experiment, "x")));
+}
+
+START_TEST(runs_that_end_in_the_warmup_keep_only_their_final_values) {
+    g_autoptr(orr_experiment) experiment =
+        run("duration: 20\nwarmup: 10\nruns: 2\nvariables: {x: 100}\nstatistics: {x: {quantiles: 1}}\n"
+            "interventions: [{at: 10, target: x, value: 1}]\n"
+            "processes: {p: {start: 5, lanes: [0], steps: [stop]}}");
+    const orr_figures *first = orr_experiment_first(experiment, 0)->figures;
+    ck_assert(first->final == 100 && first->count == 0 && isnan(first->mean));
+    ck_assert(across(experiment, 0, "x").mean == 1 && orr_experiment_summary(experiment)->early == 1);
+    ck_assert_double_eq(orr_experiment_details(experiment, 0, 0).quantiles[0], 1);
 }
 
 START_TEST(batches_divide_the_time_after_the_warmup) {
@@ -328,7 +369,9 @@ Suite *test_suite(void) {
         precision_is_not_fooled_by_a_rare_event, capacities_may_be_drawn, sweeps_are_crossed_and_paired,
         a_sweep_may_change_the_structure, keys_make_twins_and_a_run_replays_alone,
         warmup_is_found_after_the_latest_transient, batches_divide_the_time_after_the_warmup,
-        failed_runs_are_named_and_the_rest_finish, quantiles_and_histograms_cover_all_counted_runs,
-        intervals_allow_for_runs_that_share_a_key, signals_and_paths_have_quantiles_whatever_is_recorded,
-        a_model_with_no_end_needs_to_be_given_one, c_processes_run_and_pause, wrong_keys_are_refused);
+        only_a_point_that_is_too_short_loses_its_interval, many_short_runs_do_not_pin_down_a_biased_mean,
+        runs_that_end_in_the_warmup_keep_only_their_final_values, failed_runs_are_named_and_the_rest_finish,
+        quantiles_and_histograms_cover_all_counted_runs, intervals_allow_for_runs_that_share_a_key,
+        signals_and_paths_have_quantiles_whatever_is_recorded, a_model_with_no_end_needs_to_be_given_one,
+        c_processes_run_and_pause, wrong_keys_are_refused);
 }

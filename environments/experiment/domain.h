@@ -1,0 +1,14 @@
+/* Finds an operator that made NaN from numbers, as sqrt(-1) does. The plant takes that for a missing reading,
+ * so nothing else would tell. This only looks at a run afterwards, and costs its ticks nothing. */
+#pragma once
+
+#include "environments/model.h"
+
+typedef struct orr_domain_check orr_domain_check;
+
+/* NULL if the model has no such operator. The model must outlive it. */
+orr_domain_check *orr_domain_check_new(const orr_model *model);
+void orr_domain_check_free(orr_domain_check *check);
+/* Names the first in the order of evaluation, for a run that has ended; or gives NULL. `since` is when its
+ * statistics began. Use g_free(). */
+char *orr_domain_check_run(const orr_domain_check *check, orr_run *run, double since);
