@@ -93,7 +93,7 @@ bool orr_settler_factor(orr_settler *s, orr_unknowns unknowns) {
                 orr_sparse_add(&s->lu, column, -slopes[k]);
         }
         orr_sparse_add(&s->lu, i, s->diagonal[i]);
-        if (!orr_sparse_end_row(&s->lu))
+        if (orr_settler_is_halted(s) || !orr_sparse_end_row(&s->lu))
             return false;
     }
     return true;

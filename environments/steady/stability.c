@@ -93,7 +93,7 @@ static double complex log_determinant(sweep *w) {
     orr_settler_begin_system(w->s, w->loop);
     for (uint32_t row = 0; row < w->loop.count; row++) {
         add_row(w, row);
-        if (!orr_sparse_end_row(lu))
+        if (orr_settler_is_halted(w->s) || !orr_sparse_end_row(lu))
             return NAN;
     }
     double re = creal(lu->mantissa), im = cimag(lu->mantissa);
