@@ -95,8 +95,12 @@ void orr_groups_find(uint32_t count, const orr_dependency *dependencies, size_t 
     for (uint32_t i = 0; i < count; i++)
         group[i] = i;
     unite_cycles(count, dependencies, dependency_count, group);
-    unite_chains(count, dependencies, dependency_count, group);
-    unite_cycles(count, dependencies, dependency_count, group); /* joining chains can close new ones */
+    /* What reads every link of a chain, as a column's compositions read its holdups, has few sources only
+     * once that chain is one group. Joining chains can close new cycles. */
+    for (int round = 0; round < 2; round++) {
+        unite_chains(count, dependencies, dependency_count, group);
+        unite_cycles(count, dependencies, dependency_count, group);
+    }
     for (uint32_t i = 0; i < count; i++)
         group[i] = find(group, i);
 }

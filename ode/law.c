@@ -221,7 +221,8 @@ const orr_law *orr_law_of_test(orr_law_book *book, const orr_law_draft *draft, o
 void orr_law_book_clear(orr_law_book *book) {
     ORR_EACH(kept, &book->laws) {
         orr_law *law = *kept;
-        void *arrays[] = {law->feeds.at, law->switches.at, law->pattern.at, law->names, law->own.at};
+        void *arrays[] = {law->feeds.at, law->switches.at, law->pattern.at,
+                          law->names,    law->places,      law->own.at};
         for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
             g_free(arrays[i]);
     }

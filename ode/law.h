@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/ir/program.h"
-#include "ode/envelope.h"
+#include "core/sparse.h"
 #include "ode/terms.h"
 #include <orrery/rates.h>
 
@@ -35,6 +35,7 @@ typedef struct orr_law {
     bool sweeps;               /* some phase moves even while nothing ramps */
     bool has_roots;            /* see roots.c */
     const char **names;        /* of the outputs */
+    orr_place *places;         /* likewise, or NULL */
 
     /* A test: an expression that is constant in stretches. */
     ORR_ARRAY(uint32_t) own;    /* the variables that it reads, of the part that it serves */
@@ -86,7 +87,8 @@ typedef struct {
     uint32_t feed_count;
     const orr_ref *outputs; /* the rates of its own variables, then what it feeds */
     const char *const *names;
-    bool algebraic; /* the one output is a value to be traced, and no load stands for it */
+    bool algebraic;          /* the one output is a value to be traced, and no load stands for it */
+    const orr_place *places; /* of the outputs, if they are not all at `place` */
 } orr_law_draft;
 
 const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft);

@@ -23,6 +23,8 @@ double orr_part_open_step(const orr_network *network, uint32_t part, uint32_t in
 static void record_part(orr_network *network, uint32_t id) {
     const orr_part *part = &network->parts.at[id];
     for (uint32_t i = 0; i < part->paths.length; i++) {
+        if (!part->variables.at[i].recorded)
+            continue;
         orr_curve curve;
         double duration = orr_part_open_step(network, id, i, &curve);
         if (!duration)
@@ -248,7 +250,9 @@ static void report_fault(orr_network *network, const orr_island *island) {
         if (index >= part->variables.length)
             continue;
         g_autofree char *name = orr_part_name(network, part, index);
-        orr_network_fail(network, *id, orr_routine_place(&part->binding.code),
+        const orr_law *law = part->binding.code.law;
+        orr_network_fail(network, *id,
+                         law && law->places ? law->places[index] : orr_routine_place(&part->binding.code),
                          "the continuous variable %s fails near time %g: it %s", name, stepper->end,
                          causes[stepper->fault]);
     }

@@ -50,6 +50,7 @@ typedef struct {
     uint32_t weighed; /* the host's, or 0: where the distribution of its path is kept */
     uint32_t group;   /* mostly that of its part */
     bool held;        /* its rate counts as 0 */
+    bool recorded;    /* the statistics of its path are kept */
 } orr_state_variable;
 
 typedef struct {
@@ -61,7 +62,7 @@ typedef struct {
     ORR_ARRAY(orr_state_variable) variables;
     ORR_ARRAY(orr_link) feeds;
     ORR_ARRAY(uint32_t) switches; /* guards */
-    ORR_ARRAY(orr_path) paths;    /* for each variable, or none */
+    ORR_ARRAY(orr_path) paths;    /* for each variable, if any is recorded */
 } orr_part;
 
 /* The group of a part, and then that of each of its variables. */
@@ -188,8 +189,8 @@ static inline orr_use orr_use_of_law(const orr_law *law, const double *locals) {
  */
 uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
                       uint32_t group, uint32_t beside);
-/* Has it keep the statistics of its variables. */
-void orr_part_keep_paths(orr_network *network, uint32_t id);
+/* Has it keep the statistics of one of its variables. */
+void orr_part_keep_path(orr_network *network, uint32_t id, uint32_t index);
 /* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
 void orr_part_bind(orr_network *network, uint32_t id, const orr_use *use);
 /* Nothing but its own switches may still read it. */

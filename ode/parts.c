@@ -55,8 +55,9 @@ uint32_t orr_part_add(orr_network *network, uint32_t count, const double *values
     return id;
 }
 
-void orr_part_keep_paths(orr_network *network, uint32_t id) {
+void orr_part_keep_path(orr_network *network, uint32_t id, uint32_t index) {
     orr_part *part = &network->parts.at[id];
+    part->variables.at[index].recorded = true;
     while (part->paths.length < part->variables.length)
         *orr_array_push(&part->paths) = ORR_NO_PATH;
 }

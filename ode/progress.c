@@ -98,7 +98,7 @@ static variable_list variables_of(orr_network *network, const orr_roster *roster
             *variable = (saved_variable){
                 orr_random_hash(network->hooks->cell_name(network, PART(*id)->variables.at[i].cell)),
                 orr_part_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
-            if (PART(*id)->paths.length)
+            if (PART(*id)->variables.at[i].recorded)
                 variable->path = save_path(orr_part_path(network, *id, i));
         }
     }

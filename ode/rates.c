@@ -27,24 +27,33 @@ static bool may_be_root(const translator *self, const orr_node *node) {
            !orr_ir_is_constant(self->book->ir, node->arg[1], &constant);
 }
 
-static void mark_uses(translator *self) {
+static void mark_uses(translator *self, uint32_t outputs) {
+    for (uint32_t i = outputs; i-- > 0;)
+        translation_of(self, self->draft->outputs[i])->user = i + 1;
     for (uint32_t i = self->reached->len; i-- > 0;) {
         const orr_node *node = node_at(self, i);
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
                        node->op == ORR_OP_ACOS || node->op == ORR_OP_LOG ||
                        (node->op >= ORR_OP_LOG1P && node->op <= ORR_OP_LOG10);
         self->law->has_roots |= root_power(self, node) > 0 || may_be_root(self, node);
-        for (uint32_t k = 0; k < node->arity; k++)
-            translation_of(self, node->arg[k])->fragile |=
-                (limited && !root_power(self, node)) || self->nodes[i].fragile;
+        for (uint32_t k = 0; k < node->arity; k++) {
+            translation *operand = translation_of(self, node->arg[k]);
+            operand->fragile |= (limited && !root_power(self, node)) || self->nodes[i].fragile;
+            operand->user = MIN(operand->user ?: outputs, self->nodes[i].user);
+        }
     }
 }
 
 /* Gives the argument that holds the switch's value. */
 static orr_ref add_switch(translator *self, orr_ref test, break_kind kind) {
     orr_ref mode = next_argument(self);
+    orr_law_draft draft = *self->draft;
+    if (draft.places) {
+        draft.name = draft.names[self->output];
+        draft.place = draft.places[self->output];
+    }
     const orr_law *law =
-        orr_law_make_test(&(translator){self->book, self->draft, self->own, self->law}, test, kind);
+        orr_law_make_test(&(translator){self->book, &draft, self->own, self->law}, test, kind);
     *orr_array_push(&self->law->switches) = law;
     self->law->nested |= law->nested;
     return mode;
@@ -191,6 +200,7 @@ static void translate_rate(translator *self, uint32_t position) {
     translation *result = orr_law_translate(self, position);
     if (!can_move(result))
         return;
+    self->output = result->user - 1;
     if (is_comparison(node->op) || has_stairs(node)) {
         orr_ref mode = held(self, g_array_index(self->reached, orr_ref, position), JUMP, result->ref);
         *result = (translation){node->type == ORR_TYPE_BOOL ? orr_ir_as_bool(ir, mode) : mode};
@@ -251,9 +261,10 @@ const orr_law *orr_law_of_rates(orr_law_book *book, const orr_law_draft *draft) 
     self.law->shape.states = draft->states;
     self.law->shape.feeds = draft->feed_count;
     self.law->names = g_memdup2(draft->names, outputs * sizeof *draft->names);
+    self.law->places = g_memdup2(draft->places, outputs * sizeof *draft->places);
     for (uint32_t i = 0; i < draft->feed_count; i++)
         *orr_array_push(&self.law->feeds) = draft->feeds[i];
-    mark_uses(&self);
+    mark_uses(&self, outputs);
     for (uint32_t i = 0; i < self.reached->len; i++)
         if (node_at(&self, i)->op != ORR_OP_LOAD)
             translate_rate(&self, i);

@@ -12,6 +12,7 @@ typedef struct {
     bool may_ramp;      /* reads a variable */
     bool fragile;       /* feeds a function that may leave its domain if a corner is overshot */
     degree degree;
+    uint32_t user; /* 1 + an output that reads it */
 } translation;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     GArray *reached;
     translation *nodes; /* one for each of `reached` */
     orr_ref *args;
+    uint32_t output; /* one that reads the node in hand */
     ORR_ARRAY(orr_ref) phases;
 } translator;
 

@@ -306,17 +306,30 @@ static uint32_t *find_groups(const orr_model *model) {
     return groups;
 }
 
+/* One law for many scopes works out their shared equations and switches once, and needs no gathering between
+ * them. But like scopes share their code, so a larger island keeps a law for each, and compiles quickly. */
+static bool takes_another(const orr_rate_block *block, const orr_symbol *symbol, uint32_t island_size) {
+    enum { LARGEST_JOINED_ISLAND = 1024, LONGEST_JOINT_LAW = 256 }; /* variables */
+    return block->scope == symbol->scope ||
+           (island_size <= LARGEST_JOINED_ISLAND && block->cells.length < LONGEST_JOINT_LAW);
+}
+
 /* A scope's variables are adjacent, so only the latest block of a group can take another. */
 static void make_blocks(dynamics *self, const uint32_t *groups) {
     g_autofree uint32_t *latest = g_new0(uint32_t, self->variables.length); /* 1 + the block */
     g_autofree uint32_t *shared = g_new0(uint32_t, self->variables.length); /* by a family's first variable */
+    g_autofree uint32_t *sizes = g_new0(uint32_t, self->variables.length);
+    for (uint32_t i = 0; i < self->variables.length; i++)
+        sizes[groups[i]]++;
     ORR_EACH(variable, &self->variables) {
         const orr_symbol *symbol = variable->symbol;
-        uint32_t *block = shares_law(symbol) ? &shared[symbol->family->variables.at[0]->index]
-                                             : &latest[groups[symbol->index]];
+        uint32_t group = groups[symbol->index];
+        uint32_t *block =
+            shares_law(symbol) ? &shared[symbol->family->variables.at[0]->index] : &latest[group];
         if (variable->rate == ORR_NO_REF)
             continue;
-        if (!*block || (!shares_law(symbol) && self->blocks.at[*block - 1].scope != symbol->scope)) {
+        if (!*block ||
+            (!shares_law(symbol) && !takes_another(&self->blocks.at[*block - 1], symbol, sizes[group]))) {
             *orr_array_push(&self->blocks) = (orr_rate_block){symbol->scope};
             *block = self->blocks.length;
         }
@@ -328,16 +341,15 @@ static void compile_block(const orr_model *model, orr_rate_block *block) {
     uint32_t count = block->cells.length;
     g_autofree orr_ref *own = g_new(orr_ref, count), *rates = g_new(orr_ref, count);
     g_autofree const char **names = g_new(const char *, count);
+    g_autofree orr_place *places = g_new(orr_place, count);
     for (uint32_t i = 0; i < count; i++) {
         const orr_symbol *symbol = variable_in(model, block->cells.at[i]);
         own[i] = orr_ir_load(model->ir, ORR_SPACE_CELL, symbol->cell);
         rates[i] = model->continuous->variables.at[symbol->index].rate;
         names[i] = symbol->name;
-        block->recorded |= symbol->recorded;
+        places[i] = orr_spec_key_place(symbol->spec);
     }
-    const orr_symbol *first = variable_in(model, block->cells.at[0]);
-    orr_law_draft draft = {first->name,   orr_spec_key_place(first->spec), own, count, .outputs = rates,
-                           .names = names};
+    orr_law_draft draft = {*names, *places, own, count, .outputs = rates, .names = names, .places = places};
     block->law = block->code ? NULL : orr_law_of_rates(&model->continuous->book, &draft);
 }
 

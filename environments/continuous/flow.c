@@ -172,7 +172,8 @@ void orr_flow_add(orr_run *run, const orr_addition *addition) {
     const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
     g_autofree double *values = values_of(run, cells, type->states);
     uint32_t part = orr_flow_add_part(run, addition->env, type->states, values, cells, 0);
-    orr_part_keep_paths(&flow->network, part);
+    for (uint32_t i = 0; i < type->states; i++)
+        orr_part_keep_path(&flow->network, part, i);
     orr_part_bind(&flow->network, part,
                   &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
 }
@@ -183,9 +184,10 @@ static void trace_family(orr_run *run, const orr_family *family) {
     uint32_t id = orr_flow_add_part(run, family->equations.at[0]->scope, family->traced, zeroes, NULL, 0);
     orr_part *part = &network->parts.at[id];
     part->algebraic = true;
-    for (uint32_t i = 0; i < family->traced; i++)
+    for (uint32_t i = 0; i < family->traced; i++) {
         part->variables.at[i].weighed = family->equations.at[i]->weighed;
-    orr_part_keep_paths(network, id);
+        orr_part_keep_path(network, id, i);
+    }
     orr_use use = orr_use_of_law(family->law, NULL);
     orr_part_bind(network, id, &use);
 }
@@ -198,13 +200,13 @@ void orr_continuous_start(orr_run *run) {
         uint32_t part =
             orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
         orr_part *added = &orr_flow_of(run)->network.parts.at[part];
-        if (block->recorded)
-            orr_part_keep_paths(&orr_flow_of(run)->network, part);
         uint32_t scope = block->scope;
         ORR_EACH(variable, &added->variables) {
             const orr_symbol *symbol = run->model->by_cell.at[variable->cell];
             variable->weighed = symbol->weighed;
             variable->group = symbol->scope;
+            if (symbol->recorded)
+                orr_part_keep_path(&orr_flow_of(run)->network, part, variable - added->variables.at);
             if (symbol->scope != scope)
                 use_env(run, scope = symbol->scope, part);
         }
@@ -317,7 +319,7 @@ void orr_guard_remove(orr_run *run, uint32_t guard) {
 static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_link *link = variable_at(run, symbol->cell);
-    if (link && run->continuous.flow.at->network.parts.at[link->part].paths.length)
+    if (link && run->continuous.flow.at->network.parts.at[link->part].variables.at[link->index].recorded)
         return *link;
     if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded || !has_flow(run))
         return (orr_link){0};

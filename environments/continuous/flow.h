@@ -5,7 +5,7 @@
 #include "ode/lanes/lanes.h"
 #include <orrery/continuous.h>
 
-/* Declared variables of one scope or family whose rates are one law, or one use of C code. */
+/* Declared variables of one island whose rates are one law, or one use of C code. */
 typedef struct {
     uint32_t scope;
     uint32_t beside; /* the part of an earlier block in its island, or 0 */
@@ -13,7 +13,6 @@ typedef struct {
     const orr_rates_type *code;
     ORR_ARRAY(uint32_t) cells, reads;
     ORR_ARRAY(const orr_formula *) constants;
-    bool recorded;
 } orr_rate_block;
 
 typedef struct {

@@ -278,7 +278,7 @@ static orr_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_p
     slot->count = part->variables.length;
     for (uint32_t i = 0; i < slot->count; i++) {
         uint32_t row = add_rows(lanes, ORR_VARIABLE_ROWS);
-        *orr_array_push(&island->variables) = (orr_variable_slot){row, part->paths.length > 0};
+        *orr_array_push(&island->variables) = (orr_variable_slot){row, part->variables.at[i].recorded};
         fill_row(lanes, row + ORR_VARIABLE_FLOOR, 1);
     }
     return slot;
