@@ -83,6 +83,12 @@ orr_interval orr_curve_range(const orr_curve *curve) {
     return range;
 }
 
+orr_interval orr_curve_enclosure(const orr_curve *curve) {
+    double centre, radius;
+    enclose(curve->term, ORR_CURVE_TERMS, &centre, &radius);
+    return (orr_interval){centre - radius, centre + radius, isnan(centre - radius)};
+}
+
 void orr_path_search(orr_path *path, const orr_curve *curve) {
     orr_interval range = orr_curve_range(curve);
     widen_path(path->figure, range.lo, range.hi, true);

@@ -35,6 +35,8 @@ unsigned orr_curve_roots(const orr_curve *curve, const double *turns, unsigned t
 unsigned orr_curve_turns(const orr_curve *curve, double *turns);
 /* Its least and greatest values between 0 and 1. */
 orr_interval orr_curve_range(const orr_curve *curve);
+/* Holds that range, and is much quicker to find. */
+orr_interval orr_curve_enclosure(const orr_curve *curve);
 
 /* Statistics of a whole path. */
 typedef struct {

@@ -12,25 +12,23 @@ typedef struct {
     const orr_trial *trial;
     double limit;
     orr_interval *arguments, *own, *phases, *seen;
+    orr_interval (*range)(const orr_curve *curve);
 } sweep;
-
-static orr_interval range_of(const orr_curve *curve, double from, double to) {
-    orr_curve part = orr_curve_part(curve, from, to - from);
-    return orr_curve_range(&part);
-}
 
 /* Between two fractions of the step. */
 static void bound_phases(const sweep *self, double from, double to) {
     const orr_trial *trial = self->trial;
     const orr_part *part = self->part;
     orr_interval clock[ORR_CLOCK_SIZE] = {{trial->time + from * trial->step, trial->time + to * trial->step}};
-    for (uint32_t i = 0; i < part->variables.length; i++)
-        self->own[i] = range_of(&trial->curves[part->offset + i], from, to);
+    for (uint32_t i = 0; i < part->variables.length; i++) {
+        orr_curve curve = orr_curve_part(&trial->curves[part->offset + i], from, to - from);
+        self->own[i] = self->range(&curve);
+    }
     ORR_EACH(link, &part->binding.links) {
         orr_curve curve = link->position == ORR_OUTSIDE
                               ? orr_link_curve(self->assembly->network, link, clock->lo, clock->hi)
                               : orr_curve_part(&trial->curves[link->position], from, to - from);
-        self->arguments[link->argument] = orr_curve_range(&curve);
+        self->arguments[link->argument] = self->range(&curve);
     }
     orr_binding_bound_ramps(self->assembly->network, &part->binding, clock->lo, clock->hi, self->arguments);
     const orr_interval *bounds[ORR_SPACES] = {
@@ -56,7 +54,11 @@ static void see(const sweep *self, double at) {
 }
 
 /* Where bounds stay too loose, the least stretch grows with the work done, and only its end is looked at. */
-static double march(const sweep *self) {
+static double march(sweep *self) {
+    self->range = orr_curve_enclosure;
+    if (is_narrow(self, 0, 1))
+        return 1;
+    self->range = orr_curve_range;
     if (is_narrow(self, 0, 1))
         return 1;
     see(self, 0);
