@@ -204,3 +204,81 @@ void orr_lu_solve(orr_lu *lu, double *x) {
     (lu->is_complex ? klu_z_solve : klu_solve)(pattern->order, lu->pivoted ? lu->pivoted : lu->diagonal,
                                                pattern->size, 1, x, &lu->common);
 }
+
+/* One of the three matrices that KLU gives out: what lies above the blocks, U, and L. */
+typedef struct {
+    int *starts, *rows;
+} extract;
+
+/* Both L and U list the diagonal. */
+static void merge_columns(orr_elimination *self, const extract parts[3]) {
+    uint32_t used = 0;
+    for (uint32_t column = 0; column < self->size; column++) {
+        uint32_t *marks[] = {self->starts, self->inner, self->pivots};
+        for (int k = 0; k < 3; k++) {
+            marks[k][column] = used;
+            for (int i = parts[k].starts[column]; i < parts[k].starts[column + 1]; i++)
+                if (k == 2 || parts[k].rows[i] != (int)column)
+                    self->rows[used++] = (uint32_t)parts[k].rows[i];
+        }
+    }
+    self->starts[self->size] = used;
+}
+
+static void place_entries(orr_elimination *self, const orr_pattern *pattern) {
+    g_autofree uint32_t *by_row = g_new(uint32_t, self->size);
+    g_autofree uint32_t *moved = g_new(uint32_t, pattern->starts[pattern->size]);
+    for (int column = 0; column < pattern->size; column++) {
+        for (uint32_t i = self->starts[self->rank[column]]; i < self->starts[self->rank[column] + 1]; i++)
+            by_row[self->rows[i]] = i;
+        for (int i = pattern->starts[column]; i < pattern->starts[column + 1]; i++)
+            moved[i] = by_row[self->rank[pattern->rows[i]]];
+    }
+    for (uint32_t i = 0; i < pattern->entry_count; i++)
+        self->places[i] = moved[pattern->places[i]];
+}
+
+static orr_elimination *elimination_alloc(const orr_pattern *pattern, size_t entries) {
+    size_t size = (size_t)pattern->size;
+    orr_elimination *self =
+        g_try_malloc(sizeof *self + (5 * size + 2 + entries + pattern->entry_count) * sizeof(uint32_t));
+    if (!self)
+        return NULL;
+    *self = (orr_elimination){(uint32_t)size, (uint32_t)pattern->order->nblocks, (uint32_t *)(self + 1)};
+    self->blocks = self->rank + size;
+    self->starts = self->blocks + size + 1;
+    self->inner = self->starts + size + 1;
+    self->pivots = self->inner + size;
+    self->rows = self->pivots + size;
+    self->places = self->rows + entries;
+    for (uint32_t i = 0; i < size; i++)
+        self->rank[pattern->order->Q[i]] = i;
+    for (uint32_t i = 0; i <= self->block_count; i++)
+        self->blocks[i] = (uint32_t)pattern->order->R[i];
+    return self;
+}
+
+orr_elimination *orr_elimination_new(const orr_pattern *pattern, size_t most) {
+    if (pattern->order->lnz + pattern->order->unz + pattern->order->nzoff > (double)most)
+        return NULL;
+    g_autoptr(orr_lu) lu = orr_lu_new(pattern);
+    klu_numeric *factors = lu->diagonal;
+    if (!factors || !klu_sort(pattern->order, factors, &lu->common))
+        return NULL;
+    size_t size = (size_t)pattern->size, counts[] = {factors->nzoff, factors->unz, factors->lnz};
+    size_t entries = counts[0] + counts[1] + counts[2];
+    g_autofree int *indices = g_try_new(int, 3 * (size + 1) + entries);
+    g_autofree double *unused = g_try_new(double, entries);
+    orr_elimination *self = indices && unused ? elimination_alloc(pattern, entries) : NULL;
+    if (!self)
+        return NULL;
+    extract parts[3];
+    for (size_t k = 0, used = 0; k < 3; used += size + 1 + counts[k++])
+        parts[k] = (extract){indices + used, indices + used + size + 1};
+    klu_extract(factors, pattern->order, parts[2].starts, parts[2].rows, unused, parts[1].starts,
+                parts[1].rows, unused, parts[0].starts, parts[0].rows, unused, NULL, NULL, NULL, NULL,
+                &lu->common);
+    merge_columns(self, parts);
+    place_entries(self, pattern);
+    return self;
+}

@@ -24,6 +24,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_pattern, orr_pattern_free)
 /* Whether `jacobian` lists the same places as the pattern was made from, in the same order. */
 bool orr_pattern_fits(const orr_pattern *pattern, uint32_t size, const orr_partials *jacobian);
 
+/* Where the factors have entries when the diagonal serves as pivots. Rows and columns are numbered by rank.
+ * The matrix is block triangular, and only the blocks on its diagonal are factored. */
+typedef struct {
+    uint32_t size, block_count;
+    uint32_t *rank;   /* of each unknown */
+    uint32_t *blocks; /* the first rank of each, and then `size` */
+    /* Compressed columns; in each, where the rising rows of its own block start, and where its pivot is. */
+    uint32_t *starts, *rows, *inner, *pivots;
+    uint32_t *places; /* in `rows`, of each entry of J */
+} orr_elimination;
+
+/* NULL if it has more than `most` entries, or memory has run out. Free it with g_free(). */
+orr_elimination *orr_elimination_new(const orr_pattern *pattern, size_t most);
+
 /* The factors of one matrix at a time. The pattern must outlive them. */
 typedef struct orr_lu orr_lu;
 

@@ -93,13 +93,13 @@ static inline void add_entry(const orr_assembly *self, orr_partials *entries, ui
                              uint32_t column, double value) {
     const orr_part *part = self->part;
     uint32_t own = part->variables.length;
-    if (value == 0 || !isfinite(value) || column == ORR_OUTSIDE || output >= own + part->feeds.length)
+    if (column == ORR_OUTSIDE || output >= own + part->feeds.length)
         return;
     const orr_link *feed = output < own ? NULL : &part->feeds.at[output - own];
     if (!self->island->holding ||
         !(feed ? is_held(self->network, feed->part, feed->index) : part->variables.at[output].held))
         *orr_array_push(entries) =
-            (orr_partial){feed ? feed->position : part->offset + output, column, value};
+            (orr_partial){feed ? feed->position : part->offset + output, column, isfinite(value) ? value : 0};
 }
 
 static void differentiate(orr_assembly *self, double time, const double *y, orr_partials *entries) {
@@ -142,7 +142,8 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
         for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
             double per_change = 1 / (own[j] - y[j]);
             for (uint32_t i = j - MIN(j, band); i < MIN(j + band + 1, count); i++)
-                add_entry(self, entries, i, part->offset + j, (moved[i] - base[i]) * per_change);
+                if (moved[i] != base[i])
+                    add_entry(self, entries, i, part->offset + j, (moved[i] - base[i]) * per_change);
             own[j] = y[j];
         }
     }
@@ -153,7 +154,8 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
         *argument = nudged(self, link->position, value);
         evaluate(self, time, own, moved);
         for (uint32_t i = 0; i < count; i++)
-            add_entry(self, entries, i, link->position, (moved[i] - base[i]) / (*argument - value));
+            if (moved[i] != base[i])
+                add_entry(self, entries, i, link->position, (moved[i] - base[i]) / (*argument - value));
         *argument = value;
     }
 }

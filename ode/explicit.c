@@ -70,6 +70,10 @@ void orr_try_low_order(orr_trial *trial) {
         try_pair(&order_4, trial, trial->size);
 }
 
+ORR_ALSO_WIDE static void try_large_system(orr_trial *trial) {
+    try_pair(&order_8, trial, trial->size);
+}
+
 void orr_try_high_order(orr_trial *trial) {
     if (trial->system->algebraic)
         try_fit(&fit_7, trial);
@@ -80,5 +84,5 @@ void orr_try_high_order(orr_trial *trial) {
     else if (trial->size == 3)
         try_pair(&order_8, trial, 3);
     else
-        try_pair(&order_8, trial, trial->size);
+        try_large_system(trial);
 }

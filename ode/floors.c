@@ -9,6 +9,8 @@
  * The variable's tolerance then gets a floor, in its own units, which lapses after a few steps. */
 #include "ode/methods.h"
 
+#include "ode/formulas.h"
+
 #include <float.h>
 
 enum { LIFETIME = 16 };               /* steps */
@@ -38,26 +40,48 @@ static void integrate_noise(const orr_trial *trial, double *noise, double *decay
         noise[i] /= MAX(1 / trial->step, decay[i]);
 }
 
+/* The explicit pair estimates stiffness from the variables with the tightest tolerances, which may be tiny
+ * ones that are not stiff at all. A variable that forgets its past well within a step shows it in any units.
+ */
+static void look_for_stiffness(const orr_trial *trial, const double *decay) {
+    orr_stepper *stepper = trial->stepper;
+    for (uint32_t i = 0; !stepper->stride.stiff && i < trial->size; i++) {
+        if (decay[i] * MIN(stepper->longest, trial->step) > stiff_above) {
+            stepper->stride.stiff = true;
+            stepper->votes = 0;
+        }
+    }
+}
+
+static bool matters(const orr_trial *trial, uint32_t index, double floor) {
+    const orr_solver_options *options = &trial->stepper->options;
+    double size = fabs(trial->system->algebraic ? trial->rates[index] : trial->y[index]);
+    return floor > least_effect * (options->atol + options->rtol * size);
+}
+
 /* One long step of the linearly implicit Euler method shows where each variable is heading. */
 static void add_scales_ahead(orr_trial *trial, double *floors) {
     orr_workspace *work = trial->work;
-    const uint32_t *rank = work->envelope.rank.at;
+    const uint32_t *rank = trial->lu->order->rank;
     double shift = 1 / (look_ahead * trial->step);
     orr_array_reserve(&work->modes, trial->size);
     for (uint32_t i = 0; i < trial->size; i++)
         work->modes.at[rank[i]] = (orr_quad){{trial->rates[i]}};
-    orr_envelope_factor(&work->envelope, &work->jacobian, &(orr_quad){{shift, shift, shift, shift}});
-    orr_envelope_solve(&work->envelope, work->modes.at);
+    orr_quad_lu_factor(trial->lu, &work->jacobian, &(orr_quad){{shift, shift, shift, shift}});
+    orr_quad_lu_solve(trial->lu, work->modes.at);
     for (uint32_t i = 0; i < trial->size; i++) {
         double change = fabs(work->modes.at[rank[i]].re[0]);
-        floors[i] += isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
+        double floor = isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
+        trial->is_rising |= floor > floors[i] && matters(trial, i, floor);
+        floors[i] += floor;
     }
 }
 
 void orr_trial_find_floors(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
-    bool solvable = !system->algebraic && orr_trial_linearise(trial);
+    bool solvable = !system->algebraic && orr_trial_linearise(trial),
+         by_gsl = orr_gsl_is_wanted(stepper, system);
     orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
     double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
     if (system->rounding)
@@ -65,17 +89,19 @@ void orr_trial_find_floors(orr_trial *trial) {
     add_clock_noise(trial, floors, floors + trial->size);
     if (!system->algebraic)
         integrate_noise(trial, floors, floors + trial->size);
+    if (solvable && !by_gsl)
+        look_for_stiffness(trial, floors + trial->size);
     for (uint32_t i = 0; i < trial->size; i++)
         floors[i] = isfinite(floors[i]) ? noise_gain * floors[i] : 0;
     if (solvable && !stepper->options.atol)
         add_scales_ahead(trial, floors);
+    /* GSL's method waits for the rise to end, and should not wait longer than it must. */
+    uint8_t lifetime = trial->is_rising && by_gsl ? 1 : LIFETIME;
     stepper->longest = 0;
     stepper->floors_left = stepper->calls.length = 0; /* GSL's calls could no longer be replayed */
     for (uint32_t i = 0; i < trial->size; i++) {
-        double size = fabs(system->algebraic ? trial->rates[i] : trial->y[i]);
-        bool matters = floors[i] > least_effect * (stepper->options.atol + stepper->options.rtol * size);
-        stepper->scales.at[i].floor = matters ? floors[i] : 0;
-        stepper->floors_left = matters ? LIFETIME : stepper->floors_left;
+        stepper->scales.at[i].floor = matters(trial, i, floors[i]) ? floors[i] : 0;
+        stepper->floors_left = stepper->scales.at[i].floor ? lifetime : stepper->floors_left;
         trial->absolute[i] = orr_stepper_absolute(stepper, i);
     }
 }

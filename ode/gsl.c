@@ -1,12 +1,16 @@
 /* GSL's methods, kept from the cases in which they abort or succeed with a wrong answer. */
 #include "ode/methods.h"
 
+#include "core/memory.h"
+#include "ode/gsl_errors.h"
+
 #include <float.h>
 #include <gsl/gsl_errno.h>
 
 enum {
     MOST_CALLS = 4096,    /* between resets, which bounds the cost of a replay */
     LARGEST_DENSE = 2000, /* variables, for the methods that keep a dense matrix */
+    MOST_MATRICES = 6,    /* of the system's size: `rk4imp` keeps five, and the run needs some room too */
 };
 
 const char *const orr_method_names[ORR_METHODS + 1] = {"auto",   "rk2",   "rk4",     "rkf45",
@@ -28,20 +32,21 @@ struct orr_gsl {
 
 static int give_rates(double time, const double y[], double rates[], void *data) {
     struct orr_gsl *gsl = data;
+    bool claimed = orr_gsl_errors_claim(false);
     gsl->system->rates(gsl->system->data, time, y, rates);
+    orr_gsl_errors_claim(claimed);
     for (gsl->culprit = 0; gsl->culprit < gsl->functions.dimension; gsl->culprit++)
         if (!isfinite(rates[gsl->culprit]))
             return GSL_EBADFUNC;
     return GSL_SUCCESS;
 }
 
-/* GSL aborts on an exactly singular Newton matrix, such as y' = y gives with a step of 1. So each entry is
- * moved by its own few parts in 10^11, which only steers the iteration. */
 static int give_jacobian(double time, const double y[], double *matrix, double by_time[], void *data) {
     struct orr_gsl *gsl = data;
     size_t size = gsl->functions.dimension;
     double nudge = sqrt(DBL_EPSILON) * MAX(fabs(time), 1);
     nudge = MIN(time + nudge, MAX(gsl->system->limit, time + nudge / 1024)) - time;
+    bool claimed = orr_gsl_errors_claim(false);
     gsl->system->rates(gsl->system->data, time, y, matrix);
     gsl->system->rates(gsl->system->data, time + nudge, y, by_time);
     for (size_t i = 0; i < size; i++)
@@ -49,11 +54,10 @@ static int give_jacobian(double time, const double y[], double *matrix, double b
     orr_partials *entries = &gsl->work->gsl_jacobian;
     entries->length = 0;
     gsl->system->jacobian(gsl->system->data, time, y, entries);
+    orr_gsl_errors_claim(claimed);
     memset(matrix, 0, size * size * sizeof *matrix);
-    ORR_EACH(entry, entries) {
-        size_t place = entry->row * size + entry->column;
-        matrix[place] += entry->value * (1 + 1e-11 * sqrt((double)(place % 61) + G_PI));
-    }
+    ORR_EACH(entry, entries)
+        matrix[entry->row * size + entry->column] += entry->value;
     return GSL_SUCCESS;
 }
 
@@ -187,22 +191,34 @@ static bool fits(const struct orr_gsl *gsl, const orr_stepper *stepper) {
            gsl->options.atol == stepper->options.atol;
 }
 
+static bool is_dense(orr_method method) {
+    return method >= ORR_METHOD_RK1IMP && method != ORR_METHOD_MSADAMS;
+}
+
+/* NULL if the system is too large for the method, or for the memory that is left. */
+static struct orr_gsl *gsl_new(const orr_solver_options *options, size_t size) {
+    if (is_dense(options->method) &&
+        (size > LARGEST_DENSE || !orr_memory_has_room(MOST_MATRICES * size * size * sizeof(double))))
+        return NULL;
+    g_autofree struct orr_gsl *gsl = g_malloc0(sizeof *gsl + size * sizeof(double));
+    gsl->functions = (gsl_odeiv2_system){give_rates, give_jacobian, size, gsl};
+    gsl->options = *options;
+    orr_gsl_errors_catch();
+    gsl->driver = gsl_odeiv2_driver_alloc_y_new(&gsl->functions, step_type_of(options->method), 1, 1, 0);
+    orr_gsl_errors_release();
+    if (!gsl->driver)
+        return NULL;
+    gsl_odeiv2_control_free(gsl->driver->c);
+    gsl->driver->c = control_new(gsl);
+    return g_steal_pointer(&gsl);
+}
+
 const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_system *system,
                                             orr_workspace *work) {
-    const orr_solver_options *options = &stepper->options;
-    uint32_t size = stepper->curves.length;
-    if (options->method >= ORR_METHOD_RK1IMP && options->method != ORR_METHOD_MSADAMS && size > LARGEST_DENSE)
-        return NULL;
     if (stepper->gsl && !fits(stepper->gsl, stepper))
         g_clear_pointer(&stepper->gsl, orr_gsl_free);
-    if (!stepper->gsl) {
-        struct orr_gsl *gsl = stepper->gsl = g_malloc0(sizeof *gsl + size * sizeof(double));
-        gsl->functions = (gsl_odeiv2_system){give_rates, give_jacobian, size, gsl};
-        gsl->options = *options;
-        gsl->driver = gsl_odeiv2_driver_alloc_y_new(&gsl->functions, step_type_of(options->method), 1, 1, 0);
-        gsl_odeiv2_control_free(gsl->driver->c);
-        gsl->driver->c = control_new(gsl);
-    }
+    if (!stepper->gsl && !(stepper->gsl = gsl_new(&stepper->options, stepper->curves.length)))
+        return NULL;
     stepper->gsl->system = system;
     stepper->gsl->work = work;
     stepper->gsl->stepper = stepper;
@@ -214,8 +230,13 @@ static int call(struct orr_gsl *gsl, double time, double step, double *out) {
     size_t size = gsl->functions.dimension;
     gsl->calls++;
     memcpy(out, gsl->y, size * sizeof *out);
-    return gsl_odeiv2_step_apply(gsl->driver->s, time, step, out, out + size, NULL, out + 2 * size,
-                                 &gsl->functions);
+    bool factors = is_dense(gsl->options.method); /* the others are spared the lock */
+    if (factors)
+        orr_gsl_errors_catch();
+    int status = gsl_odeiv2_step_apply(gsl->driver->s, time, step, out, out + size, NULL, out + 2 * size,
+                                       &gsl->functions);
+    /* `bsimp` would go on from a singular matrix as if it had been solved. */
+    return factors && orr_gsl_errors_release() ? GSL_FAILURE : status;
 }
 
 static void accept(struct orr_gsl *gsl, unsigned order, const double *out) {

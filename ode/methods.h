@@ -10,9 +10,11 @@ struct orr_trial {
     orr_workspace *work;
     uint32_t size;
     double time, step;
-    const double *y, *rates;      /* at `time` */
-    double *absolute;             /* each variable's orr_stepper_absolute() */
-    bool has_jacobian, is_sparse; /* see orr_trial_linearise() */
+    const double *y, *rates; /* at `time` */
+    double *absolute;        /* each variable's orr_stepper_absolute() */
+    bool has_jacobian;       /* see orr_trial_linearise() */
+    orr_quad_lu *lu;
+    bool is_rising; /* some variable is only beginning to rise from nothing: see floors.c */
     /* Results. */
     orr_curve *curves;
     double error;     /* in tolerances; INFINITY if an iteration failed, NaN if something was not finite */
@@ -33,9 +35,10 @@ static inline void orr_trial_blame(orr_trial *trial, uint32_t index, double erro
     }
 }
 
-/* Has the workspace hold the Jacobian at the trial's start, and a plan for its factors. False if it is too
+/* Has the workspace hold the Jacobian at the trial's start, and `lu` room for its factors. False if it is too
  * dense for that. */
 bool orr_trial_linearise(orr_trial *trial);
+void orr_newton_matrix_clear(orr_newton_matrix *matrix);
 /* Gives the variables the floors that steps of about this one's length need: see floors.c. */
 void orr_trial_find_floors(orr_trial *trial);
 

@@ -7,14 +7,23 @@
 
 #include <float.h>
 
+#define ACROSS(j) _Pragma("GCC unroll 1") for (size_t j = 0; j < ROW; j++)
+
 enum { MOST_ITERATIONS = 12, POWER_ITERATIONS = 3 };
 static const double newton_tolerance = 0.01; /* in tolerances */
 static const double least_contraction = 1e-4;
 
-/* Each array has a row of `size` for each stage. */
+/* Eight numbers of one variable. */
+typedef union {
+    double at[ROW];
+    orr_quad modes;
+    orr_curve curve;
+} row;
+
 typedef struct {
-    double *points, *rates;
-    orr_quad *modes, *update; /* the stages' changes from y, by variable; and by rank */
+    double *points, *rates; /* `size` of them for each stage */
+    row *changes, *modes;   /* the stages less y, and the same in modes */
+    orr_quad *update;       /* by rank */
     orr_quad shift;
 } stages;
 
@@ -22,11 +31,13 @@ static stages make_stages(orr_trial *trial) {
     orr_workspace *work = trial->work;
     size_t size = trial->size;
     orr_array_reserve(&work->stages, size * 2 * STAGES);
-    orr_array_reserve(&work->modes, 2 * size);
+    orr_array_reserve(&work->modes, 3 * size + 1);
+    row *rows = (row *)(((uintptr_t)work->modes.at + sizeof(row) - 1) / sizeof(row) * sizeof(row));
     return (stages){work->stages.at,
                     work->stages.at + STAGES * size,
-                    work->modes.at,
-                    work->modes.at + size,
+                    rows,
+                    rows + size,
+                    &rows[2 * size].modes,
                     {eigenvalue.re / trial->step, eigenvalue.im / trial->step}};
 }
 
@@ -36,66 +47,73 @@ static void evaluate(const orr_trial *trial, const stages *all) {
                              all->points + k * trial->size, all->rates + k * trial->size);
 }
 
-/* In halves: where the CPU has no vector of four, GCC spreads a number over one through memory, which stalls.
- */
-static inline orr_quad modes_of(const double *values, size_t stride, double base) {
-    typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double)), may_alias));
-    union {
-        pair halves[4];
-        orr_quad whole;
-    } sum = {0};
-#pragma GCC unroll 8
-    for (size_t k = 0; k < STAGES; k++)
-        for (size_t j = 0; j < 4; j++)
-            sum.halves[j] += ((const pair *)&to_modes[k])[j] * (values[k * stride] - base);
-    return sum.whole;
+/* The sum of some rows, each times its weight. The compiler makes vectors of the inner loop. */
+UNROLLED row combine(const double rows[][ROW], size_t count, const double *weights, size_t stride) {
+    row sum;
+    ACROSS(j)
+        sum.at[j] = rows[0][j] * weights[0];
+    EVERY(size_t k = 1; k < count; k++)
+    ACROSS(j)
+        sum.at[j] += rows[k][j] * weights[k * stride];
+    return sum;
 }
 
-static inline double stage_of(const orr_quad *modes, size_t stage) {
-    orr_four parts = from_modes[stage].re * modes->re - from_modes[stage].im * modes->im;
-    return (parts[0] + parts[2]) + (parts[1] + parts[3]);
+static inline void place_stages(const orr_trial *trial, const stages *all, size_t index) {
+    EVERY(size_t k = 0; k < STAGES; k++)
+    all->points[k * trial->size + index] = trial->y[index] + all->changes[index].at[k];
 }
 
 /* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power.
  * Returns whether it could. */
 static bool predict(const orr_trial *trial, const stages *all) {
     const orr_stepper *stepper = trial->stepper;
-    double ratio = trial->step * stepper->per_time;
-    ratio = ratio < 3 && !trial->system->kinked ? ratio : 0;
-    for (uint32_t i = 0; i < trial->size; i++) {
-        for (size_t k = 0; k < STAGES; k++)
-            all->points[k * trial->size + i] =
-                ratio ? orr_curve_at(&stepper->curves.at[i], 1 + fit_7.node[k] * ratio) : trial->y[i];
-        all->modes[i] = modes_of(all->points + i, trial->size, trial->y[i]);
+    double ratio = trial->step * stepper->per_time, gains[STAGES][ROW] = {{0}};
+    bool extends = ratio > 0 && ratio < 3 && !trial->system->kinked;
+    for (size_t k = 0; extends && k < STAGES; k++) {
+        double at = 1 + fit_7.node[k] * ratio, power = 1;
+        for (size_t j = 0; j < STAGES; j++)
+            gains[j][k] = (power *= at) - 1;
     }
-    return ratio;
+    if (!extends)
+        memset(all->changes, 0, 2 * sizeof(row) * trial->size);
+    for (uint32_t i = 0; extends && i < trial->size; i++) {
+        all->changes[i] = combine(gains, STAGES, stepper->curves.at[i].term + 1, 1);
+        all->modes[i] = combine(to_modes, STAGES, all->changes[i].at, 1);
+    }
+    for (uint32_t i = 0; i < trial->size; i++)
+        place_stages(trial, all, i);
+    return extends;
 }
 
 /* Leaves the size of the correction in `trial->error`. */
 static void iterate(orr_trial *trial, const stages *all) {
-    const uint32_t *rank = trial->work->envelope.rank.at;
+    const uint32_t *rank = trial->lu->order->rank;
     size_t size = trial->size;
     evaluate(trial, all);
     trial->error = 0;
     for (uint32_t i = 0; i < size; i++) {
-        orr_quad rates = modes_of(all->rates + i, size, 0),
-                 slopes = orr_quad_times(&all->shift, &all->modes[i]);
-        all->update[rank[i]] = (orr_quad){rates.re - slopes.re, rates.im - slopes.im};
-        if (!isfinite(rates.re[0]))
+        row rates = combine(to_modes, STAGES, all->rates + i, size);
+        orr_quad slopes = orr_quad_times(&all->shift, &all->modes[i].modes);
+        all->update[rank[i]].re = rates.modes.re - slopes.re;
+        all->update[rank[i]].im = rates.modes.im - slopes.im;
+        if (!isfinite(rates.at[0]))
             orr_trial_blame(trial, i, NAN);
     }
-    orr_envelope_solve(&trial->work->envelope, all->update);
+    orr_quad_lu_solve(trial->lu, all->update);
     for (uint32_t i = 0; i < size; i++) {
-        all->modes[i].re += all->update[rank[i]].re;
-        all->modes[i].im += all->update[rank[i]].im;
-        double moved = 0, point = 0;
-#pragma GCC unroll 8
-        for (size_t k = 0; k < STAGES; k++) {
-            point = trial->y[i] + stage_of(&all->modes[i], k);
-            moved += fabs(point - all->points[k * size + i]);
-            all->points[k * size + i] = point;
+        const row *update = (const row *)&all->update[rank[i]];
+        ACROSS(j)
+            all->modes[i].at[j] += update->at[j];
+        row changes = combine(from_modes, ROW, all->modes[i].at, 1), moved;
+        ACROSS(j) {
+            moved.at[j] = fabs(changes.at[j] - all->changes[i].at[j]);
+            all->changes[i].at[j] = changes.at[j];
         }
-        double error = moved / (STAGES * orr_trial_tolerance(trial, i, trial->y[i], point));
+        place_stages(trial, all, i);
+        orr_four halves = moved.modes.re + moved.modes.im;
+        double error =
+            ((halves[0] + halves[2]) + (halves[1] + halves[3])) /
+            (STAGES * orr_trial_tolerance(trial, i, trial->y[i], all->points[(STAGES - 1) * size + i]));
         orr_trial_blame(trial, i, isnan(error) ? INFINITY : error);
     }
 }
@@ -129,7 +147,7 @@ static bool converge(orr_trial *trial, const stages *all) {
 /* The curves' defect at the start and in the middle, through the real mode's matrix. The first is the usual
  * estimate. The second is the curve's own error in a stiff variable, which the first does not see. */
 static void estimate_error(orr_trial *trial, const stages *all) {
-    const uint32_t *rank = trial->work->envelope.rank.at;
+    const uint32_t *rank = trial->lu->order->rank;
     for (uint32_t i = 0; i < trial->size; i++)
         all->points[i] = orr_curve_at(&trial->curves[i], between_nodes);
     trial->system->rates(trial->system->data, trial->time + between_nodes * trial->step, all->points,
@@ -140,7 +158,7 @@ static void estimate_error(orr_trial *trial, const stages *all) {
         all->update[rank[i]] = (orr_quad){{trial->rates[i] - slope.term[0] * per_time},
                                           {all->rates[i] - orr_curve_at(&slope, between_nodes) * per_time}};
     }
-    orr_envelope_solve(&trial->work->envelope, all->update);
+    orr_quad_lu_solve(trial->lu, all->update);
     trial->error = 0;
     for (uint32_t i = 0; i < trial->size; i++) {
         const orr_quad *defect = &all->update[rank[i]];
@@ -165,28 +183,22 @@ static double estimate_radius(const orr_trial *trial, const stages *all) {
     return sqrt(sizes[POWER_ITERATIONS - 1] / sizes[POWER_ITERATIONS - 3]);
 }
 
-bool orr_trial_linearise(orr_trial *trial) {
-    orr_workspace *work = trial->work;
-    if (!trial->has_jacobian) {
-        work->jacobian.length = 0;
-        trial->system->jacobian(trial->system->data, trial->time, trial->y, &work->jacobian);
-        trial->is_sparse = orr_envelope_plan(&work->envelope, trial->size, &work->jacobian);
-        trial->has_jacobian = true;
+ORR_ALSO_WIDE static void solve_stages(orr_trial *trial) {
+    stages all = make_stages(trial);
+    orr_quad_lu_factor(trial->lu, &trial->work->jacobian, &all.shift);
+    if (!converge(trial, &all))
+        return;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        trial->curves[i] = combine(fit_7.basis, STAGES, all.changes[i].at, 1).curve;
+        trial->curves[i].term[0] = trial->y[i];
     }
-    return trial->is_sparse;
+    estimate_error(trial, &all);
+    trial->stiffness = trial->step * estimate_radius(trial, &all);
 }
 
 bool orr_try_radau(orr_trial *trial) {
-    orr_workspace *work = trial->work;
     if (!orr_trial_linearise(trial))
         return false;
-    stages all = make_stages(trial);
-    orr_envelope_factor(&work->envelope, &work->jacobian, &all.shift);
-    if (!converge(trial, &all))
-        return true;
-    for (uint32_t i = 0; i < trial->size; i++)
-        fit_curve(&fit_7, trial->y[i], all.points + i, trial->size, trial->curves[i].term);
-    estimate_error(trial, &all);
-    trial->stiffness = trial->step * estimate_radius(trial, &all);
+    solve_stages(trial);
     return true;
 }

@@ -221,8 +221,10 @@ static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
-    bool by_gsl = orr_gsl_is_wanted(stepper, system);
+    bool gsl_is_wanted = orr_gsl_is_wanted(stepper, system);
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
+        /* A low order has the same relative error in a power of the time over any step from 0. */
+        bool by_gsl = gsl_is_wanted && !trial->is_rising;
         double end = now + MAX(stepper->stride.natural, shortest);
         bool held_back = latest < end;
         end = MIN(end, latest);

@@ -2,8 +2,8 @@
  * over the whole step, and all that the next step depends on is declared state. */
 #pragma once
 
+#include "core/sparse_quads.h"
 #include "ode/curve.h"
-#include "ode/envelope.h"
 #include <gsl/gsl_odeiv2.h>
 #include <orrery/rates.h>
 
@@ -11,7 +11,7 @@ typedef struct orr_trial orr_trial;
 
 typedef struct {
     void (*rates)(void *data, double time, const double *y, double *rates);
-    /* Appends the entries that are finite and not zero. */
+    /* Appends the entries, all finite. It is quickest if they are at the same places each time. */
     void (*jacobian)(void *data, double time, const double *y, orr_partials *entries);
     void *data;
     bool algebraic;    /* `rates` gives the values themselves, which are only to be traced */
@@ -28,13 +28,18 @@ typedef struct {
     unsigned depth;    /* 0, or how many clocks lie over its own: see step_within_tick() in stepper.c */
 } orr_system;
 
+typedef struct {
+    orr_pattern *pattern;
+    orr_quad_lu *lu; /* or NULL, if it is too dense */
+} orr_newton_matrix;
+
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */
 typedef struct {
     ORR_ARRAY(double) y, stages, gsl;
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_quad) modes;
     orr_partials jacobian, gsl_jacobian;
-    orr_envelope envelope;
+    ORR_ARRAY(orr_newton_matrix) matrices; /* see newton.c */
 } orr_workspace;
 
 void orr_workspace_clear(orr_workspace *work);

@@ -66,11 +66,12 @@ const orr_layout orr_stepper_layout = {
 #undef FIELD
 
 void orr_workspace_clear(orr_workspace *work) {
-    void *arrays[] = {work->y.at,     work->stages.at,   work->gsl.at,         work->curves.at,
-                      work->modes.at, work->jacobian.at, work->gsl_jacobian.at};
+    ORR_EACH(matrix, &work->matrices)
+        orr_newton_matrix_clear(matrix);
+    void *arrays[] = {work->matrices.at, work->y.at,     work->stages.at,   work->gsl.at,
+                      work->curves.at,   work->modes.at, work->jacobian.at, work->gsl_jacobian.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
-    orr_envelope_clear(&work->envelope);
     *work = (orr_workspace){0};
 }
 

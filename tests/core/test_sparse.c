@@ -1,4 +1,4 @@
-#include "core/sparse.h"
+#include "core/sparse_quads.h"
 #include "tests/suite.h"
 
 #include <complex.h>
@@ -89,7 +89,48 @@ START_TEST(a_pattern_fits_only_its_own_places) {
 }
 END_TEST
 
+/* A band, a hub, scattered entries, and two bands of which one reads all of the other. All but the third must
+ * have no fill. */
+START_TEST(four_shifts_are_solved_at_once) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    const orr_quad shift = {{9, 8, 7, 6}, {0, 3, 6, 9}};
+    for (int shape = 0; shape < 4; shape++) {
+        orr_partials matrix = {0};
+        orr_quad x[SIZE];
+        for (uint32_t i = 1; i < SIZE; i++) {
+            uint32_t others[] = {i - 1, 0, (uint32_t)g_rand_int_range(random, 0, SIZE), i - (i != SIZE / 2)};
+            uint32_t own = i * 7 % SIZE, other = others[shape] * 7 % SIZE;
+            *orr_array_push(&matrix) = (orr_partial){own, other, g_rand_double(random)};
+            *orr_array_push(&matrix) = (orr_partial){other, own, -g_rand_double(random)};
+            if (shape == 3 && i >= SIZE / 2)
+                *orr_array_push(&matrix) = (orr_partial){own, (i - SIZE / 2) * 7 % SIZE, 1};
+        }
+        g_autoptr(orr_pattern) pattern = orr_pattern_new(SIZE, &matrix);
+        orr_quad_lu *lu = orr_quad_lu_new(pattern);
+        ck_assert(shape == 2 || lu->order->starts[SIZE] <= SIZE + matrix.length);
+        orr_quad_lu_factor(lu, &matrix, &shift);
+        const uint32_t *rank = lu->order->rank;
+        for (uint32_t i = 0; i < SIZE; i++)
+            x[rank[i]] = (orr_quad){{i, i, i, i}};
+        orr_quad_lu_solve(lu, x);
+        for (uint32_t i = 0; i < SIZE * 4; i++) {
+            uint32_t row = i / 4, k = i % 4;
+            double complex product =
+                CMPLX(shift.re[k], shift.im[k]) * CMPLX(x[rank[row]].re[k], x[rank[row]].im[k]);
+            ORR_EACH(entry, &matrix)
+                if (entry->row == row)
+                    product -=
+                        entry->value * CMPLX(x[rank[entry->column]].re[k], x[rank[entry->column]].im[k]);
+            ck_assert_double_le(cabs(product - row), 1e-11);
+        }
+        g_free(matrix.at);
+        orr_quad_lu_free(lu);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
     return SUITE_OF("sparse", a_solution_gives_back_its_right_hand_side, earlier_matrices_leave_no_trace,
-                    singular_and_infinite_matrices_are_refused, a_pattern_fits_only_its_own_places);
+                    four_shifts_are_solved_at_once, singular_and_infinite_matrices_are_refused,
+                    a_pattern_fits_only_its_own_places);
 }

@@ -141,6 +141,24 @@ def test_large_models_fit_under_the_caps(orrery: Command, name: str) -> None:
     run_capped(orrery, "duration: 2\noutput: {every: 1}\n" + LARGE[name](20000), 0)
 
 
+def test_dense_methods_are_refused_before_memory_runs_out(orrery: Command) -> None:
+    if is_sanitized(orrery):
+        pytest.skip("there is no cap on memory")
+    # Each rod's matrices take 160 MB.
+    scenario = """
+duration: 1
+solver: {method: rk4imp}
+environments:
+  rod:
+    count: 8
+    environments:
+      c:
+        count: 2000
+        continuous: {x: {initial: 1, rate: "if(index > 0, c[index - 1].x - x, 0)"}}
+"""
+    assert "too large for this method" in run_capped(orrery, scenario, 1)
+
+
 def test_every_limit_is_documented() -> None:
     def names(path: str) -> set[str]:
         return set(re.findall(r"ORR_MAX_\w+", (ROOT / path).read_text(encoding="utf-8")))

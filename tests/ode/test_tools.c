@@ -1,11 +1,8 @@
 /* Curves, the sparse solver, grouping and alarms, on seeded random input. */
 #include "ode/alarms.h"
 #include "ode/curve.h"
-#include "ode/envelope.h"
 #include "ode/groups.h"
 #include "tests/suite.h"
-
-#include <complex.h>
 
 START_TEST(all_roots_are_found) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -36,45 +33,6 @@ START_TEST(a_path_has_exact_moments_and_inner_extremes) {
     ck_assert_double_eq_tol(figures.max, 1e6 + 1, 1e-9);
 }
 
-/* Bands, hubs and scattered entries; the first two must cost no more than their size. */
-START_TEST(the_envelope_solves_every_shape) {
-    enum { SIZE = 60 };
-    g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    const orr_quad shift = {{9, 8, 7, 6}, {0, 3, 6, 9}};
-    for (int shape = 0; shape < 3; shape++) {
-        orr_partials jacobian = {0};
-        orr_envelope envelope = {0};
-        orr_quad x[SIZE];
-        for (uint32_t i = 1; i < SIZE; i++) {
-            uint32_t other = shape == 0   ? i - 1
-                             : shape == 1 ? 0
-                                          : (uint32_t)g_rand_int_range(random, 0, SIZE);
-            *orr_array_push(&jacobian) = (orr_partial){i * 7 % SIZE, other * 7 % SIZE, g_rand_double(random)};
-            *orr_array_push(&jacobian) =
-                (orr_partial){other * 7 % SIZE, i * 7 % SIZE, -g_rand_double(random)};
-        }
-        ck_assert(orr_envelope_plan(&envelope, SIZE, &jacobian));
-        ck_assert(shape == 2 || envelope.offset.at[SIZE] <= 2 * SIZE);
-        orr_envelope_factor(&envelope, &jacobian, &shift);
-        const uint32_t *rank = envelope.rank.at;
-        for (uint32_t i = 0; i < SIZE; i++)
-            x[rank[i]] = (orr_quad){{i, i, i, i}};
-        orr_envelope_solve(&envelope, x);
-        for (uint32_t i = 0; i < SIZE * 4; i++) {
-            uint32_t row = i / 4, k = i % 4;
-            double complex product =
-                (shift.re[k] + I * shift.im[k]) * (x[rank[row]].re[k] + I * x[rank[row]].im[k]);
-            ORR_EACH(entry, &jacobian)
-                if (entry->row == row)
-                    product -=
-                        entry->value * (x[rank[entry->column]].re[k] + I * x[rank[entry->column]].im[k]);
-            ck_assert_double_le(cabs(product - row), 1e-11);
-        }
-        g_free(jacobian.at);
-        orr_envelope_clear(&envelope);
-    }
-}
-
 /* By the transitive closure: groups never depend on each other both ways, and unlike ones join only if they
  * must. */
 START_TEST(groups_hold_every_cycle) {
@@ -103,6 +61,20 @@ START_TEST(groups_hold_every_cycle) {
     }
 }
 
+/* As a column's compositions read its holdups. */
+START_TEST(what_reads_all_of_a_chain_joins_it) {
+    enum { LINKS = 20 };
+    orr_dependency edges[2 * LINKS];
+    uint32_t group[LINKS + 1];
+    for (uint32_t i = 0; i < LINKS; i++) {
+        edges[i] = (orr_dependency){i, i ? i - 1 : 0, true};
+        edges[LINKS + i] = (orr_dependency){LINKS, i, true};
+    }
+    orr_groups_find(LINKS + 1, edges, G_N_ELEMENTS(edges), group);
+    for (uint32_t i = 0; i <= LINKS; i++)
+        ck_assert_uint_eq(group[i], 0);
+}
+
 START_TEST(alarms_ring_in_order) {
     enum { NODES = 50 };
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
@@ -123,5 +95,5 @@ START_TEST(alarms_ring_in_order) {
 
 Suite *test_suite(void) {
     return SUITE_OF("ode tools", all_roots_are_found, a_path_has_exact_moments_and_inner_extremes,
-                    the_envelope_solves_every_shape, groups_hold_every_cycle, alarms_ring_in_order);
+                    groups_hold_every_cycle, what_reads_all_of_a_chain_joins_it, alarms_ring_in_order);
 }
