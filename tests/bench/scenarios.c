@@ -16,6 +16,7 @@ typedef struct {
     const char *result; /* that is checked, by its mean over the runs; or NULL */
     orr_statistic statistic;
     double expected, tolerance;
+    bool settles; /* a model remembers its steady start, so each repeat needs a new one */
 } workload;
 
 #define FILE_OF(name) "tests/bench/workloads/" name ".yaml"
@@ -28,6 +29,28 @@ static const workload workloads[] = {
     {"tanks", FILE_OF("tanks"), {0}, true, "lower", ORR_MEAN, 1.5, 0.02},
     {"fermenters", FILE_OF("fermenters"), {0}, false, "hours", ORR_COUNT, 238, 50},
     {"crane", FILE_OF("crane"), {0}, true, "angle", ORR_MEAN, 0, 0.001},
+    {"column", FILE_OF("column"), {0}, false, "C.xB", ORR_MAX, 0.013929, 1e-6, true},
+    {"column_drawn",
+     FILE_OF("column"),
+     {"volatility=uniform(1.48, 1.52)"},
+     false,
+     "C.xB",
+     ORR_MAX,
+     0.01393,
+     1e-4},
+    {"sludge", FILE_OF("sludge"), {0}, false, "R5.SNH", ORR_FINAL, 1.2413, 1e-4},
+    {"sludge_drawn",
+     FILE_OF("sludge"),
+     {"swing=uniform(0.25, 0.35)"},
+     false,
+     "R5.SNH",
+     ORR_FINAL,
+     1.2413,
+     0.03},
+    {"tall_column", FILE_OF("tall_column"), {0}, false, "C.xD", ORR_FINAL, 0.9891117, 1e-6, true},
+    {"sludge_steady", FILE_OF("sludge_steady"), {0}, false, "R5.SNH", ORR_FINAL, 1.7333315, 1e-6, true},
+    {"slab_50", FILE_OF("slab"), {0}, false, "centre", ORR_FINAL, 895.16, 0.01, true},
+    {"slab_100", FILE_OF("slab"), {"N=100"}, false, "centre", ORR_FINAL, 900.08, 0.01, true},
 };
 
 static orr_model *load(const workload *self, GError **error) {
@@ -75,7 +98,8 @@ static bool time_workload(const bench_request *request, GError **error) {
     double loading = bench_now() - start, first = model ? run_once(self, model, request, &value, error) : NAN;
     double warming = bench_now() - start - loading;
     while (!isnan(first) && spent < enough_ns) {
-        double ns = run_once(self, model, request, &value, error);
+        g_autoptr(orr_model) fresh = self->settles ? load(self, error) : NULL;
+        double ns = self->settles && !fresh ? NAN : run_once(self, fresh ?: model, request, &value, error);
         least = fmin(least, ns);
         spent += ns;
     }

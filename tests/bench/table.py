@@ -41,6 +41,14 @@ SCENARIO_ROWS = [
     ("reheat 64 --interpreted", "Numba", [*HYBRID, "reheat", "64"], 1),
     ("ensemble 16384", "heyoka", [*TAYLOR, "16384"], 1),
     ("ensemble_bare 16384", "heyoka", [*TAYLOR, "16384"], 2),
+    ("column 1", "CVODE", ["plants", "column"], 2),
+    ("column_drawn 64", "CVODE", ["plants", "column"], 6),
+    ("sludge 1", "CVODE", ["plants", "sludge"], 4),
+    ("sludge_drawn 64", "CVODE", ["plants", "sludge"], 12),
+    ("tall_column 1", "CVODE", ["plants", "tall_column"], 1),
+    ("sludge_steady 1", "CVODE", ["plants", "sludge_steady"], 20),
+    ("slab_50 1", "CVODE", ["plants", "slab", "50"], 2),
+    ("slab_100 1", "CVODE", ["plants", "slab", "100"], 10),
 ]
 
 ROWS = [
