@@ -1,5 +1,6 @@
 /* The arithmetic of an explicit step, of its control and of a path's statistics, for a VECTOR of any WIDTH.
- * The stepper and the lanes both expand it, which is why a run has the same bits in either.
+ * The stepper and the lanes both expand it, which is why a run has the same bits in either. It is pasted into
+ * kernels too.
  *
  * `k` points to a variable's rate at the first stage, and those at the others follow `pitch` apart. `c` is a
  * curve, of which the first `terms` count. */
@@ -12,11 +13,15 @@
 #include "core/vector.h"
 #include "ode/tableaux.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
 #pragma GCC diagnostic ignored "-Wshadow" /* the macros of vector.h nest */
 
 /* These are inlined and unrolled, so that the tables become code without their zeroes. */
 #define UNROLLED static inline __attribute__((always_inline))
-#define EVERY _Pragma("GCC unroll 16") for
+#define EVERY _Pragma("GCC unroll 32") for
 #define SIZE(x) CALL1(fabs, x)
 
 enum {
@@ -41,11 +46,11 @@ UNROLLED VECTOR curve_at(const VECTOR *c, unsigned terms, VECTOR s) {
 UNROLLED void cut_out(VECTOR *c, unsigned terms, VECTOR from, VECTOR width) {
     if (ANY(from != 0))
         EVERY(unsigned low = 0; low + 1 < terms; low++)
-    EVERY(unsigned j = terms - 1; j > low; j--)
-    c[j - 1] += from * c[j];
+            EVERY(unsigned j = terms - 1; j > low; j--)
+                c[j - 1] += from * c[j];
     VECTOR power = width;
     EVERY(unsigned j = 1; j < terms; j++, power *= width)
-    c[j] *= power;
+        c[j] *= power;
 }
 
 /* A bound on how far it strays from the line between its ends, from the peaks of s - s^j. */
@@ -53,7 +58,7 @@ UNROLLED VECTOR bulge_of(const VECTOR *c, unsigned terms) {
     static const double peak[ORR_CURVE_TERMS] = {0, 0, 0.251, 0.386, 0.473, 0.536, 0.583, 0.62};
     VECTOR bulge = SIZE(c[2]) * peak[2];
     EVERY(unsigned j = 3; j < terms; j++)
-    bulge += SIZE(c[j]) * peak[j];
+        bulge += SIZE(c[j]) * peak[j];
     return bulge;
 }
 
@@ -66,14 +71,14 @@ UNROLLED void enclose(const VECTOR *c, unsigned terms, VECTOR *centre, VECTOR *r
 
 UNROLLED void differentiate(const VECTOR *c, unsigned terms, VECTOR *slope) {
     EVERY(unsigned j = 1; j <= terms; j++)
-    slope[j - 1] = j < terms ? c[j] * (double)j : SPLAT(0.0);
+        slope[j - 1] = j < terms ? c[j] * (double)j : SPLAT(0.0);
 }
 
 /* Whether its first term cannot be shown to give it its sign throughout. */
 UNROLLED MASK may_change_sign(const VECTOR *c, unsigned terms) {
     VECTOR reach = SIZE(c[1]);
     EVERY(unsigned j = 2; j + 1 < terms; j++)
-    reach += SIZE(c[j]);
+        reach += SIZE(c[j]);
     return reach > SIZE(c[0]);
 }
 
@@ -113,7 +118,7 @@ UNROLLED MASK add_to_path(VECTOR *path, const VECTOR *c, unsigned terms, VECTOR 
     EVERY(unsigned i = 2; i < terms; i++) {
         VECTOR row = c[i] * (1.0 / (2 * i + 1));
         EVERY(unsigned j = 1; j < i; j++)
-        row += c[j] * (2.0 / (i + j + 1));
+            row += c[j] * (2.0 / (i + j + 1));
         sum += c[i] * (1.0 / (i + 1));
         squares += c[i] * row;
     }
@@ -156,8 +161,8 @@ UNROLLED VECTOR stage_point(const tableau *pair, unsigned stage, VECTOR y, VECTO
                             size_t pitch) {
     VECTOR sum = pair->weight[stage][0] * k[0];
     EVERY(unsigned j = 1; j + 1 < stage; j++)
-    if (pair->weight[stage][j] != 0)
-        sum += pair->weight[stage][j] * k[j * pitch];
+        if (pair->weight[stage][j] != 0)
+            sum += pair->weight[stage][j] * k[j * pitch];
     return stage == 1 ? y + step * pair->weight[1][0] * k[0]
                       : y + step * sum + step * pair->weight[stage][stage - 1] * k[(stage - 1) * pitch];
 }
@@ -165,8 +170,8 @@ UNROLLED VECTOR stage_point(const tableau *pair, unsigned stage, VECTOR y, VECTO
 UNROLLED VECTOR sum_of_changes(const double *weights, unsigned last, const VECTOR *k, size_t pitch) {
     VECTOR sum = weights[last] * (k[last * pitch] - k[0]);
     EVERY(unsigned j = 1; j < last; j++)
-    if (weights[j] != 0)
-        sum += weights[j] * (k[j * pitch] - k[0]);
+        if (weights[j] != 0)
+            sum += weights[j] * (k[j * pitch] - k[0]);
     return sum;
 }
 
@@ -192,13 +197,13 @@ UNROLLED VECTOR pair_curve(const tableau *pair, VECTOR y, VECTOR step, VECTOR we
             continue;
         VECTOR change = step * (k[i * pitch] - k[0]);
         EVERY(unsigned j = 2; j < pair->terms; j++)
-        sum[j] = first ? pair->curve[i][j] * change : sum[j] + pair->curve[i][j] * change;
+            sum[j] = first ? pair->curve[i][j] * change : sum[j] + pair->curve[i][j] * change;
         first = false;
     }
     c[0] = y;
     c[1] = step * k[0];
     EVERY(unsigned j = 2; j < pair->terms; j++)
-    c[j] = sum[j];
+        c[j] = sum[j];
     return SIZE(c[pair->terms - 1]) * weight * (pair->terms == ORR_CUBIC_TERMS ? 1.0 / 3000 : 1.0 / 500);
 }
 
@@ -221,7 +226,7 @@ UNROLLED void fit_curve(const fit *nodes, VECTOR first, const VECTOR *values, si
     EVERY(unsigned j = 1; j < nodes->terms; j++) {
         VECTOR sum = nodes->basis[0][j] * (values[0] - first);
         EVERY(unsigned i = 1; i + 1 < nodes->terms; i++)
-        sum += nodes->basis[i][j] * (values[i * pitch] - first);
+            sum += nodes->basis[i][j] * (values[i * pitch] - first);
         c[j] = sum;
     }
 }

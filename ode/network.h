@@ -117,7 +117,7 @@ typedef struct {
 typedef struct orr_network orr_network;
 
 /* Where a law's programs are in a kernel, from ORR_LAW_ENTRIES times its number. */
-enum { ORR_ENTRY_RATES, ORR_ENTRY_PARTIALS, ORR_ENTRY_LANE_RATES, ORR_ENTRY_LANE_CHECK, ORR_LAW_ENTRIES };
+enum { ORR_ENTRY_RATES, ORR_ENTRY_PARTIALS, ORR_LAW_ENTRIES };
 struct orr_compiled;
 
 /* What the network needs of its host. A watcher's id is for orr_network_notice(). */

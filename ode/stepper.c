@@ -216,7 +216,7 @@ static double plan_step(orr_trial *trial) {
     return latest;
 }
 
-/* The lanes take the plainest of these steps in the same way: see lanes/stepping.h. */
+/* The lanes take the plainest of these steps in the same way: see lanes/trial.h. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;

@@ -1,7 +1,7 @@
 /* Decides when a plan is compiled, and shares its kernels among engines. */
 #include "core/engine/kernel.h"
 
-/* Rough costs in seconds, beside those in module.h. */
+/* Rough costs in seconds, beside those in module.c. */
 #define INTERPRET_ORDER 0.5e-9 /* for one strip */
 #define REVIEW_EVERY 2e-3
 
@@ -44,13 +44,12 @@ static orr_native *native_of(const orr_kernel_choice *choice) {
 }
 
 void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
-    double tick_cost = INTERPRET_ORDER, compile_cost = ORR_COMPILE_START;
+    double tick_cost = INTERPRET_ORDER, ops = 0;
     ORR_EACH(part, &choice->plan->parts) {
         double orders = part->shape.start.first; /* the tick's come before */
         double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
         tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
-        compile_cost +=
-            orders * ORR_COMPILE_OP * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
+        ops += orders * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
     }
     pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);
@@ -59,10 +58,8 @@ void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
         (choice->interval ? (double)choice->interval : MIN(ticks, ORR_GOOD_BURST)) * tick_cost;
     double work =
         MAX(native->interpreted + ticks * tick_cost, choice->options.lane_ticks / choice->lanes * tick_cost);
-    bool wait = choice->options.backend == ORR_BACKEND_COMPILED, final;
-    if (wait || work > compile_cost)
-        orr_module_build(native->module);
-    choice->parts = orr_module_poll(native->module, wait, choice->options.halt, &final);
+    bool final;
+    choice->parts = orr_module_review(native->module, work, ops, &choice->options, &final);
     pthread_mutex_unlock(&choice->plan->lock);
     choice->interval = MAX(ORR_GOOD_BURST, (int64_t)(REVIEW_EVERY / tick_cost));
     choice->ticks_to_review = final ? INT64_MAX : choice->interval;

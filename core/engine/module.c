@@ -21,6 +21,9 @@ enum {
     WAIT_MICROSECONDS = 1000,
 };
 
+/* Rough costs, of which only the ratios to that of interpreting matter. */
+static const double look_seconds = 0.5e-3, compile_start_seconds = 60e-3, compile_op_seconds = 0.3e-3;
+
 /* -ffp-contract=off keeps the bits of the interpreter. */
 static const char common_flags[] =
     "-ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
@@ -188,7 +191,7 @@ static bool start_compiler(orr_module *module) {
                          &module->compiler, NULL);
 }
 
-void orr_module_build(orr_module *module) {
+static void build(orr_module *module) {
     if (!module->command || module->compiler)
         return;
     module->workshop = new_workshop(module);
@@ -209,7 +212,16 @@ static void collect(orr_module *module) {
         load(module, cached && g_rename(path, cached) == 0 ? cached : path);
 }
 
-const void *orr_module_poll(orr_module *module, bool wait, const int *halt, bool *final) {
+bool orr_module_is_worth_a_look(double work, const orr_engine_options *options) {
+    return options->backend == ORR_BACKEND_COMPILED || work > look_seconds;
+}
+
+const void *orr_module_review(orr_module *module, double work, double ops, const orr_engine_options *options,
+                              bool *final) {
+    bool wait = options->backend == ORR_BACKEND_COMPILED;
+    const int *halt = options->halt;
+    if (wait || work > compile_start_seconds + ops * compile_op_seconds)
+        build(module);
     while (module->compiler) {
         int status = 0; /* it stays so if the host program reaps children itself */
         if (waitpid(module->compiler, &status, WNOHANG) != 0) {

@@ -1,7 +1,7 @@
 /* C that the system's compiler builds in the background, and that is cached by its content. */
 #pragma once
 
-#include <orrery/base.h>
+#include "core/engine/engine.h"
 
 /* What every kernel begins with: the macros of the ops, and with them the scalar ones of core/vector.h. */
 GString *orr_module_begin(void);
@@ -9,10 +9,6 @@ GString *orr_module_begin(void);
 void orr_module_widen(GString *source, uint32_t width);
 /* The macro that does an op, given its index and four operands. */
 const char *orr_op_macro(uint8_t op);
-
-/* Rough costs in seconds, of which only the ratios to that of interpreting matter. */
-#define ORR_COMPILE_START 60e-3
-#define ORR_COMPILE_OP 0.3e-3
 
 /* A shared object, from its source to its symbol `orr_kernel`. Nothing here reports an error: it gives NULL.
  */
@@ -22,8 +18,12 @@ typedef struct orr_module orr_module;
 orr_module *orr_module_new(GString *source, const char *flags);
 /* Stops the compiler and removes its files. */
 void orr_module_free(orr_module *module);
-/* Starts the compiler, unless there is no need or no way. */
-void orr_module_build(orr_module *module);
-/* Gives the symbol if it is ready, or with `wait` if it will be before `*halt` is set. `halt` may be NULL.
- * `*final` is set when that cannot change. */
-const void *orr_module_poll(orr_module *module, bool wait, const int *halt, bool *final);
+
+/* `work` is the seconds that interpreting takes. Whether that repays writing the source, to look in the
+ * cache. */
+bool orr_module_is_worth_a_look(double work, const orr_engine_options *options);
+/* Starts the compiler if `work` repays compiling that many ops. Gives the symbol if it is ready, or for
+ * ORR_BACKEND_COMPILED if it will be before the options' `halt` is set. `*final` is set when that cannot
+ * change. */
+const void *orr_module_review(orr_module *module, double work, double ops, const orr_engine_options *options,
+                              bool *final);

@@ -109,8 +109,5 @@ typedef struct orr_callee {
 } orr_callee;
 
 typedef void orr_native_scalar(const orr_callee *callee, const double *const *spaces, double *outputs);
-/* For each strip. `rows` has the row of each of its outputs, and then that of each load. */
-typedef void orr_native_vector(const orr_callee *callee, const uint32_t *rows, double *const *strips,
-                               size_t count);
 
 #endif

@@ -8,6 +8,8 @@
 #define OP_NAME(name, ...) [ORR_OP_##name] = #name,
 
 static const char op_macros[] =
+    "#define CALL_OUT(position, x, y, ...) ({ VECTOR a = x, b = y, result; "
+    "callee->serve(callee, position, (double *)&a, (double *)&b, (double *)&result, WIDTH); result; })\n"
     "#define RING(index) (&rings[index])\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
 
 const char *orr_op_macro(uint8_t op) {

@@ -17,18 +17,20 @@ bool orr_model_suits_lanes(const orr_model *model, uint32_t runs) {
 }
 
 void orr_team_make_lanes(orr_team *team) {
-    if (!team->solver_lanes && orr_model_suits_lanes(team->model, team->lanes))
-        team->solver_lanes = orr_lanes_new(team->model->continuous->code, team->lanes, team->model->facts.dt);
+    if (team->solver_lanes || !orr_model_suits_lanes(team->model, team->lanes))
+        return;
+    orr_engine_options options = orr_team_engine_options(&team->options);
+    team->solver_lanes =
+        orr_lanes_new(team->model->continuous->code, team->lanes, team->model->facts.dt, &options);
 }
 
 void orr_team_review_rates(orr_team *team, double steps) {
-    const orr_law_code *code = team->model->continuous->code;
+    orr_law_code *code = team->model->continuous->code;
     if (ORR_LIKELY((team->steps_to_review -= steps) > 0) || !code)
         return;
     orr_engine_options options = orr_team_engine_options(&team->options);
     bool final = false;
-    team->rates =
-        orr_law_code_review(code, team->solver_lanes, REVIEW_STEPS - team->steps_to_review, &options, &final);
+    team->rates = orr_law_code_review(code, REVIEW_STEPS - team->steps_to_review, &options, &final);
     team->steps_to_review = final ? INFINITY : REVIEW_STEPS;
 }
 
@@ -75,7 +77,7 @@ void orr_run_leave_lane(orr_run *run) {
     weigh_stay(run, network, (double)orr_lanes_store(lanes, run->lane, network));
     run->solver_due = MIN(run->solver_due, orr_alarms_first(&network->alarms).time);
     run->team->needed[run->lane] = INT64_MIN;
-    run->work.compiled |= run->team->rates != NULL;
+    run->work.compiled |= orr_lanes_are_compiled(lanes);
     orr_coupling_rearm(run);
 }
 
@@ -92,7 +94,6 @@ bool orr_team_step_lanes(orr_team *team, double horizon, bool eager) {
     if (!team->loaded)
         return true;
     orr_lanes_progress progress = orr_lanes_advance(team->solver_lanes, horizon, eager);
-    orr_team_review_rates(team, progress.passes);
     if (progress.stuck)
         store_stuck(team);
     return progress.finished && !progress.stuck;

@@ -1,4 +1,5 @@
 /* Rewrites a model's laws as programs over the rows of lanes, and lists all that a kernel is to hold. */
+#include "core/engine/module.h"
 #include "core/ir/instruction.h"
 #include "ode/lanes/layout.h"
 
@@ -115,25 +116,23 @@ static size_t length_of(const orr_program *program) {
 orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool for_lanes) {
     orr_law_code *code = g_new(orr_law_code, 1);
     *code = (orr_law_code){declared, book->laws.length,
-                           for_lanes ? g_new(orr_lane_law, book->laws.length + 1) : NULL};
-    orr_kernel_entries entries = {0};
+                           .laws = for_lanes ? g_new(orr_lane_law, book->laws.length + 1) : NULL};
+    orr_programs entries = {0};
     double instructions = 0, rates = 0;
+    pthread_mutex_init(&code->lock, NULL);
     orr_array_resize(&entries, (size_t)ORR_LAW_ENTRIES * book->laws.length);
     for (uint32_t i = 0; i < book->laws.length; i++) {
         const orr_law *law = book->laws.at[i];
-        orr_kernel_entry *own = &entries.at[(size_t)ORR_LAW_ENTRIES * i];
         if (!law->is_test) {
-            own[ORR_ENTRY_RATES].program = law->value;
-            own[ORR_ENTRY_PARTIALS].program = law->partials;
+            entries.at[ORR_LAW_ENTRIES * i + ORR_ENTRY_RATES] = law->value;
+            entries.at[ORR_LAW_ENTRIES * i + ORR_ENTRY_PARTIALS] = law->partials;
             instructions += (double)length_of(law->value);
             rates++;
         }
-        if (!for_lanes)
-            continue;
-        code->laws[i] = rewrite(book, law);
-        own[ORR_ENTRY_LANE_RATES] = (orr_kernel_entry){code->laws[i].rates, true};
-        own[ORR_ENTRY_LANE_CHECK] = (orr_kernel_entry){code->laws[i].check, true};
+        if (for_lanes)
+            code->laws[i] = rewrite(book, law);
     }
+    code->has_work = rates > declared;
     code->programs = orr_program_set_new(entries);
     code->step_cost = RATES_PER_STEP * seconds_per_instruction * instructions / MAX(rates, 1);
     return code;
@@ -143,6 +142,10 @@ void orr_law_code_free(orr_law_code *code) {
     if (!code)
         return;
     orr_program_set_free(code->programs);
+    ORR_EACH(kernel, &code->kernels)
+        g_clear_pointer(&kernel->module, orr_module_free);
+    g_free(code->kernels.at);
+    pthread_mutex_destroy(&code->lock);
     for (uint32_t i = 0; code->laws && i < code->law_count; i++) {
         orr_program_free(code->laws[i].rates);
         orr_program_free(code->laws[i].check);
@@ -156,12 +159,7 @@ bool orr_law_code_suits_lanes(const orr_law_code *code) {
     return code->laws;
 }
 
-const orr_compiled *orr_law_code_review(const orr_law_code *code, orr_lanes *lanes, double steps,
-                                        const orr_engine_options *options, bool *final) {
-    const orr_compiled *compiled =
-        orr_program_set_review(code->programs, lanes ? lanes->machine : orr_machine_pick(0),
-                               !lanes || lanes->count == 1, steps * code->step_cost, options, final);
-    if (lanes && compiled)
-        orr_lanes_use(lanes, compiled);
-    return compiled;
+const orr_compiled *orr_law_code_review(orr_law_code *code, double steps, const orr_engine_options *options,
+                                        bool *final) {
+    return orr_program_set_review(code->programs, steps * code->step_cost, options, final);
 }

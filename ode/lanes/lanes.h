@@ -23,16 +23,19 @@ typedef struct orr_law_code orr_law_code;
 orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool for_lanes);
 void orr_law_code_free(orr_law_code *code);
 bool orr_law_code_suits_lanes(const orr_law_code *code);
-/* Counts steps that were interpreted towards building a kernel. Gives that once it is ready, and then has
- * `lanes` use it too, unless that is NULL. `*final` is set when the answer cannot change. */
-const struct orr_compiled *orr_law_code_review(const orr_law_code *code, orr_lanes *lanes, double steps,
+/* Counts the steps that networks have interpreted towards building a kernel for them, and gives that once it
+ * is ready.
+ * `*final` is set when the answer cannot change. */
+const struct orr_compiled *orr_law_code_review(orr_law_code *code, double steps,
                                                const orr_engine_options *options, bool *final);
 
 /* Lanes. */
 
 /* `dt` is the plant's. */
-orr_lanes *orr_lanes_new(const orr_law_code *code, uint32_t count, double dt);
+orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const orr_engine_options *options);
 void orr_lanes_free(orr_lanes *lanes);
+/* Whether they are running a kernel. */
+bool orr_lanes_are_compiled(const orr_lanes *lanes);
 
 /* Takes the place of orr_network_commit(), and gives in `*due` when a guard is next due. False if the network
  * has something that lanes cannot do. */
@@ -51,9 +54,8 @@ double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *va
 void orr_lanes_stop_at(orr_lanes *lanes, uint32_t lane, double time);
 
 typedef struct {
-    bool stuck;      /* some lane has become so */
-    bool finished;   /* every other is known up to its stop or the horizon */
-    uint32_t passes; /* steps of a whole vector */
+    bool stuck;    /* some lane has become so */
+    bool finished; /* every other is known up to its stop or the horizon */
 } orr_lanes_progress;
 
 /* Steps towards the horizon. It returns soon in any case, and with `eager` when a lane is stuck or has

@@ -6,30 +6,32 @@
 
 #include <stdlib.h>
 
+enum { RATES_PER_PASS = 5, OPS_PER_VARIABLE = 120, OPS_PER_ISLAND = 100 }; /* about, in a cheap pass */
 /* Finding slots takes time in proportion to the square of these. */
 enum { MOST_PARTS = 512, MOST_GUARDS = 1024 };
 
 /* Rows. */
 
 static void fill_row(const orr_lanes *lanes, uint32_t row, double value) {
-    for (uint32_t lane = 0; lane < lanes->strips << lanes->width_bits; lane++)
+    for (uint32_t lane = 0; lane < lanes->frame.strips << lanes->width_bits; lane++)
         orr_lane_rows(lanes, lane)[(size_t)row << lanes->width_bits] = value;
 }
 
 /* They start as 0. */
 static uint32_t add_rows(orr_lanes *lanes, uint32_t count) {
     uint32_t first = lanes->row_count;
-    if ((lanes->row_count += count) <= lanes->capacity)
+    if ((lanes->row_count += count) <= lanes->frame.capacity)
         return first;
-    uint32_t capacity = 2 * lanes->row_count | 1; /* odd, so that strips do not fall on the same cache sets */
+    size_t capacity = 2 * lanes->row_count | 1; /* odd, so that strips do not fall on the same cache sets */
     size_t vector = sizeof(double) << lanes->width_bits;
-    char *rows = g_aligned_alloc0((size_t)capacity * lanes->strips, vector, ORR_WIDEST * sizeof(double));
-    for (size_t strip = 0; first && strip < lanes->strips; strip++)
-        memcpy(rows + strip * capacity * vector, (char *)lanes->rows + strip * lanes->capacity * vector,
-               first * vector);
-    g_aligned_free(lanes->rows);
-    lanes->rows = (double *)(void *)rows;
-    lanes->capacity = capacity;
+    char *rows =
+        g_aligned_alloc0((size_t)capacity * lanes->frame.strips, vector, ORR_WIDEST * sizeof(double));
+    for (size_t strip = 0; first && strip < lanes->frame.strips; strip++)
+        memcpy(rows + strip * capacity * vector,
+               (char *)lanes->frame.rows + strip * lanes->frame.capacity * vector, first * vector);
+    g_aligned_free(lanes->frame.rows);
+    lanes->frame.rows = (double *)(void *)rows;
+    lanes->frame.capacity = capacity;
     return first;
 }
 
@@ -41,28 +43,47 @@ static const orr_lane_stepping *stepping_for(uint32_t width) {
     return width == 1 ? &orr_lane_stepping_1 : &orr_lane_stepping_2;
 }
 
+static void search_columns(double *path, const double *curve, unsigned terms, const double *wanted,
+                           size_t width) {
+    for (size_t column = 0; column < width; column++) {
+        orr_curve own = {{0}};
+        for (unsigned j = 0; wanted[column] && j < terms; j++)
+            own.term[j] = curve[j * width + column];
+        if (!wanted[column])
+            continue;
+        orr_interval range = orr_curve_range(&own);
+        double *least = &path[ORR_PATH_MIN * width + column], *most = &path[ORR_PATH_MAX * width + column];
+        *least = MIN(range.lo, *least);
+        *most = MAX(range.hi, *most);
+    }
+}
+
 /* One lane is scalar, but its compiled code may use all that the CPU has. */
-orr_lanes *orr_lanes_new(const orr_law_code *code, uint32_t count, double dt) {
+orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const orr_engine_options *options) {
     const orr_machine *machine =
         orr_machine_pick(count == 1 || count > ORR_WIDEST / 2 ? 0 : count + count % 2);
-    uint32_t width = count == 1 ? 1 : machine->width;
+    uint32_t width = count == 1 ? 1 : machine->width, programs = 2 * code->law_count + 1;
     orr_lanes *lanes = g_new(orr_lanes, 1);
-    *lanes = (orr_lanes){code,
+    *lanes = (orr_lanes){{.strips = (count + width - 1) / width,
+                          .dt = dt,
+                          .pitch = orr_padded(count),
+                          .callees = g_new(orr_callee, programs),
+                          .search = search_columns},
+                         code,
                          machine,
                          stepping_for(width),
-                         .dt = dt,
-                         .count = count,
-                         .width_bits = __builtin_ctz(width),
-                         .strips = (count + width - 1) / width,
-                         .program_rows = g_new0(uint32_t, (size_t)code->law_count * ORR_LAW_ENTRIES + 1)};
+                         count,
+                         __builtin_ctz(width),
+                         .program_rows = g_new0(uint32_t, programs),
+                         .options = *options};
     add_rows(lanes, ORR_LANE_ROWS);
+    orr_lanes_note_growth(lanes, width, 0);
     return lanes;
 }
 
 static void free_slot(orr_slot *slot) {
-    void *arrays[] = {
-        slot->ids,        slot->rates.rows, slot->rates.code, slot->check.rows, slot->check.code,
-        slot->sources.at, slot->signals.at, slot->held.at,    slot->guards.at,  slot};
+    void *arrays[] = {slot->ids,        slot->rates.code, slot->check.code, slot->sources.at,
+                      slot->signals.at, slot->held.at,    slot->guards.at,  slot};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
@@ -88,48 +109,35 @@ void orr_lanes_free(orr_lanes *lanes) {
         free_island(*island);
     ORR_EACH(guard, &lanes->guards)
         free_slot(*guard);
-    g_aligned_free(lanes->rows);
-    g_aligned_free(lanes->signals);
-    void *arrays[] = {lanes->program_rows,   lanes->islands.at,      lanes->declared.at,
-                      lanes->guards.at,      lanes->loose_guards.at, lanes->signal_cells.at,
-                      lanes->signal_rows.at, lanes->by_part.at,      lanes};
+    g_aligned_free(lanes->frame.rows);
+    g_aligned_free(lanes->frame.signals);
+    void *arrays[] = {lanes->program_rows,    lanes->frame.callees,
+                      lanes->islands.at,      lanes->declared.at,
+                      lanes->guards.at,       lanes->loose_guards.at,
+                      lanes->signal_cells.at, lanes->signal_rows.at,
+                      lanes->by_part.at,      lanes};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
 
 /* Calls. */
 
-static void link_call(const orr_lanes *lanes, orr_call *call) {
-    if (call->code && lanes->compiled)
-        call->native = lanes->compiled[call->entry].vector;
-}
-
-void orr_lanes_use(orr_lanes *lanes, const orr_compiled *compiled) {
-    lanes->compiled = compiled;
-    ORR_EACH(island, &lanes->islands) {
-        ORR_EACH(part, &(*island)->parts) {
-            link_call(lanes, &(*part)->rates);
-            link_call(lanes, &(*part)->check);
-        }
-    }
-    ORR_EACH(guard, &lanes->guards)
-        link_call(lanes, &(*guard)->check);
-}
-
-/* The slots of one law share the rows of its program's registers, and after them those of its constants. */
-static uint32_t row_of(orr_lanes *lanes, const orr_call *call, orr_operand operand) {
-    const orr_program *program = call->callee.program;
-    uint32_t space = operand & 15, index = operand >> 4, first = lanes->program_rows[call->entry];
+/* The slots of one law share the rows of its program's registers, and after them those of its constants.
+ * `rows` has those of the outputs, and then those of the loads. */
+static uint32_t row_of(const orr_lanes *lanes, const orr_call *call, const uint32_t *rows,
+                       orr_operand operand) {
+    const orr_program *program = lanes->frame.callees[call->number].program;
+    uint32_t space = operand & 15, index = operand >> 4,
+             constants = call->registers.first + call->registers.count;
     if (space == ORR_SPACE_CONSTANT)
-        fill_row(lanes, first + program->registers + index, program->constants[index]);
-    return space == ORR_SPACE_CONSTANT ? first + program->registers + index
-           : space == ORR_SPACE_REGISTER
-               ? first + index
-               : call->rows[index + (space == ORR_SPACE_OUTPUT ? 0 : program->outputs)];
+        fill_row(lanes, constants + index, program->constants[index]);
+    return space == ORR_SPACE_CONSTANT   ? constants + index
+           : space == ORR_SPACE_REGISTER ? call->registers.first + index
+                                         : rows[index + (space == ORR_SPACE_OUTPUT ? 0 : program->outputs)];
 }
 
-/* Takes `rows`. */
-static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t entry, uint32_t *rows) {
+static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t number,
+                          const uint32_t *rows) {
     uint32_t length = 0, constants = 0;
     for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++, length++) {
         orr_operand operands[] = {at->a, at->b, at->c};
@@ -137,18 +145,19 @@ static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t
             constants =
                 (operands[i] & 15) == ORR_SPACE_CONSTANT ? MAX(constants, (operands[i] >> 4) + 1) : constants;
     }
-    if (!lanes->program_rows[entry])
-        lanes->program_rows[entry] = add_rows(lanes, program->registers + constants);
-    orr_call call = {entry, rows, g_new(orr_row_instruction, length + 1),
-                     orr_callee_of(program, lanes->machine)};
+    if (!lanes->program_rows[number])
+        lanes->program_rows[number] = add_rows(lanes, program->registers + constants);
+    lanes->frame.callees[number] = orr_callee_of(program, lanes->machine);
+    orr_call call = {
+        g_new(orr_row_instruction, length + 1), number, {lanes->program_rows[number], program->registers}};
     for (uint32_t i = 0; i < length; i++) {
         const orr_instruction *at = &program->code[i];
-        call.code[i] =
-            (orr_row_instruction){at->op, row_of(lanes, &call, at->to), row_of(lanes, &call, at->a),
-                                  row_of(lanes, &call, at->b), row_of(lanes, &call, at->c)};
+        call.code[i] = (orr_row_instruction){
+            at->op, row_of(lanes, &call, rows, at->to), row_of(lanes, &call, rows, at->a),
+            row_of(lanes, &call, rows, at->b), row_of(lanes, &call, rows, at->c)};
     }
     call.code[length].op = ORR_INSTRUCTION_RETURN;
-    link_call(lanes, &call);
+    orr_lanes_note_growth(lanes, number, length * (number % 2 ? 1 : RATES_PER_PASS));
     return call;
 }
 
@@ -169,9 +178,9 @@ static uint32_t signal_row(orr_lanes *lanes, const orr_tap *tap) {
         if (lanes->signal_cells.at[i] == tap->cell)
             return lanes->signal_rows.at[i];
     *orr_array_push(&lanes->signal_cells) = tap->cell;
-    g_aligned_free(lanes->signals);
-    lanes->signals = g_aligned_alloc0(lanes->signal_cells.length * orr_padded(lanes->count), sizeof(double),
-                                      ORR_WIDEST * sizeof(double));
+    g_aligned_free(lanes->frame.signals);
+    lanes->frame.signals = g_aligned_alloc0(lanes->signal_cells.length * lanes->frame.pitch, sizeof(double),
+                                            ORR_WIDEST * sizeof(double));
     lanes->period = orr_common_period(tap->period, lanes->period);
     uint32_t row = add_rows(lanes, ORR_SIGNAL_ROWS);
     return *orr_array_push(&lanes->signal_rows) = row;
@@ -224,7 +233,7 @@ static uint32_t *list_rows(const orr_slot *slot, const operand_place *places, ui
 /* `part` is NULL for a guard. */
 static void wire(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding, const orr_part *part) {
     const orr_lane_law *law = &lanes->code->laws[slot->law->number];
-    uint32_t count = slot->count + binding->arguments.length, entry = slot->law->number * ORR_LAW_ENTRIES;
+    uint32_t count = slot->count + binding->arguments.length;
     g_autofree operand_place *places = g_new0(operand_place, count + 1);
     for (uint32_t i = 0; i < slot->count; i++)
         places[i] = variable_at(slot, i);
@@ -233,20 +242,21 @@ static void wire(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding, c
         if (law->checks[i] && places[i].variable)
             places[i].variable->enclosed = true;
     if (law->check) {
-        uint32_t *rows = list_rows(slot, places, count, 1, ORR_CENTRE);
+        g_autofree uint32_t *rows = list_rows(slot, places, count, 1, ORR_CENTRE);
         *rows = slot->row + ORR_SLOT_RESULT;
-        slot->check = make_call(lanes, law->check, entry + ORR_ENTRY_LANE_CHECK, rows);
+        slot->check = make_call(lanes, law->check, 2 * slot->law->number + 1, rows);
     }
     if (!part)
         return;
-    uint32_t outputs = law->rates->outputs, *rows = list_rows(slot, places, count, outputs, ORR_POINT);
+    uint32_t outputs = law->rates->outputs;
+    g_autofree uint32_t *rows = list_rows(slot, places, count, outputs, ORR_POINT);
     for (uint32_t i = 0; i < slot->count; i++)
         rows[i] = places[i].row + ORR_VARIABLE_RATE;
     for (uint32_t i = 0; i < part->feeds.length; i++)
         rows[slot->count + i] = rows[outputs + ORR_LOAD_VALUES + 2 * count + i] =
             variable_at(lanes->by_part.at[part->feeds.at[i].part], part->feeds.at[i].index).row +
             ORR_VARIABLE_RATE;
-    slot->rates = make_call(lanes, law->rates, entry + ORR_ENTRY_LANE_RATES, rows);
+    slot->rates = make_call(lanes, law->rates, 2 * slot->law->number, rows);
 }
 
 /* Adding slots. */
@@ -265,8 +275,9 @@ static orr_island_slot *add_island(orr_lanes *lanes, const orr_part *first) {
                                 .algebraic = first->algebraic,
                                 .constant = orr_part_is_constant(first),
                                 .lane_parts = g_new0(uint32_t, lanes->count),
-                                .strip_parts = g_new0(uint32_t, lanes->strips)};
+                                .strip_parts = g_new0(uint32_t, lanes->frame.strips)};
     fill_row(lanes, island->row + ORR_ISLAND_END, INFINITY);
+    orr_lanes_note_growth(lanes, 0, OPS_PER_ISLAND);
     return *orr_array_push(&lanes->islands) = island;
 }
 
@@ -276,6 +287,7 @@ static orr_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_p
     slot->island = island;
     slot->first = island->variables.length;
     slot->count = part->variables.length;
+    orr_lanes_note_growth(lanes, island->number, OPS_PER_VARIABLE * slot->count);
     for (uint32_t i = 0; i < slot->count; i++) {
         uint32_t row = add_rows(lanes, ORR_VARIABLE_ROWS);
         *orr_array_push(&island->variables) = (orr_variable_slot){row, part->variables.at[i].recorded};
@@ -360,6 +372,7 @@ orr_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
         return NULL;
     orr_slot *slot = *orr_array_push(known) = *orr_array_push(&lanes->guards) =
         new_slot(lanes, binding->code.law);
+    orr_lanes_note_growth(lanes, owner > lanes->code->declared ? lanes->by_part.at[owner]->row : 0, 0);
     wire(lanes, slot, binding, NULL);
     slot->taken = lanes->loads;
     return slot;

@@ -231,7 +231,7 @@ bool orr_lanes_load(orr_lanes *lanes, uint32_t lane, orr_network *network, doubl
     ROW(rows, ORR_LANE_STEPS) = 0;
     ROW(rows, ORR_LANE_LOADED) = TRUTH(true);
     ROW(rows, ORR_LANE_STUCK) = TRUTH(false);
-    lanes->newcomers = true;
+    lanes->frame.newcomers = true;
     *due = orr_alarms_first(&network->alarms).time;
     return true;
 }
@@ -345,12 +345,10 @@ double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *va
     return orr_curve_at(&curve, (time - ROW(island, ORR_ISLAND_START)) * ROW(island, ORR_ISLAND_PER_TIME));
 }
 
-orr_lanes_progress orr_lanes_advance(orr_lanes *lanes, double horizon, bool eager) {
-    return lanes->stepping->advance(lanes, horizon, eager);
-}
-
 void orr_lanes_sample(orr_lanes *lanes, const orr_link *variable, double time, double *row) {
-    lanes->stepping->sample(lanes, lanes->declared.at[variable->part], variable->index, time, row);
+    const orr_slot *part = lanes->declared.at[variable->part];
+    lanes->stepping->sample(&lanes->frame, part->island->row,
+                            part->island->variables.at[part->first + variable->index].row, time, row);
 }
 
 const uint32_t *orr_lanes_signals(const orr_lanes *lanes, uint32_t *count, uint32_t *period) {
@@ -360,9 +358,5 @@ const uint32_t *orr_lanes_signals(const orr_lanes *lanes, uint32_t *count, uint3
 }
 
 double *orr_lanes_signal_row(const orr_lanes *lanes, uint32_t signal) {
-    return lanes->signals + signal * orr_padded(lanes->count);
-}
-
-bool orr_lanes_follow(orr_lanes *lanes, double time) {
-    return lanes->stepping->follow(lanes, time);
+    return lanes->frame.signals + signal * lanes->frame.pitch;
 }

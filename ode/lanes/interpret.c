@@ -1,0 +1,235 @@
+/* The vector interpreter of a layout, for one WIDTH. It goes over the slots where a kernel has them written
+ * out. */
+#include "ode/lanes/layout.h"
+
+#include "core/elementary.h"
+#include "core/ir/instruction.h"
+
+#define BATCH (WIDTH == 1 ? 1 : ORR_BATCH_STRIPS)
+#include "ode/lanes/trial.h"
+
+#define EXECUTE(name, arity, type, code)                                                                     \
+    case ORR_OP_##name:                                                                                      \
+        EACH_OF(strip, strips) {                                                                             \
+            G_GNUC_UNUSED VECTOR a = strip[at.a], b = strip[at.b], c = strip[at.c];                          \
+            strip[at.to] = code;                                                                             \
+        }                                                                                                    \
+        break;
+
+// NOLINTNEXTLINE(readability-function-size): it counts the cases that the table expands to
+UNROLLED void execute(const orr_call *call, const strip_list *strips) {
+    for (const orr_row_instruction *next = call->code;; next++) {
+        orr_row_instruction at = *next;
+        const orr_callee *callee = NULL;
+        switch (at.op) {
+            ORR_INLINE_OPS(EXECUTE)
+        case ORR_INSTRUCTION_COPY:
+            EACH_OF(strip, strips)
+                strip[at.to] = strip[at.a];
+            break;
+        case ORR_INSTRUCTION_RETURN:
+            return;
+        default:
+            callee = &strips->frame->callees[call->number];
+            EACH_OF(strip, strips)
+                callee->serve(callee, next - call->code, (double *)&strip[at.a], (double *)&strip[at.b],
+                              (double *)&strip[at.to], WIDTH);
+        }
+    }
+}
+
+/* A full batch and a single strip are the commonest, and need no loops. */
+static G_GNUC_NO_INLINE void run(const orr_call *call, const strip_list *strips) {
+    strip_list own = *strips;
+    if (own.count == 1)
+        execute(call, &(strip_list){own.frame, {own.at[0]}, 1});
+    else if (own.count == BATCH)
+        execute(call, (own.count = BATCH, &own));
+    else
+        execute(call, strips);
+}
+
+static const orr_lanes *lanes_of(const orr_lane_frame *frame) {
+    return (const orr_lanes *)frame;
+}
+
+/* Islands. */
+
+/* One as far as it is in use in some strips. */
+typedef struct {
+    island_code code;
+    const orr_island_slot *slot;
+    uint32_t parts;
+} island_view;
+
+#define EACH_PART(part, self)                                                                                \
+    for (orr_slot *const *part = ((const island_view *)(self))->slot->parts.at,                              \
+                         *const *part##_end = part + ((const island_view *)(self))->parts;                   \
+         part < part##_end; part++)
+
+UNROLLED void evaluate_parts(const island_code *self, const strip_list *strips) {
+    EACH_PART(part, self) {
+        ORR_EACH(source, &(*part)->sources)
+            EACH_OF(strip, strips)
+                read_source(strip, source->island->row, source->row);
+        run(&(*part)->rates, strips);
+    }
+}
+
+UNROLLED void find_limit(const island_code *self, const VECTOR *strip, step_limit *limit) {
+    EACH_PART(part, self)
+        ORR_EACH(source, &(*part)->sources)
+            limit_by(strip, (*part)->row, source->island->row, limit);
+}
+
+UNROLLED void check_sweeps(const island_code *self, const strip_list *strips) {
+    EACH_PART(part, self) {
+        if (!(*part)->check.code)
+            continue;
+        run(&(*part)->check, strips);
+        EACH_OF(strip, strips)
+            judge_sweep(strip, (*part)->row);
+    }
+}
+
+UNROLLED void stir_guards(const island_code *self, VECTOR *strip, MASK stepped) {
+    ORR_EACH(guard, &((const island_view *)self)->slot->readers)
+        stir_guard(strip, (*guard)->row, stepped);
+}
+
+UNROLLED MASK any_has_changed(const VECTOR *strip, const orr_slot *slot) {
+    MASK changed = IS(SPLAT(0.0));
+    ORR_EACH(signal, &slot->signals)
+        changed = EITHER(changed, has_changed(strip, slot->row, *signal));
+    return changed;
+}
+
+UNROLLED MASK is_disturbed(const island_code *self, const VECTOR *strip) {
+    MASK disturbed = IS(SPLAT(0.0));
+    EACH_PART(part, self) {
+        disturbed = EITHER(disturbed, any_has_changed(strip, *part));
+        ORR_EACH(source, &(*part)->sources)
+            disturbed = EITHER(disturbed, is_cut(strip, (*part)->row, source->island->row));
+    }
+    return disturbed;
+}
+
+UNROLLED void try_long(const island_code *self, const strip_list *strips);
+
+UNROLLED island_view view_of(const orr_island_slot *slot, uint32_t parts) {
+    const orr_slot *last = slot->parts.at[parts - 1];
+    return (island_view){{slot->row, slot->variables.at, last->first + last->count, 1, slot->algebraic,
+                          slot->constant, evaluate_parts, find_limit, check_sweeps, stir_guards, is_disturbed,
+                          try_long},
+                         slot,
+                         parts};
+}
+
+static G_GNUC_NO_INLINE void try_long_in(const orr_island_slot *slot, uint32_t parts,
+                                         const strip_list *strips) {
+    island_view view = view_of(slot, parts);
+    try_high_order(&view.code, strips);
+}
+
+UNROLLED void try_long(const island_code *self, const strip_list *strips) {
+    try_long_in(((const island_view *)self)->slot, ((const island_view *)self)->parts, strips);
+}
+
+UNROLLED void step_islands(const strip_list *batch, size_t first) {
+    ORR_EACH(slot, &lanes_of(batch->frame)->islands) {
+        strip_list strips = {batch->frame};
+        uint32_t parts = 0;
+        EACH_OF(strip, batch) {
+            uint32_t own = (*slot)->strip_parts[first + strip_place];
+            if (!own)
+                continue;
+            island_view view = view_of(*slot, own);
+            if (plan_trial(&view.code, strip, batch->frame->dt)) {
+                strips.at[strips.count++] = strip;
+                parts = MAX(parts, own);
+            }
+        }
+        if (!strips.count)
+            continue;
+        island_view view = view_of(*slot, parts);
+        take_trial(&view.code, &strips);
+    }
+}
+
+UNROLLED VECTOR earliest_end(const orr_lane_frame *frame, const VECTOR *strip) {
+    VECTOR end = ENDLESS;
+    ORR_EACH(island, &lanes_of(frame)->islands)
+        end = earlier_end(strip, (*island)->row, end);
+    return end;
+}
+
+UNROLLED bool cut_islands(const orr_lane_frame *frame, size_t place) {
+    bool again = false;
+    ORR_EACH(slot, &lanes_of(frame)->islands) {
+        if (!(*slot)->strip_parts[place])
+            continue;
+        island_view view = view_of(*slot, (*slot)->strip_parts[place]);
+        again |= cut_island(&view.code, frame, strip_at(frame, place)) && (*slot)->read_by_earlier;
+    }
+    return again;
+}
+
+/* Guards and signals. */
+
+static void check_guard(const orr_slot *guard, const strip_list *strips) {
+    if (guard->law->timed) {
+        EACH_OF(strip, strips) {
+            VECTOR end = ENDLESS;
+            ORR_EACH(source, &guard->sources)
+                end = earlier_end(strip, source->island->row, end);
+            enclose_time(strip, end);
+        }
+    }
+    run(&guard->check, strips);
+}
+
+UNROLLED void test_guards(const strip_list *batch) {
+    ORR_EACH(guard, &lanes_of(batch->frame)->guards) {
+        strip_list strips = {batch->frame};
+        EACH_OF(strip, batch)
+            if (ANY(awaits_test(strip, (*guard)->row)))
+                strips.at[strips.count++] = strip;
+        if (!strips.count)
+            continue;
+        check_guard(*guard, &strips);
+        EACH_OF(strip, &strips)
+            finish_test(strip, (*guard)->row);
+    }
+}
+
+UNROLLED void take_signals(const orr_lane_frame *frame, size_t place) {
+    const orr_lanes *lanes = lanes_of(frame);
+    VECTOR *strip = strip_at(frame, place);
+    for (uint32_t i = 0; i < lanes->signal_rows.length; i++)
+        take_signal(frame, place, i, lanes->signal_rows.at[i]);
+    ORR_EACH(guard, &lanes->guards) {
+        MASK changed = any_has_changed(strip, *guard);
+        if (!(*guard)->signals.length || !ANY(changed))
+            continue;
+        check_guard(*guard, &(strip_list){frame, {strip}, 1});
+        judge_guard(strip, (*guard)->row, changed);
+    }
+}
+
+UNROLLED void restore_signals(const orr_lane_frame *frame, VECTOR *strip) {
+    ORR_EACH(row, &lanes_of(frame)->signal_rows)
+        restore_signal(strip, *row);
+}
+
+#include "ode/lanes/passes.h"
+
+static void sample(const orr_lane_frame *frame, uint32_t island, uint32_t variable, double time,
+                   double *row) {
+    for (size_t place = 0; place < frame->strips; place++) {
+        const VECTOR *strip = strip_at(frame, place);
+        SET(((VECTOR *)row)[place], IS(strip[ORR_LANE_LOADED]),
+            value_at(strip, island, variable, SPLAT(time)));
+    }
+}
+
+const orr_lane_stepping G_PASTE(orr_lane_stepping_, WIDTH) = {{advance, follow}, sample};
