@@ -117,7 +117,7 @@ static void say_processes(const writer *self) {
     say_condition(self);
     SAY(self, "', tally: {waited: time}, wait: 11]]}\n");
     if (!below(self, 6))
-        SAY(self, "  closer: {start: 0, steps: [wait: 'uniform(0, 200)', stop]}\n");
+        SAY(self, "  closer: {start: 0, steps: [wait: 'uniform(20, 200)', stop]}\n");
     for (int i = below(self, 3); i--;)
         say_worker(self, i);
     SAY(self, "triggers:\n  - {when: time > 100, do: [set: {level: 0}]}\n");
