@@ -88,6 +88,19 @@ bool orr_part_review_bands(orr_network *network, const orr_part *part) {
     return any;
 }
 
+bool orr_part_ends_off_its_roots(const orr_network *network, const orr_part *part) {
+    double end = network->islands.at[part->island].stepper.end;
+    ORR_EACH(id, &part->switches) {
+        const orr_guard *guard = &network->guards.at[*id];
+        if (!guard->binding.code.law->is_root)
+            continue;
+        orr_binding_gather(network, &guard->binding, end);
+        if (margin_of(guard, end) == 0)
+            return false;
+    }
+    return true;
+}
+
 /* `rates` are those of the island `id`. */
 static double rate_of(const orr_network *network, const orr_link *link, uint32_t id, const double *rates) {
     const orr_part *part = &network->parts.at[link->part];

@@ -28,14 +28,18 @@ static bool is_plain_stepper(const orr_stepper *stepper) {
 }
 
 /* A root's band is reviewed as each step begins. A lane can leave that out only after a step that it has
- * tested itself. */
-static bool is_plain_island(const orr_network *network, const orr_island *island) {
+ * tested itself, or one that no plant can cut and that ends off the roots. */
+static bool needs_review(const orr_lanes *lanes, const orr_network *network, const orr_part *part) {
+    return part->binding.code.law->has_roots && !network->islands.at[part->island].queued &&
+           (lanes->frame.dt || !orr_part_ends_off_its_roots(network, part));
+}
+
+static bool is_plain_island(const orr_lanes *lanes, const orr_network *network, const orr_island *island) {
     if (!is_plain_stepper(&island->stepper) || island->holding)
         return false;
     ORR_EACH(id, &island->parts) {
         const orr_part *part = &network->parts.at[*id];
-        if (part->binding.ramping || !part->binding.code.law ||
-            (part->binding.code.law->has_roots && !island->queued))
+        if (part->binding.ramping || !part->binding.code.law || needs_review(lanes, network, part))
             return false;
     }
     return true;
@@ -59,7 +63,7 @@ static bool place_network(orr_lanes *lanes, uint32_t lane, orr_network *network)
         if (!island->parts.length)
             continue;
         orr_island_slot *slot =
-            is_plain_island(network, island) ? orr_lanes_place_island(lanes, network, island) : NULL;
+            is_plain_island(lanes, network, island) ? orr_lanes_place_island(lanes, network, island) : NULL;
         if (!slot)
             return false;
         slot->ids[lane] = id;
