@@ -4,6 +4,7 @@
 #include "core/engine/prelude.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <glib/gstdio.h>
 #include <gmodule.h>
 #include <signal.h>
@@ -24,9 +25,9 @@ enum {
 /* Rough costs, of which only the ratios to that of interpreting matter. */
 static const double look_seconds = 0.5e-3, compile_start_seconds = 60e-3, compile_op_seconds = 0.3e-3;
 
-/* -ffp-contract=off keeps the bits of the interpreter. */
-static const char common_flags[] =
-    "-ffp-contract=off -fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
+/* These follow any flags in $CC, and so keep the bits of the interpreter. */
+static const char common_flags[] = "-fno-fast-math -fno-unsafe-math-optimizations -ffp-contract=off "
+                                   "-fno-math-errno -fno-trapping-math -fPIC -shared -pipe -w";
 
 struct orr_module {
     GString *source;
@@ -57,12 +58,14 @@ static char **find_command(const GString *source, const char *flags) {
     return g_steal_pointer(&command);
 }
 
-/* The flags name the CPU's features, and the compiler's size and date stand for its version. */
+/* The compiler's size and date stand for its version. The flags name the CPU's features, unless they ask for
+ * those of this machine. */
 static char *key_of(const orr_module *module) {
     GStatBuf compiler = {0};
     g_stat(module->command[0], &compiler);
     g_autofree char *command = g_strjoinv("\n", module->command);
-    g_autofree char *recipe = g_strdup_printf("%s\n%jd %jd\n" ORR_CPU_FAMILY, command,
+    g_autofree char *recipe = g_strdup_printf("%s\n%s %jd %jd\n" ORR_CPU_FAMILY, command,
+                                              strstr(command, "=native") ? g_get_host_name() : "",
                                               (intmax_t)compiler.st_size, (intmax_t)compiler.st_mtime);
     return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (guchar *)recipe, strlen(recipe), module->source->str,
                                      (gssize)module->source->len);
@@ -90,7 +93,8 @@ static char *seal_of(const orr_module *module, const char *object, size_t length
 }
 
 /* The loader would crash on a damaged file, so it sees only those whose seal is whole. A whole one that
- * will not load (a noexec mount) is not worth building again. */
+ * will not load (a noexec mount) or fails its probe is not worth building again. One that was linked for fast
+ * math would have the CPU flush tiny numbers to 0. */
 static void load(orr_module *module, const char *path) {
     g_autofree char *object = NULL;
     size_t length;
@@ -101,8 +105,12 @@ static void load(orr_module *module, const char *path) {
     if (memcmp(seal, object + length - SEAL_LENGTH, SEAL_LENGTH) != 0)
         return;
     g_utime(path, NULL);
+    fenv_t arithmetic;
+    void *probe;
+    fegetenv(&arithmetic);
     module->loaded = g_module_open(path, G_MODULE_BIND_LOCAL);
-    if (module->loaded)
+    fesetenv(&arithmetic);
+    if (module->loaded && g_module_symbol(module->loaded, "orr_probe", &probe) && orr_probe_agrees(probe))
         g_module_symbol(module->loaded, "orr_kernel", &module->symbol);
     g_clear_pointer(&module->command, g_strfreev);
 }

@@ -7,6 +7,9 @@
 GString *orr_module_begin(void);
 /* Redefines those macros for the code that follows. */
 void orr_module_widen(GString *source, uint32_t width);
+/* That beginning defines `orr_probe`, which shows whether the compiler keeps the interpreter's arithmetic. */
+typedef void orr_probe(double a, double b, double c, double *results);
+bool orr_probe_agrees(orr_probe *probe);
 /* The macro that does an op, given its index and four operands. */
 const char *orr_op_macro(uint8_t op);
 

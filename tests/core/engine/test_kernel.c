@@ -227,6 +227,20 @@ START_TEST(a_missing_or_failing_compiler_costs_only_speed) {
 }
 END_TEST
 
+START_TEST(a_compiler_for_fast_math_changes_no_result) {
+    static const char plant[] = "x ou std=1 tau=5\ny lag tau=3 .u=exp(x)/3\n";
+    const orr_engine_options options = {ORR_BACKEND_COMPILED};
+    g_setenv("CC", "cc -Ofast -ffast-math -march=native", true);
+    ck_assert_int_eq(run(plant, 1, options), ORR_BACKEND_COMPILED);
+    g_setenv("CC", "sh -c 'cc \"$@\" -ffast-math' cc", true);
+    run(plant, 1, options);
+    g_setenv("CC", "sh -c 'cc \"$@\" -fsingle-precision-constant -ffinite-math-only' cc", true);
+    ck_assert_int_eq(run(plant, 1, options), ORR_BACKEND_INTERPRETED);
+    volatile double tiny = 1e-310;
+    ck_assert(tiny * 2 > 0);
+}
+END_TEST
+
 START_TEST(an_unusable_or_shared_cache_is_left_alone) {
     ck_assert(g_file_set_contents(cache, "not a folder", -1, NULL));
     ck_assert_int_eq(RUN_SMALL(COMPILED), ORR_BACKEND_COMPILED);
@@ -258,6 +272,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_long_kernel_has_them_too);
     tcase_add_test(tests, is_cached_only_when_it_pays_and_then_used_at_once);
     tcase_add_test(tests, takes_over_in_the_middle_of_a_run);
+    tcase_add_test(tests, a_compiler_for_fast_math_changes_no_result);
     tcase_add_test(tests, a_damaged_file_is_built_again);
     tcase_add_test(tests, a_missing_or_failing_compiler_costs_only_speed);
     tcase_add_test(tests, an_unusable_or_shared_cache_is_left_alone);
