@@ -113,6 +113,44 @@ START_TEST(bounds_enclose_every_point) {
     orr_table_free(table);
 }
 
+static orr_ref radius_of(void *ir, const orr_node *load, G_GNUC_UNUSED const orr_ref *args) {
+    return orr_ir_load(ir, ORR_SPACE_CELL, VARIABLES + load->index);
+}
+
+START_TEST(no_point_strays_further_than_the_spread) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    orr_table *table = orr_table_new(table_x, table_y, 5, false, 0);
+    int bounded = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(orr_ir) ir = orr_ir_new();
+        orr_ref refs[2 * GRAPH_SIZE];
+        double cells[2 * VARIABLES], moved[2 * VARIABLES] = {0}, centre[2 * GRAPH_SIZE],
+                                               found[2 * GRAPH_SIZE];
+        random_graph(random, ir, table, refs);
+        orr_ir_spread(ir, refs, GRAPH_SIZE, radius_of, ir, refs + GRAPH_SIZE);
+        g_autoptr(orr_program) program = orr_program_new(ir, refs, G_N_ELEMENTS(refs));
+        for (int i = 0; i < VARIABLES; i++) {
+            cells[i] = g_rand_double_range(random, -4, 4);
+            cells[VARIABLES + i] = pow(10, g_rand_double_range(random, -3, 0.5));
+        }
+        orr_program_run(program, &(orr_inputs){{cells}}, centre);
+        for (int sample = 0; sample < 20; sample++) {
+            for (int i = 0; i < VARIABLES; i++)
+                moved[i] = cells[i] + cells[VARIABLES + i] * g_rand_double_range(random, -1, 1);
+            orr_program_run(program, &(orr_inputs){{moved}}, found);
+            for (int i = 0; i < GRAPH_SIZE; i++) {
+                double spread = centre[GRAPH_SIZE + i], stray = fabs(found[i] - centre[i]);
+                bounded += spread > 0 && spread < INFINITY;
+                if (stray > spread + 1e-14 * fabs(centre[i]) + 1e-14)
+                    ck_abort_msg("trial %d, op %d: it strays by %.17g, not %.17g", trial,
+                                 orr_ir_node(ir, refs[i])->op, stray, spread);
+            }
+        }
+    }
+    ck_assert_int_gt(bounded, 100L * TRIALS);
+    orr_table_free(table);
+}
+
 static orr_interval bound_over(const orr_ir *ir, orr_ref ref, double lo, double hi) {
     g_autoptr(orr_program) program = orr_program_new(ir, &ref, 1);
     orr_interval x = {lo, hi}, y;
@@ -199,9 +237,10 @@ START_TEST(no_arrival_follows_a_rate_that_ends) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF("ir", programs_and_copies_agree_with_the_graph, bounds_are_tight,
-                            every_op_has_the_slope_of_its_differences, a_long_chain_needs_no_stack,
-                            the_least_of_a_nan_is_nan, no_arrival_follows_a_rate_that_ends);
+    Suite *suite =
+        SUITE_OF("ir", programs_and_copies_agree_with_the_graph, bounds_are_tight,
+                 no_point_strays_further_than_the_spread, every_op_has_the_slope_of_its_differences,
+                 a_long_chain_needs_no_stack, the_least_of_a_nan_is_nan, no_arrival_follows_a_rate_that_ends);
     TCase *tables = tcase_create("each kind of table");
     tcase_set_timeout(tables, 0);
     tcase_add_loop_test(tables, bounds_enclose_every_point, 0, 4);
