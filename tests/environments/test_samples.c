@@ -119,9 +119,9 @@ static void assert_ends_as_uncut(orr_env *found, double tolerance) {
 }
 
 static void write_samples(const char *folder) {
-    g_autofree char *env_path = g_build_filename(folder, "environment-1.snapshot", NULL);
-    g_autofree char *experiment_path = g_build_filename(folder, "experiment-1.snapshot", NULL);
-    g_autofree char *c_path = g_build_filename(folder, "c-1.snapshot", NULL);
+    g_autofree char *env_path = g_build_filename(folder, "environment.snapshot", NULL);
+    g_autofree char *experiment_path = g_build_filename(folder, "experiment.snapshot", NULL);
+    g_autofree char *c_path = g_build_filename(folder, "c.snapshot", NULL);
     g_autoptr(orr_env) env = env_until(cut), in_c = c_model_start();
     g_autoptr(orr_experiment) experiment = experiment_until(cut, (orr_experiment_options){0});
     ck_assert(orr_env_save(env, env_path, NULL) && orr_experiment_save(experiment, experiment_path, NULL) &&
@@ -136,6 +136,21 @@ START_TEST(the_sample_environment_ends_as_an_uncut_run_does) {
     assert_no_error(error);
     ck_assert_double_eq(orr_env_time(found), cut);
     assert_ends_as_uncut(found, across_releases);
+}
+END_TEST
+
+static double atol_of(orr_env *root, const char *child) {
+    orr_solver solver;
+    orr_env_solver(orr_env_child(root, child), 0, &solver);
+    return solver.options.atol;
+}
+
+START_TEST(format_1_keeps_the_absolute_tolerance_that_was_its_default) {
+    g_autoptr(orr_env) old = orr_env_restore(SAMPLES "environment-1.snapshot", NULL, NULL);
+    g_autoptr(orr_env) fresh = env_until(cut);
+    ck_assert_double_eq(atol_of(old, "stiff"), 1e-10);
+    ck_assert_double_eq(atol_of(old, "spring"), 1e-12);
+    ck_assert_double_eq(atol_of(fresh, "stiff"), 0);
 }
 END_TEST
 
@@ -277,6 +292,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE_OF("samples", the_sample_environment_ends_as_an_uncut_run_does,
+                    format_1_keeps_the_absolute_tolerance_that_was_its_default,
                     the_sample_experiment_ends_as_an_uncut_one_does,
                     the_sample_of_c_code_ends_as_an_uncut_run_does_and_a_fresh_one_bit_for_bit,
                     a_fresh_snapshot_goes_on_bit_for_bit_on_another_back_end_and_in_other_company,
