@@ -244,7 +244,8 @@ static orr_elimination *elimination_alloc(const orr_pattern *pattern, size_t ent
         g_try_malloc(sizeof *self + (5 * size + 2 + entries + pattern->entry_count) * sizeof(uint32_t));
     if (!self)
         return NULL;
-    *self = (orr_elimination){(uint32_t)size, (uint32_t)pattern->order->nblocks, (uint32_t *)(self + 1)};
+    *self = (orr_elimination){(uint32_t)size, (uint32_t)pattern->order->nblocks, pattern->entry_count,
+                              (uint32_t *)(self + 1)};
     self->blocks = self->rank + size;
     self->starts = self->blocks + size + 1;
     self->inner = self->starts + size + 1;

@@ -27,7 +27,7 @@ bool orr_pattern_fits(const orr_pattern *pattern, uint32_t size, const orr_parti
 /* Where the factors have entries when the diagonal serves as pivots. Rows and columns are numbered by rank.
  * The matrix is block triangular, and only the blocks on its diagonal are factored. */
 typedef struct {
-    uint32_t size, block_count;
+    uint32_t size, block_count, place_count;
     uint32_t *rank;   /* of each unknown */
     uint32_t *blocks; /* the first rank of each, and then `size` */
     /* Compressed columns; in each, where the rising rows of its own block start, and where its pivot is. */

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,9 +23,8 @@ orr_quad_lu *orr_quad_lu_new(const orr_pattern *pattern) {
     }
     lu->column = lu->values + entries;
     lu->matrix = (double *)(lu->column + order->size);
-    for (uint32_t k = 0; k < order->size; k++)
-        for (uint32_t i = order->inner[k]; i <= order->pivots[k]; i++)
-            lu->products += order->starts[order->rows[i] + 1] - order->pivots[order->rows[i]] - 1;
+    lu->entries = g_new0(double, order->place_count);
+    lu->shift.re[0] = NAN;
     return lu;
 }
 
@@ -32,6 +32,7 @@ void orr_quad_lu_free(orr_quad_lu *lu) {
     if (!lu)
         return;
     g_free(lu->order);
+    g_free(lu->entries);
     free(lu->values);
     g_free(lu);
 }
@@ -78,7 +79,22 @@ ORR_ALSO_WIDE static void factor(orr_quad_lu *lu, const orr_quad *shift) {
         factor_column(lu, k, shift);
 }
 
+/* Returns whether any differs from the last. */
+static bool take_numbers(orr_quad_lu *lu, const orr_partials *jacobian, const orr_quad *shift) {
+    bool changed = false;
+    for (int k = 0; k < 4; k++)
+        changed |= lu->shift.re[k] != shift->re[k] || lu->shift.im[k] != shift->im[k];
+    lu->shift = *shift;
+    for (uint32_t i = 0; i < jacobian->length; i++) {
+        changed |= lu->entries[i] != jacobian->at[i].value;
+        lu->entries[i] = jacobian->at[i].value;
+    }
+    return changed;
+}
+
 void orr_quad_lu_factor(orr_quad_lu *lu, const orr_partials *jacobian, const orr_quad *shift) {
+    if (!take_numbers(lu, jacobian, shift))
+        return;
     const uint32_t *place = lu->order->places;
     memset(lu->matrix, 0, lu->order->starts[lu->order->size] * sizeof *lu->matrix);
     ORR_EACH(entry, jacobian)

@@ -24,16 +24,18 @@ static inline orr_quad orr_quad_times(const orr_quad *a, const orr_quad *b) {
 
 typedef struct {
     orr_elimination *order;
-    double products;  /* that factoring takes; solving takes one for each entry of `order` */
     orr_quad *values; /* by the entries of `order`, with the pivots inverted */
     orr_quad *column; /* the one being factored, by rank */
     double *matrix;   /* J, by the entries of `order` */
+    double *entries;  /* of the J that was factored last */
+    orr_quad shift;   /* likewise; at first NaN */
 } orr_quad_lu;
 
 /* NULL if the factors would be too large. */
 orr_quad_lu *orr_quad_lu_new(const orr_pattern *pattern);
 void orr_quad_lu_free(orr_quad_lu *lu);
-/* `jacobian` must fit the pattern. A pivot of 0 makes solutions that are not finite. */
+/* `jacobian` must fit the pattern. A pivot of 0 makes solutions that are not finite. Nothing is done if the
+ * matrix is the same as last time. */
 void orr_quad_lu_factor(orr_quad_lu *lu, const orr_partials *jacobian, const orr_quad *shift);
 /* `x` holds b, and then the solution; both are indexed by rank. */
 void orr_quad_lu_solve(const orr_quad_lu *lu, orr_quad *x);

@@ -53,14 +53,14 @@ UNROLLED row combine(const double rows[][ROW], size_t count, const double *weigh
     ACROSS(j)
         sum.at[j] = rows[0][j] * weights[0];
     EVERY(size_t k = 1; k < count; k++)
-    ACROSS(j)
-        sum.at[j] += rows[k][j] * weights[k * stride];
+        ACROSS(j)
+            sum.at[j] += rows[k][j] * weights[k * stride];
     return sum;
 }
 
 static inline void place_stages(const orr_trial *trial, const stages *all, size_t index) {
     EVERY(size_t k = 0; k < STAGES; k++)
-    all->points[k * trial->size + index] = trial->y[index] + all->changes[index].at[k];
+        all->points[k * trial->size + index] = trial->y[index] + all->changes[index].at[k];
 }
 
 /* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power.
@@ -183,9 +183,19 @@ static double estimate_radius(const orr_trial *trial, const stages *all) {
     return sqrt(sizes[POWER_ITERATIONS - 1] / sizes[POWER_ITERATIONS - 3]);
 }
 
+/* The steps from tick to tick differ by the clock's rounding. The matrix only steers the iteration, so it
+ * goes by fewer bits of the step, and a linear system can keep its factors. */
+static void factor(const orr_trial *trial) {
+    enum { BITS_KEPT = 36 }; /* with fewer, a linear system would need another iteration */
+    const uint64_t unit = (uint64_t)1 << (DBL_MANT_DIG - BITS_KEPT);
+    double step = OF_BITS((BITS(trial->step) + unit / 2) & -unit);
+    orr_quad_lu_factor(trial->lu, &trial->work->jacobian,
+                       &(orr_quad){eigenvalue.re / step, eigenvalue.im / step});
+}
+
 ORR_ALSO_WIDE static void solve_stages(orr_trial *trial) {
     stages all = make_stages(trial);
-    orr_quad_lu_factor(trial->lu, &trial->work->jacobian, &all.shift);
+    factor(trial);
     if (!converge(trial, &all))
         return;
     for (uint32_t i = 0; i < trial->size; i++) {

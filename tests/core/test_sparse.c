@@ -116,11 +116,11 @@ START_TEST(four_shifts_are_solved_at_once) {
         for (uint32_t i = 0; i < SIZE * 4; i++) {
             uint32_t row = i / 4, k = i % 4;
             double complex product =
-                CMPLX(shift.re[k], shift.im[k]) * CMPLX(x[rank[row]].re[k], x[rank[row]].im[k]);
+                (shift.re[k] + I * shift.im[k]) * (x[rank[row]].re[k] + I * x[rank[row]].im[k]);
             ORR_EACH(entry, &matrix)
                 if (entry->row == row)
                     product -=
-                        entry->value * CMPLX(x[rank[entry->column]].re[k], x[rank[entry->column]].im[k]);
+                        entry->value * (x[rank[entry->column]].re[k] + I * x[rank[entry->column]].im[k]);
             ck_assert_double_le(cabs(product - row), 1e-11);
         }
         g_free(matrix.at);

@@ -14,9 +14,9 @@ def is_sanitized(orrery: Command) -> bool:
     return re.search(rb"__[at]san_init", Path(orrery.program).read_bytes()) is not None
 
 
-def run_capped(orrery: Command, scenario: str, status: int) -> str:
+def run_capped(orrery: Command, scenario: str, status: int, megabytes: int = MEGABYTES) -> str:
     """Gives the messages. Sanitizers are slow, and reserve terabytes of addresses."""
-    caps = {resource.RLIMIT_CPU: SECONDS, resource.RLIMIT_AS: MEGABYTES << 20}
+    caps = {resource.RLIMIT_CPU: SECONDS, resource.RLIMIT_AS: megabytes << 20}
     if is_sanitized(orrery):
         caps = {resource.RLIMIT_CPU: 15 * SECONDS}
 
@@ -144,19 +144,15 @@ def test_large_models_fit_under_the_caps(orrery: Command, name: str) -> None:
 def test_dense_methods_are_refused_before_memory_runs_out(orrery: Command) -> None:
     if is_sanitized(orrery):
         pytest.skip("there is no cap on memory")
-    # Each rod's matrices take 160 MB.
     scenario = """
 duration: 1
-solver: {method: rk4imp}
+solver: {method: rk4imp}  # its matrices take 160 MB
 environments:
-  rod:
-    count: 8
-    environments:
-      c:
-        count: 2000
-        continuous: {x: {initial: 1, rate: "if(index > 0, c[index - 1].x - x, 0)"}}
+  c:
+    count: 2000
+    continuous: {x: {initial: 1, rate: "if(index > 0, c[index - 1].x - x, 0)"}}
 """
-    assert "too large for this method" in run_capped(orrery, scenario, 1)
+    assert "too large for this method" in run_capped(orrery, scenario, 1, megabytes=220)
 
 
 def test_every_limit_is_documented() -> None:
