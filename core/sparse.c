@@ -1,6 +1,8 @@
 #include "core/sparse.h"
 
-#include <math.h>
+#include "core/math.h"
+
+#include <complex.h>
 #include <string.h>
 #if __has_include(<suitesparse/klu.h>)
 #include <suitesparse/klu.h>
@@ -12,6 +14,7 @@
 static const double LARGEST_FILL = 1 << 26;
 /* Elimination down the diagonal is kept unless entries grow by more than this, which costs six digits. */
 static const double LARGEST_GROWTH = 1e6;
+static const double SAFE_FACTOR = 0x1p100; /* a product within it can take another pivot, or be squared */
 
 struct orr_pattern {
     int size;
@@ -184,10 +187,8 @@ void orr_lu_free(orr_lu *lu) {
     g_free(lu);
 }
 
-bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
-    g_assert(jacobian->length == lu->pattern->entry_count);
+static bool factor_values(orr_lu *lu) {
     free_factors(lu, &lu->pivoted);
-    fill(lu, jacobian, shift, imaginary);
     for (size_t i = 0, count = value_count(lu); i < count; i++)
         if (!isfinite(lu->values[i]))
             return false;
@@ -197,6 +198,46 @@ bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, doubl
         return true;
     lu->pivoted = factor_afresh(lu, KLU_SCALED_BY_LARGEST);
     return lu->pivoted != NULL;
+}
+
+bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+    g_assert(jacobian->length == lu->pattern->entry_count);
+    fill(lu, jacobian, shift, imaginary);
+    return factor_values(lu);
+}
+
+/* Whether it takes an odd number of swaps to put the rows in the order of the columns. */
+static bool is_odd(const klu_numeric *factors, const int *columns) {
+    g_autofree bool *seen = g_new0(bool, factors->n);
+    bool odd = false;
+    for (int first = 0; first < factors->n; first++)
+        for (int i = first; !seen[i]; i = factors->Pinv[columns[i]]) {
+            seen[i] = true;
+            odd ^= i != first;
+        }
+    return odd;
+}
+
+double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entries) {
+    g_assert(lu->is_complex);
+    double complex *values = memset(lu->values, 0, value_count(lu) * sizeof *lu->values), product = 1;
+    for (uint32_t i = 0; i < lu->pattern->entry_count; i++)
+        values[lu->pattern->places[i]] += entries[i];
+    if (!factor_values(lu))
+        return NAN;
+    const klu_numeric *factors = lu->pivoted ? lu->pivoted : lu->diagonal;
+    double exponent = 0;
+    for (int i = 0, shift; i < factors->n; i++) {
+        product *= ((const double complex *)factors->Udiag)[i] * (factors->Rs ? factors->Rs[i] : 1);
+        double size = fabs(creal(product)) + fabs(cimag(product));
+        if (size > SAFE_FACTOR || size < 1 / SAFE_FACTOR) {
+            product *= frexp(size, &shift) / size;
+            exponent += shift;
+        }
+    }
+    product *= lu->pivoted && is_odd(factors, lu->pattern->order->Q) ? -1 : 1;
+    double re = creal(product), im = cimag(product);
+    return CMPLX(orr_log(re * re + im * im) / 2 + exponent * G_LN2, orr_atan2(im, re));
 }
 
 void orr_lu_solve(orr_lu *lu, double *x) {

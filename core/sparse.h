@@ -51,3 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_lu, orr_lu_free)
 bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary);
 /* `x` holds b, and then the solution. For complex factors it holds pairs of a real and an imaginary part. */
 void orr_lu_solve(orr_lu *lu, double *x);
+/* Factors the complex matrix that has these entries at the pattern's places, with no shift or change of sign,
+ * and gives the logarithm of its determinant; or NaN if it cannot be factored. */
+double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entries);

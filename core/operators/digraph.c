@@ -19,7 +19,7 @@ void orr_digraph_clear(orr_digraph *graph) {
 }
 
 void orr_digraph_link(orr_digraph *graph, uint32_t from, uint32_t to) {
-    *orr_array_push(&graph->edges) = (orr_edge){to, graph->first[from]};
+    *orr_array_push(&graph->edges) = (orr_arc){to, graph->first[from]};
     graph->first[from] = graph->edges.length - 1;
 }
 
@@ -54,7 +54,7 @@ uint32_t orr_digraph_components(const orr_digraph *graph, uint32_t *component, u
                 waiting[waiting_count++] = node;
             }
             if (edge[node] != ORR_NO_EDGE) {
-                orr_edge e = graph->edges.at[edge[node]];
+                orr_arc e = graph->edges.at[edge[node]];
                 if (rank[e.to] == UNSEEN) {
                     path[depth++] = e.to;
                     continue;

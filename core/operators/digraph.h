@@ -7,12 +7,12 @@
 
 typedef struct {
     uint32_t to, next;
-} orr_edge;
+} orr_arc;
 
 typedef struct {
     uint32_t count;
     uint32_t *first; /* each node's newest edge; the others follow by `next` */
-    ORR_ARRAY(orr_edge) edges;
+    ORR_ARRAY(orr_arc) edges;
 } orr_digraph;
 
 orr_digraph orr_digraph_new(uint32_t count);

@@ -64,6 +64,8 @@ static const orr_key coarse_keys[] = {
 static const orr_key init_keys[] = {
     {"burn_in", EXPRESSION, "run the plant with noise for this long before time 0"},
     {"coarse", TEXT | MAP, "how to settle faster", .keys = coarse_keys, CHOICES("none")},
+    {"unstable", TEXT, "allow starts on the rest point nearest the guess, stable or not", "refuse",
+     CHOICES("refuse", "allow")},
     {NULL},
 };
 

@@ -1,35 +1,28 @@
-/* What is known of the part in hand while it settles, shared by settle.c and refusal.c. */
+/* What is known of the plant while it settles, shared by settle.c and refusal.c. */
 #pragma once
 
-#include "environments/steady/settler.h"
+#include "environments/steady/stepping.h"
 
 typedef struct {
-    orr_settler *s;
+    orr_solver *s;
     orr_settling how;
-    int64_t tick;
-    int64_t patience; /* before which no verdict against the part is final */
+    orr_stepping plain;
+    orr_estimate end; /* of the latest look ahead */
     orr_heading heading;
-    orr_stability stability;        /* of `rest`, if the heading is rest */
-    int repeats;                    /* of the heading */
-    orr_interval *ranges, *earlier; /* of each state over the last window, and the one before */
-    int cycles;                     /* windows in a row with the same ranges */
-    bool is_periodic;               /* they are the same to five digits */
-    int lively;                     /* windows in a row in which some state swung no less than before */
-    bool has_cycled;                /* at any time */
-    bool is_wary;       /* of a border; until the short cut has no doubt, in a window whose swings shrank */
-    double longest_way; /* in ticks, of all its headings */
-    bool stalled;       /* stepping can go no further */
+    int repeats;             /* looks in a row that had the same end as the one before */
+    orr_stability stability; /* of the last rest point that was found */
+    bool *blamed;            /* for that, by unknown */
+    orr_track *tracks;       /* over the latest window of plain stepping */
+    orr_interval *earlier;   /* their ranges in the window before */
+    bool swings;             /* a state went back and forth in that window */
+    int lively; /* windows in which one did so no less than before, since swings last fell fast */
+    int cycles; /* those of them in which all ranges repeated */
 } orr_attempt;
 
 static inline bool orr_is_heading_for_rest(const orr_attempt *t) {
-    return t->heading.kind == ORR_HEADING_REST && t->stability.unstable_node == ORR_NO_INDEX;
+    return t->heading.kind == ORR_HEADING_REST && t->stability.is_stable;
 }
 
-/* Whether the short cut's end is where stepping would end. */
-static inline bool orr_is_certain(const orr_attempt *t) {
-    return orr_is_heading_for_rest(t) && t->heading.traced && !t->is_wary &&
-           (t->repeats > 0 || !t->stability.neutral);
-}
-
-/* Adds a problem that names what is still moving, and returns false. */
-bool orr_attempt_refuse(const orr_attempt *t, GError **error);
+/* These add a problem, and return false. The first names what is still moving. */
+bool orr_attempt_refuse(orr_attempt *t, GError **error);
+bool orr_fault_refuse(const orr_model *model, const orr_graph_fault *fault, GError **error);

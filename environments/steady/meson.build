@@ -1,14 +1,10 @@
 sources += files(
-  'evaluate.c',
-  'network.c',
-  'partition.c',
+  'continuation.c',
+  'equations.c',
   'refusal.c',
-  'relax.c',
   'settle.c',
-  'sparse.c',
+  'solver.c',
   'stability.c',
   'steady.c',
-  'step.c',
-  'stride.c',
-  'transit.c',
+  'stepping.c',
 )

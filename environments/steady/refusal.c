@@ -1,10 +1,12 @@
-/* Saying why a part has no steady start. */
+/* Saying why a plant has no steady start. */
 #include "core/operators/digraph.h"
 #include "environments/continuous/continuous.h"
 #include "environments/plant_part.h"
 #include "environments/steady/attempt.h"
 
 enum { MOST_NAMED = 8 };
+/* A state has run away if it has grown by the first factor, and faster than steadily if past the second. */
+static const double RUNAWAY = 1e4, EXPLODED = 1e30;
 
 static void append_listed(GString *text, int *listed, const char *item) {
     if (*listed < MOST_NAMED)
@@ -14,27 +16,24 @@ static void append_listed(GString *text, int *listed, const char *item) {
     ++*listed;
 }
 
-static const orr_steady_node *describe_loop(const orr_attempt *t, GString *text) {
-    const orr_steady_node *nodes = t->s->network->nodes.at, *member = &nodes[t->stability.unstable_node];
+static const orr_unknown *describe_loop(const orr_attempt *t, GString *text) {
+    const orr_equations *eq = t->s->eq;
+    const orr_unknown *first = NULL;
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     int listed = 0;
     g_string_append(text, "the rest point of ");
-    for (int taps = 0; taps <= 1; taps++) /* after the states, which are in written order */
-        ORR_EACH_NODE(i, t->s->part)
-            if (nodes[i].loop == member->loop &&
-                (taps ? nodes[i].kind == ORR_NODE_TAP : nodes[i].kind >= ORR_NODE_STATE) &&
-                g_hash_table_add(named, (char *)nodes[i].owner))
-                append_listed(text, &listed, nodes[i].owner);
+    for (uint32_t k = 0; k < eq->count - eq->stages; k++) { /* the states, in written order, come first */
+        uint32_t i = eq->stages + (k + eq->states - eq->stages) % (eq->count - eq->stages);
+        if (t->blamed[i] && g_hash_table_add(named, (char *)eq->unknowns.at[i].owner))
+            append_listed(text, &listed, eq->unknowns.at[i].owner);
+        first = first || !t->blamed[i] ? first : &eq->unknowns.at[i];
+    }
     g_string_append(text, " is unstable; ");
-    return member;
-}
-
-static double relative_swing(orr_interval seen) {
-    return (seen.hi - seen.lo) / fmax(fabs(seen.lo), fabs(seen.hi));
+    return first;
 }
 
 typedef struct {
-    uint32_t node;
+    uint32_t unknown;
     double rate, badness; /* the second is relative to the state's size, and infinite for NaN */
 } motion;
 
@@ -43,74 +42,68 @@ static int worst_first(const void *a, const void *b) {
     return (p < q) - (p > q);
 }
 
-/* The states that are moving, worst first; or, if only some grow without end, those. */
+/* The states that swing or move, worst first; or only those that the short cut saw grow without end. */
 static GArray *find_motions(const orr_attempt *t, bool only_runaways) {
-    orr_settler *s = t->s;
     GArray *motions = g_array_new(false, false, sizeof(motion));
-    double least = 1e-13;
-    for (uint32_t k = 0; k < s->part.end - s->part.states; k++)
-        least = fmax(least, 1e-3 * relative_swing(t->ranges[k]));
-    for (uint32_t i = s->part.states; i < s->part.end; i++) {
-        orr_interval seen = t->ranges[i - s->part.states];
-        double reach = fmax(fabs(seen.lo), fabs(seen.hi));
+    for (uint32_t i = t->s->eq->states; i < t->s->eq->count; i++) {
+        orr_interval seen = t->tracks[i].range;
+        double reach = fmax(fabs(seen.lo), fabs(seen.hi)), end = fabs(t->end.slots[i]);
         /* A steady drift is clearest at the end of the short cut, when the transient is over. */
-        double *at = only_runaways && fabs(s->rest[i]) < 1e30 ? s->rest : s->stepped.slots;
-        double rate = orr_node_linearise(s, i, at) / (s->network->nodes.at[i].turn.period * s->network->dt);
-        bool moves = only_runaways ? fabs(s->rest[i]) > 1e4 * reach : relative_swing(seen) > least;
-        motion found = {i, rate, fmin(t->lively ? relative_swing(seen) : fabs(rate) / reach, INFINITY)};
-        if (!isfinite(rate) || (moves && (t->lively || rate != 0)))
+        double rate =
+            (only_runaways && end < EXPLODED ? t->end.rates[i] : t->plain.at.rates[i]) / t->s->eq->dt;
+        bool moves = only_runaways ? end > RUNAWAY * reach && rate != 0
+                     : t->lively   ? t->tracks[i].turns > 0
+                                   : rate != 0;
+        motion found = {i, rate, fmin((t->lively ? seen.hi - seen.lo : fabs(rate)) / reach, INFINITY)};
+        if (moves || !isfinite(rate))
             g_array_append_val(motions, found);
     }
     g_array_sort(motions, worst_first);
     return motions;
 }
 
-static const orr_steady_node *describe_motion(const orr_attempt *t, bool only_runaways, GString *text) {
+static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runaways, GString *text) {
     g_autoptr(GArray) motions = find_motions(t, only_runaways);
-    const orr_steady_node *nodes = t->s->network->nodes.at;
+    const orr_unknown *unknowns = t->s->eq->unknowns.at;
     int listed = 0;
     for (unsigned i = 0; i < motions->len; i++) {
         motion each = g_array_index(motions, motion, i);
-        orr_interval seen = t->ranges[each.node - t->s->part.states];
-        const char *name = nodes[each.node].name;
+        orr_interval seen = t->tracks[each.unknown].range;
+        const char *name = unknowns[each.unknown].name;
         g_autofree char *item =
             t->lively ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
                       : g_strdup_printf("%s changes by %.3g per second", name, each.rate);
         append_listed(text, &listed, item);
     }
-    return motions->len ? &nodes[g_array_index(motions, motion, 0).node] : NULL;
+    return motions->len ? &unknowns[g_array_index(motions, motion, 0).unknown] : NULL;
 }
 
 static const char *advice_for(const orr_attempt *t) {
-    const orr_network *network = t->s->network;
-    if (t->stalled)
+    const orr_graph *graph = t->s->eq->graph;
+    bool is_stuck = t->heading.kind == ORR_HEADING_UNKNOWN && !t->lively && t->plain.stepper.curves.length;
+    if (t->plain.stepper.fault ? t->plain.stepper.fault != ORR_FAULT_TOO_FAST : is_stuck)
         return "its rate is not finite or chatters, so it cannot be integrated";
-    if (orr_is_certain(t))
+    if (t->how == ORR_SETTLE_BY_STEPPING && orr_is_heading_for_rest(t) && !t->lively)
         return "that is too slow to settle step by step; use `init: steady`";
-    for (uint32_t i = t->s->part.states; i < t->s->part.continuous && t->lively; i++) {
-        const orr_graph *graph = network->graph;
-        const orr_graph_operator *owner =
-            &graph->operators.at[graph->states.at[network->nodes.at[i].index].owner];
-        if (t->heading.kind != ORR_HEADING_AWAY && strcmp(owner->type, "stiction") == 0)
+    for (uint32_t i = 0; graph && i < graph->states.length; i++)
+        if (t->lively && t->tracks[t->s->eq->states + i].turns &&
+            strcmp(graph->operators.at[graph->states.at[i].owner].type, "stiction") == 0)
             return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune "
                    "it, or use `init: {burn_in: TIME}`";
-    }
+    if (!t->stability.is_stable)
+        return "retune it, or use `init: {unstable: allow}`, `init: none` or `init: {burn_in: TIME}`";
     return "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
 }
 
-bool orr_attempt_refuse(const orr_attempt *t, GError **error) {
-    orr_settler *s = t->s;
+bool orr_attempt_refuse(orr_attempt *t, GError **error) {
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
-    const orr_steady_node *culprit = NULL;
-    if (!t->stalled && t->heading.kind == ORR_HEADING_REST && !orr_is_heading_for_rest(t))
-        culprit = describe_loop(t, text);
-    orr_part_refresh(s, &s->stepped);
-    const orr_steady_node *moving =
-        t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
+    const orr_unknown *culprit = t->stability.is_stable ? NULL : describe_loop(t, text);
+    orr_evaluate(t->s, &t->plain.at, false);
+    const orr_unknown *moving = t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
     moving = moving ? moving : describe_motion(t, false, text);
     culprit = culprit ? culprit : moving;
     if (!culprit) {
-        culprit = &s->network->nodes.at[s->part.first];
+        culprit = &t->s->eq->unknowns.at[t->s->eq->count - 1];
         g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
     }
     return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",

@@ -1,236 +1,340 @@
-/* Settling one part.
+/* When to believe the short cut, when to step on, and when to give up.
  *
- * Plain stepping is the authority, and goes on in windows that double. Between windows the short cut says
- * where the part is heading. That is accepted if it is a stable rest point, and the way there was traced to
- * its end, clear of any border. If other rest points lie beside it, the short cut must also have ended there
- * from an earlier point of the path. */
+ * Plain stepping is the authority, and goes on in windows that double. After each, the short cut says where
+ * the plant is heading. That is taken if it is a stable rest point, and nothing casts doubt on the way. */
 #include "environments/steady/attempt.h"
+
+#include "environments/run.h"
 
 #include <orrery/limits.h>
 
-#define AT_REST 2e-10
-#define COARSE_REST 1e-8
-/* Evaluations of nodes: after which a finer trace decides a doubt, and a part is given up. */
-#define DOUBT_WORK (2e7 / ORR_LIMITS_DIVISOR)
-#define MOST_WORK (1e8 / ORR_LIMITS_DIVISOR)
-#define MOST_TICKS (1e9 / ORR_LIMITS_DIVISOR) /* when only stepping is allowed */
-enum { FIRST_WINDOW = 8, FIRST_PERIODS = 32, TICKS_BETWEEN_LOOKS = 32, FIRST_TRACE = 2000 };
+static const double AT_REST = 2e-10, COARSE_REST = 1e-8; /* shares of a scale */
+/* Work, in evaluations of an unknown. A cycle about a stable rest point is watched for the first; after the
+ * second a fine trace decides any doubt; and after the third a plant with no end in sight is given up. */
+static const double CYCLE_WORK = 2e7 / ORR_LIMITS_DIVISOR, DOUBT_WORK = 1e8 / ORR_LIMITS_DIVISOR,
+                    MOST_WORK = 4e8 / ORR_LIMITS_DIVISOR;
+static const double MOST_TICKS = 1e9 / ORR_LIMITS_DIVISOR; /* foreseen, when only stepping is allowed */
+static const double TRACE_TOLERANCE = 0.03, FINE_TOLERANCE = 3e-4;
+/* A range repeats if its ends move by less than this share of it. A swing is dying if it shrinks to less than
+ * these shares in a window: about a stable rest point, and elsewhere. */
+static const double SAME_RANGE = 0.05, DYING_TO_REST = 0.999, DYING = 0.75;
 
-static double offset(const orr_settler *s, uint32_t node, double value) {
-    double rest = s->rest[node], size = fabs(value - rest) / s->scale[node];
+/* How far from a point to look, relatively: for the slopes on one side of a tie, and for where the plant
+ * goes. */
+static const double BESIDE_TIE = 1e-9, BEYOND = 0.01;
+enum {
+    FIRST_WORK = 2000,       /* of the first window, in which the logic of operators falls into place */
+    FIRST_PERIODS = 32,      /* of a hold, whose steps the short cut does not see */
+    FIRST_TRACE = 400,       /* steps */
+    WORK_OF_A_LOOK = 20,     /* at one unknown, with its slopes and its share of the solves */
+    SIDES_OF_TIES = 16,      /* that are tried */
+    WINDOW_SPAN = 1000,      /* the most by which a window of the solver's steps multiplies the time */
+    SAMPLES = 2048,          /* of a long window */
+    LONGEST_BURST = 1 << 22, /* of work between looks at Ctrl-C */
+    PATIENCE = 1024,         /* ticks before any verdict against operators, besides their dead times */
+    LIVELY_WINDOWS = 6,      /* of irregular swings, after which they are taken for a limit cycle */
+};
+
+double orr_offset(const orr_solver *s, uint32_t i, double value, double rest) {
     if (value == rest || (isnan(value) && isnan(rest)))
         return 0;
-    return isnan(size) ? INFINITY : size;
+    double offset = fabs(value - rest) / s->scale[i];
+    return isnan(offset) ? INFINITY : offset;
 }
 
-static double distance_to_rest(const orr_settler *s, const double *slots) {
+/* Over the unknowns from `first` on. */
+static double distance_to_end(const orr_attempt *t, const double *slots, uint32_t first) {
     double distance = 0;
-    ORR_EACH_NODE(i, s->part)
-        if (i >= s->part.states || s->network->nodes.at[i].turn.period > 1)
-            distance = fmax(distance, offset(s, i, slots[i]));
+    for (uint32_t i = first; i < t->s->eq->count; i++)
+        distance = fmax(distance, orr_offset(t->s, i, slots[i], t->end.slots[i]));
     return distance;
 }
 
-static bool has_arrived(const orr_attempt *t) {
-    orr_settler *s = t->s;
-    double near = t->how == ORR_SETTLE_COARSELY ? COARSE_REST : AT_REST;
-    if (t->heading.kind != ORR_HEADING_REST || distance_to_rest(s, s->stepped.slots) > near)
-        return false;
-    for (uint32_t i = s->part.first; i < s->part.states; i++) {
-        const orr_steady_node *tap = &s->network->nodes.at[i];
-        for (uint32_t age = tap->kind == ORR_NODE_TAP ? orr_tap_age(s, tap, s->rest) : 0; age > 0; age--)
-            if (offset(s, i, *orr_line_at(&s->stepped, tap->index, age)) > near)
-                return false;
-    }
-    return true;
+static bool has_arrived(const orr_attempt *t, uint32_t first) {
+    return t->heading.kind == ORR_HEADING_REST && distance_to_end(t, t->plain.at.slots, first) <=
+                                                      (t->how == ORR_SETTLE_COARSELY ? COARSE_REST : AT_REST);
 }
 
-/* A perturbation may settle a doubt either way, but clears only what the sweep called stable. */
-static void judge_stability(orr_attempt *t) {
-    orr_stability *found = &t->stability;
-    *found = orr_part_stability(t->s);
-    if (t->how == ORR_SETTLE_COARSELY) /* the fine stage judges */
-        found->doubtful_period = 0;
-    if (!found->doubtful_period)
-        return;
-    bool stable = found->unstable_node == ORR_NO_INDEX;
-    orr_nudge nudge = orr_part_nudge(t->s, found->doubtful_period, stable ? ORR_MOST_NUDGED_PERIODS : 48);
-    if (stable && nudge != ORR_NUDGE_FADES)
-        found->unstable_node = t->s->network->by_loop.at[t->s->part.first];
-    if (nudge == ORR_NUDGE_GROWS)
-        found->doubtful_period = 0;
-}
-
-static double work_of_a_tick(const orr_attempt *t) {
-    return t->s->part.end - t->s->part.first + 30.0 * (t->s->part.end - t->s->part.continuous);
-}
-
-static bool has_outlasted_doubt(const orr_attempt *t) {
-    return (double)t->tick * work_of_a_tick(t) > DOUBT_WORK;
-}
-
-/* Whether the part is still far from rest, and not to be left to the trace: it has been seen to cycle, or it
- * is in the first periods of a hold that the trace smooths too much. */
-static bool is_rough(const orr_attempt *t) {
-    int64_t period = t->stability.doubtful_period;
-    return (t->has_cycled || (period > 1 && t->tick < FIRST_PERIODS * period)) &&
-           distance_to_rest(t->s, t->s->stepped.slots) > 1e-2;
-}
-
-/* Returns what following the way cost, in ticks. */
-static double look_ahead(orr_attempt *t) {
-    orr_settler *s = t->s;
-    orr_heading earlier = t->heading;
-    uint32_t most_traced = t->how == ORR_SETTLE_SHORT_CUT ? FIRST_TRACE + (uint32_t)(t->tick / 64) : 0;
-    bool fine = t->is_wary && !t->lively && has_outlasted_doubt(t);
-    double before = s->work.evaluations;
-    t->heading = orr_part_relax(s, most_traced, fine);
-    double cost = (s->work.evaluations - before) * s->network->nodes.length / (s->part.end - s->part.first);
-    t->heading.traced |= most_traced == 0;
-    t->longest_way = fmax(t->longest_way, t->heading.ticks);
-    bool at_rest = t->heading.kind == ORR_HEADING_REST;
-    bool same =
-        earlier.kind == t->heading.kind && (!at_rest || distance_to_rest(s, s->trial.slots) <= AT_REST);
-    ORR_EACH_NODE(i, s->part)
-        s->rest[i] = s->trial.slots[i];
-    bool was_unstable = earlier.kind == ORR_HEADING_REST && t->stability.unstable_node != ORR_NO_INDEX;
-    if (at_rest && !same)
-        judge_stability(t);
-    same |= at_rest && was_unstable && t->stability.unstable_node != ORR_NO_INDEX;
-    t->repeats = same ? t->repeats + 1 : 0;
-    t->is_wary = (t->heading.doubtful && !fine) || (t->is_wary && t->lively) || is_rough(t);
-    return cost;
-}
+/* Plain stepping. */
 
 static void compare_ranges(orr_attempt *t) {
-    const orr_settler *s = t->s;
-    bool repeat = true, exactly = true, lively = false;
-    for (uint32_t k = 0; k < s->part.end - s->part.states; k++) {
-        orr_interval now = t->ranges[k], before = t->earlier[k];
-        double width = now.hi - now.lo, noise = 1e-12 * s->scale[s->part.states + k];
-        bool shrinks = width + noise < (orr_is_heading_for_rest(t) ? 0.999 : 0.75) * (before.hi - before.lo);
-        double shift = fabs(now.lo - before.lo) + fabs(now.hi - before.hi) - noise;
-        repeat &= shift <= 0.05 * width && !shrinks;
-        exactly &= shift <= 1e-5 * width;
-        bool returns = fmin(now.hi, before.hi) - fmax(now.lo, before.lo) > 0.1 * width;
-        lively |= width > 1e6 * noise && returns && !shrinks;
+    bool repeats = true, is_lively = false, lasts = false;
+    t->swings = false;
+    for (uint32_t i = t->s->eq->states; i < t->s->eq->count; i++) {
+        orr_interval now = t->tracks[i].range, before = t->earlier[i], *seen = &t->s->seen[i];
+        *seen = (orr_interval){fmin(seen->lo, now.lo), fmax(seen->hi, now.hi)};
+        double width = now.hi - now.lo, noise = AT_REST * t->s->scale[i];
+        double kept = (width + noise) / (before.hi - before.lo);
+        bool shrinks = kept < (orr_is_heading_for_rest(t) ? DYING_TO_REST : DYING),
+             swings = orr_track_swings(t->s->eq, i, &t->tracks[i]);
+        repeats &=
+            fabs(now.lo - before.lo) + fabs(now.hi - before.hi) <= SAME_RANGE * width + noise && !shrinks;
+        t->swings |= swings;
+        lasts |= swings && kept >= DYING;
+        is_lively |= swings && !shrinks;
     }
-    t->cycles = repeat && lively ? t->cycles + 1 : 0;
-    t->is_periodic = exactly;
-    t->has_cycled |= t->cycles > 0;
-    t->lively = lively ? t->lively + 1 : 0;
+    t->lively = lasts ? t->lively + is_lively : 0;
+    t->cycles = is_lively && repeats ? t->cycles + 1 : 0;
 }
 
-/* Stops early on arrival. False if a state runs away. */
-static bool step_window(orr_attempt *t, int64_t length) {
-    orr_settler *s = t->s;
-    const double *states = s->stepped.slots + s->part.states;
-    uint32_t count = s->part.end - s->part.states;
-    for (uint32_t k = 0; k < count; k++) {
-        t->earlier[k] = t->ranges[k];
-        t->ranges[k] = (orr_interval){states[k], states[k]};
+/* Long windows are sampled at uneven intervals, so that no cycle can hide between the samples. Without
+ * operators, a window also ends when the time has grown by much, since long steps gather rounding. */
+static void step_window(orr_attempt *t, double length) {
+    orr_stepping *p = &t->plain;
+    const orr_equations *eq = t->s->eq;
+    for (uint32_t i = eq->states; i < eq->count; i++) {
+        t->earlier[i] = t->tracks[i].range;
+        t->tracks[i] = orr_track_from(p->at.slots[i]);
     }
-    for (int64_t i = 1; i <= length && !t->stalled; i++) {
-        t->stalled = !orr_part_step(s, &s->stepped, t->tick++);
-        bool bounded = true;
-        for (uint32_t k = 0; k < count; k++) {
-            t->ranges[k] = (orr_interval){MIN(t->ranges[k].lo, states[k]), MAX(t->ranges[k].hi, states[k])};
-            bounded &= fabs(states[k]) < 1e100;
+    bool must_arrive = t->how != ORR_SETTLE_SHORT_CUT || t->heading.is_neutral;
+    p->stepper.options.rtol = must_arrive ? ORR_EXACT_STEPPING : ORR_ROUGH_STEPPING;
+    double end = p->steps + length,
+           latest = p->engine ? INFINITY : WINDOW_SPAN * fmax(p->time, 1 / t->s->fastest);
+    double gap = fmin(length / SAMPLES, (double)LONGEST_BURST / eq->count);
+    p->most_work = p->work + (t->how == ORR_SETTLE_SHORT_CUT ? 1 : length) * MOST_WORK;
+    for (uint32_t sample = 0; p->steps < end && !p->is_stalled && p->time <= latest; sample++) {
+        orr_stepping_advance(p, p->engine ? 1 + (int64_t)(gap * orr_irregular(sample)) : 0);
+        for (uint32_t i = eq->states; i < eq->count; i++) {
+            orr_track_add(t->s, i, &t->tracks[i], p->at.slots[i]);
+            p->is_stalled |= !(fabs(p->at.slots[i]) < ORR_RUNAWAY);
         }
-        if (!bounded)
-            return false;
-        if (i % TICKS_BETWEEN_LOOKS == 0 && has_arrived(t))
+        p->is_stalled |= orr_solver_is_halted(t->s);
+        if (t->how != ORR_SETTLE_SHORT_CUT && p->steps > end - length / 2 && has_arrived(t, eq->states))
             break;
     }
     compare_ranges(t);
-    return true;
+    orr_stepping_read(p);
 }
 
-/* Stepping too ends on the point itself: how near it has come is judged by sizes met on the way. */
-static bool accept(const orr_attempt *t) {
-    orr_settler *s = t->s;
-    ORR_EACH_NODE(i, s->part)
-        s->stepped.slots[i] = s->rest[i];
-    for (uint32_t i = s->part.first; i < s->part.states; i++)
-        if (s->network->nodes.at[i].kind != ORR_NODE_TAP)
-            s->stepped.slots[i] = orr_node_value(s, &s->network->nodes.at[i], s->stepped.slots);
-    s->work.residual = fmax(s->work.residual, t->heading.residual);
-    s->work.ticks = fmax(s->work.ticks, (double)t->tick);
-    for (uint32_t i = s->part.states; s->handed && i < s->part.end; i++)
-        s->work.states += offset(s, i, s->handed[i]) <= COARSE_REST;
-    return true;
+/* The ticks in which everything takes many turns, and every dead time empties several times. */
+static double patience_of(const orr_attempt *t) {
+    const orr_equations *eq = t->s->eq;
+    double longest = eq->longest_period;
+    for (uint32_t i = 0; i < eq->stages; i++)
+        if (eq->unknowns.at[i].kind == ORR_UNKNOWN_AGE)
+            longest = fmax(longest, t->plain.at.slots[i] * eq->unknowns.at[i].turn.period);
+    return eq->graph ? PATIENCE + 4 * longest : 0;
 }
 
-/* Long enough for everything to take some turns, and for every line to empty. */
-static int64_t patience_of(orr_settler *s) {
-    int64_t longest = 1;
-    ORR_EACH_NODE(i, s->part) {
-        const orr_steady_node *node = &s->network->nodes.at[i];
-        int64_t turns = node->kind == ORR_NODE_TAP ? orr_tap_age(s, node, s->stepped.slots) : 1;
-        longest = MAX(longest, turns * node->turn.period);
+/* Looking ahead. */
+
+/* Directions come in opposite pairs. */
+static void push_from_end(const orr_attempt *t, orr_estimate *at, uint32_t direction, double push) {
+    for (uint32_t i = t->s->eq->stages; i < t->s->eq->count; i++)
+        at->slots[i] = t->end.slots[i] + (direction % 2 ? -push : push) *
+                                             (orr_irregular(i * (direction / 2 + 1)) - 1) * t->s->scale[i];
+}
+
+/* Where a `min` or `max` ties, the slopes are those of one side, or even of no side. The point is stable if
+ * those on some side are, and the plant comes back from both sides. */
+static bool is_stable_across_ties(orr_attempt *t) {
+    g_auto(orr_estimate) at = orr_estimate_new(t->s->eq, t->end.slots);
+    g_autofree bool *blamed = g_new(bool, t->s->eq->count);
+    bool is_stable = false;
+    for (uint32_t side = 0; side < SIDES_OF_TIES && !is_stable; side++) {
+        push_from_end(t, &at, side, BESIDE_TIE);
+        is_stable = orr_evaluate(t->s, &at, true) && orr_slopes_differ(t->s->eq, &t->end, &at) &&
+                    orr_stability_at(t->s, &at, blamed).is_stable;
     }
-    return 1024 + 4 * MIN(longest, 1 << 22);
+    for (uint32_t side = 0; side < 2 && is_stable; side++) {
+        push_from_end(t, &at, side, BEYOND);
+        orr_heading back = orr_trace_way(t->s, &at, TRACE_TOLERANCE, SIDES_OF_TIES * FIRST_TRACE);
+        is_stable = back.kind == ORR_HEADING_REST && back.is_traced &&
+                    distance_to_end(t, at.slots, t->s->eq->states) < BEYOND;
+    }
+    return is_stable;
 }
 
-/* A swing about a stable rest point may yet die, so it is watched for longer. */
-static bool keeps_swinging(const orr_attempt *t) {
-    bool may_rest = orr_is_heading_for_rest(t);
-    if (t->tick < 8 * t->patience || (may_rest && !t->is_periodic && !has_outlasted_doubt(t)))
+/* A push may overturn the verdict that a point is stable; the opposite takes stepping that comes to it. */
+static void judge_stability(orr_attempt *t) {
+    t->stability = orr_stability_at(t->s, &t->end, t->blamed);
+    if (!t->stability.is_stable && !t->stability.doubtful_period && !t->s->eq->is_linear)
+        t->stability.is_stable = is_stable_across_ties(t);
+    if (t->stability.is_stable && t->stability.doubtful_period && t->how != ORR_SETTLE_COARSELY)
+        t->stability.is_stable = orr_push_fades(t->s, &t->end, t->stability.doubtful_period, CYCLE_WORK);
+}
+
+/* The way does not matter to linear equations, and is not worth tracing while stepping is seen to swing. */
+static orr_heading foresee(orr_attempt *t, orr_estimate *at) {
+    if (t->how != ORR_SETTLE_SHORT_CUT ||
+        (!t->s->eq->is_linear && (t->plain.work > DOUBT_WORK ? t->lively : t->swings)))
+        return orr_survey_way(t->s, at);
+    if (!t->s->eq->is_linear)
+        return orr_trace_way(t->s, at, t->plain.work > DOUBT_WORK ? FINE_TOLERANCE : TRACE_TOLERANCE,
+                             FIRST_TRACE +
+                                 t->plain.work / (WORK_OF_A_LOOK * (t->s->eq->count + WORK_OF_A_LOOK)));
+    orr_heading heading = orr_find_nearest(t->s, at, 0);
+    heading = heading.kind == ORR_HEADING_UNKNOWN ? orr_survey_way(t->s, at) : heading;
+    heading.is_traced = true;
+    return heading;
+}
+
+static void look_ahead(orr_attempt *t) {
+    g_auto(orr_estimate) end = orr_estimate_new(t->s->eq, t->plain.at.slots);
+    orr_heading_kind before = t->heading.kind;
+    t->heading = foresee(t, &end);
+    bool is_rest = t->heading.kind == ORR_HEADING_REST;
+    bool is_same =
+        t->heading.kind == before && (!is_rest || distance_to_end(t, end.slots, t->s->eq->stages) <= AT_REST);
+    t->repeats = is_same ? t->repeats + 1 : 0;
+    orr_estimate_copy(t->s->eq, &t->end, &end);
+    if (is_rest && !is_same)
+        judge_stability(t);
+}
+
+/* Verdicts. */
+
+/* Where other rest points lie beside it, the end must be the same from two points of the stepped path. */
+static bool is_certain(const orr_attempt *t) {
+    const orr_equations *eq = t->s->eq;
+    if (t->how != ORR_SETTLE_SHORT_CUT || !orr_is_heading_for_rest(t) || !t->heading.is_traced)
         return false;
-    bool is_foreseen = t->heading.kind == ORR_HEADING_AWAY || (may_rest && t->heading.traced);
-    bool is_overdue = !is_foreseen && (double)t->tick > (may_rest ? 16 : 1) * t->heading.ticks;
-    return t->cycles >= 2 || (is_overdue && t->lively >= (may_rest ? 6 : 4));
+    if (t->heading.is_neutral && t->repeats == 0)
+        return false;
+    bool is_sampled_early =
+        eq->longest_period > 1 && t->plain.time < (double)FIRST_PERIODS * eq->longest_period;
+    return eq->is_linear || t->plain.work > DOUBT_WORK || (!t->heading.is_doubtful && !is_sampled_early);
 }
 
-/* Whether enough is known to say that stepping would never settle the part. */
+/* As opposed to swinging, or to being too costly to follow. */
+static bool is_running_off(const orr_attempt *t) {
+    return t->plain.is_stalled ? t->plain.work <= t->plain.most_work
+                               : t->heading.kind != ORR_HEADING_REST && !t->swings;
+}
+
+/* Whether enough is known to say that stepping would never bring the plant to rest. */
 static bool is_hopeless(const orr_attempt *t) {
-    if (orr_is_heading_for_rest(t))
-        return keeps_swinging(t) || (t->how != ORR_SETTLE_SHORT_CUT && t->heading.ticks > MOST_TICKS);
-    bool is_exact = t->heading.kind == ORR_HEADING_AWAY ||
-                    (t->heading.kind == ORR_HEADING_REST && !t->stability.doubtful_period);
-    return keeps_swinging(t) || t->how == ORR_SETTLE_COARSELY ||
-           (t->tick >= t->patience && is_exact && t->repeats >= 2);
+    bool may_rest = orr_is_heading_for_rest(t),
+         is_unstable = t->heading.kind == ORR_HEADING_REST && !may_rest;
+    if (t->how != ORR_SETTLE_SHORT_CUT && may_rest && t->heading.ticks > MOST_TICKS && t->plain.engine)
+        return true;
+    if (t->plain.is_stalled || (!may_rest && t->how == ORR_SETTLE_COARSELY))
+        return true;
+    if (t->s->eq->is_linear &&
+        (t->heading.kind == ORR_HEADING_AWAY || (is_unstable && !t->stability.doubtful_period)))
+        return true;
+    if (t->plain.work > MOST_WORK &&
+        (t->how == ORR_SETTLE_SHORT_CUT || !may_rest || t->plain.steps > 4 * MOST_TICKS))
+        return true;
+    if (t->plain.time < patience_of(t) || (may_rest && t->plain.work < CYCLE_WORK))
+        return false;
+    return t->cycles >= 2 || (t->lively >= LIVELY_WINDOWS && t->plain.work > CYCLE_WORK) ||
+           (t->heading.kind == ORR_HEADING_AWAY && !t->swings && t->repeats >= 2);
 }
 
-/* A part that is known to be on its way to rest is given all the steps that it needs, unless it has taken
- * a thousand times more than were ever foreseen. */
-static bool is_out_of_time(const orr_attempt *t) {
-    bool is_on_its_way = orr_is_heading_for_rest(t) && t->heading.ticks <= MOST_TICKS && t->heading.traced &&
-                         (double)t->tick <= 1000 * t->longest_way;
-    return t->stalled || (double)t->tick >= (is_on_its_way ? 4 * MOST_TICKS
-                                                           : fmax(MOST_WORK / work_of_a_tick(t),
-                                                                  0x1p18 / ORR_LIMITS_DIVISOR) +
-                                                                 16.0 * (double)t->patience);
+/* Stepping has come to a point that was judged unstable, but with a doubt. */
+static bool is_stable_after_all(orr_attempt *t) {
+    enum { SHARE_OF_WAY = 48, LONGEST_PERIOD = 1 << 16 };
+    double period = fmin(t->plain.time / SHARE_OF_WAY + t->stability.doubtful_period, LONGEST_PERIOD);
+    return t->stability.doubtful_period && orr_push_fades(t->s, &t->end, (uint32_t)period, DOUBT_WORK);
 }
 
-/* Stepping came to a point that the sweep calls unstable, but with a doubt; a perturbation decides. */
-static bool is_stable_after_all(const orr_attempt *t) {
-    uint32_t period = (uint32_t)MIN(t->tick / 48 + t->stability.doubtful_period, 1 << 16);
-    return t->stability.doubtful_period &&
-           orr_part_nudge(t->s, period, ORR_MOST_NUDGED_PERIODS) == ORR_NUDGE_FADES;
-}
-
-static bool settle(orr_attempt *t, GError **error) {
-    for (int64_t window = FIRST_WINDOW; step_window(t, window); window *= 2) {
-        double cost = look_ahead(t);
-        if (t->how == ORR_SETTLE_SHORT_CUT && orr_is_certain(t))
-            return accept(t);
-        if (has_arrived(t))
-            return orr_is_heading_for_rest(t) || is_stable_after_all(t) ? accept(t)
-                                                                        : orr_attempt_refuse(t, error);
-        if (is_hopeless(t) || is_out_of_time(t))
-            break;
-        /* Stepping gets at least as much work as looking ahead does. */
-        window = MAX(window, (int64_t)(cost / 2));
+static bool follow_stepping(orr_attempt *t) {
+    const orr_equations *eq = t->s->eq;
+    double first = ceil((double)FIRST_WORK / eq->count);
+    for (double window = eq->is_linear || eq->count > eq->continuous ? 0 : first;;
+         window = fmax(t->plain.steps, first)) {
+        step_window(t, window);
+        if (t->plain.is_stalled)
+            return false;
+        look_ahead(t);
+        if (is_certain(t))
+            return true;
+        if (has_arrived(t, eq->stages))
+            return t->stability.is_stable || is_stable_after_all(t);
+        if (is_hopeless(t))
+            return false;
     }
-    return orr_attempt_refuse(t, error);
 }
 
-bool orr_part_settle(orr_settler *s, orr_settling how, GError **error) {
-    size_t states = s->part.end - s->part.states;
-    g_autofree orr_interval *ranges = g_new0(orr_interval, 2 * states + 1);
-    orr_part_refresh(s, &s->stepped);
-    orr_attempt t = {
-        s, how, 0, patience_of(s), {ORR_HEADING_UNKNOWN}, {ORR_NO_INDEX}, .ranges = ranges, ranges + states};
-    return settle(&t, error);
+/* A guess is only a guess. These look for a rest point that stepping from it does not reach. */
+
+static bool takes(orr_attempt *t, const orr_estimate *end, orr_heading heading) {
+    if (heading.kind != ORR_HEADING_REST)
+        return false;
+    orr_estimate_copy(t->s->eq, &t->end, end);
+    t->heading = heading;
+    if (t->how != ORR_SETTLE_NEAREST)
+        judge_stability(t);
+    return t->how == ORR_SETTLE_NEAREST || t->stability.is_stable;
+}
+
+/* A plant that runs off on one side of an unstable point may come to rest on the other. */
+static bool search(orr_attempt *t, const double *guess) {
+    const orr_equations *eq = t->s->eq;
+    for (uint32_t i = 0; i < eq->count; i++)
+        t->s->seen[i] = (orr_interval){guess[i], guess[i]};
+    for (int caution = 0; caution <= ORR_MOST_CAUTION && !orr_solver_is_halted(t->s); caution++) {
+        g_auto(orr_estimate) end = orr_estimate_new(eq, guess);
+        orr_heading heading = orr_find_nearest(t->s, &end, caution);
+        if (takes(t, &end, heading))
+            return true;
+        for (uint32_t i = eq->stages; i < eq->count; i++)
+            end.slots[i] += BEYOND * (end.slots[i] - guess[i]);
+        if (heading.kind == ORR_HEADING_REST &&
+            takes(t, &end, orr_trace_way(t->s, &end, TRACE_TOLERANCE, FIRST_TRACE)))
+            return true;
+    }
+    return false;
+}
+
+static bool find_rest(orr_attempt *t, const double *start) {
+    const orr_equations *eq = t->s->eq;
+    if (t->how == ORR_SETTLE_NEAREST) {
+        if (search(t, start))
+            return true;
+        t->how = ORR_SETTLE_SHORT_CUT;
+    }
+    if (follow_stepping(t))
+        return true;
+    bool has_guesses = eq->count > eq->continuous && !eq->is_linear && t->how != ORR_SETTLE_COARSELY;
+    return has_guesses && is_running_off(t) && (orr_is_heading_for_rest(t) || search(t, start));
+}
+
+static bool check_faults(const orr_attempt *t, GError **error) {
+    const orr_equations *eq = t->s->eq;
+    if (!eq->faults || t->how == ORR_SETTLE_COARSELY)
+        return true;
+    g_autofree double *found = g_new(double, eq->graph->faults.length);
+    orr_program_run(eq->faults, &(orr_inputs){{t->end.slots}}, found);
+    bool ok = true;
+    for (uint32_t i = 0; i < eq->graph->faults.length; i++)
+        if (found[i] != 0)
+            ok = error && !orr_error_is_full(*error) &&
+                 orr_fault_refuse(t->s->run->model, &eq->graph->faults.at[i], error);
+    return ok;
+}
+
+static void attempt_clear(orr_attempt *t) {
+    orr_stepping_clear(&t->plain);
+    orr_estimate_clear(&t->end);
+    g_free(t->blamed);
+    g_free(t->tracks);
+    g_free(t->earlier);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_attempt, attempt_clear)
+
+bool orr_settle(orr_solver *s, orr_settling how, double *slots, orr_settled *result, GError **error) {
+    const orr_equations *eq = s->eq;
+    g_auto(orr_attempt) t = {s,
+                             how,
+                             .end = orr_estimate_new(eq, slots),
+                             .stability = {true},
+                             g_new0(bool, eq->count),
+                             g_new0(orr_track, eq->count),
+                             g_new0(orr_interval, eq->count)};
+    if (!orr_stepping_init(&t.plain, s, slots, false, error))
+        return false;
+    memcpy(slots, t.plain.at.slots, eq->count * sizeof *slots);
+    for (uint32_t i = 0; i < eq->count; i++)
+        s->seen[i] = (orr_interval){slots[i], slots[i]};
+    bool is_found = find_rest(&t, slots);
+    s->evaluations += t.plain.steps;
+    *result = (orr_settled){t.plain.time, t.heading.residual};
+    if (orr_run_is_halted(s->run, error))
+        return false;
+    if (!is_found)
+        return orr_attempt_refuse(&t, error);
+    memcpy(slots, t.end.slots, eq->count * sizeof *slots);
+    return check_faults(&t, error);
 }

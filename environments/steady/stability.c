@@ -1,21 +1,87 @@
 /* Whether a rest point is stable at the model's own step.
  *
- * Each feedback loop has a characteristic determinant in z, in which a dead time is just a power. By the
+ * Continuous variables that each decay faster than the others can drive them, as in conduction, mixing and
+ * staged separation, are stable. One solve shows that (their comparison matrix is an M-matrix).
+ *
+ * Any other feedback loop has a characteristic determinant in z, in which a dead time is just a power. By the
  * argument principle, its phase falls by pi for each root outside the unit circle as z goes half way round.
- * That is exact for a loop with one period, and for continuous variables alone. In a mixed loop a hold stands
- * for its average delay and drops out above its Nyquist frequency; where dropping out changes much, aliasing
- * matters, and the plant is perturbed and stepped as well. */
-#include "environments/steady/settler.h"
+ * Dividing by the determinant of the variables known to be stable leaves few turns to follow. That is exact
+ * for a loop with one period, and for continuous variables alone. In a mixed loop a hold stands for its
+ * average delay and drops out above its Nyquist frequency; where that could mislead, the verdict is doubtful.
+ */
+#include "core/operators/digraph.h"
+#include "environments/steady/solver.h"
+
+#include <complex.h>
 
 /* Growth per tick that counts as none, so that z passes just outside the roots at 1. */
-#define NEGLIGIBLE_GROWTH 1e-14
-#define NOTICEABLE_ALIASING 0.2
+static const double NEGLIGIBLE_GROWTH = 1e-14;
+static const double NOTICEABLE_ALIASING = 0.2; /* in the logarithm of the determinant */
+/* How far that may be from what was foreseen for a stride to stand, and for the next to be longer. */
+static const double MOST_SURPRISE = 0.5, SMALL_SURPRISE = 0.15;
+static const double LONGEST_STRIDE = 1, SHORTEST_STRIDE = 1e-11; /* in the logarithm of the frequency */
+static const double WORST_DAMPING_ERROR = 0.25;
+
+/* Unknowns that depend on each other through slopes that are not 0. */
+typedef struct {
+    uint32_t *of;    /* the loop of each unknown */
+    uint32_t *order; /* the unknowns, loop by loop */
+} loops;
+
+static void loops_clear(loops *found) {
+    g_free(found->of);
+    g_free(found->order);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(loops, loops_clear)
+
+/* Among the unknowns from `first` on. */
+static loops find_loops(const orr_equations *eq, const double *slopes, uint32_t first) {
+    g_auto(orr_digraph) reads = orr_digraph_new(eq->count);
+    for (uint32_t k = 0; k < eq->jacobian.length; k++)
+        if (slopes[k] != 0 && MIN(eq->jacobian.at[k].row, eq->jacobian.at[k].column) >= first)
+            orr_digraph_link(&reads, eq->jacobian.at[k].row, eq->jacobian.at[k].column);
+    loops found = {g_new(uint32_t, eq->count), g_new(uint32_t, eq->count)};
+    orr_digraph_components(&reads, found.of, found.order);
+    return found;
+}
+
+/* Gives each continuous variable the number of its loop among them, if that is diagonally dominant in some
+ * units. All else gets ORR_NO_INDEX. */
+static uint32_t *find_dominant(orr_solver *s, const double *slopes) {
+    const orr_equations *eq = s->eq;
+    g_auto(loops) blocks = find_loops(eq, slopes, eq->continuous);
+    g_autofree double *comparison = g_new0(double, eq->jacobian.length), *weights = g_new(double, eq->count);
+    g_autofree bool *fails = g_new0(bool, eq->count);
+    for (uint32_t i = 0; i < eq->count; i++) {
+        const orr_unknown *unknown = &eq->unknowns.at[i];
+        double decay = -slopes[unknown->row.first];
+        fails[blocks.of[i]] |= i < eq->continuous || decay <= 0;
+        ORR_EACH_SLOPE(k, unknown)
+        comparison[k] = blocks.of[eq->jacobian.at[k].column] == blocks.of[i] ? fabs(slopes[k]) : 0;
+        weights[i] = decay > 0 ? decay * (1 + NEGLIGIBLE_GROWTH) : 1;
+        comparison[unknown->row.first] = -weights[i];
+        s->moves[i] = true;
+    }
+    bool is_solved = eq->count > eq->continuous && orr_solver_factor(s, comparison, 0);
+    if (is_solved)
+        orr_lu_solve(s->lu, weights);
+    for (uint32_t i = 0; i < eq->count; i++)
+        fails[blocks.of[i]] |= !is_solved || !(weights[i] > 0);
+    for (uint32_t i = 0; i < eq->count; i++)
+        blocks.of[i] = fails[blocks.of[i]] ? ORR_NO_INDEX : blocks.of[i];
+    return g_steal_pointer(&blocks.of);
+}
 
 typedef struct {
-    orr_settler *s;
-    orr_unknowns loop;
-    bool sampled; /* it is not only continuous variables */
-    bool samples_continuous;
+    orr_solver *s;
+    const double *slopes;
+    const uint32_t *dominant;
+    const uint32_t *members; /* of the loop */
+    uint32_t count;
+    orr_partials entries; /* of the loop's own matrix, with the slopes as values */
+    orr_lu *lu;
+    double complex *values; /* of those entries, and then the same for the divisor */
+    bool is_sampled, has_continuous, has_dominant;
     double growth, frequency;
     uint32_t longest; /* longer periods have dropped out */
     double share;     /* of its ties to other periods that the longest still has */
@@ -32,7 +98,7 @@ static double complex one_less_delay(sweep *w, double ticks, double frequency) {
     struct power *known = &w->powers[(uint64_t)ticks % G_N_ELEMENTS(w->powers)];
     if (ticks > 0 && (known->ticks != ticks || known->frequency != frequency)) {
         double half_sine = orr_sin(frequency * ticks / 2), half_cosine = orr_cos(frequency * ticks / 2);
-        double complex on_circle = 2 * half_sine * __builtin_complex(half_sine, half_cosine);
+        double complex on_circle = 2 * half_sine * CMPLX(half_sine, half_cosine);
         *known = (struct power){ticks, frequency,
                                 on_circle + (1 - on_circle) * (w->growth * ticks / (1 + w->growth * ticks))};
     }
@@ -43,7 +109,8 @@ static double own_frequency(const sweep *w, uint32_t period) {
     return fmin(w->frequency, G_PI / period);
 }
 
-/* The mean delay with which a node on one turn sees a signal that is held between others. */
+/* The mean delay with which an unknown on one turn sees a signal that is held between others. The division is
+ * written out, since the C library's may differ between CPUs. */
 static double complex staleness(sweep *w, orr_turn reader, orr_turn held) {
     uint32_t common = orr_common_period(reader.period, held.period), longer = MAX(reader.period, held.period);
     double offset = (reader.phase % common + common - held.phase % common) % common;
@@ -53,51 +120,53 @@ static double complex staleness(sweep *w, orr_turn reader, orr_turn held) {
         return 0;
     double complex factor =
         (longer == w->longest ? w->share : 1) * (1 - one_less_delay(w, offset, w->frequency));
-    double complex whole_hold = one_less_delay(w, held.period, w->frequency);
-    return factor * whole_hold * orr_complex_inverse(one_less_delay(w, common, w->frequency)) *
-           ((double)common / held.period);
+    double complex hold = one_less_delay(w, held.period, w->frequency),
+                   step = one_less_delay(w, common, w->frequency);
+    return factor * hold * conj(step) * ((double)common / held.period / creal(step * conj(step)));
 }
 
 /* Where in a tick a rate is taken so that a variable which only decays steps exactly. Without sampling it is
  * the middle, which maps the left half plane onto the unit disc. */
 static double implicitness(const sweep *w, double own_slope) {
-    return w->sampled && own_slope < -1e-3 ? 1 / own_slope - 1 / orr_expm1(own_slope) : 0.5;
+    static const double SLOW = 1e-3; /* below which the formula cancels, and comes to a half */
+    return w->is_sampled && own_slope < -SLOW ? 1 / own_slope - 1 / orr_expm1(own_slope) : 0.5;
 }
 
-static void add_row(sweep *w, uint32_t row) {
-    orr_settler *s = w->s;
-    const orr_steady_node *nodes = s->network->nodes.at, *node = &nodes[w->loop.nodes[row]];
-    const uint32_t *reads = orr_node_reads(s->network, node);
-    const double *slopes = s->linear + node->reads.first + 1;
-    double period = node->turn.period, frequency = own_frequency(w, node->turn.period);
-    double complex difference = node->kind >= ORR_NODE_STATE ? one_less_delay(w, period, frequency) : 0;
-    orr_sparse_add(&s->lu, row, node->kind >= ORR_NODE_STATE ? difference : 1);
-    for (uint32_t k = 0; k < node->reads.count; k++) {
-        uint32_t column = orr_column_of(s, w->loop, reads[k]);
-        if (column == ORR_NO_INDEX || slopes[k] == 0)
-            continue;
-        double complex entry = slopes[k] * (1 - difference);
-        if (node->kind == ORR_NODE_TAP)
-            entry = 1 - one_less_delay(w, rint(1 / slopes[k]) * period, frequency);
-        else if (node->kind == ORR_NODE_CONTINUOUS && nodes[reads[k]].kind == ORR_NODE_CONTINUOUS)
-            entry += slopes[k] * implicitness(w, slopes[0]) * difference;
-        else if (node->turn.period > 1 || nodes[reads[k]].turn.period > 1)
-            entry *= staleness(w, node->turn, nodes[reads[k]].turn);
-        orr_sparse_add(&s->lu, column, -entry);
-    }
+/* An entry of the characteristic matrix. A stage is its exact share of the dead time. */
+static double complex entry_at(sweep *w, const orr_partial *entry) {
+    const orr_unknown *unknowns = w->s->eq->unknowns.at;
+    const orr_unknown *reader = &unknowns[w->members[entry->row]],
+                      *read = &unknowns[w->members[entry->column]];
+    double period = reader->turn.period, frequency = own_frequency(w, reader->turn.period);
+    double own_slope = w->slopes[reader->row.first];
+    if (reader->kind == ORR_UNKNOWN_STAGE)
+        return reader == read ? 1
+               : w->members[entry->column] != reader->index
+                   ? 0
+                   : one_less_delay(w, -1 / own_slope, frequency) - 1;
+    bool moves = reader->kind >= ORR_UNKNOWN_STATE;
+    double complex difference = moves ? one_less_delay(w, period, frequency) : 0;
+    double complex gain = entry->value * (moves ? period : 1) * (1 - difference);
+    if (reader->kind == ORR_UNKNOWN_CONTINUOUS && read->kind == ORR_UNKNOWN_CONTINUOUS)
+        gain += entry->value * implicitness(w, own_slope) * difference;
+    else if (reader->turn.period > 1 || read->turn.period > 1)
+        gain *= staleness(w, reader->turn, read->turn);
+    return (reader != read ? 0 : moves ? difference : 1) - gain;
 }
 
 /* NaN at a root. */
 static double complex log_determinant(sweep *w) {
-    orr_sparse *lu = &w->s->lu;
-    orr_settler_begin_system(w->s, w->loop);
-    for (uint32_t row = 0; row < w->loop.count; row++) {
-        add_row(w, row);
-        if (orr_settler_is_halted(w->s) || !orr_sparse_end_row(lu))
-            return NAN;
+    double complex *divisor = w->values + w->entries.length;
+    for (uint32_t k = 0; k < w->entries.length; k++) {
+        const orr_partial *entry = &w->entries.at[k];
+        uint32_t block = w->dominant[w->members[entry->row]];
+        w->values[k] = entry_at(w, entry);
+        divisor[k] = block == ORR_NO_INDEX                             ? entry->row == entry->column
+                     : block == w->dominant[w->members[entry->column]] ? w->values[k]
+                                                                       : 0;
     }
-    double re = creal(lu->mantissa), im = cimag(lu->mantissa);
-    return __builtin_complex(orr_log(re * re + im * im) / 2 + lu->exponent * G_LN2, orr_atan2(im, re));
+    double complex whole = orr_lu_log_determinant(w->lu, w->values);
+    return w->has_dominant ? whole - orr_lu_log_determinant(w->lu, divisor) : whole;
 }
 
 static void set_frequency(sweep *w, double logarithm) {
@@ -108,10 +177,13 @@ static void fade_out(sweep *w, double progress) {
     w->share = 1 - progress;
 }
 
-/* A root with damping ratio d bends the log magnitude by 1 / d^2 against log frequency. The approximation of
- * holds moves it by about the square of the phase that one period takes. */
+/* A root with damping ratio d bends the log magnitude by 1 / d^2 against log frequency. Holds move it by
+ * about the square of the phase that one period takes, and continuous variables by a quarter of a tick's
+ * phase. */
 static void note_resonance(sweep *w, double curvature) {
-    double phase = w->frequency * w->longest, error = fmin(0.4 * phase * phase, 0.25);
+    double phase = w->frequency * w->longest;
+    double error =
+        fmin(0.4 * phase * phase + (w->has_continuous ? w->frequency / 4 : 0), WORST_DAMPING_ERROR);
     if (w->close_call == 0 && curvature * error * error > 1)
         w->close_call = w->frequency;
 }
@@ -120,26 +192,24 @@ static void note_resonance(sweep *w, double curvature) {
  * foreseen from the last. False if it meets a root. */
 static bool follow(sweep *w, void (*move)(sweep *, double), double at, double end) {
     double complex slope = 0;
-    for (double stride = fmin(0.25, 1.0 / w->loop.count); at < end;) {
-        if (orr_settler_is_halted(w->s))
+    for (double stride = fmin(LONGEST_STRIDE / 4, 1.0 / w->count); at < end;) {
+        if (stride < SHORTEST_STRIDE || orr_solver_is_halted(w->s))
             return false;
         double next = fmin(at + stride, end);
         move(w, next);
         double complex foreseen = w->log_determinant + slope * (next - at),
                        surprise = log_determinant(w) - foreseen;
-        surprise = __builtin_complex(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
+        surprise = CMPLX(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
         double size = fabs(creal(surprise)) + fabs(cimag(surprise));
-        if (!(size <= 0.5)) {
+        if (!(size <= MOST_SURPRISE)) {
             stride = (next - at) / 2;
-            if (stride < 1e-11)
-                return false;
             continue;
         }
         if (slope != 0 && move == set_frequency)
             note_resonance(w, creal(surprise) / ((next - at) * (next - at)));
         slope += surprise * (1 / (next - at));
         w->log_determinant = foreseen + surprise;
-        stride = size < 0.15 ? fmin(2 * stride, 1) : stride;
+        stride = size < SMALL_SURPRISE ? fmin(2 * stride, LONGEST_STRIDE) : stride;
         at = next;
     }
     return true;
@@ -147,152 +217,115 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
 
 static uint32_t longest_period_below(const sweep *w, uint32_t bound) {
     uint32_t longest = 0;
-    for (uint32_t i = 0; i < w->loop.count; i++) {
-        uint32_t period = w->s->network->nodes.at[w->loop.nodes[i]].turn.period;
+    for (uint32_t i = 0; i < w->count; i++) {
+        uint32_t period = w->s->eq->unknowns.at[w->members[i]].turn.period;
         longest = period < bound ? MAX(longest, period) : longest;
     }
     return longest;
 }
 
 /* Follows the determinant from frequency 0 up, a band for each period. False if it meets a root. */
-static bool sweep_bands(sweep *w, orr_stability *found) {
+static bool sweep_bands(sweep *w, uint32_t *doubt) {
     for (double at = 0;;) {
         double end = orr_log1p(G_PI / w->longest / w->growth);
         uint32_t shorter = longest_period_below(w, w->longest);
+        bool is_approximate = shorter > 0 || (w->is_sampled && w->has_continuous);
         if (!follow(w, set_frequency, at, end))
-            return false;
-        if (w->close_call > 0 && (shorter > 0 || w->samples_continuous)) {
-            double quarter_cycle = w->longest * ceil(G_PI / 2 / w->close_call / w->longest);
-            found->doubtful_period = MAX(found->doubtful_period, (uint32_t)fmin(quarter_cycle, INT32_MAX));
-        }
+            return *doubt = MAX(*doubt, is_approximate * w->longest), false;
+        if (w->close_call > 0 && is_approximate) /* a quarter of its cycle */
+            *doubt = MAX(*doubt,
+                         (uint32_t)fmin(w->longest * ceil(G_PI / 2 / w->close_call / w->longest), INT32_MAX));
         w->close_call = 0;
         double complex before = w->log_determinant;
         if (shorter == 0)
             return true;
-        if (!follow(w, fade_out, 0, 1))
-            return false;
+        bool has_faded = follow(w, fade_out, 0, 1);
         before -= w->log_determinant;
-        if (fabs(creal(before)) + fabs(cimag(before)) > NOTICEABLE_ALIASING)
-            found->doubtful_period = MAX(found->doubtful_period, w->longest);
+        if (!has_faded || fabs(creal(before)) + fabs(cimag(before)) > NOTICEABLE_ALIASING)
+            *doubt = MAX(*doubt, w->longest);
+        if (!has_faded)
+            return false;
         w->longest = shorter;
         w->share = 1;
         at = end;
     }
 }
 
-static bool loop_is_stable(orr_settler *s, orr_unknowns loop, orr_stability *found) {
-    sweep w = {s, loop, .share = 1};
-    double stiffness = 1;
-    bool has_continuous = false;
-    for (uint32_t i = 0; i < loop.count; i++) {
-        const orr_steady_node *node = &s->network->nodes.at[loop.nodes[i]];
-        w.sampled |= node->kind != ORR_NODE_CONTINUOUS;
-        has_continuous |= node->kind == ORR_NODE_CONTINUOUS;
-        if (node->kind == ORR_NODE_CONTINUOUS) /* rounding grows with the fastest rate */
-            stiffness = fmax(stiffness, fabs(s->linear[node->reads.first + 1]));
+/* `position` is by unknown, and is ORR_NO_INDEX before and after. */
+static void gather_loop(sweep *w, uint32_t *position) {
+    const orr_equations *eq = w->s->eq;
+    for (uint32_t i = 0; i < w->count; i++)
+        position[w->members[i]] = i;
+    for (uint32_t i = 0; i < w->count; i++) {
+        const orr_unknown *unknown = &eq->unknowns.at[w->members[i]];
+        ORR_EACH_SLOPE(k, unknown)
+        if (k == unknown->row.first ||
+            (w->slopes[k] != 0 && position[eq->jacobian.at[k].column] != ORR_NO_INDEX))
+            *orr_array_push(&w->entries) =
+                (orr_partial){i, position[eq->jacobian.at[k].column], w->slopes[k]};
+        w->is_sampled |= unknown->kind != ORR_UNKNOWN_CONTINUOUS;
+        w->has_continuous |= unknown->kind == ORR_UNKNOWN_CONTINUOUS;
+        w->has_dominant |= w->dominant[w->members[i]] != ORR_NO_INDEX;
+        if (unknown->kind == ORR_UNKNOWN_CONTINUOUS) /* rounding grows with the fastest rate */
+            w->growth = fmax(w->growth, NEGLIGIBLE_GROWTH * fabs(w->slopes[unknown->row.first]));
     }
-    w.samples_continuous = w.sampled && has_continuous;
-    found->doubtful_period = w.samples_continuous;
-    w.longest = longest_period_below(&w, UINT32_MAX);
-    w.growth = 4 * NEGLIGIBLE_GROWTH * stiffness;
-    double further_out = creal(log_determinant(&w));
-    w.growth /= 4;
-    memset(w.powers, 0, sizeof w.powers);
-    double complex at_zero = w.log_determinant = log_determinant(&w);
-    found->neutral |= further_out - creal(at_zero) > 0.5; /* by log 4 for each root at 1 */
-    if (sweep_bands(&w, found))
-        return fabs(cimag(w.log_determinant - at_zero)) < G_PI / 2;
-    if (longest_period_below(&w, w.longest) > 0)
-        found->doubtful_period = MAX(found->doubtful_period, w.longest);
-    return false;
+    for (uint32_t i = 0; i < w->count; i++)
+        position[w->members[i]] = ORR_NO_INDEX;
 }
 
-static bool node_is_stable(const orr_settler *s, const orr_steady_node *node, orr_stability *found) {
-    if (node->kind < ORR_NODE_STATE)
-        return true;
-    double own_slope = s->linear[node->reads.first + 1];
-    found->neutral |= own_slope > -NEGLIGIBLE_GROWTH;
-    return own_slope <= NEGLIGIBLE_GROWTH && (node->kind == ORR_NODE_CONTINUOUS || own_slope > -2);
-}
-
-orr_stability orr_part_stability(orr_settler *s) {
-    orr_stability found = {ORR_NO_INDEX};
-    const orr_steady_node *nodes = s->network->nodes.at;
-    const uint32_t *by_loop = s->network->by_loop.at;
-    for (uint32_t first = s->part.first, end = first; first < s->part.end; first = end) {
-        while (end < s->part.end && nodes[by_loop[end]].loop == nodes[by_loop[first]].loop)
-            end++;
-        orr_stability own = {ORR_NO_INDEX};
-        bool stable = end - first == 1
-                          ? node_is_stable(s, &nodes[by_loop[first]], &own)
-                          : loop_is_stable(s, (orr_unknowns){by_loop + first, end - first}, &own);
-        if (!stable && !own.doubtful_period)
-            return (orr_stability){by_loop[first]};
-        found.unstable_node = stable ? found.unstable_node : by_loop[first];
-        found.neutral |= own.neutral;
-        found.doubtful_period = MAX(found.doubtful_period, own.doubtful_period);
+static orr_stability judge_loop(sweep *w, uint32_t *position) {
+    const orr_unknown *first = &w->s->eq->unknowns.at[w->members[0]];
+    double gain = w->slopes[first->row.first] * first->turn.period;
+    if (w->count == 1)
+        return (orr_stability){gain <= w->growth && (first->kind != ORR_UNKNOWN_STATE || gain > -2)};
+    bool is_dominant = true, is_approximate = false;
+    for (uint32_t i = 0; i < w->count; i++) {
+        is_dominant &= w->dominant[w->members[i]] != ORR_NO_INDEX &&
+                       w->dominant[w->members[i]] == w->dominant[w->members[0]];
+        is_approximate |= w->members[i] >= w->s->eq->continuous && w->dominant[w->members[i]] == ORR_NO_INDEX;
     }
+    if (is_dominant)
+        return (orr_stability){true};
+    gather_loop(w, position);
+    G_GNUC_UNUSED g_autofree orr_partial *entries = w->entries.at;
+    G_GNUC_UNUSED g_autofree double complex *values = w->values =
+        g_new(double complex, 2 * (size_t)w->entries.length);
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(w->count, &w->entries);
+    if (!pattern)
+        return (orr_stability){true, 1};
+    G_GNUC_UNUSED g_autoptr(orr_lu) lu = w->lu = orr_lu_new_complex(pattern);
+    w->longest = longest_period_below(w, UINT32_MAX);
+    double complex at_zero = w->log_determinant = log_determinant(w);
+    orr_stability found = {.doubtful_period = w->is_sampled && is_approximate};
+    found.is_stable =
+        sweep_bands(w, &found.doubtful_period) && fabs(cimag(w->log_determinant - at_zero)) < G_PI / 2;
+    if (!found.is_stable && w->is_sampled && w->has_continuous)
+        found.doubtful_period = MAX(found.doubtful_period, 1);
     return found;
 }
 
-/* Perturbation. */
-
-#define NUDGE 1e-6
-
-static void nudge_from_rest(orr_settler *s) {
-    ORR_EACH_NODE(i, s->part) {
-        const orr_steady_node *node = &s->network->nodes.at[i];
-        double irregular = fmod(i * 0.6180339887498949, 1) + 0.5;
-        s->trial.slots[i] = s->rest[i] + (i >= s->part.states ? NUDGE * irregular * s->scale[i] : 0);
-        for (uint32_t age = 1; node->kind == ORR_NODE_LINE && age <= s->trial.rings[node->index].length;
-             age++)
-            *orr_line_at(&s->trial, node->index, age) = s->rest[i];
+orr_stability orr_stability_at(orr_solver *s, const orr_estimate *rest, bool *blamed) {
+    uint32_t count = s->eq->count, worst = ORR_NO_INDEX;
+    g_autofree uint32_t *dominant = find_dominant(s, rest->slopes), *position = g_new(uint32_t, count);
+    memset(position, UINT8_MAX, count * sizeof *position);
+    g_auto(loops) all = find_loops(s->eq, rest->slopes, 0);
+    orr_stability found = {true};
+    for (uint32_t first = 0, end = 0; first < count && (found.is_stable || found.doubtful_period);
+         first = end) {
+        while (end < count && all.of[all.order[end]] == all.of[all.order[first]])
+            end++;
+        sweep w = {s,           rest->slopes,
+                   dominant,    all.order + first,
+                   end - first, .growth = NEGLIGIBLE_GROWTH * fmin(s->fastest, 1),
+                   .share = 1};
+        orr_stability own = judge_loop(&w, position);
+        if (!own.is_stable || (found.is_stable && own.doubtful_period > found.doubtful_period))
+            worst = all.of[all.order[first]];
+        found.is_stable &= own.is_stable;
+        found.doubtful_period =
+            !own.is_stable && !own.doubtful_period ? 0 : MAX(found.doubtful_period, own.doubtful_period);
     }
-}
-
-static double largest_of(const double *values, int first, int end) {
-    double largest = 0;
-    for (int i = first; i < end; i++)
-        largest = fmax(largest, values[i]);
-    return largest;
-}
-
-/* By the last three quarters of the swings so far: they are gone, or fall by that factor. */
-static bool has_faded(const double *swings, int count, double factor) {
-    double last = largest_of(swings, 3 * count / 4, count);
-    return last < 1e-3 || (last < factor * largest_of(swings, count / 2, 3 * count / 4) &&
-                           last < largest_of(swings, count / 4, count / 2));
-}
-
-/* Second differences from one period to the next leave out the slow modes, which the sweep has judged. */
-orr_nudge orr_part_nudge(orr_settler *s, uint32_t period, int most_periods) {
-    enum { LONG_PERIOD = 256 }; /* beside which the rest of a loop is quick, so that few periods tell */
-    g_autofree struct {
-        double offset, change;
-    } *last = g_malloc0_n(s->part.end - s->part.first, sizeof *last);
-    g_autofree double *swings = g_new0(double, most_periods);
-    nudge_from_rest(s);
-    for (int p = 0; p < most_periods; p++) {
-        for (uint32_t tick = 0; tick < period; tick++)
-            if (!orr_part_step(s, &s->trial, (int64_t)p * period + tick))
-                return ORR_NUDGE_LINGERS;
-        for (uint32_t i = s->part.first, k = 0; i < s->part.end; i++, k++) {
-            if (!orr_node_moves(&s->network->nodes.at[i]) || !isfinite(s->rest[i]))
-                continue;
-            double offset = (s->trial.slots[i] - s->rest[i]) / (NUDGE * s->scale[i]),
-                   change = offset - last[k].offset;
-            swings[p] = fmax(swings[p], fabs(change - last[k].change));
-            last[k].offset = offset;
-            last[k].change = change;
-        }
-        int count = p + 1;
-        if (count >= 8 && swings[p] > 1e3 * fmax(1, largest_of(swings, 0, 4)))
-            return ORR_NUDGE_GROWS;
-        double factor = count == ORR_MOST_NUDGED_PERIODS       ? 0.9
-                        : count >= 48 || period >= LONG_PERIOD ? 0.25
-                                                               : 0;
-        if (count >= 12 && count % 4 == 0 && swings[p] < 1e3 && has_faded(swings, count, factor))
-            return ORR_NUDGE_FADES;
-    }
-    return ORR_NUDGE_LINGERS;
+    for (uint32_t i = 0; i < count; i++)
+        blamed[i] = all.of[i] == worst;
+    return found;
 }

@@ -78,6 +78,28 @@ START_TEST(singular_and_infinite_matrices_are_refused) {
 }
 END_TEST
 
+/* That of a ring is the product of its entries, with the sign of the cycle, plus that of its diagonal. */
+START_TEST(a_determinant_may_be_beyond_any_double) {
+    for (uint32_t size = 400; size <= 401; size++) {
+        orr_partials ring = {0};
+        for (uint32_t i = 0; i < 2 * size; i++)
+            *orr_array_push(&ring) = (orr_partial){i / 2, (i / 2 + i % 2) % size};
+        g_autoptr(orr_pattern) pattern = orr_pattern_new(size, &ring);
+        g_autoptr(orr_lu) lu = orr_lu_new_complex(pattern);
+        g_autofree double complex *entries = g_new(double complex, ring.length);
+        for (uint32_t off_diagonal = 0; off_diagonal < 2; off_diagonal++) {
+            for (uint32_t i = 0; i < ring.length; i++)
+                entries[i] = i % 2 == off_diagonal ? 1e3 * cexp(0.1 * I) : 0;
+            double complex found = orr_lu_log_determinant(lu, entries);
+            double phase = 0.1 * size + off_diagonal * (size - 1) * G_PI;
+            ck_assert_double_eq_tol(creal(found), size * log(1e3), 1e-9);
+            ck_assert_double_eq_tol(remainder(cimag(found) - phase, 2 * G_PI), 0, 1e-9);
+        }
+        g_free(ring.at);
+    }
+}
+END_TEST
+
 START_TEST(a_pattern_fits_only_its_own_places) {
     orr_partial entries[] = {{0, 1, 1}, {1, 0, 1}};
     orr_partials matrix = {.at = entries, .length = G_N_ELEMENTS(entries)};
@@ -132,5 +154,5 @@ END_TEST
 Suite *test_suite(void) {
     return SUITE_OF("sparse", a_solution_gives_back_its_right_hand_side, earlier_matrices_leave_no_trace,
                     four_shifts_are_solved_at_once, singular_and_infinite_matrices_are_refused,
-                    a_pattern_fits_only_its_own_places);
+                    a_determinant_may_be_beyond_any_double, a_pattern_fits_only_its_own_places);
 }

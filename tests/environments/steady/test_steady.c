@@ -406,6 +406,94 @@ START_TEST(the_residual_is_measured) {
     ck_assert(orr_env_work(rounded.env).residual > 0 && orr_env_work(rounded.env).residual < 1e-14);
 }
 
+static plant_rows variables_at_rest(const char *init, const char *variables) {
+    return run_plant("duration: 1e-3\noutput: {every: 1e-3}\ninit: %s\ncontinuous: {%s}", init, variables);
+}
+
+/* At a tie both `if`s take b, which gives slopes that hold on neither side, and are unstable. */
+START_TEST(a_tie_at_rest_is_judged_by_its_sides) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady", "a: {guess: 1, rate: '1 - a + 3 * (a + b - if(a < b, a, b) - if(a > b, a, b))'},"
+                  "b: {guess: 1, rate: 1 - b}, c: {guess: 3, rate: 'clip(min(a, b) - c, -0.1, 0.1)'}");
+    assert_rests_at(&run, "c", 1);
+    assert_unsteady(0, "continuous: {x: {guess: 0, rate: 'max(x, 2 * x)'}}", "of x is unstable");
+}
+
+START_TEST(a_sum_is_conserved_across_ten_orders) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady", "a: {guess: 4, rate: 1e7 * (2 * b^2 - a)}, c: {guess: 0, rate: 1e-3 * (b - c)},"
+                  "b: {guess: 0, rate: 1e7 * (a - 2 * b^2) - 1e-3 * (b - c)}, x: {guess: 1, rate: -x^3}");
+    assert_rests_at(&run, "a", 2);
+    assert_rests_at(&run, "c", 1);
+    assert_unsteady(
+        0,
+        "continuous: {a: {guess: 1, rate: 1e3 * tanh(b - a) + 1e-6}, b: {guess: 0, rate: 1e3 * tanh(a - b)}}",
+        "changes by");
+}
+
+START_TEST(no_unit_of_time_is_special) {
+    for (int power = -15; power <= 15; power += 10) {
+        g_autofree char *pendulum = g_strdup_printf(
+            "x: {guess: 1, rate: v / 1e%d}, v: {guess: 0, rate: (0.5 - sin(x) - v / 10) / 1e%d}", power,
+            power);
+        g_auto(plant_rows) run = variables_at_rest("steady", pendulum);
+        assert_value(&run, "x", 0, G_PI / 6, 1e-9);
+    }
+}
+
+START_TEST(tanks_drain_empty_through_roots) {
+    g_auto(plant_rows) run =
+        variables_at_rest("steady", "a: {guess: 2, rate: -sqrt(a)}, b: {guess: 1, rate: sqrt(a) - sqrt(b)},"
+                                    "c: {guess: 1, rate: sqrt(b) - sqrt(c)}, sump: {guess: 0, rate: sqrt(c)},"
+                                    "x: {guess: 2, rate: -cbrt(x - 1) / 1h}");
+    assert_rests_at(&run, "sump", 4);
+    assert_rests_at(&run, "x", 1);
+}
+
+/* The size s of an epidemic's remainder solves log(s / 0.99) = 2 (s - 1). */
+START_TEST(an_end_that_depends_on_the_way_is_stepped_to) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady", "S: {guess: 0.99, rate: -2 * S * I}, I: {guess: 0.01, rate: 2 * S * I - I}");
+    double s = value_at(&run, "S", 0);
+    ck_assert_double_lt(s, 0.5);
+    ck_assert_double_eq_tol(log(s / 0.99), 2 * (s - 1), 1e-8);
+}
+
+START_TEST(a_guess_that_runs_off_is_only_a_guess) {
+    g_auto(plant_rows) run = variables_at_rest(inits[_i], "x: {guess: 3.5, rate: (x - 1) * (x - 3)}");
+    assert_rests_at(&run, "x", 1);
+    assert_unsteady(_i, "continuous: {x: {guess: 0, rate: exp(-x)}}", "x changes by");
+}
+
+START_TEST(an_unstable_point_is_had_on_request) {
+    g_auto(plant_rows) upright =
+        variables_at_rest("{unstable: allow}", "x: {guess: 2.6, rate: v}, v: {guess: 0, rate: -sin(x)}");
+    assert_rests_at(&upright, "x", G_PI);
+    g_auto(plant_rows) middle =
+        variables_at_rest("{unstable: allow}", "a: {guess: 2.2, rate: (a - 1) * (a - 2) * (3 - a)}, b: "
+                                               "{guess: 1, rate: (a - 1) * (a - 2) * (a - 3)}");
+    assert_rests_at(&middle, "b", 1.2);
+    g_auto(plant_rows) loop = run_plant("duration: 3\ninit: {unstable: allow}\noperators:\n"
+                                        "- {id: c, op: pid, Kc: 9, Ti: 1h, inputs: {pv: y, sp: 50}}\n"
+                                        "- {id: y, op: fopdt, tau: 1h, theta: 15min, inputs: {u: c}}");
+    assert_rests_at(&loop, "c", 50);
+    assert_refused("duration: 1\ninit: {unstable: allow}\ncontinuous: {x: {guess: 1, rate: 1 + x^2}}",
+                   "no steady start");
+}
+
+/* A rod that makes its own heat is stable until that outdoes its slowest mode, 2 - 2 cos(pi / 201). */
+START_TEST(a_long_rod_is_judged_at_its_slowest_mode) {
+    for (int side = -1; side <= 1; side += 2) {
+        g_autofree char *text = g_strdup_printf(
+            "duration: 1e-3\nenvironments:\n  c:\n    count: 200\n    continuous: {T: {guess: 0, rate: "
+            "'1 + if(index > 0, c[index - 1].T, 0) + if(index < 199, c[index + 1].T, 0) - %.17g * T'}}",
+            2 - (2 - 2 * cos(G_PI / 201)) * (1 + side * 1e-4));
+        g_autoptr(GError) error = NULL;
+        G_GNUC_UNUSED g_auto(plant_rows) run = try_model(orr_model_parse(text, &error), 0, &error);
+        ck_assert_msg(!error == (side < 0), "%s%s", text, error ? error->message : "");
+    }
+}
+
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF(
         "steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
@@ -415,7 +503,10 @@ Suite *test_suite(void) {
         a_swing_that_outlasts_its_trace_is_refused, a_runaway_does_not_dwarf_later_swings,
         slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed,
         a_held_tank_is_the_cause_of_its_controllers_limit, a_refusal_names_the_worst_state_first,
-        the_residual_is_measured);
+        the_residual_is_measured, a_tie_at_rest_is_judged_by_its_sides, a_sum_is_conserved_across_ten_orders,
+        no_unit_of_time_is_special, tanks_drain_empty_through_roots,
+        an_end_that_depends_on_the_way_is_stepped_to, an_unstable_point_is_had_on_request,
+        a_long_rod_is_judged_at_its_slowest_mode);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
@@ -431,6 +522,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(each_way, a_limit_cycle_that_the_trace_damps_is_refused, 0, 3);
     tcase_add_loop_test(each_way, a_latch_that_trips_late_is_followed, 0, 3);
     tcase_add_loop_test(each_way, a_wild_guess_costs_no_accuracy, 0, 3);
+    tcase_add_loop_test(each_way, a_guess_that_runs_off_is_only_a_guess, 0, 3);
     suite_add_tcase(suite, each_way);
     return suite;
 }
