@@ -3,6 +3,13 @@
 
 #include "environments/steady/stepping.h"
 
+/* Of one state, up to the latest window of plain stepping. */
+typedef struct {
+    orr_interval range;
+    bool swung;
+    int lively; /* windows in which it swung no less than before, since its swings last fell fast */
+} orr_history;
+
 typedef struct {
     orr_solver *s;
     orr_settling how;
@@ -13,10 +20,10 @@ typedef struct {
     orr_stability stability; /* of the last rest point that was found */
     bool *blamed;            /* for that, by unknown */
     orr_track *tracks;       /* over the latest window of plain stepping */
-    orr_interval *earlier;   /* their ranges in the window before */
-    bool swings;             /* a state went back and forth in that window */
-    int lively; /* windows in which one did so no less than before, since swings last fell fast */
-    int cycles; /* those of them in which all ranges repeated */
+    orr_history *histories;
+    bool swings; /* a state went back and forth in that window */
+    int lively;  /* the most that a state has been */
+    int cycles;  /* windows in a row with swings, in which all ranges repeated */
 } orr_attempt;
 
 static inline bool orr_is_heading_for_rest(const orr_attempt *t) {

@@ -52,9 +52,9 @@ static GArray *find_motions(const orr_attempt *t, bool only_runaways) {
         double rate =
             (only_runaways && end < EXPLODED ? t->end.rates[i] : t->plain.at.rates[i]) / t->s->eq->dt;
         bool moves = only_runaways ? end > RUNAWAY * reach && rate != 0
-                     : t->lively   ? t->tracks[i].turns > 0
+                     : t->swings   ? t->tracks[i].turns > 0
                                    : rate != 0;
-        motion found = {i, rate, fmin((t->lively ? seen.hi - seen.lo : fabs(rate)) / reach, INFINITY)};
+        motion found = {i, rate, fmin((t->swings ? seen.hi - seen.lo : fabs(rate)) / reach, INFINITY)};
         if (moves || !isfinite(rate))
             g_array_append_val(motions, found);
     }
@@ -71,7 +71,7 @@ static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runawa
         orr_interval seen = t->tracks[each.unknown].range;
         const char *name = unknowns[each.unknown].name;
         g_autofree char *item =
-            t->lively ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
+            t->swings ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
                       : g_strdup_printf("%s changes by %.3g per second", name, each.rate);
         append_listed(text, &listed, item);
     }
@@ -80,13 +80,13 @@ static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runawa
 
 static const char *advice_for(const orr_attempt *t) {
     const orr_graph *graph = t->s->eq->graph;
-    bool is_stuck = t->heading.kind == ORR_HEADING_UNKNOWN && !t->lively && t->plain.stepper.curves.length;
+    bool is_stuck = t->heading.kind == ORR_HEADING_UNKNOWN && !t->swings && t->plain.stepper.curves.length;
     if (t->plain.stepper.fault ? t->plain.stepper.fault != ORR_FAULT_TOO_FAST : is_stuck)
         return "its rate is not finite or chatters, so it cannot be integrated";
-    if (t->how == ORR_SETTLE_BY_STEPPING && orr_is_heading_for_rest(t) && !t->lively)
+    if (t->how == ORR_SETTLE_BY_STEPPING && orr_is_heading_for_rest(t) && !t->swings)
         return "that is too slow to settle step by step; use `init: steady`";
     for (uint32_t i = 0; graph && i < graph->states.length; i++)
-        if (t->lively && t->tracks[t->s->eq->states + i].turns &&
+        if (t->swings && t->tracks[t->s->eq->states + i].turns &&
             strcmp(graph->operators.at[graph->states.at[i].owner].type, "stiction") == 0)
             return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune "
                    "it, or use `init: {burn_in: TIME}`";

@@ -23,16 +23,16 @@ static const double SAME_RANGE = 0.05, DYING_TO_REST = 0.999, DYING = 0.75;
  * goes. */
 static const double BESIDE_TIE = 1e-9, BEYOND = 0.01;
 enum {
-    FIRST_WORK = 2000,       /* of the first window, in which the logic of operators falls into place */
-    FIRST_PERIODS = 32,      /* of a hold, whose steps the short cut does not see */
-    FIRST_TRACE = 400,       /* steps */
-    WORK_OF_A_LOOK = 20,     /* at one unknown, with its slopes and its share of the solves */
-    SIDES_OF_TIES = 16,      /* that are tried */
-    WINDOW_SPAN = 1000,      /* the most by which a window of the solver's steps multiplies the time */
-    SAMPLES = 2048,          /* of a long window */
-    LONGEST_BURST = 1 << 22, /* of work between looks at Ctrl-C */
-    PATIENCE = 1024,         /* ticks before any verdict against operators, besides their dead times */
-    LIVELY_WINDOWS = 6,      /* of irregular swings, after which they are taken for a limit cycle */
+    FIRST_WORK = 2000,   /* of the first window, in which the logic of operators falls into place */
+    FIRST_PERIODS = 32,  /* of a hold, whose steps the short cut does not see */
+    FIRST_TRACE = 400,   /* steps */
+    WORK_OF_A_LOOK = 20, /* at one unknown, with its slopes and its share of the solves */
+    SIDES_OF_TIES = 16,  /* that are tried */
+    WINDOW_SPAN = 1000,  /* the most by which a window of the solver's steps multiplies the time */
+    SAMPLES = 2048,      /* of a long window */
+    SMALL_PLANT = 200,   /* unknowns */
+    PATIENCE = 1024,     /* ticks before any verdict against operators, besides their dead times */
+    LIVELY_WINDOWS = 6,  /* of irregular swings, after which they are taken for a limit cycle */
 };
 
 double orr_offset(const orr_solver *s, uint32_t i, double value, double rest) {
@@ -58,23 +58,31 @@ static bool has_arrived(const orr_attempt *t, uint32_t first) {
 /* Plain stepping. */
 
 static void compare_ranges(orr_attempt *t) {
-    bool repeats = true, is_lively = false, lasts = false;
+    bool repeats = true, is_lively = false;
     t->swings = false;
+    t->lively = 0;
     for (uint32_t i = t->s->eq->states; i < t->s->eq->count; i++) {
-        orr_interval now = t->tracks[i].range, before = t->earlier[i], *seen = &t->s->seen[i];
+        orr_history *past = &t->histories[i];
+        orr_interval now = t->tracks[i].range, before = past->range, *seen = &t->s->seen[i];
         *seen = (orr_interval){fmin(seen->lo, now.lo), fmax(seen->hi, now.hi)};
         double width = now.hi - now.lo, noise = AT_REST * t->s->scale[i];
         double kept = (width + noise) / (before.hi - before.lo);
-        bool shrinks = kept < (orr_is_heading_for_rest(t) ? DYING_TO_REST : DYING),
-             swings = orr_track_swings(t->s->eq, i, &t->tracks[i]);
+        bool shrinks = kept < (orr_is_heading_for_rest(t) ? DYING_TO_REST : DYING);
+        bool swings = orr_track_swings(t->s->eq, i, &t->tracks[i]);
         repeats &=
             fabs(now.lo - before.lo) + fabs(now.hi - before.hi) <= SAME_RANGE * width + noise && !shrinks;
+        *past =
+            (orr_history){now, swings, swings && past->swung && kept >= DYING ? past->lively + !shrinks : 0};
         t->swings |= swings;
-        lasts |= swings && kept >= DYING;
+        t->lively = MAX(t->lively, past->lively);
         is_lively |= swings && !shrinks;
     }
-    t->lively = lasts ? t->lively + is_lively : 0;
     t->cycles = is_lively && repeats ? t->cycles + 1 : 0;
+}
+
+/* A large plant is given as many steps as a small one. */
+static double most_work(const orr_attempt *t) {
+    return MOST_WORK * fmax(1, (double)t->s->eq->count / SMALL_PLANT);
 }
 
 /* Long windows are sampled at uneven intervals, so that no cycle can hide between the samples. Without
@@ -82,23 +90,21 @@ static void compare_ranges(orr_attempt *t) {
 static void step_window(orr_attempt *t, double length) {
     orr_stepping *p = &t->plain;
     const orr_equations *eq = t->s->eq;
-    for (uint32_t i = eq->states; i < eq->count; i++) {
-        t->earlier[i] = t->tracks[i].range;
+    for (uint32_t i = eq->states; i < eq->count; i++)
         t->tracks[i] = orr_track_from(p->at.slots[i]);
-    }
     bool must_arrive = t->how != ORR_SETTLE_SHORT_CUT || t->heading.is_neutral;
     p->stepper.options.rtol = must_arrive ? ORR_EXACT_STEPPING : ORR_ROUGH_STEPPING;
     double end = p->steps + length,
            latest = p->engine ? INFINITY : WINDOW_SPAN * fmax(p->time, 1 / t->s->fastest);
-    double gap = fmin(length / SAMPLES, (double)LONGEST_BURST / eq->count);
-    p->most_work = p->work + (t->how == ORR_SETTLE_SHORT_CUT ? 1 : length) * MOST_WORK;
+
+    p->most_work = p->work + (t->how == ORR_SETTLE_SHORT_CUT ? 1 : length) * most_work(t);
     for (uint32_t sample = 0; p->steps < end && !p->is_stalled && p->time <= latest; sample++) {
-        orr_stepping_advance(p, p->engine ? 1 + (int64_t)(gap * orr_irregular(sample)) : 0);
+        orr_stepping_advance(p, p->engine ? 1 + (int64_t)(length / SAMPLES * orr_irregular(sample)) : 0);
         for (uint32_t i = eq->states; i < eq->count; i++) {
             orr_track_add(t->s, i, &t->tracks[i], p->at.slots[i]);
             p->is_stalled |= !(fabs(p->at.slots[i]) < ORR_RUNAWAY);
         }
-        p->is_stalled |= orr_solver_is_halted(t->s);
+
         if (t->how != ORR_SETTLE_SHORT_CUT && p->steps > end - length / 2 && has_arrived(t, eq->states))
             break;
     }
@@ -162,7 +168,8 @@ static orr_heading foresee(orr_attempt *t, orr_estimate *at) {
     if (!t->s->eq->is_linear)
         return orr_trace_way(t->s, at, t->plain.work > DOUBT_WORK ? FINE_TOLERANCE : TRACE_TOLERANCE,
                              FIRST_TRACE +
-                                 t->plain.work / (WORK_OF_A_LOOK * (t->s->eq->count + WORK_OF_A_LOOK)));
+                                 t->plain.work /
+                                     (WORK_OF_A_LOOK * CLAMP(t->s->eq->count, WORK_OF_A_LOOK, SMALL_PLANT)));
     orr_heading heading = orr_find_nearest(t->s, at, 0);
     heading = heading.kind == ORR_HEADING_UNKNOWN ? orr_survey_way(t->s, at) : heading;
     heading.is_traced = true;
@@ -213,7 +220,7 @@ static bool is_hopeless(const orr_attempt *t) {
     if (t->s->eq->is_linear &&
         (t->heading.kind == ORR_HEADING_AWAY || (is_unstable && !t->stability.doubtful_period)))
         return true;
-    if (t->plain.work > MOST_WORK &&
+    if (t->plain.work > (may_rest ? most_work(t) : MOST_WORK) &&
         (t->how == ORR_SETTLE_SHORT_CUT || !may_rest || t->plain.steps > 4 * MOST_TICKS))
         return true;
     if (t->plain.time < patience_of(t) || (may_rest && t->plain.work < CYCLE_WORK))
@@ -229,15 +236,24 @@ static bool is_stable_after_all(orr_attempt *t) {
     return t->stability.doubtful_period && orr_push_fades(t->s, &t->end, (uint32_t)period, DOUBT_WORK);
 }
 
+/* Stepping gets at least as much work as the last look ahead took. */
+static double next_window(const orr_attempt *t, double evaluations) {
+    const orr_stepping *p = &t->plain;
+    double count = t->s->eq->count,
+           look = t->how == ORR_SETTLE_SHORT_CUT ? evaluations * WORK_OF_A_LOOK * count : 0;
+    return ceil(fmax(FIRST_WORK / count, p->steps * fmax(1, look / fmax(p->work, 1))));
+}
+
 static bool follow_stepping(orr_attempt *t) {
     const orr_equations *eq = t->s->eq;
-    double first = ceil((double)FIRST_WORK / eq->count);
-    for (double window = eq->is_linear || eq->count > eq->continuous ? 0 : first;;
-         window = fmax(t->plain.steps, first)) {
+    double window = eq->is_linear || eq->count > eq->continuous ? 0 : next_window(t, 0);
+    for (;;) {
         step_window(t, window);
         if (t->plain.is_stalled)
             return false;
+        double evaluations = t->s->evaluations;
         look_ahead(t);
+        window = next_window(t, t->s->evaluations - evaluations);
         if (is_certain(t))
             return true;
         if (has_arrived(t, eq->stages))
@@ -310,7 +326,7 @@ static void attempt_clear(orr_attempt *t) {
     orr_estimate_clear(&t->end);
     g_free(t->blamed);
     g_free(t->tracks);
-    g_free(t->earlier);
+    g_free(t->histories);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_attempt, attempt_clear)
 
@@ -322,7 +338,7 @@ bool orr_settle(orr_solver *s, orr_settling how, double *slots, orr_settled *res
                              .stability = {true},
                              g_new0(bool, eq->count),
                              g_new0(orr_track, eq->count),
-                             g_new0(orr_interval, eq->count)};
+                             g_new0(orr_history, eq->count)};
     if (!orr_stepping_init(&t.plain, s, slots, false, error))
         return false;
     memcpy(slots, t.plain.at.slots, eq->count * sizeof *slots);

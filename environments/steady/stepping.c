@@ -4,6 +4,7 @@
 
 /* What it costs the solver to evaluate a continuous variable, and the engine to return, in unknowns. */
 enum { WORK_OF_A_RATE = 6, WORK_OF_A_CALL = 20 };
+enum { LONGEST_BURST = 1 << 22 }; /* of work between looks at Ctrl-C */
 
 static uint32_t variable_count(const orr_stepping *p) {
     return p->s->eq->count - p->s->eq->continuous;
@@ -117,10 +118,14 @@ static void integrate(orr_stepping *p, double until) {
 }
 
 static void step_engine(orr_stepping *p, int64_t ticks) {
-    int64_t end = orr_engine_tick(p->engine) + ticks;
-    p->is_stalled |= orr_engine_advance(p->engine, end) < end || orr_engine_failure(p->engine, 0);
-    p->work += (double)ticks * (p->s->eq->stages + p->s->eq->continuous - p->s->eq->states) + WORK_OF_A_CALL;
-    p->steps += (double)ticks;
+    const orr_equations *eq = p->s->eq;
+    for (int64_t burst; ticks > 0 && !p->is_stalled; ticks -= burst) {
+        burst = MIN(ticks, LONGEST_BURST / eq->count + 1);
+        orr_engine_advance(p->engine, orr_engine_tick(p->engine) + burst);
+        p->is_stalled = orr_engine_failure(p->engine, 0) || orr_solver_is_halted(p->s);
+        p->work += (double)burst * (eq->stages + eq->continuous - eq->states) + WORK_OF_A_CALL;
+        p->steps += (double)burst;
+    }
 }
 
 /* The operators sample the continuous variables, which then cross the tick under the signals held. */

@@ -292,7 +292,7 @@ LAG = "operators: [{id: y, op: lag, tau: 1e7, inputs: {u: 1}, initial: 0}]"
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("start", [
     "init: {coarse: none}\n" + LAG,
-    "init: {coarse: {dt: 1}}\ncontinuous: {x: {guess: 0, rate: (1 - x) / 1e7}}",
+    "init: {coarse: {dt: 1}}\ncontinuous: {x: {guess: 0, rate: (y - x) / 1e7}}\n" + LAG,
     "init: {burn_in: 1e13}\n" + LAG,
     "init: {coarse: {model: coarse.yaml, until: 1e13}}\n" + SPIN[1:-1],
 ], ids=["steady", "coarse step", "burn-in", "coarse model"])

@@ -494,6 +494,18 @@ START_TEST(a_long_rod_is_judged_at_its_slowest_mode) {
     }
 }
 
+/* Each loop begins to swing in a later window of plain stepping than the one before. */
+START_TEST(loops_that_swing_in_turn_are_no_limit_cycle) {
+    g_autoptr(GString) text = g_string_new("operators:\n");
+    for (int i = 0; i < 12; i++)
+        g_string_append_printf(text,
+                               "- {id: c%d, op: pid, Kc: 4, Ti: %d, inputs: {pv: y%d, sp: 60}}\n"
+                               "- {id: y%d, op: fopdt, tau: %d, theta: %d, inputs: {u: c%d}}\n",
+                               i, 20 << i, i, i, 20 << i, 5 << i, i);
+    g_auto(plant_rows) run = settled(0, text->str);
+    assert_rests_at(&run, "c11", 60);
+}
+
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF(
         "steady start", stiff_and_second_order_kinetics_settle, rates_in_c_settle_too,
@@ -503,7 +515,8 @@ Suite *test_suite(void) {
         a_swing_that_outlasts_its_trace_is_refused, a_runaway_does_not_dwarf_later_swings,
         slow_ways_to_rest_take_few_steps, what_a_coarse_model_hands_over_is_confirmed,
         a_held_tank_is_the_cause_of_its_controllers_limit, a_refusal_names_the_worst_state_first,
-        the_residual_is_measured, a_tie_at_rest_is_judged_by_its_sides, a_sum_is_conserved_across_ten_orders,
+        the_residual_is_measured, loops_that_swing_in_turn_are_no_limit_cycle,
+        a_tie_at_rest_is_judged_by_its_sides, a_sum_is_conserved_across_ten_orders,
         no_unit_of_time_is_special, tanks_drain_empty_through_roots,
         an_end_that_depends_on_the_way_is_stepped_to, an_unstable_point_is_had_on_request,
         a_long_rod_is_judged_at_its_slowest_mode);
