@@ -7,13 +7,15 @@
 #include "environments/plant_part.h"
 
 enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
-enum { SOLVER_TILE = 32 };     /* runs: enough vectors to hide each other's latency */
+/* Runs without a plant. Many keep vectors full as the quick ones finish, but events visit each in turn. */
+enum { SOLVER_TILE = 128, EVENTFUL_SOLVER_TILE = 32 };
 
 uint32_t orr_model_tile(const orr_model *model) {
     bool has_processes = model->prototype->timeline.kinds.length > 1;
     if (model->plant)
         return orr_plan_tile(model->plant->plan, has_processes);
-    return orr_model_suits_lanes(model, SOLVER_TILE) && model->facts.duration < INFINITY ? SOLVER_TILE : 1;
+    uint32_t tile = has_processes ? EVENTFUL_SOLVER_TILE : SOLVER_TILE;
+    return orr_model_suits_lanes(model, tile) && model->facts.duration < INFINITY ? tile : 1;
 }
 
 orr_engine_options orr_team_engine_options(const orr_team_options *options) {
@@ -60,6 +62,7 @@ void orr_team_free(orr_team *team) {
         g_free(team->runs[lane].rows.at);
     }
     orr_lanes_free(team->solver_lanes);
+    orr_workspace_clear(&team->workspace);
     g_clear_pointer(&team->engine, orr_engine_free);
     orr_model_unref(team->model);
     g_free(team->row);

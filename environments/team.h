@@ -2,6 +2,7 @@
 #pragma once
 
 #include "environments/run.h"
+#include "ode/stepper.h"
 
 #include <float.h>
 
@@ -14,6 +15,7 @@ struct orr_team {
     bool loading;                     /* runs may be put there now */
     const struct orr_compiled *rates; /* NULL while they are interpreted */
     double steps_to_review;
+    orr_workspace workspace; /* of all their solvers */
     int64_t cancelled_at; /* on the monotonic clock: when this advance first saw that, or 0 */
     bool advancing;
     bool owned_by_env; /* it is freed with its only run's root */

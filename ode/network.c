@@ -171,7 +171,7 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         stepper->start = now;
         stepper->end = INFINITY;
     } else {
-        orr_stepper_advance(stepper, &assembly.system, &network->work, now);
+        orr_stepper_advance(stepper, &assembly.system, network->work, now);
         network->steps += !assembly.system.algebraic;
     }
     island->waker = 0;

@@ -150,14 +150,14 @@ struct orr_network {
     orr_alarms alarms;
     uint32_t awaited; /* guards, other than switches, that time may yet flip */
     uint32_t marks;
-    /* Not state. The host sets these six before each call. */
+    /* Not state. The host sets these seven before each call. */
     const struct orr_compiled *compiled; /* or NULL */
     double dt;
     const orr_network_hooks *hooks;
     void *host;
     double *const *cells; /* of which 0 is the time */
     const orr_inclines *inclines;
-    orr_workspace work;
+    orr_workspace *work;
     ORR_ARRAY(double) outputs;
     ORR_ARRAY(orr_interval) bounds;
     ORR_ARRAY(uint32_t) due;

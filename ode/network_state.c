@@ -39,7 +39,6 @@ const orr_layout orr_guard_layout = {ORR_RECORD(
 
 static void clear_scratch(void *state) {
     orr_network *network = state;
-    orr_workspace_clear(&network->work);
     g_clear_pointer(&network->outputs.at, g_free);
     g_clear_pointer(&network->bounds.at, g_free);
     g_clear_pointer(&network->due.at, g_free);

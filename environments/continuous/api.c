@@ -82,7 +82,7 @@ static void show(orr_flow *flow, uint32_t id, orr_solver *solver) {
                            .dydt = y + size,
                            .changed = stepper->start == stepper->end,
                            .stiff = stepper->stride.stiff};
-    const gsl_odeiv2_driver *driver = orr_stepper_driver(stepper, &flow->shown.system, &network->work);
+    const gsl_odeiv2_driver *driver = orr_stepper_driver(stepper, &flow->shown.system, network->work);
     if (!driver)
         return;
     solver->type = driver->s->type;

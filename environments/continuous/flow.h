@@ -122,6 +122,7 @@ static inline orr_flow *orr_flow_of(orr_run *run) {
     flow->network.hooks = &orr_flow_hooks;
     flow->network.host = run;
     flow->network.compiled = run->team ? run->team->rates : NULL;
+    flow->network.work = run->team ? &run->team->workspace : NULL;
     flow->network.dt = run->model->facts.dt;
     flow->network.cells = &run->timeline.cells.at;
     flow->network.inclines = &run->timeline.inclines;

@@ -54,6 +54,8 @@ bool orr_lanes_are_compiled(const orr_lanes *lanes) {
 orr_lanes_progress orr_lanes_advance(orr_lanes *lanes, double horizon, bool eager) {
     if (ORR_UNLIKELY(lanes->to_review <= 0))
         review(lanes);
+    if (!lanes->frame.dt)
+        orr_lanes_pack(lanes, horizon);
     uint32_t outcome = lanes->kernel->advance(&lanes->frame, horizon, eager),
              passes = outcome / ORR_LANES_PASS;
     lanes->frame.newcomers = false;

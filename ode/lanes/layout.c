@@ -13,8 +13,8 @@ enum { MOST_PARTS = 512, MOST_GUARDS = 1024 };
 /* Rows. */
 
 static void fill_row(const orr_lanes *lanes, uint32_t row, double value) {
-    for (uint32_t lane = 0; lane < lanes->frame.strips << lanes->width_bits; lane++)
-        orr_lane_rows(lanes, lane)[(size_t)row << lanes->width_bits] = value;
+    for (uint32_t column = 0; column < lanes->frame.strips << lanes->width_bits; column++)
+        orr_column_rows(lanes, column)[(size_t)row << lanes->width_bits] = value;
 }
 
 /* They start as 0. */
@@ -74,8 +74,12 @@ orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const or
                          stepping_for(width),
                          count,
                          __builtin_ctz(width),
+                         .column_of = g_new(uint32_t, count),
+                         .lane_in = g_new(uint32_t, count),
                          .program_rows = g_new0(uint32_t, programs),
                          .options = *options};
+    for (uint32_t lane = 0; lane < count; lane++)
+        lanes->column_of[lane] = lanes->lane_in[lane] = lane;
     add_rows(lanes, ORR_LANE_ROWS);
     orr_lanes_note_growth(lanes, width, 0);
     return lanes;
@@ -95,7 +99,7 @@ static void free_island(orr_island_slot *island) {
                       island->parts.at,
                       island->readers.at,
                       island->variables.at,
-                      island->lane_parts,
+                      island->column_parts,
                       island->strip_parts,
                       island};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -111,11 +115,10 @@ void orr_lanes_free(orr_lanes *lanes) {
         free_slot(*guard);
     g_aligned_free(lanes->frame.rows);
     g_aligned_free(lanes->frame.signals);
-    void *arrays[] = {lanes->program_rows,    lanes->frame.callees,
-                      lanes->islands.at,      lanes->declared.at,
-                      lanes->guards.at,       lanes->loose_guards.at,
-                      lanes->signal_cells.at, lanes->signal_rows.at,
-                      lanes->by_part.at,      lanes};
+    void *arrays[] = {lanes->program_rows,    lanes->frame.callees,  lanes->islands.at,
+                      lanes->declared.at,     lanes->guards.at,      lanes->loose_guards.at,
+                      lanes->signal_cells.at, lanes->signal_rows.at, lanes->by_part.at,
+                      lanes->column_of,       lanes->lane_in,        lanes};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }
@@ -274,7 +277,7 @@ static orr_island_slot *add_island(orr_lanes *lanes, const orr_part *first) {
                                 .ids = g_new0(uint32_t, lanes->count),
                                 .algebraic = first->algebraic,
                                 .constant = orr_part_is_constant(first),
-                                .lane_parts = g_new0(uint32_t, lanes->count),
+                                .column_parts = g_new0(uint32_t, lanes->count),
                                 .strip_parts = g_new0(uint32_t, lanes->frame.strips)};
     fill_row(lanes, island->row + ORR_ISLAND_END, INFINITY);
     orr_lanes_note_growth(lanes, 0, OPS_PER_ISLAND);

@@ -79,7 +79,7 @@ struct orr_island_slot {
     uint32_t declared;        /* its first parts, which every run has */
     orr_slots parts, readers; /* the guards that read it */
     ORR_ARRAY(orr_variable_slot) variables;
-    uint32_t *lane_parts, *strip_parts; /* how many of its parts reach to the last that is active there */
+    uint32_t *column_parts, *strip_parts; /* how many of its parts reach to the last that is active there */
 };
 
 typedef struct {
@@ -96,6 +96,8 @@ struct orr_lanes {
     const orr_machine *machine;
     const orr_lane_stepping *stepping;
     uint32_t count, width_bits, row_count;
+    uint32_t *column_of,
+        *lane_in;           /* the column of the rows that each lane has, and the reverse; see pack.c */
     uint32_t *program_rows; /* by program: its registers and then its constants, or 0 */
     /* See kernel.c. */
     orr_engine_options options;
@@ -112,11 +114,15 @@ struct orr_lanes {
     orr_slots by_part; /* scratch: the slots of the network being loaded */
 };
 
-/* Where a lane's row 0 is. Its others follow, a vector apart. */
-static inline double *orr_lane_rows(const orr_lanes *lanes, uint32_t lane) {
-    size_t strip = lane >> lanes->width_bits;
-    return lanes->frame.rows + ((strip * lanes->frame.capacity - strip) << lanes->width_bits) + lane;
+/* Where a column's row 0 is. Its others follow, a vector apart. */
+static inline double *orr_column_rows(const orr_lanes *lanes, uint32_t column) {
+    size_t strip = column >> lanes->width_bits;
+    return lanes->frame.rows + ((strip * lanes->frame.capacity - strip) << lanes->width_bits) + column;
 }
+
+/* Moves the lanes that have yet to reach the horizon into as few strips as will hold them. */
+void orr_lanes_pack(orr_lanes *lanes, double horizon);
+void orr_lanes_count_parts(const orr_lanes *lanes, orr_island_slot *slot, uint32_t column, uint32_t count);
 
 /* A slot that does about `ops` in a pass has been added; `what` tells it from any other that could have been.
  */

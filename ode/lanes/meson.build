@@ -1,4 +1,4 @@
-sources += files('code.c', 'emit.c', 'kernel.c', 'layout.c', 'transfer.c')
+sources += files('code.c', 'emit.c', 'kernel.c', 'layout.c', 'pack.c', 'transfer.c')
 vector_sources += files('interpret.c')
 
 # A kernel has the text of the headers that the interpreter is built from, in the order in which they include each other.

@@ -11,7 +11,7 @@ typedef struct {
 } column;
 
 static column column_of(const orr_lanes *lanes, uint32_t lane) {
-    return (column){orr_lane_rows(lanes, lane), lanes->width_bits};
+    return (column){orr_column_rows(lanes, lanes->column_of[lane]), lanes->width_bits};
 }
 
 static column from_row(column whole, uint32_t row) {
@@ -149,15 +149,6 @@ static bool activate(const orr_lanes *lanes, uint32_t lane, orr_slot *slot) {
     return active;
 }
 
-static void count_parts(const orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, uint32_t count) {
-    uint32_t strip = lane >> lanes->width_bits, end = MIN((strip + 1) << lanes->width_bits, lanes->count);
-    if (slot->lane_parts[lane] == count)
-        return;
-    slot->lane_parts[lane] = slot->strip_parts[strip] = count;
-    for (uint32_t other = strip << lanes->width_bits; other < end; other++)
-        slot->strip_parts[strip] = MAX(slot->strip_parts[strip], slot->lane_parts[other]);
-}
-
 static void load_island(orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, orr_network *network) {
     column rows = column_of(lanes, lane), own = from_row(rows, slot->row);
     uint32_t id = slot->ids[lane] = slot->taken == lanes->loads ? slot->ids[lane] : 0, reach = 0;
@@ -172,7 +163,7 @@ static void load_island(orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, 
         for (uint32_t k = 0; reach <= i && k < part->count; k++)
             ROW(rows, slot->variables.at[part->first + k].row + ORR_VARIABLE_CURVE) = 0;
     }
-    count_parts(lanes, lane, slot, reach);
+    orr_lanes_count_parts(lanes, slot, lanes->column_of[lane], reach);
     if (!id)
         return;
     load_stepper(own, island, orr_island_time_limit(network, island));
@@ -286,7 +277,7 @@ static void store_island(const orr_lanes *lanes, uint32_t lane, const orr_island
     orr_stepper *stepper = &network->islands.at[id].stepper;
     store_stepper(own, stepper);
     int terms = !stepper->per_time ? 1 : IS(ROW(own, ORR_ISLAND_LONG)) ? ORR_CURVE_TERMS : ORR_CUBIC_TERMS;
-    for (uint32_t i = 0; i < slot->lane_parts[lane]; i++) {
+    for (uint32_t i = 0; i < slot->column_parts[lanes->column_of[lane]]; i++) {
         const orr_slot *each = slot->parts.at[i];
         if (!each->ids[lane])
             continue;
