@@ -237,7 +237,7 @@ double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entrie
     }
     product *= lu->pivoted && is_odd(factors, lu->pattern->order->Q) ? -1 : 1;
     double re = creal(product), im = cimag(product);
-    return CMPLX(orr_log(re * re + im * im) / 2 + exponent * G_LN2, orr_atan2(im, re));
+    return __builtin_complex(orr_log(re * re + im * im) / 2 + exponent * G_LN2, orr_atan2(im, re));
 }
 
 void orr_lu_solve(orr_lu *lu, double *x) {

@@ -28,14 +28,14 @@ static const double SURVEY_SHARE = 0.3, SURVEY_TOLERANCE = 0.02;
 static const double LEAST_RANGE = 1e-3;
 /* Of a range: how near to the survey's end a trace may stop, and how far it may be wrong about a peak. */
 static const double NEAR_END = 0.02, PEAK_ERROR = 0.1;
-static const double MOST_GROWTH = 8, BDF2_GROWTH = 2.4,
-                    SHRINKING = 0.3; /* BDF2 is unstable beyond 1 + sqrt(2) */
+/* Of a step, from one to the next. BDF2 is unstable beyond 1 + sqrt(2). */
+static const double MOST_GROWTH = 8, BDF2_GROWTH = 2.4, SAFETY = 0.9, SHRINKING = 0.3;
 /* A correction that takes back this share of a step undoes it. Newton's step goes three times as far as a
  * cube root's branch point. Steps towards one do not grow, since its rates fall slowly. */
 static const double UNDONE = 0.75, SHORT_SHARE = 1.0 / 3;
 /* A state is growing if a step of this share of a long time moves it by this share of its scale. */
 static const double LONG_STEP = 1e-3, LARGE_MOVE = 0.1;
-enum { MOST_TRIALS = 1000, MOST_HALVINGS = 40, POLISHINGS = 3 };
+enum { MOST_TRIALS = 1000, MOST_HALVINGS = 40, MOST_NEWTON_STEPS = 40, MOST_DAMPINGS = 9, POLISHINGS = 3 };
 
 /* What is known of one unknown on the way. */
 typedef struct {
@@ -372,7 +372,7 @@ static bool is_near(const march *m, const double *end) {
 static orr_heading follow(march *m, double ticks, double most_trials, const double *end) {
     orr_heading heading = {ORR_HEADING_UNKNOWN};
     bool is_balanced = measure(m, &heading.residual);
-    for (double trials = 0; trials < most_trials && !orr_solver_is_halted(m->s); trials++) {
+    for (uint64_t trials = 0; (double)trials < most_trials && !orr_solver_is_halted(m->s); trials++) {
         if (is_balanced || (m->time > HORIZON && m->movement < STILL))
             return end_at_rest(m, heading);
         if (end && is_near(m, end))
@@ -389,7 +389,7 @@ static orr_heading follow(march *m, double ticks, double most_trials, const doub
         heading.ticks = m->busy_until;
         if (is_running_away(m))
             return (orr_heading){ORR_HEADING_AWAY};
-        double growth = fmin(0.9 / sqrt(error), MOST_GROWTH);
+        double growth = fmin(SAFETY / sqrt(error), MOST_GROWTH);
         growth = !m->tolerance ? fmax(growth, 2) : growth < MOST_GROWTH ? fmin(growth, BDF2_GROWTH) : growth;
         ticks = fmax(ticks * (m->share < 1 ? fmin(growth, 1) : growth), fmin(ticks, m->first_ticks));
     }
@@ -401,12 +401,13 @@ static bool converge(march *m) {
     formula f = {m->newton_ticks, 1 / m->newton_ticks};
     double residual;
     for (int i = 0; !measure(m, &residual); i++) {
-        if (i == MOST_HALVINGS || orr_solver_is_halted(m->s) ||
+        if (i == MOST_NEWTON_STEPS || orr_solver_is_halted(m->s) ||
             !orr_solver_factor(m->s, m->at->slopes, f.shift))
             return false;
         solve_mismatch(m, f, m->at, m->step);
-        for (double share = 1;; share /= 2) {
-            if (share < LEAST_RANGE)
+        for (int halvings = 0;; halvings++) {
+            double share = ldexp(1, -halvings);
+            if (halvings > MOST_DAMPINGS)
                 return false;
             if (!move_trial(m, m->share = share, false, true))
                 continue;

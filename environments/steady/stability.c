@@ -19,8 +19,8 @@ static const double NEGLIGIBLE_GROWTH = 1e-14;
 static const double NOTICEABLE_ALIASING = 0.2; /* in the logarithm of the determinant */
 /* How far that may be from what was foreseen for a stride to stand, and for the next to be longer. */
 static const double MOST_SURPRISE = 0.5, SMALL_SURPRISE = 0.15;
-static const double LONGEST_STRIDE = 1, SHORTEST_STRIDE = 1e-11; /* in the logarithm of the frequency */
-static const double WORST_DAMPING_ERROR = 0.25;
+static const double LONGEST_STRIDE = 1, SHORTEST_STRIDE = 1e-11;  /* in the logarithm of the frequency */
+static const double HOLD_ERROR = 0.4, WORST_DAMPING_ERROR = 0.25; /* see note_resonance() */
 
 /* Unknowns that depend on each other through slopes that are not 0. */
 typedef struct {
@@ -98,7 +98,7 @@ static double complex one_less_delay(sweep *w, double ticks, double frequency) {
     struct power *known = &w->powers[(uint64_t)ticks % G_N_ELEMENTS(w->powers)];
     if (ticks > 0 && (known->ticks != ticks || known->frequency != frequency)) {
         double half_sine = orr_sin(frequency * ticks / 2), half_cosine = orr_cos(frequency * ticks / 2);
-        double complex on_circle = 2 * half_sine * CMPLX(half_sine, half_cosine);
+        double complex on_circle = 2 * half_sine * __builtin_complex(half_sine, half_cosine);
         *known = (struct power){ticks, frequency,
                                 on_circle + (1 - on_circle) * (w->growth * ticks / (1 + w->growth * ticks))};
     }
@@ -183,7 +183,7 @@ static void fade_out(sweep *w, double progress) {
 static void note_resonance(sweep *w, double curvature) {
     double phase = w->frequency * w->longest;
     double error =
-        fmin(0.4 * phase * phase + (w->has_continuous ? w->frequency / 4 : 0), WORST_DAMPING_ERROR);
+        fmin(HOLD_ERROR * phase * phase + (w->has_continuous ? w->frequency / 4 : 0), WORST_DAMPING_ERROR);
     if (w->close_call == 0 && curvature * error * error > 1)
         w->close_call = w->frequency;
 }
@@ -199,7 +199,7 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
         move(w, next);
         double complex foreseen = w->log_determinant + slope * (next - at),
                        surprise = log_determinant(w) - foreseen;
-        surprise = CMPLX(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
+        surprise = __builtin_complex(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
         double size = fabs(creal(surprise)) + fabs(cimag(surprise));
         if (!(size <= MOST_SURPRISE)) {
             stride = (next - at) / 2;

@@ -25,12 +25,13 @@ START_TEST(a_solution_gives_back_its_right_hand_side) {
     orr_partials matrix = random_matrix(random);
     g_autoptr(orr_pattern) pattern = orr_pattern_new(SIZE, &matrix);
     for (size_t k = 0; k < G_N_ELEMENTS(SHIFTS); k++) {
-        double complex shift = CMPLX(SHIFTS[k][0], SHIFTS[k][1]), x[SIZE], b[SIZE];
+        double complex shift = __builtin_complex(SHIFTS[k][0], SHIFTS[k][1]), x[SIZE], b[SIZE];
         bool is_complex = cimag(shift) != 0;
         g_autoptr(orr_lu) lu = is_complex ? orr_lu_new_complex(pattern) : orr_lu_new(pattern);
         double real[SIZE];
         for (int i = 0; i < SIZE; i++)
-            real[i] = creal(x[i] = b[i] = CMPLX(g_rand_double(random), is_complex * g_rand_double(random)));
+            real[i] = creal(x[i] = b[i] =
+                                __builtin_complex(g_rand_double(random), is_complex * g_rand_double(random)));
         ck_assert(orr_lu_factor(lu, &matrix, creal(shift), cimag(shift)));
         orr_lu_solve(lu, is_complex ? (double *)x : real);
         for (int i = 0; i < SIZE && !is_complex; i++)
