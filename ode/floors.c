@@ -20,6 +20,39 @@ static const double share_ahead =
     1e-6; /* of the size that it is heading for, to which a variable is held relatively */
 static const double least_effect = 0.01; /* of the tolerance, for a floor to be worth keeping */
 
+/* About where the trial ends, by a linearly implicit step. Its shift is complex, so that no growing mode
+ * makes it singular. */
+static void step_roughly(const orr_trial *trial, double *end) {
+    orr_workspace *work = trial->work;
+    const uint32_t *rank = trial->lu->order->rank;
+    orr_four shift = (orr_four){1, 1, 1, 1} / trial->step;
+    orr_array_reserve(&work->modes, trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        work->modes.at[rank[i]] = (orr_quad){{trial->rates[i]}};
+    orr_quad_lu_factor(trial->lu, &work->jacobian, &(orr_quad){shift, shift});
+    orr_quad_lu_solve(trial->lu, work->modes.at);
+    for (uint32_t i = 0; i < trial->size; i++)
+        end[i] = trial->y[i] + (work->modes.at[rank[i]].re[0] - work->modes.at[rank[i]].im[0]);
+}
+
+/* Terms that begin at 0 show their rounding only later in the step. */
+static void find_rounding(const orr_trial *trial, bool solvable, double *noise, double *scratch) {
+    const orr_system *system = trial->system;
+    double *end = scratch, *later = memset(scratch + trial->size, 0, trial->size * sizeof *later);
+    if (solvable)
+        step_roughly(trial, end);
+    if (!system->rounding)
+        return;
+    system->rounding(system->data, trial->time, trial->y, noise);
+    bool begins = false;
+    for (uint32_t i = 0; solvable && i < trial->size; i++)
+        begins |= fabs(end[i]) > 2 * fabs(trial->y[i]);
+    if (begins)
+        system->rounding(system->data, trial->time + trial->step, end, later);
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] = isfinite(later[i]) ? MAX(later[i], noise[i]) : noise[i];
+}
+
 /* What the clock's last bit does to each rate. A jump would show in only one of two differences. */
 static void add_clock_noise(const orr_trial *trial, double *noise, double *scratch) {
     double *next = scratch, *after = scratch + trial->size, tick = 2 * DBL_EPSILON * fabs(trial->time);
@@ -30,14 +63,33 @@ static void add_clock_noise(const orr_trial *trial, double *noise, double *scrat
 }
 
 /* Turns the noise in rates into that in their variables, over a few steps or until they forget it. */
-static void integrate_noise(const orr_trial *trial, double *noise, double *decay) {
+static void integrate_noise(const orr_trial *trial, double *noise, double *decay, double *in_rates) {
     memset(decay, 0, trial->size * sizeof *decay);
     ORR_EACH(entry, &trial->work->jacobian) {
         noise[entry->row] += DBL_EPSILON * fabs(entry->value * trial->y[entry->column]);
         decay[entry->row] -= entry->row == entry->column ? entry->value : 0;
     }
-    for (uint32_t i = 0; i < trial->size; i++)
+    for (uint32_t i = 0; i < trial->size; i++) {
+        in_rates[i] = isfinite(noise[i]) ? noise[i] : 0;
         noise[i] /= MAX(1 / trial->step, decay[i]);
+    }
+}
+
+/* A variable that reads a noisy one is noisy too. The factors of step_roughly() carry the noise along, with
+ * four patterns of signs, so that it does not cancel in all of them. */
+static void pass_noise_on(const orr_trial *trial, const double *in_rates, double *noise) {
+    orr_workspace *work = trial->work;
+    const uint32_t *rank = trial->lu->order->rank;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        orr_four signs = {1, i & 1 ? -1 : 1, i & 2 ? -1 : 1, __builtin_parity(i / 4) ? -1 : 1};
+        work->modes.at[rank[i]] = (orr_quad){signs * in_rates[i]};
+    }
+    orr_quad_lu_solve(trial->lu, work->modes.at);
+    for (uint32_t i = 0; i < trial->size; i++) {
+        const orr_quad *passed = &work->modes.at[rank[i]];
+        for (int k = 0; k < 4; k++)
+            noise[i] = fmax(noise[i], fabs(passed->re[k]) + fabs(passed->im[k]));
+    }
 }
 
 /* The explicit pair estimates stiffness from the variables with the tightest tolerances, which may be tiny
@@ -84,11 +136,12 @@ void orr_trial_find_floors(orr_trial *trial) {
          by_gsl = orr_gsl_is_wanted(stepper, system);
     orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
     double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
-    if (system->rounding)
-        system->rounding(system->data, trial->time, trial->y, floors);
+    find_rounding(trial, solvable, floors, floors + trial->size);
     add_clock_noise(trial, floors, floors + trial->size);
     if (!system->algebraic)
-        integrate_noise(trial, floors, floors + trial->size);
+        integrate_noise(trial, floors, floors + trial->size, floors + 2 * (size_t)trial->size);
+    if (solvable)
+        pass_noise_on(trial, floors + 2 * (size_t)trial->size, floors);
     if (solvable && !by_gsl)
         look_for_stiffness(trial, floors + trial->size);
     for (uint32_t i = 0; i < trial->size; i++)

@@ -28,6 +28,7 @@ enum {
     VOTES = 3,        /* steps that must agree before the method changes */
     PATIENCE = 64,    /* short steps between tries of a low order, once it has failed */
     WARY_PERIODS = 8, /* for which steps end on a sampled input's ticks, after it has changed */
+    LEAP = 16,        /* a factor above most_growth */
 };
 static const double most_growth = 10, most_shrinking = 0.1, safety = 0.82;
 static const double low_order_error =
@@ -279,6 +280,24 @@ UNROLLED void note_cut(VECTOR life[2], VECTOR *cut_at, VECTOR now, MASK wanted) 
     life[1] = PICK(wanted, life[0], life[1]);
     life[0] = PICK(wanted, now - *cut_at, life[0]);
     *cut_at = PICK(wanted, now, *cut_at);
+}
+
+/* Whether a step is much longer than all since the last cut, so that its length was learnt from other rates.
+ */
+UNROLLED MASK is_bold(VECTOR step, VECTOR now, VECTOR cut_at) {
+    return step > LEAP * (now - cut_at);
+}
+
+/* Whether a curve ends far beyond any size that its variable has had, and not along its first slope. Its
+ * tolerance, which goes by that end, would then hide all that happens early in the step. */
+UNROLLED MASK leaps(const VECTOR *c, unsigned terms, VECTOR by_slope, VECTOR peak) {
+    VECTOR end = SIZE(curve_at(c, terms, SPLAT(1.0))), slope = SIZE(by_slope);
+    return BOTH(end > LEAP * peak + ORR_DUST, EITHER(end > LEAP * slope, slope > LEAP * end));
+}
+
+/* A variable that has decayed to dust becomes 0, before errors can give it either sign. */
+UNROLLED VECTOR without_dust(VECTOR value, VECTOR peak) {
+    return PICK(BOTH(SIZE(value) < ORR_DUST, peak >= ORR_DUST), SPLAT(0.0), value);
 }
 
 /* To within 7 %, which is enough to choose a step: the bits of a double are nearly its logarithm. */

@@ -8,6 +8,7 @@ enum {
         20000,      /* rejected steps in a row that move nothing by much, or steps within the clock's ticks */
     MOST_DEPTH = 4, /* of clocks within clocks, each some 10^15 times finer */
 };
+static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
 
 void orr_stepper_reset(orr_stepper *stepper, double now) {
     stepper->start = stepper->end = stepper->cut_at = now;
@@ -48,7 +49,7 @@ static double first_step(orr_trial *trial) {
         size = MAX(size, fabs(trial->y[i]) * weight[i]);
         speed = MAX(speed, fabs(trial->rates[i]) * weight[i]);
     }
-    double doubling = size > 1 && speed > 0 ? size / speed : 1e-4;
+    double doubling = size > 1 && speed > 0 ? size / speed : blind_step;
     double probe = MIN(doubling / 100, trial->system->limit - trial->time);
     for (uint32_t i = 0; i < trial->size; i++)
         point[i] = trial->y[i] + probe * trial->rates[i];
@@ -183,6 +184,27 @@ static bool is_too_sweeping(orr_trial *trial, double *latest) {
     return true;
 }
 
+/* Whether the step must be tried again, very much shorter, since a variable has leapt from rest. */
+static bool must_start_afresh(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    bool leapt = false;
+    if (trial->system->algebraic || trial->system->depth ||
+        !is_bold(trial->step, trial->time, stepper->cut_at))
+        return false;
+    for (uint32_t i = 0; i < trial->size; i++)
+        leapt |= leaps(trial->curves[i].term, ORR_CURVE_TERMS, trial->step * trial->rates[i],
+                       stepper->scales.at[i].peak);
+    if (!leapt)
+        return false;
+    double fresh = MAX(MIN(1e-6 * trial->step, blind_step), LEAP * shortest_step(trial->time));
+    stepper->stride.natural = MAX(fresh, trial->time - stepper->cut_at);
+    stepper->longest = 0;
+    orr_stepper_drop_floors(stepper);
+    for (uint32_t i = 0; i < trial->size; i++)
+        trial->absolute[i] = orr_stepper_absolute(stepper, i);
+    return true;
+}
+
 /* For a step that is as short as can be, and still fails. Gives its end. */
 static double step_at_worst(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
@@ -206,7 +228,7 @@ static double plan_step(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     if (!(stepper->stride.natural > 0))
-        stepper->stride.natural = system->algebraic ? 1e-4 : first_step(trial);
+        stepper->stride.natural = system->algebraic ? blind_step : first_step(trial);
     double latest = latest_end(trial->time, stepper->cut_at, stepper->stride.life,
                                stepper->options.max_step ?: INFINITY, system->period, system->dt);
     latest = MIN(latest, system->limit);
@@ -221,7 +243,7 @@ static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
-    bool gsl_is_wanted = orr_gsl_is_wanted(stepper, system);
+    bool gsl_is_wanted = orr_gsl_is_wanted(stepper, system), afresh = false;
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
         /* A low order has the same relative error in a power of the time over any step from 0. */
         bool by_gsl = gsl_is_wanted && !trial->is_rising;
@@ -233,6 +255,8 @@ static double step_adaptively(orr_trial *trial) {
         if (!cheap)
             try_native(trial);
         bool grainy = system->algebraic && trial->step <= 2 * shortest;
+        if (trial->error <= 1 && !afresh && (afresh = must_start_afresh(trial)))
+            continue;
         if ((trial->error <= 1 || grainy) && is_too_sweeping(trial, &latest))
             continue;
         if (cheap)
@@ -324,7 +348,7 @@ void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_wor
     orr_array_reserve(&work->curves, size);
     double *y = work->y.at, *rates = y + size;
     for (uint32_t i = 0; i < size; i++)
-        y[i] = orr_stepper_value(stepper, i, now);
+        y[i] = without_dust(orr_stepper_value(stepper, i, now), stepper->scales.at[i].peak);
     system->rates(system->data, now, y, rates);
     orr_trial trial = {stepper,
                        system,

@@ -27,6 +27,8 @@ enum {
 /* Of a value or a rate. They leave room for a step's arithmetic. */
 #define ORR_LARGEST 1e280
 #define ORR_SMALLEST 1e-280
+/* What is left of a decay when its tolerance is soon to be no longer relative. */
+#define ORR_DUST 1e-260
 /* Of the greatest size that a variable has had, and in relative tolerances: what counts as nothing beside it.
  */
 #define ORR_SHARE_OF_PEAK 0.01

@@ -156,8 +156,8 @@ UNROLLED void try_high_order(const island_code *self, const strip_list *strips) 
 UNROLLED void take_start(unsigned terms, const island_code *self, VECTOR *strip) {
     VECTOR fraction = fraction_at(strip + self->row, strip[ORR_LANE_NOW]);
     EACH_VARIABLE(v, strip, self)
-        v[ORR_POINT] = v[ORR_VARIABLE_START] =
-            terms == 1 ? v[ORR_VARIABLE_CURVE] : value_in(terms, v, fraction);
+        v[ORR_POINT] = v[ORR_VARIABLE_START] = without_dust(
+            terms == 1 ? v[ORR_VARIABLE_CURVE] : value_in(terms, v, fraction), v[ORR_VARIABLE_PEAK]);
 }
 
 /* For the lanes in which the island is behind, and all that it reads is not. Returns whether there are any.
@@ -262,7 +262,19 @@ UNROLLED void learn_from_long(VECTOR *island, const VECTOR *strip, MASK passed) 
     SET(island[ORR_ISLAND_RETRY], passed, SPLAT(0.0));
 }
 
-UNROLLED void enclose_trial(unsigned terms, const island_code *self, VECTOR *strip, MASK passed) {
+/* Takes the lanes whose trials have passed so far. A leap is for the stepper. */
+UNROLLED void finish_trial(unsigned terms, const island_code *self, VECTOR *strip, MASK passed) {
+    const VECTOR *island = strip + self->row;
+    MASK bold = BOTH(passed, is_bold(strip[ORR_TRIAL_STEP], strip[ORR_LANE_NOW], island[ORR_ISLAND_CUT_AT]));
+    if (!self->algebraic && ANY(bold)) {
+        MASK leapt = UNLESS(bold, bold);
+        EACH_VARIABLE(v, strip, self)
+            leapt = EITHER(
+                leapt, leaps(v + ORR_VARIABLE_TRIAL, terms, v[ORR_VARIABLE_TRIAL + 1], v[ORR_VARIABLE_PEAK]));
+        RAISE(strip[ORR_LANE_STUCK], BOTH(bold, leapt));
+        passed = UNLESS(passed, BOTH(bold, leapt));
+    }
+    strip[ORR_TRIAL_PASSED] = TRUTH(passed);
     EACH_VARIABLE(v, strip, self) {
         if (!v_slot->enclosed)
             continue;
@@ -342,11 +354,9 @@ UNROLLED void take_trial(const island_code *self, const strip_list *strips) {
     EACH_OF(strip, strips) {
         MASK passed = BOTH(IS(strip[ORR_TRIAL_WANTED]), IS(strip[ORR_TRIAL_CHEAP]));
         if (BATCH == 1 ? dear.count : (size_t)ANY(is_long(strip)))
-            enclose_trial(ORR_CURVE_TERMS, self, strip,
-                          passed = EITHER(passed, judge_long(strip + self->row, strip)));
+            finish_trial(ORR_CURVE_TERMS, self, strip, EITHER(passed, judge_long(strip + self->row, strip)));
         else
-            enclose_trial(ORR_CUBIC_TERMS, self, strip, passed);
-        strip[ORR_TRIAL_PASSED] = TRUTH(passed);
+            finish_trial(ORR_CUBIC_TERMS, self, strip, passed);
     }
     self->check_sweeps(self, strips);
     EACH_OF(strip, strips)
