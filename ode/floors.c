@@ -75,9 +75,26 @@ static void integrate_noise(const orr_trial *trial, double *noise, double *decay
     }
 }
 
-/* A variable that reads a noisy one is noisy too. The factors of step_roughly() carry the noise along, with
- * four patterns of signs, so that it does not cancel in all of them. */
-static void pass_noise_on(const orr_trial *trial, const double *in_rates, double *noise) {
+/* How much noise can reach each variable from one other, along chains of the Jacobian's entries. */
+static void follow_chains(const orr_trial *trial, const double *decay, double *reach) {
+    enum { SWEEPS = 3 };
+    const orr_partials *entries = &trial->work->jacobian;
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        for (uint32_t k = 0; k < entries->length; k++) {
+            const orr_partial *entry = &entries->at[sweep % 2 ? entries->length - 1 - k : k];
+            double passed =
+                fabs(entry->value) * reach[entry->column] / MAX(1 / trial->step, decay[entry->row]);
+            if (entry->row != entry->column && passed > reach[entry->row])
+                reach[entry->row] = passed;
+        }
+    }
+}
+
+/* A variable that reads a noisy one is noisy too. Chains overstate that where feedback holds the noise down.
+ * The factors of step_roughly() overstate it where flows that cancel conserve a sum, so the less of the two
+ * counts. The factors take four patterns of signs, so that it does not vanish in all of them. `in_rates` is
+ * overwritten. */
+static void pass_noise_on(const orr_trial *trial, const double *decay, double *in_rates, double *noise) {
     orr_workspace *work = trial->work;
     const uint32_t *rank = trial->lu->order->rank;
     for (uint32_t i = 0; i < trial->size; i++) {
@@ -85,10 +102,14 @@ static void pass_noise_on(const orr_trial *trial, const double *in_rates, double
         work->modes.at[rank[i]] = (orr_quad){signs * in_rates[i]};
     }
     orr_quad_lu_solve(trial->lu, work->modes.at);
+    double *reach = memcpy(in_rates, noise, trial->size * sizeof *noise);
+    follow_chains(trial, decay, reach);
     for (uint32_t i = 0; i < trial->size; i++) {
         const orr_quad *passed = &work->modes.at[rank[i]];
-        for (int k = 0; k < 4; k++)
-            noise[i] = fmax(noise[i], fabs(passed->re[k]) + fabs(passed->im[k]));
+        /* One that a root brings to rest has a floor already, and the root's slope overstates what reaches
+         * it. */
+        for (int k = 0; k < 4 && !trial->stepper->scales.at[i].depth; k++)
+            noise[i] = fmax(noise[i], MIN(fabs(passed->re[k]) + fabs(passed->im[k]), reach[i]));
     }
 }
 
@@ -141,7 +162,7 @@ void orr_trial_find_floors(orr_trial *trial) {
     if (!system->algebraic)
         integrate_noise(trial, floors, floors + trial->size, floors + 2 * (size_t)trial->size);
     if (solvable)
-        pass_noise_on(trial, floors + 2 * (size_t)trial->size, floors);
+        pass_noise_on(trial, floors + trial->size, floors + 2 * (size_t)trial->size, floors);
     if (solvable && !by_gsl)
         look_for_stiffness(trial, floors + trial->size);
     for (uint32_t i = 0; i < trial->size; i++)

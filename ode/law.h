@@ -48,6 +48,7 @@ typedef struct orr_law {
     bool nested;   /* a switch that reads what another may switch on; or rates that have one */
     bool may_rest; /* a switch of rates with roots, on one comparison of variables */
     bool is_root;  /* a switch that holds while a root's operand is negative */
+    double depth;  /* of such a switch, if the root may bring its operand to rest: see orr_scale */
     /* One that reads variables has a twin with the same arguments, for while any of them ramps. */
     const struct orr_law *twin;
     bool for_ramps;

@@ -268,9 +268,13 @@ static uint32_t position_in(const orr_network *network, uint32_t island, const o
 static void find_rests(const orr_network *network, orr_island *island, const orr_part *part) {
     ORR_EACH(id, &part->switches) {
         const orr_binding *test = &network->guards.at[*id].binding;
-        ORR_EACH(link, &test->links)
-            if (test->code.law->is_root && orr_part_island(network, link->part) == island)
-                island->stepper.scales.at[network->parts.at[link->part].offset + link->index].by_peak = true;
+        double depth = test->code.law->depth;
+        ORR_EACH(link, &test->links) {
+            if (!depth || orr_part_island(network, link->part) != island)
+                continue;
+            orr_scale *scale = &island->stepper.scales.at[network->parts.at[link->part].offset + link->index];
+            scale->depth = MIN(scale->depth ?: depth, depth);
+        }
     }
 }
 
@@ -279,7 +283,7 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
     island->reshaped = island->driven = island->holding = false;
     island->period = 0;
     ORR_EACH(scale, &island->stepper.scales)
-        scale->by_peak = network->parts.at[island->parts.at[0]].algebraic;
+        scale->depth = network->parts.at[island->parts.at[0]].algebraic;
     ORR_EACH(member, &island->parts) {
         orr_part *part = &network->parts.at[*member];
         const orr_solver_options *options = network->hooks->options(network, part->group);

@@ -85,11 +85,44 @@ static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args)
     return orr_ir_select(ir, first, args[0], args[1]);
 }
 
+/* Whether the root is in the rate of a variable that it reads. */
+static bool acts_on_its_operand(const translator *self, const orr_node *root) {
+    const orr_law_draft *draft = self->draft;
+    const orr_ir *ir = self->book->ir;
+    g_autoptr(GArray) loads = orr_ir_find(ir, root->arg, 1, ORR_OP_LOAD);
+    g_autoptr(GArray) rates = g_array_new(false, false, sizeof(orr_ref));
+    for (uint32_t i = 0; i < loads->len; i++) {
+        const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, i));
+        uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(self->own, load));
+        if (place)
+            g_array_append_val(rates, draft->outputs[place - 1]);
+        for (uint32_t k = 0; load->space == ORR_SPACE_CELL && k < draft->feed_count; k++)
+            if (draft->feeds[k] == load->index)
+                g_array_append_val(rates, draft->outputs[draft->states + k]);
+    }
+    g_autoptr(GArray) alike = orr_ir_find(ir, (const orr_ref *)(void *)rates->data, rates->len, root->op);
+    bool found = false;
+    for (uint32_t i = 0; i < alike->len; i++)
+        found |= orr_ir_node(ir, g_array_index(alike, orr_ref, i)) == root;
+    return found;
+}
+
+/* The time that is left to -u^p goes as u^(1 - p), so the nearer p is to 1, the further down u must be
+ * followed. A higher power never brings it to rest. */
+static double depth_of(const translator *self, const orr_node *root) {
+    double power = root_power(self, root);
+    return power < 1 && acts_on_its_operand(self, root) ? MAX(0.5 / (1 - power), 1) : 0;
+}
+
 /* Adds a root's switch. Gives |u| for the node that was just translated, but no less than the switch's band.
  */
-static orr_ref root_size(translator *self, orr_ref operand) {
+static orr_ref root_size(translator *self, const orr_node *root, orr_ref operand) {
     orr_ir *ir = self->book->ir;
     orr_ref band = add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, orr_ir_constant(ir, 0)), ROOT);
+    orr_law *added = (orr_law *)self->law->switches.at[self->law->switches.length - 1];
+    added->depth = depth_of(self, root);
+    if (added->twin)
+        ((orr_law *)added->twin)->depth = added->depth;
     return orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_ABS, self->args[0]), band);
 }
 
@@ -101,7 +134,7 @@ static orr_ref odd_root(translator *self, const orr_node *node, double power) {
         add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), CORNER);
         operand = orr_ir_unary(ir, ORR_OP_ABS, operand);
     }
-    orr_ref size = root_size(self, operand);
+    orr_ref size = root_size(self, node, operand);
     return power == 0.5
                ? orr_ir_div(ir, u, orr_ir_unary(ir, ORR_OP_SQRT, size))
                : orr_ir_mul(ir, u, orr_ir_binary(ir, ORR_OP_POW, size, orr_ir_constant(ir, power - 1)));
@@ -118,7 +151,7 @@ static orr_ref odd_power(translator *self, const orr_node *node) {
     orr_ir *ir = self->book->ir;
     orr_ref one = orr_ir_constant(ir, 1), u = self->args[0], power = self->args[1];
     orr_ref operand = orr_ir_select(ir, is_fractional(ir, node->arg[1]), node->arg[0], one);
-    orr_ref size = root_size(self, operand), odd = is_fractional(ir, power);
+    orr_ref size = root_size(self, node, operand), odd = is_fractional(ir, power);
     power = orr_ir_select(ir, odd, orr_ir_sub(ir, power, one), power);
     return orr_ir_mul(ir, orr_ir_select(ir, odd, u, one),
                       orr_ir_binary(ir, ORR_OP_POW, orr_ir_select(ir, odd, size, u), power));

@@ -69,8 +69,8 @@ static bool lingers(const orr_network *network, const orr_guard *guard, const or
     orr_binding_gather(network, &guard->binding, now);
     return margin_of(guard, now) == 0
                ? band_at(network, guard, now)
-               : stepper->stride.stiff && stepper->start < now && band_at(network, guard, now) &&
-                     band_at(network, guard, stepper->start);
+               : guard->binding.code.law->depth && stepper->stride.stiff && stepper->start < now &&
+                     band_at(network, guard, now) && band_at(network, guard, stepper->start);
 }
 
 bool orr_part_review_bands(orr_network *network, const orr_part *part) {

@@ -187,8 +187,10 @@ static bool is_too_sweeping(orr_trial *trial, double *latest) {
 /* Whether the step must be tried again, very much shorter, since a variable has leapt from rest. */
 static bool must_start_afresh(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
-    bool leapt = false;
-    if (trial->system->algebraic || trial->system->depth ||
+    /* Such a step is as short as a run's first, and on the system's own time scale. */
+    bool modest = trial->step <= blind_step && !stepper->stride.stiff && trial->stiffness > 0.01,
+         leapt = false;
+    if (modest || trial->system->algebraic || trial->system->depth ||
         !is_bold(trial->step, trial->time, stepper->cut_at))
         return false;
     for (uint32_t i = 0; i < trial->size; i++)

@@ -2,6 +2,7 @@
  * over the whole step, and all that the next step depends on is declared state. */
 #pragma once
 
+#include "core/math.h"
 #include "core/sparse_quads.h"
 #include "ode/curve.h"
 #include <gsl/gsl_odeiv2.h>
@@ -72,7 +73,8 @@ typedef struct {
 typedef struct {
     double peak;  /* the greatest size that it has had */
     double floor; /* see floors.c */
-    bool by_peak; /* it needs no accuracy where it is nothing beside its peak; not saved */
+    double depth; /* it needs no accuracy below its peak times this power of the share; 0 if it always does.
+                     Not saved */
 } orr_scale;
 
 typedef struct {
@@ -101,8 +103,9 @@ static inline void orr_stepper_add(orr_stepper *stepper, const orr_curve *curve,
 }
 
 /* How much of a variable's peak counts as nothing. An `atol` that is given says that instead. */
-static inline double orr_stepper_share(const orr_stepper *stepper) {
-    return stepper->options.atol ? 0 : ORR_SHARE_OF_PEAK * stepper->options.rtol;
+static inline double orr_stepper_share(const orr_stepper *stepper, uint32_t index) {
+    double share = stepper->options.atol ? 0 : ORR_SHARE_OF_PEAK * stepper->options.rtol;
+    return stepper->scales.at[index].depth > 1 ? orr_pow(share, stepper->scales.at[index].depth) : share;
 }
 
 /* The part of a variable's tolerance that depends on neither its size nor its peak. It is never 0. */
@@ -113,13 +116,13 @@ static inline double orr_stepper_floor(const orr_stepper *stepper, uint32_t inde
 static inline double orr_stepper_absolute(const orr_stepper *stepper, uint32_t index) {
     const orr_scale *scale = &stepper->scales.at[index];
     return orr_stepper_floor(stepper, index) +
-           (scale->by_peak ? orr_stepper_share(stepper) * scale->peak : 0);
+           (scale->depth ? orr_stepper_share(stepper, index) * scale->peak : 0);
 }
 
 /* How far a variable of that size can move and still count as being at rest. */
 static inline double orr_stepper_resolution(const orr_stepper *stepper, uint32_t index, double size) {
     return stepper->options.atol + ORR_SMALLEST +
-           orr_stepper_share(stepper) * stepper->scales.at[index].peak + stepper->options.rtol * size;
+           orr_stepper_share(stepper, index) * stepper->scales.at[index].peak + stepper->options.rtol * size;
 }
 
 static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {

@@ -79,7 +79,7 @@ bool orr_stepping_init(orr_stepping *p, orr_solver *s, const double *slots, bool
     orr_stepper_reset(&p->stepper, 0);
     for (uint32_t i = eq->continuous; i < eq->count; i++) {
         orr_stepper_add(&p->stepper, &(orr_curve){{slots[i]}}, s->scale[i]);
-        p->stepper.scales.at[i - eq->continuous].by_peak = true;
+        p->stepper.scales.at[i - eq->continuous].depth = 1;
     }
     if (!eq->plan)
         return true;

@@ -98,7 +98,7 @@ static void load_variable(column rows, const orr_stepper *stepper, uint32_t inde
     const double *curve = stepper->curves.at[index].term;
     const orr_scale *scale = &stepper->scales.at[index];
     ROW(rows, ORR_VARIABLE_FLOOR) = orr_stepper_floor(stepper, index);
-    ROW(rows, ORR_VARIABLE_SHARE) = scale->by_peak ? orr_stepper_share(stepper) : 0;
+    ROW(rows, ORR_VARIABLE_SHARE) = scale->depth ? orr_stepper_share(stepper, index) : 0;
     ROW(rows, ORR_VARIABLE_PEAK) = scale->peak;
     ROW(rows, ORR_VARIABLE_CURVE) = curve[0];
     if (stepper->start == stepper->end)

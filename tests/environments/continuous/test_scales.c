@@ -20,6 +20,15 @@ static const struct {
      9.357622968840175e-14, 9.357632326472501e-14},
     /* A tank that drains, beside the integral of its level. */
     {"a: {initial: A, rate: -on * A * sqrt(a / A)}, b: {initial: 0, rate: on * a / A * B}", 3, 0, 2.0 / 3},
+    /* A trough of e^-50, with a root of it that only looks on. */
+    {"a: {initial: A, rate: 'on * if(time < T + 50, -a, a)'}, b: {initial: 0, rate: on * B * sqrt(a / A)}",
+     100, 1, 4},
+    /* The same under a power that never brings it to rest: 1 / sqrt(a) follows a linear equation. */
+    {"a: {initial: A, rate: 'on * (if(time < T + 50, -a, a) - A * (a / A)^1.5)'}, b: {initial: B, rate: 0}",
+     100, 1.0 / 9, 1},
+    /* A cart and a lag on its place: b = t^2 / 2 - t + 1 - e^-t. */
+    {"v: {initial: 0, rate: on}, a: {initial: 0, rate: A * v}, b: {initial: 0, rate: a / A * B - b}", 10, 50,
+     40.999954600070238},
     /* Powers of the time, of which no step from 0 has a small relative error. */
     {"a: {initial: 0, rate: 'on * A * max(time - T, 0)^0.5'}, b: {initial: 0, rate: 'B * (a / A)^8'}", 4,
      16.0 / 3, 201421.79527042067},
@@ -43,6 +52,42 @@ START_TEST(units_and_the_origin_change_nothing) {
     }
 }
 
+START_TEST(what_happens_early_after_a_long_rest_is_seen) {
+    static const struct {
+        const char *variables;
+        double level; /* of y, a second after the start */
+    } rises[] = {{"v: {initial: 0, rate: on}, y: {initial: 0, rate: v - y}", 0.36787944117144233},
+                 {"v: {initial: 0, rate: on}, x: {initial: 1, rate: v}, y: {initial: 1, rate: x - y}",
+                  1.1321205588285577},
+                 {"a: {initial: 0, rate: on}, b: {initial: 0, rate: a}, c: {initial: 0, rate: b}, y: "
+                  "{initial: 0, rate: c}",
+                  1.0 / 24}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rises); i++) {
+        g_autofree char *text =
+            g_strdup_printf("duration: 30d\nvariables: {on: 0}\ncontinuous: {%s}\ninterventions: [{at: 1d, "
+                            "target: on, value: 1}]\n"
+                            "triggers: [{when: y >= %.17g, do: [tally: {took: time - 1d}]}]",
+                            rises[i].variables, rises[i].level);
+        g_autoptr(orr_env) env = run_text(text);
+        ck_assert_double_eq_tol(figures_of(env, "took").mean, 1, 1e-6);
+        ck_assert_double_gt(figures_of(env, "y").min, -1e-12);
+    }
+}
+
+START_TEST(a_decay_never_changes_sign) {
+    g_autoptr(orr_env) env = run_text("duration: 2000\ncontinuous: {x: {initial: 1, rate: -x}}\n"
+                                      "triggers: [{when: x <= 0, do: [tally: {gone: time}]}]");
+    ck_assert_double_eq(figures_of(env, "x").min, 0);
+    ck_assert_double_eq(figures_of(env, "gone").count, 1);
+    ck_assert_double_gt(figures_of(env, "gone").mean, 590);
+}
+
+START_TEST(a_power_near_1_empties_on_time) {
+    g_autoptr(orr_env) env = run_text("duration: 20\ncontinuous: {c: {initial: 1, rate: -c^0.9}}\n"
+                                      "triggers: [{when: c <= 0, do: [tally: {empty: time}]}]");
+    ck_assert_double_eq_tol(figures_of(env, "empty").mean, 10, 1e-4);
+}
+
 START_TEST(an_atol_that_is_given_is_obeyed) {
     g_autoptr(orr_env) loose =
         run_text("duration: 500\nsolver: {atol: 1e-6}\ncontinuous: {x: {initial: 1, rate: -x}}");
@@ -56,6 +101,11 @@ START_TEST(an_atol_that_is_given_is_obeyed) {
 START_TEST(rounding_noise_and_the_tails_of_fronts_cost_little) {
     static const char *const scenarios[] = {
         "continuous: {x: {initial: 1, rate: exp(-x) - 1}}",
+        "continuous: {y: {initial: 0, rate: 0.3 - 2 * m + i - y}, m: {initial: 0, rate: 14 * (y - m)},"
+        " i: {initial: 0, rate: -2 * m}}",
+        "continuous: {d: {initial: 0, rate: 1 - d}, y: {initial: 0, rate: 0.7 * d + 3 * (i - 0.7 / 3 * d - 2 "
+        "* y) - y},"
+        " i: {initial: 0, rate: -y}}",
         "continuous: {x: {initial: 1, rate: 273.15 - (273.15 + x)}}",
         "continuous: {p: {initial: 0, rate: v}, v: {initial: 0, rate: 9.81 - 3 * p - 2 * v}}",
         "continuous: {p: {initial: 1, rate: (0.3 - p) / 50}, x: {initial: 0, rate: 3 * (p / 3) - p}}",
@@ -85,9 +135,10 @@ START_TEST(what_rises_from_nothing_is_right_once_it_matters) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF("scales", an_atol_that_is_given_is_obeyed,
-                            rounding_noise_and_the_tails_of_fronts_cost_little,
-                            what_rises_from_nothing_is_right_once_it_matters);
+    Suite *suite = SUITE_OF(
+        "scales", what_happens_early_after_a_long_rest_is_seen, a_decay_never_changes_sign,
+        a_power_near_1_empties_on_time, an_atol_that_is_given_is_obeyed,
+        rounding_noise_and_the_tails_of_fronts_cost_little, what_rises_from_nothing_is_right_once_it_matters);
     TCase *each = tcase_create("each system");
     tcase_add_loop_test(each, units_and_the_origin_change_nothing, 0, G_N_ELEMENTS(systems));
     suite_add_tcase(suite, each);
