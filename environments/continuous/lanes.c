@@ -41,7 +41,7 @@ static void pause_entries(orr_run *run) {
 
 bool orr_run_enter_lane(orr_run *run) {
     orr_lanes *lanes = run->team->solver_lanes;
-    if (run->lane_use.commits_to_go || !run->continuous.flow.length)
+    if (run->lane_use.commits_to_go || !run->continuous.flow.length || !orr_lanes_are_of_use(lanes))
         return false;
     orr_work_tidy(run);
     if (!orr_lanes_load(lanes, run->lane, &orr_flow_of(run)->network, &run->solver_due)) {

@@ -47,6 +47,10 @@ static void review(orr_lanes *lanes) {
     lanes->to_review = final ? INFINITY : REVIEW_PASSES;
 }
 
+bool orr_lanes_are_of_use(const orr_lanes *lanes) {
+    return lanes->count > 1 || lanes->ops <= MOST_OPS;
+}
+
 bool orr_lanes_are_compiled(const orr_lanes *lanes) {
     return lanes->kernel != &lanes->stepping->interpreter;
 }

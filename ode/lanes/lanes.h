@@ -34,6 +34,9 @@ const struct orr_compiled *orr_law_code_review(orr_law_code *code, double steps,
 /* `dt` is the plant's. */
 orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const orr_engine_options *options);
 void orr_lanes_free(orr_lanes *lanes);
+/* False once a lone lane has grown too large for a kernel: its network, with compiled rates, is then quicker.
+ */
+bool orr_lanes_are_of_use(const orr_lanes *lanes);
 /* Whether they are running a kernel. */
 bool orr_lanes_are_compiled(const orr_lanes *lanes);
 
