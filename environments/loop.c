@@ -252,7 +252,8 @@ static bool burst(orr_team *team, int64_t last, double until) {
     int64_t tick;
     do {
         tick = orr_engine_advance(team->engine, team->loaded ? orr_team_sample_lanes(team, end) : end);
-        concerns |= (team->loaded && orr_team_follow_lanes(team)) | orr_engine_is_alerted(team->engine);
+        concerns |= team->loaded && orr_team_follow_lanes(team);
+        concerns |= orr_engine_is_alerted(team->engine);
     } while (!concerns && tick < end && orr_team_step_lanes(team, time_of(team->model, tick), false));
     if (concerns)
         follow_tick(team);

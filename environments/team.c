@@ -6,7 +6,7 @@
 #include "environments/coupling.h"
 #include "environments/plant_part.h"
 
-enum { BURST_WORK = 1 << 27 }; /* operator steps: some hundredths of a second */
+enum { BURST_WORK = 1 << 27, TICK_WORK = 64 }; /* in operator steps: some hundredths of a second; any tick */
 /* Runs without a plant. Many keep vectors full as the quick ones finish, but events visit each in turn. */
 enum { SOLVER_TILE = 128, EVENTFUL_SOLVER_TILE = 32 };
 
@@ -42,7 +42,7 @@ orr_team *orr_team_new(orr_model *model, uint32_t lanes, const orr_team_options 
     team->needed = g_new(int64_t, lanes);
     team->lanes = lanes;
     if (model->plant)
-        team->longest_burst = 1 + BURST_WORK / ((int64_t)lanes * model->plant->operators.length);
+        team->longest_burst = 1 + BURST_WORK / ((int64_t)lanes * model->plant->operators.length + TICK_WORK);
     for (uint32_t lane = 0; lane < lanes; lane++) {
         orr_run *run = &team->runs[lane];
         run->timeline.root.timeline = &run->timeline;

@@ -16,7 +16,7 @@ struct orr_team {
     const struct orr_compiled *rates; /* NULL while they are interpreted */
     double steps_to_review;
     orr_workspace workspace; /* of all their solvers */
-    int64_t cancelled_at; /* on the monotonic clock: when this advance first saw that, or 0 */
+    int64_t cancelled_at;    /* on the monotonic clock: when this advance first saw that, or 0 */
     bool advancing;
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;

@@ -35,11 +35,32 @@ static void step_roughly(const orr_trial *trial, double *end) {
         end[i] = trial->y[i] + (work->modes.at[rank[i]].re[0] - work->modes.at[rank[i]].im[0]);
 }
 
+/* A slope such as that of a root at 0 holds for no distance, and would put floors over all that it feeds. So
+ * one that is far gentler at `point` takes its value from there. Returns whether any did. */
+static bool tame_slopes(orr_trial *trial, const double *point) {
+    orr_partials *entries = &trial->work->jacobian, *there = &trial->work->other_jacobian;
+    bool tamed = false;
+    there->length = 0;
+    trial->system->jacobian(trial->system->data, trial->time, point, there);
+    for (uint32_t k = 0; k < MIN(entries->length, there->length); k++) {
+        orr_partial *entry = &entries->at[k], *other = &there->at[k];
+        if (entry->row != entry->column && other->row == entry->row && other->column == entry->column &&
+            fabs(entry->value) > 1000 * fabs(other->value)) {
+            entry->value = other->value;
+            tamed = true;
+        }
+    }
+    trial->has_jacobian &= !tamed;
+    return tamed;
+}
+
 /* Terms that begin at 0 show their rounding only later in the step. */
-static void find_rounding(const orr_trial *trial, bool solvable, double *noise, double *scratch) {
+static void find_rounding(orr_trial *trial, bool solvable, double *noise, double *scratch) {
     const orr_system *system = trial->system;
     double *end = scratch, *later = memset(scratch + trial->size, 0, trial->size * sizeof *later);
     if (solvable)
+        step_roughly(trial, end);
+    if (solvable && tame_slopes(trial, end))
         step_roughly(trial, end);
     if (!system->rounding)
         return;
@@ -94,7 +115,7 @@ static void follow_chains(const orr_trial *trial, const double *decay, double *r
  * The factors of step_roughly() overstate it where flows that cancel conserve a sum, so the less of the two
  * counts. The factors take four patterns of signs, so that it does not vanish in all of them. `in_rates` is
  * overwritten. */
-static void pass_noise_on(const orr_trial *trial, const double *decay, double *in_rates, double *noise) {
+static void pass_noise_on(orr_trial *trial, const double *decay, double *in_rates, double *noise) {
     orr_workspace *work = trial->work;
     const uint32_t *rank = trial->lu->order->rank;
     for (uint32_t i = 0; i < trial->size; i++) {
@@ -102,6 +123,9 @@ static void pass_noise_on(const orr_trial *trial, const double *decay, double *i
         work->modes.at[rank[i]] = (orr_quad){signs * in_rates[i]};
     }
     orr_quad_lu_solve(trial->lu, work->modes.at);
+    for (uint32_t i = 0; i < trial->size; i++)
+        in_rates[i] = trial->y[i] + noise[i];
+    tame_slopes(trial, in_rates);
     double *reach = memcpy(in_rates, noise, trial->size * sizeof *noise);
     follow_chains(trial, decay, reach);
     for (uint32_t i = 0; i < trial->size; i++) {

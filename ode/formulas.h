@@ -50,8 +50,10 @@ UNROLLED void cut_out(VECTOR *c, unsigned terms, VECTOR from, VECTOR width) {
             EVERY(unsigned j = terms - 1; j > low; j--)
                 c[j - 1] += from * c[j];
     VECTOR power = width;
-    EVERY(unsigned j = 1; j < terms; j++, power *= width)
+    EVERY(unsigned j = 1; j < terms; j++) {
         c[j] *= power;
+        power *= width;
+    }
 }
 
 /* A bound on how far it strays from the line between its ends, from the peaks of s - s^j. */

@@ -51,7 +51,7 @@ static int give_jacobian(double time, const double y[], double *matrix, double b
     gsl->system->rates(gsl->system->data, time + nudge, y, by_time);
     for (size_t i = 0; i < size; i++)
         by_time[i] = isfinite(by_time[i] - matrix[i]) ? (by_time[i] - matrix[i]) / nudge : 0;
-    orr_partials *entries = &gsl->work->gsl_jacobian;
+    orr_partials *entries = &gsl->work->other_jacobian;
     entries->length = 0;
     gsl->system->jacobian(gsl->system->data, time, y, entries);
     orr_gsl_errors_claim(claimed);

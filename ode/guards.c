@@ -174,6 +174,15 @@ static bool only_wavers(orr_network *network, const orr_guard *guard) {
     return value.hi > 0;
 }
 
+/* Whether a corner that has been turning to and fro will do no more than that in this step. Its two sides
+ * give the same rates there, so either will do. */
+static bool rests_on_corner(const orr_network *network, const orr_guard *guard) {
+    const orr_law *law = guard->binding.code.law;
+    return guard->role == ORR_GUARD_SWITCH && law->smooth && !law->timed && !law->is_root &&
+           !guard->binding.ramping && guard->pace.gap > 0 && guard->pace.gap < 1e-10 * guard->pace.rose_at &&
+           orr_switch_stays_in_doubt(network, guard);
+}
+
 void orr_guard_scan(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     guard->queued = false;
@@ -183,7 +192,7 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
         (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
-    if (only_wavers(network, guard)) {
+    if (only_wavers(network, guard) || rests_on_corner(network, guard)) {
         guard->wake = INFINITY;
         guard->next = guard->value;
     }

@@ -41,6 +41,18 @@ static double doubt_in(const orr_network *network, const orr_guard *guard, doubl
     return doubt;
 }
 
+bool orr_switch_stays_in_doubt(const orr_network *network, const orr_guard *guard) {
+    double now = orr_network_now(network);
+    orr_binding_gather(network, &guard->binding, now);
+    double margin = margin_of(guard, now), reach = fabs(margin);
+    ORR_EACH(link, &guard->binding.links) {
+        double moved =
+            guard->binding.arguments.at[link->argument] + orr_curve_reach(orr_link_step(network, link), 1);
+        reach += fabs(margin_with(guard, link, moved, now) - margin);
+    }
+    return reach < doubt_in(network, guard, margin, now);
+}
+
 /* The band that a switch would have at a time, or 0 if it would be outside it. */
 static double band_at(const orr_network *network, const orr_guard *guard, double time) {
     orr_binding_gather(network, &guard->binding, time);

@@ -39,7 +39,7 @@ typedef struct {
     ORR_ARRAY(double) y, stages, gsl;
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_quad) modes;
-    orr_partials jacobian, gsl_jacobian;
+    orr_partials jacobian, other_jacobian;
     ORR_ARRAY(orr_newton_matrix) matrices; /* see newton.c */
 } orr_workspace;
 

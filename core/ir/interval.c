@@ -242,6 +242,11 @@ static inline void bound(const orr_program *program, const orr_inputs *inputs,
     }
     for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++) {
         orr_interval y = bound_instruction(at, &from);
+        if (rounds && at->op == ORR_OP_TABLE && at->index == ORR_TABLE_VALUE) {
+            orr_interval x = fetch(&from, at->a);
+            double rounding = MAX(orr_table_rounding(at->data, x.lo), orr_table_rounding(at->data, x.hi));
+            y = (orr_interval){y.lo - rounding, y.hi + rounding, y.nan};
+        }
         bool absorbs = at->op == ORR_OP_ADD || at->op == ORR_OP_SUB ||
                        (at->op >= ORR_OP_EXP && at->op < ORR_OP_CONSTANT);
         *(orr_interval *)ORR_OPERAND_AT(from.bounds, at->to) = rounds && absorbs ? widened(y) : y;

@@ -1,4 +1,5 @@
 #include "core/ir/table.h"
+#include <float.h>
 #include <math.h>
 
 /* How many of the ascending `values` are at most `limit`. */
@@ -110,6 +111,12 @@ double orr_table_apply(const orr_table *table, orr_table_use use, double a, doub
     if (isnan(a))
         return NAN;
     return use == ORR_TABLE_GAP ? gap(table, a, b) : look_up(table, use, a);
+}
+
+double orr_table_rounding(const orr_table *table, double x) {
+    size_t next = count_up_to(table->x, table->count, wrapped(table, x));
+    bool between = !table->stepped && next > 0 && next < table->count;
+    return between ? DBL_EPSILON * (fabs(table->y[next - 1]) + fabs(table->y[next])) : 0;
 }
 
 static void include(double range[2], double value) {

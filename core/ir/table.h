@@ -30,5 +30,8 @@ orr_table *orr_table_new(const double *x, const double *y, size_t count, bool st
 void orr_table_free(orr_table *table);
 
 double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b);
+/* How much of the VALUE at x may be rounding. It goes by the points on either side, however small the value.
+ */
+double orr_table_rounding(const orr_table *table, double x);
 /* The least and greatest VALUE or SLOPE for x from `lo` to `hi`. */
 void orr_table_range(const orr_table *table, orr_table_use use, double lo, double hi, double range[2]);

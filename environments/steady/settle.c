@@ -203,10 +203,13 @@ static bool is_certain(const orr_attempt *t) {
     return eq->is_linear || t->plain.work > DOUBT_WORK || (!t->heading.is_doubtful && !is_sampled_early);
 }
 
-/* As opposed to swinging, or to being too costly to follow. */
+/* As opposed to swinging, or to being too costly to follow. Steps that have all but stopped show a blow-up.
+ */
 static bool is_running_off(const orr_attempt *t) {
-    return t->plain.is_stalled ? t->plain.work <= t->plain.most_work
-                               : t->heading.kind != ORR_HEADING_REST && !t->swings;
+    const orr_stepper *stepper = &t->plain.stepper;
+    return t->plain.is_stalled
+               ? t->plain.work <= t->plain.most_work || stepper->end - stepper->start < 1e-6 * stepper->end
+               : t->heading.kind != ORR_HEADING_REST && !t->swings;
 }
 
 /* Whether enough is known to say that stepping would never bring the plant to rest. */

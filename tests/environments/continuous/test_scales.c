@@ -74,6 +74,30 @@ START_TEST(what_happens_early_after_a_long_rest_is_seen) {
     }
 }
 
+/* The root is t^(1/2) or t^(3/2) / sqrt(3), and its slope at the start says nothing of what it will feed. */
+START_TEST(a_root_may_rise_from_nothing) {
+    g_autoptr(orr_env) env = run_text(
+        "duration: 1h + 9\nvariables: {on: 0}\ninterventions: [{at: 1h, target: on, value: 1}]\ncontinuous:\n"
+        "  x: {initial: 0, rate: on}\n  a: {initial: 0, rate: sqrt(x)}\n  b: {initial: 0, rate: a}\n"
+        "  u: {initial: 0, rate: on}\n  v: {initial: 0, rate: u^2}\n  w: {initial: 0, rate: sqrt(3 * v)}");
+    ck_assert_double_eq_tol(orr_env_read(env, "a"), 18, 1e-6);
+    ck_assert_double_eq_tol(orr_env_read(env, "b"), 64.8, 1e-6);
+    ck_assert_double_eq_tol(orr_env_read(env, "w"), 97.2, 1e-6);
+}
+
+START_TEST(a_loop_may_settle_exactly_on_its_limit) {
+    for (int start = 0; start < 12; start++) {
+        g_autofree char *text =
+            g_strdup_printf("duration: 1d\nequations: {v: i - 4 * y, u: 'clip(v, 0, 1)'}\ncontinuous:\n"
+                            "  y: {initial: 0, rate: (u - 1 - y) / 100}\n  i: {initial: %d / 10, rate: -4 * "
+                            "y / 60 + (u - v) / 10}",
+                            start);
+        g_autoptr(orr_env) env = run_text(text);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), 0, 1e-9);
+        ck_assert_double_eq_tol(orr_env_read(env, "i"), 1, 1e-7);
+    }
+}
+
 START_TEST(a_decay_never_changes_sign) {
     g_autoptr(orr_env) env = run_text("duration: 2000\ncontinuous: {x: {initial: 1, rate: -x}}\n"
                                       "triggers: [{when: x <= 0, do: [tally: {gone: time}]}]");
@@ -101,6 +125,7 @@ START_TEST(an_atol_that_is_given_is_obeyed) {
 START_TEST(rounding_noise_and_the_tails_of_fronts_cost_little) {
     static const char *const scenarios[] = {
         "continuous: {x: {initial: 1, rate: exp(-x) - 1}}",
+        "tables: {valve: {rows: [[-1, -0.7], [1, 0.7]]}}\ncontinuous: {h: {initial: 1, rate: -valve(h)}}",
         "continuous: {y: {initial: 0, rate: 0.3 - 2 * m + i - y}, m: {initial: 0, rate: 14 * (y - m)},"
         " i: {initial: 0, rate: -2 * m}}",
         "continuous: {d: {initial: 0, rate: 1 - d}, y: {initial: 0, rate: 0.7 * d + 3 * (i - 0.7 / 3 * d - 2 "
@@ -136,9 +161,10 @@ START_TEST(what_rises_from_nothing_is_right_once_it_matters) {
 
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF(
-        "scales", what_happens_early_after_a_long_rest_is_seen, a_decay_never_changes_sign,
-        a_power_near_1_empties_on_time, an_atol_that_is_given_is_obeyed,
-        rounding_noise_and_the_tails_of_fronts_cost_little, what_rises_from_nothing_is_right_once_it_matters);
+        "scales", what_happens_early_after_a_long_rest_is_seen, a_root_may_rise_from_nothing,
+        a_loop_may_settle_exactly_on_its_limit, a_decay_never_changes_sign, a_power_near_1_empties_on_time,
+        an_atol_that_is_given_is_obeyed, rounding_noise_and_the_tails_of_fronts_cost_little,
+        what_rises_from_nothing_is_right_once_it_matters);
     TCase *each = tcase_create("each system");
     tcase_add_loop_test(each, units_and_the_origin_change_nothing, 0, G_N_ELEMENTS(systems));
     suite_add_tcase(suite, each);
