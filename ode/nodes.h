@@ -166,7 +166,8 @@ static inline double orr_switch_argument(const orr_guard *guard) {
 bool orr_part_review_bands(orr_network *network, const orr_part *part);
 /* Whether none of them will be on its branch point at the end of this step. */
 bool orr_part_ends_off_its_roots(const orr_network *network, const orr_part *part);
-/* Whether its margin stays within its variables' tolerances of 0 over the whole step. */
+/* Whether its margin stays within its variables' tolerances of 0 over the whole step, and would for a
+ * while longer at that pace. */
 bool orr_switch_stays_in_doubt(const orr_network *network, const orr_guard *guard);
 /* If a switch that has just crossed is turned back within the tolerance, puts a variable on its threshold. */
 bool orr_switch_come_to_rest(orr_network *network, const orr_guard *guard);

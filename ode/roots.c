@@ -46,8 +46,10 @@ bool orr_switch_stays_in_doubt(const orr_network *network, const orr_guard *guar
     orr_binding_gather(network, &guard->binding, now);
     double margin = margin_of(guard, now), reach = fabs(margin);
     ORR_EACH(link, &guard->binding.links) {
+        const orr_stepper *stepper = orr_link_stepper(network, link);
         double moved =
-            guard->binding.arguments.at[link->argument] + orr_curve_reach(orr_link_step(network, link), 1);
+            guard->binding.arguments.at[link->argument] +
+            orr_curve_reach(orr_link_step(network, link), 1) * MAX(1e-5 * now * stepper->per_time, 1);
         reach += fabs(margin_with(guard, link, moved, now) - margin);
     }
     return reach < doubt_in(network, guard, margin, now);
