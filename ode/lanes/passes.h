@@ -2,12 +2,12 @@
  * tick. This file is pasted into kernels. What comes before it defines these, each of which goes over the
  * slots of one kind:
  *
- *   step_islands()    plan_trial() and take_trial()
- *   earliest_end()    earlier_end()
- *   test_guards()     where a guard awaits_test(): enclose_time() if it reads that, its check, and
- * finish_test() take_signals()    take_signal(); and where a guard's signal has_changed(), the same with
- * judge_guard() restore_signals() restore_signal() cut_islands()     cut_island(), and says whether one that
- * an earlier one reads was cut */
+ * - step_islands(): plan_trial() and take_trial().
+ * - earliest_end(): earlier_end().
+ * - test_guards(): where a guard awaits_test(), enclose_time() if it reads that, its check and finish_test().
+ * - take_signals(): take_signal(); and where a guard's signal has_changed(), its check and judge_guard().
+ * - restore_signals(): restore_signal().
+ * - cut_islands(): cut_island(). It says whether one that an earlier one reads was cut. */
 #pragma once
 
 #include "ode/lanes/trial.h"
