@@ -55,15 +55,18 @@ extern const orr_layout orr_f64_layout, orr_u64_layout, orr_u32_layout, orr_i32_
 /* u8 also serves char, and bool, which a load must keep to 0 or 1. */
 #define ORR_LAYOUT_FOR(element, layout) _Generic(element, bool : &orr_bool_layout, default : &(layout))
 
-#define ORR_FIELD(type, member, layout)                                                                      \
-    { #member, offsetof(type, member), ORR_LAYOUT_FOR(((type *)0)->member, layout), 1 }
+#define ORR_FIELD(type, member, layout) ORR_FIELD_AS(#member, type, member, layout)
+#define ORR_FIELD_ARRAY(type, member, layout) ORR_FIELD_ARRAY_AS(#member, type, member, layout)
+/* For a member that snapshots know by another name. */
+#define ORR_FIELD_AS(name, type, member, layout)                                                             \
+    { name, offsetof(type, member), ORR_LAYOUT_FOR(((type *)0)->member, layout), 1 }
 #define ORR_FIELD_FIXED(type, member, layout)                                                                \
     {                                                                                                        \
 #member, offsetof(type, member), ORR_LAYOUT_FOR(*((type *)0)->member, layout),                       \
             G_N_ELEMENTS(((type *)0)->member)                                                                \
     }
-#define ORR_FIELD_ARRAY(type, member, layout)                                                                \
-    { #member, offsetof(type, member), ORR_LAYOUT_FOR(*((type *)0)->member.at, layout), 0 }
+#define ORR_FIELD_ARRAY_AS(name, type, member, layout)                                                       \
+    { name, offsetof(type, member), ORR_LAYOUT_FOR(*((type *)0)->member.at, layout), 0 }
 #define ORR_FIELD_UNSAVED(type, member, layout)                                                              \
     { #member, offsetof(type, member), &(layout), 1, true }
 #define ORR_FIELD_UNSAVED_ARRAY(type, member, layout)                                                        \

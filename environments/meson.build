@@ -1,37 +1,7 @@
-sources += files(
-  'agenda.c',
-  'changes.c',
-  'compile.c',
-  'conditions.c',
-  'coupling.c',
-  'current.c',
-  'definitions.c',
-  'discrete.c',
-  'env.c',
-  'formula.c',
-  'launch.c',
-  'legend.c',
-  'loop.c',
-  'lull.c',
-  'migration.c',
-  'model.c',
-  'outputs.c',
-  'plant.c',
-  'plant_part.c',
-  'quantities.c',
-  'rows.c',
-  'run.c',
-  'saved_run.c',
-  'saved_spec.c',
-  'settings.c',
-  'snapshot.c',
-  'symbols.c',
-  'team.c',
-)
-private_deps += dependency('zlib')
-subdir('steps')
-subdir('steady')
-subdir('handover')
-subdir('continuous')
 subdir('scenario')
+subdir('model')
+subdir('runtime')
+subdir('start')
+subdir('snapshot')
 subdir('experiment')
+subdir('api')

@@ -23,7 +23,7 @@ void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value) {
     if (meter->role != ORR_CELL_PLAIN) {
         if (!MAY_CHANGE)
             return;
-        if (orr_incline_of(&timeline->inclines, cell))
+        if (orr_ramp_of(&timeline->ramps, cell))
             orr_cell_level_off(timeline, cell);
         if (ORR_UNLIKELY(timeline->tracer))
             orr_timeline_trace(timeline, (orr_trace){.kind = "set",

@@ -35,7 +35,7 @@ void orr_wait_watch(orr_timeline *timeline, uint32_t task, uint32_t cell) {
 
 void orr_wait_note_read(orr_timeline *timeline, uint32_t cell) {
     orr_reading *reading = &timeline->reading;
-    const orr_incline *ramp = orr_incline_of(&timeline->inclines, cell);
+    const orr_ramp *ramp = orr_ramp_of(&timeline->ramps, cell);
     reading->sequence = orr_random_scramble(reading->sequence + 1, cell);
     reading->time |= !cell;
     if (ramp && ramp->end > reading->since) {

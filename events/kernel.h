@@ -305,13 +305,13 @@ static inline void orr_gauge_set(orr_timeline *timeline, uint32_t cell, double v
     orr_timed_add(&timeline->meters.at[cell].timed, held, timeline->now);
 }
 
-/* incline.c */
+/* ramp.c */
 
-extern const orr_layout orr_inclines_layout;
-bool orr_inclines_restore(orr_timeline *timeline);
+extern const orr_layout orr_ramps_layout;
+bool orr_ramps_restore(orr_timeline *timeline);
 /* Ends a cell's ramp where it has got to. */
 void orr_cell_level_off(orr_timeline *timeline, uint32_t cell);
-void orr_timed_add_incline(orr_timed *timed, const orr_incline *incline, double now);
+void orr_timed_add_ramp(orr_timed *timed, const orr_ramp *ramp, double now);
 
 /* event.c */
 

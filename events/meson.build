@@ -1,20 +1,15 @@
 sources += files(
-  'adoption.c',
   'cell.c',
   'condition.c',
   'event.c',
   'future.c',
-  'image.c',
-  'incline.c',
   'interrupt.c',
   'line.c',
-  'load.c',
-  'load_tasks.c',
   'loop.c',
   'names.c',
   'place.c',
   'process.c',
-  'renumber.c',
+  'ramp.c',
   'resource.c',
   'shift.c',
   'store.c',
@@ -25,3 +20,4 @@ sources += files(
   'view.c',
   'wait.c',
 )
+subdir('saving')

@@ -58,7 +58,7 @@ const orr_layout orr_timeline_layout = {
                SPAN(orr_timeline, now, future), ORR_FIELD(orr_timeline, future, orr_future_layout),
                POOL(ready), POOL(tasks), POOL(extras), POOL(kinds), POOL(claims), POOL(lines), POOL(touched),
                POOL(meters), POOL(places), POOL(nodes), ORR_FIELD_ARRAY(orr_timeline, details, detail_layout),
-               ORR_FIELD(orr_timeline, inclines, orr_inclines_layout),
+               ORR_FIELD_AS("inclines", orr_timeline, ramps, orr_ramps_layout),
                ORR_FIELD_ARRAY(orr_timeline, resources, resource_layout),
                ORR_FIELD_ARRAY(orr_timeline, stores, store_layout),
                ORR_FIELD_ARRAY(orr_timeline, frames.chunks, chunk_layout)),

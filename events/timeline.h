@@ -2,7 +2,7 @@
  * above see of it; events/ shares the rest through kernel.h. */
 #pragma once
 
-#include "core/incline.h"
+#include "core/ramp.h"
 #include "core/random/random.h"
 #include "core/stats/stats.h"
 #include "events/future.h"
@@ -129,7 +129,7 @@ struct orr_timeline {
     ORR_ARRAY(uint32_t) touched; /* lines to be served */
     ORR_ARRAY(orr_meter) meters; /* one for each cell */
     ORR_ARRAY(orr_detail) details;
-    orr_inclines inclines;
+    orr_ramps ramps;
     ORR_ARRAY(orr_resource_state) resources;
     ORR_ARRAY(orr_store_state) stores;
     ORR_ARRAY(orr_place_state) places;
@@ -241,8 +241,8 @@ void orr_cell_probe(orr_timeline *timeline, uint32_t cell);
 
 /* The cell of a variable is out of date while it ramps. */
 static inline double orr_cell_value(const orr_timeline *timeline, uint32_t cell) {
-    const orr_incline *incline = orr_incline_of(&timeline->inclines, cell);
-    return incline ? orr_incline_at(incline, timeline->now) : timeline->cells.at[cell];
+    const orr_ramp *ramp = orr_ramp_of(&timeline->ramps, cell);
+    return ramp ? orr_ramp_at(ramp, timeline->now) : timeline->cells.at[cell];
 }
 /* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
  * load, their owner begins them again with `order` as it was. */

@@ -72,7 +72,7 @@ static void stop_ramps(orr_timeline *timeline, uint32_t env) {
     uint32_t number = env < names->last_of_env.length ? names->last_of_env.at[env].number : 0;
     for (; number; number = names->entries.at[number - 1].sibling) {
         const orr_name *name = &names->entries.at[number - 1];
-        if (name->class == ORR_NAME_CELL && orr_incline_of(&timeline->inclines, name->index))
+        if (name->class == ORR_NAME_CELL && orr_ramp_of(&timeline->ramps, name->index))
             orr_cell_level_off(timeline, name->index);
     }
 }

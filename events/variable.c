@@ -62,14 +62,13 @@ static bool is_time_weighted(const orr_meter *meter) {
 /* Adds the values that a cell has had since it was last set. */
 static void add_open_span(const orr_timeline *timeline, uint32_t cell, orr_detail *detail) {
     enum { PIECES_OF_A_RAMP = 1024 };
-    const orr_incline *incline = orr_incline_of(&timeline->inclines, cell);
-    int pieces = incline ? PIECES_OF_A_RAMP : is_time_weighted(&timeline->meters.at[cell]);
+    const orr_ramp *ramp = orr_ramp_of(&timeline->ramps, cell);
+    int pieces = ramp ? PIECES_OF_A_RAMP : is_time_weighted(&timeline->meters.at[cell]);
     double since = timeline->meters.at[cell].timed.since;
     for (int i = 0; i < pieces; i++) {
         double weight = (timeline->now - since) / pieces;
         add_to_distribution(
-            detail, incline ? orr_incline_at(incline, since + (i + 0.5) * weight) : timeline->cells.at[cell],
-            weight);
+            detail, ramp ? orr_ramp_at(ramp, since + (i + 0.5) * weight) : timeline->cells.at[cell], weight);
     }
 }
 
@@ -183,8 +182,8 @@ orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double
     if (meter->role == ORR_CELL_PLAIN)
         return (orr_figures){timeline->cells.at[cell], 0, NAN, NAN, NAN, NAN};
     orr_timed timed = meter->timed;
-    if (orr_incline_of(&timeline->inclines, cell))
-        orr_timed_add_incline(&timed, orr_incline_of(&timeline->inclines, cell), time);
+    if (orr_ramp_of(&timeline->ramps, cell))
+        orr_timed_add_ramp(&timed, orr_ramp_of(&timeline->ramps, cell), time);
     orr_figures figures = orr_timed_figures(&timed, orr_cell_value(timeline, cell), time);
     if (meter->role == ORR_CELL_UTILIZATION) {
         uint32_t cells = cell - UTILIZATION;

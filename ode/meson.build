@@ -1,28 +1,5 @@
-sources += files(
-  'alarms.c',
-  'assembly.c',
-  'binding.c',
-  'crossing.c',
-  'curve.c',
-  'explicit.c',
-  'floors.c',
-  'groups.c',
-  'gsl.c',
-  'gsl_errors.c',
-  'guards.c',
-  'law.c',
-  'linear.c',
-  'network.c',
-  'network_state.c',
-  'newton.c',
-  'parts.c',
-  'prefetch.c',
-  'progress.c',
-  'radau.c',
-  'rates.c',
-  'roots.c',
-  'stepper.c',
-  'stepper_state.c',
-  'sweep.c',
-)
+subdir('rhs')
+subdir('methods')
+subdir('crossings')
+subdir('islands')
 subdir('lanes')

@@ -19,11 +19,12 @@ static void find_regions(orr_batch *batch) {
     add_region(mark, frame->rows, part->shape.rows * sizeof(double), NULL);
     add_region(mark, batch->figures, batch->summarised * ORR_FIGURES * sizeof(double), NULL);
     ORR_EACH(block, &part->blocks)
-        for (uint32_t i = 0; i < block->orders.count; i++) {
-            const orr_order *order = &part->orders.at[block->orders.first + i];
-            if (order->op == ORR_OP_PUSH)
-                add_region(mark, &frame->rings[order->index], 0, &batch->clocks[block->turn]);
-            const orr_bound_call *bound = order->op == ORR_OP_CALL ? &batch->calls[order->index] : NULL;
+        for (uint32_t i = 0; i < block->instructions.count; i++) {
+            const orr_lane_instruction *instruction = &part->instructions.at[block->instructions.first + i];
+            if (instruction->op == ORR_OP_PUSH)
+                add_region(mark, &frame->rings[instruction->index], 0, &batch->clocks[block->turn]);
+            const orr_bound_call *bound =
+                instruction->op == ORR_OP_CALL ? &batch->calls[instruction->index] : NULL;
             if (bound)
                 add_region(mark, bound->memory, bound->call->memory_length * sizeof(double), NULL);
         }
@@ -53,7 +54,7 @@ static void transfer_all(orr_batch *batch, bool back) {
     transfer(&mark->copy, &batch->tick, sizeof batch->tick, back);
     transfer(&mark->copy, &batch->changed, sizeof batch->changed, back);
     transfer(&mark->copy, &batch->ramps.length, sizeof batch->ramps.length, back);
-    transfer(&mark->copy, batch->ramps.at, batch->ramps.length * sizeof(orr_ramp), back);
+    transfer(&mark->copy, batch->ramps.at, batch->ramps.length * sizeof(orr_parameter_ramp), back);
     ORR_EACH(region, &mark->regions) {
         if (region->clock)
             transfer_ring(mark, region->at, region->clock->number + 1, back);

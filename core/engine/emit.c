@@ -4,33 +4,35 @@
 typedef struct {
     GString *text, *shown;
     const orr_plan_part *part;
-    uint32_t *writer; /* by row: one past the latest order that wrote it */
-    bool *escapes;    /* by order: a later block reads its result */
+    uint32_t *writer; /* by row: one past the latest instruction that wrote it */
+    bool *escapes;    /* by instruction: a later block reads its result */
 } emitter;
 
 /* Whether the row's value was made in this block, and so has a variable. */
-static bool is_local(const emitter *out, const orr_block *block, uint32_t row) {
-    return !block->served && out->writer[row] > block->orders.first;
+static bool is_local(const emitter *out, const orr_basic_block *block, uint32_t row) {
+    return !block->served && out->writer[row] > block->instructions.first;
 }
 
 static void find_escapes(emitter *out) {
     ORR_EACH(block, &out->part->blocks) {
-        for (uint32_t i = block->orders.first; i < block->orders.first + block->orders.count; i++) {
-            const orr_order *order = &out->part->orders.at[i];
-            for (int k = 0; k < order->arity; k++)
-                if (out->writer[order->from[k]] && !is_local(out, block, order->from[k]))
-                    out->escapes[out->writer[order->from[k]] - 1] = true;
-            out->writer[order->to] = i + 1;
+        for (uint32_t i = block->instructions.first;
+             i < block->instructions.first + block->instructions.count; i++) {
+            const orr_lane_instruction *instruction = &out->part->instructions.at[i];
+            for (int k = 0; k < instruction->arity; k++)
+                if (out->writer[instruction->from[k]] && !is_local(out, block, instruction->from[k]))
+                    out->escapes[out->writer[instruction->from[k]] - 1] = true;
+            out->writer[instruction->to] = i + 1;
         }
     }
 }
 
-static void emit_order(emitter *out, const orr_block *block, uint32_t position) {
-    const orr_order *order = &out->part->orders.at[position];
-    g_string_append_printf(out->text, "VECTOR v%u = %s(%u", position, orr_op_macro(order->op), order->index);
+static void emit_instruction(emitter *out, const orr_basic_block *block, uint32_t position) {
+    const orr_lane_instruction *instruction = &out->part->instructions.at[position];
+    g_string_append_printf(out->text, "VECTOR v%u = %s(%u", position, orr_op_macro(instruction->op),
+                           instruction->index);
     for (int k = 0; k < ORR_OPERANDS; k++) {
-        uint32_t row = order->from[k];
-        if (k >= order->arity)
+        uint32_t row = instruction->from[k];
+        if (k >= instruction->arity)
             g_string_append_c(out->text, ',');
         else if (is_local(out, block, row))
             g_string_append_printf(out->text, ", v%u", out->writer[row] - 1);
@@ -38,17 +40,17 @@ static void emit_order(emitter *out, const orr_block *block, uint32_t position) 
             g_string_append_printf(out->text, ", rows[%u]", row);
     }
     g_string_append(out->text, ");\n");
-    GString *stores = order->use == ORR_FOR_GOOD || out->escapes[position] ? out->text
-                      : order->use == ORR_FOR_SHOW                         ? out->shown
-                                                                           : NULL;
+    GString *stores = instruction->use == ORR_FOR_GOOD || out->escapes[position] ? out->text
+                      : instruction->use == ORR_FOR_SHOW                         ? out->shown
+                                                                                 : NULL;
     if (stores)
-        g_string_append_printf(stores, "rows[%u] = v%u;\n", order->to, position);
-    out->writer[order->to] = position + 1;
+        g_string_append_printf(stores, "rows[%u] = v%u;\n", instruction->to, position);
+    out->writer[instruction->to] = position + 1;
 }
 
 static void emit_blocks(GString *text, GString *table, const orr_plan_part *part, size_t number) {
     g_autofree uint32_t *writer = g_new0(uint32_t, part->shape.rows);
-    g_autofree bool *escapes = g_new0(bool, part->orders.length);
+    g_autofree bool *escapes = g_new0(bool, part->instructions.length);
     g_autoptr(GString) shown = g_string_new(NULL);
     emitter out = {text, shown, part, writer, escapes};
     find_escapes(&out);
@@ -58,16 +60,16 @@ static void emit_blocks(GString *text, GString *table, const orr_plan_part *part
             g_string_append(table, "0,\n");
             continue;
         }
-        g_string_append_printf(table, "block_%zu_%u,\n", number, block->orders.first);
+        g_string_append_printf(table, "block_%zu_%u,\n", number, block->instructions.first);
         g_string_append_printf(
             text,
             "static void block_%zu_%u(double *restrict first, const orr_ring *restrict rings, "
             "const double *restrict drawn, size_t strips, uint64_t turn, double time, int show) {\n"
             "VECTOR *rows = (VECTOR *)first, *noise = (VECTOR *)drawn;\ndo {\n",
-            number, block->orders.first);
+            number, block->instructions.first);
         g_string_truncate(shown, 0);
-        for (uint32_t i = 0; i < block->orders.count; i++)
-            emit_order(&out, block, block->orders.first + i);
+        for (uint32_t i = 0; i < block->instructions.count; i++)
+            emit_instruction(&out, block, block->instructions.first + i);
         g_string_append_printf(text, "if (__builtin_expect(show, 0)) {\n%s}\n", shown->str);
         g_string_append_printf(text, "rows += %u;\nrings += %u;\nnoise += %u * ORR_NOISE_TURNS;\n",
                                part->shape.rows, part->shape.lines, part->shape.sources);

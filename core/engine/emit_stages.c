@@ -7,12 +7,12 @@
 typedef struct {
     GString *text;
     const orr_plan_part *part;
-    const orr_staged_order *staged;
+    const orr_staged_instruction *staged;
     const orr_stage *stage;
     uint32_t width; /* of the machine */
 } writer;
 
-/* Names the result that an order of this stage has in `row`. */
+/* Names the result that an instruction of this stage has in `row`. */
 static void put_result(const writer *out, uint32_t position, uint32_t row) {
     if (out->staged[position].in_rows)
         PUT("rows[%u]", row);
@@ -25,7 +25,8 @@ static void put_steady(const writer *out, uint32_t row) {
 }
 
 static void put_operand(const writer *out, uint32_t position, int which) {
-    uint32_t value = out->staged[position].operands[which], row = out->part->orders.at[position].from[which];
+    uint32_t value = out->staged[position].operands[which],
+             row = out->part->instructions.at[position].from[which];
     if (value == ORR_UNSTAGED)
         put_steady(out, row);
     else if (out->staged[value / 2].stage == out->staged[position].stage)
@@ -34,19 +35,19 @@ static void put_operand(const writer *out, uint32_t position, int which) {
         PUT("TRACK(%u)", out->staged[value / 2].tracks[value % 2] - 1);
 }
 
-static void put_order(const writer *out, uint32_t position) {
-    const orr_order *order = &out->part->orders.at[position];
-    if (order->op == ORR_OP_CALL) {
-        PUT("CALL(%u, %u, %u);\n", order->index, order->from[0], order->to);
+static void put_instruction(const writer *out, uint32_t position) {
+    const orr_lane_instruction *instruction = &out->part->instructions.at[position];
+    if (instruction->op == ORR_OP_CALL) {
+        PUT("CALL(%u, %u, %u);\n", instruction->index, instruction->from[0], instruction->to);
         return;
     }
-    bool served = orr_op_is_served(order->op);
-    put_result(out, position, order->to);
-    PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(order->op), served ? position : order->index);
+    bool served = orr_op_is_served(instruction->op);
+    put_result(out, position, instruction->to);
+    PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(instruction->op), served ? position : instruction->index);
     for (int k = 0; k < ORR_OPERANDS; k++) {
         PUT(", ");
-        if (k < order->arity || (served && k == 1))
-            put_operand(out, position, MIN(k, order->arity - 1));
+        if (k < instruction->arity || (served && k == 1))
+            put_operand(out, position, MIN(k, instruction->arity - 1));
     }
     PUT(");\n");
 }
@@ -55,7 +56,7 @@ static void put_track(const writer *out, uint32_t position, bool before) {
     if (!out->staged[position].tracks[before])
         return;
     PUT("TRACK(%u) = ", out->staged[position].tracks[before] - 1);
-    put_result(out, position, out->part->orders.at[position].to);
+    put_result(out, position, out->part->instructions.at[position].to);
     PUT(";\n");
 }
 
@@ -65,9 +66,9 @@ static void put_log_place(const writer *out, uint32_t row) {
         row / out->width * ORR_LOG_PITCH, out->width, row % out->width);
 }
 
-/* Hands an order's result to later stages and to the log. */
+/* Hands an instruction's result to later stages and to the log. */
 static void put_exports(const writer *out, uint32_t position) {
-    uint32_t row = out->part->orders.at[position].to;
+    uint32_t row = out->part->instructions.at[position].to;
     put_track(out, position, false);
     if (row >= out->part->shape.logged)
         return;
@@ -77,19 +78,20 @@ static void put_exports(const writer *out, uint32_t position) {
 }
 
 static bool starts_turn(const writer *out, const uint32_t *position) {
-    return position == out->stage->orders.at || out->staged[position[-1]].turn != out->staged[*position].turn;
+    return position == out->stage->instructions.at ||
+           out->staged[position[-1]].turn != out->staged[*position].turn;
 }
 
-/* Writes the orders from `first` on that share its turn, and gives where they end. */
+/* Writes the instructions from `first` on that share its turn, and gives where they end. */
 static const uint32_t *put_turn(const writer *out, const uint32_t *first) {
-    const uint32_t *end = first, *stage_end = out->stage->orders.at + out->stage->orders.length;
+    const uint32_t *end = first, *stage_end = out->stage->instructions.at + out->stage->instructions.length;
     bool slow = out->staged[*first].slow;
     if (slow)
         PUT("if (due%u >> t & 1) {\nuint64_t turn = turn%u++;\n", *first, *first);
     else
         PUT("{\nuint64_t turn = turn%u + t;\n", *first);
     do {
-        put_order(out, *end);
+        put_instruction(out, *end);
         if (!slow)
             put_exports(out, *end);
     } while (++end < stage_end && !starts_turn(out, end));
@@ -100,13 +102,13 @@ static const uint32_t *put_turn(const writer *out, const uint32_t *first) {
 }
 
 static void put_variables(const writer *out) {
-    ORR_EACH(position, &out->stage->orders) {
-        const orr_staged_order *staged = &out->staged[*position];
+    ORR_EACH(position, &out->stage->instructions) {
+        const orr_staged_instruction *staged = &out->staged[*position];
         if (starts_turn(out, position))
             PUT("uint64_t turn%u = stretch->clocks[%u].first, due%u = stretch->clocks[%u].due;\n", *position,
                 staged->turn, *position, staged->turn);
         if (staged->carried || staged->slow)
-            PUT("double v%u = rows[%u];\n", *position, out->part->orders.at[*position].to);
+            PUT("double v%u = rows[%u];\n", *position, out->part->instructions.at[*position].to);
         else
             PUT("VECTOR v%u;\n", *position);
     }
@@ -114,8 +116,8 @@ static void put_variables(const writer *out) {
 
 /* The first stage also logs the steady signals. */
 static void put_steady_logs(const writer *out) {
-    for (uint32_t i = 0; i < orr_part_steady_orders(out->part); i++) {
-        uint32_t row = out->part->orders.at[i].to;
+    for (uint32_t i = 0; i < orr_part_steady_instructions(out->part); i++) {
+        uint32_t row = out->part->instructions.at[i].to;
         if (row < out->part->shape.logged) {
             put_log_place(out, row);
             put_steady(out, row);
@@ -129,8 +131,8 @@ static void put_feeding(const writer *out, bool first) {
     PUT("FIND_FED(");
     for (uint32_t row = 0; first && row < out->part->shape.logged; row++)
         PUT("%u, ", row);
-    ORR_EACH(position, &out->stage->orders) {
-        orr_footprint touched = orr_order_footprint(out->part, &out->part->orders.at[*position]);
+    ORR_EACH(position, &out->stage->instructions) {
+        orr_footprint touched = orr_instruction_footprint(out->part, &out->part->instructions.at[*position]);
         ORR_EACH_PLACE(place, touched.reads)
             if (place < out->part->shape.rows)
                 PUT("%u, ", place);
@@ -139,7 +141,7 @@ static void put_feeding(const writer *out, bool first) {
 }
 
 static void put_stage(const writer *out, bool first) {
-    const orr_indices *orders = &out->stage->orders;
+    const orr_indices *instructions = &out->stage->instructions;
     PUT("(const orr_stretch *restrict stretch, double *restrict rows, const orr_ring *restrict rings, "
         "const double *restrict noise, double *restrict tracks, double *restrict log) {\n");
     put_variables(out);
@@ -152,14 +154,14 @@ static void put_stage(const writer *out, bool first) {
     PUT("do {\ndouble time = (double)(stretch->tick + (int64_t)t) * stretch->dt;\n");
     if (first)
         put_steady_logs(out);
-    ORR_EACH(position, orders)
+    ORR_EACH(position, instructions)
         put_track(out, *position, true);
-    for (const uint32_t *position = orders->at; position < orders->at + orders->length;)
+    for (const uint32_t *position = instructions->at; position < instructions->at + instructions->length;)
         position = put_turn(out, position);
     PUT("} while ((t += WIDTH) < stop);\n} while (t < count);\n");
-    ORR_EACH(position, orders) {
+    ORR_EACH(position, instructions) {
         if (out->staged[*position].carried && !out->staged[*position].in_rows)
-            PUT("rows[%u] = v%u;\n", out->part->orders.at[*position].to, *position);
+            PUT("rows[%u] = v%u;\n", out->part->instructions.at[*position].to, *position);
     }
     PUT("}\n");
 }
@@ -167,7 +169,7 @@ static void put_stage(const writer *out, bool first) {
 uint32_t orr_emit_stages(const orr_source *source, const orr_plan_part *part, size_t number, GString *table) {
     g_auto(orr_staging) staging = orr_staging_new(part);
     ORR_EACH(stage, &staging.stages) {
-        writer out = {stage->wide ? source->wide : source->narrow, part, staging.orders, stage,
+        writer out = {stage->wide ? source->wide : source->narrow, part, staging.instructions, stage,
                       source->width};
         g_string_append_printf(table, "stage_%zu_%td, ", number, stage - staging.stages.at);
         g_string_append_printf(out.text, "static void stage_%zu_%td", number, stage - staging.stages.at);

@@ -2,7 +2,7 @@
 #include "core/engine/kernel.h"
 
 /* Rough costs in seconds, beside those in module.c. */
-#define INTERPRET_ORDER 0.5e-9 /* for one strip */
+#define INTERPRET_INSTRUCTION 0.5e-9 /* for one strip */
 #define REVIEW_EVERY 2e-3
 
 struct orr_native {
@@ -44,12 +44,12 @@ static orr_native *native_of(const orr_kernel_choice *choice) {
 }
 
 void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
-    double tick_cost = INTERPRET_ORDER, ops = 0;
+    double tick_cost = INTERPRET_INSTRUCTION, ops = 0;
     ORR_EACH(part, &choice->plan->parts) {
-        double orders = part->shape.start.first; /* the tick's come before */
+        double instructions = part->shape.start.first; /* the tick's come before */
         double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
-        tick_cost += orders * (strips + 1) * INTERPRET_ORDER;
-        ops += orders * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
+        tick_cost += instructions * (strips + 1) * INTERPRET_INSTRUCTION;
+        ops += instructions * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
     }
     pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);

@@ -5,26 +5,26 @@
 #include <string.h>
 
 static double *value_at(const orr_engine *engine, uint32_t lane, int space, uint32_t index) {
-    return orr_seat_at(engine, engine->plan->seats[space][index], lane);
+    return orr_slot_at(engine, engine->plan->slots[space][index], lane);
 }
 
-void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders) {
-    if (!orders.count)
+void orr_engine_run_column(orr_engine *engine, orr_slot slot, uint32_t lane, orr_span instructions) {
+    if (!instructions.count)
         return;
-    orr_column column = orr_column_of(engine, seat, lane);
+    orr_lane_column column = orr_column_of(engine, slot, lane);
     orr_frame frame = column.batch->frame;
     column.batch->changed = engine->tick;
     frame.rows = column.rows;
     frame.strips = 1;
-    frame.columns = (orr_span){seat.member * engine->lane_count + lane, 1};
-    orr_machine_1.interpret(&frame, orders, 0, (double)engine->tick * engine->graph->dt, true);
+    frame.columns = (orr_span){slot.member * engine->lane_count + lane, 1};
+    orr_machine_1.interpret(&frame, instructions, 0, (double)engine->tick * engine->graph->dt, true);
 }
 
 static void run_members(orr_engine *engine, uint32_t lane, bool scatter) {
     for (uint32_t index = 0; index < engine->plan->parts.length; index++) {
         const orr_plan_part *part = &engine->plan->parts.at[index];
         for (uint32_t member = 0; member < part->members; member++)
-            orr_engine_run_column(engine, (orr_seat){index, member}, lane,
+            orr_engine_run_column(engine, (orr_slot){index, member}, lane,
                                   scatter ? part->shape.scatter : part->shape.start);
     }
 }
@@ -50,10 +50,10 @@ void orr_engine_initialise(orr_engine *engine, uint32_t lane) {
            plan->memory_at[engine->graph->calls.length] * sizeof(double));
     run_members(engine, lane, false);
     for (uint32_t i = 0; i < engine->graph->lines.length; i++) {
-        orr_seat initial = plan->lines[i].kept;
+        orr_slot initial = plan->lines[i].kept;
         initial.row++;
         orr_engine_fit_line(engine, lane, i);
-        orr_engine_fill_line(engine, lane, i, *orr_seat_at(engine, initial, lane));
+        orr_engine_fill_line(engine, lane, i, *orr_slot_at(engine, initial, lane));
     }
 }
 
@@ -70,9 +70,9 @@ void orr_engine_set_key(orr_engine *engine, uint32_t lane, uint64_t seed, uint64
     for (uint32_t i = 0; i < engine->graph->noises.length; i++) {
         if (engine->graph->noises.at[i].at_start)
             continue;
-        orr_seat seat = engine->plan->seats[ORR_PLANT_NOISE][i];
-        orr_column column = orr_column_of(engine, seat, lane);
-        write_key(engine, run_key, i, orr_column_at(column, seat.row));
+        orr_slot slot = engine->plan->slots[ORR_PLANT_NOISE][i];
+        orr_lane_column column = orr_column_of(engine, slot, lane);
+        write_key(engine, run_key, i, orr_column_at(column, slot.row));
         column.batch->clocks[engine->plan->operators[engine->graph->noises.at[i].owner].turn].noise =
             ORR_NO_NOISE;
     }
@@ -99,7 +99,7 @@ double orr_engine_signal(const orr_engine *engine, uint32_t lane, uint32_t signa
 }
 
 void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, double value) {
-    orr_seat_write(engine, engine->plan->seats[ORR_PLANT_SIGNAL][signal], lane, value);
+    orr_slot_write(engine, engine->plan->slots[ORR_PLANT_SIGNAL][signal], lane, value);
 }
 
 double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input) {
@@ -111,8 +111,8 @@ void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, dou
     if (orr_is_same(*held, value))
         return;
     *held = value;
-    ORR_EACH(seat, &engine->plan->inputs[input])
-        orr_seat_write(engine, *seat, lane, value);
+    ORR_EACH(slot, &engine->plan->inputs[input])
+        orr_slot_write(engine, *slot, lane, value);
 }
 
 double *orr_engine_inputs(const orr_engine *engine, uint32_t input) {
@@ -120,7 +120,7 @@ double *orr_engine_inputs(const orr_engine *engine, uint32_t input) {
 }
 
 /* Copies as many of the `left` lanes as lie together in a column's strip, and gives how many. */
-static inline uint32_t copy_adjacent(double *to, const double *from, orr_column column, uint32_t left) {
+static inline uint32_t copy_adjacent(double *to, const double *from, orr_lane_column column, uint32_t left) {
     uint32_t count = MIN(column.batch->frame.width - column.offset, left);
     if (count == ORR_WIDEST)
         memcpy(to, from, ORR_WIDEST * sizeof *to);
@@ -132,20 +132,20 @@ static inline uint32_t copy_adjacent(double *to, const double *from, orr_column 
 }
 
 void orr_engine_read_signals(const orr_engine *engine, uint32_t signal, double *row) {
-    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
+    orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
     for (uint32_t lane = 0; lane < engine->lane_count;) {
-        orr_column column = orr_column_of(engine, seat, lane);
-        lane += copy_adjacent(row + lane, orr_column_at(column, seat.row), column, engine->lane_count - lane);
+        orr_lane_column column = orr_column_of(engine, slot, lane);
+        lane += copy_adjacent(row + lane, orr_column_at(column, slot.row), column, engine->lane_count - lane);
     }
 }
 
 void orr_engine_send_inputs(orr_engine *engine, uint32_t input) {
     const double *row = orr_engine_inputs(engine, input);
-    ORR_EACH(seat, &engine->plan->inputs[input]) {
+    ORR_EACH(slot, &engine->plan->inputs[input]) {
         for (uint32_t lane = 0; lane < engine->lane_count;) {
-            orr_column column = orr_column_of(engine, *seat, lane);
+            orr_lane_column column = orr_column_of(engine, *slot, lane);
             column.batch->changed = engine->tick;
-            lane += copy_adjacent(orr_column_at(column, seat->row), row + lane, column,
+            lane += copy_adjacent(orr_column_at(column, slot->row), row + lane, column,
                                   engine->lane_count - lane);
         }
     }
@@ -156,7 +156,7 @@ double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state)
 }
 
 void orr_engine_set_state(orr_engine *engine, uint32_t lane, uint32_t state, double value) {
-    orr_seat_write(engine, engine->plan->seats[ORR_PLANT_STATE][state], lane, value);
+    orr_slot_write(engine, engine->plan->slots[ORR_PLANT_STATE][state], lane, value);
 }
 
 double *orr_engine_memory(const orr_engine *engine, uint32_t lane, uint32_t call) {
@@ -174,10 +174,10 @@ static orr_engine_band *find_watch(const orr_batch *batch, const double *signal)
 }
 
 void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal) {
-    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
-    orr_column column = orr_column_of(engine, seat, lane);
+    orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
+    orr_lane_column column = orr_column_of(engine, slot, lane);
     orr_batch *batch = column.batch;
-    orr_engine_band *band = find_watch(batch, orr_column_at(column, seat.row));
+    orr_engine_band *band = find_watch(batch, orr_column_at(column, slot.row));
     if (!band)
         return;
     *band = batch->watches.at[--batch->watches.length];
@@ -190,14 +190,14 @@ void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal) {
 void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double lo, double hi) {
     if (engine->lanes[lane].frozen)
         return;
-    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
-    orr_column column = orr_column_of(engine, seat, lane);
+    orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
+    orr_lane_column column = orr_column_of(engine, slot, lane);
     orr_batch *batch = column.batch;
     if (!batch->watches.length) {
         batch->watched_at = engine->watched.length;
         *orr_array_push(&engine->watched) = batch;
     }
-    const double *value = orr_column_at(column, seat.row);
+    const double *value = orr_column_at(column, slot.row);
     orr_engine_band *band = find_watch(batch, value) ?: orr_array_push(&batch->watches);
     bool was_nan = isnan(*value); /* then no number is inside the band */
     *band = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
@@ -209,14 +209,14 @@ bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {
 
 /* Summaries. */
 
-static const double no_figures[ORR_FIGURES] = {[ORR_MIN] = INFINITY, [ORR_MAX] = -INFINITY};
+static const double no_figures[ORR_FIGURES] = {[ORR_LEAST] = INFINITY, [ORR_GREATEST] = -INFINITY};
 
 /* Where a signal's first figure is. The others follow, a vector apart. */
 static double *figures_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    orr_seat seat = engine->plan->seats[ORR_PLANT_SIGNAL][signal];
-    orr_column column = orr_column_of(engine, seat, lane);
+    orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
+    orr_lane_column column = orr_column_of(engine, slot, lane);
     orr_batch_empty_log(column.batch, engine->tick);
-    size_t value = column.strip * column.batch->summarised + (size_t)seat.row * column.batch->frame.width +
+    size_t value = column.strip * column.batch->summarised + (size_t)slot.row * column.batch->frame.width +
                    column.offset;
     size_t offset = value & (engine->machine->width - 1);
     return column.batch->figures + (value - offset) * ORR_FIGURES + offset;
@@ -247,7 +247,7 @@ orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, u
         return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
     double offset = at[ORR_EXCESS] / at[ORR_SAMPLES], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
     return (orr_signal_summary){at[ORR_SAMPLES], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares,
-                                at[ORR_MIN], at[ORR_MAX]};
+                                at[ORR_LEAST], at[ORR_GREATEST]};
 }
 
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {

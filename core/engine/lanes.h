@@ -14,7 +14,7 @@ typedef struct {
     double *value;
     const orr_plan_operator *owner;
     bool moves_lines; /* it changes a dead time by whole steps */
-} orr_ramp;
+} orr_parameter_ramp;
 
 typedef struct {
     const double *signal;
@@ -56,13 +56,13 @@ typedef struct {
     const orr_native_part *native; /* NULL while it is interpreted */
     int64_t tick;                  /* the next that it will run, which may be behind the engine's */
     orr_clock *clocks;
-    double *figures;           /* for each strip, ORR_FIGURES for each of `summarised` values */
-    size_t summarised;         /* in a strip, rounded up to whole vectors */
-    double *log;               /* the values that a lone column has yet to summarise */
-    size_t logged;             /* the ticks in it */
-    int64_t changed;           /* the first tick after the latest change from outside, or end of a ramp */
-    int64_t settling;          /* the ticks after a change in which its steady blocks all have a turn */
-    ORR_ARRAY(orr_ramp) ramps; /* those that share their owners' code are adjacent */
+    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
+    size_t summarised; /* in a strip, rounded up to whole vectors */
+    double *log;       /* the values that a lone column has yet to summarise */
+    size_t logged;     /* the ticks in it */
+    int64_t changed;   /* the first tick after the latest change from outside, or end of a ramp */
+    int64_t settling;  /* the ticks after a change in which its steady blocks all have a turn */
+    ORR_ARRAY(orr_parameter_ramp) ramps; /* those that share their owners' code are adjacent */
     ORR_ARRAY(orr_engine_band) watches;
     uint32_t watched_at; /* its place in the engine's list, while it has any */
     /* For a lone column, once it has been staged. */
@@ -111,7 +111,7 @@ typedef struct {
     orr_batch *batch;
     uint32_t strip, offset; /* in the batch, and in the strip */
     double *rows;           /* frame.width apart */
-} orr_column;
+} orr_lane_column;
 
 /* Runs the ticks that the batch has been left behind by. */
 void orr_batch_catch_up(orr_batch *batch);
@@ -135,34 +135,34 @@ static inline double *orr_batch_log_end(const orr_batch *batch) {
 void orr_batch_empty_log(orr_batch *batch, int64_t next);
 
 /* The only way to a lane's values, so that they are never seen out of date. */
-static inline orr_column orr_column_of(const orr_engine *engine, orr_seat seat, uint32_t lane) {
-    size_t column = (size_t)seat.member * engine->lane_count + lane;
+static inline orr_lane_column orr_column_of(const orr_engine *engine, orr_slot slot, uint32_t lane) {
+    size_t column = (size_t)slot.member * engine->lane_count + lane;
     size_t strip = column >> engine->width_bits, offset = column & (engine->machine->width - 1);
-    orr_batch *batch = engine->part_batches[seat.part] + strip / ORR_BATCH_STRIPS;
+    orr_batch *batch = engine->part_batches[slot.part] + strip / ORR_BATCH_STRIPS;
     if (batch->tick != engine->tick)
         orr_batch_catch_up(batch);
     strip %= ORR_BATCH_STRIPS;
-    return (orr_column){batch, strip, offset,
-                        batch->frame.rows + (strip * batch->frame.part->shape.rows << engine->width_bits) +
-                            offset};
+    return (orr_lane_column){batch, strip, offset,
+                             batch->frame.rows +
+                                 (strip * batch->frame.part->shape.rows << engine->width_bits) + offset};
 }
 
-static inline double *orr_column_at(orr_column column, uint32_t row) {
+static inline double *orr_column_at(orr_lane_column column, uint32_t row) {
     return column.rows + (size_t)row * column.batch->frame.width;
 }
 
-static inline double *orr_seat_at(const orr_engine *engine, orr_seat seat, uint32_t lane) {
-    return orr_column_at(orr_column_of(engine, seat, lane), seat.row);
+static inline double *orr_slot_at(const orr_engine *engine, orr_slot slot, uint32_t lane) {
+    return orr_column_at(orr_column_of(engine, slot, lane), slot.row);
 }
 
 static inline bool orr_is_same(double a, double b) {
     return a == b && signbit(a) == signbit(b);
 }
 
-/* Changes a value from outside, so that the steady orders run again. */
-static inline void orr_seat_write(orr_engine *engine, orr_seat seat, uint32_t lane, double value) {
-    orr_column column = orr_column_of(engine, seat, lane);
-    *orr_column_at(column, seat.row) = value;
+/* Changes a value from outside, so that the steady instructions run again. */
+static inline void orr_slot_write(orr_engine *engine, orr_slot slot, uint32_t lane, double value) {
+    orr_lane_column column = orr_column_of(engine, slot, lane);
+    *orr_column_at(column, slot.row) = value;
     column.batch->changed = engine->tick;
 }
 
@@ -177,8 +177,8 @@ static inline int64_t orr_turn_number(orr_turn turn, int64_t tick) {
     return turn.period == 1 ? since : since / turn.period + (since % turn.period > 0);
 }
 
-/* Runs orders for one member in one lane. */
-void orr_engine_run_column(orr_engine *engine, orr_seat seat, uint32_t lane, orr_span orders);
+/* Runs instructions for one member in one lane. */
+void orr_engine_run_column(orr_engine *engine, orr_slot slot, uint32_t lane, orr_span instructions);
 /* Makes `tick` the next one. */
 void orr_engine_retime(orr_engine *engine, int64_t tick);
 void orr_engine_fail(orr_engine *engine, uint32_t lane, uint32_t owner, const char *problem);
@@ -188,7 +188,7 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick);
 /* Lists the batch's feeds, if its ramps have changed. Fails only for lack of memory. */
 bool orr_batch_find_feeds(orr_batch *batch);
 /* The parameter's ramp, or NULL. */
-orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
+orr_parameter_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 /* The figures behind a signal's summary. A signal without one has those of no values, and ignores others. */
 void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures);
 void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures);

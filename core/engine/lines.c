@@ -25,7 +25,7 @@ bool orr_ring_reserve(orr_ring *ring, uint32_t width, size_t length, uint64_t ne
 /* One lane's line. */
 typedef struct {
     const orr_plan_line *plan;
-    orr_column column;
+    orr_lane_column column;
     orr_ring *ring;
     uint64_t next; /* the number of the next turn */
     double *kept;
@@ -33,7 +33,7 @@ typedef struct {
 
 static history history_of(const orr_engine *engine, uint32_t lane, uint32_t line) {
     const orr_plan_line *plan = &engine->plan->lines[line];
-    orr_column column = orr_column_of(engine, plan->kept, lane);
+    orr_lane_column column = orr_column_of(engine, plan->kept, lane);
     const orr_frame *frame = &column.batch->frame;
     return (history){
         .plan = plan,

@@ -1,5 +1,5 @@
-/* Turns the operators of one member into orders. Rows are numbered by walking its structure, never by IR
- * references or values, so that members of the same shape get the same orders. */
+/* Turns the operators of one member into instructions. Rows are numbered by walking its structure, never by
+ * IR references or values, so that members of the same shape get the same instructions. */
 #include "core/engine/plan.h"
 
 #include <stdlib.h>
@@ -15,16 +15,16 @@ struct orr_lowerer {
     const orr_graph *graph;
     memo *memos;   /* by IR reference */
     memo *inputs;  /* their rows */
-    uint64_t pass; /* stamps a sequence of orders, within which an operator's values are shared */
+    uint64_t pass; /* stamps a sequence of instructions, within which an operator's values are shared */
     /* The member at hand. */
     orr_plan_part *part;
-    orr_seat seat;
+    orr_slot slot;
     uint64_t first_pass;
     uint32_t owner;
     bool ticking;           /* as opposed to starting or deriving */
     orr_span shown, hidden; /* the rows of such signals */
-    orr_indices last_read;  /* by row: one past the latest order that reads it */
-    orr_indices turns;      /* by order of the tick */
+    orr_indices last_read;  /* by row: one past the latest instruction that reads it */
+    orr_indices turns;      /* by instruction of the tick */
     orr_indices stack;
 };
 
@@ -51,9 +51,9 @@ void orr_lowerer_free(orr_lowerer *lowerer) {
 /* Rows. */
 
 /* Adds rows that start at `value`, and gives the first. */
-static orr_seat add_rows(orr_lowerer *lowerer, uint32_t count, double value) {
-    orr_seat first = lowerer->seat;
-    lowerer->seat.row += count;
+static orr_slot add_rows(orr_lowerer *lowerer, uint32_t count, double value) {
+    orr_slot first = lowerer->slot;
+    lowerer->slot.row += count;
     for (uint32_t i = 0; i < count; i++) {
         *orr_array_push(&lowerer->part->defaults) = value;
         *orr_array_push(&lowerer->last_read) = 0;
@@ -62,30 +62,30 @@ static orr_seat add_rows(orr_lowerer *lowerer, uint32_t count, double value) {
 }
 
 static uint32_t row_of(const orr_lowerer *lowerer, int space, uint32_t index) {
-    return lowerer->plan->seats[space][index].row;
+    return lowerer->plan->slots[space][index].row;
 }
 
-static void seat_signals(orr_lowerer *lowerer, const orr_indices *operators, orr_signal_role role,
-                         bool hidden) {
+static void place_signals(orr_lowerer *lowerer, const orr_indices *operators, orr_signal_role role,
+                          bool hidden) {
     orr_plan *plan = lowerer->plan;
     ORR_EACH(owner, operators)
         ORR_EACH(signal, &plan->operators[*owner].signals) {
             if (plan->roles[*signal] == role && lowerer->graph->signals.at[*signal].hidden == hidden)
-                plan->seats[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
+                plan->slots[ORR_PLANT_SIGNAL][*signal] = add_rows(lowerer, 1, 0);
         }
 }
 
-static void seat_span(orr_lowerer *lowerer, int space, orr_span span) {
+static void slot_span(orr_lowerer *lowerer, int space, orr_span span) {
     for (uint32_t i = span.first; i < span.first + span.count; i++)
-        lowerer->plan->seats[space][i] =
+        lowerer->plan->slots[space][i] =
             add_rows(lowerer, 1, space == ORR_PLANT_PARAMETER ? lowerer->graph->parameters.at[i].value : 0);
 }
 
-static void seat_operator(orr_lowerer *lowerer, uint32_t owner) {
+static void place_operator(orr_lowerer *lowerer, uint32_t owner) {
     const orr_graph_operator *op = &lowerer->graph->operators.at[owner];
-    seat_span(lowerer, ORR_PLANT_STATE, op->states);
-    seat_span(lowerer, ORR_PLANT_PARAMETER, op->parameters);
-    seat_span(lowerer, ORR_PLANT_COEFFICIENT, op->coefficients);
+    slot_span(lowerer, ORR_PLANT_STATE, op->states);
+    slot_span(lowerer, ORR_PLANT_PARAMETER, op->parameters);
+    slot_span(lowerer, ORR_PLANT_COEFFICIENT, op->coefficients);
     ORR_EACH(index, &lowerer->plan->operators[owner].lines) {
         orr_plan_line *line = &lowerer->plan->lines[*index];
         line->kept = add_rows(lowerer, 2, 0);
@@ -94,11 +94,11 @@ static void seat_operator(orr_lowerer *lowerer, uint32_t owner) {
     }
 }
 
-/* Lists the turns, and seats the noise of each. */
-static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
+/* Lists the turns, and slots the noise of each. */
+static void place_sources(orr_lowerer *lowerer, const orr_indices *operators) {
     orr_part_shape *shape = &lowerer->part->shape;
     orr_part_turn *last = NULL;
-    shape->keys = lowerer->seat.row;
+    shape->keys = lowerer->slot.row;
     ORR_EACH(owner, operators) {
         orr_turn turn = orr_graph_turn(lowerer->graph, *owner);
         if (!last || last->turn.period != turn.period || last->turn.phase != turn.phase) {
@@ -109,7 +109,7 @@ static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
         ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
             if (lowerer->graph->noises.at[*noise].at_start)
                 continue;
-            lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
+            lowerer->plan->slots[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
             shape->sources++;
             last->sources.count++;
         }
@@ -117,67 +117,67 @@ static void seat_sources(orr_lowerer *lowerer, const orr_indices *operators) {
     ORR_EACH(owner, operators)
         ORR_EACH(noise, &lowerer->plan->operators[*owner].noises) {
             if (lowerer->graph->noises.at[*noise].at_start)
-                lowerer->plan->seats[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
+                lowerer->plan->slots[ORR_PLANT_NOISE][*noise] = add_rows(lowerer, 1, 0);
         }
 }
 
-static void seat_member(orr_lowerer *lowerer, const orr_indices *operators) {
+static void place_member(orr_lowerer *lowerer, const orr_indices *operators) {
     orr_part_shape *shape = &lowerer->part->shape;
-    seat_signals(lowerer, operators, ORR_SIGNAL_SUMMARISED, false);
-    shape->summarised = lowerer->seat.row;
-    seat_signals(lowerer, operators, ORR_SIGNAL_WATCHED, false);
-    shape->logged = lowerer->seat.row;
-    seat_signals(lowerer, operators, ORR_SIGNAL_PLAIN, false);
-    lowerer->shown = (orr_span){shape->logged, lowerer->seat.row - shape->logged};
+    place_signals(lowerer, operators, ORR_SIGNAL_SUMMARISED, false);
+    shape->summarised = lowerer->slot.row;
+    place_signals(lowerer, operators, ORR_SIGNAL_WATCHED, false);
+    shape->logged = lowerer->slot.row;
+    place_signals(lowerer, operators, ORR_SIGNAL_PLAIN, false);
+    lowerer->shown = (orr_span){shape->logged, lowerer->slot.row - shape->logged};
     ORR_EACH(owner, operators)
-        seat_operator(lowerer, *owner);
-    shape->changing = lowerer->seat.row;
-    seat_signals(lowerer, operators, ORR_SIGNAL_PLAIN, true);
-    lowerer->hidden = (orr_span){shape->changing, lowerer->seat.row - shape->changing};
-    seat_sources(lowerer, operators);
+        place_operator(lowerer, *owner);
+    shape->changing = lowerer->slot.row;
+    place_signals(lowerer, operators, ORR_SIGNAL_PLAIN, true);
+    lowerer->hidden = (orr_span){shape->changing, lowerer->slot.row - shape->changing};
+    place_sources(lowerer, operators);
 }
 
 static uint32_t input_row(orr_lowerer *lowerer, uint32_t input) {
     memo *known = &lowerer->inputs[input];
     if (known->stamp != lowerer->first_pass) {
-        orr_seat seat = add_rows(lowerer, 1, 0);
-        *known = (memo){lowerer->first_pass, seat.row};
-        if (seat.part != UINT32_MAX)
-            *orr_array_push(&lowerer->plan->inputs[input]) = seat;
+        orr_slot slot = add_rows(lowerer, 1, 0);
+        *known = (memo){lowerer->first_pass, slot.row};
+        if (slot.part != UINT32_MAX)
+            *orr_array_push(&lowerer->plan->inputs[input]) = slot;
     }
     return known->value;
 }
 
-/* Orders. */
+/* Instructions. */
 
-/* Adds an order whose result is a temporary. */
-static uint32_t emit(orr_lowerer *lowerer, orr_order order) {
-    uint32_t position = lowerer->part->orders.length;
-    for (int i = 0; i < order.arity; i++)
-        if (!(order.from[i] & ORR_TEMPORARY))
-            lowerer->last_read.at[order.from[i]] = position + 1;
+/* Adds an instruction whose result is a temporary. */
+static uint32_t emit(orr_lowerer *lowerer, orr_lane_instruction instruction) {
+    uint32_t position = lowerer->part->instructions.length;
+    for (int i = 0; i < instruction.arity; i++)
+        if (!(instruction.from[i] & ORR_TEMPORARY))
+            lowerer->last_read.at[instruction.from[i]] = position + 1;
     if (lowerer->ticking)
         *orr_array_push(&lowerer->turns) = lowerer->plan->operators[lowerer->owner].turn;
-    order.to = ORR_TEMPORARY;
-    *orr_array_push(&lowerer->part->orders) = order;
+    instruction.to = ORR_TEMPORARY;
+    *orr_array_push(&lowerer->part->instructions) = instruction;
     return ORR_TEMPORARY | position;
 }
 
 static uint32_t emit_unary(orr_lowerer *lowerer, uint8_t op, uint32_t value, uint32_t index) {
-    return emit(lowerer, (orr_order){.op = op, .arity = 1, .from = {value}, .index = index});
+    return emit(lowerer, (orr_lane_instruction){.op = op, .arity = 1, .from = {value}, .index = index});
 }
 
-/* Has the order that computes `value` write to the row itself, where that clobbers nothing. */
+/* Has the instruction that computes `value` write to the row itself, where that clobbers nothing. */
 static void store(orr_lowerer *lowerer, uint32_t row, uint32_t value) {
     uint32_t position = value & ~ORR_TEMPORARY;
-    if (!(value & ORR_TEMPORARY) || lowerer->part->orders.at[position].to != ORR_TEMPORARY ||
+    if (!(value & ORR_TEMPORARY) || lowerer->part->instructions.at[position].to != ORR_TEMPORARY ||
         lowerer->last_read.at[row] > position + 1)
         position = emit_unary(lowerer, ORR_OP_COPY, value, 0) & ~ORR_TEMPORARY;
-    orr_order *order = &lowerer->part->orders.at[position];
-    order->to = row;
-    order->use = row - lowerer->hidden.first < lowerer->hidden.count ? ORR_FOR_ORDERS
-                 : row - lowerer->shown.first < lowerer->shown.count ? ORR_FOR_SHOW
-                                                                     : ORR_FOR_GOOD;
+    orr_lane_instruction *instruction = &lowerer->part->instructions.at[position];
+    instruction->to = row;
+    instruction->use = row - lowerer->hidden.first < lowerer->hidden.count ? ORR_FOR_INSTRUCTIONS
+                       : row - lowerer->shown.first < lowerer->shown.count ? ORR_FOR_SHOW
+                                                                           : ORR_FOR_GOOD;
 }
 
 static uint32_t add_object(orr_lowerer *lowerer, const void *object) {
@@ -189,17 +189,17 @@ static uint32_t lower_load(orr_lowerer *lowerer, const orr_node *node) {
     if (node->space == ORR_PLANT_INPUT)
         return input_row(lowerer, node->index);
     if (node->space == ORR_PLANT_TIME)
-        return emit(lowerer, (orr_order){.op = ORR_OP_TIME});
+        return emit(lowerer, (orr_lane_instruction){.op = ORR_OP_TIME});
     uint32_t row = row_of(lowerer, (int)node->space, node->index);
     if (node->space != ORR_PLANT_NOISE || lowerer->graph->noises.at[node->index].at_start)
         return row;
-    return lowerer->ticking
-               ? emit(lowerer, (orr_order){.op = ORR_OP_NOISE, .index = row - lowerer->part->shape.keys})
-               : add_rows(lowerer, 1, 0).row;
+    return lowerer->ticking ? emit(lowerer, (orr_lane_instruction){.op = ORR_OP_NOISE,
+                                                                   .index = row - lowerer->part->shape.keys})
+                            : add_rows(lowerer, 1, 0).row;
 }
 
 /* The draft's operands have been lowered. */
-static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order order) {
+static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_lane_instruction instruction) {
     if (node->op == ORR_OP_LOAD)
         return lower_load(lowerer, node);
     if (node->op == ORR_OP_CONSTANT) {
@@ -208,18 +208,18 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_order
             memset(&value, 0xff, sizeof value); /* a mask, and as a number not 0 */
         return add_rows(lowerer, 1, value).row;
     }
-    for (int i = 0; i < order.arity; i++)
-        order.from[i] = lowerer->memos[order.from[i]].value;
+    for (int i = 0; i < instruction.arity; i++)
+        instruction.from[i] = lowerer->memos[instruction.from[i]].value;
     if (node->op == ORR_OP_TABLE) {
-        order.from[2] = node->index;
-        order.index = add_object(lowerer, node->table);
-    } else if (order.op == ORR_OP_ADD_NOISE || order.op == ORR_OP_PRODUCT_NOISE) {
-        order.index = row_of(lowerer, ORR_PLANT_NOISE, order.index) - lowerer->part->shape.keys;
-    } else if (orr_op_is_served(order.op)) {
-        order.index = add_rows(lowerer, 2, 0).row;
+        instruction.from[2] = node->index;
+        instruction.index = add_object(lowerer, node->table);
+    } else if (instruction.op == ORR_OP_ADD_NOISE || instruction.op == ORR_OP_PRODUCT_NOISE) {
+        instruction.index = row_of(lowerer, ORR_PLANT_NOISE, instruction.index) - lowerer->part->shape.keys;
+    } else if (orr_op_is_served(instruction.op)) {
+        instruction.index = add_rows(lowerer, 2, 0).row;
         add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));
     }
-    return emit(lowerer, order);
+    return emit(lowerer, instruction);
 }
 
 static uint32_t lower_value(orr_lowerer *lowerer, orr_ref root) {
@@ -234,7 +234,7 @@ static uint32_t lower_value(orr_lowerer *lowerer, orr_ref root) {
             continue;
         }
         const orr_node *node = orr_ir_node(lowerer->graph->ir, ref);
-        orr_order draft = orr_draft_order(lowerer->graph, node, lowerer->ticking);
+        orr_lane_instruction draft = orr_select_instruction(lowerer->graph, node, lowerer->ticking);
         for (int i = draft.arity; i--;)
             if (lowerer->memos[draft.from[i]].stamp != stamp)
                 *orr_array_push(stack) = draft.from[i];
@@ -265,10 +265,10 @@ static void lower_call(orr_lowerer *lowerer, const orr_graph_step *step) {
     uint32_t results = arguments + call->argument_count;
     for (uint32_t i = 0; i < call->argument_count; i++)
         store(lowerer, arguments + i, lower_value(lowerer, call->arguments[i]));
-    orr_order order = {.op = ORR_OP_CALL,
-                       .from = {arguments, call->argument_count, call->result_count},
-                       .index = add_object(lowerer, call)};
-    store(lowerer, results, emit(lowerer, order));
+    orr_lane_instruction instruction = {.op = ORR_OP_CALL,
+                                        .from = {arguments, call->argument_count, call->result_count},
+                                        .index = add_object(lowerer, call)};
+    store(lowerer, results, emit(lowerer, instruction));
     for (uint32_t i = 0; i < call->result_count; i++)
         store(lowerer, row_of(lowerer, ORR_PLANT_SIGNAL, step->signal + i), results + i);
 }
@@ -302,16 +302,16 @@ static void lower_states(orr_lowerer *lowerer, uint32_t owner) {
             store(lowerer, row_of(lowerer, ORR_PLANT_STATE, span.first + i), values[i]);
 }
 
-/* Sequences of orders. */
+/* Sequences of instructions. */
 
 static orr_span begin_pass(orr_lowerer *lowerer, bool ticking) {
     lowerer->pass++;
     lowerer->ticking = ticking;
-    return (orr_span){lowerer->part->orders.length, 0};
+    return (orr_span){lowerer->part->instructions.length, 0};
 }
 
 static orr_span end_pass(const orr_lowerer *lowerer, orr_span begun) {
-    return (orr_span){begun.first, lowerer->part->orders.length - begun.first};
+    return (orr_span){begun.first, lowerer->part->instructions.length - begun.first};
 }
 
 static void lower_update(orr_lowerer *lowerer, uint32_t owner) {
@@ -407,19 +407,19 @@ void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_plan_par
     g_qsort_with_data(steps.at, (int)steps.length, sizeof(uint32_t), compare_indices, NULL);
 
     part->shape = (orr_part_shape){0};
-    part->orders.length = part->blocks.length = part->turns.length = 0;
+    part->instructions.length = part->blocks.length = part->turns.length = 0;
     lowerer->last_read.length = lowerer->turns.length = 0;
     lowerer->part = part;
-    lowerer->seat = (orr_seat){number, part->members++, 0};
+    lowerer->slot = (orr_slot){number, part->members++, 0};
     lowerer->first_pass = lowerer->pass + 1;
 
-    seat_member(lowerer, operators);
+    place_member(lowerer, operators);
     lower_tick(lowerer, operators, &steps);
     part->shape.start = lower_start(lowerer, operators, &steps);
     part->shape.scatter = lower_scatter(lowerer, operators, &steps);
     ORR_EACH(owner, operators)
         plan->operators[*owner].derive = lower_coefficients(lowerer, *owner);
-    part->shape.fixed = lowerer->seat.row;
+    part->shape.fixed = lowerer->slot.row;
     orr_part_schedule(part, lowerer->turns.at);
     g_free(steps.at);
 }

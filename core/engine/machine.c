@@ -13,12 +13,12 @@
 #define OPAQUE(value)                                                                                        \
     ({                                                                                                       \
         __auto_type same = (value);                                                                          \
-        __asm__("" : "+r"(same) : "r"(order));                                                               \
+        __asm__("" : "+r"(same) : "r"(instruction));                                                         \
         same;                                                                                                \
     })
 #define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
 #define ROW(row) first[strip][(size_t)(row)*pitch]
-#define OPERAND(i, arity) ((i) < (arity) ? ROW(order->from[i]) : SPLAT(0.0))
+#define OPERAND(i, arity) ((i) < (arity) ? ROW(instruction->from[i]) : SPLAT(0.0))
 #define FORM(name, arity, code, fleeting)                                                                    \
     case ORR_FORM(ORR_OP_##name, false, fleeting):                                                           \
         EACH_STRIP latest[strip] = OPERAND(0, arity);                                                        \
@@ -27,12 +27,12 @@
         EACH_STRIP {                                                                                         \
             G_GNUC_UNUSED const VECTOR *noise =                                                              \
                 (VECTOR *)OPAQUE(frame)->noise + strip * OPAQUE(shape)->sources * ORR_NOISE_TURNS;           \
-            G_GNUC_UNUSED size_t index = order->index;                                                       \
+            G_GNUC_UNUSED size_t index = instruction->index;                                                 \
             G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity),            \
                                  d = OPERAND(3, arity);                                                      \
             latest[strip] = code;                                                                            \
             if (!(fleeting))                                                                                 \
-                ROW(order->to) = latest[strip];                                                              \
+                ROW(instruction->to) = latest[strip];                                                        \
         }                                                                                                    \
         break;
 #define EXECUTE(name, arity, type, code) FORM(name, arity, code, false) FORM(name, arity, code, true)
@@ -40,19 +40,20 @@
 
 /* The latest result stays in registers, since loads and stores are what limits an interpreter. */
 // NOLINTNEXTLINE(readability-function-size): it counts the cases that the tables expand to
-INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, double time, size_t show,
+INLINE void execute(const orr_frame *frame, orr_span instructions, uint64_t turn, double time, size_t show,
                     size_t strips) {
     const orr_part_shape *shape = &frame->part->shape;
-    const orr_order *order = frame->part->orders.at + orders.first;
+    const orr_lane_instruction *instruction = frame->part->instructions.at + instructions.first;
     VECTOR *first[ORR_BATCH_STRIPS], latest[ORR_BATCH_STRIPS] = {0};
     size_t pitch = WIDTH == 1 ? frame->width : 1;
     EACH_STRIP first[strip] = OPAQUE((VECTOR *)frame->rows + strip * shape->rows);
-    for (const orr_order *end = order + orders.count; order < end; order++) {
-        switch (order->forms[show]) {
+    for (const orr_lane_instruction *end = instruction + instructions.count; instruction < end;
+         instruction++) {
+        switch (instruction->forms[show]) {
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
         case ORR_SERVED_FORM:
-            orr_machine_serve(frame, (orr_span){order - frame->part->orders.at, 1});
+            orr_machine_serve(frame, (orr_span){instruction - frame->part->instructions.at, 1});
             EACH_STRIP latest[strip] = SPLAT(0.0); /* so that it need not be saved */
             break;
         default:
@@ -61,15 +62,15 @@ INLINE void execute(const orr_frame *frame, orr_span orders, uint64_t turn, doub
     }
 }
 
-static void interpret(const orr_frame *frame, orr_span orders, uint64_t turn, double time, bool show) {
+static void interpret(const orr_frame *frame, orr_span instructions, uint64_t turn, double time, bool show) {
     if (WIDTH == 1 || frame->strips == 1)
-        execute(frame, orders, turn, time, show, 1);
+        execute(frame, instructions, turn, time, show, 1);
     else if (frame->strips == 2)
-        execute(frame, orders, turn, time, show, 2);
+        execute(frame, instructions, turn, time, show, 2);
     else if (frame->strips == 3)
-        execute(frame, orders, turn, time, show, 3);
+        execute(frame, instructions, turn, time, show, 3);
     else
-        execute(frame, orders, turn, time, show, ORR_BATCH_STRIPS);
+        execute(frame, instructions, turn, time, show, ORR_BATCH_STRIPS);
 }
 
 #if WIDTH == 1

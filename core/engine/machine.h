@@ -27,14 +27,14 @@ typedef struct {
 /* The figures of a summary. Deviations are taken from a pivot, which starts as the first value and is moved
  * to the mean after every ORR_PIVOT_TICKS-th tick: that is as stable as Welford's update, with no division
  * on the other ticks. EXCESS is the sum of the deviations, and SQUARES that of their squares. */
-enum { ORR_SAMPLES, ORR_PIVOT, ORR_SQUARES, ORR_MIN, ORR_MAX, ORR_EXCESS, ORR_FIGURES };
+enum { ORR_SAMPLES, ORR_PIVOT, ORR_SQUARES, ORR_LEAST, ORR_GREATEST, ORR_EXCESS, ORR_FIGURES };
 enum { ORR_PIVOT_TICKS = 16 };
 
 struct orr_machine {
     uint32_t width;
     const char *flags; /* that let a compiler use it */
-    /* The machine of width 1 can also run one column of a wider strip, if the orders touch no line. */
-    void (*interpret)(const orr_frame *frame, orr_span orders, uint64_t turn, double time, bool show);
+    /* The machine of width 1 can also run one column of a wider strip, if the instructions touch no line. */
+    void (*interpret)(const orr_frame *frame, orr_span instructions, uint64_t turn, double time, bool show);
     /* Adds `length` values to a log, as its first tick. Lengths are multiples of the width. */
     void (*log)(const double *values, size_t length, double *log);
     /* Adds values to their figures, of which those of one vector are adjacent: the `length` of one `tick`, or
@@ -64,7 +64,7 @@ static inline size_t orr_padded(size_t lanes) {
 }
 
 /* Runs library ops, tables and calls. */
-void orr_machine_serve(const orr_frame *frame, orr_span orders);
-/* The same for one order of a frame of width 1: the `serve` of an orr_stretch. */
+void orr_machine_serve(const orr_frame *frame, orr_span instructions);
+/* The same for one instruction of a frame of width 1: the `serve` of an orr_stretch. */
 void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count);

@@ -57,7 +57,7 @@ typedef struct {
         *feeds; /* NULL, or during a ramp, by row: its value on each tick, or NULL if that is fixed */
     const orr_bound_call *calls; /* by object */
     const void *frame;
-    /* Runs the served order at `position`, on one value of each operand or on a vector of them. */
+    /* Runs the served instruction at `position`, on one value of each operand or on a vector of them. */
     void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
                   size_t count);
 } orr_stretch;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static orr_seat seat_of(const orr_engine *engine, uint32_t parameter) {
-    return engine->plan->seats[ORR_PLANT_PARAMETER][parameter];
+static orr_slot slot_of(const orr_engine *engine, uint32_t parameter) {
+    return engine->plan->slots[ORR_PLANT_PARAMETER][parameter];
 }
 
 static const orr_plan_operator *owner_of(const orr_engine *engine, uint32_t parameter) {
@@ -13,19 +13,19 @@ static const orr_plan_operator *owner_of(const orr_engine *engine, uint32_t para
 }
 
 static orr_batch *batch_of(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
-    return orr_column_of(engine, seat_of(engine, parameter), lane).batch;
+    return orr_column_of(engine, slot_of(engine, parameter), lane).batch;
 }
 
 double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
-    return *orr_seat_at(engine, seat_of(engine, parameter), lane);
+    return *orr_slot_at(engine, slot_of(engine, parameter), lane);
 }
 
 static void derive(orr_engine *engine, uint32_t lane, uint32_t parameter, double value) {
-    double *held = orr_seat_at(engine, seat_of(engine, parameter), lane);
+    double *held = orr_slot_at(engine, slot_of(engine, parameter), lane);
     if (orr_is_same(*held, value))
         return;
-    orr_seat_write(engine, seat_of(engine, parameter), lane, value);
-    orr_engine_run_column(engine, seat_of(engine, parameter), lane, owner_of(engine, parameter)->derive);
+    orr_slot_write(engine, slot_of(engine, parameter), lane, value);
+    orr_engine_run_column(engine, slot_of(engine, parameter), lane, owner_of(engine, parameter)->derive);
 }
 
 static void fit_lines(orr_engine *engine, uint32_t lane, const orr_plan_operator *owner) {
@@ -33,7 +33,7 @@ static void fit_lines(orr_engine *engine, uint32_t lane, const orr_plan_operator
         orr_engine_fit_line(engine, lane, *line);
 }
 
-orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
+orr_parameter_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter) {
     orr_batch *batch = batch_of(engine, lane, parameter);
     ORR_EACH(ramp, &batch->ramps)
         if (ramp->lane == lane && ramp->parameter == parameter)
@@ -43,7 +43,7 @@ orr_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t
 
 static void cancel_ramp(orr_engine *engine, uint32_t lane, uint32_t parameter) {
     orr_batch *batch = batch_of(engine, lane, parameter);
-    orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
+    orr_parameter_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
     if (!ramp)
         return;
     memmove(ramp, ramp + 1, (batch->ramps.at + --batch->ramps.length - ramp) * sizeof *ramp);
@@ -61,7 +61,7 @@ static double reach_of(const orr_engine *engine, uint32_t lane, const orr_plan_o
     double sum = 0;
     ORR_EACH(index, &owner->lines) {
         const orr_plan_line *line = &engine->plan->lines[*index];
-        orr_column column = orr_column_of(engine, line->kept, lane);
+        orr_lane_column column = orr_column_of(engine, line->kept, lane);
         sum += *orr_column_at(column, line->length);
         ORR_EACH(row, &line->ages)
             sum += *orr_column_at(column, *row);
@@ -71,7 +71,7 @@ static double reach_of(const orr_engine *engine, uint32_t lane, const orr_plan_o
 
 /* Tries the ramp's end, so that a dead time that would grow too long fails now, not in the middle of a burst.
  */
-static void look_ahead(orr_engine *engine, orr_ramp *ramp) {
+static void look_ahead(orr_engine *engine, orr_parameter_ramp *ramp) {
     double reach = reach_of(engine, ramp->lane, ramp->owner);
     derive(engine, ramp->lane, ramp->parameter, ramp->to);
     ramp->moves_lines = reach_of(engine, ramp->lane, ramp->owner) != reach;
@@ -86,13 +86,13 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
         orr_engine_set_parameter(engine, lane, parameter, to);
         return;
     }
-    double *value = orr_seat_at(engine, seat_of(engine, parameter), lane);
-    orr_ramp ramp = {lane, parameter, (double)engine->tick,       *value, to,
-                     over, value,     owner_of(engine, parameter)};
+    double *value = orr_slot_at(engine, slot_of(engine, parameter), lane);
+    orr_parameter_ramp ramp = {lane, parameter, (double)engine->tick,       *value, to,
+                               over, value,     owner_of(engine, parameter)};
     look_ahead(engine, &ramp);
     cancel_ramp(engine, lane, parameter);
     orr_batch *batch = batch_of(engine, lane, parameter);
-    orr_ramp *place = orr_array_push(&batch->ramps);
+    orr_parameter_ramp *place = orr_array_push(&batch->ramps);
     for (; place > batch->ramps.at && place[-1].owner->derive.first > ramp.owner->derive.first; place--)
         *place = place[-1];
     *place = ramp;
@@ -100,21 +100,21 @@ void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t param
 }
 
 double orr_engine_ramp_left(const orr_engine *engine, uint32_t lane, uint32_t parameter, double *to) {
-    const orr_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
+    const orr_parameter_ramp *ramp = orr_engine_find_ramp(engine, lane, parameter);
     if (!ramp)
         return 0;
     *to = ramp->to;
     return fmax(ramp->over - ((double)engine->tick - ramp->start) * engine->graph->dt, 0);
 }
 
-/* Marks the results of those orders that read a marked row, and no others. */
-static void spread_marks(const orr_plan_part *part, orr_span orders, bool *marked) {
-    for (uint32_t i = orders.first; i < orders.first + orders.count; i++) {
-        const orr_order *order = &part->orders.at[i];
+/* Marks the results of those instructions that read a marked row, and no others. */
+static void spread_marks(const orr_plan_part *part, orr_span instructions, bool *marked) {
+    for (uint32_t i = instructions.first; i < instructions.first + instructions.count; i++) {
+        const orr_lane_instruction *instruction = &part->instructions.at[i];
         bool reads = false;
-        for (int k = 0; k < order->arity; k++)
-            reads |= marked[order->from[k]];
-        marked[order->to] = reads || (marked[order->to] && order->to < part->shape.fixed);
+        for (int k = 0; k < instruction->arity; k++)
+            reads |= marked[instruction->from[k]];
+        marked[instruction->to] = reads || (marked[instruction->to] && instruction->to < part->shape.fixed);
     }
 }
 
@@ -129,7 +129,7 @@ bool orr_batch_find_feeds(orr_batch *batch) {
         spread_marks(part, ramp->owner->derive, moved);
     }
     memset(moved + part->shape.fixed, 0, part->shape.rows - part->shape.fixed);
-    spread_marks(part, (orr_span){0, orr_part_steady_orders(part)}, moved);
+    spread_marks(part, (orr_span){0, orr_part_steady_instructions(part)}, moved);
     for (uint32_t row = 0; row < part->shape.rows; row++)
         if (moved[row])
             *orr_array_push(&feeds->rows) = row;
@@ -144,7 +144,7 @@ bool orr_batch_find_feeds(orr_batch *batch) {
 
 /* Returns whether the ramp goes on. One with no line between its ends (an infinity, a NaN) steps at its end.
  */
-static bool move(const orr_ramp *ramp, double tick, double dt) {
+static bool move(const orr_parameter_ramp *ramp, double tick, double dt) {
     double share = (tick - ramp->start) * dt / ramp->over, span = ramp->to - ramp->from;
     bool goes_on = share < 1 - 4 * DBL_EPSILON;
     *ramp->value = !goes_on ? ramp->to : isfinite(span) ? ramp->from + span * share : ramp->from;
@@ -158,14 +158,14 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick) {
     bool tidy = false;
     ORR_EACH(ramp, &batch->ramps) {
         tidy |= !move(ramp, (double)tick, engine->graph->dt) || ramp->moves_lines;
-        orr_span orders = ramp->owner->derive;
-        if (orders.count &&
-            (ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &orders, sizeof orders) != 0))
-            batch->machine->interpret(&batch->frame, orders, 0, 0, true);
+        orr_span instructions = ramp->owner->derive;
+        if (instructions.count &&
+            (ramp + 1 == ramp_end || memcmp(&ramp[1].owner->derive, &instructions, sizeof instructions) != 0))
+            batch->machine->interpret(&batch->frame, instructions, 0, 0, true);
     }
     if (!tidy)
         return;
-    orr_ramp *kept = batch->ramps.at;
+    orr_parameter_ramp *kept = batch->ramps.at;
     ORR_EACH(ramp, &batch->ramps) {
         if (ramp->moves_lines)
             fit_lines(engine, ramp->lane, ramp->owner);

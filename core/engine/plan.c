@@ -91,7 +91,7 @@ static orr_indices *find_groups(orr_plan *plan) {
 /* Parts. */
 
 static void clear_part(orr_plan_part *part) {
-    g_free(part->orders.at);
+    g_free(part->instructions.at);
     g_free(part->blocks.at);
     g_free(part->turns.at);
     g_free(part->defaults.at);
@@ -106,7 +106,7 @@ static GBytes *shape_of(orr_lowerer *lowerer, orr_indices *group) {
     orr_plan_part trial = {0};
     orr_lower_member(lowerer, group, &trial, UINT32_MAX);
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (guint8 *)&trial.shape, sizeof trial.shape);
-    APPEND_BYTES(bytes, trial.orders);
+    APPEND_BYTES(bytes, trial.instructions);
     APPEND_BYTES(bytes, trial.blocks);
     APPEND_BYTES(bytes, trial.turns);
     clear_part(&trial);
@@ -179,11 +179,11 @@ orr_plan *orr_plan_new(const orr_graph *graph, const orr_signal_role *roles) {
     orr_plan *plan = g_new(orr_plan, 1);
     *plan = (orr_plan){
         .graph = graph,
-        .seats[ORR_PLANT_SIGNAL] = g_new(orr_seat, graph->signals.length),
-        .seats[ORR_PLANT_STATE] = g_new(orr_seat, graph->states.length),
-        .seats[ORR_PLANT_PARAMETER] = g_new(orr_seat, graph->parameters.length),
-        .seats[ORR_PLANT_COEFFICIENT] = g_new(orr_seat, graph->coefficients.length),
-        .seats[ORR_PLANT_NOISE] = g_new(orr_seat, graph->noises.length),
+        .slots[ORR_PLANT_SIGNAL] = g_new(orr_slot, graph->signals.length),
+        .slots[ORR_PLANT_STATE] = g_new(orr_slot, graph->states.length),
+        .slots[ORR_PLANT_PARAMETER] = g_new(orr_slot, graph->parameters.length),
+        .slots[ORR_PLANT_COEFFICIENT] = g_new(orr_slot, graph->coefficients.length),
+        .slots[ORR_PLANT_NOISE] = g_new(orr_slot, graph->noises.length),
         .inputs = g_malloc0_n(graph->input_count, sizeof *plan->inputs),
         .operators = g_new0(orr_plan_operator, graph->operators.length),
         .lines = g_new0(orr_plan_line, graph->lines.length),
@@ -212,7 +212,7 @@ void orr_plan_free(orr_plan *plan) {
     ORR_EACH(part, &plan->parts)
         clear_part(part);
     for (int space = 0; space < ORR_PLANT_SPACES; space++)
-        g_free(plan->seats[space]);
+        g_free(plan->slots[space]);
     for (uint32_t i = 0; i < plan->graph->input_count; i++)
         g_free(plan->inputs[i].at);
     for (uint32_t i = 0; i < plan->graph->lines.length; i++)

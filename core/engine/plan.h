@@ -13,11 +13,11 @@
 
 #include <pthread.h>
 
-enum { ORR_OPERANDS = 4, ORR_BLOCK_ORDERS = 256 };
+enum { ORR_OPERANDS = 4, ORR_BLOCK_INSTRUCTIONS = 256 };
 
 /* What the engine adds to the IR's table. Besides the operands a to d, these read the strip's `noise`,
- * the order's `index` and the RING() that it names, the number of the `turn` and the `time`: those from TIME
- * on. */
+ * the instruction's `index` and the RING() that it names, the number of the `turn` and the `time`: those from
+ * TIME on. */
 #define ORR_ENGINE_OPS(X)                                                                                    \
     X(COPY, 1, REAL, a)                                                                                      \
     X(ADD_PRODUCT, 3, REAL, a + (b) * (c)) /* rounded twice */                                               \
@@ -38,21 +38,21 @@ enum { ORR_OPERANDS = 4, ORR_BLOCK_ORDERS = 256 };
 
 enum {
     ORR_OP_CALL = ORR_OP_DRAW + 1,
-    ORR_ENGINE_OPS(ORR_OP_ENUMERATOR) ORR_ORDER_KINDS,
+    ORR_ENGINE_OPS(ORR_OP_ENUMERATOR) ORR_INSTRUCTION_KINDS,
 };
 
 /* Who may read a result. */
 enum {
-    ORR_FOR_ORDERS, /* only later orders of the same tick */
-    ORR_FOR_SHOW,   /* also whoever reads a signal, between bursts or in a watch */
+    ORR_FOR_INSTRUCTIONS, /* only later instructions of the same tick */
+    ORR_FOR_SHOW,         /* also whoever reads a signal, between bursts or in a watch */
     ORR_FOR_GOOD,
 };
 
-/* How the interpreter runs an op. If `chained`, the first operand is the result of the order before; if
- * `fleeting`, nothing reads the result but the next order, in that way. */
+/* How the interpreter runs an op. If `chained`, the first operand is the result of the instruction before; if
+ * `fleeting`, nothing reads the result but the next instruction, in that way. */
 #define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
 #define ORR_SERVED_FORM ORR_FORM(ORR_OP_CALL, false, false)
-G_STATIC_ASSERT(ORR_FORM(ORR_ORDER_KINDS - 1, 1, 1) <= UINT8_MAX);
+G_STATIC_ASSERT(ORR_FORM(ORR_INSTRUCTION_KINDS - 1, 1, 1) <= UINT8_MAX);
 
 /* One instruction. A TABLE has its use in from[2]. A CALL has from[1] arguments in the rows from from[0], and
  * from[2] results in those from `to`. The `index` of both is among the member's objects. That of a library op
@@ -62,14 +62,14 @@ typedef struct {
     uint8_t arity : 4, use : 4;
     uint8_t forms[2]; /* ORR_FORM(), on a tick that need not show its signals, and on one that must */
     uint32_t to, from[ORR_OPERANDS], index;
-} orr_order;
+} orr_lane_instruction;
 
-/* Orders that run together, on one turn. */
+/* Instructions that run together, on one turn. */
 typedef struct {
-    orr_span orders;
+    orr_span instructions;
     uint32_t turn;
     uint32_t served; /* they call out of the library's vector code, so no kernel has them */
-} orr_block;
+} orr_basic_block;
 
 typedef struct {
     orr_turn turn;
@@ -84,13 +84,13 @@ typedef struct {
     uint32_t keys;       /* the row of the first source's key */
     uint32_t rows, lines, sources, objects;
     uint32_t steady; /* the first blocks give the same results until something is changed from outside */
-    orr_span start, scatter; /* orders that run for one column */
+    orr_span start, scatter; /* instructions that run for one column */
 } orr_part_shape;
 
 typedef struct {
     orr_part_shape shape;
-    ORR_ARRAY(orr_order) orders;
-    ORR_ARRAY(orr_block) blocks; /* one tick */
+    ORR_ARRAY(orr_lane_instruction) instructions;
+    ORR_ARRAY(orr_basic_block) blocks; /* one tick */
     ORR_ARRAY(orr_part_turn) turns;
     uint32_t members;
     ORR_ARRAY(double) defaults;      /* for each member, its fixed rows */
@@ -100,12 +100,12 @@ typedef struct {
 /* Where a value lives. */
 typedef struct {
     uint32_t part, member, row;
-} orr_seat;
+} orr_slot;
 
 typedef ORR_ARRAY(uint32_t) orr_indices;
 
 typedef struct {
-    orr_seat kept;    /* the row of how many values it keeps; the next is that of its initial value */
+    orr_slot kept;    /* the row of how many values it keeps; the next is that of its initial value */
     uint32_t length;  /* the row of how many it should keep */
     uint32_t ring;    /* among those of its part */
     orr_indices ages; /* the rows that its TAPs read */
@@ -115,14 +115,14 @@ typedef struct {
     orr_indices signals, lines, noises, steps;
     uint32_t turn;   /* among those of its part */
     uint32_t ready;  /* the step after which its states can be updated */
-    orr_span derive; /* the orders that compute its coefficients */
+    orr_span derive; /* the instructions that compute its coefficients */
 } orr_plan_operator;
 
 struct orr_plan {
     const orr_graph *graph;
     ORR_ARRAY(orr_plan_part) parts;
-    orr_seat *seats[ORR_PLANT_SPACES]; /* but for inputs and the time */
-    ORR_ARRAY(orr_seat) * inputs;      /* each has a seat in every member that reads it */
+    orr_slot *slots[ORR_PLANT_SPACES]; /* but for inputs and the time */
+    ORR_ARRAY(orr_slot) * inputs;      /* each has a slot in every member that reads it */
     orr_plan_operator *operators;
     orr_plan_line *lines;
     orr_signal_role *roles; /* by signal */
@@ -133,18 +133,18 @@ struct orr_plan {
     GSList *kernels;
 };
 
-/* How many orders the steady blocks have. */
-static inline uint32_t orr_part_steady_orders(const orr_plan_part *part) {
-    return part->shape.steady < part->blocks.length ? part->blocks.at[part->shape.steady].orders.first
+/* How many instructions the steady blocks have. */
+static inline uint32_t orr_part_steady_instructions(const orr_plan_part *part) {
+    return part->shape.steady < part->blocks.length ? part->blocks.at[part->shape.steady].instructions.first
                                                     : part->shape.start.first;
 }
 
-/* The places that an order touches: rows, and from the part's `rows` on, its rings. */
+/* The places that an instruction touches: rows, and from the part's `rows` on, its rings. */
 typedef struct {
     orr_span reads[ORR_OPERANDS], writes[2];
 } orr_footprint;
 
-orr_footprint orr_order_footprint(const orr_plan_part *part, const orr_order *order);
+orr_footprint orr_instruction_footprint(const orr_plan_part *part, const orr_lane_instruction *instruction);
 
 #define ORR_EACH_PLACE(place, spans)                                                                         \
     for (const orr_span *span = (spans); span < (spans) + G_N_ELEMENTS(spans); span++)                       \
@@ -152,15 +152,15 @@ orr_footprint orr_order_footprint(const orr_plan_part *part, const orr_order *or
 
 /* Lowering. */
 
-/* Until it has a row, a temporary is this bit and the position of the order that computes it. */
+/* Until it has a row, a temporary is this bit and the position of the instruction that computes it. */
 #define ORR_TEMPORARY 0x80000000U
 #define ORR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The order for a node, with IR references for its operands and a noise's number for its index. */
-orr_order orr_draft_order(const orr_graph *graph, const orr_node *node, bool ticking);
+/* The instruction for a node, with IR references for its operands and a noise's number for its index. */
+orr_lane_instruction orr_select_instruction(const orr_graph *graph, const orr_node *node, bool ticking);
 
 bool orr_op_is_served(uint8_t op);
-/* `turns` gives that of each order of the tick. */
+/* `turns` gives that of each instruction of the tick. */
 void orr_part_schedule(orr_plan_part *part, const uint32_t *turns);
 
 typedef struct orr_lowerer orr_lowerer;
@@ -168,6 +168,6 @@ typedef struct orr_lowerer orr_lowerer;
 orr_lowerer *orr_lowerer_new(orr_plan *plan);
 void orr_lowerer_free(orr_lowerer *lowerer);
 
-/* Adds the operators, which it sorts, to `part` as its next member, and seats their values there. `number`
+/* Adds the operators, which it sorts, to `part` as its next member, and slots their values there. `number`
  * is the part's, or UINT32_MAX for a trial that is lowered only to learn its shape. */
 void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_plan_part *part, uint32_t number);

@@ -40,7 +40,7 @@ bool orr_probe_agrees(orr_probe *probe) {
 }
 
 const char *orr_op_macro(uint8_t op) {
-    static const char *const names[ORR_ORDER_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
+    static const char *const names[ORR_INSTRUCTION_KINDS] = {ORR_INLINE_OPS(OP_NAME) ORR_ENGINE_OPS(OP_NAME)};
     return names[op];
 }
 

@@ -10,7 +10,7 @@ typedef ORR_ARRAY(double) numbers;
 /* Each `read` appends an item's numbers, and each `write` says whether it could use them. */
 
 static void read_parameter(const orr_engine *engine, uint32_t lane, uint32_t item, numbers *list) {
-    const orr_ramp *ramp = orr_engine_find_ramp(engine, lane, item);
+    const orr_parameter_ramp *ramp = orr_engine_find_ramp(engine, lane, item);
     PUT(list, orr_engine_parameter(engine, lane, item));
     if (!ramp)
         return;
@@ -28,7 +28,7 @@ static bool write_parameter(orr_engine *engine, uint32_t lane, uint32_t item, co
     orr_engine_set_parameter(engine, lane, item, at[0]);
     if (ramps) {
         orr_engine_ramp_parameter(engine, lane, item, at[1], at[2]);
-        orr_ramp *ramp = orr_engine_find_ramp(engine, lane, item);
+        orr_parameter_ramp *ramp = orr_engine_find_ramp(engine, lane, item);
         ramp->from = at[3];
         ramp->start = at[4];
     }

@@ -1,4 +1,4 @@
-/* Readies a part's orders to run: sorts a tick into few blocks, and gives temporaries their rows. */
+/* Readies a part's instructions to run: sorts a tick into few blocks, and gives temporaries their rows. */
 #include "core/engine/plan.h"
 
 #include <string.h>
@@ -16,46 +16,48 @@ bool orr_op_is_served(uint8_t op) {
 #undef CASE
 }
 
-/* Orders run by round, then by kind (their turn, and whether they are served), then as they were written. So
- * a rank is round << 32 | kind, and an order's is the least of its kind that is not below what it must
- * follow. Steady orders have the rounds before all others. */
+/* Instructions run by round, then by kind (their turn, and whether they are served), then as they were
+ * written. So a rank is round << 32 | kind, and an instruction's is the least of its kind that is not below
+ * what it must follow. Steady instructions have the rounds before all others. */
 #define FIRST_UNSTEADY (UINT64_C(1) << 63)
 
 typedef struct {
-    uint64_t *orders, *done; /* by order: its own, and the least of what reads its result */
+    uint64_t *instructions, *done; /* by instruction: its own, and the least of what reads its result */
     /* The greatest so far, by place. */
     uint64_t *written, *read;
 } ranks;
 
-orr_footprint orr_order_footprint(const orr_plan_part *part, const orr_order *order) {
-    uint32_t ring = part->shape.rows + order->index;
-    if (order->op == ORR_OP_CALL)
-        return (orr_footprint){{{order->from[0], order->from[1]}}, {{order->to, order->from[2]}}};
+orr_footprint orr_instruction_footprint(const orr_plan_part *part, const orr_lane_instruction *instruction) {
+    uint32_t ring = part->shape.rows + instruction->index;
+    if (instruction->op == ORR_OP_CALL)
+        return (orr_footprint){{{instruction->from[0], instruction->from[1]}},
+                               {{instruction->to, instruction->from[2]}}};
     orr_footprint touched = {
-        .reads[1] = {ring, order->op == ORR_OP_TAP || order->op == ORR_OP_GATHER},
-        .writes = {{order->to, order->to != ORR_TEMPORARY}, {ring, order->op == ORR_OP_PUSH}},
+        .reads[1] = {ring, instruction->op == ORR_OP_TAP || instruction->op == ORR_OP_GATHER},
+        .writes = {{instruction->to, instruction->to != ORR_TEMPORARY},
+                   {ring, instruction->op == ORR_OP_PUSH}},
     };
-    for (int i = 0; i < order->arity; i++)
-        touched.reads[i] = (orr_span){order->from[i], 1};
+    for (int i = 0; i < instruction->arity; i++)
+        touched.reads[i] = (orr_span){instruction->from[i], 1};
     return touched;
 }
 
-/* Finds the orders that read only what a tick does not change, and what other steady orders made earlier in
- * the same turn or in one that comes on every tick. */
+/* Finds the instructions that read only what a tick does not change, and what other steady instructions made
+ * earlier in the same turn or in one that comes on every tick. */
 static bool *find_steady(const orr_plan_part *part, const uint32_t *turns) {
-    enum { UNWRITTEN, NOT_YET, WAS_READ, WRITTEN /* plus the order's position */ };
+    enum { UNWRITTEN, NOT_YET, WAS_READ, WRITTEN /* plus the instruction's position */ };
     uint32_t count = part->shape.start.first;
     bool *steady = g_new(bool, count);
     g_autofree uint32_t *rows = g_new0(uint32_t, part->shape.fixed + part->shape.lines);
     for (uint32_t i = 0; i < count; i++) {
-        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
+        orr_footprint touched = orr_instruction_footprint(part, &part->instructions.at[i]);
         ORR_EACH_PLACE(place, touched.writes)
             rows[place] = NOT_YET;
     }
     for (uint32_t i = 0; i < count; i++) {
-        const orr_order *order = &part->orders.at[i];
-        orr_footprint touched = orr_order_footprint(part, order);
-        steady[i] = order->op != ORR_OP_CALL && order->op < ORR_OP_TIME;
+        const orr_lane_instruction *instruction = &part->instructions.at[i];
+        orr_footprint touched = orr_instruction_footprint(part, instruction);
+        steady[i] = instruction->op != ORR_OP_CALL && instruction->op < ORR_OP_TIME;
         ORR_EACH_PLACE(place, touched.reads) {
             uint32_t maker = place & ORR_TEMPORARY ? WRITTEN + (place & ~ORR_TEMPORARY) : rows[place];
             if (maker >= WRITTEN) {
@@ -75,17 +77,17 @@ static bool *find_steady(const orr_plan_part *part, const uint32_t *turns) {
     return steady;
 }
 
-static void rank_order(const orr_plan_part *part, ranks *so_far, uint32_t position, uint32_t kind,
-                       uint64_t after) {
-    orr_footprint touched = orr_order_footprint(part, &part->orders.at[position]);
+static void rank_instruction(const orr_plan_part *part, ranks *so_far, uint32_t position, uint32_t kind,
+                             uint64_t after) {
+    orr_footprint touched = orr_instruction_footprint(part, &part->instructions.at[position]);
     ORR_EACH_PLACE(place, touched.reads)
         after =
             MAX(after, place & ORR_TEMPORARY ? so_far->done[place & ~ORR_TEMPORARY] : so_far->written[place]);
     ORR_EACH_PLACE(place, touched.writes)
         after = MAX(after, MAX(so_far->written[place], so_far->read[place]));
-    uint64_t rank = so_far->orders[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
+    uint64_t rank = so_far->instructions[position] = ((after >> 32) + (kind < (uint32_t)after)) << 32 | kind;
     /* What waits for a slow result goes in the next round, so that the processor has other work meanwhile. */
-    uint8_t op = part->orders.at[position].op;
+    uint8_t op = part->instructions.at[position].op;
     uint64_t done = so_far->done[position] = rank + ((uint64_t)(op == ORR_OP_EXP || op == ORR_OP_LOG) << 32);
     ORR_EACH_PLACE(place, touched.reads) {
         if (!(place & ORR_TEMPORARY))
@@ -100,17 +102,18 @@ static int compare_ranks(const void *left, const void *right, void *data) {
     return ORR_COMPARE(rank[*(const uint32_t *)left], rank[*(const uint32_t *)right]);
 }
 
-/* Adds the order at `position` to the last block, or to a new one. */
+/* Adds the instruction at `position` to the last block, or to a new one. */
 static void extend_blocks(orr_plan_part *part, uint32_t position, uint32_t turn, bool steady) {
-    uint32_t served = orr_op_is_served(part->orders.at[position].op);
+    uint32_t served = orr_op_is_served(part->instructions.at[position].op);
     bool joins = part->blocks.length > (steady ? 0 : part->shape.steady);
-    orr_block *block = joins ? &part->blocks.at[part->blocks.length - 1] : NULL;
-    if (!block || block->turn != turn || block->served != served || block->orders.count == ORR_BLOCK_ORDERS) {
+    orr_basic_block *block = joins ? &part->blocks.at[part->blocks.length - 1] : NULL;
+    if (!block || block->turn != turn || block->served != served ||
+        block->instructions.count == ORR_BLOCK_INSTRUCTIONS) {
         block = orr_array_push(&part->blocks);
-        *block = (orr_block){{position, 0}, turn, served};
+        *block = (orr_basic_block){{position, 0}, turn, served};
         part->shape.steady += steady;
     }
-    block->orders.count++;
+    block->instructions.count++;
 }
 
 static void make_blocks(orr_plan_part *part, const uint32_t *turns) {
@@ -118,65 +121,66 @@ static void make_blocks(orr_plan_part *part, const uint32_t *turns) {
     g_autofree uint64_t *rank = g_new0(uint64_t, 2 * ((size_t)count + places));
     ranks so_far = {rank, rank + count, rank + 2 * (size_t)count, rank + 2 * (size_t)count + places};
     g_autofree uint32_t *sorted = g_new(uint32_t, count), *moved_to = g_new(uint32_t, count);
-    g_autofree orr_order *written = g_memdup2(part->orders.at, count * sizeof *written);
+    g_autofree orr_lane_instruction *written = g_memdup2(part->instructions.at, count * sizeof *written);
     g_autofree bool *steady = find_steady(part, turns);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t kind = 2 * turns[i] + orr_op_is_served(written[i].op);
         sorted[i] = i;
-        rank_order(part, &so_far, i, kind, steady[i] ? 0 : FIRST_UNSTEADY);
+        rank_instruction(part, &so_far, i, kind, steady[i] ? 0 : FIRST_UNSTEADY);
     }
     g_qsort_with_data(sorted, (int)count, sizeof *sorted, compare_ranks, rank);
     for (uint32_t i = 0; i < count; i++) {
-        orr_order *order = &part->orders.at[i];
-        *order = written[sorted[i]];
+        orr_lane_instruction *instruction = &part->instructions.at[i];
+        *instruction = written[sorted[i]];
         moved_to[sorted[i]] = i;
-        for (int k = 0; k < order->arity; k++)
-            if (order->from[k] & ORR_TEMPORARY)
-                order->from[k] = ORR_TEMPORARY | moved_to[order->from[k] & ~ORR_TEMPORARY];
+        for (int k = 0; k < instruction->arity; k++)
+            if (instruction->from[k] & ORR_TEMPORARY)
+                instruction->from[k] = ORR_TEMPORARY | moved_to[instruction->from[k] & ~ORR_TEMPORARY];
         extend_blocks(part, i, turns[sorted[i]], steady[sorted[i]]);
     }
 }
 
-/* For each order, how many operands are its result, before anything else writes that row. */
+/* For each instruction, how many operands are its result, before anything else writes that row. */
 static uint32_t *count_reads(const orr_plan_part *part) {
-    uint32_t *reads = g_new0(uint32_t, part->orders.length);
+    uint32_t *reads = g_new0(uint32_t, part->instructions.length);
     g_autofree uint32_t *makers = g_new0(uint32_t, part->shape.fixed); /* as temporaries, or 0 */
-    ORR_EACH(order, &part->orders) {
-        uint32_t position = order - part->orders.at;
+    ORR_EACH(instruction, &part->instructions) {
+        uint32_t position = instruction - part->instructions.at;
         if (position == part->shape.start.first)
             memset(makers, 0, part->shape.fixed * sizeof *makers);
-        for (int i = 0; i < order->arity; i++) {
-            uint32_t maker = order->from[i] & ORR_TEMPORARY ? order->from[i] : makers[order->from[i]];
+        for (int i = 0; i < instruction->arity; i++) {
+            uint32_t maker =
+                instruction->from[i] & ORR_TEMPORARY ? instruction->from[i] : makers[instruction->from[i]];
             if (maker)
                 reads[maker & ~ORR_TEMPORARY]++;
         }
-        if (order->to != ORR_TEMPORARY)
-            makers[order->to] = ORR_TEMPORARY | position;
+        if (instruction->to != ORR_TEMPORARY)
+            makers[instruction->to] = ORR_TEMPORARY | position;
     }
     return reads;
 }
 
 /* Gives the temporaries rows, reusing each as soon as it is dead, to keep the working set small. Those of
- * steady orders must last from tick to tick. */
+ * steady instructions must last from tick to tick. */
 static void assign_temporaries(orr_plan_part *part, const uint32_t *reads) {
-    orr_order *orders = part->orders.at;
-    g_autofree uint32_t *uses = g_memdup2(reads, part->orders.length * sizeof *reads);
-    g_autofree uint32_t *spare = g_new(uint32_t, part->orders.length);
-    uint32_t spares = 0, lasting = orr_part_steady_orders(part);
-    ORR_EACH(order, &part->orders) {
-        for (int i = 0; i < order->arity; i++) {
-            if (!(order->from[i] & ORR_TEMPORARY))
+    orr_lane_instruction *instructions = part->instructions.at;
+    g_autofree uint32_t *uses = g_memdup2(reads, part->instructions.length * sizeof *reads);
+    g_autofree uint32_t *spare = g_new(uint32_t, part->instructions.length);
+    uint32_t spares = 0, lasting = orr_part_steady_instructions(part);
+    ORR_EACH(instruction, &part->instructions) {
+        for (int i = 0; i < instruction->arity; i++) {
+            if (!(instruction->from[i] & ORR_TEMPORARY))
                 continue;
-            uint32_t maker = order->from[i] & ~ORR_TEMPORARY;
-            order->from[i] = orders[maker].to;
-            if (--uses[maker] == 0 && maker >= lasting && orders[maker].to >= part->shape.fixed)
-                spare[spares++] = orders[maker].to;
+            uint32_t maker = instruction->from[i] & ~ORR_TEMPORARY;
+            instruction->from[i] = instructions[maker].to;
+            if (--uses[maker] == 0 && maker >= lasting && instructions[maker].to >= part->shape.fixed)
+                spare[spares++] = instructions[maker].to;
         }
-        if (order->to != ORR_TEMPORARY)
+        if (instruction->to != ORR_TEMPORARY)
             continue;
-        order->to = spares ? spare[--spares] : part->shape.rows++;
-        if (!uses[order - orders])
-            spare[spares++] = order->to;
+        instruction->to = spares ? spare[--spares] : part->shape.rows++;
+        if (!uses[instruction - instructions])
+            spare[spares++] = instruction->to;
     }
 }
 
@@ -187,15 +191,15 @@ static void swap(uint32_t *rows, int i, int k) {
 }
 
 /* Makes `row` the first operand, where that changes no bit. */
-static void lead_with(orr_order *order, uint32_t row) {
-    uint32_t *from = order->from;
-    uint8_t op = order->op;
+static void lead_with(orr_lane_instruction *instruction, uint32_t row) {
+    uint32_t *from = instruction->from;
+    uint8_t op = instruction->op;
     if (op == ORR_OP_PRODUCTS && (from[2] == row || from[3] == row)) {
         swap(from, 0, 2);
         swap(from, 1, 3);
     } else if (op == ORR_OP_ADD_PRODUCT && (from[1] == row || from[2] == row)) {
         swap(from, 0, 2);
-        op = order->op = ORR_OP_PRODUCT_ADD;
+        op = instruction->op = ORR_OP_PRODUCT_ADD;
     }
     bool commutes = op == ORR_OP_ADD || op == ORR_OP_MUL || op == ORR_OP_AND || op == ORR_OP_OR ||
                     op == ORR_OP_QUANTISE || op == ORR_OP_PRODUCT_ADD || op == ORR_OP_PRODUCTS ||
@@ -204,17 +208,18 @@ static void lead_with(orr_order *order, uint32_t row) {
         swap(from, 0, 1);
 }
 
-/* Lets each order of a span take its first operand straight from the one before, where it can. */
-static void chain_orders(orr_plan_part *part, orr_span span, const uint32_t *reads) {
+/* Lets each instruction of a span take its first operand straight from the one before, where it can. */
+static void chain_instructions(orr_plan_part *part, orr_span span, const uint32_t *reads) {
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
-        orr_order *order = &part->orders.at[i], *before = order - (i > span.first);
-        bool served = orr_op_is_served(order->op),
-             chained = i > span.first && order->arity && !served && !orr_op_is_served(before->op);
+        orr_lane_instruction *instruction = &part->instructions.at[i],
+                             *before = instruction - (i > span.first);
+        bool served = orr_op_is_served(instruction->op),
+             chained = i > span.first && instruction->arity && !served && !orr_op_is_served(before->op);
         if (chained)
-            lead_with(order, before->to);
-        chained = chained && order->from[0] == before->to;
-        order->forms[false] = order->forms[true] =
-            served ? ORR_SERVED_FORM : ORR_FORM(order->op, chained, order->op == ORR_OP_PUSH);
+            lead_with(instruction, before->to);
+        chained = chained && instruction->from[0] == before->to;
+        instruction->forms[false] = instruction->forms[true] =
+            served ? ORR_SERVED_FORM : ORR_FORM(instruction->op, chained, instruction->op == ORR_OP_PUSH);
         if (chained && reads[i - 1] == 1) {
             before->forms[false] |= ORR_FORM(0, false, before->use != ORR_FOR_GOOD);
             before->forms[true] |= ORR_FORM(0, false, before->to >= part->shape.fixed);
@@ -229,9 +234,10 @@ void orr_part_schedule(orr_plan_part *part, const uint32_t *turns) {
     assign_temporaries(part, reads);
     part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
     ORR_EACH(block, &part->blocks)
-        chain_orders(part, block->orders, reads);
-    chain_orders(part, part->shape.start, reads);
-    chain_orders(part, part->shape.scatter, reads);
-    for (uint32_t i = part->shape.scatter.first + part->shape.scatter.count; i < part->orders.length; i++)
-        chain_orders(part, (orr_span){i, 1}, reads); /* any may begin an operator's coefficients */
+        chain_instructions(part, block->instructions, reads);
+    chain_instructions(part, part->shape.start, reads);
+    chain_instructions(part, part->shape.scatter, reads);
+    for (uint32_t i = part->shape.scatter.first + part->shape.scatter.count; i < part->instructions.length;
+         i++)
+        chain_instructions(part, (orr_span){i, 1}, reads); /* any may begin an operator's coefficients */
 }

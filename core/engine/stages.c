@@ -1,23 +1,23 @@
 #include "core/engine/stages.h"
 
-#include "core/operators/digraph.h"
+#include "core/digraph.h"
 
 #include <string.h>
 
 enum {
-    STAGE_ORDERS = 96,   /* enough loops to hide each other's latency, and few enough for the registers */
-    LONGEST_LOOP = 1024, /* orders, past which the compiler is slow and there is nothing to gain */
+    STAGE_INSTRUCTIONS = 96, /* enough loops to hide each other's latency, and few enough for the registers */
+    LONGEST_LOOP = 1024,     /* instructions, past which the compiler is slow and there is nothing to gain */
 };
 
 typedef struct {
     const orr_plan_part *part;
     orr_staging *staging;
-    uint32_t count;    /* of the orders in a tick */
-    orr_digraph needs; /* from each order to those that may not be in a later stage */
+    uint32_t count;    /* of the instructions in a tick */
+    orr_digraph needs; /* from each instruction to those that may not be in a later stage */
     bool *needed;
 } cutter;
 
-/* A feedback loop, or an order that is in none. Even levels are narrow, and odd ones wide. */
+/* A feedback loop, or an instruction that is in none. Even levels are narrow, and odd ones wide. */
 typedef struct {
     orr_span members;
     uint32_t level;
@@ -25,15 +25,15 @@ typedef struct {
     bool narrow;
 } knot;
 
-/* Notes that the order at `position` reads a place, and finds that value there. */
+/* Notes that the instruction at `position` reads a place, and finds that value there. */
 static void link_read(cutter *cut, uint32_t position, uint32_t place, uint32_t value) {
     if (value == ORR_UNSTAGED)
         return;
     uint32_t maker = value / 2;
-    orr_staged_order *made = &cut->staging->orders[maker];
-    const orr_order *orders = cut->part->orders.at;
+    orr_staged_instruction *made = &cut->staging->instructions[maker];
+    const orr_lane_instruction *instructions = cut->part->instructions.at;
     bool is_ring = place >= cut->part->shape.rows,
-         by_call = orders[position].op == ORR_OP_CALL || orders[maker].op == ORR_OP_CALL;
+         by_call = instructions[position].op == ORR_OP_CALL || instructions[maker].op == ORR_OP_CALL;
     orr_digraph_link(&cut->needs, position, maker);
     if (is_ring || by_call) /* these have no tracks */
         orr_digraph_link(&cut->needs, maker, position);
@@ -41,21 +41,21 @@ static void link_read(cutter *cut, uint32_t position, uint32_t place, uint32_t v
     made->carried |= value % 2 && !is_ring;
 }
 
-static void link_orders(cutter *cut) {
+static void link_instructions(cutter *cut) {
     const orr_plan_part *part = cut->part;
-    uint32_t places = part->shape.rows + part->shape.lines, first = orr_part_steady_orders(part);
+    uint32_t places = part->shape.rows + part->shape.lines, first = orr_part_steady_instructions(part);
     g_autofree uint32_t *values = g_new(uint32_t, places);
     memset(values, 0xff, places * sizeof *values);
     for (uint32_t i = first; i < cut->count; i++) {
-        orr_footprint touched = orr_order_footprint(part, &part->orders.at[i]);
+        orr_footprint touched = orr_instruction_footprint(part, &part->instructions.at[i]);
         ORR_EACH_PLACE(place, touched.writes)
             values[place] = ORR_VALUE(i, true);
     }
     for (uint32_t i = first; i < cut->count; i++) {
-        const orr_order *order = &part->orders.at[i];
-        orr_footprint touched = orr_order_footprint(part, order);
-        for (int k = 0; k < order->arity; k++)
-            cut->staging->orders[i].operands[k] = values[order->from[k]];
+        const orr_lane_instruction *instruction = &part->instructions.at[i];
+        orr_footprint touched = orr_instruction_footprint(part, instruction);
+        for (int k = 0; k < instruction->arity; k++)
+            cut->staging->instructions[i].operands[k] = values[instruction->from[k]];
         ORR_EACH_PLACE(place, touched.reads)
             link_read(cut, i, place, values[place]);
         ORR_EACH_PLACE(place, touched.writes)
@@ -67,15 +67,16 @@ static void link_orders(cutter *cut) {
 static void find_needed(cutter *cut) {
     const orr_plan_part *part = cut->part;
     for (uint32_t number = part->shape.steady; number < part->blocks.length; number++) {
-        const orr_block *block = &part->blocks.at[number];
-        for (uint32_t i = block->orders.first; i < block->orders.first + block->orders.count; i++) {
-            const orr_order *order = &part->orders.at[i];
-            orr_staged_order *staged = &cut->staging->orders[i];
+        const orr_basic_block *block = &part->blocks.at[number];
+        for (uint32_t i = block->instructions.first;
+             i < block->instructions.first + block->instructions.count; i++) {
+            const orr_lane_instruction *instruction = &part->instructions.at[i];
+            orr_staged_instruction *staged = &cut->staging->instructions[i];
             staged->turn = block->turn;
             staged->slow = part->turns.at[block->turn].turn.period > 1;
-            staged->in_rows |= staged->slow && order->to < part->shape.fixed;
-            cut->needed[i] = staged->carried || staged->in_rows || order->op == ORR_OP_PUSH ||
-                             order->op == ORR_OP_CALL || order->to < part->shape.logged;
+            staged->in_rows |= staged->slow && instruction->to < part->shape.fixed;
+            cut->needed[i] = staged->carried || staged->in_rows || instruction->op == ORR_OP_PUSH ||
+                             instruction->op == ORR_OP_CALL || instruction->to < part->shape.logged;
         }
     }
     orr_digraph_spread(&cut->needs, cut->needed);
@@ -86,7 +87,7 @@ static void find_needed(cutter *cut) {
          edge = (cut)->needs.edges.at[edge].next)
 
 /* Its result is needed tick by tick, or comes from something that has no vector form. */
-static bool is_narrow(const orr_staged_order *staged, uint8_t op) {
+static bool is_narrow(const orr_staged_instruction *staged, uint8_t op) {
     return staged->slow || staged->carried || op >= ORR_OP_TIME || op == ORR_OP_TABLE || op == ORR_OP_CALL;
 }
 
@@ -99,10 +100,10 @@ static void level_early(const cutter *cut, const uint32_t *listed, const uint32_
     for (uint32_t i = 0; i < cut->count; i++) {
         uint32_t position = listed[i];
         knot *own = &knots[knot_of[position]];
-        uint8_t op = cut->part->orders.at[position].op;
+        uint8_t op = cut->part->instructions.at[position].op;
         if (!own->members.count++)
             *own = (knot){{i, 1}, .deadline = UINT32_MAX};
-        own->narrow |= own->members.count > 1 || is_narrow(&cut->staging->orders[position], op);
+        own->narrow |= own->members.count > 1 || is_narrow(&cut->staging->instructions[position], op);
         EACH_NEED(edge, cut, position)
             own->level = MAX(own->level, knots[knot_of[cut->needs.edges.at[edge].to]].level);
         bool complete = i + 1 == cut->count || knot_of[listed[i + 1]] != knot_of[position];
@@ -111,7 +112,7 @@ static void level_early(const cutter *cut, const uint32_t *listed, const uint32_
     }
 }
 
-/* Moves cheap orders on to the next wide level, where that delays nothing. */
+/* Moves cheap instructions on to the next wide level, where that delays nothing. */
 static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *knot_of, knot *knots) {
     for (uint32_t i = cut->count; i--;) {
         knot *own = &knots[knot_of[listed[i]]];
@@ -143,29 +144,30 @@ static bool deal_knots(const cutter *cut) {
             return false;
         if (!cut->needed[listed[each->members.first]])
             continue;
-        if (each->level != level || size + each->members.count > STAGE_ORDERS) {
+        if (each->level != level || size + each->members.count > STAGE_INSTRUCTIONS) {
             *orr_array_push(&cut->staging->stages) = (orr_stage){each->level % 2};
             level = each->level;
             size = 0;
         }
         size += each->members.count;
         for (uint32_t i = 0; i < each->members.count; i++)
-            cut->staging->orders[listed[each->members.first + i]].stage = cut->staging->stages.length - 1;
+            cut->staging->instructions[listed[each->members.first + i]].stage =
+                cut->staging->stages.length - 1;
     }
     return true;
 }
 
-/* Lists the orders of each stage, and gives a track to each value that leaves one. */
+/* Lists the instructions of each stage, and gives a track to each value that leaves one. */
 static void lay_tracks(const cutter *cut) {
     orr_staging *staging = cut->staging;
     for (uint32_t i = 0; i < cut->count; i++) {
-        const orr_staged_order *reader = &staging->orders[i];
+        const orr_staged_instruction *reader = &staging->instructions[i];
         if (reader->stage == ORR_UNSTAGED)
             continue;
-        *orr_array_push(&staging->stages.at[reader->stage].orders) = i;
-        for (int k = 0; k < cut->part->orders.at[i].arity; k++) {
+        *orr_array_push(&staging->stages.at[reader->stage].instructions) = i;
+        for (int k = 0; k < cut->part->instructions.at[i].arity; k++) {
             uint32_t value = reader->operands[k];
-            orr_staged_order *maker = value == ORR_UNSTAGED ? NULL : &staging->orders[value / 2];
+            orr_staged_instruction *maker = value == ORR_UNSTAGED ? NULL : &staging->instructions[value / 2];
             if (maker && maker->stage != reader->stage && !maker->tracks[value % 2])
                 maker->tracks[value % 2] = ++staging->tracks;
         }
@@ -174,13 +176,13 @@ static void lay_tracks(const cutter *cut) {
 
 orr_staging orr_staging_new(const orr_plan_part *part) {
     uint32_t count = part->shape.start.first;
-    orr_staging staging = {g_new(orr_staged_order, count)};
+    orr_staging staging = {g_new(orr_staged_instruction, count)};
     if (part->turns.at[0].turn.period > 1) /* its idle ticks are better skipped */
         return staging;
     for (uint32_t i = 0; i < count; i++)
-        staging.orders[i] = (orr_staged_order){ORR_UNSTAGED};
+        staging.instructions[i] = (orr_staged_instruction){ORR_UNSTAGED};
     cutter cut = {part, &staging, count, orr_digraph_new(count), g_new0(bool, count)};
-    link_orders(&cut);
+    link_instructions(&cut);
     find_needed(&cut);
     if (deal_knots(&cut))
         lay_tracks(&cut);
@@ -193,7 +195,7 @@ orr_staging orr_staging_new(const orr_plan_part *part) {
 
 void orr_staging_clear(orr_staging *staging) {
     ORR_EACH(stage, &staging->stages)
-        g_free(stage->orders.at);
+        g_free(stage->instructions.at);
     g_free(staging->stages.at);
-    g_free(staging->orders);
+    g_free(staging->instructions);
 }

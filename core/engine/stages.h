@@ -1,15 +1,15 @@
 /* A lone column's tick, cut up so that each piece can run for a stretch of ticks before the next begins.
  *
  * One column cannot fill a vector, and a whole tick has too many values for the registers. But only the
- * orders of a feedback loop need to take turns tick by tick. So loops go, a few at a time, into NARROW
- * stages, which keep their states in registers; and the costly orders between loops go into WIDE ones, where
- * a vector holds successive ticks. A value passes to a later stage in a TRACK, which has a place for each
- * tick. */
+ * instructions of a feedback loop need to take turns tick by tick. So loops go, a few at a time, into NARROW
+ * stages, which keep their states in registers; and the costly instructions between loops go into WIDE ones,
+ * where a vector holds successive ticks. A value passes to a later stage in a TRACK, which has a place for
+ * each tick. */
 #pragma once
 
 #include "core/engine/plan.h"
 
-/* A value is what an order gives on this tick, or what it had given before. */
+/* A value is what an instruction gives on this tick, or what it had given before. */
 #define ORR_VALUE(position, before) ((position)*2 + (before))
 #define ORR_UNSTAGED UINT32_MAX
 
@@ -21,15 +21,15 @@ typedef struct {
     bool slow;                       /* its turn does not come on every tick */
     bool carried;                    /* the next tick reads it */
     bool in_rows;                    /* it is held between turns or shared with a call, so it needs its row */
-} orr_staged_order;
+} orr_staged_instruction;
 
 typedef struct {
     bool wide;
-    orr_indices orders; /* their positions, rising */
+    orr_indices instructions; /* their positions, rising */
 } orr_stage;
 
 typedef struct {
-    orr_staged_order *orders; /* by position */
+    orr_staged_instruction *instructions; /* by position */
     ORR_ARRAY(orr_stage) stages;
     uint32_t tracks;
 } orr_staging;

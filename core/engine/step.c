@@ -38,15 +38,15 @@ static inline int64_t begin_turns(orr_batch *batch, int64_t tick) {
 
 static inline void run_block(const orr_batch *batch, size_t number, double time, bool show) {
     const orr_frame *frame = &batch->frame;
-    const orr_block *block = &frame->part->blocks.at[number];
+    const orr_basic_block *block = &frame->part->blocks.at[number];
     uint64_t turn = batch->clocks[block->turn].number;
     if (block->served)
-        orr_machine_serve(frame, block->orders);
+        orr_machine_serve(frame, block->instructions);
     else if (batch->native)
         batch->native->blocks[number](frame->rows, frame->rings, frame->noise, frame->strips, turn, time,
                                       show);
     else
-        batch->machine->interpret(frame, block->orders, turn, time, show);
+        batch->machine->interpret(frame, block->instructions, turn, time, show);
 }
 
 /* Steady blocks run only during a ramp, and on their first turn after a change. Others show their signals
@@ -110,11 +110,12 @@ static void bind_calls(orr_batch *batch) {
     const orr_plan_part *part = batch->frame.part;
     const orr_engine *engine = batch->frame.engine;
     batch->calls = g_new0(orr_bound_call, part->shape.objects + 1);
-    for (const orr_order *order = part->orders.at; order < part->orders.at + part->shape.start.first;
-         order++) {
-        const orr_graph_call *call = order->op == ORR_OP_CALL ? part->objects.at[order->index] : NULL;
+    for (const orr_lane_instruction *instruction = part->instructions.at;
+         instruction < part->instructions.at + part->shape.start.first; instruction++) {
+        const orr_graph_call *call =
+            instruction->op == ORR_OP_CALL ? part->objects.at[instruction->index] : NULL;
         if (call)
-            batch->calls[order->index] = (orr_bound_call){
+            batch->calls[instruction->index] = (orr_bound_call){
                 call->function, call, orr_call_memory(engine, 0, call - engine->graph->calls.at)};
     }
 }

@@ -200,7 +200,7 @@ static orr_ref parse(const orr_expr_scope *scope, const orr_expr_scope *targets,
         return ORR_NO_REF;
     }
     size_t length = strlen(text);
-    g_autofree orr_reading *readings = g_try_new0(orr_reading, length + 1);
+    g_autofree orr_name_scan *readings = g_try_new0(orr_name_scan, length + 1);
     orr_parser parser = {scope, scope->ir, text, text, place, error, readings, orr_ir_flag(scope->ir, true)};
     if (!readings)
         return orr_parser_complain(&parser, text, "the expression is too long to fit in memory");

@@ -9,7 +9,7 @@ typedef struct {
     const char *rival; /* the end of a second reading that is as good */
     bool scanned, number;
     bool complete; /* what follows it, up to the next space or operator, can be read too */
-} orr_reading;
+} orr_name_scan;
 
 typedef struct {
     const orr_expr_scope *scope;
@@ -18,7 +18,7 @@ typedef struct {
     const char *at; /* NULL after a slip in the grammar, which ends the parse */
     orr_place place;
     GError **error;
-    orr_reading *readings; /* one for each byte */
+    orr_name_scan *readings; /* one for each byte */
     orr_ref guard;         /* where the part being parsed is evaluated */
     unsigned depth;
     bool failed;

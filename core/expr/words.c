@@ -125,24 +125,24 @@ static orr_ref resolve(const orr_parser *parser, const orr_expr_scope *names, co
     return ORR_NO_REF;
 }
 
-static orr_reading *reading_at(const orr_parser *parser, const char *at) {
+static orr_name_scan *reading_at(const orr_parser *parser, const char *at) {
     return &parser->readings[at - parser->text];
 }
 
 /* Offers a reading that ends at `end`. Longer ones come later. */
-static void consider(const orr_parser *parser, orr_reading *best, const char *end, bool number) {
+static void consider(const orr_parser *parser, orr_name_scan *best, const char *end, bool number) {
     bool complete =
         *end != '-' || !reading_at(parser, end + 1)->scanned || reading_at(parser, end + 1)->complete;
     if (complete || !best->complete)
-        *best = (orr_reading){end, best->complete ? best->end : NULL, true, number, complete};
+        *best = (orr_name_scan){end, best->complete ? best->end : NULL, true, number, complete};
 }
 
 /* Finds the readings of the word at `start`, given those of the words after it. */
 static void scan_word(const orr_parser *parser, const char *start, GString *name) {
-    orr_reading *best = reading_at(parser, start);
+    orr_name_scan *best = reading_at(parser, start);
     double value;
     const char *number_end = scan_number(start, &value), *end = start;
-    *best = (orr_reading){.scanned = true, .complete = !orr_is_name_byte(*start)};
+    *best = (orr_name_scan){.scanned = true, .complete = !orr_is_name_byte(*start)};
     if (best->complete)
         return;
     if (number_end)
@@ -290,7 +290,7 @@ orr_ref orr_parser_name(orr_parser *parser, const char *end, const orr_expr_scop
 
 orr_ref orr_parser_word(orr_parser *parser, char **callee) {
     const char *start = parser->at;
-    const orr_reading *reading = reading_at(parser, start);
+    const orr_name_scan *reading = reading_at(parser, start);
     if (!reading->scanned)
         scan_run(parser, start);
     const char *end = reading->end ? reading->end : run_end(start);

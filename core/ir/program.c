@@ -176,18 +176,19 @@ void orr_program_free(orr_program *program) {
     g_free(program);
 }
 
-const orr_program *orr_shelf_program(orr_shelf *shelf, const orr_ir *ir, const orr_ref *outputs,
-                                     size_t count) {
-    if (!shelf->programs)
-        shelf->programs =
+const orr_program *orr_program_cache_get(orr_program_cache *program_cache, const orr_ir *ir,
+                                         const orr_ref *outputs, size_t count) {
+    if (!program_cache->programs)
+        program_cache->programs =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GBytes) key = g_bytes_new(outputs, count * sizeof *outputs);
-    if (!g_hash_table_contains(shelf->programs, key))
-        g_hash_table_insert(shelf->programs, g_bytes_ref(key), assemble(ir, outputs, count, &shelf->arena));
-    return g_hash_table_lookup(shelf->programs, key);
+    if (!g_hash_table_contains(program_cache->programs, key))
+        g_hash_table_insert(program_cache->programs, g_bytes_ref(key),
+                            assemble(ir, outputs, count, &program_cache->arena));
+    return g_hash_table_lookup(program_cache->programs, key);
 }
 
-void orr_shelf_clear(orr_shelf *shelf) {
-    g_clear_pointer(&shelf->programs, g_hash_table_unref);
-    orr_arena_clear(&shelf->arena);
+void orr_program_cache_clear(orr_program_cache *program_cache) {
+    g_clear_pointer(&program_cache->programs, g_hash_table_unref);
+    orr_arena_clear(&program_cache->arena);
 }

@@ -58,11 +58,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_program, orr_program_free)
 typedef struct {
     orr_arena arena;
     GHashTable *programs; /* by their outputs */
-} orr_shelf;
+} orr_program_cache;
 
-const orr_program *orr_shelf_program(orr_shelf *shelf, const orr_ir *ir, const orr_ref *outputs,
-                                     size_t count);
-void orr_shelf_clear(orr_shelf *shelf);
+const orr_program *orr_program_cache_get(orr_program_cache *program_cache, const orr_ir *ir,
+                                         const orr_ref *outputs, size_t count);
+void orr_program_cache_clear(orr_program_cache *program_cache);
 
 /* `outputs` must not overlap what the program reads. */
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs);

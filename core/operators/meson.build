@@ -4,7 +4,6 @@ sources += files(
   'control.c',
   'custom.c',
   'declare.c',
-  'digraph.c',
   'dynamics.c',
   'graph.c',
   'linear.c',

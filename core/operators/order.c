@@ -1,5 +1,5 @@
 /* Same-step dependency order. */
-#include "core/operators/digraph.h"
+#include "core/digraph.h"
 #include "core/operators/refine.h"
 
 /* An edge from each step to those whose signals it reads. */

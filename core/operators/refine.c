@@ -1,6 +1,6 @@
 #include "core/operators/refine.h"
 
-#include "core/operators/digraph.h"
+#include "core/digraph.h"
 
 /* What a node's value follows: one operator's parameters, or one of these. */
 enum { NOTHING = -1, THE_TICK = -2 };

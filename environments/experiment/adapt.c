@@ -11,7 +11,7 @@ double orr_totals_shortfall(const orr_totals *totals, const orr_study *study) {
     double worst = 0;
     ORR_EACH(goal, &study->goals) {
         for (size_t point = 0; point < study->facts.point_count; point++) {
-            const orr_point *own = &study->points[point];
+            const orr_sweep_point *own = &study->points[point];
             if (!orr_model_find(own->model, 0, study->facts.results[goal->result]))
                 continue;
             orr_figures figures =
@@ -56,7 +56,7 @@ static bool is_tally_or_queue(const orr_symbol *symbol) {
 }
 
 /* In slices. A model with no tallies or queues is judged by all its results. */
-static double latest_cut(const orr_study *study, const orr_point *point, const orr_outcome *pooled) {
+static double latest_cut(const orr_study *study, const orr_sweep_point *point, const orr_outcome *pooled) {
     size_t count = point->model->facts.result_count;
     double latest = 0;
     bool any = false;
@@ -73,7 +73,7 @@ static double latest_cut(const orr_study *study, const orr_point *point, const o
 void orr_ledger_cut_warmup(orr_ledger *ledger, const orr_study *study, const orr_totals *pilots) {
     double shortest = INFINITY, needed = 0;
     for (size_t i = 0; i < study->facts.point_count; i++) {
-        const orr_point *point = &study->points[i];
+        const orr_sweep_point *point = &study->points[i];
         if (!isnan(point->warmup))
             continue;
         double cut = ceil(latest_cut(study, point, &pilots->firsts.at[i]));

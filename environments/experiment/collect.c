@@ -155,7 +155,7 @@ static bool has_room(const orr_message *job, const orr_outcome *saved) {
 
 static orr_message *next_job(collector *self) {
     const orr_ledger *ledger = self->ledger;
-    orr_slot slot = orr_ledger_locate(ledger, self->study, self->issued);
+    orr_ledger_slot slot = orr_ledger_locate(ledger, self->study, self->issued);
     orr_message *message =
         orr_message_new((orr_header){ORR_MESSAGE_JOB, .position = self->issued, .point = slot.point,
                                      .until = self->until, .pilot = ledger->pilot});

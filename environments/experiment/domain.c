@@ -1,7 +1,7 @@
 #include "environments/experiment/domain.h"
 
-#include "environments/plant_part.h"
-#include "environments/team.h"
+#include "environments/model/plant_part.h"
+#include "environments/runtime/team.h"
 
 /* An operator that does arithmetic of the user's, and that is not written to give NaN. */
 typedef struct {

@@ -7,12 +7,12 @@
 enum { MARKS_IN_TRANSIT = 4 }; /* copies between a worker and the ledger */
 
 static const orr_layout column_layout = {
-    ORR_RECORD(orr_column, ORR_FIELD_ARRAY(orr_column, across, orr_observed_layout),
-               ORR_FIELD_ARRAY(orr_column, differences, orr_observed_layout),
-               ORR_FIELD_ARRAY(orr_column, groups, orr_mark_layout),
-               ORR_FIELD_ARRAY(orr_column, noise_groups, orr_mark_layout),
-               ORR_FIELD_ARRAY(orr_column, drifts, orr_drift_layout),
-               ORR_FIELD_ARRAY(orr_column, baselines, orr_figures_layout))};
+    ORR_RECORD(orr_ledger_column, ORR_FIELD_ARRAY(orr_ledger_column, across, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_ledger_column, differences, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_ledger_column, groups, orr_mark_layout),
+               ORR_FIELD_ARRAY(orr_ledger_column, noise_groups, orr_mark_layout),
+               ORR_FIELD_ARRAY(orr_ledger_column, drifts, orr_drift_layout),
+               ORR_FIELD_ARRAY(orr_ledger_column, baselines, orr_figures_layout))};
 
 static const orr_layout failure_layout = {ORR_RECORD(
     orr_failure, ORR_FIELD_ARRAY(orr_failure, run, orr_u8_layout),
@@ -94,12 +94,12 @@ uint64_t orr_ledger_end(const orr_ledger *ledger, const orr_study *study) {
     return ledger->round_end * study->facts.point_count;
 }
 
-orr_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position) {
+orr_ledger_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position) {
     uint64_t points = study->facts.point_count;
     uint64_t block =
         ledger->round_start + (position / points - ledger->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
     uint64_t length = MIN(ledger->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
-    return (orr_slot){(uint32_t)(within / length), block + within % length, length - within % length};
+    return (orr_ledger_slot){(uint32_t)(within / length), block + within % length, length - within % length};
 }
 
 uint64_t orr_ledger_position(const orr_ledger *ledger, const orr_study *study, size_t point,
@@ -159,7 +159,7 @@ typedef struct {
     orr_mark *groups[ORR_GROUPINGS];
 } sample;
 
-static inline sample sample_of(const orr_column *column, size_t point, orr_baseline baseline,
+static inline sample sample_of(const orr_ledger_column *column, size_t point, orr_baseline baseline,
                                orr_statistic statistic) {
     bool alone = baseline == ORR_NO_BASELINE;
     size_t index = (alone ? point : point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic;
@@ -174,7 +174,7 @@ orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_basel
     return orr_observed_figures(sample_of(&totals->columns.at[result], point, baseline, statistic).runs);
 }
 
-static double student_ci95(const orr_column *column, size_t point, orr_baseline baseline,
+static double student_ci95(const orr_ledger_column *column, size_t point, orr_baseline baseline,
                            orr_statistic statistic) {
     sample found = sample_of(column, point, baseline, statistic);
     orr_figures runs = orr_observed_figures(found.runs);
@@ -182,7 +182,7 @@ static double student_ci95(const orr_column *column, size_t point, orr_baseline 
 }
 
 bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t result) {
-    const orr_column *column = &totals->columns.at[result];
+    const orr_ledger_column *column = &totals->columns.at[result];
     return column->drifts.length &&
            orr_drift_is_too_short(&column->drifts.at[point],
                                   student_ci95(column, point, ORR_NO_BASELINE, ORR_MEAN));
@@ -191,7 +191,7 @@ bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t res
 /* After `warmup: auto`, a mean stands for the steady state. */
 double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
                        orr_statistic statistic) {
-    const orr_column *column = &totals->columns.at[result];
+    const orr_ledger_column *column = &totals->columns.at[result];
     double margin = student_ci95(column, point, baseline, statistic);
     if (statistic != ORR_MEAN || !column->drifts.length)
         return margin;
@@ -204,8 +204,8 @@ double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline base
 }
 
 /* Counts a result of a run, less `base` unless there is no baseline. */
-static inline void observe(orr_column *column, size_t point, const size_t *groups, orr_baseline baseline,
-                           const orr_figures *figures, const orr_figures *base) {
+static inline void observe(orr_ledger_column *column, size_t point, const size_t *groups,
+                           orr_baseline baseline, const orr_figures *figures, const orr_figures *base) {
     for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
         sample to = sample_of(column, point, baseline, i);
         double value = orr_figures_at(figures, i) - (base ? orr_figures_at(base, i) : 0);
@@ -227,7 +227,7 @@ static void add_differences(orr_totals *totals, const orr_study *study, const or
     bool paired = point > 0 && totals->baseline_runs.at[slot] == at_first + (follows ? point - 1 : 0);
     bool replaces = follows || point == 0;
     for (size_t i = 0; i < totals->columns.length; i++) {
-        orr_column *column = &totals->columns.at[i];
+        orr_ledger_column *column = &totals->columns.at[i];
         if (paired)
             observe(column, point, groups, baseline, &outcome->figures.at[i], &column->baselines.at[slot]);
         if (replaces)
@@ -253,7 +253,7 @@ static void add_first(orr_totals *totals, const orr_study *study, const orr_outc
     }
 }
 
-static void add_to_pools(orr_totals *totals, const orr_point *point, const orr_outcome *outcome) {
+static void add_to_pools(orr_totals *totals, const orr_sweep_point *point, const orr_outcome *outcome) {
     for (uint32_t i = 0; i < MIN(outcome->kept.length, point->request_count); i++) {
         orr_kept *pool = &totals->pools.at[point->first_request + i];
         orr_sketch_merge(&pool->sketch, &outcome->kept.at[i].sketch);

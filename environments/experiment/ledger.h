@@ -19,7 +19,7 @@ typedef struct {
     ORR_ARRAY(orr_mark) noise_groups;    /* likewise */
     ORR_ARRAY(orr_drift) drifts;         /* by point, with `warmup: auto` */
     ORR_ARRAY(orr_figures) baselines;    /* by the run's place in its block, then baseline */
-} orr_column;
+} orr_ledger_column;
 
 typedef struct {
     orr_array run, text; /* "run 3 (gain = 1.5)", and the whole of the summary's line */
@@ -30,7 +30,7 @@ typedef struct {
     uint64_t position; /* of the next run to be merged */
     uint64_t counted, failed, early;
     orr_work work;
-    ORR_ARRAY(orr_column) columns;
+    ORR_ARRAY(orr_ledger_column) columns;
     ORR_ARRAY(uint64_t) baseline_runs; /* whose figures each baseline holds: 1 + run * points + point */
     ORR_ARRAY(uint64_t) group_owners;
     ORR_ARRAY(orr_outcome) firsts; /* of each point; one that has not started is `cut` at a NaN time */
@@ -57,7 +57,7 @@ extern const orr_layout orr_totals_layout, orr_ledger_layout;
 typedef struct {
     uint32_t point;
     uint64_t ordinal, left;
-} orr_slot;
+} orr_ledger_slot;
 
 void orr_ledger_init(orr_ledger *ledger, uint64_t runs);
 /* Sizes the totals, new or loaded, for the study. */
@@ -65,7 +65,7 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error);
 void orr_ledger_clear(orr_ledger *ledger);
 /* The position past the present round. */
 uint64_t orr_ledger_end(const orr_ledger *ledger, const orr_study *study);
-orr_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position);
+orr_ledger_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position);
 /* The reverse, for a run of the present round. */
 uint64_t orr_ledger_position(const orr_ledger *ledger, const orr_study *study, size_t point,
                              uint64_t ordinal);

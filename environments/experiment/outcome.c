@@ -76,7 +76,7 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     orr_array_resize(&kept->history, 2 * count);
     if (count)
         memcpy(kept->history.at, history, count * sizeof *history);
-    if (count && orr_incline_of(&run->timeline.inclines, variable.id) &&
+    if (count && orr_ramp_of(&run->timeline.ramps, variable.id) &&
         history[count - 1].time < orr_run_time(run)) {
         *orr_array_push(&kept->history) = orr_run_time(run); /* as far as its ramp has got */
         *orr_array_push(&kept->history) = orr_cell_value(&run->timeline, variable.id);
@@ -95,7 +95,7 @@ static void forget_statistics(orr_outcome *outcome) {
 }
 
 void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
-    const orr_point *point = &study->points[outcome->point];
+    const orr_sweep_point *point = &study->points[outcome->point];
     const orr_model_facts *facts = &point->model->facts;
     outcome->noise_key = run->keys.noise_key;
     outcome->status = orr_run_status_of(run);
@@ -124,7 +124,7 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
 }
 
 void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run) {
-    const orr_point *point = &study->points[outcome->point];
+    const orr_sweep_point *point = &study->points[outcome->point];
     size_t start = outcome->marks.length;
     orr_array_resize(&outcome->marks, start + study->facts.result_count);
     g_autoptr(orr_memo) memo = NULL;
@@ -141,7 +141,7 @@ orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_study *study
     return (orr_slices){count ? outcome->marks.at + result : NULL, count, stride};
 }
 
-size_t orr_batch_slices(const orr_point *point, bool sliced) {
+size_t orr_batch_slices(const orr_sweep_point *point, bool sliced) {
     return sliced && point->batches ? (ORR_BATCH_SLICES + point->batches - 1) / point->batches : 1;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "environments/experiment/study.h"
-#include "environments/run.h"
+#include "environments/runtime/run.h"
 
 /* A result's total: up to the end of a slice of time, or over a group of runs. */
 typedef struct {
@@ -69,7 +69,7 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
 void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run);
 orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_study *study, size_t result);
 /* How many slices make each batch of a point's first run. */
-size_t orr_batch_slices(const orr_point *point, bool sliced);
+size_t orr_batch_slices(const orr_sweep_point *point, bool sliced);
 
 bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error);
 GVariant *orr_outcome_state(const orr_outcome *outcome);

@@ -35,7 +35,7 @@ void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped) {
     batch->count = 0;
 }
 
-static void put_head(orr_track *track, orr_array *entries, int kind, size_t row_count) {
+static void put_head(orr_recorded_run *track, orr_array *entries, int kind, size_t row_count) {
     orr_entry_head head = {kind, track->outcome.point, track->outcome.run, (uint32_t)row_count,
                            (uint32_t)track->recorder->text->len};
     orr_body_put(entries, &head, sizeof head);
@@ -46,7 +46,7 @@ static void put_text(orr_recorder *recorder, orr_array *entries) {
     g_string_truncate(recorder->text, 0);
 }
 
-static void send_if_full(orr_track *track) {
+static void send_if_full(orr_recorded_run *track) {
     if (track->entries.length < LANE_BYTES)
         return;
     orr_recorder_flush(track->recorder, 0);
@@ -55,7 +55,7 @@ static void send_if_full(orr_track *track) {
     track->sent = true;
 }
 
-static void put_rows(orr_track *track, orr_array *entries) {
+static void put_rows(orr_recorded_run *track, orr_array *entries) {
     const orr_crew *crew = track->recorder->crew;
     size_t width = 1 + crew->study->facts.series_count;
     orr_rows rows = {track->outcome.point, track->outcome.run, track->rows.length / width, width,
@@ -70,9 +70,9 @@ static void put_rows(orr_track *track, orr_array *entries) {
 
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values) {
     orr_recorder *recorder = data;
-    orr_track *track = &recorder->tracks.at[lane];
+    orr_recorded_run *track = &recorder->tracks.at[lane];
     const orr_study *study = recorder->crew->study;
-    const orr_point *point = &study->points[track->outcome.point];
+    const orr_sweep_point *point = &study->points[track->outcome.point];
     size_t count = study->facts.series_count, own = point->model->facts.series_count;
     orr_array_reserve(&track->rows, track->rows.length + 1 + count);
     double *row = &track->rows.at[track->rows.length];
@@ -89,7 +89,7 @@ void orr_recorder_row(void *data, uint32_t lane, double time, const double *valu
 }
 
 static void put_trace(void *data, const orr_trace *trace) {
-    orr_track *track = data;
+    orr_recorded_run *track = data;
     const orr_sink *sink = track->recorder->crew->sink;
     if (track->muted || (sink->wants_trace &&
                          !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace)))
@@ -105,7 +105,7 @@ static void put_trace(void *data, const orr_trace *trace) {
 
 void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     orr_recorder *recorder = data;
-    orr_track *track = &recorder->tracks.at[lane];
+    orr_recorded_run *track = &recorder->tracks.at[lane];
     const orr_sink *sink = recorder->crew->sink;
     uint64_t ordinal = track->outcome.run - recorder->crew->study->facts.first_run;
     bool traced = recorder->speaks && sink->trace && (!sink->traced_runs || ordinal < sink->traced_runs);
@@ -115,7 +115,7 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
 }
 
 void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {
-    orr_track *track = &recorder->tracks.at[lane];
+    orr_recorded_run *track = &recorder->tracks.at[lane];
     const orr_sink *sink = recorder->crew->sink;
     if (track->sent || recorder->entries.length >= BATCH_BYTES)
         orr_recorder_flush(recorder, 0);

@@ -14,12 +14,12 @@ typedef struct {
     orr_array entries;
     bool sent;  /* some of its entries have gone ahead */
     bool muted; /* its traces are dropped */
-} orr_track;
+} orr_recorded_run;
 
 struct orr_recorder {
     orr_crew *crew;
-    ORR_ARRAY(orr_track) tracks; /* one for each lane */
-    orr_header batch;            /* of the runs that are complete and not yet sent */
+    ORR_ARRAY(orr_recorded_run) tracks; /* one for each lane */
+    orr_header batch;                   /* of the runs that are complete and not yet sent */
     orr_array entries;
     GString *text;
     bool speaks;     /* to the sink; pilot runs do not */

@@ -2,7 +2,7 @@
  * ledger, the outcomes that are pending, and its sink's bookmark. */
 #include "core/memory.h"
 #include "environments/experiment/experiment.h"
-#include "environments/snapshot.h"
+#include "environments/snapshot/snapshot.h"
 
 static const char KIND[] = "experiment";
 
@@ -59,7 +59,7 @@ static bool belongs(const orr_experiment *self, const orr_outcome *outcome) {
     if (outcome->position < ledger->totals.position ||
         outcome->position >= orr_ledger_end(ledger, &self->study))
         return false;
-    orr_slot slot = orr_ledger_locate(ledger, &self->study, outcome->position);
+    orr_ledger_slot slot = orr_ledger_locate(ledger, &self->study, outcome->position);
     bool paused = outcome->status == ORR_RUN_PAUSED;
     return outcome->point == slot.point && outcome->run == self->study.facts.first_run + slot.ordinal &&
            outcome->status <= ORR_RUN_DRY && paused == (outcome->state.length > 0) &&

@@ -101,7 +101,7 @@ static bool read_sweep(orr_study *study, GError **error) {
         orr_spec_free(orr_spec_take(study->unswept, "sweep"));
     }
     study->facts.point_count = points;
-    study->points = g_new0(orr_point, points);
+    study->points = g_new0(orr_sweep_point, points);
     return true;
 }
 
@@ -128,11 +128,12 @@ static orr_model *compile_point(const orr_study *study, size_t point, GError **e
     return model;
 }
 
-static bool needs_duration(const orr_point *point, const orr_spec *key, const char *what, GError **error) {
+static bool needs_duration(const orr_sweep_point *point, const orr_spec *key, const char *what,
+                           GError **error) {
     return isfinite(point->model->facts.duration) || ORR_FAIL(error, key, "'%s' needs a 'duration'", what);
 }
 
-static bool read_warmup(orr_point *point, GError **error) {
+static bool read_warmup(orr_sweep_point *point, GError **error) {
     const orr_spec *text = orr_spec_get(point->model->description, "warmup");
     if (!g_strcmp0(orr_spec_text(text), "auto")) {
         point->warmup = NAN;
@@ -191,7 +192,7 @@ static bool read_request(orr_study *study, uint32_t point, uint32_t scope, const
 }
 
 static bool read_requests(orr_study *study, uint32_t index, GError **error) {
-    orr_point *point = &study->points[index];
+    orr_sweep_point *point = &study->points[index];
     bool good = true;
     point->first_request = study->requests.length;
     for (uint32_t scope = 0; scope < point->model->scopes.length; scope++)
@@ -223,7 +224,7 @@ static const orr_spec *find_endless(const orr_model *model) {
 
 static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,
                        GError **error) {
-    orr_point *point = &study->points[index];
+    orr_sweep_point *point = &study->points[index];
     point->model = compile_point(study, index, error);
     if (!point->model || (study->swept->len && !sweep_fits(study, index, error)))
         return false;
@@ -359,7 +360,7 @@ bool orr_study_check_settings(const orr_study *study, GError **error) {
 }
 
 void orr_study_clear(orr_study *study) {
-    for (orr_point *point = study->points; point && point < study->points + study->facts.point_count;
+    for (orr_sweep_point *point = study->points; point && point < study->points + study->facts.point_count;
          point++) {
         g_clear_pointer(&point->domain_check, orr_domain_check_free);
         g_clear_pointer(&point->model, orr_model_unref);

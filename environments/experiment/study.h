@@ -30,7 +30,7 @@ typedef struct {
     const orr_spec *endless;            /* what moves for ever, in a model that has no way to end; or NULL */
     orr_domain_check *domain_check;     /* or NULL */
     uint32_t *series, *results, *drawn; /* for each of the model's own names, its place in the union */
-} orr_point;
+} orr_sweep_point;
 
 typedef struct {
     size_t result;
@@ -42,7 +42,7 @@ typedef struct {
     orr_model *model; /* as it was given */
     const orr_spec *sweep;
     orr_spec *unswept; /* the source without its sweep, which each point copies */
-    orr_point *points;
+    orr_sweep_point *points;
     GPtrArray *swept;
     orr_name_union series, results, drawn;
     ORR_ARRAY(orr_detail_request) requests;

@@ -34,7 +34,7 @@ void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
         g_atomic_int_set(&worker->halted, true);
 }
 
-static const orr_point *point_of(const orr_worker *worker) {
+static const orr_sweep_point *point_of(const orr_worker *worker) {
     return &worker->crew->study->points[worker->job.point];
 }
 
@@ -73,7 +73,7 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
  * Returns false if it was halted, which leaves the runs as if they had never been started. */
 static bool start_runs(orr_worker *worker, uint64_t done) {
     const orr_header *job = &worker->job;
-    const orr_point *point = point_of(worker);
+    const orr_sweep_point *point = point_of(worker);
     for (uint32_t lane = 0; lane < worker->count; lane++) {
         orr_outcome *outcome = outcome_of(worker, lane);
         outcome->position = job->position + done + lane;
@@ -162,7 +162,7 @@ static bool advance(orr_worker *worker, double until) {
 /* When the lane is next to be marked; infinite if it never is. */
 static double slice_end(orr_worker *worker, uint32_t lane) {
     const orr_study *study = worker->crew->study;
-    const orr_point *point = point_of(worker);
+    const orr_sweep_point *point = point_of(worker);
     const orr_outcome *outcome = outcome_of(worker, lane);
     bool batched = point->batches && outcome->run == study->facts.first_run;
     size_t slices = worker->job.pilot ? ORR_PILOT_SLICES

@@ -20,7 +20,7 @@ static const family degradations = {"degradation", "degradation_kinds"};
 static orr_level *find_unit(orr_expansion *self, orr_level *level, const orr_spec *target) {
     const char *name = orr_spec_text(target);
     orr_level *from = level, *unit = orr_level_find(self->level_by_path, level, name);
-    const orr_declared *signal =
+    const orr_declared_name *signal =
         unit || orr_level_leader(self, level, name) ? NULL : orr_level_resolve(self, &from, &name);
     if (unit || signal)
         return unit ? unit : signal->level;
@@ -203,7 +203,7 @@ static void pass_arguments(orr_expansion *self, orr_spec *spawn, const orr_spec 
 /* Of a unit or a tag that `level` is known to see. */
 static char *full_name_of(const orr_expansion *self, const orr_level *level, const char *target) {
     const orr_level *unit = orr_level_find(self->level_by_path, level, target);
-    const orr_declared *tag = orr_level_find(self->declared, level, target);
+    const orr_declared_name *tag = orr_level_find(self->declared, level, target);
     return unit ? g_strdup(unit->path)
                 : orr_level_full_name(tag->level, orr_spec_key(tag->node) ?: orr_tree_text(tag->node, "id"));
 }

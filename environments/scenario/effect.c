@@ -59,7 +59,7 @@ static bool is_probed(const char *text) {
     return text && strstr(text, ORR_PROBE);
 }
 
-static void obstruct(orr_probe *probe, char *obstacle) {
+static void obstruct(orr_expansion_probe *probe, char *obstacle) {
     g_free(probe->obstacle);
     probe->obstacle = obstacle;
 }
@@ -78,7 +78,7 @@ static const char *overruled(const orr_level *level, const char *section, const 
 }
 
 typedef struct {
-    orr_probe *probe;
+    orr_expansion_probe *probe;
     orr_reach *reach;
     const orr_level *level;
     const char *section;
@@ -160,7 +160,7 @@ void orr_effects_try(orr_effects *self, const orr_spec *point) {
     for (unsigned i = self->unproven->len; i--;) {
         setting *tried = &g_array_index(self->unproven, setting, i);
         g_autoptr(orr_spec) probed = orr_spec_copy(point);
-        orr_probe probe = {0};
+        orr_expansion_probe probe = {0};
         if (plant_probe(probed, tried->file))
             orr_expand_probed(probed, &probe);
         else

@@ -5,7 +5,7 @@
 
 #include <orrery/scenario.h>
 
-static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight, orr_probe *probe);
+static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight, orr_expansion_probe *probe);
 
 /* Run p * histories + h has that noise key by default, and the parameter key p. */
 static void lower_family(orr_expansion *self, orr_level *level) {
@@ -56,7 +56,7 @@ static void each_level(orr_expansion *self, void (*pass)(orr_expansion *, orr_le
         pass(self, self->levels->pdata[i]);
 }
 
-static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight, orr_probe *probe) {
+static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight, orr_expansion_probe *probe) {
     g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)orr_level_free);
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)orr_spec_free);
     g_autoptr(GHashTable) level_by_path = g_hash_table_new(g_str_hash, g_str_equal);
@@ -99,7 +99,7 @@ static bool names_files(const orr_spec *node, unsigned depth) {
     return false;
 }
 
-static orr_spec *expand_raw(const orr_spec *raw, orr_probe *probe, GError **error) {
+static orr_spec *expand_raw(const orr_spec *raw, orr_expansion_probe *probe, GError **error) {
     g_autoptr(orr_spec) inlined = names_files(raw, 0) ? orr_spec_copy(raw) : NULL;
     orr_files_inline(inlined, error);
     g_autoptr(orr_spec) checked = orr_check_environment(inlined ? inlined : raw, error);
@@ -111,7 +111,7 @@ orr_spec *orr_scenario_expand(const orr_spec *raw, GError **error) {
 }
 
 /* The probe is no value, so whatever needs its value to shape the model has a problem. */
-void orr_expand_probed(const orr_spec *raw, orr_probe *probe) {
+void orr_expand_probed(const orr_spec *raw, orr_expansion_probe *probe) {
     g_autoptr(GError) problem = NULL;
     orr_spec_free(expand_raw(raw, probe, &problem));
     probe->has_effect |= problem != NULL;

@@ -32,7 +32,7 @@ typedef struct {
     orr_declared_kind kind;
     orr_level *level;
     orr_spec *node;
-} orr_declared;
+} orr_declared_name;
 
 typedef struct {
     bool follows;  /* another signal, which a change must not reach through it */
@@ -45,18 +45,18 @@ typedef struct {
 typedef struct {
     bool has_effect;
     char *obstacle; /* what keeps it from having any, if that is known */
-} orr_probe;
+} orr_expansion_probe;
 
 typedef struct {
     GError **error;
     GPtrArray *levels; /* parents first */
     GHashTable *level_by_path;
-    GHashTable *declared;      /* full name -> orr_declared */
-    GHashTable *process_names; /* full name -> how many generated processes asked for it */
-    GHashTable *driven;        /* full name of a wired port or an exogenous target -> orr_driven */
-    GPtrArray *kept;           /* of orr_spec, freed at the end */
-    GHashTable *inputs;        /* the full names of the operators that stand for ports and sources */
-    orr_probe *probe;          /* or NULL */
+    GHashTable *declared;       /* full name -> orr_declared_name */
+    GHashTable *process_names;  /* full name -> how many generated processes asked for it */
+    GHashTable *driven;         /* full name of a wired port or an exogenous target -> orr_driven */
+    GPtrArray *kept;            /* of orr_spec, freed at the end */
+    GHashTable *inputs;         /* the full names of the operators that stand for ports and sources */
+    orr_expansion_probe *probe; /* or NULL */
     size_t weight;
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
@@ -64,7 +64,7 @@ typedef struct {
 /* expand.c */
 
 /* Expands a raw description that has ORR_PROBE in it, for the sake of the verdict. */
-void orr_expand_probed(const orr_spec *raw, orr_probe *probe);
+void orr_expand_probed(const orr_spec *raw, orr_expansion_probe *probe);
 
 /* names.c */
 
@@ -75,7 +75,7 @@ void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind 
 /* Looks for `name` from `level` upwards, in one of the expansion's tables by full name. */
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name);
 /* Follows aliases, leaving `*level` and `*name` at the last. NULL if that is not declared. */
-const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
+const orr_declared_name *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
 /* The signal that `name` follows, if it is a wired port or an alias of one; otherwise NULL. */
 const char *orr_level_leader(const orr_expansion *self, const orr_level *level, const char *name);
 /* The value of text that reads only parameters which are not drawn. */

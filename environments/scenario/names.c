@@ -14,7 +14,7 @@ char *orr_level_full_name(const orr_level *level, const char *name) {
 
 void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind kind, orr_spec *node) {
     const char *name = kind == ORR_DECLARED_OPERATOR ? orr_tree_text(node, "id") : orr_spec_key(node);
-    orr_declared declared = {kind, level, node};
+    orr_declared_name declared = {kind, level, node};
     if (name)
         g_hash_table_insert(self->declared, orr_level_full_name(level, name),
                             g_memdup2(&declared, sizeof declared));
@@ -36,9 +36,9 @@ void *orr_level_find(GHashTable *table, const orr_level *level, const char *name
     return found;
 }
 
-const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name) {
+const orr_declared_name *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name) {
     for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
-        const orr_declared *found = orr_level_find(self->declared, *level, *name);
+        const orr_declared_name *found = orr_level_find(self->declared, *level, *name);
         if (!found || found->kind != ORR_DECLARED_ALIAS || !orr_spec_text(found->node))
             return found;
         *level = found->level;
@@ -49,7 +49,7 @@ const orr_declared *orr_level_resolve(const orr_expansion *self, orr_level **lev
 
 const char *orr_level_leader(const orr_expansion *self, const orr_level *level, const char *name) {
     for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
-        const orr_declared *alias = orr_level_find(self->declared, level, name);
+        const orr_declared_name *alias = orr_level_find(self->declared, level, name);
         if (!alias || alias->kind != ORR_DECLARED_ALIAS)
             break;
         level = alias->level;

@@ -81,7 +81,7 @@ orr_spec *orr_plan_branch(orr_spec *steps, size_t position) {
 char *orr_plan_target(orr_expansion *self, orr_level *level, const char *target, orr_place place) {
     orr_wire_check_change(self, level, target, place);
     const char *name = target;
-    const orr_declared *found = orr_level_resolve(self, &(orr_level *){level}, &name);
+    const orr_declared_name *found = orr_level_resolve(self, &(orr_level *){level}, &name);
     const orr_spec *op = found ? orr_spec_get(found->node, "op") : NULL;
     if (!orr_tree_says(op, "ou") && !orr_tree_says(op, "ar"))
         return g_strdup(target);

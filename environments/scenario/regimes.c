@@ -44,13 +44,13 @@ static char *value_text(orr_level *level, const char *owner, const char *target,
 
 /* Where a target gets its first value. */
 typedef struct {
-    const orr_declared *found; /* NULL if it is unknown, which is reported when the regime is compiled */
-    const char *key;           /* of an operator */
+    const orr_declared_name *found; /* NULL if it is unknown, which is reported when the regime is compiled */
+    const char *key;                /* of an operator */
 } origin;
 
 static origin origin_of(const planner *self, const char *target) {
     orr_level *level = self->level;
-    const orr_declared *found = orr_level_resolve(self->expansion, &level, &target);
+    const orr_declared_name *found = orr_level_resolve(self->expansion, &level, &target);
     const char *dot = strrchr(target, '.');
     if (found || !dot)
         return (origin){found, "value"};
@@ -72,7 +72,7 @@ static const orr_spec *setting_at(origin at) {
 
 /* Writes the value into the target's declaration, so that the plant settles on it. */
 static void start_from(const planner *self, origin start, const char *value, const orr_spec *at) {
-    const orr_declared *found = start.found;
+    const orr_declared_name *found = start.found;
     for (const orr_level *inner = found ? found->level : NULL; inner && inner != self->level;
          inner = inner->parent)
         if (orr_spec_get(orr_spec_get(inner->spec, "parameters"), value))
@@ -234,14 +234,14 @@ const char *orr_starting_regime(const orr_spec *plan) {
 }
 
 static void declare_current(const planner *self, const orr_spec *start) {
-    g_autoptr(GString) legend = g_string_new(NULL);
+    g_autoptr(GString) fingerprint = g_string_new(NULL);
     ORR_SPEC_EACH(regime, self->known)
-        g_string_append_printf(legend, legend->len ? ", %s %s" : "%s %s", orr_tree_text(regime, "number"),
-                               orr_spec_key(regime));
+        g_string_append_printf(fingerprint, fingerprint->len ? ", %s %s" : "%s %s",
+                               orr_tree_text(regime, "number"), orr_spec_key(regime));
     orr_spec_set(orr_spec_map(self->level->spec, "variables"), current,
                  start ? orr_tree_text(start, "number") : "-1");
-    orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note", legend->str,
-                 NULL);
+    orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note",
+                 fingerprint->str, NULL);
 }
 
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {

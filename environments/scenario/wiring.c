@@ -122,7 +122,7 @@ static void lower_port(orr_expansion *self, orr_level *level, const orr_spec *po
 
 /* Lets a unit's tasks force the schedule that one of its ports stands for. */
 static void export_force(orr_expansion *self, orr_level *level, const char *port, const char *source) {
-    const orr_declared *found = orr_level_find(self->declared, level, source);
+    const orr_declared_name *found = orr_level_find(self->declared, level, source);
     g_autofree char *name = g_strconcat(port, ".force", NULL), *force = g_strconcat(source, ".force", NULL);
     if (found && orr_tree_says(orr_spec_get(found->node, "op"), "schedule"))
         add_alias(self, level, name, orr_spec_new_text(force));

@@ -1,4 +1,5 @@
-/* Rewrites a model's laws as programs over the rows of lanes, and lists all that a kernel is to hold. */
+/* Rewrites a model's right-hand sides as programs over the rows of lanes, and lists all that a kernel is to
+ * hold. */
 #include "core/engine/module.h"
 #include "core/ir/instruction.h"
 #include "ode/lanes/layout.h"
@@ -7,18 +8,18 @@ static const double seconds_per_instruction = 1e-9;
 enum { RATES_PER_STEP = 12 };
 
 typedef struct {
-    const orr_law_book *book;
-    const orr_law *law;
+    const orr_rhs_set *rhs_set;
+    const orr_rhs *rhs;
     orr_ir *ir;
     bool *moves; /* by load */
 } rewriter;
 
-static uint32_t own_count(const orr_law *law) {
-    return law->is_test ? 0 : law->shape.states;
+static uint32_t own_count(const orr_rhs *rhs) {
+    return rhs->is_test ? 0 : rhs->shape.states;
 }
 
-static uint32_t value_count(const orr_law *law) {
-    return own_count(law) + law->reads.length + law->locals.length + law->own.length + law->switches.length;
+static uint32_t value_count(const orr_rhs *rhs) {
+    return own_count(rhs) + rhs->reads.length + rhs->locals.length + rhs->own.length + rhs->switches.length;
 }
 
 static orr_ref load(const rewriter *self, uint32_t index) {
@@ -32,8 +33,8 @@ static orr_ref load_from_rows(void *data, const orr_node *node, G_GNUC_UNUSED co
     if (node->space == ORR_SPACE_CLOCK)
         return node->index == ORR_CLOCK_TIME ? load(self, ORR_LOAD_TIME) : orr_ir_constant(self->ir, 0);
     uint32_t index =
-        ORR_LOAD_VALUES + 2 * (node->index + (node->space == ORR_SPACE_OWN ? 0 : own_count(self->law)));
-    self->moves[index] = orr_law_is_variable(self->book, self->law, node);
+        ORR_LOAD_VALUES + 2 * (node->index + (node->space == ORR_SPACE_OWN ? 0 : own_count(self->rhs)));
+    self->moves[index] = orr_rhs_is_variable(self->rhs_set, self->rhs, node);
     return load(self, index);
 }
 
@@ -44,7 +45,7 @@ static orr_ref radius_of(void *data, const orr_node *node, G_GNUC_UNUSED const o
 
 /* Work that feeds shares an island with others, so it must give 0 in the lanes where it is not active. */
 static orr_program *make_rates(const rewriter *self, orr_ref *outputs) {
-    const orr_rates_type *shape = &self->law->shape;
+    const orr_rates_type *shape = &self->rhs->shape;
     for (uint32_t i = 0; i < shape->states + shape->feeds; i++) {
         outputs[i] = orr_ir_as_real(self->ir, outputs[i]);
         if (shape->feeds) {
@@ -54,7 +55,7 @@ static orr_program *make_rates(const rewriter *self, orr_ref *outputs) {
         }
         if (i >= shape->states)
             outputs[i] = orr_ir_add(
-                self->ir, load(self, ORR_LOAD_VALUES + 2 * value_count(self->law) + i - shape->states),
+                self->ir, load(self, ORR_LOAD_VALUES + 2 * value_count(self->rhs) + i - shape->states),
                 outputs[i]);
     }
     return orr_program_new(self->ir, outputs, shape->states + shape->feeds);
@@ -75,28 +76,28 @@ static orr_ref keeps_value(rewriter *self, orr_ref test) {
     return orr_ir_as_real(self->ir, orr_ir_binary(self->ir, ORR_OP_AND, sure, same));
 }
 
-static bool feeds_twice(const orr_law *law) {
-    ORR_EACH(cell, &law->feeds)
-        for (const uint32_t *other = law->feeds.at; other < cell; other++)
+static bool feeds_twice(const orr_rhs *rhs) {
+    ORR_EACH(cell, &rhs->feeds)
+        for (const uint32_t *other = rhs->feeds.at; other < cell; other++)
             if (*other == *cell)
                 return true;
     return false;
 }
 
-static orr_lane_law rewrite(const orr_law_book *book, const orr_law *law) {
+static orr_lane_rhs rewrite(const orr_rhs_set *rhs_set, const orr_rhs *rhs) {
     g_autoptr(orr_ir) ir = orr_ir_new_for_lanes();
-    g_autofree bool *moves = g_new0(bool, ORR_LOAD_VALUES + 2 * value_count(law));
-    rewriter self = {book, law, ir, moves};
-    uint32_t outputs = law->value->outputs, phases = law->sweeps ? law->phases->outputs : 0;
+    g_autofree bool *moves = g_new0(bool, ORR_LOAD_VALUES + 2 * value_count(rhs));
+    rewriter self = {rhs_set, rhs, ir, moves};
+    uint32_t outputs = rhs->value->outputs, phases = rhs->sweeps ? rhs->phases->outputs : 0;
     g_autofree orr_ref *refs = g_new(orr_ref, outputs + phases);
     moves[ORR_LOAD_TIME] = true;
-    orr_ir_import(ir, book->ir, law->outputs, outputs + phases, load_from_rows, &self, refs);
-    orr_ref check = law->is_test ? keeps_value(&self, *refs)
+    orr_ir_import(ir, rhs_set->ir, rhs->outputs, outputs + phases, load_from_rows, &self, refs);
+    orr_ref check = rhs->is_test ? keeps_value(&self, *refs)
                     : phases     ? widest_sweep(&self, refs + outputs, phases)
                                  : ORR_NO_REF;
-    orr_lane_law made = {law->is_test ? NULL : make_rates(&self, refs),
+    orr_lane_rhs made = {rhs->is_test ? NULL : make_rates(&self, refs),
                          check == ORR_NO_REF ? NULL : orr_program_new(ir, &check, 1),
-                         g_new0(bool, value_count(law) + 1), !law->for_ramps && !feeds_twice(law)};
+                         g_new0(bool, value_count(rhs) + 1), !rhs->for_ramps && !feeds_twice(rhs)};
     g_autoptr(GArray) loads = orr_ir_find(ir, &check, 1, ORR_OP_LOAD);
     for (uint32_t i = 0; i < loads->len; i++) {
         uint32_t index = orr_ir_node(ir, g_array_index(loads, orr_ref, i))->index;
@@ -113,24 +114,24 @@ static size_t length_of(const orr_program *program) {
     return length;
 }
 
-orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool for_lanes) {
-    orr_law_code *code = g_new(orr_law_code, 1);
-    *code = (orr_law_code){declared, book->laws.length,
-                           .laws = for_lanes ? g_new(orr_lane_law, book->laws.length + 1) : NULL};
+orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bool for_lanes) {
+    orr_rhs_code *code = g_new(orr_rhs_code, 1);
+    *code = (orr_rhs_code){declared, rhs_set->rhs_list.length,
+                           .rhs_list = for_lanes ? g_new(orr_lane_rhs, rhs_set->rhs_list.length + 1) : NULL};
     orr_programs entries = {0};
     double instructions = 0, rates = 0;
     pthread_mutex_init(&code->lock, NULL);
-    orr_array_resize(&entries, (size_t)ORR_LAW_ENTRIES * book->laws.length);
-    for (uint32_t i = 0; i < book->laws.length; i++) {
-        const orr_law *law = book->laws.at[i];
-        if (!law->is_test) {
-            entries.at[ORR_LAW_ENTRIES * i + ORR_ENTRY_RATES] = law->value;
-            entries.at[ORR_LAW_ENTRIES * i + ORR_ENTRY_PARTIALS] = law->partials;
-            instructions += (double)length_of(law->value);
+    orr_array_resize(&entries, (size_t)ORR_RHS_ENTRIES * rhs_set->rhs_list.length);
+    for (uint32_t i = 0; i < rhs_set->rhs_list.length; i++) {
+        const orr_rhs *rhs = rhs_set->rhs_list.at[i];
+        if (!rhs->is_test) {
+            entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_RATES] = rhs->value;
+            entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_PARTIALS] = rhs->partials;
+            instructions += (double)length_of(rhs->value);
             rates++;
         }
         if (for_lanes)
-            code->laws[i] = rewrite(book, law);
+            code->rhs_list[i] = rewrite(rhs_set, rhs);
     }
     code->has_work = rates > declared;
     code->programs = orr_program_set_new(entries);
@@ -138,7 +139,7 @@ orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool
     return code;
 }
 
-void orr_law_code_free(orr_law_code *code) {
+void orr_rhs_code_free(orr_rhs_code *code) {
     if (!code)
         return;
     orr_program_set_free(code->programs);
@@ -146,20 +147,20 @@ void orr_law_code_free(orr_law_code *code) {
         g_clear_pointer(&kernel->module, orr_module_free);
     g_free(code->kernels.at);
     pthread_mutex_destroy(&code->lock);
-    for (uint32_t i = 0; code->laws && i < code->law_count; i++) {
-        orr_program_free(code->laws[i].rates);
-        orr_program_free(code->laws[i].check);
-        g_free(code->laws[i].checks);
+    for (uint32_t i = 0; code->rhs_list && i < code->rhs_count; i++) {
+        orr_program_free(code->rhs_list[i].rates);
+        orr_program_free(code->rhs_list[i].check);
+        g_free(code->rhs_list[i].checks);
     }
-    g_free(code->laws);
+    g_free(code->rhs_list);
     g_free(code);
 }
 
-bool orr_law_code_suits_lanes(const orr_law_code *code) {
-    return code->laws;
+bool orr_rhs_code_suits_lanes(const orr_rhs_code *code) {
+    return code->rhs_list;
 }
 
-const orr_compiled *orr_law_code_review(orr_law_code *code, double steps, const orr_engine_options *options,
+const orr_compiled *orr_rhs_code_review(orr_rhs_code *code, double steps, const orr_engine_options *options,
                                         bool *final) {
     return orr_program_set_review(code->programs, steps * code->step_cost, options, final);
 }

@@ -41,7 +41,7 @@ static uint32_t emit_call(GString *text, const orr_call *call) {
     return position;
 }
 
-static void emit_changes(GString *text, const orr_slot *slot) {
+static void emit_changes(GString *text, const orr_lane_slot *slot) {
     ORR_EACH(signal, &slot->signals)
         SAY("changed = EITHER(changed, has_changed(strip, %u, %u));\n", slot->row, *signal);
 }
@@ -119,8 +119,8 @@ static void emit_island(GString *text, const orr_island_slot *island) {
         n, n);
 }
 
-static void emit_check(GString *text, const orr_slot *guard) {
-    if (guard->law->timed) {
+static void emit_check(GString *text, const orr_lane_slot *guard) {
+    if (guard->rhs->timed) {
         SAY("VECTOR end = ENDLESS;\n");
         ORR_EACH(source, &guard->sources)
             SAY("end = earlier_end(strip, %u, end);\n", source->island->row);

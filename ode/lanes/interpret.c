@@ -63,8 +63,8 @@ typedef struct {
 } island_view;
 
 #define EACH_PART(part, self)                                                                                \
-    for (orr_slot *const *part = ((const island_view *)(self))->slot->parts.at,                              \
-                         *const *part##_end = part + ((const island_view *)(self))->parts;                   \
+    for (orr_lane_slot *const *part = ((const island_view *)(self))->slot->parts.at,                         \
+                              *const *part##_end = part + ((const island_view *)(self))->parts;              \
          part < part##_end; part++)
 
 UNROLLED void evaluate_parts(const island_code *self, const strip_list *strips) {
@@ -97,7 +97,7 @@ UNROLLED void stir_guards(const island_code *self, VECTOR *strip, MASK stepped) 
         stir_guard(strip, (*guard)->row, stepped);
 }
 
-UNROLLED MASK any_has_changed(const VECTOR *strip, const orr_slot *slot) {
+UNROLLED MASK any_has_changed(const VECTOR *strip, const orr_lane_slot *slot) {
     MASK changed = IS(SPLAT(0.0));
     ORR_EACH(signal, &slot->signals)
         changed = EITHER(changed, has_changed(strip, slot->row, *signal));
@@ -117,7 +117,7 @@ UNROLLED MASK is_disturbed(const island_code *self, const VECTOR *strip) {
 UNROLLED void try_long(const island_code *self, const strip_list *strips);
 
 UNROLLED island_view view_of(const orr_island_slot *slot, uint32_t parts) {
-    const orr_slot *last = slot->parts.at[parts - 1];
+    const orr_lane_slot *last = slot->parts.at[parts - 1];
     return (island_view){{slot->row, slot->variables.at, last->first + last->count, 1, slot->algebraic,
                           slot->constant, evaluate_parts, find_limit, check_sweeps, stir_guards, is_disturbed,
                           try_long},
@@ -176,8 +176,8 @@ UNROLLED bool cut_islands(const orr_lane_frame *frame, size_t place) {
 
 /* Guards and signals. */
 
-static void check_guard(const orr_slot *guard, const strip_list *strips) {
-    if (guard->law->timed) {
+static void check_guard(const orr_lane_slot *guard, const strip_list *strips) {
+    if (guard->rhs->timed) {
         EACH_OF(strip, strips) {
             VECTOR end = ENDLESS;
             ORR_EACH(source, &guard->sources)

@@ -7,32 +7,32 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "ode/network.h"
+#include "ode/islands/network.h"
 
 typedef struct orr_lanes orr_lanes;
 
 /* Each pass looks at every island, so a network with more is quicker by itself. */
 enum { ORR_MOST_LANE_ISLANDS = 128 };
 
-/* A model's laws as the back ends need them. */
+/* A model's right-hand sides as the back ends need them. */
 
-typedef struct orr_law_code orr_law_code;
+typedef struct orr_rhs_code orr_rhs_code;
 
 /* The parts up to `declared` are the same in every run; the lanes' programs are left out unless `for_lanes`.
  */
-orr_law_code *orr_law_code_new(const orr_law_book *book, uint32_t declared, bool for_lanes);
-void orr_law_code_free(orr_law_code *code);
-bool orr_law_code_suits_lanes(const orr_law_code *code);
+orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bool for_lanes);
+void orr_rhs_code_free(orr_rhs_code *code);
+bool orr_rhs_code_suits_lanes(const orr_rhs_code *code);
 /* Counts the steps that networks have interpreted towards building a kernel for them, and gives that once it
  * is ready.
  * `*final` is set when the answer cannot change. */
-const struct orr_compiled *orr_law_code_review(orr_law_code *code, double steps,
+const struct orr_compiled *orr_rhs_code_review(orr_rhs_code *code, double steps,
                                                const orr_engine_options *options, bool *final);
 
 /* Lanes. */
 
 /* `dt` is the plant's. */
-orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const orr_engine_options *options);
+orr_lanes *orr_lanes_new(orr_rhs_code *code, uint32_t count, double dt, const orr_engine_options *options);
 void orr_lanes_free(orr_lanes *lanes);
 /* False once a lone lane has grown too large for a kernel: its network, with compiled rates, is then quicker.
  */

@@ -2,7 +2,7 @@
 #include "ode/lanes/layout.h"
 
 #include "core/ir/instruction.h"
-#include "ode/nodes.h"
+#include "ode/islands/nodes.h"
 
 #include <stdlib.h>
 
@@ -59,10 +59,10 @@ static void search_columns(double *path, const double *curve, unsigned terms, co
 }
 
 /* One lane is scalar, but its compiled code may use all that the CPU has. */
-orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const orr_engine_options *options) {
+orr_lanes *orr_lanes_new(orr_rhs_code *code, uint32_t count, double dt, const orr_engine_options *options) {
     const orr_machine *machine =
         orr_machine_pick(count == 1 || count > ORR_WIDEST / 2 ? 0 : count + count % 2);
-    uint32_t width = count == 1 ? 1 : machine->width, programs = 2 * code->law_count + 1;
+    uint32_t width = count == 1 ? 1 : machine->width, programs = 2 * code->rhs_count + 1;
     orr_lanes *lanes = g_new(orr_lanes, 1);
     *lanes = (orr_lanes){{.strips = (count + width - 1) / width,
                           .dt = dt,
@@ -85,7 +85,7 @@ orr_lanes *orr_lanes_new(orr_law_code *code, uint32_t count, double dt, const or
     return lanes;
 }
 
-static void free_slot(orr_slot *slot) {
+static void free_slot(orr_lane_slot *slot) {
     void *arrays[] = {slot->ids,        slot->rates.code, slot->check.code, slot->sources.at,
                       slot->signals.at, slot->held.at,    slot->guards.at,  slot};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -125,8 +125,8 @@ void orr_lanes_free(orr_lanes *lanes) {
 
 /* Calls. */
 
-/* The slots of one law share the rows of its program's registers, and after them those of its constants.
- * `rows` has those of the outputs, and then those of the loads. */
+/* The slots of one right-hand side share the rows of its program's registers, and after them those of its
+ * constants. `rows` has those of the outputs, and then those of the loads. */
 static uint32_t row_of(const orr_lanes *lanes, const orr_call *call, const uint32_t *rows,
                        orr_operand operand) {
     const orr_program *program = lanes->frame.callees[call->number].program;
@@ -171,12 +171,12 @@ typedef struct {
     orr_variable_slot *variable; /* if it moves */
 } operand_place;
 
-static operand_place variable_at(const orr_slot *part, uint32_t index) {
+static operand_place variable_at(const orr_lane_slot *part, uint32_t index) {
     orr_variable_slot *variable = &part->island->variables.at[part->first + index];
     return (operand_place){variable->row, variable};
 }
 
-static uint32_t signal_row(orr_lanes *lanes, const orr_tap *tap) {
+static uint32_t signal_row(orr_lanes *lanes, const orr_cell_link *tap) {
     for (uint32_t i = 0; i < lanes->signal_cells.length; i++)
         if (lanes->signal_cells.at[i] == tap->cell)
             return lanes->signal_rows.at[i];
@@ -189,7 +189,7 @@ static uint32_t signal_row(orr_lanes *lanes, const orr_tap *tap) {
     return *orr_array_push(&lanes->signal_rows) = row;
 }
 
-static void add_source(orr_slot *slot, orr_island_slot *island, uint32_t row) {
+static void add_source(orr_lane_slot *slot, orr_island_slot *island, uint32_t row) {
     if (island == slot->island)
         return;
     *orr_array_push(&slot->sources) = (orr_source_slot){island, row};
@@ -200,10 +200,10 @@ static void add_source(orr_slot *slot, orr_island_slot *island, uint32_t row) {
 }
 
 /* Finds the row of each argument. */
-static void place_arguments(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding,
+static void place_arguments(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *binding,
                             operand_place *places) {
     ORR_EACH(link, &binding->links) {
-        const orr_slot *part = lanes->by_part.at[link->part];
+        const orr_lane_slot *part = lanes->by_part.at[link->part];
         places[link->argument] = variable_at(part, link->index);
         add_source(slot, part->island, places[link->argument].row);
     }
@@ -219,9 +219,9 @@ static void place_arguments(orr_lanes *lanes, orr_slot *slot, const orr_binding 
 }
 
 /* Gives room for the outputs' rows, and then the rows of the loads, with what moves read at `where`. */
-static uint32_t *list_rows(const orr_slot *slot, const operand_place *places, uint32_t count,
+static uint32_t *list_rows(const orr_lane_slot *slot, const operand_place *places, uint32_t count,
                            uint32_t outputs, uint32_t where) {
-    uint32_t *rows = g_new(uint32_t, outputs + ORR_LOAD_VALUES + 2 * count + slot->law->shape.feeds),
+    uint32_t *rows = g_new(uint32_t, outputs + ORR_LOAD_VALUES + 2 * count + slot->rhs->shape.feeds),
              *loads = rows + outputs;
     loads[ORR_LOAD_TIME] = ORR_LANE_TIME + where;
     loads[ORR_LOAD_TIME_RADIUS] = ORR_LANE_TIME + ORR_RADIUS;
@@ -234,24 +234,24 @@ static uint32_t *list_rows(const orr_slot *slot, const operand_place *places, ui
 }
 
 /* `part` is NULL for a guard. */
-static void wire(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding, const orr_part *part) {
-    const orr_lane_law *law = &lanes->code->laws[slot->law->number];
+static void wire(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *binding, const orr_part *part) {
+    const orr_lane_rhs *rhs = &lanes->code->rhs_list[slot->rhs->number];
     uint32_t count = slot->count + binding->arguments.length;
     g_autofree operand_place *places = g_new0(operand_place, count + 1);
     for (uint32_t i = 0; i < slot->count; i++)
         places[i] = variable_at(slot, i);
     place_arguments(lanes, slot, binding, places + slot->count);
     for (uint32_t i = 0; i < count; i++)
-        if (law->checks[i] && places[i].variable)
+        if (rhs->checks[i] && places[i].variable)
             places[i].variable->enclosed = true;
-    if (law->check) {
+    if (rhs->check) {
         g_autofree uint32_t *rows = list_rows(slot, places, count, 1, ORR_CENTRE);
         *rows = slot->row + ORR_SLOT_RESULT;
-        slot->check = make_call(lanes, law->check, 2 * slot->law->number + 1, rows);
+        slot->check = make_call(lanes, rhs->check, 2 * slot->rhs->number + 1, rows);
     }
     if (!part)
         return;
-    uint32_t outputs = law->rates->outputs;
+    uint32_t outputs = rhs->rates->outputs;
     g_autofree uint32_t *rows = list_rows(slot, places, count, outputs, ORR_POINT);
     for (uint32_t i = 0; i < slot->count; i++)
         rows[i] = places[i].row + ORR_VARIABLE_RATE;
@@ -259,14 +259,14 @@ static void wire(orr_lanes *lanes, orr_slot *slot, const orr_binding *binding, c
         rows[slot->count + i] = rows[outputs + ORR_LOAD_VALUES + 2 * count + i] =
             variable_at(lanes->by_part.at[part->feeds.at[i].part], part->feeds.at[i].index).row +
             ORR_VARIABLE_RATE;
-    slot->rates = make_call(lanes, law->rates, 2 * slot->law->number, rows);
+    slot->rates = make_call(lanes, rhs->rates, 2 * slot->rhs->number, rows);
 }
 
 /* Adding slots. */
 
-static orr_slot *new_slot(const orr_lanes *lanes, const orr_law *law) {
-    orr_slot *slot = g_new(orr_slot, 1);
-    *slot = (orr_slot){law, .ids = g_new0(uint32_t, lanes->count)};
+static orr_lane_slot *new_slot(const orr_lanes *lanes, const orr_rhs *rhs) {
+    orr_lane_slot *slot = g_new(orr_lane_slot, 1);
+    *slot = (orr_lane_slot){rhs, .ids = g_new0(uint32_t, lanes->count)};
     return slot;
 }
 
@@ -285,8 +285,8 @@ static orr_island_slot *add_island(orr_lanes *lanes, const orr_part *first) {
 }
 
 /* It has yet to be wired. */
-static orr_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_part *part) {
-    orr_slot *slot = *orr_array_push(&island->parts) = new_slot(lanes, part->binding.code.law);
+static orr_lane_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_part *part) {
+    orr_lane_slot *slot = *orr_array_push(&island->parts) = new_slot(lanes, part->binding.code.rhs);
     slot->island = island;
     slot->first = island->variables.length;
     slot->count = part->variables.length;
@@ -300,7 +300,7 @@ static orr_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_p
 }
 
 static bool is_usable(const orr_lanes *lanes, const orr_binding *binding) {
-    return binding->code.law && lanes->code->laws[binding->code.law->number].usable;
+    return binding->code.rhs && lanes->code->rhs_list[binding->code.rhs->number].usable;
 }
 
 bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network) {
@@ -327,7 +327,7 @@ bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network) {
 static orr_island_slot *island_for_work(orr_lanes *lanes, const orr_part *part) {
     ORR_EACH(each, &lanes->islands)
         if (!(*each)->declared && (*each)->taken != lanes->loads &&
-            (*each)->parts.at[0]->law == part->binding.code.law)
+            (*each)->parts.at[0]->rhs == part->binding.code.rhs)
             return *each;
     return lanes->islands.length < ORR_MOST_LANE_ISLANDS ? add_island(lanes, part) : NULL;
 }
@@ -347,7 +347,7 @@ orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *net
                 ? id > declared || lanes->declared.at[id] != slot->parts.at[i]
                 : id <= declared || !is_usable(lanes, &part->binding) || !i == !!part->feeds.length)
             return NULL;
-        while (next < slot->parts.length && slot->parts.at[next]->law != part->binding.code.law)
+        while (next < slot->parts.length && slot->parts.at[next]->rhs != part->binding.code.rhs)
             next++;
         if (next == MOST_PARTS)
             return NULL;
@@ -360,21 +360,21 @@ orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *net
     return slot;
 }
 
-orr_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
+orr_lane_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
     const orr_binding *binding = &guard->binding;
     uint32_t owner = binding->links.length ? binding->links.at[binding->links.length - 1].part : 0;
     orr_slots *known =
         owner > lanes->code->declared ? &lanes->by_part.at[owner]->guards : &lanes->loose_guards;
     ORR_EACH(each, known) {
-        if ((*each)->law == binding->code.law && (*each)->taken != lanes->loads) {
+        if ((*each)->rhs == binding->code.rhs && (*each)->taken != lanes->loads) {
             (*each)->taken = lanes->loads;
             return *each;
         }
     }
     if (!is_usable(lanes, binding) || lanes->guards.length == MOST_GUARDS)
         return NULL;
-    orr_slot *slot = *orr_array_push(known) = *orr_array_push(&lanes->guards) =
-        new_slot(lanes, binding->code.law);
+    orr_lane_slot *slot = *orr_array_push(known) = *orr_array_push(&lanes->guards) =
+        new_slot(lanes, binding->code.rhs);
     orr_lanes_note_growth(lanes, owner > lanes->code->declared ? lanes->by_part.at[owner]->row : 0, 0);
     wire(lanes, slot, binding, NULL);
     slot->taken = lanes->loads;

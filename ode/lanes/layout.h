@@ -6,8 +6,8 @@
 #include "ode/lanes/lanes.h"
 #include "ode/lanes/rows.h"
 
-/* What a law's programs for lanes load. Each of its own variables and arguments has two more: its value and
- * its radius. The rates that it feeds come last. */
+/* What a right-hand side's programs for lanes load. Each of its own variables and arguments has two more: its
+ * value and its radius. The rates that it feeds come last. */
 enum { ORR_LOAD_TIME, ORR_LOAD_TIME_RADIUS, ORR_LOAD_HELD, ORR_LOAD_VALUES };
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     orr_program *rates, *check;
     bool *checks; /* for each of its own variables and arguments, whether `check` reads its radius */
     bool usable;
-} orr_lane_law;
+} orr_lane_rhs;
 
 /* The kernel of one layout. */
 typedef struct {
@@ -25,10 +25,10 @@ typedef struct {
     struct orr_module *module;
 } orr_layout_kernel;
 
-struct orr_law_code {
-    uint32_t declared, law_count;
+struct orr_rhs_code {
+    uint32_t declared, rhs_count;
     bool has_work;
-    orr_lane_law *laws; /* or NULL */
+    orr_lane_rhs *rhs_list; /* or NULL */
     orr_program_set *programs;
     double step_cost;
     pthread_mutex_t lock; /* of the kernels */
@@ -43,12 +43,12 @@ typedef struct {
 /* A slot's use of a program. */
 typedef struct {
     orr_row_instruction *code; /* or NULL */
-    uint32_t number;           /* of the program, which is twice that of its law, plus 1 for a check */
+    uint32_t number; /* of the program, which is twice that of its right-hand side, plus 1 for a check */
     orr_span registers;
 } orr_call;
 
 typedef struct orr_island_slot orr_island_slot;
-typedef ORR_ARRAY(struct orr_slot *) orr_slots;
+typedef ORR_ARRAY(struct orr_lane_slot *) orr_slots;
 
 /* A variable of another island. */
 typedef struct {
@@ -56,8 +56,8 @@ typedef struct {
     uint32_t row;
 } orr_source_slot;
 
-typedef struct orr_slot {
-    const orr_law *law;
+typedef struct orr_lane_slot {
+    const orr_rhs *rhs;
     uint32_t row;
     uint32_t *ids; /* by lane: the part or the guard that it holds, or 0 */
     orr_call rates, check;
@@ -68,7 +68,7 @@ typedef struct orr_slot {
     uint32_t first, count;       /* its variables, among those of the island */
     orr_slots guards;            /* that read the variables of a part that is not declared */
     uint32_t taken;              /* by the load with this number */
-} orr_slot;
+} orr_lane_slot;
 
 struct orr_island_slot {
     uint32_t row, number, taken;
@@ -92,7 +92,7 @@ extern const orr_lane_stepping orr_lane_stepping_1, orr_lane_stepping_2, orr_lan
 
 struct orr_lanes {
     orr_lane_frame frame; /* first, so that the interpreter can cast it to its lanes */
-    orr_law_code *code;
+    orr_rhs_code *code;
     const orr_machine *machine;
     const orr_lane_stepping *stepping;
     uint32_t count, width_bits, row_count;
@@ -139,4 +139,4 @@ orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *net
                                         const orr_island *island);
 /* For the parts that every run has, once. */
 bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network);
-orr_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard);
+orr_lane_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard);

@@ -4,7 +4,7 @@ vector_sources += files('interpret.c')
 # A kernel has the text of the headers that the interpreter is built from, in the order in which they include each other.
 prelude = configuration_data()
 foreach name, headers : {
-  'ORR_TRIAL_TEXT': ['../terms.h', '../tableaux.h', '../formulas.h', 'rows.h', 'strips.h', 'trial.h'],
+  'ORR_TRIAL_TEXT': ['../methods/terms.h', '../methods/tableaux.h', '../methods/formulas.h', 'rows.h', 'strips.h', 'trial.h'],
   'ORR_PASSES_TEXT': ['passes.h'],
 }
   text = ''

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/engine/native.h"
-#include "ode/terms.h"
+#include "ode/methods/terms.h"
 
 #include <stdbool.h>
 

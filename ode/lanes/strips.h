@@ -2,8 +2,8 @@
  * guards in these terms, and share all else. This file is pasted into kernels. */
 #pragma once
 
-#include "ode/formulas.h"
 #include "ode/lanes/rows.h"
+#include "ode/methods/formulas.h"
 
 /* Up to BATCH strips go through each phase of a step together, so that each hides the latency of the others.
  */

@@ -1,8 +1,8 @@
 /* Moves a network into a lane and back, and reads a lane. */
+#include "ode/islands/nodes.h"
 #include "ode/lanes/layout.h"
-#include "ode/nodes.h"
 
-#include "ode/formulas.h"
+#include "ode/methods/formulas.h"
 
 /* One lane's share of the rows. */
 typedef struct {
@@ -30,7 +30,7 @@ static bool is_plain_stepper(const orr_stepper *stepper) {
 /* A root's band is reviewed as each step begins. A lane can leave that out only after a step that it has
  * tested itself, or one that no plant can cut and that ends off the roots. */
 static bool needs_review(const orr_lanes *lanes, const orr_network *network, const orr_part *part) {
-    return part->binding.code.law->has_roots && !network->islands.at[part->island].queued &&
+    return part->binding.code.rhs->has_roots && !network->islands.at[part->island].queued &&
            (lanes->frame.dt || !orr_part_ends_off_its_roots(network, part));
 }
 
@@ -39,7 +39,7 @@ static bool is_plain_island(const orr_lanes *lanes, const orr_network *network, 
         return false;
     ORR_EACH(id, &island->parts) {
         const orr_part *part = &network->parts.at[*id];
-        if (part->binding.ramping || !part->binding.code.law || needs_review(lanes, network, part))
+        if (part->binding.ramping || !part->binding.code.rhs || needs_review(lanes, network, part))
             return false;
     }
     return true;
@@ -74,7 +74,8 @@ static bool place_network(orr_lanes *lanes, uint32_t lane, orr_network *network)
         const orr_guard *guard = &network->guards.at[id];
         if (!guard->binding.code.type || !needs_slot(guard))
             continue;
-        orr_slot *slot = guard->band || guard->binding.ramping ? NULL : orr_lanes_place_guard(lanes, guard);
+        orr_lane_slot *slot =
+            guard->band || guard->binding.ramping ? NULL : orr_lanes_place_guard(lanes, guard);
         if (!slot)
             return false;
         slot->ids[lane] = id;
@@ -84,7 +85,7 @@ static bool place_network(orr_lanes *lanes, uint32_t lane, orr_network *network)
 
 /* Loading. */
 
-static void load_arguments(column rows, const orr_slot *slot, const orr_binding *binding) {
+static void load_arguments(column rows, const orr_lane_slot *slot, const orr_binding *binding) {
     for (uint32_t i = 0; i < slot->held.length; i++)
         ROW(rows, slot->row + ORR_SLOT_ROWS + i) = binding->arguments.at[slot->held.at[i]];
     const uint32_t *signal = slot->signals.at;
@@ -108,7 +109,8 @@ static void load_variable(column rows, const orr_stepper *stepper, uint32_t inde
     enclose(curve, ORR_CURVE_TERMS, &ROW(rows, ORR_CENTRE), &ROW(rows, ORR_RADIUS));
 }
 
-static void load_part(column rows, const orr_slot *slot, const orr_part *part, const orr_stepper *stepper) {
+static void load_part(column rows, const orr_lane_slot *slot, const orr_part *part,
+                      const orr_stepper *stepper) {
     load_arguments(rows, slot, &part->binding);
     for (uint32_t i = 0; i < slot->count; i++) {
         column own = from_row(rows, slot->island->variables.at[slot->first + i].row);
@@ -140,7 +142,7 @@ static void load_stepper(column own, const orr_island *island, double limit) {
 }
 
 /* Marks a slot as active in the lane or not, by whether this load has taken it. */
-static bool activate(const orr_lanes *lanes, uint32_t lane, orr_slot *slot) {
+static bool activate(const orr_lanes *lanes, uint32_t lane, orr_lane_slot *slot) {
     column own = from_row(column_of(lanes, lane), slot->row);
     bool active = slot->taken == lanes->loads;
     slot->ids[lane] = active ? slot->ids[lane] : 0;
@@ -155,7 +157,7 @@ static void load_island(orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, 
     orr_island *island = &network->islands.at[id];
     ROW(own, ORR_ISLAND_END) = INFINITY;
     for (uint32_t i = 0; i < slot->parts.length; i++) {
-        orr_slot *part = slot->parts.at[i];
+        orr_lane_slot *part = slot->parts.at[i];
         if (activate(lanes, lane, part)) {
             load_part(rows, part, &network->parts.at[part->ids[lane]], &island->stepper);
             reach = i + 1;
@@ -172,7 +174,7 @@ static void load_island(orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, 
     orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), INFINITY);
 }
 
-static void load_guard(orr_lanes *lanes, uint32_t lane, orr_slot *slot, orr_network *network) {
+static void load_guard(orr_lanes *lanes, uint32_t lane, orr_lane_slot *slot, orr_network *network) {
     column rows = column_of(lanes, lane), own = from_row(rows, slot->row);
     ROW(own, ORR_SLOT_UNTESTED) = TRUTH(false);
     if (!activate(lanes, lane, slot))
@@ -233,7 +235,7 @@ bool orr_lanes_load(orr_lanes *lanes, uint32_t lane, orr_network *network, doubl
 
 /* Storing. */
 
-static void store_signals(column rows, const orr_slot *slot, orr_binding *binding,
+static void store_signals(column rows, const orr_lane_slot *slot, orr_binding *binding,
                           const orr_network *network) {
     const uint32_t *signal = slot->signals.at;
     if (slot->signals.length)
@@ -242,7 +244,8 @@ static void store_signals(column rows, const orr_slot *slot, orr_binding *bindin
                 (*network->cells)[tap->cell] = binding->arguments.at[tap->argument] = ROW(rows, *signal++);
 }
 
-static void store_part(column rows, const orr_slot *slot, orr_part *part, orr_stepper *stepper, int terms) {
+static void store_part(column rows, const orr_lane_slot *slot, orr_part *part, orr_stepper *stepper,
+                       int terms) {
     for (uint32_t i = 0; i < slot->count; i++) {
         column own = from_row(rows, slot->island->variables.at[slot->first + i].row);
         orr_curve *curve = &stepper->curves.at[part->offset + i];
@@ -278,7 +281,7 @@ static void store_island(const orr_lanes *lanes, uint32_t lane, const orr_island
     store_stepper(own, stepper);
     int terms = !stepper->per_time ? 1 : IS(ROW(own, ORR_ISLAND_LONG)) ? ORR_CURVE_TERMS : ORR_CUBIC_TERMS;
     for (uint32_t i = 0; i < slot->column_parts[lanes->column_of[lane]]; i++) {
-        const orr_slot *each = slot->parts.at[i];
+        const orr_lane_slot *each = slot->parts.at[i];
         if (!each->ids[lane])
             continue;
         orr_part *part = &network->parts.at[each->ids[lane]];
@@ -331,7 +334,7 @@ void orr_lanes_stop_at(orr_lanes *lanes, uint32_t lane, double time) {
 }
 
 double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *variable, double time) {
-    const orr_slot *part = lanes->declared.at[variable->part];
+    const orr_lane_slot *part = lanes->declared.at[variable->part];
     column rows = column_of(lanes, lane), island = from_row(rows, part->island->row);
     column own = from_row(rows, part->island->variables.at[part->first + variable->index].row);
     orr_curve curve;
@@ -341,7 +344,7 @@ double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *va
 }
 
 void orr_lanes_sample(orr_lanes *lanes, const orr_link *variable, double time, double *row) {
-    const orr_slot *part = lanes->declared.at[variable->part];
+    const orr_lane_slot *part = lanes->declared.at[variable->part];
     lanes->stepping->sample(&lanes->frame, part->island->row,
                             part->island->variables.at[part->first + variable->index].row, time, row);
 }

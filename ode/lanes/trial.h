@@ -1,5 +1,6 @@
-/* A trial of one island in some strips. It is that of step_adaptively() in ode/stepper.c, with a flag for
- * each of its branches; where it is rejected, the next pass tries again. This file is pasted into kernels. */
+/* A trial of one island in some strips. It is that of step_adaptively() in ode/methods/stepper.c, with a flag
+ * for each of its branches; where it is rejected, the next pass tries again. This file is pasted into
+ * kernels. */
 #pragma once
 
 #include "ode/lanes/strips.h"

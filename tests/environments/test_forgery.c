@@ -3,8 +3,8 @@
  * expression, all whose paths match it are, and each is named first. */
 #include "tests/environments/models.h"
 
-#include "environments/snapshot.h"
-#include "environments/team.h"
+#include "environments/runtime/team.h"
+#include "environments/snapshot/snapshot.h"
 #include "tests/environments/c_model.h"
 #include "tests/environments/random_model.h"
 #include <glib/gstdio.h>

@@ -1,5 +1,5 @@
 /* Deep, wide and changing trees. */
-#include "environments/run.h"
+#include "environments/runtime/run.h"
 #include "tests/environments/models.h"
 
 START_TEST(the_deepest_child_sees_the_root) {

@@ -2,9 +2,9 @@
  * With WRITE_SAMPLES set to a folder, the first test writes new ones there. */
 #include "tests/environments/models.h"
 
-#include "environments/legend.h"
-#include "environments/plant_part.h"
-#include "environments/team.h"
+#include "environments/model/plant_part.h"
+#include "environments/runtime/team.h"
+#include "environments/snapshot/fingerprint.h"
 #include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 
@@ -281,10 +281,10 @@ START_TEST(a_different_numbering_is_noticed_and_named) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(orr_model) then = orr_model_parse(cases[i][0], NULL);
         g_autoptr(orr_model) now = orr_model_parse(cases[i][1], NULL);
-        g_auto(GStrv) lines = orr_legend_of(then);
-        const char *const *legend = (const char *const *)lines;
-        g_autofree char *difference = orr_legend_difference(now, legend);
-        ck_assert_ptr_null(orr_legend_difference(then, legend));
+        g_auto(GStrv) lines = orr_fingerprint_of(then);
+        const char *const *fingerprint = (const char *const *)lines;
+        g_autofree char *difference = orr_fingerprint_difference(now, fingerprint);
+        ck_assert_ptr_null(orr_fingerprint_difference(then, fingerprint));
         ck_assert_msg(difference && strstr(difference, cases[i][2]), "%s", difference ? difference : "none");
     }
 }

@@ -1,6 +1,6 @@
 /* The snapshot file: what it refuses, and that old ones still open. */
-#include "environments/run.h"
-#include "environments/snapshot.h"
+#include "environments/runtime/run.h"
+#include "environments/snapshot/snapshot.h"
 #include "tests/environments/models.h"
 
 #include <errno.h>

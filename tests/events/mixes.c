@@ -1,6 +1,6 @@
 /* Seeded random mixes of everything, against invariants, forks and snapshots; and the future list against a
  * sorted sequence. */
-#include "events/image.h"
+#include "events/saving/image.h"
 #include "tests/events/support.h"
 
 enum { AGENTS = 40, POOLS = 3, SEEDS = 60 };

@@ -1,6 +1,6 @@
 /* Short runs. A small scenario may rightly ask for years of work, so the main loop's calls burn fuel, and a
  * run that has none left fails. */
-#include "environments/team.h"
+#include "environments/runtime/team.h"
 #include "fuzz.h"
 
 enum { FUEL = 300, MOST_TICKS = 200, MOST_RUNS = 8, EVENTS_PER_FUEL = 16 };

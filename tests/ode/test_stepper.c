@@ -1,5 +1,5 @@
 /* One conformance suite over every method, on systems with closed forms. */
-#include "ode/methods.h"
+#include "ode/methods/methods.h"
 #include "tests/suite.h"
 
 #include <gsl/gsl_errno.h>

@@ -1,0 +1,1 @@
+sources += files('continuous.c', 'current.c', 'env.c', 'plant.c')

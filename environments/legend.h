@@ -1,9 +1,0 @@
-/* A saved run refers to triggers, interventions and starts by their places in the model's lists. The legend
- * has a line for each, so that a compiler which lists them otherwise cannot misread the run. */
-#pragma once
-
-#include "environments/model.h"
-
-GStrv orr_legend_of(const orr_model *model);
-/* Says where a saved legend first differs from the model's; NULL if it does not. Free it with g_free(). */
-char *orr_legend_difference(const orr_model *model, const char *const *then);

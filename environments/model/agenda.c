@@ -1,0 +1,199 @@
+#include "environments/model/agenda.h"
+
+#include "environments/model/steps/steps.h"
+#include <gsl/gsl_sort.h>
+#include <orrery/limits.h>
+
+static void agenda_free(void *data) {
+    orr_agenda *agenda = data;
+    ORR_EACH(plan, &agenda->shifts)
+        g_free(plan->pairs.at);
+    ORR_EACH(plan, &agenda->starts)
+        g_free(plan->times.at);
+    g_free(agenda->initials.at);
+    g_free(agenda->shifts.at);
+    g_free(agenda->interventions.at);
+    g_free(agenda->starts.at);
+    g_free(agenda->triggers.at);
+    g_free(agenda);
+}
+
+void orr_agenda_init(orr_compiler *compiler) {
+    compiler->model->agenda = orr_model_own(compiler->model, g_new0(orr_agenda, 1), agenda_free);
+}
+
+void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
+                            const orr_formula *value) {
+    orr_initial each = {symbol, capacity, value};
+    double constant = 0;
+    if (orr_ir_is_constant(compiler->model->ir, value->value, &constant))
+        orr_run_set_initial(compiler->model->prototype, &each, constant);
+    else
+        *orr_array_push(&compiler->model->agenda->initials) = each;
+}
+
+/* A time or a length, which is fixed for a run and cannot be negative. */
+static const orr_formula *compile_span(orr_compiler *compiler, uint32_t scope, const char *owner,
+                                       uint32_t position, const orr_spec *text) {
+    g_autofree char *site =
+        g_strdup_printf("%s.%s.%u", owner, orr_spec_key(text) ? orr_spec_key(text) : "item", position);
+    const orr_formula *formula = orr_compile_fixed(compiler, scope, site, text);
+    double value = 0;
+    if (formula && orr_ir_is_constant(compiler->model->ir, formula->value, &value) && !(value >= 0))
+        orr_reject(compiler, text, "'%s' must be 0 or more", orr_spec_text(text));
+    return formula;
+}
+
+static orr_lane_set compile_lanes(orr_compiler *compiler, uint32_t scope, const orr_spec *owner) {
+    const orr_spec *listed = orr_spec_get(owner, "lanes");
+    if (!listed)
+        return (orr_lane_set){0};
+    const orr_model *model = compiler->model;
+    double runs = model->runs > 0 && !orr_scope_key(model, 0, "precision") ? model->runs : INFINITY;
+    orr_lane_set lanes = {
+        orr_model_own(compiler->model, g_new0(double, orr_spec_length(listed) + 1), g_free)};
+    ORR_EACH_LISTED(item, listed) {
+        double *number = &lanes.numbers[lanes.count++];
+        if (orr_compile_constant(compiler, scope, item, number) &&
+            !(*number >= 0 && *number < runs && *number == floor(*number)))
+            orr_reject(compiler, item, "there is no run %s; runs are numbered from 0", orr_spec_text(item));
+    }
+    return lanes;
+}
+
+static bool is_zero(const orr_model *model, const orr_formula *formula) {
+    double value = 0;
+    return !formula || (orr_ir_is_constant(model->ir, formula->value, &value) && value == 0);
+}
+
+/* A repeating schedule begins as its last shift left it. NULL if the schedule does not say. */
+static const orr_formula *capacity_at_start(const orr_model *model, const orr_shift_plan *plan) {
+    if (!plan->pairs.length)
+        return NULL;
+    if (is_zero(model, plan->pairs.at[0]))
+        return plan->pairs.at[1];
+    return is_zero(model, plan->period) ? NULL : plan->pairs.at[plan->pairs.length - 1];
+}
+
+void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
+    const char *name = orr_symbol_short_name(compiler->model, resource);
+    orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
+                                                            orr_spec_get(resource->spec, "repeat"))};
+    ORR_SPEC_EACH(pair, orr_spec_get(resource->spec, "schedule")) {
+        if (orr_spec_kind_of(pair) != ORR_SPEC_LIST || orr_spec_length(pair) != 2) {
+            orr_reject(compiler, pair, "a schedule is a list of pairs: [[time, capacity], ...]");
+            continue;
+        }
+        ORR_SPEC_EACH(text, pair) {
+            const orr_formula *formula =
+                compile_span(compiler, resource->scope, name, plan.pairs.length, text);
+            *orr_array_push(&plan.pairs) = formula;
+        }
+    }
+    const orr_formula *first = *compiler->error ? NULL : capacity_at_start(compiler->model, &plan);
+    if (first && !orr_spec_get(resource->spec, "capacity"))
+        orr_agenda_add_initial(compiler, resource, true, first);
+    if (plan.pairs.length)
+        *orr_array_push(&compiler->model->agenda->shifts) = plan;
+    else if (plan.period)
+        orr_reject(compiler, resource->spec, "'%s' has repeat but no schedule to repeat", name);
+}
+
+static void check_profile(orr_compiler *compiler, const orr_spec *spec) {
+    const orr_spec *over = orr_spec_get(spec, "over");
+    if (orr_spec_says(spec, "profile", "ramp") && !over)
+        orr_reject(compiler, spec, "a ramp needs its length; add 'over'");
+    if (orr_spec_says(spec, "profile", "step") && over)
+        orr_reject(compiler, over, "a step takes no time; write 'profile: ramp', or remove 'over'");
+    if (!orr_spec_says(spec, "action", "start") && !orr_spec_get(spec, "value"))
+        orr_reject(compiler, spec, "an intervention needs a 'value'");
+    if (orr_spec_says(spec, "action", "start") && (over || orr_spec_get(spec, "value")))
+        orr_reject(compiler, spec, "starting a process takes no 'value' or 'over'");
+}
+
+/* What an intervention changes or starts; NULL after a problem. */
+static const orr_symbol *compile_target(orr_compiler *compiler, const orr_context *context,
+                                        const orr_spec *spec) {
+    const orr_spec *target = orr_spec_get(spec, "target");
+    if (orr_spec_says(spec, "action", "start"))
+        return orr_compiler_find(compiler, context->scope, orr_spec_text(target), orr_spec_place(target),
+                                 ORR_KIND(PROCESS));
+    orr_ref named = orr_compile_assignee(compiler, context, orr_spec_text(target), orr_spec_place(target));
+    double number = 0;
+    if (named == ORR_NO_REF)
+        return NULL;
+    if (orr_ir_is_constant(compiler->model->ir, named, &number) && number >= 0)
+        return compiler->model->symbols.at[(uint32_t)number];
+    orr_reject(compiler, target, "an intervention's target must be the same in every run");
+    return NULL;
+}
+
+void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const orr_spec *spec,
+                                 uint32_t position) {
+    check_profile(compiler, spec);
+    const orr_spec *target = orr_spec_get(spec, "target");
+    g_autofree char *site =
+        g_strdup_printf("%s.intervention.%u", target ? orr_spec_text(target) : "", position);
+    const orr_context context = {scope, .site = site};
+    const char *origin = orr_spec_text(orr_spec_get(spec, "origin"));
+    orr_intervention made = {
+        .scope = scope,
+        .target = compile_target(compiler, &context, spec),
+        .action = orr_spec_says(spec, "action", "shift") ? ORR_SHIFT : ORR_SET,
+        .at = compile_span(compiler, scope, site, 0, orr_spec_get(spec, "at")),
+        .value = orr_compile_formula(compiler, &context, orr_spec_get(spec, "value")),
+        .over = compile_span(compiler, scope, site, 0, orr_spec_get(spec, "over")),
+        .origin = origin ? origin : "intervention",
+        .lanes = compile_lanes(compiler, scope, spec),
+    };
+    if (orr_spec_says(spec, "action", "scale"))
+        made.action = ORR_SCALE;
+    if (made.target && made.target->kind == ORR_SYMBOL_PROCESS)
+        orr_steps_will_spawn(compiler, made.target->index);
+    *orr_array_push(&compiler->model->agenda->interventions) = made;
+}
+
+static void compile_arrivals(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *column) {
+    const double *times = orr_spec_numbers(column, &plan->arrival_count);
+    if (!plan->arrival_count)
+        return;
+    plan->arrivals =
+        orr_model_own(compiler->model, g_memdup2(times, plan->arrival_count * sizeof *times), g_free);
+    gsl_sort(plan->arrivals, 1, plan->arrival_count);
+    if (!(plan->arrivals[0] >= 0))
+        orr_reject(compiler, column, "the first start, at %g, comes before time 0", plan->arrivals[0]);
+}
+
+void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process) {
+    const orr_spec *start = orr_spec_get(process->spec, "start"),
+                   *count = orr_spec_get(process->spec, "count");
+    const char *name = orr_symbol_short_name(compiler->model, process);
+    if (!start) {
+        if (count)
+            orr_reject(compiler, count,
+                       "'count' says how many start, but '%s' has no 'start'; add 'start: 0'", name);
+        return;
+    }
+    double priority = 0;
+    const orr_spec *given = orr_spec_get(process->spec, "priority");
+    if (orr_compile_constant(compiler, process->scope, given, &priority) &&
+        !(priority >= ORR_MIN_PRIORITY && priority <= ORR_MAX_PRIORITY && priority == floor(priority))) {
+        orr_reject(compiler, given, "a priority is a whole number from %d to %d", ORR_MIN_PRIORITY,
+                   ORR_MAX_PRIORITY);
+        return;
+    }
+    orr_start_plan plan = {process, .count = compile_span(compiler, process->scope, name, 0, count),
+                           .priority = (int)priority,
+                           .lanes = compile_lanes(compiler, process->scope, process->spec)};
+    compile_arrivals(compiler, &plan, start);
+    ORR_EACH_LISTED(time, start) {
+        const orr_formula *formula = compile_span(compiler, process->scope, name, plan.times.length, time);
+        *orr_array_push(&plan.times) = formula;
+    }
+    *orr_array_push(&compiler->model->agenda->starts) = plan;
+}
+
+void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_spec *spec, uint32_t kind) {
+    uint32_t test = orr_compile_condition(compiler, &(orr_context){scope}, orr_spec_get(spec, "when"));
+    *orr_array_push(&compiler->model->agenda->triggers) = (orr_trigger){test, kind};
+}

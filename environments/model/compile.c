@@ -1,0 +1,219 @@
+/* The passes that turn a plain description into a model. */
+#include "environments/model/agenda.h"
+#include "environments/model/discrete.h"
+#include "environments/model/outputs.h"
+#include "environments/model/plant_part.h"
+#include "environments/model/settings.h"
+#include "environments/model/steps/steps.h"
+#include "environments/scenario/tree.h"
+#include "environments/start/handover/handover.h"
+#include "environments/start/steady/steady.h"
+
+void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec) {
+    GError **failure = &compiler->model->prototype->timeline.failure;
+    size_t count = 0;
+    const orr_problem *problems = orr_error_problems(*failure, &count);
+    if (count)
+        orr_error_add(compiler->error,
+                      (*failure)->code == ORR_ERROR_LIMIT ? ORR_ERROR_LIMIT : ORR_ERROR_SCENARIO,
+                      problems->place.file ? problems->place : orr_spec_place(spec), "%s", problems->text);
+    g_clear_error(failure);
+}
+
+/* The most that compiling takes for each, as measured with a margin. */
+enum { NODE_BYTES = 600, SIGNAL_BYTES = 12000, OPERAND_BYTES = 64 };
+
+static void add_scope(orr_compiler *compiler, const char *name, uint32_t parent, const orr_spec *spec) {
+    orr_model *model = compiler->model;
+    uint32_t scope = model->scopes.length;
+    *orr_array_push(&model->scopes) = (orr_model_scope){name, parent, spec};
+    ORR_SPEC_EACH(child, orr_spec_get(spec, "environments")) {
+        const orr_env *env = orr_env_add_child(orr_compiler_env(compiler, scope), orr_spec_key(child));
+        if (env && env->index == model->scopes.length)
+            add_scope(compiler, orr_full_name(compiler, scope, orr_spec_key(child)), scope, child);
+        orr_compiler_collect(compiler, child);
+    }
+}
+
+/* Expansion has divided y by any `per` that is known, and removed the key. */
+static orr_table *make_table(orr_compiler *compiler, uint32_t scope, const orr_spec *spec) {
+    size_t count = 0, y_count = 0;
+    const double *x = orr_spec_numbers(orr_spec_get(spec, "x"), &count);
+    const double *y = orr_spec_numbers(orr_spec_get(spec, "y"), &y_count);
+    double period = 0;
+    const orr_spec *repeat = orr_spec_get(spec, "repeat");
+    if (!count || (y && y_count != count)) {
+        orr_reject(compiler, spec, "the table '%s' needs at least one row, and a y for each x",
+                   orr_spec_key(spec));
+        return NULL;
+    }
+    if (orr_compile_constant(compiler, scope, repeat, &period) &&
+        !(period > 0 && period < INFINITY && period >= x[count - 1] - x[0])) {
+        orr_reject(compiler, repeat, "'repeat' must be at least the span of x, %g", x[count - 1] - x[0]);
+        return NULL;
+    }
+    orr_table *table = orr_table_new(x, y, count, orr_spec_says(spec, "interpolation", "step"), period);
+    table->lacks_per = orr_spec_get(spec, "per");
+    return orr_model_own(compiler->model, table, (GDestroyNotify)orr_table_free);
+}
+
+/* Pass 1. */
+
+static void declare_constants(orr_compiler *compiler, uint32_t scope) {
+    const orr_model *model = compiler->model;
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "parameters"))
+        orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_PARAMETER, spec);
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "aliases"))
+        orr_declare_alias(compiler, scope, spec);
+}
+
+static void declare_tables(orr_compiler *compiler, uint32_t scope) {
+    orr_model *model = compiler->model;
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "tables")) {
+        orr_table *table = make_table(compiler, scope, spec);
+        orr_symbol *symbol =
+            table ? orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_TABLE, spec) : NULL;
+        if (symbol) {
+            symbol->index = model->tables.length;
+            *orr_array_push(&model->tables) = table;
+        }
+    }
+}
+
+static const orr_type *code_of(const orr_spec *process) {
+    return orr_spec_code(orr_spec_get(process, "steps"), ORR_CODE_PROCESS);
+}
+
+static void declare_process(orr_compiler *compiler, uint32_t scope, const orr_spec *spec) {
+    orr_symbol *symbol = orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_PROCESS, spec);
+    if (!symbol)
+        return;
+    symbol->index = code_of(spec) ? orr_kind_of(orr_compiler_env(compiler, scope), code_of(spec))
+                                  : orr_steps_add_kind(compiler, scope, symbol->name, spec);
+    if (code_of(spec) && (orr_spec_get(spec, "locals") || orr_spec_get(spec, "on_interrupt")))
+        orr_reject(compiler, spec, "a process in C has its locals and its handler in its type");
+    orr_compiler_collect(compiler, spec);
+}
+
+static void declare_parts(orr_compiler *compiler, uint32_t scope) {
+    const orr_model *model = compiler->model;
+    orr_discrete_declare(compiler, scope);
+    orr_continuous_declare(compiler, scope);
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "equations"))
+        orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_EQUATION, spec);
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "processes"))
+        declare_process(compiler, scope, spec);
+}
+
+static void declare_tallies(orr_compiler *compiler, uint32_t scope) {
+    ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "processes"))
+        if (!code_of(spec))
+            orr_steps_declare(compiler, scope, spec);
+    ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "triggers"))
+        orr_steps_declare(compiler, scope, spec);
+}
+
+/* Pass 2. */
+
+/* Numbers the entries of a list that share a text, so that each has a name that others do not move. */
+static uint32_t occurrence(GHashTable *seen, const orr_spec *entry, const char *key) {
+    const char *text = orr_spec_text(orr_spec_get(entry, key));
+    uint32_t before = text ? GPOINTER_TO_UINT(g_hash_table_lookup(seen, text)) : 0;
+    if (text)
+        g_hash_table_insert(seen, (char *)text, GUINT_TO_POINTER(before + 1));
+    return before;
+}
+
+static void compile_trigger(orr_compiler *compiler, uint32_t scope, const orr_spec *spec, uint32_t repeat) {
+    const char *when = orr_spec_text(orr_spec_get(spec, "when"));
+    if (!when)
+        return;
+    g_autofree char *name =
+        repeat ? g_strdup_printf("when %s (%u)", when, repeat + 1) : g_strconcat("when ", when, NULL);
+    uint32_t kind = orr_steps_add_kind(compiler, scope, orr_full_name(compiler, scope, name), spec);
+    orr_compiler_collect(compiler, spec);
+    orr_agenda_add_trigger(compiler, scope, spec, kind);
+    orr_steps_compile(compiler, scope, kind);
+}
+
+static void compile_parts(orr_compiler *compiler, uint32_t scope) {
+    const orr_model *model = compiler->model;
+    orr_discrete_compile(compiler, scope);
+    orr_continuous_compile(compiler, scope);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "interventions"))
+        orr_agenda_add_intervention(compiler, scope, spec, occurrence(seen, spec, "target"));
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "processes")) {
+        const orr_symbol *process = orr_model_find(model, scope, orr_spec_key(spec));
+        if (!process || process->spec != spec || process->kind != ORR_SYMBOL_PROCESS)
+            continue;
+        orr_agenda_add_starts(compiler, process);
+        if (!code_of(spec))
+            orr_steps_compile(compiler, scope, process->index);
+    }
+    g_hash_table_remove_all(seen);
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "triggers"))
+        compile_trigger(compiler, scope, spec, occurrence(seen, spec, "when"));
+}
+
+static void define_all(orr_compiler *compiler, orr_symbol_kind kind) {
+    for (uint32_t i = 0; i < compiler->model->symbols.length; i++)
+        if (compiler->model->symbols.at[i]->kind == kind)
+            orr_symbol_value(compiler, compiler->model->symbols.at[i]);
+}
+
+static void in_each_scope(orr_compiler *compiler, void (*pass)(orr_compiler *, uint32_t scope)) {
+    for (uint32_t scope = 0; scope < compiler->model->scopes.length && !orr_error_is_full(*compiler->error);
+         scope++) {
+        pass(compiler, scope);
+        orr_compiler_collect(compiler, compiler->model->scopes.at[scope].spec);
+    }
+}
+
+/* Times snap to its multiples even with no plant, so that adding one does not change which events tie. */
+static double finest_step(const orr_model *model) {
+    double finest = INFINITY;
+    ORR_EACH(scope, &model->scopes)
+        finest = fmin(finest, scope->dt);
+    return model->facts.dt > 0 ? model->facts.dt : finest;
+}
+
+static void finish(orr_compiler *compiler) {
+    orr_model *model = compiler->model;
+    size_t signals = 0;
+    ORR_EACH(symbol, &model->symbols)
+        signals += (*symbol)->kind == ORR_SYMBOL_SIGNAL || (*symbol)->kind == ORR_SYMBOL_CONTINUOUS;
+    if (orr_compiler_has_room(compiler, signals * SIGNAL_BYTES + compiler->written_out * OPERAND_BYTES))
+        orr_plant_lower(compiler);
+    if (!*compiler->error)
+        orr_continuous_finish(compiler);
+    if (!*compiler->error)
+        model->coarse = orr_coarse_new(compiler);
+    if (!*compiler->error && orr_settings_start_steady(model))
+        model->steady = orr_steady_new(compiler);
+    orr_compiler_collect(compiler, model->description);
+    orr_timeline_set_grid(&model->prototype->timeline, finest_step(model), model->facts.duration);
+}
+
+void orr_compile_model(orr_compiler *compiler) {
+    if (!orr_compiler_has_room(compiler, orr_tree_weight(compiler->model->description) * NODE_BYTES))
+        return;
+    orr_agenda_init(compiler);
+    add_scope(compiler, "", ORR_NO_INDEX, compiler->model->description);
+    in_each_scope(compiler, declare_constants);
+    in_each_scope(compiler, declare_tables);
+    in_each_scope(compiler, declare_parts);
+    orr_settings_compile(compiler);
+    in_each_scope(compiler, orr_plant_declare);
+    in_each_scope(compiler, declare_tallies);
+    if (orr_error_is_full(*compiler->error))
+        return;
+    orr_check_aliases(compiler);
+    define_all(compiler, ORR_SYMBOL_PARAMETER);
+    define_all(compiler, ORR_SYMBOL_EQUATION);
+    in_each_scope(compiler, compile_parts);
+    orr_plant_wire(compiler);
+    orr_outputs_compile(compiler);
+    if (!*compiler->error)
+        finish(compiler);
+}

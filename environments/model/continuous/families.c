@@ -1,0 +1,94 @@
+/* Whatever reads an equation has it written out, so a chain of n equations, or n rates that read one sum of n
+ * variables, would cost n². Instead the readers of a heavy equation join its family, and are further outputs
+ * of one program and one right-hand side. No choice here depends on the order or the scopes of the
+ * definitions. */
+#include "environments/runtime/continuous/flow.h"
+
+enum { FEW_READERS = 4, READERS_PER_TERM = 8 };
+
+/* An event that touches one member costs as much as them all, so many readers share only a long sum. */
+static bool joins_base(const orr_model *model, const orr_symbol *symbol) {
+    const orr_symbol *base = symbol->bulk.base;
+    if (!base || !orr_scopes_solve_alike(model, symbol->scope, base->scope))
+        return false;
+    return base->bulk.readers <= FEW_READERS ||
+           (base->bulk.width >= ORR_HEAVY && base->bulk.readers <= READERS_PER_TERM * base->bulk.width);
+}
+
+static orr_family *find_family(orr_model *model, orr_symbol *symbol) {
+    orr_symbol *head = symbol;
+    while (!head->family && joins_base(model, head))
+        head = head->bulk.base;
+    if (!head->family)
+        *orr_array_push(&model->continuous->families) = head->family = orr_model_take(model, orr_family, 1);
+    for (; symbol != head; symbol = symbol->bulk.base)
+        symbol->family = head->family;
+    return head->family;
+}
+
+static void enrol(orr_model *model, orr_symbol *symbol) {
+    orr_family *family = find_family(model, symbol);
+    if (symbol->kind == ORR_SYMBOL_CONTINUOUS) {
+        *orr_array_push(&family->variables) = symbol;
+        return;
+    }
+    symbol->index = family->equations.length;
+    *orr_array_push(&family->equations) = symbol;
+    family->traced += symbol->recorded;
+}
+
+static void compile_family(orr_compiler *compiler, orr_family *family) {
+    struct orr_continuous_model *self = compiler->model->continuous;
+    uint32_t count = family->equations.length, all = count + family->variables.length;
+    g_autofree orr_ref *values = g_new(orr_ref, all);
+    g_autofree const char **names = g_new(const char *, all);
+    const orr_symbol *member = NULL;
+    for (uint32_t i = all; i-- > 0;) {
+        member = i < count ? family->equations.at[i] : family->variables.at[i - count];
+        values[i] = i < count ? orr_ir_as_real(self->rhs_set.ir, member->value)
+                              : self->variables.at[member->index].rate;
+        names[i] = member->name;
+    }
+    orr_place place = orr_spec_place(member->spec);
+    if (((all > 1 || member->bulk.base) && !orr_compiler_charge(compiler, values, all, place)) || !count)
+        return;
+    family->formula = orr_formula_of_all(compiler, values, count, place);
+    if (!family->traced)
+        return;
+    orr_rhs_source draft = {names[0], .states = family->traced, .outputs = values, .names = names,
+                            .algebraic = true};
+    family->rhs = orr_rhs_of_rates(&self->rhs_set, &draft);
+    family->number = self->traces++;
+}
+
+void orr_families_compile(orr_compiler *compiler) {
+    orr_model *model = compiler->model;
+    ORR_EACH(symbol, &model->symbols)
+        if ((*symbol)->bulk.base)
+            (*symbol)->bulk.base->bulk.readers++;
+    for (int recorded = 1; recorded >= 0; recorded--)
+        ORR_EACH(symbol, &model->symbols)
+            if (((*symbol)->kind == ORR_SYMBOL_EQUATION || (*symbol)->bulk.base) &&
+                (*symbol)->recorded == recorded)
+                enrol(model, *symbol);
+    ORR_EACH(family, &model->continuous->families) {
+        orr_arena_adopt(&model->program_cache.arena, &(*family)->equations);
+        orr_arena_adopt(&model->program_cache.arena, &(*family)->variables);
+        if (!*compiler->error)
+            compile_family(compiler, *family);
+    }
+}
+
+double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo) {
+    const orr_family *family = equation->family;
+    if (family->equations.length == 1)
+        return orr_formula_value(run, family->formula, NULL);
+    if (!*memo)
+        *memo = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    double *values = g_hash_table_lookup(*memo, family);
+    if (!values) {
+        g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
+        orr_formula_values(run, family->formula, values);
+    }
+    return values[equation->index];
+}

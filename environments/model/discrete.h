@@ -1,0 +1,9 @@
+/* The discrete things that a description declares: variables, tallies, resources, stores, tanks... */
+#pragma once
+
+#include "environments/model/model.h"
+
+/* Declares a scope's, and makes them in the prototype. Every parameter must have been declared. */
+void orr_discrete_declare(orr_compiler *compiler, uint32_t scope);
+/* Gives them their initial values and the statistics that are asked for. */
+void orr_discrete_compile(orr_compiler *compiler, uint32_t scope);

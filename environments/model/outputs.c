@@ -1,0 +1,251 @@
+#include "environments/model/outputs.h"
+
+#include "environments/model/plant_part.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_ROWS = 1000,
+    COUNTED = ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(TALLY), /* always have statistics */
+    CHANGING =
+        ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION),
+    RECORDABLE = CHANGING | COUNTED | ORR_KIND(PARAMETER) | ORR_KIND(SETTING),
+};
+
+typedef struct {
+    ORR_ARRAY(const char *) names;
+    ORR_ARRAY(const orr_symbol *) symbols;
+    GHashTable *listed; /* the names */
+} selection;
+
+typedef struct orr_outputs {
+    selection series, results, drawn;
+    ORR_ARRAY(const orr_symbol *) weighed; /* the signals that have quantiles or a histogram */
+} orr_outputs;
+
+static void outputs_free(void *data) {
+    orr_outputs *self = data;
+    selection *all[] = {&self->series, &self->results, &self->drawn};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        g_free(all[i]->names.at);
+        g_free(all[i]->symbols.at);
+        g_clear_pointer(&all[i]->listed, g_hash_table_unref);
+    }
+    g_free(self->weighed.at);
+    g_free(self);
+}
+
+static void choose(selection *self, const char *name, const orr_symbol *symbol) {
+    if (!self->listed)
+        self->listed = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_add(self->listed, (char *)name))
+        return;
+    *orr_array_push(&self->names) = name;
+    *orr_array_push(&self->symbols) = symbol;
+}
+
+static void record(orr_compiler *compiler, const char *name, orr_symbol *symbol) {
+    orr_outputs *self = compiler->model->outputs;
+    orr_symbol_value(compiler, symbol);
+    symbol->recorded = true;
+    choose(&self->series, name, symbol);
+    if (symbol->kind != ORR_SYMBOL_SETTING)
+        choose(&self->results, name, symbol);
+}
+
+/* A tally's count, and a capacity, are there to be read. */
+static bool is_shown(const orr_model *model, const char *name, const orr_symbol *symbol) {
+    bool auxiliary = symbol->kind == ORR_SYMBOL_READING &&
+                     (g_str_has_suffix(name, ".count") || g_str_has_suffix(name, ".capacity"));
+    return !auxiliary && !orr_spec_says(g_hash_table_lookup(model->labels, name), "hidden", "true");
+}
+
+static const orr_spec *listed_signals(const orr_model *model, uint32_t scope) {
+    return orr_spec_get(orr_scope_key(model, scope, "output"), "signals");
+}
+
+/* The outermost scope, from this one up, that lists its signals. */
+static uint32_t lister_of(const orr_model *model, uint32_t scope) {
+    uint32_t lister = ORR_NO_INDEX;
+    for (; scope != ORR_NO_INDEX; scope = model->scopes.at[scope].parent)
+        if (listed_signals(model, scope))
+            lister = scope;
+    return lister;
+}
+
+static void offer(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol *symbol) {
+    const orr_model *model = compiler->model;
+    if (!symbol || !is_shown(model, name, symbol))
+        return;
+    if (CHANGING & 1U << symbol->kind && lister_of(model, scope) == ORR_NO_INDEX)
+        record(compiler, name, symbol);
+    else if (COUNTED & 1U << symbol->kind)
+        choose(&model->outputs->results, name, symbol);
+}
+
+static void record_listed(orr_compiler *compiler, uint32_t scope) {
+    const orr_model *model = compiler->model;
+    ORR_EACH_LISTED(text, listed_signals(model, scope)) {
+        orr_symbol *symbol =
+            orr_compiler_find(compiler, scope, orr_spec_text(text), orr_spec_place(text), RECORDABLE);
+        if (!symbol || lister_of(model, scope) != scope)
+            continue;
+        const char *name = orr_full_name(compiler, scope, orr_spec_text(text));
+        record(compiler, orr_model_find(model, 0, name) == symbol ? name : symbol->name, symbol);
+    }
+}
+
+static void compile_spacing(orr_compiler *compiler) {
+    orr_model *model = compiler->model;
+    double duration = model->facts.duration, *every = &model->facts.row_every;
+    const orr_spec *text = orr_spec_get(orr_scope_key(model, 0, "output"), "every");
+    if (model->plant)
+        *every = fmax(model->scopes.at[0].dt, model->facts.dt);
+    else
+        *every = isfinite(duration) ? duration / DEFAULT_ROWS : 0;
+    if (orr_compile_constant(compiler, 0, text, every) && !(*every > 0 && isfinite(*every)))
+        orr_reject(compiler, text, "'every' must be a length of time above 0");
+    for (uint32_t scope = 1; scope < model->scopes.length; scope++) {
+        const orr_spec *own = orr_spec_get(orr_scope_key(model, scope, "output"), "every");
+        if (own && !orr_spec_equal(own, text))
+            orr_reject(compiler, own, "rows are of the whole tree; give 'every' at the top level");
+    }
+}
+
+static void collect_labels(orr_compiler *compiler, uint32_t scope) {
+    ORR_SPEC_EACH(label, orr_scope_key(compiler->model, scope, "labels")) {
+        char *name = (char *)orr_full_name(compiler, scope, orr_spec_key(label));
+        /* A parent has the last word on its children. */
+        if (!g_hash_table_contains(compiler->model->labels, name))
+            g_hash_table_insert(compiler->model->labels, name, label);
+    }
+}
+
+uint32_t orr_outputs_weigh(orr_compiler *compiler, const orr_symbol *symbol, const orr_spec *wanted) {
+    if (orr_spec_says(wanted, "history", "true"))
+        return orr_reject(compiler, orr_spec_get(wanted, "history"),
+                          "'%s' is %s, whose history is in the rows; list it in output.signals", symbol->name,
+                          orr_symbol_noun(symbol->kind));
+    orr_symbol *own = compiler->model->symbols.at[symbol->number];
+    own->weighed = own->weighed ?: orr_cell_new(orr_compiler_env(compiler, 0), NULL, NAN);
+    return own->weighed;
+}
+
+static void summarise_weighed(const orr_model *model, orr_symbol *symbol) {
+    orr_outputs *self = model->outputs;
+    symbol->recorded = true;
+    choose(&self->results, symbol->name, symbol);
+    if (symbol->kind == ORR_SYMBOL_SIGNAL) {
+        *orr_array_push(&self->weighed) = symbol;
+        model->plant->sampling = 1;
+    }
+}
+
+static void publish(const selection *self, size_t *count, const char *const **names) {
+    *count = self->names.length;
+    *names = self->names.at;
+}
+
+void orr_outputs_compile(orr_compiler *compiler) {
+    orr_model *model = compiler->model;
+    orr_outputs *self = model->outputs = orr_model_own(model, g_new0(orr_outputs, 1), outputs_free);
+    compile_spacing(compiler);
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
+        collect_labels(compiler, scope);
+        record_listed(compiler, scope);
+    }
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
+        ORR_SPEC_EACH(alias, orr_scope_key(model, scope, "aliases")) {
+            const char *name = orr_full_name(compiler, scope, orr_spec_key(alias));
+            offer(compiler, scope, name, orr_model_find(model, 0, name));
+        }
+    }
+    ORR_EACH(each, &model->symbols) {
+        orr_symbol *symbol = *each;
+        offer(compiler, symbol->scope, symbol->name, symbol);
+        if (symbol->weighed)
+            summarise_weighed(model, symbol);
+        if (symbol->kind == ORR_SYMBOL_PARAMETER && !orr_ir_is_constant(model->ir, symbol->value, NULL))
+            choose(&self->drawn, symbol->name, symbol);
+    }
+    publish(&self->series, &model->facts.series_count, &model->facts.series);
+    publish(&self->results, &model->facts.result_count, &model->facts.results);
+    publish(&self->drawn, &model->facts.drawn_count, &model->facts.drawn);
+}
+
+void orr_outputs_read_row(orr_run *run, double *values) {
+    const orr_outputs *self = run->model->outputs;
+    g_autoptr(orr_memo) memo = NULL;
+    for (uint32_t i = 0; i < self->series.symbols.length; i++) {
+        const orr_symbol *symbol = self->series.symbols.at[i];
+        if (symbol->kind == ORR_SYMBOL_SIGNAL)
+            values[i] = orr_engine_signal(run->engine, run->lane, symbol->index);
+        else if (symbol->kind == ORR_SYMBOL_EQUATION)
+            values[i] = orr_equation_value(run, symbol, &memo);
+        else if (symbol->kind == ORR_SYMBOL_TALLY)
+            values[i] = orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
+        else
+            values[i] = orr_run_pull(run, symbol->cell);
+    }
+}
+
+void orr_outputs_weigh_tick(orr_run *run) {
+    ORR_EACH(signal, &run->model->outputs->weighed)
+        orr_cell_weigh(&run->timeline, (*signal)->weighed,
+                       orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
+}
+
+static orr_figures signal_figures(const orr_run *run, uint32_t signal) {
+    orr_signal_summary summary = orr_engine_summary(run->engine, run->lane, signal);
+    double final = orr_engine_signal(run->engine, run->lane, signal);
+    if (summary.count == 0)
+        return (orr_figures){final, 0, NAN, NAN, NAN, NAN};
+    return (orr_figures){final,       summary.count, summary.mean, summary.squares / summary.count,
+                         summary.min, summary.max};
+}
+
+bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
+    if (COUNTED & 1U << symbol->kind) {
+        *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
+        double value = run->timeline.cells.at[symbol->cell];
+        *figures = (orr_figures){value, 1, value, 0, value, value};
+    } else if (symbol->kind == ORR_SYMBOL_SIGNAL && symbol->recorded) {
+        *figures = signal_figures(run, symbol->index);
+    } else {
+        return (symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION) &&
+               orr_continuous_figures(run, symbol, memo, figures);
+    }
+    return true;
+}
+
+const orr_symbol *orr_model_result(const orr_model *model, size_t result) {
+    return model->outputs->results.symbols.at[result];
+}
+
+orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
+    orr_figures figures = {NAN, 0, NAN, NAN, NAN, NAN};
+    orr_symbol_figures(run, orr_model_result(run->model, result), memo, &figures);
+    return figures;
+}
+
+double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
+    const orr_symbol *symbol = orr_model_result(run->model, result);
+    if (symbol->kind == ORR_SYMBOL_TALLY || symbol->kind == ORR_SYMBOL_SIGNAL)
+        return figures->count;
+    if (COUNTED & 1U << symbol->kind)
+        return orr_cell_weight(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    bool has_path = symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION;
+    return has_path ? orr_continuous_weight(run, symbol) : orr_run_time(run);
+}
+
+double orr_run_drawn(const orr_run *run, size_t drawn) {
+    return run->timeline.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
+}
+
+void orr_run_restart_statistics(orr_run *run) {
+    orr_timeline_restart_statistics(&run->timeline);
+    orr_continuous_reset_statistics(run);
+    if (run->engine)
+        orr_engine_reset_summaries(run->engine, run->lane);
+}

@@ -1,0 +1,97 @@
+/* The ground truth of a model: what each named value is, and what it reads. */
+#include "environments/model/plant_part.h"
+#include "environments/runtime/run.h"
+
+static const char *kind_of(const orr_symbol *symbol) {
+    static const char *const words[ORR_SYMBOL_KINDS] = {
+        [ORR_SYMBOL_PARAMETER] = "parameter", [ORR_SYMBOL_VARIABLE] = "variable",
+        [ORR_SYMBOL_READING] = "reading",     [ORR_SYMBOL_TALLY] = "tally",
+        [ORR_SYMBOL_SIGNAL] = "signal",       [ORR_SYMBOL_CONTINUOUS] = "continuous",
+        [ORR_SYMBOL_EQUATION] = "equation"};
+    return symbol ? words[symbol->kind] : NULL;
+}
+
+typedef void visitor(const orr_quantity *, void *data);
+
+typedef struct {
+    const orr_model *model;
+    visitor *visit;
+    void *data;
+    GHashTable *heavy; /* equations by their values; these count as causes, so that the lists stay short */
+} survey;
+
+typedef ORR_ARRAY(orr_ref) refs;
+
+static void add_expressions(const orr_model *model, const orr_symbol *symbol, refs *pending) {
+    if (symbol->kind == ORR_SYMBOL_SIGNAL) {
+        uint32_t owner = model->plant->graph->signals.at[symbol->index].owner;
+        for (uint32_t i = model->plant->operators.at[owner].reads.length; i-- > 0;)
+            *orr_array_push(pending) = model->plant->operators.at[owner].reads.at[i];
+    } else if (symbol->kind == ORR_SYMBOL_CONTINUOUS) {
+        *orr_array_push(pending) = orr_continuous_variables(model, &(size_t){0})[symbol->index].rate;
+    } else if (symbol->kind == ORR_SYMBOL_EQUATION) {
+        *orr_array_push(pending) = symbol->value;
+    }
+}
+
+static void find_causes(const survey *self, const orr_symbol *symbol, GPtrArray *causes) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    refs pending = {0};
+    add_expressions(self->model, symbol, &pending);
+    while (pending.length) {
+        orr_ref ref = pending.at[--pending.length];
+        if (ref == ORR_NO_REF || !g_hash_table_add(seen, GUINT_TO_POINTER(ref)))
+            continue;
+        const orr_node *node = orr_ir_node(self->model->ir, ref);
+        const orr_symbol *cause = g_hash_table_lookup(self->heavy, GUINT_TO_POINTER(ref));
+        cause = cause && cause != symbol ? cause : orr_loaded_symbol(self->model, node);
+        if (kind_of(cause))
+            g_ptr_array_add(causes, (char *)cause->name);
+        for (uint32_t k = cause ? 0 : node->arity; k-- > 0;)
+            *orr_array_push(&pending) = node->arg[k];
+    }
+    g_free(pending.at);
+}
+
+static const char *label(const orr_model *model, const char *name, const orr_symbol *symbol,
+                         const char *key) {
+    const orr_spec *sources[] = {g_hash_table_lookup(model->labels, name),
+                                 g_hash_table_lookup(model->labels, symbol->name), symbol->spec};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (orr_spec_get(sources[i], key))
+            return orr_spec_text(orr_spec_get(sources[i], key));
+    return NULL;
+}
+
+/* What an alias reads is the value that it stands for. */
+static void visit_name(const survey *self, const char *name, const orr_symbol *symbol) {
+    const orr_model *model = self->model;
+    if (!kind_of(symbol))
+        return;
+    g_autoptr(GPtrArray) causes = g_ptr_array_new();
+    if (name == symbol->name)
+        find_causes(self, symbol, causes);
+    else
+        g_ptr_array_add(causes, (char *)symbol->name);
+    g_ptr_array_add(causes, NULL);
+    /* A port does not join the loop of the signal that it follows. */
+    const char *loop = orr_spec_text(orr_spec_get(g_hash_table_lookup(model->labels, name), "loop"));
+    self->visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
+                                label(model, name, symbol, "note"), label(model, name, symbol, "role"), loop,
+                                (const char *const *)causes->pdata},
+                self->data);
+}
+
+void orr_model_each_quantity(const orr_model *model, visitor *visit, void *data) {
+    g_autoptr(GHashTable) heavy = g_hash_table_new(NULL, NULL);
+    survey self = {model, visit, data, heavy};
+    ORR_EACH(symbol, &model->symbols)
+        if ((*symbol)->kind == ORR_SYMBOL_EQUATION && (*symbol)->bulk.weight >= ORR_HEAVY)
+            g_hash_table_insert(heavy, GUINT_TO_POINTER((*symbol)->value), *symbol);
+    ORR_EACH(symbol, &model->symbols)
+        visit_name(&self, (*symbol)->name, *symbol);
+    GList *aliases = g_list_sort(g_hash_table_get_keys(model->aliases), (GCompareFunc)g_strcmp0);
+    for (const GList *each = aliases; each; each = each->next)
+        visit_name(&self, each->data, orr_model_find(model, 0, each->data));
+    g_list_free(aliases);
+}

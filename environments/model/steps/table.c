@@ -1,0 +1,210 @@
+/* The table of steps, from which they are checked, compiled and described. */
+#include "environments/model/steps/coder.h"
+#include "environments/scenario/check.h"
+#include <orrery/describe.h>
+#include <string.h>
+
+#define NAME ORR_SHAPE_TEXT
+#define VALUE ORR_SHAPE_EXPRESSION
+#define MAP ORR_SHAPE_MAP
+#define VALUES (ORR_SHAPE_EXPRESSION | ORR_SHAPE_NAMED)
+#define NAMES (ORR_SHAPE_TEXT | ORR_SHAPE_OR_LIST)
+#define KEYS(...)                                                                                            \
+    .keys = (const orr_key[]) {                                                                              \
+        __VA_ARGS__, {                                                                                       \
+            NULL                                                                                             \
+        }                                                                                                    \
+    }
+
+// clang-format off
+#define TIMEOUT \
+    {"timeout", VALUE, "how long to wait at most", "inf"}, \
+    {"else", ORR_SHAPE_STEPS, "what to do on a time-out, or if the condition of an `if` is false"}
+#define WHOM \
+    {"process", NAME, "the name of a process"}, \
+    {"instance", VALUE, "the handle of one instance, from `spawn` or `self`"}
+#define STOCK \
+    {"store", NAME, "a store of items"}, \
+    {"tank", NAME, "a tank, instead"}, \
+    {"amount", VALUE, "how much, for a tank"}
+#define MEETING KEYS( \
+    {"rendezvous", NAME, "where to meet", .required = true}, \
+    {"value", VALUE, "what the other gets", "0"}, \
+    {"into", NAME, "takes the other's value"}, \
+    {"partner", NAME, "takes the other's handle"}, TIMEOUT)
+
+/* STEP(verb, compiler, the keys that may stand beside the verb, shape, summary, keys) */
+#define WAITS "timeout else"
+#define STEPS(STEP) \
+    STEP(wait, wait, WAITS, VALUE | MAP, "waits for a delay, a time, an event or the end of a process", KEYS( \
+        {"for", VALUE, "a delay"}, \
+        {"till", VALUE, "a time"}, \
+        {"event", NAME, "an event, until it is next signalled"}, \
+        {"into", NAME, "takes the value that the event is signalled with"}, WHOM, TIMEOUT)) \
+    STEP(until, until, WAITS, VALUE | MAP, "waits for a condition", KEYS( \
+        {"condition", VALUE, "what must hold", .required = true}, TIMEOUT)) \
+    STEP(work, work, WAITS, MAP, "works continuously: its locals join the solver", KEYS( \
+        {"rates", VALUES, "the rate of each local, or what it adds to that of a continuous variable", \
+         .required = true}, \
+        {"until", VALUE, "when the work is done", "never"}, TIMEOUT)) \
+    STEP(set, set, "", VALUES, \
+         "assigns in written order: locals, variables, continuous variables, schedules, operators' parameters") \
+    STEP(tally, tally, "", VALUES, "records an observation of each tally") \
+    STEP(ramp, ramp, "", MAP, "starts a straight change, and goes on at once", KEYS( \
+        {"target", NAME, "what `set` can assign, other than a local", .required = true}, \
+        {"to", VALUE, "the final value", .required = true}, \
+        {"over", VALUE, "how long it takes", .required = true})) \
+    STEP(log, log, "", NAME | MAP, "adds a line to the event log", KEYS( \
+        {"text", NAME, "what it says"}, \
+        {"kind", NAME, "the kind of line", "log"}, \
+        {"target", NAME, "what it concerns"}, \
+        {"value", VALUE, "a number to go with it"})) \
+    STEP(request, request, WAITS, NAME | MAP, "waits for units of a resource, or of any or all of several", KEYS( \
+        {"resource", NAME, "the resource"}, \
+        {"any", NAMES | MAP, "resources, of which it takes the first that can be had; or {name: units}"}, \
+        {"all", NAMES | MAP, "resources, which it takes all at once; or {name: units}"}, \
+        {"units", VALUE, "how many, of each", "1"}, \
+        {"priority", VALUE, "higher goes first", "0"}, \
+        {"preempt", VALUE, "whether to take units from holders of a lower priority", "false"}, \
+        {"into", NAME, "takes the position in `any` of the resource that was granted, from 0"}, \
+        {"unit", NAME, "takes the number of the unit that was granted, from 0"}, TIMEOUT)) \
+    STEP(release, release, "", NAMES | MAP, "gives back a resource, or those in a list that it holds", KEYS( \
+        {"resource", NAME, "the resource", .required = true}, \
+        {"units", VALUE, "how many", "all that it holds"})) \
+    STEP(capacity, capacity, "", VALUES, "changes the capacity of each resource") \
+    STEP(put, put, WAITS, NAME | MAP, "puts an item in a store or an amount in a tank, waiting for room", KEYS( \
+        STOCK, \
+        {"value", VALUE | MAP, "the item, or {field: value}", "0"}, \
+        {"priority", VALUE, "of the item, and while waiting; higher goes first", "0; in a priority store, a lone value"}, TIMEOUT)) \
+    STEP(get, get, WAITS, NAME | MAP, "takes an item from a store or an amount from a tank, waiting for it", KEYS( \
+        STOCK, \
+        {"into", NAME | MAP, "takes the item; or {name: field}"}, \
+        {"where", VALUE, "a condition on `item` or `item.FIELD` that the item must meet"}, \
+        {"priority", VALUE, "while waiting at a tank; higher goes first", "0"}, TIMEOUT)) \
+    STEP(signal, signal, "", NAME | MAP, "wakes all that are waiting for an event", KEYS( \
+        {"event", NAME, "the event", .required = true}, \
+        {"value", VALUE, "what they get", "0"})) \
+    STEP(host, meet, WAITS, NAME | MAP, "waits at a rendezvous for a visitor", MEETING) \
+    STEP(visit, meet, WAITS, NAME | MAP, "waits at a rendezvous for a host", MEETING) \
+    STEP(spawn, spawn, "", NAME | MAP, "starts a process now, after the caller next waits", KEYS( \
+        {"process", NAME, "the process", .required = true}, \
+        {"with", VALUES, "values for its locals"}, \
+        {"into", NAME, "takes the handle of the new instance"})) \
+    STEP(interrupt, interrupt, "", NAME | MAP, \
+         "makes instances leave their wait, run `on_interrupt`, and take the wait up again", KEYS( \
+        WHOM, {"cause", VALUE, "what the handler reads as `cause`", "0"})) \
+    STEP(suspend, suspend, "", NAME | MAP, "pauses instances until `resume`; alone, this one", KEYS(WHOM)) \
+    STEP(resume, resume, "", NAME | MAP, "lets suspended instances go on", KEYS(WHOM)) \
+    STEP(kill, kill, "", NAME | MAP, "ends instances, which release all that they hold", KEYS(WHOM)) \
+    STEP(if, if, "then else", VALUE, "runs `then` if a condition holds, and `else` if not") \
+    STEP(while, while, "do", VALUE, "runs `do` again and again while a condition holds") \
+    STEP(repeat, repeat, "do", VALUE, "runs `do` a number of times") \
+    STEP(loop, loop, "", ORR_SHAPE_STEPS, "runs steps for ever") \
+    STEP(exit, exit, "", NAME, "ends the process", .choices = ORR_WORDS("true")) \
+    STEP(stop, stop, "", NAME, "ends the run", .choices = ORR_WORDS("true"))
+
+#define KEY(verb, compiler, companions, ...) {#verb, __VA_ARGS__},
+static const orr_key keys[] = {
+    STEPS(KEY)
+    {"then", ORR_SHAPE_STEPS, "what to do if the condition of an `if` holds"},
+    {"do", ORR_SHAPE_STEPS, "the body of `while` or `repeat`"},
+    TIMEOUT,
+    {NULL},
+};
+
+#define VERB(verb, compiler, companions, ...) {orr_step_##compiler, companions},
+static const struct {
+    orr_verb *compile;
+    const char *companions;
+} verbs[] = {STEPS(VERB)};
+// clang-format on
+
+enum { VERBS = G_N_ELEMENTS(verbs) };
+
+const orr_key *orr_step_keys(void) {
+    return keys;
+}
+
+/* VERBS or more for a word that is not a verb. */
+static size_t verb_index(const char *word) {
+    const orr_key *key = word ? orr_key_find(keys, word) : NULL;
+    return key ? (size_t)(key - keys) : VERBS;
+}
+
+static bool is_bare(size_t verb) {
+    return verb < VERBS && (keys[verb].choices || verbs[verb].compile == orr_step_suspend);
+}
+
+static bool check_word(orr_coder *coder, const orr_spec *step) {
+    orr_nearest nearest = {orr_spec_text(step) ? orr_spec_text(step) : ""};
+    if (is_bare(verb_index(nearest.word)))
+        return true;
+    if (strchr(nearest.word, ')'))
+        return ORR_STEP_ERROR(coder, step,
+                              "'%s' is not a step; if YAML split a call at its comma, quote the call",
+                              nearest.word);
+    for (size_t i = 0; i < VERBS; i++)
+        if (is_bare(i))
+            orr_nearest_offer(&nearest, keys[i].name);
+    g_autofree char *hint = orr_nearest_hint(&nearest);
+    return ORR_STEP_ERROR(coder, step, "'%s' is not a step%s", nearest.word,
+                          *hint ? hint : "; write one as in 'wait: 5', with a space after the colon");
+}
+
+static bool check_shape(orr_coder *coder, const orr_spec *step) {
+    g_autoptr(GError) error = NULL;
+    orr_spec_free(orr_check_value(step, &(orr_key){"step", MAP, .keys = keys}, &error));
+    size_t count;
+    const orr_problem *problems = orr_error_problems(error, &count);
+    for (size_t i = 0; i < count; i++)
+        orr_error_add(coder->compiler->error, error->code, problems[i].place, "%s", problems[i].text);
+    return !error;
+}
+
+/* The entry of a step's map that holds its verb. */
+static const orr_spec *find_verb(orr_coder *coder, const orr_spec *step) {
+    const orr_spec *found = NULL;
+    ORR_SPEC_EACH(entry, step)
+        if (!found && verb_index(orr_spec_key(entry)) < VERBS)
+            found = entry;
+    if (!found) {
+        ORR_STEP_ERROR(coder, step, "this step does nothing; 'then', 'else', 'do' and 'timeout' %s",
+                       "belong to the step before, with no '-' of their own");
+        return NULL;
+    }
+    ORR_SPEC_EACH(entry, step) {
+        const char *key = orr_spec_key(entry);
+        bool repeated = entry != found && verb_index(key) >= VERBS && orr_spec_get(found, key);
+        if (repeated || (entry != found && !strstr(verbs[verb_index(orr_spec_key(found))].companions, key)))
+            orr_error_add(coder->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+                          "'%s' %s '%s'%s", key, repeated ? "is given twice for" : "does not go with",
+                          orr_spec_key(found), verb_index(key) < VERBS ? "; start each step with '- '" : "");
+    }
+    return found;
+}
+
+static void compile_step(orr_coder *coder, const orr_spec *step) {
+    orr_written *at = &coder->at;
+    *at = (orr_written){step, .verb = orr_spec_text(step), .number = coder->script->waits.length};
+    *orr_array_push(&coder->script->waits) = NULL;
+    if (orr_spec_kind_of(step) == ORR_SPEC_MAP) {
+        if (!check_shape(coder, step) || !(at->argument = find_verb(coder, step)))
+            return;
+        at->verb = orr_spec_key(at->argument);
+    } else if (!check_word(coder, step)) {
+        return;
+    }
+    size_t verb = verb_index(at->verb);
+    if (is_bare(verb) && g_strcmp0(orr_spec_text(at->argument), "") == 0)
+        at->argument = NULL;
+    verbs[verb].compile(coder);
+}
+
+void orr_coder_steps(orr_coder *coder, const orr_spec *list) {
+    orr_written outer = coder->at;
+    if (list && orr_spec_kind_of(list) == ORR_SPEC_CODE)
+        ORR_STEP_ERROR(coder, list, "C code can only be the whole of a process's steps");
+    ORR_SPEC_EACH(step, list)
+        compile_step(coder, step);
+    coder->at = outer;
+}

@@ -1,0 +1,84 @@
+/* Conditions that processes wait for and triggers fire on. Each is tested when something that it reads
+ * changes: a cell at once, a signal when it crosses a level, and a continuous variable by its guard. */
+#pragma once
+
+#include "environments/model/model.h"
+
+/* A signal can only change the answer by crossing `level`; with no level, by changing at all. */
+typedef struct {
+    uint32_t cell;
+    const orr_formula *level;
+} orr_edge;
+
+typedef struct orr_test {
+    const orr_formula *truth;
+    const orr_spec *source;
+    uint32_t guard; /* compiled, or ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
+    ORR_ARRAY(uint32_t) cells;
+    ORR_ARRAY(orr_edge) edges;
+    uint32_t item_slot, fields; /* of a filter: the locals in which it sees an item */
+} orr_test;
+
+/* A condition that is being watched. */
+typedef struct {
+    uint32_t test;
+    uint32_t task;               /* that waits for it, or 0 for a trigger */
+    uint32_t kind;               /* of the process that a trigger starts */
+    uint32_t guard;              /* or ORR_NO_INDEX */
+    ORR_ARRAY(uint32_t) watches; /* one for each of the test's cells */
+    uint64_t serial;             /* orders those that one tick wakes */
+    uint64_t order;              /* the timeline's, when it began to watch */
+    bool holds, live;
+    ORR_ARRAY(double) item; /* for a filter, the one that it has declined */
+} orr_condition_watcher;
+
+/* A signal that is being watched, and the values that only its followers need to hear of. */
+typedef struct {
+    uint32_t cell;
+    uint32_t watchers, followers; /* followers hear of every change */
+    double lo, hi;
+} orr_band;
+
+typedef struct {
+    ORR_ARRAY(orr_condition_watcher) watchers;
+    ORR_ARRAY(uint32_t) spare; /* watchers that are not in use */
+    ORR_ARRAY(orr_band) bands; /* by ascending cell */
+    uint64_t serial;
+    ORR_ARRAY(uint32_t) risen;    /* watchers that have turned true while `gathering` */
+    ORR_ARRAY(uint32_t) deferred; /* those that hold only until a change to a schedule lands */
+    bool gathering;
+    bool dormant; /* the run has not been launched, so nothing can be watched yet */
+} orr_conditions;
+
+extern const orr_layout orr_conditions_layout;
+
+void orr_test_clear(orr_test *test);
+
+/* Starts a process of `kind` each time the test turns true. */
+void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
+void orr_triggers_disarm(orr_run *run, uint32_t env);
+
+/* Has a waiting get asked again when its filter comes to hold for an item. */
+void orr_condition_watch_item(orr_run *run, uint32_t test, uint32_t task, const double *item);
+/* A schedule has been given a value, which processes see before the plant does. */
+void orr_conditions_reconsider(orr_run *run);
+
+/* Between these two, those whose conditions turn true wait, and then go in the order in which they began to
+ * watch, whichever signal was told of first. */
+void orr_conditions_gather(orr_run *run);
+void orr_conditions_release(orr_run *run);
+
+/* The timeline's hooks. */
+void orr_condition_notice(orr_run *run, uint32_t id);
+void orr_condition_pause(orr_run *run, uint32_t id);
+void orr_condition_resume(orr_run *run, uint32_t id);
+void orr_condition_withdraw(orr_run *run, uint32_t id);
+char *orr_condition_describe(const orr_run *run, uint32_t id);
+
+/* A load keeps only whether each condition held, and its place in the order. These find the rest again. */
+
+/* Gives a watcher to a process's wait or to a trigger. False if it is not to be had. */
+bool orr_condition_reclaim(orr_run *run, uint32_t id, uint32_t test, uint32_t task, uint32_t kind,
+                           bool paused);
+/* Has those that were reclaimed watch again. */
+void orr_conditions_rejoin(orr_run *run);

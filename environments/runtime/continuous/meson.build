@@ -1,0 +1,1 @@
+sources += files('flow.c', 'lanes.c', 'state.c', 'work.c')

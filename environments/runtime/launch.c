@@ -1,0 +1,149 @@
+/* Carries out a model's agenda in a run. */
+#include "environments/model/agenda.h"
+
+#include <orrery/limits.h>
+
+void orr_run_set_initial(orr_run *run, const orr_initial *of, double value) {
+    const orr_symbol *symbol = of->symbol;
+    orr_env *env = orr_timeline_env(&run->timeline, symbol->scope);
+    if (symbol->kind == ORR_SYMBOL_RESOURCE)
+        orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
+    else if (of->capacity)
+        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
+                                         : orr_store_set_capacity)(&run->timeline, symbol->index, value);
+    else if (symbol->kind != ORR_SYMBOL_TANK)
+        orr_cell_set(&run->timeline, symbol->cell, value);
+    else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
+        orr_timeline_fail(&run->timeline, ORR_ERROR_SCENARIO, of->value->place,
+                          "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
+}
+
+void orr_agenda_initialise(orr_run *run) {
+    ORR_EACH(each, &run->model->agenda->initials)
+        orr_run_set_initial(run, each, orr_formula_value(run, each->value, NULL));
+}
+
+static bool applies(orr_lane_set lanes, const orr_run *run) {
+    for (size_t i = 0; i < lanes.count; i++)
+        if (lanes.numbers[i] == (double)run->keys.number)
+            return true;
+    return !lanes.numbers;
+}
+
+static double span_value(orr_run *run, const orr_formula *formula, double fallback) {
+    double value = formula ? orr_formula_value(run, formula, NULL) : fallback;
+    if (!formula || value >= 0)
+        return value;
+    orr_timeline_fail(&run->timeline, ORR_ERROR_RUN, formula->place, "this came to %g, but must be 0 or more",
+                      value);
+    return fallback;
+}
+
+static void launch_shifts(orr_run *run, const orr_shift_plan *plan) {
+    size_t count = plan->pairs.length / 2;
+    g_autofree orr_sample *shifts = g_new(orr_sample, count);
+    for (size_t i = 0; i < count; i++) {
+        shifts[i].time = span_value(run, plan->pairs.at[2 * i], 0);
+        shifts[i].value = span_value(run, plan->pairs.at[2 * i + 1], 0);
+    }
+    /* Cycles count from time 0, as those of a table do, also in a coarse model that begins before that. */
+    double period = span_value(run, plan->period, 0), now = orr_run_time(run);
+    orr_resource_schedule_from(orr_timeline_env(&run->timeline, plan->resource->scope),
+                               (orr_resource){plan->resource->index}, shifts, count, period,
+                               period > 0 ? fmin(floor(now / period) * period, now) : now);
+}
+
+static uint32_t draw_count(orr_run *run, const orr_start_plan *plan) {
+    double count = span_value(run, plan->count, 1);
+    if (count == floor(count) && count <= ORR_MAX_PROCESSES)
+        return (uint32_t)count;
+    orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, plan->count->place,
+                      "'count' must be a whole number up to %d, not %g", ORR_MAX_PROCESSES, count);
+    return 0;
+}
+
+static bool may_list_another(orr_run *run, const orr_start_plan *plan, orr_start_list *starts) {
+    if (starts->length >= ORR_MAX_PROCESSES || !orr_array_may_grow(starts))
+        orr_timeline_fail(&run->timeline, ORR_ERROR_LIMIT, orr_spec_place(plan->process->spec),
+                          "cannot start '%s': %u processes are alive%s", plan->process->name, starts->length,
+                          starts->length < ORR_MAX_PROCESSES ? ", and memory is short" : "");
+    return !run->timeline.failure;
+}
+
+/* Each instance draws its own start time. */
+void orr_agenda_list_starts(orr_run *run, orr_start_list *starts) {
+    orr_array_resize(&run->populations, run->model->prototype->timeline.kinds.length);
+    ORR_EACH(plan, &run->model->agenda->starts) {
+        if (!applies(plan->lanes, run))
+            continue;
+        uint32_t kind = plan->process->index, before = starts->length;
+        ORR_EACH(time, &plan->times)
+            for (uint32_t left = draw_count(run, plan); left && may_list_another(run, plan, starts); left--)
+                *orr_array_push(starts) = (orr_start){kind, .delay = span_value(run, *time, 0)};
+        run->populations.at[kind] = starts->length - before;
+    }
+}
+
+static void start_instance(orr_run *run, const orr_start_plan *plan, double delay) {
+    orr_kind_start_at(&run->timeline, plan->process->index, NULL, orr_timeline_now(&run->timeline) + delay,
+                      plan->priority);
+}
+
+static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
+    orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->agenda->starts.at)};
+    if (index < plan->arrival_count)
+        orr_timeline_post(orr_timeline_env(&run->timeline, plan->process->scope), tag, (double)index,
+                          run->origin + plan->arrivals[index], plan->priority);
+}
+
+void orr_agenda_launch(orr_run *run, const orr_start_list *starts) {
+    const orr_agenda *agenda = run->model->agenda;
+    ORR_EACH(plan, &agenda->shifts)
+        launch_shifts(run, plan);
+    ORR_EACH(each, &agenda->interventions)
+        if (applies(each->lanes, run))
+            orr_timeline_post(orr_timeline_env(&run->timeline, each->scope),
+                              (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
+                              0, run->origin + span_value(run, each->at, 0), 0);
+    uint32_t next = 0;
+    ORR_EACH(plan, &agenda->starts) {
+        for (; next < starts->length && starts->at[next].kind == plan->process->index; next++)
+            if (!starts->at[next].withdrawn && !run->timeline.failure)
+                start_instance(run, plan, starts->at[next].delay);
+        if (applies(plan->lanes, run))
+            post_arrival(run, plan, 0);
+    }
+    ORR_EACH(each, &agenda->triggers)
+        orr_trigger_arm(run, each->test, each->kind);
+    if (run->conditions.dormant) {
+        run->conditions.dormant = false;
+        orr_stores_ask_again(&run->timeline);
+    }
+}
+
+static void intervene(orr_run *run, const orr_intervention *each) {
+    if (each->target->kind == ORR_SYMBOL_PROCESS) {
+        orr_kind_start(&run->timeline, each->target->index, NULL);
+        return;
+    }
+    double amount = orr_formula_read(run, each->value, NULL);
+    orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
+                          each->origin);
+}
+
+void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
+    const orr_agenda *agenda = run->model->agenda;
+    if (event.kind == ORR_POSTED_INTERVENTION) {
+        intervene(run, &agenda->interventions.at[event.id]);
+    } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
+        const orr_start_plan *plan = &agenda->starts.at[event.id];
+        for (uint32_t left = draw_count(run, plan); left && !run->timeline.failure; left--)
+            start_instance(run, plan, 0);
+        post_arrival(run, plan, (size_t)value + 1);
+    }
+}
+
+bool orr_agenda_accepts(const orr_model *model, orr_tag event) {
+    return (event.kind == ORR_POSTED_INTERVENTION && event.id < model->agenda->interventions.length) ||
+           (event.kind == ORR_POSTED_ARRIVAL && event.id < model->agenda->starts.length);
+}

@@ -1,0 +1,20 @@
+/* When a run records its rows. */
+#pragma once
+
+#include "environments/runtime/team.h"
+
+/* A run that was not recorded so far goes on from its first row that is not in the past. */
+void orr_rows_resume(orr_run *run);
+/* Records a row if one is due now. */
+void orr_rows_record(orr_run *run);
+
+/* When the next is due, or INFINITY. A row waits for an event that only rounding puts after it. */
+static inline double orr_rows_next(orr_run *run) {
+    double due = run->row_due, event = due < INFINITY ? orr_timeline_next(&run->timeline) : INFINITY;
+    return event > due && event - due <= orr_rounding(event) && event < INFINITY ? event : due;
+}
+
+/* Whether rows have no spacing, so that each instant gets one. */
+static inline bool orr_rows_follow_events(const orr_run *run) {
+    return run->team->options.row && run->model->facts.row_every == 0 && !run->team->burning_in;
+}

@@ -1,0 +1,2 @@
+subdir('handover')
+subdir('steady')

@@ -1,0 +1,76 @@
+/* All that a steady start must settle, operators and continuous variables alike, as one system of equations.
+ * A signal is a function of the unknowns before it. Every other unknown has a rate, per tick, which is 0 at
+ * rest: that of a state is its change in a turn, spread over its period.
+ *
+ * Programs read one array of slots: the unknowns, and then the parameters, coefficients and held cells. */
+#pragma once
+
+#include "core/digraph.h"
+#include "core/engine/engine.h"
+#include "core/operators/graph.h"
+#include "core/sparse.h"
+#include "environments/model/model.h"
+
+/* A dead time stands as so many lags in a row, which hold as much as it does and have nearly its phase. */
+enum { ORR_DELAY_STAGES = 6 };
+
+typedef enum {
+    ORR_UNKNOWN_SIGNAL,
+    ORR_UNKNOWN_AGE,  /* at which a line is read */
+    ORR_UNKNOWN_LINE, /* what is pushed into a line */
+    ORR_UNKNOWN_STAGE,
+    ORR_UNKNOWN_STATE,
+    ORR_UNKNOWN_CONTINUOUS,
+} orr_unknown_kind;
+
+typedef struct {
+    orr_unknown_kind kind;
+    orr_turn turn;
+    const char *name, *owner; /* the second is that of its operator, or its own */
+    orr_place place;
+    uint32_t index;  /* in the graph, of its signal, line or state; or of the continuous variable */
+    uint32_t target; /* the same in the running graph, or ORR_NO_INDEX */
+    uint32_t cell;   /* or ORR_NO_INDEX */
+    orr_span row;    /* in the Jacobian; it begins with the diagonal */
+    /* Of an operator: its value or rate, and then its row; or the arguments of its call. */
+    orr_program *program;
+    const orr_graph_call *call;
+    uint32_t result; /* of the call */
+    bool rate_in_c;
+} orr_unknown;
+
+typedef struct {
+    uint32_t slot, source;
+} orr_given;
+
+typedef ORR_ARRAY(orr_given) orr_givens;
+
+typedef struct {
+    orr_graph *graph; /* lowered for settling; NULL without a plant */
+    orr_plan *plan;
+    double dt;
+    ORR_ARRAY(orr_unknown) unknowns;
+    uint32_t stages, states, continuous, count; /* where those kinds begin, and where all end */
+    uint32_t first_coefficient, slot_count;
+    orr_givens parameters, cells; /* those that anything reads */
+    orr_givens inputs;            /* of the plant */
+    orr_givens held;              /* the signals that continuous variables read */
+    orr_partials jacobian;        /* its places, row by row */
+    orr_pattern *pattern;
+    orr_digraph readers; /* of each unknown */
+    uint32_t widest;     /* of the outputs of an unknown's program and call together */
+    uint32_t longest_period;
+    bool is_linear, has_c_rates, has_c_code;
+    /* Each of these may be NULL. */
+    orr_program *rates, *slopes; /* of the continuous variables */
+    orr_program *comparisons;    /* those that depend on what moves */
+    orr_program *coefficients, *faults;
+} orr_equations;
+
+/* At the model's own step if `coarse_dt` is 0. NULL if the plant cannot be lowered at that step. */
+orr_equations *orr_equations_new(const orr_model *model, double coarse_dt);
+void orr_equations_free(orr_equations *equations);
+
+/* The places of an unknown's slopes. */
+#define ORR_EACH_SLOPE(k, unknown)                                                                           \
+    for (uint32_t k = (unknown)->row.first; k < (unknown)->row.first + (unknown)->row.count; k++)

@@ -1,0 +1,160 @@
+/* Saying why a plant has no steady start. */
+#include "core/digraph.h"
+#include "environments/model/plant_part.h"
+#include "environments/runtime/continuous/continuous.h"
+#include "environments/start/steady/attempt.h"
+
+enum { MOST_NAMED = 8 };
+/* A state has run away if it has grown by the first factor, and faster than steadily if past the second. */
+static const double RUNAWAY = 1e4, EXPLODED = 1e30;
+
+static void append_listed(GString *text, int *listed, const char *item) {
+    if (*listed < MOST_NAMED)
+        g_string_append_printf(text, "%s%s", *listed ? ", " : "", item);
+    else if (*listed == MOST_NAMED)
+        g_string_append(text, " and more");
+    ++*listed;
+}
+
+static const orr_unknown *describe_loop(const orr_attempt *t, GString *text) {
+    const orr_equations *eq = t->s->eq;
+    const orr_unknown *first = NULL;
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    int listed = 0;
+    g_string_append(text, "the rest point of ");
+    for (uint32_t k = 0; k < eq->count - eq->stages; k++) { /* the states, in written order, come first */
+        uint32_t i = eq->stages + (k + eq->states - eq->stages) % (eq->count - eq->stages);
+        if (t->blamed[i] && g_hash_table_add(named, (char *)eq->unknowns.at[i].owner))
+            append_listed(text, &listed, eq->unknowns.at[i].owner);
+        first = first || !t->blamed[i] ? first : &eq->unknowns.at[i];
+    }
+    g_string_append(text, " is unstable; ");
+    return first;
+}
+
+typedef struct {
+    uint32_t unknown;
+    double rate, badness; /* the second is relative to the state's size, and infinite for NaN */
+} motion;
+
+static int worst_first(const void *a, const void *b) {
+    double p = ((const motion *)a)->badness, q = ((const motion *)b)->badness;
+    return (p < q) - (p > q);
+}
+
+/* The states that swing or move, worst first; or only those that the short cut saw grow without end. */
+static GArray *find_motions(const orr_attempt *t, bool only_runaways) {
+    GArray *motions = g_array_new(false, false, sizeof(motion));
+    for (uint32_t i = t->s->eq->states; i < t->s->eq->count; i++) {
+        orr_interval seen = t->tracks[i].range;
+        double reach = fmax(fabs(seen.lo), fabs(seen.hi)), end = fabs(t->end.slots[i]);
+        /* A steady drift is clearest at the end of the short cut, when the transient is over. */
+        double rate =
+            (only_runaways && end < EXPLODED ? t->end.rates[i] : t->plain.at.rates[i]) / t->s->eq->dt;
+        bool moves = only_runaways ? end > RUNAWAY * reach && rate != 0
+                     : t->swings   ? t->tracks[i].turns > 0
+                                   : rate != 0;
+        motion found = {i, rate, fmin((t->swings ? seen.hi - seen.lo : fabs(rate)) / reach, INFINITY)};
+        if (moves || !isfinite(rate))
+            g_array_append_val(motions, found);
+    }
+    g_array_sort(motions, worst_first);
+    return motions;
+}
+
+static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runaways, GString *text) {
+    g_autoptr(GArray) motions = find_motions(t, only_runaways);
+    const orr_unknown *unknowns = t->s->eq->unknowns.at;
+    int listed = 0;
+    for (unsigned i = 0; i < motions->len; i++) {
+        motion each = g_array_index(motions, motion, i);
+        orr_interval seen = t->tracks[each.unknown].range;
+        const char *name = unknowns[each.unknown].name;
+        g_autofree char *item =
+            t->swings ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
+                      : g_strdup_printf("%s changes by %.3g per second", name, each.rate);
+        append_listed(text, &listed, item);
+    }
+    return motions->len ? &unknowns[g_array_index(motions, motion, 0).unknown] : NULL;
+}
+
+static const char *advice_for(const orr_attempt *t) {
+    const orr_graph *graph = t->s->eq->graph;
+    bool is_stuck = t->heading.kind == ORR_HEADING_UNKNOWN && !t->swings && t->plain.stepper.curves.length;
+    if (t->plain.stepper.fault ? t->plain.stepper.fault != ORR_FAULT_TOO_FAST : is_stuck)
+        return "its rate is not finite or chatters, so it cannot be integrated";
+    if (t->how == ORR_SETTLE_BY_STEPPING && orr_is_heading_for_rest(t) && !t->swings)
+        return "that is too slow to settle step by step; use `init: steady`";
+    for (uint32_t i = 0; graph && i < graph->states.length; i++)
+        if (t->swings && t->tracks[t->s->eq->states + i].turns &&
+            strcmp(graph->operators.at[graph->states.at[i].owner].type, "stiction") == 0)
+            return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune "
+                   "it, or use `init: {burn_in: TIME}`";
+    if (!t->stability.is_stable)
+        return "retune it, or use `init: {unstable: allow}`, `init: none` or `init: {burn_in: TIME}`";
+    return "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
+}
+
+bool orr_attempt_refuse(orr_attempt *t, GError **error) {
+    g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
+    const orr_unknown *culprit = t->stability.is_stable ? NULL : describe_loop(t, text);
+    orr_evaluate(t->s, &t->plain.at, false);
+    const orr_unknown *moving = t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
+    moving = moving ? moving : describe_motion(t, false, text);
+    culprit = culprit ? culprit : moving;
+    if (!culprit) {
+        culprit = &t->s->eq->unknowns.at[t->s->eq->count - 1];
+        g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
+    }
+    return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",
+                         advice_for(t));
+}
+
+/* Operators are numbered after the symbols. */
+static void link_reads(orr_digraph *reads, const orr_model *model, uint32_t reader, const orr_ref *refs,
+                       size_t count) {
+    g_autoptr(GArray) loads = orr_ir_find(model->ir, refs, count, ORR_OP_LOAD);
+    for (unsigned i = 0; i < loads->len; i++) {
+        const orr_symbol *read =
+            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
+        if (read && read->kind == ORR_SYMBOL_SIGNAL)
+            orr_digraph_link(reads, reader,
+                             model->symbols.length + model->plant->graph->signals.at[read->index].owner);
+        else if (read)
+            orr_digraph_link(reads, reader, read->number);
+    }
+}
+
+/* A continuous variable that is held at its `initial`, in a feedback loop with the operator; or NULL. */
+static const orr_symbol *find_held(const orr_model *model, uint32_t owner) {
+    size_t count = 0;
+    const orr_continuous_variable *variables = orr_continuous_variables(model, &count);
+    const orr_plant_part *plant = model->plant;
+    g_auto(orr_digraph) reads = orr_digraph_new(model->symbols.length + plant->operators.length);
+    for (uint32_t i = 0; i < plant->operators.length; i++)
+        link_reads(&reads, model, model->symbols.length + i, plant->operators.at[i].reads.at,
+                   plant->operators.at[i].reads.length);
+    for (size_t i = 0; i < count; i++)
+        link_reads(&reads, model, variables[i].symbol->number, &variables[i].rate,
+                   variables[i].rate != ORR_NO_REF);
+    g_autofree uint32_t *loop = g_new(uint32_t, reads.count), *order = g_new(uint32_t, reads.count);
+    orr_digraph_components(&reads, loop, order);
+    for (size_t i = 0; i < count; i++)
+        if (!variables[i].guessed && loop[variables[i].symbol->number] == loop[model->symbols.length + owner])
+            return variables[i].symbol;
+    return NULL;
+}
+
+bool orr_fault_refuse(const orr_model *model, const orr_graph_fault *fault, GError **error) {
+    const orr_graph_operator *owner = &model->plant->graph->operators.at[fault->owner];
+    const orr_symbol *held = find_held(model, fault->owner);
+    if (!held)
+        return orr_error_add(error, ORR_ERROR_UNSTEADY, owner->place,
+                             "the plant has no steady start: '%s' %s", owner->name, fault->meaning);
+    return orr_error_add(
+        error, ORR_ERROR_UNSTEADY, orr_spec_place(held->spec),
+        "the plant has no steady start: '%s' is held at its `initial` while the plant settles, "
+        "so '%s' cannot bring it to its setpoint; give it a `guess` instead to start at rest, "
+        "or use `init: none` to start from that value",
+        held->name, owner->name);
+}

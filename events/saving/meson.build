@@ -1,0 +1,1 @@
+sources += files('adoption.c', 'image.c', 'load.c', 'load_tasks.c', 'renumber.c')

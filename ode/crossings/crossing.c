@@ -1,0 +1,225 @@
+/* Finds the first time at which a guard's value changes. Expressions that are not linear are bounded by
+ * intervals, and callbacks that are not are probed. */
+#include "ode/crossings/search.h"
+
+enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
+
+double orr_guard_value_now(orr_network *network, const orr_guard *guard) {
+    search self;
+    begin(&self, network, guard);
+    return value_at(&self, orr_network_now(network));
+}
+
+/* Expressions. */
+
+static orr_interval *bound(search *self, const orr_program *program, double from, double to) {
+    const orr_binding *binding = &self->guard->binding;
+    orr_interval *arguments = self->network->bounds.at, *slopes = arguments + binding->arguments.length;
+    orr_interval clock[ORR_CLOCK_SIZE] = {{from, to}}, *outputs = slopes + binding->arguments.length;
+    const orr_interval *bounds[ORR_SPACES] = {
+        [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = slopes, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_binding_bound_ramps(self->network, binding, from, to, arguments);
+    orr_program_bound(program, &self->inputs, bounds, outputs);
+    return outputs;
+}
+
+static bool is_constant_over(search *self, double from, double to) {
+    ORR_EACH(link, &self->guard->binding.links) {
+        orr_curve curve = orr_link_curve(self->network, link, from, to);
+        self->network->bounds.at[link->argument] = orr_curve_range(&curve);
+    }
+    orr_interval value = *bound(self, self->guard->binding.code.rhs->value, from, to);
+    return orr_same_value(value.lo, self->guard->value) && orr_same_value(value.hi, self->guard->value) &&
+           value.nan == (bool)isnan(self->guard->value);
+}
+
+/* What the margins do over a stretch. */
+typedef struct {
+    const orr_interval *values, *slopes;
+    bool jumps;
+} motion;
+
+/* `blur` is the relative rounding in the variables that the slopes should cover. */
+static motion motion_over(search *self, double from, double to, double blur) {
+    const orr_binding *binding = &self->guard->binding;
+    const orr_rhs *rhs = binding->code.rhs;
+    orr_interval *arguments = self->network->bounds.at;
+    ORR_EACH(link, &binding->links) {
+        orr_curve curve = orr_link_curve(self->network, link, from, to), slope = orr_curve_slope(&curve);
+        orr_interval range = orr_curve_range(&slope);
+        double doubt = blur * fabs(curve.term[0]);
+        arguments[link->argument] = orr_curve_range(&curve);
+        arguments[binding->arguments.length + link->argument] =
+            (orr_interval){(range.lo - doubt) / (to - from), (range.hi + doubt) / (to - from), range.nan};
+    }
+    if (rhs->for_ramps)
+        ORR_EACH(tap, &binding->taps) {
+            const orr_ramp *ramp = orr_ramp_of(self->network->ramps, tap->cell);
+            double slope = ramp ? orr_ramp_slope(ramp) : 0;
+            if (tap->argument != ORR_OUTSIDE)
+                arguments[binding->arguments.length + tap->argument] = (orr_interval){slope, slope};
+        }
+    motion found = {bound(self, rhs->slopes, from, to)};
+    found.slopes = found.values + rhs->comparisons.length;
+    for (uint32_t i = 2 * rhs->comparisons.length; i < rhs->slopes->outputs; i++)
+        found.jumps |= !orr_same_value(found.values[i].lo, found.values[i].hi);
+    return found;
+}
+
+static bool excludes_zero(orr_interval x) {
+    return !x.nan && (x.lo > 0 || x.hi < 0);
+}
+
+static double steepest(orr_interval slope) {
+    return slope.nan ? INFINITY : MAX(-slope.lo, slope.hi);
+}
+
+/* Whether the value at `to` settles the stretch, since it changes once at most. Plain bounds are loose in
+ * proportion to the width where a variable appears twice; those from the slopes only to its square. */
+static bool is_simple_over(search *self, double from, double to) {
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    if (is_constant_over(self, from, to))
+        return true;
+    if (!rhs->slopes)
+        return false;
+    motion found = motion_over(self, from, to, DBL_EPSILON);
+    double middle[ORR_MOST_MARGINS];
+    gather(self, from + (to - from) / 2);
+    take_margins(self, middle);
+    bool simple = !found.jumps,
+         lone = rhs->comparisons.length == 1 && !orr_op_is_equality(rhs->comparisons.at[0]);
+    for (uint32_t k = 0; k < rhs->comparisons.length; k++) {
+        double reach = steepest(found.slopes[k]) * (to - from) * 0.75; /* the middle is rounded */
+        simple &= orr_same_value(found.values[k].lo, found.values[k].hi) || excludes_zero(found.values[k]) ||
+                  (!found.values[k].nan &&
+                   (reach == 0 || fabs(middle[k]) > reach || (lone && excludes_zero(found.slopes[k]))));
+    }
+    return simple;
+}
+
+/* Whether the test holds for an instant in a stretch that is too short to split: the sides of an equality
+ * pass each other, or those of `<=` meet at a turn or a jump. */
+static bool grazes(search *self, double from) {
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    if (!rhs->slopes || self->guard->role == ORR_GUARD_SWITCH)
+        return false;
+    double values[ORR_MOST_MARGINS], to = self->same;
+    gather(self, to);
+    take_margins(self, values);
+    for (uint32_t k = 0; k < rhs->comparisons.length; k++) {
+        motion found = motion_over(self, from, to, 0);
+        orr_op op = rhs->comparisons.at[k];
+        if (!orr_op_is_equality(op) && (op == ORR_OP_LT || (excludes_zero(found.slopes[k]) && !found.jumps)))
+            continue;
+        double slack = 2 * steepest(motion_over(self, from, to, DBL_EPSILON).slopes[k]) * (to - from);
+        if (fabs(values[k]) <= slack && slack < INFINITY && touches(self, &(mark){to, slack}))
+            return true;
+    }
+    return false;
+}
+
+/* Just after a flip, the value may waver for as long as the margin stays within its rounding. */
+static void pass_wavering(search *self) {
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    double ahead = fabs(self->same) * ORR_SAME_INSTANT, most = (self->end - self->same) / 16;
+    if (rhs->slopes && rhs->comparisons.length == 1 && ahead > 0) {
+        motion found = motion_over(self, self->same, self->same + ahead, 0);
+        double noise = found.jumps ? 0 : found.values->hi - found.values->lo, value;
+        while (ahead < most && noise < INFINITY &&
+               (gather(self, self->same + 2 * ahead), take_margins(self, &value), fabs(value) < noise))
+            ahead *= 2;
+    }
+    self->same += MIN(ahead, most);
+}
+
+/* Marches over stretches that are shown to be simple, halving the others. Where bounds never decide, as for
+ * a*b > b*a, the least stretch grows with the work done, and is probed at its end. */
+static void search_bounded(search *self) {
+    orr_guard *guard = self->guard;
+    const orr_binding *binding = &guard->binding;
+    const orr_program *slopes = binding->code.rhs->slopes;
+    orr_binding_bounds(self->network, binding, binding->arguments.length + (slopes ? slopes->outputs : 1));
+    if (is_constant_over(self, self->same, self->end))
+        return;
+    if (!has_curves(self))
+        guard->wake = self->end = self->same + MAX(guard->span, fabs(self->same) * ORR_SAME_INSTANT * 4);
+    if (guard->flipped_at == self->same && (self->start < self->same || !binding->links.length))
+        pass_wavering(self);
+    double span = self->end - self->same, width = span, narrowest = width, least = 0;
+    unsigned work = 0;
+    for (; self->same < self->end; work++) {
+        least = CLAMP(least * (1 + 1.0 / 64), span * 0x1p-56, span / PROBES_PER_SCAN);
+        double shortest = MAX(least, MAX(2 * DBL_EPSILON * fabs(self->same), finest));
+        double from = self->same, to = MIN(from + MAX(width, shortest), self->end);
+        bool simple = is_simple_over(self, from, to);
+        if (!simple && width > shortest) {
+            width /= 2;
+            narrowest = MIN(narrowest, width);
+        } else if (finds_change(self, to, INFINITY) ||
+                   (!simple && least < span * 0x1p-40 && grazes(self, from))) {
+            return;
+        } else if (simple && (width = 2 * MAX(width, shortest)) > 64 * narrowest) { /* a hard spot is past */
+            narrowest = width;
+            least = 0;
+        }
+    }
+    guard->span *= work < CHEAP_SCAN ? 2 : 1;
+}
+
+/* Callbacks. */
+
+static void search_by_probes(search *self) {
+    orr_guard *guard = self->guard;
+    double spacing = guard->binding.code.type->spacing;
+    if (!spacing && !has_curves(self))
+        guard->wake = self->end = self->same + (guard->span *= 2);
+    if (!spacing)
+        spacing = (self->end - self->start) / PROBES_PER_STEP;
+    spacing = MAX(spacing, fabs(self->same) * ORR_SAME_INSTANT);
+    double first = floor(self->same / spacing) + 1;
+    for (int i = 0; i < PROBES_PER_SCAN && self->same < self->end; i++)
+        if (finds_change(self, MIN((first + i) * spacing, self->end), INFINITY))
+            return;
+    if (self->same < self->end)
+        guard->wake = self->same;
+}
+
+/* See note_clearance() in polynomial_roots.c. */
+static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
+    const orr_curve *curve = orr_link_step(network, guard->binding.links.at);
+    return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
+}
+
+bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
+    guard->wake = INFINITY;
+    guard->next = guard->value;
+    if (guard->band || (guard->radius > 0 && !soon && keeps_clear(network, guard)))
+        return false;
+    const orr_routine *code = &guard->binding.code;
+    search self;
+    begin(&self, network, guard);
+    if (self.resting)
+        guard->radius = 0;
+    self.same = orr_network_now(network);
+    self.start = guard->binding.links.length ? -INFINITY : self.same;
+    self.end = guard->binding.links.length ? INFINITY : ORR_END_OF_TIME;
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_stepper *stepper = orr_link_stepper(network, link);
+        self.start = MAX(self.start, stepper->start);
+        self.end = MIN(self.end, stepper->end);
+    }
+    ORR_EACH_RAMP(tap, ramp, network, &guard->binding) {
+        self.start = MAX(self.start, ramp->start);
+        self.end = MIN(self.end, ramp->end);
+    }
+    if (self.same >= ORR_END_OF_TIME || (code->rhs && !code->rhs->timed && !guard->binding.links.length))
+        return false;
+    if (code->type->linear && (code->rhs || !guard->binding.ramping) &&
+        guard->binding.links.length <= ORR_MOST_MARGINS)
+        return orr_search_linear(&self, soon);
+    if (code->rhs)
+        search_bounded(&self);
+    else
+        search_by_probes(&self);
+    return false;
+}

@@ -1,0 +1,1 @@
+sources += files('crossing.c', 'guards.c', 'polynomial_roots.c')

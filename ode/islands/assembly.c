@@ -1,0 +1,250 @@
+/* The rates and the Jacobian of an island, from those of its parts. */
+#include "core/engine/programs.h"
+#include "ode/islands/nodes.h"
+
+#include <float.h>
+#include <string.h>
+
+/* These two give the outputs of the part in hand, from its own variables. An island of one part that reads
+ * and feeds no other needs nothing more. */
+
+static void run_rhs(void *data, double time, const double *own, double *outputs) {
+    orr_assembly *self = data;
+    self->clock[ORR_CLOCK_TIME] = time;
+    self->inputs.space[ORR_SPACE_OWN] = own;
+    if (self->compiled)
+        self->compiled->scalar(&self->compiled->callee, self->inputs.space, outputs);
+    else
+        orr_program_run(self->program, &self->inputs, outputs);
+}
+
+static inline void hold_program(orr_assembly *self, const orr_rhs *rhs, unsigned entry) {
+    const orr_compiled *all = self->network->compiled,
+                       *own = all ? &all[rhs->number * ORR_RHS_ENTRIES + entry] : NULL;
+    self->program = entry == ORR_ENTRY_RATES ? rhs->value : rhs->partials;
+    self->compiled = own && own->scalar ? own : NULL;
+}
+
+static void call_rates(void *data, double time, const double *own, double *outputs) {
+    orr_assembly *self = data;
+    self->point.time = time;
+    self->point.y = own;
+    self->rates(&self->point, outputs);
+}
+
+static inline void evaluate(orr_assembly *self, double time, const double *own, double *outputs) {
+    if (self->program)
+        run_rhs(self, time, own, outputs);
+    else
+        call_rates(self, time, own, outputs);
+}
+
+static inline void hold_part(orr_assembly *self, const orr_part *part) {
+    const orr_routine *code = &part->binding.code;
+    const double *arguments = part->binding.arguments.at;
+    self->part = part;
+    if (code->rhs) {
+        hold_program(self, code->rhs, ORR_ENTRY_RATES);
+        self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
+        return;
+    }
+    self->program = NULL;
+    self->rates = code->type->rates;
+    self->point.reads = arguments;
+    self->point.constants = arguments ? arguments + code->type->reads : NULL;
+}
+
+static inline void take_part(orr_assembly *self, uint32_t id, double time, const double *y) {
+    hold_part(self, &self->network->parts.at[id]);
+    double *arguments = self->part->binding.arguments.at;
+    ORR_EACH(link, &self->part->binding.links)
+        arguments[link->argument] = link->position == ORR_OUTSIDE
+                                        ? orr_part_reading(self->network, link->part, link->index, time)
+                                        : y[link->position];
+    orr_binding_gather_ramps(self->network, &self->part->binding, time);
+}
+
+static bool is_held(const orr_network *network, uint32_t part, uint32_t index) {
+    return network->parts.at[part].variables.at[index].held;
+}
+
+static void give_rates(void *data, double time, const double *y, double *rates) {
+    orr_assembly *self = data;
+    double *outputs = self->network->outputs.at;
+    memset(rates, 0, self->island->stepper.curves.length * sizeof *rates);
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_part *part = self->part;
+        evaluate(self, time, y + part->offset, outputs);
+        for (uint32_t i = 0; i < part->variables.length; i++)
+            rates[part->offset + i] += outputs[i];
+        for (uint32_t i = 0; i < part->feeds.length; i++)
+            rates[part->feeds.at[i].position] += outputs[part->variables.length + i];
+    }
+    if (!self->island->holding)
+        return;
+    ORR_EACH(id, &self->island->parts)
+        for (uint32_t i = 0; i < self->network->parts.at[*id].variables.length; i++)
+            if (is_held(self->network, *id, i))
+                rates[self->network->parts.at[*id].offset + i] = 0;
+}
+
+static inline void add_entry(const orr_assembly *self, orr_partials *entries, uint32_t output,
+                             uint32_t column, double value) {
+    const orr_part *part = self->part;
+    uint32_t own = part->variables.length;
+    if (column == ORR_OUTSIDE || output >= own + part->feeds.length)
+        return;
+    const orr_link *feed = output < own ? NULL : &part->feeds.at[output - own];
+    if (!self->island->holding ||
+        !(feed ? is_held(self->network, feed->part, feed->index) : part->variables.at[output].held))
+        *orr_array_push(entries) =
+            (orr_partial){feed ? feed->position : part->offset + output, column, isfinite(value) ? value : 0};
+}
+
+static void differentiate(orr_assembly *self, double time, const double *y, orr_partials *entries) {
+    const orr_part *part = self->part;
+    const orr_rhs *rhs = part->binding.code.rhs;
+    double *partials = self->network->outputs.at, *columns = partials + rhs->pattern.length;
+    hold_program(self, rhs, ORR_ENTRY_PARTIALS);
+    run_rhs(self, time, y + part->offset, partials);
+    hold_program(self, rhs, ORR_ENTRY_RATES);
+    ORR_EACH(link, &part->binding.links)
+        columns[link->argument] = link->position;
+    for (uint32_t i = 0; i < rhs->pattern.length; i++) {
+        orr_partial place = rhs->pattern.at[i];
+        uint32_t own = part->variables.length;
+        add_entry(self, entries, place.row,
+                  place.column < own ? part->offset + place.column : (uint32_t)columns[place.column - own],
+                  partials[i]);
+    }
+}
+
+static double nudged(const orr_assembly *self, uint32_t position, double value) {
+    double least = MAX(orr_stepper_resolution(&self->island->stepper, position, 0), sqrt(DBL_MIN));
+    return value + copysign(MAX(sqrt(DBL_EPSILON) * fabs(value), least), value);
+}
+
+/* By forward differences. Variables that are more than two bands apart are nudged together. */
+static void difference(orr_assembly *self, double time, const double *y, orr_partials *entries) {
+    const orr_part *part = self->part;
+    const orr_rates_type *type = part->binding.code.type;
+    uint32_t count = type->states + type->feeds;
+    uint32_t band = type->band && !type->feeds ? MIN(type->band, count) : count;
+    double *base = self->network->outputs.at, *moved = base + count, *own = moved + count;
+    y += part->offset;
+    memcpy(own, y, type->states * sizeof *own);
+    evaluate(self, time, own, base);
+    for (uint32_t first = 0; first < MIN(2 * band + 1, type->states); first++) {
+        for (uint32_t j = first; j < type->states; j += 2 * band + 1)
+            own[j] = nudged(self, part->offset + j, y[j]);
+        evaluate(self, time, own, moved);
+        for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
+            double per_change = 1 / (own[j] - y[j]);
+            for (uint32_t i = j - MIN(j, band); i < MIN(j + band + 1, count); i++)
+                if (moved[i] != base[i])
+                    add_entry(self, entries, i, part->offset + j, (moved[i] - base[i]) * per_change);
+            own[j] = y[j];
+        }
+    }
+    ORR_EACH(link, &part->binding.links) {
+        if (link->position == ORR_OUTSIDE)
+            continue;
+        double *argument = &part->binding.arguments.at[link->argument], value = *argument;
+        *argument = nudged(self, link->position, value);
+        evaluate(self, time, own, moved);
+        for (uint32_t i = 0; i < count; i++)
+            if (moved[i] != base[i])
+                add_entry(self, entries, i, link->position, (moved[i] - base[i]) / (*argument - value));
+        *argument = value;
+    }
+}
+
+static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
+    orr_assembly *self = data;
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_rhs *rhs = self->part->binding.code.rhs;
+        if (rhs && rhs->partials)
+            differentiate(self, time, y, entries);
+        else
+            difference(self, time, y, entries);
+    }
+}
+
+static orr_interval blurred(double value) {
+    return (orr_interval){value - DBL_EPSILON * fabs(value), value + DBL_EPSILON * fabs(value), isnan(value)};
+}
+
+/* Nothing is known of how C rates round. */
+static void give_rounding(void *data, double time, const double *y, double *noise) {
+    orr_assembly *self = data;
+    ORR_EACH(id, &self->island->parts) {
+        take_part(self, *id, time, y);
+        const orr_part *part = self->part;
+        if (!self->program)
+            continue;
+        uint32_t count = part->variables.length;
+        orr_interval *arguments =
+            orr_binding_bounds(self->network, &part->binding, count + self->program->outputs);
+        orr_interval *own = arguments + part->binding.arguments.length, *outputs = own + count;
+        for (uint32_t i = 0; i < count; i++)
+            own[i] = blurred(y[part->offset + i]);
+        ORR_EACH(link, &part->binding.links)
+            arguments[link->argument] = blurred(arguments[link->argument].lo);
+        self->clock[ORR_CLOCK_TIME] = time;
+        const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_OWN] = own, [ORR_SPACE_ARGUMENT] = arguments};
+        orr_program_bound_rounding(self->program, &self->inputs, bounds, outputs);
+        for (uint32_t i = 0; i < count + part->feeds.length; i++)
+            noise[i < count ? part->offset + i : part->feeds.at[i - count].position] +=
+                (outputs[i].hi - outputs[i].lo) / 4;
+    }
+}
+
+void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) {
+    const orr_island *island = &network->islands.at[id];
+    orr_island_refresh(network, id);
+    self->network = network;
+    double smooth_for = INFINITY;
+    ORR_EACH(member, &island->parts) {
+        hold_part(self, &network->parts.at[*member]);
+        const orr_binding *binding = &network->parts.at[*member].binding;
+        const orr_rhs *rhs = binding->code.rhs;
+        if (!rhs)
+            smooth_for =
+                MIN(smooth_for, ORR_GAPS * orr_rates_spacing(binding->code.type, orr_network_now(network)));
+        else if (rhs->sweeps || (binding->ramping && rhs->phases))
+            smooth_for = 0;
+        size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
+        orr_array_reserve(&network->outputs,
+                          room + binding->arguments.length + (rhs ? rhs->pattern.length : 0));
+    }
+    bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
+                 !self->part->binding.code.type->feeds && !island->holding && !self->part->binding.ramping;
+    self->system = (orr_system){!alone          ? give_rates
+                                : self->program ? run_rhs
+                                                : call_rates,
+                                give_jacobian,
+                                self,
+                                self->part->algebraic,
+                                island->driven,
+                                .limit = INFINITY,
+                                .smooth_for = smooth_for,
+                                .resolved = orr_assembly_resolved,
+                                .rounding = give_rounding,
+                                .period = island->period,
+                                .dt = network->dt};
+    self->island = island;
+    self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
+    self->inputs.streams = NULL;
+}
+
+double *orr_assembly_state(orr_assembly *self) {
+    const orr_stepper *stepper = &self->island->stepper;
+    uint32_t size = stepper->curves.length;
+    double *y = g_new(double, 2 * (size_t)size), now = orr_network_now(self->network);
+    for (uint32_t i = 0; i < size; i++)
+        y[i] = orr_stepper_value(stepper, i, now);
+    self->system.rates(self, now, y, y + size);
+    return y;
+}

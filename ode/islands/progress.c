@@ -1,0 +1,334 @@
+#include "ode/islands/progress.h"
+
+#include "core/random/random.h"
+#include "ode/islands/nodes.h"
+#include "ode/islands/partition.h"
+
+/* Raise this when the saved fields of islands or guards come to mean something else. */
+enum { SOLVER_FORM = 2 };
+
+typedef struct {
+    orr_moments moments;
+    double min, max, pieces;
+} saved_path;
+
+/* What any solver can go on from. */
+typedef struct {
+    uint64_t name; /* a hash of that of its cell */
+    double value;
+    saved_path path;
+    orr_link link; /* not saved */
+} saved_variable;
+
+typedef ORR_ARRAY(saved_variable) variable_list;
+
+typedef struct {
+    variable_list variables;
+    double since;
+    uint64_t steps;
+    uint64_t shape; /* see shape_of() */
+} summary;
+
+/* What only a network of the same shape can use. */
+typedef struct {
+    ORR_ARRAY(orr_island) islands; /* whose parts are places in the roster */
+    ORR_ARRAY(orr_path) paths;     /* of the roster's parts, without the present step */
+    ORR_ARRAY(orr_pace) paces;     /* of the spare guards */
+    uint64_t serial;
+} details;
+
+static const orr_layout path_layout = {
+    ORR_RECORD(saved_path, ORR_FIELD(saved_path, moments, orr_moments_layout),
+               ORR_FIELD(saved_path, min, orr_f64_layout), ORR_FIELD(saved_path, max, orr_f64_layout),
+               ORR_FIELD(saved_path, pieces, orr_f64_layout))};
+
+static const orr_layout variable_layout = {ORR_RECORD(
+    saved_variable, ORR_FIELD(saved_variable, name, orr_u64_layout),
+    ORR_FIELD(saved_variable, value, orr_f64_layout), ORR_FIELD(saved_variable, path, path_layout))};
+
+static const orr_layout summary_layout = {ORR_RECORD(
+    summary, ORR_FIELD_ARRAY(summary, variables, variable_layout), ORR_FIELD(summary, since, orr_f64_layout),
+    ORR_FIELD(summary, steps, orr_u64_layout), ORR_FIELD(summary, shape, orr_u64_layout))};
+
+static const orr_layout details_layout = {
+    ORR_RECORD(details, ORR_FIELD_ARRAY(details, islands, orr_island_layout),
+               ORR_FIELD_ARRAY(details, paths, orr_path_layout),
+               ORR_FIELD_ARRAY(details, paces, orr_pace_layout), ORR_FIELD(details, serial, orr_u64_layout))};
+
+#define PART(id) (&network->parts.at[id])
+#define GUARD(id) (&network->guards.at[id])
+
+void orr_roster_add(orr_roster *roster, const orr_network *network, uint32_t part, uint32_t guard) {
+    if (part) {
+        *orr_array_push(&roster->parts) = part;
+        ORR_EACH(id, &PART(part)->switches)
+            *orr_array_push(&roster->guards) = *id;
+    }
+    if (guard)
+        *orr_array_push(&roster->guards) = guard;
+}
+
+void orr_roster_clear(orr_roster *roster) {
+    g_free(roster->parts.at);
+    g_free(roster->guards.at);
+}
+
+static saved_path save_path(orr_path path) {
+    const double *of = path.figure;
+    return (saved_path){{of[ORR_PATH_TIME], .centre = of[ORR_PATH_MEAN], .squares = of[ORR_PATH_SQUARES]},
+                        of[ORR_PATH_MIN],
+                        of[ORR_PATH_MAX],
+                        of[ORR_PATH_PIECES]};
+}
+
+static orr_path load_path(const saved_path *saved) {
+    const orr_moments *sums = &saved->moments;
+    double offset = sums->sum / sums->weight;
+    return sums->weight > 0
+               ? (orr_path){{sums->weight, sums->centre + offset, sums->squares - offset * sums->sum,
+                             saved->min, saved->max, saved->pieces}}
+               : ORR_NO_PATH;
+}
+
+static variable_list variables_of(orr_network *network, const orr_roster *roster) {
+    variable_list all = {0};
+    ORR_EACH(id, &roster->parts) {
+        for (uint32_t i = 0; i < PART(*id)->variables.length; i++) {
+            saved_variable *variable = orr_array_push(&all);
+            *variable = (saved_variable){
+                orr_random_hash(network->hooks->cell_name(network, PART(*id)->variables.at[i].cell)),
+                orr_part_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
+            if (PART(*id)->variables.at[i].recorded)
+                variable->path = save_path(orr_part_path(network, *id, i));
+        }
+    }
+    return all;
+}
+
+/* A hash of which variables each part has, and of what each guard reads. */
+static uint64_t shape_of(orr_network *network, const orr_roster *roster) {
+    uint64_t hash = SOLVER_FORM;
+    ORR_EACH(id, &roster->parts) {
+        hash = orr_random_derive(hash, (uint64_t)PART(*id)->switches.length << 32 | PART(*id)->paths.length);
+        ORR_EACH(variable, &PART(*id)->variables)
+            hash =
+                orr_random_derive(hash, orr_random_hash(network->hooks->cell_name(network, variable->cell)));
+    }
+    ORR_EACH(id, &roster->guards) {
+        hash = orr_random_derive(hash, GUARD(*id)->binding.arguments.length);
+        ORR_EACH(tap, &GUARD(*id)->binding.taps)
+            hash = orr_random_derive(hash, tap->cell);
+    }
+    return hash;
+}
+
+/* Saving. */
+
+static GVariant *save_summary(orr_network *network, const orr_roster *roster) {
+    summary self = {variables_of(network, roster), network->since, network->steps, shape_of(network, roster)};
+    GVariant *saved = orr_state_save(&summary_layout, &self);
+    g_free(self.variables.at);
+    return saved;
+}
+
+static GVariant *save_details(const orr_network *network, const orr_roster *roster) {
+    details self = {.serial = network->serial};
+    g_autofree uint32_t *place_of = g_new(uint32_t, network->parts.length);
+    for (uint32_t i = 0; i < roster->parts.length; i++) {
+        place_of[roster->parts.at[i]] = i;
+        ORR_EACH(path, &PART(roster->parts.at[i])->paths)
+            *orr_array_push(&self.paths) = *path;
+    }
+    g_autofree uint32_t *places = g_new(uint32_t, roster->parts.length);
+    uint32_t *next = places;
+    ORR_EACH(island, &network->islands) {
+        orr_island shallow = *island;
+        shallow.parts.at = next;
+        ORR_EACH(id, &island->parts)
+            *next++ = place_of[*id];
+        if (island->parts.length)
+            *orr_array_push(&self.islands) = shallow;
+    }
+    ORR_EACH(id, &network->spare_guards)
+        *orr_array_push(&self.paces) = GUARD(*id)->pace;
+    GVariant *saved = orr_state_save(&details_layout, &self);
+    g_free(self.islands.at);
+    g_free(self.paths.at);
+    g_free(self.paces.at);
+    return saved;
+}
+
+GVariant *orr_network_save(orr_network *network, const orr_roster *roster) {
+    return g_variant_new_parsed("{'summary': %v, 'details': %v, 'guards': %v}", save_summary(network, roster),
+                                save_details(network, roster),
+                                orr_state_save_chosen(&orr_guard_layout, network->guards.at,
+                                                      roster->guards.at, roster->guards.length));
+}
+
+/* Loading into another shape. */
+
+static int by_name(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    uint64_t first = ((const saved_variable *)a)->name, second = ((const saved_variable *)b)->name;
+    return (first > second) - (first < second);
+}
+
+/* The sort is stable, so the variables of work and of equations, which have no names, keep their order. */
+static bool start_afresh(orr_network *network, const orr_roster *roster, const variable_list *saved) {
+    variable_list variables = variables_of(network, roster);
+    bool fits = variables.length == saved->length;
+    g_qsort_with_data(variables.at, (int)variables.length, sizeof *variables.at, by_name, NULL);
+    g_qsort_with_data(saved->at, (int)saved->length, sizeof *saved->at, by_name, NULL);
+    for (uint32_t i = 0; fits && i < variables.length; i++) {
+        orr_link link = variables.at[i].link;
+        fits = variables.at[i].name == saved->at[i].name;
+        orr_part_assign(network, link.part, link.index, saved->at[i].value);
+        if (PART(link.part)->paths.length)
+            PART(link.part)->paths.at[link.index] = load_path(&saved->at[i].path);
+    }
+    ORR_EACH(id, &roster->guards)
+        GUARD(*id)->value = GUARD(*id)->next = orr_guard_value_now(network, GUARD(*id));
+    g_free(variables.at);
+    return fits;
+}
+
+/* Loading into the same shape. */
+
+static bool place_parts(orr_network *network, const orr_roster *roster, uint32_t id) {
+    orr_island *island = &network->islands.at[id];
+    uint32_t size = 0;
+    ORR_EACH(member, &island->parts) {
+        if (*member >= roster->parts.length)
+            return false;
+        orr_part *part = PART(*member = roster->parts.at[*member]);
+        if (part->island || (part->algebraic && island->parts.length > 1))
+            return false;
+        part->island = id;
+        part->offset = size;
+        size += part->variables.length;
+    }
+    const orr_stepper *stepper = &island->stepper;
+    double now = orr_network_now(network);
+    return size && size == stepper->curves.length && stepper->start <= now && now <= stepper->end &&
+           (island->queued || stepper->start < stepper->end);
+}
+
+/* Whether each part has an island, which has all that it feeds, and no islands read each other in a circle.
+ */
+static bool are_islands(const orr_network *network, const orr_roster *roster) {
+    ORR_ARRAY(orr_dependency) reads = {0};
+    bool sound = true;
+    ORR_EACH(id, &roster->parts) {
+        const orr_part *part = PART(*id);
+        sound &= part->island > 0;
+        ORR_EACH(feed, &part->feeds)
+            sound &= PART(feed->part)->island == part->island;
+        ORR_EACH(link, &part->binding.links)
+            *orr_array_push(&reads) = (orr_dependency){part->island, PART(link->part)->island};
+    }
+    g_autofree uint32_t *groups = g_new(uint32_t, network->islands.length);
+    orr_groups_find(network->islands.length, reads.at, reads.length, groups);
+    for (uint32_t id = 0; id < network->islands.length; id++)
+        sound &= groups[id] == id;
+    g_free(reads.at);
+    return sound;
+}
+
+/* Takes the saved islands for its own. */
+static bool replace_islands(orr_network *network, const orr_roster *roster, details *saved) {
+    orr_state_resize(&orr_island_layout, &network->islands, 0);
+    orr_array_resize(&network->islands, 1);
+    ORR_EACH(island, &saved->islands)
+        *orr_array_push(&network->islands) = *island;
+    saved->islands.length = network->spare_islands.length = network->queue.length = network->unarmed.length =
+        0;
+    ORR_EACH(id, &roster->parts)
+        PART(*id)->island = 0;
+    for (uint32_t id = 1; id < network->islands.length; id++)
+        if (!place_parts(network, roster, id))
+            return false;
+    return are_islands(network, roster);
+}
+
+static void enlist_island(orr_network *network, uint32_t id) {
+    orr_island *island = &network->islands.at[id];
+    orr_island_arrange(network, id);
+    if (island->queued)
+        *orr_array_push(&network->queue) = ORR_ISLAND_NODE(id);
+    else
+        orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), island->stepper.end);
+    ORR_EACH(part, &island->parts)
+        ORR_EACH(link, &PART(*part)->binding.links)
+            if (link->position == ORR_OUTSIDE)
+                orr_island_add_reader(network, orr_part_island(network, link->part), ORR_ISLAND_NODE(id), 0);
+}
+
+static bool enlist_guard(orr_network *network, uint32_t id) {
+    const orr_guard *guard = GUARD(id);
+    double now = orr_network_now(network);
+    if (!(guard->wake >= now && guard->flipped_at <= now && guard->span >= 1 &&
+          (!guard->band || (guard->binding.code.rhs && guard->binding.code.rhs->may_rest)) &&
+          (guard->span < INFINITY || guard->binding.links.length)))
+        return false;
+    if (guard->queued)
+        *orr_array_push(&network->queue) = ORR_GUARD_NODE(id);
+    orr_guard_enlist(network, id);
+    return true;
+}
+
+static bool take_details(orr_network *network, const orr_roster *roster, details *saved) {
+    uint32_t paths = 0;
+    ORR_EACH(id, &roster->parts)
+        ORR_EACH(path, &PART(*id)->paths)
+            *path = paths++ < saved->paths.length ? saved->paths.at[paths - 1] : *path;
+    bool sound = paths == saved->paths.length && replace_islands(network, roster, saved);
+    for (uint32_t id = 1; sound && id < network->islands.length; id++)
+        enlist_island(network, id);
+    ORR_EACH(id, &roster->guards)
+        sound = sound && enlist_guard(network, *id);
+    ORR_EACH(id, &network->spare_guards)
+        GUARD(*id)->queued = false;
+    ORR_EACH(pace, &saved->paces) {
+        orr_array_resize(&network->guards, MAX(network->guards.length, 1) + 1);
+        GUARD(*orr_array_push(&network->spare_guards) = network->guards.length - 1)->pace = *pace;
+    }
+    network->serial = saved->serial;
+    return sound;
+}
+
+static bool load_details(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error) {
+    g_autoptr(GVariant) guards = g_variant_lookup_value(saved, "guards", NULL);
+    details self = {0};
+    bool loaded = orr_state_load_chosen(&orr_guard_layout, network->guards.at, roster->guards.at,
+                                        roster->guards.length, guards, error) &&
+                  orr_state_load_part(&details_layout, &self, saved, "details", error) &&
+                  (take_details(network, roster, &self) || orr_state_refuse("solvers", error));
+    orr_state_clear(&details_layout, &self);
+    return loaded;
+}
+
+/* A solver that has started afresh may find itself just past a threshold, so its host hears of every guard.
+ */
+static void publish(orr_network *network, const orr_roster *roster, bool afresh) {
+    ORR_EACH(id, &roster->guards) {
+        const orr_guard *guard = GUARD(*id);
+        if (guard->role == ORR_GUARD_SWITCH)
+            PART(guard->owner)->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+        else if (afresh)
+            network->hooks->flip(network, guard->role, guard->owner, guard->value != 0);
+    }
+}
+
+bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error) {
+    summary self = {0};
+    bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
+    bool afresh = self.shape != shape_of(network, roster);
+    loaded = loaded &&
+             (afresh ? start_afresh(network, roster, &self.variables) || orr_state_refuse("variables", error)
+                     : load_details(network, roster, saved, error));
+    network->since = self.since;
+    network->steps = self.steps;
+    if (loaded)
+        publish(network, roster, afresh);
+    orr_state_clear(&summary_layout, &self);
+    return loaded;
+}

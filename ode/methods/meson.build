@@ -1,0 +1,12 @@
+sources += files(
+  'curve.c',
+  'explicit.c',
+  'floors.c',
+  'gsl.c',
+  'gsl_errors.c',
+  'newton.c',
+  'radau.c',
+  'stepper.c',
+  'stepper_state.c',
+  'sweep.c',
+)

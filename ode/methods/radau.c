@@ -1,0 +1,214 @@
+/* Radau IIA collocation, solved by simplified Newton iteration in the eigenvectors of its matrix (Hairer
+ * and Wanner's scheme). The collocation polynomial is the curve. */
+#include "ode/methods/methods.h"
+
+#include "ode/methods/formulas.h"
+#include "ode/methods/radau_tables.h"
+
+#include <float.h>
+
+#define ACROSS(j) _Pragma("GCC unroll 1") for (size_t j = 0; j < ROW; j++)
+
+enum { MOST_ITERATIONS = 12, POWER_ITERATIONS = 3 };
+static const double newton_tolerance = 0.01; /* in tolerances */
+static const double least_contraction = 1e-4;
+
+/* Eight numbers of one variable. */
+typedef union {
+    double at[ROW];
+    orr_quad modes;
+    orr_curve curve;
+} row;
+
+typedef struct {
+    double *points, *rates; /* `size` of them for each stage */
+    row *changes, *modes;   /* the stages less y, and the same in modes */
+    orr_quad *update;       /* by rank */
+    orr_quad shift;
+} stages;
+
+static stages make_stages(orr_trial *trial) {
+    orr_workspace *work = trial->work;
+    size_t size = trial->size;
+    orr_array_reserve(&work->stages, size * 2 * STAGES);
+    orr_array_reserve(&work->modes, 3 * size + 1);
+    row *rows = (row *)(((uintptr_t)work->modes.at + sizeof(row) - 1) / sizeof(row) * sizeof(row));
+    return (stages){work->stages.at,
+                    work->stages.at + STAGES * size,
+                    rows,
+                    rows + size,
+                    &rows[2 * size].modes,
+                    {eigenvalue.re / trial->step, eigenvalue.im / trial->step}};
+}
+
+static void evaluate(const orr_trial *trial, const stages *all) {
+    for (size_t k = 0; k < STAGES; k++)
+        trial->system->rates(trial->system->data, trial->time + fit_7.node[k] * trial->step,
+                             all->points + k * trial->size, all->rates + k * trial->size);
+}
+
+/* The sum of some rows, each times its weight. The compiler makes vectors of the inner loop. */
+UNROLLED row combine(const double rows[][ROW], size_t count, const double *weights, size_t stride) {
+    row sum;
+    ACROSS(j)
+        sum.at[j] = rows[0][j] * weights[0];
+    EVERY(size_t k = 1; k < count; k++)
+        ACROSS(j)
+            sum.at[j] += rows[k][j] * weights[k * stride];
+    return sum;
+}
+
+static inline void place_stages(const orr_trial *trial, const stages *all, size_t index) {
+    EVERY(size_t k = 0; k < STAGES; k++)
+        all->points[k * trial->size + index] = trial->y[index] + all->changes[index].at[k];
+}
+
+/* Extends the last step's curves, if they end here; not far, since their error grows as the eighth power.
+ * Returns whether it could. */
+static bool predict(const orr_trial *trial, const stages *all) {
+    const orr_stepper *stepper = trial->stepper;
+    double ratio = trial->step * stepper->per_time, gains[STAGES][ROW] = {{0}};
+    bool extends = ratio > 0 && ratio < 3 && !trial->system->kinked;
+    for (size_t k = 0; extends && k < STAGES; k++) {
+        double at = 1 + fit_7.node[k] * ratio, power = 1;
+        for (size_t j = 0; j < STAGES; j++)
+            gains[j][k] = (power *= at) - 1;
+    }
+    if (!extends)
+        memset(all->changes, 0, 2 * sizeof(row) * trial->size);
+    for (uint32_t i = 0; extends && i < trial->size; i++) {
+        all->changes[i] = combine(gains, STAGES, stepper->curves.at[i].term + 1, 1);
+        all->modes[i] = combine(to_modes, STAGES, all->changes[i].at, 1);
+    }
+    for (uint32_t i = 0; i < trial->size; i++)
+        place_stages(trial, all, i);
+    return extends;
+}
+
+/* Leaves the size of the correction in `trial->error`. */
+static void iterate(orr_trial *trial, const stages *all) {
+    const uint32_t *rank = trial->lu->order->rank;
+    size_t size = trial->size;
+    evaluate(trial, all);
+    trial->error = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        row rates = combine(to_modes, STAGES, all->rates + i, size);
+        orr_quad slopes = orr_quad_times(&all->shift, &all->modes[i].modes);
+        all->update[rank[i]].re = rates.modes.re - slopes.re;
+        all->update[rank[i]].im = rates.modes.im - slopes.im;
+        if (!isfinite(rates.at[0]))
+            orr_trial_blame(trial, i, NAN);
+    }
+    orr_quad_lu_solve(trial->lu, all->update);
+    for (uint32_t i = 0; i < size; i++) {
+        const row *update = (const row *)&all->update[rank[i]];
+        ACROSS(j)
+            all->modes[i].at[j] += update->at[j];
+        row changes = combine(from_modes, ROW, all->modes[i].at, 1), moved;
+        ACROSS(j) {
+            moved.at[j] = fabs(changes.at[j] - all->changes[i].at[j]);
+            all->changes[i].at[j] = changes.at[j];
+        }
+        place_stages(trial, all, i);
+        orr_four halves = moved.modes.re + moved.modes.im;
+        double error =
+            ((halves[0] + halves[2]) + (halves[1] + halves[3])) /
+            (STAGES * orr_trial_tolerance(trial, i, trial->y[i], all->points[(STAGES - 1) * size + i]));
+        orr_trial_blame(trial, i, isnan(error) ? INFINITY : error);
+    }
+}
+
+/* Without a prediction, the first iteration sees the rates only where the step starts, and is not trusted. */
+static bool converge(orr_trial *trial, const stages *all) {
+    double contraction = sqrt(sqrt(MAX(trial->stepper->contraction, DBL_EPSILON))), last = 0;
+    contraction = predict(trial, all) ? contraction : 1;
+    /* Trust in the last step's rate fades, and is never whole: the Jacobian may change more over this step.
+     */
+    contraction = MAX(contraction * contraction * contraction, least_contraction);
+    for (int i = 0; i < MOST_ITERATIONS; i++) {
+        iterate(trial, all);
+        if (!isfinite(trial->error))
+            return false;
+        contraction = i ? trial->error / last : contraction;
+        if (trial->error <= newton_tolerance / 10 ||
+            trial->error * contraction <= newton_tolerance * (1 - contraction)) {
+            trial->stepper->contraction = MIN(contraction, 1);
+            return true;
+        }
+        if (i > 1 && contraction >= 1)
+            break;
+        last = trial->error;
+    }
+    trial->stepper->contraction = 1;
+    trial->error = INFINITY;
+    return false;
+}
+
+/* The curves' defect at the start and in the middle, through the real mode's matrix. The first is the usual
+ * estimate. The second is the curve's own error in a stiff variable, which the first does not see. */
+static void estimate_error(orr_trial *trial, const stages *all) {
+    const uint32_t *rank = trial->lu->order->rank;
+    for (uint32_t i = 0; i < trial->size; i++)
+        all->points[i] = orr_curve_at(&trial->curves[i], between_nodes);
+    trial->system->rates(trial->system->data, trial->time + between_nodes * trial->step, all->points,
+                         all->rates);
+    double per_time = 1 / trial->step;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        orr_curve slope = orr_curve_slope(&trial->curves[i]);
+        all->update[rank[i]] = (orr_quad){{trial->rates[i] - slope.term[0] * per_time},
+                                          {all->rates[i] - orr_curve_at(&slope, between_nodes) * per_time}};
+    }
+    orr_quad_lu_solve(trial->lu, all->update);
+    trial->error = 0;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        const orr_quad *defect = &all->update[rank[i]];
+        double error = fabs(defect->re[0]) / 4 + fabs(defect->im[0]);
+        orr_trial_blame(trial, i, error / orr_trial_tolerance(trial, i, trial->y[i], all->points[i]));
+    }
+}
+
+/* The Jacobian's spectral radius, by the growth over the last two of a few powers. */
+static double estimate_radius(const orr_trial *trial, const stages *all) {
+    double *vector = all->points, *product = all->rates, sizes[POWER_ITERATIONS];
+    for (uint32_t i = 0; i < trial->size; i++)
+        vector[i] = (i % 2 ? -1 : 1) - 0.3 * (i % 3);
+    for (int power = 0; power < POWER_ITERATIONS; power++) {
+        memset(product, 0, trial->size * sizeof *product);
+        ORR_EACH(entry, &trial->work->jacobian)
+            product[entry->row] += entry->value * vector[entry->column];
+        sizes[power] = DBL_MIN;
+        for (uint32_t i = 0; i < trial->size; i++)
+            sizes[power] += fabs(vector[i] = product[i]);
+    }
+    return sqrt(sizes[POWER_ITERATIONS - 1] / sizes[POWER_ITERATIONS - 3]);
+}
+
+/* The steps from tick to tick differ by the clock's rounding. The matrix only steers the iteration, so it
+ * goes by fewer bits of the step, and a linear system can keep its factors. */
+static void factor(const orr_trial *trial) {
+    enum { BITS_KEPT = 36 }; /* with fewer, a linear system would need another iteration */
+    const uint64_t unit = (uint64_t)1 << (DBL_MANT_DIG - BITS_KEPT);
+    double step = OF_BITS((BITS(trial->step) + unit / 2) & -unit);
+    orr_quad_lu_factor(trial->lu, &trial->work->jacobian,
+                       &(orr_quad){eigenvalue.re / step, eigenvalue.im / step});
+}
+
+ORR_ALSO_WIDE static void solve_stages(orr_trial *trial) {
+    stages all = make_stages(trial);
+    factor(trial);
+    if (!converge(trial, &all))
+        return;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        trial->curves[i] = combine(fit_7.basis, STAGES, all.changes[i].at, 1).curve;
+        trial->curves[i].term[0] = trial->y[i];
+    }
+    estimate_error(trial, &all);
+    trial->stiffness = trial->step * estimate_radius(trial, &all);
+}
+
+bool orr_try_radau(orr_trial *trial) {
+    if (!orr_trial_linearise(trial))
+        return false;
+    solve_stages(trial);
+    return true;
+}

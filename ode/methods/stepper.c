@@ -1,0 +1,373 @@
+/* Step control: which method is tried, how long the step is, and what happens when none will do. */
+#include "ode/methods/methods.h"
+
+#include "ode/methods/formulas.h"
+
+enum {
+    MOST_CRAWLS =
+        20000,      /* rejected steps in a row that move nothing by much, or steps within the clock's ticks */
+    MOST_DEPTH = 4, /* of clocks within clocks, each some 10^15 times finer */
+};
+static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
+
+void orr_stepper_reset(orr_stepper *stepper, double now) {
+    stepper->start = stepper->end = stepper->cut_at = now;
+    stepper->per_time = stepper->longest = 0;
+    stepper->stride = (orr_stride){0};
+    stepper->contraction = 1;
+    stepper->votes = stepper->fault = stepper->floors_left = 0;
+    stepper->crawls = stepper->curves.length = stepper->scales.length = stepper->calls.length = 0;
+}
+
+void orr_stepper_drop_floors(orr_stepper *stepper) {
+    for (uint32_t i = 0; stepper->floors_left && i < stepper->scales.length; i++)
+        stepper->scales.at[i].floor = 0;
+    stepper->floors_left = 0;
+}
+
+void orr_stepper_cut(orr_stepper *stepper, double now) {
+    double fraction = orr_stepper_fraction(stepper, now);
+    ORR_EACH(curve, &stepper->curves)
+        *curve = (orr_curve){{orr_curve_at(curve, fraction)}};
+    note_cut(stepper->stride.life, &stepper->cut_at, now, true);
+    stepper->start = stepper->end = now;
+    stepper->per_time = 0;
+    stepper->contraction = 1;
+    stepper->fault = ORR_FAULT_NONE;
+    stepper->crawls = stepper->calls.length = 0;
+}
+
+/* From the time scales on which the variables and their rates change. One that is 0 may have no scale yet. */
+static double first_step(orr_trial *trial) {
+    orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
+    double *point = trial->work->stages.at, *later = point + trial->size, *weight = later + trial->size;
+    double size = 0, speed = 0, bending = 0;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        weight[i] = trial->y[i] || trial->stepper->options.atol
+                        ? 1 / orr_trial_tolerance(trial, i, trial->y[i], 0)
+                        : 0;
+        size = MAX(size, fabs(trial->y[i]) * weight[i]);
+        speed = MAX(speed, fabs(trial->rates[i]) * weight[i]);
+    }
+    double doubling = size > 1 && speed > 0 ? size / speed : blind_step;
+    double probe = MIN(doubling / 100, trial->system->limit - trial->time);
+    for (uint32_t i = 0; i < trial->size; i++)
+        point[i] = trial->y[i] + probe * trial->rates[i];
+    trial->system->rates(trial->system->data, trial->time + probe, point, later);
+    for (uint32_t i = 0; i < trial->size; i++)
+        bending = MAX(bending, fabs(later[i] - trial->rates[i]) * weight[i]);
+    double scale = probe * speed / bending, step = 5 * scale / eighth_root(scale * speed);
+    return fmin(step > 0 && step < doubling ? step : doubling, ORR_END_OF_TIME);
+}
+
+static void try_native(orr_trial *trial) {
+    if (trial->system->algebraic || !trial->stepper->stride.stiff || !orr_try_radau(trial)) {
+        trial->stepper->stride.stiff = false;
+        orr_try_high_order(trial);
+    }
+}
+
+/* A step that is short for other reasons than accuracy can often do with a third of the work. */
+static bool try_cheaply(orr_trial *trial) {
+    orr_stride *stride = &trial->stepper->stride;
+    if (stride->stiff || (stride->patience && stride->patience--))
+        return false;
+    orr_try_low_order(trial);
+    stride->patience = trial->error <= low_order_error ? 0 : PATIENCE;
+    return !stride->patience;
+}
+
+static void vote(orr_stepper *stepper, double stiffness) {
+    stepper->votes = (uint8_t)votes_after(stepper->votes, stepper->stride.stiff ? stiffness < not_stiff_below
+                                                                                : stiffness > stiff_above);
+    if (stepper->votes >= VOTES) {
+        stepper->stride.stiff = !stepper->stride.stiff;
+        stepper->votes = 0;
+        stepper->contraction = 1;
+    }
+}
+
+/* An infinite error is that of an iteration that failed, which a somewhat shorter step often mends. */
+static double growth_after(const orr_trial *trial) {
+    return isfinite(trial->error) ? growth_for(trial->error) : isnan(trial->error) ? most_shrinking : 0.4;
+}
+
+/* Whether a step that leaves a rate's domain is so small that Euler's method meets the tolerance. */
+static bool is_negligible(const orr_trial *trial) {
+    bool negligible = isnan(trial->error) && trial->step < 1e-6 * MAX(fabs(trial->time), 1);
+    for (uint32_t i = 0; negligible && i < trial->size; i++)
+        negligible = fabs(trial->step * trial->rates[i]) <
+                     orr_stepper_resolution(trial->stepper, i, fabs(trial->y[i])) / 100;
+    return negligible && !trial->system->algebraic;
+}
+
+/* A system over the length of one trial, on a clock that runs from 0 to 1. Its own clock stands still
+ * meanwhile. */
+static void give_magnified_rates(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
+    const orr_trial *whole = data;
+    whole->system->rates(whole->system->data, whole->time + whole->step, y, rates);
+    for (uint32_t i = 0; i < whole->size; i++)
+        rates[i] *= whole->step;
+}
+
+static void give_magnified_jacobian(void *data, G_GNUC_UNUSED double time, const double *y,
+                                    orr_partials *entries) {
+    const orr_trial *whole = data;
+    whole->system->jacobian(whole->system->data, whole->time + whole->step, y, entries);
+    ORR_EACH(entry, entries)
+        entry->value *= whole->step;
+}
+
+/* A transient may be too fast for the clock to resolve. It is then followed on a finer one, and the step goes
+ * straight to where that leads. Returns whether it got there. */
+static bool step_within_tick(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper,
+                fine = {.options = {ORR_METHOD_AUTO, stepper->options.rtol, stepper->options.atol}};
+    orr_system magnified = {
+        give_magnified_rates, give_magnified_jacobian,          trial, .kinked = trial->system->kinked,
+        .limit = 1,           .depth = trial->system->depth + 1};
+    orr_workspace work = {0};
+    orr_stepper_reset(&fine, 0);
+    for (uint32_t i = 0; i < trial->size; i++) {
+        orr_stepper_add(&fine, &(orr_curve){{trial->y[i]}}, 0);
+        fine.scales.at[i] = stepper->scales.at[i];
+    }
+    while (fine.end < 1 && !fine.fault && stepper->crawls++ < MOST_CRAWLS)
+        orr_stepper_advance(&fine, &magnified, &work, fine.end);
+    bool arrived = fine.end >= 1 && !fine.fault;
+    for (uint32_t i = 0; arrived && i < trial->size; i++)
+        trial->curves[i] = (orr_curve){{trial->y[i], orr_stepper_value(&fine, i, 1) - trial->y[i]}};
+    if (fine.fault ? fine.fault == ORR_FAULT_CRAWLING : !arrived)
+        stepper->fault = ORR_FAULT_CRAWLING;
+    stepper->stride.natural = MIN(fine.stride.natural, most_growth) * trial->step;
+    stepper->stride.stiff = fine.stride.stiff;
+    orr_state_clear(&orr_stepper_layout, &fine);
+    orr_workspace_clear(&work);
+    return arrived;
+}
+
+/* One step of Euler's method, so that a condition which is met just here still has its chance. */
+static double give_up(orr_trial *trial, orr_fault fault) {
+    trial->stepper->fault = fault;
+    trial->stepper->culprit = trial->culprit;
+    trial->stepper->stride.natural = 0;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double change = trial->step * trial->rates[i];
+        trial->curves[i] = (orr_curve){{trial->y[i], isfinite(trial->y[i] + change) ? change : 0}};
+    }
+    return trial->time + trial->step;
+}
+
+/* A jump in a rate that the solution slides along makes error control reject tiny steps for ever. */
+static void watch_for_crawling(orr_trial *trial, uint32_t culprit) {
+    orr_stepper *stepper = trial->stepper;
+    bool crawling = trial->step < crawling_step * (trial->time - stepper->cut_at) &&
+                    orr_curve_reach(&trial->curves[culprit], 1) <
+                        1e4 * orr_stepper_resolution(stepper, culprit, fabs(trial->y[culprit]));
+    stepper->crawls = crawling ? stepper->crawls + 1 : 0;
+    if (stepper->crawls > MOST_CRAWLS) {
+        stepper->fault = ORR_FAULT_CRAWLING;
+        stepper->culprit = culprit;
+    }
+}
+
+/* Whether the step must be tried again, shorter, since it might pass over a pulse. */
+static bool is_too_sweeping(orr_trial *trial, double *latest) {
+    double least = 256 * shortest_step(trial->time);
+    if (!trial->system->resolved || trial->step <= MAX(2 * least, trial->system->smooth_for))
+        return false;
+    double fraction = trial->system->resolved(trial, !(trial->error <= 1));
+    if (fraction == 1)
+        return false;
+    trial->stepper->stride.natural = MAX(fraction * trial->step, least);
+    *latest = trial->time + trial->stepper->stride.natural;
+    return true;
+}
+
+/* Whether the step must be tried again, very much shorter, since a variable has leapt from rest. */
+static bool must_start_afresh(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    /* Such a step is as short as a run's first, and on the system's own time scale. */
+    bool modest = trial->step <= blind_step && !stepper->stride.stiff && trial->stiffness > 0.01,
+         leapt = false;
+    if (modest || trial->system->algebraic || trial->system->depth ||
+        !is_bold(trial->step, trial->time, stepper->cut_at))
+        return false;
+    for (uint32_t i = 0; i < trial->size; i++)
+        leapt |= leaps(trial->curves[i].term, ORR_CURVE_TERMS, trial->step * trial->rates[i],
+                       stepper->scales.at[i].peak);
+    if (!leapt)
+        return false;
+    double fresh = MAX(MIN(1e-6 * trial->step, blind_step), LEAP * shortest_step(trial->time));
+    stepper->stride.natural = MAX(fresh, trial->time - stepper->cut_at);
+    stepper->longest = 0;
+    orr_stepper_drop_floors(stepper);
+    for (uint32_t i = 0; i < trial->size; i++)
+        trial->absolute[i] = orr_stepper_absolute(stepper, i);
+    return true;
+}
+
+/* For a step that is as short as can be, and still fails. Gives its end. */
+static double step_at_worst(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    /* A power of the time, such as t^1.5, has the same relative error over any step from 0. */
+    bool rises_from_nothing = trial->system->depth && !trial->time && !trial->y[trial->culprit];
+    if (isnan(trial->error) || stepper->fault)
+        return give_up(trial, stepper->fault ?: ORR_FAULT_NOT_FINITE);
+    if (rises_from_nothing && trial->stiffness < 1)
+        return give_up(trial, ORR_FAULT_NONE);
+    if (trial->system->depth < MOST_DEPTH && step_within_tick(trial))
+        return trial->time + trial->step;
+    for (uint32_t i = 0; i < trial->size; i++) /* the fastest is to blame, and not one that it drags along */
+        if (fabs(trial->rates[i] / trial->y[i]) >
+            fabs(trial->rates[trial->culprit] / trial->y[trial->culprit]))
+            trial->culprit = i;
+    return give_up(trial, stepper->fault ?: ORR_FAULT_TOO_FAST);
+}
+
+/* Before the first trial of a step, whose latest end it gives. */
+static double plan_step(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    const orr_system *system = trial->system;
+    if (!(stepper->stride.natural > 0))
+        stepper->stride.natural = system->algebraic ? blind_step : first_step(trial);
+    double latest = latest_end(trial->time, stepper->cut_at, stepper->stride.life,
+                               stepper->options.max_step ?: INFINITY, system->period, system->dt);
+    latest = MIN(latest, system->limit);
+    trial->step = MIN(stepper->stride.natural, latest - trial->time);
+    if (stepper->floors_left && !--stepper->floors_left)
+        orr_trial_find_floors(trial);
+    return latest;
+}
+
+/* The lanes take the plainest of these steps in the same way: see lanes/trial.h. */
+static double step_adaptively(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    const orr_system *system = trial->system;
+    double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
+    bool gsl_is_wanted = orr_gsl_is_wanted(stepper, system), afresh = false;
+    for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
+        /* A low order has the same relative error in a power of the time over any step from 0. */
+        bool by_gsl = gsl_is_wanted && !trial->is_rising;
+        double end = now + MAX(stepper->stride.natural, shortest);
+        bool held_back = latest < end;
+        end = MIN(end, latest);
+        trial->step = end - now;
+        bool cheap = held_back && !by_gsl && try_cheaply(trial);
+        if (!cheap)
+            try_native(trial);
+        bool grainy = system->algebraic && trial->step <= 2 * shortest;
+        if (trial->error <= 1 && !afresh && (afresh = must_start_afresh(trial)))
+            continue;
+        if ((trial->error <= 1 || grainy) && is_too_sweeping(trial, &latest))
+            continue;
+        if (cheap)
+            return end;
+        double growth = growth_after(trial), next = trial->step * growth;
+        if (by_gsl && trial->error <= 1) {
+            double next_by_gsl = orr_try_gsl(trial);
+            next = MIN(next, next_by_gsl);
+        }
+        if (!(trial->error <= 1) && !isnan(trial->error) &&
+            (rejected != UINT32_MAX || grainy || has_dwindled(next, stepper->longest)))
+            orr_trial_find_floors(trial);
+        if (trial->error <= 1 || grainy) {
+            if (rejected != UINT32_MAX)
+                next = MIN(next, trial->step);
+            if (rejected != UINT32_MAX && !by_gsl && !system->algebraic)
+                watch_for_crawling(trial, rejected);
+            stepper->stride.natural = next_natural(stepper->stride.natural, next, growth, held_back);
+            stepper->longest = MAX(stepper->longest, trial->step);
+            vote(stepper, trial->stiffness);
+            return end;
+        }
+        if (is_negligible(trial))
+            return give_up(trial, ORR_FAULT_NONE);
+        if (stepper->fault || trial->step <= 2 * shortest)
+            return step_at_worst(trial);
+        stepper->stride.natural = next;
+    }
+}
+
+/* Steps end on multiples of the fixed one, wherever they were cut. */
+static double step_fixed(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    double now = trial->time, step = stepper->options.step, shortest = shortest_step(now);
+    double end = (floor((now + shortest) / step) + 1) * step;
+    end = MIN(MAX(end, now + shortest), trial->system->limit);
+    trial->step = end - now;
+    stepper->stride.natural = step;
+    try_native(trial);
+    if (!stepper->stride.stiff && !(trial->stiffness <= stiff_above)) {
+        stepper->stride.stiff = true;
+        try_native(trial);
+    }
+    bool traced = isfinite(trial->error);
+    stepper->stride.stiff = stepper->stride.stiff && traced && trial->stiffness > not_stiff_below;
+    if (orr_gsl_is_wanted(stepper, trial->system)) {
+        for (uint32_t i = 0; !traced && i < trial->size; i++)
+            trial->curves[i] = (orr_curve){{trial->y[i]}};
+        orr_try_gsl(trial);
+    }
+    return isfinite(trial->error) ? end : NAN;
+}
+
+static double take_step(orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    for (uint32_t i = 0; !trial->system->algebraic && i < trial->size; i++) {
+        double size = fabs(trial->y[i]) + fabs(trial->rates[i]);
+        if (!(size < ORR_LARGEST)) {
+            trial->culprit = i;
+            trial->step = shortest_step(trial->time);
+            return give_up(trial, isfinite(size) ? ORR_FAULT_TOO_FAST : ORR_FAULT_NOT_FINITE);
+        }
+    }
+    if (!stepper->options.step || trial->system->algebraic)
+        return step_adaptively(trial);
+    double end = step_fixed(trial);
+    if (!isnan(end))
+        return end;
+    if (!isnan(trial->error)) {
+        trial->step = shortest_step(trial->time);
+        return give_up(trial, stepper->fault ? stepper->fault : ORR_FAULT_FIXED_STEP);
+    }
+    /* A rate leaves its domain within the step. Approach the place, which the clock may never reach. */
+    orr_solver_options fixed = stepper->options;
+    stepper->options = (orr_solver_options){ORR_METHOD_AUTO, fixed.rtol, fixed.atol, 0, trial->step};
+    end = step_adaptively(trial);
+    stepper->options = fixed;
+    return end;
+}
+
+void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now) {
+    uint32_t size = stepper->curves.length;
+    if (now >= ORR_END_OF_TIME) {
+        orr_stepper_cut(stepper, now);
+        stepper->end = INFINITY;
+        return;
+    }
+    orr_array_reserve(&work->y, 3 * (size_t)size);
+    orr_array_reserve(&work->curves, size);
+    double *y = work->y.at, *rates = y + size;
+    for (uint32_t i = 0; i < size; i++)
+        y[i] = without_dust(orr_stepper_value(stepper, i, now), stepper->scales.at[i].peak);
+    system->rates(system->data, now, y, rates);
+    orr_trial trial = {stepper,
+                       system,
+                       work,
+                       size,
+                       now,
+                       .y = y,
+                       .rates = rates,
+                       .absolute = rates + size,
+                       .curves = work->curves.at};
+    for (uint32_t i = 0; i < size; i++) {
+        stepper->scales.at[i].peak = raised(stepper->scales.at[i].peak, system->algebraic ? rates[i] : y[i]);
+        trial.absolute[i] = orr_stepper_absolute(stepper, i);
+    }
+    stepper->end = take_step(&trial);
+    stepper->start = now;
+    stepper->per_time = 1 / (stepper->end - now);
+    for (uint32_t i = 0; i < size; i++)
+        stepper->curves.at[i] = trial.curves[i];
+}

@@ -1,0 +1,159 @@
+/* Steps one system of equations. Every method leaves a curve for each variable, accurate to the tolerance
+ * over the whole step, and all that the next step depends on is declared state. */
+#pragma once
+
+#include "core/math.h"
+#include "core/sparse_quads.h"
+#include "ode/methods/curve.h"
+#include <gsl/gsl_odeiv2.h>
+#include <orrery/rates.h>
+
+typedef struct orr_trial orr_trial;
+
+typedef struct {
+    void (*rates)(void *data, double time, const double *y, double *rates);
+    /* Appends the entries, all finite. It is quickest if they are at the same places each time. */
+    void (*jacobian)(void *data, double time, const double *y, orr_partials *entries);
+    void *data;
+    bool algebraic;    /* `rates` gives the values themselves, which are only to be traced */
+    bool driven;       /* the rates read other systems' curves, so past steps cannot be replayed */
+    bool kinked;       /* the Jacobian may hold only within a tolerance of the step's start */
+    double limit;      /* the step may go no further */
+    double grain;      /* an algebraic step this short may miss the tolerance, which rounding can deny it */
+    double smooth_for; /* a step this short needs no call of `resolved` */
+    /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
+    double (*resolved)(const orr_trial *trial, bool finely);
+    /* Adds to each of `noise` how much of that rate may be rounding; or NULL. */
+    void (*rounding)(void *data, double time, const double *y, double *noise);
+    double period, dt; /* its sampled inputs change only on multiples of `period` ticks; 0 if it has none */
+    unsigned depth;    /* 0, or how many clocks lie over its own: see step_within_tick() in stepper.c */
+} orr_system;
+
+typedef struct {
+    orr_pattern *pattern;
+    orr_quad_lu *lu; /* or NULL, if it is too dense */
+} orr_newton_matrix;
+
+/* Memory that a step needs only while it is taken. All zeroes is an empty one. */
+typedef struct {
+    ORR_ARRAY(double) y, stages, gsl;
+    ORR_ARRAY(orr_curve) curves;
+    ORR_ARRAY(orr_quad) modes;
+    orr_partials jacobian, other_jacobian;
+    ORR_ARRAY(orr_newton_matrix) matrices; /* see newton.c */
+} orr_workspace;
+
+void orr_workspace_clear(orr_workspace *work);
+
+typedef enum {
+    ORR_FAULT_NONE,
+    ORR_FAULT_NOT_FINITE,
+    ORR_FAULT_TOO_FAST, /* no step is short enough */
+    ORR_FAULT_CRAWLING, /* steps stay tiny and get nowhere */
+    ORR_FAULT_FIXED_STEP,
+    ORR_FAULT_TOO_LARGE,
+    ORR_FAULTS,
+} orr_fault;
+
+/* One call of a GSL stepper. Their history is private, so a copy repeats the calls since the last reset. */
+typedef struct {
+    double time, step;
+    bool accepted;
+} orr_gsl_call;
+
+/* What has been learnt about how to step. All zeroes knows nothing. */
+typedef struct {
+    double natural;   /* the step that the tolerances would allow next */
+    double life[2];   /* the last two spans between cuts */
+    uint8_t patience; /* short steps to go before the low-order pair is tried again */
+    bool stiff;
+} orr_stride;
+
+/* What a variable's tolerance goes by, besides its present size. */
+typedef struct {
+    double peak;  /* the greatest size that it has had */
+    double floor; /* see floors.c */
+    double depth; /* it needs no accuracy below its peak times this power of the share; 0 if it always does.
+                     Not saved */
+} orr_scale;
+
+typedef struct {
+    double start, end, per_time; /* of the present step; `per_time` is 0 once it is cut */
+    ORR_ARRAY(orr_curve) curves;
+    ORR_ARRAY(orr_scale) scales; /* as many as the curves */
+    orr_stride stride;
+    double cut_at;
+    double longest;      /* step of a high order since the floors were last reviewed */
+    double contraction;  /* of Newton's method in the last implicit step */
+    uint8_t votes;       /* for changing `stride.stiff` */
+    uint8_t floors_left; /* steps until the floors are reviewed, or 0 if there are none */
+    uint8_t fault;       /* an orr_fault: why there is no going past `end` */
+    uint32_t culprit, crawls;
+    orr_solver_options options;
+    ORR_ARRAY(double) origin;
+    ORR_ARRAY(orr_gsl_call) calls;
+    struct orr_gsl *gsl; /* made on demand; not state */
+} orr_stepper;
+
+extern const orr_layout orr_solver_options_layout, orr_stride_layout, orr_stepper_layout;
+
+static inline void orr_stepper_add(orr_stepper *stepper, const orr_curve *curve, double peak) {
+    *orr_array_push(&stepper->curves) = *curve;
+    *orr_array_push(&stepper->scales) = (orr_scale){peak};
+}
+
+/* How much of a variable's peak counts as nothing. An `atol` that is given says that instead. */
+static inline double orr_stepper_share(const orr_stepper *stepper, uint32_t index) {
+    double share = stepper->options.atol ? 0 : ORR_SHARE_OF_PEAK * stepper->options.rtol;
+    return stepper->scales.at[index].depth > 1 ? orr_pow(share, stepper->scales.at[index].depth) : share;
+}
+
+/* The part of a variable's tolerance that depends on neither its size nor its peak. It is never 0. */
+static inline double orr_stepper_floor(const orr_stepper *stepper, uint32_t index) {
+    return stepper->options.atol + stepper->scales.at[index].floor + ORR_SMALLEST;
+}
+
+static inline double orr_stepper_absolute(const orr_stepper *stepper, uint32_t index) {
+    const orr_scale *scale = &stepper->scales.at[index];
+    return orr_stepper_floor(stepper, index) +
+           (scale->depth ? orr_stepper_share(stepper, index) * scale->peak : 0);
+}
+
+/* How far a variable of that size can move and still count as being at rest. */
+static inline double orr_stepper_resolution(const orr_stepper *stepper, uint32_t index, double size) {
+    return stepper->options.atol + ORR_SMALLEST +
+           orr_stepper_share(stepper, index) * stepper->scales.at[index].peak + stepper->options.rtol * size;
+}
+
+static inline double orr_stepper_fraction(const orr_stepper *stepper, double time) {
+    return (time - stepper->start) * stepper->per_time;
+}
+
+static inline double orr_stepper_value(const orr_stepper *stepper, uint32_t index, double time) {
+    return orr_curve_at(&stepper->curves.at[index], orr_stepper_fraction(stepper, time));
+}
+
+/* The variable's path from one time to another. */
+static inline orr_curve orr_stepper_part(const orr_stepper *stepper, uint32_t index, double from, double to) {
+    if (from == stepper->start && to == stepper->end)
+        return stepper->curves.at[index];
+    return orr_curve_part(&stepper->curves.at[index], orr_stepper_fraction(stepper, from),
+                          (to - from) * stepper->per_time);
+}
+
+/* Whether a run could use these; if not, `*why` says what is wrong. */
+bool orr_solver_options_check(const orr_solver_options *options, const char **why);
+/* Forgets all but its memory and options, and leaves it cut at `now` with no variables. */
+void orr_stepper_reset(orr_stepper *stepper, double now);
+/* Drops what lies after `now`. The curves become constants, which the caller may change, add to or
+ * remove, as it may the options and the system, before the next step. */
+void orr_stepper_cut(orr_stepper *stepper, double now);
+/* For when the system has other variables. */
+void orr_stepper_drop_floors(orr_stepper *stepper);
+/* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. */
+void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
+
+/* GSL's objects for the system. Under `auto` the step type is one of Orrery's own. They last until the
+ * stepper next changes, and work while `system` and `work` do. NULL if the system is too large. */
+const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_system *system,
+                                            orr_workspace *work);

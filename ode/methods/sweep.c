@@ -1,0 +1,128 @@
+/* Error control sees a rate only at a few points, and a brief pulse may lie between them. A smooth pulse
+ * comes from a function whose argument sweeps through its active range, so a step may sweep each phase of a
+ * right-hand side only so far. Intervals show where it cannot; only actual values shorten the step. */
+#include "ode/islands/nodes.h"
+
+enum { MOST_PROBES = 1024 }; /* in one step */
+static const double widest_if_fine = 0.05;
+
+typedef struct {
+    const orr_assembly *assembly;
+    const orr_part *part;
+    const orr_trial *trial;
+    double limit;
+    orr_interval *arguments, *own, *phases, *seen;
+    orr_interval (*range)(const orr_curve *curve);
+} sweep;
+
+/* Between two fractions of the step. */
+static void bound_phases(const sweep *self, double from, double to) {
+    const orr_trial *trial = self->trial;
+    const orr_part *part = self->part;
+    orr_interval clock[ORR_CLOCK_SIZE] = {{trial->time + from * trial->step, trial->time + to * trial->step}};
+    for (uint32_t i = 0; i < part->variables.length; i++) {
+        orr_curve curve = orr_curve_part(&trial->curves[part->offset + i], from, to - from);
+        self->own[i] = self->range(&curve);
+    }
+    ORR_EACH(link, &part->binding.links) {
+        orr_curve curve = link->position == ORR_OUTSIDE
+                              ? orr_link_curve(self->assembly->network, link, clock->lo, clock->hi)
+                              : orr_curve_part(&trial->curves[link->position], from, to - from);
+        self->arguments[link->argument] = self->range(&curve);
+    }
+    orr_binding_bound_ramps(self->assembly->network, &part->binding, clock->lo, clock->hi, self->arguments);
+    const orr_interval *bounds[ORR_SPACES] = {
+        [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = self->own, [ORR_SPACE_ARGUMENT] = self->arguments};
+    orr_program_bound(part->binding.code.rhs->phases, &self->assembly->inputs, bounds, self->phases);
+}
+
+/* Whether the phases stay within the limit, together with the values seen so far. */
+static bool is_narrow(const sweep *self, double from, double to) {
+    bound_phases(self, from, to);
+    for (uint32_t k = 0; k < self->part->binding.code.rhs->phases->outputs; k++)
+        if (fmax(self->phases[k].hi, self->seen[k].hi) - fmin(self->phases[k].lo, self->seen[k].lo) >
+            self->limit)
+            return false;
+    return true;
+}
+
+static void see(const sweep *self, double at) {
+    bound_phases(self, at, at);
+    for (uint32_t k = 0; k < self->part->binding.code.rhs->phases->outputs; k++)
+        self->seen[k] = (orr_interval){fmin(self->phases[k].lo, self->seen[k].lo),
+                                       fmax(self->phases[k].hi, self->seen[k].hi)};
+}
+
+/* Where bounds stay too loose, the least stretch grows with the work done, and only its end is looked at. */
+static double march(sweep *self) {
+    self->range = orr_curve_enclosure;
+    if (is_narrow(self, 0, 1))
+        return 1;
+    self->range = orr_curve_range;
+    if (is_narrow(self, 0, 1))
+        return 1;
+    see(self, 0);
+    double done = 0, width = 0.5, least = 0x1p-40, too_far = INFINITY;
+    while (done < 1 && too_far > done * 1.25 + 2 * least) {
+        double to = MIN(done + MAX(width, least), 1);
+        if (is_narrow(self, width > least ? done : to, to)) {
+            see(self, done = to);
+            width = 2 * MAX(width, least);
+        } else {
+            too_far = is_narrow(self, to, to) ? too_far : MIN(too_far, to);
+            width /= 2;
+        }
+        least = MIN(least * (1 + 1.0 / 32), 0x1p-10);
+    }
+    return too_far == INFINITY ? 1 : CLAMP(done, least, 0.8);
+}
+
+/* C rates cannot be bounded, so they are probed along the step, and compared with the slopes of its curves.
+ * In a stiff system a mismatch lasts only as long as the fastest mode. */
+static double probe(const orr_trial *trial, double spacing) {
+    const double noticeable = 100; /* tolerances */
+    orr_array_reserve(&trial->work->stages, (2 + ORR_CURVE_TERMS) * (size_t)trial->size);
+    double *y = trial->work->stages.at, *rates = y + trial->size, stride = spacing / trial->step;
+    orr_curve *slopes = (orr_curve *)(rates + trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        slopes[i] = orr_curve_slope(&trial->curves[i]);
+    double lasting = MIN(stride, 1 / trial->stiffness) / noticeable;
+    if (stride * MOST_PROBES < 1)
+        return stride * MOST_PROBES * 0.99;
+    for (int k = 1; k * stride < 1; k++) {
+        double at = k * stride;
+        for (uint32_t i = 0; i < trial->size; i++)
+            y[i] = orr_curve_at(&trial->curves[i], at);
+        trial->system->rates(trial->system->data, trial->time + at * trial->step, y, rates);
+        for (uint32_t i = 0; i < trial->size; i++)
+            if (fabs(rates[i] * trial->step - orr_curve_at(&slopes[i], at)) * lasting >
+                orr_trial_tolerance(trial, i, y[i], trial->y[i]))
+                return at;
+    }
+    return 1;
+}
+
+double orr_assembly_resolved(const orr_trial *trial, bool finely) {
+    const orr_assembly *assembly = trial->system->data;
+    orr_network *network = assembly->network;
+    double fraction = 1, spacing = INFINITY;
+    ORR_EACH(id, &assembly->island->parts) {
+        const orr_part *part = &network->parts.at[*id];
+        const orr_rhs *rhs = part->binding.code.rhs;
+        if (!rhs)
+            spacing = MIN(spacing, orr_rates_spacing(part->binding.code.type, trial->time));
+        if (!rhs || !rhs->phases)
+            continue;
+        uint32_t count = rhs->phases->outputs;
+        sweep self = {assembly, part, trial, finely ? widest_if_fine : ORR_WIDEST_SWEEP};
+        self.arguments = orr_binding_bounds(network, &part->binding, part->variables.length + 2 * count);
+        self.own = self.arguments + part->binding.arguments.length;
+        self.phases = self.own + part->variables.length;
+        self.seen = self.phases + count;
+        for (uint32_t k = 0; k < count; k++)
+            self.seen[k] = (orr_interval){NAN, NAN};
+        double reached = march(&self);
+        fraction = MIN(fraction, reached);
+    }
+    return fraction < 1 || trial->step <= ORR_GAPS * spacing ? fraction : probe(trial, spacing);
+}

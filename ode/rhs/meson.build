@@ -1,0 +1,1 @@
+sources += files('rates.c', 'rhs.c', 'roots.c')
