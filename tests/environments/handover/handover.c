@@ -457,8 +457,7 @@ static double pits_in_use(const orr_spec *spec) {
     return sum / 400;
 }
 
-/* By Little's right-hand side, 6.843 h of heating every 1.5 h keep 4.56 pits busy. The standard error is
- * 0.08. */
+/* By Little's law, 6.843 h of heating every 1.5 h keep 4.56 pits busy. The standard error is 0.08. */
 START_TEST(the_coarse_furnace_warms_up_the_fine_one) {
     g_autoptr(orr_spec) spec = orr_scenario_read(SOURCE_ROOT "/examples/warm_furnace.yaml", NULL);
     ck_assert_double_eq_tol(pits_in_use(spec), 6.843 / 1.5, 0.25);
