@@ -1,5 +1,7 @@
 #include "folder.h"
 
+#include "formats/writer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -7,46 +9,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const names[ORR_FILE_COUNT] = {
-    [ORR_FILE_SERIES_CSV] = "series.csv", [ORR_FILE_SERIES_HDF5] = "series.h5",
-    [ORR_FILE_RUNS] = "runs.csv",         [ORR_FILE_EVENTS] = "events.csv",
-    [ORR_FILE_TRUTH] = "truth.json",      [ORR_FILE_REPORT] = "report.html",
-    [ORR_FILE_SUMMARY] = "summary.json",
-};
-
 typedef struct {
     char *path, *partial;
     FILE *stream; /* NULL until it is first written */
-    orr_journal journal;
-    bool marked; /* a snapshot may count on it */
+    cli_journal journal;
+    bool checkpointed; /* it is kept after a failure, since a snapshot may refer to it */
 } entry;
 
-struct orr_folder {
+struct cli_folder {
     char *path, *scratch;
     int lock;
-    entry files[ORR_FILE_COUNT];
+    entry files[CLI_WRITER_COUNT];
 };
 
 #define EACH_FILE(file, folder)                                                                              \
-    for (entry *file = (folder)->files; file < (folder)->files + ORR_FILE_COUNT; file++)
+    for (entry *file = (folder)->files; file < (folder)->files + CLI_WRITER_COUNT; file++)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-bool orr_io_error(GError **error, const char *verb, const char *path) {
+bool cli_io_error(GError **error, const char *verb, const char *path) {
     return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "cannot %s %s: %s", verb, path, g_strerror(errno));
 }
 
-bool orr_folder_uses(const char *name) {
-    for (size_t i = 0; i < ORR_FILE_COUNT; i++)
-        if (g_str_equal(name, names[i]))
+bool cli_folder_uses(const char *name) {
+    for (size_t i = 0; i < CLI_WRITER_COUNT; i++)
+        if (g_str_equal(name, cli_writers[i]->file))
             return true;
     return g_str_has_suffix(name, ".partial");
 }
 
-static bool claim(orr_folder *folder, const char *path, GError **error) {
+static bool claim(cli_folder *folder, const char *path, GError **error) {
     if (g_mkdir_with_parents(path, 0777) != 0 || access(path, W_OK) != 0 ||
         (folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        return orr_io_error(error, "write in the folder", path);
+        return cli_io_error(error, "write in the folder", path);
     if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE,
                              "another run is writing in %s; choose another --out", path);
@@ -55,23 +50,23 @@ static bool claim(orr_folder *folder, const char *path, GError **error) {
     return true;
 }
 
-orr_folder *orr_folder_open(const char *path, GError **error) {
-    g_autoptr(orr_folder) folder = g_new(orr_folder, 1);
-    *folder = (orr_folder){g_strdup(path), .lock = -1};
-    for (size_t i = 0; i < ORR_FILE_COUNT; i++) {
-        folder->files[i].path = g_build_filename(path, names[i], NULL);
+cli_folder *cli_folder_open(const char *path, GError **error) {
+    g_autoptr(cli_folder) folder = g_new(cli_folder, 1);
+    *folder = (cli_folder){g_strdup(path), .lock = -1};
+    for (size_t i = 0; i < CLI_WRITER_COUNT; i++) {
+        folder->files[i].path = g_build_filename(path, cli_writers[i]->file, NULL);
         folder->files[i].partial = g_strconcat(folder->files[i].path, ".partial", NULL);
+        folder->files[i].journal.header_changes = cli_writers[i]->header_changes;
     }
-    folder->files[ORR_FILE_SERIES_HDF5].journal.header_changes = true;
     return claim(folder, path, error) ? g_steal_pointer(&folder) : NULL;
 }
 
-void orr_folder_free(orr_folder *folder) {
+void cli_folder_free(cli_folder *folder) {
     EACH_FILE(file, folder) {
-        if (file->stream && !file->marked)
+        if (file->stream && !file->checkpointed)
             unlink(file->partial);
         g_clear_pointer(&file->stream, fclose);
-        orr_journal_clear(&file->journal);
+        cli_journal_clear(&file->journal);
         g_free(file->path);
         g_free(file->partial);
     }
@@ -84,7 +79,7 @@ void orr_folder_free(orr_folder *folder) {
     g_free(folder);
 }
 
-const char *orr_folder_scratch(const orr_folder *folder) {
+const char *cli_folder_scratch(const cli_folder *folder) {
     return folder->scratch;
 }
 
@@ -97,7 +92,7 @@ static bool is_vacant(const char *path, GError **error) {
                          path);
 }
 
-bool orr_folder_begin(orr_folder *folder, bool force, GError **error) {
+bool cli_folder_begin(cli_folder *folder, bool force, GError **error) {
     EACH_FILE(file, folder) {
         if (force)
             unlink(file->partial);
@@ -107,52 +102,53 @@ bool orr_folder_begin(orr_folder *folder, bool force, GError **error) {
     return true;
 }
 
-/* Where the file that was marked is, or NULL. A whole file that has more is of a later stage, and is left
- * alone. The journal must be cleared either way. */
-static const char *find_marked(const entry *file, GVariant *mark, orr_journal *journal, off_t *length) {
+/* Gives the path of the file that a checkpoint describes, or NULL. A whole file that has more is of a later
+ * stage, and is left alone. The journal must be cleared either way. */
+static const char *find_checkpointed(const entry *file, GVariant *checkpoint, cli_journal *journal,
+                                     off_t *length) {
     const char *paths[] = {file->partial, file->path};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         g_autoptr(FILE) stream = fopen(paths[i], "re");
         struct stat status;
-        orr_journal_clear(journal);
+        cli_journal_clear(journal);
         if (!stream || fstat(fileno(stream), &status) != 0)
             continue;
-        *length = orr_journal_restore(journal, mark, fileno(stream));
+        *length = cli_journal_restore(journal, checkpoint, fileno(stream));
         if (*length == status.st_size || (*length >= 0 && *length < status.st_size && paths[i] != file->path))
             return paths[i];
     }
     return NULL;
 }
 
-/* NULL if that file was not written. */
-static GVariant *mark_of(GVariant *marks, size_t file) {
-    g_autoptr(GVariant) maybe = g_variant_get_child_value(marks, file);
+/* Gives NULL if that file was not written. */
+static GVariant *checkpoint_of(GVariant *checkpoints, size_t file) {
+    g_autoptr(GVariant) maybe = g_variant_get_child_value(checkpoints, file);
     return g_variant_get_maybe(maybe);
 }
 
-bool orr_folder_holds(const orr_folder *folder, GVariant *mark) {
-    bool holds = g_variant_n_children(mark) == ORR_FILE_COUNT;
-    for (size_t i = 0; holds && i < ORR_FILE_COUNT; i++) {
-        g_autoptr(GVariant) own = mark_of(mark, i);
-        orr_journal journal = {0};
-        holds = !own || find_marked(&folder->files[i], own, &journal, &(off_t){0});
-        orr_journal_clear(&journal);
+bool cli_folder_holds(const cli_folder *folder, GVariant *checkpoint) {
+    bool holds = g_variant_n_children(checkpoint) == CLI_WRITER_COUNT;
+    for (size_t i = 0; holds && i < CLI_WRITER_COUNT; i++) {
+        g_autoptr(GVariant) own = checkpoint_of(checkpoint, i);
+        cli_journal journal = {0};
+        holds = !own || find_checkpointed(&folder->files[i], own, &journal, &(off_t){0});
+        cli_journal_clear(&journal);
     }
     return holds;
 }
 
-static bool continue_file(entry *file, GVariant *mark, GError **error) {
+static bool continue_file(entry *file, GVariant *checkpoint, GError **error) {
     off_t length = 0;
-    const char *found = find_marked(file, mark, &file->journal, &length);
-    file->marked = true;
+    const char *found = find_checkpointed(file, checkpoint, &file->journal, &length);
+    file->checkpointed = true;
     return (found && rename(found, file->partial) == 0 && truncate(file->partial, length) == 0 &&
             (file->stream = fopen(file->partial, "r+e")) && fseek(file->stream, 0, SEEK_END) == 0) ||
-           orr_io_error(error, "go on with", file->path);
+           cli_io_error(error, "go on with", file->path);
 }
 
-bool orr_folder_continue(orr_folder *folder, GVariant *mark, GError **error) {
-    for (size_t i = 0; i < ORR_FILE_COUNT; i++) {
-        g_autoptr(GVariant) own = mark_of(mark, i);
+bool cli_folder_continue(cli_folder *folder, GVariant *checkpoint, GError **error) {
+    for (size_t i = 0; i < CLI_WRITER_COUNT; i++) {
+        g_autoptr(GVariant) own = checkpoint_of(checkpoint, i);
         if (!own)
             unlink(folder->files[i].partial);
         else if (!continue_file(&folder->files[i], own, error))
@@ -163,7 +159,7 @@ bool orr_folder_continue(orr_folder *folder, GVariant *mark, GError **error) {
 
 /* Writing. */
 
-/* With the permissions of `model`, if that exists and the file system has any. */
+/* The new file gets the permissions of `model`, if that exists and the file system has any. */
 static FILE *create_like(const char *path, const char *model) {
     FILE *stream = fopen(path, "w+xe");
     struct stat old;
@@ -172,73 +168,72 @@ static FILE *create_like(const char *path, const char *model) {
     return stream;
 }
 
-bool orr_folder_write(orr_folder *folder, orr_file file, orr_author author, const void *bytes, size_t length,
-                      GError **error) {
+bool cli_folder_write(cli_folder *folder, size_t file, cli_byte_source source, const void *bytes,
+                      size_t length, GError **error) {
     entry *chosen = &folder->files[file];
     if (!chosen->stream && !(chosen->stream = create_like(chosen->partial, chosen->path)))
-        return orr_io_error(error, "create", chosen->partial);
-    orr_journal_add(&chosen->journal, author, length);
-    return fwrite(bytes, 1, length, chosen->stream) == length || orr_io_error(error, "write", chosen->path);
+        return cli_io_error(error, "create", chosen->partial);
+    cli_journal_add(&chosen->journal, source, length);
+    return fwrite(bytes, 1, length, chosen->stream) == length || cli_io_error(error, "write", chosen->path);
 }
 
-uint64_t orr_folder_body_length(const orr_folder *folder, orr_file file) {
-    return folder->files[file].stream ? orr_journal_body_length(&folder->files[file].journal) : 0;
+uint64_t cli_folder_body_length(const cli_folder *folder, size_t file) {
+    return folder->files[file].stream ? cli_journal_body_length(&folder->files[file].journal) : 0;
 }
 
-bool orr_folder_amend(orr_folder *folder, orr_file file, GBytes *header, GError **error) {
+bool cli_folder_rewrite_header(cli_folder *folder, size_t file, const GString *header, GError **error) {
     const entry *chosen = &folder->files[file];
-    size_t length = 0;
-    const void *bytes = g_bytes_get_data(header, &length);
     errno = EBADF;
     return (chosen->stream && fflush(chosen->stream) == 0 &&
-            pwrite(fileno(chosen->stream), bytes, length, 0) == (ssize_t)length) ||
-           orr_io_error(error, "write", chosen->path);
+            pwrite(fileno(chosen->stream), header->str, header->len, 0) == (ssize_t)header->len) ||
+           cli_io_error(error, "write", chosen->path);
 }
 
 /* Some file systems cannot sync a folder, and do not need to. */
-static bool sync_names(const orr_folder *folder, GError **error) {
-    return fsync(folder->lock) == 0 || errno == EINVAL || orr_io_error(error, "write", folder->path);
+static bool sync_names(const cli_folder *folder, GError **error) {
+    return fsync(folder->lock) == 0 || errno == EINVAL || cli_io_error(error, "write", folder->path);
 }
 
-static bool sync_files(orr_folder *folder, GError **error) {
+static bool sync_files(cli_folder *folder, GError **error) {
     EACH_FILE(file, folder)
     if (file->stream && (fflush(file->stream) != 0 || fdatasync(fileno(file->stream)) != 0))
-        return orr_io_error(error, "write", file->path);
+        return cli_io_error(error, "write", file->path);
     return true;
 }
 
-GVariant *orr_folder_mark(orr_folder *folder, GError **error) {
+GVariant *cli_folder_checkpoint(cli_folder *folder, GError **error) {
     if (!sync_files(folder, error) || !sync_names(folder, error))
         return NULL;
-    g_auto(GVariantBuilder) marks = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ORR_FOLDER_MARK));
+    g_auto(GVariantBuilder) checkpoints = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(CLI_FOLDER_CHECKPOINT));
     EACH_FILE(file, folder) {
-        GVariant *mark = file->stream ? orr_journal_mark(&file->journal, fileno(file->stream)) : NULL;
-        if (file->stream && !mark) {
-            orr_io_error(error, "read", file->partial);
+        GVariant *checkpoint =
+            file->stream ? cli_journal_checkpoint(&file->journal, fileno(file->stream)) : NULL;
+        if (file->stream && !checkpoint) {
+            cli_io_error(error, "read", file->partial);
             return NULL;
         }
-        file->marked = mark;
-        g_variant_builder_add(&marks, "m@" ORR_JOURNAL_MARK, mark);
+        file->checkpointed = checkpoint;
+        g_variant_builder_add(&checkpoints, "m@" CLI_JOURNAL_CHECKPOINT, checkpoint);
     }
-    return g_variant_builder_end(&marks);
+    return g_variant_builder_end(&checkpoints);
 }
 
-/* A kill leaves the file as it was or sorted, and its mark fits both. */
-static bool sort_file(const orr_folder *folder, const entry *file, GError **error) {
+/* A kill leaves the file as it was or sorted, and its checkpoint fits both. */
+static bool sort_file(const cli_folder *folder, const entry *file, GError **error) {
     g_autoptr(FILE) sorted = create_like(folder->scratch, file->partial);
-    return (sorted && orr_journal_sort(&file->journal, fileno(file->stream), fileno(sorted)) &&
+    return (sorted && cli_journal_sort(&file->journal, fileno(file->stream), fileno(sorted)) &&
             fdatasync(fileno(sorted)) == 0 && rename(folder->scratch, file->partial) == 0) ||
-           orr_io_error(error, "sort", file->partial);
+           cli_io_error(error, "sort", file->partial);
 }
 
-bool orr_folder_commit(orr_folder *folder, GError **error) {
+bool cli_folder_commit(cli_folder *folder, GError **error) {
     if (!sync_files(folder, error))
         return false;
     EACH_FILE(file, folder)
-    if (file->stream && !orr_journal_is_sorted(&file->journal) && !sort_file(folder, file, error))
+    if (file->stream && !cli_journal_is_sorted(&file->journal) && !sort_file(folder, file, error))
         return false;
     EACH_FILE(file, folder)
     if (file->stream ? rename(file->partial, file->path) != 0 : unlink(file->path) != 0 && errno != ENOENT)
-        return orr_io_error(error, "replace", file->path);
+        return cli_io_error(error, "replace", file->path);
     return sync_names(folder, error);
 }

@@ -6,7 +6,7 @@
 
 static volatile sig_atomic_t caught;
 
-void orr_interrupt_obey(void) {
+void cli_interrupt_reraise(void) {
     if (caught) {
         signal(caught, SIG_DFL);
         raise(caught);
@@ -20,10 +20,10 @@ static void note_signal(int number) {
     int64_t now = g_get_monotonic_time(), earlier = 0;
     caught = number;
     if (!atomic_compare_exchange_strong(&first, &earlier, now) && now - earlier > G_USEC_PER_SEC)
-        orr_interrupt_obey();
+        cli_interrupt_reraise();
 }
 
-const volatile int *orr_interrupt_catch(void) {
+const volatile int *cli_interrupt_catch(void) {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

@@ -2,6 +2,6 @@
 #pragma once
 
 /* From now on a signal does not end the command, but sets the flag that this returns. */
-const volatile int *orr_interrupt_catch(void);
+const volatile int *cli_interrupt_catch(void);
 /* Dies by the signal that was caught, if any was, so that a shell's loop stops too. */
-void orr_interrupt_obey(void);
+void cli_interrupt_reraise(void);

@@ -7,23 +7,23 @@
 #include <orrery/describe.h>
 #include <signal.h>
 
-static int describe(const orr_options *options, GString *out, GError **error) {
-    g_autofree char *text = options->schema ? orr_describe_schema() : orr_describe(options->subject, error);
+static int describe(const cli_options *options, GString *out, GError **error) {
+    g_autofree char *text = options->schema ? orr_describe_schema() : orr_describe(options->operand, error);
     g_string_append(out, text ? text : "");
     return text ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int carry_out(const orr_options *options, GString *out, GError **error) {
+static int dispatch(const cli_options *options, GString *out, GError **error) {
     switch (options->command) {
-    case ORR_DO_RUN:
-    case ORR_DO_RESUME:
-        return orr_command_run(options, out, error);
-    case ORR_DO_CHECK:
-        return orr_command_check(options, out, error);
-    case ORR_DO_DESCRIBE:
+    case CLI_DO_RUN:
+    case CLI_DO_RESUME:
+        return cli_command_run(options, out, error);
+    case CLI_DO_CHECK:
+        return cli_command_check(options, out, error);
+    case CLI_DO_DESCRIBE:
         return describe(options, out, error);
     default:
-        g_string_append(out, options->subject);
+        g_string_append(out, options->operand);
         return EXIT_SUCCESS;
     }
 }
@@ -33,22 +33,21 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* This runs after MPI has ended, since a launcher kills every rank as soon as one dies. */
-    (void)atexit(orr_interrupt_obey);
+    (void)atexit(cli_interrupt_reraise);
 
-    g_auto(orr_options) options = {0};
+    g_auto(cli_options) options = {0};
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) out = g_string_new(NULL);
-    int status =
-        orr_options_parse(&options, argv, &error) ? carry_out(&options, out, &error) : ORR_EXIT_USAGE;
-    if (status != ORR_EXIT_USAGE && !orr_options_lead(&options))
+    int status = cli_options_parse(&options, argv, &error) ? dispatch(&options, out, &error) : CLI_EXIT_USAGE;
+    if (status != CLI_EXIT_USAGE && !cli_is_root_rank(&options))
         return status;
     if (fputs(out->str, stdout) == EOF || fflush(stdout) == EOF) {
-        orr_io_error(&error, "write", "standard output");
+        cli_io_error(&error, "write", "standard output");
         status = EXIT_FAILURE;
     }
     if (error)
-        orr_terminal_error(error);
-    if (status == ORR_EXIT_USAGE)
-        orr_terminal_note("see `orrery --help`");
+        cli_terminal_error(error);
+    if (status == CLI_EXIT_USAGE)
+        cli_terminal_note("see `orrery --help`");
     return status;
 }

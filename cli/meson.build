@@ -1,4 +1,19 @@
-add_languages('cpp', native: false) # for number.cpp alone
+# {fmt} prints numbers faster than the C library does, but it needs a C++ compiler.
+has_cpp = add_languages('cpp', native: false, required: get_option('fmt'))
+fmt = dependency('fmt', version: '>=8', include_type: 'system', required: get_option('fmt').require(has_cpp))
+number_printer = declare_dependency(sources: files('number_libc.c'))
+if fmt.found()
+  number_printer = declare_dependency(
+    link_with: static_library(
+      'number_fmt',
+      'number_fmt.cpp',
+      cpp_args: '-DFMT_HEADER_ONLY',
+      include_directories: public_include,
+      dependencies: [public_deps, fmt.partial_dependency(compile_args: true, includes: true)],
+      override_options: 'cpp_std=c++17',
+    ),
+  )
+endif
 
 # Plain `hdf5` may be the MPI build.
 hdf5 = dependency('hdf5-serial', 'hdf5', version: '>=1.10.7', required: get_option('hdf5'), include_type: 'system')
@@ -7,42 +22,45 @@ page = import('gnome').compile_resources(
   'page_resources',
   'report/page.gresource.xml',
   source_dir: 'report',
-  c_name: 'orr_page',
+  c_name: 'cli_page',
 )
 
 orrery = executable(
   'orrery',
   files(
-    'csv.c',
+    '../core/json.c',
     'folder.c',
+    'formats/columns.c',
+    'formats/csv.c',
+    'formats/events.c',
+    'formats/json_values.c',
+    'formats/runs.c',
+    'formats/series.c',
+    'formats/summary.c',
+    'formats/truth.c',
+    'formats/writer.c',
     'interrupt.c',
     'journal.c',
-    'json.c',
     'main.c',
-    'number.cpp',
     'options.c',
     'output.c',
     'report/report.c',
     'report/trends.c',
     'results.c',
     'run.c',
-    'summary.c',
     'table.c',
     'terminal.c',
-    'truth.c',
   ),
-  hdf5.found() ? files('hdf5_header.c') : [],
+  hdf5.found() ? files('formats/hdf5_header.c') : [],
   page,
-  c_args: '-DORR_HAVE_HDF5=@0@'.format(hdf5.found().to_int()),
-  cpp_args: '-DFMT_HEADER_ONLY',
+  c_args: '-DCLI_HAVE_HDF5=@0@'.format(hdf5.found().to_int()),
   dependencies: [
     orrery_dep,
-    dependency('fmt', version: '>=8', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+    number_printer,
     dependency('gio-2.0', include_type: 'system'),
     dependency('zlib'),
     hdf5,
   ],
-  override_options: 'cpp_std=c++17',
   install: true,
 )
 install_man('orrery.1')

@@ -11,7 +11,7 @@ enum { MAX_THREADS = 4096 };
 
 static const char *const commands[] = {"run", "resume", "check", "describe", NULL};
 static const char *const kernels[] = {"auto", "interpreted", "compiled", NULL};
-const char *const orr_series_formats[] = {"csv", "hdf5", "none", NULL};
+const char *const cli_series_formats[] = {"csv", "hdf5", "none", NULL};
 
 static const char usage[] =
     "Simulates systems that are part queue, part physics and part control loop.\n\n"
@@ -32,7 +32,7 @@ static const char examples[] =
 
 #define usage_error(error, ...) orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, __VA_ARGS__)
 
-/* The index of `text`, or -1. */
+/* Gives the index of `text` among the choices, or -1 and an error. */
 static int choose(const char *what, const char *text, const char *const *choices, GError **error) {
     for (int i = 0; choices[i]; i++)
         if (g_str_equal(text, choices[i]))
@@ -42,8 +42,8 @@ static int choose(const char *what, const char *text, const char *const *choices
     return -1;
 }
 
-static bool read_whole(const char *name, const char *text, uint64_t least, uint64_t most,
-                       orr_whole_option *option, GError **error) {
+static bool read_integer(const char *name, const char *text, uint64_t least, uint64_t most,
+                         cli_integer_option *option, GError **error) {
     option->given = g_ascii_string_to_unsigned(text, 10, least, most, &option->value, NULL);
     return option->given ||
            usage_error(error, "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
@@ -56,25 +56,25 @@ static bool read_time(const char *name, const char *text, double least, double *
 }
 
 static gboolean read_value(const char *name, const char *text, void *data, GError **error) {
-    orr_options *options = data;
+    cli_options *options = data;
     if (g_str_equal(name, "--seed"))
-        return read_whole(name, text, 0, UINT64_MAX, &options->seed, error);
+        return read_integer(name, text, 0, UINT64_MAX, &options->seed, error);
     if (g_str_equal(name, "--runs"))
-        return read_whole(name, text, 1, ORR_MAX_RUNS, &options->runs, error);
+        return read_integer(name, text, 1, ORR_MAX_RUNS, &options->runs, error);
     if (g_str_equal(name, "--run"))
-        return read_whole(name, text, 0, ORR_MAX_RUNS - 1, &options->run, error);
+        return read_integer(name, text, 0, ORR_MAX_RUNS - 1, &options->run, error);
     if (g_str_equal(name, "--threads"))
-        return read_whole(name, text, 1, MAX_THREADS, &options->threads, error);
+        return read_integer(name, text, 1, MAX_THREADS, &options->threads, error);
     if (g_str_equal(name, "--until"))
         return read_time(name, text, 0, &options->until, error);
     if (g_str_equal(name, "--checkpoint-every"))
         return read_time(name, text, G_MINDOUBLE, &options->checkpoint_every, error);
     bool is_kernel = g_str_equal(name, "--kernel");
-    int choice = choose(name, text, is_kernel ? kernels : orr_series_formats, error);
+    int choice = choose(name, text, is_kernel ? kernels : cli_series_formats, error);
     if (is_kernel)
         options->kernel = (orr_kernel)choice;
     else
-        options->series = (orr_series_format)choice;
+        options->series = (cli_series_format)choice;
     return choice >= 0;
 }
 
@@ -107,7 +107,7 @@ static bool check_leftovers(char **words, const GOptionEntry *entries, GError **
 }
 
 /* Takes the options out of `words`. Values are read as file names, so that no locale converts them. */
-static bool read_options(orr_options *options, char ***words, GError **error) {
+static bool read_options(cli_options *options, char ***words, GError **error) {
     gboolean help = false, version = false;
 #define VALUE(name, form, summary)                                                                           \
     { name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, read_value, summary, form }
@@ -145,13 +145,13 @@ static bool read_options(orr_options *options, char ***words, GError **error) {
         return false;
     help |= g_strcmp0((*words)[1], "help") == 0;
     if (help || version) {
-        options->command = ORR_DO_PRINT;
-        options->subject = help ? help_text(entries) : g_strdup_printf("orrery %s\n", orr_version());
+        options->command = CLI_DO_PRINT;
+        options->operand = help ? help_text(entries) : g_strdup_printf("orrery %s\n", orr_version());
     }
     return true;
 }
 
-static bool check_combination(const orr_options *options, GError **error) {
+static bool check_combination(const cli_options *options, GError **error) {
     for (char **assignment = options->assignments; assignment && *assignment; assignment++)
         if (**assignment == '=' || !strchr(*assignment, '='))
             return usage_error(error, "--set needs NAME=VALUE, not '%s'", *assignment);
@@ -159,33 +159,33 @@ static bool check_combination(const orr_options *options, GError **error) {
         return usage_error(error, "--out and --snapshot need a name that is not empty");
     if (isfinite(options->checkpoint_every) && !options->snapshot)
         return usage_error(error, "--checkpoint-every needs --snapshot FILE");
-    if ((options->series != ORR_SERIES_CSV || options->trace) && !options->out)
+    if ((options->series != CLI_SERIES_CSV || options->trace) && !options->out)
         return usage_error(error, "--series and --trace need --out DIR");
-    if (options->series == ORR_SERIES_HDF5 && !ORR_HAVE_HDF5)
+    if (options->series == CLI_SERIES_HDF5 && !CLI_HAVE_HDF5)
         return usage_error(error, "this orrery was built without HDF5; install its headers and build again");
-    if (options->command > ORR_DO_RESUME && (options->out || options->snapshot || options->json))
+    if (options->command > CLI_DO_RESUME && (options->out || options->snapshot || options->json))
         return usage_error(error, "--out, --snapshot and --json belong to run and resume");
-    if (options->schema && (options->command != ORR_DO_DESCRIBE || options->subject))
+    if (options->schema && (options->command != CLI_DO_DESCRIBE || options->operand))
         return usage_error(error, "the schema comes from `orrery describe --schema` alone");
     return true;
 }
 
-bool orr_options_parse(orr_options *options, char **argv, GError **error) {
-    *options = (orr_options){.until = INFINITY, .checkpoint_every = INFINITY};
+bool cli_options_parse(cli_options *options, char **argv, GError **error) {
+    *options = (cli_options){.until = INFINITY, .checkpoint_every = INFINITY};
     g_auto(GStrv) words = g_strdupv(argv);
     if (!read_options(options, &words, error))
         return false;
-    if (options->command == ORR_DO_PRINT)
+    if (options->command == CLI_DO_PRINT)
         return true;
     if (!words[1] || strpbrk(words[1], "./"))
         return usage_error(error, "give a command, such as `orrery run %s`", words[1] ? words[1] : "FILE");
     int command = choose("the command", words[1], commands, error);
     if (command < 0)
         return false;
-    options->command = (orr_command)command;
+    options->command = (cli_command)command;
     char **rest = words + 2 + (g_strcmp0(words[2], "--") == 0);
-    options->subject = g_strdup(*rest);
-    if (!*rest && command != ORR_DO_DESCRIBE)
+    options->operand = g_strdup(*rest);
+    if (!*rest && command != CLI_DO_DESCRIBE)
         return usage_error(error, "%s needs a file", words[1]);
     if (*rest && rest[1])
         return usage_error(error, "%s takes one argument, so '%s' is one too many%s", words[1], rest[1],
@@ -193,12 +193,12 @@ bool orr_options_parse(orr_options *options, char **argv, GError **error) {
     return check_combination(options, error);
 }
 
-bool orr_options_lead(const orr_options *options) {
-    return options->command > ORR_DO_RESUME || options->alone || orr_experiment_rank() == 0;
+bool cli_is_root_rank(const cli_options *options) {
+    return options->command > CLI_DO_RESUME || options->alone || orr_experiment_rank() == 0;
 }
 
-void orr_options_clear(orr_options *options) {
-    g_free(options->subject);
+void cli_options_clear(cli_options *options) {
+    g_free(options->operand);
     g_free(options->out);
     g_free(options->snapshot);
     g_strfreev(options->assignments);

@@ -4,24 +4,24 @@
 #include <math.h>
 #include <orrery/expression.h>
 
-const orr_statistic orr_shown_statistics[] = {ORR_MEAN, ORR_MIN, ORR_MAX, ORR_FINAL, ORR_COUNT};
+const orr_statistic cli_shown_statistics[] = {ORR_MEAN, ORR_MIN, ORR_MAX, ORR_FINAL, ORR_COUNT};
 
 static void free_label(void *data) {
-    orr_label *label = data;
+    cli_label *label = data;
     g_free(label->unit);
     g_free(label->note);
     g_free(label);
 }
 
 static void keep_label(const orr_quantity *quantity, void *labels) {
-    orr_label label = {g_strdup(quantity->unit), g_strdup(quantity->note),
+    cli_label label = {g_strdup(quantity->unit), g_strdup(quantity->note),
                        g_str_equal(quantity->kind, "tally"), g_quark_from_string(quantity->kind)};
     g_hash_table_insert(labels, g_strdup(quantity->name), g_memdup2(&label, sizeof label));
 }
 
-orr_results orr_results_of(const orr_experiment *experiment, orr_experiment_status status,
+cli_results cli_results_of(const orr_experiment *experiment, orr_experiment_status status,
                            const char *title) {
-    orr_results results = {experiment,
+    cli_results results = {experiment,
                            orr_experiment_facts_of(experiment),
                            orr_experiment_summary(experiment),
                            status,
@@ -31,43 +31,43 @@ orr_results orr_results_of(const orr_experiment *experiment, orr_experiment_stat
     return results;
 }
 
-void orr_results_clear(orr_results *results) {
+void cli_results_clear(cli_results *results) {
     g_clear_pointer(&results->labels, g_hash_table_unref);
 }
 
-const orr_label *orr_results_label(const orr_results *results, const char *name) {
-    static const orr_label none;
-    const orr_label *label = g_hash_table_lookup(results->labels, name);
+const cli_label *cli_results_label(const cli_results *results, const char *name) {
+    static const cli_label none;
+    const cli_label *label = g_hash_table_lookup(results->labels, name);
     return label ? label : &none;
 }
 
-static orr_estimate mean_of(const orr_results *results, size_t point, orr_baseline baseline, size_t result,
+static cli_estimate mean_of(const cli_results *results, size_t point, orr_baseline baseline, size_t result,
                             orr_statistic statistic) {
-    bool is_tally = orr_results_label(results, results->facts->results[result])->is_tally;
+    bool is_tally = cli_results_label(results, results->facts->results[result])->is_tally;
     if (statistic == (is_tally ? ORR_FINAL : ORR_COUNT))
-        return (orr_estimate){NAN, NAN};
-    return (orr_estimate){
+        return (cli_estimate){NAN, NAN};
+    return (cli_estimate){
         orr_experiment_difference(results->experiment, point, baseline, result, statistic).mean,
         orr_experiment_ci95(results->experiment, point, baseline, result, statistic)};
 }
 
-orr_estimate orr_results_estimate(const orr_results *results, size_t point, size_t result,
+cli_estimate cli_results_estimate(const cli_results *results, size_t point, size_t result,
                                   orr_statistic statistic) {
     orr_figures runs = orr_experiment_across(results->experiment, point, result, statistic);
     if (statistic == ORR_MIN || statistic == ORR_MAX)
-        return (orr_estimate){orr_figures_get(&runs, statistic), NAN};
-    orr_estimate estimate = mean_of(results, point, ORR_NO_BASELINE, result, statistic);
+        return (cli_estimate){orr_figures_get(&runs, statistic), NAN};
+    cli_estimate estimate = mean_of(results, point, ORR_NO_BASELINE, result, statistic);
     if (statistic == ORR_MEAN && runs.count == 1)
         estimate.margin = orr_experiment_batches_ci95(results->experiment, point, result);
     return estimate;
 }
 
-orr_estimate orr_results_difference(const orr_results *results, size_t point, size_t result,
+cli_estimate cli_results_difference(const cli_results *results, size_t point, size_t result,
                                     orr_statistic statistic) {
     return mean_of(results, point, ORR_FIRST_POINT, result, statistic);
 }
 
-char *orr_results_point_name(const orr_results *results, size_t point) {
+char *cli_results_point_name(const cli_results *results, size_t point) {
     GString *name = g_string_new(NULL);
     for (size_t i = 0; i < results->facts->swept_count; i++)
         g_string_append_printf(name, "%s%s = %s", i ? ", " : "", results->facts->swept[i],
@@ -75,21 +75,21 @@ char *orr_results_point_name(const orr_results *results, size_t point) {
     return g_string_free(name, false);
 }
 
-bool orr_results_in_seconds(const orr_results *results) {
+bool cli_results_in_seconds(const cli_results *results) {
     const orr_spec *description = orr_model_description(results->facts->model);
     const char *duration = orr_spec_text(orr_spec_get(description, "duration"));
     return results->summary->work.steps ||
            (duration && g_regex_match_simple("\\d ?[a-df-z]+$", duration, G_REGEX_RAW, 0));
 }
 
-/* "time 7200 (2 h)" */
-static void append_time(GString *text, const orr_results *results, double time) {
+/* Appends text such as "time 7200 (2 h)". */
+static void append_time(GString *text, const cli_results *results, double time) {
     static const struct {
         double seconds;
         const char *name;
     } units[] = {{86400, "d"}, {3600, "h"}, {60, "min"}};
     g_string_append_printf(text, "time %.10g", time);
-    for (size_t i = 0; i < G_N_ELEMENTS(units) && orr_results_in_seconds(results); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && cli_results_in_seconds(results); i++) {
         if (time >= units[i].seconds) {
             g_string_append_printf(text, " (%.5g %s)", time / units[i].seconds, units[i].name);
             break;
@@ -97,7 +97,7 @@ static void append_time(GString *text, const orr_results *results, double time) 
     }
 }
 
-char *orr_results_headline(const orr_results *results) {
+char *cli_results_headline(const cli_results *results) {
     const orr_experiment_facts *facts = results->facts;
     const orr_run_record *first = orr_experiment_first(results->experiment, 0);
     uint64_t runs = results->summary->planned / facts->point_count;
@@ -112,7 +112,7 @@ char *orr_results_headline(const orr_results *results) {
         bool all_alike = results->summary->planned == 1 || first->status == ORR_RUN_PAUSED ||
                          first->status == ORR_RUN_FINISHED;
         g_string_append_printf(text, "%s %s at ", all_alike ? "" : "; the first",
-                               orr_status_name(first->status));
+                               cli_status_name(first->status));
         append_time(text, results, first->time);
     }
     g_string_append_printf(text, ", seed %" PRIu64, facts->seed);
@@ -121,20 +121,20 @@ char *orr_results_headline(const orr_results *results) {
     return g_string_free(text, false);
 }
 
-void orr_append_count(GString *text, const char *before, uint64_t count, const char *noun) {
+void cli_append_count(GString *text, const char *before, uint64_t count, const char *noun) {
     const char *plural = g_str_has_suffix(noun, "s") ? "es" : "s";
     g_string_append_printf(text, "%s%" PRIu64 " %s%s", before, count, noun, count == 1 ? "" : plural);
 }
 
-/* "3 steps and 1 event", without what is zero. */
+/* Appends text such as "3 steps and 1 event", and leaves out a count that is zero. */
 static void append_counts(GString *text, uint64_t a, const char *a_noun, uint64_t b, const char *b_noun) {
     if (a || !b)
-        orr_append_count(text, "", a, a_noun);
+        cli_append_count(text, "", a, a_noun);
     if (b)
-        orr_append_count(text, a ? " and " : "", b, b_noun);
+        cli_append_count(text, a ? " and " : "", b, b_noun);
 }
 
-char *orr_results_start(const orr_results *results) {
+char *cli_results_start(const cli_results *results) {
     const orr_work *work = &results->summary->work;
     uint64_t fine_steps = work->settle_steps - work->coarse_steps;
     bool handed_over = work->coarse_steps || work->coarse_events;
@@ -148,7 +148,7 @@ char *orr_results_start(const orr_results *results) {
                       work->moved_processes, "process");
     }
     if (fine_steps) {
-        orr_append_count(text, handed_over ? "; " : "", fine_steps, "step");
+        cli_append_count(text, handed_over ? "; " : "", fine_steps, "step");
         g_string_append_printf(text, " at dt left a residual of %.2g", work->residual);
     }
     return g_string_free(text, false);
@@ -156,8 +156,8 @@ char *orr_results_start(const orr_results *results) {
 
 typedef bool result_test(const orr_experiment *experiment, size_t point, size_t result);
 
-/* "a, b and 3 more", of the results that pass at some point; empty if none does. */
-static char *list_results(const orr_results *results, result_test *passes) {
+/* Lists the results that pass at some point, as in "a, b and 3 more". It is empty if none does. */
+static char *list_results(const cli_results *results, result_test *passes) {
     enum { MOST_NAMED = 8 };
     GString *names = g_string_new(NULL);
     size_t count = 0;
@@ -178,7 +178,7 @@ static bool has_short_batches(const orr_experiment *experiment, size_t point, si
            isnan(orr_experiment_batches_ci95(experiment, point, result));
 }
 
-static void append_too_short(GString *text, const orr_results *results) {
+static void append_too_short(GString *text, const cli_results *results) {
     g_autofree char *drifting = list_results(results, orr_experiment_is_too_short),
                     *batched = list_results(results, has_short_batches);
     if (results->summary->unsettled)
@@ -194,20 +194,20 @@ static void append_too_short(GString *text, const orr_results *results) {
             batched);
 }
 
-char *orr_results_caveats(const orr_results *results) {
+char *cli_results_caveats(const cli_results *results) {
     const orr_summary *summary = results->summary;
     GString *text = g_string_new(NULL);
     uint64_t unfinished = summary->planned - summary->counted - summary->failed;
     if (summary->failed)
-        orr_append_count(text, "", summary->failed, "failed run");
+        cli_append_count(text, "", summary->failed, "failed run");
     if (unfinished)
-        orr_append_count(text, summary->failed ? " and " : "", unfinished, "unfinished run");
+        cli_append_count(text, summary->failed ? " and " : "", unfinished, "unfinished run");
     if (text->len) {
-        orr_append_count(text, " left out, so the figures are of ", summary->counted, "run");
+        cli_append_count(text, " left out, so the figures are of ", summary->counted, "run");
         g_string_append(text, ".\n");
     }
     if (summary->early) {
-        orr_append_count(text, "", summary->early, "run");
+        cli_append_count(text, "", summary->early, "run");
         g_string_append(text, " ended before the warm-up did, and gave nothing but final values.\n");
     }
     append_too_short(text, results);
@@ -224,7 +224,7 @@ char *orr_results_caveats(const orr_results *results) {
     return g_strchomp(g_string_free(text, false));
 }
 
-const char *orr_status_name(orr_run_status status) {
+const char *cli_status_name(orr_run_status status) {
     static const char *const names[] = {
         [ORR_RUN_FAILED] = "failed",   [ORR_RUN_PAUSED] = "paused", [ORR_RUN_FINISHED] = "finished",
         [ORR_RUN_STOPPED] = "stopped", [ORR_RUN_DRY] = "ran dry",
@@ -232,20 +232,20 @@ const char *orr_status_name(orr_run_status status) {
     return names[status];
 }
 
-double orr_setting_value(const char *setting) {
+double cli_setting_value(const char *setting) {
     double value = NAN;
     return orr_expression_evaluate(setting, ORR_NOWHERE, NULL, NULL, &value, NULL) ? value : NAN;
 }
 
-bool orr_trace_is_change(const orr_trace *trace) {
+bool cli_trace_is_change(const orr_trace *trace) {
     return *trace->origin || *trace->text;
 }
 
-bool orr_trace_is_holding(const orr_trace *trace) {
+bool cli_trace_is_holding(const orr_trace *trace) {
     return g_strv_contains((const char *const[]){"grant", "release", "preempt", "hold", NULL}, trace->kind);
 }
 
-double orr_trace_instance(const orr_trace *trace) {
+double cli_trace_instance(const orr_trace *trace) {
     /* Cantor's pairing keeps the numbers short. */
     double sum = (double)trace->process.index + trace->process.generation;
     return sum > 0 ? sum * (sum + 1) / 2 + trace->process.index : NAN;

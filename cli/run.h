@@ -3,8 +3,8 @@
 
 #include "options.h"
 
-enum { ORR_EXIT_USAGE = 2 };
+enum { CLI_EXIT_USAGE = 2 };
 
 /* These append to `out` what belongs on standard output. */
-int orr_command_run(const orr_options *options, GString *out, GError **error); /* or resume */
-int orr_command_check(const orr_options *options, GString *out, GError **error);
+int cli_command_run(const cli_options *options, GString *out, GError **error); /* or resume */
+int cli_command_check(const cli_options *options, GString *out, GError **error);

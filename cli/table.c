@@ -21,7 +21,7 @@ static void add_text(grid *table, const char *text) {
 }
 
 /* With an interval, both numbers end at the second digit of the margin. */
-static char *format_estimate(orr_estimate estimate) {
+static char *format_estimate(cli_estimate estimate) {
     double size = fabs(estimate.value), last_place = floor(log10(estimate.margin)) - 1;
     if (isnan(size))
         return g_strdup("");
@@ -36,7 +36,7 @@ static char *format_estimate(orr_estimate estimate) {
     return g_strdup_printf("%.*f ± %.*f", decimals, estimate.value, decimals, estimate.margin);
 }
 
-static void add_estimate(grid *table, orr_estimate estimate) {
+static void add_estimate(grid *table, cli_estimate estimate) {
     g_ptr_array_add(table->cells, format_estimate(estimate));
 }
 
@@ -45,40 +45,40 @@ static void flush_grid(GString *out, grid *table) {
     char **cells = (char **)table->cells->pdata;
     for (size_t i = table->cells->len; i-- > 0;)
         if (i >= table->columns || widths[i])
-            widths[i % table->columns] = MAX(widths[i % table->columns], orr_terminal_width(cells[i]));
+            widths[i % table->columns] = MAX(widths[i % table->columns], cli_terminal_width(cells[i]));
     for (size_t i = 0; i < table->cells->len; i += table->columns) {
         g_autoptr(GString) line = g_string_new(NULL);
         for (size_t c = 0; c < table->columns; c++)
             if (widths[c])
                 g_string_append_printf(line, "%s%*s", cells[i + c],
-                                       (int)(widths[c] + 3 - orr_terminal_width(cells[i + c])), "");
-        orr_terminal_append(g_string_append_c(out, '\n'), stdout, i ? NULL : ORR_BOLD, g_strchomp(line->str));
+                                       (int)(widths[c] + 3 - cli_terminal_width(cells[i + c])), "");
+        cli_terminal_append(g_string_append_c(out, '\n'), stdout, i ? NULL : CLI_BOLD, g_strchomp(line->str));
     }
     g_string_append_c(out, '\n');
     g_ptr_array_unref(table->cells);
 }
 
-static void write_figures(GString *out, const orr_results *results, const size_t *order, size_t shown) {
-    grid table = new_grid(2 + ORR_FIGURE_COLUMNS);
+static void write_figures(GString *out, const cli_results *results, const size_t *order, size_t shown) {
+    grid table = new_grid(2 + CLI_FIGURE_COLUMNS);
     add_text(&table, "name");
-    for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
-        add_text(&table, orr_statistic_name(orr_shown_statistics[c]));
+    for (size_t c = 0; c < CLI_FIGURE_COLUMNS; c++)
+        add_text(&table, orr_statistic_name(cli_shown_statistics[c]));
     add_text(&table, "unit");
     for (size_t row = 0; row < shown; row++) {
         size_t i = order[row];
         add_text(&table, results->facts->results[i]);
-        for (size_t c = 0; c < ORR_FIGURE_COLUMNS; c++)
-            add_estimate(&table, orr_results_estimate(results, 0, i, orr_shown_statistics[c]));
-        add_text(&table, orr_results_label(results, results->facts->results[i])->unit);
+        for (size_t c = 0; c < CLI_FIGURE_COLUMNS; c++)
+            add_estimate(&table, cli_results_estimate(results, 0, i, cli_shown_statistics[c]));
+        add_text(&table, cli_results_label(results, results->facts->results[i])->unit);
     }
     flush_grid(out, &table);
 }
 
-static void write_quantiles(GString *out, const orr_results *results, size_t result) {
+static void write_quantiles(GString *out, const cli_results *results, size_t result) {
     orr_details details = orr_experiment_details(results->experiment, 0, result);
     if (!details.quantile_count)
         return;
-    orr_terminal_append(g_string_append_c(out, '\n'), stdout, NULL, results->facts->results[result]);
+    cli_terminal_append(g_string_append_c(out, '\n'), stdout, NULL, results->facts->results[result]);
     g_string_append_c(out, ':');
     for (size_t i = 0; i < details.quantile_count; i++)
         g_string_append_printf(out, "%s %g %% up to %.*g", i ? "," : "", 100 * details.probabilities[i],
@@ -86,10 +86,10 @@ static void write_quantiles(GString *out, const orr_results *results, size_t res
     g_string_append_c(out, '\n');
 }
 
-static void write_sweep(GString *out, const orr_results *results, size_t result, size_t points) {
+static void write_sweep(GString *out, const cli_results *results, size_t result, size_t points) {
     const char *name = results->facts->results[result];
     orr_statistic statistics[] = {ORR_MEAN,
-                                  orr_results_label(results, name)->is_tally ? ORR_COUNT : ORR_FINAL};
+                                  cli_results_label(results, name)->is_tally ? ORR_COUNT : ORR_FINAL};
     grid table = new_grid(1 + 2 * G_N_ELEMENTS(statistics));
     add_text(&table, name);
     for (size_t c = 0; c < G_N_ELEMENTS(statistics); c++) {
@@ -97,10 +97,10 @@ static void write_sweep(GString *out, const orr_results *results, size_t result,
         add_text(&table, "less the first");
     }
     for (size_t point = 0; point < points; point++) {
-        g_ptr_array_add(table.cells, orr_results_point_name(results, point));
+        g_ptr_array_add(table.cells, cli_results_point_name(results, point));
         for (size_t c = 0; c < G_N_ELEMENTS(statistics); c++) {
-            add_estimate(&table, orr_results_estimate(results, point, result, statistics[c]));
-            add_estimate(&table, orr_results_difference(results, point, result, statistics[c]));
+            add_estimate(&table, cli_results_estimate(results, point, result, statistics[c]));
+            add_estimate(&table, cli_results_difference(results, point, result, statistics[c]));
         }
     }
     flush_grid(out, &table);
@@ -116,19 +116,19 @@ static int by_turn(const void *a, const void *b) {
 }
 
 static int tallies_first(const void *a, const void *b, void *data) {
-    const orr_results *results = data;
+    const cli_results *results = data;
     size_t p = ((const candidate *)a)->result, q = ((const candidate *)b)->result;
-    int order = orr_results_label(results, results->facts->results[q])->is_tally -
-                orr_results_label(results, results->facts->results[p])->is_tally;
+    int order = cli_results_label(results, results->facts->results[q])->is_tally -
+                cli_results_label(results, results->facts->results[p])->is_tally;
     return order ?: (p > q) - (p < q);
 }
 
 /* The kinds of name take turns, so that many of one kind do not crowd out all of another. */
-static void choose_rows(const orr_results *results, size_t *order, size_t shown) {
+static void choose_rows(const cli_results *results, size_t *order, size_t shown) {
     g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
     for (size_t i = 0; i < results->facts->result_count; i++) {
-        void *kind = GUINT_TO_POINTER(orr_results_label(results, results->facts->results[i])->kind);
+        void *kind = GUINT_TO_POINTER(cli_results_label(results, results->facts->results[i])->kind);
         candidate next = {i, GPOINTER_TO_UINT(g_hash_table_lookup(turns, kind))};
         g_hash_table_insert(turns, kind, GUINT_TO_POINTER(next.turn + 1));
         g_array_append_val(candidates, next);
@@ -139,7 +139,7 @@ static void choose_rows(const orr_results *results, size_t *order, size_t shown)
         order[i] = g_array_index(candidates, candidate, i).result;
 }
 
-static void write_results(GString *out, const orr_results *results) {
+static void write_results(GString *out, const cli_results *results) {
     const orr_experiment_facts *facts = results->facts;
     size_t points = MIN(facts->point_count, MOST_POINTS),
            shown = MIN(facts->result_count, 2 * MOST_ROWS / (points + 1));
@@ -161,31 +161,31 @@ static void write_results(GString *out, const orr_results *results) {
                                facts->point_count);
 }
 
-static void write_work(GString *out, const orr_results *results) {
+static void write_work(GString *out, const cli_results *results) {
     const orr_work *work = &results->summary->work;
-    g_autofree char *start = orr_results_start(results);
+    g_autofree char *start = cli_results_start(results);
     if (start)
         g_string_append_printf(out, "Start: %s.\n", start);
-    orr_append_count(out, "Work: ", work->events, "event");
+    cli_append_count(out, "Work: ", work->events, "event");
     if (work->ode_steps)
-        orr_append_count(out, ", ", work->ode_steps, "solver step");
+        cli_append_count(out, ", ", work->ode_steps, "solver step");
     if (work->steps) {
-        orr_append_count(out, ", ", work->steps, "plant step");
+        cli_append_count(out, ", ", work->steps, "plant step");
         g_string_append(out, work->compiled ? " in the compiled kernel" : " in the interpreter");
     }
     g_string_append(out, ".\n");
 }
 
-void orr_results_write_table(GString *out, const orr_results *results) {
-    g_autofree char *headline = orr_results_headline(results), *caveats = orr_results_caveats(results);
-    orr_terminal_append(out, stdout, ORR_BOLD, results->title);
+void cli_results_write_table(GString *out, const cli_results *results) {
+    g_autofree char *headline = cli_results_headline(results), *caveats = cli_results_caveats(results);
+    cli_terminal_append(out, stdout, CLI_BOLD, results->title);
     g_string_append_printf(out, ": %s\n", headline);
     if (results->summary->counted)
         write_results(out, results);
     g_string_append(out, g_strrstr(out->str, " ± ") ? "\n± gives the 95 % confidence interval.\n" : "\n");
     write_work(out, results);
     if (*caveats) {
-        orr_terminal_append(out, stdout, ORR_RED, caveats);
+        cli_terminal_append(out, stdout, CLI_RED, caveats);
         g_string_append_c(out, '\n');
     }
 }

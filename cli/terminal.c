@@ -16,7 +16,7 @@ static bool is_terminal(FILE *stream) {
     return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-void orr_terminal_append(GString *out, FILE *stream, const char *style, const char *text) {
+void cli_terminal_append(GString *out, FILE *stream, const char *style, const char *text) {
     const char *no_colour = g_getenv("NO_COLOR");
     /* mpirun makes standard output a terminal wherever it really goes, but not standard error. */
     bool styled = style && !(no_colour && *no_colour) && is_terminal(stream) && is_terminal(stderr);
@@ -28,7 +28,7 @@ void orr_terminal_append(GString *out, FILE *stream, const char *style, const ch
         g_string_append(out, "\033[0m");
 }
 
-size_t orr_terminal_width(const char *text) {
+size_t cli_terminal_width(const char *text) {
     size_t width = 0;
     for (const char *c = text; *c; c = g_utf8_find_next_char(c, NULL))
         width += g_unichar_iswide(g_utf8_get_char(c)) + !g_unichar_iszerowidth(g_utf8_get_char(c));
@@ -59,11 +59,11 @@ static void append_excerpt(GString *out, const char *line, orr_place place) {
     long first = MAX(column - SHOWN_AROUND_CARET, 0);
     g_autofree char *shown = g_utf8_substring(line, first, MIN(length, first + 2 * SHOWN_AROUND_CARET));
     g_string_append_printf(out, "%5u | ", place.line);
-    orr_terminal_append(out, stderr, NULL, g_strdelimit(shown, "\t", ' '));
+    cli_terminal_append(out, stderr, NULL, g_strdelimit(shown, "\t", ' '));
     *g_utf8_offset_to_pointer(shown, column - first) = '\0';
-    int indent = (int)orr_terminal_width(shown);
+    int indent = (int)cli_terminal_width(shown);
     g_string_append_printf(out, "\n%*s | %*s", MAX(5, (int)log10(place.line) + 1), "", indent, "");
-    orr_terminal_append(out, stderr, ORR_RED, "^");
+    cli_terminal_append(out, stderr, CLI_RED, "^");
     g_string_append_c(out, '\n');
 }
 
@@ -72,9 +72,9 @@ static void show_problem(orr_place place, const char *text, bool with_excerpt) {
     g_autofree char *line = place.file ? find_line(&place) : NULL;
     g_autofree char *where = place.file ? g_strdup_printf("%s:%u:%u: ", place.file, place.line, place.column)
                                         : g_strdup("orrery: ");
-    orr_terminal_append(out, stderr, ORR_BOLD, where);
-    orr_terminal_append(out, stderr, ORR_RED, "error: ");
-    orr_terminal_append(out, stderr, NULL, text);
+    cli_terminal_append(out, stderr, CLI_BOLD, where);
+    cli_terminal_append(out, stderr, CLI_RED, "error: ");
+    cli_terminal_append(out, stderr, NULL, text);
     g_string_append_c(out, '\n');
     if (line && with_excerpt)
         append_excerpt(out, line, place);
@@ -88,7 +88,7 @@ static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *data
     return p.line != q.line ? (int)(p.line - q.line) : (int)(p.column - q.column);
 }
 
-void orr_terminal_error(const GError *error) {
+void cli_terminal_error(const GError *error) {
     size_t count = 0;
     const orr_problem *found = orr_error_problems(error, &count);
     g_autofree orr_problem *problems = g_memdup2(found, count * sizeof *found);
@@ -100,21 +100,21 @@ void orr_terminal_error(const GError *error) {
         show_problem(ORR_NOWHERE, error->message, false);
 }
 
-void orr_terminal_note(const char *format, ...) {
+void cli_terminal_note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autoptr(GString) out = g_string_new("orrery: ");
-    orr_terminal_append(out, stderr, NULL, text);
+    cli_terminal_append(out, stderr, NULL, text);
     fprintf(stderr, "%s\n", out->str);
 }
 
-void orr_progress_show(orr_progress_bar *bar, double fraction) {
+void cli_progress_show(cli_progress_bar *bar, double fraction) {
     int64_t now = g_get_monotonic_time();
     if (bar->advice && now - bar->started > ADVICE_AFTER_US) {
-        orr_progress_hide(bar);
-        orr_terminal_note("%s", g_steal_pointer(&bar->advice));
+        cli_progress_hide(bar);
+        cli_terminal_note("%s", g_steal_pointer(&bar->advice));
     }
     if (now - bar->started < BAR_AFTER_US || now - bar->shown < BAR_EVERY_US || !is_terminal(stderr))
         return;
@@ -132,7 +132,7 @@ void orr_progress_show(orr_progress_bar *bar, double fraction) {
             left / 3600, left / 60 % 60, left % 60);
 }
 
-void orr_progress_hide(orr_progress_bar *bar) {
+void cli_progress_hide(cli_progress_bar *bar) {
     if (bar->shown)
         fputs("\r\033[K", stderr);
     bar->shown = 0;

@@ -1,6 +1,6 @@
-#include "report.h"
-
+#include "../formats/writer.h"
 #include "page_resources.h"
+#include "trends.h"
 
 #include <math.h>
 
@@ -9,65 +9,78 @@
 enum {
     RESULTS_BYTES = 800000,
     LIST_BYTES = 150000, /* each of the four others */
-    LONGEST_TEXT = 600,
     MOST_POINTS = 256,
     MOST_BINS = 1000,
 };
 
-struct orr_report {
-    orr_trends *trends;
+typedef struct {
+    char *title;
+    uint64_t first_run;
+    cli_trends *trends;
     orr_json changes, holdings; /* open lists */
-};
+} cli_report;
 
 static orr_json new_list(void) {
-    orr_json list = {g_string_new(NULL), LONGEST_TEXT};
+    orr_json list = {g_string_new(NULL)};
     orr_json_open(&list, NULL, '[');
     return list;
 }
 
-orr_report *orr_report_new(const orr_experiment *experiment) {
-    orr_report report = {orr_trends_new(experiment), new_list(), new_list()};
+static void *create(const cli_context *context) {
+    cli_report report = {g_filename_display_basename(context->options->operand), context->facts->first_run,
+                         cli_trends_new(context->experiment), new_list(), new_list()};
     return g_memdup2(&report, sizeof report);
 }
 
-void orr_report_free(orr_report *report) {
-    orr_trends_free(report->trends);
+static void free_report(void *self) {
+    cli_report *report = self;
+    g_free(report->title);
+    cli_trends_free(report->trends);
     g_string_free(report->changes.text, true);
     g_string_free(report->holdings.text, true);
     g_free(report);
 }
 
-GVariant *orr_report_mark(const orr_report *report) {
-    return g_variant_new("(^ay^ay@*)", report->changes.text->str, report->holdings.text->str,
-                         orr_trends_mark(report->trends));
+static GVariant *save(void *self) {
+    const cli_report *report = self;
+    return g_variant_new("(s^ay^ay@*)", report->title, report->changes.text->str, report->holdings.text->str,
+                         cli_trends_mark(report->trends));
 }
 
-bool orr_report_restore(orr_report *report, GVariant *mark) {
+static bool restore(void *self, GVariant *checkpoint) {
+    cli_report *report = self;
     const char *changes = NULL, *holdings = NULL;
     g_autoptr(GVariant) trends = NULL;
-    g_variant_get(mark, "(^&ay^&ay@*)", &changes, &holdings, &trends);
+    if (!g_variant_is_of_type(checkpoint, G_VARIANT_TYPE("(sayay" CLI_TRENDS_MARK ")")))
+        return false;
+    g_free(report->title);
+    g_variant_get(checkpoint, "(s^&ay^&ay@*)", &report->title, &changes, &holdings, &trends);
     g_string_assign(report->changes.text, changes);
     g_string_assign(report->holdings.text, holdings);
-    return *changes == '[' && *holdings == '[' && orr_trends_restore(report->trends, trends);
+    return *changes == '[' && *holdings == '[' && cli_trends_restore(report->trends, trends);
 }
 
-void orr_report_add_rows(orr_report *report, const orr_rows *rows) {
-    orr_trends_add(report->trends, rows);
+static void add_rows(void *self, const orr_rows *rows, G_GNUC_UNUSED GString *out) {
+    cli_trends_add(((cli_report *)self)->trends, rows);
 }
 
 /* A list that is cut short ends with null. */
-void orr_report_add_trace(orr_report *report, const orr_trace *trace) {
-    orr_json *list = orr_trace_is_holding(trace)  ? &report->holdings
-                     : orr_trace_is_change(trace) ? &report->changes
+static void add_trace(void *self, size_t point, uint64_t run, const orr_trace *trace,
+                      G_GNUC_UNUSED GString *out) {
+    cli_report *report = self;
+    if (point != 0 || run != report->first_run)
+        return;
+    orr_json *list = cli_trace_is_holding(trace)  ? &report->holdings
+                     : cli_trace_is_change(trace) ? &report->changes
                                                   : NULL;
     if (!list || list->text->len > LIST_BYTES)
         return;
     orr_json_open_row(list, NULL, '[');
-    orr_json_number(list, NULL, trace->time);
+    cli_json_number(list, NULL, trace->time);
     orr_json_text(list, NULL, trace->kind);
     orr_json_text(list, NULL, trace->target);
-    orr_json_number(list, NULL, trace->value);
-    orr_json_number(list, NULL, list == &report->changes ? trace->before : orr_trace_instance(trace));
+    cli_json_number(list, NULL, trace->value);
+    cli_json_number(list, NULL, list == &report->changes ? trace->before : cli_trace_instance(trace));
     orr_json_text(list, NULL, list == &report->changes ? trace->origin : trace->actor);
     orr_json_text(list, NULL, trace->text);
     orr_json_close(list, ']');
@@ -75,37 +88,38 @@ void orr_report_add_trace(orr_report *report, const orr_trace *trace) {
         orr_json_text(list, NULL, NULL);
 }
 
-static void open_named(orr_json *json, const orr_results *results, const char *name) {
-    const orr_label *label = orr_results_label(results, name);
+static void open_named(orr_json *json, const cli_results *results, const char *name) {
+    const cli_label *label = cli_results_label(results, name);
     orr_json_open_row(json, NULL, '{');
     orr_json_text(json, "name", name);
     orr_json_text(json, "unit", label->unit);
-    orr_json_text(json, "note", label->note);
+    g_autofree char *note = g_strndup(label->note, 600);
+    orr_json_text(json, "note", note);
 }
 
-static void write_estimate(orr_json *json, const char *key, orr_estimate estimate) {
-    orr_json_numbers(json, key, (double[]){estimate.value, estimate.margin}, 2);
+static void write_estimate(orr_json *json, const char *key, cli_estimate estimate) {
+    cli_json_numbers(json, key, (double[]){estimate.value, estimate.margin}, 2);
 }
 
-static void write_result(orr_json *json, const orr_results *results, size_t result) {
+static void write_result(orr_json *json, const cli_results *results, size_t result) {
     open_named(json, results, results->facts->results[result]);
     orr_json_open(json, "points", '[');
     for (size_t point = 0; point < MIN(results->facts->point_count, MOST_POINTS); point++) {
         orr_json_open(json, NULL, '{');
-        for (const orr_statistic *s = orr_shown_statistics; s < orr_shown_statistics + ORR_FIGURE_COLUMNS;
+        for (const orr_statistic *s = cli_shown_statistics; s < cli_shown_statistics + CLI_FIGURE_COLUMNS;
              s++)
-            write_estimate(json, orr_statistic_name(*s), orr_results_estimate(results, point, result, *s));
-        write_estimate(json, "difference", orr_results_difference(results, point, result, ORR_MEAN));
+            write_estimate(json, orr_statistic_name(*s), cli_results_estimate(results, point, result, *s));
+        write_estimate(json, "difference", cli_results_difference(results, point, result, ORR_MEAN));
         orr_json_close(json, '}');
     }
     orr_json_close(json, ']');
     const orr_histogram *histogram = orr_experiment_details(results->experiment, 0, result).histogram;
     if (histogram && histogram->bins.length <= MOST_BINS)
-        orr_json_histogram(json, "histogram", histogram);
+        cli_json_histogram(json, "histogram", histogram);
     orr_json_close(json, '}');
 }
 
-static void write_results(orr_json *json, const orr_results *results) {
+static void write_results(orr_json *json, const cli_results *results) {
     const orr_experiment_facts *facts = results->facts;
     orr_json_open(json, "results", '[');
     size_t count = results->summary->counted ? facts->result_count : 0;
@@ -115,23 +129,23 @@ static void write_results(orr_json *json, const orr_results *results) {
     orr_json_open(json, "points", '[');
     size_t points = facts->swept_count && count ? MIN(facts->point_count, MOST_POINTS) : 0;
     for (size_t i = 0, end = json->text->len + LIST_BYTES; i < points && json->text->len < end; i++) {
-        g_autofree char *name = orr_results_point_name(results, i);
+        g_autofree char *name = cli_results_point_name(results, i);
         orr_json_open_row(json, NULL, '[');
         orr_json_text(json, NULL, name);
         /* The parameter that changes fastest is the horizontal axis. */
-        orr_json_number(
+        cli_json_number(
             json, NULL,
-            orr_setting_value(orr_experiment_setting(results->experiment, i, facts->swept_count - 1)));
+            cli_setting_value(orr_experiment_setting(results->experiment, i, facts->swept_count - 1)));
         orr_json_close(json, ']');
     }
     orr_json_close(json, ']');
 }
 
-static void write_trends(orr_json *json, const orr_trends *trends, const orr_results *results) {
+static void write_trends(orr_json *json, const cli_trends *trends, const cli_results *results) {
     orr_json_open(json, "trends", '[');
-    for (size_t i = 0; i < MIN(results->facts->series_count, ORR_MOST_TRENDS); i++) {
+    for (size_t i = 0; i < MIN(results->facts->series_count, CLI_MOST_TRENDS); i++) {
         open_named(json, results, results->facts->series[i]);
-        orr_trends_write(json, trends, i);
+        cli_trends_write(json, trends, i);
         orr_json_close(json, '}');
     }
     orr_json_close(json, ']');
@@ -147,10 +161,10 @@ static void write_environment(orr_json *json, const char *key, const orr_spec *e
     orr_json_open(json, "parts", '{');
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (orr_spec_length(orr_spec_get(environment, parts[i])))
-            orr_json_unsigned(json, parts[i], orr_spec_length(orr_spec_get(environment, parts[i])));
+            cli_json_unsigned(json, parts[i], orr_spec_length(orr_spec_get(environment, parts[i])));
     orr_json_close(json, '}');
     const orr_spec *children = orr_spec_get(environment, "environments");
-    orr_json_unsigned(json, "childCount", orr_spec_length(children));
+    cli_json_unsigned(json, "childCount", orr_spec_length(children));
     orr_json_open(json, "children", '[');
     for (const orr_spec *child = orr_spec_item(children, 0); child && json->text->len < end;
          child = orr_spec_next(child))
@@ -159,35 +173,36 @@ static void write_environment(orr_json *json, const char *key, const orr_spec *e
     orr_json_close(json, '}');
 }
 
-static void write_overview(orr_json *json, const orr_results *results) {
-    g_autofree char *headline = orr_results_headline(results), *start = orr_results_start(results);
-    g_autofree char *caveats = orr_results_caveats(results);
+static void write_overview(orr_json *json, const cli_results *results) {
+    g_autofree char *headline = cli_results_headline(results), *start = cli_results_start(results);
+    g_autofree char *caveats = cli_results_caveats(results);
     const orr_run_record *first = orr_experiment_first(results->experiment, 0);
-    orr_json_text(json, "title", results->title);
     orr_json_text(json, "version", orr_version());
     orr_json_text(json, "headline", headline);
     orr_json_text(json, "start", start);
     orr_json_text(json, "caveats", caveats);
     orr_json_text(json, "failure", results->summary->failed ? results->summary->failures[0] : NULL);
-    orr_json_number(json, "time", first ? first->time : 0);
-    orr_json_unsigned(json, "inSeconds", orr_results_in_seconds(results));
-    orr_json_number(json, "warmup", results->summary->warmup);
-    orr_json_unsigned(json, "resultCount", results->facts->result_count);
-    orr_json_unsigned(json, "seriesCount", results->facts->series_count);
-    orr_json_unsigned(json, "pointCount", results->facts->point_count);
+    cli_json_number(json, "time", first ? first->time : 0);
+    cli_json_unsigned(json, "inSeconds", cli_results_in_seconds(results));
+    cli_json_number(json, "warmup", results->summary->warmup);
+    cli_json_unsigned(json, "resultCount", results->facts->result_count);
+    cli_json_unsigned(json, "seriesCount", results->facts->series_count);
+    cli_json_unsigned(json, "pointCount", results->facts->point_count);
 }
 
 static void append_resource(GString *out, const char *before, const char *path) {
-    g_autoptr(GBytes) text = g_resource_lookup_data(orr_page_get_resource(), path, 0, NULL);
+    g_autoptr(GBytes) text = g_resource_lookup_data(cli_page_get_resource(), path, 0, NULL);
     g_string_append(g_string_append(out, before), g_bytes_get_data(text, NULL));
 }
 
-void orr_report_write(GString *out, orr_report *report, const orr_results *results) {
+static void finish(void *self, const cli_results *results, GString *out) {
+    const cli_report *report = self;
     append_resource(out, "", "/head.html");
     append_resource(out, "<style>\n", "/page.css");
     g_string_append(out, "</style>\n<body>\n<script>\nconst data = ");
-    orr_json *json = &(orr_json){out, LONGEST_TEXT};
+    orr_json *json = &(orr_json){out};
     orr_json_open(json, NULL, '{');
+    orr_json_text(json, "title", report->title);
     write_overview(json, results);
     write_results(json, results);
     write_trends(json, report->trends, results);
@@ -199,3 +214,7 @@ void orr_report_write(GString *out, orr_report *report, const orr_results *resul
     append_resource(out, "\n", "/page.js");
     g_string_append(out, "</script>\n");
 }
+
+const cli_writer cli_report_writer = {"report.html",        .create = create,       .free = free_report,
+                                      .add_rows = add_rows, .add_trace = add_trace, .finish = finish,
+                                      .save = save,         .restore = restore};

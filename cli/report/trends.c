@@ -13,19 +13,19 @@ typedef struct {
 
 static const span no_span = {INFINITY, -INFINITY, INFINITY, -INFINITY};
 
-struct orr_trends {
+struct cli_trends {
     size_t count;
     uint64_t first_run, runs;
     double origin, width;
     int doublings;        /* of the width, one whenever a row falls past the last span */
     double starts[SPANS]; /* the time of each one's earliest row; infinite while it has none */
-    span spans[SPANS][ORR_MOST_TRENDS];
+    span spans[SPANS][CLI_MOST_TRENDS];
     /* The first run's values, from ever fewer of its rows. */
-    orr_sketch sketches[ORR_MOST_TRENDS];
+    orr_sketch sketches[CLI_MOST_TRENDS];
     uint64_t rows_seen, next_sampled;
 };
 
-static void empty_from(orr_trends *trends, size_t first) {
+static void empty_from(cli_trends *trends, size_t first) {
     for (size_t i = first; i < SPANS; i++) {
         trends->starts[i] = INFINITY;
         for (size_t s = 0; s < trends->count; s++)
@@ -33,10 +33,10 @@ static void empty_from(orr_trends *trends, size_t first) {
     }
 }
 
-orr_trends *orr_trends_new(const orr_experiment *experiment) {
+cli_trends *cli_trends_new(const orr_experiment *experiment) {
     const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
-    orr_trends *trends = g_new0(orr_trends, 1);
-    trends->count = MIN(facts->series_count, ORR_MOST_TRENDS);
+    cli_trends *trends = g_new0(cli_trends, 1);
+    trends->count = MIN(facts->series_count, CLI_MOST_TRENDS);
     trends->first_run = facts->first_run;
     trends->origin =
         orr_experiment_first(experiment, 0) ? NAN : 0; /* a resumed one starts at its first row */
@@ -45,13 +45,13 @@ orr_trends *orr_trends_new(const orr_experiment *experiment) {
     return trends;
 }
 
-void orr_trends_free(orr_trends *trends) {
+void cli_trends_free(cli_trends *trends) {
     for (size_t s = 0; s < trends->count; s++)
         orr_sketch_clear(&trends->sketches[s]);
     g_free(trends);
 }
 
-static void widen(orr_trends *trends) {
+static void widen(cli_trends *trends) {
     for (size_t i = 0; i < SPANS / 2; i++) {
         trends->starts[i] = MIN(trends->starts[2 * i], trends->starts[2 * i + 1]);
         for (size_t s = 0; s < trends->count; s++) {
@@ -68,7 +68,7 @@ static void widen(orr_trends *trends) {
     trends->doublings++;
 }
 
-static void add_row(orr_trends *trends, double time, const double *values, bool of_first_run) {
+static void add_row(cli_trends *trends, double time, const double *values, bool of_first_run) {
     const double rounding = 1e-6;
     double place = floor((time - trends->origin) / trends->width + rounding);
     if (!(place >= 0 && place < INFINITY))
@@ -92,7 +92,7 @@ static void add_row(orr_trends *trends, double time, const double *values, bool 
     }
 }
 
-static void sample_row(orr_trends *trends, const double *values) {
+static void sample_row(cli_trends *trends, const double *values) {
     if (trends->rows_seen++ < trends->next_sampled)
         return;
     uint64_t stride = 1 + trends->rows_seen / FULLY_SAMPLED_ROWS;
@@ -102,7 +102,7 @@ static void sample_row(orr_trends *trends, const double *values) {
             orr_sketch_add(&trends->sketches[s], values[s], (double)stride);
 }
 
-void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
+void cli_trends_add(cli_trends *trends, const orr_rows *rows) {
     for (size_t i = 0; rows->point == 0 && i < rows->count; i++) {
         const double *row = rows->values + i * rows->width;
         trends->runs = MAX(trends->runs, rows->run - trends->first_run + 1);
@@ -114,7 +114,7 @@ void orr_trends_add(orr_trends *trends, const orr_rows *rows) {
     }
 }
 
-GVariant *orr_trends_mark(const orr_trends *trends) {
+GVariant *cli_trends_mark(const cli_trends *trends) {
     g_autoptr(GByteArray) numbers = g_byte_array_new();
     for (size_t i = 0; i < SPANS; i++) {
         g_byte_array_append(numbers, (const guint8 *)&trends->starts[i], sizeof(double));
@@ -130,9 +130,9 @@ GVariant *orr_trends_mark(const orr_trends *trends) {
                          &sketches);
 }
 
-bool orr_trends_restore(orr_trends *trends, GVariant *mark) {
+bool cli_trends_restore(cli_trends *trends, GVariant *checkpoint) {
     g_autoptr(GVariant) spans = NULL, sketches = NULL;
-    g_variant_get(mark, "(tttdi@ad@av)", &trends->runs, &trends->rows_seen, &trends->next_sampled,
+    g_variant_get(checkpoint, "(tttdi@ad@av)", &trends->runs, &trends->rows_seen, &trends->next_sampled,
                   &trends->origin, &trends->doublings, &spans, &sketches);
     size_t length = 0, stride = 1 + trends->count * sizeof(span) / sizeof(double);
     const double *numbers = g_variant_get_fixed_array(spans, &length, sizeof *numbers);
@@ -156,18 +156,18 @@ static double mean_of(span one) {
     return one.min + (step == 0 ? 0 : step * rint((one.sum / one.count - one.min) / step));
 }
 
-void orr_trends_write(orr_json *json, const orr_trends *trends, size_t series) {
-    orr_json_unsigned(json, "runs", trends->runs);
+void cli_trends_write(orr_json *json, const cli_trends *trends, size_t series) {
+    cli_json_unsigned(json, "runs", trends->runs);
     orr_json_open_row(json, "spans", '[');
     for (size_t i = 0; i < SPANS; i++) {
         span one = trends->spans[i][series];
         double values[] = {trends->starts[i], one.first_min, one.first_max, one.min, one.max, mean_of(one)};
         if (isfinite(trends->starts[i]))
-            orr_json_numbers(json, NULL, values, G_N_ELEMENTS(values));
+            cli_json_numbers(json, NULL, values, G_N_ELEMENTS(values));
     }
     orr_json_close(json, ']');
     orr_histogram histogram = {0};
     orr_histogram_init_from(&histogram, &trends->sketches[series], HISTOGRAM_BINS);
-    orr_json_histogram(json, "histogram", &histogram);
+    cli_json_histogram(json, "histogram", &histogram);
     orr_histogram_clear(&histogram);
 }

@@ -25,3 +25,20 @@ foreach name : ['command', 'coverage', 'outputs', 'report', 'resume']
     timeout: 600,
   )
 endforeach
+
+if fmt.found()
+  libc_printer = static_library(
+    'libc_printer',
+    '../../cli/number_libc.c',
+    c_args: '-Dcli_number_write=libc_number_write',
+    dependencies: orrery_dep,
+  )
+  numbers = executable(
+    'numbers',
+    'test_numbers.c',
+    include_directories: internal_include,
+    link_with: [suite_main, libc_printer],
+    dependencies: [orrery_dep, number_printer, check],
+  )
+  test('numbers', numbers, suite: 'cli')
+endif

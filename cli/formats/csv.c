@@ -1,34 +1,34 @@
 #include "csv.h"
 
-#include "number.h"
+#include "../number.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-void orr_csv_numbers(GString *out, const double *values, size_t count) {
+void cli_csv_numbers(GString *out, const double *values, size_t count) {
     size_t length = out->len;
-    char *end = g_string_set_size(out, length + count * (ORR_NUMBER_BYTES + 1))->str + length;
+    char *end = g_string_set_size(out, length + count * (CLI_NUMBER_BYTES + 1))->str + length;
     for (size_t i = 0; i < count; i++) {
         if (!isnan(values[i]))
-            end = orr_number_write(end, values[i]);
+            end = cli_number_write(end, values[i]);
         *end++ = ',';
     }
     g_string_truncate(out, (size_t)(end - out->str));
 }
 
-void orr_csv_number(GString *out, double value) {
-    orr_csv_numbers(out, &value, 1);
+void cli_csv_number(GString *out, double value) {
+    cli_csv_numbers(out, &value, 1);
 }
 
-void orr_csv_unsigned(GString *out, uint64_t value) {
+void cli_csv_unsigned(GString *out, uint64_t value) {
     if (value <= UINT32_MAX)
-        orr_csv_number(out, (double)value);
+        cli_csv_number(out, (double)value);
     else
         g_string_append_printf(out, "%" PRIu64 ",", value);
 }
 
-void orr_csv_text(GString *out, const char *text) {
+void cli_csv_text(GString *out, const char *text) {
     text = text ? text : "";
     char first = text[strspn(text, " \t\r\n")];
     bool quoted = strpbrk(text, ",;\"\t\r\n");
@@ -41,7 +41,7 @@ void orr_csv_text(GString *out, const char *text) {
     g_string_append(out, quoted ? "\"," : ",");
 }
 
-void orr_csv_date(GString *out, GDateTime *start, double seconds) {
+void cli_csv_date(GString *out, GDateTime *start, double seconds) {
     const double ten_thousand_years = 3.2e11;
     g_autoptr(GDateTime) moment =
         fabs(seconds) < ten_thousand_years ? g_date_time_add(start, llround(seconds * G_USEC_PER_SEC)) : NULL;
@@ -55,7 +55,8 @@ void orr_csv_date(GString *out, GDateTime *start, double seconds) {
                         g_date_time_get_second(moment),
                         g_date_time_get_microsecond(moment)};
         g_date_time_get_ymd(moment, &fields[0], &fields[1], &fields[2]);
-        /* By hand, since g_date_time_format() would cost more than the rest of the row. */
+        /* The digits are placed directly, since g_date_time_format() would cost more than the rest of the
+         * row. */
         static const int ends[] = {4, 7, 10, 13, 16, 19, 26};
         for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
             for (int at = ends[i], rest = fields[i]; rest; rest /= 10)
@@ -65,6 +66,6 @@ void orr_csv_date(GString *out, GDateTime *start, double seconds) {
     g_string_append_c(out, ',');
 }
 
-void orr_csv_end_row(GString *out) {
+void cli_csv_end_row(GString *out) {
     out->str[out->len - 1] = '\n';
 }

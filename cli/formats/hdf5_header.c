@@ -1,6 +1,6 @@
 #include "hdf5_header.h"
 
-#include "folder.h"
+#include "../folder.h"
 
 #include <errno.h>
 #include <hdf5.h>
@@ -40,7 +40,7 @@ static void write_names(hid_t file, hid_t layout, const GPtrArray *names) {
     H5Tclose(text);
 }
 
-/* The matrix is a hole in the file. */
+/* The matrix is allocated but not written, so it is a hole in a sparse file. */
 static void create_datasets(hid_t file, const GPtrArray *names, uint64_t rows) {
     hid_t layout = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_obj_track_times(layout, false); /* the same rows give the same bytes */
@@ -53,7 +53,7 @@ static void create_datasets(hid_t file, const GPtrArray *names, uint64_t rows) {
     H5Pclose(layout);
 }
 
-GBytes *orr_hdf5_header(const GPtrArray *columns, uint64_t rows, const char *scratch, GError **error) {
+GBytes *cli_hdf5_header(const GPtrArray *columns, uint64_t rows, const char *scratch, GError **error) {
     int failure = errno = 0;
     H5dont_atexit(); /* its exit handler crashes on a file that could not be closed */
     H5Eset_auto2(H5E_DEFAULT, note_failure, &failure);
@@ -68,7 +68,7 @@ GBytes *orr_hdf5_header(const GPtrArray *columns, uint64_t rows, const char *scr
     if (failure || stat(scratch, &whole) != 0 ||
         truncate(scratch, whole.st_size - (off_t)(rows * columns->len * sizeof(double))) != 0 ||
         !g_file_get_contents(scratch, &header, &length, NULL))
-        orr_io_error(error, "write", scratch);
+        cli_io_error(error, "write", scratch);
     unlink(scratch);
     return header ? g_bytes_new_take(header, length) : NULL;
 }

@@ -1,19 +1,20 @@
 #include "summary.h"
 
-#include "json.h"
+#include "json_values.h"
+#include "writer.h"
 
 #include <math.h>
 
 static void write_figures(orr_json *json, const orr_figures *figures, orr_statistic from) {
     for (orr_statistic statistic = from; statistic < ORR_STATISTICS; statistic++)
-        orr_json_number(json, orr_statistic_name(statistic), orr_figures_get(figures, statistic));
+        cli_json_number(json, orr_statistic_name(statistic), orr_figures_get(figures, statistic));
 }
 
-/* Of runs or batches. */
+/* `sample` has one observation for each run or batch. */
 static void write_sample(orr_json *json, const char *key, orr_figures sample, double margin) {
     orr_json_open_row(json, key, '{');
     write_figures(json, &sample, ORR_COUNT);
-    orr_json_numbers(json, "ci95", (double[]){sample.mean - margin, sample.mean + margin}, 2);
+    cli_json_numbers(json, "ci95", (double[]){sample.mean - margin, sample.mean + margin}, 2);
     orr_json_close(json, '}');
 }
 
@@ -21,12 +22,22 @@ static void write_quantiles(orr_json *json, orr_details details) {
     orr_json_open(json, "quantiles", '{');
     for (size_t i = 0; i < details.quantile_count; i++) {
         g_autofree char *probability = g_strdup_printf("%.15g", details.probabilities[i]);
-        orr_json_number(json, probability, details.quantiles[i]);
+        cli_json_number(json, probability, details.quantiles[i]);
     }
     orr_json_close(json, '}');
 }
 
-static void write_distributions(orr_json *json, const orr_results *results, size_t point) {
+void cli_json_histogram(orr_json *json, const char *key, const orr_histogram *histogram) {
+    orr_json_open_row(json, key, '{');
+    cli_json_number(json, "lo", histogram->low);
+    cli_json_number(json, "hi", histogram->high);
+    cli_json_number(json, "below", histogram->below);
+    cli_json_number(json, "above", histogram->above);
+    cli_json_numbers(json, "bins", histogram->bins.at, histogram->bins.length);
+    orr_json_close(json, '}');
+}
+
+static void write_distributions(orr_json *json, const cli_results *results, size_t point) {
     orr_json_open(json, "distributions", '{');
     for (size_t i = 0; i < results->facts->result_count; i++) {
         orr_details details = orr_experiment_details(results->experiment, point, i);
@@ -35,7 +46,7 @@ static void write_distributions(orr_json *json, const orr_results *results, size
         orr_json_open_row(json, results->facts->results[i], '{');
         write_quantiles(json, details);
         if (details.histogram)
-            orr_json_histogram(json, "histogram", details.histogram);
+            cli_json_histogram(json, "histogram", details.histogram);
         orr_json_close(json, '}');
     }
     orr_json_close(json, '}');
@@ -46,11 +57,11 @@ static void write_history(orr_json *json, orr_details details) {
         return;
     orr_json_open(json, "history", '[');
     for (size_t i = 0; i < details.history_count; i++)
-        orr_json_numbers(json, NULL, details.history + 2 * i, 2);
+        cli_json_numbers(json, NULL, details.history + 2 * i, 2);
     orr_json_close(json, ']');
 }
 
-static void write_values(orr_json *json, const orr_results *results, size_t point) {
+static void write_values(orr_json *json, const cli_results *results, size_t point) {
     const orr_run_record *first = orr_experiment_first(results->experiment, point);
     orr_json_open(json, "values", '{');
     for (size_t i = 0; first && i < results->facts->result_count; i++) {
@@ -66,7 +77,7 @@ static void write_values(orr_json *json, const orr_results *results, size_t poin
     orr_json_close(json, '}');
 }
 
-static void write_across(orr_json *json, const char *key, const orr_results *results, size_t point,
+static void write_across(orr_json *json, const char *key, const cli_results *results, size_t point,
                          orr_baseline baseline) {
     orr_json_open(json, key, '{');
     for (size_t i = 0; i < results->facts->result_count; i++) {
@@ -80,14 +91,14 @@ static void write_across(orr_json *json, const char *key, const orr_results *res
     orr_json_close(json, '}');
 }
 
-static void write_point(orr_json *json, const orr_results *results, size_t point) {
+static void write_point(orr_json *json, const cli_results *results, size_t point) {
     orr_json_open(json, NULL, '{');
     orr_json_open_row(json, "parameters", '{');
     for (size_t i = 0; i < results->facts->swept_count; i++) {
         const char *setting = orr_experiment_setting(results->experiment, point, i);
-        double value = orr_setting_value(setting);
+        double value = cli_setting_value(setting);
         if (isfinite(value))
-            orr_json_number(json, results->facts->swept[i], value);
+            cli_json_number(json, results->facts->swept[i], value);
         else
             orr_json_text(json, results->facts->swept[i], setting);
     }
@@ -104,47 +115,47 @@ static void write_point(orr_json *json, const orr_results *results, size_t point
 
 static void write_work(orr_json *json, const orr_work *work) {
     orr_json_open_row(json, "work", '{');
-    orr_json_unsigned(json, "events", work->events);
-    orr_json_unsigned(json, "steps", work->steps);
-    orr_json_unsigned(json, "ode_steps", work->ode_steps);
-    orr_json_unsigned(json, "settle_steps", work->settle_steps);
+    cli_json_unsigned(json, "events", work->events);
+    cli_json_unsigned(json, "steps", work->steps);
+    cli_json_unsigned(json, "ode_steps", work->ode_steps);
+    cli_json_unsigned(json, "settle_steps", work->settle_steps);
     orr_json_close(json, '}');
     orr_json_open_row(json, "handover", '{');
-    orr_json_unsigned(json, "coarse_steps", work->coarse_steps);
-    orr_json_unsigned(json, "coarse_events", work->coarse_events);
-    orr_json_number(json, "coarse_time", work->coarse_time);
-    orr_json_unsigned(json, "fine_steps", work->settle_steps - work->coarse_steps);
-    orr_json_unsigned(json, "moved_states", work->moved_states);
-    orr_json_unsigned(json, "moved_processes", work->moved_processes);
-    orr_json_number(json, "residual", work->residual);
+    cli_json_unsigned(json, "coarse_steps", work->coarse_steps);
+    cli_json_unsigned(json, "coarse_events", work->coarse_events);
+    cli_json_number(json, "coarse_time", work->coarse_time);
+    cli_json_unsigned(json, "fine_steps", work->settle_steps - work->coarse_steps);
+    cli_json_unsigned(json, "moved_states", work->moved_states);
+    cli_json_unsigned(json, "moved_processes", work->moved_processes);
+    cli_json_number(json, "residual", work->residual);
     orr_json_close(json, '}');
 }
 
-static void write_shortcomings(orr_json *json, const orr_results *results) {
+static void write_shortcomings(orr_json *json, const cli_results *results) {
     const orr_summary *summary = results->summary;
-    g_autofree char *caveats = orr_results_caveats(results);
-    orr_json_unsigned(json, "counted", summary->counted);
-    orr_json_unsigned(json, "failed", summary->failed);
-    orr_json_unsigned(json, "unfinished", summary->planned - summary->counted - summary->failed);
-    orr_json_texts(json, "failures", summary->failures);
+    g_autofree char *caveats = cli_results_caveats(results);
+    cli_json_unsigned(json, "counted", summary->counted);
+    cli_json_unsigned(json, "failed", summary->failed);
+    cli_json_unsigned(json, "unfinished", summary->planned - summary->counted - summary->failed);
+    cli_json_texts(json, "failures", summary->failures);
     orr_json_text(json, "blocked", summary->blocked);
     orr_json_text(json, "caveats", *caveats ? caveats : NULL);
 }
 
-void orr_summary_write(GString *out, const orr_results *results) {
+void cli_summary_write(GString *out, const cli_results *results) {
     const orr_run_record *first = orr_experiment_first(results->experiment, 0);
     orr_json *json = &(orr_json){out};
     orr_json_open(json, NULL, '{');
-    orr_json_number(json, "time", first ? first->time : NAN);
-    orr_json_unsigned(json, "runs", results->summary->planned / results->facts->point_count);
+    cli_json_number(json, "time", first ? first->time : NAN);
+    cli_json_unsigned(json, "runs", results->summary->planned / results->facts->point_count);
     orr_json_text(json, "status",
                   results->status == ORR_EXPERIMENT_CANCELLED || !first ? "interrupted"
                   : results->summary->failed                            ? "failed"
                   : results->status == ORR_EXPERIMENT_PAUSED            ? "paused"
-                                                                        : orr_status_name(first->status));
+                                                                        : cli_status_name(first->status));
     orr_json_text(json, "version", orr_version());
-    orr_json_unsigned(json, "seed", results->facts->seed);
-    orr_json_number(json, "warmup", results->summary->warmup);
+    cli_json_unsigned(json, "seed", results->facts->seed);
+    cli_json_number(json, "warmup", results->summary->warmup);
     write_shortcomings(json, results);
     write_work(json, &results->summary->work);
     write_values(json, results, 0);
@@ -159,3 +170,9 @@ void orr_summary_write(GString *out, const orr_results *results) {
     }
     orr_json_close(json, '}');
 }
+
+static void finish(G_GNUC_UNUSED void *self, const cli_results *results, GString *out) {
+    cli_summary_write(out, results);
+}
+
+const cli_writer cli_summary_writer = {"summary.json", .finish = finish};

@@ -6,4 +6,4 @@
 
 /* The start of a file with a matrix `series` of so many rows, and the names of its `columns`. Its length does
  * not depend on the rows. `scratch` is the path of a working file. */
-GBytes *orr_hdf5_header(const GPtrArray *columns, uint64_t rows, const char *scratch, GError **error);
+GBytes *cli_hdf5_header(const GPtrArray *columns, uint64_t rows, const char *scratch, GError **error);

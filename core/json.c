@@ -1,9 +1,4 @@
-#include "json.h"
-
-#include "number.h"
-
-#include <inttypes.h>
-#include <math.h>
+#include <orrery/json.h>
 
 static void append_quoted(GString *out, const char *text) {
     g_autofree char *valid = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
@@ -66,47 +61,13 @@ void orr_json_close(orr_json *json, char bracket) {
 
 void orr_json_text(orr_json *json, const char *key, const char *text) {
     begin_value(json, key);
-    g_autofree char *cut = text && json->longest_text ? g_strndup(text, json->longest_text) : NULL;
     if (text)
-        append_quoted(json->text, cut ? cut : text);
+        append_quoted(json->text, text);
     else
         g_string_append(json->text, "null");
 }
 
-void orr_json_number(orr_json *json, const char *key, double value) {
-    char digits[ORR_NUMBER_BYTES];
+void orr_json_literal(orr_json *json, const char *key, const char *literal) {
     begin_value(json, key);
-    if (isfinite(value))
-        g_string_append_len(json->text, digits, orr_number_write(digits, value) - digits);
-    else
-        g_string_append(json->text, "null");
-}
-
-void orr_json_unsigned(orr_json *json, const char *key, uint64_t value) {
-    begin_value(json, key);
-    g_string_append_printf(json->text, "%" PRIu64, value);
-}
-
-void orr_json_numbers(orr_json *json, const char *key, const double *values, size_t count) {
-    orr_json_open_row(json, key, '[');
-    for (size_t i = 0; i < count; i++)
-        orr_json_number(json, NULL, values[i]);
-    orr_json_close(json, ']');
-}
-
-void orr_json_texts(orr_json *json, const char *key, const char *const *texts) {
-    orr_json_open_row(json, key, '[');
-    for (; texts && *texts; texts++)
-        orr_json_text(json, NULL, *texts);
-    orr_json_close(json, ']');
-}
-
-void orr_json_histogram(orr_json *json, const char *key, const orr_histogram *histogram) {
-    orr_json_open_row(json, key, '{');
-    orr_json_number(json, "lo", histogram->low);
-    orr_json_number(json, "hi", histogram->high);
-    orr_json_number(json, "below", histogram->below);
-    orr_json_number(json, "above", histogram->above);
-    orr_json_numbers(json, "bins", histogram->bins.at, histogram->bins.length);
-    orr_json_close(json, '}');
+    g_string_append(json->text, literal);
 }

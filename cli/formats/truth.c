@@ -1,6 +1,6 @@
 /* truth.json: what each name means, what causes it, and the loops. */
-#include "json.h"
-#include "summary.h"
+#include "json_values.h"
+#include "writer.h"
 
 typedef struct {
     orr_json json;
@@ -15,7 +15,7 @@ static void write_quantity(const orr_quantity *quantity, void *data) {
     orr_json_text(&self->json, "unit", quantity->unit);
     orr_json_text(&self->json, "loop", quantity->loop);
     orr_json_text(&self->json, "note", quantity->note);
-    orr_json_texts(&self->json, "causes", quantity->causes);
+    cli_json_texts(&self->json, "causes", quantity->causes);
     orr_json_close(&self->json, '}');
     if (!quantity->loop)
         return;
@@ -26,7 +26,7 @@ static void write_quantity(const orr_quantity *quantity, void *data) {
 
 static gboolean write_loop(void *name, void *members, void *json) {
     g_auto(GStrv) names = g_strv_builder_end(members);
-    orr_json_texts(json, name, (const char *const *)names);
+    cli_json_texts(json, name, (const char *const *)names);
     return false;
 }
 
@@ -34,11 +34,11 @@ static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return g_strcmp0(a, b);
 }
 
-void orr_truth_write(GString *out, const orr_model *model) {
+static void finish(G_GNUC_UNUSED void *state, const cli_results *results, GString *out) {
     truth self = {{out}, g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_strv_builder_unref)};
     orr_json_open(&self.json, NULL, '{');
     orr_json_open(&self.json, "names", '{');
-    orr_model_each_quantity(model, write_quantity, &self);
+    orr_model_each_quantity(results->facts->model, write_quantity, &self);
     orr_json_close(&self.json, '}');
     orr_json_open(&self.json, "loops", '{');
     g_tree_foreach(self.loops, write_loop, &self.json);
@@ -46,3 +46,5 @@ void orr_truth_write(GString *out, const orr_model *model) {
     orr_json_close(&self.json, '}');
     g_tree_unref(self.loops);
 }
+
+const cli_writer cli_truth_writer = {"truth.json", .finish = finish};
