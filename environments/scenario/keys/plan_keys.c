@@ -1,0 +1,107 @@
+/* The keys of interventions, production plans, maintenance and faults. */
+#include "keys.h"
+
+static const orr_key intervention_keys[] = {
+    {"at", EXPRESSION, "when", REQUIRED},
+    {"target", TEXT, "a schedule, a variable or operator.parameter; for a fault, a unit", REQUIRED},
+    {"value", EXPRESSION, "the new value, shift or factor; MAN, AUTO or CAS for a mode"},
+    {"action", TEXT, "what is done with the value; start runs the process that is the target", "set",
+     CHOICES("set", "shift", "scale", "start")},
+    {"profile", TEXT, "at once or gradually", "step", CHOICES("step", "ramp")},
+    {"over", EXPRESSION, "the length of a ramp"},
+    {"fault", TEXT, "a fault of the unit, in place of a value"},
+    {"magnitude", EXPRESSION, "the size of the fault"},
+    LANES,
+    ORIGIN,
+    NOTE,
+    {NULL},
+};
+
+static const orr_key production_keys[] = {
+    {"at", EXPRESSION, "in a list: when the change starts"},
+    {"to", TEXT, "in a list: the next regime"},
+    {"cycle", TEXT | LIST, "regimes that follow each other for ever"},
+    {"next", MAP | NAMED, "for each regime, the weights of its successors",
+     KEYS({"*", EXPRESSION, "a weight"})},
+    {"campaign", EXPRESSION | MAP | OR_LIST, "the time from one change to the next",
+     KEYS({"*", EXPRESSION, "that time for one regime"})},
+    {"over", EXPRESSION, "the length of a change", "0"},
+    NOTE,
+    {NULL},
+};
+
+static const orr_key maintenance_keys[] = {
+    {"task", TEXT, "what is done", REQUIRED},
+    {"target", TEXT | OR_LIST, "units or instrument tags", REQUIRED},
+    {"duration", EXPRESSION, "how long it lasts"},
+    {"at", EXPRESSION | OR_LIST, "when"},
+    {"every", EXPRESSION, "or how often"},
+    {"first", EXPRESSION, "when it is first due", "every"},
+    {"jitter", EXPRESSION, "each time moves by up to this much, either way", "0"},
+    LANES,
+    NOTE,
+    {NULL},
+};
+
+static const orr_key plan_keys[] = {
+    {"start", TEXT, "the regime at time 0"},
+    {"production", MAP | OR_LIST, "changes of regime: a list, a cycle or a Markov chain",
+     .keys = production_keys},
+    {"maintenance", MAP | LIST, "planned tasks", .keys = maintenance_keys},
+    {NULL},
+};
+
+static const orr_key random_fault_keys[] = {
+    {"target", TEXT | OR_LIST, "units or instrument tags", REQUIRED},
+    {"every", EXPRESSION, "the mean of the exponential gaps, for each target", REQUIRED},
+    {"kinds", EXPRESSION | NAMED, "the weight of each fault", REQUIRED},
+    {"magnitude", EXPRESSION | NAMED, "the size of each fault"},
+    {"after", EXPRESSION, "no fault comes before this", "0"},
+    LANES,
+    NOTE,
+    {NULL},
+};
+
+static const orr_key degradation_keys[] = {
+    {"target", TEXT | OR_LIST, "units or instrument tags", REQUIRED},
+    {"kind", TEXT, "how they age", REQUIRED},
+    {"rate", EXPRESSION, "per day"},
+    {"max", EXPRESSION, "where the ageing ends"},
+    {"t_ref", EXPRESSION, "the temperature at which the rate holds"},
+    NOTE,
+    {"*", EXPRESSION, "other parameters of that kind"},
+    {NULL},
+};
+
+static const orr_key plain[] = {
+    {"interventions", MAP | LIST, "changes and faults at given times", .keys = intervention_keys},
+    {NULL},
+};
+
+static const orr_key expanded[] = {
+    {"regimes", MAP | NAMED, "named sets of values", KEYS({"*", EXPRESSION, "the value of one target"})},
+    {"plan", MAP, "production and maintenance", .keys = plan_keys},
+    {"faults", MAP | LIST, "faults at random times", .keys = random_fault_keys},
+    {"degradation", MAP | LIST, "slow ageing", .keys = degradation_keys},
+    {NULL},
+};
+
+const orr_key_family orr_plan_key_family = {plain, expanded};
+
+static const orr_key call_keys[] = {
+    {"name", TEXT, "which one", REQUIRED},
+    {"target", TEXT | OR_LIST, "units or instrument tags", REQUIRED},
+    {"magnitude", EXPRESSION, "the size of a fault"},
+    {"over", EXPRESSION, "the time that a fault takes to grow"},
+    {"duration", EXPRESSION, "how long a task lasts"},
+    {NULL},
+};
+
+const orr_key *orr_action_step_keys(void) {
+    static const orr_key keys[] = {
+        {"fault", MAP, "starts a fault of a unit, and goes on", .keys = call_keys},
+        {"task", MAP, "starts a maintenance task on a unit, and goes on", .keys = call_keys},
+        {NULL},
+    };
+    return keys;
+}

@@ -1,0 +1,43 @@
+/* The keys of a run and its output. */
+#include "keys.h"
+
+static const orr_key statistic_keys[] = {
+    {"quantiles", EXPRESSION | OR_LIST, "probabilities, such as [0.5, 0.95]"},
+    {"histogram", MAP, "equal bins",
+     KEYS({"lo", EXPRESSION, "the lower edge", REQUIRED}, {"hi", EXPRESSION, "the upper edge", REQUIRED},
+          {"bins", EXPRESSION, "how many"})},
+    {"history", FLAG, "whether every value is kept", "false"},
+    {NULL},
+};
+
+static const orr_key plain[] = {
+    {"duration", EXPRESSION, "the length of a run; without it, a run ends by stop or by running dry"},
+    {"dt", EXPRESSION, "the plant's step; a child's defaults to its parent's", "1s"},
+    {"seed", EXPRESSION, "of every random stream", "0"},
+    {"runs", EXPRESSION, "replications", "1"},
+    {"noise_keys", EXPRESSION | OR_LIST, "each run's noise key", "its index"},
+    {"parameter_keys", EXPRESSION | OR_LIST, "each run's key for drawn parameters", "its noise key"},
+    {"sweep", MAP, "values of parameters, crossed, on common random numbers",
+     KEYS({"*", EXPRESSION | LIST, "the values of one parameter"})},
+    {"warmup", EXPRESSION, "a time, or auto, at which statistics restart"},
+    {"batches", EXPRESSION, "how many batch means give an interval from one long run"},
+    {"precision", MAP, "add runs until intervals are this narrow",
+     KEYS({"of", TEXT | OR_LIST, "results, such as wait or wait.max", REQUIRED},
+          {"relative", EXPRESSION, "half the width, as a share of the mean"},
+          {"absolute", EXPRESSION, "half the width"}, {"max_runs", EXPRESSION, "where to give up", "10000"})},
+    {"output", MAP, "what is recorded",
+     KEYS({"every", EXPRESSION, "the time between rows", "dt"},
+          {"signals", TEXT | OR_LIST, "the columns", "all but hidden ones"},
+          {"start", TEXT, "the date and time of the first row"})},
+    {"statistics", MAP | NAMED, "more statistics of single results", .keys = statistic_keys},
+    {NULL},
+};
+
+static const orr_key expanded[] = {
+    {"lanes", EXPRESSION, "Homeostat's word for runs"},
+    {"family", MAP, "runs in groups that share their drawn parameters",
+     KEYS({"plants", EXPRESSION, "how many groups", "1"}, {"histories", EXPRESSION, "runs in each", "1"})},
+    {NULL},
+};
+
+const orr_key_family orr_run_key_family = {plain, expanded};
