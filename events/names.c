@@ -133,6 +133,10 @@ uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint
     return orr_name_slot_of(timeline, class, index).check;
 }
 
+uint32_t orr_name_count(const orr_timeline *timeline, orr_name_class class) {
+    return timeline->names->by_index[class].length;
+}
+
 bool orr_handle_refuse(orr_timeline *timeline, orr_name_class class, uint32_t id) {
     FAIL(MISUSE, "this is not a handle to any %s of this run: %s", orr_name_class_word(class),
          id ? "it belongs to another tree of environments" : "it was never set, or its name was not found");

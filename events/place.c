@@ -49,6 +49,10 @@ orr_variable orr_tank_level(orr_env *env, orr_tank tank) {
                          PLACE_OK(tank, ORR_NAME_TANK) ? PLACE(tank.id)->level : 0);
 }
 
+double orr_tank_level_of(const orr_timeline *timeline, uint32_t id) {
+    return timeline->cells.at[PLACE(id)->level];
+}
+
 static bool change_level(orr_timeline *timeline, uint32_t id, double change, uint32_t task) {
     const orr_place_state *tank = PLACE(id);
     double level = timeline->cells.at[tank->level] + change;

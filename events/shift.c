@@ -96,3 +96,14 @@ bool orr_timeline_is_dry(orr_timeline *timeline) {
     }
     return !pending;
 }
+
+bool orr_resource_is_altered(const orr_timeline *timeline, uint32_t id) {
+    return timeline->resources.at[id].altered;
+}
+
+double orr_shifts_longest_period(const orr_timeline *timeline) {
+    double longest = 0;
+    ORR_EACH(resource, &timeline->resources)
+        longest = MAX(longest, resource->period);
+    return longest;
+}

@@ -304,6 +304,14 @@ orr_store orr_store_find(orr_env *env, const char *name) {
                          orr_name_find(env->timeline, env->index, ORR_NAME_STORE, name));
 }
 
+uint32_t orr_store_fields(const orr_timeline *timeline, uint32_t id) {
+    return timeline->stores.at[id].fields;
+}
+
+size_t orr_store_length(const orr_timeline *timeline, uint32_t id) {
+    return (size_t)timeline->cells.at[timeline->stores.at[id].size];
+}
+
 static inline bool is_store(orr_timeline *timeline, orr_store store) {
     return HANDLE_OK(store, ORR_NAME_STORE, timeline->stores);
 }

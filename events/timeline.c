@@ -188,6 +188,14 @@ void orr_timeline_fail(orr_timeline *timeline, orr_error_code code, orr_place pl
     va_end(arguments);
 }
 
+void orr_task_fail(orr_timeline *timeline, uint32_t task, orr_error_code code, orr_place place,
+                   const char *message) {
+    uint32_t current = timeline->current;
+    timeline->current = task;
+    orr_timeline_fail(timeline, code, place, "%s", message);
+    timeline->current = current;
+}
+
 void orr_env_fail(orr_env *env, orr_error_code code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -2,6 +2,7 @@
  * above see of it; events/ shares the rest through kernel.h. */
 #pragma once
 
+#include "core/memory.h"
 #include "core/ramp.h"
 #include "core/random/random.h"
 #include "core/stats/stats.h"
@@ -170,6 +171,9 @@ orr_env *orr_timeline_env(orr_timeline *timeline, uint32_t index);
 /* orr_env_fail() with a place. */
 void orr_timeline_fail(orr_timeline *timeline, orr_error_code code, orr_place place, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* The same in the name of a task that need not be running. */
+void orr_task_fail(orr_timeline *timeline, uint32_t task, orr_error_code code, orr_place place,
+                   const char *message);
 /* Passes a record to the tracer, if there is one, adding the time and who is running. Texts may be NULL. */
 void orr_timeline_trace(orr_timeline *timeline, orr_trace trace);
 /* For a copy made by a monitor: tells the monitors and watchers that come after that one. */
@@ -184,6 +188,8 @@ uint32_t orr_name_find(const orr_timeline *timeline, uint32_t env, orr_name_clas
 /* The full name, which lasts as long as the timeline; "" if it has none. */
 const char *orr_name_of(const orr_timeline *timeline, orr_name_class class, uint32_t index);
 uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint32_t index);
+/* A bound on the indices that have names in a class. */
+uint32_t orr_name_count(const orr_timeline *timeline, orr_name_class class);
 /* The handle of that type for an index, as the public calls give it. */
 #define ORR_HANDLE_OF(type, timeline, class, index)                                                          \
     __extension__({                                                                                          \
@@ -192,10 +198,6 @@ uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint
     })
 
 /* Time. */
-
-static inline double orr_timeline_now(const orr_timeline *timeline) {
-    return timeline->now;
-}
 
 /* Times within rounding of a multiple of `tick` (0 for none) or of `end` (or INFINITY) become that time. */
 void orr_timeline_set_grid(orr_timeline *timeline, double tick, double end);
@@ -239,11 +241,6 @@ void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end)
 /* Calls the monitors of a cell that ramps, which cannot follow it by themselves. */
 void orr_cell_probe(orr_timeline *timeline, uint32_t cell);
 
-/* The cell of a variable is out of date while it ramps. */
-static inline double orr_cell_value(const orr_timeline *timeline, uint32_t cell) {
-    const orr_ramp *ramp = orr_ramp_of(&timeline->ramps, cell);
-    return ramp ? orr_ramp_at(ramp, timeline->now) : timeline->cells.at[cell];
-}
 /* Watchers of a cell are told in the order in which they began. Watches are forked, but not saved: after a
  * load, their owner begins them again with `order` as it was. */
 uint32_t orr_cell_watch(orr_timeline *timeline, uint32_t cell, orr_tag watcher);
@@ -253,10 +250,6 @@ void orr_cell_expect(const orr_timeline *timeline, uint32_t cell, uint32_t watch
 /* Between these, which nest, nobody is told or served. */
 void orr_timeline_hold(orr_timeline *timeline);
 void orr_timeline_flush(orr_timeline *timeline);
-
-static inline orr_cell_role orr_cell_role_of(const orr_timeline *timeline, uint32_t cell) {
-    return timeline->meters.at[cell].role;
-}
 
 /* As of `time`, which is not before the last change. */
 orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double time);
@@ -268,6 +261,15 @@ void orr_cell_weigh(orr_timeline *timeline, uint32_t cell, double value, double 
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */
 orr_sketch orr_cell_sketch(const orr_timeline *timeline, uint32_t cell);
 
+/* Resources, stores and tanks, by their handles' ids. */
+
+/* Whether its capacity has been set to other than what it was given or scheduled. */
+bool orr_resource_is_altered(const orr_timeline *timeline, uint32_t id);
+/* Of all capacity schedules; 0 if none repeats. */
+double orr_shifts_longest_period(const orr_timeline *timeline);
+uint32_t orr_store_fields(const orr_timeline *timeline, uint32_t id);
+size_t orr_store_length(const orr_timeline *timeline, uint32_t id);
+double orr_tank_level_of(const orr_timeline *timeline, uint32_t id);
 /* For the start of a run, while they are empty and nobody waits. */
 void orr_store_set_capacity(orr_timeline *timeline, uint32_t id, double capacity);
 void orr_tank_set_capacity(orr_timeline *timeline, uint32_t id, double capacity);
@@ -284,19 +286,6 @@ orr_process orr_kind_start_at(orr_timeline *timeline, uint32_t kind, const void 
                               int priority);
 /* Its live instances, oldest first: the one after `task`, or the first for 0. Gives 0 at the end. */
 uint32_t orr_kind_next(const orr_timeline *timeline, uint32_t kind, uint32_t task);
-
-static inline orr_process orr_task_handle(const orr_timeline *timeline, uint32_t task) {
-    const orr_task *self = &timeline->tasks.at[task];
-    return (orr_process){task, self->generation, self->check};
-}
-
-static inline const orr_type *orr_task_type(const orr_timeline *timeline, uint32_t task) {
-    return timeline->kinds.at[timeline->tasks.at[task].kind].type;
-}
-
-static inline void *orr_task_frame(const orr_timeline *timeline, uint32_t task) {
-    return orr_frames_at(&timeline->frames, timeline->tasks.at[task].frame);
-}
 
 /* Starts an external wait of the running process, like the orr_wait_*() calls. If it cannot (the run has
  * failed, or the process is ending), the wait is withdrawn at once. */
@@ -323,3 +312,5 @@ void orr_resource_schedule_from(orr_env *env, orr_resource resource, const orr_s
 orr_env *orr_env_innermost(void);
 /* Undoes orr_scope_enter(). */
 void orr_scope_restore(const orr_env_scope *scope);
+
+#include "events/access.h"
