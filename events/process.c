@@ -106,6 +106,22 @@ orr_process orr_env_process(const orr_env *env) {
     return orr_task_handle(timeline, TASK(timeline->current)->flags & TASK_EVENT ? 0 : timeline->current);
 }
 
+void *orr_env_data(const orr_env *env) {
+    const orr_timeline *timeline = env->timeline;
+    return timeline->current ? orr_task_type(timeline, timeline->current)->data : NULL;
+}
+
+orr_stream *orr_process_stream(orr_env *env, const char *name) {
+    orr_timeline *timeline = env->timeline;
+    if (!orr_env_process(env).index || !name) {
+        FAIL(MISUSE, "orr_process_stream() needs a running process, and a name");
+        return timeline->streams.at;
+    }
+    /* A scenario names its streams by process, step and key, and its locals are step 0. */
+    g_autofree char *site = g_strconcat(orr_task_type(timeline, timeline->current)->name, ".0.", name, NULL);
+    return orr_env_stream(env, orr_random_named(env, site));
+}
+
 void orr_env_end_current(orr_env *env) {
     orr_timeline *timeline = env->timeline;
     if (TASK(timeline->current)->state == TASK_RUNNING)

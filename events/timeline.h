@@ -2,7 +2,7 @@
  * above see of it; events/ shares the rest through kernel.h. */
 #pragma once
 
-#include "core/memory.h"
+#include "core/arena.h"
 #include "core/ramp.h"
 #include "core/random/random.h"
 #include "core/stats/stats.h"

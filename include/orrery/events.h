@@ -1,7 +1,10 @@
 /* Events, and the discrete surface of an environment.
  *
  * Calls in this header, and in those for processes, resources, stores and variables, report a mistake
- * by failing the run: the first failure is kept, nothing runs after it, and orr_env_run() returns it. */
+ * by failing the run: the first failure is kept, nothing runs after it, and orr_env_run() returns it.
+ *
+ * The whole API has one rule for an unknown name. To look for it is no mistake: a search gives none, which is
+ * a handle of zeroes, NULL, or the index past the last. To use it, or to use none, is a mistake. */
 #pragma once
 
 #include <orrery/random.h>
@@ -37,16 +40,29 @@ typedef struct {
     orr_body *body, *on_interrupt;             /* for a process; the second is optional */
     /* A snapshot opens only with the same version; if that is 0, only with the same build. */
     uint32_t version;
+    void *data; /* the user's, for orr_env_data(); forks share it, and snapshots leave it out */
 } orr_type;
+
+/* Stands for the `type` and the payload or frame that follows it in any call, and does not compile unless
+ * that is NULL or points to what `name` was defined with: orr_event_now(env, ORR_TYPED(bell, &payload)). */
+#define ORR_TYPED(name, ...) &(name), ORR_POINTER_TO_(name##_orr_frame, __VA_ARGS__)
+#ifdef __cplusplus
+#define ORR_POINTER_TO_(type, ...) static_cast<const type *>(__VA_ARGS__)
+#else
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be put in parentheses
+#define ORR_POINTER_TO_(type, ...)                                                                           \
+    _Generic((__VA_ARGS__), type * : (__VA_ARGS__), const type * : (__VA_ARGS__), void * : (__VA_ARGS__))
+#endif
 
 /* Defines the event type `name`. The body that follows sees `env`, and its payload as `self`. */
 #define ORR_EVENT(name, payload_type)                                                                        \
     G_STATIC_ASSERT(__alignof__(payload_type) <= 8);                                                         \
+    typedef payload_type name##_orr_frame;                                                                   \
     static inline void name##_typed(orr_env *env, payload_type *self);                                       \
     static void name##_fire(orr_env *env, void *payload) {                                                   \
         name##_typed(env, (payload_type *)payload);                                                          \
     }                                                                                                        \
-    static const orr_type name = {#name, sizeof(payload_type), name##_fire, NULL, NULL, 0};                  \
+    static const orr_type name = {#name, sizeof(payload_type), name##_fire, NULL, NULL, 0, NULL};            \
     static inline void name##_typed(G_GNUC_UNUSED orr_env *env, G_GNUC_UNUSED payload_type *self)
 
 /* A frame or payload with nothing in it. */
@@ -102,6 +118,8 @@ ORR_API const GError *orr_env_failure(const orr_env *env); /* or NULL */
 /* What the tree is executing, or none. */
 ORR_API orr_event orr_env_event(const orr_env *env);
 ORR_API orr_process orr_env_process(const orr_env *env);
+/* The `data` of its type, or NULL. */
+ORR_API void *orr_env_data(const orr_env *env);
 /* Ends that event or process: it goes no further than its next wait or its return. */
 ORR_API void orr_env_end_current(orr_env *env);
 

@@ -20,6 +20,12 @@ G_BEGIN_DECLS
 ORR_API orr_process orr_process_start(orr_env *env, const orr_type *type, const void *frame);
 ORR_API orr_process orr_process_start_at(orr_env *env, const orr_type *type, const void *frame, double time,
                                          int priority);
+/* orr_process_start() with a frame whose type the compiler checks: ORR_START(env, ticker, &frame). */
+#define ORR_START(env, name, ...) orr_process_start(env, ORR_TYPED(name, __VA_ARGS__))
+
+/* The running process's stream called `name`, which all of its type in `env` share. A scenario's process of
+ * the same name draws its local `name` from the same numbers. Valid until another stream is made. */
+ORR_API orr_stream *orr_process_stream(orr_env *env, const char *name);
 
 typedef enum {
     ORR_PROCESS_ENDED,
@@ -174,8 +180,9 @@ ORR_STRICT_
 #define ORR_TIMEOUT_(...) ORR_SECOND_(__VA_ARGS__, INFINITY, 0)
 #define ORR_SECOND_(first, second, ...) second
 #define ORR_PROCESS_(name, frame_type, handler)                                                              \
+    typedef frame_type name##_orr_frame;                                                                     \
     static orr_body name##_body;                                                                             \
-    static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0};                 \
+    static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0, NULL};           \
     ORR_BODY(name##_body, frame_type)
 #define ORR_AWAIT_(begin, number, resumed)                                                                   \
     do {                                                                                                     \
