@@ -1,6 +1,7 @@
 /* Orrery: simulation of systems that are part queue, part physics and part control loop. */
 #pragma once
 
+#include <orrery/builder.h>
 #include <orrery/continuous.h>
 #include <orrery/describe.h>
 #include <orrery/env.h>
