@@ -5,7 +5,7 @@
  * bursts are cut. Tick k is at time k * dt, and may be negative. */
 #pragma once
 
-#include <orrery/base.h>
+#include <orrery/statistics.h>
 
 typedef struct orr_graph orr_graph;
 typedef struct orr_plan orr_plan;     /* a graph made ready to run; threads share it */
@@ -112,12 +112,9 @@ void orr_engine_unwatch(orr_engine *engine, uint32_t lane, uint32_t signal);
 /* Whether a watch of the lane tripped on the last tick of the latest advance. */
 bool orr_engine_tripped(const orr_engine *engine, uint32_t lane);
 
-/* Statistics of a summarised signal over every tick, with NaN left out. */
-typedef struct {
-    double count, mean, squares; /* squares: the sum of squared deviations from the mean */
-    double min, max;             /* meaningless while count is 0 */
-} orr_signal_summary;
-
+/* The statistics of a summarised signal over every tick, with NaN left out. `final` is its latest value. */
+orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal);
+typedef struct { double count, mean, squares, min, max; } orr_signal_summary;
 orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal);
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane);
 /* Ends a lane: its signals and summaries keep their values, and it no longer trips or fails. */

@@ -1,5 +1,7 @@
 /* Reading and changing one lane. */
 #include "core/engine/lanes.h"
+
+#include "core/stats/stats.h"
 #include "core/random/random.h"
 
 #include <string.h>
@@ -248,6 +250,16 @@ orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, u
     double offset = at[ORR_EXCESS] / at[ORR_SAMPLES], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
     return (orr_signal_summary){at[ORR_SAMPLES], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares,
                                 at[ORR_LEAST], at[ORR_GREATEST]};
+}
+
+orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+    double at[ORR_FIGURES];
+    orr_engine_read_figures(engine, lane, signal, at);
+    orr_figures figures = orr_moments_figures(
+        &(orr_moments){at[ORR_SAMPLES], .centre = at[ORR_PIVOT], .sum = at[ORR_EXCESS],
+                       .squares = at[ORR_SQUARES], .min = at[ORR_LEAST], .max = at[ORR_GREATEST]});
+    figures.final = orr_engine_signal(engine, lane, signal);
+    return figures;
 }
 
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {

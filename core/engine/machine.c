@@ -79,7 +79,7 @@ const orr_machine orr_machine_1 = {1, FLAGS, interpret};
 
 #else
 
-#include "core/engine/normals.h"
+#include "core/engine/normals.inc.h"
 
 static void log_values(const double *values, size_t length, double *log) {
     for (size_t i = 0; i < length / WIDTH; i++)

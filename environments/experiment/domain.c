@@ -62,7 +62,7 @@ void orr_domain_check_free(orr_domain_check *check) {
 /* The ticks since statistics began on which a recorded signal was NaN. */
 static double missing_ticks(const orr_run *run, const orr_symbol *signal, double since) {
     double ticks = (double)run->work.steps - (double)orr_tick_at(run->model, since);
-    return ticks - orr_engine_summary(run->engine, run->lane, signal->index).count;
+    return ticks - orr_engine_figures(run->engine, run->lane, signal->index).count;
 }
 
 static bool may_have_been_missing(const orr_run *run, const orr_symbol *read, double since) {

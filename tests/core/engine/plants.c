@@ -181,12 +181,11 @@ void assert_same_lanes(const test_plant *plant, const orr_engine *a, uint32_t la
                        uint32_t lane_b) {
     const orr_graph *graph = plant->graph;
     for (uint32_t i = 0; i < graph->signals.length && !graph->signals.at[i].hidden; i++) {
-        orr_signal_summary x = orr_engine_summary(a, lane_a, i), y = orr_engine_summary(b, lane_b, i);
-        double value_a = orr_engine_signal(a, lane_a, i), value_b = orr_engine_signal(b, lane_b, i);
-        if (!same_bits(value_a, value_b) || x.count != y.count || !same_bits(x.mean, y.mean) ||
-            !same_bits(x.squares, y.squares) || x.min != y.min || x.max != y.max)
-            ck_abort_msg("%s is %a with mean %a, or %a with mean %a", graph->signals.at[i].name, value_a,
-                         x.mean, value_b, y.mean);
+        orr_figures x = orr_engine_figures(a, lane_a, i), y = orr_engine_figures(b, lane_b, i);
+        if (!same_bits(x.final, y.final) || x.count != y.count || !same_bits(x.mean, y.mean) ||
+            !same_bits(x.variance, y.variance) || !same_bits(x.min, y.min) || !same_bits(x.max, y.max))
+            ck_abort_msg("%s is %a with mean %a, or %a with mean %a", graph->signals.at[i].name, x.final,
+                         x.mean, y.final, y.mean);
     }
     for (uint32_t i = 0; i < graph->states.length; i++)
         if (!same_bits(orr_engine_state(a, lane_a, i), orr_engine_state(b, lane_b, i)))

@@ -107,13 +107,13 @@ START_TEST(summaries_are_stable_and_leave_out_nan) {
     orr_engine_freeze(engine, 0);
     orr_engine_reset_summaries(engine, 1);
     orr_engine_advance(engine, 13 + N);
-    orr_signal_summary summary = orr_engine_summary(engine, 0, g);
+    orr_figures summary = orr_engine_figures(engine, 0, g);
     ck_assert_double_eq(summary.count, N);
     ck_assert_double_eq_tol(summary.mean, 1e12 + 10 + (N - 1) / 2.0, 1e-3);
-    ck_assert_double_eq_tol(summary.squares / N, ((double)N * N - 1) / 12, 1e-3);
+    ck_assert_double_eq_tol(summary.variance, ((double)N * N - 1) / 12, 1e-3);
     ck_assert_double_eq(summary.min, 1e12 + 10);
     ck_assert_double_eq(summary.max, SIGNAL(0, "g"));
-    ck_assert_double_eq(orr_engine_summary(engine, 1, g).count, 3);
+    ck_assert_double_eq(orr_engine_figures(engine, 1, g).count, 3);
 }
 END_TEST
 
