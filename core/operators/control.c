@@ -74,7 +74,9 @@ static const orr_key pid_keys[] = {
     ORR_PORTS(ORR_NEEDED("pv", 0, "the measurement"), ORR_NEEDED("sp", 0, "the setpoint"),
               ORR_NUMBER("rsp", 0, NULL, "the remote setpoint, used in CAS"),
               ORR_NUMBER("mode", 0, "1", "0 for MAN, 1 for AUTO, 2 for CAS"),
-              ORR_NUMBER("man_out", 0, NULL, "the output in MAN; it holds without one")),
+              ORR_NUMBER("man_out", 0, NULL, "the output in MAN; it holds without one"),
+              ORR_NUMBER("ff", 0, NULL, "feed-forward, which is added to the output before the limits"),
+              ORR_NUMBER("track", 0, NULL, "the output that is really applied, which the integral tracks")),
     ORR_NUMBER("Kc", 0, "1", "the gain"),
     ORR_NUMBER("Ti", ORR_KEY_POSITIVE | ORR_KEY_INFINITE, "inf", "the integral time"),
     ORR_NUMBER("Td", ORR_KEY_NONNEGATIVE, "0", "the derivative time, which acts on pv"),
@@ -108,31 +110,48 @@ static void add_modes(orr_builder *b) {
     orr_let(b, "base", "if(tracks, held - action, integral)");
 }
 
+/* An optional port that nothing drives is a constant NaN. */
+static bool is_driven(orr_builder *b, const char *port) {
+    double fixed = 0;
+    return !orr_ir_is_constant(b->ir, orr_formula_of(b, port), &fixed) || !isnan(fixed);
+}
+
+/* Back-calculation from an external signal (external reset). `overridden`
+ * is exactly 0 while this controller's output is the one applied, so that it then acts as a plain one. */
+static void add_tracking(orr_builder *b) {
+    orr_let(b, "overridden", "if(abs(track) < inf, track - limited, 0)");
+    orr_let(b, "cut", "cut + overridden");
+    /* An idle controller is meant to rest short of its setpoint. The margin allows for a `track` that has
+     * settled only to the steady start's tolerance. */
+    orr_let(b, "may_saturate", "may_saturate or abs(overridden) > 1e-6 * (abs(limited) + min(hi - lo, 1))");
+}
+
 static void build_pid(orr_builder *b) {
     orr_build_state(b, "integral", "0");
     orr_build_state(b, "last", "min(max(bias, lo), hi)");
     orr_let(b, "gain", "if(direct, -Kc, Kc)");
     orr_let(b, "manual", "mode < 0.5");
-    double fixed = 0;
-    bool has_remote = !orr_ir_is_constant(b->ir, orr_formula_of(b, "rsp"), &fixed) || !isnan(fixed);
-    orr_let(b, "error", has_remote ? "if(mode >= 1.5, rsp, sp) - pv" : "sp - pv");
-    orr_let(b, "action", "bias + gain * error");
+    orr_let(b, "error", is_driven(b, "rsp") ? "if(mode >= 1.5, rsp, sp) - pv" : "sp - pv");
+    orr_let(b, "action", is_driven(b, "ff") ? "bias + gain * error + ff" : "bias + gain * error");
     if (orr_build_constant(b, "Td") != 0 || !orr_build_in(b, "Td"))
         add_derivative(b);
     orr_let(b, "valid", "abs(action) < inf");
     orr_let(b, "held", "last");
     orr_let(b, "base", "integral");
+    double fixed = 0;
     if (!orr_ir_is_constant(b->ir, orr_formula_of(b, "mode"), &fixed) || fixed < 0.5)
         add_modes(b);
     orr_let(b, "wanted", "action + base");
     orr_let(b, "limited", "min(max(wanted, lo), hi)");
     /* As a difference of limits, so that its slope is exactly 0 between them. */
     orr_let(b, "cut", b->settling ? "min(max(0, lo - wanted), hi - wanted)" : "limited - wanted");
+    if (is_driven(b, "track"))
+        add_tracking(b);
     orr_let(b, "tracking", "min(1, h / if(Tt > 0, Tt, Ti))");
     orr_next(b, "integral", "if(manual, base, base + (h * gain / Ti * error + tracking * cut))");
     output_and_remember(b, "if(valid and not manual, limited, held)");
     b->graph->signals.at[b->block->signals.first].may_be_nan =
-        orr_build_parameter(b, "lo")->frozen || orr_build_parameter(b, "hi")->frozen; /* they are live */
+        orr_build_parameter(b, "lo")->frozen || orr_build_parameter(b, "hi")->frozen; /* A live limit may be NaN. */
     orr_build_fault(
         b,
         "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))"
@@ -144,6 +163,6 @@ const orr_block_type orr_control_types[] = {
     {"stiction", "a sticking valve (He and others, 2007)", stiction_keys, build_stiction},
     {"rate_limit", "the input, followed at a limited speed", rate_limit_keys, build_rate_limit},
     {"relay", "an on-off switch with hysteresis", relay_keys, build_relay},
-    {"pid", "a PID controller with anti-windup and bumpless modes", pid_keys, build_pid},
+    {"pid", "a PID controller with anti-windup, bumpless modes, feed-forward and tracking", pid_keys, build_pid},
     {NULL},
 };

@@ -1,7 +1,4 @@
-/* Operators written in C. Put a type in a description with
- *
- *     orr_spec_put(operator, "op", orr_spec_new_code(ORR_CODE_OPERATOR, type.name, &type));
- *
+/* Operators written in C. Put a type in a description with orr_spec_add_custom_operator(),
  * and give its `inputs`, parameters and `period` as for any other operator. The engine holds its
  * state, so lanes, forks, snapshots and the steady start work for it. In return the functions must
  * depend only on what they are given: they are called from any thread, and with trial values. */
