@@ -1,8 +1,8 @@
 /* Reading and changing one lane. */
 #include "core/engine/lanes.h"
 
-#include "core/stats/stats.h"
 #include "core/random/random.h"
+#include "core/stats/stats.h"
 
 #include <string.h>
 

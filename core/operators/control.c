@@ -151,7 +151,8 @@ static void build_pid(orr_builder *b) {
     orr_next(b, "integral", "if(manual, base, base + (h * gain / Ti * error + tracking * cut))");
     output_and_remember(b, "if(valid and not manual, limited, held)");
     b->graph->signals.at[b->block->signals.first].may_be_nan =
-        orr_build_parameter(b, "lo")->frozen || orr_build_parameter(b, "hi")->frozen; /* A live limit may be NaN. */
+        orr_build_parameter(b, "lo")->frozen ||
+        orr_build_parameter(b, "hi")->frozen; /* A live limit may be NaN. */
     orr_build_fault(
         b,
         "not may_saturate and not manual and abs(cut) > 1e-9 * (abs(action) + abs(base) + abs(gain * pv))"
@@ -163,6 +164,7 @@ const orr_block_type orr_control_types[] = {
     {"stiction", "a sticking valve (He and others, 2007)", stiction_keys, build_stiction},
     {"rate_limit", "the input, followed at a limited speed", rate_limit_keys, build_rate_limit},
     {"relay", "an on-off switch with hysteresis", relay_keys, build_relay},
-    {"pid", "a PID controller with anti-windup, bumpless modes, feed-forward and tracking", pid_keys, build_pid},
+    {"pid", "a PID controller with anti-windup, bumpless modes, feed-forward and tracking", pid_keys,
+     build_pid},
     {NULL},
 };

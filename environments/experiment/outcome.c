@@ -76,7 +76,7 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
     orr_array_resize(&kept->history, 2 * count);
     if (count)
         memcpy(kept->history.at, history, count * sizeof *history);
-    if (count && orr_ramp_of(&run->timeline.ramps, variable.id) &&
+    if (count && orr_ramp_of(orr_timeline_ramps(&run->timeline), variable.id) &&
         history[count - 1].time < orr_run_time(run)) {
         *orr_array_push(&kept->history) = orr_run_time(run); /* as far as its ramp has got */
         *orr_array_push(&kept->history) = orr_cell_value(&run->timeline, variable.id);

@@ -93,7 +93,8 @@ START_TEST(feed_forward_is_limited_bumpless_and_held_when_missing) {
 }
 
 Suite *test_suite(void) {
-    return SUITE_OF("override", an_override_agrees_with_a_loop_written_out, the_idle_controller_takes_over_sooner,
+    return SUITE_OF("override", an_override_agrees_with_a_loop_written_out,
+                    the_idle_controller_takes_over_sooner,
                     the_idle_controller_rests_its_proportional_term_from_the_valve,
                     only_the_controller_in_charge_may_not_rest_at_a_limit,
                     tracking_its_own_output_or_nothing_changes_no_bit,
