@@ -1,5 +1,7 @@
-subdir('rhs')
+# Each folder uses only those before it.
 subdir('methods')
+subdir('rhs')
+subdir('network')
 subdir('crossings')
 subdir('islands')
 subdir('lanes')

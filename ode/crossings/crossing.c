@@ -53,11 +53,11 @@ static motion motion_over(search *self, double from, double to, double blur) {
             (orr_interval){(range.lo - doubt) / (to - from), (range.hi + doubt) / (to - from), range.nan};
     }
     if (rhs->for_ramps)
-        ORR_EACH(tap, &binding->taps) {
-            const orr_ramp *ramp = orr_ramp_of(self->network->ramps, tap->cell);
+        ORR_EACH(cell_link, &binding->cell_links) {
+            const orr_ramp *ramp = orr_ramp_of(self->network->ramps, cell_link->cell);
             double slope = ramp ? orr_ramp_slope(ramp) : 0;
-            if (tap->argument != ORR_OUTSIDE)
-                arguments[binding->arguments.length + tap->argument] = (orr_interval){slope, slope};
+            if (cell_link->argument != ORR_OUTSIDE)
+                arguments[binding->arguments.length + cell_link->argument] = (orr_interval){slope, slope};
         }
     motion found = {bound(self, rhs->slopes, from, to)};
     found.slopes = found.values + rhs->comparisons.length;
@@ -208,7 +208,7 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
         self.start = MAX(self.start, stepper->start);
         self.end = MIN(self.end, stepper->end);
     }
-    ORR_EACH_RAMP(tap, ramp, network, &guard->binding) {
+    ORR_EACH_RAMP(cell_link, ramp, network, &guard->binding) {
         self.start = MAX(self.start, ramp->start);
         self.end = MIN(self.end, ramp->end);
     }

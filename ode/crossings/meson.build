@@ -1,1 +1,1 @@
-sources += files('crossing.c', 'guards.c', 'polynomial_roots.c')
+sources += files('crossing.c', 'polynomial_roots.c', 'thresholds.c')

@@ -43,9 +43,9 @@ static inline void make_margins(search *self, double origin, double span, margin
         add_share(self, &binding->arguments.at[link->argument], &curve,
                   orr_link_resolution(self->network, link, 0), margins, count);
     }
-    ORR_EACH_RAMP(tap, ramp, self->network, binding)
-        add_share(self, &binding->arguments.at[tap->argument], &(orr_curve){{0, span * orr_ramp_slope(ramp)}},
-                  0, margins, count);
+    ORR_EACH_RAMP(cell_link, ramp, self->network, binding)
+        add_share(self, &binding->arguments.at[cell_link->argument],
+                  &(orr_curve){{0, span * orr_ramp_slope(ramp)}}, 0, margins, count);
     if (!binding->code.rhs || binding->code.rhs->timed)
         add_share(self, &self->clock[ORR_CLOCK_TIME], &(orr_curve){{0, span}}, 0, margins, count);
 }

@@ -2,7 +2,7 @@
  * doubles. */
 #pragma once
 
-#include "ode/islands/nodes.h"
+#include "ode/crossings/crossings.h"
 
 static const double finest = 1 / ORR_END_OF_TIME;
 
@@ -25,7 +25,7 @@ static inline void begin(search *self, orr_network *network, const orr_guard *gu
     self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
     self->resting = false;
     ORR_EACH(link, &guard->binding.links)
-        if (network->parts.at[link->part].switches.length && guard->role != ORR_GUARD_SWITCH)
+        if (network->subsystems.at[link->subsystem].switches.length && guard->role != ORR_GUARD_SWITCH)
             self->resting |= orr_link_rests(network, link);
 }
 
@@ -52,7 +52,7 @@ static inline double value_at(search *self, double time) {
     if (ORR_UNLIKELY(self->resting))
         ORR_EACH(link, &self->guard->binding.links)
             self->guard->binding.arguments.at[link->argument] =
-                orr_part_reading(self->network, link->part, link->index, time);
+                orr_subsystem_reading(self->network, link->subsystem, link->index, time);
     return rhs ? orr_program_value(rhs->value, &self->inputs)
                : call_until(self) + self->clock[ORR_CLOCK_SLACK] >= 0;
 }

@@ -1,12 +1,12 @@
-/* The rates and the Jacobian of an island, from those of its parts. */
+/* The rates and the Jacobian of an island, from those of its subsystems. */
 #include "core/engine/programs.h"
 #include "ode/islands/nodes.h"
 
 #include <float.h>
 #include <string.h>
 
-/* These two give the outputs of the part in hand, from its own variables. An island of one part that reads
- * and feeds no other needs nothing more. */
+/* These two give the outputs of the subsystem in hand, from its own variables. An island of one subsystem
+ * that reads and feeds no other needs nothing more. */
 
 static void run_rhs(void *data, double time, const double *own, double *outputs) {
     orr_assembly *self = data;
@@ -39,10 +39,10 @@ static inline void evaluate(orr_assembly *self, double time, const double *own, 
         call_rates(self, time, own, outputs);
 }
 
-static inline void hold_part(orr_assembly *self, const orr_part *part) {
-    const orr_routine *code = &part->binding.code;
-    const double *arguments = part->binding.arguments.at;
-    self->part = part;
+static inline void hold_subsystem(orr_assembly *self, const orr_subsystem *subsystem) {
+    const orr_routine *code = &subsystem->binding.code;
+    const double *arguments = subsystem->binding.arguments.at;
+    self->subsystem = subsystem;
     if (code->rhs) {
         hold_program(self, code->rhs, ORR_ENTRY_RATES);
         self->inputs.space[ORR_SPACE_ARGUMENT] = arguments;
@@ -54,68 +54,70 @@ static inline void hold_part(orr_assembly *self, const orr_part *part) {
     self->point.constants = arguments ? arguments + code->type->reads : NULL;
 }
 
-static inline void take_part(orr_assembly *self, uint32_t id, double time, const double *y) {
-    hold_part(self, &self->network->parts.at[id]);
-    double *arguments = self->part->binding.arguments.at;
-    ORR_EACH(link, &self->part->binding.links)
-        arguments[link->argument] = link->position == ORR_OUTSIDE
-                                        ? orr_part_reading(self->network, link->part, link->index, time)
-                                        : y[link->position];
-    orr_binding_gather_ramps(self->network, &self->part->binding, time);
+static inline void take_subsystem(orr_assembly *self, uint32_t id, double time, const double *y) {
+    hold_subsystem(self, &self->network->subsystems.at[id]);
+    double *arguments = self->subsystem->binding.arguments.at;
+    ORR_EACH(link, &self->subsystem->binding.links)
+        arguments[link->argument] =
+            link->position == ORR_OUTSIDE
+                ? orr_subsystem_reading(self->network, link->subsystem, link->index, time)
+                : y[link->position];
+    orr_binding_gather_ramps(self->network, &self->subsystem->binding, time);
 }
 
-static bool is_held(const orr_network *network, uint32_t part, uint32_t index) {
-    return network->parts.at[part].variables.at[index].held;
+static bool is_held(const orr_network *network, uint32_t subsystem, uint32_t index) {
+    return network->subsystems.at[subsystem].variables.at[index].held;
 }
 
 static void give_rates(void *data, double time, const double *y, double *rates) {
     orr_assembly *self = data;
     double *outputs = self->network->outputs.at;
     memset(rates, 0, self->island->stepper.curves.length * sizeof *rates);
-    ORR_EACH(id, &self->island->parts) {
-        take_part(self, *id, time, y);
-        const orr_part *part = self->part;
-        evaluate(self, time, y + part->offset, outputs);
-        for (uint32_t i = 0; i < part->variables.length; i++)
-            rates[part->offset + i] += outputs[i];
-        for (uint32_t i = 0; i < part->feeds.length; i++)
-            rates[part->feeds.at[i].position] += outputs[part->variables.length + i];
+    ORR_EACH(id, &self->island->subsystems) {
+        take_subsystem(self, *id, time, y);
+        const orr_subsystem *subsystem = self->subsystem;
+        evaluate(self, time, y + subsystem->offset, outputs);
+        for (uint32_t i = 0; i < subsystem->variables.length; i++)
+            rates[subsystem->offset + i] += outputs[i];
+        for (uint32_t i = 0; i < subsystem->feeds.length; i++)
+            rates[subsystem->feeds.at[i].position] += outputs[subsystem->variables.length + i];
     }
     if (!self->island->holding)
         return;
-    ORR_EACH(id, &self->island->parts)
-        for (uint32_t i = 0; i < self->network->parts.at[*id].variables.length; i++)
+    ORR_EACH(id, &self->island->subsystems)
+        for (uint32_t i = 0; i < self->network->subsystems.at[*id].variables.length; i++)
             if (is_held(self->network, *id, i))
-                rates[self->network->parts.at[*id].offset + i] = 0;
+                rates[self->network->subsystems.at[*id].offset + i] = 0;
 }
 
 static inline void add_entry(const orr_assembly *self, orr_partials *entries, uint32_t output,
                              uint32_t column, double value) {
-    const orr_part *part = self->part;
-    uint32_t own = part->variables.length;
-    if (column == ORR_OUTSIDE || output >= own + part->feeds.length)
+    const orr_subsystem *subsystem = self->subsystem;
+    uint32_t own = subsystem->variables.length;
+    if (column == ORR_OUTSIDE || output >= own + subsystem->feeds.length)
         return;
-    const orr_link *feed = output < own ? NULL : &part->feeds.at[output - own];
+    const orr_link *feed = output < own ? NULL : &subsystem->feeds.at[output - own];
     if (!self->island->holding ||
-        !(feed ? is_held(self->network, feed->part, feed->index) : part->variables.at[output].held))
-        *orr_array_push(entries) =
-            (orr_partial){feed ? feed->position : part->offset + output, column, isfinite(value) ? value : 0};
+        !(feed ? is_held(self->network, feed->subsystem, feed->index) : subsystem->variables.at[output].held))
+        *orr_array_push(entries) = (orr_partial){feed ? feed->position : subsystem->offset + output, column,
+                                                 isfinite(value) ? value : 0};
 }
 
 static void differentiate(orr_assembly *self, double time, const double *y, orr_partials *entries) {
-    const orr_part *part = self->part;
-    const orr_rhs *rhs = part->binding.code.rhs;
+    const orr_subsystem *subsystem = self->subsystem;
+    const orr_rhs *rhs = subsystem->binding.code.rhs;
     double *partials = self->network->outputs.at, *columns = partials + rhs->pattern.length;
     hold_program(self, rhs, ORR_ENTRY_PARTIALS);
-    run_rhs(self, time, y + part->offset, partials);
+    run_rhs(self, time, y + subsystem->offset, partials);
     hold_program(self, rhs, ORR_ENTRY_RATES);
-    ORR_EACH(link, &part->binding.links)
+    ORR_EACH(link, &subsystem->binding.links)
         columns[link->argument] = link->position;
     for (uint32_t i = 0; i < rhs->pattern.length; i++) {
         orr_partial place = rhs->pattern.at[i];
-        uint32_t own = part->variables.length;
+        uint32_t own = subsystem->variables.length;
         add_entry(self, entries, place.row,
-                  place.column < own ? part->offset + place.column : (uint32_t)columns[place.column - own],
+                  place.column < own ? subsystem->offset + place.column
+                                     : (uint32_t)columns[place.column - own],
                   partials[i]);
     }
 }
@@ -127,30 +129,30 @@ static double nudged(const orr_assembly *self, uint32_t position, double value) 
 
 /* By forward differences. Variables that are more than two bands apart are nudged together. */
 static void difference(orr_assembly *self, double time, const double *y, orr_partials *entries) {
-    const orr_part *part = self->part;
-    const orr_rates_type *type = part->binding.code.type;
+    const orr_subsystem *subsystem = self->subsystem;
+    const orr_rates_type *type = subsystem->binding.code.type;
     uint32_t count = type->states + type->feeds;
     uint32_t band = type->band && !type->feeds ? MIN(type->band, count) : count;
     double *base = self->network->outputs.at, *moved = base + count, *own = moved + count;
-    y += part->offset;
+    y += subsystem->offset;
     memcpy(own, y, type->states * sizeof *own);
     evaluate(self, time, own, base);
     for (uint32_t first = 0; first < MIN(2 * band + 1, type->states); first++) {
         for (uint32_t j = first; j < type->states; j += 2 * band + 1)
-            own[j] = nudged(self, part->offset + j, y[j]);
+            own[j] = nudged(self, subsystem->offset + j, y[j]);
         evaluate(self, time, own, moved);
         for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
             double per_change = 1 / (own[j] - y[j]);
             for (uint32_t i = j - MIN(j, band); i < MIN(j + band + 1, count); i++)
                 if (moved[i] != base[i])
-                    add_entry(self, entries, i, part->offset + j, (moved[i] - base[i]) * per_change);
+                    add_entry(self, entries, i, subsystem->offset + j, (moved[i] - base[i]) * per_change);
             own[j] = y[j];
         }
     }
-    ORR_EACH(link, &part->binding.links) {
+    ORR_EACH(link, &subsystem->binding.links) {
         if (link->position == ORR_OUTSIDE)
             continue;
-        double *argument = &part->binding.arguments.at[link->argument], value = *argument;
+        double *argument = &subsystem->binding.arguments.at[link->argument], value = *argument;
         *argument = nudged(self, link->position, value);
         evaluate(self, time, own, moved);
         for (uint32_t i = 0; i < count; i++)
@@ -162,9 +164,9 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
 
 static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
     orr_assembly *self = data;
-    ORR_EACH(id, &self->island->parts) {
-        take_part(self, *id, time, y);
-        const orr_rhs *rhs = self->part->binding.code.rhs;
+    ORR_EACH(id, &self->island->subsystems) {
+        take_subsystem(self, *id, time, y);
+        const orr_rhs *rhs = self->subsystem->binding.code.rhs;
         if (rhs && rhs->partials)
             differentiate(self, time, y, entries);
         else
@@ -179,24 +181,24 @@ static orr_interval blurred(double value) {
 /* Nothing is known of how C rates round. */
 static void give_rounding(void *data, double time, const double *y, double *noise) {
     orr_assembly *self = data;
-    ORR_EACH(id, &self->island->parts) {
-        take_part(self, *id, time, y);
-        const orr_part *part = self->part;
+    ORR_EACH(id, &self->island->subsystems) {
+        take_subsystem(self, *id, time, y);
+        const orr_subsystem *subsystem = self->subsystem;
         if (!self->program)
             continue;
-        uint32_t count = part->variables.length;
+        uint32_t count = subsystem->variables.length;
         orr_interval *arguments =
-            orr_binding_bounds(self->network, &part->binding, count + self->program->outputs);
-        orr_interval *own = arguments + part->binding.arguments.length, *outputs = own + count;
+            orr_binding_bounds(self->network, &subsystem->binding, count + self->program->outputs);
+        orr_interval *own = arguments + subsystem->binding.arguments.length, *outputs = own + count;
         for (uint32_t i = 0; i < count; i++)
-            own[i] = blurred(y[part->offset + i]);
-        ORR_EACH(link, &part->binding.links)
+            own[i] = blurred(y[subsystem->offset + i]);
+        ORR_EACH(link, &subsystem->binding.links)
             arguments[link->argument] = blurred(arguments[link->argument].lo);
         self->clock[ORR_CLOCK_TIME] = time;
         const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_OWN] = own, [ORR_SPACE_ARGUMENT] = arguments};
         orr_program_bound_rounding(self->program, &self->inputs, bounds, outputs);
-        for (uint32_t i = 0; i < count + part->feeds.length; i++)
-            noise[i < count ? part->offset + i : part->feeds.at[i - count].position] +=
+        for (uint32_t i = 0; i < count + subsystem->feeds.length; i++)
+            noise[i < count ? subsystem->offset + i : subsystem->feeds.at[i - count].position] +=
                 (outputs[i].hi - outputs[i].lo) / 4;
     }
 }
@@ -206,9 +208,9 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     orr_island_refresh(network, id);
     self->network = network;
     double smooth_for = INFINITY;
-    ORR_EACH(member, &island->parts) {
-        hold_part(self, &network->parts.at[*member]);
-        const orr_binding *binding = &network->parts.at[*member].binding;
+    ORR_EACH(member, &island->subsystems) {
+        hold_subsystem(self, &network->subsystems.at[*member]);
+        const orr_binding *binding = &network->subsystems.at[*member].binding;
         const orr_rhs *rhs = binding->code.rhs;
         if (!rhs)
             smooth_for =
@@ -219,14 +221,15 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
         orr_array_reserve(&network->outputs,
                           room + binding->arguments.length + (rhs ? rhs->pattern.length : 0));
     }
-    bool alone = island->parts.length == 1 && !self->part->binding.links.length &&
-                 !self->part->binding.code.type->feeds && !island->holding && !self->part->binding.ramping;
+    bool alone = island->subsystems.length == 1 && !self->subsystem->binding.links.length &&
+                 !self->subsystem->binding.code.type->feeds && !island->holding &&
+                 !self->subsystem->binding.ramping;
     self->system = (orr_system){!alone          ? give_rates
                                 : self->program ? run_rhs
                                                 : call_rates,
                                 give_jacobian,
                                 self,
-                                self->part->algebraic,
+                                self->subsystem->algebraic,
                                 island->driven,
                                 .limit = INFINITY,
                                 .smooth_for = smooth_for,

@@ -1,11 +1,11 @@
 sources += files(
-  'alarms.c',
   'assembly.c',
-  'binding.c',
-  'network.c',
-  'network_state.c',
+  'guards.c',
   'partition.c',
-  'parts.c',
   'prefetch.c',
   'progress.c',
+  'pulses.c',
+  'resting.c',
+  'schedule.c',
+  'subsystems.c',
 )

@@ -2,7 +2,7 @@
  * call follows one more of the pointers from the next guard. */
 #include "ode/islands/nodes.h"
 
-enum { FEW_TAPS = 4, SHORT_PROGRAM = 192 /* bytes */, BEYOND_CACHES = 4096 /* islands */ };
+enum { FEW_CELLS = 4, SHORT_PROGRAM = 192 /* bytes */, BEYOND_CACHES = 4096 /* islands */ };
 
 /* A call that only prefetches would be optimised away, so these must be inlined. */
 static inline __attribute__((always_inline)) void prefetch_each(const void *const *arrays, size_t count) {
@@ -13,16 +13,16 @@ static inline __attribute__((always_inline)) void prefetch_each(const void *cons
 
 static inline __attribute__((always_inline)) void prefetch_binding(const orr_binding *binding) {
     const orr_routine *code = &binding->code;
-    prefetch_each((const void *[]){binding->links.at, binding->taps.at, binding->arguments.at}, 3);
+    prefetch_each((const void *[]){binding->links.at, binding->cell_links.at, binding->arguments.at}, 3);
     orr_prefetch(code->type, code->rhs ? sizeof *code->rhs : sizeof *code->type);
 }
 
-static void expect_taps(const orr_network *network, const orr_binding *binding) {
-    for (uint32_t i = 0; i < MIN(binding->taps.length, FEW_TAPS); i++) {
-        const orr_cell_link *tap = &binding->taps.at[i];
-        if (tap->cell < network->by_cell.length)
-            __builtin_prefetch(&network->by_cell.at[tap->cell]);
-        network->hooks->expect_tap(network, tap);
+static void expect_cells(const orr_network *network, const orr_binding *binding) {
+    for (uint32_t i = 0; i < MIN(binding->cell_links.length, FEW_CELLS); i++) {
+        const orr_cell_link *cell_link = &binding->cell_links.at[i];
+        if (cell_link->cell < network->by_cell.length)
+            __builtin_prefetch(&network->by_cell.at[cell_link->cell]);
+        network->hooks->expect_cell(network, cell_link);
     }
 }
 
@@ -45,20 +45,20 @@ void orr_network_prefetch(const orr_network *network, int depth) {
     }
     if (!guard->binding.links.length)
         return;
-    const orr_part *part = &network->parts.at[guard->binding.links.at[0].part];
+    const orr_subsystem *subsystem = &network->subsystems.at[guard->binding.links.at[0].subsystem];
     if (depth == 2) {
-        expect_taps(network, &guard->binding);
-        return orr_prefetch(part, sizeof *part);
+        expect_cells(network, &guard->binding);
+        return orr_prefetch(subsystem, sizeof *subsystem);
     }
-    const orr_island *island = &network->islands.at[part->island];
+    const orr_island *island = &network->islands.at[subsystem->island];
     if (depth == 3) {
-        prefetch_binding(&part->binding);
+        prefetch_binding(&subsystem->binding);
         return orr_prefetch(island, sizeof *island);
     }
-    expect_taps(network, &part->binding);
-    if (part->binding.code.rhs)
-        orr_prefetch(part->binding.code.rhs->value, SHORT_PROGRAM);
-    const void *arrays[] = {island->stepper.curves.at, island->parts.at, island->readers.at, part->paths.at,
-                            part->variables.at};
+    expect_cells(network, &subsystem->binding);
+    if (subsystem->binding.code.rhs)
+        orr_prefetch(subsystem->binding.code.rhs->value, SHORT_PROGRAM);
+    const void *arrays[] = {island->stepper.curves.at, island->subsystems.at, island->readers.at,
+                            subsystem->paths.at, subsystem->variables.at};
     prefetch_each(arrays, G_N_ELEMENTS(arrays));
 }

@@ -31,8 +31,8 @@ typedef struct {
 
 /* What only a network of the same shape can use. */
 typedef struct {
-    ORR_ARRAY(orr_island) islands; /* whose parts are places in the roster */
-    ORR_ARRAY(orr_path) paths;     /* of the roster's parts, without the present step */
+    ORR_ARRAY(orr_island) islands; /* whose subsystems are places in the inventory */
+    ORR_ARRAY(orr_path) paths;     /* of the inventory's subsystems, without the present step */
     ORR_ARRAY(orr_pace) paces;     /* of the spare guards */
     uint64_t serial;
 } details;
@@ -55,22 +55,23 @@ static const orr_layout details_layout = {
                ORR_FIELD_ARRAY(details, paths, orr_path_layout),
                ORR_FIELD_ARRAY(details, paces, orr_pace_layout), ORR_FIELD(details, serial, orr_u64_layout))};
 
-#define PART(id) (&network->parts.at[id])
+#define SUBSYSTEM(id) (&network->subsystems.at[id])
 #define GUARD(id) (&network->guards.at[id])
 
-void orr_roster_add(orr_roster *roster, const orr_network *network, uint32_t part, uint32_t guard) {
-    if (part) {
-        *orr_array_push(&roster->parts) = part;
-        ORR_EACH(id, &PART(part)->switches)
-            *orr_array_push(&roster->guards) = *id;
+void orr_inventory_add(orr_inventory *inventory, const orr_network *network, uint32_t subsystem,
+                       uint32_t guard) {
+    if (subsystem) {
+        *orr_array_push(&inventory->subsystems) = subsystem;
+        ORR_EACH(id, &SUBSYSTEM(subsystem)->switches)
+            *orr_array_push(&inventory->guards) = *id;
     }
     if (guard)
-        *orr_array_push(&roster->guards) = guard;
+        *orr_array_push(&inventory->guards) = guard;
 }
 
-void orr_roster_clear(orr_roster *roster) {
-    g_free(roster->parts.at);
-    g_free(roster->guards.at);
+void orr_inventory_clear(orr_inventory *inventory) {
+    g_free(inventory->subsystems.at);
+    g_free(inventory->guards.at);
 }
 
 static saved_path save_path(orr_path path) {
@@ -90,63 +91,65 @@ static orr_path load_path(const saved_path *saved) {
                : ORR_NO_PATH;
 }
 
-static variable_list variables_of(orr_network *network, const orr_roster *roster) {
+static variable_list variables_of(orr_network *network, const orr_inventory *inventory) {
     variable_list all = {0};
-    ORR_EACH(id, &roster->parts) {
-        for (uint32_t i = 0; i < PART(*id)->variables.length; i++) {
+    ORR_EACH(id, &inventory->subsystems) {
+        for (uint32_t i = 0; i < SUBSYSTEM(*id)->variables.length; i++) {
             saved_variable *variable = orr_array_push(&all);
             *variable = (saved_variable){
-                orr_random_hash(network->hooks->cell_name(network, PART(*id)->variables.at[i].cell)),
-                orr_part_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
-            if (PART(*id)->variables.at[i].recorded)
-                variable->path = save_path(orr_part_path(network, *id, i));
+                orr_random_hash(network->hooks->cell_name(network, SUBSYSTEM(*id)->variables.at[i].cell)),
+                orr_subsystem_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
+            if (SUBSYSTEM(*id)->variables.at[i].recorded)
+                variable->path = save_path(orr_subsystem_path(network, *id, i));
         }
     }
     return all;
 }
 
-/* A hash of which variables each part has, and of what each guard reads. */
-static uint64_t shape_of(orr_network *network, const orr_roster *roster) {
+/* A hash of which variables each subsystem has, and of what each guard reads. */
+static uint64_t shape_of(orr_network *network, const orr_inventory *inventory) {
     uint64_t hash = SOLVER_FORM;
-    ORR_EACH(id, &roster->parts) {
-        hash = orr_random_derive(hash, (uint64_t)PART(*id)->switches.length << 32 | PART(*id)->paths.length);
-        ORR_EACH(variable, &PART(*id)->variables)
+    ORR_EACH(id, &inventory->subsystems) {
+        hash = orr_random_derive(hash, (uint64_t)SUBSYSTEM(*id)->switches.length << 32 |
+                                           SUBSYSTEM(*id)->paths.length);
+        ORR_EACH(variable, &SUBSYSTEM(*id)->variables)
             hash =
                 orr_random_derive(hash, orr_random_hash(network->hooks->cell_name(network, variable->cell)));
     }
-    ORR_EACH(id, &roster->guards) {
+    ORR_EACH(id, &inventory->guards) {
         hash = orr_random_derive(hash, GUARD(*id)->binding.arguments.length);
-        ORR_EACH(tap, &GUARD(*id)->binding.taps)
-            hash = orr_random_derive(hash, tap->cell);
+        ORR_EACH(cell_link, &GUARD(*id)->binding.cell_links)
+            hash = orr_random_derive(hash, cell_link->cell);
     }
     return hash;
 }
 
 /* Saving. */
 
-static GVariant *save_summary(orr_network *network, const orr_roster *roster) {
-    summary self = {variables_of(network, roster), network->since, network->steps, shape_of(network, roster)};
+static GVariant *save_summary(orr_network *network, const orr_inventory *inventory) {
+    summary self = {variables_of(network, inventory), network->since, network->steps,
+                    shape_of(network, inventory)};
     GVariant *saved = orr_state_save(&summary_layout, &self);
     g_free(self.variables.at);
     return saved;
 }
 
-static GVariant *save_details(const orr_network *network, const orr_roster *roster) {
+static GVariant *save_details(const orr_network *network, const orr_inventory *inventory) {
     details self = {.serial = network->serial};
-    g_autofree uint32_t *place_of = g_new(uint32_t, network->parts.length);
-    for (uint32_t i = 0; i < roster->parts.length; i++) {
-        place_of[roster->parts.at[i]] = i;
-        ORR_EACH(path, &PART(roster->parts.at[i])->paths)
+    g_autofree uint32_t *place_of = g_new(uint32_t, network->subsystems.length);
+    for (uint32_t i = 0; i < inventory->subsystems.length; i++) {
+        place_of[inventory->subsystems.at[i]] = i;
+        ORR_EACH(path, &SUBSYSTEM(inventory->subsystems.at[i])->paths)
             *orr_array_push(&self.paths) = *path;
     }
-    g_autofree uint32_t *places = g_new(uint32_t, roster->parts.length);
+    g_autofree uint32_t *places = g_new(uint32_t, inventory->subsystems.length);
     uint32_t *next = places;
     ORR_EACH(island, &network->islands) {
         orr_island shallow = *island;
-        shallow.parts.at = next;
-        ORR_EACH(id, &island->parts)
+        shallow.subsystems.at = next;
+        ORR_EACH(id, &island->subsystems)
             *next++ = place_of[*id];
-        if (island->parts.length)
+        if (island->subsystems.length)
             *orr_array_push(&self.islands) = shallow;
     }
     ORR_EACH(id, &network->spare_guards)
@@ -158,11 +161,11 @@ static GVariant *save_details(const orr_network *network, const orr_roster *rost
     return saved;
 }
 
-GVariant *orr_network_save(orr_network *network, const orr_roster *roster) {
-    return g_variant_new_parsed("{'summary': %v, 'details': %v, 'guards': %v}", save_summary(network, roster),
-                                save_details(network, roster),
+GVariant *orr_network_save(orr_network *network, const orr_inventory *inventory) {
+    return g_variant_new_parsed("{'summary': %v, 'details': %v, 'guards': %v}",
+                                save_summary(network, inventory), save_details(network, inventory),
                                 orr_state_save_chosen(&orr_guard_layout, network->guards.at,
-                                                      roster->guards.at, roster->guards.length));
+                                                      inventory->guards.at, inventory->guards.length));
 }
 
 /* Loading into another shape. */
@@ -173,19 +176,19 @@ static int by_name(const void *a, const void *b, G_GNUC_UNUSED void *data) {
 }
 
 /* The sort is stable, so the variables of work and of equations, which have no names, keep their order. */
-static bool start_afresh(orr_network *network, const orr_roster *roster, const variable_list *saved) {
-    variable_list variables = variables_of(network, roster);
+static bool start_afresh(orr_network *network, const orr_inventory *inventory, const variable_list *saved) {
+    variable_list variables = variables_of(network, inventory);
     bool fits = variables.length == saved->length;
     g_qsort_with_data(variables.at, (int)variables.length, sizeof *variables.at, by_name, NULL);
     g_qsort_with_data(saved->at, (int)saved->length, sizeof *saved->at, by_name, NULL);
     for (uint32_t i = 0; fits && i < variables.length; i++) {
         orr_link link = variables.at[i].link;
         fits = variables.at[i].name == saved->at[i].name;
-        orr_part_assign(network, link.part, link.index, saved->at[i].value);
-        if (PART(link.part)->paths.length)
-            PART(link.part)->paths.at[link.index] = load_path(&saved->at[i].path);
+        orr_subsystem_assign(network, link.subsystem, link.index, saved->at[i].value);
+        if (SUBSYSTEM(link.subsystem)->paths.length)
+            SUBSYSTEM(link.subsystem)->paths.at[link.index] = load_path(&saved->at[i].path);
     }
-    ORR_EACH(id, &roster->guards)
+    ORR_EACH(id, &inventory->guards)
         GUARD(*id)->value = GUARD(*id)->next = orr_guard_value_now(network, GUARD(*id));
     g_free(variables.at);
     return fits;
@@ -193,18 +196,18 @@ static bool start_afresh(orr_network *network, const orr_roster *roster, const v
 
 /* Loading into the same shape. */
 
-static bool place_parts(orr_network *network, const orr_roster *roster, uint32_t id) {
+static bool place_subsystems(orr_network *network, const orr_inventory *inventory, uint32_t id) {
     orr_island *island = &network->islands.at[id];
     uint32_t size = 0;
-    ORR_EACH(member, &island->parts) {
-        if (*member >= roster->parts.length)
+    ORR_EACH(member, &island->subsystems) {
+        if (*member >= inventory->subsystems.length)
             return false;
-        orr_part *part = PART(*member = roster->parts.at[*member]);
-        if (part->island || (part->algebraic && island->parts.length > 1))
+        orr_subsystem *subsystem = SUBSYSTEM(*member = inventory->subsystems.at[*member]);
+        if (subsystem->island || (subsystem->algebraic && island->subsystems.length > 1))
             return false;
-        part->island = id;
-        part->offset = size;
-        size += part->variables.length;
+        subsystem->island = id;
+        subsystem->offset = size;
+        size += subsystem->variables.length;
     }
     const orr_stepper *stepper = &island->stepper;
     double now = orr_network_now(network);
@@ -212,18 +215,19 @@ static bool place_parts(orr_network *network, const orr_roster *roster, uint32_t
            (island->queued || stepper->start < stepper->end);
 }
 
-/* Whether each part has an island, which has all that it feeds, and no islands read each other in a circle.
+/* Whether each subsystem has an island, which has all that it feeds, and no islands read each other in a
+ * circle.
  */
-static bool are_islands(const orr_network *network, const orr_roster *roster) {
+static bool are_islands(const orr_network *network, const orr_inventory *inventory) {
     ORR_ARRAY(orr_dependency) reads = {0};
     bool sound = true;
-    ORR_EACH(id, &roster->parts) {
-        const orr_part *part = PART(*id);
-        sound &= part->island > 0;
-        ORR_EACH(feed, &part->feeds)
-            sound &= PART(feed->part)->island == part->island;
-        ORR_EACH(link, &part->binding.links)
-            *orr_array_push(&reads) = (orr_dependency){part->island, PART(link->part)->island};
+    ORR_EACH(id, &inventory->subsystems) {
+        const orr_subsystem *subsystem = SUBSYSTEM(*id);
+        sound &= subsystem->island > 0;
+        ORR_EACH(feed, &subsystem->feeds)
+            sound &= SUBSYSTEM(feed->subsystem)->island == subsystem->island;
+        ORR_EACH(link, &subsystem->binding.links)
+            *orr_array_push(&reads) = (orr_dependency){subsystem->island, SUBSYSTEM(link->subsystem)->island};
     }
     g_autofree uint32_t *groups = g_new(uint32_t, network->islands.length);
     orr_groups_find(network->islands.length, reads.at, reads.length, groups);
@@ -234,19 +238,19 @@ static bool are_islands(const orr_network *network, const orr_roster *roster) {
 }
 
 /* Takes the saved islands for its own. */
-static bool replace_islands(orr_network *network, const orr_roster *roster, details *saved) {
+static bool replace_islands(orr_network *network, const orr_inventory *inventory, details *saved) {
     orr_state_resize(&orr_island_layout, &network->islands, 0);
     orr_array_resize(&network->islands, 1);
     ORR_EACH(island, &saved->islands)
         *orr_array_push(&network->islands) = *island;
     saved->islands.length = network->spare_islands.length = network->queue.length = network->unarmed.length =
         0;
-    ORR_EACH(id, &roster->parts)
-        PART(*id)->island = 0;
+    ORR_EACH(id, &inventory->subsystems)
+        SUBSYSTEM(*id)->island = 0;
     for (uint32_t id = 1; id < network->islands.length; id++)
-        if (!place_parts(network, roster, id))
+        if (!place_subsystems(network, inventory, id))
             return false;
-    return are_islands(network, roster);
+    return are_islands(network, inventory);
 }
 
 static void enlist_island(orr_network *network, uint32_t id) {
@@ -256,10 +260,11 @@ static void enlist_island(orr_network *network, uint32_t id) {
         *orr_array_push(&network->queue) = ORR_ISLAND_NODE(id);
     else
         orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(id), island->stepper.end);
-    ORR_EACH(part, &island->parts)
-        ORR_EACH(link, &PART(*part)->binding.links)
+    ORR_EACH(subsystem, &island->subsystems)
+        ORR_EACH(link, &SUBSYSTEM(*subsystem)->binding.links)
             if (link->position == ORR_OUTSIDE)
-                orr_island_add_reader(network, orr_part_island(network, link->part), ORR_ISLAND_NODE(id), 0);
+                orr_island_add_reader(network, orr_subsystem_island(network, link->subsystem),
+                                      ORR_ISLAND_NODE(id), 0);
 }
 
 static bool enlist_guard(orr_network *network, uint32_t id) {
@@ -275,15 +280,15 @@ static bool enlist_guard(orr_network *network, uint32_t id) {
     return true;
 }
 
-static bool take_details(orr_network *network, const orr_roster *roster, details *saved) {
+static bool take_details(orr_network *network, const orr_inventory *inventory, details *saved) {
     uint32_t paths = 0;
-    ORR_EACH(id, &roster->parts)
-        ORR_EACH(path, &PART(*id)->paths)
+    ORR_EACH(id, &inventory->subsystems)
+        ORR_EACH(path, &SUBSYSTEM(*id)->paths)
             *path = paths++ < saved->paths.length ? saved->paths.at[paths - 1] : *path;
-    bool sound = paths == saved->paths.length && replace_islands(network, roster, saved);
+    bool sound = paths == saved->paths.length && replace_islands(network, inventory, saved);
     for (uint32_t id = 1; sound && id < network->islands.length; id++)
         enlist_island(network, id);
-    ORR_EACH(id, &roster->guards)
+    ORR_EACH(id, &inventory->guards)
         sound = sound && enlist_guard(network, *id);
     ORR_EACH(id, &network->spare_guards)
         GUARD(*id)->queued = false;
@@ -295,40 +300,41 @@ static bool take_details(orr_network *network, const orr_roster *roster, details
     return sound;
 }
 
-static bool load_details(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error) {
+static bool load_details(orr_network *network, const orr_inventory *inventory, GVariant *saved,
+                         GError **error) {
     g_autoptr(GVariant) guards = g_variant_lookup_value(saved, "guards", NULL);
     details self = {0};
-    bool loaded = orr_state_load_chosen(&orr_guard_layout, network->guards.at, roster->guards.at,
-                                        roster->guards.length, guards, error) &&
+    bool loaded = orr_state_load_chosen(&orr_guard_layout, network->guards.at, inventory->guards.at,
+                                        inventory->guards.length, guards, error) &&
                   orr_state_load_part(&details_layout, &self, saved, "details", error) &&
-                  (take_details(network, roster, &self) || orr_state_refuse("solvers", error));
+                  (take_details(network, inventory, &self) || orr_state_refuse("solvers", error));
     orr_state_clear(&details_layout, &self);
     return loaded;
 }
 
 /* A solver that has started afresh may find itself just past a threshold, so its host hears of every guard.
  */
-static void publish(orr_network *network, const orr_roster *roster, bool afresh) {
-    ORR_EACH(id, &roster->guards) {
+static void publish(orr_network *network, const orr_inventory *inventory, bool afresh) {
+    ORR_EACH(id, &inventory->guards) {
         const orr_guard *guard = GUARD(*id);
         if (guard->role == ORR_GUARD_SWITCH)
-            PART(guard->owner)->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+            SUBSYSTEM(guard->owner)->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
         else if (afresh)
             network->hooks->flip(network, guard->role, guard->owner, guard->value != 0);
     }
 }
 
-bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error) {
+bool orr_network_load(orr_network *network, const orr_inventory *inventory, GVariant *saved, GError **error) {
     summary self = {0};
     bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
-    bool afresh = self.shape != shape_of(network, roster);
-    loaded = loaded &&
-             (afresh ? start_afresh(network, roster, &self.variables) || orr_state_refuse("variables", error)
-                     : load_details(network, roster, saved, error));
+    bool afresh = self.shape != shape_of(network, inventory);
+    loaded = loaded && (afresh ? start_afresh(network, inventory, &self.variables) ||
+                                     orr_state_refuse("variables", error)
+                               : load_details(network, inventory, saved, error));
     network->since = self.since;
     network->steps = self.steps;
     if (loaded)
-        publish(network, roster, afresh);
+        publish(network, inventory, afresh);
     orr_state_clear(&summary_layout, &self);
     return loaded;
 }

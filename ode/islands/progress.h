@@ -1,22 +1,23 @@
-/* How far a network has got, which is all that is saved of it. A load makes the same parts and guards again,
- * by the calls that made them first, so nothing that was saved says how they are wired. */
+/* How far a network has got, which is all that is saved of it. A load makes the same subsystems and guards
+ * again, by the calls that made them first, so nothing that was saved says how they are wired. */
 #pragma once
 
-#include "ode/islands/network.h"
+#include "ode/islands/islands.h"
 
-/* All the parts and guards, in an order that the host can give again after a load. */
+/* All the subsystems and guards, in an order that the host can give again after a load. */
 typedef struct {
-    ORR_ARRAY(uint32_t) parts, guards;
-} orr_roster;
+    ORR_ARRAY(uint32_t) subsystems, guards;
+} orr_inventory;
 
-/* Adds a part with its switches, and then a guard. Either may be 0. */
-void orr_roster_add(orr_roster *roster, const orr_network *network, uint32_t part, uint32_t guard);
-void orr_roster_clear(orr_roster *roster);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_roster, orr_roster_clear)
+/* Adds a subsystem with its switches, and then a guard. Either may be 0. */
+void orr_inventory_add(orr_inventory *inventory, const orr_network *network, uint32_t subsystem,
+                       uint32_t guard);
+void orr_inventory_clear(orr_inventory *inventory);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_inventory, orr_inventory_clear)
 
 /* A floating value. */
-GVariant *orr_network_save(orr_network *network, const orr_roster *roster);
+GVariant *orr_network_save(orr_network *network, const orr_inventory *inventory);
 /* Brings a network that has just been made to where the saved one was, bit for bit. If another release had
  * divided it differently, it starts afresh from the saved values. The host is then told how its guards stand.
  */
-bool orr_network_load(orr_network *network, const orr_roster *roster, GVariant *saved, GError **error);
+bool orr_network_load(orr_network *network, const orr_inventory *inventory, GVariant *saved, GError **error);

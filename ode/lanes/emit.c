@@ -51,24 +51,24 @@ static uint32_t emit_ties(GString *text, const orr_island_slot *island) {
     uint32_t length = 0;
     ISLAND_FUNCTION("void", "evaluate", "const strip_list *strips");
     SAY(EACH_STRIP);
-    ORR_EACH(part, &island->parts) {
-        ORR_EACH(source, &(*part)->sources)
+    ORR_EACH(subsystem, &island->subsystems) {
+        ORR_EACH(source, &(*subsystem)->sources)
             SAY("read_source(strip, %u, %u);\n", source->island->row, source->row);
-        length += emit_call(text, &(*part)->rates);
+        length += emit_call(text, &(*subsystem)->rates);
     }
     SAY("}\n}\n");
     ISLAND_FUNCTION("void", "find_limit", "const VECTOR *strip, step_limit *limit");
-    ORR_EACH(part, &island->parts)
-        ORR_EACH(source, &(*part)->sources)
-            SAY("limit_by(strip, %u, %u, limit);\n", (*part)->row, source->island->row);
+    ORR_EACH(subsystem, &island->subsystems)
+        ORR_EACH(source, &(*subsystem)->sources)
+            SAY("limit_by(strip, %u, %u, limit);\n", (*subsystem)->row, source->island->row);
     SAY("}\n");
     ISLAND_FUNCTION("void", "check_sweeps", "const strip_list *strips");
     SAY(EACH_STRIP);
-    ORR_EACH(part, &island->parts) {
-        if (!(*part)->check.code)
+    ORR_EACH(subsystem, &island->subsystems) {
+        if (!(*subsystem)->check.code)
             continue;
-        emit_call(text, &(*part)->check);
-        SAY("judge_sweep(strip, %u);\n", (*part)->row);
+        emit_call(text, &(*subsystem)->check);
+        SAY("judge_sweep(strip, %u);\n", (*subsystem)->row);
     }
     SAY("}\n}\n");
     ISLAND_FUNCTION("void", "stir_guards", "VECTOR *strip, MASK stepped");
@@ -77,10 +77,11 @@ static uint32_t emit_ties(GString *text, const orr_island_slot *island) {
     SAY("}\n");
     ISLAND_FUNCTION("MASK", "is_disturbed", "const VECTOR *strip");
     SAY("MASK changed = IS(SPLAT(0.0));\n");
-    ORR_EACH(part, &island->parts) {
-        emit_changes(text, *part);
-        ORR_EACH(source, &(*part)->sources)
-            SAY("changed = EITHER(changed, is_cut(strip, %u, %u));\n", (*part)->row, source->island->row);
+    ORR_EACH(subsystem, &island->subsystems) {
+        emit_changes(text, *subsystem);
+        ORR_EACH(source, &(*subsystem)->sources)
+            SAY("changed = EITHER(changed, is_cut(strip, %u, %u));\n", (*subsystem)->row,
+                source->island->row);
     }
     SAY("return changed;\n}\n");
     return length;
@@ -100,8 +101,8 @@ static void emit_island(GString *text, const orr_island_slot *island) {
     uint32_t n = island->number, count = island->variables.length;
     bool short_rates = emit_ties(text, island) <= SHORT_RATES,
          hot = short_rates && count <= VERY_FEW_VARIABLES && !island->algebraic;
-    ORR_EACH(part, &island->parts)
-        hot &= !(*part)->signals.length;
+    ORR_EACH(subsystem, &island->subsystems)
+        hot &= !(*subsystem)->signals.length;
     SAY("static const orr_variable_slot variables_%u[] = {", n);
     ORR_EACH(variable, &island->variables)
         SAY("{%u, %d, %d}, ", variable->row, variable->recorded, variable->enclosed);
@@ -178,8 +179,9 @@ static void emit_islands(GString *text, const orr_lanes *lanes) {
 static bool waits_on_rates(const orr_lanes *lanes) {
     bool slow = false;
     ORR_EACH(island, &lanes->islands)
-        ORR_EACH(part, &(*island)->parts)
-            for (const orr_row_instruction *at = (*part)->rates.code; at->op != ORR_INSTRUCTION_RETURN; at++)
+        ORR_EACH(subsystem, &(*island)->subsystems)
+            for (const orr_row_instruction *at = (*subsystem)->rates.code; at->op != ORR_INSTRUCTION_RETURN;
+                 at++)
                 slow |= (at->op == ORR_OP_EXP || at->op == ORR_OP_LOG) &&
                         (*island)->variables.length <= VERY_FEW_VARIABLES;
     return slow;

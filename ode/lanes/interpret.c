@@ -6,7 +6,7 @@
 #include "core/ir/instruction.h"
 
 #define BATCH (WIDTH == 1 ? 1 : ORR_BATCH_STRIPS)
-#include "ode/lanes/trial.h"
+#include "ode/lanes/trial.inc"
 
 #define EXECUTE(name, arity, type, code)                                                                     \
     case ORR_OP_##name:                                                                                      \
@@ -59,36 +59,37 @@ static const orr_lanes *lanes_of(const orr_lane_frame *frame) {
 typedef struct {
     island_code code;
     const orr_island_slot *slot;
-    uint32_t parts;
+    uint32_t subsystems;
 } island_view;
 
-#define EACH_PART(part, self)                                                                                \
-    for (orr_lane_slot *const *part = ((const island_view *)(self))->slot->parts.at,                         \
-                              *const *part##_end = part + ((const island_view *)(self))->parts;              \
-         part < part##_end; part++)
+#define EACH_PART(subsystem, self)                                                                           \
+    for (orr_lane_slot *const *                                                                              \
+             subsystem = ((const island_view *)(self))->slot->subsystems.at,                                 \
+            *const *subsystem##_end = subsystem + ((const island_view *)(self))->subsystems;                 \
+         subsystem < subsystem##_end; subsystem++)
 
-UNROLLED void evaluate_parts(const island_code *self, const strip_list *strips) {
-    EACH_PART(part, self) {
-        ORR_EACH(source, &(*part)->sources)
+UNROLLED void evaluate_subsystems(const island_code *self, const strip_list *strips) {
+    EACH_PART(subsystem, self) {
+        ORR_EACH(source, &(*subsystem)->sources)
             EACH_OF(strip, strips)
                 read_source(strip, source->island->row, source->row);
-        run(&(*part)->rates, strips);
+        run(&(*subsystem)->rates, strips);
     }
 }
 
 UNROLLED void find_limit(const island_code *self, const VECTOR *strip, step_limit *limit) {
-    EACH_PART(part, self)
-        ORR_EACH(source, &(*part)->sources)
-            limit_by(strip, (*part)->row, source->island->row, limit);
+    EACH_PART(subsystem, self)
+        ORR_EACH(source, &(*subsystem)->sources)
+            limit_by(strip, (*subsystem)->row, source->island->row, limit);
 }
 
 UNROLLED void check_sweeps(const island_code *self, const strip_list *strips) {
-    EACH_PART(part, self) {
-        if (!(*part)->check.code)
+    EACH_PART(subsystem, self) {
+        if (!(*subsystem)->check.code)
             continue;
-        run(&(*part)->check, strips);
+        run(&(*subsystem)->check, strips);
         EACH_OF(strip, strips)
-            judge_sweep(strip, (*part)->row);
+            judge_sweep(strip, (*subsystem)->row);
     }
 }
 
@@ -106,52 +107,52 @@ UNROLLED MASK any_has_changed(const VECTOR *strip, const orr_lane_slot *slot) {
 
 UNROLLED MASK is_disturbed(const island_code *self, const VECTOR *strip) {
     MASK disturbed = IS(SPLAT(0.0));
-    EACH_PART(part, self) {
-        disturbed = EITHER(disturbed, any_has_changed(strip, *part));
-        ORR_EACH(source, &(*part)->sources)
-            disturbed = EITHER(disturbed, is_cut(strip, (*part)->row, source->island->row));
+    EACH_PART(subsystem, self) {
+        disturbed = EITHER(disturbed, any_has_changed(strip, *subsystem));
+        ORR_EACH(source, &(*subsystem)->sources)
+            disturbed = EITHER(disturbed, is_cut(strip, (*subsystem)->row, source->island->row));
     }
     return disturbed;
 }
 
 UNROLLED void try_long(const island_code *self, const strip_list *strips);
 
-UNROLLED island_view view_of(const orr_island_slot *slot, uint32_t parts) {
-    const orr_lane_slot *last = slot->parts.at[parts - 1];
+UNROLLED island_view view_of(const orr_island_slot *slot, uint32_t subsystems) {
+    const orr_lane_slot *last = slot->subsystems.at[subsystems - 1];
     return (island_view){{slot->row, slot->variables.at, last->first + last->count, 1, slot->algebraic,
-                          slot->constant, evaluate_parts, find_limit, check_sweeps, stir_guards, is_disturbed,
-                          try_long},
+                          slot->constant, evaluate_subsystems, find_limit, check_sweeps, stir_guards,
+                          is_disturbed, try_long},
                          slot,
-                         parts};
+                         subsystems};
 }
 
-static G_GNUC_NO_INLINE void try_long_in(const orr_island_slot *slot, uint32_t parts,
+static G_GNUC_NO_INLINE void try_long_in(const orr_island_slot *slot, uint32_t subsystems,
                                          const strip_list *strips) {
-    island_view view = view_of(slot, parts);
+    island_view view = view_of(slot, subsystems);
     try_high_order(&view.code, strips);
 }
 
 UNROLLED void try_long(const island_code *self, const strip_list *strips) {
-    try_long_in(((const island_view *)self)->slot, ((const island_view *)self)->parts, strips);
+    try_long_in(((const island_view *)self)->slot, ((const island_view *)self)->subsystems, strips);
 }
 
 UNROLLED void step_islands(const strip_list *batch, size_t first) {
     ORR_EACH(slot, &lanes_of(batch->frame)->islands) {
         strip_list strips = {batch->frame};
-        uint32_t parts = 0;
+        uint32_t subsystems = 0;
         EACH_OF(strip, batch) {
-            uint32_t own = (*slot)->strip_parts[first + strip_place];
+            uint32_t own = (*slot)->strip_subsystems[first + strip_place];
             if (!own)
                 continue;
             island_view view = view_of(*slot, own);
             if (plan_trial(&view.code, strip, batch->frame->dt)) {
                 strips.at[strips.count++] = strip;
-                parts = MAX(parts, own);
+                subsystems = MAX(subsystems, own);
             }
         }
         if (!strips.count)
             continue;
-        island_view view = view_of(*slot, parts);
+        island_view view = view_of(*slot, subsystems);
         take_trial(&view.code, &strips);
     }
 }
@@ -166,9 +167,9 @@ UNROLLED VECTOR earliest_end(const orr_lane_frame *frame, const VECTOR *strip) {
 UNROLLED bool cut_islands(const orr_lane_frame *frame, size_t place) {
     bool again = false;
     ORR_EACH(slot, &lanes_of(frame)->islands) {
-        if (!(*slot)->strip_parts[place])
+        if (!(*slot)->strip_subsystems[place])
             continue;
-        island_view view = view_of(*slot, (*slot)->strip_parts[place]);
+        island_view view = view_of(*slot, (*slot)->strip_subsystems[place]);
         again |= cut_island(&view.code, frame, strip_at(frame, place)) && (*slot)->read_by_earlier;
     }
     return again;
@@ -221,7 +222,7 @@ UNROLLED void restore_signals(const orr_lane_frame *frame, VECTOR *strip) {
         restore_signal(strip, *row);
 }
 
-#include "ode/lanes/passes.h"
+#include "ode/lanes/passes.inc"
 
 static void sample(const orr_lane_frame *frame, uint32_t island, uint32_t variable, double time,
                    double *row) {

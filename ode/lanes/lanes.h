@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/engine/engine.h"
-#include "ode/islands/network.h"
+#include "ode/islands/islands.h"
 
 typedef struct orr_lanes orr_lanes;
 
@@ -18,7 +18,8 @@ enum { ORR_MOST_LANE_ISLANDS = 128 };
 
 typedef struct orr_rhs_code orr_rhs_code;
 
-/* The parts up to `declared` are the same in every run; the lanes' programs are left out unless `for_lanes`.
+/* The subsystems up to `declared` are the same in every run; the lanes' programs are left out unless
+ * `for_lanes`.
  */
 orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bool for_lanes);
 void orr_rhs_code_free(orr_rhs_code *code);

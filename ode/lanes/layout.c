@@ -1,4 +1,4 @@
-/* Makes lanes, and gives the islands, parts and guards of their runs slots. */
+/* Makes lanes, and gives the islands, subsystems and guards of their runs slots. */
 #include "ode/lanes/layout.h"
 
 #include "core/ir/instruction.h"
@@ -93,14 +93,14 @@ static void free_slot(orr_lane_slot *slot) {
 }
 
 static void free_island(orr_island_slot *island) {
-    ORR_EACH(part, &island->parts)
-        free_slot(*part);
+    ORR_EACH(subsystem, &island->subsystems)
+        free_slot(*subsystem);
     void *arrays[] = {island->ids,
-                      island->parts.at,
+                      island->subsystems.at,
                       island->readers.at,
                       island->variables.at,
-                      island->column_parts,
-                      island->strip_parts,
+                      island->column_subsystems,
+                      island->strip_subsystems,
                       island};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
@@ -117,7 +117,7 @@ void orr_lanes_free(orr_lanes *lanes) {
     g_aligned_free(lanes->frame.signals);
     void *arrays[] = {lanes->program_rows,    lanes->frame.callees,  lanes->islands.at,
                       lanes->declared.at,     lanes->guards.at,      lanes->loose_guards.at,
-                      lanes->signal_cells.at, lanes->signal_rows.at, lanes->by_part.at,
+                      lanes->signal_cells.at, lanes->signal_rows.at, lanes->by_subsystem.at,
                       lanes->column_of,       lanes->lane_in,        lanes};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
@@ -171,20 +171,20 @@ typedef struct {
     orr_variable_slot *variable; /* if it moves */
 } operand_place;
 
-static operand_place variable_at(const orr_lane_slot *part, uint32_t index) {
-    orr_variable_slot *variable = &part->island->variables.at[part->first + index];
+static operand_place variable_at(const orr_lane_slot *subsystem, uint32_t index) {
+    orr_variable_slot *variable = &subsystem->island->variables.at[subsystem->first + index];
     return (operand_place){variable->row, variable};
 }
 
-static uint32_t signal_row(orr_lanes *lanes, const orr_cell_link *tap) {
+static uint32_t signal_row(orr_lanes *lanes, const orr_cell_link *cell_link) {
     for (uint32_t i = 0; i < lanes->signal_cells.length; i++)
-        if (lanes->signal_cells.at[i] == tap->cell)
+        if (lanes->signal_cells.at[i] == cell_link->cell)
             return lanes->signal_rows.at[i];
-    *orr_array_push(&lanes->signal_cells) = tap->cell;
+    *orr_array_push(&lanes->signal_cells) = cell_link->cell;
     g_aligned_free(lanes->frame.signals);
     lanes->frame.signals = g_aligned_alloc0(lanes->signal_cells.length * lanes->frame.pitch, sizeof(double),
                                             ORR_WIDEST * sizeof(double));
-    lanes->period = orr_common_period(tap->period, lanes->period);
+    lanes->period = orr_common_period(cell_link->period, lanes->period);
     uint32_t row = add_rows(lanes, ORR_SIGNAL_ROWS);
     return *orr_array_push(&lanes->signal_rows) = row;
 }
@@ -203,13 +203,13 @@ static void add_source(orr_lane_slot *slot, orr_island_slot *island, uint32_t ro
 static void place_arguments(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *binding,
                             operand_place *places) {
     ORR_EACH(link, &binding->links) {
-        const orr_lane_slot *part = lanes->by_part.at[link->part];
-        places[link->argument] = variable_at(part, link->index);
-        add_source(slot, part->island, places[link->argument].row);
+        const orr_lane_slot *subsystem = lanes->by_subsystem.at[link->subsystem];
+        places[link->argument] = variable_at(subsystem, link->index);
+        add_source(slot, subsystem->island, places[link->argument].row);
     }
-    ORR_EACH(tap, &binding->taps)
-        if (tap->period)
-            *orr_array_push(&slot->signals) = places[tap->argument].row = signal_row(lanes, tap);
+    ORR_EACH(cell_link, &binding->cell_links)
+        if (cell_link->period)
+            *orr_array_push(&slot->signals) = places[cell_link->argument].row = signal_row(lanes, cell_link);
     for (uint32_t i = 0; i < binding->arguments.length; i++)
         if (!places[i].row)
             *orr_array_push(&slot->held) = i;
@@ -233,8 +233,9 @@ static uint32_t *list_rows(const orr_lane_slot *slot, const operand_place *place
     return rows;
 }
 
-/* `part` is NULL for a guard. */
-static void wire(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *binding, const orr_part *part) {
+/* `subsystem` is NULL for a guard. */
+static void wire(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *binding,
+                 const orr_subsystem *subsystem) {
     const orr_lane_rhs *rhs = &lanes->code->rhs_list[slot->rhs->number];
     uint32_t count = slot->count + binding->arguments.length;
     g_autofree operand_place *places = g_new0(operand_place, count + 1);
@@ -249,15 +250,17 @@ static void wire(orr_lanes *lanes, orr_lane_slot *slot, const orr_binding *bindi
         *rows = slot->row + ORR_SLOT_RESULT;
         slot->check = make_call(lanes, rhs->check, 2 * slot->rhs->number + 1, rows);
     }
-    if (!part)
+    if (!subsystem)
         return;
     uint32_t outputs = rhs->rates->outputs;
     g_autofree uint32_t *rows = list_rows(slot, places, count, outputs, ORR_POINT);
     for (uint32_t i = 0; i < slot->count; i++)
         rows[i] = places[i].row + ORR_VARIABLE_RATE;
-    for (uint32_t i = 0; i < part->feeds.length; i++)
+    for (uint32_t i = 0; i < subsystem->feeds.length; i++)
         rows[slot->count + i] = rows[outputs + ORR_LOAD_VALUES + 2 * count + i] =
-            variable_at(lanes->by_part.at[part->feeds.at[i].part], part->feeds.at[i].index).row +
+            variable_at(lanes->by_subsystem.at[subsystem->feeds.at[i].subsystem],
+                        subsystem->feeds.at[i].index)
+                .row +
             ORR_VARIABLE_RATE;
     slot->rates = make_call(lanes, rhs->rates, 2 * slot->rhs->number, rows);
 }
@@ -270,30 +273,31 @@ static orr_lane_slot *new_slot(const orr_lanes *lanes, const orr_rhs *rhs) {
     return slot;
 }
 
-static orr_island_slot *add_island(orr_lanes *lanes, const orr_part *first) {
+static orr_island_slot *add_island(orr_lanes *lanes, const orr_subsystem *first) {
     orr_island_slot *island = g_new(orr_island_slot, 1);
     *island = (orr_island_slot){add_rows(lanes, ORR_ISLAND_ROWS),
                                 lanes->islands.length,
                                 .ids = g_new0(uint32_t, lanes->count),
                                 .algebraic = first->algebraic,
-                                .constant = orr_part_is_constant(first),
-                                .column_parts = g_new0(uint32_t, lanes->count),
-                                .strip_parts = g_new0(uint32_t, lanes->frame.strips)};
+                                .constant = orr_subsystem_is_constant(first),
+                                .column_subsystems = g_new0(uint32_t, lanes->count),
+                                .strip_subsystems = g_new0(uint32_t, lanes->frame.strips)};
     fill_row(lanes, island->row + ORR_ISLAND_END, INFINITY);
     orr_lanes_note_growth(lanes, 0, OPS_PER_ISLAND);
     return *orr_array_push(&lanes->islands) = island;
 }
 
 /* It has yet to be wired. */
-static orr_lane_slot *add_part(orr_lanes *lanes, orr_island_slot *island, const orr_part *part) {
-    orr_lane_slot *slot = *orr_array_push(&island->parts) = new_slot(lanes, part->binding.code.rhs);
+static orr_lane_slot *add_subsystem(orr_lanes *lanes, orr_island_slot *island,
+                                    const orr_subsystem *subsystem) {
+    orr_lane_slot *slot = *orr_array_push(&island->subsystems) = new_slot(lanes, subsystem->binding.code.rhs);
     slot->island = island;
     slot->first = island->variables.length;
-    slot->count = part->variables.length;
+    slot->count = subsystem->variables.length;
     orr_lanes_note_growth(lanes, island->number, OPS_PER_VARIABLE * slot->count);
     for (uint32_t i = 0; i < slot->count; i++) {
         uint32_t row = add_rows(lanes, ORR_VARIABLE_ROWS);
-        *orr_array_push(&island->variables) = (orr_variable_slot){row, part->variables.at[i].recorded};
+        *orr_array_push(&island->variables) = (orr_variable_slot){row, subsystem->variables.at[i].recorded};
         fill_row(lanes, row + ORR_VARIABLE_FLOOR, 1);
     }
     return slot;
@@ -308,52 +312,53 @@ bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network) {
     if (lanes->declared.length)
         return true;
     for (uint32_t id = 1; id <= count; id++)
-        if (!orr_network_has_part(network, id) || !is_usable(lanes, &network->parts.at[id].binding))
+        if (!orr_network_has_subsystem(network, id) || !is_usable(lanes, &network->subsystems.at[id].binding))
             return false;
     orr_array_resize(&lanes->declared, count + 1);
-    orr_array_resize(&lanes->by_part, count + 1);
+    orr_array_resize(&lanes->by_subsystem, count + 1);
     for (uint32_t id = 1; id <= count; id++) {
-        const orr_part *part = &network->parts.at[id];
-        orr_island_slot *island =
-            part->home == id ? add_island(lanes, part) : lanes->declared.at[part->home]->island;
-        lanes->by_part.at[id] = lanes->declared.at[id] = add_part(lanes, island, part);
+        const orr_subsystem *subsystem = &network->subsystems.at[id];
+        orr_island_slot *island = subsystem->home == id ? add_island(lanes, subsystem)
+                                                        : lanes->declared.at[subsystem->home]->island;
+        lanes->by_subsystem.at[id] = lanes->declared.at[id] = add_subsystem(lanes, island, subsystem);
         island->declared++;
     }
     for (uint32_t id = 1; id <= count; id++)
-        wire(lanes, lanes->declared.at[id], &network->parts.at[id].binding, &network->parts.at[id]);
+        wire(lanes, lanes->declared.at[id], &network->subsystems.at[id].binding, &network->subsystems.at[id]);
     return true;
 }
 
-static orr_island_slot *island_for_work(orr_lanes *lanes, const orr_part *part) {
+static orr_island_slot *island_for_work(orr_lanes *lanes, const orr_subsystem *subsystem) {
     ORR_EACH(each, &lanes->islands)
         if (!(*each)->declared && (*each)->taken != lanes->loads &&
-            (*each)->parts.at[0]->rhs == part->binding.code.rhs)
+            (*each)->subsystems.at[0]->rhs == subsystem->binding.code.rhs)
             return *each;
-    return lanes->islands.length < ORR_MOST_LANE_ISLANDS ? add_island(lanes, part) : NULL;
+    return lanes->islands.length < ORR_MOST_LANE_ISLANDS ? add_island(lanes, subsystem) : NULL;
 }
 
 /* Work takes slots in the order of its island, since what it feeds is summed in that order. */
 orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *network,
                                         const orr_island *island) {
-    uint32_t first = island->parts.at[0], declared = lanes->code->declared, next = 0;
-    if (!is_usable(lanes, &network->parts.at[first].binding))
+    uint32_t first = island->subsystems.at[0], declared = lanes->code->declared, next = 0;
+    if (!is_usable(lanes, &network->subsystems.at[first].binding))
         return NULL;
     orr_island_slot *slot = first <= declared ? lanes->declared.at[first]->island
-                                              : island_for_work(lanes, &network->parts.at[first]);
-    for (uint32_t i = 0; slot && i < island->parts.length; i++, next++) {
-        uint32_t id = island->parts.at[i];
-        const orr_part *part = &network->parts.at[id];
+                                              : island_for_work(lanes, &network->subsystems.at[first]);
+    for (uint32_t i = 0; slot && i < island->subsystems.length; i++, next++) {
+        uint32_t id = island->subsystems.at[i];
+        const orr_subsystem *subsystem = &network->subsystems.at[id];
         if (i < slot->declared
-                ? id > declared || lanes->declared.at[id] != slot->parts.at[i]
-                : id <= declared || !is_usable(lanes, &part->binding) || !i == !!part->feeds.length)
+                ? id > declared || lanes->declared.at[id] != slot->subsystems.at[i]
+                : id <= declared || !is_usable(lanes, &subsystem->binding) || !i == !!subsystem->feeds.length)
             return NULL;
-        while (next < slot->parts.length && slot->parts.at[next]->rhs != part->binding.code.rhs)
+        while (next < slot->subsystems.length &&
+               slot->subsystems.at[next]->rhs != subsystem->binding.code.rhs)
             next++;
         if (next == MOST_PARTS)
             return NULL;
-        if (next == slot->parts.length)
-            wire(lanes, add_part(lanes, slot, part), &part->binding, part);
-        (lanes->by_part.at[id] = slot->parts.at[next])->taken = lanes->loads;
+        if (next == slot->subsystems.length)
+            wire(lanes, add_subsystem(lanes, slot, subsystem), &subsystem->binding, subsystem);
+        (lanes->by_subsystem.at[id] = slot->subsystems.at[next])->taken = lanes->loads;
     }
     if (slot)
         slot->taken = lanes->loads;
@@ -362,9 +367,9 @@ orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *net
 
 orr_lane_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
     const orr_binding *binding = &guard->binding;
-    uint32_t owner = binding->links.length ? binding->links.at[binding->links.length - 1].part : 0;
+    uint32_t owner = binding->links.length ? binding->links.at[binding->links.length - 1].subsystem : 0;
     orr_slots *known =
-        owner > lanes->code->declared ? &lanes->by_part.at[owner]->guards : &lanes->loose_guards;
+        owner > lanes->code->declared ? &lanes->by_subsystem.at[owner]->guards : &lanes->loose_guards;
     ORR_EACH(each, known) {
         if ((*each)->rhs == binding->code.rhs && (*each)->taken != lanes->loads) {
             (*each)->taken = lanes->loads;
@@ -375,7 +380,7 @@ orr_lane_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard) {
         return NULL;
     orr_lane_slot *slot = *orr_array_push(known) = *orr_array_push(&lanes->guards) =
         new_slot(lanes, binding->code.rhs);
-    orr_lanes_note_growth(lanes, owner > lanes->code->declared ? lanes->by_part.at[owner]->row : 0, 0);
+    orr_lanes_note_growth(lanes, owner > lanes->code->declared ? lanes->by_subsystem.at[owner]->row : 0, 0);
     wire(lanes, slot, binding, NULL);
     slot->taken = lanes->loads;
     return slot;

@@ -1,5 +1,5 @@
-/* The inside of a set of lanes. Every island, part and guard that any run has had gets a SLOT of rows, which
- * is active in the lanes that have one like it now. The slots so far are the LAYOUT. */
+/* The inside of a set of lanes. Every island, subsystem and guard that any run has had gets a SLOT of rows,
+ * which is active in the lanes that have one like it now. The slots so far are the LAYOUT. */
 #pragma once
 
 #include "core/engine/programs.h"
@@ -59,14 +59,14 @@ typedef struct {
 typedef struct orr_lane_slot {
     const orr_rhs *rhs;
     uint32_t row;
-    uint32_t *ids; /* by lane: the part or the guard that it holds, or 0 */
+    uint32_t *ids; /* by lane: the subsystem or the guard that it holds, or 0 */
     orr_call rates, check;
     ORR_ARRAY(orr_source_slot) sources;
     ORR_ARRAY(uint32_t) signals; /* their rows */
     ORR_ARRAY(uint32_t) held;    /* the arguments that are neither signals nor variables */
-    orr_island_slot *island;     /* of a part */
+    orr_island_slot *island;     /* of a subsystem */
     uint32_t first, count;       /* its variables, among those of the island */
-    orr_slots guards;            /* that read the variables of a part that is not declared */
+    orr_slots guards;            /* that read the variables of a subsystem that is not declared */
     uint32_t taken;              /* by the load with this number */
 } orr_lane_slot;
 
@@ -74,12 +74,13 @@ struct orr_island_slot {
     uint32_t row, number, taken;
     uint32_t *ids;
     bool algebraic;
-    bool constant;            /* it traces what only cuts can change */
-    bool read_by_earlier;     /* a slot before it has it as a source */
-    uint32_t declared;        /* its first parts, which every run has */
-    orr_slots parts, readers; /* the guards that read it */
+    bool constant;                 /* it traces what only cuts can change */
+    bool read_by_earlier;          /* a slot before it has it as a source */
+    uint32_t declared;             /* its first subsystems, which every run has */
+    orr_slots subsystems, readers; /* the guards that read it */
     ORR_ARRAY(orr_variable_slot) variables;
-    uint32_t *column_parts, *strip_parts; /* how many of its parts reach to the last that is active there */
+    uint32_t *column_subsystems,
+        *strip_subsystems; /* how many of its subsystems reach to the last that is active there */
 };
 
 typedef struct {
@@ -106,12 +107,12 @@ struct orr_lanes {
     uint32_t ops;             /* about what a pass does */
     double passes, to_review; /* since the layout changed; before the next review */
     ORR_ARRAY(orr_island_slot *) islands;
-    orr_slots declared;             /* by part */
+    orr_slots declared;             /* by subsystem */
     orr_slots guards, loose_guards; /* all; those that read only declared variables */
     ORR_ARRAY(uint32_t) signal_cells, signal_rows;
     uint32_t period;
     uint32_t loads;
-    orr_slots by_part; /* scratch: the slots of the network being loaded */
+    orr_slots by_subsystem; /* scratch: the slots of the network being loaded */
 };
 
 /* Where a column's row 0 is. Its others follow, a vector apart. */
@@ -122,7 +123,8 @@ static inline double *orr_column_rows(const orr_lanes *lanes, uint32_t column) {
 
 /* Moves the lanes that have yet to reach the horizon into as few strips as will hold them. */
 void orr_lanes_pack(orr_lanes *lanes, double horizon);
-void orr_lanes_count_parts(const orr_lanes *lanes, orr_island_slot *slot, uint32_t column, uint32_t count);
+void orr_lanes_count_subsystems(const orr_lanes *lanes, orr_island_slot *slot, uint32_t column,
+                                uint32_t count);
 
 /* A slot that does about `ops` in a pass has been added; `what` tells it from any other that could have been.
  */
@@ -134,9 +136,9 @@ GString *orr_lanes_source(const orr_lanes *lanes);
 /* These find the slots for a network that is being loaded, or add them, and mark them as taken. They give
  * NULL where it does not fit. Adding moves the rows. */
 
-/* Fills in `by_part` for the island's parts. */
+/* Fills in `by_subsystem` for the island's subsystems. */
 orr_island_slot *orr_lanes_place_island(orr_lanes *lanes, const orr_network *network,
                                         const orr_island *island);
-/* For the parts that every run has, once. */
+/* For the subsystems that every run has, once. */
 bool orr_lanes_declare(orr_lanes *lanes, const orr_network *network);
 orr_lane_slot *orr_lanes_place_guard(orr_lanes *lanes, const orr_guard *guard);

@@ -3,13 +3,14 @@
  */
 #include "ode/lanes/layout.h"
 
-void orr_lanes_count_parts(const orr_lanes *lanes, orr_island_slot *slot, uint32_t column, uint32_t count) {
+void orr_lanes_count_subsystems(const orr_lanes *lanes, orr_island_slot *slot, uint32_t column,
+                                uint32_t count) {
     uint32_t strip = column >> lanes->width_bits, end = MIN((strip + 1) << lanes->width_bits, lanes->count);
-    if (slot->column_parts[column] == count)
+    if (slot->column_subsystems[column] == count)
         return;
-    slot->column_parts[column] = slot->strip_parts[strip] = count;
+    slot->column_subsystems[column] = slot->strip_subsystems[strip] = count;
     for (uint32_t other = strip << lanes->width_bits; other < end; other++)
-        slot->strip_parts[strip] = MAX(slot->strip_parts[strip], slot->column_parts[other]);
+        slot->strip_subsystems[strip] = MAX(slot->strip_subsystems[strip], slot->column_subsystems[other]);
 }
 
 static bool is_going(const orr_lanes *lanes, uint32_t column, double horizon) {
@@ -26,9 +27,9 @@ static void exchange(orr_lanes *lanes, uint32_t first, uint32_t second) {
         b[at] = kept;
     }
     ORR_EACH(island, &lanes->islands) {
-        uint32_t parts = (*island)->column_parts[first];
-        orr_lanes_count_parts(lanes, *island, first, (*island)->column_parts[second]);
-        orr_lanes_count_parts(lanes, *island, second, parts);
+        uint32_t subsystems = (*island)->column_subsystems[first];
+        orr_lanes_count_subsystems(lanes, *island, first, (*island)->column_subsystems[second]);
+        orr_lanes_count_subsystems(lanes, *island, second, subsystems);
     }
     uint32_t lane = lanes->lane_in[first];
     lanes->column_of[lanes->lane_in[first] = lanes->lane_in[second]] = first;

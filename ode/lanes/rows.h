@@ -73,10 +73,10 @@ enum {
     ORR_VARIABLE_ROWS = ORR_VARIABLE_PATH + ORR_PATH_FIGURES,
 };
 
-/* The rows of a part or a guard. Its held arguments follow them. */
+/* The rows of a subsystem or a guard. Its held arguments follow them. */
 enum {
     ORR_SLOT_ACTIVE,
-    ORR_SLOT_HELD,     /* a guard's value; for a part, 1 where it is active */
+    ORR_SLOT_HELD,     /* a guard's value; for a subsystem, 1 where it is active */
     ORR_SLOT_RESULT,   /* of its check */
     ORR_SLOT_UNTESTED, /* flag: what the guard reads has changed */
     ORR_SLOT_PENDING,  /* flag: the guard has a wake-up ahead, or is otherwise for the network to scan */

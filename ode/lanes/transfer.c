@@ -29,17 +29,18 @@ static bool is_plain_stepper(const orr_stepper *stepper) {
 
 /* A root's band is reviewed as each step begins. A lane can leave that out only after a step that it has
  * tested itself, or one that no plant can cut and that ends off the roots. */
-static bool needs_review(const orr_lanes *lanes, const orr_network *network, const orr_part *part) {
-    return part->binding.code.rhs->has_roots && !network->islands.at[part->island].queued &&
-           (lanes->frame.dt || !orr_part_ends_off_its_roots(network, part));
+static bool needs_review(const orr_lanes *lanes, const orr_network *network, const orr_subsystem *subsystem) {
+    return subsystem->binding.code.rhs->has_roots && !network->islands.at[subsystem->island].queued &&
+           (lanes->frame.dt || !orr_subsystem_ends_off_its_roots(network, subsystem));
 }
 
 static bool is_plain_island(const orr_lanes *lanes, const orr_network *network, const orr_island *island) {
     if (!is_plain_stepper(&island->stepper) || island->holding)
         return false;
-    ORR_EACH(id, &island->parts) {
-        const orr_part *part = &network->parts.at[*id];
-        if (part->binding.ramping || !part->binding.code.rhs || needs_review(lanes, network, part))
+    ORR_EACH(id, &island->subsystems) {
+        const orr_subsystem *subsystem = &network->subsystems.at[*id];
+        if (subsystem->binding.ramping || !subsystem->binding.code.rhs ||
+            needs_review(lanes, network, subsystem))
             return false;
     }
     return true;
@@ -48,8 +49,8 @@ static bool is_plain_island(const orr_lanes *lanes, const orr_network *network, 
 /* Only the clock can flip one that reads neither variables nor signals, and its alarm sees to that. */
 static bool needs_slot(const orr_guard *guard) {
     bool needs = guard->binding.links.length;
-    ORR_EACH(tap, &guard->binding.taps)
-        needs |= tap->period > 0;
+    ORR_EACH(cell_link, &guard->binding.cell_links)
+        needs |= cell_link->period > 0;
     return needs;
 }
 
@@ -57,18 +58,18 @@ static bool place_network(orr_lanes *lanes, uint32_t lane, orr_network *network)
     if (!orr_lanes_declare(lanes, network))
         return false;
     lanes->loads++;
-    orr_array_reserve(&lanes->by_part, network->parts.length);
+    orr_array_reserve(&lanes->by_subsystem, network->subsystems.length);
     for (uint32_t id = 1; id < network->islands.length; id++) {
         const orr_island *island = &network->islands.at[id];
-        if (!island->parts.length)
+        if (!island->subsystems.length)
             continue;
         orr_island_slot *slot =
             is_plain_island(lanes, network, island) ? orr_lanes_place_island(lanes, network, island) : NULL;
         if (!slot)
             return false;
         slot->ids[lane] = id;
-        ORR_EACH(part, &island->parts)
-            lanes->by_part.at[*part]->ids[lane] = *part;
+        ORR_EACH(subsystem, &island->subsystems)
+            lanes->by_subsystem.at[*subsystem]->ids[lane] = *subsystem;
     }
     for (uint32_t id = 1; id < network->guards.length; id++) {
         const orr_guard *guard = &network->guards.at[id];
@@ -90,9 +91,9 @@ static void load_arguments(column rows, const orr_lane_slot *slot, const orr_bin
         ROW(rows, slot->row + ORR_SLOT_ROWS + i) = binding->arguments.at[slot->held.at[i]];
     const uint32_t *signal = slot->signals.at;
     if (slot->signals.length)
-        ORR_EACH(tap, &binding->taps)
-            if (tap->period)
-                ROW(rows, *signal++) = binding->arguments.at[tap->argument];
+        ORR_EACH(cell_link, &binding->cell_links)
+            if (cell_link->period)
+                ROW(rows, *signal++) = binding->arguments.at[cell_link->argument];
 }
 
 static void load_variable(column rows, const orr_stepper *stepper, uint32_t index) {
@@ -109,14 +110,14 @@ static void load_variable(column rows, const orr_stepper *stepper, uint32_t inde
     enclose(curve, ORR_CURVE_TERMS, &ROW(rows, ORR_CENTRE), &ROW(rows, ORR_RADIUS));
 }
 
-static void load_part(column rows, const orr_lane_slot *slot, const orr_part *part,
-                      const orr_stepper *stepper) {
-    load_arguments(rows, slot, &part->binding);
+static void load_subsystem(column rows, const orr_lane_slot *slot, const orr_subsystem *subsystem,
+                           const orr_stepper *stepper) {
+    load_arguments(rows, slot, &subsystem->binding);
     for (uint32_t i = 0; i < slot->count; i++) {
         column own = from_row(rows, slot->island->variables.at[slot->first + i].row);
-        load_variable(own, stepper, part->offset + i);
-        for (int k = 0; part->paths.length && k < ORR_PATH_FIGURES; k++)
-            ROW(own, ORR_VARIABLE_PATH + k) = part->paths.at[i].figure[k];
+        load_variable(own, stepper, subsystem->offset + i);
+        for (int k = 0; subsystem->paths.length && k < ORR_PATH_FIGURES; k++)
+            ROW(own, ORR_VARIABLE_PATH + k) = subsystem->paths.at[i].figure[k];
     }
 }
 
@@ -156,16 +157,16 @@ static void load_island(orr_lanes *lanes, uint32_t lane, orr_island_slot *slot, 
     uint32_t id = slot->ids[lane] = slot->taken == lanes->loads ? slot->ids[lane] : 0, reach = 0;
     orr_island *island = &network->islands.at[id];
     ROW(own, ORR_ISLAND_END) = INFINITY;
-    for (uint32_t i = 0; i < slot->parts.length; i++) {
-        orr_lane_slot *part = slot->parts.at[i];
-        if (activate(lanes, lane, part)) {
-            load_part(rows, part, &network->parts.at[part->ids[lane]], &island->stepper);
+    for (uint32_t i = 0; i < slot->subsystems.length; i++) {
+        orr_lane_slot *subsystem = slot->subsystems.at[i];
+        if (activate(lanes, lane, subsystem)) {
+            load_subsystem(rows, subsystem, &network->subsystems.at[subsystem->ids[lane]], &island->stepper);
             reach = i + 1;
         }
-        for (uint32_t k = 0; reach <= i && k < part->count; k++)
-            ROW(rows, slot->variables.at[part->first + k].row + ORR_VARIABLE_CURVE) = 0;
+        for (uint32_t k = 0; reach <= i && k < subsystem->count; k++)
+            ROW(rows, slot->variables.at[subsystem->first + k].row + ORR_VARIABLE_CURVE) = 0;
     }
-    orr_lanes_count_parts(lanes, slot, lanes->column_of[lane], reach);
+    orr_lanes_count_subsystems(lanes, slot, lanes->column_of[lane], reach);
     if (!id)
         return;
     load_stepper(own, island, orr_island_time_limit(network, island));
@@ -201,7 +202,7 @@ static bool prepare_network(orr_network *network) {
     ORR_EACH(node, &network->queue) {
         if (ORR_IS_GUARD(*node) || !network->islands.at[*node / 2].queued)
             continue;
-        if (network->islands.at[*node / 2].parts.length)
+        if (network->islands.at[*node / 2].subsystems.length)
             orr_island_prepare(network, *node / 2, &system);
         else
             network->islands.at[*node / 2].queued = false;
@@ -239,22 +240,23 @@ static void store_signals(column rows, const orr_lane_slot *slot, orr_binding *b
                           const orr_network *network) {
     const uint32_t *signal = slot->signals.at;
     if (slot->signals.length)
-        ORR_EACH(tap, &binding->taps)
-            if (tap->period)
-                (*network->cells)[tap->cell] = binding->arguments.at[tap->argument] = ROW(rows, *signal++);
+        ORR_EACH(cell_link, &binding->cell_links)
+            if (cell_link->period)
+                (*network->cells)[cell_link->cell] = binding->arguments.at[cell_link->argument] =
+                    ROW(rows, *signal++);
 }
 
-static void store_part(column rows, const orr_lane_slot *slot, orr_part *part, orr_stepper *stepper,
-                       int terms) {
+static void store_subsystem(column rows, const orr_lane_slot *slot, orr_subsystem *subsystem,
+                            orr_stepper *stepper, int terms) {
     for (uint32_t i = 0; i < slot->count; i++) {
         column own = from_row(rows, slot->island->variables.at[slot->first + i].row);
-        orr_curve *curve = &stepper->curves.at[part->offset + i];
+        orr_curve *curve = &stepper->curves.at[subsystem->offset + i];
         *curve = (orr_curve){{0}};
         for (int j = 0; j < terms; j++)
             curve->term[j] = ROW(own, ORR_VARIABLE_CURVE + j);
-        stepper->scales.at[part->offset + i].peak = ROW(own, ORR_VARIABLE_PEAK);
-        for (int k = 0; part->paths.length && k < ORR_PATH_FIGURES; k++)
-            part->paths.at[i].figure[k] = ROW(own, ORR_VARIABLE_PATH + k);
+        stepper->scales.at[subsystem->offset + i].peak = ROW(own, ORR_VARIABLE_PEAK);
+        for (int k = 0; subsystem->paths.length && k < ORR_PATH_FIGURES; k++)
+            subsystem->paths.at[i].figure[k] = ROW(own, ORR_VARIABLE_PATH + k);
     }
 }
 
@@ -280,13 +282,13 @@ static void store_island(const orr_lanes *lanes, uint32_t lane, const orr_island
     orr_stepper *stepper = &network->islands.at[id].stepper;
     store_stepper(own, stepper);
     int terms = !stepper->per_time ? 1 : IS(ROW(own, ORR_ISLAND_LONG)) ? ORR_CURVE_TERMS : ORR_CUBIC_TERMS;
-    for (uint32_t i = 0; i < slot->column_parts[lanes->column_of[lane]]; i++) {
-        const orr_lane_slot *each = slot->parts.at[i];
+    for (uint32_t i = 0; i < slot->column_subsystems[lanes->column_of[lane]]; i++) {
+        const orr_lane_slot *each = slot->subsystems.at[i];
         if (!each->ids[lane])
             continue;
-        orr_part *part = &network->parts.at[each->ids[lane]];
-        store_part(rows, each, part, stepper, terms);
-        store_signals(rows, each, &part->binding, network);
+        orr_subsystem *subsystem = &network->subsystems.at[each->ids[lane]];
+        store_subsystem(rows, each, subsystem, stepper, terms);
+        store_signals(rows, each, &subsystem->binding, network);
     }
     if (stepper->start == stepper->end)
         orr_island_touch(network, id, false);
@@ -334,9 +336,9 @@ void orr_lanes_stop_at(orr_lanes *lanes, uint32_t lane, double time) {
 }
 
 double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *variable, double time) {
-    const orr_lane_slot *part = lanes->declared.at[variable->part];
-    column rows = column_of(lanes, lane), island = from_row(rows, part->island->row);
-    column own = from_row(rows, part->island->variables.at[part->first + variable->index].row);
+    const orr_lane_slot *subsystem = lanes->declared.at[variable->subsystem];
+    column rows = column_of(lanes, lane), island = from_row(rows, subsystem->island->row);
+    column own = from_row(rows, subsystem->island->variables.at[subsystem->first + variable->index].row);
     orr_curve curve;
     for (int j = 0; j < ORR_CURVE_TERMS; j++)
         curve.term[j] = ROW(own, ORR_VARIABLE_CURVE + j);
@@ -344,9 +346,10 @@ double orr_lanes_value(const orr_lanes *lanes, uint32_t lane, const orr_link *va
 }
 
 void orr_lanes_sample(orr_lanes *lanes, const orr_link *variable, double time, double *row) {
-    const orr_lane_slot *part = lanes->declared.at[variable->part];
-    lanes->stepping->sample(&lanes->frame, part->island->row,
-                            part->island->variables.at[part->first + variable->index].row, time, row);
+    const orr_lane_slot *subsystem = lanes->declared.at[variable->subsystem];
+    lanes->stepping->sample(&lanes->frame, subsystem->island->row,
+                            subsystem->island->variables.at[subsystem->first + variable->index].row, time,
+                            row);
 }
 
 const uint32_t *orr_lanes_signals(const orr_lanes *lanes, uint32_t *count, uint32_t *period) {

@@ -8,5 +8,4 @@ sources += files(
   'radau.c',
   'stepper.c',
   'stepper_state.c',
-  'sweep.c',
 )

@@ -240,7 +240,7 @@ static double plan_step(orr_trial *trial) {
     return latest;
 }
 
-/* The lanes take the plainest of these steps in the same way: see lanes/trial.h. */
+/* The lanes take the plainest of these steps in the same way: see lanes/trial.inc. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;

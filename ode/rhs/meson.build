@@ -1,1 +1,1 @@
-sources += files('rates.c', 'rhs.c', 'roots.c')
+sources += files('rates.c', 'rhs.c')

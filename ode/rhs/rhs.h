@@ -33,12 +33,12 @@ typedef struct orr_rhs {
     orr_partials pattern;      /* of each partial: its output, and its variable (own ones, then arguments) */
     const orr_program *phases; /* or NULL: what must change by several units for a pulse to come and go */
     bool sweeps;               /* some phase moves even while nothing ramps */
-    bool has_roots;            /* see roots.c */
+    bool has_roots;            /* see islands/resting.c */
     const char **names;        /* of the outputs */
     orr_place *places;         /* likewise, or NULL */
 
     /* A test: an expression that is constant in stretches. */
-    ORR_ARRAY(uint32_t) own;    /* the variables that it reads, of the part that it serves */
+    ORR_ARRAY(uint32_t) own;    /* the variables that it reads, of the subsystem that it serves */
     const orr_program *margins; /* the difference of the sides of each comparison that moves */
     /* Unless it is linear: the margins, their rates from those of the arguments (in ORR_SPACE_OWN), and then
      * whatever else in it can jump. */

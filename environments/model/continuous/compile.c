@@ -1,6 +1,7 @@
 /* From the sections `continuous` and `solver`, conditions and work steps to right-hand sides. */
+#include "environments/model/continuous/dynamics.h"
 #include "environments/model/plant_part.h"
-#include "environments/runtime/continuous/flow.h"
+#include "events/timeline.h"
 #include "ode/islands/partition.h"
 
 typedef struct orr_continuous_model dynamics;
@@ -367,13 +368,13 @@ static void compile_for_steady_start(dynamics *self) {
 
 static void find_samples(const orr_model *model) {
     dynamics *self = model->continuous;
-    for (uint32_t part = 1; model->plant && part <= self->blocks.length; part++) {
-        const orr_rate_block *block = &self->blocks.at[part - 1];
+    for (uint32_t subsystem = 1; model->plant && subsystem <= self->blocks.length; subsystem++) {
+        const orr_rate_block *block = &self->blocks.at[subsystem - 1];
         for (uint32_t i = 0; i < block->cells.length; i++) {
             uint32_t input = GPOINTER_TO_UINT(
                 g_hash_table_lookup(model->plant->input_of_cell, GUINT_TO_POINTER(block->cells.at[i])));
             if (input)
-                *orr_array_push(&self->samples) = (orr_sampled){{part, i}, input - 1};
+                *orr_array_push(&self->samples) = (orr_sampled){{subsystem, i}, input - 1};
         }
     }
 }

@@ -2,7 +2,7 @@
  * variables, would cost n². Instead the readers of a heavy equation join its family, and are further outputs
  * of one program and one right-hand side. No choice here depends on the order or the scopes of the
  * definitions. */
-#include "environments/runtime/continuous/flow.h"
+#include "environments/model/continuous/dynamics.h"
 
 enum { FEW_READERS = 4, READERS_PER_TERM = 8 };
 
@@ -77,18 +77,4 @@ void orr_families_compile(orr_compiler *compiler) {
         if (!*compiler->error)
             compile_family(compiler, *family);
     }
-}
-
-double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo) {
-    const orr_family *family = equation->family;
-    if (family->equations.length == 1)
-        return orr_formula_value(run, family->formula, NULL);
-    if (!*memo)
-        *memo = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    double *values = g_hash_table_lookup(*memo, family);
-    if (!values) {
-        g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
-        orr_formula_values(run, family->formula, values);
-    }
-    return values[equation->index];
 }

@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-static void watch(orr_network *network, orr_cell_link *tap, uint32_t id) {
-    tap->watch = orr_run_watch(network->host, tap->cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
-    tap->period = orr_signal_period(((const orr_run *)network->host)->model, tap->cell);
+static void watch(orr_network *network, orr_cell_link *cell_link, uint32_t id) {
+    cell_link->watch = orr_run_watch(network->host, cell_link->cell, (orr_tag){ORR_WATCHER_CONTINUOUS, id});
+    cell_link->period = orr_signal_period(((const orr_run *)network->host)->model, cell_link->cell);
 }
 
 static void unwatch(orr_network *network, uint32_t cell, uint32_t token) {
@@ -40,15 +40,14 @@ static void weigh(orr_network *network, uint32_t cell, const orr_curve *curve, d
         orr_cell_weigh(network->host, cell, orr_curve_at(curve, (i + 0.5) / pieces), duration / pieces);
 }
 
-/* In the name of the process whose work the part is, if any. */
-static void fail(orr_network *network, uint32_t part, orr_place place, const char *message) {
+/* In the name of the process whose work the subsystem is, if any. */
+static void fail(orr_network *network, uint32_t subsystem, orr_place place, const char *message) {
     orr_run *run = network->host;
-    uint32_t current = run->timeline.current;
+    uint32_t task = orr_timeline_current(&run->timeline);
     ORR_EACH(job, &run->continuous.flow.at->jobs)
-        if (part && job->part == part)
-            run->timeline.current = job->task;
-    orr_timeline_fail(&run->timeline, ORR_ERROR_SOLVER, place, "%s", message);
-    run->timeline.current = current;
+        if (subsystem && job->subsystem == subsystem)
+            task = job->task;
+    orr_task_fail(&run->timeline, task, ORR_ERROR_SOLVER, place, message);
 }
 
 static void expect(const orr_network *network, const orr_guard *guard, int depth) {
@@ -59,24 +58,23 @@ static void expect(const orr_network *network, const orr_guard *guard, int depth
             &((const orr_run *)network->host)->model->continuous->rhs_set.rhs_list.at[rhs->number]);
     }
     const orr_timeline *timeline = network->host;
-    if (depth == 4 && guard->binding.taps.length)
-        orr_prefetch(&timeline->lines.at[timeline->meters.at[guard->binding.taps.at->cell].watchers],
-                     sizeof(orr_line));
+    if (depth == 4 && guard->binding.cell_links.length)
+        orr_cell_prefetch_watchers(timeline, guard->binding.cell_links.at->cell);
     if (guard->role == ORR_GUARD_CONDITION)
         orr_condition_expect(network->host, guard->owner, depth);
     else if (guard->role == ORR_GUARD_WORK)
         orr_work_expect(network->host, guard->owner, depth);
 }
 
-static void expect_tap(const orr_network *network, const orr_cell_link *tap) {
+static void expect_cell(const orr_network *network, const orr_cell_link *cell_link) {
     const orr_model *model = ((const orr_run *)network->host)->model;
-    orr_cell_expect(network->host, tap->cell, tap->watch);
-    if (tap->cell < model->by_cell.length && model->by_cell.at[tap->cell])
-        __builtin_prefetch(&model->by_cell.at[tap->cell]->setting);
+    orr_cell_expect(network->host, cell_link->cell, cell_link->watch);
+    if (cell_link->cell < model->by_cell.length && model->by_cell.at[cell_link->cell])
+        __builtin_prefetch(&model->by_cell.at[cell_link->cell]->setting);
 }
 
 const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip,   options_of, cell_name,
-                                          weigh, fail,    expect, expect_tap};
+                                          weigh, fail,    expect, expect_cell};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);
@@ -91,7 +89,7 @@ static bool has_flow(const orr_run *run) {
 const orr_solver_options *orr_flow_options(const orr_run *run, uint32_t env) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = has_flow(run) ? run->continuous.flow.at : NULL;
-    for (;; env = run->timeline.nodes.at[env].parent) {
+    for (;; env = orr_tree_parent(&run->timeline, env)) {
         if (flow && env < flow->envs.length && flow->envs.at[env].solver.own)
             return &flow->envs.at[env].solver.options;
         if (env < model->solvers.length && model->solvers.at[env].own)
@@ -105,21 +103,22 @@ orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env) {
     return &flow->envs.at[env];
 }
 
-/* `part` is one that ends with the environment, or 0. */
-static void use_env(orr_run *run, uint32_t env, uint32_t part) {
+/* `subsystem` is one that ends with the environment, or 0. */
+static void use_env(orr_run *run, uint32_t env, uint32_t subsystem) {
     orr_flow *flow = run->continuous.flow.at;
     for (uint32_t above = env; !orr_flow_env_of(flow, above)->used;
-         above = above ? run->timeline.nodes.at[above].parent : 0)
+         above = above ? orr_tree_parent(&run->timeline, above) : 0)
         flow->envs.at[above].used = true;
-    if (part)
-        *orr_array_push(&flow->envs.at[env].parts) = part;
+    if (subsystem)
+        *orr_array_push(&flow->envs.at[env].subsystems) = subsystem;
 }
 
-uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
-                           const uint32_t *cells, uint32_t beside) {
-    uint32_t part = orr_part_add(&orr_flow_to_change(run)->network, count, values, cells, env, beside);
-    use_env(run, env, cells ? part : 0);
-    return part;
+uint32_t orr_flow_add_subsystem(orr_run *run, uint32_t env, uint32_t count, const double *values,
+                                const uint32_t *cells, uint32_t beside) {
+    uint32_t subsystem =
+        orr_subsystem_add(&orr_flow_to_change(run)->network, count, values, cells, env, beside);
+    use_env(run, env, cells ? subsystem : 0);
+    return subsystem;
 }
 
 uint32_t orr_flow_code_of(orr_flow *flow, const orr_rates_type *type) {
@@ -172,25 +171,26 @@ void orr_flow_add(orr_run *run, const orr_addition *addition) {
     const orr_rates_type *type = flow->codes.at[addition->code - 1].type;
     const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
     g_autofree double *values = values_of(run, cells, type->states);
-    uint32_t part = orr_flow_add_part(run, addition->env, type->states, values, cells, 0);
+    uint32_t subsystem = orr_flow_add_subsystem(run, addition->env, type->states, values, cells, 0);
     for (uint32_t i = 0; i < type->states; i++)
-        orr_part_keep_path(&flow->network, part, i);
-    orr_part_bind(&flow->network, part,
-                  &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
+        orr_subsystem_keep_path(&flow->network, subsystem, i);
+    orr_subsystem_bind(&flow->network, subsystem,
+                       &(orr_use){{type}, reads, reads + type->reads, addition->constants.at});
 }
 
 static void trace_family(orr_run *run, const orr_family *family) {
     orr_network *network = &orr_flow_of(run)->network;
     g_autofree double *zeroes = g_new0(double, family->traced);
-    uint32_t id = orr_flow_add_part(run, family->equations.at[0]->scope, family->traced, zeroes, NULL, 0);
-    orr_part *part = &network->parts.at[id];
-    part->algebraic = true;
+    uint32_t id =
+        orr_flow_add_subsystem(run, family->equations.at[0]->scope, family->traced, zeroes, NULL, 0);
+    orr_subsystem *subsystem = &network->subsystems.at[id];
+    subsystem->algebraic = true;
     for (uint32_t i = 0; i < family->traced; i++) {
-        part->variables.at[i].weighed = family->equations.at[i]->weighed;
-        orr_part_keep_path(network, id, i);
+        subsystem->variables.at[i].weighed = family->equations.at[i]->weighed;
+        orr_subsystem_keep_path(network, id, i);
     }
     orr_use use = orr_use_of_rhs(family->rhs, NULL);
-    orr_part_bind(network, id, &use);
+    orr_subsystem_bind(network, id, &use);
 }
 
 void orr_continuous_start(orr_run *run) {
@@ -198,18 +198,19 @@ void orr_continuous_start(orr_run *run) {
     const double *constants = run->continuous.constants.at;
     ORR_EACH(block, &model->blocks) {
         g_autofree double *values = values_of(run, block->cells.at, block->cells.length);
-        uint32_t part =
-            orr_flow_add_part(run, block->scope, block->cells.length, values, block->cells.at, block->beside);
-        orr_part *added = &orr_flow_of(run)->network.parts.at[part];
+        uint32_t subsystem = orr_flow_add_subsystem(run, block->scope, block->cells.length, values,
+                                                    block->cells.at, block->beside);
+        orr_subsystem *added = &orr_flow_of(run)->network.subsystems.at[subsystem];
         uint32_t scope = block->scope;
         ORR_EACH(variable, &added->variables) {
             const orr_symbol *symbol = run->model->by_cell.at[variable->cell];
             variable->weighed = symbol->weighed;
             variable->group = symbol->scope;
             if (symbol->recorded)
-                orr_part_keep_path(&orr_flow_of(run)->network, part, variable - added->variables.at);
+                orr_subsystem_keep_path(&orr_flow_of(run)->network, subsystem,
+                                        variable - added->variables.at);
             if (symbol->scope != scope)
-                use_env(run, scope = symbol->scope, part);
+                use_env(run, scope = symbol->scope, subsystem);
         }
     }
     for (uint32_t i = 0; i < model->blocks.length; i++) {
@@ -217,7 +218,7 @@ void orr_continuous_start(orr_run *run) {
         orr_flow *flow = orr_flow_of(run);
         orr_use use = block->rhs ? orr_use_of_rhs(block->rhs, NULL)
                                  : (orr_use){{block->code}, block->reads.at, NULL, constants};
-        orr_part_bind(&flow->network, i + 1, &use);
+        orr_subsystem_bind(&flow->network, i + 1, &use);
         constants = block->constants.length ? constants + block->constants.length : constants;
     }
     ORR_EACH(family, &model->families)
@@ -232,8 +233,8 @@ void orr_continuous_hold(orr_run *run, bool held) {
     ORR_EACH(variable, &run->model->continuous->variables) {
         const orr_link *link = orr_network_variable(network, variable->symbol->cell);
         if (link && !variable->guessed) {
-            orr_part_reshape(network, link->part);
-            network->parts.at[link->part].variables.at[link->index].held = held;
+            orr_subsystem_reshape(network, link->subsystem);
+            network->subsystems.at[link->subsystem].variables.at[link->index].held = held;
         }
     }
 }
@@ -242,8 +243,8 @@ void orr_continuous_forget(orr_run *run, uint32_t env) {
     if (!has_flow(run))
         return;
     orr_flow *flow = orr_flow_to_change(run);
-    ORR_EACH(part, &orr_flow_env_of(flow, env)->parts)
-        orr_part_retire(&flow->network, *part, env);
+    ORR_EACH(subsystem, &orr_flow_env_of(flow, env)->subsystems)
+        orr_subsystem_retire(&flow->network, *subsystem, env);
 }
 
 /* Running. */
@@ -280,8 +281,8 @@ double orr_continuous_pull(orr_run *run, uint32_t cell) {
         run->timeline.cells.at[cell] =
             orr_lanes_value(run->team->solver_lanes, run->lane, link, orr_run_time(run));
     else if (link)
-        run->timeline.cells.at[cell] = orr_part_reading(&orr_flow_of(run)->network, link->part, link->index,
-                                                        orr_timeline_now(&run->timeline));
+        run->timeline.cells.at[cell] = orr_subsystem_reading(&orr_flow_of(run)->network, link->subsystem,
+                                                             link->index, orr_timeline_now(&run->timeline));
     return run->timeline.cells.at[cell] = orr_cell_value(&run->timeline, cell);
 }
 
@@ -292,7 +293,7 @@ bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
     if (!link && !(symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)) /* which has no link before the start */
         return false;
     if (link && orr_continuous_pull(run, cell) != value)
-        orr_part_assign(&orr_flow_to_change(run)->network, link->part, link->index, value);
+        orr_subsystem_assign(&orr_flow_to_change(run)->network, link->subsystem, link->index, value);
     orr_cell_set(&run->timeline, cell, value);
     return true;
 }
@@ -314,25 +315,41 @@ void orr_guard_remove(orr_run *run, uint32_t guard) {
     orr_network_remove_guard(&orr_flow_to_change(run)->network, guard);
 }
 
+double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo) {
+    const orr_family *family = equation->family;
+    if (family->equations.length == 1)
+        return orr_formula_value(run, family->formula, NULL);
+    if (!*memo)
+        *memo = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    double *values = g_hash_table_lookup(*memo, family);
+    if (!values) {
+        g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
+        orr_formula_values(run, family->formula, values);
+    }
+    return values[equation->index];
+}
+
 /* Statistics. */
 
-/* Where the path of a continuous variable or an equation is kept; with part 0 if it is not. */
+/* Where the path of a continuous variable or an equation is kept; with subsystem 0 if it is not. */
 static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_link *link = variable_at(run, symbol->cell);
-    if (link && run->continuous.flow.at->network.parts.at[link->part].variables.at[link->index].recorded)
+    if (link &&
+        run->continuous.flow.at->network.subsystems.at[link->subsystem].variables.at[link->index].recorded)
         return *link;
     if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded || !has_flow(run))
         return (orr_link){0};
-    uint32_t part = 1 + model->blocks.length + symbol->family->number;
-    return (orr_link){part < run->continuous.flow.at->network.parts.length ? part : 0, symbol->index};
+    uint32_t subsystem = 1 + model->blocks.length + symbol->family->number;
+    return (orr_link){subsystem < run->continuous.flow.at->network.subsystems.length ? subsystem : 0,
+                      symbol->index};
 }
 
 bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     orr_link link = path_of(run, symbol);
-    if (!link.part)
+    if (!link.subsystem)
         return false;
-    orr_path path = orr_part_path(&orr_flow_of(run)->network, link.part, link.index);
+    orr_path path = orr_subsystem_path(&orr_flow_of(run)->network, link.subsystem, link.index);
     *figures =
         orr_path_figures(&path, symbol->kind == ORR_SYMBOL_EQUATION ? orr_equation_value(run, symbol, memo)
                                                                     : orr_continuous_pull(run, symbol->cell));
@@ -341,16 +358,17 @@ bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **m
 
 double orr_continuous_weight(orr_run *run, const orr_symbol *symbol) {
     orr_link link = path_of(run, symbol);
-    return link.part ? orr_part_path(&orr_flow_of(run)->network, link.part, link.index).figure[ORR_PATH_TIME]
-                     : 0;
+    return link.subsystem ? orr_subsystem_path(&orr_flow_of(run)->network, link.subsystem, link.index)
+                                .figure[ORR_PATH_TIME]
+                          : 0;
 }
 
 void orr_continuous_weigh_open_step(orr_run *run, const orr_symbol *symbol, orr_sketch *sketch,
                                     orr_histogram *histogram) {
     orr_link link = path_of(run, symbol);
-    const orr_network *network = link.part ? &orr_flow_of(run)->network : NULL;
+    const orr_network *network = link.subsystem ? &orr_flow_of(run)->network : NULL;
     orr_curve curve;
-    double duration = network ? orr_part_open_step(network, link.part, link.index, &curve) : 0;
+    double duration = network ? orr_subsystem_open_step(network, link.subsystem, link.index, &curve) : 0;
     for (int i = 0, pieces = duration ? pieces_of(network, duration) : 0; i < pieces; i++) {
         double value = orr_curve_at(&curve, (i + 0.5) / pieces);
         if (sketch)

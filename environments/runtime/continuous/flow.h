@@ -1,66 +1,15 @@
-/* What the files of this folder share: the compiled continuous part of a model, and that of a run. */
+/* What the files of this folder share: a run's network, and the work and variables that have joined it. */
 #pragma once
 
+#include "environments/model/continuous/dynamics.h"
 #include "environments/runtime/team.h"
-#include "ode/lanes/lanes.h"
 #include <orrery/continuous.h>
 
-/* Declared variables of one island whose rates are one right-hand side, or one use of C code. */
-typedef struct {
-    uint32_t scope;
-    uint32_t beside; /* the part of an earlier block in its island, or 0 */
-    const orr_rhs *rhs;
-    const orr_rates_type *code;
-    ORR_ARRAY(uint32_t) cells, reads;
-    ORR_ARRAY(const orr_formula *) constants;
-} orr_rate_block;
-
-typedef struct {
-    const orr_rhs *rates, *until; /* either may be NULL */
-    ORR_ARRAY(uint32_t) locals;   /* that are its variables */
-} orr_work_plan;
-
-/* Equations that are worked out together, and the variables whose rates read them: see families.c. */
-typedef struct orr_family {
-    ORR_ARRAY(const orr_symbol *) equations, variables; /* an equation's `index` is its place here */
-    const orr_formula *formula;
-    const orr_rhs *rhs;      /* of the recorded equations, which come first; or NULL */
-    uint32_t traced, number; /* how many those are; its place among the families with a right-hand side */
-} orr_family;
-
-typedef struct {
-    orr_solver_options options;
-    bool own; /* not just its parent's */
-} orr_solver_choice;
-
-/* A declared variable that the plant reads. */
-typedef struct {
-    orr_link variable;
-    uint32_t input;
-} orr_sampled;
-
-struct orr_continuous_model {
-    orr_rhs_set rhs_set;
-    ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
-    ORR_ARRAY(orr_continuous_variable) variables;
-    ORR_ARRAY(const orr_formula *) initials; /* by variable */
-    ORR_ARRAY(orr_rate_block) blocks;
-    ORR_ARRAY(orr_family *) families;
-    uint32_t traces; /* the families with a right-hand side */
-    ORR_ARRAY(orr_work_plan) works;
-    ORR_ARRAY(orr_sampled) samples;
-    orr_rhs_code *code; /* or NULL if no rate is an expression */
-    orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
-};
-
-bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second);
-void orr_families_compile(orr_compiler *compiler);
-
-/* A process's work. While it is paused it has no part and no guard. */
+/* A process's work. While it is paused it has no subsystem and no guard. */
 typedef struct {
     uint32_t task; /* 0 if the record is spare */
     uint32_t plan; /* of work written as a step */
-    uint32_t part, guard;
+    uint32_t subsystem, guard;
     uint64_t order; /* the timeline's, when it last joined the network */
     /* Of work in C. */
     uint32_t code;             /* its number, or 0 */
@@ -81,12 +30,12 @@ typedef struct {
 typedef struct {
     orr_stride stride;
     uint32_t generation;
-} orr_habit;
+} orr_warm_start;
 
 typedef struct {
     orr_solver_choice solver;
-    bool used;                 /* a part has been made in it, or below it */
-    ORR_ARRAY(uint32_t) parts; /* that end with it */
+    bool used;                      /* a subsystem has been made in it, or below it */
+    ORR_ARRAY(uint32_t) subsystems; /* that end with it */
 } orr_flow_env;
 
 typedef struct {
@@ -94,7 +43,7 @@ typedef struct {
     ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
-/* Blocks are its first parts, in order, and families the next. */
+/* Blocks are its first subsystems, in order, and families the next. */
 typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;
@@ -103,7 +52,7 @@ typedef struct orr_flow {
      * again. */
     uint32_t idle, idle_generation; /* a job or 0; that of its task */
     ORR_ARRAY(uint32_t) spare_jobs;
-    ORR_ARRAY(orr_habit) habits; /* by task */
+    ORR_ARRAY(orr_warm_start) warm_starts; /* by task */
     ORR_ARRAY(orr_flow_env) envs;
     ORR_ARRAY(orr_flow_code) codes;
     /* Not state: what orr_env_solver() last showed. */
@@ -125,7 +74,7 @@ static inline orr_flow *orr_flow_of(orr_run *run) {
     flow->network.work = run->team ? &run->team->workspace : NULL;
     flow->network.dt = run->model->facts.dt;
     flow->network.cells = &run->timeline.cells.at;
-    flow->network.ramps = &run->timeline.ramps;
+    flow->network.ramps = orr_timeline_ramps(&run->timeline);
     return flow;
 }
 
@@ -137,12 +86,12 @@ static inline orr_flow *orr_flow_to_change(orr_run *run) {
 
 const orr_solver_options *orr_flow_options(const orr_run *run, uint32_t env);
 orr_flow_env *orr_flow_env_of(orr_flow *flow, uint32_t env);
-/* orr_part_add() for an environment. */
-uint32_t orr_flow_add_part(orr_run *run, uint32_t env, uint32_t count, const double *values,
-                           const uint32_t *cells, uint32_t beside);
+/* orr_subsystem_add() for an environment. */
+uint32_t orr_flow_add_subsystem(orr_run *run, uint32_t env, uint32_t count, const double *values,
+                                const uint32_t *cells, uint32_t beside);
 /* 1 + its place among the `codes`. */
 uint32_t orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
-/* Makes its part, which starts from the values in its cells. */
+/* Makes its subsystem, which starts from the values in its cells. */
 void orr_flow_add(orr_run *run, const orr_addition *addition);
 /* Whether a use of C code is complete and names the right things; if not, fails the run. */
 bool orr_flow_check_use(orr_run *run, const orr_rates_use *use);

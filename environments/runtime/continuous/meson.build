@@ -1,1 +1,1 @@
-sources += files('flow.c', 'lanes.c', 'state.c', 'work.c')
+sources += files('callbacks.c', 'flow.c', 'lanes.c', 'state.c', 'work.c')

@@ -1,4 +1,4 @@
-/* The declared state of a run's continuous part, and how it is restored. */
+/* The declared state of a run's continuous subsystem, and how it is restored. */
 #include "environments/runtime/continuous/flow.h"
 #include "environments/snapshot/saved_spec.h"
 #include "ode/islands/progress.h"
@@ -13,7 +13,7 @@ static const orr_layout choice_layout = {
 static const orr_layout env_layout = {
     ORR_RECORD(orr_flow_env, ORR_FIELD(orr_flow_env, solver, choice_layout),
                ORR_FIELD_UNSAVED(orr_flow_env, used, orr_u8_layout),
-               ORR_FIELD_UNSAVED_ARRAY(orr_flow_env, parts, orr_u32_layout))};
+               ORR_FIELD_UNSAVED_ARRAY(orr_flow_env, subsystems, orr_u32_layout))};
 
 static const orr_layout addition_layout = {ORR_RECORD(
     orr_addition, ORR_FIELD(orr_addition, env, orr_u32_layout), ORR_FIELD(orr_addition, code, orr_u32_layout),
@@ -25,8 +25,9 @@ static const orr_layout job_layout = {ORR_RECORD(
     ORR_FIELD(orr_job, code, orr_u32_layout), ORR_FIELD(orr_job, offset, orr_u32_layout),
     ORR_FIELD_ARRAY(orr_job, cells, orr_u32_layout), ORR_FIELD_ARRAY(orr_job, constants, orr_f64_layout))};
 
-static const orr_layout habit_layout = {ORR_RECORD(orr_habit, ORR_FIELD(orr_habit, stride, orr_stride_layout),
-                                                   ORR_FIELD(orr_habit, generation, orr_u32_layout))};
+static const orr_layout warm_start_layout = {
+    ORR_RECORD(orr_warm_start, ORR_FIELD(orr_warm_start, stride, orr_stride_layout),
+               ORR_FIELD(orr_warm_start, generation, orr_u32_layout))};
 
 static void clear_shown(void *state) {
     g_clear_pointer(&((orr_flow *)state)->shown_values, g_free);
@@ -37,8 +38,8 @@ static const orr_layout flow_layout = {
                ORR_FIELD_ARRAY(orr_flow, additions, addition_layout),
                ORR_FIELD_ARRAY(orr_flow, jobs, job_layout), ORR_FIELD_SPAN(orr_flow, idle, spare_jobs),
                ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_flow, habits, habit_layout), ORR_FIELD_ARRAY(orr_flow, envs, env_layout),
-               ORR_FIELD_ARRAY(orr_flow, codes, code_layout)),
+               ORR_FIELD_ARRAY(orr_flow, warm_starts, warm_start_layout),
+               ORR_FIELD_ARRAY(orr_flow, envs, env_layout), ORR_FIELD_ARRAY(orr_flow, codes, code_layout)),
     .clear = clear_shown};
 
 const orr_layout orr_continuous_layout = {
@@ -46,27 +47,27 @@ const orr_layout orr_continuous_layout = {
                ORR_FIELD_ARRAY(orr_continuous, constants, orr_f64_layout))};
 
 /* The order in which a load makes them. */
-static orr_roster roster_of(const orr_run *run) {
+static orr_inventory inventory_of(const orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = run->continuous.flow.at;
-    orr_roster roster = {0};
-    for (uint32_t part = 1; part <= model->blocks.length + model->traces; part++)
-        orr_roster_add(&roster, &flow->network, part, 0);
+    orr_inventory inventory = {0};
+    for (uint32_t subsystem = 1; subsystem <= model->blocks.length + model->traces; subsystem++)
+        orr_inventory_add(&inventory, &flow->network, subsystem, 0);
     ORR_EACH(addition, &flow->additions)
-        orr_roster_add(&roster, &flow->network,
-                       orr_network_variable(&flow->network, *addition->cells.at)->part, 0);
+        orr_inventory_add(&inventory, &flow->network,
+                          orr_network_variable(&flow->network, *addition->cells.at)->subsystem, 0);
     ORR_EACH(job, &flow->jobs)
-        orr_roster_add(&roster, &flow->network, job->part, job->guard);
+        orr_inventory_add(&inventory, &flow->network, job->subsystem, job->guard);
     ORR_EACH(watcher, &run->conditions.watchers)
-        orr_roster_add(&roster, &flow->network, 0, watcher->guard == ORR_NO_INDEX ? 0 : watcher->guard);
-    return roster;
+        orr_inventory_add(&inventory, &flow->network, 0, watcher->guard == ORR_NO_INDEX ? 0 : watcher->guard);
+    return inventory;
 }
 
 GVariant *orr_continuous_save_solvers(const orr_run *run) {
     if (!run->continuous.flow.length)
         return g_variant_new("a{sv}", NULL);
-    g_auto(orr_roster) roster = roster_of(run);
-    return orr_network_save(&orr_flow_of((orr_run *)run)->network, &roster);
+    g_auto(orr_inventory) inventory = inventory_of(run);
+    return orr_network_save(&orr_flow_of((orr_run *)run)->network, &inventory);
 }
 
 bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, bool paused) {
@@ -116,14 +117,14 @@ static bool rejoin_addition(orr_run *run, const orr_addition *addition, uint32_t
     const orr_rates_type *type = type_of(run->continuous.flow.at, addition->code);
     const uint32_t *cells = addition->cells.at, count = addition->cells.length;
     bool sound = type && type->states && count >= type->states &&
-                 addition->env < run->timeline.nodes.length &&
+                 addition->env < orr_tree_count(&run->timeline) &&
                  can_use(run, type, cells + type->states, count - type->states, addition->constants.length);
     for (uint32_t i = 0; sound && i < type->states; *newest = cells[i++])
         sound = cells[i] > *newest && cells[i] < run->timeline.cells.length &&
                 orr_cell_role_of(&run->timeline, cells[i]) == ORR_CELL_PLAIN;
     for (uint32_t i = sound ? type->states : count; i < count; i++)
         sound &= cells[i] < cells[0];
-    run->timeline.order = addition->order;
+    orr_timeline_set_order(&run->timeline, addition->order);
     if (sound)
         orr_flow_add(run, addition);
     return sound;
@@ -149,8 +150,8 @@ static bool rejoin_flow(orr_run *run, orr_flow *flow) {
         sound &= !env->solver.own || orr_solver_options_check(&env->solver.options, &why);
     ORR_EACH(addition, &flow->additions)
         sound = sound && rejoin_addition(run, addition, &newest);
-    for (uint32_t env = 0; sound && env < MIN(flow->envs.length, run->timeline.nodes.length); env++)
-        if (run->timeline.nodes.at[env].removed)
+    for (uint32_t env = 0; sound && env < MIN(flow->envs.length, orr_tree_count(&run->timeline)); env++)
+        if (orr_tree_is_removed(&run->timeline, env))
             orr_continuous_forget(run, env);
     for (uint32_t id = 1; sound && id < flow->jobs.length; id++)
         sound = rejoin_job(run, flow, id);
@@ -165,7 +166,7 @@ bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error) {
         return orr_state_refuse("continuous", error);
     if (run->continuous.flow.length && !find_types(orr_flow_of(run), code, error))
         return false;
-    run->timeline.order = 1;
+    orr_timeline_set_order(&run->timeline, 1);
     orr_continuous_start(run);
     return !run->continuous.flow.length || rejoin_flow(run, orr_flow_of(run)) ||
            orr_state_refuse("continuous", error);
@@ -177,6 +178,6 @@ bool orr_continuous_load_solvers(orr_run *run, GVariant *saved, GError **error) 
         return true;
     }
     orr_flow *flow = orr_flow_to_change(run);
-    g_auto(orr_roster) roster = roster_of(run);
-    return orr_network_load(&flow->network, &roster, saved, error);
+    g_auto(orr_inventory) inventory = inventory_of(run);
+    return orr_network_load(&flow->network, &inventory, saved, error);
 }

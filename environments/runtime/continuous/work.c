@@ -22,14 +22,14 @@ static double *variable_of(const orr_run *run, const orr_job *job, uint32_t inde
                      : (double *)(void *)frame + plan_of(run, job)->locals.at[index];
 }
 
-static orr_stride *habit_of(const orr_run *run, uint32_t task) {
+static orr_stride *warm_start_of(const orr_run *run, uint32_t task) {
     orr_flow *flow = run->continuous.flow.at;
-    if (task >= flow->habits.length)
-        orr_array_resize(&flow->habits, task + 1);
-    uint32_t generation = run->timeline.tasks.at[task].generation;
-    if (flow->habits.at[task].generation != generation)
-        flow->habits.at[task] = (orr_habit){.generation = generation};
-    return &flow->habits.at[task].stride;
+    if (task >= flow->warm_starts.length)
+        orr_array_resize(&flow->warm_starts, task + 1);
+    uint32_t generation = orr_task_handle(&run->timeline, task).generation;
+    if (flow->warm_starts.at[task].generation != generation)
+        flow->warm_starts.at[task] = (orr_warm_start){.generation = generation};
+    return &flow->warm_starts.at[task].stride;
 }
 
 /* Scratch. */
@@ -41,15 +41,16 @@ static const double *gather_values(orr_run *run, const orr_job *job, uint32_t co
     return network->outputs.at;
 }
 
-static void add_part(orr_run *run, orr_job *job, const orr_use *use) {
+static void add_subsystem(orr_run *run, orr_job *job, const orr_use *use) {
     orr_network *network = &orr_flow_of(run)->network;
     const orr_rates_type *type = use->code.type;
-    uint32_t env = run->timeline.kinds.at[run->timeline.tasks.at[job->task].kind].env;
-    job->part = orr_flow_add_part(run, env, type->states, gather_values(run, job, type->states), NULL,
-                                  type->feeds ? orr_network_variable(network, use->feeds[0])->part : 0);
+    uint32_t env = orr_kind_env(&run->timeline, orr_task_kind(&run->timeline, job->task));
+    job->subsystem =
+        orr_flow_add_subsystem(run, env, type->states, gather_values(run, job, type->states), NULL,
+                               type->feeds ? orr_network_variable(network, use->feeds[0])->subsystem : 0);
     if (!type->feeds)
-        orr_part_island(network, job->part)->stepper.stride = *habit_of(run, job->task);
-    orr_part_bind(network, job->part, use);
+        orr_subsystem_island(network, job->subsystem)->stepper.stride = *warm_start_of(run, job->task);
+    orr_subsystem_bind(network, job->subsystem, use);
 }
 
 /* Returns whether its condition holds already. */
@@ -57,7 +58,7 @@ static bool join(orr_run *run, uint32_t id) {
     orr_network *network = &orr_flow_to_change(run)->network;
     orr_job *job = job_at(run, id);
     orr_use rates = {0}, until = {0};
-    job->order = run->timeline.order;
+    job->order = orr_timeline_order(&run->timeline);
     if (job->code) {
         const orr_rates_type *type = type_of(run, job);
         orr_use use = {
@@ -70,35 +71,36 @@ static bool join(orr_run *run, uint32_t id) {
         rates = plan->rates ? orr_use_of_rhs(plan->rates, locals) : rates;
         until = plan->until ? orr_use_of_rhs(plan->until, locals) : until;
     }
-    if (job->part) {
-        orr_part_begin_again(network, job->part, job->guard, gather_values(run, job, rates.code.type->states),
-                             rates.constants);
+    if (job->subsystem) {
+        orr_subsystem_begin_again(network, job->subsystem, job->guard,
+                                  gather_values(run, job, rates.code.type->states), rates.constants);
         return network->guards.at[job->guard].value != 0;
     }
     if (rates.code.type)
-        add_part(run, job, &rates);
+        add_subsystem(run, job, &rates);
     if (until.code.type)
-        job->guard = orr_network_add_guard(network, &until, job->part, ORR_GUARD_WORK, id);
+        job->guard = orr_network_add_guard(network, &until, job->subsystem, ORR_GUARD_WORK, id);
     return job->guard && network->guards.at[job->guard].value != 0;
 }
 
 static void write_back(orr_run *run, const orr_job *job) {
     const orr_network *network = &orr_flow_to_change(run)->network;
-    for (uint32_t i = 0; job->part && i < network->parts.at[job->part].variables.length; i++)
-        *variable_of(run, job, i) = orr_part_reading(network, job->part, i, orr_network_now(network));
+    for (uint32_t i = 0; job->subsystem && i < network->subsystems.at[job->subsystem].variables.length; i++)
+        *variable_of(run, job, i) =
+            orr_subsystem_reading(network, job->subsystem, i, orr_network_now(network));
 }
 
 static void leave(orr_run *run, orr_job *job) {
     orr_network *network = &orr_flow_of(run)->network;
     if (job->guard)
         orr_network_remove_guard(network, job->guard);
-    if (job->part) {
-        orr_part_remove(network, job->part); /* which may move the islands */
-        const orr_island *island = orr_part_island(network, job->part);
-        if (!island->parts.length && job->task)
-            *habit_of(run, job->task) = island->stepper.stride;
+    if (job->subsystem) {
+        orr_subsystem_remove(network, job->subsystem); /* which may move the islands */
+        const orr_island *island = orr_subsystem_island(network, job->subsystem);
+        if (!island->subsystems.length && job->task)
+            *warm_start_of(run, job->task) = island->stepper.stride;
     }
-    job->part = job->guard = 0;
+    job->subsystem = job->guard = 0;
 }
 
 static void release(orr_run *run, uint32_t id) {
@@ -122,7 +124,7 @@ void orr_work_tidy(orr_run *run) {
     if (!run->continuous.flow.length || !flow->idle)
         return;
     orr_job *job = job_at(run, flow->idle);
-    if (run->timeline.tasks.at[job->task].generation != flow->idle_generation)
+    if (orr_task_handle(&run->timeline, job->task).generation != flow->idle_generation)
         job->task = 0;
     release(run, flow->idle);
     flow->idle = 0;
@@ -134,9 +136,9 @@ void orr_work_finish(orr_run *run, uint32_t id) {
     uint32_t task = job->task;
     orr_work_tidy(run);
     write_back(run, job);
-    if (job->part && orr_part_stands_alone(&flow->network, job->part, job->guard)) {
+    if (job->subsystem && orr_subsystem_stands_alone(&flow->network, job->subsystem, job->guard)) {
         flow->idle = id;
-        flow->idle_generation = run->timeline.tasks.at[task].generation;
+        flow->idle_generation = orr_task_handle(&run->timeline, task).generation;
     } else {
         release(run, id);
     }
@@ -148,15 +150,14 @@ void orr_work_expect(const orr_run *run, uint32_t id, int depth) {
     const orr_job *job = job_at(run, id);
     if (depth == 1)
         return orr_prefetch(job, sizeof *job);
-    const orr_task *task = &timeline->tasks.at[job->task];
     if (depth == 2) {
-        orr_prefetch(task, sizeof *task);
+        orr_task_prefetch(timeline, job->task);
         __builtin_prefetch(job->constants.at ? (void *)job->constants.at : job);
     } else if (depth == 3) {
-        orr_prefetch(&timeline->kinds.at[task->kind], sizeof(orr_kind));
+        orr_task_prefetch_kind(timeline, job->task);
         orr_prefetch(orr_task_frame(timeline, job->task), 64);
-    } else if (timeline->kinds.at[task->kind].env < timeline->handles.length) {
-        __builtin_prefetch(timeline->handles.at[timeline->kinds.at[task->kind].env]);
+    } else {
+        orr_task_prefetch_env(timeline, job->task);
     }
 }
 
@@ -168,13 +169,14 @@ void orr_work_resume(orr_run *run, uint32_t id) {
 static uint32_t add_job(orr_run *run, uint32_t plan, uint32_t code) {
     orr_flow *flow = orr_flow_of(run);
     const orr_job *idle = flow->idle ? job_at(run, flow->idle) : NULL;
-    if (idle && (idle->task != run->timeline.current || idle->plan != plan || idle->code != code ||
-                 run->timeline.tasks.at[idle->task].generation != flow->idle_generation))
+    if (idle &&
+        (idle->task != orr_timeline_current(&run->timeline) || idle->plan != plan || idle->code != code ||
+         orr_task_handle(&run->timeline, idle->task).generation != flow->idle_generation))
         orr_work_tidy(run);
     uint32_t id = flow->idle ? flow->idle : orr_pool_take(&flow->jobs, &flow->spare_jobs);
     flow->idle = 0;
     orr_job *job = job_at(run, id);
-    job->task = run->timeline.current;
+    job->task = orr_timeline_current(&run->timeline);
     job->plan = plan;
     job->code = code;
     job->cells.length = job->constants.length = 0;
@@ -185,7 +187,7 @@ static bool begin(orr_run *run, uint32_t id, double timeout) {
     if (!join(run, id))
         return orr_wait_external(&run->timeline.root, (orr_tag){ORR_WAIT_WORK, id}, timeout);
     orr_work_withdraw(run, id);
-    run->timeline.tasks.at[run->timeline.current].reason = ORR_SATISFIED;
+    orr_wait_skip(&run->timeline);
     return false;
 }
 
@@ -200,7 +202,7 @@ static bool is_in_frame(const orr_run *run, uint32_t task, uintptr_t offset, siz
 
 bool orr_wait_work(orr_env *env, const orr_rates_use *use, double timeout) {
     orr_run *run = orr_run_of(env);
-    uint32_t task = run->timeline.current;
+    uint32_t task = orr_timeline_current(&run->timeline);
     if (!orr_flow_check_use(run, use))
         return true;
     const orr_rates_type *type = use->type;
@@ -233,7 +235,9 @@ bool orr_work_rejoin(orr_run *run, uint32_t id) {
     const orr_job *job = job_at(run, id);
     if (job->code && !is_in_frame(run, job->task, job->offset, type_of(run, job)->states))
         return false;
-    if ((run->timeline.order = job->order))
+    if (job->order) {
+        orr_timeline_set_order(&run->timeline, job->order);
         join(run, id);
+    }
     return true;
 }

@@ -1,5 +1,4 @@
-/* The arguments of a part or a guard, and the cells that they follow. */
-#include "ode/islands/nodes.h"
+#include "ode/network/binding.h"
 
 void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use *use, uint32_t watcher,
                        uint32_t more) {
@@ -12,12 +11,12 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
         uint32_t cell = use->reads[i];
         const orr_link *variable = orr_network_variable(network, cell);
         if (variable)
-            *orr_array_push(&binding->links) = (orr_link){variable->part, variable->index, i};
-        /* An assignment reaches a part through its island, but must flip a guard in the same instant. */
+            *orr_array_push(&binding->links) = (orr_link){variable->subsystem, variable->index, i};
+        /* An assignment reaches a subsystem through its island, but must flip a guard in the same instant. */
         if (!variable || ORR_IS_GUARD(watcher)) {
-            orr_cell_link tap = {cell, variable ? ORR_OUTSIDE : i};
-            network->hooks->watch(network, &tap, watcher);
-            *orr_array_push(&binding->taps) = tap;
+            orr_cell_link cell_link = {cell, variable ? ORR_OUTSIDE : i};
+            network->hooks->watch(network, &cell_link, watcher);
+            *orr_array_push(&binding->cell_links) = cell_link;
         }
         binding->arguments.at[i] = (*network->cells)[cell];
     }
@@ -30,24 +29,24 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
 void orr_binding_find_ramps(const orr_network *network, orr_binding *binding) {
     const orr_rhs *rhs = binding->code.rhs;
     binding->ramping = false;
-    ORR_EACH(tap, &binding->taps)
-        binding->ramping |= orr_ramp_of(network->ramps, tap->cell) != NULL;
+    ORR_EACH(cell_link, &binding->cell_links)
+        binding->ramping |= orr_ramp_of(network->ramps, cell_link->cell) != NULL;
     if (rhs && rhs->twin && rhs->for_ramps != binding->ramping)
         binding->code = orr_use_of_rhs(rhs->twin, NULL).code;
 }
 
 void orr_binding_bound_ramps(const orr_network *network, const orr_binding *binding, double from, double to,
                              orr_interval *arguments) {
-    ORR_EACH_RAMP(tap, ramp, network, binding) {
+    ORR_EACH_RAMP(cell_link, ramp, network, binding) {
         double first = orr_ramp_at(ramp, from), last = orr_ramp_at(ramp, to);
-        arguments[tap->argument] = (orr_interval){MIN(first, last), MAX(first, last)};
+        arguments[cell_link->argument] = (orr_interval){MIN(first, last), MAX(first, last)};
     }
 }
 
 void orr_binding_end(orr_network *network, orr_binding *binding) {
-    ORR_EACH(tap, &binding->taps)
-        network->hooks->unwatch(network, tap->cell, tap->watch);
-    binding->taps.length = binding->links.length = 0;
+    ORR_EACH(cell_link, &binding->cell_links)
+        network->hooks->unwatch(network, cell_link->cell, cell_link->watch);
+    binding->cell_links.length = binding->links.length = 0;
     binding->code = (orr_routine){0};
 }
 

@@ -1,6 +1,6 @@
-/* The network's declared state. A field of a guard or an island is saved only if making the same parts and
- * guards again would not give it; progress.c checks those that are. */
-#include "ode/islands/nodes.h"
+/* The network's declared state. A field of a guard or an island is saved only if making the same subsystems
+ * and guards again would not give it; progress.c checks those that are. */
+#include "ode/network/network.h"
 
 #define F64(type, member) ORR_FIELD(type, member, orr_f64_layout)
 #define U32(type, member) ORR_FIELD(type, member, orr_u32_layout)
@@ -11,12 +11,13 @@
 
 static const orr_layout binding_layout = {ORR_RECORD(
     orr_binding, COPIED(orr_binding, code), COPIED_ARRAY(orr_binding, arguments),
-    COPIED_ARRAY(orr_binding, links), COPIED_ARRAY(orr_binding, taps), COPIED(orr_binding, ramping))};
+    COPIED_ARRAY(orr_binding, links), COPIED_ARRAY(orr_binding, cell_links), COPIED(orr_binding, ramping))};
 
-static const orr_layout part_layout = {ORR_RECORD(
-    orr_part, ORR_FIELD_UNSAVED(orr_part, binding, binding_layout),
-    ORR_FIELD_SPAN(orr_part, island, variables), COPIED_ARRAY(orr_part, variables),
-    COPIED_ARRAY(orr_part, feeds), COPIED_ARRAY(orr_part, switches), COPIED_ARRAY(orr_part, paths))};
+static const orr_layout subsystem_layout = {
+    ORR_RECORD(orr_subsystem, ORR_FIELD_UNSAVED(orr_subsystem, binding, binding_layout),
+               ORR_FIELD_SPAN(orr_subsystem, island, variables), COPIED_ARRAY(orr_subsystem, variables),
+               COPIED_ARRAY(orr_subsystem, feeds), COPIED_ARRAY(orr_subsystem, switches),
+               COPIED_ARRAY(orr_subsystem, paths))};
 
 const orr_layout orr_pace_layout = {ORR_RECORD(orr_pace, F64(orr_pace, rose_at), F64(orr_pace, gap),
                                                F64(orr_pace, last_gap), F64(orr_pace, longest),
@@ -24,7 +25,7 @@ const orr_layout orr_pace_layout = {ORR_RECORD(orr_pace, F64(orr_pace, rose_at),
 
 const orr_layout orr_island_layout = {
     ORR_RECORD(orr_island, ORR_FIELD(orr_island, stepper, orr_stepper_layout),
-               ORR_FIELD_ARRAY(orr_island, parts, orr_u32_layout), U8(orr_island, queued),
+               ORR_FIELD_ARRAY(orr_island, subsystems, orr_u32_layout), U8(orr_island, queued),
                COPIED_ARRAY(orr_island, readers), COPIED(orr_island, stamp), COPIED(orr_island, mark),
                COPIED(orr_island, period), COPIED(orr_island, waker), COPIED(orr_island, reshaped),
                COPIED(orr_island, driven), COPIED(orr_island, holding))};
@@ -46,11 +47,11 @@ static void clear_scratch(void *state) {
 }
 
 const orr_layout orr_network_layout = {
-    ORR_RECORD(orr_network, ORR_FIELD_UNSAVED_ARRAY(orr_network, parts, part_layout),
+    ORR_RECORD(orr_network, ORR_FIELD_UNSAVED_ARRAY(orr_network, subsystems, subsystem_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_network, islands, orr_island_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_network, guards, orr_guard_layout), COPIED(orr_network, steps),
                COPIED(orr_network, serial), COPIED(orr_network, since), COPIED_ARRAY(orr_network, by_cell),
-               COPIED_ARRAY(orr_network, spare_parts), COPIED_ARRAY(orr_network, spare_islands),
+               COPIED_ARRAY(orr_network, spare_subsystems), COPIED_ARRAY(orr_network, spare_islands),
                COPIED_ARRAY(orr_network, spare_guards), COPIED_ARRAY(orr_network, queue),
                COPIED_ARRAY(orr_network, unarmed), COPIED_ARRAY(orr_network, alarms),
                COPIED(orr_network, awaited), COPIED(orr_network, marks)),

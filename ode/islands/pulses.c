@@ -8,7 +8,7 @@ static const double widest_if_fine = 0.05;
 
 typedef struct {
     const orr_assembly *assembly;
-    const orr_part *part;
+    const orr_subsystem *subsystem;
     const orr_trial *trial;
     double limit;
     orr_interval *arguments, *own, *phases, *seen;
@@ -18,28 +18,29 @@ typedef struct {
 /* Between two fractions of the step. */
 static void bound_phases(const sweep *self, double from, double to) {
     const orr_trial *trial = self->trial;
-    const orr_part *part = self->part;
+    const orr_subsystem *subsystem = self->subsystem;
     orr_interval clock[ORR_CLOCK_SIZE] = {{trial->time + from * trial->step, trial->time + to * trial->step}};
-    for (uint32_t i = 0; i < part->variables.length; i++) {
-        orr_curve curve = orr_curve_part(&trial->curves[part->offset + i], from, to - from);
+    for (uint32_t i = 0; i < subsystem->variables.length; i++) {
+        orr_curve curve = orr_curve_part(&trial->curves[subsystem->offset + i], from, to - from);
         self->own[i] = self->range(&curve);
     }
-    ORR_EACH(link, &part->binding.links) {
+    ORR_EACH(link, &subsystem->binding.links) {
         orr_curve curve = link->position == ORR_OUTSIDE
                               ? orr_link_curve(self->assembly->network, link, clock->lo, clock->hi)
                               : orr_curve_part(&trial->curves[link->position], from, to - from);
         self->arguments[link->argument] = self->range(&curve);
     }
-    orr_binding_bound_ramps(self->assembly->network, &part->binding, clock->lo, clock->hi, self->arguments);
+    orr_binding_bound_ramps(self->assembly->network, &subsystem->binding, clock->lo, clock->hi,
+                            self->arguments);
     const orr_interval *bounds[ORR_SPACES] = {
         [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = self->own, [ORR_SPACE_ARGUMENT] = self->arguments};
-    orr_program_bound(part->binding.code.rhs->phases, &self->assembly->inputs, bounds, self->phases);
+    orr_program_bound(subsystem->binding.code.rhs->phases, &self->assembly->inputs, bounds, self->phases);
 }
 
 /* Whether the phases stay within the limit, together with the values seen so far. */
 static bool is_narrow(const sweep *self, double from, double to) {
     bound_phases(self, from, to);
-    for (uint32_t k = 0; k < self->part->binding.code.rhs->phases->outputs; k++)
+    for (uint32_t k = 0; k < self->subsystem->binding.code.rhs->phases->outputs; k++)
         if (fmax(self->phases[k].hi, self->seen[k].hi) - fmin(self->phases[k].lo, self->seen[k].lo) >
             self->limit)
             return false;
@@ -48,7 +49,7 @@ static bool is_narrow(const sweep *self, double from, double to) {
 
 static void see(const sweep *self, double at) {
     bound_phases(self, at, at);
-    for (uint32_t k = 0; k < self->part->binding.code.rhs->phases->outputs; k++)
+    for (uint32_t k = 0; k < self->subsystem->binding.code.rhs->phases->outputs; k++)
         self->seen[k] = (orr_interval){fmin(self->phases[k].lo, self->seen[k].lo),
                                        fmax(self->phases[k].hi, self->seen[k].hi)};
 }
@@ -106,18 +107,19 @@ double orr_assembly_resolved(const orr_trial *trial, bool finely) {
     const orr_assembly *assembly = trial->system->data;
     orr_network *network = assembly->network;
     double fraction = 1, spacing = INFINITY;
-    ORR_EACH(id, &assembly->island->parts) {
-        const orr_part *part = &network->parts.at[*id];
-        const orr_rhs *rhs = part->binding.code.rhs;
+    ORR_EACH(id, &assembly->island->subsystems) {
+        const orr_subsystem *subsystem = &network->subsystems.at[*id];
+        const orr_rhs *rhs = subsystem->binding.code.rhs;
         if (!rhs)
-            spacing = MIN(spacing, orr_rates_spacing(part->binding.code.type, trial->time));
+            spacing = MIN(spacing, orr_rates_spacing(subsystem->binding.code.type, trial->time));
         if (!rhs || !rhs->phases)
             continue;
         uint32_t count = rhs->phases->outputs;
-        sweep self = {assembly, part, trial, finely ? widest_if_fine : ORR_WIDEST_SWEEP};
-        self.arguments = orr_binding_bounds(network, &part->binding, part->variables.length + 2 * count);
-        self.own = self.arguments + part->binding.arguments.length;
-        self.phases = self.own + part->variables.length;
+        sweep self = {assembly, subsystem, trial, finely ? widest_if_fine : ORR_WIDEST_SWEEP};
+        self.arguments =
+            orr_binding_bounds(network, &subsystem->binding, subsystem->variables.length + 2 * count);
+        self.own = self.arguments + subsystem->binding.arguments.length;
+        self.phases = self.own + subsystem->variables.length;
         self.seen = self.phases + count;
         for (uint32_t k = 0; k < count; k++)
             self.seen[k] = (orr_interval){NAN, NAN};

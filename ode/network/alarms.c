@@ -1,4 +1,4 @@
-#include "ode/islands/alarms.h"
+#include "ode/network/alarms.h"
 
 static void replay(orr_alarm *tree, size_t place, orr_alarm winner) {
     for (tree[place] = winner; place > 1; tree[place /= 2] = winner) {

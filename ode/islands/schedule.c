@@ -3,49 +3,50 @@
 
 #include <stdlib.h>
 
-void orr_network_fail(orr_network *network, uint32_t part, orr_place place, const char *format, ...) {
+void orr_network_fail(orr_network *network, uint32_t subsystem, orr_place place, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    network->hooks->fail(network, part, place, message);
+    network->hooks->fail(network, subsystem, place, message);
 }
 
-double orr_part_open_step(const orr_network *network, uint32_t part, uint32_t index, orr_curve *curve) {
-    const orr_stepper *stepper = &orr_part_island(network, part)->stepper;
+double orr_subsystem_open_step(const orr_network *network, uint32_t subsystem, uint32_t index,
+                               orr_curve *curve) {
+    const orr_stepper *stepper = &orr_subsystem_island(network, subsystem)->stepper;
     double from = MAX(stepper->start, network->since), now = orr_network_now(network);
     if (!(now > from))
         return 0;
-    *curve = orr_stepper_part(stepper, network->parts.at[part].offset + index, from, now);
+    *curve = orr_stepper_part(stepper, network->subsystems.at[subsystem].offset + index, from, now);
     return now - from;
 }
 
-static void record_part(orr_network *network, uint32_t id) {
-    const orr_part *part = &network->parts.at[id];
-    for (uint32_t i = 0; i < part->paths.length; i++) {
-        if (!part->variables.at[i].recorded)
+static void record_subsystem(orr_network *network, uint32_t id) {
+    const orr_subsystem *subsystem = &network->subsystems.at[id];
+    for (uint32_t i = 0; i < subsystem->paths.length; i++) {
+        if (!subsystem->variables.at[i].recorded)
             continue;
         orr_curve curve;
-        double duration = orr_part_open_step(network, id, i, &curve);
+        double duration = orr_subsystem_open_step(network, id, i, &curve);
         if (!duration)
             return;
-        orr_path_add(&part->paths.at[i], &curve, duration);
-        if (part->variables.at[i].weighed)
-            network->hooks->weigh(network, part->variables.at[i].weighed, &curve, duration);
+        orr_path_add(&subsystem->paths.at[i], &curve, duration);
+        if (subsystem->variables.at[i].weighed)
+            network->hooks->weigh(network, subsystem->variables.at[i].weighed, &curve, duration);
     }
 }
 
 /* Statistics take in a step when it ends or is cut. */
 static inline void record(orr_network *network, const orr_island *island) {
-    ORR_EACH(id, &island->parts)
-        if (network->parts.at[*id].paths.length)
-            record_part(network, *id);
+    ORR_EACH(id, &island->subsystems)
+        if (network->subsystems.at[*id].paths.length)
+            record_subsystem(network, *id);
 }
 
-orr_path orr_part_path(const orr_network *network, uint32_t part, uint32_t index) {
-    orr_path path = network->parts.at[part].paths.at[index];
+orr_path orr_subsystem_path(const orr_network *network, uint32_t subsystem, uint32_t index) {
+    orr_path path = network->subsystems.at[subsystem].paths.at[index];
     orr_curve curve;
-    double duration = orr_part_open_step(network, part, index, &curve);
+    double duration = orr_subsystem_open_step(network, subsystem, index, &curve);
     if (duration)
         orr_path_add(&path, &curve, duration);
     return path;
@@ -53,8 +54,8 @@ orr_path orr_part_path(const orr_network *network, uint32_t part, uint32_t index
 
 void orr_network_reset_statistics(orr_network *network) {
     network->since = orr_network_now(network);
-    ORR_EACH(part, &network->parts)
-        ORR_EACH(path, &part->paths)
+    ORR_EACH(subsystem, &network->subsystems)
+        ORR_EACH(path, &subsystem->paths)
             *path = ORR_NO_PATH;
 }
 
@@ -114,30 +115,32 @@ void orr_island_release_readers(orr_network *network, uint32_t id) {
 
 /* A step ends with those of the islands and ramps that it reads, and at any switch that depends on the time
  * alone. */
-static void limit_step(orr_network *network, uint32_t id, const orr_part *part, orr_system *system) {
-    ORR_EACH(link, &part->binding.links) {
+static void limit_step(orr_network *network, uint32_t id, const orr_subsystem *subsystem,
+                       orr_system *system) {
+    ORR_EACH(link, &subsystem->binding.links) {
         if (link->position != ORR_OUTSIDE)
             continue;
-        orr_island *source = orr_part_island(network, link->part);
+        orr_island *source = orr_subsystem_island(network, link->subsystem);
         orr_island_add_reader(network, source, ORR_ISLAND_NODE(id), network->islands.at[id].stamp);
         if (source->stepper.end < system->limit) {
             system->limit = source->stepper.end;
-            system->grain = part->algebraic ? (source->stepper.end - source->stepper.start) / ORR_GRAINS : 0;
+            system->grain =
+                subsystem->algebraic ? (source->stepper.end - source->stepper.start) / ORR_GRAINS : 0;
         }
     }
-    ORR_EACH_RAMP(tap, ramp, network, &part->binding)
+    ORR_EACH_RAMP(cell_link, ramp, network, &subsystem->binding)
         system->limit = MIN(system->limit, ramp->end);
-    if (part->switches.length && part->binding.code.rhs->has_roots)
-        system->kinked |= orr_part_review_bands(network, part);
-    ORR_EACH(number, &part->switches)
+    if (subsystem->switches.length && subsystem->binding.code.rhs->has_roots)
+        system->kinked |= orr_subsystem_review_bands(network, subsystem);
+    ORR_EACH(number, &subsystem->switches)
         if (network->guards.at[*number].queued && !network->guards.at[*number].binding.links.length)
             orr_guard_scan(network, *number);
 }
 
 double orr_island_time_limit(const orr_network *network, const orr_island *island) {
     double limit = INFINITY;
-    ORR_EACH(part, &island->parts)
-        ORR_EACH(id, &network->parts.at[*part].switches)
+    ORR_EACH(subsystem, &island->subsystems)
+        ORR_EACH(id, &network->subsystems.at[*subsystem].switches)
             if (!network->guards.at[*id].binding.links.length)
                 limit = MIN(limit, network->guards.at[*id].wake);
     return limit;
@@ -146,8 +149,8 @@ double orr_island_time_limit(const orr_network *network, const orr_island *islan
 static inline void limit_island(orr_network *network, uint32_t id, orr_system *system) {
     orr_island *island = &network->islands.at[id];
     island->stamp++;
-    ORR_EACH(part, &island->parts)
-        limit_step(network, id, &network->parts.at[*part], system);
+    ORR_EACH(subsystem, &island->subsystems)
+        limit_step(network, id, &network->subsystems.at[*subsystem], system);
     system->limit = MIN(system->limit, orr_island_time_limit(network, island));
 }
 
@@ -164,7 +167,7 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
     record(network, island);
     orr_island_assemble(network, id, &assembly);
     limit_island(network, id, &assembly.system);
-    if (orr_part_is_constant(assembly.part)) {
+    if (orr_subsystem_is_constant(assembly.subsystem)) {
         assembly.system.rates(&assembly, now, NULL, network->outputs.at);
         for (uint32_t i = 0; i < stepper->curves.length; i++)
             stepper->curves.at[i].term[0] = network->outputs.at[i];
@@ -186,10 +189,10 @@ static void step(orr_network *network, uint32_t id) {
     bool may_read_others = island->driven || island->reshaped;
     island->queued = false;
     if (may_read_others)
-        ORR_EACH(part, &island->parts)
-            ORR_EACH(link, &network->parts.at[*part].binding.links)
-                step(network, network->parts.at[link->part].island);
-    if (island->parts.length)
+        ORR_EACH(subsystem, &island->subsystems)
+            ORR_EACH(link, &network->subsystems.at[*subsystem].binding.links)
+                step(network, network->subsystems.at[link->subsystem].island);
+    if (island->subsystems.length)
         advance(network, id);
 }
 
@@ -213,7 +216,7 @@ double orr_network_commit(orr_network *network) {
     ORR_EACH(id, &network->unarmed) {
         const orr_island *island = &network->islands.at[*id];
         orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(*id),
-                       island->waker || !island->parts.length ? INFINITY : island->stepper.end);
+                       island->waker || !island->subsystems.length ? INFINITY : island->stepper.end);
     }
     network->queue.length = network->unarmed.length = 0;
     return orr_alarms_first(&network->alarms).time;
@@ -223,13 +226,14 @@ void orr_network_notice(orr_network *network, uint32_t id) {
     if (ORR_IS_GUARD(id))
         orr_guard_notice(network, id / 2);
     else
-        orr_island_touch(network, network->parts.at[id / 2].island, true);
+        orr_island_touch(network, network->subsystems.at[id / 2].island, true);
 }
 
-char *orr_part_name(orr_network *network, const orr_part *part, uint32_t index) {
-    const orr_routine *code = &part->binding.code;
-    if (part->variables.at[index].cell)
-        return g_strdup_printf("'%s'", network->hooks->cell_name(network, part->variables.at[index].cell));
+char *orr_subsystem_name(orr_network *network, const orr_subsystem *subsystem, uint32_t index) {
+    const orr_routine *code = &subsystem->binding.code;
+    if (subsystem->variables.at[index].cell)
+        return g_strdup_printf("'%s'",
+                               network->hooks->cell_name(network, subsystem->variables.at[index].cell));
     if (code->rhs)
         return g_strdup_printf("'%s'", code->rhs->names[index]);
     return g_strdup_printf("y[%u] of '%s'", index, code->type->name);
@@ -244,15 +248,16 @@ static void report_fault(orr_network *network, const orr_island *island) {
         [ORR_FAULT_TOO_LARGE] = "is in a system too large for this method's dense matrices; use `auto`",
     };
     const orr_stepper *stepper = &island->stepper;
-    ORR_EACH(id, &island->parts) {
-        const orr_part *part = &network->parts.at[*id];
-        uint32_t index = stepper->culprit - part->offset;
-        if (index >= part->variables.length)
+    ORR_EACH(id, &island->subsystems) {
+        const orr_subsystem *subsystem = &network->subsystems.at[*id];
+        uint32_t index = stepper->culprit - subsystem->offset;
+        if (index >= subsystem->variables.length)
             continue;
-        g_autofree char *name = orr_part_name(network, part, index);
-        const orr_rhs *rhs = part->binding.code.rhs;
+        g_autofree char *name = orr_subsystem_name(network, subsystem, index);
+        const orr_rhs *rhs = subsystem->binding.code.rhs;
         orr_network_fail(network, *id,
-                         rhs && rhs->places ? rhs->places[index] : orr_routine_place(&part->binding.code),
+                         rhs && rhs->places ? rhs->places[index]
+                                            : orr_routine_place(&subsystem->binding.code),
                          "the continuous variable %s fails near time %g: it %s", name, stepper->end,
                          causes[stepper->fault]);
     }
@@ -262,7 +267,7 @@ static void report_fault(orr_network *network, const orr_island *island) {
 static bool is_crossing(const orr_network *network, uint32_t id) {
     const orr_guard *guard = &network->guards.at[id];
     return guard->binding.links.length && !orr_same_value(guard->value, guard->next) &&
-           !(guard->role == ORR_GUARD_SWITCH && network->parts.at[guard->owner].algebraic);
+           !(guard->role == ORR_GUARD_SWITCH && network->subsystems.at[guard->owner].algebraic);
 }
 
 static bool is_now(double time, double now) {
@@ -303,13 +308,13 @@ static int by_serial(const void *a, const void *b, void *network) {
 
 /* A variable that is put back on a threshold may no longer have crossed others. */
 static void bring_to_rest(orr_network *network, orr_guard *guard) {
-    const orr_part *part = &network->parts.at[guard->owner];
+    const orr_subsystem *subsystem = &network->subsystems.at[guard->owner];
     if (!orr_switch_come_to_rest(network, guard))
         return;
     ORR_EACH(node, &network->due) {
         orr_guard *other = &network->guards.at[*node / 2];
         ORR_EACH(link, &other->binding.links)
-            if (network->parts.at[link->part].island == part->island)
+            if (network->subsystems.at[link->subsystem].island == subsystem->island)
                 other->next = orr_guard_value_now(network, other);
     }
 }

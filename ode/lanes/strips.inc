@@ -46,7 +46,7 @@ struct island_code {
     const orr_variable_slot *variables;
     uint32_t count, unrolled; /* the second is 1, or in a kernel may be the first */
     bool algebraic, constant;
-    /* Each of these goes over its parts or its readers, with the functions that are named. */
+    /* Each of these goes over its subsystems or its readers, with the functions that are named. */
     void (*evaluate)(const island_code *self, const strip_list *strips); /* read_source(), and the rates */
     void (*find_limit)(const island_code *self, const VECTOR *strip, step_limit *limit); /* limit_by() */
     void (*check_sweeps)(const island_code *self,
@@ -89,18 +89,18 @@ UNROLLED void read_source(VECTOR *strip, uint32_t island, uint32_t variable) {
     strip[variable + ORR_POINT] = value_at(strip, island, variable, strip[ORR_LANE_TIME]);
 }
 
-UNROLLED void limit_by(const VECTOR *strip, uint32_t part, uint32_t island, step_limit *limit) {
+UNROLLED void limit_by(const VECTOR *strip, uint32_t subsystem, uint32_t island, step_limit *limit) {
     const VECTOR *source = strip + island;
-    MASK sooner = BOTH(is_active(strip, part), source[ORR_ISLAND_END] < limit->end);
+    MASK sooner = BOTH(is_active(strip, subsystem), source[ORR_ISLAND_END] < limit->end);
     SET(limit->end, sooner, source[ORR_ISLAND_END]);
     SET(limit->grain, sooner, (source[ORR_ISLAND_END] - source[ORR_ISLAND_START]) * (1.0 / ORR_GRAINS));
 }
 
 /* A step that might pass over a pulse is for the stepper. */
-UNROLLED void judge_sweep(VECTOR *strip, uint32_t part) {
+UNROLLED void judge_sweep(VECTOR *strip, uint32_t subsystem) {
     const double widest = 0.375 * ORR_WIDEST_SWEEP; /* of a radius, with room to spare */
-    MASK sweeps = UNLESS(BOTH(IS(strip[ORR_TRIAL_PASSED]), is_active(strip, part)),
-                         strip[part + ORR_SLOT_RESULT] <= widest);
+    MASK sweeps = UNLESS(BOTH(IS(strip[ORR_TRIAL_PASSED]), is_active(strip, subsystem)),
+                         strip[subsystem + ORR_SLOT_RESULT] <= widest);
     if (SELDOM(sweeps)) {
         RAISE(strip[ORR_LANE_STUCK], sweeps);
         LOWER_FLAG(strip[ORR_TRIAL_PASSED], sweeps);
@@ -115,8 +115,8 @@ UNROLLED MASK has_changed(const VECTOR *strip, uint32_t slot, uint32_t signal) {
     return BOTH(is_active(strip, slot), IS(strip[signal + ORR_SIGNAL_CHANGED]));
 }
 
-UNROLLED MASK is_cut(const VECTOR *strip, uint32_t part, uint32_t island) {
-    return BOTH(is_active(strip, part), strip[island + ORR_ISLAND_START] == strip[island + ORR_ISLAND_END]);
+UNROLLED MASK is_cut(const VECTOR *strip, uint32_t subsystem, uint32_t island) {
+    return BOTH(is_active(strip, subsystem), strip[island + ORR_ISLAND_START] == strip[island + ORR_ISLAND_END]);
 }
 
 UNROLLED VECTOR earlier_end(const VECTOR *strip, uint32_t island, VECTOR end) {

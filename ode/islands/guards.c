@@ -3,8 +3,8 @@
 
 enum { MOST_STILLS = 1000 };
 
-uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t part, orr_guard_role role,
-                               uint32_t owner) {
+uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t subsystem,
+                               orr_guard_role role, uint32_t owner) {
     uint32_t id = orr_pool_take(&network->guards, &network->spare_guards);
     orr_guard *guard = &network->guards.at[id];
     const orr_rhs *rhs = use->code.rhs;
@@ -12,7 +12,7 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     orr_binding_begin(network, &guard->binding, use, ORR_GUARD_NODE(id), own);
     for (uint32_t i = 0; i < own; i++)
         *orr_array_push(&guard->binding.links) =
-            (orr_link){part, rhs ? rhs->own.at[i] : i, guard->binding.arguments.length - own + i};
+            (orr_link){subsystem, rhs ? rhs->own.at[i] : i, guard->binding.arguments.length - own + i};
     guard->role = (uint8_t)role;
     guard->owner = owner;
     orr_guard_begin(network, id);
@@ -32,10 +32,10 @@ void orr_guard_begin(orr_network *network, uint32_t id) {
 
 static inline void stop_waking(orr_network *network, uint32_t id) {
     ORR_EACH(link, &network->guards.at[id].binding.links) {
-        orr_island *island = orr_part_island(network, link->part);
+        orr_island *island = orr_subsystem_island(network, link->subsystem);
         if (island->waker == id) {
             island->waker = 0;
-            *orr_array_push(&network->unarmed) = network->parts.at[link->part].island;
+            *orr_array_push(&network->unarmed) = network->subsystems.at[link->subsystem].island;
         }
     }
 }
@@ -59,7 +59,7 @@ void orr_guard_enlist(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     guard->stamp++;
     ORR_EACH(link, &guard->binding.links)
-        orr_island_add_reader(network, orr_part_island(network, link->part), ORR_GUARD_NODE(id),
+        orr_island_add_reader(network, orr_subsystem_island(network, link->subsystem), ORR_GUARD_NODE(id),
                               guard->stamp);
     orr_alarms_set(&network->alarms, ORR_GUARD_NODE(id), guard->wake);
     network->awaited -= guard->awaited;
@@ -70,11 +70,12 @@ void orr_guard_enlist(orr_network *network, uint32_t id) {
 
 static void fail_endless(orr_network *network, const orr_guard *guard, bool zeno) {
     const orr_link *link = guard->binding.links.at;
-    g_autofree char *variable = guard->binding.links.length
-                                    ? orr_part_name(network, &network->parts.at[link->part], link->index)
-                                    : g_strdup("the time");
+    g_autofree char *variable =
+        guard->binding.links.length
+            ? orr_subsystem_name(network, &network->subsystems.at[link->subsystem], link->index)
+            : g_strdup("the time");
     orr_network_fail(
-        network, guard->binding.links.length ? link->part : 0, orr_routine_place(&guard->binding.code),
+        network, guard->binding.links.length ? link->subsystem : 0, orr_routine_place(&guard->binding.code),
         zeno ? "Zeno behaviour near time %g: %s '%s' on %s turns ever faster, so that time cannot go on; "
                "add a rule that ends the cycle once it is small"
              : "chattering near time %g: %s '%s' on %s turns back and forth while no time passes; "
@@ -124,7 +125,7 @@ static bool is_too_fine(const orr_network *network, const orr_guard *guard) {
 static void watch_pace(orr_network *network, orr_guard *guard, double now) {
     orr_pace *pace = &guard->pace;
     bool is_switch = guard->role == ORR_GUARD_SWITCH, smooth = is_switch && guard->binding.code.rhs->smooth;
-    if (pace->rose_at == now || (is_switch && network->parts.at[guard->owner].algebraic))
+    if (pace->rose_at == now || (is_switch && network->subsystems.at[guard->owner].algebraic))
         return;
     note_rise(pace, now);
     /* A variable may rest on a corner, and waver there. But a rate can also jump at one, as x / abs(x) does.
@@ -199,7 +200,7 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     orr_guard_enlist(network, id);
     stop_waking(network, id);
     ORR_EACH(link, &guard->binding.links) {
-        orr_island *read = orr_part_island(network, link->part);
+        orr_island *read = orr_subsystem_island(network, link->subsystem);
         /* Waiting for simultaneous crossings must not carry it past the step's end. */
         if (guard->wake + 2 * ORR_SAME_INSTANT * fabs(guard->wake) < read->stepper.end)
             read->waker = id;
@@ -215,8 +216,9 @@ static void become(orr_network *network, uint32_t id, double value) {
         return;
     guard->value = value;
     if (guard->role == ORR_GUARD_SWITCH) {
-        orr_island_touch(network, network->parts.at[guard->owner].island, true);
-        network->parts.at[guard->owner].binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+        orr_island_touch(network, network->subsystems.at[guard->owner].island, true);
+        network->subsystems.at[guard->owner].binding.arguments.at[guard->argument] =
+            orr_switch_argument(guard);
     } else {
         network->hooks->flip(network, guard->role, guard->owner, value != 0);
     }
@@ -224,11 +226,11 @@ static void become(orr_network *network, uint32_t id, double value) {
 
 /* A switch must agree with those inside it, even where rounding puts their crossings apart. */
 static void align_nested(orr_network *network, const orr_guard *flipped) {
-    const orr_part *part = &network->parts.at[flipped->owner];
-    for (uint32_t i = 0; part->binding.code.rhs->nested && i < part->switches.length; i++) {
-        const orr_guard *other = &network->guards.at[part->switches.at[i]];
+    const orr_subsystem *subsystem = &network->subsystems.at[flipped->owner];
+    for (uint32_t i = 0; subsystem->binding.code.rhs->nested && i < subsystem->switches.length; i++) {
+        const orr_guard *other = &network->guards.at[subsystem->switches.at[i]];
         if (other->binding.code.rhs->nested && !other->band)
-            become(network, part->switches.at[i], orr_guard_value_now(network, other));
+            become(network, subsystem->switches.at[i], orr_guard_value_now(network, other));
     }
 }
 

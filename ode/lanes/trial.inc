@@ -3,7 +3,7 @@
  * kernels. */
 #pragma once
 
-#include "ode/lanes/strips.h"
+#include "ode/lanes/strips.inc"
 
 /* Statistics. */
 

@@ -1,0 +1,39 @@
+/* Compiles continuous variables, equations, located conditions and work. */
+#pragma once
+
+#include "environments/model/model.h"
+
+/* These are called in this order. Problems go to the compiler's error. */
+
+/* Pass 1, for every scope, parents first: declares the names under `continuous`, each with a cell. The
+ * model owns `model->continuous`. */
+void orr_continuous_declare(orr_compiler *compiler, uint32_t scope);
+/* Pass 2, for every scope: its `solver`, rates and initial values. */
+void orr_continuous_compile(orr_compiler *compiler, uint32_t scope);
+
+/* Whether an expression reads the time or a continuous variable, so that a condition needs a guard. */
+bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref);
+/* A condition over cells and locals, for orr_guard_add(). `source` gives its text and place. */
+uint32_t orr_guard_compile(orr_compiler *compiler, orr_ref condition, const orr_spec *source);
+
+typedef struct {
+    orr_ref target; /* the load of a local, or of the cell of a continuous variable whose rate it adds to */
+    orr_ref rate;
+    const orr_spec *source; /* the rate as written, under its target's name */
+} orr_work_rate;
+/* A `work` step, for orr_work_begin(). `until` is a condition, or ORR_NO_REF with `source` NULL. */
+uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, size_t count, orr_ref until,
+                          const orr_spec *source);
+/* Says that the latest guards and works, which lie in `code`, wake a process that runs it. */
+void orr_continuous_lead_to(orr_compiler *compiler, orr_extent code);
+/* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
+void orr_continuous_finish(orr_compiler *compiler);
+
+/* For the steady start: the declared variables. Rates are in the model's IR, over cells, with equations
+ * written out; orr_ir_partial() gives their Jacobian. A rate in C has ORR_NO_REF. */
+typedef struct {
+    const orr_symbol *symbol; /* whose `index` is its place in this list */
+    bool guessed;             /* it has a `guess`, not an `initial` */
+    orr_ref rate;
+} orr_continuous_variable;
+const orr_continuous_variable *orr_continuous_variables(const orr_model *model, size_t *count);

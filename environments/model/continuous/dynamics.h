@@ -1,0 +1,56 @@
+/* What compiling makes of a model's continuous variables, equations and work. */
+#pragma once
+
+#include "environments/model/continuous/continuous.h"
+#include "ode/lanes/lanes.h"
+
+/* Declared variables of one island whose rates are one right-hand side, or one use of C code. */
+typedef struct {
+    uint32_t scope;
+    uint32_t beside; /* the subsystem of an earlier block in its island, or 0 */
+    const orr_rhs *rhs;
+    const orr_rates_type *code;
+    ORR_ARRAY(uint32_t) cells, reads;
+    ORR_ARRAY(const orr_formula *) constants;
+} orr_rate_block;
+
+typedef struct {
+    const orr_rhs *rates, *until; /* either may be NULL */
+    ORR_ARRAY(uint32_t) locals;   /* that are its variables */
+} orr_work_plan;
+
+/* Equations that are worked out together, and the variables whose rates read them: see families.c. */
+typedef struct orr_family {
+    ORR_ARRAY(const orr_symbol *) equations, variables; /* an equation's `index` is its place here */
+    const orr_formula *formula;
+    const orr_rhs *rhs;      /* of the recorded equations, which come first; or NULL */
+    uint32_t traced, number; /* how many those are; its place among the families with a right-hand side */
+} orr_family;
+
+typedef struct {
+    orr_solver_options options;
+    bool own; /* not just its parent's */
+} orr_solver_choice;
+
+/* A declared variable that the plant reads. */
+typedef struct {
+    orr_link variable;
+    uint32_t input;
+} orr_sampled;
+
+struct orr_continuous_model {
+    orr_rhs_set rhs_set;
+    ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
+    ORR_ARRAY(orr_continuous_variable) variables;
+    ORR_ARRAY(const orr_formula *) initials; /* by variable */
+    ORR_ARRAY(orr_rate_block) blocks;
+    ORR_ARRAY(orr_family *) families;
+    uint32_t traces; /* the families with a right-hand side */
+    ORR_ARRAY(orr_work_plan) works;
+    ORR_ARRAY(orr_sampled) samples;
+    orr_rhs_code *code; /* or NULL if no rate is an expression */
+    orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
+};
+
+bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second);
+void orr_families_compile(orr_compiler *compiler);

@@ -1,0 +1,69 @@
+/* The calls that build a network, and that keep its islands and guards ahead of the clock. */
+#pragma once
+
+#include "ode/crossings/crossings.h"
+
+/* Subsystems. */
+
+/* Adds the variables of a subsystem to the island of `beside`, or to a new one if that is 0. `cells` may be
+ * NULL.
+ */
+uint32_t orr_subsystem_add(orr_network *network, uint32_t count, const double *values, const uint32_t *cells,
+                           uint32_t group, uint32_t beside);
+/* Has it keep the statistics of one of its variables. */
+void orr_subsystem_keep_path(orr_network *network, uint32_t id, uint32_t index);
+/* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
+void orr_subsystem_bind(orr_network *network, uint32_t id, const orr_use *use);
+/* Nothing but its own switches may still read it. */
+void orr_subsystem_remove(orr_network *network, uint32_t id);
+/* Whether nothing links a subsystem and its one guard to any cell or other subsystem. */
+bool orr_subsystem_stands_alone(const orr_network *network, uint32_t subsystem, uint32_t guard);
+/* For two that do: as if they were removed, and added again with other values. */
+void orr_subsystem_begin_again(orr_network *network, uint32_t subsystem, uint32_t guard, const double *values,
+                               const double *constants);
+/* Holds a group's variables for good. If it has no others, its feeds end too. */
+void orr_subsystem_retire(orr_network *network, uint32_t subsystem, uint32_t group);
+/* Restarts its island, which then takes in any change to held variables or to solver options. */
+void orr_subsystem_reshape(orr_network *network, uint32_t subsystem);
+void orr_subsystem_assign(orr_network *network, uint32_t subsystem, uint32_t index, double value);
+/* What of the present step its statistics have yet to take in. Returns its duration, and no curve if that is
+ * 0. */
+double orr_subsystem_open_step(const orr_network *network, uint32_t subsystem, uint32_t index,
+                               orr_curve *curve);
+/* Of a subsystem with paths. */
+orr_path orr_subsystem_path(const orr_network *network, uint32_t subsystem, uint32_t index);
+
+/* Guards. `subsystem` has the test's own variables, if any. */
+
+uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t subsystem,
+                               orr_guard_role role, uint32_t owner);
+void orr_network_remove_guard(orr_network *network, uint32_t id);
+
+/* Running. */
+
+/* A watched cell has changed. */
+void orr_network_notice(orr_network *network, uint32_t id);
+/* Steps and scans whatever was touched. Returns when orr_network_arrive() is next due. */
+double orr_network_commit(orr_network *network);
+void orr_network_arrive(orr_network *network);
+void orr_network_reset_statistics(orr_network *network);
+
+/* An island's equations. It must not move, and lasts until the network next changes. */
+typedef struct {
+    orr_system system;
+    orr_network *network;
+    const orr_island *island;
+    /* The subsystem in hand, and its code made ready to run. */
+    const orr_subsystem *subsystem;
+    const orr_program *program;
+    const struct orr_compiled *compiled; /* the same, or NULL */
+    void (*rates)(const orr_point *at, double *rates);
+    orr_point point;
+    orr_inputs inputs;
+    double clock[ORR_CLOCK_SIZE];
+} orr_assembly;
+
+/* Reads the island's inputs afresh if it was cut. */
+void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self);
+/* Its variables now, and then their rates. Free them with g_free(). */
+double *orr_assembly_state(orr_assembly *self);

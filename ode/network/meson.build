@@ -1,0 +1,1 @@
+sources += files('alarms.c', 'binding.c', 'state.c')
