@@ -3,8 +3,7 @@
  * steps need. One that is started with a frame of zeroes gives its locals their defaults as it starts. */
 #pragma once
 
-#include "environments/model/model.h"
-#include "events/timeline.h"
+#include "environments/model/steps/code.h"
 
 /* Pass 1: registers a process, or a trigger's `do`, with the prototype's timeline. Returns its kind. */
 uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *full_name,
@@ -16,11 +15,6 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind);
 
 /* Notes that something other than its `start` starts instances of a process. */
 void orr_steps_will_spawn(orr_compiler *compiler, uint32_t kind);
-
-/* The timeline's hooks of these names. */
-bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item);
-void orr_steps_regained(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit,
-                        uint32_t unit);
 
 /* For a load: whether the kind has a wait at that resume point. One written in C tests its own. */
 bool orr_steps_can_resume(const orr_timeline *timeline, uint32_t kind, uint32_t point);

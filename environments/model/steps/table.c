@@ -1,5 +1,6 @@
-/* The table of steps, from which they are checked, compiled and described. */
-#include "environments/model/steps/coder.h"
+/* The table of steps, from which they are checked, compiled and described. To add one, write its row
+ * and the function that compiles it. If no opcode does what it needs, list a new one in ops.h. */
+#include "environments/model/steps/codegen.h"
 #include "environments/scenario/check.h"
 #include <orrery/describe.h>
 #include <string.h>
@@ -135,40 +136,39 @@ static bool is_bare(size_t verb) {
     return verb < VERBS && (keys[verb].choices || verbs[verb].compile == orr_step_suspend);
 }
 
-static bool check_word(orr_coder *coder, const orr_spec *step) {
+static bool check_word(orr_codegen *gen, const orr_spec *step) {
     orr_nearest nearest = {orr_spec_text(step) ? orr_spec_text(step) : ""};
     if (is_bare(verb_index(nearest.word)))
         return true;
     if (strchr(nearest.word, ')'))
-        return ORR_STEP_ERROR(coder, step,
-                              "'%s' is not a step; if YAML split a call at its comma, quote the call",
-                              nearest.word);
+        return ORR_STEP_ERROR(
+            gen, step, "'%s' is not a step; if YAML split a call at its comma, quote the call", nearest.word);
     for (size_t i = 0; i < VERBS; i++)
         if (is_bare(i))
             orr_nearest_offer(&nearest, keys[i].name);
     g_autofree char *hint = orr_nearest_hint(&nearest);
-    return ORR_STEP_ERROR(coder, step, "'%s' is not a step%s", nearest.word,
+    return ORR_STEP_ERROR(gen, step, "'%s' is not a step%s", nearest.word,
                           *hint ? hint : "; write one as in 'wait: 5', with a space after the colon");
 }
 
-static bool check_shape(orr_coder *coder, const orr_spec *step) {
+static bool check_shape(orr_codegen *gen, const orr_spec *step) {
     g_autoptr(GError) error = NULL;
     orr_spec_free(orr_check_value(step, &(orr_key){"step", MAP, .keys = keys}, &error));
     size_t count;
     const orr_problem *problems = orr_error_problems(error, &count);
     for (size_t i = 0; i < count; i++)
-        orr_error_add(coder->compiler->error, error->code, problems[i].place, "%s", problems[i].text);
+        orr_error_add(gen->compiler->error, error->code, problems[i].place, "%s", problems[i].text);
     return !error;
 }
 
 /* The entry of a step's map that holds its verb. */
-static const orr_spec *find_verb(orr_coder *coder, const orr_spec *step) {
+static const orr_spec *find_verb(orr_codegen *gen, const orr_spec *step) {
     const orr_spec *found = NULL;
     ORR_SPEC_EACH(entry, step)
         if (!found && verb_index(orr_spec_key(entry)) < VERBS)
             found = entry;
     if (!found) {
-        ORR_STEP_ERROR(coder, step, "this step does nothing; 'then', 'else', 'do' and 'timeout' %s",
+        ORR_STEP_ERROR(gen, step, "this step does nothing; 'then', 'else', 'do' and 'timeout' %s",
                        "belong to the step before, with no '-' of their own");
         return NULL;
     }
@@ -176,35 +176,35 @@ static const orr_spec *find_verb(orr_coder *coder, const orr_spec *step) {
         const char *key = orr_spec_key(entry);
         bool repeated = entry != found && verb_index(key) >= VERBS && orr_spec_get(found, key);
         if (repeated || (entry != found && !strstr(verbs[verb_index(orr_spec_key(found))].companions, key)))
-            orr_error_add(coder->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
+            orr_error_add(gen->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
                           "'%s' %s '%s'%s", key, repeated ? "is given twice for" : "does not go with",
                           orr_spec_key(found), verb_index(key) < VERBS ? "; start each step with '- '" : "");
     }
     return found;
 }
 
-static void compile_step(orr_coder *coder, const orr_spec *step) {
-    orr_written *at = &coder->at;
-    *at = (orr_written){step, .verb = orr_spec_text(step), .number = coder->script->waits.length};
-    *orr_array_push(&coder->script->waits) = NULL;
+static void compile_step(orr_codegen *gen, const orr_spec *step) {
+    orr_written *at = &gen->at;
+    *at = (orr_written){step, .verb = orr_spec_text(step), .number = gen->script->waits.length};
+    *orr_array_push(&gen->script->waits) = NULL;
     if (orr_spec_kind_of(step) == ORR_SPEC_MAP) {
-        if (!check_shape(coder, step) || !(at->argument = find_verb(coder, step)))
+        if (!check_shape(gen, step) || !(at->argument = find_verb(gen, step)))
             return;
         at->verb = orr_spec_key(at->argument);
-    } else if (!check_word(coder, step)) {
+    } else if (!check_word(gen, step)) {
         return;
     }
     size_t verb = verb_index(at->verb);
     if (is_bare(verb) && g_strcmp0(orr_spec_text(at->argument), "") == 0)
         at->argument = NULL;
-    verbs[verb].compile(coder);
+    verbs[verb].compile(gen);
 }
 
-void orr_coder_steps(orr_coder *coder, const orr_spec *list) {
-    orr_written outer = coder->at;
+void orr_codegen_steps(orr_codegen *gen, const orr_spec *list) {
+    orr_written outer = gen->at;
     if (list && orr_spec_kind_of(list) == ORR_SPEC_CODE)
-        ORR_STEP_ERROR(coder, list, "C code can only be the whole of a process's steps");
+        ORR_STEP_ERROR(gen, list, "C code can only be the whole of a process's steps");
     ORR_SPEC_EACH(step, list)
-        compile_step(coder, step);
-    coder->at = outer;
+        compile_step(gen, step);
+    gen->at = outer;
 }

@@ -1,0 +1,45 @@
+/* Branches, loops and endings. */
+#include "environments/model/steps/codegen.h"
+#include <orrery/limits.h>
+
+void orr_step_if(orr_codegen *gen) {
+    orr_step *test = orr_codegen_emit(gen, ORR_DO_IF);
+    test->value = orr_codegen_formula(gen, gen->at.argument);
+    if (!orr_codegen_option(gen, "then") && !orr_codegen_option(gen, "else"))
+        ORR_STEP_ERROR(gen, gen->at.spec, "'if' needs 'then', beside it in the same step");
+    orr_codegen_steps(gen, orr_codegen_option(gen, "then"));
+    orr_codegen_else(gen, test);
+}
+
+static void compile_body(orr_codegen *gen, orr_step *head, const orr_spec *body) {
+    if (!body)
+        ORR_STEP_ERROR(gen, gen->at.spec, "'%s' needs 'do', beside it in the same step", gen->at.verb);
+    orr_codegen_steps(gen, body);
+    orr_codegen_link(gen, head);
+    g_ptr_array_add(gen->open, &head->otherwise);
+}
+
+void orr_step_loop(orr_codegen *gen) {
+    compile_body(gen, orr_codegen_emit(gen, ORR_DO_LOOP), gen->at.argument);
+}
+
+void orr_step_while(orr_codegen *gen) {
+    orr_step *head = orr_codegen_emit(gen, ORR_DO_WHILE);
+    head->value = orr_codegen_formula(gen, gen->at.argument);
+    compile_body(gen, head, orr_codegen_option(gen, "do"));
+}
+
+void orr_step_repeat(orr_codegen *gen) {
+    orr_step *start = orr_codegen_emit(gen, ORR_DO_START_COUNT), *head = orr_codegen_emit(gen, ORR_DO_REPEAT);
+    start->value = orr_codegen_formula(gen, gen->at.argument);
+    start->slot = head->slot = orr_codegen_add_slot(gen, "");
+    compile_body(gen, head, orr_codegen_option(gen, "do"));
+}
+
+void orr_step_exit(orr_codegen *gen) {
+    orr_codegen_emit(gen, ORR_DO_EXIT);
+}
+
+void orr_step_stop(orr_codegen *gen) {
+    orr_codegen_emit_wait(gen, ORR_DO_STOP);
+}

@@ -1,0 +1,20 @@
+/* Running processes that are written as steps. */
+#pragma once
+
+#include "environments/model/steps/code.h"
+
+typedef struct orr_run orr_run;
+
+/* Makes a newly compiled model's processes runnable, by giving each step the function for its opcode. */
+void orr_steps_link(orr_model *model);
+void orr_script_link(orr_script *script);
+
+/* Gives a new process its priority and its locals, but for those that `given` (which may be NULL) marks. */
+void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
+/* A handle as the number that expressions see. */
+double orr_handle_number(orr_process process);
+
+/* The timeline's hooks of these names. */
+bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item);
+void orr_steps_regained(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit,
+                        uint32_t unit);
