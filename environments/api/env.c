@@ -1,8 +1,15 @@
 /* The public calls on a whole tree, which is a team of one run. */
 #include "core/memory.h"
+#include "environments/api/steered.h"
 #include "environments/model/outputs.h"
+#include "environments/runtime/loop/loop.h"
+#include "environments/runtime/loop/teams.h"
+#include "environments/runtime/names.h"
+#include "environments/runtime/results.h"
 #include "environments/runtime/team.h"
+#include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
+#include "environments/start/start.h"
 
 #include <orrery/limits.h>
 
@@ -140,28 +147,6 @@ void orr_env_rekey(orr_env *env, uint64_t key) {
     orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
     if (run->engine)
         orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
-}
-
-uint32_t orr_run_scope_of(orr_env *env) {
-    while (env->index >= orr_run_of(env)->model->scopes.length)
-        env = orr_env_parent(env);
-    return env->index;
-}
-
-const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, GError **error) {
-    const orr_model *model = orr_run_of(env)->model;
-    *cell = name ? orr_name_find(env->timeline, env->index, ORR_NAME_CELL, name) : 0;
-    if (*cell >= model->prototype->timeline.cells.length)
-        return NULL;
-    const orr_symbol *symbol = orr_model_find(model, orr_run_scope_of(env), name);
-    *cell = 0;
-    if (!symbol && error) {
-        orr_nearest nearest = {name ? name : ""};
-        orr_offer_names(model, orr_run_scope_of(env), ~0U, &nearest);
-        g_autofree char *hint = orr_nearest_hint(&nearest);
-        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "unknown name '%s'%s", nearest.word, hint);
-    }
-    return symbol;
 }
 
 double orr_env_read(orr_env *env, const char *name) {

@@ -1,1 +1,9 @@
-sources += files('continuous.c', 'current.c', 'env.c', 'plant.c')
+sources += files(
+  'builder.c', 'continuous.c',
+  'current.c',
+  'env.c',
+  'handover.c',
+  'model.c',
+  'plant.c',
+  'quantities.c',
+)

@@ -1,5 +1,6 @@
 /* Parameters and equations, which are defined when they are first read and so may come in any order. */
-#include "environments/model/agenda.h"
+#include "environments/model/expression.h"
+#include "environments/model/launch_plan.h"
 #include "environments/model/plant_part.h"
 
 enum { MOST_DEFINING = 50 }; /* at once; each may nest ORR_MAX_NESTING deep on the stack */
@@ -16,7 +17,7 @@ static orr_ref define_parameter(orr_compiler *compiler, orr_symbol *symbol) {
     orr_symbol_bind(compiler, symbol, orr_cell_new(orr_compiler_env(compiler, symbol->scope), name, value));
     if (constant)
         return formula ? formula->value : ORR_NO_REF;
-    orr_agenda_add_initial(compiler, symbol, false, formula);
+    orr_launch_plan_add_initial(compiler, symbol, false, formula);
     return symbol->value;
 }
 

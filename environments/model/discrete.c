@@ -1,6 +1,7 @@
 #include "environments/model/discrete.h"
 
-#include "environments/model/agenda.h"
+#include "environments/model/expression.h"
+#include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 
 enum { DEFAULT_BINS = 20 };
@@ -101,8 +102,7 @@ void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name,
     if (found && found->kind == ORR_SYMBOL_TALLY && (!found->implied || found->scope == scope || dot))
         return;
     g_autofree char *path = g_strndup(name, dot ? (size_t)(dot - name) : 0);
-    uint32_t owner =
-        dot ? orr_name_find(&compiler->model->prototype->timeline, scope, ORR_NAME_ENV, path) : 0;
+    uint32_t owner = dot ? orr_name_find(compiler->model->timeline, scope, ORR_NAME_ENV, path) : 0;
     orr_symbol *tally = declare(compiler, owner ? owner : scope, &sections[0], owner ? dot + 1 : name, spec);
     if (tally)
         tally->implied = true;
@@ -146,12 +146,12 @@ static void compile_initial(orr_compiler *compiler, uint32_t scope, const sectio
         g_autofree char *site = g_strconcat(name_of(of, entry), capacity ? ".capacity" : "", NULL);
         orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = site}, text);
         if (reads_earlier(compiler, symbol, value, text))
-            orr_agenda_add_initial(compiler, symbol, capacity,
-                                   orr_formula_new(compiler, value, orr_spec_place(text)));
+            orr_launch_plan_add_initial(compiler, symbol, capacity,
+                                        orr_formula_new(compiler, value, orr_spec_place(text)));
         orr_compiler_collect(compiler, text);
     }
     if (symbol->kind == ORR_SYMBOL_RESOURCE)
-        orr_agenda_add_shifts(compiler, symbol);
+        orr_launch_plan_add_shifts(compiler, symbol);
     orr_compiler_collect(compiler, entry);
 }
 

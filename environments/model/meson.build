@@ -1,15 +1,17 @@
 sources += files(
-  'agenda.c',
-  'compile.c',
+  'compiler.c',
   'definitions.c',
   'discrete.c',
+  'expression.c',
   'formula.c',
+  'launch_plan.c',
   'model.c',
   'outputs.c',
   'plant_part.c',
-  'quantities.c',
   'settings.c',
   'symbols.c',
 )
+subdir('conditions')
 subdir('continuous')
+subdir('passes')
 subdir('steps')

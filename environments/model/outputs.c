@@ -1,31 +1,20 @@
 #include "environments/model/outputs.h"
 
+#include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 
 #include <string.h>
 
 enum {
     DEFAULT_ROWS = 1000,
-    COUNTED = ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(TALLY), /* always have statistics */
     CHANGING =
         ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION),
-    RECORDABLE = CHANGING | COUNTED | ORR_KIND(PARAMETER) | ORR_KIND(SETTING),
+    RECORDABLE = CHANGING | ORR_COUNTED | ORR_KIND(PARAMETER) | ORR_KIND(SETTING),
 };
-
-typedef struct {
-    ORR_ARRAY(const char *) names;
-    ORR_ARRAY(const orr_symbol *) symbols;
-    GHashTable *listed; /* the names */
-} selection;
-
-typedef struct orr_outputs {
-    selection series, results, drawn;
-    ORR_ARRAY(const orr_symbol *) weighed; /* the signals that have quantiles or a histogram */
-} orr_outputs;
 
 static void outputs_free(void *data) {
     orr_outputs *self = data;
-    selection *all[] = {&self->series, &self->results, &self->drawn};
+    orr_selection *all[] = {&self->series, &self->results, &self->drawn};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
         g_free(all[i]->names.at);
         g_free(all[i]->symbols.at);
@@ -35,7 +24,7 @@ static void outputs_free(void *data) {
     g_free(self);
 }
 
-static void choose(selection *self, const char *name, const orr_symbol *symbol) {
+static void choose(orr_selection *self, const char *name, const orr_symbol *symbol) {
     if (!self->listed)
         self->listed = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_add(self->listed, (char *)name))
@@ -79,7 +68,7 @@ static void offer(orr_compiler *compiler, uint32_t scope, const char *name, orr_
         return;
     if (CHANGING & 1U << symbol->kind && lister_of(model, scope) == ORR_NO_INDEX)
         record(compiler, name, symbol);
-    else if (COUNTED & 1U << symbol->kind)
+    else if (ORR_COUNTED & 1U << symbol->kind)
         choose(&model->outputs->results, name, symbol);
 }
 
@@ -141,7 +130,7 @@ static void summarise_weighed(const orr_model *model, orr_symbol *symbol) {
     }
 }
 
-static void publish(const selection *self, size_t *count, const char *const **names) {
+static void publish(const orr_selection *self, size_t *count, const char *const **names) {
     *count = self->names.length;
     *names = self->names.at;
 }
@@ -173,79 +162,6 @@ void orr_outputs_compile(orr_compiler *compiler) {
     publish(&self->drawn, &model->facts.drawn_count, &model->facts.drawn);
 }
 
-void orr_outputs_read_row(orr_run *run, double *values) {
-    const orr_outputs *self = run->model->outputs;
-    g_autoptr(orr_memo) memo = NULL;
-    for (uint32_t i = 0; i < self->series.symbols.length; i++) {
-        const orr_symbol *symbol = self->series.symbols.at[i];
-        if (symbol->kind == ORR_SYMBOL_SIGNAL)
-            values[i] = orr_engine_signal(run->engine, run->lane, symbol->index);
-        else if (symbol->kind == ORR_SYMBOL_EQUATION)
-            values[i] = orr_equation_value(run, symbol, &memo);
-        else if (symbol->kind == ORR_SYMBOL_TALLY)
-            values[i] = orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
-        else
-            values[i] = orr_run_pull(run, symbol->cell);
-    }
-}
-
-void orr_outputs_weigh_tick(orr_run *run) {
-    ORR_EACH(signal, &run->model->outputs->weighed)
-        orr_cell_weigh(&run->timeline, (*signal)->weighed,
-                       orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
-}
-
-static orr_figures signal_figures(const orr_run *run, uint32_t signal) {
-    orr_signal_summary summary = orr_engine_summary(run->engine, run->lane, signal);
-    double final = orr_engine_signal(run->engine, run->lane, signal);
-    if (summary.count == 0)
-        return (orr_figures){final, 0, NAN, NAN, NAN, NAN};
-    return (orr_figures){final,       summary.count, summary.mean, summary.squares / summary.count,
-                         summary.min, summary.max};
-}
-
-bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
-    if (COUNTED & 1U << symbol->kind) {
-        *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
-    } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
-        double value = run->timeline.cells.at[symbol->cell];
-        *figures = (orr_figures){value, 1, value, 0, value, value};
-    } else if (symbol->kind == ORR_SYMBOL_SIGNAL && symbol->recorded) {
-        *figures = signal_figures(run, symbol->index);
-    } else {
-        return (symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION) &&
-               orr_continuous_figures(run, symbol, memo, figures);
-    }
-    return true;
-}
-
 const orr_symbol *orr_model_result(const orr_model *model, size_t result) {
     return model->outputs->results.symbols.at[result];
-}
-
-orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
-    orr_figures figures = {NAN, 0, NAN, NAN, NAN, NAN};
-    orr_symbol_figures(run, orr_model_result(run->model, result), memo, &figures);
-    return figures;
-}
-
-double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
-    const orr_symbol *symbol = orr_model_result(run->model, result);
-    if (symbol->kind == ORR_SYMBOL_TALLY || symbol->kind == ORR_SYMBOL_SIGNAL)
-        return figures->count;
-    if (COUNTED & 1U << symbol->kind)
-        return orr_cell_weight(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
-    bool has_path = symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION;
-    return has_path ? orr_continuous_weight(run, symbol) : orr_run_time(run);
-}
-
-double orr_run_drawn(const orr_run *run, size_t drawn) {
-    return run->timeline.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
-}
-
-void orr_run_restart_statistics(orr_run *run) {
-    orr_timeline_restart_statistics(&run->timeline);
-    orr_continuous_reset_statistics(run);
-    if (run->engine)
-        orr_engine_reset_summaries(run->engine, run->lane);
 }

@@ -1,6 +1,6 @@
 #include "environments/model/plant_part.h"
 
-#include "environments/runtime/run.h"
+#include "environments/model/expression.h"
 
 static void part_free(void *data) {
     orr_plant_part *part = data;

@@ -3,7 +3,7 @@
 
 #include "core/engine/engine.h"
 #include "core/operators/diagram.h"
-#include "environments/model/model.h"
+#include "environments/model/compiler.h"
 
 typedef struct {
     uint32_t parameter;

@@ -1,6 +1,6 @@
 #include "environments/model/settings.h"
 
-#include "environments/runtime/run.h"
+#include "environments/model/expression.h"
 
 #include <orrery/limits.h>
 

@@ -1,7 +1,18 @@
 /* The keys that concern a whole tree: its duration, steps, seed, start and the keys of its runs. */
 #pragma once
 
-#include "environments/model/model.h"
+#include "environments/model/compiler.h"
+
+/* What makes one run differ from another. */
+typedef struct {
+    uint64_t seed;
+    uint64_t number;        /* picks the interventions that have `lanes` */
+    uint64_t noise_key;     /* keys every stream but... */
+    uint64_t parameter_key; /* ...those of drawn parameters */
+} orr_run_keys;
+
+/* Those of run `number`, by the model's `noise_keys` and `parameter_keys`. */
+orr_run_keys orr_run_keys_of(const orr_model *model, uint64_t seed, uint64_t number);
 
 /* Needs only the parameters to have been declared. */
 void orr_settings_compile(orr_compiler *compiler);

@@ -1,5 +1,5 @@
 /* The names of a model: declaring them, and finding them from a scope. */
-#include "environments/runtime/run.h"
+#include "environments/model/compiler.h"
 
 #include <orrery/limits.h>
 #include <string.h>
@@ -23,10 +23,6 @@ const char *orr_symbol_noun(orr_symbol_kind kind) {
         [ORR_SYMBOL_TABLE] = "a table",
     };
     return nouns[kind];
-}
-
-orr_env *orr_compiler_env(const orr_compiler *compiler, uint32_t scope) {
-    return orr_timeline_env(&compiler->model->prototype->timeline, scope);
 }
 
 static char *join(const orr_model *model, uint32_t scope, const char *name) {

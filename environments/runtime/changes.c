@@ -2,10 +2,13 @@
  * keeps, and an operator's parameter from tick to tick. An event on each tick brings a ramp to those who
  * cannot follow it themselves: the plant and monitors for a variable, and the watchers of a parameter's cell.
  */
+#include "environments/runtime/changes.h"
 #include "core/math.h"
 #include "environments/model/plant_part.h"
 #include "environments/runtime/coupling.h"
+#include "environments/runtime/names.h"
 #include "environments/runtime/team.h"
+#include "environments/runtime/values.h"
 
 enum { LEAST_RAMP_STEPS = 100 };
 
@@ -26,9 +29,9 @@ static double value_of(orr_run *run, const orr_symbol *target) {
                                               : orr_run_pull(run, target->cell);
 }
 
-static bool is_landing(const orr_run *run, uint32_t parameter) {
-    return parameter < run->landings.length && run->landings.at[parameter].set &&
-           (double)orr_engine_tick(run->engine) <= run->landings.at[parameter].tick;
+static bool is_pending(const orr_run *run, uint32_t parameter) {
+    return parameter < run->effective_ticks.length && run->effective_ticks.at[parameter].set &&
+           (double)orr_engine_tick(run->engine) <= run->effective_ticks.at[parameter].tick;
 }
 
 double orr_run_read(orr_run *run, uint32_t cell) {
@@ -40,19 +43,20 @@ double orr_run_read(orr_run *run, uint32_t cell) {
     const orr_graph_parameter *parameters = plant->graph->parameters.at;
     uint32_t value = symbol->setting->index, force = value + 1; /* a schedule's only other parameter */
     if (force == plant->settings.length || parameters[force].owner != parameters[value].owner)
-        return is_landing(run, value) ? value_of(run, symbol->setting) : output;
-    if (!(is_landing(run, value) || is_landing(run, force)) || plant->settings.at[value].live ||
+        return is_pending(run, value) ? value_of(run, symbol->setting) : output;
+    if (!(is_pending(run, value) || is_pending(run, force)) || plant->settings.at[value].live ||
         plant->settings.at[force].live)
         return output;
     double forced = orr_engine_parameter(run->engine, run->lane, force);
     return isnan(forced) ? value_of(run, symbol->setting) : forced;
 }
 
-static void note_landing(orr_run *run, const orr_symbol *setting) {
+static void note_effective_tick(orr_run *run, const orr_symbol *setting) {
     const orr_graph *graph = run->model->plant->graph;
     uint32_t period = orr_graph_turn(graph, graph->parameters.at[setting->index].owner).period;
-    orr_array_resize(&run->landings, MAX(run->landings.length, setting->index + 1));
-    run->landings.at[setting->index] = (orr_landing){(double)orr_engine_tick(run->engine) + period - 1, true};
+    orr_array_resize(&run->effective_ticks, MAX(run->effective_ticks.length, setting->index + 1));
+    run->effective_ticks.at[setting->index] =
+        (orr_effective_tick){(double)orr_engine_tick(run->engine) + period - 1, true};
     orr_conditions_reconsider(run);
 }
 
@@ -163,8 +167,9 @@ static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id)
         retire(run, id);
         return orr_cell_probe(&run->timeline, target->cell);
     }
-    const orr_ramp *ramp =
-        ramp_of(run, target->cell) == id ? orr_ramp_of(&run->timeline.ramps, target->cell) : NULL;
+    const orr_ramp *ramp = ramp_of(run, target->cell) == id
+                               ? orr_ramp_of(orr_timeline_ramps(&run->timeline), target->cell)
+                               : NULL;
     if (ramp && orr_run_time(run) < ramp->end) {
         post(run, target, id, fmin(next_tick(run, run->changes.at[id].over), ramp->end));
         return orr_cell_probe(&run->timeline, target->cell);
@@ -227,7 +232,7 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     if (over == 0 || !isfinite(value - value_of(run, target))) { /* no line runs to or from NaN or infinity */
         write_value(run, target, value);
         if (target->kind == ORR_SYMBOL_SETTING)
-            note_landing(run, target);
+            note_effective_tick(run, target);
     } else if (target->kind != ORR_SYMBOL_SETTING) {
         ramp_variable(run, target, value, over);
     } else if (target->cell != ORR_NO_INDEX) {
@@ -337,7 +342,7 @@ static bool find_again(const orr_run *run, orr_pending *pending, const char *nam
     const orr_symbol *symbol = *name ? g_hash_table_lookup(run->model->by_name, name) : NULL;
     pending->symbol = symbol ? symbol->number : ORR_NO_INDEX;
     if (!symbol)
-        return !*name && pending->cell >= run->model->prototype->timeline.cells.length &&
+        return !*name && pending->cell >= run->model->timeline->cells.length &&
                pending->cell < run->timeline.cells.length &&
                (orr_cell_role_of(&run->timeline, pending->cell) == ORR_CELL_VARIABLE ||
                 (orr_cell_role_of(&run->timeline, pending->cell) == ORR_CELL_PLAIN && !pending->ramping));

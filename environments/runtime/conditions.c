@@ -1,4 +1,5 @@
 #include "environments/runtime/coupling.h"
+#include "environments/runtime/values.h"
 
 static const orr_layout watcher_layout = {
     ORR_RECORD(orr_condition_watcher, ORR_FIELD(orr_condition_watcher, serial, orr_u64_layout),
@@ -18,67 +19,6 @@ const orr_layout orr_conditions_layout = {
                ORR_FIELD_UNSAVED_ARRAY(orr_conditions, bands, band_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_conditions, risen, orr_u32_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_conditions, deferred, orr_u32_layout))};
-
-/* Compiling. */
-
-static const orr_symbol *signal_loaded(const orr_model *model, orr_ref ref) {
-    const orr_symbol *symbol = orr_loaded_symbol(model, orr_ir_node(model->ir, ref));
-    return symbol && symbol->kind == ORR_SYMBOL_SIGNAL ? symbol : NULL;
-}
-
-/* What the operand of a comparison is compared with, if no signal moves that. */
-static const orr_formula *level_for(orr_compiler *compiler, const orr_node *node, uint32_t operand,
-                                    orr_place place) {
-    if (node->op != ORR_OP_LT && node->op != ORR_OP_LE && node->op != ORR_OP_EQ && node->op != ORR_OP_NE)
-        return NULL;
-    const orr_formula *level = orr_formula_new(compiler, node->arg[1 - operand], place);
-    return level->pull_count ? NULL : level;
-}
-
-static void find_readings(orr_compiler *compiler, orr_test *test) {
-    const orr_model *model = compiler->model;
-    g_autoptr(GArray) reached = orr_ir_reach(model->ir, &test->truth->value, 1);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const orr_node *node = orr_ir_node(model->ir, g_array_index(reached, orr_ref, i));
-        const orr_symbol *read = orr_loaded_symbol(model, node);
-        if (read && read->kind == ORR_SYMBOL_VARIABLE && test->guard == ORR_NO_INDEX)
-            test->guard = orr_guard_compile(compiler, test->truth->value, test->source);
-        if (read && read->kind != ORR_SYMBOL_PARAMETER)
-            *orr_array_push(&test->cells) = read->cell;
-        for (uint32_t operand = 0; operand < node->arity; operand++) {
-            const orr_symbol *signal = signal_loaded(model, node->arg[operand]);
-            if (signal)
-                *orr_array_push(&test->edges) =
-                    (orr_edge){signal->cell, level_for(compiler, node, operand, test->truth->place)};
-        }
-    }
-}
-
-uint32_t orr_condition_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text) {
-    if (truth == ORR_NO_REF)
-        return ORR_NO_INDEX;
-    truth = orr_ir_as_bool(compiler->model->ir, truth);
-    orr_test test = {orr_formula_new(compiler, truth, orr_spec_place(text)), text, ORR_NO_INDEX};
-    if (orr_continuous_moves(compiler, truth))
-        test.guard = orr_guard_compile(compiler, truth, text);
-    else
-        find_readings(compiler, &test);
-    *orr_array_push(&compiler->model->tests) = test;
-    return compiler->model->tests.length - 1;
-}
-
-uint32_t orr_compile_condition(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {
-    orr_context drawless = *context;
-    drawless.site = NULL;
-    return orr_condition_new(compiler, orr_compile(compiler, &drawless, text), text);
-}
-
-void orr_test_clear(orr_test *test) {
-    g_free(test->cells.at);
-    g_free(test->edges.at);
-}
-
-/* Running. */
 
 static orr_condition_watcher *watcher_at(const orr_run *run, uint32_t id) {
     return &run->conditions.watchers.at[id];
@@ -126,7 +66,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
     const orr_test *test = test_of(run, watcher);
     bool ramping = false;
     ORR_EACH(cell, &test->cells)
-        ramping |= orr_ramp_of(&run->timeline.ramps, *cell) != NULL;
+        ramping |= orr_ramp_of(orr_timeline_ramps(&run->timeline), *cell) != NULL;
     if (ramping && watcher->guard == ORR_NO_INDEX) {
         watcher->guard = orr_guard_add(run, test->guard, locals_for(run, watcher), id);
     } else if (!ramping && watcher->guard != ORR_NO_INDEX) {
@@ -138,7 +78,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
 static void start_watching(orr_run *run, uint32_t id) {
     orr_condition_watcher *watcher = watcher_at(run, id);
     const orr_test *test = test_of(run, watcher);
-    watcher->order = run->timeline.order;
+    watcher->order = orr_timeline_order(&run->timeline);
     if (test->guard != ORR_NO_INDEX && !test->cells.length) {
         watcher->guard = orr_guard_add(run, test->guard, locals_for(run, watcher), id);
         watcher->holds = orr_guard_holds(run, watcher->guard);
@@ -193,7 +133,7 @@ void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
 void orr_triggers_disarm(orr_run *run, uint32_t env) {
     for (uint32_t id = 0; id < run->conditions.watchers.length; id++) {
         const orr_condition_watcher *watcher = watcher_at(run, id);
-        if (watcher->live && !watcher->task && run->timeline.kinds.at[watcher->kind].env == env)
+        if (watcher->live && !watcher->task && orr_kind_env(&run->timeline, watcher->kind) == env)
             orr_condition_withdraw(run, id);
     }
 }
@@ -207,18 +147,18 @@ static bool is_watching(const orr_condition_watcher *watcher) {
 static bool defer(orr_run *run, uint32_t id) {
     const orr_condition_watcher *watcher = watcher_at(run, id);
     const orr_test *test = test_of(run, watcher);
-    bool landing = false;
-    for (uint32_t i = 0; run->landings.length && i < test->truth->pull_count; i++) {
+    bool pending = false;
+    for (uint32_t i = 0; run->effective_ticks.length && i < test->truth->pull_count; i++) {
         uint32_t cell = test->truth->pulls[i];
         if (!run->model->by_cell.at[cell]->setting)
             continue;
         double given = orr_run_read(run, cell), output = run->timeline.cells.at[cell];
         if (given != output && !(isnan(given) && isnan(output))) {
-            landing = true;
+            pending = true;
             orr_coupling_narrow(run, cell, output, output);
         }
     }
-    if (!landing || orr_formula_read(run, test->truth, locals_for(run, watcher)) != 0)
+    if (!pending || orr_formula_read(run, test->truth, locals_for(run, watcher)) != 0)
         return false;
     *orr_array_push(&run->conditions.deferred) = id;
     return true;
@@ -281,9 +221,9 @@ void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
     } else if (depth == 2) {
         orr_prefetch(test_of(run, watcher) - !!watcher->test,
                      3 * sizeof(orr_test)); /* one of these is next */
-        orr_prefetch(&run->timeline.tasks.at[watcher->task], sizeof *run->timeline.tasks.at);
+        orr_task_prefetch(&run->timeline, watcher->task);
     } else if (depth == 3) {
-        __builtin_prefetch(&run->timeline.kinds.at[run->timeline.tasks.at[watcher->task].kind]);
+        orr_task_prefetch_kind(&run->timeline, watcher->task);
     } else if (watcher->task) {
         __builtin_prefetch(locals_of(run, watcher->task));
         orr_prefetch(orr_task_type(&run->timeline, watcher->task), 2 * sizeof(orr_type));
@@ -319,8 +259,8 @@ void orr_conditions_release(orr_run *run) {
 
 void orr_conditions_reconsider(orr_run *run) {
     const orr_timeline *timeline = &run->timeline;
-    for (uint32_t i = timeline->first_ready; i < timeline->ready.length; i++) {
-        orr_tag wait = timeline->claims.at[timeline->tasks.at[timeline->ready.at[i].task].waits].tag;
+    for (uint32_t i = 0; i < orr_ready_count(timeline); i++) {
+        orr_tag wait = orr_ready_wait(timeline, i);
         if (wait.kind == ORR_WAIT_UNTIL && wait.id < run->conditions.watchers.length)
             *orr_array_push(&run->conditions.deferred) = wait.id;
     }
@@ -375,8 +315,10 @@ void orr_conditions_rejoin(orr_run *run) {
         watcher->guard = ORR_NO_INDEX;
         if (!watcher->live)
             *orr_array_push(&run->conditions.spare) = id;
-        else if ((run->timeline.order = watcher->order))
+        else if (watcher->order) {
+            orr_timeline_set_order(&run->timeline, watcher->order);
             start_watching(run, id);
+        }
         watcher->holds = held;
         if (held && watcher->task && is_watching(watcher))
             defer(run, id);

@@ -4,20 +4,7 @@
 
 #include "environments/model/model.h"
 
-/* A signal can only change the answer by crossing `level`; with no level, by changing at all. */
-typedef struct {
-    uint32_t cell;
-    const orr_formula *level;
-} orr_edge;
-
-typedef struct orr_test {
-    const orr_formula *truth;
-    const orr_spec *source;
-    uint32_t guard; /* compiled, or ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
-    ORR_ARRAY(uint32_t) cells;
-    ORR_ARRAY(orr_edge) edges;
-    uint32_t item_slot, fields; /* of a filter: the locals in which it sees an item */
-} orr_test;
+typedef struct orr_run orr_run;
 
 /* A condition that is being watched. */
 typedef struct {
@@ -52,7 +39,9 @@ typedef struct {
 
 extern const orr_layout orr_conditions_layout;
 
-void orr_test_clear(orr_test *test);
+/* If the condition holds, returns false. Otherwise starts the running process's external wait for it,
+ * with a time-out unless that is infinite. The process's frame starts with its locals. */
+bool orr_run_until(orr_run *run, uint32_t condition, double timeout);
 
 /* Starts a process of `kind` each time the test turns true. */
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);

@@ -1,6 +1,7 @@
 #include "environments/runtime/coupling.h"
 
 #include "environments/model/plant_part.h"
+#include "environments/runtime/values.h"
 
 #include <string.h>
 

@@ -21,3 +21,7 @@ void orr_coupling_publish(orr_run *run);
 /* Gives the plant the watches of a run that was copied or restored, or that has entered or left its solver
  * lane. */
 void orr_coupling_rearm(orr_run *run);
+
+/* orr_cell_watch() for any cell. A signal's is pulled now, and then set on each tick that changes it. */
+uint32_t orr_run_watch(orr_run *run, uint32_t cell, orr_tag watcher);
+void orr_run_unwatch(orr_run *run, uint32_t cell, uint32_t watch);

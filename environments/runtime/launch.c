@@ -1,26 +1,13 @@
-/* Carries out a model's agenda in a run. */
-#include "environments/model/agenda.h"
+#include "environments/runtime/launch.h"
+
+#include "environments/runtime/changes.h"
+#include "environments/runtime/values.h"
 
 #include <orrery/limits.h>
 
-void orr_run_set_initial(orr_run *run, const orr_initial *of, double value) {
-    const orr_symbol *symbol = of->symbol;
-    orr_env *env = orr_timeline_env(&run->timeline, symbol->scope);
-    if (symbol->kind == ORR_SYMBOL_RESOURCE)
-        orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
-    else if (of->capacity)
-        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
-                                         : orr_store_set_capacity)(&run->timeline, symbol->index, value);
-    else if (symbol->kind != ORR_SYMBOL_TANK)
-        orr_cell_set(&run->timeline, symbol->cell, value);
-    else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
-        orr_timeline_fail(&run->timeline, ORR_ERROR_SCENARIO, of->value->place,
-                          "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
-}
-
-void orr_agenda_initialise(orr_run *run) {
-    ORR_EACH(each, &run->model->agenda->initials)
-        orr_run_set_initial(run, each, orr_formula_value(run, each->value, NULL));
+void orr_launch_set_initials(orr_run *run) {
+    ORR_EACH(each, &run->model->launch->initials)
+        orr_initial_apply(each, &run->timeline, orr_formula_value(run, each->value, NULL));
 }
 
 static bool applies(orr_lane_set lanes, const orr_run *run) {
@@ -71,9 +58,9 @@ static bool may_list_another(orr_run *run, const orr_start_plan *plan, orr_start
 }
 
 /* Each instance draws its own start time. */
-void orr_agenda_list_starts(orr_run *run, orr_start_list *starts) {
-    orr_array_resize(&run->populations, run->model->prototype->timeline.kinds.length);
-    ORR_EACH(plan, &run->model->agenda->starts) {
+void orr_launch_list_starts(orr_run *run, orr_start_list *starts) {
+    orr_array_resize(&run->populations, run->model->timeline->kinds.length);
+    ORR_EACH(plan, &run->model->launch->starts) {
         if (!applies(plan->lanes, run))
             continue;
         uint32_t kind = plan->process->index, before = starts->length;
@@ -90,30 +77,30 @@ static void start_instance(orr_run *run, const orr_start_plan *plan, double dela
 }
 
 static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
-    orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->agenda->starts.at)};
+    orr_tag tag = {ORR_POSTED_ARRIVAL, (uint32_t)(plan - run->model->launch->starts.at)};
     if (index < plan->arrival_count)
         orr_timeline_post(orr_timeline_env(&run->timeline, plan->process->scope), tag, (double)index,
                           run->origin + plan->arrivals[index], plan->priority);
 }
 
-void orr_agenda_launch(orr_run *run, const orr_start_list *starts) {
-    const orr_agenda *agenda = run->model->agenda;
-    ORR_EACH(plan, &agenda->shifts)
+void orr_launch(orr_run *run, const orr_start_list *starts) {
+    const orr_launch_plan *launch = run->model->launch;
+    ORR_EACH(plan, &launch->shifts)
         launch_shifts(run, plan);
-    ORR_EACH(each, &agenda->interventions)
+    ORR_EACH(each, &launch->interventions)
         if (applies(each->lanes, run))
             orr_timeline_post(orr_timeline_env(&run->timeline, each->scope),
-                              (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - agenda->interventions.at)},
+                              (orr_tag){ORR_POSTED_INTERVENTION, (uint32_t)(each - launch->interventions.at)},
                               0, run->origin + span_value(run, each->at, 0), 0);
     uint32_t next = 0;
-    ORR_EACH(plan, &agenda->starts) {
+    ORR_EACH(plan, &launch->starts) {
         for (; next < starts->length && starts->at[next].kind == plan->process->index; next++)
             if (!starts->at[next].withdrawn && !run->timeline.failure)
                 start_instance(run, plan, starts->at[next].delay);
         if (applies(plan->lanes, run))
             post_arrival(run, plan, 0);
     }
-    ORR_EACH(each, &agenda->triggers)
+    ORR_EACH(each, &launch->triggers)
         orr_trigger_arm(run, each->test, each->kind);
     if (run->conditions.dormant) {
         run->conditions.dormant = false;
@@ -131,19 +118,19 @@ static void intervene(orr_run *run, const orr_intervention *each) {
                           each->origin);
 }
 
-void orr_agenda_fire(orr_run *run, orr_tag event, double value) {
-    const orr_agenda *agenda = run->model->agenda;
+void orr_launch_fire(orr_run *run, orr_tag event, double value) {
+    const orr_launch_plan *launch = run->model->launch;
     if (event.kind == ORR_POSTED_INTERVENTION) {
-        intervene(run, &agenda->interventions.at[event.id]);
-    } else if (value >= 0 && value < (double)agenda->starts.at[event.id].arrival_count) {
-        const orr_start_plan *plan = &agenda->starts.at[event.id];
+        intervene(run, &launch->interventions.at[event.id]);
+    } else if (value >= 0 && value < (double)launch->starts.at[event.id].arrival_count) {
+        const orr_start_plan *plan = &launch->starts.at[event.id];
         for (uint32_t left = draw_count(run, plan); left && !run->timeline.failure; left--)
             start_instance(run, plan, 0);
         post_arrival(run, plan, (size_t)value + 1);
     }
 }
 
-bool orr_agenda_accepts(const orr_model *model, orr_tag event) {
-    return (event.kind == ORR_POSTED_INTERVENTION && event.id < model->agenda->interventions.length) ||
-           (event.kind == ORR_POSTED_ARRIVAL && event.id < model->agenda->starts.length);
+bool orr_launch_accepts(const orr_model *model, orr_tag event) {
+    return (event.kind == ORR_POSTED_INTERVENTION && event.id < model->launch->interventions.length) ||
+           (event.kind == ORR_POSTED_ARRIVAL && event.id < model->launch->starts.length);
 }

@@ -4,9 +4,12 @@ sources += files(
   'coupling.c',
   'idle_period.c',
   'launch.c',
-  'loop.c',
-  'rows.c',
+  'names.c',
+  'results.c',
   'run.c',
   'team.c',
+  'values.c',
 )
 subdir('continuous')
+subdir('loop')
+subdir('steps')

@@ -1,6 +1,6 @@
 #include "environments/snapshot/fingerprint.h"
 
-#include "environments/model/agenda.h"
+#include "environments/model/launch_plan.h"
 
 static void add_line(GStrvBuilder *lines, const char *sort, const char *what, orr_place place) {
     g_autofree char *line =
@@ -11,13 +11,13 @@ static void add_line(GStrvBuilder *lines, const char *sort, const char *what, or
 
 GStrv orr_fingerprint_of(const orr_model *model) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-    ORR_EACH(each, &model->agenda->triggers) {
+    ORR_EACH(each, &model->launch->triggers) {
         const orr_test *test = &model->tests.at[each->test];
         add_line(lines, "trigger", orr_spec_text(test->source), test->truth->place);
     }
-    ORR_EACH(each, &model->agenda->interventions)
+    ORR_EACH(each, &model->launch->interventions)
         add_line(lines, "intervention on", each->target->name, each->at ? each->at->place : ORR_NOWHERE);
-    ORR_EACH(each, &model->agenda->starts)
+    ORR_EACH(each, &model->launch->starts)
         add_line(lines, "start of", each->process->name, orr_spec_key_place(each->process->spec));
     return g_strv_builder_end(lines);
 }

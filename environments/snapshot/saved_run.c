@@ -1,10 +1,14 @@
 /* A run's saved form. Nothing in it is trusted: what can be derived is not saved, and the rest is checked. */
-#include "core/memory.h"
-#include "environments/model/agenda.h"
-#include "environments/model/steps/code.h"
-#include "environments/model/steps/steps.h"
+#include "environments/snapshot/saved_run.h"
+
+#include "environments/model/launch_plan.h"
+#include "environments/runtime/changes.h"
 #include "environments/runtime/coupling.h"
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/team.h"
+#include "environments/runtime/ticks.h"
+
+#include "core/memory.h"
 #include <orrery/limits.h>
 
 /* At their peaks, saving takes this many times the size of a run, and loading of its saved form. */
@@ -31,32 +35,6 @@ GVariant *orr_run_save(const orr_run *run, GError **error) {
     if (run->engine)
         g_variant_dict_insert_value(&saved, "plant", orr_engine_save_lane(run->engine, run->lane));
     return g_variant_ref_sink(g_variant_dict_end(&saved));
-}
-
-bool orr_run_accepts(orr_timeline *timeline, const orr_loaded *loaded) {
-    orr_run *run = (orr_run *)timeline;
-    uint32_t kind = timeline->tasks.at[loaded->task].kind, id = loaded->tag.id;
-    switch (loaded->what) {
-    case ORR_LOADED_POST:
-        return loaded->tag.kind == ORR_POSTED_CHANGE ? id && id < run->changes.length
-                                                     : orr_agenda_accepts(run->model, loaded->tag);
-    case ORR_LOADED_MOVED:
-        return orr_script_of(timeline, kind);
-    case ORR_LOADED_POINT:
-        return orr_steps_can_resume(timeline, kind, loaded->point);
-    case ORR_LOADED_QUESTION:
-        return orr_steps_can_filter(timeline, kind, loaded->point, id);
-    case ORR_LOADED_ATTACHED:
-        return loaded->tag.kind == ORR_WAIT_UNTIL &&
-               orr_condition_reclaim(run, id, orr_steps_filter(timeline, kind, loaded->point), loaded->task,
-                                     0, false);
-    default: {
-        bool work = loaded->tag.kind == ORR_WAIT_WORK;
-        uint32_t awaited = orr_steps_awaited(timeline, kind, loaded->point, work);
-        return work ? orr_work_reclaim(run, id, awaited, loaded->task, loaded->paused)
-                    : orr_condition_reclaim(run, id, awaited, loaded->task, 0, loaded->paused);
-    }
-    }
 }
 
 static bool load_timeline(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
@@ -90,10 +68,10 @@ static bool keeps_time(const orr_run *run) {
 }
 
 static bool reclaim_triggers(orr_run *run) {
-    const orr_agenda *agenda = run->model->agenda;
-    for (uint32_t id = 0; id < agenda->triggers.length; id++) {
-        const orr_trigger *trigger = &agenda->triggers.at[id];
-        if (!run->timeline.nodes.at[run->timeline.kinds.at[trigger->kind].env].removed &&
+    const orr_launch_plan *launch = run->model->launch;
+    for (uint32_t id = 0; id < launch->triggers.length; id++) {
+        const orr_trigger *trigger = &launch->triggers.at[id];
+        if (!orr_tree_is_removed(&run->timeline, orr_kind_env(&run->timeline, trigger->kind)) &&
             !orr_condition_reclaim(run, id, trigger->test, 0, trigger->kind, false))
             return false;
     }
@@ -111,23 +89,40 @@ static bool check_own_state(orr_run *run, GVariant *saved, GError **error) {
 /* Variables, work and conditions begin to watch again, each at its old place in the timeline's order. */
 static bool rejoin(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
     g_autoptr(GVariant) solvers = g_variant_lookup_value(saved, "solvers", G_VARIANT_TYPE_VARDICT);
-    uint64_t order = run->timeline.order;
+    uint64_t order = orr_timeline_order(&run->timeline);
     if (!(solvers ? orr_continuous_rejoin(run, code, error) : orr_state_refuse("solvers", error)))
         return false;
     orr_conditions_rejoin(run);
-    run->timeline.order = order + run->timeline.claims.length; /* another release may watch more */
+    orr_timeline_restore_order(&run->timeline, order);
     bool loaded = orr_continuous_load_solvers(run, solvers, error);
     orr_error_merge(error, run->timeline.failure);
     return loaded && !run->timeline.failure;
 }
 
-bool orr_run_load(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
+/* After a failure the run is fit only to be reset or freed. */
+static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError **error) {
     if (!saved || !g_variant_is_of_type(saved, G_VARIANT_TYPE_VARDICT))
         return orr_state_refuse("run", error);
     orr_state_clear(&orr_run_layout, run);
-    orr_state_copy(&orr_run_layout, run, run->model->prototype);
+    orr_run_copy_prototype(run);
     return orr_memory_require(LOADING_COPIES * g_variant_get_size(saved), "to load the run", error) &&
            orr_state_load_part(&orr_run_layout, run, saved, "run", error) &&
            load_timeline(run, saved, code, error) && load_plant(run, saved, error) &&
            check_own_state(run, saved, error) && rejoin(run, saved, code, error);
+}
+
+bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
+                   GError **error) {
+    orr_team_restart(team, count, 0);
+    for (orr_run *run = team->runs; run < team->runs + count; run++) {
+        if (!load_run(run, saved[run->lane], code, error) ||
+            (orr_run_time(run) != orr_run_time(team->runs) && !orr_state_refuse("pending", error))) {
+            team->count = 0;
+            return false;
+        }
+        orr_run_attach_plant(run);
+        if (team->options.starting)
+            team->options.starting(team->options.data, run->lane, &run->timeline.root);
+    }
+    return true;
 }

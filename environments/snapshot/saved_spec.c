@@ -1,5 +1,7 @@
 #include "environments/snapshot/saved_spec.h"
 
+#include "environments/runtime/names.h"
+
 #include "core/state.h"
 #include <orrery/limits.h>
 #include <string.h>
@@ -40,17 +42,6 @@ static const char kind_letters[] = {
 static const char code_letters[] = {
     [ORR_CODE_PROCESS] = 'P', [ORR_CODE_OPERATOR] = 'O', [ORR_CODE_RATES] = 'R'};
 
-/* Every type of code starts with its name. */
-static const char *name_of_code(const void *code) {
-    return *(const char *const *)code;
-}
-
-const void *orr_code_find(const void *const *list, const char *name) {
-    while (list && *list && g_strcmp0(name_of_code(*list), name) != 0)
-        list++;
-    return list ? *list : NULL;
-}
-
 static uint32_t save_text(saved_spec *self, const char *text) {
     if (!text || !*text)
         return 0;
@@ -74,7 +65,7 @@ static void save_nodes(saved_spec *self, const orr_spec *node, uint32_t depth) {
     for (orr_code_kind kind = 0; kind < sizeof code_letters; kind++) {
         if (orr_spec_code(node, kind)) {
             saved.kind = code_letters[kind];
-            text = name_of_code(orr_spec_code(node, kind));
+            text = orr_code_name(orr_spec_code(node, kind));
         }
     }
     size_t count = 0;

@@ -1,11 +1,10 @@
 /* The saved form of a description. */
 #pragma once
 
+#include "environments/runtime/names.h" /* OLD */
 #include <orrery/snapshot.h>
 
 /* A floating value. */
 GVariant *orr_spec_save(const orr_spec *spec);
 /* From the entry `key` of a dictionary. `code` may be NULL. */
 orr_spec *orr_spec_load(GVariant *whole, const char *key, const orr_code *code, GError **error);
-/* The entry of a list of an orr_code that has this name, or NULL. */
-const void *orr_code_find(const void *const *list, const char *name);

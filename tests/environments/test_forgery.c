@@ -3,7 +3,10 @@
  * expression, all whose paths match it are, and each is named first. */
 #include "tests/environments/models.h"
 
+#include "environments/api/steered.h"
+#include "environments/runtime/results.h"
 #include "environments/runtime/team.h"
+#include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
 #include "tests/environments/c_model.h"
 #include "tests/environments/random_model.h"

@@ -1,5 +1,7 @@
 /* Deep, wide and changing trees. */
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/run.h"
+#include "environments/snapshot/saved_run.h"
 #include "tests/environments/models.h"
 
 START_TEST(the_deepest_child_sees_the_root) {

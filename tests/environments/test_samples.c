@@ -2,9 +2,11 @@
  * With WRITE_SAMPLES set to a folder, the first test writes new ones there. */
 #include "tests/environments/models.h"
 
+#include "environments/api/steered.h"
 #include "environments/model/plant_part.h"
 #include "environments/runtime/team.h"
 #include "environments/snapshot/fingerprint.h"
+#include "environments/snapshot/saved_run.h"
 #include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 

@@ -1,5 +1,6 @@
 /* Short runs. A small scenario may rightly ask for years of work, so the main loop's calls burn fuel, and a
  * run that has none left fails. */
+#include "environments/runtime/loop/loop.h"
 #include "environments/runtime/team.h"
 #include "fuzz.h"
 

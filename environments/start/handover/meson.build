@@ -1,1 +1,1 @@
-sources += files('coarse.c', 'length.c', 'population.c', 'rules.c', 'transfer.c', 'values.c')
+sources += files('coarse.c', 'population.c', 'rules.c', 'transfer.c', 'values.c')

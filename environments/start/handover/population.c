@@ -17,7 +17,7 @@ struct orr_census {
 };
 
 static const orr_start_plan *plan_of(const orr_run *run, uint32_t kind) {
-    ORR_EACH(plan, &run->model->agenda->starts)
+    ORR_EACH(plan, &run->model->launch->starts)
         if (plan->process->index == kind)
             return plan;
     return NULL;
@@ -56,7 +56,7 @@ void orr_handover_take_census(orr_handover *self) {
     g_autofree bool *tabled = g_new0(bool, kinds);
     g_autofree uint32_t *late = g_new0(uint32_t, kinds);
     self->census = g_new0(struct orr_census, kinds);
-    ORR_EACH(plan, &to->model->agenda->starts) {
+    ORR_EACH(plan, &to->model->launch->starts) {
         self->census[plan->process->index].planned = plan->times.length;
         tabled[plan->process->index] = !plan->times.length;
     }

@@ -1,7 +1,9 @@
 /* Rules by which a live process of a coarse model becomes one that is defined differently. */
 #include "environments/start/handover/transfer.h"
 
+#include "environments/model/expression.h"
 #include "environments/model/steps/code.h"
+#include "environments/runtime/values.h"
 
 typedef struct {
     uint32_t slot;
@@ -106,8 +108,8 @@ const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model
         return NULL;
     orr_process_rule *rule = orr_model_own(fine->model, g_new0(orr_process_rule, 1), rule_free);
     rule->kind = target->index;
-    rule->old = orr_script_of(&coarse->prototype->timeline, kind);
-    rule->script = orr_script_of(&fine->model->prototype->timeline, rule->kind);
+    rule->old = orr_script_of(coarse->timeline, kind);
+    rule->script = orr_script_of(fine->model->timeline, rule->kind);
     if (!rule->old || !rule->script) {
         orr_reject(fine, spec, "a rule maps processes written as steps; for C code, use orr_env_hand_over()");
         return NULL;

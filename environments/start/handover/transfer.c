@@ -38,7 +38,7 @@ static void note_lack(orr_adoption *adoption, const char *name, uint32_t task, b
         return orr_handover_miss(self, "the held resource", name);
     orr_error_add(&self->error, ORR_ERROR_SCENARIO, self->place,
                   "'%s' cannot be handed over while it waits for '%s', which has no match; drop the process",
-                  orr_name_of(from, ORR_NAME_KIND, from->tasks.at[task].kind), name);
+                  orr_name_of(from, ORR_NAME_KIND, orr_task_kind(from, task)), name);
 }
 
 /* Kinds. */
@@ -48,7 +48,7 @@ static const orr_spec *spec_of(const orr_timeline *timeline, uint32_t kind, cons
 }
 
 static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_timeline *to, uint32_t kind) {
-    if (!orr_script_of(to, kind) || to->kinds.at[kind].type->size != from->kinds.at[old].type->size)
+    if (!orr_script_of(to, kind) || orr_kind_type(to, kind)->size != orr_kind_type(from, old)->size)
         return false;
     static const char *const keys[] = {"steps", "do", "on_interrupt"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
@@ -67,7 +67,7 @@ static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_
 static orr_env *matching_env(orr_handover *self, uint32_t old) {
     const orr_timeline *from = &self->from->timeline;
     uint32_t found = 0;
-    for (uint32_t env = from->kinds.at[old].env; env && !found; env = from->nodes.at[env].parent)
+    for (uint32_t env = orr_kind_env(from, old); env && !found; env = orr_tree_parent(from, env))
         found = orr_name_find(&self->to->timeline, 0, ORR_NAME_ENV, orr_name_of(from, ORR_NAME_ENV, env));
     return orr_timeline_env(&self->to->timeline, found);
 }
@@ -75,12 +75,12 @@ static orr_env *matching_env(orr_handover *self, uint32_t old) {
 /* The taker's kind of the same name, if it has the same code or none; otherwise 0. */
 static uint32_t matching_kind(orr_handover *self, uint32_t old) {
     const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
-    const orr_type *type = from->kinds.at[old].type;
+    const orr_type *type = orr_kind_type(from, old);
     uint32_t kind = orr_name_find(to, 0, ORR_NAME_KIND, orr_name_of(from, ORR_NAME_KIND, old));
     if (orr_script_of(from, old))
         return kind && scripts_are_alike(from, old, to, kind) ? kind : 0;
     if (kind)
-        return to->kinds.at[kind].type == type ? kind : 0;
+        return orr_kind_type(to, kind) == type ? kind : 0;
     return orr_kind_of(matching_env(self, old), type);
 }
 
@@ -92,14 +92,14 @@ static void *count_moved(orr_handover *self, uint32_t task) {
     if (!task)
         return NULL;
     ++*(orr_task_type(to, task)->fire ? &self->report.events : &self->report.processes);
-    orr_handover_count_instance(self, to->tasks.at[task].kind);
+    orr_handover_count_instance(self, orr_task_kind(to, task));
     return orr_task_frame(to, task);
 }
 
 static void *keep_as(orr_handover *self, uint32_t kind) {
     const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
     uint32_t old = self->migrant,
-             task = orr_adopt_task(&self->adoption, old, kind, from->tasks.at[old].point, true);
+             task = orr_adopt_task(&self->adoption, old, kind, orr_task_point(from, old), true);
     double *frame = count_moved(self, task);
     const orr_script *script = orr_script_of(to, kind);
     if (frame)
@@ -116,7 +116,7 @@ static bool is_undecided(orr_handover *self) {
 
 /* Steps can begin an external wait again; C code cannot. */
 static bool can_go_on(const orr_timeline *timeline, uint32_t task) {
-    return orr_script_of(timeline, timeline->tasks.at[task].kind) ||
+    return orr_script_of(timeline, orr_task_kind(timeline, task)) ||
            !orr_task_status_of(timeline, task).external;
 }
 
@@ -124,7 +124,7 @@ void *orr_handover_keep(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline;
     if (!is_undecided(self))
         return NULL;
-    uint32_t old = from->tasks.at[self->migrant].kind, kind = matching_kind(self, old);
+    uint32_t old = orr_task_kind(from, self->migrant), kind = matching_kind(self, old);
     if (kind && can_go_on(from, self->migrant))
         return keep_as(self, kind);
     orr_error_add(&self->error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' cannot be kept, as %s; restart it",
@@ -137,7 +137,7 @@ void *orr_handover_restart(orr_handover *self, const orr_type *type) {
     const orr_timeline *from = &self->from->timeline;
     if (!is_undecided(self))
         return NULL;
-    uint32_t old = self->migrant, kind = orr_kind_of(matching_env(self, from->tasks.at[old].kind), type);
+    uint32_t old = self->migrant, kind = orr_kind_of(matching_env(self, orr_task_kind(from, old)), type);
     bool waiting =
         kind && !orr_task_status_of(from, old).started && (type->body || orr_task_type(from, old)->fire);
     return count_moved(self, orr_adopt_task(&self->adoption, old, kind, 0, waiting));
@@ -149,13 +149,12 @@ void orr_handover_skip(orr_handover *self) {
 }
 
 static const orr_process_rule *rule_for(const orr_handover *self, uint32_t old) {
-    return self->by_kind && old < self->from->model->prototype->timeline.kinds.length ? self->by_kind[old]
-                                                                                      : NULL;
+    return self->by_kind && old < self->from->model->timeline->kinds.length ? self->by_kind[old] : NULL;
 }
 
 static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
     orr_timeline *from = &self->from->timeline;
-    uint32_t old = from->tasks.at[task].kind;
+    uint32_t old = orr_task_kind(from, task);
     const orr_migrant migrant = {orr_name_of(from, ORR_NAME_KIND, old),
                                  orr_task_type(from, task),
                                  orr_task_frame(from, task),
@@ -179,7 +178,7 @@ void orr_handover_move_tasks(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline;
     bool handles_hold = orr_adoption_keeps_names(&self->adoption) && self->adoption.same_handles;
     orr_handover_take_census(self);
-    for (uint32_t old = 1; old < from->kinds.length; old++) {
+    for (uint32_t old = 1; old < orr_kind_count(from); old++) {
         const char *name = orr_name_of(from, ORR_NAME_KIND, old);
         if (!*name || orr_handover_drops(self, name))
             continue;
@@ -205,7 +204,7 @@ void orr_handover_move(orr_handover *self) {
     GPtrArray *unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
     self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption = (orr_adoption){&self->to->timeline, &self->from->timeline, note_lack,
-                                    self->adoption.slack, self->to->model->prototype->timeline.kinds.length};
+                                    self->adoption.slack, self->to->model->timeline->kinds.length};
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
@@ -237,44 +236,4 @@ void orr_handover_clear(orr_handover *self) {
     g_clear_pointer(&self->given, g_hash_table_unref);
     g_clear_pointer(&self->census, g_free);
     g_clear_error(&self->error);
-}
-
-/* The giver's triggers have fired for what moves, so the taker's take it as their start. */
-static void move_unnoticed(orr_handover *self) {
-    g_autoptr(GArray) triggers = g_array_new(false, false, sizeof(orr_condition_watcher));
-    for (uint32_t id = 0; id < self->to->conditions.watchers.length; id++) {
-        const orr_condition_watcher *watcher = &self->to->conditions.watchers.at[id];
-        if (watcher->live && !watcher->task) {
-            g_array_append_val(triggers, *watcher);
-            orr_condition_withdraw(self->to, id);
-        }
-    }
-    orr_handover_move(self);
-    for (unsigned i = 0; i < triggers->len; i++) {
-        const orr_condition_watcher *trigger = &g_array_index(triggers, orr_condition_watcher, i);
-        orr_trigger_arm(self->to, trigger->test, trigger->kind);
-    }
-}
-
-bool orr_env_hand_over(const orr_env *from, orr_env *to, const orr_handover_rules *rules,
-                       orr_handover_report *report, GError **error) {
-    g_autoptr(orr_env) copy = orr_env_fork(from, error);
-    if (!copy)
-        return false;
-    g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const char *const *name = rules ? rules->drop : NULL; name && *name; name++)
-        g_hash_table_add(dropped, (char *)*name);
-    orr_start_list starts = {0};
-    g_auto(orr_handover) self = {.from = orr_run_of(copy),
-                                 .to = orr_run_of(to),
-                                 .dropped = dropped,
-                                 .starts = &starts,
-                                 .rules = rules ? *rules : (orr_handover_rules){0}};
-    move_unnoticed(&self);
-    g_free(starts.at);
-    if (report)
-        *report = self.report;
-    orr_run_fail_with(self.to, self.error);
-    orr_error_merge(error, self.error);
-    return !self.error;
 }

@@ -1,7 +1,7 @@
 /* One hand-over, as the files of this folder share it. */
 #pragma once
 
-#include "environments/model/agenda.h"
+#include "environments/runtime/launch.h"
 #include "events/saving/adoption.h"
 #include <orrery/handover.h>
 
@@ -51,8 +51,9 @@ typedef struct {
     uint32_t index; /* a cell, a tank, or the graph's state or line */
 } orr_state_slot;
 
-/* Also finds the state of an operator that has only one. */
-orr_state_slot orr_state_slot_find(const orr_run *run, const char *name);
+/* `timeline` is that of a run of the model, or its prototype. It also finds the state of an operator that has
+ * only one. */
+orr_state_slot orr_state_slot_find(const orr_model *model, const orr_timeline *timeline, const char *name);
 void orr_handover_set(orr_handover *self, orr_state_slot slot, double value);
 
 void orr_handover_move_values(orr_handover *self);
@@ -83,7 +84,3 @@ const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model
 uint32_t orr_process_rule_kind(const orr_process_rule *rule); /* the fine one */
 /* Gives the new task, or 0. */
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task);
-
-/* How long a model takes to forget how it started, by a pilot run. NaN on error. */
-double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, const orr_run *served, orr_place place,
-                          GError **error);

@@ -2,28 +2,30 @@
 #include "environments/start/handover/transfer.h"
 
 #include "environments/model/plant_part.h"
+#include "environments/runtime/changes.h"
+#include "environments/runtime/values.h"
 
-static bool is_continuous(const orr_run *run, uint32_t cell) {
-    const orr_model *model = run->model;
-    if (cell < model->prototype->timeline.cells.length)
+static bool is_continuous(const orr_model *model, const orr_timeline *timeline, uint32_t cell) {
+    if (cell < model->timeline->cells.length)
         return cell < model->by_cell.length && model->by_cell.at[cell] &&
                model->by_cell.at[cell]->kind == ORR_SYMBOL_CONTINUOUS;
-    return orr_cell_role_of(&run->timeline, cell) == ORR_CELL_PLAIN; /* made by orr_continuous_new() */
+    return orr_cell_role_of(timeline, cell) == ORR_CELL_PLAIN; /* made by orr_continuous_new() */
 }
 
-static orr_state_slot slot_of_cell(const orr_run *run, uint32_t cell) {
-    if (orr_cell_role_of(&run->timeline, cell) == ORR_CELL_VARIABLE)
+static orr_state_slot slot_of_cell(const orr_model *model, const orr_timeline *timeline, uint32_t cell) {
+    if (orr_cell_role_of(timeline, cell) == ORR_CELL_VARIABLE)
         return (orr_state_slot){ORR_SLOT_VARIABLE, cell};
-    return (orr_state_slot){is_continuous(run, cell) ? ORR_SLOT_CONTINUOUS : ORR_SLOT_NONE, cell};
+    return (orr_state_slot){is_continuous(model, timeline, cell) ? ORR_SLOT_CONTINUOUS : ORR_SLOT_NONE, cell};
 }
 
-static orr_state_slot find_outside_plant(const orr_run *run, const char *name) {
-    const orr_symbol *symbol = orr_model_find(run->model, 0, name);
-    uint32_t tank = orr_name_find(&run->timeline, 0, ORR_NAME_TANK, name);
+static orr_state_slot find_outside_plant(const orr_model *model, const orr_timeline *timeline,
+                                         const char *name) {
+    const orr_symbol *symbol = orr_model_find(model, 0, name);
+    uint32_t tank = orr_name_find(timeline, 0, ORR_NAME_TANK, name);
     if (symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)
         return (orr_state_slot){ORR_SLOT_CONTINUOUS, symbol->cell};
     return tank ? (orr_state_slot){ORR_SLOT_TANK, tank}
-                : slot_of_cell(run, orr_name_find(&run->timeline, 0, ORR_NAME_CELL, name));
+                : slot_of_cell(model, timeline, orr_name_find(timeline, 0, ORR_NAME_CELL, name));
 }
 
 static const orr_graph_operator *operator_named(const orr_model *model, const char *name) {
@@ -47,18 +49,18 @@ static orr_state_slot find_in_operator(const orr_graph *graph, const orr_graph_o
     return (orr_state_slot){ORR_SLOT_NONE};
 }
 
-orr_state_slot orr_state_slot_find(const orr_run *run, const char *name) {
-    orr_state_slot slot = find_outside_plant(run, name);
-    if (slot.kind || !run->model->plant)
+orr_state_slot orr_state_slot_find(const orr_model *model, const orr_timeline *timeline, const char *name) {
+    orr_state_slot slot = find_outside_plant(model, timeline, name);
+    if (slot.kind || !model->plant)
         return slot;
-    const orr_symbol *symbol = orr_model_find(run->model, 0, name);
+    const orr_symbol *symbol = orr_model_find(model, 0, name);
     if (symbol && symbol->setting)
         return (orr_state_slot){ORR_SLOT_SCHEDULE, symbol->number};
     const char *dot = strrchr(name, '.');
     g_autofree char *prefix = g_strndup(name, dot ? (size_t)(dot - name) : 0);
-    const orr_graph_operator *owner = operator_named(run->model, name);
-    owner = owner ? owner : operator_named(run->model, prefix);
-    return owner ? find_in_operator(run->model->plant->graph, owner, name) : slot;
+    const orr_graph_operator *owner = operator_named(model, name);
+    owner = owner ? owner : operator_named(model, prefix);
+    return owner ? find_in_operator(model->plant->graph, owner, name) : slot;
 }
 
 static void set_tank(orr_handover *self, uint32_t tank, double level) {
@@ -110,9 +112,9 @@ static bool is_wanted(const orr_handover *self, const char *name) {
 static bool move_value(orr_handover *self, const char *noun, const char *name, double value) {
     if (!is_wanted(self, name))
         return false;
-    orr_state_slot slot = find_outside_plant(self->to, name);
+    orr_state_slot slot = find_outside_plant(self->to->model, &self->to->timeline, name);
     if (!slot.kind && orr_model_find(self->to->model, 0, name))
-        slot = orr_state_slot_find(self->to, name);
+        slot = orr_state_slot_find(self->to->model, &self->to->timeline, name);
     if (slot.kind)
         orr_handover_set(self, slot, value);
     else
@@ -128,12 +130,12 @@ static bool is_named(const orr_timeline *timeline, orr_name_class class, uint32_
 static void move_cells(orr_handover *self) {
     orr_run *from = self->from;
     for (uint32_t cell = 1; cell < from->timeline.cells.length; cell++) {
-        orr_state_slot slot = slot_of_cell(from, cell);
+        orr_state_slot slot = slot_of_cell(from->model, &from->timeline, cell);
         const orr_symbol *symbol = cell < from->model->by_cell.length ? from->model->by_cell.at[cell] : NULL;
         const char *name = symbol ? symbol->name : orr_name_of(&from->timeline, ORR_NAME_CELL, cell);
         if (!slot.kind || (!symbol && !is_named(&from->timeline, ORR_NAME_CELL, cell)))
             continue;
-        const orr_ramp *ramp = orr_ramp_of(&from->timeline.ramps, cell);
+        const orr_ramp *ramp = orr_ramp_of(orr_timeline_ramps(&from->timeline), cell);
         const char *noun = slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable";
         if (move_value(self, noun, name, orr_run_pull(from, cell)) && ramp)
             orr_env_change(&self->to->timeline.root,
@@ -143,9 +145,9 @@ static void move_cells(orr_handover *self) {
 
 static void move_capacities(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline;
-    for (uint32_t id = 1; id < from->resources.length; id++) {
+    for (uint32_t id = 1; id < orr_name_count(from, ORR_NAME_RESOURCE); id++) {
         const char *name = orr_name_of(from, ORR_NAME_RESOURCE, id);
-        if (!from->resources.at[id].altered || !is_named(from, ORR_NAME_RESOURCE, id) ||
+        if (!orr_resource_is_altered(from, id) || !is_named(from, ORR_NAME_RESOURCE, id) ||
             !is_wanted(self, name))
             continue;
         uint32_t match = orr_name_find(&self->to->timeline, 0, ORR_NAME_RESOURCE, name);
@@ -158,17 +160,16 @@ static void move_capacities(orr_handover *self) {
 
 static void move_containers(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
-    for (uint32_t id = 1; id < from->places.length; id++)
-        if (from->places.at[id].class == ORR_NAME_TANK && is_named(from, ORR_NAME_TANK, id))
-            move_value(self, "the tank", orr_name_of(from, ORR_NAME_TANK, id),
-                       from->cells.at[from->places.at[id].level]);
-    for (uint32_t id = 1; id < from->stores.length; id++) {
+    for (uint32_t id = 1; id < orr_name_count(from, ORR_NAME_TANK); id++)
+        if (is_named(from, ORR_NAME_TANK, id))
+            move_value(self, "the tank", orr_name_of(from, ORR_NAME_TANK, id), orr_tank_level_of(from, id));
+    for (uint32_t id = 1; id < orr_name_count(from, ORR_NAME_STORE); id++) {
         const char *name = orr_name_of(from, ORR_NAME_STORE, id);
         uint32_t match = orr_name_find(to, 0, ORR_NAME_STORE, name);
-        if (from->cells.at[from->stores.at[id].size] == 0 || orr_handover_drops(self, name) ||
+        if (orr_store_length(from, id) == 0 || orr_handover_drops(self, name) ||
             !is_named(from, ORR_NAME_STORE, id))
             continue;
-        if (to->stores.at[match].fields == from->stores.at[id].fields)
+        if (orr_store_fields(to, match) == orr_store_fields(from, id))
             self->report.items += orr_adopt_items(&self->adoption, id, match);
         else
             orr_handover_miss(self, "the items of the store", name);
@@ -212,7 +213,7 @@ static void move_other_states(orr_handover *self, const orr_graph *old, const or
         const orr_graph_operator *owner = &old->operators.at[state->owner];
         if (look_up(states, state->name) != ORR_NO_INDEX || !is_wanted_state(self, old, state))
             continue;
-        if (find_outside_plant(self->to, owner->name).kind)
+        if (find_outside_plant(self->to->model, &self->to->timeline, owner->name).kind)
             move_value(self, "the operator", owner->name,
                        orr_engine_signal(self->from->engine, self->from->lane, owner->signal));
         else
@@ -349,7 +350,7 @@ void orr_handover_miss_guesses(orr_handover *self) {
 }
 
 bool orr_handover_has_value_for(const orr_model *giver, const char *name, const char *owner) {
-    if (find_outside_plant(giver->prototype, owner).kind)
+    if (find_outside_plant(giver, giver->timeline, owner).kind)
         return true;
     const orr_graph_operator *source = giver->plant ? operator_named(giver, owner) : NULL;
     return source && (g_str_equal(name, owner)

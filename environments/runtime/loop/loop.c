@@ -1,19 +1,14 @@
-/* The main loop. At each time t that a run needs:
- *
- *   1. continuous variables are brought to t;          begin_instant()
- *   2. the events due at t run;
- *   3. if t is a tick, the plant steps; if it is an output time, a row is recorded;
- *   4. whatever waited on a signal runs;               end_instant()
- *   5. monitors run, and the clock advances.
- *
- * Stretches of events alone are left to the timeline, stretches of ticks alone to the engine, and the
+/* pass_instant() holds the five phases of one instant of one run. The rest finds the instants that a run
+ * needs. Stretches of events alone are left to the timeline, stretches of ticks alone to the engine, and the
  * solvers' steps between them to the lanes of continuous/lanes.h. */
-#include "environments/model/outputs.h"
+#include "environments/runtime/loop/loop.h"
+
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/lanes.h"
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/idle_period.h"
-#include "environments/runtime/rows.h"
+#include "environments/runtime/loop/rows.h"
+#include "environments/runtime/results.h"
 
 #define EACH_LIVE_RUN(run, team)                                                                             \
     for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
@@ -24,11 +19,6 @@ static const int64_t ended = INT64_MAX; /* as a tick */
 
 static double time_of(const orr_model *model, int64_t tick) {
     return (double)tick * model->facts.dt;
-}
-
-int64_t orr_tick_at(const orr_model *model, double time) {
-    double tick = ceil((time - orr_rounding(time)) / model->facts.dt);
-    return fabs(tick) < (double)ORR_NEVER ? (int64_t)tick : ORR_NEVER;
 }
 
 static bool is_cancelled(const orr_team *team) {
@@ -46,6 +36,11 @@ static bool must_pause(orr_team *team) {
 }
 
 /* One run. */
+
+/* Whether the run is being advanced by a single step, and has taken it. */
+static bool has_stepped(const orr_run *run) {
+    return run->team->single_step && run->timeline.events != run->team->events_before_step;
+}
 
 /* The next tick on which the plant reads a continuous variable, or which a monitor must see. */
 static double sampling_time(const orr_run *run) {
@@ -80,7 +75,7 @@ static double next_duty(orr_run *run, double event, double until) {
 /* A lane passes over the instants at which only a step ends or the plant samples, and knows no ramps. */
 static bool may_use_lane(const orr_run *run, double until) {
     return has_an_end(run, until) && !orr_timeline_is_monitored(&run->timeline) &&
-           !orr_rows_follow_events(run) && !run->timeline.ramps.live.length;
+           !orr_rows_follow_events(run) && !orr_timeline_has_ramps(&run->timeline);
 }
 
 /* The solver steps ahead only between instants, so that a pause inside one changes nothing. Before `horizon`,
@@ -100,7 +95,7 @@ static double next_event(orr_run *run, double horizon, double until) {
     return orr_timeline_next(&run->timeline);
 }
 
-static void enter(orr_run *run, double time) {
+static void bring_to(orr_run *run, double time) {
     run->team->needed[run->lane] = INT64_MIN;
     if (run->in_instant)
         return;
@@ -116,21 +111,59 @@ static void enter(orr_run *run, double time) {
     }
 }
 
-static void begin_instant(orr_run *run, double time) {
-    enter(run, time);
-    orr_timeline_run_due(&run->timeline, false);
+/* Gives the run what the plant did on the tick that has just run. */
+static void take_outputs(orr_run *run, bool stirred) {
+    orr_coupling_check(run);
+    orr_outputs_weigh_tick(run);
+    if (stirred)
+        orr_coupling_publish(run);
 }
 
-static void end_instant(orr_run *run, bool ticked) {
-    if (orr_run_is_live(run))
-        orr_rows_record(run);
-    orr_timeline_run_due(&run->timeline, false);
-    do {
-        if (!orr_run_is_live(run))
-            return;
+/* Monitors may schedule events for now, after which they run again. */
+static void run_monitors(orr_run *run, bool ticked) {
+    while (orr_run_is_live(run)) {
         orr_timeline_monitor(&run->timeline, ticked);
         ticked = false;
-    } while (orr_timeline_run_due(&run->timeline, false));
+        if (!orr_timeline_run_due(&run->timeline, false))
+            break;
+    }
+}
+
+/* The engine steps the plant of all the runs of a team at once, so a tick is passed in two halves. */
+typedef enum {
+    NO_TICK,
+    EVENTS_DONE, /* It is no tick, and the timeline has run its events at the end of a stretch. */
+    BEFORE_TICK,
+    AFTER_TICK,
+    AFTER_WATCHED_TICK, /* A signal that the run watches has left its band. */
+} occasion;
+
+/* Takes a run through the instant at `time`. If the run ends or pauses on the way, it stays `in_instant`, and
+ * a later call goes on with what is left. */
+__attribute__((always_inline)) static inline void pass_instant(orr_run *run, double time, occasion how) {
+    bool ticked = how == AFTER_TICK || how == AFTER_WATCHED_TICK, single_step = run->team->single_step;
+
+    /* 1. Continuous variables are brought to this time. */
+    bring_to(run, time);
+
+    /* 2. The events that are due run. */
+    if ((how == NO_TICK || how == BEFORE_TICK) && orr_timeline_run_due(&run->timeline, single_step) &&
+        single_step)
+        return;
+
+    /* 3. On a tick, the operators step. A row is recorded if one is due. */
+    if (how == BEFORE_TICK)
+        return;
+    if (ticked)
+        take_outputs(run, how == AFTER_WATCHED_TICK);
+    if (orr_run_is_live(run))
+        orr_rows_record(run);
+
+    /* 4. Whatever waited on a signal runs. */
+    orr_timeline_run_due(&run->timeline, false);
+
+    /* 5. Monitors run, and the clock is free to advance. */
+    run_monitors(run, ticked);
     run->in_instant = !orr_run_is_live(run);
 }
 
@@ -138,7 +171,7 @@ static void end_instant(orr_run *run, bool ticked) {
  * true if it must first wait for its lane to step. */
 static bool run_before(orr_run *run, double horizon, double until) {
     double last_event = MIN(horizon, until - orr_rounding(until));
-    while (orr_run_is_live(run)) {
+    while (orr_run_is_live(run) && !has_stepped(run)) {
         double event = next_event(run, horizon, until), duty = next_duty(run, event, until), known = INFINITY;
         run->due = MIN(event, duty);
         if (run->lane_use.loaded) {
@@ -150,13 +183,13 @@ static bool run_before(orr_run *run, double horizon, double until) {
         if (run->due >= (event <= duty ? last_event : horizon) || !orr_run_is_live(run) ||
             must_pause(run->team))
             break;
-        if (event < MIN(duty, known) && !run->in_instant && !orr_rows_follow_events(run)) {
+        bool stretch = event < MIN(duty, known) && !run->in_instant && !orr_rows_follow_events(run) &&
+                       !run->team->single_step;
+        if (stretch) {
             orr_timeline_run(&run->timeline, MIN(MIN(duty, known), last_event));
             run->in_instant = true;
-        } else {
-            begin_instant(run, run->due);
         }
-        end_instant(run, false);
+        pass_instant(run, run->due, stretch ? EVENTS_DONE : NO_TICK);
     }
     return false;
 }
@@ -192,9 +225,9 @@ static int64_t approach(orr_run *run, int64_t tick, double until, bool *waits) {
     count_steps(run);
     bool behind =
         run_before(run, time, until) || (orr_run_is_live(run) && run->due < time && is_cancelled(run->team));
-    if (orr_run_is_live(run) && run->due <= time && !behind)
-        begin_instant(run, time);
-    if (!orr_run_is_live(run)) {
+    if (orr_run_is_live(run) && run->due <= time && !behind && !has_stepped(run))
+        pass_instant(run, time, BEFORE_TICK);
+    if (!orr_run_is_live(run) || has_stepped(run)) {
         retire_if_ended(run);
         return ended;
     }
@@ -230,12 +263,7 @@ static void follow_tick(orr_team *team) {
         bool stirred = orr_engine_tripped(team->engine, run->lane) || team->needed[run->lane] == tick;
         if (run->in_instant || stirred || orr_engine_failure(team->engine, run->lane)) {
             count_steps(run);
-            enter(run, time_of(team->model, tick));
-            orr_coupling_check(run);
-            orr_outputs_weigh_tick(run);
-            if (stirred)
-                orr_coupling_publish(run);
-            end_instant(run, true);
+            pass_instant(run, time_of(team->model, tick), stirred ? AFTER_WATCHED_TICK : AFTER_TICK);
             retire_if_ended(run);
         }
     }
@@ -295,7 +323,8 @@ static void come_to_rest(orr_run *run, double until) {
     orr_continuous_unload(run);
     run_before(run, until, until);
     retire_if_ended(run);
-    if (!orr_run_is_live(run) || run->due < until - orr_rounding(until) || until == INFINITY)
+    if (!orr_run_is_live(run) || has_stepped(run) || run->due < until - orr_rounding(until) ||
+        until == INFINITY)
         return;
     orr_timeline_set_time(&run->timeline,
                           MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
@@ -321,8 +350,9 @@ void orr_team_advance(orr_team *team, double until) {
         return;
     until = orr_timeline_snap(&team->runs->timeline, MIN(until, team->model->facts.duration));
     set_advancing(team, true);
-    orr_team_make_lanes(team);
-    team->loading = team->solver_lanes;
+    if (!team->single_step)
+        orr_team_make_lanes(team);
+    team->loading = team->solver_lanes && !team->single_step;
     if (team->engine) {
         int64_t last = orr_tick_at(team->model, until);
         while (orr_engine_tick(team->engine) < last && !is_cancelled(team) && burst(team, last, until)) {
@@ -338,32 +368,9 @@ void orr_team_advance(orr_team *team, double until) {
     set_advancing(team, false);
 }
 
-static void step(orr_run *run) {
-    orr_team *team = run->team;
-    double end = team->model->facts.duration;
-    uint64_t before = run->timeline.events;
-    while (orr_run_is_live(run) && run->timeline.events == before) {
-        double event = next_event(run, INFINITY, INFINITY), duty = next_duty(run, event, INFINITY),
-               time = MIN(event, duty);
-        double tick = team->engine ? time_of(team->model, orr_engine_tick(team->engine)) : INFINITY;
-        time = MIN(time, tick);
-        if (time >= end || !orr_run_is_live(run)) {
-            come_to_rest(run, end);
-            return;
-        }
-        enter(run, time);
-        if (orr_timeline_run_due(&run->timeline, true))
-            return;
-        if (time == tick)
-            burst(team, orr_engine_tick(team->engine) + 1, end);
-        else
-            end_instant(run, false);
-    }
-}
-
 void orr_run_step(orr_run *run) {
-    set_advancing(run->team, true);
-    step(run);
-    retire_if_ended(run);
-    set_advancing(run->team, false);
+    run->team->single_step = true;
+    run->team->events_before_step = run->timeline.events;
+    orr_team_advance(run->team, INFINITY);
+    run->team->single_step = false;
 }

@@ -1,6 +1,6 @@
 /* The ground truth of a model: what each named value is, and what it reads. */
+#include "environments/model/continuous/continuous.h"
 #include "environments/model/plant_part.h"
-#include "environments/runtime/run.h"
 
 static const char *kind_of(const orr_symbol *symbol) {
     static const char *const words[ORR_SYMBOL_KINDS] = {

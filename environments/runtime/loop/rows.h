@@ -2,6 +2,7 @@
 #pragma once
 
 #include "environments/runtime/team.h"
+#include "environments/runtime/ticks.h"
 
 /* A run that was not recorded so far goes on from its first row that is not in the past. */
 void orr_rows_resume(orr_run *run);

@@ -1,6 +1,7 @@
-#include "environments/runtime/rows.h"
+#include "environments/runtime/loop/rows.h"
 
 #include "environments/model/outputs.h"
+#include "environments/runtime/results.h"
 
 static void plan_row(orr_run *run) {
     double every = run->model->facts.row_every;

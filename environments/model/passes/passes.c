@@ -1,24 +1,14 @@
-/* The passes that turn a plain description into a model. */
-#include "environments/model/agenda.h"
+#include "environments/model/passes/passes.h"
+
+#include "environments/model/conditions/conditions.h"
+#include "environments/model/continuous/continuous.h"
 #include "environments/model/discrete.h"
+#include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 #include "environments/model/plant_part.h"
 #include "environments/model/settings.h"
 #include "environments/model/steps/steps.h"
 #include "environments/scenario/tree.h"
-#include "environments/start/handover/handover.h"
-#include "environments/start/steady/steady.h"
-
-void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec) {
-    GError **failure = &compiler->model->prototype->timeline.failure;
-    size_t count = 0;
-    const orr_problem *problems = orr_error_problems(*failure, &count);
-    if (count)
-        orr_error_add(compiler->error,
-                      (*failure)->code == ORR_ERROR_LIMIT ? ORR_ERROR_LIMIT : ORR_ERROR_SCENARIO,
-                      problems->place.file ? problems->place : orr_spec_place(spec), "%s", problems->text);
-    g_clear_error(failure);
-}
 
 /* The most that compiling takes for each, as measured with a margin. */
 enum { NODE_BYTES = 600, SIGNAL_BYTES = 12000, OPERAND_BYTES = 64 };
@@ -132,7 +122,8 @@ static void compile_trigger(orr_compiler *compiler, uint32_t scope, const orr_sp
         repeat ? g_strdup_printf("when %s (%u)", when, repeat + 1) : g_strconcat("when ", when, NULL);
     uint32_t kind = orr_steps_add_kind(compiler, scope, orr_full_name(compiler, scope, name), spec);
     orr_compiler_collect(compiler, spec);
-    orr_agenda_add_trigger(compiler, scope, spec, kind);
+    uint32_t test = orr_compile_condition(compiler, &(orr_context){scope}, orr_spec_get(spec, "when"));
+    *orr_array_push(&compiler->model->launch->triggers) = (orr_trigger){test, kind};
     orr_steps_compile(compiler, scope, kind);
 }
 
@@ -141,13 +132,17 @@ static void compile_parts(orr_compiler *compiler, uint32_t scope) {
     orr_discrete_compile(compiler, scope);
     orr_continuous_compile(compiler, scope);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "interventions"))
-        orr_agenda_add_intervention(compiler, scope, spec, occurrence(seen, spec, "target"));
+    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "interventions")) {
+        const orr_symbol *target =
+            orr_launch_plan_add_intervention(compiler, scope, spec, occurrence(seen, spec, "target"));
+        if (target && target->kind == ORR_SYMBOL_PROCESS)
+            orr_steps_will_spawn(compiler, target->index);
+    }
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "processes")) {
         const orr_symbol *process = orr_model_find(model, scope, orr_spec_key(spec));
         if (!process || process->spec != spec || process->kind != ORR_SYMBOL_PROCESS)
             continue;
-        orr_agenda_add_starts(compiler, process);
+        orr_launch_plan_add_starts(compiler, process);
         if (!code_of(spec))
             orr_steps_compile(compiler, scope, process->index);
     }
@@ -187,18 +182,14 @@ static void finish(orr_compiler *compiler) {
         orr_plant_lower(compiler);
     if (!*compiler->error)
         orr_continuous_finish(compiler);
-    if (!*compiler->error)
-        model->coarse = orr_coarse_new(compiler);
-    if (!*compiler->error && orr_settings_start_steady(model))
-        model->steady = orr_steady_new(compiler);
     orr_compiler_collect(compiler, model->description);
-    orr_timeline_set_grid(&model->prototype->timeline, finest_step(model), model->facts.duration);
+    orr_timeline_set_grid(model->timeline, finest_step(model), model->facts.duration);
 }
 
 void orr_compile_model(orr_compiler *compiler) {
     if (!orr_compiler_has_room(compiler, orr_tree_weight(compiler->model->description) * NODE_BYTES))
         return;
-    orr_agenda_init(compiler);
+    orr_launch_plan_init(compiler);
     add_scope(compiler, "", ORR_NO_INDEX, compiler->model->description);
     in_each_scope(compiler, declare_constants);
     in_each_scope(compiler, declare_tables);

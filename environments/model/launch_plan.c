@@ -1,35 +1,50 @@
-#include "environments/model/agenda.h"
+#include "environments/model/launch_plan.h"
 
-#include "environments/model/steps/steps.h"
+#include "environments/model/expression.h"
 #include <gsl/gsl_sort.h>
 #include <orrery/limits.h>
 
-static void agenda_free(void *data) {
-    orr_agenda *agenda = data;
-    ORR_EACH(plan, &agenda->shifts)
+static void launch_plan_free(void *data) {
+    orr_launch_plan *launch = data;
+    ORR_EACH(plan, &launch->shifts)
         g_free(plan->pairs.at);
-    ORR_EACH(plan, &agenda->starts)
+    ORR_EACH(plan, &launch->starts)
         g_free(plan->times.at);
-    g_free(agenda->initials.at);
-    g_free(agenda->shifts.at);
-    g_free(agenda->interventions.at);
-    g_free(agenda->starts.at);
-    g_free(agenda->triggers.at);
-    g_free(agenda);
+    g_free(launch->initials.at);
+    g_free(launch->shifts.at);
+    g_free(launch->interventions.at);
+    g_free(launch->starts.at);
+    g_free(launch->triggers.at);
+    g_free(launch);
 }
 
-void orr_agenda_init(orr_compiler *compiler) {
-    compiler->model->agenda = orr_model_own(compiler->model, g_new0(orr_agenda, 1), agenda_free);
+void orr_launch_plan_init(orr_compiler *compiler) {
+    compiler->model->launch = orr_model_own(compiler->model, g_new0(orr_launch_plan, 1), launch_plan_free);
 }
 
-void orr_agenda_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
-                            const orr_formula *value) {
+void orr_initial_apply(const orr_initial *of, orr_timeline *timeline, double value) {
+    const orr_symbol *symbol = of->symbol;
+    orr_env *env = orr_timeline_env(timeline, symbol->scope);
+    if (symbol->kind == ORR_SYMBOL_RESOURCE)
+        orr_resource_set_capacity(env, (orr_resource){symbol->index}, value);
+    else if (of->capacity)
+        (symbol->kind == ORR_SYMBOL_TANK ? orr_tank_set_capacity
+                                         : orr_store_set_capacity)(timeline, symbol->index, value);
+    else if (symbol->kind != ORR_SYMBOL_TANK)
+        orr_cell_set(timeline, symbol->cell, value);
+    else if (!orr_tank_try_change(env, (orr_tank){symbol->index}, value))
+        orr_timeline_fail(timeline, ORR_ERROR_SCENARIO, of->value->place,
+                          "the initial level of '%s' must lie between 0 and its capacity", symbol->name);
+}
+
+void orr_launch_plan_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
+                                 const orr_formula *value) {
     orr_initial each = {symbol, capacity, value};
     double constant = 0;
     if (orr_ir_is_constant(compiler->model->ir, value->value, &constant))
-        orr_run_set_initial(compiler->model->prototype, &each, constant);
+        orr_initial_apply(&each, compiler->model->timeline, constant);
     else
-        *orr_array_push(&compiler->model->agenda->initials) = each;
+        *orr_array_push(&compiler->model->launch->initials) = each;
 }
 
 /* A time or a length, which is fixed for a run and cannot be negative. */
@@ -75,7 +90,7 @@ static const orr_formula *capacity_at_start(const orr_model *model, const orr_sh
     return is_zero(model, plan->period) ? NULL : plan->pairs.at[plan->pairs.length - 1];
 }
 
-void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
+void orr_launch_plan_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
     const char *name = orr_symbol_short_name(compiler->model, resource);
     orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
                                                             orr_spec_get(resource->spec, "repeat"))};
@@ -92,9 +107,9 @@ void orr_agenda_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
     }
     const orr_formula *first = *compiler->error ? NULL : capacity_at_start(compiler->model, &plan);
     if (first && !orr_spec_get(resource->spec, "capacity"))
-        orr_agenda_add_initial(compiler, resource, true, first);
+        orr_launch_plan_add_initial(compiler, resource, true, first);
     if (plan.pairs.length)
-        *orr_array_push(&compiler->model->agenda->shifts) = plan;
+        *orr_array_push(&compiler->model->launch->shifts) = plan;
     else if (plan.period)
         orr_reject(compiler, resource->spec, "'%s' has repeat but no schedule to repeat", name);
 }
@@ -128,8 +143,8 @@ static const orr_symbol *compile_target(orr_compiler *compiler, const orr_contex
     return NULL;
 }
 
-void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const orr_spec *spec,
-                                 uint32_t position) {
+const orr_symbol *orr_launch_plan_add_intervention(orr_compiler *compiler, uint32_t scope,
+                                                   const orr_spec *spec, uint32_t position) {
     check_profile(compiler, spec);
     const orr_spec *target = orr_spec_get(spec, "target");
     g_autofree char *site =
@@ -148,9 +163,8 @@ void orr_agenda_add_intervention(orr_compiler *compiler, uint32_t scope, const o
     };
     if (orr_spec_says(spec, "action", "scale"))
         made.action = ORR_SCALE;
-    if (made.target && made.target->kind == ORR_SYMBOL_PROCESS)
-        orr_steps_will_spawn(compiler, made.target->index);
-    *orr_array_push(&compiler->model->agenda->interventions) = made;
+    *orr_array_push(&compiler->model->launch->interventions) = made;
+    return made.target;
 }
 
 static void compile_arrivals(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *column) {
@@ -164,7 +178,7 @@ static void compile_arrivals(orr_compiler *compiler, orr_start_plan *plan, const
         orr_reject(compiler, column, "the first start, at %g, comes before time 0", plan->arrivals[0]);
 }
 
-void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process) {
+void orr_launch_plan_add_starts(orr_compiler *compiler, const orr_symbol *process) {
     const orr_spec *start = orr_spec_get(process->spec, "start"),
                    *count = orr_spec_get(process->spec, "count");
     const char *name = orr_symbol_short_name(compiler->model, process);
@@ -190,10 +204,5 @@ void orr_agenda_add_starts(orr_compiler *compiler, const orr_symbol *process) {
         const orr_formula *formula = compile_span(compiler, process->scope, name, plan.times.length, time);
         *orr_array_push(&plan.times) = formula;
     }
-    *orr_array_push(&compiler->model->agenda->starts) = plan;
-}
-
-void orr_agenda_add_trigger(orr_compiler *compiler, uint32_t scope, const orr_spec *spec, uint32_t kind) {
-    uint32_t test = orr_compile_condition(compiler, &(orr_context){scope}, orr_spec_get(spec, "when"));
-    *orr_array_push(&compiler->model->agenda->triggers) = (orr_trigger){test, kind};
+    *orr_array_push(&compiler->model->launch->starts) = plan;
 }

@@ -3,7 +3,11 @@
  * A pilot run is cut into equal batches, whose length doubles until each series of batch means is nearly free
  * of correlation (von Neumann, 1941). A batch then outlasts the model's memory, and the length is twice the
  * latest MSER cut plus some batches more. */
-#include "environments/start/handover/transfer.h"
+#include "environments/runtime/loop/loop.h"
+#include "environments/runtime/team.h"
+#include "environments/runtime/values.h"
+#include "environments/start/coarse_start.h"
+#include "environments/start/start.h"
 
 enum {
     BATCHES = 128,
@@ -44,7 +48,7 @@ static bool run_batch(pilot *self, size_t index) {
     orr_team_advance(run->team, (double)(index + 1) * self->batch);
     ORR_EACH(each, &self->all) {
         if (!each->cell)
-            each->means[index] = run->timeline.process_count;
+            each->means[index] = orr_timeline_process_count(&run->timeline);
         else if (orr_cell_role_of(&run->timeline, each->cell) == ORR_CELL_PLAIN)
             each->means[index] = orr_run_pull(run, each->cell);
         else
@@ -89,9 +93,7 @@ static void double_batches(pilot *self) {
 
 /* A whole number of the longest repeating schedule, so that time 0 falls at the start of one. */
 static double whole_cycles(const orr_run *run, double length) {
-    double cycle = run->model->facts.dt;
-    ORR_EACH(resource, &run->timeline.resources)
-        cycle = MAX(cycle, resource->period);
+    double cycle = MAX(run->model->facts.dt, orr_shifts_longest_period(&run->timeline));
     return cycle > 0 ? ceil(length / cycle) * cycle : length;
 }
 
@@ -113,7 +115,8 @@ static double find_length(pilot *self, orr_place place, GError **error) {
         if (!restless && (work >= LEAST_WORK || dry))
             return whole_cycles(run, (double)(2 * cut + SPARE_BATCHES) * self->batch);
         if (restless &&
-            (work >= MOST_WORK || (restless->must_rest && run->timeline.process_count > WORK_FOR_VALUES) ||
+            (work >= MOST_WORK ||
+             (restless->must_rest && orr_timeline_process_count(&run->timeline) > WORK_FOR_VALUES) ||
              self->batch > 1e100)) {
             orr_error_add(
                 error, ORR_ERROR_UNSTEADY, place,
@@ -128,12 +131,10 @@ static double find_length(pilot *self, orr_place place, GError **error) {
 
 double orr_warm_up_length(orr_model *model, const orr_run_keys *keys, const orr_run *served, orr_place place,
                           GError **error) {
-    pilot self = {orr_run_new(model, keys, 0, error)};
-    if (!self.run)
+    g_autoptr(orr_team) team = orr_team_start_auxiliary(model, keys, 0, served, error);
+    if (!team)
         return NAN;
-    G_GNUC_UNUSED g_autoptr(orr_env) owner = &self.run->timeline.root;
-    orr_run_serve(self.run, served);
-    orr_run_begin(self.run);
+    pilot self = {team->runs};
     orr_team_advance(self.run->team, G_MINDOUBLE);
     double first_event = orr_timeline_next(&self.run->timeline);
     self.batch = model->plant             ? model->facts.dt

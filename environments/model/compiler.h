@@ -1,0 +1,43 @@
+/* The state of one compilation. Each part adds its problems to `compiler->error` and goes on. */
+#pragma once
+
+#include "environments/model/model.h"
+
+typedef struct orr_compiler {
+    orr_model *model;
+    GError **error;             /* never NULL */
+    uint32_t depth;             /* of parameters and equations that are being defined through each other */
+    const orr_symbol *defining; /* the innermost of them */
+    orr_symbol *postponed;      /* one that lay too deep: they are given up, and tried again after it */
+    size_t written_out, bins;   /* so far, for their limits */
+    orr_ref parsed;             /* the length of the IR after the last expression */
+} orr_compiler;
+
+#define orr_compiler_has_room(compiler, bytes)                                                               \
+    orr_memory_require(bytes, "to compile the model", (compiler)->error)
+
+/* The prototype's environment for a scope. */
+orr_env *orr_compiler_env(const orr_compiler *compiler, uint32_t scope);
+
+/* Adds a problem at a node's place, and returns false. */
+#define orr_reject(compiler, spec, ...)                                                                      \
+    orr_error_add((compiler)->error, ORR_ERROR_SCENARIO, orr_spec_place(spec), __VA_ARGS__)
+
+/* Declaring. */
+
+void orr_declare_alias(orr_compiler *compiler, uint32_t scope, const orr_spec *alias);
+/* Reports the aliases that lead nowhere or hide something. */
+void orr_check_aliases(orr_compiler *compiler);
+/* orr_model_find() for a node's text, with a problem if it finds none of those kinds. */
+orr_symbol *orr_compiler_find(orr_compiler *compiler, uint32_t scope, const char *name, orr_place place,
+                              unsigned kinds);
+
+/* Adds `name` to `scope`, with no index or cell. NULL, after adding a problem, if the name is taken. */
+orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
+                        const orr_spec *spec);
+/* Makes the symbol readable, as that cell of the prototype's timeline. */
+void orr_symbol_bind(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell);
+/* The full name of `name` in `scope`, which the model owns. */
+const char *orr_full_name(orr_compiler *compiler, uint32_t scope, const char *name);
+/* Turns a failure of the prototype into a problem at `spec`. */
+void orr_compiler_collect(orr_compiler *compiler, const orr_spec *spec);

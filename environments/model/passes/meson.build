@@ -1,0 +1,1 @@
+sources += files('passes.c', 'remains.c')

@@ -1,0 +1,92 @@
+/* The named things of a model, and how a name is found from a scope. */
+#pragma once
+
+#include "core/ir/ir.h"
+#include <orrery/env.h>
+#include <orrery/variable.h>
+
+#define ORR_NO_INDEX UINT32_MAX
+
+typedef enum {
+    ORR_SYMBOL_PARAMETER,
+    ORR_SYMBOL_VARIABLE,
+    ORR_SYMBOL_READING, /* R.busy, S.size, a tally's count: readable, and kept by the timeline */
+    ORR_SYMBOL_TALLY,
+    ORR_SYMBOL_SIGNAL,
+    ORR_SYMBOL_SETTING, /* `operator.parameter` */
+    ORR_SYMBOL_CONTINUOUS,
+    ORR_SYMBOL_EQUATION,
+    ORR_SYMBOL_RESOURCE,
+    ORR_SYMBOL_STORE,
+    ORR_SYMBOL_TANK,
+    ORR_SYMBOL_RENDEZVOUS,
+    ORR_SYMBOL_EVENT,
+    ORR_SYMBOL_PROCESS,
+    ORR_SYMBOL_TABLE,
+    ORR_SYMBOL_KINDS,
+} orr_symbol_kind;
+
+#define ORR_KIND(name) (1U << ORR_SYMBOL_##name)
+/* What `set`, a ramp or an intervention can change; of signals, only a schedule. */
+#define ORR_ASSIGNABLE (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL) | ORR_KIND(SETTING))
+
+enum { ORR_HEAVY = 64 }; /* the weight from which an equation is worth sharing */
+
+/* How large an equation or a rate is when written out: see continuous/families.c. */
+typedef struct {
+    struct orr_symbol *base; /* the heaviest equation that it reads, if that is heavy */
+    uint32_t weight;         /* the names that it reads, plus the weight of the heaviest */
+    uint32_t width;          /* the most names in any one of those expressions */
+    uint32_t readers;        /* of which it is the base */
+} orr_bulk;
+
+typedef struct orr_symbol {
+    const char *name; /* in full */
+    orr_symbol_kind kind;
+    uint32_t number; /* its place in model->symbols */
+    uint32_t scope;
+    uint32_t index;       /* what its own part calls it: the timeline's resource, the graph's signal... */
+    uint32_t cell;        /* or ORR_NO_INDEX */
+    const orr_spec *spec; /* its declaration */
+    orr_ref value;        /* use orr_symbol_value() */
+    struct orr_family *family;  /* of an equation, or of a continuous variable with a base */
+    struct orr_symbol *setting; /* of a schedule: what assigning to it sets */
+    uint32_t weighed;           /* the cell that orr_outputs_weigh() gave it, or 0 */
+    bool defining, recorded;
+    bool implied; /* a tally that only a step declares, and that children do not share */
+    orr_bulk bulk;
+} orr_symbol;
+
+/* Of a variable, a reading, a tally, or whatever is `weighed`. */
+static inline orr_variable orr_symbol_variable(const orr_symbol *symbol) {
+    return (orr_variable){symbol->kind == ORR_SYMBOL_TALLY ? symbol->index : symbol->weighed ?: symbol->cell};
+}
+
+typedef struct {
+    const char *name; /* in full */
+    uint32_t scope;
+    const orr_spec *target;
+} orr_alias;
+
+/* Looks in `scope`, then in its ancestors. */
+orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
+/* False, after adding a problem of that code, if `name` leads through a read-only alias. */
+bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
+                          orr_place place, GError **error);
+/* The scope that it is found from, which for an alias is not the symbol's own; or ORR_NO_INDEX. */
+uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name);
+/* Whether `name` is an alias that leads nowhere, which orr_check_aliases() reports. */
+bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name);
+
+/* "a variable", for messages; without the article from the first space on. */
+const char *orr_symbol_noun(orr_symbol_kind kind);
+
+/* Offers the names of those kinds that can be seen from `scope`. */
+void orr_offer_names(const orr_model *model, uint32_t scope, unsigned kinds, orr_nearest *nearest);
+
+/* A full name without the prefix of `scope`. */
+const char *orr_short_name(const orr_model *model, uint32_t scope, const char *full_name);
+#define orr_symbol_short_name(model, symbol) orr_short_name(model, (symbol)->scope, (symbol)->name)
+
+/* The symbol whose cell a node loads; NULL for the time, and for any other node. */
+const orr_symbol *orr_loaded_symbol(const orr_model *model, const orr_node *node);

@@ -1,0 +1,18 @@
+/* Steps and ramps of whatever can be assigned, now or later. */
+#pragma once
+
+#include "environments/runtime/run.h"
+
+/* Changes a symbol that came from orr_compile_assignee(), as a step or (`over` > 0) a ramp. */
+void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, double value, double over);
+/* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
+void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                           double over, const char *origin);
+
+extern const orr_layout orr_pending_layout;
+
+/* Carries out a change that was posted for now. */
+void orr_change_fire(orr_run *run, uint32_t id);
+/* The name of each pending change's target, as `aay`. Loading them also checks the changes. */
+GVariant *orr_changes_save_targets(const orr_run *run);
+bool orr_changes_load_targets(orr_run *run, const char *const *names);

@@ -1,0 +1,1 @@
+sources += files('hooks.c', 'loop.c', 'rows.c', 'teams.c')

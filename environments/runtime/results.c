@@ -1,0 +1,67 @@
+#include "environments/runtime/results.h"
+
+#include "environments/runtime/values.h"
+
+void orr_outputs_read_row(orr_run *run, double *values) {
+    const orr_outputs *self = run->model->outputs;
+    g_autoptr(orr_memo) memo = NULL;
+    for (uint32_t i = 0; i < self->series.symbols.length; i++) {
+        const orr_symbol *symbol = self->series.symbols.at[i];
+        if (symbol->kind == ORR_SYMBOL_SIGNAL)
+            values[i] = orr_engine_signal(run->engine, run->lane, symbol->index);
+        else if (symbol->kind == ORR_SYMBOL_EQUATION)
+            values[i] = orr_equation_value(run, symbol, &memo);
+        else if (symbol->kind == ORR_SYMBOL_TALLY)
+            values[i] = orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
+        else
+            values[i] = orr_run_pull(run, symbol->cell);
+    }
+}
+
+void orr_outputs_weigh_tick(orr_run *run) {
+    ORR_EACH(signal, &run->model->outputs->weighed)
+        orr_cell_weigh(&run->timeline, (*signal)->weighed,
+                       orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
+}
+
+bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
+    if (ORR_COUNTED & 1U << symbol->kind) {
+        *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
+        double value = run->timeline.cells.at[symbol->cell];
+        *figures = (orr_figures){value, 1, value, 0, value, value};
+    } else if (symbol->kind == ORR_SYMBOL_SIGNAL && symbol->recorded) {
+        *figures = orr_engine_figures(run->engine, run->lane, symbol->index);
+    } else {
+        return (symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION) &&
+               orr_continuous_figures(run, symbol, memo, figures);
+    }
+    return true;
+}
+
+orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
+    orr_figures figures = {NAN, 0, NAN, NAN, NAN, NAN};
+    orr_symbol_figures(run, orr_model_result(run->model, result), memo, &figures);
+    return figures;
+}
+
+double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
+    const orr_symbol *symbol = orr_model_result(run->model, result);
+    if (symbol->kind == ORR_SYMBOL_TALLY || symbol->kind == ORR_SYMBOL_SIGNAL)
+        return figures->count;
+    if (ORR_COUNTED & 1U << symbol->kind)
+        return orr_cell_weight(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    bool has_path = symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION;
+    return has_path ? orr_continuous_weight(run, symbol) : orr_run_time(run);
+}
+
+double orr_run_drawn(const orr_run *run, size_t drawn) {
+    return run->timeline.cells.at[run->model->outputs->drawn.symbols.at[drawn]->cell];
+}
+
+void orr_run_restart_statistics(orr_run *run) {
+    orr_timeline_restart_statistics(&run->timeline);
+    orr_continuous_reset_statistics(run);
+    if (run->engine)
+        orr_engine_reset_summaries(run->engine, run->lane);
+}
