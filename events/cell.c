@@ -1,6 +1,6 @@
 /* Cells, and those who watch them: upper layers, monitors and C conditions. */
 #include "core/arena.h"
-#include "events/kernel.h"
+#include "events/internal.h"
 
 uint32_t orr_cell_add(orr_env *env, const char *name, const char *suffix, orr_cell_role role, double value) {
     orr_timeline *timeline = env->timeline;
@@ -37,12 +37,12 @@ void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value) {
         if (LINE(meter->watchers)->first)
             orr_line_touch(timeline, meter->watchers);
     }
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 uint32_t orr_cell_watchers(orr_timeline *timeline, uint32_t cell) {
     orr_meter *meter = &timeline->meters.at[cell];
-    meter->pass = 0;
+    meter->fast_key = 0;
     if (!meter->watchers)
         meter->watchers = orr_line_new(timeline, LINE_WATCHERS, cell);
     return meter->watchers;

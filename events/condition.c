@@ -4,13 +4,13 @@
  * C code cannot be analysed, so it is asked about later times. Where two answers differ, bisection finds the
  * change. So does a difference in what they read, since `a && b` reads b only once a holds: that finds a
  * window between two comparisons, however narrow. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 enum {
     SAMPLES_OF_A_RAMP = 1 << 14,
-    SAMPLES_AT_ONCE = 64, /* along a ramp, since any other change wastes those that lie ahead */
+    SAMPLES_AT_ONCE = 64, /* few are taken along a ramp, as any other change wastes the rest */
     SAMPLES_PER_DISTANCE = 16,
-    MOST_BISECTIONS = 8 /* between two samples */
+    MOST_BISECTIONS = 8 /* the limit between two samples */
 };
 
 /* How near and how far a filter that reads the time is asked about, relative to the present time. */
@@ -70,7 +70,7 @@ void orr_wait_detach(orr_timeline *timeline, uint32_t task) {
     orr_claims_withdraw(timeline, task, first);
 }
 
-/* Alarms. */
+/* Alarms. An alarm is an event that has a condition or a filter tested again at a predicted time. */
 
 static void ring(orr_env *env, void *payload) {
     orr_timeline *timeline = env->timeline;
@@ -120,7 +120,7 @@ typedef struct {
     bool holds;
 } answer;
 
-/* As if only the time and the ramps moved. `item` is NULL for a condition. */
+/* Tests at a later time, as if only the time and the ramps moved. `item` is NULL for a condition. */
 static answer ask_at(orr_timeline *timeline, uint32_t task, const double *item, double time) {
     static const double no_item = NAN;
     double now = timeline->now;
@@ -179,7 +179,7 @@ static void look_ahead(orr_timeline *timeline, uint32_t task, const double *item
     }
 }
 
-void orr_wait_foresee(orr_timeline *timeline, uint32_t task, const double *item) {
+void orr_wait_predict(orr_timeline *timeline, uint32_t task, const double *item) {
     if (!timeline->hooks->foresee || !timeline->hooks->foresee(timeline, task, item))
         look_ahead(timeline, task, item);
 }
@@ -201,7 +201,7 @@ void orr_wait_ask_again(orr_timeline *timeline, uint32_t task) {
         orr_line_touch(timeline, first);
     else
         orr_wait_satisfy(timeline, task, orr_condition_test(timeline, task));
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 void orr_wait_satisfy(orr_timeline *timeline, uint32_t task, bool holds) {

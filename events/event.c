@@ -1,5 +1,5 @@
 /* Events, signals, and waiting for them or for processes. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 static uint32_t event_kind(orr_env *env, const orr_type *type) {
     if (ORR_LIKELY(!type || type->fire))
@@ -66,7 +66,7 @@ orr_event orr_event_on(orr_env *env, const orr_type *type, const void *payload, 
 }
 
 orr_event orr_env_add_monitor(orr_env *env, const orr_type *type, const void *payload) {
-    env->timeline->leap_until = -INFINITY;
+    env->timeline->skip_until = -INFINITY;
     return orr_event_enlist(env, type, payload, MONITORS, WAIT_MONITOR);
 }
 

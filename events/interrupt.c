@@ -1,5 +1,5 @@
 /* Pausing waits: interrupts, suspension and the victim's side of pre-emption. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 static void pause_claim(orr_timeline *timeline, uint32_t claim, uint32_t task) {
     uint32_t in = CLAIM(claim)->line;
@@ -167,7 +167,7 @@ static bool is_to_be_interrupted(const orr_timeline *timeline, uint32_t task) {
 
 void orr_task_review(orr_timeline *timeline, uint32_t task) {
     const orr_task *self = TASK(task);
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     if (self->state == TASK_RUNNING || self->flags & TASK_ENDING)
         return;
     timeline->holding++;

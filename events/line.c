@@ -1,6 +1,6 @@
 /* Waiting lines. A change touches a line, and touched lines are served in turn once the change is whole,
  * so that no chain of consequences recurses. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 /* How far apart the claims in the index are. */
 enum { LONGEST_WALK = 12 };
@@ -62,7 +62,7 @@ void orr_timeline_hold(orr_timeline *timeline) {
 
 void orr_timeline_flush(orr_timeline *timeline) {
     timeline->holding--;
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 int orr_claim_compare(const void *a, const void *b, void *data) {

@@ -1,4 +1,4 @@
-/* Waiting lines and their claims. Include kernel.h instead. */
+/* Waiting lines and their claims. Include internal.h instead. */
 #pragma once
 
 uint32_t orr_line_new(orr_timeline *timeline, uint8_t role, uint32_t owner);
@@ -81,7 +81,7 @@ static inline void orr_claim_free(orr_timeline *timeline, uint32_t index) {
     timeline->free_claim = index;
 }
 
-static inline void orr_settle(orr_timeline *timeline) {
+static inline void orr_lines_flush(orr_timeline *timeline) {
     if (ORR_UNLIKELY(timeline->touched.length) && !timeline->holding)
         orr_lines_serve(timeline);
 }

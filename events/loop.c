@@ -1,5 +1,5 @@
 /* Running events, and the per-thread current environment. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 enum { CHECK_EVERY = 4096 /* events */ };
 
@@ -15,7 +15,7 @@ static thread_context enter(orr_timeline *timeline) {
     thread_context outer = context;
     context = (thread_context){.timeline = timeline};
     if (ORR_UNLIKELY(outer.timeline) && outer.timeline != timeline) {
-        outer.timeline->untroubled = NULL;
+        outer.timeline->fast_task = NULL;
         outer.timeline->nested++;
     }
     return outer;
@@ -62,7 +62,7 @@ bool orr_task_ask(orr_timeline *timeline, uint32_t task, const double *item) {
     uint32_t outer = timeline->current, point = TASK(task)->point;
     const orr_kind *kind = &timeline->kinds.at[TASK(task)->kind];
     timeline->current = task;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     timeline->question = item;
     timeline->answer = false;
     timeline->holding++;
@@ -80,7 +80,7 @@ void orr_monitor_call(orr_timeline *timeline, uint32_t task) {
     uint32_t outer = timeline->current;
     const orr_kind *kind = &timeline->kinds.at[TASK(task)->kind];
     timeline->current = task;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     TASK(task)->state = TASK_RUNNING;
     kind->type->fire(env_of(timeline, kind), orr_task_frame(timeline, task));
     TASK(task)->state = TASK_WAITING;
@@ -108,7 +108,7 @@ void orr_timeline_monitor(orr_timeline *timeline, bool ticked) {
 }
 
 static G_GNUC_NO_INLINE void finish(orr_timeline *timeline, uint32_t task) {
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     if (timeline->failure)
         return;
     if ((TASK(task)->flags & (TASK_IN_HANDLER | TASK_ENDING)) == TASK_IN_HANDLER)
@@ -156,7 +156,7 @@ __attribute__((always_inline)) static inline void execute(orr_timeline *timeline
     } else {
         const orr_kind *kind = &timeline->kinds.at[task->kind];
         timeline->instant_work++;
-        timeline->untroubled = task;
+        timeline->fast_task = task;
         task->state = TASK_RUNNING;
         task->wait = WAIT_NOTHING;
         task->flags = TASK_STARTED;
@@ -200,7 +200,7 @@ static inline bool is_shift(const orr_due *due) {
     return orr_rank_priority(due->rank) == ORR_PRIORITY_FIRST;
 }
 
-/* Asks early for the memory of the tasks that are nearly due. GCC would drop a call that does no more. */
+/* Prefetches the tasks that are nearly due. GCC would drop a call that does no more. */
 __attribute__((always_inline)) static inline void look_ahead(const orr_timeline *timeline) {
     uint32_t count = timeline->future.soon.length;
     const orr_due *soon = timeline->future.soon.at;
@@ -222,7 +222,7 @@ static inline uint32_t take_next(orr_timeline *timeline, double horizon, uint64_
             return 0;
         task = due->task;
         if (ORR_LIKELY(due->time > timeline->now)) {
-            if (ORR_UNLIKELY(due->time >= timeline->leap_until || timeline->attention || is_shift(due))) {
+            if (ORR_UNLIKELY(due->time >= timeline->skip_until || timeline->attention || is_shift(due))) {
                 if (due->time >= horizon || timeline->attention ||
                     (is_shift(due) && timeline->events > events_before))
                     return 0;
@@ -267,8 +267,8 @@ static G_GNUC_NO_INLINE bool run_some(orr_timeline *timeline, double horizon, ui
 static bool run(orr_timeline *timeline, double horizon, bool only_one) {
     thread_context outer = enter(timeline);
     const uint64_t events_before = timeline->events;
-    timeline->leap_until = orr_timeline_is_monitored(timeline) ? -INFINITY : horizon;
-    orr_settle(timeline);
+    timeline->skip_until = orr_timeline_is_monitored(timeline) ? -INFINITY : horizon;
+    orr_lines_flush(timeline);
     for (bool shifts = true; !timeline->stopped && !timeline->failure;) {
         uint32_t shift = shifts ? take_shift(timeline) : 0;
         shifts = shift;
@@ -278,7 +278,7 @@ static bool run(orr_timeline *timeline, double horizon, bool only_one) {
         if ((!shift && !run_some(timeline, horizon, events_before)) || only_one)
             break;
         if (timeline->cancel && g_atomic_int_get(timeline->cancel))
-            timeline->leap_until = horizon = timeline->now;
+            timeline->skip_until = horizon = timeline->now;
     }
     timeline->current = 0;
     leave(outer);

@@ -1,8 +1,10 @@
 sources += files(
+  'capacity_schedule.c',
   'cell.c',
   'condition.c',
   'event.c',
   'future.c',
+  'inspect.c',
   'interrupt.c',
   'line.c',
   'loop.c',
@@ -10,14 +12,14 @@ sources += files(
   'place.c',
   'process.c',
   'ramp.c',
+  'rendezvous.c',
   'resource.c',
-  'shift.c',
   'store.c',
+  'tank.c',
   'task.c',
   'timeline.c',
   'tree.c',
   'variable.c',
-  'view.c',
   'wait.c',
 )
 subdir('saving')

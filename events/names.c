@@ -1,5 +1,5 @@
 /* The table of full names, which forks share until one of them changes it. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 const char *orr_name_class_word(orr_name_class class) {
     static const char *const words[ORR_NAME_CLASSES] = {"environment", "process or event", "random stream",

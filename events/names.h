@@ -1,4 +1,4 @@
-/* Names, and the handles of what has one. Include kernel.h instead. */
+/* Names, and the handles of what has one. Include internal.h instead. */
 #pragma once
 
 typedef struct {
@@ -53,10 +53,10 @@ static inline bool orr_handle_fits(const orr_timeline *timeline, orr_name_class 
     return ORR_LIKELY(check) ? orr_name_slot_of(timeline, class, id).check == check : id && id < count;
 }
 
-/* Or fails the run. */
+/* Whether a handle is of this tree. If it is not, the run fails. */
 #define HANDLE_OK(handle, class, pool)                                                                       \
     (ORR_LIKELY(orr_handle_fits(timeline, class, (handle).id, (handle).check, (pool).length)) ||             \
      orr_handle_refuse(timeline, class, (handle).id))
 
-/* What a record keeps of a handle that has been checked, and may take the short cuts. */
-#define PASS(handle) (~((uint64_t)(handle).check << 32 | (handle).id))
+/* A record keeps this of a handle that has been checked, so that one comparison admits it to a fast path. */
+#define FAST_KEY(handle) (~((uint64_t)(handle).check << 32 | (handle).id))

@@ -1,10 +1,5 @@
-/* Tanks and rendezvous: places with a line of takers and a line of givers. */
-#include "events/kernel.h"
-
-#define PLACE(id) (&timeline->places.at[id])
-
-/* Relative. Ten fills of 0.1 must allow a drain of 1. */
-static const double SLACK = 1e-12;
+/* What tanks, rendezvous and signals share. */
+#include "events/internal.h"
 
 uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role) {
     orr_timeline *timeline = env->timeline;
@@ -17,130 +12,8 @@ uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uin
     return id;
 }
 
-/* Tanks. */
-
-orr_tank orr_tank_new(orr_env *env, const char *name, double capacity, double initial) {
-    orr_timeline *timeline = env->timeline;
-    uint32_t level = orr_cell_add(env, name, ".level", ORR_CELL_GAUGE, initial);
-    uint32_t id = level ? orr_place_new(env, name, ORR_NAME_TANK, LINE_TANK) : 0;
-    if (!id)
-        return (orr_tank){0};
-    if (!(initial >= 0 && initial <= capacity && initial < INFINITY))
-        FAIL(RUN, "the tank '%s' must start with from 0 up to its capacity", name);
-    PLACE(id)->level = level;
-    PLACE(id)->capacity = capacity;
-    return ORR_HANDLE_OF(orr_tank, env->timeline, ORR_NAME_TANK, id);
-}
-
-void orr_tank_set_capacity(orr_timeline *timeline, uint32_t id, double capacity) {
-    if (!(capacity >= 0))
-        FAIL(RUN, "the capacity of '%s' must be 0 or more", orr_name_of(timeline, ORR_NAME_TANK, id));
-    PLACE(id)->capacity = capacity;
-}
-
-orr_tank orr_tank_find(orr_env *env, const char *name) {
-    return ORR_HANDLE_OF(orr_tank, env->timeline, ORR_NAME_TANK,
-                         orr_name_find(env->timeline, env->index, ORR_NAME_TANK, name));
-}
-
-orr_variable orr_tank_level(orr_env *env, orr_tank tank) {
-    orr_timeline *timeline = env->timeline;
-    return ORR_HANDLE_OF(orr_variable, env->timeline, ORR_NAME_CELL,
-                         PLACE_OK(tank, ORR_NAME_TANK) ? PLACE(tank.id)->level : 0);
-}
-
-double orr_tank_level_of(const orr_timeline *timeline, uint32_t id) {
-    return timeline->cells.at[PLACE(id)->level];
-}
-
-static bool change_level(orr_timeline *timeline, uint32_t id, double change, uint32_t task) {
-    const orr_place_state *tank = PLACE(id);
-    double level = timeline->cells.at[tank->level] + change;
-    if (level < -SLACK * fabs(change) || level > tank->capacity * (1 + SLACK))
-        return false;
-    TRACE(change < 0 ? "get" : "put", task, orr_name_of(timeline, ORR_NAME_TANK, id), fabs(change), -1);
-    orr_gauge_set(timeline, tank->level, CLAMP(level, 0, tank->capacity));
-    orr_line_touch(timeline, change < 0 ? tank->givers : tank->takers);
-    return true;
-}
-
-void orr_tank_serve(orr_timeline *timeline, uint32_t index) {
-    for (uint32_t claim = 0; (claim = LINE(index)->first);) {
-        if (!change_level(timeline, LINE(index)->owner, CLAIM(claim)->amount, CLAIM(claim)->task))
-            return;
-        orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
-    }
-}
-
-static bool amount_check(orr_timeline *timeline, orr_tank tank, double amount, double priority) {
-    if (!PLACE_OK(tank, ORR_NAME_TANK))
-        return false;
-    if (amount >= 0 && amount < INFINITY && amount <= PLACE(tank.id)->capacity * (1 + SLACK) &&
-        !isnan(priority))
-        return true;
-    FAIL(RUN, "an amount for the tank '%s' must be from 0 up to its capacity, and its priority a number",
-         orr_name_of(timeline, ORR_NAME_TANK, tank.id));
-    return false;
-}
-
-bool orr_tank_try_change(orr_env *env, orr_tank tank, double change) {
-    orr_timeline *timeline = env->timeline;
-    if (!amount_check(timeline, tank, fabs(change), 0) || !MAY_CHANGE)
-        return false;
-    uint32_t in = change < 0 ? PLACE(tank.id)->takers : PLACE(tank.id)->givers;
-    bool done = !LINE(in)->first && change_level(timeline, tank.id, change, timeline->current);
-    orr_settle(timeline);
-    return done;
-}
-
-static bool wait_in(orr_timeline *timeline, uint32_t in, double priority, double amount, double timeout) {
+bool orr_place_wait(orr_timeline *timeline, uint32_t in, double priority, double amount, double timeout) {
     orr_wait_claim(timeline, in, priority, amount);
     orr_line_touch(timeline, in);
     return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
-}
-
-bool orr_wait_fill(orr_env *env, orr_tank tank, double amount, double priority, double timeout) {
-    orr_timeline *timeline = env->timeline;
-    return !orr_wait_allowed(timeline, timeout) || !amount_check(timeline, tank, amount, priority) ||
-           wait_in(timeline, PLACE(tank.id)->givers, priority, amount, timeout);
-}
-
-bool orr_wait_drain(orr_env *env, orr_tank tank, double amount, double priority, double timeout) {
-    orr_timeline *timeline = env->timeline;
-    return !orr_wait_allowed(timeline, timeout) || !amount_check(timeline, tank, amount, priority) ||
-           wait_in(timeline, PLACE(tank.id)->takers, priority, -amount, timeout);
-}
-
-/* Rendezvous. */
-
-orr_rendezvous orr_rendezvous_new(orr_env *env, const char *name) {
-    return ORR_HANDLE_OF(orr_rendezvous, env->timeline, ORR_NAME_RENDEZVOUS,
-                         orr_place_new(env, name, ORR_NAME_RENDEZVOUS, LINE_RENDEZVOUS));
-}
-
-orr_rendezvous orr_rendezvous_find(orr_env *env, const char *name) {
-    return ORR_HANDLE_OF(orr_rendezvous, env->timeline, ORR_NAME_RENDEZVOUS,
-                         orr_name_find(env->timeline, env->index, ORR_NAME_RENDEZVOUS, name));
-}
-
-static void introduce(orr_timeline *timeline, const orr_claim *to, const orr_claim *partner) {
-    orr_extra *extra = orr_task_extra(timeline, to->task);
-    extra->value = partner->amount;
-    extra->partner = orr_task_handle(timeline, partner->task);
-    orr_wait_end(timeline, to->task, ORR_GRANTED);
-}
-
-void orr_rendezvous_serve(orr_timeline *timeline, uint32_t index) {
-    const orr_place_state place = *PLACE(LINE(index)->owner);
-    while (LINE(place.takers)->first && LINE(place.givers)->first) {
-        const orr_claim host = *CLAIM(LINE(place.takers)->first), guest = *CLAIM(LINE(place.givers)->first);
-        introduce(timeline, &host, &guest);
-        introduce(timeline, &guest, &host);
-    }
-}
-
-bool orr_wait_meet(orr_env *env, orr_rendezvous place, bool as_host, double value, double timeout) {
-    orr_timeline *timeline = env->timeline;
-    return !orr_wait_allowed(timeline, timeout) || !PLACE_OK(place, ORR_NAME_RENDEZVOUS) ||
-           wait_in(timeline, as_host ? PLACE(place.id)->takers : PLACE(place.id)->givers, 0, value, timeout);
 }

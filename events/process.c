@@ -1,5 +1,5 @@
 /* Starting processes, and acting on them through handles. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 static inline uint32_t process_kind(orr_env *env, const orr_type *type) {
     if (ORR_LIKELY(!type || type->body))

@@ -1,5 +1,5 @@
 /* Variables that ramp. They cost nothing until they are read. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 #define F64(member) ORR_FIELD(orr_ramp, member, orr_f64_layout)
 static const orr_layout ramp_layout = {ORR_RECORD(orr_ramp, F64(start), F64(end), F64(from), F64(to),
@@ -61,5 +61,5 @@ void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end)
     *ramp = (orr_ramp){timeline->now, end, timeline->cells.at[cell], to, cell};
     note_place(&timeline->ramps, ramp);
     timeline->attention = true;
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }

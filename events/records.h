@@ -1,5 +1,18 @@
-/* The records in a timeline's pools. Include timeline.h instead. */
+/* The records in a timeline's pools. Include timeline.h instead.
+ *
+ * A record that a model's state lives in lists its fields once, as FIELD(type, name, fate). The struct, its
+ * saved form and its hand-over are all made from that list. A fork copies every field, and the fate says the
+ * rest:
+ *
+ *   MOVED    A snapshot holds it, and a hand-over copies it as it is. Most new fields want this.
+ *   SAVED    A snapshot holds it. It depends on the clock or on the model, so a hand-over translates it by
+ * hand (saving/adoption.c) or keeps the new model's value. REBUILT  It is a link or a cache, which a load and
+ * a hand-over work out again.
+ *
+ * A name is a key in snapshots. A field that an older snapshot lacks is loaded as zero. */
 #pragma once
+
+#define ORR_MEMBER(type, name, fate) type name;
 
 /* Frames and payloads, in blocks that never move. A block's number is its chunk and its word in that. */
 enum { ORR_CHUNK_SHIFT = 20 };
@@ -12,45 +25,66 @@ static inline void *orr_frames_at(const orr_frames *frames, uint32_t block) {
     return frames->chunks.at[block >> ORR_CHUNK_SHIFT].at + (block & ((1U << ORR_CHUNK_SHIFT) - 1));
 }
 
-/* A type in an environment. */
+/* A kind is a type of event or process as it is used in one environment. */
 typedef struct {
     const orr_type *type;
     uint32_t env;
-    uint32_t sibling;     /* the next of its environment */
-    uint32_t first, last; /* instances */
+    uint32_t sibling;     /* the next kind of the same environment */
+    uint32_t first, last; /* its oldest and newest instances */
     uint32_t free_frame;  /* each free block begins with the number of the next */
-    uint32_t check;       /* of its name */
+    uint32_t check;       /* the hash of its name that handles carry */
 } orr_kind;
 
-/* A process or an event: one cache line. */
+/* A task is a process or an event. It fills one cache line, so a field that few need goes in orr_extra. */
+// clang-format off
+#define ORR_TASK_FIELDS(FIELD) \
+    /* when its timer is due, or INFINITY; while a delay is paused, what is left of it */ \
+    FIELD(double, due, SAVED) \
+    /* the key of its entry in the now or future list, or 0; any other entry for it is stale */ \
+    FIELD(uint64_t, rank, REBUILT) \
+    FIELD(float, carry, SAVED)            /* what rounding took from its last delay */ \
+    FIELD(uint32_t, generation, SAVED) \
+    FIELD(uint32_t, kind, SAVED) \
+    FIELD(uint32_t, frame, REBUILT) \
+    FIELD(uint32_t, point, SAVED)         /* where it resumes */ \
+    FIELD(uint32_t, waits, REBUILT)       /* the chain of claims that it waits for */ \
+    FIELD(uint32_t, holds, REBUILT)       /* the chain of claims that it holds */ \
+    FIELD(uint32_t, next, REBUILT)        /* its neighbours among the tasks of its kind */ \
+    FIELD(uint32_t, previous, REBUILT) \
+    FIELD(uint32_t, extra, REBUILT) \
+    FIELD(int16_t, priority, MOVED) \
+    FIELD(uint16_t, check, SAVED)         /* the check of the kind as which it began */ \
+    FIELD(uint8_t, state, REBUILT) \
+    FIELD(uint8_t, wait, SAVED) \
+    FIELD(uint8_t, reason, SAVED) \
+    FIELD(uint8_t, flags, SAVED)
+// clang-format on
 typedef struct {
-    /* When its timer is due, or INFINITY; while a delay is paused, what is left of it. */
-    double due;
-    uint64_t rank; /* of its entry in the now or future list, or 0. Any other entry for it is stale. */
-    float carry;   /* what rounding took from its last delay */
-    uint32_t generation, kind, frame, point;
-    uint32_t waits, holds;   /* chains of claims */
-    uint32_t next, previous; /* of its kind */
-    uint32_t extra;
-    int16_t priority;
-    uint16_t check; /* of the kind as which it began */
-    uint8_t state, wait, reason, flags;
+    ORR_TASK_FIELDS(ORR_MEMBER)
 } orr_task;
 
-/* What few tasks need. */
+G_STATIC_ASSERT(sizeof(orr_task) == 64);
+
+/* The fields that few tasks need. Those from `due` on describe the wait that a handler has set aside. */
+// clang-format off
+#define ORR_EXTRA_FIELDS(FIELD) \
+    FIELD(double, value, MOVED)           /* what orr_wait_value() gives */ \
+    FIELD(double, remaining, MOVED)       /* what orr_wait_remaining() gives */ \
+    FIELD(orr_process, partner, SAVED) \
+    FIELD(uint32_t, joiners, REBUILT)     /* the line of those that wait for it to end */ \
+    FIELD(uint32_t, interrupts, REBUILT)  /* the line of its pending interrupts */ \
+    /* how many holdings it has lost to pre-emption, and is queued for */ \
+    FIELD(uint32_t, owed, REBUILT) \
+    FIELD(double, due, SAVED) \
+    FIELD(uint32_t, point, MOVED) \
+    FIELD(uint32_t, waits, REBUILT) \
+    FIELD(uint8_t, wait, MOVED) \
+    FIELD(bool, abandoned, MOVED) \
+    FIELD(uint8_t, reason, MOVED)         /* why it had ended, if only a pre-emption held it up */ \
+    FIELD(double, outcome, MOVED)         /* the value with which it had ended */
+// clang-format on
 typedef struct {
-    double value, remaining;
-    orr_process partner;
-    uint32_t joiners, interrupts; /* lines */
-    uint32_t owed;                /* holdings lost to pre-emption, for which it is queued */
-    /* The wait that its handler has set aside. */
-    double due;
-    uint32_t point, waits;
-    uint8_t wait;
-    bool abandoned;
-    /* How that wait had ended, if it was only held up by a pre-emption. */
-    uint8_t reason;
-    double outcome;
+    ORR_EXTRA_FIELDS(ORR_MEMBER)
 } orr_extra;
 
 /* What conditions and filters have read since a time. */
@@ -61,39 +95,50 @@ typedef struct {
     bool time;
 } orr_reading;
 
+/* An entry of the now list. It keeps the low half of its task's rank, to tell whether it is stale. */
 typedef struct {
-    uint32_t task, rank; /* the low half */
+    uint32_t task, rank;
 } orr_ready;
 
-/* A place in a line: a wait, a holding, a watch or a pending interrupt. */
+/* A claim is an entry in a waiting line: a wait, a holding, a watch or a pending interrupt. */
+// clang-format off
+#define ORR_CLAIM_FIELDS(FIELD) \
+    FIELD(double, priority, MOVED) \
+    FIELD(uint64_t, order, SAVED)         /* its sequence number, which breaks ties */ \
+    FIELD(double, amount, MOVED) \
+    FIELD(uint32_t, line, REBUILT) \
+    FIELD(uint32_t, next, REBUILT)        /* its neighbours in the line */ \
+    FIELD(uint32_t, previous, REBUILT) \
+    FIELD(uint32_t, task, SAVED) \
+    FIELD(uint32_t, sibling, REBUILT)     /* the next claim in its task's chain */ \
+    /* it means what the line's role says; it is MOVED, and saved as two columns */ \
+    FIELD(orr_tag, tag, MOVED_TAG) \
+    FIELD(uint8_t, flags, MOVED) \
+    FIELD(bool, indexed, REBUILT)         /* whether the timeline's `index` has it */
+// clang-format on
 typedef struct {
-    double priority;
-    uint64_t order;
-    double amount;
-    uint32_t line, next, previous;
-    uint32_t task, sibling; /* the next in its task's chain */
-    orr_tag tag;            /* its meaning depends on the line */
-    uint8_t flags;
-    bool indexed;
+    ORR_CLAIM_FIELDS(ORR_MEMBER)
 } orr_claim;
 
-/* Claims by priority, then order. */
+/* A waiting line holds claims by priority, then order. */
 typedef struct {
     uint32_t first, last, length;
-    uint32_t owner;  /* an index, of what the role says */
+    uint32_t owner;  /* the index of what it belongs to, as the role says */
     uint32_t reader; /* the task that is being asked, if that is in this line */
     uint8_t role;
-    bool touched;
+    bool touched; /* whether it is to be served at the next flush */
 } orr_line;
 
+/* A cell's statistics, and who watches it. */
 typedef struct {
     orr_timed timed;   /* a tally uses the moments, and `since` for its last value */
     uint32_t watchers; /* a line, or 0 */
     uint32_t detail;
     uint8_t role;
-    uint64_t pass; /* while this is a tally that nobody observes; or 0 */
+    uint64_t fast_key; /* FAST_KEY() of its handle while it is a tally that nobody observes; or 0 */
 } orr_meter;
 
+/* What orr_variable_keep() has asked a cell to keep beyond its moments. */
 typedef struct {
     bool quantiles, keeps_history;
     orr_sketch sketch;
@@ -101,41 +146,65 @@ typedef struct {
     ORR_ARRAY(orr_sample) history;
 } orr_detail;
 
+/* A resource. A hand-over keeps the new model's, so none of its fields is MOVED; nor is a store's or a
+ * tank's. */
+// clang-format off
+#define ORR_RESOURCE_FIELDS(FIELD) \
+    FIELD(uint32_t, queue, REBUILT)       /* the line of requests */ \
+    FIELD(uint32_t, holders, REBUILT)     /* the line of holdings */ \
+    FIELD(uint32_t, cells, SAVED)         /* the first of its RESOURCE_CELLS */ \
+    FIELD(uint32_t, high_units, SAVED)    /* how many unit numbers from 64 on have been used */ \
+    FIELD(uint64_t, low_units, REBUILT)   /* a bit for each of the first 64 that is in use */ \
+    FIELD(double, busy, REBUILT) \
+    /* the capacity that it was given or scheduled, while it is `altered` from that */ \
+    FIELD(double, planned, SAVED) \
+    FIELD(uint8_t, altered, SAVED) \
+    FIELD(double, origin, SAVED)          /* the time from which its schedule counts */ \
+    FIELD(double, period, SAVED) \
+    FIELD(uint64_t, next_shift, SAVED)    /* the next change of capacity, counted over all periods */ \
+    FIELD(orr_event, shift_event, SAVED)
+// clang-format on
 typedef struct {
-    uint32_t queue, holders; /* lines */
-    uint32_t cells;          /* the first of four: see kernel.h */
-    uint32_t high_units;     /* unit numbers from 64 on that have been used */
-    uint64_t low_units;      /* a bit for each of the first 64 that is in use */
-    ORR_ARRAY(uint32_t) free_units;
+    ORR_RESOURCE_FIELDS(ORR_MEMBER)
+    ORR_ARRAY(uint32_t) free_units; /* the unit numbers from 64 on that have been given back */
     ORR_ARRAY(orr_sample) shifts;
-    double busy;
-    double planned; /* the capacity that it was given or scheduled, while it is `altered` from that */
-    uint8_t altered;
-    double origin, period;
-    uint64_t next_shift; /* counted over all periods */
-    orr_event shift_event;
 } orr_resource_state;
 
+/* A store of items. */
+// clang-format off
+#define ORR_STORE_FIELDS(FIELD) \
+    FIELD(uint32_t, getters, REBUILT)     /* the line of gets */ \
+    FIELD(uint32_t, putters, REBUILT)     /* the line of puts */ \
+    FIELD(uint32_t, size, SAVED)          /* the cell that counts its items */ \
+    FIELD(uint32_t, fields, SAVED) \
+    /* an item's length: in a priority store, its priority and order follow its fields */ \
+    FIELD(uint32_t, width, REBUILT) \
+    FIELD(uint32_t, first, REBUILT)       /* where the oldest item starts in `items` */ \
+    FIELD(uint32_t, free_block, REBUILT)  /* the free list of blocks for the items of blocked puts */ \
+    FIELD(uint8_t, order, SAVED) \
+    FIELD(double, capacity, SAVED) \
+    /* FAST_KEY() of its handle while it is a queue of single numbers where nobody waits; or 0 */ \
+    FIELD(uint64_t, fast_key, REBUILT)
+// clang-format on
 typedef struct {
-    uint32_t getters, putters; /* lines */
-    uint32_t size;             /* a cell */
-    uint32_t fields, width;    /* by priority, an item's fields are followed by its priority and order */
-    uint32_t first;            /* where the oldest item starts in `items` */
-    uint32_t free_block;       /* for the items of blocked puts */
-    uint8_t order;
-    double capacity;
-    uint64_t pass;           /* while this is a queue of single numbers at which nobody waits; or 0 */
+    ORR_STORE_FIELDS(ORR_MEMBER)
     ORR_ARRAY(double) items; /* oldest first, or a heap */
 } orr_store_state;
 
-/* A tank, a rendezvous or a signal. */
+/* A place is a tank, a rendezvous or a signal: something with a line of takers and a line of givers. */
+// clang-format off
+#define ORR_PLACE_FIELDS(FIELD) \
+    FIELD(uint32_t, takers, REBUILT) \
+    FIELD(uint32_t, givers, REBUILT) \
+    FIELD(uint32_t, level, SAVED)         /* the cell that holds a tank's level */ \
+    FIELD(uint8_t, class, SAVED) \
+    FIELD(double, capacity, SAVED)
+// clang-format on
 typedef struct {
-    uint32_t takers, givers; /* lines */
-    uint32_t level;          /* a cell */
-    uint8_t class;
-    double capacity;
+    ORR_PLACE_FIELDS(ORR_MEMBER)
 } orr_place_state;
 
+/* An environment's links in the tree. */
 typedef struct {
     uint32_t parent, first_child, last_child, next, previous;
     uint32_t first_kind;

@@ -1,5 +1,5 @@
 /* Resources: requests, holdings and pre-emption. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 #define RESOURCE(id) (&timeline->resources.at[id])
 #define NAME(id) orr_name_of(timeline, ORR_NAME_RESOURCE, id)
@@ -316,7 +316,7 @@ void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capac
     state->altered = timeline->events && capacity != state->planned;
     orr_gauge_set(timeline, state->cells + CAPACITY, capacity);
     orr_line_touch(timeline, state->queue);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 static orr_variable gauge(orr_timeline *timeline, orr_resource resource, uint32_t which) {
@@ -452,7 +452,7 @@ void orr_resource_release(orr_env *env, orr_resource resource) {
         !pass_on(timeline, RESOURCE(resource.id), resource.id) &&
         !release(timeline, timeline->current, resource.id, INFINITY))
         FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 void orr_resource_release_units(orr_env *env, orr_resource resource, double units) {
@@ -464,5 +464,5 @@ void orr_resource_release_units(orr_env *env, orr_resource resource, double unit
         return FAIL(MISUSE, "cannot release %.0f of '%s', which is not held: only %.0f are", units,
                     NAME(resource.id), held);
     release(timeline, timeline->current, resource.id, units);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }

@@ -1,5 +1,5 @@
 /* Stores of items. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 #define STORE(id) (&timeline->stores.at[id])
 #define NAME(id) orr_name_of(timeline, ORR_NAME_STORE, id)
@@ -221,18 +221,18 @@ static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, d
     return true;
 }
 
-/* What it foresees is out of date once an item comes or goes, so it watches the size. */
+/* What it predicts is out of date once an item comes or goes, so it watches the size. */
 static void foresee_items(orr_timeline *timeline, uint32_t id, uint32_t task) {
     const orr_store_state *store = STORE(id);
     orr_wait_watch(timeline, task, store->size);
     for (size_t at = store->first; at < store->items.length; at += store->width)
-        orr_wait_foresee(timeline, task, store->items.at + at);
+        orr_wait_predict(timeline, task, store->items.at + at);
     for (uint32_t claim = LINE(store->putters)->first; claim && store->capacity == 0;
          claim = CLAIM(claim)->next)
-        orr_wait_foresee(timeline, task, item_of(timeline, claim));
+        orr_wait_predict(timeline, task, item_of(timeline, claim));
 }
 
-/* For a task that is in the line of getters. */
+/* The task must be in the line of getters. */
 static G_GNUC_NO_INLINE bool try_filter(orr_timeline *timeline, uint32_t id, uint32_t task, double *into) {
     orr_wait_detach(timeline, task);
     orr_reading_begin(timeline);
@@ -246,12 +246,12 @@ static G_GNUC_NO_INLINE bool try_filter(orr_timeline *timeline, uint32_t id, uin
 void orr_stores_ask_again(orr_timeline *timeline) {
     for (uint32_t id = 1; id < timeline->stores.length; id++)
         orr_line_touch(timeline, STORE(id)->getters);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 void orr_store_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
-    STORE(id)->pass = 0;
+    STORE(id)->fast_key = 0;
     if (index != putters || STORE(id)->capacity == 0) {
         EACH_CLAIM(claim, STORE(id)->getters) {
             uint32_t task = CLAIM(claim)->task;
@@ -335,7 +335,7 @@ bool orr_store_try_put(orr_env *env, orr_store store, const double *item, double
     orr_timeline *timeline = env->timeline;
     bool done = MAY_CHANGE && put_check(timeline, store, item, priority) &&
                 try_put(timeline, store.id, item, priority);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
     return done;
 }
 
@@ -343,21 +343,22 @@ bool orr_store_try_get(orr_env *env, orr_store store, double *into) {
     orr_timeline *timeline = env->timeline;
     bool done = MAY_CHANGE && is_store(timeline, store) &&
                 try_get(timeline, store.id, timeline->current, into, false);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
     return done;
 }
 
-/* Ends a wait that need not wait, and opens the short cuts below to the next one if they are right for it. */
+/* Ends a wait that need not wait, and enables the fast paths below for the next one if they are right for it.
+ */
 static inline bool go_on(orr_timeline *timeline, orr_store store) {
     orr_store_state *state = STORE(store.id);
     bool usual = state->width == 1 && state->order == ORR_FIFO && !LINE(state->getters)->first &&
                  !LINE(state->putters)->first;
-    state->pass = usual ? PASS(store) : 0;
+    state->fast_key = usual ? FAST_KEY(store) : 0;
     return orr_wait_go_on(timeline, ORR_GRANTED);
 }
 
 static inline void join(orr_timeline *timeline, uint32_t in, double priority, orr_tag tag) {
-    STORE(LINE(in)->owner)->pass = 0;
+    STORE(LINE(in)->owner)->fast_key = 0;
     uint32_t claim = orr_wait_claim(timeline, in, priority, 0);
     CLAIM(claim)->tag = tag;
 }
@@ -398,21 +399,22 @@ static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *timeline, orr_store st
     return go_on(timeline, store);
 }
 
-/* The store, if it has a pass for this handle and the call needs no closer look; or else NULL. */
+/* The store, if its fast key is this handle's and the call needs no closer look; or else NULL. */
 static inline orr_store_state *usual_store(const orr_timeline *timeline, orr_store store, double timeout) {
-    if (ORR_UNLIKELY(!timeline->untroubled || store.id >= timeline->stores.length || !(timeout >= 0) ||
+    if (ORR_UNLIKELY(!timeline->fast_task || store.id >= timeline->stores.length || !(timeout >= 0) ||
                      timeline->instant_work >= ORR_MAX_INSTANT_WORK - 1))
         return NULL;
     orr_store_state *state = STORE(store.id);
-    return ORR_UNLIKELY(state->pass != PASS(store) || orr_cell_is_observed(timeline, state->size)) ? NULL
-                                                                                                   : state;
+    return ORR_UNLIKELY(state->fast_key != FAST_KEY(store) || orr_cell_is_observed(timeline, state->size))
+               ? NULL
+               : state;
 }
 
 static inline bool go_on_resized(orr_timeline *timeline, uint32_t size, double change) {
     double held = timeline->cells.at[size];
     timeline->cells.at[size] = held + change;
     timeline->instant_work++;
-    timeline->untroubled->reason = ORR_GRANTED;
+    timeline->fast_task->reason = ORR_GRANTED;
     orr_timed_add(&timeline->meters.at[size].timed, held, timeline->now);
     return false;
 }

@@ -1,6 +1,6 @@
 /* Tasks, which are processes and events: their kinds, their frames, and their places in the now and future
  * lists. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 enum { FIRST_CHUNK_WORDS = 128, CHUNK_WORDS = 1 << ORR_CHUNK_SHIFT, MAX_CHUNKS = 512, FEW_STALE = 64 };
 
@@ -94,7 +94,7 @@ static G_GNUC_NO_INLINE bool make_free_task(orr_timeline *timeline, uint32_t kin
              events ? "events are pending" : "processes are alive", allowed ? ", and memory is short" : "");
         return false;
     }
-    timeline->untroubled = NULL; /* it may move */
+    timeline->fast_task = NULL; /* the pool of tasks may move */
     timeline->free_task = timeline->tasks.length;
     *orr_array_push(&timeline->tasks) = (orr_task){.generation = 1};
     return true;
@@ -192,7 +192,7 @@ void orr_task_end(orr_timeline *timeline, uint32_t task, orr_reason reason) {
     self->next = timeline->free_task;
     timeline->free_task = task;
     timeline->holding--;
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 void orr_task_kill(orr_timeline *timeline, uint32_t task) {
@@ -201,10 +201,10 @@ void orr_task_kill(orr_timeline *timeline, uint32_t task) {
     if (TASK(task)->state != TASK_RUNNING)
         return orr_task_end(timeline, task, ORR_CANCELLED);
     TASK(task)->flags |= TASK_ENDING;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
 }
 
-void orr_tasks_strand(orr_timeline *timeline) {
+void orr_tasks_orphan(orr_timeline *timeline) {
     for (uint32_t task = 1; task < timeline->tasks.length; task++) {
         if (TASK(task)->state != TASK_RUNNING)
             continue;

@@ -1,5 +1,5 @@
 /* A timeline's life: its declared state, its clock, its streams and its failure. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 #define PLAIN(type) ((const orr_layout){sizeof(type)})
 #define SPAN ORR_FIELD_SPAN
@@ -15,9 +15,7 @@ static const orr_layout detail_layout = {ORR_RECORD(orr_detail, SPAN(orr_detail,
 static const orr_layout resource_layout = {
     ORR_RECORD(orr_resource_state, SPAN(orr_resource_state, queue, free_units),
                ORR_FIELD_ARRAY(orr_resource_state, free_units, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_resource_state, shifts, PLAIN(orr_sample)),
-               SPAN(orr_resource_state, busy, shift_event),
-               ORR_FIELD(orr_resource_state, shift_event, PLAIN(orr_event)))};
+               ORR_FIELD_ARRAY(orr_resource_state, shifts, PLAIN(orr_sample)))};
 
 static const orr_layout store_layout = {ORR_RECORD(orr_store_state, SPAN(orr_store_state, getters, items),
                                                    ORR_FIELD_ARRAY(orr_store_state, items, orr_f64_layout))};
@@ -29,7 +27,7 @@ static void finish_copy(void *to, const void *from) {
     timeline->hooks = source->hooks;
     timeline->running = false;
     timeline->current = timeline->holding = 0;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     orr_names_share(&timeline->names, source->names);
     g_clear_error(&timeline->failure);
     timeline->failure = source->failure ? g_error_copy(source->failure) : NULL;
@@ -37,7 +35,7 @@ static void finish_copy(void *to, const void *from) {
     for (uint32_t i = 0; source->index && i < timeline->claims.length; i++)
         CLAIM(i)->indexed = false;
     if (source->current)
-        orr_tasks_strand(timeline);
+        orr_tasks_orphan(timeline);
 }
 
 static void finish_clear(void *state) {
@@ -175,7 +173,7 @@ static void fail(orr_timeline *timeline, uint32_t env, orr_error_code code, orr_
     g_string_append(text, text->len ? ": " : "");
     g_string_append_vprintf(text, format, arguments);
     orr_error_add(&timeline->failure, code, place, "%s", text->str);
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     timeline->check_at = 0;
     timeline->instant_work = ORR_MAX_INSTANT_WORK; /* so that the running process returns at its next wait */
 }
@@ -223,7 +221,7 @@ bool orr_timeline_spin(orr_timeline *timeline) {
 /* Tracing. */
 
 void orr_env_set_tracer(orr_env *env, orr_tracer *tracer, void *data) {
-    env->timeline->untroubled = NULL;
+    env->timeline->fast_task = NULL;
     env->timeline->tracer = tracer;
     env->timeline->tracer_data = data;
     orr_holders_trace(env->timeline);

@@ -1,5 +1,5 @@
 /* The timeline: the clock and all discrete state of one tree of environments. This is what the layers
- * above see of it; events/ shares the rest through kernel.h. */
+ * above see of it; events/ shares the rest through internal.h. */
 #pragma once
 
 #include "core/arena.h"
@@ -30,17 +30,18 @@ typedef struct {
     enum {
         ORR_LOADED_POST,     /* an event with that tag */
         ORR_LOADED_MOVED,    /* a task for which cells and streams have been given other numbers */
-        ORR_LOADED_POINT,    /* a process that is to resume at `point`, */
-        ORR_LOADED_QUESTION, /* may be asked there about an item of `tag.id` numbers, or its condition for 0,
+        ORR_LOADED_POINT,    /* a process that is to resume at `point` */
+        ORR_LOADED_QUESTION, /* one that filters items of `tag.id` numbers there; with 0, it has a condition
                               */
-        ORR_LOADED_WAIT,     /* is in the external wait with that tag, */
-        ORR_LOADED_ATTACHED  /* or has that tag attached to its get */
+        ORR_LOADED_WAIT,     /* one that is in the external wait with that tag */
+        ORR_LOADED_ATTACHED  /* one that has that tag attached to its get */
     } what;
     uint32_t task, point;
     orr_tag tag;
     bool paused;
 } orr_loaded;
 
+/* The calls by which a timeline reaches the layer above it. */
 typedef struct {
     /* A cell that `watcher` watches has changed. It may change cells, wake processes, watch and unwatch. */
     void (*tell)(orr_timeline *timeline, orr_tag watcher);
@@ -96,15 +97,15 @@ struct orr_timeline {
     /* cells.at[0] is the time. An orr_variable's id is its cell. */
     ORR_ARRAY(double) cells;
     ORR_ARRAY(orr_stream) streams; /* an orr_random's id is its index; 0 is unused */
-    uint64_t key;                  /* of the run */
-    uint64_t events;               /* executed so far */
+    uint64_t key;                  /* keys the random streams of the run */
+    uint64_t events;               /* how many have been executed */
     double tick, end;              /* set by orr_timeline_set_grid() */
     bool attention;                /* makes orr_timeline_run() return; cleared by whoever raised it */
-    bool stopped;                  /* by orr_env_stop(); the main loop clears it to go on */
+    bool stopped;                  /* set by orr_env_stop(); the main loop clears it to go on */
     bool running;                  /* set by the main loop, for orr_env_is_running() */
     GError *failure;
     const orr_hooks *hooks;
-    orr_tracer *tracer; /* not copied */
+    orr_tracer *tracer; /* a fork does not inherit it */
     void *tracer_data;
     const int *cancel; /* optional, and not copied: once it is not 0, orr_timeline_run() soon returns */
     orr_env root;
@@ -112,7 +113,7 @@ struct orr_timeline {
     /* The rest is private to events/. */
     double now, per_tick, snap_from;
     uint64_t order;        /* the next number in the order of scheduling and arrival */
-    uint64_t instant_work; /* since time last passed */
+    uint64_t instant_work; /* events and loop turns since time last passed */
     bool unmonitored;      /* something has happened since the monitors ran */
     bool preemptive;       /* holdings are in their lines, as they need not be until a request pre-empts */
     uint32_t current;      /* the task being executed, or 0 */
@@ -137,18 +138,18 @@ struct orr_timeline {
     ORR_ARRAY(orr_branch) nodes; /* the environments */
     orr_frames frames;
     struct orr_names *names; /* shared with forks until one adds a name */
-    /* Not state. */
+    /* The rest is not state, so a fork does not copy it. */
     orr_reading reading;
-    double leap_until; /* before this, the clock may move with no regard to the horizon or to monitors */
+    double skip_until; /* before this, the clock may move with no regard to the horizon or to monitors */
     uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
-     * opens short cuts, so clearing it is always safe. */
-    orr_task *untroubled;
-    uint32_t point; /* of `current`; kept apart from it, or the compiler joins their stores, which is slow */
-    const double *question; /* while a task is asked */
+     * enables fast paths, so clearing it is always safe. */
+    orr_task *fast_task;
+    uint32_t point; /* where `current` resumes; if the two were adjacent, GCC would merge their stores */
+    const double *question; /* not NULL while a condition or a filter is tested; for a filter, the item */
     uint32_t nested;        /* how many other trees are running inside its current task */
     bool answer;
-    bool tracking;   /* while it is asked for a condition, which can read only what can be watched */
+    bool tracking;   /* it is a condition, so it may read only what can be watched */
     uint32_t cursor; /* the next claim of the line that is being walked */
     GTree *index;    /* claims from which to look for a place in a long line */
     void *no_frame;  /* what a stale handle gives, so that its user lives to see the failure */
@@ -160,12 +161,6 @@ extern const orr_layout orr_timeline_layout;
 
 /* Starts an all-zero timeline at time 0, with no ticks and no end. It must not move afterwards. */
 void orr_timeline_init(orr_timeline *timeline, const orr_hooks *hooks);
-/* A floating value. */
-GVariant *orr_timeline_save(const orr_timeline *timeline);
-/* Loads over a copy of the prototype that the saved run began as, whose kinds are matched by name. Other
- * kinds are matched with `types`. After a failure the timeline is fit only to be cleared. */
-bool orr_timeline_load(orr_timeline *timeline, GVariant *saved, const orr_type *const *types,
-                       size_t type_count, GError **error);
 
 orr_env *orr_timeline_env(orr_timeline *timeline, uint32_t index);
 /* orr_env_fail() with a place. */
@@ -225,7 +220,7 @@ bool orr_timeline_spin(orr_timeline *timeline);
 enum { ORR_PRIORITY_FIRST = 32767 /* capacity schedules */, ORR_PRIORITY_LAST = -32768 /* time-outs */ };
 orr_event orr_timeline_post(orr_env *env, orr_tag event, double value, double time, int priority);
 
-/* Cells. */
+/* Cells. A cell is a slot for a number that expressions can read and that others can watch. */
 
 /* A cell with no statistics. `name` may be NULL. An owner that pulls its value writes cells.at[] directly. */
 uint32_t orr_cell_new(orr_env *env, const char *name, double value);
@@ -290,6 +285,11 @@ uint32_t orr_kind_next(const orr_timeline *timeline, uint32_t kind, uint32_t tas
 /* Starts an external wait of the running process, like the orr_wait_*() calls. If it cannot (the run has
  * failed, or the process is ending), the wait is withdrawn at once. */
 bool orr_wait_external(orr_env *env, orr_tag wait, double timeout);
+/* A hand-over sets this bit in a resume point whose wait must begin again. The task's `due` is its old
+ * deadline. */
+#define ORR_POINT_AGAIN (UINT32_C(1) << 31)
+/* Replaces the time-out of the external wait that the running process has just begun. */
+void orr_wait_set_deadline(orr_timeline *timeline, double deadline);
 /* Ends an external wait that is not paused, as ORR_SATISFIED. */
 void orr_wait_finish(orr_timeline *timeline, uint32_t task);
 /* Says whether the condition of a wait that is not paused holds. While it does the process is ready, but the
@@ -314,3 +314,4 @@ orr_env *orr_env_innermost(void);
 void orr_scope_restore(const orr_env_scope *scope);
 
 #include "events/access.h"
+#include "events/saving/saving.h"

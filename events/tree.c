@@ -1,5 +1,5 @@
 /* The tree of environments on one timeline. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 #define NODE(index) (&timeline->nodes.at[index])
 

@@ -1,5 +1,5 @@
 /* Variables, tallies and their statistics. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 orr_variable orr_variable_new(orr_env *env, const char *name, double initial) {
     return ORR_HANDLE_OF(orr_variable, env->timeline, ORR_NAME_CELL,
@@ -112,16 +112,17 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *timeline, orr_varia
                     orr_name_of(timeline, ORR_NAME_CELL, cell));
     if (!MAY_CHANGE)
         return;
-    timeline->meters.at[cell].pass = orr_cell_is_observed(timeline, cell) ? 0 : PASS(tally);
+    timeline->meters.at[cell].fast_key = orr_cell_is_observed(timeline, cell) ? 0 : FAST_KEY(tally);
     observe(timeline, cell, value);
     orr_cell_changing(timeline, cell, value);
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
 }
 
 void orr_tally_record(orr_env *env, orr_variable tally, double value) {
     orr_timeline *timeline = env->timeline;
     if (ORR_UNLIKELY(tally.id >= timeline->cells.length ||
-                     timeline->meters.at[tally.id].pass != PASS(tally) || isnan(value) || timeline->question))
+                     timeline->meters.at[tally.id].fast_key != FAST_KEY(tally) || isnan(value) ||
+                     timeline->question))
         record_in_general(timeline, tally, value);
     else
         observe(timeline, tally.id, value);
@@ -150,7 +151,7 @@ void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
     orr_meter *meter = &timeline->meters.at[cell];
     if (meter->role == ORR_CELL_PLAIN && (!cell || keep.history))
         return refuse_role(timeline, cell, "variable or tally");
-    meter->pass = 0;
+    meter->fast_key = 0;
     if (!meter->detail) {
         meter->detail = timeline->details.length;
         orr_array_resize(&timeline->details, meter->detail + 1);

@@ -1,5 +1,5 @@
 /* How a wait begins and ends. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
 bool orr_wait_refuse(orr_timeline *timeline, double timeout) {
     const orr_task *task = TASK(timeline->current);
@@ -35,7 +35,7 @@ static inline bool block(orr_timeline *timeline, uint8_t wait, double due, int p
     task->state = TASK_WAITING;
     task->wait = wait;
     task->point = timeline->point;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     bool troubled = task->flags & (TASK_HELD | TASK_INTERRUPTED);
     orr_timer_start(timeline, index, due, priority);
     if (ORR_UNLIKELY(troubled))
@@ -51,10 +51,10 @@ static G_GNUC_NO_INLINE bool delay_in_general(orr_timeline *timeline, double del
     return block(timeline, WAIT_DELAY, time_after(timeline, task, delay), task->priority);
 }
 
-/* The usual delay, with nothing to refuse, snap or review, comes to the same by a shorter way. */
+/* This is the fast path for the usual delay, which has nothing to refuse, snap or review. */
 bool orr_wait_delay(orr_env *env, double delay) {
     orr_timeline *timeline = env->timeline;
-    orr_task *task = timeline->untroubled;
+    orr_task *task = timeline->fast_task;
     if (ORR_UNLIKELY(!task))
         return delay_in_general(timeline, delay);
     double now = timeline->now, whole = delay + task->carry, due = now + whole;
@@ -63,12 +63,12 @@ bool orr_wait_delay(orr_env *env, double delay) {
         return delay_in_general(timeline, delay);
     task->carry = (float)(whole - (due - now));
     task->reason = ORR_ELAPSED;
-    if (orr_future_is_after(&timeline->future, due) && orr_timeline_leap(timeline, due))
+    if (orr_future_is_after(&timeline->future, due) && orr_timeline_skip_to(timeline, due))
         return false;
     task->state = TASK_WAITING;
     task->wait = WAIT_DELAY;
     task->point = timeline->point;
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     orr_timer_add(timeline, task, timeline->current, due, task->priority);
     return true;
 }
@@ -93,7 +93,7 @@ bool orr_wait_enter(orr_timeline *timeline, uint8_t wait, double timeout) {
     orr_task *task = TASK(timeline->current);
     task->wait = wait;
     task->point = timeline->point;
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
     task = TASK(timeline->current);
     if (task->wait == WAIT_NOTHING || ORR_UNLIKELY(task->flags & TASK_ENDING))
         return orr_wait_go_on(timeline, task->reason);
@@ -210,4 +210,15 @@ double orr_wait_value(orr_env *env) {
 orr_process orr_wait_partner(orr_env *env) {
     orr_timeline *timeline = env->timeline;
     return EXTRA(orr_task_running(timeline))->partner;
+}
+
+void orr_wait_set_deadline(orr_timeline *timeline, double deadline) {
+    uint32_t task = timeline->current;
+    if (CLAIM(TASK(task)->waits)->line != EXTERNALS || TASK(task)->due == INFINITY || deadline == INFINITY)
+        return;
+    orr_task_unschedule(timeline, task);
+    if (TASK(task)->flags & TASK_PAUSED)
+        TASK(task)->due = deadline;
+    else
+        orr_timer_start(timeline, task, MAX(deadline, timeline->now), ORR_PRIORITY_LAST);
 }

@@ -1,6 +1,6 @@
 #include "events/saving/adoption.h"
 
-#include "events/kernel.h"
+#include "events/saving/fields.h"
 
 struct orr_adopted {
     uint32_t task;
@@ -33,17 +33,6 @@ void orr_timeline_suspend_externals(orr_timeline *timeline) {
     EACH_CLAIM(claim, EXTERNALS)
         if (!(CLAIM(claim)->flags & CLAIM_PAUSED) && TASK(CLAIM(claim)->task)->waits == claim)
             timeline->hooks->pause(timeline, CLAIM(claim)->tag, CLAIM(claim)->task);
-}
-
-void orr_wait_set_deadline(orr_timeline *timeline, double deadline) {
-    uint32_t task = timeline->current;
-    if (!is_external(timeline, TASK(task)->waits) || TASK(task)->due == INFINITY || deadline == INFINITY)
-        return;
-    orr_task_unschedule(timeline, task);
-    if (TASK(task)->flags & TASK_PAUSED)
-        TASK(task)->due = deadline;
-    else
-        orr_timer_start(timeline, task, MAX(deadline, timeline->now), ORR_PRIORITY_LAST);
 }
 
 /* Whether it has only what its model scheduled at the start. */
@@ -87,7 +76,7 @@ void orr_adoption_begin(orr_adoption *adoption) {
     orr_timeline *timeline = adoption->to;
     const orr_timeline *from = adoption->from;
     orr_timeline_hold(timeline);
-    timeline->untroubled = NULL;
+    timeline->fast_task = NULL;
     adoption->tasks = g_new0(struct orr_adopted, from->tasks.length);
     adoption->first_order = timeline->order;
     timeline->order += from->order;
@@ -128,16 +117,22 @@ static double moved_due(const orr_adoption *adoption, double due, bool paused_de
     return orr_snap(timeline, MAX(rounded(moved, adoption->slack), timeline->now));
 }
 
+static void move_task(orr_task *to, const orr_task *from) {
+    ORR_TASK_FIELDS(MOVE_FIELD)
+}
+
+static void move_extra(orr_extra *to, const orr_extra *from) {
+    ORR_EXTRA_FIELDS(MOVE_FIELD)
+}
+
+static void move_claim(orr_claim *to, const orr_claim *from) {
+    ORR_CLAIM_FIELDS(MOVE_FIELD)
+}
+
 static void adopt_extra(orr_adoption *adoption, uint32_t task, const orr_extra *old) {
     orr_extra *extra = orr_task_extra(adoption->to, task);
-    *extra = (orr_extra){.value = old->value,
-                         .remaining = old->remaining,
-                         .point = old->point,
-                         .wait = old->wait,
-                         .abandoned = old->abandoned,
-                         .reason = old->reason,
-                         .outcome = old->outcome,
-                         .due = moved_due(adoption, old->due, old->wait == WAIT_DELAY)};
+    *extra = (orr_extra){.due = moved_due(adoption, old->due, old->wait == WAIT_DELAY)};
+    move_extra(extra, old);
     if (adoption->same_handles)
         extra->partner = old->partner;
     if (is_external(adoption->from, old->waits)) {
@@ -159,9 +154,9 @@ uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, ui
         return 0;
     adoption->tasks[task] = (struct orr_adopted){index, waiting};
     orr_task *self = TASK(index);
+    move_task(self, old);
     self->point = point;
     self->check = adoption->same_handles ? old->check : self->check;
-    self->priority = old->priority;
     self->flags |= (self->flags & TASK_EVENT ? 0 : old->flags & TASK_SUSPENDED) | (point ? TASK_STARTED : 0);
     if (!waiting)
         return index;
@@ -273,15 +268,14 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
     orr_timeline *timeline = adoption->to;
     uint32_t head = 0, tail = 0;
     for (uint32_t at = first; at; at = adoption->from->claims.at[at].sibling) {
-        orr_claim claim = adoption->from->claims.at[at];
+        const orr_claim *old = &adoption->from->claims.at[at];
+        orr_claim claim = {.order = old->order + adoption->first_order, .line = old->line, .task = old->task};
+        move_claim(&claim, old);
         struct orr_adopted owner = adoption->tasks[claim.task];
         if (!find_place(adoption, &claim, !holds))
             continue;
         claim.task = owner.task;
-        claim.order += adoption->first_order;
         claim.flags &= ~(CLAIM_LINKED | (owner.waiting ? 0 : CLAIM_PAUSED | CLAIM_PRIOR));
-        claim.sibling = 0;
-        claim.indexed = false;
         uint32_t index = orr_claim_new(timeline, 0, 0, NULL, 0, 0);
         *CLAIM(index) = claim;
         *(tail ? &CLAIM(tail)->sibling : &head) = index;

@@ -3,9 +3,6 @@
 
 #include "events/timeline.h"
 
-/* In a resume point: the wait there is to begin again. The task's `due` is its old deadline. */
-#define ORR_POINT_AGAIN (UINT32_C(1) << 31)
-
 typedef struct orr_adoption orr_adoption;
 struct orr_adoption {
     orr_timeline *to;
@@ -50,7 +47,5 @@ size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_
 bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource);
 /* False, having done nothing, if the tank cannot hold it. */
 bool orr_tank_set_level(orr_timeline *timeline, uint32_t tank, double level);
-/* Replaces the time-out of the wait that the running process has just begun. */
-void orr_wait_set_deadline(orr_timeline *timeline, double deadline);
 /* Whether handles to the named things of `from` mean the same in `to`, to which it adds missing streams. */
 bool orr_adoption_keeps_names(orr_adoption *adoption);

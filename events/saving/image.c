@@ -11,6 +11,17 @@
 #define LIST ORR_FIELD_ARRAY
 
 /* clang-format off */
+/* The entry of a layout for each saved field in one of the lists of events/records.h. */
+#define COLUMN(record, key, member) {key, offsetof(record, member), _Generic(((record *)0)->member, \
+    double: &orr_f64_layout, uint64_t: &orr_u64_layout, uint32_t: &orr_u32_layout, int32_t: &orr_i32_layout, \
+    uint8_t: &orr_u8_layout, bool: &orr_bool_layout, orr_process: &handle_layout, orr_event: &handle_layout), 1},
+#define TASK_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_saved_task, #name, name))
+#define EXTRA_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_saved_extra, "extra." #name, extra.name))
+#define CLAIM_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_saved_claim, "claim." #name, claim.name))
+#define RESOURCE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_resource_state, #name, name))
+#define STORE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_store_state, #name, name))
+#define PLACE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_place_state, #name, name))
+
 static const orr_layout handle_layout = {ORR_RECORD(orr_process,
     U32(orr_process, index), U32(orr_process, generation), U32(orr_process, check))};
 static const orr_layout sample_layout = {ORR_RECORD(orr_sample, F64(orr_sample, time), F64(orr_sample, value))};
@@ -19,17 +30,12 @@ static const orr_layout meter_layout = {ORR_RECORD(orr_meter,
 static const orr_layout detail_layout = {ORR_RECORD(orr_detail,
     U8(orr_detail, quantiles), U8(orr_detail, keeps_history), ORR_FIELD(orr_detail, sketch, orr_sketch_layout),
     ORR_FIELD(orr_detail, histogram, orr_histogram_layout), LIST(orr_detail, history, sample_layout))};
-static const orr_layout resource_layout = {ORR_RECORD(orr_resource_state,
-    U32(orr_resource_state, cells), U32(orr_resource_state, high_units),
-    LIST(orr_resource_state, free_units, orr_u32_layout), LIST(orr_resource_state, shifts, sample_layout),
-    F64(orr_resource_state, origin), F64(orr_resource_state, period), U64(orr_resource_state, next_shift),
-    F64(orr_resource_state, planned), U8(orr_resource_state, altered),
-    ORR_FIELD(orr_resource_state, shift_event, handle_layout))};
-static const orr_layout store_layout = {ORR_RECORD(orr_store_state,
-    U32(orr_store_state, size), U32(orr_store_state, fields), U8(orr_store_state, order),
-    F64(orr_store_state, capacity))};
-static const orr_layout place_layout = {ORR_RECORD(orr_place_state,
-    U32(orr_place_state, level), U8(orr_place_state, class), F64(orr_place_state, capacity))};
+static const orr_layout resource_layout = {ORR_RECORD(orr_resource_state, ORR_RESOURCE_FIELDS(RESOURCE_COLUMN)
+    LIST(orr_resource_state, free_units, orr_u32_layout), LIST(orr_resource_state, shifts, sample_layout))};
+static const orr_layout store_layout = {sizeof(orr_store_state),
+    .fields = (const orr_field[]){ORR_STORE_FIELDS(STORE_COLUMN) {NULL}}};
+static const orr_layout place_layout = {sizeof(orr_place_state),
+    .fields = (const orr_field[]){ORR_PLACE_FIELDS(PLACE_COLUMN) {NULL}}};
 static const orr_layout branch_layout = {ORR_RECORD(orr_branch, U32(orr_branch, parent), U8(orr_branch, removed))};
 static const orr_layout saved_timeline_layout = {ORR_RECORD(orr_timeline,
     F64(orr_timeline, now), U64(orr_timeline, key), U64(orr_timeline, events), U64(orr_timeline, order),
@@ -45,20 +51,13 @@ static const orr_layout name_layout = {ORR_RECORD(orr_saved_name,
 static const orr_layout kind_layout = {ORR_RECORD(orr_saved_kind,
     LIST(orr_saved_kind, type, orr_u8_layout), LIST(orr_saved_kind, code, orr_u8_layout),
     U32(orr_saved_kind, env))};
-static const orr_layout task_layout = {ORR_RECORD(orr_saved_task,
-    U32(orr_saved_task, slot), U32(orr_saved_task, generation), U32(orr_saved_task, check), U32(orr_saved_task, kind),
-    U32(orr_saved_task, point), F64(orr_saved_task, due), F64(orr_saved_task, carry), U64(orr_saved_task, order),
-    I32(orr_saved_task, priority), I32(orr_saved_task, due_priority), U8(orr_saved_task, ready),
-    U8(orr_saved_task, wait), U8(orr_saved_task, reason), U8(orr_saved_task, flags))};
-static const orr_layout extra_layout = {ORR_RECORD(orr_saved_extra,
-    U32(orr_saved_extra, task), F64(orr_saved_extra, extra.value), F64(orr_saved_extra, extra.remaining),
-    ORR_FIELD(orr_saved_extra, extra.partner, handle_layout), F64(orr_saved_extra, extra.due),
-    U32(orr_saved_extra, extra.point), U8(orr_saved_extra, extra.wait), U8(orr_saved_extra, extra.abandoned),
-    U8(orr_saved_extra, extra.reason), F64(orr_saved_extra, extra.outcome))};
-static const orr_layout claim_layout = {ORR_RECORD(orr_saved_claim,
-    F64(orr_saved_claim, claim.priority), U64(orr_saved_claim, claim.order),
-    F64(orr_saved_claim, claim.amount), U32(orr_saved_claim, claim.task), U32(orr_saved_claim, claim.tag.kind),
-    U32(orr_saved_claim, claim.tag.id), U8(orr_saved_claim, claim.flags), U32(orr_saved_claim, owner),
+static const orr_layout task_layout = {ORR_RECORD(orr_saved_task, ORR_TASK_FIELDS(TASK_COLUMN)
+    U32(orr_saved_task, slot), U64(orr_saved_task, order), I32(orr_saved_task, due_priority),
+    U8(orr_saved_task, ready))};
+static const orr_layout extra_layout = {ORR_RECORD(orr_saved_extra, ORR_EXTRA_FIELDS(EXTRA_COLUMN)
+    U32(orr_saved_extra, task))};
+static const orr_layout claim_layout = {ORR_RECORD(orr_saved_claim, ORR_CLAIM_FIELDS(CLAIM_COLUMN)
+    U32(orr_saved_claim, claim.tag.kind), U32(orr_saved_claim, claim.tag.id), U32(orr_saved_claim, owner),
     U8(orr_saved_claim, role), U8(orr_saved_claim, giver), U8(orr_saved_claim, chain))};
 const orr_layout orr_image_layout = {ORR_RECORD(orr_image,
     ORR_FIELD(orr_image, timeline, saved_timeline_layout), LIST(orr_image, names, name_layout),
@@ -148,25 +147,19 @@ static void describe_chain(orr_image *image, uint32_t first, uint8_t chain) {
         describe_claim(image, claim, chain);
 }
 
+static void save_task(orr_saved_task *to, const orr_task *from, uint32_t index) {
+    bool timed = from->rank && from->state == TASK_WAITING;
+    *to = (orr_saved_task){.slot = index,
+                           .order = from->rank & ((UINT64_C(1) << ORDER_BITS) - 1),
+                           .due_priority = timed ? orr_rank_priority(from->rank) : 0,
+                           .ready = from->state == TASK_READY};
+    ORR_TASK_FIELDS(SAVE_FIELD)
+}
+
 static void describe_task(orr_image *image, uint32_t index) {
     const orr_timeline *timeline = &image->timeline;
     const orr_task *task = TASK(index);
-    bool timed = task->rank && task->state == TASK_WAITING;
-    *orr_array_push(&image->tasks) =
-        (orr_saved_task){.slot = index,
-                         .generation = task->generation,
-                         .check = task->check,
-                         .kind = task->kind,
-                         .point = task->point,
-                         .due = task->due,
-                         .carry = task->carry,
-                         .order = task->rank & ((UINT64_C(1) << ORDER_BITS) - 1),
-                         .priority = task->priority,
-                         .due_priority = timed ? orr_rank_priority(task->rank) : 0,
-                         .ready = task->state == TASK_READY,
-                         .wait = task->wait,
-                         .reason = task->reason,
-                         .flags = task->flags};
+    save_task(orr_array_push(&image->tasks), task, index);
     APPEND(&image->frames, orr_task_frame(timeline, index), orr_task_type(timeline, index)->size);
     describe_chain(image, task->waits, CHAIN_WAITS);
     describe_chain(image, task->holds, CHAIN_HOLDS);

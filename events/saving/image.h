@@ -1,8 +1,9 @@
-/* The logical form of a timeline, which is what a snapshot holds: no lists, links or buckets, only the
- * times, priorities and orders from which they are built again. */
+/* An image is the logical form of a timeline, which is what a snapshot holds: no lists, links or buckets,
+ * only the times, priorities and orders from which they are built again. */
 #pragma once
 
-#include "events/kernel.h"
+#include "events/saving/fields.h"
+#include "events/saving/saving.h"
 
 typedef ORR_ARRAY(char) orr_saved_text; /* with its NUL */
 
@@ -18,12 +19,12 @@ typedef struct {
 } orr_saved_kind;
 
 typedef struct {
-    uint32_t slot, generation, check; /* its handle */
-    uint32_t kind, point;
-    double due, carry;
-    uint64_t order; /* of its entry in the now or future list, or 0 */
-    int32_t priority, due_priority;
-    uint8_t ready, wait, reason, flags;
+    ORR_TASK_FIELDS(SAVED_MEMBER)
+    uint32_t slot; /* its number */
+    /* These three stand for its `rank` and `state`. */
+    uint64_t order; /* the sequence number of its entry in the now or future list, or 0 */
+    int32_t due_priority;
+    uint8_t ready;
 } orr_saved_task;
 
 typedef struct {

@@ -21,6 +21,12 @@ static bool is_sound_task(const orr_timeline *timeline, const orr_saved_task *sa
            (type->on_interrupt || !(saved->flags & TASK_IN_HANDLER));
 }
 
+static void load_fields(orr_task *to, const orr_saved_task *from) {
+    ORR_TASK_FIELDS(LOAD_FIELD)
+    to->state = from->ready ? TASK_READY : TASK_WAITING;
+    to->flags &= ~(TASK_PREEMPTED | TASK_INTERRUPTED); /* loading its claims sets these */
+}
+
 static bool load_task(orr_loader *self, orr_timeline *timeline, const orr_saved_task *saved,
                       size_t *frames_used) {
     REQUIRE(IN(saved->slot, timeline->tasks) && !TASK(saved->slot)->kind && IN(saved->kind, timeline->kinds));
@@ -31,16 +37,7 @@ static bool load_task(orr_loader *self, orr_timeline *timeline, const orr_saved_
     REQUIRE(orr_task_new(timeline, saved->kind, type->size ? self->image.frames.at + *frames_used : NULL));
     *frames_used += type->size;
     orr_task *task = TASK(saved->slot);
-    task->generation = saved->generation;
-    task->check = (uint16_t)saved->check;
-    task->point = saved->point;
-    task->due = saved->due;
-    task->carry = (float)saved->carry;
-    task->priority = (int16_t)saved->priority;
-    task->state = saved->ready ? TASK_READY : TASK_WAITING;
-    task->wait = saved->wait;
-    task->reason = saved->reason;
-    task->flags = saved->flags & ~(TASK_PREEMPTED | TASK_INTERRUPTED); /* its claims will say */
+    load_fields(task, saved);
     task->rank = saved->order;
     if (saved->ready) {
         *orr_array_push(&timeline->ready) = (orr_ready){saved->slot, (uint32_t)task->rank};

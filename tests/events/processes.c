@@ -553,6 +553,26 @@ START_TEST(handles_hold_in_a_fork_but_not_in_another_tree) {
     }
 }
 
+ORR_PROCESS(drawer, orr_nothing) {
+    *(double *)orr_env_data(env) = orr_draw_uniform(orr_process_stream(env, "size"), 0, 1);
+}
+ORR_END
+
+START_TEST(a_process_has_user_data_and_the_streams_of_a_scenario) {
+    g_autoptr(orr_env) env = orr_env_new();
+    g_autoptr(orr_env) twin = orr_env_fork(env, NULL);
+    double drawn = NAN;
+    orr_type type = drawer;
+    type.data = &drawn;
+    orr_process_start(env, &type, NULL);
+    run(env, INFINITY);
+    ck_assert_double_eq(
+        drawn, orr_draw_uniform(orr_env_stream(twin, orr_random_named(twin, "drawer.0.size")), 0, 1));
+    ck_assert_ptr_null(orr_env_data(env));
+    orr_process_stream(twin, "size");
+    assert_run_fails(twin, ORR_ERROR_MISUSE, "needs a running process");
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("processes", events_run_by_time_then_now_list_then_priority_then_order,
                     handles_cancel_and_move_and_are_safe_when_stale, repeated_waits_do_not_drift,
@@ -565,5 +585,6 @@ Suite *test_suite(void) {
                     monitors_see_changes_and_instants, a_fork_by_a_monitor_tells_the_watchers_behind_it,
                     a_ramp_ends_with_its_child, statistics_of_variables_and_tallies,
                     a_stream_depends_on_its_full_name_alone, misuse_is_a_named_error,
+                    a_process_has_user_data_and_the_streams_of_a_scenario,
                     handles_hold_in_a_fork_but_not_in_another_tree);
 }

@@ -38,6 +38,19 @@ START_TEST(a_local_cannot_live_across_a_wait) {
     }
 }
 
+START_TEST(a_frame_of_another_type_does_not_compile) {
+    static const char *const good[] = {
+        "ORR_START(env, p, self);", "ORR_START(env, p, NULL);",
+        "orr_process_start_at(env, ORR_TYPED(p, &(const orr_nothing){0}), 1, 0);"};
+    for (size_t i = 0; i < G_N_ELEMENTS(good); i++) {
+        g_autofree char *said = complaint(good[i], "-O0");
+        ck_assert_msg(!said, "%s: %s", good[i], said);
+    }
+    g_autofree char *said = complaint("ORR_START(env, p, &(double){1});", "-O0");
+    ck_assert(said && strstr(said, "_Generic"));
+}
+
 Suite *test_suite(void) {
-    return SUITE_OF("strictness", a_local_cannot_live_across_a_wait);
+    return SUITE_OF("strictness", a_local_cannot_live_across_a_wait,
+                    a_frame_of_another_type_does_not_compile);
 }

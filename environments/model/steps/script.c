@@ -1,7 +1,6 @@
 /* A process as a whole: its kind, its frame and its handler. */
 #include "environments/model/steps/codegen.h"
 #include "environments/model/steps/steps.h"
-#include "events/saving/adoption.h"
 #include <orrery/limits.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The body and the handler of a process that is written as steps. */
 #include "environments/runtime/steps/activation.h"
-#include "events/saving/adoption.h"
 #include <orrery/limits.h>
 
 /* A handle's index and the low bits of its generation fit a double exactly. */

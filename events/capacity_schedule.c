@@ -1,7 +1,7 @@
 /* Capacity schedules. */
-#include "events/kernel.h"
+#include "events/internal.h"
 
-/* Counted from the schedule's origin, so that repeats do not drift. */
+/* A time is counted from the schedule's origin, so that repeats do not drift. */
 static double next_time(const orr_timeline *timeline, const orr_resource_state *resource) {
     uint64_t count = resource->shifts.length, round = count ? resource->next_shift / count : 0;
     if (!count || (round && resource->period == 0))

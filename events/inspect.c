@@ -1,5 +1,5 @@
-/* Views of a timeline: an environment's lists, and who is blocked. */
-#include "events/kernel.h"
+/* Inspecting a timeline: an environment's lists, and who is blocked. */
+#include "events/internal.h"
 
 enum { MOST_CAUSES = 20 };
 

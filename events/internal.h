@@ -11,6 +11,7 @@
 #define TASK(index) (&timeline->tasks.at[index])
 #define CLAIM(index) (&timeline->claims.at[index])
 #define LINE(index) (&timeline->lines.at[index])
+#define PLACE(index) (&timeline->places.at[index])
 #define EXTRA(task) (&timeline->extras.at[TASK(task)->extra])
 #define FAIL(code, ...) orr_timeline_fail(timeline, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
 
@@ -30,7 +31,7 @@ enum {
     TASK_STARTED = 1,
     TASK_EVENT = 2,
     TASK_IN_HANDLER = 4,
-    TASK_PAUSED = 8, /* its wait */
+    TASK_PAUSED = 8, /* its wait stands still */
     TASK_SUSPENDED = 16,
     TASK_PREEMPTED = 32,
     TASK_INTERRUPTED = 64, /* an interrupt awaits its turn */
@@ -42,7 +43,7 @@ enum {
 enum {
     LINE_FREE,
     LINE_MONITORS,
-    LINE_EXTERNAL,   /* tag: the upper layer's */
+    LINE_EXTERNAL,   /* the upper layer chooses the tag */
     LINE_WATCHERS,   /* of a cell; tag: the upper layer's, for a claim with no task */
     LINE_JOINERS,    /* of a task; once that has ended, the owner is the reason to give them */
     LINE_INTERRUPTS, /* of a task; amount: the cause */
@@ -149,7 +150,7 @@ bool orr_time_check(orr_timeline *timeline, double *time);
 bool orr_priority_check(orr_timeline *timeline, int priority);
 /* In a copy, tasks that were running cannot go on: an event ends, and a process keeps its holdings but never
  * resumes. */
-void orr_tasks_strand(orr_timeline *timeline);
+void orr_tasks_orphan(orr_timeline *timeline);
 
 /* Puts it at the end of the now list. */
 static inline void orr_task_ready(orr_timeline *timeline, uint32_t task) {
@@ -192,8 +193,8 @@ static inline void orr_timer_start(orr_timeline *timeline, uint32_t task, double
 
 /* Moves the clock to the end of the running process's delay, which is before all else in the future list,
  * unless the loop has something to do first. It counts as an event. */
-static inline bool orr_timeline_leap(orr_timeline *timeline, double due) {
-    if (ORR_UNLIKELY(!(due < timeline->leap_until) || timeline->ready.length || timeline->attention ||
+static inline bool orr_timeline_skip_to(orr_timeline *timeline, double due) {
+    if (ORR_UNLIKELY(!(due < timeline->skip_until) || timeline->ready.length || timeline->attention ||
                      timeline->events >= timeline->check_at))
         return false;
     timeline->events++;
@@ -203,7 +204,6 @@ static inline bool orr_timeline_leap(orr_timeline *timeline, double due) {
     return true;
 }
 
-/* Calls a monitor. */
 void orr_monitor_call(orr_timeline *timeline, uint32_t task);
 /* Asks a task for its condition, or whether its get wants `item`. It comes to watch what it read. */
 bool orr_task_ask(orr_timeline *timeline, uint32_t task, const double *item);
@@ -238,7 +238,7 @@ static inline bool orr_wait_allowed(orr_timeline *timeline, double timeout) {
 
 /* Ends a wait that need not wait. Returns whether the process must return all the same. */
 static inline bool orr_wait_go_on(orr_timeline *timeline, orr_reason reason) {
-    orr_settle(timeline);
+    orr_lines_flush(timeline);
     orr_task *task = TASK(timeline->current);
     task->reason = reason;
     if (ORR_LIKELY(++timeline->instant_work < ORR_MAX_INSTANT_WORK &&
@@ -257,11 +257,11 @@ static inline uint32_t orr_wait_claim(orr_timeline *timeline, uint32_t in, doubl
 void orr_wait_watch(orr_timeline *timeline, uint32_t task, uint32_t cell);
 /* The task that is being asked has read a cell, or for 0 the time. */
 void orr_wait_note_read(orr_timeline *timeline, uint32_t cell);
-/* The link to a wait's first attachment. */
+/* The link in a wait's chain to the first claim that orr_wait_attach() made. */
 uint32_t *orr_wait_attachments(const orr_timeline *timeline, uint32_t task);
 void orr_wait_detach(orr_timeline *timeline, uint32_t task);
 /* Has a filter that declines an item asked again by the time that it would not. */
-void orr_wait_foresee(orr_timeline *timeline, uint32_t task, const double *item);
+void orr_wait_predict(orr_timeline *timeline, uint32_t task, const double *item);
 void orr_alarm_cancel(orr_timeline *timeline, uint32_t alarm);
 bool orr_condition_test(orr_timeline *timeline, uint32_t task);
 
@@ -342,6 +342,8 @@ uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
 
 /* 0, having failed the run, for none. */
 uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uint8_t role);
+/* Has the running process wait in one of a place's lines. */
+bool orr_place_wait(orr_timeline *timeline, uint32_t in, double priority, double amount, double timeout);
 #define PLACE_OK(handle, wanted)                                                                             \
     (HANDLE_OK(handle, wanted, timeline->places) && (timeline->places.at[(handle).id].class == (wanted) ||   \
                                                      orr_handle_refuse(timeline, wanted, (handle).id)))
@@ -351,7 +353,7 @@ uint32_t orr_place_new(orr_env *env, const char *name, orr_name_class class, uin
 /* Makes an environment its parent's last child. */
 void orr_branch_attach(orr_timeline *timeline, uint32_t index);
 
-/* view.c */
+/* inspect.c */
 
 /* Orders task numbers as they would run, and then as they began to wait. `data` is the timeline. */
 int orr_task_compare(const void *a, const void *b, void *data);
