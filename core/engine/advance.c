@@ -2,7 +2,8 @@
  * behind until it is looked at, or has enough ticks to run to repay bringing it into the cache. */
 #include "core/engine/lanes.h"
 
-enum { NEAREST_AHEAD = 12, FURTHEST_AHEAD = 1024 }; /* ticks */
+/* A batch runs ahead of its engine by a number of ticks in this range. */
+enum { NEAREST_AHEAD = 12, FURTHEST_AHEAD = 1024 };
 
 /* With nothing to do it writes nothing, so that threads may share an engine at rest. */
 void orr_engine_catch_up(orr_engine *engine) {

@@ -3,30 +3,31 @@
 
 #include <string.h>
 
-enum { BYTES_A_TICK = 1024 }; /* that can be copied in a fraction of what a stretch saves */
+/* This many bytes can be copied in a fraction of the time that a stretch saves on one tick. */
+enum { BYTES_A_TICK = 1024 };
 
-static void add_region(orr_bookmark *mark, void *at, size_t bytes, const orr_clock *clock) {
-    *orr_array_push(&mark->regions) = (orr_region){at, bytes, clock};
-    mark->bytes += bytes;
+static void add_region(orr_savepoint *saved, void *at, size_t bytes, const orr_clock *clock) {
+    *orr_array_push(&saved->regions) = (orr_region){at, bytes, clock};
+    saved->bytes += bytes;
 }
 
 /* The clocks come first, so that they are back before they say where the rings were. */
 static void find_regions(orr_batch *batch) {
     const orr_frame *frame = &batch->frame;
     const orr_plan_part *part = frame->part;
-    orr_bookmark *mark = &batch->bookmark;
-    add_region(mark, batch->clocks, part->turns.length * sizeof(orr_clock), NULL);
-    add_region(mark, frame->rows, part->shape.rows * sizeof(double), NULL);
-    add_region(mark, batch->figures, batch->summarised * ORR_FIGURES * sizeof(double), NULL);
+    orr_savepoint *saved = &batch->savepoint;
+    add_region(saved, batch->clocks, part->turns.length * sizeof(orr_clock), NULL);
+    add_region(saved, frame->rows, part->shape.rows * sizeof(double), NULL);
+    add_region(saved, batch->moments, batch->summarised * ORR_MOMENT_TERMS * sizeof(double), NULL);
     ORR_EACH(block, &part->blocks)
         for (uint32_t i = 0; i < block->instructions.count; i++) {
             const orr_lane_instruction *instruction = &part->instructions.at[block->instructions.first + i];
             if (instruction->op == ORR_OP_PUSH)
-                add_region(mark, &frame->rings[instruction->index], 0, &batch->clocks[block->turn]);
+                add_region(saved, &frame->rings[instruction->index], 0, &batch->clocks[block->turn]);
             const orr_bound_call *bound =
                 instruction->op == ORR_OP_CALL ? &batch->calls[instruction->index] : NULL;
             if (bound)
-                add_region(mark, bound->memory, bound->call->memory_length * sizeof(double), NULL);
+                add_region(saved, bound->memory, bound->call->memory_length * sizeof(double), NULL);
         }
 }
 
@@ -40,26 +41,26 @@ static void transfer(orr_array *copy, void *at, size_t bytes, bool back) {
     copy->length += bytes;
 }
 
-/* Of a ring, only the slots that the ticks to come can overwrite. */
-static void transfer_ring(orr_bookmark *mark, const orr_ring *ring, uint64_t turn, bool back) {
-    size_t size = ring->mask + 1, first = turn & ring->mask, count = MIN((size_t)mark->ticks, size);
+/* Saves or restores only the slots of a ring that the ticks to come can overwrite. */
+static void transfer_ring(orr_savepoint *saved, const orr_ring *ring, uint64_t turn, bool back) {
+    size_t size = ring->mask + 1, first = turn & ring->mask, count = MIN((size_t)saved->ticks, size);
     size_t unwrapped = MIN(count, size - first);
-    transfer(&mark->copy, ring->rows + first, unwrapped * sizeof(double), back);
-    transfer(&mark->copy, ring->rows, (count - unwrapped) * sizeof(double), back);
+    transfer(&saved->copy, ring->rows + first, unwrapped * sizeof(double), back);
+    transfer(&saved->copy, ring->rows, (count - unwrapped) * sizeof(double), back);
 }
 
 static void transfer_all(orr_batch *batch, bool back) {
-    orr_bookmark *mark = &batch->bookmark;
-    mark->copy.length = 0;
-    transfer(&mark->copy, &batch->tick, sizeof batch->tick, back);
-    transfer(&mark->copy, &batch->changed, sizeof batch->changed, back);
-    transfer(&mark->copy, &batch->ramps.length, sizeof batch->ramps.length, back);
-    transfer(&mark->copy, batch->ramps.at, batch->ramps.length * sizeof(orr_parameter_ramp), back);
-    ORR_EACH(region, &mark->regions) {
+    orr_savepoint *saved = &batch->savepoint;
+    saved->copy.length = 0;
+    transfer(&saved->copy, &batch->tick, sizeof batch->tick, back);
+    transfer(&saved->copy, &batch->changed, sizeof batch->changed, back);
+    transfer(&saved->copy, &batch->ramps.length, sizeof batch->ramps.length, back);
+    transfer(&saved->copy, batch->ramps.at, batch->ramps.length * sizeof(orr_parameter_ramp), back);
+    ORR_EACH(region, &saved->regions) {
         if (region->clock)
-            transfer_ring(mark, region->at, region->clock->number + 1, back);
+            transfer_ring(saved, region->at, region->clock->number + 1, back);
         else
-            transfer(&mark->copy, region->at, region->bytes, back);
+            transfer(&saved->copy, region->at, region->bytes, back);
     }
 }
 
@@ -71,18 +72,18 @@ void orr_batch_go_back(orr_batch *batch) {
 }
 
 /* Remembers where it stands, if it can then run that many ticks by stretches and that repays the copy. */
-static bool set_bookmark(orr_batch *batch, int64_t ticks) {
+static bool set_savepoint(orr_batch *batch, int64_t ticks) {
     if (ticks <= ORR_SHORTEST_STRETCH || !orr_batch_is_staged(batch))
         return false;
     ORR_EACH(band, &batch->watches)
         if (band->signal >= batch->frame.rows + batch->frame.part->shape.logged)
             return false;
-    if (!batch->bookmark.regions.length)
+    if (!batch->savepoint.regions.length)
         find_regions(batch);
-    if (batch->bookmark.bytes > (size_t)ticks * BYTES_A_TICK)
+    if (batch->savepoint.bytes > (size_t)ticks * BYTES_A_TICK)
         return false;
     orr_batch_empty_log(batch, batch->tick);
-    batch->bookmark.ticks = ticks;
+    batch->savepoint.ticks = ticks;
     transfer_all(batch, false);
     return true;
 }
@@ -103,7 +104,7 @@ static int64_t count_calm(const orr_batch *batch, const double *log, int64_t tic
 }
 
 int64_t orr_batch_run_ahead(orr_batch *batch, int64_t end) {
-    if (!set_bookmark(batch, end - batch->tick))
+    if (!set_savepoint(batch, end - batch->tick))
         return end;
     while (batch->tick < end) {
         const double *log = orr_batch_log_end(batch);
@@ -111,7 +112,8 @@ int64_t orr_batch_run_ahead(orr_batch *batch, int64_t end) {
         batch->tick = orr_batch_step(batch, tick, end);
         tick += count_calm(batch, log, batch->tick - tick);
         if (tick < batch->tick) {
-            batch->tick = INT64_MAX; /* past the engine, wherever that stops */
+            /* This puts the batch past the engine, wherever that stops. */
+            batch->tick = INT64_MAX;
             return tick + 1;
         }
     }

@@ -10,7 +10,7 @@ typedef struct {
 
 /* Whether the row's value was made in this block, and so has a variable. */
 static bool is_local(const emitter *out, const orr_basic_block *block, uint32_t row) {
-    return !block->served && out->writer[row] > block->instructions.first;
+    return !block->callout && out->writer[row] > block->instructions.first;
 }
 
 static void find_escapes(emitter *out) {
@@ -40,7 +40,7 @@ static void emit_instruction(emitter *out, const orr_basic_block *block, uint32_
             g_string_append_printf(out->text, ", rows[%u]", row);
     }
     g_string_append(out->text, ");\n");
-    GString *stores = instruction->use == ORR_FOR_GOOD || out->escapes[position] ? out->text
+    GString *stores = instruction->use == ORR_FOR_LATER_TICKS || out->escapes[position] ? out->text
                       : instruction->use == ORR_FOR_SHOW                         ? out->shown
                                                                                  : NULL;
     if (stores)
@@ -56,7 +56,7 @@ static void emit_blocks(GString *text, GString *table, const orr_plan_part *part
     find_escapes(&out);
     memset(writer, 0, part->shape.rows * sizeof *writer);
     ORR_EACH(block, &part->blocks) {
-        if (block->served) {
+        if (block->callout) {
             g_string_append(table, "0,\n");
             continue;
         }

@@ -3,11 +3,13 @@
 #include "core/engine/programs.h"
 #include "core/ir/instruction.h"
 
-enum { LONGEST = 20000 }; /* instructions; a compiler's time grows faster than a function's length */
+/* A program of more instructions is not compiled, as a compiler's time grows faster than a function's length.
+ * */
+enum { LONGEST = 20000 };
 
 void orr_emit_instruction(GString *text, uint32_t op, uint32_t position, GString *const operands[3]) {
     const char *macro = op == ORR_INSTRUCTION_COPY ? "COPY"
-                        : orr_op_is_served(op)     ? "CALL_OUT"
+                        : orr_op_is_callout(op)     ? "CALL_OUT"
                                                    : orr_op_macro(op);
     g_string_append_printf(text, "VECTOR v%u = %s(%u, %s, %s, %s,);\n", position, macro, position,
                            operands[0]->str, operands[1]->str, operands[2]->str);
@@ -28,7 +30,7 @@ static void name_operand(GString *name, const orr_program *program, uint32_t *wr
         g_string_printf(name, "spaces[%u][%u]", space, index);
 }
 
-/* A function without its name, or NULL. `*ops` is its length. */
+/* Writes a program as a function without its name, or gives NULL. `*ops` gets its length. */
 static char *emit_function(const orr_program *program, uint32_t *ops) {
     g_autofree uint32_t *writers = g_new(uint32_t, program->registers + program->outputs);
     g_autoptr(GString) a = g_string_new(NULL), b = g_string_new(NULL), c = g_string_new(NULL);

@@ -41,12 +41,12 @@ static void put_instruction(const writer *out, uint32_t position) {
         PUT("CALL(%u, %u, %u);\n", instruction->index, instruction->from[0], instruction->to);
         return;
     }
-    bool served = orr_op_is_served(instruction->op);
+    bool callout = orr_op_is_callout(instruction->op);
     put_result(out, position, instruction->to);
-    PUT(" = %s(%u", served ? "SERVE" : orr_op_macro(instruction->op), served ? position : instruction->index);
+    PUT(" = %s(%u", callout ? "CALL_OUT" : orr_op_macro(instruction->op), callout ? position : instruction->index);
     for (int k = 0; k < ORR_OPERANDS; k++) {
         PUT(", ");
-        if (k < instruction->arity || (served && k == 1))
+        if (k < instruction->arity || (callout && k == 1))
             put_operand(out, position, MIN(k, instruction->arity - 1));
     }
     PUT(");\n");

@@ -67,12 +67,12 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_plan_part
         .engine = engine,
     };
     batch->summarised = divide_up((size_t)part->shape.summarised * width, wide) * wide;
-    batch->figures = orr_rows_new(strips * batch->summarised * ORR_FIGURES);
+    batch->moments = orr_rows_new(strips * batch->summarised * ORR_MOMENT_TERMS);
     for (uint32_t i = 0; i < part->shape.steady; i++)
         batch->settling = MAX(batch->settling, part->turns.at[part->blocks.at[i].turn].turn.period);
     batch->log = orr_rows_new(width == 1 ? divide_up(part->shape.logged, wide) * wide * ORR_LOG_PITCH : 0);
     batch->clocks = g_try_new(orr_clock, part->turns.length);
-    if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->figures || !batch->log ||
+    if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->moments || !batch->log ||
         !batch->clocks)
         return false;
     reset_rows(&batch->frame, part->shape.fixed);
@@ -136,7 +136,7 @@ static void clear_batch(orr_batch *batch) {
         free(frame->rings[i].rows);
     free(frame->rows);
     free(frame->noise);
-    free(batch->figures);
+    free(batch->moments);
     free(batch->log);
     free(batch->tracks);
     free(batch->feeds.values);
@@ -147,8 +147,8 @@ static void clear_batch(orr_batch *batch) {
                       batch->watches.at,
                       batch->feeds.rows.at,
                       (void *)batch->feeds.by_row,
-                      batch->bookmark.regions.at,
-                      batch->bookmark.copy.at};
+                      batch->savepoint.regions.at,
+                      batch->savepoint.copy.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
 }

@@ -8,8 +8,9 @@
 #include <orrery/statistics.h>
 
 typedef struct orr_graph orr_graph;
-typedef struct orr_plan orr_plan;     /* a graph made ready to run; threads share it */
-typedef struct orr_engine orr_engine; /* the state of some lanes; one thread at a time */
+typedef struct orr_plan orr_plan;     /* A plan is a graph made ready to run. Threads share it. */
+/* An engine holds the state of some lanes. One thread uses it at a time. */
+typedef struct orr_engine orr_engine;
 
 typedef enum { ORR_BACKEND_AUTO, ORR_BACKEND_INTERPRETED, ORR_BACKEND_COMPILED } orr_backend;
 
@@ -24,16 +25,19 @@ orr_plan *orr_plan_new(const orr_graph *graph, const orr_signal_role *roles);
 void orr_plan_free(orr_plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_plan, orr_plan_free)
 
-/* How many lanes make a good engine: a multiple of 8, fewer for a large plant, and for one whose lanes each
- * end bursts at times of their own (`interrupted`). Any number works. */
+/* Gives a good number of lanes for an engine, which is a multiple of 8. It is lower for a large plant, and
+ * for one whose lanes each end bursts at times of their own (`interrupted`). Any number works. */
 uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted);
 
 /* Engines. */
 
 typedef struct {
     orr_backend backend; /* COMPILED waits for the compiler, and interprets if there is none */
-    double lane_ticks;   /* work to come over all engines of the plan, or 0; AUTO also counts what it does */
-    unsigned width;      /* for tests: at most this many doubles in a vector; 0 for the CPU's widest */
+    /* The work to come over all engines of the plan, or 0 if that is unknown. AUTO also counts the work done.
+     * */
+    double lane_ticks;
+    /* Tests limit a vector to this many doubles. With 0 it is the CPU's widest. */
+    unsigned width;
     const int *halt;     /* once this is not 0, the compiler is not waited for; may be NULL */
 } orr_engine_options;
 
@@ -62,7 +66,7 @@ int64_t orr_engine_advance(orr_engine *engine, int64_t end);
 /* An advance may put off the work that no watch needs, until a call looks at it. After this none is left, so
  * that reading the engine changes nothing, and threads may share that. */
 void orr_engine_catch_up(orr_engine *engine);
-/* Whether the latest advance ended on such a tick. */
+/* Whether the latest advance ended early, because a watch tripped or a lane failed. */
 bool orr_engine_is_alerted(const orr_engine *engine);
 
 /* Why the lane cannot go on (a dead time that is negative or too long), or NULL. */
@@ -78,8 +82,8 @@ void orr_engine_set_signal(orr_engine *engine, uint32_t lane, uint32_t signal, d
 double orr_engine_input(const orr_engine *engine, uint32_t lane, uint32_t input);
 void orr_engine_set_input(orr_engine *engine, uint32_t lane, uint32_t input, double value);
 
-/* The same for all lanes at once. Rows are aligned and padded for any vector. Write to an input's row, and
- * then send it. */
+/* These read and set all lanes at once. Rows are aligned and padded for any vector. Write to an input's row,
+ * and then send it. */
 void orr_engine_read_signals(const orr_engine *engine, uint32_t signal, double *row);
 double *orr_engine_inputs(const orr_engine *engine, uint32_t input);
 void orr_engine_send_inputs(orr_engine *engine, uint32_t input);
@@ -129,8 +133,8 @@ void orr_engine_freeze(orr_engine *engine, uint32_t lane);
 /* The engines share a plan; they may differ in lanes and options. */
 bool orr_engine_copy_lane(orr_engine *to, uint32_t to_lane, const orr_engine *from, uint32_t from_lane,
                           GError **error);
-/* About what a copy of it takes. */
+/* Estimates the memory that a copy of the lane takes. */
 size_t orr_engine_lane_bytes(const orr_engine *engine, uint32_t lane);
-/* A floating value, keyed by name. */
+/* Saves the lane as a floating GVariant, in which each item is keyed by its name. */
 GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane);
 bool orr_engine_load_lane(orr_engine *engine, uint32_t lane, GVariant *saved, GError **error);

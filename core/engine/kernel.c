@@ -46,10 +46,12 @@ static orr_native *native_of(const orr_kernel_choice *choice) {
 void orr_kernel_review(orr_kernel_choice *choice, double ticks) {
     double tick_cost = INTERPRET_INSTRUCTION, ops = 0;
     ORR_EACH(part, &choice->plan->parts) {
-        double instructions = part->shape.start.first; /* the tick's come before */
+        /* The instructions of a tick come before those that start a column. */
+        double instructions = part->shape.start.first;
         double strips = ceil((double)part->members * choice->lanes / choice->machine->width);
         tick_cost += instructions * (strips + 1) * INTERPRET_INSTRUCTION;
-        ops += instructions * (part->members * choice->lanes == 1 ? 2 : 1); /* with stages */
+        /* A lone column is compiled twice, as blocks and as stages. */
+        ops += instructions * (part->members * choice->lanes == 1 ? 2 : 1);
     }
     pthread_mutex_lock(&choice->plan->lock);
     orr_native *native = native_of(choice);

@@ -4,8 +4,8 @@
 #include "core/engine/machine.h"
 #include "core/engine/module.h"
 
-/* C for `orr_kernel`, an array of orr_native_part. With `alone`, a part that has one member gets scalar code
- * and stages. It holds no text from the model. */
+/* Writes the C that defines `orr_kernel`, an array of orr_native_part. With `alone`, a part that has one
+ * member gets scalar code and stages. The C holds no text from the model. */
 GString *orr_kernel_source(const orr_plan *plan, uint32_t width, bool alone);
 
 /* A plan's kernel for one kind of engine. */
@@ -16,7 +16,7 @@ void orr_native_free(orr_native *native);
 typedef struct {
     const orr_native_part *parts; /* NULL while it interprets */
     int64_t ticks_to_review;
-    /* The rest is orr_kernel_review()'s. */
+    /* The remaining members are private to orr_kernel_review(). */
     orr_plan *plan;
     const orr_machine *machine;
     uint32_t lanes;

@@ -201,7 +201,7 @@ void orr_engine_watch(orr_engine *engine, uint32_t lane, uint32_t signal, double
     }
     const double *value = orr_column_at(column, slot.row);
     orr_engine_band *band = find_watch(batch, value) ?: orr_array_push(&batch->watches);
-    bool was_nan = isnan(*value); /* then no number is inside the band */
+    bool was_nan = isnan(*value); /* If the signal is NaN now, any number trips the watch. */
     *band = (orr_engine_band){value, was_nan ? NAN : lo, hi, lane, was_nan};
 }
 
@@ -211,60 +211,60 @@ bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {
 
 /* Summaries. */
 
-static const double no_figures[ORR_FIGURES] = {[ORR_LEAST] = INFINITY, [ORR_GREATEST] = -INFINITY};
+static const double no_moments[ORR_MOMENT_TERMS] = {[ORR_MOMENT_MIN] = INFINITY, [ORR_MOMENT_MAX] = -INFINITY};
 
-/* Where a signal's first figure is. The others follow, a vector apart. */
-static double *figures_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
+/* Finds the first term of a signal's moments. The others follow, a vector apart. */
+static double *moments_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
     orr_lane_column column = orr_column_of(engine, slot, lane);
     orr_batch_empty_log(column.batch, engine->tick);
     size_t value = column.strip * column.batch->summarised + (size_t)slot.row * column.batch->frame.width +
                    column.offset;
     size_t offset = value & (engine->machine->width - 1);
-    return column.batch->figures + (value - offset) * ORR_FIGURES + offset;
+    return column.batch->moments + (value - offset) * ORR_MOMENT_TERMS + offset;
 }
 
-void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures) {
+void orr_engine_read_moments(const orr_engine *engine, uint32_t lane, uint32_t signal, double *moments) {
     const orr_lane *own = &engine->lanes[lane];
     bool live = engine->plan->roles[signal] == ORR_SIGNAL_SUMMARISED && !own->frozen;
-    const double *at = live          ? figures_of(engine, lane, signal)
-                       : own->frozen ? own->signals[signal].figures
-                                     : no_figures;
-    for (size_t i = 0; i < ORR_FIGURES; i++)
-        figures[i] = at[live ? i << engine->width_bits : i];
+    const double *at = live          ? moments_of(engine, lane, signal)
+                       : own->frozen ? own->signals[signal].moments
+                                     : no_moments;
+    for (size_t i = 0; i < ORR_MOMENT_TERMS; i++)
+        moments[i] = at[live ? i << engine->width_bits : i];
 }
 
-void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures) {
+void orr_engine_write_moments(orr_engine *engine, uint32_t lane, uint32_t signal, const double *moments) {
     if (engine->plan->roles[signal] != ORR_SIGNAL_SUMMARISED)
         return;
-    double *at = figures_of(engine, lane, signal);
-    for (size_t i = 0; i < ORR_FIGURES; i++)
-        at[i << engine->width_bits] = figures[i];
+    double *at = moments_of(engine, lane, signal);
+    for (size_t i = 0; i < ORR_MOMENT_TERMS; i++)
+        at[i << engine->width_bits] = moments[i];
 }
 
 orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    double at[ORR_FIGURES];
-    orr_engine_read_figures(engine, lane, signal, at);
-    if (at[ORR_SAMPLES] == 0)
+    double at[ORR_MOMENT_TERMS];
+    orr_engine_read_moments(engine, lane, signal, at);
+    if (at[ORR_MOMENT_WEIGHT] == 0)
         return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
-    double offset = at[ORR_EXCESS] / at[ORR_SAMPLES], squares = at[ORR_SQUARES] - offset * at[ORR_EXCESS];
-    return (orr_signal_summary){at[ORR_SAMPLES], at[ORR_PIVOT] + offset, squares < 0 ? 0 : squares,
-                                at[ORR_LEAST], at[ORR_GREATEST]};
+    double offset = at[ORR_MOMENT_SUM] / at[ORR_MOMENT_WEIGHT], squares = at[ORR_MOMENT_SQUARES] - offset * at[ORR_MOMENT_SUM];
+    return (orr_signal_summary){at[ORR_MOMENT_WEIGHT], at[ORR_MOMENT_CENTRE] + offset, squares < 0 ? 0 : squares,
+                                at[ORR_MOMENT_MIN], at[ORR_MOMENT_MAX]};
 }
 
 orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    double at[ORR_FIGURES];
-    orr_engine_read_figures(engine, lane, signal, at);
+    double at[ORR_MOMENT_TERMS];
+    orr_engine_read_moments(engine, lane, signal, at);
     orr_figures figures = orr_moments_figures(
-        &(orr_moments){at[ORR_SAMPLES], .centre = at[ORR_PIVOT], .sum = at[ORR_EXCESS],
-                       .squares = at[ORR_SQUARES], .min = at[ORR_LEAST], .max = at[ORR_GREATEST]});
+        &(orr_moments){at[ORR_MOMENT_WEIGHT], .centre = at[ORR_MOMENT_CENTRE], .sum = at[ORR_MOMENT_SUM],
+                       .squares = at[ORR_MOMENT_SQUARES], .min = at[ORR_MOMENT_MIN], .max = at[ORR_MOMENT_MAX]});
     figures.final = orr_engine_signal(engine, lane, signal);
     return figures;
 }
 
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane) {
     for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++)
-        orr_engine_write_figures(engine, lane, signal, no_figures);
+        orr_engine_write_moments(engine, lane, signal, no_moments);
 }
 
 void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
@@ -273,7 +273,7 @@ void orr_engine_freeze(orr_engine *engine, uint32_t lane) {
         own->signals = g_new(orr_frozen_signal, engine->graph->signals.length);
     for (uint32_t signal = 0; signal < engine->graph->signals.length; signal++) {
         own->signals[signal].value = orr_engine_signal(engine, lane, signal);
-        orr_engine_read_figures(engine, lane, signal, own->signals[signal].figures);
+        orr_engine_read_moments(engine, lane, signal, own->signals[signal].moments);
         orr_engine_unwatch(engine, lane, signal);
     }
     own->frozen = true;

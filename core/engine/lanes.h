@@ -1,4 +1,4 @@
-/* The inside of an engine. */
+/* The data of an engine, which only the files of this folder see. */
 #pragma once
 
 #include "core/engine/kernel.h"
@@ -6,7 +6,8 @@
 
 #define ORR_NO_NOISE UINT64_MAX
 
-enum { ORR_SHORTEST_STRETCH = 4 }; /* ticks that repay starting every stage */
+/* A stretch of fewer ticks does not repay starting every stage. */
+enum { ORR_SHORTEST_STRETCH = 4 };
 
 typedef struct {
     uint32_t lane, parameter;
@@ -27,54 +28,59 @@ static inline bool orr_band_trips(const orr_engine_band *band, double value) {
     return !ORR_LIKELY(value >= band->lo && value <= band->hi) && !(band->was_nan && isnan(value));
 }
 
-/* What a lone column's ramps move. */
+/* The rows of a lone column that its ramps move, with their values, which are fed to its stages. */
 typedef struct {
-    orr_indices rows; /* empty when the ramps have changed */
-    double *values;   /* of each, on the ticks of a stretch */
-    double **by_row;  /* those values, or NULL */
+    orr_indices rows; /* This is emptied when the ramps change. */
+    double *values;   /* These are the values of each such row on the ticks of a stretch. */
+    /* This finds those values by row. It holds NULL for a row that no ramp moves. */
+    double **by_row;
 } orr_feeds;
 
-/* Something that stepping changes: a ring, which moves with a clock, or plain memory. */
+/* A region is memory that stepping changes. One that has a clock is a ring, and moves with that clock. */
 typedef struct {
     void *at;
     size_t bytes;
     const orr_clock *clock;
 } orr_region;
 
-/* Where a lone column stood before it ran ahead of its engine. */
+/* A savepoint records where a lone column stood before it ran ahead of its engine, so that it can go back. */
 typedef struct {
     ORR_ARRAY(orr_region) regions;
-    size_t bytes; /* of those that are not rings */
+    size_t bytes; /* This is the total size of the regions that are not rings. */
     orr_array copy;
-    int64_t ticks; /* that it may run */
-} orr_bookmark;
+    int64_t ticks; /* The copy is good for this many ticks of running ahead. */
+} orr_savepoint;
 
-/* Strips that are stepped together, and apart from all others. */
+/* A batch is some strips that are stepped together, and apart from all others. */
 typedef struct {
     orr_frame frame;
     const orr_machine *machine;
     const orr_native_part *native; /* NULL while it is interpreted */
-    int64_t tick;                  /* the next that it will run, which may be behind the engine's */
+    /* This is the next tick that it will run, which may be behind the engine's. */
+    int64_t tick;
     orr_clock *clocks;
-    double *figures;   /* for each strip, ORR_FIGURES for each of `summarised` values */
-    size_t summarised; /* in a strip, rounded up to whole vectors */
+    /* Each strip has ORR_MOMENT_TERMS numbers here for each of its `summarised` values. */
+    double *moments;
+    /* This counts the values of a strip that have statistics, rounded up to whole vectors. */
+    size_t summarised;
     double *log;       /* the values that a lone column has yet to summarise */
-    size_t logged;     /* the ticks in it */
+    size_t logged;     /* This many ticks are in the log. */
     int64_t changed;   /* the first tick after the latest change from outside, or end of a ramp */
     int64_t settling;  /* the ticks after a change in which its steady blocks all have a turn */
-    ORR_ARRAY(orr_parameter_ramp) ramps; /* those that share their owners' code are adjacent */
+    ORR_ARRAY(orr_parameter_ramp) ramps; /* Ramps whose owners share their code are adjacent. */
     ORR_ARRAY(orr_engine_band) watches;
-    uint32_t watched_at; /* its place in the engine's list, while it has any */
-    /* For a lone column, once it has been staged. */
+    /* This is its index in the engine's `watched`, while it has any watches. */
+    uint32_t watched_at;
+    /* The rest is used only by a lone column that runs in stages. */
     double *tracks;
     orr_bound_call *calls; /* by object */
     orr_feeds feeds;
-    orr_bookmark bookmark;
+    orr_savepoint savepoint;
 } orr_batch;
 
 typedef struct {
     double value;
-    double figures[ORR_FIGURES];
+    double moments[ORR_MOMENT_TERMS];
 } orr_frozen_signal;
 
 typedef struct {
@@ -82,7 +88,8 @@ typedef struct {
     int64_t tripped; /* the tick */
     GError *failure;
     bool frozen;
-    orr_frozen_signal *signals; /* as they were when it froze; its columns go on moving */
+    /* These keep the signals as they were when the lane froze, since its columns go on moving. */
+    orr_frozen_signal *signals;
 } orr_lane;
 
 struct orr_engine {
@@ -94,11 +101,12 @@ struct orr_engine {
     int64_t tick;
     int64_t caught_up;     /* no batch is further behind than this */
     int64_t calm_since;    /* a past tick, which each trip brings halfway to the present */
-    bool failed;           /* a lane has, since the latest advance */
-    bool tripped, alerted; /* in the latest advance */
+    bool failed;           /* A lane has failed since the latest advance. */
+    /* These say whether a watch tripped in the latest advance, and whether that advance ended early. */
+    bool tripped, alerted;
     orr_lane *lanes;
-    double *inputs; /* a row of each */
-    double *memory; /* for each lane */
+    double *inputs; /* Each input has a row here. */
+    double *memory; /* This is the memory of the graph's calls, lane by lane. */
     double *call_room;
     orr_batch *batches, **part_batches;
     ORR_ARRAY(orr_batch *) watched;
@@ -116,7 +124,7 @@ typedef struct {
 /* Runs the ticks that the batch has been left behind by. */
 void orr_batch_catch_up(orr_batch *batch);
 
-/* Whether it can run stretches as it now stands. */
+/* Whether the batch can run by stretches, as it now stands. */
 bool orr_batch_is_staged(orr_batch *batch);
 /* Runs a staged batch for a stretch from `tick`, or else for that tick alone, and gives the next. */
 int64_t orr_batch_step(orr_batch *batch, int64_t tick, int64_t end);
@@ -134,7 +142,7 @@ static inline double *orr_batch_log_end(const orr_batch *batch) {
 /* Summarises what it has logged, up to the tick before `next`. */
 void orr_batch_empty_log(orr_batch *batch, int64_t next);
 
-/* The only way to a lane's values, so that they are never seen out of date. */
+/* Every access to a lane's values goes through this, so that they are never seen out of date. */
 static inline orr_lane_column orr_column_of(const orr_engine *engine, orr_slot slot, uint32_t lane) {
     size_t column = (size_t)slot.member * engine->lane_count + lane;
     size_t strip = column >> engine->width_bits, offset = column & (engine->machine->width - 1);
@@ -189,9 +197,10 @@ void orr_batch_ramp(orr_batch *batch, int64_t tick);
 bool orr_batch_find_feeds(orr_batch *batch);
 /* The parameter's ramp, or NULL. */
 orr_parameter_ramp *orr_engine_find_ramp(const orr_engine *engine, uint32_t lane, uint32_t parameter);
-/* The figures behind a signal's summary. A signal without one has those of no values, and ignores others. */
-void orr_engine_read_figures(const orr_engine *engine, uint32_t lane, uint32_t signal, double *figures);
-void orr_engine_write_figures(orr_engine *engine, uint32_t lane, uint32_t signal, const double *figures);
+/* These read and write the ORR_MOMENT_TERMS numbers behind a signal's statistics. A signal without statistics
+ * reads as empty, and ignores what is written. */
+void orr_engine_read_moments(const orr_engine *engine, uint32_t lane, uint32_t signal, double *moments);
+void orr_engine_write_moments(orr_engine *engine, uint32_t lane, uint32_t signal, const double *moments);
 
 /* Whether the line's length, as the lane's coefficients now have it, is within the limit; if not, the lane
  * fails. */

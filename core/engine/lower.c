@@ -14,15 +14,17 @@ struct orr_lowerer {
     orr_plan *plan;
     const orr_graph *graph;
     memo *memos;   /* by IR reference */
-    memo *inputs;  /* their rows */
+    memo *inputs;  /* This remembers the row of each input. */
     uint64_t pass; /* stamps a sequence of instructions, within which an operator's values are shared */
     /* The member at hand. */
     orr_plan_part *part;
     orr_slot slot;
     uint64_t first_pass;
     uint32_t owner;
-    bool ticking;           /* as opposed to starting or deriving */
-    orr_span shown, hidden; /* the rows of such signals */
+    /* The instructions being lowered run on each tick, rather than start a column or derive coefficients. */
+    bool ticking;
+    /* These are the rows of the signals that can be read, and of the hidden ones. */
+    orr_span shown, hidden;
     orr_indices last_read;  /* by row: one past the latest instruction that reads it */
     orr_indices turns;      /* by instruction of the tick */
     orr_indices stack;
@@ -94,7 +96,7 @@ static void place_operator(orr_lowerer *lowerer, uint32_t owner) {
     }
 }
 
-/* Lists the turns, and slots the noise of each. */
+/* Lists the turns, and gives slots to the noise of each. */
 static void place_sources(orr_lowerer *lowerer, const orr_indices *operators) {
     orr_part_shape *shape = &lowerer->part->shape;
     orr_part_turn *last = NULL;
@@ -177,7 +179,7 @@ static void store(orr_lowerer *lowerer, uint32_t row, uint32_t value) {
     instruction->to = row;
     instruction->use = row - lowerer->hidden.first < lowerer->hidden.count ? ORR_FOR_INSTRUCTIONS
                        : row - lowerer->shown.first < lowerer->shown.count ? ORR_FOR_SHOW
-                                                                           : ORR_FOR_GOOD;
+                                                                           : ORR_FOR_LATER_TICKS;
 }
 
 static uint32_t add_object(orr_lowerer *lowerer, const void *object) {
@@ -205,7 +207,8 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_lane_
     if (node->op == ORR_OP_CONSTANT) {
         double value = node->value;
         if (node->type == ORR_TYPE_BOOL && value)
-            memset(&value, 0xff, sizeof value); /* a mask, and as a number not 0 */
+            /* All ones is true as a mask, and is not 0 as a number. */
+            memset(&value, 0xff, sizeof value);
         return add_rows(lowerer, 1, value).row;
     }
     for (int i = 0; i < instruction.arity; i++)
@@ -215,7 +218,7 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_lane_
         instruction.index = add_object(lowerer, node->table);
     } else if (instruction.op == ORR_OP_ADD_NOISE || instruction.op == ORR_OP_PRODUCT_NOISE) {
         instruction.index = row_of(lowerer, ORR_PLANT_NOISE, instruction.index) - lowerer->part->shape.keys;
-    } else if (orr_op_is_served(instruction.op)) {
+    } else if (orr_op_is_callout(instruction.op)) {
         instruction.index = add_rows(lowerer, 2, 0).row;
         add_rows(lowerer, 1, orr_op_apply(node->op, 0, 0, 0));
     }

@@ -19,11 +19,11 @@
 #define EACH_STRIP _Pragma("GCC unroll 4") for (size_t strip = 0; strip < strips; strip++)
 #define ROW(row) first[strip][(size_t)(row)*pitch]
 #define OPERAND(i, arity) ((i) < (arity) ? ROW(instruction->from[i]) : SPLAT(0.0))
-#define FORM(name, arity, code, fleeting)                                                                    \
-    case ORR_FORM(ORR_OP_##name, false, fleeting):                                                           \
+#define FORM(name, arity, code, unstored)                                                                    \
+    case ORR_FORM(ORR_OP_##name, false, unstored):                                                           \
         EACH_STRIP latest[strip] = OPERAND(0, arity);                                                        \
         __attribute__((fallthrough));                                                                        \
-    case ORR_FORM(ORR_OP_##name, true, fleeting):                                                            \
+    case ORR_FORM(ORR_OP_##name, true, unstored):                                                            \
         EACH_STRIP {                                                                                         \
             G_GNUC_UNUSED const VECTOR *noise =                                                              \
                 (VECTOR *)OPAQUE(frame)->noise + strip * OPAQUE(shape)->sources * ORR_NOISE_TURNS;           \
@@ -31,7 +31,7 @@
             G_GNUC_UNUSED VECTOR a = latest[strip], b = OPERAND(1, arity), c = OPERAND(2, arity),            \
                                  d = OPERAND(3, arity);                                                      \
             latest[strip] = code;                                                                            \
-            if (!(fleeting))                                                                                 \
+            if (!(unstored))                                                                                 \
                 ROW(instruction->to) = latest[strip];                                                        \
         }                                                                                                    \
         break;
@@ -52,9 +52,10 @@ INLINE void execute(const orr_frame *frame, orr_span instructions, uint64_t turn
         switch (instruction->forms[show]) {
             ORR_INLINE_OPS(EXECUTE)
             ORR_ENGINE_OPS(EXECUTE)
-        case ORR_SERVED_FORM:
-            orr_machine_serve(frame, (orr_span){instruction - frame->part->instructions.at, 1});
-            EACH_STRIP latest[strip] = SPLAT(0.0); /* so that it need not be saved */
+        case ORR_CALLOUT_FORM:
+            orr_machine_call_out(frame, (orr_span){instruction - frame->part->instructions.at, 1});
+            /* Clearing it spares the compiler from saving it across the call. */
+            EACH_STRIP latest[strip] = SPLAT(0.0);
             break;
         default:
             __builtin_unreachable();
@@ -87,42 +88,44 @@ static void log_values(const double *values, size_t length, double *log) {
 }
 
 typedef struct {
-    vector count, pivot, squares, min, max, excess;
-} summary;
-G_STATIC_ASSERT(sizeof(summary) == ORR_FIGURES * sizeof(vector));
+    vector weight, centre, squares, min, max, sum;
+} vector_moments;
+G_STATIC_ASSERT(sizeof(vector_moments) == ORR_MOMENT_TERMS * sizeof(vector));
 
-INLINE void tally(summary *so_far, vector x, int64_t tick) {
-    summary s = *so_far;
-    mask known = x <= INFINITY; /* all but NaN */
-    s.pivot = PICK(s.count == 0, x, s.pivot);
-    vector deviation = PICK(known, x - s.pivot, SPLAT(0.0));
-    s.count += PICK(known, SPLAT(1.0), SPLAT(0.0));
-    s.excess += deviation;
+/* This is orr_moments_add() with a weight of 1, for a vector of signals. */
+INLINE void add_to_moments(vector_moments *so_far, vector x, int64_t tick) {
+    vector_moments s = *so_far;
+    mask known = x <= INFINITY; /* Only NaN fails this test. */
+    s.centre = PICK(s.weight == 0, x, s.centre);
+    vector deviation = PICK(known, x - s.centre, SPLAT(0.0));
+    s.weight += PICK(known, SPLAT(1.0), SPLAT(0.0));
+    s.sum += deviation;
     s.squares += deviation * deviation;
     s.min = LOWER(x, s.min);
     s.max = HIGHER(x, s.max);
-    if (!ORR_LIKELY((tick + 1) % ORR_PIVOT_TICKS)) {
-        vector moved = s.pivot + s.excess / s.count, step = PICK(s.count == 0, SPLAT(0.0), moved - s.pivot);
-        vector left = s.excess - step * s.count; /* what rounding keeps out of the pivot */
-        s.squares -= step * (s.excess + left);
-        s.pivot = moved;
-        s.excess = left;
+    if (!ORR_LIKELY((tick + 1) % ORR_RECENTRE_TICKS)) {
+        vector moved = s.centre + s.sum / s.weight, step = PICK(s.weight == 0, SPLAT(0.0), moved - s.centre);
+        /* This is what rounding keeps out of the centre. */
+        vector left = s.sum - step * s.weight;
+        s.squares -= step * (s.sum + left);
+        s.centre = moved;
+        s.sum = left;
     }
     *so_far = s;
 }
 
-static void summarise(const double *values, size_t length, int64_t tick, double *figures) {
+static void summarise(const double *values, size_t length, int64_t tick, double *moments) {
     for (size_t i = 0; i < length / WIDTH; i++)
-        tally((summary *)figures + i, ((const vector *)values)[i], tick);
+        add_to_moments((vector_moments *)moments + i, ((const vector *)values)[i], tick);
 }
 
-static void summarise_log(const double *log, size_t length, int64_t tick, size_t logged, double *figures) {
+static void summarise_log(const double *log, size_t length, int64_t tick, size_t logged, double *moments) {
     for (size_t i = 0; i < length / WIDTH; i++) {
         const vector *value = (const vector *)log + i * ORR_LOG_PITCH;
-        summary so_far = ((summary *)figures)[i];
+        vector_moments so_far = ((vector_moments *)moments)[i];
         for (int64_t each = tick + 1 - (int64_t)logged; each <= tick; each++)
-            tally(&so_far, *value++, each);
-        ((summary *)figures)[i] = so_far;
+            add_to_moments(&so_far, *value++, each);
+        ((vector_moments *)moments)[i] = so_far;
     }
 }
 

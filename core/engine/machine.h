@@ -7,7 +7,8 @@
  * together: enough to hide latency, and few enough to stay in the first cache. */
 enum { ORR_BATCH_STRIPS = 4, ORR_WIDEST = 8 };
 
-enum { ORR_GOOD_BURST = 256 }; /* ticks that repay bringing a batch into the cache */
+/* A burst of this many ticks repays bringing a batch into the cache. */
+enum { ORR_GOOD_BURST = 256 };
 
 typedef struct orr_machine orr_machine;
 
@@ -19,43 +20,45 @@ typedef struct {
     uint32_t strips, width;
     const orr_plan_part *part;
     uint32_t lanes;
-    orr_span columns;        /* those in use; column = member * lanes + lane */
-    const orr_machine *wide; /* the widest in use, whatever the width here */
+    /* These are the columns in use. A column's number is member * lanes + lane. */
+    orr_span columns;
+    /* This is the widest machine that the engine uses, whatever the frame's own width. */
+    const orr_machine *wide;
     orr_engine *engine;
 } orr_frame;
 
-/* The figures of a summary. Deviations are taken from a pivot, which starts as the first value and is moved
- * to the mean after every ORR_PIVOT_TICKS-th tick: that is as stable as Welford's update, with no division
- * on the other ticks. EXCESS is the sum of the deviations, and SQUARES that of their squares. */
-enum { ORR_SAMPLES, ORR_PIVOT, ORR_SQUARES, ORR_LEAST, ORR_GREATEST, ORR_EXCESS, ORR_FIGURES };
-enum { ORR_PIVOT_TICKS = 16 };
+/* The members of an orr_moments, in the order in which vectors and snapshots hold them. Every lane moves its
+ * centre to the mean after the same ticks, one in ORR_RECENTRE_TICKS, so that the other ticks need no
+ * division and no branch by lane. */
+enum { ORR_MOMENT_WEIGHT, ORR_MOMENT_CENTRE, ORR_MOMENT_SQUARES, ORR_MOMENT_MIN, ORR_MOMENT_MAX, ORR_MOMENT_SUM, ORR_MOMENT_TERMS };
+enum { ORR_RECENTRE_TICKS = 16 };
 
 struct orr_machine {
     uint32_t width;
-    const char *flags; /* that let a compiler use it */
+    const char *flags; /* A compiler needs these flags to use that width. */
     /* The machine of width 1 can also run one column of a wider strip, if the instructions touch no line. */
     void (*interpret)(const orr_frame *frame, orr_span instructions, uint64_t turn, double time, bool show);
     /* Adds `length` values to a log, as its first tick. Lengths are multiples of the width. */
     void (*log)(const double *values, size_t length, double *log);
-    /* Adds values to their figures, of which those of one vector are adjacent: the `length` of one `tick`, or
-     * those of the `logged` ticks up to it. */
-    void (*summarise)(const double *values, size_t length, int64_t tick, double *figures);
-    void (*summarise_log)(const double *log, size_t length, int64_t tick, size_t logged, double *figures);
+    /* These add values to their moments, of which those of one vector are adjacent. The first takes the
+     * `length` values of one `tick`, and the second those of the `logged` ticks up to it. */
+    void (*summarise)(const double *values, size_t length, int64_t tick, double *moments);
+    void (*summarise_log)(const double *log, size_t length, int64_t tick, size_t logged, double *moments);
     /* Give `count` sources the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the machine's
      * width, or for some blocks in a strip of one column. The numbers are the same. */
     void (*draw)(const double *keys, double *noise, uint32_t count, uint64_t block);
     void (*draw_alone)(const double *keys, double *noise, uint32_t count, uint64_t block, uint32_t blocks);
-    /* A library op on `count` values: 1, or the machine's width. */
+    /* Applies a library op to `count` values, which is 1 or the machine's width. */
     void (*apply)(orr_op op, const double *a, const double *b, double *results, size_t count);
 };
 
-/* The first has only `interpret`, and the last two exist only on x86-64. */
+/* The machine of width 1 has only `interpret`, and those of widths 4 and 8 exist only on x86-64. */
 extern const orr_machine orr_machine_1, orr_machine_2, orr_machine_4, orr_machine_8;
 
-/* The widest that the CPU has, up to `limit` if that is not 0, and at least 2. */
+/* Gives the widest machine that the CPU can run, up to `limit` if that is not 0. Its width is at least 2. */
 const orr_machine *orr_machine_pick(unsigned limit);
 
-/* Zeroed and aligned for any vector, or NULL. Release it with free(). */
+/* Allocates zeroed doubles that are aligned for any vector, or gives NULL. Release them with free(). */
 double *orr_rows_new(size_t doubles);
 
 /* The length of a row that holds whole vectors of any width. */
@@ -63,8 +66,8 @@ static inline size_t orr_padded(size_t lanes) {
     return (lanes + ORR_WIDEST - 1) / ORR_WIDEST * ORR_WIDEST;
 }
 
-/* Runs library ops, tables and calls. */
-void orr_machine_serve(const orr_frame *frame, orr_span instructions);
-/* The same for one instruction of a frame of width 1: the `serve` of an orr_stretch. */
-void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
+/* Runs callouts, the instructions that leave the vector code: library ops, tables and C functions. */
+void orr_machine_call_out(const orr_frame *frame, orr_span instructions);
+/* Runs one callout for a frame of width 1. This is the `call_out` of an orr_stretch. */
+void orr_machine_call_out_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count);

@@ -14,11 +14,13 @@
 #include <utime.h>
 
 enum {
-    SEAL_LENGTH = 64,          /* a SHA-256, in hex, ends each cached file */
+    CHECKSUM_LENGTH = 64,          /* a SHA-256, in hex, ends each cached file */
     STALE_BUILD = 60 * 60,     /* seconds after which a killed program's files are removed */
-    STALE_OBJECT = 30 * 86400, /* likewise for a kernel that has not been used */
+    /* A kernel that has not been used for this many seconds is removed. */
+    STALE_OBJECT = 30 * 86400,
     LONGEST_BUILD = 10 * 60,   /* seconds after which the compiler is given up */
-    LONG_SOURCE = 256 << 10,   /* bytes, past which a quicker build is worth a slower kernel */
+    /* Past this many bytes of source, a quicker build is worth a slower kernel. */
+    LONG_SOURCE = 256 << 10,
     WAIT_MICROSECONDS = 1000,
 };
 
@@ -34,7 +36,7 @@ struct orr_module {
     char **command; /* NULL when there is nothing more to try */
     char *key;
     char *cache; /* NULL without a usable one */
-    char *workshop;
+    char *build_folder;
     GPid compiler;
     gint64 deadline;
     GModule *loaded;
@@ -71,7 +73,7 @@ static char *key_of(const orr_module *module) {
                                      (gssize)module->source->len);
 }
 
-/* The folder, if nobody else can put code in it. */
+/* Gives the folder only if nobody else can put code in it. */
 static char *private_cache(bool create) {
     g_autofree char *chosen = g_build_filename(g_get_user_cache_dir(), "orrery", NULL);
     g_autofree char *folder = g_canonicalize_filename(chosen, NULL);
@@ -87,22 +89,22 @@ static char *object_in(const orr_module *module, const char *folder) {
     return g_strdup_printf("%s/%s.so", folder, module->key);
 }
 
-static char *seal_of(const orr_module *module, const char *object, size_t length) {
+static char *checksum_of(const orr_module *module, const char *object, size_t length) {
     return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (guchar *)module->key, strlen(module->key),
                                    (const guchar *)object, length);
 }
 
-/* The loader would crash on a damaged file, so it sees only those whose seal is whole. A whole one that
+/* The loader would crash on a damaged file, so it sees only those whose checksum is right. An intact one that
  * will not load (a noexec mount) or fails its probe is not worth building again. One that was linked for fast
  * math would have the CPU flush tiny numbers to 0. */
 static void load(orr_module *module, const char *path) {
     g_autofree char *object = NULL;
     size_t length;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &object, &length, NULL) ||
-        length <= SEAL_LENGTH)
+        length <= CHECKSUM_LENGTH)
         return;
-    g_autofree char *seal = seal_of(module, object, length - SEAL_LENGTH);
-    if (memcmp(seal, object + length - SEAL_LENGTH, SEAL_LENGTH) != 0)
+    g_autofree char *checksum = checksum_of(module, object, length - CHECKSUM_LENGTH);
+    if (memcmp(checksum, object + length - CHECKSUM_LENGTH, CHECKSUM_LENGTH) != 0)
         return;
     g_utime(path, NULL);
     fenv_t arithmetic;
@@ -129,7 +131,7 @@ orr_module *orr_module_new(GString *source, const char *flags) {
     return module;
 }
 
-static void remove_workshop(const char *folder) {
+static void remove_build_folder(const char *folder) {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *name; files && (name = g_dir_read_name(files));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -147,14 +149,14 @@ static void sweep(const char *cache) {
             continue;
         time_t age = time(NULL) - status.st_mtime;
         if (S_ISDIR(status.st_mode) && g_str_has_prefix(name, "build-") && age > STALE_BUILD)
-            remove_workshop(path);
+            remove_build_folder(path);
         else if (g_str_has_suffix(name, ".so") && age > STALE_OBJECT)
             g_unlink(path);
     }
 }
 
-/* A folder for one build: in the cache, or else a temporary one. */
-static char *new_workshop(orr_module *module) {
+/* Makes a folder for one build, in the cache or else in the temporary folder. */
+static char *new_build_folder(orr_module *module) {
     g_free(module->cache);
     module->cache = private_cache(true);
     g_autofree char *folder = module->cache ? g_build_filename(module->cache, "build-XXXXXX", NULL) : NULL;
@@ -179,9 +181,9 @@ static void end_build(orr_module *module) {
             continue;
     }
     module->compiler = 0;
-    if (module->workshop)
-        remove_workshop(module->workshop);
-    g_clear_pointer(&module->workshop, g_free);
+    if (module->build_folder)
+        remove_build_folder(module->build_folder);
+    g_clear_pointer(&module->build_folder, g_free);
     g_clear_pointer(&module->command, g_strfreev);
 }
 
@@ -190,33 +192,33 @@ static bool write_file(const char *path, const GString *text) {
 }
 
 static bool start_compiler(orr_module *module) {
-    g_autofree char *source = g_build_filename(module->workshop, "kernel.c", NULL);
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", module->workshop, true);
+    g_autofree char *source = g_build_filename(module->build_folder, "kernel.c", NULL);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", module->build_folder, true);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     module->deadline = g_get_monotonic_time() + (gint64)LONGEST_BUILD * G_USEC_PER_SEC;
     return write_file(source, module->source) &&
-           g_spawn_async(module->workshop, module->command, environment, flags, leave_group, NULL,
+           g_spawn_async(module->build_folder, module->command, environment, flags, leave_group, NULL,
                          &module->compiler, NULL);
 }
 
 static void build(orr_module *module) {
     if (!module->command || module->compiler)
         return;
-    module->workshop = new_workshop(module);
-    if (!module->workshop || !start_compiler(module))
+    module->build_folder = new_build_folder(module);
+    if (!module->build_folder || !start_compiler(module))
         end_build(module);
 }
 
-/* Seals what the compiler made, moves it to the cache in one step, and loads it. */
+/* Appends a checksum to what the compiler made, moves it to the cache in one step, and loads it. */
 static void collect(orr_module *module) {
-    g_autofree char *built = g_build_filename(module->workshop, "kernel.so", NULL), *object = NULL;
+    g_autofree char *built = g_build_filename(module->build_folder, "kernel.so", NULL), *object = NULL;
     size_t length;
     if (!g_file_get_contents(built, &object, &length, NULL))
         return;
-    g_autofree char *seal = seal_of(module, object, length), *path = object_in(module, module->workshop);
+    g_autofree char *checksum = checksum_of(module, object, length), *path = object_in(module, module->build_folder);
     g_autofree char *cached = module->cache ? object_in(module, module->cache) : NULL;
-    g_autoptr(GString) sealed = g_string_append(g_string_new_len(object, (gssize)length), seal);
-    if (write_file(path, sealed))
+    g_autoptr(GString) intact = g_string_append(g_string_new_len(object, (gssize)length), checksum);
+    if (write_file(path, intact))
         load(module, cached && g_rename(path, cached) == 0 ? cached : path);
 }
 
@@ -231,7 +233,7 @@ const void *orr_module_review(orr_module *module, double work, double ops, const
     if (wait || work > compile_start_seconds + ops * compile_op_seconds)
         build(module);
     while (module->compiler) {
-        int status = 0; /* it stays so if the host program reaps children itself */
+        int status = 0; /* The status stays 0 if the host program reaps children itself. */
         if (waitpid(module->compiler, &status, WNOHANG) != 0) {
             module->compiler = 0;
             if (status == 0)

@@ -3,7 +3,7 @@
 
 #include "core/engine/engine.h"
 
-/* What every kernel begins with: the macros of the ops, and with them the scalar ones of core/vector.h. */
+/* Starts a kernel's source with the macros of the ops, and with them the scalar ones of core/vector.h. */
 GString *orr_module_begin(void);
 /* Redefines those macros for the code that follows. */
 void orr_module_widen(GString *source, uint32_t width);
@@ -13,8 +13,8 @@ bool orr_probe_agrees(orr_probe *probe);
 /* The macro that does an op, given its index and four operands. */
 const char *orr_op_macro(uint8_t op);
 
-/* A shared object, from its source to its symbol `orr_kernel`. Nothing here reports an error: it gives NULL.
- */
+/* A module takes a shared object from its source to its symbol `orr_kernel`. Nothing here reports an error; a
+ * failure gives NULL. */
 typedef struct orr_module orr_module;
 
 /* Takes the source, and loads its object if that is in the cache. */
@@ -22,7 +22,7 @@ orr_module *orr_module_new(GString *source, const char *flags);
 /* Stops the compiler and removes its files. */
 void orr_module_free(orr_module *module);
 
-/* `work` is the seconds that interpreting takes. Whether that repays writing the source, to look in the
+/* Whether `work`, the seconds that interpreting takes, repays writing the source in order to look in the
  * cache. */
 bool orr_module_is_worth_a_look(double work, const orr_engine_options *options);
 /* Starts the compiler if `work` repays compiling that many ops. Gives the symbol if it is ready, or for

@@ -8,7 +8,8 @@
 enum {
     ORR_NOISE_TURNS = 16,                  /* noise is made for a block of this many turns at a time */
     ORR_STRETCH_TICKS = 64,                /* a stretch never passes a multiple of this */
-    ORR_LOG_PITCH = ORR_STRETCH_TICKS + 1, /* odd, so that vectors do not fall on the same cache sets */
+    /* The pitch is odd, so that vectors do not fall on the same cache sets. */
+    ORR_LOG_PITCH = ORR_STRETCH_TICKS + 1,
 };
 
 /* The turns of noise that each source holds, in a strip of that width. */
@@ -32,10 +33,11 @@ static inline uint64_t orr_ring_slot(const orr_ring *ring, uint64_t turn, double
 
 /* Where a batch stands in one of its part's turns. */
 typedef struct {
-    int64_t latest, next; /* the ticks of its turns */
-    uint64_t number;      /* that of its latest */
+    int64_t latest, next; /* These are the ticks of its latest turn and of its next. */
+    uint64_t number;      /* This is the number of its latest turn. */
     uint64_t noise;       /* the latest block of noise that its sources were given */
-    uint64_t first, due;  /* in a stretch: its first number and a bit for each of its ticks */
+    /* In a stretch, these are the number of its first turn, and a bit for each tick on which it has one. */
+    uint64_t first, due;
 } orr_clock;
 
 /* One of a graph's calls, with the memory of one lane. */
@@ -57,8 +59,8 @@ typedef struct {
         *feeds; /* NULL, or during a ramp, by row: its value on each tick, or NULL if that is fixed */
     const orr_bound_call *calls; /* by object */
     const void *frame;
-    /* Runs the served instruction at `position`, on one value of each operand or on a vector of them. */
-    void (*serve)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
+    /* Runs the callout at `position`, on one value of each operand or on a vector of them. */
+    void (*call_out)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
                   size_t count);
 } orr_stretch;
 
@@ -78,22 +80,23 @@ typedef struct {
     rows[fed[i]] = feeds[fed[i]][t]
 #define CALL(object, from, to)                                                                               \
     calls[object].function(calls[object].call, rows + (from), rows + (to), calls[object].memory)
-#define SERVE(position, x, y, ...)                                                                           \
+#define CALL_OUT(position, x, y, ...)                                                                           \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \
-        stretch->serve(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);      \
+        stretch->call_out(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);      \
         result;                                                                                              \
     })
 
-/* Without `show`, it stores only the signals that later blocks or statistics need. */
+/* The code of a block. Without `show`, it stores only the signals that later blocks or statistics need. */
 typedef void orr_native_block(double *rows, const orr_ring *rings, const double *noise, size_t strips,
                               uint64_t turn, double time, int show);
-/* It stores only what later ticks need, and logs the signals that are summarised or may be watched. */
+/* The code of a stage. It stores only what later ticks need, and logs the signals that are summarised or may
+ * be watched. */
 typedef void orr_native_stage(const orr_stretch *stretch, double *rows, const orr_ring *rings,
                               const double *noise, double *tracks, double *log);
 
 typedef struct {
-    orr_native_block *const *blocks; /* NULL for those that are served */
+    orr_native_block *const *blocks; /* A block of callouts has NULL here. */
     orr_native_stage *const *stages; /* ends with NULL */
     size_t tracks;
 } orr_native_part;

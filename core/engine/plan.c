@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    FEWEST_MEMBERS = 4,    /* that repay a part of their own */
+    /* It takes this many groups of one shape to repay a part of their own. */
+    FEWEST_MEMBERS = 4,
     MERGED_OPERATORS = 48, /* other groups are merged up to this size, to keep the processor's units busy */
 };
 
@@ -54,7 +55,7 @@ static uint32_t join(const orr_plan *plan, uint32_t *leaders, uint32_t owner, co
     return last;
 }
 
-/* The same for values that update `owner`, which must wait for that step. */
+/* Joins `owner` with the operators that its update reads, and makes the update wait for their last step. */
 static void join_update(orr_plan *plan, uint32_t *leaders, uint32_t owner, const orr_ref *values,
                         size_t count) {
     uint32_t last = join(plan, leaders, owner, values, count);
@@ -101,7 +102,7 @@ static void clear_part(orr_plan_part *part) {
 #define APPEND_BYTES(bytes, array)                                                                           \
     g_byte_array_append(bytes, (const guint8 *)(array).at, (array).length * sizeof *(array).at)
 
-/* Equal for groups that can share their code. */
+/* Gives a key that is equal for groups that can share their code. */
 static GBytes *shape_of(orr_lowerer *lowerer, orr_indices *group) {
     orr_plan_part trial = {0};
     orr_lower_member(lowerer, group, &trial, UINT32_MAX);
@@ -230,7 +231,8 @@ void orr_plan_free(orr_plan *plan) {
 }
 
 uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted) {
-    /* Of a full batch of lanes: in the first-level cache if bursts are short, or else in the second. */
+    /* A full batch of lanes should fit in the first-level cache if bursts are short, or else in the second.
+     * */
     size_t cached_rows = interrupted ? 200 : 3000;
     size_t rows = 0;
     ORR_EACH(part, &plan->parts)

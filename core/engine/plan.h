@@ -45,13 +45,13 @@ enum {
 enum {
     ORR_FOR_INSTRUCTIONS, /* only later instructions of the same tick */
     ORR_FOR_SHOW,         /* also whoever reads a signal, between bursts or in a watch */
-    ORR_FOR_GOOD,
+    ORR_FOR_LATER_TICKS,
 };
 
 /* How the interpreter runs an op. If `chained`, the first operand is the result of the instruction before; if
- * `fleeting`, nothing reads the result but the next instruction, in that way. */
-#define ORR_FORM(op, chained, fleeting) ((op) << 2 | (chained) << 1 | (fleeting))
-#define ORR_SERVED_FORM ORR_FORM(ORR_OP_CALL, false, false)
+ * `unstored`, nothing reads the result but the next instruction, in that way. */
+#define ORR_FORM(op, chained, unstored) ((op) << 2 | (chained) << 1 | (unstored))
+#define ORR_CALLOUT_FORM ORR_FORM(ORR_OP_CALL, false, false)
 G_STATIC_ASSERT(ORR_FORM(ORR_INSTRUCTION_KINDS - 1, 1, 1) <= UINT8_MAX);
 
 /* One instruction. A TABLE has its use in from[2]. A CALL has from[1] arguments in the rows from from[0], and
@@ -68,12 +68,13 @@ typedef struct {
 typedef struct {
     orr_span instructions;
     uint32_t turn;
-    uint32_t served; /* they call out of the library's vector code, so no kernel has them */
+    /* If this is not 0 they are callouts, which leave the vector code, so no kernel has them. */
+    uint32_t callout;
 } orr_basic_block;
 
 typedef struct {
     orr_turn turn;
-    orr_span sources; /* of noise */
+    orr_span sources; /* These are the sources of noise that draw on this turn. */
 } orr_part_turn;
 
 typedef struct {
@@ -90,7 +91,7 @@ typedef struct {
 typedef struct {
     orr_part_shape shape;
     ORR_ARRAY(orr_lane_instruction) instructions;
-    ORR_ARRAY(orr_basic_block) blocks; /* one tick */
+    ORR_ARRAY(orr_basic_block) blocks; /* Together these make one tick. */
     ORR_ARRAY(orr_part_turn) turns;
     uint32_t members;
     ORR_ARRAY(double) defaults;      /* for each member, its fixed rows */
@@ -121,15 +122,17 @@ typedef struct {
 struct orr_plan {
     const orr_graph *graph;
     ORR_ARRAY(orr_plan_part) parts;
-    orr_slot *slots[ORR_PLANT_SPACES]; /* but for inputs and the time */
+    orr_slot *slots[ORR_PLANT_SPACES]; /* Inputs and the time have no entry here. */
     ORR_ARRAY(orr_slot) * inputs;      /* each has a slot in every member that reads it */
     orr_plan_operator *operators;
     orr_plan_line *lines;
     orr_signal_role *roles; /* by signal */
-    uint64_t *noise_names;  /* hashed */
+    uint64_t *noise_names;  /* The name of each source of noise is kept as its hash. */
     size_t *memory_at;      /* where each call's memory starts in a lane's; the last is their sum */
     size_t call_room;       /* the most arguments and results of any call */
-    pthread_mutex_t lock;   /* of the kernels, which are all that changes; TSan cannot see a GMutex */
+    /* This guards `kernels`, which is all that changes. It is not a GMutex, which ThreadSanitizer cannot see.
+     * */
+    pthread_mutex_t lock;
     GSList *kernels;
 };
 
@@ -156,11 +159,12 @@ orr_footprint orr_instruction_footprint(const orr_plan_part *part, const orr_lan
 #define ORR_TEMPORARY 0x80000000U
 #define ORR_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* The instruction for a node, with IR references for its operands and a noise's number for its index. */
+/* Chooses the instruction for a node. Its operands are IR references, and a noise's number is its index. */
 orr_lane_instruction orr_select_instruction(const orr_graph *graph, const orr_node *node, bool ticking);
 
-bool orr_op_is_served(uint8_t op);
-/* `turns` gives that of each instruction of the tick. */
+bool orr_op_is_callout(uint8_t op);
+/* Sorts the part's tick into blocks, and gives its temporaries rows. `turns` has the turn of each
+ * instruction. */
 void orr_part_schedule(orr_plan_part *part, const uint32_t *turns);
 
 typedef struct orr_lowerer orr_lowerer;
@@ -168,6 +172,6 @@ typedef struct orr_lowerer orr_lowerer;
 orr_lowerer *orr_lowerer_new(orr_plan *plan);
 void orr_lowerer_free(orr_lowerer *lowerer);
 
-/* Adds the operators, which it sorts, to `part` as its next member, and slots their values there. `number`
+/* Sorts the operators, adds them to `part` as its next member, and gives their values slots there. `number`
  * is the part's, or UINT32_MAX for a trial that is lowered only to learn its shape. */
 void orr_lower_member(orr_lowerer *lowerer, orr_indices *operators, orr_plan_part *part, uint32_t number);

@@ -13,10 +13,10 @@ typedef struct orr_compiled {
     orr_native_scalar *scalar;
 } orr_compiled;
 
-/* Threads share one. */
+/* A list of programs that are compiled together. Threads may share it. */
 typedef struct orr_program_set orr_program_set;
 
-/* It takes the list, and the programs must outlive it. */
+/* The set takes the list, and the programs must outlive it. */
 orr_program_set *orr_program_set_new(orr_programs programs);
 void orr_program_set_free(orr_program_set *set);
 
@@ -27,8 +27,9 @@ const orr_compiled *orr_program_set_review(orr_program_set *set, double seconds,
 
 orr_callee orr_callee_of(const orr_program *program, const orr_machine *machine);
 
-/* C for `orr_kernel`, an array of functions. Programs of one shape share one; `functions` gets 1 + that of
- * each, or 0. It holds no text or number from the model. */
+/* Writes the C that defines `orr_kernel`, an array of functions, which programs of one shape share. For each
+ * program, `functions` gets 1 + the index of its function, or 0. The C holds no text or number from the
+ * model. */
 GString *orr_programs_source(const orr_programs *programs, uint32_t *functions, size_t *ops);
 /* Writes the instruction at `position` as the definition of v<position>, in code that has its `callee`. */
 void orr_emit_instruction(GString *text, uint32_t op, uint32_t position, GString *const operands[3]);

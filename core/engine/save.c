@@ -49,19 +49,19 @@ static void read_signal(const orr_engine *engine, uint32_t lane, uint32_t item, 
     if (engine->graph->signals.at[item].hidden)
         return;
     PUT(list, orr_engine_signal(engine, lane, item));
-    double figures[ORR_FIGURES];
-    orr_engine_read_figures(engine, lane, item, figures);
-    for (int i = 0; figures[ORR_SAMPLES] > 0 && i < ORR_FIGURES; i++)
-        PUT(list, figures[i]);
+    double moments[ORR_MOMENT_TERMS];
+    orr_engine_read_moments(engine, lane, item, moments);
+    for (int i = 0; moments[ORR_MOMENT_WEIGHT] > 0 && i < ORR_MOMENT_TERMS; i++)
+        PUT(list, moments[i]);
 }
 
 static bool write_signal(orr_engine *engine, uint32_t lane, uint32_t item, const double *at, size_t count) {
-    double figures[ORR_FIGURES] = {0};
-    if (count != 1 && count != 1 + ORR_FIGURES)
+    double moments[ORR_MOMENT_TERMS] = {0};
+    if (count != 1 && count != 1 + ORR_MOMENT_TERMS)
         return false;
     orr_engine_set_signal(engine, lane, item, at[0]);
     if (count > 1)
-        orr_engine_write_figures(engine, lane, item, memcpy(figures, at + 1, (count - 1) * sizeof *at));
+        orr_engine_write_moments(engine, lane, item, memcpy(moments, at + 1, (count - 1) * sizeof *at));
     return true;
 }
 
@@ -139,7 +139,7 @@ static bool end_lane(orr_engine *engine, uint32_t lane, bool frozen, GError **er
 size_t orr_engine_lane_bytes(const orr_engine *engine, uint32_t lane) {
     const orr_graph *graph = engine->graph;
     size_t count =
-        graph->parameters.length + graph->states.length + (size_t)graph->signals.length * ORR_FIGURES;
+        graph->parameters.length + graph->states.length + (size_t)graph->signals.length * ORR_MOMENT_TERMS;
     for (uint32_t line = 0; line < graph->lines.length; line++)
         count += orr_engine_line_length(engine, lane, line);
     ORR_EACH(call, &graph->calls)

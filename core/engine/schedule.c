@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-bool orr_op_is_served(uint8_t op) {
+bool orr_op_is_callout(uint8_t op) {
 #define CASE(name, ...) case ORR_OP_##name:
     switch (op) {
         ORR_LIBRARY_OPS(CASE)
@@ -16,13 +16,14 @@ bool orr_op_is_served(uint8_t op) {
 #undef CASE
 }
 
-/* Instructions run by round, then by kind (their turn, and whether they are served), then as they were
+/* Instructions run by round, then by kind (their turn, and whether they are callouts), then as they were
  * written. So a rank is round << 32 | kind, and an instruction's is the least of its kind that is not below
  * what it must follow. Steady instructions have the rounds before all others. */
 #define FIRST_UNSTEADY (UINT64_C(1) << 63)
 
 typedef struct {
-    uint64_t *instructions, *done; /* by instruction: its own, and the least of what reads its result */
+    /* For each instruction, these hold its own rank and the least rank of those that read its result. */
+    uint64_t *instructions, *done;
     /* The greatest so far, by place. */
     uint64_t *written, *read;
 } ranks;
@@ -104,13 +105,13 @@ static int compare_ranks(const void *left, const void *right, void *data) {
 
 /* Adds the instruction at `position` to the last block, or to a new one. */
 static void extend_blocks(orr_plan_part *part, uint32_t position, uint32_t turn, bool steady) {
-    uint32_t served = orr_op_is_served(part->instructions.at[position].op);
+    uint32_t callout = orr_op_is_callout(part->instructions.at[position].op);
     bool joins = part->blocks.length > (steady ? 0 : part->shape.steady);
     orr_basic_block *block = joins ? &part->blocks.at[part->blocks.length - 1] : NULL;
-    if (!block || block->turn != turn || block->served != served ||
+    if (!block || block->turn != turn || block->callout != callout ||
         block->instructions.count == ORR_BLOCK_INSTRUCTIONS) {
         block = orr_array_push(&part->blocks);
-        *block = (orr_basic_block){{position, 0}, turn, served};
+        *block = (orr_basic_block){{position, 0}, turn, callout};
         part->shape.steady += steady;
     }
     block->instructions.count++;
@@ -124,7 +125,7 @@ static void make_blocks(orr_plan_part *part, const uint32_t *turns) {
     g_autofree orr_lane_instruction *written = g_memdup2(part->instructions.at, count * sizeof *written);
     g_autofree bool *steady = find_steady(part, turns);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t kind = 2 * turns[i] + orr_op_is_served(written[i].op);
+        uint32_t kind = 2 * turns[i] + orr_op_is_callout(written[i].op);
         sorted[i] = i;
         rank_instruction(part, &so_far, i, kind, steady[i] ? 0 : FIRST_UNSTEADY);
     }
@@ -140,7 +141,7 @@ static void make_blocks(orr_plan_part *part, const uint32_t *turns) {
     }
 }
 
-/* For each instruction, how many operands are its result, before anything else writes that row. */
+/* Counts, for each instruction, the operands that read its result before anything else writes that row. */
 static uint32_t *count_reads(const orr_plan_part *part) {
     uint32_t *reads = g_new0(uint32_t, part->instructions.length);
     g_autofree uint32_t *makers = g_new0(uint32_t, part->shape.fixed); /* as temporaries, or 0 */
@@ -213,15 +214,15 @@ static void chain_instructions(orr_plan_part *part, orr_span span, const uint32_
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
         orr_lane_instruction *instruction = &part->instructions.at[i],
                              *before = instruction - (i > span.first);
-        bool served = orr_op_is_served(instruction->op),
-             chained = i > span.first && instruction->arity && !served && !orr_op_is_served(before->op);
+        bool callout = orr_op_is_callout(instruction->op),
+             chained = i > span.first && instruction->arity && !callout && !orr_op_is_callout(before->op);
         if (chained)
             lead_with(instruction, before->to);
         chained = chained && instruction->from[0] == before->to;
         instruction->forms[false] = instruction->forms[true] =
-            served ? ORR_SERVED_FORM : ORR_FORM(instruction->op, chained, instruction->op == ORR_OP_PUSH);
+            callout ? ORR_CALLOUT_FORM : ORR_FORM(instruction->op, chained, instruction->op == ORR_OP_PUSH);
         if (chained && reads[i - 1] == 1) {
-            before->forms[false] |= ORR_FORM(0, false, before->use != ORR_FOR_GOOD);
+            before->forms[false] |= ORR_FORM(0, false, before->use != ORR_FOR_LATER_TICKS);
             before->forms[true] |= ORR_FORM(0, false, before->to >= part->shape.fixed);
         }
     }
@@ -232,12 +233,13 @@ void orr_part_schedule(orr_plan_part *part, const uint32_t *turns) {
     make_blocks(part, turns);
     g_autofree uint32_t *reads = count_reads(part);
     assign_temporaries(part, reads);
-    part->shape.rows |= 1; /* so that strips do not fall on the same cache sets */
+    part->shape.rows |= 1; /* An odd number of rows keeps strips off the same cache sets. */
     ORR_EACH(block, &part->blocks)
         chain_instructions(part, block->instructions, reads);
     chain_instructions(part, part->shape.start, reads);
     chain_instructions(part, part->shape.scatter, reads);
     for (uint32_t i = part->shape.scatter.first + part->shape.scatter.count; i < part->instructions.length;
          i++)
-        chain_instructions(part, (orr_span){i, 1}, reads); /* any may begin an operator's coefficients */
+        /* Any of these may begin an operator's coefficients, so none is chained to the one before. */
+        chain_instructions(part, (orr_span){i, 1}, reads);
 }

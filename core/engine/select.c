@@ -3,7 +3,7 @@
  */
 #include "core/engine/plan.h"
 
-/* An operand, if it has that op. */
+/* Gives an operand of the node if it has that op, or else NULL. */
 static const orr_node *operand(const orr_graph *graph, const orr_node *node, int which, orr_op op) {
     const orr_node *found = node ? orr_ir_node(graph->ir, node->arg[which]) : NULL;
     return found && found->op == op ? found : NULL;

@@ -5,8 +5,11 @@
 #include <string.h>
 
 enum {
-    STAGE_INSTRUCTIONS = 96, /* enough loops to hide each other's latency, and few enough for the registers */
-    LONGEST_LOOP = 1024,     /* instructions, past which the compiler is slow and there is nothing to gain */
+    /* A stage of this size has enough loops to hide each other's latency, and few enough for the registers.
+     * */
+    STAGE_INSTRUCTIONS = 96,
+    /* For a loop of more instructions the compiler is slow, and there is nothing to gain. */
+    LONGEST_LOOP = 1024,
 };
 
 typedef struct {
@@ -17,13 +20,14 @@ typedef struct {
     bool *needed;
 } cutter;
 
-/* A feedback loop, or an instruction that is in none. Even levels are narrow, and odd ones wide. */
+/* A strongly connected component: a feedback loop, or an instruction that is in none. Even levels are narrow,
+ * and odd ones wide. */
 typedef struct {
     orr_span members;
     uint32_t level;
     uint32_t deadline; /* the lowest level that needs it */
     bool narrow;
-} knot;
+} component;
 
 /* Notes that the instruction at `position` reads a place, and finds that value there. */
 static void link_read(cutter *cut, uint32_t position, uint32_t place, uint32_t value) {
@@ -86,60 +90,60 @@ static void find_needed(cutter *cut) {
     for (uint32_t edge = (cut)->needs.first[position]; edge != ORR_NO_EDGE;                                  \
          edge = (cut)->needs.edges.at[edge].next)
 
-/* Its result is needed tick by tick, or comes from something that has no vector form. */
+/* Such an instruction's result is needed tick by tick, or comes from something that has no vector form. */
 static bool is_narrow(const orr_staged_instruction *staged, uint8_t op) {
     return staged->slow || staged->carried || op >= ORR_OP_TIME || op == ORR_OP_TABLE || op == ORR_OP_CALL;
 }
 
 static bool is_costly(uint8_t op) {
-    return op == ORR_OP_EXP || op == ORR_OP_LOG || orr_op_is_served(op);
+    return op == ORR_OP_EXP || op == ORR_OP_LOG || orr_op_is_callout(op);
 }
 
-/* Gives each knot the first level that suits it. `knots` come after those that they need. */
-static void level_early(const cutter *cut, const uint32_t *listed, const uint32_t *knot_of, knot *knots) {
+/* Gives each component the first level that suits it. `components` come after those that they need. */
+static void level_early(const cutter *cut, const uint32_t *listed, const uint32_t *component_of, component *components) {
     for (uint32_t i = 0; i < cut->count; i++) {
         uint32_t position = listed[i];
-        knot *own = &knots[knot_of[position]];
+        component *own = &components[component_of[position]];
         uint8_t op = cut->part->instructions.at[position].op;
         if (!own->members.count++)
-            *own = (knot){{i, 1}, .deadline = UINT32_MAX};
+            *own = (component){{i, 1}, .deadline = UINT32_MAX};
         own->narrow |= own->members.count > 1 || is_narrow(&cut->staging->instructions[position], op);
         EACH_NEED(edge, cut, position)
-            own->level = MAX(own->level, knots[knot_of[cut->needs.edges.at[edge].to]].level);
-        bool complete = i + 1 == cut->count || knot_of[listed[i + 1]] != knot_of[position];
+            own->level = MAX(own->level, components[component_of[cut->needs.edges.at[edge].to]].level);
+        bool complete = i + 1 == cut->count || component_of[listed[i + 1]] != component_of[position];
         bool unsuited = own->level % 2 ? own->narrow : !own->narrow && is_costly(op);
         own->level += complete && unsuited;
     }
 }
 
 /* Moves cheap instructions on to the next wide level, where that delays nothing. */
-static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *knot_of, knot *knots) {
+static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *component_of, component *components) {
     for (uint32_t i = cut->count; i--;) {
-        knot *own = &knots[knot_of[listed[i]]];
+        component *own = &components[component_of[listed[i]]];
         if (!cut->needed[listed[i]])
             continue;
         if (!own->narrow && own->deadline > own->level && own->deadline != UINT32_MAX)
             own->level |= 1;
         EACH_NEED(edge, cut, listed[i]) {
-            knot *needed = &knots[knot_of[cut->needs.edges.at[edge].to]];
+            component *needed = &components[component_of[cut->needs.edges.at[edge].to]];
             needed->deadline = MIN(needed->deadline, own->level);
         }
     }
 }
 
 static int compare_levels(const void *left, const void *right, G_GNUC_UNUSED void *unused) {
-    return ORR_COMPARE(((const knot *)left)->level, ((const knot *)right)->level);
+    return ORR_COMPARE(((const component *)left)->level, ((const component *)right)->level);
 }
 
-/* Deals the knots to stages, level by level. Fails if one is too long. */
-static bool deal_knots(const cutter *cut) {
-    g_autofree uint32_t *knot_of = g_new(uint32_t, cut->count), *listed = g_new(uint32_t, cut->count);
-    uint32_t count = orr_digraph_components(&cut->needs, knot_of, listed), level = UINT32_MAX, size = 0;
-    g_autofree knot *knots = g_new0(knot, count);
-    level_early(cut, listed, knot_of, knots);
-    level_late(cut, listed, knot_of, knots);
-    g_qsort_with_data(knots, (int)count, sizeof *knots, compare_levels, NULL);
-    for (const knot *each = knots; each < knots + count; each++) {
+/* Deals the components to stages, level by level. Fails if one is too long. */
+static bool deal_components(const cutter *cut) {
+    g_autofree uint32_t *component_of = g_new(uint32_t, cut->count), *listed = g_new(uint32_t, cut->count);
+    uint32_t count = orr_digraph_components(&cut->needs, component_of, listed), level = UINT32_MAX, size = 0;
+    g_autofree component *components = g_new0(component, count);
+    level_early(cut, listed, component_of, components);
+    level_late(cut, listed, component_of, components);
+    g_qsort_with_data(components, (int)count, sizeof *components, compare_levels, NULL);
+    for (const component *each = components; each < components + count; each++) {
         if (each->members.count > LONGEST_LOOP)
             return false;
         if (!cut->needed[listed[each->members.first]])
@@ -184,7 +188,7 @@ orr_staging orr_staging_new(const orr_plan_part *part) {
     cutter cut = {part, &staging, count, orr_digraph_new(count), g_new0(bool, count)};
     link_instructions(&cut);
     find_needed(&cut);
-    if (deal_knots(&cut))
+    if (deal_components(&cut))
         lay_tracks(&cut);
     else
         staging.stages.length = 0;

@@ -14,7 +14,8 @@
 #define ORR_UNSTAGED UINT32_MAX
 
 typedef struct {
-    uint32_t stage; /* or ORR_UNSTAGED if it is steady, or only there to be shown */
+    /* The stage is ORR_UNSTAGED if the instruction is steady, or if its result is only there to be shown. */
+    uint32_t stage;
     uint32_t turn;
     uint32_t operands[ORR_OPERANDS]; /* values, or ORR_UNSTAGED for a row that no stage changes */
     uint32_t tracks[2];              /* for each of its values, one more than its track, or 0 */
@@ -25,7 +26,7 @@ typedef struct {
 
 typedef struct {
     bool wide;
-    orr_indices instructions; /* their positions, rising */
+    orr_indices instructions; /* These are the instructions' positions, in rising order. */
 } orr_stage;
 
 typedef struct {

@@ -40,8 +40,8 @@ static inline void run_block(const orr_batch *batch, size_t number, double time,
     const orr_frame *frame = &batch->frame;
     const orr_basic_block *block = &frame->part->blocks.at[number];
     uint64_t turn = batch->clocks[block->turn].number;
-    if (block->served)
-        orr_machine_serve(frame, block->instructions);
+    if (block->callout)
+        orr_machine_call_out(frame, block->instructions);
     else if (batch->native)
         batch->native->blocks[number](frame->rows, frame->rings, frame->noise, frame->strips, turn, time,
                                       show);
@@ -66,7 +66,7 @@ static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end)
 void orr_batch_empty_log(orr_batch *batch, int64_t next) {
     if (!batch->logged)
         return;
-    batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged, batch->figures);
+    batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged, batch->moments);
     batch->logged = 0;
 }
 
@@ -89,7 +89,7 @@ static void summarise_tick(orr_batch *batch, int64_t tick) {
     }
     for (size_t strip = 0; strip < frame->strips; strip++)
         frame->wide->summarise(frame->rows + strip * frame->part->shape.rows * frame->width, length, tick,
-                               batch->figures + strip * length * ORR_FIGURES);
+                               batch->moments + strip * length * ORR_MOMENT_TERMS);
 }
 
 /* The step: takes the turns that fall on `tick`, works out their outputs and next states, adds the signals to
@@ -190,7 +190,7 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
         fill_feeds(batch, tick, count);
     orr_stretch stretch = {
         tick,         count, frame->engine->graph->dt, batch->clocks, ramps ? batch->feeds.by_row : NULL,
-        batch->calls, frame, orr_machine_serve_alone};
+        batch->calls, frame, orr_machine_call_out_alone};
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
         (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, orr_batch_log_end(batch));
     if (batch->summarised)

@@ -43,7 +43,7 @@ enum {
 typedef struct {
     const char *name; /* in full */
     const orr_key *key;
-    const orr_spec *text; /* until it is read; NULL for the default */
+    const orr_spec *text; /* This is kept only until it is read, and is NULL for the default. */
     uint32_t owner;
     orr_value value;
     bool will_be_set;
@@ -71,10 +71,10 @@ struct orr_block {
     const orr_operator_type *code;
     const orr_spec *spec; /* until it is read */
     orr_place place;
-    double dt; /* its environment's */
+    double dt; /* This is the step of its environment. */
     orr_turn turn;
     orr_span signals, settings, wires;
-    uint32_t port_count; /* in each numbered family */
+    uint32_t port_count; /* Each numbered family has this many ports. */
     orr_table *table;
 };
 
@@ -92,7 +92,7 @@ struct orr_diagram {
 const orr_key *orr_block_key(const orr_block *block, unsigned shape);
 /* The settings that a key gave: one, or a list's items row by row, or none. */
 orr_span orr_block_settings(const orr_diagram *diagram, const orr_block *block, const char *key);
-/* The first of them if it is a constant, else NaN. */
+/* Gives the first such setting if it is a constant, or else NaN. */
 double orr_block_constant(const orr_diagram *diagram, const orr_block *block, const char *key);
 /* Adds "operator 'name': ..." at the key, and returns false. For use while the block is read. */
 bool orr_block_error(const orr_block *block, const char *key, GError **error, const char *format, ...)

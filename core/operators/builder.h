@@ -17,7 +17,7 @@ struct orr_builder {
     double h;
     bool settling;
     bool in_cycle; /* an output that can do without its input in the same step must */
-    double span;   /* of a run, with its burn-in; it may be infinite */
+    double span;   /* This is the length of a run with its burn-in, and may be infinite. */
     GHashTable *names;
 };
 

@@ -29,7 +29,8 @@ static void build_stiction(orr_builder *b) {
     orr_build_state(b, "last", "initial");
     if (stays_zero(b, "fs") && stays_zero(b, "fd") && stays_zero(b, "wear") && orr_build_in(b, "fs") &&
         orr_build_in(b, "fd") && orr_build_in(b, "wear")) {
-        output_and_remember(b, "if(abs(u) < inf, u, last)"); /* a wire, where no input can be missing */
+        /* This folds to a plain wire where the input cannot be missing. */
+        output_and_remember(b, "if(abs(u) < inf, u, last)");
         return;
     }
     orr_let(b, "fs", b->settling ? "if(free_start, 0, fs + wear)" : "fs + wear");

@@ -8,9 +8,10 @@
  * 512 kB. A hand-over's past is not flat, so a short run keeps some more. */
 #define SPARE_HISTORY "max(4 * written, clip(span + h, 1024 * h, 65534 * h))"
 
+/* This is the room of a plug flow with no `max_delay`, which thins its parcels rather than lose any. */
 enum {
     DEFAULT_PARCELS = 4096
-}; /* of a plug flow with no `max_delay`, which thins them rather than lose any */
+};
 
 #define GAIN ORR_NUMBER("K", 0, "1", "the gain")
 #define TIME_CONSTANT ORR_NEEDED("tau", ORR_KEY_NONNEGATIVE | ORR_KEY_INFINITE, "the time constant")
@@ -116,7 +117,7 @@ static bool delay_by_theta(orr_builder *b, const char *initial, bool at_least_a_
     if (at_least_a_step)
         theta->lo = b->h;
     orr_bind(b, "least", orr_ir_constant(b->ir, theta->lo));
-    if (theta->frozen) { /* it is live */
+    if (theta->frozen) { /* A frozen dead time is a live one. */
         orr_let(b, "theta", "if(theta < max_delay, max(theta, least), max(max_delay, least))");
         return delay_input(b, "max(max_delay, least)", initial, at_least_a_step);
     }

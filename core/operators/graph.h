@@ -86,7 +86,8 @@ typedef struct {
     uint32_t owner;  /* whose turn it takes */
     orr_ref initial; /* loads only parameters, coefficients and inputs */
     orr_ref next;
-    bool scatters;   /* a random source's */
+    /* The state belongs to a random source, and so starts from its stationary distribution, as `scatter`. */
+    bool scatters;
     orr_ref scatter; /* loads no signal, and only noise that is `at_start` */
 } orr_graph_state;
 
@@ -94,7 +95,7 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t owner;
-    orr_ref initial; /* as for a state */
+    orr_ref initial; /* Like a state's, this loads only parameters, coefficients and inputs. */
     orr_ref push;
     /* The greatest age that is read: a constant or the load of a coefficient, whole and at least 1. A
      * lane's line behaves as if it kept exactly that many values: when the length grows, the ages that
@@ -103,7 +104,7 @@ typedef struct {
 } orr_graph_line;
 
 typedef struct {
-    const char *name; /* keys its stream */
+    const char *name; /* The name is the key of its stream. */
     uint32_t owner;
     bool at_start; /* drawn once, for a `scatter`; otherwise on each of the owner's turns */
 } orr_graph_noise;

@@ -2,9 +2,9 @@
 #include "core/operators/builder.h"
 
 enum {
-    LARGEST_ORDER = 24, /* also the most inputs and outputs */
-    TAYLOR_TERMS = 12,  /* exact to rounding for a norm of at most 1/4 */
-    BLIND_HALVINGS = 32 /* where the norm differs by run */
+    LARGEST_ORDER = 24, /* This also limits the numbers of inputs and outputs. */
+    TAYLOR_TERMS = 12,  /* This many terms are exact to rounding for a norm of at most 1/4. */
+    BLIND_HALVINGS = 32 /* A matrix whose norm differs by run is halved this many times. */
 };
 
 /* [A B; C D], with the states first. */
@@ -159,7 +159,7 @@ static orr_ref monic_coefficient(orr_builder *b, orr_span list, orr_span den, ui
                        : orr_ir_div(b->ir, orr_build_item(b, list, i - missing), orr_build_item(b, den, 0));
 }
 
-/* In observable canonical form, so that the first state is the output. */
+/* The realisation is in observable canonical form, so that the first state is the output. */
 static void build_transfer(orr_builder *b) {
     orr_span num = orr_build_list(b, "num"), den = orr_build_list(b, "den");
     uint32_t n = den.count - 1;

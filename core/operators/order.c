@@ -25,7 +25,7 @@ static orr_digraph dependencies(const orr_graph *graph) {
     return needs;
 }
 
-/* A step that this one reads and that reads it in turn, or ORR_NO_EDGE. */
+/* Finds a step that this one reads and that reads it in turn, or gives ORR_NO_EDGE. */
 static uint32_t next_on_cycle(const orr_digraph *needs, const uint32_t *component, uint32_t step) {
     for (uint32_t e = needs->first[step]; e != ORR_NO_EDGE; e = needs->edges.at[e].next)
         if (component[needs->edges.at[e].to] == component[step])

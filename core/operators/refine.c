@@ -16,7 +16,7 @@ typedef struct {
     bool settling;
     orr_ir *to;
     ORR_ARRAY(int64_t) follows; /* by node of `to` */
-    bool *doubtful;             /* by node of the graph's IR: it may be NaN or infinite */
+    bool *nonfinite;             /* by node of the graph's IR: it may be NaN or infinite */
     uint32_t *state_numbers;
     GHashTable *coefficients; /* a node of `to` -> its coefficient + 1 */
     root current;
@@ -93,10 +93,10 @@ static int64_t follows(refiner *r, const orr_ir *ir, orr_ref ref) {
     return r->follows.at[ref];
 }
 
-/* Doubt. States are always finite, and so is whatever an operator derives from parameters in range.
- * Overflow in a sum or product is left out of account. */
+/* Which values may be NaN or infinite. States are always finite, and so is whatever an operator derives from
+ * parameters in range. Overflow in a sum or product is left out of account. */
 
-static bool raises_doubt(refiner *r, orr_ref ref) {
+static bool may_make_nonfinite(refiner *r, orr_ref ref) {
     const orr_ir *ir = r->graph->ir;
     const orr_node *node = orr_ir_node(ir, ref);
     switch (node->op) {
@@ -115,14 +115,14 @@ static bool raises_doubt(refiner *r, orr_ref ref) {
 }
 
 /* Signals are numbered after the nodes. */
-static void find_doubt(refiner *r) {
+static void find_nonfinite(refiner *r) {
     const orr_graph *graph = r->graph;
     uint32_t nodes = orr_ir_length(graph->ir);
     g_auto(orr_digraph) flow = orr_digraph_new(nodes + graph->signals.length);
-    r->doubtful = g_new0(bool, flow.count);
+    r->nonfinite = g_new0(bool, flow.count);
     for (orr_ref ref = 0; ref < nodes; ref++) {
         const orr_node *node = orr_ir_node(graph->ir, ref);
-        r->doubtful[ref] = raises_doubt(r, ref);
+        r->nonfinite[ref] = may_make_nonfinite(r, ref);
         if (node->op == ORR_OP_LOAD && node->space == ORR_PLANT_SIGNAL)
             orr_digraph_link(&flow, nodes + node->index, ref);
         for (uint32_t i = 0; i < node->arity && node->type == ORR_TYPE_REAL; i++)
@@ -135,21 +135,21 @@ static void find_doubt(refiner *r) {
                              nodes + step->signal);
         for (uint32_t i = 0; step->kind == ORR_STEP_CALL && i < graph->calls.at[step->source].result_count;
              i++)
-            r->doubtful[nodes + step->signal + i] = true;
+            r->nonfinite[nodes + step->signal + i] = true;
     }
-    orr_digraph_spread(&flow, r->doubtful);
+    orr_digraph_spread(&flow, r->nonfinite);
     for (uint32_t i = 0; i < graph->signals.length; i++)
-        graph->signals.at[i].may_be_nan = r->doubtful[nodes + i];
+        graph->signals.at[i].may_be_nan = r->nonfinite[nodes + i];
 }
 
-/* Folds abs(x) < inf where x is not in doubt. */
+/* Folds abs(x) < inf where x is known to be finite. */
 static orr_ref fold_known(void *data, const orr_node *node, const orr_ref *args) {
     refiner *r = data;
     double bound;
     if (node->op == ORR_OP_LOAD && node->space == ORR_PLANT_TIME && r->settling)
         return orr_ir_constant(r->to, 0);
     if (node->op == ORR_OP_LT && orr_ir_is_constant(r->to, args[1], &bound) && bound == INFINITY &&
-        orr_ir_node(r->graph->ir, node->arg[0])->op == ORR_OP_ABS && !r->doubtful[node->arg[0]])
+        orr_ir_node(r->graph->ir, node->arg[0])->op == ORR_OP_ABS && !r->nonfinite[node->arg[0]])
         return orr_ir_flag(r->to, true);
     return ORR_NO_REF;
 }
@@ -210,12 +210,12 @@ static orr_ref hoist_operands(void *data, const orr_node *node, const orr_ref *a
 
 void orr_graph_refine(orr_graph *graph, bool settling) {
     refiner r = {graph, settling, .coefficients = g_hash_table_new(NULL, NULL)};
-    find_doubt(&r);
+    find_nonfinite(&r);
     rewrite(&r, fold_known, NULL);
     drop_unread_states(&r);
     rewrite(&r, hoist_operands, hoisted);
     g_hash_table_unref(r.coefficients);
     g_free(r.follows.at);
-    g_free(r.doubtful);
+    g_free(r.nonfinite);
     g_free(r.state_numbers);
 }

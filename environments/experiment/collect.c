@@ -1,55 +1,57 @@
 /* The collector: the calling thread of rank 0, which hands out jobs and takes their output in run order. */
 #include "environments/experiment/experiment.h"
-#include "environments/experiment/spool.h"
+#include "environments/experiment/reorder_buffer.h"
 #include <string.h>
 
 enum {
-    TICK_MICROSECONDS = 20000, /* between looks at the cancel flag and the clock */
+    TICK_MICROSECONDS = 20000, /* The cancel flag and the clock are looked at this often. */
     REPORT_MICROSECONDS = 100000,
     JOBS_PER_THREAD = 3,
-    LEAD_PER_THREAD = 32, /* jobs' worth of runs that may be out ahead of the oldest */
+    /* Each thread may have this many jobs' worth of runs out ahead of the oldest. */
+    LEAD_PER_THREAD = 32,
     VECTOR_LANES = 8,
 };
 static const double JOB_SECONDS = 0.003;
 
 typedef struct {
     orr_experiment *experiment;
-    const orr_study *study;
+    const orr_design *design;
     const orr_sink *sink;
-    orr_ledger *ledger;
-    orr_crew *crew;
+    orr_aggregator *aggregator;
+    orr_thread_pool *pool;
     orr_ranks *ranks;
-    orr_spool *spool;
+    orr_reorder_buffer *buffer;
     double until;
     uint64_t head, issued; /* the positions of the next output to deliver and the next run to hand out */
     const unsigned *threads;
     unsigned *load; /* the jobs that each rank has */
     unsigned rank_count, thread_count, jobs;
-    uint64_t largest_job, last_job; /* in runs; the last is the last to be done */
-    double run_seconds;             /* what a run of it cost */
+    /* These are the sizes, in runs, of the largest job and of the latest to be done. */
+    uint64_t largest_job, last_job;
+    double run_seconds;             /* This is what one run of the latest job cost. */
     double progress;                /* in runs */
     int64_t next_report, next_checkpoint;
-    bool pausing, halted; /* for a checkpoint; for good */
+    bool pausing, halted; /* Runs are `pausing` for a checkpoint, and `halted` for good. */
     GError *error;
 } collector;
 
 static void post(collector *self, unsigned rank, orr_message *message) {
     if (rank == 0)
-        orr_crew_post(self->crew, message);
+        orr_thread_pool_post(self->pool, message);
     else
         orr_ranks_post(self->ranks, rank, message);
 }
 
 static void tell_all(collector *self, orr_message_kind kind) {
     for (unsigned rank = 0; rank < self->rank_count; rank++)
-        post(self, rank, orr_message_new((orr_header){kind}));
+        post(self, rank, orr_message_new((orr_message_header){kind}));
 }
 
 /* Delivering. */
 
 static bool deliver_trace(collector *self, const orr_entry_head *head, char **cursor) {
-    orr_trace *trace = orr_body_take(cursor, sizeof *trace);
-    const char *text = orr_body_take(cursor, head->text_size + 1);
+    orr_trace *trace = orr_unpack(cursor, sizeof *trace);
+    const char *text = orr_unpack(cursor, head->text_size + 1);
     const char **words[] = ORR_TRACE_WORDS(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(words); text += strlen(text) + 1)
         *words[i++] = text;
@@ -57,17 +59,17 @@ static bool deliver_trace(collector *self, const orr_entry_head *head, char **cu
 }
 
 static bool deliver_rows(collector *self, const orr_entry_head *head, char **cursor) {
-    orr_rows rows = {head->point, head->run, head->row_count, 1 + self->study->facts.series_count};
-    rows.values = orr_body_take(cursor, rows.count * rows.width * sizeof(double));
-    const char *text = orr_body_take(cursor, head->text_size + 1);
+    orr_rows rows = {head->point, head->run, head->row_count, 1 + self->design->facts.series_count};
+    rows.values = orr_unpack(cursor, rows.count * rows.width * sizeof(double));
+    const char *text = orr_unpack(cursor, head->text_size + 1);
     return self->sink->rows(self->sink->data, &rows, text, head->text_size, &self->error);
 }
 
 static bool deliver_outcome(collector *self, const orr_entry_head *head, char **cursor) {
-    const orr_outcome *outcome = orr_body_take_state(cursor, &orr_outcome_layout);
-    const char *text = orr_body_take(cursor, head->text_size + 1);
-    orr_ledger_enter(self->ledger, self->study, outcome);
-    if (!self->sink->run || outcome->cut || self->ledger->pilot)
+    const orr_outcome *outcome = orr_unpack_state(cursor, &orr_outcome_layout);
+    const char *text = orr_unpack(cursor, head->text_size + 1);
+    orr_aggregator_add(self->aggregator, self->design, outcome);
+    if (!self->sink->run || outcome->cut || self->aggregator->pilot)
         return true;
     orr_run_record record = orr_outcome_record(outcome);
     return self->sink->run(self->sink->data, &record, text, head->text_size, &self->error);
@@ -75,7 +77,7 @@ static bool deliver_outcome(collector *self, const orr_entry_head *head, char **
 
 static void deliver(collector *self, const orr_message *message) {
     for (char *cursor = message->body.at; cursor && cursor < message->body.at + message->body.length;) {
-        const orr_entry_head *head = orr_body_take(&cursor, sizeof *head);
+        const orr_entry_head *head = orr_unpack(&cursor, sizeof *head);
         bool wanted = head->kind == ORR_ENTRY_ROWS      ? deliver_rows(self, head, &cursor)
                       : head->kind == ORR_ENTRY_OUTCOME ? deliver_outcome(self, head, &cursor)
                                                         : deliver_trace(self, head, &cursor);
@@ -90,18 +92,18 @@ static void deliver(collector *self, const orr_message *message) {
 /* Takes the message. */
 static void take_output(collector *self, orr_message *message) {
     if (message->header.position != self->head) {
-        orr_spool_put(self->spool, message, &self->error);
+        orr_reorder_buffer_put(self->buffer, message, &self->error);
         return;
     }
     while (message) {
         deliver(self, message);
         orr_message_free(message);
-        message = self->error ? NULL : orr_spool_take(self->spool, self->head, &self->error);
+        message = self->error ? NULL : orr_reorder_buffer_take(self->buffer, self->head, &self->error);
     }
 }
 
 static void take_reply(collector *self, orr_message *message) {
-    const orr_header *header = &message->header;
+    const orr_message_header *header = &message->header;
     self->progress += header->progress;
     if (header->kind == ORR_MESSAGE_OUTPUT) {
         take_output(self, message);
@@ -120,13 +122,13 @@ static void take_reply(collector *self, orr_message *message) {
 
 /* Handing out. */
 
-/* A full tile, unless that would leave threads idle or unevenly loaded. */
+/* Chooses a full tile of lanes, unless that would leave threads idle or unevenly loaded. */
 static uint32_t choose_lanes(const collector *self, uint32_t point) {
     uint64_t tile = self->experiment->options.lanes ? self->experiment->options.lanes
-                                                    : orr_model_tile(self->study->points[point].model);
-    uint64_t runs = MIN(self->ledger->round_end - self->ledger->round_start, ORR_BLOCK_RUNS);
-    uint64_t total = orr_ledger_end(self->ledger, self->study) -
-                     self->ledger->round_start * self->study->facts.point_count;
+                                                    : orr_model_tile(self->design->points[point].model);
+    uint64_t runs = MIN(self->aggregator->round_end - self->aggregator->round_start, ORR_BLOCK_RUNS);
+    uint64_t total = orr_aggregator_end(self->aggregator, self->design) -
+                     self->aggregator->round_start * self->design->facts.point_count;
     uint64_t share = (total + self->thread_count - 1) / self->thread_count, turns = (share + tile - 1) / tile;
     uint64_t lanes = (share + turns - 1) / turns;
     if (lanes > VECTOR_LANES)
@@ -134,9 +136,10 @@ static uint32_t choose_lanes(const collector *self, uint32_t point) {
     return (uint32_t)MIN(MIN(lanes, tile), runs);
 }
 
-/* Enough to repay a message. Runs may differ in cost, so jobs grow by steps, and shrink towards the end. */
+/* Chooses enough teams to repay a message. Runs may differ in cost, so jobs grow by steps, and shrink towards
+ * the end. */
 static uint64_t choose_teams(const collector *self, uint32_t lanes) {
-    double left = (double)(orr_ledger_end(self->ledger, self->study) - self->issued);
+    double left = (double)(orr_aggregator_end(self->aggregator, self->design) - self->issued);
     double runs = fmin(JOB_SECONDS / self->run_seconds, 2 * (double)self->last_job);
     return (uint64_t)fmax(fmin(runs, left / (2 * self->thread_count)) / lanes, 1);
 }
@@ -154,28 +157,28 @@ static bool has_room(const orr_message *job, const orr_outcome *saved) {
 }
 
 static orr_message *next_job(collector *self) {
-    const orr_ledger *ledger = self->ledger;
-    orr_ledger_slot slot = orr_ledger_locate(ledger, self->study, self->issued);
+    const orr_aggregator *aggregator = self->aggregator;
+    orr_run_index slot = orr_aggregator_locate(aggregator, self->design, self->issued);
     orr_message *message =
-        orr_message_new((orr_header){ORR_MESSAGE_JOB, .position = self->issued, .point = slot.point,
-                                     .until = self->until, .pilot = ledger->pilot});
-    orr_header *job = &message->header;
-    job->run = slot.ordinal + (ledger->pilot ? 0 : self->study->facts.first_run);
-    job->warmup = ledger->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
+        orr_message_new((orr_message_header){ORR_MESSAGE_JOB, .position = self->issued, .point = slot.point,
+                                     .until = self->until, .pilot = aggregator->pilot});
+    orr_message_header *job = &message->header;
+    job->run = slot.ordinal + (aggregator->pilot ? 0 : self->design->facts.first_run);
+    job->warmup = aggregator->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
     uint64_t recorded_runs = self->sink->recorded_runs ? self->sink->recorded_runs : UINT64_MAX;
-    job->recorded = self->sink->rows && !ledger->pilot && slot.ordinal < recorded_runs;
+    job->recorded = self->sink->rows && !aggregator->pilot && slot.ordinal < recorded_runs;
     if (job->recorded)
         slot.left = MIN(slot.left, recorded_runs - slot.ordinal);
     job->lanes = choose_lanes(self, slot.point);
     uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, slot.left);
-    const orr_outcome *first = orr_ledger_pending(ledger, self->issued);
+    const orr_outcome *first = orr_aggregator_pending(aggregator, self->issued);
     job->continues = first && (first->fresh || self->sink->continues);
     for (; job->count < most; job->count++) {
-        const orr_outcome *saved = orr_ledger_pending(ledger, self->issued + job->count);
+        const orr_outcome *saved = orr_aggregator_pending(aggregator, self->issued + job->count);
         if (!are_alike(first, saved) || (saved && job->count && !has_room(message, saved)))
             break;
         if (saved)
-            orr_body_put_state(&message->body, &orr_outcome_layout, saved);
+            orr_pack_state(&message->body, &orr_outcome_layout, saved);
     }
     return message;
 }
@@ -196,21 +199,21 @@ static unsigned choose_rank(const collector *self) {
     return best;
 }
 
-/* It has ended, or came to `until` before a checkpoint. */
+/* Such a run has ended, or came to `until` before a checkpoint. */
 static bool has_arrived(const collector *self, uint64_t position) {
-    const orr_outcome *outcome = orr_ledger_pending(self->ledger, position);
-    return position < self->ledger->totals.position ||
+    const orr_outcome *outcome = orr_aggregator_pending(self->aggregator, position);
+    return position < self->aggregator->totals.position ||
            (outcome && (!outcome->state.length || (outcome->fresh && !outcome->cut)));
 }
 
 static void hand_out(collector *self) {
     while (!self->halted && !self->pausing && !self->error &&
-           (self->issued < orr_ledger_end(self->ledger, self->study) ||
-            orr_ledger_extend(self->ledger, self->study))) {
+           (self->issued < orr_aggregator_end(self->aggregator, self->design) ||
+            orr_aggregator_extend(self->aggregator, self->design))) {
         if (has_arrived(self, self->issued)) {
             self->progress++;
             take_output(self, orr_message_new(
-                                  (orr_header){ORR_MESSAGE_OUTPUT, .position = self->issued++, .count = 1}));
+                                  (orr_message_header){ORR_MESSAGE_OUTPUT, .position = self->issued++, .count = 1}));
             continue;
         }
         unsigned rank = choose_rank(self);
@@ -232,16 +235,16 @@ static void hand_out(collector *self) {
  * took, so that they get on however slow saving and loading are. */
 static void begin_pass(collector *self, int64_t lost) {
     const orr_sink *sink = self->sink;
-    bool saves = sink->checkpoint && sink->checkpoint_every > 0 && !self->ledger->pilot;
+    bool saves = sink->checkpoint && sink->checkpoint_every > 0 && !self->aggregator->pilot;
     int64_t length = MAX((int64_t)fmin(sink->checkpoint_every * G_USEC_PER_SEC, 1e18), 2 * lost);
     self->next_checkpoint = saves ? g_get_monotonic_time() + length : INT64_MAX;
-    self->head = self->issued = self->ledger->totals.position;
+    self->head = self->issued = self->aggregator->totals.position;
     self->progress = (double)self->head;
 }
 
 /* No run is in flight, so the sink has exactly the output that the snapshot is past. */
 static void take_checkpoint(collector *self) {
-    if (!self->ledger->spent && orr_experiment_mark(self->experiment, self->sink, &self->error))
+    if (!self->aggregator->spent && orr_experiment_take_bookmark(self->experiment, self->sink, &self->error))
         orr_experiment_save(self->experiment, self->sink->checkpoint, &self->error);
     self->pausing = false;
     tell_all(self, ORR_MESSAGE_PROCEED);
@@ -249,10 +252,10 @@ static void take_checkpoint(collector *self) {
 }
 
 static void report(collector *self) {
-    double total = (double)orr_ledger_end(self->ledger, self->study);
-    bool endless = isinf(fmin(self->until, self->study->facts.model->facts.duration)) && total < 2;
+    double total = (double)orr_aggregator_end(self->aggregator, self->design);
+    bool endless = isinf(fmin(self->until, self->design->facts.model->facts.duration)) && total < 2;
     self->sink->progress(self->sink->data,
-                         endless || self->ledger->pilot ? NAN : fmin(self->progress / total, 1));
+                         endless || self->aggregator->pilot ? NAN : fmin(self->progress / total, 1));
     tell_all(self, ORR_MESSAGE_REPORT);
 }
 
@@ -277,39 +280,39 @@ static void keep_time(collector *self) {
 
 static orr_message *await_reply(collector *self) {
     if (!self->ranks)
-        return orr_mailbox_take(&self->crew->replies, TICK_MICROSECONDS);
+        return orr_mailbox_take(&self->pool->replies, TICK_MICROSECONDS);
     orr_message *remote = orr_ranks_take(self->ranks);
     if (remote)
         take_reply(self, remote);
     return self->error ? NULL
-                       : orr_mailbox_take(&self->crew->replies, remote ? 0 : ORR_RANKS_POLL_MICROSECONDS);
+                       : orr_mailbox_take(&self->pool->replies, remote ? 0 : ORR_RANKS_POLL_MICROSECONDS);
 }
 
 static orr_experiment_status status_of(const collector *self) {
-    const orr_ledger *ledger = self->ledger;
+    const orr_aggregator *aggregator = self->aggregator;
     if (self->error)
         return ORR_EXPERIMENT_ERROR;
-    bool merged = ledger->totals.position == orr_ledger_end(ledger, self->study);
-    if (self->halted && (!merged || self->study->goals.length || ledger->pilot))
+    bool merged = aggregator->totals.position == orr_aggregator_end(aggregator, self->design);
+    if (self->halted && (!merged || self->design->goals.length || aggregator->pilot))
         return ORR_EXPERIMENT_CANCELLED;
-    return merged && !ledger->spent ? ORR_EXPERIMENT_FINISHED : ORR_EXPERIMENT_PAUSED;
+    return merged && !aggregator->spent ? ORR_EXPERIMENT_FINISHED : ORR_EXPERIMENT_PAUSED;
 }
 
-orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger, double until,
-                                  orr_crew *crew, orr_ranks *ranks, GError **error) {
-    g_autoptr(orr_spool) spool = orr_spool_new(experiment->options.spool);
+orr_experiment_status orr_collect(orr_experiment *experiment, orr_aggregator *aggregator, double until,
+                                  orr_thread_pool *pool, orr_ranks *ranks, GError **error) {
+    g_autoptr(orr_reorder_buffer) buffer = orr_reorder_buffer_new(experiment->options.spool);
     collector self = {experiment,
-                      &experiment->study,
-                      crew->sink,
-                      ledger,
-                      crew,
+                      &experiment->design,
+                      pool->sink,
+                      aggregator,
+                      pool,
                       ranks,
-                      spool,
+                      buffer,
                       until,
-                      .threads = &crew->size,
+                      .threads = &pool->size,
                       .rank_count = 1,
                       .run_seconds = INFINITY};
-    orr_ledger_age(ledger);
+    orr_aggregator_age(aggregator);
     begin_pass(&self, 0);
     self.next_report = g_get_monotonic_time() + REPORT_MICROSECONDS;
     if (ranks)

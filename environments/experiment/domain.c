@@ -7,8 +7,9 @@
 typedef struct {
     const orr_graph_operator *owner;
     const orr_symbol *output;
-    GArray *loads;        /* of all that it reads */
-    orr_program *program; /* of its inputs and parameters; NULL if they draw */
+    GArray *loads;        /* These are the loads of all that the operator reads. */
+    /* This computes its inputs and parameters. It is NULL if they draw. */
+    orr_program *program;
 } suspect;
 
 struct orr_domain_check {

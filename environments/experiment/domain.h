@@ -6,9 +6,9 @@
 
 typedef struct orr_domain_check orr_domain_check;
 
-/* NULL if the model has no such operator. The model must outlive it. */
+/* Gives NULL if the model has no operator that could do so. The model must outlive the check. */
 orr_domain_check *orr_domain_check_new(const orr_model *model);
 void orr_domain_check_free(orr_domain_check *check);
-/* Names the first in the order of evaluation, for a run that has ended; or gives NULL. `since` is when its
- * statistics began. Use g_free(). */
+/* Names the first such operator in the order of evaluation, for a run that has ended, or gives NULL. `since`
+ * is when its statistics began. Use g_free(). */
 char *orr_domain_check_run(const orr_domain_check *check, orr_run *run, double since);

@@ -3,7 +3,7 @@
 /* The most correlation of neighbouring slices. At the first, a run after its warm-up is about ten times the
  * result's memory; at the second, a batched run is a few hundred times. */
 static const double MOST_FOR_RUNS = 0.5, MOST_FOR_BATCHES = 0.65;
-/* As a multiple of Student's margin. */
+/* The greatest bias that is allowed, as a multiple of Student's margin. */
 static const double MOST_BIAS = 2.5;
 /* Relative differences below this may be the rounding of running totals. */
 static const double ROUNDING = 1e-7;
@@ -16,25 +16,26 @@ const orr_layout orr_drift_layout = {ORR_RECORD(
     orr_drift, ORR_FIELD(orr_drift, serial, serial_layout), ORR_FIELD(orr_drift, spread, orr_f64_layout),
     ORR_FIELD(orr_drift, trend, orr_observed_layout), ORR_FIELD(orr_drift, ratio, orr_observed_layout))};
 
-/* Without the slices that came after the run, or the result, had ended. */
+/* Leaves out the slices that came after the run, or the result, had ended. */
 static orr_slices trimmed(orr_slices run) {
     while (run.count && isnan(orr_slices_mean(run, run.count - 1, run.count)))
         run.count--;
     return run;
 }
 
-/* Of the slices from `first` on, joined into at most so many parts. A part counts by its weight, so one that
- * has no observation does no harm. All zeroes if the result is constant. */
+/* Takes von Neumann's sums over the slices from `first` on, joined into at most so many parts. A part counts
+ * by its weight, so one that has no observation does no harm. The sums are all zero if the result is
+ * constant. */
 static orr_serial serial_of(orr_slices run, size_t first, size_t parts) {
     size_t count = run.count - MIN(first, run.count);
     parts = MIN(parts, count);
     if (parts < 2)
         return (orr_serial){0};
-    orr_mark whole = orr_slices_total(run, first, run.count);
+    orr_subtotal whole = orr_slices_total(run, first, run.count);
     orr_serial serial = {(double)parts - 1};
     double mean = whole.sum / whole.weight, last = 0;
     for (size_t i = 0; i < parts; i++) {
-        orr_mark part = orr_slices_total(run, first + i * count / parts, first + (i + 1) * count / parts);
+        orr_subtotal part = orr_slices_total(run, first + i * count / parts, first + (i + 1) * count / parts);
         double excess = (part.sum - mean * part.weight) / whole.weight * (double)parts;
         serial.squares += excess * excess;
         serial.jumps += i ? (excess - last) * (excess - last) : 0;

@@ -28,8 +28,8 @@ bool orr_drift_is_too_short(const orr_drift *drift, double margin);
 double orr_drift_widen(const orr_drift *drift, double margin);
 double orr_drift_widen_difference(const orr_drift *drift, const orr_drift *base, double margin);
 
-/* The same for the batch means of one run; NaN if that is too short. */
+/* Widens Student's margin for the batch means of one run, or gives NaN if the run is too short. */
 double orr_batches_widen(orr_slices run, double margin);
 
-/* In slices, the warm-up that pilot runs need, which may be more than they have. */
+/* Gives the warm-up that pilot runs need, in slices. It may be more slices than they have. */
 double orr_warmup_needed(orr_slices pooled);

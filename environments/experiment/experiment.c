@@ -7,18 +7,18 @@ orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_optio
     if (options)
         self->options = *options;
     self->options.spool = g_strdup(self->options.spool);
-    if (!orr_study_init(&self->study, model, &self->options, results, drawn, error))
+    if (!orr_design_init(&self->design, model, &self->options, results, drawn, error))
         return NULL;
-    orr_ledger_init(&self->ledger, self->study.facts.runs);
-    self->firsts = g_new0(orr_run_record, self->study.facts.point_count);
-    self->digests = g_new0(orr_digest, self->study.requests.length);
+    orr_aggregator_init(&self->aggregator, self->design.facts.runs);
+    self->firsts = g_new0(orr_run_record, self->design.facts.point_count);
+    self->digests = g_new0(orr_digest, self->design.requests.length);
     return g_steal_pointer(&self);
 }
 
 orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_options *options, GError **error) {
     g_autoptr(orr_experiment) self = orr_experiment_plan(model, options, NULL, NULL, error);
-    if (!self || !orr_study_check_settings(&self->study, error) ||
-        !orr_ledger_fit(&self->ledger, &self->study, error))
+    if (!self || !orr_design_check_settings(&self->design, error) ||
+        !orr_aggregator_fit(&self->aggregator, &self->design, error))
         return NULL;
     orr_experiment_show(self);
     return g_steal_pointer(&self);
@@ -27,7 +27,7 @@ orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_option
 void orr_experiment_free(orr_experiment *experiment) {
     if (!experiment)
         return;
-    for (size_t i = 0; experiment->digests && i < experiment->study.requests.length; i++) {
+    for (size_t i = 0; experiment->digests && i < experiment->design.requests.length; i++) {
         g_free(experiment->digests[i].quantiles);
         orr_histogram_clear(&experiment->digests[i].automatic);
     }
@@ -35,19 +35,19 @@ void orr_experiment_free(orr_experiment *experiment) {
     g_clear_error(&experiment->causes);
     g_clear_pointer(&experiment->bookmark, g_variant_unref);
     orr_state_clear(&orr_totals_layout, &experiment->preview);
-    orr_ledger_clear(&experiment->ledger);
-    orr_study_clear(&experiment->study);
+    orr_aggregator_clear(&experiment->aggregator);
+    orr_design_clear(&experiment->design);
     g_free((char *)experiment->options.spool);
     g_free(experiment->firsts);
     g_free(experiment);
 }
 
 double orr_experiment_warmup(const orr_experiment *experiment, size_t point) {
-    double warmup = experiment->study.points[point].warmup;
-    return isnan(warmup) ? experiment->ledger.warmup : warmup;
+    double warmup = experiment->design.points[point].warmup;
+    return isnan(warmup) ? experiment->aggregator.warmup : warmup;
 }
 
-bool orr_experiment_mark(orr_experiment *experiment, const orr_sink *sink, GError **error) {
+bool orr_experiment_take_bookmark(orr_experiment *experiment, const orr_sink *sink, GError **error) {
     g_clear_pointer(&experiment->bookmark, g_variant_unref);
     if (!sink->bookmark)
         return true;
@@ -62,46 +62,46 @@ bool orr_experiment_mark(orr_experiment *experiment, const orr_sink *sink, GErro
     return bookmark;
 }
 
-static orr_experiment_status find_warmup(orr_experiment *self, orr_crew *crew, orr_ranks *ranks,
+static orr_experiment_status find_warmup(orr_experiment *self, orr_thread_pool *pool, orr_ranks *ranks,
                                          GError **error) {
-    orr_ledger pilots;
-    orr_ledger_init(&pilots, ORR_PILOT_RUNS);
+    orr_aggregator pilots;
+    orr_aggregator_init(&pilots, ORR_PILOT_RUNS);
     pilots.pilot = true;
-    orr_experiment_status status = orr_ledger_fit(&pilots, &self->study, error)
-                                       ? orr_collect(self, &pilots, INFINITY, crew, ranks, error)
+    orr_experiment_status status = orr_aggregator_fit(&pilots, &self->design, error)
+                                       ? orr_collect(self, &pilots, INFINITY, pool, ranks, error)
                                        : ORR_EXPERIMENT_ERROR;
     if (status == ORR_EXPERIMENT_FINISHED)
-        orr_ledger_cut_warmup(&self->ledger, &self->study, &pilots.totals);
-    orr_ledger_clear(&pilots);
+        orr_aggregator_cut_warmup(&self->aggregator, &self->design, &pilots.totals);
+    orr_aggregator_clear(&pilots);
     return status;
 }
 
 static bool can_run(const orr_experiment *self, double until, GError **error) {
-    if (self->ledger.spent)
+    if (self->aggregator.spent)
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                              "the experiment cannot go on, because its paused runs were discarded");
     if (!(until >= 0))
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                              "an experiment cannot pause before time 0");
-    for (size_t i = 0; isinf(until) && i < self->study.facts.point_count; i++)
-        if (self->study.points[i].endless)
-            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(self->study.points[i].endless),
+    for (size_t i = 0; isinf(until) && i < self->design.facts.point_count; i++)
+        if (self->design.points[i].endless)
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_place(self->design.points[i].endless),
                                  "nothing ends this run; add a length for it, such as 'duration: 1h'");
     return true;
 }
 
-static orr_experiment_status lead(orr_experiment *self, double until, orr_crew *crew, orr_ranks *ranks,
+static orr_experiment_status lead(orr_experiment *self, double until, orr_thread_pool *pool, orr_ranks *ranks,
                                   GError **error) {
     if (!can_run(self, until, error))
         return ORR_EXPERIMENT_ERROR;
     g_clear_pointer(&self->bookmark, g_variant_unref);
     orr_experiment_status status = ORR_EXPERIMENT_FINISHED;
-    if (self->study.finds_warmup && isnan(self->ledger.warmup))
-        status = find_warmup(self, crew, ranks, error);
+    if (self->design.finds_warmup && isnan(self->aggregator.warmup))
+        status = find_warmup(self, pool, ranks, error);
     if (status == ORR_EXPERIMENT_FINISHED)
-        status = orr_collect(self, &self->ledger, until, crew, ranks, error);
+        status = orr_collect(self, &self->aggregator, until, pool, ranks, error);
     orr_experiment_show(self);
-    return status && orr_experiment_mark(self, crew->sink, error) ? status : ORR_EXPERIMENT_ERROR;
+    return status && orr_experiment_take_bookmark(self, pool->sink, error) ? status : ORR_EXPERIMENT_ERROR;
 }
 
 orr_experiment_status orr_experiment_run(orr_experiment *experiment, double until, const orr_sink *sink,
@@ -111,14 +111,14 @@ orr_experiment_status orr_experiment_run(orr_experiment *experiment, double unti
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "the experiment is already running");
         return ORR_EXPERIMENT_ERROR;
     }
-    g_autoptr(orr_crew) crew = orr_crew_new(&experiment->study, &experiment->options, sink ? sink : &silence);
+    g_autoptr(orr_thread_pool) pool = orr_thread_pool_new(&experiment->design, &experiment->options, sink ? sink : &silence);
     orr_ranks *ranks = NULL;
-    if (!experiment->options.alone && !orr_ranks_join(crew, &ranks, error))
+    if (!experiment->options.alone && !orr_ranks_join(pool, &ranks, error))
         return ORR_EXPERIMENT_ERROR;
     if (ranks && orr_experiment_rank() > 0)
-        return orr_ranks_serve(ranks, crew, error);
+        return orr_ranks_serve(ranks, pool, error);
     experiment->running = true;
-    orr_experiment_status status = lead(experiment, until, crew, ranks, error);
+    orr_experiment_status status = lead(experiment, until, pool, ranks, error);
     experiment->running = false;
     if (ranks)
         orr_ranks_dismiss(ranks, status);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "environments/experiment/ledger.h"
+#include "environments/experiment/aggregator.h"
 #include "environments/experiment/ranks.h"
 
-/* What is worked out from a request's pool. */
+/* The quantiles and the automatic histogram that are worked out from a request's pooled details. */
 typedef struct {
     double *quantiles;
     orr_histogram automatic;
@@ -11,10 +11,11 @@ typedef struct {
 
 struct orr_experiment {
     orr_experiment_options options;
-    orr_study study;
-    orr_ledger ledger;
+    orr_design design;
+    orr_aggregator aggregator;
     /* What the public calls read. */
-    const orr_totals *shown; /* the ledger's, or `preview` while runs are pending */
+    /* These are the aggregator's totals, or `preview` while runs are pending. */
+    const orr_totals *shown;
     orr_totals preview;
     orr_summary summary;
     const char *failures[ORR_MAX_LISTED_FAILURES + 1];
@@ -25,16 +26,17 @@ struct orr_experiment {
     bool running;
 };
 
-/* As orr_experiment_new(), with the names of orr_study_init(), but its ledger is not yet fitted. */
+/* Makes an experiment as orr_experiment_new() does, but takes the names that orr_design_init() does, and
+ * leaves its aggregator to be fitted. */
 orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_options *options,
                                     const char *const *results, const char *const *drawn, GError **error);
 /* Brings what the public calls read up to date. */
 void orr_experiment_show(orr_experiment *experiment);
 /* Asks the sink for its bookmark, if it gives any. */
-bool orr_experiment_mark(orr_experiment *experiment, const orr_sink *sink, GError **error);
+bool orr_experiment_take_bookmark(orr_experiment *experiment, const orr_sink *sink, GError **error);
 double orr_experiment_warmup(const orr_experiment *experiment, size_t point);
 
-/* Hands out the ledger's runs and enters their outcomes, until all are at `until` or the sink cancels. The
- * ledger is the experiment's own or its pilots'. `ranks` may be NULL. */
-orr_experiment_status orr_collect(orr_experiment *experiment, orr_ledger *ledger, double until,
-                                  orr_crew *crew, orr_ranks *ranks, GError **error);
+/* Hands out the aggregator's runs and gives it their outcomes, until all are at `until` or the sink cancels.
+ * The aggregator is the experiment's own or that of its pilot runs. `ranks` may be NULL. */
+orr_experiment_status orr_collect(orr_experiment *experiment, orr_aggregator *aggregator, double until,
+                                  orr_thread_pool *pool, orr_ranks *ranks, GError **error);

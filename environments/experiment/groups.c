@@ -2,8 +2,8 @@
 
 #include "core/random/random.h"
 
-size_t orr_groupings_needed(const orr_study *study) {
-    const orr_spec *root = study->points->model->description;
+size_t orr_groupings_needed(const orr_design *design) {
+    const orr_spec *root = design->points->model->description;
     return (orr_spec_get(root, "noise_keys") != NULL) + (orr_spec_get(root, "parameter_keys") != NULL);
 }
 
@@ -18,15 +18,15 @@ static size_t group_of(uint64_t key, uint64_t *owners) {
     return orr_random_derive(key, 0) % ORR_GROUPS;
 }
 
-void orr_groups_assign(const orr_study *study, const orr_outcome *outcome, uint64_t *owners,
+void orr_groups_assign(const orr_design *design, const orr_outcome *outcome, uint64_t *owners,
                        size_t groups[ORR_GROUPINGS]) {
-    orr_run_keys keys = orr_run_keys_of(study->points[outcome->point].model, 0, outcome->run);
+    orr_run_keys keys = orr_run_keys_of(design->points[outcome->point].model, 0, outcome->run);
     groups[0] = group_of(keys.parameter_key, owners);
     groups[1] = group_of(keys.noise_key, owners + ORR_GROUPS);
 }
 
 /* By the jackknife over groups, which for equal ones is the interval of their means. */
-static double one_way_ci95(const orr_mark groups[ORR_GROUPS], const orr_figures *runs) {
+static double one_way_ci95(const orr_subtotal groups[ORR_GROUPS], const orr_figures *runs) {
     double used = 0, squares = 0;
     for (size_t i = 0; groups && i < ORR_GROUPS; i++) {
         double shift = (groups[i].sum - groups[i].weight * runs->mean) / (runs->count - groups[i].weight);
@@ -39,7 +39,7 @@ static double one_way_ci95(const orr_mark groups[ORR_GROUPS], const orr_figures 
 }
 
 /* Each grouping counts the runs' own variance, so one of those is taken off. */
-double orr_groups_ci95(orr_mark *const groups[ORR_GROUPINGS], const orr_figures *runs) {
+double orr_groups_ci95(orr_subtotal *const groups[ORR_GROUPINGS], const orr_figures *runs) {
     double first = one_way_ci95(groups[0], runs);
     if (!groups[1])
         return first;

@@ -1,7 +1,7 @@
 #include "environments/experiment/message.h"
 #include <string.h>
 
-orr_message *orr_message_new(orr_header header) {
+orr_message *orr_message_new(orr_message_header header) {
     return g_memdup2(&(orr_message){header}, sizeof(orr_message));
 }
 
@@ -15,7 +15,7 @@ static size_t padded(size_t size) {
     return (size + 7) & ~(size_t)7;
 }
 
-void orr_body_put(orr_array *body, const void *item, size_t size) {
+void orr_pack(orr_array *body, const void *item, size_t size) {
     if (!size)
         return;
     orr_array_reserve(body, body->length + padded(size));
@@ -24,7 +24,7 @@ void orr_body_put(orr_array *body, const void *item, size_t size) {
     body->length += (uint32_t)padded(size);
 }
 
-void *orr_body_take(char **cursor, size_t size) {
+void *orr_unpack(char **cursor, size_t size) {
     char *item = *cursor;
     *cursor += padded(size);
     return item;
@@ -43,9 +43,9 @@ static void move_arrays(const orr_layout *layout, char *records, size_t count, o
             if (!field->count) {
                 memcpy(&array, member, sizeof array);
                 if (body) {
-                    orr_body_put(body, array.at, array.length * element->size);
+                    orr_pack(body, array.at, array.length * element->size);
                 } else {
-                    array.at = orr_body_take(cursor, array.length * element->size);
+                    array.at = orr_unpack(cursor, array.length * element->size);
                     memcpy(member, &array, sizeof array);
                 }
             }
@@ -55,13 +55,13 @@ static void move_arrays(const orr_layout *layout, char *records, size_t count, o
     }
 }
 
-void orr_body_put_state(orr_array *body, const orr_layout *layout, const void *state) {
-    orr_body_put(body, state, layout->size);
+void orr_pack_state(orr_array *body, const orr_layout *layout, const void *state) {
+    orr_pack(body, state, layout->size);
     move_arrays(layout, (char *)state, 1, body, NULL);
 }
 
-void *orr_body_take_state(char **cursor, const orr_layout *layout) {
-    char *state = orr_body_take(cursor, layout->size);
+void *orr_unpack_state(char **cursor, const orr_layout *layout) {
+    char *state = orr_unpack(cursor, layout->size);
     move_arrays(layout, state, 1, NULL, cursor);
     return state;
 }

@@ -23,34 +23,35 @@ typedef enum {
 
 typedef struct {
     orr_message_kind kind;
-    uint32_t size; /* of the body, while that is elsewhere */
+    uint32_t size; /* This is the size of the body, while that is elsewhere. */
     uint32_t rank;
     uint64_t position, count;
     double seconds, progress; /* progress is in runs, since the sender's last message */
-    /* Of a job: `count` consecutive runs of one point. */
+    /* The remaining members describe a job, which is `count` consecutive runs of one point. */
     uint64_t run;
     uint32_t point, lanes;
     double until, warmup;
     bool pilot, recorded;
     bool continues; /* the sink has the earlier traces of its runs */
-} orr_header;
+} orr_message_header;
 
 typedef struct orr_message {
-    orr_header header;
+    orr_message_header header;
     orr_array body;
     struct orr_message *next;
 } orr_message;
 
-orr_message *orr_message_new(orr_header header);
+orr_message *orr_message_new(orr_message_header header);
 void orr_message_free(orr_message *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_message, orr_message_free)
 
 /* A body is a series of items, each padded to eight bytes. */
-void orr_body_put(orr_array *body, const void *item, size_t size);
-void *orr_body_take(char **cursor, size_t size);
-/* Declared state, with its arrays. What is taken is a view, whose arrays point into the body. */
-void orr_body_put_state(orr_array *body, const orr_layout *layout, const void *state);
-void *orr_body_take_state(char **cursor, const orr_layout *layout);
+void orr_pack(orr_array *body, const void *item, size_t size);
+void *orr_unpack(char **cursor, size_t size);
+/* These pack and unpack declared state with its arrays. What is unpacked is a view, whose arrays point into
+ * the body. */
+void orr_pack_state(orr_array *body, const orr_layout *layout, const void *state);
+void *orr_unpack_state(char **cursor, const orr_layout *layout);
 
 /* An item of output. It is followed by its rows, its outcome or its orr_trace, and then by its text. */
 typedef struct {
@@ -76,7 +77,8 @@ typedef struct {
 
 void orr_mailbox_init(orr_mailbox *mailbox, size_t limit);
 void orr_mailbox_put(orr_mailbox *mailbox, orr_message *message);
-/* NULL after `microseconds` (negative for never), or once it is closed. */
+/* Waits for a message. Gives NULL after `microseconds` (negative for never), or once the mailbox is closed.
+ * */
 orr_message *orr_mailbox_take(orr_mailbox *mailbox, int64_t microseconds);
 /* Ends every wait, now and later. */
 void orr_mailbox_close(orr_mailbox *mailbox);

@@ -7,7 +7,7 @@ int orr_experiment_rank(void) {
     return 0;
 }
 
-bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
+bool orr_ranks_join(const orr_thread_pool *pool, orr_ranks **ranks, GError **error) {
     return true;
 }
 
@@ -15,7 +15,7 @@ void orr_ranks_dismiss(orr_ranks *ranks, orr_experiment_status status) {
     g_assert_not_reached();
 }
 
-orr_experiment_status orr_ranks_serve(orr_ranks *ranks, orr_crew *crew, GError **error) {
+orr_experiment_status orr_ranks_serve(orr_ranks *ranks, orr_thread_pool *pool, GError **error) {
     g_assert_not_reached();
 }
 

@@ -6,12 +6,12 @@
 
 const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
 
-const orr_layout orr_mark_layout = {ORR_RECORD(orr_mark, ORR_FIELD(orr_mark, sum, orr_f64_layout),
-                                               ORR_FIELD(orr_mark, weight, orr_f64_layout))};
+const orr_layout orr_subtotal_layout = {ORR_RECORD(orr_subtotal, ORR_FIELD(orr_subtotal, sum, orr_f64_layout),
+                                               ORR_FIELD(orr_subtotal, weight, orr_f64_layout))};
 
-const orr_layout orr_kept_layout = {ORR_RECORD(orr_kept, ORR_FIELD(orr_kept, sketch, orr_sketch_layout),
-                                               ORR_FIELD(orr_kept, histogram, orr_histogram_layout),
-                                               ORR_FIELD_ARRAY(orr_kept, history, orr_f64_layout))};
+const orr_layout orr_run_details_layout = {ORR_RECORD(orr_run_details, ORR_FIELD(orr_run_details, sketch, orr_sketch_layout),
+                                               ORR_FIELD(orr_run_details, histogram, orr_histogram_layout),
+                                               ORR_FIELD_ARRAY(orr_run_details, history, orr_f64_layout))};
 
 const orr_layout orr_cause_layout = {ORR_RECORD(orr_cause, ORR_FIELD_ARRAY(orr_cause, file, orr_u8_layout),
                                                 ORR_FIELD_ARRAY(orr_cause, text, orr_u8_layout),
@@ -29,8 +29,8 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_outcome, not_a_number, orr_u8_layout),
     ORR_FIELD(orr_outcome, cause, orr_cause_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
-    ORR_FIELD_ARRAY(orr_outcome, marks, orr_mark_layout),
-    ORR_FIELD_ARRAY(orr_outcome, kept, orr_kept_layout))};
+    ORR_FIELD_ARRAY_AS("marks", orr_outcome, subtotals, orr_subtotal_layout),
+    ORR_FIELD_ARRAY_AS("kept", orr_outcome, details, orr_run_details_layout))};
 
 void orr_text_set(orr_array *text, const char *value) {
     orr_array_resize(text, value ? strlen(value) + 1 : 0);
@@ -53,33 +53,34 @@ static void read_cause(orr_cause *cause, const GError *failure) {
     cause->column = place.column;
 }
 
-void orr_outcome_fit(orr_outcome *outcome, const orr_study *study) {
-    while (outcome->figures.length < study->facts.result_count)
+void orr_outcome_fit(orr_outcome *outcome, const orr_design *design) {
+    while (outcome->figures.length < design->facts.result_count)
         *orr_array_push(&outcome->figures) = orr_no_figures;
-    while (outcome->drawn.length < study->facts.drawn_count)
+    while (outcome->drawn.length < design->facts.drawn_count)
         *orr_array_push(&outcome->drawn) = NAN;
 }
 
-static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request, bool first) {
+static void keep(orr_run_details *details, orr_run *run, const orr_detail_request *request, bool first) {
     orr_env *root = &run->timeline.root;
     orr_variable variable = orr_symbol_variable(request->symbol);
-    orr_state_clear(&orr_kept_layout, kept);
-    kept->sketch = orr_cell_sketch(&run->timeline, variable.id);
+    orr_state_clear(&orr_run_details_layout, details);
+    details->sketch = orr_cell_sketch(&run->timeline, variable.id);
     if (request->binned)
-        kept->histogram = orr_variable_histogram(root, variable);
+        details->histogram = orr_variable_histogram(root, variable);
     if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
         orr_continuous_weigh_open_step(
-            run, request->symbol, request->probabilities.length ? &kept->sketch : NULL, &kept->histogram);
-    orr_sketch_compact(&kept->sketch);
+            run, request->symbol, request->probabilities.length ? &details->sketch : NULL, &details->histogram);
+    orr_sketch_compact(&details->sketch);
     size_t count = 0;
     const orr_sample *history = first ? orr_variable_history(root, variable, &count) : NULL;
-    orr_array_resize(&kept->history, 2 * count);
+    orr_array_resize(&details->history, 2 * count);
     if (count)
-        memcpy(kept->history.at, history, count * sizeof *history);
+        memcpy(details->history.at, history, count * sizeof *history);
     if (count && orr_ramp_of(orr_timeline_ramps(&run->timeline), variable.id) &&
         history[count - 1].time < orr_run_time(run)) {
-        *orr_array_push(&kept->history) = orr_run_time(run); /* as far as its ramp has got */
-        *orr_array_push(&kept->history) = orr_cell_value(&run->timeline, variable.id);
+        /* The history ends with the value that its ramp has reached. */
+        *orr_array_push(&details->history) = orr_run_time(run);
+        *orr_array_push(&details->history) = orr_cell_value(&run->timeline, variable.id);
     }
 }
 
@@ -87,22 +88,22 @@ static void keep(orr_kept *kept, orr_run *run, const orr_detail_request *request
 static void forget_statistics(orr_outcome *outcome) {
     ORR_EACH(figures, &outcome->figures)
         *figures = (orr_figures){figures->final, isnan(figures->count) ? NAN : 0, NAN, NAN, NAN, NAN};
-    ORR_EACH(kept, &outcome->kept) {
-        orr_sketch_clear(&kept->sketch);
-        orr_histogram_restart(&kept->histogram);
+    ORR_EACH(details, &outcome->details) {
+        orr_sketch_clear(&details->sketch);
+        orr_histogram_restart(&details->histogram);
     }
-    outcome->marks.length = 0;
+    outcome->subtotals.length = 0;
 }
 
-void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run, bool first) {
-    const orr_sweep_point *point = &study->points[outcome->point];
+void orr_outcome_read(orr_outcome *outcome, const orr_design *design, orr_run *run, bool first) {
+    const orr_sweep_point *point = &design->points[outcome->point];
     const orr_model_facts *facts = &point->model->facts;
     outcome->noise_key = run->keys.noise_key;
     outcome->status = orr_run_status_of(run);
     outcome->time = orr_run_time(run);
     outcome->work = orr_run_work(run);
     outcome->figures.length = outcome->drawn.length = 0;
-    orr_outcome_fit(outcome, study);
+    orr_outcome_fit(outcome, design);
     g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < facts->result_count; i++)
         outcome->figures.at[point->results[i]] = orr_run_figures(run, i, &memo);
@@ -113,53 +114,54 @@ void orr_outcome_read(orr_outcome *outcome, const orr_study *study, orr_run *run
         first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->timeline.root) : NULL;
     orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
     read_cause(&outcome->cause, orr_run_failure(run));
-    if (outcome->kept.length != point->request_count)
-        orr_state_resize(&orr_kept_layout, &outcome->kept, point->request_count);
+    if (outcome->details.length != point->request_count)
+        orr_state_resize(&orr_run_details_layout, &outcome->details, point->request_count);
     for (uint32_t i = 0; i < point->request_count; i++)
-        keep(&outcome->kept.at[i], run, &study->requests.at[point->first_request + i], first);
+        keep(&outcome->details.at[i], run, &design->requests.at[point->first_request + i], first);
     outcome->early =
         run->warmup < INFINITY && outcome->status != ORR_RUN_PAUSED && outcome->status != ORR_RUN_FAILED;
     if (outcome->early)
         forget_statistics(outcome);
 }
 
-void orr_outcome_mark(orr_outcome *outcome, const orr_study *study, orr_run *run) {
-    const orr_sweep_point *point = &study->points[outcome->point];
-    size_t start = outcome->marks.length;
-    orr_array_resize(&outcome->marks, start + study->facts.result_count);
+void orr_outcome_end_slice(orr_outcome *outcome, const orr_design *design, orr_run *run) {
+    const orr_sweep_point *point = &design->points[outcome->point];
+    size_t start = outcome->subtotals.length;
+    orr_array_resize(&outcome->subtotals, start + design->facts.result_count);
     g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < point->model->facts.result_count; i++) {
         orr_figures figures = orr_run_figures(run, i, &memo);
         double weight = orr_run_weight(run, i, &figures);
         if (weight > 0 && !isnan(figures.mean))
-            outcome->marks.at[start + point->results[i]] = (orr_mark){figures.mean * weight, weight};
+            outcome->subtotals.at[start + point->results[i]] = (orr_subtotal){figures.mean * weight, weight};
     }
 }
 
-orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_study *study, size_t result) {
-    size_t stride = study->facts.result_count, count = outcome->marks.length / MAX(stride, 1);
-    return (orr_slices){count ? outcome->marks.at + result : NULL, count, stride};
+orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_design *design, size_t result) {
+    size_t stride = design->facts.result_count, count = outcome->subtotals.length / MAX(stride, 1);
+    return (orr_slices){count ? outcome->subtotals.at + result : NULL, count, stride};
 }
 
 size_t orr_batch_slices(const orr_sweep_point *point, bool sliced) {
     return sliced && point->batches ? (ORR_BATCH_SLICES + point->batches - 1) / point->batches : 1;
 }
 
-orr_mark orr_slices_total(orr_slices slices, size_t first, size_t end) {
-    const double rounding = 1e-12; /* of a weight that has not grown */
-    orr_mark from = first ? slices.marks[(first - 1) * slices.stride] : (orr_mark){0},
-             to = end ? slices.marks[(end - 1) * slices.stride] : (orr_mark){0};
-    return to.weight > from.weight * (1 + rounding) ? (orr_mark){to.sum - from.sum, to.weight - from.weight}
-                                                    : (orr_mark){0};
+orr_subtotal orr_slices_total(orr_slices slices, size_t first, size_t end) {
+    /* A weight that has not grown may still differ by this much. */
+    const double rounding = 1e-12;
+    orr_subtotal from = first ? slices.subtotals[(first - 1) * slices.stride] : (orr_subtotal){0},
+             to = end ? slices.subtotals[(end - 1) * slices.stride] : (orr_subtotal){0};
+    return to.weight > from.weight * (1 + rounding) ? (orr_subtotal){to.sum - from.sum, to.weight - from.weight}
+                                                    : (orr_subtotal){0};
 }
 
 double orr_slices_mean(orr_slices slices, size_t first, size_t end) {
-    orr_mark total = orr_slices_total(slices, first, end);
+    orr_subtotal total = orr_slices_total(slices, first, end);
     return total.weight > 0 ? total.sum / total.weight : NAN;
 }
 
 bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error) {
-    enum { COPIES = 3 }; /* here, in a message and in the ledger */
+    enum { COPIES = 3 }; /* There is a copy here, one in a message and one in the aggregator. */
     g_autoptr(GVariant) saved = orr_run_save(run, error);
     if (!saved || !orr_memory_require(COPIES * g_variant_get_size(saved), "to save the run", error))
         return false;

@@ -14,7 +14,8 @@ enum { HEADER_TAG, BODY_TAG };
 /* MPI belongs to the whole process, and so does this. Once a rank has left, no more votes can be held. */
 static enum { IDLE, WORKING, DISBANDED } standing;
 
-enum { LEAVING = 0 }; /* a vote; any other is the fingerprint of an experiment */
+/* A rank votes this as it leaves. Any other vote is the fingerprint of an experiment. */
+enum { LEAVING = 0 };
 
 /* Whether every rank votes the same. */
 static bool vote(uint64_t choice) {
@@ -83,17 +84,17 @@ static void hash_tree(GChecksum *hash, const orr_spec *spec) {
         hash_tree(hash, child);
 }
 
-static uint64_t fingerprint_of(const orr_study *study) {
+static uint64_t fingerprint_of(const orr_design *design) {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_MD5);
-    uint64_t options[] = {study->facts.seed, study->facts.first_run}, digest[2];
+    uint64_t options[] = {design->facts.seed, design->facts.first_run}, digest[2];
     g_checksum_update(hash, (const guchar *)options, sizeof options);
     hash_text(hash, orr_version());
-    hash_tree(hash, study->model->source);
+    hash_tree(hash, design->model->source);
     g_checksum_get_digest(hash, (guint8 *)digest, &(gsize){sizeof digest});
     return MAX(digest[0], LEAVING + 1);
 }
 
-bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
+bool orr_ranks_join(const orr_thread_pool *pool, orr_ranks **ranks, GError **error) {
     int size = 1, level = 0;
     if (is_available())
         MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -104,7 +105,7 @@ bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
         return orr_error_add(
             error, ORR_ERROR_MISUSE, ORR_NOWHERE,
             "experiments use threads; start MPI with MPI_Init_thread() and MPI_THREAD_FUNNELED");
-    if (!vote(fingerprint_of(crew->study)))
+    if (!vote(fingerprint_of(pool->design)))
         return orr_error_add(
             error, ORR_ERROR_RUN, ORR_NOWHERE, "%s",
             standing == DISBANDED
@@ -116,8 +117,9 @@ bool orr_ranks_join(const orr_crew *crew, orr_ranks **ranks, GError **error) {
     orr_ranks *self = *ranks = g_new(orr_ranks, 1);
     *self = (orr_ranks){.size = size, .threads = g_new(unsigned, size)};
     MPI_Comm_dup(MPI_COMM_WORLD, &self->world);
-    MPI_Comm_set_errhandler(self->world, MPI_ERRORS_ARE_FATAL); /* the host's might let a loss pass unseen */
-    MPI_Gather(&crew->size, 1, MPI_UNSIGNED, self->threads, 1, MPI_UNSIGNED, 0, self->world);
+    /* The host's handler might let a lost message pass unseen. */
+    MPI_Comm_set_errhandler(self->world, MPI_ERRORS_ARE_FATAL);
+    MPI_Gather(&pool->size, 1, MPI_UNSIGNED, self->threads, 1, MPI_UNSIGNED, 0, self->world);
     return true;
 }
 
@@ -156,8 +158,8 @@ orr_message *orr_ranks_take(orr_ranks *ranks) {
     MPI_Iprobe(MPI_ANY_SOURCE, HEADER_TAG, ranks->world, &waiting, &status);
     if (!waiting)
         return NULL;
-    orr_message *message = orr_message_new((orr_header){0});
-    orr_header *header = &message->header;
+    orr_message *message = orr_message_new((orr_message_header){0});
+    orr_message_header *header = &message->header;
     MPI_Recv(header, sizeof *header, MPI_BYTE, status.MPI_SOURCE, HEADER_TAG, ranks->world,
              MPI_STATUS_IGNORE);
     header->rank = (uint32_t)status.MPI_SOURCE;
@@ -171,7 +173,7 @@ orr_message *orr_ranks_take(orr_ranks *ranks) {
 void orr_ranks_dismiss(orr_ranks *ranks, orr_experiment_status status) {
     for (int rank = 1; rank < ranks->size; rank++)
         orr_ranks_post(ranks, (unsigned)rank,
-                       orr_message_new((orr_header){ORR_MESSAGE_END, .count = status}));
+                       orr_message_new((orr_message_header){ORR_MESSAGE_END, .count = status}));
     for (int left = ranks->size - 1; left > 0;) {
         g_autoptr(orr_message) message = orr_ranks_take(ranks);
         if (message)
@@ -182,7 +184,7 @@ void orr_ranks_dismiss(orr_ranks *ranks, orr_experiment_status status) {
     leave(ranks);
 }
 
-orr_experiment_status orr_ranks_serve(orr_ranks *ranks, orr_crew *crew, GError **error) {
+orr_experiment_status orr_ranks_serve(orr_ranks *ranks, orr_thread_pool *pool, GError **error) {
     MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     g_autoptr(orr_message) outgoing = NULL;
     orr_message *order = NULL;
@@ -190,12 +192,12 @@ orr_experiment_status orr_ranks_serve(orr_ranks *ranks, orr_crew *crew, GError *
         int sent = 0;
         MPI_Testall(2, requests, &sent, MPI_STATUSES_IGNORE);
         if (order) {
-            orr_crew_post(crew, order);
+            orr_thread_pool_post(pool, order);
         } else if (!sent) {
             g_usleep(ORR_RANKS_POLL_MICROSECONDS / 10);
         } else {
             orr_message_free(outgoing);
-            outgoing = orr_mailbox_take(&crew->replies, ORR_RANKS_POLL_MICROSECONDS);
+            outgoing = orr_mailbox_take(&pool->replies, ORR_RANKS_POLL_MICROSECONDS);
             if (outgoing)
                 begin_send(ranks, 0, outgoing, requests);
         }

@@ -3,19 +3,19 @@
 
 enum { BLOCK_VALUES = 2048, LANE_BYTES = 48 << 10, BATCH_BYTES = 512 << 10 };
 
-void orr_recorder_begin(orr_recorder *recorder, const orr_header *job) {
+void orr_recorder_begin(orr_recorder *recorder, const orr_message_header *job) {
     if (job->lanes > recorder->tracks.length)
         orr_array_resize(&recorder->tracks, job->lanes);
     ORR_EACH(track, &recorder->tracks)
         track->recorder = recorder;
     if (!recorder->text)
         recorder->text = g_string_new(NULL);
-    recorder->batch = (orr_header){ORR_MESSAGE_OUTPUT, .position = job->position};
+    recorder->batch = (orr_message_header){ORR_MESSAGE_OUTPUT, .position = job->position};
     recorder->speaks = !job->pilot;
     recorder->continues = job->continues;
 }
 
-void orr_recorder_send(orr_recorder *recorder, orr_header header, orr_array *body) {
+void orr_recorder_send(orr_recorder *recorder, orr_message_header header, orr_array *body) {
     header.progress = recorder->progress;
     recorder->progress = 0;
     orr_message *message = orr_message_new(header);
@@ -23,11 +23,11 @@ void orr_recorder_send(orr_recorder *recorder, orr_header header, orr_array *bod
         message->body = *body;
         *body = (orr_array){0};
     }
-    orr_mailbox_put(&recorder->crew->replies, message);
+    orr_mailbox_put(&recorder->pool->replies, message);
 }
 
 void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped) {
-    orr_header *batch = &recorder->batch;
+    orr_message_header *batch = &recorder->batch;
     batch->count += skipped;
     if (batch->count)
         orr_recorder_send(recorder, *batch, &recorder->entries);
@@ -38,11 +38,11 @@ void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped) {
 static void put_head(orr_recorded_run *track, orr_array *entries, int kind, size_t row_count) {
     orr_entry_head head = {kind, track->outcome.point, track->outcome.run, (uint32_t)row_count,
                            (uint32_t)track->recorder->text->len};
-    orr_body_put(entries, &head, sizeof head);
+    orr_pack(entries, &head, sizeof head);
 }
 
 static void put_text(orr_recorder *recorder, orr_array *entries) {
-    orr_body_put(entries, recorder->text->str, recorder->text->len + 1);
+    orr_pack(entries, recorder->text->str, recorder->text->len + 1);
     g_string_truncate(recorder->text, 0);
 }
 
@@ -50,20 +50,20 @@ static void send_if_full(orr_recorded_run *track) {
     if (track->entries.length < LANE_BYTES)
         return;
     orr_recorder_flush(track->recorder, 0);
-    orr_recorder_send(track->recorder, (orr_header){ORR_MESSAGE_OUTPUT, .position = track->outcome.position},
+    orr_recorder_send(track->recorder, (orr_message_header){ORR_MESSAGE_OUTPUT, .position = track->outcome.position},
                       &track->entries);
     track->sent = true;
 }
 
 static void put_rows(orr_recorded_run *track, orr_array *entries) {
-    const orr_crew *crew = track->recorder->crew;
-    size_t width = 1 + crew->study->facts.series_count;
+    const orr_thread_pool *pool = track->recorder->pool;
+    size_t width = 1 + pool->design->facts.series_count;
     orr_rows rows = {track->outcome.point, track->outcome.run, track->rows.length / width, width,
                      track->rows.at};
-    if (crew->sink->format_rows)
-        crew->sink->format_rows(crew->sink->data, &rows, track->recorder->text);
+    if (pool->sink->format_rows)
+        pool->sink->format_rows(pool->sink->data, &rows, track->recorder->text);
     put_head(track, entries, ORR_ENTRY_ROWS, rows.count);
-    orr_body_put(entries, rows.values, track->rows.length * sizeof(double));
+    orr_pack(entries, rows.values, track->rows.length * sizeof(double));
     put_text(track->recorder, entries);
     track->rows.length = 0;
 }
@@ -71,9 +71,9 @@ static void put_rows(orr_recorded_run *track, orr_array *entries) {
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values) {
     orr_recorder *recorder = data;
     orr_recorded_run *track = &recorder->tracks.at[lane];
-    const orr_study *study = recorder->crew->study;
-    const orr_sweep_point *point = &study->points[track->outcome.point];
-    size_t count = study->facts.series_count, own = point->model->facts.series_count;
+    const orr_design *design = recorder->pool->design;
+    const orr_sweep_point *point = &design->points[track->outcome.point];
+    size_t count = design->facts.series_count, own = point->model->facts.series_count;
     orr_array_reserve(&track->rows, track->rows.length + 1 + count);
     double *row = &track->rows.at[track->rows.length];
     track->rows.length += (uint32_t)(1 + count);
@@ -90,7 +90,7 @@ void orr_recorder_row(void *data, uint32_t lane, double time, const double *valu
 
 static void put_trace(void *data, const orr_trace *trace) {
     orr_recorded_run *track = data;
-    const orr_sink *sink = track->recorder->crew->sink;
+    const orr_sink *sink = track->recorder->pool->sink;
     if (track->muted || (sink->wants_trace &&
                          !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace)))
         return;
@@ -98,7 +98,7 @@ static void put_trace(void *data, const orr_trace *trace) {
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         g_string_append_len(track->recorder->text, *words[i], (gssize)strlen(*words[i]) + 1);
     put_head(track, &track->entries, ORR_ENTRY_TRACE, 0);
-    orr_body_put(&track->entries, trace, sizeof *trace);
+    orr_pack(&track->entries, trace, sizeof *trace);
     put_text(track->recorder, &track->entries);
     send_if_full(track);
 }
@@ -106,8 +106,8 @@ static void put_trace(void *data, const orr_trace *trace) {
 void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     orr_recorder *recorder = data;
     orr_recorded_run *track = &recorder->tracks.at[lane];
-    const orr_sink *sink = recorder->crew->sink;
-    uint64_t ordinal = track->outcome.run - recorder->crew->study->facts.first_run;
+    const orr_sink *sink = recorder->pool->sink;
+    uint64_t ordinal = track->outcome.run - recorder->pool->design->facts.first_run;
     bool traced = recorder->speaks && sink->trace && (!sink->traced_runs || ordinal < sink->traced_runs);
     track->muted = recorder->continues; /* a new tracer is told who holds what */
     orr_env_set_tracer(root, traced ? put_trace : NULL, track);
@@ -116,10 +116,10 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
 
 void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {
     orr_recorded_run *track = &recorder->tracks.at[lane];
-    const orr_sink *sink = recorder->crew->sink;
+    const orr_sink *sink = recorder->pool->sink;
     if (track->sent || recorder->entries.length >= BATCH_BYTES)
         orr_recorder_flush(recorder, 0);
-    orr_body_put(&recorder->entries, track->entries.at, track->entries.length);
+    orr_pack(&recorder->entries, track->entries.at, track->entries.length);
     track->entries.length = 0;
     track->sent = false;
     if (track->rows.length)
@@ -129,7 +129,7 @@ void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {
         sink->format_run(sink->data, &record, recorder->text);
     }
     put_head(track, &recorder->entries, ORR_ENTRY_OUTCOME, 0);
-    orr_body_put_state(&recorder->entries, &orr_outcome_layout, &track->outcome);
+    orr_pack_state(&recorder->entries, &orr_outcome_layout, &track->outcome);
     put_text(recorder, &recorder->entries);
     recorder->batch.count++;
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "environments/experiment/crew.h"
+#include "environments/experiment/thread_pool.h"
 #include "environments/experiment/outcome.h"
 
 typedef struct orr_recorder orr_recorder;
@@ -17,25 +17,25 @@ typedef struct {
 } orr_recorded_run;
 
 struct orr_recorder {
-    orr_crew *crew;
+    orr_thread_pool *pool;
     ORR_ARRAY(orr_recorded_run) tracks; /* one for each lane */
-    orr_header batch;                   /* of the runs that are complete and not yet sent */
+    orr_message_header batch;                   /* This is the header for the runs that are complete and not yet sent. */
     orr_array entries;
     GString *text;
-    bool speaks;     /* to the sink; pilot runs do not */
-    bool continues;  /* as the job does */
+    bool speaks;     /* The output goes to the sink, as that of pilot runs does not. */
+    bool continues;  /* The sink has the earlier traces of the job's runs. */
     double progress; /* not yet reported */
 };
 
 /* Prepares for the runs of a job. */
-void orr_recorder_begin(orr_recorder *recorder, const orr_header *job);
-/* For orr_team_options, with the recorder as their data. */
+void orr_recorder_begin(orr_recorder *recorder, const orr_message_header *job);
+/* These two are callbacks for orr_team_options, with the recorder as their data. */
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values);
 void orr_recorder_starting(void *data, uint32_t lane, orr_env *root);
 /* Completes the job's next run with its lane's outcome. */
 void orr_recorder_complete(orr_recorder *recorder, uint32_t lane);
 /* Sends a message with the progress so far, taking `body` unless it is NULL. */
-void orr_recorder_send(orr_recorder *recorder, orr_header header, orr_array *body);
+void orr_recorder_send(orr_recorder *recorder, orr_message_header header, orr_array *body);
 /* Sends what is complete, and passes over `skipped` more runs. */
 void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped);
 void orr_recorder_clear(orr_recorder *recorder);

@@ -1,7 +1,7 @@
 /* Reading an experiment. An index that is out of range reads as a statistic of nothing. */
 #include "environments/experiment/experiment.h"
 
-static void digest(orr_digest *self, const orr_detail_request *request, const orr_kept *pool) {
+static void digest(orr_digest *self, const orr_detail_request *request, const orr_run_details *pool) {
     self->quantiles = g_renew(double, self->quantiles, request->probabilities.length);
     for (size_t i = 0; i < request->probabilities.length; i++)
         self->quantiles[i] = orr_sketch_quantile(&pool->sketch, request->probabilities.at[i]);
@@ -23,39 +23,39 @@ static void list_causes(const orr_totals *totals, GError **causes) {
     }
 }
 
-static bool is_any_too_short(const orr_totals *totals, const orr_study *study) {
-    for (size_t point = 0; study->finds_warmup && point < study->facts.point_count; point++)
-        for (size_t result = 0; result < study->facts.result_count; result++)
+static bool is_any_too_short(const orr_totals *totals, const orr_design *design) {
+    for (size_t point = 0; design->finds_warmup && point < design->facts.point_count; point++)
+        for (size_t result = 0; result < design->facts.result_count; result++)
             if (orr_totals_are_too_short(totals, point, result))
                 return true;
     return false;
 }
 
 void orr_experiment_show(orr_experiment *experiment) {
-    const orr_ledger *ledger = &experiment->ledger;
-    const orr_study *study = &experiment->study;
-    bool pending = g_tree_nnodes(ledger->pending) > 0;
+    const orr_aggregator *aggregator = &experiment->aggregator;
+    const orr_design *design = &experiment->design;
+    bool pending = g_tree_nnodes(aggregator->pending) > 0;
     if (pending)
-        orr_ledger_preview(ledger, study, &experiment->preview);
-    const orr_totals *totals = experiment->shown = pending ? &experiment->preview : &ledger->totals;
+        orr_aggregator_preview(aggregator, design, &experiment->preview);
+    const orr_totals *totals = experiment->shown = pending ? &experiment->preview : &aggregator->totals;
     size_t listed = MIN(totals->failures.length, ORR_MAX_LISTED_FAILURES);
     for (size_t i = 0; i <= listed; i++)
         experiment->failures[i] = i < listed ? orr_text_get(&totals->failures.at[i].text) : NULL;
-    for (size_t i = 0; i < study->facts.point_count; i++)
+    for (size_t i = 0; i < design->facts.point_count; i++)
         experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
-    for (size_t i = 0; i < study->requests.length; i++)
-        digest(&experiment->digests[i], &study->requests.at[i], &totals->pools.at[i]);
+    for (size_t i = 0; i < design->requests.length; i++)
+        digest(&experiment->digests[i], &design->requests.at[i], &totals->pools.at[i]);
     list_causes(totals, &experiment->causes);
     experiment->summary = (orr_summary){
-        .planned = orr_ledger_end(ledger, study),
+        .planned = orr_aggregator_end(aggregator, design),
         .counted = totals->counted,
         .failed = totals->failed,
         .failures = experiment->failures,
         .causes = experiment->causes,
         .work = totals->work,
         .warmup = orr_experiment_warmup(experiment, 0),
-        .unsettled = ledger->unsettled || is_any_too_short(totals, study),
-        .imprecise = orr_totals_shortfall(totals, study) > 1,
+        .unsettled = aggregator->unsettled || is_any_too_short(totals, design),
+        .imprecise = orr_totals_shortfall(totals, design) > 1,
         .not_a_number = orr_text_get(&totals->not_a_number),
         .early = totals->early,
         .blocked =
@@ -64,13 +64,13 @@ void orr_experiment_show(orr_experiment *experiment) {
 }
 
 const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experiment) {
-    return &experiment->study.facts;
+    return &experiment->design.facts;
 }
 
 const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept) {
-    const orr_study *study = &experiment->study;
-    return point < study->facts.point_count && swept < study->facts.swept_count
-               ? orr_study_setting(study, point, swept)
+    const orr_design *design = &experiment->design;
+    return point < design->facts.point_count && swept < design->facts.swept_count
+               ? orr_design_setting(design, point, swept)
                : NULL;
 }
 
@@ -79,12 +79,12 @@ GVariant *orr_experiment_bookmark(const orr_experiment *experiment) {
 }
 
 uint64_t orr_experiment_position(const orr_experiment *experiment, size_t point, uint64_t run) {
-    return orr_ledger_position(&experiment->ledger, &experiment->study, point,
-                               run - experiment->study.facts.first_run);
+    return orr_aggregator_position(&experiment->aggregator, &experiment->design, point,
+                               run - experiment->design.facts.first_run);
 }
 
 uint64_t orr_experiment_ended(const orr_experiment *experiment) {
-    return experiment->ledger.totals.position;
+    return experiment->aggregator.totals.position;
 }
 
 const orr_summary *orr_experiment_summary(const orr_experiment *experiment) {
@@ -92,12 +92,12 @@ const orr_summary *orr_experiment_summary(const orr_experiment *experiment) {
 }
 
 const orr_run_record *orr_experiment_first(const orr_experiment *experiment, size_t point) {
-    bool started = point < experiment->study.facts.point_count && !isnan(experiment->firsts[point].time);
+    bool started = point < experiment->design.facts.point_count && !isnan(experiment->firsts[point].time);
     return started ? &experiment->firsts[point] : NULL;
 }
 
 size_t orr_experiment_find(const orr_experiment *experiment, const char *name) {
-    return orr_name_union_find(&experiment->study.results, name);
+    return orr_name_union_find(&experiment->design.results, name);
 }
 
 const char *orr_statistic_name(orr_statistic statistic) {
@@ -110,7 +110,7 @@ double orr_figures_get(const orr_figures *figures, orr_statistic statistic) {
 }
 
 static bool exists(const orr_experiment *experiment, size_t point, size_t result) {
-    return point < experiment->study.facts.point_count && result < experiment->study.facts.result_count;
+    return point < experiment->design.facts.point_count && result < experiment->design.facts.result_count;
 }
 
 static bool is_sampled(const orr_experiment *experiment, size_t point, orr_baseline baseline, size_t result,
@@ -142,16 +142,16 @@ bool orr_experiment_is_too_short(const orr_experiment *experiment, size_t point,
     return exists(experiment, point, result) && orr_totals_are_too_short(experiment->shown, point, result);
 }
 
-/* Those of a first run that has `batches`. */
+/* Gives the slices of a first run that has `batches`. */
 static orr_slices batched_slices(const orr_experiment *experiment, size_t point, size_t result) {
-    return exists(experiment, point, result) && experiment->study.points[point].batches
-               ? orr_outcome_slices(&experiment->shown->firsts.at[point], &experiment->study, result)
+    return exists(experiment, point, result) && experiment->design.points[point].batches
+               ? orr_outcome_slices(&experiment->shown->firsts.at[point], &experiment->design, result)
                : (orr_slices){0};
 }
 
 orr_figures orr_experiment_batches(const orr_experiment *experiment, size_t point, size_t result) {
     orr_slices slices = batched_slices(experiment, point, result);
-    size_t each = slices.count ? orr_batch_slices(&experiment->study.points[point],
+    size_t each = slices.count ? orr_batch_slices(&experiment->design.points[point],
                                                   experiment->shown->firsts.at[point].sliced)
                                : 1;
     orr_observed means = {0};
@@ -166,17 +166,17 @@ double orr_experiment_batches_ci95(const orr_experiment *experiment, size_t poin
 }
 
 orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result) {
-    const orr_study *study = &experiment->study;
-    size_t index = orr_study_request(study, point, result);
-    if (!exists(experiment, point, result) || index == study->requests.length)
+    const orr_design *design = &experiment->design;
+    size_t index = orr_design_request(design, point, result);
+    if (!exists(experiment, point, result) || index == design->requests.length)
         return (orr_details){0};
-    const orr_detail_request *request = &study->requests.at[index];
+    const orr_detail_request *request = &design->requests.at[index];
     const orr_digest *digest = &experiment->digests[index];
     const orr_histogram *histogram =
         request->binned ? &experiment->shown->pools.at[index].histogram : &digest->automatic;
     const orr_outcome *first = &experiment->shown->firsts.at[point];
-    size_t own = index - study->points[point].first_request;
-    orr_numbers history = own < first->kept.length ? first->kept.at[own].history : (orr_numbers){0};
+    size_t own = index - design->points[point].first_request;
+    orr_numbers history = own < first->details.length ? first->details.at[own].history : (orr_numbers){0};
     return (orr_details){request->probabilities.length,
                          request->probabilities.at,
                          digest->quantiles,

@@ -3,14 +3,14 @@
 #include <errno.h>
 
 struct orr_worker {
-    orr_crew *crew;
+    orr_thread_pool *pool;
     pthread_t thread;
     orr_recorder recorder;
-    orr_header job;
-    orr_team *team; /* kept while jobs are alike */
+    orr_message_header job;
+    orr_team *team; /* The team is reused while jobs are alike. */
     ORR_ARRAY(orr_run_keys) keys;
-    uint32_t count; /* of the team's runs */
-    double share;   /* how much of their way has been reported */
+    uint32_t count; /* This many of the team's lanes have runs. */
+    double share;   /* This share of their progress has been reported. */
     int requests;   /* a bit for each orr_message_kind; set by other threads */
     int halted;     /* whether those include one of HALTING */
 };
@@ -35,26 +35,26 @@ void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
 }
 
 static const orr_sweep_point *point_of(const orr_worker *worker) {
-    return &worker->crew->study->points[worker->job.point];
+    return &worker->pool->design->points[worker->job.point];
 }
 
 static orr_outcome *outcome_of(orr_worker *worker, uint32_t lane) {
     return &worker->recorder.tracks.at[lane].outcome;
 }
 
-static bool take_job(orr_worker *worker, const orr_header *job, GError **error) {
-    orr_header last = worker->job;
+static bool take_job(orr_worker *worker, const orr_message_header *job, GError **error) {
+    orr_message_header last = worker->job;
     worker->job = *job;
     orr_recorder_begin(&worker->recorder, job);
     if (worker->team && last.point == job->point && last.lanes == job->lanes && last.pilot == job->pilot &&
         last.recorded == job->recorded)
         return true;
-    const orr_crew *crew = worker->crew;
+    const orr_thread_pool *pool = worker->pool;
     orr_model *model = point_of(worker)->model;
     double ticks = model->facts.dt > 0 ? fmin(job->until, model->facts.duration) / model->facts.dt : 0;
     orr_team_options options = {
-        .kernel = crew->options->kernel,
-        .lane_ticks = isfinite(ticks) ? ticks * (double)crew->study->facts.runs : 0,
+        .kernel = pool->options->kernel,
+        .lane_ticks = isfinite(ticks) ? ticks * (double)pool->design->facts.runs : 0,
         .warmup = job->warmup,
         .row = job->recorded ? orr_recorder_row : NULL,
         .starting = orr_recorder_starting,
@@ -72,14 +72,14 @@ static bool take_job(orr_worker *worker, const orr_header *job, GError **error) 
 /* Pilot runs have seeds of their own: a cut chosen on the runs that it then trims would bias them.
  * Returns false if it was halted, which leaves the runs as if they had never been started. */
 static bool start_runs(orr_worker *worker, uint64_t done) {
-    const orr_header *job = &worker->job;
+    const orr_message_header *job = &worker->job;
     const orr_sweep_point *point = point_of(worker);
     for (uint32_t lane = 0; lane < worker->count; lane++) {
         orr_outcome *outcome = outcome_of(worker, lane);
         outcome->position = job->position + done + lane;
         outcome->run = job->run + done + lane;
         outcome->point = job->point;
-        outcome->marks.length = 0;
+        outcome->subtotals.length = 0;
         outcome->sliced = true;
         worker->keys.at[lane] =
             job->pilot ? orr_run_keys_of(point->model, orr_random_derive(point->seed, outcome->run), 0)
@@ -95,13 +95,13 @@ static bool start_runs(orr_worker *worker, uint64_t done) {
 static bool load_runs(orr_worker *worker, char **cursor, GError **error) {
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     for (uint32_t lane = 0; lane < worker->count; lane++) {
-        orr_outcome *saved = orr_body_take_state(cursor, &orr_outcome_layout);
+        orr_outcome *saved = orr_unpack_state(cursor, &orr_outcome_layout);
         g_ptr_array_add(states, orr_outcome_state(saved));
         saved->state.length = 0;
         orr_state_copy(&orr_outcome_layout, outcome_of(worker, lane), saved);
     }
     return orr_team_load(worker->team, (GVariant *const *)states->pdata, worker->count,
-                         worker->crew->options->code, error);
+                         worker->pool->options->code, error);
 }
 
 static bool is_paused(const orr_run *run) {
@@ -117,10 +117,10 @@ static double team_time(const orr_worker *worker) {
 }
 
 static void read_run(orr_worker *worker, uint32_t lane, bool cut) {
-    const orr_study *study = worker->crew->study;
+    const orr_design *design = worker->pool->design;
     orr_run *run = orr_team_run(worker->team, lane);
     orr_outcome *outcome = outcome_of(worker, lane);
-    orr_outcome_read(outcome, study, run, outcome->run == study->facts.first_run && !worker->job.pilot);
+    orr_outcome_read(outcome, design, run, outcome->run == design->facts.first_run && !worker->job.pilot);
     g_autofree char *not_a_number =
         point_of(worker)->domain_check && !is_paused(run) && outcome->status != ORR_RUN_FAILED
             ? orr_domain_check_run(point_of(worker)->domain_check, run,
@@ -129,10 +129,10 @@ static void read_run(orr_worker *worker, uint32_t lane, bool cut) {
     orr_text_set(&outcome->not_a_number, not_a_number);
     outcome->cut = cut && is_paused(run);
     outcome->state.length = 0;
-    bool goes_on = is_paused(run) && !worker->job.pilot && (cut || !worker->crew->options->discard_paused);
+    bool goes_on = is_paused(run) && !worker->job.pilot && (cut || !worker->pool->options->discard_paused);
     g_autoptr(GError) error = NULL;
     if (goes_on && !orr_outcome_save_state(outcome, run, &error))
-        orr_crew_reply_error(worker->crew, error);
+        orr_thread_pool_reply_error(worker->pool, error);
 }
 
 static void note_progress(orr_worker *worker, double share) {
@@ -144,7 +144,7 @@ static void report(orr_worker *worker) {
     double share = team_time(worker) / fmin(worker->job.until, point_of(worker)->model->facts.duration);
     if (share > 0)
         note_progress(worker, MIN(share, 1));
-    orr_recorder_send(&worker->recorder, (orr_header){ORR_MESSAGE_PROGRESS}, NULL);
+    orr_recorder_send(&worker->recorder, (orr_message_header){ORR_MESSAGE_PROGRESS}, NULL);
 }
 
 /* Answers requests on the way. Returns false if it was told to pause. */
@@ -159,17 +159,17 @@ static bool advance(orr_worker *worker, double until) {
     }
 }
 
-/* When the lane is next to be marked; infinite if it never is. */
+/* Gives the time at which the lane's present slice ends, or infinity if it has no slices. */
 static double slice_end(orr_worker *worker, uint32_t lane) {
-    const orr_study *study = worker->crew->study;
+    const orr_design *design = worker->pool->design;
     const orr_sweep_point *point = point_of(worker);
     const orr_outcome *outcome = outcome_of(worker, lane);
-    bool batched = point->batches && outcome->run == study->facts.first_run;
+    bool batched = point->batches && outcome->run == design->facts.first_run;
     size_t slices = worker->job.pilot ? ORR_PILOT_SLICES
                     : batched         ? point->batches * orr_batch_slices(point, outcome->sliced)
                     : isnan(point->warmup) && outcome->sliced ? ORR_RUN_SLICES
                                                               : 0;
-    size_t done = slices && study->facts.result_count ? orr_outcome_slices(outcome, study, 0).count : slices;
+    size_t done = slices && design->facts.result_count ? orr_outcome_slices(outcome, design, 0).count : slices;
     double duration = point->model->facts.duration;
     return done < slices
                ? duration - (duration - worker->job.warmup) * (double)(slices - done - 1) / (double)slices
@@ -187,7 +187,7 @@ static bool advance_by_slices(orr_worker *worker) {
             orr_run *run = orr_team_run(worker->team, lane);
             double reached = !is_paused(run) ? INFINITY : arrived ? stop : -INFINITY;
             while (slice_end(worker, lane) <= fmin(reached, G_MAXDOUBLE))
-                orr_outcome_mark(outcome_of(worker, lane), worker->crew->study, run);
+                orr_outcome_end_slice(outcome_of(worker, lane), worker->pool->design, run);
         }
         if (!arrived || stop >= worker->job.until || isnan(team_time(worker)))
             return arrived;
@@ -195,7 +195,7 @@ static bool advance_by_slices(orr_worker *worker) {
 }
 
 static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
-    const orr_header *job = &message->header;
+    const orr_message_header *job = &message->header;
     char *saved = message->body.at;
     uint64_t done = 0;
     if (!take_job(worker, job, error))
@@ -220,19 +220,19 @@ static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
     orr_recorder_flush(&worker->recorder, job->count - done);
     double seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
     orr_recorder_send(&worker->recorder,
-                      (orr_header){ORR_MESSAGE_DONE, .count = job->count, .seconds = seconds}, NULL);
+                      (orr_message_header){ORR_MESSAGE_DONE, .count = job->count, .seconds = seconds}, NULL);
     return true;
 }
 
 static void *work(void *data) {
     orr_worker *worker = data;
     for (;;) {
-        g_autoptr(orr_message) message = orr_mailbox_take(&worker->crew->jobs, -1);
+        g_autoptr(orr_message) message = orr_mailbox_take(&worker->pool->jobs, -1);
         g_autoptr(GError) error = NULL;
         if (!message)
             break;
         if (!run_job(worker, message, &error))
-            orr_crew_reply_error(worker->crew, error);
+            orr_thread_pool_reply_error(worker->pool, error);
     }
     g_clear_pointer(&worker->team, orr_team_free);
     orr_recorder_clear(&worker->recorder);
@@ -240,10 +240,10 @@ static void *work(void *data) {
     return NULL;
 }
 
-orr_worker *orr_worker_start(orr_crew *crew) {
-    enum { CACHE_LINE = 128 }; /* workers must not share one */
+orr_worker *orr_worker_start(orr_thread_pool *pool) {
+    enum { CACHE_LINE = 128 }; /* Workers must not share a cache line. */
     orr_worker *worker = g_aligned_alloc0(1, (sizeof *worker / CACHE_LINE + 1) * CACHE_LINE, CACHE_LINE);
-    worker->crew = worker->recorder.crew = crew;
+    worker->pool = worker->recorder.pool = pool;
     int failure = pthread_create(&worker->thread, NULL, work, worker);
     if (failure) {
         g_clear_pointer(&worker, g_aligned_free);

@@ -1,5 +1,5 @@
 /* What must not change an experiment: threads, lanes, pauses, cancelling and checkpoints. */
-#include "environments/experiment/spool.h"
+#include "environments/experiment/reorder_buffer.h"
 #include "tests/suite.h"
 #include "transcript.h"
 #include <glib/gstdio.h>
@@ -227,21 +227,21 @@ START_TEST(discarded_runs_cannot_go_on) {
     assert_error_says(error, "discarded");
 }
 
-START_TEST(the_spool_keeps_order_through_its_file) {
+START_TEST(the_reorder_buffer_keeps_order_through_its_file) {
     enum { MESSAGES = 48, SIZE = 1 << 20 };
-    g_autoptr(orr_spool) spool = orr_spool_new(NULL);
+    g_autoptr(orr_reorder_buffer) buffer = orr_reorder_buffer_new(NULL);
     for (int i = 0; i < MESSAGES; i++) {
-        orr_message *message = orr_message_new((orr_header){.position = i % 2});
+        orr_message *message = orr_message_new((orr_message_header){.position = i % 2});
         orr_array_resize(&message->body, SIZE);
         message->body.at[SIZE - 1] = (char)i;
-        ck_assert(orr_spool_put(spool, message, NULL));
+        ck_assert(orr_reorder_buffer_put(buffer, message, NULL));
     }
     for (int position = 1; position >= 0; position--) {
         for (int i = position; i < MESSAGES; i += 2) {
-            g_autoptr(orr_message) message = orr_spool_take(spool, position, NULL);
+            g_autoptr(orr_message) message = orr_reorder_buffer_take(buffer, position, NULL);
             ck_assert(message->body.length == SIZE && message->body.at[SIZE - 1] == i);
         }
-        ck_assert_ptr_null(orr_spool_take(spool, position, NULL));
+        ck_assert_ptr_null(orr_reorder_buffer_take(buffer, position, NULL));
     }
 }
 
@@ -250,5 +250,5 @@ Suite *test_suite(void) {
                     a_paused_experiment_goes_on_from_its_snapshot, cancelling_keeps_what_is_finished,
                     a_cancelled_start_is_done_again, checkpoints_hold_runs_in_flight,
                     checkpoints_lose_and_repeat_no_output, a_failing_sink_ends_endless_runs,
-                    discarded_runs_cannot_go_on, the_spool_keeps_order_through_its_file);
+                    discarded_runs_cannot_go_on, the_reorder_buffer_keeps_order_through_its_file);
 }

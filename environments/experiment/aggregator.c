@@ -1,18 +1,19 @@
-#include "environments/experiment/ledger.h"
+#include "environments/experiment/aggregator.h"
 #include "core/memory.h"
 #include "core/stats/stats.h"
 #include "environments/experiment/groups.h"
 #include <orrery/limits.h>
 
-enum { MARKS_IN_TRANSIT = 4 }; /* copies between a worker and the ledger */
+/* There are this many copies of the subtotals between a worker and the aggregator. */
+enum { SUBTOTALS_IN_TRANSIT = 4 };
 
 static const orr_layout column_layout = {
-    ORR_RECORD(orr_ledger_column, ORR_FIELD_ARRAY(orr_ledger_column, across, orr_observed_layout),
-               ORR_FIELD_ARRAY(orr_ledger_column, differences, orr_observed_layout),
-               ORR_FIELD_ARRAY(orr_ledger_column, groups, orr_mark_layout),
-               ORR_FIELD_ARRAY(orr_ledger_column, noise_groups, orr_mark_layout),
-               ORR_FIELD_ARRAY(orr_ledger_column, drifts, orr_drift_layout),
-               ORR_FIELD_ARRAY(orr_ledger_column, baselines, orr_figures_layout))};
+    ORR_RECORD(orr_result_totals, ORR_FIELD_ARRAY(orr_result_totals, across, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_result_totals, differences, orr_observed_layout),
+               ORR_FIELD_ARRAY(orr_result_totals, groups, orr_subtotal_layout),
+               ORR_FIELD_ARRAY(orr_result_totals, noise_groups, orr_subtotal_layout),
+               ORR_FIELD_ARRAY(orr_result_totals, drifts, orr_drift_layout),
+               ORR_FIELD_ARRAY(orr_result_totals, baselines, orr_figures_layout))};
 
 static const orr_layout failure_layout = {ORR_RECORD(
     orr_failure, ORR_FIELD_ARRAY(orr_failure, run, orr_u8_layout),
@@ -27,12 +28,12 @@ const orr_layout orr_totals_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_totals, firsts, orr_outcome_layout),
     ORR_FIELD_ARRAY(orr_totals, failures, failure_layout),
     ORR_FIELD_ARRAY(orr_totals, not_a_number, orr_u8_layout),
-    ORR_FIELD_ARRAY(orr_totals, pools, orr_kept_layout))};
+    ORR_FIELD_ARRAY(orr_totals, pools, orr_run_details_layout))};
 
-const orr_layout orr_ledger_layout = {ORR_RECORD(
-    orr_ledger, ORR_FIELD(orr_ledger, round_start, orr_u64_layout),
-    ORR_FIELD(orr_ledger, round_end, orr_u64_layout), ORR_FIELD(orr_ledger, warmup, orr_f64_layout),
-    ORR_FIELD(orr_ledger, unsettled, orr_u8_layout), ORR_FIELD(orr_ledger, totals, orr_totals_layout))};
+const orr_layout orr_aggregator_layout = {ORR_RECORD(
+    orr_aggregator, ORR_FIELD(orr_aggregator, round_start, orr_u64_layout),
+    ORR_FIELD(orr_aggregator, round_end, orr_u64_layout), ORR_FIELD(orr_aggregator, warmup, orr_f64_layout),
+    ORR_FIELD(orr_aggregator, unsettled, orr_u8_layout), ORR_FIELD(orr_aggregator, totals, orr_totals_layout))};
 
 static int by_position(const void *a, const void *b, G_GNUC_UNUSED void *data) {
     return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) - (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
@@ -43,30 +44,30 @@ static void free_outcome(void *outcome) {
     g_free(outcome);
 }
 
-void orr_ledger_init(orr_ledger *ledger, uint64_t runs) {
-    *ledger = (orr_ledger){
+void orr_aggregator_init(orr_aggregator *aggregator, uint64_t runs) {
+    *aggregator = (orr_aggregator){
         .round_end = runs, .warmup = NAN, .pending = g_tree_new_full(by_position, NULL, NULL, free_outcome)};
 }
 
-bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) {
-    orr_totals *totals = &ledger->totals;
-    size_t points = study->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
-    size_t slots = baselines * MIN(study->facts.most_runs, ORR_BLOCK_RUNS);
-    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groupings = orr_groupings_needed(study);
-    size_t drifts = study->finds_warmup && !ledger->pilot ? points : 0;
-    size_t column_bytes = samples * (sizeof(orr_observed) + groupings * ORR_GROUPS * sizeof(orr_mark)) +
+bool orr_aggregator_fit(orr_aggregator *aggregator, const orr_design *design, GError **error) {
+    orr_totals *totals = &aggregator->totals;
+    size_t points = design->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
+    size_t slots = baselines * MIN(design->facts.most_runs, ORR_BLOCK_RUNS);
+    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groupings = orr_groupings_needed(design);
+    size_t drifts = design->finds_warmup && !aggregator->pilot ? points : 0;
+    size_t column_bytes = samples * (sizeof(orr_observed) + groupings * ORR_GROUPS * sizeof(orr_subtotal)) +
                           slots * sizeof(orr_figures) + drifts * sizeof(orr_drift);
-    size_t slices = ledger->pilot ? ORR_PILOT_SLICES
-                                  : MAX(study->points->batches * orr_batch_slices(study->points, true),
+    size_t slices = aggregator->pilot ? ORR_PILOT_SLICES
+                                  : MAX(design->points->batches * orr_batch_slices(design->points, true),
                                         drifts ? ORR_RUN_SLICES : 0);
-    column_bytes += (points + MARKS_IN_TRANSIT) * slices * sizeof(orr_mark);
-    size_t bytes = column_bytes * study->facts.result_count;
+    column_bytes += (points + SUBTOTALS_IN_TRANSIT) * slices * sizeof(orr_subtotal);
+    size_t bytes = column_bytes * design->facts.result_count;
     if (bytes > (size_t)1000000 * ORR_MAX_SUMMARY_MEGABYTES || !orr_memory_has_room(bytes))
-        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
                              "%zu results at %zu sweep point(s) take too much memory to summarise; split the "
                              "sweep, or use fewer batches",
-                             study->facts.result_count, points);
-    orr_state_resize(&column_layout, &totals->columns, study->facts.result_count);
+                             design->facts.result_count, points);
+    orr_state_resize(&column_layout, &totals->columns, design->facts.result_count);
     ORR_EACH(column, &totals->columns) {
         orr_array_resize(&column->across, points * ORR_STATISTICS);
         orr_array_resize(&column->differences, points * baselines * ORR_STATISTICS);
@@ -77,66 +78,66 @@ bool orr_ledger_fit(orr_ledger *ledger, const orr_study *study, GError **error) 
     }
     orr_array_resize(&totals->baseline_runs, slots);
     orr_array_resize(&totals->group_owners, groupings ? ORR_GROUPINGS * ORR_GROUPS : 0);
-    orr_state_resize(&orr_kept_layout, &totals->pools, study->requests.length);
+    orr_state_resize(&orr_run_details_layout, &totals->pools, design->requests.length);
     while (totals->firsts.length < points)
         *orr_array_push(&totals->firsts) = (orr_outcome){.cut = true, .time = NAN};
     ORR_EACH(first, &totals->firsts)
-        orr_outcome_fit(first, study);
+        orr_outcome_fit(first, design);
     return true;
 }
 
-void orr_ledger_clear(orr_ledger *ledger) {
-    orr_state_clear(&orr_ledger_layout, ledger);
-    g_clear_pointer(&ledger->pending, g_tree_unref);
+void orr_aggregator_clear(orr_aggregator *aggregator) {
+    orr_state_clear(&orr_aggregator_layout, aggregator);
+    g_clear_pointer(&aggregator->pending, g_tree_unref);
 }
 
-uint64_t orr_ledger_end(const orr_ledger *ledger, const orr_study *study) {
-    return ledger->round_end * study->facts.point_count;
+uint64_t orr_aggregator_end(const orr_aggregator *aggregator, const orr_design *design) {
+    return aggregator->round_end * design->facts.point_count;
 }
 
-orr_ledger_slot orr_ledger_locate(const orr_ledger *ledger, const orr_study *study, uint64_t position) {
-    uint64_t points = study->facts.point_count;
+orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design, uint64_t position) {
+    uint64_t points = design->facts.point_count;
     uint64_t block =
-        ledger->round_start + (position / points - ledger->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
-    uint64_t length = MIN(ledger->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
-    return (orr_ledger_slot){(uint32_t)(within / length), block + within % length, length - within % length};
+        aggregator->round_start + (position / points - aggregator->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
+    uint64_t length = MIN(aggregator->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
+    return (orr_run_index){(uint32_t)(within / length), block + within % length, length - within % length};
 }
 
-uint64_t orr_ledger_position(const orr_ledger *ledger, const orr_study *study, size_t point,
+uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
                              uint64_t ordinal) {
-    uint64_t within = (ordinal - ledger->round_start) % ORR_BLOCK_RUNS, block = ordinal - within;
-    return block * study->facts.point_count + point * MIN(ledger->round_end - block, ORR_BLOCK_RUNS) + within;
+    uint64_t within = (ordinal - aggregator->round_start) % ORR_BLOCK_RUNS, block = ordinal - within;
+    return block * design->facts.point_count + point * MIN(aggregator->round_end - block, ORR_BLOCK_RUNS) + within;
 }
 
-void orr_ledger_age(orr_ledger *ledger) {
-    for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))
+void orr_aggregator_age(orr_aggregator *aggregator) {
+    for (GTreeNode *node = g_tree_node_first(aggregator->pending); node; node = g_tree_node_next(node))
         ((orr_outcome *)g_tree_node_value(node))->fresh = false;
 }
 
-const orr_outcome *orr_ledger_pending(const orr_ledger *ledger, uint64_t position) {
-    return g_tree_lookup(ledger->pending, GSIZE_TO_POINTER(position));
+const orr_outcome *orr_aggregator_pending(const orr_aggregator *aggregator, uint64_t position) {
+    return g_tree_lookup(aggregator->pending, GSIZE_TO_POINTER(position));
 }
 
-static char *describe_run(const orr_study *study, const orr_outcome *outcome) {
+static char *describe_run(const orr_design *design, const orr_outcome *outcome) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "run %" G_GUINT64_FORMAT, outcome->run);
     size_t listed = 0;
-    for (size_t i = 0; i < study->facts.swept_count; i++)
-        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", study->facts.swept[i],
-                               orr_study_setting(study, outcome->point, i));
-    for (size_t i = 0; i < study->facts.drawn_count; i++) {
+    for (size_t i = 0; i < design->facts.swept_count; i++)
+        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.swept[i],
+                               orr_design_setting(design, outcome->point, i));
+    for (size_t i = 0; i < design->facts.drawn_count; i++) {
         char number[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", study->facts.drawn[i],
+        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.drawn[i],
                                g_ascii_formatd(number, sizeof number, "%.9g", outcome->drawn.at[i]));
     }
     g_string_append(text, listed ? ")" : "");
     return g_string_free(text, false);
 }
 
-static void add_failure(orr_totals *totals, const orr_study *study, const orr_outcome *outcome) {
+static void add_failure(orr_totals *totals, const orr_design *design, const orr_outcome *outcome) {
     if (totals->failed++ >= ORR_MAX_LISTED_FAILURES)
         return;
-    g_autofree char *run = describe_run(study, outcome);
+    g_autofree char *run = describe_run(design, outcome);
     g_autofree char *text = g_strconcat(run, " failed: ", orr_text_get(&outcome->note), NULL);
     orr_failure *failure = orr_array_push(&totals->failures);
     *failure = (orr_failure){0};
@@ -145,10 +146,10 @@ static void add_failure(orr_totals *totals, const orr_study *study, const orr_ou
     orr_state_copy(&orr_cause_layout, &failure->cause, &outcome->cause);
 }
 
-static void add_not_a_number(orr_totals *totals, const orr_study *study, const orr_outcome *outcome) {
+static void add_not_a_number(orr_totals *totals, const orr_design *design, const orr_outcome *outcome) {
     if (totals->not_a_number.length || !orr_text_get(&outcome->not_a_number))
         return;
-    g_autofree char *run = describe_run(study, outcome);
+    g_autofree char *run = describe_run(design, outcome);
     g_autofree char *text = g_strconcat(run, ": ", orr_text_get(&outcome->not_a_number), NULL);
     orr_text_set(&totals->not_a_number, text);
 }
@@ -156,10 +157,10 @@ static void add_not_a_number(orr_totals *totals, const orr_study *study, const o
 /* The accumulator of one statistic, and its groups if there are any. */
 typedef struct {
     orr_observed *runs;
-    orr_mark *groups[ORR_GROUPINGS];
+    orr_subtotal *groups[ORR_GROUPINGS];
 } sample;
 
-static inline sample sample_of(const orr_ledger_column *column, size_t point, orr_baseline baseline,
+static inline sample sample_of(const orr_result_totals *column, size_t point, orr_baseline baseline,
                                orr_statistic statistic) {
     bool alone = baseline == ORR_NO_BASELINE;
     size_t index = (alone ? point : point * ORR_BASELINES + baseline) * ORR_STATISTICS + statistic;
@@ -174,7 +175,7 @@ orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_basel
     return orr_observed_figures(sample_of(&totals->columns.at[result], point, baseline, statistic).runs);
 }
 
-static double student_ci95(const orr_ledger_column *column, size_t point, orr_baseline baseline,
+static double student_ci95(const orr_result_totals *column, size_t point, orr_baseline baseline,
                            orr_statistic statistic) {
     sample found = sample_of(column, point, baseline, statistic);
     orr_figures runs = orr_observed_figures(found.runs);
@@ -182,7 +183,7 @@ static double student_ci95(const orr_ledger_column *column, size_t point, orr_ba
 }
 
 bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t result) {
-    const orr_ledger_column *column = &totals->columns.at[result];
+    const orr_result_totals *column = &totals->columns.at[result];
     return column->drifts.length &&
            orr_drift_is_too_short(&column->drifts.at[point],
                                   student_ci95(column, point, ORR_NO_BASELINE, ORR_MEAN));
@@ -191,7 +192,7 @@ bool orr_totals_are_too_short(const orr_totals *totals, size_t point, size_t res
 /* After `warmup: auto`, a mean stands for the steady state. */
 double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
                        orr_statistic statistic) {
-    const orr_ledger_column *column = &totals->columns.at[result];
+    const orr_result_totals *column = &totals->columns.at[result];
     double margin = student_ci95(column, point, baseline, statistic);
     if (statistic != ORR_MEAN || !column->drifts.length)
         return margin;
@@ -204,7 +205,7 @@ double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline base
 }
 
 /* Counts a result of a run, less `base` unless there is no baseline. */
-static inline void observe(orr_ledger_column *column, size_t point, const size_t *groups,
+static inline void observe(orr_result_totals *column, size_t point, const size_t *groups,
                            orr_baseline baseline, const orr_figures *figures, const orr_figures *base) {
     for (orr_statistic i = 0; i < ORR_STATISTICS; i++) {
         sample to = sample_of(column, point, baseline, i);
@@ -218,16 +219,16 @@ static inline void observe(orr_ledger_column *column, size_t point, const size_t
 }
 
 /* Pairs the run with the same run of a baseline, if that was counted, and may become the baseline itself. */
-static void add_differences(orr_totals *totals, const orr_study *study, const orr_outcome *outcome,
+static void add_differences(orr_totals *totals, const orr_design *design, const orr_outcome *outcome,
                             const size_t *groups, orr_baseline baseline) {
     size_t slot = (outcome->run * ORR_BASELINES + baseline) % totals->baseline_runs.length,
            point = outcome->point;
-    uint64_t at_first = 1 + outcome->run * study->facts.point_count;
+    uint64_t at_first = 1 + outcome->run * design->facts.point_count;
     bool follows = baseline == ORR_PREVIOUS_POINT;
     bool paired = point > 0 && totals->baseline_runs.at[slot] == at_first + (follows ? point - 1 : 0);
     bool replaces = follows || point == 0;
     for (size_t i = 0; i < totals->columns.length; i++) {
-        orr_ledger_column *column = &totals->columns.at[i];
+        orr_result_totals *column = &totals->columns.at[i];
         if (paired)
             observe(column, point, groups, baseline, &outcome->figures.at[i], &column->baselines.at[slot]);
         if (replaces)
@@ -237,16 +238,16 @@ static void add_differences(orr_totals *totals, const orr_study *study, const or
         totals->baseline_runs.at[slot] = at_first + point;
 }
 
-/* The marks of pilots are pooled. */
-static void add_first(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
+/* The subtotals of pilots are pooled. */
+static void add_first(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
     orr_outcome *first = &totals->firsts.at[outcome->point];
     if (pilot) {
-        orr_array_resize(&first->marks, MAX(first->marks.length, outcome->marks.length));
-        for (size_t i = 0; i < outcome->marks.length; i++) {
-            first->marks.at[i].sum += outcome->marks.at[i].sum;
-            first->marks.at[i].weight += outcome->marks.at[i].weight;
+        orr_array_resize(&first->subtotals, MAX(first->subtotals.length, outcome->subtotals.length));
+        for (size_t i = 0; i < outcome->subtotals.length; i++) {
+            first->subtotals.at[i].sum += outcome->subtotals.at[i].sum;
+            first->subtotals.at[i].weight += outcome->subtotals.at[i].weight;
         }
-    } else if (outcome->run == study->facts.first_run) {
+    } else if (outcome->run == design->facts.first_run) {
         orr_outcome stateless = *outcome;
         stateless.state.length = 0;
         orr_state_copy(&orr_outcome_layout, first, &stateless);
@@ -254,15 +255,15 @@ static void add_first(orr_totals *totals, const orr_study *study, const orr_outc
 }
 
 static void add_to_pools(orr_totals *totals, const orr_sweep_point *point, const orr_outcome *outcome) {
-    for (uint32_t i = 0; i < MIN(outcome->kept.length, point->request_count); i++) {
-        orr_kept *pool = &totals->pools.at[point->first_request + i];
-        orr_sketch_merge(&pool->sketch, &outcome->kept.at[i].sketch);
-        orr_histogram_merge(&pool->histogram, &outcome->kept.at[i].histogram);
+    for (uint32_t i = 0; i < MIN(outcome->details.length, point->request_count); i++) {
+        orr_run_details *pool = &totals->pools.at[point->first_request + i];
+        orr_sketch_merge(&pool->sketch, &outcome->details.at[i].sketch);
+        orr_histogram_merge(&pool->histogram, &outcome->details.at[i].histogram);
     }
 }
 
-static void merge(orr_totals *totals, const orr_study *study, const orr_outcome *outcome, bool pilot) {
-    add_first(totals, study, outcome, pilot);
+static void merge(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
+    add_first(totals, design, outcome, pilot);
     if (outcome->position == 0) {
         totals->work = outcome->work;
     } else {
@@ -272,51 +273,51 @@ static void merge(orr_totals *totals, const orr_study *study, const orr_outcome 
         totals->work.compiled |= outcome->work.compiled;
     }
     if (outcome->status == ORR_RUN_FAILED)
-        add_failure(totals, study, outcome);
+        add_failure(totals, design, outcome);
     if (outcome->status == ORR_RUN_FAILED || outcome->cut)
         return;
     totals->counted++;
-    add_to_pools(totals, &study->points[outcome->point], outcome);
+    add_to_pools(totals, &design->points[outcome->point], outcome);
     totals->early += outcome->early;
-    add_not_a_number(totals, study, outcome);
-    for (size_t i = 0; !pilot && isnan(study->points[outcome->point].warmup) && i < totals->columns.length;
+    add_not_a_number(totals, design, outcome);
+    for (size_t i = 0; !pilot && isnan(design->points[outcome->point].warmup) && i < totals->columns.length;
          i++)
         orr_drift_add(&totals->columns.at[i].drifts.at[outcome->point],
-                      orr_outcome_slices(outcome, study, i));
+                      orr_outcome_slices(outcome, design, i));
     size_t groups[ORR_GROUPINGS] = {0};
     if (totals->group_owners.length)
-        orr_groups_assign(study, outcome, totals->group_owners.at, groups);
+        orr_groups_assign(design, outcome, totals->group_owners.at, groups);
     for (size_t i = 0; i < totals->columns.length; i++)
         observe(&totals->columns.at[i], outcome->point, groups, ORR_NO_BASELINE, &outcome->figures.at[i],
                 NULL);
     for (unsigned baseline = 0; totals->baseline_runs.length && baseline < ORR_BASELINES; baseline++)
-        add_differences(totals, study, outcome, groups, baseline);
+        add_differences(totals, design, outcome, groups, baseline);
 }
 
-/* It has ended, or cannot go on because its state was not kept. */
+/* An outcome is final if its run has ended, or cannot go on because its state was not kept. */
 static bool is_final(const orr_outcome *outcome) {
     return !outcome->cut && !outcome->state.length;
 }
 
-void orr_ledger_enter(orr_ledger *ledger, const orr_study *study, const orr_outcome *outcome) {
-    orr_totals *totals = &ledger->totals;
-    ledger->spent |= is_final(outcome) && outcome->status == ORR_RUN_PAUSED;
+void orr_aggregator_add(orr_aggregator *aggregator, const orr_design *design, const orr_outcome *outcome) {
+    orr_totals *totals = &aggregator->totals;
+    aggregator->spent |= is_final(outcome) && outcome->status == ORR_RUN_PAUSED;
     if (outcome->position != totals->position || !is_final(outcome)) {
         orr_outcome *copy = g_new0(orr_outcome, 1);
         orr_state_copy(&orr_outcome_layout, copy, outcome);
-        orr_outcome_fit(copy, study);
+        orr_outcome_fit(copy, design);
         copy->fresh = true;
-        g_tree_insert(ledger->pending, GSIZE_TO_POINTER(outcome->position), copy);
+        g_tree_insert(aggregator->pending, GSIZE_TO_POINTER(outcome->position), copy);
         return;
     }
-    for (; outcome && is_final(outcome); outcome = orr_ledger_pending(ledger, totals->position)) {
-        merge(totals, study, outcome, ledger->pilot);
-        g_tree_remove(ledger->pending, GSIZE_TO_POINTER(totals->position++));
+    for (; outcome && is_final(outcome); outcome = orr_aggregator_pending(aggregator, totals->position)) {
+        merge(totals, design, outcome, aggregator->pilot);
+        g_tree_remove(aggregator->pending, GSIZE_TO_POINTER(totals->position++));
     }
 }
 
-void orr_ledger_preview(const orr_ledger *ledger, const orr_study *study, orr_totals *totals) {
-    orr_state_copy(&orr_totals_layout, totals, &ledger->totals);
-    for (GTreeNode *node = g_tree_node_first(ledger->pending); node; node = g_tree_node_next(node))
-        merge(totals, study, g_tree_node_value(node), false);
+void orr_aggregator_preview(const orr_aggregator *aggregator, const orr_design *design, orr_totals *totals) {
+    orr_state_copy(&orr_totals_layout, totals, &aggregator->totals);
+    for (GTreeNode *node = g_tree_node_first(aggregator->pending); node; node = g_tree_node_next(node))
+        merge(totals, design, g_tree_node_value(node), false);
 }

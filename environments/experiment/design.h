@@ -1,4 +1,5 @@
-/* What an experiment is to run: its keys read and checked, and a model for each sweep point. */
+/* The design of an experiment says what it is to run: its keys, read and checked, and a model for each sweep
+ * point. */
 #pragma once
 
 #include "environments/experiment/domain.h"
@@ -51,18 +52,18 @@ typedef struct {
     /* `precision`: each goal's half-width must come within either bound. */
     ORR_ARRAY(orr_goal) goals;
     double relative, absolute;
-    size_t nodes; /* in the points' models */
-} orr_study;
+    size_t nodes; /* This counts the nodes in the models of all the points. */
+} orr_design;
 
-/* Fills an all-zero study, which must be cleared even after a failure. The lists of results and of drawn
+/* Fills an all-zero design, which must be cleared even after a failure. The lists of results and of drawn
  * parameters begin with the names given, if any, so that saved figures keep their places. */
-bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_options *options,
+bool orr_design_init(orr_design *design, orr_model *model, const orr_experiment_options *options,
                     const char *const *results, const char *const *drawn, GError **error);
 /* Refuses each name that is set or swept, and has no effect at any point. */
-bool orr_study_check_settings(const orr_study *study, GError **error);
-void orr_study_clear(orr_study *study);
-/* The place of a name, or the length of the list. */
+bool orr_design_check_settings(const orr_design *design, GError **error);
+void orr_design_clear(orr_design *design);
+/* Gives the index of a name, or the length of the list if it is not there. */
 size_t orr_name_union_find(const orr_name_union *names, const char *name);
-const char *orr_study_setting(const orr_study *study, size_t point, size_t swept);
-/* The place of what a point asks of a result, or the number of requests. */
-size_t orr_study_request(const orr_study *study, size_t point, size_t result);
+const char *orr_design_setting(const orr_design *design, size_t point, size_t swept);
+/* Gives the index of what a point asks of a result, or the number of requests if it asks nothing. */
+size_t orr_design_request(const orr_design *design, size_t point, size_t result);

@@ -1,10 +1,10 @@
-/* The instructions that call out of the vector code: library ops, tables and C functions. */
+/* Callouts, the instructions that leave the vector code: library ops, tables and C functions. */
 #include "core/engine/lanes.h"
 
 #include <string.h>
 
 /* Operands often recur, so the instruction remembers its latest in `memory`. */
-static inline void serve_library(const orr_frame *frame, const orr_lane_instruction *instruction,
+static inline void run_library(const orr_frame *frame, const orr_lane_instruction *instruction,
                                  const double *a, const double *b, double *results, double *memory,
                                  size_t count) {
     size_t bytes = count * sizeof(double);
@@ -17,7 +17,7 @@ static inline void serve_library(const orr_frame *frame, const orr_lane_instruct
     memcpy(results, last_results, bytes);
 }
 
-static inline void serve_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
+static inline void run_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
                               double *results, uint32_t lane) {
     const orr_engine *engine = frame->engine;
     if (!engine->lanes[lane].frozen)
@@ -26,17 +26,17 @@ static inline void serve_call(const orr_frame *frame, const orr_graph_call *call
 }
 
 /* Makes a column's arguments and results adjacent for the call. */
-static void serve_column(const orr_frame *frame, const orr_graph_call *call,
+static void run_column(const orr_frame *frame, const orr_graph_call *call,
                          const orr_lane_instruction *instruction, double *rows, uint32_t lane) {
     double *arguments = frame->engine->call_room, *results = arguments + call->argument_count;
     for (size_t i = 0; i < call->argument_count; i++)
         arguments[i] = rows[(instruction->from[0] + i) * frame->width];
-    serve_call(frame, call, arguments, results, lane);
+    run_call(frame, call, arguments, results, lane);
     for (size_t i = 0; i < call->result_count; i++)
         rows[(instruction->to + i) * frame->width] = results[i];
 }
 
-G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_lane_instruction *instruction) {
+G_GNUC_NO_INLINE static void run_objects(const orr_frame *frame, const orr_lane_instruction *instruction) {
     const orr_plan_part *part = frame->part;
     size_t width = frame->width;
     uint32_t member = part->members > 1 ? frame->columns.first / frame->lanes : 0;
@@ -46,7 +46,7 @@ G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_lan
         double *rows = frame->rows + (i - offset) * part->shape.rows + offset;
         const void *object = part->objects.at[member * part->shape.objects + instruction->index];
         if (instruction->op == ORR_OP_CALL)
-            serve_column(frame, object, instruction, rows, lane);
+            run_column(frame, object, instruction, rows, lane);
         else
             rows[instruction->to * width] =
                 orr_table_apply(object, instruction->from[2], rows[instruction->from[0] * width],
@@ -58,23 +58,23 @@ G_GNUC_NO_INLINE static void serve_objects(const orr_frame *frame, const orr_lan
     }
 }
 
-void orr_machine_serve_alone(const void *lone, uint32_t position, const double *a, const double *b,
+void orr_machine_call_out_alone(const void *lone, uint32_t position, const double *a, const double *b,
                              double *results, size_t count) {
     const orr_frame *frame = lone;
     const orr_plan_part *part = frame->part;
     const orr_lane_instruction *instruction = &part->instructions.at[position];
     size_t object = (size_t)frame->columns.first * part->shape.objects + instruction->index;
     if (instruction->op == ORR_OP_CALL)
-        serve_call(frame, part->objects.at[object], a, results, 0);
+        run_call(frame, part->objects.at[object], a, results, 0);
     else if (instruction->op == ORR_OP_TABLE)
         *results = orr_table_apply(part->objects.at[object], instruction->from[2], *a, *b);
     else if (count == 1)
-        serve_library(frame, instruction, a, b, results, frame->rows + instruction->index, 1);
+        run_library(frame, instruction, a, b, results, frame->rows + instruction->index, 1);
     else
         frame->wide->apply(instruction->op, a, b, results, count);
 }
 
-static void serve_instruction(const orr_frame *frame, uint32_t position) {
+static void run_instruction(const orr_frame *frame, uint32_t position) {
     const orr_lane_instruction *instruction = &frame->part->instructions.at[position];
     size_t width = frame->width, stride = frame->part->shape.rows * width;
     double *a = frame->rows + instruction->from[0] * width,
@@ -82,16 +82,16 @@ static void serve_instruction(const orr_frame *frame, uint32_t position) {
     double *results = frame->rows + instruction->to * width,
            *memory = frame->rows + instruction->index * width;
     if (width == 1)
-        orr_machine_serve_alone(frame, position, a, b, results, 1);
+        orr_machine_call_out_alone(frame, position, a, b, results, 1);
     else if (instruction->op == ORR_OP_CALL || instruction->op == ORR_OP_TABLE)
-        serve_objects(frame, instruction);
+        run_objects(frame, instruction);
     else
         for (size_t at = 0; at < frame->strips * stride; at += stride)
-            serve_library(frame, instruction, a + at, b + at, results + at, memory + at,
+            run_library(frame, instruction, a + at, b + at, results + at, memory + at,
                           frame->columns.count == 1 ? 1 : width);
 }
 
-void orr_machine_serve(const orr_frame *frame, orr_span instructions) {
+void orr_machine_call_out(const orr_frame *frame, orr_span instructions) {
     for (uint32_t i = 0; i < instructions.count; i++)
-        serve_instruction(frame, instructions.first + i);
+        run_instruction(frame, instructions.first + i);
 }

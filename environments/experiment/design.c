@@ -1,4 +1,4 @@
-#include "environments/experiment/study.h"
+#include "environments/experiment/design.h"
 #include "core/memory.h"
 #include "environments/scenario/effect.h"
 #include "environments/scenario/tree.h"
@@ -69,21 +69,21 @@ static void union_clear(orr_name_union *names) {
 }
 
 /* The last parameter changes fastest. */
-static const orr_spec *setting_of(const orr_study *study, size_t point, size_t swept) {
-    for (size_t later = swept + 1; later < study->swept->len; later++)
-        point /= orr_spec_length(orr_spec_item(study->sweep, later));
-    const orr_spec *values = orr_spec_item(study->sweep, swept);
+static const orr_spec *setting_of(const orr_design *design, size_t point, size_t swept) {
+    for (size_t later = swept + 1; later < design->swept->len; later++)
+        point /= orr_spec_length(orr_spec_item(design->sweep, later));
+    const orr_spec *values = orr_spec_item(design->sweep, swept);
     return orr_spec_item(values, point % orr_spec_length(values));
 }
 
-const char *orr_study_setting(const orr_study *study, size_t point, size_t swept) {
-    return orr_spec_text(setting_of(study, point, swept));
+const char *orr_design_setting(const orr_design *design, size_t point, size_t swept) {
+    return orr_spec_text(setting_of(design, point, swept));
 }
 
-static bool read_sweep(orr_study *study, GError **error) {
-    study->sweep = orr_spec_get(study->model->description, "sweep");
+static bool read_sweep(orr_design *design, GError **error) {
+    design->sweep = orr_spec_get(design->model->description, "sweep");
     size_t points = 1;
-    ORR_SPEC_EACH(values, study->sweep) {
+    ORR_SPEC_EACH(values, design->sweep) {
         bool listed = orr_spec_length(values) > 0 && orr_spec_kind_of(values) == ORR_SPEC_LIST;
         ORR_SPEC_EACH(value, values)
             listed &= orr_spec_kind_of(value) == ORR_SPEC_TEXT;
@@ -94,36 +94,36 @@ static bool read_sweep(orr_study *study, GError **error) {
         if (points > ORR_MAX_SWEEP_POINTS)
             return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(values),
                                  "a sweep has at most %d points", ORR_MAX_SWEEP_POINTS);
-        g_ptr_array_add(study->swept, (void *)orr_spec_key(values));
+        g_ptr_array_add(design->swept, (void *)orr_spec_key(values));
     }
-    if (study->swept->len) {
-        study->unswept = orr_spec_copy(study->model->source);
-        orr_spec_free(orr_spec_take(study->unswept, "sweep"));
+    if (design->swept->len) {
+        design->unswept = orr_spec_copy(design->model->source);
+        orr_spec_free(orr_spec_take(design->unswept, "sweep"));
     }
-    study->facts.point_count = points;
-    study->points = g_new0(orr_sweep_point, points);
+    design->facts.point_count = points;
+    design->points = g_new0(orr_sweep_point, points);
     return true;
 }
 
-static orr_model *compile_point(const orr_study *study, size_t point, GError **error) {
-    if (!study->swept->len)
-        return orr_model_ref(study->model);
-    g_autoptr(orr_spec) source = orr_spec_copy(study->unswept);
+static orr_model *compile_point(const orr_design *design, size_t point, GError **error) {
+    if (!design->swept->len)
+        return orr_model_ref(design->model);
+    g_autoptr(orr_spec) source = orr_spec_copy(design->unswept);
     g_autoptr(GString) settings = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
-    for (size_t i = 0; i < study->swept->len; i++) {
+    for (size_t i = 0; i < design->swept->len; i++) {
         g_autofree char *assignment =
-            g_strdup_printf("%s=%s", (char *)study->swept->pdata[i], orr_study_setting(study, point, i));
+            g_strdup_printf("%s=%s", (char *)design->swept->pdata[i], orr_design_setting(design, point, i));
         g_string_append_printf(settings, "%s%s", i ? ", " : "", assignment);
         if (!orr_scenario_set(source, assignment, &problem)) {
-            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(study->sweep, i)), "%s",
+            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(design->sweep, i)), "%s",
                           problem->message);
             return NULL;
         }
     }
     orr_model *model = orr_model_new(source, error);
     if (!model)
-        orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+        orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
                       "that is at the sweep point %s", settings->str);
     return model;
 }
@@ -144,21 +144,21 @@ static bool read_warmup(orr_sweep_point *point, GError **error) {
 }
 
 /* Each point keeps a model. Those that are left are taken to be like this one. */
-static bool sweep_fits(orr_study *study, size_t index, GError **error) {
+static bool sweep_fits(orr_design *design, size_t index, GError **error) {
     enum { NODE_BYTES = 256 };
-    const orr_model *model = study->points[index].model;
+    const orr_model *model = design->points[index].model;
     size_t nodes =
         orr_tree_weight(model->source) + orr_tree_weight(model->description) + orr_ir_length(model->ir);
-    size_t points = study->facts.point_count;
-    study->nodes += nodes;
-    if (study->nodes + (index ? 0 : nodes * (points - 1)) > ORR_MAX_SWEEP_NODES)
+    size_t points = design->facts.point_count;
+    design->nodes += nodes;
+    if (design->nodes + (index ? 0 : nodes * (points - 1)) > ORR_MAX_SWEEP_NODES)
         return orr_error_add(
-            error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+            error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
             "%zu sweep points of a model this large are past the limit of %d nodes; split the sweep", points,
             ORR_MAX_SWEEP_NODES);
     bool due = index % 16 == 0 || nodes > 1000; /* asking costs as much as a tiny model */
-    return !due || orr_memory_allows_growth(study->nodes * NODE_BYTES) ||
-           orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(study->sweep),
+    return !due || orr_memory_allows_growth(design->nodes * NODE_BYTES) ||
+           orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
                          "there is not enough memory for %zu sweep points; split the sweep", points);
 }
 
@@ -166,21 +166,21 @@ static void *request_key(size_t point, size_t result) {
     return GSIZE_TO_POINTER(result * ORR_MAX_SWEEP_POINTS + point);
 }
 
-size_t orr_study_request(const orr_study *study, size_t point, size_t result) {
-    size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(study->request_index, request_key(point, result)));
-    return found ? found - 1 : study->requests.length;
+size_t orr_design_request(const orr_design *design, size_t point, size_t result) {
+    size_t found = GPOINTER_TO_SIZE(g_hash_table_lookup(design->request_index, request_key(point, result)));
+    return found ? found - 1 : design->requests.length;
 }
 
-static bool read_request(orr_study *study, uint32_t point, uint32_t scope, const orr_spec *entry,
+static bool read_request(orr_design *design, uint32_t point, uint32_t scope, const orr_spec *entry,
                          GError **error) {
-    const orr_model *model = study->points[point].model;
-    orr_detail_request *request = orr_array_push(&study->requests);
+    const orr_model *model = design->points[point].model;
+    orr_detail_request *request = orr_array_push(&design->requests);
     *request = (orr_detail_request){orr_model_find(model, scope, orr_spec_key(entry)),
                                     orr_spec_get(entry, "histogram") != NULL};
-    size_t result = orr_name_union_find(&study->results, request->symbol->name);
-    if (result < study->results.list->len)
-        g_hash_table_insert(study->request_index, request_key(point, result),
-                            GSIZE_TO_POINTER(study->requests.length));
+    size_t result = orr_name_union_find(&design->results, request->symbol->name);
+    if (result < design->results.list->len)
+        g_hash_table_insert(design->request_index, request_key(point, result),
+                            GSIZE_TO_POINTER(design->requests.length));
     ORR_EACH_LISTED(text, orr_spec_get(entry, "quantiles")) {
         double *p = orr_array_push(&request->probabilities);
         if (!read_number(model, text, p, error))
@@ -191,14 +191,14 @@ static bool read_request(orr_study *study, uint32_t point, uint32_t scope, const
     return true;
 }
 
-static bool read_requests(orr_study *study, uint32_t index, GError **error) {
-    orr_sweep_point *point = &study->points[index];
+static bool read_requests(orr_design *design, uint32_t index, GError **error) {
+    orr_sweep_point *point = &design->points[index];
     bool good = true;
-    point->first_request = study->requests.length;
+    point->first_request = design->requests.length;
     for (uint32_t scope = 0; scope < point->model->scopes.length; scope++)
         ORR_SPEC_EACH(entry, orr_scope_key(point->model, scope, "statistics"))
-            good &= read_request(study, index, scope, entry, error);
-    point->request_count = study->requests.length - point->first_request;
+            good &= read_request(design, index, scope, entry, error);
+    point->request_count = design->requests.length - point->first_request;
     return good;
 }
 
@@ -222,22 +222,22 @@ static const orr_spec *find_endless(const orr_model *model) {
     return found;
 }
 
-static bool read_point(orr_study *study, size_t index, const orr_experiment_options *options,
+static bool read_point(orr_design *design, size_t index, const orr_experiment_options *options,
                        GError **error) {
-    orr_sweep_point *point = &study->points[index];
-    point->model = compile_point(study, index, error);
-    if (!point->model || (study->swept->len && !sweep_fits(study, index, error)))
+    orr_sweep_point *point = &design->points[index];
+    point->model = compile_point(design, index, error);
+    if (!point->model || (design->swept->len && !sweep_fits(design, index, error)))
         return false;
     const orr_model_facts *facts = &point->model->facts;
-    if (options->has_seed && facts->seed != study->points->model->facts.seed)
+    if (options->has_seed && facts->seed != design->points->model->facts.seed)
         return orr_error_add(
-            error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+            error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
             "this sweep changes 'seed', so it cannot be run with one seed; use --set seed=S");
     point->seed = options->has_seed ? options->seed : facts->seed;
-    point->series = unite(&study->series, facts->series, facts->series_count);
-    point->results = unite(&study->results, facts->results, facts->result_count);
-    point->drawn = unite(&study->drawn, facts->drawn, facts->drawn_count);
-    study->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
+    point->series = unite(&design->series, facts->series, facts->series_count);
+    point->results = unite(&design->results, facts->results, facts->result_count);
+    point->drawn = unite(&design->drawn, facts->drawn, facts->drawn_count);
+    design->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
                              ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
                              : NAN;
 
@@ -247,75 +247,75 @@ static bool read_point(orr_study *study, size_t index, const orr_experiment_opti
                 (!count || needs_duration(point, batches, "batches", error));
     point->batches = (uint32_t)count;
     good &= read_warmup(point, error);
-    good &= read_requests(study, (uint32_t)index, error);
+    good &= read_requests(design, (uint32_t)index, error);
     point->domain_check = orr_domain_check_new(point->model);
     point->endless = find_endless(point->model);
-    study->finds_warmup |= isnan(point->warmup);
+    design->finds_warmup |= isnan(point->warmup);
     return good;
 }
 
-/* A result, meaning its mean, or a result and a statistic. */
-static bool read_goal(orr_study *study, const orr_spec *text, GError **error) {
+/* Reads a goal, which is a result and a statistic, or a result alone for its mean. */
+static bool read_goal(orr_design *design, const orr_spec *text, GError **error) {
     const char *name = orr_spec_text(text) ? orr_spec_text(text) : "", *dot = strrchr(name, '.');
-    size_t none = study->results.list->len;
-    orr_goal goal = {orr_name_union_find(&study->results, name), ORR_MEAN};
+    size_t none = design->results.list->len;
+    orr_goal goal = {orr_name_union_find(&design->results, name), ORR_MEAN};
     for (orr_statistic statistic = 0; dot && goal.result == none && statistic < ORR_STATISTICS; statistic++) {
         g_autofree char *stem = g_strndup(name, (size_t)(dot - name));
         if (g_str_equal(dot + 1, orr_statistic_name(statistic)))
-            goal = (orr_goal){orr_name_union_find(&study->results, stem), statistic};
+            goal = (orr_goal){orr_name_union_find(&design->results, stem), statistic};
     }
     if (goal.result < none) {
-        *orr_array_push(&study->goals) = goal;
+        *orr_array_push(&design->goals) = goal;
         return true;
     }
     orr_nearest nearest = {name};
     for (size_t i = 0; i < none; i++)
-        orr_nearest_offer(&nearest, study->results.list->pdata[i]);
+        orr_nearest_offer(&nearest, design->results.list->pdata[i]);
     return orr_tree_unknown(error, orr_spec_place(text), &nearest, "'%s' is not a result", name);
 }
 
-static bool read_precision(orr_study *study, const orr_spec *precision, GError **error) {
+static bool read_precision(orr_design *design, const orr_spec *precision, GError **error) {
     const orr_spec *goals = orr_spec_get(precision, "of");
     bool good = true;
     ORR_TREE_EACH(goal, goals)
-        good &= read_goal(study, goal, error);
-    study->facts.most_runs = MAX(DEFAULT_MOST_RUNS, study->facts.runs);
-    good &= read_count(study->model, orr_spec_get(precision, "max_runs"), 2, ORR_MAX_RUNS,
-                       &study->facts.most_runs, error);
-    good &= read_number(study->model, orr_spec_get(precision, "relative"), &study->relative, error);
-    good &= read_number(study->model, orr_spec_get(precision, "absolute"), &study->absolute, error);
-    if (good && (!study->goals.length || !(study->relative + study->absolute > 0) || study->relative < 0 ||
-                 study->absolute < 0))
+        good &= read_goal(design, goal, error);
+    design->facts.most_runs = MAX(DEFAULT_MOST_RUNS, design->facts.runs);
+    good &= read_count(design->model, orr_spec_get(precision, "max_runs"), 2, ORR_MAX_RUNS,
+                       &design->facts.most_runs, error);
+    good &= read_number(design->model, orr_spec_get(precision, "relative"), &design->relative, error);
+    good &= read_number(design->model, orr_spec_get(precision, "absolute"), &design->absolute, error);
+    if (good && (!design->goals.length || !(design->relative + design->absolute > 0) || design->relative < 0 ||
+                 design->absolute < 0))
         return orr_error_add(
             error, ORR_ERROR_SCENARIO, orr_spec_key_place(precision),
             "'precision' needs results and a positive half-width, as in {of: wait, relative: 0.05}");
-    study->facts.runs = MIN(MAX(study->facts.runs, FIRST_ROUND), study->facts.most_runs);
+    design->facts.runs = MIN(MAX(design->facts.runs, FIRST_ROUND), design->facts.most_runs);
     return good;
 }
 
 /* Runs are paired across the points, so their number cannot be swept. */
-static bool count_runs(orr_study *study, GError **error) {
-    for (size_t i = 0; i < study->facts.point_count; i++) {
-        uint64_t runs = (uint64_t)fmax(1, study->points[i].model->runs);
-        if (i && runs != study->facts.runs)
-            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(study->sweep),
+static bool count_runs(orr_design *design, GError **error) {
+    for (size_t i = 0; i < design->facts.point_count; i++) {
+        uint64_t runs = (uint64_t)fmax(1, design->points[i].model->runs);
+        if (i && runs != design->facts.runs)
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
                                  "this sweep changes 'runs', but every point must have the same runs");
-        study->facts.runs = runs;
+        design->facts.runs = runs;
     }
     return true;
 }
 
-static bool read_runs(orr_study *study, const orr_experiment_options *options, GError **error) {
-    orr_experiment_facts *facts = &study->facts;
-    const orr_spec *runs = orr_spec_get(study->model->description, "runs");
-    const orr_spec *precision = orr_spec_get(study->model->description, "precision");
-    bool good = count_runs(study, error);
+static bool read_runs(orr_design *design, const orr_experiment_options *options, GError **error) {
+    orr_experiment_facts *facts = &design->facts;
+    const orr_spec *runs = orr_spec_get(design->model->description, "runs");
+    const orr_spec *precision = orr_spec_get(design->model->description, "precision");
+    bool good = count_runs(design, error);
     facts->most_runs = facts->runs;
-    good &= !precision || read_precision(study, precision, error);
+    good &= !precision || read_precision(design, precision, error);
     if (options->has_run || options->runs) {
         facts->first_run = options->has_run ? options->run : 0;
         facts->runs = facts->most_runs = options->has_run ? 1 : options->runs;
-        study->goals.length = 0;
+        design->goals.length = 0;
     }
     if (facts->most_runs > ORR_MAX_RUNS / facts->point_count || facts->first_run >= ORR_MAX_RUNS)
         return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(runs),
@@ -328,39 +328,39 @@ static const char *const *listed(const GPtrArray *names, size_t *count) {
     return (const char *const *)names->pdata;
 }
 
-bool orr_study_init(orr_study *study, orr_model *model, const orr_experiment_options *options,
+bool orr_design_init(orr_design *design, orr_model *model, const orr_experiment_options *options,
                     const char *const *results, const char *const *drawn, GError **error) {
-    orr_experiment_facts *facts = &study->facts;
-    study->model = orr_model_ref(model);
-    study->swept = g_ptr_array_new();
-    study->request_index = g_hash_table_new(NULL, NULL);
-    union_init(&study->series, NULL);
-    union_init(&study->results, results);
-    union_init(&study->drawn, drawn);
-    bool good = read_sweep(study, error);
+    orr_experiment_facts *facts = &design->facts;
+    design->model = orr_model_ref(model);
+    design->swept = g_ptr_array_new();
+    design->request_index = g_hash_table_new(NULL, NULL);
+    union_init(&design->series, NULL);
+    union_init(&design->results, results);
+    union_init(&design->drawn, drawn);
+    bool good = read_sweep(design, error);
     for (size_t i = 0; good && i < facts->point_count; i++)
-        good = read_point(study, i, options, error);
-    if (!good || !read_runs(study, options, error))
+        good = read_point(design, i, options, error);
+    if (!good || !read_runs(design, options, error))
         return false;
-    facts->model = study->points[0].model;
-    facts->seed = study->points[0].seed;
+    facts->model = design->points[0].model;
+    facts->seed = design->points[0].seed;
     facts->rows *= (double)facts->runs;
-    facts->swept = listed(study->swept, &facts->swept_count);
-    facts->series = listed(study->series.list, &facts->series_count);
-    facts->results = listed(study->results.list, &facts->result_count);
-    facts->drawn = listed(study->drawn.list, &facts->drawn_count);
+    facts->swept = listed(design->swept, &facts->swept_count);
+    facts->series = listed(design->series.list, &facts->series_count);
+    facts->results = listed(design->results.list, &facts->result_count);
+    facts->drawn = listed(design->drawn.list, &facts->drawn_count);
     return true;
 }
 
-bool orr_study_check_settings(const orr_study *study, GError **error) {
-    g_autoptr(orr_effects) settings = orr_effects_new(study->model->source);
-    for (size_t i = 0; i < study->facts.point_count; i++)
-        orr_effects_try(settings, study->points[i].model->source);
+bool orr_design_check_settings(const orr_design *design, GError **error) {
+    g_autoptr(orr_effects) settings = orr_effects_new(design->model->source);
+    for (size_t i = 0; i < design->facts.point_count; i++)
+        orr_effects_try(settings, design->points[i].model->source);
     return orr_effects_report(settings, error);
 }
 
-void orr_study_clear(orr_study *study) {
-    for (orr_sweep_point *point = study->points; point && point < study->points + study->facts.point_count;
+void orr_design_clear(orr_design *design) {
+    for (orr_sweep_point *point = design->points; point && point < design->points + design->facts.point_count;
          point++) {
         g_clear_pointer(&point->domain_check, orr_domain_check_free);
         g_clear_pointer(&point->model, orr_model_unref);
@@ -368,16 +368,16 @@ void orr_study_clear(orr_study *study) {
         g_free(point->results);
         g_free(point->drawn);
     }
-    g_free(study->points);
-    g_clear_pointer(&study->unswept, orr_spec_free);
-    ORR_EACH(request, &study->requests)
+    g_free(design->points);
+    g_clear_pointer(&design->unswept, orr_spec_free);
+    ORR_EACH(request, &design->requests)
         g_free(request->probabilities.at);
-    g_free(study->requests.at);
-    g_clear_pointer(&study->request_index, g_hash_table_unref);
-    g_free(study->goals.at);
-    union_clear(&study->series);
-    union_clear(&study->results);
-    union_clear(&study->drawn);
-    g_clear_pointer(&study->swept, g_ptr_array_unref);
-    g_clear_pointer(&study->model, orr_model_unref);
+    g_free(design->requests.at);
+    g_clear_pointer(&design->request_index, g_hash_table_unref);
+    g_free(design->goals.at);
+    union_clear(&design->series);
+    union_clear(&design->results);
+    union_clear(&design->drawn);
+    g_clear_pointer(&design->swept, g_ptr_array_unref);
+    g_clear_pointer(&design->model, orr_model_unref);
 }
