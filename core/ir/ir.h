@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/ir/ops.h"
-#include "core/ir/table.h"
+#include "core/table.h"
 #include "core/random/random.h"
 
 typedef struct orr_ir orr_ir;

@@ -1,5 +1,5 @@
 /* The public face of draws from a table. */
-#include "core/ir/table.h"
+#include "core/table.h"
 #include <orrery/random.h>
 
 struct orr_sampler {

@@ -1,4 +1,4 @@
-#include "core/ir/table.h"
+#include "core/table.h"
 #include <float.h>
 #include <math.h>
 
