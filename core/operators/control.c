@@ -17,6 +17,7 @@ static const orr_key stiction_keys[] = {
     ORR_NUMBER("fd", SIZE, "0", "dynamic friction: how far short of the input it stops"),
     ORR_NUMBER("wear", SIZE, "0", "added to fs, and half of it to fd"),
     INITIAL,
+    ORR_NUMBER("reset", 0, "0", "any change of this frees it, so that it jumps to its input"),
     ORR_FLAG("free_start", "a steady start leaves it at its input, as if it had no friction"),
     {NULL},
 };
@@ -34,6 +35,12 @@ static void build_stiction(orr_builder *b) {
         return;
     }
     orr_let(b, "fs", b->settling ? "if(free_start, 0, fs + wear)" : "fs + wear");
+    if (!stays_zero(b, "reset") || !orr_build_in(b, "reset")) {
+        orr_build_state(b, "resets", "reset");
+        orr_next(b, "resets", b->settling ? "reset" : "if(abs(u) < inf, reset, resets)");
+        if (!b->settling)
+            orr_let(b, "fs", "if(reset != resets, 0, fs)");
+    }
     orr_let(b, "slip", "min(fd + wear / 2, fs)");
     /* With no friction the first test always holds, so that the valve is a wire at rest too. */
     output_and_remember(b,

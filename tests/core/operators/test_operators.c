@@ -164,6 +164,12 @@ START_TEST(linear_systems_are_exact) {
     assert_series(run, "speed", 7 + 3 * k);
 }
 
+START_TEST(a_reset_frees_a_stuck_valve_once) {
+    g_auto(plant_rows) run =
+        run_plant(COLD "- {id: valve, op: stiction, fs: inf, fd: 1, reset: t >= 7, inputs: {u: t}}\n");
+    assert_series(run, "valve", k < 7 ? 0 : 7);
+}
+
 START_TEST(pid_has_its_three_terms) {
     g_auto(plant_rows) run = run_plant(
         COLD
@@ -283,7 +289,7 @@ Suite *test_suite(void) {
                             plug_flow_has_no_longest_transit_of_its_own, a_drawn_dead_time_can_close_a_loop,
                             plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
                             algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact,
-                            pid_has_its_three_terms, pid_modes_switch_without_a_bump,
+                            a_reset_frees_a_stuck_valve_once, pid_has_its_three_terms, pid_modes_switch_without_a_bump,
                             a_missing_reading_poisons_nothing, mistakes_are_explained,
                             a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
     TCase *tables = tcase_create("tables");
