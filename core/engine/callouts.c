@@ -5,8 +5,8 @@
 
 /* Operands often recur, so the instruction remembers its latest in `memory`. */
 static inline void run_library(const orr_frame *frame, const orr_lane_instruction *instruction,
-                                 const double *a, const double *b, double *results, double *memory,
-                                 size_t count) {
+                               const double *a, const double *b, double *results, double *memory,
+                               size_t count) {
     size_t bytes = count * sizeof(double);
     double *last_a = memory, *last_b = last_a + frame->width, *last_results = last_b + frame->width;
     if (memcmp(a, last_a, bytes) != 0 || memcmp(b, last_b, bytes) != 0) {
@@ -18,7 +18,7 @@ static inline void run_library(const orr_frame *frame, const orr_lane_instructio
 }
 
 static inline void run_call(const orr_frame *frame, const orr_graph_call *call, const double *arguments,
-                              double *results, uint32_t lane) {
+                            double *results, uint32_t lane) {
     const orr_engine *engine = frame->engine;
     if (!engine->lanes[lane].frozen)
         call->function(call, arguments, results,
@@ -27,7 +27,7 @@ static inline void run_call(const orr_frame *frame, const orr_graph_call *call, 
 
 /* Makes a column's arguments and results adjacent for the call. */
 static void run_column(const orr_frame *frame, const orr_graph_call *call,
-                         const orr_lane_instruction *instruction, double *rows, uint32_t lane) {
+                       const orr_lane_instruction *instruction, double *rows, uint32_t lane) {
     double *arguments = frame->engine->call_room, *results = arguments + call->argument_count;
     for (size_t i = 0; i < call->argument_count; i++)
         arguments[i] = rows[(instruction->from[0] + i) * frame->width];
@@ -59,7 +59,7 @@ G_GNUC_NO_INLINE static void run_objects(const orr_frame *frame, const orr_lane_
 }
 
 void orr_machine_call_out_alone(const void *lone, uint32_t position, const double *a, const double *b,
-                             double *results, size_t count) {
+                                double *results, size_t count) {
     const orr_frame *frame = lone;
     const orr_plan_part *part = frame->part;
     const orr_lane_instruction *instruction = &part->instructions.at[position];
@@ -88,7 +88,7 @@ static void run_instruction(const orr_frame *frame, uint32_t position) {
     else
         for (size_t at = 0; at < frame->strips * stride; at += stride)
             run_library(frame, instruction, a + at, b + at, results + at, memory + at,
-                          frame->columns.count == 1 ? 1 : width);
+                        frame->columns.count == 1 ? 1 : width);
 }
 
 void orr_machine_call_out(const orr_frame *frame, orr_span instructions) {

@@ -41,8 +41,8 @@ static void emit_instruction(emitter *out, const orr_basic_block *block, uint32_
     }
     g_string_append(out->text, ");\n");
     GString *stores = instruction->use == ORR_FOR_LATER_TICKS || out->escapes[position] ? out->text
-                      : instruction->use == ORR_FOR_SHOW                         ? out->shown
-                                                                                 : NULL;
+                      : instruction->use == ORR_FOR_SHOW                                ? out->shown
+                                                                                        : NULL;
     if (stores)
         g_string_append_printf(stores, "rows[%u] = v%u;\n", instruction->to, position);
     out->writer[instruction->to] = position + 1;

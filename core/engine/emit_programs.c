@@ -9,7 +9,7 @@ enum { LONGEST = 20000 };
 
 void orr_emit_instruction(GString *text, uint32_t op, uint32_t position, GString *const operands[3]) {
     const char *macro = op == ORR_INSTRUCTION_COPY ? "COPY"
-                        : orr_op_is_callout(op)     ? "CALL_OUT"
+                        : orr_op_is_callout(op)    ? "CALL_OUT"
                                                    : orr_op_macro(op);
     g_string_append_printf(text, "VECTOR v%u = %s(%u, %s, %s, %s,);\n", position, macro, position,
                            operands[0]->str, operands[1]->str, operands[2]->str);

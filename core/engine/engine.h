@@ -8,7 +8,7 @@
 #include <orrery/statistics.h>
 
 typedef struct orr_graph orr_graph;
-typedef struct orr_plan orr_plan;     /* A plan is a graph made ready to run. Threads share it. */
+typedef struct orr_plan orr_plan; /* A plan is a graph made ready to run. Threads share it. */
 /* An engine holds the state of some lanes. One thread uses it at a time. */
 typedef struct orr_engine orr_engine;
 
@@ -38,7 +38,7 @@ typedef struct {
     double lane_ticks;
     /* Tests limit a vector to this many doubles. With 0 it is the CPU's widest. */
     unsigned width;
-    const int *halt;     /* once this is not 0, the compiler is not waited for; may be NULL */
+    const int *halt; /* once this is not 0, the compiler is not waited for; may be NULL */
 } orr_engine_options;
 
 /* Every lane starts as after orr_engine_restart(engine, 0). `options` may be NULL. Fails only for

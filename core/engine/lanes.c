@@ -211,7 +211,8 @@ bool orr_engine_tripped(const orr_engine *engine, uint32_t lane) {
 
 /* Summaries. */
 
-static const double no_moments[ORR_MOMENT_TERMS] = {[ORR_MOMENT_MIN] = INFINITY, [ORR_MOMENT_MAX] = -INFINITY};
+static const double no_moments[ORR_MOMENT_TERMS] = {
+    [ORR_MOMENT_MIN] = INFINITY, [ORR_MOMENT_MAX] = -INFINITY};
 
 /* Finds the first term of a signal's moments. The others follow, a vector apart. */
 static double *moments_of(const orr_engine *engine, uint32_t lane, uint32_t signal) {
@@ -247,17 +248,18 @@ orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, u
     orr_engine_read_moments(engine, lane, signal, at);
     if (at[ORR_MOMENT_WEIGHT] == 0)
         return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
-    double offset = at[ORR_MOMENT_SUM] / at[ORR_MOMENT_WEIGHT], squares = at[ORR_MOMENT_SQUARES] - offset * at[ORR_MOMENT_SUM];
-    return (orr_signal_summary){at[ORR_MOMENT_WEIGHT], at[ORR_MOMENT_CENTRE] + offset, squares < 0 ? 0 : squares,
-                                at[ORR_MOMENT_MIN], at[ORR_MOMENT_MAX]};
+    double offset = at[ORR_MOMENT_SUM] / at[ORR_MOMENT_WEIGHT],
+           squares = at[ORR_MOMENT_SQUARES] - offset * at[ORR_MOMENT_SUM];
+    return (orr_signal_summary){at[ORR_MOMENT_WEIGHT], at[ORR_MOMENT_CENTRE] + offset,
+                                squares < 0 ? 0 : squares, at[ORR_MOMENT_MIN], at[ORR_MOMENT_MAX]};
 }
 
 orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     double at[ORR_MOMENT_TERMS];
     orr_engine_read_moments(engine, lane, signal, at);
-    orr_figures figures = orr_moments_figures(
-        &(orr_moments){at[ORR_MOMENT_WEIGHT], .centre = at[ORR_MOMENT_CENTRE], .sum = at[ORR_MOMENT_SUM],
-                       .squares = at[ORR_MOMENT_SQUARES], .min = at[ORR_MOMENT_MIN], .max = at[ORR_MOMENT_MAX]});
+    orr_figures figures = orr_moments_figures(&(orr_moments){
+        at[ORR_MOMENT_WEIGHT], .centre = at[ORR_MOMENT_CENTRE], .sum = at[ORR_MOMENT_SUM],
+        .squares = at[ORR_MOMENT_SQUARES], .min = at[ORR_MOMENT_MIN], .max = at[ORR_MOMENT_MAX]});
     figures.final = orr_engine_signal(engine, lane, signal);
     return figures;
 }

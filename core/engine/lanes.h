@@ -63,10 +63,10 @@ typedef struct {
     double *moments;
     /* This counts the values of a strip that have statistics, rounded up to whole vectors. */
     size_t summarised;
-    double *log;       /* the values that a lone column has yet to summarise */
-    size_t logged;     /* This many ticks are in the log. */
-    int64_t changed;   /* the first tick after the latest change from outside, or end of a ramp */
-    int64_t settling;  /* the ticks after a change in which its steady blocks all have a turn */
+    double *log;      /* the values that a lone column has yet to summarise */
+    size_t logged;    /* This many ticks are in the log. */
+    int64_t changed;  /* the first tick after the latest change from outside, or end of a ramp */
+    int64_t settling; /* the ticks after a change in which its steady blocks all have a turn */
     ORR_ARRAY(orr_parameter_ramp) ramps; /* Ramps whose owners share their code are adjacent. */
     ORR_ARRAY(orr_engine_band) watches;
     /* This is its index in the engine's `watched`, while it has any watches. */
@@ -99,9 +99,9 @@ struct orr_engine {
     uint32_t width_bits; /* log2 of its width */
     uint32_t lane_count;
     int64_t tick;
-    int64_t caught_up;     /* no batch is further behind than this */
-    int64_t calm_since;    /* a past tick, which each trip brings halfway to the present */
-    bool failed;           /* A lane has failed since the latest advance. */
+    int64_t caught_up;  /* no batch is further behind than this */
+    int64_t calm_since; /* a past tick, which each trip brings halfway to the present */
+    bool failed;        /* A lane has failed since the latest advance. */
     /* These say whether a watch tripped in the latest advance, and whether that advance ended early. */
     bool tripped, alerted;
     orr_lane *lanes;

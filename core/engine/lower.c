@@ -25,8 +25,8 @@ struct orr_lowerer {
     bool ticking;
     /* These are the rows of the signals that can be read, and of the hidden ones. */
     orr_span shown, hidden;
-    orr_indices last_read;  /* by row: one past the latest instruction that reads it */
-    orr_indices turns;      /* by instruction of the tick */
+    orr_indices last_read; /* by row: one past the latest instruction that reads it */
+    orr_indices turns;     /* by instruction of the tick */
     orr_indices stack;
 };
 

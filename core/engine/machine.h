@@ -30,7 +30,15 @@ typedef struct {
 /* The members of an orr_moments, in the order in which vectors and snapshots hold them. Every lane moves its
  * centre to the mean after the same ticks, one in ORR_RECENTRE_TICKS, so that the other ticks need no
  * division and no branch by lane. */
-enum { ORR_MOMENT_WEIGHT, ORR_MOMENT_CENTRE, ORR_MOMENT_SQUARES, ORR_MOMENT_MIN, ORR_MOMENT_MAX, ORR_MOMENT_SUM, ORR_MOMENT_TERMS };
+enum {
+    ORR_MOMENT_WEIGHT,
+    ORR_MOMENT_CENTRE,
+    ORR_MOMENT_SQUARES,
+    ORR_MOMENT_MIN,
+    ORR_MOMENT_MAX,
+    ORR_MOMENT_SUM,
+    ORR_MOMENT_TERMS
+};
 enum { ORR_RECENTRE_TICKS = 16 };
 
 struct orr_machine {
@@ -70,4 +78,4 @@ static inline size_t orr_padded(size_t lanes) {
 void orr_machine_call_out(const orr_frame *frame, orr_span instructions);
 /* Runs one callout for a frame of width 1. This is the `call_out` of an orr_stretch. */
 void orr_machine_call_out_alone(const void *lone, uint32_t position, const double *a, const double *b,
-                             double *results, size_t count);
+                                double *results, size_t count);

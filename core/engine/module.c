@@ -14,11 +14,11 @@
 #include <utime.h>
 
 enum {
-    CHECKSUM_LENGTH = 64,          /* a SHA-256, in hex, ends each cached file */
-    STALE_BUILD = 60 * 60,     /* seconds after which a killed program's files are removed */
+    CHECKSUM_LENGTH = 64,  /* a SHA-256, in hex, ends each cached file */
+    STALE_BUILD = 60 * 60, /* seconds after which a killed program's files are removed */
     /* A kernel that has not been used for this many seconds is removed. */
     STALE_OBJECT = 30 * 86400,
-    LONGEST_BUILD = 10 * 60,   /* seconds after which the compiler is given up */
+    LONGEST_BUILD = 10 * 60, /* seconds after which the compiler is given up */
     /* Past this many bytes of source, a quicker build is worth a slower kernel. */
     LONG_SOURCE = 256 << 10,
     WAIT_MICROSECONDS = 1000,
@@ -215,7 +215,8 @@ static void collect(orr_module *module) {
     size_t length;
     if (!g_file_get_contents(built, &object, &length, NULL))
         return;
-    g_autofree char *checksum = checksum_of(module, object, length), *path = object_in(module, module->build_folder);
+    g_autofree char *checksum = checksum_of(module, object, length),
+                    *path = object_in(module, module->build_folder);
     g_autofree char *cached = module->cache ? object_in(module, module->cache) : NULL;
     g_autoptr(GString) intact = g_string_append(g_string_new_len(object, (gssize)length), checksum);
     if (write_file(path, intact))

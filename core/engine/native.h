@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 enum {
-    ORR_NOISE_TURNS = 16,                  /* noise is made for a block of this many turns at a time */
-    ORR_STRETCH_TICKS = 64,                /* a stretch never passes a multiple of this */
+    ORR_NOISE_TURNS = 16,   /* noise is made for a block of this many turns at a time */
+    ORR_STRETCH_TICKS = 64, /* a stretch never passes a multiple of this */
     /* The pitch is odd, so that vectors do not fall on the same cache sets. */
     ORR_LOG_PITCH = ORR_STRETCH_TICKS + 1,
 };
@@ -61,7 +61,7 @@ typedef struct {
     const void *frame;
     /* Runs the callout at `position`, on one value of each operand or on a vector of them. */
     void (*call_out)(const void *frame, uint32_t position, const double *a, const double *b, double *results,
-                  size_t count);
+                     size_t count);
 } orr_stretch;
 
 /* What the code of a stage uses beside the ops, on its tick `t`. A wide one asks for each row that no stage
@@ -80,10 +80,10 @@ typedef struct {
     rows[fed[i]] = feeds[fed[i]][t]
 #define CALL(object, from, to)                                                                               \
     calls[object].function(calls[object].call, rows + (from), rows + (to), calls[object].memory)
-#define CALL_OUT(position, x, y, ...)                                                                           \
+#define CALL_OUT(position, x, y, ...)                                                                        \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \
-        stretch->call_out(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);      \
+        stretch->call_out(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);   \
         result;                                                                                              \
     })
 
@@ -106,8 +106,12 @@ typedef struct orr_callee {
     const double *constants;
     /* Runs the instruction at `position`, which calls out of the kernel, on one value of each operand or on a
      * vector. */
-    void (*serve)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
-                  double *results, size_t count);
+    union {
+        void (*call_out)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
+                         double *results, size_t count);
+        void (*serve)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
+                      double *results, size_t count);
+    };
     const void *program, *machine;
 } orr_callee;
 

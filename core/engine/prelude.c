@@ -10,7 +10,7 @@
 
 static const char op_macros[] =
     "#define CALL_OUT(position, x, y, ...) ({ VECTOR a = x, b = y, result; "
-    "callee->serve(callee, position, (double *)&a, (double *)&b, (double *)&result, WIDTH); result; })\n"
+    "callee->call_out(callee, position, (double *)&a, (double *)&b, (double *)&result, WIDTH); result; })\n"
     "#define RING(index) (&rings[index])\n" ORR_INLINE_OPS(OP_MACRO) ORR_ENGINE_OPS(OP_MACRO);
 
 /* Each differs if a compiler fuses or regroups operations, or forgets NaN, signed zeros or tiny numbers. */

@@ -14,8 +14,8 @@ struct orr_program_set {
     orr_compiled *compiled;
 };
 
-static void serve(const orr_callee *callee, uint32_t position, const double *a, const double *b,
-                  double *results, size_t count) {
+static void call_out(const orr_callee *callee, uint32_t position, const double *a, const double *b,
+                     double *results, size_t count) {
     const orr_instruction *at = &((const orr_program *)callee->program)->code[position];
     if (at->op != ORR_OP_TABLE)
         return ((const orr_machine *)callee->machine)->apply(at->op, a, b, results, count);
@@ -24,7 +24,7 @@ static void serve(const orr_callee *callee, uint32_t position, const double *a, 
 }
 
 orr_callee orr_callee_of(const orr_program *program, const orr_machine *machine) {
-    return (orr_callee){program->constants, serve, program, machine};
+    return (orr_callee){program->constants, .call_out = call_out, .program = program, .machine = machine};
 }
 
 orr_program_set *orr_program_set_new(orr_programs programs) {

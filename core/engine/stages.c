@@ -100,7 +100,8 @@ static bool is_costly(uint8_t op) {
 }
 
 /* Gives each component the first level that suits it. `components` come after those that they need. */
-static void level_early(const cutter *cut, const uint32_t *listed, const uint32_t *component_of, component *components) {
+static void level_early(const cutter *cut, const uint32_t *listed, const uint32_t *component_of,
+                        component *components) {
     for (uint32_t i = 0; i < cut->count; i++) {
         uint32_t position = listed[i];
         component *own = &components[component_of[position]];
@@ -117,7 +118,8 @@ static void level_early(const cutter *cut, const uint32_t *listed, const uint32_
 }
 
 /* Moves cheap instructions on to the next wide level, where that delays nothing. */
-static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *component_of, component *components) {
+static void level_late(const cutter *cut, const uint32_t *listed, const uint32_t *component_of,
+                       component *components) {
     for (uint32_t i = cut->count; i--;) {
         component *own = &components[component_of[listed[i]]];
         if (!cut->needed[listed[i]])

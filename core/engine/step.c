@@ -189,7 +189,7 @@ static int64_t run_stretch(orr_batch *batch, int64_t tick, size_t count) {
     if (ramps)
         fill_feeds(batch, tick, count);
     orr_stretch stretch = {
-        tick,         count, frame->engine->graph->dt, batch->clocks, ramps ? batch->feeds.by_row : NULL,
+        tick,         count, frame->engine->graph->dt,  batch->clocks, ramps ? batch->feeds.by_row : NULL,
         batch->calls, frame, orr_machine_call_out_alone};
     for (orr_native_stage *const *stage = batch->native->stages; *stage; stage++)
         (*stage)(&stretch, frame->rows, frame->rings, frame->noise, batch->tracks, orr_batch_log_end(batch));

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/ir/ops.h"
-#include "core/table.h"
 #include "core/random/random.h"
+#include "core/table.h"
 
 typedef struct orr_ir orr_ir;
 

@@ -9,9 +9,7 @@
 #define SPARE_HISTORY "max(4 * written, clip(span + h, 1024 * h, 65534 * h))"
 
 /* This is the room of a plug flow with no `max_delay`, which thins its parcels rather than lose any. */
-enum {
-    DEFAULT_PARCELS = 4096
-};
+enum { DEFAULT_PARCELS = 4096 };
 
 #define GAIN ORR_NUMBER("K", 0, "1", "the gain")
 #define TIME_CONSTANT ORR_NEEDED("tau", ORR_KEY_NONNEGATIVE | ORR_KEY_INFINITE, "the time constant")

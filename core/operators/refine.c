@@ -16,7 +16,7 @@ typedef struct {
     bool settling;
     orr_ir *to;
     ORR_ARRAY(int64_t) follows; /* by node of `to` */
-    bool *nonfinite;             /* by node of the graph's IR: it may be NaN or infinite */
+    bool *nonfinite;            /* by node of the graph's IR: it may be NaN or infinite */
     uint32_t *state_numbers;
     GHashTable *coefficients; /* a node of `to` -> its coefficient + 1 */
     root current;

@@ -38,7 +38,8 @@ bool orr_aggregator_extend(orr_aggregator *aggregator, const orr_design *design)
     const double margin = 1.1, most_growth = 4; /* an early variance is a rough guide */
     const orr_totals *totals = &aggregator->totals;
     if (aggregator->pilot || aggregator->spent || !totals->counted ||
-        totals->position < orr_aggregator_end(aggregator, design) || aggregator->round_end >= design->facts.most_runs)
+        totals->position < orr_aggregator_end(aggregator, design) ||
+        aggregator->round_end >= design->facts.most_runs)
         return false;
     double shortfall = orr_totals_shortfall(totals, design);
     if (shortfall <= 1 || is_hopeless(totals, design))
@@ -71,7 +72,8 @@ static double latest_cut(const orr_design *design, const orr_sweep_point *point,
 
 /* A tenth is always cut: that costs little, and takes with it a brief transient that the pilots cannot see.
  */
-void orr_aggregator_cut_warmup(orr_aggregator *aggregator, const orr_design *design, const orr_totals *pilots) {
+void orr_aggregator_cut_warmup(orr_aggregator *aggregator, const orr_design *design,
+                               const orr_totals *pilots) {
     double shortest = INFINITY, needed = 0;
     for (size_t i = 0; i < design->facts.point_count; i++) {
         const orr_sweep_point *point = &design->points[i];

@@ -33,7 +33,8 @@ const orr_layout orr_totals_layout = {ORR_RECORD(
 const orr_layout orr_aggregator_layout = {ORR_RECORD(
     orr_aggregator, ORR_FIELD(orr_aggregator, round_start, orr_u64_layout),
     ORR_FIELD(orr_aggregator, round_end, orr_u64_layout), ORR_FIELD(orr_aggregator, warmup, orr_f64_layout),
-    ORR_FIELD(orr_aggregator, unsettled, orr_u8_layout), ORR_FIELD(orr_aggregator, totals, orr_totals_layout))};
+    ORR_FIELD(orr_aggregator, unsettled, orr_u8_layout),
+    ORR_FIELD(orr_aggregator, totals, orr_totals_layout))};
 
 static int by_position(const void *a, const void *b, G_GNUC_UNUSED void *data) {
     return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) - (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
@@ -58,8 +59,8 @@ bool orr_aggregator_fit(orr_aggregator *aggregator, const orr_design *design, GE
     size_t column_bytes = samples * (sizeof(orr_observed) + groupings * ORR_GROUPS * sizeof(orr_subtotal)) +
                           slots * sizeof(orr_figures) + drifts * sizeof(orr_drift);
     size_t slices = aggregator->pilot ? ORR_PILOT_SLICES
-                                  : MAX(design->points->batches * orr_batch_slices(design->points, true),
-                                        drifts ? ORR_RUN_SLICES : 0);
+                                      : MAX(design->points->batches * orr_batch_slices(design->points, true),
+                                            drifts ? ORR_RUN_SLICES : 0);
     column_bytes += (points + SUBTOTALS_IN_TRANSIT) * slices * sizeof(orr_subtotal);
     size_t bytes = column_bytes * design->facts.result_count;
     if (bytes > (size_t)1000000 * ORR_MAX_SUMMARY_MEGABYTES || !orr_memory_has_room(bytes))
@@ -95,18 +96,20 @@ uint64_t orr_aggregator_end(const orr_aggregator *aggregator, const orr_design *
     return aggregator->round_end * design->facts.point_count;
 }
 
-orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design, uint64_t position) {
+orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design,
+                                    uint64_t position) {
     uint64_t points = design->facts.point_count;
-    uint64_t block =
-        aggregator->round_start + (position / points - aggregator->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
+    uint64_t block = aggregator->round_start +
+                     (position / points - aggregator->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
     uint64_t length = MIN(aggregator->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
     return (orr_run_index){(uint32_t)(within / length), block + within % length, length - within % length};
 }
 
 uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
-                             uint64_t ordinal) {
+                                 uint64_t ordinal) {
     uint64_t within = (ordinal - aggregator->round_start) % ORR_BLOCK_RUNS, block = ordinal - within;
-    return block * design->facts.point_count + point * MIN(aggregator->round_end - block, ORR_BLOCK_RUNS) + within;
+    return block * design->facts.point_count + point * MIN(aggregator->round_end - block, ORR_BLOCK_RUNS) +
+           within;
 }
 
 void orr_aggregator_age(orr_aggregator *aggregator) {

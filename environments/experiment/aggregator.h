@@ -19,8 +19,8 @@ typedef struct {
     ORR_ARRAY(orr_subtotal) groups;
     /* These are the same, for runs that are grouped by their noise keys. */
     ORR_ARRAY(orr_subtotal) noise_groups;
-    ORR_ARRAY(orr_drift) drifts;         /* by point, with `warmup: auto` */
-    ORR_ARRAY(orr_figures) baselines;    /* by the run's place in its block, then baseline */
+    ORR_ARRAY(orr_drift) drifts;      /* by point, with `warmup: auto` */
+    ORR_ARRAY(orr_figures) baselines; /* by the run's place in its block, then baseline */
 } orr_result_totals;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     /* Each point has its first run here. One that has not started is `cut` at a NaN time. */
     ORR_ARRAY(orr_outcome) firsts;
     ORR_ARRAY(orr_failure) failures;
-    orr_array not_a_number;    /* This is the text that the summary gives. */
+    orr_array not_a_number;           /* This is the text that the summary gives. */
     ORR_ARRAY(orr_run_details) pools; /* by request */
 } orr_totals;
 
@@ -69,10 +69,11 @@ bool orr_aggregator_fit(orr_aggregator *aggregator, const orr_design *design, GE
 void orr_aggregator_clear(orr_aggregator *aggregator);
 /* The position past the present round. */
 uint64_t orr_aggregator_end(const orr_aggregator *aggregator, const orr_design *design);
-orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design, uint64_t position);
+orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design,
+                                    uint64_t position);
 /* Gives the position of a run of the present round. */
 uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
-                             uint64_t ordinal);
+                                 uint64_t ordinal);
 /* Makes no outcome `fresh`. */
 void orr_aggregator_age(orr_aggregator *aggregator);
 const orr_outcome *orr_aggregator_pending(const orr_aggregator *aggregator, uint64_t position);
@@ -93,4 +94,5 @@ double orr_totals_shortfall(const orr_totals *totals, const orr_design *design);
 /* Opens another round if the last is merged and `precision` asks for more. */
 bool orr_aggregator_extend(orr_aggregator *aggregator, const orr_design *design);
 /* Sets the warm-up from the totals of pilot runs. */
-void orr_aggregator_cut_warmup(orr_aggregator *aggregator, const orr_design *design, const orr_totals *pilots);
+void orr_aggregator_cut_warmup(orr_aggregator *aggregator, const orr_design *design,
+                               const orr_totals *pilots);

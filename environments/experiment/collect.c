@@ -28,8 +28,8 @@ typedef struct {
     unsigned rank_count, thread_count, jobs;
     /* These are the sizes, in runs, of the largest job and of the latest to be done. */
     uint64_t largest_job, last_job;
-    double run_seconds;             /* This is what one run of the latest job cost. */
-    double progress;                /* in runs */
+    double run_seconds; /* This is what one run of the latest job cost. */
+    double progress;    /* in runs */
     int64_t next_report, next_checkpoint;
     bool pausing, halted; /* Runs are `pausing` for a checkpoint, and `halted` for good. */
     GError *error;
@@ -161,7 +161,7 @@ static orr_message *next_job(collector *self) {
     orr_run_index slot = orr_aggregator_locate(aggregator, self->design, self->issued);
     orr_message *message =
         orr_message_new((orr_message_header){ORR_MESSAGE_JOB, .position = self->issued, .point = slot.point,
-                                     .until = self->until, .pilot = aggregator->pilot});
+                                             .until = self->until, .pilot = aggregator->pilot});
     orr_message_header *job = &message->header;
     job->run = slot.ordinal + (aggregator->pilot ? 0 : self->design->facts.first_run);
     job->warmup = aggregator->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
@@ -212,8 +212,8 @@ static void hand_out(collector *self) {
             orr_aggregator_extend(self->aggregator, self->design))) {
         if (has_arrived(self, self->issued)) {
             self->progress++;
-            take_output(self, orr_message_new(
-                                  (orr_message_header){ORR_MESSAGE_OUTPUT, .position = self->issued++, .count = 1}));
+            take_output(self, orr_message_new((orr_message_header){ORR_MESSAGE_OUTPUT,
+                                                                   .position = self->issued++, .count = 1}));
             continue;
         }
         unsigned rank = choose_rank(self);

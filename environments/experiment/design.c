@@ -116,8 +116,8 @@ static orr_model *compile_point(const orr_design *design, size_t point, GError *
             g_strdup_printf("%s=%s", (char *)design->swept->pdata[i], orr_design_setting(design, point, i));
         g_string_append_printf(settings, "%s%s", i ? ", " : "", assignment);
         if (!orr_scenario_set(source, assignment, &problem)) {
-            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(design->sweep, i)), "%s",
-                          problem->message);
+            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(design->sweep, i)),
+                          "%s", problem->message);
             return NULL;
         }
     }
@@ -238,8 +238,8 @@ static bool read_point(orr_design *design, size_t index, const orr_experiment_op
     point->results = unite(&design->results, facts->results, facts->result_count);
     point->drawn = unite(&design->drawn, facts->drawn, facts->drawn_count);
     design->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
-                             ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
-                             : NAN;
+                              ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
+                              : NAN;
 
     const orr_spec *batches = orr_spec_get(point->model->description, "batches");
     uint64_t count = 0;
@@ -284,8 +284,8 @@ static bool read_precision(orr_design *design, const orr_spec *precision, GError
                        &design->facts.most_runs, error);
     good &= read_number(design->model, orr_spec_get(precision, "relative"), &design->relative, error);
     good &= read_number(design->model, orr_spec_get(precision, "absolute"), &design->absolute, error);
-    if (good && (!design->goals.length || !(design->relative + design->absolute > 0) || design->relative < 0 ||
-                 design->absolute < 0))
+    if (good && (!design->goals.length || !(design->relative + design->absolute > 0) ||
+                 design->relative < 0 || design->absolute < 0))
         return orr_error_add(
             error, ORR_ERROR_SCENARIO, orr_spec_key_place(precision),
             "'precision' needs results and a positive half-width, as in {of: wait, relative: 0.05}");
@@ -329,7 +329,7 @@ static const char *const *listed(const GPtrArray *names, size_t *count) {
 }
 
 bool orr_design_init(orr_design *design, orr_model *model, const orr_experiment_options *options,
-                    const char *const *results, const char *const *drawn, GError **error) {
+                     const char *const *results, const char *const *drawn, GError **error) {
     orr_experiment_facts *facts = &design->facts;
     design->model = orr_model_ref(model);
     design->swept = g_ptr_array_new();

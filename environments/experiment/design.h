@@ -58,7 +58,7 @@ typedef struct {
 /* Fills an all-zero design, which must be cleared even after a failure. The lists of results and of drawn
  * parameters begin with the names given, if any, so that saved figures keep their places. */
 bool orr_design_init(orr_design *design, orr_model *model, const orr_experiment_options *options,
-                    const char *const *results, const char *const *drawn, GError **error);
+                     const char *const *results, const char *const *drawn, GError **error);
 /* Refuses each name that is set or swept, and has no effect at any point. */
 bool orr_design_check_settings(const orr_design *design, GError **error);
 void orr_design_clear(orr_design *design);

@@ -7,7 +7,7 @@
 typedef struct {
     const orr_graph_operator *owner;
     const orr_symbol *output;
-    GArray *loads;        /* These are the loads of all that the operator reads. */
+    GArray *loads; /* These are the loads of all that the operator reads. */
     /* This computes its inputs and parameters. It is NULL if they draw. */
     orr_program *program;
 } suspect;

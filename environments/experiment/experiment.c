@@ -111,7 +111,8 @@ orr_experiment_status orr_experiment_run(orr_experiment *experiment, double unti
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "the experiment is already running");
         return ORR_EXPERIMENT_ERROR;
     }
-    g_autoptr(orr_thread_pool) pool = orr_thread_pool_new(&experiment->design, &experiment->options, sink ? sink : &silence);
+    g_autoptr(orr_thread_pool) pool =
+        orr_thread_pool_new(&experiment->design, &experiment->options, sink ? sink : &silence);
     orr_ranks *ranks = NULL;
     if (!experiment->options.alone && !orr_ranks_join(pool, &ranks, error))
         return ORR_EXPERIMENT_ERROR;

@@ -7,11 +7,12 @@
 const orr_figures orr_no_figures = {NAN, NAN, NAN, NAN, NAN, NAN};
 
 const orr_layout orr_subtotal_layout = {ORR_RECORD(orr_subtotal, ORR_FIELD(orr_subtotal, sum, orr_f64_layout),
-                                               ORR_FIELD(orr_subtotal, weight, orr_f64_layout))};
+                                                   ORR_FIELD(orr_subtotal, weight, orr_f64_layout))};
 
-const orr_layout orr_run_details_layout = {ORR_RECORD(orr_run_details, ORR_FIELD(orr_run_details, sketch, orr_sketch_layout),
-                                               ORR_FIELD(orr_run_details, histogram, orr_histogram_layout),
-                                               ORR_FIELD_ARRAY(orr_run_details, history, orr_f64_layout))};
+const orr_layout orr_run_details_layout = {
+    ORR_RECORD(orr_run_details, ORR_FIELD(orr_run_details, sketch, orr_sketch_layout),
+               ORR_FIELD(orr_run_details, histogram, orr_histogram_layout),
+               ORR_FIELD_ARRAY(orr_run_details, history, orr_f64_layout))};
 
 const orr_layout orr_cause_layout = {ORR_RECORD(orr_cause, ORR_FIELD_ARRAY(orr_cause, file, orr_u8_layout),
                                                 ORR_FIELD_ARRAY(orr_cause, text, orr_u8_layout),
@@ -68,8 +69,9 @@ static void keep(orr_run_details *details, orr_run *run, const orr_detail_reques
     if (request->binned)
         details->histogram = orr_variable_histogram(root, variable);
     if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
-        orr_continuous_weigh_open_step(
-            run, request->symbol, request->probabilities.length ? &details->sketch : NULL, &details->histogram);
+        orr_continuous_weigh_open_step(run, request->symbol,
+                                       request->probabilities.length ? &details->sketch : NULL,
+                                       &details->histogram);
     orr_sketch_compact(&details->sketch);
     size_t count = 0;
     const orr_sample *history = first ? orr_variable_history(root, variable, &count) : NULL;
@@ -150,9 +152,10 @@ orr_subtotal orr_slices_total(orr_slices slices, size_t first, size_t end) {
     /* A weight that has not grown may still differ by this much. */
     const double rounding = 1e-12;
     orr_subtotal from = first ? slices.subtotals[(first - 1) * slices.stride] : (orr_subtotal){0},
-             to = end ? slices.subtotals[(end - 1) * slices.stride] : (orr_subtotal){0};
-    return to.weight > from.weight * (1 + rounding) ? (orr_subtotal){to.sum - from.sum, to.weight - from.weight}
-                                                    : (orr_subtotal){0};
+                 to = end ? slices.subtotals[(end - 1) * slices.stride] : (orr_subtotal){0};
+    return to.weight > from.weight * (1 + rounding)
+               ? (orr_subtotal){to.sum - from.sum, to.weight - from.weight}
+               : (orr_subtotal){0};
 }
 
 double orr_slices_mean(orr_slices slices, size_t first, size_t end) {

@@ -55,11 +55,11 @@ typedef struct {
     ORR_ARRAY(orr_figures) figures;
     /* This text says why the run failed, or who is blocked in a first run that has no events left. */
     orr_array note;
-    orr_array not_a_number;    /* This text names the first operator that made NaN from numbers. */
-    orr_cause cause;           /* This is the cause of a failure, with its place kept apart. */
-    orr_array state;           /* A paused run is kept here, as a serialised variant. */
-    ORR_ARRAY(orr_subtotal) subtotals; /* by slice, then result */
-    ORR_ARRAY(orr_run_details) details;  /* by the point's requests */
+    orr_array not_a_number;             /* This text names the first operator that made NaN from numbers. */
+    orr_cause cause;                    /* This is the cause of a failure, with its place kept apart. */
+    orr_array state;                    /* A paused run is kept here, as a serialised variant. */
+    ORR_ARRAY(orr_subtotal) subtotals;  /* by slice, then result */
+    ORR_ARRAY(orr_run_details) details; /* by the point's requests */
     /* The remaining member is not saved. */
     bool fresh; /* it is pending, and came since the experiment last began to run */
 } orr_outcome;

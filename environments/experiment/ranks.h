@@ -1,4 +1,5 @@
-/* The other MPI ranks of an experiment. Rank 0 collects; the rest pass messages to and from their thread pools. */
+/* The other MPI ranks of an experiment. Rank 0 collects; the rest pass messages to and from their thread
+ * pools. */
 #pragma once
 
 #include "environments/experiment/thread_pool.h"

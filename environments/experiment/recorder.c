@@ -50,7 +50,8 @@ static void send_if_full(orr_recorded_run *track) {
     if (track->entries.length < LANE_BYTES)
         return;
     orr_recorder_flush(track->recorder, 0);
-    orr_recorder_send(track->recorder, (orr_message_header){ORR_MESSAGE_OUTPUT, .position = track->outcome.position},
+    orr_recorder_send(track->recorder,
+                      (orr_message_header){ORR_MESSAGE_OUTPUT, .position = track->outcome.position},
                       &track->entries);
     track->sent = true;
 }

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "environments/experiment/thread_pool.h"
 #include "environments/experiment/outcome.h"
+#include "environments/experiment/thread_pool.h"
 
 typedef struct orr_recorder orr_recorder;
 
@@ -19,7 +19,7 @@ typedef struct {
 struct orr_recorder {
     orr_thread_pool *pool;
     ORR_ARRAY(orr_recorded_run) tracks; /* one for each lane */
-    orr_message_header batch;                   /* This is the header for the runs that are complete and not yet sent. */
+    orr_message_header batch; /* This is the header for the runs that are complete and not yet sent. */
     orr_array entries;
     GString *text;
     bool speaks;     /* The output goes to the sink, as that of pilot runs does not. */

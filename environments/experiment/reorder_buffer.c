@@ -31,7 +31,7 @@ static void free_queue(void *queue) {
 orr_reorder_buffer *orr_reorder_buffer_new(const char *folder) {
     orr_reorder_buffer *buffer = g_new(orr_reorder_buffer, 1);
     *buffer = (orr_reorder_buffer){folder ? folder : g_get_tmp_dir(),
-                         g_hash_table_new_full(NULL, NULL, NULL, free_queue), .file = -1};
+                                   g_hash_table_new_full(NULL, NULL, NULL, free_queue), .file = -1};
     return buffer;
 }
 

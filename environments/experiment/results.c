@@ -80,7 +80,7 @@ GVariant *orr_experiment_bookmark(const orr_experiment *experiment) {
 
 uint64_t orr_experiment_position(const orr_experiment *experiment, size_t point, uint64_t run) {
     return orr_aggregator_position(&experiment->aggregator, &experiment->design, point,
-                               run - experiment->design.facts.first_run);
+                                   run - experiment->design.facts.first_run);
 }
 
 uint64_t orr_experiment_ended(const orr_experiment *experiment) {

@@ -48,7 +48,8 @@ static bool load_aggregator(orr_experiment *self, GVariant *body, GError **error
     if (!orr_state_load_part(&orr_aggregator_layout, aggregator, body, SAVED_TOTALS, error) ||
         !orr_aggregator_fit(aggregator, design, error))
         return false;
-    bool fits = !(aggregator->warmup < 0 || isinf(aggregator->warmup)) && aggregator->round_start < aggregator->round_end &&
+    bool fits = !(aggregator->warmup < 0 || isinf(aggregator->warmup)) &&
+                aggregator->round_start < aggregator->round_end &&
                 aggregator->round_end <= design->facts.most_runs &&
                 aggregator->totals.position >= aggregator->round_start * design->facts.point_count &&
                 aggregator->totals.position <= orr_aggregator_end(aggregator, design);

@@ -13,10 +13,11 @@ static unsigned count_cores(void) {
                                                            : g_get_num_processors();
 }
 
-orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experiment_options *options, const orr_sink *sink) {
+orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experiment_options *options,
+                                     const orr_sink *sink) {
     orr_thread_pool *pool = g_new(orr_thread_pool, 1);
     *pool = (orr_thread_pool){design, options, sink,
-                       .size = MIN(options->threads ? options->threads : count_cores(), MOST_THREADS)};
+                              .size = MIN(options->threads ? options->threads : count_cores(), MOST_THREADS)};
     pool->workers = g_new(orr_worker *, pool->size);
     orr_mailbox_init(&pool->jobs, SIZE_MAX);
     orr_mailbox_init(&pool->replies, MOST_UNREAD_BYTES);
@@ -24,7 +25,8 @@ orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experim
 }
 
 void orr_thread_pool_reply_error(orr_thread_pool *pool, const GError *error) {
-    orr_message *message = orr_message_new((orr_message_header){ORR_MESSAGE_ERROR, .count = (uint64_t)error->code});
+    orr_message *message =
+        orr_message_new((orr_message_header){ORR_MESSAGE_ERROR, .count = (uint64_t)error->code});
     orr_pack(&message->body, error->message, strlen(error->message) + 1);
     orr_mailbox_put(&pool->replies, message);
 }

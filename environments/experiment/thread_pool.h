@@ -1,8 +1,8 @@
 /* The worker threads of one rank. */
 #pragma once
 
-#include "environments/experiment/message.h"
 #include "environments/experiment/design.h"
+#include "environments/experiment/message.h"
 
 typedef struct {
     const orr_design *design;
@@ -15,7 +15,8 @@ typedef struct {
 } orr_thread_pool;
 
 /* The arguments must outlive the pool. */
-orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experiment_options *options, const orr_sink *sink);
+orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experiment_options *options,
+                                     const orr_sink *sink);
 /* Abandons any work in flight. */
 void orr_thread_pool_free(orr_thread_pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_thread_pool, orr_thread_pool_free)

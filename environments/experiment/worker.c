@@ -169,7 +169,8 @@ static double slice_end(orr_worker *worker, uint32_t lane) {
                     : batched         ? point->batches * orr_batch_slices(point, outcome->sliced)
                     : isnan(point->warmup) && outcome->sliced ? ORR_RUN_SLICES
                                                               : 0;
-    size_t done = slices && design->facts.result_count ? orr_outcome_slices(outcome, design, 0).count : slices;
+    size_t done =
+        slices && design->facts.result_count ? orr_outcome_slices(outcome, design, 0).count : slices;
     double duration = point->model->facts.duration;
     return done < slices
                ? duration - (duration - worker->job.warmup) * (double)(slices - done - 1) / (double)slices

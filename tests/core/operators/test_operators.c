@@ -284,14 +284,14 @@ START_TEST(a_quantum_of_zero_can_be_set_from_c) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE_OF("operators", lags_are_exact_at_any_step, a_lag_follows_a_change_of_tau,
-                            a_dead_time_can_change, a_dead_time_that_is_raised_has_its_history_or_asks_for_it,
-                            plug_flow_has_no_longest_transit_of_its_own, a_drawn_dead_time_can_close_a_loop,
-                            plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets,
-                            algebra_acts_in_the_same_step, actuators_remember, linear_systems_are_exact,
-                            a_reset_frees_a_stuck_valve_once, pid_has_its_three_terms, pid_modes_switch_without_a_bump,
-                            a_missing_reading_poisons_nothing, mistakes_are_explained,
-                            a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
+    Suite *suite = SUITE_OF(
+        "operators", lags_are_exact_at_any_step, a_lag_follows_a_change_of_tau, a_dead_time_can_change,
+        a_dead_time_that_is_raised_has_its_history_or_asks_for_it,
+        plug_flow_has_no_longest_transit_of_its_own, a_drawn_dead_time_can_close_a_loop,
+        plug_flow_goes_by_throughput, integrators_clip_and_ageing_resets, algebra_acts_in_the_same_step,
+        actuators_remember, linear_systems_are_exact, a_reset_frees_a_stuck_valve_once,
+        pid_has_its_three_terms, pid_modes_switch_without_a_bump, a_missing_reading_poisons_nothing,
+        mistakes_are_explained, a_quantum_of_zero_can_be_set_from_c, keys_that_shape_the_plant_are_constants);
     TCase *tables = tcase_create("tables");
     tcase_add_loop_test(tables, dead_times_are_never_rounded, 0, 12);
     tcase_add_loop_test(tables, random_sources_are_stationary_from_the_start, 0, 3);
