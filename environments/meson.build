@@ -1,3 +1,4 @@
+subdir('names')
 subdir('scenario')
 subdir('model')
 subdir('runtime')

@@ -82,6 +82,10 @@ static void visit_name(const survey *self, const char *name, const orr_symbol *s
                 self->data);
 }
 
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void orr_model_each_quantity(const orr_model *model, visitor *visit, void *data) {
     g_autoptr(GHashTable) heavy = g_hash_table_new(NULL, NULL);
     survey self = {model, visit, data, heavy};
@@ -90,8 +94,8 @@ void orr_model_each_quantity(const orr_model *model, visitor *visit, void *data)
             g_hash_table_insert(heavy, GUINT_TO_POINTER((*symbol)->value), *symbol);
     ORR_EACH(symbol, &model->symbols)
         visit_name(&self, (*symbol)->name, *symbol);
-    GList *aliases = g_list_sort(g_hash_table_get_keys(model->aliases), (GCompareFunc)g_strcmp0);
-    for (const GList *each = aliases; each; each = each->next)
-        visit_name(&self, each->data, orr_model_find(model, 0, each->data));
-    g_list_free(aliases);
+    g_autoptr(GPtrArray) aliases = orr_model_aliases(model);
+    g_ptr_array_sort(aliases, by_text);
+    for (unsigned i = 0; i < aliases->len; i++)
+        visit_name(&self, aliases->pdata[i], orr_model_find(model, 0, aliases->pdata[i]));
 }

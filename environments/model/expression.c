@@ -130,7 +130,7 @@ static orr_ref find_element(void *data, const char *head, orr_ref index, const c
     g_autofree char *first = g_strconcat(head, "[0]", tail, NULL);
     if (!find(self, first))
         return ORR_NO_REF;
-    g_autofree char *key = g_strdup_printf("%u %u %s[]%s", orr_model_home(model, self->context->scope, first),
+    g_autofree char *key = g_strdup_printf("%p %u %s[]%s", (const void *)orr_model_home(model, self->context->scope, first),
                                            self->kinds, head, tail);
     orr_formula_array *found = g_hash_table_lookup(model->arrays, key);
     if (!found)

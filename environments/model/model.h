@@ -10,6 +10,7 @@
 
 typedef struct {
     const char *name; /* in full; "" for the root */
+    const orr_namespace *space;
     uint32_t parent;  /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
     const orr_spec *spec;
     double dt;
@@ -45,10 +46,9 @@ struct orr_model {
     ORR_ARRAY(orr_model_scope) scopes;
     ORR_ARRAY(orr_symbol *) symbols;
     GStringChunk *names;
-    GHashTable *aliases;             /* full name -> orr_alias */
     GHashTable *labels;              /* full name -> the map with its unit, note, role... */
     GHashTable *arrays;              /* those that steps index: key -> orr_formula_array */
-    GHashTable *by_name;             /* full name -> orr_symbol */
+    GHashTable *bindings; /* full name -> the orr_name_binding of a symbol or an alias */
     ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
     orr_timeline *timeline;          /* the prototype, from which that of every run is copied */
     struct {

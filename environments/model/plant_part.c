@@ -63,7 +63,7 @@ static void declare_operator(orr_compiler *compiler, uint32_t scope, const orr_s
     for (uint32_t i = made.parameters.first; i < part->settings.length; i++) {
         /* A name that the scenario gives to something else hides the parameter. */
         const char *setting = orr_diagram_parameter_name(part->diagram, i);
-        if (!g_hash_table_contains(compiler->model->by_name, setting))
+        if (!orr_model_symbol_named(compiler->model, setting))
             part->settings.at[i].symbol = declare_member(compiler, owner, setting, ORR_SYMBOL_SETTING, i);
     }
     if (output && made.target >= 0)

@@ -25,72 +25,63 @@ const char *orr_symbol_noun(orr_symbol_kind kind) {
     return nouns[kind];
 }
 
-static char *join(const orr_model *model, uint32_t scope, const char *name) {
-    return g_strconcat(model->scopes.at[scope].name, scope ? "." : "", name, NULL);
+/* The parent of the root has none. */
+static const orr_namespace *space_of(const orr_model *model, uint32_t scope) {
+    return scope == ORR_NO_INDEX ? NULL : model->scopes.at[scope].space;
 }
 
 const char *orr_full_name(orr_compiler *compiler, uint32_t scope, const char *name) {
-    g_autofree char *full = join(compiler->model, scope, name);
+    g_autofree char *full = orr_namespace_join(space_of(compiler->model, scope), name);
     return g_string_chunk_insert(compiler->model->names, full);
 }
 
 const char *orr_short_name(const orr_model *model, uint32_t scope, const char *full_name) {
-    return full_name + strlen(model->scopes.at[scope].name) + (scope > 0);
+    return full_name + strlen(space_of(model, scope)->path) + (scope > 0);
 }
 
-/* Gives the symbol or else the alias that `name` is, and moves `*scope` to where that was seen. */
-static orr_symbol *look_up(const orr_model *model, uint32_t *scope, const char *name,
-                           const orr_alias **alias) {
-    const orr_alias *skipped = g_steal_pointer(alias);
-    for (; name && *scope != ORR_NO_INDEX; *scope = model->scopes.at[*scope].parent) {
-        g_autofree char *joined = *scope ? join(model, *scope, name) : NULL;
-        orr_symbol *symbol = g_hash_table_lookup(model->by_name, joined ? joined : name);
-        const orr_alias *found = symbol ? NULL : g_hash_table_lookup(model->aliases, joined ? joined : name);
-        if (symbol || (found && found != skipped)) {
-            *alias = found;
-            return symbol;
-        }
-    }
-    return NULL;
+static orr_symbol *symbol_of(const orr_name_binding *binding) {
+    return binding && !binding->alias ? (orr_symbol *)((char *)binding - offsetof(orr_symbol, binding)) : NULL;
+}
+
+orr_symbol *orr_model_symbol_named(const orr_model *model, const char *full_name) {
+    return symbol_of(g_hash_table_lookup(model->bindings, full_name));
 }
 
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name) {
-    const orr_alias *alias = NULL;
-    orr_symbol *symbol = look_up(model, &scope, name, &alias);
-    for (unsigned hops = 1; alias && hops < ORR_MAX_NESTING; hops++)
-        symbol = look_up(model, &(uint32_t){alias->scope}, orr_spec_text(alias->target), &alias);
-    return symbol;
+    const orr_namespace *space = space_of(model, scope);
+    return symbol_of(orr_namespace_resolve(model->bindings, &space, &name));
+}
+
+typedef struct {
+    orr_name_binding binding; /* first, so that it can be cast to its alias */
+    bool read_only;
+} declared_alias;
+
+static bool is_read_only(const orr_name_binding *alias, G_GNUC_UNUSED const void *data) {
+    return ((const declared_alias *)alias)->read_only;
 }
 
 bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
                           orr_place place, GError **error) {
-    const orr_alias *alias = NULL;
-    look_up(model, &scope, name, &alias);
-    for (unsigned hops = 1; alias && hops < ORR_MAX_NESTING; hops++) {
-        const char *leader = orr_spec_text(alias->target);
-        if (orr_spec_says(orr_scope_key(model, alias->scope, "read_only"), orr_spec_key(alias->target),
-                          "true"))
-            return orr_error_add(error, code, place,
+    const orr_name_binding *port = orr_namespace_find_alias(model->bindings, space_of(model, scope), name, is_read_only, NULL);
+    return !port || orr_error_add(error, code, place,
                                  "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
                                  "the port a source of its own",
-                                 name, leader);
-        look_up(model, &(uint32_t){alias->scope}, leader, &alias);
-    }
-    return true;
+                                 name, orr_spec_text(port->alias));
 }
 
-uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name) {
-    look_up(model, &scope, name, &(const orr_alias *){NULL});
-    return scope;
+const orr_namespace *orr_model_home(const orr_model *model, uint32_t scope, const char *name) {
+    const orr_namespace *space = space_of(model, scope);
+    return orr_namespace_find(model->bindings, &space, name) ? space : NULL;
 }
 
 bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name) {
-    return orr_model_home(model, scope, name) != ORR_NO_INDEX && !orr_model_find(model, scope, name);
+    return orr_model_home(model, scope, name) && !orr_model_find(model, scope, name);
 }
 
 static bool is_free(orr_compiler *compiler, const char *full, const orr_spec *spec) {
     orr_place place = orr_spec_key_place(spec);
-    const orr_symbol *other = g_hash_table_lookup(compiler->model->by_name, full);
+    const orr_symbol *other = orr_model_symbol_named(compiler->model, full);
     if (other)
         return orr_error_add(compiler->error, ORR_ERROR_SCENARIO, place,
                              "the name '%s' is taken by %s (line %u); rename one of them", full,
@@ -116,7 +107,8 @@ orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name
     *symbol =
         (orr_symbol){full, kind, model->symbols.length, scope, ORR_NO_INDEX, ORR_NO_INDEX, spec, ORR_NO_REF};
     *orr_array_push(&model->symbols) = symbol;
-    g_hash_table_insert(model->by_name, (char *)full, symbol);
+    symbol->binding.space = space_of(model, scope);
+    g_hash_table_insert(model->bindings, (char *)full, &symbol->binding);
     return symbol;
 }
 
@@ -136,18 +128,24 @@ const orr_symbol *orr_loaded_symbol(const orr_model *model, const orr_node *node
     return is_cell && node->index < model->by_cell.length ? model->by_cell.at[node->index] : NULL;
 }
 
+/* One that has a symbol's name gives way to it, and orr_check_aliases() reports that. */
 void orr_declare_alias(orr_compiler *compiler, uint32_t scope, const orr_spec *alias) {
-    orr_alias *made = orr_model_own(compiler->model, g_new(orr_alias, 1), g_free);
-    *made = (orr_alias){orr_full_name(compiler, scope, orr_spec_key(alias)), scope, alias};
-    if (orr_spec_text(alias) && !g_hash_table_insert(compiler->model->aliases, (char *)made->name, made))
-        orr_reject(compiler, alias, "'%s' is given two meanings; keep one", made->name);
+    orr_model *model = compiler->model;
+    const char *full = orr_full_name(compiler, scope, orr_spec_key(alias));
+    if (!orr_spec_text(alias) || orr_model_symbol_named(model, full))
+        return;
+    declared_alias *made = orr_model_take(model, declared_alias, 1);
+    made->binding = (orr_name_binding){space_of(model, scope), alias};
+    made->read_only = orr_spec_says(orr_scope_key(model, scope, "read_only"), orr_spec_key(alias), "true");
+    if (!g_hash_table_insert(model->bindings, (char *)full, made))
+        orr_reject(compiler, alias, "'%s' is given two meanings; keep one", full);
 }
 
 void orr_check_aliases(orr_compiler *compiler) {
     const orr_model *model = compiler->model;
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         ORR_SPEC_EACH(alias, orr_scope_key(model, scope, "aliases")) {
-            g_autofree char *full = join(model, scope, orr_spec_key(alias));
+            g_autofree char *full = orr_namespace_join(space_of(model, scope), orr_spec_key(alias));
             if (is_free(compiler, full, alias) && !orr_model_find(model, 0, full) &&
                 orr_compiler_find(compiler, scope, orr_spec_text(alias), orr_spec_place(alias), ~0U))
                 orr_reject(compiler, alias, "'%s' leads back to itself", full);
@@ -156,9 +154,9 @@ void orr_check_aliases(orr_compiler *compiler) {
 }
 
 static void offer_from(const orr_model *model, uint32_t scope, const char *full, orr_nearest *nearest) {
-    for (; scope; scope = model->scopes.at[scope].parent) {
-        size_t length = strlen(model->scopes.at[scope].name);
-        if (strncmp(full, model->scopes.at[scope].name, length) == 0 && full[length] == '.')
+    for (const orr_namespace *space = space_of(model, scope); space->parent; space = space->parent) {
+        size_t length = strlen(space->path);
+        if (strncmp(full, space->path, length) == 0 && full[length] == '.')
             orr_nearest_offer(nearest, full + length + 1);
     }
     orr_nearest_offer(nearest, full);
@@ -168,14 +166,23 @@ static void offer_from(const orr_model *model, uint32_t scope, const char *full,
         *nearest = (orr_nearest){nearest->word, full, 1};
 }
 
+GPtrArray *orr_model_aliases(const orr_model *model) {
+    GPtrArray *names = g_ptr_array_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, model->bindings);
+    for (void *name = NULL, *binding = NULL; g_hash_table_iter_next(&each, &name, &binding);)
+        if (!symbol_of(binding))
+            g_ptr_array_add(names, name);
+    return names;
+}
+
 void orr_offer_names(const orr_model *model, uint32_t scope, unsigned kinds, orr_nearest *nearest) {
     ORR_EACH(symbol, &model->symbols)
         if (kinds & 1U << (*symbol)->kind)
             offer_from(model, scope, (*symbol)->name, nearest);
-    GHashTableIter aliases;
-    g_hash_table_iter_init(&aliases, model->aliases);
-    for (void *name = NULL; g_hash_table_iter_next(&aliases, &name, NULL);)
-        offer_from(model, scope, name, nearest);
+    g_autoptr(GPtrArray) aliases = orr_model_aliases(model);
+    for (unsigned i = 0; i < aliases->len; i++)
+        offer_from(model, scope, aliases->pdata[i], nearest);
 }
 
 orr_symbol *orr_compiler_find(orr_compiler *compiler, uint32_t scope, const char *name, orr_place place,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ir/ir.h"
+#include "environments/names/namespace.h"
 #include <orrery/env.h>
 #include <orrery/variable.h>
 
@@ -55,6 +56,7 @@ typedef struct orr_symbol {
     bool defining, recorded;
     bool implied; /* a tally that only a step declares, and that children do not share */
     orr_bulk bulk;
+    orr_name_binding binding;
 } orr_symbol;
 
 /* Of a variable, a reading, a tally, or whatever is `weighed`. */
@@ -62,25 +64,23 @@ static inline orr_variable orr_symbol_variable(const orr_symbol *symbol) {
     return (orr_variable){symbol->kind == ORR_SYMBOL_TALLY ? symbol->index : symbol->weighed ?: symbol->cell};
 }
 
-typedef struct {
-    const char *name; /* in full */
-    uint32_t scope;
-    const orr_spec *target;
-} orr_alias;
-
+/* The symbol that has this full name, or NULL. It follows no alias. */
+orr_symbol *orr_model_symbol_named(const orr_model *model, const char *full_name);
 /* Looks in `scope`, then in its ancestors. */
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
 /* False, after adding a problem of that code, if `name` leads through a read-only alias. */
 bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
                           orr_place place, GError **error);
-/* The scope that it is found from, which for an alias is not the symbol's own; or ORR_NO_INDEX. */
-uint32_t orr_model_home(const orr_model *model, uint32_t scope, const char *name);
+/* The namespace that it is found from, which for an alias is not the symbol's own; or NULL. */
+const orr_namespace *orr_model_home(const orr_model *model, uint32_t scope, const char *name);
 /* Whether `name` is an alias that leads nowhere, which orr_check_aliases() reports. */
 bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name);
 
 /* "a variable", for messages; without the article from the first space on. */
 const char *orr_symbol_noun(orr_symbol_kind kind);
 
+/* The full names of all aliases, in no order. Free the array alone. */
+GPtrArray *orr_model_aliases(const orr_model *model);
 /* Offers the names of those kinds that can be seen from `scope`. */
 void orr_offer_names(const orr_model *model, uint32_t scope, unsigned kinds, orr_nearest *nearest);
 

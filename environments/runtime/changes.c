@@ -246,7 +246,7 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 /* Forcing a schedule, or letting it go, is logged as the change that its output shows. */
 static void show_force(orr_run *run, orr_trace *change) {
     g_autofree char *name = g_strndup(change->target, strlen(change->target) - strlen(".force"));
-    const orr_symbol *schedule = g_hash_table_lookup(run->model->by_name, name);
+    const orr_symbol *schedule = orr_model_symbol_named(run->model, name);
     if (!schedule || !schedule->setting)
         return;
     double own = value_held(run, schedule->setting);
@@ -339,7 +339,7 @@ GVariant *orr_changes_save_targets(const orr_run *run) {
 
 /* Gives it its symbol and its cell. Without a name, its target was made during the run. */
 static bool find_again(const orr_run *run, orr_pending *pending, const char *name) {
-    const orr_symbol *symbol = *name ? g_hash_table_lookup(run->model->by_name, name) : NULL;
+    const orr_symbol *symbol = *name ? orr_model_symbol_named(run->model, name) : NULL;
     pending->symbol = symbol ? symbol->number : ORR_NO_INDEX;
     if (!symbol)
         return !*name && pending->cell >= run->model->timeline->cells.length &&

@@ -5,6 +5,7 @@
 #include "environments/snapshot/fingerprint.h"
 #include "environments/snapshot/migration.h"
 #include "environments/snapshot/saved_spec.h"
+#include "environments/start/start.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -134,9 +135,9 @@ GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *
     g_autofree const char **fingerprint = NULL;
     if (!body || !g_variant_lookup(content, "legend", "^a&s", &fingerprint))
         return refuse(path, "the snapshot is malformed", error);
-    g_autoptr(orr_spec) source = orr_spec_load(content, "scenario", code, error);
+    orr_spec *source = orr_spec_load(content, "scenario", code, error);
     orr_migrate_scenario(source, format);
-    *model = source ? orr_model_new(source, error) : NULL;
+    *model = orr_model_compile(source, error);
     g_autofree char *difference = *model ? orr_fingerprint_difference(*model, fingerprint) : NULL;
     if (difference)
         return refuse(path, difference, error);

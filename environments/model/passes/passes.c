@@ -16,7 +16,9 @@ enum { NODE_BYTES = 600, SIGNAL_BYTES = 12000, OPERAND_BYTES = 64 };
 static void add_scope(orr_compiler *compiler, const char *name, uint32_t parent, const orr_spec *spec) {
     orr_model *model = compiler->model;
     uint32_t scope = model->scopes.length;
-    *orr_array_push(&model->scopes) = (orr_model_scope){name, parent, spec};
+    orr_namespace *space = orr_model_take(model, orr_namespace, 1);
+    *space = (orr_namespace){scope ? model->scopes.at[parent].space : NULL, name};
+    *orr_array_push(&model->scopes) = (orr_model_scope){name, space, parent, spec};
     ORR_SPEC_EACH(child, orr_spec_get(spec, "environments")) {
         const orr_env *env = orr_env_add_child(orr_compiler_env(compiler, scope), orr_spec_key(child));
         if (env && env->index == model->scopes.length)
