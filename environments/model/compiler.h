@@ -9,6 +9,7 @@ typedef struct orr_compiler {
     uint32_t depth;             /* of parameters and equations that are being defined through each other */
     const orr_symbol *defining; /* the innermost of them */
     orr_symbol *postponed;      /* one that lay too deep: they are given up, and tried again after it */
+    const orr_spec *drawer;     /* the process or intervention that is being compiled */
     size_t written_out, bins;   /* so far, for their limits */
     orr_ref parsed;             /* the length of the IR after the last expression */
 } orr_compiler;

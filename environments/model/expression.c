@@ -83,11 +83,21 @@ static void offer(void *data, orr_nearest *nearest) {
     orr_offer_names(self->compiler->model, self->context->scope, self->kinds, nearest);
 }
 
+static void note_parameter_stream(orr_model *model, orr_random stream) {
+    if (!model->parameter_streams)
+        model->parameter_streams =
+            orr_model_own(model, g_array_new(false, false, sizeof stream), (GDestroyNotify)g_array_unref);
+    g_array_append_val(model->parameter_streams, stream);
+}
+
 static uint32_t next_stream(void *data) {
     reading *self = data;
     g_autofree char *name = g_strdup_printf(self->draws ? "%s#%u" : "%s", self->context->site, self->draws);
     self->draws++;
-    return orr_random_named(orr_compiler_env(self->compiler, self->context->scope), name).id;
+    orr_random stream = orr_random_named(orr_compiler_env(self->compiler, self->context->scope), name);
+    if (orr_spec_says(self->compiler->drawer, "draws_by", "parameter_key"))
+        note_parameter_stream(self->compiler->model, stream);
+    return stream.id;
 }
 
 static const orr_table *find_table(void *data, const char *name) {
@@ -130,8 +140,9 @@ static orr_ref find_element(void *data, const char *head, orr_ref index, const c
     g_autofree char *first = g_strconcat(head, "[0]", tail, NULL);
     if (!find(self, first))
         return ORR_NO_REF;
-    g_autofree char *key = g_strdup_printf("%p %u %s[]%s", (const void *)orr_model_home(model, self->context->scope, first),
-                                           self->kinds, head, tail);
+    g_autofree char *key =
+        g_strdup_printf("%p %u %s[]%s", (const void *)orr_model_home(model, self->context->scope, first),
+                        self->kinds, head, tail);
     orr_formula_array *found = g_hash_table_lookup(model->arrays, key);
     if (!found)
         g_hash_table_insert(model->arrays, g_string_chunk_insert(model->names, key),

@@ -159,6 +159,7 @@ const orr_symbol *orr_launch_plan_add_intervention(orr_compiler *compiler, uint3
         .value = orr_compile_formula(compiler, &context, orr_spec_get(spec, "value")),
         .over = compile_span(compiler, scope, site, 0, orr_spec_get(spec, "over")),
         .origin = origin ? origin : "intervention",
+        .id = orr_spec_text(orr_spec_get(spec, "id")),
         .lanes = compile_lanes(compiler, scope, spec),
     };
     if (orr_spec_says(spec, "action", "scale"))

@@ -27,6 +27,7 @@ typedef struct {
     orr_action action;
     const orr_formula *at, *value, *over;
     const char *origin;
+    const char *id; /* The log shows it, if there is one. */
     orr_lane_set lanes;
 } orr_intervention;
 

@@ -11,7 +11,7 @@
 typedef struct {
     const char *name; /* in full; "" for the root */
     const orr_namespace *space;
-    uint32_t parent;  /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
+    uint32_t parent; /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
     const orr_spec *spec;
     double dt;
 } orr_model_scope;
@@ -37,7 +37,10 @@ struct orr_model {
     double burn_in; /* its length, or 0 */
     bool scatters;  /* random sources start from their stationary distributions */
     orr_key_plan noise_keys, parameter_keys;
-    double warmup; /* 0 for none, and for `auto` */
+    /* The orr_random streams of processes and interventions that draw by the parameter key, or NULL. */
+    GArray *parameter_streams;
+    double redraws; /* How often a run that cannot start has its parameters drawn again. */
+    double warmup;  /* 0 for none, and for `auto` */
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
      * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
     orr_ir *ir;
@@ -48,7 +51,7 @@ struct orr_model {
     GStringChunk *names;
     GHashTable *labels;              /* full name -> the map with its unit, note, role... */
     GHashTable *arrays;              /* those that steps index: key -> orr_formula_array */
-    GHashTable *bindings; /* full name -> the orr_name_binding of a symbol or an alias */
+    GHashTable *bindings;            /* full name -> the orr_name_binding of a symbol or an alias */
     ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
     orr_timeline *timeline;          /* the prototype, from which that of every run is copied */
     struct {

@@ -143,8 +143,9 @@ static void compile_start(orr_compiler *compiler) {
 }
 
 static void check_children(orr_compiler *compiler) {
-    static const char *const keys[] = {"duration", "seed",   "runs",    "noise_keys", "parameter_keys",
-                                       "sweep",    "warmup", "batches", "precision",  "init"};
+    static const char *const keys[] = {"duration",       "seed",  "runs",   "noise_keys",
+                                       "parameter_keys", "sweep", "warmup", "batches",
+                                       "precision",      "init",  "redraws"};
     const orr_model *model = compiler->model;
     for (uint32_t scope = 1; scope < model->scopes.length; scope++) {
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
@@ -157,6 +158,7 @@ static void check_children(orr_compiler *compiler) {
 }
 
 void orr_settings_compile(orr_compiler *compiler) {
+    enum { MAX_REDRAWS = 1000 };
     orr_model *model = compiler->model;
     const orr_spec *duration = orr_scope_key(model, 0, "duration");
     model->facts.duration = INFINITY;
@@ -168,6 +170,10 @@ void orr_settings_compile(orr_compiler *compiler) {
     compile_runs(compiler);
     compile_keys(compiler, "noise_keys", &model->noise_keys);
     compile_keys(compiler, "parameter_keys", &model->parameter_keys);
+    const orr_spec *redraws = orr_scope_key(model, 0, "redraws");
+    if (orr_compile_constant(compiler, 0, redraws, &model->redraws) &&
+        !(model->redraws >= 0 && model->redraws <= MAX_REDRAWS))
+        orr_reject(compiler, redraws, "'redraws' must be from 0 to %d", MAX_REDRAWS);
     check_children(compiler);
     double longest = (isfinite(model->facts.duration) ? model->facts.duration : 0) + model->burn_in;
     if (model->facts.dt > 0 && longest / model->facts.dt > largest_whole)

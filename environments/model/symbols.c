@@ -40,7 +40,8 @@ const char *orr_short_name(const orr_model *model, uint32_t scope, const char *f
 }
 
 static orr_symbol *symbol_of(const orr_name_binding *binding) {
-    return binding && !binding->alias ? (orr_symbol *)((char *)binding - offsetof(orr_symbol, binding)) : NULL;
+    return binding && !binding->alias ? (orr_symbol *)((char *)binding - offsetof(orr_symbol, binding))
+                                      : NULL;
 }
 
 orr_symbol *orr_model_symbol_named(const orr_model *model, const char *full_name) {
@@ -63,11 +64,12 @@ static bool is_read_only(const orr_name_binding *alias, G_GNUC_UNUSED const void
 
 bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
                           orr_place place, GError **error) {
-    const orr_name_binding *port = orr_namespace_find_alias(model->bindings, space_of(model, scope), name, is_read_only, NULL);
+    const orr_name_binding *port =
+        orr_namespace_find_alias(model->bindings, space_of(model, scope), name, is_read_only, NULL);
     return !port || orr_error_add(error, code, place,
-                                 "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
-                                 "the port a source of its own",
-                                 name, orr_spec_text(port->alias));
+                                  "'%s' cannot be changed, as it follows '%s'; change that signal, or give "
+                                  "the port a source of its own",
+                                  name, orr_spec_text(port->alias));
 }
 
 const orr_namespace *orr_model_home(const orr_model *model, uint32_t scope, const char *name) {

@@ -6,7 +6,8 @@ char *orr_namespace_join(const orr_namespace *space, const char *name) {
     return g_strconcat(space->path, *space->path ? "." : "", name, NULL);
 }
 
-static void *find_other(GHashTable *table, const orr_namespace **space, const char *name, const void *skipped) {
+static void *find_other(GHashTable *table, const orr_namespace **space, const char *name,
+                        const void *skipped) {
     for (; name && *space; *space = (*space)->parent) {
         g_autofree char *joined = *(*space)->path ? orr_namespace_join(*space, name) : NULL;
         void *found = g_hash_table_lookup(table, joined ? joined : name);
@@ -25,7 +26,8 @@ static const orr_name_binding *follow(GHashTable *bindings, const orr_name_bindi
     return find_other(bindings, &(const orr_namespace *){alias->space}, orr_spec_text(alias->alias), alias);
 }
 
-const orr_name_binding *orr_namespace_resolve(GHashTable *bindings, const orr_namespace **space, const char **name) {
+const orr_name_binding *orr_namespace_resolve(GHashTable *bindings, const orr_namespace **space,
+                                              const char **name) {
     const orr_name_binding *found = orr_namespace_find(bindings, &(const orr_namespace *){*space}, *name);
     for (unsigned hops = 1; found && found->alias; hops++) {
         *space = found->space;
@@ -35,9 +37,9 @@ const orr_name_binding *orr_namespace_resolve(GHashTable *bindings, const orr_na
     return found;
 }
 
-const orr_name_binding *orr_namespace_find_alias(GHashTable *bindings, const orr_namespace *space, const char *name,
-                                            bool (*test)(const orr_name_binding *alias, const void *data),
-                                            const void *data) {
+const orr_name_binding *
+orr_namespace_find_alias(GHashTable *bindings, const orr_namespace *space, const char *name,
+                         bool (*test)(const orr_name_binding *alias, const void *data), const void *data) {
     const orr_name_binding *found = orr_namespace_find(bindings, &space, name);
     for (unsigned hops = 1; found && found->alias && hops < ORR_MAX_NESTING; hops++) {
         if (test(found, data))

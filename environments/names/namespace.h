@@ -21,10 +21,11 @@ char *orr_namespace_join(const orr_namespace *space, const char *name);
 /* The nearest entry of any table for `name`, or NULL. It moves `*space` to where that was seen. */
 void *orr_namespace_find(GHashTable *table, const orr_namespace **space, const char *name);
 
-/* What `*name` stands for once every alias is followed; NULL if that is nothing, or if they go in a circle. It
- * moves `*space` and `*name` to the last alias's namespace and text. */
-const orr_name_binding *orr_namespace_resolve(GHashTable *bindings, const orr_namespace **space, const char **name);
+/* What `*name` stands for once every alias is followed; NULL if that is nothing, or if they go in a circle.
+ * It moves `*space` and `*name` to the last alias's namespace and text. */
+const orr_name_binding *orr_namespace_resolve(GHashTable *bindings, const orr_namespace **space,
+                                              const char **name);
 /* The first alias that passes a test on the way from `name` to what it stands for; or NULL. */
-const orr_name_binding *orr_namespace_find_alias(GHashTable *bindings, const orr_namespace *space, const char *name,
-                                            bool (*test)(const orr_name_binding *alias, const void *data),
-                                            const void *data);
+const orr_name_binding *
+orr_namespace_find_alias(GHashTable *bindings, const orr_namespace *space, const char *name,
+                         bool (*test)(const orr_name_binding *alias, const void *data), const void *data);

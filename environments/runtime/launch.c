@@ -109,6 +109,8 @@ void orr_launch(orr_run *run, const orr_start_list *starts) {
 }
 
 static void intervene(orr_run *run, const orr_intervention *each) {
+    if (each->id)
+        orr_env_log(&run->timeline.root, "planned", "", NAN, each->id);
     if (each->target->kind == ORR_SYMBOL_PROCESS) {
         orr_kind_start(&run->timeline, each->target->index, NULL);
         return;

@@ -34,10 +34,24 @@ static void initialise(orr_run *run, orr_start_list *starts) {
         orr_continuous_start(run);
 }
 
+/* Resets a run that could not start, with other parameters. Returns false if it needs or gets no more. */
+static bool redraw(orr_run *run, unsigned *attempts) {
+    if (!run->timeline.failure || !run->model->facts.drawn_count || ++*attempts > run->model->redraws ||
+        orr_run_is_halted(run, NULL))
+        return false;
+    orr_run_keys keys = run->keys;
+    keys.parameter_key = orr_random_derive(keys.parameter_key, orr_random_hash("redraw"));
+    orr_run_reset(run, &keys, orr_run_time(run));
+    return true;
+}
+
 /* Only the plant, and the continuous variables that have a `guess`, move. */
 static void burn_in(orr_team *team, double until) {
     for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
-        initialise(run, NULL);
+        unsigned attempts = 0;
+        do
+            initialise(run, NULL);
+        while (redraw(run, &attempts));
         orr_continuous_hold(run, true);
     }
     const int *cancel = team->options.cancel;
@@ -57,9 +71,13 @@ static void burn_in(orr_team *team, double until) {
 static void launch(orr_run *run, double origin) {
     const orr_team_options *options = &run->team->options;
     orr_start_list starts = {0};
-    orr_launch_list_starts(run, &starts);
-    if (run->model->burn_in == 0)
-        initialise(run, &starts);
+    unsigned attempts = 0;
+    do {
+        starts.length = 0;
+        orr_launch_list_starts(run, &starts);
+        if (run->model->burn_in == 0)
+            initialise(run, &starts);
+    } while (run->model->burn_in == 0 && redraw(run, &attempts));
     run->origin = run->idle_period.since = origin;
     run->warmup = options->warmup > 0 ? options->warmup : INFINITY;
     if (options->starting)

@@ -144,10 +144,12 @@ static void compile_parts(orr_compiler *compiler, uint32_t scope) {
         const orr_symbol *process = orr_model_find(model, scope, orr_spec_key(spec));
         if (!process || process->spec != spec || process->kind != ORR_SYMBOL_PROCESS)
             continue;
+        compiler->drawer = spec;
         orr_launch_plan_add_starts(compiler, process);
         if (!code_of(spec))
             orr_steps_compile(compiler, scope, process->index);
     }
+    compiler->drawer = NULL;
     g_hash_table_remove_all(seen);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "triggers"))
         compile_trigger(compiler, scope, spec, occurrence(seen, spec, "when"));

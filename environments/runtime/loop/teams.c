@@ -78,6 +78,18 @@ void orr_run_copy_prototype(orr_run *run) {
     orr_state_copy(&orr_run_layout, run, &prototype);
 }
 
+/* Gives the noise key to every stream but those that draw by the parameter key throughout. */
+static void key_noise(orr_run *run) {
+    const GArray *kept = run->model->parameter_streams;
+    unsigned count = kept ? kept->len : 0;
+    g_autofree orr_stream *states = g_new(orr_stream, count);
+    for (unsigned i = 0; i < count; i++)
+        states[i] = *orr_env_stream(&run->timeline.root, g_array_index(kept, orr_random, i));
+    orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
+    for (unsigned i = 0; i < count; i++)
+        *orr_env_stream(&run->timeline.root, g_array_index(kept, orr_random, i)) = states[i];
+}
+
 /* Whatever is fixed for the run is drawn under its parameter key. */
 void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
     orr_run_copy_prototype(run);
@@ -93,7 +105,7 @@ void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
     if (run->engine)
         orr_coupling_reset(run);
     if (keys->noise_key != keys->parameter_key)
-        orr_timeline_rekey(&run->timeline, orr_random_run_key(keys->seed, keys->noise_key));
+        key_noise(run);
 }
 
 void orr_run_attach_plant(orr_run *run) {
