@@ -135,6 +135,7 @@ static void compile_parts(orr_compiler *compiler, uint32_t scope) {
     orr_continuous_compile(compiler, scope);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "interventions")) {
+        compiler->drawer = spec;
         const orr_symbol *target =
             orr_launch_plan_add_intervention(compiler, scope, spec, occurrence(seen, spec, "target"));
         if (target && target->kind == ORR_SYMBOL_PROCESS)
