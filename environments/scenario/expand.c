@@ -7,33 +7,6 @@
 
 static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight, orr_expansion_probe *probe);
 
-/* Run p * histories + h has that noise key by default, and the parameter key p. */
-static void lower_family(orr_expansion *self, orr_level *level) {
-    static const char *const implied[] = {"runs", "noise_keys", "parameter_keys"};
-    const orr_spec *family = orr_spec_get(level->spec, "family");
-    double plants = 1, histories = 1;
-    if (!family || !orr_level_read_count(self, level, orr_spec_get(family, "plants"), 1, &plants) ||
-        !orr_level_read_count(self, level, orr_spec_get(family, "histories"), 1, &histories))
-        return;
-    for (size_t i = 0; i < G_N_ELEMENTS(implied); i++)
-        if (orr_spec_get(level->spec, implied[i]))
-            ORR_FAIL(self->error, family, "'family' decides '%s'; keep only one of them", implied[i]);
-    orr_tree_at(orr_spec_set_number(level->spec, "runs", plants * histories), family);
-    orr_tree_at(orr_tree_printf(level->spec, "parameter_keys", "floor(run / %.0f)", histories), family);
-}
-
-/* MAN, AUTO and CAS are parameters of a scenario that uses them and does not declare them. */
-static void declare_modes(orr_expansion *self, orr_spec *root) {
-    for (size_t mode = 0; orr_mode_names[mode]; mode++) {
-        const char *name = orr_mode_names[mode];
-        bool declared = g_hash_table_contains(self->declared, name);
-        ORR_SPEC_EACH(section, root)
-            declared |= orr_spec_get(section, name) != NULL;
-        if (!declared && orr_mentions(root, name))
-            orr_spec_set_number(orr_spec_map(root, "parameters"), name, (double)mode);
-    }
-}
-
 static void finish_level(orr_expansion *self, orr_level *level) {
     orr_hide_private_names(level);
     orr_spec *coarse = orr_spec_get(orr_spec_get(level->spec, "init"), "coarse");
@@ -69,16 +42,19 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight,
 
     orr_level *root = orr_build_root(&self, checked);
     if (self.weight <= ORR_MAX_SPEC_NODES) {
-        each_level(&self, lower_family);
+        each_level(&self, orr_lower_family);
         each_level(&self, orr_lower_degradations);
+        each_level(&self, orr_wire_inner_names);
+        each_level(&self, orr_lower_notices);
         for (unsigned i = levels->len; i--;) /* children first, so that a parent's starting regime wins */
             lower_events(&self, levels->pdata[i]);
+        each_level(&self, orr_share_plan_draws);
         orr_lower_tables(&self);
         orr_lower_exact_inputs(&self);
         each_level(&self, finish_level);
         if (probe)
             orr_follow_probe(&self);
-        declare_modes(&self, root->spec);
+        orr_declare_modes(&self, root->spec);
     }
     *weight = self.weight;
     if (self.weight <= ORR_MAX_SPEC_NODES)
@@ -100,8 +76,9 @@ static bool names_files(const orr_spec *node, unsigned depth) {
 }
 
 static orr_spec *expand_raw(const orr_spec *raw, orr_expansion_probe *probe, GError **error) {
-    g_autoptr(orr_spec) inlined = names_files(raw, 0) ? orr_spec_copy(raw) : NULL;
+    g_autoptr(orr_spec) inlined = names_files(raw, 0) || orr_has_word_choices(raw) ? orr_spec_copy(raw) : NULL;
     orr_files_inline(inlined, error);
+    orr_choose_words(inlined, error);
     g_autoptr(orr_spec) checked = orr_check_environment(inlined ? inlined : raw, error);
     return expand(checked, error, &(size_t){0}, probe);
 }

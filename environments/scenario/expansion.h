@@ -17,6 +17,7 @@ typedef struct orr_level {
     orr_spec *words;        /* what its ${placeholders} stand for */
     orr_spec *degradations; /* the definitions of those that it has, by kind */
     orr_spec *conditions;   /* under a probe: what its `parts` asked about */
+    GHashTable *by_path;    /* This is the expansion's table of levels, or NULL. */
     unsigned depth;
     bool hidden; /* nothing in it is recorded by default */
 } orr_level;
@@ -58,6 +59,7 @@ typedef struct {
     GHashTable *inputs;         /* the full names of the operators that stand for ports and sources */
     orr_expansion_probe *probe; /* or NULL */
     size_t weight;
+    GError **warnings; /* It is NULL unless they are wanted. */
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
 
@@ -181,6 +183,8 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
 void orr_wire_level(orr_expansion *self, orr_level *level);
 /* Checks and labels the targets of `exogenous`, after they are. */
 void orr_wire_targets(orr_expansion *self, orr_level *level);
+/* Lets the `inner` names of an exported unit hang on its tag, once degradations have added theirs. */
+void orr_wire_inner_names(orr_expansion *self, orr_level *level);
 /* Refuses to change a name that follows a signal, since that would change it for all its readers. */
 bool orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place);
 /* The same for each `set` and `ramp` under `node`, so that a fault or task is refused at its `caller`. */
@@ -208,9 +212,13 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
 /* Starts it by an intervention for each `at` of `entry`, so that all with the same `at` apply in written
  * order. */
 void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry);
-/* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it before
- * every `at` unless one is written before it. */
+/* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it after every
+ * `at`. With `order: written`, it goes before them unless one is written before it. */
 void orr_plan_recur(const orr_level *level, orr_spec *process);
+/* Appends a step that logs the `id` of a recurring entry, if it has one. */
+void orr_plan_log_id(orr_spec *steps, const orr_spec *entry);
+/* Appends a step that sets a local, whose name starts with an underscore so that it hides none of the user's. */
+void orr_plan_set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value);
 /* Appends an empty step. */
 orr_spec *orr_plan_step(orr_spec *steps);
 /* Appends a step that chooses an entry of `weights` at random. orr_plan_branch() then returns the steps to
@@ -225,12 +233,32 @@ void orr_lower_plans(orr_expansion *self, orr_level *level);
 
 /* regimes.c */
 
-/* A controller's modes, in the order of their numbers, ended by NULL. */
-extern const char *const orr_mode_names[];
-
 /* `plan.start`, or else the first that a cycle or a chain names; NULL if the plant starts in no regime. */
 const char *orr_starting_regime(const orr_spec *plan);
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level);
+
+/* family.c */
+
+/* Run p * histories + h has that noise key by default, and the parameter key p. */
+void orr_lower_family(orr_expansion *self, orr_level *level);
+/* Makes the level's interventions, plans and faults the same in all histories of a plant. */
+void orr_share_plan_draws(orr_expansion *self, orr_level *level);
+
+/* modes.c */
+
+/* Whether text is MAN, AUTO or CAS, in any case, and is not a name of the user's. */
+bool orr_is_mode(const orr_expansion *self, const orr_level *level, const char *text);
+void orr_declare_modes(orr_expansion *self, orr_spec *root);
+
+/* notices.c */
+
+void orr_lower_notices(orr_expansion *self, orr_level *level);
+
+/* word_choice.c */
+
+bool orr_has_word_choices(const orr_spec *raw);
+/* Replaces each choice between words in a raw description, which may be NULL, by one of them. */
+void orr_choose_words(orr_spec *raw, GError **error);
 
 /* tables.c */
 

@@ -69,6 +69,15 @@ typedef struct {
     bool *has_unit;       /* set, if it is there, once a parameter's text has one */
 } constant_scope;
 
+/* The level that a dotted name leads into, if that has been built. */
+static const orr_level *child_named_in(const orr_level *level, const char *name) {
+    if (!level->by_path || !strchr(name, '.'))
+        return NULL;
+    g_autofree char *path = orr_level_full_name(level, name);
+    *strrchr(path, '.') = '\0';
+    return g_hash_table_lookup(level->by_path, path);
+}
+
 /* The text of a parameter, or NULL. Moves `*level` to where that is to be read. */
 static const char *find_parameter(const orr_level **level, const char *name) {
     for (; *level; *level = (*level)->parent) {
@@ -80,6 +89,12 @@ static const char *find_parameter(const orr_level **level, const char *name) {
         text = parent ? orr_tree_text(orr_spec_get(parent->spec, "parameters"), given) : NULL;
         if (text) {
             *level = parent;
+            return text;
+        }
+        const orr_level *child = child_named_in(*level, name);
+        text = child ? orr_tree_text(orr_spec_get(child->spec, "parameters"), strrchr(name, '.') + 1) : NULL;
+        if (text) {
+            *level = child;
             return text;
         }
     }

@@ -34,25 +34,28 @@ static bool set_named(orr_spec *environment, const char *name, const orr_spec *v
     return orr_override_start(orr_spec_get(continuous, name), value);
 }
 
-/* An operator or an exogenous source, whose own name stands for its value or its mean. */
+/* An operator or an exogenous source, whose own name stands for its value or its mean. A source may be called
+ * "wind.base" beside an operator "wind", so a whole name wins over a parameter. */
 static bool set_block(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
     static const char *const sections[] = {"operators", "custom", "exogenous"};
+    orr_spec *owner = NULL;
+    const char *parameter = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         ORR_SPEC_EACH(item, orr_spec_get(environment, sections[i])) {
             bool is_source = orr_spec_get(item, "target");
             orr_spec *block = is_source ? orr_spec_get(item, "source") : item;
-            const char *id = orr_tree_text(item, is_source ? "target" : "id");
-            const char *parameter = after(name, id);
+            const char *id = orr_tree_text(item, is_source ? "target" : "id"), *rest = after(name, id);
             if (g_strcmp0(id, name) == 0)
                 return put(block, orr_spec_get(block, "std") ? "mean" : "value", value);
-            if (parameter && !strchr(parameter, '.'))
-                return orr_tree_is(block, ORR_SPEC_MAP) &&
-                       orr_tree_put_parameter(block, parameter, orr_spec_copy(value));
+            if (rest && !strchr(rest, '.') && !parameter) {
+                owner = block;
+                parameter = rest;
+            }
             if (id)
                 orr_nearest_offer(nearest, id);
         }
     }
-    return false;
+    return orr_tree_is(owner, ORR_SPEC_MAP) && orr_tree_put_parameter(owner, parameter, orr_spec_copy(value));
 }
 
 static bool set_holder(orr_spec *environment, const char *name, const orr_spec *value) {

@@ -19,6 +19,7 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
     g_hash_table_insert(self->process_names, wanted, GUINT_TO_POINTER(number));
     orr_spec *process = orr_tree_at(orr_spec_add(processes, name->str, "origin", origin, NULL), entry);
     orr_tree_put_copy(process, "lanes", orr_spec_get(entry, "lanes"));
+    orr_tree_put_copy(process, "draws_by", orr_spec_get(entry, "draws_by"));
     orr_spec_list(process, "steps");
     return process;
 }
@@ -30,22 +31,32 @@ void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry) 
                                        "target", orr_spec_key(process), NULL);
         orr_tree_put_copy(orr_tree_at(start, entry), "at", at);
         orr_tree_put_copy(start, "lanes", lanes);
+        orr_tree_put_copy(start, "id", orr_spec_get(entry, "id"));
+        orr_tree_put_copy(start, "draws_by", orr_spec_get(entry, "draws_by"));
     }
+}
+
+static bool keeps_written_order(const orr_level *level) {
+    return orr_tree_says(orr_spec_get(orr_spec_get(level->spec, "plan"), "order"), "written");
 }
 
 void orr_plan_recur(const orr_level *level, orr_spec *process) {
     double rank = (double)MIN(orr_spec_length(orr_spec_get(level->spec, "processes")), ORR_MAX_PRIORITY - 1);
     orr_spec_set(process, "start", "0");
-    orr_spec_set_number(process, "priority",
-                        (orr_spec_get(level->spec, "interventions") ? 0 : ORR_MAX_PRIORITY) - rank);
+    bool leads = keeps_written_order(level) && !orr_spec_get(level->spec, "interventions");
+    orr_spec_set_number(process, "priority", (leads ? ORR_MAX_PRIORITY : 0) - rank);
+}
+
+void orr_plan_log_id(orr_spec *steps, const orr_spec *entry) {
+    if (orr_spec_get(entry, "id"))
+        orr_spec_add(orr_plan_step(steps), "log", "kind", "planned", "text", orr_tree_text(entry, "id"), NULL);
 }
 
 orr_spec *orr_plan_step(orr_spec *steps) {
     return orr_spec_put(steps, NULL, orr_spec_new());
 }
 
-/* Locals of generated processes start with an underscore, so that they hide none of the user's names. */
-static void set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value) {
+void orr_plan_set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value) {
     orr_spec_set(orr_spec_map(process, "locals"), local, "0");
     orr_spec_add(orr_plan_step(steps), "set", local, value, NULL);
 }
@@ -97,13 +108,15 @@ static orr_spec *repeat(orr_spec *process, const orr_spec *entry) {
     const char *every = orr_tree_text(entry, "every"), *first = orr_tree_text(entry, "first");
     const char *jitter = orr_tree_text(entry, "jitter");
     orr_spec *steps = orr_spec_get(process, "steps");
-    set_local(process, steps, "_due", first ? first : every);
+    orr_plan_set_local(process, steps, "_due", first ? first : every);
     orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
     if (jitter)
-        orr_tree_printf(orr_plan_step(loop), "wait", "max(0, _due + uniform(-1, 1) * (%s) - time)", jitter);
+        orr_tree_printf(orr_plan_step(loop), "wait", "max(0, _due + %s(%s) - time)",
+                        orr_has_draw(jitter) ? "" : "uniform(-1, 1) * ", jitter);
     else
         orr_spec_set(orr_plan_step(loop), "wait", "max(0, _due - time)");
     orr_tree_printf(orr_spec_map(orr_plan_step(loop), "set"), "_due", "_due + (%s)", every);
+    orr_plan_log_id(loop, entry);
     return loop;
 }
 
@@ -133,7 +146,7 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
     g_autoptr(orr_spec) call = orr_spec_new();
     if (orr_spec_get(entry, "duration")) { /* drawn once for all the targets */
         g_autofree char *duration = g_strdup_printf("max(0, %s)", orr_tree_text(entry, "duration"));
-        set_local(process, steps, "_duration", duration);
+        orr_plan_set_local(process, steps, "_duration", duration);
         orr_spec_set(call, "duration", "_duration");
     }
     ORR_TREE_EACH(target, targets)
@@ -185,7 +198,7 @@ static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *e
         ORR_FAIL(self->error, entry, "only a 'fault' has a 'magnitude'; a change takes a 'value'");
         return;
     }
-    if (orr_spec_get(entry, "over") && g_strv_contains(orr_mode_names, orr_tree_text(entry, "value") ?: ""))
+    if (orr_spec_get(entry, "over") && orr_is_mode(self, level, orr_tree_text(entry, "value")))
         ORR_FAIL(self->error, entry, "a mode cannot be ramped; remove 'over'");
     orr_spec *change = orr_tree_put_copy(orr_spec_list(level->spec, "interventions"), NULL, entry);
     const orr_spec *written = orr_spec_get(entry, "target");
@@ -212,7 +225,7 @@ static void lower_plan(orr_expansion *self, orr_level *level) {
 }
 
 void orr_lower_plans(orr_expansion *self, orr_level *level) {
-    bool interventions_first = is_written_before(level->spec, "interventions", "plan");
+    bool interventions_first = !keeps_written_order(level) || is_written_before(level->spec, "interventions", "plan");
     g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
     if (!interventions_first)
         lower_plan(self, level);

@@ -75,11 +75,12 @@ templates:
       replace_sensor:
         note: zeroes the offset and the drift, and restores the noise
         adds: *noise_ramp
-        steps: [set: {bias.offset: 0, _due: 0, noisy.std: noise * percent, _noise_due: 0}]
+        steps:
+          - &renew {set: {bias.offset: 0, _due: 0, noisy.std: noise * percent, _noise_due: 0}}
       remove_sensor:
         note: the reading is missing until install_sensor, or for the duration
         locals: {duration: inf}
-        adds: &removal {variables: {_back: 0}} # when the last of the removals that overlap ends
+        adds: {variables: {_back: 0}} # when the last of the removals that overlap ends
         steps:
           - if: duration < inf
             then:
@@ -88,11 +89,12 @@ templates:
               - {if: time >= _back * (1 - 1e-12), then: [set: {installed.force: nan}]}
             else: [set: {installed: 0}]
       install_sensor:
-        note: the reading comes back
-        adds: *removal
+        note: the reading comes back, from a new sensor
+        adds: {variables: {_back: 0, _noise_goal: 0, _noise_due: 0}}
         steps:
           - {if: time < _back, then: [set: {installed.force: nan}]}
           - set: {installed: 1, _back: 0}
+          - *renew
     degradation_kinds:
       sensor_drift:
         note: the reading drifts by rate % of the span a day
@@ -103,7 +105,7 @@ templates:
             - {id: drifted, op: sum, weights: [1, percent], inputs: {in0: lagged, in1: drift}}
             - {id: bias, inputs: {u: drifted}}
           labels: {drift: {role: degradation, unit: "%"}}
-        reset_by: [calibrate, replace_sensor]
+        reset_by: [calibrate, replace_sensor, install_sensor]
         reset: [set: {drift.reset: drift.reset + 1}]
 
   # A sensor with a lag of 20 s.
@@ -147,6 +149,7 @@ templates:
       scan: 0
       direct: false
       may_saturate: false
+      simc_fallback: true
     choices: {tuning: [manual, simc]}
     parameters: {Kc: 1, Ti: inf, Td: 0, fs: 0, fd: 0, detune: 1, step: "max(${dt}, ${scan})"}
     ports: {sp: 50, mode: AUTO, man_out: nan, rsp: "${sp}"}
@@ -169,9 +172,19 @@ templates:
     parts:
       - when: {tuning: simc}
         adds: {parameters: {Kc: simc_Kc, Ti: simc_Ti}}
+      - when: {tuning: simc, simc_fallback: [true, yes]}
+        adds:
+          parameters: {simc_lag: 0, simc_late: 0, simc_unstable: 0}
+          parts:
+            - when: {sensor: [instrument, thermocouple, magnetic_flowmeter, radar_level, online_analyzer, lab]}
+              adds: {parameters: {simc_lag: sensor.lag, simc_late: sensor.delay + sensor.every / 2}}
+          notices:
+            - when: simc_unstable and (Kc == simc_Kc or Ti == simc_Ti)
+              text: plain SIMC would be unstable with this step and sensor, so their delay was added to theta
+              shows: {tuned.Kc: Kc, tuned.Ti: Ti}
     public: [sp, mode, man_out, rsp, out, pid, cv, wear]
     exports:
-      ${reading_tag}: {from: sensor, role: measured, unit: "${unit}", loop: "${path}"}
+      ${reading_tag}: {from: sensor, role: measured, unit: "${unit}", loop: "${path}", inner: [bias.offset, drift]}
       ${reading_tag}.installed: {from: sensor.installed, hidden: true}
       ${valve_tag}: {from: valve, role: valve, unit: "%", loop: "${path}"}
     labels:
@@ -221,20 +234,49 @@ templates:
         reset: [set: {wear.reset: wear.reset + 1}]
 
   # What the loops share whose plant is a lag with a dead time.
-  # The sensor and the hold delay a loop by up to two steps, which simc adds where they outweigh its own time.
+  # Where the sampled loop would have no phase margin under plain simc, the step and the sensor count as dead time.
   lag_loop:
     extends: control_loop
     parameters:
       K: 1
       tau: 1
       theta: 0
-      simc_theta: if(2 * step > max(theta, tau / 4) + theta, theta + 2 * step, theta)
+      simc_theta: theta
       simc_time: detune * max(simc_theta, tau / 4) + simc_theta
       simc_Kc: tau / (K * simc_time)
       simc_Ti: min(tau, 4 * simc_time)
     parts:
       - when: {direct: true}
         adds: {parameters: {simc_Kc: tau / (abs(K) * simc_time)}}
+      # With z = exp(iw), the loop is g (z - 1 + r) / (z - 1) * ((1 - m) z + m - a) / (z - a) * (1 - c) / (z - c) times
+      # whole steps of delay. Its gain is 1 at the root of a cubic in s = |z - 1|^2, which is found by iteration.
+      - when: {tuning: simc, simc_fallback: [true, yes]}
+        adds:
+          parameters:
+            simc.g: tau / (detune * max(theta, tau / 4) + theta)
+            simc.r: step / min(tau, 4 * tau / simc.g)
+            simc.a: exp(-step / tau)
+            simc.n: floor(theta / step + 1e-9)
+            simc.m: exp((theta - (simc.n + 1) * step) / tau)
+            simc.c: exp(-(${dt}) / simc_lag)
+            simc.A: simc.a / (1 - simc.a)^2
+            simc.B: simc.c / (1 - simc.c)^2 * ((${dt}) / step)^2
+            simc.zero: simc.g^2 * (1 - simc.m) * (simc.m - simc.a) / (1 - simc.a)^2
+            simc.q: simc.A + simc.B + (1 - simc.r) * simc.zero
+            simc.p: 1 - simc.g^2 * (1 - simc.r) + simc.r^2 * simc.zero
+            simc.k: 4 * (simc.g * simc.r)^2
+            simc.s1: simc.k / 2 / (simc.p + sqrt(max(0, simc.p^2 + simc.k * simc.q)))
+            simc.s2: simc.k / 2 / (simc.p + sqrt(max(0, simc.p^2 + simc.k * (simc.q + simc.A * simc.B * simc.s1))))
+            simc.s3: simc.k / 2 / (simc.p + sqrt(max(0, simc.p^2 + simc.k * (simc.q + simc.A * simc.B * simc.s2))))
+            simc.s4: simc.k / 2 / (simc.p + sqrt(max(0, simc.p^2 + simc.k * (simc.q + simc.A * simc.B * simc.s3))))
+            simc.w: acos(clip(1 - (simc.s4 + (simc.s3 - simc.s4) / 4) / 2, -1, 1))
+            simc.margin: >-
+              (pi - simc.w) / 2 + atan2(sin(simc.w), cos(simc.w) - 1 + simc.r)
+              + atan2((1 - simc.m) * sin(simc.w), (1 - simc.m) * cos(simc.w) + simc.m - simc.a)
+              - atan2(sin(simc.w), cos(simc.w) - simc.a) - simc.w * (simc.n + 1 + simc_late / step)
+              - atan2(sin(simc.w * (${dt}) / step), cos(simc.w * (${dt}) / step) - simc.c)
+            simc_unstable: simc.margin <= 0
+            simc_theta: if(simc_unstable, theta + step + max(step, simc_lag + simc_late), theta)
     aliases: {drive: valve}
     operators:
       - {id: plant, op: fopdt, K: K, tau: tau, theta: theta, inputs: {u: drive}}
@@ -270,6 +312,18 @@ templates:
       k: 100 / (3600 * area * height)
       simc_Kc: 1 / (Kv * k * 300s * detune)
       simc_Ti: 4 * 300s * detune
+    parts:
+      # The loop's gain is 1 near 1.03 / (300 s * detune), where it has 1.33 radians for its delays and lags.
+      - when: {tuning: simc, simc_fallback: [true, yes]}
+        adds:
+          parameters:
+            simc.w: 1.03 / (300s * detune)
+            simc_unstable: >-
+              simc.w * (0.58 * step + 2 * (${dt}) + simc_late)
+              + atan(simc.w * max(0, tau_v - (${dt}) / 2)) + atan(simc.w * max(0, simc_lag - (${dt}) / 2)) > 1.33
+            simc_time: 300s * detune + if(simc_unstable, 2 * (3 * step + tau_v + simc_lag + simc_late), 0)
+            simc_Kc: 1 / (Kv * k * simc_time)
+            simc_Ti: 4 * simc_time
     ports: {inflow: 20}
     operators:
       - {id: outflow, op: first_order, K: Kv, tau: tau_v, inputs: {u: valve}}
@@ -312,7 +366,7 @@ templates:
               hi: fouling.max
               inputs: {u: cv}
             - {id: fouled_drive, op: expression, value: valve * (1 - fouled)}
-          aliases: {drive: fouled_drive}
+          aliases: {drive: fouled_drive, fouling: fouled}
           labels: {fouled: {role: degradation}}
         reset_by: clean
         reset: [set: {fouled.reset: fouled.reset + 1}]
@@ -382,7 +436,7 @@ templates:
             - {id: sensor, template: "${sensor}", span: "${span}", inputs: {u: out}}
           delegate: sensor
           exports:
-            ${analyzer_tag}: {from: sensor, role: measured}
+            ${analyzer_tag}: {from: sensor, role: measured, inner: [bias.offset, drift]}
             ${analyzer_tag}.installed: {from: sensor.installed, hidden: true}
 
   # A temperature loop whose product has a quality that a lab measures. Flows are per hour.
@@ -420,7 +474,7 @@ templates:
         noise: lab_noise
         inputs: {u: q_product}
     exports:
-      ${lab_tag}: {from: lab, role: measured}
+      ${lab_tag}: {from: lab, role: measured, inner: [bias.offset, drift]}
       ${lab_tag}.installed: {from: lab.installed, hidden: true}
     public: [ratio, flow, q_inst, q_reactor, q_product, activity]
     labels:

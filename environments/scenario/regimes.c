@@ -3,15 +3,14 @@
 
 #include <string.h>
 
-const char *const orr_mode_names[] = {"MAN", "AUTO", "CAS", NULL};
-
 static const char current[] = "plan.regime"; /* the variable that holds the number of the regime */
 
 typedef struct {
     orr_expansion *expansion;
     orr_level *level;
     const orr_spec *regimes, *production;
-    orr_spec *known; /* regime -> {number, process} */
+    orr_spec *known;   /* It maps each regime to its `number` and its `process`. */
+    orr_spec *process; /* This carries out the entry in `production`. */
 } planner;
 
 static const orr_spec *find_regime(const planner *self, const char *name, orr_place place) {
@@ -101,7 +100,7 @@ static void add_change(const planner *self, orr_spec *process, const orr_spec *v
     g_autofree char *text =
         value_text(setting ? start.found->level : self->level, owner, orr_spec_key(value), setting ?: value);
     bool is_switch = g_str_has_suffix(target, ".mode") || g_str_has_suffix(target, ".installed") ||
-                     g_strv_contains(orr_mode_names, orr_spec_text(value));
+                     orr_is_mode(self->expansion, self->level, orr_spec_text(value));
     orr_spec *ramp = orr_spec_add(orr_plan_step(orr_spec_get(process, "steps")), "ramp", "target", target,
                                   "to", text, "over", is_switch ? "0" : "_over", NULL);
     orr_spec_locate(ramp, orr_spec_key_place(value), ORR_NOWHERE);
@@ -125,13 +124,25 @@ static void add_regime(const planner *self, const orr_spec *regime, bool is_star
         add_change(self, process, value, is_start);
 }
 
-static void change_to(const orr_spec *regime, const orr_spec *entry, orr_spec *steps) {
+/* Whether the plan waits for a change to end before it counts the campaign that follows. */
+static bool waits_for_ramp(const planner *self) {
+    return orr_spec_get(self->production, "campaign") && orr_spec_get(self->production, "over") &&
+           !orr_tree_says(orr_spec_get(self->production, "includes_over"), "true");
+}
+
+static void change_to(const planner *self, const orr_spec *regime, orr_spec *steps) {
     if (!regime)
         return;
+    const char *written = orr_tree_text(self->production, "over");
+    g_autofree char *over = written ? g_strdup_printf("max(0, %s)", written) : NULL;
+    if (!orr_spec_get(self->production, "at"))
+        orr_plan_log_id(steps, self->production);
+    if (waits_for_ramp(self)) /* One draw serves the ramp and the wait. */
+        orr_plan_set_local(self->process, steps, "_ramp", over);
     orr_spec *spawn =
         orr_spec_add(orr_plan_step(steps), "spawn", "process", orr_tree_text(regime, "process"), NULL);
-    if (orr_spec_get(entry, "over"))
-        orr_tree_printf(orr_spec_map(spawn, "with"), "_over", "max(0, %s)", orr_tree_text(entry, "over"));
+    if (over)
+        orr_spec_set(orr_spec_map(spawn, "with"), "_over", waits_for_ramp(self) ? "_ramp" : over);
 }
 
 /* `position` is the regime's in the cycle or the chain, whose order a list of campaigns follows. */
@@ -141,7 +152,7 @@ static void wait_out(const planner *self, const char *regime, size_t position, o
                                : orr_spec_text(campaigns)            ? campaigns
                                                                      : orr_spec_get(campaigns, regime);
     if (campaign)
-        orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "max(0, %s)", orr_spec_text(campaign)),
+        orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "%smax(0, %s)", waits_for_ramp(self) ? "_ramp + " : "", orr_spec_text(campaign)),
                     campaign);
     else
         ORR_FAIL(self->expansion->error, campaigns ? campaigns : self->production,
@@ -159,7 +170,7 @@ static void lower_cycle(const planner *self, const orr_spec *cycle, const char *
         size_t position = (first + (first < length) + i) % length;
         const orr_spec *name = orr_spec_item(cycle, position);
         const orr_spec *regime = find_regime(self, orr_spec_text(name), orr_spec_place(name));
-        change_to(regime, self->production, loop);
+        change_to(self, regime, loop);
         if (regime)
             wait_out(self, orr_spec_text(name), position, loop);
     }
@@ -170,7 +181,7 @@ static void lower_chain(const planner *self, const orr_spec *next, const char *s
     if (!orr_spec_get(next, start))
         ORR_FAIL(self->expansion->error, next, "'next' does not say what follows '%s', the first regime",
                  start);
-    orr_spec_add(process, "locals", "_regime", current, NULL);
+    orr_spec_set(orr_spec_map(process, "locals"), "_regime", current);
     orr_spec *loop = orr_spec_list(orr_plan_step(orr_spec_get(process, "steps")), "loop");
     for (size_t i = 0; i < orr_spec_length(next); i++) {
         const orr_spec *weights = orr_spec_item(next, i);
@@ -186,7 +197,7 @@ static void lower_chain(const planner *self, const orr_spec *next, const char *s
         ORR_SPEC_EACH(weight, weights) {
             const orr_spec *to = find_regime(self, orr_spec_key(weight), orr_spec_key_place(weight));
             orr_spec *chosen = orr_plan_branch(steps, position++);
-            change_to(to, self->production, chosen);
+            change_to(self, to, chosen);
             if (to && orr_spec_get(next, orr_spec_key(weight)))
                 orr_spec_add(orr_plan_step(chosen), "set", "_regime", orr_tree_text(to, "number"), NULL);
             else
@@ -195,7 +206,7 @@ static void lower_chain(const planner *self, const orr_spec *next, const char *s
     }
 }
 
-static void lower_entry(const planner *self, const char *start) {
+static void lower_entry(planner *self, const char *start) {
     const orr_spec *entry = self->production, *campaigns = orr_spec_get(entry, "campaign");
     const orr_spec *at = orr_spec_get(entry, "at"), *to = orr_spec_get(entry, "to");
     const orr_spec *cycle = orr_spec_get(entry, "cycle"), *next = orr_spec_get(entry, "next");
@@ -210,11 +221,11 @@ static void lower_entry(const planner *self, const char *start) {
         ORR_FAIL(self->expansion->error, campaigns, "there are more campaigns than regimes");
     ORR_SPEC_EACH(campaign, orr_tree_is(campaigns, ORR_SPEC_MAP) ? campaigns : NULL)
         find_regime(self, orr_spec_key(campaign), orr_spec_key_place(campaign));
-    orr_spec *process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
+    orr_spec *process = self->process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
     orr_spec *steps = orr_spec_get(process, "steps");
     if (at) {
         orr_plan_start(self->level, process, entry);
-        change_to(find_regime(self, orr_spec_text(to), orr_spec_place(to)), entry, steps);
+        change_to(self, find_regime(self, orr_spec_text(to), orr_spec_place(to)), steps);
         return;
     }
     orr_plan_recur(self->level, process);
@@ -234,14 +245,14 @@ const char *orr_starting_regime(const orr_spec *plan) {
 }
 
 static void declare_current(const planner *self, const orr_spec *start) {
-    g_autoptr(GString) fingerprint = g_string_new(NULL);
+    g_autoptr(GString) legend = g_string_new(NULL);
     ORR_SPEC_EACH(regime, self->known)
-        g_string_append_printf(fingerprint, fingerprint->len ? ", %s %s" : "%s %s",
+        g_string_append_printf(legend, legend->len ? ", %s %s" : "%s %s",
                                orr_tree_text(regime, "number"), orr_spec_key(regime));
     orr_spec_set(orr_spec_map(self->level->spec, "variables"), current,
                  start ? orr_tree_text(start, "number") : "-1");
     orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note",
-                 fingerprint->str, NULL);
+                 legend->str, NULL);
 }
 
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {

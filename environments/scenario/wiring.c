@@ -88,7 +88,8 @@ static void add_instrument(orr_level *level, const orr_spec *entry) {
     const orr_spec *measured = orr_spec_get(entry, "measured");
     orr_spec *unit = orr_spec_put(orr_spec_list(level->spec, "units"), NULL, orr_tree_like(measured));
     orr_tree_put_copy(unit, "id", orr_spec_get(measured, "tag"));
-    orr_tree_put_copy(unit, "template", orr_spec_get(measured, "sensor"));
+    if (!orr_tree_put_copy(unit, "template", orr_spec_get(measured, "sensor")))
+        orr_spec_set(unit, "template", "instrument");
     orr_tree_put_copy(unit, "span", orr_spec_get(measured, "span"));
     orr_tree_put_copy(unit, "unit", orr_spec_get(entry, "unit"));
     orr_tree_put_copy(orr_spec_map(unit, "inputs"), "u", orr_spec_get(entry, "target"));
@@ -141,7 +142,7 @@ static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *
     add_alias(self, level->parent, orr_spec_key(export),
               orr_tree_at(orr_spec_new_text(meaning), level->spec));
     ORR_SPEC_EACH(field, export)
-        if (!g_str_equal(orr_spec_key(field), "from"))
+        if (!g_str_equal(orr_spec_key(field), "from") && !g_str_equal(orr_spec_key(field), "inner"))
             orr_tree_put_copy(label_of(level->parent, orr_spec_key(export)), orr_spec_key(field), field);
 }
 
@@ -155,40 +156,90 @@ void orr_wire_level(orr_expansion *self, orr_level *level) {
         lower_export(self, level, export);
 }
 
-/* A dotted target is a port. One that names something else in a unit, or whose start only looks like a unit,
- * would drive nothing, so it is refused. */
-static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec *target) {
-    const char *name = orr_spec_text(target);
-    if (!strchr(name, '.') || find_driven(self, level, name)->exported)
-        return level;
-    g_autofree char *unit = g_strdup(name);
-    for (char *dot = NULL; (dot = strrchr(unit, '.'));) {
-        *dot = '\0';
-        g_autofree char *path = orr_level_full_name(level, unit);
-        orr_level *owner = g_hash_table_lookup(self->level_by_path, path);
-        if (owner)
-            return has_port(self, owner, name + strlen(unit) + 1, orr_spec_place(target)) ? owner : NULL;
+void orr_wire_inner_names(orr_expansion *self, orr_level *level) {
+    ORR_SPEC_EACH(export, level->parent ? orr_spec_get(level->spec, "exports") : NULL) {
+        ORR_TREE_EACH(inner, orr_spec_get(export, "inner")) {
+            const char *path = orr_spec_text(inner), *unit = orr_tree_text(export, "from");
+            g_autofree char *head = g_strdup_printf("%s.%.*s", unit, (int)strcspn(path, "."), path);
+            g_autofree char *name = g_strconcat(orr_spec_key(export), ".", path, NULL);
+            g_autofree char *meaning = g_strjoin(".", level->name, unit, path, NULL);
+            if (!orr_level_find(self->declared, level, head) || orr_level_find(self->declared, level->parent, name))
+                continue;
+            add_alias(self, level->parent, name, orr_tree_at(orr_spec_new_text(meaning), level->spec));
+            orr_spec_set(label_of(level->parent, name), "hidden", "true");
+        }
     }
-    orr_nearest nearest = {unit};
+}
+
+/* The innermost unit that a dotted name starts with, or NULL. */
+static orr_level *unit_in(const orr_expansion *self, const orr_level *level, const char *name) {
+    g_autofree char *path = orr_level_full_name(level, name);
+    const char *own = path + strlen(path) - strlen(name);
+    orr_level *unit = NULL;
+    for (char *dot = NULL; !unit && (dot = strrchr(own, '.'));) {
+        *dot = '\0';
+        unit = g_hash_table_lookup(self->level_by_path, path);
+    }
+    return unit;
+}
+
+static bool declares_port(const orr_level *level, const char *name) {
+    return level && orr_spec_get(orr_spec_get(level->spec, "ports"), name);
+}
+
+/* Whether a target that is no port is a new name, and not a port that is misspelt or out of reach. */
+static bool is_new_name(orr_expansion *self, const orr_level *level, const orr_spec *entry) {
+    const orr_spec *target = orr_spec_get(entry, "target");
+    const char *name = orr_spec_text(target), *dot = strchr(name, '.');
+    g_autofree char *unit = g_strndup(name, strcspn(name, "."));
     g_autofree char *stem = g_strndup(unit, strcspn(unit, "[")), *first = g_strconcat(stem, "[0]", NULL);
+    orr_nearest nearest = {unit};
     orr_tree_offer_keys(&nearest, orr_spec_get(level->spec, "environments"));
-    if (orr_level_find(self->level_by_path, level->parent, unit))
-        ORR_FAIL(self->error, target, "'%s' is not inside '%s'; drive its port from a parent of both", unit,
-                 level->path);
-    else if (orr_level_find(self->level_by_path, level, first))
-        ORR_FAIL(self->error, target, "'%s' is an array; name one of its members, such as '%s'", stem, first);
-    else if (nearest.best || orr_level_find(self->declared, level, unit))
-        orr_tree_unknown(self->error, orr_spec_place(target), &nearest, "there is no unit '%s'", unit);
-    else
+    bool is_wire = orr_spec_get(entry, "from");
+    if (!is_wire && (!dot || orr_level_find(self->declared, level, unit)))
+        return true;
+    if (dot && orr_level_find(self->level_by_path, level->parent, unit))
+        return ORR_FAIL(self->error, target, "'%s' is not inside '%s'; drive its port from a parent of both",
+                        unit, level->path);
+    if (dot && orr_level_find(self->level_by_path, level, first))
+        return ORR_FAIL(self->error, target, "'%s' is an array; name one of its members, such as '%s'", stem,
+                        first);
+    if (dot && declares_port(orr_level_find(self->level_by_path, level, nearest.best), dot + 1))
+        return orr_tree_unknown(self->error, orr_spec_place(target), &nearest, "there is no unit '%s'", unit);
+    return !is_wire ||
+           ORR_FAIL(self->error, target,
+                    "'from' needs a port, and there is no port '%s'; for a second name, use 'aliases' or "
+                    "'equations'",
+                    name);
+}
+
+/* The level that has the target as a port or as a new name. Returns NULL after a problem. */
+static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+    const orr_spec *target = orr_spec_get(entry, "target");
+    const char *name = orr_spec_text(target);
+    const orr_driven *driven = find_driven(self, level, name);
+    if (driven && driven->exported)
         return level;
-    return NULL;
+    orr_level *unit = unit_in(self, level, name);
+    g_autofree char *full_name = orr_level_full_name(level, name);
+    const char *port = unit ? full_name + strlen(unit->path) + 1 : NULL;
+    if (declares_port(unit, port))
+        return unit;
+    if (declares_port(level, name))
+        return level;
+    /* Any other name in a unit would drive nothing. An instrument's tag is a signal, and may start a name. */
+    if (unit && (orr_spec_get(entry, "from") || !g_hash_table_contains(self->declared, unit->path))) {
+        has_port(self, unit, port, orr_spec_place(target));
+        return NULL;
+    }
+    return is_new_name(self, level, entry) ? level : NULL;
 }
 
 void orr_wire_targets(orr_expansion *self, orr_level *level) {
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "exogenous")) {
         const orr_spec *target = orr_spec_get(entry, "target");
         bool drives = orr_spec_get(entry, "source") || orr_spec_get(entry, "from");
-        orr_level *owner = drives ? owner_of(self, level, target) : NULL;
+        orr_level *owner = drives ? owner_of(self, level, entry) : NULL;
         if (!owner)
             continue;
         const char *name = orr_spec_text(target);

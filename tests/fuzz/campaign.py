@@ -55,7 +55,7 @@ def dictionary(target: str) -> str:
     """The short texts in the sources of the tables that hold a target's vocabulary."""
     language = ["core/expr/*.c", "core/random/distributions.c"]
     sources = {"table": ["environments/scenario/c[es]*.c"], "duration": language, "expression": language}.get(
-        target, language + ["environments/scenario/keys.c", "environments/model/steps/table.c", "core/operators/*.c"])
+        target, language + ["environments/scenario/keys/*.c", "environments/model/steps/table.c", "core/operators/*.c"])
     return "\n".join(sorted(set(re.findall(r'"[\w@#/.-]{1,24}"', "".join(texts(*sources))))))
 
 

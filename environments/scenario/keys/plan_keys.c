@@ -1,6 +1,8 @@
 /* The keys of interventions, production plans, maintenance and faults. */
 #include "keys.h"
 
+#define ID {"id", TEXT, "a name for it in the event log"}
+
 static const orr_key intervention_keys[] = {
     {"at", EXPRESSION, "when", REQUIRED},
     {"target", TEXT, "a schedule, a variable or operator.parameter; for a fault, a unit", REQUIRED},
@@ -12,7 +14,9 @@ static const orr_key intervention_keys[] = {
     {"fault", TEXT, "a fault of the unit, in place of a value"},
     {"magnitude", EXPRESSION, "the size of the fault"},
     LANES,
+    ID,
     ORIGIN,
+    DRAWS_BY,
     NOTE,
     {NULL},
 };
@@ -23,9 +27,11 @@ static const orr_key production_keys[] = {
     {"cycle", TEXT | LIST, "regimes that follow each other for ever"},
     {"next", MAP | NAMED, "for each regime, the weights of its successors",
      KEYS({"*", EXPRESSION, "a weight"})},
-    {"campaign", EXPRESSION | MAP | OR_LIST, "the time from one change to the next",
+    {"campaign", EXPRESSION | MAP | OR_LIST, "the time at a regime, from the end of one change to the next",
      KEYS({"*", EXPRESSION, "that time for one regime"})},
     {"over", EXPRESSION, "the length of a change", "0"},
+    {"includes_over", FLAG, "whether a campaign counts from the start of the change", "false"},
+    ID,
     NOTE,
     {NULL},
 };
@@ -37,7 +43,8 @@ static const orr_key maintenance_keys[] = {
     {"at", EXPRESSION | OR_LIST, "when"},
     {"every", EXPRESSION, "or how often"},
     {"first", EXPRESSION, "when it is first due", "every"},
-    {"jitter", EXPRESSION, "each time moves by up to this much, either way", "0"},
+    {"jitter", EXPRESSION, "a draw that is added to each time, or the most that each moves either way", "0"},
+    ID,
     LANES,
     NOTE,
     {NULL},
@@ -48,6 +55,7 @@ static const orr_key plan_keys[] = {
     {"production", MAP | OR_LIST, "changes of regime: a list, a cycle or a Markov chain",
      .keys = production_keys},
     {"maintenance", MAP | LIST, "planned tasks", .keys = maintenance_keys},
+    {"order", TEXT, "what goes first at one instant", "interventions_first", CHOICES("interventions_first", "written")},
     {NULL},
 };
 

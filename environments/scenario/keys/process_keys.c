@@ -11,6 +11,7 @@ static const orr_key process_keys[] = {
     {"on_interrupt", STEPS, "what it does when interrupted"},
     LANES,
     ORIGIN,
+    DRAWS_BY,
     NOTE,
     {NULL},
 };
