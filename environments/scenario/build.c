@@ -137,7 +137,7 @@ static orr_level *new_level(orr_expansion *self, orr_level *parent, const char *
                          .spec = orr_tree_at(orr_spec_new(), at),
                          .sources = g_ptr_array_new(),
                          .words = orr_spec_new(),
-.by_path = self->level_by_path,
+                         .by_path = self->level_by_path,
                          .conditions = self->probe ? orr_spec_new_list() : NULL};
     level->name = level->path + strlen(level->path) - strlen(name);
     if (parent) {

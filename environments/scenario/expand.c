@@ -76,7 +76,8 @@ static bool names_files(const orr_spec *node, unsigned depth) {
 }
 
 static orr_spec *expand_raw(const orr_spec *raw, orr_expansion_probe *probe, GError **error) {
-    g_autoptr(orr_spec) inlined = names_files(raw, 0) || orr_has_word_choices(raw) ? orr_spec_copy(raw) : NULL;
+    g_autoptr(orr_spec) inlined =
+        names_files(raw, 0) || orr_has_word_choices(raw) ? orr_spec_copy(raw) : NULL;
     orr_files_inline(inlined, error);
     orr_choose_words(inlined, error);
     g_autoptr(orr_spec) checked = orr_check_environment(inlined ? inlined : raw, error);

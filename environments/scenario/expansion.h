@@ -59,7 +59,7 @@ typedef struct {
     GHashTable *inputs;         /* the full names of the operators that stand for ports and sources */
     orr_expansion_probe *probe; /* or NULL */
     size_t weight;
-    GError **warnings; /* It is NULL unless they are wanted. */
+    GError **warnings;     /* It is NULL unless they are wanted. */
     unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
 } orr_expansion;
 
@@ -212,12 +212,13 @@ orr_spec *orr_plan_process(orr_expansion *self, orr_level *level, const orr_spec
 /* Starts it by an intervention for each `at` of `entry`, so that all with the same `at` apply in written
  * order. */
 void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry);
-/* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it after every
- * `at`. With `order: written`, it goes before them unless one is written before it. */
+/* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it after
+ * every `at`. With `order: written`, it goes before them unless one is written before it. */
 void orr_plan_recur(const orr_level *level, orr_spec *process);
 /* Appends a step that logs the `id` of a recurring entry, if it has one. */
 void orr_plan_log_id(orr_spec *steps, const orr_spec *entry);
-/* Appends a step that sets a local, whose name starts with an underscore so that it hides none of the user's. */
+/* Appends a step that sets a local, whose name starts with an underscore so that it hides none of the user's.
+ */
 void orr_plan_set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value);
 /* Appends an empty step. */
 orr_spec *orr_plan_step(orr_spec *steps);

@@ -42,7 +42,8 @@ static void collect_spellings(const orr_spec *node, bool is_value, orr_spec *spe
         at += MAX(length, 1);
     }
     ORR_SPEC_EACH(child, node)
-        collect_spellings(child, is_value || g_strv_contains(value_keys, orr_spec_key(child) ?: ""), spellings);
+        collect_spellings(child, is_value || g_strv_contains(value_keys, orr_spec_key(child) ?: ""),
+                          spellings);
 }
 
 void orr_declare_modes(orr_expansion *self, orr_spec *root) {

@@ -6,7 +6,7 @@ void orr_lower_notices(orr_expansion *self, orr_level *level) {
         double truth = 0;
         if (!orr_level_constant(level, orr_tree_text(notice, "when"), &truth) || truth == 0)
             continue;
-        const char *text = orr_tree_text(notice, "text");
+        const char *text = orr_tree_text(notice, "text") ?: "";
         g_autoptr(GString) values = g_string_new(NULL);
         ORR_SPEC_EACH(shown, orr_spec_get(notice, "shows")) {
             const char *name = orr_spec_key(shown);
@@ -18,6 +18,7 @@ void orr_lower_notices(orr_expansion *self, orr_level *level) {
             if (orr_level_constant(level, orr_spec_text(shown), &value))
                 g_string_append_printf(values, "%s %s = %g", values->len ? "," : ":", name, value);
         }
-        ORR_FAIL(self->warnings, level->spec, "%s%s%s%s", level->path, *level->path ? ": " : "", text, values->str);
+        ORR_FAIL(self->warnings, level->spec, "%s%s%s%s", level->path, *level->path ? ": " : "", text,
+                 values->str);
     }
 }

@@ -49,7 +49,8 @@ void orr_plan_recur(const orr_level *level, orr_spec *process) {
 
 void orr_plan_log_id(orr_spec *steps, const orr_spec *entry) {
     if (orr_spec_get(entry, "id"))
-        orr_spec_add(orr_plan_step(steps), "log", "kind", "planned", "text", orr_tree_text(entry, "id"), NULL);
+        orr_spec_add(orr_plan_step(steps), "log", "kind", "planned", "text", orr_tree_text(entry, "id"),
+                     NULL);
 }
 
 orr_spec *orr_plan_step(orr_spec *steps) {
@@ -225,7 +226,8 @@ static void lower_plan(orr_expansion *self, orr_level *level) {
 }
 
 void orr_lower_plans(orr_expansion *self, orr_level *level) {
-    bool interventions_first = !keeps_written_order(level) || is_written_before(level->spec, "interventions", "plan");
+    bool interventions_first =
+        !keeps_written_order(level) || is_written_before(level->spec, "interventions", "plan");
     g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
     if (!interventions_first)
         lower_plan(self, level);

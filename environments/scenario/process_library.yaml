@@ -209,8 +209,8 @@ templates:
         steps: [set: {stiction.fs: inf}]
     task_kinds:
       replace_valve:
-        note: ends the wear, and restores fs and fd
-        steps: [set: {stiction.fs: fs, stiction.fd: fd}]
+        note: ends the wear, restores fs and fd, and frees the valve
+        steps: [set: {stiction.fs: fs, stiction.fd: fd, stiction.reset: stiction.reset + 1}]
       stop:
         note: MAN at 0 for the duration, then the mode that it had or was given meanwhile
         locals: {duration: }

@@ -152,7 +152,8 @@ static void wait_out(const planner *self, const char *regime, size_t position, o
                                : orr_spec_text(campaigns)            ? campaigns
                                                                      : orr_spec_get(campaigns, regime);
     if (campaign)
-        orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "%smax(0, %s)", waits_for_ramp(self) ? "_ramp + " : "", orr_spec_text(campaign)),
+        orr_tree_at(orr_tree_printf(orr_plan_step(steps), "wait", "%smax(0, %s)",
+                                    waits_for_ramp(self) ? "_ramp + " : "", orr_spec_text(campaign)),
                     campaign);
     else
         ORR_FAIL(self->expansion->error, campaigns ? campaigns : self->production,
@@ -221,7 +222,8 @@ static void lower_entry(planner *self, const char *start) {
         ORR_FAIL(self->expansion->error, campaigns, "there are more campaigns than regimes");
     ORR_SPEC_EACH(campaign, orr_tree_is(campaigns, ORR_SPEC_MAP) ? campaigns : NULL)
         find_regime(self, orr_spec_key(campaign), orr_spec_key_place(campaign));
-    orr_spec *process = self->process = orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
+    orr_spec *process = self->process =
+        orr_plan_process(self->expansion, self->level, entry, "plan", "plan.production");
     orr_spec *steps = orr_spec_get(process, "steps");
     if (at) {
         orr_plan_start(self->level, process, entry);
@@ -247,12 +249,12 @@ const char *orr_starting_regime(const orr_spec *plan) {
 static void declare_current(const planner *self, const orr_spec *start) {
     g_autoptr(GString) legend = g_string_new(NULL);
     ORR_SPEC_EACH(regime, self->known)
-        g_string_append_printf(legend, legend->len ? ", %s %s" : "%s %s",
-                               orr_tree_text(regime, "number"), orr_spec_key(regime));
+        g_string_append_printf(legend, legend->len ? ", %s %s" : "%s %s", orr_tree_text(regime, "number"),
+                               orr_spec_key(regime));
     orr_spec_set(orr_spec_map(self->level->spec, "variables"), current,
                  start ? orr_tree_text(start, "number") : "-1");
-    orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note",
-                 legend->str, NULL);
+    orr_spec_add(orr_spec_map(self->level->spec, "labels"), current, "role", "regime", "note", legend->str,
+                 NULL);
 }
 
 void orr_lower_regimes(orr_expansion *expansion, orr_level *level) {

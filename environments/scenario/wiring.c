@@ -163,7 +163,8 @@ void orr_wire_inner_names(orr_expansion *self, orr_level *level) {
             g_autofree char *head = g_strdup_printf("%s.%.*s", unit, (int)strcspn(path, "."), path);
             g_autofree char *name = g_strconcat(orr_spec_key(export), ".", path, NULL);
             g_autofree char *meaning = g_strjoin(".", level->name, unit, path, NULL);
-            if (!orr_level_find(self->declared, level, head) || orr_level_find(self->declared, level->parent, name))
+            if (!orr_level_find(self->declared, level, head) ||
+                orr_level_find(self->declared, level->parent, name))
                 continue;
             add_alias(self, level->parent, name, orr_tree_at(orr_spec_new_text(meaning), level->spec));
             orr_spec_set(label_of(level->parent, name), "hidden", "true");

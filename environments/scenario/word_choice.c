@@ -7,7 +7,8 @@
 
 /* Whether `node` is a choice under a key that takes a word. `start` and `to` take one only in a plan. */
 static bool is_word_choice(const orr_spec *node, bool in_plan) {
-    static const char *const keys[] = {"template", "sensor", "tuning", "fault", "task", "kind", "target", NULL};
+    static const char *const keys[] = {"template", "sensor", "tuning", "fault",
+                                       "task",     "kind",   "target", NULL};
     static const char *const plan_keys[] = {"start", "to", NULL};
     const char *key = orr_spec_key(node);
     return key && orr_spec_length(node) == 1 && orr_spec_length(orr_spec_get(node, "choice")) &&
@@ -16,8 +17,9 @@ static bool is_word_choice(const orr_spec *node, bool in_plan) {
 
 /* Under these keys, the user's own names may be any of those words. */
 static bool holds_values(const orr_spec *node) {
-    static const char *const keys[] = {"parameters", "variables", "ports",  "regimes", "processes", "triggers",
-                                       "locals",     "steps",     "tables", "sweep",   NULL};
+    static const char *const keys[] = {"parameters", "variables", "ports",  "regimes",
+                                       "processes",  "triggers",  "locals", "steps",
+                                       "tables",     "sweep",     NULL};
     return g_strv_contains(keys, orr_spec_key(node) ?: "");
 }
 
@@ -44,14 +46,16 @@ bool orr_has_word_choices(const orr_spec *raw) {
 }
 
 /* Each item replaces the one in hand with its share of the weight so far. Returns NULL after a problem. */
-static const orr_spec *pick(const orr_level *root, const orr_spec *items, orr_stream *stream, GError **error) {
+static const orr_spec *pick(const orr_level *root, const orr_spec *items, orr_stream *stream,
+                            GError **error) {
     const orr_spec *picked = NULL;
     double total = 0;
     ORR_SPEC_EACH(item, items) {
         double weight = 1;
-        if (!word_of(item) ||
-            (orr_spec_key(item) && !(orr_level_constant(root, orr_spec_text(item), &weight) && weight >= 0))) {
-            ORR_FAIL(error, item, "'choice' takes [a, b, ...] or {word: weight, ...}, with fixed weights of 0 or more");
+        if (!word_of(item) || (orr_spec_key(item) &&
+                               !(orr_level_constant(root, orr_spec_text(item), &weight) && weight >= 0))) {
+            ORR_FAIL(error, item,
+                     "'choice' takes [a, b, ...] or {word: weight, ...}, with fixed weights of 0 or more");
             return NULL;
         }
         total += weight;
@@ -79,12 +83,15 @@ void orr_choose_words(orr_spec *raw, GError **error) {
     const orr_level root = {.path = top, .name = "", .spec = raw};
     double seed = 0;
     orr_level_constant(&root, orr_tree_text(raw, "seed"), &seed);
-    orr_stream stream = orr_stream_keyed(orr_random_scramble((uint64_t)fmin(fmax(seed, 0), 0x1p63), ORR_RANDOM_STRIDE));
+    orr_stream stream =
+        orr_stream_keyed(orr_random_scramble((uint64_t)fmin(fmax(seed, 0), 0x1p63), ORR_RANDOM_STRIDE));
     for (unsigned i = 0; i < found->len; i += 2) {
         const orr_spec *choice = found->pdata[i + 1], *items = orr_spec_get(choice, "choice");
         if (has_several_plants(&root))
-            ORR_FAIL(error, choice, "all runs share one '%s', so several plants cannot each choose their own; "
-                     "run one plant for each seed, or sweep it", orr_spec_key(choice));
+            ORR_FAIL(error, choice,
+                     "all runs share one '%s', so several plants cannot each choose their own; "
+                     "run one plant for each seed, or sweep it",
+                     orr_spec_key(choice));
         const orr_spec *item = pick(&root, items, &stream, error);
         g_autofree char *key = g_strdup(orr_spec_key(choice));
         if (item)

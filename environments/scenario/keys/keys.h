@@ -31,7 +31,11 @@
     { "lanes", EXPRESSION | OR_LIST, "the runs that it applies to, from 0", "all" }
 #define ORIGIN                                                                                               \
     { "origin", TEXT, "what the event log gives as the cause of its changes" }
-#define DRAWS_BY {"draws_by", TEXT, "which of a run's keys its draws go by", "noise_key", CHOICES("noise_key", "parameter_key")}
+#define DRAWS_BY                                                                                             \
+    {                                                                                                        \
+        "draws_by", TEXT, "which of a run's keys its draws go by", "noise_key",                              \
+            CHOICES("noise_key", "parameter_key")                                                            \
+    }
 #define LABEL                                                                                                \
     {"unit", TEXT, "its unit of measurement"}, NOTE,                                                         \
         {"role", TEXT, "true, measured, setpoint, controller_output..."},                                    \

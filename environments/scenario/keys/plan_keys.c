@@ -1,7 +1,8 @@
 /* The keys of interventions, production plans, maintenance and faults. */
 #include "keys.h"
 
-#define ID {"id", TEXT, "a name for it in the event log"}
+#define ID                                                                                                   \
+    { "id", TEXT, "a name for it in the event log" }
 
 static const orr_key intervention_keys[] = {
     {"at", EXPRESSION, "when", REQUIRED},
@@ -55,7 +56,8 @@ static const orr_key plan_keys[] = {
     {"production", MAP | OR_LIST, "changes of regime: a list, a cycle or a Markov chain",
      .keys = production_keys},
     {"maintenance", MAP | LIST, "planned tasks", .keys = maintenance_keys},
-    {"order", TEXT, "what goes first at one instant", "interventions_first", CHOICES("interventions_first", "written")},
+    {"order", TEXT, "what goes first at one instant", "interventions_first",
+     CHOICES("interventions_first", "written")},
     {NULL},
 };
 

@@ -17,7 +17,8 @@ static const orr_key plain[] = {
     {"runs", EXPRESSION, "replications", "1"},
     {"noise_keys", EXPRESSION | OR_LIST, "each run's noise key", "its index"},
     {"parameter_keys", EXPRESSION | OR_LIST, "each run's key for drawn parameters", "its noise key"},
-    {"redraws", EXPRESSION, "how often a run that cannot start has its parameters drawn again", "20 in a family, or else 0"},
+    {"redraws", EXPRESSION, "how often a run that cannot start has its parameters drawn again",
+     "20 in a family, or else 0"},
     {"sweep", MAP, "values of parameters, crossed, on common random numbers",
      KEYS({"*", EXPRESSION | LIST, "the values of one parameter"})},
     {"warmup", EXPRESSION, "a time, or auto, at which statistics restart"},
@@ -37,7 +38,9 @@ static const orr_key plain[] = {
 static const orr_key expanded[] = {
     {"lanes", EXPRESSION, "Homeostat's word for runs"},
     {"family", MAP, "runs in groups that differ only in their noise",
-     KEYS({"plants", EXPRESSION, "how many groups", "1"}, {"histories", EXPRESSION, "runs in each", "1"}, {"shares", TEXT, "whether they share the draws of plans too, or only parameters", "plans", CHOICES("plans", "parameters")})},
+     KEYS({"plants", EXPRESSION, "how many groups", "1"}, {"histories", EXPRESSION, "runs in each", "1"},
+          {"shares", TEXT, "whether they share the draws of plans too, or only parameters", "plans",
+           CHOICES("plans", "parameters")})},
     {NULL},
 };
 

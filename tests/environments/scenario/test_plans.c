@@ -146,13 +146,16 @@ static const struct {
     const char *text;
     double wanted;
 } orders[] = {
-    {"plan: {" PRODUCTION "}\n" SHIFT, 12},
+    {"plan: {" PRODUCTION "}\n" SHIFT, 10},
+    {"plan: {" PRODUCTION ", " RENEWAL "}\n" SHIFT, 0},
+    {"plan: {" RENEWAL ", " PRODUCTION "}\n" SHIFT, 10},
+    {"plan: {order: written, " PRODUCTION "}\n" SHIFT, 12},
     {SHIFT "plan: {" PRODUCTION "}", 10},
-    {"plan: {" PRODUCTION ", " RENEWAL "}\n" SHIFT, 2},
-    {"plan: {" RENEWAL ", " PRODUCTION "}\n" SHIFT, 12},
+    {"plan: {order: written, " PRODUCTION ", " RENEWAL "}\n" SHIFT, 2},
+    {"plan: {order: written, " RENEWAL ", " PRODUCTION "}\n" SHIFT, 12},
 };
 
-START_TEST(plans_and_interventions_with_one_time_apply_in_written_order) {
+START_TEST(interventions_go_before_the_plan_at_one_instant) {
     g_autofree char *text =
         g_strconcat("units: [{id: FIC-1, template: flow_loop}]\n"
                     "regimes: {b: {FIC-1.stiction.fs: 10}}\nequations: {seen: FIC-1.stiction.fs}\n",
@@ -221,7 +224,7 @@ START_TEST(a_table_drives_a_port_and_starts_processes) {
 START_TEST(a_recurring_plan_keeps_its_written_order) {
     g_autoptr(orr_env) env = started("units: [{id: FIC-1, template: flow_loop}]\n"
                                      "regimes: {a: {FIC-1.sp: 60, FIC-1.mode: AUTO}, b: {FIC-1.sp: 70}}\n"
-                                     "plan:\n  production: {cycle: [a, b], campaign: 2}\n"
+                                     "plan:\n  order: written\n  production: {cycle: [a, b], campaign: 2}\n"
                                      "  maintenance: [{task: stop, target: FIC-1, every: 4, duration: 1}]\n"
                                      "interventions: [{at: 2, target: FIC-1.sp, action: shift, value: 1}]");
     assert_at(env, 2, "FIC-1.sp", 71, 1e-12);
@@ -268,7 +271,7 @@ START_TEST(a_wired_port_cannot_be_set_from_outside) {
 
 START_TEST(a_local_may_have_the_name_of_a_wired_port) {
     g_autoptr(orr_env) env =
-        started("variables: {x: 1}\nexogenous: [{target: y, from: x}]\n"
+        started("variables: {x: 1}\nports: {y: 0}\nexogenous: [{target: y, from: x}]\n"
                 "processes: {p: {start: 0, locals: {y: 0}, steps: [set: {y: 2, x: y + 1}]}}");
     assert_at(env, 1, "y", 3, 1e-12);
 }
@@ -304,7 +307,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_fault_can_pick_its_lanes);
     tcase_add_test(tests, a_family_shares_parameters_and_not_noise);
     tcase_add_test(tests, maintenance_by_state_queues_for_a_crew);
-    add_each(tests, plans_and_interventions_with_one_time_apply_in_written_order, orders);
+    add_each(tests, interventions_go_before_the_plan_at_one_instant, orders);
     tcase_add_test(tests, the_first_regime_starts_continuous_variables);
     tcase_add_test(tests, a_value_set_from_outside_wins_over_the_first_regime);
     tcase_add_test(tests, an_inner_path_and_a_period_read_the_parameters_of_their_writer);

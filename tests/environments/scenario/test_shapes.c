@@ -29,7 +29,9 @@ static const char *const scenarios[] = {
 
     "init: none\ntemplates:\n  gauge: {options: {span: [0, 1]}, ports: {u: 0}}\n"
     "  t: {ports: {u: 0}, options: {o: a}, choices: {o: [a]}, parts: [{when: {o: a}, adds: {}}],\n"
-    "    exports: {out: {from: u}}, fault_kinds: {f: {steps: []}}, task_kinds: {k: {steps: []}},\n"
+    "    notices: [{when: 1, text: a, shows: {s: 1}}],\n"
+    "    exports: {out: {from: u, inner: [x]}}, fault_kinds: {f: {steps: []}}, task_kinds: {k: {steps: "
+    "[]}},\n"
     "    degradation_kinds: {d: {parameters: {rate: 1}}}}\n"
     "units: [{id: a, template: t, o: a}]\nregimes: {r: {a.u: 1}}\n"
     "exogenous: [{target: z, source: {kind: constant}, measured: {tag: g, sensor: gauge}}]\n"

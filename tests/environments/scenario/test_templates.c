@@ -174,7 +174,11 @@ static const refusal mistakes[] = {
     {LOOP "interventions: [{at: 1, target: FT-1, fault: sensor_drift, profile: step, over: 9}]",
      "remove 'over'"},
     {LOOP "interventions: [{at: 1, target: FIC-1.mode, value: MAN, over: 9}]", "cannot be ramped"},
-    {LOOP "exogenous: [{target: FT-1.fitted, source: {kind: constant}}]", "no unit 'FT-1'"},
+    {LOOP "exogenous: [{target: FT-1.fitted, from: FT-1}]", "no port 'FT-1.fitted'"},
+    {LOOP "exogenous: [{target: copy, from: FT-1}]", "'from' needs a port"},
+    {LOOP "exogenous: [{target: FIC-2.pressure, source: {kind: constant}}]", "did you mean 'FIC-1'?"},
+    {"runs: 2\nunits: [{id: a, template: {choice: [mixer, reactor]}}]", "all runs share one 'template'"},
+    {"units: [{id: a, template: {choice: {mixer: 0}}}]", "at least one weight"},
     {"units: [{id: m, template: mixer, count: 2}]\nexogenous: [{target: m.flow_a, source: {kind: constant}}]",
      "'m' is an array"},
     {"custom: [{id: d, op: ou}]\naliases: {outer: d}\n"
