@@ -178,8 +178,19 @@ orr_ref orr_ir_partial(orr_ir *ir, orr_ref root, orr_ref load) {
     return root;
 }
 
+/* Whether the node's own slopes are finite if its value is. */
+static bool is_arithmetic(const orr_node *node) {
+    return node->op == ORR_OP_SUB || node->op == ORR_OP_NEG || node->op == ORR_OP_MUL ||
+           node->op == ORR_OP_DIV;
+}
+
+static bool branches(const orr_node *node) {
+    return node->op == ORR_OP_MIN || node->op == ORR_OP_MAX || node->op == ORR_OP_SELECT ||
+           node->op == ORR_OP_CHOOSE;
+}
+
 /* What of a node's `slope` goes to one operand. A branch that is not taken passes on 0, even if it is NaN. */
-static orr_ref share_of(orr_ir *ir, orr_ref y, uint32_t operand, orr_ref slope) {
+static orr_ref share_of(orr_ir *ir, orr_ref y, uint32_t operand, orr_ref slope, bool is_in_branch) {
     const orr_node *node = orr_ir_node(ir, y);
     orr_ref dx[3] = {FLAT, FLAT, FLAT}, zero = orr_ir_constant(ir, 0);
     if (node->op == ORR_OP_CHOOSE && operand)
@@ -189,21 +200,27 @@ static orr_ref share_of(orr_ir *ir, orr_ref y, uint32_t operand, orr_ref slope) 
         return FLAT;
     dx[operand] = slope;
     orr_ref share = derive_node(&(derivation){ir}, y, dx);
-    return share == slope ? share : orr_ir_select(ir, orr_ir_binary(ir, ORR_OP_EQ, slope, zero), zero, share);
+    return share == slope || branches(node) || (is_arithmetic(node) && !is_in_branch)
+               ? share
+               : orr_ir_select(ir, orr_ir_binary(ir, ORR_OP_EQ, slope, zero), zero, share);
 }
 
 /* Reverse mode: each node passes the root's slope with respect to it on to its operands. */
 void orr_ir_gradient(orr_ir *ir, orr_ref root, orr_ref *partials) {
     g_autoptr(GArray) reached = orr_ir_reach(ir, &root, 1);
     g_autofree orr_ref *slopes = g_new(orr_ref, reached->len);
+    g_autofree bool *is_in_branch = g_new0(bool, reached->len);
     for (unsigned i = 0; i < reached->len; i++)
         slopes[i] = i + 1 < reached->len ? FLAT : orr_ir_constant(ir, 1);
     for (unsigned i = reached->len; i-- > 0;) {
         orr_ref y = g_array_index(reached, orr_ref, i);
         const orr_node *node = orr_ir_node(ir, y);
         for (uint32_t k = 0; slopes[i] != FLAT && k < node->arity; k++) {
-            orr_ref *slope = &slopes[orr_ir_position(reached, node->arg[k])];
-            *slope = plus(ir, *slope, share_of(ir, y, k, slopes[i]));
+            uint32_t operand = orr_ir_position(reached, node->arg[k]);
+            if (orr_ir_is_constant(ir, node->arg[k], NULL))
+                continue;
+            slopes[operand] = plus(ir, slopes[operand], share_of(ir, y, k, slopes[i], is_in_branch[i]));
+            is_in_branch[operand] |= is_in_branch[i] || branches(node);
         }
     }
     for (unsigned i = 0; i < reached->len; i++)

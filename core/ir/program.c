@@ -162,6 +162,7 @@ static orr_program *assemble(const orr_ir *ir, const orr_ref *outputs, size_t co
         if (from != to)
             emit(&self, (orr_instruction){.op = ORR_INSTRUCTION_COPY, .to = to, .a = from});
     }
+    self.program->length = (uint32_t)(self.next - self.program->code);
     emit(&self, (orr_instruction){.op = ORR_INSTRUCTION_RETURN});
     if (count == 1)
         choose_form(self.program, ir, orr_ir_node(ir, *outputs));

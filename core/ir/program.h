@@ -45,6 +45,7 @@ typedef struct {
     uint32_t registers, outputs;
     orr_form form;
     orr_operand a, b;
+    uint32_t length; /* in instructions */
     double (*draw)(orr_stream *stream, const double *parameters, size_t count);
 } orr_program;
 

@@ -28,6 +28,7 @@ enum {
     ORR_MAX_FIELDS = 256,                                 /* of a store's items */
     ORR_MAX_HISTOGRAM_BINS = 100000,
     ORR_MAX_TOTAL_BINS = 10000000,
+    ORR_MAX_LINEAR_SIZE = 2500, /* states, inputs and outputs of a linear model, whose matrices are dense */
     ORR_MAX_FRAME_BYTES = 1 << 20, /* of one process or event */
 
     /* An experiment. */

@@ -13,6 +13,7 @@ suites += {
   'snapshot': files('test_snapshot.c'),
 }
 subdir('steps')
+subdir('linear')
 subdir('steady')
 subdir('handover')
 subdir('continuous')

@@ -14,7 +14,7 @@ typedef struct {
     orr_settler *s;
     orr_settling how;
     orr_stepping plain;
-    orr_rest_estimate end; /* of the latest look ahead */
+    orr_operating_point end; /* of the latest look ahead */
     orr_heading heading;
     int repeats;             /* looks in a row that had the same end as the one before */
     orr_stability stability; /* of the last rest point that was found */

@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     orr_settler *s;
     const orr_equations *eq;
-    orr_rest_estimate *at, trial;
+    orr_operating_point *at, trial;
     course *courses;
     double *step, *correction;
     double share;        /* of `step` that the trial has taken */
@@ -62,7 +62,7 @@ typedef struct {
     bool swings;        /* a state has swung back and forth, and not linearly */
 } march;
 
-static double own_slope(const march *m, const orr_rest_estimate *at, uint32_t i) {
+static double own_slope(const march *m, const orr_operating_point *at, uint32_t i) {
     return at->slopes[m->eq->unknowns.at[i].row.first];
 }
 
@@ -130,23 +130,23 @@ static void time_march(march *m) {
 }
 
 static void march_clear(march *m) {
-    orr_estimate_clear(&m->trial);
+    orr_operating_point_clear(&m->trial);
     g_free(m->courses);
     g_free(m->step);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(march, march_clear)
 
 /* False if the rates there are not finite. */
-static bool march_init(march *m, orr_settler *s, orr_rest_estimate *at) {
+static bool march_init(march *m, orr_settler *s, orr_operating_point *at) {
     uint32_t count = s->eq->count;
     *m = (march){s,
                  s->eq,
                  at,
-                 orr_estimate_new(s->eq, at->slots),
+                 orr_operating_point_new(s->eq, at->slots),
                  g_new0(course, count),
                  g_new0(double, 2 * (size_t)count)};
     m->correction = m->step + count;
-    bool is_finite = orr_evaluate(s, at, true);
+    bool is_finite = orr_evaluate(&s->evaluator, at, true);
     for (uint32_t i = 0; i < count; i++)
         m->courses[i].track = orr_track_from(at->slots[i]);
     time_march(m);
@@ -166,13 +166,13 @@ static formula formula_for(const march *m, double ticks) {
     return (formula){ticks, (1 + 2 * ratio) / (1 + ratio) / ticks, ratio * ratio / (1 + ratio) / ticks};
 }
 
-static double mismatch(const march *m, formula f, const orr_rest_estimate *end, uint32_t i) {
+static double mismatch(const march *m, formula f, const orr_operating_point *end, uint32_t i) {
     if (i < m->eq->stages || !m->s->moves[i] || !isfinite(end->slots[i] - m->at->slots[i]))
         return 0;
     return end->rates[i] + f.momentum * m->courses[i].last_step - f.shift * (end->slots[i] - m->at->slots[i]);
 }
 
-static void solve_mismatch(march *m, formula f, const orr_rest_estimate *end, double *result) {
+static void solve_mismatch(march *m, formula f, const orr_operating_point *end, double *result) {
     for (uint32_t i = 0; i < m->eq->count; i++)
         result[i] = mismatch(m, f, end, i);
     orr_lu_solve(m->s->lu, result);
@@ -181,7 +181,7 @@ static void solve_mismatch(march *m, formula f, const orr_rest_estimate *end, do
 static bool move_trial(march *m, double share, bool corrected, bool with_slopes) {
     for (uint32_t i = m->eq->stages; i < m->eq->count; i++)
         m->trial.slots[i] = m->at->slots[i] + (share * m->step[i] + (corrected ? m->correction[i] : 0));
-    return orr_evaluate(m->s, &m->trial, with_slopes);
+    return orr_evaluate(&m->s->evaluator, &m->trial, with_slopes);
 }
 
 static double range_of(const march *m, uint32_t i) {
@@ -266,7 +266,7 @@ static double try_whole_step(march *m, formula f) {
 /* Leaves the end of a step in `trial`, and returns its error, which is at most 1 if it may stand. */
 static double try_step(march *m, double ticks) {
     formula f = formula_for(m, ticks);
-    if (!orr_solver_factor(m->s, m->at->slopes, f.shift))
+    if (!orr_settler_factor(m->s, m->at->slopes, f.shift))
         return INFINITY;
     solve_mismatch(m, f, m->at, m->step);
     if (!m->tolerance)
@@ -300,7 +300,7 @@ static void take_step(march *m, double ticks) {
         m->movement = MAX(m->movement, fabs(step) / MAX(m->s->scale[i], fabs(value)));
     }
     m->time += m->last_ticks = m->share * ticks;
-    orr_estimate_copy(m->eq, m->at, &m->trial);
+    orr_operating_point_copy(m->eq, m->at, &m->trial);
 }
 
 /* The end of a march. */
@@ -309,7 +309,7 @@ static void take_step(march *m, double ticks) {
  * nothing near could move, does not count. */
 static bool is_neutral(march *m) {
     memset(m->s->moves, true, m->eq->count);
-    if (!orr_solver_factor(m->s, m->at->slopes, 1 / m->newton_ticks))
+    if (!orr_settler_factor(m->s, m->at->slopes, 1 / m->newton_ticks))
         return true;
     double *mark = m->correction;
     for (uint32_t i = 0; i < m->eq->count; i++) {
@@ -372,7 +372,8 @@ static bool is_near(const march *m, const double *end) {
 static orr_heading follow(march *m, double ticks, double most_trials, const double *end) {
     orr_heading heading = {ORR_HEADING_UNKNOWN};
     bool is_balanced = measure(m, &heading.residual);
-    for (uint64_t trials = 0; (double)trials < most_trials && !orr_solver_is_halted(m->s); trials++) {
+    for (uint64_t trials = 0; (double)trials < most_trials && !orr_evaluator_is_halted(&m->s->evaluator);
+         trials++) {
         if (is_balanced || (m->time > HORIZON && m->movement < STILL))
             return end_at_rest(m, heading);
         if (end && is_near(m, end))
@@ -401,8 +402,8 @@ static bool converge(march *m) {
     formula f = {m->newton_ticks, 1 / m->newton_ticks};
     double residual;
     for (int i = 0; !measure(m, &residual); i++) {
-        if (i == MOST_NEWTON_STEPS || orr_solver_is_halted(m->s) ||
-            !orr_solver_factor(m->s, m->at->slopes, f.shift))
+        if (i == MOST_NEWTON_STEPS || orr_evaluator_is_halted(&m->s->evaluator) ||
+            !orr_settler_factor(m->s, m->at->slopes, f.shift))
             return false;
         solve_mismatch(m, f, m->at, m->step);
         for (int halvings = 0;; halvings++) {
@@ -426,7 +427,7 @@ static bool converge(march *m) {
     return true;
 }
 
-orr_heading orr_find_nearest(orr_settler *s, orr_rest_estimate *at, int caution) {
+orr_heading orr_find_nearest(orr_settler *s, orr_operating_point *at, int caution) {
     static const double RUNG = 100;
     g_auto(march) m;
     orr_heading heading = {ORR_HEADING_UNKNOWN};
@@ -441,12 +442,12 @@ orr_heading orr_find_nearest(orr_settler *s, orr_rest_estimate *at, int caution)
     return follow(&m, ticks, MOST_TRIALS, NULL);
 }
 
-static orr_heading survey(march *m, orr_settler *s, orr_rest_estimate *at) {
+static orr_heading survey(march *m, orr_settler *s, orr_operating_point *at) {
     return march_init(m, s, at) ? follow(m, m->first_ticks, MOST_TRIALS + s->eq->count, NULL)
                                 : (orr_heading){ORR_HEADING_UNKNOWN};
 }
 
-orr_heading orr_survey_way(orr_settler *s, orr_rest_estimate *at) {
+orr_heading orr_survey_way(orr_settler *s, orr_operating_point *at) {
     g_auto(march) m;
     return survey(&m, s, at);
 }
@@ -476,8 +477,8 @@ static bool grazes_switch(const march *m, const double *start, const double *end
     return false;
 }
 
-orr_heading orr_trace_way(orr_settler *s, orr_rest_estimate *at, double tolerance, double most_steps) {
-    g_auto(orr_rest_estimate) way = orr_estimate_new(s->eq, at->slots);
+orr_heading orr_trace_way(orr_settler *s, orr_operating_point *at, double tolerance, double most_steps) {
+    g_auto(orr_operating_point) way = orr_operating_point_new(s->eq, at->slots);
     g_auto(march) first;
     orr_heading heading = survey(&first, s, at);
     g_autofree double *scale = g_memdup2(s->scale, s->eq->count * sizeof *scale);
@@ -497,7 +498,7 @@ orr_heading orr_trace_way(orr_settler *s, orr_rest_estimate *at, double toleranc
         heading.is_doubtful = !agrees || m.swings || grazes_switch(&m, start, end);
         return heading;
     }
-    orr_estimate_copy(s->eq, at, &way);
+    orr_operating_point_copy(s->eq, at, &way);
     trace.is_traced = true;
     trace.is_doubtful = end || m.swings || grazes_switch(&m, start, at->slots);
     return trace;

@@ -1,6 +1,5 @@
 sources += files(
   'continuation.c',
-  'equations.c',
   'refusal.c',
   'settle.c',
   'solver.c',
@@ -8,3 +7,4 @@ sources += files(
   'steady.c',
   'stepping.c',
 )
+sources += files('../../api/linear.c', '../../linear/equations.c', '../../linear/evaluator.c', '../../linear/response.c', '../../linear/state_space.c')

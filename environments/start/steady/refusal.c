@@ -98,7 +98,7 @@ static const char *advice_for(const orr_attempt *t) {
 bool orr_attempt_refuse(orr_attempt *t, GError **error) {
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
     const orr_unknown *culprit = t->stability.is_stable ? NULL : describe_loop(t, text);
-    orr_evaluate(t->s, &t->plain.at, false);
+    orr_evaluate(&t->s->evaluator, &t->plain.at, false);
     const orr_unknown *moving = t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
     moving = moving ? moving : describe_motion(t, false, text);
     culprit = culprit ? culprit : moving;

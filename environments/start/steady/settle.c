@@ -5,6 +5,7 @@
 #include "environments/start/steady/attempt.h"
 
 #include "environments/runtime/run.h"
+#include "environments/runtime/team.h"
 
 #include <orrery/limits.h>
 
@@ -125,7 +126,7 @@ static double patience_of(const orr_attempt *t) {
 /* Looking ahead. */
 
 /* Directions come in opposite pairs. */
-static void push_from_end(const orr_attempt *t, orr_rest_estimate *at, uint32_t direction, double push) {
+static void push_from_end(const orr_attempt *t, orr_operating_point *at, uint32_t direction, double push) {
     for (uint32_t i = t->s->eq->stages; i < t->s->eq->count; i++)
         at->slots[i] = t->end.slots[i] + (direction % 2 ? -push : push) *
                                              (orr_irregular(i * (direction / 2 + 1)) - 1) * t->s->scale[i];
@@ -134,12 +135,12 @@ static void push_from_end(const orr_attempt *t, orr_rest_estimate *at, uint32_t 
 /* Where a `min` or `max` ties, the slopes are those of one side, or even of no side. The point is stable if
  * those on some side are, and the plant comes back from both sides. */
 static bool is_stable_across_ties(orr_attempt *t) {
-    g_auto(orr_rest_estimate) at = orr_estimate_new(t->s->eq, t->end.slots);
+    g_auto(orr_operating_point) at = orr_operating_point_new(t->s->eq, t->end.slots);
     g_autofree bool *blamed = g_new(bool, t->s->eq->count);
     bool is_stable = false;
     for (uint32_t side = 0; side < SIDES_OF_TIES && !is_stable; side++) {
         push_from_end(t, &at, side, BESIDE_TIE);
-        is_stable = orr_evaluate(t->s, &at, true) && orr_slopes_differ(t->s->eq, &t->end, &at) &&
+        is_stable = orr_evaluate(&t->s->evaluator, &at, true) && orr_slopes_differ(t->s->eq, &t->end, &at) &&
                     orr_stability_at(t->s, &at, blamed).is_stable;
     }
     for (uint32_t side = 0; side < 2 && is_stable; side++) {
@@ -161,7 +162,7 @@ static void judge_stability(orr_attempt *t) {
 }
 
 /* The way does not matter to linear equations, and is not worth tracing while stepping is seen to swing. */
-static orr_heading foresee(orr_attempt *t, orr_rest_estimate *at) {
+static orr_heading foresee(orr_attempt *t, orr_operating_point *at) {
     if (t->how != ORR_SETTLE_SHORT_CUT ||
         (!t->s->eq->is_linear && (t->plain.work > DOUBT_WORK ? t->lively : t->swings)))
         return orr_survey_way(t->s, at);
@@ -177,14 +178,14 @@ static orr_heading foresee(orr_attempt *t, orr_rest_estimate *at) {
 }
 
 static void look_ahead(orr_attempt *t) {
-    g_auto(orr_rest_estimate) end = orr_estimate_new(t->s->eq, t->plain.at.slots);
+    g_auto(orr_operating_point) end = orr_operating_point_new(t->s->eq, t->plain.at.slots);
     orr_heading_kind before = t->heading.kind;
     t->heading = foresee(t, &end);
     bool is_rest = t->heading.kind == ORR_HEADING_REST;
     bool is_same =
         t->heading.kind == before && (!is_rest || distance_to_end(t, end.slots, t->s->eq->stages) <= AT_REST);
     t->repeats = is_same ? t->repeats + 1 : 0;
-    orr_estimate_copy(t->s->eq, &t->end, &end);
+    orr_operating_point_copy(t->s->eq, &t->end, &end);
     if (is_rest && !is_same)
         judge_stability(t);
 }
@@ -254,9 +255,9 @@ static bool follow_stepping(orr_attempt *t) {
         step_window(t, window);
         if (t->plain.is_stalled)
             return false;
-        double evaluations = t->s->evaluations;
+        double evaluations = t->s->evaluator.evaluations;
         look_ahead(t);
-        window = next_window(t, t->s->evaluations - evaluations);
+        window = next_window(t, t->s->evaluator.evaluations - evaluations);
         if (is_certain(t))
             return true;
         if (has_arrived(t, eq->stages))
@@ -268,10 +269,10 @@ static bool follow_stepping(orr_attempt *t) {
 
 /* A guess is only a guess. These look for a rest point that stepping from it does not reach. */
 
-static bool takes(orr_attempt *t, const orr_rest_estimate *end, orr_heading heading) {
+static bool takes(orr_attempt *t, const orr_operating_point *end, orr_heading heading) {
     if (heading.kind != ORR_HEADING_REST)
         return false;
-    orr_estimate_copy(t->s->eq, &t->end, end);
+    orr_operating_point_copy(t->s->eq, &t->end, end);
     t->heading = heading;
     if (t->how != ORR_SETTLE_NEAREST)
         judge_stability(t);
@@ -283,8 +284,9 @@ static bool search(orr_attempt *t, const double *guess) {
     const orr_equations *eq = t->s->eq;
     for (uint32_t i = 0; i < eq->count; i++)
         t->s->seen[i] = (orr_interval){guess[i], guess[i]};
-    for (int caution = 0; caution <= ORR_MOST_CAUTION && !orr_solver_is_halted(t->s); caution++) {
-        g_auto(orr_rest_estimate) end = orr_estimate_new(eq, guess);
+    for (int caution = 0; caution <= ORR_MOST_CAUTION && !orr_evaluator_is_halted(&t->s->evaluator);
+         caution++) {
+        g_auto(orr_operating_point) end = orr_operating_point_new(eq, guess);
         orr_heading heading = orr_find_nearest(t->s, &end, caution);
         if (takes(t, &end, heading))
             return true;
@@ -320,13 +322,13 @@ static bool check_faults(const orr_attempt *t, GError **error) {
     for (uint32_t i = 0; i < eq->graph->faults.length; i++)
         if (found[i] != 0)
             ok = error && !orr_error_is_full(*error) &&
-                 orr_fault_refuse(t->s->run->model, &eq->graph->faults.at[i], error);
+                 orr_fault_refuse(t->s->evaluator.run->model, &eq->graph->faults.at[i], error);
     return ok;
 }
 
 static void attempt_clear(orr_attempt *t) {
     orr_stepping_clear(&t->plain);
-    orr_estimate_clear(&t->end);
+    orr_operating_point_clear(&t->end);
     g_free(t->blamed);
     g_free(t->tracks);
     g_free(t->histories);
@@ -337,7 +339,7 @@ bool orr_find_rest(orr_settler *s, orr_settling how, double *slots, orr_settled 
     const orr_equations *eq = s->eq;
     g_auto(orr_attempt) t = {s,
                              how,
-                             .end = orr_estimate_new(eq, slots),
+                             .end = orr_operating_point_new(eq, slots),
                              .stability = {true},
                              g_new0(bool, eq->count),
                              g_new0(orr_track, eq->count),
@@ -348,9 +350,9 @@ bool orr_find_rest(orr_settler *s, orr_settling how, double *slots, orr_settled 
     for (uint32_t i = 0; i < eq->count; i++)
         s->seen[i] = (orr_interval){slots[i], slots[i]};
     bool is_found = find_rest(&t, slots);
-    s->evaluations += t.plain.steps;
+    s->evaluator.evaluations += t.plain.steps;
     *result = (orr_settled){t.plain.time, t.heading.residual};
-    if (orr_run_is_halted(s->run, error))
+    if (orr_run_is_halted(s->evaluator.run, error))
         return false;
     if (!is_found)
         return orr_attempt_refuse(&t, error);

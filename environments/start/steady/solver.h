@@ -1,58 +1,35 @@
 /* One solving of the equations of rest. Time is in ticks throughout. */
 #pragma once
 
-#include "environments/start/steady/equations.h"
+#include "environments/linear/evaluator.h"
 
 #include <math.h>
 
 #define ORR_RUNAWAY 1e100 /* a value that is as good as infinite */
 
-/* The equations at some values of the unknowns. All three lie in one block, from `slots`. */
-typedef struct {
-    double *slots, *rates, *slopes; /* the last is laid out like the Jacobian */
-} orr_rest_estimate;
-
 /* Its arrays are by unknown. */
 typedef struct {
+    orr_evaluator evaluator;
     const orr_equations *eq;
-    orr_run *run;
-    orr_interval *seen; /* the range so far, on the way from the start */
-    double *scale;      /* what counts as a change of 100 % */
-    bool *moves;        /* the others are held in a step */
-    double fastest;     /* the rate of the quickest mode where a march last began or ended */
-    double *scratch;
+    orr_interval *seen;  /* the range so far, on the way from the start */
+    double *scale;       /* the evaluator's */
+    bool *moves;         /* the others are held in a step */
+    double fastest;      /* the rate of the quickest mode where a march last began or ended */
     orr_partials matrix; /* what `lu` has factored, if `is_factored` */
     orr_lu *lu;
     bool is_factored;
-    double evaluations;
 } orr_settler;
 
-/* Evaluating: solver.c. */
+/* What the searches share: solver.c. */
 
-void orr_solver_init(orr_settler *s, const orr_equations *eq, orr_run *run);
-void orr_solver_clear(orr_settler *s);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_settler, orr_solver_clear)
-bool orr_solver_is_halted(const orr_settler *s);
+void orr_settler_init(orr_settler *s, const orr_equations *eq, orr_run *run);
+void orr_settler_clear(orr_settler *s);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_settler, orr_settler_clear)
 
-/* With a copy of the slots, and nothing evaluated. */
-orr_rest_estimate orr_estimate_new(const orr_equations *eq, const double *slots);
-void orr_estimate_copy(const orr_equations *eq, orr_rest_estimate *to, const orr_rest_estimate *from);
-static inline void orr_estimate_clear(orr_rest_estimate *at) {
-    g_free(at->slots);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_rest_estimate, orr_estimate_clear)
-
-/* Computes the signals from the other unknowns, and their slopes and the rates of the operators. */
-void orr_evaluate_operators(orr_settler *s, orr_rest_estimate *at);
-/* These two are for the continuous variables, under the signals as they stand. */
-void orr_evaluate_rates(orr_settler *s, orr_rest_estimate *at);
-void orr_evaluate_slopes(orr_settler *s, orr_rest_estimate *at);
-/* All of that. False if a rate is not finite; a slope always is. */
-bool orr_evaluate(orr_settler *s, orr_rest_estimate *at, bool with_slopes);
 /* Whether the equations are not linear from one to the other. */
-bool orr_slopes_differ(const orr_equations *eq, const orr_rest_estimate *a, const orr_rest_estimate *b);
+bool orr_slopes_differ(const orr_equations *eq, const orr_operating_point *a, const orr_operating_point *b);
 /* Factors the matrix of an implicit step of length 1 / `shift`, unless it has just done so. */
-bool orr_solver_factor(orr_settler *s, const double *slopes, double shift);
+bool orr_settler_factor(orr_settler *s, const double *slopes, double shift);
 
 /* From 0.5 to 1.5, in no pattern that a plant could share. */
 static inline double orr_irregular(uint32_t i) {
@@ -99,12 +76,12 @@ typedef struct {
 /* Each of these moves `at` to where it ends, evaluated, and sets the scales for that. */
 
 /* Newton's method. Where that fails, implicit steps that begin `caution` rungs shorter may not. */
-orr_heading orr_find_nearest(orr_settler *s, orr_rest_estimate *at, int caution);
+orr_heading orr_find_nearest(orr_settler *s, orr_operating_point *at, int caution);
 enum { ORR_MOST_CAUTION = 4 };
 /* Follows the plant in ever longer steps, which damp every swing. */
-orr_heading orr_survey_way(orr_settler *s, orr_rest_estimate *at);
+orr_heading orr_survey_way(orr_settler *s, orr_operating_point *at);
 /* A survey, and then a trace of the same way in at most so many steps. */
-orr_heading orr_trace_way(orr_settler *s, orr_rest_estimate *at, double tolerance, double most_steps);
+orr_heading orr_trace_way(orr_settler *s, orr_operating_point *at, double tolerance, double most_steps);
 
 /* Stability at the model's own step: stability.c. */
 
@@ -114,7 +91,7 @@ typedef struct {
 } orr_stability;
 
 /* Sets `blamed` for the unknowns of a loop that is unstable or never damped, or else of one in doubt. */
-orr_stability orr_stability_at(orr_settler *s, const orr_rest_estimate *rest, bool *blamed);
+orr_stability orr_stability_at(orr_settler *s, const orr_operating_point *rest, bool *blamed);
 
 /* The policy: settle.c. */
 

@@ -62,7 +62,7 @@ static uint32_t *find_dominant(orr_settler *s, const double *slopes) {
         comparison[unknown->row.first] = -weights[i];
         s->moves[i] = true;
     }
-    bool is_solved = eq->count > eq->continuous && orr_solver_factor(s, comparison, 0);
+    bool is_solved = eq->count > eq->continuous && orr_settler_factor(s, comparison, 0);
     if (is_solved)
         orr_lu_solve(s->lu, weights);
     for (uint32_t i = 0; i < eq->count; i++)
@@ -193,7 +193,7 @@ static void note_resonance(sweep *w, double curvature) {
 static bool follow(sweep *w, void (*move)(sweep *, double), double at, double end) {
     double complex slope = 0;
     for (double stride = fmin(LONGEST_STRIDE / 4, 1.0 / w->count); at < end;) {
-        if (stride < SHORTEST_STRIDE || orr_solver_is_halted(w->s))
+        if (stride < SHORTEST_STRIDE || orr_evaluator_is_halted(&w->s->evaluator))
             return false;
         double next = fmin(at + stride, end);
         move(w, next);
@@ -304,7 +304,7 @@ static orr_stability judge_loop(sweep *w, uint32_t *position) {
     return found;
 }
 
-orr_stability orr_stability_at(orr_settler *s, const orr_rest_estimate *rest, bool *blamed) {
+orr_stability orr_stability_at(orr_settler *s, const orr_operating_point *rest, bool *blamed) {
     uint32_t count = s->eq->count, worst = ORR_NO_INDEX;
     g_autofree uint32_t *dominant = find_dominant(s, rest->slopes), *position = g_new(uint32_t, count);
     memset(position, UINT8_MAX, count * sizeof *position);

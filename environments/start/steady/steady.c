@@ -1,8 +1,10 @@
 /* Between a run and the equations of its rest: reading the start, solving once for each, and writing back. */
 #include "environments/start/steady/steady.h"
 
+#include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "environments/runtime/run.h"
+#include "environments/start/handover/handover.h"
 #include "environments/start/steady/solver.h"
 
 #include <pthread.h>
@@ -24,24 +26,6 @@ struct orr_steady {
     GHashTable *solutions; /* by the bytes of their starts */
     size_t remembered;
 };
-
-static double *read_slots(const orr_equations *eq, const orr_run *run) {
-    double *slots = g_new0(double, eq->slot_count);
-    ORR_EACH(given, &eq->parameters)
-        slots[given->slot] = orr_engine_parameter(run->engine, run->lane, given->source);
-    ORR_EACH(given, &eq->cells)
-        slots[given->slot] = run->timeline.cells.at[given->source];
-    for (uint32_t i = eq->states; i < eq->count; i++) {
-        const orr_unknown *unknown = &eq->unknowns.at[i];
-        if (i >= eq->continuous)
-            slots[i] = run->timeline.cells.at[unknown->cell];
-        else if (unknown->target != ORR_NO_INDEX)
-            slots[i] = orr_engine_state(run->engine, run->lane, unknown->target);
-    }
-    if (eq->coefficients)
-        orr_program_run(eq->coefficients, &(orr_inputs){{slots}}, slots + eq->first_coefficient);
-    return slots;
-}
 
 /* All that the result depends on: the slots, and each change along a dead time. */
 static GBytes *describe_start(const orr_equations *eq, const orr_run *run, const double *slots) {
@@ -86,11 +70,11 @@ static void write_run(const orr_equations *eq, orr_run *run, const double *rest)
  * limit cycle, so they are only compared with where the way from the start leads. */
 static double *settle_coarsely(const struct orr_steady *steady, orr_run *run, orr_work *work) {
     g_auto(orr_settler) s;
-    orr_solver_init(&s, steady->coarse, run);
-    g_autofree double *slots = read_slots(steady->coarse, run);
+    orr_settler_init(&s, steady->coarse, run);
+    g_autofree double *slots = orr_equations_read(steady->coarse, run);
     orr_settled settled = {0};
     bool ok = orr_find_rest(&s, ORR_SETTLE_COARSELY, slots, &settled, NULL);
-    work->settle_steps = work->coarse_steps = (uint64_t)s.evaluations;
+    work->settle_steps = work->coarse_steps = (uint64_t)s.evaluator.evaluations;
     work->coarse_time = ok ? settled.ticks * steady->coarse->dt : 0;
     return ok ? g_steal_pointer(&slots) : NULL;
 }
@@ -110,12 +94,12 @@ static void solve(const struct orr_steady *steady, orr_run *run, double *slots, 
     found->work = (orr_work){0};
     g_autofree double *handed = steady->coarse ? settle_coarsely(steady, run, &found->work) : NULL;
     g_auto(orr_settler) s;
-    orr_solver_init(&s, steady->fine, run);
+    orr_settler_init(&s, steady->fine, run);
     orr_settled settled = {0};
     found->rest = slots;
     if (!orr_find_rest(&s, steady->how, slots, &settled, error))
         g_clear_pointer(&found->rest, g_free);
-    found->work.settle_steps += (uint64_t)s.evaluations;
+    found->work.settle_steps += (uint64_t)s.evaluator.evaluations;
     found->work.residual = settled.residual;
     found->work.moved_states =
         handed && found->rest ? count_confirmed(&s, found->rest, steady->coarse, handed) : 0;
@@ -145,7 +129,7 @@ static solution *solution_for(struct orr_steady *steady, GBytes *start, bool *is
 
 bool orr_steady_start(orr_run *run, GError **error) {
     struct orr_steady *steady = run->model->steady;
-    g_autofree double *slots = read_slots(steady->fine, run);
+    g_autofree double *slots = orr_equations_read(steady->fine, run);
     g_autoptr(GBytes) start = describe_start(steady->fine, run, slots);
     bool is_shared;
     solution *found = solution_for(steady, start, &is_shared);
@@ -186,7 +170,9 @@ struct orr_steady *orr_steady_new(orr_compiler *compiler) {
     steady->how = orr_spec_says(init, "unstable", "allow") ? ORR_SETTLE_NEAREST
                   : orr_spec_says(init, "coarse", "none")  ? ORR_SETTLE_BY_STEPPING
                                                            : ORR_SETTLE_SHORT_CUT;
-    const orr_equations *fine = steady->fine = orr_equations_new(model, 0);
+    /* What a warm-up hands over is held. */
+    orr_equations_request request = {.holds = orr_coarse_keeps, .holds_initials = true};
+    const orr_equations *fine = steady->fine = orr_equations_new(model, &request);
     if (!fine || fine->count == 0)
         return NULL;
     const orr_spec *written = orr_spec_get(coarse, "dt");
@@ -198,8 +184,8 @@ struct orr_steady *orr_steady_new(orr_compiler *compiler) {
     else if (written && orr_compile_constant(compiler, 0, written, &dt) && !(dt >= fine->dt && dt < INFINITY))
         orr_error_add(compiler->error, ORR_ERROR_SCENARIO, orr_spec_place(written),
                       "the coarse dt (%g s) must be finite, and at least the model's (%g s)", dt, fine->dt);
-    else if (dt > 0)
-        steady->coarse = orr_equations_new(model, dt);
+    else if ((request.coarse_dt = dt) > 0)
+        steady->coarse = orr_equations_new(model, &request);
     if (steady->coarse && !steady->coarse->pattern)
         g_clear_pointer(&steady->coarse, orr_equations_free);
     return steady;

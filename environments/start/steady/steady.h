@@ -1,6 +1,7 @@
 /* The steady start. docs/steady-start.md gives the rules and the method. */
 #pragma once
 
+#include "environments/model/compiler.h"
 #include "environments/model/model.h"
 
 /* Call it last, if there was no problem and `init` is steady or coarse. The model owns the result, which is

@@ -14,7 +14,7 @@ static void give_rates(void *data, G_GNUC_UNUSED double time, const double *y, d
     orr_stepping *p = data;
     uint32_t first = p->s->eq->continuous;
     memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
-    orr_evaluate_rates(p->s, &p->at);
+    orr_evaluate_rates(&p->s->evaluator, &p->at);
     memcpy(rates, p->at.rates + first, variable_count(p) * sizeof *y);
     p->work += WORK_OF_A_RATE * variable_count(p) + WORK_OF_A_CALL;
 }
@@ -24,7 +24,7 @@ static void give_jacobian(void *data, G_GNUC_UNUSED double time, const double *y
     const orr_equations *eq = p->s->eq;
     uint32_t first = eq->continuous;
     memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
-    orr_evaluate_slopes(p->s, &p->at);
+    orr_evaluate_slopes(&p->s->evaluator, &p->at);
     for (uint32_t k = eq->unknowns.at[first].row.first; k < eq->jacobian.length; k++) {
         orr_partial place = eq->jacobian.at[k];
         if (place.column >= first)
@@ -35,7 +35,7 @@ static void give_jacobian(void *data, G_GNUC_UNUSED double time, const double *y
 }
 
 static void load_line(orr_stepping *p, const orr_unknown *line, double feed, bool is_at_rest) {
-    const orr_run *run = p->s->run;
+    const orr_run *run = p->s->evaluator.run;
     if (is_at_rest) {
         orr_engine_fill_line(p->engine, 0, line->index, feed);
     } else if (line->target != ORR_NO_INDEX && p->s->eq->dt == run->model->facts.dt) {
@@ -55,8 +55,8 @@ static void load_engine(orr_stepping *p, bool is_at_rest) {
     const orr_equations *eq = p->s->eq;
     const double *slots = p->at.slots;
     for (uint32_t i = 0; i < eq->graph->parameters.length; i++)
-        orr_engine_set_parameter(p->engine, 0, i,
-                                 orr_engine_parameter(p->s->run->engine, p->s->run->lane, i));
+        orr_engine_set_parameter(
+            p->engine, 0, i, orr_engine_parameter(p->s->evaluator.run->engine, p->s->evaluator.run->lane, i));
     feed_inputs(p);
     orr_engine_initialise(p->engine, 0);
     for (uint32_t i = 0; i < eq->continuous; i++) {
@@ -75,7 +75,7 @@ static void load_engine(orr_stepping *p, bool is_at_rest) {
 bool orr_stepping_init(orr_stepping *p, orr_settler *s, const double *slots, bool is_at_rest,
                        GError **error) {
     const orr_equations *eq = s->eq;
-    *p = (orr_stepping){s, orr_estimate_new(eq, slots),
+    *p = (orr_stepping){s, orr_operating_point_new(eq, slots),
                         .stepper.options = {ORR_METHOD_AUTO, ORR_EXACT_STEPPING}, .most_work = INFINITY};
     orr_stepper_reset(&p->stepper, 0);
     for (uint32_t i = eq->continuous; i < eq->count; i++) {
@@ -91,7 +91,7 @@ bool orr_stepping_init(orr_stepping *p, orr_settler *s, const double *slots, boo
 }
 
 void orr_stepping_clear(orr_stepping *p) {
-    orr_estimate_clear(&p->at);
+    orr_operating_point_clear(&p->at);
     orr_engine_free(p->engine);
     orr_state_clear(&orr_stepper_layout, &p->stepper);
     orr_workspace_clear(&p->workspace);
@@ -105,7 +105,7 @@ static void step_solver(orr_stepping *p) {
                          .limit = INFINITY,
                          .period = p->s->eq->held.length > 0,
                          .dt = 1};
-    p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_solver_is_halted(p->s);
+    p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_evaluator_is_halted(&p->s->evaluator);
     if (!p->is_stalled)
         orr_stepper_advance(&p->stepper, &system, &p->workspace, p->stepper.end);
 }
@@ -123,7 +123,7 @@ static void step_engine(orr_stepping *p, int64_t ticks) {
     for (int64_t burst; ticks > 0 && !p->is_stalled; ticks -= burst) {
         burst = MIN(ticks, LONGEST_BURST / eq->count + 1);
         orr_engine_advance(p->engine, orr_engine_tick(p->engine) + burst);
-        p->is_stalled = orr_engine_failure(p->engine, 0) || orr_solver_is_halted(p->s);
+        p->is_stalled = orr_engine_failure(p->engine, 0) || orr_evaluator_is_halted(&p->s->evaluator);
         p->work += (double)burst * (eq->stages + eq->continuous - eq->states) + WORK_OF_A_CALL;
         p->steps += (double)burst;
     }
@@ -163,37 +163,14 @@ void orr_stepping_advance(orr_stepping *p, int64_t ticks) {
         p->at.slots[i] = orr_engine_state(p->engine, 0, i - eq->states);
 }
 
-/* Each stage gets the mean of its share of the line, so that together they hold as much. */
-static void read_stages(orr_stepping *p, uint32_t line, double age, double *stages) {
-    uint32_t length = orr_engine_line_length(p->engine, 0, line),
-             count = age >= 1 ? (uint32_t)MIN(age, length) : 1;
-    for (uint64_t k = 0; k < ORR_DELAY_STAGES; k++) {
-        uint64_t from = k * count, to = from + count; /* in sixths of an age */
-        double first = orr_engine_line(p->engine, 0, line, from / ORR_DELAY_STAGES + 1), excess = 0;
-        for (uint64_t next; from < to; from = next) {
-            next = MIN(to, (from / ORR_DELAY_STAGES + 1) * ORR_DELAY_STAGES);
-            excess += (double)(next - from) *
-                      (orr_engine_line(p->engine, 0, line, from / ORR_DELAY_STAGES + 1) - first);
-        }
-        stages[k] = first + excess / count;
-    }
-}
-
 void orr_stepping_read(orr_stepping *p) {
     const orr_equations *eq = p->s->eq;
-    double *slots = p->at.slots, *stages = slots + eq->stages;
     for (uint32_t i = eq->states; i < eq->continuous; i++)
-        slots[i] = orr_engine_state(p->engine, 0, i - eq->states);
-    orr_evaluate_operators(p->s, &p->at); /* for the ages */
-    for (uint32_t i = 0; i < eq->stages; i++)
-        if (eq->unknowns.at[i].kind == ORR_UNKNOWN_AGE) {
-            read_stages(p, eq->unknowns.at[i].index, slots[i], stages);
-            stages += ORR_DELAY_STAGES;
-        }
-    orr_evaluate_operators(p->s, &p->at);
+        p->at.slots[i] = orr_engine_state(p->engine, 0, i - eq->states);
+    orr_evaluate_dead_times(&p->s->evaluator, &p->at, p->engine, 0, true);
+    /* The held signals are no longer those that the solver stepped under. */
     if (p->engine && p->time > 0)
-        orr_stepper_cut(&p->stepper,
-                        p->time); /* the held signals are no longer those that it stepped under */
+        orr_stepper_cut(&p->stepper, p->time);
 }
 
 /* A push. */
@@ -222,9 +199,9 @@ static bool has_faded(const double *swings, int count, bool is_last) {
 }
 
 /* Second differences from one period to the next leave out the slow modes, which sampling does not affect. */
-bool orr_push_fades(orr_settler *s, const orr_rest_estimate *rest, uint32_t period, double most_work) {
+bool orr_push_fades(orr_settler *s, const orr_operating_point *rest, uint32_t period, double most_work) {
     const orr_equations *eq = s->eq;
-    g_auto(orr_rest_estimate) pushed = orr_estimate_new(eq, rest->slots);
+    g_auto(orr_operating_point) pushed = orr_operating_point_new(eq, rest->slots);
     for (uint32_t i = 0; i < eq->count; i++) {
         bool is_stage = eq->unknowns.at[i].kind == ORR_UNKNOWN_STAGE;
         uint32_t slot = is_stage ? eq->unknowns.at[i].index : i; /* a line is filled from its feed */
@@ -236,10 +213,10 @@ bool orr_push_fades(orr_settler *s, const orr_rest_estimate *rest, uint32_t peri
         return false;
     g_autofree struct { double offset, change; } *last = g_malloc0_n(eq->count, sizeof *last);
     double swings[MOST_PERIODS] = {0};
-    for (int count = 1; !orr_solver_is_halted(s); count++) {
+    for (int count = 1; !orr_evaluator_is_halted(&s->evaluator); count++) {
         orr_stepping_advance(&p, period);
         orr_stepping_read(&p);
-        s->evaluations += period;
+        s->evaluator.evaluations += period;
         double *swing = &swings[count - 1];
         for (uint32_t i = eq->stages; i < eq->count; i++) {
             double offset = (p.at.slots[i] - rest->slots[i]) / (PUSH * s->scale[i]),

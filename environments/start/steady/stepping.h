@@ -10,7 +10,7 @@
 
 typedef struct {
     orr_settler *s;
-    orr_rest_estimate at; /* its states and continuous variables are those of now */
+    orr_operating_point at; /* its states and continuous variables are those of now */
     orr_engine *engine;
     orr_stepper stepper;
     orr_workspace workspace;
@@ -31,4 +31,4 @@ void orr_stepping_advance(orr_stepping *p, int64_t ticks);
 /* Brings all the unknowns in `at` up to date. */
 void orr_stepping_read(orr_stepping *p);
 /* Whether a small push from rest dies away within some multiples of the period. */
-bool orr_push_fades(orr_settler *s, const orr_rest_estimate *rest, uint32_t period, double most_work);
+bool orr_push_fades(orr_settler *s, const orr_operating_point *rest, uint32_t period, double most_work);

@@ -1,4 +1,4 @@
-/* All that a steady start must settle, operators and continuous variables alike, as one system of equations.
+/* A plant's operators and continuous variables as one system of equations, for settling and linearising.
  * A signal is a function of the unknowns before it. Every other unknown has a rate, per tick, which is 0 at
  * rest: that of a state is its change in a turn, spread over its period.
  *
@@ -7,6 +7,7 @@
 
 #include "core/digraph.h"
 #include "core/engine/engine.h"
+#include "core/engine/programs.h"
 #include "core/operators/graph.h"
 #include "core/sparse.h"
 #include "environments/model/model.h"
@@ -45,6 +46,9 @@ typedef struct {
 
 typedef ORR_ARRAY(orr_given) orr_givens;
 
+/* The programs of the continuous variables. */
+typedef enum { ORR_EQUATIONS_RATES, ORR_EQUATIONS_SLOPES, ORR_EQUATIONS_ENTRIES } orr_equations_entry;
+
 typedef struct {
     orr_graph *graph; /* lowered for settling; NULL without a plant */
     orr_plan *plan;
@@ -61,15 +65,29 @@ typedef struct {
     uint32_t widest;     /* of the outputs of an unknown's program and call together */
     uint32_t longest_period;
     bool is_linear, has_c_rates, has_c_code;
+    orr_program_set *kernel; /* of the `entries` */
     /* Each of these may be NULL. */
-    orr_program *rates, *slopes; /* of the continuous variables */
-    orr_program *comparisons;    /* those that depend on what moves */
+    orr_program *entries[ORR_EQUATIONS_ENTRIES];
+    orr_program *comparisons; /* those that depend on what moves */
     orr_program *coefficients, *faults;
 } orr_equations;
 
-/* At the model's own step if `coarse_dt` is 0. NULL if the plant cannot be lowered at that step. */
-orr_equations *orr_equations_new(const orr_model *model, double coarse_dt);
+typedef struct {
+    double coarse_dt; /* or 0 for the model's own step */
+    double time;      /* at which the clock stands still */
+    /* Whether a state or a continuous variable, of that operator or its own, stays as it is. */
+    bool (*holds)(const orr_model *model, const char *name, const char *owner);
+    bool holds_initials; /* so do the variables that have no `guess` */
+    /* The last continuous unknowns. An input stands in for its symbol wherever that is read, and has no rate.
+     * The rate of an output is the value of its symbol. */
+    const orr_symbol *const *inputs, *const *outputs;
+    uint32_t input_count, output_count;
+} orr_equations_request;
+
+/* NULL if the plant cannot be lowered at that step. */
+orr_equations *orr_equations_new(const orr_model *model, const orr_equations_request *request);
 void orr_equations_free(orr_equations *equations);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_equations, orr_equations_free)
 
 /* The places of an unknown's slopes. */
 #define ORR_EACH_SLOPE(k, unknown)                                                                           \

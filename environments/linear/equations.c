@@ -1,14 +1,14 @@
-/* From a model's plant and rates to the equations of its rest. */
-#include "environments/start/steady/equations.h"
+/* From a model's plant and rates to its equations. */
+#include "environments/linear/equations.h"
 
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/continuous.h"
-#include "environments/start/handover/handover.h"
 
 typedef ORR_ARRAY(orr_ref) refs;
 
 typedef struct {
     const orr_model *model;
+    const orr_equations_request *request;
     orr_equations *eq;
     const orr_graph *graph;
     orr_ir *ir;
@@ -17,6 +17,7 @@ typedef struct {
     uint32_t *of_signal, *of_cell; /* the slot of each; for a cell, once it is read */
     bool *is_read;                 /* by parameter, and then by input */
     uint32_t first_line;
+    uint32_t first_input;
     GHashTable *targets; /* 1 + the running graph's state or line, by name */
 } builder;
 
@@ -26,7 +27,18 @@ static orr_ref load(builder *b, uint32_t slot) {
     return orr_ir_load(b->ir, 0, slot);
 }
 
+/* The load of the input that stands in for a symbol, or ORR_NO_REF. */
+static orr_ref load_stand_in(builder *b, orr_symbol_kind kind, uint32_t index) {
+    for (uint32_t i = 0; i < b->request->input_count; i++)
+        if (b->request->inputs[i]->kind == kind && b->request->inputs[i]->index == index)
+            return load(b, b->first_input + i);
+    return ORR_NO_REF;
+}
+
 static orr_ref load_parameter(builder *b, uint32_t parameter) {
+    orr_ref input = load_stand_in(b, ORR_SYMBOL_SETTING, parameter);
+    if (input != ORR_NO_REF)
+        return input;
     if (!b->is_read[parameter])
         *orr_array_push(&b->eq->parameters) = (orr_given){b->eq->count + parameter, parameter};
     b->is_read[parameter] = true;
@@ -36,7 +48,7 @@ static orr_ref load_parameter(builder *b, uint32_t parameter) {
 static orr_ref load_cell(builder *b, uint32_t cell) {
     const orr_symbol *symbol = cell < b->model->by_cell.length ? b->model->by_cell.at[cell] : NULL;
     if (cell == 0) /* the clock */
-        return orr_ir_constant(b->ir, 0);
+        return orr_ir_constant(b->ir, b->request->time);
     if (symbol && symbol->kind == ORR_SYMBOL_SETTING)
         return load_parameter(b, symbol->index);
     if (b->of_cell[cell] == ORR_NO_INDEX && symbol && symbol->kind == ORR_SYMBOL_SIGNAL)
@@ -56,6 +68,8 @@ static orr_ref load_input(builder *b, uint32_t input) {
     return ref;
 }
 
+static orr_ref import(builder *b, orr_ref ref);
+
 static orr_ref map_plant_load(void *data, const orr_node *node, G_GNUC_UNUSED const orr_ref *args) {
     builder *b = data;
     if (node->op != ORR_OP_LOAD)
@@ -67,8 +81,9 @@ static orr_ref map_plant_load(void *data, const orr_node *node, G_GNUC_UNUSED co
         return load(b, b->eq->states + node->index);
     case ORR_PLANT_PARAMETER:
         return load_parameter(b, node->index);
-    case ORR_PLANT_COEFFICIENT:
-        return load(b, b->eq->first_coefficient + node->index);
+    case ORR_PLANT_COEFFICIENT: /* it may depend on an input */
+        return b->request->input_count ? import(b, b->graph->coefficients.at[node->index].value)
+                                       : load(b, b->eq->first_coefficient + node->index);
     default:
         return load_input(b, node->index);
     }
@@ -170,14 +185,16 @@ static void add_signals(builder *b) {
                 unknown.target = unknown.index;
                 unknown.cell = b->model->plant->signal_cells.at[unknown.index];
             }
-            if (step->kind == ORR_STEP_CALL) {
+            orr_ref input = load_stand_in(b, ORR_SYMBOL_SIGNAL, unknown.index);
+            if (step->kind == ORR_STEP_CALL && input == ORR_NO_REF) {
                 add_call(b, unknown, &b->graph->calls.at[step->source], result);
             } else if (step->kind == ORR_STEP_TAP) {
                 add_expression(b, of_operator(b, ORR_UNKNOWN_AGE, signal->name, step->owner, step->source),
                                import(b, step->value));
-                add_expression(b, unknown, load(b, (stages += ORR_DELAY_STAGES) - 1));
+                stages += ORR_DELAY_STAGES;
+                add_expression(b, unknown, input == ORR_NO_REF ? load(b, stages - 1) : input);
             } else {
-                add_expression(b, unknown, import(b, step->value));
+                add_expression(b, unknown, input == ORR_NO_REF ? import(b, step->value) : input);
             }
         }
 }
@@ -220,9 +237,12 @@ static orr_ref change_of(orr_ir *ir, orr_ref next, orr_ref state, int depth) {
     return orr_ir_apply(ir, node->op, args);
 }
 
-/* What a warm-up hands over is held. */
+static bool holds(const builder *b, const char *name, const char *owner) {
+    return b->request->holds && b->request->holds(b->model, name, owner);
+}
+
 static bool is_kept(const builder *b, const orr_graph_state *state) {
-    return orr_coarse_keeps(b->model, state->name, b->graph->operators.at[state->owner].name);
+    return holds(b, state->name, b->graph->operators.at[state->owner].name);
 }
 
 static void add_states(builder *b) {
@@ -279,33 +299,46 @@ static void add_c_row(builder *b) {
         *orr_array_push(&b->slopes) = orr_ir_constant(b->ir, 0);
 }
 
+static void add_variable(builder *b, const orr_symbol *symbol, uint32_t cell, orr_ref rate, refs *rates) {
+    bool in_c = rate == ORR_NO_REF;
+    *orr_array_push(rates) =
+        orr_ir_mul(b->ir, in_c ? orr_ir_constant(b->ir, 0) : rate, orr_ir_constant(b->ir, b->eq->dt));
+    orr_unknown unknown = {
+        ORR_UNKNOWN_CONTINUOUS, {1, 0},       symbol->name, symbol->name,     orr_spec_place(symbol->spec),
+        symbol->index,          ORR_NO_INDEX, cell,         .rate_in_c = in_c};
+    begin_row(b, unknown, in_c ? ORR_NO_REF : rates->at[rates->length - 1]);
+    if (in_c)
+        add_c_row(b);
+    else
+        differentiate(b, rates->at[rates->length - 1], &b->slopes);
+}
+
+static orr_ref import_from_model(builder *b, orr_ref ref) {
+    orr_ir_import(b->ir, b->model->ir, &ref, 1, map_model_load, b, &ref);
+    return ref;
+}
+
 static void add_continuous(builder *b, const GPtrArray *variables) {
     refs rates = {0};
     for (unsigned i = 0; i < variables->len; i++) {
         const orr_continuous_variable *variable = variables->pdata[i];
-        const orr_symbol *symbol = variable->symbol;
-        bool in_c = variable->rate == ORR_NO_REF;
-        orr_ref rate = orr_ir_constant(b->ir, 0);
-        if (!in_c)
-            orr_ir_import(b->ir, b->model->ir, &variable->rate, 1, map_model_load, b, &rate);
-        *orr_array_push(&rates) = rate = orr_ir_mul(b->ir, rate, orr_ir_constant(b->ir, b->eq->dt));
-        orr_unknown unknown = {ORR_UNKNOWN_CONTINUOUS,
-                               {1, 0},
-                               symbol->name,
-                               symbol->name,
-                               orr_spec_place(symbol->spec),
-                               symbol->index,
-                               ORR_NO_INDEX,
-                               symbol->cell,
-                               .rate_in_c = in_c};
-        begin_row(b, unknown, in_c ? ORR_NO_REF : rate);
-        if (in_c)
-            add_c_row(b);
-        else
-            differentiate(b, rate, &b->slopes);
+        add_variable(b, variable->symbol, variable->symbol->cell, import_from_model(b, variable->rate),
+                     &rates);
     }
-    b->eq->rates = compile(b, rates);
-    b->eq->slopes = compile(b, b->slopes);
+    for (uint32_t i = 0; i < b->request->input_count; i++)
+        add_variable(b, b->request->inputs[i], b->request->inputs[i]->cell, orr_ir_constant(b->ir, 0),
+                     &rates);
+    for (uint32_t i = 0; i < b->request->output_count; i++) {
+        const orr_symbol *output = b->request->outputs[i];
+        orr_ref value = output->kind == ORR_SYMBOL_EQUATION  ? import_from_model(b, output->value)
+                        : output->kind == ORR_SYMBOL_SETTING ? load_parameter(b, output->index)
+                                                             : load_cell(b, output->cell);
+        add_variable(b, output, ORR_NO_INDEX, orr_ir_as_real(b->ir, value), &rates);
+    }
+    orr_programs programs = {0};
+    *orr_array_push(&programs) = b->eq->entries[ORR_EQUATIONS_RATES] = compile(b, rates);
+    *orr_array_push(&programs) = b->eq->entries[ORR_EQUATIONS_SLOPES] = compile(b, b->slopes);
+    b->eq->kernel = orr_program_set_new(programs);
 }
 
 /* How a value depends on what moves. */
@@ -355,7 +388,7 @@ static void classify(builder *b) {
     g_free(roots.at);
 }
 
-/* Gives the continuous variables that are to settle. */
+/* Gives the continuous variables that are unknowns. */
 static GPtrArray *number_slots(builder *b) {
     const orr_graph *graph = b->graph;
     orr_equations *eq = b->eq;
@@ -376,17 +409,25 @@ static GPtrArray *number_slots(builder *b) {
         b->model->continuous ? orr_continuous_variables(b->model, &count) : NULL;
     GPtrArray *variables = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
-        if (all[i].guessed && !orr_coarse_keeps(b->model, all[i].symbol->name, all[i].symbol->name)) {
+        if ((all[i].guessed || !b->request->holds_initials) &&
+            !holds(b, all[i].symbol->name, all[i].symbol->name) &&
+            load_stand_in(b, ORR_SYMBOL_CONTINUOUS, all[i].symbol->index) == ORR_NO_REF) {
             b->of_cell[all[i].symbol->cell] = eq->count++;
             g_ptr_array_add(variables, (void *)&all[i]);
         }
+    b->first_input = eq->count;
+    for (uint32_t i = 0; i < b->request->input_count; i++)
+        if (b->request->inputs[i]->kind != ORR_SYMBOL_SIGNAL && b->request->inputs[i]->cell != ORR_NO_INDEX)
+            b->of_cell[b->request->inputs[i]->cell] = b->first_input + i;
+    eq->count += b->request->input_count + b->request->output_count;
     eq->first_coefficient = eq->count + graph->parameters.length;
     eq->slot_count = eq->first_coefficient + graph->coefficients.length;
     return variables;
 }
 
-orr_equations *orr_equations_new(const orr_model *model, double coarse_dt) {
+orr_equations *orr_equations_new(const orr_model *model, const orr_equations_request *request) {
     static const orr_graph no_plant;
+    double coarse_dt = request->coarse_dt;
     orr_graph *own =
         model->plant ? orr_diagram_lower(model->plant->diagram, (orr_lowering){true, coarse_dt}, NULL) : NULL;
     if (model->plant && !own)
@@ -399,7 +440,7 @@ orr_equations *orr_equations_new(const orr_model *model, double coarse_dt) {
     g_autofree uint32_t *of_signal = g_new(uint32_t, graph->signals.length),
                         *of_cell = g_new(uint32_t, model->by_cell.length);
     g_autofree bool *is_read = g_new0(bool, graph->parameters.length + graph->input_count);
-    builder b = {model, eq, graph, ir, .of_signal = of_signal, of_cell, is_read};
+    builder b = {model, request, eq, graph, ir, .of_signal = of_signal, of_cell, is_read};
     g_autoptr(GPtrArray) variables = number_slots(&b);
     eq->readers = orr_digraph_new(eq->count);
     if (own)
@@ -416,7 +457,9 @@ void orr_equations_free(orr_equations *eq) {
         return;
     ORR_EACH(unknown, &eq->unknowns)
         orr_program_free(unknown->program);
-    orr_program *programs[] = {eq->rates, eq->slopes, eq->comparisons, eq->coefficients, eq->faults};
+    orr_program_set_free(eq->kernel);
+    orr_program *programs[] = {eq->entries[ORR_EQUATIONS_RATES], eq->entries[ORR_EQUATIONS_SLOPES],
+                               eq->comparisons, eq->coefficients, eq->faults};
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
         orr_program_free(programs[i]);
     orr_pattern_free(eq->pattern);

@@ -1,0 +1,245 @@
+#include "environments/linear/evaluator.h"
+
+#include "environments/runtime/run.h"
+#include "environments/runtime/team.h"
+
+/* Of a central difference, relative: the cube root of the rounding. */
+static const double DIFFERENCE = 0x1p-17;
+static const double SMALLEST_SCALE = 0x1p-20; /* for a difference at 0, before anything has moved */
+/* A difference this near to 1 is 1, so that an integrator in C neither grows nor leaks. */
+static const double UNIT_SLOPE = 1e-10;
+static const double SECONDS_PER_OPERATION = 1e-9; /* in the interpreter */
+
+/* A start is over before a compiler is, so it never waits for one; later runs gain. */
+static const orr_compiled *review_kernel(const orr_evaluator *s) {
+    orr_engine_options options = orr_team_engine_options(&s->run->team->options);
+    options.backend = options.backend == ORR_BACKEND_COMPILED ? ORR_BACKEND_AUTO : options.backend;
+    bool is_final = false;
+    return orr_program_set_review(s->eq->kernel, s->operations * SECONDS_PER_OPERATION, &options, &is_final);
+}
+
+void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run) {
+    size_t variables = 0;
+    if (eq->has_c_rates)
+        orr_continuous_variables(run->model, &variables);
+    *s = (orr_evaluator){eq, run, g_new0(double, eq->count), g_new(double, eq->widest + 2 * variables)};
+    s->compiled = review_kernel(s);
+}
+
+void orr_evaluator_clear(orr_evaluator *s) {
+    review_kernel(s);
+    g_free(s->scale);
+    g_free(s->scratch);
+}
+
+bool orr_evaluator_is_halted(const orr_evaluator *s) {
+    return orr_run_is_halted(s->run, NULL);
+}
+
+double *orr_equations_read(const orr_equations *eq, const orr_run *run) {
+    double *slots = g_new0(double, eq->slot_count);
+    ORR_EACH(given, &eq->parameters)
+        slots[given->slot] = orr_engine_parameter(run->engine, run->lane, given->source);
+    ORR_EACH(given, &eq->cells)
+        slots[given->slot] = run->timeline.cells.at[given->source];
+    for (uint32_t i = eq->states; i < eq->count; i++) {
+        const orr_unknown *unknown = &eq->unknowns.at[i];
+        if (unknown->cell != ORR_NO_INDEX)
+            slots[i] = run->timeline.cells.at[unknown->cell];
+        else if (unknown->target != ORR_NO_INDEX)
+            slots[i] = orr_engine_state(run->engine, run->lane, unknown->target);
+    }
+    if (eq->coefficients)
+        orr_program_run(eq->coefficients, &(orr_inputs){{slots}}, slots + eq->first_coefficient);
+    return slots;
+}
+
+static size_t point_length(const orr_equations *eq) {
+    return (size_t)eq->slot_count + eq->count + eq->jacobian.length;
+}
+
+orr_operating_point orr_operating_point_new(const orr_equations *eq, const double *slots) {
+    double *block = memcpy(g_new0(double, point_length(eq)), slots, eq->slot_count * sizeof *slots);
+    return (orr_operating_point){block, block + eq->slot_count, block + eq->slot_count + eq->count};
+}
+
+void orr_operating_point_copy(const orr_equations *eq, orr_operating_point *to,
+                              const orr_operating_point *from) {
+    memcpy(to->slots, from->slots, point_length(eq) * sizeof *to->slots);
+}
+
+static void run_program(const orr_program *program, const double *slots, double *outputs) {
+    orr_inputs inputs;
+    inputs.space[0] = slots;
+    inputs.streams = NULL;
+    if (program)
+        orr_program_run(program, &inputs, outputs);
+}
+
+static void run_entry(orr_evaluator *s, orr_equations_entry entry, const double *slots, double *outputs) {
+    const orr_compiled *compiled = s->compiled ? &s->compiled[entry] : NULL;
+    if (compiled && compiled->scalar)
+        return compiled->scalar(&compiled->callee, (const double *[ORR_SPACES]){slots}, outputs);
+    run_program(s->eq->entries[entry], slots, outputs);
+    s->operations += s->eq->entries[entry] ? s->eq->entries[entry]->length : 0;
+}
+
+static double difference_step(const orr_evaluator *s, const double *slots, uint32_t i) {
+    return DIFFERENCE * fmax(fabs(slots[i]), fmax(s->scale[i], SMALLEST_SCALE));
+}
+
+static double call_value(orr_evaluator *s, const orr_unknown *unknown, const double *slots) {
+    double *results = s->scratch + unknown->call->argument_count;
+    run_program(unknown->program, slots, s->scratch);
+    unknown->call->function(unknown->call, s->scratch, results, NULL);
+    return results[unknown->result];
+}
+
+static double evaluate_call(orr_evaluator *s, const orr_unknown *unknown, orr_operating_point *at) {
+    for (uint32_t k = unknown->row.first + 1; k < unknown->row.first + unknown->row.count; k++) {
+        uint32_t column = s->eq->jacobian.at[k].column;
+        double x = at->slots[column], step = difference_step(s, at->slots, column);
+        at->slots[column] = x + step;
+        double above = call_value(s, unknown, at->slots);
+        at->slots[column] = x - step;
+        double slope = (above - call_value(s, unknown, at->slots)) / (2 * step);
+        at->slots[column] = x;
+        at->slopes[k] = !isfinite(slope) ? 0 : fabs(slope - 1) < UNIT_SLOPE ? 1 : slope;
+    }
+    return call_value(s, unknown, at->slots);
+}
+
+static double evaluate_operator(orr_evaluator *s, const orr_unknown *unknown, orr_operating_point *at) {
+    if (unknown->call)
+        return evaluate_call(s, unknown, at);
+    run_program(unknown->program, at->slots, s->scratch);
+    for (uint32_t k = 0; k < unknown->row.count; k++)
+        at->slopes[unknown->row.first + k] =
+            isfinite(s->scratch[0] + s->scratch[k + 1]) ? s->scratch[k + 1] : 0;
+    return s->scratch[0];
+}
+
+/* A missing reading has no lag: it comes out of a dead time as it goes in. */
+static bool pass_missing_readings(const orr_equations *eq, orr_operating_point *at) {
+    bool changed = false;
+    for (uint32_t i = eq->stages; i < eq->states; i++) {
+        double feed = at->slots[eq->unknowns.at[i].index];
+        changed |= isfinite(feed) != isfinite(at->slots[i]);
+        if (!isfinite(feed - at->slots[i]))
+            at->slots[i] = feed;
+    }
+    return changed;
+}
+
+void orr_evaluate_operators(orr_evaluator *s, orr_operating_point *at) {
+    const orr_equations *eq = s->eq;
+    uint32_t taps = (eq->states - eq->stages) / ORR_DELAY_STAGES;
+    do {
+        for (uint32_t i = 0; i < eq->stages; i++)
+            at->slots[i] = evaluate_operator(s, &eq->unknowns.at[i], at);
+    } while (pass_missing_readings(eq, at) && taps--);
+    for (uint32_t i = eq->stages; i < eq->continuous; i++) {
+        double rate = evaluate_operator(s, &eq->unknowns.at[i], at);
+        at->rates[i] = i < eq->states && !isfinite(rate) ? 0 : rate;
+    }
+}
+
+/* Of every declared variable, per second. */
+static void rates_in_c(orr_evaluator *s, const double *slots, double *rates) {
+    for (uint32_t i = 0; i < s->eq->count; i++)
+        if (s->eq->unknowns.at[i].cell != ORR_NO_INDEX)
+            s->run->timeline.cells.at[s->eq->unknowns.at[i].cell] = slots[i];
+    orr_continuous_rates(s->run, rates);
+}
+
+void orr_evaluate_rates(orr_evaluator *s, orr_operating_point *at) {
+    const orr_equations *eq = s->eq;
+    run_entry(s, ORR_EQUATIONS_RATES, at->slots, at->rates + eq->continuous);
+    if (!eq->has_c_rates)
+        return;
+    rates_in_c(s, at->slots, s->scratch);
+    for (uint32_t i = eq->continuous; i < eq->count; i++)
+        if (eq->unknowns.at[i].rate_in_c)
+            at->rates[i] = s->scratch[eq->unknowns.at[i].index] * eq->dt;
+}
+
+/* The row of a rate in C has the diagonal, and then every other unknown that has a cell. */
+static void difference_rates(orr_evaluator *s, orr_operating_point *at) {
+    const orr_equations *eq = s->eq;
+    size_t variables = 0;
+    orr_continuous_variables(s->run->model, &variables);
+    double *above = s->scratch, *below = above + variables;
+    for (uint32_t j = 0, place = 0; j < eq->count && !orr_evaluator_is_halted(s); j++) {
+        if (eq->unknowns.at[j].cell == ORR_NO_INDEX)
+            continue;
+        double x = at->slots[j], step = difference_step(s, at->slots, j);
+        at->slots[j] = x + step;
+        rates_in_c(s, at->slots, above);
+        at->slots[j] = x - step;
+        rates_in_c(s, at->slots, below);
+        at->slots[j] = x;
+        for (uint32_t i = eq->continuous; i < eq->count; i++) {
+            const orr_unknown *unknown = &eq->unknowns.at[i];
+            if (unknown->rate_in_c)
+                at->slopes[unknown->row.first + (i == j ? 0 : place + (j < i))] =
+                    (above[unknown->index] - below[unknown->index]) * eq->dt / (2 * step);
+        }
+        place++;
+    }
+}
+
+void orr_evaluate_slopes(orr_evaluator *s, orr_operating_point *at) {
+    const orr_equations *eq = s->eq;
+    if (eq->count == eq->continuous)
+        return;
+    uint32_t first = eq->unknowns.at[eq->continuous].row.first;
+    run_entry(s, ORR_EQUATIONS_SLOPES, at->slots, at->slopes + first);
+    if (eq->has_c_rates)
+        difference_rates(s, at);
+    for (uint32_t k = first; k < eq->jacobian.length; k++)
+        at->slopes[k] = isfinite(at->slopes[k]) ? at->slopes[k] : 0;
+}
+
+bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes) {
+    s->evaluations++;
+    orr_evaluate_operators(s, at);
+    orr_evaluate_rates(s, at);
+    if (with_slopes)
+        orr_evaluate_slopes(s, at);
+    for (uint32_t i = s->eq->states; i < s->eq->count; i++)
+        if (!isfinite(at->rates[i]))
+            return false;
+    return true;
+}
+
+/* Each stage gets the mean of its share of the line, so that together they hold as much. */
+static void read_stages(const orr_engine *engine, uint32_t lane, uint32_t line, double age, double *stages) {
+    uint32_t length = orr_engine_line_length(engine, lane, line),
+             count = age >= 1 ? (uint32_t)MIN(age, length) : 1;
+    for (uint64_t k = 0; k < ORR_DELAY_STAGES; k++) {
+        uint64_t from = k * count, to = from + count; /* in sixths of an age */
+        double first = orr_engine_line(engine, lane, line, from / ORR_DELAY_STAGES + 1), excess = 0;
+        for (uint64_t next; from < to; from = next) {
+            next = MIN(to, (from / ORR_DELAY_STAGES + 1) * ORR_DELAY_STAGES);
+            excess += (double)(next - from) *
+                      (orr_engine_line(engine, lane, line, from / ORR_DELAY_STAGES + 1) - first);
+        }
+        stages[k] = first + excess / count;
+    }
+}
+
+void orr_evaluate_dead_times(orr_evaluator *s, orr_operating_point *at, const orr_engine *engine,
+                             uint32_t lane, bool is_own) {
+    const orr_equations *eq = s->eq;
+    double *stages = at->slots + eq->stages;
+    orr_evaluate_operators(s, at); /* for the ages */
+    for (uint32_t i = 0; i < eq->stages; i++) {
+        if (eq->unknowns.at[i].kind != ORR_UNKNOWN_AGE)
+            continue;
+        const orr_unknown *line = &eq->unknowns.at[eq->unknowns.at[stages - at->slots].index];
+        if (is_own || line->target != ORR_NO_INDEX)
+            read_stages(engine, lane, is_own ? line->index : line->target, at->slots[i], stages);
+        stages += ORR_DELAY_STAGES;
+    }
+    orr_evaluate_operators(s, at);
+}

@@ -1,0 +1,49 @@
+/* The values and slopes of a plant's equations. Time is in ticks. */
+#pragma once
+
+#include "environments/linear/equations.h"
+
+/* The equations at some values of the unknowns. All three lie in one block, from `slots`. */
+typedef struct {
+    double *slots, *rates, *slopes; /* the last is laid out like the Jacobian */
+} orr_operating_point;
+
+/* The slots as the run has them now. The signals and the stages of dead times are left at 0. */
+double *orr_equations_read(const orr_equations *eq, const orr_run *run);
+
+/* With a copy of the slots, and nothing evaluated. */
+orr_operating_point orr_operating_point_new(const orr_equations *eq, const double *slots);
+void orr_operating_point_copy(const orr_equations *eq, orr_operating_point *to,
+                              const orr_operating_point *from);
+static inline void orr_operating_point_clear(orr_operating_point *at) {
+    g_free(at->slots);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_operating_point, orr_operating_point_clear)
+
+/* Its arrays are by unknown. */
+typedef struct {
+    const orr_equations *eq;
+    orr_run *run;  /* whose cells are overwritten if a rate is in C */
+    double *scale; /* what counts as a change of 100 % */
+    double *scratch;
+    const orr_compiled *compiled; /* the kernel of the rates and their slopes, once it is ready */
+    double operations;            /* that it has interpreted */
+    double evaluations;
+} orr_evaluator;
+
+void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run);
+void orr_evaluator_clear(orr_evaluator *s);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_evaluator, orr_evaluator_clear)
+bool orr_evaluator_is_halted(const orr_evaluator *s);
+
+/* Computes the signals from the other unknowns, and their slopes and the rates of the operators. */
+void orr_evaluate_operators(orr_evaluator *s, orr_operating_point *at);
+/* These two are for the continuous variables, under the signals as they stand. */
+void orr_evaluate_rates(orr_evaluator *s, orr_operating_point *at);
+void orr_evaluate_slopes(orr_evaluator *s, orr_operating_point *at);
+/* All of that. False if a rate is not finite; a slope always is. */
+bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes);
+/* Fills the stages of the dead times from the history in an engine, and computes the signals. Its lines are
+ * numbered as in the equations' own graph if `is_own`, and otherwise as in the run's. */
+void orr_evaluate_dead_times(orr_evaluator *s, orr_operating_point *at, const orr_engine *engine,
+                             uint32_t lane, bool is_own);

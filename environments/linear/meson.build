@@ -1,0 +1,1 @@
+sources += files('equations.c', 'evaluator.c', 'response.c', 'state_space.c')

@@ -1,0 +1,1 @@
+suites += {'linear': files('test_linear.c')}
