@@ -144,7 +144,7 @@ orr_spec *orr_arguments_of(orr_expansion *self, orr_level *parent, const orr_spe
     g_autoptr(orr_spec) member = orr_spec_new();
     if (index)
         orr_spec_add(member, "parameters", "index", index, NULL);
-    orr_level view = {.parent = parent, .path = parent->path, .name = "", .spec = member};
+    orr_level view = {parent->space, .parent = parent, .path = parent->path, .name = "", .spec = member};
     orr_spec *arguments = orr_words_copy(self, &view, written);
     /* They are worked out in the parent, where the member's `index` is not in sight. */
     ORR_SPEC_EACH(argument, index ? arguments : NULL)

@@ -139,6 +139,7 @@ static orr_level *new_level(orr_expansion *self, orr_level *parent, const char *
                          .words = orr_spec_new(),
                          .by_path = self->level_by_path,
                          .conditions = self->probe ? orr_spec_new_list() : NULL};
+    level->space = (orr_namespace){parent ? &parent->space : NULL, level->path};
     level->name = level->path + strlen(level->path) - strlen(name);
     if (parent) {
         const orr_spec *public = orr_spec_get(parent->spec, "public");

@@ -21,13 +21,6 @@ static const orr_key anything = {"*", ORR_SHAPE_ANY};
 
 static orr_spec *check(checker self, const orr_spec *node, const orr_key *key, unsigned shape);
 
-const orr_key *orr_key_find(const orr_key *keys, const char *name) {
-    for (; keys && keys->name; keys++)
-        if (g_str_equal(keys->name, name) || g_str_equal(keys->name, "*"))
-            return keys;
-    return NULL;
-}
-
 static const char *name_of(const orr_spec *node, const orr_key *key) {
     return orr_spec_key(node) ? orr_spec_key(node) : key->name;
 }

@@ -1,7 +1,7 @@
 /* Checking a description against tables of keys. */
 #pragma once
 
-#include <orrery/spec.h>
+#include "keys/lookup.h"
 
 /* A copy of an environment without what is wrong in it, with flags spelt true or false and distribution maps
  * turned into expressions. Text with a ${placeholder} passes, to be checked when that is filled in. */
@@ -11,10 +11,3 @@ orr_spec *orr_check_value(const orr_spec *value, const orr_key *key, GError **er
 
 /* Checks one known key of an environment again, in place. */
 void orr_check_section(orr_spec *environment, const char *name, GError **error);
-
-/* The entry for `name`, or else the one named "*", or NULL. */
-const orr_key *orr_key_find(const orr_key *keys, const char *name);
-/* Whether a key of an environment stays in the plain description. */
-bool orr_is_plain_key(const char *name);
-/* The steps that expansion turns into plain ones. */
-const orr_key *orr_action_step_keys(void);

@@ -5,10 +5,12 @@
  * gives a child a value that is worked out in the parent's own scope by declaring "child.name" itself. */
 #pragma once
 
+#include "environments/names/namespace.h"
 #include "tree.h"
 
 /* One environment of the result. */
 typedef struct orr_level {
+    orr_namespace space; /* first, so that it can be cast to its level */
     struct orr_level *parent;
     char *path;       /* its full name; "" for the root */
     const char *name; /* the end of that, after its parent's */
@@ -30,6 +32,7 @@ typedef enum {
 } orr_declared_kind;
 
 typedef struct {
+    orr_name_binding binding; /* first, so that it can be cast to this */
     orr_declared_kind kind;
     orr_level *level;
     orr_spec *node;
@@ -254,6 +257,15 @@ void orr_declare_modes(orr_expansion *self, orr_spec *root);
 /* notices.c */
 
 void orr_lower_notices(orr_expansion *self, orr_level *level);
+
+/* roles.c */
+
+void orr_label_roles(const orr_expansion *self);
+
+/* warnings.c */
+
+/* Adds to the expansion's warnings, once the plans are lowered. */
+void orr_find_warnings(orr_expansion *self);
 
 /* word_choice.c */
 

@@ -6,15 +6,16 @@
 #include <orrery/expression.h>
 #include <string.h>
 
-enum { MAX_LOOKUPS = 10000 }; /* for one constant, so that cycles and doubling chains end */
+enum { MAX_LOOKUPS = 10000 }; /* This limits the work for one constant. */
 
 char *orr_level_full_name(const orr_level *level, const char *name) {
-    return *level->path ? g_strconcat(level->path, ".", name, NULL) : g_strdup(name);
+    return orr_namespace_join(&level->space, name);
 }
 
 void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind kind, orr_spec *node) {
     const char *name = kind == ORR_DECLARED_OPERATOR ? orr_tree_text(node, "id") : orr_spec_key(node);
-    orr_declared_name declared = {kind, level, node};
+    bool is_alias = kind == ORR_DECLARED_ALIAS && orr_spec_text(node);
+    orr_declared_name declared = {{&level->space, is_alias ? node : NULL}, kind, level, node};
     if (name)
         g_hash_table_insert(self->declared, orr_level_full_name(level, name),
                             g_memdup2(&declared, sizeof declared));
@@ -28,43 +29,43 @@ void orr_level_declare_all(orr_expansion *self, orr_level *level) {
 }
 
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name) {
-    void *found = NULL;
-    for (; level && name && !found; level = level->parent) {
-        g_autofree char *full_name = orr_level_full_name(level, name);
-        found = g_hash_table_lookup(table, full_name);
-    }
-    return found;
+    return orr_namespace_find(table, &(const orr_namespace *){(const orr_namespace *)level}, name);
 }
 
 const orr_declared_name *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name) {
-    for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
-        const orr_declared_name *found = orr_level_find(self->declared, *level, *name);
-        if (!found || found->kind != ORR_DECLARED_ALIAS || !orr_spec_text(found->node))
-            return found;
-        *level = found->level;
-        *name = orr_spec_text(found->node);
-    }
-    return NULL;
+    const orr_namespace *space = (const orr_namespace *)*level;
+    const orr_name_binding *found = orr_namespace_resolve(self->declared, &space, name);
+    *level = (orr_level *)space;
+    return (const orr_declared_name *)found;
+}
+
+static bool follows(const orr_name_binding *alias, const void *expansion) {
+    g_autofree char *full_name = orr_namespace_join(alias->space, orr_spec_key(alias->alias));
+    const orr_driven *driven = g_hash_table_lookup(((const orr_expansion *)expansion)->driven, full_name);
+    return driven && driven->follows;
 }
 
 const char *orr_level_leader(const orr_expansion *self, const orr_level *level, const char *name) {
-    for (unsigned hops = 0; hops < ORR_MAX_NESTING; hops++) {
-        const orr_declared_name *alias = orr_level_find(self->declared, level, name);
-        if (!alias || alias->kind != ORR_DECLARED_ALIAS)
-            break;
-        level = alias->level;
-        name = orr_spec_text(alias->node);
-        g_autofree char *full_name = orr_level_full_name(level, orr_spec_key(alias->node));
-        const orr_driven *driven = g_hash_table_lookup(self->driven, full_name);
-        if (driven && driven->follows)
-            return name;
-    }
-    return NULL;
+    const orr_name_binding *port =
+        orr_namespace_find_alias(self->declared, &level->space, name, follows, self);
+    return port ? orr_spec_text(port->alias) : NULL;
 }
 
 typedef struct {
     const orr_level *level;
-    unsigned depth, *lookups;
+    double value;
+} known_value;
+
+/* What the lookups for one constant share. */
+typedef struct {
+    unsigned lookups;
+    GHashTable *known; /* It has a known_value for each parameter's text, so that a chain is followed once. */
+} evaluation;
+
+typedef struct {
+    const orr_level *level;
+    unsigned depth;
+    evaluation *shared;
     const char *defining; /* the text being read, if it is a parameter's */
     bool *has_unit;       /* set, if it is there, once a parameter's text has one */
 } constant_scope;
@@ -110,7 +111,7 @@ static bool has_unit(const char *text) {
 
 static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
-    if (++*scope.lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
+    if (++scope.shared->lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
         return false;
     const char *text = find_parameter(&scope.level, name);
     if (text && text == scope.defining) { /* `n: 2 * n` reads the n further out */
@@ -120,7 +121,29 @@ static bool look_up_constant(void *data, const char *name, double *value) {
     scope.defining = text;
     if (scope.has_unit)
         *scope.has_unit |= has_unit(text);
-    return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+    if (!text)
+        return false;
+    if (!scope.shared->known)
+        scope.shared->known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const known_value *known = g_hash_table_lookup(scope.shared->known, text);
+    if (known && known->level == scope.level) {
+        *value = known->value;
+        return true;
+    }
+    if (!orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL))
+        return false;
+    g_hash_table_insert(scope.shared->known, (void *)text,
+                        g_memdup2(&(known_value){scope.level, *value}, sizeof(known_value)));
+    return true;
+}
+
+static bool evaluate(constant_scope scope, const char *text, double *value) {
+    evaluation shared = {0};
+    scope.shared = &shared;
+    bool is_constant =
+        text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+    g_clear_pointer(&shared.known, g_hash_table_unref);
+    return is_constant;
 }
 
 bool orr_level_has_parameter(const orr_level *level, const char *name) {
@@ -139,15 +162,12 @@ bool orr_level_is_drawn(const orr_level *level, const char *text) {
 }
 
 bool orr_level_constant(const orr_level *level, const char *text, double *value) {
-    constant_scope scope = {level, 0, &(unsigned){0}};
-    return text && orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, value, NULL);
+    return evaluate((constant_scope){level}, text, value);
 }
 
 bool orr_level_has_unit(const orr_level *level, const char *text) {
     bool found = has_unit(text);
-    constant_scope scope = {level, 0, &(unsigned){0}, .has_unit = &found};
-    if (text)
-        orr_expression_evaluate(text, ORR_NOWHERE, look_up_constant, &scope, &(double){0}, NULL);
+    evaluate((constant_scope){level, .has_unit = &found}, text, &(double){0});
     return found;
 }
 

@@ -80,7 +80,7 @@ void orr_choose_words(orr_spec *raw, GError **error) {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     find_choices(raw, false, 0, found);
     char top[] = "";
-    const orr_level root = {.path = top, .name = "", .spec = raw};
+    const orr_level root = {{NULL, top}, .path = top, .name = "", .spec = raw};
     double seed = 0;
     orr_level_constant(&root, orr_tree_text(raw, "seed"), &seed);
     orr_stream stream =

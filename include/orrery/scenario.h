@@ -21,4 +21,9 @@ ORR_API bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **er
  * comes back either way and later checks can report more. orr_model_new() calls this itself. */
 ORR_API orr_spec *orr_scenario_expand(const orr_spec *raw, GError **error);
 
+/* What is allowed in a raw description but is unlikely to be meant, and what its templates have to say. Read
+ * them with orr_error_problems(), and free them with g_error_free(). NULL if there are none, or if it cannot
+ * be expanded. */
+ORR_API GError *orr_scenario_warnings(const orr_spec *raw);
+
 G_END_DECLS

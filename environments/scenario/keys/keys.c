@@ -14,6 +14,13 @@ enum { MAX_KEYS = 128 };
 
 orr_key orr_environment_keys[MAX_KEYS];
 
+const orr_key *orr_key_find(const orr_key *keys, const char *name) {
+    for (; keys && keys->name; keys++)
+        if (g_str_equal(keys->name, name) || g_str_equal(keys->name, "*"))
+            return keys;
+    return NULL;
+}
+
 static size_t append(size_t count, const orr_key *keys) {
     for (; keys && keys->name; keys++) {
         g_assert(count + 1 < MAX_KEYS);

@@ -2,7 +2,7 @@
  * list. */
 #pragma once
 
-#include "environments/scenario/check.h"
+#include "lookup.h"
 
 #define TEXT ORR_SHAPE_TEXT
 #define EXPRESSION ORR_SHAPE_EXPRESSION

@@ -6,5 +6,8 @@ suites += {
   'scenario_ports': files('helpers.c', 'running.c', 'test_ports.c'),
   'scenario_settings': files('helpers.c', 'running.c', 'test_settings.c'),
   'scenario_shapes': files('test_shapes.c'),
+  'scenario_schedule': files('helpers.c', 'running.c', 'test_schedule.c'),
+  'scenario_homeostat': files('helpers.c', 'running.c', 'test_homeostat.c'),
+  'scenario_tuning': files('helpers.c', 'running.c', 'test_tuning.c'),
   'scenario_plans': files('helpers.c', 'running.c', 'test_plans.c'),
 }

@@ -1,6 +1,6 @@
 /* The vocabulary as a JSON Schema (draft 7), which is built as a description and then written out. */
-#include "check.h"
-#include "tree.h"
+#include "environments/scenario/check.h"
+#include "environments/scenario/tree.h"
 
 #include <orrery/describe.h>
 

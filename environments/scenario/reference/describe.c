@@ -1,6 +1,6 @@
 /* The vocabulary as text. */
-#include "check.h"
-#include "expansion.h"
+#include "environments/scenario/check.h"
+#include "environments/scenario/expansion.h"
 
 #include <orrery/describe.h>
 #include <string.h>
