@@ -1,6 +1,7 @@
 #include "folder.h"
 
-#include "formats/writer.h"
+#include "common/io_error.h"
+#include "writers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,10 +27,6 @@ struct cli_folder {
     for (entry *file = (folder)->files; file < (folder)->files + CLI_WRITER_COUNT; file++)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
-bool cli_io_error(GError **error, const char *verb, const char *path) {
-    return orr_error_add(error, ORR_ERROR_IO, ORR_NOWHERE, "cannot %s %s: %s", verb, path, g_strerror(errno));
-}
 
 bool cli_folder_uses(const char *name) {
     for (size_t i = 0; i < CLI_WRITER_COUNT; i++)

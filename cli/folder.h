@@ -36,6 +36,3 @@ bool cli_folder_rewrite_header(cli_folder *folder, size_t file, const GString *h
 const char *cli_folder_scratch(const cli_folder *folder);
 /* Sorts and names the files that were written, and deletes earlier results that they do not replace. */
 bool cli_folder_commit(cli_folder *folder, GError **error);
-
-/* Reports that `verb` failed on `path`, by errno. */
-bool cli_io_error(GError **error, const char *verb, const char *path);

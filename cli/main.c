@@ -1,5 +1,5 @@
 /* The locale is never set, so that it changes nothing that the command reads or writes. */
-#include "folder.h"
+#include "common/io_error.h"
 #include "interrupt.h"
 #include "run.h"
 #include "terminal.h"

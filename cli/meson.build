@@ -1,12 +1,12 @@
 # {fmt} prints numbers faster than the C library does, but it needs a C++ compiler.
 has_cpp = add_languages('cpp', native: false, required: get_option('fmt'))
 fmt = dependency('fmt', version: '>=8', include_type: 'system', required: get_option('fmt').require(has_cpp))
-number_printer = declare_dependency(sources: files('number_libc.c'))
+number_printer = declare_dependency(sources: files('common/number_libc.c'))
 if fmt.found()
   number_printer = declare_dependency(
     link_with: static_library(
       'number_fmt',
-      'number_fmt.cpp',
+      'common/number_fmt.cpp',
       cpp_args: '-DFMT_HEADER_ONLY',
       include_directories: public_include,
       dependencies: [public_deps, fmt.partial_dependency(compile_args: true, includes: true)],
@@ -20,8 +20,8 @@ hdf5 = dependency('hdf5-serial', 'hdf5', version: '>=1.10.7', required: get_opti
 
 page = import('gnome').compile_resources(
   'page_resources',
-  'report/page.gresource.xml',
-  source_dir: 'report',
+  'report/page/page.gresource.xml',
+  source_dir: 'report/page',
   c_name: 'cli_page',
 )
 
@@ -29,6 +29,9 @@ orrery = executable(
   'orrery',
   files(
     '../core/json.c',
+    'common/io_error.c',
+    'common/options.c',
+    'common/results.c',
     'folder.c',
     'formats/columns.c',
     'formats/csv.c',
@@ -38,18 +41,23 @@ orrery = executable(
     'formats/series.c',
     'formats/summary.c',
     'formats/truth.c',
-    'formats/writer.c',
     'interrupt.c',
     'journal.c',
     'main.c',
-    'options.c',
     'output.c',
+    'report/bands.c',
+    'report/event_log.c',
+    'report/figures.c',
+    'report/hand_over.c',
+    'report/matrix.c',
+    'report/payload.c',
     'report/report.c',
-    'report/trends.c',
-    'results.c',
+    'report/structure.c',
+    'report/trend.c',
     'run.c',
     'table.c',
     'terminal.c',
+    'writers.c',
   ),
   hdf5.found() ? files('formats/hdf5_header.c') : [],
   page,

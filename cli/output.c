@@ -1,8 +1,8 @@
 #include "output.h"
 
 #include "folder.h"
-#include "formats/writer.h"
 #include "terminal.h"
+#include "writers.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What --out writes, as the runs go by and when they are done. */
 #pragma once
 
-#include "options.h"
-#include "results.h"
+#include "common/options.h"
+#include "common/results.h"
 
 typedef struct cli_output cli_output;
 

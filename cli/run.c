@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include "common/io_error.h"
 #include "folder.h"
 #include "formats/summary.h"
 #include "interrupt.h"

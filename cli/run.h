@@ -1,7 +1,7 @@
 /* The commands that run a model. Each returns the exit status, and may set `error` to say why. */
 #pragma once
 
-#include "options.h"
+#include "common/options.h"
 
 enum { CLI_EXIT_USAGE = 2 };
 

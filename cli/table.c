@@ -100,7 +100,8 @@ static void write_sweep(GString *out, const cli_results *results, size_t result,
         g_ptr_array_add(table.cells, cli_results_point_name(results, point));
         for (size_t c = 0; c < G_N_ELEMENTS(statistics); c++) {
             add_estimate(&table, cli_results_estimate(results, point, result, statistics[c]));
-            add_estimate(&table, cli_results_difference(results, point, result, statistics[c]));
+            add_estimate(&table,
+                         cli_results_difference(results, point, ORR_FIRST_POINT, result, statistics[c]));
         }
     }
     flush_grid(out, &table);

@@ -1,7 +1,7 @@
 /* The table of results on standard output. */
 #pragma once
 
-#include "results.h"
+#include "common/results.h"
 
 /* Appends the short text that a run prints by default. */
 void cli_results_write_table(GString *out, const cli_results *results);

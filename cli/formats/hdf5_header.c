@@ -1,6 +1,6 @@
 #include "hdf5_header.h"
 
-#include "../folder.h"
+#include "../common/io_error.h"
 
 #include <errno.h>
 #include <hdf5.h>

@@ -1,6 +1,6 @@
 #include "json_values.h"
 
-#include "../number.h"
+#include "../common/number.h"
 
 #include <inttypes.h>
 #include <math.h>

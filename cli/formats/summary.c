@@ -27,7 +27,7 @@ static void write_quantiles(orr_json *json, orr_details details) {
     orr_json_close(json, '}');
 }
 
-void cli_json_histogram(orr_json *json, const char *key, const orr_histogram *histogram) {
+static void write_histogram(orr_json *json, const char *key, const orr_histogram *histogram) {
     orr_json_open_row(json, key, '{');
     cli_json_number(json, "lo", histogram->low);
     cli_json_number(json, "hi", histogram->high);
@@ -46,7 +46,7 @@ static void write_distributions(orr_json *json, const cli_results *results, size
         orr_json_open_row(json, results->facts->results[i], '{');
         write_quantiles(json, details);
         if (details.histogram)
-            cli_json_histogram(json, "histogram", details.histogram);
+            write_histogram(json, "histogram", details.histogram);
         orr_json_close(json, '}');
     }
     orr_json_close(json, '}');

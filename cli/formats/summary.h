@@ -1,8 +1,5 @@
 /* summary.json, which --json also prints. */
 #pragma once
 
-#include "../results.h"
-#include "json_values.h"
-
-void cli_json_histogram(orr_json *json, const char *key, const orr_histogram *histogram);
+#include "../common/results.h"
 void cli_summary_write(GString *out, const cli_results *results);

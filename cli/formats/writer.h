@@ -1,8 +1,8 @@
 /* The files of --out. Each format is one writer, which turns what the experiment gives into bytes. */
 #pragma once
 
-#include "../options.h"
-#include "../results.h"
+#include "../common/options.h"
+#include "../common/results.h"
 
 enum {
     CLI_MAX_HOLDINGS = 200000, /* the grants and releases that are logged without --trace */
@@ -48,8 +48,4 @@ typedef struct {
 } cli_writer;
 
 extern const cli_writer cli_series_csv_writer, cli_series_hdf5_writer, cli_runs_writer, cli_events_writer,
-    cli_truth_writer, cli_report_writer, cli_summary_writer;
-
-enum { CLI_WRITER_COUNT = 7 };
-/* The files get their names in this order. */
-extern const cli_writer *const cli_writers[CLI_WRITER_COUNT];
+    cli_truth_writer, cli_summary_writer;

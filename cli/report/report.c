@@ -1,220 +1,191 @@
-#include "../formats/writer.h"
+#include "report.h"
+
+#include "bands.h"
+#include "event_log.h"
+#include "figures.h"
+#include "hand_over.h"
 #include "page_resources.h"
-#include "trends.h"
+#include "structure.h"
+#include "trend.h"
 
 #include <math.h>
+#include <string.h>
 
-/* A list stops growing once it has passed its share of the page. With the trends' 2.8 MB at most, and
- * one item too many in each list, these come to under 5 MB. */
-enum {
-    RESULTS_BYTES = 800000,
-    LIST_BYTES = 150000, /* each of the four others */
-    MOST_POINTS = 256,
-    MOST_BINS = 1000,
-};
+#define REPORT_STATE "(adad" CLI_BANDS_STATE CLI_EVENT_LOG_STATE "sbaay)"
 
 typedef struct {
-    char *title;
-    uint64_t first_run;
-    cli_trends *trends;
-    orr_json changes, holdings; /* open lists */
-} cli_report;
-
-static orr_json new_list(void) {
-    orr_json list = {g_string_new(NULL)};
-    orr_json_open(&list, NULL, '[');
-    return list;
-}
+    const cli_context *context;
+    /* What was run. A folder that is continued keeps what its first command said. */
+    char *file, **assignments;
+    gboolean resumed;
+    cli_trend trend; /* this and the log are of the first run at the first point */
+    cli_event_log *log;
+    cli_bands *bands;
+    cli_matrix run_figures;
+} report;
 
 static void *create(const cli_context *context) {
-    cli_report report = {g_filename_display_basename(context->options->operand), context->facts->first_run,
-                         cli_trends_new(context->experiment), new_list(), new_list()};
-    return g_memdup2(&report, sizeof report);
+    const cli_options *options = context->options;
+    report self = {context,
+                   g_filename_display_basename(options->operand),
+                   options->assignments ? g_strdupv(options->assignments) : g_new0(char *, 1),
+                   options->command == CLI_DO_RESUME,
+                   cli_trend_new(context->facts->series_count),
+                   cli_event_log_new(),
+                   cli_bands_new(context->facts),
+                   cli_run_figures_new(context->facts)};
+    return g_memdup2(&self, sizeof self);
 }
 
-static void free_report(void *self) {
-    cli_report *report = self;
-    g_free(report->title);
-    cli_trends_free(report->trends);
-    g_string_free(report->changes.text, true);
-    g_string_free(report->holdings.text, true);
-    g_free(report);
+static void free_report(void *data) {
+    report *self = data;
+    g_free(self->file);
+    g_strfreev(self->assignments);
+    cli_matrix_clear(&self->trend.spans);
+    cli_event_log_free(self->log);
+    cli_bands_free(self->bands);
+    cli_matrix_clear(&self->run_figures);
+    g_free(self);
 }
 
-static GVariant *save(void *self) {
-    const cli_report *report = self;
-    return g_variant_new("(s^ay^ay@*)", report->title, report->changes.text->str, report->holdings.text->str,
-                         cli_trends_mark(report->trends));
+static GVariant *save(void *data) {
+    const report *self = data;
+    return g_variant_new("(@ad@ad@*@*sb^aay)", cli_matrix_save(&self->trend.spans),
+                         cli_matrix_save(&self->run_figures), cli_bands_save(self->bands),
+                         cli_event_log_save(self->log), self->file, self->resumed, self->assignments);
 }
 
-static bool restore(void *self, GVariant *checkpoint) {
-    cli_report *report = self;
-    const char *changes = NULL, *holdings = NULL;
-    g_autoptr(GVariant) trends = NULL;
-    if (!g_variant_is_of_type(checkpoint, G_VARIANT_TYPE("(sayay" CLI_TRENDS_MARK ")")))
+static bool restore(void *data, GVariant *saved) {
+    report *self = data;
+    if (!g_variant_is_of_type(saved, G_VARIANT_TYPE(REPORT_STATE)))
         return false;
-    g_free(report->title);
-    g_variant_get(checkpoint, "(s^&ay^&ay@*)", &report->title, &changes, &holdings, &trends);
-    g_string_assign(report->changes.text, changes);
-    g_string_assign(report->holdings.text, holdings);
-    return *changes == '[' && *holdings == '[' && cli_trends_restore(report->trends, trends);
+    g_autoptr(GVariant) bands = NULL, log = NULL;
+    g_free(self->file);
+    g_strfreev(self->assignments);
+    g_variant_get(saved, "(@ad@ad@*@*sb^aay)", NULL, NULL, &bands, &log, &self->file, &self->resumed,
+                  &self->assignments);
+    return cli_matrix_restore(&self->trend.spans, saved, 0) &&
+           cli_matrix_restore(&self->run_figures, saved, 1) && cli_bands_restore(self->bands, bands) &&
+           cli_event_log_restore(self->log, log);
 }
 
-static void add_rows(void *self, const orr_rows *rows, G_GNUC_UNUSED GString *out) {
-    cli_trends_add(((cli_report *)self)->trends, rows);
+static bool is_first(const report *self, size_t point, uint64_t run) {
+    return point == 0 && run == self->context->facts->first_run;
 }
 
-/* A list that is cut short ends with null. */
-static void add_trace(void *self, size_t point, uint64_t run, const orr_trace *trace,
+static void add_rows(void *data, const orr_rows *rows, G_GNUC_UNUSED GString *out) {
+    report *self = data;
+    cli_bands_add_rows(self->bands, rows);
+    for (size_t i = 0; is_first(self, rows->point, rows->run) && i < rows->count; i++)
+        cli_trend_add(&self->trend, rows->values + i * rows->width);
+}
+
+static void add_run(void *data, const orr_run_record *record) {
+    report *self = data;
+    cli_bands_add_run(self->bands, record);
+    cli_run_figures_add(&self->run_figures, self->context->facts, record);
+}
+
+static void add_trace(void *data, size_t point, uint64_t run, const orr_trace *trace,
                       G_GNUC_UNUSED GString *out) {
-    cli_report *report = self;
-    if (point != 0 || run != report->first_run)
-        return;
-    orr_json *list = cli_trace_is_holding(trace)  ? &report->holdings
-                     : cli_trace_is_change(trace) ? &report->changes
-                                                  : NULL;
-    if (!list || list->text->len > LIST_BYTES)
-        return;
-    orr_json_open_row(list, NULL, '[');
-    cli_json_number(list, NULL, trace->time);
-    orr_json_text(list, NULL, trace->kind);
-    orr_json_text(list, NULL, trace->target);
-    cli_json_number(list, NULL, trace->value);
-    cli_json_number(list, NULL, list == &report->changes ? trace->before : cli_trace_instance(trace));
-    orr_json_text(list, NULL, list == &report->changes ? trace->origin : trace->actor);
-    orr_json_text(list, NULL, trace->text);
-    orr_json_close(list, ']');
-    if (list->text->len > LIST_BYTES)
-        orr_json_text(list, NULL, NULL);
+    report *self = data;
+    if (is_first(self, point, run))
+        cli_event_log_add(self->log, trace);
 }
 
-static void open_named(orr_json *json, const cli_results *results, const char *name) {
-    const cli_label *label = cli_results_label(results, name);
-    orr_json_open_row(json, NULL, '{');
-    orr_json_text(json, "name", name);
-    orr_json_text(json, "unit", label->unit);
-    g_autofree char *note = g_strndup(label->note, 600);
-    orr_json_text(json, "note", note);
+/* The date of time 0 as the files give it, without its zone, in seconds from 1970. */
+static double epoch_of(GDateTime *start) {
+    double microseconds = (double)(g_date_time_get_utc_offset(start) + g_date_time_get_microsecond(start));
+    return (double)g_date_time_to_unix(start) + microseconds / G_USEC_PER_SEC;
 }
 
-static void write_estimate(orr_json *json, const char *key, cli_estimate estimate) {
-    cli_json_numbers(json, key, (double[]){estimate.value, estimate.margin}, 2);
-}
-
-static void write_result(orr_json *json, const cli_results *results, size_t result) {
-    open_named(json, results, results->facts->results[result]);
-    orr_json_open(json, "points", '[');
-    for (size_t point = 0; point < MIN(results->facts->point_count, MOST_POINTS); point++) {
-        orr_json_open(json, NULL, '{');
-        for (const orr_statistic *s = cli_shown_statistics; s < cli_shown_statistics + CLI_FIGURE_COLUMNS;
-             s++)
-            write_estimate(json, orr_statistic_name(*s), cli_results_estimate(results, point, result, *s));
-        write_estimate(json, "difference", cli_results_difference(results, point, result, ORR_MEAN));
-        orr_json_close(json, '}');
-    }
+static void write_names(orr_json *json, const char *key, const char *const *names, size_t count) {
+    orr_json_open_row(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        orr_json_text(json, NULL, names[i]);
     orr_json_close(json, ']');
-    const orr_histogram *histogram = orr_experiment_details(results->experiment, 0, result).histogram;
-    if (histogram && histogram->bins.length <= MOST_BINS)
-        cli_json_histogram(json, "histogram", histogram);
-    orr_json_close(json, '}');
 }
 
-static void write_results(orr_json *json, const cli_results *results) {
+static void write_overview(orr_json *json, const report *self, const cli_results *results) {
     const orr_experiment_facts *facts = results->facts;
-    orr_json_open(json, "results", '[');
-    size_t count = results->summary->counted ? facts->result_count : 0;
-    for (size_t i = 0, end = json->text->len + RESULTS_BYTES; i < count && json->text->len < end; i++)
-        write_result(json, results, i);
-    orr_json_close(json, ']');
-    orr_json_open(json, "points", '[');
-    size_t points = facts->swept_count && count ? MIN(facts->point_count, MOST_POINTS) : 0;
-    for (size_t i = 0, end = json->text->len + LIST_BYTES; i < points && json->text->len < end; i++) {
-        g_autofree char *name = cli_results_point_name(results, i);
-        orr_json_open_row(json, NULL, '[');
-        orr_json_text(json, NULL, name);
-        /* The parameter that changes fastest is the horizontal axis. */
-        cli_json_number(
-            json, NULL,
-            cli_setting_value(orr_experiment_setting(results->experiment, i, facts->swept_count - 1)));
-        orr_json_close(json, ']');
-    }
-    orr_json_close(json, ']');
-}
-
-static void write_trends(orr_json *json, const cli_trends *trends, const cli_results *results) {
-    orr_json_open(json, "trends", '[');
-    for (size_t i = 0; i < MIN(results->facts->series_count, CLI_MOST_TRENDS); i++) {
-        open_named(json, results, results->facts->series[i]);
-        cli_trends_write(json, trends, i);
-        orr_json_close(json, '}');
-    }
-    orr_json_close(json, ']');
-}
-
-static void write_environment(orr_json *json, const char *key, const orr_spec *environment, size_t end) {
-    static const char *const parts[] = {"processes", "resources", "stores",     "tanks",
-                                        "variables", "operators", "continuous", "triggers"};
-    orr_json_open_row(json, key, '{');
-    orr_json_text(json, "name", orr_spec_key(environment));
-    orr_json_text(json, "note", orr_spec_text(orr_spec_get(environment, "note")));
-    orr_json_text(json, "dt", orr_spec_text(orr_spec_get(environment, "dt")));
-    orr_json_open(json, "parts", '{');
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (orr_spec_length(orr_spec_get(environment, parts[i])))
-            cli_json_unsigned(json, parts[i], orr_spec_length(orr_spec_get(environment, parts[i])));
-    orr_json_close(json, '}');
-    const orr_spec *children = orr_spec_get(environment, "environments");
-    cli_json_unsigned(json, "childCount", orr_spec_length(children));
-    orr_json_open(json, "children", '[');
-    for (const orr_spec *child = orr_spec_item(children, 0); child && json->text->len < end;
-         child = orr_spec_next(child))
-        write_environment(json, NULL, child, end);
-    orr_json_close(json, ']');
-    orr_json_close(json, '}');
-}
-
-static void write_overview(orr_json *json, const cli_results *results) {
-    g_autofree char *headline = cli_results_headline(results), *start = cli_results_start(results);
-    g_autofree char *caveats = cli_results_caveats(results);
     const orr_run_record *first = orr_experiment_first(results->experiment, 0);
+    g_autofree char *caveats = cli_results_caveats(results);
+    g_autofree char *seed =
+        g_strdup_printf("%" G_GUINT64_FORMAT, facts->seed); /* JavaScript would round it */
+    orr_json_text(json, "file", self->file);
+    cli_json_texts(json, "assignments", (const char *const *)self->assignments);
+    cli_json_unsigned(json, "resumed", self->resumed);
+    orr_json_text(json, "seed", seed);
     orr_json_text(json, "version", orr_version());
-    orr_json_text(json, "headline", headline);
-    orr_json_text(json, "start", start);
-    orr_json_text(json, "caveats", caveats);
-    orr_json_text(json, "failure", results->summary->failed ? results->summary->failures[0] : NULL);
-    cli_json_number(json, "time", first ? first->time : 0);
-    cli_json_unsigned(json, "inSeconds", cli_results_in_seconds(results));
+    cli_json_unsigned(json, "firstRun", facts->first_run);
+    cli_json_unsigned(json, "runs", results->summary->planned / facts->point_count);
+    cli_json_unsigned(json, "pointCount", facts->point_count);
+    orr_json_text(json, "status", first ? cli_status_name(first->status) : "was interrupted");
+    cli_json_number(json, "end", first ? first->time : 0);
     cli_json_number(json, "warmup", results->summary->warmup);
-    cli_json_unsigned(json, "resultCount", results->facts->result_count);
-    cli_json_unsigned(json, "seriesCount", results->facts->series_count);
-    cli_json_unsigned(json, "pointCount", results->facts->point_count);
+    cli_json_unsigned(json, "inSeconds", self->context->start || cli_results_in_seconds(results));
+    cli_json_number(json, "epoch", self->context->start ? epoch_of(self->context->start) : NAN);
+    orr_json_text(json, "caveats", caveats);
+    cli_json_unsigned(json, "failed", results->summary->failed);
+    orr_json_text(json, "failure", results->summary->failed ? results->summary->failures[0] : NULL);
+    write_names(json, "swept", facts->swept, facts->swept_count);
+    write_names(json, "series", facts->series, facts->series_count);
 }
 
-static void append_resource(GString *out, const char *before, const char *path) {
-    g_autoptr(GBytes) text = g_resource_lookup_data(cli_page_get_resource(), path, 0, NULL);
-    g_string_append(g_string_append(out, before), g_bytes_get_data(text, NULL));
-}
-
-static void finish(void *self, const cli_results *results, GString *out) {
-    const cli_report *report = self;
-    append_resource(out, "", "/head.html");
-    append_resource(out, "<style>\n", "/page.css");
-    g_string_append(out, "</style>\n<body>\n<script>\nconst data = ");
-    orr_json *json = &(orr_json){out};
-    orr_json_open(json, NULL, '{');
-    orr_json_text(json, "title", report->title);
-    write_overview(json, results);
-    write_results(json, results);
-    write_trends(json, report->trends, results);
-    write_environment(json, "tree", orr_model_description(results->facts->model), out->len + LIST_BYTES);
-    orr_json_close(json, '}');
-    g_string_append_printf(out, "const changes = %s];\nconst holdings = %s];\n", report->changes.text->str,
-                           report->holdings.text->str);
-    append_resource(out, "</script>\n<script>\n", "/charts.js");
-    append_resource(out, "\n", "/page.js");
+static void append_data(GString *out, const report *self, const cli_results *results) {
+    const orr_run_record *first = orr_experiment_first(results->experiment, 0);
+    g_autoptr(GByteArray) block = g_byte_array_new();
+    cli_payload payload = {{out}, block};
+    g_string_append(out, "<script id=\"data\" type=\"application/json\">\n");
+    orr_json_open(&payload.json, NULL, '{');
+    write_overview(&payload.json, self, results);
+    cli_figures_write(&payload, results, &self->run_figures);
+    cli_trend_write(&payload, "trend", &self->trend, results->summary->warmup, first ? first->time : 0);
+    cli_bands_write(&payload, "bands", self->bands);
+    cli_event_log_write(&payload, "log", self->log);
+    cli_structure_write(&payload, "model", results->facts->model);
+    cli_hand_over_write(&payload, "handOver", results);
+    orr_json_close(&payload.json, '}');
+    g_string_append(out, "</script>\n<script id=\"block\" type=\"application/octet-stream\">");
+    cli_payload_append_block(&payload, out);
     g_string_append(out, "</script>\n");
 }
 
-const cli_writer cli_report_writer = {"report.html",        .create = create,       .free = free_report,
-                                      .add_rows = add_rows, .add_trace = add_trace, .finish = finish,
-                                      .save = save,         .restore = restore};
+static GBytes *page_file(const char *name) {
+    g_autofree char *path = g_strconcat("/", name, NULL);
+    return g_resource_lookup_data(cli_page_get_resource(), path, 0, NULL);
+}
+
+static void append_file(GString *out, const char *name) {
+    g_autoptr(GBytes) text = page_file(name);
+    g_string_append(out, g_bytes_get_data(text, NULL));
+}
+
+/* A page cannot import from itself, so the modules are joined: each one once, after those that it imports.
+ * An import must be on one line, and top-level names must differ between modules. */
+static void append_module(GString *out, const char *name, GHashTable *appended) {
+    if (!g_hash_table_add(appended, g_strdup(name)))
+        return;
+    g_autoptr(GBytes) text = page_file(name);
+    g_auto(GStrv) lines = g_strsplit(g_bytes_get_data(text, NULL), "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "import "))
+            append_module(out, g_strdelimit(strrchr(*line, '/') + 1, "\"", '\0'), appended);
+        else
+            g_string_append_c(g_string_append(out, *line), '\n');
+    }
+}
+
+static void finish(void *data, const cli_results *results, GString *out) {
+    g_autoptr(GHashTable) appended = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    append_file(out, "head.html");
+    append_file(g_string_append(out, "<style>\n"), "page.css");
+    append_data(g_string_append(out, "</style>\n<body>\n"), data, results);
+    append_module(g_string_append(out, "<script type=\"module\">\n"), "page.js", appended);
+    g_string_append(out, "</script>\n");
+}
+
+const cli_writer cli_report_writer = {
+    "report.html",          .create = create, .free = free_report, .add_rows = add_rows, .add_run = add_run,
+    .add_trace = add_trace, .finish = finish, .save = save,        .restore = restore,
+};

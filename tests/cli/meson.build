@@ -29,7 +29,7 @@ endforeach
 if fmt.found()
   libc_printer = static_library(
     'libc_printer',
-    '../../cli/number_libc.c',
+    '../../cli/common/number_libc.c',
     c_args: '-Dcli_number_write=libc_number_write',
     dependencies: orrery_dep,
   )

@@ -1,5 +1,5 @@
 /* The printer of a build without C++ gives the text that {fmt} does. */
-#include "cli/number.h"
+#include "cli/common/number.h"
 #include "tests/suite.h"
 
 #include <math.h>

@@ -1,4 +1,6 @@
-#include "writer.h"
+#include "writers.h"
+
+#include "report/report.h"
 
 /* The summary is last, so that whoever waits for it finds the other files. */
 const cli_writer *const cli_writers[] = {

@@ -41,8 +41,8 @@ const cli_label *cli_results_label(const cli_results *results, const char *name)
     return label ? label : &none;
 }
 
-static cli_estimate mean_of(const cli_results *results, size_t point, orr_baseline baseline, size_t result,
-                            orr_statistic statistic) {
+cli_estimate cli_results_difference(const cli_results *results, size_t point, orr_baseline baseline,
+                                    size_t result, orr_statistic statistic) {
     bool is_tally = cli_results_label(results, results->facts->results[result])->is_tally;
     if (statistic == (is_tally ? ORR_FINAL : ORR_COUNT))
         return (cli_estimate){NAN, NAN};
@@ -56,15 +56,10 @@ cli_estimate cli_results_estimate(const cli_results *results, size_t point, size
     orr_figures runs = orr_experiment_across(results->experiment, point, result, statistic);
     if (statistic == ORR_MIN || statistic == ORR_MAX)
         return (cli_estimate){orr_figures_get(&runs, statistic), NAN};
-    cli_estimate estimate = mean_of(results, point, ORR_NO_BASELINE, result, statistic);
+    cli_estimate estimate = cli_results_difference(results, point, ORR_NO_BASELINE, result, statistic);
     if (statistic == ORR_MEAN && runs.count == 1)
         estimate.margin = orr_experiment_batches_ci95(results->experiment, point, result);
     return estimate;
-}
-
-cli_estimate cli_results_difference(const cli_results *results, size_t point, size_t result,
-                                    orr_statistic statistic) {
-    return mean_of(results, point, ORR_FIRST_POINT, result, statistic);
 }
 
 char *cli_results_point_name(const cli_results *results, size_t point) {

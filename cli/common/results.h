@@ -37,9 +37,9 @@ extern const orr_statistic cli_shown_statistics[CLI_FIGURE_COLUMNS];
  * where it would say nothing: the last observation of a tally, or the count of anything else. */
 cli_estimate cli_results_estimate(const cli_results *results, size_t point, size_t result,
                                   orr_statistic statistic);
-/* The same figure less that of the first point, paired run by run. */
-cli_estimate cli_results_difference(const cli_results *results, size_t point, size_t result,
-                                    orr_statistic statistic);
+/* The same figure less that of a baseline, paired run by run. */
+cli_estimate cli_results_difference(const cli_results *results, size_t point, orr_baseline baseline,
+                                    size_t result, orr_statistic statistic);
 
 /* Each of these returns text to free with g_free(). */
 
