@@ -6,11 +6,11 @@
 typedef struct orr_compiler {
     orr_model *model;
     GError **error;             /* never NULL */
-    uint32_t depth;             /* of parameters and equations that are being defined through each other */
-    const orr_symbol *defining; /* the innermost of them */
-    orr_symbol *postponed;      /* one that lay too deep: they are given up, and tried again after it */
+    uint32_t depth;             /* How many parameters and equations are being defined through each other. */
+    const orr_symbol *defining; /* It is the innermost of those. */
+    orr_symbol *postponed;      /* It lay too deep, so those are given up and tried again after it. */
     const orr_spec *drawer;     /* the process or intervention that is being compiled */
-    size_t written_out, bins;   /* so far, for their limits */
+    size_t written_out, bins;   /* These count operands and histogram bins towards their limits. */
     orr_ref parsed;             /* the length of the IR after the last expression */
 } orr_compiler;
 

@@ -13,8 +13,9 @@ typedef struct {
 typedef struct orr_test {
     const orr_formula *truth;
     const orr_spec *source;
-    uint32_t guard; /* compiled, or ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
+    /* It may be ORR_NO_INDEX. A test with `cells` uses it only while one of them ramps. */
+    uint32_t guard;
     ORR_ARRAY(uint32_t) cells;
     ORR_ARRAY(orr_edge) edges;
-    uint32_t item_slot, fields; /* of a filter: the locals in which it sees an item */
+    uint32_t item_slot, fields; /* A filter sees its item in `fields` locals from `item_slot`. */
 } orr_test;

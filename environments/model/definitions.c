@@ -3,7 +3,7 @@
 #include "environments/model/launch_plan.h"
 #include "environments/model/plant_part.h"
 
-enum { MOST_DEFINING = 50 }; /* at once; each may nest ORR_MAX_NESTING deep on the stack */
+enum { MOST_DEFINING = 50 }; /* Each open definition may nest ORR_MAX_NESTING deep on the stack. */
 
 /* One that is drawn is read from its cell, and any other is a constant. */
 static orr_ref define_parameter(orr_compiler *compiler, orr_symbol *symbol) {

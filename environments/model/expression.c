@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    LOOKUP_COST = 3,       /* in operands */
-    ASKED_EVERY = 1 << 16, /* operands, between questions about memory */
+    LOOKUP_COST = 3,       /* A look-up counts as this many operands. */
+    ASKED_EVERY = 1 << 16, /* Free memory is checked after this many operands. */
     MARGIN_BYTES = 32 << 20,
     READABLE = ORR_ASSIGNABLE | ORR_KIND(PARAMETER) | ORR_KIND(READING) | ORR_KIND(EQUATION),
 };
@@ -16,13 +16,13 @@ enum {
 typedef struct {
     orr_compiler *compiler;
     const orr_context *context;
-    unsigned kinds; /* of the symbols that are wanted */
+    unsigned kinds; /* Only symbols of these kinds may be named. */
     bool fetches;   /* it is only ever evaluated, so nothing need see which elements of an array it reads */
     uint32_t draws, names;
-    orr_symbol *heaviest;         /* of those that it reads */
+    orr_symbol *heaviest;         /* It is the largest equation that has been read. */
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
-    orr_place place;              /* of an assignee */
-    bool refused;                 /* one member of an array is enough to report */
+    orr_place place;              /* An assignment's target is written here. */
+    bool refused;                 /* A read-only member of the array has been reported already. */
 } reading;
 
 /* A definition that names itself means what that name is further out: `gain: 2 * gain`. */

@@ -5,7 +5,7 @@
 
 /* The runs that something applies to. */
 typedef struct {
-    double *numbers; /* NULL for all */
+    double *numbers; /* NULL means every run. */
     size_t count;
 } orr_lane_set;
 
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const orr_symbol *resource;
-    orr_formula_list pairs; /* a time, then a capacity */
+    orr_formula_list pairs; /* Times and capacities alternate. */
     const orr_formula *period;
 } orr_shift_plan;
 
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const orr_symbol *process;
     orr_formula_list times;
-    double *arrivals; /* or, from a table, rising times that are scheduled one at a time */
+    double *arrivals; /* A table gives rising times instead, which are scheduled one at a time. */
     size_t arrival_count;
     const orr_formula *count;
     int priority;

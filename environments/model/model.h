@@ -33,14 +33,14 @@ struct orr_model {
     gatomicrefcount references;
     orr_spec *source, *description;
     orr_model_facts facts;
-    double runs;    /* 0 if it does not say */
-    double burn_in; /* its length, or 0 */
+    double runs;    /* It is 0 if the description does not say. */
+    double burn_in; /* It is the length of the burn-in, or 0. */
     bool scatters;  /* random sources start from their stationary distributions */
     orr_key_plan noise_keys, parameter_keys;
     /* The orr_random streams of processes and interventions that draw by the parameter key, or NULL. */
     GArray *parameter_streams;
     double redraws; /* How often a run that cannot start has its parameters drawn again. */
-    double warmup;  /* 0 for none, and for `auto` */
+    double warmup;  /* It is 0 if there is none, or if it is `auto`. */
     /* Holds every expression. Its loads are cells (ORR_SPACE_CELL; cell 0 is the time) and a process's
      * locals (ORR_SPACE_LOCAL). Parameters that are not drawn are constants; equations are written out. */
     orr_ir *ir;
@@ -50,10 +50,10 @@ struct orr_model {
     ORR_ARRAY(orr_symbol *) symbols;
     GStringChunk *names;
     GHashTable *labels;              /* full name -> the map with its unit, note, role... */
-    GHashTable *arrays;              /* those that steps index: key -> orr_formula_array */
+    GHashTable *arrays;              /* The arrays that steps index share one orr_formula_array each. */
     GHashTable *bindings;            /* full name -> the orr_name_binding of a symbol or an alias */
-    ORR_ARRAY(orr_symbol *) by_cell; /* NULL for the time */
-    orr_timeline *timeline;          /* the prototype, from which that of every run is copied */
+    ORR_ARRAY(orr_symbol *) by_cell; /* Cell 0 is the time, and has no symbol. */
+    orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */
     struct {
         orr_timeline timeline;
     } * prototype;         /* OLD */

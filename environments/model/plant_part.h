@@ -18,10 +18,10 @@ typedef struct {
 } orr_plant_operator;
 
 typedef struct {
-    orr_symbol *symbol; /* or NULL */
+    orr_symbol *symbol; /* It is NULL if another name hides it. */
     bool live;          /* it follows an expression of signals or variables */
-    bool per_run;       /* it has no one value to start from */
-    bool set;           /* by the scenario, at `set_at` */
+    bool per_run;       /* Its initial value differs between runs. */
+    bool set;           /* The scenario changes it, at `set_at`. */
     orr_place set_at;
 } orr_plant_setting;
 

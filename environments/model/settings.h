@@ -6,9 +6,9 @@
 /* What makes one run differ from another. */
 typedef struct {
     uint64_t seed;
-    uint64_t number;        /* picks the interventions that have `lanes` */
-    uint64_t noise_key;     /* keys every stream but... */
-    uint64_t parameter_key; /* ...those of drawn parameters */
+    uint64_t number;        /* It picks the interventions that have `lanes`. */
+    uint64_t noise_key;     /* It keys every stream that the next does not. */
+    uint64_t parameter_key; /* It keys the streams of drawn parameters. */
 } orr_run_keys;
 
 /* Those of run `number`, by the model's `noise_keys` and `parameter_keys`. */

@@ -38,7 +38,7 @@ typedef struct {
     struct orr_symbol *base; /* the heaviest equation that it reads, if that is heavy */
     uint32_t weight;         /* the names that it reads, plus the weight of the heaviest */
     uint32_t width;          /* the most names in any one of those expressions */
-    uint32_t readers;        /* of which it is the base */
+    uint32_t readers;        /* How many have it as their base. */
 } orr_bulk;
 
 typedef struct orr_symbol {
@@ -46,12 +46,13 @@ typedef struct orr_symbol {
     orr_symbol_kind kind;
     uint32_t number; /* its place in model->symbols */
     uint32_t scope;
-    uint32_t index;       /* what its own part calls it: the timeline's resource, the graph's signal... */
-    uint32_t cell;        /* or ORR_NO_INDEX */
-    const orr_spec *spec; /* its declaration */
-    orr_ref value;        /* use orr_symbol_value() */
-    struct orr_family *family;  /* of an equation, or of a continuous variable with a base */
-    struct orr_symbol *setting; /* of a schedule: what assigning to it sets */
+    /* Its number as a resource of the timeline, a signal of the graph, and so on. */
+    uint32_t index;
+    uint32_t cell;              /* It is ORR_NO_INDEX if the symbol has no cell. */
+    const orr_spec *spec;       /* its declaration */
+    orr_ref value;              /* Read it through orr_symbol_value(). */
+    struct orr_family *family;  /* Equations have one, and continuous variables with a base. */
+    struct orr_symbol *setting; /* Assigning to a schedule sets this parameter. */
     uint32_t weighed;           /* the cell that orr_outputs_weigh() gave it, or 0 */
     bool defining, recorded;
     bool implied; /* a tally that only a step declares, and that children do not share */

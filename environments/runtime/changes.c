@@ -126,7 +126,8 @@ static double ramp_value(const orr_pending *ramp, double elapsed) {
                                       : ramp->from + (ramp->value - ramp->from) * (elapsed / ramp->over);
 }
 
-/* What a change starts from. A parameter's lands on the next tick, so that is where its ramp has got to. */
+/* What a change starts from. A parameter's takes effect on the next tick, so that is where its ramp has got
+ * to. */
 static double value_held(orr_run *run, const orr_symbol *target) {
     uint32_t id = target->kind == ORR_SYMBOL_SETTING ? ramp_of(run, target->cell) : 0;
     if (!id)
@@ -163,7 +164,7 @@ static orr_symbol target_of(const orr_run *run, const orr_pending *pending) {
 
 /* A ramp gives way when anything else changes its target. */
 static void follow_variable(orr_run *run, const orr_symbol *target, uint32_t id) {
-    if (!run->changes.at[id].over) { /* in a snapshot of format 1, the time at which a C condition holds */
+    if (!run->changes.at[id].over) { /* In format 1, this marks when a C condition holds. */
         retire(run, id);
         return orr_cell_probe(&run->timeline, target->cell);
     }
@@ -353,7 +354,8 @@ static bool find_again(const orr_run *run, orr_pending *pending, const char *nam
 }
 
 bool orr_changes_load_targets(orr_run *run, const char *const *names) {
-    g_autofree uint32_t *ramps = g_steal_pointer(&run->ramps.at); /* by the cells' saved numbers */
+    /* Its indices are the saved cells. */
+    g_autofree uint32_t *ramps = g_steal_pointer(&run->ramps.at);
     uint32_t ramp_count = run->ramps.length;
     run->ramps.length = run->ramps.capacity = 0;
     if (run->changes.length &&

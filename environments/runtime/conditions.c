@@ -143,7 +143,8 @@ static bool is_watching(const orr_condition_watcher *watcher) {
 }
 
 /* Conditions follow the plant's outputs, but a process goes on only if it would itself read its condition as
- * true. If a change to a schedule has yet to land and it would not, this keeps the watcher for later. */
+ * true. If a change to a schedule has yet to take effect and it would not, this keeps the watcher for later.
+ */
 static bool defer(orr_run *run, uint32_t id) {
     const orr_condition_watcher *watcher = watcher_at(run, id);
     const orr_test *test = test_of(run, watcher);
@@ -220,7 +221,7 @@ void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
         orr_prefetch(watcher, sizeof *watcher);
     } else if (depth == 2) {
         orr_prefetch(test_of(run, watcher) - !!watcher->test,
-                     3 * sizeof(orr_test)); /* one of these is next */
+                     3 * sizeof(orr_test)); /* One of these three is needed next. */
         orr_task_prefetch(&run->timeline, watcher->task);
     } else if (depth == 3) {
         orr_task_prefetch_kind(&run->timeline, watcher->task);

@@ -9,14 +9,14 @@ typedef struct orr_run orr_run;
 /* A condition that is being watched. */
 typedef struct {
     uint32_t test;
-    uint32_t task;               /* that waits for it, or 0 for a trigger */
-    uint32_t kind;               /* of the process that a trigger starts */
-    uint32_t guard;              /* or ORR_NO_INDEX */
+    uint32_t task;               /* This task waits for it; a trigger has 0. */
+    uint32_t kind;               /* A trigger starts a process of this kind. */
+    uint32_t guard;              /* It is ORR_NO_INDEX while no guard is in use. */
     ORR_ARRAY(uint32_t) watches; /* one for each of the test's cells */
-    uint64_t serial;             /* orders those that one tick wakes */
-    uint64_t order;              /* the timeline's, when it began to watch */
+    uint64_t serial;             /* It orders the watchers that one tick wakes. */
+    uint64_t order;              /* The timeline's order had this value when it began to watch. */
     bool holds, live;
-    ORR_ARRAY(double) item; /* for a filter, the one that it has declined */
+    ORR_ARRAY(double) item; /* A filter keeps the item that it has declined. */
 } orr_condition_watcher;
 
 /* A signal that is being watched, and the values that only its followers need to hear of. */
@@ -29,10 +29,10 @@ typedef struct {
 typedef struct {
     ORR_ARRAY(orr_condition_watcher) watchers;
     ORR_ARRAY(uint32_t) spare; /* watchers that are not in use */
-    ORR_ARRAY(orr_band) bands; /* by ascending cell */
+    ORR_ARRAY(orr_band) bands; /* They are sorted by cell. */
     uint64_t serial;
     ORR_ARRAY(uint32_t) risen;    /* watchers that have turned true while `gathering` */
-    ORR_ARRAY(uint32_t) deferred; /* those that hold only until a change to a schedule lands */
+    ORR_ARRAY(uint32_t) deferred; /* These hold only until a change to a schedule takes effect. */
     bool gathering;
     bool dormant; /* the run has not been launched, so nothing can be watched yet */
 } orr_conditions;

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t kind;
     uint32_t task; /* 0 until the run is launched */
     double delay;
-    bool withdrawn; /* by a hand-over */
+    bool withdrawn; /* A hand-over has supplied this instance instead. */
 } orr_start;
 typedef ORR_ARRAY(orr_start) orr_start_list;
 

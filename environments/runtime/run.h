@@ -18,13 +18,13 @@ enum { ORR_POSTED_INTERVENTION, ORR_POSTED_ARRIVAL, ORR_POSTED_CHANGE };
 
 /* A change that is still to come, or a ramp that events carry out. */
 typedef struct {
-    uint32_t symbol; /* its number; ORR_NO_INDEX for a variable that was made during the run */
+    uint32_t symbol; /* A variable that was made during the run has ORR_NO_INDEX. */
     uint32_t cell;
     uint8_t action;
     bool live, ramping;
     double value, over;
-    double from, start; /* of a parameter's ramp: its first value and time */
-    uint32_t next;      /* in the chain of spare records */
+    double from, start; /* A parameter's ramp began with this value, at this time. */
+    uint32_t next;      /* Spare records are chained through this. */
 } orr_pending;
 
 /* The tick by which the last step in an operator's parameter is in its output. */
@@ -52,11 +52,11 @@ struct orr_run {
     orr_continuous continuous;
     orr_conditions conditions;
     ORR_ARRAY(orr_pending) changes;
-    ORR_ARRAY(uint32_t) ramps;                     /* by cell: the change that is ramping it, or 0 */
-    ORR_ARRAY(orr_effective_tick) effective_ticks; /* by parameter of the plant */
-    ORR_ARRAY(uint32_t) populations; /* by kind of process: how many instances its `start` gave */
+    ORR_ARRAY(uint32_t) ramps;                     /* Each cell has the change that is ramping it, or 0. */
+    ORR_ARRAY(orr_effective_tick) effective_ticks; /* Each parameter of the plant has one. */
+    ORR_ARRAY(uint32_t) populations;               /* How many instances the `start` of each kind gave. */
     orr_run_keys keys;
-    orr_work work;     /* but for events and solver steps; see orr_run_work() */
+    orr_work work;     /* orr_run_work() adds the events and the solver's steps. */
     double origin;     /* the time at which it was launched */
     double solver_due; /* when the continuous part must next be called */
     uint64_t next_row;
@@ -67,7 +67,7 @@ struct orr_run {
     /* Not state. */
     orr_model *model;
     orr_team *team;
-    orr_engine *engine; /* the team's; NULL without a plant */
+    orr_engine *engine; /* It is the team's, or NULL without a plant. */
     uint32_t lane;
     orr_lane_use lane_use;
     ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */

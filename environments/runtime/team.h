@@ -10,20 +10,20 @@ struct orr_team {
     orr_team_options options;
     orr_engine *engine;               /* NULL without a plant */
     struct orr_lanes *solver_lanes;   /* NULL if they would be of no use: see continuous/lanes.h */
-    uint32_t loaded;                  /* runs that are in those */
-    bool loading;                     /* runs may be put there now */
+    uint32_t loaded;                  /* How many runs are in those lanes. */
+    bool loading;                     /* Runs may be put in those lanes now. */
     const struct orr_compiled *rates; /* NULL while they are interpreted */
     double steps_to_review;
-    orr_workspace workspace; /* of all their solvers */
-    int64_t cancelled_at;    /* on the monotonic clock: when this advance first saw that, or 0 */
+    orr_workspace workspace; /* The solvers of all its runs share this. */
+    int64_t cancelled_at;    /* The monotonic time at which this advance saw a cancellation, or 0. */
     bool advancing;
     bool single_step; /* this advance ends with the first event */
     uint64_t events_before_step;
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;
-    int64_t longest_burst; /* in ticks, so that a cancellation is soon noticed */
-    int64_t *needed;       /* by lane: the tick before which its run must next be visited */
-    double *row;           /* room for one */
+    int64_t longest_burst; /* After this many ticks, a cancellation is noticed. */
+    int64_t *needed;       /* Each lane's run must next be visited before this tick. */
+    double *row;           /* It has room for one row. */
     uint32_t lanes, count;
     orr_run runs[];
 };

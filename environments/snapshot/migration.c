@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    uint32_t format; /* the last that needs it */
+    uint32_t format; /* This is the last format that needs it. */
     /* Called for each map of an environment's keys. The top is the scenario itself, or a coarse model. */
     void (*rewrite)(orr_spec *environment, bool is_top);
 } migration;

@@ -9,6 +9,7 @@
 #include "environments/runtime/ticks.h"
 
 #include "core/memory.h"
+#include "events/saving/saving.h"
 #include <orrery/limits.h>
 
 /* At their peaks, saving takes this many times the size of a run, and loading of its saved form. */

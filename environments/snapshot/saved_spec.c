@@ -129,7 +129,7 @@ static orr_spec *load_node(const saved_node *saved, const char *text, const orr_
 static orr_spec *load_nodes(saved_spec *self, const orr_code *code, GError **error) {
     g_autoptr(orr_spec) root = NULL;
     orr_spec *ancestors[2 * ORR_MAX_NESTING];
-    uint32_t deepest = 0; /* that the next node may be */
+    uint32_t deepest = 0; /* The next node may be no deeper than this. */
     ORR_EACH(saved, &self->nodes) {
         const char *key = text_at(self, saved->key), *text = text_at(self, saved->text);
         bool fits = key && text && saved->depth <= MIN(deepest, G_N_ELEMENTS(ancestors) - 1) &&

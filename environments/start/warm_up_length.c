@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     uint32_t cell;  /* 0 for the number of live processes */
-    bool must_rest; /* a queue, a store or that number */
+    bool must_rest; /* Queues, stores and that number must stop drifting. */
     double means[BATCHES];
 } series;
 

@@ -141,8 +141,8 @@ START_TEST(an_impossible_state_is_refused_despite_its_checksum) {
         {"('natural': <.)[^,]*", "\\1inf", "'stride'"},
         /* Something of the plant that this release would lose. */
         {"'u.value'", "'u.other'", "'u.other'"},
-        /* A part in two islands, and a process that waits for a condition at a step that has none. */
-        {"('parts': <.*?<.uint32) 0, 1", "\\1 0, 0", "'solvers'"},
+        /* A subsystem in two islands, and a process that waits for a condition at a step that has none. */
+        {"('subsystems': <.*?<.uint32) 0, 1", "\\1 0, 0", "'solvers'"},
         {"('point': <.uint32) 1", "\\1 2", "'tasks'"},
     };
     g_auto(scratch) place = scratch_new();

@@ -14,8 +14,8 @@
     for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
         if (orr_run_is_live(run))
 
-enum { LONGEST_LANE_BURST = 256 };      /* ticks, so that a cancellation is soon noticed */
-static const int64_t ended = INT64_MAX; /* as a tick */
+enum { LONGEST_LANE_BURST = 256 };      /* After this many ticks, a cancellation is noticed. */
+static const int64_t ended = INT64_MAX; /* A run that needs no more ticks gives this one. */
 
 static double time_of(const orr_model *model, int64_t tick) {
     return (double)tick * model->facts.dt;

@@ -8,7 +8,8 @@
 #include "environments/runtime/loop/hooks.h"
 #include "environments/runtime/ticks.h"
 
-enum { BURST_WORK = 1 << 27, TICK_WORK = 64 }; /* in operator steps: some hundredths of a second; any tick */
+/* In operator steps, a burst is some hundredths of a second and a tick has this overhead. */
+enum { BURST_WORK = 1 << 27, TICK_WORK = 64 };
 /* Runs without a plant. Many keep vectors full as the quick ones finish, but events visit each in turn. */
 enum { SOLVER_TILE = 128, EVENTFUL_SOLVER_TILE = 32 };
 

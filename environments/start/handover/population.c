@@ -10,7 +10,7 @@
 struct orr_census {
     bool planned;   /* it has a `start` with times */
     bool open;      /* it is also spawned */
-    bool fed;       /* from a kind that is */
+    bool fed;       /* It takes instances from a kind that is spawned. */
     uint32_t early; /* its starts that the giver's can stand for */
     uint32_t spent; /* the giver's starts that no instance which moves accounts for */
     uint32_t moved;

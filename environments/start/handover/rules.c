@@ -15,7 +15,7 @@ struct orr_process_rule {
     uint32_t kind;
     const orr_script *old, *script;
     ORR_ARRAY(uint32_t) sources; /* for each fine local: the coarse one of its name, or ORR_NO_INDEX */
-    ORR_ARRAY(uint32_t) points;  /* by coarse resume point: the fine one */
+    ORR_ARRAY(uint32_t) points;  /* Each coarse resume point has a fine one. */
     ORR_ARRAY(assignment) assignments;
 };
 
@@ -140,7 +140,7 @@ static void fill_locals(const orr_process_rule *rule, orr_run *run, uint32_t tas
                         double remaining) {
     uint32_t count = rule->sources.length, old_count = rule->old->defaults.length;
     double *locals = orr_task_frame(&run->timeline, task);
-    bool initialised = old[old_count] != 0; /* its handle */
+    bool initialised = old[old_count] != 0; /* The slot after its locals is its handle. */
     g_autofree bool *given = g_new0(bool, count + 1);
     for (uint32_t i = 0; i < count; i++)
         if ((given[i] = initialised && rule->sources.at[i] != ORR_NO_INDEX))

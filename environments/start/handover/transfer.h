@@ -16,13 +16,14 @@ struct orr_handover {
     GHashTable *dropped; /* names that stay behind, with all beneath them */
     GHashTable *mapped;  /* names that need no match; may be NULL */
     GHashTable *targets; /* names that a map sets, and so take nothing by name; may be NULL */
-    const orr_process_rule *const *by_kind; /* of `from`'s prototype; may be NULL */
-    orr_start_list *starts;                 /* of `to`; empty at first, unless it is `starting` */
-    struct orr_census *census;              /* by kind of `to`'s prototype */
+    /* Each kind of the giver's model has one. It may be NULL. */
+    const orr_process_rule *const *by_kind;
+    orr_start_list *starts;    /* The taker's are empty at first, unless it is `starting`. */
+    struct orr_census *census; /* Each kind of the taker's model has one. */
     orr_place place;
     orr_handover_report report;
     GHashTable *given;    /* the taker's operators and continuous variables that have been given state */
-    GPtrArray *unmatched; /* descriptions */
+    GPtrArray *unmatched; /* Each describes something that has no match. */
     GError *error;
     uint32_t migrant; /* the task that is being decided on, or 0 once it has been */
 };
@@ -81,6 +82,6 @@ void orr_handover_withdraw_starts(orr_handover *self);
 /* `spec` is the rule for the coarse model's kind. NULL after a problem; otherwise the fine model owns it. */
 const orr_process_rule *orr_process_rule_new(orr_compiler *fine, const orr_model *coarse, uint32_t kind,
                                              const orr_spec *spec);
-uint32_t orr_process_rule_kind(const orr_process_rule *rule); /* the fine one */
+uint32_t orr_process_rule_kind(const orr_process_rule *rule); /* It gives the fine model's kind. */
 /* Gives the new task, or 0. */
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task);
