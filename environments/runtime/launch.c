@@ -59,7 +59,7 @@ static bool may_list_another(orr_run *run, const orr_start_plan *plan, orr_start
 
 /* Each instance draws its own start time. */
 void orr_launch_list_starts(orr_run *run, orr_start_list *starts) {
-    orr_array_resize(&run->populations, run->model->timeline->kinds.length);
+    orr_array_resize(&run->populations, orr_kind_count(run->model->timeline));
     ORR_EACH(plan, &run->model->launch->starts) {
         if (!applies(plan->lanes, run))
             continue;

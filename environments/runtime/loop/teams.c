@@ -14,7 +14,7 @@ enum { BURST_WORK = 1 << 27, TICK_WORK = 64 };
 enum { SOLVER_TILE = 128, EVENTFUL_SOLVER_TILE = 32 };
 
 uint32_t orr_model_tile(const orr_model *model) {
-    bool has_processes = model->timeline->kinds.length > 1;
+    bool has_processes = orr_kind_count(model->timeline) > 1;
     if (model->plant)
         return orr_plan_tile(model->plant->plan, has_processes);
     uint32_t tile = has_processes ? EVENTFUL_SOLVER_TILE : SOLVER_TILE;

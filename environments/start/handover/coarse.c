@@ -23,7 +23,7 @@ static void compile_length(orr_compiler *compiler, orr_coarse *self, const orr_s
     self->keeps = orr_spec_get(spec, "settle") ? !orr_spec_says(spec, "settle", "true") : !steady;
     if (steady) {
         bool settles_itself =
-            self->model->timeline->kinds.length == 1 && orr_settings_start_steady(self->model);
+            orr_kind_count(self->model->timeline) == 1 && orr_settings_start_steady(self->model);
         self->length = settles_itself ? 0 : NAN;
     } else if (orr_compile_constant(compiler, 0, until, &self->length) &&
                !(self->length >= 0 && self->length < INFINITY)) {
@@ -103,7 +103,7 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler, const orr_spec *spec, orr_mod
                          .dropped = g_hash_table_new(g_str_hash, g_str_equal),
                          .mapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .targets = g_hash_table_new(g_str_hash, g_str_equal),
-                         .rules = g_new0(const orr_process_rule *, model->timeline->kinds.length)};
+                         .rules = g_new0(const orr_process_rule *, orr_kind_count(model->timeline))};
     pthread_mutex_init(&self->pilot_lock, NULL);
     compile_length(compiler, self, spec);
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "map"))

@@ -2,7 +2,7 @@
 #include "environments/start/handover/transfer.h"
 
 #include "environments/model/expression.h"
-#include "environments/model/steps/code.h"
+#include "environments/runtime/steps/steps.h"
 #include "environments/runtime/values.h"
 
 typedef struct {

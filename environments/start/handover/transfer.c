@@ -1,7 +1,7 @@
 /* A hand-over as a whole, and its processes and events. */
 #include "environments/start/handover/transfer.h"
 
-#include "environments/model/steps/code.h"
+#include "environments/runtime/steps/steps.h"
 #include <string.h>
 
 enum { MOST_LISTED = 200 };
@@ -149,7 +149,7 @@ void orr_handover_skip(orr_handover *self) {
 }
 
 static const orr_process_rule *rule_for(const orr_handover *self, uint32_t old) {
-    return self->by_kind && old < self->from->model->timeline->kinds.length ? self->by_kind[old] : NULL;
+    return self->by_kind && old < orr_kind_count(self->from->model->timeline) ? self->by_kind[old] : NULL;
 }
 
 static void move_task(orr_handover *self, uint32_t task, uint32_t alike_kind) {
@@ -204,7 +204,7 @@ void orr_handover_move(orr_handover *self) {
     GPtrArray *unmatched = self->unmatched = g_ptr_array_new_with_free_func(g_free);
     self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption = (orr_adoption){&self->to->timeline, &self->from->timeline, note_lack,
-                                    self->adoption.slack, self->to->model->timeline->kinds.length};
+                                    self->adoption.slack, orr_kind_count(self->to->model->timeline)};
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
