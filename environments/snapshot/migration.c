@@ -1,6 +1,7 @@
 /* Each rewrite spells out, in today's keys, a default or a reading that an older release had. */
 #include "environments/snapshot/migration.h"
 
+#include "environments/scenario/distribution_map.h"
 #include "environments/scenario/expansion.h"
 #include "environments/scenario/yaml_reader.h"
 
@@ -86,10 +87,52 @@ static void spell_out_histories(orr_spec *environment, G_GNUC_UNUSED bool is_top
     }
 }
 
+/* A campaign included its ramp, every jitter went either way, and a plan kept its written place. */
+static void spell_out_plans(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    orr_spec *plan = orr_spec_get(environment, "plan");
+    if (!orr_tree_is(plan, ORR_SPEC_MAP))
+        return;
+    orr_spec_set(plan, "order", "written");
+    ORR_TREE_EACH(production, orr_spec_get(plan, "production"))
+        if (orr_spec_get(production, "campaign"))
+            orr_spec_set((orr_spec *)production, "includes_over", "true");
+    ORR_SPEC_EACH(task, orr_spec_get(plan, "maintenance")) {
+        const orr_spec *written = orr_spec_get(task, "jitter");
+        g_autoptr(orr_spec) jitter = orr_is_distribution_map(written)
+                                         ? orr_distribution_map_text(written, NULL)
+                                         : orr_spec_copy(written);
+        if (orr_spec_text(jitter) && *orr_spec_text(jitter))
+            orr_tree_printf(task, "jitter", "uniform(-1, 1) * (%s)", orr_spec_text(jitter));
+    }
+}
+
+/* Histories shared only their parameters, and a plant that could not start was not drawn again. */
+static void spell_out_family(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    orr_spec *family = orr_spec_get(environment, "family");
+    if (!orr_tree_is(family, ORR_SPEC_MAP))
+        return;
+    orr_spec_set(family, "shares", "parameters");
+    orr_spec_set(environment, "redraws", "0");
+}
+
+/* The target of `from` could be a new name. A part declares it, as that leaves the options as they are. */
+static void declare_wired_names(orr_spec *environment, G_GNUC_UNUSED bool is_top) {
+    ORR_SPEC_EACH(entry, orr_spec_get(environment, "exogenous")) {
+        if (!orr_spec_get(entry, "from") || !orr_tree_text(entry, "target"))
+            continue;
+        if (!orr_tree_is(orr_spec_get(environment, "parts"), ORR_SPEC_LIST))
+            orr_spec_put(environment, "parts", orr_spec_new_list());
+        orr_spec *part = orr_spec_add(orr_spec_get(environment, "parts"), NULL, "when", "1", NULL);
+        orr_spec_add(orr_spec_map(part, "adds"), "ports", orr_tree_text(entry, "target"), "0", NULL);
+    }
+}
+
 /* What has changed in process@1, as templates that extend those of the same name. */
 static const char first_library[] =
     "control_loop: &loop\n"
+    "  options: {simc_fallback: false}\n"
     "  task_kinds:\n"
+    "    replace_valve: {steps: [set: {stiction.fs: fs, stiction.fd: fd}]}\n"
     "    stop:\n"
     "      locals: {duration: }\n"
     "      adds: {variables: {_stops: 0, _mode: 0, _man_out: 0}}\n"
@@ -109,11 +152,25 @@ static const char first_library[] =
     "        - if: duration < inf\n"
     "          then: [wait: duration, {if: time >= _back * (1 - 1e-12), then: [set: {installed: 1}]}]\n"
     "    install_sensor: {adds: *removal, steps: [set: {installed: 1, _back: 0}]}\n"
+    "  degradation_kinds:\n"
+    "    sensor_drift:\n"
+    "      parameters: {rate: , max: inf}\n"
+    "      adds:\n"
+    "        operators:\n"
+    "          - {id: drift, op: ageing, rate: sensor_drift.rate / 1d, lo: -sensor_drift.max,\n"
+    "             hi: sensor_drift.max}\n"
+    "          - {id: drifted, op: sum, weights: [1, percent], inputs: {in0: lagged, in1: drift}}\n"
+    "          - {id: bias, inputs: {u: drifted}}\n"
+    "        labels: {drift: {role: degradation, unit: '%'}}\n"
+    "      reset_by: [calibrate, replace_sensor]\n"
+    "      reset: [set: {drift.reset: drift.reset + 1}]\n"
+    "lag_loop: &lag\n"
+    "  <<: *loop\n"
+    "  parameters: {simc_theta: 'if(2 * step > max(theta, tau / 4) + theta, theta + 2 * step, theta)'}\n"
     "mixer: {options: {max_transit: 6h}}\n"
-    "reactor: {<<: *loop, options: {max_residence: 6h}}\n"
-    "<<: {lag_loop: *loop, flow_loop: *loop, level_loop: *loop, heating_loop: *loop, temperature_loop: "
-    "*loop,\n"
-    "  heat_exchanger: *loop, thermocouple: *sensor, magnetic_flowmeter: *sensor, radar_level: *sensor,\n"
+    "reactor: {<<: *lag, options: {max_residence: 6h, simc_fallback: false}}\n"
+    "<<: {flow_loop: *lag, level_loop: *loop, heating_loop: *lag, temperature_loop: *lag,\n"
+    "  heat_exchanger: *lag, thermocouple: *sensor, magnetic_flowmeter: *sensor, radar_level: *sensor,\n"
     "  online_analyzer: *sensor, lab: *sensor}\n";
 
 static void restore_library(orr_spec *environment, bool is_top) {
@@ -141,6 +198,7 @@ static void spell_out_atol(orr_spec *environment, bool is_top) {
 static const migration migrations[] = {
     {1, spell_out_tables}, {1, spell_out_templates},  {1, let_regimes_win},        {1, spell_out_histories},
     {1, restore_library},  {1, spell_out_capacities}, {1, settle_after_hand_over}, {1, spell_out_atol},
+    {1, spell_out_plans},  {1, spell_out_family},     {1, declare_wired_names},
 };
 
 static void apply(const migration *step, orr_spec *environment, bool is_top) {

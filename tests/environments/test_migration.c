@@ -8,13 +8,22 @@ typedef struct {
 } old_run;
 
 static const old_run old_runs[] = {
-    {"hourly_rate", "came", 103},     {"night_rota", "first_night", 1},
-    {"settled_warm_up", "sludge", 9}, {"work_to_a_setpoint", "done", 9},
-    {"waits_in_flight", "woke", 12},  {"held_port", "a.x", 6},
-    {"pasted_option", "a.x", 16},     {"stopped_loop", "FIC-1.mode", 1},
-    {"capped_transit", "M-1.out", 4}, {"short_history", "d", 1875},
-    {"idle_sweep", "v", 7},           {"odd_keys", "y", 9},
+    {"hourly_rate", "came", 103},
+    {"night_rota", "first_night", 1},
+    {"settled_warm_up", "sludge", 9},
+    {"work_to_a_setpoint", "done", 9},
+    {"waits_in_flight", "woke", 12},
+    {"held_port", "a.x", 6},
+    {"pasted_option", "a.x", 16},
+    {"stopped_loop", "FIC-1.mode", 1},
+    {"capped_transit", "M-1.out", 4},
+    {"short_history", "d", 1875},
+    {"idle_sweep", "v", 7},
+    {"odd_keys", "y", 9},
     {"drawn_part", "v", 2},
+    {"ramp_in_campaign", "total", 524000},
+    {"own_histories", "copy", 4.767141175725332},
+    {"detuned_loop", "FIC-1.cv", 59.117127656024316},
 };
 
 START_TEST(an_old_snapshot_goes_on_with_its_old_meaning) {

@@ -2,9 +2,9 @@
 
 #include "environments/model/steps/code.h"
 #include "environments/model/steps/steps.h"
-#include "environments/runtime/steps/steps.h"
 #include "environments/runtime/changes.h"
 #include "environments/runtime/launch.h"
+#include "environments/runtime/steps/steps.h"
 #include "environments/runtime/values.h"
 
 static void tell(orr_timeline *timeline, orr_tag watcher) {
