@@ -1,8 +1,10 @@
 sources += files(
-  'builder.c', 'continuous.c',
+  'builder.c',
+  'continuous.c',
   'current.c',
   'env.c',
   'handover.c',
+  'linear.c',
   'model.c',
   'plant.c',
   'quantities.c',

@@ -7,4 +7,3 @@ sources += files(
   'steady.c',
   'stepping.c',
 )
-sources += files('../../api/linear.c', '../../linear/equations.c', '../../linear/evaluator.c', '../../linear/response.c', '../../linear/state_space.c')
