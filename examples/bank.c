@@ -20,14 +20,14 @@ ORR_END
 ORR_PROCESS(door, bank) {
     while (self->customers--) {
         ORR_WAIT(-4 * log(gsl_rng_uniform_pos(self->random)));
-        orr_process_start(env, &customer, self);
+        ORR_START(env, customer, self);
     }
 }
 ORR_END
 
 static orr_resource open_bank(orr_env *env, bank day) {
     day.desk = orr_resource_new(env, "desk", day.attendants);
-    orr_process_start(env, &door, &day);
+    ORR_START(env, door, &day);
     return day.desk;
 }
 
@@ -57,7 +57,7 @@ ORR_END
 
 static bank_study start_study(orr_env *env, bank day, int days) {
     bank_study plan = {day, days, orr_tally_new(env, "peak_attendants"), orr_tally_new(env, "mean_queue")};
-    orr_process_start(env, &study, &plan);
+    ORR_START(env, study, &plan);
     return plan;
 }
 

@@ -48,7 +48,7 @@ static void cast_ingot(orr_env *env, const furnace *plant) {
     cast.temp = orr_draw_uniform(stream, 100, 200);
     cast.k = orr_draw_normal(stream, 0.12, 0.01);
     cast.target = orr_draw_uniform(stream, 800, 1000);
-    orr_process_start(env, &ingot, &cast);
+    ORR_START(env, ingot, &cast);
 }
 
 ORR_PROCESS(caster, furnace) {
@@ -65,7 +65,7 @@ static furnace light_furnace(orr_env *env) {
     plant.waited = orr_tally_new(env, "waited");
     plant.heated = orr_tally_new(env, "heated");
     plant.error = orr_tally_new(env, "error");
-    orr_process_start(env, &caster, &plant);
+    ORR_START(env, caster, &plant);
     return plant;
 }
 

@@ -54,7 +54,7 @@ ORR_END
 
 ORR_PROCESS(harbour_master, harbour) {
     for (;;) {
-        orr_process_start(env, &ship, &(ship_frame){.port = *self, .master = orr_env_process(env)});
+        ORR_START(env, ship, &(ship_frame){.port = *self, .master = orr_env_process(env)});
         ORR_WAIT(-4.0 / 3 * log(gsl_rng_uniform_pos(self->gaps)));
     }
 }
@@ -62,7 +62,7 @@ ORR_END
 
 static harbour open_harbour(orr_env *env, gsl_rng *gaps, gsl_rng *loads) {
     harbour port = {gaps, loads, orr_resource_new(env, "berths", 2), orr_tally_new(env, "time_in_harbour")};
-    orr_process_start(env, &harbour_master, &port);
+    ORR_START(env, harbour_master, &port);
     return port;
 }
 

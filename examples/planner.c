@@ -70,7 +70,7 @@ int main(void) {
     g_autoptr(orr_env) planned = model ? orr_env_start(model, NULL, &error) : NULL;
     g_autoptr(orr_env) fixed = planned ? orr_env_fork(planned, &error) : NULL;
     if (fixed)
-        orr_process_start(planned, &planner, NULL);
+        ORR_START(planned, planner, NULL);
     if (!fixed || !orr_env_run(planned, INFINITY, &error) || !orr_env_run(fixed, INFINITY, &error)) {
         fprintf(stderr, "%s\n", error->message);
         return 1;

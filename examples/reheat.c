@@ -1,14 +1,9 @@
-/* reheat.yaml in C, with the same results: the plant is described with the same keys, and the processes and
- * the ingots' physics are code. */
+/* reheat.yaml in C, with the same results. The plant and the arrivals are described with the scenario's keys,
+ * while the ingots, their physics and the clerk are code. */
 #include <orrery/orrery.h>
 #include <stdio.h>
 
-static const double hour = 3600;
-
-/* A stream's numbers depend on its name, so these have the names that the scenario's draws get. */
-static orr_stream *stream(orr_env *env, const char *name) {
-    return orr_env_stream(env, orr_random_named(env, name));
-}
+static const double minute = 60, hour = 3600, day = 86400;
 
 typedef struct {
     double k, goal;
@@ -40,11 +35,12 @@ static void tally_hours_since(orr_env *env, const char *tally, double *since) {
     *since = orr_env_time(env);
 }
 
+/* Each draw has a stream of its own, named as the local is in reheat.yaml, so both get the same numbers. */
 ORR_PROCESS(ingot, ingot_frame) {
     self->since = orr_env_time(env);
-    self->core = orr_draw_uniform(stream(env, "ingot.0.core"), 100, 200);
-    self->recipe.goal = orr_draw_uniform(stream(env, "ingot.0.goal"), 1000, 1100);
-    self->recipe.k = orr_draw_normal(stream(env, "ingot.0.k"), 0.25, 0.02) / hour;
+    self->core = orr_draw_uniform(orr_process_stream(env, "core"), 100, 200);
+    self->recipe.goal = orr_draw_uniform(orr_process_stream(env, "goal"), 1000, 1100);
+    self->recipe.k = orr_draw_normal(orr_process_stream(env, "k"), 0.25, 0.02) / hour;
     self->furnace = orr_variable_find(env, "temperature");
     ORR_REQUEST(orr_resource_find(env, "pit"));
     tally_hours_since(env, "waiting", &self->since);
@@ -52,14 +48,6 @@ ORR_PROCESS(ingot, ingot_frame) {
              .constants = &self->recipe.k);
     orr_resource_release(env, orr_resource_find(env, "pit"));
     tally_hours_since(env, "heating", &self->since);
-}
-ORR_END
-
-ORR_PROCESS(arrivals, orr_nothing) {
-    for (;;) {
-        orr_process_start(orr_env_child(orr_env_parent(env), "furnace"), &ingot, NULL);
-        ORR_WAIT(orr_draw_exponential(stream(env, "arrivals.3.wait"), 1.25 * hour));
-    }
 }
 ORR_END
 
@@ -73,42 +61,68 @@ ORR_PROCESS(clerk, double) {
 }
 ORR_END
 
-static void add_process(orr_spec *environment, const orr_type *type) {
-    orr_spec *process = orr_spec_add(orr_spec_map(environment, "processes"), type->name, "start", "0", NULL);
-    orr_spec_put(process, "steps", orr_spec_new_code(ORR_CODE_PROCESS, type->name, type));
-}
-
 static void describe_yard(orr_spec *yard) {
-    orr_spec_set(yard, "tallies", "throughput");
-    add_process(yard, &arrivals);
-    add_process(yard, &clerk);
+    orr_spec *arrivals = orr_spec_map(orr_spec_map(yard, "processes"), "arrivals");
+    orr_spec_set_number(arrivals, "start", 0);
+    orr_spec *loop = orr_spec_list(orr_spec_add(orr_spec_list(arrivals, "steps"), NULL, NULL), "loop");
+    orr_spec_add(loop, NULL, "spawn", "furnace.ingot", NULL);
+    orr_spec_add(loop, NULL, "wait", "exponential(1.25h)", NULL);
+
+    orr_spec_set_number(orr_spec_add_process(yard, &clerk), "start", 0);
+    orr_spec_add_tally(yard, "throughput");
 }
 
-#define OPERATOR(id, op, ...)                                                                                \
-    orr_spec_add(orr_spec_list(furnace, "operators"), NULL, "id", id, "op", op, __VA_ARGS__, NULL)
-#define INPUTS(of, ...) orr_spec_add(of, "inputs", __VA_ARGS__, NULL)
+/* A PID holds the temperature through a noisy thermocouple and a slow gas valve. */
+static void describe_control_loop(orr_spec *furnace) {
+    orr_spec_set_number(orr_spec_add_operator(furnace, "target", "schedule"), "value", 1250);
+
+    orr_spec *probe = orr_spec_add_operator(furnace, "probe", "lag");
+    orr_spec_set_number(probe, "tau", minute);
+    orr_spec_connect(probe, "u", "temperature");
+
+    orr_spec *noisy = orr_spec_add_operator(furnace, "noisy", "white_noise");
+    orr_spec_set_number(noisy, "std", 1);
+    orr_spec_connect(noisy, "u", "probe");
+
+    orr_spec *reading = orr_spec_add_operator(furnace, "reading", "quantize");
+    orr_spec_set_number(reading, "step", 0.5);
+    orr_spec_connect(reading, "u", "noisy");
+
+    orr_spec *controller = orr_spec_add_operator(furnace, "controller", "pid");
+    orr_spec_set_number(controller, "Kc", 0.3);
+    orr_spec_set_number(controller, "Ti", 30 * minute);
+    orr_spec_connect(controller, "pv", "reading");
+    orr_spec_connect(controller, "sp", "target");
+
+    orr_spec *valve = orr_spec_add_operator(furnace, "valve", "delay");
+    orr_spec_set_number(valve, "theta", 2 * minute);
+    orr_spec_connect(valve, "u", "controller");
+
+    orr_spec_set(orr_spec_add_operator(furnace, "fuel", "expression"), "value", "40 * valve");
+}
 
 static void describe_furnace(orr_spec *furnace) {
-    orr_spec_set(orr_spec_list(furnace, "tallies"), NULL, "waiting");
-    orr_spec_set(orr_spec_list(furnace, "tallies"), NULL, "heating");
-    orr_spec_add(orr_spec_map(furnace, "resources"), "pit", "capacity", "7", NULL);
-    orr_spec_add(orr_spec_map(furnace, "continuous"), "temperature", "guess", "1000", "rate",
-                 "(25 + 30 * valve - temperature) / 2h", NULL);
-    OPERATOR("target", "schedule", "value", "1250");
-    INPUTS(OPERATOR("probe", "lag", "tau", "1min"), "u", "temperature");
-    INPUTS(OPERATOR("noisy", "white_noise", "std", "1"), "u", "probe");
-    INPUTS(OPERATOR("reading", "quantize", "step", "0.5"), "u", "noisy");
-    INPUTS(OPERATOR("controller", "pid", "Kc", "0.3", "Ti", "30min"), "pv", "reading", "sp", "target");
-    INPUTS(OPERATOR("valve", "delay", "theta", "2min"), "u", "controller");
-    OPERATOR("fuel", "expression", "value", "40 * valve");
+    orr_spec *temperature = orr_spec_add_continuous(furnace, "temperature");
+    orr_spec_set_number(temperature, "guess", 1000);
+    orr_spec_set(temperature, "rate", "(25 + 30 * valve - temperature) / 2h");
+    describe_control_loop(furnace);
+
+    orr_spec_add_resource(furnace, "pit", 7);
+    orr_spec_add_process(furnace, &ingot);
+    orr_spec_add_tally(furnace, "waiting");
+    orr_spec_add_tally(furnace, "heating");
 }
 
 static orr_model *build_model(GError **error) {
-    g_autoptr(orr_spec) spec = orr_spec_add(NULL, NULL, "duration", "3d", "dt", "30s", "seed", "1", "runs",
-                                            "64", "warmup", "12h", NULL);
-    orr_spec_add(orr_spec_map(spec, "init"), "coarse", "dt", "2min", NULL);
-    describe_yard(orr_spec_map(orr_spec_map(spec, "environments"), "yard"));
-    describe_furnace(orr_spec_map(orr_spec_map(spec, "environments"), "furnace"));
+    g_autoptr(orr_spec) spec = orr_spec_new();
+    orr_spec_set_number(spec, "duration", 3 * day);
+    orr_spec_set_number(spec, "dt", 30);
+    orr_spec_set_number(spec, "seed", 1);
+    orr_spec_set_number(spec, "runs", 64);
+    orr_spec_set_number(spec, "warmup", 12 * hour);
+    orr_spec_set_number(orr_spec_map(orr_spec_map(spec, "init"), "coarse"), "dt", 2 * minute);
+    describe_yard(orr_spec_add_child(spec, "yard"));
+    describe_furnace(orr_spec_add_child(spec, "furnace"));
     return orr_model_new(spec, error);
 }
 

@@ -21,7 +21,7 @@ ORR_END
 
 ORR_PROCESS(caster, furnace) {
     for (;;) {
-        orr_process_start(env, &ingot, self);
+        ORR_START(env, ingot, self);
         ORR_WAIT(-1.5 * log(gsl_rng_uniform_pos(self->gaps)));
     }
 }
@@ -30,7 +30,7 @@ ORR_END
 static furnace light_furnace(orr_env *env, gsl_rng *gaps, gsl_rng *heats) {
     furnace plant = {gaps, heats, orr_resource_new(env, "pits", 7), orr_tally_new(env, "waited"),
                      orr_tally_new(env, "done")};
-    orr_process_start(env, &caster, &plant);
+    ORR_START(env, caster, &plant);
     return plant;
 }
 

@@ -156,7 +156,8 @@ typedef struct {
 ORR_API const orr_summary *orr_experiment_summary(const orr_experiment *experiment);
 /* The first run of a point, even if it failed or is paused; NULL if it has not started. */
 ORR_API const orr_run_record *orr_experiment_first(const orr_experiment *experiment, size_t point);
-/* The index of a name in the facts' `results`, or result_count. */
+/* The index of a name in the facts' `results`, or result_count for none. The calls below read that, and any
+ * other index that is out of range, as a result with no observations. */
 ORR_API size_t orr_experiment_find(const orr_experiment *experiment, const char *name);
 
 /* The members of orr_figures, in order. */

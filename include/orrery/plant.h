@@ -27,7 +27,8 @@ ORR_API orr_kernel orr_plant_kernel(const orr_plant *plant);
 ORR_API bool orr_plant_change(orr_plant *plant, const orr_change *change, const uint32_t *lanes, size_t count,
                               GError **error);
 
-/* As orr_env_read(), but an unknown name or lane only gives NaN. */
+/* Looks for a value as orr_env_read() does. This is a search, so an unknown name or lane is no mistake, and
+ * gives NaN. */
 ORR_API double orr_plant_read(orr_plant *plant, uint32_t lane, const char *name);
 /* As orr_env_figures(). */
 ORR_API bool orr_plant_figures(orr_plant *plant, uint32_t lane, const char *name, orr_figures *figures);

@@ -1,5 +1,6 @@
 suites += {
   'experiment': files('test_experiment.c'),
+  'experiment_from_c': files('test_from_c.c'),
   'experiment_threads': files('test_threads.c', 'transcript.c'),
 }
 
