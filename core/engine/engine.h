@@ -118,10 +118,6 @@ bool orr_engine_tripped(const orr_engine *engine, uint32_t lane);
 
 /* The statistics of a summarised signal over every tick, with NaN left out. `final` is its latest value. */
 orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal);
-typedef struct {
-    double count, mean, squares, min, max;
-} orr_signal_summary;
-orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal);
 void orr_engine_reset_summaries(orr_engine *engine, uint32_t lane);
 /* Ends a lane: its signals and summaries keep their values, and it no longer trips or fails. */
 void orr_engine_freeze(orr_engine *engine, uint32_t lane);

@@ -243,17 +243,6 @@ void orr_engine_write_moments(orr_engine *engine, uint32_t lane, uint32_t signal
         at[i << engine->width_bits] = moments[i];
 }
 
-orr_signal_summary orr_engine_summary(const orr_engine *engine, uint32_t lane, uint32_t signal) {
-    double at[ORR_MOMENT_TERMS];
-    orr_engine_read_moments(engine, lane, signal, at);
-    if (at[ORR_MOMENT_WEIGHT] == 0)
-        return (orr_signal_summary){.min = INFINITY, .max = -INFINITY};
-    double offset = at[ORR_MOMENT_SUM] / at[ORR_MOMENT_WEIGHT],
-           squares = at[ORR_MOMENT_SQUARES] - offset * at[ORR_MOMENT_SUM];
-    return (orr_signal_summary){at[ORR_MOMENT_WEIGHT], at[ORR_MOMENT_CENTRE] + offset,
-                                squares < 0 ? 0 : squares, at[ORR_MOMENT_MIN], at[ORR_MOMENT_MAX]};
-}
-
 orr_figures orr_engine_figures(const orr_engine *engine, uint32_t lane, uint32_t signal) {
     double at[ORR_MOMENT_TERMS];
     orr_engine_read_moments(engine, lane, signal, at);

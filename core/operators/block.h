@@ -104,7 +104,7 @@ orr_graph_parameter orr_key_range(const orr_key *key);
 char *orr_range_problem(const orr_graph_parameter *range, double value);
 
 /* Keeps `memory` in an array that frees it. */
-static inline void *orr_keep(GPtrArray *owned, void *memory) {
+static inline void *orr_keep_alive(GPtrArray *owned, void *memory) {
     g_ptr_array_add(owned, memory);
     return memory;
 }

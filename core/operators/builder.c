@@ -26,7 +26,7 @@ orr_ref orr_bound(const orr_builder *b, const char *name) {
 }
 
 static const char *full_name(orr_builder *b, const char *name) {
-    return orr_keep(b->graph->owned, g_strconcat(b->block->name, ".", name, NULL));
+    return orr_keep_alive(b->graph->owned, g_strconcat(b->block->name, ".", name, NULL));
 }
 
 static orr_ref imported(orr_builder *b, orr_ref value) {
@@ -53,7 +53,7 @@ static bool freeze(orr_builder *b, uint32_t index) {
         return false;
     orr_graph_parameter *parameter = &b->graph->parameters.at[index];
     if (!parameter->frozen)
-        parameter->frozen = orr_keep(
+        parameter->frozen = orr_keep_alive(
             b->graph->owned,
             g_strdup_printf("its value is built in; give the operator `settable: [%s]`", setting->key->name));
     return true;
@@ -161,7 +161,7 @@ orr_ref orr_build_tap(orr_builder *b, uint32_t line, const char *age) {
 uint32_t orr_build_call(orr_builder *b, orr_graph_call call) {
     call.name = full_name(b, call.name);
     call.arguments =
-        orr_keep(b->graph->owned, g_memdup2(call.arguments, call.argument_count * sizeof(orr_ref)));
+        orr_keep_alive(b->graph->owned, g_memdup2(call.arguments, call.argument_count * sizeof(orr_ref)));
     *orr_array_push(&b->graph->calls) = call;
     uint32_t first = hidden_signals(b, call.result_count);
     add_step(b, (orr_graph_step){ORR_STEP_CALL, b->owner, first, b->graph->calls.length - 1,

@@ -49,7 +49,7 @@ static void gather_arguments(orr_builder *b, const custom *c, orr_ref *argument)
 }
 
 static void build_custom(orr_builder *b) {
-    custom *c = orr_keep(b->graph->owned, g_new(custom, 1));
+    custom *c = orr_keep_alive(b->graph->owned, g_new(custom, 1));
     *c = measure(b->block->code);
     uint32_t count = c->inputs + c->parameters + c->states + c->type->noises + 2;
     g_autofree orr_ref *arguments = g_new0(orr_ref, count);
@@ -73,8 +73,8 @@ static void build_custom(orr_builder *b) {
 
 orr_block_type orr_custom_block_type(const orr_operator_type *code, GPtrArray *owned) {
     custom c = measure(code);
-    orr_key *ports = orr_keep(owned, g_new0(orr_key, c.inputs + 1));
-    orr_key *keys = orr_keep(owned, g_new0(orr_key, c.parameters + 2));
+    orr_key *ports = orr_keep_alive(owned, g_new0(orr_key, c.inputs + 1));
+    orr_key *keys = orr_keep_alive(owned, g_new0(orr_key, c.parameters + 2));
     for (uint32_t i = 0; i < c.inputs; i++)
         ports[i] = (orr_key)ORR_NEEDED(code->ports[i].name, 0, "an input");
     for (uint32_t i = 0; i < c.parameters; i++) {

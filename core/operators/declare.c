@@ -119,7 +119,7 @@ static void find_type(orr_diagram *diagram, orr_block *block, GError **error) {
 
 static void add_signal(orr_diagram *diagram, orr_block *block, const char *output) {
     *orr_array_push(&diagram->signals) =
-        output ? orr_keep(diagram->owned, g_strconcat(block->name, ".", output, NULL)) : block->name;
+        output ? orr_keep_alive(diagram->owned, g_strconcat(block->name, ".", output, NULL)) : block->name;
     block->signals.count++;
 }
 
@@ -139,7 +139,7 @@ static void declare_signals(orr_diagram *diagram, orr_block *block) {
 /* Takes `name`. Descends through `levels` of lists; read.c reports any other shape. */
 static void add_settings(orr_diagram *diagram, orr_block *block, const orr_key *key, const orr_spec *text,
                          char *name, int levels) {
-    orr_keep(diagram->owned, name);
+    orr_keep_alive(diagram->owned, name);
     if (levels == 0) {
         *orr_array_push(&diagram->settings) = (orr_setting){name, key, text, diagram->blocks.length - 1};
         block->settings.count++;
@@ -163,7 +163,7 @@ static void declare_settings(orr_diagram *diagram, orr_block *block) {
 orr_declared orr_diagram_declare(orr_diagram *diagram, const char *name, const orr_spec *spec, double dt,
                                  GError **error) {
     orr_block *block = orr_array_push(&diagram->blocks);
-    *block = (orr_block){.name = orr_keep(diagram->owned, g_strdup(name)),
+    *block = (orr_block){.name = orr_keep_alive(diagram->owned, g_strdup(name)),
                          .spec = spec,
                          .place = orr_spec_place(spec),
                          .dt = dt};

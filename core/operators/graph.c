@@ -28,7 +28,7 @@ bool orr_graph_check_parameter(const orr_graph *graph, uint32_t parameter, doubl
 }
 
 static const char *kept_copy(orr_graph *graph, const char *name) {
-    return orr_keep(graph->owned, g_strdup(name));
+    return orr_keep_alive(graph->owned, g_strdup(name));
 }
 
 static void add_parameter(orr_graph *graph, const orr_setting *setting) {

@@ -257,7 +257,7 @@ static bool read_ports(const reader *r, bool keys_known) {
         for (uint32_t i = 0; i < (numbered ? r->block->port_count : 1); i++) {
             char *name = numbered ? g_strdup_printf("%.*s%u", (int)strlen(port->name) - 1, port->name, i)
                                   : g_strdup(port->name);
-            g_hash_table_add(names, orr_keep(r->diagram->owned, name));
+            g_hash_table_add(names, orr_keep_alive(r->diagram->owned, name));
             if (port->required && !orr_spec_get(given, name))
                 g_ptr_array_add(undriven, name);
             else

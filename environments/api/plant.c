@@ -1,5 +1,10 @@
 /* The public lanes of a plant, which are a team of runs by another name. */
+#include "environments/api/steered.h"
+#include "environments/runtime/loop/loop.h"
+#include "environments/runtime/loop/teams.h"
+#include "environments/runtime/names.h"
 #include "environments/runtime/team.h"
+#include "environments/start/start.h"
 
 #include <orrery/limits.h>
 #include <orrery/plant.h>

@@ -1,5 +1,6 @@
 /* The choices that an experiment makes from its own results: how many runs, and how long a warm-up. */
 #include "environments/experiment/aggregator.h"
+#include "environments/model/outputs.h"
 
 /* Runs that all agree may have missed a rare outcome. By the rule of three its chance is below 3 / runs; it
  * is taken to differ by the mean, or by 1 from a mean of 0. */

@@ -1,6 +1,7 @@
 /* The collector: the calling thread of rank 0, which hands out jobs and takes their output in run order. */
 #include "environments/experiment/experiment.h"
 #include "environments/experiment/reorder_buffer.h"
+#include "environments/runtime/loop/teams.h"
 #include <string.h>
 
 enum {

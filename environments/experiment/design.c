@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "environments/scenario/effect.h"
 #include "environments/scenario/tree.h"
+#include "environments/start/start.h"
 #include <math.h>
 #include <orrery/expression.h>
 #include <orrery/limits.h>
@@ -121,7 +122,7 @@ static orr_model *compile_point(const orr_design *design, size_t point, GError *
             return NULL;
         }
     }
-    orr_model *model = orr_model_new(source, error);
+    orr_model *model = orr_model_compile(orr_spec_copy(source), error);
     if (!model)
         orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
                       "that is at the sweep point %s", settings->str);

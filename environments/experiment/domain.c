@@ -2,6 +2,8 @@
 
 #include "environments/model/plant_part.h"
 #include "environments/runtime/team.h"
+#include "environments/runtime/ticks.h"
+#include "environments/runtime/values.h"
 
 /* An operator that does arithmetic of the user's, and that is not written to give NaN. */
 typedef struct {

@@ -2,7 +2,7 @@
  * so nothing else would tell. This only looks at a run afterwards, and costs its ticks nothing. */
 #pragma once
 
-#include "environments/model/model.h"
+#include "environments/runtime/run.h"
 
 typedef struct orr_domain_check orr_domain_check;
 

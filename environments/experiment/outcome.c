@@ -1,6 +1,8 @@
 #include "environments/experiment/outcome.h"
+
 #include "core/memory.h"
 #include "core/stats/stats.h"
+#include "environments/runtime/results.h"
 #include <orrery/variable.h>
 #include <string.h>
 

@@ -1,5 +1,10 @@
 /* A thread that takes jobs, and runs each as a series of teams. */
 #include "environments/experiment/recorder.h"
+#include "environments/runtime/loop/loop.h"
+#include "environments/runtime/loop/teams.h"
+#include "environments/runtime/team.h"
+#include "environments/snapshot/saved_run.h"
+#include "environments/start/start.h"
 #include <errno.h>
 
 struct orr_worker {

@@ -8,6 +8,7 @@
 #include <orrery/experiment.h>
 #include <orrery/expression.h>
 #include <orrery/handover.h>
+#include <orrery/json.h>
 #include <orrery/limits.h>
 #include <orrery/operator.h>
 #include <orrery/plant.h>

@@ -1,6 +1,6 @@
 /* A description: the tree of maps, lists and text that a scenario file spells in YAML. C programs
- * build the same tree with the same keys, and can put their own code in it; see also builder.h. Nothing is checked
- * until orr_model_new(). */
+ * build the same tree with the same keys, and can put their own code in it; see also builder.h. Nothing is
+ * checked until orr_model_new(). */
 #pragma once
 
 #include <orrery/base.h>
