@@ -2,6 +2,9 @@
  * and hooks and monitors can make them grow, so records are mostly reached by index. */
 #pragma once
 
+/* This must be included before timeline.h, to open its private part. */
+#define ORR_PRIVATE
+
 #include "core/memory.h"
 #include "events/timeline.h"
 #include <float.h>

@@ -93,6 +93,11 @@ typedef enum {
 
 #include "events/records.h"
 
+/* Outside events/, the compiler warns of any use of a member with this mark. */
+#ifndef ORR_PRIVATE
+#define ORR_PRIVATE __attribute__((deprecated("it is private to events/; see events/access.h")))
+#endif
+
 struct orr_timeline {
     /* cells.at[0] is the time. An orr_variable's id is its cell. */
     ORR_ARRAY(double) cells;
@@ -111,49 +116,53 @@ struct orr_timeline {
     orr_env root;
 
     /* The rest is private to events/. */
-    double now, per_tick, snap_from;
-    uint64_t order;        /* the next number in the order of scheduling and arrival */
-    uint64_t instant_work; /* events and loop turns since time last passed */
-    bool unmonitored;      /* something has happened since the monitors ran */
-    bool preemptive;       /* holdings are in their lines, as they need not be until a request pre-empts */
-    uint32_t current;      /* the task being executed, or 0 */
-    uint32_t holding;      /* while not 0, lines are not served */
-    uint32_t process_count, event_count, stale_count;
-    uint32_t free_task, free_claim, free_line, free_extra;
-    uint32_t first_ready, first_touched;
-    orr_future future;
-    ORR_ARRAY(orr_ready) ready; /* the now list */
-    ORR_ARRAY(orr_task) tasks;  /* in every pool, element 0 is unused */
-    ORR_ARRAY(orr_extra) extras;
-    ORR_ARRAY(orr_kind) kinds;
-    ORR_ARRAY(orr_claim) claims;
-    ORR_ARRAY(orr_line) lines;
-    ORR_ARRAY(uint32_t) touched; /* lines to be served */
-    ORR_ARRAY(orr_meter) meters; /* one for each cell */
-    ORR_ARRAY(orr_detail) details;
-    orr_ramps ramps;
-    ORR_ARRAY(orr_resource_state) resources;
-    ORR_ARRAY(orr_store_state) stores;
-    ORR_ARRAY(orr_place_state) places;
-    ORR_ARRAY(orr_branch) nodes; /* the environments */
-    orr_frames frames;
-    struct orr_names *names; /* shared with forks until one adds a name */
+    ORR_PRIVATE double now, per_tick, snap_from;
+    ORR_PRIVATE uint64_t order;        /* the next number in the order of scheduling and arrival */
+    ORR_PRIVATE uint64_t instant_work; /* events and loop turns since time last passed */
+    ORR_PRIVATE bool unmonitored;      /* something has happened since the monitors ran */
+    ORR_PRIVATE bool
+        preemptive; /* holdings are in their lines, as they need not be until a request pre-empts */
+    ORR_PRIVATE uint32_t current; /* the task being executed, or 0 */
+    ORR_PRIVATE uint32_t holding; /* while not 0, lines are not served */
+    ORR_PRIVATE uint32_t process_count, event_count, stale_count;
+    ORR_PRIVATE uint32_t free_task, free_claim, free_line, free_extra;
+    ORR_PRIVATE uint32_t first_ready, first_touched;
+    ORR_PRIVATE orr_future future;
+    ORR_PRIVATE ORR_ARRAY(orr_ready) ready; /* the now list */
+    ORR_PRIVATE ORR_ARRAY(orr_task) tasks;  /* in every pool, element 0 is unused */
+    ORR_PRIVATE ORR_ARRAY(orr_extra) extras;
+    ORR_PRIVATE ORR_ARRAY(orr_kind) kinds;
+    ORR_PRIVATE ORR_ARRAY(orr_claim) claims;
+    ORR_PRIVATE ORR_ARRAY(orr_line) lines;
+    ORR_PRIVATE ORR_ARRAY(uint32_t) touched; /* lines to be served */
+    ORR_PRIVATE ORR_ARRAY(orr_meter) meters; /* one for each cell */
+    ORR_PRIVATE ORR_ARRAY(orr_detail) details;
+    ORR_PRIVATE orr_ramps ramps;
+    ORR_PRIVATE ORR_ARRAY(orr_resource_state) resources;
+    ORR_PRIVATE ORR_ARRAY(orr_store_state) stores;
+    ORR_PRIVATE ORR_ARRAY(orr_place_state) places;
+    ORR_PRIVATE ORR_ARRAY(orr_branch) nodes; /* the environments */
+    ORR_PRIVATE orr_frames frames;
+    ORR_PRIVATE struct orr_names *names; /* shared with forks until one adds a name */
     /* The rest is not state, so a fork does not copy it. */
-    orr_reading reading;
-    double skip_until; /* before this, the clock may move with no regard to the horizon or to monitors */
-    uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
+    ORR_PRIVATE orr_reading reading;
+    ORR_PRIVATE double
+        skip_until; /* before this, the clock may move with no regard to the horizon or to monitors */
+    ORR_PRIVATE uint64_t check_at; /* the count of events at which the loop next asks whether to go on */
     /* The running process, while nothing traces it or waits to end, pause or interrupt it; else NULL. It only
      * enables fast paths, so clearing it is always safe. */
-    orr_task *fast_task;
-    uint32_t point; /* where `current` resumes; if the two were adjacent, GCC would merge their stores */
-    const double *question; /* not NULL while a condition or a filter is tested; for a filter, the item */
-    uint32_t nested;        /* how many other trees are running inside its current task */
-    bool answer;
-    bool tracking;   /* it is a condition, so it may read only what can be watched */
-    uint32_t cursor; /* the next claim of the line that is being walked */
-    GTree *index;    /* claims from which to look for a place in a long line */
-    void *no_frame;  /* what a stale handle gives, so that its user lives to see the failure */
-    ORR_ARRAY(orr_env *) handles;
+    ORR_PRIVATE orr_task *fast_task;
+    ORR_PRIVATE uint32_t
+        point; /* where `current` resumes; if the two were adjacent, GCC would merge their stores */
+    ORR_PRIVATE const double
+        *question; /* not NULL while a condition or a filter is tested; for a filter, the item */
+    ORR_PRIVATE uint32_t nested; /* how many other trees are running inside its current task */
+    ORR_PRIVATE bool answer;
+    ORR_PRIVATE bool tracking;   /* it is a condition, so it may read only what can be watched */
+    ORR_PRIVATE uint32_t cursor; /* the next claim of the line that is being walked */
+    ORR_PRIVATE GTree *index;    /* claims from which to look for a place in a long line */
+    ORR_PRIVATE void *no_frame;  /* what a stale handle gives, so that its user lives to see the failure */
+    ORR_PRIVATE ORR_ARRAY(orr_env *) handles;
 };
 
 /* For orr_state_copy() and orr_state_clear(). It saves nothing: see orr_timeline_save(). */
@@ -314,4 +323,3 @@ orr_env *orr_env_innermost(void);
 void orr_scope_restore(const orr_env_scope *scope);
 
 #include "events/access.h"
-#include "events/saving/saving.h"

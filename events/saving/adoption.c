@@ -1,6 +1,7 @@
-#include "events/saving/adoption.h"
-
+/* Adoption is the timeline's side of a hand-over. */
 #include "events/saving/fields.h"
+
+#include "events/saving/adoption.h"
 
 struct orr_adopted {
     uint32_t task;

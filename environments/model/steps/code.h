@@ -66,6 +66,3 @@ typedef struct {
 const orr_script *orr_script_of(const orr_timeline *timeline, uint32_t kind);
 /* The step that waits at a resume point; NULL if none does, or if the process is written in C. */
 const orr_step *orr_script_wait(const orr_timeline *timeline, uint32_t kind, uint32_t point);
-
-#include "environments/runtime/run.h"
-#include "environments/runtime/steps/steps.h"

@@ -1,6 +1,7 @@
 /* Compiling the steps of one process. After a problem, the code that is built is never run. */
 #pragma once
 
+#include "environments/model/expression.h"
 #include "environments/model/steps/code.h"
 
 /* The written step that is being compiled. */

@@ -1,11 +1,4 @@
 sources += files(
-  '../../runtime/steps/assign.c',
-  '../../runtime/steps/branches.c',
-  '../../runtime/steps/processes.c',
-  '../../runtime/steps/resources.c',
-  '../../runtime/steps/script.c',
-  '../../runtime/steps/stores.c',
-  '../../runtime/steps/waits.c',
   'assign.c',
   'branches.c',
   'codegen.c',

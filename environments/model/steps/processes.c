@@ -31,7 +31,7 @@ static void compile_with(orr_codegen *gen, orr_step *step, const orr_spec *with)
 }
 
 void orr_steps_will_spawn(orr_compiler *compiler, uint32_t kind) {
-    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->timeline, kind);
+    orr_script *script = (orr_script *)orr_script_of(compiler->model->timeline, kind);
     if (script)
         script->spawned = true;
 }

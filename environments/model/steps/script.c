@@ -1,4 +1,6 @@
 /* A process as a whole: its kind, its frame and its handler. */
+#include "environments/model/continuous/continuous.h"
+#include "environments/model/discrete.h"
 #include "environments/model/steps/codegen.h"
 #include "environments/model/steps/steps.h"
 #include <orrery/limits.h>
@@ -45,7 +47,7 @@ uint32_t orr_steps_add_kind(orr_compiler *compiler, uint32_t scope, const char *
     script->spec = spec;
     script->type = (orr_type){g_strdup(full_name + prefix + (prefix > 0)), .body = refuse_unlinked,
                               .version = SAVED_FORM, .data = &script_mark};
-    return orr_kind_new(orr_timeline_env(&model->prototype->timeline, scope), &script->type);
+    return orr_kind_new(orr_timeline_env(model->timeline, scope), &script->type);
 }
 
 static void declare_tallies(orr_compiler *compiler, uint32_t scope, const orr_spec *node, bool is_step) {
@@ -113,7 +115,7 @@ static void shorten_paths(const orr_codegen *gen) {
 }
 
 void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
-    orr_script *script = (orr_script *)orr_script_of(&compiler->model->prototype->timeline, kind);
+    orr_script *script = (orr_script *)orr_script_of(compiler->model->timeline, kind);
     if (!script)
         return;
     const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");
@@ -135,5 +137,4 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     script->type.size = gen.slots->len * sizeof(double);
     g_ptr_array_unref(gen.slots);
     g_ptr_array_unref(gen.open);
-    orr_script_link(script);
 }

@@ -3,6 +3,7 @@
  * steps need. One that is started with a frame of zeroes gives its locals their defaults as it starts. */
 #pragma once
 
+#include "environments/model/compiler.h"
 #include "environments/model/steps/code.h"
 
 /* Pass 1: registers a process, or a trigger's `do`, with the prototype's timeline. Returns its kind. */

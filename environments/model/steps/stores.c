@@ -1,4 +1,5 @@
 /* Putting and getting: items at stores, and amounts at tanks. */
+#include "environments/model/conditions/conditions.h"
 #include "environments/model/steps/codegen.h"
 #include "environments/model/steps/steps.h"
 
@@ -102,7 +103,7 @@ static void emit_answer(orr_codegen *gen, const orr_step *get, const orr_spec *t
         const orr_symbol *read = orr_loaded_symbol(model, load);
         if (load->space != ORR_SPACE_CELL || (read && read->kind == ORR_SYMBOL_PARAMETER))
             continue;
-        bool tells = orr_cell_role_of(&model->prototype->timeline, load->index) != ORR_CELL_PLAIN;
+        bool tells = orr_cell_role_of(model->timeline, load->index) != ORR_CELL_PLAIN;
         *orr_array_push(&answer->pairs) = (orr_pair){.slot = tells ? load->index : 0};
     }
 }

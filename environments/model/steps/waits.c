@@ -1,4 +1,6 @@
 /* Waiting for the clock, a condition, work, an event or a partner. */
+#include "environments/model/conditions/conditions.h"
+#include "environments/model/continuous/continuous.h"
 #include "environments/model/steps/codegen.h"
 #include "environments/model/steps/steps.h"
 

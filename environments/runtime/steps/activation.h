@@ -3,6 +3,7 @@
 
 #include "environments/runtime/run.h"
 #include "environments/runtime/steps/steps.h"
+#include "environments/runtime/values.h"
 
 /* One turn of a process: from when it starts or resumes until it next waits. */
 struct orr_activation {

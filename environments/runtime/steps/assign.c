@@ -1,4 +1,5 @@
 /* Running the steps that change or record a value. */
+#include "environments/runtime/changes.h"
 #include "environments/runtime/steps/activation.h"
 #include <string.h>
 

@@ -1,0 +1,9 @@
+sources += files(
+  'assign.c',
+  'branches.c',
+  'processes.c',
+  'resources.c',
+  'script.c',
+  'stores.c',
+  'waits.c',
+)

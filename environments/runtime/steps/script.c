@@ -104,7 +104,7 @@ const orr_step *orr_do_enter_handler(const orr_step *step, orr_activation *turn)
 
 #define FUNCTION(NAME, name) orr_do_##name,
 
-void orr_script_link(orr_script *script) {
+static void link_script(orr_script *script) {
     static orr_step_function *const functions[] = {ORR_STEP_OPS(FUNCTION)};
     script->type.body = run_body;
     script->type.on_interrupt = run_handler;
@@ -113,10 +113,10 @@ void orr_script_link(orr_script *script) {
 }
 
 void orr_steps_link(orr_model *model) {
-    const orr_timeline *timeline = &model->prototype->timeline;
+    const orr_timeline *timeline = model->timeline;
     for (uint32_t kind = 1; kind < orr_kind_count(timeline); kind++) {
         orr_script *script = (orr_script *)orr_script_of(timeline, kind);
         if (script)
-            orr_script_link(script);
+            link_script(script);
     }
 }

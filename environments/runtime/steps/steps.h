@@ -7,7 +7,6 @@ typedef struct orr_run orr_run;
 
 /* Makes a newly compiled model's processes runnable, by giving each step the function for its opcode. */
 void orr_steps_link(orr_model *model);
-void orr_script_link(orr_script *script);
 
 /* Gives a new process its priority and its locals, but for those that `given` (which may be NULL) marks. */
 void orr_script_initialise(const orr_script *script, orr_run *run, orr_process process, const bool *given);
