@@ -79,6 +79,8 @@ void orr_level_declare_all(orr_expansion *self, orr_level *level);
 void orr_level_declare(orr_expansion *self, orr_level *level, orr_declared_kind kind, orr_spec *node);
 /* Looks for `name` from `level` upwards, in one of the expansion's tables by full name. */
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name);
+/* The level that a dotted name leads into, if that has been built. */
+const orr_level *orr_level_child_in(const orr_level *level, const char *name);
 /* Follows aliases, leaving `*level` and `*name` at the last. NULL if that is not declared. */
 const orr_declared_name *orr_level_resolve(const orr_expansion *self, orr_level **level, const char **name);
 /* The signal that `name` follows, if it is a wired port or an alias of one; otherwise NULL. */

@@ -70,8 +70,7 @@ typedef struct {
     bool *has_unit;       /* set, if it is there, once a parameter's text has one */
 } constant_scope;
 
-/* The level that a dotted name leads into, if that has been built. */
-static const orr_level *child_named_in(const orr_level *level, const char *name) {
+const orr_level *orr_level_child_in(const orr_level *level, const char *name) {
     if (!level->by_path || !strchr(name, '.'))
         return NULL;
     g_autofree char *path = orr_level_full_name(level, name);
@@ -92,7 +91,7 @@ static const char *find_parameter(const orr_level **level, const char *name) {
             *level = parent;
             return text;
         }
-        const orr_level *child = child_named_in(*level, name);
+        const orr_level *child = orr_level_child_in(*level, name);
         text = child ? orr_tree_text(orr_spec_get(child->spec, "parameters"), strrchr(name, '.') + 1) : NULL;
         if (text) {
             *level = child;

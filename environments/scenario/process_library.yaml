@@ -313,14 +313,20 @@ templates:
       simc_Kc: 1 / (Kv * k * 300s * detune)
       simc_Ti: 4 * 300s * detune
     parts:
-      # The loop's gain is 1 near 1.03 / (300 s * detune), where it has 1.33 radians for its delays and lags.
+      # As for lag_loop, with the loop g (z - 1 + r) / (z - 1)^2 and the phase of its two lags.
       - when: {tuning: simc, simc_fallback: [true, yes]}
         adds:
           parameters:
-            simc.w: 1.03 / (300s * detune)
-            simc_unstable: >-
-              simc.w * (0.58 * step + 2 * (${dt}) + simc_late)
-              + atan(simc.w * max(0, tau_v - (${dt}) / 2)) + atan(simc.w * max(0, simc_lag - (${dt}) / 2)) > 1.33
+            simc.g: step / (300s * detune)
+            simc.r: simc.g / 4
+            simc.p: simc.g^2 * (1 - simc.r) / 2
+            simc.w: acos(clip(1 - (simc.p + hypot(simc.p, simc.g * simc.r)) / 2, -1, 1))
+            simc.v: simc.w * (${dt}) / step
+            simc.margin: >-
+              atan2(sin(simc.w), cos(simc.w) - 1 + simc.r) - simc.w * (1 + simc_late / step)
+              - atan2(sin(simc.v), cos(simc.v) - exp(-(${dt}) / tau_v))
+              - atan2(sin(simc.v), cos(simc.v) - exp(-(${dt}) / simc_lag))
+            simc_unstable: simc.margin <= 0
             simc_time: 300s * detune + if(simc_unstable, 2 * (3 * step + tau_v + simc_lag + simc_late), 0)
             simc_Kc: 1 / (Kv * k * simc_time)
             simc_Ti: 4 * simc_time

@@ -1,6 +1,8 @@
 /* The roles and loops of operators that have no label of their own, from how they are wired. */
 #include "expansion.h"
 
+#include <string.h>
+
 static bool is_observation(const orr_spec *block) {
     static const char *const kinds[] = {"lag",   "bias", "white_noise", "clip", "quantize",
                                         "delay", "gate", "sample_hold", NULL};
@@ -14,18 +16,21 @@ static const orr_declared_name *input_of(const orr_expansion *self, orr_level *l
     return orr_level_resolve(self, &level, &name);
 }
 
-/* A unit that lists its public names labels them itself. */
-static bool takes_labels(const orr_level *level) {
-    return !level->hidden && !orr_spec_get(level->spec, "public");
+/* The label that a name has, which for a driven port is in its unit; or NULL. */
+static orr_spec *find_label(const orr_level *level, const char *name) {
+    orr_spec *own = orr_spec_get(orr_spec_get(level->spec, "labels"), name);
+    const orr_level *unit = own ? NULL : orr_level_child_in(level, name);
+    return unit ? orr_spec_get(orr_spec_get(unit->spec, "labels"), strrchr(name, '.') + 1) : own;
 }
 
-/* Gives a label's key a value, unless it has one. */
+/* Gives a label's key a value, unless it has one or the name is hidden. */
 static void suggest(orr_level *level, const orr_spec *node, const char *key, const char *value) {
     const char *name = orr_spec_key(node) ?: orr_tree_text(node, "id");
-    if (!name || !takes_labels(level))
+    const orr_spec *public = orr_spec_get(level->spec, "public");
+    if (!name || level->hidden || (public && !orr_tree_lists(public, name)))
         return;
-    orr_spec *label = orr_spec_map(orr_spec_map(level->spec, "labels"), name);
-    if (!orr_spec_get(label, key))
+    orr_spec *label = find_label(level, name) ?: orr_spec_map(orr_spec_map(level->spec, "labels"), name);
+    if (!orr_spec_get(label, key) && !orr_tree_says(orr_spec_get(label, "hidden"), "true"))
         orr_spec_set(label, key, value);
 }
 
@@ -65,7 +70,7 @@ static void label_internal_input(const orr_expansion *self, orr_level *level, or
 static void label_operator(const orr_expansion *self, orr_level *level, orr_spec *block) {
     if (is_observation(block))
         suggest(level, block, "role", "measured");
-    else if (orr_tree_says(orr_spec_get(block, "op"), "pid") && takes_labels(level))
+    else if (orr_tree_says(orr_spec_get(block, "op"), "pid") && !orr_spec_get(find_label(level, orr_tree_text(block, "id") ?: ""), "loop"))
         label_loop(self, level, block);
 }
 

@@ -1,5 +1,5 @@
 /* Random plans, in which regimes, interventions, stops, faults and tasks overlap, against a schedule that is
- * worked out here second by second. */
+ * worked out here step by step. */
 #include "running.h"
 
 enum { END = 120, REGIMES = 3, MAX_EVENTS = 1024, PLANS = 300, SPAN_PERCENT = 2 };
@@ -10,6 +10,7 @@ typedef enum {
     CHANGE,
     BIAS,
     NOISE,
+    FOULING,
     STICTION,
     STUCK,
     STOP,
@@ -22,7 +23,7 @@ typedef enum {
 
 static const char *const words[] = {
     [BIAS] = "sensor_bias",           [NOISE] = "sensor_noise",  [STICTION] = "valve_stiction",
-    [STUCK] = "valve_stuck",          [STOP] = "stop",           [REMOVE] = "remove_sensor",
+    [FOULING] = "fouling", [STUCK] = "valve_stuck",          [STOP] = "stop",           [REMOVE] = "remove_sensor",
     [INSTALL] = "install_sensor",     [CALIBRATE] = "calibrate", [REPLACE_SENSOR] = "replace_sensor",
     [REPLACE_VALVE] = "replace_valve"};
 
@@ -76,7 +77,7 @@ static void write_interventions(plan *self, GString *text) {
     g_string_append(text, "interventions:\n");
     for (int left = between(self, 0, 10); left; left--) {
         event made = {some_time(self),
-                      (kind[]){SET_SP, SET_MODE, BIAS, NOISE, STICTION, STUCK}[between(self, 0, 5)]};
+                      (kind[]){SET_SP, SET_MODE, BIAS, NOISE, FOULING, STICTION, STUCK}[between(self, 0, 6)]};
         made.value = made.kind == SET_MODE ? between(self, 0, 2) : between(self, 2, 9);
         made.length = made.kind == SET_MODE || made.kind == STUCK ? 0 : some_length(self);
         add(self, made);
@@ -158,7 +159,7 @@ typedef struct {
 } ramp;
 
 typedef struct {
-    ramp sp, offset, noise, fs;
+    ramp sp, offset, noise, gain, fs;
     int regime, mode, stopped_until, removed_until;
     bool installed;
 } state;
@@ -196,6 +197,8 @@ static void apply(state *loop, const plan *self, event each) {
         compound(&loop->offset, 1, each.value * SPAN_PERCENT, now, each.length);
     if (each.kind == NOISE)
         compound(&loop->noise, each.value, 0, now, each.length);
+    if (each.kind == FOULING)
+        compound(&loop->gain, each.value, 0, now, each.length);
     if (each.kind == STICTION && isfinite(loop->fs.to))
         ramp_to(&loop->fs, each.value, now, each.length);
     if (each.kind == STUCK || each.kind == REPLACE_VALVE)
@@ -229,13 +232,15 @@ START_TEST(a_random_plan_follows_its_schedule) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     g_autoptr(GString) text = g_string_new(NULL);
     plan self = {random, text};
+    int dt = _i % 2 ? 1 : 5;
+    g_string_append_printf(text, "dt: %d\n", dt);
     write_plan(&self);
     g_autoptr(orr_env) env = started(text->str);
     state loop = {.sp.to = self.sp[0],
-                  .noise.to = new_noise,
+                  .noise.to = new_noise, .gain.to = 0.8,
                   .mode = self.mode[0] < 0 ? 1 : self.mode[0],
                   .installed = true};
-    for (int now = 0; now <= END; now++) {
+    for (int now = 0; now <= END; now += dt) {
         for (int recurs = 0; recurs < 2; recurs++)
             for (int i = 0; i < self.count; i++)
                 if (self.events[i].time == now && self.events[i].recurs == recurs)
@@ -247,6 +252,7 @@ START_TEST(a_random_plan_follows_its_schedule) {
         compare(&self, env, now, "TT-1.bias.offset", ramp_at(loop.offset, now));
         compare(&self, env, now, "TIC-1.sensor.noisy.std", ramp_at(loop.noise, now));
         compare(&self, env, now, "TIC-1.stiction.fs", ramp_at(loop.fs, now));
+        compare(&self, env, now, "TIC-1.plant.K", ramp_at(loop.gain, now));
         if (now < loop.stopped_until)
             compare(&self, env, now, "TIC-1.out", 0);
     }
