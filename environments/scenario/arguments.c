@@ -41,7 +41,8 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
         declare_from_parent(level, name, checked);
         orr_tree_remove(section, name);
     }
-    if (g_str_equal(orr_spec_key(section), "ports")) { /* also its source and the starting regime */
+    /* The value also reaches the port's source and the starting regime. */
+    if (g_str_equal(orr_spec_key(section), "ports")) {
         g_autoptr(orr_spec) given = orr_spec_copy(orr_spec_get(section, name));
         if (given)
             orr_override(level->spec, name, given, &(orr_nearest){name});

@@ -6,7 +6,7 @@
 static void build_children(orr_expansion *self, orr_level *level);
 
 bool orr_expansion_charge(orr_expansion *self, size_t weight, const orr_spec *cause) {
-    const double margin = 0.05; /* for the tables that double, and the passes that follow */
+    const double margin = 0.05; /* This share allows for tables that double, and for later passes. */
     if (self->weight > ORR_MAX_SPEC_NODES)
         return false;
     if (self->weight + weight > ORR_MAX_SPEC_NODES)

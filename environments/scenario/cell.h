@@ -9,9 +9,10 @@ bool orr_cell_number(const char *text, char decimal, double *value);
 typedef enum { ORR_DAY_FIRST, ORR_MONTH_FIRST, ORR_YEAR_FIRST } orr_date_order;
 
 typedef struct {
-    int64_t seconds; /* on the writer's clock, since the start of year 1, or of the day if it has no date */
+    /* They count on the writer's clock from the start of year 1, or of the day if there is no date. */
+    int64_t seconds;
     double fraction;
-    int offset; /* seconds ahead of UTC */
+    int offset; /* The clock is this many seconds ahead of UTC. */
     bool dated, zoned;
 } orr_moment;
 

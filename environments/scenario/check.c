@@ -13,8 +13,8 @@ enum {
 typedef struct {
     GError **error;
     unsigned depth;
-    bool gaps;    /* inside keys whose placeholders are not filled in yet */
-    bool overlay; /* inside keys that are laid over others, where an item with an `id` may be partial */
+    bool gaps;    /* The placeholders in these keys are not filled in yet. */
+    bool overlay; /* These keys are laid over others, so an item with an `id` may be partial. */
 } checker;
 
 static const orr_key anything = {"*", ORR_SHAPE_ANY};

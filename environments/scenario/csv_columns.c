@@ -16,7 +16,7 @@ typedef struct {
     double *x, *y;
     bool x_is_time;
     orr_moment start;
-    size_t failed_row; /* `count` if all were read */
+    size_t failed_row; /* It equals `count` if all rows were read. */
     const char *failed_cell;
 } reading;
 

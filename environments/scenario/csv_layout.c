@@ -9,13 +9,13 @@
 enum {
     SAMPLE_ROWS = 200,
     NO_COLUMN = -1,
-    CELL_BLOCK_BYTES = 1 << 16, /* by which libcsv grows its buffer */
-    ROW_BYTES = 200,            /* that a row may yet need, on its way to a model */
+    CELL_BLOCK_BYTES = 1 << 16, /* libcsv grows its buffer by this much. */
+    ROW_BYTES = 200,            /* A row may need this much more on its way to a model. */
 };
 
 typedef struct {
-    GPtrArray *cells;          /* trimmed, without empty ones at the end */
-    uint32_t line, first_line; /* a quoted cell may have several */
+    GPtrArray *cells;          /* They are trimmed, and empty ones at the end are dropped. */
+    uint32_t line, first_line; /* A quoted cell may span several lines. */
 } row;
 
 /* Returns whether to go on. */
@@ -26,7 +26,7 @@ typedef struct {
     row_visitor visit;
     void *data;
     bool stopped;
-    uint32_t last_line; /* of the latest whole row */
+    uint32_t last_line; /* The latest whole row ended here. */
 } splitter;
 
 static const char *cell_at(const row *line, int column) {
@@ -182,11 +182,11 @@ typedef struct {
     GError **error;
     const row *header;
     char delimiter;
-    int x, x_time, y; /* x_time is a second column that completes the dates in x */
-    int tag;          /* a column that says whose reading each row is */
+    int x, x_time, y; /* The column x_time completes the dates in x. */
+    int tag;          /* This column says whose reading each row is. */
     const char *first_tag;
     uint32_t first_line;
-    uint32_t stray_line; /* of a row that was not data, which is an error if more data follows */
+    uint32_t stray_line; /* The row here was not data, which is an error if more data follows. */
     const char *stray;
     bool failed;
 } layout;
@@ -335,7 +335,7 @@ static int only_other_column(const layout *self, const GArray *sample) {
 
 static bool choose_columns(layout *self, const GArray *sample) {
     const row *data = NULL;
-    int leftmost = G_MAXINT; /* of the values, since the first row may have a gap */
+    int leftmost = G_MAXINT; /* The first row may have a gap, so look for the leftmost value. */
     for (size_t i = sample->len; i-- && row_at(sample, i)->line >= self->first_line;) {
         data = row_at(sample, i);
         if (is_value(cell_at(data, first_column(data))))

@@ -4,7 +4,7 @@
 
 typedef struct {
     const char *name;
-    const char *arguments[2]; /* given by these names, or as a list */
+    const char *arguments[2]; /* They are given by these names, or as a list. */
 } form;
 
 static const form forms[] = {

@@ -6,13 +6,13 @@
 #include <string.h>
 
 typedef struct {
-    const char *file; /* in the place of its values; interned */
+    const char *file; /* The places of its values have this interned file name. */
     orr_place place;
     char *obstacle;
 } setting;
 
 struct orr_effects {
-    GArray *unproven; /* of setting */
+    GArray *unproven; /* These settings have shown no effect yet. */
 };
 
 static void clear_setting(void *data) {
@@ -82,7 +82,7 @@ typedef struct {
     orr_reach *reach;
     const orr_level *level;
     const char *section;
-    bool has_code; /* which can read any parameter */
+    bool has_code; /* Code in C can read any parameter. */
 } search;
 
 static void search_in(search *self, const orr_spec *node, unsigned depth) {
@@ -94,12 +94,13 @@ static void search_in(search *self, const orr_spec *node, unsigned depth) {
         orr_reach_add(self->reach, self->level, orr_spec_text(node));
     ORR_SPEC_EACH(child, node) {
         const char *key = orr_spec_key(child) ?: "";
-        orr_reach_add(self->reach, self->level, strchr(key, '[')); /* as in `set: {tank[n].level: 0}` */
+        /* A key may read names too, as in `set: {tank[n].level: 0}`. */
+        orr_reach_add(self->reach, self->level, strchr(key, '['));
         const char *obstacle = depth == 1 ? overruled(self->level, self->section, node, key) : NULL;
         bool is_coarse_model = g_str_equal(self->section, "init") && g_str_equal(key, "model");
         if (obstacle && is_probed(orr_spec_text(child)))
             obstruct(self->probe, g_strdup(obstacle));
-        if (!obstacle && !is_coarse_model) /* that is expanded, and searched, by itself */
+        if (!obstacle && !is_coarse_model) /* A coarse model is expanded and searched by itself. */
             search_in(self, child, depth + 1);
     }
 }
@@ -148,7 +149,7 @@ static bool plant_probe(orr_spec *node, const char *file) {
             continue;
         }
         orr_spec *probe = orr_tree_at(orr_spec_new_text(ORR_PROBE), child);
-        if (!orr_spec_key(child)) /* an item of a list, whose other items it would only stand beside */
+        if (!orr_spec_key(child)) /* In a list, the probe only has to stand beside the other items. */
             return orr_spec_put(node, NULL, probe);
         child = orr_spec_put(node, orr_spec_key(child), probe);
         planted = true;

@@ -6,8 +6,8 @@
 
 typedef struct {
     orr_expansion *expansion;
-    orr_reach *fed;  /* what rates read; NULL until one is met */
-    orr_reach *kept; /* what must stay an operator: a task forces it, or a rate in C lists it */
+    orr_reach *fed;  /* Rates read these names. It is NULL until a rate is met. */
+    orr_reach *kept; /* These stay operators, since a task forces them or a rate in C lists them. */
 } survey;
 
 static void note_use(const survey *self, orr_reach **reach, const orr_level *level, const char *text) {
@@ -59,7 +59,8 @@ static bool becomes_exact(const survey *self, const orr_level *level, const orr_
     g_autofree char *full_name = orr_level_full_name(level, id);
     g_autofree char *path =
         g_strndup(full_name, (size_t)((strrchr(full_name, '.') ?: full_name) - full_name));
-    const orr_level *owner = g_hash_table_lookup(self->expansion->level_by_path, path); /* of a driven port */
+    /* A driven port is sampled as its unit is. */
+    const orr_level *owner = g_hash_table_lookup(self->expansion->level_by_path, path);
     return g_hash_table_contains(self->expansion->inputs, full_name) && !is_sampled(owner ?: level) &&
            orr_reach_has(self->fed, level, id) && !(self->kept && orr_reach_has(self->kept, level, id)) &&
            is_bare(block) && !orr_spec_get(orr_spec_get(level->spec, "variables"), id) &&

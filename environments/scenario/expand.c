@@ -49,7 +49,8 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight,
         each_level(&self, orr_lower_degradations);
         each_level(&self, orr_wire_inner_names);
         each_level(&self, orr_lower_notices);
-        for (unsigned i = levels->len; i--;) /* children first, so that a parent's starting regime wins */
+        /* Children go first, so that a parent's starting regime wins. */
+        for (unsigned i = levels->len; i--;)
             lower_events(&self, levels->pdata[i]);
         each_level(&self, orr_share_plan_draws);
         orr_label_roles(&self);

@@ -10,18 +10,19 @@
 
 /* One environment of the result. */
 typedef struct orr_level {
-    orr_namespace space; /* first, so that it can be cast to its level */
+    orr_namespace space; /* It comes first, so that it can be cast to its level. */
     struct orr_level *parent;
-    char *path;       /* its full name; "" for the root */
-    const char *name; /* the end of that, after its parent's */
+    char *path;       /* The root's full name is "". */
+    const char *name; /* This is the end of the path, after the parent's. */
     orr_spec *spec;
-    GPtrArray *sources;     /* the bodies that it was made from, where its definitions stay; later wins */
-    orr_spec *words;        /* what its ${placeholders} stand for */
-    orr_spec *degradations; /* the definitions of those that it has, by kind */
-    orr_spec *conditions;   /* under a probe: what its `parts` asked about */
+    /* It was made from these bodies, which keep its definitions. A later one wins. */
+    GPtrArray *sources;
+    orr_spec *words;        /* Its ${placeholders} stand for these. */
+    orr_spec *degradations; /* This defines each kind that it has. */
+    orr_spec *conditions;   /* Under a probe, this lists what its `parts` asked about. */
     GHashTable *by_path;    /* This is the expansion's table of levels, or NULL. */
     unsigned depth;
-    bool hidden; /* nothing in it is recorded by default */
+    bool hidden; /* Nothing in it is recorded by default. */
 } orr_level;
 
 typedef enum {
@@ -32,15 +33,15 @@ typedef enum {
 } orr_declared_kind;
 
 typedef struct {
-    orr_name_binding binding; /* first, so that it can be cast to this */
+    orr_name_binding binding; /* It comes first, so that it can be cast to this. */
     orr_declared_kind kind;
     orr_level *level;
     orr_spec *node;
 } orr_declared_name;
 
 typedef struct {
-    bool follows;  /* another signal, which a change must not reach through it */
-    bool exported; /* a unit's name for one of its ports, such as <tag>.installed */
+    bool follows;  /* It follows another signal, which a change must not reach through it. */
+    bool exported; /* It is a unit's name for one of its ports, such as <tag>.installed. */
 } orr_driven;
 
 /* Stands where a value was set from outside, to see whether the model uses that value. */
@@ -48,22 +49,23 @@ typedef struct {
 
 typedef struct {
     bool has_effect;
-    char *obstacle; /* what keeps it from having any, if that is known */
+    char *obstacle; /* This says why it has none, if that is known. */
 } orr_expansion_probe;
 
 typedef struct {
     GError **error;
-    GPtrArray *levels; /* parents first */
+    GPtrArray *levels; /* Parents come before their children. */
     GHashTable *level_by_path;
-    GHashTable *declared;       /* full name -> orr_declared_name */
-    GHashTable *process_names;  /* full name -> how many generated processes asked for it */
-    GHashTable *driven;         /* full name of a wired port or an exogenous target -> orr_driven */
-    GPtrArray *kept;            /* of orr_spec, freed at the end */
-    GHashTable *inputs;         /* the full names of the operators that stand for ports and sources */
-    orr_expansion_probe *probe; /* or NULL */
+    GHashTable *declared;       /* It maps full names to orr_declared_name. */
+    GHashTable *process_names;  /* It counts the generated processes that asked for each full name. */
+    GHashTable *driven;         /* It maps wired ports and exogenous targets to orr_driven. */
+    GPtrArray *kept;            /* These orr_spec nodes are freed at the end. */
+    GHashTable *inputs;         /* The operators with these full names stand for ports and sources. */
+    orr_expansion_probe *probe; /* It is NULL unless a setting is being tried. */
     size_t weight;
-    GError **warnings;     /* It is NULL unless they are wanted. */
-    unsigned action_depth; /* of faults and tasks that are being added, each called by the one before */
+    GError **warnings; /* It is NULL unless they are wanted. */
+    /* This many faults and tasks are being added, each called by the one before. */
+    unsigned action_depth;
 } orr_expansion;
 
 /* expand.c */

@@ -9,14 +9,14 @@
 enum {
     CHUNK_BYTES = 1 << 16,
     ASKED_EVERY = 16 * CHUNK_BYTES,
-    COPIES = 6 /* of its bytes, as a file is parsed */
+    COPIES = 6 /* Parsing a file makes this many copies of its bytes. */
 };
 
 typedef struct {
     GError **error;
-    GPtrArray *open; /* the full paths of the files being read, outermost first */
+    GPtrArray *open; /* The files with these full paths are being read, outermost first. */
     size_t files, nodes;
-    bool incomplete; /* something could not be read, so other checks would mislead */
+    bool incomplete; /* Something could not be read, so other checks would mislead. */
 } loader;
 
 static void inline_environment(loader *self, orr_spec *environment, GHashTable *included, unsigned depth);
@@ -188,7 +188,7 @@ static orr_spec *read_scenario(const char *text, const char *name, GError **erro
         return g_steal_pointer(&raw);
     if (!self.incomplete)
         orr_spec_free(orr_scenario_expand(raw, &problems));
-    orr_error_merge(error, problems); /* which, unlike g_propagate_error(), adds to an earlier one */
+    orr_error_merge(error, problems); /* Unlike g_propagate_error(), this adds to an earlier error. */
     g_error_free(problems);
     return NULL;
 }

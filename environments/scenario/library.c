@@ -41,10 +41,11 @@ const orr_spec *orr_template_find(const orr_level *level, const orr_spec *name, 
     }
     const orr_spec *found = orr_spec_get(orr_library_templates(), orr_spec_text(name));
     if (!found && except && g_strcmp0(orr_spec_key(except), orr_spec_text(name)) == 0)
-        return except; /* it extends itself, which the caller reports */
+        return except; /* It extends itself, which the caller reports. */
     const char *meant = found ? NULL : refuse(level, name, error);
     if (!meant || except)
         return found;
-    g_autoptr(orr_spec) stand_in = orr_spec_new_text(meant); /* so that its names are not reported too */
+    /* The likeliest template stands in, so that its names are not reported too. */
+    g_autoptr(orr_spec) stand_in = orr_spec_new_text(meant);
     return orr_template_find(level, stand_in, NULL, NULL);
 }

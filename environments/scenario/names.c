@@ -66,8 +66,8 @@ typedef struct {
     const orr_level *level;
     unsigned depth;
     evaluation *shared;
-    const char *defining; /* the text being read, if it is a parameter's */
-    bool *has_unit;       /* set, if it is there, once a parameter's text has one */
+    const char *defining; /* This parameter's text is being read. It is NULL for other text. */
+    bool *has_unit;       /* Unless it is NULL, it is set once a parameter's text has a unit. */
 } constant_scope;
 
 const orr_level *orr_level_child_in(const orr_level *level, const char *name) {

@@ -131,7 +131,8 @@ static const char *past_aliases(const orr_spec *environment, const char *name) {
 static bool set_declared(orr_spec *environment, const char *name, const orr_spec *value,
                          orr_nearest *nearest) {
     name = past_aliases(environment, name);
-    if (orr_spec_get(orr_spec_get(environment, "ports"), name)) /* it may have a source of its own */
+    /* A port may have a source of its own. */
+    if (orr_spec_get(orr_spec_get(environment, "ports"), name))
         set_block(environment, name, value, nearest);
     return set_named(environment, name, value, nearest) || set_block(environment, name, value, nearest) ||
            set_holder(environment, name, value) || set_in_child(environment, name, value, nearest);

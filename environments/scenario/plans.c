@@ -145,7 +145,7 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
         orr_plan_recur(level, process);
     orr_spec *steps = at ? orr_spec_get(process, "steps") : repeat(process, entry);
     g_autoptr(orr_spec) call = orr_spec_new();
-    if (orr_spec_get(entry, "duration")) { /* drawn once for all the targets */
+    if (orr_spec_get(entry, "duration")) { /* One draw serves all the targets. */
         g_autofree char *duration = g_strdup_printf("max(0, %s)", orr_tree_text(entry, "duration"));
         orr_plan_set_local(process, steps, "_duration", duration);
         orr_spec_set(call, "duration", "_duration");

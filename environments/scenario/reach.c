@@ -9,14 +9,14 @@ typedef struct {
 } expression;
 
 typedef struct {
-    GArray *definitions; /* of expression: one for each member of an array, or none */
+    GArray *definitions; /* It has one expression for each member of an array, or none. */
     bool changes, reached;
 } entry;
 
 struct orr_reach {
-    GHashTable *entries; /* by full name, with empty subscripts */
-    size_t longest;      /* of those names */
-    GPtrArray *pending;  /* entries that are reached, but whose definitions are not read yet */
+    GHashTable *entries; /* The keys are full names with empty subscripts. */
+    size_t longest;      /* No key is longer than this. */
+    GPtrArray *pending;  /* These entries are reached, but their definitions are not read yet. */
 };
 
 static void free_entry(void *data) {

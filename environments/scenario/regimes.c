@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char current[] = "plan.regime"; /* the variable that holds the number of the regime */
+static const char current[] = "plan.regime"; /* This variable holds the number of the regime. */
 
 typedef struct {
     orr_expansion *expansion;
@@ -44,7 +44,7 @@ static char *value_text(orr_level *level, const char *owner, const char *target,
 /* Where a target gets its first value. */
 typedef struct {
     const orr_declared_name *found; /* NULL if it is unknown, which is reported when the regime is compiled */
-    const char *key;                /* of an operator */
+    const char *key;                /* An operator has the value under this key. */
 } origin;
 
 static origin origin_of(const planner *self, const char *target) {

@@ -70,7 +70,8 @@ static void label_internal_input(const orr_expansion *self, orr_level *level, or
 static void label_operator(const orr_expansion *self, orr_level *level, orr_spec *block) {
     if (is_observation(block))
         suggest(level, block, "role", "measured");
-    else if (orr_tree_says(orr_spec_get(block, "op"), "pid") && !orr_spec_get(find_label(level, orr_tree_text(block, "id") ?: ""), "loop"))
+    else if (orr_tree_says(orr_spec_get(block, "op"), "pid") &&
+             !orr_spec_get(find_label(level, orr_tree_text(block, "id") ?: ""), "loop"))
         label_loop(self, level, block);
 }
 

@@ -12,16 +12,16 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
 
 /* The cells of the x and y columns in one row of data. */
 typedef struct {
-    const char *x, *y; /* y is NULL if it is missing */
+    const char *x, *y; /* A missing y is NULL. */
     uint32_t line;
-    bool has_others; /* cells that the table does not read */
+    bool has_others; /* The row has cells that the table does not read. */
 } orr_csv_row;
 
 typedef struct {
-    GArray *rows; /* of orr_csv_row */
+    GArray *rows; /* Each is an orr_csv_row. */
     GStringChunk *texts;
     const char *file;
-    const char *x_title, *y_title; /* with what a row of units adds */
+    const char *x_title, *y_title; /* They include what a row of units adds. */
     char delimiter;
     bool has_y;
 } orr_csv;

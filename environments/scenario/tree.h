@@ -41,7 +41,8 @@ void orr_tree_clear(orr_spec *container);
 
 /* The nodes of a tree, with long text and columns counting as several: what ORR_MAX_SPEC_NODES limits. */
 size_t orr_tree_weight(const orr_spec *node);
-enum { ORR_READ_COPIES = 3 }; /* that are made of what is read, before expansion asks again */
+/* What is read is copied this often before expansion asks about memory again. */
+enum { ORR_READ_COPIES = 3 };
 /* Adds to a count of nodes: false, with a problem, if memory would not hold `copies` more of each. */
 bool orr_tree_grow(size_t *count, size_t more, double copies, orr_place place, GError **error);
 

@@ -133,7 +133,7 @@ static void lower_export(orr_expansion *self, orr_level *level, const orr_spec *
     const char *inner = orr_spec_text(export) ? orr_spec_text(export) : orr_tree_text(export, "from");
     g_autofree char *meaning = g_strconcat(level->name, ".", inner, NULL);
     orr_driven *driven = find_driven(self, level->parent, orr_spec_key(export));
-    if (driven && strchr(orr_spec_key(export), '.')) { /* the port then stands for its source */
+    if (driven && strchr(orr_spec_key(export), '.')) { /* The port then stands for its source. */
         driven->exported = true;
         export_force(self, level->parent, meaning, orr_spec_key(export));
         return add_alias(self, level->parent, meaning,

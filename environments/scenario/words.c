@@ -124,7 +124,7 @@ static orr_spec *fill_leaf(orr_expansion *self, const orr_level *level, const or
 
 orr_spec *orr_words_copy(orr_expansion *self, const orr_level *level, const orr_spec *node) {
     bool is_coarse_model = g_strcmp0(orr_spec_key(node), "coarse") == 0 && orr_spec_get(node, "model");
-    if (is_coarse_model) /* it is expanded by itself */
+    if (is_coarse_model) /* A coarse model is expanded by itself. */
         return orr_spec_copy(node);
     if (!orr_spec_length(node))
         return has_gaps(orr_spec_text(node)) ? fill_leaf(self, level, node) : orr_spec_copy(node);
@@ -217,7 +217,7 @@ void orr_words_define(orr_expansion *self, orr_level *level) {
         orr_spec_locate(orr_spec_put(level->words, orr_spec_key(port), orr_words_copy(self, level, port)),
                         ORR_NOWHERE, ORR_NOWHERE);
     g_autoptr(orr_spec) dt = orr_words_copy(self, level, orr_spec_get(level->spec, "dt"));
-    if (dt) /* as a number, since inner parameters may hide those that it reads */
+    if (dt) /* The step becomes a number, since inner parameters may hide those that it reads. */
         orr_spec_put(level->words, "dt", new_constant(level, orr_spec_text(dt)) ?: g_steal_pointer(&dt));
     else if (!level->parent)
         orr_spec_set(level->words, "dt", "1");

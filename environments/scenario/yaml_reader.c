@@ -5,17 +5,17 @@
 #include <yaml.h>
 
 enum {
-    LOOKAHEAD = 128, /* events searched for the end of a split call */
+    LOOKAHEAD = 128, /* This many events are searched for the end of a split call. */
 };
 
 typedef struct {
     yaml_parser_t parser;
     const char *bytes, *file;
     GError **error;
-    GQueue ahead;        /* of yaml_event_t */
-    GHashTable *anchors; /* name -> orr_spec */
+    GQueue ahead;        /* These yaml_event_t are parsed but not yet used. */
+    GHashTable *anchors; /* It maps names to orr_spec nodes. */
     size_t length, nodes, aliased_nodes;
-    yaml_event_t last; /* for its type, style and marks only */
+    yaml_event_t last; /* Only its type, style and marks are valid. */
     bool failed;
 } reader;
 
@@ -143,7 +143,8 @@ static bool rejoin_call(reader *self, GString *text) {
         g_string_truncate(text, length);
         return false;
     }
-    end += g_strcmp0(plain_text(peek(self, end)), "") == 0; /* the value of a piece that was a key */
+    /* A piece that was a key has an empty value, which is skipped. */
+    end += g_strcmp0(plain_text(peek(self, end)), "") == 0;
     while (end--)
         if (plain_text(peek(self, end)))
             free_event(g_queue_pop_nth(&self->ahead, end));
@@ -211,7 +212,8 @@ static void apply_merge_key(reader *self, orr_spec *map) {
 }
 
 static void read_entry(reader *self, orr_spec *map, unsigned depth, bool in_flow) {
-    g_autofree char *word = g_strdup(plain_text(peek(self, 0))); /* `null` and `True` are names here */
+    /* As keys, `null` and `True` are names. */
+    g_autofree char *word = g_strdup(plain_text(peek(self, 0)));
     g_autoptr(orr_spec) key = read_node(self, depth, false);
     g_autoptr(orr_spec) value = read_node(self, depth, in_flow);
     if (!value)
@@ -299,7 +301,7 @@ static orr_spec *read_document(reader *self) {
     g_autoptr(orr_spec) root = read_node(self, 0, false);
     skip(self, YAML_DOCUMENT_END_EVENT);
     while (skip(self, YAML_DOCUMENT_START_EVENT) && g_strcmp0(plain_text(peek(self, 0)), "") == 0) {
-        skip(self, YAML_SCALAR_EVENT); /* a trailing --- starts an empty document */
+        skip(self, YAML_SCALAR_EVENT); /* A trailing --- starts an empty document. */
         skip(self, YAML_DOCUMENT_END_EVENT);
     }
     if (!skip(self, YAML_STREAM_END_EVENT))

@@ -21,11 +21,12 @@ typedef enum {
     REPLACE_VALVE
 } kind;
 
-static const char *const words[] = {
-    [BIAS] = "sensor_bias",           [NOISE] = "sensor_noise",  [STICTION] = "valve_stiction",
-    [FOULING] = "fouling", [STUCK] = "valve_stuck",          [STOP] = "stop",           [REMOVE] = "remove_sensor",
-    [INSTALL] = "install_sensor",     [CALIBRATE] = "calibrate", [REPLACE_SENSOR] = "replace_sensor",
-    [REPLACE_VALVE] = "replace_valve"};
+static const char *const words[] = {[BIAS] = "sensor_bias",           [NOISE] = "sensor_noise",
+                                    [STICTION] = "valve_stiction",    [FOULING] = "fouling",
+                                    [STUCK] = "valve_stuck",          [STOP] = "stop",
+                                    [REMOVE] = "remove_sensor",       [INSTALL] = "install_sensor",
+                                    [CALIBRATE] = "calibrate",        [REPLACE_SENSOR] = "replace_sensor",
+                                    [REPLACE_VALVE] = "replace_valve"};
 
 typedef struct {
     int time;
@@ -237,7 +238,8 @@ START_TEST(a_random_plan_follows_its_schedule) {
     write_plan(&self);
     g_autoptr(orr_env) env = started(text->str);
     state loop = {.sp.to = self.sp[0],
-                  .noise.to = new_noise, .gain.to = 0.8,
+                  .noise.to = new_noise,
+                  .gain.to = 0.8,
                   .mode = self.mode[0] < 0 ? 1 : self.mode[0],
                   .installed = true};
     for (int now = 0; now <= END; now += dt) {
