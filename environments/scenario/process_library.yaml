@@ -310,8 +310,9 @@ templates:
       area: 2
       height: 3
       k: 100 / (3600 * area * height)
-      simc_Kc: 1 / (Kv * k * 300s * detune)
-      simc_Ti: 4 * 300s * detune
+      simc_added: 0
+      simc_Kc: 1 / (Kv * k * (300s * detune + simc_added))
+      simc_Ti: 4 * (300s * detune + simc_added)
     parts:
       # As for lag_loop, with the loop g (z - 1 + r) / (z - 1)^2 and the phase of its two lags.
       - when: {tuning: simc, simc_fallback: [true, yes]}
@@ -327,9 +328,7 @@ templates:
               - atan2(sin(simc.v), cos(simc.v) - exp(-(${dt}) / tau_v))
               - atan2(sin(simc.v), cos(simc.v) - exp(-(${dt}) / simc_lag))
             simc_unstable: simc.margin <= 0
-            simc_time: 300s * detune + if(simc_unstable, 2 * (3 * step + tau_v + simc_lag + simc_late), 0)
-            simc_Kc: 1 / (Kv * k * simc_time)
-            simc_Ti: 4 * simc_time
+            simc_added: if(simc_unstable, 2 * (3 * step + tau_v + simc_lag + simc_late), 0)
     ports: {inflow: 20}
     operators:
       - {id: outflow, op: first_order, K: Kv, tau: tau_v, inputs: {u: valve}}

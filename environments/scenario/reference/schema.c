@@ -3,6 +3,7 @@
 #include "environments/scenario/tree.h"
 
 #include <orrery/describe.h>
+#include <orrery/json.h>
 
 static orr_spec *schema_of(const orr_key *key, unsigned shape);
 
@@ -110,31 +111,17 @@ static void add_definitions(orr_spec *definitions) {
     orr_spec_put(definitions, "operator", operator_schema());
 }
 
-static void write_string(GString *json, const char *text) {
-    g_string_append_c(json, '"');
-    for (; *text; text++)
-        g_string_append_printf(json, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
-    g_string_append_c(json, '"');
-}
-
-static void write_json(GString *json, const orr_spec *node, int indent) {
+static void write_json(orr_json *json, const orr_spec *node) {
+    const char *key = orr_spec_key(node), *brackets = orr_tree_is(node, ORR_SPEC_LIST) ? "[]" : "{}";
     if (orr_tree_says(node, "false")) {
-        g_string_append(json, "false");
+        orr_json_literal(json, key, "false");
     } else if (orr_spec_text(node)) {
-        write_string(json, orr_spec_text(node));
+        orr_json_text(json, key, orr_spec_text(node));
     } else {
-        const char *brackets = orr_tree_is(node, ORR_SPEC_LIST) ? "[]" : "{}";
-        g_string_append_c(json, brackets[0]);
-        ORR_SPEC_EACH(child, node) {
-            g_string_append_printf(json, "\n%*s", indent + 1, "");
-            if (orr_spec_key(child)) {
-                write_string(json, orr_spec_key(child));
-                g_string_append(json, ": ");
-            }
-            write_json(json, child, indent + 1);
-            g_string_append(json, orr_spec_next(child) ? "," : "");
-        }
-        g_string_append_c(json, brackets[1]);
+        orr_json_open(json, key, brackets[0]);
+        ORR_SPEC_EACH(child, node)
+            write_json(json, child);
+        orr_json_close(json, brackets[1]);
     }
 }
 
@@ -143,7 +130,7 @@ char *orr_describe_schema(void) {
     orr_spec_set(schema, "$schema", "http://json-schema.org/draft-07/schema#");
     orr_spec_set(schema, "title", "Orrery scenario");
     add_definitions(orr_spec_map(schema, "definitions"));
-    GString *json = g_string_new(NULL);
-    write_json(json, schema, 0);
-    return g_string_free(g_string_append_c(json, '\n'), false);
+    orr_json json = {g_string_new(NULL)};
+    write_json(&json, schema);
+    return g_string_free(json.text, false);
 }

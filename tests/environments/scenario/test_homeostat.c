@@ -156,7 +156,7 @@ static const refusal warnings[] = {
 
 START_TEST(what_is_unlikely_to_be_meant_gets_a_warning) {
     g_autoptr(orr_spec) raw = orr_scenario_parse(warnings[_i].text, "w", NULL);
-    g_autoptr(orr_spec) plain = expanded(warnings[_i].text);
+    orr_spec_free(expanded(warnings[_i].text));
     g_autoptr(GError) found = orr_scenario_warnings(raw);
     ck_assert_pstr_eq(found ? found->message : NULL, warnings[_i].message);
 }
