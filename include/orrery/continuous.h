@@ -12,7 +12,6 @@
  * A mistake in these calls fails the run. */
 #pragma once
 
-#include <gsl/gsl_odeiv2.h>
 #include <orrery/process.h>
 #include <orrery/rates.h>
 #include <orrery/variable.h>
@@ -50,6 +49,7 @@ ORR_API void orr_env_set_solver_options(orr_env *env, orr_solver_options options
 /* The state of one solver. The pointers last until the next call on the tree. */
 typedef struct {
     orr_solver_options options; /* the tightest of the environments that share it */
+    /* These five are the objects that take the steps. They are NULL under `auto`, which does not use GSL. */
     const gsl_odeiv2_step_type *type;
     const gsl_odeiv2_step *stepper;
     const gsl_odeiv2_control *control; /* NULL with a fixed step */
@@ -59,11 +59,20 @@ typedef struct {
     size_t dimension;
     const double *y, *dydt; /* now */
     bool changed;           /* in this instant, so that it is about to restart */
-    bool stiff;
+    bool stiff;             /* the method in use is implicit */
 } orr_solver;
 
 /* Variables that do not depend on each other have solvers of their own. Returns how many the environment's
  * variables and working processes are in, and fills in `*solver` if `which` is less. It changes nothing. */
 ORR_API size_t orr_env_solver(orr_env *env, size_t which, orr_solver *solver);
+/* Restarts one of those solvers with the size of step that it is to try first. */
+ORR_API void orr_env_set_solver_step(orr_env *env, size_t which, double step);
+/* Assigns all the variables of one of them, in the order of its `y`. */
+ORR_API void orr_env_set_solver_y(orr_env *env, size_t which, const double *y);
+
+/* Moves the clock of the tree forward without integrating: continuous variables keep their values. It fails
+ * if the tree is running or has ended, or if an event, a tick, a row, the end of the warm-up or the duration
+ * comes before `time`. */
+ORR_API bool orr_env_set_time(orr_env *env, double time, GError **error);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 /* Rates and conditions written in C, and the choices that a solver takes. */
 #pragma once
 
+#include <gsl/gsl_odeiv2.h>
 #include <orrery/base.h>
 
 G_BEGIN_DECLS
@@ -12,6 +13,7 @@ typedef struct {
     const double *y;         /* its own variables */
     const double *reads;     /* the values named by `reads`, at that time */
     const double *constants; /* as they were given */
+    void *data;              /* that of its type */
 } orr_point;
 
 /* It must outlive every model and run that uses it. */
@@ -35,6 +37,8 @@ typedef struct orr_rates_type {
      * 0, `until` is probed eight times in each step, and `rates` every second or every 1 % of the time,
      * whichever is longer. */
     double spacing;
+    /* For the callbacks. Forks and threads share it and snapshots leave it out, so it must not hold state. */
+    void *data;
 } orr_rates_type;
 
 typedef enum {
@@ -56,15 +60,28 @@ typedef enum {
 /* The names that a scenario uses, by orr_method, ended by NULL. */
 ORR_API extern const char *const orr_method_names[ORR_METHODS + 1];
 
+typedef struct orr_custom_method orr_custom_method;
+
 typedef struct {
     orr_method method;
     double rtol;
-    double atol;     /* or 0 to hold each variable to `rtol` on its own scale */
-    double step;     /* a fixed step, or 0 to choose each by the tolerances */
-    double max_step; /* or 0 for no limit */
+    double atol;                     /* or 0 to hold each variable to `rtol` on its own scale */
+    double step;                     /* a fixed step, or 0 to choose each by the tolerances */
+    double max_step;                 /* or 0 for no limit */
+    const orr_custom_method *custom; /* used in place of `method`; or NULL */
 } orr_solver_options;
 
+/* A GSL step type and control of the program's own choice. It must outlive every run that uses it. */
+struct orr_custom_method {
+    const char *name;                 /* its key in a snapshot */
+    const gsl_odeiv2_step_type *step; /* its reset must forget all of its past */
+    /* Makes a control for one solver, which Orrery frees. It is called again at each restart. If it is NULL
+     * or returns NULL, the control is Orrery's. */
+    gsl_odeiv2_control *(*control)(const orr_solver_options *options, size_t dimension, void *data);
+    void *data;
+};
+
 #define ORR_SOLVER_DEFAULTS                                                                                  \
-    { ORR_METHOD_AUTO, 1e-8, 0, 0, 0 }
+    { ORR_METHOD_AUTO, 1e-8, 0, 0, 0, NULL }
 
 G_END_DECLS

@@ -11,6 +11,7 @@ typedef struct orr_code {
     const void *const *events;    /* orr_type */
     const void *const *operators; /* orr_operator_type */
     const void *const *rates;     /* orr_rates_type */
+    const void *const *methods;   /* orr_custom_method */
 } orr_code;
 
 /* Replaces `path` atomically and durably. The tree must not be running. */

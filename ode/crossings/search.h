@@ -43,7 +43,7 @@ static inline double call_until(const search *self) {
     const orr_rates_type *type = self->guard->binding.code.type;
     const double *reads = self->guard->binding.arguments.at, *constants = reads ? reads + type->reads : NULL;
     return type->until(&(orr_point){self->clock[ORR_CLOCK_TIME], reads ? constants + type->constants : NULL,
-                                    reads, constants});
+                                    reads, constants, type->data});
 }
 
 static inline double value_at(search *self, double time) {

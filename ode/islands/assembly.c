@@ -50,6 +50,7 @@ static inline void hold_subsystem(orr_assembly *self, const orr_subsystem *subsy
     }
     self->program = NULL;
     self->rates = code->type->rates;
+    self->point.data = code->type->data;
     self->point.reads = arguments;
     self->point.constants = arguments ? arguments + code->type->reads : NULL;
 }

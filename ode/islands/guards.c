@@ -118,7 +118,7 @@ static void note_rise(orr_pace *pace, double now) {
 /* GSL's multistep methods restart at order 1, so they lose a small bounce long before rounding does. */
 static bool is_too_fine(const orr_network *network, const orr_guard *guard) {
     const orr_solver_options *options = &orr_link_stepper(network, guard->binding.links.at)->options;
-    return options->method >= ORR_METHOD_MSADAMS && guard->pace.shrinks > 4 &&
+    return orr_options_have_history(options) && guard->pace.shrinks > 4 &&
            (guard->pace.stills || guard->pace.gap < 4 * options->step);
 }
 

@@ -46,6 +46,10 @@ void orr_network_notice(orr_network *network, uint32_t id);
 /* Steps and scans whatever was touched. Returns when orr_network_arrive() is next due. */
 double orr_network_commit(orr_network *network);
 void orr_network_arrive(orr_network *network);
+/* These two go before and after a jump of the clock to `time`. The variables keep their values over the jump,
+ * and the guards are then looked at afresh. */
+void orr_network_hold_until(orr_network *network, double time);
+void orr_network_restart(orr_network *network);
 void orr_network_reset_statistics(orr_network *network);
 
 /* An island's equations. It must not move, and lasts until the network next changes. */
@@ -63,6 +67,8 @@ typedef struct {
     double clock[ORR_CLOCK_SIZE];
 } orr_assembly;
 
+/* Has an island step again from now. With `cut`, the rest of its step is dropped. */
+void orr_island_touch(orr_network *network, uint32_t id, bool cut);
 /* Reads the island's inputs afresh if it was cut. */
 void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self);
 /* Its variables now, and then their rates. Free them with g_free(). */

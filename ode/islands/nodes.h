@@ -26,8 +26,6 @@ static inline void orr_network_anticipate(const orr_network *network, int depth)
         orr_network_prefetch(network, depth);
 }
 
-/* Has it step again from now. With `cut`, the rest of its step is void. */
-void orr_island_touch(orr_network *network, uint32_t id, bool cut);
 /* Queues the nodes that read its curves, and forgets them. */
 void orr_island_release_readers(orr_network *network, uint32_t id);
 void orr_island_add_reader(orr_network *network, orr_island *island, uint32_t node, uint32_t stamp);

@@ -5,7 +5,7 @@
 #include "ode/islands/partition.h"
 
 /* Raise this when the saved fields of islands or guards come to mean something else. */
-enum { SOLVER_FORM = 2 };
+enum { SOLVER_FORM = 3 };
 
 typedef struct {
     orr_moments moments;

@@ -73,6 +73,24 @@ void orr_island_touch(orr_network *network, uint32_t id, bool cut) {
     island->queued = true;
 }
 
+void orr_network_hold_until(orr_network *network, double time) {
+    for (uint32_t id = 1; id < network->islands.length; id++) {
+        if (!network->islands.at[id].subsystems.length)
+            continue;
+        orr_island_touch(network, id, true);
+        network->islands.at[id].stepper.end = time;
+    }
+}
+
+void orr_network_restart(orr_network *network) {
+    for (uint32_t id = 1; id < network->islands.length; id++)
+        if (network->islands.at[id].subsystems.length)
+            orr_island_touch(network, id, true);
+    for (uint32_t id = 1; id < network->guards.length; id++)
+        if (network->guards.at[id].binding.code.type)
+            orr_guard_notice(network, id);
+}
+
 static bool is_current(const orr_network *network, const orr_reader *reader) {
     uint32_t id = reader->node / 2;
     return reader->stamp ==
@@ -174,8 +192,8 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         stepper->start = now;
         stepper->end = INFINITY;
     } else {
-        orr_stepper_advance(stepper, &assembly.system, network->work, now);
-        network->steps += !assembly.system.algebraic;
+        uint32_t steps = orr_stepper_advance(stepper, &assembly.system, network->work, now);
+        network->steps += assembly.system.algebraic ? 0 : steps;
     }
     island->waker = 0;
     *orr_array_push(&network->unarmed) = id;

@@ -249,8 +249,10 @@ static double shorter(double a, double b) {
 
 /* The method goes with the tightest relative tolerance; on a tie, a chosen one wins over `auto`. */
 static void tighten(orr_solver_options *joint, const orr_solver_options *options) {
-    if (options->rtol < joint->rtol || (options->rtol == joint->rtol && !joint->method && !joint->step)) {
+    if (options->rtol < joint->rtol ||
+        (options->rtol == joint->rtol && !orr_options_use_gsl(joint) && !joint->step)) {
         joint->method = options->method;
+        joint->custom = options->custom;
         joint->step = options->step;
     } else if (options->rtol == joint->rtol && joint->step) {
         joint->step = shorter(joint->step, options->step);

@@ -6,7 +6,7 @@
 #include "core/ir/instruction.h"
 
 #define BATCH (WIDTH == 1 ? 1 : ORR_BATCH_STRIPS)
-#include "ode/lanes/trial.inc"
+#include "ode/lanes/trial.inc.h"
 
 #define EXECUTE(name, arity, type, code)                                                                     \
     case ORR_OP_##name:                                                                                      \
@@ -32,8 +32,8 @@ UNROLLED void execute(const orr_call *call, const strip_list *strips) {
         default:
             callee = &strips->frame->callees[call->number];
             EACH_OF(strip, strips)
-                callee->serve(callee, next - call->code, (double *)&strip[at.a], (double *)&strip[at.b],
-                              (double *)&strip[at.to], WIDTH);
+                callee->call_out(callee, next - call->code, (double *)&strip[at.a], (double *)&strip[at.b],
+                                 (double *)&strip[at.to], WIDTH);
         }
     }
 }
@@ -222,7 +222,7 @@ UNROLLED void restore_signals(const orr_lane_frame *frame, VECTOR *strip) {
         restore_signal(strip, *row);
 }
 
-#include "ode/lanes/passes.inc"
+#include "ode/lanes/passes.inc.h"
 
 static void sample(const orr_lane_frame *frame, uint32_t island, uint32_t variable, double time,
                    double *row) {

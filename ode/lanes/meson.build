@@ -4,8 +4,8 @@ vector_sources += files('interpret.c')
 # A kernel has the text of the headers that the interpreter is built from, in the order in which they include each other.
 prelude = configuration_data()
 foreach name, headers : {
-  'ORR_TRIAL_TEXT': ['../methods/terms.h', '../methods/tableaux.h', '../methods/formulas.h', 'rows.h', 'strips.inc', 'trial.inc'],
-  'ORR_PASSES_TEXT': ['passes.inc'],
+  'ORR_TRIAL_TEXT': ['../methods/terms.h', '../methods/tableaux.h', '../methods/formulas.h', 'rows.h', 'strips.inc.h', 'trial.inc.h'],
+  'ORR_PASSES_TEXT': ['passes.inc.h'],
 }
   text = ''
   foreach header : headers

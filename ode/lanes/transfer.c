@@ -23,7 +23,7 @@ static column from_row(column whole, uint32_t row) {
 /* Whether a network can be loaded. */
 
 static bool is_plain_stepper(const orr_stepper *stepper) {
-    return stepper->options.method == ORR_METHOD_AUTO && !stepper->options.step && !stepper->stride.stiff &&
+    return !orr_options_use_gsl(&stepper->options) && !stepper->options.step && !stepper->stride.stiff &&
            !stepper->fault && !stepper->crawls;
 }
 

@@ -168,9 +168,7 @@ static void add_scales_ahead(orr_trial *trial, double *floors) {
     orr_quad_lu_solve(trial->lu, work->modes.at);
     for (uint32_t i = 0; i < trial->size; i++) {
         double change = fabs(work->modes.at[rank[i]].re[0]);
-        double floor = isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
-        trial->is_rising |= floor > floors[i] && matters(trial, i, floor);
-        floors[i] += floor;
+        floors[i] += isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
     }
 }
 
@@ -178,7 +176,7 @@ void orr_trial_find_floors(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     bool solvable = !system->algebraic && orr_trial_linearise(trial),
-         by_gsl = orr_gsl_is_wanted(stepper, system);
+         by_gsl = orr_stepper_uses_gsl(stepper, system);
     orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
     double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
     find_rounding(trial, solvable, floors, floors + trial->size);
@@ -193,13 +191,11 @@ void orr_trial_find_floors(orr_trial *trial) {
         floors[i] = isfinite(floors[i]) ? noise_gain * floors[i] : 0;
     if (solvable && !stepper->options.atol)
         add_scales_ahead(trial, floors);
-    /* GSL's method waits for the rise to end, and should not wait longer than it must. */
-    uint8_t lifetime = trial->is_rising && by_gsl ? 1 : LIFETIME;
     stepper->longest = 0;
     stepper->floors_left = stepper->calls.length = 0; /* GSL's calls could no longer be replayed */
     for (uint32_t i = 0; i < trial->size; i++) {
         stepper->scales.at[i].floor = matters(trial, i, floors[i]) ? floors[i] : 0;
-        stepper->floors_left = stepper->scales.at[i].floor ? lifetime : stepper->floors_left;
+        stepper->floors_left = stepper->scales.at[i].floor ? LIFETIME : stepper->floors_left;
         trial->absolute[i] = orr_stepper_absolute(stepper, i);
     }
 }

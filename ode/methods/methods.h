@@ -14,12 +14,15 @@ struct orr_trial {
     double *absolute;        /* each variable's orr_stepper_absolute() */
     bool has_jacobian;       /* see orr_trial_linearise() */
     orr_quad_lu *lu;
-    bool is_rising; /* some variable is only beginning to rise from nothing: see floors.c */
     /* Results. */
     orr_curve *curves;
     double error;     /* in tolerances; INFINITY if an iteration failed, NaN if something was not finite */
     uint32_t culprit; /* the variable with that error */
     double stiffness; /* an estimate of the step times the largest eigenvalue */
+    /* Further results of orr_try_gsl(). */
+    double end;
+    uint32_t steps;    /* that GSL took */
+    bool is_shortened; /* it ends early, since GSL's steps were so many */
 };
 
 /* For a variable that goes from a to b. */
@@ -48,9 +51,7 @@ void orr_try_high_order(orr_trial *trial);
 /* False if the Jacobian is too dense for its size. */
 bool orr_try_radau(orr_trial *trial);
 
-/* Whether the stepper's options call for a GSL method on this system. */
-bool orr_gsl_is_wanted(const orr_stepper *stepper, const orr_system *system);
-/* Has GSL take a step that one of the methods above has traced, and bends the curves to end where GSL
- * does. Returns the step that GSL would take next. */
-double orr_try_gsl(orr_trial *trial);
+/* Has GSL step about as far as the trial's `step`, which it then corrects, and exactly to `limit` if that is
+ * as far. With `cubic`, the curves use only the two ends. */
+void orr_try_gsl(orr_trial *trial, bool cubic, double limit);
 void orr_gsl_free(struct orr_gsl *gsl);

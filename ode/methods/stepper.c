@@ -4,8 +4,8 @@
 #include "ode/methods/formulas.h"
 
 enum {
-    MOST_CRAWLS =
-        20000,      /* rejected steps in a row that move nothing by much, or steps within the clock's ticks */
+    /* The most rejected steps in a row that move nothing by much, or steps within one tick of the clock. */
+    MOST_CRAWLS = 20000,
     MOST_DEPTH = 4, /* of clocks within clocks, each some 10^15 times finer */
 };
 static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
@@ -68,11 +68,15 @@ static void try_native(orr_trial *trial) {
 }
 
 /* A step that is short for other reasons than accuracy can often do with a third of the work. */
-static bool try_cheaply(orr_trial *trial) {
+static bool try_cheaply(orr_trial *trial, double end) {
     orr_stride *stride = &trial->stepper->stride;
-    if (stride->stiff || (stride->patience && stride->patience--))
+    bool by_gsl = orr_stepper_uses_gsl(trial->stepper, trial->system);
+    if ((stride->stiff && !by_gsl) || (stride->patience && stride->patience--))
         return false;
-    orr_try_low_order(trial);
+    if (by_gsl)
+        orr_try_gsl(trial, true, end);
+    else
+        orr_try_low_order(trial);
     stride->patience = trial->error <= low_order_error ? 0 : PATIENCE;
     return !stride->patience;
 }
@@ -89,15 +93,19 @@ static void vote(orr_stepper *stepper, double stiffness) {
 
 /* An infinite error is that of an iteration that failed, which a somewhat shorter step often mends. */
 static double growth_after(const orr_trial *trial) {
-    return isfinite(trial->error) ? growth_for(trial->error) : isnan(trial->error) ? most_shrinking : 0.4;
+    const double after_divergence = 0.4;
+    return isfinite(trial->error) ? growth_for(trial->error)
+           : isnan(trial->error)  ? most_shrinking
+                                  : after_divergence;
 }
 
 /* Whether a step that leaves a rate's domain is so small that Euler's method meets the tolerance. */
 static bool is_negligible(const orr_trial *trial) {
-    bool negligible = isnan(trial->error) && trial->step < 1e-6 * MAX(fabs(trial->time), 1);
+    const double share_of_time = 1e-6, margin = 100;
+    bool negligible = isnan(trial->error) && trial->step < share_of_time * MAX(fabs(trial->time), 1);
     for (uint32_t i = 0; negligible && i < trial->size; i++)
         negligible = fabs(trial->step * trial->rates[i]) <
-                     orr_stepper_resolution(trial->stepper, i, fabs(trial->y[i])) / 100;
+                     orr_stepper_resolution(trial->stepper, i, fabs(trial->y[i])) / margin;
     return negligible && !trial->system->algebraic;
 }
 
@@ -150,7 +158,7 @@ static bool step_within_tick(orr_trial *trial) {
 static double give_up(orr_trial *trial, orr_fault fault) {
     trial->stepper->fault = fault;
     trial->stepper->culprit = trial->culprit;
-    trial->stepper->stride.natural = 0;
+    trial->stepper->stride.natural = trial->stepper->stride.gsl_step = 0;
     for (uint32_t i = 0; i < trial->size; i++) {
         double change = trial->step * trial->rates[i];
         trial->curves[i] = (orr_curve){{trial->y[i], isfinite(trial->y[i] + change) ? change : 0}};
@@ -161,9 +169,10 @@ static double give_up(orr_trial *trial, orr_fault fault) {
 /* A jump in a rate that the solution slides along makes error control reject tiny steps for ever. */
 static void watch_for_crawling(orr_trial *trial, uint32_t culprit) {
     orr_stepper *stepper = trial->stepper;
+    const double little_motion = 1e4; /* tolerances */
     bool crawling = trial->step < crawling_step * (trial->time - stepper->cut_at) &&
                     orr_curve_reach(&trial->curves[culprit], 1) <
-                        1e4 * orr_stepper_resolution(stepper, culprit, fabs(trial->y[culprit]));
+                        little_motion * orr_stepper_resolution(stepper, culprit, fabs(trial->y[culprit]));
     stepper->crawls = crawling ? stepper->crawls + 1 : 0;
     if (stepper->crawls > MOST_CRAWLS) {
         stepper->fault = ORR_FAULT_CRAWLING;
@@ -173,7 +182,8 @@ static void watch_for_crawling(orr_trial *trial, uint32_t culprit) {
 
 /* Whether the step must be tried again, shorter, since it might pass over a pulse. */
 static bool is_too_sweeping(orr_trial *trial, double *latest) {
-    double least = 256 * shortest_step(trial->time);
+    enum { BRIEFEST_PULSE = 256 }; /* shortest steps */
+    double least = BRIEFEST_PULSE * shortest_step(trial->time);
     if (!trial->system->resolved || trial->step <= MAX(2 * least, trial->system->smooth_for))
         return false;
     double fraction = trial->system->resolved(trial, !(trial->error <= 1));
@@ -187,8 +197,9 @@ static bool is_too_sweeping(orr_trial *trial, double *latest) {
 /* Whether the step must be tried again, very much shorter, since a variable has leapt from rest. */
 static bool must_start_afresh(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
-    /* Such a step is as short as a run's first, and on the system's own time scale. */
-    bool modest = trial->step <= blind_step && !stepper->stride.stiff && trial->stiffness > 0.01,
+    const double least_stiffness = 0.01, shrinking = 1e-6;
+    /* A modest step is as short as a run's first, and on the system's own time scale. */
+    bool modest = trial->step <= blind_step && !stepper->stride.stiff && trial->stiffness > least_stiffness,
          leapt = false;
     if (modest || trial->system->algebraic || trial->system->depth ||
         !is_bold(trial->step, trial->time, stepper->cut_at))
@@ -198,7 +209,7 @@ static bool must_start_afresh(orr_trial *trial) {
                        stepper->scales.at[i].peak);
     if (!leapt)
         return false;
-    double fresh = MAX(MIN(1e-6 * trial->step, blind_step), LEAP * shortest_step(trial->time));
+    double fresh = MAX(MIN(shrinking * trial->step, blind_step), LEAP * shortest_step(trial->time));
     stepper->stride.natural = MAX(fresh, trial->time - stepper->cut_at);
     stepper->longest = 0;
     orr_stepper_drop_floors(stepper);
@@ -240,20 +251,18 @@ static double plan_step(orr_trial *trial) {
     return latest;
 }
 
-/* The lanes take the plainest of these steps in the same way: see lanes/trial.inc. */
+/* The lanes take the plainest of these steps in the same way: see lanes/trial.inc.h. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
-    bool gsl_is_wanted = orr_gsl_is_wanted(stepper, system), afresh = false;
+    bool afresh = false;
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
-        /* A low order has the same relative error in a power of the time over any step from 0. */
-        bool by_gsl = gsl_is_wanted && !trial->is_rising;
         double end = now + MAX(stepper->stride.natural, shortest);
         bool held_back = latest < end;
         end = MIN(end, latest);
         trial->step = end - now;
-        bool cheap = held_back && !by_gsl && try_cheaply(trial);
+        bool cheap = held_back && try_cheaply(trial, end);
         if (!cheap)
             try_native(trial);
         bool grainy = system->algebraic && trial->step <= 2 * shortest;
@@ -264,17 +273,13 @@ static double step_adaptively(orr_trial *trial) {
         if (cheap)
             return end;
         double growth = growth_after(trial), next = trial->step * growth;
-        if (by_gsl && trial->error <= 1) {
-            double next_by_gsl = orr_try_gsl(trial);
-            next = MIN(next, next_by_gsl);
-        }
         if (!(trial->error <= 1) && !isnan(trial->error) &&
             (rejected != UINT32_MAX || grainy || has_dwindled(next, stepper->longest)))
             orr_trial_find_floors(trial);
         if (trial->error <= 1 || grainy) {
             if (rejected != UINT32_MAX)
                 next = MIN(next, trial->step);
-            if (rejected != UINT32_MAX && !by_gsl && !system->algebraic)
+            if (rejected != UINT32_MAX && !system->algebraic)
                 watch_for_crawling(trial, rejected);
             stepper->stride.natural = next_natural(stepper->stride.natural, next, growth, held_back);
             stepper->longest = MAX(stepper->longest, trial->step);
@@ -289,6 +294,56 @@ static double step_adaptively(orr_trial *trial) {
     }
 }
 
+/* A variable that rises from 0 as a power of the time has the same relative error over any step of a low
+ * order, so GSL would shorten its first step without end unless the variable had a floor. */
+static bool needs_floors_to_start(const orr_trial *trial) {
+    const orr_stepper *stepper = trial->stepper;
+    bool at_zero = false;
+    for (uint32_t i = 0; trial->time == stepper->cut_at && i < trial->size; i++)
+        at_zero |= !trial->y[i] && !trial->rates[i];
+    return at_zero && !stepper->options.atol && !stepper->floors_left;
+}
+
+/* GSL controls its own steps. This controls how many of them one curve spans. */
+static double step_by_gsl(orr_trial *trial) {
+    enum { ROOM_FOR_KNOTS = 64 }; /* shortest steps */
+    orr_stepper *stepper = trial->stepper;
+    double now = trial->time, shortest = shortest_step(now), latest = plan_step(trial);
+    if (needs_floors_to_start(trial))
+        orr_trial_find_floors(trial);
+    for (bool rejected = false;; rejected = true) {
+        double natural = MAX(stepper->stride.natural, shortest);
+        bool held_back = latest - now < natural;
+        trial->step = MIN(natural, latest - now);
+        bool cheap = held_back && try_cheaply(trial, latest);
+        if (!cheap) {
+            trial->step = MIN((now + natural) - now, latest - now);
+            orr_try_gsl(trial, trial->step < ROOM_FOR_KNOTS * shortest, latest);
+        }
+        if (trial->error <= 1 && is_too_sweeping(trial, &latest))
+            continue;
+        if (cheap)
+            return trial->end;
+        double growth = growth_after(trial), next = trial->step * growth;
+        bool struggles = trial->error <= 1 ? trial->is_shortened : !isnan(trial->error);
+        if (struggles && (rejected || has_dwindled(next, stepper->longest)))
+            orr_trial_find_floors(trial);
+        if (trial->error <= 1) {
+            if (rejected || trial->is_shortened)
+                watch_for_crawling(trial, trial->culprit);
+            next = rejected ? MIN(next, trial->step) : next;
+            stepper->stride.natural = next_natural(stepper->stride.natural, next, growth, held_back);
+            stepper->longest = MAX(stepper->longest, trial->step);
+            return trial->end;
+        }
+        if (is_negligible(trial))
+            return give_up(trial, ORR_FAULT_NONE);
+        if (stepper->fault || trial->step <= 2 * shortest)
+            return step_at_worst(trial);
+        stepper->stride.natural = MIN(next, safety * natural);
+    }
+}
+
 /* Steps end on multiples of the fixed one, wherever they were cut. */
 static double step_fixed(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
@@ -297,6 +352,10 @@ static double step_fixed(orr_trial *trial) {
     end = MIN(MAX(end, now + shortest), trial->system->limit);
     trial->step = end - now;
     stepper->stride.natural = step;
+    if (orr_stepper_uses_gsl(stepper, trial->system)) {
+        orr_try_gsl(trial, true, end);
+        return isfinite(trial->error) ? end : NAN;
+    }
     try_native(trial);
     if (!stepper->stride.stiff && !(trial->stiffness <= stiff_above)) {
         stepper->stride.stiff = true;
@@ -304,12 +363,7 @@ static double step_fixed(orr_trial *trial) {
     }
     bool traced = isfinite(trial->error);
     stepper->stride.stiff = stepper->stride.stiff && traced && trial->stiffness > not_stiff_below;
-    if (orr_gsl_is_wanted(stepper, trial->system)) {
-        for (uint32_t i = 0; !traced && i < trial->size; i++)
-            trial->curves[i] = (orr_curve){{trial->y[i]}};
-        orr_try_gsl(trial);
-    }
-    return isfinite(trial->error) ? end : NAN;
+    return traced ? end : NAN;
 }
 
 static double take_step(orr_trial *trial) {
@@ -323,7 +377,7 @@ static double take_step(orr_trial *trial) {
         }
     }
     if (!stepper->options.step || trial->system->algebraic)
-        return step_adaptively(trial);
+        return orr_stepper_uses_gsl(stepper, trial->system) ? step_by_gsl(trial) : step_adaptively(trial);
     double end = step_fixed(trial);
     if (!isnan(end))
         return end;
@@ -339,12 +393,21 @@ static double take_step(orr_trial *trial) {
     return end;
 }
 
-void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now) {
+void orr_stepper_set_step(orr_stepper *stepper, double step) {
+    bool by_gsl = orr_options_use_gsl(&stepper->options);
+    stepper->stride.gsl_step = step = MIN(step, ORR_END_OF_TIME);
+    stepper->stride.natural =
+        by_gsl ? step * (ORR_CURVE_TERMS - 1) : step; /* a curve spans that many at most */
+    stepper->stride.life[0] = stepper->stride.life[1] = 0;
+}
+
+uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work,
+                             double now) {
     uint32_t size = stepper->curves.length;
     if (now >= ORR_END_OF_TIME) {
         orr_stepper_cut(stepper, now);
         stepper->end = INFINITY;
-        return;
+        return 1;
     }
     orr_array_reserve(&work->y, 3 * (size_t)size);
     orr_array_reserve(&work->curves, size);
@@ -370,4 +433,5 @@ void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_wor
     stepper->per_time = 1 / (stepper->end - now);
     for (uint32_t i = 0; i < size; i++)
         stepper->curves.at[i] = trial.curves[i];
+    return MAX(trial.steps, 1);
 }

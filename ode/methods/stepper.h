@@ -36,7 +36,7 @@ typedef struct {
 
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */
 typedef struct {
-    ORR_ARRAY(double) y, stages, gsl;
+    ORR_ARRAY(double) y, stages, knots;
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_quad) modes;
     orr_partials jacobian, other_jacobian;
@@ -55,10 +55,10 @@ typedef enum {
     ORR_FAULTS,
 } orr_fault;
 
-/* One call of a GSL stepper. Their history is private, so a copy repeats the calls since the last reset. */
+/* One call of GSL's evolver. A method's history is private, so a copy repeats the calls since the last reset.
+ */
 typedef struct {
-    double time, step;
-    bool accepted;
+    double time, step, limit;
 } orr_gsl_call;
 
 /* What has been learnt about how to step. All zeroes knows nothing. */
@@ -67,6 +67,7 @@ typedef struct {
     double life[2];   /* the last two spans between cuts */
     uint8_t patience; /* short steps to go before the low-order pair is tried again */
     bool stiff;
+    double gsl_step; /* what GSL's control proposes; several of its steps may make up one of the stepper's */
 } orr_stride;
 
 /* What a variable's tolerance goes by, besides its present size. */
@@ -96,6 +97,19 @@ typedef struct {
 } orr_stepper;
 
 extern const orr_layout orr_solver_options_layout, orr_stride_layout, orr_stepper_layout;
+
+static inline bool orr_options_use_gsl(const orr_solver_options *options) {
+    return options->method != ORR_METHOD_AUTO || options->custom;
+}
+
+/* Whether the method may be a multistep one. */
+static inline bool orr_options_have_history(const orr_solver_options *options) {
+    return options->method >= ORR_METHOD_MSADAMS || options->custom;
+}
+
+static inline bool orr_stepper_uses_gsl(const orr_stepper *stepper, const orr_system *system) {
+    return orr_options_use_gsl(&stepper->options) && !system->algebraic;
+}
 
 static inline void orr_stepper_add(orr_stepper *stepper, const orr_curve *curve, double peak) {
     *orr_array_push(&stepper->curves) = *curve;
@@ -150,10 +164,13 @@ void orr_stepper_reset(orr_stepper *stepper, double now);
 void orr_stepper_cut(orr_stepper *stepper, double now);
 /* For when the system has other variables. */
 void orr_stepper_drop_floors(orr_stepper *stepper);
-/* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. */
-void orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
+/* Makes `step` the size that it will try next. */
+void orr_stepper_set_step(orr_stepper *stepper, double step);
+/* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. Returns how
+ * many steps of GSL's method that was, or else 1. */
+uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
 
-/* GSL's objects for the system. Under `auto` the step type is one of Orrery's own. They last until the
- * stepper next changes, and work while `system` and `work` do. NULL if the system is too large. */
+/* GSL's objects, for a stepper that uses GSL. They last until the stepper next changes, and work while
+ * `system` and `work` do. NULL if the system is too large. */
 const gsl_odeiv2_driver *orr_stepper_driver(orr_stepper *stepper, const orr_system *system,
                                             orr_workspace *work);

@@ -1,10 +1,12 @@
 /* A stepper's declared state, its options and its scratch memory. */
 #include "ode/methods/methods.h"
 
+static const orr_layout pointer_layout = {sizeof(void *)};
+
 #define FIELD(member, kind) ORR_FIELD(orr_solver_options, member, orr_##kind##_layout)
-const orr_layout orr_solver_options_layout = {ORR_RECORD(orr_solver_options, FIELD(method, u32),
-                                                         FIELD(rtol, f64), FIELD(atol, f64), FIELD(step, f64),
-                                                         FIELD(max_step, f64))};
+const orr_layout orr_solver_options_layout = {
+    ORR_RECORD(orr_solver_options, FIELD(method, u32), FIELD(rtol, f64), FIELD(atol, f64), FIELD(step, f64),
+               FIELD(max_step, f64), ORR_FIELD_UNSAVED(orr_solver_options, custom, pointer_layout))};
 #undef FIELD
 
 static bool is_span(double span) {
@@ -13,11 +15,13 @@ static bool is_span(double span) {
 
 static bool check_stride(void *state, GError **error) {
     const orr_stride *stride = state;
-    return (is_span(stride->natural) && is_span(stride->life[0]) && is_span(stride->life[1])) ||
+    return (is_span(stride->natural) && is_span(stride->gsl_step) && is_span(stride->life[0]) &&
+            is_span(stride->life[1])) ||
            orr_state_refuse("stride", error);
 }
 
 const orr_layout orr_stride_layout = {ORR_RECORD(orr_stride, ORR_FIELD(orr_stride, natural, orr_f64_layout),
+                                                 ORR_FIELD(orr_stride, gsl_step, orr_f64_layout),
                                                  ORR_FIELD_FIXED(orr_stride, life, orr_f64_layout),
                                                  ORR_FIELD(orr_stride, patience, orr_u8_layout),
                                                  ORR_FIELD(orr_stride, stiff, orr_u8_layout)),
@@ -25,7 +29,7 @@ const orr_layout orr_stride_layout = {ORR_RECORD(orr_stride, ORR_FIELD(orr_strid
 
 static const orr_layout call_layout = {ORR_RECORD(orr_gsl_call, ORR_FIELD(orr_gsl_call, time, orr_f64_layout),
                                                   ORR_FIELD(orr_gsl_call, step, orr_f64_layout),
-                                                  ORR_FIELD(orr_gsl_call, accepted, orr_u8_layout))};
+                                                  ORR_FIELD(orr_gsl_call, limit, orr_f64_layout))};
 
 static const orr_layout scale_layout = {ORR_RECORD(orr_scale, ORR_FIELD(orr_scale, peak, orr_f64_layout),
                                                    ORR_FIELD(orr_scale, floor, orr_f64_layout))};
@@ -49,7 +53,7 @@ static bool check_stepper(void *state, GError **error) {
     ORR_EACH(scale, &stepper->scales)
         sound &= is_span(scale->peak) && is_span(scale->floor);
     ORR_EACH(call, &stepper->calls)
-        sound &= isfinite(call->time) && call->step > 0 && call->step < INFINITY;
+        sound &= isfinite(call->time) && call->step > 0 && call->step < INFINITY && call->limit > call->time;
     return sound || orr_state_refuse("stepper", error);
 }
 
@@ -68,7 +72,7 @@ const orr_layout orr_stepper_layout = {
 void orr_workspace_clear(orr_workspace *work) {
     ORR_EACH(matrix, &work->matrices)
         orr_newton_matrix_clear(matrix);
-    void *arrays[] = {work->matrices.at, work->y.at,     work->stages.at,   work->gsl.at,
+    void *arrays[] = {work->matrices.at, work->y.at,     work->stages.at,   work->knots.at,
                       work->curves.at,   work->modes.at, work->jacobian.at, work->other_jacobian.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
@@ -79,6 +83,8 @@ bool orr_solver_options_check(const orr_solver_options *options, const char **wh
     *why = NULL;
     if ((unsigned)options->method >= ORR_METHODS)
         *why = "there is no such method";
+    else if (options->custom && !(options->custom->name && options->custom->name[0] && options->custom->step))
+        *why = "a custom method needs a name and a step type";
     else if (!(options->rtol >= 0 && options->rtol < 1))
         *why = "rtol must be at least 0 and less than 1";
     else if (!(options->atol >= 0 && options->atol < INFINITY))

@@ -79,6 +79,10 @@ OWN_ROWS = [
     ("starts 1000000", "peak_mb", "memory in MB", "at most", 200),
     ("library 365", "resume_ms", "an hour from a snapshot, in ms", "at most", 100),
     ("settle 1", "ratio", "speed over plain stepping", "at least", 20),
+    *(
+        (f"{case} 200", "over_bare", "time over a bare GSL driver", "at most", 1.3)
+        for case in ("lorenz_rkf45", "lorenz_rk8pd", "lorenz_msadams", "robertson_bsimp", "robertson_msbdf")
+    ),
 ]
 
 # Costs with no target: what one unit of work is, the arguments with {} for a size, and the sizes.

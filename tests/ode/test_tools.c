@@ -1,7 +1,7 @@
 /* Curves, the sparse solver, grouping and alarms, on seeded random input. */
-#include "ode/islands/alarms.h"
 #include "ode/islands/partition.h"
 #include "ode/methods/curve.h"
+#include "ode/network/alarms.h"
 #include "tests/suite.h"
 
 START_TEST(all_roots_are_found) {

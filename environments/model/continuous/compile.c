@@ -1,5 +1,6 @@
 /* From the sections `continuous` and `solver`, conditions and work steps to right-hand sides. */
 #include "environments/model/continuous/dynamics.h"
+#include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "events/timeline.h"
 #include "ode/islands/partition.h"

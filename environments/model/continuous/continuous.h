@@ -1,6 +1,7 @@
 /* Compiles continuous variables, equations, located conditions and work. */
 #pragma once
 
+#include "environments/model/compiler.h"
 #include "environments/model/model.h"
 
 /* These are called in this order. Problems go to the compiler's error. */

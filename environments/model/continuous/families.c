@@ -3,6 +3,7 @@
  * of one program and one right-hand side. No choice here depends on the order or the scopes of the
  * definitions. */
 #include "environments/model/continuous/dynamics.h"
+#include "environments/model/expression.h"
 
 enum { FEW_READERS = 4, READERS_PER_TERM = 8 };
 

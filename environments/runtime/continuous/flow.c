@@ -3,6 +3,8 @@
 
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/lanes.h"
+#include "environments/runtime/coupling.h"
+#include "environments/runtime/values.h"
 
 #include <string.h>
 
@@ -160,7 +162,7 @@ void orr_continuous_rates(orr_run *run, double *rates) {
          block < model->blocks.at + model->blocks.length && block->code; block++) {
         g_autofree double *y = values_of(run, block->cells.at, block->cells.length);
         g_autofree double *reads = values_of(run, block->reads.at, block->reads.length);
-        block->code->rates(&(orr_point){orr_run_time(run), y, reads, constants},
+        block->code->rates(&(orr_point){orr_run_time(run), y, reads, constants, block->code->data},
                            rates + run->model->by_cell.at[block->cells.at[0]]->index);
         constants = block->constants.length ? constants + block->constants.length : constants;
     }

@@ -34,7 +34,8 @@ typedef struct {
 
 typedef struct {
     orr_solver_choice solver;
-    bool used;                      /* a subsystem has been made in it, or below it */
+    ORR_ARRAY(char) method; /* the name of a custom method, with no NUL; a load finds it again by this */
+    bool used;              /* a subsystem has been made in it, or below it */
     ORR_ARRAY(uint32_t) subsystems; /* that end with it */
 } orr_flow_env;
 

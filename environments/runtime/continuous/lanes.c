@@ -3,6 +3,7 @@
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/flow.h"
 #include "environments/runtime/coupling.h"
+#include "environments/runtime/ticks.h"
 
 enum {
     REVIEW_STEPS = 256,

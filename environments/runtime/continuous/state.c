@@ -1,6 +1,6 @@
 /* The declared state of a run's continuous subsystem, and how it is restored. */
 #include "environments/runtime/continuous/flow.h"
-#include "environments/snapshot/saved_spec.h"
+#include "environments/runtime/names.h"
 #include "ode/islands/progress.h"
 
 static const orr_layout code_layout = {ORR_RECORD(orr_flow_code, ORR_FIELD_SPAN(orr_flow_code, type, name),
@@ -12,6 +12,7 @@ static const orr_layout choice_layout = {
 
 static const orr_layout env_layout = {
     ORR_RECORD(orr_flow_env, ORR_FIELD(orr_flow_env, solver, choice_layout),
+               ORR_FIELD_ARRAY(orr_flow_env, method, orr_u8_layout),
                ORR_FIELD_UNSAVED(orr_flow_env, used, orr_u8_layout),
                ORR_FIELD_UNSAVED_ARRAY(orr_flow_env, subsystems, orr_u32_layout))};
 
@@ -81,14 +82,28 @@ bool orr_work_reclaim(orr_run *run, uint32_t id, uint32_t plan, uint32_t task, b
     return true;
 }
 
+/* `name` has no NUL. */
+static const void *find_code(const void *const *list, const char *kind, const char *name, size_t length,
+                             GError **error) {
+    g_autofree char *wanted = g_strndup(length ? name : "", length);
+    const void *found = orr_code_find(list, wanted);
+    if (!found)
+        orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
+                      "the snapshot needs the C %s '%s'; restore it from a program that has that code", kind,
+                      wanted);
+    return found;
+}
+
 static bool find_types(orr_flow *flow, const orr_code *code, GError **error) {
-    ORR_EACH(wanted, &flow->codes) {
-        g_autofree char *name = g_strndup(wanted->name.length ? wanted->name.at : "", wanted->name.length);
-        wanted->type = orr_code_find(code ? code->rates : NULL, name);
-        if (!wanted->type)
-            return orr_error_add(
-                error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                "the snapshot needs the C rates '%s'; restore it from a program that has them", name);
+    code = code ?: &(const orr_code){0};
+    ORR_EACH(wanted, &flow->codes)
+        if (!(wanted->type = find_code(code->rates, "rates", wanted->name.at, wanted->name.length, error)))
+            return false;
+    ORR_EACH(env, &flow->envs) {
+        const orr_custom_method **custom = &env->solver.options.custom;
+        if (env->method.length &&
+            !(*custom = find_code(code->methods, "method", env->method.at, env->method.length, error)))
+            return false;
     }
     return true;
 }
@@ -145,7 +160,7 @@ static bool rejoin_job(orr_run *run, orr_flow *flow, uint32_t id) {
 static bool rejoin_flow(orr_run *run, orr_flow *flow) {
     const char *why = NULL;
     bool sound = true;
-    uint32_t newest = run->model->prototype->timeline.cells.length - 1;
+    uint32_t newest = run->model->timeline->cells.length - 1;
     ORR_EACH(env, &flow->envs)
         sound &= !env->solver.own || orr_solver_options_check(&env->solver.options, &why);
     ORR_EACH(addition, &flow->additions)

@@ -6,4 +6,5 @@ suites += {
   'continuous_ramps': files('test_ramps.c'),
   'continuous_roots': files('test_roots.c'),
   'continuous_scales': files('test_scales.c'),
+  'continuous_solver': files('test_solver.c'),
 }

@@ -140,18 +140,9 @@ START_TEST(the_solver_can_be_read_and_chosen) {
     orr_solver solver;
     ck_assert_uint_eq(orr_env_solver(env, 0, &solver), 0);
     ck_assert_uint_eq(orr_env_solver(child, 0, &solver), 1);
-    ck_assert(g_str_equal(solver.type->name, "auto") && solver.control && solver.dimension == 2 &&
-              !solver.changed);
+    ck_assert(!solver.type && !solver.stepper && !solver.control && !solver.evolver && !solver.system);
+    ck_assert(solver.dimension == 2 && !solver.changed);
     ck_assert_double_eq_tol(solver.dydt[1], -sin(1), 1e-8);
-    double y[] = {solver.y[0], solver.y[1]}, errors[2];
-    gsl_odeiv2_step *own = gsl_odeiv2_step_alloc(solver.type, 2);
-    ck_assert_int_eq(gsl_odeiv2_step_apply(own, 1, 3, y, errors, NULL, NULL, solver.system), GSL_SUCCESS);
-    ck_assert_int_eq(gsl_odeiv2_step_apply(own, 4, -1, y, errors, NULL, NULL, solver.system), GSL_EINVAL);
-    ck_assert_int_eq(
-        gsl_odeiv2_step_apply(own, 4, 1, y, errors, NULL, NULL, &(gsl_odeiv2_system){.dimension = 2}),
-        GSL_EINVAL);
-    gsl_odeiv2_step_free(own);
-    ck_assert_double_eq_tol(y[0], sin(4), 1e-8);
 
     orr_solver_options options = orr_env_solver_options(env);
     options.method = ORR_METHOD_RK4;

@@ -116,7 +116,8 @@ UNROLLED MASK has_changed(const VECTOR *strip, uint32_t slot, uint32_t signal) {
 }
 
 UNROLLED MASK is_cut(const VECTOR *strip, uint32_t subsystem, uint32_t island) {
-    return BOTH(is_active(strip, subsystem), strip[island + ORR_ISLAND_START] == strip[island + ORR_ISLAND_END]);
+    return BOTH(is_active(strip, subsystem),
+                strip[island + ORR_ISLAND_START] == strip[island + ORR_ISLAND_END]);
 }
 
 UNROLLED VECTOR earlier_end(const VECTOR *strip, uint32_t island, VECTOR end) {

@@ -10,7 +10,7 @@
  * - cut_islands(): cut_island(). It says whether one that an earlier one reads was cut. */
 #pragma once
 
-#include "ode/lanes/trial.inc"
+#include "ode/lanes/trial.inc.h"
 
 enum { MOST_PASSES = 1 << 10 }; /* between returns */
 

@@ -3,7 +3,7 @@
  * kernels. */
 #pragma once
 
-#include "ode/lanes/strips.inc"
+#include "ode/lanes/strips.inc.h"
 
 /* Statistics. */
 
