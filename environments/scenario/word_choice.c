@@ -90,7 +90,7 @@ void orr_choose_words(orr_spec *raw, GError **error) {
         if (has_several_plants(&root))
             ORR_FAIL(error, choice,
                      "all runs share one '%s', so several plants cannot each choose their own; "
-                     "run one plant for each seed, or sweep it",
+                     "sweep it, or run one plant for each --set seed=N",
                      orr_spec_key(choice));
         const orr_spec *item = pick(&root, items, &stream, error);
         g_autofree char *key = g_strdup(orr_spec_key(choice));
