@@ -6,6 +6,8 @@
 #include "environments/model/continuous/continuous.h"
 #include <orrery/snapshot.h>
 
+typedef struct orr_run orr_run;
+
 /* The continuous state of a run. */
 typedef struct {
     ORR_ARRAY(struct orr_flow) flow; /* one, or none until something is continuous */
