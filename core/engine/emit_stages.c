@@ -43,7 +43,7 @@ static void put_instruction(const writer *out, uint32_t position) {
     }
     bool callout = orr_op_is_callout(instruction->op);
     put_result(out, position, instruction->to);
-    PUT(" = %s(%u", callout ? "CALL_OUT" : orr_op_macro(instruction->op),
+    PUT(" = %s(%u", callout ? "STAGE_CALL_OUT" : orr_op_macro(instruction->op),
         callout ? position : instruction->index);
     for (int k = 0; k < ORR_OPERANDS; k++) {
         PUT(", ");

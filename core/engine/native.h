@@ -80,7 +80,7 @@ typedef struct {
     rows[fed[i]] = feeds[fed[i]][t]
 #define CALL(object, from, to)                                                                               \
     calls[object].function(calls[object].call, rows + (from), rows + (to), calls[object].memory)
-#define CALL_OUT(position, x, y, ...)                                                                        \
+#define STAGE_CALL_OUT(position, x, y, ...)                                                                  \
     ({                                                                                                       \
         VECTOR a = x, b = y, result;                                                                         \
         stretch->call_out(stretch->frame, position, (double *)&a, (double *)&b, (double *)&result, WIDTH);   \
@@ -106,12 +106,8 @@ typedef struct orr_callee {
     const double *constants;
     /* Runs the instruction at `position`, which calls out of the kernel, on one value of each operand or on a
      * vector. */
-    union {
-        void (*call_out)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
-                         double *results, size_t count);
-        void (*serve)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
-                      double *results, size_t count);
-    };
+    void (*call_out)(const struct orr_callee *callee, uint32_t position, const double *a, const double *b,
+                     double *results, size_t count);
     const void *program, *machine;
 } orr_callee;
 

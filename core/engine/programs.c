@@ -24,7 +24,7 @@ static void call_out(const orr_callee *callee, uint32_t position, const double *
 }
 
 orr_callee orr_callee_of(const orr_program *program, const orr_machine *machine) {
-    return (orr_callee){program->constants, .call_out = call_out, .program = program, .machine = machine};
+    return (orr_callee){program->constants, call_out, program, machine};
 }
 
 orr_program_set *orr_program_set_new(orr_programs programs) {
