@@ -56,7 +56,8 @@ def summary_of(orrery: Command) -> Any:
 
 
 def series_of(orrery: Command, name: str) -> dict[tuple[int, float], float]:
-    return {(int(row["run"]), float(row["time"])): float(row[name]) for row in rows_of(orrery.folder / "out/series.csv")}
+    rows = rows_of(orrery.folder / "out/series.csv")
+    return {(int(row["run"]), float(row["time"])): float(row[name] or "nan") for row in rows}
 
 
 def assert_shows(text: str, *values: float) -> None:
@@ -135,9 +136,8 @@ def test_charts_zoom_and_pan_together(report: Report) -> None:
     assert page.view() == ["12.5 s", "37.5 s"]
     page.press("#loops .chart", SHIFT + RIGHT)
     assert page.view() == ["18.75 s", "43.75 s"]
-    assert {tuple(labels) for labels in page.each(
-        "#trends .chart, #loops .chart", "[...e.querySelectorAll('.x')].map(t => t.textContent).filter(t => /0 s/.test(t))"
-    )} == {("20 s", "30 s", "40 s")}
+    axes = page.each("#trends .chart, #loops .chart", "[...e.querySelectorAll('.x')].map(t => t.textContent)")
+    assert {tuple(label for label in labels if label.endswith("0 s")) for labels in axes} == {("20 s", "30 s", "40 s")}
     page.press("#loops .chart", "0")
     chart = page.find("#trends .chart")
     page.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", chart)
@@ -389,3 +389,35 @@ def test_a_resumed_run_says_what_it_lacks(driver: Any, orrery: Command) -> None:
     orrery("resume", "state", "--out", "out")
     page = Page(driver, orrery.folder / "out/report.html")
     assert page.view() == ["300", "400"] and page.says("#trends", "before the snapshot are left out")
+
+
+def test_extreme_missing_and_nearly_constant_values_are_drawn(report: Report, orrery: Command) -> None:
+    page = report("""
+duration: 20
+runs: 2
+operators:
+  - {id: noise, op: ou, std: 1, tau: 5}
+  - {id: narrow, op: expression, value: 1e9 + noise / 1000}
+  - {id: huge, op: expression, value: 1e307 * noise}
+  - {id: tiny, op: expression, value: 1e-300 * noise}
+  - {id: endless, op: expression, value: "if(noise > 0, inf, 1)"}
+  - {id: absent, op: expression, value: nan}
+""")
+    page.read_at("7")
+    shown = dict(zip(page.texts("#trends .list h3 span"), page.texts("#trends .readout > span:first-of-type output")))
+    for name in "narrow", "huge", "tiny":
+        assert_shows(shown[name], series_of(orrery, name)[0, 7])
+    assert len(shown["narrow"]) > 14 and shown["absent"] == "–"
+
+
+def test_a_gantt_chart_says_what_it_leaves_out(report: Report) -> None:
+    page = report("""
+duration: 110000
+resources: {desk: {capacity: 1}, hall: {capacity: 1000}}
+processes:
+  clerk: {start: 0, steps: [loop: [request: desk, wait: 0.75, release: desk, wait: 0.25]]}
+  crowd: {start: 0, steps: [request: {resource: hall, units: 100}, wait: 5]}
+""")
+    assert page.says("#resources", "Holders after 99998.75 are left out") and page.says("#resources", "36 more units")
+    page.read_at("99000.5")
+    assert page.texts("#resources .nearby") == ["■unit 0: clerk, 99000 to 99000.75"]

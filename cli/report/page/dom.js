@@ -71,7 +71,7 @@ export const isPrinting = () => document.documentElement.classList.contains("pri
 // A list that can be searched, and that shows `size` items at first and says how many it leaves out.
 // `text` gives what to search in an item, and `show` draws some items into `body`. Gives an element whose
 // `update()` draws it again, from `items()`.
-export function pagedList({items, noun, size, printedSize = 0, text, body, show, extraControls}) {
+export function pagedList({items, noun, size, printedSize = 0, text, body, show}) {
   let shown = size;
   const search = withAttributes(html("input"), {type: "search", placeholder: "Search", "aria-label": `Search ${noun}`});
   const status = withAttributes(html("span", "remark"), {role: "status"});
@@ -79,7 +79,7 @@ export function pagedList({items, noun, size, printedSize = 0, text, body, show,
     shown *= 3;
     list.update();
   });
-  const list = html("div", "list", controls(search, extraControls), body, html("div", "more", status, more));
+  const list = html("div", "list", controls(search), body, html("div", "more", status, more));
   list.update = () => {
     const all = items(), words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const found = words.length ? all.filter(item => words.every(word => text(item).toLowerCase().includes(word))) : all;

@@ -70,8 +70,8 @@ function loopCard({name, members}) {
   return card({name, unit: upper.length ? model.quantity(upper[0].name).unit : ""},
     upper.length > 0 && lineChart({lines: upper, label: `Reading and setpoint of ${name}`, height: 150}),
     lower.length > 0 && lineChart({lines: lower, label: `Output of ${name}`, height: 100}),
-    missing.length > 0 && remark(`Not recorded: ${missing.map(each => `the ${each.role} ${each.name}`).join(", ")}.`,
-      "The key “output.signals” chooses what is."));
+    missing.length > 0 && remark("Left out, since the scenario does not record them:",
+      `${missing.map(each => `${each.name} (${each.role})`).join(", ")}.`));
 }
 
 export function loopsSection() {

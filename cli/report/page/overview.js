@@ -28,12 +28,12 @@ function figureCard(result) {
 
 export function overview() {
   const [busiest] = data.swept.length ? [] : resourcesByLoad(0);
-  const runs = data.runs === 1 ? `run ${data.firstRun}` : counted(data.runs, "run");
+  const runs = data.runs * data.pointCount === 1 ? data.firstRun : data.runs.toLocaleString("en");
   const points = data.swept.length ? ` at each of ${counted(data.pointCount, "point")}` : "";
   const first = data.runs * data.pointCount > 1 ? "; the first" : ", which";
   return html("header", "", html("h1", "", data.file),
     factList([
-      ["Ran", `${runs}${points}${first} ${data.status} at ${runClock.format(data.end)}`],
+      [data.runs * data.pointCount > 1 ? "Runs" : "Run", `${runs}${points}${first} ${data.status} at ${runClock.format(data.end)}`],
       ["Warm-up", data.warmup > 0 && duration(data.warmup)],
       ["Seed", data.seed],
       ["--set", data.assignments.length > 0 && data.assignments.map(assignment => html("code", "", assignment))],

@@ -11,7 +11,7 @@ function rowOrder({value, text}, direction) {
 
 // Each column has a `title` and a function `text` of a row. A column of numbers also has their `value`, and any
 // may have a `cell` to show instead of the text. Columns with nothing in them are left out. `filter` may hide rows.
-export function table({rows, columns, noun, filter = () => true, extraControls}) {
+export function table({rows, columns, noun, filter = () => true}) {
   const used = columns.filter(column => rows.some(column.text)), body = html("tbody");
   let sorted = rows;
   const headings = used.map(column => {
@@ -29,7 +29,7 @@ export function table({rows, columns, noun, filter = () => true, extraControls})
     html("td", value && "number", cell(row))));
   const scroller = html("div", "card scroll", html("table", "", html("thead", "", html("tr", "", headings)), body));
   const list = pagedList({
-    items: () => sorted.filter(filter), noun, size: 20, printedSize: 2500, extraControls,
+    items: () => sorted.filter(filter), noun, size: 20, printedSize: 2500,
     text: row => used.map(column => column.text(row)).join(" "),
     body: withAttributes(scroller, {tabindex: 0, role: "region", "aria-label": `Table of ${noun}`}),
     show: some => fill(body, some.map(line)),
