@@ -28,7 +28,6 @@ page = import('gnome').compile_resources(
 orrery = executable(
   'orrery',
   files(
-    '../core/json.c',
     'common/io_error.c',
     'common/options.c',
     'common/results.c',

@@ -55,7 +55,7 @@ static void add_change(cli_event_log *log, const orr_trace *trace) {
     double kind = index_of(log, trace->kind), target = index_of(log, trace->target);
     double origin = index_of(log, trace->origin), text = index_of(log, remark);
     double row[] = {trace->time, kind, target, trace->before, trace->value, origin, text};
-    memcpy(cli_matrix_reach(&log->changes, log->changes.rows), row, sizeof row);
+    memcpy(cli_matrix_append(&log->changes), row, sizeof row);
 }
 
 static void add_holding(cli_event_log *log, const orr_trace *trace) {
@@ -65,7 +65,7 @@ static void add_holding(cli_event_log *log, const orr_trace *trace) {
     double process = index_of(log, trace->actor);
     double row[] = {
         trace->time, kind, resource, trace->value, trace->unit, process, cli_trace_instance(trace)};
-    memcpy(cli_matrix_reach(&log->holdings, log->holdings.rows), row, sizeof row);
+    memcpy(cli_matrix_append(&log->holdings), row, sizeof row);
 }
 
 void cli_event_log_add(cli_event_log *log, const orr_trace *trace) {

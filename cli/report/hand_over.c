@@ -77,7 +77,7 @@ static bool replay(orr_env *env, const char *const *series, const orr_work *stag
         if (work.steps + work.events > allowed || work.ode_steps > MOST_WORK / 10 ||
             orr_env_run(env, time, error) != ORR_RUN_PAUSED)
             return false;
-        double *row = cli_matrix_reach(samples, samples->rows);
+        double *row = cli_matrix_append(samples);
         row[0] = time;
         for (size_t s = 1; s < samples->width; s++)
             row[s] = orr_env_read(env, series[s - 1]);

@@ -3,14 +3,20 @@
 #include <math.h>
 #include <string.h>
 
-double *cli_matrix_reach(cli_matrix *matrix, size_t row) {
-    if (row >= matrix->capacity) {
-        matrix->capacity = MAX(row + 1, 2 * matrix->capacity);
+double *cli_matrix_append(cli_matrix *matrix) {
+    if (matrix->rows == matrix->capacity) {
+        matrix->capacity = MAX(2 * matrix->capacity, 1);
         matrix->values = g_realloc_n(matrix->values, matrix->capacity, matrix->width * sizeof(double));
     }
-    for (size_t i = matrix->rows * matrix->width; i < (row + 1) * matrix->width; i++)
-        matrix->values[i] = NAN;
-    matrix->rows = MAX(matrix->rows, row + 1);
+    return cli_matrix_row(matrix, matrix->rows++);
+}
+
+double *cli_matrix_reach(cli_matrix *matrix, size_t row) {
+    while (matrix->rows <= row) {
+        double *added = cli_matrix_append(matrix);
+        for (size_t i = 0; i < matrix->width; i++)
+            added[i] = NAN;
+    }
     return cli_matrix_row(matrix, row);
 }
 

@@ -16,6 +16,8 @@ static inline cli_column cli_matrix_column(const cli_matrix *matrix, size_t colu
     return (cli_column){matrix->rows ? matrix->values + column : NULL, matrix->rows, matrix->width};
 }
 
+/* Adds a row, which the caller must fill. */
+double *cli_matrix_append(cli_matrix *matrix);
 /* Gives a row, after adding rows of NaN until there is one of that index. */
 double *cli_matrix_reach(cli_matrix *matrix, size_t row);
 void cli_matrix_copy_row(cli_matrix *matrix, size_t to, size_t from);

@@ -72,13 +72,12 @@ static void close_latest(cli_trend *trend, double time) {
 void cli_trend_add(cli_trend *trend, const double *row) {
     if (trend->spans.rows)
         close_latest(trend, row[0]);
-    double *span = cli_matrix_reach(&trend->spans, trend->spans.rows);
-    span[START] = span[LAST] = row[0];
+    double *span = cli_matrix_append(&trend->spans);
+    span[START] = span[LAST] = span[END] = row[0];
     span[ROWS] = 1;
     for (size_t s = 0; s < trend->series_count; s++) {
         double *values = span + VALUES + PER_SERIES * s;
-        if (isfinite(row[1 + s]))
-            values[LOW] = values[HIGH] = values[SAMPLE] = row[1 + s];
+        values[LOW] = values[HIGH] = values[SAMPLE] = isfinite(row[1 + s]) ? row[1 + s] : NAN;
     }
 }
 
