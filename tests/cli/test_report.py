@@ -205,7 +205,7 @@ def test_events_mark_the_charts_that_they_concern_and_can_be_filtered(report: Re
     def marked() -> set[str]:
         return set(page.each("#trends .card:has(.event)", "e.querySelector('h3 span').textContent"))
 
-    assert marked() == {"target", "valve"}
+    assert marked() == {"target", "valve", "level"}
     assert [(row["time"], row["kind"], row["new"]) for row in page.table("#events")] == [
         ("2024-02-29 23:59:55", "▼step", "30"), ("2024-03-01 00:00:15", "◆round", "")]
     assert "03-01 00:00" in page.texts("#trends text.x")

@@ -69,6 +69,7 @@ export function atChosenPoint(render) {
 export const isPrinting = () => document.documentElement.classList.contains("printing");
 
 // A list that can be searched, and that shows `size` items at first and says how many it leaves out.
+// An item whose `name` is the very word that is sought comes first.
 // `text` gives what to search in an item, and `show` draws some items into `body`. Gives an element whose
 // `update()` draws it again, from `items()`.
 export function pagedList({items, noun, size, printedSize = 0, text, body, show}) {
@@ -83,6 +84,8 @@ export function pagedList({items, noun, size, printedSize = 0, text, body, show}
   list.update = () => {
     const all = items(), words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const found = words.length ? all.filter(item => words.every(word => text(item).toLowerCase().includes(word))) : all;
+    const isExact = item => (item.name || "").toLowerCase() === words[0];
+    if (words.length === 1) found.sort((a, b) => isExact(b) - isExact(a));
     const visible = found.slice(0, isPrinting() ? Math.max(shown, printedSize) : shown);
     show(visible);
     more.hidden = visible.length === found.length;

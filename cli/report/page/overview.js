@@ -33,7 +33,8 @@ export function overview() {
   const first = data.runs * data.pointCount > 1 ? "; the first" : ", which";
   return html("header", "", html("h1", "", data.file),
     factList([
-      [data.runs * data.pointCount > 1 ? "Runs" : "Run", `${runs}${points}${first} ${data.status} at ${runClock.format(data.end)}`],
+      [data.runs * data.pointCount > 1 ? "Runs" : "Run",
+        `${runs}${points}${first} ${data.status} at ${runClock.format(data.end)}`],
       ["Warm-up", data.warmup > 0 && duration(data.warmup)],
       ["Seed", data.seed],
       ["--set", data.assignments.length > 0 && data.assignments.map(assignment => html("code", "", assignment))],
