@@ -4,7 +4,7 @@
  *
  * - A rate is rounding noise, because its terms cancel or it reads a late clock.
  * - A variable is only beginning to rise from nothing, far down a chain, and its present size is no guide to
- * its scale.
+ *   its scale.
  *
  * The variable's tolerance then gets a floor, in its own units, which lapses after a few steps. */
 #include "ode/methods/methods.h"

@@ -79,14 +79,14 @@ typedef struct {
 } orr_scale;
 
 typedef struct {
-    double start, end, per_time; /* of the present step; `per_time` is 0 once it is cut */
+    double start, end, per_time; /* the present step, and 1 over its length or 0 once it is cut */
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_scale) scales; /* as many as the curves */
     orr_stride stride;
     double cut_at;
-    double longest;      /* step of a high order since the floors were last reviewed */
+    double longest;      /* the longest step of a high order since the floors were reviewed */
     double contraction;  /* of Newton's method in the last implicit step */
-    uint8_t votes;       /* for changing `stride.stiff` */
+    uint8_t votes;       /* how many recent steps favour changing `stride.stiff` */
     uint8_t floors_left; /* steps until the floors are reviewed, or 0 if there are none */
     uint8_t fault;       /* an orr_fault: why there is no going past `end` */
     uint32_t culprit, crawls;
@@ -162,7 +162,7 @@ void orr_stepper_reset(orr_stepper *stepper, double now);
 /* Drops what lies after `now`. The curves become constants, which the caller may change, add to or
  * remove, as it may the options and the system, before the next step. */
 void orr_stepper_cut(orr_stepper *stepper, double now);
-/* For when the system has other variables. */
+/* Call this when the system's variables have changed. */
 void orr_stepper_drop_floors(orr_stepper *stepper);
 /* Makes `step` the size that it will try next. */
 void orr_stepper_set_step(orr_stepper *stepper, double step);

@@ -25,7 +25,7 @@ static inline void orr_binding_refresh(const orr_network *network, orr_binding *
         orr_binding_find_ramps(network, binding);
 }
 
-/* Each `cell_link` of a binding whose cell is on an `ramp`. */
+/* Loops over each `cell_link` of a binding whose cell is on a `ramp`. */
 #define ORR_EACH_RAMP(cell_link, ramp, network, binding)                                                     \
     if (ORR_UNLIKELY((binding)->ramping))                                                                    \
         ORR_EACH(cell_link, &(binding)->cell_links)                                                          \

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t period; /* a sampled signal changes only on multiples of this many ticks; otherwise 0 */
 } orr_cell_link;
 
-/* Code: a right-hand side, with `type` as its shape, or else C. */
+/* Either a right-hand side, with `type` as its shape, or rates written in C. */
 typedef struct {
     const orr_rates_type *type;
     const orr_rhs *rhs;
@@ -43,13 +43,13 @@ typedef struct {
     ORR_ARRAY(double) arguments;
     ORR_ARRAY(orr_link) links;
     ORR_ARRAY(orr_cell_link) cell_links;
-    bool ramping; /* some cell_link's cell is */
+    bool ramping; /* some cell that it reads is on a ramp */
 } orr_binding;
 
 typedef struct {
-    uint32_t cell;    /* or 0 */
+    uint32_t cell;    /* where the host keeps its value, or 0 if it has no name */
     uint32_t weighed; /* the host's, or 0: where the distribution of its path is kept */
-    uint32_t group;   /* mostly that of its subsystem */
+    uint32_t group;   /* its subsystem's, unless several groups share the subsystem */
     bool held;        /* its rate counts as 0 */
     bool recorded;    /* the statistics of its path are kept */
 } orr_state_variable;
@@ -62,7 +62,7 @@ typedef struct {
     bool algebraic;          /* it only traces an expression, and so can neither fail nor affect anything */
     ORR_ARRAY(orr_state_variable) variables;
     ORR_ARRAY(orr_link) feeds;
-    ORR_ARRAY(uint32_t) switches; /* guards */
+    ORR_ARRAY(uint32_t) switches; /* the guards that locate the jumps and corners in its rates */
     ORR_ARRAY(orr_path) paths;    /* for each variable, if any is recorded */
 } orr_subsystem;
 
@@ -83,7 +83,7 @@ typedef struct {
     ORR_ARRAY(uint32_t) subsystems; /* none if it is not in use */
     ORR_ARRAY(orr_reader) readers;
     uint32_t stamp, mark;
-    uint32_t period;       /* that the periods of its cell_links have in common */
+    uint32_t period;       /* the greatest common divisor of the periods of its sampled inputs */
     uint32_t waker;        /* the guard whose alarm serves for it, or 0 */
     bool queued, reshaped; /* it must step; its subsystems or their options have changed */
     bool driven, holding;  /* it reads other islands; it has a held variable */
@@ -161,7 +161,7 @@ struct orr_network {
     double dt;
     const orr_network_hooks *hooks;
     void *host;
-    double *const *cells; /* of which 0 is the time */
+    double *const *cells; /* cell 0 is the time */
     const orr_ramps *ramps;
     orr_workspace *work;
     ORR_ARRAY(double) outputs;

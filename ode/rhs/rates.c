@@ -16,20 +16,20 @@ static double root_power(const translator *self, const orr_node *node) {
     double power = node->op == ORR_OP_SQRT ? 0.5 : node->op == ORR_OP_CBRT ? 1.0 / 3 : 0;
     if (node->op == ORR_OP_POW)
         orr_ir_is_constant(self->rhs_set->ir, node->arg[1], &power);
-    return power > 0 && power != floor(power) && !self->draft->algebraic ? power : 0;
+    return power > 0 && power != floor(power) && !self->source->algebraic ? power : 0;
 }
 
 /* Whether it is a power that only the run can tell from a root, such as one with a drawn exponent. */
 static bool may_be_root(const translator *self, const orr_node *node) {
     double constant;
-    return node->op == ORR_OP_POW && !self->draft->algebraic &&
+    return node->op == ORR_OP_POW && !self->source->algebraic &&
            !orr_ir_is_constant(self->rhs_set->ir, node->arg[0], &constant) &&
            !orr_ir_is_constant(self->rhs_set->ir, node->arg[1], &constant);
 }
 
 static void mark_uses(translator *self, uint32_t outputs) {
     for (uint32_t i = outputs; i-- > 0;)
-        translation_of(self, self->draft->outputs[i])->user = i + 1;
+        translation_of(self, self->source->outputs[i])->user = i + 1;
     for (uint32_t i = self->reached->len; i-- > 0;) {
         const orr_node *node = node_at(self, i);
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
@@ -47,13 +47,13 @@ static void mark_uses(translator *self, uint32_t outputs) {
 /* Gives the argument that holds the switch's value. */
 static orr_ref add_switch(translator *self, orr_ref test, break_kind kind) {
     orr_ref mode = next_argument(self);
-    orr_rhs_source draft = *self->draft;
-    if (draft.places) {
-        draft.name = draft.names[self->output];
-        draft.place = draft.places[self->output];
+    orr_rhs_source source = *self->source;
+    if (source.places) {
+        source.name = source.names[self->output];
+        source.place = source.places[self->output];
     }
     const orr_rhs *rhs =
-        orr_rhs_make_test(&(translator){self->rhs_set, &draft, self->own, self->rhs}, test, kind);
+        orr_rhs_make_test(&(translator){self->rhs_set, &source, self->own, self->rhs}, test, kind);
     *orr_array_push(&self->rhs->switches) = rhs;
     self->rhs->nested |= rhs->nested;
     return mode;
@@ -87,7 +87,7 @@ static orr_ref on_side(orr_ir *ir, orr_op op, orr_ref side, const orr_ref *args)
 
 /* Whether the root is in the rate of a variable that it reads. */
 static bool acts_on_its_operand(const translator *self, const orr_node *root) {
-    const orr_rhs_source *draft = self->draft;
+    const orr_rhs_source *source = self->source;
     const orr_ir *ir = self->rhs_set->ir;
     g_autoptr(GArray) loads = orr_ir_find(ir, root->arg, 1, ORR_OP_LOAD);
     g_autoptr(GArray) rates = g_array_new(false, false, sizeof(orr_ref));
@@ -95,10 +95,10 @@ static bool acts_on_its_operand(const translator *self, const orr_node *root) {
         const orr_node *load = orr_ir_node(ir, g_array_index(loads, orr_ref, i));
         uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(self->own, load));
         if (place)
-            g_array_append_val(rates, draft->outputs[place - 1]);
-        for (uint32_t k = 0; load->space == ORR_SPACE_CELL && k < draft->feed_count; k++)
-            if (draft->feeds[k] == load->index)
-                g_array_append_val(rates, draft->outputs[draft->states + k]);
+            g_array_append_val(rates, source->outputs[place - 1]);
+        for (uint32_t k = 0; load->space == ORR_SPACE_CELL && k < source->feed_count; k++)
+            if (source->feeds[k] == load->index)
+                g_array_append_val(rates, source->outputs[source->states + k]);
     }
     g_autoptr(GArray) alike = orr_ir_find(ir, (const orr_ref *)(void *)rates->data, rates->len, root->op);
     bool found = false;
@@ -208,7 +208,7 @@ static orr_ref phase_of(const translator *self, const orr_node *node) {
                    : ORR_NO_REF;
     case ORR_OP_SIN:
     case ORR_OP_COS:
-        return self->draft->algebraic ? a : ORR_NO_REF;
+        return self->source->algebraic ? a : ORR_NO_REF;
     default:
         return ORR_NO_REF;
     }
@@ -263,7 +263,7 @@ static void make_partials(translator *self, uint32_t outputs) {
     g_autoptr(GArray) partials = g_array_new(false, false, sizeof(orr_ref));
     int64_t budget = PARTIALS_BUDGET;
     for (uint32_t row = 0; row < outputs; row++) {
-        orr_ref rate = translation_of(self, self->draft->outputs[row])->ref;
+        orr_ref rate = translation_of(self, self->source->outputs[row])->ref;
         g_autoptr(GArray) loads = orr_ir_find(ir, &rate, 1, ORR_OP_LOAD), nodes = orr_ir_reach(ir, &rate, 1);
         budget += PARTIALS_BUDGET_PER_RATE - (int64_t)MIN(loads->len, FEW_LOADS) * nodes->len;
         if (budget < 0)
@@ -286,24 +286,24 @@ static void make_partials(translator *self, uint32_t outputs) {
         rhs->partials = program_for(self->rhs_set, &g_array_index(partials, orr_ref, 0), partials->len);
 }
 
-const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *draft) {
-    g_autoptr(GHashTable) own = orr_rhs_index_own(rhs_set, draft);
-    translator self = {rhs_set, draft, own};
-    uint32_t outputs = draft->states + draft->feed_count;
-    orr_rhs_begin(&self, draft->outputs, outputs, false);
-    self.rhs->shape.states = draft->states;
-    self.rhs->shape.feeds = draft->feed_count;
-    self.rhs->names = g_memdup2(draft->names, outputs * sizeof *draft->names);
-    self.rhs->places = g_memdup2(draft->places, outputs * sizeof *draft->places);
-    for (uint32_t i = 0; i < draft->feed_count; i++)
-        *orr_array_push(&self.rhs->feeds) = draft->feeds[i];
+const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *source) {
+    g_autoptr(GHashTable) own = orr_rhs_index_own(rhs_set, source);
+    translator self = {rhs_set, source, own};
+    uint32_t outputs = source->states + source->feed_count;
+    orr_rhs_begin(&self, source->outputs, outputs, false);
+    self.rhs->shape.states = source->states;
+    self.rhs->shape.feeds = source->feed_count;
+    self.rhs->names = g_memdup2(source->names, outputs * sizeof *source->names);
+    self.rhs->places = g_memdup2(source->places, outputs * sizeof *source->places);
+    for (uint32_t i = 0; i < source->feed_count; i++)
+        *orr_array_push(&self.rhs->feeds) = source->feeds[i];
     mark_uses(&self, outputs);
     for (uint32_t i = 0; i < self.reached->len; i++)
         if (node_at(&self, i)->op != ORR_OP_LOAD)
             translate_rate(&self, i);
-    if (!draft->algebraic)
+    if (!source->algebraic)
         make_partials(&self, outputs);
     if (self.phases.length)
         self.rhs->phases = program_for(rhs_set, self.phases.at, self.phases.length);
-    return orr_rhs_finish(&self, draft->outputs, outputs);
+    return orr_rhs_finish(&self, source->outputs, outputs);
 }

@@ -7,10 +7,10 @@ static uint32_t own_place(const translator *self, uint32_t position) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(self->own, node_at(self, position)));
 }
 
-GHashTable *orr_rhs_index_own(const orr_rhs_set *rhs_set, const orr_rhs_source *draft) {
+GHashTable *orr_rhs_index_own(const orr_rhs_set *rhs_set, const orr_rhs_source *source) {
     GHashTable *own = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; !draft->algebraic && i < draft->states; i++)
-        g_hash_table_insert(own, (void *)orr_ir_node(rhs_set->ir, draft->own[i]), GUINT_TO_POINTER(i + 1));
+    for (uint32_t i = 0; !source->algebraic && i < source->states; i++)
+        g_hash_table_insert(own, (void *)orr_ir_node(rhs_set->ir, source->own[i]), GUINT_TO_POINTER(i + 1));
     return own;
 }
 
@@ -40,8 +40,8 @@ static void translate_load(translator *self, uint32_t position, bool is_test) {
 
 void orr_rhs_begin(translator *self, const orr_ref *roots, size_t count, bool is_test) {
     self->rhs = orr_arena_new(&self->rhs_set->program_cache->arena, orr_rhs, 1);
-    self->rhs->shape.name = self->draft->name;
-    self->rhs->place = self->draft->place;
+    self->rhs->shape.name = self->source->name;
+    self->rhs->place = self->source->place;
     self->rhs->is_test = is_test;
     self->rhs->number = self->rhs_set->rhs_list.length;
     *orr_array_push(&self->rhs_set->rhs_list) = self->rhs;
@@ -206,16 +206,16 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
     orr_rhs_finish(self, &test, 1);
     if (has_twin) {
         orr_rhs *twin = orr_rhs_make_test(
-            &(translator){self->rhs_set, self->draft, self->own, self->rates, true}, test, kind);
+            &(translator){self->rhs_set, self->source, self->own, self->rates, true}, test, kind);
         twin->twin = rhs;
         rhs->twin = twin;
     }
     return rhs;
 }
 
-const orr_rhs *orr_rhs_of_test(orr_rhs_set *rhs_set, const orr_rhs_source *draft, orr_ref test) {
-    g_autoptr(GHashTable) own = orr_rhs_index_own(rhs_set, draft);
-    return orr_rhs_make_test(&(translator){rhs_set, draft, own}, test, JUMP);
+const orr_rhs *orr_rhs_of_test(orr_rhs_set *rhs_set, const orr_rhs_source *source, orr_ref test) {
+    g_autoptr(GHashTable) own = orr_rhs_index_own(rhs_set, source);
+    return orr_rhs_make_test(&(translator){rhs_set, source, own}, test, JUMP);
 }
 
 void orr_rhs_set_clear(orr_rhs_set *rhs_set) {

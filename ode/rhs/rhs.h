@@ -16,11 +16,11 @@ enum { ORR_CLOCK_TIME, ORR_CLOCK_SLACK, ORR_CLOCK_SIZE };
 enum { ORR_MOST_MARGINS = 16 };
 
 typedef struct orr_rhs {
-    orr_rates_type shape; /* with no callbacks */
-    uint32_t number;      /* in its set */
+    orr_rates_type shape; /* its sizes and name; the callbacks are NULL */
+    uint32_t number;      /* its index in its set */
     orr_extent sequel;    /* what its host is likely to read when it flips, for prefetching */
     orr_place place;
-    bool is_test; /* or else rates */
+    bool is_test; /* it gives a test's value, and not rates */
     ORR_ARRAY(uint32_t) reads, feeds, locals;
     const orr_program *value;
     const orr_ref *outputs; /* of `value`, and then of `phases`, in the set's IR */
@@ -67,8 +67,7 @@ typedef enum { ORR_HOLDS, ORR_MAY_RAMP, ORR_FLOWS } orr_motion;
 /* Makes and keeps right-hand sides. Their expressions load cells (of which 0 is the time) and locals. */
 typedef struct {
     orr_ir *ir;
-    orr_program_cache
-        *program_cache; /* holds the right-hand sides and their programs, and must outlive the set */
+    orr_program_cache *program_cache; /* owns all that the set makes, and must outlive it */
     orr_motion (*motion)(const void *host, uint32_t cell);
     const void *host;
     ORR_ARRAY(orr_rhs *) rhs_list;
@@ -93,6 +92,6 @@ typedef struct {
     const orr_place *places; /* of the outputs, if they are not all at `place` */
 } orr_rhs_source;
 
-const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *draft);
-/* Of `draft` it uses the name, the place and the own variables. */
-const orr_rhs *orr_rhs_of_test(orr_rhs_set *rhs_set, const orr_rhs_source *draft, orr_ref test);
+const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *source);
+/* Of `source` it uses the name, the place and the own variables. */
+const orr_rhs *orr_rhs_of_test(orr_rhs_set *rhs_set, const orr_rhs_source *source, orr_ref test);

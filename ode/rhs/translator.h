@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
     orr_rhs_set *rhs_set;
-    const orr_rhs_source *draft;
-    GHashTable *own;      /* load -> 1 + its place among the draft's */
+    const orr_rhs_source *source;
+    GHashTable *own;      /* load -> 1 + its place among the source's */
     const orr_rhs *rates; /* of which it is a switch, if any */
     bool for_ramps;       /* variables count as functions of the time */
     orr_rhs *rhs;
@@ -61,7 +61,7 @@ static inline bool has_stairs(const orr_node *node) {
 /* What happens to the rates where a switch flips. */
 typedef enum { JUMP, CORNER, ROOT } break_kind;
 
-GHashTable *orr_rhs_index_own(const orr_rhs_set *rhs_set, const orr_rhs_source *draft);
+GHashTable *orr_rhs_index_own(const orr_rhs_set *rhs_set, const orr_rhs_source *source);
 /* Starts a right-hand side, with its loads numbered in the order of the arguments. */
 void orr_rhs_begin(translator *self, const orr_ref *roots, size_t count, bool is_test);
 const orr_rhs *orr_rhs_finish(translator *self, const orr_ref *roots, size_t count);

@@ -106,31 +106,13 @@ START_TEST(curves_meet_the_tolerance) {
     ck_assert_int_le(self.steps, _i == ORR_METHOD_RK1IMP ? 30000 : 1000);
 }
 
-/* The worst error that the stepper's GSL method makes at the ends of its steps when nothing else drives it.
- */
-static double error_of_bare_gsl(solution *self, double until) {
-    orr_system system = {self->problem->rates, by_differences, (void *)self->problem, .limit = INFINITY};
-    const gsl_odeiv2_driver *own = orr_stepper_driver(&self->stepper, &system, &self->work);
-    const orr_solver_options *options = &self->stepper.options;
-    double time = 0, step = 1e-4, y = self->problem->exact(0, 0), worst = 0;
-    gsl_odeiv2_driver *bare =
-        gsl_odeiv2_driver_alloc_y_new(own->sys, own->s->type, step, options->atol, options->rtol);
-    while (time < until) {
-        ck_assert(!gsl_odeiv2_evolve_apply(bare->e, bare->c, bare->s, bare->sys, &time, until, &step, &y));
-        worst = fmax(worst, fabs(y - self->problem->exact(time, 0)));
-    }
-    gsl_odeiv2_driver_free(bare);
-    return worst;
-}
-
-/* `rk4imp` does not damp the errors of a stiff variable, and so misses the tolerance by itself.
- * Stability keeps an explicit method's steps near a microsecond, so it is followed for a shorter time. */
+/* Stability keeps an explicit method's steps near a microsecond, so it is followed for a shorter time. */
 START_TEST(curves_of_a_stiff_variable_meet_the_tolerance) {
     bool is_explicit = _i && (_i < ORR_METHOD_RK1IMP || _i == ORR_METHOD_MSADAMS);
     g_auto(solution) self = start(&following, (orr_solver_options){(orr_method)_i, 1e-6, 1e-6});
     advance(&self, is_explicit ? 0.005 : 10);
     ck_assert_int_eq(self.stepper.fault, ORR_FAULT_NONE);
-    ck_assert_double_le(self.worst, 1e-5 + (_i == ORR_METHOD_RK4IMP ? error_of_bare_gsl(&self, 10) : 0));
+    ck_assert_double_le(self.worst, 1e-5);
     ck_assert_int_le(self.steps, _i ? 20000 : 100);
 }
 

@@ -71,7 +71,7 @@ START_TEST(many_rates_share_a_mean_however_they_are_split) {
     ck_assert(figures_of(split, "c7.x").mean == figures_of(whole, "x7").mean);
 }
 
-START_TEST(a_child_that_shares_a_law_keeps_its_own_fate) {
+START_TEST(a_child_that_shares_a_rhs_keeps_its_own_fate) {
     g_autoptr(orr_env) env = start_crowd(101, true);
     orr_env *last = orr_env_child(env, "c100");
     orr_solver_options options = orr_env_solver_options(last);
@@ -106,5 +106,5 @@ Suite *test_suite(void) {
     return SUITE_OF("continuous_families", a_long_chain_is_traced_and_read, only_some_of_a_chain_are_recorded,
                     a_large_equation_is_a_cause_by_its_own_name,
                     many_rates_share_a_mean_however_they_are_split,
-                    a_child_that_shares_a_law_keeps_its_own_fate, a_stiff_hub_of_many_terms_takes_long_steps);
+                    a_child_that_shares_a_rhs_keeps_its_own_fate, a_stiff_hub_of_many_terms_takes_long_steps);
 }
