@@ -17,7 +17,6 @@ orr_model *orr_model_new_empty(orr_spec *source) {
                                    (GDestroyNotify)g_hash_table_unref);
     model->source = source;
     model->timeline = g_new0(orr_timeline, 1);
-    model->prototype = (void *)model->timeline; /* OLD */
     orr_timeline_init(model->timeline, &no_hooks);
     return model;
 }

@@ -54,9 +54,6 @@ struct orr_model {
     GHashTable *bindings;            /* full name -> the orr_name_binding of a symbol or an alias */
     ORR_ARRAY(orr_symbol *) by_cell; /* Cell 0 is the time, and has no symbol. */
     orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */
-    struct {
-        orr_timeline timeline;
-    } * prototype;         /* OLD */
     orr_plant_part *plant; /* NULL without operators */
     struct orr_continuous_model *continuous;
     struct orr_steady *steady;        /* NULL unless the start is steady and there is something to settle */
@@ -90,12 +87,3 @@ static inline const orr_spec *orr_scope_key(const orr_model *model, uint32_t sco
 static inline bool orr_spec_says(const orr_spec *map, const char *key, const char *text) {
     return g_strcmp0(orr_spec_text(orr_spec_get(map, key)), text) == 0;
 }
-
-/* OLD */
-typedef struct orr_run orr_run;
-typedef struct orr_compiler orr_compiler;
-typedef struct orr_context orr_context;
-void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec);
-#include "environments/model/compiler.h"
-#include "environments/model/conditions/conditions.h"
-#include "environments/model/expression.h"

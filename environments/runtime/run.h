@@ -105,16 +105,3 @@ orr_run_status orr_run_status_of(const orr_run *run);
 const GError *orr_run_failure(const orr_run *run);
 double orr_run_time(const orr_run *run);
 orr_work orr_run_work(const orr_run *run);
-
-/* OLD */
-#include "environments/runtime/changes.h"
-#include "environments/runtime/coupling.h"
-#include "environments/runtime/loop/loop.h"
-#include "environments/runtime/loop/teams.h"
-#include "environments/runtime/names.h"
-#include "environments/runtime/results.h"
-#include "environments/runtime/team.h"
-#include "environments/runtime/ticks.h"
-#include "environments/runtime/values.h"
-#include "environments/snapshot/saved_run.h"
-#include "environments/start/start.h"

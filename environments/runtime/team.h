@@ -35,6 +35,3 @@ static inline orr_run *orr_team_run(const orr_team *team, uint32_t lane) {
 orr_engine_options orr_team_engine_options(const orr_team_options *options);
 /* Whether a run's start should be given up; if so, `error` says that. */
 bool orr_run_is_halted(const orr_run *run, GError **error);
-
-/* OLD */
-#include "environments/api/steered.h"

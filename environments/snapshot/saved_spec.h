@@ -1,7 +1,6 @@
 /* The saved form of a description. */
 #pragma once
 
-#include "environments/runtime/names.h" /* OLD */
 #include <orrery/snapshot.h>
 
 /* A floating value. */
