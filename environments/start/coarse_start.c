@@ -6,6 +6,7 @@
 #include "environments/runtime/values.h"
 #include "environments/start/handover/coarse.h"
 #include "environments/start/start.h"
+#include "environments/runtime/loop/teams.h"
 
 #include <float.h>
 

@@ -8,6 +8,7 @@
 #include "environments/runtime/values.h"
 #include "environments/start/coarse_start.h"
 #include "environments/start/start.h"
+#include "environments/runtime/loop/teams.h"
 
 enum {
     BATCHES = 128,

@@ -8,6 +8,7 @@
 #include "environments/runtime/team.h"
 #include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
+#include "environments/runtime/loop/teams.h"
 #include "tests/environments/c_model.h"
 #include "tests/environments/random_model.h"
 #include <glib/gstdio.h>

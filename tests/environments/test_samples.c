@@ -7,6 +7,7 @@
 #include "environments/runtime/team.h"
 #include "environments/snapshot/fingerprint.h"
 #include "environments/snapshot/saved_run.h"
+#include "environments/runtime/loop/teams.h"
 #include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 
