@@ -130,10 +130,9 @@ def test_all_headers_can_be_included_together(commands: list[tuple[Path, Any]], 
         templates |= more
     headers = [path for path in files(["include", *LIBRARY], ".h") if path not in templates]
     words = shlex.split(dict(commands)[Path("environments/model/model.c")]["command"])
-    compiler = words[: words.index("-MD")]
+    check = [*words[: words.index("-MD")], "-Werror", "-fdiagnostics-color=never", "-fsyntax-only", "-xc", "-"]
     for order in (headers, headers[::-1]):
         # The timeline's private members are open only to a source that includes this header first.
         text = "".join(f'#include "{path}"\n' for path in ["events/internal.h", *order])
-        done = subprocess.run([*compiler, "-Werror", "-fdiagnostics-color=never", "-fsyntax-only", "-xc", "-"], input=text, cwd=BUILD,
-                              capture_output=True, text=True, check=False)
+        done = subprocess.run(check, input=text, cwd=BUILD, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
