@@ -3,6 +3,8 @@
 
 #include "environments/linear/equations.h"
 
+typedef struct orr_run orr_run;
+
 /* The equations at some values of the unknowns. All three lie in one block, from `slots`. */
 typedef struct {
     double *slots, *rates, *slopes; /* the last is laid out like the Jacobian */

@@ -4,6 +4,8 @@
 #include "environments/model/compiler.h"
 #include "environments/model/model.h"
 
+typedef struct orr_run orr_run;
+
 /* Call it last, if there was no problem and `init` is steady or coarse. The model owns the result, which is
  * NULL if there is nothing to settle. */
 struct orr_steady *orr_steady_new(orr_compiler *compiler);
