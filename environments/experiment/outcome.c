@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/stats/stats.h"
 #include "environments/runtime/results.h"
+#include "environments/snapshot/saved_run.h"
 #include <orrery/variable.h>
 #include <string.h>
 

@@ -54,7 +54,7 @@ struct orr_model {
     GHashTable *bindings;            /* full name -> the orr_name_binding of a symbol or an alias */
     ORR_ARRAY(orr_symbol *) by_cell; /* Cell 0 is the time, and has no symbol. */
     orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */
-    orr_plant_part *plant; /* NULL without operators */
+    orr_plant_part *plant;           /* NULL without operators */
     struct orr_continuous_model *continuous;
     struct orr_steady *steady;        /* NULL unless the start is steady and there is something to settle */
     struct orr_coarse *coarse;        /* NULL without `init.coarse.model` */

@@ -2,11 +2,11 @@
 
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/loop/loop.h"
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/values.h"
 #include "environments/start/handover/coarse.h"
 #include "environments/start/start.h"
-#include "environments/runtime/loop/teams.h"
 
 #include <float.h>
 

@@ -4,11 +4,11 @@
  * of correlation (von Neumann, 1941). A batch then outlasts the model's memory, and the length is twice the
  * latest MSER cut plus some batches more. */
 #include "environments/runtime/loop/loop.h"
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/values.h"
 #include "environments/start/coarse_start.h"
 #include "environments/start/start.h"
-#include "environments/runtime/loop/teams.h"
 
 enum {
     BATCHES = 128,

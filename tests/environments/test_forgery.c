@@ -4,11 +4,11 @@
 #include "tests/environments/models.h"
 
 #include "environments/api/steered.h"
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/results.h"
 #include "environments/runtime/team.h"
 #include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
-#include "environments/runtime/loop/teams.h"
 #include "tests/environments/c_model.h"
 #include "tests/environments/random_model.h"
 #include <glib/gstdio.h>

@@ -4,10 +4,10 @@
 
 #include "environments/api/steered.h"
 #include "environments/model/plant_part.h"
+#include "environments/runtime/loop/teams.h"
 #include "environments/runtime/team.h"
 #include "environments/snapshot/fingerprint.h"
 #include "environments/snapshot/saved_run.h"
-#include "environments/runtime/loop/teams.h"
 #include "tests/environments/c_model.h"
 #include <glib/gstdio.h>
 
