@@ -1,6 +1,8 @@
 /* The locale is never set, so that it changes nothing that the command reads or writes. */
+#include "check.h"
 #include "common/io_error.h"
 #include "interrupt.h"
+#include "linearize.h"
 #include "run.h"
 #include "terminal.h"
 
@@ -18,6 +20,8 @@ static int dispatch(const cli_options *options, GString *out, GError **error) {
     case CLI_DO_RUN:
     case CLI_DO_RESUME:
         return cli_command_run(options, out, error);
+    case CLI_DO_LINEARIZE:
+        return cli_command_linearize(options, out, error);
     case CLI_DO_CHECK:
         return cli_command_check(options, out, error);
     case CLI_DO_DESCRIBE:

@@ -28,6 +28,7 @@ page = import('gnome').compile_resources(
 orrery = executable(
   'orrery',
   files(
+    'check.c',
     'common/io_error.c',
     'common/options.c',
     'common/results.c',
@@ -42,7 +43,9 @@ orrery = executable(
     'formats/truth.c',
     'interrupt.c',
     'journal.c',
+    'linearize.c',
     'main.c',
+    'operand.c',
     'output.c',
     'report/bands.c',
     'report/event_log.c',

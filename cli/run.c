@@ -4,12 +4,12 @@
 #include "folder.h"
 #include "formats/summary.h"
 #include "interrupt.h"
+#include "operand.h"
 #include "output.h"
 #include "table.h"
 #include "terminal.h"
 
 #include <math.h>
-#include <orrery/scenario.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,108 +18,6 @@ static cli_progress_bar bar;
 
 static void show_progress(G_GNUC_UNUSED void *data, double fraction) {
     cli_progress_show(&bar, fraction);
-}
-
-static bool assign_all(orr_spec *source, const cli_options *options, GError **error) {
-    bool done = true;
-    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
-        done &= orr_scenario_set(source, *assignment, error);
-    return done;
-}
-
-static orr_experiment_options experiment_options(const cli_options *options) {
-    return (orr_experiment_options){
-        .has_seed = options->seed.given,
-        .seed = options->seed.value,
-        .runs = options->runs.value,
-        .has_run = options->run.given,
-        .run = options->run.value,
-        .threads = (unsigned)options->threads.value,
-        .kernel = options->kernel,
-        .alone = options->alone,
-        .discard_paused = !options->snapshot && isfinite(options->until),
-        .spool = cli_is_root_rank(options) ? options->out : NULL,
-    };
-}
-
-static void explain_if_snapshot(const char *path, GError **error) {
-    g_autoptr(orr_experiment) saved =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? orr_experiment_restore(path, NULL, NULL) : NULL;
-    if (!saved)
-        return;
-    g_clear_error(error);
-    orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
-                  "%s is a snapshot; go on from it with `orrery resume`", path);
-}
-
-/* No point of a sweep runs the values that it replaces, so those need not make a model. */
-static orr_model *compile(orr_spec *source, GError **error) {
-    g_autoptr(GError) problems = NULL;
-    g_autoptr(orr_spec) sweep = orr_spec_copy(orr_spec_get(source, "sweep"));
-    orr_model *model = orr_model_new(source, &problems);
-    ORR_SPEC_EACH(values, model || orr_spec_kind_of(sweep) != ORR_SPEC_MAP ? NULL : sweep) {
-        g_autofree char *first =
-            g_strconcat(orr_spec_key(values), "=", orr_spec_text(orr_spec_item(values, 0)), NULL);
-        orr_scenario_set(source, first, NULL);
-    }
-    if (!model && orr_spec_put(source, "sweep", g_steal_pointer(&sweep)))
-        model = orr_model_new(source, NULL);
-    orr_error_merge(error, model ? NULL : problems);
-    return model;
-}
-
-static orr_experiment *read_experiment(const cli_options *options, GError **error) {
-    g_autoptr(orr_spec) source = orr_scenario_read(options->operand, error);
-    if (!source)
-        explain_if_snapshot(options->operand, error);
-    if (!source || !assign_all(source, options, error))
-        return NULL;
-    g_autoptr(orr_model) model = compile(source, error);
-    orr_experiment_options chosen = experiment_options(options);
-    return model ? orr_experiment_new(model, &chosen, error) : NULL;
-}
-
-static bool contradicts(cli_integer_option option, uint64_t saved) {
-    return option.given && option.value != saved;
-}
-
-static bool refuse_change(const cli_options *options, const char *option, const char *value, GError **error) {
-    return orr_error_add(error, ORR_ERROR_SNAPSHOT, ORR_NOWHERE,
-                         "%s%s differs from what %s was run with; leave it out, or run the scenario afresh",
-                         option, value, options->operand);
-}
-
-static bool repeats_settings(const cli_options *options, const orr_experiment_facts *facts, GError **error) {
-    g_autoptr(orr_spec) saved = orr_spec_copy(orr_model_source(facts->model));
-    for (size_t i = 0; i < facts->swept_count; i++) /* a point's source no longer has the sweep */
-        orr_spec_set(orr_spec_map(saved, "sweep"), facts->swept[i], "");
-    g_autoptr(orr_spec) wanted = orr_spec_copy(saved);
-    if (!assign_all(wanted, options, error))
-        return false;
-    bool same = orr_spec_equal(wanted, saved);
-    for (char **assignment = options->assignments; !same && *assignment; assignment++) {
-        g_autoptr(orr_spec) changed = orr_spec_copy(saved);
-        if (!orr_scenario_set(changed, *assignment, NULL) || !orr_spec_equal(changed, saved))
-            refuse_change(options, "--set ", *assignment, error);
-    }
-    return same;
-}
-
-/* Options that say what to run may repeat what the snapshot says, but cannot change its past. */
-static orr_experiment *restore_experiment(const cli_options *options, GError **error) {
-    orr_experiment_options chosen = experiment_options(options);
-    g_autoptr(orr_experiment) experiment = orr_experiment_restore(options->operand, &chosen, error);
-    if (!experiment)
-        return NULL;
-    const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
-    bool same = repeats_settings(options, facts, error);
-    if (contradicts(options->seed, facts->seed))
-        same = refuse_change(options, "--seed", "", error);
-    if (options->run.given && (options->run.value != facts->first_run || facts->runs != 1))
-        same = refuse_change(options, "--run", "", error);
-    if (!options->run.given && contradicts(options->runs, facts->runs))
-        same = refuse_change(options, "--runs", "", error);
-    return same ? g_steal_pointer(&experiment) : NULL;
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -178,7 +76,7 @@ static char *resume_command(const cli_options *options, const char *snapshot) {
 
 static bool save(const cli_options *options, const cli_results *results, GError **error) {
     bool cancelled = results->status == ORR_EXPERIMENT_CANCELLED;
-    bool spent = experiment_options(options).discard_paused && results->summary->counted;
+    bool spent = cli_discards_paused(options) && results->summary->counted;
     if (!options->snapshot && (!cancelled || spent))
         return true;
     g_autofree char *path = options->snapshot ? g_strdup(options->snapshot) : rescue_path(options);
@@ -218,7 +116,7 @@ static int conclude(const cli_options *options, const cli_results *results, cli_
 int cli_command_run(const cli_options *options, GString *out, GError **error) {
     bool is_root = cli_is_root_rank(options);
     g_autoptr(orr_experiment) experiment =
-        (options->command == CLI_DO_RESUME ? restore_experiment : read_experiment)(options, error);
+        (options->command == CLI_DO_RESUME ? cli_restore_experiment : cli_read_experiment)(options, error);
     if (!experiment)
         return EXIT_FAILURE;
     orr_sink sink = {
@@ -245,13 +143,4 @@ int cli_command_run(const cli_options *options, GString *out, GError **error) {
     g_autofree char *title = g_filename_display_basename(options->operand);
     g_auto(cli_results) results = cli_results_of(experiment, status, title);
     return conclude(options, &results, output, out, error);
-}
-
-int cli_command_check(const cli_options *options, GString *out, GError **error) {
-    g_autoptr(orr_experiment) experiment = read_experiment(options, error);
-    if (!experiment)
-        return EXIT_FAILURE;
-    cli_terminal_append(out, stdout, NULL, options->operand);
-    g_string_append(out, ": no problems found\n");
-    return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@
 
 enum { MAX_THREADS = 4096 };
 
-static const char *const commands[] = {"run", "resume", "check", "describe", NULL};
+static const char *const commands[] = {"run", "resume", "linearize", "check", "describe", NULL};
 static const char *const kernels[] = {"auto", "interpreted", "compiled", NULL};
 const char *const cli_series_formats[] = {"csv", "hdf5", "none", NULL};
 
@@ -18,6 +18,7 @@ static const char usage[] =
     "Usage:\n"
     "  orrery run FILE [OPTION...]          run a scenario\n"
     "  orrery resume SNAPSHOT [OPTION...]   go on from a snapshot\n"
+    "  orrery linearize FILE [OPTION...]    give the linear model of a scenario or a snapshot\n"
     "  orrery check FILE                    list all of a scenario's problems\n"
     "  orrery describe [NAME]               explain keys, operators, steps and more\n\n"
     "Options:\n";
@@ -27,6 +28,8 @@ static const char examples[] =
     "  orrery run plant.yaml --runs 200 --set duration=30d --json\n"
     "  orrery run plant.yaml --until 12h --snapshot noon.orr\n"
     "  orrery resume noon.orr --out afternoon\n"
+    "  orrery resume noon.orr --change feed=12 --set duration=2d\n"
+    "  orrery linearize plant.yaml --inputs valve --outputs level\n"
     "  orrery describe pid\n\n"
     "Exit status: 0 done, 1 a bad scenario or a failed run, 2 bad usage. See `man orrery`.\n";
 
@@ -96,6 +99,8 @@ static bool check_leftovers(char **words, const GOptionEntry *entries, GError **
         g_autofree char *bare = g_strndup(name, strcspn(name, "="));
         orr_nearest nearest = {bare};
         for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+            if (g_str_has_prefix(entry->description, "with linearize") && g_strcmp0(words[1], "linearize"))
+                continue;
             orr_nearest_offer(&nearest, entry->long_name);
             if (!nearest.best && g_str_has_prefix(bare, entry->long_name))
                 nearest = (orr_nearest){bare, entry->long_name, G_MAXUINT};
@@ -119,6 +124,10 @@ static bool read_options(cli_options *options, char ***words, GError **error) {
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "print the summary as JSON, not as a table"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->assignments,
          "change a parameter or a key; may be repeated", "NAME=VALUE"},
+        {"change", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->changes,
+         "with resume: change a value from now on; may be repeated", "NAME=VALUE"},
+        {"inputs", 0, 0, G_OPTION_ARG_FILENAME, &options->inputs, "with linearize: its inputs", "A,B"},
+        {"outputs", 0, 0, G_OPTION_ARG_FILENAME, &options->outputs, "with linearize: its outputs", "C,D"},
         VALUE("seed", "S", "replace the scenario's seed"),
         VALUE("runs", "N", "replace its number of runs"),
         VALUE("run", "K", "replay run K alone, counting from 0"),
@@ -151,10 +160,21 @@ static bool read_options(cli_options *options, char ***words, GError **error) {
     return true;
 }
 
-static bool check_combination(const cli_options *options, GError **error) {
-    for (char **assignment = options->assignments; assignment && *assignment; assignment++)
+static bool check_assignments(const char *option, char **assignments, GError **error) {
+    for (char **assignment = assignments; assignment && *assignment; assignment++)
         if (**assignment == '=' || !strchr(*assignment, '='))
-            return usage_error(error, "--set needs NAME=VALUE, not '%s'", *assignment);
+            return usage_error(error, "%s needs NAME=VALUE, not '%s'", option, *assignment);
+    return true;
+}
+
+static bool check_combination(const cli_options *options, GError **error) {
+    if (!check_assignments("--set", options->assignments, error) ||
+        !check_assignments("--change", options->changes, error))
+        return false;
+    if (options->changes && options->command != CLI_DO_RESUME)
+        return usage_error(error, "--change belongs to resume; to change a scenario, use --set");
+    if ((options->inputs || options->outputs) && options->command != CLI_DO_LINEARIZE)
+        return usage_error(error, "--inputs and --outputs belong to linearize");
     if (g_strcmp0(options->out, "") == 0 || g_strcmp0(options->snapshot, "") == 0)
         return usage_error(error, "--out and --snapshot need a name that is not empty");
     if (isfinite(options->checkpoint_every) && !options->snapshot)
@@ -163,8 +183,10 @@ static bool check_combination(const cli_options *options, GError **error) {
         return usage_error(error, "--series and --trace need --out DIR");
     if (options->series == CLI_SERIES_HDF5 && !CLI_HAVE_HDF5)
         return usage_error(error, "this orrery was built without HDF5; install its headers and build again");
-    if (options->command > CLI_DO_RESUME && (options->out || options->snapshot || options->json))
-        return usage_error(error, "--out, --snapshot and --json belong to run and resume");
+    if (options->command > CLI_DO_RESUME && (options->out || options->snapshot))
+        return usage_error(error, "--out and --snapshot belong to run and resume");
+    if (options->command == CLI_DO_DESCRIBE && options->json)
+        return usage_error(error, "describe has no --json; the schema comes from --schema");
     if (options->schema && (options->command != CLI_DO_DESCRIBE || options->operand))
         return usage_error(error, "the schema comes from `orrery describe --schema` alone");
     return true;
@@ -202,4 +224,7 @@ void cli_options_clear(cli_options *options) {
     g_free(options->out);
     g_free(options->snapshot);
     g_strfreev(options->assignments);
+    g_strfreev(options->changes);
+    g_free(options->inputs);
+    g_free(options->outputs);
 }

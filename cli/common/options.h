@@ -3,7 +3,14 @@
 
 #include <orrery/env.h>
 
-typedef enum { CLI_DO_RUN, CLI_DO_RESUME, CLI_DO_CHECK, CLI_DO_DESCRIBE, CLI_DO_PRINT } cli_command;
+typedef enum {
+    CLI_DO_RUN,
+    CLI_DO_RESUME,
+    CLI_DO_LINEARIZE,
+    CLI_DO_CHECK,
+    CLI_DO_DESCRIBE,
+    CLI_DO_PRINT
+} cli_command;
 typedef enum { CLI_SERIES_CSV, CLI_SERIES_HDF5, CLI_SERIES_NONE } cli_series_format;
 extern const char *const cli_series_formats[]; /* their names, as --series spells them */
 
@@ -16,7 +23,8 @@ typedef struct {
     cli_command command;
     char *operand; /* the file, the name to describe (or NULL), or the text to print */
     char *out, *snapshot;
-    char **assignments;
+    char **assignments, **changes;
+    char *inputs, *outputs; /* names between commas */
     gboolean json, force, trace, schema, alone;
     cli_integer_option seed, runs, run, threads;
     double until, checkpoint_every; /* infinite unless given */

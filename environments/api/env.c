@@ -7,8 +7,6 @@
 #include "environments/runtime/names.h"
 #include "environments/runtime/results.h"
 #include "environments/runtime/team.h"
-#include "environments/snapshot/saved_run.h"
-#include "environments/snapshot/snapshot.h"
 #include "environments/start/start.h"
 
 #include <orrery/limits.h>
@@ -198,30 +196,4 @@ double *orr_env_take_rows(orr_env *env, size_t *row_count) {
 
 orr_work orr_env_work(const orr_env *env) {
     return orr_run_work(orr_run_of(env));
-}
-
-bool orr_env_save(const orr_env *env, const char *path, GError **error) {
-    const orr_run *run = orr_run_of(env);
-    if (run->team->advancing || run->timeline.failure)
-        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "an environment that %s cannot be saved",
-                             run->timeline.failure ? "has failed" : "is running");
-    bool keeps_rows = run->team->options.row == keep_row;
-    g_autoptr(GVariant) saved = orr_run_save(run, error);
-    return saved && orr_snapshot_write(
-                        path, "environment", run->model,
-                        g_variant_new_parsed("{'run': %v, 'keep_rows': <%b>}", saved, keeps_rows), error);
-}
-
-orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error) {
-    g_autoptr(orr_model) model = NULL;
-    g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", code, &model, error);
-    if (!body)
-        return NULL;
-    gboolean keeps_rows = false;
-    g_variant_lookup(body, "keep_rows", "b", &keeps_rows);
-    g_autoptr(GVariant) saved = g_variant_lookup_value(body, "run", NULL);
-    g_autoptr(orr_team) team =
-        orr_team_new_for_env(model, &(orr_env_options){.keep_rows = keeps_rows}, error);
-    return team && orr_team_load(team, &saved, 1, code, error) ? &g_steal_pointer(&team)->runs->timeline.root
-                                                               : NULL;
 }

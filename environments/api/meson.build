@@ -7,5 +7,5 @@ sources += files(
   'linear.c',
   'model.c',
   'plant.c',
-  'quantities.c',
+  'quantities.c', 'snapshot.c',
 )

@@ -16,6 +16,7 @@ sources += files(
   'results.c',
   'save.c',
   'thread_pool.c',
+  'what_if.c',
   'worker.c',
   mpi.found() ? 'ranks.c' : 'no_ranks.c',
 )

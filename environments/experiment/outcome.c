@@ -33,6 +33,7 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_outcome, not_a_number, orr_u8_layout),
     ORR_FIELD(orr_outcome, cause, orr_cause_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
+    ORR_FIELD_UNSAVED_ARRAY(orr_outcome, end, orr_u8_layout),
     ORR_FIELD_ARRAY_AS("marks", orr_outcome, subtotals, orr_subtotal_layout),
     ORR_FIELD_ARRAY_AS("kept", orr_outcome, details, orr_run_details_layout))};
 
@@ -166,13 +167,13 @@ double orr_slices_mean(orr_slices slices, size_t first, size_t end) {
     return total.weight > 0 ? total.sum / total.weight : NAN;
 }
 
-bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error) {
+bool orr_outcome_save_run(orr_array *bytes, const orr_run *run, GError **error) {
     enum { COPIES = 3 }; /* There is a copy here, one in a message and one in the aggregator. */
     g_autoptr(GVariant) saved = orr_run_save(run, error);
     if (!saved || !orr_memory_require(COPIES * g_variant_get_size(saved), "to save the run", error))
         return false;
-    orr_array_resize(&outcome->state, g_variant_get_size(saved));
-    g_variant_store(saved, outcome->state.at);
+    orr_array_resize(bytes, g_variant_get_size(saved));
+    g_variant_store(saved, bytes->at);
     return true;
 }
 

@@ -60,8 +60,9 @@ typedef struct {
     orr_array state;                    /* A paused run is kept here, as a serialised variant. */
     ORR_ARRAY(orr_subtotal) subtotals;  /* by slice, then result */
     ORR_ARRAY(orr_run_details) details; /* by the point's requests */
-    /* The remaining member is not saved. */
-    bool fresh; /* it is pending, and came since the experiment last began to run */
+    /* The remaining members are not saved. */
+    orr_array end; /* The final state of a lone run is kept here, with `keeps_end`. */
+    bool fresh;    /* it is pending, and came since the experiment last began to run */
 } orr_outcome;
 
 extern const orr_layout orr_cause_layout, orr_run_details_layout, orr_outcome_layout;
@@ -75,7 +76,8 @@ orr_slices orr_outcome_slices(const orr_outcome *outcome, const orr_design *desi
 /* How many slices make each batch of a point's first run. */
 size_t orr_batch_slices(const orr_sweep_point *point, bool sliced);
 
-bool orr_outcome_save_state(orr_outcome *outcome, const orr_run *run, GError **error);
+/* Saves a run as an outcome's `state` or `end`. */
+bool orr_outcome_save_run(orr_array *bytes, const orr_run *run, GError **error);
 GVariant *orr_outcome_state(const orr_outcome *outcome);
 /* Gives a loaded outcome the design's number of results and drawn parameters. */
 void orr_outcome_fit(orr_outcome *outcome, const orr_design *design);

@@ -1,8 +1,8 @@
 /* An experiment's snapshot: the options that chose its runs, the names that its figures are listed by, its
  * aggregator, the outcomes that are pending, and its sink's bookmark. */
+#include "environments/experiment/save.h"
 #include "core/memory.h"
 #include "environments/experiment/experiment.h"
-#include "environments/snapshot/snapshot.h"
 
 static const char KIND[] = "experiment";
 static const char SAVED_TOTALS[] = "ledger"; /* Snapshots keep the aggregator under this key. */
@@ -39,7 +39,14 @@ bool orr_experiment_save(const orr_experiment *experiment, const char *path, GEr
     g_variant_dict_insert_value(&body, "pending", g_variant_builder_end(&pending));
     if (experiment->bookmark)
         g_variant_dict_insert_value(&body, "bookmark", experiment->bookmark);
-    return orr_snapshot_write(path, KIND, experiment->design.model, g_variant_dict_end(&body), error);
+    const orr_array *end = &aggregator->totals.firsts.at->end;
+    if (end->length) {
+        g_autoptr(GBytes) run = g_bytes_new(end->at, end->length);
+        g_variant_dict_insert_value(&body, "run",
+                                    g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, run, false));
+    }
+    return orr_snapshot_write(
+        path, orr_snapshot_pack(KIND, experiment->design.model, g_variant_dict_end(&body), error), error);
 }
 
 static bool load_aggregator(orr_experiment *self, GVariant *body, GError **error) {
@@ -86,20 +93,22 @@ static bool load_pending(orr_experiment *self, GVariant *body, GError **error) {
     return good;
 }
 
-orr_experiment *orr_experiment_restore(const char *path, const orr_experiment_options *options,
-                                       GError **error) {
-    orr_experiment_options chosen = options ? *options : (orr_experiment_options){0};
-    g_autoptr(orr_model) model = NULL;
-    g_autoptr(GVariant) body = orr_snapshot_read(path, KIND, chosen.code, &model, error);
-    if (!body || !orr_state_load_part(&choices_layout, &chosen, body, "options", error))
+orr_experiment *orr_experiment_load(GVariant *body, orr_model *model, orr_experiment_options options,
+                                    GError **error) {
+    if (!orr_state_load_part(&choices_layout, &options, body, "options", error))
         return NULL;
     g_autofree const char **results = NULL, **drawn = NULL;
     g_variant_lookup(body, "results", "^a&s", &results);
     g_variant_lookup(body, "drawn", "^a&s", &drawn);
-    g_autoptr(orr_experiment) self = orr_experiment_plan(model, &chosen, results, drawn, error);
+    g_autoptr(orr_experiment) self = orr_experiment_plan(model, &options, results, drawn, error);
     if (!self || !load_aggregator(self, body, error) || !load_pending(self, body, error))
         return NULL;
+    g_autoptr(GVariant) run = g_variant_lookup_value(body, "run", G_VARIANT_TYPE_VARDICT);
+    if (run) {
+        orr_array *end = &self->aggregator.totals.firsts.at->end;
+        orr_array_resize(end, g_variant_get_size(run));
+        g_variant_store(run, end->at);
+    }
     self->bookmark = g_variant_lookup_value(body, "bookmark", NULL);
-    orr_experiment_show(self);
     return g_steal_pointer(&self);
 }

@@ -133,10 +133,14 @@ static void read_run(orr_worker *worker, uint32_t lane, bool cut) {
             : NULL;
     orr_text_set(&outcome->not_a_number, not_a_number);
     outcome->cut = cut && is_paused(run);
-    outcome->state.length = 0;
+    outcome->state.length = outcome->end.length = 0;
+    bool keeps_end = worker->pool->options->keeps_end &&
+                     design->facts.most_runs * design->facts.point_count == 1 && !is_paused(run) &&
+                     outcome->status != ORR_RUN_FAILED && !worker->job.pilot;
     bool goes_on = is_paused(run) && !worker->job.pilot && (cut || !worker->pool->options->discard_paused);
     g_autoptr(GError) error = NULL;
-    if (goes_on && !orr_outcome_save_state(outcome, run, &error))
+    if ((goes_on || keeps_end) &&
+        !orr_outcome_save_run(goes_on ? &outcome->state : &outcome->end, run, &error))
         orr_thread_pool_reply_error(worker->pool, error);
 }
 

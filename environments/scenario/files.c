@@ -48,7 +48,7 @@ static GBytes *read_bytes(loader *self, const char *path, size_t limit, orr_plac
     return NULL;
 }
 
-static char *path_of(const orr_spec *name) {
+char *orr_files_path(const orr_spec *name) {
     const char *beside = orr_spec_place(name).file;
     g_autofree char *folder = g_path_get_dirname(beside ? beside : ".");
     char *path = g_strdelimit(g_strdup(orr_spec_text(name)), "\\", '/');
@@ -86,7 +86,7 @@ static orr_spec *load(loader *self, const char *path, orr_place named_at, GHashT
 
 /* `included` has the files that this environment has taken in already; they give NULL. */
 static orr_spec *load_named(loader *self, const orr_spec *name, GHashTable *included, unsigned depth) {
-    g_autofree char *path = path_of(name);
+    g_autofree char *path = orr_files_path(name);
     g_autofree char *full_path = g_canonicalize_filename(path, NULL);
     if (g_ptr_array_find_with_equal_func(self->open, full_path, g_str_equal, NULL)) {
         ORR_FAIL(self->error, name, "%s is recursive: it includes itself, directly or through others", path);
@@ -127,7 +127,7 @@ static void inline_includes(loader *self, orr_spec *environment, GHashTable *inc
 static void inline_table(loader *self, orr_spec *table) {
     if (!orr_tree_text(table, "file"))
         return;
-    g_autofree char *path = path_of(orr_spec_get(table, "file"));
+    g_autofree char *path = orr_files_path(orr_spec_get(table, "file"));
     g_autoptr(GBytes) bytes =
         read_bytes(self, path, ORR_MAX_TABLE_BYTES, orr_spec_place(orr_spec_get(table, "file")));
     if (bytes && !orr_table_read_csv(table, bytes, path, self->error))

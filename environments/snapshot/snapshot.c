@@ -2,10 +2,10 @@
 #include "environments/snapshot/snapshot.h"
 
 #include "core/memory.h"
+#include "core/state.h"
 #include "environments/snapshot/fingerprint.h"
 #include "environments/snapshot/migration.h"
 #include "environments/snapshot/saved_spec.h"
-#include "environments/start/start.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -59,20 +59,24 @@ static bool replace_file(const char *path, const void *bytes, size_t size, GErro
     return true;
 }
 
-bool orr_snapshot_write(const char *path, const char *kind, const orr_model *model, GVariant *body,
-                        GError **error) {
+GBytes *orr_snapshot_pack(const char *kind, const orr_model *model, GVariant *body, GError **error) {
     g_auto(GStrv) fingerprint = orr_fingerprint_of(model);
     g_autoptr(GVariant) content = g_variant_ref_sink(
         g_variant_new_parsed("{'kind': <%s>, 'release': <%s>, 'scenario': %v, 'legend': <%^as>, 'body': %v}",
                              kind, orr_version(), orr_spec_save(model->source), fingerprint, body));
     size_t length = g_variant_get_size(content);
     if (!orr_memory_require(length, "to write the snapshot", error))
-        return false;
-    g_autofree envelope *file = g_malloc(sizeof *file + length);
+        return NULL;
+    envelope *file = g_malloc(sizeof *file + length);
     g_variant_store(content, file + 1);
     *file = (envelope){.format = FORMAT, .checksum = checksum_of(file + 1, length), .length = length};
     memcpy(file->magic, magic, sizeof magic);
-    return replace_file(path, file, sizeof *file + length, error);
+    return g_bytes_new_take(file, sizeof *file + length);
+}
+
+bool orr_snapshot_write(const char *path, GBytes *bytes, GError **error) {
+    g_autoptr(GBytes) taken = bytes;
+    return taken && replace_file(path, g_bytes_get_data(taken, NULL), g_bytes_get_size(taken), error);
 }
 
 static void *refuse(const char *path, const char *reason, GError **error) {
@@ -82,11 +86,11 @@ static void *refuse(const char *path, const char *reason, GError **error) {
 
 static const char truncated[] = "the snapshot is truncated";
 
-/* A pipe has no size to compare. */
+/* A pipe, or a stream in memory, has no size to compare. */
 static const char *read_envelope(FILE *file, envelope *head) {
     size_t got = fread(head, 1, sizeof *head, file);
     struct stat status;
-    if (ferror(file) || fstat(fileno(file), &status) != 0)
+    if (ferror(file))
         return g_strerror(errno);
     if (got < sizeof magic || memcmp(head->magic, magic, sizeof magic) != 0)
         return "this is not an Orrery snapshot";
@@ -94,7 +98,8 @@ static const char *read_envelope(FILE *file, envelope *head) {
         return truncated;
     if (head->format < 1 || head->format > FORMAT)
         return "the snapshot's format is unknown: it is damaged, or from a later release of Orrery";
-    return S_ISREG(status.st_mode) && head->length > (uint64_t)status.st_size - got ? truncated : NULL;
+    bool has_size = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    return has_size && head->length > (uint64_t)status.st_size - got ? truncated : NULL;
 }
 
 static GVariant *read_content(FILE *file, const char *path, uint32_t *format, GError **error) {
@@ -117,29 +122,78 @@ static GVariant *read_content(FILE *file, const char *path, uint32_t *format, GE
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-GVariant *orr_snapshot_read(const char *path, const char *kind, const orr_code *code, orr_model **model,
-                            GError **error) {
-    g_autoptr(FILE) file = fopen(path, "rbe");
+bool orr_file_is_snapshot(const char *path) {
+    g_autoptr(FILE) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    char start[sizeof magic];
+    return file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+}
+
+static bool read_stream(orr_snapshot *self, FILE *stream, const orr_code *code, GError **error) {
+    g_autoptr(FILE) file = stream;
     uint32_t format = 0;
     g_autoptr(GVariant) content =
-        file ? read_content(file, path, &format, error) : refuse(path, g_strerror(errno), error);
+        file ? read_content(file, self->name, &format, error) : refuse(self->name, g_strerror(errno), error);
     if (!content)
+        return false;
+    const char *kind = "";
+    g_variant_lookup(content, "kind", "&s", &kind);
+    self->is_experiment = g_str_equal(kind, "experiment");
+    self->body = g_variant_lookup_value(content, "body", G_VARIANT_TYPE_VARDICT);
+    if (!self->body || !g_variant_lookup(content, "legend", "^as", &self->fingerprint))
+        return refuse(self->name, "the snapshot is malformed", error);
+    self->source = orr_spec_load(content, "scenario", code, error);
+    orr_migrate_scenario(self->source, format);
+    return self->source;
+}
+
+bool orr_snapshot_read(orr_snapshot *snapshot, const char *path, const orr_code *code, GError **error) {
+    snapshot->name = path;
+    return read_stream(snapshot, fopen(path, "rbe"), code, error);
+}
+
+bool orr_snapshot_unpack(orr_snapshot *snapshot, GBytes *bytes, const orr_code *code, GError **error) {
+    size_t size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    snapshot->name = "the saved bytes";
+    return read_stream(snapshot, fmemopen((void *)(data ?: ""), size, "rb"), code, error);
+}
+
+void orr_snapshot_clear(orr_snapshot *snapshot) {
+    orr_spec_free(snapshot->source);
+    g_strfreev(snapshot->fingerprint);
+    g_clear_pointer(&snapshot->body, g_variant_unref);
+}
+
+bool orr_snapshot_fits(const orr_snapshot *snapshot, const orr_model *model, GError **error) {
+    g_autofree char *difference =
+        orr_fingerprint_difference(model, (const char *const *)snapshot->fingerprint);
+    return !difference || refuse(snapshot->name, difference, error);
+}
+
+/* An experiment keeps a paused run among its pending outcomes, as the bytes of its saved form. */
+static GVariant *paused_run(GVariant *body) {
+    g_autoptr(GVariant) pending = g_variant_lookup_value(body, "pending", G_VARIANT_TYPE("av")),
+                        outcome = NULL;
+    if (!pending || g_variant_n_children(pending) != 1)
         return NULL;
-    const char *found = "";
-    g_variant_lookup(content, "kind", "&s", &found);
-    if (!g_str_equal(found, kind)) {
-        g_autofree char *reason = g_strdup_printf("this is a snapshot of an %s, not of an %s", found, kind);
-        return refuse(path, reason, error);
-    }
-    g_autoptr(GVariant) body = g_variant_lookup_value(content, "body", G_VARIANT_TYPE_VARDICT);
-    g_autofree const char **fingerprint = NULL;
-    if (!body || !g_variant_lookup(content, "legend", "^a&s", &fingerprint))
-        return refuse(path, "the snapshot is malformed", error);
-    orr_spec *source = orr_spec_load(content, "scenario", code, error);
-    orr_migrate_scenario(source, format);
-    *model = orr_model_compile(source, error);
-    g_autofree char *difference = *model ? orr_fingerprint_difference(*model, fingerprint) : NULL;
-    if (difference)
-        return refuse(path, difference, error);
-    return *model ? g_steal_pointer(&body) : NULL;
+    struct stateful {
+        orr_array state;
+    } found = {0};
+    const orr_layout layout = {
+        ORR_RECORD(struct stateful, ORR_FIELD_ARRAY(struct stateful, state, orr_u8_layout))};
+    g_variant_get_child(pending, 0, "v", &outcome);
+    bool is_there = orr_state_load(&layout, &found, outcome, NULL) && found.state.length;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(found.state.at, found.state.length);
+    return is_there ? g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARDICT, bytes, false))
+                    : NULL;
+}
+
+GVariant *orr_snapshot_lone_run(const orr_snapshot *snapshot, GError **error) {
+    if (orr_spec_get(snapshot->source, "sweep"))
+        return refuse(snapshot->name, "this snapshot is of a sweep, and one of a single run is needed",
+                      error);
+    return g_variant_lookup_value(snapshot->body, "run", G_VARIANT_TYPE_VARDICT) ?: paused_run(snapshot->body)
+           ?: refuse(snapshot->name,
+                     "this snapshot does not hold the state of one run; save one run alone, as with "
+                     "`--run 0 --snapshot FILE`", error);
 }

@@ -6,6 +6,7 @@
 #include "environments/runtime/team.h"
 #include "environments/runtime/values.h"
 #include "environments/start/handover/coarse.h"
+#include "environments/start/saved_start.h"
 #include "environments/start/start.h"
 
 #include <float.h>
@@ -64,25 +65,36 @@ static void count_work(orr_run *fine, const orr_run *coarse, double length) {
     fine->work.coarse_time = length;
 }
 
-bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
-    orr_coarse *self = fine->model->coarse;
-    double length = length_for(self, fine, error), now = orr_run_time(fine);
+/* The coarse model, run up to `slack` before the present, or NULL. */
+static orr_team *warm_up(orr_run *fine, double length, double slack, GError **error) {
+    const orr_coarse *self = fine->model->coarse;
+    double now = orr_run_time(fine);
     orr_run_keys keys = keys_for(fine->keys, "coarse");
     g_autoptr(orr_team) team =
         isnan(length) ? NULL : orr_team_start_auxiliary(self->model, &keys, now - length, fine, error);
     if (!team)
+        return NULL;
+    orr_team_advance(team, now - slack);
+    if (orr_run_is_halted(fine, error))
+        return NULL;
+    orr_timeline_set_time(&team->runs->timeline, now);
+    if (orr_run_status_of(team->runs) != ORR_RUN_STOPPED)
+        return g_steal_pointer(&team);
+    orr_error_add(error, ORR_ERROR_UNSTEADY, self->place,
+                  "the coarse model stopped before the hand-over; remove its 'stop', or shorten 'until'");
+    return NULL;
+}
+
+bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
+    orr_coarse *self = fine->model->coarse;
+    double length = length_for(self, fine, error);
+    /* What is due at the hand-over, but for rounding, is left to the fine model. */
+    double slack = 4 * DBL_EPSILON * fabs(orr_run_time(fine) - length);
+    g_autoptr(orr_team) team = self->state ? orr_saved_start_load(self->model, self->state, error)
+                                           : warm_up(fine, length, slack, error);
+    if (!team)
         return false;
     orr_run *coarse = team->runs;
-    /* What is due at the hand-over, but for rounding, is left to the fine model. */
-    double slack = 4 * DBL_EPSILON * fabs(now - length);
-    orr_team_advance(coarse->team, now - slack);
-    if (orr_run_is_halted(fine, error))
-        return false;
-    orr_timeline_set_time(&coarse->timeline, now);
-    if (orr_run_status_of(coarse) == ORR_RUN_STOPPED)
-        return orr_error_add(
-            error, ORR_ERROR_UNSTEADY, self->place,
-            "the coarse model stopped before the hand-over; remove its 'stop', or shorten 'until'");
     fine->conditions.dormant = true;
     g_auto(orr_handover) handover = {.adoption.slack = slack,
                                      .from = coarse,
@@ -98,7 +110,8 @@ bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
     if (!coarse->timeline.failure)
         orr_handover_move(&handover);
     orr_error_merge(&handover.error, coarse->timeline.failure);
-    count_work(fine, coarse, length);
+    if (!self->state)
+        count_work(fine, coarse, length);
     orr_timeline_restart_statistics(&fine->timeline);
     if (fine->engine)
         orr_coupling_feed(fine);

@@ -4,15 +4,17 @@
 #include "environments/model/passes/passes.h"
 #include "environments/runtime/steps/steps.h"
 #include "environments/start/handover/coarse.h"
+#include "environments/start/saved_start.h"
 #include "environments/start/steady/steady.h"
 
 #include <orrery/scenario.h>
 
-/* A coarse model runs for as long as it is told to, whatever its own file says. */
-static orr_model *compile_coarse_model(const orr_spec *description, GError **error) {
+/* A coarse model runs for as long as it is told to, whatever its own file says. One that has
+ * run already must stay as it was. */
+static orr_model *compile_coarse_model(const orr_spec *description, bool has_run, GError **error) {
     orr_spec *copy = orr_spec_copy(description);
     static const char *const ignored[] = {"duration", "warmup", "output"};
-    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
+    for (size_t i = 0; !has_run && i < G_N_ELEMENTS(ignored); i++)
         orr_spec_free(orr_spec_take(copy, ignored[i]));
     return orr_model_compile(copy, error);
 }
@@ -31,7 +33,8 @@ static void compile_start(orr_compiler *compiler) {
     const orr_spec *spec = orr_spec_get(orr_scope_key(model, 0, "init"), "coarse");
     const orr_spec *description = orr_spec_get(spec, "model");
     refuse_keys(compiler, spec, description);
-    orr_model *coarse = description ? compile_coarse_model(description, compiler->error) : NULL;
+    orr_model *coarse =
+        description ? compile_coarse_model(description, orr_spec_get(spec, "state"), compiler->error) : NULL;
     if (coarse)
         model->coarse = orr_coarse_new(compiler, spec, coarse);
     if (!*compiler->error && orr_settings_start_steady(model))
@@ -45,6 +48,8 @@ orr_model *orr_model_compile(orr_spec *source, GError **error) {
     g_autoptr(GError) problems = NULL;
     g_autoptr(orr_model) model = orr_model_new_empty(source);
     orr_compiler compiler = {model, &problems};
+    if (!orr_saved_start_inline(source, error))
+        return NULL;
     model->description = orr_scenario_expand(source, &problems);
     if (!problems)
         orr_compile_model(&compiler);

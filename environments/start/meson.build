@@ -1,3 +1,3 @@
-sources += files('coarse_start.c', 'compile.c', 'start.c', 'warm_up_length.c')
+sources += files('coarse_start.c', 'compile.c', 'saved_start.c', 'start.c', 'warm_up_length.c')
 subdir('handover')
 subdir('steady')

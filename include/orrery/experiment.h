@@ -28,6 +28,8 @@ typedef struct {
     bool discard_paused;  /* keeps no state of runs paused at `until`, so they cannot go on or be saved */
     const orr_code *code; /* C code that paused runs refer to; it must outlive the experiment */
     const char *spool;    /* the folder for output that is waiting its turn; by default the temporary one */
+    bool keeps_end; /* keeps the final state of a lone run, so that its snapshot can be continued or handed
+                       over */
 } orr_experiment_options;
 
 /* `options` may be NULL. This compiles every sweep point, and runs nothing. */

@@ -10,9 +10,11 @@
 #include <orrery/handover.h>
 #include <orrery/json.h>
 #include <orrery/limits.h>
+#include <orrery/linear.h>
 #include <orrery/operator.h>
 #include <orrery/plant.h>
 #include <orrery/resource.h>
 #include <orrery/scenario.h>
 #include <orrery/snapshot.h>
 #include <orrery/store.h>
+#include <orrery/what_if.h>

@@ -16,7 +16,14 @@ typedef struct orr_code {
 
 /* Replaces `path` atomically and durably. The tree must not be running. */
 ORR_API bool orr_env_save(const orr_env *env, const char *path, GError **error);
-/* `code` may be NULL when the model has none. */
+/* `code` may be NULL when the model has none. The snapshot may also be an experiment's, of one run. */
 ORR_API orr_env *orr_env_restore(const char *path, const orr_code *code, GError **error);
+
+/* The same, with the file's bytes in memory. */
+ORR_API GBytes *orr_env_save_bytes(const orr_env *env, GError **error);
+ORR_API orr_env *orr_env_restore_bytes(GBytes *bytes, const orr_code *code, GError **error);
+
+/* Whether a regular file begins as a snapshot does. */
+ORR_API bool orr_file_is_snapshot(const char *path);
 
 G_END_DECLS

@@ -18,6 +18,7 @@ typedef struct {
     double value;
     saved_path path;
     orr_link link; /* not saved */
+    uint32_t label;
 } saved_variable;
 
 typedef ORR_ARRAY(saved_variable) variable_list;
@@ -26,7 +27,8 @@ typedef struct {
     variable_list variables;
     double since;
     uint64_t steps;
-    uint64_t shape; /* see shape_of() */
+    uint64_t shape;  /* see shape_of() */
+    bool has_labels; /* Format 1 has none. */
 } summary;
 
 /* What only a network of the same shape can use. */
@@ -44,11 +46,13 @@ static const orr_layout path_layout = {
 
 static const orr_layout variable_layout = {ORR_RECORD(
     saved_variable, ORR_FIELD(saved_variable, name, orr_u64_layout),
-    ORR_FIELD(saved_variable, value, orr_f64_layout), ORR_FIELD(saved_variable, path, path_layout))};
+    ORR_FIELD(saved_variable, label, orr_u32_layout), ORR_FIELD(saved_variable, value, orr_f64_layout),
+    ORR_FIELD(saved_variable, path, path_layout))};
 
-static const orr_layout summary_layout = {ORR_RECORD(
-    summary, ORR_FIELD_ARRAY(summary, variables, variable_layout), ORR_FIELD(summary, since, orr_f64_layout),
-    ORR_FIELD(summary, steps, orr_u64_layout), ORR_FIELD(summary, shape, orr_u64_layout))};
+static const orr_layout summary_layout = {
+    ORR_RECORD(summary, ORR_FIELD_ARRAY(summary, variables, variable_layout),
+               ORR_FIELD(summary, since, orr_f64_layout), ORR_FIELD(summary, steps, orr_u64_layout),
+               ORR_FIELD(summary, shape, orr_u64_layout), ORR_FIELD(summary, has_labels, orr_u8_layout))};
 
 static const orr_layout details_layout = {
     ORR_RECORD(details, ORR_FIELD_ARRAY(details, islands, orr_island_layout),
@@ -98,7 +102,8 @@ static variable_list variables_of(orr_network *network, const orr_inventory *inv
             saved_variable *variable = orr_array_push(&all);
             *variable = (saved_variable){
                 orr_random_hash(network->hooks->cell_name(network, SUBSYSTEM(*id)->variables.at[i].cell)),
-                orr_subsystem_value(network, *id, i, orr_network_now(network)), .link = {*id, i}};
+                orr_subsystem_value(network, *id, i, orr_network_now(network)), .link = {*id, i},
+                SUBSYSTEM(*id)->variables.at[i].label};
             if (SUBSYSTEM(*id)->variables.at[i].recorded)
                 variable->path = save_path(orr_subsystem_path(network, *id, i));
         }
@@ -114,7 +119,8 @@ static uint64_t shape_of(orr_network *network, const orr_inventory *inventory) {
                                            SUBSYSTEM(*id)->paths.length);
         ORR_EACH(variable, &SUBSYSTEM(*id)->variables)
             hash =
-                orr_random_derive(hash, orr_random_hash(network->hooks->cell_name(network, variable->cell)));
+                orr_random_derive(hash, orr_random_hash(network->hooks->cell_name(network, variable->cell)) +
+                                            variable->label + variable->recorded);
     }
     ORR_EACH(id, &inventory->guards) {
         hash = orr_random_derive(hash, GUARD(*id)->binding.arguments.length);
@@ -128,7 +134,7 @@ static uint64_t shape_of(orr_network *network, const orr_inventory *inventory) {
 
 static GVariant *save_summary(orr_network *network, const orr_inventory *inventory) {
     summary self = {variables_of(network, inventory), network->since, network->steps,
-                    shape_of(network, inventory)};
+                    shape_of(network, inventory), true};
     GVariant *saved = orr_state_save(&summary_layout, &self);
     g_free(self.variables.at);
     return saved;
@@ -170,23 +176,35 @@ GVariant *orr_network_save(orr_network *network, const orr_inventory *inventory)
 
 /* Loading into another shape. */
 
+/* Traced expressions come last. */
 static int by_name(const void *a, const void *b, G_GNUC_UNUSED void *data) {
-    uint64_t first = ((const saved_variable *)a)->name, second = ((const saved_variable *)b)->name;
-    return (first > second) - (first < second);
+    const saved_variable *first = a, *second = b;
+    return first->label != second->label ? (first->label > second->label) - (first->label < second->label)
+                                         : (first->name > second->name) - (first->name < second->name);
 }
 
-/* The sort is stable, so the variables of work and of equations, which have no names, keep their order. */
-static bool start_afresh(orr_network *network, const orr_inventory *inventory, const variable_list *saved) {
-    variable_list variables = variables_of(network, inventory);
-    bool fits = variables.length == saved->length;
+/* The sort is stable, so the variables of work, which have no names, keep their order. Only the output
+ * decides which expressions are traced, so each side may have some that the other lacks. */
+static bool start_afresh(orr_network *network, const orr_inventory *inventory, const summary *loaded) {
+    variable_list variables = variables_of(network, inventory), saved = loaded->variables;
+    ORR_EACH(variable, &variables)
+        variable->label *= loaded->has_labels;
     g_qsort_with_data(variables.at, (int)variables.length, sizeof *variables.at, by_name, NULL);
-    g_qsort_with_data(saved->at, (int)saved->length, sizeof *saved->at, by_name, NULL);
-    for (uint32_t i = 0; fits && i < variables.length; i++) {
-        orr_link link = variables.at[i].link;
-        fits = variables.at[i].name == saved->at[i].name;
-        orr_subsystem_assign(network, link.subsystem, link.index, saved->at[i].value);
+    g_qsort_with_data(saved.at, (int)saved.length, sizeof *saved.at, by_name, NULL);
+    bool fits = true;
+    for (uint32_t i = 0, k = 0; fits && (i < variables.length || k < saved.length);) {
+        int order = i == variables.length ? 1
+                    : k == saved.length   ? -1
+                                          : by_name(&variables.at[i], &saved.at[k], NULL);
+        if (order) {
+            fits = order < 0 ? variables.at[i++].label : saved.at[k++].label;
+            continue;
+        }
+        orr_link link = variables.at[i++].link;
+        orr_subsystem_assign(network, link.subsystem, link.index, saved.at[k].value);
         if (SUBSYSTEM(link.subsystem)->paths.length)
-            SUBSYSTEM(link.subsystem)->paths.at[link.index] = load_path(&saved->at[i].path);
+            SUBSYSTEM(link.subsystem)->paths.at[link.index] = load_path(&saved.at[k].path);
+        k++;
     }
     ORR_EACH(id, &inventory->guards)
         GUARD(*id)->value = GUARD(*id)->next = orr_guard_value_now(network, GUARD(*id));
@@ -328,9 +346,9 @@ bool orr_network_load(orr_network *network, const orr_inventory *inventory, GVar
     summary self = {0};
     bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
     bool afresh = self.shape != shape_of(network, inventory);
-    loaded = loaded && (afresh ? start_afresh(network, inventory, &self.variables) ||
-                                     orr_state_refuse("variables", error)
-                               : load_details(network, inventory, saved, error));
+    loaded =
+        loaded && (afresh ? start_afresh(network, inventory, &self) || orr_state_refuse("variables", error)
+                          : load_details(network, inventory, saved, error));
     network->since = self.since;
     network->steps = self.steps;
     if (loaded)

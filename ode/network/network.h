@@ -50,6 +50,7 @@ typedef struct {
     uint32_t cell;    /* where the host keeps its value, or 0 if it has no name */
     uint32_t weighed; /* the host's, or 0: where the distribution of its path is kept */
     uint32_t group;   /* its subsystem's, unless several groups share the subsystem */
+    uint32_t label;   /* of a traced expression: a hash of its name, which is never 0 */
     bool held;        /* its rate counts as 0 */
     bool recorded;    /* the statistics of its path are kept */
 } orr_state_variable;

@@ -224,8 +224,8 @@ def test_a_snapshot_advances_in_place_and_replaces_nothing_else(orrery: Command)
 
 def test_resume_names_the_setting_that_differs(orrery: Command) -> None:
     orrery("run", orrery.write(STEP), "--set", "gain=3", "--until", "2", "--snapshot", "state")
-    said = orrery("resume", "state", "--set", "gain=3", "--set", "duration=20", status=1).stderr
-    assert "--set duration=20 differs" in said and "gain" not in said
+    said = orrery("resume", "state", "--set", "gain=3", "--set", "seed=20", status=1).stderr
+    assert "--set seed=20 differs" in said and "gain" not in said
 
 
 def test_a_snapshot_does_not_replace_a_result(orrery: Command) -> None:

@@ -98,7 +98,7 @@ static bool try_run(orr_model *model, GVariant *saved, const void *code) {
 
 static bool try_experiment(orr_model *model, GVariant *saved, const void *path) {
     g_autoptr(GError) error = NULL;
-    ck_assert(orr_snapshot_write(path, "experiment", model, saved, NULL));
+    ck_assert(orr_snapshot_write(path, orr_snapshot_pack("experiment", model, saved, NULL), NULL));
     g_autoptr(orr_experiment) experiment =
         orr_experiment_restore(path, &(orr_experiment_options){.threads = 1, .alone = true}, &error);
     ck_assert(!experiment == !!error);
@@ -186,9 +186,9 @@ START_TEST(a_forged_experiment_is_refused_or_harmless) {
     ck_assert_int_eq(orr_experiment_run(experiment, 5, NULL, &error), ORR_EXPERIMENT_PAUSED);
     ck_assert(g_close(g_file_open_tmp(NULL, &path, NULL), NULL) &&
               orr_experiment_save(experiment, path, NULL));
-    g_autoptr(orr_model) read = NULL;
-    g_autoptr(GVariant) saved = orr_snapshot_read(path, "experiment", NULL, &read, NULL);
-    try_forgeries(model, saved, TEXTS "|/state$", 300, try_experiment, path);
+    g_auto(orr_snapshot) snapshot = {0};
+    ck_assert(orr_snapshot_read(&snapshot, path, NULL, NULL));
+    try_forgeries(model, snapshot.body, TEXTS "|/state$", 300, try_experiment, path);
     g_remove(path);
 }
 END_TEST

@@ -123,10 +123,11 @@ END_TEST
 
 /* Rewrites the body, and seals the file again. */
 static void forge(const char *path, const char *pattern, const char *replacement) {
-    g_autoptr(orr_model) model = NULL;
-    g_autoptr(GVariant) body = orr_snapshot_read(path, "environment", NULL, &model, NULL);
-    g_autoptr(GVariant) changed = rewritten(body, pattern, replacement);
-    ck_assert(orr_snapshot_write(path, "environment", model, changed, NULL));
+    g_auto(orr_snapshot) snapshot = {0};
+    ck_assert(orr_snapshot_read(&snapshot, path, NULL, NULL));
+    g_autoptr(orr_model) model = orr_model_new(snapshot.source, NULL);
+    g_autoptr(GVariant) changed = rewritten(snapshot.body, pattern, replacement);
+    ck_assert(orr_snapshot_write(path, orr_snapshot_pack("environment", model, changed, NULL), NULL));
 }
 
 START_TEST(an_impossible_state_is_refused_despite_its_checksum) {

@@ -27,9 +27,9 @@ MAY_USE: dict[str, list[str]] = {
     "environments/model": ["events", "ode", "environments/scenario"],
     "environments/runtime": ["environments/model"],
     "environments/linear": ["environments/runtime"],
-    "environments/start": ["environments/linear"],
-    "environments/snapshot": ["environments/start"],
-    "environments/experiment": ["environments/snapshot"],
+    "environments/snapshot": ["environments/runtime"],
+    "environments/start": ["environments/linear", "environments/snapshot"],
+    "environments/experiment": ["environments/start"],
     "environments/api": ["environments/experiment"],
     **{program: ["include"] for program in PROGRAMS},
 }

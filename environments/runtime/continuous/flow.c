@@ -189,6 +189,7 @@ static void trace_family(orr_run *run, const orr_family *family) {
     subsystem->algebraic = true;
     for (uint32_t i = 0; i < family->traced; i++) {
         subsystem->variables.at[i].weighed = family->equations.at[i]->weighed;
+        subsystem->variables.at[i].label = (uint32_t)orr_random_hash(family->equations.at[i]->name) | 1;
         orr_subsystem_keep_path(network, id, i);
     }
     orr_use use = orr_use_of_rhs(family->rhs, NULL);

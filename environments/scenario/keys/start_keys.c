@@ -9,19 +9,32 @@ static const orr_key process_rule_keys[] = {
     {NULL},
 };
 
+#define HAND_OVER_RULES                                                                                      \
+    {"map", EXPRESSION | NAMED, "fine state, as expressions of the coarse model's"},                         \
+        {"drop", TEXT | OR_LIST, "state that is not handed over"}, {                                         \
+        "processes", MAP | NAMED, "how live processes of the coarse model become fine ones",                 \
+            .keys = process_rule_keys                                                                        \
+    }
+
 static const orr_key coarse_keys[] = {
     {"dt", EXPRESSION, "settle the same model at this longer step"},
     {"model", TEXT | MAP, "settle a cheaper model: its file, or its keys", .keys = orr_environment_keys},
     {"until", EXPRESSION, "how long that model runs", "steady"},
     {"settle", FLAG, "whether what is handed over is then brought to rest; by default, if `until` is steady"},
-    {"map", EXPRESSION | NAMED, "fine state, as expressions of the coarse model's"},
-    {"drop", TEXT | OR_LIST, "state that is not handed over"},
-    {"processes", MAP | NAMED, "how live processes of the coarse model become fine ones",
-     .keys = process_rule_keys},
+    {"state", TEXT, "a saved run of that model, which `init.from` fills in"},
+    HAND_OVER_RULES,
+    {NULL},
+};
+
+static const orr_key from_keys[] = {
+    {"file", TEXT, "the snapshot", REQUIRED},
+    {"settle", FLAG, "whether what is handed over is then brought to rest", "false"},
+    HAND_OVER_RULES,
     {NULL},
 };
 
 static const orr_key init_keys[] = {
+    {"from", TEXT | MAP, "the snapshot of a run that hands its state over", .keys = from_keys},
     {"burn_in", EXPRESSION, "run the plant with noise for this long before time 0"},
     {"coarse", TEXT | MAP, "how to settle faster", .keys = coarse_keys, CHOICES("none")},
     {"unstable", TEXT, "allow starts on the rest point nearest the guess, stable or not", "refuse",

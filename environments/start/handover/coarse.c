@@ -100,6 +100,7 @@ orr_coarse *orr_coarse_new(orr_compiler *compiler, const orr_spec *spec, orr_mod
     orr_coarse *self = orr_model_own(compiler->model, g_new(orr_coarse, 1), coarse_free);
     *self = (orr_coarse){model,
                          orr_spec_key_place(spec),
+                         orr_spec_get(spec, "state"),
                          .dropped = g_hash_table_new(g_str_hash, g_str_equal),
                          .mapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .targets = g_hash_table_new(g_str_hash, g_str_equal),

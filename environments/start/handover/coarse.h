@@ -13,8 +13,9 @@ typedef struct {
 typedef struct orr_coarse {
     orr_model *model;
     orr_place place;
-    double length; /* NaN if a pilot run must find it */
-    bool keeps;    /* what is handed over is not settled again */
+    const orr_spec *state; /* of a saved run, which takes the place of running the model; or NULL */
+    double length;         /* NaN if a pilot run must find it */
+    bool keeps;            /* what is handed over is not settled again */
     ORR_ARRAY(orr_state_mapping) mappings;
     GHashTable *dropped, *mapped, *targets;
     const orr_process_rule **rules; /* by kind of the coarse model */

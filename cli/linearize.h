@@ -1,0 +1,7 @@
+/* `orrery linearize`. */
+#pragma once
+
+#include "common/options.h"
+
+/* Appends what goes to standard output, and gives the exit status. */
+int cli_command_linearize(const cli_options *options, GString *out, GError **error);

@@ -1,0 +1,10 @@
+/* `init: {from: SNAPSHOT}`, which is a hand-over from a coarse model that has already run. */
+#pragma once
+
+#include "environments/runtime/team.h"
+
+/* Rewrites `init.from` as `init.coarse`, with the snapshot's scenario as its `model` and the run as its
+ * `state`. The source then needs the file no more. */
+bool orr_saved_start_inline(orr_spec *source, GError **error);
+/* A team of the one run that such a `state` holds. */
+orr_team *orr_saved_start_load(orr_model *model, const orr_spec *state, GError **error);
