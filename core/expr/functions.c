@@ -1,18 +1,23 @@
 /* What an expression can call: the table of functions, distributions, and the scenario's tables. */
-#include "core/expr/parser.h"
+#include "core/expr/tree.h"
 #include <orrery/describe.h>
 #include <string.h>
 
 enum { MANY = 0 };
 
-/* OP(name, parameters, arity, op, summary) is one op, folded over the arguments if there are MANY.
+/* OP(name, parameters, arity, op, summary) is one op.
  * FORMULA(name, parameters, arity, definition, summary) calls its arguments x, y and z.
+ * REDUCER(name, reducer, summary) takes MANY, or one argument with [*] in it.
  * SPECIAL(name, parameters, arity, summary) has code below. */
-#define FUNCTIONS(OP, FORMULA, SPECIAL)                                                                      \
+#define FUNCTIONS(OP, FORMULA, REDUCER, SPECIAL)                                                             \
     OP("if", "c, a, b", 3, SELECT, "a where c holds, else b; only the branch taken draws")                   \
     SPECIAL("choose", "i, a, b, ...", MANY, "the value at position i, counting from 0")                      \
-    OP("min", "a, b, ...", MANY, MIN, "the least; NaN if any is")                                            \
-    OP("max", "a, b, ...", MANY, MAX, "the greatest; NaN if any is")                                         \
+    REDUCER("min", MIN, "the least; NaN if any is")                                                          \
+    REDUCER("max", MAX, "the greatest; NaN if any is")                                                       \
+    REDUCER("sum", SUM, "the total")                                                                         \
+    REDUCER("mean", MEAN, "the average")                                                                     \
+    REDUCER("argmin", ARGMIN, "the position of the first that is least")                                     \
+    REDUCER("argmax", ARGMAX, "the position of the first that is greatest")                                  \
     FORMULA("clip", "x, lo, hi", 3, "min(max(x, y), z)", "x, limited to the range from lo to hi")            \
     FORMULA("clamp", "x, lo, hi", 3, "clip(x, y, z)", "the same as clip")                                    \
     OP("abs", "x", 1, ABS, "the magnitude")                                                                  \
@@ -55,106 +60,90 @@ typedef struct {
     unsigned arity;
     orr_op op;
     const char *definition;
+    bool reduces;
+    orr_reducer reducer;
 } function;
 
 #define OP_ROW(name, parameters, arity, op, summary) {name, parameters, arity, ORR_OP_##op},
 #define FORMULA_ROW(name, parameters, arity, definition, summary) {name, parameters, arity, 0, definition},
+#define REDUCER_ROW(name, how, summary)                                                                      \
+    {name, "a, b, ...", MANY, .reduces = true, .reducer = ORR_REDUCE_##how},
 #define SPECIAL_ROW(name, parameters, arity, summary) {name, parameters, arity, ORR_OP_CHOOSE},
-static const function functions[] = {FUNCTIONS(OP_ROW, FORMULA_ROW, SPECIAL_ROW)};
+static const function functions[] = {FUNCTIONS(OP_ROW, FORMULA_ROW, REDUCER_ROW, SPECIAL_ROW)};
 
 #define SPECIAL_KEY(name, parameters, arity, summary)                                                        \
     {name, ORR_SHAPE_EXPRESSION, name "(" parameters "): " summary},
 #define KEY(name, parameters, arity, how, summary) SPECIAL_KEY(name, parameters, arity, summary)
+#define REDUCER_KEY(name, how, summary) SPECIAL_KEY(name, "a, b, ...", MANY, summary "; also " name "(x[*])")
 
 const orr_key *orr_function_keys(void) {
-    static const orr_key keys[] = {FUNCTIONS(KEY, KEY, SPECIAL_KEY){NULL}};
+    static const orr_key keys[] = {FUNCTIONS(KEY, KEY, REDUCER_KEY, SPECIAL_KEY){NULL}};
     return keys;
 }
 
 static const function *find_function(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-        if (g_str_equal(functions[i].name, name))
+        if (*functions[i].name == *name && g_str_equal(functions[i].name, name))
             return &functions[i];
     return NULL;
 }
 
-static const orr_table *find_table(const orr_parser *parser, const char *name) {
-    return parser->scope->table ? parser->scope->table(parser->scope->data, name) : NULL;
+static const orr_table *find_table(const orr_expr_scope *scope, const char *name) {
+    return scope->table ? scope->table(scope->data, name) : NULL;
 }
 
-bool orr_parser_can_call(const orr_parser *parser, const char *name) {
-    return find_function(name) || orr_distribution_find(name) || find_table(parser, name);
-}
-
-orr_ref orr_parser_argument_guard(orr_parser *parser, const char *name, orr_ref first, unsigned position) {
-    if (g_str_equal(name, "choose"))
-        return orr_ir_binary(parser->ir, ORR_OP_EQ, first, orr_ir_constant(parser->ir, position - 1));
-    if (g_str_equal(name, "if"))
-        return position == 1 ? first : orr_ir_unary(parser->ir, ORR_OP_NOT, first);
-    return ORR_NO_REF;
+bool orr_scope_can_call(const orr_expr_scope *scope, const char *name) {
+    return find_function(name) || orr_distribution_find(name) || find_table(scope, name) ||
+           (scope->can_call && scope->can_call(scope->data, name));
 }
 
 static orr_ref resolve_argument(void *args, const char *name) {
     return name[0] >= 'x' && name[0] <= 'z' && !name[1] ? ((const orr_ref *)args)[name[0] - 'x'] : ORR_NO_REF;
 }
 
-static orr_ref call_function(orr_parser *parser, const function *callee, const orr_ref *args,
-                             unsigned count) {
-    orr_ir *ir = parser->ir;
+static orr_ref call_function(orr_call *call, const function *callee, const orr_ref *args) {
+    orr_ir *ir = call->translator->ir;
     if (callee->definition)
         return orr_expr_parse(&(orr_expr_scope){ir, (void *)args, resolve_argument}, callee->definition,
                               ORR_NOWHERE, NULL);
     if (callee->op == ORR_OP_CHOOSE)
-        return orr_ir_choose(ir, orr_ir_select(ir, parser->guard, args[0], orr_ir_constant(ir, 0)), args + 1,
-                             count - 1);
-    if (callee->arity != MANY)
-        return orr_ir_apply(ir, callee->op, args);
-    orr_ref value = args[0];
-    for (unsigned i = 1; i < count; i++)
-        value = orr_ir_binary(ir, callee->op, value, args[i]);
-    return value;
+        return orr_ir_choose(ir, orr_ir_select(ir, call->guard, args[0], orr_ir_constant(ir, 0)), args + 1,
+                             call->count - 1);
+    return orr_ir_apply(ir, callee->op, args);
 }
 
 /* Whether the arguments are constants that a draw would refuse. */
-static bool is_refused(orr_parser *parser, const orr_distribution *distribution, const orr_ref *args,
+static bool is_refused(const orr_call *call, const orr_distribution *distribution, const orr_ref *args,
                        unsigned count) {
+    orr_ir *ir = call->translator->ir;
     g_autofree double *values = g_new(double, count);
     for (unsigned i = 0; i < count; i++)
-        if (!orr_ir_is_constant(parser->ir, args[i], &values[i]))
+        if (!orr_ir_is_constant(ir, args[i], &values[i]))
             return false;
-    return parser->guard == orr_ir_flag(parser->ir, true) &&
-           !orr_distribution_accepts(distribution, values, count);
+    return call->guard == orr_ir_flag(ir, true) && !orr_distribution_accepts(distribution, values, count);
 }
 
-static orr_ref call_distribution(orr_parser *parser, const char *at, const orr_distribution *distribution,
-                                 const orr_ref *args, unsigned count) {
-    const orr_expr_scope *scope = parser->scope;
+static orr_ref call_distribution(orr_call *call, const orr_distribution *distribution, const orr_ref *args,
+                                 unsigned count) {
+    const orr_expr_scope *scope = call->translator->scope;
     if (!scope->stream)
-        return orr_parser_complain(parser, at, "nothing can be drawn at random here; %s",
-                                   "draw it into a parameter, a variable or a local, and use that");
-    if (is_refused(parser, distribution, args, count))
-        return orr_parser_complain(parser, at, "%s(%s) needs %s", distribution->name,
-                                   distribution->parameters, distribution->domain);
-    return orr_ir_draw(parser->ir, distribution, scope->stream(scope->data), parser->guard, args, count);
+        return orr_call_fail(call, "nothing can be drawn at random here; %s",
+                             "draw it into a parameter, a variable or a local, and use that");
+    if (is_refused(call, distribution, args, count))
+        return orr_call_fail(call, "%s(%s) needs %s", distribution->name, distribution->parameters,
+                             distribution->domain);
+    return orr_ir_draw(scope->ir, distribution, scope->stream(scope->data), call->guard, args, count);
 }
 
-static bool check_arity(orr_parser *parser, const char *at, const char *name, const char *parameters,
-                        unsigned arity, unsigned count) {
-    if (arity == MANY ? count > 0 : count == arity)
-        return true;
-    orr_parser_complain(parser, at, "%s(%s) cannot take %u argument%s", name, parameters, count,
-                        count == 1 ? "" : "s");
-    return false;
-}
-
-static bool check_curve(orr_parser *parser, const char *at, const char *name, const orr_table *table) {
+static bool check_curve(orr_call *call, const char *name, const orr_table *table) {
     if (!table->sorted || !table->has_y)
-        orr_parser_complain(parser, at, "table '%s' cannot be looked up, as %s", name,
-                            table->has_y ? "its x is not in rising order" : "it has no y");
+        orr_call_fail(call, "table '%s' cannot be looked up, as %s", name,
+                      table->has_y ? "its x is not in rising order" : "it has no y");
     return table->sorted && table->has_y;
 }
 
-static orr_ref complain_unknown(orr_parser *parser, const char *at, const char *noun, const char *name) {
+static orr_ref complain_unknown(orr_call *call, const char *noun, const char *name) {
+    const orr_expr_scope *scope = call->translator->scope;
     orr_nearest nearest = {name};
     size_t count;
     const orr_distribution *distributions = orr_distributions(&count);
@@ -162,65 +151,67 @@ static orr_ref complain_unknown(orr_parser *parser, const char *at, const char *
         orr_nearest_offer(&nearest, distributions[i].name);
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
         orr_nearest_offer(&nearest, functions[i].name);
-    if (parser->scope->offer)
-        parser->scope->offer(parser->scope->data, &nearest);
+    if (scope->offer)
+        scope->offer(scope->data, &nearest);
     if (nearest.best && g_str_equal(nearest.best, name))
-        return orr_parser_complain(parser, at, "'%s' is not a %s", name, noun);
+        return orr_call_fail(call, "'%s' is not a %s", name, noun);
     g_autofree char *hint = orr_nearest_hint(&nearest);
-    return orr_parser_complain(parser, at, "unknown %s '%s'%s", noun, name, hint);
+    return orr_call_fail(call, "unknown %s '%s'%s", noun, name, hint);
 }
 
-orr_ref orr_parser_call(orr_parser *parser, const char *at, const char *name, const orr_ref *args,
-                        unsigned count) {
-    const orr_table *table = find_table(parser, name);
-    if (table)
-        return check_arity(parser, at, name, "x", 1, count) && check_curve(parser, at, name, table)
-                   ? orr_ir_table(parser->ir, table, ORR_TABLE_VALUE, args[0], args[0])
-                   : ORR_NO_REF;
-    const function *callee = find_function(name);
-    if (callee)
-        return check_arity(parser, at, name, callee->parameters, callee->arity, count)
-                   ? call_function(parser, callee, args, count)
-                   : ORR_NO_REF;
-    const orr_distribution *distribution = orr_distribution_find(name);
-    if (!distribution)
-        return complain_unknown(parser, at, "function", name);
-    return check_arity(parser, at, name, distribution->parameters, distribution->arity, count)
-               ? call_distribution(parser, at, distribution, args, count)
-               : ORR_NO_REF;
-}
-
-bool orr_takes_table(const char *name) {
-    const function *callee = find_function(name);
-    return callee && g_str_equal(callee->parameters, "table");
-}
-
-orr_ref orr_parser_table_call(orr_parser *parser, const char *at, const char *name, const char *table_name) {
-    const orr_expr_scope *scope = parser->scope;
-    const orr_table *table = find_table(parser, table_name);
+/* empirical(table) and arrivals(table). */
+static orr_ref draw_from_table(orr_call *call) {
+    const orr_expr_scope *scope = call->translator->scope;
+    g_autofree char *name = call->count == 1 ? orr_call_spelling(call, 0) : NULL;
+    if (!name)
+        return orr_call_fail(call, "%s(table) takes the name of a table", call->name);
+    const orr_table *table = find_table(scope, name);
     if (!table)
-        return complain_unknown(parser, at, "table", table_name);
-    bool empirical = g_str_equal(name, "empirical");
+        return complain_unknown(call, "table", name);
+    bool empirical = g_str_equal(call->name, "empirical");
     if (!table->nonnegative || (empirical && table->weight[table->count - 1] == 0))
-        return orr_parser_complain(parser, at, "%s(%s) needs every y to be 0 or more%s", name, table_name,
-                                   empirical ? ", and one to be above 0" : "");
+        return orr_call_fail(call, "%s(%s) needs every y to be 0 or more%s", call->name, name,
+                             empirical ? ", and one to be above 0" : "");
     size_t count;
     const orr_distribution *distributions = orr_distributions(&count);
-    orr_ref unit[] = {orr_ir_constant(parser->ir, 0), orr_ir_constant(parser->ir, 1)};
+    orr_ref unit[] = {orr_ir_constant(scope->ir, 0), orr_ir_constant(scope->ir, 1)};
     if (empirical) {
-        orr_ref share = call_distribution(parser, at, &distributions[ORR_UNIFORM], unit, 2);
-        return orr_ir_table(parser->ir, table, ORR_TABLE_SAMPLE, share, share);
+        orr_ref share = call_distribution(call, &distributions[ORR_UNIFORM], unit, 2);
+        return orr_ir_table(scope->ir, table, ORR_TABLE_SAMPLE, share, share);
     }
     if (table->lacks_per)
-        return orr_parser_complain(parser, at,
-                                   "the rates in table '%s' could count in any unit of time; give the table "
-                                   "per: 1h, or whichever unit they count in",
-                                   table_name);
+        return orr_call_fail(call,
+                             "the rates in table '%s' could count in any unit of time; give the table "
+                             "per: 1h, or whichever unit they count in",
+                             name);
     orr_ref now = scope->resolve ? scope->resolve(scope->data, "time") : ORR_NO_REF;
     if (now == ORR_NO_REF)
-        return orr_parser_complain(parser, at, "arrivals() needs the time, which cannot be read here");
-    orr_ref area = call_distribution(parser, at, &distributions[ORR_EXPONENTIAL], unit + 1, 1);
-    return check_curve(parser, at, table_name, table)
-               ? orr_ir_table(parser->ir, table, ORR_TABLE_GAP, now, area)
+        return orr_call_fail(call, "arrivals() needs the time, which cannot be read here");
+    orr_ref area = call_distribution(call, &distributions[ORR_EXPONENTIAL], unit + 1, 1);
+    return check_curve(call, name, table) ? orr_ir_table(scope->ir, table, ORR_TABLE_GAP, now, area)
+                                          : ORR_NO_REF;
+}
+
+orr_ref orr_call_builtin(orr_call *call) {
+    const function *callee = find_function(call->name);
+    if (callee && g_str_equal(callee->parameters, "table"))
+        return draw_from_table(call);
+    const orr_table *table = find_table(call->translator->scope, call->name);
+    if (!table && callee && callee->reduces)
+        return orr_call_takes(call, callee->parameters, MANY) ? orr_translate_reduction(call, callee->reducer)
+                                                              : ORR_NO_REF;
+    g_autofree orr_ref *args = orr_call_arguments(call);
+    if (table)
+        return orr_call_takes(call, "x", 1) && check_curve(call, call->name, table)
+                   ? orr_ir_table(call->translator->ir, table, ORR_TABLE_VALUE, args[0], args[0])
+                   : ORR_NO_REF;
+    if (callee)
+        return orr_call_takes(call, callee->parameters, callee->arity) ? call_function(call, callee, args)
+                                                                       : ORR_NO_REF;
+    const orr_distribution *distribution = orr_distribution_find(call->name);
+    if (!distribution)
+        return complain_unknown(call, "function", call->name);
+    return orr_call_takes(call, distribution->parameters, distribution->arity)
+               ? call_distribution(call, distribution, args, call->count)
                : ORR_NO_REF;
 }

@@ -1,1 +1,10 @@
-sources += files('functions.c', 'parse.c', 'words.c')
+sources += files(
+  'functions.c',
+  'names.c',
+  'parse.c',
+  'reductions.c',
+  'sets.c',
+  'subscripts.c',
+  'translate.c',
+  'words.c',
+)

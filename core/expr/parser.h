@@ -1,7 +1,7 @@
-/* What the files of the parser share. */
+/* What the files that read text into a tree share. */
 #pragma once
 
-#include "core/expr/parse.h"
+#include "core/expr/tree.h"
 
 /* How the word that starts at some byte is read, once hyphens are sorted from minus signs. */
 typedef struct {
@@ -13,38 +13,20 @@ typedef struct {
 
 typedef struct {
     const orr_expr_scope *scope;
-    orr_ir *ir;
-    const char *text;
-    const char *at; /* NULL after a slip in the grammar, which ends the parse */
-    orr_place place;
-    GError **error;
+    orr_expr *expr;
+    const char *at;          /* NULL after a slip in the grammar, which ends the parse */
     orr_name_scan *readings; /* one for each byte */
-    orr_ref guard;         /* where the part being parsed is evaluated */
     unsigned depth;
-    bool failed;
 } orr_parser;
 
-/* Adds a problem at a byte of the text; parsing goes on. Returns ORR_NO_REF. */
-orr_ref orr_parser_complain(orr_parser *parser, const char *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* Parses a whole expression and the character that closes it. */
-orr_ref orr_parser_enclosed(orr_parser *parser, char closer);
+/* Adds a problem at a byte of the text; parsing goes on. Returns a broken term. */
+orr_term *orr_parser_complain(orr_parser *parser, const char *at, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+orr_term *orr_parser_term(orr_parser *parser, orr_term_kind kind, const char *at);
+/* A term for the name from `parser->at` to `end`, and its subscripts. */
+orr_term *orr_parser_name(orr_parser *parser, const char *end);
 
 /* words.c */
 
-bool orr_is_name_byte(char byte);
-/* Parses the number, duration or name at `parser->at`. For a call it only gives the name, in `callee`. */
-orr_ref orr_parser_word(orr_parser *parser, char **callee);
-/* Parses the name from `parser->at` to `end`, and its indices. `names` resolves it. */
-orr_ref orr_parser_name(orr_parser *parser, const char *end, const orr_expr_scope *names, const char *noun);
-
-/* functions.c */
-
-bool orr_parser_can_call(const orr_parser *parser, const char *name);
-/* The condition under which a call evaluates its argument at `position`, given its first. */
-orr_ref orr_parser_argument_guard(orr_parser *parser, const char *name, orr_ref first, unsigned position);
-/* Each of these takes the call that starts at `at`. */
-orr_ref orr_parser_call(orr_parser *parser, const char *at, const char *name, const orr_ref *args,
-                        unsigned count);
-/* Whether the function's argument is the name of a table. */
-bool orr_takes_table(const char *name);
-orr_ref orr_parser_table_call(orr_parser *parser, const char *at, const char *name, const char *table_name);
+/* Parses the number, duration or name at `parser->at`. A call is left at its opening bracket. */
+orr_term *orr_parser_word(orr_parser *parser);

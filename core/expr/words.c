@@ -1,7 +1,6 @@
 /* Numbers, durations and names. A declared name may hold hyphens, so a run of text such as `a-b-1` is
  * cut at its hyphens in every way that the names in sight allow, and exactly one way must work. */
 #include "core/expr/parser.h"
-#include <orrery/limits.h>
 #include <string.h>
 
 enum { MOST_HYPHENS = 64 }; /* in one name */
@@ -20,11 +19,6 @@ static const struct {
     {" d day days ", 86400, 1},
     {" w week weeks ", 604800, 1},
 };
-
-static const struct {
-    const char *name;
-    double value;
-} constants[] = {{"pi", M_PI}, {"inf", INFINITY}, {".inf", INFINITY}, {"nan", NAN}, {".nan", NAN}};
 
 bool orr_is_name_byte(char byte) {
     return g_ascii_isalnum(byte) || byte == '_' || byte == '.' || (byte & 0x80);
@@ -104,6 +98,10 @@ static const char *piece_end(const char *at) {
     return at;
 }
 
+size_t orr_first_piece_length(const char *name) {
+    return piece_end(name) - name;
+}
+
 /* Appends a name with 0 for each index that is not a numeral: an element that every array has. */
 static void append_example(GString *name, const char *at, const char *end) {
     while (at < end) {
@@ -113,20 +111,8 @@ static void append_example(GString *name, const char *at, const char *end) {
     }
 }
 
-static orr_ref resolve(const orr_parser *parser, const orr_expr_scope *names, const char *name) {
-    orr_ref value = names->resolve ? names->resolve(names->data, name) : ORR_NO_REF;
-    if (value != ORR_NO_REF || names != parser->scope)
-        return value;
-    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
-        if (g_str_equal(name, constants[i].name))
-            return orr_ir_constant(parser->ir, constants[i].value);
-    if (g_str_equal(name, "true") || g_str_equal(name, "false"))
-        return orr_ir_flag(parser->ir, *name == 't');
-    return ORR_NO_REF;
-}
-
 static orr_name_scan *reading_at(const orr_parser *parser, const char *at) {
-    return &parser->readings[at - parser->text];
+    return &parser->readings[at - parser->expr->text];
 }
 
 /* Offers a reading that ends at `end`. Longer ones come later. */
@@ -154,9 +140,8 @@ static void scan_word(const orr_parser *parser, const char *start, GString *name
         append_example(name, from, end);
         if (end == number_end && !g_ascii_isalpha(end[-1]))
             continue;
-        if (*skip_spaces(end) == '(' && end[-1] != '-'
-                ? orr_parser_can_call(parser, name->str)
-                : resolve(parser, parser->scope, name->str) != ORR_NO_REF)
+        if (*skip_spaces(end) == '(' && end[-1] != '-' ? orr_scope_can_call(parser->scope, name->str)
+                                                       : orr_scope_knows(parser->scope, name->str))
             consider(parser, best, end, false);
     }
 }
@@ -177,121 +162,11 @@ static void scan_run(const orr_parser *parser, const char *start) {
         scan_word(parser, starts->pdata[i], name);
 }
 
-/* The first character beyond ASCII that is no letter, digit or accent: what a word processor puts in. */
-static gunichar find_lookalike(const char *at, const char *end) {
-    for (; at < end; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        if (letter > 0x7F && !g_unichar_isalnum(letter) && !g_unichar_ismark(letter))
-            return letter;
-    }
-    return 0;
-}
-
-static orr_ref complain_unknown(orr_parser *parser, const char *start, const char *end,
-                                const orr_expr_scope *names, const char *noun, const char *name) {
-    gunichar lookalike = find_lookalike(start, end);
-    if (names == parser->scope && g_ascii_isdigit(*start) && !lookalike)
-        return orr_parser_complain(parser, start,
-                                   "'%.*s' is not a number, a duration (ms, s, min, h, d, w) or a name",
-                                   (int)(end - start), start);
-    g_autofree char *first_piece = g_strndup(name, piece_end(name) - name);
-    orr_nearest whole = {name}, piece = {first_piece};
-    if (names->offer)
-        names->offer(names->data, &whole);
-    if (names->offer && !whole.best && !g_str_equal(name, first_piece))
-        names->offer(names->data, &piece);
-    g_autofree char *hint = orr_nearest_hint(piece.best ? &piece : &whole);
-    if (lookalike)
-        return orr_parser_complain(parser, start,
-                                   "unknown %s '%s' (its U+%04X is not a plain space, quote or operator)%s",
-                                   noun, name, lookalike, hint);
-    return orr_parser_complain(parser, start, "unknown %s '%s'%s", noun, piece.best ? first_piece : name,
-                               hint);
-}
-
-typedef struct {
-    const char *open, *after; /* its brackets in the text */
-    orr_ref value;
-} subscript;
-
-typedef struct {
-    orr_parser *parser;
-    const orr_expr_scope *names;
-    GArray *subscripts;
-    GString *name; /* so far; after a failure, the name that was not found */
-    const char *end;
-} element_search;
-
-/* Resolves the name from `at` on, where `depth` subscripts are already spelt out. */
-static orr_ref find_element(element_search *search, const char *at, unsigned depth) {
-    orr_parser *parser = search->parser;
-    if (depth == search->subscripts->len) {
-        g_string_append_len(search->name, at, search->end - at);
-        return resolve(parser, search->names, search->name->str);
-    }
-    const subscript *index = &g_array_index(search->subscripts, subscript, depth);
-    size_t stem = g_string_append_len(search->name, at, index->open - at)->len;
-    double fixed;
-    if (orr_ir_is_constant(parser->ir, index->value, &fixed)) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(search->name, "[%s]", g_ascii_dtostr(digits, sizeof digits, fixed + 0.0));
-        return find_element(search, index->after, depth + 1);
-    }
-    /* An index that is not used is not at fault. */
-    orr_ref used = orr_ir_select(parser->ir, parser->guard, index->value, orr_ir_constant(parser->ir, 0));
-    if (search->names->element && depth + 1 == search->subscripts->len) {
-        g_autofree char *tail = g_strndup(index->after, search->end - index->after);
-        orr_ref element = search->names->element(search->names->data, search->name->str, used, tail);
-        g_string_append_printf(search->name, "[0]%s", tail);
-        return element;
-    }
-    g_autoptr(GArray) elements = g_array_new(false, false, sizeof(orr_ref));
-    for (;;) {
-        g_string_append_printf(g_string_truncate(search->name, stem), "[%u]", elements->len);
-        orr_ref element = find_element(search, index->after, depth + 1);
-        if (element == ORR_NO_REF)
-            break;
-        g_array_append_val(elements, element);
-    }
-    return elements->len ? orr_ir_choose(parser->ir, used, (orr_ref *)(void *)elements->data, elements->len)
-                         : ORR_NO_REF;
-}
-
-static bool parse_subscripts(orr_parser *parser, const char *end, GArray *subscripts) {
-    bool sound = true;
-    for (const char *open;
-         parser->at && parser->at < end && (open = memchr(parser->at, '[', end - parser->at));) {
-        parser->at = open + 1;
-        subscript index = {open, .value = orr_parser_enclosed(parser, ']')};
-        index.after = parser->at;
-        sound &= index.value != ORR_NO_REF;
-        g_array_append_val(subscripts, index);
-    }
-    parser->at = parser->at ? end : NULL;
-    return sound;
-}
-
-orr_ref orr_parser_name(orr_parser *parser, const char *end, const orr_expr_scope *names, const char *noun) {
-    const char *start = parser->at;
-    g_autoptr(GArray) subscripts = g_array_new(false, false, sizeof(subscript));
-    g_autoptr(GString) name = g_string_new(NULL);
-    if (!parse_subscripts(parser, end, subscripts))
-        return ORR_NO_REF;
-    if (subscripts->len > ORR_MAX_NESTING)
-        return orr_parser_complain(parser, start, "a name can have at most %d indices", ORR_MAX_NESTING);
-    orr_ref value = find_element(&(element_search){parser, names, subscripts, name, end}, start, 0);
-    if (value != ORR_NO_REF)
-        return value;
-    /* As in `if(index > 0, tank[index - 1].level, 0)`, for the first tank. */
-    if (subscripts->len && parser->guard == orr_ir_flag(parser->ir, false))
-        return orr_ir_constant(parser->ir, NAN);
-    return complain_unknown(parser, start, end, names, noun, name->str);
-}
-
-orr_ref orr_parser_word(orr_parser *parser, char **callee) {
+orr_term *orr_parser_word(orr_parser *parser) {
     const char *start = parser->at;
     const orr_name_scan *reading = reading_at(parser, start);
-    if (!reading->scanned)
+    bool may_be_number = g_ascii_isdigit(*start) || *start == '.';
+    if (!reading->scanned && (may_be_number || *piece_end(start) == '-'))
         scan_run(parser, start);
     const char *end = reading->end ? reading->end : run_end(start);
     if (reading->rival)
@@ -299,14 +174,9 @@ orr_ref orr_parser_word(orr_parser *parser, char **callee) {
                             "this can be read two ways, starting with '%.*s' or with '%.*s'; %s",
                             (int)(reading->rival - start), start, (int)(end - start), start,
                             "put spaces around a minus sign, or rename one of them");
-    double value;
-    if (reading->number) {
-        parser->at = scan_number(start, &value);
-        return orr_ir_constant(parser->ir, value);
-    }
-    if (*skip_spaces(end) != '(')
-        return orr_parser_name(parser, end, parser->scope, "name");
-    *callee = g_strndup(start, end - start);
-    parser->at = end;
-    return ORR_NO_REF;
+    if (!reading->number && *skip_spaces(end) != '(')
+        return orr_parser_name(parser, end);
+    orr_term *term = orr_parser_term(parser, reading->number ? ORR_TERM_NUMBER : ORR_TERM_CALL, start);
+    parser->at = reading->number ? scan_number(start, &term->value) : end;
+    return term;
 }

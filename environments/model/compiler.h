@@ -9,6 +9,9 @@ typedef struct orr_compiler {
     uint32_t depth;             /* How many parameters and equations are being defined through each other. */
     const orr_symbol *defining; /* It is the innermost of those. */
     orr_symbol *postponed;      /* It lay too deep, so those are given up and tried again after it. */
+    const orr_symbol *element;  /* Expressions are compiled with the indices of this element of an array. */
+    GHashTable *singles;        /* By an array's full name, the entries that are named like its elements. */
+    size_t elements;            /* This counts those of all arrays. */
     const orr_spec *drawer;     /* the process or intervention that is being compiled */
     size_t written_out, bins;   /* These count operands and histogram bins towards their limits. */
     orr_ref parsed;             /* the length of the IR after the last expression */

@@ -33,8 +33,8 @@ static orr_ref define(orr_compiler *compiler, orr_symbol *symbol) {
         compiler->postponed = symbol;
     if (compiler->postponed)
         return ORR_NO_REF;
-    const orr_symbol *outer = compiler->defining;
-    compiler->defining = symbol;
+    const orr_symbol *outer = compiler->defining, *element = compiler->element;
+    compiler->defining = compiler->element = symbol;
     compiler->depth++;
     symbol->defining = true;
     orr_ref value = symbol->kind == ORR_SYMBOL_PARAMETER
@@ -43,6 +43,7 @@ static orr_ref define(orr_compiler *compiler, orr_symbol *symbol) {
     symbol->defining = false;
     compiler->depth--;
     compiler->defining = outer;
+    compiler->element = element;
     if (compiler->postponed)
         return ORR_NO_REF;
     symbol->value = value == ORR_NO_REF ? orr_ir_constant(ir, 1) : value;

@@ -13,6 +13,8 @@ typedef struct orr_context {
      * only be evaluated: it may hold an ORR_OP_FETCH. */
     const char *site;
     orr_symbol *owner; /* the equation, or the variable whose rate this is; it is given its bulk */
+    const struct orr_extension *extension; /* It has further names and functions, which `data` is for. */
+    void *data;
 } orr_context;
 
 /* Each call takes a text node; after a problem it gives ORR_NO_REF, NULL or false, and given
@@ -38,6 +40,8 @@ bool orr_reads_only(orr_compiler *compiler, orr_ref value, unsigned kinds, const
 const orr_formula *orr_compile_fixed(orr_compiler *compiler, uint32_t scope, const char *site,
                                      const orr_spec *text);
 
+/* Whether the operands are past their limit. */
+bool orr_compiler_is_too_large(const orr_compiler *compiler);
 /* Counts the operands under some values towards their limit. */
 bool orr_compiler_charge(orr_compiler *compiler, const orr_ref *values, size_t count, orr_place place);
 

@@ -11,7 +11,8 @@ orr_model *orr_model_new_empty(orr_spec *source) {
     g_atomic_ref_count_init(&model->references);
     model->ir = orr_model_own(model, orr_ir_new(), (GDestroyNotify)orr_ir_free);
     model->names = orr_model_own(model, g_string_chunk_new(256), (GDestroyNotify)g_string_chunk_free);
-    GHashTable **tables[] = {&model->bindings, &model->labels, &model->arrays};
+    GHashTable **tables[] = {&model->bindings, &model->labels, &model->arrays, &model->sets,
+                             &model->functions};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         *tables[i] = orr_model_own(model, g_hash_table_new(g_str_hash, g_str_equal),
                                    (GDestroyNotify)g_hash_table_unref);

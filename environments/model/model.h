@@ -51,6 +51,7 @@ struct orr_model {
     GStringChunk *names;
     GHashTable *labels;              /* full name -> the map with its unit, note, role... */
     GHashTable *arrays;              /* The arrays that steps index share one orr_formula_array each. */
+    GHashTable *sets, *functions;    /* Each has its own namespace, by full name. */
     GHashTable *bindings;            /* full name -> the orr_name_binding of a symbol or an alias */
     ORR_ARRAY(orr_symbol *) by_cell; /* Cell 0 is the time, and has no symbol. */
     orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */

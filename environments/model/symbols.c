@@ -1,5 +1,5 @@
 /* The names of a model: declaring them, and finding them from a scope. */
-#include "environments/model/compiler.h"
+#include "environments/model/arrays.h"
 
 #include <orrery/limits.h>
 #include <string.h>
@@ -21,6 +21,8 @@ const char *orr_symbol_noun(orr_symbol_kind kind) {
         [ORR_SYMBOL_EVENT] = "an event",
         [ORR_SYMBOL_PROCESS] = "a process",
         [ORR_SYMBOL_TABLE] = "a table",
+        [ORR_SYMBOL_RESULT] = "a result",
+        [ORR_SYMBOL_ARRAY] = "an array",
     };
     return nouns[kind];
 }
@@ -48,9 +50,20 @@ orr_symbol *orr_model_symbol_named(const orr_model *model, const char *full_name
     return symbol_of(g_hash_table_lookup(model->bindings, full_name));
 }
 
-orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name) {
+orr_symbol *orr_model_find_within(const orr_model *model, uint32_t scope, const char *name, unsigned depth) {
     const orr_namespace *space = space_of(model, scope);
-    return symbol_of(orr_namespace_resolve(model->bindings, &space, &name));
+    orr_symbol *symbol = symbol_of(orr_namespace_resolve(model->bindings, &space, &name));
+    if (symbol || !depth || !name || !space || !strchr(name, '['))
+        return symbol;
+    uint32_t home = space == space_of(model, scope)
+                        ? scope
+                        : orr_name_find(model->timeline, 0, ORR_NAME_ENV, space->path);
+    return orr_model_find_element(model, home, name, depth - 1);
+}
+
+orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name) {
+    enum { DEPTH = 2 };
+    return orr_model_find_within(model, scope, name, DEPTH);
 }
 
 typedef struct {
@@ -77,8 +90,17 @@ const orr_namespace *orr_model_home(const orr_model *model, uint32_t scope, cons
     return orr_namespace_find(model->bindings, &space, name) ? space : NULL;
 }
 
-bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name) {
-    return orr_model_home(model, scope, name) && !orr_model_find(model, scope, name);
+bool orr_model_is_broken(const orr_model *model, uint32_t scope, const char *name) {
+    if (orr_model_home(model, scope, name) && !orr_model_find(model, scope, name))
+        return true;
+    for (const char *end = name; *end;) {
+        end += 1 + strcspn(end + 1, "[");
+        g_autofree char *stem = g_strndup(name, (size_t)(end - name));
+        const orr_symbol *head = orr_model_find_within(model, scope, stem, 0);
+        if (head && head->kind == ORR_SYMBOL_ARRAY && !head->array)
+            return true;
+    }
+    return false;
 }
 
 static bool is_free(orr_compiler *compiler, const char *full, const orr_spec *spec) {

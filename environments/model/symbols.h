@@ -24,6 +24,8 @@ typedef enum {
     ORR_SYMBOL_EVENT,
     ORR_SYMBOL_PROCESS,
     ORR_SYMBOL_TABLE,
+    ORR_SYMBOL_RESULT,
+    ORR_SYMBOL_ARRAY, /* the name of a declaration with `over` */
     ORR_SYMBOL_KINDS,
 } orr_symbol_kind;
 
@@ -31,7 +33,7 @@ typedef enum {
 /* What `set`, a ramp or an intervention can change; of signals, only a schedule. */
 #define ORR_ASSIGNABLE (ORR_KIND(VARIABLE) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL) | ORR_KIND(SETTING))
 
-enum { ORR_HEAVY = 64 }; /* the weight from which an equation is worth sharing */
+enum { ORR_HEAVY = 32 }; /* the weight from which an equation is worth sharing */
 
 /* How large an equation or a rate is when written out: see continuous/families.c. */
 typedef struct {
@@ -48,12 +50,14 @@ typedef struct orr_symbol {
     uint32_t scope;
     /* Its number as a resource of the timeline, a signal of the graph, and so on. */
     uint32_t index;
-    uint32_t cell;              /* It is ORR_NO_INDEX if the symbol has no cell. */
-    const orr_spec *spec;       /* its declaration */
-    orr_ref value;              /* Read it through orr_symbol_value(). */
-    struct orr_family *family;  /* Equations have one, and continuous variables with a base. */
-    struct orr_symbol *setting; /* Assigning to a schedule sets this parameter. */
-    uint32_t weighed;           /* the cell that orr_outputs_weigh() gave it, or 0 */
+    uint32_t cell;                       /* It is ORR_NO_INDEX if the symbol has no cell. */
+    const orr_spec *spec;                /* its declaration */
+    orr_ref value;                       /* Read it through orr_symbol_value(). */
+    struct orr_family *family;           /* Equations have one, and continuous variables with a base. */
+    struct orr_symbol *setting;          /* Assigning to a schedule sets this parameter. */
+    uint32_t weighed;                    /* the cell that orr_outputs_weigh() gave it, or 0 */
+    uint32_t position;                   /* among the elements of its array */
+    struct orr_symbol_array *of, *array; /* It is an element of the first, or the head of the second. */
     bool defining, recorded;
     bool implied; /* a tally that only a step declares, and that children do not share */
     orr_bulk bulk;
@@ -69,13 +73,15 @@ static inline orr_variable orr_symbol_variable(const orr_symbol *symbol) {
 orr_symbol *orr_model_symbol_named(const orr_model *model, const char *full_name);
 /* Looks in `scope`, then in its ancestors. */
 orr_symbol *orr_model_find(const orr_model *model, uint32_t scope, const char *name);
+/* The same, through at most `depth` aliases of arrays or their elements. */
+orr_symbol *orr_model_find_within(const orr_model *model, uint32_t scope, const char *name, unsigned depth);
 /* False, after adding a problem of that code, if `name` leads through a read-only alias. */
 bool orr_model_may_change(const orr_model *model, uint32_t scope, const char *name, orr_error_code code,
                           orr_place place, GError **error);
 /* The namespace that it is found from, which for an alias is not the symbol's own; or NULL. */
 const orr_namespace *orr_model_home(const orr_model *model, uint32_t scope, const char *name);
-/* Whether `name` is an alias that leads nowhere, which orr_check_aliases() reports. */
-bool orr_model_is_broken_alias(const orr_model *model, uint32_t scope, const char *name);
+/* Whether `name` is an alias that leads nowhere, or lies in an array that could not be declared. */
+bool orr_model_is_broken(const orr_model *model, uint32_t scope, const char *name);
 
 /* "a variable", for messages; without the article from the first space on. */
 const char *orr_symbol_noun(orr_symbol_kind kind);

@@ -17,19 +17,45 @@ static void declare_from_parent(orr_level *level, const char *name, const orr_sp
 static orr_spec *section_with(const orr_level *level, const char *name) {
     static const char *const sections[] = {"options", "ports", "parameters"};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        if (orr_spec_get(orr_spec_get(level->spec, sections[i]), name))
+        if (orr_spec_get(orr_spec_get(level->spec, sections[i]), name) ||
+            (i && orr_array_of(orr_spec_get(level->spec, sections[i]), name)))
             return orr_spec_get(level->spec, sections[i]);
     return NULL;
 }
 
+static bool is_all_literal(const orr_spec *node) {
+    ORR_SPEC_EACH(part, node)
+        if (!is_all_literal(part))
+            return false;
+    return !orr_spec_text(node) || orr_is_literal(orr_spec_text(node));
+}
+
+/* A value with names in it becomes an array of the parent's. Its sizes may read the level's words. */
+static void give_array(orr_expansion *self, orr_level *level, orr_spec *array, const orr_spec *value,
+                       bool has_words) {
+    g_autoptr(orr_spec) checked = orr_check_value(value, &(orr_key){"value", ORR_SHAPE_ANY}, self->error);
+    if (is_all_literal(checked)) {
+        orr_tree_put_copy(array, "value", checked);
+    } else if (has_words) {
+        g_autoptr(orr_spec) like = orr_words_copy(self, level, array);
+        g_autofree char *given = g_strconcat(level->name, ".", orr_spec_key(array), "_default", NULL);
+        orr_put_array(orr_spec_map(level->parent->spec, "parameters"), given, like, checked);
+        orr_tree_at(orr_spec_set(array, "value", given + strlen(level->name) + 1), value);
+    }
+}
+
 /* Gives a value to an option, a port or a parameter, if there is one of that name. */
-static bool give(orr_expansion *self, orr_level *level, const orr_spec *value) {
+static bool give(orr_expansion *self, orr_level *level, const orr_spec *value, bool has_words) {
     const char *name = orr_spec_key(value);
     orr_spec *section = section_with(level, name);
     if (!section || orr_tree_says(value, "")) /* YAML's null leaves the default */
         return section;
     if (g_str_equal(orr_spec_key(section), "options"))
         return orr_tree_put_copy(section, name, value);
+    if (orr_is_array(orr_spec_get(section, name))) {
+        give_array(self, level, orr_spec_get(section, name), value, has_words);
+        return true;
+    }
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
     if (!checked || orr_is_literal(orr_spec_text(checked))) {
         orr_tree_put_copy(section, name, checked);
@@ -118,7 +144,7 @@ void orr_arguments_apply(orr_expansion *self, orr_level *level, orr_spec *argume
     g_autoptr(GHashTable) inner = g_hash_table_new(NULL, NULL);
     unhide_parameters(level, arguments);
     ORR_SPEC_EACH(value, arguments) {
-        if (give(self, level, value))
+        if (give(self, level, value, false))
             continue;
         if (g_str_equal(orr_spec_key(value), "period"))
             give_period(self, level, value);
@@ -128,7 +154,7 @@ void orr_arguments_apply(orr_expansion *self, orr_level *level, orr_spec *argume
     orr_words_define(self, level);
     orr_level_add_parts(self, level);
     ORR_SPEC_EACH(value, arguments)
-        if (!give(self, level, value) && g_hash_table_contains(inner, value))
+        if (!give(self, level, value, true) && g_hash_table_contains(inner, value))
             give_inner(self, level, value);
     if (g_hash_table_size(inner))
         check_again(self, level->spec);

@@ -87,10 +87,16 @@ static bool has_required(checker self, const orr_spec *checked, const orr_spec *
     return complete;
 }
 
+/* The compiler checks such a value, since it knows the sets. */
+static bool is_spread(const orr_spec *entry, const orr_key *key) {
+    return orr_key_may_spread(key) && !orr_spec_text(entry);
+}
+
 static orr_spec *check_map(checker self, const orr_spec *map, const orr_key *keys) {
     g_autoptr(orr_spec) result = orr_tree_like(map);
     self.gaps |= keys == orr_scenario_keys();
     bool partial = self.overlay && orr_spec_get(map, "id");
+    bool is_array = orr_spec_get(map, "over") && orr_keys_make_arrays(keys);
     ORR_SPEC_EACH(entry, map) {
         const char *name = orr_spec_key(entry);
         const orr_key *key = keys ? orr_key_find(keys, name) : &anything;
@@ -103,7 +109,9 @@ static orr_spec *check_map(checker self, const orr_spec *map, const orr_key *key
                                   orr_spec_get(map, "extends"));
         bool unset = orr_tree_says(entry, "") && key->shape & SCALARS && !key->required && *key->name != '*';
         if (!unset)
-            orr_spec_put(result, name, check(inner, entry, key, key->shape));
+            orr_spec_put(
+                result, name,
+                check(inner, entry, key, is_array && is_spread(entry, key) ? ORR_SHAPE_ANY : key->shape));
     }
     return partial || has_required(self, result, map, keys) ? g_steal_pointer(&result) : NULL;
 }
@@ -141,7 +149,8 @@ static orr_spec *check_text(checker self, const orr_spec *node, const orr_key *k
         return orr_spec_copy(node);
     if (!*text && shape & (ORR_SHAPE_LIST | ORR_SHAPE_STEPS) && !(shape & ORR_SHAPE_NAMED))
         return orr_tree_at(orr_spec_new_list(), node);
-    if (!*text && shape & (ORR_SHAPE_NAMED | ORR_SHAPE_MAP)) {
+    bool is_value = shape & ORR_SHAPE_EXPRESSION && orr_keys_make_arrays(key->keys);
+    if (!*text && (shape & ORR_SHAPE_NAMED || (shape & ORR_SHAPE_MAP && !is_value))) {
         g_autoptr(orr_spec) empty = orr_tree_at(orr_spec_new(), node);
         return check(self, empty, key, shape);
     }
@@ -159,7 +168,9 @@ static orr_spec *check_text(checker self, const orr_spec *node, const orr_key *k
 
 static orr_spec *check_container(checker self, const orr_spec *node, const orr_key *key, unsigned shape) {
     bool is_list = orr_tree_is(node, ORR_SPEC_LIST);
-    if (shape & (is_list ? ORR_SHAPE_LIST | ORR_SHAPE_OR_LIST : ORR_SHAPE_NAMED))
+    if (!is_list && shape & ORR_SHAPE_NAMED)
+        return check_each(self, node, key, shape & ~ORR_SHAPE_NAMED);
+    if (is_list && shape & (ORR_SHAPE_LIST | ORR_SHAPE_OR_LIST) && !(shape & ORR_SHAPE_NAMED))
         return check_each(self, node, key, shape & ~WRAPPERS);
     if (shape & (ORR_SHAPE_NAMED | ORR_SHAPE_LIST))
         return refuse_shape(self, node, key, shape);
@@ -167,6 +178,11 @@ static orr_spec *check_container(checker self, const orr_spec *node, const orr_k
         return orr_distribution_map_text(node, self.error);
     if (shape & ORR_SHAPE_ANY || (is_list && shape & ORR_SHAPE_STEPS))
         return check_each(self, node, &anything, ORR_SHAPE_ANY);
+    if (shape & ORR_SHAPE_EXPRESSION && orr_keys_make_arrays(key->keys) && !orr_spec_get(node, "over")) {
+        ORR_FAIL(self.error, node, "'%s' must be %s, or an array as in {over: SET, value: ...}",
+                 name_of(node, key), wanted(shape));
+        return NULL;
+    }
     if (!is_list && shape & ORR_SHAPE_MAP)
         return check_map(self, node, key->keys);
     return refuse_shape(self, node, key, shape);

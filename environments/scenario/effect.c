@@ -59,6 +59,13 @@ static bool is_probed(const char *text) {
     return text && strstr(text, ORR_PROBE);
 }
 
+static bool holds_probe(const orr_spec *node) {
+    ORR_SPEC_EACH(part, node)
+        if (holds_probe(part))
+            return true;
+    return is_probed(orr_spec_text(node));
+}
+
 static void obstruct(orr_expansion_probe *probe, char *obstacle) {
     g_free(probe->obstacle);
     probe->obstacle = obstacle;
@@ -127,7 +134,7 @@ void orr_follow_probe(orr_expansion *expansion) {
     for (unsigned i = 0; i < expansion->levels->len; i++) {
         const orr_level *level = expansion->levels->pdata[i];
         ORR_SPEC_EACH(parameter, orr_spec_get(level->spec, "parameters")) {
-            if (!is_probed(orr_spec_text(parameter)))
+            if (!holds_probe(parameter))
                 continue;
             g_autofree char *name = orr_level_full_name(level, orr_spec_key(parameter));
             self.probe->has_effect |= self.has_code || orr_reach_has(reach, level, orr_spec_key(parameter));

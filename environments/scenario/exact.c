@@ -16,6 +16,13 @@ static void note_use(const survey *self, orr_reach **reach, const orr_level *lev
     orr_reach_add(*reach, level, text);
 }
 
+/* An array may have a list of rates. */
+static void note_rates(survey *self, const orr_level *level, const orr_spec *node) {
+    note_use(self, &self->fed, level, orr_spec_text(node));
+    ORR_SPEC_EACH(part, node)
+        note_rates(self, level, part);
+}
+
 static void survey_steps(survey *self, const orr_level *level, const orr_spec *node) {
     ORR_SPEC_EACH(rate, orr_spec_get(orr_spec_get(node, "work"), "rates"))
         note_use(self, &self->fed, level, orr_spec_text(rate));
@@ -28,10 +35,12 @@ static void survey_steps(survey *self, const orr_level *level, const orr_spec *n
 
 static void survey_level(survey *self, const orr_level *level) {
     ORR_SPEC_EACH(variable, orr_spec_get(level->spec, "continuous")) {
-        note_use(self, &self->fed, level, orr_tree_text(variable, "rate"));
+        note_rates(self, level, orr_spec_get(variable, "rate"));
         ORR_SPEC_EACH(name, orr_spec_get(variable, "reads"))
             note_use(self, &self->kept, level, orr_spec_text(name));
     }
+    ORR_SPEC_EACH(unknown, orr_spec_get(level->spec, "unknowns"))
+        note_rates(self, level, orr_spec_get(unknown, "zero"));
     survey_steps(self, level, orr_spec_get(level->spec, "processes"));
     survey_steps(self, level, orr_spec_get(level->spec, "triggers"));
 }

@@ -40,8 +40,9 @@ typedef struct {
 } orr_declared_name;
 
 typedef struct {
-    bool follows;  /* It follows another signal, which a change must not reach through it. */
-    bool exported; /* It is a unit's name for one of its ports, such as <tag>.installed. */
+    bool follows;      /* It follows another signal, which a change must not reach through it. */
+    orr_level *driver; /* This level has the alias or the equation by which it follows. */
+    bool exported;     /* It is a unit's name for one of its ports, such as <tag>.installed. */
 } orr_driven;
 
 /* Stands where a value was set from outside, to see whether the model uses that value. */
@@ -111,6 +112,24 @@ const char *orr_name_in(const char *text, const char *name);
 /* Whether any text under `node` does. */
 bool orr_mentions(const orr_spec *node, const char *name);
 
+/* arrays.c */
+
+/* The set in sight that has this name: a list of labels, or a size. NULL if there is none. */
+const orr_spec *orr_level_set(const orr_level *level, const char *name);
+/* The position of `sugar` or `comp.sugar`, or -1. */
+int64_t orr_level_label(const orr_level *level, const char *name);
+static inline bool orr_is_array(const orr_spec *entry) {
+    return orr_spec_get(entry, "over");
+}
+/* The entry of a section for the array that `name` is an element of, as "C[salt]" is; or NULL. */
+orr_spec *orr_array_of(const orr_spec *section, const char *name);
+/* The entry under which one element of an array of maps has keys of its own, which is added if need be. */
+orr_spec *orr_element_entry(orr_spec *section, const char *name);
+/* Adds an array to a section, with the dimensions of `like`. */
+orr_spec *orr_put_array(orr_spec *section, const char *name, const orr_spec *like, const orr_spec *value);
+/* The text that gives one element of an array of parameters, whose subscripts are numbers; or NULL. */
+const char *orr_element_text(const orr_level *level, const orr_spec *section, const char *name);
+
 /* reach.c */
 
 /* The names that some expressions read, also through parameters, equations, aliases and ports. All the
@@ -178,8 +197,8 @@ const orr_spec *orr_library_templates(void);
 /* The start of the `file` in the place of a value that orr_scenario_set() gave. Its name follows. */
 #define ORR_SET_PREFIX "--set "
 bool orr_was_set(const orr_spec *value);
-/* Gives a continuous variable's entry its `guess`, or else its `initial`. */
-bool orr_override_start(orr_spec *continuous, const orr_spec *value);
+/* Gives a continuous variable, an unknown or an element of either its `guess`, or else its `initial`. */
+bool orr_override_start(orr_spec *section, const char *name, const orr_spec *value);
 /* Changes what `name` names in an environment that is not built yet. Otherwise `nearest` has a guess. */
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest);
 

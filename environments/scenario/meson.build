@@ -7,6 +7,7 @@ sources += configure_file(
 sources += files(
   'actions.c',
   'arguments.c',
+  'arrays.c',
   'build.c',
   'cell.c',
   'check.c',

@@ -13,6 +13,14 @@ static int mode_number(const char *text, size_t length) {
     return -1;
 }
 
+static bool is_a_label(const orr_expansion *self, const char *name) {
+    for (unsigned i = 0; i < self->levels->len; i++)
+        ORR_SPEC_EACH(set, orr_spec_get(((const orr_level *)self->levels->pdata[i])->spec, "sets"))
+            if (orr_tree_lists(set, name))
+                return true;
+    return false;
+}
+
 static bool is_taken(const orr_expansion *self, const orr_level *level, const char *name) {
     for (const orr_level *owner = level; owner; owner = owner->parent)
         ORR_SPEC_EACH(section, owner->spec)
@@ -20,7 +28,7 @@ static bool is_taken(const orr_expansion *self, const orr_level *level, const ch
                 (orr_spec_get(section, name) ||
                  (orr_tree_is(section, ORR_SPEC_LIST) && orr_tree_lists(section, name))))
                 return true;
-    return orr_level_find(self->declared, level, name);
+    return orr_level_find(self->declared, level, name) || is_a_label(self, name);
 }
 
 bool orr_is_mode(const orr_expansion *self, const orr_level *level, const char *text) {

@@ -26,6 +26,8 @@ void orr_level_declare_all(orr_expansion *self, orr_level *level) {
     for (orr_declared_kind kind = 0; kind < G_N_ELEMENTS(sections); kind++)
         ORR_SPEC_EACH(node, orr_spec_get(level->spec, sections[kind]))
             orr_level_declare(self, level, kind, node);
+    ORR_SPEC_EACH(node, orr_spec_get(level->spec, "unknowns"))
+        orr_level_declare(self, level, ORR_DECLARED_CONTINUOUS, node);
 }
 
 void *orr_level_find(GHashTable *table, const orr_level *level, const char *name) {
@@ -82,7 +84,8 @@ const orr_level *orr_level_child_in(const orr_level *level, const char *name) {
 static const char *find_parameter(const orr_level **level, const char *name) {
     for (; *level; *level = (*level)->parent) {
         const orr_level *parent = (*level)->parent;
-        const char *text = orr_tree_text(orr_spec_get((*level)->spec, "parameters"), name);
+        const orr_spec *own = orr_spec_get((*level)->spec, "parameters");
+        const char *text = orr_tree_text(own, name) ?: orr_element_text(*level, own, name);
         if (text)
             return text;
         g_autofree char *given = g_strconcat((*level)->name, ".", name, NULL);
@@ -112,8 +115,11 @@ static bool look_up_constant(void *data, const char *name, double *value) {
     constant_scope scope = *(constant_scope *)data;
     if (++scope.shared->lookups > MAX_LOOKUPS || ++scope.depth > ORR_MAX_GENERATIONS)
         return false;
+    const orr_level *reader = scope.level;
     const char *text = find_parameter(&scope.level, name);
-    if (text && text == scope.defining) { /* `n: 2 * n` reads the n further out */
+    if (!text)
+        return (*value = (double)orr_level_label(reader, name)) >= 0;
+    if (text == scope.defining) { /* `n: 2 * n` reads the n further out */
         scope.level = scope.level->parent;
         text = find_parameter(&scope.level, name);
     }
@@ -182,7 +188,14 @@ bool orr_level_require_constant(orr_expansion *self, const orr_level *level, con
 
 bool orr_level_read_count(orr_expansion *self, const orr_level *level, const orr_spec *node, int least,
                           double *count) {
-    return !node || (orr_level_require_constant(self, level, node, count) &&
+    const orr_spec *set = orr_level_has_parameter(level, orr_spec_text(node) ?: "")
+                              ? NULL
+                              : orr_level_set(level, orr_spec_text(node));
+    if (orr_spec_length(set)) {
+        *count = (double)orr_spec_length(set);
+        return true;
+    }
+    return !node || (orr_level_require_constant(self, level, set ?: node, count) &&
                      ((*count >= least && *count == floor(*count)) ||
                       ORR_FAIL(self->error, node, "'%s' must be a whole number, %d or more",
                                orr_spec_key(node) ?: "count", least)));

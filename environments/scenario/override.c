@@ -17,21 +17,32 @@ static bool put(orr_spec *map, const char *key, const orr_spec *value) {
     return orr_tree_is(map, ORR_SPEC_MAP) && orr_tree_put_copy(map, key, value);
 }
 
-bool orr_override_start(orr_spec *continuous, const orr_spec *value) {
-    return put(continuous, orr_spec_get(continuous, "guess") ? "guess" : "initial", value);
+bool orr_override_start(orr_spec *section, const char *name, const orr_spec *value) {
+    const orr_spec *array = orr_array_of(section, name);
+    orr_spec *entry = orr_spec_get(section, name) ?: orr_element_entry(section, name);
+    bool is_guessed = orr_spec_get(entry, "guess") || g_strcmp0(orr_spec_key(section), "unknowns") == 0 ||
+                      (orr_spec_get(array, "guess") && !orr_spec_get(entry, "initial"));
+    return put(entry, is_guessed ? "guess" : "initial", value);
+}
+
+static bool set_start(orr_spec *section, const char *name, const orr_spec *value, orr_nearest *nearest) {
+    orr_tree_offer_keys(nearest, section);
+    return orr_override_start(section, name, value);
 }
 
 static bool set_named(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {
     static const char *const sections[] = {"parameters", "options", "ports", "variables"};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         orr_spec *section = orr_spec_get(environment, sections[i]);
-        if (orr_spec_get(section, name))
+        bool has_arrays = !g_str_equal(sections[i], "options");
+        if (has_arrays && orr_is_array(orr_spec_get(section, name)) && !orr_is_array(value))
+            return put(orr_spec_get(section, name), "value", value);
+        if (orr_spec_get(section, name) || (has_arrays && orr_array_of(section, name)))
             return put(section, name, value);
         orr_tree_offer_keys(nearest, section);
     }
-    const orr_spec *continuous = orr_spec_get(environment, "continuous");
-    orr_tree_offer_keys(nearest, continuous);
-    return orr_override_start(orr_spec_get(continuous, name), value);
+    return set_start(orr_spec_get(environment, "continuous"), name, value, nearest) ||
+           set_start(orr_spec_get(environment, "unknowns"), name, value, nearest);
 }
 
 /* An operator or an exogenous source, whose own name stands for its value or its mean. A source may be called
@@ -59,11 +70,16 @@ static bool set_block(orr_spec *environment, const char *name, const orr_spec *v
 }
 
 static bool set_holder(orr_spec *environment, const char *name, const orr_spec *value) {
-    static const char *const sections[] = {"resources", "stores", "tanks", "processes", "continuous"};
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+    static const char *const sections[] = {"resources", "stores",     "tanks",
+                                           "processes", "continuous", "unknowns"};
+    const char *dot = strrchr(name, '.');
+    g_autofree char *element = dot ? g_strndup(name, (size_t)(dot - name)) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        orr_element_entry(orr_spec_get(environment, sections[i]), element);
         ORR_SPEC_EACH(holder, orr_spec_get(environment, sections[i]))
             if (after(name, orr_spec_key(holder)))
                 return put(holder, after(name, orr_spec_key(holder)), value);
+    }
     return false;
 }
 
@@ -169,7 +185,9 @@ static const orr_spec *leader_of(const orr_spec *environment, const char *name) 
     ORR_SPEC_EACH(child, orr_spec_get(environment, "environments"))
         if (!leader && after(name, orr_spec_key(child)))
             leader = leader_of(child, after(name, orr_spec_key(child)));
-    return leader;
+    const char *open = g_str_has_suffix(name, "]") ? strrchr(name, '[') : NULL;
+    g_autofree char *array = open && !leader ? g_strndup(name, (size_t)(open - name)) : NULL;
+    return array ? leader_of(environment, array) : leader;
 }
 
 bool orr_override(orr_spec *environment, const char *name, const orr_spec *value, orr_nearest *nearest) {

@@ -14,7 +14,7 @@ typedef struct {
 } entry;
 
 struct orr_reach {
-    GHashTable *entries; /* The keys are full names with empty subscripts. */
+    GHashTable *entries; /* The keys are full names without their subscripts. */
     size_t longest;      /* No key is longer than this. */
     GPtrArray *pending;  /* These entries are reached, but their definitions are not read yet. */
 };
@@ -28,10 +28,10 @@ static char *key_of(const orr_level *level, const char *name) {
     char *key = orr_level_full_name(level, name), *kept = key;
     int depth = 0;
     for (const char *at = key; *at; at++) {
-        depth -= *at == ']';
+        depth += *at == '[';
         if (depth <= 0)
             *kept++ = *at;
-        depth += *at == '[';
+        depth -= *at == ']';
     }
     *kept = '\0';
     return key;
@@ -50,18 +50,30 @@ static void define(orr_reach *self, const orr_level *level, const char *name, co
         g_array_append_vals(found->definitions, &(expression){level, text}, 1);
 }
 
+/* An array is defined by every text in its entry. */
+static void define_by(orr_reach *self, const orr_level *level, const char *name, const orr_spec *node,
+                      bool changes) {
+    define(self, level, name, orr_spec_text(node), changes);
+    ORR_SPEC_EACH(part, node)
+        define_by(self, level, name, part, changes);
+}
+
 static void define_all(orr_reach *self, const orr_expansion *expansion, const orr_level *level) {
     static const struct {
         const char *key;
         bool is_defined, changes;
     } sections[] = {{"parameters", true},       {"aliases", true, true},     {"equations", true, true},
                     {"variables", false, true}, {"continuous", false, true}, {"resources", false, true},
-                    {"stores", false, true},    {"tanks", false, true}};
+                    {"stores", false, true},    {"tanks", false, true},      {"unknowns", false, true}};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         ORR_SPEC_EACH(node, orr_spec_get(level->spec, sections[i].key))
             if (orr_spec_key(node))
-                define(self, level, orr_spec_key(node), sections[i].is_defined ? orr_spec_text(node) : NULL,
-                       sections[i].changes);
+                define_by(self, level, orr_spec_key(node), sections[i].is_defined ? node : NULL,
+                          sections[i].changes);
+    ORR_SPEC_EACH(body, orr_spec_get(level->spec, "functions")) {
+        g_autofree char *name = g_strndup(orr_spec_key(body) ?: "", strcspn(orr_spec_key(body) ?: "", " ("));
+        define(self, level, name, orr_spec_text(body), false);
+    }
     ORR_SPEC_EACH(block, orr_spec_get(level->spec, "operators")) {
         const char *id = orr_tree_text(block, "id") ?: "";
         g_autofree char *full_name = orr_level_full_name(level, id);
@@ -114,10 +126,10 @@ static bool read_word(orr_reach *self, const orr_level *level, const char *word,
             longest = read_name(self, level, name->str, reader) ?: longest;
         if (ends)
             break;
-        depth -= *word == ']';
+        depth += *word == '[';
         if (!depth)
             g_string_append_c(name, *word);
-        depth += *word == '[';
+        depth -= *word == ']';
     }
     return longest && longest->changes;
 }

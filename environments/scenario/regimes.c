@@ -37,6 +37,8 @@ static char *value_text(orr_level *level, const char *owner, const char *target,
     if (orr_is_literal(orr_spec_text(value)))
         return g_strdup(orr_spec_text(value));
     g_autofree char *name = g_strconcat(owner, ".", target, NULL);
+    if (g_regex_match_simple("\\[\\D|]$", target, G_REGEX_RAW, 0)) /* It is no element of an array. */
+        g_strdelimit(name, "[]", '_');
     orr_tree_put_copy(orr_spec_map(level->spec, "parameters"), name, value);
     return orr_level_full_name(level, name);
 }
@@ -45,12 +47,17 @@ static char *value_text(orr_level *level, const char *owner, const char *target,
 typedef struct {
     const orr_declared_name *found; /* NULL if it is unknown, which is reported when the regime is compiled */
     const char *key;                /* An operator has the value under this key. */
+    const char *subscripts;         /* These name one element, if it is an array. */
 } origin;
 
 static origin origin_of(const planner *self, const char *target) {
     orr_level *level = self->level;
     const orr_declared_name *found = orr_level_resolve(self->expansion, &level, &target);
-    const char *dot = strrchr(target, '.');
+    const char *dot = strrchr(target, '.'), *open = found ? NULL : strchr(dot ?: target, '[');
+    g_autofree char *stem = open ? g_strndup(target, (size_t)(open - target)) : NULL;
+    const orr_declared_name *array = stem ? orr_level_find(self->expansion->declared, level, stem) : NULL;
+    if (array && orr_is_array(array->node))
+        return (origin){array, "value", open};
     if (found || !dot)
         return (origin){found, "value"};
     g_autofree char *block = g_strndup(target, (size_t)(dot - target));
@@ -80,14 +87,18 @@ static void start_from(const planner *self, origin start, const char *value, con
     orr_spec *node = orr_tree_at(orr_spec_new_text(value), at);
     if (found && found->kind == ORR_DECLARED_OPERATOR) {
         orr_tree_put_parameter(found->node, start.key, node);
-    } else if (found && found->kind == ORR_DECLARED_VARIABLE) {
-        orr_spec_put(orr_spec_get(found->level->spec, "variables"), orr_spec_key(found->node), node);
-        orr_level_declare(self->expansion, found->level, ORR_DECLARED_VARIABLE, node);
-    } else {
-        if (found && found->kind == ORR_DECLARED_CONTINUOUS)
-            orr_override_start(found->node, node);
-        orr_spec_free(node);
+        return;
     }
+    g_autofree char *name = found ? g_strconcat(orr_spec_key(found->node), start.subscripts, NULL) : NULL;
+    if (found && found->kind == ORR_DECLARED_VARIABLE) {
+        orr_level *owner = found->level;
+        orr_spec_put(orr_spec_get(owner->spec, "variables"), name, node);
+        orr_level_declare(self->expansion, owner, ORR_DECLARED_VARIABLE, node);
+        return;
+    }
+    if (found && found->kind == ORR_DECLARED_CONTINUOUS)
+        orr_override_start(orr_spec_get(found->level->spec, "continuous"), name, node);
+    orr_spec_free(node);
 }
 
 static void add_change(const planner *self, orr_spec *process, const orr_spec *value, bool is_start) {

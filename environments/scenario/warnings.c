@@ -14,7 +14,7 @@ static void add_reads(orr_reach *reach, const orr_level *level, const orr_spec *
 
 static void warn_of_unread_sources(orr_expansion *self) {
     static const char *const readers[] = {"operators", "continuous",    "equations", "processes",
-                                          "triggers",  "interventions", "output"};
+                                          "triggers",  "interventions", "output",    "unknowns"};
     g_autoptr(orr_reach) reach = orr_reach_new(self);
     for (unsigned i = 0; i < self->levels->len; i++) {
         const orr_level *level = self->levels->pdata[i];

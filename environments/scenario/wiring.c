@@ -1,4 +1,5 @@
 /* Ports, what drives them, and which names a unit shows to the outside. */
+#include "check.h"
 #include "expansion.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ static void note_driven(orr_expansion *self, orr_level *level, const char *name,
     if (follows)
         orr_spec_set(orr_spec_map(level->spec, "read_only"), name, "true");
     g_hash_table_insert(self->driven, orr_level_full_name(level, name),
-                        g_memdup2(&(orr_driven){follows}, sizeof(orr_driven)));
+                        g_memdup2(&(orr_driven){follows, level}, sizeof(orr_driven)));
 }
 
 static orr_driven *find_driven(const orr_expansion *self, const orr_level *level, const char *name) {
@@ -31,11 +32,12 @@ static orr_driven *find_driven(const orr_expansion *self, const orr_level *level
     return g_hash_table_lookup(self->driven, full_name);
 }
 
-/* A name becomes an alias, and any other expression an equation. */
+/* A name whose subscripts are numbers becomes an alias, and any other expression an equation. */
 static void follow(orr_expansion *self, orr_level *level, const char *name, const orr_spec *signal) {
     const char *text = orr_spec_text(signal);
-    bool is_name = !text || (!orr_is_literal(text) &&
-                             g_regex_match_simple("^(?!-)([^ +*/^()<>=\\[]|\\[[^]]*])+$", text, 0, 0));
+    bool is_name =
+        !text || (!orr_is_literal(text) && !g_str_equal(text, "time") && orr_level_label(level, text) < 0 &&
+                  g_regex_match_simple("^(?!-)([^ +*/^()<>=\\[]|\\[-?\\d+])+$", text, 0, 0));
     if (is_name || orr_level_find(self->declared, level, text) || find_driven(self, level, name))
         add_alias(self, level, name, orr_spec_copy(signal));
     else
@@ -43,9 +45,14 @@ static void follow(orr_expansion *self, orr_level *level, const char *name, cons
     note_driven(self, level, name, true);
 }
 
+static bool declares_port(const orr_level *level, const char *name) {
+    const orr_spec *ports = level ? orr_spec_get(level->spec, "ports") : NULL;
+    return orr_spec_get(ports, name) || orr_array_of(ports, name);
+}
+
 static bool has_port(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
     const orr_spec *ports = orr_spec_get(level->spec, "ports");
-    if (orr_spec_get(ports, name))
+    if (declares_port(level, name))
         return true;
     orr_nearest nearest = {name};
     g_autofree char *known = orr_tree_keys(ports);
@@ -59,8 +66,13 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
         bool before_first_member = orr_spec_text(signal) && strstr(orr_spec_text(signal), "[-");
         if (!has_port(self, level, orr_spec_key(signal), orr_spec_key_place(signal)) || before_first_member)
             continue;
+        bool is_array = orr_is_array(orr_spec_get(orr_spec_get(level->spec, "ports"), orr_spec_key(signal)));
+        orr_key key = {"inputs", is_array && !orr_spec_text(signal) ? ORR_SHAPE_ANY : ORR_SHAPE_EXPRESSION};
+        g_autoptr(orr_spec) checked = orr_check_value(signal, &key, self->error);
+        if (!checked)
+            continue;
         g_autofree char *port = g_strconcat(level->name, ".", orr_spec_key(signal), NULL);
-        follow(self, level->parent, port, signal);
+        follow(self, level->parent, port, checked);
         if (!orr_tree_lists(orr_spec_get(level->spec, "public"), orr_spec_key(signal)))
             orr_spec_set(label_of(level, orr_spec_key(signal)), "hidden", "true");
     }
@@ -110,10 +122,45 @@ static void lower_exogenous(orr_expansion *self, orr_level *level, const orr_spe
         add_instrument(level, entry);
 }
 
+/* What was to be the port's alias or equation becomes an array of equations, in the same place. */
+static void follow_whole(orr_expansion *self, orr_level *driver, const char *full_name,
+                         const orr_spec *port) {
+    const char *name = full_name + strlen(driver->path) + (driver->parent != NULL);
+    orr_spec *signal = orr_spec_take(orr_spec_get(driver->spec, "aliases"), name)
+                           ?: orr_spec_take(orr_spec_get(driver->spec, "equations"), name);
+    g_hash_table_remove(self->declared, full_name);
+    orr_tree_remove(orr_spec_get(driver->spec, "read_only"), name);
+    orr_put_array(orr_spec_map(driver->spec, "equations"), name, port, signal);
+    orr_spec_free(signal);
+}
+
+/* An array that nothing drives, and any entry for one of its elements, are variables. */
+static void lower_array_port(orr_expansion *self, orr_level *level, const orr_spec *port,
+                             const orr_spec *array) {
+    g_autofree char *whole = orr_level_full_name(level, orr_spec_key(array));
+    const orr_driven *driven = g_hash_table_lookup(self->driven, whole);
+    if (!driven && orr_spec_get(orr_spec_get(level->spec, "variables"), orr_spec_key(port)))
+        return;
+    if (!driven)
+        orr_level_declare(
+            self, level, ORR_DECLARED_VARIABLE,
+            orr_tree_put_copy(orr_spec_map(level->spec, "variables"), orr_spec_key(port), port));
+    else if (port == array && driven->follows)
+        follow_whole(self, driven->driver, whole, port);
+    else if (port == array)
+        ORR_FAIL(self->error, port, "'%s' is an array, so a source can drive only one of its elements",
+                 whole);
+}
+
 static void lower_port(orr_expansion *self, orr_level *level, const orr_spec *port) {
+    if (orr_is_array(port))
+        return lower_array_port(self, level, port, port);
     g_autofree char *full_name = orr_level_full_name(level, orr_spec_key(port));
     if (g_hash_table_contains(self->declared, full_name) || g_hash_table_contains(self->driven, full_name))
         return;
+    const orr_spec *array = orr_array_of(orr_spec_get(level->spec, "ports"), orr_spec_key(port));
+    if (array)
+        return lower_array_port(self, level, port, array);
     g_hash_table_add(self->inputs, g_steal_pointer(&full_name));
     orr_spec *schedule = orr_spec_add(orr_spec_list(level->spec, "operators"), NULL, "id", orr_spec_key(port),
                                       "op", "schedule", NULL);
@@ -182,10 +229,6 @@ static orr_level *unit_in(const orr_expansion *self, const orr_level *level, con
         unit = g_hash_table_lookup(self->level_by_path, path);
     }
     return unit;
-}
-
-static bool declares_port(const orr_level *level, const char *name) {
-    return level && orr_spec_get(orr_spec_get(level->spec, "ports"), name);
 }
 
 /* Whether a target that is no port is a new name, and not a port that is misspelt or out of reach. */
@@ -279,7 +322,8 @@ bool orr_wire_check_steps(orr_expansion *self, const orr_level *level, const orr
 }
 
 void orr_hide_private_names(orr_level *level) {
-    static const char *const sections[] = {"operators", "aliases", "variables", "continuous", "equations"};
+    static const char *const sections[] = {"operators",  "aliases",   "variables",
+                                           "continuous", "equations", "unknowns"};
     const orr_spec *public = orr_spec_get(level->spec, "public");
     if (!public && !level->hidden)
         return;

@@ -19,7 +19,7 @@ static bool is_word_choice(const orr_spec *node, bool in_plan) {
 static bool holds_values(const orr_spec *node) {
     static const char *const keys[] = {"parameters", "variables", "ports",  "regimes",
                                        "processes",  "triggers",  "locals", "steps",
-                                       "tables",     "sweep",     NULL};
+                                       "tables",     "sweep",     "sets",   NULL};
     return g_strv_contains(keys, orr_spec_key(node) ?: "");
 }
 

@@ -1,11 +1,14 @@
 #include "environments/model/passes/passes.h"
 
+#include "environments/model/arrays.h"
 #include "environments/model/conditions/conditions.h"
 #include "environments/model/continuous/continuous.h"
 #include "environments/model/discrete.h"
+#include "environments/model/functions.h"
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 #include "environments/model/plant_part.h"
+#include "environments/model/sets.h"
 #include "environments/model/settings.h"
 #include "environments/model/steps/steps.h"
 #include "environments/scenario/tree.h"
@@ -51,11 +54,8 @@ static orr_table *make_table(orr_compiler *compiler, uint32_t scope, const orr_s
 
 /* Pass 1. */
 
-static void declare_constants(orr_compiler *compiler, uint32_t scope) {
-    const orr_model *model = compiler->model;
-    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "parameters"))
-        orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_PARAMETER, spec);
-    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "aliases"))
+static void declare_aliases(orr_compiler *compiler, uint32_t scope) {
+    ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "aliases"))
         orr_declare_alias(compiler, scope, spec);
 }
 
@@ -92,7 +92,7 @@ static void declare_parts(orr_compiler *compiler, uint32_t scope) {
     orr_discrete_declare(compiler, scope);
     orr_continuous_declare(compiler, scope);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "equations"))
-        orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_EQUATION, spec);
+        orr_declare_entry(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_EQUATION, spec);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "processes"))
         declare_process(compiler, scope, spec);
 }
@@ -196,7 +196,11 @@ void orr_compile_model(orr_compiler *compiler) {
         return;
     orr_launch_plan_init(compiler);
     add_scope(compiler, "", ORR_NO_INDEX, compiler->model->description);
-    in_each_scope(compiler, declare_constants);
+    in_each_scope(compiler, orr_sets_declare);
+    in_each_scope(compiler, orr_functions_declare);
+    orr_declare_parameters(compiler);
+    in_each_scope(compiler, declare_aliases);
+    in_each_scope(compiler, orr_sets_check);
     in_each_scope(compiler, declare_tables);
     in_each_scope(compiler, declare_parts);
     orr_settings_compile(compiler);
@@ -210,6 +214,7 @@ void orr_compile_model(orr_compiler *compiler) {
     in_each_scope(compiler, compile_parts);
     orr_plant_wire(compiler);
     orr_outputs_compile(compiler);
+    in_each_scope(compiler, orr_functions_check);
     if (!*compiler->error)
         finish(compiler);
 }

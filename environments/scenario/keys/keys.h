@@ -36,6 +36,11 @@
         "draws_by", TEXT, "which of a run's keys its draws go by", "noise_key",                              \
             CHOICES("noise_key", "parameter_key")                                                            \
     }
+#define OVER                                                                                                 \
+    {                                                                                                        \
+        "over", EXPRESSION | OR_LIST | MAP, "makes an array: a set, or {index: size or set}",                \
+            KEYS({"*", EXPRESSION, "the size or the set that this index runs over"})                         \
+    }
 #define LABEL                                                                                                \
     {"unit", TEXT, "its unit of measurement"}, NOTE,                                                         \
         {"role", TEXT, "true, measured, setpoint, controller_output..."},                                    \
@@ -59,5 +64,7 @@ extern const orr_key_family orr_table_key_family;
 extern const orr_key_family orr_template_key_family;
 extern const orr_key_family orr_plan_key_family;
 
+/* For a section whose entries are expressions, or arrays of them. */
+extern const orr_key orr_defined_array_keys[];
 /* For tables that hold an environment. Read it through orr_scenario_keys(), which fills it. */
 extern orr_key orr_environment_keys[];

@@ -9,7 +9,7 @@
 static const orr_key unit_keys[] = {
     {"id", TEXT, "the name of the child that it becomes", REQUIRED},
     {"template", TEXT, "what it is made from", REQUIRED},
-    {"inputs", EXPRESSION | NAMED, "the signal or expression that drives each port"},
+    {"inputs", ANY | NAMED, "the signal, array or expression that drives each port"},
     {"period", EXPRESSION, "its own dt"},
     MEMBERS,
     NOTE,

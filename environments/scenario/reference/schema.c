@@ -12,8 +12,12 @@ static void add_type(orr_spec *forms, const char *type) {
 }
 
 static void add_properties(orr_spec *schema, const orr_key *keys, bool with_required) {
-    for (; keys->name; keys++) {
+    for (bool makes_arrays = orr_keys_make_arrays(keys); keys->name; keys++) {
         orr_spec *value = schema_of(keys, keys->shape);
+        if (makes_arrays && orr_key_may_spread(keys)) {
+            add_type(orr_spec_get(value, "anyOf"), "array");
+            add_type(orr_spec_get(value, "anyOf"), "object");
+        }
         orr_tree_printf(value, "description", "%s%s%s", keys->summary ? keys->summary : "",
                         keys->fallback ? "; default " : "", keys->fallback ? keys->fallback : "");
         if (g_str_equal(keys->name, "*"))
@@ -71,8 +75,8 @@ static orr_spec *schema_of(const orr_key *key, unsigned shape) {
     orr_spec *schema = orr_spec_new(), *forms = orr_spec_list(schema, "anyOf");
     if (shape & ORR_SHAPE_NAMED)
         orr_spec_put(orr_spec_add(forms, NULL, "type", "object", NULL), "additionalProperties",
-                     schema_of(key, item));
-    if (shape & (ORR_SHAPE_LIST | ORR_SHAPE_OR_LIST))
+                     schema_of(key, shape & ~(unsigned)ORR_SHAPE_NAMED));
+    else if (shape & (ORR_SHAPE_LIST | ORR_SHAPE_OR_LIST))
         orr_spec_put(orr_spec_add(forms, NULL, "type", "array", NULL), "items", schema_of(key, item));
     if (!(shape & (ORR_SHAPE_NAMED | ORR_SHAPE_LIST)))
         add_forms(forms, key, item);

@@ -1,0 +1,16 @@
+#include "environments/model/extension.h"
+
+/* Those that every expression has. */
+static const orr_extension *const extensions[] = {
+    NULL,
+};
+
+const orr_extension *orr_extension_for(orr_compiler *compiler, const orr_context *context, const char *name) {
+    const orr_extension *own = context->extension;
+    if (own && own->knows && own->knows(compiler, context, name))
+        return own;
+    for (const orr_extension *const *each = extensions; *each; each++)
+        if ((*each)->knows(compiler, context, name))
+            return *each;
+    return NULL;
+}

@@ -1,0 +1,260 @@
+#include "environments/model/names.h"
+
+#include "environments/model/arrays.h"
+#include "environments/model/extension.h"
+#include "environments/model/functions.h"
+#include "environments/model/sets.h"
+
+enum { LOOKUP_COST = 3 }; /* A look-up by name counts as this many operands. */
+
+static orr_name_reader *outermost(orr_name_reader *self) {
+    while (self->caller)
+        self = self->caller;
+    return self;
+}
+
+static orr_symbol *suitable(orr_name_reader *self, orr_symbol *symbol) {
+    if (!symbol || self->kinds & 1U << symbol->kind)
+        return symbol;
+    if (symbol->kind != ORR_SYMBOL_ARRAY)
+        self->unsuitable = symbol;
+    return NULL;
+}
+
+/* A definition that names itself means what that name is further out: `gain: 2 * gain`. */
+static orr_symbol *find(orr_name_reader *self, const char *name) {
+    const orr_model *model = self->compiler->model;
+    self->compiler->written_out += LOOKUP_COST;
+    orr_symbol *symbol = orr_model_find(model, self->context->scope, name);
+    if (symbol && symbol == self->compiler->defining) {
+        orr_symbol *outer = orr_model_find(model, model->scopes.at[symbol->scope].parent, name);
+        symbol = outer ? outer : symbol;
+    }
+    return suitable(self, symbol);
+}
+
+static orr_ref value_of(orr_name_reader *self, orr_symbol *symbol) {
+    orr_name_reader *whole = outermost(self);
+    orr_ref value = orr_symbol_value(self->compiler, symbol);
+    whole->names++;
+    if (symbol->kind == ORR_SYMBOL_EQUATION &&
+        (!whole->heaviest || symbol->bulk.weight > whole->heaviest->bulk.weight))
+        whole->heaviest = symbol;
+    return value;
+}
+
+/* What hides symbols: a local, the time, or a name of the context's own. */
+static orr_ref resolve_own(const orr_name_reader *self, const char *name) {
+    const orr_context *context = self->context;
+    orr_ir *ir = self->compiler->model->ir;
+    for (uint32_t i = 0; i < context->local_count; i++)
+        if (g_str_equal(context->locals[i], name))
+            return self->function ? self->arguments[i] : orr_ir_load(ir, ORR_SPACE_LOCAL, i);
+    if (g_str_equal(name, "time"))
+        return orr_ir_load(ir, ORR_SPACE_CELL, 0);
+    return context->extension && context->extension->resolve
+               ? context->extension->resolve(self->compiler, context, name)
+               : ORR_NO_REF;
+}
+
+/* An alias that leads nowhere, or an array that could not be declared, is reported where it is written. */
+static bool is_broken(const orr_name_reader *self, const char *name) {
+    return orr_model_is_broken(self->compiler->model, self->context->scope, name);
+}
+
+static orr_ref resolve_value(void *data, const char *name) {
+    orr_name_reader *self = data;
+    const orr_model *model = self->compiler->model;
+    orr_ref own = resolve_own(self, name);
+    if (own != ORR_NO_REF)
+        return own;
+    const orr_symbol *unsuitable = self->unsuitable;
+    orr_symbol *symbol = find(self, name);
+    /* A label is not hidden by what has no value, nor from `sugar: C[sugar]` by that definition. */
+    if ((!symbol || symbol == self->compiler->defining) &&
+        orr_model_find_label(model, self->context->scope, name, &(orr_label){0})) {
+        self->unsuitable = unsuitable;
+        return ORR_NO_REF;
+    }
+    if (symbol)
+        return value_of(self, symbol);
+    return is_broken(self, name) ? orr_ir_constant(model->ir, 1) : ORR_NO_REF;
+}
+
+static const orr_dimensions *find_array(void *data, const char *name) {
+    const orr_name_reader *self = data;
+    const orr_symbol *head = orr_model_find(self->compiler->model, self->context->scope, name);
+    return head && head->array ? &head->array->dimensions : NULL;
+}
+
+static bool knows(void *data, const char *name) {
+    orr_name_reader *self = data;
+    return resolve_own(self, name) != ORR_NO_REF || find(self, name) || find_array(self, name) ||
+           is_broken(self, name);
+}
+
+static orr_ref resolve_target(void *data, const char *name) {
+    orr_name_reader *self = data;
+    const orr_symbol *symbol = find(self, name);
+    if (symbol && self->kinds == ORR_ASSIGNABLE && !self->refused)
+        self->refused = !orr_model_may_change(self->compiler->model, self->context->scope, name,
+                                              ORR_ERROR_SCENARIO, self->place, self->compiler->error);
+    return symbol ? orr_ir_constant(self->compiler->model->ir, symbol->number) : ORR_NO_REF;
+}
+
+static orr_ref find_member(void *data, const orr_dimensions *dimensions, uint32_t position) {
+    orr_name_reader *self = data;
+    const orr_model *model = self->compiler->model;
+    const orr_symbol_array *array = (const orr_symbol_array *)dimensions;
+    orr_symbol *symbol = array->elements[position];
+    self->compiler->written_out++;
+    if (self->kinds != ORR_READABLE)
+        return ORR_NO_REF; /* A target is found by name, which may lead through an alias that is read-only. */
+    if (!symbol || symbol == self->compiler->defining) {
+        g_autoptr(GString) name =
+            g_string_new(symbol ? orr_symbol_short_name(model, array->head) : array->head->name);
+        orr_append_subscripts(name, dimensions, position);
+        symbol = symbol ? find(self, name->str) : orr_model_find(model, 0, name->str);
+    }
+    return suitable(self, symbol) ? value_of(self, symbol) : ORR_NO_REF;
+}
+
+static bool find_label(void *data, const char *name, orr_label *label) {
+    const orr_name_reader *self = data;
+    return orr_model_find_label(self->compiler->model, self->context->scope, name, label);
+}
+
+static bool can_call(void *data, const char *name) {
+    const orr_name_reader *self = data;
+    return orr_model_find_function(self->compiler->model, self->context->scope, name) ||
+           orr_extension_for(self->compiler, self->context, name);
+}
+
+static orr_ref make_call(void *data, orr_call *call) {
+    orr_name_reader *self = data;
+    orr_function *function = orr_model_find_function(self->compiler->model, self->context->scope, call->name);
+    if (function)
+        return orr_function_call(function, self, call);
+    const orr_extension *extension = orr_extension_for(self->compiler, self->context, call->name);
+    return extension ? extension->call(self->compiler, self->context, call) : orr_call_builtin(call);
+}
+
+static void offer(void *data, orr_nearest *nearest) {
+    const orr_name_reader *self = data;
+    if (orr_error_is_full(*self->compiler->error) || self->compiler->postponed)
+        return;
+    if (self->kinds == ORR_READABLE) {
+        for (size_t i = 0; i < self->context->local_count; i++)
+            orr_nearest_offer(nearest, self->context->locals[i]);
+        orr_nearest_offer(nearest, "time");
+        orr_offer_labels(self->compiler->model, self->context->scope, nearest);
+        orr_offer_functions(self->compiler->model, self->context->scope, nearest);
+    }
+    orr_offer_names(self->compiler->model, self->context->scope, self->kinds | ORR_KIND(ARRAY), nearest);
+}
+
+static void note_parameter_stream(orr_model *model, orr_random stream) {
+    if (!model->parameter_streams)
+        model->parameter_streams =
+            orr_model_own(model, g_array_new(false, false, sizeof stream), (GDestroyNotify)g_array_unref);
+    g_array_append_val(model->parameter_streams, stream);
+}
+
+static uint32_t next_stream(void *data) {
+    orr_name_reader *self = outermost(data);
+    g_autofree char *name = g_strdup_printf(self->draws ? "%s#%u" : "%s", self->context->site, self->draws);
+    self->draws++;
+    orr_random stream = orr_random_named(orr_compiler_env(self->compiler, self->context->scope), name);
+    if (orr_spec_says(self->compiler->drawer, "draws_by", "parameter_key"))
+        note_parameter_stream(self->compiler->model, stream);
+    return stream.id;
+}
+
+static const orr_table *find_table(void *data, const char *name) {
+    const orr_name_reader *self = data;
+    const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
+    return symbol && symbol->kind == ORR_SYMBOL_TABLE ? self->compiler->model->tables.at[symbol->index]
+                                                      : NULL;
+}
+
+/* Whether checking one as the target of a step does for the other too. */
+static bool are_alike(const orr_symbol *a, const orr_symbol *b) {
+    return a && a->kind == b->kind && !((ORR_KIND(SIGNAL) | ORR_KIND(SETTING)) & 1U << a->kind) &&
+           orr_spec_equal(a->spec, b->spec);
+}
+
+static orr_formula_array *new_array(orr_name_reader *self, const char *head, const char *tail) {
+    orr_model *model = self->compiler->model;
+    orr_formula_array *made = orr_model_take(model, orr_formula_array, 1);
+    *orr_array_push(&made->operands) = ORR_NO_REF;
+    for (const orr_symbol *last = NULL;;) {
+        g_autofree char *name = g_strdup_printf("%s[%u]%s", head, made->elements.length, tail);
+        const orr_symbol *symbol = find(self, name);
+        orr_ref element = (self->kinds == ORR_READABLE ? resolve_value : resolve_target)(self, name);
+        if (!symbol || element == ORR_NO_REF)
+            break;
+        *orr_array_push(&made->elements) =
+            orr_formula_new(self->compiler, element, orr_spec_place(symbol->spec));
+        if (self->kinds != ORR_READABLE && !are_alike(last, symbol))
+            *orr_array_push(&made->operands) = element;
+        last = symbol;
+    }
+    orr_arena_adopt(&model->program_cache.arena, &made->elements);
+    orr_arena_adopt(&model->program_cache.arena, &made->operands);
+    return made;
+}
+
+static orr_ref find_element(void *data, const char *head, orr_ref index, const char *tail) {
+    orr_name_reader *self = data;
+    orr_model *model = self->compiler->model;
+    g_autofree char *first = g_strconcat(head, "[0]", tail, NULL);
+    const orr_symbol *found_first = find(self, first);
+    if (!found_first)
+        return ORR_NO_REF;
+    g_autofree char *key =
+        g_strdup_printf("%p %u %u %s[]%s", (const void *)orr_model_home(model, self->context->scope, first),
+                        found_first->number, self->kinds, head, tail);
+    orr_formula_array *found = g_hash_table_lookup(model->arrays, key);
+    if (!found)
+        g_hash_table_insert(model->arrays, g_string_chunk_insert(model->names, key),
+                            found = new_array(self, head, tail));
+    if (!found->elements.length)
+        return ORR_NO_REF;
+    found->operands.at[0] = index;
+    return orr_ir_fetch(model->ir, found, found->operands.at, found->operands.length);
+}
+
+orr_expr_scope orr_name_reader_scope(orr_name_reader *self) {
+    const orr_symbol_array *array = self->element ? self->element->of : NULL;
+    return (orr_expr_scope){.ir = self->compiler->model->ir,
+                            .data = self,
+                            .resolve = self->kinds == ORR_READABLE ? resolve_value : resolve_target,
+                            .offer = offer,
+                            .stream = self->context->site ? next_stream : NULL,
+                            .table = find_table,
+                            .element = self->fetches ? find_element : NULL,
+                            .knows = knows,
+                            .can_call = can_call,
+                            .call = make_call,
+                            .array = find_array,
+                            .member = find_member,
+                            .label = find_label,
+                            .over = array ? &array->dimensions : NULL,
+                            .position = array ? self->element->position : 0};
+}
+
+void orr_name_reader_report(const orr_name_reader *self, const GError *problems, orr_place place,
+                            const char *wanted) {
+    GError **error = self->compiler->postponed ? NULL : self->compiler->error;
+    if (problems && self->unsuitable) {
+        bool fixed = self->kinds == ORR_ASSIGNABLE && self->unsuitable->kind == ORR_SYMBOL_PARAMETER;
+        orr_error_add(
+            error, ORR_ERROR_SCENARIO, place, "'%s' is %s, but %s is needed here%s", self->unsuitable->name,
+            orr_symbol_noun(self->unsuitable->kind),
+            wanted ?: "a value (such as NAME.count, NAME.queue or NAME.size)",
+            fixed ? "; declare it under 'variables', or name the operator that uses it, as in UNIT.pid.Kc"
+                  : "");
+        return;
+    }
+    orr_error_merge(error, problems);
+}
