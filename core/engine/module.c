@@ -25,7 +25,8 @@ enum {
 };
 
 /* Rough costs, of which only the ratios to that of interpreting matter. */
-static const double look_seconds = 0.5e-3, compile_start_seconds = 60e-3, compile_op_seconds = 0.3e-3;
+static const double look_seconds = 0.5e-3, look_op_seconds = 0.5e-6, compile_start_seconds = 60e-3,
+                    compile_op_seconds = 0.3e-3;
 
 /* These follow any flags in $CC, and so keep the bits of the interpreter. */
 static const char common_flags[] = "-fno-fast-math -fno-unsafe-math-optimizations -ffp-contract=off "
@@ -223,8 +224,8 @@ static void collect(orr_module *module) {
         load(module, cached && g_rename(path, cached) == 0 ? cached : path);
 }
 
-bool orr_module_is_worth_a_look(double work, const orr_engine_options *options) {
-    return options->backend == ORR_BACKEND_COMPILED || work > look_seconds;
+bool orr_module_is_worth_a_look(double work, double ops, const orr_engine_options *options) {
+    return options->backend == ORR_BACKEND_COMPILED || work > look_seconds + ops * look_op_seconds;
 }
 
 const void *orr_module_review(orr_module *module, double work, double ops, const orr_engine_options *options,

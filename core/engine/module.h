@@ -22,9 +22,9 @@ orr_module *orr_module_new(GString *source, const char *flags);
 /* Stops the compiler and removes its files. */
 void orr_module_free(orr_module *module);
 
-/* Whether `work`, the seconds that interpreting takes, repays writing the source in order to look in the
- * cache. */
-bool orr_module_is_worth_a_look(double work, const orr_engine_options *options);
+/* Whether `work`, the seconds that interpreting takes, repays writing the source of so many `ops` in order to
+ * look in the cache. */
+bool orr_module_is_worth_a_look(double work, double ops, const orr_engine_options *options);
 /* Starts the compiler if `work` repays compiling that many ops. Gives the symbol if it is ready, or for
  * ORR_BACKEND_COMPILED if it will be before the options' `halt` is set. `*final` is set when that cannot
  * change. */

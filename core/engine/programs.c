@@ -8,6 +8,7 @@ struct orr_program_set {
     orr_programs programs;
     pthread_mutex_t lock;
     double interpreted; /* seconds so far, over all teams */
+    double length;      /* of the programs, at most, since those of one shape share their code */
     orr_module *module; /* or NULL */
     uint32_t *functions;
     size_t ops;
@@ -30,6 +31,9 @@ orr_callee orr_callee_of(const orr_program *program, const orr_machine *machine)
 orr_program_set *orr_program_set_new(orr_programs programs) {
     orr_program_set *set = g_new0(orr_program_set, 1);
     set->programs = programs;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    ORR_EACH(program, &programs)
+        set->length += *program && g_hash_table_add(seen, (void *)*program) ? (*program)->length : 0;
     pthread_mutex_init(&set->lock, NULL);
     return set;
 }
@@ -58,7 +62,7 @@ const orr_compiled *orr_program_set_review(orr_program_set *set, double seconds,
         return NULL;
     pthread_mutex_lock(&set->lock);
     set->interpreted += seconds;
-    if (!set->module && orr_module_is_worth_a_look(set->interpreted, options)) {
+    if (!set->module && orr_module_is_worth_a_look(set->interpreted, set->length, options)) {
         set->functions = g_new(uint32_t, set->programs.length);
         set->module = orr_module_new(orr_programs_source(&set->programs, set->functions, &set->ops),
                                      orr_machine_pick(0)->flags);

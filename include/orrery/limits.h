@@ -36,6 +36,8 @@ enum {
     ORR_MAX_SWEEP_POINTS = 100000 / ORR_LIMITS_DIVISOR,
     ORR_MAX_SWEEP_NODES = 20000000 / ORR_LIMITS_DIVISOR, /* of all points' descriptions together */
     ORR_MAX_SUMMARY_MEGABYTES = 4000,
+    ORR_MAX_RECORD_TABLES = 200,  /* each has an open file */
+    ORR_MAX_RECORD_FIELDS = 1000, /* of one record */
     ORR_MAX_BATCHES = 10000,
     ORR_MAX_LANES = 1 << 20, /* of one plant */
 

@@ -6,7 +6,9 @@ enum {
     SETTLED_PASSES =
         1024, /* without growth, before the layout of a model with work is taken to be the last */
     REVIEW_PASSES = 512,
-    MOST_OPS = 12000, /* in a pass; the compiler would take many seconds over more */
+    MOST_OPS = 60000, /* in a pass; the compiler would take many seconds over more */
+    MOST_LONE_OPS =
+        12000, /* beyond which a single run gains little from a lane, and loses until it is compiled */
 };
 static const double seconds_per_op = 0.25e-9;
 static const double ops_compiled = 2; /* for each in a pass, since the steps of high order have code too */
@@ -36,7 +38,7 @@ static void review(orr_lanes *lanes) {
     pthread_mutex_lock(&lanes->code->lock);
     orr_layout_kernel *own = kernel_for(lanes);
     own->interpreted += passes * lanes->ops * seconds_per_op;
-    if (!own->module && settled && orr_module_is_worth_a_look(own->interpreted, &lanes->options))
+    if (!own->module && settled && orr_module_is_worth_a_look(own->interpreted, lanes->ops, &lanes->options))
         own->module = orr_module_new(orr_lanes_source(lanes), lanes->machine->flags);
     const orr_lane_kernel *kernel =
         own->module ? orr_module_review(own->module, own->interpreted, ops_compiled * lanes->ops,
@@ -48,7 +50,7 @@ static void review(orr_lanes *lanes) {
 }
 
 bool orr_lanes_are_of_use(const orr_lanes *lanes) {
-    return lanes->count > 1 || lanes->ops <= MOST_OPS;
+    return lanes->count > 1 || lanes->ops <= MOST_LONE_OPS;
 }
 
 bool orr_lanes_are_compiled(const orr_lanes *lanes) {

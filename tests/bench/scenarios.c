@@ -1,4 +1,6 @@
-/* Scenario files, timed as they are written. Loading and compiling are reported apart. */
+/* Scenario files, timed as they are written. Loading and compiling are reported apart: a first run waits for
+ * the kernels, and the timed ones have the default settings, by which they take a kernel where that repays.
+ */
 #include "bench.h"
 
 #include <math.h>
@@ -68,12 +70,11 @@ static double processor_ns(void) {
 }
 
 /* Gives the time, or NaN. */
-static double run_once(const workload *self, orr_model *model, const bench_request *request, double *value,
-                       GError **error) {
+static double run_once(const workload *self, orr_model *model, const bench_request *request,
+                       orr_kernel kernel, double *value, GError **error) {
     orr_experiment_options options = {.runs = (uint64_t)request->arguments[0],
                                       .threads = 1,
-                                      .kernel = request->interpreted ? ORR_KERNEL_INTERPRETED
-                                                                     : ORR_KERNEL_COMPILED};
+                                      .kernel = request->interpreted ? ORR_KERNEL_INTERPRETED : kernel};
     g_autoptr(orr_experiment) experiment = orr_experiment_new(model, &options, error);
     double start = processor_ns();
     if (!experiment || !orr_experiment_run(experiment, INFINITY, NULL, error))
@@ -95,11 +96,14 @@ static bool time_workload(const bench_request *request, GError **error) {
         self++;
     double start = bench_now(), value = NAN, least = INFINITY, spent = 0;
     g_autoptr(orr_model) model = load(self, error);
-    double loading = bench_now() - start, first = model ? run_once(self, model, request, &value, error) : NAN;
+    double loading = bench_now() - start,
+           first = model ? run_once(self, model, request, ORR_KERNEL_COMPILED, &value, error) : NAN;
     double warming = bench_now() - start - loading;
     while (!isnan(first) && spent < enough_ns) {
         g_autoptr(orr_model) fresh = self->settles ? load(self, error) : NULL;
-        double ns = self->settles && !fresh ? NAN : run_once(self, fresh ?: model, request, &value, error);
+        double ns = self->settles && !fresh
+                        ? NAN
+                        : run_once(self, fresh ?: model, request, ORR_KERNEL_AUTO, &value, error);
         least = fmin(least, ns);
         spent += ns;
     }
