@@ -52,8 +52,10 @@ orr_table *orr_table_new(const double *x, const double *y, size_t count, bool st
 }
 
 void orr_table_free(orr_table *table) {
-    if (table)
-        g_free(table->x);
+    if (!table)
+        return;
+    g_free(table->x);
+    g_free(table->children);
     g_free(table);
 }
 
@@ -67,7 +69,7 @@ static double wrapped(const orr_table *table, double x) {
 
 static double look_up(const orr_table *table, orr_table_use use, double x) {
     size_t passed = count_up_to(table->x, table->count, x), i = passed ? passed - 1 : 0;
-    double slope = passed ? slope_from(table, i) : 0;
+    double slope = passed && use != ORR_TABLE_CELL ? slope_from(table, i) : 0;
     if (use == ORR_TABLE_SLOPE)
         return slope;
     return slope ? table->y[i] + slope * (x - table->x[i]) : table->y[i];
@@ -89,7 +91,7 @@ static double gap(const orr_table *table, double x, double growth) {
     if (!table->period)
         return fmax(0, reach_area(table, area) - x);
     double cycle = area_from(table, table->count - 1, table->x[0] + table->period);
-    if (cycle <= 0)
+    if (cycle <= 0 || isinf(area))
         return INFINITY;
     double rest = fmod(area, cycle);
     return fmax(0, rint((area - rest) / cycle) * table->period + reach_area(table, rest) - x);
@@ -102,7 +104,25 @@ static bool is_one_piece(const orr_table *table, double lo, double hi) {
            (passed == table->count || to < table->x[passed]);
 }
 
+/* Labels and most other keys are consecutive, so the first guess is usually right. */
+static double find_child(const orr_table *level, double node, double key) {
+    if (isnan(node))
+        return NAN;
+    const uint32_t *children = level->children + (int64_t)node;
+    const double *keys = level->x + children[0];
+    int64_t count = children[1] - children[0];
+    double guess = key - keys[0];
+    int64_t at = guess >= 0 && guess < (double)count ? (int64_t)guess : 0;
+    if (keys[at] != key)
+        at = (int64_t)count_up_to(keys, (size_t)count, key) - 1;
+    return at >= 0 && keys[at] == key ? (double)(children[0] + at) : NAN;
+}
+
 double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b) {
+    if (use >= ORR_TABLE_FIND)
+        return find_child(table, a, b);
+    if (use == ORR_TABLE_CELL && table->index)
+        return a >= 0 && a < (double)table->count ? table->y[(int64_t)a] : NAN;
     if (use == ORR_TABLE_SAMPLE)
         return table->x[count_up_to(table->weight, table->count - 1, a * table->weight[table->count - 1])];
     if (use == ORR_TABLE_PIECE)

@@ -1,5 +1,5 @@
 /* What an expression can call: the table of functions, distributions, and the scenario's tables. */
-#include "core/expr/tree.h"
+#include "core/expr/calls.h"
 #include <orrery/describe.h>
 #include <string.h>
 
@@ -8,10 +8,10 @@ enum { MANY = 0 };
 /* OP(name, parameters, arity, op, summary) is one op.
  * FORMULA(name, parameters, arity, definition, summary) calls its arguments x, y and z.
  * REDUCER(name, reducer, summary) takes MANY, or one argument with [*] in it.
- * SPECIAL(name, parameters, arity, summary) has code below. */
+ * SPECIAL(name, parameters, arity, translate, summary) has a function that reads its arguments. */
 #define FUNCTIONS(OP, FORMULA, REDUCER, SPECIAL)                                                             \
     OP("if", "c, a, b", 3, SELECT, "a where c holds, else b; only the branch taken draws")                   \
-    SPECIAL("choose", "i, a, b, ...", MANY, "the value at position i, counting from 0")                      \
+    SPECIAL("choose", "i, a, b, ...", MANY, call_choose, "the value at position i, counting from 0")         \
     REDUCER("min", MIN, "the least; NaN if any is")                                                          \
     REDUCER("max", MAX, "the greatest; NaN if any is")                                                       \
     REDUCER("sum", SUM, "the total")                                                                         \
@@ -52,8 +52,12 @@ enum { MANY = 0 };
     OP("cosh", "x", 1, COSH, "the hyperbolic cosine")                                                        \
     OP("tanh", "x", 1, TANH, "the hyperbolic tangent")                                                       \
     OP("erf", "x", 1, ERF, "the error function")                                                             \
-    SPECIAL("empirical", "table", 1, "draws one of the table's x, with its y as the weight")                 \
-    SPECIAL("arrivals", "table", 1, "draws the wait for the next arrival, where y is the rate at time x")
+    SPECIAL("truncated", "draw, low, high", 3, orr_call_truncated,                                           \
+            "a distribution's draw, given that it lies in that range")                                       \
+    SPECIAL("empirical", "table", 1, orr_call_empirical,                                                     \
+            "draws one of the table's x, with its y as the weight")                                          \
+    SPECIAL("arrivals", "table, factor", 2, orr_call_arrivals,                                               \
+            "draws the wait for the next arrival, at the rate y times any factor")
 
 typedef struct {
     const char *name, *parameters;
@@ -62,22 +66,31 @@ typedef struct {
     const char *definition;
     bool reduces;
     orr_reducer reducer;
+    orr_ref (*translate)(orr_call *call);
 } function;
+
+static orr_ref call_choose(orr_call *call) {
+    orr_ir *ir = call->translator->ir;
+    g_autofree orr_ref *args = orr_call_arguments(call);
+    if (!orr_call_takes(call, "i, a, b, ...", MANY))
+        return ORR_NO_REF;
+    return orr_ir_choose(ir, orr_ir_select(ir, call->guard, args[0], orr_ir_constant(ir, 0)), args + 1,
+                         call->count - 1);
+}
 
 #define OP_ROW(name, parameters, arity, op, summary) {name, parameters, arity, ORR_OP_##op},
 #define FORMULA_ROW(name, parameters, arity, definition, summary) {name, parameters, arity, 0, definition},
 #define REDUCER_ROW(name, how, summary)                                                                      \
     {name, "a, b, ...", MANY, .reduces = true, .reducer = ORR_REDUCE_##how},
-#define SPECIAL_ROW(name, parameters, arity, summary) {name, parameters, arity, ORR_OP_CHOOSE},
+#define SPECIAL_ROW(name, parameters, arity, how, summary) {name, parameters, arity, .translate = (how)},
 static const function functions[] = {FUNCTIONS(OP_ROW, FORMULA_ROW, REDUCER_ROW, SPECIAL_ROW)};
 
-#define SPECIAL_KEY(name, parameters, arity, summary)                                                        \
+#define KEY(name, parameters, arity, how, summary)                                                           \
     {name, ORR_SHAPE_EXPRESSION, name "(" parameters "): " summary},
-#define KEY(name, parameters, arity, how, summary) SPECIAL_KEY(name, parameters, arity, summary)
-#define REDUCER_KEY(name, how, summary) SPECIAL_KEY(name, "a, b, ...", MANY, summary "; also " name "(x[*])")
+#define REDUCER_KEY(name, how, summary) KEY(name, "a, b, ...", MANY, how, summary "; also " name "(x[*])")
 
 const orr_key *orr_function_keys(void) {
-    static const orr_key keys[] = {FUNCTIONS(KEY, KEY, REDUCER_KEY, SPECIAL_KEY){NULL}};
+    static const orr_key keys[] = {FUNCTIONS(KEY, KEY, REDUCER_KEY, KEY){NULL}};
     return keys;
 }
 
@@ -88,12 +101,8 @@ static const function *find_function(const char *name) {
     return NULL;
 }
 
-static const orr_table *find_table(const orr_expr_scope *scope, const char *name) {
-    return scope->table ? scope->table(scope->data, name) : NULL;
-}
-
 bool orr_scope_can_call(const orr_expr_scope *scope, const char *name) {
-    return find_function(name) || orr_distribution_find(name) || find_table(scope, name) ||
+    return find_function(name) || orr_distribution_find(name) || orr_scope_table(scope, name) ||
            (scope->can_call && scope->can_call(scope->data, name));
 }
 
@@ -106,43 +115,10 @@ static orr_ref call_function(orr_call *call, const function *callee, const orr_r
     if (callee->definition)
         return orr_expr_parse(&(orr_expr_scope){ir, (void *)args, resolve_argument}, callee->definition,
                               ORR_NOWHERE, NULL);
-    if (callee->op == ORR_OP_CHOOSE)
-        return orr_ir_choose(ir, orr_ir_select(ir, call->guard, args[0], orr_ir_constant(ir, 0)), args + 1,
-                             call->count - 1);
     return orr_ir_apply(ir, callee->op, args);
 }
 
-/* Whether the arguments are constants that a draw would refuse. */
-static bool is_refused(const orr_call *call, const orr_distribution *distribution, const orr_ref *args,
-                       unsigned count) {
-    orr_ir *ir = call->translator->ir;
-    g_autofree double *values = g_new(double, count);
-    for (unsigned i = 0; i < count; i++)
-        if (!orr_ir_is_constant(ir, args[i], &values[i]))
-            return false;
-    return call->guard == orr_ir_flag(ir, true) && !orr_distribution_accepts(distribution, values, count);
-}
-
-static orr_ref call_distribution(orr_call *call, const orr_distribution *distribution, const orr_ref *args,
-                                 unsigned count) {
-    const orr_expr_scope *scope = call->translator->scope;
-    if (!scope->stream)
-        return orr_call_fail(call, "nothing can be drawn at random here; %s",
-                             "draw it into a parameter, a variable or a local, and use that");
-    if (is_refused(call, distribution, args, count))
-        return orr_call_fail(call, "%s(%s) needs %s", distribution->name, distribution->parameters,
-                             distribution->domain);
-    return orr_ir_draw(scope->ir, distribution, scope->stream(scope->data), call->guard, args, count);
-}
-
-static bool check_curve(orr_call *call, const char *name, const orr_table *table) {
-    if (!table->sorted || !table->has_y)
-        orr_call_fail(call, "table '%s' cannot be looked up, as %s", name,
-                      table->has_y ? "its x is not in rising order" : "it has no y");
-    return table->sorted && table->has_y;
-}
-
-static orr_ref complain_unknown(orr_call *call, const char *noun, const char *name) {
+orr_ref orr_call_complain_unknown(orr_call *call, const char *noun, const char *name) {
     const orr_expr_scope *scope = call->translator->scope;
     orr_nearest nearest = {name};
     size_t count;
@@ -159,59 +135,27 @@ static orr_ref complain_unknown(orr_call *call, const char *noun, const char *na
     return orr_call_fail(call, "unknown %s '%s'%s", noun, name, hint);
 }
 
-/* empirical(table) and arrivals(table). */
-static orr_ref draw_from_table(orr_call *call) {
-    const orr_expr_scope *scope = call->translator->scope;
-    g_autofree char *name = call->count == 1 ? orr_call_spelling(call, 0) : NULL;
-    if (!name)
-        return orr_call_fail(call, "%s(table) takes the name of a table", call->name);
-    const orr_table *table = find_table(scope, name);
-    if (!table)
-        return complain_unknown(call, "table", name);
-    bool empirical = g_str_equal(call->name, "empirical");
-    if (!table->nonnegative || (empirical && table->weight[table->count - 1] == 0))
-        return orr_call_fail(call, "%s(%s) needs every y to be 0 or more%s", call->name, name,
-                             empirical ? ", and one to be above 0" : "");
-    size_t count;
-    const orr_distribution *distributions = orr_distributions(&count);
-    orr_ref unit[] = {orr_ir_constant(scope->ir, 0), orr_ir_constant(scope->ir, 1)};
-    if (empirical) {
-        orr_ref share = call_distribution(call, &distributions[ORR_UNIFORM], unit, 2);
-        return orr_ir_table(scope->ir, table, ORR_TABLE_SAMPLE, share, share);
-    }
-    if (table->lacks_per)
-        return orr_call_fail(call,
-                             "the rates in table '%s' could count in any unit of time; give the table "
-                             "per: 1h, or whichever unit they count in",
-                             name);
-    orr_ref now = scope->resolve ? scope->resolve(scope->data, "time") : ORR_NO_REF;
-    if (now == ORR_NO_REF)
-        return orr_call_fail(call, "arrivals() needs the time, which cannot be read here");
-    orr_ref area = call_distribution(call, &distributions[ORR_EXPONENTIAL], unit + 1, 1);
-    return check_curve(call, name, table) ? orr_ir_table(scope->ir, table, ORR_TABLE_GAP, now, area)
-                                          : ORR_NO_REF;
-}
-
 orr_ref orr_call_builtin(orr_call *call) {
     const function *callee = find_function(call->name);
-    if (callee && g_str_equal(callee->parameters, "table"))
-        return draw_from_table(call);
-    const orr_table *table = find_table(call->translator->scope, call->name);
-    if (!table && callee && callee->reduces)
+    const orr_table *table = orr_scope_table(call->translator->scope, call->name);
+    /* A table may be called `arrivals`, and arrivals(arrivals) then draws from it. */
+    g_autofree char *first =
+        table && callee && callee->translate && call->count ? orr_call_spelling(call, 0) : NULL;
+    if (table && !(first && orr_scope_table(call->translator->scope, first)))
+        return orr_call_look_up(call, table);
+    if (callee && callee->translate)
+        return callee->translate(call);
+    if (callee && callee->reduces)
         return orr_call_takes(call, callee->parameters, MANY) ? orr_translate_reduction(call, callee->reducer)
                                                               : ORR_NO_REF;
     g_autofree orr_ref *args = orr_call_arguments(call);
-    if (table)
-        return orr_call_takes(call, "x", 1) && check_curve(call, call->name, table)
-                   ? orr_ir_table(call->translator->ir, table, ORR_TABLE_VALUE, args[0], args[0])
-                   : ORR_NO_REF;
     if (callee)
         return orr_call_takes(call, callee->parameters, callee->arity) ? call_function(call, callee, args)
                                                                        : ORR_NO_REF;
     const orr_distribution *distribution = orr_distribution_find(call->name);
     if (!distribution)
-        return complain_unknown(call, "function", call->name);
+        return orr_call_complain_unknown(call, "function", call->name);
     return orr_call_takes(call, distribution->parameters, distribution->arity)
-               ? call_distribution(call, distribution, args, call->count)
+               ? orr_call_draw(call, distribution, args, call->count)
                : ORR_NO_REF;
 }

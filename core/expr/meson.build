@@ -1,10 +1,12 @@
 sources += files(
+  'draws.c',
   'functions.c',
   'names.c',
   'parse.c',
   'reductions.c',
   'sets.c',
   'subscripts.c',
+  'tables.c',
   'translate.c',
   'words.c',
 )

@@ -10,6 +10,14 @@ static double choose(const orr_instruction *at, orr_inputs *inputs) {
                                                             : NAN;
 }
 
+static double look_up(const orr_instruction *at, orr_inputs *inputs) {
+    double value = orr_table_apply(at->data, at->index, READ(at->a), READ(at->b));
+    const char *fault = isnan(value) ? orr_table_fault(at->data, at->index, READ(at->a), READ(at->b)) : NULL;
+    if (fault)
+        inputs->fault = fault;
+    return value;
+}
+
 static double draw(const orr_instruction *at, orr_inputs *inputs) {
     if (!IS(READ(at->a)))
         return 0;
@@ -56,7 +64,7 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
     double result = 0;
     goto *entries[at->entry];
     ORR_OPS(HANDLERS)
-    table: NEXT(orr_table_apply(at->data, at->index, READ(at->a), READ(at->b)));
+    table: NEXT(look_up(at, inputs));
     choose: NEXT(choose(at, inputs));
     fetch: NEXT(inputs->fetch(inputs, at->data, READ(at->a)));
     draw: NEXT(draw(at, inputs));

@@ -188,7 +188,7 @@ static inline orr_interval fetch(const spaces *from, orr_operand operand) {
 static orr_interval bound_table(const orr_instruction *at, orr_interval x, orr_interval b) {
     if (is_point(x) && is_point(b))
         return point(orr_table_apply(at->data, at->index, x.lo, b.lo));
-    if (at->index != ORR_TABLE_VALUE && at->index != ORR_TABLE_SLOPE)
+    if (at->index > ORR_TABLE_SLOPE)
         return anything;
     double range[2];
     orr_table_range(at->data, at->index, x.lo, x.hi, range);

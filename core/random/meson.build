@@ -1,1 +1,1 @@
-sources += files('distributions.c', 'draws.c', 'sampler.c', 'stream.c', 'ziggurat.c')
+sources += files('distributions.c', 'draws.c', 'sampler.c', 'stream.c', 'truncated.c', 'ziggurat.c')

@@ -34,4 +34,6 @@ typedef struct {
 enum { ORR_EXPONENTIAL, ORR_UNIFORM };
 const orr_distribution *orr_distributions(size_t *count);
 const orr_distribution *orr_distribution_find(const char *name); /* or NULL */
+/* The same, with a least and a greatest value after its arguments, and no `mean`; NULL if there is none. */
+const orr_distribution *orr_distribution_truncated(const orr_distribution *plain);
 bool orr_distribution_accepts(const orr_distribution *distribution, const double *arguments, size_t count);

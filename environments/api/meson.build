@@ -7,5 +7,5 @@ sources += files(
   'linear.c',
   'model.c',
   'plant.c',
-  'quantities.c', 'snapshot.c',
+  'quantities.c', 'table.c', 'snapshot.c',
 )

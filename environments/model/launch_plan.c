@@ -1,7 +1,7 @@
 #include "environments/model/launch_plan.h"
 
 #include "environments/model/expression.h"
-#include <gsl/gsl_sort.h>
+#include "environments/model/tables.h"
 #include <orrery/limits.h>
 
 static void launch_plan_free(void *data) {
@@ -90,27 +90,89 @@ static const orr_formula *capacity_at_start(const orr_model *model, const orr_sh
     return is_zero(model, plan->period) ? NULL : plan->pairs.at[plan->pairs.length - 1];
 }
 
-void orr_launch_plan_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
-    const char *name = orr_symbol_short_name(compiler->model, resource);
-    orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
-                                                            orr_spec_get(resource->spec, "repeat"))};
-    ORR_SPEC_EACH(pair, orr_spec_get(resource->spec, "schedule")) {
+static void compile_pairs(orr_compiler *compiler, orr_shift_plan *plan, const orr_spec *schedule) {
+    const char *name = orr_symbol_short_name(compiler->model, plan->resource);
+    const char *wanted = "a schedule is a list of pairs, [[time, capacity], ...], or {table: name}";
+    if (schedule && orr_spec_kind_of(schedule) != ORR_SPEC_LIST &&
+        !orr_spec_says(plan->resource->spec, "schedule", "")) {
+        orr_reject(compiler, schedule, "%s", wanted);
+        return;
+    }
+    ORR_SPEC_EACH(pair, schedule) {
         if (orr_spec_kind_of(pair) != ORR_SPEC_LIST || orr_spec_length(pair) != 2) {
-            orr_reject(compiler, pair, "a schedule is a list of pairs: [[time, capacity], ...]");
+            orr_reject(compiler, pair, "%s", wanted);
             continue;
         }
         ORR_SPEC_EACH(text, pair) {
             const orr_formula *formula =
-                compile_span(compiler, resource->scope, name, plan.pairs.length, text);
-            *orr_array_push(&plan.pairs) = formula;
+                compile_span(compiler, plan->resource->scope, name, plan->pairs.length, text);
+            *orr_array_push(&plan->pairs) = formula;
         }
     }
+}
+
+static const orr_formula *constant_at(orr_compiler *compiler, double value, const orr_spec *written) {
+    return orr_formula_new(compiler, orr_ir_constant(compiler->model->ir, value), orr_spec_place(written));
+}
+
+static int compare_times(const void *a, const void *b, void *times) {
+    double first = ((const double *)times)[*(const uint32_t *)a];
+    double second = ((const double *)times)[*(const uint32_t *)b];
+    return (first > second) - (first < second);
+}
+
+/* The positions of the times, from the earliest; ties keep their order. */
+static uint32_t *in_order(const double *times, size_t count) {
+    uint32_t *order = g_new(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    g_qsort_with_data(order, (int)count, sizeof *order, compare_times, (void *)times);
+    return order;
+}
+
+/* A repeating rota may begin at any hour, and a last row that only closes its cycle is left out. One that
+ * does not repeat begins as its rows from before time 0 left it. */
+static void compile_rota(orr_compiler *compiler, orr_shift_plan *plan, const orr_spec *schedule) {
+    const orr_symbol *owner = NULL;
+    const orr_table *rota = orr_compile_curve(compiler, plan->resource->scope, schedule, &owner);
+    if (!rota)
+        return;
+    if (!rota->has_y || !rota->sorted || !rota->nonnegative) {
+        orr_reject(compiler, schedule,
+                   "a rota needs rising times as its x, and capacities of 0 or more as its y");
+        return;
+    }
+    if (!plan->period && rota->period)
+        plan->period = constant_at(compiler, rota->period, schedule);
+    double period = 0, span = rota->x[rota->count - 1] - rota->x[0];
+    bool wraps = plan->period && orr_ir_is_constant(compiler->model->ir, plan->period->value, &period) &&
+                 period > 0 && span <= period;
+    size_t count = rota->count - (wraps && span == period);
+    g_autofree double *times = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        times[i] = wraps ? rota->x[i] - period * floor(rota->x[i] / period) : fmax(rota->x[i], 0);
+    g_autofree uint32_t *order = in_order(times, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && times[order[i + 1]] == times[order[i]])
+            continue;
+        *orr_array_push(&plan->pairs) = constant_at(compiler, times[order[i]], schedule);
+        *orr_array_push(&plan->pairs) = constant_at(compiler, rota->y[order[i]], schedule);
+    }
+}
+
+void orr_launch_plan_add_shifts(orr_compiler *compiler, const orr_symbol *resource) {
+    const char *name = orr_symbol_short_name(compiler->model, resource);
+    const orr_spec *schedule = orr_spec_get(resource->spec, "schedule");
+    orr_shift_plan plan = {resource, .period = compile_span(compiler, resource->scope, name, 0,
+                                                            orr_spec_get(resource->spec, "repeat"))};
+    bool is_rota = orr_spec_get(schedule, "table") && orr_spec_length(schedule) == 1;
+    (is_rota ? compile_rota : compile_pairs)(compiler, &plan, schedule);
     const orr_formula *first = *compiler->error ? NULL : capacity_at_start(compiler->model, &plan);
     if (first && !orr_spec_get(resource->spec, "capacity"))
         orr_launch_plan_add_initial(compiler, resource, true, first);
     if (plan.pairs.length)
         *orr_array_push(&compiler->model->launch->shifts) = plan;
-    else if (plan.period)
+    else if (plan.period && !is_rota)
         orr_reject(compiler, resource->spec, "'%s' has repeat but no schedule to repeat", name);
 }
 
@@ -168,15 +230,38 @@ const orr_symbol *orr_launch_plan_add_intervention(orr_compiler *compiler, uint3
     return made.target;
 }
 
-static void compile_arrivals(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *column) {
-    const double *times = orr_spec_numbers(column, &plan->arrival_count);
-    if (!plan->arrival_count)
+/* Those before time 0 start nothing. */
+static void list_arrivals(orr_model *model, orr_start_plan *plan, const double *times, size_t count) {
+    plan->rows = orr_model_own(model, in_order(times, count), g_free);
+    plan->arrivals = orr_model_own(model, g_new(double, count), g_free);
+    for (size_t i = 0; i < count; i++) {
+        plan->rows[plan->arrival_count] = plan->rows[i];
+        plan->arrivals[plan->arrival_count] = times[plan->rows[i]];
+        plan->arrival_count += times[plan->rows[i]] >= 0;
+    }
+}
+
+static void compile_numbers(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *column) {
+    size_t count = 0;
+    const double *times = orr_spec_numbers(column, &count);
+    if (count)
+        list_arrivals(compiler->model, plan, times, count);
+    if (plan->arrival_count < count)
+        orr_reject(compiler, column, "a start comes before time 0");
+}
+
+static void compile_table(orr_compiler *compiler, orr_start_plan *plan, const orr_spec *start) {
+    const orr_symbol *table = NULL;
+    if (!orr_compile_curve(compiler, plan->process->scope, start, &table))
         return;
-    plan->arrivals =
-        orr_model_own(compiler->model, g_memdup2(times, plan->arrival_count * sizeof *times), g_free);
-    gsl_sort(plan->arrivals, 1, plan->arrival_count);
-    if (!(plan->arrivals[0] >= 0))
-        orr_reject(compiler, column, "the first start, at %g, comes before time 0", plan->arrivals[0]);
+    size_t count = 0;
+    const double *times = orr_spec_numbers(orr_spec_get(table->spec, "x"), &count);
+    list_arrivals(compiler->model, plan, times, count);
+    const orr_spec *locals = orr_spec_get(plan->process->spec, "locals");
+    const double **columns = orr_model_take(compiler->model, const double *, orr_spec_length(locals) + 1);
+    ORR_SPEC_EACH(local, locals)
+        if ((columns[plan->local_count++] = orr_compile_column(compiler, table, local)))
+            plan->columns = columns;
 }
 
 void orr_launch_plan_add_starts(orr_compiler *compiler, const orr_symbol *process) {
@@ -200,8 +285,9 @@ void orr_launch_plan_add_starts(orr_compiler *compiler, const orr_symbol *proces
     orr_start_plan plan = {process, .count = compile_span(compiler, process->scope, name, 0, count),
                            .priority = (int)priority,
                            .lanes = compile_lanes(compiler, process->scope, process->spec)};
-    compile_arrivals(compiler, &plan, start);
-    ORR_EACH_LISTED(time, start) {
+    bool is_table = orr_spec_kind_of(start) == ORR_SPEC_MAP;
+    (is_table ? compile_table : compile_numbers)(compiler, &plan, start);
+    ORR_EACH_LISTED(time, is_table ? NULL : start) {
         const orr_formula *formula = compile_span(compiler, process->scope, name, plan.times.length, time);
         *orr_array_push(&plan.times) = formula;
     }

@@ -36,6 +36,10 @@ typedef struct {
     orr_formula_list times;
     double *arrivals; /* A table gives rising times instead, which are scheduled one at a time. */
     size_t arrival_count;
+    /* For each local, the column that it takes its value from, or NULL. It is NULL itself if none does. */
+    const double **columns;
+    size_t local_count;
+    uint32_t *rows; /* Each arrival has one in those columns. */
     const orr_formula *count;
     int priority;
     orr_lane_set lanes;

@@ -16,6 +16,7 @@ sources += files(
   'sets.c',
   'settings.c',
   'symbols.c',
+  'tables.c',
 )
 subdir('conditions')
 subdir('continuous')

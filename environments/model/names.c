@@ -4,6 +4,7 @@
 #include "environments/model/extension.h"
 #include "environments/model/functions.h"
 #include "environments/model/sets.h"
+#include "environments/model/tables.h"
 
 enum { LOOKUP_COST = 3 }; /* A look-up by name counts as this many operands. */
 
@@ -172,9 +173,7 @@ static uint32_t next_stream(void *data) {
 
 static const orr_table *find_table(void *data, const char *name) {
     const orr_name_reader *self = data;
-    const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
-    return symbol && symbol->kind == ORR_SYMBOL_TABLE ? self->compiler->model->tables.at[symbol->index]
-                                                      : NULL;
+    return orr_model_find_table(self->compiler->model, self->context->scope, name);
 }
 
 /* Whether checking one as the target of a step does for the other too. */

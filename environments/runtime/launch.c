@@ -1,6 +1,7 @@
 #include "environments/runtime/launch.h"
 
 #include "environments/runtime/changes.h"
+#include "environments/runtime/steps/steps.h"
 #include "environments/runtime/values.h"
 
 #include <orrery/limits.h>
@@ -71,9 +72,22 @@ void orr_launch_list_starts(orr_run *run, orr_start_list *starts) {
     }
 }
 
-static void start_instance(orr_run *run, const orr_start_plan *plan, double delay) {
-    orr_kind_start_at(&run->timeline, plan->process->index, NULL, orr_timeline_now(&run->timeline) + delay,
-                      plan->priority);
+static orr_process start_instance(orr_run *run, const orr_start_plan *plan, double delay) {
+    return orr_kind_start_at(&run->timeline, plan->process->index, NULL,
+                             orr_timeline_now(&run->timeline) + delay, plan->priority);
+}
+
+/* An empty cell leaves a local to its own value. */
+static void start_row(orr_run *run, const orr_start_plan *plan, size_t row) {
+    orr_process process = start_instance(run, plan, 0);
+    if (!plan->columns || !process.index)
+        return;
+    g_autofree bool *given = g_new(bool, plan->local_count);
+    double *locals = orr_task_frame(&run->timeline, process.index);
+    for (size_t i = 0; i < plan->local_count; i++)
+        if ((given[i] = plan->columns[i] && !isnan(plan->columns[i][row])))
+            locals[i] = plan->columns[i][row];
+    orr_script_initialise(orr_script_of(&run->timeline, plan->process->index), run, process, given);
 }
 
 static void post_arrival(orr_run *run, const orr_start_plan *plan, size_t index) {
@@ -127,7 +141,7 @@ void orr_launch_fire(orr_run *run, orr_tag event, double value) {
     } else if (value >= 0 && value < (double)launch->starts.at[event.id].arrival_count) {
         const orr_start_plan *plan = &launch->starts.at[event.id];
         for (uint32_t left = draw_count(run, plan); left && !run->timeline.failure; left--)
-            start_instance(run, plan, 0);
+            start_row(run, plan, plan->rows[(size_t)value]);
         post_arrival(run, plan, (size_t)value + 1);
     }
 }

@@ -216,3 +216,24 @@ char *orr_moment_text(orr_moment moment) {
                                offset % HOUR / MINUTE);
     return g_string_free(text, false);
 }
+
+bool orr_cell_is_value(const char *cell) {
+    double number = 0;
+    orr_moment moment;
+    return orr_cell_number(cell, '.', &number) || orr_cell_number(cell, ',', &number) ||
+           orr_cell_moment(cell, ORR_DAY_FIRST, &moment) || orr_cell_moment(cell, ORR_MONTH_FIRST, &moment) ||
+           orr_cell_moment(cell, ORR_YEAR_FIRST, &moment);
+}
+
+bool orr_cell_is_spoilt(const char *cell) {
+    return g_regex_match_simple("^(#[A-Z/0]+[!?]|[-+]?(inf(inity)?|∞)|(?=.*\\p{N})[^#\\p{L}]+)$", cell,
+                                G_REGEX_CASELESS, 0);
+}
+
+bool orr_cell_is_missing(const char *cell) {
+    static const char *const words[] = {"", "-", "nan", "na", "n/a", "#n/a", "null", "none"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(cell, words[i]) == 0)
+            return true;
+    return false;
+}

@@ -22,3 +22,10 @@ bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment)
 double orr_moment_since(orr_moment to, orr_moment from);
 /* In ISO 8601. */
 char *orr_moment_text(orr_moment moment);
+
+/* Whether it can be a number, a date or a time. */
+bool orr_cell_is_value(const char *cell);
+/* What was meant as a value, and so is no title or total: a spreadsheet's error, or digits with no words. */
+bool orr_cell_is_spoilt(const char *cell);
+/* Whether it is empty, or a word such as N/A. */
+bool orr_cell_is_missing(const char *cell);

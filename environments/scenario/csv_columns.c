@@ -2,7 +2,7 @@
  * disagree, the table has to say which. */
 #include "cell.h"
 #include "check.h"
-#include "table.h"
+#include "csv_lines.h"
 #include "tree.h"
 
 #include <math.h>
@@ -29,7 +29,7 @@ static void clear_reading(reading *self) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reading, clear_reading)
 
 static const orr_csv_row *row_at(const reading *self, size_t index) {
-    return &g_array_index(self->csv->rows, orr_csv_row, index);
+    return orr_csv_row_at(self->csv, index);
 }
 
 static orr_place place_of(const reading *self, size_t index) {
@@ -99,14 +99,14 @@ static const char *disagreement(const reading *a, const reading *b, size_t *row)
 
 typedef struct {
     column_reader read;
-    const char *option, *what, *doubt;
+    const char *what, *doubt;
 } question;
 
 static const question decimal_mark = {
-    read_numbers, "decimal", "a number",
+    read_numbers, "a number",
     "can have a decimal mark or a thousands separator; give the table decimal: \".\" or decimal: \",\""};
 static const question date_order = {
-    read_times, "dates", "a date or time",
+    read_times, "a date or time",
     "can have the day or the month first; give the table dates: dmy or dates: mdy"};
 
 /* The way that the table's option names: -1 if it has none, and -2 after a problem. */
@@ -142,8 +142,7 @@ static int usual_way(const reading *self, size_t row, const char *cell) {
                : -1;
 }
 
-static bool settle(reading *self, const question *asked, const orr_spec *table, GError **error) {
-    int way = chosen_way(table, asked->option, error);
+static bool settle(reading *self, const question *asked, int way, GError **error) {
     g_auto(reading) other = *self;
     other.x = g_memdup2(self->x, self->count * sizeof(double));
     other.y = g_memdup2(self->y, self->count * sizeof(double));
@@ -170,16 +169,44 @@ static bool settle(reading *self, const question *asked, const orr_spec *table, 
                          self->failed_row ? " like those before it" : "");
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+/* Any cell that only one decimal mark can read speaks for the whole file. */
+static int evident_mark(const orr_csv *csv) {
+    bool seen[2] = {false};
+    for (unsigned i = 0; i < csv->cells->len; i++) {
+        bool with_point = orr_cell_number(csv->cells->pdata[i], '.', &(double){0});
+        if (with_point != orr_cell_number(csv->cells->pdata[i], ',', &(double){0}))
+            seen[!with_point] = true;
+    }
+    return seen[0] == seen[1] ? -1 : seen[1];
 }
 
-static void reverse(double *values, size_t count) {
-    for (size_t i = 0; i < count / 2; i++) {
-        double first = values[i];
-        values[i] = values[count - 1 - i];
-        values[count - 1 - i] = first;
+bool orr_csv_choose_ways(orr_csv *csv, const orr_spec *table, GError **error) {
+    csv->decimal = chosen_way(table, "decimal", error);
+    csv->dates = chosen_way(table, "dates", error);
+    csv->decimal = csv->decimal == -1 ? evident_mark(csv) : csv->decimal;
+    return csv->decimal >= -1 && csv->dates >= -1;
+}
+
+bool orr_csv_read_column(const orr_csv *csv, size_t column, double *values, orr_moment *start,
+                         GError **error) {
+    g_autoptr(GArray) filled = g_array_new(false, false, sizeof(orr_csv_row));
+    for (size_t i = 0; i < csv->rows->len; i++) {
+        orr_csv_row row = {orr_csv_kept(csv, i, column), .line = orr_csv_row_at(csv, i)->line};
+        if (!orr_cell_is_missing(row.x))
+            g_array_append_val(filled, row);
     }
+    orr_csv alone = {filled, .file = csv->file, .delimiter = csv->delimiter};
+    g_auto(reading) self = {&alone, filled->len, g_new0(double, filled->len), g_new0(double, filled->len)};
+    self.x_is_time = start && self.count && !read_either_number(row_at(&self, 0)->x, &(double){0});
+    int dates = csv->dates < SERIAL_DAYS ? csv->dates : -1;
+    if (!settle(&self, self.x_is_time ? &date_order : &decimal_mark, self.x_is_time ? dates : csv->decimal,
+                error))
+        return false;
+    for (size_t i = 0, next = 0; i < csv->rows->len; i++)
+        values[i] = orr_cell_is_missing(orr_csv_kept(csv, i, column)) ? NAN : self.x[next++];
+    if (start)
+        *start = self.start;
+    return true;
 }
 
 static bool refuse_row(const reading *self, size_t index, const char *flaw, const char *remedy,
@@ -206,27 +233,35 @@ static bool check_row(const reading *self, size_t index, bool falling, GError **
             break;
         g_autofree char *flaw =
             g_strdup_printf("is repeated from line %u, with another y", row_at(self, i)->line);
-        return refuse_row(self, index, flaw, "a table is one curve, so keep one row for each x", error);
+        return refuse_row(
+            self, index, flaw,
+            "a table is one curve, so keep one row for each x, or name only x for a list of starts", error);
     }
     return !disordered || refuse_row(self, index, "is out of order", "sort the rows", error);
 }
 
+static int compare(const void *a, const void *b) {
+    double first = ((const orr_csv_row *)a)->rank, second = ((const orr_csv_row *)b)->rank;
+    return (first > second) - (first < second);
+}
+
 /* Rows may come newest first. Any other disorder may be a clock that was put back, so it is not hidden. */
 static bool put_in_order(reading *self, GError **error) {
-    if (!self->csv->has_y) {
-        qsort(self->x, self->count, sizeof *self->x, compare);
-        return true;
-    }
-    bool falling = self->x[0] > self->x[self->count - 1];
-    for (size_t i = 1; i < self->count; i++)
+    bool has_y = self->csv->has_y, falling = self->x[0] > self->x[self->count - 1];
+    for (size_t i = 1; has_y && i < self->count; i++)
         if (!check_row(self, i, falling, error))
             return false;
-    for (size_t i = 0; i < self->count; i++)
-        if (!row_at(self, i)->y)
-            self->y[i] = NAN;
-    if (falling) {
-        reverse(self->x, self->count);
-        reverse(self->y, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        orr_csv_row *row = &g_array_index(self->csv->rows, orr_csv_row, i);
+        row->rank = has_y ? -(double)i : self->x[i];
+        row->values[0] = self->x[i];
+        row->values[1] = self->y[i];
+    }
+    if (falling || !has_y)
+        g_array_sort(self->csv->rows, compare);
+    for (size_t i = 0; i < self->count; i++) {
+        self->x[i] = row_at(self, i)->values[0];
+        self->y[i] = row_at(self, i)->values[1];
     }
     return true;
 }
@@ -246,9 +281,10 @@ static void drop_missing(reading *self) {
     for (size_t i = 0; i < self->count; i++) {
         self->x[kept] = self->x[i];
         self->y[kept] = self->y[i];
-        kept += !isnan(self->y[i]);
+        g_array_index(self->csv->rows, orr_csv_row, kept) = *row_at(self, i);
+        kept += !self->csv->has_y || row_at(self, i)->y;
     }
-    self->count = kept;
+    g_array_set_size(self->csv->rows, self->count = kept);
 }
 
 #define LONG_UNITS                                                                                           \
@@ -304,15 +340,16 @@ static bool find_kind_of_x(reading *self, const orr_spec *table, GError **error)
                title);
 }
 
-bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error) {
-    g_auto(orr_csv) csv = {0};
-    if (!orr_csv_read(&csv, table, bytes, path, error))
+static bool read_curve(orr_csv *csv, orr_spec *table, GError **error) {
+    if (!orr_csv_read_curve(csv, table, error))
         return false;
-    size_t count = csv.rows->len;
-    g_auto(reading) self = {&csv, count, g_new0(double, count), g_new0(double, count)};
+    const char *path = csv->file;
+    size_t count = csv->rows->len;
+    g_auto(reading) self = {csv, count, g_new0(double, count), g_new0(double, count)};
     if (!find_kind_of_x(&self, table, error) ||
-        (self.x_is_time && !settle(&self, &date_order, table, error)) ||
-        !settle(&self, &decimal_mark, table, error) || !put_in_order(&self, error))
+        (self.x_is_time && !settle(&self, &date_order, chosen_way(table, "dates", error), error)) ||
+        !settle(&self, &decimal_mark, chosen_way(table, "decimal", error), error) ||
+        !put_in_order(&self, error))
         return false;
     if (self.x_is_time &&
         (orr_spec_get(table, "x_unit") || (self.start.dated && orr_spec_get(table, "start"))))
@@ -323,13 +360,26 @@ bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError
     if (!self.count)
         return ORR_FAIL(error, table, "the y column of %s has no values", path);
     if (!orr_spec_get(table, "per") &&
-        (self.x_is_time || g_regex_match_simple(TIME_UNIT "|(?i:hourly|daily)", csv.y_title, 0, 0)))
+        (self.x_is_time || g_regex_match_simple(TIME_UNIT "|(?i:hourly|daily)", csv->y_title, 0, 0)))
         orr_spec_set(table, "per", ORR_UNKNOWN_PER);
+    orr_spec_put(table, "x", orr_spec_new_numbers(self.x, self.count));
+    if (csv->has_y)
+        orr_spec_put(table, "y", orr_spec_new_numbers(self.y, self.count));
+    return true;
+}
+
+bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error) {
+    g_auto(orr_csv) csv = {0};
+    if (orr_spec_get(table, "columns") || orr_spec_get(table, "rows"))
+        return ORR_FAIL(error, table, "a table takes a 'file', or else 'columns' and 'rows'");
+    if (!orr_csv_open(&csv, bytes, path, error) ||
+        !(orr_table_inputs(table) ? orr_csv_read_keyed(&csv, table, error)
+                                  : read_curve(&csv, table, error)) ||
+        !orr_csv_choose_ways(&csv, table, error))
+        return false;
+    orr_csv_write_data(&csv, table);
     orr_tree_remove(table, "file");
     orr_tree_remove(table, "decimal");
     orr_tree_remove(table, "dates");
-    orr_spec_put(table, "x", orr_spec_new_numbers(self.x, self.count));
-    if (csv.has_y)
-        orr_spec_put(table, "y", orr_spec_new_numbers(self.y, self.count));
     return true;
 }

@@ -5,11 +5,12 @@
 typedef struct {
     const char *name;
     const char *arguments[2]; /* They are given by these names, or as a list. */
+    const char *by_moments;   /* It is called instead if the names are mean and sd. */
 } form;
 
 static const form forms[] = {
     {"normal", {"mean", "sd"}},
-    {"lognormal", {"median", "sigma"}},
+    {"lognormal", {"median", "sigma"}, "lognormal_mean"},
     {"uniform", {"low", "high"}},
     {"loguniform", {"low", "high"}},
     {"choice"},
@@ -57,6 +58,9 @@ static bool write_choice(GString *text, const orr_spec *items, GError **error) {
 orr_spec *orr_distribution_map_text(const orr_spec *map, GError **error) {
     const form *call = form_of(map);
     const orr_spec *body = orr_spec_item(map, 0);
+    const form by_moments = {call->by_moments, {"mean", "sd"}};
+    if (call->by_moments && orr_spec_get(body, "mean"))
+        call = &by_moments;
     bool is_choice = !call->arguments[0];
     g_autoptr(GString) text =
         g_string_new(is_choice && orr_tree_is(body, ORR_SPEC_MAP) ? "discrete" : call->name);

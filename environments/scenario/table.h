@@ -1,4 +1,18 @@
-/* Tables from CSV files. */
+/* Tables in a description.
+ *
+ * Once it is read, a curve has the numbers `x` and `y`. A table whose columns have titles also has `lines`, a
+ * number for each row, and `data`, a list with a map for each column:
+ *
+ *   title   as it was written
+ *   values  a number for each row, or NaN. A curve's x and y have none here
+ *   is      "x", "y" or "input", if it is one of those
+ *   flaw    why it cannot be read, which matters only if it is used
+ *   set     the set whose labels the values stand for
+ *   rate    it has been divided by `per`
+ *   texts   before expansion, the texts that the values number
+ *   start   before expansion, the date from which the values count
+ *
+ * A table whose problems have been reported has only `broken`. */
 #pragma once
 
 #include <orrery/spec.h>
@@ -6,27 +20,41 @@
 /* The `per` of a table whose y cannot be a rate until the scenario says what time it counts in. */
 #define ORR_UNKNOWN_PER "unknown"
 
-/* Replaces the table's `file`, and the keys that say how to read it, by columns of numbers. Dates become
- * seconds since the table's `start`. */
+/* Replaces the table's `file`, and the keys that say how to read it, by what it holds. Dates become seconds
+ * since a `start`. */
 bool orr_table_read_csv(orr_spec *table, GBytes *bytes, const char *path, GError **error);
+/* A list that has the list of a file's titles, and then a list of texts for each row. Numbers are respelt
+ * plainly. */
+orr_spec *orr_csv_read_rows(GBytes *bytes, const char *path, GError **error);
 
-/* The cells of the x and y columns in one row of data. */
+/* Its `key` or its `grid`; NULL for a curve. */
+static inline const orr_spec *orr_table_inputs(const orr_spec *table) {
+    return orr_spec_get(table, "key") ?: orr_spec_get(table, "grid");
+}
+
+/* column_names.c */
+
+/* Without case, spaces or punctuation, except what tells T1.2 from T12, and Na+ from Na. */
+char *orr_fold_title(const char *name);
+/* The exact name, or else the only one that is alike, also without a unit in brackets after it; or -1. */
+int orr_find_title(const char *const *titles, size_t count, const char *name);
+/* The same among the table's `data`. */
+int orr_table_find_column(const orr_spec *table, const char *name);
+char *orr_table_list_columns(const orr_spec *table);
+
+/* table_data.c */
+
+/* Makes the values of a column from its texts, one for each row. */
 typedef struct {
-    const char *x, *y; /* A missing y is NULL. */
-    uint32_t line;
-    bool has_others; /* The row has cells that the table does not read. */
-} orr_csv_row;
+    orr_spec *texts;
+    GHashTable *numbers;
+    GArray *values;
+} orr_text_column;
 
-typedef struct {
-    GArray *rows; /* Each is an orr_csv_row. */
-    GStringChunk *texts;
-    const char *file;
-    const char *x_title, *y_title; /* They include what a row of units adds. */
-    char delimiter;
-    bool has_y;
-} orr_csv;
-
-/* Finds the delimiter, the header and the rows of data. Clear `csv` afterwards, also on failure. */
-bool orr_csv_read(orr_csv *csv, const orr_spec *table, GBytes *bytes, const char *path, GError **error);
-void orr_csv_clear(orr_csv *csv);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_csv, orr_csv_clear)
+orr_text_column orr_text_column_begin(void);
+/* `text` must last until the end. */
+void orr_text_column_add(orr_text_column *self, const char *text, orr_place place);
+void orr_text_column_end(orr_text_column *self, orr_spec *column);
+/* Text from a file, in which nothing is a placeholder. */
+orr_spec *orr_table_new_text(const char *text, orr_place place);
+void orr_table_add_flaw(orr_spec *column, orr_place place, const char *format, ...) G_GNUC_PRINTF(3, 4);

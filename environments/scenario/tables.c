@@ -1,7 +1,7 @@
 /* Tables as columns of numbers on the run's clock. */
 #include "cell.h"
 #include "expansion.h"
-#include "table.h"
+#include "table_data.h"
 
 #include <math.h>
 
@@ -57,7 +57,8 @@ static orr_spec *new_column(orr_expansion *self, const orr_level *level, const o
     size_t count = 0;
     ORR_SPEC_EACH(item, list) {
         if (column >= 0 && orr_spec_length(item) != 2) {
-            ORR_FAIL(self->error, item, "a row is a pair, as in [0, 1.5]");
+            ORR_FAIL(self->error, item,
+                     "a row is a pair, as in [0, 1.5]; for more, give the table 'columns'");
             return NULL;
         }
         const orr_spec *cell = column < 0 ? item : orr_spec_item(item, (size_t)column);
@@ -97,15 +98,18 @@ static bool has_bare_rates(const orr_level *level, const orr_spec *table, const 
     return timed && bare;
 }
 
-static bool write_columns(orr_expansion *self, const orr_level *level, orr_spec *table) {
+static bool has_no_file_keys(orr_expansion *self, const orr_spec *table) {
+    const orr_spec *for_files = orr_spec_get(table, "decimal") ?: orr_spec_get(table, "dates");
+    return !for_files ||
+           ORR_FAIL(self->error, for_files, "'%s' applies only as a file is read; write it beside 'file'",
+                    orr_spec_key(for_files));
+}
+
+static bool write_curve(orr_expansion *self, const orr_level *level, orr_spec *table) {
     g_autoptr(orr_spec) rows = orr_spec_take(table, "rows");
     const orr_spec *x = orr_spec_get(table, "x"), *y = orr_spec_get(table, "y");
     if (rows ? x || y : !x)
         return ORR_FAIL(self->error, table, "a table takes a 'file', or 'rows', or lists 'x' and 'y'");
-    const orr_spec *for_files = orr_spec_get(table, "decimal") ?: orr_spec_get(table, "dates");
-    if (for_files)
-        return ORR_FAIL(self->error, for_files, "'%s' applies only as a file is read; write it beside 'file'",
-                        orr_spec_key(for_files));
     if (!orr_spec_get(table, "per") && (rows || y) && has_bare_rates(level, table, rows))
         orr_spec_set(table, "per", ORR_UNKNOWN_PER);
     if (!(x = orr_spec_put(table, "x", new_column(self, level, rows ? rows : x, rows ? 0 : -1))) ||
@@ -134,10 +138,29 @@ static bool convert(orr_expansion *self, orr_spec *table, const char *column, do
         return true;
     g_autofree double *values = g_new(double, count);
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i] = written[i] * unit / per + shift))
+        if (!isfinite(values[i] = written[i] * unit / per + shift) && !isnan(written[i]))
             return ORR_FAIL(self->error, table, "in seconds, this table's %s is too large for a number",
-                            column);
+                            orr_tree_text(table, "title") ?: column);
     return orr_spec_put(table, column, orr_spec_new_numbers(values, count));
+}
+
+/* `per` is 0 if the table has none. It applies to y, or where there is no y, to every column of numbers. */
+static bool move_data(orr_expansion *self, orr_spec *table, double per, orr_moment zero) {
+    const orr_spec *y = orr_spec_get(table, "y");
+    ORR_SPEC_EACH(column, orr_spec_get(table, "data")) {
+        g_autoptr(orr_spec) date = orr_spec_take(column, "start");
+        orr_moment start = zero;
+        bool is_rate = per && !date && !orr_spec_get(column, "set") &&
+                       (y ? orr_tree_says(orr_spec_get(column, "is"), "y") : !orr_spec_get(column, "is"));
+        if (date && !zero.dated)
+            orr_table_add_flaw(column, orr_spec_place(table), "its dates need a time 0; add output.start");
+        if (is_rate)
+            orr_spec_set(column, "rate", "true");
+        if ((date && !read_date(self, date, &start)) ||
+            !convert(self, column, "values", 1, is_rate ? per : 1, orr_moment_since(start, zero)))
+            return false;
+    }
+    return true;
 }
 
 static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec *table, orr_moment zero) {
@@ -150,33 +173,7 @@ static bool move_to_clock(orr_expansion *self, const orr_level *level, orr_spec 
     return read_span(self, level, x_unit, &unit) && read_span(self, level, y_per, &per) &&
            (!date || read_date(self, date, &start)) &&
            convert(self, table, "x", unit, 1, orr_moment_since(start, zero)) &&
-           convert(self, table, "y", 1, per, 0);
-}
-
-static const orr_spec *find_table(orr_expansion *self, const orr_level *level, const orr_spec *name) {
-    orr_nearest nearest = {orr_spec_text(name)};
-    for (; level; level = level->parent) {
-        const orr_spec *tables = orr_spec_get(level->spec, "tables");
-        if (orr_spec_get(tables, nearest.word))
-            return orr_spec_get(tables, nearest.word);
-        orr_tree_offer_keys(&nearest, tables);
-    }
-    orr_tree_unknown(self->error, orr_spec_place(name), &nearest, "there is no table '%s'", nearest.word);
-    return NULL;
-}
-
-/* Rows from before time 0 start nothing. */
-static void lower_start(orr_expansion *self, const orr_level *level, orr_spec *process) {
-    const orr_spec *name = orr_spec_get(orr_spec_get(process, "start"), "table");
-    if (!name)
-        return;
-    size_t count = 0, kept = 0;
-    const double *times = orr_spec_numbers(orr_spec_get(find_table(self, level, name), "x"), &count);
-    g_autofree double *starts = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        if (!(times[i] < 0))
-            starts[kept++] = times[i];
-    orr_spec_put(process, "start", orr_tree_at(orr_spec_new_numbers(starts, kept), name));
+           convert(self, table, "y", 1, per, 0) && move_data(self, table, y_per ? per : 0, zero);
 }
 
 /* A coarse model runs up to the same time 0. */
@@ -188,23 +185,18 @@ static void share_zero(orr_expansion *self, orr_moment zero) {
         orr_spec_set(orr_spec_put(coarse, "output", orr_spec_new()), "start", text);
 }
 
+static bool lower_table(orr_expansion *self, const orr_level *level, orr_spec *table, orr_moment zero) {
+    return !orr_spec_get(table, "file") && has_no_file_keys(self, table) &&
+           orr_table_lower_data(self, level, table) &&
+           (orr_table_inputs(table) || write_curve(self, level, table)) &&
+           orr_table_check_data(self, table) && move_to_clock(self, level, table, zero);
+}
+
 void orr_lower_tables(orr_expansion *self) {
     orr_moment zero = find_zero(self);
     share_zero(self, zero);
-    for (size_t i = 0; i < self->levels->len; i++) {
-        const orr_level *level = self->levels->pdata[i];
-        ORR_SPEC_EACH(table, tables_of(self, i)) {
-            if (!orr_tree_is(table, ORR_SPEC_MAP))
-                table = orr_spec_put(tables_of(self, i), orr_spec_key(table), orr_spec_new());
-            else if (!orr_spec_get(table, "file") && write_columns(self, level, table) &&
-                     move_to_clock(self, level, table, zero))
-                continue;
-            /* A stand-in, so that its users are not reported too. */
-            orr_tree_remove(table, "per");
-            orr_spec_put(table, "x", orr_spec_new_numbers((double[]){0, 1}, 2));
-            orr_spec_put(table, "y", orr_spec_new_numbers((double[]){1, 1}, 2));
-        }
-        ORR_SPEC_EACH(process, orr_spec_get(level->spec, "processes"))
-            lower_start(self, level, process);
-    }
+    for (size_t i = 0; i < self->levels->len; i++)
+        ORR_SPEC_EACH(table, tables_of(self, i))
+            if (!orr_tree_is(table, ORR_SPEC_MAP) || !lower_table(self, self->levels->pdata[i], table, zero))
+                table = orr_spec_add(tables_of(self, i), orr_spec_key(table), "broken", "true", NULL);
 }

@@ -17,4 +17,5 @@
 #include <orrery/scenario.h>
 #include <orrery/snapshot.h>
 #include <orrery/store.h>
+#include <orrery/table.h>
 #include <orrery/what_if.h>

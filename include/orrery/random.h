@@ -97,6 +97,7 @@ static inline double orr_draw_normal(orr_stream *stream, double mean, double sd)
 }
 
 ORR_API double orr_draw_lognormal(orr_stream *stream, double median, double sigma);
+ORR_API double orr_draw_lognormal_mean(orr_stream *stream, double mean, double sd);
 ORR_API double orr_draw_loguniform(orr_stream *stream, double low, double high);
 ORR_API double orr_draw_triangular(orr_stream *stream, double low, double mode, double high);
 ORR_API double orr_draw_pert(orr_stream *stream, double low, double mode, double high);
@@ -110,6 +111,11 @@ ORR_API double orr_draw_binomial(orr_stream *stream, double trials, double p);
 ORR_API double orr_draw_bernoulli(orr_stream *stream, double p);
 ORR_API double orr_draw_geometric(orr_stream *stream, double p); /* trials up to the first success */
 ORR_API double orr_draw_integer(orr_stream *stream, double low, double high); /* both ends included */
+
+/* A draw from the named distribution, given that it lies from `low` to `high`. It is exact, and quick however
+ * far out the range lies. It is NaN for "bernoulli", "choice" and "discrete", and if the range is empty. */
+ORR_API double orr_draw_truncated(orr_stream *stream, const char *distribution, const double *arguments,
+                                  size_t count, double low, double high);
 
 /* Distributions over a table: immutable, and they copy their data. A draw takes logarithmic time. */
 typedef struct orr_sampler orr_sampler;

@@ -11,6 +11,7 @@
 #include "environments/model/sets.h"
 #include "environments/model/settings.h"
 #include "environments/model/steps/steps.h"
+#include "environments/model/tables.h"
 #include "environments/scenario/tree.h"
 
 /* The most that compiling takes for each, as measured with a margin. */
@@ -30,46 +31,11 @@ static void add_scope(orr_compiler *compiler, const char *name, uint32_t parent,
     }
 }
 
-/* Expansion has divided y by any `per` that is known, and removed the key. */
-static orr_table *make_table(orr_compiler *compiler, uint32_t scope, const orr_spec *spec) {
-    size_t count = 0, y_count = 0;
-    const double *x = orr_spec_numbers(orr_spec_get(spec, "x"), &count);
-    const double *y = orr_spec_numbers(orr_spec_get(spec, "y"), &y_count);
-    double period = 0;
-    const orr_spec *repeat = orr_spec_get(spec, "repeat");
-    if (!count || (y && y_count != count)) {
-        orr_reject(compiler, spec, "the table '%s' needs at least one row, and a y for each x",
-                   orr_spec_key(spec));
-        return NULL;
-    }
-    if (orr_compile_constant(compiler, scope, repeat, &period) &&
-        !(period > 0 && period < INFINITY && period >= x[count - 1] - x[0])) {
-        orr_reject(compiler, repeat, "'repeat' must be at least the span of x, %g", x[count - 1] - x[0]);
-        return NULL;
-    }
-    orr_table *table = orr_table_new(x, y, count, orr_spec_says(spec, "interpolation", "step"), period);
-    table->lacks_per = orr_spec_get(spec, "per");
-    return orr_model_own(compiler->model, table, (GDestroyNotify)orr_table_free);
-}
-
 /* Pass 1. */
 
 static void declare_aliases(orr_compiler *compiler, uint32_t scope) {
     ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "aliases"))
         orr_declare_alias(compiler, scope, spec);
-}
-
-static void declare_tables(orr_compiler *compiler, uint32_t scope) {
-    orr_model *model = compiler->model;
-    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "tables")) {
-        orr_table *table = make_table(compiler, scope, spec);
-        orr_symbol *symbol =
-            table ? orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_TABLE, spec) : NULL;
-        if (symbol) {
-            symbol->index = model->tables.length;
-            *orr_array_push(&model->tables) = table;
-        }
-    }
 }
 
 static const orr_type *code_of(const orr_spec *process) {
@@ -201,7 +167,7 @@ void orr_compile_model(orr_compiler *compiler) {
     orr_declare_parameters(compiler);
     in_each_scope(compiler, declare_aliases);
     in_each_scope(compiler, orr_sets_check);
-    in_each_scope(compiler, declare_tables);
+    in_each_scope(compiler, orr_tables_declare);
     in_each_scope(compiler, declare_parts);
     orr_settings_compile(compiler);
     in_each_scope(compiler, orr_plant_declare);

@@ -21,6 +21,10 @@ static double normal_cdf(double x, const double *a) {
 static double lognormal_cdf(double x, const double *a) {
     return gsl_cdf_lognormal_P(x, log(a[0]), a[1]);
 }
+static double lognormal_mean_cdf(double x, const double *a) {
+    return gsl_cdf_lognormal_P(x, log(a[0] * a[0] / hypot(a[0], a[1])),
+                               sqrt(2 * log(hypot(a[0], a[1]) / a[0])));
+}
 static double loguniform_cdf(double x, const double *a) {
     return log(x / a[0]) / log(a[1] / a[0]);
 }
@@ -52,7 +56,7 @@ static double geometric_cdf(double x, const double *a) {
     return gsl_cdf_geometric_P((unsigned)x, a[0]);
 }
 static double integer_cdf(double x, const double *a) {
-    return (x - a[0] + 1) / (a[1] - a[0] + 1);
+    return (floor(x) - a[0] + 1) / (a[1] - a[0] + 1);
 }
 static double choice_cdf(double x, const double *a) {
     return ((x >= a[0]) + (x >= a[1]) + (x >= a[2])) / 3.0;
@@ -82,6 +86,7 @@ static const struct {
     {"uniform", uniform_cdf, 2, {-1, 3}, {3, -1}},
     {"normal", normal_cdf, 2, {5, 2}, {5, -2}},
     {"lognormal", lognormal_cdf, 2, {3, 0.5}, {0, 0.5}},
+    {"lognormal_mean", lognormal_mean_cdf, 2, {3, 2}, {3, -2}},
     {"loguniform", loguniform_cdf, 2, {0.1, 50}, {5, 1}},
     {"triangular", triangular_cdf, 3, {1, 2, 6}, {1, 7, 6}},
     {"pert", pert_cdf, 3, {1, 2, 6}, {1, 0, 6}},
@@ -122,6 +127,64 @@ START_TEST(draws_follow_their_distributions) {
                                 distribution->mean(cases[i].good, cases[i].count),
                                 4 * gsl_stats_sd(draws, 1, DRAWS) / sqrt(DRAWS));
     }
+}
+
+START_TEST(truncated_draws_follow_their_distributions) {
+    enum { DRAWS = 5000 };
+    const size_t ranges[][2] = {{1000, 3500}, {0, 50}, {DRAWS - 50, DRAWS - 1}, {2000, 2250}};
+    double draws[DRAWS];
+    for (size_t i = 0; i < G_N_ELEMENTS(cases) * G_N_ELEMENTS(ranges); i++) {
+        size_t c = i / G_N_ELEMENTS(ranges);
+        const orr_distribution *plain = orr_distribution_find(cases[c].name);
+        if (!orr_distribution_truncated(plain))
+            continue;
+        orr_stream stream = stream_of(i, "truncated");
+        for (size_t k = 0; k < DRAWS; k++)
+            draws[k] = plain->draw(&stream, cases[c].good, cases[c].count);
+        gsl_sort(draws, 1, DRAWS);
+        const size_t *ranks = ranges[i % G_N_ELEMENTS(ranges)];
+        double low = draws[ranks[0]], high = draws[ranks[1]], distance = 0;
+        double below = low == 0 && draws[0] == 0 ? 0 : cases[c].cdf(nextafter(low, -INFINITY), cases[c].good);
+        double within = cases[c].cdf(high, cases[c].good) - below;
+        for (size_t k = 0; k < DRAWS; k++)
+            draws[k] = orr_draw_truncated(&stream, cases[c].name, cases[c].good, cases[c].count, low, high);
+        gsl_sort(draws, 1, DRAWS);
+        ck_assert_msg(draws[0] >= low && draws[DRAWS - 1] <= high, "%s leaves its range", cases[c].name);
+        for (size_t k = 0; k < DRAWS && low < high; k++)
+            if (k + 1 == DRAWS || draws[k] < draws[k + 1])
+                distance = fmax(distance, fabs((cases[c].cdf(draws[k], cases[c].good) - below) / within -
+                                               (double)(k + 1) / DRAWS));
+        ck_assert_msg(distance < 1.95 / sqrt(DRAWS), "%s is off by %g from %g", cases[c].name, distance, low);
+    }
+}
+
+/* So far out, the excess over the bound is exponential, with the hazard rate there. */
+START_TEST(truncated_draws_are_quick_far_in_a_tail) {
+    enum { DRAWS = 10000, MOST_NUMBERS = 300 };
+    const struct {
+        const char *name;
+        size_t count;
+        double arguments[2], low, excess;
+    } tails[] = {{"normal", 2, {0, 1}, 1e4, 1e-4},     {"exponential", 1, {2}, 1e6, 2},
+                 {"gamma", 2, {0.5, 3}, 1e6, 3},       {"weibull", 2, {2, 1}, 1e3, 5e-4},
+                 {"geometric", 1, {0.25}, 1e6, 3},     {"poisson", 1, {1e6}, 2e6, 1},
+                 {"pareto", 2, {3, 1}, 1e100, 0.5e100}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tails); i++) {
+        orr_stream stream = stream_of(i, "tails"), limit = stream;
+        double sum = 0;
+        for (size_t k = 0; k < DRAWS; k++)
+            sum += orr_draw_truncated(&stream, tails[i].name, tails[i].arguments, tails[i].count,
+                                      tails[i].low, INFINITY) -
+                   tails[i].low;
+        ck_assert_double_eq_tol(sum / DRAWS / tails[i].excess, 1, 4 * sqrt(3.0 / DRAWS));
+        for (size_t k = 0; k < (size_t)DRAWS * MOST_NUMBERS && limit.counter != stream.counter; k++)
+            orr_stream_bits(&limit);
+        ck_assert(limit.counter == stream.counter);
+    }
+    orr_stream stream = stream_of(0, "empty");
+    ck_assert_double_nan(orr_draw_truncated(&stream, "uniform", (double[]){0, 1}, 2, 2, 3));
+    ck_assert_double_nan(orr_draw_truncated(&stream, "normal", (double[]){0, 1}, 2, 1, -1));
+    ck_assert_double_nan(orr_draw_truncated(&stream, "poisson", (double[]){3}, 1, 1.2, 1.8));
 }
 
 /* Each is standardised by its own mean and standard deviation; a loguniform draw by those of its logarithm.
@@ -266,6 +329,7 @@ START_TEST(drawing_ahead_changes_no_number) {
 
 Suite *test_suite(void) {
     return SUITE_OF("random", draws_follow_their_distributions, draws_keep_their_spread_at_extreme_arguments,
+                    truncated_draws_follow_their_distributions, truncated_draws_are_quick_far_in_a_tail,
                     bad_arguments_are_refused, ziggurats_are_exact_in_wedges_and_tails,
                     neighbouring_runs_and_names_are_unrelated, a_stream_is_also_a_gsl_generator,
                     samplers_follow_their_tables, drawing_ahead_changes_no_number);

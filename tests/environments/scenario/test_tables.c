@@ -1,6 +1,7 @@
 #include "helpers.h"
 
-#include <orrery/model.h>
+#include <math.h>
+#include <orrery/table.h>
 
 typedef struct {
     const char *csv, *options;
@@ -188,9 +189,8 @@ START_TEST(an_arrival_rate_needs_a_clear_unit) {
 
 START_TEST(one_column_is_a_list_of_arrivals) {
     write_file("data.csv", "arrived\n2,5\n-1\n0,5\n");
-    g_autoptr(orr_spec) plain =
-        expanded("tables: {t: data.csv}\nprocesses: {p: {start: {table: t}, steps: []}}");
-    assert_column(plain, "processes/p/start", (double[]){0.5, 2.5}, 2);
+    g_autoptr(orr_spec) plain = expanded("tables: {t: data.csv}");
+    assert_column(plain, "tables/t/x", (double[]){-1, 0.5, 2.5}, 3);
 }
 
 START_TEST(dated_tables_share_one_clock) {
@@ -213,6 +213,114 @@ START_TEST(tables_can_be_written_out) {
     assert_refused(&(refusal){"tables: {a: {x: [1, 2], y: [1]}}", "as many values"});
 }
 
+static orr_model *model_for(const sample *file, GError **error) {
+    g_autofree char *tables = scenario_for(file);
+    g_autofree char *text =
+        g_strconcat("sets: {job: [gear, shaft], station: [lathe, drill]}\n", tables, NULL);
+    return orr_model_parse(text, error);
+}
+
+static double look_up(orr_model *model, const char *name, const double *inputs, size_t count,
+                      GError **error) {
+    g_autoptr(orr_lookup) lookup = orr_lookup_new(model, name, error);
+    return lookup ? orr_lookup_value(lookup, inputs, count, error) : NAN;
+}
+
+static const char *const routings[] = {
+    "job,op,station,minutes\ngear,1,lathe,10\ngear,2,drill,5.5\nshaft,1,drill,1250\n",
+    "\xef\xbb\xbfJob;OP;Station;Minutes "
+    "(min)\r\nSHAFT;1;Drill;1.250\r\nGear;2;DRILL;5,5\r\nGear;1;Lathe;10\r\n",
+    "Job\n\n,,,,\n,job,op,station,minutes,note\n,,,,min,\n,gear,1,lathe,10,${slow}\n\n# checked\n"
+    ",job,op,station,minutes,note\n,gear,2,drill,5.5,\n,shaft,1,drill,\"1,250\",ok\n,Total,,,1265.5\nEnd\n",
+    "minutes\tstation\top\tjob\r10s\tlathe\t1\tgear\r5.5 s\tdrill\t2.0\tgear\r20min 50s\tdrill\t1\tshaft",
+};
+
+START_TEST(every_spelling_of_a_routing_gives_the_clean_result) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = model_for(&(sample){routings[_i], "key: [job, op]"}, &error);
+    assert_no_error(error);
+    const double rows[][4] = {{0, 1, 0, 10}, {0, 2, 1, 5.5}, {1, 1, 1, 1250}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        ck_assert_double_eq(look_up(model, "t.has", rows[i], 2, &error), 1);
+        ck_assert_double_eq(look_up(model, "t.station", rows[i], 2, &error), rows[i][2]);
+        ck_assert_double_eq(look_up(model, "t.minutes", rows[i], 2, &error), rows[i][3]);
+    }
+    ck_assert_double_eq(look_up(model, "t.has", (double[]){1, 2}, 2, &error), 0);
+    assert_no_error(error);
+    ck_assert_double_nan(look_up(model, "t.minutes", (double[]){1, 2}, 2, &error));
+    assert_error_says(error, "= shaft, ");
+}
+
+static const struct {
+    sample file;
+    const char *message;
+} keyed_mistakes[] = {
+    {{"k,v\n1,2\n2,3\n1,2\n", "key: k"}, "data.csv:4:1: k = 1 is repeated from line 2"},
+    {{"job,op,v\ngear,1,2\n,2,3\n", "key: [job, op]"}, "data.csv:3:1: this row has no job"},
+    {{"job,v\ngear,2\nshaftt,3\n", "key: job"},
+     "data.csv:3:1: 'shaftt' is not a label of the set 'job'; did"},
+    {{"part,v\nnut,2\n", "key: part"}, "declare it in a set called 'part'"},
+    {{"k,v\n1,2\n", "key: job"}, "no column 'job', or more than one; it has the columns: 'k', 'v'"},
+    {{"k,v\n1,2,5\n", "key: k"}, "more cells than the header"},
+    {{"k,v\n1,2\nLine B\n2,3\n", "key: k"}, "data.csv:3:1: this is not a row"},
+    {{"k\tv\n1\t1.200\n", "key: k"}, "data.csv:2: '1.200' is ambiguous"},
+    {{"k,v\n1,2\n2,#REF!\n", "key: k"}, "data.csv:3: cannot read '#REF!'"},
+    {{"k,v\n1,\n2,3\n", "key: k"}, "the table 't' has no v for k = 1"},
+    {{"k,w\n1,2\n", "key: k"}, "no such column, or more than one; it has 'k', 'w'"},
+    {{"k,v\n", "key: k"}, "no rows"},
+    {{"k,v\n1,2\n", "key: [k, k]"}, "named twice"},
+    {{"k,v\n1,2\n", "key: k, repeat: 1d"}, "takes no 'repeat'"},
+    {{"a,b,v\n0,0,1\n0,1,1\n1,1,1\n", "grid: [a, b]"}, "has no row for a = 1, b = 0"},
+    {{"a,v\n0,1\n1,\n", "grid: a"}, "line 3 has no v"},
+};
+
+START_TEST(mistakes_in_keyed_tables_are_named) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = model_for(&keyed_mistakes[_i].file, &error);
+    if (model)
+        look_up(model, "t.v", (double[]){1}, 1, &error);
+    assert_error_says(error, keyed_mistakes[_i].message);
+}
+
+static double bumpy(const double *at) {
+    return sin(at[0]) * at[1] * at[1] + exp(at[2] / 4) * at[0];
+}
+
+/* The oracle weighs every point of the grid by a product of hat functions. */
+START_TEST(a_grid_from_c_is_multilinear) {
+    enum { LINES = 5, POINTS = LINES * LINES * LINES };
+    const double lines[LINES + 2] = {-INFINITY, -1, 0, 0.5, 3, 4, INFINITY};
+    g_autoptr(orr_spec) spec = orr_spec_new();
+    orr_spec *table = orr_spec_add(orr_spec_map(spec, "tables"), "f", "y", "v", NULL);
+    for (const char *title = "abcv"; *title; title++)
+        for (int list = 0; list < 1 + (*title != 'v'); list++)
+            orr_spec_set(orr_spec_list(table, list ? "grid" : "columns"), NULL, (char[]){*title, 0});
+    for (int i = 0; i < POINTS; i++) {
+        double row[4] = {lines[1 + i % LINES], lines[1 + i / LINES % LINES], lines[1 + i / LINES / LINES]};
+        row[3] = bumpy(row);
+        orr_spec_put(orr_spec_list(table, "rows"), NULL, orr_spec_new_numbers(row, 4));
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(orr_model) model = orr_model_new(spec, &error);
+    assert_no_error(error);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < 200; trial++) {
+        double at[3], wanted = 0;
+        for (int k = 0; k < 3; k++)
+            at[k] = g_rand_int_range(random, -16, 40) / 8.0;
+        for (int i = 0; i < POINTS; i++) {
+            double weight = 1, point[3];
+            for (int k = 0, rest = i; k < 3; k++, rest /= LINES) {
+                const double *line = &lines[1 + rest % LINES];
+                point[k] = *line;
+                weight *= fmax(0, 1 - fabs(at[k] - *line) / fabs(line[at[k] < *line ? -1 : 1] - *line));
+            }
+            wanted += weight * bumpy(point);
+        }
+        ck_assert_double_eq_tol(look_up(model, "f", at, 3, &error), wanted, 1e-13);
+    }
+}
+
 Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("tables", &tests);
@@ -226,5 +334,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, one_column_is_a_list_of_arrivals);
     tcase_add_test(tests, dated_tables_share_one_clock);
     tcase_add_test(tests, tables_can_be_written_out);
+    add_each(tests, every_spelling_of_a_routing_gives_the_clean_result, routings);
+    add_each(tests, mistakes_in_keyed_tables_are_named, keyed_mistakes);
+    tcase_add_test(tests, a_grid_from_c_is_multilinear);
     return suite;
 }
