@@ -41,7 +41,7 @@ static inline uint64_t orr_timeline_count_turns(orr_timeline *timeline, uint64_t
 
 /* Whether a process's condition or filter is being tested. */
 static inline bool orr_timeline_is_asking(const orr_timeline *timeline) {
-    return timeline->question;
+    return timeline->question && !timeline->ranking;
 }
 
 /* Whether it is a condition. */
@@ -126,6 +126,11 @@ static inline void *orr_task_frame(const orr_timeline *timeline, uint32_t task) 
 
 static inline uint32_t orr_task_point(const orr_timeline *timeline, uint32_t task) {
     return timeline->tasks.at[task].point;
+}
+
+/* For a task that is in a handler: the resume point of the wait that it has left. */
+static inline uint32_t orr_task_point_set_aside(const orr_timeline *timeline, uint32_t task) {
+    return timeline->extras.at[timeline->tasks.at[task].extra].point;
 }
 
 /* When its timer is due, or INFINITY. */

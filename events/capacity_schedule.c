@@ -62,6 +62,9 @@ void orr_resource_schedule_from(orr_env *env, orr_resource resource, const orr_s
     state->period = period;
     state->next_shift = 0;
     change_shift(env, &resource.id);
+    RESOURCE(resource.id)->size = MAX(RESOURCE(resource.id)->size, orr_schedule_peak(RESOURCE(resource.id)));
+    orr_resource_resize(timeline, resource.id);
+    orr_lines_flush(timeline);
 }
 
 void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample *shifts, size_t count,
@@ -69,30 +72,55 @@ void orr_resource_schedule(orr_env *env, orr_resource resource, const orr_sample
     orr_resource_schedule_from(env, resource, shifts, count, period, env->timeline->now);
 }
 
-static bool may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {
-    const orr_meter *meters = timeline->meters.at + resource->cells;
-    uint32_t head = LINE(resource->queue)->first;
-    if (LINE(meters[CAPACITY].watchers)->first || LINE(meters[UTILIZATION].watchers)->first)
-        return true;
-    for (uint32_t i = 0; head && i < resource->shifts.length; i++)
-        if (CLAIM(head)->flags & CLAIM_PREEMPT ||
-            CLAIM(head)->amount <= resource->shifts.at[i].value - resource->busy)
+double orr_schedule_peak(const orr_resource_state *resource) {
+    double peak = 0;
+    ORR_EACH(shift, &resource->shifts)
+        peak = MAX(peak, shift->value);
+    return peak;
+}
+
+static bool is_watched(const orr_timeline *timeline, uint32_t cell) {
+    return LINE(timeline->meters.at[cell].watchers)->first;
+}
+
+bool orr_resource_is_watched(const orr_timeline *timeline, const orr_resource_state *resource) {
+    bool watched = is_watched(timeline, resource->cells + UTILIZATION) ||
+                   (resource->units.length && is_watched(timeline, resource->cells + BUSY));
+    for (uint32_t i = 0; resource->shares && i < ORR_RESOURCE_SHARES; i++)
+        watched |= is_watched(timeline, resource->shares + i);
+    return watched;
+}
+
+bool orr_queue_fits(const orr_timeline *timeline, const orr_resource_state *resource, double usable) {
+    for (uint32_t at = LINE(resource->queue)->first; at;
+         at = resource->traits & RESOURCE_DISPATCHED ? CLAIM(at)->next : 0)
+        if (CLAIM(at)->flags & CLAIM_PREEMPT || CLAIM(at)->amount <= usable - resource->held)
             return true;
     return false;
+}
+
+static bool shifts_may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {
+    return is_watched(timeline, resource->cells + CAPACITY) || orr_resource_is_watched(timeline, resource) ||
+           orr_queue_fits(timeline, resource, orr_schedule_peak(resource));
 }
 
 bool orr_timeline_is_dry(orr_timeline *timeline) {
     if (orr_timeline_next(timeline) == INFINITY)
         return true;
     size_t pending = orr_future_length(&timeline->future) - timeline->stale_count;
-    if (timeline->ready.length || pending >= timeline->resources.length)
+    if (timeline->ready.length || pending > timeline->event_count ||
+        orr_rank_priority(orr_future_first(&timeline->future, timeline->tasks.at, sizeof(orr_task))->rank) !=
+            ORR_PRIORITY_FIRST)
         return false;
     ORR_EACH(resource, &timeline->resources) {
-        if (!orr_event_is_pending(&timeline->root, resource->shift_event))
-            continue;
-        if (may_wake(timeline, resource))
+        bool shifts = orr_event_is_pending(&timeline->root, resource->shift_event);
+        size_t timers = 0;
+        ORR_EACH(unit, &resource->units)
+            timers += orr_event_is_pending(&timeline->root, unit->timer);
+        if ((shifts && shifts_may_wake(timeline, resource)) ||
+            (timers && orr_failures_may_wake(timeline, resource)))
             return false;
-        pending--;
+        pending -= shifts + timers;
     }
     return !pending;
 }

@@ -34,6 +34,8 @@ void orr_wait_watch(orr_timeline *timeline, uint32_t task, uint32_t cell) {
 }
 
 void orr_wait_note_read(orr_timeline *timeline, uint32_t cell) {
+    if (timeline->ranking)
+        return;
     orr_reading *reading = &timeline->reading;
     const orr_ramp *ramp = orr_ramp_of(&timeline->ramps, cell);
     reading->sequence = orr_random_scramble(reading->sequence + 1, cell);
@@ -235,4 +237,16 @@ const double *orr_wait_question(orr_env *env) {
 
 void orr_wait_answer(orr_env *env, bool holds) {
     env->timeline->answer = holds;
+}
+
+bool orr_wait_asks_rank(orr_env *env) {
+    return env->timeline->ranking;
+}
+
+void orr_wait_answer_rank(orr_env *env, double rank) {
+    orr_timeline *timeline = env->timeline;
+    if (isnan(rank))
+        FAIL(RUN, "a rank came to NaN, which is not a number");
+    else
+        timeline->rank = rank;
 }

@@ -109,33 +109,60 @@ static void describe_claim(const orr_timeline *timeline, const orr_claim *claim,
         g_string_append(text, description ? description : "a condition");
 }
 
-static char *describe_task(const orr_timeline *timeline, const orr_task *task) {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "'%s' ", orr_kind_name(timeline, task->kind));
-    if (task->flags & TASK_SUSPENDED)
-        return g_string_free(g_string_append(text, "suspended"), false);
-    bool preempted = task->flags & TASK_PREEMPTED;
-    const char *joint = preempted ? "pre-empted, waiting for " : "waiting for ";
-    if (!preempted && !task->waits)
-        g_string_append(text, "waiting for a condition that reads nothing that can change");
-    for (uint32_t claim = preempted ? task->holds : task->waits; claim; claim = CLAIM(claim)->sibling) {
-        if (preempted ? !(CLAIM(claim)->flags & CLAIM_OWED)
-                      : CLAIM(claim)->line == EXTERNALS && claim != task->waits)
+static void describe_wait(const orr_timeline *timeline, const orr_task *task, GString *text) {
+    if (task->flags & TASK_SUSPENDED) {
+        g_string_append(text, "suspended");
+        return;
+    }
+    const char *joint = "pre-empted, waiting for ";
+    size_t before = text->len;
+    for (uint32_t claim = task->flags & TASK_PREEMPTED ? task->holds : 0; claim;
+         claim = CLAIM(claim)->sibling) {
+        if (CLAIM(claim)->flags & CLAIM_OWED) {
+            describe_claim(timeline, CLAIM(claim), g_string_append(text, joint));
+            joint = " and ";
+        }
+    }
+    if (text->len > before)
+        return;
+    if (!task->waits)
+        g_string_append(text, task->flags & TASK_PREEMPTED
+                                  ? "waiting for a repair"
+                                  : "waiting for a condition that reads nothing that can change");
+    joint = "waiting for ";
+    for (uint32_t claim = task->waits; claim; claim = CLAIM(claim)->sibling) {
+        if (CLAIM(claim)->line == EXTERNALS && claim != task->waits)
             continue;
         describe_claim(timeline, CLAIM(claim), g_string_append(text, joint));
         joint = CLAIM(claim)->flags & CLAIM_ANY ? " or " : " and ";
     }
-    return g_string_free(text, false);
 }
 
-char *orr_env_blocked(const orr_env *env) {
-    const orr_timeline *timeline = env->timeline;
+static void describe_holdings(const orr_timeline *timeline, const orr_task *task, GString *text) {
+    unsigned listed = 0;
+    for (uint32_t claim = task->holds; claim && listed < MOST_CAUSES; claim = CLAIM(claim)->sibling) {
+        if (CLAIM(claim)->flags & CLAIM_OWED)
+            continue;
+        g_string_append(text, listed++ ? " and " : "holding ");
+        if (CLAIM(claim)->amount > 1)
+            g_string_append_printf(text, "%.0f of ", CLAIM(claim)->amount);
+        g_string_append_printf(text, "'%s'", orr_line_name(timeline, CLAIM(claim)->line));
+    }
+    g_string_append(text, listed ? ", " : "");
+}
+
+/* A line for each kind and cause, with how many of the tasks have it; or NULL for no tasks. */
+static char *summarise(const orr_timeline *timeline, const GArray *tasks, bool with_holdings) {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) causes = g_ptr_array_new();
-    ORR_EACH(task, &timeline->tasks) {
-        if (task->flags & (TASK_EVENT | TASK_ENDING) || !is_in(timeline, task, ORR_LIST_BLOCKED))
-            continue;
-        char *cause = describe_task(timeline, task);
+    for (unsigned i = 0; i < tasks->len; i++) {
+        const orr_task *task = TASK(g_array_index(tasks, uint32_t, i));
+        GString *line = g_string_new(NULL);
+        g_string_printf(line, "'%s' ", orr_kind_name(timeline, task->kind));
+        if (with_holdings)
+            describe_holdings(timeline, task, line);
+        describe_wait(timeline, task, line);
+        char *cause = g_string_free(line, false);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, cause));
         if (!count)
             g_ptr_array_add(causes, cause);
@@ -151,4 +178,18 @@ char *orr_env_blocked(const orr_env *env) {
     if (causes->len > MOST_CAUSES)
         g_string_append_printf(text, "\nand others, for %u more causes", causes->len - MOST_CAUSES);
     return g_string_free(text, false);
+}
+
+char *orr_env_blocked(const orr_env *env) {
+    const orr_timeline *timeline = env->timeline;
+    g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t task = 1; task < timeline->tasks.length; task++)
+        if (!(TASK(task)->flags & (TASK_EVENT | TASK_ENDING)) &&
+            is_in(timeline, TASK(task), ORR_LIST_BLOCKED))
+            g_array_append_val(tasks, task);
+    return summarise(timeline, tasks, false);
+}
+
+char *orr_deadlock_describe(const orr_timeline *timeline, const GArray *tasks) {
+    return summarise(timeline, tasks, true);
 }

@@ -15,6 +15,8 @@
 #define CLAIM(index) (&timeline->claims.at[index])
 #define LINE(index) (&timeline->lines.at[index])
 #define PLACE(index) (&timeline->places.at[index])
+#define RESOURCE(id) (&timeline->resources.at[id])
+#define STORE(id) (&timeline->stores.at[id])
 #define EXTRA(task) (&timeline->extras.at[TASK(task)->extra])
 #define FAIL(code, ...) orr_timeline_fail(timeline, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
 
@@ -36,7 +38,7 @@ enum {
     TASK_IN_HANDLER = 4,
     TASK_PAUSED = 8, /* its wait stands still */
     TASK_SUSPENDED = 16,
-    TASK_PREEMPTED = 32,
+    TASK_PREEMPTED = 32,   /* it has lost a holding, or holds a unit that is down */
     TASK_INTERRUPTED = 64, /* an interrupt awaits its turn */
     TASK_ENDING = 128,
     TASK_HELD = TASK_SUSPENDED | TASK_PREEMPTED,
@@ -49,12 +51,12 @@ enum {
     LINE_EXTERNAL,   /* the upper layer chooses the tag */
     LINE_WATCHERS,   /* of a cell; tag: the upper layer's, for a claim with no task */
     LINE_JOINERS,    /* of a task; once that has ended, the owner is the reason to give them */
-    LINE_INTERRUPTS, /* of a task; amount: the cause */
+    LINE_INTERRUPTS, /* of a task; amount: the cause; tag.kind: whether it is a pre-emption */
     LINE_LISTENERS,  /* of a signal */
     LINE_HOLDERS,    /* of a resource; tag.id: the unit number; tag.kind: the upper layer's mark */
     /* A paused wait leaves those from here on. */
     LINE_REQUESTS, /* of a resource */
-    LINE_GETTERS,  /* of a store; tag.kind: whether filtered; tag.id: the offset in the frame, plus one */
+    LINE_GETTERS,  /* of a store; tag.kind: GET_FILTERED and the rest; tag.id: the frame offset plus one */
     LINE_PUTTERS,  /* of a store; tag.id: the block that holds the item */
     LINE_TANK,
     LINE_RENDEZVOUS,
@@ -71,10 +73,16 @@ enum {
     CLAIM_ANY = 16,
     CLAIM_PREEMPT = 32,
     CLAIM_PRIOR = 64, /* a holding from before the handler that is running */
+    CLAIM_RANKED = 128,
 };
 
-/* A resource's cells. */
-enum { BUSY, QUEUE, CAPACITY, UTILIZATION, RESOURCE_CELLS };
+/* How a get chooses its items. */
+enum {
+    GET_FILTERED = 1,
+    GET_RANKED = 2,
+    GET_BATCH = 4,      /* it takes as many as its claim's amount, which is above 1 */
+    GET_FIRST_ONLY = 8, /* of which the frame has room for one */
+};
 
 enum { ORDER_BITS = 48 };
 
@@ -82,9 +90,10 @@ enum { ORDER_BITS = 48 };
 
 /* timeline.c */
 
-extern const orr_type orr_post_type, orr_shift_type, orr_alarm_type;
+extern const orr_type orr_post_type, orr_shift_type, orr_alarm_type, orr_unit_timer_type;
 static inline bool orr_type_is_own(const orr_type *type) {
-    return type == &orr_post_type || type == &orr_shift_type || type == &orr_alarm_type;
+    return type == &orr_post_type || type == &orr_shift_type || type == &orr_alarm_type ||
+           type == &orr_unit_timer_type;
 }
 
 typedef struct {
@@ -210,6 +219,8 @@ static inline bool orr_timeline_skip_to(orr_timeline *timeline, double due) {
 void orr_monitor_call(orr_timeline *timeline, uint32_t task);
 /* Asks a task for its condition, or whether its get wants `item`. It comes to watch what it read. */
 bool orr_task_ask(orr_timeline *timeline, uint32_t task, const double *item);
+/* Asks it for the rank of an item, or for NULL of its request. */
+double orr_task_rank(orr_timeline *timeline, uint32_t task, const double *item);
 
 /* wait.c. A wait begins with orr_wait_allowed(). It then either is over at once, or makes its claims and
  * enters. */
@@ -283,8 +294,15 @@ static inline bool orr_reading_moves(const orr_timeline *timeline) {
 void orr_task_review(orr_timeline *timeline, uint32_t task);
 uint32_t orr_task_interrupts(orr_timeline *timeline, uint32_t task); /* made on first use */
 void orr_handler_finish(orr_timeline *timeline, uint32_t task);
-/* Changes the count of holdings that it waits to regain. */
-void orr_task_owe(orr_timeline *timeline, uint32_t task, int change);
+/* Sets TASK_PREEMPTED as its holdings now ask, and leaves the review to the caller. */
+void orr_task_note_stalls(orr_timeline *timeline, uint32_t task);
+/* Has a handler run, in its turn: `on_preempt`, or else `on_interrupt`. It leaves the review to the caller.
+ */
+void orr_task_add_cause(orr_timeline *timeline, uint32_t task, double cause, bool preemption);
+
+static inline orr_body *orr_type_handler(const orr_type *type, bool preemption) {
+    return preemption ? type->on_preempt : type->on_interrupt;
+}
 
 /* cell.c */
 
@@ -323,15 +341,7 @@ orr_event orr_event_enlist(orr_env *env, const orr_type *type, const void *paylo
                            uint8_t wait);
 uint32_t orr_task_joiners(orr_timeline *timeline, uint32_t task); /* made on first use */
 
-/* resource.c */
-
-bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity); /* or fails the run */
-void orr_holdings_release(orr_timeline *timeline, uint32_t task);
-/* Counts a claim that names a line of holders in, under its own unit number if that is free. */
-void orr_holding_adopt(orr_timeline *timeline, uint32_t claim);
-void orr_holders_trace(orr_timeline *timeline);
-/* Call it before the first request that may pre-empt. */
-void orr_holders_line_up(orr_timeline *timeline);
+#include "events/resource.h"
 
 /* store.c */
 
@@ -340,6 +350,20 @@ void orr_store_open(orr_timeline *timeline, uint32_t id);
 void orr_store_insert(orr_timeline *timeline, uint32_t id, const double *item, double priority);
 /* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
 uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
+/* Whether the item at one offset leaves before that at another, where no rank decides. */
+bool orr_item_precedes(const orr_store_state *store, size_t a, size_t b);
+
+/* selection.c */
+
+typedef struct {
+    double rank;
+    uint32_t at; /* an offset in `items`, or the claim of a put */
+} orr_pick;
+
+/* Finds the `count` items that a waiting get likes best, in that order. False if it wants too few. */
+bool orr_items_select(orr_timeline *timeline, uint32_t getter, orr_pick *picks, size_t count);
+/* The waiting put whose item a task's get likes best, or 0. */
+uint32_t orr_putter_select(orr_timeline *timeline, uint32_t putters, uint32_t task, unsigned how);
 
 /* place.c */
 

@@ -6,7 +6,7 @@ static void pause_claim(orr_timeline *timeline, uint32_t claim, uint32_t task) {
     CLAIM(claim)->flags |= CLAIM_PAUSED;
     if (LINE(in)->role >= LINE_REQUESTS)
         orr_claim_unlink(timeline, claim);
-    if (LINE(in)->role == LINE_REQUESTS || LINE(in)->role == LINE_TANK)
+    if (orr_claim_holds_up(LINE(in), CLAIM(claim)))
         orr_line_touch(timeline, in);
     else if (in == EXTERNALS)
         timeline->hooks->pause(timeline, CLAIM(claim)->tag, task);
@@ -57,14 +57,16 @@ static void resume_wait(orr_timeline *timeline, uint32_t task) {
         orr_wait_ask_again(timeline, task);
 }
 
-static void count_owed(orr_timeline *timeline, uint32_t task, int change) {
-    bool owed = (orr_task_extra(timeline, task)->owed += (uint32_t)change);
-    TASK(task)->flags = (uint8_t)((TASK(task)->flags & ~TASK_PREEMPTED) | (owed ? TASK_PREEMPTED : 0));
+static bool stalls(const orr_claim *holding) {
+    return holding->flags & CLAIM_OWED ? !(holding->flags & CLAIM_PAUSED)
+                                       : holding->failed && !(holding->flags & CLAIM_PRIOR);
 }
 
-void orr_task_owe(orr_timeline *timeline, uint32_t task, int change) {
-    count_owed(timeline, task, change);
-    orr_task_review(timeline, task);
+void orr_task_note_stalls(orr_timeline *timeline, uint32_t task) {
+    uint32_t claim = TASK(task)->holds;
+    while (claim && !stalls(CLAIM(claim)))
+        claim = CLAIM(claim)->sibling;
+    TASK(task)->flags = (uint8_t)((TASK(task)->flags & ~TASK_PREEMPTED) | (claim ? TASK_PREEMPTED : 0));
 }
 
 /* A victim of pre-emption leaves the queue while its handler runs, as any requester does. */
@@ -76,28 +78,37 @@ static void set_lost_holdings_aside(orr_timeline *timeline, uint32_t task, bool 
             pause_claim(timeline, claim, task);
         else
             resume_claim(timeline, claim);
-        count_owed(timeline, task, aside ? -1 : 1);
     }
 }
 
-/* To lose one of these does not hold the handler up, as to lose what it has requested itself does. */
+/* To lose one of these, or for it to fail, does not hold the handler up, as to lose what it has requested
+ * itself does. */
 static void mark_prior_holdings(orr_timeline *timeline, uint32_t task, bool prior) {
     for (uint32_t claim = TASK(task)->holds; claim; claim = CLAIM(claim)->sibling)
         if (!(CLAIM(claim)->flags & CLAIM_OWED))
             CLAIM(claim)->flags = (uint8_t)((CLAIM(claim)->flags & ~CLAIM_PRIOR) | (prior ? CLAIM_PRIOR : 0));
 }
 
+/* What the first pending cause is to run, or NULL. */
+static orr_body *next_handler(const orr_timeline *timeline, uint32_t task) {
+    return orr_type_handler(orr_task_type(timeline, task),
+                            CLAIM(LINE(EXTRA(task)->interrupts)->first)->tag.kind);
+}
+
 static void take_cause(orr_timeline *timeline, uint32_t task) {
     const orr_line *causes = LINE(EXTRA(task)->interrupts);
     EXTRA(task)->value = CLAIM(causes->first)->amount;
+    EXTRA(task)->preempted = CLAIM(causes->first)->tag.kind;
     orr_claim_free(timeline, causes->first);
     if (!causes->first)
         TASK(task)->flags &= ~TASK_INTERRUPTED;
-    TRACE("interrupt", task, "", EXTRA(task)->value, -1);
+    if (!EXTRA(task)->preempted)
+        TRACE("interrupt", task, "", EXTRA(task)->value, -1);
 }
 
 static void start_handler(orr_timeline *timeline, uint32_t task) {
     mark_prior_holdings(timeline, task, true);
+    orr_task_note_stalls(timeline, task);
     TASK(task)->point = 0;
     TASK(task)->state = TASK_WAITING;
     TASK(task)->flags |= TASK_IN_HANDLER;
@@ -114,7 +125,7 @@ static void interrupt_wait(orr_timeline *timeline, uint32_t task) {
     extra->remaining = self->wait == WAIT_DELAY ? self->due : MAX(self->due - timeline->now, 0);
     if (self->wait == WAIT_NOTHING)
         extra->remaining = 0;
-    if (!orr_task_type(timeline, task)->on_interrupt)
+    if (!orr_type_handler(orr_task_type(timeline, task), extra->preempted))
         return orr_wait_end(timeline, task, ORR_INTERRUPTED);
     extra->due = self->due;
     extra->point = self->point;
@@ -130,7 +141,7 @@ static void interrupt_wait(orr_timeline *timeline, uint32_t task) {
 void orr_handler_finish(orr_timeline *timeline, uint32_t task) {
     orr_task *self = TASK(task);
     orr_extra *extra = EXTRA(task);
-    if (self->flags & TASK_INTERRUPTED && !extra->abandoned) {
+    if (self->flags & TASK_INTERRUPTED && !extra->abandoned && next_handler(timeline, task)) {
         take_cause(timeline, task);
         return start_handler(timeline, task);
     }
@@ -147,6 +158,7 @@ void orr_handler_finish(orr_timeline *timeline, uint32_t task) {
     extra->waits = 0;
     mark_prior_holdings(timeline, task, false);
     set_lost_holdings_aside(timeline, task, false);
+    orr_task_note_stalls(timeline, task);
     if (extra->abandoned)
         orr_wait_end(timeline, task, ORR_INTERRUPTED);
     else
@@ -161,7 +173,7 @@ static bool is_to_be_interrupted(const orr_timeline *timeline, uint32_t task) {
     if ((self->flags & (interruptible | TASK_IN_HANDLER | TASK_SUSPENDED)) != interruptible)
         return false;
     if (self->wait == WAIT_NOTHING)
-        return self->flags & TASK_PREEMPTED && orr_task_type(timeline, task)->on_interrupt;
+        return self->flags & TASK_PREEMPTED && next_handler(timeline, task);
     return self->state != TASK_READY || self->flags & TASK_PREEMPTED;
 }
 
@@ -183,6 +195,12 @@ void orr_task_review(orr_timeline *timeline, uint32_t task) {
 uint32_t orr_task_interrupts(orr_timeline *timeline, uint32_t task) {
     orr_extra *extra = orr_task_extra(timeline, task);
     return extra->interrupts = extra->interrupts ?: orr_line_new(timeline, LINE_INTERRUPTS, task);
+}
+
+void orr_task_add_cause(orr_timeline *timeline, uint32_t task, double cause, bool preemption) {
+    uint32_t claim = orr_claim_new(timeline, orr_task_interrupts(timeline, task), task, NULL, 0, cause);
+    CLAIM(claim)->tag.kind = preemption;
+    TASK(task)->flags |= TASK_INTERRUPTED;
 }
 
 double orr_wait_remaining(orr_env *env) {

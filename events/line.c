@@ -46,6 +46,7 @@ void orr_lines_serve(orr_timeline *timeline) {
         [LINE_PUTTERS] = orr_store_serve,        [LINE_TANK] = orr_tank_serve,
         [LINE_RENDEZVOUS] = orr_rendezvous_serve};
     timeline->holding++;
+    timeline->round++;
     while (timeline->first_touched < timeline->touched.length) {
         uint32_t index = timeline->touched.at[timeline->first_touched++];
         LINE(index)->touched = false;
@@ -65,7 +66,8 @@ void orr_timeline_flush(orr_timeline *timeline) {
     orr_lines_flush(timeline);
 }
 
-int orr_claim_compare(const void *a, const void *b, void *data) {
+/* Of indices cast to pointers; `data` is the timeline. */
+static int compare_claims(const void *a, const void *b, void *data) {
     const orr_timeline *timeline = data;
     const orr_claim *first = CLAIM(GPOINTER_TO_UINT(a)), *second = CLAIM(GPOINTER_TO_UINT(b));
     if (first->line != second->line)
@@ -74,10 +76,20 @@ int orr_claim_compare(const void *a, const void *b, void *data) {
     return order ? order : (first > second) - (first < second);
 }
 
+static int in_line_order(const void *a, const void *b, void *data) {
+    return compare_claims(GUINT_TO_POINTER(*(const uint32_t *)a), GUINT_TO_POINTER(*(const uint32_t *)b),
+                          data);
+}
+
+void orr_claims_sort(const orr_timeline *timeline, uint32_t *claims, size_t count) {
+    if (count)
+        qsort_r(claims, count, sizeof *claims, in_line_order, (void *)timeline);
+}
+
 /* The last claim in the index that is ahead of this one in its line, or 0. */
 static uint32_t indexed_ahead(orr_timeline *timeline, uint32_t index) {
     if (!timeline->index)
-        timeline->index = g_tree_new_with_data(orr_claim_compare, timeline);
+        timeline->index = g_tree_new_with_data(compare_claims, timeline);
     GTreeNode *behind = g_tree_upper_bound(timeline->index, GUINT_TO_POINTER(index));
     GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(timeline->index);
     uint32_t ahead = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;

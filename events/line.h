@@ -8,8 +8,8 @@ uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner,
 /* Has it served at the next flush. */
 void orr_line_touch(orr_timeline *timeline, uint32_t index);
 void orr_lines_serve(orr_timeline *timeline);
-/* Of indices cast to pointers; `data` is the timeline. */
-int orr_claim_compare(const void *a, const void *b, void *data);
+/* Puts claims in order of their lines, and of their places in those. */
+void orr_claims_sort(const orr_timeline *timeline, uint32_t *claims, size_t count);
 uint32_t orr_claim_grow(orr_timeline *timeline);
 /* The claim that this one, which does not belong at the end of its line, is to follow; or 0. */
 uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index);
@@ -21,6 +21,12 @@ static inline bool orr_claim_is_ahead(const orr_claim *a, const orr_claim *b) {
     if (ORR_UNLIKELY((a->flags ^ b->flags) & CLAIM_OWED))
         return a->flags & CLAIM_OWED;
     return a->order < b->order;
+}
+
+/* Whether those behind a claim may have been waiting for it to leave. */
+static inline bool orr_claim_holds_up(const orr_line *in, const orr_claim *claim) {
+    return in->role == LINE_REQUESTS || in->role == LINE_TANK ||
+           (in->role == LINE_GETTERS && claim->tag.kind & GET_BATCH);
 }
 
 static inline void orr_claim_link(orr_timeline *timeline, uint32_t index) {

@@ -1,7 +1,8 @@
 /* Running events, and the per-thread current environment. */
 #include "events/internal.h"
 
-enum { CHECK_EVERY = 4096 /* events */ };
+/* Both count events, and are powers of two. */
+enum { CHECK_EVERY = 4096, FIRST_AUDIT = 1 << 16 };
 
 /* A scope that is open, or else the timeline whose loop is running, says what is current. */
 typedef struct {
@@ -48,8 +49,10 @@ void orr_scope_restore(const orr_env_scope *scope) {
     context.scoped = scope->outer;
 }
 
-static inline orr_body *body_of(const orr_task *task, const orr_type *type) {
-    return ORR_UNLIKELY(task->flags & TASK_IN_HANDLER) ? type->on_interrupt : type->body;
+static inline orr_body *body_of(const orr_timeline *timeline, const orr_task *task, const orr_type *type) {
+    return ORR_UNLIKELY(task->flags & TASK_IN_HANDLER)
+               ? orr_type_handler(type, timeline->extras.at[task->extra].preempted)
+               : type->body;
 }
 
 static void mark_watched(orr_timeline *timeline, uint32_t task, uint32_t reader) {
@@ -67,12 +70,21 @@ bool orr_task_ask(orr_timeline *timeline, uint32_t task, const double *item) {
     timeline->answer = false;
     timeline->holding++;
     mark_watched(timeline, task, task);
-    body_of(TASK(task), kind->type)(env_of(timeline, kind), orr_task_frame(timeline, task), &point);
+    body_of(timeline, TASK(task), kind->type)(env_of(timeline, kind), orr_task_frame(timeline, task), &point);
     mark_watched(timeline, task, 0);
     timeline->holding--;
     timeline->question = NULL;
     timeline->current = outer;
     return timeline->answer;
+}
+
+double orr_task_rank(orr_timeline *timeline, uint32_t task, const double *item) {
+    static const double no_item = NAN;
+    timeline->ranking = true;
+    timeline->rank = 0;
+    orr_task_ask(timeline, task, item ?: &no_item);
+    timeline->ranking = false;
+    return timeline->rank;
 }
 
 void orr_monitor_call(orr_timeline *timeline, uint32_t task) {
@@ -140,7 +152,8 @@ static G_GNUC_NO_INLINE void call_in_general(orr_timeline *timeline, uint32_t in
     if (task->flags & TASK_EVENT)
         kind->type->fire(env_of(timeline, kind), orr_task_frame(timeline, index));
     else
-        body_of(task, kind->type)(env_of(timeline, kind), orr_task_frame(timeline, index), &timeline->point);
+        body_of(timeline, task, kind->type)(env_of(timeline, kind), orr_task_frame(timeline, index),
+                                            &timeline->point);
 }
 
 __attribute__((always_inline)) static inline void execute(orr_timeline *timeline, uint32_t index) {
@@ -264,6 +277,15 @@ static G_GNUC_NO_INLINE bool run_some(orr_timeline *timeline, double horizon, ui
     return true;
 }
 
+/* It goes by the count of events alone, so that pauses do not move it. */
+static void audit_if_due(orr_timeline *timeline) {
+    if (timeline->events < FIRST_AUDIT || timeline->events & (timeline->events - 1) ||
+        !timeline->hooks->audit)
+        return;
+    timeline->current = 0;
+    timeline->hooks->audit(timeline);
+}
+
 static bool run(orr_timeline *timeline, double horizon, bool only_one) {
     thread_context outer = enter(timeline);
     const uint64_t events_before = timeline->events;
@@ -272,11 +294,12 @@ static bool run(orr_timeline *timeline, double horizon, bool only_one) {
     for (bool shifts = true; !timeline->stopped && !timeline->failure;) {
         uint32_t shift = shifts ? take_shift(timeline) : 0;
         shifts = shift;
-        timeline->check_at = only_one ? 0 : timeline->events + CHECK_EVERY;
+        timeline->check_at = only_one ? 0 : (timeline->events | (CHECK_EVERY - 1)) + 1;
         if (shift)
             execute(timeline, shift);
         if ((!shift && !run_some(timeline, horizon, events_before)) || only_one)
             break;
+        audit_if_due(timeline);
         if (timeline->cancel && g_atomic_int_get(timeline->cancel))
             timeline->skip_until = horizon = timeline->now;
     }

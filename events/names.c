@@ -129,6 +129,11 @@ const char *orr_name_of(const orr_timeline *timeline, orr_name_class class, uint
     return number ? timeline->names->entries.at[number - 1].text : "";
 }
 
+uint32_t orr_name_env(const orr_timeline *timeline, orr_name_class class, uint32_t index) {
+    uint32_t number = orr_name_slot_of(timeline, class, index).number;
+    return number ? timeline->names->entries.at[number - 1].env : 0;
+}
+
 uint32_t orr_name_check(const orr_timeline *timeline, orr_name_class class, uint32_t index) {
     return orr_name_slot_of(timeline, class, index).check;
 }

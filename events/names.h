@@ -35,6 +35,7 @@ bool orr_name_insert(orr_timeline *timeline, const orr_name *name);
 /* Like orr_name_find(), but in `env` alone. */
 uint32_t orr_name_find_own(const orr_timeline *timeline, uint32_t env, orr_name_class class,
                            const char *name);
+uint32_t orr_name_env(const orr_timeline *timeline, orr_name_class class, uint32_t index);
 void orr_names_forget(orr_timeline *timeline, uint32_t env);
 const char *orr_name_class_word(orr_name_class class);
 

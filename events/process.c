@@ -96,8 +96,7 @@ void orr_process_interrupt(orr_env *env, orr_process process, double cause) {
     uint32_t task = live_task(env, process, "interrupt");
     if (!task || !MAY_CHANGE)
         return;
-    orr_claim_new(timeline, orr_task_interrupts(timeline, task), task, NULL, 0, cause);
-    TASK(task)->flags |= TASK_INTERRUPTED;
+    orr_task_add_cause(timeline, task, cause, false);
     orr_task_review(timeline, task);
 }
 

@@ -73,8 +73,9 @@ G_STATIC_ASSERT(sizeof(orr_task) == 64);
     FIELD(orr_process, partner, SAVED) \
     FIELD(uint32_t, joiners, REBUILT)     /* the line of those that wait for it to end */ \
     FIELD(uint32_t, interrupts, REBUILT)  /* the line of its pending interrupts */ \
-    /* how many holdings it has lost to pre-emption, and is queued for */ \
-    FIELD(uint32_t, owed, REBUILT) \
+    FIELD(double, rank, REBUILT)          /* of its request, as worked out in the round `ranked_in` */ \
+    FIELD(uint64_t, ranked_in, REBUILT) \
+    FIELD(bool, preempted, MOVED)         /* the handler that it is in is `on_preempt` */ \
     FIELD(double, due, SAVED) \
     FIELD(uint32_t, point, MOVED) \
     FIELD(uint32_t, waits, REBUILT) \
@@ -114,6 +115,7 @@ typedef struct {
     /* it means what the line's role says; it is MOVED, and saved as two columns */ \
     FIELD(orr_tag, tag, MOVED_TAG) \
     FIELD(uint8_t, flags, MOVED) \
+    FIELD(bool, failed, REBUILT)          /* it is a holding with a unit that is down */ \
     FIELD(bool, indexed, REBUILT)         /* whether the timeline's `index` has it */
 // clang-format on
 typedef struct {
@@ -141,10 +143,27 @@ typedef struct {
 /* What orr_variable_keep() has asked a cell to keep beyond its moments. */
 typedef struct {
     bool quantiles, keeps_history;
+    uint32_t pool; /* an earlier tally that gets this one's observations too, or 0 */
     orr_sketch sketch;
     orr_histogram histogram;
     ORR_ARRAY(orr_sample) history;
 } orr_detail;
+
+/* One unit of a resource that fails. Its clock runs while it is down, and while it is up and wearing. */
+// clang-format off
+#define ORR_UNIT_FIELDS(FIELD) \
+    FIELD(double, left, SAVED)            /* until it fails or is repaired; NaN before that is first drawn */ \
+    FIELD(double, since, SAVED)           /* the time from which `left` counts, while its clock runs */ \
+    FIELD(orr_event, timer, SAVED)        /* while its clock runs, this is due no later than `left` runs out */ \
+    FIELD(uint32_t, holding, REBUILT)     /* a claim, whose unit number is that of its first unit; or 0 */ \
+    FIELD(uint32_t, next, SAVED)          /* the next unit of that holding, or ORR_NO_UNIT */ \
+    FIELD(bool, down, SAVED)
+// clang-format on
+typedef struct {
+    ORR_UNIT_FIELDS(ORR_MEMBER)
+} orr_unit;
+
+#define ORR_NO_UNIT UINT32_MAX
 
 /* A resource. A hand-over keeps the new model's, so none of its fields is MOVED; nor is a store's or a
  * tank's. */
@@ -155,7 +174,14 @@ typedef struct {
     FIELD(uint32_t, cells, SAVED)         /* the first of its RESOURCE_CELLS */ \
     FIELD(uint32_t, high_units, SAVED)    /* how many unit numbers from 64 on have been used */ \
     FIELD(uint64_t, low_units, REBUILT)   /* a bit for each of the first 64 that is in use */ \
-    FIELD(double, busy, REBUILT) \
+    FIELD(double, held, REBUILT)          /* how many units are in holdings */ \
+    FIELD(double, usable, REBUILT)        /* its capacity, less the free units within it that are down */ \
+    FIELD(uint8_t, traits, SAVED)         /* RESOURCE_OVERTAKES and the rest; 0 for a plain resource */ \
+    FIELD(uint32_t, shares, SAVED)        /* the first of its ORR_RESOURCE_SHARES cells, or 0 */ \
+    FIELD(double, size, SAVED)            /* the highest capacity that it has had, or has in its schedule */ \
+    FIELD(uint32_t, failure_kind, SAVED)  /* the kind that says how long its units are up and down */ \
+    FIELD(uint32_t, down, REBUILT)        /* how many units are down */ \
+    FIELD(uint32_t, held_down, REBUILT)   /* how many of those are in holdings */ \
     /* the capacity that it was given or scheduled, while it is `altered` from that */ \
     FIELD(double, planned, SAVED) \
     FIELD(uint8_t, altered, SAVED) \
@@ -168,6 +194,8 @@ typedef struct {
     ORR_RESOURCE_FIELDS(ORR_MEMBER)
     ORR_ARRAY(uint32_t) free_units; /* the unit numbers from 64 on that have been given back */
     ORR_ARRAY(orr_sample) shifts;
+    ORR_ARRAY(orr_unit) units;    /* only a resource that fails tells its units apart */
+    ORR_ARRAY(uint8_t) available; /* for each of those, whether it is up and free */
 } orr_resource_state;
 
 /* A store of items. */
@@ -182,6 +210,7 @@ typedef struct {
     FIELD(uint32_t, first, REBUILT)       /* where the oldest item starts in `items` */ \
     FIELD(uint32_t, free_block, REBUILT)  /* the free list of blocks for the items of blocked puts */ \
     FIELD(uint8_t, order, SAVED) \
+    FIELD(bool, batched, REBUILT)         /* a get of several items may be waiting */ \
     FIELD(double, capacity, SAVED) \
     /* FAST_KEY() of its handle while it is a queue of single numbers where nobody waits; or 0 */ \
     FIELD(uint64_t, fast_key, REBUILT)

@@ -1,23 +1,24 @@
 /* Resources: requests, holdings and pre-emption. */
 #include "events/internal.h"
 
-#define RESOURCE(id) (&timeline->resources.at[id])
-#define NAME(id) orr_name_of(timeline, ORR_NAME_RESOURCE, id)
-
 enum { LOW_UNITS = 64 };
 
-static uint32_t resource_of(const orr_timeline *timeline, uint32_t claim) {
-    return LINE(CLAIM(claim)->line)->owner;
+static inline void publish_load(orr_timeline *timeline, uint32_t cells, double busy) {
+    double capacity = timeline->cells.at[cells + CAPACITY];
+    orr_gauge_set(timeline, cells + BUSY, busy);
+    orr_gauge_set(timeline, cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
 }
 
-static double spare(const orr_timeline *timeline, const orr_resource_state *resource) {
-    return timeline->cells.at[resource->cells + CAPACITY] - resource->busy;
+static G_GNUC_NO_INLINE void publish_with_shares(orr_timeline *timeline, const orr_resource_state *resource) {
+    double busy = resource->held - resource->held_down;
+    publish_load(timeline, resource->cells, busy);
+    orr_shares_publish(timeline, resource, busy);
 }
 
 static void publish_use(orr_timeline *timeline, const orr_resource_state *resource) {
-    double busy = resource->busy, capacity = timeline->cells.at[resource->cells + CAPACITY];
-    orr_gauge_set(timeline, resource->cells + BUSY, busy);
-    orr_gauge_set(timeline, resource->cells + UTILIZATION, capacity > 0 ? busy / capacity : busy > 0);
+    if (ORR_UNLIKELY(resource->shares))
+        return publish_with_shares(timeline, resource);
+    publish_load(timeline, resource->cells, resource->held);
 }
 
 static inline void publish_queue(orr_timeline *timeline, const orr_resource_state *resource) {
@@ -37,26 +38,32 @@ static uint32_t take_unit(orr_resource_state *resource) {
     return LOW_UNITS + resource->high_units++;
 }
 
-/* Makes a claim that is in no line a holding. */
-static inline void begin_holding(orr_timeline *timeline, uint32_t claim, uint32_t resource) {
+/* Makes a claim that is in no line a holding. A caller may know that the resource is `plain`. */
+static inline void begin_holding(orr_timeline *timeline, uint32_t claim, uint32_t resource, bool plain) {
     orr_claim *holding = CLAIM(claim);
     holding->line = RESOURCE(resource)->holders;
     holding->flags = 0;
     holding->order = timeline->order++;
-    holding->tag.id = take_unit(RESOURCE(resource));
-    RESOURCE(resource)->busy += holding->amount;
+    RESOURCE(resource)->held += holding->amount;
+    if (!plain && ORR_UNLIKELY(RESOURCE(resource)->traits & RESOURCE_FAILS))
+        orr_units_take(timeline, claim, NULL);
+    else
+        holding->tag.id = take_unit(RESOURCE(resource));
     if (timeline->preemptive)
         orr_claim_link(timeline, claim);
-    TRACE("grant", holding->task, NAME(resource), holding->amount, (int)holding->tag.id);
+    TRACE("grant", CLAIM(claim)->task, RESOURCE_NAME(resource), CLAIM(claim)->amount,
+          (int)CLAIM(claim)->tag.id);
 }
 
 static void grant(orr_timeline *timeline, uint32_t task, uint32_t resource, double units, double priority) {
-    begin_holding(timeline, orr_claim_new(timeline, 0, task, &TASK(task)->holds, priority, units), resource);
+    begin_holding(timeline, orr_claim_new(timeline, 0, task, &TASK(task)->holds, priority, units), resource,
+                  false);
 }
 
 static void trace_holding(orr_timeline *timeline, uint32_t claim) {
     const orr_claim *holding = CLAIM(claim);
-    TRACE("hold", holding->task, NAME(resource_of(timeline, claim)), holding->amount, (int)holding->tag.id);
+    TRACE("hold", holding->task, RESOURCE_NAME(orr_claim_resource(timeline, claim)), holding->amount,
+          (int)holding->tag.id);
 }
 
 void orr_holders_trace(orr_timeline *timeline) {
@@ -66,26 +73,32 @@ void orr_holders_trace(orr_timeline *timeline) {
                 trace_holding(timeline, claim);
 }
 
-void orr_holding_adopt(orr_timeline *timeline, uint32_t claim) {
+void orr_holding_adopt(orr_timeline *timeline, uint32_t claim, const orr_resource_state *from) {
     orr_claim *holding = CLAIM(claim);
-    orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
+    orr_resource_state *resource = RESOURCE(orr_claim_resource(timeline, claim));
     uint64_t bit = holding->tag.id < LOW_UNITS ? UINT64_C(1) << holding->tag.id : 0;
-    if (bit & ~resource->low_units)
+    if (resource->traits & RESOURCE_FAILS)
+        orr_units_take(timeline, claim, from);
+    else if (bit & ~resource->low_units)
         resource->low_units |= bit;
     else
         holding->tag.id = take_unit(resource);
-    resource->busy += holding->amount;
+    resource->held += holding->amount;
     if (timeline->preemptive)
         orr_claim_link(timeline, claim);
     orr_line_touch(timeline, resource->queue);
     trace_holding(timeline, claim);
 }
 
-static inline void give_back(orr_timeline *timeline, uint32_t claim, double units, const char *why) {
+static inline void give_back(orr_timeline *timeline, uint32_t claim, double units, const char *why,
+                             bool plain) {
     const orr_claim *holding = CLAIM(claim);
-    orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
-    TRACE(why, holding->task, NAME(resource_of(timeline, claim)), units, (int)holding->tag.id);
-    resource->busy -= units;
+    orr_resource_state *resource = RESOURCE(orr_claim_resource(timeline, claim));
+    TRACE(why, holding->task, RESOURCE_NAME(orr_claim_resource(timeline, claim)), units,
+          (int)holding->tag.id);
+    resource->held -= units;
+    if (!plain && ORR_UNLIKELY(resource->traits & RESOURCE_FAILS))
+        return orr_units_move(timeline, claim, units, 0);
     if (units < holding->amount)
         return;
     if (ORR_LIKELY(holding->tag.id < LOW_UNITS))
@@ -94,31 +107,34 @@ static inline void give_back(orr_timeline *timeline, uint32_t claim, double unit
         *orr_array_push(&resource->free_units) = holding->tag.id;
 }
 
+static void review_holder(orr_timeline *timeline, uint32_t task) {
+    orr_task_note_stalls(timeline, task);
+    orr_task_review(timeline, task);
+}
+
 /* Releases up to `units`, latest first, of one resource or (for 0) of all. Returns whether it held any. */
 static bool release(orr_timeline *timeline, uint32_t task, uint32_t only, double units) {
     bool any = false;
-    int owed = 0;
     for (uint32_t *link = &TASK(task)->holds, claim = 0; units > 0 && (claim = *link);) {
         orr_claim *holding = CLAIM(claim);
-        uint32_t resource = resource_of(timeline, claim);
+        uint32_t resource = orr_claim_resource(timeline, claim);
         if (only && resource != only) {
             link = &holding->sibling;
             continue;
         }
         double part = MIN(units, holding->amount);
         if (ORR_LIKELY(!(holding->flags & CLAIM_OWED)))
-            give_back(timeline, claim, part, "release");
+            give_back(timeline, claim, part, "release", false);
         orr_line_touch(timeline, RESOURCE(resource)->queue);
         any = true;
         units -= part;
         if ((holding->amount -= part) == 0) {
-            owed += (holding->flags & (CLAIM_OWED | CLAIM_PAUSED)) == CLAIM_OWED;
             *link = holding->sibling;
             orr_claim_free(timeline, claim);
         }
     }
-    if (ORR_UNLIKELY(owed))
-        orr_task_owe(timeline, task, -owed);
+    if (ORR_UNLIKELY(TASK(task)->flags & TASK_PREEMPTED))
+        review_holder(timeline, task);
     return any;
 }
 
@@ -131,7 +147,7 @@ static double count_held(const orr_timeline *timeline, uint32_t task, uint32_t r
                          double enough) {
     double units = 0;
     for (uint32_t claim = TASK(task)->holds; claim && units < enough; claim = CLAIM(claim)->sibling)
-        if (resource_of(timeline, claim) == resource && !(CLAIM(claim)->flags & except))
+        if (orr_claim_resource(timeline, claim) == resource && !(CLAIM(claim)->flags & except))
             units += CLAIM(claim)->amount;
     return units;
 }
@@ -145,34 +161,42 @@ void orr_holders_line_up(orr_timeline *timeline) {
     timeline->preemptive = true;
 }
 
+/* A holding with a unit that is down is of no use to the request until the repair. */
+static bool may_evict(const orr_claim *request, const orr_claim *holding) {
+    return holding->task != request->task && !holding->failed;
+}
+
 /* The last holder, walking from the back, that must be counted for a request to fit; or 0 if it cannot.
  * `surplus` is then what those holders have beyond the need. */
 static uint32_t last_victim(const orr_timeline *timeline, uint32_t claim, double *surplus) {
     const orr_claim *request = CLAIM(claim);
-    const orr_resource_state *resource = RESOURCE(resource_of(timeline, claim));
-    *surplus = spare(timeline, resource) - request->amount;
+    const orr_resource_state *resource = RESOURCE(orr_claim_resource(timeline, claim));
+    *surplus = orr_resource_spare(resource) - request->amount;
     for (uint32_t at = LINE(resource->holders)->last; at && CLAIM(at)->priority < request->priority;
          at = CLAIM(at)->previous)
-        if (CLAIM(at)->task != request->task && (*surplus += CLAIM(at)->amount) >= 0)
+        if (may_evict(request, CLAIM(at)) && (*surplus += CLAIM(at)->amount) >= 0)
             return at;
     return 0;
 }
 
 static void evict(orr_timeline *timeline, uint32_t claim) {
-    give_back(timeline, claim, CLAIM(claim)->amount, "preempt");
+    uint32_t task = CLAIM(claim)->task;
+    give_back(timeline, claim, CLAIM(claim)->amount, "preempt", false);
     orr_claim_unlink(timeline, claim);
-    CLAIM(claim)->line = RESOURCE(resource_of(timeline, claim))->queue;
+    CLAIM(claim)->line = RESOURCE(orr_claim_resource(timeline, claim))->queue;
     if (CLAIM(claim)->flags & CLAIM_PRIOR) { /* it queues once its handler is done */
         CLAIM(claim)->flags = CLAIM_OWED | CLAIM_PAUSED;
-        return;
+    } else {
+        CLAIM(claim)->flags = CLAIM_OWED;
+        orr_claim_link(timeline, claim);
     }
-    CLAIM(claim)->flags = CLAIM_OWED;
-    orr_claim_link(timeline, claim);
-    orr_task_owe(timeline, CLAIM(claim)->task, 1);
+    if (orr_task_type(timeline, task)->on_preempt)
+        orr_task_add_cause(timeline, task, CLAIM(claim)->amount, true);
+    review_holder(timeline, task);
 }
 
 static bool fits(const orr_timeline *timeline, uint32_t claim) {
-    return CLAIM(claim)->amount <= spare(timeline, RESOURCE(resource_of(timeline, claim)));
+    return CLAIM(claim)->amount <= orr_resource_spare(RESOURCE(orr_claim_resource(timeline, claim)));
 }
 
 /* Spares those whom the surplus covers, the more important first. */
@@ -180,7 +204,7 @@ static void make_room(orr_timeline *timeline, uint32_t claim) {
     double surplus = 0;
     for (uint32_t at = last_victim(timeline, claim, &surplus), next = 0; at; at = next) {
         next = CLAIM(at)->next;
-        if (CLAIM(at)->task == CLAIM(claim)->task)
+        if (!may_evict(CLAIM(claim), CLAIM(at)))
             continue;
         if (CLAIM(at)->amount <= surplus)
             surplus -= CLAIM(at)->amount;
@@ -191,23 +215,37 @@ static void make_room(orr_timeline *timeline, uint32_t claim) {
 
 /* Serving. */
 
-static bool can_have(const orr_timeline *timeline, uint32_t claim, bool by_force) {
+static inline bool has_room(const orr_timeline *timeline, uint32_t claim, bool by_force) {
     double surplus = 0;
-    return !CLAIM(claim)->previous &&
-           (fits(timeline, claim) ||
-            (by_force && CLAIM(claim)->flags & CLAIM_PREEMPT && last_victim(timeline, claim, &surplus)));
+    return fits(timeline, claim) ||
+           (by_force && CLAIM(claim)->flags & CLAIM_PREEMPT && last_victim(timeline, claim, &surplus));
+}
+
+bool orr_request_has_room(const orr_timeline *timeline, uint32_t claim) {
+    return has_room(timeline, claim, true);
+}
+
+static bool is_next(orr_timeline *timeline, uint32_t claim) {
+    uint32_t id = orr_claim_resource(timeline, claim);
+    return RESOURCE(id)->traits & RESOURCE_DISPATCHED ? orr_dispatch_next(timeline, id) == claim
+                                                      : !CLAIM(claim)->previous;
+}
+
+/* `head` is a claim of the same request that is known to be next. */
+static inline bool can_have(orr_timeline *timeline, uint32_t claim, uint32_t head, bool by_force) {
+    return has_room(timeline, claim, by_force) && (claim == head || is_next(timeline, claim));
 }
 
 static void grant_claim(orr_timeline *timeline, uint32_t claim) {
     if (ORR_UNLIKELY(!fits(timeline, claim)))
         make_room(timeline, claim);
-    grant(timeline, CLAIM(claim)->task, resource_of(timeline, claim), CLAIM(claim)->amount,
+    grant(timeline, CLAIM(claim)->task, orr_claim_resource(timeline, claim), CLAIM(claim)->amount,
           CLAIM(claim)->priority);
 }
 
-static bool grant_any(orr_timeline *timeline, uint32_t first, bool by_force) {
+static bool grant_any(orr_timeline *timeline, uint32_t first, uint32_t head, bool by_force) {
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling) {
-        if (can_have(timeline, claim, by_force)) {
+        if (can_have(timeline, claim, head, by_force)) {
             grant_claim(timeline, claim);
             return true;
         }
@@ -215,36 +253,36 @@ static bool grant_any(orr_timeline *timeline, uint32_t first, bool by_force) {
     return false;
 }
 
-static bool grant_all(orr_timeline *timeline, uint32_t first) {
+static bool grant_all(orr_timeline *timeline, uint32_t first, uint32_t head) {
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
-        if (!can_have(timeline, claim, true))
+        if (claim != head && !can_have(timeline, claim, head, true))
             return false;
     for (uint32_t claim = first; claim; claim = CLAIM(claim)->sibling)
         grant_claim(timeline, claim);
     return true;
 }
 
-static G_GNUC_NO_INLINE void regain(orr_timeline *timeline, uint32_t claim, uint32_t resource) {
+static G_GNUC_NO_INLINE void regain(orr_timeline *timeline, uint32_t claim) {
     uint32_t task = CLAIM(claim)->task;
     orr_tag lost = CLAIM(claim)->tag;
     orr_claim_unlink(timeline, claim);
-    begin_holding(timeline, claim, resource);
+    begin_holding(timeline, claim, orr_claim_resource(timeline, claim), false);
     if (lost.kind && lost.id != CLAIM(claim)->tag.id && timeline->hooks->regained)
         timeline->hooks->regained(timeline, task, lost.kind, lost.id, CLAIM(claim)->tag.id);
-    orr_task_owe(timeline, task, -1);
+    review_holder(timeline, task);
 }
 
-static bool serve_head(orr_timeline *timeline, uint32_t head, uint32_t resource) {
+bool orr_request_serve(orr_timeline *timeline, uint32_t head) {
     uint32_t task = CLAIM(head)->task, first = TASK(task)->waits;
-    if (!can_have(timeline, head, true))
+    if (!has_room(timeline, head, true))
         return false;
     if (ORR_UNLIKELY(CLAIM(head)->flags & CLAIM_OWED)) {
-        regain(timeline, head, resource);
+        regain(timeline, head);
         return true;
     }
     bool granted = CLAIM(head)->flags & CLAIM_ANY
-                       ? grant_any(timeline, first, false) || grant_any(timeline, first, true)
-                       : grant_all(timeline, first);
+                       ? grant_any(timeline, first, head, false) || grant_any(timeline, first, head, true)
+                       : grant_all(timeline, first, head);
     if (granted)
         orr_wait_end(timeline, task, ORR_GRANTED);
     return granted;
@@ -253,18 +291,18 @@ static bool serve_head(orr_timeline *timeline, uint32_t head, uint32_t resource)
 void orr_requests_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t resource = LINE(index)->owner;
     LINE(index)->touched = true; /* this loop sees its own changes */
-    while (LINE(index)->first && serve_head(timeline, LINE(index)->first, resource))
-        continue;
-    LINE(index)->touched = false;
+    if (ORR_UNLIKELY(RESOURCE(resource)->traits & RESOURCE_DISPATCHED)) {
+        orr_dispatch(timeline, resource);
+    } else {
+        while (LINE(index)->first && orr_request_serve(timeline, LINE(index)->first))
+            continue;
+        LINE(index)->touched = false;
+    }
     publish_use(timeline, RESOURCE(resource));
     publish_queue(timeline, RESOURCE(resource));
 }
 
 /* The public calls. */
-
-static inline bool is_resource(orr_timeline *timeline, orr_resource resource) {
-    return HANDLE_OK(resource, ORR_NAME_RESOURCE, timeline->resources);
-}
 
 bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity) {
     if (capacity >= 0 && capacity == floor(capacity))
@@ -274,11 +312,11 @@ bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacit
 }
 
 static bool units_check(orr_timeline *timeline, orr_need need) {
-    if (!is_resource(timeline, need.resource))
+    if (!RESOURCE_OK(need.resource))
         return false;
     if (need.units >= 1 && need.units < 0x1p53 && need.units == (double)(int64_t)need.units)
         return true;
-    FAIL(RUN, "the units of '%s' must be a whole number, 1 or more", NAME(need.resource.id));
+    FAIL(RUN, "the units of '%s' must be a whole number, 1 or more", RESOURCE_NAME(need.resource.id));
     return false;
 }
 
@@ -293,7 +331,8 @@ orr_resource orr_resource_new(orr_env *env, const char *name, double capacity) {
     if (!orr_capacity_check(timeline, name, capacity) ||
         !orr_name_add(timeline, env->index, ORR_NAME_RESOURCE, name, id))
         return (orr_resource){0};
-    *orr_array_push(&timeline->resources) = (orr_resource_state){.cells = cells};
+    *orr_array_push(&timeline->resources) =
+        (orr_resource_state){.cells = cells, .usable = capacity, .size = capacity};
     RESOURCE(id)->queue = orr_line_new(timeline, LINE_REQUESTS, id);
     RESOURCE(id)->holders = orr_line_new(timeline, LINE_HOLDERS, id);
     return ORR_HANDLE_OF(orr_resource, env->timeline, ORR_NAME_RESOURCE, id);
@@ -304,24 +343,36 @@ orr_resource orr_resource_find(orr_env *env, const char *name) {
                          orr_name_find(env->timeline, env->index, ORR_NAME_RESOURCE, name));
 }
 
+void orr_resource_resize(orr_timeline *timeline, uint32_t id) {
+    orr_resource_state *resource = RESOURCE(id);
+    resource->usable = timeline->cells.at[resource->cells + CAPACITY];
+    resource->size = MAX(resource->size, resource->usable);
+    orr_line_touch(timeline, resource->queue);
+    if (resource->traits & RESOURCE_WEARING)
+        orr_units_grow(timeline, id, resource->size);
+    orr_units_recount(timeline, id);
+}
+
 void orr_resource_set_capacity(orr_env *env, orr_resource resource, double capacity) {
     orr_timeline *timeline = env->timeline;
-    if (!is_resource(timeline, resource) || !MAY_CHANGE ||
-        !orr_capacity_check(timeline, NAME(resource.id), capacity))
+    if (!RESOURCE_OK(resource) || !MAY_CHANGE ||
+        !orr_capacity_check(timeline, RESOURCE_NAME(resource.id), capacity))
         return;
-    TRACE("capacity", timeline->current, NAME(resource.id), capacity, -1);
+    TRACE("capacity", timeline->current, RESOURCE_NAME(resource.id), capacity, -1);
     orr_resource_state *state = RESOURCE(resource.id);
     if (!state->altered)
         state->planned = timeline->cells.at[state->cells + CAPACITY];
     state->altered = timeline->events && capacity != state->planned;
     orr_gauge_set(timeline, state->cells + CAPACITY, capacity);
-    orr_line_touch(timeline, state->queue);
+    if (!timeline->events && !state->shifts.length && !state->units.length && state->held == 0)
+        state->size = 0; /* the capacity that it was made with never took effect */
+    orr_resource_resize(timeline, resource.id);
     orr_lines_flush(timeline);
 }
 
 static orr_variable gauge(orr_timeline *timeline, orr_resource resource, uint32_t which) {
     return ORR_HANDLE_OF(orr_variable, timeline, ORR_NAME_CELL,
-                         is_resource(timeline, resource) ? RESOURCE(resource.id)->cells + which : 0);
+                         RESOURCE_OK(resource) ? RESOURCE(resource.id)->cells + which : 0);
 }
 
 orr_variable orr_resource_busy(orr_env *env, orr_resource resource) {
@@ -341,17 +392,17 @@ orr_variable orr_resource_utilization(orr_env *env, orr_resource resource) {
 }
 
 static inline bool request_one(orr_timeline *timeline, uint32_t id, double units, double priority,
-                               bool preempt, double timeout) {
+                               uint8_t flags, double timeout) {
     const orr_resource_state *resource = RESOURCE(id);
-    TRACE("request", timeline->current, NAME(id), units, -1);
-    if (!LINE(resource->queue)->first && units <= spare(timeline, resource)) {
+    TRACE("request", timeline->current, RESOURCE_NAME(id), units, -1);
+    if (!LINE(resource->queue)->first && units <= orr_resource_spare(resource)) {
         grant(timeline, timeline->current, id, units, priority);
         publish_use(timeline, resource);
         return orr_wait_go_on(timeline, ORR_GRANTED);
     }
     uint32_t claim = orr_wait_claim(timeline, resource->queue, priority, units);
-    CLAIM(claim)->flags |= preempt ? CLAIM_PREEMPT : 0;
-    if (preempt || units <= spare(timeline, resource))
+    CLAIM(claim)->flags |= flags;
+    if (flags & CLAIM_PREEMPT || units <= orr_resource_spare(resource))
         orr_line_touch(timeline, resource->queue);
     else
         publish_queue(timeline, resource);
@@ -360,9 +411,9 @@ static inline bool request_one(orr_timeline *timeline, uint32_t id, double units
 
 bool orr_wait_resource(orr_env *env, orr_resource resource, double timeout) {
     orr_timeline *timeline = env->timeline;
-    if (!orr_wait_allowed(timeline, timeout) || !is_resource(timeline, resource))
+    if (!orr_wait_allowed(timeline, timeout) || !RESOURCE_OK(resource))
         return true;
-    return request_one(timeline, resource.id, 1, 0, false, timeout);
+    return request_one(timeline, resource.id, 1, 0, 0, timeout);
 }
 
 static bool request_check(orr_timeline *timeline, const orr_request *request) {
@@ -383,17 +434,20 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
     const orr_need *needs = request->needs;
     if (request->preempt)
         orr_holders_line_up(timeline);
+    uint8_t flags = (request->preempt ? CLAIM_PREEMPT : 0) | (request->ranked ? CLAIM_RANKED : 0);
+    for (size_t i = 0; request->ranked && i < request->count; i++)
+        RESOURCE(needs[i].resource.id)->traits |= RESOURCE_RANKED;
     if (request->count == 1)
-        return request_one(timeline, needs->resource.id, needs->units, request->priority, request->preempt,
+        return request_one(timeline, needs->resource.id, needs->units, request->priority, flags,
                            request->timeout);
     for (size_t i = request->count; i--;) { /* so that the chain is in the order given */
         uint32_t id = needs[i].resource.id, queue = RESOURCE(id)->queue;
-        TRACE("request", timeline->current, NAME(id), needs[i].units, -1);
+        TRACE("request", timeline->current, RESOURCE_NAME(id), needs[i].units, -1);
         uint32_t claim = orr_wait_claim(timeline, queue, request->priority, needs[i].units);
-        CLAIM(claim)->flags |= (request->any ? CLAIM_ANY : 0) | (request->preempt ? CLAIM_PREEMPT : 0);
+        CLAIM(claim)->flags |= flags | (request->any ? CLAIM_ANY : 0);
         const orr_claim *ahead = CLAIM(CLAIM(claim)->previous);
         if (ahead->task == timeline->current && !(ahead->flags & CLAIM_OWED))
-            FAIL(MISUSE, "a request names '%s' twice; ask for more units instead", NAME(id));
+            FAIL(MISUSE, "a request names '%s' twice; ask for more units instead", RESOURCE_NAME(id));
         orr_line_touch(timeline, queue);
     }
     return orr_wait_enter(timeline, WAIT_CLAIMS, request->timeout);
@@ -402,8 +456,9 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
 orr_grant orr_resource_granted(orr_env *env) {
     orr_timeline *timeline = env->timeline;
     uint32_t claim = TASK(orr_task_running(timeline))->holds;
-    return (orr_grant){ORR_HANDLE_OF(orr_resource, timeline, ORR_NAME_RESOURCE, resource_of(timeline, claim)),
-                       CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
+    return (orr_grant){
+        ORR_HANDLE_OF(orr_resource, timeline, ORR_NAME_RESOURCE, orr_claim_resource(timeline, claim)),
+        CLAIM(claim)->amount, (int)CLAIM(claim)->tag.id};
 }
 
 void orr_holding_mark(orr_timeline *timeline, uint32_t mark) {
@@ -414,22 +469,23 @@ void orr_holding_mark(orr_timeline *timeline, uint32_t mark) {
 
 double orr_resource_held(orr_env *env, orr_resource resource, orr_process process) {
     orr_timeline *timeline = env->timeline;
-    uint32_t task = is_resource(timeline, resource) ? orr_task_find(timeline, process) : 0;
+    uint32_t task = RESOURCE_OK(resource) ? orr_task_find(timeline, process) : 0;
     return count_held(timeline, task, resource.id, CLAIM_OWED, INFINITY);
 }
 
 /* The usual release, of a process's only holding, with at most a lone request to serve: its claim becomes the
  * holding. Returns false, having done nothing, in any other case. */
-static inline bool pass_on(orr_timeline *timeline, const orr_resource_state *resource, uint32_t id) {
+static inline bool serve_successor(orr_timeline *timeline, const orr_resource_state *resource, uint32_t id) {
     uint32_t claim = TASK(timeline->current)->holds, head = LINE(resource->queue)->first,
              task = CLAIM(head)->task;
-    if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || timeline->holding)
+    if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || timeline->holding ||
+        resource->traits)
         return false;
     double units = CLAIM(claim)->amount;
-    if (head && (CLAIM(head)->amount != units || spare(timeline, resource) != 0 || CLAIM(head)->sibling ||
+    if (head && (CLAIM(head)->amount != units || orr_resource_spare(resource) != 0 || CLAIM(head)->sibling ||
                  TASK(task)->waits != head || timeline->preemptive))
         return false;
-    give_back(timeline, claim, units, "release");
+    give_back(timeline, claim, units, "release", true);
     TASK(timeline->current)->holds = 0;
     orr_claim_free(timeline, claim);
     if (!head) {
@@ -440,7 +496,7 @@ static inline bool pass_on(orr_timeline *timeline, const orr_resource_state *res
     TASK(task)->waits = 0;
     CLAIM(head)->sibling = TASK(task)->holds;
     TASK(task)->holds = head;
-    begin_holding(timeline, head, id);
+    begin_holding(timeline, head, id, true);
     orr_wait_end(timeline, task, ORR_GRANTED);
     publish_queue(timeline, resource);
     return true;
@@ -448,21 +504,88 @@ static inline bool pass_on(orr_timeline *timeline, const orr_resource_state *res
 
 void orr_resource_release(orr_env *env, orr_resource resource) {
     orr_timeline *timeline = env->timeline;
-    if (is_resource(timeline, resource) && MAY_CHANGE &&
-        !pass_on(timeline, RESOURCE(resource.id), resource.id) &&
+    if (RESOURCE_OK(resource) && MAY_CHANGE &&
+        !serve_successor(timeline, RESOURCE(resource.id), resource.id) &&
         !release(timeline, timeline->current, resource.id, INFINITY))
-        FAIL(MISUSE, "cannot release '%s', which is not held", NAME(resource.id));
+        FAIL(MISUSE, "cannot release '%s', which is not held", RESOURCE_NAME(resource.id));
     orr_lines_flush(timeline);
+}
+
+static bool holds_enough(orr_timeline *timeline, orr_need need, unsigned except) {
+    if (!units_check(timeline, need) || !MAY_CHANGE)
+        return false;
+    double held = count_held(timeline, timeline->current, need.resource.id, except, need.units);
+    if (held < need.units)
+        FAIL(MISUSE, "cannot release %.0f of '%s', which is not held: only %.0f are", need.units,
+             RESOURCE_NAME(need.resource.id), held);
+    return held >= need.units;
 }
 
 void orr_resource_release_units(orr_env *env, orr_resource resource, double units) {
     orr_timeline *timeline = env->timeline;
-    if (!units_check(timeline, (orr_need){resource, units}) || !MAY_CHANGE)
-        return;
-    double held = count_held(timeline, timeline->current, resource.id, 0, units);
-    if (held < units)
-        return FAIL(MISUSE, "cannot release %.0f of '%s', which is not held: only %.0f are", units,
-                    NAME(resource.id), held);
-    release(timeline, timeline->current, resource.id, units);
+    if (holds_enough(timeline, (orr_need){resource, units}, 0))
+        release(timeline, timeline->current, resource.id, units);
     orr_lines_flush(timeline);
+}
+
+/* Passing holdings. */
+
+/* The claim of a task's request that so many units of the resource meet, or 0. */
+static uint32_t request_met(const orr_timeline *timeline, uint32_t task, uint32_t id, double units) {
+    uint32_t first = TASK(task)->waits;
+    bool needs_all = CLAIM(first)->sibling && !(CLAIM(first)->flags & CLAIM_ANY);
+    for (uint32_t claim = needs_all ? 0 : first; claim; claim = CLAIM(claim)->sibling)
+        if (CLAIM(claim)->line == RESOURCE(id)->queue && CLAIM(claim)->amount <= units)
+            return claim;
+    return 0;
+}
+
+/* Makes part or all of a holding a new one of `task`. The old one is left to the caller to free. */
+static void pass_units(orr_timeline *timeline, uint32_t claim, double units, uint32_t task, double priority) {
+    uint32_t id = orr_claim_resource(timeline, claim);
+    uint32_t made = orr_claim_new(timeline, 0, task, &TASK(task)->holds, priority, units);
+    orr_claim *old = CLAIM(claim), *holding = CLAIM(made);
+    holding->line = old->line;
+    TRACE("release", old->task, RESOURCE_NAME(id), units, (int)old->tag.id);
+    if (RESOURCE(id)->traits & RESOURCE_FAILS)
+        orr_units_move(timeline, claim, units, made);
+    else
+        holding->tag.id = units < old->amount ? take_unit(RESOURCE(id)) : old->tag.id;
+    old->amount -= units;
+    if (timeline->preemptive)
+        orr_claim_link(timeline, made);
+    TRACE("grant", task, RESOURCE_NAME(id), units, (int)holding->tag.id);
+}
+
+void orr_resource_pass(orr_env *env, orr_resource resource, double units, orr_process to) {
+    orr_timeline *timeline = env->timeline;
+    uint32_t giver = timeline->current, task = orr_task_find(timeline, to), id = resource.id;
+    if (units == INFINITY && RESOURCE_OK(resource))
+        units = MAX(count_held(timeline, giver, id, CLAIM_OWED, INFINITY), 1);
+    if (!holds_enough(timeline, (orr_need){resource, units}, CLAIM_OWED) || task == giver)
+        return;
+    if (!task || TASK(task)->flags & (TASK_EVENT | TASK_ENDING))
+        return orr_resource_release_units(env, resource, units);
+    uint32_t met = request_met(timeline, task, id, units);
+    timeline->holding++;
+    for (uint32_t claim = TASK(giver)->holds, before = 0, next = 0; units > 0; claim = next) {
+        next = CLAIM(claim)->sibling;
+        if (CLAIM(claim)->line == RESOURCE(id)->holders) {
+            double part = MIN(units, CLAIM(claim)->amount);
+            pass_units(timeline, claim, part, task, CLAIM(met ?: claim)->priority);
+            units -= part;
+        }
+        if (CLAIM(claim)->amount > 0) {
+            before = claim;
+            continue;
+        }
+        *(before ? &CLAIM(before)->sibling : &TASK(giver)->holds) = next;
+        orr_claim_free(timeline, claim);
+    }
+    orr_line_touch(timeline, RESOURCE(id)->queue);
+    if (met)
+        orr_wait_end(timeline, task, ORR_GRANTED);
+    review_holder(timeline, giver);
+    review_holder(timeline, task);
+    orr_timeline_flush(timeline);
 }

@@ -1,7 +1,6 @@
 /* Stores of items. */
 #include "events/internal.h"
 
-#define STORE(id) (&timeline->stores.at[id])
 #define NAME(id) orr_name_of(timeline, ORR_NAME_STORE, id)
 
 enum { NONE = UINT32_MAX };
@@ -18,6 +17,12 @@ static inline void copy_numbers(double *to, const double *from, size_t count) {
 static bool ranks_before(const orr_store_state *store, size_t a, size_t b) {
     const double *first = store->items.at + a + store->fields, *second = store->items.at + b + store->fields;
     return first[0] > second[0] || (first[0] == second[0] && first[1] < second[1]);
+}
+
+bool orr_item_precedes(const orr_store_state *store, size_t a, size_t b) {
+    return store->order == ORR_BY_PRIORITY ? ranks_before(store, a, b)
+           : store->order == ORR_FIFO      ? a < b
+                                           : a > b;
 }
 
 static void swap_items(orr_store_state *store, size_t a, size_t b) {
@@ -106,6 +111,28 @@ static inline void take(orr_timeline *timeline, uint32_t id, size_t at, uint32_t
         orr_line_touch(timeline, store->putters);
 }
 
+static int by_offset(const void *a, const void *b) {
+    uint32_t first = ((const orr_pick *)a)->at, second = ((const orr_pick *)b)->at;
+    return (first > second) - (first < second);
+}
+
+/* Closes all their gaps in one pass. */
+static void remove_picks(orr_store_state *store, orr_pick *picks, size_t count) {
+    qsort(picks, count, sizeof *picks, by_offset);
+    size_t end = store->items.length, removed = 0;
+    store->items.length = store->first;
+    for (size_t at = store->first; at < end; at += store->width) {
+        if (removed < count && picks[removed].at == at) {
+            removed++;
+            continue;
+        }
+        memmove(store->items.at + store->items.length, store->items.at + at, store->width * sizeof(double));
+        store->items.length += store->width;
+        if (store->order == ORR_BY_PRIORITY)
+            restore_heap(store, store->items.length - store->width);
+    }
+}
+
 static G_GNUC_NO_INLINE size_t find_wanted(orr_timeline *timeline, uint32_t id, uint32_t task) {
     size_t best = NONE, width = STORE(id)->width, order = STORE(id)->order;
     for (size_t i = STORE(id)->first; i < STORE(id)->items.length; i += width) {
@@ -138,7 +165,7 @@ uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count) {
     return offsets;
 }
 
-/* Matching. No waiting getter wants an item that is in the store. */
+/* Matching. No waiting getter wants an item that is in the store, unless it is in or behind a batch. */
 
 static const double *item_of(const orr_timeline *timeline, uint32_t putter) {
     return orr_frames_at(&timeline->frames, CLAIM(putter)->tag.id);
@@ -166,10 +193,15 @@ static G_GNUC_NO_INLINE bool wants_new_item(orr_timeline *timeline, uint32_t get
     return wanted;
 }
 
+/* An item that comes to a batch goes into the store, from which the line is then served. */
 static bool offer(orr_timeline *timeline, uint32_t id, const double *item, uint32_t putter) {
     for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next) {
-        uint32_t task = CLAIM(claim)->task;
-        if (!CLAIM(claim)->tag.kind || wants_new_item(timeline, claim, item)) {
+        uint32_t task = CLAIM(claim)->task, how = CLAIM(claim)->tag.kind;
+        if (ORR_UNLIKELY(how) && how & GET_BATCH) {
+            orr_line_touch(timeline, STORE(id)->getters);
+            return false;
+        }
+        if (!(how & GET_FILTERED) || wants_new_item(timeline, claim, item)) {
             hand_over(timeline, id, item, putter, task, destination_of(timeline, claim));
             orr_wait_end(timeline, task, ORR_GRANTED);
             return true;
@@ -199,21 +231,20 @@ static inline bool try_put(orr_timeline *timeline, uint32_t id, const double *it
 }
 
 static G_GNUC_NO_INLINE bool take_from_putter(orr_timeline *timeline, uint32_t id, uint32_t task,
-                                              double *into, bool filtered) {
-    for (uint32_t claim = LINE(STORE(id)->putters)->first; claim; claim = CLAIM(claim)->next) {
-        if (!filtered || orr_task_ask(timeline, task, item_of(timeline, claim))) {
-            hand_over(timeline, id, item_of(timeline, claim), CLAIM(claim)->task, task, into);
-            orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
-            return true;
-        }
+                                              double *into, unsigned how) {
+    uint32_t claim = orr_putter_select(timeline, STORE(id)->putters, task, how);
+    if (claim) {
+        hand_over(timeline, id, item_of(timeline, claim), CLAIM(claim)->task, task, into);
+        orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
     }
-    return false;
+    return claim;
 }
 
 static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, double *into, bool filtered) {
     const orr_store_state *store = STORE(id);
     if (store->first == store->items.length)
-        return store->capacity == 0 && take_from_putter(timeline, id, task, into, filtered);
+        return store->capacity == 0 &&
+               take_from_putter(timeline, id, task, into, filtered ? GET_FILTERED : 0);
     size_t at = store->order == ORR_LIFO ? store->items.length - store->width : store->first;
     if (ORR_UNLIKELY(filtered) && (at = find_wanted(timeline, id, task)) == NONE)
         return false;
@@ -221,26 +252,87 @@ static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, d
     return true;
 }
 
-/* What it predicts is out of date once an item comes or goes, so it watches the size. */
-static void foresee_items(orr_timeline *timeline, uint32_t id, uint32_t task) {
+/* Where item number `i` of a get goes. */
+static double *place_of(const orr_timeline *timeline, uint32_t getter, size_t i) {
+    double *into = destination_of(timeline, getter);
+    if (!into || (i && CLAIM(getter)->tag.kind & GET_FIRST_ONLY))
+        return NULL;
+    return into + i * STORE(LINE(CLAIM(getter)->line)->owner)->fields;
+}
+
+static bool take_best(orr_timeline *timeline, uint32_t id, uint32_t getter, size_t count) {
+    uint32_t task = CLAIM(getter)->task;
+    orr_pick one;
+    g_autofree orr_pick *many = count > 1 ? g_new(orr_pick, count) : NULL;
+    if (!orr_items_select(timeline, getter, many ?: &one, count))
+        return false;
+    if (!many) {
+        take(timeline, id, one.at, task, place_of(timeline, getter, 0));
+        return true;
+    }
+    orr_store_state *store = STORE(id);
+    for (size_t i = 0; i < count; i++) {
+        TRACE("get", task, NAME(id), store->items.at[many[i].at], -1);
+        double *into = place_of(timeline, getter, i);
+        if (into)
+            copy_numbers(into, store->items.at + many[i].at, store->fields);
+    }
+    remove_picks(store, many, count);
+    orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] - (double)count);
+    orr_line_touch(timeline, store->putters);
+    return true;
+}
+
+/* For a get with a rank or a count. */
+static bool take_chosen(orr_timeline *timeline, uint32_t id, uint32_t getter) {
+    uint32_t task = CLAIM(getter)->task, how = CLAIM(getter)->tag.kind;
+    size_t count = how & GET_BATCH ? (size_t)CLAIM(getter)->amount : 1;
+    if (orr_store_length(timeline, id) < count)
+        return count == 1 && STORE(id)->capacity == 0 &&
+               take_from_putter(timeline, id, task, destination_of(timeline, getter), how);
+    if (how & (GET_FILTERED | GET_RANKED))
+        return take_best(timeline, id, getter, count);
+    for (size_t i = 0; i < count; i++)
+        try_get(timeline, id, task, place_of(timeline, getter, i), false);
+    return true;
+}
+
+/* What it predicts is out of date once an item comes or goes, so it watches the size. A batch may already
+ * want some of the items. */
+static void foresee_items(orr_timeline *timeline, uint32_t id, uint32_t task, bool batch) {
     const orr_store_state *store = STORE(id);
     orr_wait_watch(timeline, task, store->size);
     for (size_t at = store->first; at < store->items.length; at += store->width)
-        orr_wait_predict(timeline, task, store->items.at + at);
+        if (!batch || !orr_task_ask(timeline, task, store->items.at + at))
+            orr_wait_predict(timeline, task, store->items.at + at);
     for (uint32_t claim = LINE(store->putters)->first; claim && store->capacity == 0;
          claim = CLAIM(claim)->next)
         orr_wait_predict(timeline, task, item_of(timeline, claim));
 }
 
-/* The task must be in the line of getters. */
-static G_GNUC_NO_INLINE bool try_filter(orr_timeline *timeline, uint32_t id, uint32_t task, double *into) {
+/* Tries a get in the line that has a filter, a rank or a count. */
+static G_GNUC_NO_INLINE bool try_choice(orr_timeline *timeline, uint32_t id, uint32_t getter) {
+    uint32_t task = CLAIM(getter)->task, how = CLAIM(getter)->tag.kind;
     orr_wait_detach(timeline, task);
     orr_reading_begin(timeline);
-    if (try_get(timeline, id, task, into, true))
+    if (how == GET_FILTERED ? try_get(timeline, id, task, destination_of(timeline, getter), true)
+                            : take_chosen(timeline, id, getter))
         return true;
     if (orr_reading_moves(timeline))
-        foresee_items(timeline, id, task);
+        foresee_items(timeline, id, task, how & GET_BATCH);
     return false;
+}
+
+/* Whether a batch waits that a new get must not pass. */
+static G_GNUC_NO_INLINE bool has_batch_waiting(const orr_timeline *timeline, uint32_t id) {
+    for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next)
+        if ((CLAIM(claim)->tag.kind & (GET_BATCH | GET_FILTERED)) == GET_BATCH)
+            return true;
+    return false;
+}
+
+static inline bool is_held_up(const orr_timeline *timeline, uint32_t id) {
+    return ORR_UNLIKELY(STORE(id)->batched) && has_batch_waiting(timeline, id);
 }
 
 void orr_stores_ask_again(orr_timeline *timeline) {
@@ -255,11 +347,10 @@ void orr_store_serve(orr_timeline *timeline, uint32_t index) {
     if (index != putters || STORE(id)->capacity == 0) {
         EACH_CLAIM(claim, STORE(id)->getters) {
             uint32_t task = CLAIM(claim)->task;
-            double *into = destination_of(timeline, claim);
-            if (CLAIM(claim)->tag.kind ? try_filter(timeline, id, task, into)
-                                       : try_get(timeline, id, task, into, false))
+            if (CLAIM(claim)->tag.kind ? try_choice(timeline, id, claim)
+                                       : try_get(timeline, id, task, destination_of(timeline, claim), false))
                 orr_wait_end(timeline, task, ORR_GRANTED);
-            else if (!CLAIM(claim)->tag.kind)
+            else if (!(CLAIM(claim)->tag.kind & GET_FILTERED))
                 break;
         }
     }
@@ -341,7 +432,7 @@ bool orr_store_try_put(orr_env *env, orr_store store, const double *item, double
 
 bool orr_store_try_get(orr_env *env, orr_store store, double *into) {
     orr_timeline *timeline = env->timeline;
-    bool done = MAY_CHANGE && is_store(timeline, store) &&
+    bool done = MAY_CHANGE && is_store(timeline, store) && !is_held_up(timeline, store.id) &&
                 try_get(timeline, store.id, timeline->current, into, false);
     orr_lines_flush(timeline);
     return done;
@@ -357,9 +448,9 @@ static inline bool go_on(orr_timeline *timeline, orr_store store) {
     return orr_wait_go_on(timeline, ORR_GRANTED);
 }
 
-static inline void join(orr_timeline *timeline, uint32_t in, double priority, orr_tag tag) {
+static inline void join(orr_timeline *timeline, uint32_t in, double priority, double amount, orr_tag tag) {
     STORE(LINE(in)->owner)->fast_key = 0;
-    uint32_t claim = orr_wait_claim(timeline, in, priority, 0);
+    uint32_t claim = orr_wait_claim(timeline, in, priority, amount);
     CLAIM(claim)->tag = tag;
 }
 
@@ -374,29 +465,55 @@ static G_GNUC_NO_INLINE bool put_in_general(orr_timeline *timeline, orr_store st
     if (!block)
         return true;
     memcpy(orr_frames_at(&timeline->frames, block), item, size);
-    join(timeline, STORE(store.id)->putters, priority, (orr_tag){.id = block});
+    join(timeline, STORE(store.id)->putters, priority, 0, (orr_tag){.id = block});
     return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
 }
 
-static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *timeline, orr_store store, double *into,
-                                            bool filtered, double timeout) {
-    if (!orr_wait_allowed(timeline, timeout) || !is_store(timeline, store))
-        return true;
+/* `how` is a set of GET_FILTERED and the rest. */
+__attribute__((always_inline)) static inline bool get(orr_timeline *timeline, orr_store store, double *into,
+                                                      unsigned how, double count, double timeout) {
     size_t offset = (uintptr_t)into - (uintptr_t)orr_task_frame(timeline, timeline->current);
     size_t size = orr_task_type(timeline, timeline->current)->size;
-    if (into && (offset > size || offset + STORE(store.id)->fields * sizeof *into > size)) {
+    size_t kept = (how & (GET_BATCH | GET_FIRST_ONLY)) == GET_BATCH ? (size_t)count : 1;
+    if (into && (offset > size || offset + kept * STORE(store.id)->fields * sizeof *into > size)) {
         FAIL(MISUSE, "an item from '%s' must be got into the frame, which must have room for it",
              NAME(store.id));
         return true;
     }
     TASK(timeline->current)->point = timeline->point;
-    if (!filtered && try_get(timeline, store.id, timeline->current, into, false))
+    bool may_try = !is_held_up(timeline, store.id);
+    if (!how && may_try && try_get(timeline, store.id, timeline->current, into, false))
         return go_on(timeline, store);
-    join(timeline, STORE(store.id)->getters, 0, (orr_tag){filtered, into ? (uint32_t)offset + 1 : 0});
-    if (!filtered || !try_filter(timeline, store.id, timeline->current, into))
+    join(timeline, STORE(store.id)->getters, 0, count, (orr_tag){how, into ? (uint32_t)offset + 1 : 0});
+    if (how & GET_BATCH)
+        STORE(store.id)->batched = true;
+    if (!how || !may_try || !try_choice(timeline, store.id, TASK(timeline->current)->waits))
         return orr_wait_enter(timeline, WAIT_CLAIMS, timeout);
     orr_wait_withdraw(timeline, timeline->current);
     return go_on(timeline, store);
+}
+
+static G_GNUC_NO_INLINE bool get_in_general(orr_timeline *timeline, orr_store store, double *into,
+                                            bool filtered, double timeout) {
+    return !orr_wait_allowed(timeline, timeout) || !is_store(timeline, store) ||
+           get(timeline, store, into, filtered ? GET_FILTERED : 0, 0, timeout);
+}
+
+bool orr_wait_get_with(orr_env *env, orr_store store, const orr_get *options) {
+    orr_timeline *timeline = env->timeline;
+    if (!orr_wait_allowed(timeline, options ? options->timeout : 0) || !is_store(timeline, store))
+        return true;
+    double count = options ? options->count : NAN, most = CLAMP(STORE(store.id)->capacity, 1, ORR_MAX_ITEMS);
+    if (!options || !(count >= 0 && count <= most && count == floor(count))) {
+        FAIL(RUN, "the count of items to get from '%s' must be a whole number from 0 to %.0f", NAME(store.id),
+             most);
+        return true;
+    }
+    if (count == 0)
+        return orr_wait_go_on(timeline, ORR_GRANTED);
+    unsigned how = (options->filtered ? GET_FILTERED : 0) | (options->ranked ? GET_RANKED : 0) |
+                   (count > 1 ? GET_BATCH | (options->first_only ? GET_FIRST_ONLY : 0) : 0);
+    return get(timeline, store, options->into, how, count, options->timeout);
 }
 
 /* The store, if its fast key is this handle's and the call needs no closer look; or else NULL. */

@@ -15,7 +15,9 @@ static const orr_layout detail_layout = {ORR_RECORD(orr_detail, SPAN(orr_detail,
 static const orr_layout resource_layout = {
     ORR_RECORD(orr_resource_state, SPAN(orr_resource_state, queue, free_units),
                ORR_FIELD_ARRAY(orr_resource_state, free_units, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_resource_state, shifts, PLAIN(orr_sample)))};
+               ORR_FIELD_ARRAY(orr_resource_state, shifts, PLAIN(orr_sample)),
+               ORR_FIELD_ARRAY(orr_resource_state, units, PLAIN(orr_unit)),
+               ORR_FIELD_ARRAY(orr_resource_state, available, orr_u8_layout))};
 
 static const orr_layout store_layout = {ORR_RECORD(orr_store_state, SPAN(orr_store_state, getters, items),
                                                    ORR_FIELD_ARRAY(orr_store_state, items, orr_f64_layout))};

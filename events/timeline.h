@@ -31,7 +31,7 @@ typedef struct {
         ORR_LOADED_POST,     /* an event with that tag */
         ORR_LOADED_MOVED,    /* a task for which cells and streams have been given other numbers */
         ORR_LOADED_POINT,    /* a process that is to resume at `point` */
-        ORR_LOADED_QUESTION, /* one that filters items of `tag.id` numbers there; with 0, it has a condition
+        ORR_LOADED_QUESTION, /* one that is asked there about items of `tag.id` numbers, or for 0 about none
                               */
         ORR_LOADED_WAIT,     /* one that is in the external wait with that tag */
         ORR_LOADED_ATTACHED  /* one that has that tag attached to its get */
@@ -67,6 +67,8 @@ typedef struct {
     bool (*foresee)(orr_timeline *timeline, uint32_t task, const double *item);
     /* A victim of pre-emption has a holding back, as another unit. See orr_holding_mark(). */
     void (*regained)(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit, uint32_t unit);
+    /* Called between events each time that their count doubles, for checks that cost as much as the state. */
+    void (*audit)(orr_timeline *timeline);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -119,6 +121,7 @@ struct orr_timeline {
     ORR_PRIVATE double now, per_tick, snap_from;
     ORR_PRIVATE uint64_t order;        /* the next number in the order of scheduling and arrival */
     ORR_PRIVATE uint64_t instant_work; /* events and loop turns since time last passed */
+    ORR_PRIVATE uint64_t round;        /* ranks hold while this stays the same */
     ORR_PRIVATE bool unmonitored;      /* something has happened since the monitors ran */
     ORR_PRIVATE bool
         preemptive; /* holdings are in their lines, as they need not be until a request pre-empts */
@@ -158,6 +161,8 @@ struct orr_timeline {
         *question; /* not NULL while a condition or a filter is tested; for a filter, the item */
     ORR_PRIVATE uint32_t nested; /* how many other trees are running inside its current task */
     ORR_PRIVATE bool answer;
+    ORR_PRIVATE bool ranking;    /* the question is for a rank, which watches nothing */
+    ORR_PRIVATE double rank;     /* the answer to that */
     ORR_PRIVATE bool tracking;   /* it is a condition, so it may read only what can be watched */
     ORR_PRIVATE uint32_t cursor; /* the next claim of the line that is being walked */
     ORR_PRIVATE GTree *index;    /* claims from which to look for a place in a long line */
@@ -211,7 +216,7 @@ double orr_timeline_snap(const orr_timeline *timeline, double time);
 void orr_timeline_set_time(orr_timeline *timeline, double time);
 /* When the next event is due, or INFINITY. */
 double orr_timeline_next(orr_timeline *timeline);
-/* Whether nothing is pending but changes of capacity that can wake nobody. */
+/* Whether nothing is pending but changes of capacity, failures and repairs that can wake nobody. */
 bool orr_timeline_is_dry(orr_timeline *timeline);
 /* Runs the events due now, or the first of them, unless stopped or failed. Returns whether any ran. */
 bool orr_timeline_run_due(orr_timeline *timeline, bool only_one);
@@ -264,11 +269,26 @@ double orr_cell_weight(const orr_timeline *timeline, uint32_t cell, double time)
 void orr_cell_weigh(orr_timeline *timeline, uint32_t cell, double value, double weight);
 /* A copy of its distribution up to now, which is empty unless quantiles are kept. */
 orr_sketch orr_cell_sketch(const orr_timeline *timeline, uint32_t cell);
+/* Keeps its quantiles, besides whatever it keeps already. */
+void orr_cell_keep_quantiles(orr_timeline *timeline, uint32_t cell);
 
 /* Resources, stores and tanks, by their handles' ids. */
 
 /* Whether its capacity has been set to other than what it was given or scheduled. */
 bool orr_resource_is_altered(const orr_timeline *timeline, uint32_t id);
+/* What orr_resource_set_failures() was given, or NULL. */
+const orr_type *orr_resource_failure_type(const orr_timeline *timeline, uint32_t id);
+/* orr_resource_set_failures() for a prototype: nothing is drawn until orr_failures_begin(). */
+void orr_resource_plan_failures(orr_env *env, orr_resource resource, const orr_type *type,
+                                orr_failure_clock clock);
+void orr_failures_begin(orr_timeline *timeline);
+/* The tasks that are in circles of waiting for each other's holdings, as uint32_t; or NULL. One that waits
+ * only for its own is left out, unless `lone`. */
+GArray *orr_deadlock_find(const orr_timeline *timeline, bool lone);
+/* Who among those holds what, and waits for what: a line for each. Free it with g_free(). */
+char *orr_deadlock_describe(const orr_timeline *timeline, const GArray *tasks);
+/* Whether a task is queued for a resource, or would be if it were not paused. */
+bool orr_task_awaits(const orr_timeline *timeline, uint32_t task, uint32_t resource);
 /* Of all capacity schedules; 0 if none repeats. */
 double orr_shifts_longest_period(const orr_timeline *timeline);
 uint32_t orr_store_fields(const orr_timeline *timeline, uint32_t id);

@@ -113,8 +113,12 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *timeline, orr_varia
     if (!MAY_CHANGE)
         return;
     timeline->meters.at[cell].fast_key = orr_cell_is_observed(timeline, cell) ? 0 : FAST_KEY(tally);
-    observe(timeline, cell, value);
-    orr_cell_changing(timeline, cell, value);
+    for (uint32_t before = UINT32_MAX; cell && cell < before;) { /* A snapshot may hold a circle of pools. */
+        observe(timeline, cell, value);
+        orr_cell_changing(timeline, cell, value);
+        before = cell;
+        cell = timeline->details.at[timeline->meters.at[cell].detail].pool;
+    }
     orr_lines_flush(timeline);
 }
 
@@ -145,18 +149,36 @@ static void restart_detail(orr_timeline *timeline, uint32_t cell) {
         add_to_history(timeline, cell, orr_cell_value(timeline, cell));
 }
 
-void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
-    orr_timeline *timeline = env->timeline;
-    uint32_t cell = orr_cell_of(timeline, variable);
+static orr_detail *add_detail(orr_timeline *timeline, uint32_t cell) {
     orr_meter *meter = &timeline->meters.at[cell];
-    if (meter->role == ORR_CELL_PLAIN && (!cell || keep.history))
-        return refuse_role(timeline, cell, "variable or tally");
     meter->fast_key = 0;
     if (!meter->detail) {
         meter->detail = timeline->details.length;
         orr_array_resize(&timeline->details, meter->detail + 1);
     }
-    orr_detail *detail = &timeline->details.at[meter->detail];
+    return &timeline->details.at[meter->detail];
+}
+
+void orr_tally_pool(orr_env *env, orr_variable tally, orr_variable pool) {
+    orr_timeline *timeline = env->timeline;
+    uint32_t cell = orr_cell_of(timeline, tally), whole = orr_cell_of(timeline, pool);
+    if (timeline->meters.at[cell].role != ORR_CELL_TALLY)
+        return refuse_role(timeline, cell, "tally");
+    if (timeline->meters.at[whole].role != ORR_CELL_TALLY || whole >= cell)
+        return refuse_role(timeline, whole, "tally that was made before those that it pools");
+    add_detail(timeline, cell)->pool = whole;
+}
+
+void orr_cell_keep_quantiles(orr_timeline *timeline, uint32_t cell) {
+    add_detail(timeline, cell)->quantiles = true;
+}
+
+void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
+    orr_timeline *timeline = env->timeline;
+    uint32_t cell = orr_cell_of(timeline, variable);
+    if (timeline->meters.at[cell].role == ORR_CELL_PLAIN && (!cell || keep.history))
+        return refuse_role(timeline, cell, "variable or tally");
+    orr_detail *detail = add_detail(timeline, cell);
     detail->quantiles = keep.quantiles;
     detail->keeps_history = keep.history;
     g_autoptr(GError) error = NULL;

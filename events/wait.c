@@ -115,7 +115,7 @@ void orr_claims_withdraw(orr_timeline *timeline, uint32_t task, uint32_t first) 
         orr_claim_free(timeline, next);
         if (in->role == LINE_PUTTERS)
             orr_block_free(timeline, &timeline->stores.at[in->owner].free_block, claim.tag.id);
-        if (in->role == LINE_REQUESTS || in->role == LINE_TANK)
+        if (orr_claim_holds_up(in, &claim))
             orr_line_touch(timeline, claim.line);
         else if (in->role == LINE_EXTERNAL && !(claim.flags & CLAIM_DONE))
             withdraw_external(timeline, claim.tag, task);

@@ -1,8 +1,10 @@
 #include "environments/model/discrete.h"
 
+#include "environments/model/arrays.h"
 #include "environments/model/expression.h"
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
+#include "environments/model/steps/failures.h"
 
 enum { DEFAULT_BINS = 20 };
 
@@ -32,14 +34,28 @@ static uint32_t make_tally(const declaration *self) {
     return tally.id;
 }
 
+static void declare_shares(const declaration *self, orr_resource resource) {
+    static const char *const names[ORR_RESOURCE_SHARES] = {"down", "busy_share", "idle_share", "down_share",
+                                                           "off_share"};
+    for (orr_share share = 0; share < ORR_RESOURCE_SHARES; share++)
+        declare_reading(self, names[share], orr_resource_share(self->env, resource, share));
+}
+
 static uint32_t make_resource(const declaration *self) {
     orr_resource resource = orr_resource_new(self->env, self->name, 1);
-    if (resource.id) {
-        declare_reading(self, "busy", orr_resource_busy(self->env, resource));
-        declare_reading(self, "queue", orr_resource_queue(self->env, resource));
-        declare_reading(self, "utilization", orr_resource_utilization(self->env, resource));
-        declare_reading(self, "capacity", orr_resource_capacity(self->env, resource));
-    }
+    const orr_spec *spec = self->symbol->spec;
+    if (!resource.id)
+        return 0;
+    declare_reading(self, "busy", orr_resource_busy(self->env, resource));
+    declare_reading(self, "queue", orr_resource_queue(self->env, resource));
+    declare_reading(self, "utilization", orr_resource_utilization(self->env, resource));
+    declare_reading(self, "capacity", orr_resource_capacity(self->env, resource));
+    if (orr_spec_says(spec, "overtake", "true"))
+        orr_resource_set_overtaking(self->env, resource, true);
+    if (orr_spec_get(spec, "failures") || orr_spec_says(spec, "shares", "true"))
+        declare_shares(self, resource);
+    if (orr_spec_get(spec, "failures"))
+        orr_failures_declare(self->compiler, self->symbol, resource);
     return resource.id;
 }
 
@@ -88,12 +104,12 @@ static const section sections[] = {
 
 static orr_symbol *declare(orr_compiler *compiler, uint32_t scope, const section *of, const char *name,
                            const orr_spec *spec) {
-    declaration self = {compiler, orr_compiler_env(compiler, scope),
-                        orr_declare(compiler, scope, name, of->kind, spec), name};
-    if (self.symbol)
-        self.symbol->index = of->make(&self);
+    orr_symbol *entry = orr_declare_entry(compiler, scope, name, of->kind, spec);
+    ORR_EACH_ELEMENT(symbol, compiler, entry)
+        symbol->index = of->make(&(declaration){compiler, orr_compiler_env(compiler, scope), symbol,
+                                                orr_symbol_short_name(compiler->model, symbol)});
     orr_compiler_collect(compiler, spec);
-    return self.symbol;
+    return entry;
 }
 
 void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name, const orr_spec *spec) {
@@ -108,15 +124,21 @@ void orr_declare_tally(orr_compiler *compiler, uint32_t scope, const char *name,
         tally->implied = true;
 }
 
-/* What has nothing but a name is listed; the rest is keyed by its name. */
-static const char *name_of(const section *of, const orr_spec *entry) {
-    return !*of->initials && orr_spec_text(entry) ? orr_spec_text(entry) : orr_spec_key(entry);
+/* What has nothing but a name may be listed; the rest is keyed by its name, in a list or not. */
+static void declare_listed(orr_compiler *compiler, uint32_t scope, const section *of, const orr_spec *node) {
+    ORR_EACH_LISTED(entry, node) {
+        if (orr_spec_key(entry) && entry != node)
+            declare(compiler, scope, of, orr_spec_key(entry), entry);
+        else if (orr_spec_text(entry))
+            declare(compiler, scope, of, orr_spec_text(entry), entry);
+        else
+            declare_listed(compiler, scope, of, entry);
+    }
 }
 
 void orr_discrete_declare(orr_compiler *compiler, uint32_t scope) {
     for (const section *each = sections; each < sections + G_N_ELEMENTS(sections); each++)
-        ORR_EACH_LISTED(entry, orr_scope_key(compiler->model, scope, each->key))
-            declare(compiler, scope, each, name_of(each, entry), entry);
+        declare_listed(compiler, scope, each, orr_scope_key(compiler->model, scope, each->key));
 }
 
 /* A variable's initial value may also read the variables that come before it. */
@@ -135,23 +157,26 @@ static bool reads_earlier(orr_compiler *compiler, const orr_symbol *symbol, orr_
     return true;
 }
 
-static void compile_initial(orr_compiler *compiler, uint32_t scope, const section *of,
-                            const orr_spec *entry) {
-    const orr_symbol *symbol = orr_model_find(compiler->model, scope, name_of(of, entry));
-    if (!symbol || symbol->spec != entry || !symbol->index)
+static void compile_initial(orr_compiler *compiler, const section *of, const orr_symbol *symbol) {
+    const orr_spec *entry = symbol->spec;
+    uint32_t scope = symbol->scope;
+    if (!symbol->index)
         return;
     for (const char *const *key = of->initials; *key; key++) {
         const orr_spec *text = **key ? orr_spec_get(entry, *key) : entry;
         bool capacity = g_str_equal(*key, "capacity");
-        g_autofree char *site = g_strconcat(name_of(of, entry), capacity ? ".capacity" : "", NULL);
+        g_autofree char *site =
+            g_strconcat(orr_symbol_short_name(compiler->model, symbol), capacity ? ".capacity" : "", NULL);
         orr_ref value = orr_compile(compiler, &(orr_context){scope, .site = site}, text);
         if (reads_earlier(compiler, symbol, value, text))
             orr_launch_plan_add_initial(compiler, symbol, capacity,
                                         orr_formula_new(compiler, value, orr_spec_place(text)));
         orr_compiler_collect(compiler, text);
     }
-    if (symbol->kind == ORR_SYMBOL_RESOURCE)
+    if (symbol->kind == ORR_SYMBOL_RESOURCE) {
         orr_launch_plan_add_shifts(compiler, symbol);
+        orr_failures_compile(compiler, symbol);
+    }
     orr_compiler_collect(compiler, entry);
 }
 
@@ -181,7 +206,8 @@ static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_sp
 void orr_discrete_compile(orr_compiler *compiler, uint32_t scope) {
     for (const section *each = sections; each < sections + G_N_ELEMENTS(sections); each++)
         ORR_SPEC_EACH(entry, *each->initials ? orr_scope_key(compiler->model, scope, each->key) : NULL)
-            compile_initial(compiler, scope, each, entry);
+            ORR_EACH_ELEMENT(symbol, compiler, orr_find_entry(compiler, scope, orr_spec_key(entry), entry))
+                compile_initial(compiler, each, symbol);
     ORR_SPEC_EACH(wanted, orr_scope_key(compiler->model, scope, "statistics"))
         keep_statistics(compiler, scope, wanted);
 }

@@ -69,8 +69,11 @@ static void vacate(orr_timeline *timeline, uint32_t count) {
         kind->first += kind->first ? count : 0;
         kind->last += kind->last ? count : 0;
     }
-    ORR_EACH(resource, &timeline->resources)
+    ORR_EACH(resource, &timeline->resources) {
         resource->shift_event.index += resource->shift_event.index ? count : 0;
+        ORR_EACH(unit, &resource->units)
+            unit->timer.index += unit->timer.index ? count : 0;
+    }
 }
 
 void orr_adoption_begin(orr_adoption *adoption) {
@@ -201,6 +204,28 @@ bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t
     return true;
 }
 
+void orr_adopt_units(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource, bool scheduled) {
+    orr_timeline *timeline = adoption->to;
+    const orr_resource_state *old = &adoption->from->resources.at[from_resource];
+    uint8_t traits = RESOURCE(to_resource)->traits;
+    if (!(traits & RESOURCE_FAILS))
+        return;
+    double size = MAX(RESOURCE(to_resource)->size, scheduled ? old->units.length : 0);
+    bool same_clock = !((traits ^ old->traits) & RESOURCE_BUSY_CLOCK);
+    orr_units_grow(timeline, to_resource, size);
+    for (uint32_t i = 0; i < MIN(old->units.length, RESOURCE(to_resource)->units.length); i++) {
+        const orr_unit *unit = &old->units.at[i];
+        if (!unit->down && !same_clock)
+            continue;
+        orr_unit_set_down(timeline, to_resource, i, unit->down);
+        double left = orr_unit_left(adoption->from, old, unit);
+        UNIT(to_resource, i)->left = left < 0 ? 0 : rounded(left, adoption->slack);
+        orr_unit_start(timeline, to_resource, i);
+        if (UNIT(to_resource, i)->holding)
+            orr_task_review(timeline, CLAIM(UNIT(to_resource, i)->holding)->task);
+    }
+}
+
 bool orr_tank_set_level(orr_timeline *timeline, uint32_t tank, double level) {
     const orr_place_state *place = &timeline->places.at[tank];
     if (!(level >= 0 && level <= place->capacity))
@@ -244,7 +269,7 @@ static bool find_place(orr_adoption *adoption, orr_claim *claim, bool awaited) {
     return true;
 }
 
-static void take_place(orr_adoption *adoption, uint32_t index) {
+static void take_place(orr_adoption *adoption, uint32_t index, uint32_t old) {
     orr_timeline *timeline = adoption->to;
     orr_claim *claim = CLAIM(index);
     const orr_line *in = LINE(claim->line);
@@ -256,8 +281,13 @@ static void take_place(orr_adoption *adoption, uint32_t index) {
     }
     adoption->holdings += in->role == LINE_HOLDERS;
     adoption->places += in->role >= LINE_REQUESTS;
+    if (in->role == LINE_GETTERS && claim->tag.kind & GET_BATCH)
+        STORE(in->owner)->batched = true;
+    if (claim->flags & CLAIM_RANKED)
+        RESOURCE(in->owner)->traits |= RESOURCE_RANKED;
     if (in->role == LINE_HOLDERS)
-        orr_holding_adopt(timeline, index);
+        orr_holding_adopt(timeline, index,
+                          &adoption->from->resources.at[orr_claim_resource(adoption->from, old)]);
     else if (claim->line && !(claim->flags & CLAIM_PAUSED && in->role >= LINE_REQUESTS))
         orr_claim_link(timeline, index);
     if (in->role >= LINE_REQUESTS)
@@ -281,11 +311,7 @@ static uint32_t adopt_chain(orr_adoption *adoption, uint32_t first, bool holds) 
         *CLAIM(index) = claim;
         *(tail ? &CLAIM(tail)->sibling : &head) = index;
         tail = index;
-        take_place(adoption, index);
-        if (claim.flags == CLAIM_OWED) {
-            orr_task_extra(timeline, owner.task)->owed++;
-            TASK(owner.task)->flags |= TASK_PREEMPTED;
-        }
+        take_place(adoption, index, at);
     }
     return head;
 }
@@ -298,6 +324,7 @@ static void adopt_claims(orr_adoption *adoption, uint32_t task) {
     struct orr_adopted self = adoption->tasks[task];
     uint32_t holds = TASK(self.task)->flags & TASK_EVENT ? 0 : adopt_chain(adoption, old->holds, true);
     TASK(self.task)->holds = holds;
+    orr_task_note_stalls(timeline, self.task);
     if (!self.waiting)
         return;
     uint32_t waits = adopt_chain(adoption, old->waits, false),
@@ -306,9 +333,9 @@ static void adopt_claims(orr_adoption *adoption, uint32_t task) {
     if (aside)
         EXTRA(self.task)->waits = aside;
     for (uint32_t at = from->lines.at[extra->interrupts].first; at; at = from->claims.at[at].next) {
-        orr_claim_new(timeline, orr_task_interrupts(timeline, self.task), self.task, NULL, 0,
-                      from->claims.at[at].amount);
-        TASK(self.task)->flags |= TASK_INTERRUPTED;
+        const orr_claim *cause = &from->claims.at[at];
+        if (!cause->tag.kind || orr_task_type(timeline, self.task)->on_preempt)
+            orr_task_add_cause(timeline, self.task, cause->amount, cause->tag.kind);
     }
 }
 

@@ -45,6 +45,9 @@ size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_
 /* Gives a resource the capacity that an event has set for another. False, having done nothing, if the two
  * were planned to differ. */
 bool orr_adopt_capacity(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource);
+/* If the second resource fails, gives its units the states and the times left of the first's. One that is yet
+ * to be `scheduled` gets as many units as the first has. */
+void orr_adopt_units(orr_adoption *adoption, uint32_t from_resource, uint32_t to_resource, bool scheduled);
 /* False, having done nothing, if the tank cannot hold it. */
 bool orr_tank_set_level(orr_timeline *timeline, uint32_t tank, double level);
 /* Whether handles to the named things of `from` mean the same in `to`, to which it adds missing streams. */

@@ -19,6 +19,7 @@
 #define EXTRA_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_saved_extra, "extra." #name, extra.name))
 #define CLAIM_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_saved_claim, "claim." #name, claim.name))
 #define RESOURCE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_resource_state, #name, name))
+#define UNIT_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_unit, #name, name))
 #define STORE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_store_state, #name, name))
 #define PLACE_COLUMN(type, name, fate) IF_SAVED_##fate(COLUMN(orr_place_state, #name, name))
 
@@ -29,9 +30,12 @@ static const orr_layout meter_layout = {ORR_RECORD(orr_meter,
     ORR_FIELD(orr_meter, timed, orr_timed_layout), U32(orr_meter, detail), U8(orr_meter, role))};
 static const orr_layout detail_layout = {ORR_RECORD(orr_detail,
     U8(orr_detail, quantiles), U8(orr_detail, keeps_history), ORR_FIELD(orr_detail, sketch, orr_sketch_layout),
-    ORR_FIELD(orr_detail, histogram, orr_histogram_layout), LIST(orr_detail, history, sample_layout))};
+    U32(orr_detail, pool), ORR_FIELD(orr_detail, histogram, orr_histogram_layout), LIST(orr_detail, history, sample_layout))};
+static const orr_layout unit_layout = {sizeof(orr_unit),
+    .fields = (const orr_field[]){ORR_UNIT_FIELDS(UNIT_COLUMN) {NULL}}};
 static const orr_layout resource_layout = {ORR_RECORD(orr_resource_state, ORR_RESOURCE_FIELDS(RESOURCE_COLUMN)
-    LIST(orr_resource_state, free_units, orr_u32_layout), LIST(orr_resource_state, shifts, sample_layout))};
+    LIST(orr_resource_state, free_units, orr_u32_layout), LIST(orr_resource_state, shifts, sample_layout),
+    LIST(orr_resource_state, units, unit_layout))};
 static const orr_layout store_layout = {sizeof(orr_store_state),
     .fields = (const orr_field[]){ORR_STORE_FIELDS(STORE_COLUMN) {NULL}}};
 static const orr_layout place_layout = {sizeof(orr_place_state),

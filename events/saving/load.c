@@ -52,12 +52,30 @@ static bool load_tree(orr_loader *self, orr_timeline *timeline) {
     return true;
 }
 
+static bool load_units(const orr_loader *self, orr_timeline *timeline, uint32_t id) {
+    const orr_resource_state *resource = RESOURCE(id);
+    bool fails = resource->traits & RESOURCE_FAILS;
+    REQUIRE(is_count(resource->size) && !resource->shares == !(resource->traits & RESOURCE_SHARES));
+    for (uint32_t i = 0; resource->shares && i < ORR_RESOURCE_SHARES; i++)
+        REQUIRE(resource->shares < timeline->cells.length &&
+                has_role(timeline, resource->shares + i, ORR_CELL_GAUGE));
+    REQUIRE(
+        fails
+            ? resource->shares && resource->failure_kind && resource->failure_kind <= self->image.kinds.length
+            : !resource->failure_kind && !resource->units.length && !(resource->traits & RESOURCE_WEARING));
+    orr_units_recount(timeline, id);
+    return true;
+}
+
 static bool load_resources(orr_loader *self, orr_timeline *timeline) {
-    REQUIRE(timeline->resources.length >= self->prototype->resources.length);
+    REQUIRE(timeline->resources.length >= self->prototype->resources.length &&
+            !timeline->resources.at->units.length);
     for (uint32_t id = 1; id < timeline->resources.length; id++) {
         orr_resource_state *resource = &timeline->resources.at[id];
-        if (id < self->prototype->resources.length)
+        if (id < self->prototype->resources.length) {
             resource->cells = self->prototype->resources.at[id].cells;
+            resource->shares = self->prototype->resources.at[id].shares ?: resource->shares;
+        }
         REQUIRE(resource->cells < timeline->cells.length &&
                 has_role(timeline, resource->cells + UTILIZATION, ORR_CELL_UTILIZATION));
         REQUIRE(is_count(timeline->cells.at[resource->cells + CAPACITY]));
@@ -65,6 +83,7 @@ static bool load_resources(orr_loader *self, orr_timeline *timeline) {
         ORR_EACH(shift, &resource->shifts) {
             REQUIRE(isfinite(shift->time) && is_count(shift->value));
         }
+        REQUIRE(load_units(self, timeline, id));
         resource->queue = orr_line_new(timeline, LINE_REQUESTS, id);
         resource->holders = orr_line_new(timeline, LINE_HOLDERS, id);
     }
@@ -149,7 +168,7 @@ static const orr_type *find_type(const orr_loader *self, uint32_t kind, const ch
     for (size_t i = 0; i < self->type_count; i++)
         if (g_str_equal(self->types[i]->name, name))
             return self->types[i];
-    const orr_type *own[] = {&orr_post_type, &orr_shift_type, &orr_alarm_type};
+    const orr_type *own[] = {&orr_post_type, &orr_shift_type, &orr_alarm_type, &orr_unit_timer_type};
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         if (g_str_equal(own[i]->name, name))
             return own[i];
@@ -175,6 +194,10 @@ static bool load_kinds(orr_loader *self, orr_timeline *timeline) {
         *orr_array_push(&timeline->kinds) =
             (orr_kind){.type = type, .env = saved->env, .sibling = node->first_kind, .check = check};
         node->first_kind = node->removed ? 0 : timeline->kinds.length - 1;
+    }
+    for (uint32_t id = 1; id < timeline->resources.length; id++) {
+        const orr_type *type = orr_resource_failure_type(timeline, id);
+        REQUIRE(!type || (type->fire && type->size == sizeof(orr_breakdown) && !orr_type_is_own(type)));
     }
     return true;
 }

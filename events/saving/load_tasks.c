@@ -17,8 +17,7 @@ static bool is_sound_task(const orr_timeline *timeline, const orr_saved_task *sa
     REQUIRE(!saved->order || saved->ready || (saved->due >= timeline->now && saved->due < INFINITY));
     if (type->fire)
         return (saved->flags & ~(TASK_STARTED | TASK_ENDING)) == TASK_EVENT && saved->wait != WAIT_CONDITION;
-    return !(saved->flags & TASK_EVENT) && saved->wait != WAIT_MONITOR &&
-           (type->on_interrupt || !(saved->flags & TASK_IN_HANDLER));
+    return !(saved->flags & TASK_EVENT) && saved->wait != WAIT_MONITOR;
 }
 
 static void load_fields(orr_task *to, const orr_saved_task *from) {
@@ -77,6 +76,10 @@ bool orr_load_tasks(orr_loader *self, orr_timeline *timeline) {
         REQUIRE(is_sound_wait(extra->wait, extra->due, true));
         *orr_task_extra(timeline, saved->task) = *extra;
     }
+    ORR_EACH(saved, &image->tasks) {
+        REQUIRE(!(saved->flags & TASK_IN_HANDLER) ||
+                orr_type_handler(orr_task_type(timeline, saved->slot), EXTRA(saved->slot)->preempted));
+    }
     return true;
 }
 
@@ -101,6 +104,16 @@ static uint32_t find_line(orr_timeline *timeline, const orr_saved_claim *saved) 
     }
 }
 
+static bool is_sound_get(const orr_timeline *timeline, const orr_saved_claim *saved) {
+    const orr_claim *claim = &saved->claim;
+    bool batch = claim->tag.kind & GET_BATCH;
+    REQUIRE(!batch || (is_count(claim->amount) && claim->amount > 1 && claim->amount <= ORR_MAX_ITEMS));
+    size_t kept = batch && !(claim->tag.kind & GET_FIRST_ONLY) ? (size_t)claim->amount : 1;
+    return !claim->tag.id || ((claim->tag.id - 1) % sizeof(double) == 0 &&
+                              claim->tag.id - 1 + kept * STORE(saved->owner)->fields * sizeof(double) <=
+                                  orr_task_type(timeline, claim->task)->size);
+}
+
 static bool is_sound_wait_claim(const orr_timeline *timeline, const orr_saved_claim *saved) {
     const orr_claim *claim = &saved->claim;
     const orr_task *task = TASK(claim->task);
@@ -109,7 +122,7 @@ static bool is_sound_wait_claim(const orr_timeline *timeline, const orr_saved_cl
     REQUIRE(paused == !!(claim->flags & CLAIM_PAUSED));
     uint8_t wait = aside ? EXTRA(claim->task)->wait : task->wait, role = saved->role;
     uint32_t other = aside ? EXTRA(claim->task)->waits : task->waits;
-    uint8_t joins = role == LINE_GETTERS && claim->tag.kind ? LINE_WATCHERS : role;
+    uint8_t joins = role == LINE_GETTERS && claim->tag.kind & GET_FILTERED ? LINE_WATCHERS : role;
     uint8_t next = LINE(CLAIM(other)->line)->role;
     bool attached = next == LINE_EXTERNAL && (role == LINE_WATCHERS || role == LINE_EXTERNAL) && !paused;
     REQUIRE(!other || (wait != WAIT_MONITOR &&
@@ -121,11 +134,7 @@ static bool is_sound_wait_claim(const orr_timeline *timeline, const orr_saved_cl
                (role == LINE_WATCHERS && (wait == WAIT_CONDITION || wait == WAIT_CLAIMS));
     REQUIRE(wait == WAIT_CLAIMS && role != LINE_HOLDERS && role != LINE_INTERRUPTS);
     REQUIRE(!(task->flags & TASK_EVENT) || role == LINE_JOINERS || role == LINE_LISTENERS);
-    if (role == LINE_GETTERS && claim->tag.id)
-        return (claim->tag.id - 1) % sizeof(double) == 0 &&
-               claim->tag.id - 1 + timeline->stores.at[saved->owner].fields * sizeof(double) <=
-                   orr_task_type(timeline, claim->task)->size;
-    return true;
+    return role != LINE_GETTERS || is_sound_get(timeline, saved);
 }
 
 static bool is_sound_claim(const orr_timeline *timeline, const orr_saved_claim *saved) {
@@ -138,7 +147,8 @@ static bool is_sound_claim(const orr_timeline *timeline, const orr_saved_claim *
     REQUIRE(is_task(timeline, claim->task) && saved->chain <= CHAIN_SET_ASIDE);
     bool event = TASK(claim->task)->flags & TASK_EVENT;
     if (saved->chain == CHAIN_NONE)
-        return !event && role == LINE_INTERRUPTS && saved->owner == claim->task && !claim->flags;
+        return !event && role == LINE_INTERRUPTS && saved->owner == claim->task && !claim->flags &&
+               (!claim->tag.kind || orr_task_type(timeline, claim->task)->on_preempt);
     if (saved->chain != CHAIN_HOLDS)
         return is_sound_wait_claim(timeline, saved);
     if (role == LINE_HOLDERS)
@@ -148,11 +158,13 @@ static bool is_sound_claim(const orr_timeline *timeline, const orr_saved_claim *
 
 /* Gives what the claim stands for to its resource, store or task. */
 static bool account_for(orr_loader *self, orr_timeline *timeline, const orr_saved_claim *saved,
-                        orr_claim *claim) {
+                        uint32_t index) {
+    orr_claim *claim = CLAIM(index);
     if (saved->role == LINE_HOLDERS) {
         orr_resource_state *resource = &timeline->resources.at[saved->owner];
-        resource->busy += claim->amount;
+        resource->held += claim->amount;
         resource->low_units |= claim->tag.id < 64 ? UINT64_C(1) << claim->tag.id : 0;
+        REQUIRE(!(resource->traits & RESOURCE_FAILS) || orr_units_restore(timeline, index));
     } else if (saved->role == LINE_PUTTERS) {
         orr_store_state *store = &timeline->stores.at[saved->owner];
         size_t size = store->fields * sizeof(double);
@@ -163,9 +175,8 @@ static bool account_for(orr_loader *self, orr_timeline *timeline, const orr_save
                self->image.offered.at + self->image.offered.length, size);
     } else if (saved->role == LINE_INTERRUPTS) {
         TASK(claim->task)->flags |= TASK_INTERRUPTED;
-    } else if (claim->flags == CLAIM_OWED) {
-        orr_task_extra(timeline, claim->task)->owed++;
-        TASK(claim->task)->flags |= TASK_PREEMPTED;
+    } else if (saved->role == LINE_GETTERS) {
+        STORE(saved->owner)->batched |= !!(claim->tag.kind & GET_BATCH);
     }
     return true;
 }
@@ -176,16 +187,11 @@ static bool load_claim(orr_loader *self, orr_timeline *timeline, const orr_saved
     REQUIRE((in || saved->role == LINE_FREE) && is_sound_claim(timeline, saved));
     *CLAIM(index) = saved->claim;
     CLAIM(index)->line = in;
-    REQUIRE(account_for(self, timeline, saved, CLAIM(index)));
+    REQUIRE(account_for(self, timeline, saved, index));
     uint32_t none = 0, *chains[] = {&none, &TASK(task)->waits, &TASK(task)->holds, &EXTRA(task)->waits};
     CLAIM(index)->sibling = *chains[saved->chain];
     *chains[saved->chain] = index;
     return true;
-}
-
-static int in_line_order(const void *a, const void *b, void *line) {
-    return orr_claim_compare(GUINT_TO_POINTER(*(const uint32_t *)a), GUINT_TO_POINTER(*(const uint32_t *)b),
-                             line);
 }
 
 bool orr_load_claims(orr_loader *self, orr_timeline *timeline) {
@@ -200,9 +206,11 @@ bool orr_load_claims(orr_loader *self, orr_timeline *timeline) {
         if (role && !(CLAIM(index)->flags & CLAIM_PAUSED && role >= LINE_REQUESTS))
             in_lines[linked++] = index;
     }
-    qsort_r(in_lines, linked, sizeof *in_lines, in_line_order, timeline);
+    orr_claims_sort(timeline, in_lines, linked);
     for (uint32_t i = 0; i < linked; i++)
         orr_claim_link(timeline, in_lines[i]);
+    for (uint32_t task = 1; task < timeline->tasks.length; task++)
+        orr_task_note_stalls(timeline, task);
     return true;
 }
 
@@ -223,12 +231,12 @@ static bool accepts_wait(orr_timeline *timeline, uint32_t task, uint32_t point, 
                          uint32_t first) {
     const orr_claim *claim = CLAIM(first);
     const orr_line *in = LINE(claim->line);
-    bool filtered = in->role == LINE_GETTERS && claim->tag.kind;
-    orr_tag question = {.id = filtered ? timeline->stores.at[in->owner].fields : 0};
+    bool chooses = in->role == LINE_GETTERS && claim->tag.kind & (GET_FILTERED | GET_RANKED);
+    orr_tag question = {.id = chooses ? timeline->stores.at[in->owner].fields : 0};
     REQUIRE(wait != WAIT_CLAIMS || in->role != LINE_WATCHERS);
     REQUIRE(!point || accepts(timeline, (orr_loaded){ORR_LOADED_POINT, task, point}));
     REQUIRE(in->role != LINE_EXTERNAL || (!claim->sibling && claim->tag.kind != ORR_EXTERNAL_ALARM));
-    if (filtered || wait == WAIT_CONDITION)
+    if (chooses || claim->flags & CLAIM_RANKED || wait == WAIT_CONDITION)
         return accepts(timeline, (orr_loaded){ORR_LOADED_QUESTION, task, point, question}) &&
                accepts_attachments(timeline, task, point, first);
     return in->role != LINE_EXTERNAL ||

@@ -40,7 +40,8 @@ typedef struct {
     orr_body *body, *on_interrupt;             /* for a process; the second is optional */
     /* A snapshot opens only with the same version; if that is 0, only with the same build. */
     uint32_t version;
-    void *data; /* the user's, for orr_env_data(); forks share it, and snapshots leave it out */
+    void *data;           /* the user's, for orr_env_data(); forks share it, and snapshots leave it out */
+    orr_body *on_preempt; /* an optional handler, for a process that loses units */
 } orr_type;
 
 /* Stands for the `type` and the payload or frame that follows it in any call, and does not compile unless
@@ -62,7 +63,7 @@ typedef struct {
     static void name##_fire(orr_env *env, void *payload) {                                                   \
         name##_typed(env, (payload_type *)payload);                                                          \
     }                                                                                                        \
-    static const orr_type name = {#name, sizeof(payload_type), name##_fire, NULL, NULL, 0, NULL};            \
+    static const orr_type name = {#name, sizeof(payload_type), name##_fire, NULL, NULL, 0, NULL, NULL};      \
     static inline void name##_typed(G_GNUC_UNUSED orr_env *env, G_GNUC_UNUSED payload_type *self)
 
 /* A frame or payload with nothing in it. */
@@ -163,6 +164,9 @@ ORR_API orr_entry *orr_env_list(orr_env *env, orr_list list, size_t *count);
 /* Who in the whole tree is blocked, and on what: a line for each kind and cause, or NULL if nobody is.
  * Free it with g_free(). */
 ORR_API char *orr_env_blocked(const orr_env *env);
+/* The same for the processes that wait in a circle for each other's holdings, with what they hold; or NULL.
+ * Only an act from outside the circle, such as a kill or a rise in capacity, can free them. */
+ORR_API char *orr_env_deadlock(const orr_env *env);
 
 /* The per-thread current environment. The loop makes an environment current while its event runs. */
 

@@ -35,7 +35,7 @@ typedef enum {
     ORR_PROCESS_WAITING, /* for the clock */
     ORR_PROCESS_BLOCKED, /* for anything else */
     ORR_PROCESS_WORKING,
-    ORR_PROCESS_PREEMPTED,
+    ORR_PROCESS_PREEMPTED, /* or paused by the failure of a unit that it holds */
     ORR_PROCESS_SUSPENDED,
 } orr_process_state;
 
@@ -95,6 +95,9 @@ ORR_WAIT_API bool orr_wait_condition(orr_env *env, double timeout);
  * not NULL (for a filter, it is the item), answers, and returns. */
 ORR_API const double *orr_wait_question(orr_env *env);
 ORR_API void orr_wait_answer(orr_env *env, bool holds);
+/* A rank is asked for in the same way. It may read anything, and NaN fails the run. */
+ORR_API bool orr_wait_asks_rank(orr_env *env);
+ORR_API void orr_wait_answer_rank(orr_env *env, double rank);
 /* Whether a sub-process returned without finishing. */
 ORR_API bool orr_wait_is_open(orr_env *env);
 
@@ -135,15 +138,21 @@ ORR_STRICT_
 /* Ends the process, also from a handler or a sub-process. */
 #define ORR_EXIT() return orr_env_end_current(env)
 
-/* Each of these four is followed by a body in braces, which sees `env` and `self`, and then ORR_END. */
+/* Each of these is followed by a body in braces, which sees `env` and `self`, and then ORR_END. */
 
 /* Defines the process type `name`. */
-#define ORR_PROCESS(name, frame_type) ORR_PROCESS_(name, frame_type, NULL)
+#define ORR_PROCESS(name, frame_type) ORR_PROCESS_(name, frame_type, NULL, NULL)
 /* The same, with an interrupt handler that ORR_HANDLER() defines later. It shares the frame and may wait. */
 #define ORR_INTERRUPTIBLE(name, frame_type)                                                                  \
     static orr_body name##_handler;                                                                          \
-    ORR_PROCESS_(name, frame_type, name##_handler)
+    ORR_PROCESS_(name, frame_type, name##_handler, NULL)
 #define ORR_HANDLER(name, frame_type) ORR_BODY(name##_handler, frame_type)
+/* The same, with a handler that ORR_ON_PREEMPT() defines later. It runs as an interrupt's would, for each
+ * grant that the process loses; orr_wait_value() is the number of units. For both, fill in an orr_type. */
+#define ORR_PREEMPTIBLE(name, frame_type)                                                                    \
+    static orr_body name##_preempted;                                                                        \
+    ORR_PROCESS_(name, frame_type, NULL, name##_preempted)
+#define ORR_ON_PREEMPT(name, frame_type) ORR_BODY(name##_preempted, frame_type)
 /* Defines a function of type orr_body: a sub-process, or a part of an orr_type that you fill in. */
 #define ORR_BODY(function, frame_type)                                                                       \
     G_STATIC_ASSERT(__alignof__(frame_type) <= 8);                                                           \
@@ -173,16 +182,20 @@ ORR_STRICT_
 /* Makes a wait from one of the calls above; the second answers questions with `test`, which sees `item`. */
 #define ORR_AWAIT(begin) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point_, (void)0)
 #define ORR_AWAIT_ASKED(begin, test) ORR_AWAIT_(begin, __COUNTER__ - orr_first_point_, ORR_ANSWER_(test))
+/* The same for a wait that is also asked for `rank`. */
+#define ORR_AWAIT_RANKED(begin, test, rank)                                                                  \
+    ORR_AWAIT_(begin, __COUNTER__ - orr_first_point_, ORR_RANK_(rank) ORR_ANSWER_(test))
 
 /* Private. */
 /* Too large for an int, so that a wait inside a `switch` of the model's own does not compile. */
 #define ORR_CASE_(point) (0x100000000LL + (point))
 #define ORR_TIMEOUT_(...) ORR_SECOND_(__VA_ARGS__, INFINITY, 0)
 #define ORR_SECOND_(first, second, ...) second
-#define ORR_PROCESS_(name, frame_type, handler)                                                              \
+#define ORR_PROCESS_(name, frame_type, handler, preempted)                                                   \
     typedef frame_type name##_orr_frame;                                                                     \
     static orr_body name##_body;                                                                             \
-    static const orr_type name = {#name, sizeof(frame_type), NULL, name##_body, handler, 0, NULL};           \
+    static const orr_type name = {                                                                           \
+        #name, sizeof(frame_type), NULL, name##_body, handler, 0, NULL, preempted};                          \
     ORR_BODY(name##_body, frame_type)
 #define ORR_AWAIT_(begin, number, resumed)                                                                   \
     do {                                                                                                     \
@@ -198,6 +211,11 @@ ORR_STRICT_
         const double *item = orr_wait_question(env);                                                         \
         if (item)                                                                                            \
             return orr_wait_answer(env, test);                                                               \
+    }
+#define ORR_RANK_(rank)                                                                                      \
+    if (orr_wait_asks_rank(env)) {                                                                           \
+        G_GNUC_UNUSED const double *item = orr_wait_question(env);                                           \
+        return orr_wait_answer_rank(env, rank);                                                              \
     }
 #define ORR_CALL_(function, sub, number, ...)                                                                \
     do {                                                                                                     \

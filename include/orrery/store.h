@@ -34,6 +34,16 @@ ORR_WAIT_API bool orr_wait_put(orr_env *env, orr_store store, const double *item
  * orr_wait_question()), and holds up nobody. */
 ORR_WAIT_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool filtered, double timeout);
 
+typedef struct {
+    double *into; /* in the frame, with room for `count` items; or NULL */
+    double count; /* taken all at once; later gets wait behind it, unless it is filtered */
+    bool filtered, ranked;
+    bool first_only; /* `into` takes only the first item */
+    double timeout;
+} orr_get;
+
+ORR_WAIT_API bool orr_wait_get_with(orr_env *env, orr_store store, const orr_get *options);
+
 #define ORR_PUT(store, item, ...) ORR_AWAIT(orr_wait_put(env, store, item, 0, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
 #define ORR_PUT_WITH(store, item, priority, ...)                                                             \
     ORR_AWAIT(orr_wait_put(env, store, item, priority, ORR_TIMEOUT_(0, ##__VA_ARGS__)))
@@ -44,6 +54,15 @@ ORR_WAIT_API bool orr_wait_get(orr_env *env, orr_store store, double *into, bool
  * a continuous variable fails the run. */
 #define ORR_GET_IF(store, into, filter, ...)                                                                 \
     ORR_AWAIT_ASKED(orr_wait_get(env, store, into, true, ORR_TIMEOUT_(0, ##__VA_ARGS__)), filter)
+#define ORR_GET_MANY(store, into, count, ...)                                                                \
+    ORR_AWAIT(orr_wait_get_with(                                                                             \
+        env, store, &(orr_get){into, count, false, false, false, ORR_TIMEOUT_(0, ##__VA_ARGS__)}))
+/* Takes the item for which `rank`, a C expression of `item`, is highest. */
+#define ORR_GET_BEST(store, into, rank, ...)                                                                 \
+    ORR_AWAIT_RANKED(                                                                                        \
+        orr_wait_get_with(env, store,                                                                        \
+                          &(orr_get){into, 1, false, true, false, ORR_TIMEOUT_(0, ##__VA_ARGS__)}),          \
+        true, rank)
 
 /* Tanks. An amount moves whole, and nobody passes a larger one ahead of them. */
 

@@ -18,6 +18,8 @@ ORR_API double orr_variable_get(orr_env *env, orr_variable variable);
 ORR_API void orr_variable_set(orr_env *env, orr_variable variable, double value);
 ORR_API void orr_variable_add(orr_env *env, orr_variable variable, double change);
 ORR_API void orr_tally_record(orr_env *env, orr_variable tally, double value);
+/* From now on, each observation of `tally` also goes to `pool`, a tally that was made before it. */
+ORR_API void orr_tally_pool(orr_env *env, orr_variable tally, orr_variable pool);
 
 /* Calls an event of `type` after each change, until it is cancelled. */
 ORR_API orr_event orr_variable_add_monitor(orr_env *env, orr_variable variable, const orr_type *type,

@@ -14,8 +14,12 @@ void orr_step_if(orr_codegen *gen) {
 static void compile_body(orr_codegen *gen, orr_step *head, const orr_spec *body) {
     if (!body)
         ORR_STEP_ERROR(gen, gen->at.spec, "'%s' needs 'do', beside it in the same step", gen->at.verb);
+    GPtrArray *outer = gen->breaks;
+    gen->breaks = g_ptr_array_new();
     orr_codegen_steps(gen, body);
     orr_codegen_link(gen, head);
+    g_ptr_array_extend_and_steal(gen->open, gen->breaks);
+    gen->breaks = outer;
     g_ptr_array_add(gen->open, &head->otherwise);
 }
 
@@ -34,6 +38,16 @@ void orr_step_repeat(orr_codegen *gen) {
     start->value = orr_codegen_formula(gen, gen->at.argument);
     start->slot = head->slot = orr_codegen_add_slot(gen, "");
     compile_body(gen, head, orr_codegen_option(gen, "do"));
+}
+
+void orr_step_break(orr_codegen *gen) {
+    if (!gen->breaks) {
+        ORR_STEP_ERROR(gen, gen->at.spec,
+                       "'break' must be inside a 'loop', 'while' or 'repeat' of its process");
+        return;
+    }
+    g_ptr_array_extend(gen->breaks, gen->open, NULL, NULL);
+    g_ptr_array_set_size(gen->open, 0);
 }
 
 void orr_step_exit(orr_codegen *gen) {

@@ -33,11 +33,25 @@ typedef struct {
     const char *kind, *target, *text;
 } orr_log_line;
 
+/* The steps of one process as they stand in a script: its own, or those that one `call` has put in place. */
+typedef struct orr_procedure {
+    const struct orr_procedure *caller; /* NULL for the script's own */
+    const char *name;                   /* within its scope */
+    const orr_spec *spec;
+    uint32_t first_slot, local_count;
+    const orr_step *entry;       /* for a call, the step that gives its locals their values */
+    const orr_step *handlers[2]; /* `on_interrupt` and `on_preempt`; where one is NULL, the caller's runs */
+} orr_procedure;
+
+static inline bool orr_procedure_has_local(const orr_procedure *procedure, uint32_t slot) {
+    return slot >= procedure->first_slot && slot - procedure->first_slot < procedure->local_count;
+}
+
 /* Each opcode uses the members that it needs. A formula that was not written is NULL. */
 struct orr_step {
     orr_step_function *run; /* the function for `op`, once the model is linked */
     const orr_step *next, *otherwise;
-    uint32_t number;     /* of the written step, in pre-order from 1: its resume point */
+    uint32_t number;     /* of the written step, in pre-order from 1 and through calls: its resume point */
     uint32_t slot;       /* in the frame */
     orr_program program; /* a copy of that of `value`, unless it pulls a cell */
     orr_target target;
@@ -47,18 +61,23 @@ struct orr_step {
     const char *origin; /* of its changes, for the event log; or NULL */
     orr_place place;
     orr_step_op op;
+    bool in_handler;
+    const orr_formula *rank, *count;
+    const orr_procedure *procedure;
 };
 
 typedef struct {
     orr_type type; /* first, as the timeline points to it */
     const orr_spec *spec;
-    const orr_step *first, *handler;
-    ORR_ARRAY(orr_step *) steps;             /* all of them, in the order in which they were emitted */
-    ORR_ARRAY(const orr_step *) waits;       /* by resume point; NULL for steps that do not wait */
-    ORR_ARRAY(const orr_formula *) defaults; /* of its locals; the slot after them is its handle */
-    const orr_step **resumes;                /* the `next` of each wait */
+    const orr_step *first;
+    ORR_ARRAY(const orr_procedure *) procedures; /* its own, and then those of its calls */
+    ORR_ARRAY(orr_step *) steps;                 /* all of them, in the order in which they were emitted */
+    ORR_ARRAY(const orr_step *) waits;           /* by resume point; NULL for steps that do not wait */
+    ORR_ARRAY(const orr_formula *) defaults;     /* of its locals; the slot after them is its handle */
+    const orr_step **resumes;                    /* the `next` of each wait */
     int priority;
     bool spawned;      /* something other than its `start` starts instances */
+    bool preemptible;  /* some procedure has `on_preempt` */
     bool uses_handles; /* it acts on, or waits for, single instances */
 } orr_script;
 

@@ -51,15 +51,21 @@ orr_context orr_codegen_context(const orr_codegen *gen) {
     return (orr_context){gen->scope, (const char *const *)gen->slots->pdata, gen->slots->len};
 }
 
-/* The name of the streams that are drawn from under `key` of this step. */
-static char *site_of(const orr_codegen *gen, const char *key) {
-    return g_strdup_printf("%s.%u.%s", gen->script->type.name, gen->at.number, key ? key : "");
+char *orr_codegen_site(const orr_codegen *gen, const char *key) {
+    const orr_written *at = &gen->at;
+    const char *process = gen->procedure->name, *stream = orr_spec_text(at->stream);
+    key = key ? key : "";
+    if (!stream)
+        return g_strdup_printf("%s.%u.%s", process, at->position, key);
+    if (at->position == at->stream_position)
+        return g_strdup_printf("%s.%s.%s", process, stream, key);
+    return g_strdup_printf("%s.%s+%u.%s", process, stream, at->position - at->stream_position, key);
 }
 
 const orr_formula *orr_codegen_formula(orr_codegen *gen, const orr_spec *text) {
     if (!text)
         return NULL;
-    g_autofree char *site = site_of(gen, orr_spec_key(text));
+    g_autofree char *site = orr_codegen_site(gen, orr_spec_key(text));
     orr_context context = orr_codegen_context(gen);
     context.site = site;
     return orr_compile_formula(gen->compiler, &context, text);
@@ -77,7 +83,7 @@ void orr_codegen_candidates(const orr_codegen *gen, orr_ref choice, GPtrArray *c
 orr_target orr_codegen_target(orr_codegen *gen, const char *name, orr_place place, unsigned kinds,
                               GPtrArray *candidates) {
     orr_compiler *compiler = gen->compiler;
-    g_autofree char *site = site_of(gen, name), *index_site = g_strconcat(site, ".index", NULL);
+    g_autofree char *site = orr_codegen_site(gen, name), *index_site = g_strconcat(site, ".index", NULL);
     orr_context context = orr_codegen_context(gen);
     context.site = index_site;
     orr_ref choice = kinds == ORR_ASSIGNABLE ? orr_compile_assignee(compiler, &context, name, place)
@@ -107,7 +113,10 @@ void orr_codegen_link(orr_codegen *gen, const orr_step *step) {
 orr_step *orr_codegen_emit(orr_codegen *gen, orr_step_op op) {
     orr_step *step = orr_model_take(gen->compiler->model, orr_step, 1);
     *step = (orr_step){.op = op, .number = gen->at.number, .place = orr_spec_place(gen->at.spec)};
-    step->origin = orr_spec_text(orr_spec_get(gen->script->spec, "origin"));
+    step->procedure = gen->procedure;
+    step->in_handler = gen->in_handler;
+    for (const orr_procedure *of = gen->procedure; of && !step->origin; of = of->caller)
+        step->origin = orr_spec_text(orr_spec_get(of->spec, "origin"));
     *orr_array_push(&gen->script->steps) = step;
     orr_codegen_link(gen, step);
     g_ptr_array_add(gen->open, &step->next);
@@ -119,6 +128,11 @@ orr_step *orr_codegen_emit_wait(orr_codegen *gen, orr_step_op op) {
     step->timeout = orr_codegen_formula(gen, orr_codegen_option(gen, "timeout"));
     gen->script->waits.at[step->number] = step;
     return step;
+}
+
+void orr_codegen_emit_rank(orr_codegen *gen, orr_step *wait, const orr_formula *rank) {
+    if ((wait->rank = rank))
+        orr_codegen_emit(gen, ORR_DO_ANSWER_RANK)->data = wait;
 }
 
 orr_step *orr_codegen_emit_outcome(orr_codegen *gen) {
@@ -145,7 +159,7 @@ orr_step *orr_codegen_emit_into(orr_codegen *gen, const char *key, orr_step_op r
         return NULL;
     orr_step *step = orr_codegen_emit(gen, read);
     step->slot = orr_codegen_find_slot(gen, orr_spec_text(name));
-    if (step->slot >= gen->script->defaults.length) {
+    if (!orr_procedure_has_local(gen->procedure, step->slot)) {
         step->slot = orr_codegen_add_slot(gen, "");
         orr_codegen_emit_copy(gen, orr_spec_text(name), orr_spec_place(name), step->slot);
     }

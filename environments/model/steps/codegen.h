@@ -10,6 +10,10 @@ typedef struct {
     const orr_spec *argument; /* what follows the verb; NULL if nothing does */
     const char *verb;
     uint32_t number;
+    uint32_t position;      /* among the steps of its own process, in pre-order from 1 */
+    const orr_spec *stream; /* the `stream` of this step or of the nearest around it, or NULL */
+    uint32_t stream_position;
+    uint32_t depth; /* how many steps and calls it is in */
 } orr_written;
 
 typedef struct {
@@ -20,6 +24,10 @@ typedef struct {
     GPtrArray *open;    /* the links that the next step to be emitted will fill */
     uint32_t remaining; /* its slot, in a handler */
     orr_written at;
+    orr_procedure *procedure; /* whose steps are being compiled */
+    uint32_t positions;       /* how many of them have been */
+    GPtrArray *breaks;        /* the links that leave the innermost loop, or NULL outside one */
+    bool in_handler;
 } orr_codegen;
 
 /* Adds a problem at a node. */
@@ -45,6 +53,8 @@ uint32_t orr_codegen_add_slot(orr_codegen *gen, const char *name);
 uint32_t orr_codegen_find_slot(const orr_codegen *gen, const char *name); /* or ORR_NO_SLOT */
 /* For expressions that cannot draw. It is valid until a slot is added. */
 orr_context orr_codegen_context(const orr_codegen *gen);
+/* The name of the streams that are drawn from under `key` of this step. Free it with g_free(). */
+char *orr_codegen_site(const orr_codegen *gen, const char *key);
 const orr_formula *orr_codegen_formula(orr_codegen *gen, const orr_spec *text);
 /* `candidates`, if not NULL, gains every symbol that it may stand for. ORR_ASSIGNABLE is an assignee. */
 orr_target orr_codegen_target(orr_codegen *gen, const char *name, orr_place place, unsigned kinds,
@@ -77,11 +87,25 @@ void orr_codegen_emit_copy(orr_codegen *gen, const char *name, orr_place place, 
 /* Emits a step, with a target and a value, for each entry of the argument. */
 void orr_codegen_emit_each(orr_codegen *gen, orr_step_op op, unsigned kinds);
 
+/* Emits what answers a wait's `rank`. It comes after the answer to a filter, and before all else. */
+void orr_codegen_emit_rank(orr_codegen *gen, orr_step *wait, const orr_formula *rank);
+
+/* Begins a procedure of the script, whose locals are the next slots to be added. */
+orr_procedure *orr_codegen_add_procedure(orr_codegen *gen, const char *name, const orr_spec *spec);
+/* Compiles the handlers of the present procedure, apart from the open links. */
+void orr_codegen_handlers(orr_codegen *gen);
+/* Whether a name that a process gets for free can be seen: any that the scenario declares hides it. */
+bool orr_codegen_is_free_name(const orr_codegen *gen, const char *name);
+/* The position among a process's locals of the one that an entry of `with` names, or ORR_NO_SLOT and a
+ * problem. */
+uint32_t orr_codegen_find_local(orr_codegen *gen, const orr_symbol *process, const orr_spec *entry);
+
 void orr_codegen_steps(orr_codegen *gen, const orr_spec *list);
 
 /* The verbs, each of which compiles `gen->at`. */
 typedef void orr_verb(orr_codegen *gen);
 orr_verb orr_step_if, orr_step_while, orr_step_repeat, orr_step_loop, orr_step_exit, orr_step_stop;
+orr_verb orr_step_break, orr_step_call;
 orr_verb orr_step_set, orr_step_tally, orr_step_ramp, orr_step_log;
 orr_verb orr_step_wait, orr_step_until, orr_step_work, orr_step_signal, orr_step_meet;
 orr_verb orr_step_request, orr_step_release, orr_step_capacity, orr_step_put, orr_step_get;

@@ -1,7 +1,9 @@
 sources += files(
   'assign.c',
   'branches.c',
+  'calls.c',
   'codegen.c',
+  'failures.c',
   'processes.c',
   'resources.c',
   'script.c',

@@ -14,7 +14,8 @@
     OP(STOP, stop) \
     OP(REQUEST_ONE, request_one) OP(REQUEST_ALL, request_all) OP(REQUEST_ANY, request_any) \
     OP(READ_POSITION, read_position) OP(READ_UNIT, read_unit) OP(RELEASE_ONE, release_one) \
-    OP(RELEASE_HELD, release_held) OP(SET_CAPACITY, set_capacity) \
+    OP(RELEASE_HELD, release_held) OP(SET_CAPACITY, set_capacity) OP(PASS, pass) \
+    OP(ANSWER_RANK, answer_rank) \
     OP(PUT_VALUE, put_value) OP(PUT_ITEM, put_item) OP(GET_VALUE, get_value) \
     OP(GET_ITEM, get_item) OP(ANSWER_FILTER, answer_filter) OP(FILL, fill) \
     OP(DRAIN, drain) \

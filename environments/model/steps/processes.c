@@ -2,7 +2,7 @@
 #include "environments/model/steps/codegen.h"
 #include "environments/model/steps/steps.h"
 
-static uint32_t find_local(orr_codegen *gen, const orr_symbol *process, const orr_spec *entry) {
+uint32_t orr_codegen_find_local(orr_codegen *gen, const orr_symbol *process, const orr_spec *entry) {
     orr_nearest nearest = {orr_spec_key(entry)};
     uint32_t slot = 0;
     ORR_SPEC_EACH(local, orr_spec_get(process->spec, "locals")) {
@@ -23,7 +23,8 @@ static void compile_with(orr_codegen *gen, orr_step *step, const orr_spec *with)
     bool *given = g_new0(bool, orr_spec_length(orr_spec_get(process->spec, "locals")) + 1);
     step->data = orr_model_own(gen->compiler->model, given, g_free);
     ORR_SPEC_EACH(entry, with) {
-        orr_pair pair = {.slot = find_local(gen, process, entry), .value = orr_codegen_formula(gen, entry)};
+        orr_pair pair = {.slot = orr_codegen_find_local(gen, process, entry),
+                         .value = orr_codegen_formula(gen, entry)};
         if (pair.slot != ORR_NO_SLOT)
             given[pair.slot] = true;
         *orr_array_push(&step->pairs) = pair;

@@ -64,7 +64,8 @@ void orr_step_request(orr_codegen *gen) {
     step->value = orr_codegen_formula(gen, orr_codegen_option(gen, "units"));
     step->priority = orr_codegen_formula(gen, orr_codegen_option(gen, "priority"));
     step->data = orr_codegen_formula(gen, orr_codegen_option(gen, "preempt"));
-    if (!any && step->pairs.length == 1 &&
+    orr_codegen_emit_rank(gen, step, orr_codegen_formula(gen, orr_codegen_option(gen, "rank")));
+    if (!any && step->pairs.length == 1 && !step->rank &&
         !(step->pairs.at->value || step->value || step->priority || step->data || step->timeout)) {
         step->op = ORR_DO_REQUEST_ONE;
         step->target = step->pairs.at->target;
@@ -82,8 +83,10 @@ void orr_step_release(orr_codegen *gen) {
     const orr_spec *subject = orr_codegen_subject(gen, "resource");
     orr_step *step = orr_codegen_emit(gen, ORR_DO_RELEASE_HELD);
     step->value = orr_codegen_formula(gen, orr_codegen_option(gen, "units"));
-    if (orr_spec_text(subject) && (step->value || !strstr(orr_spec_text(subject), "[*]"))) {
-        step->op = ORR_DO_RELEASE_ONE;
+    step->data = orr_codegen_formula(gen, orr_codegen_option(gen, "to"));
+    gen->script->uses_handles |= step->data != NULL;
+    if (orr_spec_text(subject) && (step->value || step->data || !strstr(orr_spec_text(subject), "[*]"))) {
+        step->op = step->data ? ORR_DO_PASS : ORR_DO_RELEASE_ONE;
         step->target = orr_codegen_named(gen, subject, ORR_KIND(RESOURCE), NULL);
     } else {
         add_resources(gen, step, subject);

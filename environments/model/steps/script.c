@@ -34,6 +34,7 @@ bool orr_steps_can_resume(const orr_timeline *timeline, uint32_t kind, uint32_t 
 static void free_script(void *data) {
     orr_script *script = data;
     g_free((char *)script->type.name);
+    g_free(script->procedures.at);
     g_free(script->steps.at);
     g_free(script->waits.at);
     g_free(script->defaults.at);
@@ -62,11 +63,21 @@ void orr_steps_declare(orr_compiler *compiler, uint32_t scope, const orr_spec *s
     declare_tallies(compiler, scope, spec, false);
 }
 
-/* A name that the process gets for free is hidden by any that the scenario declares. */
+bool orr_codegen_is_free_name(const orr_codegen *gen, const char *name) {
+    return !orr_spec_get(orr_spec_get(gen->procedure->spec, "locals"), name) &&
+           !orr_model_find(gen->compiler->model, gen->scope, name);
+}
+
 static uint32_t add_given_slot(orr_codegen *gen, const char *name) {
-    bool taken = orr_codegen_find_slot(gen, name) != ORR_NO_SLOT ||
-                 orr_model_find(gen->compiler->model, gen->scope, name);
-    return orr_codegen_add_slot(gen, taken ? "" : name);
+    return orr_codegen_add_slot(gen, orr_codegen_is_free_name(gen, name) ? name : "");
+}
+
+orr_procedure *orr_codegen_add_procedure(orr_codegen *gen, const char *name, const orr_spec *spec) {
+    orr_procedure *procedure = orr_model_take(gen->compiler->model, orr_procedure, 1);
+    *procedure = (orr_procedure){gen->procedure, name, spec, gen->slots->len,
+                                 (uint32_t)orr_spec_length(orr_spec_get(spec, "locals"))};
+    *orr_array_push(&gen->script->procedures) = procedure;
+    return procedure;
 }
 
 /* Each default sees the locals before it. */
@@ -90,13 +101,27 @@ static void compile_priority(orr_codegen *gen) {
                        ORR_MAX_PRIORITY);
 }
 
-static void compile_handler(orr_codegen *gen, const orr_spec *steps) {
-    gen->at.spec = steps;
-    gen->remaining = add_given_slot(gen, "remaining");
-    add_given_slot(gen, "cause");
-    g_ptr_array_add(gen->open, &gen->script->handler);
-    orr_codegen_emit(gen, ORR_DO_ENTER_HANDLER)->slot = gen->remaining;
-    orr_codegen_steps(gen, steps);
+static void compile_handler(orr_codegen *gen, const orr_spec *steps, bool preemption) {
+    orr_codegen own = *gen;
+    own.open = g_ptr_array_new();
+    own.at = (orr_written){steps, .depth = gen->at.depth};
+    own.in_handler = true;
+    own.remaining = add_given_slot(&own, "remaining");
+    add_given_slot(&own, preemption ? "" : "cause");
+    g_ptr_array_add(own.open, &gen->procedure->handlers[preemption]);
+    orr_codegen_emit(&own, ORR_DO_ENTER_HANDLER)->slot = own.remaining;
+    orr_codegen_steps(&own, steps);
+    gen->slots->pdata[own.remaining] = gen->slots->pdata[own.remaining + 1] = (char *)"";
+    gen->positions = own.positions;
+    g_ptr_array_unref(own.open);
+    gen->script->preemptible |= preemption;
+}
+
+void orr_codegen_handlers(orr_codegen *gen) {
+    static const char *const keys[] = {"on_interrupt", "on_preempt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) && !gen->in_handler; i++)
+        if (orr_spec_get(gen->procedure->spec, keys[i]))
+            compile_handler(gen, orr_spec_get(gen->procedure->spec, keys[i]), i);
 }
 
 /* A turn follows a mispredicted branch, so each pointer that it chases is felt. */
@@ -121,14 +146,14 @@ void orr_steps_compile(orr_compiler *compiler, uint32_t scope, uint32_t kind) {
     const orr_spec *spec = script->spec, *steps = orr_spec_get(spec, "steps");
     orr_codegen gen = {compiler, scope, script, g_ptr_array_new(), g_ptr_array_new(), ORR_NO_SLOT};
     *orr_array_push(&script->waits) = NULL; /* point 0 is the start */
+    gen.procedure = orr_codegen_add_procedure(&gen, script->type.name, spec);
     compile_priority(&gen);
     compile_locals(&gen);
     orr_arena *arena = &compiler->model->program_cache.arena, before = *arena;
     g_ptr_array_add(gen.open, &script->first);
     orr_codegen_steps(&gen, steps ? steps : orr_spec_get(spec, "do"));
     orr_codegen_link(&gen, NULL);
-    if (orr_spec_get(spec, "on_interrupt"))
-        compile_handler(&gen, orr_spec_get(spec, "on_interrupt"));
+    orr_codegen_handlers(&gen);
     if (gen.slots->len > ORR_MAX_LOCALS)
         orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(spec),
                       "a process can have at most %d locals, counts and fields of items", ORR_MAX_LOCALS);

@@ -66,7 +66,8 @@ static void compile_put(orr_codegen *gen) {
 bool orr_steps_can_filter(const orr_timeline *timeline, uint32_t kind, uint32_t point, uint32_t fields) {
     const orr_step *step = orr_script_wait(timeline, kind, point);
     return !orr_script_of(timeline, kind) ||
-           (step && step->op == ORR_DO_GET_ITEM && step->value && step->pairs.length == fields);
+           (step && (step->op == ORR_DO_GET_ITEM ? (step->value || step->rank) && step->pairs.length == fields
+                                                 : step->rank && !fields));
 }
 
 uint32_t orr_steps_filter(const orr_timeline *timeline, uint32_t kind, uint32_t point) {
@@ -74,8 +75,10 @@ uint32_t orr_steps_filter(const orr_timeline *timeline, uint32_t kind, uint32_t 
     return step && step->op == ORR_DO_GET_ITEM && step->value ? step->next->slot : ORR_NO_INDEX;
 }
 
-/* The filter sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of it. */
-static const orr_formula *compile_filter(orr_codegen *gen, const orr_spec *text, const GPtrArray *fields) {
+/* A filter or a rank sees the candidate, in the last slots, as `item.FIELD`; or as `item`, if that is all of
+ * it. */
+static const orr_formula *compile_of_item(orr_codegen *gen, const orr_spec *text, const GPtrArray *fields,
+                                          const char *site) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     const char *const *slots = (const char *const *)gen->slots->pdata;
     for (uint32_t i = 0; i < gen->slots->len - fields->len; i++)
@@ -84,7 +87,7 @@ static const orr_formula *compile_filter(orr_codegen *gen, const orr_spec *text,
         bool plain = fields->len == 1 && g_str_equal(fields->pdata[i], "value");
         g_ptr_array_add(names, plain ? g_strdup("item") : g_strconcat("item.", fields->pdata[i], NULL));
     }
-    orr_context context = {gen->scope, (const char *const *)names->pdata, names->len};
+    orr_context context = {gen->scope, (const char *const *)names->pdata, names->len, site};
     return orr_compile_formula(gen->compiler, &context, text);
 }
 
@@ -109,9 +112,9 @@ static void emit_answer(orr_codegen *gen, const orr_step *get, const orr_spec *t
 }
 
 /* Where the item arrives: straight in its local if it can, or else in slots of its own. */
-static uint32_t arrival_slot(orr_codegen *gen, const orr_spec *into, bool filtered, uint32_t fields) {
+static uint32_t arrival_slot(orr_codegen *gen, const orr_spec *into, bool asked, uint32_t fields) {
     uint32_t slot = orr_codegen_find_slot(gen, orr_spec_text(into));
-    if (!filtered && (!into || (fields == 1 && slot < gen->script->defaults.length)))
+    if (!asked && (!into || (fields == 1 && orr_procedure_has_local(gen->procedure, slot))))
         return slot;
     for (uint32_t i = 0; i < fields; i++)
         orr_codegen_add_slot(gen, "");
@@ -120,22 +123,27 @@ static uint32_t arrival_slot(orr_codegen *gen, const orr_spec *into, bool filter
 
 static void compile_get(orr_codegen *gen) {
     const orr_spec *into = orr_codegen_option(gen, "into"), *filter = orr_codegen_option(gen, "where");
+    const orr_spec *rank = orr_codegen_option(gen, "rank");
     orr_step *step = orr_codegen_emit_wait(gen, ORR_DO_GET_ITEM);
     g_autoptr(GPtrArray) fields = compile_store(gen, step);
     orr_codegen_refuse(gen, "store", ORR_WORDS("priority"));
     orr_array_resize(&step->pairs, fields->len);
-    step->slot = arrival_slot(gen, into, filter != NULL, fields->len);
+    step->count = orr_codegen_formula(gen, orr_codegen_option(gen, "count"));
+    step->data = into;
+    step->slot = arrival_slot(gen, into, filter || rank, fields->len);
     if (filter) {
-        if ((step->value = compile_filter(gen, filter, fields)))
+        if ((step->value = compile_of_item(gen, filter, fields, NULL)))
             emit_answer(gen, step, filter);
-    } else if (into && !step->timeout && !step->target.choice) {
+    } else if (into && !step->timeout && !step->target.choice && !rank && !step->count) {
         step->op = ORR_DO_GET_VALUE;
     }
+    g_autofree char *site = orr_codegen_site(gen, "rank");
+    orr_codegen_emit_rank(gen, step, rank ? compile_of_item(gen, rank, fields, site) : NULL);
     orr_step *outcome = orr_codegen_emit_outcome(gen);
     if (orr_spec_text(into) && fields->len > 1)
         ORR_STEP_ERROR(gen, into, "these items have fields; write {%s: %s}", orr_spec_text(into),
                        (char *)fields->pdata[0]);
-    if (orr_spec_text(into) && step->slot >= gen->script->defaults.length)
+    if (orr_spec_text(into) && !orr_procedure_has_local(gen->procedure, step->slot))
         orr_codegen_emit_copy(gen, orr_spec_text(into), orr_spec_place(into), step->slot);
     ORR_SPEC_EACH(entry, into) {
         uint32_t field = find_field(gen, step, fields, orr_spec_text(entry), orr_spec_place(entry));
@@ -153,7 +161,7 @@ static void compile_transfer(orr_codegen *gen, orr_verb *at_store, orr_step_op a
         return;
     }
     orr_step *step = orr_codegen_emit_wait(gen, at_tank);
-    orr_codegen_refuse(gen, "tank", ORR_WORDS("value", "into", "where"));
+    orr_codegen_refuse(gen, "tank", ORR_WORDS("value", "into", "where", "rank", "count"));
     orr_codegen_one_of(gen, ORR_WORDS("amount"));
     step->target = orr_codegen_named(gen, orr_codegen_option(gen, "tank"), ORR_KIND(TANK), NULL);
     step->value = orr_codegen_formula(gen, orr_codegen_option(gen, "amount"));

@@ -10,14 +10,10 @@
 #define MAP ORR_SHAPE_MAP
 #define VALUES (ORR_SHAPE_EXPRESSION | ORR_SHAPE_NAMED)
 #define NAMES (ORR_SHAPE_TEXT | ORR_SHAPE_OR_LIST)
-#define KEYS(...)                                                                                            \
-    .keys = (const orr_key[]) {                                                                              \
-        __VA_ARGS__, {                                                                                       \
-            NULL                                                                                             \
-        }                                                                                                    \
-    }
 
 // clang-format off
+#define STREAM {"stream", NAME, "names its draws, which then keep their numbers when steps are inserted before it"}
+#define KEYS(...) .keys = (const orr_key[]){__VA_ARGS__, STREAM, {NULL}}
 #define TIMEOUT \
     {"timeout", VALUE, "how long to wait at most", "inf"}, \
     {"else", ORR_SHAPE_STEPS, "what to do on a time-out, or if the condition of an `if` is false"}
@@ -66,12 +62,14 @@
         {"all", NAMES | MAP, "resources, which it takes all at once; or {name: units}"}, \
         {"units", VALUE, "how many, of each", "1"}, \
         {"priority", VALUE, "higher goes first", "0"}, \
+        {"rank", VALUE, "among equal priorities, higher goes first; worked out when a unit comes free", "0"}, \
         {"preempt", VALUE, "whether to take units from holders of a lower priority", "false"}, \
         {"into", NAME, "takes the position in `any` of the resource that was granted, from 0"}, \
         {"unit", NAME, "takes the number of the unit that was granted, from 0"}, TIMEOUT)) \
     STEP(release, release, "", NAMES | MAP, "gives back a resource, or those in a list that it holds", KEYS( \
         {"resource", NAME, "the resource", .required = true}, \
-        {"units", VALUE, "how many", "all that it holds"})) \
+        {"units", VALUE, "how many", "all that it holds"}, \
+        {"to", VALUE, "the handle of a process that is to hold them instead"})) \
     STEP(capacity, capacity, "", VALUES, "changes the capacity of each resource") \
     STEP(put, put, WAITS, NAME | MAP, "puts an item in a store or an amount in a tank, waiting for room", KEYS( \
         STOCK, \
@@ -81,6 +79,8 @@
         STOCK, \
         {"into", NAME | MAP, "takes the item; or {name: field}"}, \
         {"where", VALUE, "a condition on `item` or `item.FIELD` that the item must meet"}, \
+        {"rank", VALUE, "an expression of `item` or `item.FIELD`; the highest is taken"}, \
+        {"count", VALUE, "how many items to take at once; `into` takes the first", "1"}, \
         {"priority", VALUE, "while waiting at a tank; higher goes first", "0"}, TIMEOUT)) \
     STEP(signal, signal, "", NAME | MAP, "wakes all that are waiting for an event", KEYS( \
         {"event", NAME, "the event", .required = true}, \
@@ -91,6 +91,9 @@
         {"process", NAME, "the process", .required = true}, \
         {"with", VALUES, "values for its locals"}, \
         {"into", NAME, "takes the handle of the new instance"})) \
+    STEP(call, call, "", NAME | MAP, "runs the steps of a process in place, with its own locals", KEYS( \
+        {"process", NAME, "the process", .required = true}, \
+        {"with", VALUES, "values for its locals"})) \
     STEP(interrupt, interrupt, "", NAME | MAP, \
          "makes instances leave their wait, run `on_interrupt`, and take the wait up again", KEYS( \
         WHOM, {"cause", VALUE, "what the handler reads as `cause`", "0"})) \
@@ -101,6 +104,7 @@
     STEP(while, while, "do", VALUE, "runs `do` again and again while a condition holds") \
     STEP(repeat, repeat, "do", VALUE, "runs `do` a number of times") \
     STEP(loop, loop, "", ORR_SHAPE_STEPS, "runs steps for ever") \
+    STEP(break, break, "", NAME, "leaves the innermost loop", .choices = ORR_WORDS("true")) \
     STEP(exit, exit, "", NAME, "ends the process", .choices = ORR_WORDS("true")) \
     STEP(stop, stop, "", NAME, "ends the run", .choices = ORR_WORDS("true"))
 
@@ -110,6 +114,7 @@ static const orr_key keys[] = {
     {"then", ORR_SHAPE_STEPS, "what to do if the condition of an `if` holds"},
     {"do", ORR_SHAPE_STEPS, "the body of `while` or `repeat`"},
     TIMEOUT,
+    STREAM,
     {NULL},
 };
 
@@ -172,10 +177,13 @@ static const orr_spec *find_verb(orr_codegen *gen, const orr_spec *step) {
                        "belong to the step before, with no '-' of their own");
         return NULL;
     }
+    size_t verb = verb_index(orr_spec_key(found));
     ORR_SPEC_EACH(entry, step) {
         const char *key = orr_spec_key(entry);
-        bool repeated = entry != found && verb_index(key) >= VERBS && orr_spec_get(found, key);
-        if (repeated || (entry != found && !strstr(verbs[verb_index(orr_spec_key(found))].companions, key)))
+        bool repeated =
+            entry != found && verb_index(key) >= VERBS && keys[verb].keys && orr_spec_get(found, key);
+        if (repeated ||
+            (entry != found && !strstr(verbs[verb].companions, key) && !g_str_equal(key, "stream")))
             orr_error_add(gen->compiler->error, ORR_ERROR_SCENARIO, orr_spec_key_place(entry),
                           "'%s' %s '%s'%s", key, repeated ? "is given twice for" : "does not go with",
                           orr_spec_key(found), verb_index(key) < VERBS ? "; start each step with '- '" : "");
@@ -183,9 +191,16 @@ static const orr_spec *find_verb(orr_codegen *gen, const orr_spec *step) {
     return found;
 }
 
-static void compile_step(orr_codegen *gen, const orr_spec *step) {
+static void compile_step(orr_codegen *gen, const orr_spec *step, const orr_written *outer) {
     orr_written *at = &gen->at;
-    *at = (orr_written){step, .verb = orr_spec_text(step), .number = gen->script->waits.length};
+    *at = (orr_written){step,
+                        NULL,
+                        orr_spec_text(step),
+                        gen->script->waits.length,
+                        ++gen->positions,
+                        outer->stream,
+                        outer->stream_position,
+                        outer->depth + 1};
     *orr_array_push(&gen->script->waits) = NULL;
     if (orr_spec_kind_of(step) == ORR_SPEC_MAP) {
         if (!check_shape(gen, step) || !(at->argument = find_verb(gen, step)))
@@ -197,6 +212,12 @@ static void compile_step(orr_codegen *gen, const orr_spec *step) {
     size_t verb = verb_index(at->verb);
     if (is_bare(verb) && g_strcmp0(orr_spec_text(at->argument), "") == 0)
         at->argument = NULL;
+    const orr_spec *stream =
+        keys[verb].keys ? orr_codegen_option(gen, "stream") : orr_spec_get(step, "stream");
+    if (stream) {
+        at->stream = stream;
+        at->stream_position = at->position;
+    }
     verbs[verb].compile(gen);
 }
 
@@ -205,6 +226,6 @@ void orr_codegen_steps(orr_codegen *gen, const orr_spec *list) {
     if (list && orr_spec_kind_of(list) == ORR_SPEC_CODE)
         ORR_STEP_ERROR(gen, list, "C code can only be the whole of a process's steps");
     ORR_SPEC_EACH(step, list)
-        compile_step(gen, step);
+        compile_step(gen, step, &outer);
     gen->at = outer;
 }

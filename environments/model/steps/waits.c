@@ -77,7 +77,7 @@ static bool add_rate(orr_codegen *gen, const orr_spec *entry, GArray *rates) {
     orr_context context = orr_codegen_context(gen);
     orr_ref rate = orr_ir_as_real(ir, orr_compile(gen->compiler, &context, entry));
     uint32_t slot = orr_codegen_find_slot(gen, orr_spec_key(entry));
-    if (slot >= gen->script->defaults.length)
+    if (!orr_procedure_has_local(gen->procedure, slot))
         return add_shared_rates(gen, entry, rate, rates) && rate != ORR_NO_REF;
     orr_work_rate own = {orr_ir_load(ir, ORR_SPACE_LOCAL, slot), rate, entry};
     g_array_append_val(rates, own);

@@ -5,6 +5,7 @@
 #include "environments/runtime/changes.h"
 #include "environments/runtime/launch.h"
 #include "environments/runtime/steps/steps.h"
+#include "environments/runtime/team.h"
 #include "environments/runtime/values.h"
 
 static void tell(orr_timeline *timeline, orr_tag watcher) {
@@ -86,6 +87,12 @@ static bool accepts(orr_timeline *timeline, const orr_loaded *loaded) {
     }
 }
 
-const orr_hooks orr_run_hooks = {tell,          fire,          pause_wait,        resume_wait,
-                                 withdraw_wait, describe_wait, accepts,           removed,
-                                 pull,          assign,        orr_steps_foresee, orr_steps_regained};
+/* Whoever steers a run may yet break a deadlock. */
+static void audit(orr_timeline *timeline) {
+    if (!((orr_run *)timeline)->team->options.steered)
+        orr_steps_refuse_deadlock(timeline);
+}
+
+const orr_hooks orr_run_hooks = {
+    tell,    fire, pause_wait, resume_wait,       withdraw_wait,      describe_wait, accepts,
+    removed, pull, assign,     orr_steps_foresee, orr_steps_regained, audit};

@@ -18,6 +18,9 @@ struct orr_activation {
 #define ORR_STEP_DECLARE(NAME, name) orr_step_function orr_do_##name;
 ORR_STEP_OPS(ORR_STEP_DECLARE)
 
+/* The function of an orr_failure_plan. */
+void orr_failures_draw(orr_env *env, void *payload);
+
 /* The reverse of orr_handle_number(): none if the process has ended. */
 orr_process orr_handle_process(orr_activation *turn, double number);
 

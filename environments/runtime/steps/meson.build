@@ -1,6 +1,8 @@
 sources += files(
   'assign.c',
   'branches.c',
+  'deadlock.c',
+  'failures.c',
   'processes.c',
   'resources.c',
   'script.c',

@@ -21,7 +21,8 @@ static const orr_step *request(const orr_step *step, orr_activation *turn, bool 
                           any,
                           orr_turn_option(turn, step->priority, 0),
                           fabs(orr_turn_option(turn, step->data, 0)) > 0,
-                          orr_turn_timeout(turn, step)};
+                          orr_turn_timeout(turn, step),
+                          step->rank != NULL};
     double units = orr_turn_option(turn, step->value, 1);
     ORR_EACH(pair, &step->pairs) {
         *need = (orr_need){resource_of(turn, &pair->target), orr_turn_option(turn, pair->value, units)};
@@ -69,7 +70,7 @@ void orr_steps_regained(orr_timeline *timeline, uint32_t task, uint32_t mark, ui
         return;
     locals[step->slot] = unit;
     orr_env *env = orr_timeline_env(timeline, orr_kind_env(timeline, kind));
-    if (step->slot >= orr_script_of(timeline, kind)->defaults.length) /* the next step passes it on */
+    if (!orr_procedure_has_local(step->procedure, step->slot)) /* the next step passes it on */
         step->next->run(step->next, &(orr_activation){orr_run_of(env), env, locals});
 }
 
@@ -79,6 +80,13 @@ const orr_step *orr_do_release_one(const orr_step *step, orr_activation *turn) {
         orr_resource_release_units(turn->env, resource, orr_step_value(step, turn));
     else
         orr_resource_release(turn->env, resource);
+    return step->next;
+}
+
+const orr_step *orr_do_pass(const orr_step *step, orr_activation *turn) {
+    orr_resource resource = resource_of(turn, &step->target);
+    double units = orr_turn_option(turn, step->value, INFINITY);
+    orr_resource_pass(turn->env, resource, units, orr_handle_process(turn, orr_turn_value(turn, step->data)));
     return step->next;
 }
 

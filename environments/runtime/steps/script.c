@@ -1,4 +1,5 @@
 /* The body and the handler of a process that is written as steps. */
+#include "environments/model/steps/failures.h"
 #include "environments/runtime/steps/activation.h"
 #include <orrery/limits.h>
 
@@ -89,11 +90,29 @@ static void run_body(orr_env *env, void *frame, uint32_t *point) {
     run_from(*point ? resume(script, &turn) : script->first, &turn);
 }
 
+/* That of the innermost procedure around the wait that has one. */
+static const orr_step *find_handler(const orr_timeline *timeline, const orr_script *script, bool preemption) {
+    uint32_t point = orr_task_point_set_aside(timeline, orr_timeline_current(timeline)) & ~ORR_POINT_AGAIN;
+    const orr_procedure *procedure =
+        script->waits.at[point] ? script->waits.at[point]->procedure : *script->procedures.at;
+    while (procedure->caller && !procedure->handlers[preemption])
+        procedure = procedure->caller;
+    return procedure->handlers[preemption];
+}
+
 /* Even with no steps there is a handler, so that the wait is taken up again. */
-static void run_handler(orr_env *env, void *frame, uint32_t *point) {
+static void run_handler(orr_env *env, void *frame, uint32_t *point, bool preemption) {
     const orr_script *script = running_script(env->timeline);
     orr_activation turn = {orr_run_of(env), env, frame, point};
-    run_from(*point ? resume(script, &turn) : script->handler, &turn);
+    run_from(*point ? resume(script, &turn) : find_handler(env->timeline, script, preemption), &turn);
+}
+
+static void run_on_interrupt(orr_env *env, void *frame, uint32_t *point) {
+    run_handler(env, frame, point, false);
+}
+
+static void run_on_preempt(orr_env *env, void *frame, uint32_t *point) {
+    run_handler(env, frame, point, true);
 }
 
 const orr_step *orr_do_enter_handler(const orr_step *step, orr_activation *turn) {
@@ -107,7 +126,8 @@ const orr_step *orr_do_enter_handler(const orr_step *step, orr_activation *turn)
 static void link_script(orr_script *script) {
     static orr_step_function *const functions[] = {ORR_STEP_OPS(FUNCTION)};
     script->type.body = run_body;
-    script->type.on_interrupt = run_handler;
+    script->type.on_interrupt = run_on_interrupt;
+    script->type.on_preempt = script->preemptible ? run_on_preempt : NULL;
     ORR_EACH(step, &script->steps)
         (*step)->run = functions[(*step)->op];
 }
@@ -118,5 +138,8 @@ void orr_steps_link(orr_model *model) {
         orr_script *script = (orr_script *)orr_script_of(timeline, kind);
         if (script)
             link_script(script);
+        orr_failure_plan *plan = orr_failure_plan_of(orr_kind_type(timeline, kind));
+        if (plan)
+            plan->type.fire = orr_failures_draw;
     }
 }

@@ -13,6 +13,9 @@ void orr_script_initialise(const orr_script *script, orr_run *run, orr_process p
 /* A handle as the number that expressions see. */
 double orr_handle_number(orr_process process);
 
+/* Fails the run if it has a deadlock that none of its steps can break. */
+void orr_steps_refuse_deadlock(orr_timeline *timeline);
+
 /* The timeline's hooks of these names. */
 bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item);
 void orr_steps_regained(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit,

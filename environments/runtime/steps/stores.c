@@ -27,9 +27,20 @@ const orr_step *orr_do_get_value(const orr_step *step, orr_activation *turn) {
                           orr_wait_get(turn->env, store, turn->locals + step->slot, false, INFINITY));
 }
 
+/* `step->data` is its `into`, if it has one. */
+static const orr_step *get_chosen(const orr_step *step, orr_activation *turn, orr_store store, double *into) {
+    double count = orr_turn_option(turn, step->count, 1);
+    orr_get get = {into, count, step->value != NULL, step->rank != NULL, true, orr_turn_timeout(turn, step)};
+    if (count == 0 && step->data)
+        orr_env_fail(turn->env, ORR_ERROR_RUN, "a 'count' of 0 leaves no item for 'into'");
+    return ORR_STEP_AWAIT(step, turn, orr_wait_get_with(turn->env, store, &get));
+}
+
 const orr_step *orr_do_get_item(const orr_step *step, orr_activation *turn) {
     orr_store store = {orr_turn_index(turn, &step->target)};
     double *into = step->slot == ORR_NO_SLOT ? NULL : turn->locals + step->slot;
+    if (step->rank || step->count)
+        return get_chosen(step, turn, store, into);
     return ORR_STEP_AWAIT(
         step, turn, orr_wait_get(turn->env, store, into, step->value != NULL, orr_turn_timeout(turn, step)));
 }
@@ -38,12 +49,23 @@ const orr_step *orr_do_get_item(const orr_step *step, orr_activation *turn) {
 const orr_step *orr_do_answer_filter(const orr_step *step, orr_activation *turn) {
     const orr_step *get = step->data;
     const double *item = orr_wait_question(turn->env);
-    if (!item)
+    if (!item || orr_wait_asks_rank(turn->env))
         return step->next;
     ORR_EACH(read, &step->pairs)
         orr_cell_read(&turn->run->timeline, read->slot);
     memcpy(turn->locals + get->slot, item, get->pairs.length * sizeof *item);
     orr_wait_answer(turn->env, fabs(orr_turn_value(turn, get->value)) > 0);
+    return NULL;
+}
+
+/* A request is asked in the same way, about no item. */
+const orr_step *orr_do_answer_rank(const orr_step *step, orr_activation *turn) {
+    const orr_step *wait = step->data;
+    if (!orr_wait_asks_rank(turn->env))
+        return orr_wait_question(turn->env) ? NULL : step->next;
+    if (wait->op == ORR_DO_GET_ITEM)
+        memcpy(turn->locals + wait->slot, orr_wait_question(turn->env), wait->pairs.length * sizeof(double));
+    orr_wait_answer_rank(turn->env, orr_turn_value(turn, wait->rank));
     return NULL;
 }
 

@@ -9,6 +9,7 @@ static const orr_key process_keys[] = {
     {"locals", EXPRESSION | NAMED, "each instance's own values"},
     {"steps", STEPS, "what it does", REQUIRED},
     {"on_interrupt", STEPS, "what it does when interrupted"},
+    {"on_preempt", STEPS, "what it does when it loses units to pre-emption"},
     LANES,
     ORIGIN,
     DRAWS_BY,
@@ -16,12 +17,25 @@ static const orr_key process_keys[] = {
     {NULL},
 };
 
+static const orr_key failure_keys[] = {
+    {"up", EXPRESSION, "the time until a unit fails", REQUIRED},
+    {"down", EXPRESSION, "the time that its repair takes", REQUIRED},
+    {"clock", TEXT, "which time counts towards `up`", "calendar", CHOICES("calendar", "busy")},
+    {NULL},
+};
+
 static const orr_key plain[] = {
     {"resources", MAP | NAMED, "units that processes queue for",
-     KEYS({"capacity", EXPRESSION, "how many units", "1"}, {"schedule", ANY | LIST, "pairs [time, capacity]"},
-          {"repeat", EXPRESSION, "the period after which the schedule starts again"})},
+     KEYS(
+         OVER, {"capacity", EXPRESSION, "how many units", "1"},
+         {"schedule", ANY, "pairs [time, capacity], or {table: name}"},
+         {"repeat", EXPRESSION, "the period after which the schedule starts again"},
+         {"overtake", FLAG, "whether whoever can be served is, though a larger request waits ahead", "false"},
+         {"failures", MAP, "how each unit fails by itself", .keys = failure_keys},
+         {"shares", FLAG, "whether to record its shares of time busy, idle, down and off shift",
+          "only with failures"})},
     {"stores", MAP | NAMED, "queues of items",
-     KEYS({"capacity", EXPRESSION, "how many items fit", "inf"},
+     KEYS(OVER, {"capacity", EXPRESSION, "how many items fit", "inf"},
           {"order", TEXT, "which item leaves first", "fifo", CHOICES("fifo", "lifo", "priority")},
           {"fields", TEXT | OR_LIST, "the names of an item's values"})},
     {"tanks", MAP | NAMED, "bulk amounts that block when empty or full",

@@ -27,14 +27,12 @@ static void rule_free(void *data) {
     g_free(rule);
 }
 
-/* The resume points of the steps that wait, in written order, after a 0 for the start. A handler's steps are
- * numbered last. */
+/* The resume points of the steps that wait, in written order and through calls, after a 0 for the start.
+ * Those of handlers are left out. */
 static GArray *waits_of(const orr_script *script) {
     GArray *points = g_array_new(false, false, sizeof(uint32_t));
-    uint32_t end =
-        script->handler && script->handler->next ? script->handler->next->number : script->waits.length;
-    for (uint32_t point = 0; point < MIN(end, script->waits.length); point++)
-        if (!point || script->waits.at[point])
+    for (uint32_t point = 0; point < script->waits.length; point++)
+        if (!point || (script->waits.at[point] && !script->waits.at[point]->in_handler))
             g_array_append_val(points, point);
     return points;
 }
@@ -63,9 +61,9 @@ static void match_waits(orr_compiler *compiler, orr_process_rule *rule, const or
     }
 }
 
-static uint32_t local_named(const orr_script *script, const char *name) {
+static uint32_t local_named(const orr_spec *process, const char *name) {
     uint32_t slot = 0;
-    ORR_SPEC_EACH(local, orr_spec_get(script->spec, "locals")) {
+    ORR_SPEC_EACH(local, orr_spec_get(process, "locals")) {
         if (g_str_equal(orr_spec_key(local), name))
             return slot;
         slot++;
@@ -78,17 +76,17 @@ static void compile_locals(orr_compiler *compiler, orr_process_rule *rule, uint3
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     ORR_SPEC_EACH(local, orr_spec_get(rule->script->spec, "locals")) {
         g_ptr_array_add(names, (char *)orr_spec_key(local));
-        *orr_array_push(&rule->sources) = local_named(rule->old, orr_spec_key(local));
+        *orr_array_push(&rule->sources) = local_named(rule->old->spec, orr_spec_key(local));
     }
     ORR_SPEC_EACH(local, orr_spec_get(rule->old->spec, "locals"))
-        g_ptr_array_add(names, (char *)(local_named(rule->script, orr_spec_key(local)) == ORR_NO_INDEX
+        g_ptr_array_add(names, (char *)(local_named(rule->script->spec, orr_spec_key(local)) == ORR_NO_INDEX
                                             ? orr_spec_key(local)
                                             : ""));
     g_ptr_array_add(names, (char *)"remaining");
     ORR_SPEC_EACH(entry, orr_spec_get(spec, "locals")) {
         g_autofree char *site = g_strdup_printf("%s.handed_over.%s", orr_spec_key(spec), orr_spec_key(entry));
         const orr_context context = {scope, (const char *const *)names->pdata, names->len, site};
-        assignment next = {local_named(rule->script, orr_spec_key(entry)),
+        assignment next = {local_named(rule->script->spec, orr_spec_key(entry)),
                            orr_compile_formula(compiler, &context, entry)};
         *orr_array_push(&rule->assignments) = next;
         if (next.slot == ORR_NO_INDEX)
@@ -129,8 +127,8 @@ static bool same_target(orr_target a, orr_target b) {
 
 /* Whether two steps wait in the same way for the same things, so that one can take over the other's wait. */
 static bool waits_alike(const orr_step *a, const orr_step *b) {
-    bool alike =
-        a && b && a->run == b->run && same_target(a->target, b->target) && a->pairs.length == b->pairs.length;
+    bool alike = a && b && a->run == b->run && !a->rank == !b->rank && same_target(a->target, b->target) &&
+                 a->pairs.length == b->pairs.length;
     for (uint32_t i = 0; alike && i < a->pairs.length; i++)
         alike = same_target(a->pairs.at[i].target, b->pairs.at[i].target);
     return alike;
@@ -156,6 +154,30 @@ static void fill_locals(const orr_process_rule *rule, orr_run *run, uint32_t tas
         locals[each->slot] = seen[each->slot] = orr_formula_value(run, each->value, seen);
 }
 
+/* The slot of the coarse frame that a local of a fine call takes its value from, or ORR_NO_INDEX. It is one
+ * of the same name, in the innermost of the procedures that the coarse process is in which has the call's
+ * name. */
+static uint32_t source_of(const orr_procedure *old, const orr_procedure *call, uint32_t slot) {
+    while (old && !g_str_equal(old->name, call->name))
+        old = old->caller;
+    const orr_spec *local = orr_spec_item(orr_spec_get(call->spec, "locals"), slot - call->first_slot);
+    uint32_t found = old ? local_named(old->spec, orr_spec_key(local)) : ORR_NO_INDEX;
+    return found == ORR_NO_INDEX ? found : old->first_slot + found;
+}
+
+/* A process that goes on inside calls enters them, outermost first. */
+static void enter_calls(orr_run *run, const orr_procedure *call, double *locals, const orr_procedure *old,
+                        const double *old_locals) {
+    if (!call->caller)
+        return;
+    enter_calls(run, call->caller, locals, old, old_locals);
+    ORR_EACH(pair, &call->entry->pairs) {
+        uint32_t source = source_of(old, call, pair->slot);
+        locals[pair->slot] =
+            source == ORR_NO_INDEX ? orr_formula_value(run, pair->value, locals) : old_locals[source];
+    }
+}
+
 uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self, uint32_t task) {
     const orr_timeline *from = &self->from->timeline;
     orr_task_status status = orr_task_status_of(from, task);
@@ -167,5 +189,9 @@ uint32_t orr_process_rule_apply(const orr_process_rule *rule, orr_handover *self
         orr_adopt_task(&self->adoption, task, rule->kind, again ? point | ORR_POINT_AGAIN : point, waiting);
     if (moved)
         fill_locals(rule, self->to, moved, orr_task_frame(from, task), status.remaining);
+    if (moved && point)
+        enter_calls(self->to, rule->script->waits.at[point]->procedure,
+                    orr_task_frame(&self->to->timeline, moved), rule->old->waits.at[old]->procedure,
+                    orr_task_frame(from, task));
     return moved;
 }

@@ -43,24 +43,26 @@ static void note_lack(orr_adoption *adoption, const char *name, uint32_t task, b
 
 /* Kinds. */
 
-static const orr_spec *spec_of(const orr_timeline *timeline, uint32_t kind, const char *key) {
-    return orr_spec_get(orr_script_of(timeline, kind)->spec, key);
-}
-
-static bool scripts_are_alike(const orr_timeline *from, uint32_t old, const orr_timeline *to, uint32_t kind) {
-    if (!orr_script_of(to, kind) || orr_kind_type(to, kind)->size != orr_kind_type(from, old)->size)
-        return false;
-    static const char *const keys[] = {"steps", "do", "on_interrupt"};
+static bool procedures_are_alike(const orr_procedure *old, const orr_procedure *procedure) {
+    static const char *const keys[] = {"steps", "do", "on_interrupt", "on_preempt"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const orr_spec *a = spec_of(from, old, keys[i]), *b = spec_of(to, kind, keys[i]);
+        const orr_spec *a = orr_spec_get(old->spec, keys[i]), *b = orr_spec_get(procedure->spec, keys[i]);
         if (a && b ? !orr_spec_equal(a, b) : a != b)
             return false;
     }
-    const orr_spec *a = spec_of(from, old, "locals"), *b = spec_of(to, kind, "locals");
+    const orr_spec *a = orr_spec_get(old->spec, "locals"), *b = orr_spec_get(procedure->spec, "locals");
     for (size_t i = 0; i < MAX(orr_spec_length(a), orr_spec_length(b)); i++)
         if (g_strcmp0(orr_spec_key(orr_spec_item(a, i)), orr_spec_key(orr_spec_item(b, i))) != 0)
             return false;
     return true;
+}
+
+static bool scripts_are_alike(const orr_script *old, const orr_script *script) {
+    bool alike =
+        script && script->type.size == old->type.size && script->procedures.length == old->procedures.length;
+    for (uint32_t i = 0; alike && i < old->procedures.length; i++)
+        alike = procedures_are_alike(old->procedures.at[i], script->procedures.at[i]);
+    return alike;
 }
 
 /* The taker's environment of the same name as a kind's, or else the nearest above it. */
@@ -78,7 +80,7 @@ static uint32_t matching_kind(orr_handover *self, uint32_t old) {
     const orr_type *type = orr_kind_type(from, old);
     uint32_t kind = orr_name_find(to, 0, ORR_NAME_KIND, orr_name_of(from, ORR_NAME_KIND, old));
     if (orr_script_of(from, old))
-        return kind && scripts_are_alike(from, old, to, kind) ? kind : 0;
+        return kind && scripts_are_alike(orr_script_of(from, old), orr_script_of(to, kind)) ? kind : 0;
     if (kind)
         return orr_kind_type(to, kind) == type ? kind : 0;
     return orr_kind_of(matching_env(self, old), type);

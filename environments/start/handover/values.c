@@ -158,6 +158,19 @@ static void move_capacities(orr_handover *self) {
     }
 }
 
+static void move_failures(orr_handover *self) {
+    const orr_timeline *from = &self->from->timeline;
+    for (uint32_t id = 1; id < orr_name_count(from, ORR_NAME_RESOURCE); id++) {
+        const char *name = orr_name_of(from, ORR_NAME_RESOURCE, id);
+        if (!orr_resource_failure_type(from, id) || !is_named(from, ORR_NAME_RESOURCE, id) ||
+            !is_wanted(self, name))
+            continue;
+        const orr_symbol *symbol = orr_model_find(self->to->model, 0, name);
+        orr_adopt_units(&self->adoption, id, orr_name_find(&self->to->timeline, 0, ORR_NAME_RESOURCE, name),
+                        self->starting && symbol && orr_spec_get(symbol->spec, "schedule"));
+    }
+}
+
 static void move_containers(orr_handover *self) {
     const orr_timeline *from = &self->from->timeline, *to = &self->to->timeline;
     for (uint32_t id = 1; id < orr_name_count(from, ORR_NAME_TANK); id++)
@@ -374,6 +387,7 @@ void orr_handover_move_plant(orr_handover *self) {
 void orr_handover_move_values(orr_handover *self) {
     move_cells(self);
     move_capacities(self);
+    move_failures(self);
     move_containers(self);
     if (self->from->model->plant)
         move_settings(self, self->from->model->plant);

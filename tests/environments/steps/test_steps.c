@@ -87,6 +87,18 @@ START_TEST(resources_stores_and_tanks) {
     check_scenarios("stocks.yaml");
 }
 
+START_TEST(calls_and_breaks) {
+    check_scenarios("calls.yaml");
+}
+
+START_TEST(ranks_overtaking_and_batches) {
+    check_scenarios("dispatching.yaml");
+}
+
+START_TEST(failures_and_shares) {
+    check_scenarios("failures.yaml");
+}
+
 /* The step is on line 7. */
 static char *scenario_with(const char *step) {
     return g_strdup_printf("resources: {r: {capacity: 1}}\nstores: {s: {}}\ntanks: {t: {}}\n"
@@ -116,6 +128,10 @@ START_TEST(a_miswritten_step_is_explained) {
         {"put: {store: s, value: {mass: 1}}", "no field 'mass'"},
         {"put: {tank: t}", "needs 'amount'"},
         {"ramp: {target: count, to: 1, over: 1}", "a local cannot be ramped"},
+        {"break", "must be inside"},
+        {"call: p", "calls itself"},
+        {"call: r", "'r' is a resource"},
+        {"get: {tank: t, amount: 1, count: 2}", "'count' does not go with"},
         {"until: time > exponential(1)", "drawn"},
         {"work: {rates: {count: exponential(1)}}", "drawn"}};
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
@@ -133,6 +149,9 @@ START_TEST(a_failed_step_names_its_line_process_and_time) {
                                  "wait: exponential(-time)",
                                  "{repeat: -1, do: []}",
                                  "release: r",
+                                 "release: {resource: r, to: self}",
+                                 "get: {store: s, count: 1.5}",
+                                 "put: s, put: s, get: {store: s, rank: sqrt(-time)}",
                                  "interrupt: {instance: 0.5}",
                                  "loop: []",
                                  "loop: [wait: 0]"};
@@ -162,8 +181,38 @@ START_TEST(other_draws_change_no_number) {
     ck_assert_double_ne(figure(second, "b.mean"), figure(second, "c.mean"));
 }
 
+START_TEST(a_stream_or_a_call_keeps_its_numbers_when_steps_are_inserted) {
+    double drawn[2][4];
+    for (size_t i = 0; i < 2; i++) {
+        g_autofree char *text = g_strdup_printf(
+            "processes:\n  q: {steps: [tally: {c: exponential(1)}]}\n  p:\n    start: 0\n    steps:\n%s"
+            "      - {tally: {a: exponential(1)}, stream: size}\n"
+            "      - {repeat: 1, do: [tally: {b: exponential(1)}], stream: round}\n"
+            "      - call: q\n      - tally: {d: exponential(1)}\n",
+            i ? "      - wait: {for: exponential(1), stream: pause}\n" : "");
+        g_autoptr(orr_env) env = start(text);
+        run(env, INFINITY);
+        for (size_t k = 0; k < 4; k++)
+            drawn[i][k] = figure(env, (const char *[]){"a.mean", "b.mean", "c.mean", "d.mean"}[k]);
+    }
+    for (size_t k = 0; k < 4; k++)
+        ck_assert_int_eq(drawn[0][k] == drawn[1][k], k < 3);
+}
+
+START_TEST(calls_that_multiply_are_refused) {
+    g_autoptr(GString) text = g_string_new("processes:\n");
+    for (int i = 0; i < 60; i++)
+        g_string_append_printf(text, "  p%d: {steps: [call: p%d, call: p%d]}\n", i, i + 1, i + 1);
+    g_string_append(text, "  p60: {steps: [wait: 1]}\n");
+    g_autoptr(GError) error = NULL;
+    ck_assert(!orr_model_parse(text->str, &error));
+    assert_error_says(error, "past the limit");
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("steps", flow_and_values, waits_and_other_processes, resources_stores_and_tanks,
                     a_miswritten_step_is_explained, a_failed_step_names_its_line_process_and_time,
-                    other_draws_change_no_number);
+                    other_draws_change_no_number, calls_and_breaks, ranks_overtaking_and_batches,
+                    failures_and_shares, a_stream_or_a_call_keeps_its_numbers_when_steps_are_inserted,
+                    calls_that_multiply_are_refused);
 }
