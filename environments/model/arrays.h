@@ -3,7 +3,7 @@
 
 #include "environments/model/compiler.h"
 
-enum { ORR_MAX_ELEMENTS = 2000000 }; /* of all arrays together */
+#include <orrery/limits.h>
 
 typedef struct orr_symbol_array {
     orr_dimensions dimensions; /* It comes first, so that it can be cast to its array. */

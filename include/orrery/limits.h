@@ -22,6 +22,7 @@ enum {
 
     /* A model. */
     ORR_MAX_WRITTEN_OUT = 20000000 / ORR_LIMITS_DIVISOR,  /* operands, with equations written out */
+    ORR_MAX_ELEMENTS = 2000000 / ORR_LIMITS_DIVISOR,      /* of all arrays together */
     ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,          /* of one operator */
     ORR_MAX_DELAY_STEPS = (1 << 24) / ORR_LIMITS_DIVISOR, /* of one dead time */
     ORR_MAX_LOCALS = 1 << 16,                             /* of one process written as steps */
