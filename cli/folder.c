@@ -1,11 +1,13 @@
 #include "folder.h"
 
 #include "common/io_error.h"
+#include "formats/records.h"
 #include "writers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,11 +22,12 @@ typedef struct {
 struct cli_folder {
     char *path, *scratch;
     int lock;
-    entry files[CLI_WRITER_COUNT];
+    size_t count, record_count;
+    entry files[];
 };
 
 #define EACH_FILE(file, folder)                                                                              \
-    for (entry *file = (folder)->files; file < (folder)->files + CLI_WRITER_COUNT; file++)
+    for (entry *file = (folder)->files; file < (folder)->files + (folder)->count; file++)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -32,7 +35,7 @@ bool cli_folder_uses(const char *name) {
     for (size_t i = 0; i < CLI_WRITER_COUNT; i++)
         if (g_str_equal(name, cli_writers[i]->file))
             return true;
-    return g_str_has_suffix(name, ".partial");
+    return g_str_has_suffix(name, ".partial") || g_str_has_suffix(name, ".csv");
 }
 
 static bool claim(cli_folder *folder, const char *path, GError **error) {
@@ -47,13 +50,17 @@ static bool claim(cli_folder *folder, const char *path, GError **error) {
     return true;
 }
 
-cli_folder *cli_folder_open(const char *path, GError **error) {
-    g_autoptr(cli_folder) folder = g_new(cli_folder, 1);
-    *folder = (cli_folder){g_strdup(path), .lock = -1};
-    for (size_t i = 0; i < CLI_WRITER_COUNT; i++) {
-        folder->files[i].path = g_build_filename(path, cli_writers[i]->file, NULL);
+cli_folder *cli_folder_open(const char *path, const orr_experiment_facts *facts, GError **error) {
+    size_t records = facts->record_count, count = records + CLI_WRITER_COUNT;
+    g_autoptr(cli_folder) folder = g_malloc0(sizeof(cli_folder) + count * sizeof(entry));
+    *folder = (cli_folder){g_strdup(path), .lock = -1, .count = count, .record_count = records};
+    for (size_t i = 0; i < count; i++) {
+        const cli_writer *writer = i < records ? NULL : cli_writers[i - records];
+        g_autofree char *name =
+            writer ? g_strdup(writer->file) : g_strconcat(facts->records[i].name, ".csv", NULL);
+        folder->files[i].path = g_build_filename(path, name, NULL);
         folder->files[i].partial = g_strconcat(folder->files[i].path, ".partial", NULL);
-        folder->files[i].journal.header_changes = cli_writers[i]->header_changes;
+        folder->files[i].journal.header_changes = writer && writer->header_changes;
     }
     return claim(folder, path, error) ? g_steal_pointer(&folder) : NULL;
 }
@@ -89,7 +96,23 @@ static bool is_vacant(const char *path, GError **error) {
                          path);
 }
 
+/* A record may have the name of any file, such as one of the scenario's tables. */
+static bool may_replace_record(const char *path, GError **error) {
+    char start[sizeof CLI_RECORD_START] = "";
+    g_autoptr(FILE) old = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    return access(path, F_OK) != 0 ||
+           (old && fgets(start, sizeof start, old) && strcmp(start, CLI_RECORD_START) == 0) ||
+           orr_error_add(
+               error, ORR_ERROR_IO, ORR_NOWHERE,
+               "%s is not an earlier result, so a record will not replace it; rename the record, or "
+               "choose another --out",
+               path);
+}
+
 bool cli_folder_begin(cli_folder *folder, bool force, GError **error) {
+    for (size_t i = 0; i < folder->record_count; i++)
+        if (!may_replace_record(folder->files[i].path, error))
+            return false;
     EACH_FILE(file, folder) {
         if (force)
             unlink(file->partial);
@@ -124,8 +147,8 @@ static GVariant *checkpoint_of(GVariant *checkpoints, size_t file) {
 }
 
 bool cli_folder_holds(const cli_folder *folder, GVariant *checkpoint) {
-    bool holds = g_variant_n_children(checkpoint) == CLI_WRITER_COUNT;
-    for (size_t i = 0; holds && i < CLI_WRITER_COUNT; i++) {
+    bool holds = g_variant_n_children(checkpoint) == folder->count;
+    for (size_t i = 0; holds && i < folder->count; i++) {
         g_autoptr(GVariant) own = checkpoint_of(checkpoint, i);
         cli_journal journal = {0};
         holds = !own || find_checkpointed(&folder->files[i], own, &journal, &(off_t){0});
@@ -144,7 +167,7 @@ static bool continue_file(entry *file, GVariant *checkpoint, GError **error) {
 }
 
 bool cli_folder_continue(cli_folder *folder, GVariant *checkpoint, GError **error) {
-    for (size_t i = 0; i < CLI_WRITER_COUNT; i++) {
+    for (size_t i = 0; i < folder->count; i++) {
         g_autoptr(GVariant) own = checkpoint_of(checkpoint, i);
         if (!own)
             unlink(folder->files[i].partial);

@@ -1,15 +1,17 @@
 /* The folder of --out. Files are written as NAME.partial, and get their names only when all are whole.
- * A file is identified by the index of its writer in cli_writers. */
+ * They are numbered: first those of the experiment's records, and then those of cli_writers. */
 #pragma once
 
 #include "journal.h"
+
+#include <orrery/experiment.h>
 
 typedef struct cli_folder cli_folder;
 
 #define CLI_FOLDER_CHECKPOINT "am" CLI_JOURNAL_CHECKPOINT
 
 /* Creates the folder if need be, and locks it. */
-cli_folder *cli_folder_open(const char *path, GError **error);
+cli_folder *cli_folder_open(const char *path, const orr_experiment_facts *facts, GError **error);
 /* Deletes what has been neither committed nor checkpointed. */
 void cli_folder_free(cli_folder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_folder, cli_folder_free)
@@ -23,7 +25,7 @@ bool cli_folder_holds(const cli_folder *folder, GVariant *checkpoint);
 /* Instead of beginning, goes on with those files from the checkpoint. */
 bool cli_folder_continue(cli_folder *folder, GVariant *checkpoint, GError **error);
 
-/* Whether a file of that name in the folder would be replaced or deleted. */
+/* Whether a file of that name in the folder could be replaced or deleted. */
 bool cli_folder_uses(const char *name);
 
 /* Appends to a file. */

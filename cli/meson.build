@@ -37,6 +37,7 @@ orrery = executable(
     'formats/csv.c',
     'formats/events.c',
     'formats/json_values.c',
+    'formats/records.c',
     'formats/runs.c',
     'formats/series.c',
     'formats/summary.c',

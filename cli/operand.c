@@ -28,22 +28,6 @@ static orr_experiment_options experiment_options(const cli_options *options) {
     };
 }
 
-/* No point of a sweep runs the values that it replaces, so those need not make a model. */
-static orr_model *compile(orr_spec *source, GError **error) {
-    g_autoptr(GError) problems = NULL;
-    g_autoptr(orr_spec) sweep = orr_spec_copy(orr_spec_get(source, "sweep"));
-    orr_model *model = orr_model_new(source, &problems);
-    ORR_SPEC_EACH(values, model || orr_spec_kind_of(sweep) != ORR_SPEC_MAP ? NULL : sweep) {
-        g_autofree char *first =
-            g_strconcat(orr_spec_key(values), "=", orr_spec_text(orr_spec_item(values, 0)), NULL);
-        orr_scenario_set(source, first, NULL);
-    }
-    if (!model && orr_spec_put(source, "sweep", g_steal_pointer(&sweep)))
-        model = orr_model_new(source, NULL);
-    orr_error_merge(error, model ? NULL : problems);
-    return model;
-}
-
 orr_spec *cli_read_scenario(const cli_options *options, GError **error) {
     if (orr_file_is_snapshot(options->operand)) {
         orr_error_add(error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
@@ -55,9 +39,8 @@ orr_spec *cli_read_scenario(const cli_options *options, GError **error) {
 }
 
 orr_experiment *cli_plan_experiment(orr_spec *source, const cli_options *options, GError **error) {
-    g_autoptr(orr_model) model = source ? compile(source, error) : NULL;
     orr_experiment_options chosen = experiment_options(options);
-    return model ? orr_experiment_new(model, &chosen, error) : NULL;
+    return source ? orr_experiment_compile(source, &chosen, error) : NULL;
 }
 
 orr_experiment *cli_read_experiment(const cli_options *options, GError **error) {

@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "folder.h"
+#include "formats/records.h"
 #include "terminal.h"
 #include "writers.h"
 
@@ -10,7 +11,7 @@
  */
 #define BOOKMARK "(ubu" CLI_FOLDER_CHECKPOINT "amv)"
 
-/* A writer in use. `index` is its place in cli_writers, which also names its file to the folder. */
+/* A writer in use. `index` is the number of its file in the folder. */
 typedef struct {
     const cli_writer *writer;
     size_t index;
@@ -38,10 +39,10 @@ static cli_byte_source source_of(const cli_output *self, size_t point, uint64_t 
     return (cli_byte_source){1 + position, position <= orr_experiment_ended(self->context.experiment)};
 }
 
-/* Moves whatever a writer has appended to `text` into its file. */
-static bool flush(cli_output *self, const open_writer *open, cli_byte_source source, GError **error) {
+/* Moves whatever has been appended to `text` into a file. */
+static bool flush(cli_output *self, size_t file, cli_byte_source source, GError **error) {
     bool done = !self->text->len ||
-                cli_folder_write(self->folder, open->index, source, self->text->str, self->text->len, error);
+                cli_folder_write(self->folder, file, source, self->text->str, self->text->len, error);
     g_string_truncate(self->text, 0);
     return done;
 }
@@ -71,10 +72,24 @@ static bool write_rows(void *data, const orr_rows *rows, const char *text, size_
         else if (each->writer->format_rows &&
                  !cli_folder_write(self->folder, each->index, source, text, length, error))
             return false;
-        if (!flush(self, each, source, error))
+        if (!flush(self, each->index, source, error))
             return false;
     }
     return true;
+}
+
+static void format_records(void *data, size_t table, const orr_rows *rows, GString *text) {
+    cli_record_format(&((cli_output *)data)->context, table, rows, text);
+}
+
+static bool write_records(void *data, size_t table, const orr_rows *rows, const char *text, size_t length,
+                          GError **error) {
+    cli_output *self = data;
+    cli_byte_source source = source_of(self, rows->point, rows->run);
+    if (!formats_late(self))
+        return cli_folder_write(self->folder, table, source, text, length, error);
+    format_records(self, table, rows, self->text);
+    return flush(self, table, source, error);
 }
 
 static void format_run(void *data, const orr_run_record *record, GString *text) {
@@ -135,7 +150,7 @@ static bool write_trace(void *data, size_t point, uint64_t run, const orr_trace 
     EACH_WRITER(each, self) {
         if (each->writer->add_trace)
             each->writer->add_trace(each->state, point, run, trace, self->text);
-        if (self->text->len && !flush(self, each, source_of(self, point, run), error))
+        if (self->text->len && !flush(self, each->index, source_of(self, point, run), error))
             return false;
     }
     return true;
@@ -158,9 +173,14 @@ static void warn_of_size(const cli_context *context) {
 static bool begin_files(cli_output *self, GError **error) {
     if (self->context.options->series != CLI_SERIES_NONE)
         warn_of_size(&self->context);
+    for (size_t table = 0; table < self->context.facts->record_count; table++) {
+        cli_record_header(&self->context, table, self->text);
+        if (!flush(self, table, no_run, error))
+            return false;
+    }
     EACH_WRITER(each, self) {
-        if (each->writer->header &&
-            !(each->writer->header(each->state, 0, self->text, error) && flush(self, each, no_run, error)))
+        if (each->writer->header && !(each->writer->header(each->state, 0, self->text, error) &&
+                                      flush(self, each->index, no_run, error)))
             return false;
     }
     return true;
@@ -227,7 +247,7 @@ static bool continue_files(cli_output *self, GVariant *bookmark, GError **error)
 static bool open_files(cli_output *self, orr_sink *sink, GError **error) {
     const cli_options *options = self->context.options;
     GVariant *bookmark = orr_experiment_bookmark(self->context.experiment);
-    self->folder = cli_folder_open(options->out, error);
+    self->folder = cli_folder_open(options->out, self->context.facts, error);
     if (!self->folder)
         return false;
     self->context.scratch = cli_folder_scratch(self->folder);
@@ -256,7 +276,8 @@ static void open_writers(cli_output *self) {
         const cli_writer *writer = cli_writers[i];
         if (!writer->series || g_str_equal(writer->series, cli_series_formats[self->context.options->series]))
             self->writers[self->writer_count++] =
-                (open_writer){writer, i, writer->create ? writer->create(&self->context) : &self->context};
+                (open_writer){writer, self->context.facts->record_count + i,
+                              writer->create ? writer->create(&self->context) : &self->context};
     }
 }
 
@@ -273,6 +294,9 @@ cli_output *cli_output_new(const cli_options *options, const orr_experiment *exp
             sink->format_rows = format_rows;
     }
     sink->recorded_runs = options->series == CLI_SERIES_NONE ? CLI_MAX_BAND_RUNS : 0;
+    sink->first_point_only = true;
+    sink->records = write_records;
+    sink->format_records = formats_late(self) ? NULL : format_records;
     sink->run = write_run;
     sink->format_run = format_run;
     sink->trace = write_trace;
@@ -289,7 +313,7 @@ bool cli_output_finish(cli_output *output, const cli_results *results, GError **
     EACH_WRITER(each, output) {
         if (each->writer->finish)
             each->writer->finish(each->state, results, output->text);
-        if (!flush(output, each, no_run, error))
+        if (!flush(output, each->index, no_run, error))
             return false;
     }
     return cli_folder_commit(output->folder, error);

@@ -74,15 +74,26 @@ static void write_figures(GString *out, const cli_results *results, const size_t
     flush_grid(out, &table);
 }
 
+static void append_interval(GString *out, orr_ends ends) {
+    if (isfinite(ends.low) && isfinite(ends.high))
+        g_string_append_printf(out, " (%.*g to %.*g)", DIGITS, ends.low, DIGITS, ends.high);
+    else if (isfinite(ends.low))
+        g_string_append_printf(out, " (at least %.*g)", DIGITS, ends.low);
+    else if (isfinite(ends.high))
+        g_string_append_printf(out, " (at most %.*g)", DIGITS, ends.high);
+}
+
 static void write_quantiles(GString *out, const cli_results *results, size_t result) {
     orr_details details = orr_experiment_details(results->experiment, 0, result);
     if (!details.quantile_count)
         return;
     cli_terminal_append(g_string_append_c(out, '\n'), stdout, NULL, results->facts->results[result]);
     g_string_append_c(out, ':');
-    for (size_t i = 0; i < details.quantile_count; i++)
+    for (size_t i = 0; i < details.quantile_count; i++) {
         g_string_append_printf(out, "%s %g %% up to %.*g", i ? "," : "", 100 * details.probabilities[i],
                                DIGITS, details.quantiles[i]);
+        append_interval(out, details.intervals[i]);
+    }
     g_string_append_c(out, '\n');
 }
 
@@ -109,19 +120,21 @@ static void write_sweep(GString *out, const cli_results *results, size_t result,
 
 typedef struct {
     size_t result;
-    unsigned turn; /* how many of its kind come before it */
+    int turn; /* how many of its kind come before it; -1 for one that is always shown first */
 } candidate;
 
 static int by_turn(const void *a, const void *b) {
-    return (int)((const candidate *)a)->turn - (int)((const candidate *)b)->turn;
+    return ((const candidate *)a)->turn - ((const candidate *)b)->turn;
 }
 
-static int tallies_first(const void *a, const void *b, void *data) {
-    const cli_results *results = data;
+static int rank_of(const cli_results *results, size_t result) {
+    const cli_label *label = cli_results_label(results, results->facts->results[result]);
+    return label->is_result ? 0 : label->is_tally ? 1 : 2;
+}
+
+static int by_rank(const void *a, const void *b, void *results) {
     size_t p = ((const candidate *)a)->result, q = ((const candidate *)b)->result;
-    int order = cli_results_label(results, results->facts->results[q])->is_tally -
-                cli_results_label(results, results->facts->results[p])->is_tally;
-    return order ?: (p > q) - (p < q);
+    return rank_of(results, p) - rank_of(results, q) ?: (p > q) - (p < q);
 }
 
 /* The kinds of name take turns, so that many of one kind do not crowd out all of another. */
@@ -130,12 +143,12 @@ static void choose_rows(const cli_results *results, size_t *order, size_t shown)
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
     for (size_t i = 0; i < results->facts->result_count; i++) {
         void *kind = GUINT_TO_POINTER(cli_results_label(results, results->facts->results[i])->kind);
-        candidate next = {i, GPOINTER_TO_UINT(g_hash_table_lookup(turns, kind))};
-        g_hash_table_insert(turns, kind, GUINT_TO_POINTER(next.turn + 1));
+        candidate next = {i, rank_of(results, i) ? GPOINTER_TO_INT(g_hash_table_lookup(turns, kind)) : -1};
+        g_hash_table_insert(turns, kind, GINT_TO_POINTER(next.turn + 1));
         g_array_append_val(candidates, next);
     }
     g_array_sort(candidates, by_turn);
-    g_array_sort_with_data(g_array_set_size(candidates, (unsigned)shown), tallies_first, (void *)results);
+    g_array_sort_with_data(g_array_set_size(candidates, (unsigned)shown), by_rank, (void *)results);
     for (size_t i = 0; i < shown; i++)
         order[i] = g_array_index(candidates, candidate, i).result;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <orrery/expression.h>
 
 const orr_statistic cli_shown_statistics[] = {ORR_MEAN, ORR_MIN, ORR_MAX, ORR_FINAL, ORR_COUNT};
 
@@ -15,7 +14,8 @@ static void free_label(void *data) {
 
 static void keep_label(const orr_quantity *quantity, void *labels) {
     cli_label label = {g_strdup(quantity->unit), g_strdup(quantity->note),
-                       g_str_equal(quantity->kind, "tally"), g_quark_from_string(quantity->kind)};
+                       g_str_equal(quantity->kind, "tally"), g_str_equal(quantity->kind, "result"),
+                       g_quark_from_string(quantity->kind)};
     g_hash_table_insert(labels, g_strdup(quantity->name), g_memdup2(&label, sizeof label));
 }
 
@@ -53,7 +53,9 @@ cli_estimate cli_results_difference(const cli_results *results, size_t point, or
 
 cli_estimate cli_results_estimate(const cli_results *results, size_t point, size_t result,
                                   orr_statistic statistic) {
-    orr_figures runs = orr_experiment_across(results->experiment, point, result, statistic);
+    bool is_result = cli_results_label(results, results->facts->results[result])->is_result;
+    orr_figures runs =
+        orr_experiment_across(results->experiment, point, result, is_result ? ORR_FINAL : statistic);
     if (statistic == ORR_MIN || statistic == ORR_MAX)
         return (cli_estimate){orr_figures_get(&runs, statistic), NAN};
     cli_estimate estimate = cli_results_difference(results, point, ORR_NO_BASELINE, result, statistic);
@@ -64,10 +66,13 @@ cli_estimate cli_results_estimate(const cli_results *results, size_t point, size
 
 char *cli_results_point_name(const cli_results *results, size_t point) {
     GString *name = g_string_new(NULL);
-    for (size_t i = 0; i < results->facts->swept_count; i++)
-        g_string_append_printf(name, "%s%s = %s", i ? ", " : "", results->facts->swept[i],
-                               orr_experiment_setting(results->experiment, point, i));
-    return g_string_free(name, false);
+    for (size_t i = 0; i < results->facts->swept_count; i++) {
+        const char *setting = orr_experiment_setting(results->experiment, point, i);
+        if (*setting)
+            g_string_append_printf(name, "%s%s = %s", name->len ? ", " : "", results->facts->swept[i],
+                                   setting);
+    }
+    return g_string_free(g_string_append(name, name->len ? "" : "as written"), false);
 }
 
 bool cli_results_in_seconds(const cli_results *results) {
@@ -212,6 +217,11 @@ char *cli_results_caveats(const cli_results *results) {
             "In %s from values that were numbers, as sqrt(-1) and 0 / 0 do. The plant took that "
             "for a missing reading.\n",
             summary->not_a_number);
+    if (summary->deadlock) {
+        cli_append_count(text, "", summary->deadlocked, "run");
+        g_string_append_printf(text, " ended in a deadlock. In %s%s", summary->deadlock,
+                               g_str_has_suffix(summary->deadlock, "\n") ? "" : "\n");
+    }
     if (summary->imprecise)
         g_string_append(text, "The precision that was asked for has not been reached.\n");
     if (summary->blocked)
@@ -225,11 +235,6 @@ const char *cli_status_name(orr_run_status status) {
         [ORR_RUN_STOPPED] = "stopped", [ORR_RUN_DRY] = "ran dry",
     };
     return names[status];
-}
-
-double cli_setting_value(const char *setting) {
-    double value = NAN;
-    return orr_expression_evaluate(setting, ORR_NOWHERE, NULL, NULL, &value, NULL) ? value : NAN;
 }
 
 bool cli_trace_is_change(const orr_trace *trace) {

@@ -10,8 +10,8 @@ typedef struct {
 } cli_estimate;
 
 typedef struct {
-    char *unit, *note; /* either may be NULL */
-    bool is_tally;
+    char *unit, *note;        /* either may be NULL */
+    bool is_tally, is_result; /* A result is worked out at the end of each run. */
     GQuark kind;
 } cli_label;
 
@@ -34,7 +34,8 @@ const cli_label *cli_results_label(const cli_results *results, const char *name)
 extern const orr_statistic cli_shown_statistics[CLI_FIGURE_COLUMNS];
 
 /* One figure for all the runs of a point: the extreme for min and max, and otherwise the mean. It is NaN
- * where it would say nothing: the last observation of a tally, or the count of anything else. */
+ * where it would say nothing: the last observation of a tally, or the count of anything else. The extremes of
+ * a result are those of its final values. */
 cli_estimate cli_results_estimate(const cli_results *results, size_t point, size_t result,
                                   orr_statistic statistic);
 /* The same figure less that of a baseline, paired run by run. */
@@ -54,8 +55,6 @@ bool cli_results_in_seconds(const cli_results *results);
 /* Appends `before`, and then "1 step" or "2 steps". */
 void cli_append_count(GString *text, const char *before, uint64_t count, const char *noun);
 const char *cli_status_name(orr_run_status status);
-/* The number that a sweep's setting spells, or NaN if it is something else. */
-double cli_setting_value(const char *setting);
 
 /* Whether it is a change that an intervention or a plan made, or a line that the model logged. */
 bool cli_trace_is_change(const orr_trace *trace);

@@ -16,7 +16,7 @@ static char **format_settings(const orr_experiment *experiment) {
         GString *text = g_string_new(NULL);
         for (size_t i = 0; i < facts->swept_count; i++) {
             const char *setting = orr_experiment_setting(experiment, point, i);
-            double value = cli_setting_value(setting);
+            double value = orr_experiment_setting_value(experiment, point, i);
             if (isnan(value))
                 cli_csv_text(text, setting);
             else

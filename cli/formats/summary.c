@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* With one run at each point, `across` and the differences only repeat `values`, at twenty times the size. */
+enum { MOST_REPEATED_POINTS = 10000 };
+
 static void write_figures(orr_json *json, const orr_figures *figures, orr_statistic from) {
     for (orr_statistic statistic = from; statistic < ORR_STATISTICS; statistic++)
         cli_json_number(json, orr_statistic_name(statistic), orr_figures_get(figures, statistic));
@@ -18,11 +21,15 @@ static void write_sample(orr_json *json, const char *key, orr_figures sample, do
     orr_json_close(json, '}');
 }
 
-static void write_quantiles(orr_json *json, orr_details details) {
-    orr_json_open(json, "quantiles", '{');
+static void write_quantiles(orr_json *json, orr_details details, bool as_intervals) {
+    orr_json_open(json, as_intervals ? "quantiles_ci95" : "quantiles", '{');
     for (size_t i = 0; i < details.quantile_count; i++) {
         g_autofree char *probability = g_strdup_printf("%.15g", details.probabilities[i]);
-        cli_json_number(json, probability, details.quantiles[i]);
+        if (as_intervals)
+            cli_json_numbers(json, probability,
+                             (double[]){details.intervals[i].low, details.intervals[i].high}, 2);
+        else
+            cli_json_number(json, probability, details.quantiles[i]);
     }
     orr_json_close(json, '}');
 }
@@ -44,7 +51,8 @@ static void write_distributions(orr_json *json, const cli_results *results, size
         if (!details.quantile_count && !details.histogram)
             continue;
         orr_json_open_row(json, results->facts->results[i], '{');
-        write_quantiles(json, details);
+        write_quantiles(json, details, false);
+        write_quantiles(json, details, true);
         if (details.histogram)
             write_histogram(json, "histogram", details.histogram);
         orr_json_close(json, '}');
@@ -96,17 +104,19 @@ static void write_point(orr_json *json, const cli_results *results, size_t point
     orr_json_open_row(json, "parameters", '{');
     for (size_t i = 0; i < results->facts->swept_count; i++) {
         const char *setting = orr_experiment_setting(results->experiment, point, i);
-        double value = cli_setting_value(setting);
+        double value = orr_experiment_setting_value(results->experiment, point, i);
         if (isfinite(value))
             cli_json_number(json, results->facts->swept[i], value);
         else
-            orr_json_text(json, results->facts->swept[i], setting);
+            orr_json_text(json, results->facts->swept[i], *setting ? setting : NULL);
     }
     orr_json_close(json, '}');
     write_values(json, results, point);
-    write_across(json, "across", results, point, ORR_NO_BASELINE);
+    bool is_brief = results->facts->most_runs == 1 && results->facts->point_count > MOST_REPEATED_POINTS;
+    if (!is_brief)
+        write_across(json, "across", results, point, ORR_NO_BASELINE);
     write_distributions(json, results, point);
-    if (point > 0) {
+    if (point > 0 && !is_brief) {
         write_across(json, "difference_from_first", results, point, ORR_FIRST_POINT);
         write_across(json, "difference_from_previous", results, point, ORR_PREVIOUS_POINT);
     }

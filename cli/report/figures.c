@@ -88,6 +88,10 @@ static void write_distributions(figure_writer *self, size_t result) {
         orr_json_open(json, key, '{');
         cli_json_numbers(json, "probabilities", details.probabilities, details.quantile_count);
         cli_json_numbers(json, "quantiles", details.quantiles, details.quantile_count);
+        orr_json_open_row(json, "intervals", '[');
+        for (size_t i = 0; i < details.quantile_count; i++)
+            cli_json_numbers(json, NULL, (double[]){details.intervals[i].low, details.intervals[i].high}, 2);
+        orr_json_close(json, ']');
         if (details.histogram && (point == 0 || self->bins < BIN_BUDGET)) {
             cli_payload_histogram(self->payload, "histogram", details.histogram);
             self->bins += details.histogram->bins.length;
@@ -108,7 +112,7 @@ static void write_points(orr_json *json, const cli_results *results, size_t poin
             const char *setting = orr_experiment_setting(results->experiment, point, i);
             orr_json_open(json, NULL, '{');
             orr_json_text(json, "text", setting);
-            cli_json_number(json, "value", cli_setting_value(setting));
+            cli_json_number(json, "value", orr_experiment_setting_value(results->experiment, point, i));
             orr_json_close(json, '}');
         }
         orr_json_close(json, ']');

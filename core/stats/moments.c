@@ -76,3 +76,12 @@ orr_figures orr_timed_figures(const orr_timed *timed, double held, double now) {
     figures.count = (double)closed.count;
     return figures;
 }
+
+const char *orr_statistic_name(orr_statistic statistic) {
+    static const char *const names[] = {"final", "count", "mean", "variance", "min", "max"};
+    return statistic < ORR_STATISTICS ? names[statistic] : NULL;
+}
+
+double orr_figures_get(const orr_figures *figures, orr_statistic statistic) {
+    return statistic < ORR_STATISTICS ? orr_figures_at(figures, statistic) : NAN;
+}

@@ -7,6 +7,11 @@
 extern const orr_layout orr_figures_layout, orr_moments_layout, orr_observed_layout, orr_timed_layout,
     orr_sketch_layout, orr_histogram_layout;
 
+static inline double orr_figures_at(const orr_figures *figures, orr_statistic statistic) {
+    return (double[]){figures->final,    figures->count, figures->mean,
+                      figures->variance, figures->min,   figures->max}[statistic];
+}
+
 /* Weighted sums about a centre that moves to the mean whenever the weight has doubled: as stable as
  * Welford's update, without its division. */
 typedef struct {
@@ -75,6 +80,11 @@ orr_figures orr_timed_figures(const orr_timed *timed, double held, double now);
 void orr_sketch_merge(orr_sketch *sketch, const orr_sketch *other);
 /* Sorts and compresses it now, which leaves less to do for whoever merges it. */
 void orr_sketch_compact(orr_sketch *sketch);
+
+/* The 95 % interval for a quantile of `pooled`, from the independent sections that it is merged from. Some
+ * may be empty, and it is NaN unless two are not. An end is infinite if it would rest on one section's
+ * extreme. */
+orr_ends orr_quantile_ci95(const orr_sketch *pooled, const orr_sketch *sections, size_t count, double p);
 
 enum { ORR_AUTOMATIC_BINS = 30 }; /* of a histogram that is fitted to the data */
 

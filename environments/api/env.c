@@ -155,8 +155,11 @@ double orr_env_read(orr_env *env, const char *name) {
     if (g_strcmp0(name, "time") == 0)
         return orr_env_time(env);
     const orr_symbol *symbol = orr_run_find(env, name, &cell, &error);
-    if (symbol && (symbol->kind == ORR_SYMBOL_EQUATION || symbol->kind == ORR_SYMBOL_SETTING))
+    if (symbol && (symbol->kind == ORR_SYMBOL_EQUATION || symbol->kind == ORR_SYMBOL_SETTING ||
+                   symbol->kind == ORR_SYMBOL_RESULT))
         orr_run_refuse_tracking(run, name);
+    if (symbol && symbol->kind == ORR_SYMBOL_RESULT)
+        return orr_result_value(run, symbol, &memo);
     if (symbol && symbol->kind == ORR_SYMBOL_EQUATION)
         return orr_equation_value(run, symbol, &memo);
     if (symbol && symbol->kind == ORR_SYMBOL_SETTING)

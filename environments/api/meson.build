@@ -7,5 +7,8 @@ sources += files(
   'linear.c',
   'model.c',
   'plant.c',
-  'quantities.c', 'table.c', 'snapshot.c',
+  'quantities.c',
+  'record.c',
+  'snapshot.c',
+  'table.c',
 )

@@ -1,4 +1,5 @@
 /* The ground truth of a model: what each named value is, and what it reads. */
+#include "environments/model/arrays.h"
 #include "environments/model/continuous/continuous.h"
 #include "environments/model/plant_part.h"
 
@@ -7,7 +8,7 @@ static const char *kind_of(const orr_symbol *symbol) {
         [ORR_SYMBOL_PARAMETER] = "parameter", [ORR_SYMBOL_VARIABLE] = "variable",
         [ORR_SYMBOL_READING] = "reading",     [ORR_SYMBOL_TALLY] = "tally",
         [ORR_SYMBOL_SIGNAL] = "signal",       [ORR_SYMBOL_CONTINUOUS] = "continuous",
-        [ORR_SYMBOL_EQUATION] = "equation"};
+        [ORR_SYMBOL_EQUATION] = "equation",   [ORR_SYMBOL_RESULT] = "result"};
     return symbol ? words[symbol->kind] : NULL;
 }
 
@@ -55,8 +56,8 @@ static void find_causes(const survey *self, const orr_symbol *symbol, GPtrArray 
 
 static const char *label(const orr_model *model, const char *name, const orr_symbol *symbol,
                          const char *key) {
-    const orr_spec *sources[] = {g_hash_table_lookup(model->labels, name),
-                                 g_hash_table_lookup(model->labels, symbol->name), symbol->spec};
+    const orr_spec *sources[] = {orr_model_label(model, name), orr_model_label(model, symbol->name),
+                                 symbol->spec};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
         if (orr_spec_get(sources[i], key))
             return orr_spec_text(orr_spec_get(sources[i], key));
@@ -75,7 +76,7 @@ static void visit_name(const survey *self, const char *name, const orr_symbol *s
         g_ptr_array_add(causes, (char *)symbol->name);
     g_ptr_array_add(causes, NULL);
     /* A port does not join the loop of the signal that it follows. */
-    const char *loop = orr_spec_text(orr_spec_get(g_hash_table_lookup(model->labels, name), "loop"));
+    const char *loop = orr_spec_text(orr_spec_get(orr_model_label(model, name), "loop"));
     self->visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
                                 label(model, name, symbol, "note"), label(model, name, symbol, "role"), loop,
                                 (const char *const *)causes->pdata},

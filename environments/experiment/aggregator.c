@@ -28,7 +28,8 @@ const orr_layout orr_totals_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_totals, firsts, orr_outcome_layout),
     ORR_FIELD_ARRAY(orr_totals, failures, failure_layout),
     ORR_FIELD_ARRAY(orr_totals, not_a_number, orr_u8_layout),
-    ORR_FIELD_ARRAY(orr_totals, pools, orr_run_details_layout))};
+    ORR_FIELD(orr_totals, deadlocked, orr_u64_layout), ORR_FIELD_ARRAY(orr_totals, deadlock, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_totals, pools, orr_pool_layout))};
 
 const orr_layout orr_aggregator_layout = {ORR_RECORD(
     orr_aggregator, ORR_FIELD(orr_aggregator, round_start, orr_u64_layout),
@@ -52,25 +53,26 @@ void orr_aggregator_init(orr_aggregator *aggregator, uint64_t runs) {
 
 bool orr_aggregator_fit(orr_aggregator *aggregator, const orr_design *design, GError **error) {
     orr_totals *totals = &aggregator->totals;
-    size_t points = design->facts.point_count, baselines = points > 1 ? ORR_BASELINES : 0;
+    size_t points = design->facts.point_count, sampled = design->facts.most_runs > 1 ? points : 0;
+    size_t baselines = sampled > 1 ? ORR_BASELINES : 0;
     size_t slots = baselines * MIN(design->facts.most_runs, ORR_BLOCK_RUNS);
-    size_t samples = points * (1 + baselines) * ORR_STATISTICS, groupings = orr_groupings_needed(design);
+    size_t samples = sampled * (1 + baselines) * ORR_STATISTICS, groupings = orr_groupings_needed(design);
     size_t drifts = design->finds_warmup && !aggregator->pilot ? points : 0;
     size_t column_bytes = samples * (sizeof(orr_observed) + groupings * ORR_GROUPS * sizeof(orr_subtotal)) +
-                          slots * sizeof(orr_figures) + drifts * sizeof(orr_drift);
+                          (slots + points) * sizeof(orr_figures) + drifts * sizeof(orr_drift);
     size_t slices = aggregator->pilot ? ORR_PILOT_SLICES
                                       : MAX(design->points->batches * orr_batch_slices(design->points, true),
                                             drifts ? ORR_RUN_SLICES : 0);
     column_bytes += (points + SUBTOTALS_IN_TRANSIT) * slices * sizeof(orr_subtotal);
     size_t bytes = column_bytes * design->facts.result_count;
     if (bytes > (size_t)1000000 * ORR_MAX_SUMMARY_MEGABYTES || !orr_memory_has_room(bytes))
-        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
+        return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep.spec),
                              "%zu results at %zu sweep point(s) take too much memory to summarise; split the "
                              "sweep, or use fewer batches",
                              design->facts.result_count, points);
     orr_state_resize(&column_layout, &totals->columns, design->facts.result_count);
     ORR_EACH(column, &totals->columns) {
-        orr_array_resize(&column->across, points * ORR_STATISTICS);
+        orr_array_resize(&column->across, sampled * ORR_STATISTICS);
         orr_array_resize(&column->differences, points * baselines * ORR_STATISTICS);
         orr_array_resize(&column->groups, groupings > 0 ? samples * ORR_GROUPS : 0);
         orr_array_resize(&column->noise_groups, groupings > 1 ? samples * ORR_GROUPS : 0);
@@ -79,7 +81,7 @@ bool orr_aggregator_fit(orr_aggregator *aggregator, const orr_design *design, GE
     }
     orr_array_resize(&totals->baseline_runs, slots);
     orr_array_resize(&totals->group_owners, groupings ? ORR_GROUPINGS * ORR_GROUPS : 0);
-    orr_state_resize(&orr_run_details_layout, &totals->pools, design->requests.length);
+    orr_state_resize(&orr_pool_layout, &totals->pools, design->requests.length);
     while (totals->firsts.length < points)
         *orr_array_push(&totals->firsts) = (orr_outcome){.cut = true, .time = NAN};
     ORR_EACH(first, &totals->firsts)
@@ -102,7 +104,8 @@ orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_
     uint64_t block = aggregator->round_start +
                      (position / points - aggregator->round_start) / ORR_BLOCK_RUNS * ORR_BLOCK_RUNS;
     uint64_t length = MIN(aggregator->round_end - block, ORR_BLOCK_RUNS), within = position - block * points;
-    return (orr_run_index){(uint32_t)(within / length), block + within % length, length - within % length};
+    return (orr_run_index){(uint32_t)(within / length), block + within % length, length - within % length,
+                           length};
 }
 
 uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
@@ -125,9 +128,12 @@ static char *describe_run(const orr_design *design, const orr_outcome *outcome) 
     GString *text = g_string_new(NULL);
     g_string_printf(text, "run %" G_GUINT64_FORMAT, outcome->run);
     size_t listed = 0;
-    for (size_t i = 0; i < design->facts.swept_count; i++)
-        g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.swept[i],
-                               orr_design_setting(design, outcome->point, i));
+    for (size_t i = 0; i < design->facts.swept_count; i++) {
+        const char *setting = design->sweep.settings[orr_sweep_index(&design->sweep, outcome->point, i)];
+        if (*setting)
+            g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.swept[i],
+                                   setting);
+    }
     for (size_t i = 0; i < design->facts.drawn_count; i++) {
         char number[G_ASCII_DTOSTR_BUF_SIZE];
         g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.drawn[i],
@@ -149,12 +155,14 @@ static void add_failure(orr_totals *totals, const orr_design *design, const orr_
     orr_state_copy(&orr_cause_layout, &failure->cause, &outcome->cause);
 }
 
-static void add_not_a_number(orr_totals *totals, const orr_design *design, const orr_outcome *outcome) {
-    if (totals->not_a_number.length || !orr_text_get(&outcome->not_a_number))
+/* Keeps a remark if it is the first of its kind, after the name of its run and `separator`. */
+static void keep_first(orr_array *first, const orr_design *design, const orr_outcome *outcome,
+                       const char *separator, const orr_array *remark) {
+    if (first->length || !orr_text_get(remark))
         return;
     g_autofree char *run = describe_run(design, outcome);
-    g_autofree char *text = g_strconcat(run, ": ", orr_text_get(&outcome->not_a_number), NULL);
-    orr_text_set(&totals->not_a_number, text);
+    g_autofree char *text = g_strconcat(run, separator, orr_text_get(remark), NULL);
+    orr_text_set(first, text);
 }
 
 /* The accumulator of one statistic, and its groups if there are any. */
@@ -173,13 +181,35 @@ static inline sample sample_of(const orr_result_totals *column, size_t point, or
                      column->noise_groups.length ? &column->noise_groups.at[first_group] : NULL}};
 }
 
+static size_t base_of(size_t point, orr_baseline baseline) {
+    return baseline == ORR_FIRST_POINT ? 0 : point - (baseline == ORR_PREVIOUS_POINT);
+}
+
+static bool is_counted(const orr_outcome *outcome) {
+    return outcome->status != ORR_RUN_FAILED && !outcome->cut;
+}
+
+static double first_value(const orr_totals *totals, size_t point, size_t result, orr_statistic statistic) {
+    const orr_outcome *first = &totals->firsts.at[point];
+    return is_counted(first) ? orr_figures_at(&first->figures.at[result], statistic) : NAN;
+}
+
 orr_figures orr_totals_figures(const orr_totals *totals, size_t point, orr_baseline baseline, size_t result,
                                orr_statistic statistic) {
-    return orr_observed_figures(sample_of(&totals->columns.at[result], point, baseline, statistic).runs);
+    const orr_result_totals *column = &totals->columns.at[result];
+    if (column->across.length)
+        return orr_observed_figures(sample_of(column, point, baseline, statistic).runs);
+    double base =
+        baseline == ORR_NO_BASELINE ? 0 : first_value(totals, base_of(point, baseline), result, statistic);
+    orr_observed lone = {0};
+    orr_observed_add(&lone, first_value(totals, point, result, statistic) - base);
+    return orr_observed_figures(&lone);
 }
 
 static double student_ci95(const orr_result_totals *column, size_t point, orr_baseline baseline,
                            orr_statistic statistic) {
+    if (!column->across.length)
+        return NAN;
     sample found = sample_of(column, point, baseline, statistic);
     orr_figures runs = orr_observed_figures(found.runs);
     return orr_groups_ci95(found.groups, &runs);
@@ -199,7 +229,7 @@ double orr_totals_ci95(const orr_totals *totals, size_t point, orr_baseline base
     double margin = student_ci95(column, point, baseline, statistic);
     if (statistic != ORR_MEAN || !column->drifts.length)
         return margin;
-    size_t base = baseline == ORR_FIRST_POINT ? 0 : point - (baseline == ORR_PREVIOUS_POINT);
+    size_t base = base_of(point, baseline);
     if (orr_totals_are_too_short(totals, point, result) || orr_totals_are_too_short(totals, base, result))
         return NAN;
     return base == point
@@ -257,16 +287,7 @@ static void add_first(orr_totals *totals, const orr_design *design, const orr_ou
     }
 }
 
-static void add_to_pools(orr_totals *totals, const orr_sweep_point *point, const orr_outcome *outcome) {
-    for (uint32_t i = 0; i < MIN(outcome->details.length, point->request_count); i++) {
-        orr_run_details *pool = &totals->pools.at[point->first_request + i];
-        orr_sketch_merge(&pool->sketch, &outcome->details.at[i].sketch);
-        orr_histogram_merge(&pool->histogram, &outcome->details.at[i].histogram);
-    }
-}
-
-static void merge(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
-    add_first(totals, design, outcome, pilot);
+static void add_work(orr_totals *totals, const orr_outcome *outcome) {
     if (outcome->position == 0) {
         totals->work = outcome->work;
     } else {
@@ -275,26 +296,43 @@ static void merge(orr_totals *totals, const orr_design *design, const orr_outcom
         totals->work.ode_steps += outcome->work.ode_steps;
         totals->work.compiled |= outcome->work.compiled;
     }
-    if (outcome->status == ORR_RUN_FAILED)
-        add_failure(totals, design, outcome);
-    if (outcome->status == ORR_RUN_FAILED || outcome->cut)
-        return;
+}
+
+static void count(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
+    const orr_sweep_point *point = &design->points[outcome->point];
     totals->counted++;
-    add_to_pools(totals, &design->points[outcome->point], outcome);
     totals->early += outcome->early;
-    add_not_a_number(totals, design, outcome);
-    for (size_t i = 0; !pilot && isnan(design->points[outcome->point].warmup) && i < totals->columns.length;
-         i++)
+    totals->deadlocked += outcome->deadlock.length > 0;
+    keep_first(&totals->not_a_number, design, outcome, ": ", &outcome->not_a_number);
+    keep_first(&totals->deadlock, design, outcome, ":\n", &outcome->deadlock);
+    for (size_t i = 0; !pilot && isnan(point->warmup) && i < totals->columns.length; i++)
         orr_drift_add(&totals->columns.at[i].drifts.at[outcome->point],
                       orr_outcome_slices(outcome, design, i));
     size_t groups[ORR_GROUPINGS] = {0};
     if (totals->group_owners.length)
         orr_groups_assign(design, outcome, totals->group_owners.at, groups);
-    for (size_t i = 0; i < totals->columns.length; i++)
+    for (uint32_t i = 0; !pilot && i < MIN(outcome->details.length, point->request_count); i++)
+        orr_pool_add(&totals->pools.at[point->first_request + i], design,
+                     &design->requests.at[point->first_request + i], outcome->run, groups,
+                     &outcome->details.at[i]);
+    for (size_t i = 0; design->facts.most_runs > 1 && i < totals->columns.length; i++)
         observe(&totals->columns.at[i], outcome->point, groups, ORR_NO_BASELINE, &outcome->figures.at[i],
                 NULL);
     for (unsigned baseline = 0; totals->baseline_runs.length && baseline < ORR_BASELINES; baseline++)
         add_differences(totals, design, outcome, groups, baseline);
+}
+
+static void merge(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
+    add_first(totals, design, outcome, pilot);
+    add_work(totals, outcome);
+    if (outcome->status == ORR_RUN_FAILED)
+        add_failure(totals, design, outcome);
+    if (is_counted(outcome))
+        count(totals, design, outcome, pilot);
+    const orr_sweep_point *point = &design->points[outcome->point];
+    for (uint32_t i = 0; outcome->run + 1 == design->facts.most_runs && i < point->request_count; i++)
+        orr_pool_close(&totals->pools.at[point->first_request + i],
+                       &design->requests.at[point->first_request + i]);
 }
 
 /* An outcome is final if its run has ended, or cannot go on because its state was not kept. */

@@ -3,15 +3,12 @@
 #pragma once
 
 #include "environments/experiment/drift.h"
+#include "environments/experiment/pool.h"
 
 enum { ORR_BASELINES = ORR_NO_BASELINE };
 
-static inline double orr_figures_at(const orr_figures *figures, orr_statistic statistic) {
-    return (double[]){figures->final,    figures->count, figures->mean,
-                      figures->variance, figures->min,   figures->max}[statistic];
-}
-
-/* The accumulators of one result, which are indexed by point and then by statistic. */
+/* The accumulators of one result, which are indexed by point and then by statistic. Where each point has a
+ * single run there are none, as that run says it all. */
 typedef struct {
     ORR_ARRAY(orr_observed) across;
     ORR_ARRAY(orr_observed) differences; /* by point, then baseline, then statistic */
@@ -30,7 +27,7 @@ typedef struct {
 
 typedef struct {
     uint64_t position; /* This is the position of the next run to be merged. */
-    uint64_t counted, failed, early;
+    uint64_t counted, failed, early, deadlocked;
     orr_work work;
     ORR_ARRAY(orr_result_totals) columns;
     ORR_ARRAY(uint64_t) baseline_runs; /* whose figures each baseline holds: 1 + run * points + point */
@@ -38,8 +35,8 @@ typedef struct {
     /* Each point has its first run here. One that has not started is `cut` at a NaN time. */
     ORR_ARRAY(orr_outcome) firsts;
     ORR_ARRAY(orr_failure) failures;
-    orr_array not_a_number;           /* This is the text that the summary gives. */
-    ORR_ARRAY(orr_run_details) pools; /* by request */
+    orr_array not_a_number, deadlock; /* These are the texts that the summary gives. */
+    ORR_ARRAY(orr_pool) pools;        /* by request */
 } orr_totals;
 
 typedef struct {
@@ -57,10 +54,10 @@ typedef struct {
 extern const orr_layout orr_totals_layout, orr_aggregator_layout;
 
 /* The point and the run that a position stands for. `left` is how many runs of that point follow in a row,
- * itself included. */
+ * itself included, and `length` how many each point has in its block. */
 typedef struct {
     uint32_t point;
-    uint64_t ordinal, left;
+    uint64_t ordinal, left, length;
 } orr_run_index;
 
 void orr_aggregator_init(orr_aggregator *aggregator, uint64_t runs);

@@ -60,10 +60,14 @@ static bool deliver_trace(collector *self, const orr_entry_head *head, char **cu
 }
 
 static bool deliver_rows(collector *self, const orr_entry_head *head, char **cursor) {
-    orr_rows rows = {head->point, head->run, head->row_count, 1 + self->design->facts.series_count};
+    const orr_sink *sink = self->sink;
+    orr_rows rows = {head->point, head->run, head->row_count,
+                     orr_design_row_width(self->design, head->table)};
     rows.values = orr_unpack(cursor, rows.count * rows.width * sizeof(double));
     const char *text = orr_unpack(cursor, head->text_size + 1);
-    return self->sink->rows(self->sink->data, &rows, text, head->text_size, &self->error);
+    return head->table
+               ? sink->records(sink->data, head->table - 1, &rows, text, head->text_size, &self->error)
+               : sink->rows(sink->data, &rows, text, head->text_size, &self->error);
 }
 
 static bool deliver_outcome(collector *self, const orr_entry_head *head, char **cursor) {
@@ -124,10 +128,10 @@ static void take_reply(collector *self, orr_message *message) {
 /* Handing out. */
 
 /* Chooses a full tile of lanes, unless that would leave threads idle or unevenly loaded. */
-static uint32_t choose_lanes(const collector *self, uint32_t point) {
+static uint32_t choose_lanes(const collector *self, uint32_t point, uint64_t points) {
     uint64_t tile = self->experiment->options.lanes ? self->experiment->options.lanes
                                                     : orr_model_tile(self->design->points[point].model);
-    uint64_t runs = MIN(self->aggregator->round_end - self->aggregator->round_start, ORR_BLOCK_RUNS);
+    uint64_t runs = points * MIN(self->aggregator->round_end - self->aggregator->round_start, ORR_BLOCK_RUNS);
     uint64_t total = orr_aggregator_end(self->aggregator, self->design) -
                      self->aggregator->round_start * self->design->facts.point_count;
     uint64_t share = (total + self->thread_count - 1) / self->thread_count, turns = (share + tile - 1) / tile;
@@ -157,6 +161,22 @@ static bool has_room(const orr_message *job, const orr_outcome *saved) {
     return job->body.length + orr_state_bytes(&orr_outcome_layout, saved) < INT32_MAX;
 }
 
+/* Says whether the job gives rows, and gives how many runs from its first on are of its model and the same in
+ * that. */
+static uint64_t choose_extent(const collector *self, orr_run_index slot, orr_message_header *job) {
+    const orr_sink *sink = self->sink;
+    uint64_t recorded_runs =
+        self->aggregator->pilot || !sink->rows ? 0 : orr_sink_quota(sink, sink->recorded_runs, slot.point);
+    uint64_t block_end = slot.ordinal + slot.left;
+    job->recorded = slot.ordinal < recorded_runs;
+    if (job->recorded && recorded_runs < block_end)
+        return recorded_runs - slot.ordinal;
+    bool next_begins_so = block_end - slot.length < orr_sink_quota(sink, sink->recorded_runs, slot.point + 1);
+    if (recorded_runs && next_begins_so != job->recorded)
+        return slot.left;
+    return slot.left + (self->design->points[slot.point].alike_end - slot.point - 1) * slot.length;
+}
+
 static orr_message *next_job(collector *self) {
     const orr_aggregator *aggregator = self->aggregator;
     orr_run_index slot = orr_aggregator_locate(aggregator, self->design, self->issued);
@@ -166,12 +186,11 @@ static orr_message *next_job(collector *self) {
     orr_message_header *job = &message->header;
     job->run = slot.ordinal + (aggregator->pilot ? 0 : self->design->facts.first_run);
     job->warmup = aggregator->pilot ? 0 : orr_experiment_warmup(self->experiment, slot.point);
-    uint64_t recorded_runs = self->sink->recorded_runs ? self->sink->recorded_runs : UINT64_MAX;
-    job->recorded = self->sink->rows && !aggregator->pilot && slot.ordinal < recorded_runs;
-    if (job->recorded)
-        slot.left = MIN(slot.left, recorded_runs - slot.ordinal);
-    job->lanes = choose_lanes(self, slot.point);
-    uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, slot.left);
+    job->block_start = job->run + slot.left - slot.length;
+    job->block_length = slot.length;
+    uint64_t extent = choose_extent(self, slot, job);
+    job->lanes = choose_lanes(self, slot.point, (extent + slot.length - 1) / slot.length);
+    uint64_t wanted = choose_teams(self, job->lanes) * job->lanes, most = MIN(wanted, extent);
     const orr_outcome *first = orr_aggregator_pending(aggregator, self->issued);
     job->continues = first && (first->fresh || self->sink->continues);
     for (; job->count < most; job->count++) {

@@ -1,12 +1,13 @@
 #include "environments/experiment/design.h"
 #include "core/memory.h"
+#include "environments/experiment/sharing.h"
+#include "environments/model/records.h"
 #include "environments/scenario/effect.h"
 #include "environments/scenario/tree.h"
 #include "environments/start/start.h"
 #include <math.h>
 #include <orrery/expression.h>
 #include <orrery/limits.h>
-#include <orrery/scenario.h>
 #include <string.h>
 
 enum {
@@ -69,64 +70,42 @@ static void union_clear(orr_name_union *names) {
     g_clear_pointer(&names->list, g_ptr_array_unref);
 }
 
-/* The last parameter changes fastest. */
-static const orr_spec *setting_of(const orr_design *design, size_t point, size_t swept) {
-    for (size_t later = swept + 1; later < design->swept->len; later++)
-        point /= orr_spec_length(orr_spec_item(design->sweep, later));
-    const orr_spec *values = orr_spec_item(design->sweep, swept);
-    return orr_spec_item(values, point % orr_spec_length(values));
+orr_model *orr_design_compile_point(const orr_design *design, size_t point, GError **error) {
+    if (!design->sweep.names->len)
+        return orr_model_ref(design->model);
+    if (point == 0 && design->first_model)
+        return orr_model_ref(design->first_model);
+    g_autoptr(orr_spec) source = orr_spec_copy(design->unswept);
+    if (!orr_sweep_apply(&design->sweep, point, NULL, source, error))
+        return NULL;
+    orr_model *model = orr_model_compile(g_steal_pointer(&source), error);
+    if (!model)
+        orr_sweep_blame(&design->sweep, point, error);
+    return model;
 }
 
-const char *orr_design_setting(const orr_design *design, size_t point, size_t swept) {
-    return orr_spec_text(setting_of(design, point, swept));
+bool orr_design_can_read(const orr_model *model) {
+    double value = 0;
+    bool good = read_number(model, orr_spec_get(model->description, "batches"), &value, NULL);
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++)
+        ORR_SPEC_EACH(entry, orr_scope_key(model, scope, "statistics"))
+            ORR_EACH_LISTED(text, orr_spec_get(entry, "quantiles"))
+                good &= read_number(model, text, &value, NULL);
+    return good;
 }
 
-static bool read_sweep(orr_design *design, GError **error) {
-    design->sweep = orr_spec_get(design->model->description, "sweep");
-    size_t points = 1;
-    ORR_SPEC_EACH(values, design->sweep) {
-        bool listed = orr_spec_length(values) > 0 && orr_spec_kind_of(values) == ORR_SPEC_LIST;
-        ORR_SPEC_EACH(value, values)
-            listed &= orr_spec_kind_of(value) == ORR_SPEC_TEXT;
-        if (!listed)
-            return ORR_FAIL(error, values, "the sweep of '%s' needs a list of values, such as [1, 2, 3]",
-                            orr_spec_key(values));
-        points *= orr_spec_length(values);
-        if (points > ORR_MAX_SWEEP_POINTS)
-            return orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_place(values),
-                                 "a sweep has at most %d points", ORR_MAX_SWEEP_POINTS);
-        g_ptr_array_add(design->swept, (void *)orr_spec_key(values));
-    }
-    if (design->swept->len) {
+static bool read_sweep(orr_design *design, const orr_experiment_options *options, GError **error) {
+    if (!orr_sweep_read(&design->sweep, design->model->description, error))
+        return false;
+    design->facts.point_count = design->sweep.names->len ? design->sweep.point_count : 1;
+    design->points = g_new0(orr_sweep_point, design->facts.point_count);
+    if (design->sweep.names->len) {
         design->unswept = orr_spec_copy(design->model->source);
         orr_spec_free(orr_spec_take(design->unswept, "sweep"));
     }
-    design->facts.point_count = points;
-    design->points = g_new0(orr_sweep_point, points);
-    return true;
-}
-
-static orr_model *compile_point(const orr_design *design, size_t point, GError **error) {
-    if (!design->swept->len)
-        return orr_model_ref(design->model);
-    g_autoptr(orr_spec) source = orr_spec_copy(design->unswept);
-    g_autoptr(GString) settings = g_string_new(NULL);
-    g_autoptr(GError) problem = NULL;
-    for (size_t i = 0; i < design->swept->len; i++) {
-        g_autofree char *assignment =
-            g_strdup_printf("%s=%s", (char *)design->swept->pdata[i], orr_design_setting(design, point, i));
-        g_string_append_printf(settings, "%s%s", i ? ", " : "", assignment);
-        if (!orr_scenario_set(source, assignment, &problem)) {
-            orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(orr_spec_item(design->sweep, i)),
-                          "%s", problem->message);
-            return NULL;
-        }
-    }
-    orr_model *model = orr_model_compile(orr_spec_copy(source), error);
-    if (!model)
-        orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
-                      "that is at the sweep point %s", settings->str);
-    return model;
+    design->first_model = orr_design_compile_point(design, 0, error);
+    return design->first_model &&
+           (!design->unswept || options->separate_points || orr_share_models(design, error));
 }
 
 static bool needs_duration(const orr_sweep_point *point, const orr_spec *key, const char *what,
@@ -144,22 +123,24 @@ static bool read_warmup(orr_sweep_point *point, GError **error) {
     return true;
 }
 
-/* Each point keeps a model. Those that are left are taken to be like this one. */
+/* The models that are still to be compiled are taken to be like the first. */
 static bool sweep_fits(orr_design *design, size_t index, GError **error) {
     enum { NODE_BYTES = 256 };
     const orr_model *model = design->points[index].model;
     size_t nodes =
         orr_tree_weight(model->source) + orr_tree_weight(model->description) + orr_ir_length(model->ir);
-    size_t points = design->facts.point_count;
+    size_t points = design->facts.point_count, to_come = 0;
+    for (size_t i = 0; !index && i < points; i++)
+        to_come += !design->points[i].model;
     design->nodes += nodes;
-    if (design->nodes + (index ? 0 : nodes * (points - 1)) > ORR_MAX_SWEEP_NODES)
+    if (design->nodes + nodes * to_come > ORR_MAX_SWEEP_NODES)
         return orr_error_add(
-            error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
+            error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep.spec),
             "%zu sweep points of a model this large are past the limit of %d nodes; split the sweep", points,
             ORR_MAX_SWEEP_NODES);
     bool due = index % 16 == 0 || nodes > 1000; /* asking costs as much as a tiny model */
     return !due || orr_memory_allows_growth(design->nodes * NODE_BYTES) ||
-           orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep),
+           orr_error_add(error, ORR_ERROR_LIMIT, orr_spec_key_place(design->sweep.spec),
                          "there is not enough memory for %zu sweep points; split the sweep", points);
 }
 
@@ -172,16 +153,22 @@ size_t orr_design_request(const orr_design *design, size_t point, size_t result)
     return found ? found - 1 : design->requests.length;
 }
 
-static bool read_request(orr_design *design, uint32_t point, uint32_t scope, const orr_spec *entry,
-                         GError **error) {
-    const orr_model *model = design->points[point].model;
-    orr_detail_request *request = orr_array_push(&design->requests);
-    *request = (orr_detail_request){orr_model_find(model, scope, orr_spec_key(entry)),
-                                    orr_spec_get(entry, "histogram") != NULL};
-    size_t result = orr_name_union_find(&design->results, request->symbol->name);
+static orr_detail_request *add_request(orr_design *design, size_t point, orr_detail_request request) {
+    size_t result = orr_name_union_find(&design->results, request.symbol->name);
+    *orr_array_push(&design->requests) = request;
     if (result < design->results.list->len)
         g_hash_table_insert(design->request_index, request_key(point, result),
                             GSIZE_TO_POINTER(design->requests.length));
+    return &design->requests.at[design->requests.length - 1];
+}
+
+static bool read_request(orr_design *design, uint32_t point, uint32_t scope, const orr_spec *entry,
+                         GError **error) {
+    const orr_model *model = design->points[point].model;
+    orr_detail_request *request =
+        add_request(design, point,
+                    (orr_detail_request){orr_model_find(model, scope, orr_spec_key(entry)),
+                                         orr_spec_get(entry, "histogram") != NULL});
     ORR_EACH_LISTED(text, orr_spec_get(entry, "quantiles")) {
         double *p = orr_array_push(&request->probabilities);
         if (!read_number(model, text, p, error))
@@ -223,24 +210,50 @@ static const orr_spec *find_endless(const orr_model *model) {
     return found;
 }
 
+static bool unite_records(orr_design *design, orr_sweep_point *point, GError **error) {
+    const orr_catalog *own = &point->model->records->catalog;
+    point->records = g_new(const orr_record_map *, own->tables.length);
+    for (uint32_t i = 0; i < own->tables.length; i++) {
+        point->records[i] = orr_catalog_add(&design->records, &own->tables.at[i],
+                                            orr_spec_key_place(design->sweep.spec), error);
+        if (!point->records[i])
+            return false;
+    }
+    return true;
+}
+
+static void follow_leader(orr_design *design, size_t index) {
+    orr_sweep_point *point = &design->points[index];
+    const orr_sweep_point *leader = &design->points[point->leader];
+    *point = *leader;
+    point->first_request = design->requests.length;
+    for (uint32_t i = 0; i < leader->request_count; i++) {
+        orr_numbers *own =
+            &add_request(design, index, design->requests.at[leader->first_request + i])->probabilities;
+        *own = (orr_numbers){g_memdup2(own->at, own->length * sizeof *own->at), own->length, own->length};
+    }
+}
+
 static bool read_point(orr_design *design, size_t index, const orr_experiment_options *options,
                        GError **error) {
     orr_sweep_point *point = &design->points[index];
-    point->model = compile_point(design, index, error);
-    if (!point->model || (design->swept->len && !sweep_fits(design, index, error)))
+    if (!point->model)
+        *point = (orr_sweep_point){orr_design_compile_point(design, index, error), .leader = (uint32_t)index};
+    if (point->leader != index) {
+        follow_leader(design, index);
+        return true;
+    }
+    if (!point->model || (design->unswept && !sweep_fits(design, index, error)))
         return false;
     const orr_model_facts *facts = &point->model->facts;
     if (options->has_seed && facts->seed != design->points->model->facts.seed)
         return orr_error_add(
-            error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
+            error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep.spec),
             "this sweep changes 'seed', so it cannot be run with one seed; use --set seed=S");
     point->seed = options->has_seed ? options->seed : facts->seed;
     point->series = unite(&design->series, facts->series, facts->series_count);
     point->results = unite(&design->results, facts->results, facts->result_count);
     point->drawn = unite(&design->drawn, facts->drawn, facts->drawn_count);
-    design->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
-                              ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
-                              : NAN;
 
     const orr_spec *batches = orr_spec_get(point->model->description, "batches");
     uint64_t count = 0;
@@ -248,6 +261,7 @@ static bool read_point(orr_design *design, size_t index, const orr_experiment_op
                 (!count || needs_duration(point, batches, "batches", error));
     point->batches = (uint32_t)count;
     good &= read_warmup(point, error);
+    good &= unite_records(design, point, error);
     good &= read_requests(design, (uint32_t)index, error);
     point->domain_check = orr_domain_check_new(point->model);
     point->endless = find_endless(point->model);
@@ -255,16 +269,28 @@ static bool read_point(orr_design *design, size_t index, const orr_experiment_op
     return good;
 }
 
-/* Reads a goal, which is a result and a statistic, or a result alone for its mean. */
+/* One that is worked out at the end of a run has no mean. */
+static orr_statistic main_statistic(const orr_design *design, const char *name) {
+    const orr_symbol *symbol = NULL;
+    for (size_t i = 0; !symbol && i < design->facts.point_count; i++)
+        symbol = orr_model_find(design->points[i].model, 0, name);
+    return symbol && symbol->kind == ORR_SYMBOL_RESULT ? ORR_FINAL : ORR_MEAN;
+}
+
+/* Reads a goal, which is a result and a statistic, or a result alone. */
 static bool read_goal(orr_design *design, const orr_spec *text, GError **error) {
     const char *name = orr_spec_text(text) ? orr_spec_text(text) : "", *dot = strrchr(name, '.');
     size_t none = design->results.list->len;
-    orr_goal goal = {orr_name_union_find(&design->results, name), ORR_MEAN};
+    orr_goal goal = {orr_name_union_find(&design->results, name), main_statistic(design, name)};
     for (orr_statistic statistic = 0; dot && goal.result == none && statistic < ORR_STATISTICS; statistic++) {
         g_autofree char *stem = g_strndup(name, (size_t)(dot - name));
         if (g_str_equal(dot + 1, orr_statistic_name(statistic)))
             goal = (orr_goal){orr_name_union_find(&design->results, stem), statistic};
     }
+    if (goal.result < none && goal.statistic != ORR_FINAL &&
+        main_statistic(design, design->results.list->pdata[goal.result]) == ORR_FINAL)
+        return ORR_FAIL(error, text, "a run gives '%s' one value, which is its 'final'; name it alone",
+                        (char *)design->results.list->pdata[goal.result]);
     if (goal.result < none) {
         *orr_array_push(&design->goals) = goal;
         return true;
@@ -299,7 +325,7 @@ static bool count_runs(orr_design *design, GError **error) {
     for (size_t i = 0; i < design->facts.point_count; i++) {
         uint64_t runs = (uint64_t)fmax(1, design->points[i].model->runs);
         if (i && runs != design->facts.runs)
-            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep),
+            return orr_error_add(error, ORR_ERROR_SCENARIO, orr_spec_key_place(design->sweep.spec),
                                  "this sweep changes 'runs', but every point must have the same runs");
         design->facts.runs = runs;
     }
@@ -329,42 +355,60 @@ static const char *const *listed(const GPtrArray *names, size_t *count) {
     return (const char *const *)names->pdata;
 }
 
+static void survey_points(orr_design *design) {
+    for (size_t i = design->facts.point_count; i-- > 0;) {
+        orr_sweep_point *point = &design->points[i];
+        const orr_model_facts *facts = &point->model->facts;
+        bool as_next = i + 1 < design->facts.point_count && point[1].model == point->model;
+        point->alike_end = as_next ? point[1].alike_end : (uint32_t)i + 1;
+        design->facts.rows += facts->row_every > 0 && isfinite(facts->duration)
+                                  ? ceil(facts->duration / facts->row_every * (1 - 1e-12))
+                                  : NAN;
+    }
+}
+
 bool orr_design_init(orr_design *design, orr_model *model, const orr_experiment_options *options,
                      const char *const *results, const char *const *drawn, GError **error) {
     orr_experiment_facts *facts = &design->facts;
     design->model = orr_model_ref(model);
-    design->swept = g_ptr_array_new();
     design->request_index = g_hash_table_new(NULL, NULL);
     union_init(&design->series, NULL);
     union_init(&design->results, results);
     union_init(&design->drawn, drawn);
-    bool good = read_sweep(design, error);
+    bool good = read_sweep(design, options, error);
     for (size_t i = 0; good && i < facts->point_count; i++)
         good = read_point(design, i, options, error);
     if (!good || !read_runs(design, options, error))
         return false;
-    facts->model = design->points[0].model;
+    survey_points(design);
+    facts->model = design->first_model;
     facts->seed = design->points[0].seed;
     facts->rows *= (double)facts->runs;
-    facts->swept = listed(design->swept, &facts->swept_count);
+    facts->swept = listed(design->sweep.names, &facts->swept_count);
     facts->series = listed(design->series.list, &facts->series_count);
     facts->results = listed(design->results.list, &facts->result_count);
     facts->drawn = listed(design->drawn.list, &facts->drawn_count);
+    facts->records = design->records.tables.at;
+    facts->record_count = design->records.tables.length;
     return true;
 }
 
 bool orr_design_check_settings(const orr_design *design, GError **error) {
-    g_autoptr(orr_effects) settings = orr_effects_new(design->model->source);
+    g_autoptr(orr_effects) settings = orr_effects_new(design->model->source, &design->sweep);
     for (size_t i = 0; i < design->facts.point_count; i++)
-        orr_effects_try(settings, design->points[i].model->source);
+        if (design->points[i].leader == i)
+            orr_effects_try(settings, design->points[i].model->source);
     return orr_effects_report(settings, error);
 }
 
 void orr_design_clear(orr_design *design) {
     for (orr_sweep_point *point = design->points; point && point < design->points + design->facts.point_count;
          point++) {
-        g_clear_pointer(&point->domain_check, orr_domain_check_free);
         g_clear_pointer(&point->model, orr_model_unref);
+        if (point != design->points + point->leader)
+            continue;
+        g_clear_pointer(&point->domain_check, orr_domain_check_free);
+        g_free(point->records);
         g_free(point->series);
         g_free(point->results);
         g_free(point->drawn);
@@ -379,6 +423,8 @@ void orr_design_clear(orr_design *design) {
     union_clear(&design->series);
     union_clear(&design->results);
     union_clear(&design->drawn);
-    g_clear_pointer(&design->swept, g_ptr_array_unref);
+    orr_catalog_clear(&design->records);
+    orr_sweep_clear(&design->sweep);
+    g_clear_pointer(&design->first_model, orr_model_unref);
     g_clear_pointer(&design->model, orr_model_unref);
 }

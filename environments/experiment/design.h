@@ -1,8 +1,10 @@
-/* The design of an experiment says what it is to run: its keys, read and checked, and a model for each sweep
+/* The design of an experiment says what it is to run: its keys, read and checked, and the model of each sweep
  * point. */
 #pragma once
 
 #include "environments/experiment/domain.h"
+#include "environments/model/catalog.h"
+#include "environments/scenario/sweep.h"
 #include <orrery/experiment.h>
 
 enum { ORR_BLOCK_RUNS = 1024 };
@@ -24,6 +26,8 @@ typedef struct {
 
 typedef struct {
     orr_model *model;
+    uint32_t leader;    /* This is the first point that has the model. It owns what the others point to. */
+    uint32_t alike_end; /* The points from this one up to there have the same model. */
     uint64_t seed;
     double warmup; /* NaN for `auto` */
     uint32_t batches;
@@ -31,6 +35,7 @@ typedef struct {
     const orr_spec *endless;            /* what moves for ever, in a model that has no way to end; or NULL */
     orr_domain_check *domain_check;     /* or NULL */
     uint32_t *series, *results, *drawn; /* for each of the model's own names, its place in the union */
+    const orr_record_map **records;     /* the same for its records */
 } orr_sweep_point;
 
 typedef struct {
@@ -40,12 +45,13 @@ typedef struct {
 
 typedef struct {
     orr_experiment_facts facts;
-    orr_model *model; /* as it was given */
-    const orr_spec *sweep;
+    orr_model *model;       /* as it was given */
+    orr_model *first_model; /* of the first point, with its values built in */
+    orr_sweep sweep;
     orr_spec *unswept; /* the source without its sweep, which each point copies */
     orr_sweep_point *points;
-    GPtrArray *swept;
     orr_name_union series, results, drawn;
+    orr_catalog records;
     ORR_ARRAY(orr_detail_request) requests;
     GHashTable *request_index;
     bool finds_warmup;
@@ -64,6 +70,13 @@ bool orr_design_check_settings(const orr_design *design, GError **error);
 void orr_design_clear(orr_design *design);
 /* Gives the index of a name, or the length of the list if it is not there. */
 size_t orr_name_union_find(const orr_name_union *names, const char *name);
-const char *orr_design_setting(const orr_design *design, size_t point, size_t swept);
+/* The width of a row of the series, which is table 0, or of the record `table` - 1. */
+static inline size_t orr_design_row_width(const orr_design *design, size_t table) {
+    return 1 + (table ? design->facts.records[table - 1].field_count : design->facts.series_count);
+}
+/* Compiles a model with a point's values built in. */
+orr_model *orr_design_compile_point(const orr_design *design, size_t point, GError **error);
+/* Whether the keys that a design reads for each point are the same in all runs of a model. */
+bool orr_design_can_read(const orr_model *model);
 /* Gives the index of what a point asks of a result, or the number of requests if it asks nothing. */
 size_t orr_design_request(const orr_design *design, size_t point, size_t result);

@@ -24,11 +24,32 @@ orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_option
     return g_steal_pointer(&self);
 }
 
+/* Gives NULL if there is no sweep, or if that does not help. */
+static orr_model *compile_with_first_point(const orr_spec *source) {
+    g_auto(orr_sweep) sweep = {0};
+    if (!orr_sweep_read(&sweep, source, NULL) || !sweep.names->len)
+        return NULL;
+    g_autoptr(orr_spec) copy = orr_spec_copy(source);
+    orr_spec *kept = orr_spec_take(copy, "sweep");
+    bool applied = orr_sweep_apply(&sweep, 0, NULL, copy, NULL);
+    orr_spec_put(copy, "sweep", kept);
+    return applied ? orr_model_new(copy, NULL) : NULL;
+}
+
+orr_experiment *orr_experiment_compile(const orr_spec *source, const orr_experiment_options *options,
+                                       GError **error) {
+    g_autoptr(GError) problems = NULL;
+    g_autoptr(orr_model) model = orr_model_new(source, &problems) ?: compile_with_first_point(source);
+    orr_error_merge(error, model ? NULL : problems);
+    return model ? orr_experiment_new(model, options, error) : NULL;
+}
+
 void orr_experiment_free(orr_experiment *experiment) {
     if (!experiment)
         return;
     for (size_t i = 0; experiment->digests && i < experiment->design.requests.length; i++) {
         g_free(experiment->digests[i].quantiles);
+        g_free(experiment->digests[i].intervals);
         orr_histogram_clear(&experiment->digests[i].automatic);
     }
     g_free(experiment->digests);

@@ -3,9 +3,11 @@
 #include "environments/experiment/aggregator.h"
 #include "environments/experiment/ranks.h"
 
-/* The quantiles and the automatic histogram that are worked out from a request's pooled details. */
+/* The quantiles, their intervals and the automatic histogram that are worked out from a request's pooled
+ * details. */
 typedef struct {
     double *quantiles;
+    orr_ends *intervals;
     orr_histogram automatic;
 } orr_digest;
 

@@ -27,8 +27,10 @@ typedef struct {
     uint32_t rank;
     uint64_t position, count;
     double seconds, progress; /* progress is in runs, since the sender's last message */
-    /* The remaining members describe a job, which is `count` consecutive runs of one point. */
-    uint64_t run;
+    /* The remaining members describe a job, which is `count` consecutive runs of one model. It begins with
+     * `run` of `point`. Each point has the `block_length` runs from `block_start`, and then the next point
+     * follows. */
+    uint64_t run, block_start, block_length;
     uint32_t point, lanes;
     double until, warmup;
     bool pilot, recorded;
@@ -59,6 +61,7 @@ typedef struct {
     uint32_t point;
     uint64_t run;
     uint32_t row_count, text_size;
+    uint32_t table; /* Rows are of the series if this is 0, and otherwise of the record before it. */
 } orr_entry_head;
 
 /* The members of a trace that point to text, which follows it in this order. */

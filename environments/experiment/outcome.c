@@ -32,7 +32,8 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_outcome, figures, orr_figures_layout),
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_outcome, not_a_number, orr_u8_layout),
-    ORR_FIELD(orr_outcome, cause, orr_cause_layout), ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_outcome, deadlock, orr_u8_layout), ORR_FIELD(orr_outcome, cause, orr_cause_layout),
+    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
     ORR_FIELD_UNSAVED_ARRAY(orr_outcome, end, orr_u8_layout),
     ORR_FIELD_ARRAY_AS("marks", orr_outcome, subtotals, orr_subtotal_layout),
     ORR_FIELD_ARRAY_AS("kept", orr_outcome, details, orr_run_details_layout))};
@@ -59,6 +60,7 @@ static void read_cause(orr_cause *cause, const GError *failure) {
 }
 
 void orr_outcome_fit(orr_outcome *outcome, const orr_design *design) {
+    orr_array_reserve(&outcome->figures, design->facts.result_count);
     while (outcome->figures.length < design->facts.result_count)
         *orr_array_push(&outcome->figures) = orr_no_figures;
     while (outcome->drawn.length < design->facts.drawn_count)
@@ -119,13 +121,15 @@ void orr_outcome_read(orr_outcome *outcome, const orr_design *design, orr_run *r
     g_autofree char *blocked =
         first && outcome->status == ORR_RUN_DRY ? orr_env_blocked(&run->timeline.root) : NULL;
     orr_text_set(&outcome->note, outcome->status == ORR_RUN_FAILED ? orr_run_failure(run)->message : blocked);
+    bool has_ended = outcome->status != ORR_RUN_PAUSED && outcome->status != ORR_RUN_FAILED;
+    g_autofree char *deadlock = has_ended ? orr_env_deadlock(&run->timeline.root) : NULL;
+    orr_text_set(&outcome->deadlock, deadlock);
     read_cause(&outcome->cause, orr_run_failure(run));
     if (outcome->details.length != point->request_count)
         orr_state_resize(&orr_run_details_layout, &outcome->details, point->request_count);
     for (uint32_t i = 0; i < point->request_count; i++)
         keep(&outcome->details.at[i], run, &design->requests.at[point->first_request + i], first);
-    outcome->early =
-        run->warmup < INFINITY && outcome->status != ORR_RUN_PAUSED && outcome->status != ORR_RUN_FAILED;
+    outcome->early = orr_run_ended_early(run);
     if (outcome->early)
         forget_statistics(outcome);
 }
@@ -136,6 +140,8 @@ void orr_outcome_end_slice(orr_outcome *outcome, const orr_design *design, orr_r
     orr_array_resize(&outcome->subtotals, start + design->facts.result_count);
     g_autoptr(orr_memo) memo = NULL;
     for (size_t i = 0; i < point->model->facts.result_count; i++) {
+        if (orr_model_result(point->model, i)->kind == ORR_SYMBOL_RESULT)
+            continue;
         orr_figures figures = orr_run_figures(run, i, &memo);
         double weight = orr_run_weight(run, i, &figures);
         if (weight > 0 && !isnan(figures.mean))

@@ -55,7 +55,9 @@ typedef struct {
     ORR_ARRAY(orr_figures) figures;
     /* This text says why the run failed, or who is blocked in a first run that has no events left. */
     orr_array note;
-    orr_array not_a_number;             /* This text names the first operator that made NaN from numbers. */
+    orr_array not_a_number; /* This text names the first operator that made NaN from numbers. */
+    orr_array
+        deadlock; /* This text says who holds what, if the run ended with processes that wait in a circle. */
     orr_cause cause;                    /* This is the cause of a failure, with its place kept apart. */
     orr_array state;                    /* A paused run is kept here, as a serialised variant. */
     ORR_ARRAY(orr_subtotal) subtotals;  /* by slice, then result */

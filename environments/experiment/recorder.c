@@ -3,11 +3,17 @@
 
 enum { BLOCK_VALUES = 2048, LANE_BYTES = 48 << 10, BATCH_BYTES = 512 << 10 };
 
+static uint32_t table_count(const orr_recorder *recorder) {
+    return 1 + (uint32_t)recorder->pool->design->facts.record_count;
+}
+
 void orr_recorder_begin(orr_recorder *recorder, const orr_message_header *job) {
     if (job->lanes > recorder->tracks.length)
         orr_array_resize(&recorder->tracks, job->lanes);
-    ORR_EACH(track, &recorder->tracks)
+    ORR_EACH(track, &recorder->tracks) {
         track->recorder = recorder;
+        track->rows = track->rows ?: g_new0(orr_numbers, table_count(recorder));
+    }
     if (!recorder->text)
         recorder->text = g_string_new(NULL);
     recorder->batch = (orr_message_header){ORR_MESSAGE_OUTPUT, .position = job->position};
@@ -35,9 +41,10 @@ void orr_recorder_flush(orr_recorder *recorder, uint64_t skipped) {
     batch->count = 0;
 }
 
-static void put_head(orr_recorded_run *track, orr_array *entries, int kind, size_t row_count) {
-    orr_entry_head head = {kind, track->outcome.point, track->outcome.run, (uint32_t)row_count,
-                           (uint32_t)track->recorder->text->len};
+static void put_head(orr_recorded_run *track, orr_array *entries, orr_entry_head head) {
+    head.point = track->outcome.point;
+    head.run = track->outcome.run;
+    head.text_size = (uint32_t)track->recorder->text->len;
     orr_pack(entries, &head, sizeof head);
 }
 
@@ -56,17 +63,38 @@ static void send_if_full(orr_recorded_run *track) {
     track->sent = true;
 }
 
-static void put_rows(orr_recorded_run *track, orr_array *entries) {
-    const orr_thread_pool *pool = track->recorder->pool;
-    size_t width = 1 + pool->design->facts.series_count;
-    orr_rows rows = {track->outcome.point, track->outcome.run, track->rows.length / width, width,
-                     track->rows.at};
-    if (pool->sink->format_rows)
-        pool->sink->format_rows(pool->sink->data, &rows, track->recorder->text);
-    put_head(track, entries, ORR_ENTRY_ROWS, rows.count);
-    orr_pack(entries, rows.values, track->rows.length * sizeof(double));
+static void put_rows(orr_recorded_run *track, uint32_t table, orr_array *entries) {
+    const orr_sink *sink = track->recorder->pool->sink;
+    orr_numbers *kept = &track->rows[table];
+    size_t width = orr_design_row_width(track->recorder->pool->design, table);
+    orr_rows rows = {track->outcome.point, track->outcome.run, kept->length / width, width, kept->at};
+    if (!table && sink->format_rows)
+        sink->format_rows(sink->data, &rows, track->recorder->text);
+    if (table && sink->format_records)
+        sink->format_records(sink->data, table - 1, &rows, track->recorder->text);
+    put_head(track, entries,
+             (orr_entry_head){ORR_ENTRY_ROWS, .row_count = (uint32_t)rows.count, .table = table});
+    orr_pack(entries, rows.values, kept->length * sizeof(double));
     put_text(track->recorder, entries);
-    track->rows.length = 0;
+    kept->length = 0;
+}
+
+/* Gives the place of the values that follow the time. */
+static inline double *begin_row(orr_recorded_run *track, uint32_t table, double time) {
+    orr_numbers *kept = &track->rows[table];
+    uint32_t start = kept->length,
+             width = (uint32_t)orr_design_row_width(track->recorder->pool->design, table);
+    orr_array_reserve(kept, start + width);
+    kept->length += width;
+    kept->at[start] = time;
+    return &kept->at[start + 1];
+}
+
+static inline void end_row(orr_recorded_run *track, uint32_t table) {
+    if (track->rows[table].length < BLOCK_VALUES)
+        return;
+    put_rows(track, table, &track->entries);
+    send_if_full(track);
 }
 
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values) {
@@ -75,18 +103,20 @@ void orr_recorder_row(void *data, uint32_t lane, double time, const double *valu
     const orr_design *design = recorder->pool->design;
     const orr_sweep_point *point = &design->points[track->outcome.point];
     size_t count = design->facts.series_count, own = point->model->facts.series_count;
-    orr_array_reserve(&track->rows, track->rows.length + 1 + count);
-    double *row = &track->rows.at[track->rows.length];
-    track->rows.length += (uint32_t)(1 + count);
-    *row++ = time;
+    double *row = begin_row(track, 0, time);
     for (size_t i = 0; own < count && i < count; i++)
         row[i] = NAN;
     for (size_t i = 0; i < own; i++)
         row[point->series[i]] = values[i];
-    if (track->rows.length >= BLOCK_VALUES) {
-        put_rows(track, &track->entries);
-        send_if_full(track);
-    }
+    end_row(track, 0);
+}
+
+static void put_record(void *data, size_t table, const double *row) {
+    orr_recorded_run *track = data;
+    const orr_design *design = track->recorder->pool->design;
+    const orr_record_map *map = design->points[track->outcome.point].records[table];
+    orr_catalog_convert(&design->records, map, row + 1, begin_row(track, 1 + map->table, row[0]));
+    end_row(track, 1 + map->table);
 }
 
 static void put_trace(void *data, const orr_trace *trace) {
@@ -98,7 +128,7 @@ static void put_trace(void *data, const orr_trace *trace) {
     const char *const *words[] = ORR_TRACE_WORDS(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         g_string_append_len(track->recorder->text, *words[i], (gssize)strlen(*words[i]) + 1);
-    put_head(track, &track->entries, ORR_ENTRY_TRACE, 0);
+    put_head(track, &track->entries, (orr_entry_head){ORR_ENTRY_TRACE});
     orr_pack(&track->entries, trace, sizeof *trace);
     put_text(track->recorder, &track->entries);
     send_if_full(track);
@@ -109,7 +139,9 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     orr_recorded_run *track = &recorder->tracks.at[lane];
     const orr_sink *sink = recorder->pool->sink;
     uint64_t ordinal = track->outcome.run - recorder->pool->design->facts.first_run;
-    bool traced = recorder->speaks && sink->trace && (!sink->traced_runs || ordinal < sink->traced_runs);
+    bool traced = recorder->speaks && sink->trace &&
+                  ordinal < orr_sink_quota(sink, sink->traced_runs, track->outcome.point);
+    orr_env_set_record_receiver(root, recorder->speaks && sink->records ? put_record : NULL, track);
     track->muted = recorder->continues; /* a new tracer is told who holds what */
     orr_env_set_tracer(root, traced ? put_trace : NULL, track);
     track->muted = false;
@@ -123,13 +155,14 @@ void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {
     orr_pack(&recorder->entries, track->entries.at, track->entries.length);
     track->entries.length = 0;
     track->sent = false;
-    if (track->rows.length)
-        put_rows(track, &recorder->entries);
+    for (uint32_t table = 0; table < table_count(recorder); table++)
+        if (track->rows[table].length)
+            put_rows(track, table, &recorder->entries);
     if (recorder->speaks && sink->format_run && !track->outcome.cut) {
         orr_run_record record = orr_outcome_record(&track->outcome);
         sink->format_run(sink->data, &record, recorder->text);
     }
-    put_head(track, &recorder->entries, ORR_ENTRY_OUTCOME, 0);
+    put_head(track, &recorder->entries, (orr_entry_head){ORR_ENTRY_OUTCOME});
     orr_pack_state(&recorder->entries, &orr_outcome_layout, &track->outcome);
     put_text(recorder, &recorder->entries);
     recorder->batch.count++;
@@ -138,7 +171,9 @@ void orr_recorder_complete(orr_recorder *recorder, uint32_t lane) {
 void orr_recorder_clear(orr_recorder *recorder) {
     ORR_EACH(track, &recorder->tracks) {
         orr_state_clear(&orr_outcome_layout, &track->outcome);
-        g_free(track->rows.at);
+        for (uint32_t table = 0; table < table_count(recorder); table++)
+            g_free(track->rows[table].at);
+        g_free(track->rows);
         g_free(track->entries.at);
     }
     g_free(recorder->tracks.at);

@@ -1,4 +1,5 @@
-/* A worker's output: each lane's rows, traces and outcome, formatted and packed into messages in run order.
+/* A worker's output: each lane's rows, records, traces and outcome, formatted and packed into messages in run
+ * order.
  */
 #pragma once
 
@@ -10,7 +11,7 @@ typedef struct orr_recorder orr_recorder;
 typedef struct {
     orr_recorder *recorder;
     orr_outcome outcome;
-    orr_numbers rows;
+    orr_numbers *rows; /* The rows that wait to be packed are kept by table, as in orr_entry_head. */
     orr_array entries;
     bool sent;  /* some of its entries have gone ahead */
     bool muted; /* its traces are dropped */

@@ -1,10 +1,12 @@
 /* Reading an experiment. An index that is out of range reads as a statistic of nothing. */
 #include "environments/experiment/experiment.h"
 
-static void digest(orr_digest *self, const orr_detail_request *request, const orr_run_details *pool) {
+static void digest(orr_digest *self, const orr_detail_request *request, const orr_pool *pool) {
     self->quantiles = g_renew(double, self->quantiles, request->probabilities.length);
     for (size_t i = 0; i < request->probabilities.length; i++)
         self->quantiles[i] = orr_sketch_quantile(&pool->sketch, request->probabilities.at[i]);
+    self->intervals = g_renew(orr_ends, self->intervals, request->probabilities.length);
+    orr_pool_intervals(pool, request, self->intervals);
     orr_histogram_init_from(&self->automatic, &pool->sketch, ORR_AUTOMATIC_BINS);
 }
 
@@ -31,6 +33,20 @@ static bool is_any_too_short(const orr_totals *totals, const orr_design *design)
     return false;
 }
 
+/* Runs that are too short for a steady mean are too short for a steady quantile. */
+static void withhold_intervals(orr_experiment *experiment, const orr_totals *totals) {
+    const orr_design *design = &experiment->design;
+    for (size_t point = 0; design->finds_warmup && point < design->facts.point_count; point++) {
+        for (size_t result = 0; result < design->facts.result_count; result++) {
+            size_t index = orr_design_request(design, point, result);
+            if (index == design->requests.length || !orr_totals_are_too_short(totals, point, result))
+                continue;
+            for (size_t i = 0; i < design->requests.at[index].probabilities.length; i++)
+                experiment->digests[index].intervals[i] = (orr_ends){NAN, NAN};
+        }
+    }
+}
+
 void orr_experiment_show(orr_experiment *experiment) {
     const orr_aggregator *aggregator = &experiment->aggregator;
     const orr_design *design = &experiment->design;
@@ -45,6 +61,7 @@ void orr_experiment_show(orr_experiment *experiment) {
         experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
     for (size_t i = 0; i < design->requests.length; i++)
         digest(&experiment->digests[i], &design->requests.at[i], &totals->pools.at[i]);
+    withhold_intervals(experiment, totals);
     list_causes(totals, &experiment->causes);
     experiment->summary = (orr_summary){
         .planned = orr_aggregator_end(aggregator, design),
@@ -58,6 +75,8 @@ void orr_experiment_show(orr_experiment *experiment) {
         .imprecise = orr_totals_shortfall(totals, design) > 1,
         .not_a_number = orr_text_get(&totals->not_a_number),
         .early = totals->early,
+        .deadlocked = totals->deadlocked,
+        .deadlock = orr_text_get(&totals->deadlock),
         .blocked =
             totals->firsts.at[0].status == ORR_RUN_DRY ? orr_text_get(&totals->firsts.at[0].note) : NULL,
     };
@@ -70,8 +89,15 @@ const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experi
 const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept) {
     const orr_design *design = &experiment->design;
     return point < design->facts.point_count && swept < design->facts.swept_count
-               ? orr_design_setting(design, point, swept)
+               ? design->sweep.settings[orr_sweep_index(&design->sweep, point, swept)]
                : NULL;
+}
+
+double orr_experiment_setting_value(const orr_experiment *experiment, size_t point, size_t swept) {
+    const orr_sweep *sweep = &experiment->design.sweep;
+    return orr_experiment_setting(experiment, point, swept)
+               ? sweep->values[orr_sweep_index(sweep, point, swept)]
+               : NAN;
 }
 
 GVariant *orr_experiment_bookmark(const orr_experiment *experiment) {
@@ -98,15 +124,6 @@ const orr_run_record *orr_experiment_first(const orr_experiment *experiment, siz
 
 size_t orr_experiment_find(const orr_experiment *experiment, const char *name) {
     return orr_name_union_find(&experiment->design.results, name);
-}
-
-const char *orr_statistic_name(orr_statistic statistic) {
-    static const char *const names[] = {"final", "count", "mean", "variance", "min", "max"};
-    return statistic < ORR_STATISTICS ? names[statistic] : NULL;
-}
-
-double orr_figures_get(const orr_figures *figures, orr_statistic statistic) {
-    return statistic < ORR_STATISTICS ? orr_figures_at(figures, statistic) : NAN;
 }
 
 static bool exists(const orr_experiment *experiment, size_t point, size_t result) {
@@ -182,5 +199,6 @@ orr_details orr_experiment_details(const orr_experiment *experiment, size_t poin
                          digest->quantiles,
                          histogram->bins.length ? histogram : NULL,
                          history.length / 2,
-                         history.at};
+                         history.at,
+                         digest->intervals};
 }

@@ -12,7 +12,8 @@ static const orr_layout choices_layout = {
                ORR_FIELD(orr_experiment_options, seed, orr_u64_layout),
                ORR_FIELD(orr_experiment_options, runs, orr_u64_layout),
                ORR_FIELD(orr_experiment_options, has_run, orr_u8_layout),
-               ORR_FIELD(orr_experiment_options, run, orr_u64_layout))};
+               ORR_FIELD(orr_experiment_options, run, orr_u64_layout),
+               ORR_FIELD(orr_experiment_options, separate_points, orr_u8_layout))};
 
 bool orr_experiment_save(const orr_experiment *experiment, const char *path, GError **error) {
     const orr_aggregator *aggregator = &experiment->aggregator;
@@ -95,6 +96,7 @@ static bool load_pending(orr_experiment *self, GVariant *body, GError **error) {
 
 orr_experiment *orr_experiment_load(GVariant *body, orr_model *model, orr_experiment_options options,
                                     GError **error) {
+    options.separate_points = true; /* The runs in a snapshot of format 1 are of models of their own. */
     if (!orr_state_load_part(&choices_layout, &options, body, "options", error))
         return NULL;
     g_autofree const char **results = NULL, **drawn = NULL;

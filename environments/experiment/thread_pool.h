@@ -14,6 +14,11 @@ typedef struct {
     unsigned posted;             /* This counts the jobs so far, up to `size`. */
 } orr_thread_pool;
 
+/* How many runs of a point give what `limit`, the sink's `recorded_runs` or `traced_runs`, is about. */
+static inline uint64_t orr_sink_quota(const orr_sink *sink, uint64_t limit, size_t point) {
+    return !limit ? UINT64_MAX : point && sink->first_point_only ? 0 : limit;
+}
+
 /* The arguments must outlive the pool. */
 orr_thread_pool *orr_thread_pool_new(const orr_design *design, const orr_experiment_options *options,
                                      const orr_sink *sink);

@@ -39,6 +39,7 @@ void orr_worker_interrupt(orr_worker *worker, orr_message_kind request) {
         g_atomic_int_set(&worker->halted, true);
 }
 
+/* The other points of the job have the same model and keys. */
 static const orr_sweep_point *point_of(const orr_worker *worker) {
     return &worker->pool->design->points[worker->job.point];
 }
@@ -51,15 +52,16 @@ static bool take_job(orr_worker *worker, const orr_message_header *job, GError *
     orr_message_header last = worker->job;
     worker->job = *job;
     orr_recorder_begin(&worker->recorder, job);
-    if (worker->team && last.point == job->point && last.lanes == job->lanes && last.pilot == job->pilot &&
-        last.recorded == job->recorded)
+    if (worker->team && worker->team->model == point_of(worker)->model && last.lanes == job->lanes &&
+        last.pilot == job->pilot && last.recorded == job->recorded)
         return true;
     const orr_thread_pool *pool = worker->pool;
     orr_model *model = point_of(worker)->model;
     double ticks = model->facts.dt > 0 ? fmin(job->until, model->facts.duration) / model->facts.dt : 0;
+    uint64_t runs = pool->design->facts.runs * (point_of(worker)->alike_end - point_of(worker)->leader);
     orr_team_options options = {
         .kernel = pool->options->kernel,
-        .lane_ticks = isfinite(ticks) ? ticks * (double)pool->design->facts.runs : 0,
+        .lane_ticks = isfinite(ticks) ? ticks * (double)runs : 0,
         .warmup = job->warmup,
         .row = job->recorded ? orr_recorder_row : NULL,
         .starting = orr_recorder_starting,
@@ -79,16 +81,20 @@ static bool take_job(orr_worker *worker, const orr_message_header *job, GError *
 static bool start_runs(orr_worker *worker, uint64_t done) {
     const orr_message_header *job = &worker->job;
     const orr_sweep_point *point = point_of(worker);
+    const orr_sweep *sweep = &worker->pool->design->sweep;
     for (uint32_t lane = 0; lane < worker->count; lane++) {
         orr_outcome *outcome = outcome_of(worker, lane);
         outcome->position = job->position + done + lane;
-        outcome->run = job->run + done + lane;
-        outcome->point = job->point;
+        uint64_t within = job->run - job->block_start + done + lane;
+        outcome->run = job->block_start + within % job->block_length;
+        outcome->point = job->point + (uint32_t)(within / job->block_length);
         outcome->subtotals.length = 0;
         outcome->sliced = true;
         worker->keys.at[lane] =
             job->pilot ? orr_run_keys_of(point->model, orr_random_derive(point->seed, outcome->run), 0)
                        : orr_run_keys_of(point->model, point->seed, outcome->run);
+        if (point->model->swept_count)
+            worker->keys.at[lane].swept = &sweep->values[orr_sweep_index(sweep, outcome->point, 0)];
     }
     orr_team_start(worker->team, worker->keys.at, worker->count);
     bool halted = g_atomic_int_get(&worker->halted);

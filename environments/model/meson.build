@@ -1,5 +1,6 @@
 sources += files(
   'arrays.c',
+  'catalog.c',
   'compiler.c',
   'definitions.c',
   'discrete.c',
@@ -13,6 +14,8 @@ sources += files(
   'names.c',
   'outputs.c',
   'plant_part.c',
+  'records.c',
+  'results.c',
   'sets.c',
   'settings.c',
   'symbols.c',

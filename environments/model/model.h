@@ -57,10 +57,14 @@ struct orr_model {
     orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */
     orr_plant_part *plant;           /* NULL without operators */
     struct orr_continuous_model *continuous;
-    struct orr_steady *steady;        /* NULL unless the start is steady and there is something to settle */
-    struct orr_coarse *coarse;        /* NULL without `init.coarse.model` */
-    struct orr_launch_plan *launch;   /* what a run begins with */
-    struct orr_outputs *outputs;      /* what it records */
+    struct orr_steady *steady;      /* NULL unless the start is steady and there is something to settle */
+    struct orr_coarse *coarse;      /* NULL without `init.coarse.model` */
+    struct orr_launch_plan *launch; /* what a run begins with */
+    struct orr_outputs *outputs;    /* what it records */
+    struct orr_records *records;
+    /* Where sweep points share the model, each swept name has the cell that a run gets its value in, or 0. */
+    const uint32_t *swept_cells;
+    uint32_t swept_count;
     ORR_ARRAY(struct orr_test) tests; /* conditions */
     ORR_ARRAY(orr_table *) tables;
     ORR_ARRAY(orr_owned) owned;

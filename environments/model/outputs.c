@@ -1,7 +1,9 @@
 #include "environments/model/outputs.h"
 
+#include "environments/model/arrays.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
+#include "environments/model/records.h"
 
 #include <string.h>
 
@@ -21,6 +23,7 @@ static void outputs_free(void *data) {
         g_clear_pointer(&all[i]->listed, g_hash_table_unref);
     }
     g_free(self->weighed.at);
+    orr_results_clear(&self->worked_out);
     g_free(self);
 }
 
@@ -46,7 +49,7 @@ static void record(orr_compiler *compiler, const char *name, orr_symbol *symbol)
 static bool is_shown(const orr_model *model, const char *name, const orr_symbol *symbol) {
     bool auxiliary = symbol->kind == ORR_SYMBOL_READING &&
                      (g_str_has_suffix(name, ".count") || g_str_has_suffix(name, ".capacity"));
-    return !auxiliary && !orr_spec_says(g_hash_table_lookup(model->labels, name), "hidden", "true");
+    return !auxiliary && !orr_spec_says(orr_model_label(model, name), "hidden", "true");
 }
 
 static const orr_spec *listed_signals(const orr_model *model, uint32_t scope) {
@@ -68,19 +71,24 @@ static void offer(orr_compiler *compiler, uint32_t scope, const char *name, orr_
         return;
     if (CHANGING & 1U << symbol->kind && lister_of(model, scope) == ORR_NO_INDEX)
         record(compiler, name, symbol);
-    else if (ORR_COUNTED & 1U << symbol->kind)
+    else if ((ORR_COUNTED | ORR_KIND(RESULT)) & 1U << symbol->kind)
         choose(&model->outputs->results, name, symbol);
 }
 
-static void record_listed(orr_compiler *compiler, uint32_t scope) {
+static void record_named(orr_compiler *compiler, uint32_t scope, const char *written, orr_place place) {
     const orr_model *model = compiler->model;
-    ORR_EACH_LISTED(text, listed_signals(model, scope)) {
-        orr_symbol *symbol =
-            orr_compiler_find(compiler, scope, orr_spec_text(text), orr_spec_place(text), RECORDABLE);
-        if (!symbol || lister_of(model, scope) != scope)
-            continue;
-        const char *name = orr_full_name(compiler, scope, orr_spec_text(text));
-        record(compiler, orr_model_find(model, 0, name) == symbol ? name : symbol->name, symbol);
+    orr_symbol *symbol = orr_compiler_find(compiler, scope, written, place, RECORDABLE);
+    if (!symbol || lister_of(model, scope) != scope)
+        return;
+    const char *name = orr_full_name(compiler, scope, written);
+    record(compiler, orr_model_find(model, 0, name) == symbol ? name : symbol->name, symbol);
+}
+
+static void record_listed(orr_compiler *compiler, uint32_t scope) {
+    ORR_EACH_LISTED(text, listed_signals(compiler->model, scope)) {
+        g_autoptr(GPtrArray) names = orr_model_spell_out(compiler->model, scope, orr_spec_text(text));
+        for (unsigned i = 0; i < names->len; i++)
+            record_named(compiler, scope, names->pdata[i], orr_spec_place(text));
     }
 }
 
@@ -130,6 +138,13 @@ static void summarise_weighed(const orr_model *model, orr_symbol *symbol) {
     }
 }
 
+static void pool_tallies(orr_compiler *compiler) {
+    ORR_EACH(each, &compiler->model->symbols)
+        if ((*each)->kind == ORR_SYMBOL_TALLY && (*each)->of && !*compiler->error)
+            orr_tally_pool(orr_compiler_env(compiler, 0), orr_symbol_variable(*each),
+                           orr_symbol_variable((*each)->of->head));
+}
+
 static void publish(const orr_selection *self, size_t *count, const char *const **names) {
     *count = self->names.length;
     *names = self->names.at;
@@ -139,14 +154,20 @@ void orr_outputs_compile(orr_compiler *compiler) {
     orr_model *model = compiler->model;
     orr_outputs *self = model->outputs = orr_model_own(model, g_new0(orr_outputs, 1), outputs_free);
     compile_spacing(compiler);
+    pool_tallies(compiler);
+    orr_records_of(compiler);
+    orr_results_compile(compiler, &self->worked_out);
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         collect_labels(compiler, scope);
         record_listed(compiler, scope);
     }
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         ORR_SPEC_EACH(alias, orr_scope_key(model, scope, "aliases")) {
-            const char *name = orr_full_name(compiler, scope, orr_spec_key(alias));
-            offer(compiler, scope, name, orr_model_find(model, 0, name));
+            g_autoptr(GPtrArray) names = orr_model_spell_out(model, scope, orr_spec_key(alias));
+            for (unsigned i = 0; i < names->len; i++) {
+                const char *name = orr_full_name(compiler, scope, names->pdata[i]);
+                offer(compiler, scope, name, orr_model_find(model, 0, name));
+            }
         }
     }
     ORR_EACH(each, &model->symbols) {

@@ -1,10 +1,12 @@
 /* What a run records: the columns of its rows, and the names that it has statistics of. */
 #pragma once
 
-#include "environments/model/compiler.h"
+#include "environments/model/results.h"
 
 /* The kinds of symbol that always have statistics. */
 #define ORR_COUNTED (ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(TALLY))
+/* These have them only if they are `recorded`. */
+#define ORR_SAMPLED (ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION))
 
 typedef struct {
     ORR_ARRAY(const char *) names;
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct orr_outputs {
     orr_selection series, results, drawn;
     ORR_ARRAY(const orr_symbol *) weighed; /* the signals that have quantiles or a histogram */
+    orr_results worked_out;
 } orr_outputs;
 
 /* Chooses the outputs, fills in the model's facts, and sets `recorded` on the symbols. */

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t number;        /* It picks the interventions that have `lanes`. */
     uint64_t noise_key;     /* It keys every stream that the next does not. */
     uint64_t parameter_key; /* It keys the streams of drawn parameters. */
+    const double *swept;    /* It has a value for each of the model's `swept_cells`, and is not saved. */
 } orr_run_keys;
 
 /* Those of run `number`, by the model's `noise_keys` and `parameter_keys`. */

@@ -5,6 +5,7 @@ sources += files(
   'idle_period.c',
   'launch.c',
   'names.c',
+  'records.c',
   'results.c',
   'run.c',
   'team.c',

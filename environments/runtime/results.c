@@ -1,5 +1,6 @@
 #include "environments/runtime/results.h"
 
+#include "core/stats/stats.h"
 #include "environments/runtime/values.h"
 
 void orr_outputs_read_row(orr_run *run, double *values) {
@@ -24,9 +25,47 @@ void orr_outputs_weigh_tick(orr_run *run) {
                        orr_engine_signal(run->engine, run->lane, (*signal)->index), 1);
 }
 
+bool orr_run_ended_early(const orr_run *run) {
+    orr_run_status status = orr_run_status_of(run);
+    return run->warmup < INFINITY && status != ORR_RUN_PAUSED && status != ORR_RUN_FAILED;
+}
+
+static double figure_value(orr_run *run, const orr_figure *figure, orr_memo **memo) {
+    if (figure->statistic != ORR_FINAL && orr_run_ended_early(run))
+        return figure->statistic == ORR_COUNT ? 0 : NAN;
+    if (figure->statistic < ORR_STATISTICS) {
+        orr_figures figures;
+        return orr_symbol_figures(run, figure->symbol, memo, &figures)
+                   ? orr_figures_at(&figures, figure->statistic)
+                   : NAN;
+    }
+    orr_sketch sketch = orr_cell_sketch(&run->timeline, orr_symbol_variable(figure->symbol).id);
+    if (figure->symbol->weighed && figure->symbol->kind != ORR_SYMBOL_SIGNAL)
+        orr_continuous_weigh_open_step(run, figure->symbol, &sketch, &(orr_histogram){0});
+    double quantile = orr_sketch_quantile(&sketch, figure->probability);
+    orr_sketch_clear(&sketch);
+    return quantile;
+}
+
+/* An index that is out of range gives NaN, since reading must not fail the run. */
+double orr_result_value(orr_run *run, const orr_symbol *result, orr_memo **memo) {
+    const orr_results *all = &run->model->outputs->worked_out;
+    const orr_result_formula *own = &all->formulas.at[result->index];
+    g_autofree double *figures = g_new(double, all->figures.length);
+    ORR_EACH(slot, &own->figures)
+        figures[*slot] = figure_value(run, &all->figures.at[*slot], memo);
+    for (uint32_t i = 0; i < own->formula->pull_count + own->formula->variable_count; i++)
+        orr_run_pull(run, own->formula->pulls[i]);
+    double value = NAN;
+    orr_program_run(own->formula->program, &(orr_inputs){{run->timeline.cells.at, figures}}, &value);
+    return value;
+}
+
 bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     if (ORR_COUNTED & 1U << symbol->kind) {
         *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
+    } else if (symbol->kind == ORR_SYMBOL_RESULT) {
+        *figures = (orr_figures){orr_result_value(run, symbol, memo), 0, NAN, NAN, NAN, NAN};
     } else if (symbol->kind == ORR_SYMBOL_PARAMETER) {
         double value = run->timeline.cells.at[symbol->cell];
         *figures = (orr_figures){value, 1, value, 0, value, value};

@@ -8,6 +8,10 @@
 void orr_outputs_read_row(orr_run *run, double *values);
 /* Adds the tick that has just run to the quantiles and histograms of signals. */
 void orr_outputs_weigh_tick(orr_run *run);
+/* Whether it ended before its warm-up did, so that it has no figures but the final ones. */
+bool orr_run_ended_early(const orr_run *run);
+/* What one of the key `results` comes to now. */
+double orr_result_value(orr_run *run, const orr_symbol *result, orr_memo **memo);
 /* False if the run keeps no statistics of it. */
 bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures);
 

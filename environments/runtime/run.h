@@ -7,6 +7,7 @@
 #include "environments/runtime/conditions.h"
 #include "environments/runtime/continuous/continuous.h"
 #include "events/timeline.h"
+#include <orrery/record.h>
 #include <orrery/snapshot.h>
 
 typedef struct orr_team orr_team;
@@ -69,6 +70,8 @@ struct orr_run {
     orr_team *team;
     orr_engine *engine; /* It is the team's, or NULL without a plant. */
     uint32_t lane;
+    orr_record_receiver *receiver; /* or NULL */
+    void *receiver_data;
     orr_lane_use lane_use;
     ORR_ARRAY(double) rows; /* those that are kept for orr_env_take_rows() */
     double row_due;         /* infinite if rows are not wanted */

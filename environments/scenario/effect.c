@@ -35,16 +35,15 @@ static void add_settings(orr_effects *self, const orr_spec *node, const orr_spec
     }
 }
 
-orr_effects *orr_effects_new(const orr_spec *raw) {
+orr_effects *orr_effects_new(const orr_spec *raw, const orr_sweep *sweep) {
     orr_effects *self = g_new(orr_effects, 1);
     self->unproven = g_array_new(false, false, sizeof(setting));
     g_array_set_clear_func(self->unproven, clear_setting);
-    const orr_spec *sweep = orr_spec_get(raw, "sweep");
-    ORR_SPEC_EACH(values, sweep) {
-        g_autofree char *file = g_strconcat(ORR_SET_PREFIX, orr_spec_key(values), NULL);
-        add_setting(self, file, orr_spec_key_place(values));
+    for (unsigned i = 0; i < sweep->names->len; i++) {
+        g_autofree char *file = g_strconcat(ORR_SET_PREFIX, sweep->names->pdata[i], NULL);
+        add_setting(self, file, g_array_index(sweep->places, orr_place, i));
     }
-    add_settings(self, raw, sweep);
+    add_settings(self, raw, orr_spec_get(raw, "sweep"));
     return self;
 }
 

@@ -1,12 +1,12 @@
 /* Whether the values that are set from outside, or swept, change the model. */
 #pragma once
 
-#include <orrery/spec.h>
+#include "sweep.h"
 
 typedef struct orr_effects orr_effects;
 
 /* Lists the names that a raw description sweeps, and those that orr_scenario_set() has given it. */
-orr_effects *orr_effects_new(const orr_spec *raw);
+orr_effects *orr_effects_new(const orr_spec *raw, const orr_sweep *sweep);
 void orr_effects_free(orr_effects *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_effects, orr_effects_free)
 

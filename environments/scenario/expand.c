@@ -74,7 +74,7 @@ static orr_spec *expand(const orr_spec *checked, GError **error, size_t *weight,
 static bool names_files(const orr_spec *node, unsigned depth) {
     ORR_SPEC_EACH(child, depth < ORR_MAX_NESTING ? node : NULL) {
         const char *key = orr_spec_key(child) ? orr_spec_key(child) : "";
-        bool is_path = g_str_equal(key, "file") || g_str_equal(key, "model") ||
+        bool is_path = g_str_equal(key, "file") || g_str_equal(key, "model") || g_str_equal(key, "sweep") ||
                        g_strcmp0(orr_spec_key(node), "tables") == 0;
         if (g_str_equal(key, "include") || (is_path && orr_spec_text(child)) || names_files(child, depth + 1))
             return true;

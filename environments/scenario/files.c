@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include "sweep.h"
 #include "table.h"
 #include "tree.h"
 #include "yaml_reader.h"
@@ -146,6 +147,16 @@ static void inline_tables(loader *self, orr_spec *tables) {
     }
 }
 
+static void inline_sweep(loader *self, orr_spec *environment) {
+    const orr_spec *name = orr_spec_get(environment, "sweep");
+    if (!orr_spec_text(name) || orr_tree_says(name, ""))
+        return;
+    g_autofree char *path = orr_files_path(name);
+    g_autoptr(GBytes) bytes = read_bytes(self, path, ORR_MAX_TABLE_BYTES, orr_spec_place(name));
+    if (bytes && !orr_sweep_read_csv(environment, bytes, path, self->error))
+        self->incomplete = true;
+}
+
 static void inline_environment(loader *self, orr_spec *environment, GHashTable *included, unsigned depth) {
     if (!orr_tree_is(environment, ORR_SPEC_MAP))
         return;
@@ -169,6 +180,7 @@ static void inline_environment(loader *self, orr_spec *environment, GHashTable *
     else
         inline_environment(self, model, NULL, depth + 1);
     inline_tables(self, orr_spec_get(environment, "tables"));
+    inline_sweep(self, environment);
     inline_includes(self, environment, included, depth);
 }
 

@@ -44,6 +44,7 @@ sources += files(
   'reference/schema.c',
   'regimes.c',
   'roles.c',
+  'sweep.c',
   'table_data.c',
   'tables.c',
   'tree.c',

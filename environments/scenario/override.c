@@ -1,6 +1,7 @@
 /* Changing one value of a description by its dotted name. */
 #include "check.h"
 #include "expansion.h"
+#include "sweep.h"
 #include "yaml_reader.h"
 
 #include <orrery/describe.h>
@@ -232,7 +233,7 @@ bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
     if (leader)
         return ORR_FAIL(error, leader, "cannot set '%s': it follows '%s'", sides[0],
                         orr_spec_text(leader) ?: "");
-    orr_tree_remove(orr_spec_get(raw, "sweep"), sides[0]);
+    orr_sweep_drop(raw, sides[0]);
     orr_nearest nearest = {sides[0]};
     return orr_override(raw, sides[0], value, &nearest) ||
            orr_tree_unknown(error, ORR_NOWHERE, &nearest,

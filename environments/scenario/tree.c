@@ -120,7 +120,7 @@ void orr_tree_merge_key(orr_spec *environment, const orr_spec *section, GError *
     const char *key = orr_spec_key(section);
     orr_spec *old = orr_spec_get(environment, key);
     bool lists = orr_tree_is(old, ORR_SPEC_LIST) && orr_tree_is(section, ORR_SPEC_LIST);
-    if (lists && !g_str_equal(key, "noise_keys")) {
+    if (lists && !g_str_equal(key, "noise_keys") && !g_str_equal(key, "sweep")) {
         merge_items(old, section, clashes != NULL);
     } else if (orr_tree_is(old, ORR_SPEC_MAP) && orr_tree_is(section, ORR_SPEC_MAP)) {
         ORR_SPEC_EACH(entry, section) {

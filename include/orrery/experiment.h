@@ -6,6 +6,7 @@
 #pragma once
 
 #include <orrery/events.h>
+#include <orrery/record.h>
 #include <orrery/snapshot.h>
 
 G_BEGIN_DECLS
@@ -30,11 +31,21 @@ typedef struct {
     const char *spool;    /* the folder for output that is waiting its turn; by default the temporary one */
     bool keeps_end; /* keeps the final state of a lone run, so that its snapshot can be continued or handed
                        over */
+    /* Each sweep point gets a model of its own, even where many could share one. A restored experiment keeps
+     * what it was saved with. */
+    bool separate_points;
 } orr_experiment_options;
 
-/* `options` may be NULL. This compiles every sweep point, and runs nothing. */
+/* `options` may be NULL. This compiles the sweep's models, and runs nothing. */
 ORR_API orr_experiment *orr_experiment_new(orr_model *model, const orr_experiment_options *options,
                                            GError **error);
+/* The same from a raw description. The values that its sweep replaces need not make a model. */
+ORR_API orr_experiment *orr_experiment_compile(const orr_spec *source, const orr_experiment_options *options,
+                                               GError **error);
+/* Replaces the sweep of a raw description by a copy of a matrix, which has a row for each point and a column
+ * for each name. The names are those that orr_scenario_set() takes. */
+ORR_API void orr_sweep_set_points(orr_spec *source, const char *const *names, size_t name_count,
+                                  const double *values, size_t point_count);
 ORR_API void orr_experiment_free(orr_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_experiment, orr_experiment_free)
 
@@ -63,18 +74,22 @@ typedef struct {
     size_t drawn_count;
     const char *const *drawn;
     double rows; /* of all `runs` at all points if none ends early; NaN if there is no telling */
+    size_t record_count;
+    const orr_record_table *records;
 } orr_experiment_facts;
 
 ORR_API const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experiment);
-/* The value of a swept parameter at a point, as it was written. */
+/* The value of a swept parameter at a point, as it was written; "" if a listed point leaves it out. */
 ORR_API const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept);
+/* The number that this spells, or NaN if it is something else. */
+ORR_API double orr_experiment_setting_value(const orr_experiment *experiment, size_t point, size_t swept);
 
 /* Output. What a callback is given lasts until it returns. */
 
 typedef struct {
     size_t point;
     uint64_t run;
-    size_t count, width; /* `width` is 1 + series_count */
+    size_t count, width; /* a row is the time, and then each series or each field of a record */
     const double *values;
 } orr_rows;
 
@@ -116,6 +131,12 @@ typedef struct {
      * an error. */
     GVariant *(*bookmark)(void *data, GError **error);
     bool continues; /* it has the earlier output of paused runs, so their traces need not restate holdings */
+
+    /* As `rows` and `format_rows`, for every run's rows of one of the facts' `records`. */
+    bool (*records)(void *data, size_t table, const orr_rows *rows, const char *text, size_t length,
+                    GError **error);
+    void (*format_records)(void *data, size_t table, const orr_rows *rows, GString *text);
+    bool first_point_only; /* where `recorded_runs` or `traced_runs` is not 0, later points give none */
 } orr_sink;
 
 /* The latest that a sink gave, which a snapshot keeps; or NULL. It lasts until the experiment runs again. */
@@ -153,6 +174,8 @@ typedef struct {
     const char *blocked;  /* who was left waiting, if the first run ran dry; or NULL */
     uint64_t early;       /* counted runs that ended before the warm-up, and so have only `final` figures */
     const char *not_a_number; /* the first run and operator that made NaN from numbers, or NULL */
+    uint64_t deadlocked;      /* counted runs that ended with processes waiting for each other's holdings */
+    const char *deadlock;     /* the first such run, and who holds what; or NULL */
 } orr_summary;
 
 ORR_API const orr_summary *orr_experiment_summary(const orr_experiment *experiment);
@@ -161,11 +184,6 @@ ORR_API const orr_run_record *orr_experiment_first(const orr_experiment *experim
 /* The index of a name in the facts' `results`, or result_count for none. The calls below read that, and any
  * other index that is out of range, as a result with no observations. */
 ORR_API size_t orr_experiment_find(const orr_experiment *experiment, const char *name);
-
-/* The members of orr_figures, in order. */
-typedef enum { ORR_FINAL, ORR_COUNT, ORR_MEAN, ORR_VARIANCE, ORR_MIN, ORR_MAX, ORR_STATISTICS } orr_statistic;
-ORR_API const char *orr_statistic_name(orr_statistic statistic);
-ORR_API double orr_figures_get(const orr_figures *figures, orr_statistic statistic);
 
 /* Each of these has one observation for each run or batch. */
 
@@ -194,6 +212,9 @@ typedef struct {
     const orr_histogram *histogram; /* with the bins asked for, or else automatic ones; or NULL */
     size_t history_count;
     const double *history; /* pairs of time and value, in the first run */
+    /* The 95 % interval of each quantile. Both ends are NaN if there is none, as for a single run, and an end
+     * is infinite if the runs have seen too little beyond it. */
+    const orr_ends *intervals;
 } orr_details;
 
 ORR_API orr_details orr_experiment_details(const orr_experiment *experiment, size_t point, size_t result);

@@ -13,6 +13,7 @@
 #include <orrery/linear.h>
 #include <orrery/operator.h>
 #include <orrery/plant.h>
+#include <orrery/record.h>
 #include <orrery/resource.h>
 #include <orrery/scenario.h>
 #include <orrery/snapshot.h>

@@ -11,6 +11,15 @@ typedef struct {
     double final, count, mean, variance, min, max;
 } orr_figures;
 
+/* The members of orr_figures, in order. */
+typedef enum { ORR_FINAL, ORR_COUNT, ORR_MEAN, ORR_VARIANCE, ORR_MIN, ORR_MAX, ORR_STATISTICS } orr_statistic;
+ORR_API const char *orr_statistic_name(orr_statistic statistic);
+ORR_API double orr_figures_get(const orr_figures *figures, orr_statistic statistic);
+
+typedef struct {
+    double low, high;
+} orr_ends;
+
 /* Half the width of Student's 95 % interval for the mean of independent observations; NaN for fewer
  * than two. */
 ORR_API double orr_figures_ci95(const orr_figures *figures);

@@ -33,6 +33,12 @@ export function quantileAt(result, point, probability) {
   return typeof value === "number" ? value : NaN;
 }
 
+// Its 95 % interval. An end that is not known is NaN.
+export function quantileIntervalAt(result, point, probability) {
+  const {probabilities = [], intervals = []} = result.distributions[point] || {};
+  return (intervals[probabilities.indexOf(probability)] || [null, null]).map(end => end === null ? NaN : end);
+}
+
 // All the probabilities of those quantiles, in order.
 export const askedProbabilities = [...new Set(data.results.flatMap(
   result => Object.values(result.distributions).flatMap(each => each.probabilities)))].sort((a, b) => a - b);
@@ -40,7 +46,9 @@ export const askedProbabilities = [...new Set(data.results.flatMap(
 // A result that is worked out at the end of a run has no mean within the run.
 export const mainStatistic = result => unpack(result.mean.at).some(Number.isFinite) ? "mean" : "final";
 
-export const pointName = point => data.points[point].map(({text}, i) => `${data.swept[i]} = ${text}`).join(", ");
+// A listed point may leave a name out.
+export const pointName = point => data.points[point].map(({text}, i) => text && `${data.swept[i]} = ${text}`)
+  .filter(Boolean).join(", ") || "as written";
 
 // Says which run the trends and events are of.
 export const firstRunName = `run ${data.firstRun}${data.swept.length ? ` at ${pointName(0)}` : ""}`;

@@ -1,21 +1,23 @@
 // The results that vary over a sweep, against one of its parameters.
-import {askedProbabilities, data, estimateAt, listAt, mainStatistic, pointName, quantileAt, rangeOf} from "./data.js";
+import {askedProbabilities, data, estimateAt, listAt, mainStatistic, pointName, rangeOf} from "./data.js";
+import {quantileAt, quantileIntervalAt} from "./data.js";
 import {axes, colour, padded, responsive, swatch} from "./chart.js";
 import {card, cardList, controls, fill, html, remark, section, selectInto, svg, tooltip} from "./dom.js";
 import {quantileName} from "./figures.js";
 import {counted, estimate, secondsClock, ticks} from "./format.js";
 import {model} from "./model.js";
 
-const MOST_CURVES = 16, MOST_MARKED_POINTS = 400;
+const MOST_CURVES = 16, MOST_MARKED_POINTS = 400, MOST_SCATTERED_POINTS = 2000;
 
-// Each measure gives its name for a result, and a value and margin at a point.
+// Each measure gives its name for a result, and a value and margin at a point. A quantile gives its interval.
 function sweepMeasures() {
   const statistic = (title, nameFor = () => title) =>
     ({title, nameFor, at: (result, point) => estimateAt(result[nameFor(result)].at, point)});
   return [statistic("mean", mainStatistic), ...["min", "max", "final", "count"].map(name => statistic(name)),
     ...askedProbabilities.map(probability =>
       ({title: quantileName(probability), nameFor: () => quantileName(probability),
-      at: (result, point) => [quantileAt(result, point, probability), NaN]}))];
+      at: (result, point) => [quantileAt(result, point, probability), NaN,
+        quantileIntervalAt(result, point, probability)]}))];
 }
 
 // Numbers and lengths of time keep their scale. Anything else is spaced evenly, in its written order.
@@ -49,7 +51,10 @@ function sweepCurves(parameter, {places}) {
 
 function sweepChart(valueAt, {places, x, xTicks, joined}, curves) {
   const known = ({points}) => points.filter(point => Number.isFinite(valueAt(point)[0])), all = curves.flatMap(known);
-  const ends = point => [-1, 1].map(side => valueAt(point)[0] + side * (valueAt(point)[1] || 0));
+  const ends = point => {
+    const [value, margin, interval = [value - margin, value + margin]] = valueAt(point);
+    return interval.map(end => isNaN(end) ? value : end);
+  };
   const y = padded(rangeOf(all.flatMap(ends)));
   return responsive(width => axes({width, height: 180, x, y, xTicks}, ({sx, sy}) => curves.map(curve => {
     const at = (point, value = valueAt(point)[0]) => `${sx(places[point])} ${sy(value)}`, points = known(curve);
@@ -63,7 +68,12 @@ function sweepChart(valueAt, {places, x, xTicks, joined}, curves) {
 }
 
 function sweepCards(measure, parameter) {
-  const axis = parameterAxis(parameter), all = sweepCurves(parameter, axis), curves = all.slice(0, MOST_CURVES);
+  // Where listed points seldom agree in the other parameters, there are no curves to draw.
+  const along = parameterAxis(parameter), joined = sweepCurves(parameter, along);
+  const scattered = joined.length > 1 && joined.length > data.points.length / 2;
+  const axis = scattered ? {...along, joined: false} : along, everyPoint = data.points.map((_, point) => point);
+  const all = scattered ? [{paint: colour(0), points: everyPoint.slice(0, MOST_SCATTERED_POINTS)}] : joined;
+  const curves = all.slice(0, MOST_CURVES);
   const varying = data.results.filter(result => {
     const [low, high] = rangeOf(data.points.map((_, point) => measure.at(result, point)[0]));
     return high - low > 1e-12 * Math.abs(high);
@@ -77,6 +87,8 @@ function sweepCards(measure, parameter) {
         note: `${measure.nameFor(result)} against ${data.swept[parameter]}`},
       sweepChart(point => measure.at(result, point), axis, curves))}),
     remark(alike > 0 && `Left out: ${counted(alike, "result")} for which this is missing or the same at every point.`,
+      scattered && "The other parameters differ from point to point; point at one to read them.",
+      scattered && everyPoint.length > MOST_SCATTERED_POINTS && `These are the first ${MOST_SCATTERED_POINTS} points.`,
       all.length > curves.length && `These are the first ${curves.length} of ${all.length} curves.`)];
 }
 

@@ -8,6 +8,7 @@
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 #include "environments/model/plant_part.h"
+#include "environments/model/results.h"
 #include "environments/model/sets.h"
 #include "environments/model/settings.h"
 #include "environments/model/steps/steps.h"
@@ -172,6 +173,7 @@ void orr_compile_model(orr_compiler *compiler) {
     orr_settings_compile(compiler);
     in_each_scope(compiler, orr_plant_declare);
     in_each_scope(compiler, declare_tallies);
+    in_each_scope(compiler, orr_results_declare);
     if (orr_error_is_full(*compiler->error))
         return;
     orr_check_aliases(compiler);

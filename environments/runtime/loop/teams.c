@@ -101,6 +101,9 @@ void orr_run_reset(orr_run *run, const orr_run_keys *keys, double start) {
     if (start != 0)
         orr_timeline_set_time(&run->timeline, start);
     orr_timeline_rekey(&run->timeline, orr_random_run_key(keys->seed, keys->parameter_key));
+    for (uint32_t i = 0; i < run->model->swept_count; i++)
+        if (run->model->swept_cells[i])
+            orr_cell_set(&run->timeline, run->model->swept_cells[i], keys->swept[i]);
     orr_launch_set_initials(run);
     orr_continuous_prepare(run);
     if (run->engine)

@@ -19,8 +19,9 @@ static const orr_key plain[] = {
     {"parameter_keys", EXPRESSION | OR_LIST, "each run's key for drawn parameters", "its noise key"},
     {"redraws", EXPRESSION, "how often a run that cannot start has its parameters drawn again",
      "20 in a family, or else 0"},
-    {"sweep", MAP, "values of parameters, crossed, on common random numbers",
-     KEYS({"*", EXPRESSION | LIST, "the values of one parameter"})},
+    {"sweep", ANY,
+     "points to run on common random numbers: {name: [values]}, crossed; [{name: value}, ...]; or a CSV "
+     "file"},
     {"warmup", EXPRESSION, "a time, or auto, at which statistics restart"},
     {"batches", EXPRESSION, "how many batch means give an interval from one long run"},
     {"precision", MAP, "add runs until intervals are this narrow",
@@ -32,6 +33,10 @@ static const orr_key plain[] = {
           {"signals", TEXT | OR_LIST, "the columns", "all but hidden ones"},
           {"start", TEXT, "the date and time of the first row"})},
     {"statistics", MAP | NAMED, "more statistics of single results", .keys = statistic_keys},
+    {"results", EXPRESSION | NAMED,
+     "values that are worked out at the end of each run, from figures such as x.mean and quantile(x, 0.95)"},
+    {"records", MAP, "records that code in C adds to; those of `record` steps need not be listed",
+     KEYS({"*", TEXT | LIST, "the fields of one record"})},
     {NULL},
 };
 

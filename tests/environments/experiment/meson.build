@@ -1,6 +1,7 @@
 suites += {
   'experiment': files('test_experiment.c'),
   'experiment_from_c': files('test_from_c.c'),
+  'experiment_studies': files('test_studies.c'),
   'experiment_threads': files('test_threads.c', 'transcript.c'),
 }
 

@@ -1,0 +1,3 @@
+# refuse: :3: itself
+duration: 1
+results: {a: b + 1, b: a}
