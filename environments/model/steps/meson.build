@@ -5,6 +5,7 @@ sources += files(
   'codegen.c',
   'failures.c',
   'processes.c',
+  'record.c',
   'resources.c',
   'script.c',
   'stores.c',

@@ -47,6 +47,8 @@
     STEP(set, set, "", VALUES, \
          "assigns in written order: locals, variables, continuous variables, schedules, operators' parameters") \
     STEP(tally, tally, "", VALUES, "records an observation of each tally") \
+    STEP(record, record, "", MAP | ORR_SHAPE_NAMED, "adds a row to each record, which has a CSV file of its name", KEYS( \
+        {"*", VALUE, "a field; one that has the name of a set is written as its label"})) \
     STEP(ramp, ramp, "", MAP, "starts a straight change, and goes on at once", KEYS( \
         {"target", NAME, "what `set` can assign, other than a local", .required = true}, \
         {"to", VALUE, "the final value", .required = true}, \

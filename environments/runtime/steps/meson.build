@@ -4,6 +4,7 @@ sources += files(
   'deadlock.c',
   'failures.c',
   'processes.c',
+  'record.c',
   'resources.c',
   'script.c',
   'stores.c',
