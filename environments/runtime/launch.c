@@ -101,6 +101,7 @@ void orr_launch(orr_run *run, const orr_start_list *starts) {
     const orr_launch_plan *launch = run->model->launch;
     ORR_EACH(plan, &launch->shifts)
         launch_shifts(run, plan);
+    orr_failures_begin(&run->timeline);
     ORR_EACH(each, &launch->interventions)
         if (applies(each->lanes, run))
             orr_timeline_post(orr_timeline_env(&run->timeline, each->scope),

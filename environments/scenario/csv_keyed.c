@@ -89,8 +89,9 @@ static bool is_footer(const layout *self, const orr_csv_line *line) {
         first++;
     if (filled_cells(line) == 1 && filled_cells(csv->header) > 1)
         return !orr_cell_is_value(orr_csv_cell(line, first));
-    return csv->rows->len && lacks_a_key(self, line, orr_csv_line_at(csv->sample, csv->sample->len / 2)) &&
-           g_regex_match_simple("^(grand )?(totals?|sum(me)?|average|mean)\\b", orr_csv_cell(line, first),
+    const orr_csv_line *usual = orr_csv_line_at(csv->sample, csv->sample->len / 2);
+    return csv->rows->len && (lacks_a_key(self, line, usual) || filled_cells(line) < filled_cells(usual)) &&
+           g_regex_match_simple("^(grand )?(totals?|sum(me)?)\\b", orr_csv_cell(line, first),
                                 G_REGEX_CASELESS, 0);
 }
 

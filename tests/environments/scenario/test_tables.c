@@ -227,7 +227,7 @@ static double look_up(orr_model *model, const char *name, const double *inputs, 
 }
 
 static const char *const routings[] = {
-    "job,op,station,minutes\ngear,1,lathe,10\ngear,2,drill,5.5\nshaft,1,drill,1250\n",
+    "job,op,station,minutes\ngear,1,lathe,10\ngear,2,drill,5.5\nshaft,1,drill,1250\nTotal,4,,1265.5\n",
     "\xef\xbb\xbfJob;OP;Station;Minutes "
     "(min)\r\nSHAFT;1;Drill;1.250\r\nGear;2;DRILL;5,5\r\nGear;1;Lathe;10\r\n",
     "Job\n\n,,,,\n,job,op,station,minutes,note\n,,,,min,\n,gear,1,lathe,10,${slow}\n\n# checked\n"
