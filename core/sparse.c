@@ -116,14 +116,35 @@ bool orr_pattern_fits(const orr_pattern *pattern, uint32_t size, const orr_parti
     return true;
 }
 
+void orr_match_columns(uint32_t size, const orr_partials *entries, uint32_t *rows) {
+    enum { WORK = 5 }; /* numbers for each column */
+    g_autofree int *starts = g_new0(int, (WORK + 2) * (size_t)size + 1 + entries->length);
+    int *columns = starts + size + 1, *work = columns + size, *listed = work + (size_t)WORK * size;
+    for (uint32_t k = 0; k < entries->length; k++) {
+        listed[k] = (int)entries->at[k].row;
+        starts[entries->at[k].column + 1]++;
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        starts[i + 1] += starts[i];
+        rows[i] = UINT32_MAX;
+    }
+    btf_maxtrans((int)size, (int)size, starts, listed, 0, &(double){0}, columns, work);
+    for (uint32_t i = 0; i < size; i++)
+        if (columns[i] >= 0)
+            rows[columns[i]] = i;
+}
+
 static size_t value_count(const orr_lu *lu) {
     return (size_t)lu->pattern->starts[lu->pattern->size] << lu->is_complex;
 }
 
-static void fill(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+static void fill(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary,
+                 const bool *unshifted) {
     const int *place = lu->pattern->places, *diagonal = place + lu->pattern->entry_count;
     memset(lu->values, 0, value_count(lu) * sizeof *lu->values);
     for (int i = 0; i < lu->pattern->size; i++) {
+        if (unshifted && unshifted[i])
+            continue;
         lu->values[diagonal[i] << lu->is_complex] = shift;
         if (lu->is_complex)
             lu->values[2 * diagonal[i] + 1] = imaginary;
@@ -161,7 +182,7 @@ static orr_lu *lu_new(const orr_pattern *pattern, bool is_complex) {
     lu->values = g_new(double, value_count(lu));
     klu_defaults(&lu->common);
     /* Factoring the identity lays out the factors with the diagonal as pivots. */
-    fill(lu, &(orr_partials){0}, 1, 0);
+    fill(lu, &(orr_partials){0}, 1, 0, NULL);
     lu->diagonal = factor_afresh(lu, KLU_UNSCALED);
     return lu;
 }
@@ -200,10 +221,15 @@ static bool factor_values(orr_lu *lu) {
     return lu->pivoted != NULL;
 }
 
-bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+bool orr_lu_factor_pencil(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary,
+                          const bool *unshifted) {
     g_assert(jacobian->length == lu->pattern->entry_count);
-    fill(lu, jacobian, shift, imaginary);
+    fill(lu, jacobian, shift, imaginary, unshifted);
     return factor_values(lu);
+}
+
+bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
+    return orr_lu_factor_pencil(lu, jacobian, shift, imaginary, NULL);
 }
 
 /* Whether it takes an odd number of swaps to put the rows in the order of the columns. */

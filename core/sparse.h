@@ -38,6 +38,10 @@ typedef struct {
 /* NULL if it has more than `most` entries, or memory has run out. Free it with g_free(). */
 orr_elimination *orr_elimination_new(const orr_pattern *pattern, size_t most);
 
+/* Gives each column a row of its own in which it has an entry, as far as that can be done, or else
+ * UINT32_MAX. A column's earlier entries are preferred. The entries must be in the order of their columns. */
+void orr_match_columns(uint32_t size, const orr_partials *entries, uint32_t *rows);
+
 /* The factors of one matrix at a time. The pattern must outlive them. */
 typedef struct orr_lu orr_lu;
 
@@ -49,6 +53,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_lu, orr_lu_free)
 /* `jacobian` must fit the pattern; real factors ignore `imaginary`. False if the matrix is singular or not
  * finite, or memory has run out; nothing may then be solved. */
 bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary);
+/* The same, with no shift in the rows that `unshifted` marks. */
+bool orr_lu_factor_pencil(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary,
+                          const bool *unshifted);
 /* `x` holds b, and then the solution. For complex factors it holds pairs of a real and an imaginary part. */
 void orr_lu_solve(orr_lu *lu, double *x);
 /* Factors the complex matrix that has these entries at the pattern's places, with no shift or change of sign,

@@ -16,7 +16,7 @@ orr_quad_lu *orr_quad_lu_new(const orr_pattern *pattern) {
     size_t bytes =
         (entries + order->size + entries * sizeof(double) / sizeof(orr_quad) + 1) * sizeof(orr_quad);
     orr_quad_lu *lu = g_new(orr_quad_lu, 1);
-    *lu = (orr_quad_lu){order, .values = aligned_alloc(sizeof(orr_quad), bytes)};
+    *lu = (orr_quad_lu){order, .values = aligned_alloc(sizeof(orr_quad), bytes), .pattern = pattern};
     if (!orr_memory_can_fill(lu->values, bytes)) {
         orr_quad_lu_free(lu);
         return NULL;
@@ -33,8 +33,69 @@ void orr_quad_lu_free(orr_quad_lu *lu) {
         return;
     g_free(lu->order);
     g_free(lu->entries);
+    g_free(lu->unshifted);
+    for (int k = 0; k < 4; k++)
+        orr_lu_free(lu->pivoted[k]);
     free(lu->values);
     g_free(lu);
+}
+
+void orr_quad_lu_unshift(orr_quad_lu *lu, uint32_t row, bool unshifted) {
+    uint32_t size = lu->order->size;
+    lu->unshifted = lu->unshifted ?: g_new0(bool, 2 * (size_t)size);
+    if (lu->unshifted[size + row] != unshifted)
+        lu->shift.re[0] = NAN;
+    lu->unshifted[size + row] = lu->unshifted[lu->order->rank[row]] = unshifted;
+}
+
+void orr_quad_lu_pivot(orr_quad_lu *lu, bool pivots) {
+    if (lu->pivots != pivots)
+        lu->shift.re[0] = NAN;
+    lu->pivots = pivots;
+}
+
+static double size_of(const orr_quad *value) {
+    return fabs(value->re[0]) + fabs(value->im[0]);
+}
+
+/* Each pivot is compared with what the diagonal had, which no choice of units changes. */
+bool orr_quad_lu_is_doubtful(const orr_quad_lu *lu) {
+    const double most_growth = 1e6;
+    const orr_elimination *order = lu->order;
+    for (uint32_t k = 0; k < order->size; k++) {
+        double inverse = size_of(&lu->values[order->pivots[k]]);
+        double first = fabs(lu->matrix[order->pivots[k]]) + (lu->unshifted[k] ? 0 : size_of(&lu->shift));
+        if (!(first * inverse < most_growth && first * inverse > 1 / most_growth))
+            return true;
+    }
+    return false;
+}
+
+/* A singular matrix leaves no factors. */
+static void factor_with_pivots(orr_quad_lu *lu, const orr_partials *jacobian) {
+    for (int k = 0; k < 4; k++) {
+        lu->pivoted[k] = lu->pivoted[k] ?: orr_lu_new_complex(lu->pattern);
+        if (!orr_lu_factor_pencil(lu->pivoted[k], jacobian, lu->shift.re[k], lu->shift.im[k],
+                                  lu->unshifted + lu->order->size))
+            g_clear_pointer(&lu->pivoted[k], orr_lu_free);
+    }
+}
+
+static void solve_with_pivots(const orr_quad_lu *lu, orr_quad *x) {
+    const uint32_t *rank = lu->order->rank;
+    double(*pairs)[2] = (void *)lu->column;
+    for (int k = 0; k < 4; k++) {
+        for (uint32_t i = 0; i < lu->order->size; i++) {
+            pairs[i][0] = lu->pivoted[k] ? x[rank[i]].re[k] : NAN;
+            pairs[i][1] = x[rank[i]].im[k];
+        }
+        if (lu->pivoted[k])
+            orr_lu_solve(lu->pivoted[k], (double *)pairs);
+        for (uint32_t i = 0; i < lu->order->size; i++) {
+            x[rank[i]].re[k] = pairs[i][0];
+            x[rank[i]].im[k] = pairs[i][1];
+        }
+    }
 }
 
 /* Subtracts a multiple of some adjacent entries from the rows of `x` that they are in. */
@@ -61,8 +122,10 @@ static inline void factor_column(orr_quad_lu *lu, uint32_t k, const orr_quad *sh
     orr_quad *x = lu->column;
     for (uint32_t i = order->starts[k]; i < end; i++)
         put(&x[rows[i]], (orr_quad){-lu->matrix[i] - (orr_four){0}});
-    x[k].re += shift->re;
-    x[k].im = shift->im;
+    if (!lu->unshifted || !lu->unshifted[k]) {
+        x[k].re += shift->re;
+        x[k].im = shift->im;
+    }
     for (uint32_t i = order->inner[k]; i < pivot; i++)
         subtract_multiple(x, lu, order->pivots[rows[i]] + 1, order->starts[rows[i] + 1], &x[rows[i]]);
     for (uint32_t i = order->starts[k]; i < pivot; i++)
@@ -95,6 +158,8 @@ static bool take_numbers(orr_quad_lu *lu, const orr_partials *jacobian, const or
 void orr_quad_lu_factor(orr_quad_lu *lu, const orr_partials *jacobian, const orr_quad *shift) {
     if (!take_numbers(lu, jacobian, shift))
         return;
+    if (lu->pivots)
+        return factor_with_pivots(lu, jacobian);
     const uint32_t *place = lu->order->places;
     memset(lu->matrix, 0, lu->order->starts[lu->order->size] * sizeof *lu->matrix);
     ORR_EACH(entry, jacobian)
@@ -117,5 +182,8 @@ ORR_ALSO_WIDE static void solve(const orr_quad_lu *lu, orr_quad *x) {
 }
 
 void orr_quad_lu_solve(const orr_quad_lu *lu, orr_quad *x) {
-    solve(lu, x);
+    if (lu->pivots)
+        solve_with_pivots(lu, x);
+    else
+        solve(lu, x);
 }

@@ -29,11 +29,23 @@ typedef struct {
     double *matrix;   /* J, by the entries of `order` */
     double *entries;  /* of the J that was factored last */
     orr_quad shift;   /* likewise; at first NaN */
+    /* See orr_quad_lu_unshift(). */
+    bool *unshifted; /* or NULL; by rank, and then by row */
+    const orr_pattern *pattern;
+    orr_lu *pivoted[4];
+    bool pivots;
 } orr_quad_lu;
 
 /* NULL if the factors would be too large. */
 orr_quad_lu *orr_quad_lu_new(const orr_pattern *pattern);
 void orr_quad_lu_free(orr_quad_lu *lu);
+/* Says whether a row goes without the shift, as an implicit equation does. No shift then mends a poor pivot,
+ * so after orr_quad_lu_pivot() KLU chooses them, and takes the shifts one by one. The pattern must outlive
+ * `lu`. */
+void orr_quad_lu_unshift(orr_quad_lu *lu, uint32_t row, bool unshifted);
+void orr_quad_lu_pivot(orr_quad_lu *lu, bool pivots);
+/* Whether the factors, down the diagonal, have a pivot that is 0 or that has cost many digits. */
+bool orr_quad_lu_is_doubtful(const orr_quad_lu *lu);
 /* `jacobian` must fit the pattern. A pivot of 0 makes solutions that are not finite. Nothing is done if the
  * matrix is the same as last time. */
 void orr_quad_lu_factor(orr_quad_lu *lu, const orr_partials *jacobian, const orr_quad *shift);

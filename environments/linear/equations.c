@@ -21,6 +21,14 @@ typedef struct {
     GHashTable *targets; /* 1 + the running graph's state or line, by name */
 } builder;
 
+orr_pade_gains orr_pade_stage(uint32_t k) {
+    /* In rising powers of s. The denominator is monic. */
+    static const double numerator[ORR_DELAY_STAGES] = {332640, -151200, 30240, -3360, 210, -6};
+    static const double denominator[ORR_DELAY_STAGES] = {332640, 181440, 45360, 6720, 630, 36};
+    double size = k + 1 < ORR_DELAY_STAGES ? denominator[k + 1] - numerator[k + 1] : 1;
+    return (orr_pade_gains){(denominator[k] - numerator[k]) / size, numerator[k] / size};
+}
+
 /* Loads. */
 
 static orr_ref load(builder *b, uint32_t slot) {
@@ -318,12 +326,36 @@ static orr_ref import_from_model(builder *b, orr_ref ref) {
     return ref;
 }
 
+/* Each stage has the delay's cell, so that all start from its value. */
+static void add_delay(builder *b, const orr_continuous_variable *delay, refs *rates) {
+    orr_ir *ir = b->ir;
+    orr_ref output = load_cell(b, delay->symbol->cell),
+            dead_time = import_from_model(b, delay->dead_time->value);
+    orr_ref feed = orr_ir_sub(ir, import_from_model(b, delay->source->value), output);
+    for (uint32_t k = 0; k < ORR_DELAY_STAGES; k++) {
+        orr_pade_gains gains = orr_pade_stage(k);
+        orr_ref change = orr_ir_mul(ir, orr_ir_constant(ir, gains.feed), feed);
+        if (k)
+            change = orr_ir_add(ir, change,
+                                orr_ir_mul(ir, orr_ir_constant(ir, gains.before),
+                                           orr_ir_sub(ir, load(b, b->eq->unknowns.length - 1), output)));
+        add_variable(b, delay->symbol, delay->symbol->cell, orr_ir_div(ir, change, dead_time), rates);
+        b->eq->unknowns.at[b->eq->unknowns.length - 1].pade = k + 1;
+    }
+}
+
 static void add_continuous(builder *b, const GPtrArray *variables) {
     refs rates = {0};
     for (unsigned i = 0; i < variables->len; i++) {
         const orr_continuous_variable *variable = variables->pdata[i];
+        if (variable->kind == ORR_VARIABLE_DELAYED) {
+            add_delay(b, variable, &rates);
+            continue;
+        }
         add_variable(b, variable->symbol, variable->symbol->cell, import_from_model(b, variable->rate),
                      &rates);
+        b->eq->unknowns.at[b->eq->unknowns.length - 1].is_implicit = variable->kind == ORR_VARIABLE_UNKNOWN;
+        b->eq->has_implicit |= variable->kind == ORR_VARIABLE_UNKNOWN;
     }
     for (uint32_t i = 0; i < b->request->input_count; i++)
         add_variable(b, b->request->inputs[i], b->request->inputs[i]->cell, orr_ir_constant(b->ir, 0),
@@ -388,7 +420,15 @@ static void classify(builder *b) {
     g_free(roots.at);
 }
 
-/* Gives the continuous variables that are unknowns. */
+static bool is_free(builder *b, const orr_continuous_variable *variable) {
+    const orr_symbol *symbol = variable->symbol;
+    return variable->kind == ORR_VARIABLE_INTEGRATED && (variable->guessed || !b->request->holds_initials) &&
+           !holds(b, symbol->name, symbol->name) &&
+           load_stand_in(b, ORR_SYMBOL_CONTINUOUS, symbol->index) == ORR_NO_REF;
+}
+
+/* Gives the continuous variables that are unknowns. Those of implicit equations, and delays, are so only if
+ * something that they might follow is. */
 static GPtrArray *number_slots(builder *b) {
     const orr_graph *graph = b->graph;
     orr_equations *eq = b->eq;
@@ -408,13 +448,16 @@ static GPtrArray *number_slots(builder *b) {
     const orr_continuous_variable *all =
         b->model->continuous ? orr_continuous_variables(b->model, &count) : NULL;
     GPtrArray *variables = g_ptr_array_new();
+    bool moves = eq->count || b->request->input_count || b->request->output_count;
     for (size_t i = 0; i < count; i++)
-        if ((all[i].guessed || !b->request->holds_initials) &&
-            !holds(b, all[i].symbol->name, all[i].symbol->name) &&
-            load_stand_in(b, ORR_SYMBOL_CONTINUOUS, all[i].symbol->index) == ORR_NO_REF) {
-            b->of_cell[all[i].symbol->cell] = eq->count++;
-            g_ptr_array_add(variables, (void *)&all[i]);
-        }
+        moves |= is_free(b, &all[i]);
+    for (size_t i = 0; moves && i < count; i++) {
+        if (all[i].kind == ORR_VARIABLE_INTEGRATED && !is_free(b, &all[i]))
+            continue;
+        eq->count += all[i].kind == ORR_VARIABLE_DELAYED ? ORR_DELAY_STAGES : 1;
+        b->of_cell[all[i].symbol->cell] = eq->count - 1;
+        g_ptr_array_add(variables, (void *)&all[i]);
+    }
     b->first_input = eq->count;
     for (uint32_t i = 0; i < b->request->input_count; i++)
         if (b->request->inputs[i]->kind != ORR_SYMBOL_SIGNAL && b->request->inputs[i]->cell != ORR_NO_INDEX)

@@ -15,6 +15,15 @@
 /* A dead time stands as so many lags in a row, which hold as much as it does and have nearly its phase. */
 enum { ORR_DELAY_STAGES = 6 };
 
+/* Padé's approximation of a dead time, of degrees 5 and 6, in an observer form whose last stage is the output
+ * and whose stages all rest at the feed. The dead time times the rate of stage k is `before` * (stage k - 1 -
+ * output) + `feed` * (feed - output). */
+typedef struct {
+    double before, feed;
+} orr_pade_gains;
+
+orr_pade_gains orr_pade_stage(uint32_t k);
+
 typedef enum {
     ORR_UNKNOWN_SIGNAL,
     ORR_UNKNOWN_AGE,  /* at which a line is read */
@@ -38,6 +47,8 @@ typedef struct {
     const orr_graph_call *call;
     uint32_t result; /* of the call */
     bool rate_in_c;
+    bool is_implicit; /* a continuous one whose rate is a residual, which is kept at 0 and has no shift */
+    uint32_t pade;    /* from 1, its place among the continuous ones that stand for a delay(); or 0 */
 } orr_unknown;
 
 typedef struct {
@@ -64,7 +75,7 @@ typedef struct {
     orr_digraph readers; /* of each unknown */
     uint32_t widest;     /* of the outputs of an unknown's program and call together */
     uint32_t longest_period;
-    bool is_linear, has_c_rates, has_c_code;
+    bool is_linear, has_c_rates, has_c_code, has_implicit;
     orr_program_set *kernel; /* of the `entries` */
     /* Each of these may be NULL. */
     orr_program *entries[ORR_EQUATIONS_ENTRIES];

@@ -8,6 +8,7 @@ static const double DIFFERENCE = 0x1p-17;
 static const double SMALLEST_SCALE = 0x1p-20; /* for a difference at 0, before anything has moved */
 /* A difference this near to 1 is 1, so that an integrator in C neither grows nor leaks. */
 static const double UNIT_SLOPE = 1e-10;
+static const double IMPLICIT_TOLERANCE = 1e-10;
 static const double SECONDS_PER_OPERATION = 1e-9; /* in the interpreter */
 
 /* A start is over before a compiler is, so it never waits for one; later runs gain. */
@@ -24,12 +25,24 @@ void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run)
         orr_continuous_variables(run->model, &variables);
     *s = (orr_evaluator){eq, run, g_new0(double, eq->count), g_new(double, eq->widest + 2 * variables)};
     s->compiled = review_kernel(s);
+    if (!eq->has_implicit)
+        return;
+    s->rows = g_new0(orr_row, eq->count);
+    s->tolerances.options.rtol = IMPLICIT_TOLERANCE;
+    for (uint32_t i = 0; i < eq->count; i++) {
+        s->rows[i] = eq->unknowns.at[i].is_implicit ? orr_continuous_row(run, eq->unknowns.at[i].cell)
+                                                    : (orr_row){i < eq->stages ? ORR_ROW_LINK : ORR_ROW_RATE};
+        orr_stepper_add(&s->tolerances, &(orr_curve){{0}}, 0);
+    }
 }
 
 void orr_evaluator_clear(orr_evaluator *s) {
     review_kernel(s);
     g_free(s->scale);
     g_free(s->scratch);
+    g_free(s->rows);
+    orr_state_clear(&orr_stepper_layout, &s->tolerances);
+    orr_workspace_clear(&s->workspace);
 }
 
 bool orr_evaluator_is_halted(const orr_evaluator *s) {
@@ -200,12 +213,53 @@ void orr_evaluate_slopes(orr_evaluator *s, orr_operating_point *at) {
         at->slopes[k] = isfinite(at->slopes[k]) ? at->slopes[k] : 0;
 }
 
+static void give_residuals(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
+    orr_evaluator *s = data;
+    uint32_t first = s->eq->continuous;
+    memcpy(s->at->slots + first, y + first, (s->eq->count - first) * sizeof *y);
+    orr_evaluate_operators(s, s->at);
+    orr_evaluate_rates(s, s->at);
+    memcpy(rates, s->at->rates, s->eq->count * sizeof *rates);
+}
+
+static void give_slopes(void *data, double time, const double *y, orr_partials *entries) {
+    orr_evaluator *s = data;
+    g_autofree double *rates = g_new(double, s->eq->count);
+    give_residuals(s, time, y, rates);
+    orr_evaluate_slopes(s, s->at);
+    for (uint32_t i = 0; i < s->eq->count; i++) {
+        const orr_unknown *unknown = &s->eq->unknowns.at[i];
+        ORR_EACH_SLOPE(k, unknown) {
+            if (s->rows[i].kind != ORR_ROW_RATE)
+                *orr_array_push(entries) =
+                    (orr_partial){i, s->eq->jacobian.at[k].column,
+                                  s->at->slopes[k] - (i < s->eq->stages && k == unknown->row.first)};
+        }
+    }
+}
+
+/* A signal may read an unknown whose equation reads it, so the search sees through the signals. */
+static bool solve_implicit(orr_evaluator *s, orr_operating_point *at) {
+    uint32_t first = s->eq->continuous;
+    g_autofree double *y = g_memdup2(at->slots, s->eq->count * sizeof *y);
+    s->at = at;
+    orr_fault fault =
+        orr_unknowns_solve(&s->tolerances, &(orr_system){give_residuals, give_slopes, s, .rows = s->rows},
+                           &s->workspace, 0, y, true);
+    memcpy(at->slots + first, y + first, (s->eq->count - first) * sizeof *y);
+    return !fault;
+}
+
 bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes) {
+    bool is_solved = !s->rows || solve_implicit(s, at);
     s->evaluations++;
     orr_evaluate_operators(s, at);
     orr_evaluate_rates(s, at);
     if (with_slopes)
         orr_evaluate_slopes(s, at);
+    for (uint32_t i = s->eq->continuous; s->rows && i < s->eq->count; i++)
+        if (s->eq->unknowns.at[i].is_implicit)
+            at->rates[i] = is_solved ? 0 : NAN;
     for (uint32_t i = s->eq->states; i < s->eq->count; i++)
         if (!isfinite(at->rates[i]))
             return false;

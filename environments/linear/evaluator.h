@@ -2,6 +2,7 @@
 #pragma once
 
 #include "environments/linear/equations.h"
+#include "ode/methods/stepper.h"
 
 typedef struct orr_run orr_run;
 
@@ -31,6 +32,11 @@ typedef struct {
     const orr_compiled *compiled; /* the kernel of the rates and their slopes, once it is ready */
     double operations;            /* that it has interpreted */
     double evaluations;
+    /* If some equations are implicit: */
+    orr_row *rows;
+    orr_stepper tolerances;
+    orr_workspace workspace;
+    orr_operating_point *at; /* that is being solved for */
 } orr_evaluator;
 
 void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run);
@@ -43,7 +49,8 @@ void orr_evaluate_operators(orr_evaluator *s, orr_operating_point *at);
 /* These two are for the continuous variables, under the signals as they stand. */
 void orr_evaluate_rates(orr_evaluator *s, orr_operating_point *at);
 void orr_evaluate_slopes(orr_evaluator *s, orr_operating_point *at);
-/* All of that. False if a rate is not finite; a slope always is. */
+/* All of that, once the implicit equations are solved. False if they cannot be, or a rate is not finite; a
+ * slope always is. */
 bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes);
 /* Fills the stages of the dead times from the history in an engine, and computes the signals. Its lines are
  * numbered as in the equations' own graph if `is_own`, and otherwise as in the run's. */

@@ -8,16 +8,13 @@
 
 #include <orrery/limits.h>
 
-/* Padé's approximation of exp(-s), of degrees 5 and 6, in rising powers of s. The denominator is monic. */
-static const double PADE_NUMERATOR[ORR_DELAY_STAGES] = {332640, -151200, 30240, -3360, 210, -6};
-static const double PADE_DENOMINATOR[ORR_DELAY_STAGES] = {332640, 181440, 45360, 6720, 630, 36};
-
 typedef struct {
     const orr_equations *eq;
     const orr_operating_point *at;
     uint32_t first_input, first_output;
     ORR_ARRAY(uint32_t) states; /* the unknowns that are kept */
     double *changes;            /* by unknown, when one state or input changes by 1 */
+    orr_lu *followers;          /* the factors that give those of the signals and the implicit unknowns */
 } reduction;
 
 static double own_slope(const reduction *self, uint32_t i) {
@@ -32,17 +29,13 @@ static double change_of_row(const reduction *self, uint32_t i) {
     return sum;
 }
 
-/* The observer form, scaled so that the last stage is the output and every stage rests at the feed. */
 static double change_of_stage(const reduction *self, uint32_t i) {
     uint32_t k = (i - self->eq->stages) % ORR_DELAY_STAGES, first = i - k;
-    double sizes[ORR_DELAY_STAGES];
-    for (uint32_t j = 0; j < ORR_DELAY_STAGES; j++)
-        sizes[j] = j + 1 < ORR_DELAY_STAGES ? PADE_DENOMINATOR[j + 1] - PADE_NUMERATOR[j + 1] : 1;
+    orr_pade_gains gains = orr_pade_stage(k);
     double per_dead_time = -own_slope(self, i) / ORR_DELAY_STAGES,
            feed = self->changes[self->eq->unknowns.at[first].index],
-           output = self->changes[first + ORR_DELAY_STAGES - 1],
-           before = k ? sizes[k - 1] * self->changes[i - 1] : 0;
-    return (before + PADE_NUMERATOR[k] * feed - PADE_DENOMINATOR[k] * output) / sizes[k] * per_dead_time;
+           output = self->changes[first + ORR_DELAY_STAGES - 1], before = k ? self->changes[i - 1] : 0;
+    return (gains.before * (before - output) + gains.feed * (feed - output)) * per_dead_time;
 }
 
 /* What turns an unknown's change per tick into its rate. A state that keeps a share `a` of itself on each
@@ -58,8 +51,7 @@ static void fill_column(const reduction *self, uint32_t moved, double *rates, do
     const orr_equations *eq = self->eq;
     memset(self->changes, 0, eq->count * sizeof *self->changes);
     self->changes[moved] = 1;
-    for (uint32_t i = 0; i < eq->stages; i++)
-        self->changes[i] = change_of_row(self, i);
+    orr_lu_solve(self->followers, self->changes);
     for (size_t row = 0; row < self->states.length; row++) {
         uint32_t i = self->states.at[row];
         rates[row * stride] =
@@ -83,15 +75,15 @@ static void choose_states(reduction *self) {
     orr_digraph_spread(&reads, matters);
     for (uint32_t i = eq->stages; i < self->first_input; i++) {
         bool is_constant = i < eq->continuous && eq->unknowns.at[i].row.count == 1 && own_slope(self, i) == 0;
-        if (matters[i] && !is_constant)
+        if (matters[i] && !is_constant && !eq->unknowns.at[i].is_implicit)
             *orr_array_push(&self->states) = i;
     }
 }
 
 static char *name_of(const orr_equations *eq, uint32_t i) {
     const char *name = eq->unknowns.at[i].name;
-    return i < eq->states ? g_strdup_printf("%s.pade%u", name, (i - eq->stages) % ORR_DELAY_STAGES + 1)
-                          : g_strdup(name);
+    uint32_t stage = i < eq->states ? (i - eq->stages) % ORR_DELAY_STAGES + 1 : eq->unknowns.at[i].pade;
+    return stage ? g_strdup_printf("%s.pade%u", name, stage) : g_strdup(name);
 }
 
 static orr_linear_model *allocate(size_t states, size_t inputs, size_t outputs) {
@@ -132,7 +124,8 @@ static orr_linear_model *reduce(const reduction *self) {
         model->x[k] = self->at->slots[i];
         model->rates[k] = self->at->rates[i] * per_second(self, i);
         model->sampled_states += eq->unknowns.at[i].kind == ORR_UNKNOWN_STATE;
-        model->dead_times += i < eq->states && (i - eq->stages) % ORR_DELAY_STAGES == 0;
+        model->dead_times +=
+            (i < eq->states && (i - eq->stages) % ORR_DELAY_STAGES == 0) || eq->unknowns.at[i].pade == 1;
         fill_column(self, i, model->a + k, model->c + k, model->state_count);
     }
     for (uint32_t k = 0; k < model->input_count; k++) {
@@ -145,6 +138,29 @@ static orr_linear_model *reduce(const reduction *self) {
         model->y[k] = self->at->rates[self->first_output + k] / eq->dt;
     }
     return model;
+}
+
+/* Solves for the changes of what is no state, from those of the rest. */
+static orr_linear_model *eliminate(reduction *self, GError **error) {
+    const orr_equations *eq = self->eq;
+    orr_partials entries = {0};
+    g_autofree bool *implicit = g_new0(bool, eq->count);
+    for (uint32_t i = 0; i < eq->count; i++) {
+        implicit[i] = eq->unknowns.at[i].is_implicit;
+        ORR_EACH_SLOPE(k, &eq->unknowns.at[i]) {
+            if (i < eq->stages || implicit[i])
+                *orr_array_push(&entries) = (orr_partial){i, eq->jacobian.at[k].column, self->at->slopes[k]};
+        }
+    }
+    g_autoptr(orr_pattern) pattern = orr_pattern_new(eq->count, &entries);
+    g_autoptr(orr_lu) lu = self->followers = pattern ? orr_lu_new(pattern) : NULL;
+    bool is_regular = lu && orr_lu_factor_pencil(lu, &entries, 1, 0, implicit);
+    g_free(entries.at);
+    if (!is_regular)
+        orr_error_add(
+            error, ORR_ERROR_SCENARIO, ORR_NOWHERE,
+            "the plant cannot be linearised here, since the equations of its unknowns are singular");
+    return is_regular ? reduce(self) : NULL;
 }
 
 static bool check_point(const reduction *self, GError **error) {
@@ -194,6 +210,14 @@ orr_linear_model *orr_state_space_new(orr_run *run, const orr_equations_request 
                       "once C code has added some");
         return NULL;
     }
+    for (const orr_symbol *const *input = request->inputs;
+         input && input < request->inputs + request->input_count; input++)
+        if (orr_continuous_row(run, (*input)->cell).kind == ORR_ROW_UNKNOWN) {
+            orr_error_add(error, ORR_ERROR_MISUSE, orr_spec_place((*input)->spec),
+                          "'%s' is an unknown, which its equation fixes, so it cannot be an input",
+                          (*input)->name);
+            return NULL;
+        }
     g_autoptr(orr_equations) eq = orr_equations_new(run->model, request);
     if (!eq || !eq->count) {
         orr_error_add(
@@ -210,7 +234,7 @@ orr_linear_model *orr_state_space_new(orr_run *run, const orr_equations_request 
     uint32_t first_output = eq->count - request->output_count;
     reduction self = {eq, &at, first_output - request->input_count, first_output, .changes = changes};
     choose_states(&self);
-    orr_linear_model *model = check_point(&self, error) ? reduce(&self) : NULL;
+    orr_linear_model *model = check_point(&self, error) ? eliminate(&self, error) : NULL;
     g_free(self.states.at);
     return model;
 }

@@ -1,7 +1,10 @@
 #include "environments/model/extension.h"
 
+#include "environments/model/continuous/continuous.h"
+
 /* Those that every expression has. */
 static const orr_extension *const extensions[] = {
+    &orr_continuous_extension,
     NULL,
 };
 

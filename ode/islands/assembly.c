@@ -1,6 +1,6 @@
 /* The rates and the Jacobian of an island, from those of its subsystems. */
 #include "core/engine/programs.h"
-#include "ode/islands/nodes.h"
+#include "ode/islands/sliding.h"
 
 #include <float.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static void differentiate(orr_assembly *self, double time, const double *y, orr_
     }
 }
 
-static double nudged(const orr_assembly *self, uint32_t position, double value) {
+double orr_assembly_nudge(const orr_assembly *self, uint32_t position, double value) {
     double least = MAX(orr_stepper_resolution(&self->island->stepper, position, 0), sqrt(DBL_MIN));
     return value + copysign(MAX(sqrt(DBL_EPSILON) * fabs(value), least), value);
 }
@@ -140,7 +140,7 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
     evaluate(self, time, own, base);
     for (uint32_t first = 0; first < MIN(2 * band + 1, type->states); first++) {
         for (uint32_t j = first; j < type->states; j += 2 * band + 1)
-            own[j] = nudged(self, subsystem->offset + j, y[j]);
+            own[j] = orr_assembly_nudge(self, subsystem->offset + j, y[j]);
         evaluate(self, time, own, moved);
         for (uint32_t j = first; j < type->states; j += 2 * band + 1) {
             double per_change = 1 / (own[j] - y[j]);
@@ -154,7 +154,7 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
         if (link->position == ORR_OUTSIDE)
             continue;
         double *argument = &subsystem->binding.arguments.at[link->argument], value = *argument;
-        *argument = nudged(self, link->position, value);
+        *argument = orr_assembly_nudge(self, link->position, value);
         evaluate(self, time, own, moved);
         for (uint32_t i = 0; i < count; i++)
             if (moved[i] != base[i])
@@ -237,7 +237,14 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 .resolved = orr_assembly_resolved,
                                 .rounding = give_rounding,
                                 .period = island->period,
-                                .dt = network->dt};
+                                .dt = network->dt,
+                                .rows = island->rows.length ? island->rows.at : NULL,
+                                .loosen = orr_assembly_loosen};
+    self->plain_rates = self->system.rates;
+    self->slides = island->slides.at;
+    self->slide_count = island->slides.length;
+    if (self->slide_count)
+        orr_assembly_slide(self);
     self->island = island;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
     self->inputs.streams = NULL;

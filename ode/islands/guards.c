@@ -1,5 +1,5 @@
 /* The life of a guard, and the watch for Zeno behaviour and chattering. */
-#include "ode/islands/nodes.h"
+#include "ode/islands/sliding.h"
 
 enum { MOST_STILLS = 1000 };
 
@@ -21,6 +21,8 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
 
 void orr_guard_begin(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
+    if (guard->slide.leader)
+        orr_slide_leave(network, id);
     guard->serial = network->serial++;
     guard->span = 1;
     guard->radius = guard->band = 0;
@@ -42,6 +44,8 @@ static inline void stop_waking(orr_network *network, uint32_t id) {
 
 void orr_network_remove_guard(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
+    if (guard->slide.leader)
+        orr_slide_leave(network, id);
     stop_waking(network, id);
     orr_binding_end(network, &guard->binding);
     guard->wake = INFINITY;
@@ -190,8 +194,10 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     if (!guard->binding.code.type)
         return;
     bool suspect = orr_guard_is_suspect(network, guard);
-    if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
-        (suspect && (collapses(guard) || is_too_fine(network, guard))))
+    if (guard->slide.leader)
+        orr_slide_scan(network, id);
+    else if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
+             (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
     if (only_wavers(network, guard) || rests_on_corner(network, guard)) {
         guard->wake = INFINITY;
@@ -229,7 +235,7 @@ static void align_nested(orr_network *network, const orr_guard *flipped) {
     const orr_subsystem *subsystem = &network->subsystems.at[flipped->owner];
     for (uint32_t i = 0; subsystem->binding.code.rhs->nested && i < subsystem->switches.length; i++) {
         const orr_guard *other = &network->guards.at[subsystem->switches.at[i]];
-        if (other->binding.code.rhs->nested && !other->band)
+        if (other->binding.code.rhs->nested && !other->band && !other->slide.leader)
             become(network, subsystem->switches.at[i], orr_guard_value_now(network, other));
     }
 }
@@ -239,6 +245,10 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
     double now = orr_network_now(network);
     if (guard->wake > now) /* an earlier flip of this instant removed it */
         return;
+    if (guard->slide.leader == id) {
+        watch_pace(network, guard, now);
+        return orr_slide_end(network, id);
+    }
     if (!orr_same_value(guard->value, guard->next))
         guard->flipped_at = now;
     if (guard->next > guard->value)
@@ -251,6 +261,8 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
 
 void orr_guard_notice(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
+    if (guard->slide.leader && orr_slide_notice(network, id))
+        return;
     guard->radius = 0;
     orr_binding_refresh(network, &guard->binding);
     become(network, id, orr_guard_value_now(network, guard));

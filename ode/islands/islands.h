@@ -33,6 +33,20 @@ double orr_subsystem_open_step(const orr_network *network, uint32_t subsystem, u
 /* Of a subsystem with paths. */
 orr_path orr_subsystem_path(const orr_network *network, uint32_t subsystem, uint32_t index);
 
+/* Whether the solution slides along one of its switches now. */
+bool orr_subsystem_is_sliding(orr_network *network, uint32_t id);
+
+/* Unknowns and delays. */
+
+/* After an assignment, solves for the unknowns of its island, if there are any. */
+void orr_subsystem_follow_assignment(orr_network *network, uint32_t id);
+/* Solves for all of them, at the start. */
+void orr_network_solve(orr_network *network);
+/* Both are algebraic subsystems of one variable. The player's takes the values that the recorder's had. */
+void orr_network_add_delay(orr_network *network, uint32_t recorder, uint32_t player, double dead_time);
+/* Gives each delay the present value of what it records, as all of its past. */
+void orr_network_fill_delays(orr_network *network);
+
 /* Guards. `subsystem` has the test's own variables, if any. */
 
 uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t subsystem,
@@ -65,6 +79,10 @@ typedef struct {
     orr_point point;
     orr_inputs inputs;
     double clock[ORR_CLOCK_SIZE];
+    /* The slides that it blends, and its rates with the switches as they stand. */
+    const uint32_t *slides;
+    uint32_t slide_count;
+    void (*plain_rates)(void *data, double time, const double *y, double *rates);
 } orr_assembly;
 
 /* Has an island step again from now. With `cut`, the rest of its step is dropped. */

@@ -1,5 +1,7 @@
 sources += files(
   'assembly.c',
+  'blend.c',
+  'delays.c',
   'guards.c',
   'partition.c',
   'prefetch.c',
@@ -7,5 +9,7 @@ sources += files(
   'pulses.c',
   'resting.c',
   'schedule.c',
+  'sliding.c',
   'subsystems.c',
+  'unknowns.c',
 )

@@ -17,6 +17,44 @@ static inline double orr_rates_spacing(const orr_rates_type *type, double time) 
 /* For orr_system.resolved. */
 double orr_assembly_resolved(const orr_trial *trial, bool finely);
 
+/* A value just beside that of one of its variables, for a difference. */
+double orr_assembly_nudge(const orr_assembly *self, uint32_t position, double value);
+
+/* Unknowns. */
+
+static inline bool orr_subsystem_is_implicit(const orr_subsystem *subsystem) {
+    return subsystem->binding.code.rhs && subsystem->binding.code.rhs->is_implicit;
+}
+
+/* Unlike its `rows`, this is never out of date. */
+static inline bool orr_island_is_implicit(const orr_network *network, const orr_island *island) {
+    if (!island->reshaped)
+        return island->rows.length;
+    ORR_EACH(id, &island->subsystems)
+        if (orr_subsystem_is_implicit(&network->subsystems.at[*id]))
+            return true;
+    return false;
+}
+
+void orr_island_list_rows(orr_network *network, orr_island *island);
+/* For orr_system.loosen. */
+void orr_assembly_loosen(void *data, bool loose);
+/* Cuts it, solves for its unknowns, and adds those that have moved to the `jumps`. A failure is left as its
+ * stepper's fault, since a later change in the same instant may mend it. */
+void orr_island_solve(orr_network *network, uint32_t id);
+/* The same for the island of an implicit subsystem whose cells may have changed, and then announces the
+ * jumps. */
+void orr_subsystem_solve(orr_network *network, uint32_t id);
+/* The host may then change the network in any way. */
+void orr_network_announce(orr_network *network);
+void orr_island_report_unsolved(orr_network *network, const orr_island *island);
+
+/* Delays. These are for when the recorder's step ends or is cut, for the player's next step, and for the end
+ * of that, where it may jump. */
+void orr_delay_record(orr_network *network, orr_delay *delay);
+void orr_delay_play(orr_network *network, orr_delay *delay);
+void orr_delay_arrive(orr_network *network, orr_delay *delay);
+
 /* `depth` goes from 1 to 4. */
 void orr_network_prefetch(const orr_network *network, int depth);
 

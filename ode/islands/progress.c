@@ -1,8 +1,8 @@
 #include "ode/islands/progress.h"
 
 #include "core/random/random.h"
-#include "ode/islands/nodes.h"
 #include "ode/islands/partition.h"
+#include "ode/islands/sliding.h"
 
 /* Raise this when the saved fields of islands or guards come to mean something else. */
 enum { SOLVER_FORM = 3 };
@@ -167,11 +167,21 @@ static GVariant *save_details(const orr_network *network, const orr_inventory *i
     return saved;
 }
 
+static uint32_t *all_delays(const orr_network *network) {
+    uint32_t *numbers = g_new(uint32_t, network->delays.length);
+    for (uint32_t i = 0; i < network->delays.length; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
 GVariant *orr_network_save(orr_network *network, const orr_inventory *inventory) {
-    return g_variant_new_parsed("{'summary': %v, 'details': %v, 'guards': %v}",
-                                save_summary(network, inventory), save_details(network, inventory),
-                                orr_state_save_chosen(&orr_guard_layout, network->guards.at,
-                                                      inventory->guards.at, inventory->guards.length));
+    g_autofree uint32_t *delays = all_delays(network);
+    return g_variant_new_parsed(
+        "{'summary': %v, 'details': %v, 'guards': %v, 'delays': %v}", save_summary(network, inventory),
+        save_details(network, inventory),
+        orr_state_save_chosen(&orr_guard_layout, network->guards.at, inventory->guards.at,
+                              inventory->guards.length),
+        orr_state_save_chosen(&orr_delay_layout, network->delays.at, delays, network->delays.length));
 }
 
 /* Loading into another shape. */
@@ -303,7 +313,8 @@ static bool take_details(orr_network *network, const orr_inventory *inventory, d
     ORR_EACH(id, &inventory->subsystems)
         ORR_EACH(path, &SUBSYSTEM(*id)->paths)
             *path = paths++ < saved->paths.length ? saved->paths.at[paths - 1] : *path;
-    bool sound = paths == saved->paths.length && replace_islands(network, inventory, saved);
+    bool sound = paths == saved->paths.length && replace_islands(network, inventory, saved) &&
+                 orr_slides_rejoin(network, inventory->guards.at, inventory->guards.length);
     for (uint32_t id = 1; sound && id < network->islands.length; id++)
         enlist_island(network, id);
     ORR_EACH(id, &inventory->guards)
@@ -330,6 +341,13 @@ static bool load_details(orr_network *network, const orr_inventory *inventory, G
     return loaded;
 }
 
+static bool load_delays(orr_network *network, GVariant *saved, GError **error) {
+    g_autoptr(GVariant) delays = g_variant_lookup_value(saved, "delays", NULL);
+    g_autofree uint32_t *numbers = all_delays(network);
+    return !numbers || orr_state_load_chosen(&orr_delay_layout, network->delays.at, numbers,
+                                             network->delays.length, delays, error);
+}
+
 /* A solver that has started afresh may find itself just past a threshold, so its host hears of every guard.
  */
 static void publish(orr_network *network, const orr_inventory *inventory, bool afresh) {
@@ -349,6 +367,7 @@ bool orr_network_load(orr_network *network, const orr_inventory *inventory, GVar
     loaded =
         loaded && (afresh ? start_afresh(network, inventory, &self) || orr_state_refuse("variables", error)
                           : load_details(network, inventory, saved, error));
+    loaded = loaded && load_delays(network, saved, error);
     network->since = self.since;
     network->steps = self.steps;
     if (loaded)

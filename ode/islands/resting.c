@@ -10,7 +10,7 @@ static void review_band(orr_network *network, orr_guard *guard) {
     const orr_subsystem *subsystem = &network->subsystems.at[guard->owner];
     double band =
         guard->binding.code.rhs->may_rest ? orr_switch_band(network, guard, orr_network_now(network)) : 0;
-    if (band == guard->band)
+    if (band == guard->band || guard->slide.leader)
         return;
     guard->band = band;
     guard->value = guard->next = orr_guard_value_now(network, guard);
@@ -61,11 +61,9 @@ bool orr_subsystem_ends_off_its_roots(const orr_network *network, const orr_subs
 /* `rates` are those of the island `id`. */
 static double rate_of(const orr_network *network, const orr_link *link, uint32_t id, const double *rates) {
     const orr_subsystem *subsystem = &network->subsystems.at[link->subsystem];
-    if (subsystem->island == id)
-        return rates[subsystem->offset + link->index];
-    const orr_stepper *stepper = orr_link_stepper(network, link);
-    orr_curve slope = orr_curve_slope(orr_link_step(network, link));
-    return orr_curve_at(&slope, orr_stepper_fraction(stepper, orr_network_now(network))) * stepper->per_time;
+    return subsystem->island == id && !orr_link_is_unknown(network, link)
+               ? rates[subsystem->offset + link->index]
+               : orr_link_slope(network, link, orr_network_now(network));
 }
 
 /* Whether the rates, with the switch as it was and one variable moved on by `beyond`, carry its margin
@@ -91,11 +89,11 @@ static bool is_carried_over(orr_network *network, const orr_guard *guard, const 
     return !(guard->next ? change >= 0 : change <= 0);
 }
 
-/* Puts a variable of the switch's own island back. One of another island is taken to rest if it ends its step
- * there. */
+/* Puts a variable of the switch's own island back. An unknown, or one of another island, is taken to rest if
+ * it ends its step there. */
 static bool rests_by(orr_network *network, const orr_guard *guard, const orr_link *link) {
     uint32_t island = network->subsystems.at[guard->owner].island;
-    if (network->subsystems.at[link->subsystem].island != island)
+    if (network->subsystems.at[link->subsystem].island != island || orr_link_is_unknown(network, link))
         return guard->binding.code.rhs->is_root &&
                orr_switch_band(network, guard, orr_link_stepper(network, link)->end);
     double now = orr_network_now(network);

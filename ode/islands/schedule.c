@@ -1,5 +1,5 @@
 /* Keeps the islands and guards ahead of the clock. */
-#include "ode/islands/nodes.h"
+#include "ode/islands/sliding.h"
 
 #include <stdlib.h>
 
@@ -36,11 +36,20 @@ static void record_subsystem(orr_network *network, uint32_t id) {
     }
 }
 
-/* Statistics take in a step when it ends or is cut. */
+static orr_delay *delay_of(const orr_network *network, uint32_t subsystem) {
+    uint32_t number = network->subsystems.at[subsystem].delay;
+    return ORR_UNLIKELY(number) ? &network->delays.at[number - 1] : NULL;
+}
+
+/* Statistics and delays take in a step when it ends or is cut. */
 static inline void record(orr_network *network, const orr_island *island) {
-    ORR_EACH(id, &island->subsystems)
+    ORR_EACH(id, &island->subsystems) {
+        orr_delay *delay = delay_of(network, *id);
         if (network->subsystems.at[*id].paths.length)
             record_subsystem(network, *id);
+        else if (delay && delay->recorder == *id)
+            orr_delay_record(network, delay);
+    }
 }
 
 orr_path orr_subsystem_path(const orr_network *network, uint32_t subsystem, uint32_t index) {
@@ -89,6 +98,7 @@ void orr_network_restart(orr_network *network) {
     for (uint32_t id = 1; id < network->guards.length; id++)
         if (network->guards.at[id].binding.code.type)
             orr_guard_notice(network, id);
+    orr_network_solve(network);
 }
 
 static bool is_current(const orr_network *network, const orr_reader *reader) {
@@ -185,7 +195,12 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
     record(network, island);
     orr_island_assemble(network, id, &assembly);
     limit_island(network, id, &assembly.system);
-    if (orr_subsystem_is_constant(assembly.subsystem)) {
+    orr_delay *delay = delay_of(network, island->subsystems.at[0]);
+    if (assembly.slide_count)
+        orr_island_project(network, island);
+    if (delay && delay->player == island->subsystems.at[0]) {
+        orr_delay_play(network, delay);
+    } else if (orr_subsystem_is_constant(assembly.subsystem)) {
         assembly.system.rates(&assembly, now, NULL, network->outputs.at);
         for (uint32_t i = 0; i < stepper->curves.length; i++)
             stepper->curves.at[i].term[0] = network->outputs.at[i];
@@ -196,6 +211,7 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         network->steps += assembly.system.algebraic ? 0 : steps;
     }
     island->waker = 0;
+    island->solved = false;
     *orr_array_push(&network->unarmed) = id;
 }
 
@@ -243,6 +259,8 @@ double orr_network_commit(orr_network *network) {
 void orr_network_notice(orr_network *network, uint32_t id) {
     if (ORR_IS_GUARD(id))
         orr_guard_notice(network, id / 2);
+    else if (orr_subsystem_is_implicit(&network->subsystems.at[id / 2]))
+        orr_subsystem_solve(network, id / 2);
     else
         orr_island_touch(network, network->subsystems.at[id / 2].island, true);
 }
@@ -266,6 +284,8 @@ static void report_fault(orr_network *network, const orr_island *island) {
         [ORR_FAULT_TOO_LARGE] = "is in a system too large for this method's dense matrices; use `auto`",
     };
     const orr_stepper *stepper = &island->stepper;
+    if (stepper->fault >= ORR_FAULT_NO_SOLUTION)
+        return orr_island_report_unsolved(network, island);
     ORR_EACH(id, &island->subsystems) {
         const orr_subsystem *subsystem = &network->subsystems.at[*id];
         uint32_t index = stepper->culprit - subsystem->offset;
@@ -325,14 +345,15 @@ static int by_serial(const void *a, const void *b, void *network) {
 }
 
 /* A variable that is put back on a threshold may no longer have crossed others. */
-static void bring_to_rest(orr_network *network, orr_guard *guard) {
+static void bring_to_rest(orr_network *network, uint32_t id) {
+    const orr_guard *guard = &network->guards.at[id];
     const orr_subsystem *subsystem = &network->subsystems.at[guard->owner];
-    if (!orr_switch_come_to_rest(network, guard))
+    if (!orr_switch_come_to_rest(network, guard) && !orr_slide_begin(network, id))
         return;
     ORR_EACH(node, &network->due) {
         orr_guard *other = &network->guards.at[*node / 2];
         ORR_EACH(link, &other->binding.links)
-            if (network->subsystems.at[link->subsystem].island == subsystem->island)
+            if (network->subsystems.at[link->subsystem].island == subsystem->island && !other->slide.leader)
                 other->next = orr_guard_value_now(network, other);
     }
 }
@@ -345,6 +366,26 @@ static void report_endless_wait(orr_network *network) {
                                     "the run waits for ever on the condition '%s'; give it a 'duration'",
                                     code->type->name);
     }
+}
+
+static inline void sort_due(orr_network *network) {
+    if (network->due.length > 1)
+        g_qsort_with_data(network->due.at, (int)network->due.length, sizeof(uint32_t), by_serial, network);
+}
+
+/* Its step has ended, or a switch has cut it. */
+static inline void arrive_at_island(orr_network *network, uint32_t id) {
+    const orr_island *island = &network->islands.at[id];
+    const orr_stepper *stepper = &island->stepper;
+    if (stepper->fault && stepper->end <= orr_network_now(network) && !island->solved)
+        return report_fault(network, island);
+    if (island->rows.length && stepper->start == stepper->end)
+        return orr_island_solve(network, id);
+    orr_delay *delay = network->delays.length && island->subsystems.length
+                           ? delay_of(network, *island->subsystems.at)
+                           : NULL;
+    if (delay && delay->player == *island->subsystems.at)
+        orr_delay_arrive(network, delay);
 }
 
 void orr_network_arrive(orr_network *network) {
@@ -362,18 +403,21 @@ void orr_network_arrive(orr_network *network) {
     orr_network_anticipate(network, 1);
     if (network->due.length && is_now(orr_alarms_first(&network->alarms).time, now))
         await_simultaneous(network, now);
-    if (network->due.length > 1)
-        g_qsort_with_data(network->due.at, (int)network->due.length, sizeof(uint32_t), by_serial, network);
-    ORR_EACH(node, &network->due)
-        if (network->guards.at[*node / 2].role == ORR_GUARD_SWITCH && is_crossing(network, *node / 2))
-            bring_to_rest(network, &network->guards.at[*node / 2]);
+    sort_due(network);
+    uint32_t crossings = network->due.length;
+    for (uint32_t i = 0; i < crossings; i++) {
+        uint32_t id = network->due.at[i] / 2;
+        if (network->guards.at[id].role == ORR_GUARD_SWITCH && is_crossing(network, id))
+            bring_to_rest(network, id);
+    }
+    if (network->due.length > crossings) /* the conditions that have joined a slide */
+        sort_due(network);
     for (uint32_t i = 0; i < network->due.length; i++)
         orr_guard_arrive(network, network->due.at[i] / 2);
     network->due.length = 0;
-    for (uint32_t i = queued; i < network->queue.length; i++) {
-        const orr_island *island =
-            ORR_IS_GUARD(network->queue.at[i]) ? NULL : &network->islands.at[network->queue.at[i] / 2];
-        if (island && island->stepper.fault && island->stepper.end <= now)
-            report_fault(network, island);
-    }
+    for (uint32_t i = queued; i < network->queue.length; i++)
+        if (!ORR_IS_GUARD(network->queue.at[i]))
+            arrive_at_island(network, network->queue.at[i] / 2);
+    if (ORR_UNLIKELY(network->jumps.length))
+        orr_network_announce(network);
 }

@@ -1,6 +1,6 @@
 /* Subsystems joining and leaving islands. */
 #include "core/operators/graph.h"
-#include "ode/islands/nodes.h"
+#include "ode/islands/sliding.h"
 
 void orr_subsystem_reshape(orr_network *network, uint32_t subsystem) {
     orr_island_touch(network, network->subsystems.at[subsystem].island, true);
@@ -41,6 +41,7 @@ uint32_t orr_subsystem_add(orr_network *network, uint32_t count, const double *v
     subsystem->group = group;
     subsystem->home = beside ? network->subsystems.at[beside].home : id;
     subsystem->algebraic = false;
+    subsystem->delay = 0;
     subsystem->variables.length = subsystem->paths.length = 0;
     join(network, id, beside ? network->subsystems.at[beside].island : add_island(network));
     for (uint32_t i = 0; i < count; i++) {
@@ -287,8 +288,10 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
     orr_island *island = &network->islands.at[id];
     island->reshaped = island->driven = island->holding = false;
     island->period = 0;
+    bool is_implicit = false, has_switches = false;
+    const orr_subsystem *first = &network->subsystems.at[island->subsystems.at[0]];
     ORR_EACH(scale, &island->stepper.scales)
-        scale->depth = network->subsystems.at[island->subsystems.at[0]].algebraic;
+        scale->depth = first->algebraic && !first->delay;
     ORR_EACH(member, &island->subsystems) {
         orr_subsystem *subsystem = &network->subsystems.at[*member];
         const orr_solver_options *options = network->hooks->options(network, subsystem->group);
@@ -302,6 +305,8 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
             if (cell_link->period != island->period)
                 island->period = orr_common_period(cell_link->period, island->period);
         find_rests(network, island, subsystem);
+        is_implicit |= orr_subsystem_is_implicit(subsystem);
+        has_switches |= subsystem->switches.length > 0;
         ORR_EACH(feed, &subsystem->feeds)
             feed->position = position_in(network, id, feed);
         ORR_EACH(variable, &subsystem->variables) {
@@ -310,4 +315,9 @@ void orr_island_arrange(orr_network *network, uint32_t id) {
                 tighten(&island->stepper.options, network->hooks->options(network, variable->group));
         }
     }
+    island->rows.length = island->slides.length = 0;
+    if (is_implicit)
+        orr_island_list_rows(network, island);
+    if (has_switches)
+        orr_island_list_slides(network, island);
 }

@@ -75,8 +75,9 @@ static bool place_network(orr_lanes *lanes, uint32_t lane, orr_network *network)
         const orr_guard *guard = &network->guards.at[id];
         if (!guard->binding.code.type || !needs_slot(guard))
             continue;
-        orr_lane_slot *slot =
-            guard->band || guard->binding.ramping ? NULL : orr_lanes_place_guard(lanes, guard);
+        orr_lane_slot *slot = guard->band || guard->binding.ramping || guard->slide.leader
+                                  ? NULL
+                                  : orr_lanes_place_guard(lanes, guard);
         if (!slot)
             return false;
         slot->ids[lane] = id;

@@ -20,16 +20,20 @@ static const double share_ahead =
     1e-6; /* of the size that it is heading for, to which a variable is held relatively */
 static const double least_effect = 0.01; /* of the tolerance, for a floor to be worth keeping */
 
-/* About where the trial ends, by a linearly implicit step. Its shift is complex, so that no growing mode
- * makes it singular. */
+/* The shift is complex, so that no growing mode makes the matrix singular. */
+static void factor_roughly(const orr_trial *trial) {
+    orr_four shift = (orr_four){1, 1, 1, 1} / trial->step;
+    orr_quad_lu_factor(trial->lu, &trial->work->jacobian, &(orr_quad){shift, shift});
+}
+
+/* About where the trial ends, by a linearly implicit step. */
 static void step_roughly(const orr_trial *trial, double *end) {
     orr_workspace *work = trial->work;
     const uint32_t *rank = trial->lu->order->rank;
-    orr_four shift = (orr_four){1, 1, 1, 1} / trial->step;
     orr_array_reserve(&work->modes, trial->size);
     for (uint32_t i = 0; i < trial->size; i++)
         work->modes.at[rank[i]] = (orr_quad){{trial->rates[i]}};
-    orr_quad_lu_factor(trial->lu, &work->jacobian, &(orr_quad){shift, shift});
+    factor_roughly(trial);
     orr_quad_lu_solve(trial->lu, work->modes.at);
     for (uint32_t i = 0; i < trial->size; i++)
         end[i] = trial->y[i] + (work->modes.at[rank[i]].re[0] - work->modes.at[rank[i]].im[0]);
@@ -92,7 +96,7 @@ static void integrate_noise(const orr_trial *trial, double *noise, double *decay
     }
     for (uint32_t i = 0; i < trial->size; i++) {
         in_rates[i] = isfinite(noise[i]) ? noise[i] : 0;
-        noise[i] /= MAX(1 / trial->step, decay[i]);
+        noise[i] = orr_trial_is_unknown(trial, i) ? 0 : noise[i] / MAX(1 / trial->step, decay[i]);
     }
 }
 
@@ -111,30 +115,64 @@ static void follow_chains(const orr_trial *trial, const double *decay, double *r
     }
 }
 
-/* A variable that reads a noisy one is noisy too. Chains overstate that where feedback holds the noise down.
- * The factors of step_roughly() overstate it where flows that cancel conserve a sum, so the less of the two
- * counts. The factors take four patterns of signs, so that it does not vanish in all of them. `in_rates` is
- * overwritten. */
-static void pass_noise_on(orr_trial *trial, const double *decay, double *in_rates, double *noise) {
-    orr_workspace *work = trial->work;
-    const uint32_t *rank = trial->lu->order->rank;
+/* Solves for what the noise in the rates does, with four patterns of signs, so that it does not vanish in all
+ * of them. */
+static void solve_for_noise(const orr_trial *trial, const double *in_rates) {
     for (uint32_t i = 0; i < trial->size; i++) {
         orr_four signs = {1, i & 1 ? -1 : 1, i & 2 ? -1 : 1, __builtin_parity(i / 4) ? -1 : 1};
-        work->modes.at[rank[i]] = (orr_quad){signs * in_rates[i]};
+        trial->work->modes.at[trial->lu->order->rank[i]] = (orr_quad){signs * in_rates[i]};
     }
-    orr_quad_lu_solve(trial->lu, work->modes.at);
+    orr_quad_lu_solve(trial->lu, trial->work->modes.at);
+}
+
+static double noise_passed(const orr_trial *trial, uint32_t index) {
+    const orr_quad *passed = &trial->work->modes.at[trial->lu->order->rank[index]];
+    double most = 0;
+    for (int k = 0; k < 4; k++)
+        most = fmax(most, fabs(passed->re[k]) + fabs(passed->im[k]));
+    return most;
+}
+
+/* Near a double root, the slope overstates how far noise moves an unknown, and the slope as far off as that
+ * understates it. Their geometric mean is right. */
+static void pass_noise_to_unknowns(orr_trial *trial, double *point, const double *in_rates, double *noise) {
+    bool is_lost = false;
+    solve_for_noise(trial, in_rates);
+    for (uint32_t i = 0; i < trial->size; i++) {
+        noise[i] = fmax(noise[i], noise_passed(trial, i));
+        point[i] = trial->y[i] + (orr_trial_is_unknown(trial, i) ? copysign(noise[i], trial->y[i]) : 0);
+        is_lost |= orr_trial_is_unknown(trial, i) && noise[i] > fabs(trial->y[i]);
+    }
+    orr_trial moved = *trial;
+    moved.y = point;
+    moved.has_jacobian = false;
+    if (!is_lost)
+        return;
+    bool solvable = orr_trial_linearise(&moved);
+    if (solvable) {
+        orr_quad_lu_pivot(moved.lu, true);
+        factor_roughly(&moved);
+        solve_for_noise(&moved, in_rates);
+    }
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] = fmin(noise[i], solvable ? sqrt(noise[i]) * sqrt(noise_passed(&moved, i)) : 0);
+    trial->has_jacobian = false;
+}
+
+/* A variable that reads a noisy one is noisy too. Chains overstate that where feedback holds the noise down.
+ * The factors of step_roughly() overstate it where flows that cancel conserve a sum, so the less of the two
+ * counts. `in_rates` is overwritten. */
+static void pass_noise_on(orr_trial *trial, const double *decay, double *in_rates, double *noise) {
+    solve_for_noise(trial, in_rates);
     for (uint32_t i = 0; i < trial->size; i++)
         in_rates[i] = trial->y[i] + noise[i];
     tame_slopes(trial, in_rates);
     double *reach = memcpy(in_rates, noise, trial->size * sizeof *noise);
     follow_chains(trial, decay, reach);
-    for (uint32_t i = 0; i < trial->size; i++) {
-        const orr_quad *passed = &work->modes.at[rank[i]];
-        /* One that a root brings to rest has a floor already, and the root's slope overstates what reaches
-         * it. */
-        for (int k = 0; k < 4 && !trial->stepper->scales.at[i].depth; k++)
-            noise[i] = fmax(noise[i], MIN(fabs(passed->re[k]) + fabs(passed->im[k]), reach[i]));
-    }
+    /* One that a root brings to rest has a floor already, and the root's slope overstates what reaches it. */
+    for (uint32_t i = 0; i < trial->size; i++)
+        if (!trial->stepper->scales.at[i].depth)
+            noise[i] = fmax(noise[i], MIN(noise_passed(trial, i), reach[i]));
 }
 
 /* The explicit pair estimates stiffness from the variables with the tightest tolerances, which may be tiny
@@ -168,7 +206,9 @@ static void add_scales_ahead(orr_trial *trial, double *floors) {
     orr_quad_lu_solve(trial->lu, work->modes.at);
     for (uint32_t i = 0; i < trial->size; i++) {
         double change = fabs(work->modes.at[rank[i]].re[0]);
-        floors[i] += isfinite(change) ? share_ahead * trial->stepper->options.rtol * change : 0;
+        floors[i] += isfinite(change) && !orr_trial_is_unknown(trial, i)
+                         ? share_ahead * trial->stepper->options.rtol * change
+                         : 0;
     }
 }
 
@@ -179,17 +219,21 @@ void orr_trial_find_floors(orr_trial *trial) {
          by_gsl = orr_stepper_uses_gsl(stepper, system);
     orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
     double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
+    if (solvable && system->rows)
+        orr_quad_lu_pivot(trial->lu, true);
     find_rounding(trial, solvable, floors, floors + trial->size);
     add_clock_noise(trial, floors, floors + trial->size);
     if (!system->algebraic)
         integrate_noise(trial, floors, floors + trial->size, floors + 2 * (size_t)trial->size);
-    if (solvable)
+    if (solvable && system->rows)
+        pass_noise_to_unknowns(trial, floors + trial->size, floors + 2 * (size_t)trial->size, floors);
+    else if (solvable)
         pass_noise_on(trial, floors + trial->size, floors + 2 * (size_t)trial->size, floors);
-    if (solvable && !by_gsl)
+    if (solvable && !by_gsl && !system->rows)
         look_for_stiffness(trial, floors + trial->size);
     for (uint32_t i = 0; i < trial->size; i++)
         floors[i] = isfinite(floors[i]) ? noise_gain * floors[i] : 0;
-    if (solvable && !stepper->options.atol)
+    if (solvable && !stepper->options.atol && (!system->rows || orr_trial_linearise(trial)))
         add_scales_ahead(trial, floors);
     stepper->longest = 0;
     stepper->floors_left = stepper->calls.length = 0; /* GSL's calls could no longer be replayed */

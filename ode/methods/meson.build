@@ -10,4 +10,5 @@ sources += files(
   'radau.c',
   'stepper.c',
   'stepper_state.c',
+  'unknowns.c',
 )

@@ -30,6 +30,10 @@ static inline double orr_trial_tolerance(const orr_trial *trial, uint32_t index,
     return trial->absolute[index] + trial->stepper->options.rtol * MAX(fabs(a), fabs(b));
 }
 
+static inline bool orr_trial_is_unknown(const orr_trial *trial, uint32_t index) {
+    return trial->system->rows && trial->system->rows[index].kind != ORR_ROW_RATE;
+}
+
 /* Keeps the worst error, or the first that is NaN. */
 static inline void orr_trial_blame(orr_trial *trial, uint32_t index, double error) {
     if (!(error <= trial->error) && !isnan(trial->error)) {
@@ -41,6 +45,9 @@ static inline void orr_trial_blame(orr_trial *trial, uint32_t index, double erro
 /* Has the workspace hold the Jacobian at the trial's start, and `lu` room for its factors. False if it is too
  * dense for that. */
 bool orr_trial_linearise(orr_trial *trial);
+/* After that, factors the slopes of the unknowns, with the other variables held. NULL if they are singular.
+ */
+orr_lu *orr_trial_factor_unknowns(const orr_trial *trial);
 void orr_newton_matrix_clear(orr_newton_matrix *matrix);
 /* Gives the variables the floors that steps of about this one's length need: see floors.c. */
 void orr_trial_find_floors(orr_trial *trial);

@@ -1,5 +1,6 @@
 /* Radau IIA collocation, solved by simplified Newton iteration in the eigenvectors of its matrix (Hairer
- * and Wanner's scheme). The collocation polynomial is the curve. */
+ * and Wanner's scheme). The collocation polynomial is the curve. The row of an unknown has no slope and no
+ * shift, so its equation holds at every stage. */
 #include "ode/methods/methods.h"
 
 #include "ode/methods/formulas.h"
@@ -93,7 +94,8 @@ static void iterate(orr_trial *trial, const stages *all) {
     trial->error = 0;
     for (uint32_t i = 0; i < size; i++) {
         row rates = combine(to_modes, STAGES, all->rates + i, size);
-        orr_quad slopes = orr_quad_times(&all->shift, &all->modes[i].modes);
+        orr_quad slopes = orr_trial_is_unknown(trial, i) ? (orr_quad){0}
+                                                         : orr_quad_times(&all->shift, &all->modes[i].modes);
         all->update[rank[i]].re = rates.modes.re - slopes.re;
         all->update[rank[i]].im = rates.modes.im - slopes.im;
         if (!isfinite(rates.at[0]))
@@ -154,7 +156,8 @@ static void estimate_error(orr_trial *trial, const stages *all) {
                          all->rates);
     double per_time = 1 / trial->step;
     for (uint32_t i = 0; i < trial->size; i++) {
-        orr_curve slope = orr_curve_slope(&trial->curves[i]);
+        orr_curve slope =
+            orr_trial_is_unknown(trial, i) ? (orr_curve){{0}} : orr_curve_slope(&trial->curves[i]);
         all->update[rank[i]] = (orr_quad){{trial->rates[i] - slope.term[0] * per_time},
                                           {all->rates[i] - orr_curve_at(&slope, between_nodes) * per_time}};
     }
@@ -203,12 +206,38 @@ ORR_ALSO_WIDE static void solve_stages(orr_trial *trial) {
         trial->curves[i].term[0] = trial->y[i];
     }
     estimate_error(trial, &all);
-    trial->stiffness = trial->step * estimate_radius(trial, &all);
+    trial->stiffness = trial->system->rows ? INFINITY : trial->step * estimate_radius(trial, &all);
+}
+
+static bool is_within(orr_interval range, const orr_row *bounds, double tolerance) {
+    return range.lo >= bounds->lo - tolerance && range.hi <= bounds->hi + tolerance;
+}
+
+/* The diagonal mostly serves as pivots here too, which is several times quicker. */
+static void solve_with_unknowns(orr_trial *trial) {
+    orr_quad_lu_pivot(trial->lu, false);
+    solve_stages(trial);
+    if (!isfinite(trial->error) && orr_quad_lu_is_doubtful(trial->lu)) {
+        orr_quad_lu_pivot(trial->lu, true);
+        solve_stages(trial);
+    }
+    for (uint32_t i = 0; trial->error <= 1 && i < trial->size; i++) {
+        const orr_row *bounds = &trial->system->rows[i];
+        if (bounds->kind != ORR_ROW_UNKNOWN || (bounds->lo == -INFINITY && bounds->hi == INFINITY))
+            continue;
+        double tolerance = orr_trial_tolerance(trial, i, trial->y[i], 0);
+        if (!is_within(orr_curve_enclosure(&trial->curves[i]), bounds, tolerance) &&
+            !is_within(orr_curve_range(&trial->curves[i]), bounds, tolerance))
+            orr_trial_blame(trial, i, INFINITY);
+    }
 }
 
 bool orr_try_radau(orr_trial *trial) {
     if (!orr_trial_linearise(trial))
         return false;
-    solve_stages(trial);
+    if (trial->system->rows)
+        solve_with_unknowns(trial);
+    else
+        solve_stages(trial);
     return true;
 }

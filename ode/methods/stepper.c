@@ -6,7 +6,8 @@
 enum {
     /* The most rejected steps in a row that move nothing by much, or steps within one tick of the clock. */
     MOST_CRAWLS = 20000,
-    MOST_DEPTH = 4, /* of clocks within clocks, each some 10^15 times finer */
+    POLISH_AFTER = 3, /* rejections of one step */
+    MOST_DEPTH = 4,   /* of clocks within clocks, each some 10^15 times finer */
 };
 static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
 
@@ -61,7 +62,12 @@ static double first_step(orr_trial *trial) {
 }
 
 static void try_native(orr_trial *trial) {
-    if (trial->system->algebraic || !trial->stepper->stride.stiff || !orr_try_radau(trial)) {
+    if (trial->system->rows) {
+        if (!orr_try_radau(trial)) {
+            trial->stepper->fault = ORR_FAULT_TOO_LARGE;
+            trial->error = INFINITY;
+        }
+    } else if (trial->system->algebraic || !trial->stepper->stride.stiff || !orr_try_radau(trial)) {
         trial->stepper->stride.stiff = false;
         orr_try_high_order(trial);
     }
@@ -106,7 +112,7 @@ static bool is_negligible(const orr_trial *trial) {
     for (uint32_t i = 0; negligible && i < trial->size; i++)
         negligible = fabs(trial->step * trial->rates[i]) <
                      orr_stepper_resolution(trial->stepper, i, fabs(trial->y[i])) / margin;
-    return negligible && !trial->system->algebraic;
+    return negligible && !trial->system->algebraic && !trial->system->rows;
 }
 
 /* A system over the length of one trial, on a clock that runs from 0 to 1. Its own clock stands still
@@ -218,11 +224,53 @@ static bool must_start_afresh(orr_trial *trial) {
     return true;
 }
 
+/* The residual of an unknown is no rate. What is left of it is within the tolerance, and no error of the
+ * step. */
+static inline void find_first_rates(const orr_trial *trial) {
+    double *rates = trial->work->y.at + trial->size;
+    trial->system->rates(trial->system->data, trial->time, trial->y, rates);
+    for (uint32_t i = 0; trial->system->rows && i < trial->size; i++)
+        rates[i] *= !orr_trial_is_unknown(trial, i);
+}
+
+/* An unknown that starts off its equation makes an error that no shorter step mends. */
+static void polish_unknowns(orr_trial *trial) {
+    orr_unknowns_solve(trial->stepper, trial->system, trial->work, trial->time, trial->work->y.at, true);
+    find_first_rates(trial);
+    trial->has_jacobian = false;
+}
+
+/* No polynomial follows an unknown through a point where its slope is infinite, so it is solved for just
+ * beyond. If it lands far off, its branch of solutions has ended. */
+static double step_past_singularity(orr_trial *trial) {
+    const double far = 1e-3, fresh = 1e3; /* of its peak; shortest steps since the last cut */
+    orr_stepper *stepper = trial->stepper;
+    g_autofree double *y = g_new(double, trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        y[i] = trial->y[i] + trial->step * trial->rates[i];
+    orr_fault fault =
+        orr_unknowns_solve(stepper, trial->system, trial->work, trial->time + trial->step, y, true);
+    for (uint32_t i = 0; !fault && i < trial->size; i++) {
+        double change = y[i] - trial->y[i], peak = stepper->scales.at[i].peak;
+        trial->curves[i] = (orr_curve){{trial->y[i], change}};
+        if (peak && fabs(change) > far * peak && trial->time - stepper->cut_at > fresh * trial->step) {
+            fault = orr_trial_is_unknown(trial, i) ? ORR_FAULT_SINGULAR : ORR_FAULT_TOO_FAST;
+            trial->culprit = i;
+        }
+    }
+    if (!fault && stepper->crawls++ > MOST_CRAWLS)
+        fault = isnan(trial->error) ? ORR_FAULT_NOT_FINITE : ORR_FAULT_SINGULAR;
+    stepper->stride.natural = most_growth * trial->step;
+    return fault ? give_up(trial, fault) : trial->time + trial->step;
+}
+
 /* For a step that is as short as can be, and still fails. Gives its end. */
 static double step_at_worst(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     /* A power of the time, such as t^1.5, has the same relative error over any step from 0. */
     bool rises_from_nothing = trial->system->depth && !trial->time && !trial->y[trial->culprit];
+    if (trial->system->rows && !stepper->fault)
+        return step_past_singularity(trial);
     if (isnan(trial->error) || stepper->fault)
         return give_up(trial, stepper->fault ?: ORR_FAULT_NOT_FINITE);
     if (rises_from_nothing && trial->stiffness < 1)
@@ -257,6 +305,7 @@ static double step_adaptively(orr_trial *trial) {
     const orr_system *system = trial->system;
     double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
     bool afresh = false;
+    unsigned rejections = 0;
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
         double end = now + MAX(stepper->stride.natural, shortest);
         bool held_back = latest < end;
@@ -290,6 +339,8 @@ static double step_adaptively(orr_trial *trial) {
             return give_up(trial, ORR_FAULT_NONE);
         if (stepper->fault || trial->step <= 2 * shortest)
             return step_at_worst(trial);
+        if (system->rows && ++rejections == POLISH_AFTER)
+            polish_unknowns(trial);
         stepper->stride.natural = next;
     }
 }
@@ -368,6 +419,12 @@ static double step_fixed(orr_trial *trial) {
 
 static double take_step(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
+    if (trial->system->rows) {
+        stepper->stride.stiff = true;
+        trial->step = shortest_step(trial->time);
+        if (stepper->fault || orr_options_use_gsl(&stepper->options))
+            return give_up(trial, stepper->fault ?: ORR_FAULT_EXPLICIT_ONLY);
+    }
     for (uint32_t i = 0; !trial->system->algebraic && i < trial->size; i++) {
         double size = fabs(trial->y[i]) + fabs(trial->rates[i]);
         if (!(size < ORR_LARGEST)) {
@@ -414,7 +471,6 @@ uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr
     double *y = work->y.at, *rates = y + size;
     for (uint32_t i = 0; i < size; i++)
         y[i] = without_dust(orr_stepper_value(stepper, i, now), stepper->scales.at[i].peak);
-    system->rates(system->data, now, y, rates);
     orr_trial trial = {stepper,
                        system,
                        work,
@@ -424,6 +480,7 @@ uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr
                        .rates = rates,
                        .absolute = rates + size,
                        .curves = work->curves.at};
+    find_first_rates(&trial);
     for (uint32_t i = 0; i < size; i++) {
         stepper->scales.at[i].peak = raised(stepper->scales.at[i].peak, system->algebraic ? rates[i] : y[i]);
         trial.absolute[i] = orr_stepper_absolute(stepper, i);

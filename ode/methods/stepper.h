@@ -5,6 +5,7 @@
 #include "core/math.h"
 #include "core/sparse_quads.h"
 #include "ode/methods/curve.h"
+#include "ode/methods/row.h"
 #include <gsl/gsl_odeiv2.h>
 #include <orrery/rates.h>
 
@@ -25,18 +26,24 @@ typedef struct {
     double (*resolved)(const orr_trial *trial, bool finely);
     /* Adds to each of `noise` how much of that rate may be rounding; or NULL. */
     void (*rounding)(void *data, double time, const double *y, double *noise);
-    double period, dt; /* its sampled inputs change only on multiples of `period` ticks; 0 if it has none */
-    unsigned depth;    /* 0, or how many clocks lie over its own: see step_within_tick() in stepper.c */
+    double period, dt;   /* its sampled inputs change only on multiples of `period` ticks; 0 if it has none */
+    unsigned depth;      /* 0, or how many clocks lie over its own: see step_within_tick() in stepper.c */
+    const orr_row *rows; /* by variable; NULL unless some are unknowns */
+    /* While `loose`, the rates work out their own comparisons, as a search for the unknowns needs; or NULL.
+     */
+    void (*loosen)(void *data, bool loose);
 } orr_system;
 
 typedef struct {
     orr_pattern *pattern;
     orr_quad_lu *lu; /* or NULL, if it is too dense */
+    bool is_implicit;
+    orr_lu *unknowns; /* of such a system, the factors for its unknowns alone; or NULL */
 } orr_newton_matrix;
 
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */
 typedef struct {
-    ORR_ARRAY(double) y, stages, knots;
+    ORR_ARRAY(double) y, stages, knots, iterates, beside;
     ORR_ARRAY(orr_curve) curves;
     ORR_ARRAY(orr_quad) modes;
     orr_partials jacobian, other_jacobian;
@@ -52,6 +59,10 @@ typedef enum {
     ORR_FAULT_CRAWLING, /* steps stay tiny and get nowhere */
     ORR_FAULT_FIXED_STEP,
     ORR_FAULT_TOO_LARGE,
+    /* These are faults of the unknowns together. */
+    ORR_FAULT_NO_SOLUTION,
+    ORR_FAULT_SINGULAR,
+    ORR_FAULT_EXPLICIT_ONLY,
     ORR_FAULTS,
 } orr_fault;
 
@@ -108,7 +119,7 @@ static inline bool orr_options_have_history(const orr_solver_options *options) {
 }
 
 static inline bool orr_stepper_uses_gsl(const orr_stepper *stepper, const orr_system *system) {
-    return orr_options_use_gsl(&stepper->options) && !system->algebraic;
+    return orr_options_use_gsl(&stepper->options) && !system->algebraic && !system->rows;
 }
 
 static inline void orr_stepper_add(orr_stepper *stepper, const orr_curve *curve, double peak) {
@@ -169,6 +180,21 @@ void orr_stepper_set_step(orr_stepper *stepper, double step);
 /* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. Returns how
  * many steps of GSL's method that was, or else 1. */
 uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);
+
+/* Moves the unknowns in `y` to where their equations hold, or else gives a fault. Unless it is to do that
+ * `exactly`, it leaves those that are there to within the tolerance. */
+orr_fault orr_unknowns_solve(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double time,
+                             double *y, bool exactly);
+/* Adds to a list of names for a message, which has `count` already. */
+void orr_unknowns_name(GString *names, uint32_t count, const char *name);
+/* The message for a fault of the stepper's unknowns. */
+char *orr_unknowns_explain(const orr_stepper *stepper, const char *names, uint32_t count, double time);
+
+/* From 0.5 to 1.5, in no pattern that a model could share. */
+static inline double orr_irregular(uint32_t i) {
+    double multiple = i * 0.6180339887498949; /* of the golden ratio */
+    return multiple - floor(multiple) + 0.5;
+}
 
 /* GSL's objects, for a stepper that uses GSL. They last until the stepper next changes, and work while
  * `system` and `work` do. NULL if the system is too large. */

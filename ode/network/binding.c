@@ -12,8 +12,9 @@ void orr_binding_begin(orr_network *network, orr_binding *binding, const orr_use
         const orr_link *variable = orr_network_variable(network, cell);
         if (variable)
             *orr_array_push(&binding->links) = (orr_link){variable->subsystem, variable->index, i};
-        /* An assignment reaches a subsystem through its island, but must flip a guard in the same instant. */
-        if (!variable || ORR_IS_GUARD(watcher)) {
+        /* An assignment reaches a subsystem through its island, but must flip a guard, and move unknowns, in
+         * the same instant. */
+        if (!variable || ORR_IS_GUARD(watcher) || (use->code.rhs && use->code.rhs->is_implicit)) {
             orr_cell_link cell_link = {cell, variable ? ORR_OUTSIDE : i};
             network->hooks->watch(network, &cell_link, watcher);
             *orr_array_push(&binding->cell_links) = cell_link;

@@ -67,6 +67,19 @@ static inline const orr_curve *orr_link_step(const orr_network *network, const o
                 ->curves.at[network->subsystems.at[link->subsystem].offset + link->index];
 }
 
+static inline double orr_link_slope(const orr_network *network, const orr_link *link, double time) {
+    const orr_stepper *stepper = orr_link_stepper(network, link);
+    orr_curve slope = orr_curve_slope(orr_link_step(network, link));
+    return orr_curve_at(&slope, orr_stepper_fraction(stepper, time)) * stepper->per_time;
+}
+
+static inline bool orr_link_is_unknown(const orr_network *network, const orr_link *link) {
+    const orr_subsystem *subsystem = &network->subsystems.at[link->subsystem];
+    return subsystem->binding.code.rhs && subsystem->binding.code.rhs->is_implicit &&
+           network->hooks->row((orr_network *)network, subsystem->variables.at[link->index].cell).kind ==
+               ORR_ROW_UNKNOWN;
+}
+
 static inline orr_curve orr_link_curve(const orr_network *network, const orr_link *link, double from,
                                        double to) {
     return orr_stepper_part(&orr_subsystem_island(network, link->subsystem)->stepper,

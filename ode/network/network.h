@@ -60,6 +60,7 @@ typedef struct {
     uint32_t island, offset; /* where its variables are */
     uint32_t home;           /* the first subsystem of the island that it was added to */
     uint32_t group;          /* the host's: whose solver options it has */
+    uint32_t delay;          /* 1 + the one that it records or plays, or 0 */
     bool algebraic;          /* it only traces an expression, and so can neither fail nor affect anything */
     ORR_ARRAY(orr_state_variable) variables;
     ORR_ARRAY(orr_link) feeds;
@@ -83,11 +84,14 @@ typedef struct {
     orr_stepper stepper;
     ORR_ARRAY(uint32_t) subsystems; /* none if it is not in use */
     ORR_ARRAY(orr_reader) readers;
+    ORR_ARRAY(orr_row) rows;    /* none unless it has unknowns */
+    ORR_ARRAY(uint32_t) slides; /* the leaders of those that its switches are members of */
     uint32_t stamp, mark;
     uint32_t period;       /* the greatest common divisor of the periods of its sampled inputs */
     uint32_t waker;        /* the guard whose alarm serves for it, or 0 */
     bool queued, reshaped; /* it must step; its subsystems or their options have changed */
     bool driven, holding;  /* it reads other islands; it has a held variable */
+    bool solved;           /* its unknowns have been solved for since it was cut */
 } orr_island;
 
 typedef enum {
@@ -104,6 +108,14 @@ typedef struct {
     uint32_t shrinks, stills;      /* gaps that shrank in a row; rises in a row with no real motion */
 } orr_pace;
 
+/* A guard's part in a slide: see islands/sliding.h. All zeroes is none. */
+typedef struct {
+    uint32_t leader, next; /* guards; the members are a chain from the leader */
+    uint64_t serial;       /* 1 + that of the leader, by which a load finds it */
+    double sides[2];       /* its values where the leader's margin is negative, and positive */
+    uint32_t pivot;        /* of a leader: the link to the variable that is kept on the surface */
+} orr_membership;
+
 typedef struct {
     orr_binding binding;
     double value, wake, next; /* at `wake` the value becomes `next`, which may be the same */
@@ -117,7 +129,24 @@ typedef struct {
     uint32_t owner, argument, stamp;
     uint8_t role;
     bool queued, awaited;
+    orr_membership slide;
 } orr_guard;
+
+/* A stretch of a delayed value, with the times at which it is to be played. */
+typedef struct {
+    double start, end;
+    double error; /* that joining has added, in tolerances */
+    orr_curve curve;
+} orr_piece;
+
+/* See islands/delays.c. */
+typedef struct {
+    uint32_t recorder, player; /* subsystems */
+    double dead_time;
+    double recorded; /* up to this time */
+    uint32_t played; /* how many of the pieces are past */
+    ORR_ARRAY(orr_piece) pieces;
+} orr_delay;
 
 typedef struct orr_network orr_network;
 
@@ -140,12 +169,18 @@ typedef struct {
     void (*expect)(const orr_network *network, const orr_guard *guard, int depth);
     void (*expect_cell)(const orr_network *network,
                         const orr_cell_link *cell_link); /* it may soon change or end */
+    orr_row (*row)(orr_network *network, uint32_t cell); /* of a variable; the cell may be 0 */
+    /* Empties the network's `jumps`, and then tells all that watch those cells. */
+    void (*announce)(orr_network *network);
+    double (*snap)(orr_network *network,
+                   double time); /* to the tick that only rounding parts it from, if any */
 } orr_network_hooks;
 
 struct orr_network {
     ORR_ARRAY(orr_subsystem) subsystems;
     ORR_ARRAY(orr_island) islands;
     ORR_ARRAY(orr_guard) guards;
+    ORR_ARRAY(orr_delay) delays;
     uint64_t steps, serial;
     double since;                /* when the statistics began */
     ORR_ARRAY(orr_link) by_cell; /* with subsystem 0 for a cell that is not a continuous variable */
@@ -165,15 +200,16 @@ struct orr_network {
     double *const *cells; /* cell 0 is the time */
     const orr_ramps *ramps;
     orr_workspace *work;
-    ORR_ARRAY(double) outputs;
+    ORR_ARRAY(double) outputs, margins;
     ORR_ARRAY(orr_interval) bounds;
     ORR_ARRAY(uint32_t) due;
+    ORR_ARRAY(uint32_t) jumps; /* the cells of unknowns and delays that have just jumped */
 };
 
 /* For copying. It saves nothing: see ode/islands/progress.h. */
 extern const orr_layout orr_network_layout;
 /* These save what stepping and scanning have found. */
-extern const orr_layout orr_island_layout, orr_guard_layout, orr_pace_layout;
+extern const orr_layout orr_island_layout, orr_guard_layout, orr_pace_layout, orr_delay_layout;
 
 static inline bool orr_network_has_subsystem(const orr_network *network, uint32_t id) {
     return id < network->subsystems.length && network->subsystems.at[id].binding.code.type;

@@ -63,7 +63,7 @@ static orr_ref add_switch(translator *self, orr_ref test, break_kind kind) {
 static orr_ref held(translator *self, orr_ref test, break_kind kind, orr_ref plain) {
     orr_ir *ir = self->rhs_set->ir;
     orr_ref mode = add_switch(self, test, kind);
-    if (!self->rhs->switches.at[self->rhs->switches.length - 1]->may_rest)
+    if (!self->rhs->switches.at[self->rhs->switches.length - 1]->may_rest && !self->source->is_implicit)
         return mode;
     return orr_ir_select(ir, orr_ir_unary(ir, ORR_OP_ISNAN, mode), orr_ir_as_real(ir, plain), mode);
 }
@@ -292,6 +292,7 @@ const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *sour
     uint32_t outputs = source->states + source->feed_count;
     orr_rhs_begin(&self, source->outputs, outputs, false);
     self.rhs->shape.states = source->states;
+    self.rhs->is_implicit = source->is_implicit;
     self.rhs->shape.feeds = source->feed_count;
     self.rhs->names = g_memdup2(source->names, outputs * sizeof *source->names);
     self.rhs->places = g_memdup2(source->places, outputs * sizeof *source->places);

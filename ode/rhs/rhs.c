@@ -195,14 +195,16 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
         translation_of(self, test)->degree == STEPPED && MAX(margins.length, variables) <= ORR_MOST_MARGINS;
     if (margins.length && margins.length <= ORR_MOST_MARGINS)
         rhs->margins = program_for(self->rhs_set, margins.at, margins.length);
-    if (rhs->margins && !rhs->shape.linear)
+    orr_op op = orr_ir_node(ir, test)->op;
+    bool is_threshold = self->rates && (op == ORR_OP_LT || op == ORR_OP_LE);
+    rhs->may_slide = is_threshold && kind == JUMP && rhs->margins && variables && !self->source->algebraic;
+    if (rhs->margins && (!rhs->shape.linear || rhs->may_slide))
         make_slopes(self, margins.at, margins.length);
     g_free(margins.at);
     bool has_twin = translation_of(self, test)->may_ramp && !self->for_ramps;
     rhs->smooth = kind != JUMP;
     rhs->is_root = kind == ROOT;
-    orr_op op = orr_ir_node(ir, test)->op;
-    rhs->may_rest = self->rates && self->rates->has_roots && (op == ORR_OP_LT || op == ORR_OP_LE);
+    rhs->may_rest = is_threshold && self->rates->has_roots;
     orr_rhs_finish(self, &test, 1);
     if (has_twin) {
         orr_rhs *twin = orr_rhs_make_test(

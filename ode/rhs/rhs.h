@@ -34,6 +34,7 @@ typedef struct orr_rhs {
     const orr_program *phases; /* or NULL: what must change by several units for a pulse to come and go */
     bool sweeps;               /* some phase moves even while nothing ramps */
     bool has_roots;            /* see islands/resting.c */
+    bool is_implicit;          /* some outputs are the residuals of unknowns: see islands/unknowns.c */
     const char **names;        /* of the outputs */
     orr_place *places;         /* likewise, or NULL */
 
@@ -45,10 +46,11 @@ typedef struct orr_rhs {
     const orr_program *slopes;
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
-    bool nested;   /* a switch that reads what another may switch on; or rates that have one */
-    bool may_rest; /* a switch of rates with roots, on one comparison of variables */
-    bool is_root;  /* a switch that holds while a root's operand is negative */
-    double depth;  /* of such a switch, if the root may bring its operand to rest: see orr_scale */
+    bool nested;    /* a switch that reads what another may switch on; or rates that have one */
+    bool may_rest;  /* a switch of rates with roots, on one comparison of variables */
+    bool may_slide; /* a switch at which the rates jump, on one comparison of variables; it has `slopes` */
+    bool is_root;   /* a switch that holds while a root's operand is negative */
+    double depth;   /* of such a switch, if the root may bring its operand to rest: see orr_scale */
     /* One that reads variables has a twin with the same arguments, for while any of them ramps. */
     const struct orr_rhs *twin;
     bool for_ramps;
@@ -90,6 +92,7 @@ typedef struct {
     const char *const *names;
     bool algebraic;          /* the one output is a value to be traced, and no load stands for it */
     const orr_place *places; /* of the outputs, if they are not all at `place` */
+    bool is_implicit;
 } orr_rhs_source;
 
 const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *source);

@@ -1,4 +1,5 @@
 /* From the sections `continuous` and `solver`, conditions and work steps to right-hand sides. */
+#include "environments/model/arrays.h"
 #include "environments/model/continuous/dynamics.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
@@ -17,9 +18,10 @@ static void dynamics_free(void *data) {
     ORR_EACH(work, &self->works)
         g_free(work->locals.at);
     void *arrays[] = {self->solvers.at,  self->variables.at, self->initials.at, self->blocks.at,
-                      self->families.at, self->works.at,     self->samples.at};
+                      self->families.at, self->works.at,     self->samples.at,  self->delays.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
+    g_clear_pointer(&self->delay_symbols, g_hash_table_unref);
     orr_program_free(self->rates);
     orr_rhs_code_free(self->code);
     orr_rhs_set_clear(&self->rhs_set);
@@ -41,6 +43,24 @@ static orr_motion motion_of(const void *model, uint32_t cell) {
                                                          : ORR_HOLDS;
 }
 
+static orr_variable_kind kind_of(const orr_model *model, const orr_symbol *symbol) {
+    return model->continuous->variables.at[symbol->index].kind;
+}
+
+static const char *const sections[] = {
+    [ORR_VARIABLE_INTEGRATED] = "continuous", [ORR_VARIABLE_UNKNOWN] = "unknowns"};
+
+orr_continuous_variable *orr_continuous_add(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell,
+                                            orr_variable_kind kind) {
+    dynamics *self = compiler->model->continuous;
+    bool guessed = kind == ORR_VARIABLE_INTEGRATED && orr_spec_get(symbol->spec, "guess");
+    orr_symbol_bind(compiler, symbol, cell);
+    symbol->index = self->variables.length;
+    *orr_array_push(&self->variables) = (orr_continuous_variable){symbol, guessed, ORR_NO_REF, kind};
+    *orr_array_push(&self->initials) = NULL;
+    return &self->variables.at[symbol->index];
+}
+
 void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
     orr_model *model = compiler->model;
     if (!model->continuous) {
@@ -48,18 +68,15 @@ void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
         model->continuous->rhs_set = (orr_rhs_set){model->ir, &model->program_cache, motion_of, model};
         orr_array_resize(&model->continuous->solvers, model->scopes.length);
     }
-    dynamics *self = model->continuous;
-    ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "continuous")) {
-        orr_symbol *symbol = orr_declare(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_CONTINUOUS, spec);
-        if (!symbol)
-            continue;
-        uint32_t cell = orr_cell_new(orr_compiler_env(compiler, scope), orr_spec_key(spec), 0);
-        orr_symbol_bind(compiler, symbol, cell);
-        symbol->index = self->variables.length;
-        *orr_array_push(&self->variables) =
-            (orr_continuous_variable){symbol, orr_spec_get(spec, "guess") != NULL, ORR_NO_REF};
-        *orr_array_push(&self->initials) = NULL;
-    }
+    for (orr_variable_kind kind = 0; kind < G_N_ELEMENTS(sections); kind++)
+        ORR_SPEC_EACH(spec, orr_scope_key(model, scope, sections[kind]))
+            ORR_EACH_ELEMENT(
+                symbol, compiler,
+                orr_declare_entry(compiler, scope, orr_spec_key(spec), ORR_SYMBOL_CONTINUOUS, spec))
+                orr_continuous_add(
+                    compiler, symbol,
+                    orr_cell_new(orr_compiler_env(compiler, scope), orr_symbol_short_name(model, symbol), 0),
+                    kind);
 }
 
 static void read_method(orr_compiler *compiler, const orr_spec *spec, orr_method *method) {
@@ -148,36 +165,50 @@ static void add_to_c_block(orr_compiler *compiler, const orr_symbol *symbol) {
                    type->states);
 }
 
-static void compile_variable(orr_compiler *compiler, orr_symbol *symbol) {
+orr_ref orr_continuous_rate(orr_compiler *compiler, orr_symbol *symbol) {
     dynamics *self = compiler->model->continuous;
-    const orr_spec *spec = symbol->spec, *rate = orr_spec_get(spec, "rate");
+    const orr_spec *text = orr_spec_get(
+        symbol->spec, kind_of(compiler->model, symbol) == ORR_VARIABLE_UNKNOWN ? "zero" : "rate");
+    if (self->variables.at[symbol->index].rate != ORR_NO_REF)
+        return self->variables.at[symbol->index].rate;
+    self->variables.at[symbol->index].compiling = true;
+    orr_ref rate =
+        text ? orr_compile(compiler, &(orr_context){symbol->scope, .owner = symbol}, text) : ORR_NO_REF;
+    self->variables.at[symbol->index].compiling = false;
+    if (compiler->postponed)
+        return ORR_NO_REF;
+    return self->variables.at[symbol->index].rate = rate == ORR_NO_REF
+                                                        ? orr_ir_constant(self->rhs_set.ir, 0)
+                                                        : orr_ir_as_real(self->rhs_set.ir, rate);
+}
+
+static void compile_variable(orr_compiler *compiler, orr_symbol *symbol) {
+    const orr_spec *spec = symbol->spec;
     const orr_spec *initial = orr_spec_get(spec, "initial"), *guess = orr_spec_get(spec, "guess");
     if (initial && guess)
         orr_reject(compiler, guess,
                    "'%s' has both an 'initial', which is held, and a 'guess', which is settled; keep one",
                    symbol->name);
-    if (initial || guess)
-        self->initials.at[symbol->index] =
-            orr_compile_fixed(compiler, symbol->scope, orr_spec_key(spec), guess ? guess : initial);
-    if (code_of(spec)) {
-        add_to_c_block(compiler, symbol);
-        return;
-    }
+    const orr_formula *first =
+        initial || guess ? orr_compile_fixed(compiler, symbol->scope,
+                                             orr_symbol_short_name(compiler->model, symbol), guess ?: initial)
+                         : NULL;
+    compiler->model->continuous->initials.at[symbol->index] = first;
+    if (code_of(spec))
+        return add_to_c_block(compiler, symbol);
     if (orr_spec_get(spec, "reads") || orr_spec_get(spec, "constants"))
         orr_reject(compiler, spec, "'reads' and 'constants' are only for a rate in C");
-    self->variables.at[symbol->index].rate =
-        rate ? orr_ir_as_real(self->rhs_set.ir,
-                              orr_compile(compiler, &(orr_context){symbol->scope, .owner = symbol}, rate))
-             : orr_ir_constant(self->rhs_set.ir, 0);
+    if (kind_of(compiler->model, symbol) == ORR_VARIABLE_UNKNOWN)
+        orr_unknown_compile_bounds(compiler, symbol);
+    orr_continuous_rate(compiler, symbol);
 }
 
 void orr_continuous_compile(orr_compiler *compiler, uint32_t scope) {
     compile_solver(compiler, scope);
-    ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, "continuous")) {
-        orr_symbol *symbol = orr_model_find(compiler->model, scope, orr_spec_key(spec));
-        if (symbol && symbol->spec == spec && symbol->kind == ORR_SYMBOL_CONTINUOUS)
-            compile_variable(compiler, symbol);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        ORR_SPEC_EACH(spec, orr_scope_key(compiler->model, scope, sections[i]))
+            ORR_EACH_ELEMENT(symbol, compiler, orr_find_entry(compiler, scope, orr_spec_key(spec), spec))
+                compile_variable(compiler, symbol);
 }
 
 const orr_continuous_variable *orr_continuous_variables(const orr_model *model, size_t *count) {
@@ -217,6 +248,10 @@ uint32_t orr_work_compile(orr_compiler *compiler, const orr_work_rate *rates, si
             outputs[draft.states + draft.feed_count] = each->rate;
             names[draft.states + draft.feed_count] = orr_spec_key(each->source);
             if (feeding) {
+                const orr_symbol *fed = variable_in(compiler->model, target->index);
+                if (kind_of(compiler->model, fed) == ORR_VARIABLE_UNKNOWN)
+                    orr_reject(compiler, each->source, "'%s' is an unknown, which has no rate to add to",
+                               fed->name);
                 feeds[draft.feed_count++] = target->index;
             } else {
                 own[draft.states++] = each->target;
@@ -263,9 +298,13 @@ bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t sec
 
 static void depend(const orr_model *model, dependencies *list, uint32_t reading_cell, uint32_t cell) {
     const orr_symbol *reader = variable_in(model, reading_cell), *source = variable_in(model, cell);
-    if (source)
-        *orr_array_push(list) = (orr_dependency){reader->index, source->index,
-                                                 orr_scopes_solve_alike(model, reader->scope, source->scope)};
+    if (!source || kind_of(model, source) == ORR_VARIABLE_DELAYED)
+        return;
+    bool alike = orr_scopes_solve_alike(model, reader->scope, source->scope);
+    *orr_array_push(list) = (orr_dependency){reader->index, source->index, alike};
+    /* Unknowns jump together, so that no condition sees one before the other. */
+    if (kind_of(model, reader) == ORR_VARIABLE_UNKNOWN && kind_of(model, source) == ORR_VARIABLE_UNKNOWN)
+        *orr_array_push(list) = (orr_dependency){source->index, reader->index, alike};
 }
 
 /* For variables that are to have one right-hand side. */
@@ -345,14 +384,23 @@ static void compile_block(const orr_model *model, orr_rate_block *block) {
     g_autofree orr_ref *own = g_new(orr_ref, count), *rates = g_new(orr_ref, count);
     g_autofree const char **names = g_new(const char *, count);
     g_autofree orr_place *places = g_new(orr_place, count);
+    bool is_implicit = false;
     for (uint32_t i = 0; i < count; i++) {
         const orr_symbol *symbol = variable_in(model, block->cells.at[i]);
         own[i] = orr_ir_load(model->ir, ORR_SPACE_CELL, symbol->cell);
         rates[i] = model->continuous->variables.at[symbol->index].rate;
         names[i] = symbol->name;
         places[i] = orr_spec_key_place(symbol->spec);
+        is_implicit |= kind_of(model, symbol) == ORR_VARIABLE_UNKNOWN;
     }
-    orr_rhs_source draft = {*names, *places, own, count, .outputs = rates, .names = names, .places = places};
+    orr_rhs_source draft = {*names,
+                            *places,
+                            own,
+                            count,
+                            .outputs = rates,
+                            .names = names,
+                            .places = places,
+                            .is_implicit = is_implicit};
     block->rhs = block->code ? NULL : orr_rhs_of_rates(&model->continuous->rhs_set, &draft);
 }
 
@@ -380,15 +428,15 @@ static void find_samples(const orr_model *model) {
     }
 }
 
-/* Lanes have no C code, and keep no quantiles or histograms. */
+/* Lanes have no C code, unknowns or delays, and keep no quantiles or histograms. */
 static bool suits_lanes(const orr_model *model) {
-    enum { MOST_RHS_LIST = 4096 };
+    enum { MOST_RHS_LIST = 4096, MOST_VARIABLES = 1 << 15 /* Rows of more would not stay in a cache. */ };
     const dynamics *self = model->continuous;
     uint32_t islands = self->traces;
-    bool suits =
-        self->rhs_set.rhs_list.length <= MOST_RHS_LIST && (self->blocks.length || self->works.length);
+    bool suits = self->rhs_set.rhs_list.length <= MOST_RHS_LIST && self->variables.length <= MOST_VARIABLES &&
+                 !self->delays.length && (self->blocks.length || self->works.length);
     ORR_EACH(block, &self->blocks) {
-        suits &= block->rhs != NULL;
+        suits &= block->rhs && !block->rhs->is_implicit;
         islands += !block->beside;
     }
     ORR_EACH(symbol, &model->symbols)
@@ -399,6 +447,8 @@ static bool suits_lanes(const orr_model *model) {
 void orr_continuous_finish(orr_compiler *compiler) {
     const orr_model *model = compiler->model;
     dynamics *self = model->continuous;
+    orr_unknowns_match(compiler);
+    orr_calls_finish(compiler);
     orr_families_compile(compiler);
     if (*compiler->error)
         return;
@@ -413,6 +463,6 @@ void orr_continuous_finish(orr_compiler *compiler) {
     }
     compile_for_steady_start(self);
     find_samples(model);
-    if (self->blocks.length || self->works.length || self->traces)
+    if (self->blocks.length || self->works.length || self->traces || self->delays.length)
         self->code = orr_rhs_code_new(&self->rhs_set, self->blocks.length + self->traces, suits_lanes(model));
 }

@@ -12,6 +12,9 @@ void orr_continuous_declare(orr_compiler *compiler, uint32_t scope);
 /* Pass 2, for every scope: its `solver`, rates and initial values. */
 void orr_continuous_compile(orr_compiler *compiler, uint32_t scope);
 
+/* delay() and der(). */
+extern const struct orr_extension orr_continuous_extension;
+
 /* Whether an expression reads the time or a continuous variable, so that a condition needs a guard. */
 bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref);
 /* A condition over cells and locals, for orr_guard_add(). `source` gives its text and place. */
@@ -32,9 +35,19 @@ void orr_continuous_finish(orr_compiler *compiler);
 
 /* For the steady start: the declared variables. Rates are in the model's IR, over cells, with equations
  * written out; orr_ir_partial() gives their Jacobian. A rate in C has ORR_NO_REF. */
+typedef enum {
+    ORR_VARIABLE_INTEGRATED,
+    ORR_VARIABLE_UNKNOWN, /* its `rate` is the residual of the equation that it is matched with */
+    ORR_VARIABLE_DELAYED, /* the value of a call of delay(); it has no `rate` */
+} orr_variable_kind;
+
 typedef struct {
     const orr_symbol *symbol; /* whose `index` is its place in this list */
-    bool guessed;             /* it has a `guess`, not an `initial` */
+    bool guessed;             /* it is integrated, and has a `guess`, not an `initial` */
     orr_ref rate;
+    orr_variable_kind kind;
+    const orr_formula *lo, *hi;            /* of an unknown; either may be NULL */
+    const orr_formula *source, *dead_time; /* of a delay */
+    bool compiling, derived;               /* its rate is being compiled; der() reads that */
 } orr_continuous_variable;
 const orr_continuous_variable *orr_continuous_variables(const orr_model *model, size_t *count);

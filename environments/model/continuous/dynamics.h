@@ -38,6 +38,14 @@ typedef struct {
     uint32_t input;
 } orr_sampled;
 
+/* A call of delay(): see calls.c. */
+typedef struct {
+    uint32_t variable;
+    orr_ref source;
+    orr_symbol *equation; /* or that, if it names one */
+    const orr_rhs *recorder, *player;
+} orr_delay_plan;
+
 struct orr_continuous_model {
     orr_rhs_set rhs_set;
     ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
@@ -47,10 +55,21 @@ struct orr_continuous_model {
     ORR_ARRAY(orr_family *) families;
     uint32_t traces; /* the families with a right-hand side */
     ORR_ARRAY(orr_work_plan) works;
+    ORR_ARRAY(orr_delay_plan) delays;
+    GHashTable *delay_symbols; /* by their sources and dead times; or NULL */
+    uint32_t deriving;         /* how deep the calls of der() in hand are nested */
     ORR_ARRAY(orr_sampled) samples;
     orr_rhs_code *code; /* or NULL if no rate is an expression */
     orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
 };
 
 bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second);
+/* Makes a symbol, which has that cell, the next variable. */
+orr_continuous_variable *orr_continuous_add(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell,
+                                            orr_variable_kind kind);
+/* Compiles a variable's `rate`, or an unknown's `zero`, unless that has been done. */
+orr_ref orr_continuous_rate(orr_compiler *compiler, orr_symbol *symbol);
+void orr_unknown_compile_bounds(orr_compiler *compiler, const orr_symbol *symbol);
+void orr_unknowns_match(orr_compiler *compiler);
+void orr_calls_finish(orr_compiler *compiler);
 void orr_families_compile(orr_compiler *compiler);

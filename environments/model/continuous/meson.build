@@ -1,1 +1,1 @@
-sources += files('compile.c', 'families.c')
+sources += files('calls.c', 'compile.c', 'families.c', 'unknowns.c')

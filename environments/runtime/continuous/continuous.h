@@ -4,6 +4,7 @@
 
 #include "core/stats/stats.h"
 #include "environments/model/continuous/continuous.h"
+#include "ode/methods/row.h"
 #include <orrery/snapshot.h>
 
 typedef struct orr_run orr_run;
@@ -19,12 +20,17 @@ extern const orr_layout orr_continuous_layout;
 /* The rate of each declared variable, C ones too, from the run's cells as they stand; nothing is pulled. */
 void orr_continuous_rates(orr_run *run, double *rates);
 
+/* Whether a cell is that of an unknown, and its bounds in this run. */
+orr_row orr_continuous_row(orr_run *run, uint32_t cell);
+
 /* Running. */
 
 /* Evaluates the `initial` and `guess` values into their cells, once parameters and variables have theirs.
  * Until orr_continuous_start() these are plain cells: pulling leaves them alone, and the steady start or a
  * hand-over may write them. */
 void orr_continuous_prepare(orr_run *run);
+/* Until then, gives each delay the value of its expression. */
+void orr_continuous_guess_delays(orr_run *run);
 /* Starts integrating from the cells' values, at the run's time. Guards can be added from here on. */
 void orr_continuous_start(orr_run *run);
 /* While `held`, as in a burn-in, only variables with a `guess` move. Call it after the start. */

@@ -75,8 +75,41 @@ static void expect_cell(const orr_network *network, const orr_cell_link *cell_li
         __builtin_prefetch(&model->by_cell.at[cell_link->cell]->setting);
 }
 
-const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip,   options_of, cell_name,
-                                          weigh, fail,    expect, expect_cell};
+orr_row orr_continuous_row(orr_run *run, uint32_t cell) {
+    const orr_model *model = run->model;
+    const orr_symbol *symbol = cell < model->by_cell.length ? model->by_cell.at[cell] : NULL;
+    const orr_continuous_variable *variable = symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS
+                                                  ? &model->continuous->variables.at[symbol->index]
+                                                  : NULL;
+    if (!variable || variable->kind != ORR_VARIABLE_UNKNOWN)
+        return (orr_row){ORR_ROW_RATE};
+    return (orr_row){ORR_ROW_UNKNOWN, variable->lo ? orr_formula_value(run, variable->lo, NULL) : -INFINITY,
+                     variable->hi ? orr_formula_value(run, variable->hi, NULL) : INFINITY};
+}
+
+static orr_row row_of(orr_network *network, uint32_t cell) {
+    return orr_continuous_row(network->host, cell);
+}
+
+/* A cell has what was last read from it, which must not decide whether its watchers hear. */
+static void announce(orr_network *network) {
+    orr_run *run = network->host;
+    orr_timeline_hold(&run->timeline);
+    ORR_EACH(cell, &network->jumps) {
+        double value = orr_continuous_pull(run, *cell);
+        run->timeline.cells.at[*cell] = NAN;
+        orr_cell_set(&run->timeline, *cell, value);
+    }
+    network->jumps.length = 0;
+    orr_timeline_flush(&run->timeline);
+}
+
+static double snap(orr_network *network, double time) {
+    return orr_timeline_snap(network->host, time);
+}
+
+const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip,        options_of, cell_name, weigh,
+                                          fail,  expect,  expect_cell, row_of,     announce,  snap};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);
@@ -196,7 +229,38 @@ static void trace_family(orr_run *run, const orr_family *family) {
     orr_subsystem_bind(network, id, &use);
 }
 
-void orr_continuous_start(orr_run *run) {
+static uint32_t add_trace(orr_run *run, uint32_t scope, const uint32_t *cell) {
+    double value = cell ? run->timeline.cells.at[*cell] : 0;
+    uint32_t id = orr_subsystem_add(&orr_flow_to_change(run)->network, 1, &value, cell, scope, 0);
+    use_env(run, scope, 0);
+    orr_flow_of(run)->network.subsystems.at[id].algebraic = true;
+    return id;
+}
+
+/* Whatever reads a delay is bound after this. */
+static void add_delays(orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    ORR_EACH(plan, &model->delays) {
+        const orr_continuous_variable *variable = &model->variables.at[plan->variable];
+        uint32_t recorder = add_trace(run, variable->symbol->scope, NULL);
+        uint32_t player = add_trace(run, variable->symbol->scope, &variable->symbol->cell);
+        orr_network_add_delay(&orr_flow_of(run)->network, recorder, player,
+                              orr_formula_value(run, variable->dead_time, NULL));
+    }
+}
+
+static void bind_delays(orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    for (uint32_t i = 0; i < model->delays.length; i++) {
+        orr_network *network = &orr_flow_of(run)->network;
+        orr_use recorder = orr_use_of_rhs(model->delays.at[i].recorder, NULL),
+                player = orr_use_of_rhs(model->delays.at[i].player, NULL);
+        orr_subsystem_bind(network, network->delays.at[i].recorder, &recorder);
+        orr_subsystem_bind(network, network->delays.at[i].player, &player);
+    }
+}
+
+void orr_flow_build(orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const double *constants = run->continuous.constants.at;
     ORR_EACH(block, &model->blocks) {
@@ -216,6 +280,7 @@ void orr_continuous_start(orr_run *run) {
                 use_env(run, scope = symbol->scope, subsystem);
         }
     }
+    add_delays(run);
     for (uint32_t i = 0; i < model->blocks.length; i++) {
         const orr_rate_block *block = &model->blocks.at[i];
         orr_flow *flow = orr_flow_of(run);
@@ -224,9 +289,26 @@ void orr_continuous_start(orr_run *run) {
         orr_subsystem_bind(&flow->network, i + 1, &use);
         constants = block->constants.length ? constants + block->constants.length : constants;
     }
+    bind_delays(run);
     ORR_EACH(family, &model->families)
         if ((*family)->rhs)
             trace_family(run, *family);
+}
+
+void orr_continuous_start(orr_run *run) {
+    orr_flow_build(run);
+    if (!has_flow(run))
+        return;
+    orr_network_solve(&orr_flow_of(run)->network);
+    orr_network_fill_delays(&orr_flow_of(run)->network);
+}
+
+void orr_continuous_guess_delays(orr_run *run) {
+    ORR_EACH(plan, &run->model->continuous->delays) {
+        const orr_continuous_variable *variable = &run->model->continuous->variables.at[plan->variable];
+        double value = orr_formula_value(run, variable->source, NULL);
+        run->timeline.cells.at[variable->symbol->cell] = isfinite(value) ? value : 0;
+    }
 }
 
 void orr_continuous_hold(orr_run *run, bool held) {
@@ -235,7 +317,7 @@ void orr_continuous_hold(orr_run *run, bool held) {
     orr_network *network = &orr_flow_to_change(run)->network;
     ORR_EACH(variable, &run->model->continuous->variables) {
         const orr_link *link = orr_network_variable(network, variable->symbol->cell);
-        if (link && !variable->guessed) {
+        if (link && !variable->guessed && variable->kind == ORR_VARIABLE_INTEGRATED) {
             orr_subsystem_reshape(network, link->subsystem);
             network->subsystems.at[link->subsystem].variables.at[link->index].held = held;
         }
@@ -295,9 +377,16 @@ bool orr_continuous_assign(orr_run *run, uint32_t cell, double value) {
         link || cell >= run->model->by_cell.length ? NULL : run->model->by_cell.at[cell];
     if (!link && !(symbol && symbol->kind == ORR_SYMBOL_CONTINUOUS)) /* which has no link before the start */
         return false;
-    if (link && orr_continuous_pull(run, cell) != value)
-        orr_subsystem_assign(&orr_flow_to_change(run)->network, link->subsystem, link->index, value);
+    if (link && run->continuous.flow.at->network.subsystems.at[link->subsystem].delay)
+        return true;
+    orr_timeline_hold(&run->timeline);
+    bool moves = link && orr_continuous_pull(run, cell) != value;
     orr_cell_set(&run->timeline, cell, value);
+    if (moves) {
+        orr_subsystem_assign(&orr_flow_to_change(run)->network, link->subsystem, link->index, value);
+        orr_subsystem_follow_assignment(&orr_flow_of(run)->network, link->subsystem);
+    }
+    orr_timeline_flush(&run->timeline);
     return true;
 }
 
@@ -318,17 +407,39 @@ void orr_guard_remove(orr_run *run, uint32_t guard) {
     orr_network_remove_guard(&orr_flow_to_change(run)->network, guard);
 }
 
+static uint32_t trace_of(const orr_run *run, const orr_family *family) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    uint32_t subsystem = 1 + model->blocks.length + 2 * model->delays.length + family->number;
+    return family->rhs && has_flow(run) && subsystem < run->continuous.flow.at->network.subsystems.length
+               ? subsystem
+               : 0;
+}
+
+/* While the solution slides along a comparison in them, the recorded ones are blends of their two sides. */
+static void blend_family(orr_run *run, const orr_family *family, double *values) {
+    orr_assembly assembly;
+    orr_network *network = &orr_flow_of(run)->network;
+    orr_island_assemble(network, network->subsystems.at[trace_of(run, family)].island, &assembly);
+    g_autofree double *state = orr_assembly_state(&assembly);
+    memcpy(values, state + family->traced, family->traced * sizeof *values);
+}
+
 double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo) {
     const orr_family *family = equation->family;
-    if (family->equations.length == 1)
+    double *values = *memo ? g_hash_table_lookup(*memo, family) : NULL;
+    if (values)
+        return values[equation->index];
+    bool slides = family->rhs && family->rhs->switches.length && !run->lane_use.loaded &&
+                  trace_of(run, family) &&
+                  orr_subsystem_is_sliding(&orr_flow_of(run)->network, trace_of(run, family));
+    if (family->equations.length == 1 && !slides)
         return orr_formula_value(run, family->formula, NULL);
     if (!*memo)
         *memo = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    double *values = g_hash_table_lookup(*memo, family);
-    if (!values) {
-        g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
-        orr_formula_values(run, family->formula, values);
-    }
+    g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
+    orr_formula_values(run, family->formula, values);
+    if (slides)
+        blend_family(run, family, values);
     return values[equation->index];
 }
 
@@ -336,15 +447,12 @@ double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **m
 
 /* Where the path of a continuous variable or an equation is kept; with subsystem 0 if it is not. */
 static orr_link path_of(const orr_run *run, const orr_symbol *symbol) {
-    const struct orr_continuous_model *model = run->model->continuous;
     const orr_link *link = variable_at(run, symbol->cell);
     if (link &&
         run->continuous.flow.at->network.subsystems.at[link->subsystem].variables.at[link->index].recorded)
         return *link;
-    if (symbol->kind != ORR_SYMBOL_EQUATION || !symbol->recorded || !has_flow(run))
-        return (orr_link){0};
-    uint32_t subsystem = 1 + model->blocks.length + symbol->family->number;
-    return (orr_link){subsystem < run->continuous.flow.at->network.subsystems.length ? subsystem : 0,
+    return (orr_link){symbol->kind == ORR_SYMBOL_EQUATION && symbol->recorded ? trace_of(run, symbol->family)
+                                                                              : 0,
                       symbol->index};
 }
 

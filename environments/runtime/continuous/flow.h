@@ -44,7 +44,7 @@ typedef struct {
     ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
-/* Blocks are its first subsystems, in order, and families the next. */
+/* Blocks are its first subsystems, in order; then come two for each delay, and the families. */
 typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;
@@ -64,6 +64,8 @@ typedef struct orr_flow {
 extern const orr_network_hooks orr_flow_hooks;
 
 orr_flow *orr_flow_new(orr_run *run);
+/* Makes the subsystems that the model declares, from the values in their cells. */
+void orr_flow_build(orr_run *run);
 
 /* The run's flow, ready for calls on its network; it is made on first use. */
 static inline orr_flow *orr_flow_of(orr_run *run) {

@@ -52,7 +52,8 @@ static orr_inventory inventory_of(const orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = run->continuous.flow.at;
     orr_inventory inventory = {0};
-    for (uint32_t subsystem = 1; subsystem <= model->blocks.length + model->traces; subsystem++)
+    for (uint32_t subsystem = 1; subsystem <= model->blocks.length + 2 * model->delays.length + model->traces;
+         subsystem++)
         orr_inventory_add(&inventory, &flow->network, subsystem, 0);
     ORR_EACH(addition, &flow->additions)
         orr_inventory_add(&inventory, &flow->network,
@@ -182,7 +183,7 @@ bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error) {
     if (run->continuous.flow.length && !find_types(orr_flow_of(run), code, error))
         return false;
     orr_timeline_set_order(&run->timeline, 1);
-    orr_continuous_start(run);
+    orr_flow_build(run);
     return !run->continuous.flow.length || rejoin_flow(run, orr_flow_of(run)) ||
            orr_state_refuse("continuous", error);
 }

@@ -89,7 +89,8 @@ static bool measure(march *m, double *residual) {
             continue;
         double peak =
             MAX(MAX(c->track.range.hi, m->s->seen[i].hi), -MIN(c->track.range.lo, m->s->seen[i].lo));
-        double reach = terms / (decay + SHARE_OF_PEAK / m->first_ticks);
+        double reach =
+            terms / (decay + (eq->unknowns.at[i].is_implicit && decay ? 0 : SHARE_OF_PEAK / m->first_ticks));
         scale[i] = MAX(MAX(SHARE_OF_PEAK * peak, fabs(x[i])), MAX(SHARE_OF_TERMS * reach, DBL_MIN));
         is_balanced &= !(m->s->moves[i] = rate > (decay == 0 ? BALANCE : ROUNDING) * terms);
         *residual = rate > *residual * terms ? rate / MAX(terms, rate) : *residual;
@@ -100,19 +101,30 @@ static bool measure(march *m, double *residual) {
     return is_balanced;
 }
 
+static double weighted_slopes(const march *m, uint32_t i, const double *weights) {
+    double sum = 0;
+    ORR_EACH_SLOPE(k, &m->eq->unknowns.at[i]) {
+        sum += fabs(m->at->slopes[k]) * weights[m->eq->jacobian.at[k].column];
+    }
+    return sum;
+}
+
 /* A bound on the rates of the continuous variables' modes that no choice of units changes: the spectral
  * radius of the slopes' magnitudes, by the power method. */
 static double fastest_mode(march *m) {
     const orr_equations *eq = m->eq;
     double *weights = m->step, *next = m->correction, growth = 1;
     for (uint32_t i = 0; i < eq->count; i++)
-        weights[i] = i >= eq->continuous;
+        weights[i] = i >= eq->continuous && !eq->unknowns.at[i].is_implicit;
     for (int round = 0; round < 4; round++) {
         double largest = 0;
+        for (uint32_t i = eq->continuous; eq->has_implicit && i < eq->count; i++)
+            if (eq->unknowns.at[i].is_implicit) /* it follows the others at once */
+                weights[i] = own_slope(m, m->at, i)
+                                 ? weighted_slopes(m, i, weights) / fabs(own_slope(m, m->at, i)) - weights[i]
+                                 : 0;
         for (uint32_t i = eq->continuous; i < eq->count; i++) {
-            next[i] = 0;
-            ORR_EACH_SLOPE(k, &eq->unknowns.at[i])
-            next[i] += fabs(m->at->slopes[k]) * weights[eq->jacobian.at[k].column];
+            next[i] = eq->unknowns.at[i].is_implicit ? 0 : weighted_slopes(m, i, weights);
             largest = MAX(largest, next[i]);
         }
         for (uint32_t i = eq->continuous; i < eq->count; i++)
@@ -167,7 +179,8 @@ static formula formula_for(const march *m, double ticks) {
 }
 
 static double mismatch(const march *m, formula f, const orr_operating_point *end, uint32_t i) {
-    if (i < m->eq->stages || !m->s->moves[i] || !isfinite(end->slots[i] - m->at->slots[i]))
+    if (i < m->eq->stages || !m->s->moves[i] || m->eq->unknowns.at[i].is_implicit ||
+        !isfinite(end->slots[i] - m->at->slots[i]))
         return 0;
     return end->rates[i] + f.momentum * m->courses[i].last_step - f.shift * (end->slots[i] - m->at->slots[i]);
 }
@@ -317,7 +330,9 @@ static bool is_neutral(march *m) {
         bool is_live = i >= m->eq->stages && (c->track.range.hi > c->track.range.lo || m->at->rates[i] != 0);
         ORR_EACH_SLOPE(k, &m->eq->unknowns.at[i])
         is_live |= i >= m->eq->stages && m->at->slopes[k] != 0;
-        mark[i] = is_live ? orr_irregular(i) * m->s->scale[i] / m->newton_ticks : 0;
+        mark[i] = is_live && !m->eq->unknowns.at[i].is_implicit
+                      ? orr_irregular(i) * m->s->scale[i] / m->newton_ticks
+                      : 0;
     }
     orr_lu_solve(m->s->lu, mark);
     for (uint32_t i = m->eq->stages; i < m->eq->count; i++)

@@ -95,7 +95,23 @@ static const char *advice_for(const orr_attempt *t) {
     return "retune or balance it, or use `init: none` or `init: {burn_in: TIME}`";
 }
 
+static bool refuse_unknowns(const orr_attempt *t, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    orr_place place = ORR_NOWHERE;
+    uint32_t count = 0;
+    ORR_EACH(unknown, &t->s->eq->unknowns) {
+        if (!unknown->is_implicit)
+            continue;
+        place = count ? place : unknown->place;
+        orr_unknowns_name(names, count++, unknown->name);
+    }
+    g_autofree char *message = orr_unknowns_explain(&t->plain.stepper, names->str, count, 0);
+    return orr_error_add(error, ORR_ERROR_UNSTEADY, place, "while the plant settles, %s", message);
+}
+
 bool orr_attempt_refuse(orr_attempt *t, GError **error) {
+    if (t->plain.stepper.fault >= ORR_FAULT_NO_SOLUTION)
+        return refuse_unknowns(t, error);
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
     const orr_unknown *culprit = t->stability.is_stable ? NULL : describe_loop(t, text);
     orr_evaluate(&t->s->evaluator, &t->plain.at, false);
@@ -140,7 +156,8 @@ static const orr_symbol *find_held(const orr_model *model, uint32_t owner) {
     g_autofree uint32_t *loop = g_new(uint32_t, reads.count), *order = g_new(uint32_t, reads.count);
     orr_digraph_components(&reads, loop, order);
     for (size_t i = 0; i < count; i++)
-        if (!variables[i].guessed && loop[variables[i].symbol->number] == loop[model->symbols.length + owner])
+        if (!variables[i].guessed && variables[i].kind == ORR_VARIABLE_INTEGRATED &&
+            loop[variables[i].symbol->number] == loop[model->symbols.length + owner])
             return variables[i].symbol;
     return NULL;
 }

@@ -31,10 +31,20 @@ bool orr_slopes_differ(const orr_equations *eq, const orr_operating_point *a, co
     return false;
 }
 
+static bool is_flat(const orr_equations *eq, const double *slopes, const orr_unknown *unknown) {
+    ORR_EACH_SLOPE(k, unknown) {
+        if (slopes[k] != 0 && eq->unknowns.at[eq->jacobian.at[k].column].is_implicit)
+            return false;
+    }
+    return true;
+}
+
 bool orr_settler_factor(orr_settler *s, const double *slopes, double shift) {
     for (uint32_t i = 0; i < s->eq->count; i++) {
         const orr_unknown *unknown = &s->eq->unknowns.at[i];
         double diagonal = i < s->eq->stages ? 1 : s->moves[i] ? shift : s->fastest;
+        if (unknown->is_implicit) /* one on a double root is held */
+            diagonal = is_flat(s->eq, slopes, unknown) ? s->fastest : 0;
         ORR_EACH_SLOPE(k, unknown) {
             s->is_factored &= s->matrix.at[k].value == slopes[k] - diagonal;
             s->matrix.at[k].value = slopes[k] - diagonal;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "environments/linear/evaluator.h"
+#include "ode/methods/stepper.h"
 
 #include <math.h>
 
@@ -30,12 +31,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_settler, orr_settler_clear)
 bool orr_slopes_differ(const orr_equations *eq, const orr_operating_point *a, const orr_operating_point *b);
 /* Factors the matrix of an implicit step of length 1 / `shift`, unless it has just done so. */
 bool orr_settler_factor(orr_settler *s, const double *slopes, double shift);
-
-/* From 0.5 to 1.5, in no pattern that a plant could share. */
-static inline double orr_irregular(uint32_t i) {
-    double multiple = i * 0.6180339887498949; /* of the golden ratio */
-    return multiple - floor(multiple) + 0.5;
-}
 
 /* The path of one unknown. A turn counts once it has come back by a share of its whole range. */
 typedef struct {

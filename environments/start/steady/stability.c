@@ -54,7 +54,7 @@ static uint32_t *find_dominant(orr_settler *s, const double *slopes) {
     g_autofree bool *fails = g_new0(bool, eq->count);
     for (uint32_t i = 0; i < eq->count; i++) {
         const orr_unknown *unknown = &eq->unknowns.at[i];
-        double decay = -slopes[unknown->row.first];
+        double decay = unknown->is_implicit ? fabs(slopes[unknown->row.first]) : -slopes[unknown->row.first];
         fails[blocks.of[i]] |= i < eq->continuous || decay <= 0;
         ORR_EACH_SLOPE(k, unknown)
         comparison[k] = blocks.of[eq->jacobian.at[k].column] == blocks.of[i] ? fabs(slopes[k]) : 0;
@@ -144,6 +144,12 @@ static double complex entry_at(sweep *w, const orr_partial *entry) {
                : w->members[entry->column] != reader->index
                    ? 0
                    : one_less_delay(w, -1 / own_slope, frequency) - 1;
+    if (reader->is_implicit) /* it follows the continuous variables at once, and is sampled before the signals
+                                change */
+        return read->kind == ORR_UNKNOWN_CONTINUOUS
+                   ? -entry->value
+                   : -entry->value * (1 - one_less_delay(w, 1, frequency)) *
+                         (read->turn.period > 1 ? staleness(w, reader->turn, read->turn) : 1);
     bool moves = reader->kind >= ORR_UNKNOWN_STATE;
     double complex difference = moves ? one_less_delay(w, period, frequency) : 0;
     double complex gain = entry->value * (moves ? period : 1) * (1 - difference);
@@ -266,7 +272,8 @@ static void gather_loop(sweep *w, uint32_t *position) {
         w->is_sampled |= unknown->kind != ORR_UNKNOWN_CONTINUOUS;
         w->has_continuous |= unknown->kind == ORR_UNKNOWN_CONTINUOUS;
         w->has_dominant |= w->dominant[w->members[i]] != ORR_NO_INDEX;
-        if (unknown->kind == ORR_UNKNOWN_CONTINUOUS) /* rounding grows with the fastest rate */
+        if (unknown->kind == ORR_UNKNOWN_CONTINUOUS &&
+            !unknown->is_implicit) /* rounding grows with the fastest rate */
             w->growth = fmax(w->growth, NEGLIGIBLE_GROWTH * fabs(w->slopes[unknown->row.first]));
     }
     for (uint32_t i = 0; i < w->count; i++)
@@ -277,7 +284,8 @@ static orr_stability judge_loop(sweep *w, uint32_t *position) {
     const orr_unknown *first = &w->s->eq->unknowns.at[w->members[0]];
     double gain = w->slopes[first->row.first] * first->turn.period;
     if (w->count == 1)
-        return (orr_stability){gain <= w->growth && (first->kind != ORR_UNKNOWN_STATE || gain > -2)};
+        return (orr_stability){first->is_implicit ||
+                               (gain <= w->growth && (first->kind != ORR_UNKNOWN_STATE || gain > -2))};
     bool is_dominant = true, is_approximate = false;
     for (uint32_t i = 0; i < w->count; i++) {
         is_dominant &= w->dominant[w->members[i]] != ORR_NO_INDEX &&

@@ -129,6 +129,7 @@ static solution *solution_for(struct orr_steady *steady, GBytes *start, bool *is
 
 bool orr_steady_start(orr_run *run, GError **error) {
     struct orr_steady *steady = run->model->steady;
+    orr_continuous_guess_delays(run);
     g_autofree double *slots = orr_equations_read(steady->fine, run);
     g_autoptr(GBytes) start = describe_start(steady->fine, run, slots);
     bool is_shared;

@@ -34,6 +34,31 @@ static void give_jacobian(void *data, G_GNUC_UNUSED double time, const double *y
     p->work += (double)WORK_OF_A_CALL * entries->length;
 }
 
+static orr_system system_of(orr_stepping *p) {
+    const orr_row *rows = p->s->evaluator.rows;
+    return (orr_system){give_rates,
+                        give_jacobian,
+                        p,
+                        .kinked = !p->s->eq->is_linear,
+                        .limit = INFINITY,
+                        .period = p->s->eq->held.length > 0,
+                        .dt = 1,
+                        .rows = rows ? rows + p->s->eq->continuous : NULL};
+}
+
+/* For a stepper that is cut. */
+static void solve_implicit(orr_stepping *p) {
+    orr_system system = system_of(p);
+    if (!system.rows)
+        return;
+    g_autofree double *y = g_new(double, variable_count(p));
+    for (uint32_t i = 0; i < variable_count(p); i++)
+        y[i] = p->stepper.curves.at[i].term[0];
+    p->stepper.fault = orr_unknowns_solve(&p->stepper, &system, &p->workspace, p->time, y, false);
+    for (uint32_t i = 0; i < variable_count(p); i++)
+        p->at.slots[p->s->eq->continuous + i] = p->stepper.curves.at[i].term[0] = y[i];
+}
+
 static void load_line(orr_stepping *p, const orr_unknown *line, double feed, bool is_at_rest) {
     const orr_run *run = p->s->evaluator.run;
     if (is_at_rest) {
@@ -80,14 +105,15 @@ bool orr_stepping_init(orr_stepping *p, orr_settler *s, const double *slots, boo
     orr_stepper_reset(&p->stepper, 0);
     for (uint32_t i = eq->continuous; i < eq->count; i++) {
         orr_stepper_add(&p->stepper, &(orr_curve){{slots[i]}}, s->scale[i]);
-        p->stepper.scales.at[i - eq->continuous].depth = 1;
+        p->stepper.scales.at[i - eq->continuous].depth = !eq->unknowns.at[i].is_implicit;
     }
-    if (!eq->plan)
-        return true;
-    p->engine = orr_engine_new(eq->plan, 1, &(orr_engine_options){ORR_BACKEND_INTERPRETED}, error);
+    if (eq->plan &&
+        !(p->engine = orr_engine_new(eq->plan, 1, &(orr_engine_options){ORR_BACKEND_INTERPRETED}, error)))
+        return false;
     if (p->engine)
         load_engine(p, is_at_rest);
-    return p->engine != NULL;
+    solve_implicit(p);
+    return true;
 }
 
 void orr_stepping_clear(orr_stepping *p) {
@@ -98,13 +124,9 @@ void orr_stepping_clear(orr_stepping *p) {
 }
 
 static void step_solver(orr_stepping *p) {
-    orr_system system = {give_rates,
-                         give_jacobian,
-                         p,
-                         .kinked = !p->s->eq->is_linear,
-                         .limit = INFINITY,
-                         .period = p->s->eq->held.length > 0,
-                         .dt = 1};
+    orr_system system = system_of(p);
+    if (p->stepper.start == p->stepper.end)
+        solve_implicit(p);
     p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_evaluator_is_halted(&p->s->evaluator);
     if (!p->is_stalled)
         orr_stepper_advance(&p->stepper, &system, &p->workspace, p->stepper.end);

@@ -6,4 +6,4 @@ environments:
     continuous: {x: {initial: 0, rate: brake.v}}
   brake:
     continuous:
-      v: {initial: 1, rate: "if(v > 0, -1, 1) - cart.x / 10"}
+      v: {initial: 1, rate: "-1 - 2 * floor(v / 2) - cart.x / 10"}

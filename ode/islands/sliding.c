@@ -1,0 +1,347 @@
+/* How a slide begins, who its members are, and when it ends. */
+#include "ode/islands/sliding.h"
+
+#include "ode/crossings/thresholds.h"
+
+enum { GRACE = 100 };                     /* tolerances by which a margin may be off its surface */
+static const double least_weight = 1e-13; /* with less, only rounding pushes from one side */
+
+#define GUARD(id) (&network->guards.at[id])
+
+static const orr_link *pivot_of(const orr_guard *leader) {
+    return &leader->binding.links.at[leader->slide.pivot];
+}
+
+/* Where a leader's surface lies from its pivot, and how far beyond that is surely across. */
+typedef struct {
+    double offset, width;
+} surface;
+
+/* False if it is too far off for the solver's errors to be the cause. */
+static bool find_surface(orr_network *network, const orr_guard *leader, double time, surface *found) {
+    orr_binding_gather(network, &leader->binding, time);
+    double margin = orr_switch_margin(leader, time),
+           slope = orr_switch_slope(network, leader, pivot_of(leader), time);
+    double doubt = 0;
+    ORR_EACH(link, &leader->binding.links)
+        doubt +=
+            fabs(orr_switch_slope(network, leader, link, time)) * orr_switch_tolerance(network, leader, link);
+    *found = (surface){-margin / slope, (doubt + fabs(margin)) / slope};
+    return fabs(margin) <= GRACE * doubt;
+}
+
+static const orr_link *same_link(const orr_guard *guard, const orr_link *wanted) {
+    ORR_EACH(link, &guard->binding.links)
+        if (link->subsystem == wanted->subsystem && link->index == wanted->index)
+            return link;
+    return NULL;
+}
+
+/* A guard's values just below the surface and just above it. Returns whether they differ. */
+static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader, surface across,
+                       double time, double sides[2]) {
+    double clock[ORR_CLOCK_SIZE] = {time}, *arguments = guard->binding.arguments.at;
+    const orr_link *link = same_link(guard, pivot_of(leader));
+    if (!link)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        orr_binding_gather(network, &guard->binding, time);
+        arguments[link->argument] += across.offset + (side ? across.width : -across.width);
+        sides[side] =
+            orr_program_value(guard->binding.code.rhs->value,
+                              &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments}});
+    }
+    return !orr_same_value(sides[0], sides[1]);
+}
+
+/* Members. */
+
+/* Another surface may pass through the same point, so a member must read the leader's variables and no
+ * others, unless it has a comparison inside it. */
+static bool may_follow(const orr_guard *guard, const orr_guard *leader) {
+    const orr_rhs *rhs = guard->binding.code.rhs;
+    bool is_switch = guard->role == ORR_GUARD_SWITCH;
+    if (!rhs || guard->slide.leader || guard->band || rhs->is_root ||
+        (!is_switch && rhs->comparisons.length != 1))
+        return false;
+    ORR_EACH(link, &leader->binding.links)
+        if (!same_link(guard, link))
+            return false;
+    return guard->binding.links.length == leader->binding.links.length || (is_switch && rhs->nested);
+}
+
+static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
+    GUARD(id)->slide.leader = leader;
+    if (id != leader) {
+        GUARD(id)->slide.next = GUARD(leader)->slide.next;
+        GUARD(leader)->slide.next = id;
+    }
+}
+
+/* The guards that read the pivot's island are all among its readers. */
+static void recruit(orr_network *network, uint32_t leader, surface across) {
+    enrol(network, leader, leader);
+    ORR_EACH(reader, &orr_subsystem_island(network, pivot_of(GUARD(leader))->subsystem)->readers) {
+        orr_guard *guard = ORR_IS_GUARD(reader->node) ? GUARD(reader->node / 2) : NULL;
+        if (guard && may_follow(guard, GUARD(leader)) &&
+            find_sides(network, guard, GUARD(leader), across, orr_network_now(network), guard->slide.sides))
+            enrol(network, reader->node / 2, leader);
+    }
+}
+
+/* What a condition reads as on the surface itself, where the sides of its comparison are equal. */
+static double value_on_surface(orr_network *network, const orr_guard *guard) {
+    double now = orr_network_now(network);
+    orr_binding_gather(network, &guard->binding, now);
+    const orr_guard *leader = GUARD(guard->slide.leader);
+    surface across;
+    find_surface(network, leader, now, &across);
+    double before = orr_switch_margin(guard, now);
+    guard->binding.arguments.at[same_link(guard, pivot_of(leader))->argument] += across.width;
+    bool rises = orr_switch_margin(guard, now) > before;
+    return guard->slide.sides[rises == (guard->binding.code.rhs->comparisons.at[0] == ORR_OP_LT)];
+}
+
+static void forget(orr_network *network, orr_guard *guard) {
+    guard->slide = (orr_membership){0};
+    if (guard->role == ORR_GUARD_SWITCH)
+        network->subsystems.at[guard->owner].binding.arguments.at[guard->argument] =
+            orr_switch_argument(guard);
+}
+
+static void dismiss(orr_network *network, uint32_t id) {
+    orr_guard *guard = GUARD(id);
+    if (guard->role == ORR_GUARD_SWITCH) {
+        orr_binding_refresh(network, &guard->binding);
+        guard->value = orr_guard_value_now(network, guard);
+        orr_subsystem_reshape(network, guard->owner);
+    }
+    guard->next = guard->value;
+    guard->wake = INFINITY;
+    guard->radius = 0;
+    forget(network, guard);
+    orr_guard_queue(network, id);
+}
+
+/* Beginning. */
+
+/* The variable that the switch acts on most is the one that keeps to the surface. With no changes to go by,
+ * it is any that moves the margin. False if there is none, or if the margin reads an unknown. */
+static bool choose_pivot(orr_network *network, orr_guard *guard, const double *changes) {
+    double most = 0, now = orr_network_now(network);
+    orr_binding_gather(network, &guard->binding, now);
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_subsystem *read = &network->subsystems.at[link->subsystem];
+        if (read->island != network->subsystems.at[guard->owner].island)
+            continue;
+        if (orr_link_is_unknown(network, link))
+            return false;
+        double effect = fabs(orr_switch_slope(network, guard, link, now) *
+                             (changes ? changes[read->offset + link->index] : 1));
+        if (effect > most) {
+            most = effect;
+            guard->slide.pivot = (uint32_t)(link - guard->binding.links.at);
+        }
+    }
+    return most > 0 && most < INFINITY;
+}
+
+static bool attracts(orr_network *network, uint32_t id) {
+    orr_assembly assembly;
+    orr_island_assemble(network, network->subsystems.at[GUARD(id)->owner].island, &assembly);
+    uint32_t last = assembly.slide_count++;
+    g_autofree uint32_t *slides = g_new(uint32_t, last + 1);
+    for (uint32_t k = 0; k <= last; k++)
+        slides[k] = k < last ? assembly.slides[k] : id;
+    assembly.slides = slides;
+    g_auto(orr_blend) blend = orr_blend_at(&assembly, orr_network_now(network), NULL);
+    return blend.gains[last] < 0 && blend.weights[last] > least_weight &&
+           blend.weights[last] < 1 - least_weight && (!last || orr_blend_is_additive(&assembly, &blend)) &&
+           choose_pivot(network, GUARD(id),
+                        blend.changes + (size_t)last * assembly.island->stepper.curves.length);
+}
+
+static void put_on_surface(orr_network *network, const orr_guard *leader, double offset) {
+    const orr_link *pivot = pivot_of(leader);
+    orr_subsystem_assign(
+        network, pivot->subsystem, pivot->index,
+        orr_subsystem_value(network, pivot->subsystem, pivot->index, orr_network_now(network)) + offset);
+}
+
+static void admit(orr_network *network, orr_guard *member) {
+    uint32_t id = (uint32_t)(member - network->guards.at);
+    member->slide.serial = GUARD(member->slide.leader)->serial + 1;
+    member->next = member->role == ORR_GUARD_SWITCH ? member->value : value_on_surface(network, member);
+    member->wake = orr_same_value(member->next, member->value) ? INFINITY : orr_network_now(network);
+    if (member->role == ORR_GUARD_SWITCH)
+        orr_subsystem_reshape(network, member->owner);
+    else
+        *orr_array_push(&network->due) = ORR_GUARD_NODE(id);
+    orr_guard_queue(network, id);
+}
+
+bool orr_slide_begin(orr_network *network, uint32_t id) {
+    orr_guard *guard = GUARD(id);
+    double now = orr_network_now(network);
+    surface across;
+    if (!guard->binding.code.rhs->may_slide || guard->band || !choose_pivot(network, guard, NULL))
+        return false;
+    orr_island_refresh(network, network->subsystems.at[guard->owner].island);
+    find_surface(network, guard, now, &across);
+    if (!find_sides(network, guard, guard, across, now, guard->slide.sides))
+        return false;
+    recruit(network, id, across);
+    if (!attracts(network, id)) {
+        for (uint32_t member = id, next; member; member = next) {
+            next = GUARD(member)->slide.next;
+            forget(network, GUARD(member));
+        }
+        return false;
+    }
+    find_surface(network, guard, now, &across);
+    put_on_surface(network, guard, across.offset);
+    ORR_EACH_MEMBER(member, network, id)
+    admit(network, member);
+    return true;
+}
+
+void orr_island_list_slides(const orr_network *network, orr_island *island) {
+    island->slides.length = 0;
+    ORR_EACH(id, &island->subsystems) {
+        ORR_EACH(number, &network->subsystems.at[*id].switches) {
+            uint32_t leader = GUARD(*number)->slide.leader;
+            for (uint32_t k = 0; leader && k < island->slides.length; k++)
+                leader = island->slides.at[k] == leader ? 0 : leader;
+            if (leader && GUARD(leader)->slide.serial)
+                *orr_array_push(&island->slides) = leader;
+        }
+    }
+}
+
+/* Going on. */
+
+void orr_island_project(orr_network *network, const orr_island *island) {
+    ORR_EACH(id, &island->slides) {
+        surface across;
+        if (orr_subsystem_island(network, GUARD(*id)->owner) == island &&
+            find_surface(network, GUARD(*id), orr_network_now(network), &across) && isfinite(across.offset))
+            ((orr_curve *)orr_link_step(network, pivot_of(GUARD(*id))))->term[0] += across.offset;
+    }
+}
+
+/* Whether the solution is on the surface, which still parts the same values of each member. */
+static bool is_intact(orr_network *network, uint32_t id, double time) {
+    surface across;
+    if (!find_surface(network, GUARD(id), time, &across) && time == orr_network_now(network))
+        return false;
+    ORR_EACH_MEMBER(member, network, id) {
+        double sides[2] = {NAN, NAN};
+        find_sides(network, member, GUARD(id), across, time, sides);
+        if (sides[0] != member->slide.sides[0] || sides[1] != member->slide.sides[1])
+            return false;
+    }
+    return true;
+}
+
+static bool goes_on(orr_assembly *assembly, uint32_t id, double time) {
+    return is_intact(assembly->network, id, time) && orr_slide_holds(assembly, id, time);
+}
+
+/* The first time, if any, of those at which a push is least, or the step ends, when the slide is over. */
+static double find_lapse(orr_assembly *assembly, uint32_t id, double now, double end) {
+    orr_curve pushes[2];
+    orr_slide_fit_pushes(assembly, id, NULL, now, end - now, pushes);
+    double lapse = goes_on(assembly, id, end) ? INFINITY : end, turns[ORR_CURVE_ROOTS];
+    for (int side = 0; side < 2; side++) {
+        for (unsigned i = orr_curve_turns(&pushes[side], turns); i-- > 0;) {
+            double time = now + turns[i] * (end - now);
+            if (time < lapse && orr_curve_at(&pushes[side], turns[i]) < orr_curve_reach(&pushes[side], 1) &&
+                !goes_on(assembly, id, time))
+                lapse = time;
+        }
+    }
+    return lapse;
+}
+
+void orr_slide_scan(orr_network *network, uint32_t id) {
+    orr_guard *guard = GUARD(id);
+    guard->wake = INFINITY;
+    guard->next = guard->value;
+    if (guard->slide.leader != id)
+        return;
+    orr_assembly assembly;
+    orr_island_assemble(network, network->subsystems.at[guard->owner].island, &assembly);
+    double now = orr_network_now(network), end = assembly.island->stepper.end;
+    double lo = now, soon = MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
+    double hi = !goes_on(&assembly, id, now) ? soon
+                : end < INFINITY             ? find_lapse(&assembly, id, now, end)
+                                             : end;
+    for (double middle; hi > soon && (middle = lo + (hi - lo) / 2) > lo && middle < hi;)
+        *(goes_on(&assembly, id, middle) ? &lo : &hi) = middle;
+    guard->wake = hi;
+}
+
+bool orr_subsystem_is_sliding(orr_network *network, uint32_t id) {
+    bool any = false;
+    ORR_EACH(number, &network->subsystems.at[id].switches) {
+        uint32_t leader = GUARD(*number)->slide.leader;
+        if (leader && !is_intact(network, leader, orr_network_now(network)))
+            return false;
+        any |= leader != 0;
+    }
+    return any;
+}
+
+/* Ending. */
+
+void orr_slide_end(orr_network *network, uint32_t leader) {
+    surface across;
+    if (find_surface(network, GUARD(leader), orr_network_now(network), &across) && isfinite(across.offset))
+        put_on_surface(network, GUARD(leader), across.offset);
+    for (uint32_t member = leader, next; member; member = next) {
+        next = GUARD(member)->slide.next;
+        dismiss(network, member);
+    }
+}
+
+void orr_slide_leave(orr_network *network, uint32_t id) {
+    if (GUARD(id)->slide.leader == id)
+        return orr_slide_end(network, id);
+    ORR_EACH_MEMBER(member, network, GUARD(id)->slide.leader)
+    if (member->slide.next == id)
+        member->slide.next = GUARD(id)->slide.next;
+    dismiss(network, id);
+}
+
+bool orr_slide_notice(orr_network *network, uint32_t id) {
+    uint32_t leader = GUARD(id)->slide.leader;
+    ORR_EACH_MEMBER(member, network, leader)
+    orr_binding_refresh(network, &member->binding);
+    if (is_intact(network, leader, orr_network_now(network)))
+        orr_guard_queue(network, id);
+    else
+        orr_slide_end(network, leader);
+    return GUARD(id)->slide.leader;
+}
+
+bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t count) {
+    g_autoptr(GHashTable) leaders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (uint32_t i = 0; i < count; i++) {
+        orr_guard *guard = GUARD(guards[i]);
+        if (guard->slide.serial != guard->serial + 1)
+            continue;
+        if (guard->role != ORR_GUARD_SWITCH || !guard->binding.code.rhs->may_slide ||
+            guard->slide.pivot >= guard->binding.links.length)
+            return false;
+        g_hash_table_insert(leaders, &guard->slide.serial, GUINT_TO_POINTER(guards[i]));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        orr_guard *guard = GUARD(guards[i]);
+        uint32_t leader = GPOINTER_TO_UINT(g_hash_table_lookup(leaders, &guard->slide.serial));
+        if (guard->slide.serial && !(leader && may_follow(guard, GUARD(leader))))
+            return false;
+        if (guard->slide.serial)
+            enrol(network, guards[i], leader);
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+/* Where the rates on both sides of a comparison push towards it, the solution slides along it (Filippov).
+ *
+ * The switch that found this leads a slide. Its members are the guards, of any island, whose values differ
+ * across the same surface. They are not located meanwhile, and rates are a blend of those on the two sides,
+ * with the weight that keeps the leader's margin at 0. The slide ends when that weight leaves the range from
+ * 0 to 1. */
+#pragma once
+
+#include "ode/islands/nodes.h"
+
+#define ORR_EACH_MEMBER(member, network, id)                                                                 \
+    for (orr_guard *member = &(network)->guards.at[id]; member;                                              \
+         member = member->slide.next ? &(network)->guards.at[member->slide.next] : NULL)
+
+/* Blending: blend.c. */
+
+/* An island's rates at one point. The other arrays are by slide, and all lie in one block, from `rates`. */
+typedef struct {
+    double *rates;
+    double *weights; /* of the side where the margin is positive */
+    double *gains;   /* how much faster the margin rises on that side; negative while it attracts */
+    double *changes; /* how much each rate is greater there */
+} orr_blend;
+
+static inline void orr_blend_clear(orr_blend *blend) {
+    g_free(blend->rates);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_blend, orr_blend_clear)
+
+/* With `y` NULL, on the island's own curves. */
+orr_blend orr_blend_at(orr_assembly *self, double time, const double *y);
+/* Has an assembly blend its island's slides. */
+void orr_assembly_slide(orr_assembly *self);
+/* Whether the changes of the slides add up, as blending takes them to. */
+bool orr_blend_is_additive(orr_assembly *self, const orr_blend *blend);
+/* How hard each side of a slide pushes towards the surface, over a stretch of the island's step or of a
+ * trial. Returns the error of the curves, as a share of what is allowed. */
+double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve *curves, double from,
+                            double length, orr_curve pushes[2]);
+/* Whether both sides still push. */
+bool orr_slide_holds(orr_assembly *self, uint32_t leader, double time);
+/* The slope of a switch's margin in one of its variables, at its arguments as they stand. */
+double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_link *link, double time);
+
+/* The life of a slide: sliding.c. */
+
+/* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
+ */
+bool orr_slide_begin(orr_network *network, uint32_t id);
+void orr_slide_end(orr_network *network, uint32_t leader);
+/* Sets a leader's `wake` to the end of its slide, if that is in the present step. */
+void orr_slide_scan(orr_network *network, uint32_t id);
+/* A cell that a member reads has changed. Returns whether it is still a member. */
+bool orr_slide_notice(orr_network *network, uint32_t id);
+/* Takes a member out; if it leads, the slide ends. */
+void orr_slide_leave(orr_network *network, uint32_t id);
+/* Before a step: takes the solver's errors out of the margins of an island's slides. */
+void orr_island_project(orr_network *network, const orr_island *island);
+void orr_island_list_slides(const orr_network *network, orr_island *island);
+/* Links the members again after a load. False if they do not fit. */
+bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t count);
