@@ -1,6 +1,6 @@
 /* Finding processes that wait in a circle for each other's holdings.
  *
- * All that wait for units with no time-out are first taken to be stuck, and all others to give back what they
+ * All that wait with no time-out, for units or for the end of a process, are first taken to be stuck, and all others to give back what they
  * hold. Whoever could then be served is not stuck after all, and gives back in turn (Holt's reduction, 1972).
  * Of those that are left, some only wait behind a circle, and the rest are on one. */
 #include "events/internal.h"
@@ -20,6 +20,7 @@ typedef struct {
     supply *supplies;
     ORR_ARRAY(uint32_t) needs;   /* the claims that the stuck wait for, in the order of their lines */
     ORR_ARRAY(uint32_t) changed; /* the resources whose needs are to be tried again */
+    ORR_ARRAY(uint32_t) freed;   /* the tasks that are no longer stuck, and have yet to give back */
 } reduction;
 
 static uint32_t next_owed(const orr_timeline *timeline, uint32_t claim) {
@@ -41,6 +42,14 @@ static uint32_t first_need(const orr_timeline *timeline, uint32_t task) {
 static uint32_t next_need(const orr_timeline *timeline, uint32_t claim) {
     return CLAIM(claim)->flags & CLAIM_OWED ? next_owed(timeline, CLAIM(claim)->sibling)
                                             : CLAIM(claim)->sibling;
+}
+
+/* The task whose end it waits for with no time-out, if it has no needs; or 0. */
+static uint32_t joined_by(const orr_timeline *timeline, uint32_t task) {
+    const orr_line *in = LINE(CLAIM(TASK(task)->waits)->line);
+    bool joins = TASK(task)->state == TASK_WAITING && in->role == LINE_JOINERS && !in->touched &&
+                 TASK(task)->due == INFINITY && !(TASK(task)->flags & (TASK_EVENT | TASK_ENDING | TASK_SUSPENDED));
+    return joins && !first_need(timeline, task) ? in->owner : 0;
 }
 
 #define EACH_NEED(claim, task)                                                                               \
@@ -93,17 +102,8 @@ static bool is_blocked(reduction *self, uint32_t claim) {
            (lacks_units(self, claim) || (head && head != CLAIM(claim)->task));
 }
 
-static void try_to_free(reduction *self, uint32_t task) {
+static void give_back(reduction *self, uint32_t task) {
     const orr_timeline *timeline = self->timeline;
-    bool some = false, all = true;
-    EACH_NEED(claim, task) {
-        bool blocked = is_blocked(self, claim);
-        some |= blocked;
-        all &= blocked;
-    }
-    if (CLAIM(first_need(timeline, task))->flags & CLAIM_ANY ? all : some)
-        return;
-    self->stuck[task] = false;
     EACH_NEED(claim, task)
         note_change(self, orr_claim_resource(timeline, claim));
     EACH_HOLDING(claim, task) {
@@ -112,8 +112,40 @@ static void try_to_free(reduction *self, uint32_t task) {
     }
 }
 
+/* Frees a task, and in turn those that wait for its end. */
+static void set_free(reduction *self, uint32_t task) {
+    const orr_timeline *timeline = self->timeline;
+    self->stuck[task] = false;
+    for (*orr_array_push(&self->freed) = task; self->freed.length;) {
+        task = self->freed.at[--self->freed.length];
+        give_back(self, task);
+        for (uint32_t at = LINE(EXTRA(task)->joiners)->first; at; at = CLAIM(at)->next) {
+            uint32_t joiner = CLAIM(at)->task;
+            if (self->stuck[joiner] && joined_by(timeline, joiner) == task) {
+                self->stuck[joiner] = false;
+                *orr_array_push(&self->freed) = joiner;
+            }
+        }
+    }
+}
+
+static void try_to_free(reduction *self, uint32_t task) {
+    const orr_timeline *timeline = self->timeline;
+    bool some = false, all = true;
+    EACH_NEED(claim, task) {
+        bool blocked = is_blocked(self, claim);
+        some |= blocked;
+        all &= blocked;
+    }
+    if (!(CLAIM(first_need(timeline, task))->flags & CLAIM_ANY ? all : some))
+        set_free(self, task);
+}
+
 static void reduce(reduction *self) {
     const orr_timeline *timeline = self->timeline;
+    for (uint32_t task = 1; task < timeline->tasks.length; task++)
+        if (self->stuck[task] && joined_by(timeline, task) && !self->stuck[joined_by(timeline, task)])
+            set_free(self, task);
     for (uint32_t next = 0; next < self->changed.length; next++) {
         uint32_t id = self->changed.at[next];
         supply *of = &self->supplies[id];
@@ -137,7 +169,7 @@ static void take_stock(reduction *self) {
             MAX(timeline->cells.at[resource->cells + CAPACITY], scheduled);
     }
     for (uint32_t task = 1; task < timeline->tasks.length; task++) {
-        if (!(self->stuck[task] = first_need(timeline, task)))
+        if (!(self->stuck[task] = first_need(timeline, task) || joined_by(timeline, task)))
             continue;
         EACH_NEED(claim, task)
             *orr_array_push(&self->needs) = claim;
@@ -163,6 +195,8 @@ static orr_digraph wait_for_graph(reduction *self) {
     for (uint32_t task = 1; task < tasks; task++) {
         if (!self->stuck[task])
             continue;
+        if (joined_by(timeline, task))
+            orr_digraph_link(&graph, task, joined_by(timeline, task));
         EACH_NEED(claim, task) {
             uint32_t id = orr_claim_resource(timeline, claim);
             if (is_blocked(self, claim))
@@ -194,7 +228,7 @@ static GArray *tasks_in_circles(reduction *self, bool lone) {
 
 static bool any_holder_waits(const orr_timeline *timeline) {
     for (uint32_t task = 1; task < timeline->tasks.length && timeline->resources.length > 1; task++)
-        if (TASK(task)->holds && first_need(timeline, task))
+        if (TASK(task)->holds && (first_need(timeline, task) || joined_by(timeline, task)))
             return true;
     return false;
 }
@@ -210,6 +244,7 @@ GArray *orr_deadlock_find(const orr_timeline *timeline, bool lone) {
     GArray *found = memchr(stuck, true, timeline->tasks.length) ? tasks_in_circles(&self, lone) : NULL;
     g_free(self.needs.at);
     g_free(self.changed.at);
+    g_free(self.freed.at);
     return found;
 }
 

@@ -71,6 +71,8 @@ void orr_units_take(orr_timeline *timeline, uint32_t holding, const orr_resource
     uint32_t id = orr_claim_resource(timeline, holding), last = ORR_NO_UNIT, start = 0;
     uint32_t old = from && from->units.length ? CLAIM(holding)->tag.id : ORR_NO_UNIT;
     CLAIM(holding)->tag.id = ORR_NO_UNIT;
+    if (from)
+        orr_units_grow(timeline, id, RESOURCE(id)->size);
     for (uint64_t left = (uint64_t)CLAIM(holding)->amount; left; left--) {
         uint32_t number = old;
         if (old >= RESOURCE(id)->units.length || UNIT(id, old)->holding)

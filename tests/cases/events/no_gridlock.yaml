@@ -1,5 +1,5 @@
-# None of these circles fails the run: one has a time-out, one a holder outside it, one a shift to come, and one
-# another resource that would do.
+# None of these circles fails the run: one has a time-out, one a holder outside it, one a shift to come,
+# one a helper that will end, and one another resource that would do.
 # expect: time = 10
 # expect: timed.a.queue.final = 1
 duration: 10
@@ -24,3 +24,9 @@ environments:
       p: {start: 0, steps: [request: a, wait: 1, request: {any: [b, c]}]}
       q: *q
       other: {start: 0, steps: [request: c, wait: 50]}
+  helped:
+    resources: {a: {}, b: {}}
+    processes:
+      p: {start: 0, steps: [request: a, spawn: helper, wait: {process: helper}]}
+      helper: {steps: [wait: 50]}
+      q: *q
