@@ -1,8 +1,9 @@
 /* Finding processes that wait in a circle for each other's holdings.
  *
- * All that wait with no time-out, for units or for the end of a process, are first taken to be stuck, and all others to give back what they
- * hold. Whoever could then be served is not stuck after all, and gives back in turn (Holt's reduction, 1972).
- * Of those that are left, some only wait behind a circle, and the rest are on one. */
+ * All that wait with no time-out, for units or for the end of a process, are first taken to be stuck, and all
+ * others to give back what they hold. Whoever could then be served is not stuck after all, and gives back in
+ * turn (Holt's reduction, 1972). Of those that are left, some only wait behind a circle, and the rest are on
+ * one. */
 #include "events/internal.h"
 
 #include "core/digraph.h"
@@ -48,7 +49,8 @@ static uint32_t next_need(const orr_timeline *timeline, uint32_t claim) {
 static uint32_t joined_by(const orr_timeline *timeline, uint32_t task) {
     const orr_line *in = LINE(CLAIM(TASK(task)->waits)->line);
     bool joins = TASK(task)->state == TASK_WAITING && in->role == LINE_JOINERS && !in->touched &&
-                 TASK(task)->due == INFINITY && !(TASK(task)->flags & (TASK_EVENT | TASK_ENDING | TASK_SUSPENDED));
+                 TASK(task)->due == INFINITY &&
+                 !(TASK(task)->flags & (TASK_EVENT | TASK_ENDING | TASK_SUSPENDED));
     return joins && !first_need(timeline, task) ? in->owner : 0;
 }
 

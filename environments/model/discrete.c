@@ -2,9 +2,9 @@
 
 #include "environments/model/arrays.h"
 #include "environments/model/expression.h"
+#include "environments/model/failures.h"
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
-#include "environments/model/steps/failures.h"
 
 enum { DEFAULT_BINS = 20 };
 

@@ -7,6 +7,7 @@ sources += files(
   'elements.c',
   'expression.c',
   'extension.c',
+  'failures.c',
   'formula.c',
   'functions.c',
   'launch_plan.c',

@@ -77,7 +77,9 @@ static void dispatch(oracle *self) {
 /* The clock of a job or of a unit, if it is running; or NULL. The units are numbered after the jobs. */
 static double *clock_of(oracle *self, int i) {
     if (i >= JOBS)
-        return self->down[i - JOBS] || self->holder[i - JOBS] >= 0 || !self->shop->busy_clock ? &self->left[i - JOBS] : NULL;
+        return self->down[i - JOBS] || self->holder[i - JOBS] >= 0 || !self->shop->busy_clock
+                   ? &self->left[i - JOBS]
+                   : NULL;
     for (int u = 0; u < self->shop->capacity; u++)
         if (self->holder[u] == i && self->down[u])
             return NULL;
@@ -146,8 +148,8 @@ START_TEST(random_shops_agree_with_a_naive_simulator) {
         run(fork, INFINITY);
         oracle expected = simulate(&plan);
         for (int j = 0; j < JOBS; j++)
-            ck_assert_msg(fabs(done[j] - expected.done[j]) < 1e-9, "round %d, job %d: %.12g, not %.12g", round, j,
-                          done[j], expected.done[j]);
+            ck_assert_msg(fabs(done[j] - expected.done[j]) < 1e-9, "round %d, job %d: %.12g, not %.12g",
+                          round, j, done[j], expected.done[j]);
         ck_assert_double_eq_tol(orr_env_time(fork), expected.now, 1e-9);
     }
 }

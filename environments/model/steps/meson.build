@@ -3,7 +3,6 @@ sources += files(
   'branches.c',
   'calls.c',
   'codegen.c',
-  'failures.c',
   'processes.c',
   'record.c',
   'resources.c',

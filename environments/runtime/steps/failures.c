@@ -1,5 +1,5 @@
 /* Working out the times that the units of a resource are up and down. */
-#include "environments/model/steps/failures.h"
+#include "environments/model/failures.h"
 
 #include "environments/runtime/steps/activation.h"
 

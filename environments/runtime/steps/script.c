@@ -1,5 +1,5 @@
 /* The body and the handler of a process that is written as steps. */
-#include "environments/model/steps/failures.h"
+#include "environments/model/failures.h"
 #include "environments/runtime/steps/activation.h"
 #include <orrery/limits.h>
 

@@ -1,4 +1,4 @@
-#include "environments/model/steps/failures.h"
+#include "environments/model/failures.h"
 
 #include "environments/model/expression.h"
 
