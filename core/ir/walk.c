@@ -2,8 +2,11 @@
 #include "core/ir/ir.h"
 #include "core/state.h"
 
+enum { WORD_BITS = 64 };
+
 /* The references that are still to be visited, greatest first. */
 typedef ORR_ARRAY(orr_ref) heap;
+typedef heap ref_list;
 
 static void push_all(heap *pending, const orr_ref *refs, size_t count) {
     orr_array_reserve(pending, pending->length + count + 16);
@@ -31,24 +34,50 @@ static orr_ref pop(heap *pending) {
 }
 
 /* Operands come before their node, so on the way down all the repeats of a reference come together. */
-GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count) {
-    ORR_ARRAY(orr_ref) descending = {0};
+static void descend_by_heap(const orr_ir *ir, const orr_ref *roots, size_t count, ref_list *descending) {
     heap pending = {0};
-    orr_array_reserve(&descending, 16);
     push_all(&pending, roots, count);
     for (orr_ref last = ORR_NO_REF; pending.length;) {
         orr_ref ref = pop(&pending);
         if (ref == last)
             continue;
-        *orr_array_push(&descending) = last = ref;
+        *orr_array_push(descending) = last = ref;
         const orr_node *node = orr_ir_node(ir, ref);
         push_all(&pending, node->arg, node->arity);
     }
+    g_free(pending.at);
+}
+
+static void mark_all(uint64_t *marks, const orr_ref *refs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (refs[i] != ORR_NO_REF)
+            marks[refs[i] / WORD_BITS] |= (uint64_t)1 << refs[i] % WORD_BITS;
+}
+
+static void descend_by_marks(const orr_ir *ir, const orr_ref *roots, size_t count, ref_list *descending) {
+    uint32_t words = orr_ir_length(ir) / WORD_BITS + 1;
+    g_autofree uint64_t *marks = g_new0(uint64_t, words);
+    mark_all(marks, roots, count);
+    for (uint32_t word = words; word-- > 0;) {
+        while (marks[word]) {
+            uint32_t bit = WORD_BITS - 1 - (uint32_t)__builtin_clzll(marks[word]);
+            marks[word] ^= (uint64_t)1 << bit;
+            const orr_node *node = orr_ir_node(ir, *orr_array_push(descending) = word * WORD_BITS + bit);
+            mark_all(marks, node->arg, node->arity);
+        }
+    }
+}
+
+GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count) {
+    enum { WORDS_PER_ROOT = 8 }; /* A sweep over this many marks costs about as much as a turn of the heap. */
+    ref_list descending = {0};
+    orr_array_reserve(&descending, 16);
+    bool is_dense = count * WORDS_PER_ROOT * WORD_BITS >= orr_ir_length(ir);
+    (is_dense ? descend_by_marks : descend_by_heap)(ir, roots, count, &descending);
     GArray *reached = g_array_sized_new(false, false, sizeof(orr_ref), descending.length);
     g_array_set_size(reached, descending.length);
     for (uint32_t i = 0; i < descending.length; i++)
         g_array_index(reached, orr_ref, i) = descending.at[descending.length - 1 - i];
-    g_free(pending.at);
     g_free(descending.at);
     return reached;
 }
@@ -64,8 +93,11 @@ GArray *orr_ir_find(const orr_ir *ir, const orr_ref *roots, size_t count, orr_op
 
 uint32_t orr_ir_position(const GArray *reached, orr_ref ref) {
     const orr_ref *refs = (const orr_ref *)(void *)reached->data;
-    uint32_t position = 0;
-    for (uint32_t left = reached->len; left > 1; left -= left / 2) /* bsearch() costs a call for each probe */
+    /* References ascend, which bounds the position from both ends. Those of an array are mostly adjacent. */
+    uint32_t last = reached->len - 1, position = last - MIN(last, refs[last] - ref);
+    if (refs[position] == ref)
+        return position;
+    for (uint32_t left = MIN(last, ref - refs[0]) - position + 1; left > 1; left -= left / 2) /* bsearch() costs a call for each probe */
         position += refs[position + left / 2] <= ref ? left / 2 : 0;
     g_assert(refs[position] == ref);
     return position;
