@@ -1,22 +1,26 @@
 /* Writes programs of the IR as C. */
+#include "core/engine/emit_loops.h"
 #include "core/engine/module.h"
 #include "core/engine/programs.h"
-#include "core/ir/instruction.h"
 
-/* A program of more instructions is not compiled, as a compiler's time grows faster than a function's length.
- * */
-enum { LONGEST = 20000 };
+enum {
+    /* No function has more instructions, as a compiler's time grows faster than a function's length. */
+    LONGEST = 20000,
+    /* Straight code is the quickest, so loops are for long programs that they make this much shorter. */
+    SHORTEST_ROLLED = 4000,
+    LEAST_SHORTENING = 4,
+};
 
-void orr_emit_instruction(GString *text, uint32_t op, uint32_t position, GString *const operands[3]) {
-    const char *macro = op == ORR_INSTRUCTION_COPY ? "COPY"
-                        : orr_op_is_callout(op)    ? "CALL_OUT"
-                                                   : orr_op_macro(op);
-    g_string_append_printf(text, "VECTOR v%u = %s(%u, %s, %s, %s,);\n", position, macro, position,
-                           operands[0]->str, operands[1]->str, operands[2]->str);
+const char *orr_instruction_macro(uint32_t op) {
+    return op == ORR_INSTRUCTION_COPY ? "COPY" : orr_op_is_callout(op) ? "CALL_OUT" : orr_op_macro(op);
 }
 
-/* `writers` has the position that last wrote each register, and then each output. */
-static uint32_t *writer_of(const orr_program *program, uint32_t *writers, orr_operand operand) {
+void orr_emit_instruction(GString *text, uint32_t op, uint32_t position, GString *const operands[3]) {
+    g_string_append_printf(text, "VECTOR v%u = %s(%u, %s, %s, %s,);\n", position, orr_instruction_macro(op),
+                           position, operands[0]->str, operands[1]->str, operands[2]->str);
+}
+
+uint32_t *orr_writer_of(const orr_program *program, uint32_t *writers, orr_operand operand) {
     return &writers[(operand >> 4) + ((operand & 15) == ORR_SPACE_OUTPUT ? program->registers : 0)];
 }
 
@@ -25,33 +29,49 @@ static void name_operand(GString *name, const orr_program *program, uint32_t *wr
     if (space == ORR_SPACE_CONSTANT)
         g_string_printf(name, "constants[%u]", index);
     else if (space >= ORR_SPACES)
-        g_string_printf(name, "v%u", *writer_of(program, writers, operand));
+        g_string_printf(name, "v%u", *orr_writer_of(program, writers, operand));
     else
         g_string_printf(name, "spaces[%u][%u]", space, index);
 }
 
-/* Writes a program as a function without its name, or gives NULL. `*ops` gets its length. */
-static char *emit_function(const orr_program *program, uint32_t *ops) {
-    g_autofree uint32_t *writers = g_new(uint32_t, program->registers + program->outputs);
+static bool can_be_compiled(const orr_program *program) {
+    for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++) {
+        bool is_mask = at->op >= ORR_OP_LT && at->op <= ORR_OP_NOT; /* as a kernel's bools are */
+        if ((at->op > ORR_OP_TABLE && at->op != ORR_INSTRUCTION_COPY) ||
+            (is_mask && (at->to & 15) == ORR_SPACE_OUTPUT))
+            return false;
+    }
+    return true;
+}
+
+static void emit_straight(GString *text, const orr_program *program) {
+    g_autofree uint32_t *writers = g_new0(uint32_t, program->registers + program->outputs);
     g_autoptr(GString) a = g_string_new(NULL), b = g_string_new(NULL), c = g_string_new(NULL);
-    g_autoptr(GString) text =
-        g_string_new("(const orr_callee *callee, const double *const *spaces, double *restrict outputs) {\n"
-                     "const double *constants = callee->constants;\n");
-    for (*ops = 0; program->code[*ops].op != ORR_INSTRUCTION_RETURN; ++*ops) {
-        const orr_instruction *at = &program->code[*ops];
-        if (*ops == LONGEST || (at->op > ORR_OP_TABLE && at->op != ORR_INSTRUCTION_COPY))
-            return NULL;
+    for (uint32_t i = 0; i < program->length; i++) {
+        const orr_instruction *at = &program->code[i];
         name_operand(a, program, writers, at->a);
         name_operand(b, program, writers, at->b);
         name_operand(c, program, writers, at->c);
-        orr_emit_instruction(text, at->op, *ops, (GString *[]){a, b, c});
-        *writer_of(program, writers, at->to) = *ops;
+        orr_emit_instruction(text, at->op, i, (GString *[]){a, b, c});
+        *orr_writer_of(program, writers, at->to) = i;
     }
-    for (uint32_t i = 0; i < program->outputs; i++) {
-        uint32_t writer = writers[program->registers + i], op = program->code[writer].op;
-        if (op >= ORR_OP_LT && op <= ORR_OP_NOT) /* a kernel's bools are masks */
+    for (uint32_t i = 0; i < program->outputs; i++)
+        g_string_append_printf(text, "outputs[%u] = v%u;\n", i, writers[program->registers + i]);
+}
+
+/* Writes a program as a function without its name, or gives NULL. `*ops` gets its length. */
+static char *emit_function(const orr_program *program, uint32_t *ops) {
+    if (!can_be_compiled(program))
+        return NULL;
+    g_autoptr(GString) text =
+        g_string_new("(const orr_callee *callee, const double *const *spaces, double *restrict outputs) {\n"
+                     "const double *constants = callee->constants;\n");
+    *ops = MIN(program->length / LEAST_SHORTENING, LONGEST);
+    if (program->length < SHORTEST_ROLLED || !orr_emit_loops(text, program, ops)) {
+        *ops = program->length;
+        if (*ops > LONGEST)
             return NULL;
-        g_string_append_printf(text, "outputs[%u] = v%u;\n", i, writer);
+        emit_straight(text, program);
     }
     return g_strconcat(text->str, "}\n", NULL);
 }

@@ -1,0 +1,14 @@
+/* Writes the long programs of arrays as loops. */
+#pragma once
+
+#include "core/ir/instruction.h"
+
+/* Writes the statements of a program's function, or gives false if they would cost the compiler more than
+ * `*ops` instructions do. `*ops` gets their cost. Every instruction must be one that a kernel can do. */
+bool orr_emit_loops(GString *text, const orr_program *program, uint32_t *ops);
+
+/* emit_programs.c */
+
+const char *orr_instruction_macro(uint32_t op);
+/* `writers` has the position that last wrote each register, and then each output. */
+uint32_t *orr_writer_of(const orr_program *program, uint32_t *writers, orr_operand operand);
