@@ -1,5 +1,5 @@
-/* The elements of an array repeat the same instructions on operands that move by fixed strides. The program is
- * cut into pieces, and each stretch of repeating pieces becomes one row of a table. Rows with the same
+/* The elements of an array repeat the same instructions on operands that move by fixed strides. The program
+ * is cut into pieces, and each stretch of repeating pieces becomes one row of a table. Rows with the same
  * instructions and strides share a loop, so a grid has about nine loops, whatever its size. */
 #include "core/engine/emit_loops.h"
 #include "core/engine/plan.h"
@@ -131,7 +131,8 @@ typedef struct {
 } loop;
 
 static void write_index(loop *self, const step *at, int field) {
-    int32_t stride = self->stretch->turns > 1 ? (int32_t)(at[self->stretch->period].index[field] - at->index[field]) : 0;
+    int32_t stride =
+        self->stretch->turns > 1 ? (int32_t)(at[self->stretch->period].index[field] - at->index[field]) : 0;
     g_string_append_printf(self->body, "row[%u] + turn * %d", self->columns++, stride);
     g_string_append_printf(self->row, "%u,", at->index[field]);
 }
@@ -181,9 +182,9 @@ static void write_stretch(roller *self, const stretch *run) {
     if (!number) {
         number = g_hash_table_size(self->known) + 1;
         g_hash_table_insert(self->known, g_strdup(body->str), GUINT_TO_POINTER(number));
-        g_string_append_printf(self->loops,
-                               "case %u: for (long turn = 0; turn < row[1]; turn++) {\n%s}\nrow += %u; break;\n",
-                               number, body->str, made.columns);
+        g_string_append_printf(
+            self->loops, "case %u: for (long turn = 0; turn < row[1]; turn++) {\n%s}\nrow += %u; break;\n",
+            number, body->str, made.columns);
         self->instructions += run->period;
     }
     g_string_append_printf(self->table, "%u,%u,%s\n", number, run->turns, row->str);

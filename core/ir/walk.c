@@ -97,7 +97,8 @@ uint32_t orr_ir_position(const GArray *reached, orr_ref ref) {
     uint32_t last = reached->len - 1, position = last - MIN(last, refs[last] - ref);
     if (refs[position] == ref)
         return position;
-    for (uint32_t left = MIN(last, ref - refs[0]) - position + 1; left > 1; left -= left / 2) /* bsearch() costs a call for each probe */
+    for (uint32_t left = MIN(last, ref - refs[0]) - position + 1; left > 1;
+         left -= left / 2) /* bsearch() costs a call for each probe */
         position += refs[position + left / 2] <= ref ? left / 2 : 0;
     g_assert(refs[position] == ref);
     return position;

@@ -298,5 +298,5 @@ void orr_choose_words(orr_spec *raw, GError **error);
 
 /* tables.c */
 
-/* Turns every table into columns of numbers on the run's clock, and `start: {table}` into times. */
+/* Turns every table into columns of numbers on the run's clock. */
 void orr_lower_tables(orr_expansion *self);
