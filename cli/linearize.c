@@ -88,10 +88,11 @@ static void write_pole(GString *out, double real, double imaginary) {
 static void write_poles(GString *out, const orr_linear_model *model) {
     size_t shown = 0;
     g_string_append(out, model->state_count ? "\nPoles, per second:\n" : "");
-    for (; shown < MIN(model->state_count, MOST_POLES); shown += model->poles[2 * shown + 1] ? 2 : 1)
-        write_pole(out, model->poles[2 * shown], fabs(model->poles[2 * shown + 1]));
+    for (; shown < MIN(model->state_count, MOST_POLES); shown++)
+        if (model->poles[2 * shown + 1] >= 0)
+            write_pole(out, model->poles[2 * shown], model->poles[2 * shown + 1]);
     if (shown < model->state_count)
-        g_string_append_printf(out, "  and %zu faster ones\n", model->state_count - shown);
+        g_string_append_printf(out, "  and %zu more\n", model->state_count - shown);
 }
 
 static void write_cell(GString *out, const char *text, size_t width) {

@@ -27,6 +27,13 @@ static bool find_all(orr_env *env, const char *const *names, unsigned kinds, GPt
     return true;
 }
 
+static void name_as_asked(char **names, const char *const *asked) {
+    for (; *names; names++) {
+        g_free(*names);
+        *names = g_strdup(*asked++);
+    }
+}
+
 orr_linear_model *orr_env_linearize(orr_env *env, const char *const *inputs, const char *const *outputs,
                                     GError **error) {
     g_autoptr(GPtrArray) from = g_ptr_array_new(), to = g_ptr_array_new();
@@ -42,5 +49,9 @@ orr_linear_model *orr_env_linearize(orr_env *env, const char *const *inputs, con
                                      from->len,
                                      to->len};
     g_autoptr(orr_linear_model) model = orr_state_space_new(orr_run_of(copy), &request, error);
+    if (model) {
+        name_as_asked(model->inputs, inputs);
+        name_as_asked(model->outputs, outputs);
+    }
     return model && orr_state_space_analyse(model, error) ? g_steal_pointer(&model) : NULL;
 }

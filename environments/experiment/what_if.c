@@ -59,9 +59,14 @@ static bool reopen(const branch *self, const orr_design *design, orr_outcome *ou
         run->status = ORR_RUN_PAUSED;
     if (self->has_new_duration || self->has_new_output)
         run->next_row = 0; /* The interval may be another, so the next row is found from the time. */
-    for (size_t i = 0; i < self->what_if->change_count; i++)
-        if (!orr_env_change(&run->timeline.root, &self->what_if->changes[i], error))
+    if (run->status == ORR_RUN_STOPPED && (self->has_new_duration || self->what_if->change_count))
+        return refuse(error, "the run has been stopped by its model, so it cannot go on");
+    for (size_t i = 0; i < self->what_if->change_count; i++) {
+        orr_change change = self->what_if->changes[i];
+        change.after = change.after ?: G_MINDOUBLE; /* As an event, it reaches the log of the run that goes on. */
+        if (!orr_env_change(&run->timeline.root, &change, error))
             return false;
+    }
     orr_outcome_read(outcome, design, run, outcome->run == design->facts.first_run);
     outcome->status = ORR_RUN_PAUSED;
     return orr_outcome_save_run(&outcome->state, run, error);

@@ -66,3 +66,11 @@ orr_work orr_run_work(const orr_run *run) {
     work.ode_steps = orr_continuous_steps(run);
     return work;
 }
+
+void orr_env_rekey(orr_env *env, uint64_t key) {
+    orr_run *run = orr_run_of(env);
+    run->keys.seed = orr_random_derive(run->keys.seed, key);
+    orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
+    if (run->engine)
+        orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
+}

@@ -197,9 +197,9 @@ bool orr_override(orr_spec *environment, const char *name, const orr_spec *value
     bool in_regime = set_in_regime(environment, name, value);
     if (set_declared(environment, name, value, nearest) || in_regime) {
         /* Otherwise a coarse model would warm up another case than the one that is run. */
-        orr_spec *coarse = orr_spec_get(orr_spec_get(orr_spec_get(environment, "init"), "coarse"), "model");
-        if (coarse)
-            set_declared(coarse, name, value, &(orr_nearest){name});
+        orr_spec *coarse = orr_spec_get(orr_spec_get(environment, "init"), "coarse");
+        if (orr_spec_get(coarse, "model") && !orr_spec_get(coarse, "state"))
+            set_declared(orr_spec_get(coarse, "model"), name, value, &(orr_nearest){name});
         return true;
     }
     if (g_str_equal(name, "runs") || g_str_equal(name, "lanes"))

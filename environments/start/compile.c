@@ -37,6 +37,8 @@ static void compile_start(orr_compiler *compiler) {
         description ? compile_coarse_model(description, orr_spec_get(spec, "state"), compiler->error) : NULL;
     if (coarse)
         model->coarse = orr_coarse_new(compiler, spec, coarse);
+    if (coarse && model->coarse->state)
+        orr_saved_start_spare_settings(model);
     if (!*compiler->error && orr_settings_start_steady(model))
         model->steady = orr_steady_new(compiler);
     orr_compiler_collect(compiler, model->description);

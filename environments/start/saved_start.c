@@ -1,7 +1,9 @@
 #include "environments/start/saved_start.h"
 
 #include "environments/runtime/loop/teams.h"
+#include "environments/scenario/expansion.h"
 #include "environments/scenario/files.h"
+#include "environments/start/handover/coarse.h"
 #include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
 
@@ -42,6 +44,17 @@ bool orr_saved_start_inline(orr_spec *source, GError **error) {
     orr_spec_put(coarse, "model", take_model(&snapshot));
     orr_spec_set(coarse, "until", "0");
     return true;
+}
+
+void orr_saved_start_spare_settings(const orr_model *model) {
+    ORR_EACH(symbol, &model->symbols) {
+        const orr_spec *spec = (*symbol)->spec;
+        bool is_set = false;
+        ORR_EACH_LISTED(value, 1U << (*symbol)->kind & ORR_ASSIGNABLE ? spec : NULL)
+            is_set |= orr_was_set(value) && ((*symbol)->kind != ORR_SYMBOL_SIGNAL || !g_strcmp0(orr_spec_key(value), "value"));
+        if (is_set && (*symbol)->kind != ORR_SYMBOL_SETTING)
+            g_hash_table_add(model->coarse->dropped, (char *)(*symbol)->name);
+    }
 }
 
 orr_team *orr_saved_start_load(orr_model *model, const orr_spec *state, GError **error) {

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
  * stored row by row. */
 typedef struct {
     size_t state_count, input_count, output_count;
-    char **states, **inputs, **outputs; /* full names; each list ends with NULL */
+    char **states, **inputs, **outputs; /* each list ends with NULL */
     double *a, *b, *c, *d;
     double *x, *u, *y; /* the point */
     double *rates;     /* of the states there; they are 0 at rest */

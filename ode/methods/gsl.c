@@ -6,6 +6,8 @@
 #include "ode/methods/interpolation.h"
 #include "ode/methods/methods.h"
 
+#include "ode/methods/formulas.h"
+
 #include <gsl/gsl_errno.h>
 
 enum {
@@ -23,7 +25,7 @@ static const double stiff_step = 3;
 static int evolve(struct orr_gsl *gsl, orr_gsl_call *call) {
     const gsl_odeiv2_driver *driver = gsl->driver;
     gsl->calls++;
-    gsl->time = call->time;
+    gsl->time = gsl->step_start = call->time;
     if (!gsl->stepper->options.step)
         return gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, driver->sys, &gsl->time, call->limit,
                                        &call->step, gsl->y);
@@ -69,7 +71,8 @@ static inline bool take_step(orr_trial *trial, double longest, double limit) {
     orr_stepper *stepper = trial->stepper;
     struct orr_gsl *gsl = stepper->gsl;
     double now = gsl->time;
-    orr_gsl_call call = {now, MIN(stepper->stride.gsl_step, longest), limit};
+    double step = MAX(MIN(stepper->stride.gsl_step, longest), shortest_step(now));
+    orr_gsl_call call = {now, stepper->options.step ? step : orr_gsl_whole_step(now, step), limit};
     if (gsl->has_history)
         *orr_array_push(&stepper->calls) = call;
     int status = evolve(gsl, &call);
@@ -150,6 +153,17 @@ static void judge_slopes(orr_trial *trial, const double *last_knot) {
     }
 }
 
+/* A root brings a variable to rest along a parabola or the like. A fixed step that passes that point has stages
+ * beyond it, and its end fits neither of its slopes. It counts as having left the rate's domain. */
+static void refuse_branch_points(orr_trial *trial) {
+    const double misfit = 0.01;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        const double *term = trial->curves[i].term;
+        if (trial->stepper->scales.at[i].depth && fabs(term[ORR_CUBIC_TERMS - 1]) > misfit * fabs(term[1]))
+            orr_trial_blame(trial, i, NAN);
+    }
+}
+
 /* A fixed step cannot be shortened until its curves are good, so a stiff variable goes in a straight line. */
 static void straighten_stiff_curves(orr_trial *trial, const double *last_knot) {
     const struct orr_gsl *gsl = trial->stepper->gsl;
@@ -180,6 +194,8 @@ static void step_and_interpolate(orr_trial *trial, bool cubic, double limit) {
     trial->end = times[kind];
     trial->step = trial->end - trial->time;
     orr_interpolate(kind, times, knots, trial->size, trial->curves);
+    if (stepper->options.step)
+        refuse_branch_points(trial);
     if (stepper->options.step)
         straighten_stiff_curves(trial, last);
     else

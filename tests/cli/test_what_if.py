@@ -45,7 +45,9 @@ def test_a_change_is_an_intervention_at_the_time_of_the_snapshot(orrery: Command
 
 def test_a_change_is_made_once_and_outlasts_another_snapshot(orrery: Command) -> None:
     orrery("run", orrery.write(TANK), "--until", "2", "--snapshot", "state")
-    orrery("resume", "state", "--change", "level=5", "--until", "4", "--snapshot", "state")
+    orrery("resume", "state", "--change", "level=5", "--until", "4", "--snapshot", "state", "--out", "out")
+    assert [(row["time"], row["target"], row["new"]) for row in rows_of(orrery.folder / "out/events.csv")] == [
+        ("2", "level", "5")]
     assert resumed(orrery)["values"]["level"]["final"] == pytest.approx(1 + 4 * math.exp(-0.8), 1e-7)
 
 
@@ -101,6 +103,16 @@ def test_a_saved_run_hands_over_its_waits_and_needs_its_file_no_more(orrery: Com
     (orrery.folder / "first").unlink()
     values = resumed(orrery)["values"]
     assert (values["done"]["min"], values["done"]["max"], values["new"]["final"]) == (20, 50, 8)
+
+
+def test_a_start_keeps_what_is_set_and_has_its_own_noise(orrery: Command) -> None:
+    model = TANK + "processes: {p: {start: 0, steps: [loop: [tally: {drawn: 'uniform(0, 1)'}, wait: 1]]}}\n"
+    first = orrery.summary(model, "--snapshot", "state")["values"]
+    later = orrery.summary(model + "init: {from: state}", "--set", "feed=9")["values"]
+    assert later["feed"]["final"] == 9 and later["level"]["min"] == first["level"]["final"]
+    assert later["drawn"]["max"] != first["drawn"]["max"]
+    points = orrery.summary(model + "init: {from: state}\nsweep: {feed: [3, 5]}")["sweep"]
+    assert [point["values"]["feed"]["final"] for point in points] == [3, 5]
 
 
 def test_a_start_names_what_is_wrong_with_its_snapshot(orrery: Command) -> None:

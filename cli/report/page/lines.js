@@ -23,7 +23,8 @@ export function makeLine({times, lastTimes = times, low, high = low, ...rest}) {
 export function recordedLine(name, options) {
   const {times, lastTimes = times, series} = data.trend, {low, high = low} = series[seriesIndex.get(name)];
   const {kind, role} = model.quantity(name);
-  const held = ["variable", "reading"].includes(kind) || role === "setpoint" || unpack(low).every(Number.isInteger);
+  const held = ["variable", "reading"].includes(kind) || role === "setpoint"
+    || (kind !== "continuous" && unpack(low).every(Number.isInteger));
   return makeLine({name, label: name, held, times: unpack(times), lastTimes: unpack(lastTimes), low: unpack(low),
     high: unpack(high), ...options});
 }

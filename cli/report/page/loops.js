@@ -7,6 +7,7 @@ import {model} from "./model.js";
 import {runTimeline} from "./timeline.js";
 
 const AUTOMATIC_MODE = 1, CASCADE_MODE = 2;
+const OBSERVATIONS = ["lag", "bias", "white_noise", "clip", "quantize", "delay", "gate", "sample_hold"];
 const LOOP_ROLES = {measured: "reading", setpoint: "setpoint", controller_output: "output"};
 
 // From each name to a recorded one that has the same values: itself, or an alias.
@@ -23,7 +24,8 @@ function inputOf(pid, port) {
 
 // A reading that is not recorded is traced back through its sensor's chain of operators.
 function upstreamOf(name, seen = new Set()) {
-  const part = model.partOf(name), input = part && part.inputs && !seen.has(part) && inputOf(part, "u");
+  const part = model.partOf(name), observes = part && OBSERVATIONS.includes(part.op);
+  const input = observes && part.inputs && !seen.has(part) && inputOf(part, "u");
   return input && (input.recorded || upstreamOf(input.name, seen.add(part)));
 }
 
