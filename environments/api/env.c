@@ -139,6 +139,14 @@ orr_env *orr_env_fork(const orr_env *env, GError **error) {
     return &g_steal_pointer(&team)->runs->timeline.root;
 }
 
+void orr_env_rekey(orr_env *env, uint64_t key) {
+    orr_run *run = orr_run_of(env);
+    run->keys.seed = orr_random_derive(run->keys.seed, key);
+    orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
+    if (run->engine)
+        orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
+}
+
 double orr_env_read(orr_env *env, const char *name) {
     orr_run *run = orr_run_of(env);
     g_autoptr(GError) error = NULL;

@@ -63,7 +63,8 @@ static bool reopen(const branch *self, const orr_design *design, orr_outcome *ou
         return refuse(error, "the run has been stopped by its model, so it cannot go on");
     for (size_t i = 0; i < self->what_if->change_count; i++) {
         orr_change change = self->what_if->changes[i];
-        change.after = change.after ?: G_MINDOUBLE; /* As an event, it reaches the log of the run that goes on. */
+        change.after =
+            change.after ?: G_MINDOUBLE; /* As an event, it reaches the log of the run that goes on. */
         if (!orr_env_change(&run->timeline.root, &change, error))
             return false;
     }

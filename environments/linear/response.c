@@ -12,8 +12,8 @@
 static const double LOST_IN_ROUNDING = 1e-14;
 /* Rounding splits a repeated pole into a ring, of at most this share of its size or of the largest pole. */
 static const double SPLIT_PAIR = 1e-6, SPLIT_AT_ZERO = 1e-4;
-/* With integrators the gain is taken at a share of the slowest other pole, well clear of their ring, and at twice
- * that. Only one that goes through an integrator then differs by as much as the last share. */
+/* With integrators the gain is taken at a share of the slowest other pole, well clear of their ring, and at
+ * twice that. Only one that goes through an integrator then differs by as much as the last share. */
 static const double NEAR_REST = 1e-5, CLEAR_OF_RING = 30, GROWING = 0.25;
 
 static int slowest_first(const void *first, const void *second) {
@@ -21,8 +21,8 @@ static int slowest_first(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* Sets the integrators' poles to 0, and gives the radius that they had. Unlike slow modes, the poles of a ring
- * round 0 add up to nothing, and so do their squares. */
+/* Sets the integrators' poles to 0, and gives the radius that they had. Unlike slow modes, the poles of a
+ * ring round 0 add up to nothing, and so do their squares. */
 static double mend_repeated_poles(double complex *poles, size_t count) {
     qsort(poles, count, sizeof *poles, slowest_first);
     double fastest = cabs(poles[count - 1]);
@@ -37,7 +37,10 @@ static double mend_repeated_poles(double complex *poles, size_t count) {
     double radius = integrators ? cabs(poles[integrators - 1]) : 0;
     for (size_t i = 0; i < count; i++) {
         double real = fabs(creal(poles[i])) > LOST_IN_ROUNDING * fastest ? creal(poles[i]) : 0;
-        poles[i] = i < integrators ? 0 : __builtin_complex(real, fabs(cimag(poles[i])) > SPLIT_PAIR * fabs(real) ? cimag(poles[i]) : 0);
+        poles[i] = i < integrators
+                       ? 0
+                       : __builtin_complex(
+                             real, fabs(cimag(poles[i])) > SPLIT_PAIR * fabs(real) ? cimag(poles[i]) : 0);
     }
     return radius;
 }

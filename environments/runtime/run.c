@@ -67,8 +67,7 @@ orr_work orr_run_work(const orr_run *run) {
     return work;
 }
 
-void orr_env_rekey(orr_env *env, uint64_t key) {
-    orr_run *run = orr_run_of(env);
+void orr_run_rekey(orr_run *run, uint64_t key) {
     run->keys.seed = orr_random_derive(run->keys.seed, key);
     orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
     if (run->engine)

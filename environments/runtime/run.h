@@ -108,3 +108,6 @@ orr_run_status orr_run_status_of(const orr_run *run);
 const GError *orr_run_failure(const orr_run *run);
 double orr_run_time(const orr_run *run);
 orr_work orr_run_work(const orr_run *run);
+
+/* Gives every stream a new future. */
+void orr_run_rekey(orr_run *run, uint64_t key);

@@ -96,7 +96,7 @@ bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
         return false;
     orr_run *coarse = team->runs;
     if (self->state) /* or else the first run would draw what the saved one did, all over again */
-        orr_env_rekey(&fine->timeline.root, orr_random_derive(coarse->keys.seed, coarse->keys.noise_key));
+        orr_run_rekey(fine, orr_random_derive(coarse->keys.seed, coarse->keys.noise_key));
     fine->conditions.dormant = true;
     g_auto(orr_handover) handover = {.adoption.slack = slack,
                                      .from = coarse,

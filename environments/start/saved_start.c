@@ -3,9 +3,9 @@
 #include "environments/runtime/loop/teams.h"
 #include "environments/scenario/expansion.h"
 #include "environments/scenario/files.h"
-#include "environments/start/handover/coarse.h"
 #include "environments/snapshot/saved_run.h"
 #include "environments/snapshot/snapshot.h"
+#include "environments/start/handover/coarse.h"
 
 /* What began the saved run is over, so a chain of such starts keeps only its last link. */
 static orr_spec *take_model(orr_snapshot *snapshot) {
@@ -51,7 +51,8 @@ void orr_saved_start_spare_settings(const orr_model *model) {
         const orr_spec *spec = (*symbol)->spec;
         bool is_set = false;
         ORR_EACH_LISTED(value, 1U << (*symbol)->kind & ORR_ASSIGNABLE ? spec : NULL)
-            is_set |= orr_was_set(value) && ((*symbol)->kind != ORR_SYMBOL_SIGNAL || !g_strcmp0(orr_spec_key(value), "value"));
+            is_set |= orr_was_set(value) &&
+                      ((*symbol)->kind != ORR_SYMBOL_SIGNAL || !g_strcmp0(orr_spec_key(value), "value"));
         if (is_set && (*symbol)->kind != ORR_SYMBOL_SETTING)
             g_hash_table_add(model->coarse->dropped, (char *)(*symbol)->name);
     }

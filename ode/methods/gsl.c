@@ -153,8 +153,8 @@ static void judge_slopes(orr_trial *trial, const double *last_knot) {
     }
 }
 
-/* A root brings a variable to rest along a parabola or the like. A fixed step that passes that point has stages
- * beyond it, and its end fits neither of its slopes. It counts as having left the rate's domain. */
+/* A root brings a variable to rest along a parabola or the like. A fixed step that passes that point has
+ * stages beyond it, and its end fits neither of its slopes. It counts as having left the rate's domain. */
 static void refuse_branch_points(orr_trial *trial) {
     const double misfit = 0.01;
     for (uint32_t i = 0; i < trial->size; i++) {

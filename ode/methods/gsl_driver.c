@@ -75,11 +75,11 @@ static int control_init(G_GNUC_UNUSED void *state, G_GNUC_UNUSED double atol, G_
 }
 
 /* An implicit method asks before its step, when a variable that starts at 0 has only its rate for a size. */
-static int give_tolerance(void *state, double y, double rate, double step,
-                          size_t index, double *tolerance) {
+static int give_tolerance(void *state, double y, double rate, double step, size_t index, double *tolerance) {
     const struct orr_gsl *gsl = *(struct orr_gsl **)state;
     double before = gsl->driver->e->y0[index];
-    *tolerance = orr_stepper_floor(gsl->stepper, index) + gsl->options.rtol * (MAX(fabs(y), fabs(before)) ?: fabs(rate * step));
+    *tolerance = orr_stepper_floor(gsl->stepper, index) +
+                 gsl->options.rtol * (MAX(fabs(y), fabs(before)) ?: fabs(rate * step));
     return GSL_SUCCESS;
 }
 
@@ -104,7 +104,8 @@ static int adjust_step(void *state, size_t size, unsigned order, const double y[
         worst = MAX(fabs(errors[i]) / tolerance, worst);
     }
     if (worst > reject_above) {
-        *step = orr_gsl_whole_step((*(struct orr_gsl **)state)->step_start, *step * fmax(safety / rough_root(worst, order), least_factor));
+        *step = orr_gsl_whole_step((*(struct orr_gsl **)state)->step_start,
+                                   *step * fmax(safety / rough_root(worst, order), least_factor));
         return GSL_ODEIV_HADJ_DEC;
     }
     if (worst >= grow_below)

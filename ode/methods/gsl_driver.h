@@ -17,14 +17,15 @@ struct orr_gsl {
     uint32_t culprit; /* the variable whose rate was last found not to be finite */
     double time;      /* where those calls led */
     double step_start;
-    double *decay;    /* for each variable, minus its diagonal entry in the latest Jacobian */
-    double y[];       /* at `time` */
+    double *decay; /* for each variable, minus its diagonal entry in the latest Jacobian */
+    double y[];    /* at `time` */
 };
 
 /* Has the method forget its past, and start from `y`. */
 void orr_gsl_reset(struct orr_gsl *gsl, const double *y);
 
-/* GSL moves `y` by the step, and the clock by what the clock can hold of it. On a late clock those must be made the same. */
+/* GSL moves `y` by the step, and the clock by what the clock can hold of it. On a late clock those must be
+ * made the same. */
 static inline double orr_gsl_whole_step(double time, double step) {
     return (time + step) - time;
 }

@@ -123,8 +123,10 @@ START_TEST(a_conserved_sum_leaves_gains_finite) {
 }
 
 START_TEST(two_free_masses_have_a_double_integrator) {
-    g_autoptr(orr_env) env = start_text("duration: 1\nvariables: {f: 0}\nequations: {stretch: x1 - x2}\ncontinuous:\n"
-        "  x1: {initial: 0, rate: v1}\n  v1: {initial: 0, rate: (f - 1.7 * stretch - 0.3 * (v1 - v2)) / 1.3}\n"
+    g_autoptr(orr_env) env = start_text(
+        "duration: 1\nvariables: {f: 0}\nequations: {stretch: x1 - x2}\ncontinuous:\n"
+        "  x1: {initial: 0, rate: v1}\n  v1: {initial: 0, rate: (f - 1.7 * stretch - 0.3 * (v1 - v2)) / "
+        "1.3}\n"
         "  x2: {initial: 0, rate: v2}\n  v2: {initial: 0, rate: (1.7 * stretch + 0.3 * (v1 - v2)) / 0.7}\n");
     g_autoptr(orr_linear_model) model = linearize(env, "f", "stretch,v1,x1");
     ck_assert(model->poles[0] == 0 && model->poles[1] == 0 && model->poles[2] == 0 && model->poles[3] == 0);
@@ -186,6 +188,7 @@ Suite *test_suite(void) {
         "linear", two_tanks_have_their_matrices, a_run_is_linearised_where_it_stands_and_goes_on_unchanged,
         a_sampled_lag_and_a_dead_time_keep_their_frequency_response,
         a_closed_loop_follows_its_setpoint_and_rejects_a_load, a_signal_as_an_input_opens_its_loop,
-        a_conserved_sum_leaves_gains_finite, two_free_masses_have_a_double_integrator, a_parameter_of_an_operator_is_an_input,
-        column_a_has_its_published_gains, mistakes_are_named, work_that_feeds_a_variable_is_refused);
+        a_conserved_sum_leaves_gains_finite, two_free_masses_have_a_double_integrator,
+        a_parameter_of_an_operator_is_an_input, column_a_has_its_published_gains, mistakes_are_named,
+        work_that_feeds_a_variable_is_refused);
 }
