@@ -77,7 +77,7 @@ liborrery = both_libraries(
   dependencies: public_deps + private_deps,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
-  install: true,
+  install: not get_option('wheel'),
 )
 orrery_dep = declare_dependency(
   link_with: liborrery.get_static_lib(),
@@ -87,17 +87,23 @@ orrery_dep = declare_dependency(
 )
 meson.override_dependency('orrery', orrery_dep)
 
-install_subdir('include/orrery', install_dir: get_option('includedir'))
-import('pkgconfig').generate(
-  liborrery,
-  description: 'Simulation of systems that are part queue, part physics and part control loop',
-  requires: ['glib-2.0', 'gsl'],
-  libraries: '-lm',
-  extra_cflags: exact_arithmetic,
-)
+# A wheel has only the Python package and the command.
+if not get_option('wheel')
+  install_subdir('include/orrery', install_dir: get_option('includedir'))
+  import('pkgconfig').generate(
+    liborrery,
+    description: 'Simulation of systems that are part queue, part physics and part control loop',
+    requires: ['glib-2.0', 'gsl'],
+    libraries: '-lm',
+    extra_cflags: exact_arithmetic,
+  )
+endif
 
 subdir('cli')
-if not meson.is_subproject()
+if get_option('python') or get_option('wheel')
+  subdir('python/orrery')
+endif
+if not meson.is_subproject() and not get_option('wheel')
   subdir('examples')
   subdir('tests')
 endif

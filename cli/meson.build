@@ -25,8 +25,9 @@ page = import('gnome').compile_resources(
   c_name: 'cli_page',
 )
 
-orrery = executable(
-  'orrery',
+# The Python package shows the same table and report.
+command = static_library(
+  'command',
   files(
     'check.c',
     'common/io_error.c',
@@ -45,7 +46,6 @@ orrery = executable(
     'interrupt.c',
     'journal.c',
     'linearize.c',
-    'main.c',
     'operand.c',
     'output.c',
     'report/bands.c',
@@ -72,6 +72,11 @@ orrery = executable(
     dependency('zlib'),
     hdf5,
   ],
-  install: true,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
 )
-install_man('orrery.1')
+command_dep = declare_dependency(link_with: command, include_directories: '.', dependencies: orrery_dep)
+orrery = executable('orrery', 'main.c', dependencies: command_dep, install: true)
+if not get_option('wheel')
+  install_man('orrery.1')
+endif

@@ -45,11 +45,22 @@ orr_team *orr_team_new_for_env(orr_model *model, const orr_env_options *options,
     return team;
 }
 
+void orr_team_set_cancel(orr_team *team, const volatile int *cancel) {
+    team->options.cancel = team->options.halt = (const int *)cancel;
+}
+
+bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options, GError **error) {
+    orr_team_set_cancel(team, options->cancel);
+    orr_team_start(team, keys, team->lanes);
+    bool halted = orr_run_is_halted(team->runs, error);
+    orr_team_set_cancel(team, NULL);
+    return !halted;
+}
+
 static orr_env *start(orr_model *model, const orr_env_options *options, orr_run_keys keys, GError **error) {
     g_autoptr(orr_team) team = orr_team_new_for_env(model, options, error);
-    if (!team)
+    if (!team || !orr_team_start_steered(team, &keys, options, error))
         return NULL;
-    orr_team_start(team, &keys, 1);
     orr_error_merge(error, team->runs->timeline.failure);
     return team->runs->timeline.failure ? NULL : &g_steal_pointer(&team)->runs->timeline.root;
 }
@@ -94,7 +105,7 @@ void orr_env_free(orr_env *env) {
         orr_team_free(team);
 }
 
-static bool may_advance(const orr_run *run, GError **error) {
+bool orr_run_may_advance(const orr_run *run, GError **error) {
     return (run->team->owned_by_env && !run->team->advancing) ||
            orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                          "this environment is being run already; fork it, or nest another, to look ahead");
@@ -107,7 +118,7 @@ static orr_run_status outcome(const orr_run *run, GError **error) {
 
 orr_run_status orr_env_run(orr_env *env, double until, GError **error) {
     orr_run *run = orr_run_of(env);
-    if (!may_advance(run, error))
+    if (!orr_run_may_advance(run, error))
         return ORR_RUN_FAILED;
     if (!(orr_timeline_snap(&run->timeline, until) >= orr_run_time(run))) {
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "cannot run until %g, as the time is %g", until,
@@ -120,7 +131,7 @@ orr_run_status orr_env_run(orr_env *env, double until, GError **error) {
 
 orr_run_status orr_env_step(orr_env *env, GError **error) {
     orr_run *run = orr_run_of(env);
-    if (!may_advance(run, error))
+    if (!orr_run_may_advance(run, error))
         return ORR_RUN_FAILED;
     orr_run_step(run);
     return outcome(run, error);
@@ -147,28 +158,37 @@ void orr_env_rekey(orr_env *env, uint64_t key) {
         orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
 }
 
+static bool is_worked_out(const orr_symbol *symbol) {
+    return (ORR_KIND(EQUATION) | ORR_KIND(SETTING) | ORR_KIND(RESULT)) & 1U << symbol->kind;
+}
+
+bool orr_symbol_has_value(const orr_symbol *symbol, GError **error) {
+    return is_worked_out(symbol) || symbol->cell != ORR_NO_INDEX ||
+           orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' is %s, which has no value", symbol->name,
+                         orr_symbol_noun(symbol->kind));
+}
+
+double orr_symbol_read(orr_run *run, const orr_symbol *symbol) {
+    if (!is_worked_out(symbol))
+        return symbol->cell ? orr_cell_read(&run->timeline, symbol->cell) : orr_run_time(run);
+    orr_run_refuse_tracking(run, symbol->name);
+    if (symbol->kind == ORR_SYMBOL_SETTING)
+        return orr_engine_parameter(run->engine, run->lane, symbol->index);
+    g_autoptr(orr_memo) memo = NULL;
+    return (symbol->kind == ORR_SYMBOL_RESULT ? orr_result_value : orr_equation_value)(run, symbol, &memo);
+}
+
 double orr_env_read(orr_env *env, const char *name) {
     orr_run *run = orr_run_of(env);
     g_autoptr(GError) error = NULL;
-    g_autoptr(orr_memo) memo = NULL;
     uint32_t cell = 0;
     if (g_strcmp0(name, "time") == 0)
         return orr_env_time(env);
     const orr_symbol *symbol = orr_run_find(env, name, &cell, &error);
-    if (symbol && (symbol->kind == ORR_SYMBOL_EQUATION || symbol->kind == ORR_SYMBOL_SETTING ||
-                   symbol->kind == ORR_SYMBOL_RESULT))
-        orr_run_refuse_tracking(run, name);
-    if (symbol && symbol->kind == ORR_SYMBOL_RESULT)
-        return orr_result_value(run, symbol, &memo);
-    if (symbol && symbol->kind == ORR_SYMBOL_EQUATION)
-        return orr_equation_value(run, symbol, &memo);
-    if (symbol && symbol->kind == ORR_SYMBOL_SETTING)
-        return orr_engine_parameter(run->engine, run->lane, symbol->index);
-    if (cell || (symbol && symbol->cell != ORR_NO_INDEX))
-        return orr_cell_read(&run->timeline, symbol ? symbol->cell : cell);
-    if (symbol)
-        orr_error_add(&error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' is %s, which has no value", name,
-                      orr_symbol_noun(symbol->kind));
+    if (cell)
+        return orr_cell_read(&run->timeline, cell);
+    if (symbol && orr_symbol_has_value(symbol, &error))
+        return orr_symbol_read(run, symbol);
     orr_run_fail_with(run, error);
     return NAN;
 }

@@ -10,5 +10,7 @@ sources += files(
   'quantities.c',
   'record.c',
   'snapshot.c',
+  'steer.c',
   'table.c',
+  'until.c',
 )

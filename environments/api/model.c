@@ -1,4 +1,5 @@
 /* The public calls that compile a model. */
+#include "environments/scenario/files.h"
 #include "environments/start/start.h"
 
 #include <orrery/scenario.h>
@@ -15,4 +16,11 @@ orr_model *orr_model_read(const char *path, GError **error) {
 
 orr_model *orr_model_parse(const char *text, GError **error) {
     return orr_model_compile(orr_scenario_parse(text, "scenario", error), error);
+}
+
+bool orr_scenario_read_files(orr_spec *raw, GError **error) {
+    g_autoptr(GError) problems = NULL;
+    orr_files_inline(raw, &problems);
+    orr_error_merge(error, problems);
+    return !problems;
 }

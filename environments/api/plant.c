@@ -9,33 +9,43 @@
 #include <orrery/limits.h>
 #include <orrery/plant.h>
 
-static orr_team *team_of(const orr_plant *plant) {
-    return (orr_team *)plant;
+/* For a call that looks into its runs. */
+static orr_team *team_at_rest(const orr_plant *plant) {
+    orr_team *team = orr_plant_team(plant);
+    if (!team->advancing)
+        orr_team_rest(team);
+    return team;
 }
 
 /* NULL if there is no such lane. */
 static orr_env *root_of(const orr_plant *plant, uint32_t lane) {
-    return lane < team_of(plant)->count ? &team_of(plant)->runs[lane].timeline.root : NULL;
+    return lane < orr_plant_team(plant)->count ? &team_at_rest(plant)->runs[lane].timeline.root : NULL;
+}
+
+bool orr_lane_blame(uint32_t lane, const GError *problems, GError **error) {
+    size_t count = 0;
+    const orr_problem *problem = orr_error_problems(problems, &count);
+    for (size_t i = 0; i < count; i++)
+        orr_error_add(error, problems->code, problem[i].place, "lane %u: %s", lane, problem[i].text);
+    return false;
 }
 
 static bool all_are_well(const orr_team *team, GError **error) {
     bool well = true;
-    for (uint32_t lane = 0; lane < team->count; lane++) {
-        const GError *failure = orr_run_failure(&team->runs[lane]);
-        if (failure)
-            well = orr_error_add(error, failure->code, ORR_NOWHERE, "lane %u: %s", lane, failure->message);
-    }
+    for (uint32_t lane = 0; lane < team->count; lane++)
+        if (team->runs[lane].timeline.failure)
+            well = orr_lane_blame(lane, team->runs[lane].timeline.failure, error);
     return well;
 }
 
-static bool is_idle(const orr_plant *plant, GError **error) {
-    return !team_of(plant)->advancing ||
+bool orr_plant_is_idle(const orr_plant *plant, GError **error) {
+    return !orr_plant_team(plant)->advancing ||
            orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "the plant is running");
 }
 
 orr_plant *orr_plant_new(orr_model *model, uint32_t lanes, const orr_env_options *options, GError **error) {
-    if (!model || !model->plant) {
-        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "a plant needs a model that has operators");
+    if (!model) {
+        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "there is no model to start");
         return NULL;
     }
     if (lanes < 1 || lanes > ORR_MAX_LANES) {
@@ -47,48 +57,60 @@ orr_plant *orr_plant_new(orr_model *model, uint32_t lanes, const orr_env_options
     g_autoptr(orr_team) team = orr_team_new_steered(model, lanes, &given, error);
     if (!team)
         return NULL;
+    team->options.ends_are_final = true;
     g_autofree orr_run_keys *keys = g_new(orr_run_keys, lanes);
     for (uint32_t lane = 0; lane < lanes; lane++)
         keys[lane] =
             orr_run_keys_of(model, given.has_seed ? given.seed : model->facts.seed, given.run + lane);
-    orr_team_start(team, keys, lanes);
-    return all_are_well(team, error) ? (orr_plant *)g_steal_pointer(&team) : NULL;
+    return orr_team_start_steered(team, keys, &given, error) && all_are_well(team, error) ? (orr_plant *)g_steal_pointer(&team) : NULL;
 }
 
 orr_plant *orr_plant_fork(const orr_plant *plant, GError **error) {
-    orr_team *fork =
-        is_idle(plant, error) ? orr_team_fork(team_of(plant), &team_of(plant)->options, error) : NULL;
-    if (fork)
+    if (!orr_plant_is_idle(plant, error))
+        return NULL;
+    const orr_team *team = team_at_rest(plant);
+    orr_team *fork = orr_team_fork(team, &team->options, error);
+    if (fork) {
         fork->options.data = fork;
+        orr_team_set_cancel(fork, NULL);
+    }
     return (orr_plant *)fork;
 }
 
 void orr_plant_free(orr_plant *plant) {
-    orr_team_free(team_of(plant));
+    orr_team_free(orr_plant_team(plant));
 }
 
 bool orr_plant_run(orr_plant *plant, double until, GError **error) {
-    orr_team *team = team_of(plant);
-    if (!is_idle(plant, error))
+    orr_team *team = orr_plant_team(plant);
+    if (!orr_plant_is_idle(plant, error))
         return false;
     double now = orr_plant_time(plant);
     if (!(orr_timeline_snap(&team->runs->timeline, until) >= now))
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "cannot run until %g, as the time is %g",
                              until, now);
-    orr_team_advance(team, until);
+    orr_team_coast(team, until);
     return all_are_well(team, error);
 }
 
 /* A lane that has failed or stopped is behind the others. */
 double orr_plant_time(const orr_plant *plant) {
+    if (orr_plant_team(plant)->coasting)
+        return orr_plant_team(plant)->coasted_to;
     double latest = 0;
-    for (uint32_t lane = 0; lane < team_of(plant)->count; lane++)
-        latest = MAX(latest, orr_run_time(&team_of(plant)->runs[lane]));
+    for (uint32_t lane = 0; lane < orr_plant_team(plant)->count; lane++)
+        latest = MAX(latest, orr_run_time(&orr_plant_team(plant)->runs[lane]));
     return latest;
 }
 
+orr_run_status orr_plant_status(const orr_plant *plant, uint32_t lane) {
+    const orr_team *team = orr_plant_team(plant);
+    return lane < team->count ? orr_run_status_of(&team->runs[lane]) : ORR_RUN_FAILED;
+}
+
 orr_kernel orr_plant_kernel(const orr_plant *plant) {
-    bool compiled = orr_engine_backend(team_of(plant)->engine) == ORR_BACKEND_COMPILED;
+    const orr_team *team = orr_plant_team(plant);
+    bool compiled = team->engine ? orr_engine_backend(team->engine) == ORR_BACKEND_COMPILED : team->runs->work.compiled;
     return compiled ? ORR_KERNEL_COMPILED : ORR_KERNEL_INTERPRETED;
 }
 
@@ -97,9 +119,9 @@ bool orr_plant_change(orr_plant *plant, const orr_change *change, const uint32_t
     for (size_t i = 0; lanes && i < count; i++)
         if (!root_of(plant, lanes[i]))
             return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "there is no lane %u; the last is %u",
-                                 lanes[i], team_of(plant)->count - 1);
+                                 lanes[i], orr_plant_team(plant)->count - 1);
     bool changed = true;
-    for (size_t i = 0; i < (lanes ? count : team_of(plant)->count); i++)
+    for (size_t i = 0; i < (lanes ? count : orr_plant_team(plant)->count); i++)
         changed &= orr_env_change(root_of(plant, lanes ? lanes[i] : i), change, error);
     return changed;
 }

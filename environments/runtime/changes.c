@@ -290,42 +290,48 @@ static bool can_be_assigned(const orr_symbol *symbol) {
     return ORR_ASSIGNABLE & ~ORR_KIND(SIGNAL) & 1U << assigned(symbol)->kind;
 }
 
-static bool find_target(orr_env *env, const char *name, orr_symbol *target, GError **error) {
-    const orr_run *run = orr_run_of(env);
-    uint32_t cell = 0;
-    const orr_symbol *symbol = orr_run_find(env, name, &cell, error);
-    if (!symbol && !cell)
-        return false;
-    if (symbol &&
-        !orr_model_may_change(run->model, orr_run_scope_of(env), name, ORR_ERROR_MISUSE, ORR_NOWHERE, error))
-        return false;
-    *target = symbol ? *symbol : stand_in(run, cell);
-    bool kept = !symbol && orr_cell_role_of(&run->timeline, cell) > ORR_CELL_VARIABLE;
-    return (can_be_assigned(target) && !kept) ||
-           orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+static bool refuse_target(const char *name, GError **error) {
+    return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                          "'%s' cannot be set: only variables, schedules and operators' parameters can", name);
+}
+
+bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol, GError **error) {
+    return orr_model_may_change(model, scope, name, ORR_ERROR_MISUSE, ORR_NOWHERE, error) &&
+           (can_be_assigned(symbol) || refuse_target(name, error));
+}
+
+bool orr_run_change(orr_run *run, const orr_symbol *target, const orr_change *change, GError **error) {
+    bool is_setting = assigned(target)->kind == ORR_SYMBOL_SETTING;
+    if (!(change->after >= 0 && change->over >= 0 && change->over < INFINITY && change->action <= ORR_SCALE))
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "a change of '%s' needs a known action, and a delay and a length of 0 or more",
+                             target->name);
+    if (!is_setting && isnan(change->value))
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' cannot be changed by NaN, which is not a number", target->name);
+    if (change->action == ORR_SET && is_setting &&
+        !orr_graph_check_parameter(run->model->plant->graph, assigned(target)->index, change->value, true, error))
+        return false;
+    orr_pending later = {.action = change->action, .value = change->value, .over = change->over};
+    if (change->after > 0)
+        post(run, target, add_pending(run, target, later), orr_run_time(run) + change->after);
+    else
+        orr_run_assign_logged(run, target, change->action, change->value, change->over, "program");
+    if (run->timeline.failure)
+        orr_error_merge(error, run->timeline.failure);
+    return !run->timeline.failure;
 }
 
 bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
     orr_run *run = orr_run_of(env);
-    orr_symbol target;
-    if (!find_target(env, change->target, &target, error))
-        return false;
-    if (!(change->after >= 0 && change->over >= 0 && change->over < INFINITY && change->action <= ORR_SCALE))
-        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
-                             "a change of '%s' needs a known action, and a delay and a length of 0 or more",
-                             target.name);
-    if (change->action == ORR_SET && assigned(&target)->kind == ORR_SYMBOL_SETTING &&
-        !orr_graph_check_parameter(run->model->plant->graph, assigned(&target)->index, change->value, true,
-                                   error))
-        return false;
-    orr_pending later = {.action = change->action, .value = change->value, .over = change->over};
-    if (change->after > 0)
-        post(run, &target, add_pending(run, &target, later), orr_run_time(run) + change->after);
-    else
-        orr_run_assign_logged(run, &target, change->action, change->value, change->over, "program");
-    orr_error_merge(error, run->timeline.failure);
-    return !run->timeline.failure;
+    uint32_t cell = 0;
+    const orr_symbol *symbol = orr_run_find(env, change->target, &cell, error);
+    if (!cell)
+        return symbol && orr_symbol_may_be_set(run->model, orr_run_scope_of(env), change->target, symbol, error) &&
+               orr_run_change(run, symbol, change, error);
+    if (orr_cell_role_of(&run->timeline, cell) > ORR_CELL_VARIABLE)
+        return refuse_target(change->target, error);
+    orr_symbol made = stand_in(run, cell);
+    return orr_run_change(run, &made, change, error);
 }
 
 GVariant *orr_changes_save_targets(const orr_run *run) {

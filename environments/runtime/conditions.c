@@ -1,3 +1,4 @@
+#include "environments/runtime/continuous/flow.h"
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/values.h"
 
@@ -24,8 +25,13 @@ static orr_condition_watcher *watcher_at(const orr_run *run, uint32_t id) {
     return &run->conditions.watchers.at[id];
 }
 
+/* Whether it is the condition that the program runs until. */
+static bool is_awaited(const orr_condition_watcher *watcher) {
+    return watcher->test == ORR_NO_INDEX;
+}
+
 static const orr_test *test_of(const orr_run *run, const orr_condition_watcher *watcher) {
-    return &run->model->tests.at[watcher->test];
+    return is_awaited(watcher) ? run->team->awaited->tests.at : &run->model->tests.at[watcher->test];
 }
 
 static const double *locals_of(const orr_run *run, uint32_t task) {
@@ -61,6 +67,15 @@ static bool retest(orr_run *run, const orr_condition_watcher *watcher) {
     return orr_formula_value(run, test->truth, locals) != 0;
 }
 
+static uint32_t add_guard(orr_run *run, uint32_t id) {
+    const orr_condition_watcher *watcher = watcher_at(run, id);
+    uint32_t guard = test_of(run, watcher)->guard;
+    if (!is_awaited(watcher))
+        return orr_guard_add(run, guard, locals_for(run, watcher), id);
+    orr_use use = orr_use_of_rhs(run->team->awaited->continuous->rhs_set.rhs_list.at[guard], NULL);
+    return orr_network_add_guard(&orr_flow_to_change(run)->network, &use, 0, ORR_GUARD_CONDITION, id);
+}
+
 static void follow_ramps(orr_run *run, uint32_t id) {
     orr_condition_watcher *watcher = watcher_at(run, id);
     const orr_test *test = test_of(run, watcher);
@@ -68,7 +83,7 @@ static void follow_ramps(orr_run *run, uint32_t id) {
     ORR_EACH(cell, &test->cells)
         ramping |= orr_ramp_of(orr_timeline_ramps(&run->timeline), *cell) != NULL;
     if (ramping && watcher->guard == ORR_NO_INDEX) {
-        watcher->guard = orr_guard_add(run, test->guard, locals_for(run, watcher), id);
+        watcher->guard = add_guard(run, id);
     } else if (!ramping && watcher->guard != ORR_NO_INDEX) {
         orr_guard_remove(run, watcher->guard);
         watcher->guard = ORR_NO_INDEX;
@@ -80,7 +95,7 @@ static void start_watching(orr_run *run, uint32_t id) {
     const orr_test *test = test_of(run, watcher);
     watcher->order = orr_timeline_order(&run->timeline);
     if (test->guard != ORR_NO_INDEX && !test->cells.length) {
-        watcher->guard = orr_guard_add(run, test->guard, locals_for(run, watcher), id);
+        watcher->guard = add_guard(run, id);
         watcher->holds = orr_guard_holds(run, watcher->guard);
         return;
     }
@@ -130,10 +145,24 @@ void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind) {
     add_watcher(run, test, 0, kind, NULL);
 }
 
+uint32_t orr_condition_await(orr_run *run, const orr_model *side) {
+    run->team->awaited = side;
+    uint32_t id = add_watcher(run, ORR_NO_INDEX, 0, 0, NULL);
+    run->team->awaited_holds = watcher_at(run, id)->holds;
+    return id;
+}
+
+void orr_condition_end_await(orr_run *run, uint32_t id) {
+    orr_condition_withdraw(run, id);
+    watcher_at(run, id)->test = 0;
+    run->team->awaited = NULL;
+    run->team->awaited_holds = false;
+}
+
 void orr_triggers_disarm(orr_run *run, uint32_t env) {
     for (uint32_t id = 0; id < run->conditions.watchers.length; id++) {
         const orr_condition_watcher *watcher = watcher_at(run, id);
-        if (watcher->live && !watcher->task && orr_kind_env(&run->timeline, watcher->kind) == env)
+        if (watcher->live && !watcher->task && !is_awaited(watcher) && orr_kind_env(&run->timeline, watcher->kind) == env)
             orr_condition_withdraw(run, id);
     }
 }
@@ -207,12 +236,16 @@ void orr_condition_flip(orr_run *run, uint32_t owner, bool holds) {
     orr_condition_watcher *watcher = watcher_at(run, owner);
     bool held = watcher->holds, rose = holds && !held;
     watcher->holds = holds;
-    if (rose && run->conditions.gathering)
+    if (is_awaited(watcher)) {
+        run->team->awaited_holds = holds;
+        run->timeline.attention = true;
+    } else if (rose && run->conditions.gathering) {
         *orr_array_push(&run->conditions.risen) = owner;
-    else if (rose)
+    } else if (rose) {
         wake(run, owner);
-    else if (held && watcher->task && !run->conditions.gathering)
+    } else if (held && watcher->task && !run->conditions.gathering) {
         inform(run, owner);
+    }
 }
 
 void orr_condition_expect(const orr_run *run, uint32_t owner, int depth) {
@@ -260,6 +293,8 @@ void orr_conditions_release(orr_run *run) {
 
 void orr_conditions_reconsider(orr_run *run) {
     const orr_timeline *timeline = &run->timeline;
+    if (!run->conditions.watchers.length)
+        return;
     for (uint32_t i = 0; i < orr_ready_count(timeline); i++) {
         orr_tag wait = orr_ready_wait(timeline, i);
         if (wait.kind == ORR_WAIT_UNTIL && wait.id < run->conditions.watchers.length)

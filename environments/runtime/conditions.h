@@ -47,6 +47,10 @@ bool orr_run_until(orr_run *run, uint32_t condition, double timeout);
 void orr_trigger_arm(orr_run *run, uint32_t test, uint32_t kind);
 void orr_triggers_disarm(orr_run *run, uint32_t env);
 
+/* Makes a team of one pause whenever the only test of `side` holds. That model must have the same cells. */
+uint32_t orr_condition_await(orr_run *run, const orr_model *side);
+void orr_condition_end_await(orr_run *run, uint32_t id);
+
 /* Has a waiting get asked again when its filter comes to hold for an item. */
 void orr_condition_watch_item(orr_run *run, uint32_t test, uint32_t task, const double *item);
 /* A schedule has been given a value, which processes see before the plant does. */

@@ -11,11 +11,15 @@ const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, G
     *cell = name ? orr_name_find(env->timeline, env->index, ORR_NAME_CELL, name) : 0;
     if (*cell >= model->timeline->cells.length)
         return NULL;
-    const orr_symbol *symbol = orr_model_find(model, orr_run_scope_of(env), name);
     *cell = 0;
+    return orr_model_require(model, orr_run_scope_of(env), name, error);
+}
+
+const orr_symbol *orr_model_require(const orr_model *model, uint32_t scope, const char *name, GError **error) {
+    const orr_symbol *symbol = orr_model_find(model, scope, name);
     if (!symbol && error) {
         orr_nearest nearest = {name ? name : ""};
-        orr_offer_names(model, orr_run_scope_of(env), ~0U, &nearest);
+        orr_offer_names(model, scope, ~0U, &nearest);
         g_autofree char *hint = orr_nearest_hint(&nearest);
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "unknown name '%s'%s", nearest.word, hint);
     }

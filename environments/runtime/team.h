@@ -19,6 +19,10 @@ struct orr_team {
     bool advancing;
     bool single_step; /* this advance ends with the first event */
     uint64_t events_before_step;
+    const orr_model *awaited; /* This advance ends once its test holds: see orr_condition_await(). */
+    bool awaited_holds;
+    bool coasting; /* The advance to `coasted_to` has been left open: see orr_team_coast(). */
+    double coasted_to;
     bool owned_by_env; /* it is freed with its only run's root */
     bool burning_in;
     int64_t longest_burst; /* After this many ticks, a cancellation is noticed. */
@@ -30,6 +34,10 @@ struct orr_team {
 
 static inline orr_run *orr_team_run(const orr_team *team, uint32_t lane) {
     return (orr_run *)&team->runs[lane];
+}
+
+static inline bool orr_team_revives(const orr_team *team) {
+    return team->options.steered && !team->options.ends_are_final;
 }
 
 orr_engine_options orr_team_engine_options(const orr_team_options *options);

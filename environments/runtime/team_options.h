@@ -13,8 +13,8 @@ typedef struct {
     void (*starting)(void *data, uint32_t lane, orr_env *root);
     void *data;
     /* For runs that their owner steers: one that runs dry before `until` waits there, and one that has
-     * stopped goes on when it is advanced again. Only for a team of one, or one whose runs never stop. */
-    bool steered;
+     * stopped goes on when it is advanced again, unless `ends_are_final`. A team of several needs that. */
+    bool steered, ends_are_final;
     /* once this is not 0, orr_team_advance() soon returns, at a time fit for saving */
     const int *cancel;
     /* Once this is not 0, what cannot pause is given up: the wait for a kernel, and orr_team_start(), whose

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t run; /* picks the noise, the drawn parameters and the interventions with `lanes` */
     orr_kernel kernel;
     bool keep_rows; /* for orr_env_take_rows() */
+    const volatile int *cancel; /* once this is not 0, the start is given up */
 } orr_env_options;
 
 /* An empty environment, at time 0 and not running. */

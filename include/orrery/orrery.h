@@ -17,6 +17,7 @@
 #include <orrery/resource.h>
 #include <orrery/scenario.h>
 #include <orrery/snapshot.h>
+#include <orrery/steer.h>
 #include <orrery/store.h>
 #include <orrery/table.h>
 #include <orrery/what_if.h>

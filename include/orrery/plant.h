@@ -1,5 +1,5 @@
-/* Many lanes of one plant, stepped together, for programs that need no environment. Lane i is the
- * model's run i, to the bit: it has that run's noise, drawn parameters and interventions. */
+/* Many runs of one model, stepped together, for programs that need no environment. Lane i is the
+ * model's run i, to the bit: it has that run's noise, drawn parameters and interventions. A plant belongs to one thread at a time. */
 #pragma once
 
 #include <orrery/env.h>
@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_plant, orr_plant_free)
  * says which and why; the others have still run. */
 ORR_API bool orr_plant_run(orr_plant *plant, double until, GError **error);
 ORR_API double orr_plant_time(const orr_plant *plant);
+/* ORR_RUN_PAUSED while the lane can go on. One that has stopped or failed stays as it was then. */
+ORR_API orr_run_status orr_plant_status(const orr_plant *plant, uint32_t lane);
 /* ORR_KERNEL_INTERPRETED or ORR_KERNEL_COMPILED: what ran the latest tick. */
 ORR_API orr_kernel orr_plant_kernel(const orr_plant *plant);
 

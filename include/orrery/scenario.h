@@ -10,6 +10,8 @@ G_BEGIN_DECLS
 ORR_API orr_spec *orr_scenario_read(const char *path, GError **error);
 /* The same from text. Places carry `name`, and other files are found from the folder of `name`. */
 ORR_API orr_spec *orr_scenario_parse(const char *text, const char *name, GError **error);
+/* Reads the includes, tables and coarse models that a description names, if a program built it. */
+ORR_API bool orr_scenario_read_files(orr_spec *raw, GError **error);
 
 /* Changes a raw description by "NAME=VALUE", where VALUE is an expression or YAML. NAME is a parameter,
  * a variable, a key such as `duration` or `solver.rtol`, `operator.parameter` or `resource.capacity`,

@@ -11,6 +11,7 @@ suites += {
   'reheat': files('test_reheat.c'),
   'samples': files('test_samples.c', 'c_model.c'),
   'snapshot': files('test_snapshot.c'),
+  'steer': files('test_steer.c', 'random_model.c', 'continuous/mixed_model.c'),
 }
 subdir('steps')
 subdir('linear')

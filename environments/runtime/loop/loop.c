@@ -37,9 +37,10 @@ static bool must_pause(orr_team *team) {
 
 /* One run. */
 
-/* Whether the run is being advanced by a single step, and has taken it. */
-static bool has_stepped(const orr_run *run) {
-    return run->team->single_step && run->timeline.events != run->team->events_before_step;
+/* Whether the run has taken the single step, or met the condition, that it is being advanced for. */
+static bool has_arrived(const orr_run *run) {
+    const orr_team *team = run->team;
+    return team->awaited_holds || (team->single_step && run->timeline.events != team->events_before_step);
 }
 
 /* The next tick on which the plant reads a continuous variable, or which a monitor must see. */
@@ -171,7 +172,7 @@ __attribute__((always_inline)) static inline void pass_instant(orr_run *run, dou
  * true if it must first wait for its lane to step. */
 static bool run_before(orr_run *run, double horizon, double until) {
     double last_event = MIN(horizon, until - orr_rounding(until));
-    while (orr_run_is_live(run) && !has_stepped(run)) {
+    while (orr_run_is_live(run) && !has_arrived(run)) {
         double event = next_event(run, horizon, until), duty = next_duty(run, event, until), known = INFINITY;
         run->due = MIN(event, duty);
         if (run->lane_use.loaded) {
@@ -202,7 +203,7 @@ static void retire_if_ended(orr_run *run) {
     orr_continuous_unload(run);
     if (run->timeline.stopped)
         run->status = ORR_RUN_STOPPED;
-    if (run->engine && (!run->team->options.steered || run->timeline.failure))
+    if (run->engine && (!orr_team_revives(run->team) || run->timeline.failure))
         orr_engine_freeze(run->engine, run->lane);
 }
 
@@ -225,9 +226,9 @@ static int64_t approach(orr_run *run, int64_t tick, double until, bool *waits) {
     count_steps(run);
     bool behind =
         run_before(run, time, until) || (orr_run_is_live(run) && run->due < time && is_cancelled(run->team));
-    if (orr_run_is_live(run) && run->due <= time && !behind && !has_stepped(run))
+    if (orr_run_is_live(run) && run->due <= time && !behind && !has_arrived(run))
         pass_instant(run, time, BEFORE_TICK);
-    if (!orr_run_is_live(run) || has_stepped(run)) {
+    if (!orr_run_is_live(run) || has_arrived(run)) {
         retire_if_ended(run);
         return ended;
     }
@@ -306,7 +307,7 @@ static void run_all_before(orr_team *team, double until) {
 }
 
 static void resume(orr_run *run) {
-    if (run->team->options.steered && run->status != ORR_RUN_FINISHED) {
+    if (orr_team_revives(run->team) && run->status != ORR_RUN_FINISHED) {
         run->status = ORR_RUN_PAUSED;
         run->timeline.stopped = false;
     }
@@ -318,16 +319,19 @@ static void resume(orr_run *run) {
     retire_if_ended(run);
 }
 
+static void set_clock(orr_run *run, double until) {
+    orr_timeline_set_time(&run->timeline, MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
+}
+
 static void come_to_rest(orr_run *run, double until) {
     count_steps(run);
     orr_continuous_unload(run);
     run_before(run, until, until);
     retire_if_ended(run);
-    if (!orr_run_is_live(run) || has_stepped(run) || run->due < until - orr_rounding(until) ||
+    if (!orr_run_is_live(run) || has_arrived(run) || run->due < until - orr_rounding(until) ||
         until == INFINITY)
         return;
-    orr_timeline_set_time(&run->timeline,
-                          MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
+    set_clock(run, until);
     if (until >= run->model->facts.duration)
         run->status = ORR_RUN_FINISHED;
 }
@@ -345,27 +349,85 @@ static void set_advancing(orr_team *team, bool advancing) {
     }
 }
 
-void orr_team_advance(orr_team *team, double until) {
-    if (!team->count)
-        return;
-    until = orr_timeline_snap(&team->runs->timeline, MIN(until, team->model->facts.duration));
+/* Lanes pass over single steps, and know only the model's own conditions. */
+static void begin_advance(orr_team *team) {
+    bool suits_lanes = !team->single_step && !team->awaited;
     set_advancing(team, true);
-    if (!team->single_step)
+    if (suits_lanes)
         orr_team_make_lanes(team);
-    team->loading = team->solver_lanes && !team->single_step;
-    if (team->engine) {
-        int64_t last = orr_tick_at(team->model, until);
-        while (orr_engine_tick(team->engine) < last && !is_cancelled(team) && burst(team, last, until)) {
-        }
-        if (orr_engine_tick(team->engine) < last)
-            until = time_of(team->model, orr_engine_tick(team->engine));
+    team->loading = team->solver_lanes && suits_lanes;
+}
+
+/* Gives `until`, or the time of the first tick before it that was not run. */
+static double run_ticks_before(orr_team *team, double until) {
+    int64_t last = orr_tick_at(team->model, until);
+    while (orr_engine_tick(team->engine) < last && !is_cancelled(team) && burst(team, last, until)) {
     }
+    return orr_engine_tick(team->engine) < last ? time_of(team->model, orr_engine_tick(team->engine)) : until;
+}
+
+static void end_advance(orr_team *team, double until) {
     if (team->loading)
         run_all_before(team, until);
-    team->loading = false;
+    team->loading = team->coasting = false;
     EACH_LIVE_RUN(run, team)
         come_to_rest(run, until);
     set_advancing(team, false);
+}
+
+static double end_of(orr_team *team, double until) {
+    return orr_timeline_snap(&team->runs->timeline, MIN(until, team->model->facts.duration));
+}
+
+void orr_team_advance(orr_team *team, double until) {
+    if (!team->count)
+        return;
+    until = end_of(team, until);
+    orr_team_rest(team);
+    begin_advance(team);
+    end_advance(team, team->engine ? run_ticks_before(team, until) : until);
+}
+
+/* Runs what comes between the last tick and the next, in the runs that have any such thing. */
+static void run_up_to_tick(orr_team *team, double time) {
+    int64_t tick = orr_engine_tick(team->engine);
+    for (bool waits = true; waits && !is_cancelled(team);) {
+        waits = !orr_team_step_lanes(team, time, false);
+        for (uint32_t lane = 0; lane < team->count; lane++) {
+            if (team->needed[lane] > tick || !orr_run_is_live(&team->runs[lane]))
+                continue;
+            count_steps(&team->runs[lane]);
+            waits |= run_before(&team->runs[lane], time, time);
+            retire_if_ended(&team->runs[lane]);
+        }
+    }
+}
+
+void orr_team_coast(orr_team *team, double until) {
+    until = end_of(team, until);
+    if (!team->engine || until >= team->model->facts.duration ||
+        until != time_of(team->model, orr_tick_at(team->model, until)))
+        return orr_team_advance(team, until);
+    if (!team->coasting)
+        begin_advance(team);
+    team->advancing = team->coasting = true;
+    team->coasted_to = run_ticks_before(team, until);
+    run_up_to_tick(team, team->coasted_to);
+    team->advancing = false;
+    if (team->coasted_to < until || is_cancelled(team))
+        orr_team_rest(team);
+}
+
+void orr_team_rest(orr_team *team) {
+    if (!team->coasting)
+        return;
+    team->advancing = true;
+    end_advance(team, team->coasted_to);
+}
+
+void orr_run_catch_up(orr_run *run) {
+    if (run->team->coasting && orr_run_is_live(run))
+        set_clock(run, run->team->coasted_to);
 }
 
 void orr_run_step(orr_run *run) {

@@ -116,7 +116,7 @@ void orr_run_attach_plant(orr_run *run) {
     if (!run->engine)
         return;
     orr_coupling_rearm(run);
-    if (run->status != ORR_RUN_PAUSED && !run->team->options.steered)
+    if (run->status != ORR_RUN_PAUSED && !orr_team_revives(run->team))
         orr_engine_freeze(run->engine, run->lane);
 }
 

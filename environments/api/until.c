@@ -1,0 +1,74 @@
+/* The public call that runs until a condition. A model never changes, so the condition is compiled as the only
+ * test of a model of its own, which has the same cells. */
+#include "environments/api/steered.h"
+#include "environments/model/conditions/conditions.h"
+#include "environments/model/continuous/dynamics.h"
+#include "environments/runtime/team.h"
+
+#include <orrery/steer.h>
+
+enum {
+    READABLE = ORR_KIND(PARAMETER) | ORR_KIND(VARIABLE) | ORR_KIND(READING) | ORR_KIND(SIGNAL) |
+               ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION),
+};
+
+typedef struct {
+    const orr_model *model;
+    orr_ir *ir;
+} reading;
+
+static orr_ref resolve(void *data, const char *name) {
+    const reading *self = data;
+    if (g_str_equal(name, "time"))
+        return orr_ir_load(self->ir, ORR_SPACE_CELL, 0);
+    const orr_symbol *symbol = orr_model_find(self->model, 0, name);
+    orr_ref value = ORR_NO_REF;
+    if (symbol && READABLE & 1U << symbol->kind && symbol->value != ORR_NO_REF)
+        orr_ir_import(self->ir, self->model->ir, &symbol->value, 1, NULL, NULL, &value);
+    return value;
+}
+
+static void offer(void *data, orr_nearest *nearest) {
+    orr_nearest_offer(nearest, "time");
+    orr_offer_names(((const reading *)data)->model, 0, READABLE, nearest);
+}
+
+static orr_model *new_side_model(const orr_model *model, const char *condition) {
+    orr_model *side = orr_model_new_empty(orr_spec_new_text(condition ? condition : ""));
+    orr_spec_locate(side->source, (orr_place){g_intern_static_string("until"), 1, 1}, ORR_NOWHERE);
+    ORR_EACH(symbol, &model->by_cell)
+        *orr_array_push(&side->by_cell) = *symbol;
+    side->continuous = orr_model_own(side, g_new0(struct orr_continuous_model, 1), g_free);
+    side->continuous->rhs_set =
+        (orr_rhs_set){side->ir, &side->program_cache, model->continuous->rhs_set.motion, model};
+    orr_model_own(side, &side->continuous->rhs_set, (GDestroyNotify)orr_rhs_set_clear);
+    return side;
+}
+
+static orr_model *compile_condition(const orr_model *model, const char *condition, GError **error) {
+    g_autoptr(orr_model) side = new_side_model(model, condition);
+    g_autoptr(GError) problems = NULL;
+    orr_compiler compiler = {side, &problems};
+    const orr_spec *text = side->source;
+    orr_expr_scope scope = {.ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer};
+    orr_ref truth = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
+    if (truth != ORR_NO_REF && orr_ir_node(side->ir, truth)->type != ORR_TYPE_BOOL)
+        orr_reject(&compiler, text, "'%s' is a number, and not a condition; compare it with something", condition);
+    if (!problems)
+        orr_condition_new(&compiler, truth, text);
+    orr_error_merge(error, problems);
+    return problems ? NULL : g_steal_pointer(&side);
+}
+
+orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met, GError **error) {
+    orr_run *run = orr_run_of(env);
+    *met = false;
+    g_autoptr(orr_model) side = orr_run_may_advance(run, error) ? compile_condition(run->model, condition, error) : NULL;
+    if (!side)
+        return ORR_RUN_FAILED;
+    uint32_t watcher = orr_condition_await(run, side);
+    orr_run_status status = orr_env_run(env, until, error);
+    *met = status && run->team->awaited_holds;
+    orr_condition_end_await(run, watcher);
+    return status;
+}
