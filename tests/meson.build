@@ -27,6 +27,9 @@ endforeach
 subdir('cli')
 subdir('cases')
 subdir('limits')
+if get_option('python')
+  subdir('python')
+endif
 subdir('project')
 subdir('bench')
 subdir('fuzz')

@@ -9,14 +9,14 @@
 
 static const orr_symbol clock_symbol = {"time", ORR_SYMBOL_READING};
 
-const orr_reading *orr_model_reading(const orr_model *model, const char *name, GError **error) {
+const orr_getter *orr_model_getter(const orr_model *model, const char *name, GError **error) {
     const orr_symbol *symbol = g_strcmp0(name, "time") ? orr_model_require(model, 0, name, error) : &clock_symbol;
-    return symbol && orr_symbol_has_value(symbol, error) ? (const orr_reading *)symbol : NULL;
+    return symbol && orr_symbol_has_value(symbol, error) ? (const orr_getter *)symbol : NULL;
 }
 
-const orr_target *orr_model_target(const orr_model *model, const char *name, GError **error) {
+const orr_setter *orr_model_setter(const orr_model *model, const char *name, GError **error) {
     const orr_symbol *symbol = orr_model_require(model, 0, name, error);
-    return symbol && orr_symbol_may_be_set(model, 0, name, symbol, error) ? (const orr_target *)symbol : NULL;
+    return symbol && orr_symbol_may_be_set(model, 0, name, symbol, error) ? (const orr_setter *)symbol : NULL;
 }
 
 orr_model *orr_env_model(const orr_env *env) {
@@ -44,14 +44,14 @@ static const orr_symbol *symbol_in_run(orr_run *run, const void *handle) {
     return symbol;
 }
 
-double orr_env_get(orr_env *env, const orr_reading *reading) {
-    const orr_symbol *symbol = symbol_in_run(orr_run_of(env), reading);
+double orr_env_get(orr_env *env, const orr_getter *getter) {
+    const orr_symbol *symbol = symbol_in_run(orr_run_of(env), getter);
     return symbol ? orr_symbol_read(orr_run_of(env), symbol) : NAN;
 }
 
-bool orr_env_set(orr_env *env, const orr_target *target, double value, GError **error) {
+bool orr_env_set(orr_env *env, const orr_setter *setter, double value, GError **error) {
     orr_run *run = orr_run_of(env);
-    const orr_symbol *symbol = symbol_in_run(run, target);
+    const orr_symbol *symbol = symbol_in_run(run, setter);
     if (!symbol)
         orr_error_merge(error, run->timeline.failure);
     return symbol && orr_run_change(run, symbol, &(orr_change){.value = value}, error);
@@ -72,9 +72,9 @@ static bool sample_lanes(const orr_team *team, const orr_symbol *symbol, double 
     return true;
 }
 
-bool orr_plant_get(orr_plant *plant, const orr_reading *reading, double *values, GError **error) {
+bool orr_plant_get(orr_plant *plant, const orr_getter *getter, double *values, GError **error) {
     orr_team *team = orr_plant_team(plant);
-    const orr_symbol *symbol = symbol_of(team->model, reading, error);
+    const orr_symbol *symbol = symbol_of(team->model, getter, error);
     if (!symbol || !orr_plant_is_idle(plant, error))
         return false;
     if (symbol->kind == ORR_SYMBOL_SIGNAL && !symbol->setting) {
@@ -89,9 +89,9 @@ bool orr_plant_get(orr_plant *plant, const orr_reading *reading, double *values,
     return true;
 }
 
-bool orr_plant_set(orr_plant *plant, const orr_target *target, const double *values, GError **error) {
+bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const double *values, GError **error) {
     orr_team *team = orr_plant_team(plant);
-    const orr_symbol *symbol = symbol_of(team->model, target, error);
+    const orr_symbol *symbol = symbol_of(team->model, setter, error);
     if (!symbol || !orr_plant_is_idle(plant, error))
         return false;
     const orr_symbol *assigned = symbol->setting ?: symbol;

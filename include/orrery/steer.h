@@ -7,25 +7,25 @@ G_BEGIN_DECLS
 
 /* A name of a model's root that has been looked up once, to be read or to be set. It lasts as long as the model,
  * and serves every environment and plant of that model. */
-typedef struct orr_reading orr_reading;
-typedef struct orr_target orr_target;
+typedef struct orr_getter orr_getter;
+typedef struct orr_setter orr_setter;
 
 /* For anything that an expression could name. */
-ORR_API const orr_reading *orr_model_reading(const orr_model *model, const char *name, GError **error);
+ORR_API const orr_getter *orr_model_getter(const orr_model *model, const char *name, GError **error);
 /* For anything that an orr_change could. */
-ORR_API const orr_target *orr_model_target(const orr_model *model, const char *name, GError **error);
+ORR_API const orr_setter *orr_model_setter(const orr_model *model, const char *name, GError **error);
 
 ORR_API orr_model *orr_env_model(const orr_env *env);
 ORR_API orr_model *orr_plant_model(const orr_plant *plant);
 
 /* As orr_env_read(), and as orr_env_change() for a step now. A handle of another model fails the run. */
-ORR_API double orr_env_get(orr_env *env, const orr_reading *reading);
-ORR_API bool orr_env_set(orr_env *env, const orr_target *target, double value, GError **error);
+ORR_API double orr_env_get(orr_env *env, const orr_getter *getter);
+ORR_API bool orr_env_set(orr_env *env, const orr_setter *setter, double value, GError **error);
 
 /* The same with a value for each lane. A lane that has ended is not set, and neither is one whose value is
  * refused; the error says which that is. */
-ORR_API bool orr_plant_get(orr_plant *plant, const orr_reading *reading, double *values, GError **error);
-ORR_API bool orr_plant_set(orr_plant *plant, const orr_target *target, const double *values, GError **error);
+ORR_API bool orr_plant_get(orr_plant *plant, const orr_getter *getter, double *values, GError **error);
+ORR_API bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const double *values, GError **error);
 
 /* As orr_env_run(), but it pauses at the end of the first instant at which `condition` holds, which may be now,
  * and then sets `*met`. A crossing is located as for a step's `until`. The condition may read the root's

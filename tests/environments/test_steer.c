@@ -68,7 +68,7 @@ START_TEST(waiting_for_conditions_changes_no_result) {
         g_autoptr(orr_env) found = start_text(text);
         const orr_model_facts *facts = orr_model_facts_of(orr_env_model(found));
         for (size_t i = 0; i < facts->series_count; i++) {
-            if (!orr_model_reading(orr_env_model(found), facts->series[i], NULL))
+            if (!orr_model_getter(orr_env_model(found), facts->series[i], NULL))
                 continue;
             g_autofree char *moved = g_strdup_printf("abs(%s - %.3f) > 0.3", facts->series[i], orr_env_read(found, facts->series[i]));
             meets(found, moved, orr_env_time(found) + 4);
@@ -86,7 +86,7 @@ END_TEST
 static void assert_lanes_read_alike(orr_plant *plant, orr_env *const *alone) {
     const orr_model_facts *facts = orr_model_facts_of(orr_plant_model(plant));
     for (size_t i = 0; i < facts->series_count; i++) {
-        const orr_reading *reading = orr_model_reading(orr_plant_model(plant), facts->series[i], NULL);
+        const orr_getter *reading = orr_model_getter(orr_plant_model(plant), facts->series[i], NULL);
         double values[LANES];
         ck_assert(!reading || orr_plant_get(plant, reading, values, NULL));
         for (int lane = 0; reading && lane < LANES; lane++)
@@ -99,7 +99,7 @@ static void steer_alike(orr_plant *plant, orr_env *const *alone, GRand *random) 
     const orr_model *model = orr_plant_model(plant);
     const orr_model_facts *facts = orr_model_facts_of(model);
     const char *name = facts->series[g_rand_int_range(random, 0, (int)facts->series_count)];
-    const orr_target *target = orr_model_target(model, name, NULL);
+    const orr_setter *target = orr_model_setter(model, name, NULL);
     double values[LANES];
     for (int lane = 0; target && lane < LANES; lane++) {
         values[lane] = orr_env_read(alone[lane], name) * g_rand_double_range(random, 0.99, 1.01);
@@ -152,7 +152,7 @@ START_TEST(a_lane_that_stops_stays_stopped) {
     g_autoptr(orr_model) model = model_of("{duration: 9, variables: {limit: 5}, continuous: {x: {initial: 0, rate: 1}},"
                                           " triggers: [{when: x >= limit, steps: [stop]}]}");
     g_autoptr(orr_plant) plant = orr_plant_new(model, 2, NULL, NULL);
-    ck_assert(orr_plant_set(plant, orr_model_target(model, "limit", NULL), (double[]){2, 20}, NULL));
+    ck_assert(orr_plant_set(plant, orr_model_setter(model, "limit", NULL), (double[]){2, 20}, NULL));
     ck_assert(orr_plant_run(plant, 3, NULL) && orr_plant_run(plant, 4, NULL));
     ck_assert_int_eq(orr_plant_status(plant, 0), ORR_RUN_STOPPED);
     ck_assert_int_eq(orr_plant_status(plant, 1), ORR_RUN_PAUSED);
@@ -169,11 +169,11 @@ START_TEST(mistakes_are_reported) {
     bool met = true;
     ck_assert(!orr_env_run_until(env, "levle > 1", 5, &met, &error) && !met);
     ck_assert(!orr_env_run_until(env, "level + 1", 5, &met, &error));
-    ck_assert(!orr_model_reading(other, "desk", &error) && !orr_model_target(other, "p", &error));
-    ck_assert(!orr_env_set(env, orr_model_target(orr_env_model(env), "level", NULL), NAN, &error));
+    ck_assert(!orr_model_getter(other, "desk", &error) && !orr_model_setter(other, "p", &error));
+    ck_assert(!orr_env_set(env, orr_model_setter(orr_env_model(env), "level", NULL), NAN, &error));
     ck_assert(!orr_env_start(other, &(orr_env_options){.cancel = &(int){1}}, &error));
     ck_assert_ptr_null(orr_env_failure(env));
-    ck_assert(!orr_env_set(env, orr_model_target(other, "level", NULL), 1, &error));
+    ck_assert(!orr_env_set(env, orr_model_setter(other, "level", NULL), 1, &error));
     static const char *const parts[] = {"did you mean 'level'", "not a condition", "has no value", "cannot be set",
                                         "NaN", "interrupted", "another model"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)

@@ -1,12 +1,14 @@
-"""Orrery works away from its checkout: installed from a release archive, and as a subproject from a git URL.
+"""Orrery works away from its checkout: installed from a release archive, as a subproject, and by pip.
 
-Both take the last commit, not the work tree. They build without optimisation, which changes no result.
+All take the last commit, not the work tree. They build without optimisation, which changes no result.
 """
+import importlib.util
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -116,3 +118,20 @@ def test_as_a_subproject_from_a_git_url(tmp_path: Path) -> None:
     assert call("build/reheat", cwd=project)
     shutil.rmtree(project)
     assert_runs_reheat(tmp_path / "prefix", tmp_path / "work")
+
+
+@pytest.mark.skipif(not all(map(importlib.util.find_spec, ["mesonpy", "cffi", "pip", "scipy", "tqdm"])),
+                    reason="needs pip, meson-python and the package's requirements")
+def test_pip_installs_a_wheel_from_a_git_url(tmp_path: Path) -> None:
+    """pip clones the URL, builds that as it does any checkout, and deletes it."""
+    prefix = tmp_path / "venv"
+    call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", prefix, cwd=tmp_path)
+    python = prefix / "bin/python"
+    call(python, "-m", "pip", "wheel", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir",
+         "--config-settings=setup-args=-Doptimization=0", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    call(python, "-m", "pip", "install", "--no-index", *tmp_path.glob("orrery-*.whl"), cwd=tmp_path)
+    package = Path(call(python, "-c", "import orrery; print(orrery.__file__)", cwd=tmp_path).strip()).parent
+    assert package.is_relative_to(prefix) and (package / "py.typed").exists()
+    assert_runs_reheat(prefix, tmp_path / "work")
+    call(python, "-m", "pytest", "-q", "-p", "no:cacheprovider", ROOT / "tests/python/test_package_examples.py",
+         cwd=tmp_path)

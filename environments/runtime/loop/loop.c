@@ -9,6 +9,7 @@
 #include "environments/runtime/idle_period.h"
 #include "environments/runtime/loop/rows.h"
 #include "environments/runtime/results.h"
+#include "environments/runtime/steps/steps.h"
 
 #define EACH_LIVE_RUN(run, team)                                                                             \
     for (orr_run *run = (team)->runs; run < (team)->runs + (team)->count; run++)                             \
@@ -332,8 +333,10 @@ static void come_to_rest(orr_run *run, double until) {
         until == INFINITY)
         return;
     set_clock(run, until);
-    if (until >= run->model->facts.duration)
+    if (until >= run->model->facts.duration) {
         run->status = ORR_RUN_FINISHED;
+        orr_steps_refuse_deadlock(&run->timeline);
+    }
 }
 
 static void set_advancing(orr_team *team, bool advancing) {

@@ -1,0 +1,172 @@
+"""`orrery.run`, and what it gives."""
+import html
+import math
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from . import _frames
+from ._calls import KERNELS, FilePath, Kernel, Time, choose, exception_of, seconds, take_text, whole
+from ._errors import RunError
+from ._experiment import TABLES, Experiment, Outcome, Progress
+from ._native import lib
+from ._source import Scenario, Source
+
+BASELINES = {"first": lib.ORR_FIRST_POINT, "previous": lib.ORR_PREVIOUS_POINT}
+MOST_THREADS = 4096
+
+
+@dataclass(frozen=True)
+class Report:
+    """The report: one offline page, which a notebook shows in place."""
+    html: str = field(repr=False)
+
+    def save(self, path: FilePath) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (f'<iframe srcdoc="{html.escape(self.html)}" title="Orrery report" '
+                'style="width: 100%; height: 800px; border: none"></iframe>')
+
+
+class Result:
+    """The results of an experiment.
+
+    A table that was not gathered the first time is made on first use, by running the experiment again. That gives
+    the same runs, to the bit.
+    """
+
+    def __init__(self, experiment: Experiment, outcome: Outcome) -> None:
+        self._experiment = experiment
+        self._outcome = outcome
+
+    @cached_property
+    def _outcome(self) -> Outcome:
+        return self._experiment.gather(())
+
+    def _outcome_with(self, table: str) -> Outcome:
+        outcome: Outcome | None = vars(self).get("_outcome")
+        return outcome if outcome and outcome.has(table) else self._experiment.gather([table])
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """The figures of each name across the runs. With a sweep, the index is the name and then the point."""
+        return _frames.estimates(self._outcome, lib.ORR_NO_BASELINE)
+
+    def differences(self, baseline: Literal["first", "previous"] = "first") -> pd.DataFrame:
+        """Like `summary`, for each point less the first or the one before it, paired run by run."""
+        return _frames.estimates(self._outcome, choose("baseline", baseline, BASELINES))
+
+    @cached_property
+    def quantiles(self) -> pd.DataFrame:
+        """The quantiles that the scenario's `statistics` ask for, with the ends of their 95 % intervals."""
+        return _frames.quantiles(self._outcome)
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """The swept values at each point."""
+        return _frames.points(self._outcome)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run, by point and then by run, with a column `NAME.STATISTIC` for each figure."""
+        return _frames.runs(self._outcome_with("runs"))
+
+    @cached_property
+    def series(self) -> pd.DataFrame:
+        """The recorded rows of every run."""
+        return _frames.series(self._outcome_with("series"))
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """Each run's changes and log lines, and the first run's grants and releases; with `trace`, every event."""
+        return _frames.events(self._outcome_with("events"))
+
+    @cached_property
+    def records(self) -> dict[str, pd.DataFrame]:
+        """The tables that the model's `record` steps fill, by name."""
+        return _frames.records(self._outcome_with("records"))
+
+    @cached_property
+    def caveats(self) -> str:
+        """What a reader of the figures must know, such as that the runs were too short. It is usually empty."""
+        return take_text(lib.cli_results_caveats(self._outcome.results))
+
+    @cached_property
+    def _headline(self) -> str:
+        return take_text(lib.cli_results_headline(self._outcome.results))
+
+    @cached_property
+    def _table(self) -> str:
+        return take_text(lib.py_table(self._outcome.results))
+
+    def write(self, folder: FilePath, *, force: bool = False) -> None:
+        """Runs the experiment again, and writes the files of the command's `--out`. `force` replaces earlier ones."""
+        self._experiment.write(folder, with_series=True, replaces=force)
+
+    def report(self) -> Report:
+        """Runs the experiment again, and gives its report."""
+        with tempfile.TemporaryDirectory(prefix="orrery-") as folder:
+            self._experiment.write(folder, with_series=False, replaces=False)
+            return Report(Path(folder, "report.html").read_text(encoding="utf-8"))
+
+    def __repr__(self) -> str:
+        return self._table.rstrip()
+
+    def _repr_html_(self) -> str:
+        title = f"<b>{html.escape(self._experiment.scenario.title)}</b>: {html.escape(self._headline)}"
+        table = self.summary.dropna(axis=1, how="all").to_html(max_rows=pd.get_option("display.max_rows"), na_rep="")
+        return f"<p>{title}</p>{table}" + (f"<pre>{html.escape(self.caveats)}</pre>" if self.caveats else "")
+
+    def __getstate__(self) -> dict[str, Any]:
+        if "_outcome" in vars(self):
+            for name in ["summary", "points", "caveats", "_headline", "_table", *filter(self._outcome.has, TABLES)]:
+                getattr(self, name)
+        return {name: value for name, value in vars(self).items() if name != "_outcome"}
+
+
+def run(source: Source, *, runs: int | None = None, seed: int | None = None, set: Mapping[str, Any] | None = None,
+        sweep: Any = None, tables: Mapping[str, Any] | None = None, keep: str | Collection[str] = (),
+        run: int | None = None, until: Time = math.inf, trace: bool = False, threads: int | None = None,
+        kernel: Kernel = "auto", progress: Progress = None, check: bool = True) -> Result:
+    """Runs an experiment, as the command does.
+
+    source: a path, YAML text or a dict.
+    runs, seed, run, until, trace, threads, kernel: as the command's options.
+    set: new values by name, as for `--set`.
+    sweep: a DataFrame with a row for each point, or a dict of lists to cross. It replaces the scenario's.
+    tables: DataFrames or arrays by name, which replace the data of the scenario's tables or add to them.
+    keep: which of "runs", "series", "events" and "records" to gather now, which saves running again for them.
+    progress: whether to show a bar (by default, in a notebook or a terminal), or a function of the fraction done.
+    check: whether a failed run raises RunError. Otherwise it is left out of the summary, and listed in `runs`.
+    """
+    kept = [keep] if isinstance(keep, str) else list(keep)
+    for table in kept:
+        choose("keep", table, dict.fromkeys(TABLES, 0))
+    options = {"kernel": choose("kernel", kernel, KERNELS)}
+    if runs is not None:
+        options["runs"] = whole("runs", runs, 1, lib.ORR_MAX_RUNS)
+    if threads is not None:
+        options["threads"] = whole("threads", threads, 1, MOST_THREADS)
+    if seed is not None:
+        options |= {"has_seed": True, "seed": whole("seed", seed)}
+    if run is not None:
+        options |= {"has_run": True, "run": whole("run", run, most=lib.ORR_MAX_RUNS - 1)}
+    scenario = Scenario(source, set, tables)
+    if sweep is not None:
+        scenario.put_sweep(sweep)
+    experiment = Experiment(scenario, options, seconds(until), bool(trace), progress)
+    outcome = experiment.gather(kept, with_small_runs=True)
+    result, summary = Result(experiment, outcome), outcome.results.summary
+    if check and summary.failed:
+        causes = exception_of(summary.causes)
+        advice = f"\n{summary.failed} of {summary.planned} runs failed; check=False gives the results of the others"
+        error = RunError(str(causes) + (advice if summary.failed < summary.planned else ""))
+        error.problems, error.result = causes.problems, result
+        raise error
+    return result
