@@ -49,7 +49,8 @@ void orr_team_set_cancel(orr_team *team, const volatile int *cancel) {
     team->options.cancel = team->options.halt = (const int *)cancel;
 }
 
-bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options, GError **error) {
+bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options,
+                            GError **error) {
     orr_team_set_cancel(team, options->cancel);
     orr_team_start(team, keys, team->lanes);
     bool halted = orr_run_is_halted(team->runs, error);

@@ -62,7 +62,9 @@ orr_plant *orr_plant_new(orr_model *model, uint32_t lanes, const orr_env_options
     for (uint32_t lane = 0; lane < lanes; lane++)
         keys[lane] =
             orr_run_keys_of(model, given.has_seed ? given.seed : model->facts.seed, given.run + lane);
-    return orr_team_start_steered(team, keys, &given, error) && all_are_well(team, error) ? (orr_plant *)g_steal_pointer(&team) : NULL;
+    return orr_team_start_steered(team, keys, &given, error) && all_are_well(team, error)
+               ? (orr_plant *)g_steal_pointer(&team)
+               : NULL;
 }
 
 orr_plant *orr_plant_fork(const orr_plant *plant, GError **error) {
@@ -110,7 +112,8 @@ orr_run_status orr_plant_status(const orr_plant *plant, uint32_t lane) {
 
 orr_kernel orr_plant_kernel(const orr_plant *plant) {
     const orr_team *team = orr_plant_team(plant);
-    bool compiled = team->engine ? orr_engine_backend(team->engine) == ORR_BACKEND_COMPILED : team->runs->work.compiled;
+    bool compiled =
+        team->engine ? orr_engine_backend(team->engine) == ORR_BACKEND_COMPILED : team->runs->work.compiled;
     return compiled ? ORR_KERNEL_COMPILED : ORR_KERNEL_INTERPRETED;
 }
 

@@ -10,7 +10,8 @@
 static const orr_symbol clock_symbol = {"time", ORR_SYMBOL_READING};
 
 const orr_getter *orr_model_getter(const orr_model *model, const char *name, GError **error) {
-    const orr_symbol *symbol = g_strcmp0(name, "time") ? orr_model_require(model, 0, name, error) : &clock_symbol;
+    const orr_symbol *symbol =
+        g_strcmp0(name, "time") ? orr_model_require(model, 0, name, error) : &clock_symbol;
     return symbol && orr_symbol_has_value(symbol, error) ? (const orr_getter *)symbol : NULL;
 }
 

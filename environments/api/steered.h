@@ -16,7 +16,8 @@ static inline orr_team *orr_plant_team(const orr_plant *plant) {
 
 void orr_team_set_cancel(orr_team *team, const volatile int *cancel);
 /* Starts a steered team's runs. False if the options' `cancel` cut that short. */
-bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options, GError **error);
+bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options,
+                            GError **error);
 
 /* Each of these gives the reason for a false in `error`. */
 

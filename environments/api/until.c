@@ -1,5 +1,5 @@
-/* The public call that runs until a condition. A model never changes, so the condition is compiled as the only
- * test of a model of its own, which has the same cells. */
+/* The public call that runs until a condition. A model never changes, so the condition is compiled as the
+ * only test of a model of its own, which has the same cells. */
 #include "environments/api/steered.h"
 #include "environments/model/conditions/conditions.h"
 #include "environments/model/continuous/dynamics.h"
@@ -50,20 +50,24 @@ static orr_model *compile_condition(const orr_model *model, const char *conditio
     g_autoptr(GError) problems = NULL;
     orr_compiler compiler = {side, &problems};
     const orr_spec *text = side->source;
-    orr_expr_scope scope = {.ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer};
+    orr_expr_scope scope = {
+        .ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer};
     orr_ref truth = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     if (truth != ORR_NO_REF && orr_ir_node(side->ir, truth)->type != ORR_TYPE_BOOL)
-        orr_reject(&compiler, text, "'%s' is a number, and not a condition; compare it with something", condition);
+        orr_reject(&compiler, text, "'%s' is a number, and not a condition; compare it with something",
+                   condition);
     if (!problems)
         orr_condition_new(&compiler, truth, text);
     orr_error_merge(error, problems);
     return problems ? NULL : g_steal_pointer(&side);
 }
 
-orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met, GError **error) {
+orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met,
+                                 GError **error) {
     orr_run *run = orr_run_of(env);
     *met = false;
-    g_autoptr(orr_model) side = orr_run_may_advance(run, error) ? compile_condition(run->model, condition, error) : NULL;
+    g_autoptr(orr_model) side =
+        orr_run_may_advance(run, error) ? compile_condition(run->model, condition, error) : NULL;
     if (!side)
         return ORR_RUN_FAILED;
     uint32_t watcher = orr_condition_await(run, side);

@@ -295,7 +295,8 @@ static bool refuse_target(const char *name, GError **error) {
                          "'%s' cannot be set: only variables, schedules and operators' parameters can", name);
 }
 
-bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol, GError **error) {
+bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol,
+                           GError **error) {
     return orr_model_may_change(model, scope, name, ORR_ERROR_MISUSE, ORR_NOWHERE, error) &&
            (can_be_assigned(symbol) || refuse_target(name, error));
 }
@@ -307,9 +308,11 @@ bool orr_run_change(orr_run *run, const orr_symbol *target, const orr_change *ch
                              "a change of '%s' needs a known action, and a delay and a length of 0 or more",
                              target->name);
     if (!is_setting && isnan(change->value))
-        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "'%s' cannot be changed by NaN, which is not a number", target->name);
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "'%s' cannot be changed by NaN, which is not a number", target->name);
     if (change->action == ORR_SET && is_setting &&
-        !orr_graph_check_parameter(run->model->plant->graph, assigned(target)->index, change->value, true, error))
+        !orr_graph_check_parameter(run->model->plant->graph, assigned(target)->index, change->value, true,
+                                   error))
         return false;
     orr_pending later = {.action = change->action, .value = change->value, .over = change->over};
     if (change->after > 0)
@@ -326,7 +329,8 @@ bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
     uint32_t cell = 0;
     const orr_symbol *symbol = orr_run_find(env, change->target, &cell, error);
     if (!cell)
-        return symbol && orr_symbol_may_be_set(run->model, orr_run_scope_of(env), change->target, symbol, error) &&
+        return symbol &&
+               orr_symbol_may_be_set(run->model, orr_run_scope_of(env), change->target, symbol, error) &&
                orr_run_change(run, symbol, change, error);
     if (orr_cell_role_of(&run->timeline, cell) > ORR_CELL_VARIABLE)
         return refuse_target(change->target, error);

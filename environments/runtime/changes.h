@@ -9,8 +9,10 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin);
 
-/* The two halves of orr_env_change(). `name` is what `symbol` was found by; the change's own target is not read. */
-bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol, GError **error);
+/* The two halves of orr_env_change(). `name` is what `symbol` was found by; the change's own target is not
+ * read. */
+bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol,
+                           GError **error);
 bool orr_run_change(orr_run *run, const orr_symbol *target, const orr_change *change, GError **error);
 
 extern const orr_layout orr_pending_layout;

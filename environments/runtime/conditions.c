@@ -162,7 +162,8 @@ void orr_condition_end_await(orr_run *run, uint32_t id) {
 void orr_triggers_disarm(orr_run *run, uint32_t env) {
     for (uint32_t id = 0; id < run->conditions.watchers.length; id++) {
         const orr_condition_watcher *watcher = watcher_at(run, id);
-        if (watcher->live && !watcher->task && !is_awaited(watcher) && orr_kind_env(&run->timeline, watcher->kind) == env)
+        if (watcher->live && !watcher->task && !is_awaited(watcher) &&
+            orr_kind_env(&run->timeline, watcher->kind) == env)
             orr_condition_withdraw(run, id);
     }
 }

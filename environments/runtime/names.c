@@ -15,7 +15,8 @@ const orr_symbol *orr_run_find(orr_env *env, const char *name, uint32_t *cell, G
     return orr_model_require(model, orr_run_scope_of(env), name, error);
 }
 
-const orr_symbol *orr_model_require(const orr_model *model, uint32_t scope, const char *name, GError **error) {
+const orr_symbol *orr_model_require(const orr_model *model, uint32_t scope, const char *name,
+                                    GError **error) {
     const orr_symbol *symbol = orr_model_find(model, scope, name);
     if (!symbol && error) {
         orr_nearest nearest = {name ? name : ""};

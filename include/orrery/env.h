@@ -16,7 +16,7 @@ typedef struct {
     uint64_t seed;
     uint64_t run; /* picks the noise, the drawn parameters and the interventions with `lanes` */
     orr_kernel kernel;
-    bool keep_rows; /* for orr_env_take_rows() */
+    bool keep_rows;             /* for orr_env_take_rows() */
     const volatile int *cancel; /* once this is not 0, the start is given up */
 } orr_env_options;
 

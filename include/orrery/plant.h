@@ -1,5 +1,6 @@
 /* Many runs of one model, stepped together, for programs that need no environment. Lane i is the
- * model's run i, to the bit: it has that run's noise, drawn parameters and interventions. A plant belongs to one thread at a time. */
+ * model's run i, to the bit: it has that run's noise, drawn parameters and interventions. A plant belongs to
+ * one thread at a time. */
 #pragma once
 
 #include <orrery/env.h>

@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* A name of a model's root that has been looked up once, to be read or to be set. It lasts as long as the model,
- * and serves every environment and plant of that model. */
+/* A name of a model's root that has been looked up once, to be read or to be set. It lasts as long as the
+ * model, and serves every environment and plant of that model. */
 typedef struct orr_getter orr_getter;
 typedef struct orr_setter orr_setter;
 
@@ -27,10 +27,11 @@ ORR_API bool orr_env_set(orr_env *env, const orr_setter *setter, double value, G
 ORR_API bool orr_plant_get(orr_plant *plant, const orr_getter *getter, double *values, GError **error);
 ORR_API bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const double *values, GError **error);
 
-/* As orr_env_run(), but it pauses at the end of the first instant at which `condition` holds, which may be now,
- * and then sets `*met`. A crossing is located as for a step's `until`. The condition may read the root's
+/* As orr_env_run(), but it pauses at the end of the first instant at which `condition` holds, which may be
+ * now, and then sets `*met`. A crossing is located as for a step's `until`. The condition may read the root's
  * names, but no operator's parameter, table or function of the model's own. */
-ORR_API orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met, GError **error);
+ORR_API orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met,
+                                         GError **error);
 
 /* Once `*cancel` is not 0, a call that runs it soon pauses. A signal handler or another thread may set that.
  * NULL is for none, which is what a fork has. */

@@ -47,14 +47,17 @@ static double word_position(py_gathering *self, const char *word) {
 /* Gives what follows the leading columns, or NULL. */
 static double *add_row(py_matrix *matrix, size_t point, uint64_t run, GError **error) {
     if (matrix->rows == matrix->capacity) {
-        size_t capacity = matrix->capacity + matrix->capacity / 2 + 1, row_bytes = matrix->width * sizeof(double);
+        size_t capacity = matrix->capacity + matrix->capacity / 2 + 1,
+               row_bytes = matrix->width * sizeof(double);
         size_t growth = (capacity - matrix->capacity) * row_bytes;
         enum { WORTH_ASKING = 16 << 20 };
         double *grown = growth < WORTH_ASKING || orr_memory_has_room(growth)
-                            ? g_try_realloc_n(matrix->values, capacity, row_bytes) : NULL;
+                            ? g_try_realloc_n(matrix->values, capacity, row_bytes)
+                            : NULL;
         if (!grown) {
             orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
-                          "there is no memory for more than %zu rows; record less, or write them to files", matrix->rows);
+                          "there is no memory for more than %zu rows; record less, or write them to files",
+                          matrix->rows);
             return NULL;
         }
         matrix->values = grown;
@@ -76,15 +79,18 @@ static bool add_rows(py_matrix *matrix, const orr_rows *rows, GError **error) {
     return true;
 }
 
-static bool take_series(void *data, const orr_rows *rows, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length, GError **error) {
+static bool take_series(void *data, const orr_rows *rows, G_GNUC_UNUSED const char *text,
+                        G_GNUC_UNUSED size_t length, GError **error) {
     return add_rows(&((py_gathering *)data)->series, rows, error);
 }
 
-static bool take_records(void *data, size_t table, const orr_rows *rows, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length, GError **error) {
+static bool take_records(void *data, size_t table, const orr_rows *rows, G_GNUC_UNUSED const char *text,
+                         G_GNUC_UNUSED size_t length, GError **error) {
     return add_rows(&((py_gathering *)data)->records[table], rows, error);
 }
 
-static bool take_run(void *data, const orr_run_record *record, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length, GError **error) {
+static bool take_run(void *data, const orr_run_record *record, G_GNUC_UNUSED const char *text,
+                     G_GNUC_UNUSED size_t length, GError **error) {
     py_gathering *self = data;
     double *cell = add_row(&self->runs, record->point, record->run, error);
     if (!cell)
@@ -109,9 +115,16 @@ static bool wants_event(void *data, size_t point, uint64_t run, const orr_trace 
 
 static bool take_event(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error) {
     py_gathering *self = data;
-    const double cells[EVENT_COLUMNS] = {trace->time, word_position(self, trace->kind), word_position(self, trace->target),
-        trace->before, trace->value, word_position(self, trace->origin), word_position(self, trace->actor),
-        cli_trace_instance(trace), trace->unit < 0 ? NAN : (double)trace->unit, word_position(self, trace->text)};
+    const double cells[EVENT_COLUMNS] = {trace->time,
+                                         word_position(self, trace->kind),
+                                         word_position(self, trace->target),
+                                         trace->before,
+                                         trace->value,
+                                         word_position(self, trace->origin),
+                                         word_position(self, trace->actor),
+                                         cli_trace_instance(trace),
+                                         trace->unit < 0 ? NAN : (double)trace->unit,
+                                         word_position(self, trace->text)};
     return add_rows(&self->events, &(orr_rows){point, run, 1, EVENT_COLUMNS, cells}, error);
 }
 
@@ -124,9 +137,11 @@ static orr_sink new_sink(py_gathering *self) {
     return (orr_sink){self, .progress = note_progress, .cancel = &self->cancel};
 }
 
-orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until, GError **error) {
+orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
+                                GError **error) {
     const orr_experiment_facts *facts = gathering->facts = orr_experiment_facts_of(experiment);
-    gathering->runs.width = LEADING_COLUMNS + RUN_COLUMNS + facts->drawn_count + facts->result_count * ORR_STATISTICS;
+    gathering->runs.width =
+        LEADING_COLUMNS + RUN_COLUMNS + facts->drawn_count + facts->result_count * ORR_STATISTICS;
     gathering->series.width = LEADING_COLUMNS + 1 + facts->series_count;
     gathering->events.width = LEADING_COLUMNS + EVENT_COLUMNS;
     gathering->record_count = facts->record_count;
@@ -142,13 +157,22 @@ orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experim
     return orr_experiment_run(experiment, until, &sink, error);
 }
 
-orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until, const py_files *files, GError **error) {
-    const cli_options options = {.command = CLI_DO_RUN, .operand = files->title, .out = files->folder,
-        .assignments = files->assignments, .force = files->replaces, .trace = gathering->traces_all, .alone = true,
-        .until = until, .checkpoint_every = INFINITY, .series = files->with_series ? CLI_SERIES_CSV : CLI_SERIES_NONE};
+orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until,
+                               const py_files *files, GError **error) {
+    const cli_options options = {.command = CLI_DO_RUN,
+                                 .operand = files->title,
+                                 .out = files->folder,
+                                 .assignments = files->assignments,
+                                 .force = files->replaces,
+                                 .trace = gathering->traces_all,
+                                 .alone = true,
+                                 .until = until,
+                                 .checkpoint_every = INFINITY,
+                                 .series = files->with_series ? CLI_SERIES_CSV : CLI_SERIES_NONE};
     orr_sink sink = new_sink(gathering);
     g_autoptr(cli_output) output = cli_output_new(&options, experiment, &sink, error);
-    orr_experiment_status status = output ? orr_experiment_run(experiment, until, &sink, error) : ORR_EXPERIMENT_ERROR;
+    orr_experiment_status status =
+        output ? orr_experiment_run(experiment, until, &sink, error) : ORR_EXPERIMENT_ERROR;
     if (!status)
         return status;
     g_auto(cli_results) results = cli_results_of(experiment, status, files->title);
@@ -159,7 +183,8 @@ void py_estimates(const cli_results *results, orr_baseline baseline, double *val
     for (size_t result = 0; result < results->facts->result_count; result++) {
         for (size_t point = 0; point < results->facts->point_count; point++) {
             for (size_t i = 0; i < CLI_FIGURE_COLUMNS; i++) {
-                cli_estimate estimate = baseline == ORR_NO_BASELINE
+                cli_estimate estimate =
+                    baseline == ORR_NO_BASELINE
                         ? cli_results_estimate(results, point, result, cli_shown_statistics[i])
                         : cli_results_difference(results, point, baseline, result, cli_shown_statistics[i]);
                 *values++ = estimate.value;

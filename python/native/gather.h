@@ -5,7 +5,6 @@
 
 #include <orrery/plant.h>
 
-
 /* Each row starts with its point and its run. A text is its position in the gathering's `words`. */
 typedef struct {
     double *values;
@@ -32,7 +31,8 @@ typedef struct {
 py_gathering *py_gathering_new(void);
 void py_gathering_free(py_gathering *gathering);
 
-orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until, GError **error);
+orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
+                                GError **error);
 
 typedef struct {
     char *folder, *title, **assignments;
@@ -40,7 +40,8 @@ typedef struct {
 } py_files;
 
 /* Writes what --out does, and gathers nothing. */
-orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until, const py_files *files, GError **error);
+orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until,
+                               const py_files *files, GError **error);
 
 /* For each result and then each point, the value and the margin of each of cli_shown_statistics. */
 void py_estimates(const cli_results *results, orr_baseline baseline, double *values);

@@ -28,7 +28,8 @@ static const volatile int *catch_interrupt(void) {
         return NULL;
     struct sigaction found;
     pressed = false;
-    sigaction(SIGINT, &(struct sigaction){.sa_sigaction = on_interrupt, .sa_flags = SA_SIGINFO | SA_ONSTACK}, &found);
+    sigaction(SIGINT, &(struct sigaction){.sa_sigaction = on_interrupt, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+              &found);
     if (found.sa_sigaction != on_interrupt) /* A fork() during a call leaves it in place in the child. */
         outer = found;
     if (is_function(&outer))
@@ -64,7 +65,8 @@ int py_env_run(orr_env *env, double until, const char *condition, GError **error
     const volatile int *flag = catch_interrupt();
     bool met = false;
     orr_env_set_cancel(env, flag);
-    int status = condition ? orr_env_run_until(env, condition, until, &met, error) : orr_env_run(env, until, error);
+    int status =
+        condition ? orr_env_run_until(env, condition, until, &met, error) : orr_env_run(env, until, error);
     orr_env_set_cancel(env, NULL);
     bool interrupted = release_interrupt(flag) && status == ORR_RUN_PAUSED;
     return met ? PY_MET : interrupted ? PY_INTERRUPTED : status;
@@ -76,7 +78,8 @@ int py_env_step(orr_env *env, GError **error) {
     orr_env_set_cancel(env, flag);
     int status = orr_env_step(env, error);
     orr_env_set_cancel(env, NULL);
-    bool interrupted = release_interrupt(flag) && status == ORR_RUN_PAUSED && orr_env_work(env).events == events;
+    bool interrupted =
+        release_interrupt(flag) && status == ORR_RUN_PAUSED && orr_env_work(env).events == events;
     return interrupted ? PY_INTERRUPTED : status;
 }
 

@@ -3,7 +3,7 @@
 #include "tests/environments/models.h"
 #include "tests/environments/random_model.h"
 
-enum { LANES = 5, SEEDS = 6 };
+enum { LANES = 5, SEEDS = 12, BEFORE_ANY_STOP = 20 };
 
 static orr_model *model_of(const char *text) {
     g_autoptr(GError) error = NULL;
@@ -21,12 +21,14 @@ static bool meets(orr_env *env, const char *condition, double until) {
 }
 
 static void assert_same(const char *name, double found, double expected) {
-    ck_assert_msg(found == expected || (isnan(found) && isnan(expected)), "%s: %.17g, not %.17g", name, found, expected);
+    ck_assert_msg(found == expected || (isnan(found) && isnan(expected)), "%s: %.17g, not %.17g", name, found,
+                  expected);
 }
 
 START_TEST(a_brief_crossing_is_located) {
-    g_autoptr(orr_env) env = start_text("{duration: 10, equations: {gap: 5 - h},"
-                                        " continuous: {h: {initial: 0, rate: v}, v: {initial: 10, rate: -10}}}");
+    g_autoptr(orr_env) env =
+        start_text("{duration: 10, equations: {gap: 5 - h},"
+                   " continuous: {h: {initial: 0, rate: v}, v: {initial: 10, rate: -10}}}");
     ck_assert(!meets(env, "h > 4", 0.25));
     ck_assert_double_eq(orr_env_time(env), 0.25);
     ck_assert(meets(env, "gap < 0.0005", INFINITY));
@@ -70,15 +72,17 @@ START_TEST(waiting_for_conditions_changes_no_result) {
         for (size_t i = 0; i < facts->series_count; i++) {
             if (!orr_model_getter(orr_env_model(found), facts->series[i], NULL))
                 continue;
-            g_autofree char *moved = g_strdup_printf("abs(%s - %.3f) > 0.3", facts->series[i], orr_env_read(found, facts->series[i]));
-            meets(found, moved, orr_env_time(found) + 4);
+            g_autofree char *moved = g_strdup_printf("abs(%s - %.3f) > 0.3", facts->series[i],
+                                                     orr_env_read(found, facts->series[i]));
+            meets(found, moved, fmin(orr_env_time(found) + 2, BEFORE_ANY_STOP));
         }
         g_autoptr(GBytes) saved = orr_env_save_bytes(found, NULL);
         g_autoptr(orr_env) restored = orr_env_restore_bytes(saved, NULL, NULL);
         ck_assert_ptr_nonnull(restored);
         run_until(restored, INFINITY);
         for (size_t i = 0; i < facts->result_count; i++)
-            assert_same(facts->results[i], figures_of(restored, facts->results[i]).mean, figures_of(expected, facts->results[i]).mean);
+            assert_same(facts->results[i], figures_of(restored, facts->results[i]).mean,
+                        figures_of(expected, facts->results[i]).mean);
     }
 }
 END_TEST
@@ -103,7 +107,8 @@ static void steer_alike(orr_plant *plant, orr_env *const *alone, GRand *random) 
     double values[LANES];
     for (int lane = 0; target && lane < LANES; lane++) {
         values[lane] = orr_env_read(alone[lane], name) * g_rand_double_range(random, 0.99, 1.01);
-        ck_assert(orr_env_set(alone[lane], target, values[lane], NULL));
+        ck_assert(orr_plant_status(plant, lane) != ORR_RUN_PAUSED ||
+                  orr_env_set(alone[lane], target, values[lane], NULL));
     }
     ck_assert(!target || orr_plant_set(plant, target, values, NULL));
 }
@@ -111,16 +116,21 @@ static void steer_alike(orr_plant *plant, orr_env *const *alone, GRand *random) 
 static void compare_lanes(const char *text, GRand *random) {
     g_autoptr(orr_model) model = model_of(text);
     const orr_model_facts *facts = orr_model_facts_of(model);
-    g_autoptr(orr_plant) plant = orr_plant_new(model, LANES, &(orr_env_options){.kernel = ORR_KERNEL_INTERPRETED}, NULL);
+    g_autoptr(orr_plant) plant =
+        orr_plant_new(model, LANES, &(orr_env_options){.kernel = ORR_KERNEL_INTERPRETED}, NULL);
     orr_env *alone[LANES];
+    bool stopped[LANES] = {0};
     for (int lane = 0; lane < LANES; lane++)
-        alone[lane] = orr_env_start(model, &(orr_env_options){.run = lane, .kernel = ORR_KERNEL_INTERPRETED}, NULL);
+        alone[lane] =
+            orr_env_start(model, &(orr_env_options){.run = lane, .kernel = ORR_KERNEL_INTERPRETED}, NULL);
     for (double until = 0; until < facts->duration;) {
         double ticks = g_rand_int_range(random, 0, 20) ? g_rand_int_range(random, 1, 4) : 0.5;
         until = (floor(until / (facts->dt ?: 1) + 0.75) + ticks) * (facts->dt ?: 1);
         ck_assert(orr_plant_run(plant, until, NULL));
-        for (int lane = 0; lane < LANES; lane++)
-            run_until(alone[lane], until);
+        for (int lane = 0; lane < LANES; lane++) {
+            stopped[lane] = stopped[lane] || run_until(alone[lane], until) == ORR_RUN_STOPPED;
+            ck_assert(stopped[lane] == (orr_plant_status(plant, lane) == ORR_RUN_STOPPED));
+        }
         if (g_rand_boolean(random))
             assert_lanes_read_alike(plant, alone);
         steer_alike(plant, alone, random);
@@ -140,7 +150,8 @@ START_TEST(steered_lanes_are_the_runs_steered_alone) {
     compare_lanes("{duration: 300, dt: 1, init: none, parameters: {k: 'uniform(0.1, 0.2)'},"
                   " continuous: {x: {initial: 1, rate: 0.01 * pid - k * x^2}},"
                   " operators: [{id: sp, op: schedule, value: 2},"
-                  "             {id: pid, op: pid, Kc: 5, Ti: 20, inputs: {pv: x, sp: sp}}]}", random);
+                  "             {id: pid, op: pid, Kc: 5, Ti: 20, inputs: {pv: x, sp: sp}}]}",
+                  random);
     for (unsigned seed = 0; seed < SEEDS; seed++) {
         g_autofree char *text = seed % 2 ? random_model(seed, true) : mixed_model(seed);
         compare_lanes(text, random);
@@ -149,8 +160,9 @@ START_TEST(steered_lanes_are_the_runs_steered_alone) {
 END_TEST
 
 START_TEST(a_lane_that_stops_stays_stopped) {
-    g_autoptr(orr_model) model = model_of("{duration: 9, variables: {limit: 5}, continuous: {x: {initial: 0, rate: 1}},"
-                                          " triggers: [{when: x >= limit, steps: [stop]}]}");
+    g_autoptr(orr_model) model =
+        model_of("{duration: 9, variables: {limit: 5}, continuous: {x: {initial: 0, rate: 1}},"
+                 " triggers: [{when: x >= limit, do: [stop]}]}");
     g_autoptr(orr_plant) plant = orr_plant_new(model, 2, NULL, NULL);
     ck_assert(orr_plant_set(plant, orr_model_setter(model, "limit", NULL), (double[]){2, 20}, NULL));
     ck_assert(orr_plant_run(plant, 3, NULL) && orr_plant_run(plant, 4, NULL));
@@ -162,7 +174,8 @@ START_TEST(a_lane_that_stops_stays_stopped) {
 END_TEST
 
 START_TEST(mistakes_are_reported) {
-    const char text[] = "{duration: 9, parameters: {p: 1}, variables: {level: 0}, resources: {desk: {capacity: 1}}}";
+    const char text[] =
+        "{duration: 9, parameters: {p: 1}, variables: {level: 0}, resources: {desk: {capacity: 1}}}";
     g_autoptr(orr_env) env = start_text(text);
     g_autoptr(orr_model) other = model_of(text);
     g_autoptr(GError) error = NULL;
@@ -174,8 +187,9 @@ START_TEST(mistakes_are_reported) {
     ck_assert(!orr_env_start(other, &(orr_env_options){.cancel = &(int){1}}, &error));
     ck_assert_ptr_null(orr_env_failure(env));
     ck_assert(!orr_env_set(env, orr_model_setter(other, "level", NULL), 1, &error));
-    static const char *const parts[] = {"did you mean 'level'", "not a condition", "has no value", "cannot be set",
-                                        "NaN", "interrupted", "another model"};
+    static const char *const parts[] = {
+        "did you mean 'level'", "not a condition", "has no value", "cannot be set", "NaN",
+        "interrupted",          "another model"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         assert_error_says(error, parts[i]);
 }

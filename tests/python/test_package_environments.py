@@ -104,7 +104,7 @@ def test_each_lane_is_its_run_steered_alone() -> None:
 
 
 def test_lanes_without_operators_and_with_failures() -> None:
-    lanes = orrery.start(TANK + "triggers: [{when: feed > 5, steps: [wait: -1]}]", lanes=3, rows=True)
+    lanes = orrery.start(TANK + "triggers: [{when: feed > 5, do: [wait: -1]}]", lanes=3, rows=True)
     lanes["feed"] = [1, 2, 6]
     with pytest.raises(orrery.RunError, match="lane 2: .*cannot wait"):
         lanes.step(1)

@@ -162,7 +162,7 @@ LOOP["environments"] = {"a": LOOP}
     ("duration: 5\nresorces: {}", {}, orrery.ScenarioError, "scenario:2:1: .*did you mean 'resources'"),
     ({"variables": {"a": "1 + b"}}, {}, orrery.ScenarioError, "variables.a:1:5: unknown name 'b'"),
     ({"variables": {"a": print}}, {}, orrery.ScenarioError, "variables.a: .*cannot hold"),
-    ({"tables": {"t": pd.DataFrame()}}, {}, orrery.ScenarioError, "tables.t: "),
+    ({"tables": {"t": pd.DataFrame()}}, {}, orrery.ScenarioError, "tables.t:"),
     ({"tables": {"t": np.array(["a"])}}, {}, orrery.ScenarioError, "tables.t: "),
     ({"tables": {"t": np.array([])}}, {}, orrery.ScenarioError, "tables.t:"),
     ({"duration": "1\0 + 2"}, {}, orrery.UsageError, "NUL"),

@@ -321,7 +321,8 @@ static void resume(orr_run *run) {
 }
 
 static void set_clock(orr_run *run, double until) {
-    orr_timeline_set_time(&run->timeline, MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
+    orr_timeline_set_time(&run->timeline,
+                          MAX(MIN(until, orr_timeline_next(&run->timeline)), orr_run_time(run)));
 }
 
 static void come_to_rest(orr_run *run, double until) {

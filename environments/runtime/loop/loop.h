@@ -5,8 +5,8 @@
 
 /* Advances every run as orr_env_run() does. */
 void orr_team_advance(orr_team *team, double until);
-/* The same, but if it ends on a tick the advance is left open, so that the next costs nothing for a run with no
- * events. Runs then stay in their solver lanes, and their clocks lag. */
+/* The same, but if it ends on a tick the advance is left open, so that the next costs nothing for a run with
+ * no events. Runs then stay in their solver lanes, and their clocks lag. */
 void orr_team_coast(orr_team *team, double until);
 /* Closes an open advance, as anything but reading and assigning values must first. */
 void orr_team_rest(orr_team *team);
