@@ -67,6 +67,14 @@ void orr_outcome_fit(orr_outcome *outcome, const orr_design *design) {
         *orr_array_push(&outcome->drawn) = NAN;
 }
 
+/* The distribution of one of the `results` is over the runs, each of which gives it one value. */
+static void add_result(orr_run_details *details, orr_run *run, const orr_symbol *result) {
+    g_autoptr(orr_memo) memo = NULL;
+    double value = orr_result_value(run, result, &memo);
+    orr_sketch_add(&details->sketch, value, 1);
+    orr_histogram_add(&details->histogram, value, 1);
+}
+
 static void keep(orr_run_details *details, orr_run *run, const orr_detail_request *request, bool first) {
     orr_env *root = &run->timeline.root;
     orr_variable variable = orr_symbol_variable(request->symbol);
@@ -74,7 +82,9 @@ static void keep(orr_run_details *details, orr_run *run, const orr_detail_reques
     details->sketch = orr_cell_sketch(&run->timeline, variable.id);
     if (request->binned)
         details->histogram = orr_variable_histogram(root, variable);
-    if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
+    if (request->symbol->kind == ORR_SYMBOL_RESULT)
+        add_result(details, run, request->symbol);
+    else if (request->symbol->weighed && request->symbol->kind != ORR_SYMBOL_SIGNAL)
         orr_continuous_weigh_open_step(run, request->symbol,
                                        request->probabilities.length ? &details->sketch : NULL,
                                        &details->histogram);

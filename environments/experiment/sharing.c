@@ -11,7 +11,8 @@ enum {
     /* A model of its own has a point's numbers built in, so it runs a little faster. That is worth its
      * compiling in a small sweep. */
     LEAST_POINTS = 64,
-    LEAST_SHARERS = 8, /* Sharing a model takes a few compilations. */
+    LEAST_POINTS_WITHOUT_LANES = 1000, /* There, sharing saves only the compiling. */
+    LEAST_SHARERS = 8,                 /* Sharing a model takes a few compilations. */
 };
 
 typedef struct {
@@ -182,11 +183,11 @@ static bool share_group(const sharer *self, const uint32_t *points, size_t count
     return true;
 }
 
-/* Where runs have no lanes to fill, sharing saves only the compiling. */
 static bool is_worthwhile(const orr_design *design) {
     size_t points = design->sweep.point_count;
-    return points >= LEAST_POINTS &&
-           (orr_model_tile(design->first_model) > 1 || (double)points > design->first_model->runs);
+    return orr_model_tile(design->first_model) > 1
+               ? points >= LEAST_POINTS
+               : points >= LEAST_POINTS_WITHOUT_LANES && (double)points > design->first_model->runs;
 }
 
 bool orr_share_models(orr_design *design, GError **error) {

@@ -181,7 +181,7 @@ static void compile_initial(orr_compiler *compiler, const section *of, const orr
 }
 
 static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_spec *wanted) {
-    const unsigned sampled = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION);
+    const unsigned sampled = ORR_SAMPLED | ORR_KIND(RESULT);
     const orr_symbol *symbol =
         orr_compiler_find(compiler, scope, orr_spec_key(wanted), orr_spec_key_place(wanted),
                           ORR_KIND(VARIABLE) | ORR_KIND(TALLY) | ORR_KIND(READING) | sampled);

@@ -120,9 +120,10 @@ static void collect_labels(orr_compiler *compiler, uint32_t scope) {
 
 uint32_t orr_outputs_weigh(orr_compiler *compiler, const orr_symbol *symbol, const orr_spec *wanted) {
     if (orr_spec_says(wanted, "history", "true"))
-        return orr_reject(compiler, orr_spec_get(wanted, "history"),
-                          "'%s' is %s, whose history is in the rows; list it in output.signals", symbol->name,
-                          orr_symbol_noun(symbol->kind));
+        return orr_reject(compiler, orr_spec_get(wanted, "history"), "'%s' is %s, whose history is %s",
+                          symbol->name, orr_symbol_noun(symbol->kind),
+                          symbol->kind == ORR_SYMBOL_RESULT ? "one value"
+                                                            : "in the rows; list it in output.signals");
     orr_symbol *own = compiler->model->symbols.at[symbol->number];
     own->weighed = own->weighed ?: orr_cell_new(orr_compiler_env(compiler, 0), NULL, NAN);
     return own->weighed;

@@ -23,8 +23,8 @@ typedef struct orr_outputs {
 /* Chooses the outputs, fills in the model's facts, and sets `recorded` on the symbols. */
 void orr_outputs_compile(orr_compiler *compiler);
 
-/* Before that: notes that `wanted` asks for quantiles or a histogram of a signal, a continuous variable or an
- * equation. Gives the cell that is to keep them, or 0 after a problem. */
+/* Before that: notes that `wanted` asks for quantiles or a histogram of a signal, a continuous variable, an
+ * equation or a result. Gives the cell that is to keep them, or 0 after a problem. */
 uint32_t orr_outputs_weigh(orr_compiler *compiler, const orr_symbol *symbol, const orr_spec *wanted);
 
 /* The symbol for an index into the facts' `results`. */

@@ -180,8 +180,8 @@ static void inline_environment(loader *self, orr_spec *environment, GHashTable *
     else
         inline_environment(self, model, NULL, depth + 1);
     inline_tables(self, orr_spec_get(environment, "tables"));
-    inline_sweep(self, environment);
     inline_includes(self, environment, included, depth);
+    inline_sweep(self, environment);
 }
 
 void orr_files_inline(orr_spec *environment, GError **error) {

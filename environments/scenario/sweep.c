@@ -241,19 +241,44 @@ static orr_spec *compact_row(const orr_spec *row) {
     return orr_tree_at(orr_spec_new_numbers(values, count), row);
 }
 
+static bool can_set(const orr_spec *raw, const char *name) {
+    g_autoptr(orr_spec) copy = orr_spec_copy(raw);
+    g_autofree char *assignment = g_strconcat(name, "=1", NULL);
+    return orr_scenario_set(copy, assignment, NULL);
+}
+
+/* Gives the name that a column sets, or NULL for one of notes. Any other title that the scenario lacks may be
+ * a misspelling, so it stays, to be reported. */
+static const char *name_for(const orr_spec *raw, const char *title) {
+    if (orr_spec_get(orr_spec_get(raw, "parameters"), title) || can_set(raw, title))
+        return title;
+    const char *found = NULL;
+    ORR_SPEC_EACH(parameter, orr_spec_get(raw, "parameters"))
+        if (g_ascii_strcasecmp(orr_spec_key(parameter) ?: "", title) == 0)
+            found = found ? title : orr_spec_key(parameter);
+    bool is_note =
+        g_regex_match_simple("^(name|label|id|case|scenario|point|description|(note|remark|comment)s?)$",
+                             title, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return found ?: is_note ? NULL : title;
+}
+
 bool orr_sweep_read_csv(orr_spec *raw, GBytes *bytes, const char *path, GError **error) {
     g_autoptr(orr_spec) rows = orr_csv_read_rows(bytes, path, error);
     if (!rows)
         return false;
-    const orr_spec *header = orr_spec_item(rows, 0);
+    g_autoptr(orr_spec) titles = orr_spec_take_item(rows, 0);
     orr_spec *sweep = orr_tree_at(orr_spec_new_list(), orr_spec_get(raw, "sweep"));
+    orr_spec *header = orr_spec_put(sweep, NULL, orr_tree_like(titles));
+    ORR_SPEC_EACH(title, titles) {
+        const char *name = name_for(raw, orr_spec_text(title));
+        if (name)
+            orr_tree_at(orr_spec_set(header, NULL, name), title);
+        ORR_SPEC_EACH(row, name ? NULL : rows)
+            orr_spec_free(orr_spec_take_item(row, orr_spec_length(header)));
+    }
     ORR_SPEC_EACH(row, rows)
-        orr_spec_put(sweep, NULL,
-                     row != header && orr_spec_length(row) == orr_spec_length(header) ? compact_row(row)
-                                                                                      : orr_spec_copy(row));
+        orr_spec_put(sweep, NULL, compact_row(row));
     orr_spec_put(raw, "sweep", sweep);
-    if (orr_tree_says(orr_spec_item(header, 0), "")) /* pandas and R number the rows there */
-        orr_sweep_drop(raw, "");
     return true;
 }
 

@@ -1,5 +1,6 @@
 """How often each way to get an interval holds the true value. As a program, prints the manual's table."""
 import json
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -27,6 +28,7 @@ class Case(NamedTuple):
     truth: float  # of the mean of x; NaN if there is none
     least_given: float  # the share of seeds that must get an interval
     quick: bool = True
+    p: float | None = None  # the truth is of this quantile instead
 
 
 def queue(load: float, settings: str, least_given: float, quick: bool = True) -> Case:
@@ -42,6 +44,15 @@ def signal(name: str, value: str, settings: str, least_given: float, quick: bool
 def plants(settings: str) -> Case:
     text = "parameters: {k: 'normal(0, 1)'}\nprocesses: {p: {start: 0, steps: [tally: {x: 'k + normal(0, 1)'}]}}"
     return Case("drawn", settings, text, 0, 1)
+
+
+def quantile(case: Case, p: float, truth: float) -> Case:
+    return case._replace(model=f"{case.model}, {100 * p:g} % quantile", truth=truth, p=p,
+                         text=f"{case.text}\nstatistics: {{x: {{quantiles: [{p}]}}}}")
+
+
+def wait_quantile(load: float, p: float, settings: str, quick: bool = True) -> Case:
+    return quantile(queue(load, settings, 1, quick), p, math.log(load / (1 - p)) * load / (1 - load))
 
 
 AUTO = "warmup: auto; duration: "
@@ -70,6 +81,15 @@ CASES = [
     plants("runs: 1000; parameter_keys: 61 * floor(run / 5)"),
     plants("runs: 100; parameter_keys: floor(run / 10); noise_keys: mod(run, 10)"),
     plants("runs: 100; parameter_keys: run; noise_keys: mod(run, 10)"),
+    wait_quantile(0.5, 0.95, "warmup: 100; duration: 2000; runs: 10"),
+    wait_quantile(0.5, 0.99, "warmup: 100; duration: 300; runs: 200", quick=False),
+    wait_quantile(0.9, 0.5, "warmup: 2000; duration: 10000; runs: 20", quick=False),
+    wait_quantile(0.9, 0.95, "warmup: 2000; duration: 10000; runs: 20", quick=False),
+    wait_quantile(0.9, 0.95, "warmup: 2000; duration: 4000; runs: 5", quick=False),
+    quantile(signal("noise", "0", "duration: 1; runs: 20", 1), 0.9, 1.2815516),
+    quantile(signal("noise", "0", "duration: 3; runs: 100", 1), 0.5, 0),
+    quantile(signal("noise", "0", "duration: 10000; runs: 20", 1, quick=False), 0.95, 1.6448536),
+    quantile(plants("family: {plants: 8, histories: 25}"), 0.9, 1.2815516 * math.sqrt(2)),
 ]
 
 
@@ -80,7 +100,11 @@ def measure(orrery: Command, case: Case, seeds: int) -> tuple[int, int]:
     for seed in range(seeds):
         summary = json.loads(orrery("run", name, "--json", "--seed", str(seed)).stdout)
         low, high = summary["values"]["x"].get("batches", summary["across"]["x"]["mean"])["ci95"]
-        if low is None:
+        if case.p:
+            low, high = summary["distributions"]["x"]["quantiles_ci95"][str(case.p)]
+            given += low is not None or high is not None
+            wrong += (low is not None and low > case.truth) or (high is not None and high < case.truth)
+        elif low is None:
             assert "too short" in summary["caveats"]
         else:
             given += 1

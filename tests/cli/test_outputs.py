@@ -148,6 +148,17 @@ def test_names_stay_text_and_distinct(orrery: Command) -> None:
     assert json.loads((out / "truth.json").read_text())["names"]["x"]["note"] == note
 
 
+def test_the_distribution_of_a_result_is_over_the_runs(orrery: Command) -> None:
+    found = orrery.summary("""
+{duration: 1, runs: 40, parameters: {u: "uniform(0, 1)"}, results: {cost: 8 * u},
+ statistics: {cost: {quantiles: [0.5, 0.99], histogram: {lo: 0, hi: 8, bins: 2}}}}
+""", "--out", "out")["distributions"]["cost"]
+    costs = sorted(float(row["cost.final"]) for row in rows_of(orrery.folder / "out/runs.csv"))
+    assert found["quantiles"]["0.5"] == costs[19] and found["histogram"]["bins"][0] == sum(cost < 4 for cost in costs)
+    low, high = found["quantiles_ci95"]["0.5"]
+    assert costs[9] < low < costs[19] < high < costs[30] and found["quantiles_ci95"]["0.99"][1] is None
+
+
 def test_quantiles_and_histograms(orrery: Command) -> None:
     seen = orrery.summary("""
 statistics: {seen: {quantiles: [0.5, 0.9], histogram: {lo: 0, hi: 8, bins: 2}}}

@@ -30,7 +30,8 @@ def test_rows_agree_with_the_tally(orrery: Command) -> None:
     assert sum(row["class"] == "routine" for row in rows) / len(rows) == pytest.approx(0.7, abs=0.02)
     for run in rows_of(out / "runs.csv"):
         stays = [float(row["stay"]) for row in rows if row["run"] == run["run"]]
-        assert len(stays) == int(run["stay.count"]) and sum(stays) / len(stays) == pytest.approx(float(run["stay.mean"]))
+        assert len(stays) == int(run["stay.count"])
+        assert sum(stays) / len(stays) == pytest.approx(float(run["stay.mean"]))
 
 
 def test_threads_and_pauses_change_no_byte(orrery: Command) -> None:
@@ -63,9 +64,10 @@ def test_text_stays_text(orrery: Command) -> None:
 
 @pytest.mark.parametrize("fields, cause", [
     ("{'../up': {x: 1}}", "name is that of its file"), ("{'.hidden': {x: 1}}", "name is that of its file"),
-    ("{Series: {x: 1}}", "another output"), ("{runs: {x: 1}}", "another output"), ("{events: {x: 1}}", "another output"),
-    ("{jobs: {x: 1}, Jobs: {x: 1}}", "differ only in case"), ("{jobs: 3}", "must be a map"),
-    ("{jobs: {kind: 2}}", "no label of the set"), ("{jobs: {x: nothing}}", "unknown name")])
+    ("{Series: {x: 1}}", "another output"), ("{runs: {x: 1}}", "another output"),
+    ("{events: {x: 1}}", "another output"), ("{jobs: {x: 1}, Jobs: {x: 1}}", "differ only in case"),
+    ("{jobs: 3}", "must be a map"), ("{jobs: {kind: 2}}", "no label of the set"),
+    ("{jobs: {x: nothing}}", "unknown name")])
 def test_mistakes_are_refused(orrery: Command, fields: str, cause: str) -> None:
     assert cause in orrery("run", orrery.write(one_row(fields, "sets: {kind: [a, b]}")), status=1).stderr
 

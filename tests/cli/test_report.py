@@ -100,7 +100,8 @@ def test_figures_agree_with_the_summary_and_sort_and_filter(report: Report, orre
         for extreme in "min", "max":
             assert_shows(row[extreme], across[extreme][extreme])
     asked = summary["distributions"]["waited"]
-    assert_shows(rows[-1]["95 % quantile"], asked["quantiles"]["0.95"])
+    assert_shows(rows[-1]["95 % quantile"].replace(" (", " to ").rstrip(")"), asked["quantiles"]["0.95"],
+                 *asked["quantiles_ci95"]["0.95"])
     histogram = asked["histogram"]
     page.press("#histograms .chart", RIGHT * 2)
     assert_shows(page.texts("#histograms output")[0],
@@ -305,6 +306,18 @@ continuous: {x: {initial: 1, rate: -x / delay}}
     assert page.texts("#sweep text.x") == ["rkf45", "rk8pd"] and page.says("#sweep h3", "against solver.method")
     page.enter("#sweep select", "delay", 1)
     assert {"10 min", "40 min"} <= set(page.texts("#sweep text.x")) and page.says("#sweep h3", "against delay")
+
+
+def test_listed_points_are_dots_and_a_result_is_shown_by_its_final(report: Report) -> None:
+    page = report("""
+duration: 1
+runs: 3
+parameters: {a: 1, b: 1, noise: "normal(0, 1)"}
+sweep: [{a: 1, b: 5}, {a: 2, b: 3}, {a: 4}]
+results: {cost: a * b + noise}
+""")
+    assert page.says("#sweep h3", "final against b") and len(page.texts("#sweep circle")) == 3
+    assert page.says("#sweep", "differ from point to point")
 
 
 def test_the_diagram_has_signals_and_flows_and_opens_by_keyboard(report: Report) -> None:

@@ -18,7 +18,9 @@ operators:
 statistics: {busy: {quantiles: [0.5]}}
 environments: {cell: {count: n, variables: {v: gain}}}
 processes:
-  p: {start: 0, steps: [loop: [request: desk, wait: exponential(mean), tally: {busy: x}, record: {log: {x: x}}, release: desk]]}
+  p:
+    start: 0
+    steps: [loop: [request: desk, wait: exponential(mean), tally: {busy: x}, record: {log: {x: x}}, release: desk]]
 results: {both: x.mean + gain * level.max}
 """
 
@@ -32,12 +34,19 @@ def test_listed_points_keep_what_they_leave_out(orrery: Command) -> None:
     assert products(summary) == [800, 6, 10] and summary["sweep"][1]["parameters"] == {"s": 2, "S": 3}
 
 
-@pytest.mark.parametrize("text", ["s,S\n1.5,4\n3,1min\n", "\ufeffDesign\r\n\r\ns;S\r\n1,5;4\r\n3;60\r\n", ",s,S\n0,1.5,4\n1,3,60\n"])
+@pytest.mark.parametrize("text", ["s,S\n1.5,4\n3,1min\n", "\ufeffDesign\r\n\r\ns;S\r\n1,5;4\r\n3;60\r\n",
+                                  ",s,S,Notes\n0,1.5,4,now\n1,3,60,\n"])
 def test_a_file_lists_points(orrery: Command, text: str) -> None:
     (orrery.folder / "design.csv").write_text(text, encoding="utf-8")
     assert products(orrery.summary(PRODUCT + "sweep: design.csv")) == [6, 180]
     assert products(orrery.summary(PRODUCT + "sweep: design.csv", "--set", "s=10")) == [40, 600]
     assert products(orrery.summary(PRODUCT, "--set", "sweep=design.csv")) == [6, 180]
+
+
+def test_a_title_may_differ_in_case_unless_it_names_something_else(orrery: Command) -> None:
+    (orrery.folder / "design.csv").write_text("LOT,Price\n3,4\n")
+    scenario = "{duration: 1, parameters: {lot: 1, price: 2}, variables: {Price: 0}, sweep: design.csv,"
+    assert products(orrery.summary(scenario + " results: {product: lot * price + Price}}")) == [10]
 
 
 def test_a_snapshot_holds_the_file(orrery: Command) -> None:
@@ -57,7 +66,8 @@ def test_mistakes_in_a_file_have_their_place(orrery: Command, text: str, cause: 
 
 @pytest.mark.parametrize("runs", [1, 3])
 def test_points_that_share_a_model_equal_those_that_are_set(orrery: Command, runs: int) -> None:
-    sweep = "sweep: {n: [1, 2], gain: [0.5, 1, 2], mean: [1, 2], decay: [0.3, 1], level.tau: [3, 5], desk.capacity: [1, 2]}"
+    sweep = ("sweep: {n: [1, 2], gain: [0.5, 1, 2], mean: [1, 2], decay: [0.3, 1],"
+             " level.tau: [3, 5], desk.capacity: [1, 2]}")
     scenario = f"runs: {runs}\n{MIXED}"
     out = write_out(orrery, scenario + sweep, "--threads", "1")
     rows = rows_of(out / "runs.csv")

@@ -55,7 +55,8 @@ TOO_MUCH = {
     "runs": ("runs: 1e12", "'runs' must be"),
     "family": ("family: {plants: 1e6, histories: 1e6}", "'runs' must be"),
     "sweep": ("parameters:\n" + lines("  p@: 0", 30) + "sweep:\n" + lines("  p@: " + TEN, 30), "at most 100000"),
-    "sweep of a large model": ("environments: {a: {count: 1000, variables: {v: 0}}}\nparameters:\n"
+    "sweep of a large model": ("environments: {a: {count: 1000 + p0 + p1 + p2 + p3 + p4, variables: {v: 0}}}\n"
+                               "parameters:\n"
                                + lines("  p@: 0", 5) + "sweep:\n" + lines("  p@: " + TEN, 5), "split the sweep"),
     "batches": ("duration: 1\nbatches: 1e9", "'batches' must be"),
     "bins": ("variables: {v: 0}\nstatistics: {v: {histogram: {lo: 0, hi: 1, bins: 1e9}}}", "bins must be"),
@@ -107,7 +108,7 @@ UNBOUNDED = {
     "endless table": ("tables: {t: /dev/zero}", "not enough memory"),
     "delay in lanes": ("duration: 1\nruns: 192\n" + DELAY % "1.6e7", "memory"),
     "many delays": ("duration: 1\nenvironments:\n  a:\n    count: 8000\n    " + DELAY % "16000", "memory"),
-    "sweep": ("environments: {a: {count: 10, variables: {v: 0}}}\nparameters:\n"
+    "sweep": ("environments: {a: {count: 10 + p0 + p1 + p2 + p3 + p4, variables: {v: 0}}}\nparameters:\n"
               + lines("  p@: 0", 5) + "sweep:\n" + lines("  p@: " + TEN, 5), "split the sweep"),
 }
 

@@ -6,6 +6,7 @@
 static const char shop[] =
     "{duration: 10, runs: 2, sets: {job: [gear, shaft]}, parameters: {a: 1, b: 1},"
     " variables: {stock: a}, records: {notes: [job, size]}, results: {cost: b * stock.mean},"
+    " operators: [{id: now, op: clock}],"
     " processes: {p: {start: [2, 5], steps: [record: {orders: {job: shaft, due: a + time}}]}}}";
 
 static void keep_row(void *data, size_t table, const double *row) {
