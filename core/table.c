@@ -59,11 +59,20 @@ void orr_table_free(orr_table *table) {
     g_free(table);
 }
 
+/* It has the bits of fmod(), which takes a turn of its loop for each bit of the quotient. */
+static double remainder_of(double x, double period) {
+    double whole = floor(x / period);
+    if (!(whole >= 0 && whole < 0x1p52))
+        return fmod(x, period);
+    double rest = fma(-whole, period, x);
+    return rest < 0 ? rest + period : rest;
+}
+
 /* The same place in the first period. */
 static double wrapped(const orr_table *table, double x) {
     if (!table->period)
         return x;
-    double offset = fmod(x - table->x[0], table->period);
+    double offset = remainder_of(x - table->x[0], table->period);
     return table->x[0] + (offset < 0 ? offset + table->period : offset);
 }
 
@@ -93,7 +102,7 @@ static double gap(const orr_table *table, double x, double growth) {
     double cycle = area_from(table, table->count - 1, table->x[0] + table->period);
     if (cycle <= 0 || isinf(area))
         return INFINITY;
-    double rest = fmod(area, cycle);
+    double rest = remainder_of(area, cycle);
     return fmax(0, rint((area - rest) / cycle) * table->period + reach_area(table, rest) - x);
 }
 
@@ -104,25 +113,23 @@ static bool is_one_piece(const orr_table *table, double lo, double hi) {
            (passed == table->count || to < table->x[passed]);
 }
 
-/* Labels and most other keys are consecutive, so the first guess is usually right. */
+static G_GNUC_NO_INLINE double search_children(const orr_table *level, const uint32_t *children, double key) {
+    size_t after = children[0] + count_up_to(level->x + children[0], children[1] - children[0], key);
+    return after > children[0] && level->x[after - 1] == key ? level->y[after - 1] : NAN;
+}
+
+/* Labels and most other keys are consecutive, so a guess is usually right. */
 static double find_child(const orr_table *level, double node, double key) {
     if (isnan(node))
         return NAN;
     const uint32_t *children = level->children + (int64_t)node;
-    const double *keys = level->x + children[0];
-    int64_t count = children[1] - children[0];
-    double guess = key - keys[0];
-    int64_t at = guess >= 0 && guess < (double)count ? (int64_t)guess : 0;
-    if (keys[at] != key)
-        at = (int64_t)count_up_to(keys, (size_t)count, key) - 1;
-    return at >= 0 && keys[at] == key ? (double)(children[0] + at) : NAN;
+    double guess = children[0] + (key - level->x[children[0]]);
+    return guess >= children[0] && guess < children[1] && level->x[(int64_t)guess] == key
+               ? level->y[(int64_t)guess]
+               : search_children(level, children, key);
 }
 
-double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b) {
-    if (use >= ORR_TABLE_FIND)
-        return find_child(table, a, b);
-    if (use == ORR_TABLE_CELL && table->index)
-        return a >= 0 && a < (double)table->count ? table->y[(int64_t)a] : NAN;
+static G_GNUC_NO_INLINE double apply_to_curve(const orr_table *table, orr_table_use use, double a, double b) {
     if (use == ORR_TABLE_SAMPLE)
         return table->x[count_up_to(table->weight, table->count - 1, a * table->weight[table->count - 1])];
     if (use == ORR_TABLE_PIECE)
@@ -131,6 +138,14 @@ double orr_table_apply(const orr_table *table, orr_table_use use, double a, doub
     if (isnan(a))
         return NAN;
     return use == ORR_TABLE_GAP ? gap(table, a, b) : look_up(table, use, a);
+}
+
+double orr_table_apply(const orr_table *table, orr_table_use use, double a, double b) {
+    if (use >= ORR_TABLE_FIND)
+        return find_child(table, a, b);
+    if (use == ORR_TABLE_CELL && table->index)
+        return a >= 0 && a < (double)table->count ? table->y[(int64_t)a] : NAN;
+    return apply_to_curve(table, use, a, b);
 }
 
 double orr_table_rounding(const orr_table *table, double x) {

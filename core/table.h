@@ -31,7 +31,7 @@ typedef enum {
     ORR_TABLE_SAMPLE, /* the x that a share `a` of the weights y falls on */
     ORR_TABLE_GAP,    /* how far past a the area under y grows by b; inf if it never does */
     ORR_TABLE_PIECE,  /* 1 if no point lies from a to b, or else 0 */
-    ORR_TABLE_FIND,   /* the child of node a that has the key b, or NaN */
+    ORR_TABLE_FIND,   /* y at the child of node a whose x is b, or NaN    */
     ORR_TABLE_NEED,   /* the same, but NaN is a fault */
 } orr_table_use;
 

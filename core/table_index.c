@@ -4,7 +4,7 @@
 
 typedef struct {
     orr_table_input input; /* Its values last only while the index is made. */
-    /* For a key, one level of a tree: each x is a key, and its y is its parent in the level before. For a
+    /* For a key, one level of a tree: each x is a key, and y is its node in the next. For a
      * grid, each x is a grid line, and y is the weight of the odd one of the two lines around it. */
     orr_table *points;
     orr_table *offsets[2]; /* These give the first row on the even line, and on the odd one. */
@@ -78,47 +78,51 @@ static bool sort_rows(orr_table_index *self, const orr_index_source *source, GEr
 
 static void build_tree(orr_table_index *self) {
     g_autofree double *node = g_new0(double, self->rows), *keys = g_new(double, self->rows),
-                      *parents = g_new(double, self->rows);
+                      *numbers = g_new(double, self->rows);
     for (size_t i = 0; i < self->count; i++) {
         size_t count = 0;
         uint32_t *children = g_new0(uint32_t, self->rows + 1);
         for (size_t rank = 0; rank < self->rows; rank++) {
-            if (!count || parents[count - 1] != node[rank] || keys[count - 1] != input_at(self, i, rank)) {
+            uint32_t *end = &children[(size_t)node[rank] + 1];
+            if (!*end || keys[count - 1] != input_at(self, i, rank)) {
                 keys[count] = input_at(self, i, rank);
-                parents[count++] = node[rank];
-                children[(size_t)node[rank] + 1] = (uint32_t)count;
+                numbers[count] = (double)count;
+                *end = (uint32_t)++count;
             }
             node[rank] = (double)count - 1;
         }
-        orr_table *level = self->axes[i].points = orr_table_new(keys, parents, count, true, 0);
+        orr_table *level = self->axes[i].points = orr_table_new(keys, numbers, count, true, 0);
         level->index = self;
         level->children = children;
     }
 }
 
 /* Puts the keys that lead to a node of the first `levels` before the text. */
-static void prepend_path(GString *text, const orr_table_index *self, size_t levels, double node) {
+static void prepend_path(GString *text, const orr_table_index *self, size_t levels, size_t node) {
     while (levels--) {
         const axis *level = &self->axes[levels];
-        prepend_input(text, &level->input, level->points->x[(size_t)node]);
-        node = level->points->y[(size_t)node];
+        prepend_input(text, &level->input, level->points->x[node]);
+        size_t parent = 0;
+        while (level->points->children[parent + 1] <= node)
+            parent++;
+        node = parent;
     }
 }
 
 const char *orr_table_fault(const orr_table *table, orr_table_use use, double a, double b) {
     static GPrivate latest = G_PRIVATE_INIT(g_free);
     const orr_table_index *self = table->index;
-    if (!self || self->kind != ORR_BY_KEY || use == ORR_TABLE_FIND || isnan(a))
+    if (use != ORR_TABLE_NEED || isnan(a))
         return NULL;
-    g_autoptr(GString) key = g_string_new(NULL);
     size_t level = 0;
-    while (level < self->count && self->axes[level].points != table)
+    while (level + 1 < self->count && self->axes[level].points != table)
         level++;
-    if (level < self->count)
-        prepend_input(key, &self->axes[level].input, b);
-    prepend_path(key, self, level, a);
+    g_autoptr(GString) key = g_string_new(NULL);
+    prepend_input(key, &self->axes[level].input, b);
+    prepend_path(key, self, level, (size_t)a);
+    bool has_row = !isnan(orr_table_apply(self->axes[level].points, use, a, b));
     g_private_replace(&latest, g_strdup_printf("the table '%s' has no %s for %s", self->name,
-                                               table->title ?: "row", key->str));
+                                               has_row ? table->title : "row", key->str));
     return g_private_get(&latest);
 }
 
@@ -138,10 +142,9 @@ static orr_ref by_key(orr_ir *ir, const orr_table *column, const orr_ref *keys, 
                       const char **fault) {
     const orr_table_index *self = column->index;
     for (size_t i = 0; i < self->count; i++)
-        node = checked(ir, self->axes[i].points, column->has_y ? ORR_TABLE_NEED : ORR_TABLE_FIND, node,
-                       keys[i], fault);
-    return column->has_y ? checked(ir, column, ORR_TABLE_CELL, node, node, fault)
-                         : orr_ir_unary(ir, ORR_OP_NOT, orr_ir_unary(ir, ORR_OP_ISNAN, node));
+        node = checked(ir, i + 1 < self->count ? self->axes[i].points : column,
+                       column->has_y ? ORR_TABLE_NEED : ORR_TABLE_FIND, node, keys[i], fault);
+    return column->has_y ? node : orr_ir_binary(ir, ORR_OP_EQ, node, orr_ir_constant(ir, 1));
 }
 
 /* Grids. */
@@ -282,16 +285,19 @@ const orr_set *orr_table_set(const orr_table *table, size_t input) {
     return table->index ? table->index->axes[input].input.set : NULL;
 }
 
+/* A keyed column stands in for the last level of the tree. */
 orr_table *orr_table_index_column(const orr_table_index *index, const char *title, const double *values) {
-    size_t rows = values ? index->rows : 1;
+    const orr_table *leaves = index->kind == ORR_BY_KEY ? index->axes[index->count - 1].points : NULL;
+    size_t rows = index->rows;
     g_autofree double *x = g_new(double, rows), *y = values ? g_new(double, rows) : NULL;
     for (size_t rank = 0; rank < rows; rank++) {
-        x[rank] = (double)rank - 0.5; /* A row's number then lies well within its piece. */
+        x[rank] = leaves ? leaves->x[rank] : (double)rank - 0.5; /* A row then lies well within its piece. */
         if (values)
             y[rank] = values[index->order[rank]];
     }
-    orr_table *column = orr_table_new(x, y, rows, false, 0);
+    orr_table *column = orr_table_new(x, y, rows, leaves, 0);
     column->index = index;
     column->title = title;
+    column->children = leaves ? g_memdup2(leaves->children, (rows + 1) * sizeof *leaves->children) : NULL;
     return column;
 }

@@ -1,6 +1,6 @@
 /* GSL supplies the counting distributions. Its continuous ones pass through libm, whose last bit depends
  * on the CPU, so those are built on the ziggurats. */
-#include "core/math.h"
+#include "core/ir/ops.h"
 #include "core/random/distributions.h"
 #include <gsl/gsl_randist.h>
 #include <orrery/random.h>
@@ -30,15 +30,17 @@ double orr_draw_lognormal(orr_stream *stream, double median, double sigma) {
 }
 
 double orr_lognormal_variance(double mean, double sd) {
-    double ratio = sd / mean;
-    return ratio * ratio < INFINITY ? orr_log1p(ratio * ratio) : 2 * (orr_log(sd) - orr_log(mean));
+    double ratio = sd / mean, square = ratio * ratio, sum = 1 + square;
+    if (isinf(square))
+        return 2 * (orr_log(sd) - orr_log(mean));
+    return orr_op_log(sum) + (square - (sum - 1)) / sum; /* The second term restores what the sum lost. */
 }
 
 double orr_draw_lognormal_mean(orr_stream *stream, double mean, double sd) {
     if (!is_positive(mean) || !(sd >= 0))
         return NAN;
     double variance = orr_lognormal_variance(mean, sd);
-    return mean * orr_exp(orr_draw_normal(stream, -variance / 2, sqrt(variance)));
+    return mean * orr_op_exp(orr_draw_normal(stream, -variance / 2, sqrt(variance)));
 }
 
 double orr_draw_loguniform(orr_stream *stream, double low, double high) {
