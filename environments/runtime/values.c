@@ -6,17 +6,28 @@ typedef struct {
     double (*element)(orr_run *run, const orr_formula *formula, const double *locals);
 } evaluation;
 
+static inline uint32_t count_pulls(const orr_run *run, const orr_formula *formula) {
+    return formula->pull_count + (orr_timeline_has_ramps(&run->timeline) ? formula->variable_count : 0);
+}
+
+/* Most elements are a constant or a cell that is up to date, and need no evaluation. */
 static double fetch(orr_inputs *inputs, const void *data, double index) {
     const orr_formula_array *from = data;
     const evaluation *self = (evaluation *)inputs;
-    return orr_inputs_check_index(inputs, index, from->elements.length)
-               ? self->element(self->run, from->elements.at[(uint32_t)index], NULL)
-               : NAN;
+    if (!orr_inputs_check_index(inputs, index, from->elements.length))
+        return NAN;
+    const orr_formula *element = from->elements.at[(uint32_t)index];
+    const orr_program *program = element->program;
+    if (program->form != ORR_FORM_OPERAND || count_pulls(self->run, element))
+        return self->element(self->run, element, NULL);
+    const double *spaces[ORR_ALL_SPACES];
+    spaces[ORR_SPACE_CELL] = inputs->space[ORR_SPACE_CELL];
+    spaces[ORR_SPACE_CONSTANT] = program->constants;
+    return *ORR_OPERAND_AT(spaces, program->a);
 }
 
 static inline void pull_cells(orr_run *run, const orr_formula *formula) {
-    uint32_t count =
-        formula->pull_count + (orr_timeline_has_ramps(&run->timeline) ? formula->variable_count : 0);
+    uint32_t count = count_pulls(run, formula);
     for (uint32_t i = 0; i < count; i++)
         orr_run_pull(run, formula->pulls[i]);
 }

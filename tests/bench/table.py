@@ -33,6 +33,7 @@ class Row:
 
 # Scenario files: the arguments, the peer's name and its command in the peers' folder, and the target.
 HYBRID, TAYLOR = ["env/bin/python", str(PEERS / "hybrid.py")], ["taylor/bin/python", str(PEERS / "ensemble.py")]
+SIMPY = ["env/bin/python", "-B", str(PEERS / "studies.py")]
 SCENARIO_ROWS = [
     ("reactor 256", "Numba", [*HYBRID, "reactor", "256"], 3),
     ("reactor 1", "Numba", [*HYBRID, "reactor", "256"], 1),
@@ -49,6 +50,7 @@ SCENARIO_ROWS = [
     ("sludge_steady 1", "CVODE", ["plants", "sludge_steady"], 20),
     ("slab_50 1", "CVODE", ["plants", "slab", "50"], 2),
     ("slab_100 1", "CVODE", ["plants", "slab", "100"], 10),
+    *((f"{study} 20", "SimPy", [*SIMPY, study, "5"], 30) for study in ("clinic", "job_shop", "stock_policy")),
 ]
 
 ROWS = [

@@ -1,5 +1,5 @@
 # What compiles programs against the library is in the suite `packaging`.
-foreach name, suite : {'layers': 'project', 'scenarios': 'project', 'install': 'packaging'}
+foreach name, suite : {'layers': 'project', 'scenarios': 'project', 'examples': 'project', 'install': 'packaging'}
   test(
     name,
     python,
