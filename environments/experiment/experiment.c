@@ -1,6 +1,8 @@
 /* Making and running an experiment. */
 #include "environments/experiment/experiment.h"
 
+#include "environments/start/start.h"
+
 orr_experiment *orr_experiment_plan(orr_model *model, const orr_experiment_options *options,
                                     const char *const *results, const char *const *drawn, GError **error) {
     g_autoptr(orr_experiment) self = g_new0(orr_experiment, 1);
@@ -33,13 +35,18 @@ static orr_model *compile_with_first_point(const orr_spec *source) {
     orr_spec *kept = orr_spec_take(copy, "sweep");
     bool applied = orr_sweep_apply(&sweep, 0, NULL, copy, NULL);
     orr_spec_put(copy, "sweep", kept);
-    return applied ? orr_model_new(copy, NULL) : NULL;
+    return applied ? orr_model_compile(g_steal_pointer(&copy), NULL) : NULL;
 }
 
 orr_experiment *orr_experiment_compile(const orr_spec *source, const orr_experiment_options *options,
                                        GError **error) {
+    if (!source) {
+        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "there is no description to compile");
+        return NULL;
+    }
     g_autoptr(GError) problems = NULL;
-    g_autoptr(orr_model) model = orr_model_new(source, &problems) ?: compile_with_first_point(source);
+    g_autoptr(orr_model) model =
+        orr_model_compile(orr_spec_copy(source), &problems) ?: compile_with_first_point(source);
     orr_error_merge(error, model ? NULL : problems);
     return model ? orr_experiment_new(model, options, error) : NULL;
 }

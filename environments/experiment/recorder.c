@@ -141,7 +141,8 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     uint64_t ordinal = track->outcome.run - recorder->pool->design->facts.first_run;
     bool traced = recorder->speaks && sink->trace &&
                   ordinal < orr_sink_quota(sink, sink->traced_runs, track->outcome.point);
-    orr_env_set_record_receiver(root, recorder->speaks && sink->records ? put_record : NULL, track);
+    orr_run_of(root)->receiver = recorder->speaks && sink->records ? put_record : NULL;
+    orr_run_of(root)->receiver_data = track;
     track->muted = recorder->continues; /* a new tracer is told who holds what */
     orr_env_set_tracer(root, traced ? put_trace : NULL, track);
     track->muted = false;

@@ -3,6 +3,7 @@
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 #include "environments/runtime/loop/teams.h"
+#include "environments/start/start.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,7 +92,7 @@ static orr_model *compile_shared(const sharer *self, size_t point, const orr_mod
             orr_spec_set(orr_spec_map(source, "parameters"), self->parameters[i], "uniform(0, 1)");
     g_autoptr(orr_model) model =
         orr_sweep_apply(self->sweep, point, (const char *const *)self->parameters, source, NULL)
-            ? orr_model_new(source, NULL)
+            ? orr_model_compile(g_steal_pointer(&source), NULL)
             : NULL;
     if (!model || model->coarse || !orr_design_can_read(model))
         return NULL;
