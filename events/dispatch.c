@@ -9,12 +9,16 @@ static double rank_of(orr_timeline *timeline, uint32_t claim) {
     uint32_t task = CLAIM(claim)->task;
     if (!(CLAIM(claim)->flags & CLAIM_RANKED))
         return 0;
-    if (orr_task_extra(timeline, task)->ranked_in != timeline->round) {
+    if (EXTRA(task)->ranked_until < timeline->round) {
+        orr_task_extra(timeline, task)->ranked_until = timeline->round;
         double rank = orr_task_rank(timeline, task, NULL);
         EXTRA(task)->rank = rank;
-        EXTRA(task)->ranked_in = timeline->round;
     }
     return EXTRA(task)->rank;
+}
+
+void orr_wait_fix_rank(orr_timeline *timeline) {
+    orr_task_extra(timeline, timeline->current)->ranked_until = UINT64_MAX;
 }
 
 /* Whether only rank and arrival decide between two claims. */

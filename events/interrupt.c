@@ -14,6 +14,8 @@ static void pause_claim(orr_timeline *timeline, uint32_t claim, uint32_t task) {
 
 static void resume_claim(orr_timeline *timeline, uint32_t claim) {
     CLAIM(claim)->flags &= ~CLAIM_PAUSED;
+    if (CLAIM(claim)->flags & CLAIM_RANKED)
+        orr_task_extra(timeline, CLAIM(claim)->task)->ranked_until = 0;
     if (LINE(CLAIM(claim)->line)->role >= LINE_REQUESTS) {
         orr_claim_link(timeline, claim);
         orr_line_touch(timeline, CLAIM(claim)->line);

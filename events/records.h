@@ -73,8 +73,8 @@ G_STATIC_ASSERT(sizeof(orr_task) == 64);
     FIELD(orr_process, partner, SAVED) \
     FIELD(uint32_t, joiners, REBUILT)     /* the line of those that wait for it to end */ \
     FIELD(uint32_t, interrupts, REBUILT)  /* the line of its pending interrupts */ \
-    FIELD(double, rank, REBUILT)          /* of its request, as worked out in the round `ranked_in` */ \
-    FIELD(uint64_t, ranked_in, REBUILT) \
+    FIELD(double, rank, REBUILT)          /* of its request; it holds up to the round `ranked_until` */ \
+    FIELD(uint64_t, ranked_until, REBUILT) \
     FIELD(bool, preempted, MOVED)         /* the handler that it is in is `on_preempt` */ \
     FIELD(double, due, SAVED) \
     FIELD(uint32_t, point, MOVED) \

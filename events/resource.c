@@ -435,6 +435,8 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
     if (request->preempt)
         orr_holders_line_up(timeline);
     uint8_t flags = (request->preempt ? CLAIM_PREEMPT : 0) | (request->ranked ? CLAIM_RANKED : 0);
+    if (request->ranked)
+        orr_task_extra(timeline, timeline->current)->ranked_until = 0;
     for (size_t i = 0; request->ranked && i < request->count; i++)
         RESOURCE(needs[i].resource.id)->traits |= RESOURCE_RANKED;
     if (request->count == 1)

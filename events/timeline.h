@@ -324,6 +324,8 @@ void orr_wait_finish(orr_timeline *timeline, uint32_t task);
 /* Says whether the condition of a wait that is not paused holds. While it does the process is ready, but the
  * wait ends only when its turn comes. */
 void orr_wait_satisfy(orr_timeline *timeline, uint32_t task, bool holds);
+/* For a request that is being asked for its rank: it need not be asked again unless its wait pauses. */
+void orr_wait_fix_rank(orr_timeline *timeline);
 /* Ties something to a filtered get. It is withdrawn when the get ends or pauses, or is asked again. */
 void orr_wait_attach(orr_timeline *timeline, uint32_t task, orr_tag tag);
 /* Has a condition or a filter whose wait is not paused asked again. */

@@ -130,9 +130,24 @@ orr_step *orr_codegen_emit_wait(orr_codegen *gen, orr_step_op op) {
     return step;
 }
 
+static bool reads_only_locals(const orr_ir *ir, orr_ref value) {
+    g_autoptr(GArray) nodes = orr_ir_reach(ir, &value, 1);
+    for (unsigned i = 0; i < nodes->len; i++) {
+        const orr_node *node = orr_ir_node(ir, g_array_index(nodes, orr_ref, i));
+        if (node->op == ORR_OP_DRAW || node->op == ORR_OP_FETCH ||
+            (node->op == ORR_OP_LOAD && node->space != ORR_SPACE_LOCAL))
+            return false;
+    }
+    return true;
+}
+
+/* The answer's slot says whether the rank stays the same during the wait. */
 void orr_codegen_emit_rank(orr_codegen *gen, orr_step *wait, const orr_formula *rank) {
-    if ((wait->rank = rank))
-        orr_codegen_emit(gen, ORR_DO_ANSWER_RANK)->data = wait;
+    if (!(wait->rank = rank))
+        return;
+    orr_step *answer = orr_codegen_emit(gen, ORR_DO_ANSWER_RANK);
+    answer->data = wait;
+    answer->slot = reads_only_locals(gen->compiler->model->ir, rank->value);
 }
 
 orr_step *orr_codegen_emit_outcome(orr_codegen *gen) {

@@ -65,6 +65,8 @@ const orr_step *orr_do_answer_rank(const orr_step *step, orr_activation *turn) {
         return orr_wait_question(turn->env) ? NULL : step->next;
     if (wait->op == ORR_DO_GET_ITEM)
         memcpy(turn->locals + wait->slot, orr_wait_question(turn->env), wait->pairs.length * sizeof(double));
+    else if (step->slot)
+        orr_wait_fix_rank(&turn->run->timeline);
     orr_wait_answer_rank(turn->env, orr_turn_value(turn, wait->rank));
     return NULL;
 }

@@ -165,3 +165,21 @@ stores: {hatch: {capacity: 0}}
 processes:
   source: {start: [1, 2, 3], steps: [put: {store: hatch, value: time}]}
   taker: {start: 4, locals: {x: 0}, steps: [get: {store: hatch, rank: -abs(item - 2), into: x}, tally: {got: x}]}
+---
+# A rank of locals alone is worked out again after a handler, and for the next request.
+# expect: order.final = 12312
+resources: {press: {}}
+variables: {order: 0}
+processes:
+  first: {start: 0, steps: [request: press, wait: 5]}
+  p:
+    start: 1
+    locals: {keen: 9}
+    steps:
+      - repeat: 2
+        do: [request: {resource: press, rank: keen}, set: {order: 10 * order + 1, keen: 3}, wait: 1, release: press]
+  q: {start: 2, locals: {keen: 1}, steps: [request: {resource: press, rank: keen}, call: serve], on_interrupt: [set: {keen: 8}]}
+  r: {start: 3, steps: [request: {resource: press, rank: 5}, set: {order: 10 * order + 3}, wait: 1]}
+  s: {start: 4, steps: [request: {resource: press, rank: 2}, call: serve]}
+  serve: {steps: [set: {order: 10 * order + 2}, wait: 1]}
+  bell: {start: 5.5, steps: [interrupt: q]}
