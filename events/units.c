@@ -2,8 +2,6 @@
  * capacity are on shift. */
 #include "events/internal.h"
 
-enum { MAX_FAILING_UNITS = 100000 };
-
 /* Adds a unit to the counts of its resource, or for -1 takes it out. */
 static void count_unit(orr_timeline *timeline, orr_resource_state *resource, uint32_t number, int sign) {
     const orr_unit *unit = &resource->units.at[number];
@@ -28,9 +26,9 @@ void orr_units_recount(orr_timeline *timeline, uint32_t id) {
 }
 
 void orr_units_grow(orr_timeline *timeline, uint32_t id, double count) {
-    if (count > MAX_FAILING_UNITS)
+    if (count > ORR_MAX_FAILING_UNITS)
         return FAIL(LIMIT, "'%s' has failures, so it can have at most %d units", RESOURCE_NAME(id),
-                    MAX_FAILING_UNITS);
+                    ORR_MAX_FAILING_UNITS);
     while (RESOURCE(id)->units.length < count) {
         *orr_array_push(&RESOURCE(id)->units) = (orr_unit){.left = NAN, .next = ORR_NO_UNIT};
         *orr_array_push(&RESOURCE(id)->available) = true;

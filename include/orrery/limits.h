@@ -26,6 +26,8 @@ enum {
     ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,          /* of one operator */
     ORR_MAX_DELAY_STEPS = (1 << 24) / ORR_LIMITS_DIVISOR, /* of one dead time */
     ORR_MAX_LOCALS = 1 << 16,                             /* of one process written as steps */
+    ORR_MAX_CALLED_STEPS = 100000 / ORR_LIMITS_DIVISOR,   /* of one process, with its calls written out */
+    ORR_MAX_FAILING_UNITS = 100000 / ORR_LIMITS_DIVISOR,  /* of one resource */
     ORR_MAX_FIELDS = 256,                                 /* of a store's items */
     ORR_MAX_HISTOGRAM_BINS = 100000,
     ORR_MAX_TOTAL_BINS = 10000000,

@@ -49,7 +49,8 @@ static void declare_process(orr_compiler *compiler, uint32_t scope, const orr_sp
         return;
     symbol->index = code_of(spec) ? orr_kind_of(orr_compiler_env(compiler, scope), code_of(spec))
                                   : orr_steps_add_kind(compiler, scope, symbol->name, spec);
-    if (code_of(spec) && (orr_spec_get(spec, "locals") || orr_spec_get(spec, "on_interrupt") || orr_spec_get(spec, "on_preempt")))
+    if (code_of(spec) && (orr_spec_get(spec, "locals") || orr_spec_get(spec, "on_interrupt") ||
+                          orr_spec_get(spec, "on_preempt")))
         orr_reject(compiler, spec, "a process in C has its locals and its handler in its type");
     orr_compiler_collect(compiler, spec);
 }

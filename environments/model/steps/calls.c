@@ -3,10 +3,7 @@
 #include "environments/model/steps/codegen.h"
 #include <orrery/limits.h>
 
-enum {
-    MAX_CALLED_STEPS = 100000, /* of one process, with its calls written out */
-    STEP_COST = 20,            /* what each of those counts for among the model's operands */
-};
+enum { STEP_COST = 20 }; /* what a step that is put in place counts for among the model's operands */
 
 static bool refuse_recursion(orr_codegen *gen, const orr_symbol *process, const orr_procedure *first) {
     g_autoptr(GString) chain = g_string_new(first->name);
@@ -25,10 +22,10 @@ static bool may_call(orr_codegen *gen, const orr_symbol *process) {
             return refuse_recursion(gen, process, of);
     if (g_error_matches(*gen->compiler->error, ORR_ERROR, ORR_ERROR_LIMIT))
         return false;
-    if (gen->script->waits.length > MAX_CALLED_STEPS || gen->at.depth >= ORR_MAX_NESTING)
+    if (gen->script->waits.length > ORR_MAX_CALLED_STEPS || gen->at.depth >= ORR_MAX_NESTING)
         return orr_error_add(gen->compiler->error, ORR_ERROR_LIMIT, orr_spec_place(gen->script->spec),
                              "with its calls written out, '%s' is past the limit of %d steps, %d deep",
-                             gen->script->type.name, MAX_CALLED_STEPS, ORR_MAX_NESTING);
+                             gen->script->type.name, ORR_MAX_CALLED_STEPS, ORR_MAX_NESTING);
     return gen->slots->len <= ORR_MAX_LOCALS && !orr_error_is_full(*gen->compiler->error) &&
            orr_compiler_charge(gen->compiler, NULL, 0, orr_spec_place(gen->at.spec));
 }
