@@ -39,6 +39,7 @@ struct orr_module {
     char *cache; /* NULL without a usable one */
     char *build_folder;
     GPid compiler;
+    pid_t builder; /* the process that started the compiler */
     gint64 deadline;
     GModule *loaded;
     void *symbol;
@@ -175,7 +176,16 @@ static void leave_group(G_GNUC_UNUSED void *unused) {
     setpgid(0, 0);
 }
 
+/* After fork(), the compiler and its folder are the parent's alone. */
+static void disown_if_forked(orr_module *module) {
+    if (!module->compiler || module->builder == getpid())
+        return;
+    module->compiler = 0;
+    g_clear_pointer(&module->build_folder, g_free);
+}
+
 static void end_build(orr_module *module) {
+    disown_if_forked(module);
     if (module->compiler && waitpid(module->compiler, NULL, WNOHANG) == 0) {
         kill(-module->compiler, SIGKILL);
         while (waitpid(module->compiler, NULL, 0) < 0 && errno == EINTR)
@@ -196,6 +206,7 @@ static bool start_compiler(orr_module *module) {
     g_autofree char *source = g_build_filename(module->build_folder, "kernel.c", NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", module->build_folder, true);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    module->builder = getpid();
     module->deadline = g_get_monotonic_time() + (gint64)LONGEST_BUILD * G_USEC_PER_SEC;
     return write_file(source, module->source) &&
            g_spawn_async(module->build_folder, module->command, environment, flags, leave_group, NULL,
@@ -232,6 +243,7 @@ const void *orr_module_review(orr_module *module, double work, double ops, const
                               bool *final) {
     bool wait = options->backend == ORR_BACKEND_COMPILED;
     const int *halt = options->halt;
+    disown_if_forked(module);
     if (wait || work > compile_start_seconds + ops * compile_op_seconds)
         build(module);
     while (module->compiler) {
