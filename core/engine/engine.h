@@ -92,6 +92,8 @@ void orr_engine_send_inputs(orr_engine *engine, uint32_t input);
 double orr_engine_parameter(const orr_engine *engine, uint32_t lane, uint32_t parameter);
 /* Cancels the parameter's ramp, if it has one. */
 void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double value);
+/* The same, with a value for each lane. */
+void orr_engine_set_parameters(orr_engine *engine, uint32_t parameter, const double *values);
 /* The next tick uses the value now held, and the value is `to` from `over` seconds after that tick. */
 void orr_engine_ramp_parameter(orr_engine *engine, uint32_t lane, uint32_t parameter, double to, double over);
 /* The seconds from the next tick to the end of its ramp, which is at `*to`; or 0, with no ramp. */

@@ -56,6 +56,22 @@ void orr_engine_set_parameter(orr_engine *engine, uint32_t lane, uint32_t parame
     fit_lines(engine, lane, owner_of(engine, parameter));
 }
 
+void orr_engine_set_parameters(orr_engine *engine, uint32_t parameter, const double *values) {
+    const orr_plan_operator *owner = owner_of(engine, parameter);
+    orr_slot slot = slot_of(engine, parameter);
+    for (uint32_t lane = 0, count = 0; lane < engine->lane_count; lane += count) {
+        orr_lane_column column = orr_column_of(engine, slot, lane);
+        if (owner->derive.count || owner->lines.length || column.batch->ramps.length) {
+            count = 1;
+            orr_engine_set_parameter(engine, lane, parameter, values[lane]);
+        } else {
+            count = MIN(column.batch->frame.width - column.offset, engine->lane_count - lane);
+            memcpy(orr_column_at(column, slot.row), values + lane, count * sizeof *values);
+            column.batch->changed = engine->tick;
+        }
+    }
+}
+
 /* The sum of the lengths and steady ages of an operator's lines, all of which grow with its dead time. */
 static double reach_of(const orr_engine *engine, uint32_t lane, const orr_plan_operator *owner) {
     double sum = 0;

@@ -152,11 +152,7 @@ orr_env *orr_env_fork(const orr_env *env, GError **error) {
 }
 
 void orr_env_rekey(orr_env *env, uint64_t key) {
-    orr_run *run = orr_run_of(env);
-    run->keys.seed = orr_random_derive(run->keys.seed, key);
-    orr_timeline_rekey(&run->timeline, orr_random_run_key(run->keys.seed, run->keys.noise_key));
-    if (run->engine)
-        orr_engine_set_key(run->engine, run->lane, run->keys.seed, run->keys.noise_key);
+    orr_run_rekey(orr_run_of(env), key);
 }
 
 static bool is_worked_out(const orr_symbol *symbol) {

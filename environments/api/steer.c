@@ -95,15 +95,14 @@ bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const double *val
     const orr_symbol *symbol = symbol_of(team->model, setter, error);
     if (!symbol || !orr_plant_is_idle(plant, error))
         return false;
-    const orr_symbol *assigned = symbol->setting ?: symbol;
-    bool plant_only = assigned->kind == ORR_SYMBOL_SETTING && assigned->cell == ORR_NO_INDEX, all_set = true;
+    if (orr_team_set_unseen(team, symbol, values))
+        return true;
+    bool all_set = true;
     for (orr_run *run = team->runs; run < team->runs + team->count; run++) {
         if (!orr_run_is_live(run))
             continue;
-        if (!plant_only || run->conditions.watchers.length) {
-            orr_run_catch_up(run);
-            team->needed[run->lane] = INT64_MIN;
-        }
+        orr_run_catch_up(run);
+        team->needed[run->lane] = INT64_MIN;
         g_autoptr(GError) problem = NULL;
         if (!orr_run_change(run, symbol, &(orr_change){.value = values[run->lane]}, &problem))
             all_set = orr_lane_blame(run->lane, problem, error);

@@ -51,12 +51,21 @@ double orr_run_read(orr_run *run, uint32_t cell) {
     return isnan(forced) ? value_of(run, symbol->setting) : forced;
 }
 
-static void note_effective_tick(orr_run *run, const orr_symbol *setting) {
+static orr_effective_tick effective_tick_of(const orr_run *run, const orr_symbol *setting) {
     const orr_graph *graph = run->model->plant->graph;
     uint32_t period = orr_graph_turn(graph, graph->parameters.at[setting->index].owner).period;
-    orr_array_resize(&run->effective_ticks, MAX(run->effective_ticks.length, setting->index + 1));
-    run->effective_ticks.at[setting->index] =
-        (orr_effective_tick){(double)orr_engine_tick(run->engine) + period - 1, true};
+    return (orr_effective_tick){(double)orr_engine_tick(run->engine) + period - 1, true};
+}
+
+static inline void keep_effective_tick(orr_run *run, const orr_symbol *setting,
+                                       orr_effective_tick effective) {
+    if (setting->index >= run->effective_ticks.length)
+        orr_array_resize(&run->effective_ticks, setting->index + 1);
+    run->effective_ticks.at[setting->index] = effective;
+}
+
+static void note_effective_tick(orr_run *run, const orr_symbol *setting) {
+    keep_effective_tick(run, setting, effective_tick_of(run, setting));
     orr_conditions_reconsider(run);
 }
 
@@ -336,6 +345,24 @@ bool orr_env_change(orr_env *env, const orr_change *change, GError **error) {
         return refuse_target(change->target, error);
     orr_symbol made = stand_in(run, cell);
     return orr_run_change(run, &made, change, error);
+}
+
+bool orr_team_set_unseen(orr_team *team, const orr_symbol *target, const double *values) {
+    target = assigned(target);
+    if (target->kind != ORR_SYMBOL_SETTING || target->cell != ORR_NO_INDEX)
+        return false;
+    const orr_graph_parameter *range = &team->model->plant->graph->parameters.at[target->index];
+    bool unseen = !range->frozen;
+    for (uint32_t lane = 0; lane < team->count; lane++)
+        unseen &= orr_run_is_live(&team->runs[lane]) && !team->runs[lane].conditions.watchers.length &&
+                  !team->runs[lane].timeline.tracer && values[lane] >= range->lo && values[lane] <= range->hi;
+    if (!unseen)
+        return false;
+    orr_engine_set_parameters(team->engine, target->index, values);
+    orr_effective_tick effective = effective_tick_of(team->runs, target);
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++)
+        keep_effective_tick(run, target, effective);
+    return true;
 }
 
 GVariant *orr_changes_save_targets(const orr_run *run) {

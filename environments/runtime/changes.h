@@ -14,6 +14,10 @@ void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action ac
 bool orr_symbol_may_be_set(const orr_model *model, uint32_t scope, const char *name, const orr_symbol *symbol,
                            GError **error);
 bool orr_run_change(orr_run *run, const orr_symbol *target, const orr_change *change, GError **error);
+/* Sets an operator's parameter in all the runs of a team at once, even during an open advance. That needs
+ * runs that are live, untraced and do not watch it, and values in its range; otherwise this does nothing and
+ * gives false. A lane that the value fails is found on the next tick. */
+bool orr_team_set_unseen(orr_team *team, const orr_symbol *target, const double *values);
 
 extern const orr_layout orr_pending_layout;
 

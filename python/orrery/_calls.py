@@ -67,7 +67,8 @@ def view(pointer: Pointer, *shape: int) -> Array:
 def exception_of(error: Pointer, kind: type[Error] | None = None) -> Error:
     count = ffi.new("size_t *")
     problems = lib.orr_error_problems(error, count)
-    exception = (kind or EXCEPTIONS.get(error.code, RunError))(text(error.message))
+    chosen: type[Error] = EXCEPTIONS.get(error.code, RunError) if kind is None else kind
+    exception = chosen(text(error.message))
     exception.problems = tuple(
         Problem(text(each.place.file) if each.place.file else None, each.place.line, each.place.column, text(each.text))
         for each in (problems[i] for i in range(count[0])))

@@ -47,6 +47,7 @@ class Environment(Live):
 
         It says why it returned: "paused" at the time, "met", "finished" at the duration, "stopped" or "ran dry".
         """
+        status: int
         condition = NULL
         if type(until) is not float:
             try:
@@ -65,6 +66,7 @@ class Environment(Live):
 
     def step(self, length: Time | None = None) -> str:
         """Runs for a length of time. By default that is `dt`, or with no operators up to and through the next event."""
+        status: int
         with self._lock:
             env = self._pointer or closed()
             if length is None and not self.dt:

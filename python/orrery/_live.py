@@ -10,7 +10,7 @@ from ._native import ffi, lib
 Self = TypeVar("Self", bound="Live")
 
 # These go by orr_run_status, and then PY_MET.
-STATUSES = [*(text(lib.cli_status_name(status)) for status in range(lib.PY_MET)), "met"]
+STATUSES: list[str] = [*(text(lib.cli_status_name(status)) for status in range(lib.PY_MET)), "met"]
 
 
 def closed() -> NoReturn:

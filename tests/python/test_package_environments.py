@@ -20,7 +20,10 @@ parameters: {tau: 10}
 variables: {feed: 0}
 continuous: {level: {initial: 0, rate: (feed - level) / tau}}
 """
-CLOCK = "variables: {n: 0}\nprocesses: {p: {start: 0, steps: [{repeat: 5, do: [wait: exponential(1), set: {n: n + 1}]}]}}"
+CLOCK = """
+variables: {n: 0}
+processes: {p: {start: 0, steps: [{repeat: 5, do: [wait: exponential(1), set: {n: n + 1}]}]}}
+"""
 
 
 def test_running_until_a_time_or_a_condition() -> None:
@@ -75,7 +78,7 @@ def test_copies_go_on_identically(tmp_path: Path) -> None:
 
 
 def test_hand_over_and_linearize() -> None:
-    coarse, fine = orrery.start(TANK + "equations: {}", set={"feed": 3}), orrery.start(TANK, set={"tau": 4})
+    coarse, fine = orrery.start(TANK, set={"feed": 3}), orrery.start(TANK, set={"tau": 4})
     coarse.run(20)
     assert coarse.hand_over(fine, drop="feed")["states"] == 1
     assert (fine["level"], fine["feed"]) == (coarse["level"], 0)

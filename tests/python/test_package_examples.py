@@ -28,8 +28,10 @@ def test_the_fit_finds_the_true_values() -> None:
 def test_the_stock_policy_is_near_the_exact_optimum() -> None:
     def cost(reorder_at: int, batch: int) -> float:
         """The position is uniform over the batch, and the demand in a lead time is Poisson."""
-        return (16 + sum(math.exp(-4) * 4**demand / math.factorial(demand) * max(level - demand, 9 * (demand - level))
-                         for level in range(reorder_at + 1, reorder_at + batch + 1) for demand in range(40))) / batch
+        chances = [math.exp(-4) * math.pow(4, demand) / math.factorial(demand) for demand in range(40)]
+        levels = range(reorder_at + 1, reorder_at + batch + 1)
+        return (16 + sum(chance * max(level - demand, 9 * (demand - level))
+                         for level in levels for demand, chance in enumerate(chances))) / batch
 
     reorder_at, batch, found = numbers_of("stock_policy", "reorder at #, batch #, cost #")
     least = min(cost(r, q) for r in range(1, 7) for q in range(4, 13))

@@ -65,7 +65,7 @@ def test_multiprocessing(method: str) -> None:
     assert isinstance(error, orrery.ScenarioError) and error.problems[0].line == 1
 
 
-def test_a_forked_process_leaves_its_parents_kernel_build_alone(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_a_child_process_leaves_a_kernel_build_alone(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     compiler, started = tmp_path / "cc", tmp_path / "started"
     compiler.write_text(f"#!/bin/sh\npwd > {started}.part; mv {started}.part {started}\nexec sleep 500\n")
     compiler.chmod(0o700)
