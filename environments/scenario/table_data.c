@@ -165,13 +165,14 @@ static const orr_spec *find_set(const translation *self, const char *title) {
     const orr_spec *fitting = NULL;
     size_t fits = 0;
     bool needs_labels = translate(self, NULL);
+    const translation strictly = {self->level, false, self->texts, self->numbers};
     for (const orr_level *level = self->level; level; level = level->parent) {
         ORR_SPEC_EACH(set, orr_spec_get(level->spec, "sets")) {
             if (!orr_tree_is(set, ORR_SPEC_LIST) || orr_level_set(self->level, orr_spec_key(set)) != set)
                 continue;
             if (orr_find_title(&title, 1, orr_spec_key(set)) == 0)
                 return set;
-            if (needs_labels && !translate(self, set))
+            if (needs_labels && !translate(&strictly, set))
                 fitting = set, fits++;
         }
     }
