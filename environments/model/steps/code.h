@@ -2,6 +2,7 @@
  * each goes on, so loops and branches need no jumps. */
 #pragma once
 
+#include "environments/model/formula.h"
 #include "environments/model/model.h"
 #include "environments/model/steps/ops.h"
 #include "events/timeline.h"
@@ -15,10 +16,17 @@ typedef struct orr_activation orr_activation;
 /* Gives the step to go on with, or NULL to wait or to end. */
 typedef const orr_step *orr_step_function(const orr_step *step, orr_activation *turn);
 
+/* Picks a symbol as a step runs. Where the index is simply a local, `array` has the candidates' numbers. */
+typedef struct {
+    const orr_formula *number;
+    const orr_formula_array *array;
+    uint32_t slot;
+} orr_target_choice;
+
 /* What a name with indices stands for. */
 typedef struct {
-    const orr_symbol *symbol;  /* with a choice, the first candidate */
-    const orr_formula *choice; /* of a symbol's number; NULL if it is always the same */
+    const orr_symbol *symbol;        /* with a choice, the first candidate */
+    const orr_target_choice *choice; /* NULL if it is always the same */
 } orr_target;
 
 /* A value and where it goes: to a symbol, or else to a slot. */

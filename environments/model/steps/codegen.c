@@ -80,6 +80,18 @@ void orr_codegen_candidates(const orr_codegen *gen, orr_ref choice, GPtrArray *c
         orr_codegen_candidates(gen, node->arg[i], candidates);
 }
 
+static const orr_target_choice *choice_new(orr_compiler *compiler, orr_ref number, orr_place place) {
+    orr_target_choice *choice = orr_model_take(compiler->model, orr_target_choice, 1);
+    choice->number = orr_formula_new(compiler, number, place);
+    const orr_node *node = orr_ir_node(compiler->model->ir, number);
+    const orr_node *index = node->op == ORR_OP_FETCH ? orr_ir_node(compiler->model->ir, node->arg[0]) : NULL;
+    if (index && index->op == ORR_OP_LOAD && index->space == ORR_SPACE_LOCAL) {
+        choice->array = node->array;
+        choice->slot = index->index;
+    }
+    return choice;
+}
+
 orr_target orr_codegen_target(orr_codegen *gen, const char *name, orr_place place, unsigned kinds,
                               GPtrArray *candidates) {
     orr_compiler *compiler = gen->compiler;
@@ -93,7 +105,7 @@ orr_target orr_codegen_target(orr_codegen *gen, const char *name, orr_place plac
     g_autoptr(GPtrArray) found = candidates ? g_ptr_array_ref(candidates) : g_ptr_array_new();
     orr_codegen_candidates(gen, choice, found);
     bool fixed = orr_ir_is_constant(compiler->model->ir, choice, NULL);
-    return (orr_target){found->pdata[0], fixed ? NULL : orr_formula_new(compiler, choice, place)};
+    return (orr_target){found->pdata[0], fixed ? NULL : choice_new(compiler, choice, place)};
 }
 
 orr_target orr_codegen_named(orr_codegen *gen, const orr_spec *name, unsigned kinds, GPtrArray *candidates) {
