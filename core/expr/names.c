@@ -158,6 +158,10 @@ static orr_ref translate_word(orr_translator *self, const orr_term *term, const 
         *set = index->set;
         return orr_ir_constant(self->ir, orr_dimension_position(index, scope->position));
     }
+    orr_label label = {0};
+    if (wants_label && orr_set_position(*set, term->name) >= 0 && scope->label &&
+        scope->label(scope->data, term->name, &label) && label.outranks)
+        return translate_label(self, term, set, wants_label);
     orr_ref value = scope->resolve ? scope->resolve(scope->data, term->name) : ORR_NO_REF;
     bool is_array = false;
     /* An array with a label's name hides it only where the array could be meant. */

@@ -19,6 +19,7 @@ typedef struct {
     const orr_set *set;
     const orr_set *rival; /* another set in sight, in which it has another position; or NULL */
     uint32_t position;
+    bool outranks; /* A value that flows has its name too, and so cannot be meant as a subscript. */
 } orr_label;
 
 /* What a name means, or ORR_NO_REF. It must not report errors. Subscripts come as numbers, as in

@@ -71,7 +71,7 @@ static orr_ref resolve_value(void *data, const char *name) {
         return own;
     const orr_symbol *unsuitable = self->unsuitable;
     orr_symbol *symbol = find(self, name);
-    /* A label is not hidden by what has no value, nor from `sugar: C[sugar]` by that definition. */
+    /* A label is not hidden by what has no value, nor by the definition that reads it. */
     if ((!symbol || symbol == self->compiler->defining) &&
         orr_model_find_label(model, self->context->scope, name, &(orr_label){0})) {
         self->unsuitable = unsuitable;
@@ -122,7 +122,12 @@ static orr_ref find_member(void *data, const orr_dimensions *dimensions, uint32_
 
 static bool find_label(void *data, const char *name, orr_label *label) {
     const orr_name_reader *self = data;
-    return orr_model_find_label(self->compiler->model, self->context->scope, name, label);
+    const unsigned flowing = ORR_KIND(EQUATION) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL);
+    if (!orr_model_find_label(self->compiler->model, self->context->scope, name, label))
+        return false;
+    const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
+    label->outranks = symbol && flowing & 1U << symbol->kind && resolve_own(self, name) == ORR_NO_REF;
+    return true;
 }
 
 static bool can_call(void *data, const char *name) {

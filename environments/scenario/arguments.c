@@ -23,18 +23,22 @@ static orr_spec *section_with(const orr_level *level, const char *name) {
     return NULL;
 }
 
-static bool is_all_literal(const orr_spec *node) {
+/* Whether a value needs no name of its writer's: it has only numbers, and labels that only the level has. */
+static bool is_self_contained(const orr_level *level, const orr_spec *node) {
     ORR_SPEC_EACH(part, node)
-        if (!is_all_literal(part))
+        if (!is_self_contained(level, part))
             return false;
-    return !orr_spec_text(node) || orr_is_literal(orr_spec_text(node));
+    const char *text = orr_spec_text(node);
+    return !text || orr_is_literal(text) ||
+           (orr_level_label(level, text) >= 0 && orr_level_label(level->parent, text) < 0 &&
+            !orr_level_has_parameter(level->parent, text));
 }
 
 /* A value with names in it becomes an array of the parent's. Its sizes may read the level's words. */
 static void give_array(orr_expansion *self, orr_level *level, orr_spec *array, const orr_spec *value,
                        bool has_words) {
     g_autoptr(orr_spec) checked = orr_check_value(value, &(orr_key){"value", ORR_SHAPE_ANY}, self->error);
-    if (is_all_literal(checked)) {
+    if (is_self_contained(level, checked)) {
         orr_tree_put_copy(array, "value", checked);
     } else if (has_words) {
         g_autoptr(orr_spec) like = orr_words_copy(self, level, array);
@@ -57,7 +61,7 @@ static bool give(orr_expansion *self, orr_level *level, const orr_spec *value, b
         return true;
     }
     g_autoptr(orr_spec) checked = orr_check_value(value, &expression, self->error);
-    if (!checked || orr_is_literal(orr_spec_text(checked))) {
+    if (!checked || is_self_contained(level, checked)) {
         orr_tree_put_copy(section, name, checked);
     } else if (g_str_equal(orr_spec_key(section), "ports")) {
         g_autofree char *parameter = g_strconcat(name, "_default", NULL);

@@ -7,6 +7,8 @@
 # expect: marked[acid].final = 1
 # expect: marked[salt].final = 0
 # expect: water.final = 40
+# expect: twice.final = 80
+# expect: unit.chosen.final = 1
 # expect: own.final = 5
 # expect: mode.final = 0
 duration: 1
@@ -21,4 +23,8 @@ equations:
   subset: {over: ion, value: "w[ion]"}
   marked: {over: ion, value: ion == acid}
   water: w[water]
+  twice: 2 * w[water]
   own: mean(2, 3)
+templates:
+  valve: {sets: {kind: [gate, ball]}, parameters: {type: gate}, equations: {chosen: type}}
+units: [{id: unit, template: valve, type: ball}]
