@@ -254,8 +254,15 @@ START_TEST(every_described_function_can_be_called) {
     for (const orr_key *key = orr_function_keys(); key->name; key++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(GString) call = g_string_new_len(key->summary, strchr(key->summary, ':') - key->summary);
-        const char *const swaps[][2] = {{"table", "day-rate"}, {"...", "1"}, {"lo,", "1,"}, {"hi)", "2)"},
-                                        {"(c,", "(1,"},        {"y)", "2)"}, {"(y", "(2"}};
+        const char *const swaps[][2] = {{"draw, low, high", "normal(0, 1), 0, 1"},
+                                        {"factor", "2"},
+                                        {"table", "day-rate"},
+                                        {"...", "1"},
+                                        {"lo,", "1,"},
+                                        {"hi)", "2)"},
+                                        {"(c,", "(1,"},
+                                        {"y)", "2)"},
+                                        {"(y", "(2"}};
         for (size_t i = 0; i < G_N_ELEMENTS(swaps); i++)
             g_string_replace(call, swaps[i][0], swaps[i][1], 0);
         mean_of(&(fixture){0}, call->str, 1, &error);

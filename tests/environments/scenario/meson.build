@@ -3,6 +3,7 @@ suites += {
   'scenario_templates': files('helpers.c', 'test_templates.c'),
   'scenario_tables': files('helpers.c', 'test_tables.c'),
   'scenario_library': files('helpers.c', 'running.c', 'test_library.c'),
+  'scenario_arrays': files('helpers.c', 'test_arrays.c'),
   'scenario_ports': files('helpers.c', 'running.c', 'test_ports.c'),
   'scenario_settings': files('helpers.c', 'running.c', 'test_settings.c'),
   'scenario_shapes': files('test_shapes.c'),

@@ -15,6 +15,16 @@ static const char *const scenarios[] = {
     "members: {0: {dt: 1}}}}\n"
     "triggers: [{when: v > 1, do: [stop]}]\ninterventions: [{at: 1, target: v, value: 2}]",
 
+    "duration: 1\nsets: {c: [a], n: 1}\nfunctions: {f(x): x}\nparameters: {k: {over: {i: c}, value: {a: "
+    "1}}}\n"
+    "variables: {v: {over: {i: n}, value: [1]}}\nports: {u: {over: [c]}}\ntallies: {t: {over: {i: c}}}\n"
+    "equations: {e: {over: c, value: f(k)}}\nstores: {s: {over: {i: 1}}}\n"
+    "resources: {r: {over: {i: 1}, failures: {up: 1, down: 1}}}\n"
+    "continuous: {x: {over: {i: 1}, rate: 1}, 'x[0]': {rate: 2}}\nunknowns: {z: {over: {i: 1}, zero: z - 1}}",
+
+    "duration: 1\nrecords: {q: [f]}\n"
+    "processes: {p: {steps: [record: {w: {f: 1}}, call: {process: o}]}, o: {steps: [wait: 1]}}",
+
     "family: {plants: 1}\ntables: {t: {x: [0]}}\nprocesses: {p: {start: {table: t}, steps: [wait: 1]}}\n"
     "init: {coarse: {until: 1, model: {processes: {p: {steps: [wait: 1]}}}, processes: {p: {as: p}}}}",
 
@@ -69,7 +79,7 @@ static void try_shapes(const trial *self, orr_spec *parent, const char *key) {
 
 static const orr_key *key_called(const orr_key *keys, const char *name) {
     for (; keys && keys->name && name; keys++)
-        if (g_str_equal(keys->name, name))
+        if (g_str_equal(keys->name, name) || g_str_equal(keys->name, "*"))
             return keys;
     return NULL;
 }
@@ -116,6 +126,11 @@ START_TEST(every_key_takes_a_shape_or_refuses_it_at_a_place) {
         assert_no_error(error);
         try_below(&self, root, (orr_key){.keys = orr_scenario_keys()});
     }
+    /* This one cannot be right without a file. */
+    g_autoptr(orr_spec) saved =
+        orr_scenario_parse("init: {from: {file: absent.orr, processes: {p: {as: p}}}}", NULL, NULL);
+    self.root = saved;
+    try_below(&self, saved, (orr_key){.keys = orr_scenario_keys()});
     assert_all_tried(&self, orr_scenario_keys());
     assert_all_tried(&self, orr_step_keys());
 }
