@@ -25,6 +25,11 @@ static const char *const scenarios[] = {
     "duration: 1\nrecords: {q: [f]}\n"
     "processes: {p: {steps: [record: {w: {f: 1}}, call: {process: o}]}, o: {steps: [wait: 1]}}",
 
+    "sets: {job: [a]}\nvariables: {v: 'k.v(a) + g(1)'}\nresources: {r: {schedule: {table: c.n}}}\n"
+    "tables: {k: {key: [job], columns: [job, v], rows: [[a, 1]]}, c: {columns: [t, m, n], rows: [[0, 1, "
+    "2]]},\n"
+    "  g: {grid: i, y: v, columns: [i, v], rows: [[0, 1]]}}",
+
     "family: {plants: 1}\ntables: {t: {x: [0]}}\nprocesses: {p: {start: {table: t}, steps: [wait: 1]}}\n"
     "init: {coarse: {until: 1, model: {processes: {p: {steps: [wait: 1]}}}, processes: {p: {as: p}}}}",
 
