@@ -1,4 +1,4 @@
-# refuse: index 2
+# refuse: index element
 duration: 1
 sets: {comp: [salt, sugar], job: [gear, shaft]}
 variables: {C: {over: comp}}
