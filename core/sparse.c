@@ -208,14 +208,14 @@ void orr_lu_free(orr_lu *lu) {
     g_free(lu);
 }
 
-static bool factor_values(orr_lu *lu) {
+static bool factor_values(orr_lu *lu, bool must_pivot) {
     free_factors(lu, &lu->pivoted);
     for (size_t i = 0, count = value_count(lu); i < count; i++)
         if (!isfinite(lu->values[i]))
             return false;
     if (!lu->diagonal)
         return false;
-    if (factor_down_diagonal(lu))
+    if (!must_pivot && factor_down_diagonal(lu))
         return true;
     lu->pivoted = factor_afresh(lu, KLU_SCALED_BY_LARGEST);
     return lu->pivoted != NULL;
@@ -225,7 +225,7 @@ bool orr_lu_factor_pencil(orr_lu *lu, const orr_partials *jacobian, double shift
                           const bool *unshifted) {
     g_assert(jacobian->length == lu->pattern->entry_count);
     fill(lu, jacobian, shift, imaginary, unshifted);
-    return factor_values(lu);
+    return factor_values(lu, unshifted && lu->is_complex); /* the quads have tried the diagonal already */
 }
 
 bool orr_lu_factor(orr_lu *lu, const orr_partials *jacobian, double shift, double imaginary) {
@@ -249,7 +249,7 @@ double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entrie
     double complex *values = memset(lu->values, 0, value_count(lu) * sizeof *lu->values), product = 1;
     for (uint32_t i = 0; i < lu->pattern->entry_count; i++)
         values[lu->pattern->places[i]] += entries[i];
-    if (!factor_values(lu))
+    if (!factor_values(lu, false))
         return NAN;
     const klu_numeric *factors = lu->pivoted ? lu->pivoted : lu->diagonal;
     double exponent = 0;

@@ -209,6 +209,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     orr_island_refresh(network, id);
     self->network = network;
     double smooth_for = INFINITY;
+    bool autonomous = !island->driven && !island->rows.length && !island->slides.length;
     ORR_EACH(member, &island->subsystems) {
         hold_subsystem(self, &network->subsystems.at[*member]);
         const orr_binding *binding = &network->subsystems.at[*member].binding;
@@ -218,6 +219,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                 MIN(smooth_for, ORR_GAPS * orr_rates_spacing(binding->code.type, orr_network_now(network)));
         else if (rhs->sweeps || (binding->ramping && rhs->phases))
             smooth_for = 0;
+        autonomous &= rhs && !rhs->timed && !binding->ramping;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs,
                           room + binding->arguments.length + (rhs ? rhs->pattern.length : 0));
@@ -239,7 +241,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 .period = island->period,
                                 .dt = network->dt,
                                 .rows = island->rows.length ? island->rows.at : NULL,
-                                .loosen = orr_assembly_loosen};
+                                .loosen = orr_assembly_loosen,
+                                .autonomous = autonomous};
     self->plain_rates = self->system.rates;
     self->slides = island->slides.at;
     self->slide_count = island->slides.length;

@@ -5,6 +5,10 @@
 
 enum { MOST_PROBES = 1024 }; /* in one step */
 static const double widest_if_fine = 0.05;
+/* A box reaches so many steps' motion beyond its step, and a share of each value. Its phases must stay within
+ * a share of the limit, which leaves room for rounding. After a failure, some steps go without one. */
+enum { BOX_STEPS = 8, BOX_PATIENCE = 16 };
+static const double box_share = 0.05, calm_share = 0.9;
 
 typedef struct {
     const orr_assembly *assembly;
@@ -15,8 +19,9 @@ typedef struct {
     orr_interval (*range)(const orr_curve *curve);
 } sweep;
 
-/* Between two fractions of the step. */
-static void bound_phases(const sweep *self, double from, double to) {
+/* Sets the ranges of the arguments and variables between two fractions of the step, and gives that of the
+ * time. */
+static orr_interval bound_operands(const sweep *self, double from, double to) {
     const orr_trial *trial = self->trial;
     const orr_subsystem *subsystem = self->subsystem;
     orr_interval clock[ORR_CLOCK_SIZE] = {{trial->time + from * trial->step, trial->time + to * trial->step}};
@@ -32,9 +37,61 @@ static void bound_phases(const sweep *self, double from, double to) {
     }
     orr_binding_bound_ramps(self->assembly->network, &subsystem->binding, clock->lo, clock->hi,
                             self->arguments);
-    const orr_interval *bounds[ORR_SPACES] = {
-        [ORR_SPACE_CLOCK] = clock, [ORR_SPACE_OWN] = self->own, [ORR_SPACE_ARGUMENT] = self->arguments};
-    orr_program_bound(subsystem->binding.code.rhs->phases, &self->assembly->inputs, bounds, self->phases);
+    return *clock;
+}
+
+/* `operands` are the arguments, and then the subsystem's own variables. */
+static void bound_phases_over(const sweep *self, orr_interval time, const orr_interval *operands) {
+    const orr_binding *binding = &self->subsystem->binding;
+    orr_interval clock[ORR_CLOCK_SIZE] = {time};
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock,
+                                              [ORR_SPACE_OWN] = operands + binding->arguments.length,
+                                              [ORR_SPACE_ARGUMENT] = operands};
+    orr_program_bound(binding->code.rhs->phases, &self->assembly->inputs, bounds, self->phases);
+}
+
+static void bound_phases(const sweep *self, double from, double to) {
+    bound_phases_over(self, bound_operands(self, from, to), self->arguments);
+}
+
+static bool lies_within(orr_interval inner, orr_interval outer) {
+    return inner.lo >= outer.lo && inner.hi <= outer.hi && !inner.nan;
+}
+
+static orr_interval widened(orr_interval range, double share) {
+    double margin = BOX_STEPS * (range.hi - range.lo) + share * fmax(fabs(range.lo), fabs(range.hi));
+    return (orr_interval){range.lo - margin, range.hi + margin, range.nan};
+}
+
+/* Most steps stay in a box round an earlier one, over all of which the phases were found to be narrow. That
+ * saves bounding them, and changes no verdict, so the box is not state. */
+static bool stays_calm(sweep *self, orr_calm_box *box) {
+    const orr_rhs *rhs = self->subsystem->binding.code.rhs;
+    uint32_t count = self->subsystem->binding.arguments.length + self->subsystem->variables.length;
+    if (box->patience && box->patience--)
+        return false;
+    self->range = orr_curve_enclosure;
+    orr_interval time = bound_operands(self, 0, 1);
+    bool is_known = box->code == rhs,
+         is_inside = is_known && (!rhs->timed || lies_within(time, box->sides[count]));
+    for (uint32_t i = 0; is_inside && i < count; i++)
+        is_inside = lies_within(self->arguments[i], box->sides[i]);
+    if (is_inside)
+        return true;
+    box->sides = g_renew(orr_interval, box->sides, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        orr_interval range = self->arguments[i];
+        bool holds_still = range.lo == range.hi &&
+                           (!is_known || (box->sides[i].lo == range.lo && box->sides[i].hi == range.lo));
+        box->sides[i] = holds_still ? range : widened(range, box_share);
+    }
+    box->sides[count] = widened(time, 0);
+    bound_phases_over(self, box->sides[count], box->sides);
+    bool is_calm = true;
+    for (uint32_t k = 0; k < rhs->phases->outputs; k++)
+        is_calm &= self->phases[k].hi - self->phases[k].lo < calm_share * self->limit && !self->phases[k].nan;
+    *box = (orr_calm_box){is_calm ? rhs : NULL, box->sides, is_calm ? 0 : BOX_PATIENCE};
+    return is_calm;
 }
 
 /* Whether the phases stay within the limit, together with the values seen so far. */
@@ -121,6 +178,9 @@ double orr_assembly_resolved(const orr_trial *trial, bool finely) {
         self.own = self.arguments + subsystem->binding.arguments.length;
         self.phases = self.own + subsystem->variables.length;
         self.seen = self.phases + count;
+        orr_array_resize(&trial->work->calm_boxes, MAX(trial->work->calm_boxes.length, *id + 1));
+        if (!finely && stays_calm(&self, &trial->work->calm_boxes.at[*id]))
+            continue;
         for (uint32_t k = 0; k < count; k++)
             self.seen[k] = (orr_interval){NAN, NAN};
         double reached = march(&self);

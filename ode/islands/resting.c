@@ -24,7 +24,8 @@ static bool lingers(const orr_network *network, const orr_guard *guard, const or
     if (guard->band || !guard->binding.code.rhs->is_root)
         return false;
     orr_binding_gather(network, &guard->binding, now);
-    return orr_switch_margin(guard, now) == 0
+    return orr_switch_margin(guard, now) == 0 ||
+                   orr_subsystem_is_implicit(&network->subsystems.at[guard->owner])
                ? orr_switch_band(network, guard, now)
                : guard->binding.code.rhs->depth && stepper->stride.stiff && stepper->start < now &&
                      orr_switch_band(network, guard, now) && orr_switch_band(network, guard, stepper->start);
@@ -38,7 +39,8 @@ bool orr_subsystem_review_bands(orr_network *network, const orr_subsystem *subsy
     ORR_EACH(id, &subsystem->switches) {
         orr_guard *guard = &network->guards.at[*id];
         if (guard->band ||
-            (opening && (guard->binding.code.rhs->is_root || stepper->start < orr_network_now(network))))
+            (opening && (guard->binding.code.rhs->is_root || orr_subsystem_is_implicit(subsystem) ||
+                         stepper->start < orr_network_now(network))))
             review_band(network, guard);
         any |= guard->band != 0;
     }

@@ -95,9 +95,13 @@ void orr_network_restart(orr_network *network) {
     for (uint32_t id = 1; id < network->islands.length; id++)
         if (network->islands.at[id].subsystems.length)
             orr_island_touch(network, id, true);
-    for (uint32_t id = 1; id < network->guards.length; id++)
-        if (network->guards.at[id].binding.code.type)
+    for (uint32_t id = 1; id < network->guards.length; id++) {
+        orr_guard *guard = &network->guards.at[id];
+        guard->wake = INFINITY; /* The clock may have passed it. */
+        guard->next = guard->value;
+        if (guard->binding.code.type)
             orr_guard_notice(network, id);
+    }
     orr_network_solve(network);
 }
 
@@ -277,7 +281,8 @@ char *orr_subsystem_name(orr_network *network, const orr_subsystem *subsystem, u
 
 static void report_fault(orr_network *network, const orr_island *island) {
     static const char *const causes[ORR_FAULTS] = {
-        [ORR_FAULT_NOT_FINITE] = "or its rate is no longer a finite number; keep the rate inside its domain",
+        [ORR_FAULT_NOT_FINITE] = "or its rate is no longer a finite number; keep the rate inside its domain, "
+                                 "and its keys and indices inside their tables",
         [ORR_FAULT_TOO_FAST] = "blows up, or changes too fast for any step to meet the tolerance",
         [ORR_FAULT_CRAWLING] = "chatters on a jump in its rate; add hysteresis, smooth it, or set an `atol`",
         [ORR_FAULT_FIXED_STEP] = "cannot be solved for at the fixed step; shorten `step`, or leave it out",

@@ -1,7 +1,6 @@
 /* Rewrites a model's right-hand sides as programs over the rows of lanes, and lists all that a kernel is to
  * hold. */
 #include "core/engine/module.h"
-#include "core/ir/instruction.h"
 #include "ode/lanes/layout.h"
 
 static const double seconds_per_instruction = 1e-9;
@@ -107,13 +106,6 @@ static orr_lane_rhs rewrite(const orr_rhs_set *rhs_set, const orr_rhs *rhs) {
     return made;
 }
 
-static size_t length_of(const orr_program *program) {
-    size_t length = 0;
-    while (program->code[length].op != ORR_INSTRUCTION_RETURN)
-        length++;
-    return length;
-}
-
 orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bool for_lanes) {
     orr_rhs_code *code = g_new(orr_rhs_code, 1);
     *code = (orr_rhs_code){declared, rhs_set->rhs_list.length,
@@ -127,7 +119,7 @@ orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bo
         if (!rhs->is_test) {
             entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_RATES] = rhs->value;
             entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_PARTIALS] = rhs->partials;
-            instructions += (double)length_of(rhs->value);
+            instructions += rhs->value->length;
             rates++;
         }
         if (for_lanes)

@@ -14,7 +14,7 @@ enum { FEW_VARIABLES = 16, VERY_FEW_VARIABLES = 6, SHORT_RATES = 200 /* instruct
     SAY("UNROLLED " type " " name "_%u(const island_code *self, " parameters ") {\n", island->number)
 #define EACH_STRIP "const orr_lane_frame *frame = strips->frame;\nEACH_OF(strip, strips) {\n"
 
-static void name_row(GString *name, const orr_call *call, const uint32_t *writers, uint32_t row) {
+static void name_row(GString *name, const orr_slot_call *call, const uint32_t *writers, uint32_t row) {
     if (row - call->registers.first < call->registers.count)
         g_string_printf(name, "v%u", writers[row - call->registers.first]);
     else
@@ -22,7 +22,7 @@ static void name_row(GString *name, const orr_call *call, const uint32_t *writer
 }
 
 /* In code that has a `strip` and a `frame`. Returns its length. */
-static uint32_t emit_call(GString *text, const orr_call *call) {
+static uint32_t emit_call(GString *text, const orr_slot_call *call) {
     g_autofree uint32_t *writers = g_new(uint32_t, call->registers.count + 1);
     g_autoptr(GString) a = g_string_new(NULL), b = g_string_new(NULL), c = g_string_new(NULL);
     uint32_t position = 0;

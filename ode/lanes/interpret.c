@@ -17,7 +17,7 @@
         break;
 
 // NOLINTNEXTLINE(readability-function-size): it counts the cases that the table expands to
-UNROLLED void execute(const orr_call *call, const strip_list *strips) {
+UNROLLED void execute(const orr_slot_call *call, const strip_list *strips) {
     for (const orr_row_instruction *next = call->code;; next++) {
         orr_row_instruction at = *next;
         const orr_callee *callee = NULL;
@@ -39,7 +39,7 @@ UNROLLED void execute(const orr_call *call, const strip_list *strips) {
 }
 
 /* A full batch and a single strip are the commonest, and need no loops. */
-static G_GNUC_NO_INLINE void run(const orr_call *call, const strip_list *strips) {
+static G_GNUC_NO_INLINE void run(const orr_slot_call *call, const strip_list *strips) {
     strip_list own = *strips;
     if (own.count == 1)
         execute(call, &(strip_list){own.frame, {own.at[0]}, 1});

@@ -127,7 +127,7 @@ void orr_lanes_free(orr_lanes *lanes) {
 
 /* The slots of one right-hand side share the rows of its program's registers, and after them those of its
  * constants. `rows` has those of the outputs, and then those of the loads. */
-static uint32_t row_of(const orr_lanes *lanes, const orr_call *call, const uint32_t *rows,
+static uint32_t row_of(const orr_lanes *lanes, const orr_slot_call *call, const uint32_t *rows,
                        orr_operand operand) {
     const orr_program *program = lanes->frame.callees[call->number].program;
     uint32_t space = operand & 15, index = operand >> 4,
@@ -139,8 +139,8 @@ static uint32_t row_of(const orr_lanes *lanes, const orr_call *call, const uint3
                                          : rows[index + (space == ORR_SPACE_OUTPUT ? 0 : program->outputs)];
 }
 
-static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t number,
-                          const uint32_t *rows) {
+static orr_slot_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t number,
+                               const uint32_t *rows) {
     uint32_t length = 0, constants = 0;
     for (const orr_instruction *at = program->code; at->op != ORR_INSTRUCTION_RETURN; at++, length++) {
         orr_operand operands[] = {at->a, at->b, at->c};
@@ -151,7 +151,7 @@ static orr_call make_call(orr_lanes *lanes, const orr_program *program, uint32_t
     if (!lanes->program_rows[number])
         lanes->program_rows[number] = add_rows(lanes, program->registers + constants);
     lanes->frame.callees[number] = orr_callee_of(program, lanes->machine);
-    orr_call call = {
+    orr_slot_call call = {
         g_new(orr_row_instruction, length + 1), number, {lanes->program_rows[number], program->registers}};
     for (uint32_t i = 0; i < length; i++) {
         const orr_instruction *at = &program->code[i];

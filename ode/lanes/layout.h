@@ -45,7 +45,7 @@ typedef struct {
     orr_row_instruction *code; /* or NULL */
     uint32_t number; /* of the program, which is twice that of its right-hand side, plus 1 for a check */
     orr_span registers;
-} orr_call;
+} orr_slot_call;
 
 typedef struct orr_island_slot orr_island_slot;
 typedef ORR_ARRAY(struct orr_lane_slot *) orr_slots;
@@ -60,7 +60,7 @@ typedef struct orr_lane_slot {
     const orr_rhs *rhs;
     uint32_t row;
     uint32_t *ids; /* by lane: the subsystem or the guard that it holds, or 0 */
-    orr_call rates, check;
+    orr_slot_call rates, check;
     ORR_ARRAY(orr_source_slot) sources;
     ORR_ARRAY(uint32_t) signals; /* their rows */
     ORR_ARRAY(uint32_t) held;    /* the arguments that are neither signals nor variables */

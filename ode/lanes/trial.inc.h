@@ -109,7 +109,10 @@ UNROLLED void try_order_8(const island_code *self, const strip_list *strips) {
             add_distances(distances, apart, weight, k, 1);
         }
         strip[ORR_TRIAL_ERROR] = error;
-        strip[ORR_TRIAL_STIFFNESS] = stiffness_of(distances, step);
+        const VECTOR *island = strip + self->row;
+        strip[ORR_TRIAL_STIFFNESS] =
+            stiffness_to_vote_on(stiffness_of(distances, step), step,
+                                 strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT], island + ORR_ISLAND_LIFE);
     }
     take_stages(&order_8, self, strips, order_8.last + 1, order_8.stages);
     EACH_OF(strip, strips) {

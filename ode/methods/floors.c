@@ -181,7 +181,9 @@ static void pass_noise_on(orr_trial *trial, const double *decay, double *in_rate
 static void look_for_stiffness(const orr_trial *trial, const double *decay) {
     orr_stepper *stepper = trial->stepper;
     for (uint32_t i = 0; !stepper->stride.stiff && i < trial->size; i++) {
-        if (decay[i] * MIN(stepper->longest, trial->step) > stiff_above) {
+        double step = MIN(stepper->longest, trial->step);
+        if (stiffness_to_vote_on(decay[i] * step, step, trial->time - stepper->cut_at, stepper->stride.life) >
+            stiff_above) {
             stepper->stride.stiff = true;
             stepper->votes = 0;
         }

@@ -28,7 +28,9 @@ enum {
     VOTES = 3,        /* steps that must agree before the method changes */
     PATIENCE = 64,    /* short steps between tries of a low order, once it has failed */
     WARY_PERIODS = 8, /* for which steps end on a sampled input's ticks, after it has changed */
-    LEAP = 16,        /* a factor above most_growth */
+    IMPLICIT_WORTH =
+        24,    /* steps between cuts, each as long as is plainly stable, that one implicit step is worth */
+    LEAP = 16, /* a factor above most_growth */
 };
 static const double most_growth = 10, most_shrinking = 0.1, safety = 0.82;
 static const double low_order_error =
@@ -274,6 +276,15 @@ UNROLLED VECTOR latest_end(VECTOR now, VECTOR cut_at, const VECTOR life[2], VECT
     if (ANY(fresh))
         end = PICK(fresh, LOWER(now + HIGHER(1.125 * HIGHER(life[0], life[1]), shortest), end), end);
     return end;
+}
+
+/* A step's stiffness, as it counts for the choice of method. An implicit step costs as much as several
+ * explicit ones, and none outlasts a cut. So while cuts keep coming, as from a sampled controller, stiffness
+ * counts in full only if it forces many steps between two of them. */
+UNROLLED VECTOR stiffness_to_vote_on(VECTOR stiffness, VECTOR step, VECTOR since_cut, const VECTOR life[2]) {
+    VECTOR span = HIGHER(life[0], life[1]);
+    MASK keep_coming = BOTH(life[1] > 0, since_cut < span);
+    return PICK(keep_coming, stiffness * LOWER(span / (IMPLICIT_WORTH * step), SPLAT(1.0)), stiffness);
 }
 
 /* `life` has the last two spans between cuts. */

@@ -19,6 +19,7 @@ struct orr_trial {
     double error;     /* in tolerances; INFINITY if an iteration failed, NaN if something was not finite */
     uint32_t culprit; /* the variable with that error */
     double stiffness; /* an estimate of the step times the largest eigenvalue */
+    int iterations;   /* of Newton's method, in an implicit step */
     /* Further results of orr_try_gsl(). */
     double end;
     uint32_t steps;    /* that GSL took */

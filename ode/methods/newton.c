@@ -50,8 +50,8 @@ static orr_quad_lu *find_factors(orr_workspace *work, uint32_t size, bool is_imp
     return found.lu;
 }
 
-/* A flow of 0 under a square law has no slope, so the slopes of an unknown that is lost in its tolerance are
- * taken at the edge of that. */
+/* A flow of 0 under a square law has no slope, nor has a signed root of two equal pressures. So slopes are
+ * taken where no two unknowns are equal, and none is lost in its floor. */
 static const double *beside_zeroes(const orr_trial *trial) {
     const double least = 1e-100; /* its square is a normal number */
     orr_array_reserve(&trial->work->beside, trial->size);
@@ -59,8 +59,11 @@ static const double *beside_zeroes(const orr_trial *trial) {
     for (uint32_t i = 0; i < trial->size; i++) {
         const orr_row *row = &trial->system->rows[i];
         double edge = MAX(trial->stepper->scales.at[i].floor, least);
-        if (row->kind == ORR_ROW_UNKNOWN && fabs(point[i]) < edge)
+        if (row->kind != ORR_ROW_UNKNOWN)
+            continue;
+        if (fabs(point[i]) < edge)
             point[i] = point[i] < 0 || row->hi <= 0 ? -edge : edge;
+        point[i] *= 1 - 0x1p-46 * orr_irregular(i);
     }
     return point;
 }

@@ -12,6 +12,9 @@
 
 enum { MOST_ITERATIONS = 12, POWER_ITERATIONS = 3 };
 static const double newton_tolerance = 0.01; /* in tolerances */
+/* No shorter step lessens the rounding in an unknown, so an iteration may stall on it. */
+static const double stalled_tolerance = 0.25;
+static const double noisy = 1e-6; /* of an unknown: a prediction would magnify such a floor beyond its size */
 static const double least_contraction = 1e-4;
 
 /* Eight numbers of one variable. */
@@ -78,7 +81,9 @@ static bool predict(const orr_trial *trial, const stages *all) {
     if (!extends)
         memset(all->changes, 0, 2 * sizeof(row) * trial->size);
     for (uint32_t i = 0; extends && i < trial->size; i++) {
-        all->changes[i] = combine(gains, STAGES, stepper->curves.at[i].term + 1, 1);
+        bool is_noisy =
+            orr_trial_is_unknown(trial, i) && stepper->scales.at[i].floor > noisy * fabs(trial->y[i]);
+        all->changes[i] = is_noisy ? (row){{0}} : combine(gains, STAGES, stepper->curves.at[i].term + 1, 1);
         all->modes[i] = combine(to_modes, STAGES, all->changes[i].at, 1);
     }
     for (uint32_t i = 0; i < trial->size; i++)
@@ -135,6 +140,7 @@ static bool converge(orr_trial *trial, const stages *all) {
         if (trial->error <= newton_tolerance / 10 ||
             trial->error * contraction <= newton_tolerance * (1 - contraction)) {
             trial->stepper->contraction = MIN(contraction, 1);
+            trial->iterations = i + 1;
             return true;
         }
         if (i > 1 && contraction >= 1)
@@ -142,6 +148,8 @@ static bool converge(orr_trial *trial, const stages *all) {
         last = trial->error;
     }
     trial->stepper->contraction = 1;
+    if (trial->system->rows && trial->error <= stalled_tolerance)
+        return true;
     trial->error = INFINITY;
     return false;
 }
@@ -232,7 +240,30 @@ static void solve_with_unknowns(orr_trial *trial) {
     }
 }
 
+/* The slopes of an implicit equation count in full however short the step, so they are taken in its middle,
+ * as far as the last step shows where that is. */
+static void linearise_ahead(orr_trial *trial) {
+    const orr_stepper *stepper = trial->stepper;
+    orr_array_reserve(&trial->work->stages, trial->size);
+    orr_trial middle = *trial;
+    double *point = trial->work->stages.at;
+    for (uint32_t i = 0; i < trial->size; i++) {
+        orr_curve slope = orr_curve_slope(&stepper->curves.at[i]);
+        double change = 0.5 * trial->step * stepper->per_time * orr_curve_at(&slope, 1),
+               most = 0.5 * fabs(trial->y[i]);
+        point[i] = trial->y[i] + CLAMP(change, -most, most);
+    }
+    middle.time += trial->step / 2;
+    middle.y = point;
+    middle.has_jacobian = false;
+    orr_trial_linearise(&middle);
+    trial->lu = middle.lu;
+    trial->has_jacobian = true;
+}
+
 bool orr_try_radau(orr_trial *trial) {
+    if (trial->system->rows && trial->stepper->per_time && !trial->system->kinked)
+        linearise_ahead(trial);
     if (!orr_trial_linearise(trial))
         return false;
     if (trial->system->rows)

@@ -2,12 +2,12 @@
 #include "ode/methods/methods.h"
 
 #include "ode/methods/formulas.h"
-
 enum {
     /* The most rejected steps in a row that move nothing by much, or steps within one tick of the clock. */
     MOST_CRAWLS = 20000,
-    POLISH_AFTER = 3, /* rejections of one step */
-    MOST_DEPTH = 4,   /* of clocks within clocks, each some 10^15 times finer */
+    POLISH_AFTER = 3,   /* rejections of one step */
+    FEWEST_TO_REST = 8, /* variables; fewer are stepped sooner than their rounding is found */
+    MOST_DEPTH = 4,     /* of clocks within clocks, each some 10^15 times finer */
 };
 static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
 
@@ -99,7 +99,10 @@ static void vote(orr_stepper *stepper, double stiffness) {
 
 /* An infinite error is that of an iteration that failed, which a somewhat shorter step often mends. */
 static double growth_after(const orr_trial *trial) {
-    const double after_divergence = 0.4;
+    const double after_divergence = 0.4, most_iterations = 7;
+    if (trial->system->rows && trial->error <= 1 &&
+        trial->iterations > 2) /* which limit such steps as often as errors */
+        return MIN(growth_for(trial->error), most_iterations / trial->iterations);
     return isfinite(trial->error) ? growth_for(trial->error)
            : isnan(trial->error)  ? most_shrinking
                                   : after_divergence;
@@ -246,8 +249,12 @@ static double step_past_singularity(orr_trial *trial) {
     const double far = 1e-3, fresh = 1e3; /* of its peak; shortest steps since the last cut */
     orr_stepper *stepper = trial->stepper;
     g_autofree double *y = g_new(double, trial->size);
-    for (uint32_t i = 0; i < trial->size; i++)
-        y[i] = trial->y[i] + trial->step * trial->rates[i];
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double change = trial->step * trial->rates[i];
+        bool runs_out =
+            trial->y[i] && (change < 0) != (trial->y[i] < 0) && fabs(trial->y[i]) < LEAP * fabs(change);
+        y[i] = runs_out ? 0 : trial->y[i] + change; /* as a tank does that drains through a square law */
+    }
     orr_fault fault =
         orr_unknowns_solve(stepper, trial->system, trial->work, trial->time + trial->step, y, true);
     for (uint32_t i = 0; !fault && i < trial->size; i++) {
@@ -299,13 +306,36 @@ static double plan_step(orr_trial *trial) {
     return latest;
 }
 
+/* Where every rate is mere rounding, as after a steady start, the variables can hold still with no need to
+ * factor a stiff system. They do so for as long as those rates, were they real, would move none noticeably.
+ * Gives that time, or 0. */
+static double time_at_rest(orr_trial *trial) {
+    const double noise_gain = 16, unnoticed = 0.01; /* of the tolerance */
+    const orr_system *system = trial->system;
+    if (!system->autonomous || system->algebraic || trial->stepper->options.max_step)
+        return 0;
+    orr_array_reserve(&trial->work->stages, trial->size);
+    double *noise = memset(trial->work->stages.at, 0, trial->size * sizeof *noise), time = ORR_END_OF_TIME;
+    system->rounding(system->data, trial->time, trial->y, noise);
+    for (uint32_t i = 0; i < trial->size; i++) {
+        if (!(fabs(trial->rates[i]) <= noise_gain * noise[i] && noise[i] < INFINITY))
+            return 0;
+        time = fmin(time, unnoticed * orr_trial_tolerance(trial, i, trial->y[i], 0) / fabs(trial->rates[i]));
+        trial->curves[i] = (orr_curve){{trial->y[i]}};
+    }
+    return time;
+}
+
 /* The lanes take the plainest of these steps in the same way: see lanes/trial.inc.h. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
+    bool is_first = !(stepper->stride.natural > 0), afresh = false;
     double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
-    bool afresh = false;
     unsigned rejections = 0;
+    double rest = is_first && trial->size >= FEWEST_TO_REST ? time_at_rest(trial) : 0;
+    if (rest > shortest)
+        return MIN(system->limit, MIN(now + rest, ORR_END_OF_TIME));
     for (uint32_t rejected = UINT32_MAX;; rejected = trial->culprit) {
         double end = now + MAX(stepper->stride.natural, shortest);
         bool held_back = latest < end;
@@ -332,7 +362,8 @@ static double step_adaptively(orr_trial *trial) {
                 watch_for_crawling(trial, rejected);
             stepper->stride.natural = next_natural(stepper->stride.natural, next, growth, held_back);
             stepper->longest = MAX(stepper->longest, trial->step);
-            vote(stepper, trial->stiffness);
+            vote(stepper, stiffness_to_vote_on(trial->stiffness, trial->step, now - stepper->cut_at,
+                                               stepper->stride.life));
             return end;
         }
         if (is_negligible(trial))
@@ -404,6 +435,8 @@ static double step_fixed(orr_trial *trial) {
     trial->step = end - now;
     stepper->stride.natural = step;
     if (orr_stepper_uses_gsl(stepper, trial->system)) {
+        if (needs_floors_to_start(trial))
+            orr_trial_find_floors(trial);
         orr_try_gsl(trial, true, end);
         return isfinite(trial->error) ? end : NAN;
     }

@@ -2,6 +2,7 @@
  * over the whole step, and all that the next step depends on is declared state. */
 #pragma once
 
+#include "core/ir/program.h"
 #include "core/math.h"
 #include "core/sparse_quads.h"
 #include "ode/methods/curve.h"
@@ -32,6 +33,7 @@ typedef struct {
     /* While `loose`, the rates work out their own comparisons, as a search for the unknowns needs; or NULL.
      */
     void (*loosen)(void *data, bool loose);
+    bool autonomous; /* until the next cut, the rates depend on nothing but the variables */
 } orr_system;
 
 typedef struct {
@@ -41,6 +43,13 @@ typedef struct {
     orr_lu *unknowns; /* of such a system, the factors for its unknowns alone; or NULL */
 } orr_newton_matrix;
 
+/* Ranges of the time, and of the arguments and variables of some code, within which it has no pulse. */
+typedef struct {
+    const void *code; /* or NULL if there is no such box */
+    orr_interval *sides;
+    uint8_t patience; /* steps to go before another is tried for */
+} orr_calm_box;
+
 /* Memory that a step needs only while it is taken. All zeroes is an empty one. */
 typedef struct {
     ORR_ARRAY(double) y, stages, knots, iterates, beside;
@@ -48,6 +57,7 @@ typedef struct {
     ORR_ARRAY(orr_quad) modes;
     orr_partials jacobian, other_jacobian;
     ORR_ARRAY(orr_newton_matrix) matrices; /* see newton.c */
+    ORR_ARRAY(orr_calm_box) calm_boxes;    /* by subsystem: see islands/pulses.c */
 } orr_workspace;
 
 void orr_workspace_clear(orr_workspace *work);

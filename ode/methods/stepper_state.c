@@ -72,9 +72,11 @@ const orr_layout orr_stepper_layout = {
 void orr_workspace_clear(orr_workspace *work) {
     ORR_EACH(matrix, &work->matrices)
         orr_newton_matrix_clear(matrix);
-    void *arrays[] = {work->matrices.at, work->y.at,     work->stages.at,   work->knots.at,
-                      work->curves.at,   work->modes.at, work->jacobian.at, work->other_jacobian.at,
-                      work->iterates.at, work->beside.at};
+    ORR_EACH(box, &work->calm_boxes)
+        g_free(box->sides);
+    void *arrays[] = {work->calm_boxes.at,     work->matrices.at, work->y.at,     work->stages.at,
+                      work->knots.at,          work->curves.at,   work->modes.at, work->jacobian.at,
+                      work->other_jacobian.at, work->iterates.at, work->beside.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     *work = (orr_workspace){0};

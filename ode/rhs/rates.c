@@ -39,6 +39,7 @@ static void mark_uses(translator *self, uint32_t outputs) {
         for (uint32_t k = 0; k < node->arity; k++) {
             translation *operand = translation_of(self, node->arg[k]);
             operand->fragile |= (limited && !root_power(self, node)) || self->nodes[i].fragile;
+            operand->compared |= is_comparison(node->op) || self->nodes[i].compared;
             operand->user = MIN(operand->user ?: outputs, self->nodes[i].user);
         }
     }
@@ -114,16 +115,35 @@ static double depth_of(const translator *self, const orr_node *root) {
     return power < 1 && acts_on_its_operand(self, root) ? MAX(0.5 / (1 - power), 1) : 0;
 }
 
-/* Adds a root's switch. Gives |u| for the node that was just translated, but no less than the switch's band.
- */
-static orr_ref root_size(translator *self, const orr_node *root, orr_ref operand) {
+/* Adds a root's switch, and gives its band. */
+static orr_ref add_root(translator *self, const orr_node *root, orr_ref operand) {
     orr_ir *ir = self->rhs_set->ir;
     orr_ref band = add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, orr_ir_constant(ir, 0)), ROOT);
     orr_rhs *added = (orr_rhs *)self->rhs->switches.at[self->rhs->switches.length - 1];
     added->depth = depth_of(self, root);
     if (added->twin)
         ((orr_rhs *)added->twin)->depth = added->depth;
+    return band;
+}
+
+/* |u| for the node that was just translated, but no less than the band. */
+static orr_ref root_size(const translator *self, orr_ref band) {
+    orr_ir *ir = self->rhs_set->ir;
     return orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_ABS, self->args[0]), band);
+}
+
+static orr_ref raise_to(orr_ir *ir, orr_ref base, double power) {
+    return power == 0.5 ? orr_ir_unary(ir, ORR_OP_SQRT, base)
+                        : orr_ir_binary(ir, ORR_OP_POW, base, orr_ir_constant(ir, power));
+}
+
+/* The odd root again, as a line that is clipped. Intervals bound its rounding closely even with no band, as
+ * the search for unknowns needs. */
+static orr_ref clipped_line(orr_ir *ir, orr_ref u, orr_ref band, double power) {
+    orr_ref root = raise_to(ir, orr_ir_unary(ir, ORR_OP_ABS, u), power),
+            line = orr_ir_div(ir, u, raise_to(ir, band, 1 - power));
+    return orr_ir_binary(ir, ORR_OP_MIN, root,
+                         orr_ir_binary(ir, ORR_OP_MAX, orr_ir_unary(ir, ORR_OP_NEG, root), line));
 }
 
 /* u^p as the odd function u * |u|^(p - 1). A cube root has no end to its domain, but a corner. */
@@ -134,7 +154,10 @@ static orr_ref odd_root(translator *self, const orr_node *node, double power) {
         add_switch(self, orr_ir_binary(ir, ORR_OP_LT, operand, zero), CORNER);
         operand = orr_ir_unary(ir, ORR_OP_ABS, operand);
     }
-    orr_ref size = root_size(self, node, operand);
+    orr_ref band = add_root(self, node, operand);
+    if (self->source->is_implicit && power < 1)
+        return clipped_line(ir, u, band, power);
+    orr_ref size = root_size(self, band);
     return power == 0.5
                ? orr_ir_div(ir, u, orr_ir_unary(ir, ORR_OP_SQRT, size))
                : orr_ir_mul(ir, u, orr_ir_binary(ir, ORR_OP_POW, size, orr_ir_constant(ir, power - 1)));
@@ -151,7 +174,7 @@ static orr_ref odd_power(translator *self, const orr_node *node) {
     orr_ir *ir = self->rhs_set->ir;
     orr_ref one = orr_ir_constant(ir, 1), u = self->args[0], power = self->args[1];
     orr_ref operand = orr_ir_select(ir, is_fractional(ir, node->arg[1]), node->arg[0], one);
-    orr_ref size = root_size(self, node, operand), odd = is_fractional(ir, power);
+    orr_ref size = root_size(self, add_root(self, node, operand)), odd = is_fractional(ir, power);
     power = orr_ir_select(ir, odd, orr_ir_sub(ir, power, one), power);
     return orr_ir_mul(ir, orr_ir_select(ir, odd, u, one),
                       orr_ir_binary(ir, ORR_OP_POW, orr_ir_select(ir, odd, size, u), power));
@@ -248,11 +271,13 @@ static void translate_rate(translator *self, uint32_t position) {
              !translation_of(self, node->arg[1])->varies && !translation_of(self, node->arg[1])->timed)
         result->ref = odd_power(self, node);
     orr_ref corner = corner_of(ir, node->op, node->arg);
-    if (corner == ORR_NO_REF)
+    /* On one side of its corner, the equation of q * abs(q) has two roots or none, and q may rest there. */
+    if (corner == ORR_NO_REF || (self->source->is_implicit && node->op == ORR_OP_ABS && result->varies))
         return;
     /* Steps end at a corner in the time. One in a variable is found afterwards, so the step keeps to one
      * side. */
-    orr_ref side = held(self, corner, CORNER, corner_of(ir, node->op, self->args));
+    orr_ref side =
+        held(self, corner, result->compared ? COMPARED_CORNER : CORNER, corner_of(ir, node->op, self->args));
     if (result->varies && !result->fragile)
         result->ref = on_side(ir, node->op, side, self->args);
 }

@@ -197,7 +197,8 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
         rhs->margins = program_for(self->rhs_set, margins.at, margins.length);
     orr_op op = orr_ir_node(ir, test)->op;
     bool is_threshold = self->rates && (op == ORR_OP_LT || op == ORR_OP_LE);
-    rhs->may_slide = is_threshold && kind == JUMP && rhs->margins && variables && !self->source->algebraic;
+    rhs->may_slide = is_threshold && (kind == JUMP || kind == COMPARED_CORNER) && rhs->margins && variables &&
+                     !self->source->algebraic;
     if (rhs->margins && (!rhs->shape.linear || rhs->may_slide))
         make_slopes(self, margins.at, margins.length);
     g_free(margins.at);

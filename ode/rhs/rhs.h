@@ -46,11 +46,12 @@ typedef struct orr_rhs {
     const orr_program *slopes;
     ORR_ARRAY(uint8_t) comparisons; /* the orr_op of each */
     bool smooth;                    /* a switch at which the rates do not jump */
-    bool nested;    /* a switch that reads what another may switch on; or rates that have one */
-    bool may_rest;  /* a switch of rates with roots, on one comparison of variables */
-    bool may_slide; /* a switch at which the rates jump, on one comparison of variables; it has `slopes` */
-    bool is_root;   /* a switch that holds while a root's operand is negative */
-    double depth;   /* of such a switch, if the root may bring its operand to rest: see orr_scale */
+    bool nested;   /* a switch that reads what another may switch on; or rates that have one */
+    bool may_rest; /* a switch of rates with roots, on one comparison of variables */
+    bool
+        may_slide; /* a switch at which the rates may jump, on one comparison of variables; it has `slopes` */
+    bool is_root;  /* a switch that holds while a root's operand is negative */
+    double depth;  /* of such a switch, if the root may bring its operand to rest: see orr_scale */
     /* One that reads variables has a twin with the same arguments, for while any of them ramps. */
     const struct orr_rhs *twin;
     bool for_ramps;

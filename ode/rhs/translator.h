@@ -11,6 +11,7 @@ typedef struct {
     bool timed, varies; /* reads the time; reads a continuous variable */
     bool may_ramp;      /* reads a variable */
     bool fragile;       /* feeds a function that may leave its domain if a corner is overshot */
+    bool compared;      /* feeds a comparison, which may jump at its corner */
     degree degree;
     uint32_t user; /* 1 + an output that reads it */
 } translation;
@@ -59,7 +60,7 @@ static inline bool has_stairs(const orr_node *node) {
 }
 
 /* What happens to the rates where a switch flips. */
-typedef enum { JUMP, CORNER, ROOT } break_kind;
+typedef enum { JUMP, CORNER, COMPARED_CORNER, ROOT } break_kind;
 
 GHashTable *orr_rhs_index_own(const orr_rhs_set *rhs_set, const orr_rhs_source *source);
 /* Starts a right-hand side, with its loads numbered in the order of the arguments. */

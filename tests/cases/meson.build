@@ -1,5 +1,5 @@
 checker = find_program('python3', required: false, disabler: true)
-foreach folder : ['continuous', 'delays', 'implicit', 'sliding', 'environments', 'events', 'homeostat', 'input', 'library', 'plant', 'runs', 'scales', 'steady', 'tables']
+foreach folder : ['arrays', 'continuous', 'delays', 'implicit', 'sliding', 'environments', 'events', 'homeostat', 'input', 'library', 'plant', 'runs', 'scales', 'steady', 'tables']
   test(
     'cases-' + folder,
     checker,

@@ -168,17 +168,21 @@ START_TEST(kinks_with_a_continuous_rate_come_to_rest) {
     }
 }
 
-START_TEST(a_root_excuses_neither_a_jump_nor_a_leak) {
-    const char *const cases[][2] = {{"-sign(y) * (1 + sqrt(abs(y)))", "chattering"},
-                                    {"-sign(y) * (1e-4 + sqrt(abs(y)))", "chattering"},
-                                    {"-1e-3 - sqrt(y)", "finite"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *text = g_strdup_printf("continuous: {y: {initial: 4, rate: '%s'}}", cases[i][0]);
+START_TEST(a_jump_beside_a_root_slides) {
+    const char *const rates[] = {"-sign(y) * (1 + sqrt(abs(y)))", "-sign(y) * (1e-4 + sqrt(abs(y)))"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        g_autofree char *text = g_strdup_printf("continuous: {y: {initial: 4, rate: '%s'}}", rates[i]);
         g_autoptr(orr_env) env = start_text(text);
-        g_autoptr(GError) error = NULL;
-        ck_assert(orr_env_run(env, 100, &error) == ORR_RUN_FAILED);
-        assert_error_says(error, cases[i][1]);
+        ck_assert(orr_env_run(env, 100, NULL) != ORR_RUN_FAILED);
+        ck_assert_double_eq(orr_env_read(env, "y"), 0);
     }
+}
+
+START_TEST(a_root_excuses_no_leak) {
+    g_autoptr(orr_env) env = start_text("continuous: {y: {initial: 4, rate: -1e-3 - sqrt(y)}}");
+    g_autoptr(GError) error = NULL;
+    ck_assert(orr_env_run(env, 100, &error) == ORR_RUN_FAILED);
+    assert_error_says(error, "finite");
 }
 
 Suite *test_suite(void) {
@@ -186,5 +190,5 @@ Suite *test_suite(void) {
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
                     a_tank_whose_inflow_fades_is_empty_once, an_exponent_may_be_known_only_in_the_run,
                     a_steady_start_may_empty_a_tank, kinks_with_a_continuous_rate_come_to_rest,
-                    a_root_excuses_neither_a_jump_nor_a_leak);
+                    a_jump_beside_a_root_slides, a_root_excuses_no_leak);
 }

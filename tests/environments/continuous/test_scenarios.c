@@ -215,11 +215,11 @@ START_TEST(other_failures_name_the_variable) {
     /* GSL's rk4 takes two half steps, which multiply x by 5.8e10; the limit is 1e280. */
     assert_fails("solver: {method: rk4, step: 0.1}\ncontinuous: {x: {initial: 1, rate: -1000 * x}}",
                  "blows up", "'x'", 2.6, 0.05);
-    assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 0, -1, 1)'}}", "chattering", "'x'", 1, 1e-6);
-    assert_fails("continuous: {x: {initial: 1, rate: 'if(x > sin(time), -2, 2)'}}", "chattering", "'x'",
-                 0.3354, 1e-3);
+    assert_fails("continuous: {x: {initial: 1, rate: -1 - 2 * floor(x / 2)}}", "chattering", "'x'", 1, 1e-6);
+    assert_fails("continuous: {x: {initial: 1, rate: -2 - 4 * floor((x - sin(time)) / 2)}}", "chattering",
+                 "'x'", 0.3354, 1e-3);
     assert_fails("continuous: {x: {initial: 1, rate: -x / abs(x)}}", "near time 1", "'x'", 1, 1e-6);
-    assert_fails("continuous: {x: {initial: 1, rate: 'if(x > 1, -1, 1)'}}", "chattering", "'x'", 0, 1e-6);
+    assert_fails("continuous: {x: {initial: 1, rate: -1 - 2 * floor(x - 1)}}", "chattering", "'x'", 0, 1e-6);
     assert_fails("variables: {u: 1}\ncontinuous: {x: {initial: 999, rate: u}}\n"
                  "triggers: [{when: x > 1000, do: [set: {u: -1}]}, {when: x < 1000, do: [set: {u: 1}]}]",
                  "chattering", "1000", 1, 1e-6);
