@@ -1,6 +1,8 @@
 /* The public call that runs until a condition. A model never changes, so the condition is compiled as the
  * only test of a model of its own, which has the same cells. */
 #include "environments/api/steered.h"
+#include "environments/model/arrays.h"
+#include "environments/model/sets.h"
 #include "environments/model/conditions/conditions.h"
 #include "environments/model/continuous/dynamics.h"
 #include "environments/runtime/team.h"
@@ -17,15 +19,30 @@ typedef struct {
     orr_ir *ir;
 } reading;
 
-static orr_ref resolve(void *data, const char *name) {
-    const reading *self = data;
-    if (g_str_equal(name, "time"))
-        return orr_ir_load(self->ir, ORR_SPACE_CELL, 0);
-    const orr_symbol *symbol = orr_model_find(self->model, 0, name);
+static orr_ref import_value(const reading *self, const orr_symbol *symbol) {
     orr_ref value = ORR_NO_REF;
     if (symbol && READABLE & 1U << symbol->kind && symbol->value != ORR_NO_REF)
         orr_ir_import(self->ir, self->model->ir, &symbol->value, 1, NULL, NULL, &value);
     return value;
+}
+
+static orr_ref resolve(void *data, const char *name) {
+    const reading *self = data;
+    return g_str_equal(name, "time") ? orr_ir_load(self->ir, ORR_SPACE_CELL, 0)
+                                     : import_value(self, orr_model_find(self->model, 0, name));
+}
+
+static const orr_dimensions *find_array(void *data, const char *name) {
+    const orr_symbol *head = orr_model_find(((const reading *)data)->model, 0, name);
+    return head && head->array ? &head->array->dimensions : NULL;
+}
+
+static orr_ref find_member(void *data, const orr_dimensions *array, uint32_t position) {
+    return import_value(data, ((const orr_symbol_array *)array)->elements[position]);
+}
+
+static bool find_label(void *data, const char *name, orr_label *label) {
+    return orr_model_find_label(((const reading *)data)->model, 0, name, label);
 }
 
 static void offer(void *data, orr_nearest *nearest) {
@@ -51,7 +68,7 @@ static orr_model *compile_condition(const orr_model *model, const char *conditio
     orr_compiler compiler = {side, &problems};
     const orr_spec *text = side->source;
     orr_expr_scope scope = {
-        .ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer};
+        .ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer, .array = find_array, .member = find_member, .label = find_label};
     orr_ref truth = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     if (truth != ORR_NO_REF && orr_ir_node(side->ir, truth)->type != ORR_TYPE_BOOL)
         orr_reject(&compiler, text, "'%s' is a number, and not a condition; compare it with something",

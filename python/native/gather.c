@@ -3,6 +3,7 @@
 #include "output.h"
 #include "table.h"
 
+#include <locale.h>
 #include <math.h>
 #include <orrery/limits.h>
 #include <string.h>
@@ -176,7 +177,12 @@ orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experime
     if (!status)
         return status;
     g_auto(cli_results) results = cli_results_of(experiment, status, files->title);
-    return cli_output_finish(output, &results, error) ? status : ORR_EXPERIMENT_ERROR;
+    /* The command never sets a locale, but a Python program may have. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), outer = uselocale(plain);
+    bool finished = cli_output_finish(output, &results, error);
+    uselocale(outer);
+    freelocale(plain);
+    return finished ? status : ORR_EXPERIMENT_ERROR;
 }
 
 void py_estimates(const cli_results *results, orr_baseline baseline, double *values) {

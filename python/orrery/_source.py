@@ -93,7 +93,9 @@ def assignment(name: str, value: Any) -> str:
     def plain(item: Any) -> Any:
         if isinstance(item, Mapping):
             return {spell(key, name): plain(each) for key, each in item.items()}
-        return [plain(each) for each in item] if isinstance(item, SEQUENCES) and np.ndim(item) else spell(item, name)
+        if isinstance(item, np.ndarray) and not item.ndim:
+            item = item[()]
+        return [plain(each) for each in item] if isinstance(item, SEQUENCES) else spell(item, name)
 
     if b"=" in encode(name):
         raise UsageError(f"cannot set {name!r}: a name has no '='")
@@ -140,6 +142,8 @@ class Scenario:
         call(lib.orr_scenario_read_files, self.spec)
 
     def put_sweep(self, sweep: Any) -> None:
+        if isinstance(sweep, np.ndarray):
+            raise UsageError("a sweep needs names; give the array as pandas.DataFrame(array, columns=names)")
         if isinstance(sweep, pd.DataFrame) and all(dtype.kind in "iuf" for dtype in sweep.dtypes):
             values = np.ascontiguousarray(sweep.to_numpy(float, na_value=np.nan))
             names = text_list(map(str, sweep.columns))

@@ -38,6 +38,19 @@ def test_running_until_a_time_or_a_condition() -> None:
     assert "level" in env and "levle" not in env
 
 
+def test_conditions_on_arrays_unknowns_and_delays() -> None:
+    env = orrery.start("""
+        duration: 9
+        sets: {kind: [slow, fast]}
+        continuous: {x: {over: kind, initial: 0, rate: 1 + kind}}
+        unknowns: {root: {guess: 1, zero: "root^3 - 1 - x[fast]"}}
+        equations: {late: "delay(x[slow], 2)"}
+    """)
+    for condition, time in {"x[fast] > 1": 0.5, "sum(x) > 6": 2, "root > 2": 3.5, "late > 3": 5}.items():
+        assert env.run(condition) == "met" and env.time == pytest.approx(time)
+    assert env["x[fast]"] == pytest.approx(10)
+
+
 def test_a_model_of_events_steps_by_events() -> None:
     env = orrery.start(CLOCK)
     env.step()
