@@ -2,9 +2,9 @@
  * only test of a model of its own, which has the same cells. */
 #include "environments/api/steered.h"
 #include "environments/model/arrays.h"
-#include "environments/model/sets.h"
 #include "environments/model/conditions/conditions.h"
 #include "environments/model/continuous/dynamics.h"
+#include "environments/model/sets.h"
 #include "environments/runtime/team.h"
 
 #include <orrery/steer.h>
@@ -67,8 +67,13 @@ static orr_model *compile_condition(const orr_model *model, const char *conditio
     g_autoptr(GError) problems = NULL;
     orr_compiler compiler = {side, &problems};
     const orr_spec *text = side->source;
-    orr_expr_scope scope = {
-        .ir = side->ir, .data = &(reading){model, side->ir}, .resolve = resolve, .offer = offer, .array = find_array, .member = find_member, .label = find_label};
+    orr_expr_scope scope = {.ir = side->ir,
+                            .data = &(reading){model, side->ir},
+                            .resolve = resolve,
+                            .offer = offer,
+                            .array = find_array,
+                            .member = find_member,
+                            .label = find_label};
     orr_ref truth = orr_expr_parse(&scope, orr_spec_text(text), orr_spec_place(text), &problems);
     if (truth != ORR_NO_REF && orr_ir_node(side->ir, truth)->type != ORR_TYPE_BOOL)
         orr_reject(&compiler, text, "'%s' is a number, and not a condition; compare it with something",

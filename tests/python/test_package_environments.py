@@ -46,7 +46,7 @@ def test_conditions_on_arrays_unknowns_and_delays() -> None:
         unknowns: {root: {guess: 1, zero: "root^3 - 1 - x[fast]"}}
         equations: {late: "delay(x[slow], 2)"}
     """)
-    for condition, time in {"x[fast] > 1": 0.5, "sum(x) > 6": 2, "root > 2": 3.5, "late > 3": 5}.items():
+    for condition, time in {"x[fast] > 1": 0.5, "sum(x[*]) > 6": 2, "root > 2": 3.5, "late > 3": 5}.items():
         assert env.run(condition) == "met" and env.time == pytest.approx(time)
     assert env["x[fast]"] == pytest.approx(10)
 
