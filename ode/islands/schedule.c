@@ -281,8 +281,8 @@ char *orr_subsystem_name(orr_network *network, const orr_subsystem *subsystem, u
 
 static void report_fault(orr_network *network, const orr_island *island) {
     static const char *const causes[ORR_FAULTS] = {
-        [ORR_FAULT_NOT_FINITE] = "or its rate is no longer a finite number; keep the rate inside its domain, "
-                                 "and its keys and indices inside their tables",
+        [ORR_FAULT_NOT_FINITE] = ("or its rate is no longer a finite number; keep the rate inside its "
+                                  "domain, and its keys and indices inside their tables"),
         [ORR_FAULT_TOO_FAST] = "blows up, or changes too fast for any step to meet the tolerance",
         [ORR_FAULT_CRAWLING] = "chatters on a jump in its rate; add hysteresis, smooth it, or set an `atol`",
         [ORR_FAULT_FIXED_STEP] = "cannot be solved for at the fixed step; shorten `step`, or leave it out",
