@@ -15,6 +15,8 @@ static const double newton_tolerance = 0.01; /* in tolerances */
 /* No shorter step lessens the rounding in an unknown, so an iteration may stall on it. */
 static const double stalled_tolerance = 0.25;
 static const double noisy = 1e-6; /* of an unknown: a prediction would magnify such a floor beyond its size */
+/* With unknowns the iteration is most of the work, and the curve errs by far more than this. */
+static const double implicit_tolerance = 0.05;
 static const double least_contraction = 1e-4;
 
 /* Eight numbers of one variable. */
@@ -128,6 +130,7 @@ static void iterate(orr_trial *trial, const stages *all) {
 /* Without a prediction, the first iteration sees the rates only where the step starts, and is not trusted. */
 static bool converge(orr_trial *trial, const stages *all) {
     double contraction = sqrt(sqrt(MAX(trial->stepper->contraction, DBL_EPSILON))), last = 0;
+    double allowed = trial->system->rows ? implicit_tolerance : newton_tolerance;
     contraction = predict(trial, all) ? contraction : 1;
     /* Trust in the last step's rate fades, and is never whole: the Jacobian may change more over this step.
      */
@@ -137,8 +140,7 @@ static bool converge(orr_trial *trial, const stages *all) {
         if (!isfinite(trial->error))
             return false;
         contraction = i ? trial->error / last : contraction;
-        if (trial->error <= newton_tolerance / 10 ||
-            trial->error * contraction <= newton_tolerance * (1 - contraction)) {
+        if (trial->error <= allowed / 10 || trial->error * contraction <= allowed * (1 - contraction)) {
             trial->stepper->contraction = MIN(contraction, 1);
             trial->iterations = i + 1;
             return true;

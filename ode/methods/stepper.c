@@ -99,7 +99,7 @@ static void vote(orr_stepper *stepper, double stiffness) {
 
 /* An infinite error is that of an iteration that failed, which a somewhat shorter step often mends. */
 static double growth_after(const orr_trial *trial) {
-    const double after_divergence = 0.4, most_iterations = 7;
+    const double after_divergence = 0.4, most_iterations = 5;
     if (trial->system->rows && trial->error <= 1 &&
         trial->iterations > 2) /* which limit such steps as often as errors */
         return MIN(growth_for(trial->error), most_iterations / trial->iterations);
