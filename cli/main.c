@@ -3,6 +3,7 @@
 #include "common/io_error.h"
 #include "interrupt.h"
 #include "linearize.h"
+#include "plan.h"
 #include "run.h"
 #include "terminal.h"
 
@@ -22,6 +23,8 @@ static int dispatch(const cli_options *options, GString *out, GError **error) {
         return cli_command_run(options, out, error);
     case CLI_DO_LINEARIZE:
         return cli_command_linearize(options, out, error);
+    case CLI_DO_PLAN:
+        return cli_command_plan(options, out, error);
     case CLI_DO_CHECK:
         return cli_command_check(options, out, error);
     case CLI_DO_DESCRIBE:

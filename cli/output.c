@@ -102,12 +102,16 @@ static void format_run(void *data, const orr_run_record *record, GString *text) 
 /* A paused run that is saved gets another line when it goes on. */
 static bool write_run(void *data, const orr_run_record *record, const char *text, size_t length,
                       GError **error) {
-    const cli_output *self = data;
+    cli_output *self = data;
     cli_byte_source source = source_of(self, record->point, record->run);
     source.provisional = record->status == ORR_RUN_PAUSED && self->context.options->snapshot;
     EACH_WRITER(each, self) {
         if (each->writer->add_run)
             each->writer->add_run(each->state, record);
+        if (each->writer->end_run)
+            each->writer->end_run(each->state, record, self->text);
+        if (!flush(self, each->index, source, error))
+            return false;
         if (each->writer->format_run &&
             !cli_folder_write(self->folder, each->index, source, text, length, error))
             return false;

@@ -3,11 +3,13 @@
 #include "common/io_error.h"
 #include "folder.h"
 #include "formats/summary.h"
+#include "formats/verdicts.h"
 #include "interrupt.h"
 #include "operand.h"
 #include "output.h"
 #include "table.h"
 #include "terminal.h"
+#include "verdict_table.h"
 
 #include <math.h>
 #include <string.h>
@@ -103,14 +105,18 @@ static void add_failures(const orr_summary *summary, GError **error) {
  * continued wherever a kill falls. */
 static int conclude(const cli_options *options, const cli_results *results, cli_output *output, GString *out,
                     GError **error) {
-    if (options->json)
+    if (options->json) {
         cli_summary_write(out, results);
-    else if (results->summary->failed < results->summary->planned)
+    } else if (results->summary->failed < results->summary->planned) {
         cli_results_write_table(out, results);
+        cli_verdicts_write_table(out, results);
+    }
     bool kept = save(options, results, error);
     kept &= !output || cli_output_finish(output, results, error);
     add_failures(results->summary, error);
-    return kept && !results->summary->failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!kept || results->summary->failed)
+        return EXIT_FAILURE;
+    return cli_verdicts_count(results, ORR_CHECK_FAIL) ? CLI_EXIT_UNEXPECTED : EXIT_SUCCESS;
 }
 
 int cli_command_run(const cli_options *options, GString *out, GError **error) {

@@ -230,11 +230,14 @@ void orr_env_set_tracer(orr_env *env, orr_tracer *tracer, void *data) {
 }
 
 static void emit(orr_timeline *timeline, uint32_t task, orr_trace trace) {
-    const char **texts[] = {&trace.kind, &trace.target, &trace.text, &trace.origin};
+    if (!trace.label) /* It is neither an event nor a change. */
+        trace.tick = trace.duration = NAN;
+    const char **texts[] = {&trace.kind, &trace.target, &trace.text, &trace.origin, &trace.id, &trace.label};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = *texts[i] ? *texts[i] : "";
     trace.time = timeline->now;
     trace.actor = task ? orr_name_of(timeline, ORR_NAME_KIND, TASK(task)->kind) : "";
+    trace.id = *trace.label && !*trace.id ? trace.actor : trace.id;
     trace.process = orr_task_handle(timeline, TASK(task)->flags & TASK_EVENT ? 0 : task);
     timeline->tracer(timeline->tracer_data, &trace);
 }

@@ -9,8 +9,9 @@
 
 enum { MAX_THREADS = 4096 };
 
-static const char *const commands[] = {"run", "resume", "linearize", "check", "describe", NULL};
+static const char *const commands[] = {"run", "resume", "linearize", "plan", "check", "describe", NULL};
 static const char *const kernels[] = {"auto", "interpreted", "compiled", NULL};
+static const char *const views[] = {"observed", "measured", "true", NULL};
 const char *const cli_series_formats[] = {"csv", "hdf5", "none", NULL};
 
 static const char usage[] =
@@ -19,19 +20,20 @@ static const char usage[] =
     "  orrery run FILE [OPTION...]          run a scenario\n"
     "  orrery resume SNAPSHOT [OPTION...]   go on from a snapshot\n"
     "  orrery linearize FILE [OPTION...]    give the linear model of a scenario or a snapshot\n"
+    "  orrery plan FILE [OPTION...]         list the production changes and tasks that lie ahead\n"
     "  orrery check FILE                    list all of a scenario's problems\n"
     "  orrery describe [NAME]               explain keys, operators, steps and more\n\n"
     "Options:\n";
-static const char examples[] =
-    "\nExamples:\n"
-    "  orrery run plant.yaml --out results\n"
-    "  orrery run plant.yaml --runs 200 --set duration=30d --json\n"
-    "  orrery run plant.yaml --until 12h --snapshot noon.orr\n"
-    "  orrery resume noon.orr --out afternoon\n"
-    "  orrery resume noon.orr --change feed=12 --set duration=2d\n"
-    "  orrery linearize plant.yaml --inputs valve --outputs level\n"
-    "  orrery describe pid\n\n"
-    "Exit status: 0 done, 1 a bad scenario or a failed run, 2 bad usage. See `man orrery`.\n";
+static const char examples[] = "\nExamples:\n"
+                               "  orrery run plant.yaml --out results\n"
+                               "  orrery run plant.yaml --runs 200 --set duration=30d --json\n"
+                               "  orrery run plant.yaml --until 12h --snapshot noon.orr\n"
+                               "  orrery resume noon.orr --out afternoon\n"
+                               "  orrery resume noon.orr --change feed=12 --set duration=2d\n"
+                               "  orrery linearize plant.yaml --inputs valve --outputs level\n"
+                               "  orrery describe pid\n\n"
+                               "Exit status: 0 done, 1 a bad scenario or a failed run, 2 bad usage, 3 a "
+                               "failed `expect`.\nSee `man orrery`.\n";
 
 #define usage_error(error, ...) orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, __VA_ARGS__)
 
@@ -58,6 +60,13 @@ static bool read_time(const char *name, const char *text, double least, double *
            usage_error(error, "%s needs a length of time such as 90, 15min or 2h, not '%s'", name, text);
 }
 
+/* It is short for a --set. */
+static bool read_view(cli_options *options, const char *text, GError **error) {
+    g_free(options->view);
+    options->view = g_strconcat("output.view=", text, NULL);
+    return choose("--view", text, views, error) >= 0;
+}
+
 static gboolean read_value(const char *name, const char *text, void *data, GError **error) {
     cli_options *options = data;
     if (g_str_equal(name, "--seed"))
@@ -72,6 +81,8 @@ static gboolean read_value(const char *name, const char *text, void *data, GErro
         return read_time(name, text, 0, &options->until, error);
     if (g_str_equal(name, "--checkpoint-every"))
         return read_time(name, text, G_MINDOUBLE, &options->checkpoint_every, error);
+    if (g_str_equal(name, "--view"))
+        return read_view(options, text, error);
     bool is_kernel = g_str_equal(name, "--kernel");
     int choice = choose(name, text, is_kernel ? kernels : cli_series_formats, error);
     if (is_kernel)
@@ -119,6 +130,7 @@ static bool read_options(cli_options *options, char ***words, GError **error) {
     const GOptionEntry entries[] = {
         {"out", 'o', 0, G_OPTION_ARG_FILENAME, &options->out, "write the data and report.html there", "DIR"},
         VALUE("series", "FORMAT", "of the rows in DIR: csv (default), hdf5 or none"),
+        VALUE("view", "VIEW", "record only the observed, measured or true signals"),
         {"trace", 0, 0, G_OPTION_ARG_NONE, &options->trace, "log every event of every run in DIR/events.csv"},
         {"force", 'f', 0, G_OPTION_ARG_NONE, &options->force, "replace earlier results or another snapshot"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->json, "print the summary as JSON, not as a table"},
@@ -187,6 +199,8 @@ static bool check_combination(const cli_options *options, GError **error) {
         return usage_error(error, "--out and --snapshot belong to run and resume");
     if (options->command == CLI_DO_DESCRIBE && options->json)
         return usage_error(error, "describe has no --json; the schema comes from --schema");
+    if (options->command == CLI_DO_PLAN && options->json)
+        return usage_error(error, "plan has no --json; it prints CSV");
     if (options->schema && (options->command != CLI_DO_DESCRIBE || options->operand))
         return usage_error(error, "the schema comes from `orrery describe --schema` alone");
     return true;
@@ -199,12 +213,19 @@ bool cli_options_parse(cli_options *options, char **argv, GError **error) {
         return false;
     if (options->command == CLI_DO_PRINT)
         return true;
+    if (options->view) {
+        unsigned count = options->assignments ? g_strv_length(options->assignments) : 0;
+        options->assignments = g_renew(char *, options->assignments, count + 2);
+        options->assignments[count] = g_strdup(options->view);
+        options->assignments[count + 1] = NULL;
+    }
     if (!words[1] || strpbrk(words[1], "./"))
         return usage_error(error, "give a command, such as `orrery run %s`", words[1] ? words[1] : "FILE");
     int command = choose("the command", words[1], commands, error);
     if (command < 0)
         return false;
     options->command = (cli_command)command;
+    options->alone |= command == CLI_DO_PLAN;
     char **rest = words + 2 + (g_strcmp0(words[2], "--") == 0);
     options->operand = g_strdup(*rest);
     if (!*rest && command != CLI_DO_DESCRIBE)
@@ -225,6 +246,7 @@ void cli_options_clear(cli_options *options) {
     g_free(options->snapshot);
     g_strfreev(options->assignments);
     g_strfreev(options->changes);
+    g_free(options->view);
     g_free(options->inputs);
     g_free(options->outputs);
 }

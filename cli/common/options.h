@@ -7,6 +7,7 @@ typedef enum {
     CLI_DO_RUN,
     CLI_DO_RESUME,
     CLI_DO_LINEARIZE,
+    CLI_DO_PLAN,
     CLI_DO_CHECK,
     CLI_DO_DESCRIBE,
     CLI_DO_PRINT
@@ -24,6 +25,7 @@ typedef struct {
     char *operand; /* the file, the name to describe (or NULL), or the text to print */
     char *out, *snapshot;
     char **assignments, **changes;
+    char *view;             /* the assignment that --view stands for, which ends `assignments` */
     char *inputs, *outputs; /* names between commas */
     gboolean json, force, trace, schema, alone;
     cli_integer_option seed, runs, run, threads;

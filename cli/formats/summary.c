@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "json_values.h"
+#include "verdicts.h"
 #include "writer.h"
 
 #include <math.h>
@@ -167,6 +168,7 @@ void cli_summary_write(GString *out, const cli_results *results) {
     cli_json_unsigned(json, "seed", results->facts->seed);
     cli_json_number(json, "warmup", results->summary->warmup);
     write_shortcomings(json, results);
+    cli_verdicts_write_json(json, results);
     write_work(json, &results->summary->work);
     write_values(json, results, 0);
     if (results->facts->swept_count) {

@@ -12,6 +12,7 @@ static void write_quantity(const orr_quantity *quantity, void *data) {
     orr_json_open_row(&self->json, quantity->name, '{');
     orr_json_text(&self->json, "kind", quantity->kind);
     orr_json_text(&self->json, "role", quantity->role);
+    orr_json_text(&self->json, "level", quantity->level);
     orr_json_text(&self->json, "unit", quantity->unit);
     orr_json_text(&self->json, "loop", quantity->loop);
     orr_json_text(&self->json, "note", quantity->note);

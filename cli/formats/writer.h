@@ -38,6 +38,8 @@ typedef struct {
     /* The rest run on the main thread of the root rank. */
     void (*add_rows)(void *self, const orr_rows *rows, GString *out);
     void (*add_run)(void *self, const orr_run_record *record);
+    /* What it appends for a paused run that is saved is dropped when that goes on. */
+    void (*end_run)(void *self, const orr_run_record *record, GString *out);
     void (*add_trace)(void *self, size_t point, uint64_t run, const orr_trace *trace, GString *out);
     void (*finish)(void *self, const cli_results *results, GString *out);
 
@@ -48,4 +50,4 @@ typedef struct {
 } cli_writer;
 
 extern const cli_writer cli_series_csv_writer, cli_series_hdf5_writer, cli_runs_writer, cli_events_writer,
-    cli_truth_writer, cli_summary_writer;
+    cli_timeline_writer, cli_truth_writer, cli_summary_writer;

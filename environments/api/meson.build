@@ -1,8 +1,10 @@
 sources += files(
+  'activities.c',
   'builder.c',
   'continuous.c',
   'current.c',
   'env.c',
+  'expect.c',
   'handover.c',
   'linear.c',
   'model.c',

@@ -1,7 +1,11 @@
 /* The ground truth of a model: what each named value is, and what it reads. */
 #include "environments/model/arrays.h"
 #include "environments/model/continuous/continuous.h"
+#include "environments/model/outputs.h"
 #include "environments/model/plant_part.h"
+#include "environments/model/views.h"
+
+#include <orrery/truth.h>
 
 static const char *kind_of(const orr_symbol *symbol) {
     static const char *const words[ORR_SYMBOL_KINDS] = {
@@ -54,16 +58,6 @@ static void find_causes(const survey *self, const orr_symbol *symbol, GPtrArray 
     g_free(pending.at);
 }
 
-static const char *label(const orr_model *model, const char *name, const orr_symbol *symbol,
-                         const char *key) {
-    const orr_spec *sources[] = {orr_model_label(model, name), orr_model_label(model, symbol->name),
-                                 symbol->spec};
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
-        if (orr_spec_get(sources[i], key))
-            return orr_spec_text(orr_spec_get(sources[i], key));
-    return NULL;
-}
-
 /* What an alias reads is the value that it stands for. */
 static void visit_name(const survey *self, const char *name, const orr_symbol *symbol) {
     const orr_model *model = self->model;
@@ -77,9 +71,10 @@ static void visit_name(const survey *self, const char *name, const orr_symbol *s
     g_ptr_array_add(causes, NULL);
     /* A port does not join the loop of the signal that it follows. */
     const char *loop = orr_spec_text(orr_spec_get(orr_model_label(model, name), "loop"));
-    self->visit(&(orr_quantity){name, kind_of(symbol), label(model, name, symbol, "unit"),
-                                label(model, name, symbol, "note"), label(model, name, symbol, "role"), loop,
-                                (const char *const *)causes->pdata},
+    self->visit(&(orr_quantity){name, kind_of(symbol), orr_label_of(model, name, symbol, "unit"),
+                                orr_label_of(model, name, symbol, "note"),
+                                orr_label_of(model, name, symbol, "role"), loop,
+                                (const char *const *)causes->pdata, orr_level_of(model, name, symbol)},
                 self->data);
 }
 
@@ -99,4 +94,18 @@ void orr_model_each_quantity(const orr_model *model, visitor *visit, void *data)
     g_ptr_array_sort(aliases, by_text);
     for (unsigned i = 0; i < aliases->len; i++)
         visit_name(&self, aliases->pdata[i], orr_model_find(model, 0, aliases->pdata[i]));
+}
+
+char **orr_model_view(const orr_model *model, const char *view, GError **error) {
+    if (!g_strv_contains((const char *const[]){"observed", "measured", "true", NULL}, view ?: "")) {
+        orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "a view is observed, measured or true; not '%s'",
+                      view ?: "");
+        return NULL;
+    }
+    const orr_selection *series = &model->outputs->series;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (uint32_t i = 0; i < series->names.length; i++)
+        if (orr_is_in_view(model, view, series->names.at[i], series->symbols.at[i]))
+            g_strv_builder_add(names, series->names.at[i]);
+    return g_strv_builder_end(names);
 }

@@ -29,6 +29,7 @@ const orr_layout orr_totals_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_totals, failures, failure_layout),
     ORR_FIELD_ARRAY(orr_totals, not_a_number, orr_u8_layout),
     ORR_FIELD(orr_totals, deadlocked, orr_u64_layout), ORR_FIELD_ARRAY(orr_totals, deadlock, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_totals, findings, orr_findings_layout),
     ORR_FIELD_ARRAY(orr_totals, pools, orr_pool_layout))};
 
 const orr_layout orr_aggregator_layout = {ORR_RECORD(
@@ -322,6 +323,12 @@ static void count(orr_totals *totals, const orr_design *design, const orr_outcom
         add_differences(totals, design, outcome, groups, baseline);
 }
 
+static void add_findings(orr_totals *totals, const orr_outcome *outcome) {
+    if (totals->findings.length <= outcome->point)
+        orr_array_resize(&totals->findings, outcome->point + 1);
+    orr_findings_merge(&totals->findings.at[outcome->point], &outcome->findings);
+}
+
 static void merge(orr_totals *totals, const orr_design *design, const orr_outcome *outcome, bool pilot) {
     add_first(totals, design, outcome, pilot);
     add_work(totals, outcome);
@@ -329,6 +336,8 @@ static void merge(orr_totals *totals, const orr_design *design, const orr_outcom
         add_failure(totals, design, outcome);
     if (is_counted(outcome))
         count(totals, design, outcome, pilot);
+    if (is_counted(outcome) && outcome->findings.all.length)
+        add_findings(totals, outcome);
     const orr_sweep_point *point = &design->points[outcome->point];
     for (uint32_t i = 0; outcome->run + 1 == design->facts.most_runs && i < point->request_count; i++)
         orr_pool_close(&totals->pools.at[point->first_request + i],

@@ -37,6 +37,7 @@ typedef struct {
     ORR_ARRAY(orr_failure) failures;
     orr_array not_a_number, deadlock; /* These are the texts that the summary gives. */
     ORR_ARRAY(orr_pool) pools;        /* by request */
+    ORR_ARRAY(orr_findings) findings; /* by point, up to the last that has any */
 } orr_totals;
 
 typedef struct {

@@ -66,7 +66,10 @@ typedef struct {
 
 /* The members of a trace that point to text, which follows it in this order. */
 #define ORR_TRACE_WORDS(trace)                                                                               \
-    { &(trace)->kind, &(trace)->actor, &(trace)->target, &(trace)->text, &(trace)->origin }
+    {                                                                                                        \
+        &(trace)->kind, &(trace)->actor, &(trace)->target, &(trace)->text, &(trace)->origin, &(trace)->id,   \
+            &(trace)->label                                                                                  \
+    }
 
 /* A queue between threads, which makes senders wait while it holds more than `limit` bytes. GAsyncQueue has
  * no bound, and its locks are invisible to ThreadSanitizer. */

@@ -33,7 +33,7 @@ const orr_layout orr_outcome_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_outcome, note, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_outcome, not_a_number, orr_u8_layout),
     ORR_FIELD_ARRAY(orr_outcome, deadlock, orr_u8_layout), ORR_FIELD(orr_outcome, cause, orr_cause_layout),
-    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout),
+    ORR_FIELD_ARRAY(orr_outcome, state, orr_u8_layout), ORR_FIELD(orr_outcome, findings, orr_findings_layout),
     ORR_FIELD_UNSAVED_ARRAY(orr_outcome, end, orr_u8_layout),
     ORR_FIELD_ARRAY_AS("marks", orr_outcome, subtotals, orr_subtotal_layout),
     ORR_FIELD_ARRAY_AS("kept", orr_outcome, details, orr_run_details_layout))};
@@ -134,6 +134,7 @@ void orr_outcome_read(orr_outcome *outcome, const orr_design *design, orr_run *r
     bool has_ended = outcome->status != ORR_RUN_PAUSED && outcome->status != ORR_RUN_FAILED;
     g_autofree char *deadlock = has_ended ? orr_env_deadlock(&run->timeline.root) : NULL;
     orr_text_set(&outcome->deadlock, deadlock);
+    orr_findings_read(&outcome->findings, run);
     read_cause(&outcome->cause, orr_run_failure(run));
     if (outcome->details.length != point->request_count)
         orr_state_resize(&orr_run_details_layout, &outcome->details, point->request_count);

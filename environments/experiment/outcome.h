@@ -2,7 +2,7 @@
 #pragma once
 
 #include "environments/experiment/design.h"
-#include "environments/runtime/run.h"
+#include "environments/runtime/checks.h"
 
 /* A result's total: up to the end of a slice of time, or over a group of runs. */
 typedef struct {
@@ -62,6 +62,7 @@ typedef struct {
     orr_array state;                    /* A paused run is kept here, as a serialised variant. */
     ORR_ARRAY(orr_subtotal) subtotals;  /* by slice, then result */
     ORR_ARRAY(orr_run_details) details; /* by the point's requests */
+    orr_findings findings;
     /* The remaining members are not saved. */
     orr_array end; /* The final state of a lone run is kept here, with `keeps_end`. */
     bool fresh;    /* it is pending, and came since the experiment last began to run */

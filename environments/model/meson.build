@@ -1,6 +1,7 @@
 sources += files(
   'arrays.c',
   'catalog.c',
+  'checks.c',
   'compiler.c',
   'definitions.c',
   'discrete.c',
@@ -11,16 +12,19 @@ sources += files(
   'formula.c',
   'functions.c',
   'launch_plan.c',
+  'loops.c',
   'model.c',
   'names.c',
   'outputs.c',
   'plant_part.c',
   'records.c',
   'results.c',
+  'regimes.c',
   'sets.c',
   'settings.c',
   'symbols.c',
   'tables.c',
+  'views.c',
 )
 subdir('conditions')
 subdir('continuous')

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t parent; /* ORR_NO_INDEX for the root. A scope's number is its environment's index. */
     const orr_spec *spec;
     double dt;
+    const struct orr_regimes *regimes; /* NULL if it has none */
 } orr_model_scope;
 
 typedef struct {
@@ -65,6 +66,7 @@ struct orr_model {
     /* Where sweep points share the model, each swept name has the cell that a run gets its value in, or 0. */
     const uint32_t *swept_cells;
     uint32_t swept_count;
+    struct orr_checks *checks;        /* NULL without `expect` */
     ORR_ARRAY(struct orr_test) tests; /* conditions */
     ORR_ARRAY(orr_table *) tables;
     ORR_ARRAY(orr_owned) owned;

@@ -4,6 +4,7 @@
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "environments/model/records.h"
+#include "environments/model/views.h"
 
 #include <string.h>
 
@@ -65,11 +66,17 @@ static uint32_t lister_of(const orr_model *model, uint32_t scope) {
     return lister;
 }
 
+static bool is_in_view(const orr_model *model, const char *name, const orr_symbol *symbol) {
+    const char *view = orr_spec_text(orr_spec_get(orr_scope_key(model, 0, "output"), "view"));
+    return orr_is_in_view(model, view, name, symbol);
+}
+
 static void offer(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol *symbol) {
     const orr_model *model = compiler->model;
     if (!symbol || !is_shown(model, name, symbol))
         return;
-    if (CHANGING & 1U << symbol->kind && lister_of(model, scope) == ORR_NO_INDEX)
+    if (CHANGING & 1U << symbol->kind && lister_of(model, scope) == ORR_NO_INDEX &&
+        is_in_view(model, name, symbol))
         record(compiler, name, symbol);
     else if ((ORR_COUNTED | ORR_KIND(RESULT)) & 1U << symbol->kind)
         choose(&model->outputs->results, name, symbol);
@@ -81,7 +88,9 @@ static void record_named(orr_compiler *compiler, uint32_t scope, const char *wri
     if (!symbol || lister_of(model, scope) != scope)
         return;
     const char *name = orr_full_name(compiler, scope, written);
-    record(compiler, orr_model_find(model, 0, name) == symbol ? name : symbol->name, symbol);
+    name = orr_model_find(model, 0, name) == symbol ? name : symbol->name;
+    if (is_in_view(model, name, symbol))
+        record(compiler, name, symbol);
 }
 
 static void record_listed(orr_compiler *compiler, uint32_t scope) {
@@ -158,10 +167,10 @@ void orr_outputs_compile(orr_compiler *compiler) {
     pool_tallies(compiler);
     orr_records_of(compiler);
     orr_results_compile(compiler, &self->worked_out);
-    for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++)
         collect_labels(compiler, scope);
+    for (uint32_t scope = 0; scope < model->scopes.length; scope++)
         record_listed(compiler, scope);
-    }
     for (uint32_t scope = 0; scope < model->scopes.length; scope++) {
         ORR_SPEC_EACH(alias, orr_scope_key(model, scope, "aliases")) {
             g_autoptr(GPtrArray) names = orr_model_spell_out(model, scope, orr_spec_key(alias));

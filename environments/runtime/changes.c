@@ -5,8 +5,10 @@
 #include "environments/runtime/changes.h"
 #include "core/math.h"
 #include "environments/model/plant_part.h"
+#include "environments/runtime/checks.h"
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/names.h"
+#include "environments/runtime/plan_events.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/values.h"
 
@@ -145,6 +147,24 @@ static double value_held(orr_run *run, const orr_symbol *target) {
     return ramp_value(&run->changes.at[id], ((double)orr_engine_tick(run->engine) - first_tick) * dt);
 }
 
+orr_heading orr_run_heading(orr_run *run, const orr_symbol *target) {
+    target = assigned(target);
+    double now = orr_run_time(run), to = value_held(run, target), left = 0;
+    uint32_t id = ramp_of(run, target->cell);
+    if (target->kind != ORR_SYMBOL_SETTING) {
+        const orr_ramp *ramp = orr_ramp_of(orr_timeline_ramps(&run->timeline), target->cell);
+        return ramp ? (orr_heading){ramp->to, fmax(ramp->end, now)} : (orr_heading){to, now};
+    }
+    if (id) {
+        const orr_pending *ramp = &run->changes.at[id];
+        left = ramp->start + ramp->over - orr_run_next_tick(run) * run->model->facts.dt;
+        to = ramp->value;
+    } else {
+        left = orr_engine_ramp_left(run->engine, run->lane, target->index, &to);
+    }
+    return (orr_heading){to, now + fmax(left, 0)};
+}
+
 static uint32_t add_ramp(orr_run *run, const orr_symbol *target, orr_pending ramp) {
     ramp.ramping = true;
     if (target->cell >= run->ramps.length)
@@ -234,6 +254,8 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
     value = outcome(run, target, action, value);
     if ((over != 0 || target->kind == ORR_SYMBOL_SETTING) && !may_become(run, target, value, over))
         return;
+    if (ORR_UNLIKELY(run->model->checks) && target->kind != ORR_SYMBOL_CONTINUOUS)
+        orr_checks_note_change(run, target, orr_run_heading(run, target).to, value);
     if (ramp_of(run, target->cell)) {
         if (over != 0 && target->kind == ORR_SYMBOL_SETTING)
             write_value(run, target, value_held(run, target));
@@ -265,8 +287,8 @@ static void show_force(orr_run *run, orr_trace *change) {
     change->value = isnan(change->value) ? own : change->value;
 }
 
-void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
-                           double over, const char *origin) {
+void orr_run_assign_planned(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                            double over, const char *origin, const char *id) {
     if (run->timeline.tracer) {
         orr_trace change = {.kind = over > 0 ? "ramp" : "step",
                             .target = target->name,
@@ -274,12 +296,20 @@ void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action ac
                             .before = value_held(run, assigned(target)),
                             .origin = origin,
                             .unit = -1,
-                            .text = ""};
+                            .id = id,
+                            .label = id ? "planned" : "",
+                            .tick = orr_run_next_tick(run),
+                            .duration = over};
         if (target->kind == ORR_SYMBOL_SETTING && g_str_has_suffix(target->name, ".force"))
             show_force(run, &change);
         orr_timeline_trace(&run->timeline, change);
     }
     orr_run_assign(run, target, action, value, over);
+}
+
+void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                           double over, const char *origin) {
+    orr_run_assign_planned(run, target, action, value, over, origin, NULL);
 }
 
 void orr_change_fire(orr_run *run, uint32_t id) {

@@ -8,6 +8,15 @@ void orr_run_assign(orr_run *run, const orr_symbol *target, orr_action action, d
 /* The same, and tells the tracer, as a "step" or "ramp" with the old value and `origin`. */
 void orr_run_assign_logged(orr_run *run, const orr_symbol *target, orr_action action, double value,
                            double over, const char *origin);
+/* The same for an event of its own, whose line has the label "planned" and this id. */
+void orr_run_assign_planned(orr_run *run, const orr_symbol *target, orr_action action, double value,
+                            double over, const char *origin, const char *id);
+
+/* Where the ramp of such a symbol ends, and when. Without one, that is its present value, now. */
+typedef struct {
+    double to, end;
+} orr_heading;
+orr_heading orr_run_heading(orr_run *run, const orr_symbol *target);
 
 /* The two halves of orr_env_change(). `name` is what `symbol` was found by; the change's own target is not
  * read. */

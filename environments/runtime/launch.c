@@ -1,6 +1,7 @@
 #include "environments/runtime/launch.h"
 
 #include "environments/runtime/changes.h"
+#include "environments/runtime/plan_events.h"
 #include "environments/runtime/steps/steps.h"
 #include "environments/runtime/values.h"
 
@@ -124,15 +125,23 @@ void orr_launch(orr_run *run, const orr_start_list *starts) {
 }
 
 static void intervene(orr_run *run, const orr_intervention *each) {
-    if (each->id)
-        orr_env_log(&run->timeline.root, "planned", "", NAN, each->id);
     if (each->target->kind == ORR_SYMBOL_PROCESS) {
+        if (each->id)
+            orr_timeline_trace(&run->timeline, (orr_trace){.kind = "planned",
+                                                           .target = each->target->name,
+                                                           .value = NAN,
+                                                           .unit = -1,
+                                                           .before = NAN,
+                                                           .origin = each->origin,
+                                                           .id = each->id,
+                                                           .label = "planned",
+                                                           .tick = orr_run_next_tick(run)});
         orr_kind_start(&run->timeline, each->target->index, NULL);
         return;
     }
     double amount = orr_formula_read(run, each->value, NULL);
-    orr_run_assign_logged(run, each->target, each->action, amount, span_value(run, each->over, 0),
-                          each->origin);
+    orr_run_assign_planned(run, each->target, each->action, amount, span_value(run, each->over, 0),
+                           each->origin, each->id);
 }
 
 void orr_launch_fire(orr_run *run, orr_tag event, double value) {

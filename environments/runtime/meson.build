@@ -1,11 +1,13 @@
 sources += files(
   'changes.c',
+  'checks.c',
   'conditions.c',
   'coupling.c',
   'idle_period.c',
   'launch.c',
   'names.c',
   'records.c',
+  'plan_events.c',
   'results.c',
   'run.c',
   'team.c',

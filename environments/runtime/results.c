@@ -3,20 +3,21 @@
 #include "core/stats/stats.h"
 #include "environments/runtime/values.h"
 
+double orr_row_value(orr_run *run, const orr_symbol *symbol, orr_memo **memo) {
+    if (symbol->kind == ORR_SYMBOL_SIGNAL)
+        return orr_engine_signal(run->engine, run->lane, symbol->index);
+    if (symbol->kind == ORR_SYMBOL_EQUATION)
+        return orr_equation_value(run, symbol, memo);
+    if (symbol->kind == ORR_SYMBOL_TALLY)
+        return orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
+    return orr_run_pull(run, symbol->cell);
+}
+
 void orr_outputs_read_row(orr_run *run, double *values) {
     const orr_outputs *self = run->model->outputs;
     g_autoptr(orr_memo) memo = NULL;
-    for (uint32_t i = 0; i < self->series.symbols.length; i++) {
-        const orr_symbol *symbol = self->series.symbols.at[i];
-        if (symbol->kind == ORR_SYMBOL_SIGNAL)
-            values[i] = orr_engine_signal(run->engine, run->lane, symbol->index);
-        else if (symbol->kind == ORR_SYMBOL_EQUATION)
-            values[i] = orr_equation_value(run, symbol, &memo);
-        else if (symbol->kind == ORR_SYMBOL_TALLY)
-            values[i] = orr_cell_figures(&run->timeline, symbol->index, orr_run_time(run)).final;
-        else
-            values[i] = orr_run_pull(run, symbol->cell);
-    }
+    for (uint32_t i = 0; i < self->series.symbols.length; i++)
+        values[i] = orr_row_value(run, self->series.symbols.at[i], &memo);
 }
 
 void orr_outputs_weigh_tick(orr_run *run) {

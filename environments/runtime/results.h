@@ -4,6 +4,8 @@
 #include "environments/model/outputs.h"
 #include "environments/runtime/run.h"
 
+/* The present value, as a row would have it. */
+double orr_row_value(orr_run *run, const orr_symbol *symbol, orr_memo **memo);
 /* The present value of each series. */
 void orr_outputs_read_row(orr_run *run, double *values);
 /* Adds the tick that has just run to the quantiles and histograms of signals. */

@@ -4,6 +4,7 @@
 
 #include "core/engine/engine.h"
 #include "environments/model/settings.h"
+#include "environments/runtime/check_state.h"
 #include "environments/runtime/conditions.h"
 #include "environments/runtime/continuous/continuous.h"
 #include "events/timeline.h"
@@ -56,6 +57,7 @@ struct orr_run {
     ORR_ARRAY(uint32_t) ramps;                     /* Each cell has the change that is ramping it, or 0. */
     ORR_ARRAY(orr_effective_tick) effective_ticks; /* Each parameter of the plant has one. */
     ORR_ARRAY(uint32_t) populations;               /* How many instances the `start` of each kind gave. */
+    ORR_ARRAY(orr_probe_state) probes;             /* These are empty until a check has seen something. */
     orr_run_keys keys;
     orr_work work;     /* orr_run_work() adds the events and the solver's steps. */
     double origin;     /* the time at which it was launched */

@@ -8,11 +8,12 @@
 
 typedef struct {
     const char *word, *section, *origin;
+    const char *lasts; /* This local says how long one lasts. */
 } family;
 
 static const family families[] = {
-    [ORR_ACTION_FAULT] = {"fault", "fault_kinds", "fault"},
-    [ORR_ACTION_TASK] = {"task", "task_kinds", "maintenance"},
+    [ORR_ACTION_FAULT] = {"fault", "fault_kinds", "fault", "over"},
+    [ORR_ACTION_TASK] = {"task", "task_kinds", "maintenance", "duration"},
 };
 static const family degradations = {"degradation", "degradation_kinds"};
 
@@ -222,11 +223,16 @@ void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, or
     g_autofree char *full_name = orr_level_full_name(unit, process);
     if (!orr_spec_get(orr_spec_get(unit->spec, "processes"), process))
         add_process(self, unit, kind, orr_spec_text(name), process);
+    /* An action takes two positions among the steps, by which streams and saved waits are known. */
+    orr_spec *block = orr_spec_list(orr_spec_add(steps, NULL, "if", "1", NULL), "then");
+    orr_spec *spawn = orr_spec_add(orr_plan_step(block), "spawn", "process", full_name, NULL);
+    pass_arguments(self, spawn, orr_spec_get(definition, "locals"), name, call);
     g_autofree char *logged = full_name_of(self, level, orr_spec_text(target));
-    orr_spec_add(orr_plan_step(steps), "log", "kind", kind->origin, "target", logged, "text",
-                 orr_spec_text(name), NULL);
-    pass_arguments(self, orr_spec_add(orr_plan_step(steps), "spawn", "process", full_name, NULL),
-                   orr_spec_get(definition, "locals"), name, call);
+    orr_spec *event = orr_spec_add(spawn, "event", "kind", kind->origin, "target", logged, "text",
+                                   orr_spec_text(name), "lasts", kind->lasts, NULL);
+    orr_tree_put_copy(event, "id", orr_spec_get(call, "id"));
+    if (!orr_has_draw(orr_tree_text(call, "duration") ?: ""))
+        orr_tree_put_copy(event, "duration", orr_spec_get(call, "duration"));
 }
 
 /* The caller then waits for no time, so that it goes on after the action has begun. */

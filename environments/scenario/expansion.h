@@ -224,7 +224,7 @@ typedef enum { ORR_ACTION_FAULT, ORR_ACTION_TASK } orr_action_kind;
 
 void orr_lower_degradations(orr_expansion *self, orr_level *level);
 /* Appends the steps that start the fault or task `name` on `target`. `call` may have a magnitude, a profile,
- * an `over` and a duration. */
+ * an `over`, a duration and an id. */
 void orr_action_start(orr_expansion *self, orr_level *level, orr_spec *steps, orr_action_kind action,
                       const orr_spec *name, const orr_spec *target, const orr_spec *call);
 /* Lowers the `fault` and `task` steps that are anywhere under `node`. */
@@ -241,8 +241,6 @@ void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry);
 /* Starts one that recurs. Its priority keeps its written order among those that recur, and puts it after
  * every `at`. With `order: written`, it goes before them unless one is written before it. */
 void orr_plan_recur(const orr_level *level, orr_spec *process);
-/* Appends a step that logs the `id` of a recurring entry, if it has one. */
-void orr_plan_log_id(orr_spec *steps, const orr_spec *entry);
 /* Appends a step that sets a local, whose name starts with an underscore so that it hides none of the user's.
  */
 void orr_plan_set_local(orr_spec *process, orr_spec *steps, const char *local, const char *value);

@@ -31,7 +31,6 @@ void orr_plan_start(orr_level *level, orr_spec *process, const orr_spec *entry) 
                                        "target", orr_spec_key(process), NULL);
         orr_tree_put_copy(orr_tree_at(start, entry), "at", at);
         orr_tree_put_copy(start, "lanes", lanes);
-        orr_tree_put_copy(start, "id", orr_spec_get(entry, "id"));
         orr_tree_put_copy(start, "draws_by", orr_spec_get(entry, "draws_by"));
     }
 }
@@ -45,12 +44,6 @@ void orr_plan_recur(const orr_level *level, orr_spec *process) {
     orr_spec_set(process, "start", "0");
     bool leads = keeps_written_order(level) && !orr_spec_get(level->spec, "interventions");
     orr_spec_set_number(process, "priority", (leads ? ORR_MAX_PRIORITY : 0) - rank);
-}
-
-void orr_plan_log_id(orr_spec *steps, const orr_spec *entry) {
-    if (orr_spec_get(entry, "id"))
-        orr_spec_add(orr_plan_step(steps), "log", "kind", "planned", "text", orr_tree_text(entry, "id"),
-                     NULL);
 }
 
 orr_spec *orr_plan_step(orr_spec *steps) {
@@ -117,7 +110,6 @@ static orr_spec *repeat(orr_spec *process, const orr_spec *entry) {
     else
         orr_spec_set(orr_plan_step(loop), "wait", "max(0, _due - time)");
     orr_tree_printf(orr_spec_map(orr_plan_step(loop), "set"), "_due", "_due + (%s)", every);
-    orr_plan_log_id(loop, entry);
     return loop;
 }
 
@@ -145,6 +137,7 @@ static void lower_maintenance(orr_expansion *self, orr_level *level, const orr_s
         orr_plan_recur(level, process);
     orr_spec *steps = at ? orr_spec_get(process, "steps") : repeat(process, entry);
     g_autoptr(orr_spec) call = orr_spec_new();
+    orr_tree_put_copy(call, "id", orr_spec_get(entry, "id"));
     if (orr_spec_get(entry, "duration")) { /* One draw serves all the targets. */
         g_autofree char *duration = g_strdup_printf("max(0, %s)", orr_tree_text(entry, "duration"));
         orr_plan_set_local(process, steps, "_duration", duration);
@@ -194,7 +187,7 @@ static void lower_fault(orr_expansion *self, orr_level *level, const orr_spec *e
     orr_action_start(self, level, orr_spec_get(process, "steps"), ORR_ACTION_FAULT, fault, target, entry);
 }
 
-static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *entry) {
+static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *entry, size_t position) {
     if (orr_spec_get(entry, "magnitude")) {
         ORR_FAIL(self->error, entry, "only a 'fault' has a 'magnitude'; a change takes a 'value'");
         return;
@@ -202,6 +195,9 @@ static void keep_change(orr_expansion *self, orr_level *level, const orr_spec *e
     if (orr_spec_get(entry, "over") && orr_is_mode(self, level, orr_tree_text(entry, "value")))
         ORR_FAIL(self->error, entry, "a mode cannot be ramped; remove 'over'");
     orr_spec *change = orr_tree_put_copy(orr_spec_list(level->spec, "interventions"), NULL, entry);
+    if (!orr_spec_get(entry, "id"))
+        orr_tree_printf(change, "id", "%s%sinterventions[%zu]", level->path, *level->path ? "." : "",
+                        position);
     const orr_spec *written = orr_spec_get(entry, "target");
     g_autofree char *target = orr_plan_target(self, level, orr_spec_text(written), orr_spec_place(written));
     orr_tree_at(orr_spec_set(change, "target", target), written);
@@ -231,8 +227,13 @@ void orr_lower_plans(orr_expansion *self, orr_level *level) {
     g_autoptr(orr_spec) interventions = orr_spec_take(level->spec, "interventions");
     if (!interventions_first)
         lower_plan(self, level);
-    ORR_SPEC_EACH(entry, interventions)
-        (orr_spec_get(entry, "fault") ? lower_fault : keep_change)(self, level, entry);
+    for (size_t i = 0; i < orr_spec_length(interventions); i++) {
+        const orr_spec *entry = orr_spec_item(interventions, i);
+        if (orr_spec_get(entry, "fault"))
+            lower_fault(self, level, entry);
+        else
+            keep_change(self, level, entry, i);
+    }
     if (interventions_first)
         lower_plan(self, level);
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "faults"))

@@ -49,9 +49,8 @@ templates:
         note: the offset grows by magnitude % of the span, at once
         locals: {magnitude: 2, over: 0}
         steps: &shift
-          - set:
-              _goal: if(time < _due, _goal, bias.offset) + magnitude * percent
-              _due: max(_due, time + over)
+          - heading: {target: bias.offset, goal: _goal, arrival: _due}
+          - set: {_goal: _goal + magnitude * percent, _due: "max(_due, time + over)"}
           - {if: over <= 0, then: [set: {bias.offset: bias.offset + magnitude * percent}]}
           - {if: time < _due, then: [ramp: {target: bias.offset, to: _goal, over: _due - time}]}
       sensor_drift:
@@ -63,20 +62,19 @@ templates:
         locals: {magnitude: 5, over: 0}
         adds: &noise_ramp {variables: {_noise_goal: 0, _noise_due: 0}}
         steps:
-          - set:
-              _noise_goal: if(time < _noise_due, _noise_goal, noisy.std) * magnitude
-              _noise_due: max(_noise_due, time + over)
+          - heading: {target: noisy.std, goal: _noise_goal, arrival: _noise_due}
+          - set: {_noise_goal: _noise_goal * magnitude, _noise_due: "max(_noise_due, time + over)"}
           - {if: over <= 0, then: [set: {noisy.std: noisy.std * magnitude}]}
           - {if: time < _noise_due, then: [ramp: {target: noisy.std, to: _noise_goal, over: _noise_due - time}]}
     task_kinds:
       calibrate:
         note: zeroes the offset and the drift
-        steps: [set: {bias.offset: 0, _due: 0}]
+        steps: [set: {bias.offset: 0}]
       replace_sensor:
         note: zeroes the offset and the drift, and restores the noise
         adds: *noise_ramp
         steps:
-          - &renew {set: {bias.offset: 0, _due: 0, noisy.std: noise * percent, _noise_due: 0}}
+          - &renew {set: {bias.offset: 0, noisy.std: noise * percent}}
       remove_sensor:
         note: the reading is missing until install_sensor, or for the duration
         locals: {duration: inf}
@@ -349,9 +347,8 @@ templates:
         locals: {magnitude: 0.7, over: 2d}
         adds: {variables: {_goal: 0, _due: 0}} # of the gain's ramp, so that faults which overlap compound
         steps:
-          - set:
-              _goal: if(time < _due, _goal, plant.K) * magnitude
-              _due: max(_due, time + over)
+          - heading: {target: plant.K, goal: _goal, arrival: _due}
+          - set: {_goal: _goal * magnitude, _due: "max(_due, time + over)"}
           - {if: over <= 0, then: [set: {plant.K: plant.K * magnitude}]}
           - {if: time < _due, then: [ramp: {target: plant.K, to: _goal, over: _due - time}]}
     task_kinds:

@@ -127,9 +127,7 @@ static void add_regime(const planner *self, const orr_spec *regime, bool is_star
     orr_spec *known = orr_spec_add(self->known, orr_spec_key(regime), "process", orr_spec_key(process), NULL);
     const char *number_text = orr_spec_text(orr_spec_set_number(known, "number", number));
     orr_spec_add(process, "locals", "_over", "0", NULL);
-    g_autofree char *logged = orr_level_full_name(self->level, current);
-    orr_spec_add(orr_plan_step(steps), "log", "kind", "regime", "target", logged, "text",
-                 orr_spec_key(regime), NULL);
+    orr_spec_set(process, "note", orr_spec_key(regime)); /* The model knows the regime by this. */
     orr_spec_add(orr_plan_step(steps), "set", current, number_text, NULL);
     ORR_SPEC_EACH(value, regime)
         add_change(self, process, value, is_start);
@@ -146,12 +144,14 @@ static void change_to(const planner *self, const orr_spec *regime, orr_spec *ste
         return;
     const char *written = orr_tree_text(self->production, "over");
     g_autofree char *over = written ? g_strdup_printf("max(0, %s)", written) : NULL;
-    if (!orr_spec_get(self->production, "at"))
-        orr_plan_log_id(steps, self->production);
     if (waits_for_ramp(self)) /* One draw serves the ramp and the wait. */
         orr_plan_set_local(self->process, steps, "_ramp", over);
     orr_spec *spawn =
         orr_spec_add(orr_plan_step(steps), "spawn", "process", orr_tree_text(regime, "process"), NULL);
+    g_autofree char *logged = orr_level_full_name(self->level, current);
+    orr_spec *event = orr_spec_add(spawn, "event", "kind", "regime", "target", logged, "text",
+                                   orr_spec_key(regime), "lasts", "_over", NULL);
+    orr_tree_put_copy(event, "id", orr_spec_get(self->production, "id"));
     if (over)
         orr_spec_set(orr_spec_map(spawn, "with"), "_over", waits_for_ramp(self) ? "_ramp" : over);
 }

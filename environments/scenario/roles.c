@@ -1,9 +1,11 @@
 /* The roles and loops of operators that have no label of their own, from how they are wired. */
+#include "roles.h"
+
 #include "expansion.h"
 
 #include <string.h>
 
-static bool is_observation(const orr_spec *block) {
+bool orr_is_observation(const orr_spec *block) {
     static const char *const kinds[] = {"lag",   "bias", "white_noise", "clip", "quantize",
                                         "delay", "gate", "sample_hold", NULL};
     return g_strv_contains(kinds, orr_tree_text(block, "op") ?: "");
@@ -54,7 +56,7 @@ static void label_loop(const orr_expansion *self, orr_level *level, orr_spec *pi
             join_loop(input, roles[i][1], loop);
     }
     const orr_declared_name *signal = input_of(self, level, pid, "pv");
-    for (unsigned hops = 0; signal && is_observation(signal->node); hops++) {
+    for (unsigned hops = 0; signal && orr_is_observation(signal->node); hops++) {
         join_loop(signal, NULL, loop);
         signal = hops < ORR_MAX_NESTING ? input_of(self, signal->level, signal->node, "u") : NULL;
     }
@@ -62,13 +64,13 @@ static void label_loop(const orr_expansion *self, orr_level *level, orr_spec *pi
 }
 
 static void label_internal_input(const orr_expansion *self, orr_level *level, orr_spec *block) {
-    const orr_declared_name *input = is_observation(block) ? input_of(self, level, block, "u") : NULL;
-    if (input && is_observation(input->node))
+    const orr_declared_name *input = orr_is_observation(block) ? input_of(self, level, block, "u") : NULL;
+    if (input && orr_is_observation(input->node))
         suggest(input->level, input->node, "role", "internal");
 }
 
 static void label_operator(const orr_expansion *self, orr_level *level, orr_spec *block) {
-    if (is_observation(block))
+    if (orr_is_observation(block))
         suggest(level, block, "role", "measured");
     else if (orr_tree_says(orr_spec_get(block, "op"), "pid") &&
              !orr_spec_get(find_label(level, orr_tree_text(block, "id") ?: ""), "loop"))

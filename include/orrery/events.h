@@ -207,6 +207,11 @@ typedef struct {
     const char *text;   /* from orr_env_log(), or "" */
     double before;      /* the value that a change replaced, or NaN */
     const char *origin; /* who planned a change, or "" */
+    /* The line that begins an event has its id, and the label "planned", "transition:A->B", "fault:NAME" or
+     * "maintenance:TASK". Other lines have "". */
+    const char *id, *label;
+    /* For an event or a change: the number of the plant's first tick to see it, and its length. Else NaN. */
+    double tick, duration;
 } orr_trace;
 
 typedef void orr_tracer(void *data, const orr_trace *trace);

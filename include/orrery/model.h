@@ -39,6 +39,7 @@ typedef struct {
     const char *kind; /* "parameter", "variable", "signal", "continuous", "equation", "tally"... */
     const char *unit, *note, *role, *loop;
     const char *const *causes; /* what it reads directly, ended by NULL */
+    const char *level;         /* "true", "measured" or "internal" */
 } orr_quantity;
 
 /* Calls `visit` for each named value; what it is given lasts until it returns. */

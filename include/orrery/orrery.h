@@ -5,6 +5,7 @@
 #include <orrery/continuous.h>
 #include <orrery/describe.h>
 #include <orrery/env.h>
+#include <orrery/expect.h>
 #include <orrery/experiment.h>
 #include <orrery/expression.h>
 #include <orrery/handover.h>
@@ -20,4 +21,5 @@
 #include <orrery/steer.h>
 #include <orrery/store.h>
 #include <orrery/table.h>
+#include <orrery/truth.h>
 #include <orrery/what_if.h>

@@ -1,6 +1,7 @@
 #include "environments/model/passes/passes.h"
 
 #include "environments/model/arrays.h"
+#include "environments/model/checks.h"
 #include "environments/model/conditions/conditions.h"
 #include "environments/model/continuous/continuous.h"
 #include "environments/model/discrete.h"
@@ -8,6 +9,7 @@
 #include "environments/model/launch_plan.h"
 #include "environments/model/outputs.h"
 #include "environments/model/plant_part.h"
+#include "environments/model/regimes.h"
 #include "environments/model/results.h"
 #include "environments/model/sets.h"
 #include "environments/model/settings.h"
@@ -183,6 +185,8 @@ void orr_compile_model(orr_compiler *compiler) {
     in_each_scope(compiler, compile_parts);
     orr_plant_wire(compiler);
     orr_outputs_compile(compiler);
+    in_each_scope(compiler, orr_regimes_compile);
+    orr_checks_compile(compiler);
     in_each_scope(compiler, orr_functions_check);
     if (!*compiler->error)
         finish(compiler);

@@ -53,6 +53,16 @@ void orr_step_ramp(orr_codegen *gen) {
     step->data = orr_codegen_formula(gen, orr_codegen_option(gen, "over"));
 }
 
+void orr_step_heading(orr_codegen *gen) {
+    orr_target target = orr_codegen_named(gen, orr_codegen_option(gen, "target"), ORR_ASSIGNABLE, NULL);
+    orr_step *reads[2];
+    reads[0] = orr_codegen_emit_into(gen, "goal", ORR_DO_READ_GOAL);
+    reads[1] = orr_codegen_emit_into(gen, "arrival", ORR_DO_READ_ARRIVAL);
+    for (size_t i = 0; i < G_N_ELEMENTS(reads); i++)
+        if (reads[i])
+            reads[i]->target = target;
+}
+
 static const char *text_or(const orr_spec *node, const char *fallback) {
     return orr_spec_text(node) ? orr_spec_text(node) : fallback;
 }

@@ -72,6 +72,7 @@ struct orr_step {
     bool in_handler;
     const orr_formula *rank, *count;
     const orr_procedure *procedure;
+    const orr_spec *event; /* what a spawn tells the event log; or NULL */
 };
 
 typedef struct {

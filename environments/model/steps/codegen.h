@@ -106,7 +106,7 @@ void orr_codegen_steps(orr_codegen *gen, const orr_spec *list);
 typedef void orr_verb(orr_codegen *gen);
 orr_verb orr_step_if, orr_step_while, orr_step_repeat, orr_step_loop, orr_step_exit, orr_step_stop;
 orr_verb orr_step_break, orr_step_call;
-orr_verb orr_step_set, orr_step_tally, orr_step_ramp, orr_step_log, orr_step_record;
+orr_verb orr_step_set, orr_step_tally, orr_step_ramp, orr_step_heading, orr_step_log, orr_step_record;
 orr_verb orr_step_wait, orr_step_until, orr_step_work, orr_step_signal, orr_step_meet;
 orr_verb orr_step_request, orr_step_release, orr_step_capacity, orr_step_put, orr_step_get;
 orr_verb orr_step_spawn, orr_step_interrupt, orr_step_suspend, orr_step_resume, orr_step_kill;

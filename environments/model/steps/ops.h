@@ -6,6 +6,7 @@
 #define ORR_STEP_OPS(OP) \
     OP(SET_LOCALS, set_locals) OP(SET_ANY, set_any) OP(SET_REMAINING, set_remaining) \
     OP(TALLY, tally) OP(RAMP, ramp) OP(LOG, log) OP(RECORD, record) \
+    OP(READ_GOAL, read_goal) OP(READ_ARRIVAL, read_arrival) \
     OP(SPAWN, spawn) OP(READ_SPAWNED, read_spawned) OP(INTERRUPT, interrupt) \
     OP(SUSPEND, suspend) OP(RESUME, resume) OP(KILL, kill) \
     OP(JOIN, join) \

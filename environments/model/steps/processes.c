@@ -48,6 +48,10 @@ void orr_step_spawn(orr_codegen *gen) {
         orr_codegen_require_alike(gen, name, candidates, "locals");
         compile_with(gen, step, with);
     }
+    step->event = orr_codegen_option(gen, "event");
+    orr_context context =
+        orr_codegen_context(gen); /* Only a traced run evaluates this, so it may not draw. */
+    step->value = orr_compile_formula(gen->compiler, &context, orr_spec_get(step->event, "duration"));
     orr_codegen_emit_into(gen, "into", ORR_DO_READ_SPAWNED);
 }
 

@@ -53,6 +53,10 @@
         {"target", NAME, "what `set` can assign, other than a local", .required = true}, \
         {"to", VALUE, "the final value", .required = true}, \
         {"over", VALUE, "how long it takes", .required = true})) \
+    STEP(heading, heading, "", MAP, "reads where the ramp of a value is heading", KEYS( \
+        {"target", NAME, "what `ramp` can change", .required = true}, \
+        {"goal", NAME, "takes the final value, or the present one if no ramp is under way"}, \
+        {"arrival", NAME, "takes the time at which it gets there"})) \
     STEP(log, log, "", NAME | MAP, "adds a line to the event log", KEYS( \
         {"text", NAME, "what it says"}, \
         {"kind", NAME, "the kind of line", "log"}, \
@@ -92,6 +96,13 @@
     STEP(spawn, spawn, "", NAME | MAP, "starts a process now, after the caller next waits", KEYS( \
         {"process", NAME, "the process", .required = true}, \
         {"with", VALUES, "values for its locals"}, \
+        {"event", MAP, "logs it as an event of the timeline, as plans do", KEYS( \
+            {"kind", NAME, "regime, maintenance, fault or a word of your own", .required = true}, \
+            {"text", NAME, "its name", .required = true}, \
+            {"target", NAME, "what it concerns"}, \
+            {"id", NAME, "its id", "the caller's name"}, \
+            {"lasts", NAME, "the local of the new instance that says how long it lasts"}, \
+            {"duration", VALUE, "or else how long", "0"})}, \
         {"into", NAME, "takes the handle of the new instance"})) \
     STEP(call, call, "", NAME | MAP, "runs the steps of a process in place, with its own locals", KEYS( \
         {"process", NAME, "the process", .required = true}, \

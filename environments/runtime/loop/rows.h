@@ -1,6 +1,7 @@
 /* When a run records its rows. */
 #pragma once
 
+#include "environments/model/checks.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/ticks.h"
 
@@ -15,7 +16,12 @@ static inline double orr_rows_next(orr_run *run) {
     return event > due && event - due <= orr_rounding(event) && event < INFINITY ? event : due;
 }
 
+static inline bool orr_rows_are_wanted(const orr_run *run) {
+    const orr_checks *checks = run->model->checks;
+    return (run->team->options.row || (checks && checks->read_rows)) && !run->team->burning_in;
+}
+
 /* Whether rows have no spacing, so that each instant gets one. */
 static inline bool orr_rows_follow_events(const orr_run *run) {
-    return run->team->options.row && run->model->facts.row_every == 0 && !run->team->burning_in;
+    return orr_rows_are_wanted(run) && run->model->facts.row_every == 0;
 }

@@ -73,6 +73,16 @@ const orr_step *orr_do_ramp(const orr_step *step, orr_activation *turn) {
     return step->next;
 }
 
+const orr_step *orr_do_read_goal(const orr_step *step, orr_activation *turn) {
+    turn->locals[step->slot] = orr_run_heading(turn->run, orr_turn_symbol(turn, &step->target)).to;
+    return step->next;
+}
+
+const orr_step *orr_do_read_arrival(const orr_step *step, orr_activation *turn) {
+    turn->locals[step->slot] = orr_run_heading(turn->run, orr_turn_symbol(turn, &step->target)).end;
+    return step->next;
+}
+
 const orr_step *orr_do_log(const orr_step *step, orr_activation *turn) {
     const orr_log_line *line = step->data;
     orr_timeline_trace(&turn->run->timeline, (orr_trace){.kind = line->kind,

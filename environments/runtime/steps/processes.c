@@ -1,4 +1,5 @@
 /* Running the steps that start other processes, and act on them. */
+#include "environments/runtime/plan_events.h"
 #include "environments/runtime/steps/activation.h"
 
 /* `step->data` marks the locals that the pairs give. */
@@ -12,6 +13,9 @@ const orr_step *orr_do_spawn(const orr_step *step, orr_activation *turn) {
         ORR_EACH(pair, &step->pairs)
             locals[pair->slot] = orr_turn_value(turn, pair->value);
         orr_script_initialise(script, turn->run, process, step->data);
+        if (ORR_UNLIKELY(step->event) && timeline->tracer)
+            orr_run_announce(turn->run, step->event, step->origin, script->spec,
+                             orr_task_frame(timeline, process.index), orr_turn_option(turn, step->value, 0));
     }
     turn->spawned = process;
     return step->next;

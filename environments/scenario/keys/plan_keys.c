@@ -1,4 +1,4 @@
-/* The keys of interventions, production plans, maintenance and faults. */
+/* The keys of interventions, production plans, maintenance and faults, and of what is expected to follow. */
 #include "keys.h"
 
 #define ID                                                                                                   \
@@ -83,7 +83,30 @@ static const orr_key degradation_keys[] = {
     {NULL},
 };
 
+static const orr_key check_keys[] = {
+    {"kind", TEXT, "what is checked", REQUIRED, CHOICES("stat", "shift", "saturation", "settles")},
+    {"signal", TEXT, "for stat and shift: the name of any value"},
+    {"stat", TEXT, "for stat: the figure of its rows", CHOICES("mean", "std", "min", "max", "count")},
+    {"window", EXPRESSION | LIST, "for stat and saturation: [from, to], which leaves out the row at `to`",
+     "every row"},
+    {"before", EXPRESSION | LIST, "for shift: the first window"},
+    {"after", EXPRESSION | LIST, "for shift: the second window"},
+    {"absolute", FLAG, "for shift: whether only the size of the change counts", "false"},
+    {"at_least", EXPRESSION, "the lower bound"},
+    {"at_most", EXPRESSION, "the upper bound"},
+    {"loop", TEXT, "for saturation and settles: a pid, or a unit that has one"},
+    {"transition", TEXT, "for settles: A->B", "every change of the setpoint"},
+    {"within", EXPRESSION, "for settles: the most time from the change's start until it enters the band"},
+    {"band", EXPRESSION, "for settles: the distance from the new setpoint", "1 % of the setpoint"},
+    {"hold", EXPRESSION, "for settles: how long it must stay in the band", "600s"},
+    {"lane", EXPRESSION, "the one run that is checked, from 0", "all"},
+    {"id", TEXT, "a name for it in the results"},
+    NOTE,
+    {NULL},
+};
+
 static const orr_key plain[] = {
+    {"expect", MAP | LIST, "checks on each run, which pass or fail", .keys = check_keys},
     {"interventions", MAP | LIST, "changes and faults at given times", .keys = intervention_keys},
     {NULL},
 };

@@ -31,6 +31,8 @@ static const orr_key plain[] = {
     {"output", MAP, "what is recorded",
      KEYS({"every", EXPRESSION, "the time between rows", "dt"},
           {"signals", TEXT | OR_LIST, "the columns", "all but hidden ones"},
+          {"view", TEXT, "keeps only the columns that are in this view",
+           CHOICES("observed", "measured", "true")},
           {"start", TEXT, "the date and time of the first row"})},
     {"statistics", MAP | NAMED, "more statistics of single results", .keys = statistic_keys},
     {"results", EXPRESSION | NAMED,

@@ -9,6 +9,7 @@ suites += {
   'scenario_shapes': files('test_shapes.c'),
   'scenario_schedule': files('helpers.c', 'running.c', 'test_schedule.c'),
   'scenario_homeostat': files('helpers.c', 'running.c', 'test_homeostat.c'),
+  'scenario_truth': files('helpers.c', 'running.c', 'test_truth.c'),
   'scenario_tuning': files('helpers.c', 'running.c', 'test_tuning.c'),
   'scenario_plans': files('helpers.c', 'running.c', 'test_plans.c'),
 }

@@ -105,8 +105,8 @@ START_TEST(an_invalid_plant_is_drawn_again_for_all_its_histories) {
 }
 
 static void note_id(void *ids, const orr_trace *trace) {
-    if (g_str_equal(trace->kind, "planned"))
-        g_string_append_printf(ids, "%s@%g ", trace->text, trace->time);
+    if (*trace->id)
+        g_string_append_printf(ids, "%s@%g ", trace->id, trace->time);
 }
 
 START_TEST(the_log_shows_ids) {

@@ -311,7 +311,7 @@ START_TEST(the_event_log_has_each_change_with_its_origin) {
     g_autoptr(GString) log = g_string_new(NULL);
     orr_env_set_tracer(env, log_planned, log);
     value_at(env, 100, "TT-1");
-    ck_assert_str_eq(log->str, "10 plan regime plan.regime nan>nan b\n"
+    ck_assert_str_eq(log->str, "10 plan regime plan.regime 0>1 b\n"
                                "10 plan step plan.regime 0>1 \n"
                                "10 plan ramp TIC-1.sp 80>70 \n"
                                "40 maintenance maintenance TIC-1 nan>nan stop\n"

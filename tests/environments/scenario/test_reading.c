@@ -46,7 +46,7 @@ static const refusal mistakes[] = {
     {"dt: *nothing", "no anchor"},
     {"resources:\n  desk: {capacty: 2}", "test.yaml:2:10: unknown key 'capacty'; did you mean 'capacity'?"},
     {"resources: {desk: {capacity:2}}", "colon"},
-    {"expect: []", "unknown key 'expect'"},
+    {"expect: [{kind: visible}]", "visible"},
     {"parameters: {a: uniform(1, 3), b: uniform(2, 3)}", "1:35: YAML split this at its comma; put quotes"},
     {"processes: {p: {steps: [wait: max(1, min(2, 3)), exit]}}", "\"max(1, min(2, 3))\""},
     {"sweep: {a: [max(1, 2), 3]}", "\"max(1, 2)\""},
