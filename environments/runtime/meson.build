@@ -4,7 +4,6 @@ sources += files(
   'conditions.c',
   'coupling.c',
   'idle_period.c',
-  'launch.c',
   'names.c',
   'records.c',
   'plan_events.c',

@@ -1,7 +1,7 @@
 /* Starting a run from a run of a coarse model. */
 #pragma once
 
-#include "environments/runtime/launch.h"
+#include "environments/runtime/loop/launch.h"
 
 /* Runs the coarse model up to the time of `fine`, which has been reset, hands its state over, and settles the
  * rest. Withdraws those of `starts` that the coarse model has already made. */

@@ -3,7 +3,7 @@
 #include "environments/model/steps/code.h"
 #include "environments/model/steps/steps.h"
 #include "environments/runtime/changes.h"
-#include "environments/runtime/launch.h"
+#include "environments/runtime/loop/launch.h"
 #include "environments/runtime/steps/steps.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/values.h"

@@ -1,1 +1,1 @@
-sources += files('hooks.c', 'loop.c', 'rows.c', 'teams.c')
+sources += files('hooks.c', 'launch.c', 'loop.c', 'rows.c', 'teams.c')

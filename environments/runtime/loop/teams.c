@@ -4,7 +4,7 @@
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/lanes.h"
 #include "environments/runtime/coupling.h"
-#include "environments/runtime/launch.h"
+#include "environments/runtime/loop/launch.h"
 #include "environments/runtime/loop/hooks.h"
 #include "environments/runtime/ticks.h"
 

@@ -1,7 +1,7 @@
 /* One hand-over, as the files of this folder share it. */
 #pragma once
 
-#include "environments/runtime/launch.h"
+#include "environments/runtime/loop/launch.h"
 #include "events/saving/adoption.h"
 #include <orrery/handover.h>
 

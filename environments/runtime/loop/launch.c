@@ -1,4 +1,4 @@
-#include "environments/runtime/launch.h"
+#include "environments/runtime/loop/launch.h"
 
 #include "environments/runtime/changes.h"
 #include "environments/runtime/plan_events.h"
