@@ -1,5 +1,6 @@
 #include "environments/start/handover/coarse.h"
 
+#include "environments/model/arrays.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "environments/start/handover/handover.h"
@@ -58,11 +59,10 @@ static void refuse_name(orr_compiler *compiler, const orr_model *model, const ch
     orr_error_add(compiler->error, ORR_ERROR_SCENARIO, place, "'%s' %s%s", name, problem, hint);
 }
 
-static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_spec *entry) {
-    orr_compiler coarse = {self->model, compiler->error};
-    orr_state_mapping next = {
-        orr_state_slot_find(compiler->model, compiler->model->timeline, orr_spec_key(entry)),
-        orr_compile_formula(&coarse, &(orr_context){0}, entry)};
+static void map_one(orr_compiler *compiler, orr_coarse *self, const orr_spec *entry, const char *name) {
+    orr_compiler coarse = {self->model, compiler->error, .element = compiler->element};
+    orr_state_mapping next = {orr_state_slot_find(compiler->model, compiler->model->timeline, name),
+                              orr_compile_formula(&coarse, &(orr_context){0}, entry)};
     if (!next.target.kind)
         refuse_name(
             compiler, compiler->model, orr_spec_key(entry), orr_spec_key_place(entry),
@@ -70,8 +70,17 @@ static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_
             "this model");
     if (next.value)
         note_sources(self, next.value->value);
-    g_hash_table_add(self->targets, (char *)orr_spec_key(entry));
+    g_hash_table_add(self->targets, (char *)name);
     *orr_array_push(&self->mappings) = next;
+}
+
+/* The expression for a whole array reads the fine array's indices. */
+static void compile_mapping(orr_compiler *compiler, orr_coarse *self, const orr_spec *entry) {
+    orr_symbol *target = orr_model_find(compiler->model, 0, orr_spec_key(entry));
+    if (!target || target->kind != ORR_SYMBOL_ARRAY)
+        return map_one(compiler, self, entry, orr_spec_key(entry));
+    ORR_EACH_ELEMENT(element, compiler, target)
+        map_one(compiler, self, entry, element->name);
 }
 
 static bool is_known(const orr_model *model, const char *name) {

@@ -6,11 +6,16 @@
 
 enum { MOST_LISTED = 200 };
 
+/* Where the name of a name's owner or array ends; NULL if it has none. */
+static char *last_break(const char *name) {
+    return strrchr(name, g_str_has_suffix(name, "]") ? '[' : '.');
+}
+
 bool orr_names_cover(GHashTable *names, const char *name) {
     if (!names || !g_hash_table_size(names))
         return false;
     g_autofree char *prefix = g_strdup(name);
-    for (char *end = prefix + strlen(prefix); end; end = strrchr(prefix, '.')) {
+    for (char *end = prefix + strlen(prefix); end; end = last_break(prefix)) {
         *end = '\0';
         if (g_hash_table_contains(names, prefix))
             return true;
