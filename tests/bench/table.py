@@ -48,6 +48,7 @@ SCENARIO_ROWS = [
     ("sludge_drawn 64", "CVODE", ["plants", "sludge"], 12),
     ("tall_column 1", "CVODE", ["plants", "tall_column"], 1),
     ("sludge_steady 1", "CVODE", ["plants", "sludge_steady"], 20),
+    ("bubble_column 1", "IDA", ["implicit"], 2),
     ("slab_50 1", "CVODE", ["plants", "slab", "50"], 2),
     ("slab_100 1", "CVODE", ["plants", "slab", "100"], 10),
     *((f"{study} 20", "SimPy", [*SIMPY, study, "5"], 30) for study in ("clinic", "job_shop", "stock_policy")),
