@@ -4,8 +4,8 @@
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/lanes.h"
 #include "environments/runtime/coupling.h"
-#include "environments/runtime/loop/launch.h"
 #include "environments/runtime/loop/hooks.h"
+#include "environments/runtime/loop/launch.h"
 #include "environments/runtime/ticks.h"
 
 /* In operator steps, a burst is some hundredths of a second and a tick has this overhead. */

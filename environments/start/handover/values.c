@@ -127,13 +127,23 @@ static bool is_named(const orr_timeline *timeline, orr_name_class class, uint32_
     return orr_name_find(timeline, 0, class, orr_name_of(timeline, class, index)) == index;
 }
 
+/* A delay begins again from its first value, and an unknown is only a guess for one of the same name. */
+static bool is_left_behind(const orr_handover *self, const orr_symbol *symbol) {
+    if (!symbol || symbol->kind != ORR_SYMBOL_CONTINUOUS)
+        return false;
+    orr_variable_kind kind = orr_continuous_variables(self->from->model, &(size_t){0})[symbol->index].kind;
+    return kind == ORR_VARIABLE_DELAYED ||
+           (kind == ORR_VARIABLE_UNKNOWN && !orr_model_find(self->to->model, 0, symbol->name));
+}
+
 static void move_cells(orr_handover *self) {
     orr_run *from = self->from;
     for (uint32_t cell = 1; cell < from->timeline.cells.length; cell++) {
         orr_state_slot slot = slot_of_cell(from->model, &from->timeline, cell);
         const orr_symbol *symbol = cell < from->model->by_cell.length ? from->model->by_cell.at[cell] : NULL;
         const char *name = symbol ? symbol->name : orr_name_of(&from->timeline, ORR_NAME_CELL, cell);
-        if (!slot.kind || (!symbol && !is_named(&from->timeline, ORR_NAME_CELL, cell)))
+        if (!slot.kind || is_left_behind(self, symbol) ||
+            (!symbol && !is_named(&from->timeline, ORR_NAME_CELL, cell)))
             continue;
         const orr_ramp *ramp = orr_ramp_of(orr_timeline_ramps(&from->timeline), cell);
         const char *noun = slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable";
