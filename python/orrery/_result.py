@@ -30,7 +30,9 @@ class Report:
         Path(path).write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return (f'<iframe srcdoc="{html.escape(self.html)}" title="Orrery report" '
+        # Without a base, the page's own links would lead to the notebook's address.
+        page = self.html.replace("<title>", '<base href="about:srcdoc"><title>', 1)
+        return (f'<iframe srcdoc="{html.escape(page)}" title="Orrery report" '
                 'style="width: 100%; height: 800px; border: none"></iframe>')
 
 
