@@ -1,4 +1,5 @@
 /* The public verdicts on a model's checks. */
+#include "environments/api/steered.h"
 #include "environments/experiment/experiment.h"
 #include "environments/runtime/checks.h"
 #include "environments/runtime/team.h"
@@ -15,7 +16,7 @@ orr_verdict orr_env_verdict(const orr_env *env, size_t check) {
 }
 
 orr_verdict orr_plant_verdict(const orr_plant *plant, uint32_t lane, size_t check) {
-    const orr_team *team = (const orr_team *)plant;
+    const orr_team *team = orr_plant_team_at_rest(plant);
     return lane < team->count ? orr_env_verdict(&team->runs[lane].timeline.root, check)
                               : orr_finding_verdict(team->model, check, &(orr_finding){0});
 }

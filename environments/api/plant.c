@@ -9,8 +9,7 @@
 #include <orrery/limits.h>
 #include <orrery/plant.h>
 
-/* For a call that looks into its runs. */
-static orr_team *team_at_rest(const orr_plant *plant) {
+orr_team *orr_plant_team_at_rest(const orr_plant *plant) {
     orr_team *team = orr_plant_team(plant);
     if (!team->advancing)
         orr_team_rest(team);
@@ -19,7 +18,8 @@ static orr_team *team_at_rest(const orr_plant *plant) {
 
 /* NULL if there is no such lane. */
 static orr_env *root_of(const orr_plant *plant, uint32_t lane) {
-    return lane < orr_plant_team(plant)->count ? &team_at_rest(plant)->runs[lane].timeline.root : NULL;
+    return lane < orr_plant_team(plant)->count ? &orr_plant_team_at_rest(plant)->runs[lane].timeline.root
+                                               : NULL;
 }
 
 bool orr_lane_blame(uint32_t lane, const GError *problems, GError **error) {
@@ -70,7 +70,7 @@ orr_plant *orr_plant_new(orr_model *model, uint32_t lanes, const orr_env_options
 orr_plant *orr_plant_fork(const orr_plant *plant, GError **error) {
     if (!orr_plant_is_idle(plant, error))
         return NULL;
-    const orr_team *team = team_at_rest(plant);
+    const orr_team *team = orr_plant_team_at_rest(plant);
     orr_team *fork = orr_team_fork(team, &team->options, error);
     if (fork) {
         fork->options.data = fork;

@@ -66,7 +66,7 @@ static bool sample_lanes(const orr_team *team, const orr_symbol *symbol, double 
     if (!variable)
         return false;
     enum { VECTOR = 8 };
-    double *row = g_aligned_alloc(team->lanes / VECTOR + 1, sizeof(double[VECTOR]), sizeof(double[VECTOR]));
+    double *row = g_aligned_alloc0(team->lanes / VECTOR + 1, sizeof(double[VECTOR]), sizeof(double[VECTOR]));
     orr_lanes_sample(team->solver_lanes, variable, team->coasted_to, row);
     memcpy(values, row, team->count * sizeof *row);
     g_aligned_free(row);
@@ -95,7 +95,7 @@ bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const double *val
     const orr_symbol *symbol = symbol_of(team->model, setter, error);
     if (!symbol || !orr_plant_is_idle(plant, error))
         return false;
-    if (orr_team_set_unseen(team, symbol, values))
+    if (!team->model->checks && orr_team_set_unseen(team, symbol, values))
         return true;
     bool all_set = true;
     for (orr_run *run = team->runs; run < team->runs + team->count; run++) {

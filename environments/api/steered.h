@@ -14,6 +14,9 @@ static inline orr_team *orr_plant_team(const orr_plant *plant) {
     return (orr_team *)plant;
 }
 
+/* The same, for a call that looks into its runs. */
+orr_team *orr_plant_team_at_rest(const orr_plant *plant);
+
 void orr_team_set_cancel(orr_team *team, const volatile int *cancel);
 /* Starts a steered team's runs. False if the options' `cancel` cut that short. */
 bool orr_team_start_steered(orr_team *team, const orr_run_keys *keys, const orr_env_options *options,

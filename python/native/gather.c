@@ -2,13 +2,14 @@
 
 #include "output.h"
 #include "table.h"
+#include "verdict_table.h"
 
 #include <locale.h>
 #include <math.h>
 #include <orrery/limits.h>
 #include <string.h>
 
-enum { LEADING_COLUMNS = 2, RUN_COLUMNS = 4, EVENT_COLUMNS = 10 };
+enum { LEADING_COLUMNS = 2, RUN_COLUMNS = 4, EVENT_COLUMNS = 14 };
 
 /* A sink has one pointer for all its callbacks, and the command's output takes that. */
 static _Thread_local py_gathering *current;
@@ -125,7 +126,11 @@ static bool take_event(void *data, size_t point, uint64_t run, const orr_trace *
                                          word_position(self, trace->actor),
                                          cli_trace_instance(trace),
                                          trace->unit < 0 ? NAN : (double)trace->unit,
-                                         word_position(self, trace->text)};
+                                         word_position(self, trace->text),
+                                         word_position(self, trace->id),
+                                         word_position(self, trace->label),
+                                         trace->tick,
+                                         trace->duration};
     return add_rows(&self->events, &(orr_rows){point, run, 1, EVENT_COLUMNS, cells}, error);
 }
 
@@ -215,5 +220,6 @@ void py_statuses(const orr_plant *plant, uint32_t lanes, uint8_t *statuses) {
 char *py_table(const cli_results *results) {
     GString *text = g_string_new(NULL);
     cli_results_write_table(text, results);
+    cli_verdicts_write_table(text, results);
     return g_string_free(text, false);
 }

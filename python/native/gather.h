@@ -3,7 +3,7 @@
 
 #include "common/results.h"
 
-#include <orrery/plant.h>
+#include <orrery/expect.h>
 
 /* Each row starts with its point and its run. A text is its position in the gathering's `words`. */
 typedef struct {

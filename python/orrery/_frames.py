@@ -4,13 +4,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._calls import Array, Pointer, distinct, doubles, encode, text, texts, view
+from ._calls import Array, Pointer, distinct, doubles, encode, take_text, text, texts, view
 from ._experiment import Outcome
 from ._native import ffi, lib
 
 STATISTICS = [text(lib.orr_statistic_name(each)) for each in range(lib.ORR_STATISTICS)]
-EVENT_COLUMNS = ["time", "kind", "target", "old", "new", "origin", "process", "instance", "unit", "text"]
-EVENT_TEXTS = ["kind", "target", "origin", "process", "text"]
+EVENT_COLUMNS = ["time", "kind", "target", "old", "new", "origin", "process", "instance", "unit", "text", "id",
+                 "label", "tick", "duration"]
+EVENT_TEXTS = ["kind", "target", "origin", "process", "text", "id", "label"]
 
 
 def matrix_of(outcome: Outcome, matrix: Pointer) -> Array:
@@ -124,3 +125,13 @@ def quantiles(outcome: Outcome) -> pd.DataFrame:
             rows += [(name, point, found.probabilities[i], found.quantiles[i], found.intervals[i].low,
                       found.intervals[i].high) for i in range(found.quantile_count)]
     return pd.DataFrame(rows, columns=["name", "point", "probability", "value", "low", "high"])
+
+
+def verdicts(outcome: Outcome) -> pd.DataFrame:
+    rows = []
+    for point in range(outcome.facts.point_count):
+        for check in range(lib.orr_experiment_check_count(outcome.experiment, point)):
+            found = ffi.new("orr_verdict *", lib.orr_experiment_verdict(outcome.experiment, point, check))
+            rows.append((point, text(found.id), text(found.kind), text(lib.orr_check_status_name(found.status)),
+                         found.runs, found.failed, found.value, take_text(lib.orr_verdict_evidence(found))))
+    return pd.DataFrame(rows, columns=["point", "id", "kind", "status", "runs", "failed", "value", "evidence"])

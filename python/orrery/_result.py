@@ -70,6 +70,11 @@ class Result:
         return _frames.quantiles(self._outcome)
 
     @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each of the scenario's `expect` checks at each point. One that fails raises nothing."""
+        return _frames.verdicts(self._outcome)
+
+    @cached_property
     def points(self) -> pd.DataFrame:
         """The swept values at each point."""
         return _frames.points(self._outcome)
@@ -123,11 +128,14 @@ class Result:
     def _repr_html_(self) -> str:
         title = f"<b>{html.escape(self._experiment.scenario.title)}</b>: {html.escape(self._headline)}"
         table = self.summary.dropna(axis=1, how="all").to_html(max_rows=pd.get_option("display.max_rows"), na_rep="")
+        if len(self.verdicts):
+            table += self.verdicts.to_html(max_rows=pd.get_option("display.max_rows"), index=False)
         return f"<p>{title}</p>{table}" + (f"<pre>{html.escape(self.caveats)}</pre>" if self.caveats else "")
 
     def __getstate__(self) -> dict[str, Any]:
         if "_outcome" in vars(self):
-            for name in ["summary", "points", "caveats", "_headline", "_table", *filter(self._outcome.has, TABLES)]:
+            kept = filter(self._outcome.has, TABLES)
+            for name in ["summary", "points", "verdicts", "caveats", "_headline", "_table", *kept]:
                 getattr(self, name)
         return {name: value for name, value in vars(self).items() if name != "_outcome"}
 

@@ -82,6 +82,13 @@ def test_the_summary_is_of_the_runs() -> None:
     assert "start" in set(orrery.run(QUEUE, trace=True).events["kind"])
 
 
+def test_verdicts() -> None:
+    check = {"id": "low", "kind": "stat", "signal": "x", "stat": "mean", "at_most": 0.5}
+    result = orrery.run(DECAY | {"expect": [check]}, sweep={"k": [1, 5]})
+    assert list(result.verdicts["status"]) == ["fail", "pass"] and "low" in repr(result)
+    assert "low" in pickle.loads(pickle.dumps(result))._repr_html_()
+
+
 def test_a_dataframe_of_points() -> None:
     points = pd.DataFrame(np.random.default_rng(0).uniform(0.5, 2, (3000, 2)), columns=["k", "x0"])
     runs = orrery.run(DECAY, sweep=points).runs
