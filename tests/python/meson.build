@@ -1,4 +1,4 @@
-foreach name : ['environments', 'examples', 'experiments', 'host']
+foreach name : ['environments', 'examples', 'host', 'run']
   test(
     'python-' + name,
     host_python,
