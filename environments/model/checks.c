@@ -51,13 +51,13 @@ static G_GNUC_PRINTF(2, 3) const char *keep_text(const entry *self, const char *
     return g_string_chunk_insert(self->compiler->model->names, text);
 }
 
-static orr_probe *add_probe(const entry *self, orr_symbol *signal) {
+static orr_check_probe *add_probe(const entry *self, orr_symbol *signal) {
     orr_checks *checks = self->compiler->model->checks;
     if (signal)
         orr_symbol_value(self->compiler, signal);
     self->check->probe_count++;
-    orr_probe *probe = orr_array_push(&checks->probes);
-    *probe = (orr_probe){(uint32_t)(self->check - checks->all.at), signal};
+    orr_check_probe *probe = orr_array_push(&checks->probes);
+    *probe = (orr_check_probe){(uint32_t)(self->check - checks->all.at), signal};
     return probe;
 }
 
@@ -123,7 +123,7 @@ static void compile_saturation(const entry *self) {
         return;
     self->check->statistic = ORR_MEAN;
     self->check->blank.figure = keep_text(self, "share of rows with %s at a limit", loop->name);
-    orr_probe *probe = add_probe(self, loop->controller);
+    orr_check_probe *probe = add_probe(self, loop->controller);
     probe->limits[0] = limit_of(self, loop->controller, "lo");
     probe->limits[1] = limit_of(self, loop->controller, "hi");
 }

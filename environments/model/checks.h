@@ -16,7 +16,7 @@ typedef struct {
     uint32_t check;
     const orr_symbol *signal, *setpoint;
     const orr_formula *limits[2]; /* of a controller's output */
-} orr_probe;
+} orr_check_probe;
 
 typedef struct {
     orr_check_kind kind;
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct orr_checks {
     ORR_ARRAY(orr_check) all;
-    ORR_ARRAY(orr_probe) probes;
+    ORR_ARRAY(orr_check_probe) probes;
     bool read_rows;
 } orr_checks;
 

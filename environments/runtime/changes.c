@@ -147,13 +147,13 @@ static double value_held(orr_run *run, const orr_symbol *target) {
     return ramp_value(&run->changes.at[id], ((double)orr_engine_tick(run->engine) - first_tick) * dt);
 }
 
-orr_heading orr_run_heading(orr_run *run, const orr_symbol *target) {
+orr_ramp_goal orr_run_heading(orr_run *run, const orr_symbol *target) {
     target = assigned(target);
     double now = orr_run_time(run), to = value_held(run, target), left = 0;
     uint32_t id = ramp_of(run, target->cell);
     if (target->kind != ORR_SYMBOL_SETTING) {
         const orr_ramp *ramp = orr_ramp_of(orr_timeline_ramps(&run->timeline), target->cell);
-        return ramp ? (orr_heading){ramp->to, fmax(ramp->end, now)} : (orr_heading){to, now};
+        return ramp ? (orr_ramp_goal){ramp->to, fmax(ramp->end, now)} : (orr_ramp_goal){to, now};
     }
     if (id) {
         const orr_pending *ramp = &run->changes.at[id];
@@ -162,7 +162,7 @@ orr_heading orr_run_heading(orr_run *run, const orr_symbol *target) {
     } else {
         left = orr_engine_ramp_left(run->engine, run->lane, target->index, &to);
     }
-    return (orr_heading){to, now + fmax(left, 0)};
+    return (orr_ramp_goal){to, now + fmax(left, 0)};
 }
 
 static uint32_t add_ramp(orr_run *run, const orr_symbol *target, orr_pending ramp) {

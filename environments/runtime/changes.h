@@ -15,8 +15,8 @@ void orr_run_assign_planned(orr_run *run, const orr_symbol *target, orr_action a
 /* Where the ramp of such a symbol ends, and when. Without one, that is its present value, now. */
 typedef struct {
     double to, end;
-} orr_heading;
-orr_heading orr_run_heading(orr_run *run, const orr_symbol *target);
+} orr_ramp_goal;
+orr_ramp_goal orr_run_heading(orr_run *run, const orr_symbol *target);
 
 /* The two halves of orr_env_change(). `name` is what `symbol` was found by; the change's own target is not
  * read. */

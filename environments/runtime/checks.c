@@ -30,11 +30,11 @@ static bool applies(const orr_run *run, const orr_check *check) {
     return isnan(check->lane) || check->lane == (double)run->keys.number;
 }
 
-static const orr_check *check_of(const orr_run *run, const orr_probe *probe) {
+static const orr_check *check_of(const orr_run *run, const orr_check_probe *probe) {
     return &run->model->checks->all.at[probe->check];
 }
 
-static orr_probe_state *state_of(orr_run *run, const orr_probe *probe) {
+static orr_probe_state *state_of(orr_run *run, const orr_check_probe *probe) {
     const orr_checks *checks = run->model->checks;
     if (run->probes.length != checks->probes.length)
         orr_array_resize(&run->probes, checks->probes.length);
@@ -48,7 +48,7 @@ static bool is_before(double time, double other) {
 
 /* Rows. */
 
-static double read_probe(orr_run *run, const orr_probe *probe, orr_memo **memo) {
+static double read_probe(orr_run *run, const orr_check_probe *probe, orr_memo **memo) {
     double value = orr_row_value(run, probe->signal, memo);
     if (check_of(run, probe)->kind != ORR_CHECK_SATURATION || isnan(value))
         return value;
