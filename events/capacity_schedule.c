@@ -79,6 +79,16 @@ double orr_schedule_peak(const orr_resource_state *resource) {
     return peak;
 }
 
+double orr_schedule_peak_ahead(const orr_resource_state *resource, double end) {
+    if (resource->period > 0)
+        return orr_schedule_peak(resource);
+    double peak = 0;
+    for (uint64_t i = resource->next_shift;
+         i < resource->shifts.length && resource->origin + resource->shifts.at[i].time < end; i++)
+        peak = MAX(peak, resource->shifts.at[i].value);
+    return peak;
+}
+
 static bool is_watched(const orr_timeline *timeline, uint32_t cell) {
     return LINE(timeline->meters.at[cell].watchers)->first;
 }

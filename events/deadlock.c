@@ -13,12 +13,15 @@ typedef struct {
     double most, free;   /* its highest capacity to come, and what the stuck leave of that */
     uint32_t first, end; /* its part of `needs`, from the first that may be stuck */
     bool listed;         /* it is in `changed` */
+    bool strict;         /* nobody passes another in its line */
 } supply;
 
 typedef struct {
     const orr_timeline *timeline;
+    orr_circles which;
     bool *stuck; /* by task */
     supply *supplies;
+    double *ranks;               /* by claim, for the needs in lines that have ranks */
     ORR_ARRAY(uint32_t) needs;   /* the claims that the stuck wait for, in the order of their lines */
     ORR_ARRAY(uint32_t) changed; /* the resources whose needs are to be tried again */
     ORR_ARRAY(uint32_t) freed;   /* the tasks that are no longer stuck, and have yet to give back */
@@ -92,8 +95,7 @@ static uint32_t stuck_head(reduction *self, uint32_t id) {
     supply *of = &self->supplies[id];
     while (of->first < of->end && !self->stuck[CLAIM(self->needs.at[of->first])->task])
         of->first++;
-    bool strict = !(RESOURCE(id)->traits & RESOURCE_DISPATCHED);
-    return strict && of->first < of->end ? CLAIM(self->needs.at[of->first])->task : 0;
+    return of->strict && of->first < of->end ? CLAIM(self->needs.at[of->first])->task : 0;
 }
 
 /* A need for more than there ever is waits for nobody's holding. */
@@ -162,11 +164,64 @@ static void reduce(reduction *self) {
     }
 }
 
+/* The order of the lines. */
+
+/* Whether a need waits only for its turn. */
+static bool has_room(const orr_timeline *timeline, uint32_t claim) {
+    if (CLAIM(claim)->flags & (CLAIM_ANY | CLAIM_OWED))
+        return orr_request_has_room(timeline, claim);
+    EACH_NEED(part, CLAIM(claim)->task)
+        if (!orr_request_has_room(timeline, part))
+            return false;
+    return true;
+}
+
+static int by_rank(const void *a, const void *b, void *data) {
+    const reduction *self = data;
+    const orr_timeline *timeline = self->timeline;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    if (!orr_claims_are_peers(CLAIM(first), CLAIM(second)))
+        return orr_claim_is_ahead(CLAIM(first), CLAIM(second)) ? -1 : 1;
+    return (self->ranks[first] < self->ranks[second]) - (self->ranks[first] > self->ranks[second]);
+}
+
+static double fixed_rank(const orr_timeline *timeline, uint32_t claim) {
+    if (!(CLAIM(claim)->flags & CLAIM_RANKED))
+        return 0;
+    return timeline->hooks->fixed_rank ? timeline->hooks->fixed_rank(timeline, CLAIM(claim)->task) : NAN;
+}
+
+/* Puts a line's needs in the order of their ranks, and says whether that order counts. A rank that may change
+ * is not worked out, as it may draw; but whoever has room and still waits has evidently been outranked. */
+static bool order_by_rank(reduction *self, const supply *of) {
+    uint32_t *needs = self->needs.at + of->first, count = of->end - of->first;
+    bool fixed = true, outranked = false;
+    self->ranks = self->ranks ?: g_new(double, self->timeline->claims.length);
+    for (uint32_t i = 0; i < count && fixed; i++)
+        fixed = !isnan(self->ranks[needs[i]] = fixed_rank(self->timeline, needs[i]));
+    for (uint32_t i = 0; i < count && !fixed; i++) {
+        bool waits_its_turn = has_room(self->timeline, needs[i]);
+        self->ranks[needs[i]] = waits_its_turn ? -1 : 0;
+        outranked |= waits_its_turn;
+    }
+    g_qsort_with_data(needs, (int)count, sizeof *needs, by_rank, self);
+    return fixed || (outranked && self->which == ORR_CIRCLES_PRESENT);
+}
+
+static void order_lines(reduction *self) {
+    const orr_timeline *timeline = self->timeline;
+    ORR_EACH(id, &self->changed)
+        self->supplies[*id].strict =
+            self->which != ORR_CIRCLES_IN_ANY_ORDER && !(RESOURCE(*id)->traits & RESOURCE_OVERTAKES) &&
+            (!(RESOURCE(*id)->traits & RESOURCE_RANKED) || order_by_rank(self, &self->supplies[*id]));
+}
+
 static void take_stock(reduction *self) {
     const orr_timeline *timeline = self->timeline;
+    double end = self->which == ORR_CIRCLES_PRESENT ? timeline->end : INFINITY;
     for (uint32_t id = 1; id < timeline->resources.length; id++) {
         const orr_resource_state *resource = RESOURCE(id);
-        double scheduled = resource->shift_event.index ? orr_schedule_peak(resource) : 0;
+        double scheduled = resource->shift_event.index ? orr_schedule_peak_ahead(resource, end) : 0;
         self->supplies[id].most = self->supplies[id].free =
             MAX(timeline->cells.at[resource->cells + CAPACITY], scheduled);
     }
@@ -210,13 +265,13 @@ static orr_digraph wait_for_graph(reduction *self) {
     return graph;
 }
 
-static GArray *tasks_in_circles(reduction *self, bool lone) {
+static GArray *tasks_in_circles(reduction *self) {
     g_auto(orr_digraph) graph = wait_for_graph(self);
     g_autofree uint32_t *component = g_new(uint32_t, graph.count), *order = g_new(uint32_t, graph.count);
     uint32_t components = orr_digraph_components(&graph, component, order),
              tasks = self->timeline->tasks.length;
     g_autofree uint32_t *sizes = g_new0(uint32_t, components);
-    for (uint32_t node = 0; node < (lone ? graph.count : tasks); node++)
+    for (uint32_t node = 0; node < (self->which == ORR_CIRCLES_PRESENT ? graph.count : tasks); node++)
         sizes[component[node]]++;
     GArray *found = NULL;
     for (uint32_t task = 1; task < tasks; task++) {
@@ -235,15 +290,17 @@ static bool any_holder_waits(const orr_timeline *timeline) {
     return false;
 }
 
-GArray *orr_deadlock_find(const orr_timeline *timeline, bool lone) {
+GArray *orr_deadlock_find(const orr_timeline *timeline, orr_circles which) {
     if (!any_holder_waits(timeline))
         return NULL;
     g_autofree bool *stuck = g_new0(bool, timeline->tasks.length);
     g_autofree supply *supplies = g_new0(supply, timeline->resources.length);
-    reduction self = {timeline, stuck, supplies};
+    reduction self = {timeline, which, stuck, supplies};
     take_stock(&self);
+    order_lines(&self);
     reduce(&self);
-    GArray *found = memchr(stuck, true, timeline->tasks.length) ? tasks_in_circles(&self, lone) : NULL;
+    GArray *found = memchr(stuck, true, timeline->tasks.length) ? tasks_in_circles(&self) : NULL;
+    g_free(self.ranks);
     g_free(self.needs.at);
     g_free(self.changed.at);
     g_free(self.freed.at);
@@ -251,6 +308,6 @@ GArray *orr_deadlock_find(const orr_timeline *timeline, bool lone) {
 }
 
 char *orr_env_deadlock(const orr_env *env) {
-    g_autoptr(GArray) tasks = orr_deadlock_find(env->timeline, true);
+    g_autoptr(GArray) tasks = orr_deadlock_find(env->timeline, ORR_CIRCLES_PRESENT);
     return tasks ? orr_deadlock_describe(env->timeline, tasks) : NULL;
 }

@@ -21,11 +21,6 @@ void orr_wait_fix_rank(orr_timeline *timeline) {
     orr_task_extra(timeline, timeline->current)->ranked_until = UINT64_MAX;
 }
 
-/* Whether only rank and arrival decide between two claims. */
-static bool are_peers(const orr_claim *a, const orr_claim *b) {
-    return a->priority == b->priority && !((a->flags ^ b->flags) & CLAIM_OWED);
-}
-
 /* The better of two peers, of which `best` is the earlier, or 0. */
 static uint32_t better(orr_timeline *timeline, uint32_t best, uint32_t claim) {
     if (!best)
@@ -39,11 +34,11 @@ static uint32_t next_in_turn(orr_timeline *timeline, const orr_resource_state *r
     uint32_t first = LINE(resource->queue)->first, best = 0, at = first;
     if (!(resource->traits & RESOURCE_RANKED))
         return first;
-    while (at && are_peers(CLAIM(first), CLAIM(at)) && !orr_request_has_room(timeline, at))
+    while (at && orr_claims_are_peers(CLAIM(first), CLAIM(at)) && !orr_request_has_room(timeline, at))
         at = CLAIM(at)->next;
-    if (!at || !are_peers(CLAIM(first), CLAIM(at)))
+    if (!at || !orr_claims_are_peers(CLAIM(first), CLAIM(at)))
         return 0;
-    for (at = first; at && are_peers(CLAIM(first), CLAIM(at)); at = CLAIM(at)->next)
+    for (at = first; at && orr_claims_are_peers(CLAIM(first), CLAIM(at)); at = CLAIM(at)->next)
         best = better(timeline, best, at);
     return best;
 }
@@ -74,7 +69,7 @@ uint32_t orr_dispatch_next(orr_timeline *timeline, uint32_t id) {
         return next_in_turn(timeline, resource);
     uint32_t best = 0;
     for (uint32_t at = LINE(resource->queue)->first; at; at = CLAIM(at)->next) {
-        if (best && (!(resource->traits & RESOURCE_RANKED) || !are_peers(CLAIM(best), CLAIM(at))))
+        if (best && (!(resource->traits & RESOURCE_RANKED) || !orr_claims_are_peers(CLAIM(best), CLAIM(at))))
             break;
         if (can_be_served(timeline, at))
             best = better(timeline, best, at);

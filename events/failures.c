@@ -21,19 +21,23 @@ double orr_unit_left(const orr_timeline *timeline, const orr_resource_state *res
     return clock_runs(resource, unit) ? unit->since + unit->left - timeline->now : unit->left;
 }
 
+static void set_timer_at(orr_timeline *timeline, uint32_t id, uint32_t number, double due) {
+    orr_env *env = orr_timeline_env(timeline, orr_kind_env(timeline, RESOURCE(id)->failure_kind));
+    uint32_t task = orr_task_new(timeline, orr_kind_of(env, &orr_unit_timer_type), &(unit_timer){id, number});
+    if (task)
+        orr_task_schedule(timeline, task, due, ORR_PRIORITY_FIRST);
+    UNIT(id, number)->timer = orr_event_handle(timeline, task);
+}
+
 static void set_timer(orr_timeline *timeline, uint32_t id, uint32_t number) {
     const orr_resource_state *resource = RESOURCE(id);
-    orr_unit *unit = UNIT(id, number);
+    const orr_unit *unit = UNIT(id, number);
     double due = unit->since + unit->left;
     uint32_t env = orr_kind_env(timeline, resource->failure_kind);
     if (unit->timer.index || !(due < INFINITY) || !clock_runs(resource, unit) ||
         !(resource->traits & RESOURCE_WEARING) || orr_tree_is_removed(timeline, env))
         return;
-    uint32_t kind = orr_kind_of(orr_timeline_env(timeline, env), &orr_unit_timer_type);
-    uint32_t task = orr_task_new(timeline, kind, &(unit_timer){id, number});
-    if (task)
-        orr_task_schedule(timeline, task, orr_snap(timeline, MAX(due, timeline->now)), ORR_PRIORITY_FIRST);
-    unit->timer = orr_event_handle(timeline, task);
+    set_timer_at(timeline, id, number, orr_snap(timeline, MAX(due, timeline->now)));
 }
 
 static double draw_span(orr_timeline *timeline, uint32_t id, uint32_t number) {
@@ -74,8 +78,25 @@ void orr_unit_use(orr_timeline *timeline, uint32_t id, uint32_t unit, bool taken
 /* A job that ends as its unit fails is done, so its process pauses only at its next wait. */
 static bool is_finishing(const orr_timeline *timeline, uint32_t task) {
     const orr_task *self = TASK(task);
+    if (self->state == TASK_READY)
+        return self->wait == WAIT_NOTHING && self->reason == ORR_SATISFIED;
     return self->state == TASK_WAITING && self->rank && orr_wait_is_for_clock(self->wait) &&
            self->due <= timeline->now + tolerance(timeline);
+}
+
+/* For a task whose wait is external. */
+static double earliest_end(orr_timeline *timeline, uint32_t task) {
+    orr_tag wait = CLAIM(TASK(task)->waits)->tag;
+    return timeline->hooks->earliest_end ? timeline->hooks->earliest_end(timeline, wait) : timeline->now;
+}
+
+/* A failure waits for work that only the solver's rounding makes end after it. Gives the time until which. */
+static double time_to_fail(orr_timeline *timeline, const orr_unit *unit) {
+    uint32_t holder = CLAIM(unit->holding)->task;
+    if (unit->down || CLAIM(TASK(holder)->waits)->line != EXTERNALS || TASK(holder)->flags & TASK_PAUSED)
+        return timeline->now;
+    double latest = unit->since + unit->left + 4 * tolerance(timeline), end = earliest_end(timeline, holder);
+    return end <= latest ? end : timeline->now;
 }
 
 static void fail_or_repair(orr_env *env, void *payload) {
@@ -86,6 +107,9 @@ static void fail_or_repair(orr_env *env, void *payload) {
     UNIT(id, number)->timer = (orr_event){0};
     if (orr_unit_left(timeline, RESOURCE(id), UNIT(id, number)) > tolerance(timeline))
         return set_timer(timeline, id, number);
+    double time = time_to_fail(timeline, UNIT(id, number));
+    if (time > timeline->now)
+        return set_timer_at(timeline, id, number, time);
     bool down = !UNIT(id, number)->down;
     uint32_t holder = CLAIM(UNIT(id, number)->holding)->task;
     TRACE(down ? "fail" : "repair", holder, RESOURCE_NAME(id), 1, (int)number);
@@ -100,8 +124,48 @@ static void fail_or_repair(orr_env *env, void *payload) {
 
 const orr_type orr_unit_timer_type = {"(failures)", sizeof(unit_timer), fail_or_repair, .version = 1};
 
-bool orr_failures_may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {
-    return resource->held_down || orr_resource_is_watched(timeline, resource) ||
+/* Running dry. */
+
+/* Whether a paused claim might be met as things stand, once it is back in its line. */
+static bool may_be_met(orr_timeline *timeline, const orr_claim *claim) {
+    uint32_t id = LINE(claim->line)->owner;
+    switch (LINE(claim->line)->role) {
+    case LINE_JOINERS:
+    case LINE_LISTENERS:
+        return false;
+    case LINE_EXTERNAL:
+        return earliest_end(timeline, claim->task) < INFINITY;
+    case LINE_REQUESTS:
+        return claim->flags & CLAIM_PREEMPT || claim->amount <= RESOURCE(id)->size - RESOURCE(id)->held;
+    case LINE_GETTERS:
+        return orr_store_length(timeline, id) || LINE(STORE(id)->putters)->first;
+    case LINE_PUTTERS:
+        return (double)orr_store_length(timeline, id) < MAX(STORE(id)->capacity, 1) ||
+               LINE(STORE(id)->getters)->first;
+    case LINE_TANK:
+        return orr_tank_allows(timeline, id, claim->amount);
+    default:
+        return true;
+    }
+}
+
+static bool may_go_on_after_repair(orr_timeline *timeline, uint32_t task) {
+    const orr_task *self = TASK(task);
+    if ((self->flags & (TASK_PAUSED | TASK_SUSPENDED)) != TASK_PAUSED)
+        return false;
+    if (self->wait == WAIT_NOTHING || self->wait == WAIT_CONDITION || self->due < INFINITY)
+        return true;
+    for (uint32_t claim = self->waits; claim; claim = CLAIM(claim)->sibling)
+        if (CLAIM(claim)->flags & CLAIM_DONE || may_be_met(timeline, CLAIM(claim)))
+            return true;
+    return false;
+}
+
+bool orr_failures_may_wake(orr_timeline *timeline, const orr_resource_state *resource) {
+    ORR_EACH(unit, &resource->units)
+        if (unit->down && unit->holding && may_go_on_after_repair(timeline, CLAIM(unit->holding)->task))
+            return true;
+    return orr_resource_is_watched(timeline, resource) ||
            (resource->down &&
             orr_queue_fits(timeline, resource, timeline->cells.at[resource->cells + CAPACITY]));
 }

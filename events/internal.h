@@ -375,6 +375,11 @@ bool orr_place_wait(orr_timeline *timeline, uint32_t in, double priority, double
     (HANDLE_OK(handle, wanted, timeline->places) && (timeline->places.at[(handle).id].class == (wanted) ||   \
                                                      orr_handle_refuse(timeline, wanted, (handle).id)))
 
+/* tank.c */
+
+/* Whether its level can change by so much now. */
+bool orr_tank_allows(const orr_timeline *timeline, uint32_t id, double change);
+
 /* tree.c */
 
 /* Makes an environment its parent's last child. */

@@ -161,9 +161,11 @@ void orr_holders_line_up(orr_timeline *timeline) {
     timeline->preemptive = true;
 }
 
-/* A holding with a unit that is down is of no use to the request until the repair. */
-static bool may_evict(const orr_claim *request, const orr_claim *holding) {
-    return holding->task != request->task && !holding->failed;
+/* The units that a request would gain by evicting a holding. Those that are down are of no use to it. */
+static double gain_from(const orr_timeline *timeline, const orr_claim *request, uint32_t holding) {
+    if (CLAIM(holding)->task == request->task)
+        return 0;
+    return CLAIM(holding)->amount - (CLAIM(holding)->failed ? orr_units_down(timeline, holding) : 0);
 }
 
 /* The last holder, walking from the back, that must be counted for a request to fit; or 0 if it cannot.
@@ -173,9 +175,11 @@ static uint32_t last_victim(const orr_timeline *timeline, uint32_t claim, double
     const orr_resource_state *resource = RESOURCE(orr_claim_resource(timeline, claim));
     *surplus = orr_resource_spare(resource) - request->amount;
     for (uint32_t at = LINE(resource->holders)->last; at && CLAIM(at)->priority < request->priority;
-         at = CLAIM(at)->previous)
-        if (may_evict(request, CLAIM(at)) && (*surplus += CLAIM(at)->amount) >= 0)
+         at = CLAIM(at)->previous) {
+        double gain = gain_from(timeline, request, at);
+        if (gain > 0 && (*surplus += gain) >= 0)
             return at;
+    }
     return 0;
 }
 
@@ -204,10 +208,9 @@ static void make_room(orr_timeline *timeline, uint32_t claim) {
     double surplus = 0;
     for (uint32_t at = last_victim(timeline, claim, &surplus), next = 0; at; at = next) {
         next = CLAIM(at)->next;
-        if (!may_evict(CLAIM(claim), CLAIM(at)))
-            continue;
-        if (CLAIM(at)->amount <= surplus)
-            surplus -= CLAIM(at)->amount;
+        double gain = gain_from(timeline, CLAIM(claim), at);
+        if (gain <= surplus)
+            surplus -= gain;
         else
             evict(timeline, at);
     }

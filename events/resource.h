@@ -26,6 +26,11 @@ static inline double orr_resource_spare(const orr_resource_state *resource) {
     return resource->usable - resource->held;
 }
 
+/* Whether only rank and arrival decide between two claims. */
+static inline bool orr_claims_are_peers(const orr_claim *a, const orr_claim *b) {
+    return a->priority == b->priority && !((a->flags ^ b->flags) & CLAIM_OWED);
+}
+
 /* resource.c */
 
 bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity); /* or fails the run */
@@ -68,6 +73,8 @@ void orr_units_take(orr_timeline *timeline, uint32_t holding, const orr_resource
 void orr_units_move(orr_timeline *timeline, uint32_t holding, double count, uint32_t to);
 /* Fails or repairs a unit, and tells its holder's task, which it leaves to the caller to review. */
 void orr_unit_set_down(orr_timeline *timeline, uint32_t id, uint32_t unit, bool down);
+/* How many of a holding's units are down. */
+uint32_t orr_units_down(const orr_timeline *timeline, uint32_t holding);
 /* Finds the units of a loaded holding. False if they are not as many as it has. */
 bool orr_units_restore(orr_timeline *timeline, uint32_t holding);
 
@@ -80,7 +87,7 @@ void orr_unit_use(orr_timeline *timeline, uint32_t id, uint32_t unit, bool taken
 /* The time that its clock has still to run. */
 double orr_unit_left(const orr_timeline *timeline, const orr_resource_state *resource, const orr_unit *unit);
 /* Whether a failure or a repair at the resource can let a process go on. */
-bool orr_failures_may_wake(const orr_timeline *timeline, const orr_resource_state *resource);
+bool orr_failures_may_wake(orr_timeline *timeline, const orr_resource_state *resource);
 
 /* capacity_schedule.c */
 
@@ -90,3 +97,5 @@ bool orr_resource_is_watched(const orr_timeline *timeline, const orr_resource_st
 bool orr_queue_fits(const orr_timeline *timeline, const orr_resource_state *resource, double usable);
 /* The highest capacity in its schedule, or 0. */
 double orr_schedule_peak(const orr_resource_state *resource);
+/* The same among the shifts that are still to come: all if it repeats, and else those before `end`. */
+double orr_schedule_peak_ahead(const orr_resource_state *resource, double end);

@@ -38,10 +38,15 @@ double orr_tank_level_of(const orr_timeline *timeline, uint32_t id) {
     return timeline->cells.at[PLACE(id)->level];
 }
 
+bool orr_tank_allows(const orr_timeline *timeline, uint32_t id, double change) {
+    double level = orr_tank_level_of(timeline, id) + change;
+    return !(level < -SLACK * fabs(change) || level > PLACE(id)->capacity * (1 + SLACK));
+}
+
 static bool change_level(orr_timeline *timeline, uint32_t id, double change, uint32_t task) {
     const orr_place_state *tank = PLACE(id);
     double level = timeline->cells.at[tank->level] + change;
-    if (level < -SLACK * fabs(change) || level > tank->capacity * (1 + SLACK))
+    if (!orr_tank_allows(timeline, id, change))
         return false;
     TRACE(change < 0 ? "get" : "put", task, orr_name_of(timeline, ORR_NAME_TANK, id), fabs(change), -1);
     orr_gauge_set(timeline, tank->level, CLAMP(level, 0, tank->capacity));

@@ -69,6 +69,11 @@ typedef struct {
     void (*regained)(orr_timeline *timeline, uint32_t task, uint32_t mark, uint32_t old_unit, uint32_t unit);
     /* Called between events each time that their count doubles, for checks that cost as much as the state. */
     void (*audit)(orr_timeline *timeline);
+    /* Unless an event ends it, an external wait does not end before this time.
+     * A paused one is taken to resume now. */
+    double (*earliest_end)(orr_timeline *timeline, orr_tag wait);
+    /* The rank of a task's request, or NaN if that may change. It changes nothing. */
+    double (*fixed_rank)(const orr_timeline *timeline, uint32_t task);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -264,6 +269,7 @@ void orr_timeline_flush(orr_timeline *timeline);
 orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double time);
 /* What a time-weighted mean is over: the time that the value was not NaN, or a utilization's capacity time.
  */
+/* That of cell 0, the clock, is the time that statistics cover. */
 double orr_cell_weight(const orr_timeline *timeline, uint32_t cell, double time);
 /* Adds to what orr_variable_keep() has a plain cell keep, which its own changes do not. */
 void orr_cell_weigh(orr_timeline *timeline, uint32_t cell, double value, double weight);
@@ -282,9 +288,14 @@ const orr_type *orr_resource_failure_type(const orr_timeline *timeline, uint32_t
 void orr_resource_plan_failures(orr_env *env, orr_resource resource, const orr_type *type,
                                 orr_failure_clock clock);
 void orr_failures_begin(orr_timeline *timeline);
-/* The tasks that are in circles of waiting for each other's holdings, as uint32_t; or NULL. One that waits
- * only for its own is left out, unless `lone`. */
-GArray *orr_deadlock_find(const orr_timeline *timeline, bool lone);
+/* Which circles count. Each kind is part of the one before. */
+typedef enum {
+    ORR_CIRCLES_PRESENT, /* also of one task, or that a changing rank or a shift after the end may break */
+    ORR_CIRCLES_LASTING, /* those that only a process can break */
+    ORR_CIRCLES_IN_ANY_ORDER, /* those that would last if any request could overtake */
+} orr_circles;
+/* The tasks that are in circles of waiting for each other's holdings, as uint32_t; or NULL. */
+GArray *orr_deadlock_find(const orr_timeline *timeline, orr_circles which);
 /* Who among those holds what, and waits for what: a line for each. Free it with g_free(). */
 char *orr_deadlock_describe(const orr_timeline *timeline, const GArray *tasks);
 /* Whether a task is queued for a resource, or would be if it were not paused. */

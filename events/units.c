@@ -43,6 +43,13 @@ static void set_holding(orr_timeline *timeline, uint32_t id, uint32_t number, ui
     count_unit(timeline, RESOURCE(id), number, 1);
 }
 
+uint32_t orr_units_down(const orr_timeline *timeline, uint32_t holding) {
+    uint32_t id = orr_claim_resource(timeline, holding), count = 0;
+    for (uint32_t at = CLAIM(holding)->tag.id; at != ORR_NO_UNIT; at = UNIT(id, at)->next)
+        count += UNIT(id, at)->down;
+    return count;
+}
+
 static void note_failures(orr_timeline *timeline, uint32_t id, uint32_t holding) {
     bool failed = false;
     for (uint32_t at = CLAIM(holding)->tag.id; at != ORR_NO_UNIT && !failed; at = UNIT(id, at)->next)

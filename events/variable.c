@@ -191,7 +191,7 @@ void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
 
 /* A tally's cell goes on counting, since a model may read it: a warm-up must not change what happens. */
 void orr_timeline_restart_statistics(orr_timeline *timeline) {
-    for (uint32_t cell = 1; cell < timeline->meters.length; cell++) {
+    for (uint32_t cell = 0; cell < timeline->meters.length; cell++) {
         orr_timed_restart(&timeline->meters.at[cell].timed, timeline->now);
         if (timeline->meters.at[cell].detail)
             restart_detail(timeline, cell);

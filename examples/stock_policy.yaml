@@ -16,4 +16,4 @@ processes:
     steps: [tally: {orders: S - s}, wait: lead_time, set: {stock: stock + S - s, short: "max(-stock, 0)"}]
 results:
   on_hand: stock.mean + short.mean
-  daily_cost: 0.5 * on_hand + 5 * short.mean + 32 * orders.count / (time / 1d)
+  daily_cost: 0.5 * on_hand + 5 * short.mean + 32 * orders.rate * 1d

@@ -66,7 +66,11 @@ DISTRIBUTIONS(FUNCTIONS)
 static const orr_distribution distributions[] = {DISTRIBUTIONS(ENTRY){NULL}};
 
 const orr_key *orr_distribution_keys(void) {
-    static const orr_key keys[] = {DISTRIBUTIONS(KEY){NULL}};
+    static const orr_key keys[] = {
+        DISTRIBUTIONS(KEY){
+            "truncated", ORR_SHAPE_EXPRESSION,
+            "truncated(draw, low, high): a distribution's draw, given that it lies in that range"},
+        {NULL}};
     return keys;
 }
 

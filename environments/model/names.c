@@ -63,6 +63,19 @@ static bool is_broken(const orr_name_reader *self, const char *name) {
     return orr_model_is_broken(self->compiler->model, self->context->scope, name);
 }
 
+/* The resource of a name such as "m.idle_share.mean", if it keeps no shares of time; or NULL. */
+static const orr_symbol *find_unshared(const orr_name_reader *self, const char *name) {
+    g_auto(GStrv) parts = g_regex_split_simple("\\.(?:down|(?:busy|idle|down|off)_share)\\b", name, 0, 0);
+    if (!parts[0] || !parts[1])
+        return NULL;
+    g_autofree char *share = g_strconcat(parts[0], ".idle_share", NULL);
+    const orr_model *model = self->compiler->model;
+    const orr_symbol *owner = orr_model_find(model, self->context->scope, parts[0]);
+    return owner && owner->kind == ORR_SYMBOL_RESOURCE && !orr_model_find(model, self->context->scope, share)
+               ? owner
+               : NULL;
+}
+
 static orr_ref resolve_value(void *data, const char *name) {
     orr_name_reader *self = data;
     const orr_model *model = self->compiler->model;
@@ -79,6 +92,8 @@ static orr_ref resolve_value(void *data, const char *name) {
     }
     if (symbol)
         return value_of(self, symbol);
+    if (strchr(name, '.'))
+        self->unshared = find_unshared(self, name) ?: self->unshared;
     return is_broken(self, name) ? orr_ir_constant(model->ir, 1) : ORR_NO_REF;
 }
 
@@ -250,6 +265,12 @@ orr_expr_scope orr_name_reader_scope(orr_name_reader *self) {
 void orr_name_reader_report(const orr_name_reader *self, const GError *problems, orr_place place,
                             const char *wanted) {
     GError **error = self->compiler->postponed ? NULL : self->compiler->error;
+    if (problems && self->unshared) {
+        orr_error_add(error, ORR_ERROR_SCENARIO, place,
+                      "the resource '%s' keeps no shares of time; give it 'shares: true'",
+                      self->unshared->name);
+        return;
+    }
     if (problems && self->unsuitable) {
         bool fixed = self->kinds == ORR_ASSIGNABLE && self->unsuitable->kind == ORR_SYMBOL_PARAMETER;
         orr_error_add(

@@ -22,6 +22,7 @@ typedef struct orr_name_reader {
     uint32_t draws, names;        /* These are counted in the outermost caller. */
     orr_symbol *heaviest;         /* It is the largest equation that has been read. */
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
+    const orr_symbol *unshared;   /* a resource without shares of time, one of which was named */
     orr_place place;              /* An assignment's target is written here. */
     bool refused;                 /* A read-only member of the array has been reported already. */
 } orr_name_reader;

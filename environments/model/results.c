@@ -20,7 +20,8 @@ void orr_results_declare(orr_compiler *compiler, uint32_t scope) {
 }
 
 static orr_ref load_figure(orr_compiler *compiler, reader *self, orr_figure figure) {
-    char *key = g_strdup_printf("%u %d %a", figure.symbol->number, figure.statistic, figure.probability);
+    char *key = g_strdup_printf("%u %d %a %d", figure.symbol->number, figure.statistic, figure.probability,
+                                figure.per_second);
     uint32_t slot = GPOINTER_TO_UINT(g_hash_table_lookup(self->slots, key));
     if (!slot) {
         *orr_array_push(&self->results->figures) = figure;
@@ -52,6 +53,8 @@ static orr_ref resolve(orr_compiler *compiler, const orr_context *context, const
     orr_symbol *owner = orr_model_find(compiler->model, context->scope, stem);
     if (owner && owner->kind == ORR_SYMBOL_RESULT && statistic == ORR_FINAL)
         return define(compiler, context->data, owner);
+    if (owner && owner->kind == ORR_SYMBOL_TALLY && g_str_equal(dot + 1, "rate"))
+        return load_figure(compiler, context->data, (orr_figure){owner, ORR_COUNT, .per_second = true});
     if (statistic == ORR_STATISTICS || !find_summarised(compiler->model, context->scope, stem))
         return ORR_NO_REF;
     return load_figure(compiler, context->data, (orr_figure){owner, statistic});

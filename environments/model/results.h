@@ -9,6 +9,7 @@ typedef struct {
     const orr_symbol *symbol;
     orr_statistic statistic; /* It is ORR_STATISTICS for a quantile. */
     double probability;
+    bool per_second; /* It is divided by the time that the statistics cover. */
 } orr_figure;
 
 typedef struct {

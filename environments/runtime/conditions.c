@@ -321,6 +321,16 @@ void orr_condition_resume(orr_run *run, uint32_t id) {
     orr_condition_flip(run, id, holds);
 }
 
+double orr_condition_earliest_end(orr_run *run, uint32_t id) {
+    const orr_condition_watcher *watcher = watcher_at(run, id);
+    const orr_test *test = test_of(run, watcher);
+    bool moves = test->truth->pull_count || (test->guard != ORR_NO_INDEX && !test->cells.length);
+    ORR_EACH(cell, &test->cells)
+        moves |= orr_ramp_of(orr_timeline_ramps(&run->timeline), *cell) != NULL;
+    return moves || orr_formula_value(run, test->truth, locals_for(run, watcher)) != 0 ? orr_run_time(run)
+                                                                                       : INFINITY;
+}
+
 char *orr_condition_describe(const orr_run *run, uint32_t id) {
     return g_strdup_printf("until '%s'", orr_spec_text(test_of(run, watcher_at(run, id))->source));
 }

@@ -66,6 +66,7 @@ void orr_condition_notice(orr_run *run, uint32_t id);
 void orr_condition_pause(orr_run *run, uint32_t id);
 void orr_condition_resume(orr_run *run, uint32_t id);
 void orr_condition_withdraw(orr_run *run, uint32_t id);
+double orr_condition_earliest_end(orr_run *run, uint32_t id);
 char *orr_condition_describe(const orr_run *run, uint32_t id);
 
 /* A load keeps only whether each condition held, and its place in the order. These find the rest again. */

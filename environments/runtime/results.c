@@ -33,11 +33,12 @@ bool orr_run_ended_early(const orr_run *run) {
 
 static double figure_value(orr_run *run, const orr_figure *figure, orr_memo **memo) {
     if (figure->statistic != ORR_FINAL && orr_run_ended_early(run))
-        return figure->statistic == ORR_COUNT ? 0 : NAN;
+        return figure->statistic == ORR_COUNT && !figure->per_second ? 0 : NAN;
     if (figure->statistic < ORR_STATISTICS) {
         orr_figures figures;
+        double seconds = figure->per_second ? orr_cell_weight(&run->timeline, 0, orr_run_time(run)) : 1;
         return orr_symbol_figures(run, figure->symbol, memo, &figures)
-                   ? orr_figures_at(&figures, figure->statistic)
+                   ? orr_figures_at(&figures, figure->statistic) / seconds
                    : NAN;
     }
     orr_sketch sketch = orr_cell_sketch(&run->timeline, orr_symbol_variable(figure->symbol).id);

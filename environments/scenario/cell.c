@@ -196,6 +196,14 @@ bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment)
     return take_zone(&text, moment) && !*text;
 }
 
+bool orr_cell_time_of_day(const char *text, double *seconds) {
+    orr_moment moment;
+    if (!text || !orr_cell_moment(text, ORR_YEAR_FIRST, &moment) || moment.dated)
+        return false;
+    *seconds = orr_moment_since(moment, (orr_moment){0});
+    return true;
+}
+
 double orr_moment_since(orr_moment to, orr_moment from) {
     int zones = to.zoned && from.zoned ? to.offset - from.offset : 0;
     return (double)(to.seconds - from.seconds - zones) + (to.fraction - from.fraction);

@@ -18,6 +18,8 @@ typedef struct {
 
 /* A date, a time of day or both. `order` decides only what the text leaves open. */
 bool orr_cell_moment(const char *text, orr_date_order order, orr_moment *moment);
+/* A time of day alone, as the seconds since midnight. `text` may be NULL. */
+bool orr_cell_time_of_day(const char *text, double *seconds);
 /* Seconds from `from` to `to`. One with no zone is taken to be in the other's. */
 double orr_moment_since(orr_moment to, orr_moment from);
 /* In ISO 8601. */

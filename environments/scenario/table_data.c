@@ -141,7 +141,7 @@ static bool read_constant(const translation *self, const char *text, double *val
     bool is_duration = g_ascii_isdigit(*text) && g_regex_match_simple("^([\\d.]+ *[a-z]+ *)+$", text, 0, 0);
     *value = NAN;
     return ((self->is_written || is_duration) && orr_level_constant(self->level, text, value)) ||
-           orr_cell_is_missing(text);
+           orr_cell_time_of_day(text, value) || orr_cell_is_missing(text);
 }
 
 /* Gives the first text that is neither a label of `set`, which may be NULL, nor a constant. */

@@ -62,7 +62,9 @@ static orr_spec *new_column(orr_expansion *self, const orr_level *level, const o
             return NULL;
         }
         const orr_spec *cell = column < 0 ? item : orr_spec_item(item, (size_t)column);
-        if (!orr_level_require_constant(self, level, cell, &values[count++]))
+        double *value = &values[count++];
+        if (!orr_cell_time_of_day(orr_spec_text(cell), value) &&
+            !orr_level_require_constant(self, level, cell, value))
             return NULL;
     }
     return orr_tree_at(orr_spec_new_numbers(values, count), list);
@@ -82,10 +84,18 @@ static double least_rate_per_unit(const orr_level *level, const orr_spec *table)
                : 0;
 }
 
+static bool has_times_of_day(const orr_spec *table, const orr_spec *rows) {
+    ORR_SPEC_EACH(item, rows ?: orr_spec_get(table, "x"))
+        if (orr_cell_time_of_day(orr_spec_text(rows ? orr_spec_item(item, 0) : item), &(double){0}))
+            return true;
+    return false;
+}
+
 /* Whether x is in units of time and some y has none, so that it could count per second or per that unit. */
 static bool has_bare_rates(const orr_level *level, const orr_spec *table, const orr_spec *rows) {
     const orr_spec *y = orr_spec_get(table, "y");
-    bool timed = orr_spec_get(table, "start"), bare = orr_tree_is(y, ORR_SPEC_NUMBERS);
+    bool timed = orr_spec_get(table, "start") || has_times_of_day(table, rows),
+         bare = orr_tree_is(y, ORR_SPEC_NUMBERS);
     double value = 1, least = least_rate_per_unit(level, table);
     timed |= orr_level_constant(level, orr_tree_text(table, "x_unit"), &value) && value != 1;
     ORR_SPEC_EACH(item, rows ?: orr_spec_get(table, "x"))
@@ -110,6 +120,8 @@ static bool write_curve(orr_expansion *self, const orr_level *level, orr_spec *t
     const orr_spec *x = orr_spec_get(table, "x"), *y = orr_spec_get(table, "y");
     if (rows ? x || y : !x)
         return ORR_FAIL(self->error, table, "a table takes a 'file', or 'rows', or lists 'x' and 'y'");
+    if (orr_spec_get(table, "x_unit") && has_times_of_day(table, rows))
+        return ORR_FAIL(self->error, table, "this table's x has times of day, so 'x_unit' does not apply");
     if (!orr_spec_get(table, "per") && (rows || y) && has_bare_rates(level, table, rows))
         orr_spec_set(table, "per", ORR_UNKNOWN_PER);
     if (!(x = orr_spec_put(table, "x", new_column(self, level, rows ? rows : x, rows ? 0 : -1))) ||

@@ -64,6 +64,8 @@ bool orr_image_renumber(const orr_image *image, orr_timeline *timeline, const or
     ORR_EACH(ramp, &timeline->ramps.live)
         ramp->cell = ramp->cell < old.cells.length ? cells[ramp->cell] : 0;
     g_free(old.cells.at);
+    if (old.meters.length) /* the clock's says since when statistics have been kept */
+        timeline->meters.at->timed = old.meters.at->timed;
     g_free(old.meters.at);
     g_free(old.streams.at);
     return moved;

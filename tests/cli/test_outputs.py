@@ -260,3 +260,17 @@ interventions: [{at: 25, target: v, value: 0 / 0}, {at: 50, target: v, value: 3}
     for name, means in expected.items():
         batches = [values[name]["batches"][key] for key in ("count", "min", "max")]
         assert batches == pytest.approx([len(means), min(means), max(means)])
+
+
+@pytest.mark.parametrize("a, steps", [
+    ("{}", "p: {start: 0, steps: [request: a, request: a]}"),
+    ("{schedule: [[200, 2]]}", """p: {start: 0, steps: [request: a, wait: 1, request: b]},
+        q: {start: 0, steps: [request: b, wait: 1, request: a]}"""),
+    ("{}", """p: {start: 0, steps: [request: a, wait: 2, request: {resource: b, rank: -time}]},
+        q: {start: 1, steps: [request: {all: [a, b], rank: time}]}"""),
+], ids=["own holding", "shift after the end", "changing rank"])
+def test_a_deadlock_that_fails_no_run_is_noted(orrery: Command, a: str, steps: str) -> None:
+    scenario = f"duration: 100\nruns: 2\nresources: {{a: {a}, b: {{}}}}\nprocesses: {{{steps}}}"
+    said = orrery("run", orrery.write(scenario)).stdout
+    assert "2 runs ended in a deadlock. In run 0:" in said
+    assert "1 of 'p' holding 'a', waiting for the resource" in said

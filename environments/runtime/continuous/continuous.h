@@ -78,6 +78,7 @@ void orr_work_tidy(orr_run *run);
 void orr_work_withdraw(orr_run *run, uint32_t id);
 void orr_work_pause(orr_run *run, uint32_t id);
 void orr_work_resume(orr_run *run, uint32_t id);
+double orr_work_earliest_end(orr_run *run, uint32_t id);
 char *orr_work_describe(const orr_run *run, uint32_t id);
 
 /* Keeps the values of equations that are worked out together, for a caller that reads many while nothing

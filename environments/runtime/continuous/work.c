@@ -114,6 +114,11 @@ void orr_work_pause(orr_run *run, uint32_t id) {
     leave(run, job_at(run, id));
 }
 
+double orr_work_earliest_end(orr_run *run, uint32_t id) {
+    uint32_t guard = job_at(run, id)->guard;
+    return guard ? orr_flow_to_change(run)->network.guards.at[guard].wake : orr_run_time(run);
+}
+
 void orr_work_withdraw(orr_run *run, uint32_t id) {
     write_back(run, job_at(run, id));
     release(run, id);

@@ -32,6 +32,11 @@ static void withdraw_wait(orr_timeline *timeline, orr_tag wait, G_GNUC_UNUSED ui
     (wait.kind == ORR_WAIT_WORK ? orr_work_withdraw : orr_condition_withdraw)((orr_run *)timeline, wait.id);
 }
 
+static double earliest_end(orr_timeline *timeline, orr_tag wait) {
+    return (wait.kind == ORR_WAIT_WORK ? orr_work_earliest_end
+                                       : orr_condition_earliest_end)((orr_run *)timeline, wait.id);
+}
+
 static char *describe_wait(const orr_timeline *timeline, orr_tag wait) {
     return (wait.kind == ORR_WAIT_WORK ? orr_work_describe
                                        : orr_condition_describe)((const orr_run *)timeline, wait.id);
@@ -93,6 +98,18 @@ static void audit(orr_timeline *timeline) {
         orr_steps_refuse_deadlock(timeline);
 }
 
-const orr_hooks orr_run_hooks = {
-    tell,    fire, pause_wait, resume_wait,       withdraw_wait,      describe_wait, accepts,
-    removed, pull, assign,     orr_steps_foresee, orr_steps_regained, audit};
+const orr_hooks orr_run_hooks = {tell,
+                                 fire,
+                                 pause_wait,
+                                 resume_wait,
+                                 withdraw_wait,
+                                 describe_wait,
+                                 accepts,
+                                 removed,
+                                 pull,
+                                 assign,
+                                 orr_steps_foresee,
+                                 orr_steps_regained,
+                                 audit,
+                                 earliest_end,
+                                 orr_steps_fixed_rank};

@@ -3,10 +3,25 @@
 #include "environments/runtime/steps/activation.h"
 
 typedef struct {
-    const orr_timeline *timeline;
-    const GArray *tasks;
-    bool *trapped; /* for each kind, whether it has one of the tasks */
+    orr_timeline *timeline;
+    GArray *tasks;
+    uint32_t *trapped; /* for each kind, how many of the tasks it has */
 } circles;
+
+static circles find_circles(orr_timeline *timeline, orr_circles which) {
+    circles self = {timeline, orr_deadlock_find(timeline, which)};
+    self.trapped = self.tasks ? g_new0(uint32_t, orr_kind_count(timeline)) : NULL;
+    for (unsigned i = 0; self.tasks && i < self.tasks->len; i++)
+        self.trapped[orr_task_kind(timeline, g_array_index(self.tasks, uint32_t, i))]++;
+    return self;
+}
+
+static void clear_circles(circles *self) {
+    g_clear_pointer(&self->tasks, g_array_unref);
+    g_clear_pointer(&self->trapped, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(circles, clear_circles)
 
 static bool may_name_trapped(const circles *self, const orr_step *step) {
     return !step->target.symbol || step->target.choice || self->trapped[step->target.symbol->index];
@@ -20,9 +35,23 @@ static bool may_name_awaited(const circles *self, const orr_step *step) {
     return false;
 }
 
-/* `trapped` says whether the step's own process may be in a circle, where only its handlers can run. */
-static bool may_break(const circles *self, const orr_step *step, bool trapped) {
+/* Whether every instance that a process will ever have is in a circle. */
+static bool is_all_trapped(const circles *self, uint32_t kind) {
+    const orr_script *script = orr_script_of(self->timeline, kind);
+    if (!self->trapped[kind] || script->spawned || !orr_spec_text(orr_spec_get(script->spec, "start")))
+        return false;
+    uint32_t count = 0;
+    for (uint32_t task = 0; (task = orr_kind_next(self->timeline, kind, task));)
+        count++;
+    return count == self->trapped[kind];
+}
+
+/* `kind` is the step's own process. In a circle, only its handlers can run. */
+static bool may_break(const circles *self, const orr_step *step, uint32_t kind) {
     switch (step->op) {
+    case ORR_DO_STOP: /* which leaves the circle, but spares the run */
+        return orr_run_of(&self->timeline->root)->status != ORR_RUN_FINISHED &&
+               (step->in_handler || !is_all_trapped(self, kind));
     case ORR_DO_KILL:
         return may_name_trapped(self, step);
     case ORR_DO_SET_CAPACITY:
@@ -32,39 +61,46 @@ static bool may_break(const circles *self, const orr_step *step, bool trapped) {
     case ORR_DO_RELEASE_HELD:
     case ORR_DO_PASS:
     case ORR_DO_SET_REMAINING:
-        return trapped && step->in_handler;
+        return self->trapped[kind] && step->in_handler;
     default:
         return false;
     }
 }
 
+/* A request that is paused leaves its line, and so lets those behind it be served. */
+static bool may_reorder(const circles *self, const orr_step *step, G_GNUC_UNUSED uint32_t kind) {
+    return (step->op == ORR_DO_INTERRUPT || step->op == ORR_DO_SUSPEND) &&
+           (step->value || step->target.symbol) && may_name_trapped(self, step);
+}
+
 /* C code may do anything. */
-static bool may_be_broken(const circles *self) {
+static bool any_step(const circles *self, bool (*may)(const circles *, const orr_step *, uint32_t kind)) {
     const orr_timeline *timeline = self->timeline;
     for (uint32_t kind = 1; kind < orr_kind_count(timeline); kind++) {
         const orr_script *script = orr_script_of(timeline, kind);
         if (!script && *orr_name_of(timeline, ORR_NAME_KIND, kind) && orr_kind_next(timeline, kind, 0))
             return true;
         for (uint32_t i = 0; script && i < script->steps.length; i++)
-            if (may_break(self, script->steps.at[i], self->trapped[kind]))
+            if (may(self, script->steps.at[i], kind))
                 return true;
     }
     return false;
 }
 
 void orr_steps_refuse_deadlock(orr_timeline *timeline) {
-    g_autoptr(GArray) tasks = timeline->failure ? NULL : orr_deadlock_find(timeline, false);
-    if (!tasks)
+    if (timeline->failure)
         return;
-    g_autofree bool *trapped = g_new0(bool, orr_kind_count(timeline));
-    for (unsigned i = 0; i < tasks->len; i++)
-        trapped[orr_task_kind(timeline, g_array_index(tasks, uint32_t, i))] = true;
-    if (may_be_broken(&(circles){timeline, tasks, trapped}))
+    g_auto(circles) found = find_circles(timeline, ORR_CIRCLES_LASTING);
+    if (found.tasks && any_step(&found, may_reorder)) {
+        clear_circles(&found);
+        found = find_circles(timeline, ORR_CIRCLES_IN_ANY_ORDER);
+    }
+    if (!found.tasks || any_step(&found, may_break))
         return;
-    uint32_t first = g_array_index(tasks, uint32_t, 0);
+    uint32_t first = g_array_index(found.tasks, uint32_t, 0);
     const orr_step *wait =
         orr_script_wait(timeline, orr_task_kind(timeline, first), orr_task_point(timeline, first));
-    g_autofree char *text = orr_deadlock_describe(timeline, tasks);
+    g_autofree char *text = orr_deadlock_describe(timeline, found.tasks);
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     g_autofree char *list = g_strjoinv("; ", lines);
     orr_timeline_fail(timeline, ORR_ERROR_RUN, wait ? wait->place : ORR_NOWHERE,

@@ -15,6 +15,8 @@ double orr_handle_number(orr_process process);
 
 /* Fails the run if it has a deadlock that none of its steps can break. */
 void orr_steps_refuse_deadlock(orr_timeline *timeline);
+/* The timeline's hook `fixed_rank`. */
+double orr_steps_fixed_rank(const orr_timeline *timeline, uint32_t task);
 
 /* The timeline's hooks of these names. */
 bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item);

@@ -71,6 +71,16 @@ const orr_step *orr_do_answer_rank(const orr_step *step, orr_activation *turn) {
     return NULL;
 }
 
+double orr_steps_fixed_rank(const orr_timeline *timeline, uint32_t task) {
+    const orr_step *wait =
+        orr_script_wait(timeline, orr_task_kind(timeline, task), orr_task_point(timeline, task));
+    double rank = NAN;
+    if (wait && wait->rank && wait->next->slot)
+        orr_program_run(wait->rank->program,
+                        &(orr_inputs){{timeline->cells.at, orr_task_frame(timeline, task)}}, &rank);
+    return rank;
+}
+
 bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item) {
     uint32_t test = orr_steps_filter(timeline, orr_task_kind(timeline, task), orr_task_point(timeline, task));
     if (test != ORR_NO_INDEX)
