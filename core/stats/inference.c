@@ -29,6 +29,9 @@ double orr_figures_ci95(const orr_figures *figures) {
                : student_point(figures->count - 1) * sqrt(figures->variance / figures->count);
 }
 
+/* The shares in a tail are skewed, so with fewer sections the interval holds under nine times in ten. */
+enum { FEWEST_SECTIONS = 10 };
+
 typedef struct {
     double below, at, total;
 } split_weight;
@@ -62,7 +65,7 @@ static double share_margin(const orr_sketch *sections, size_t count, double valu
         without += below * below;
         with += up_to * up_to;
     }
-    return used < 2 ? NAN : student_point(used - 1) * sqrt(fmax(without, with) * used / (used - 1));
+    return used < FEWEST_SECTIONS ? NAN : student_point(used - 1) * sqrt(fmax(without, with) * used / (used - 1));
 }
 
 /* `side` is 0 for the lower end and 1 for the upper. */

@@ -58,6 +58,7 @@ struct orr_model {
     orr_timeline *timeline;          /* The prototype: every run's timeline starts as a copy of it. */
     orr_plant_part *plant;           /* NULL without operators */
     struct orr_continuous_model *continuous;
+    const struct orr_extension *extension; /* the functions that every expression has */
     struct orr_steady *steady;      /* NULL unless the start is steady and there is something to settle */
     struct orr_coarse *coarse;      /* NULL without `init.coarse.model` */
     struct orr_launch_plan *launch; /* what a run begins with */

@@ -6,8 +6,6 @@
 #include "ode/methods/interpolation.h"
 #include "ode/methods/methods.h"
 
-#include "ode/methods/formulas.h"
-
 #include <gsl/gsl_errno.h>
 
 enum {
@@ -71,7 +69,7 @@ static inline bool take_step(orr_trial *trial, double longest, double limit) {
     orr_stepper *stepper = trial->stepper;
     struct orr_gsl *gsl = stepper->gsl;
     double now = gsl->time;
-    double step = MAX(MIN(stepper->stride.gsl_step, longest), shortest_step(now));
+    double step = MIN(stepper->stride.gsl_step, longest);
     orr_gsl_call call = {now, stepper->options.step ? step : orr_gsl_whole_step(now, step), limit};
     if (gsl->has_history)
         *orr_array_push(&stepper->calls) = call;

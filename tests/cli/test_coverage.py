@@ -89,7 +89,7 @@ CASES = [
     quantile(signal("noise", "0", "duration: 1; runs: 20", 1), 0.9, 1.2815516),
     quantile(signal("noise", "0", "duration: 3; runs: 100", 1), 0.5, 0),
     quantile(signal("noise", "0", "duration: 10000; runs: 20", 1, quick=False), 0.95, 1.6448536),
-    quantile(plants("family: {plants: 8, histories: 25}"), 0.9, 1.2815516 * math.sqrt(2)),
+    quantile(plants("family: {plants: 8, histories: 25}"), 0.9, 1.2815516 * math.sqrt(2))._replace(least_given=0),
 ]
 
 

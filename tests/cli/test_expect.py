@@ -22,7 +22,7 @@ operators:
   - {id: D, op: pid, Kc: 1, lo: 0, hi: 2, may_saturate: true, inputs: {pv: x, sp: sp}}
 interventions: [{at: 200, target: x.mean, value: -size}]
 """
-FIGURES = {"mean": statistics.fmean, "std": statistics.pstdev, "min": min, "max": max, "count": len}
+FIGURES: dict[str, Any] = {"mean": statistics.fmean, "std": statistics.pstdev, "min": min, "max": max, "count": len}
 CHECKS = NOISY + "expect:\n" + "".join(
     f"  - {{id: {name}.{stat}, kind: stat, signal: {name}, stat: {stat}, window: [50, 150], at_most: 1e9, lane: 2}}\n"
     for name in ("seen", "twice") for stat in FIGURES) + """\

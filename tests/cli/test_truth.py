@@ -77,7 +77,8 @@ def random_plan(seed: int) -> tuple[str, list[Row]]:
         production = json.dumps([{"at": at, "to": to, "over": over} for at, to, over in changes])
     rows: list[Row] = []
     regime, since = "A", 0
-    for (at, to, over), (later, *_) in zip(changes, [*changes[1:], (math.inf,)]):
+    ends: list[float] = [change[0] for change in changes[1:]]
+    for (at, to, over), later in zip(changes, [*ends, math.inf]):
         rows += [(since, at, "regime", regime, TARGETS[regime])] * (since < at)
         rows.append((at, min(at + over, later), "transition", f"{regime}->{to}", TARGETS[to]))
         regime, since = to, at + over

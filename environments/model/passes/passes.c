@@ -162,6 +162,7 @@ static void finish(orr_compiler *compiler) {
 }
 
 void orr_compile_model(orr_compiler *compiler) {
+    compiler->model->extension = &orr_continuous_extension;
     if (!orr_compiler_has_room(compiler, orr_tree_weight(compiler->model->description) * NODE_BYTES))
         return;
     orr_launch_plan_init(compiler);

@@ -15,6 +15,8 @@ static const char *const scenarios[] = {
     "members: {0: {dt: 1}}}}\n"
     "triggers: [{when: v > 1, do: [stop]}]\ninterventions: [{at: 1, target: v, value: 2}]",
 
+    "duration: 5\nvariables: {v: 1}\nexpect: [{kind: stat, signal: v, stat: mean, at_least: 0}]",
+
     "duration: 1\nsets: {c: [a], n: 1}\nfunctions: {f(x): x}\nparameters: {k: {over: {i: c}, value: {a: "
     "1}}}\n"
     "variables: {v: {over: {i: n}, value: [1]}}\nports: {u: {over: [c]}}\ntallies: {t: {over: {i: c}}}\n"
