@@ -88,7 +88,7 @@ def test_each_example_agrees_with_its_summary_and_fits_a_phone(driver: Any, orre
 
 
 def test_figures_agree_with_the_summary_and_sort_and_filter(report: Report, orrery: Command) -> None:
-    page = report(QUEUE, "--seed", "18446744073709551615", "--set", "service=0.8")
+    page = report(QUEUE, "--seed", "18446744073709551615", "--set", "service=0.8", "--runs", "10")
     summary, rows = summary_of(orrery), page.table("#figures")
     assert page.texts("h1") == ["model.yaml"]
     assert {"18446744073709551615", "service=0.8", summary["version"]} <= set(page.texts("header dd"))
