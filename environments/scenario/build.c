@@ -166,9 +166,10 @@ static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *
     return NULL;
 }
 
-static void build_member(orr_expansion *self, orr_level *parent, const orr_spec *entry, bool is_unit,
-                         const char *index) {
-    g_autoptr(orr_spec) arguments = orr_arguments_of(self, parent, entry, is_unit, index);
+/* `numbered` is the entry, with numbers as the keys of its `members`. */
+static void build_member(orr_expansion *self, orr_level *parent, const orr_spec *entry,
+                         const orr_spec *numbered, bool is_unit, const char *index) {
+    g_autoptr(orr_spec) arguments = orr_arguments_of(self, parent, numbered, is_unit, index);
     g_autoptr(orr_spec) id =
         is_unit ? orr_spec_take(arguments, "id") : orr_spec_new_text(orr_spec_key(entry));
     g_autoptr(orr_spec) template = orr_spec_take(arguments, "template");
@@ -189,6 +190,27 @@ static void build_member(orr_expansion *self, orr_level *parent, const orr_spec 
     if (index)
         orr_spec_set(orr_spec_map(level->spec, "parameters"), "index", index);
     fill_level(self, level, arguments, inputs);
+    if (index) /* Wiring takes this key away once it has settled the member's inputs. */
+        orr_spec_set(level->spec, "member", index);
+}
+
+/* A copy of an entry that is counted by a set, with positions for the labels in its `members`; or NULL. */
+static orr_spec *number_members(const orr_level *parent, const orr_spec *entry, const char *count) {
+    const orr_spec *set = orr_level_set(parent, count);
+    if (!orr_spec_length(set) || !orr_spec_get(entry, "members"))
+        return NULL;
+    orr_spec *copy = orr_spec_copy(entry), *members = orr_spec_put(copy, "members", orr_spec_new());
+    ORR_SPEC_EACH(member, orr_spec_get(entry, "members")) {
+        g_autofree char *label = g_strconcat(count, ".", orr_spec_key(member), NULL);
+        int64_t position = orr_level_label(parent, label);
+        g_autofree char *key =
+            position < 0 ? g_strdup(orr_spec_key(member)) : g_strdup_printf("%" G_GINT64_FORMAT, position);
+        if (orr_spec_get(members, key))
+            orr_tree_merge(orr_spec_get(members, key), member, NULL);
+        else
+            orr_tree_put_copy(members, key, member);
+    }
+    return copy;
 }
 
 static void check_members(orr_expansion *self, const orr_spec *members, double count) {
@@ -223,14 +245,15 @@ static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *
     }
     if (!orr_level_read_count(self, parent, size, 0, &count))
         return;
-    check_members(self, orr_spec_get(entry, "members"), count);
+    g_autoptr(orr_spec) numbered = number_members(parent, entry, orr_spec_text(size));
+    check_members(self, orr_spec_get(numbered ?: entry, "members"), count);
     if (!size)
-        build_member(self, parent, entry, is_unit, NULL);
+        build_member(self, parent, entry, entry, is_unit, NULL);
     for (unsigned i = 0; i < count; i++) {
         char index[16];
         g_snprintf(index, sizeof index, "%u", i);
         size_t before = self->weight;
-        build_member(self, parent, entry, is_unit, index);
+        build_member(self, parent, entry, numbered ?: entry, is_unit, index);
         /* The first member shows whether the rest can fit; one that cost nothing has failed. */
         double rest = i ? 0 : (double)(self->weight - before) * (count - 1);
         if (self->weight == before ||

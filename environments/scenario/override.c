@@ -221,10 +221,34 @@ static orr_spec *read_value(const char *name, const char *text, GError **error) 
     return value;
 }
 
+static bool has_label(const orr_spec *node, const char *set, const char *label) {
+    ORR_SPEC_EACH(child, node)
+        if (has_label(child, set, label))
+            return true;
+    const orr_spec *labels = orr_spec_get(orr_spec_get(node, "sets"), set);
+    return labels && orr_tree_lists(labels, label);
+}
+
+/* Shortens each "[comp.salt]" in a name to "[salt]", which is how entries name an element. */
+static void shorten_labels(const orr_spec *raw, char *name) {
+    for (char *at = name; (at = strchr(at, '['));) {
+        at++;
+        g_autofree char *set = g_strndup(at, strcspn(at, "[]"));
+        char *dot = strrchr(set, '.');
+        if (!dot)
+            continue;
+        *dot = '\0';
+        const char *rest = at + strlen(set) + 1, *owner_end = strrchr(set, '.');
+        if (has_label(raw, owner_end ? owner_end + 1 : set, dot + 1))
+            memmove(at, rest, strlen(rest) + 1);
+    }
+}
+
 bool orr_scenario_set(orr_spec *raw, const char *assignment, GError **error) {
     g_auto(GStrv) sides = g_strsplit(assignment, "=", 2);
     if (!sides[0] || !sides[1] || !*g_strstrip(sides[0]) || !*g_strstrip(sides[1]))
         return ORR_FAIL(error, NULL, "cannot read '%s'; write NAME=VALUE", assignment);
+    shorten_labels(raw, sides[0]);
     g_autoptr(GError) problems = NULL;
     g_autoptr(orr_spec) value = read_value(sides[0], sides[1], &problems);
     if (problems)

@@ -32,7 +32,8 @@ static orr_driven *find_driven(const orr_expansion *self, const orr_level *level
     return g_hash_table_lookup(self->driven, full_name);
 }
 
-/* A name whose subscripts are numbers becomes an alias, and any other expression an equation. */
+/* A name whose subscripts are numbers becomes an alias, and any other expression an equation. A hyphen counts
+ * as part of a name until settle_wires(). */
 static void follow(orr_expansion *self, orr_level *level, const char *name, const orr_spec *signal) {
     const char *text = orr_spec_text(signal);
     bool is_name =
@@ -61,11 +62,22 @@ static bool has_port(orr_expansion *self, const orr_level *level, const char *na
                             "'%s' has no port '%s' (it has %s)", level->path, name, known);
 }
 
+/* Whether text has the form of one name, with a negative numeral as a subscript. */
+static bool is_before_first_member(const char *text) {
+    return text && strstr(text, "[-") &&
+           g_regex_match_simple("^(?=.*\\[-\\d+])(?!-)(?:[^\\s+*/^()<>=\\[]++|(\\[(?:[^][]++|(?1))*+]))++$",
+                                text, 0, 0);
+}
+
+/* The level's keys `unwired` and `indexed` list what is left for settle_wires(). */
 void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inputs) {
     ORR_SPEC_EACH(signal, orr_tree_is(inputs, ORR_SPEC_MAP) ? inputs : NULL) {
-        bool before_first_member = orr_spec_text(signal) && strstr(orr_spec_text(signal), "[-");
-        if (!has_port(self, level, orr_spec_key(signal), orr_spec_key_place(signal)) || before_first_member)
+        if (!has_port(self, level, orr_spec_key(signal), orr_spec_key_place(signal)))
             continue;
+        if (is_before_first_member(orr_spec_text(signal))) {
+            orr_tree_put_copy(orr_spec_list(level->spec, "unwired"), NULL, signal);
+            continue;
+        }
         bool is_array = orr_is_array(orr_spec_get(orr_spec_get(level->spec, "ports"), orr_spec_key(signal)));
         orr_key key = {"inputs", is_array && !orr_spec_text(signal) ? ORR_SHAPE_ANY : ORR_SHAPE_EXPRESSION};
         g_autoptr(orr_spec) checked = orr_check_value(signal, &key, self->error);
@@ -73,6 +85,8 @@ void orr_wire_inputs(orr_expansion *self, orr_level *level, const orr_spec *inpu
             continue;
         g_autofree char *port = g_strconcat(level->name, ".", orr_spec_key(signal), NULL);
         follow(self, level->parent, port, checked);
+        if (orr_mentions(checked, "index"))
+            orr_spec_put(orr_spec_list(level->spec, "indexed"), NULL, orr_spec_new_text(port));
         if (!orr_tree_lists(orr_spec_get(level->spec, "public"), orr_spec_key(signal)))
             orr_spec_set(label_of(level, orr_spec_key(signal)), "hidden", "true");
     }
@@ -279,6 +293,114 @@ static orr_level *owner_of(orr_expansion *self, orr_level *level, const orr_spec
     return is_new_name(self, level, entry) ? level : NULL;
 }
 
+/* Adds the words with hyphens that the keys and ids under `node` are made of. */
+static void note_hyphenated(GHashTable *words, const orr_spec *node) {
+    const char *name = g_strcmp0(orr_spec_key(node), "id") == 0 ? orr_spec_text(node) : orr_spec_key(node);
+    g_auto(GStrv) parts = name && strchr(name, '-') ? g_strsplit_set(name, ".[]", -1) : NULL;
+    for (char **part = parts; part && *part; part++)
+        if (strchr(*part, '-'))
+            g_hash_table_add(words, g_strdup(*part));
+    ORR_SPEC_EACH(child, node)
+        note_hyphenated(words, child);
+}
+
+/* Whether the byte at `at` belongs to one of those words. */
+static bool is_in_word(GHashTable *words, const char *text, const char *at) {
+    const char *start = at, *end = at;
+    while (start > text && (start[-1] == '-' || (start[-1] != '.' && orr_is_in_name(start[-1]))))
+        start--;
+    while (*end == '-' || (*end != '.' && orr_is_in_name(*end)))
+        end++;
+    g_autofree char *word = g_strndup(start, (size_t)(end - start));
+    return g_hash_table_contains(words, word);
+}
+
+/* Whether text has a minus sign outside its subscripts. */
+static bool subtracts(GHashTable *words, const char *text) {
+    int depth = 0;
+    for (const char *at = text; at && *at; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (*at == '-' && !depth && !is_in_word(words, text, at))
+            return true;
+    }
+    return false;
+}
+
+/* A copy of a wire's value, with the member's number for each `index` that is no part of another name. */
+static orr_spec *with_index(GHashTable *words, const orr_spec *node, const char *number) {
+    const char *text = orr_spec_text(node), *rest = text;
+    if (!text) {
+        orr_spec *copy = orr_spec_length(node) ? orr_tree_like(node) : orr_spec_copy(node);
+        ORR_SPEC_EACH(part, node)
+            orr_spec_put(copy, orr_spec_key(part), with_index(words, part, number));
+        return copy;
+    }
+    g_autoptr(GString) made = g_string_new(NULL);
+    for (const char *at = NULL; (at = orr_name_in(rest, "index")); rest = at + strlen("index")) {
+        bool is_other = at[strlen("index")] == '[' || is_in_word(words, text, at);
+        g_string_append_printf(made, "%.*s%s", (int)(at - rest), rest, is_other ? "index" : number);
+    }
+    return orr_tree_at(orr_spec_new_text(g_string_append(made, rest)->str), node);
+}
+
+static void alias_to_equation(orr_expansion *self, orr_level *driver, const char *name) {
+    g_autofree char *full_name = orr_level_full_name(driver, name);
+    orr_spec *equations = orr_spec_map(driver->spec, "equations");
+    if (orr_spec_get(equations, name)) /* The compiler reports that the name is taken. */
+        return;
+    g_hash_table_remove(self->declared, full_name);
+    orr_spec_put(equations, name, orr_spec_take(orr_spec_get(driver->spec, "aliases"), name));
+}
+
+static bool sees_signal(const orr_expansion *self, const orr_level *level, const char *name) {
+    for (const orr_level *owner = level; owner; owner = owner->parent)
+        if (orr_spec_get(orr_spec_get(owner->spec, "equations"), name))
+            return true;
+    return orr_level_find(self->declared, level, name);
+}
+
+/* A member's inputs are worked out in its parent, where its `index` is not in sight. An input that is just
+ * the name of a signal called `index` stays that signal. */
+static void settle_index(orr_expansion *self, const orr_level *level, GHashTable *words) {
+    const char *number = orr_tree_text(level->spec, "member");
+    ORR_SPEC_EACH(port, number ? orr_spec_get(level->spec, "indexed") : NULL) {
+        const char *name = orr_spec_text(port);
+        if (orr_tree_says(orr_spec_get(orr_spec_get(level->parent->spec, "aliases"), name), "index") &&
+            !sees_signal(self, level->parent, "index"))
+            alias_to_equation(self, level->parent, name);
+        orr_spec *equations = orr_spec_get(level->parent->spec, "equations");
+        const orr_spec *equation = orr_spec_get(equations, name);
+        if (orr_is_array(equation))
+            orr_spec_put(orr_spec_get(equations, name), "value",
+                         with_index(words, orr_spec_get(equation, "value"), number));
+        else if (equation)
+            orr_spec_put(equations, name, with_index(words, equation, number));
+    }
+}
+
+/* Only once all levels are built can a hyphen in a wire be told from a minus sign. */
+static void settle_wires(orr_expansion *self, const orr_level *root) {
+    g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    note_hyphenated(words, root->spec);
+    for (unsigned i = 0; i < self->levels->len; i++) {
+        orr_level *level = self->levels->pdata[i];
+        g_autoptr(GPtrArray) differences = g_ptr_array_new_with_free_func(g_free);
+        ORR_SPEC_EACH(alias, orr_spec_get(level->spec, "aliases"))
+            if (subtracts(words, orr_spec_text(alias)) && find_driven(self, level, orr_spec_key(alias)))
+                g_ptr_array_add(differences, g_strdup(orr_spec_key(alias)));
+        for (unsigned k = 0; k < differences->len; k++)
+            alias_to_equation(self, level, differences->pdata[k]);
+        ORR_SPEC_EACH(signal, orr_spec_get(level->spec, "unwired"))
+            if (subtracts(words, orr_spec_text(signal)))
+                ORR_FAIL(self->error, signal, "'%s' reads a member before [0]; use if(index > 0, ..., ...)",
+                         orr_spec_text(signal));
+        settle_index(self, level, words);
+        orr_tree_remove(level->spec, "unwired");
+        orr_tree_remove(level->spec, "indexed");
+        orr_tree_remove(level->spec, "member");
+    }
+}
+
 void orr_wire_targets(orr_expansion *self, orr_level *level) {
     ORR_SPEC_EACH(entry, orr_spec_get(level->spec, "exogenous")) {
         const orr_spec *target = orr_spec_get(entry, "target");
@@ -293,6 +415,8 @@ void orr_wire_targets(orr_expansion *self, orr_level *level) {
         if (!orr_spec_get(label, "role"))
             orr_spec_set(label, "role", "disturbance");
     }
+    if (!level->parent)
+        settle_wires(self, level);
 }
 
 bool orr_wire_check_change(orr_expansion *self, const orr_level *level, const char *name, orr_place place) {
