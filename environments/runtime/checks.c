@@ -74,11 +74,11 @@ static void judge(orr_probe_state *state, double settling_time) {
     state->following = false;
 }
 
-/* A response that is cut short counts only if it is already too late. */
+/* A response that is cut short has not settled, and counts only if it is already too late. */
 static void abandon(const orr_check *check, orr_probe_state *state, double now) {
     double deadline = state->began + check->blank.at_most;
     if (state->following && is_before(deadline, state->inside ? state->entered : now))
-        judge(state, state->inside ? state->entered - state->began : INFINITY);
+        judge(state, INFINITY);
     state->following = state->announced = false;
 }
 

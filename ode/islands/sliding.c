@@ -205,7 +205,7 @@ bool orr_slide_begin(orr_network *network, uint32_t id) {
     return true;
 }
 
-void orr_island_list_slides(const orr_network *network, orr_island *island) {
+static void list_leaders(const orr_network *network, orr_island *island) {
     island->slides.length = 0;
     ORR_EACH(id, &island->subsystems) {
         ORR_EACH(number, &network->subsystems.at[*id].switches) {
@@ -216,6 +216,37 @@ void orr_island_list_slides(const orr_network *network, orr_island *island) {
                 *orr_array_push(&island->slides) = leader;
         }
     }
+}
+
+/* For a switch that is yet to be scanned, as a new one is. Returns whether it has joined a slide. */
+static bool join_late(orr_network *network, uint32_t id) {
+    orr_guard *guard = GUARD(id);
+    double now = orr_network_now(network);
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_island *read = orr_subsystem_island(network, link->subsystem);
+        if (read->reshaped)
+            orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
+        ORR_EACH(leader, &read->slides) {
+            surface across;
+            if (!may_follow(guard, GUARD(*leader)) || !find_surface(network, GUARD(*leader), now, &across) ||
+                !find_sides(network, guard, GUARD(*leader), across, now, guard->slide.sides))
+                continue;
+            enrol(network, id, *leader);
+            guard->slide.serial = GUARD(*leader)->slide.serial;
+            return true;
+        }
+    }
+    return false;
+}
+
+void orr_island_list_slides(orr_network *network, orr_island *island) {
+    bool has_grown = false;
+    list_leaders(network, island);
+    ORR_EACH(id, &island->subsystems)
+        ORR_EACH(number, &network->subsystems.at[*id].switches)
+            has_grown |= GUARD(*number)->queued && join_late(network, *number);
+    if (has_grown)
+        list_leaders(network, island);
 }
 
 /* Going on. */

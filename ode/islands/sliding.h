@@ -56,6 +56,7 @@ bool orr_slide_notice(orr_network *network, uint32_t id);
 void orr_slide_leave(orr_network *network, uint32_t id);
 /* Before a step: takes the solver's errors out of the margins of an island's slides. */
 void orr_island_project(orr_network *network, const orr_island *island);
-void orr_island_list_slides(const orr_network *network, orr_island *island);
+/* Its new switches first join the slides that are under way. */
+void orr_island_list_slides(orr_network *network, orr_island *island);
 /* Links the members again after a load. False if they do not fit. */
 bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t count);

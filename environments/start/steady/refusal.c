@@ -109,7 +109,18 @@ static bool refuse_unknowns(const orr_attempt *t, GError **error) {
     return orr_error_add(error, ORR_ERROR_UNSTEADY, place, "while the plant settles, %s", message);
 }
 
+static bool refuse_slide(const orr_attempt *t, GError **error) {
+    const orr_unknown *culprit = &t->s->eq->unknowns.at[t->s->eq->continuous + t->plain.stepper.culprit];
+    return orr_error_add(
+        error, ORR_ERROR_UNSTEADY, culprit->place,
+        "the plant has no steady start: it rests or moves along a comparison, where the rate "
+        "of %s chatters; give that variable an `initial`, or use `init: {burn_in: TIME}`",
+        culprit->name);
+}
+
 bool orr_attempt_refuse(orr_attempt *t, GError **error) {
+    if (t->plain.is_sliding)
+        return refuse_slide(t, error);
     if (t->plain.stepper.fault >= ORR_FAULT_NO_SOLUTION)
         return refuse_unknowns(t, error);
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");

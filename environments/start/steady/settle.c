@@ -227,6 +227,8 @@ static bool is_hopeless(const orr_attempt *t) {
     if (t->plain.work > (may_rest ? most_work(t) : MOST_WORK) &&
         (t->how == ORR_SETTLE_SHORT_CUT || !may_rest || t->plain.steps > 4 * MOST_TICKS))
         return true;
+    if (t->plain.chatter) /* Its swings are the solver's own. */
+        return false;
     if (t->plain.time < patience_of(t) || (may_rest && t->plain.work < CYCLE_WORK))
         return false;
     return t->cycles >= 2 || (t->lively >= LIVELY_WINDOWS && t->plain.work > CYCLE_WORK) ||

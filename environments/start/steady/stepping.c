@@ -123,13 +123,85 @@ void orr_stepping_clear(orr_stepping *p) {
     orr_workspace_clear(&p->workspace);
 }
 
+/* Slides, which the solver can follow here only by chattering. */
+
+/* The greatest difference in a rate, for its variable's scale. */
+static double rates_apart(const orr_stepping *p, const double *a, const double *b, uint32_t *which) {
+    double most = 0;
+    for (uint32_t i = 0; i < variable_count(p); i++) {
+        double apart = fabs(a[i] - b[i]) / p->s->scale[p->s->eq->continuous + i];
+        *which = apart > most ? i : *which;
+        most = fmax(most, apart);
+    }
+    return most;
+}
+
+/* Goes straight on from `y` for a share of the scales. If a rate jumps on the way, moves `y` just past that.
+ */
+static bool crosses_jump(orr_stepping *p, double *y, double share, uint32_t *which) {
+    enum { HALVINGS = 16, MOST_SHRINKING = 8 };
+    size_t count = variable_count(p);
+    g_autofree double *way = g_new0(double, 5 * count);
+    double *point = way + count, *before = point + count, *after = before + count, *middle = after + count;
+    give_rates(p, 0, y, way);
+    memcpy(before, way, count * sizeof *way);
+    double lo = 0, hi = share / rates_apart(p, way, point, which), whole = 0;
+    for (int halving = 0; halving <= HALVINGS; halving++) {
+        double at = halving ? (lo + hi) / 2 : hi;
+        for (size_t i = 0; i < count; i++)
+            point[i] = y[i] + at * way[i];
+        if (!isfinite(at))
+            return false;
+        give_rates(p, 0, point, middle);
+        bool is_past =
+            !halving || rates_apart(p, before, middle, which) > rates_apart(p, middle, after, which);
+        *(is_past ? &hi : &lo) = at;
+        memcpy(is_past ? after : before, middle, count * sizeof *middle);
+        double left = rates_apart(p, before, after, which);
+        whole = halving ? whole : left;
+        if (!(left > whole / MOST_SHRINKING))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        y[i] += hi * way[i];
+    return true;
+}
+
+/* Now and then it looks for a jump just ahead, beyond which the rates lead straight back. A brief slide is
+ * stepped through, but one that lasts is a fault. */
+static void watch_for_sliding(orr_stepping *p) {
+    enum { STEPS_PER_LOOK = 256, MOST_CHATTER = 32 };
+    const double ahead = 1e-4, back = 1e-6; /* shares of a scale */
+    orr_stepper *stepper = &p->stepper;
+    if (stepper->fault || p->s->evaluator.rows || (p->engine && stepper->end - stepper->start >= 1) ||
+        ++p->short_steps % STEPS_PER_LOOK)
+        return;
+    g_autofree double *y = g_new(double, variable_count(p));
+    for (uint32_t i = 0; i < variable_count(p); i++)
+        y[i] = orr_stepper_value(stepper, i, stepper->end);
+    uint32_t culprit = 0;
+    double work = p->work;
+    bool slides = crosses_jump(p, y, ahead, &culprit) && crosses_jump(p, y, back, &culprit);
+    p->work = work;
+    p->chatter = slides ? p->chatter + 1 : p->chatter - (p->chatter > 0);
+    if (p->chatter == MOST_CHATTER) {
+        stepper->fault = ORR_FAULT_CRAWLING;
+        stepper->culprit = culprit;
+    }
+}
+
+/* Stepping. */
+
 static void step_solver(orr_stepping *p) {
     orr_system system = system_of(p);
     if (p->stepper.start == p->stepper.end)
         solve_implicit(p);
     p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_evaluator_is_halted(&p->s->evaluator);
-    if (!p->is_stalled)
-        orr_stepper_advance(&p->stepper, &system, &p->workspace, p->stepper.end);
+    if (p->is_stalled)
+        return;
+    orr_stepper_advance(&p->stepper, &system, &p->workspace, p->stepper.end);
+    watch_for_sliding(p);
+    p->is_stalled = p->is_sliding = p->stepper.fault == ORR_FAULT_CRAWLING;
 }
 
 static void integrate(orr_stepping *p, double until) {

@@ -14,11 +14,13 @@ typedef struct {
     orr_engine *engine;
     orr_stepper stepper;
     orr_workspace workspace;
-    double time;      /* in ticks */
-    double steps;     /* the same, or without operators those of the solver */
-    double work;      /* about how many unknowns have been evaluated */
-    double most_work; /* at which the solver stalls */
-    bool is_stalled;  /* it can go no further */
+    double time;                   /* in ticks */
+    double steps;                  /* the same, or without operators those of the solver */
+    double work;                   /* about how many unknowns have been evaluated */
+    double most_work;              /* at which the solver stalls */
+    uint32_t short_steps, chatter; /* see watch_for_sliding() */
+    bool is_sliding;               /* it has stalled on a jump in the rate of the stepper's culprit */
+    bool is_stalled;               /* it can go no further */
 } orr_stepping;
 
 /* From the unknowns in `slots`. Dead times hold what the run's do, or if `is_at_rest` their feeds. */
