@@ -68,18 +68,26 @@ orr_ref orr_complain_of_name(orr_translator *self, const orr_term *term, const o
                                    hint);
 }
 
-/* The dimension of `over` that runs beside one of an array's; NULL unless just one does. */
+/* 0 if two dimensions cannot run in step. The same set counts most, then the same index, then labels. */
+static unsigned likeness(const orr_dimension *a, const orr_dimension *b) {
+    if (!orr_sets_match(a->set, b->set))
+        return 0;
+    bool same_set = a->set->name && !g_strcmp0(a->set->name, b->set->name);
+    return 8U * same_set + 4U * g_str_equal(a->index, b->index) + 2U * (a->set->labels && b->set->labels) + 1;
+}
+
+/* The dimension of `over` that is most like one of an array's, or NULL. Their order settles a tie. */
 static const orr_dimension *beside(const orr_dimensions *over, const orr_dimensions *array, uint32_t number) {
-    const orr_set *set = array->at[number].set;
-    if (over->rank == array->rank && orr_sets_match(over->at[number].set, set))
-        return &over->at[number];
-    const orr_dimension *found = NULL;
+    const orr_dimension *own = &array->at[number], *found = NULL;
+    unsigned best = 0;
     for (const orr_dimension *along = over->at; along < over->at + over->rank; along++) {
-        if (found && orr_sets_match(along->set, set))
-            return NULL;
-        found = orr_sets_match(along->set, set) ? along : found;
+        unsigned score = likeness(along, own);
+        if (score >= best)
+            found = score > best ? along : NULL;
+        best = MAX(best, score);
     }
-    return found;
+    bool is_in_order = best && over->rank == array->rank && likeness(&over->at[number], own) == best;
+    return is_in_order ? &over->at[number] : found;
 }
 
 static char *describe_dimensions(const orr_dimensions *array) {
@@ -104,14 +112,15 @@ orr_ref orr_translate_whole(orr_translator *self, const orr_term *term, const or
             self, term, "'%s' is an array; name an element, such as %s, or all of them with [*]", name,
             first->str);
     }
-    uint32_t element = 0;
+    uint32_t element = 0, taken = 0;
     for (uint32_t i = 0; i < array->rank; i++) {
         const orr_dimension *along = array->rank <= over->rank ? beside(over, array, i) : NULL;
-        if (!along) {
+        if (!along || taken & 1U << (along - over->at)) {
             g_autofree char *has = describe_dimensions(array), *wanted = describe_dimensions(over);
             return orr_translator_complain(self, term, "'%s' runs over %s, but '%s' over %s; %s", name, has,
                                            over->name, wanted, "give it an index");
         }
+        taken |= 1U << (along - over->at);
         element += orr_dimension_position(along, names->position) * array->at[i].stride;
     }
     orr_ref value = names->member(names->data, array, element);
@@ -150,6 +159,13 @@ static orr_ref translate_label(orr_translator *self, const orr_term *term, const
     return orr_ir_constant(self->ir, label.position);
 }
 
+static const orr_set *set_of_argument(const orr_argument_sets *arguments, const char *name) {
+    for (unsigned i = 0; i < arguments->count; i++)
+        if (g_str_equal(arguments->names[i], name))
+            return arguments->sets[i];
+    return NULL;
+}
+
 static orr_ref translate_word(orr_translator *self, const orr_term *term, const orr_set **set,
                               bool wants_label) {
     const orr_expr_scope *scope = self->scope;
@@ -160,8 +176,14 @@ static orr_ref translate_word(orr_translator *self, const orr_term *term, const 
     }
     orr_label label = {0};
     if (wants_label && orr_set_position(*set, term->name) >= 0 && scope->label &&
-        scope->label(scope->data, term->name, &label) && label.outranks)
-        return translate_label(self, term, set, wants_label);
+        scope->label(scope->data, term->name, &label)) {
+        if (label.outranks)
+            return translate_label(self, term, set, wants_label);
+        if (orr_label_is_contested(&label))
+            return orr_translator_complain(
+                self, term, "'%s' is both a label and a parameter or variable; write %s.%s, or rename one of them",
+                term->name, (*set)->name ?: label.set->name, term->name);
+    }
     orr_ref value = scope->resolve ? scope->resolve(scope->data, term->name) : ORR_NO_REF;
     bool is_array = false;
     /* An array with a label's name hides it only where the array could be meant. */
@@ -169,7 +191,7 @@ static orr_ref translate_word(orr_translator *self, const orr_term *term, const 
         value = orr_translate_whole(self, term, scope, term->name, &is_array);
     if (value == ORR_NO_REF && !is_array)
         return translate_label(self, term, set, wants_label);
-    *set = NULL;
+    *set = set_of_argument(&self->arguments, term->name);
     return value;
 }
 
@@ -177,18 +199,24 @@ orr_ref orr_translate_word(orr_translator *self, const orr_term *term, const orr
     return translate_word(self, term, set, false);
 }
 
+orr_ref orr_convert_label(orr_translator *self, const orr_term *term, orr_ref value, const orr_set *own,
+                          const orr_set *set, bool needed) {
+    double position = 0;
+    if (value == ORR_NO_REF || !own || !own->labels || !set->labels || own->labels == set->labels ||
+        !orr_ir_is_constant(self->ir, value, &position))
+        return value;
+    const char *label = own->labels[(uint32_t)position];
+    int64_t found = orr_set_position(set, label);
+    if (found >= 0 || !needed || orr_translator_is_idle(self))
+        return orr_ir_constant(self->ir, (double)found);
+    return orr_translator_complain(self, term, "a label of '%s' is needed here, but '%s' is one of '%s'",
+                                   set->name, label, own->name);
+}
+
 orr_ref orr_translate_position(orr_translator *self, orr_term *term, const orr_set *set) {
     if (term->kind != ORR_TERM_NAME || term->count || !set || !set->labels)
         return orr_translate(self, term);
     const orr_set *own = set;
     orr_ref value = translate_word(self, term, &own, true);
-    double position = 0;
-    if (!own || !own->labels || own->labels == set->labels || !orr_ir_is_constant(self->ir, value, &position))
-        return value;
-    const char *label = own->labels[(uint32_t)position];
-    int64_t found = orr_set_position(set, label);
-    if (found >= 0 || orr_translator_is_idle(self))
-        return orr_ir_constant(self->ir, (double)found);
-    return orr_translator_complain(self, term, "a label of '%s' is needed here, but '%s' is one of '%s'",
-                                   set->name, label, own->name);
+    return orr_convert_label(self, term, value, own, set, true);
 }

@@ -9,7 +9,8 @@ typedef struct {
 
 typedef struct {
     const orr_term *term;
-    orr_ref guard, value;
+    bool is_idle, uses_guard;
+    orr_ref guard, value; /* The value is ORR_NO_REF until it is known. */
 } inner_reduction;
 
 struct orr_reduction {
@@ -141,6 +142,15 @@ static orr_ref reduce_over_stars(orr_call *call, orr_reducer reducer) {
                          call->name);
 }
 
+static inner_reduction *find_inner(orr_reduction *outer, const orr_term *term, bool is_idle) {
+    ORR_EACH(known, &outer->inner)
+        if (known->term == term && known->is_idle == is_idle)
+            return known;
+    inner_reduction *added = orr_array_push(&outer->inner);
+    *added = (inner_reduction){term, is_idle, .value = ORR_NO_REF};
+    return added;
+}
+
 orr_ref orr_translate_reduction(orr_call *call, orr_reducer reducer) {
     orr_translator *translator = call->translator;
     if (call->count > 1) {
@@ -151,10 +161,14 @@ orr_ref orr_translate_reduction(orr_call *call, orr_reducer reducer) {
     orr_reduction *outer = translator->reduction;
     if (!outer)
         return reduce_over_stars(call, reducer);
-    ORR_EACH(known, &outer->inner)
-        if (known->term == call->term && known->guard == call->guard)
-            return known->value;
-    orr_ref value = reduce_over_stars(call, reducer);
-    *orr_array_push(&outer->inner) = (inner_reduction){call->term, call->guard, value};
-    return value;
+    inner_reduction *known = find_inner(outer, call->term, orr_translator_is_idle(translator));
+    bool used_before = translator->uses_guard;
+    if (known->value == ORR_NO_REF || (known->uses_guard && known->guard != call->guard)) {
+        translator->uses_guard = false;
+        known->value = reduce_over_stars(call, reducer);
+        known->guard = call->guard;
+        known->uses_guard = translator->uses_guard;
+    }
+    translator->uses_guard = used_before || known->uses_guard;
+    return known->value;
 }

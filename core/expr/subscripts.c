@@ -126,7 +126,7 @@ static orr_ref find_element(element_search *self, const orr_term *part, const or
         return find_element(self, part->next, index + 1);
     }
     /* An index that is not used is not at fault. */
-    orr_ref used = orr_ir_select(ir, self->translator->guard, *index, orr_ir_constant(ir, 0));
+    orr_ref used = orr_ir_select(ir, orr_translator_use_guard(self->translator), *index, orr_ir_constant(ir, 0));
     if (self->names->element && !part->next) {
         orr_ref element = self->names->element(self->names->data, self->name->str, used, part->tail);
         g_string_append_printf(self->name, "[0]%s", part->tail);

@@ -28,6 +28,11 @@ bool orr_translator_is_idle(const orr_translator *self) {
     return orr_ir_is_constant(self->ir, self->guard, &holds) && !holds;
 }
 
+orr_ref orr_translator_use_guard(orr_translator *self) {
+    self->uses_guard = true;
+    return self->guard;
+}
+
 /* Translates a part that counts only where `condition` holds. */
 static orr_ref translate_guarded(orr_translator *self, orr_term *term, orr_ref condition) {
     orr_ref outer = self->guard;
@@ -42,7 +47,16 @@ static bool is_word(const orr_term *term) {
     return term->kind == ORR_TERM_NAME && !term->count;
 }
 
-/* In `comp == salt`, the label is that of the index's set. */
+/* In `comp == salt`, the label is that of the index's set. Labels of two sets are compared by name. */
+static orr_ref translate_after_label(orr_translator *self, const orr_term *word, const orr_set *set) {
+    const orr_set *own = set;
+    orr_ref value = orr_translate_word(self, word, &own);
+    bool orders = word->joiner == ORR_OP_LT || word->joiner == ORR_OP_LE;
+    return orders || word->joiner == ORR_OP_EQ || word->joiner == ORR_OP_NE
+               ? orr_convert_label(self, word, value, own, set, orders)
+               : value;
+}
+
 static orr_ref translate_chain(orr_translator *self, const orr_term *chain) {
     const orr_set *set = NULL;
     orr_term *part = chain->first;
@@ -51,7 +65,7 @@ static orr_ref translate_chain(orr_translator *self, const orr_term *chain) {
         orr_ref needed = part->joiner == ORR_OP_AND ? left : ORR_NO_REF;
         if (part->joiner == ORR_OP_OR)
             needed = orr_ir_unary(self->ir, ORR_OP_NOT, left);
-        orr_ref right = set && is_word(part) && needed == ORR_NO_REF ? orr_translate_word(self, part, &set)
+        orr_ref right = set && is_word(part) && needed == ORR_NO_REF ? translate_after_label(self, part, set)
                                                                      : translate_guarded(self, part, needed);
         left = part->swapped ? orr_ir_binary(self->ir, part->joiner, right, left)
                              : orr_ir_binary(self->ir, part->joiner, left, right);
@@ -101,15 +115,20 @@ static orr_ref finish(const orr_translator *self, orr_ref value) {
     return self->failed || self->expr->slips ? ORR_NO_REF : value;
 }
 
+orr_ref orr_expr_translate_body(orr_expr *expr, const orr_expr_scope *scope, const orr_call *caller,
+                                orr_argument_sets arguments, GError **error) {
+    orr_translator *outer = caller ? caller->translator : NULL;
+    orr_translator self = {scope, scope->ir, expr, error, caller ? caller->guard : orr_ir_flag(scope->ir, true),
+                           outer ? outer->depth : 0, .arguments = arguments};
+    orr_ref value = orr_translate(&self, expr->root);
+    if (outer)
+        outer->uses_guard |= self.uses_guard;
+    return finish(&self, value);
+}
+
 orr_ref orr_expr_translate(orr_expr *expr, const orr_expr_scope *scope, const orr_call *caller,
                            GError **error) {
-    orr_translator self = {scope,
-                           scope->ir,
-                           expr,
-                           error,
-                           caller ? caller->guard : orr_ir_flag(scope->ir, true),
-                           caller && caller->translator ? caller->translator->depth : 0};
-    return finish(&self, orr_translate(&self, expr->root));
+    return orr_expr_translate_body(expr, scope, caller, (orr_argument_sets){0}, error);
 }
 
 orr_ref orr_expr_parse(const orr_expr_scope *scope, const char *text, orr_place place, GError **error) {
@@ -141,6 +160,12 @@ static orr_term *argument_at(orr_call *call, unsigned position) {
 
 orr_ref orr_call_argument(orr_call *call, unsigned position) {
     return orr_translate(call->translator, argument_at(call, position));
+}
+
+orr_ref orr_call_argument_and_set(orr_call *call, unsigned position, const orr_set **set) {
+    orr_term *term = argument_at(call, position);
+    *set = NULL;
+    return is_word(term) ? orr_translate_word(call->translator, term, set) : orr_translate(call->translator, term);
 }
 
 orr_ref orr_call_argument_in(orr_call *call, unsigned position, const orr_set *set) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/arena.h"
-#include "core/expr/parse.h"
+#include "core/expr/labels.h"
 
 typedef enum {
     ORR_TERM_BROKEN, /* Its problem is known already. */
@@ -52,6 +52,8 @@ typedef struct orr_translator {
     unsigned depth;
     orr_reduction *reduction; /* the innermost that is open, or NULL */
     bool failed;
+    bool uses_guard; /* Something that was translated would differ under another guard. */
+    orr_argument_sets arguments;
 } orr_translator;
 
 /* parse.c */
@@ -74,6 +76,8 @@ orr_ref orr_translator_complain(orr_translator *self, const orr_term *term, cons
     G_GNUC_PRINTF(3, 4);
 /* Whether the part being translated is in a branch that is never taken. */
 bool orr_translator_is_idle(const orr_translator *self);
+/* The guard, for a node that depends on it. */
+orr_ref orr_translator_use_guard(orr_translator *self);
 /* Translates every argument, each under the condition on which it counts. Use g_free(). */
 orr_ref *orr_call_arguments(orr_call *call);
 
@@ -87,6 +91,9 @@ orr_ref orr_translate_word(orr_translator *self, const orr_term *term, const orr
  * ORR_NO_REF and adds no problem. */
 orr_ref orr_translate_whole(orr_translator *self, const orr_term *term, const orr_expr_scope *names,
                             const char *name, bool *is_array);
+/* The position in `set` of the label that `value` is in `own`. If there is none, it is -1 unless `needed`. */
+orr_ref orr_convert_label(orr_translator *self, const orr_term *term, orr_ref value, const orr_set *own,
+                          const orr_set *set, bool needed);
 /* A position in `set`, which may be NULL. */
 orr_ref orr_translate_position(orr_translator *self, orr_term *term, const orr_set *set);
 orr_ref orr_complain_of_name(orr_translator *self, const orr_term *term, const orr_expr_scope *names,

@@ -145,6 +145,7 @@ orr_ref orr_compile_target(orr_compiler *compiler, const orr_context *context, c
     g_autoptr(GError) problems = NULL;
     const char *noun = kinds & (kinds - 1) ? "name" : strchr(wanted, ' ') + 1;
     orr_ref target = orr_expr_parse_target(&index_scope, &target_scope, noun, name, place, &problems);
+    targets.undeclared |= indices.undeclared;
     orr_name_reader_report(&targets, problems, place, wanted);
     orr_compiler_charge(compiler, &target, 1, place);
     return target;

@@ -1,5 +1,7 @@
 #include "environments/model/functions.h"
 
+#include "core/expr/labels.h"
+
 #include <string.h>
 
 struct orr_function {
@@ -68,7 +70,7 @@ void orr_offer_functions(const orr_model *model, uint32_t scope, orr_nearest *ne
 
 /* The body sees its arguments, and the names around its declaration. Its draws are its caller's. */
 static orr_ref translate_body(orr_function *function, orr_name_reader *caller, const orr_call *call,
-                              const orr_ref *args) {
+                              const orr_ref *args, const orr_set **sets) {
     orr_compiler *compiler = caller->compiler;
     orr_context context = {function->scope, (const char *const *)function->parameters, call->count,
                            .site = caller->context->site, .owner = caller->context->owner};
@@ -85,7 +87,8 @@ static orr_ref translate_body(orr_function *function, orr_name_reader *caller, c
     if (orr_compiler_is_too_large(compiler))
         return ORR_NO_REF;
     g_autoptr(GError) problems = NULL;
-    orr_ref value = orr_expr_translate(function->tree, &scope, call, &problems);
+    orr_argument_sets labels = {context.locals, sets, sets ? call->count : 0};
+    orr_ref value = orr_expr_translate_body(function->tree, &scope, call, labels, &problems);
     orr_name_reader_report(&self, problems, orr_spec_place(function->body), NULL);
     return value;
 }
@@ -100,10 +103,11 @@ orr_ref orr_function_call(orr_function *function, orr_name_reader *caller, orr_c
         return orr_call_fail(call, "%s(%s) cannot take %u argument%s", call->name, function->signature,
                              call->count, call->count == 1 ? "" : "s");
     g_autofree orr_ref *args = g_new(orr_ref, call->count);
+    g_autofree const orr_set **sets = g_new(const orr_set *, call->count);
     bool sound = true;
     for (unsigned i = 0; i < call->count; i++)
-        sound &= (args[i] = orr_call_argument(call, i)) != ORR_NO_REF;
-    return sound ? translate_body(function, caller, call, args) : ORR_NO_REF;
+        sound &= (args[i] = orr_call_argument_and_set(call, i, &sets[i])) != ORR_NO_REF;
+    return sound ? translate_body(function, caller, call, args, sets) : ORR_NO_REF;
 }
 
 void orr_functions_check(orr_compiler *compiler, uint32_t scope) {
@@ -118,6 +122,6 @@ void orr_functions_check(orr_compiler *compiler, uint32_t scope) {
         for (unsigned i = 0; i < call.count; i++)
             args[i] = orr_ir_constant(ir, 1);
         orr_context context = {scope, .site = "constant"};
-        translate_body(function, &(orr_name_reader){compiler, &context, ORR_READABLE}, &call, args);
+        translate_body(function, &(orr_name_reader){compiler, &context, ORR_READABLE}, &call, args, NULL);
     }
 }

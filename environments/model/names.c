@@ -58,9 +58,17 @@ static orr_ref resolve_own(const orr_name_reader *self, const char *name) {
                : ORR_NO_REF;
 }
 
-/* An alias that leads nowhere, or an array that could not be declared, is reported where it is written. */
-static bool is_broken(const orr_name_reader *self, const char *name) {
-    return orr_model_is_broken(self->compiler->model, self->context->scope, name);
+/* An alias that leads nowhere is reported where it is written. */
+static bool is_dangling(const orr_name_reader *self, const char *name) {
+    const orr_model *model = self->compiler->model;
+    return orr_model_home(model, self->context->scope, name) && !orr_model_find(model, self->context->scope, name);
+}
+
+/* An expression is charged when it ends, but one with reductions may pass the limit long before. */
+static bool is_too_large(orr_compiler *compiler) {
+    if (orr_ir_length(compiler->model->ir) - compiler->parsed > ORR_MAX_WRITTEN_OUT)
+        compiler->written_out = ORR_MAX_WRITTEN_OUT + 1;
+    return orr_compiler_is_too_large(compiler);
 }
 
 /* The resource of a name such as "m.idle_share.mean", if it keeps no shares of time; or NULL. */
@@ -80,7 +88,7 @@ static orr_ref resolve_value(void *data, const char *name) {
     orr_name_reader *self = data;
     const orr_model *model = self->compiler->model;
     orr_ref own = resolve_own(self, name);
-    if (own != ORR_NO_REF)
+    if (own != ORR_NO_REF || is_too_large(self->compiler))
         return own;
     const orr_symbol *unsuitable = self->unsuitable;
     orr_symbol *symbol = find(self, name);
@@ -94,7 +102,10 @@ static orr_ref resolve_value(void *data, const char *name) {
         return value_of(self, symbol);
     if (strchr(name, '.'))
         self->unshared = find_unshared(self, name) ?: self->unshared;
-    return is_broken(self, name) ? orr_ir_constant(model->ir, 1) : ORR_NO_REF;
+    if (is_dangling(self, name))
+        return orr_ir_constant(model->ir, 1);
+    self->undeclared |= orr_model_is_broken(model, self->context->scope, name);
+    return ORR_NO_REF;
 }
 
 static const orr_dimensions *find_array(void *data, const char *name) {
@@ -106,7 +117,8 @@ static const orr_dimensions *find_array(void *data, const char *name) {
 static bool knows(void *data, const char *name) {
     orr_name_reader *self = data;
     return resolve_own(self, name) != ORR_NO_REF || find(self, name) || find_array(self, name) ||
-           is_broken(self, name);
+           is_dangling(self, name) ||
+           (!strchr(name, '[') && orr_model_is_broken(self->compiler->model, self->context->scope, name));
 }
 
 static orr_ref resolve_target(void *data, const char *name) {
@@ -124,6 +136,8 @@ static orr_ref find_member(void *data, const orr_dimensions *dimensions, uint32_
     const orr_symbol_array *array = (const orr_symbol_array *)dimensions;
     orr_symbol *symbol = array->elements[position];
     self->compiler->written_out++;
+    if (is_too_large(self->compiler))
+        return ORR_NO_REF;
     if (self->kinds != ORR_READABLE)
         return ORR_NO_REF; /* A target is found by name, which may lead through an alias that is read-only. */
     if (!symbol || symbol == self->compiler->defining) {
@@ -141,7 +155,11 @@ static bool find_label(void *data, const char *name, orr_label *label) {
     if (!orr_model_find_label(self->compiler->model, self->context->scope, name, label))
         return false;
     const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
-    label->outranks = symbol && flowing & 1U << symbol->kind && resolve_own(self, name) == ORR_NO_REF;
+    if (!symbol || resolve_own(self, name) != ORR_NO_REF)
+        return true;
+    label->outranks = flowing & 1U << symbol->kind;
+    if ((ORR_KIND(PARAMETER) | ORR_KIND(VARIABLE)) & 1U << symbol->kind && symbol != self->compiler->defining)
+        label->rival = label->set; /* See orr_label_is_contested(). */
     return true;
 }
 
@@ -265,6 +283,16 @@ orr_expr_scope orr_name_reader_scope(orr_name_reader *self) {
 void orr_name_reader_report(const orr_name_reader *self, const GError *problems, orr_place place,
                             const char *wanted) {
     GError **error = self->compiler->postponed ? NULL : self->compiler->error;
+    if (orr_compiler_is_too_large(self->compiler)) {
+        orr_compiler_charge(self->compiler, NULL, 0, place);
+        return;
+    }
+    /* Either the array's own problem has been reported, or its size is being worked out. */
+    if (problems && self->undeclared) {
+        if (!*self->compiler->error)
+            orr_error_add(error, ORR_ERROR_SCENARIO, place, "this reads an array whose size depends on it");
+        return;
+    }
     if (problems && self->unshared) {
         orr_error_add(error, ORR_ERROR_SCENARIO, place,
                       "the resource '%s' keeps no shares of time; give it 'shares: true'",
