@@ -23,7 +23,8 @@ orr_ref orr_call_draw(orr_call *call, const orr_distribution *distribution, cons
         return orr_call_fail(call, "nothing can be drawn at random here; %s",
                              "draw it into a parameter, a variable or a local, and use that");
     return accepts(call, distribution, args, count)
-               ? orr_ir_draw(scope->ir, distribution, scope->stream(scope->data), orr_translator_use_guard(call->translator), args, count)
+               ? orr_ir_draw(scope->ir, distribution, scope->stream(scope->data),
+                             orr_translator_use_guard(call->translator), args, count)
                : ORR_NO_REF;
 }
 

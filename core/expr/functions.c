@@ -74,8 +74,9 @@ static orr_ref call_choose(orr_call *call) {
     g_autofree orr_ref *args = orr_call_arguments(call);
     if (!orr_call_takes(call, "i, a, b, ...", MANY))
         return ORR_NO_REF;
-    return orr_ir_choose(ir, orr_ir_select(ir, orr_translator_use_guard(call->translator), args[0], orr_ir_constant(ir, 0)), args + 1,
-                         call->count - 1);
+    return orr_ir_choose(
+        ir, orr_ir_select(ir, orr_translator_use_guard(call->translator), args[0], orr_ir_constant(ir, 0)),
+        args + 1, call->count - 1);
 }
 
 #define OP_ROW(name, parameters, arity, op, summary) {name, parameters, arity, ORR_OP_##op},

@@ -8,6 +8,9 @@ static inline bool orr_label_is_contested(const orr_label *label) {
     return label->rival == label->set;
 }
 
+/* If children `c` are counted by a set, a scope finds `c` followed by this as that set's first label. */
+#define ORR_FIRST_INDEX "[0].index"
+
 /* The arguments of a function: their names, and for each the set that it is a label of, or NULL. */
 typedef struct {
     const char *const *names;

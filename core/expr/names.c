@@ -181,7 +181,8 @@ static orr_ref translate_word(orr_translator *self, const orr_term *term, const 
             return translate_label(self, term, set, wants_label);
         if (orr_label_is_contested(&label))
             return orr_translator_complain(
-                self, term, "'%s' is both a label and a parameter or variable; write %s.%s, or rename one of them",
+                self, term,
+                "'%s' is both a label and a parameter or variable; write %s.%s, or rename one of them",
                 term->name, (*set)->name ?: label.set->name, term->name);
     }
     orr_ref value = scope->resolve ? scope->resolve(scope->data, term->name) : ORR_NO_REF;

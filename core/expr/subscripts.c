@@ -35,6 +35,13 @@ static uint32_t count_children(const element_search *self, const orr_term *star)
     }
 }
 
+/* The set that counts the children of the name so far, or NULL. */
+static const orr_set *set_of_children(const element_search *self) {
+    g_autofree char *index = g_strconcat(self->name->str, ORR_FIRST_INDEX, NULL);
+    orr_label label = {0};
+    return self->names->label && self->names->label(self->names->data, index, &label) ? label.set : NULL;
+}
+
 static orr_ref translate_star(const element_search *self, const orr_term *star, unsigned number,
                               const orr_set *set) {
     if (set || !orr_star_is_fresh(self->translator, number))
@@ -87,7 +94,7 @@ static bool translate_subscripts(element_search *self) {
                 return false;
         }
         const orr_dimension *along = array ? &array->at[dimension] : NULL;
-        const orr_set *set = along ? along->set : NULL;
+        const orr_set *set = along ? along->set : self->name ? set_of_children(self) : NULL;
         orr_ref value = self->values[number++] = part->kind == ORR_TERM_STAR
                                                      ? translate_star(self, part, stars++, set)
                                                      : orr_translate_position(self->translator, part, set);
@@ -126,7 +133,8 @@ static orr_ref find_element(element_search *self, const orr_term *part, const or
         return find_element(self, part->next, index + 1);
     }
     /* An index that is not used is not at fault. */
-    orr_ref used = orr_ir_select(ir, orr_translator_use_guard(self->translator), *index, orr_ir_constant(ir, 0));
+    orr_ref used =
+        orr_ir_select(ir, orr_translator_use_guard(self->translator), *index, orr_ir_constant(ir, 0));
     if (self->names->element && !part->next) {
         orr_ref element = self->names->element(self->names->data, self->name->str, used, part->tail);
         g_string_append_printf(self->name, "[0]%s", part->tail);

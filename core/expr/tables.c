@@ -19,7 +19,8 @@ orr_ref orr_call_look_up(orr_call *call, const orr_table *table) {
         inputs[i] = set ? orr_call_argument_in(call, i, set) : orr_call_argument(call, i);
     }
     const char *fault = NULL;
-    orr_ref value = orr_table_look_up(call->translator->ir, table, inputs, orr_translator_use_guard(call->translator), &fault);
+    orr_ref value = orr_table_look_up(call->translator->ir, table, inputs,
+                                      orr_translator_use_guard(call->translator), &fault);
     return fault ? orr_call_fail(call, "%s", fault) : value;
 }
 

@@ -118,8 +118,13 @@ static orr_ref finish(const orr_translator *self, orr_ref value) {
 orr_ref orr_expr_translate_body(orr_expr *expr, const orr_expr_scope *scope, const orr_call *caller,
                                 orr_argument_sets arguments, GError **error) {
     orr_translator *outer = caller ? caller->translator : NULL;
-    orr_translator self = {scope, scope->ir, expr, error, caller ? caller->guard : orr_ir_flag(scope->ir, true),
-                           outer ? outer->depth : 0, .arguments = arguments};
+    orr_translator self = {scope,
+                           scope->ir,
+                           expr,
+                           error,
+                           caller ? caller->guard : orr_ir_flag(scope->ir, true),
+                           outer ? outer->depth : 0,
+                           .arguments = arguments};
     orr_ref value = orr_translate(&self, expr->root);
     if (outer)
         outer->uses_guard |= self.uses_guard;
@@ -165,7 +170,8 @@ orr_ref orr_call_argument(orr_call *call, unsigned position) {
 orr_ref orr_call_argument_and_set(orr_call *call, unsigned position, const orr_set **set) {
     orr_term *term = argument_at(call, position);
     *set = NULL;
-    return is_word(term) ? orr_translate_word(call->translator, term, set) : orr_translate(call->translator, term);
+    return is_word(term) ? orr_translate_word(call->translator, term, set)
+                         : orr_translate(call->translator, term);
 }
 
 orr_ref orr_call_argument_in(orr_call *call, unsigned position, const orr_set *set) {

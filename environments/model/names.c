@@ -1,5 +1,6 @@
 #include "environments/model/names.h"
 
+#include "core/expr/labels.h"
 #include "environments/model/arrays.h"
 #include "environments/model/extension.h"
 #include "environments/model/functions.h"
@@ -61,7 +62,8 @@ static orr_ref resolve_own(const orr_name_reader *self, const char *name) {
 /* An alias that leads nowhere is reported where it is written. */
 static bool is_dangling(const orr_name_reader *self, const char *name) {
     const orr_model *model = self->compiler->model;
-    return orr_model_home(model, self->context->scope, name) && !orr_model_find(model, self->context->scope, name);
+    return orr_model_home(model, self->context->scope, name) &&
+           !orr_model_find(model, self->context->scope, name);
 }
 
 /* An expression is charged when it ends, but one with reductions may pass the limit long before. */
@@ -84,6 +86,13 @@ static const orr_symbol *find_unshared(const orr_name_reader *self, const char *
                : NULL;
 }
 
+/* The label, such as `place.left`, that the first of an array of children has as its index; or NULL. */
+static const char *label_of_index(const orr_symbol *symbol) {
+    const char *text =
+        symbol && g_str_has_suffix(symbol->name, ORR_FIRST_INDEX) ? orr_spec_text(symbol->spec) : NULL;
+    return text && strchr(text, '.') ? text : NULL;
+}
+
 static orr_ref resolve_value(void *data, const char *name) {
     orr_name_reader *self = data;
     const orr_model *model = self->compiler->model;
@@ -92,8 +101,8 @@ static orr_ref resolve_value(void *data, const char *name) {
         return own;
     const orr_symbol *unsuitable = self->unsuitable;
     orr_symbol *symbol = find(self, name);
-    /* A label is not hidden by what has no value, nor by the definition that reads it. */
-    if ((!symbol || symbol == self->compiler->defining) &&
+    /* A label is not hidden by what has no value, nor by the definition that reads it, nor in an index. */
+    if ((!symbol || symbol == self->compiler->defining || label_of_index(self->compiler->defining)) &&
         orr_model_find_label(model, self->context->scope, name, &(orr_label){0})) {
         self->unsuitable = unsuitable;
         return ORR_NO_REF;
@@ -152,10 +161,16 @@ static orr_ref find_member(void *data, const orr_dimensions *dimensions, uint32_
 static bool find_label(void *data, const char *name, orr_label *label) {
     const orr_name_reader *self = data;
     const unsigned flowing = ORR_KIND(EQUATION) | ORR_KIND(CONTINUOUS) | ORR_KIND(SIGNAL);
-    if (!orr_model_find_label(self->compiler->model, self->context->scope, name, label))
+    const orr_model *model = self->compiler->model;
+    if (g_hash_table_size(model->sets) && g_str_has_suffix(name, ORR_FIRST_INDEX)) {
+        const orr_symbol *index = orr_model_find(model, self->context->scope, name);
+        return label_of_index(index) &&
+               orr_model_find_label(model, index->scope, label_of_index(index), label);
+    }
+    if (!orr_model_find_label(model, self->context->scope, name, label))
         return false;
     const orr_symbol *symbol = orr_model_find(self->compiler->model, self->context->scope, name);
-    if (!symbol || resolve_own(self, name) != ORR_NO_REF)
+    if (!symbol || strchr(name, '.') || resolve_own(self, name) != ORR_NO_REF)
         return true;
     label->outranks = flowing & 1U << symbol->kind;
     if ((ORR_KIND(PARAMETER) | ORR_KIND(VARIABLE)) & 1U << symbol->kind && symbol != self->compiler->defining)

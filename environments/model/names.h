@@ -24,7 +24,7 @@ typedef struct orr_name_reader {
     const orr_symbol *unsuitable; /* the last that was named, but is not of those kinds */
     const orr_symbol *unshared;   /* a resource without shares of time, one of which was named */
     orr_place place;              /* An assignment's target is written here. */
-    bool undeclared; /* An array that has no elements was named. */
+    bool undeclared;              /* An array that has no elements was named. */
     bool refused;                 /* A read-only member of the array has been reported already. */
 } orr_name_reader;
 
