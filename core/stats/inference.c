@@ -65,7 +65,9 @@ static double share_margin(const orr_sketch *sections, size_t count, double valu
         without += below * below;
         with += up_to * up_to;
     }
-    return used < FEWEST_SECTIONS ? NAN : student_point(used - 1) * sqrt(fmax(without, with) * used / (used - 1));
+    if (used < FEWEST_SECTIONS)
+        return used < 2 ? NAN : INFINITY;
+    return student_point(used - 1) * sqrt(fmax(without, with) * used / (used - 1));
 }
 
 /* `side` is 0 for the lower end and 1 for the upper. */
@@ -85,6 +87,8 @@ orr_ends orr_quantile_ci95(const orr_sketch *pooled, const orr_sketch *sections,
     double margin = p > 0 && p < 1 ? share_margin(sections, count, orr_sketch_quantile(pooled, p)) : NAN;
     if (isnan(margin))
         return (orr_ends){NAN, NAN};
+    if (isinf(margin))
+        return (orr_ends){-INFINITY, INFINITY};
     double odds = p / (1 - p), factor = orr_exp(margin / (p * (1 - p)));
     return (orr_ends){end_at(pooled, sections, count, odds / (odds + factor), 0),
                       end_at(pooled, sections, count, odds / (odds + 1 / factor), 1)};

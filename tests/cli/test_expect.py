@@ -176,3 +176,17 @@ def test_settling_after_a_transition(orrery: Command) -> None:
 ])
 def test_a_bad_check_is_refused(orrery: Command, check: str, message: str) -> None:
     assert message in orrery("check", orrery.write(PLANT + f"expect: [{{{check}}}]"), status=1).stderr
+
+
+def test_a_response_that_keeps_swinging_has_no_settling_time(orrery: Command) -> None:
+    summary = orrery.summary("""
+duration: 100
+init: none
+operators:
+  - {id: sp, op: schedule, value: 0}
+  - {id: y, op: expression, value: sin(time / 5) + 1}
+  - {id: c, op: pid, inputs: {pv: y, sp: sp}}
+interventions: [{at: 1, target: sp, value: 1}]
+expect: [{id: calm, kind: settles, loop: c, within: 10, band: 0.9, hold: 50}]
+""", status=3)
+    assert "did not settle" in verdicts(summary)["calm"]["evidence"]

@@ -38,6 +38,7 @@ static const char *const scenarios[] = {
     "resources: {r: {schedule: [[0, 1]]}}\nstores: {s: {fields: [f]}}\ntanks: {k: {}}\nevents: "
     "[e]\nrendezvous: [m]\n"
     "variables: {v: 0}\nprocesses: {p: {locals: {l: 0}, steps: [wait: {for: 1}, until: {condition: v},\n"
+    "  heading: {target: v, goal: l}, spawn: {process: p, event: {kind: a, text: b}},\n"
     "  work: {rates: {l: 1}}, ramp: {target: v, to: 1, over: 1}, log: {text: a}, request: {resource: r},\n"
     "  release: {resource: r}, put: {store: s}, get: {store: s}, signal: {event: e}, host: {rendezvous: m},\n"
     "  visit: {rendezvous: m}, spawn: {process: p}, interrupt: {process: p}, suspend: {process: p},\n"
