@@ -2,8 +2,8 @@
  * tables of one input, so derivatives, bounds, corners and kernels need nothing of their own. */
 #pragma once
 
-#include "core/expr/sets.h"
 #include "core/ir/ir.h"
+#include "core/sets.h"
 
 /* A column that rows are found by. */
 typedef struct {

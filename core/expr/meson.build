@@ -4,7 +4,6 @@ sources += files(
   'names.c',
   'parse.c',
   'reductions.c',
-  'sets.c',
   'subscripts.c',
   'tables.c',
   'translate.c',

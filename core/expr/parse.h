@@ -2,8 +2,8 @@
  * translated for each element of an array and for each call of a function. */
 #pragma once
 
-#include "core/expr/sets.h"
 #include "core/ir/ir.h"
+#include "core/sets.h"
 
 /* A call that is being translated. */
 typedef struct {

@@ -1,10 +1,16 @@
 /* Short runs. A small scenario may rightly ask for years of work, so the main loop's calls burn fuel, and a
  * run that has none left fails. */
+include "events/access.h"
 #include "environments/runtime/loop/loop.h"
 #include "environments/runtime/team.h"
 #include "fuzz.h"
 
-enum { FUEL = 300, MOST_TICKS = 200, MOST_RUNS = 8, EVENTS_PER_FUEL = 16 };
+    enum {
+        FUEL = 300,
+        MOST_TICKS = 200,
+        MOST_RUNS = 8,
+        EVENTS_PER_FUEL = 16
+    };
 
 static int64_t fuel; /* only one thread runs at a time */
 
@@ -29,7 +35,7 @@ void __wrap_orr_timeline_run(orr_timeline *timeline, double horizon) {
 
 bool __wrap_orr_timeline_run_due(orr_timeline *timeline, bool only_one) {
     bool ran = __real_orr_timeline_run_due(timeline, only_one);
-    burn(timeline, 1 + timeline->instant_work / EVENTS_PER_FUEL);
+    burn(timeline, 1 + orr_timeline_count_turns(timeline, 0) / EVENTS_PER_FUEL);
     return ran;
 }
 

@@ -1,4 +1,4 @@
-#include "core/expr/sets.h"
+#include "core/sets.h"
 
 int64_t orr_set_position(const orr_set *set, const char *label) {
     return (set && set->labels ? (int64_t)GPOINTER_TO_UINT(g_hash_table_lookup(set->positions, label)) : 0) -
