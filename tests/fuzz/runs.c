@@ -1,16 +1,11 @@
 /* Short runs. A small scenario may rightly ask for years of work, so the main loop's calls burn fuel, and a
  * run that has none left fails. */
-include "events/access.h"
 #include "environments/runtime/loop/loop.h"
 #include "environments/runtime/team.h"
+#include "events/access.h"
 #include "fuzz.h"
 
-    enum {
-        FUEL = 300,
-        MOST_TICKS = 200,
-        MOST_RUNS = 8,
-        EVENTS_PER_FUEL = 16
-    };
+enum { FUEL = 300, MOST_TICKS = 200, MOST_RUNS = 8, EVENTS_PER_FUEL = 16 };
 
 static int64_t fuel; /* only one thread runs at a time */
 
