@@ -210,6 +210,12 @@ bool orr_slide_holds(orr_assembly *self, uint32_t leader, double time) {
     return pushes[0] >= 0 && pushes[1] >= 0 && pushes[0] + pushes[1] > 0;
 }
 
+int orr_slide_exit(orr_assembly *self, uint32_t leader, double time) {
+    double pushes[2];
+    find_pushes(self, leader, time, NULL, pushes);
+    return (pushes[0] > 0 && pushes[1] < 0) - (pushes[0] < 0 && pushes[1] > 0);
+}
+
 double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve *curves, double from,
                             double length, orr_curve pushes[2]) {
     uint32_t size = self->island->stepper.curves.length;

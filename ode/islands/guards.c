@@ -247,7 +247,7 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
         return;
     if (guard->slide.leader == id) {
         watch_pace(network, guard, now);
-        return orr_slide_end(network, id);
+        return orr_slide_lapse(network, id);
     }
     if (!orr_same_value(guard->value, guard->next))
         guard->flipped_at = now;

@@ -309,7 +309,13 @@ static void report_fault(orr_network *network, const orr_island *island) {
 /* Whether it is about to flip at a time that is only known to within rounding. */
 static bool is_crossing(const orr_network *network, uint32_t id) {
     const orr_guard *guard = &network->guards.at[id];
-    return guard->binding.links.length && !orr_same_value(guard->value, guard->next) &&
+    return guard->binding.links.length && !orr_same_value(guard->value, guard->next);
+}
+
+/* The same, but for the switches of traced expressions, which must not change the solution. */
+static bool is_acting(const orr_network *network, uint32_t id) {
+    const orr_guard *guard = &network->guards.at[id];
+    return is_crossing(network, id) &&
            !(guard->role == ORR_GUARD_SWITCH && network->subsystems.at[guard->owner].algebraic);
 }
 
@@ -323,7 +329,7 @@ static void await_simultaneous(orr_network *network, double now) {
     uint32_t due = network->due.length, kept = 0;
     double last = now;
     for (orr_alarm next; is_now((next = orr_alarms_first(&network->alarms)).time, now);) {
-        if (ORR_IS_GUARD(next.node) && is_crossing(network, next.node / 2))
+        if (ORR_IS_GUARD(next.node) && is_acting(network, next.node / 2))
             last = next.time;
         orr_alarms_set(&network->alarms, next.node, INFINITY);
         *orr_array_push(&network->due) = next.node;
@@ -412,7 +418,7 @@ void orr_network_arrive(orr_network *network) {
     uint32_t crossings = network->due.length;
     for (uint32_t i = 0; i < crossings; i++) {
         uint32_t id = network->due.at[i] / 2;
-        if (network->guards.at[id].role == ORR_GUARD_SWITCH && is_crossing(network, id))
+        if (network->guards.at[id].role == ORR_GUARD_SWITCH && is_acting(network, id))
             bring_to_rest(network, id);
     }
     if (network->due.length > crossings) /* the conditions that have joined a slide */

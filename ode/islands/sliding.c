@@ -325,19 +325,41 @@ bool orr_subsystem_is_sliding(orr_network *network, uint32_t id) {
 
 /* Ending. */
 
-void orr_slide_end(orr_network *network, uint32_t leader) {
+/* The least move of the pivot that puts the margin on one side: -1 is below the surface, and 1 above. */
+static double offset_beside(const orr_guard *leader, surface across, int side, double time) {
+    double *pivot = &leader->binding.arguments.at[pivot_of(leader)->argument], start = *pivot;
+    for (int halvings = DBL_MANT_DIG; side && halvings >= 0; halvings--) {
+        double offset = across.offset + side * ldexp(across.width, -halvings);
+        *pivot = start + offset;
+        if (side * orr_switch_margin(leader, time) > 0)
+            return offset;
+    }
+    return across.offset;
+}
+
+/* Leaves the solution beside the surface, or with `side` 0 on it. */
+static void end_slide(orr_network *network, uint32_t leader, int side) {
+    double now = orr_network_now(network);
     surface across;
-    if (find_surface(network, GUARD(leader), orr_network_now(network), &across) && isfinite(across.offset))
-        put_on_surface(network, GUARD(leader), across.offset);
+    if (find_surface(network, GUARD(leader), now, &across) && isfinite(across.offset))
+        put_on_surface(network, GUARD(leader), offset_beside(GUARD(leader), across, side, now));
     for (uint32_t member = leader, next; member; member = next) {
         next = GUARD(member)->slide.next;
         dismiss(network, member);
     }
 }
 
+/* On the surface itself, a comparison could read for an instant as on the side that still pushes. */
+void orr_slide_lapse(orr_network *network, uint32_t leader) {
+    double now = orr_network_now(network);
+    orr_assembly assembly;
+    orr_island_assemble(network, network->subsystems.at[GUARD(leader)->owner].island, &assembly);
+    end_slide(network, leader, is_intact(network, leader, now) ? orr_slide_exit(&assembly, leader, now) : 0);
+}
+
 void orr_slide_leave(orr_network *network, uint32_t id) {
     if (GUARD(id)->slide.leader == id)
-        return orr_slide_end(network, id);
+        return end_slide(network, id, 0);
     ORR_EACH_MEMBER(member, network, GUARD(id)->slide.leader)
     if (member->slide.next == id)
         member->slide.next = GUARD(id)->slide.next;
@@ -351,7 +373,7 @@ bool orr_slide_notice(orr_network *network, uint32_t id) {
     if (is_intact(network, leader, orr_network_now(network)))
         orr_guard_queue(network, id);
     else
-        orr_slide_end(network, leader);
+        end_slide(network, leader, 0);
     return GUARD(id)->slide.leader;
 }
 

@@ -39,6 +39,8 @@ double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve
                             double length, orr_curve pushes[2]);
 /* Whether both sides still push. */
 bool orr_slide_holds(orr_assembly *self, uint32_t leader, double time);
+/* The side that has let go while the other pushes: -1 is below the surface, 1 above, and 0 neither. */
+int orr_slide_exit(orr_assembly *self, uint32_t leader, double time);
 /* The slope of a switch's margin in one of its variables, at its arguments as they stand. */
 double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_link *link, double time);
 
@@ -47,7 +49,8 @@ double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_
 /* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
  */
 bool orr_slide_begin(orr_network *network, uint32_t id);
-void orr_slide_end(orr_network *network, uint32_t leader);
+/* A leader's alarm has rung. Ends its slide, with the solution just on the side that has let go. */
+void orr_slide_lapse(orr_network *network, uint32_t leader);
 /* Sets a leader's `wake` to the end of its slide, if that is in the present step. */
 void orr_slide_scan(orr_network *network, uint32_t id);
 /* A cell that a member reads has changed. Returns whether it is still a member. */

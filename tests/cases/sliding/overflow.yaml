@@ -6,6 +6,7 @@
 # expect: level.final = 4 +- 1e-8
 # expect: spilt.final = 4 +- 1e-8
 # expect: spill.mean = 0.5 +- 1e-8
+# expect: spill.max = 2 +- 1e-8
 # expect: full.count = 1
 # expect: rise@4 = 0 +- 1e-12
 duration: 8
