@@ -30,9 +30,13 @@ static bool find_surface(orr_network *network, const orr_guard *leader, double t
     return fabs(margin) <= GRACE * doubt;
 }
 
+static bool is_same_variable(const orr_link *a, const orr_link *b) {
+    return a->subsystem == b->subsystem && a->index == b->index;
+}
+
 static const orr_link *same_link(const orr_guard *guard, const orr_link *wanted) {
     ORR_EACH(link, &guard->binding.links)
-        if (link->subsystem == wanted->subsystem && link->index == wanted->index)
+        if (is_same_variable(link, wanted))
             return link;
     return NULL;
 }
@@ -125,8 +129,16 @@ static void dismiss(orr_network *network, uint32_t id) {
 
 /* Beginning. */
 
-/* The variable that the switch acts on most is the one that keeps to the surface. With no changes to go by,
- * it is any that moves the margin. False if there is none, or if the margin reads an unknown. */
+static bool is_pivot(const orr_network *network, const orr_link *link) {
+    ORR_EACH(id, &orr_subsystem_island(network, link->subsystem)->slides)
+        if (is_same_variable(pivot_of(GUARD(*id)), link))
+            return true;
+    return false;
+}
+
+/* The variable that the switch acts on most is the one that keeps to the surface, and if possible not one
+ * that keeps to another. With no changes to go by, it is any that moves the margin. False if there is none,
+ * or if the margin reads an unknown. */
 static bool choose_pivot(orr_network *network, orr_guard *guard, const double *changes) {
     double most = 0, now = orr_network_now(network);
     orr_binding_gather(network, &guard->binding, now);
@@ -138,6 +150,8 @@ static bool choose_pivot(orr_network *network, orr_guard *guard, const double *c
             return false;
         double effect = fabs(orr_switch_slope(network, guard, link, now) *
                              (changes ? changes[read->offset + link->index] : 1));
+        if (changes && is_pivot(network, link))
+            effect *= DBL_EPSILON;
         if (effect > most) {
             most = effect;
             guard->slide.pivot = (uint32_t)(link - guard->binding.links.at);
@@ -155,10 +169,15 @@ static bool attracts(orr_network *network, uint32_t id) {
         slides[k] = k < last ? assembly.slides[k] : id;
     assembly.slides = slides;
     g_auto(orr_blend) blend = orr_blend_at(&assembly, orr_network_now(network), NULL);
-    return blend.gains[last] < 0 && blend.weights[last] > least_weight &&
-           blend.weights[last] < 1 - least_weight && (!last || orr_blend_is_additive(&assembly, &blend)) &&
-           choose_pivot(network, GUARD(id),
-                        blend.changes + (size_t)last * assembly.island->stepper.curves.length);
+    size_t size = assembly.island->stepper.curves.length;
+    if (!(blend.gains[last] < 0 && blend.weights[last] > least_weight &&
+          blend.weights[last] < 1 - least_weight && (!last || orr_blend_is_additive(&assembly, &blend)) &&
+          choose_pivot(network, GUARD(id), blend.changes + last * size)))
+        return false;
+    for (uint32_t k = 0; k < last; k++) /* a slide whose pivot this one needs looks for another */
+        if (blend.gains[k] != 0 && is_same_variable(pivot_of(GUARD(slides[k])), pivot_of(GUARD(id))))
+            choose_pivot(network, GUARD(slides[k]), blend.changes + k * size);
+    return true;
 }
 
 static void put_on_surface(orr_network *network, const orr_guard *leader, double offset) {
@@ -205,7 +224,14 @@ bool orr_slide_begin(orr_network *network, uint32_t id) {
     return true;
 }
 
-static void list_leaders(const orr_network *network, orr_island *island) {
+static int by_variables_read(const void *a, const void *b, void *data) {
+    const orr_network *network = data;
+    return (int)GUARD(*(const uint32_t *)a)->binding.links.length -
+           (int)GUARD(*(const uint32_t *)b)->binding.links.length;
+}
+
+/* Those that read fewer variables come first, since the pivots of others may be worked out from theirs. */
+static void list_leaders(orr_network *network, orr_island *island) {
     island->slides.length = 0;
     ORR_EACH(id, &island->subsystems) {
         ORR_EACH(number, &network->subsystems.at[*id].switches) {
@@ -216,6 +242,9 @@ static void list_leaders(const orr_network *network, orr_island *island) {
                 *orr_array_push(&island->slides) = leader;
         }
     }
+    if (island->slides.length > 1)
+        g_qsort_with_data(island->slides.at, (int)island->slides.length, sizeof(uint32_t), by_variables_read,
+                          network);
 }
 
 /* For a switch that is yet to be scanned, as a new one is. Returns whether it has joined a slide. */
