@@ -166,9 +166,20 @@ static orr_level *new_child(orr_expansion *self, orr_level *parent, const char *
     return NULL;
 }
 
+/* The first member's index is written as a label, as in `place.left`, so that the compiler knows the set. */
+static void label_first_index(orr_level *level, const char *count) {
+    const orr_spec *set = orr_level_set(level->parent, count);
+    orr_spec *parameters = orr_spec_get(level->spec, "parameters");
+    if (!orr_spec_length(set) || orr_level_has_parameter(level->parent, count) ||
+        orr_level_set(level, count) != set || !orr_tree_says(orr_spec_get(parameters, "index"), "0"))
+        return;
+    g_autofree char *label = g_strconcat(count, ".", orr_spec_text(orr_spec_item(set, 0)), NULL);
+    orr_spec_set(parameters, "index", label);
+}
+
 /* `numbered` is the entry, with numbers as the keys of its `members`. */
 static void build_member(orr_expansion *self, orr_level *parent, const orr_spec *entry,
-                         const orr_spec *numbered, bool is_unit, const char *index) {
+                         const orr_spec *numbered, bool is_unit, const char *index, const char *count) {
     g_autoptr(orr_spec) arguments = orr_arguments_of(self, parent, numbered, is_unit, index);
     g_autoptr(orr_spec) id =
         is_unit ? orr_spec_take(arguments, "id") : orr_spec_new_text(orr_spec_key(entry));
@@ -190,6 +201,7 @@ static void build_member(orr_expansion *self, orr_level *parent, const orr_spec 
     if (index)
         orr_spec_set(orr_spec_map(level->spec, "parameters"), "index", index);
     fill_level(self, level, arguments, inputs);
+    label_first_index(level, count);
     if (index) /* Wiring takes this key away once it has settled the member's inputs. */
         orr_spec_set(level->spec, "member", index);
 }
@@ -248,12 +260,12 @@ static void build_entry(orr_expansion *self, orr_level *parent, const orr_spec *
     g_autoptr(orr_spec) numbered = number_members(parent, entry, orr_spec_text(size));
     check_members(self, orr_spec_get(numbered ?: entry, "members"), count);
     if (!size)
-        build_member(self, parent, entry, entry, is_unit, NULL);
+        build_member(self, parent, entry, entry, is_unit, NULL, NULL);
     for (unsigned i = 0; i < count; i++) {
         char index[16];
         g_snprintf(index, sizeof index, "%u", i);
         size_t before = self->weight;
-        build_member(self, parent, entry, numbered ?: entry, is_unit, index);
+        build_member(self, parent, entry, numbered ?: entry, is_unit, index, i ? NULL : orr_spec_text(size));
         /* The first member shows whether the rest can fit; one that cost nothing has failed. */
         double rest = i ? 0 : (double)(self->weight - before) * (count - 1);
         if (self->weight == before ||
