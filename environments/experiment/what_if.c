@@ -136,6 +136,8 @@ orr_experiment *orr_experiment_branch(const char *path, const orr_experiment_opt
     if (!orr_snapshot_read(&snapshot, path, chosen.code, error) ||
         !apply_settings(&self, snapshot.source, error))
         return NULL;
+    if (!snapshot.is_experiment) /* An environment runs its model as written, at no point of a sweep. */
+        orr_spec_free(orr_spec_take(snapshot.source, "sweep"));
     g_autoptr(orr_model) model = orr_model_compile(orr_spec_copy(snapshot.source), error);
     if (!model || !orr_snapshot_fits(&snapshot, model, error))
         return NULL;

@@ -189,7 +189,7 @@ static GVariant *paused_run(GVariant *body) {
 }
 
 GVariant *orr_snapshot_lone_run(const orr_snapshot *snapshot, GError **error) {
-    if (orr_spec_get(snapshot->source, "sweep"))
+    if (snapshot->is_experiment && orr_spec_get(snapshot->source, "sweep"))
         return refuse(snapshot->name, "this snapshot is of a sweep, and one of a single run is needed",
                       error);
     return g_variant_lookup_value(snapshot->body, "run", G_VARIANT_TYPE_VARDICT) ?: paused_run(snapshot->body)

@@ -130,6 +130,24 @@ static void forge(const char *path, const char *pattern, const char *replacement
     ck_assert(orr_snapshot_write(path, orr_snapshot_pack("environment", model, changed, NULL), NULL));
 }
 
+START_TEST(an_environment_opens_as_an_experiment_of_one_run_even_if_its_model_has_a_sweep) {
+    g_autoptr(orr_env) env = start_text("duration: 4\nparameters: {k: 1}\nsweep: {k: [5, 7]}\n"
+                                        "continuous: {x: {initial: 0, rate: k}}\n");
+    g_autoptr(GError) error = NULL;
+    g_autofree char *path = NULL;
+    run_until(env, 1);
+    ck_assert(g_close(g_file_open_tmp(NULL, &path, NULL), NULL) && orr_env_save(env, path, NULL));
+    g_autoptr(orr_env) restored = orr_env_restore(path, NULL, &error);
+    g_autoptr(orr_experiment) experiment = orr_experiment_restore(path, NULL, &error);
+    g_remove(path);
+    assert_no_error(error);
+    ck_assert_double_eq_tol(orr_env_read(restored, "x"), 1, 1e-12);
+    ck_assert_int_eq(orr_experiment_run(experiment, INFINITY, NULL, &error), ORR_EXPERIMENT_FINISHED);
+    ck_assert_uint_eq(orr_experiment_facts_of(experiment)->point_count, 1);
+    ck_assert_double_eq_tol(
+        orr_experiment_across(experiment, 0, orr_experiment_find(experiment, "x"), ORR_FINAL).mean, 4, 1e-12);
+}
+
 START_TEST(an_impossible_state_is_refused_despite_its_checksum) {
     static const char *const forgeries[][3] = {
         {"'in_instant': <[^>]*>", "'in_instant': <[byte 255]>", "'in_instant'"},
@@ -244,11 +262,13 @@ START_TEST(a_process_in_c_goes_on_only_with_the_same_code) {
 END_TEST
 
 Suite *test_suite(void) {
-    return SUITE_OF(
-        "snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
-        a_wrong_file_is_refused_before_it_is_read, saving_writes_through_links_and_keeps_permissions,
-        running_out_of_memory_is_an_error, an_impossible_state_is_refused_despite_its_checksum,
-        a_write_that_runs_out_of_room_leaves_the_last_snapshot, a_kill_at_any_moment_leaves_a_whole_snapshot,
+    return SUITE_OF("snapshot", a_cut_or_altered_file_is_refused_with_the_reason,
+                    a_wrong_file_is_refused_before_it_is_read,
+                    saving_writes_through_links_and_keeps_permissions, running_out_of_memory_is_an_error,
+                    an_environment_opens_as_an_experiment_of_one_run_even_if_its_model_has_a_sweep,
+                    an_impossible_state_is_refused_despite_its_checksum,
+                    a_write_that_runs_out_of_room_leaves_the_last_snapshot,
+                    a_kill_at_any_moment_leaves_a_whole_snapshot,
 
-        a_process_in_c_goes_on_only_with_the_same_code);
+                    a_process_in_c_goes_on_only_with_the_same_code);
 }
