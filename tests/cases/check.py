@@ -37,6 +37,8 @@ def call(orrery: Path, case: Path, *arguments: str) -> subprocess.CompletedProce
 
 
 def result(orrery: Path, case: Path, *arguments: str) -> Result:
+    if arguments[0] == "run":
+        arguments += tuple(" ".join(re.findall(r"^# options: (.*)", case.read_text("utf-8", "replace"), re.M)).split())
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch) / "out"
         done = call(orrery, case, *arguments, "--json", "--out", str(out))
