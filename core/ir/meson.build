@@ -1,1 +1,1 @@
-sources += files('derive.c', 'elementary.c', 'evaluate.c', 'interval.c', 'ir.c', 'program.c', 'spread.c', 'walk.c')
+sources += files('derive.c', 'evaluate.c', 'interval.c', 'ir.c', 'program.c', 'spread.c', 'walk.c')
