@@ -1,6 +1,6 @@
 /* The IR's exp and log for one double, with the bits that they have in a vector. */
 #include "core/elementary.h"
-#include "core/ir/ops.h"
+#include "core/exp_log.h"
 
 #include <stdint.h>
 

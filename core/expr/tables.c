@@ -1,6 +1,6 @@
 /* The calls that read a scenario's tables. */
 #include "core/expr/calls.h"
-#include "core/table_index.h"
+#include "core/ir/table_index.h"
 
 /* A table whose problem has been reported reads as 1, so that its users report only their own. */
 static orr_ref complain(orr_call *call, const char *name, const char *flaw) {

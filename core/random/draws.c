@@ -1,6 +1,6 @@
 /* GSL supplies the counting distributions. Its continuous ones pass through libm, whose last bit depends
  * on the CPU, so those are built on the ziggurats. */
-#include "core/ir/ops.h"
+#include "core/exp_log.h"
 #include "core/random/distributions.h"
 #include <gsl/gsl_randist.h>
 #include <orrery/random.h>

@@ -1,5 +1,5 @@
 /* The public look-ups in a model's tables. */
-#include "core/table_index.h"
+#include "core/ir/table_index.h"
 #include "environments/model/tables.h"
 
 #include <orrery/table.h>

@@ -1,6 +1,6 @@
 #include "environments/model/tables.h"
 
-#include "core/table_index.h"
+#include "core/ir/table_index.h"
 #include "environments/model/expression.h"
 #include "environments/model/sets.h"
 #include "environments/scenario/table.h"

@@ -1,4 +1,4 @@
-#include "core/table_index.h"
+#include "core/ir/table_index.h"
 
 #include <gsl/gsl_sort.h>
 

@@ -1,0 +1,5 @@
+/* The exponential and the logarithm, with the bits that the vector code gives. */
+#pragma once
+
+double orr_op_exp(double a);
+double orr_op_log(double a);
