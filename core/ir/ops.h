@@ -14,10 +14,7 @@
  * but NE. `a > b` is LT(b, a). */
 #pragma once
 
-#include "core/math.h"
-
-double orr_op_exp(double a);
-double orr_op_log(double a);
+#include "core/exp_log.h"
 
 /* Those that need no call. */
 #define ORR_INLINE_OPS(X)                                                                                    \
