@@ -4,11 +4,24 @@ import os
 import re
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, Generator
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+
+UNDER_SANITIZERS = "sanitizers cannot run under a cap on memory"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def fail_skips_in_ci() -> Generator[None, Any, None]:
+    """CI has every package, so a test or a file that is skipped there has failed."""
+    report = (yield).get_result()
+    if os.environ.get("CI") and report.skipped and UNDER_SANITIZERS not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"CI skips no test: {report.longrepr}"
+
+
+pytest_runtest_makereport = pytest_make_collect_report = fail_skips_in_ci
 
 
 def fenced(language: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ foreach candidate : ['/usr/bin/python3', 'python3']
     break
   endif
 endforeach
+assert(not is_disabler(python) or not get_option('auto_features').enabled(), 'the tests need pytest')
 pytest = ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
 command_env = {
   'ORRERY': orrery.full_path(),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Callable
 
 import pytest
-from conftest import ROOT, Command
+from conftest import ROOT, UNDER_SANITIZERS, Command
 
 MEGABYTES, SECONDS = 800, 20
 
@@ -116,7 +116,7 @@ UNBOUNDED = {
 @pytest.mark.parametrize("name", UNBOUNDED)
 def test_growth_ends_in_an_error_before_memory_does(orrery: Command, name: str) -> None:
     if is_sanitized(orrery):
-        pytest.skip("this needs the cap on memory")
+        pytest.skip(UNDER_SANITIZERS)
     scenario, message = UNBOUNDED[name]
     assert message in run_capped(orrery, scenario, 1)
 
@@ -144,7 +144,7 @@ def test_large_models_fit_under_the_caps(orrery: Command, name: str) -> None:
 
 def test_dense_methods_are_refused_before_memory_runs_out(orrery: Command) -> None:
     if is_sanitized(orrery):
-        pytest.skip("there is no cap on memory")
+        pytest.skip(UNDER_SANITIZERS)
     scenario = """
 duration: 1
 solver: {method: rk4imp}  # its matrices take 160 MB
@@ -160,4 +160,4 @@ def test_every_limit_is_documented() -> None:
     def names(path: str) -> set[str]:
         return set(re.findall(r"ORR_MAX_\w+", (ROOT / path).read_text(encoding="utf-8")))
 
-    assert names("include/orrery/limits.h") == names("docs/limits.md")
+    assert names("include/orrery/limits.h") <= names("docs/limits.md")

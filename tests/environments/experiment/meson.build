@@ -5,7 +5,7 @@ suites += {
   'experiment_threads': files('test_threads.c', 'transcript.c'),
 }
 
-mpirun = find_program('mpirun', required: false)
+mpirun = find_program('mpirun', required: get_option('mpi'))
 mpi_env = {}
 if mpi.found() and mpirun.found()
   # Shared memory and loopback only.
