@@ -1,4 +1,4 @@
-/* A plant's linear model about the point where a run stands. docs/linearize.md gives the rules. */
+/* A plant's linear model about the point where a run stands. docs/operators.md gives the rules. */
 #pragma once
 
 #include <orrery/env.h>

@@ -10,3 +10,34 @@ foreach name, suite : {'layers': 'project', 'scenarios': 'project', 'examples': 
     timeout: 1200,
   )
 endforeach
+
+manual = pytest + files('test_manual.py') + ['-k']
+test(
+  'manual',
+  python,
+  args: manual + ['not test_programs and not test_python_sessions'],
+  env: command_env,
+  depends: orrery,
+  suite: 'project',
+  timeout: 1200,
+)
+test(
+  'manual-c',
+  python,
+  args: manual + ['test_programs'],
+  env: command_env,
+  depends: [orrery, liborrery.get_shared_lib()],
+  suite: 'packaging',
+  timeout: 600,
+)
+if get_option('python')
+  test(
+    'manual-python',
+    host_python,
+    args: manual + ['test_python_sessions'],
+    env: command_env + {'PYTHONPATH': meson.project_build_root() / 'python'},
+    depends: [orrery, python_package],
+    suite: 'python',
+    timeout: 600,
+  )
+endif

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, fenced
+from conftest import ROOT
 
 pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists() or not shutil.which("git"), reason="needs a git checkout")
 QUICK = ["--buildtype=plain", "--libdir=lib"]
@@ -91,17 +91,6 @@ def test_the_c_example_agrees_shared_and_static(prefix: Path, tmp_path: Path) ->
     private = [str(prefix / "lib/liborrery.a") if flag == "-lorrery" else flag for flag in flags(prefix, "--static")]
     call("cc", "-O2", "reheat.c", "-o", "static", "-Wl,--as-needed", *private, cwd=tmp_path)
     assert call("./shared", cwd=tmp_path, prefix=prefix) == call("./static", cwd=tmp_path) != ""
-
-
-PROGRAMS = {name: text for name, text in fenced("c").items() if re.search(r"^int main\(", text, re.M)}
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_programs_in_the_documentation_run(prefix: Path, name: str, tmp_path: Path) -> None:
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    (tmp_path / "main.c").write_text(PROGRAMS[name], encoding="utf-8")
-    call("cc", "-Wall", "-Werror", "main.c", *flags(prefix), cwd=tmp_path)
-    call("./a.out", cwd=tmp_path, prefix=prefix)
 
 
 def test_as_a_subproject_from_a_git_url(tmp_path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Every scenario in the examples and the documentation runs, and fits the JSON Schema."""
+"""Every example runs. The examples and the manual's scenarios fit the JSON Schema."""
 import json
 import shutil
 from typing import Any
@@ -6,14 +6,13 @@ from typing import Any
 import pytest
 from conftest import ROOT, Command, fenced
 
-SCENARIOS = {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("examples/*.yaml"))}
-SCENARIOS |= fenced("yaml")
+EXAMPLES = {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("examples/*.yaml"))}
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_runs(orrery: Command, name: str) -> None:
     shutil.copytree(ROOT / "examples", orrery.folder, dirs_exist_ok=True)
-    assert orrery.summary(SCENARIOS[name])["status"] in ("finished", "stopped", "ran dry")
+    assert orrery.summary(EXAMPLES[name])["status"] in ("finished", "stopped", "ran dry")
 
 
 def schema_errors(orrery: Command, scenarios: dict[str, str]) -> list[str]:
@@ -33,7 +32,8 @@ def schema_errors(orrery: Command, scenarios: dict[str, str]) -> list[str]:
 def test_the_schema_accepts_good_scenarios(orrery: Command) -> None:
     cases = {path.name: path.read_text(encoding="utf-8") for path in ROOT.glob("tests/cases/*/*.yaml")}
     cases["flags"] = "# expect\nprocesses: {p: {steps: [stop: true, exit: true]}}"
-    assert not schema_errors(orrery, SCENARIOS | {name: text for name, text in cases.items() if "# expect" in text})
+    good = {name: text for name, text in cases.items() if "# expect" in text}
+    assert not schema_errors(orrery, EXAMPLES | fenced("yaml") | good)
 
 
 @pytest.mark.parametrize("text", ["duratoin: 5", "resources: {desk: {capacty: 2}}", "operators: 3",
