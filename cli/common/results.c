@@ -214,8 +214,8 @@ char *cli_results_caveats(const cli_results *results) {
     if (summary->not_a_number)
         g_string_append_printf(
             text,
-            "In %s from values that were numbers, as sqrt(-1) and 0 / 0 do. The plant took that "
-            "for a missing reading.\n",
+            "In %s from values that were numbers, as sqrt(-1) and 0 / 0 do. That was taken "
+            "for a missing reading, which statistics leave out.\n",
             summary->not_a_number);
     if (summary->deadlock) {
         cli_append_count(text, "", summary->deadlocked, "run");

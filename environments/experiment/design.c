@@ -1,6 +1,7 @@
 #include "environments/experiment/design.h"
 #include "core/memory.h"
 #include "environments/experiment/sharing.h"
+#include "environments/model/arrays.h"
 #include "environments/model/records.h"
 #include "environments/scenario/effect.h"
 #include "environments/scenario/tree.h"
@@ -162,13 +163,11 @@ static orr_detail_request *add_request(orr_design *design, size_t point, orr_det
     return &design->requests.at[design->requests.length - 1];
 }
 
-static bool read_request(orr_design *design, uint32_t point, uint32_t scope, const orr_spec *entry,
+static bool read_request(orr_design *design, uint32_t point, const orr_symbol *symbol, const orr_spec *entry,
                          GError **error) {
     const orr_model *model = design->points[point].model;
     orr_detail_request *request =
-        add_request(design, point,
-                    (orr_detail_request){orr_model_find(model, scope, orr_spec_key(entry)),
-                                         orr_spec_get(entry, "histogram") != NULL});
+        add_request(design, point, (orr_detail_request){symbol, orr_spec_get(entry, "histogram") != NULL});
     ORR_EACH_LISTED(text, orr_spec_get(entry, "quantiles")) {
         double *p = orr_array_push(&request->probabilities);
         if (!read_number(model, text, p, error))
@@ -184,8 +183,12 @@ static bool read_requests(orr_design *design, uint32_t index, GError **error) {
     bool good = true;
     point->first_request = design->requests.length;
     for (uint32_t scope = 0; scope < point->model->scopes.length; scope++)
-        ORR_SPEC_EACH(entry, orr_scope_key(point->model, scope, "statistics"))
-            good &= read_request(design, index, scope, entry, error);
+        ORR_SPEC_EACH(entry, orr_scope_key(point->model, scope, "statistics")) {
+            g_autoptr(GPtrArray) names = orr_model_spell_out(point->model, scope, orr_spec_key(entry));
+            for (unsigned i = 0; i < names->len && (good || !i); i++)
+                good &= read_request(design, index, orr_model_find(point->model, scope, names->pdata[i]),
+                                     entry, error);
+        }
     point->request_count = design->requests.length - point->first_request;
     return good;
 }

@@ -180,10 +180,11 @@ static void compile_initial(orr_compiler *compiler, const section *of, const orr
     orr_compiler_collect(compiler, entry);
 }
 
-static void keep_statistics(orr_compiler *compiler, uint32_t scope, const orr_spec *wanted) {
+static void keep_statistics(orr_compiler *compiler, uint32_t scope, const char *name,
+                            const orr_spec *wanted) {
     const unsigned sampled = ORR_SAMPLED | ORR_KIND(RESULT);
     const orr_symbol *symbol =
-        orr_compiler_find(compiler, scope, orr_spec_key(wanted), orr_spec_key_place(wanted),
+        orr_compiler_find(compiler, scope, name, orr_spec_key_place(wanted),
                           ORR_KIND(VARIABLE) | ORR_KIND(TALLY) | ORR_KIND(READING) | sampled);
     const orr_spec *histogram = orr_spec_get(wanted, "histogram");
     orr_keep keep = {.quantiles = orr_spec_get(wanted, "quantiles") != NULL,
@@ -208,6 +209,9 @@ void orr_discrete_compile(orr_compiler *compiler, uint32_t scope) {
         ORR_SPEC_EACH(entry, *each->initials ? orr_scope_key(compiler->model, scope, each->key) : NULL)
             ORR_EACH_ELEMENT(symbol, compiler, orr_find_entry(compiler, scope, orr_spec_key(entry), entry))
                 compile_initial(compiler, each, symbol);
-    ORR_SPEC_EACH(wanted, orr_scope_key(compiler->model, scope, "statistics"))
-        keep_statistics(compiler, scope, wanted);
+    ORR_SPEC_EACH(wanted, orr_scope_key(compiler->model, scope, "statistics")) {
+        g_autoptr(GPtrArray) names = orr_model_spell_out(compiler->model, scope, orr_spec_key(wanted));
+        for (unsigned i = 0; i < names->len && !(i && *compiler->error); i++)
+            keep_statistics(compiler, scope, names->pdata[i], wanted);
+    }
 }

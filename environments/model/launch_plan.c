@@ -190,12 +190,11 @@ static void check_profile(orr_compiler *compiler, const orr_spec *spec) {
 
 /* What an intervention changes or starts; NULL after a problem. */
 static const orr_symbol *compile_target(orr_compiler *compiler, const orr_context *context,
-                                        const orr_spec *spec) {
+                                        const orr_spec *spec, const char *name) {
     const orr_spec *target = orr_spec_get(spec, "target");
     if (orr_spec_says(spec, "action", "start"))
-        return orr_compiler_find(compiler, context->scope, orr_spec_text(target), orr_spec_place(target),
-                                 ORR_KIND(PROCESS));
-    orr_ref named = orr_compile_assignee(compiler, context, orr_spec_text(target), orr_spec_place(target));
+        return orr_compiler_find(compiler, context->scope, name, orr_spec_place(target), ORR_KIND(PROCESS));
+    orr_ref named = orr_compile_assignee(compiler, context, name, orr_spec_place(target));
     double number = 0;
     if (named == ORR_NO_REF)
         return NULL;
@@ -206,16 +205,15 @@ static const orr_symbol *compile_target(orr_compiler *compiler, const orr_contex
 }
 
 const orr_symbol *orr_launch_plan_add_intervention(orr_compiler *compiler, uint32_t scope,
-                                                   const orr_spec *spec, uint32_t position) {
+                                                   const orr_spec *spec, const char *target,
+                                                   uint32_t position) {
     check_profile(compiler, spec);
-    const orr_spec *target = orr_spec_get(spec, "target");
-    g_autofree char *site =
-        g_strdup_printf("%s.intervention.%u", target ? orr_spec_text(target) : "", position);
+    g_autofree char *site = g_strdup_printf("%s.intervention.%u", target ?: "", position);
     const orr_context context = {scope, .site = site};
     const char *origin = orr_spec_text(orr_spec_get(spec, "origin"));
     orr_intervention made = {
         .scope = scope,
-        .target = compile_target(compiler, &context, spec),
+        .target = compile_target(compiler, &context, spec, target),
         .action = orr_spec_says(spec, "action", "shift") ? ORR_SHIFT : ORR_SET,
         .at = compile_span(compiler, scope, site, 0, orr_spec_get(spec, "at")),
         .value = orr_compile_formula(compiler, &context, orr_spec_get(spec, "value")),

@@ -63,9 +63,10 @@ void orr_launch_plan_init(orr_compiler *compiler);
 void orr_launch_plan_add_initial(orr_compiler *compiler, const orr_symbol *symbol, bool capacity,
                                  const orr_formula *value);
 void orr_launch_plan_add_shifts(orr_compiler *compiler, const orr_symbol *resource);
-/* Gives what it changes or starts, or NULL after a problem. */
+/* Gives what `target` names, which it changes or starts; or NULL after a problem. */
 const orr_symbol *orr_launch_plan_add_intervention(orr_compiler *compiler, uint32_t scope,
-                                                   const orr_spec *spec, uint32_t position);
+                                                   const orr_spec *spec, const char *target,
+                                                   uint32_t position);
 void orr_launch_plan_add_starts(orr_compiler *compiler, const orr_symbol *process);
 
 /* Gives the symbol its initial value in a run, or in the prototype. */

@@ -101,23 +101,6 @@ static void check_again(orr_expansion *self, orr_spec *spec) {
     orr_tree_merge(spec, checked, NULL);
 }
 
-/* A copy with `meaning` wherever it has the name `word`. */
-static orr_spec *reworded(const orr_spec *node, const char *word, const char *meaning) {
-    if (orr_tree_is(node, ORR_SPEC_LIST)) {
-        orr_spec *list = orr_tree_like(node);
-        ORR_SPEC_EACH(item, node)
-            orr_spec_put(list, NULL, reworded(item, word, meaning));
-        return list;
-    }
-    const char *rest = orr_spec_text(node);
-    if (!rest)
-        return orr_spec_copy(node);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *at = NULL; (at = orr_name_in(rest, word)); rest = at + strlen(word))
-        g_string_append_printf(text, "%.*s%s", (int)(at - rest), rest, meaning);
-    return orr_tree_at(orr_spec_new_text(g_string_append(text, rest)->str), node);
-}
-
 /* Whether an argument is an expression that the level reads: an inner path, `period`, or a numeric option. */
 static bool is_read_inside(const orr_level *level, const char *key) {
     const orr_spec *option = orr_spec_get(orr_spec_get(level->spec, "options"), key);
@@ -138,7 +121,8 @@ static void unhide_parameters(orr_level *level, orr_spec *arguments) {
             g_autofree char *outer = g_strconcat("outer_", name, NULL);
             g_autoptr(orr_spec) meaning = orr_tree_at(orr_spec_new_text(name), argument);
             declare_from_parent(level, outer, meaning);
-            argument = orr_spec_put(arguments, orr_spec_key(argument), reworded(argument, name, outer));
+            argument =
+                orr_spec_put(arguments, orr_spec_key(argument), orr_reworded(argument, name, outer, NULL));
         }
     }
 }
@@ -177,8 +161,11 @@ orr_spec *orr_arguments_of(orr_expansion *self, orr_level *parent, const orr_spe
         orr_spec_add(member, "parameters", "index", index, NULL);
     orr_level view = {parent->space, .parent = parent, .path = parent->path, .name = "", .spec = member};
     orr_spec *arguments = orr_words_copy(self, &view, written);
-    /* They are worked out in the parent, where the member's `index` is not in sight. */
+    /* They are worked out in the parent, where the member's `index` is not in sight. Inputs wait until
+     * all the signals are known. */
     ORR_SPEC_EACH(argument, index ? arguments : NULL)
-        argument = orr_spec_put(arguments, orr_spec_key(argument), reworded(argument, "index", index));
+        if (!g_str_equal(orr_spec_key(argument), "inputs"))
+            argument =
+                orr_spec_put(arguments, orr_spec_key(argument), orr_reworded(argument, "index", index, NULL));
     return arguments;
 }

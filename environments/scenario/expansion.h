@@ -111,6 +111,11 @@ bool orr_is_literal(const char *text);
 const char *orr_name_in(const char *text, const char *name);
 /* Whether any text under `node` does. */
 bool orr_mentions(const orr_spec *node, const char *name);
+/* Whether the byte of `text` at `at` belongs to one of some words that have hyphens. */
+bool orr_is_in_word(GHashTable *words, const char *text, const char *at);
+/* A copy with `meaning` wherever it has `name`, except within `words`, which may be NULL. A number does not
+ * replace a name that has a subscript. */
+orr_spec *orr_reworded(const orr_spec *node, const char *name, const char *meaning, GHashTable *words);
 
 /* arrays.c */
 

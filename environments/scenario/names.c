@@ -217,6 +217,33 @@ const char *orr_name_in(const char *text, const char *name) {
     return NULL;
 }
 
+bool orr_is_in_word(GHashTable *words, const char *text, const char *at) {
+    const char *start = at, *end = at;
+    while (start > text && (start[-1] == '-' || (start[-1] != '.' && orr_is_in_name(start[-1]))))
+        start--;
+    while (*end == '-' || (*end != '.' && orr_is_in_name(*end)))
+        end++;
+    g_autofree char *word = g_strndup(start, (size_t)(end - start));
+    return g_hash_table_contains(words, word);
+}
+
+orr_spec *orr_reworded(const orr_spec *node, const char *name, const char *meaning, GHashTable *words) {
+    const char *text = orr_spec_text(node), *rest = text;
+    if (!text) {
+        orr_spec *copy = orr_spec_length(node) ? orr_tree_like(node) : orr_spec_copy(node);
+        ORR_SPEC_EACH(part, node)
+            orr_spec_put(copy, orr_spec_key(part), orr_reworded(part, name, meaning, words));
+        return copy;
+    }
+    g_autoptr(GString) made = g_string_new(NULL);
+    for (const char *at = NULL; (at = orr_name_in(rest, name)); rest = at + strlen(name)) {
+        bool is_other = (at[strlen(name)] == '[' && g_ascii_isdigit(*meaning)) ||
+                        (words && orr_is_in_word(words, text, at));
+        g_string_append_printf(made, "%.*s%s", (int)(at - rest), rest, is_other ? name : meaning);
+    }
+    return orr_tree_at(orr_spec_new_text(g_string_append(made, rest)->str), node);
+}
+
 static bool calls(const char *text, const char *name) {
     for (const char *at = text; (at = strstr(at, name)); at++)
         if ((at == text || !orr_is_in_name(at[-1])) &&

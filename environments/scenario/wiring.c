@@ -304,43 +304,15 @@ static void note_hyphenated(GHashTable *words, const orr_spec *node) {
         note_hyphenated(words, child);
 }
 
-/* Whether the byte at `at` belongs to one of those words. */
-static bool is_in_word(GHashTable *words, const char *text, const char *at) {
-    const char *start = at, *end = at;
-    while (start > text && (start[-1] == '-' || (start[-1] != '.' && orr_is_in_name(start[-1]))))
-        start--;
-    while (*end == '-' || (*end != '.' && orr_is_in_name(*end)))
-        end++;
-    g_autofree char *word = g_strndup(start, (size_t)(end - start));
-    return g_hash_table_contains(words, word);
-}
-
 /* Whether text has a minus sign outside its subscripts. */
 static bool subtracts(GHashTable *words, const char *text) {
     int depth = 0;
     for (const char *at = text; at && *at; at++) {
         depth += (*at == '[') - (*at == ']');
-        if (*at == '-' && !depth && !is_in_word(words, text, at))
+        if (*at == '-' && !depth && !orr_is_in_word(words, text, at))
             return true;
     }
     return false;
-}
-
-/* A copy of a wire's value, with the member's number for each `index` that is no part of another name. */
-static orr_spec *with_index(GHashTable *words, const orr_spec *node, const char *number) {
-    const char *text = orr_spec_text(node), *rest = text;
-    if (!text) {
-        orr_spec *copy = orr_spec_length(node) ? orr_tree_like(node) : orr_spec_copy(node);
-        ORR_SPEC_EACH(part, node)
-            orr_spec_put(copy, orr_spec_key(part), with_index(words, part, number));
-        return copy;
-    }
-    g_autoptr(GString) made = g_string_new(NULL);
-    for (const char *at = NULL; (at = orr_name_in(rest, "index")); rest = at + strlen("index")) {
-        bool is_other = at[strlen("index")] == '[' || is_in_word(words, text, at);
-        g_string_append_printf(made, "%.*s%s", (int)(at - rest), rest, is_other ? "index" : number);
-    }
-    return orr_tree_at(orr_spec_new_text(g_string_append(made, rest)->str), node);
 }
 
 static void alias_to_equation(orr_expansion *self, orr_level *driver, const char *name) {
@@ -372,9 +344,9 @@ static void settle_index(orr_expansion *self, const orr_level *level, GHashTable
         const orr_spec *equation = orr_spec_get(equations, name);
         if (orr_is_array(equation))
             orr_spec_put(orr_spec_get(equations, name), "value",
-                         with_index(words, orr_spec_get(equation, "value"), number));
+                         orr_reworded(orr_spec_get(equation, "value"), "index", number, words));
         else if (equation)
-            orr_spec_put(equations, name, with_index(words, equation, number));
+            orr_spec_put(equations, name, orr_reworded(equation, "index", number, words));
     }
 }
 

@@ -162,6 +162,8 @@ operators:
     ("{id: law, op: log_linear, weights: [1], transforms: [log], inputs: {in0: wave}}", "'law' came to NaN on 3"),
     ("{id: held, op: lag, tau: 5, inputs: {u: log(30 - time)}}", "an expression of 'held'"),
     ("{id: root, op: expression, value: sqrt(shut)}", None),
+    ("{id: fine, op: expression, value: wave}\nequations: {root: sqrt(wave)}", "'root' came to NaN for 3 s"),
+    ("{id: fine, op: expression, value: wave}\nequations: {root: sqrt(shut), far: 1 / (time + 1)}", None),
     ("{id: meant, op: expression, value: 'if(wave > 0, wave, nan)'}", None),
     ("{id: root, op: expression, value: sqrt(v)}\n"
      "interventions: [{at: 15, target: v, value: nan}, {at: 17, target: v, value: 1}]", None),

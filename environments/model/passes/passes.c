@@ -78,11 +78,10 @@ static void declare_tallies(orr_compiler *compiler, uint32_t scope) {
 /* Pass 2. */
 
 /* Numbers the entries of a list that share a text, so that each has a name that others do not move. */
-static uint32_t occurrence(GHashTable *seen, const orr_spec *entry, const char *key) {
-    const char *text = orr_spec_text(orr_spec_get(entry, key));
+static uint32_t occurrence(GHashTable *seen, const char *text) {
     uint32_t before = text ? GPOINTER_TO_UINT(g_hash_table_lookup(seen, text)) : 0;
     if (text)
-        g_hash_table_insert(seen, (char *)text, GUINT_TO_POINTER(before + 1));
+        g_hash_table_insert(seen, g_strdup(text), GUINT_TO_POINTER(before + 1));
     return before;
 }
 
@@ -99,17 +98,29 @@ static void compile_trigger(orr_compiler *compiler, uint32_t scope, const orr_sp
     orr_steps_compile(compiler, scope, kind);
 }
 
+/* A target with [*] makes one for each element. */
+static void compile_intervention(orr_compiler *compiler, uint32_t scope, const orr_spec *spec,
+                                 GHashTable *seen) {
+    const char *written = orr_spec_text(orr_spec_get(spec, "target"));
+    g_autoptr(GPtrArray) elements =
+        written && strstr(written, "[*]") ? orr_model_spell_out(compiler->model, scope, written) : NULL;
+    for (unsigned i = 0; !i || (elements && i < elements->len && !*compiler->error); i++) {
+        const char *name = elements ? elements->pdata[i] : written;
+        const orr_symbol *target =
+            orr_launch_plan_add_intervention(compiler, scope, spec, name, occurrence(seen, name));
+        if (target && target->kind == ORR_SYMBOL_PROCESS)
+            orr_steps_will_spawn(compiler, target->index);
+    }
+}
+
 static void compile_parts(orr_compiler *compiler, uint32_t scope) {
     const orr_model *model = compiler->model;
     orr_discrete_compile(compiler, scope);
     orr_continuous_compile(compiler, scope);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "interventions")) {
         compiler->drawer = spec;
-        const orr_symbol *target =
-            orr_launch_plan_add_intervention(compiler, scope, spec, occurrence(seen, spec, "target"));
-        if (target && target->kind == ORR_SYMBOL_PROCESS)
-            orr_steps_will_spawn(compiler, target->index);
+        compile_intervention(compiler, scope, spec, seen);
     }
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "processes")) {
         const orr_symbol *process = orr_model_find(model, scope, orr_spec_key(spec));
@@ -123,7 +134,7 @@ static void compile_parts(orr_compiler *compiler, uint32_t scope) {
     compiler->drawer = NULL;
     g_hash_table_remove_all(seen);
     ORR_SPEC_EACH(spec, orr_scope_key(model, scope, "triggers"))
-        compile_trigger(compiler, scope, spec, occurrence(seen, spec, "when"));
+        compile_trigger(compiler, scope, spec, occurrence(seen, orr_spec_text(orr_spec_get(spec, "when"))));
 }
 
 static void define_all(orr_compiler *compiler, orr_symbol_kind kind) {
