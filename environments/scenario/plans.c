@@ -102,7 +102,8 @@ static orr_spec *repeat(orr_spec *process, const orr_spec *entry) {
     const char *every = orr_tree_text(entry, "every"), *first = orr_tree_text(entry, "first");
     const char *jitter = orr_tree_text(entry, "jitter");
     orr_spec *steps = orr_spec_get(process, "steps");
-    orr_plan_set_local(process, steps, "_due", first ? first : every);
+    g_autofree char *due = g_strdup_printf("time + (%s)", first ?: every); /* A warm-up starts before 0. */
+    orr_plan_set_local(process, steps, "_due", due);
     orr_spec *loop = orr_spec_list(orr_plan_step(steps), "loop");
     if (jitter)
         orr_tree_printf(orr_plan_step(loop), "wait", "max(0, _due + %s(%s) - time)",

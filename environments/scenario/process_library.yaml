@@ -77,21 +77,21 @@ templates:
           - &renew {set: {bias.offset: 0, noisy.std: noise * percent}}
       remove_sensor:
         note: the reading is missing until install_sensor, or for the duration
-        locals: {duration: inf}
-        adds: {variables: {_back: 0}} # when the last of the removals that overlap ends
+        locals: {duration: inf, _end: 0}
+        adds: {variables: {_back: -inf}} # when the last of the removals that overlap ends
         steps:
           - if: duration < inf
             then:
-              - set: {installed.force: 0, _back: "max(_back, time + duration)"}
+              - set: {installed.force: 0, _end: time + duration, _back: "max(_back, _end)"}
               - wait: duration
-              - {if: time >= _back * (1 - 1e-12), then: [set: {installed.force: nan}]}
+              - {if: _end >= _back, then: [set: {installed.force: nan}]}
             else: [set: {installed: 0}]
       install_sensor:
         note: the reading comes back, from a new sensor
-        adds: {variables: {_back: 0, _noise_goal: 0, _noise_due: 0}}
+        adds: {variables: {_back: -inf, _noise_goal: 0, _noise_due: 0}}
         steps:
           - {if: time < _back, then: [set: {installed.force: nan}]}
-          - set: {installed: 1, _back: 0}
+          - set: {installed: 1, _back: -inf}
           - *renew
     degradation_kinds:
       sensor_drift:

@@ -177,14 +177,22 @@ uint32_t orr_adopt_task(orr_adoption *adoption, uint32_t task, uint32_t kind, ui
     return index;
 }
 
+static void shift_item(const orr_adoption *adoption, uint32_t from_store, double *item, size_t length) {
+    const double *shifts = adoption->item_shifts ? adoption->item_shifts[from_store] : NULL;
+    for (size_t i = 0; shifts && i < length; i++)
+        item[i] += shifts[i];
+}
+
 size_t orr_adopt_items(orr_adoption *adoption, uint32_t from_store, uint32_t to_store) {
     const orr_store_state *store = &adoption->from->stores.at[from_store];
     size_t count = 0;
     g_autofree uint32_t *offsets = orr_store_by_age(store, &count);
+    g_autofree double *item = g_new0(double, store->fields + 1);
+    size_t length = store->fields + (store->order == ORR_BY_PRIORITY);
     for (size_t i = 0; i < count; i++) {
-        const double *item = store->items.at + offsets[i];
-        orr_store_insert(adoption->to, to_store, item,
-                         store->order == ORR_BY_PRIORITY ? item[store->fields] : 0);
+        shift_item(adoption, from_store, memcpy(item, store->items.at + offsets[i], length * sizeof *item),
+                   length);
+        orr_store_insert(adoption->to, to_store, item, item[store->fields]);
     }
     orr_line_touch(adoption->to, adoption->to->stores.at[to_store].getters);
     return count;
@@ -277,7 +285,10 @@ static void take_place(orr_adoption *adoption, uint32_t index, uint32_t old) {
         orr_store_state *store = &timeline->stores.at[in->owner];
         const void *item = orr_frames_at(&adoption->from->frames, claim->tag.id);
         if ((claim->tag.id = orr_block_new(timeline, &store->free_block, store->fields * sizeof(double))))
-            memcpy(orr_frames_at(&timeline->frames, claim->tag.id), item, store->fields * sizeof(double));
+            shift_item(
+                adoption, adoption->from->lines.at[adoption->from->claims.at[old].line].owner,
+                memcpy(orr_frames_at(&timeline->frames, claim->tag.id), item, store->fields * sizeof(double)),
+                store->fields);
     }
     adoption->holdings += in->role == LINE_HOLDERS;
     adoption->places += in->role >= LINE_REQUESTS;

@@ -11,6 +11,9 @@ struct orr_adoption {
     void (*lacks)(orr_adoption *adoption, const char *name, uint32_t task, bool awaited);
     double slack;       /* how far rounding may have taken the times of `from`; or 0 */
     uint32_t described; /* how many kinds of `to` are those of its model */
+    /* For each store of `from`, what to add to its items' fields and then to their priority. It, and any one
+     * of them, may be NULL. */
+    double *const *item_shifts;
     /* Set by the calls below. */
     bool same_handles; /* tasks keep theirs, because nobody holds a handle to one of `to` */
     size_t holdings, places;

@@ -1,1 +1,1 @@
-sources += files('coarse.c', 'population.c', 'rules.c', 'transfer.c', 'values.c')
+sources += files('clock.c', 'coarse.c', 'population.c', 'rules.c', 'stamps.c', 'transfer.c', 'values.c')

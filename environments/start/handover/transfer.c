@@ -212,6 +212,7 @@ void orr_handover_move(orr_handover *self) {
     self->given = g_hash_table_new(g_str_hash, g_str_equal);
     self->adoption = (orr_adoption){&self->to->timeline, &self->from->timeline, note_lack,
                                     self->adoption.slack, orr_kind_count(self->to->model->timeline)};
+    orr_handover_find_stamps(self);
     orr_adoption_begin(&self->adoption);
     orr_handover_move_values(self);
     if (self->rules.map_state)
@@ -219,6 +220,7 @@ void orr_handover_move(orr_handover *self) {
     if (self->starting)
         orr_handover_miss_guesses(self);
     orr_timeline_suspend_externals(&self->from->timeline);
+    orr_handover_restamp_frames(self);
     orr_handover_move_tasks(self);
     orr_adoption_end(&self->adoption);
     self->report.holdings = self->adoption.holdings;
@@ -242,5 +244,6 @@ void orr_handover_clear(orr_handover *self) {
     g_clear_pointer(&self->unmatched, g_ptr_array_unref);
     g_clear_pointer(&self->given, g_hash_table_unref);
     g_clear_pointer(&self->census, g_free);
+    g_clear_pointer(&self->clock, orr_clock_change_free);
     g_clear_error(&self->error);
 }

@@ -24,6 +24,7 @@ struct orr_handover {
     orr_handover_report report;
     GHashTable *given;    /* the taker's operators and continuous variables that have been given state */
     GPtrArray *unmatched; /* Each describes something that has no match. */
+    struct orr_clock_change *clock; /* It is NULL if the two runs are at the same time. */
     GError *error;
     uint32_t migrant; /* the task that is being decided on, or 0 once it has been */
 };
@@ -56,6 +57,14 @@ typedef struct {
  * only one. */
 orr_state_slot orr_state_slot_find(const orr_model *model, const orr_timeline *timeline, const char *name);
 void orr_handover_set(orr_handover *self, orr_state_slot slot, double value);
+
+/* Time stamps move by the difference between the two clocks. The first call tells the adoption of those in
+ * items. */
+void orr_handover_find_stamps(orr_handover *self);
+void orr_clock_change_free(struct orr_clock_change *clock);
+/* What a variable of the giver is on the taker's clock. */
+double orr_handover_restamp(orr_handover *self, uint32_t cell, double value);
+void orr_handover_restamp_frames(orr_handover *self);
 
 void orr_handover_move_values(orr_handover *self);
 /* The part of that which goes from operators to operators. */

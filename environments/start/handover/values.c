@@ -147,7 +147,8 @@ static void move_cells(orr_handover *self) {
             continue;
         const orr_ramp *ramp = orr_ramp_of(orr_timeline_ramps(&from->timeline), cell);
         const char *noun = slot.kind == ORR_SLOT_VARIABLE ? "the variable" : "the continuous variable";
-        if (move_value(self, noun, name, orr_run_pull(from, cell)) && ramp)
+        if (is_wanted(self, name) &&
+            move_value(self, noun, name, orr_handover_restamp(self, cell, orr_run_pull(from, cell))) && ramp)
             orr_env_change(&self->to->timeline.root,
                            &(orr_change){name, ramp->to, .over = ramp->end - orr_run_time(from)}, NULL);
     }
