@@ -47,7 +47,8 @@ processes:
   clerk: {start: 0, locals: {t: 0}, steps: [loop: [set: {t: time}, wait: 1, set: {t: time - t}, tally: {took: t}]]}
 """
     orrery.summary(model, "--snapshot", "state")
-    assert "'clerk' keeps a value that is a time" in orrery("run", orrery.write(model + "init: {from: state}"), status=1).stderr
+    refused = orrery("run", orrery.write(model + "init: {from: state}"), status=1)
+    assert "'clerk' keeps a value that is a time" in refused.stderr
     assert orrery.summary(model + "init: {from: {file: state, drop: [clerk]}}")["values"]["took"]["max"] == 1
 
 
