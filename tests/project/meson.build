@@ -16,7 +16,7 @@ test(
   'manual',
   python,
   args: manual + ['not test_programs and not test_python_sessions'],
-  env: command_env,
+  env: command_env + mpi_env,
   depends: orrery,
   suite: 'project',
   timeout: 1200,

@@ -6,7 +6,7 @@ The blocks of a page run in order, in one scratch folder that has the examples:
 - `csv title=NAME` is saved under that name.
 - `console` holds commands after `$ `, each followed by what it prints.
 - `c` is a whole program, and a page's `python` blocks are one session. A `text` block after either is what it prints.
-- `sh` and `ini` install Orrery or submit a job, which test_install.py and the MPI tests do in their own ways.
+- `sh` and `ini` build and install Orrery, as test_install.py does. The job script for a cluster has its own test.
 
 Shown output that ends with `...` is a selection of the lines.
 """
@@ -114,6 +114,14 @@ def test_programs(orrery: Command, name: str) -> None:
 def test_python_sessions(orrery: Command, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
     monkeypatch.chdir(orrery.folder)
     Reader(orrery).read(PAGES[name], {"python"})
+
+
+@pytest.mark.skipif("MPIRUN" not in os.environ, reason="built without MPI")
+def test_the_job_script(orrery: Command) -> None:
+    script, = (block.text for block in blocks(PAGES["docs/experiments.md"]) if block.language == "sh")
+    orrery.write("{duration: 1, variables: {x: 1}, output: {every: 1}}", "plant.yaml")
+    Reader(orrery).command(script, "")
+    assert json.loads((orrery.folder / "results/summary.json").read_text())["counted"] == 100000
 
 
 @pytest.mark.parametrize("name", PAGES)
