@@ -101,18 +101,32 @@ static orr_ref total_of(orr_ir *ir, const values *terms) {
     return total;
 }
 
-static orr_ref extreme_of(orr_ir *ir, const values *all, orr_op op, bool wants_position) {
-    orr_ref best = all->at[0], position = orr_ir_constant(ir, 0);
-    for (uint32_t i = 1; i < all->length; i++) {
-        orr_ref next = all->at[i];
-        if (wants_position) {
-            orr_ref beats = op == ORR_OP_MIN ? orr_ir_binary(ir, ORR_OP_LT, next, best)
-                                             : orr_ir_binary(ir, ORR_OP_LT, best, next);
-            position = orr_ir_select(ir, beats, orr_ir_constant(ir, i), position);
-        }
-        best = orr_ir_binary(ir, op, best, next);
+typedef struct {
+    orr_ref value, position;
+} winner;
+
+/* In a rate each comparison is a switch with its own code for both sides, so a chain of them would cost n².
+ */
+static winner tournament(orr_ir *ir, const values *all, uint32_t first, uint32_t count, orr_op op,
+                         bool wants_position) {
+    if (count == 1)
+        return (winner){all->at[first], wants_position ? orr_ir_constant(ir, first) : ORR_NO_REF};
+    uint32_t half = (count + 1) / 2;
+    winner best = tournament(ir, all, first, half, op, wants_position);
+    winner next = tournament(ir, all, first + half, count - half, op, wants_position);
+    if (wants_position) {
+        orr_ref beats = op == ORR_OP_MIN ? orr_ir_binary(ir, ORR_OP_LT, next.value, best.value)
+                                         : orr_ir_binary(ir, ORR_OP_LT, best.value, next.value);
+        best.position = orr_ir_select(ir, beats, next.position, best.position);
     }
-    return wants_position ? orr_ir_select(ir, orr_ir_unary(ir, ORR_OP_ISNAN, best), best, position) : best;
+    return (winner){orr_ir_binary(ir, op, best.value, next.value), best.position};
+}
+
+static orr_ref extreme_of(orr_ir *ir, const values *all, orr_op op, bool wants_position) {
+    winner best = tournament(ir, all, 0, all->length, op, wants_position);
+    return wants_position
+               ? orr_ir_select(ir, orr_ir_unary(ir, ORR_OP_ISNAN, best.value), best.value, best.position)
+               : best.value;
 }
 
 static orr_ref reduce(orr_ir *ir, const values *all, orr_reducer reducer) {

@@ -72,11 +72,25 @@ START_TEST(functions_that_double_their_work_reach_a_limit) {
     ck_assert(g_error_matches(error, ORR_ERROR, ORR_ERROR_LIMIT));
 }
 
+/* The sawtooth has many equal peaks and troughs, of which the first counts. */
+START_TEST(the_extremes_of_a_long_array_are_its_first) {
+    g_autoptr(orr_spec) raw =
+        orr_scenario_parse("continuous: {T: {over: {i: 5001}, initial: 'mod(7 * i + 5, 1000)'}}\n"
+                           "equations: {top: 'max(T[*])', peak: 'argmax(T[*])', trough: 'argmin(T[*])'}\n"
+                           "output: {signals: [top]}\n",
+                           "sawtooth", NULL);
+    g_autoptr(orr_env) env = start(raw);
+    ck_assert_double_eq(orr_env_read(env, "top"), 999);
+    ck_assert_double_eq(orr_env_read(env, "peak"), 142);
+    ck_assert_double_eq(orr_env_read(env, "trough"), 285);
+}
+
 Suite *test_suite(void) {
     TCase *tests = NULL;
     Suite *suite = scratch_suite("arrays", &tests);
     add_each(tests, a_setting_reaches_an_array_or_one_element, settings);
     tcase_add_test(tests, an_element_changes_in_one_fork_alone);
     tcase_add_test(tests, functions_that_double_their_work_reach_a_limit);
+    tcase_add_test(tests, the_extremes_of_a_long_array_are_its_first);
     return suite;
 }
