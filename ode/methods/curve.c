@@ -28,8 +28,19 @@ static bool is_monotonic(const orr_curve *curve) {
     return !(bending > fabs(c[1]) && bending < INFINITY);
 }
 
+/* Halley's method multiplies values, whose products must not underflow as they would ahead of a front, nor
+ * overflow. A power of two moves no root. */
+static orr_curve rescaled(const orr_curve *curve, double size) {
+    double factor = size < 0x1p-400 ? 0x1p600 : size > 0x1p400 ? 0x1p-600 : 1;
+    orr_curve scaled;
+    for (int j = 0; j < ORR_CURVE_TERMS; j++)
+        scaled.term[j] = curve->term[j] * factor;
+    return scaled;
+}
+
 /* Halley's method, kept inside a bracket on which the curve is monotonic. */
-static double root_between(const orr_curve *curve, double lo, double at_lo, double hi, double at_hi) {
+static double root_between(const orr_curve *given, double lo, double at_lo, double hi, double at_hi) {
+    const orr_curve scaled = rescaled(given, fabs(at_hi - at_lo)), *curve = &scaled;
     orr_curve slope = orr_curve_slope(curve), bend = orr_curve_slope(&slope);
     double s = lo + (hi - lo) * (at_lo / (at_lo - at_hi));
     for (int i = 0; i < DBL_MANT_DIG * 2; i++) {
