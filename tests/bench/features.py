@@ -1,106 +1,97 @@
-"""Times each feature through the C API and through the command, at a usual size and at ten times that."""
+"""Times each feature from C, the command and Python, at a usual size and at ten times that, as a Markdown table.
+
+usage: features.py ORRERY_BENCH [FEATURE...]
+
+The command and the package are taken from the same build. Times are processor time on one thread, with the kernel cache
+as it is. They are of a whole process, but in Python they leave out starting it and its imports.
+"""
 import os
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Callable, Iterator
 
-REPEATS = 3
+from feature_scenarios import FEATURES, Feature
+
+REPEATS, ENOUGH_S = 2, 0.3
 
 
 @dataclass(frozen=True)
-class Feature:
-    name: str
-    size: int
-    scenario: Callable[[int], str]
-    command: str = "check"  # and its options
+class Job:
+    workload: str  # of scenario_file.c
+    commands: list[str]
+    python: str
 
 
-def lines(pattern: str, count: int) -> str:
-    """The pattern for each @ below `count`, where $ is the next number."""
-    return "".join(pattern.replace("@", str(i)).replace("$", str(i + 1)) + "\n" for i in range(count))
+RUN, OUT = "run scenario.yaml --threads 1", "run scenario.yaml --threads 1 --force --out out"
+RESULT = "orrery.run('scenario.yaml', threads=1{})"
+JOBS = {
+    "check": Job("file_checked", ["check scenario.yaml"], ""),
+    "run": Job("file_run", [RUN], RESULT.format("") + ".summary"),
+    "json": Job("file_run", [RUN + " --json"], RESULT.format("") + ".differences()"),
+    "files": Job("file_recorded", [OUT], RESULT.format(", keep=['series', 'records']") + ".series"),
+    "hdf5": Job("file_recorded", [OUT + " --series hdf5"], ""),
+    "report": Job("file_recorded", [OUT + " --series none"], RESULT.format("") + ".report().save('report.html')"),
+    "linearize": Job("file_linearized", ["linearize scenario.yaml --inputs feed --outputs outlet"],
+                     "orrery.start('scenario.yaml').linearize('feed', 'outlet')"),
+    "what_if": Job("file_branched", [RUN + " --until 30 --force --snapshot saved.orr",
+                                     "resume saved.orr --threads 1 --change feed=2"], ""),
+}
+TIMED_PYTHON = "import orrery, time\nstart = time.process_time()\n{}\nprint(time.process_time() - start)"
 
 
-def loops(count: int, duration: int = 60, runs: int = 1) -> str:
-    return f"duration: {duration}\nruns: {runs}\nunits:\n" + lines("- {id: TIC-@, template: temperature_loop}", count)
+def finish(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> tuple[float, float]:
+    """Runs it with its output in the file `printed`. Gives its seconds and its MB."""
+    with open("printed", "w") as printed, subprocess.Popen(command, stdout=printed, env=environment) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def historian(rows: int) -> str:
-    dates = (datetime(2024, 1, 1) + timedelta(minutes=i) for i in range(rows))
-    with open("export.csv", "w") as file:
-        file.write("Time,A,B,C\n")
-        file.writelines(f"{date},{date.day / 7:.3f},{date.hour / 7:.3f},{date.minute / 7:.3f}\n" for date in dates)
-    return "tables: {flow: {file: export.csv, x: Time, y: B}}"
+def cost(commands: Sequence[Sequence[str | Path]]) -> tuple[float, float]:
+    """The least seconds that they take together in a few tries, and the most MB that one holds."""
+    times: list[float] = []
+    while len(times) < REPEATS and sum(times) < ENOUGH_S:
+        seconds, megabytes = zip(*map(finish, commands))
+        times.append(sum(seconds))
+    return min(times), max(megabytes)
 
 
-QUEUE = """
-parameters: {gap: 2}
-resources: {desk: {capacity: 1}}
-processes:
-  source: {start: 0, steps: [loop: [wait: exponential(gap), spawn: customer]]}
-  customer: {locals: {arrived: time}, steps: [request: desk, tally: {waited: time - arrived}, wait: exponential(1)]}
-"""
-STATISTICS = "batches: 20\nstatistics: {waited: {quantiles: [0.5, 0.99]}, desk.queue: {quantiles: [0.9]}}\n"
-NETWORK = """
-duration: 20
-environments:
-  node:
-    count: N
-    continuous: {heat: {initial: index, rate: -heat}}
-    processes:
-      probe: {start: 0, steps: [loop: [wait: 1, tally: {seen: "node[floor(uniform(0, N))].heat"}]]}
-"""
-OUT = "run --force --out out"
-
-FEATURES = [
-    Feature("check N library loops", 100, loops),
-    Feature("check N operators", 2000, lambda n: "operators:\n- {id: o0, op: ou, std: 1, tau: 5}\n"
-            + lines("- {id: o$, op: first_order, tau: $, inputs: {u: o@}}", n)),
-    Feature("check N processes", 1000, lambda n: "processes:\n"
-            + lines("  p@: {start: 0, steps: [loop: [wait: exponential(2), tally: {t@: time}]]}", n)),
-    Feature("check a chain of N equations", 100, lambda n: "variables: {e0: 1}\nequations:\n"
-            + lines("  e$: 0.99 * e@ + time", n)),
-    Feature("check a CSV table of N rows", 50000, historian),
-    Feature("N children that index each other", 200, lambda n: NETWORK.replace("N", str(n)), "run"),
-    Feature("statistics of N customers", 200000, lambda n: f"{QUEUE}{STATISTICS}duration: {2 * n}", "run"),
-    Feature("a sweep of N points, as JSON", 500, lambda n: f"{QUEUE}duration: 100\nruns: 4\nsweep:\n  gap:\n"
-            + lines("  - 2.@", n), "run --json"),
-    Feature("N short runs, as CSV", 10000, lambda n: f"{QUEUE}duration: 20\noutput: {{every: 10}}\nruns: {n}", OUT),
-    Feature("N rows of 5 loops, as CSV", 20000, lambda n: loops(5, n), OUT),
-    Feature("the same as HDF5", 20000, lambda n: loops(5, n), OUT + " --series hdf5"),
-    Feature("the same in the report alone", 20000, lambda n: loops(5, n), OUT + " --series none"),
-    Feature("N rows of 64 runs, as CSV", 500, lambda n: loops(5, n, 64), OUT),
-    Feature("all files of N library loops", 100, loops, OUT),
-]
+def python_cost(code: str, build: Path) -> float:
+    finish([sys.executable, "-c", TIMED_PYTHON.format(code)],
+           {**os.environ, "PYTHONPATH": str(build / "python"), "OPENBLAS_NUM_THREADS": "1"})
+    return float(Path("printed").read_text())
 
 
-def cost(*command: str | Path) -> str:
-    """The least time of a whole process in a few tries, and its memory."""
-    least = float("inf")
-    for _ in range(REPEATS):
-        started = time.monotonic()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        least = min(least, time.monotonic() - started)
-        if status:
-            sys.exit(f"{' '.join(map(str, command))} failed")
-    return f"{least * 1000:.0f} ms, {usage.ru_maxrss / 1024:.0f} MB"
+def cells(feature: Feature, bench: Path) -> list[str]:
+    build, job = bench.parents[2], JOBS[feature.job]
+    from_c, from_command, from_python, memory = [], [], [], []
+    for size in (feature.size, 10 * feature.size):
+        Path("scenario.yaml").write_text(feature.scenario(size))
+        seconds, megabytes = cost([[build / "cli/orrery", *command.split()] for command in job.commands])
+        from_command.append(seconds * 1000)
+        memory.append(megabytes)
+        from_c.append(cost([[bench, job.workload]])[0] * 1000)
+        if job.python and any(build.glob("python/orrery/_native*.so")):
+            from_python.append(python_cost(job.python, build) * 1000)
+    pairs = ("; ".join(f"{value:,.0f}" for value in pair) for pair in (from_c, from_command, from_python, memory))
+    return [feature.name, f"{feature.size:,}", *pairs]
 
 
-def rows(bench: Path) -> Iterator[list[str]]:
-    """The command is taken from the same build as `bench`."""
+def print_table(bench: Path, chosen: Sequence[str] = ()) -> None:
+    print("| Feature | N | From C, ms | From the command | From Python | The command's memory, MB |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for feature in FEATURES:
-            words = feature.command.split()
-            workload = "file_recorded" if "--out" in words else "file_run" if "run" in words else "file_checked"
-            from_c, from_command = [], []
-            for size in (feature.size, 10 * feature.size):
-                Path("scenario.yaml").write_text(feature.scenario(size))
-                from_c.append(cost(bench, workload))
-                from_command.append(cost(bench.parents[2] / "cli/orrery", *words, "scenario.yaml"))
-            yield [feature.name, f"{feature.size:,}", " to ".join(from_c), " to ".join(from_command)]
+            if not chosen or feature.key in chosen:
+                print("|", " | ".join(cells(feature, bench)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= {feature.key for feature in FEATURES}:
+        sys.exit(f"{__doc__}\nThe features are {', '.join(feature.key for feature in FEATURES)}.")
+    print_table(Path(sys.argv[1]).resolve(), sys.argv[2:])

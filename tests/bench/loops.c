@@ -5,22 +5,24 @@
 #include <orrery/orrery.h>
 
 enum {
-    UNLIKE = 1,   /* no two loops have the same shape */
-    COUPLED = 2,  /* each feels its neighbour's disturbance, so the plant is one piece */
-    MIXED = 4,    /* they have periods of 1, 2, 5 and 10 steps */
-    RECORDED = 8, /* every signal is summarised */
-    STEPWISE = 16 /* the plant is advanced one step at a time */
+    UNLIKE = 1,    /* no two loops have the same shape */
+    COUPLED = 2,   /* each feels its neighbour's disturbance, so the plant is one piece */
+    MIXED = 4,     /* they have periods of 1, 2, 5 and 10 steps */
+    RECORDED = 8,  /* every signal is summarised */
+    STEPWISE = 16, /* the plant is advanced one step at a time */
+    TUNED = 32     /* each has its own gain and time constants */
 };
 
-/* Pairs of key and value. `@` stands for the loop's prefix; the keys after `inputs` are ports. */
+/* Pairs of key and value. `@` stands for the loop's prefix, and `#` for its own scale; the keys after
+ * `inputs` are ports. */
 static const char *const loop[] = {
-    "id @pi op pid Kc 1.5 Ti 120 bias 50 inputs - pv @reading sp 50",
-    "id @valve op lag tau 5 initial 50 inputs - u @pi",
+    "id @pi op pid Kc 1.5/# Ti 120*# bias 50 inputs - pv @reading sp 50",
+    "id @valve op lag tau 5*# initial 50 inputs - u @pi",
     "id @delayed op delay theta 10 initial 50 inputs - u @valve",
-    "id @upset op ou std 2 tau 600",
+    "id @upset op ou std 2 tau 600*#",
     "id @load op sum inputs - in0 @delayed in1 @upset$",
-    "id @process op first_order tau 120 initial 50 inputs - u @load",
-    "id @sensor op lag tau 3 initial 50 inputs - u @process",
+    "id @process op first_order tau 120*# initial 50 inputs - u @load",
+    "id @sensor op lag tau 3*# initial 50 inputs - u @process",
     "id @noisy op white_noise std 0.1 inputs - u @sensor",
     "id @reading op quantize step 0.01 inputs - u @noisy",
 };
@@ -41,11 +43,13 @@ static char *extra_terms(int number, unsigned variant) {
 /* Adds the loop both to a description and to the text of a scenario. */
 static void add_loop(orr_spec *operators, GString *yaml, int number, unsigned variant) {
     g_autofree char *prefix = g_strdup_printf("l%d_", number), *extra = extra_terms(number, variant);
+    g_autofree char *scale = g_strdup_printf("(1+%d/100)", variant & TUNED ? number : 0);
     const char *period = (const char *[]){"1", "2", "5", "10"}[variant & MIXED ? number % 4 : 0];
     for (size_t i = 0; i < G_N_ELEMENTS(loop); i++) {
         g_autoptr(GString) line = g_string_new(loop[i]);
         g_string_replace(line, "$", extra, 0);
         g_string_replace(line, "@", prefix, 0);
+        g_string_replace(line, "#", scale, 0);
         g_auto(GStrv) words = g_strsplit(line->str, " ", 0);
         orr_spec *map = orr_spec_add(operators, NULL, "period", period, NULL);
         int indent = 4;
@@ -131,6 +135,7 @@ static bool run_loops(const bench_request *request, unsigned variant, GError **e
     }
 
 VARIANT(loops, 0)
+VARIANT(loops_tuned, TUNED)
 VARIANT(loops_unlike, UNLIKE)
 VARIANT(loops_coupled, COUPLED)
 VARIANT(loops_mixed, MIXED)

@@ -27,7 +27,14 @@ static const workload workloads[] = {
     {"reactor", FILE_OF("reactor"), {0}, true, "temp", ORR_MEAN, 328.615, 0.01},
     {"reheat", "examples/reheat.yaml", {0}, true, "furnace.heating", ORR_MEAN, 6.88, 0.1},
     {"ensemble", FILE_OF("ensemble"), {0}, false, "z", ORR_FINAL, 22.35, 0.4},
-    {"ensemble_bare", FILE_OF("ensemble"), {"output.signals=[]"}},
+    {"ensemble_bare",
+     FILE_OF("ensemble"),
+     {"output.signals=[]", "results={height: z}"},
+     false,
+     "height",
+     ORR_FINAL,
+     22.35,
+     0.4},
     {"tanks", FILE_OF("tanks"), {0}, true, "lower", ORR_MEAN, 1.5, 0.02},
     {"fermenters", FILE_OF("fermenters"), {0}, false, "hours", ORR_COUNT, 238, 50},
     {"clinic", "examples/clinic.yaml", {0}, false, "minutes_waited[routine]", ORR_MEAN, 10.3, 1},
@@ -115,8 +122,8 @@ static bool time_workload(const bench_request *request, GError **error) {
         return false;
     const orr_model_facts *facts = orr_model_facts_of(model);
     double units = request->arguments[0] * (self->per_tick ? facts->duration / facts->dt : 1);
-    bench_report(request, least / units, "value=%.6g load_s=%.3f compile_s=%.3f", value, loading / 1e9,
-                 fmax(warming - least, 0) / 1e9);
+    bench_report(request, least / units, "value=%.9g expected=%.9g tolerance=%g load_s=%.3f compile_s=%.3f",
+                 value, self->expected, self->tolerance, loading / 1e9, fmax(warming - least, 0) / 1e9);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* The `lorenz`, `robertson` and `rod` workloads: whole solves at the default tolerances, from a new run. */
+/* The `lorenz`, `robertson` and `rod` workloads: the quickest of some whole solves at the default
+ * tolerances, each from a new run. */
 #include "bench.h"
 #include "peers/smooth_problems.h"
 #include <gsl/gsl_errno.h>
@@ -53,20 +54,21 @@ static bool time_solves(const bench_request *request, size_t which, double toler
     g_autoptr(orr_spec) spec = make_spec(which, request->yaml ? NULL : &types[which]);
     g_autoptr(orr_model) model = orr_model_new(spec, error);
     g_autoptr(orr_env) env = NULL;
-    double start = bench_now(), solves = ceil(request->arguments[0]), y[MOST_VARIABLES] = {0};
-    for (int i = 0; i < solves; i++) {
+    double least = INFINITY, y[MOST_VARIABLES] = {0};
+    for (int i = 0; i < request->arguments[0]; i++) {
+        double start = bench_now();
         g_clear_pointer(&env, orr_env_free);
         env = model ? orr_env_start(model, NULL, error) : NULL;
         if (!env || !orr_env_run(env, problem->end, error))
             return false;
+        least = fmin(least, bench_now() - start);
     }
-    double spent = bench_now() - start;
     for (int i = 0; i < problem->size; i++) {
         g_autofree char *name = g_strdup_printf("y%d", i);
         y[i] = orr_env_read(env, name);
     }
-    bench_report(request, spent / solves, "steps=%" G_GUINT64_FORMAT " error=%.1e",
-                 orr_env_work(env).ode_steps, smooth_error(problem, y));
+    bench_report(request, least, "steps=%" G_GUINT64_FORMAT " error=%.2e", orr_env_work(env).ode_steps,
+                 smooth_error(problem, y));
     return bench_check("error", smooth_error(problem, y), 0, tolerance, error);
 }
 
@@ -144,7 +146,7 @@ static bool compare(const bench_request *request, const smooth_problem *problem,
     orr_spec_set_number(solver, "rtol", rtol);
     orr_spec_set_number(solver, "atol", atol_of_both);
     g_autoptr(orr_model) model = orr_model_new(spec, error);
-    double spent = 0, bare_spent = 0, solves = ceil(request->arguments[0]), y[MOST_VARIABLES],
+    double least = INFINITY, bare_least = INFINITY, solves = ceil(request->arguments[0]), y[MOST_VARIABLES],
            bare[MOST_VARIABLES];
     uint64_t steps = 0, bare_steps = 0;
     for (int i = 0; model && i < solves; i++) {
@@ -154,15 +156,15 @@ static bool compare(const bench_request *request, const smooth_problem *problem,
         double middle = bench_now();
         if (!(steps = solve_in_run(model, problem->end, y, error)))
             return false;
-        spent += bench_now() - middle;
-        bare_spent += middle - start;
+        least = fmin(least, bench_now() - middle);
+        bare_least = fmin(bare_least, middle - start);
     }
     if (!steps)
         return false;
-    bench_report(request, spent / solves,
-                 "over_bare=%.2f steps=%" G_GUINT64_FORMAT " bare_steps=%" G_GUINT64_FORMAT
-                 " error=%.1e bare_error=%.1e",
-                 spent / bare_spent, steps, bare_steps, smooth_error(problem, y),
+    bench_report(request, least,
+                 "over_bare=%.2f bare_ns=%.0f steps=%" G_GUINT64_FORMAT " bare_steps=%" G_GUINT64_FORMAT
+                 " error=%.2e bare_error=%.2e",
+                 least / bare_least, bare_least, steps, bare_steps, smooth_error(problem, y),
                  smooth_error(problem, bare));
     return bench_check("error", smooth_error(problem, y), 0, most_error, error);
 }

@@ -91,7 +91,7 @@ static bool time_rooms(const bench_request *request, bool flat, GError **error) 
     orr_env_figures(env, "error", &errors);
     for (int i = 0; i < rooms; i++)
         switches += floor(end / (tau_of(i, rooms) * log(1.5)));
-    bench_report(request, spent / switches, "switches=%.0f steps=%" G_GUINT64_FORMAT " worst_error=%.1e",
+    bench_report(request, spent / switches, "switches=%.0f steps=%" G_GUINT64_FORMAT " error=%.2e",
                  errors.count, orr_env_work(env).ode_steps, errors.max);
     return bench_check("switches", errors.count, switches, 0, error) &&
            bench_check("worst error", errors.max, 0, 1e-6, error);

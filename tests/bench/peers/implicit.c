@@ -1,12 +1,12 @@
 /* The workload ../workloads/bubble_column.yaml, written directly for IDA, with a band matrix.
- * Prints the processor time as ns=, and the values that the workload checks. */
+ * Prints the processor time as ns=, and as value= what the workload checks. */
+#include "timing.h"
 #include <ida/ida.h>
 #include <math.h>
 #include <nvector/nvector_serial.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sunlinsol/sunlinsol_band.h>
-#include <time.h>
 
 /* Each stage has two mole fractions and a temperature. */
 enum { STAGES = 41, FEED = 20, WIDTH = 3, COUNT = STAGES * WIDTH };
@@ -34,10 +34,8 @@ static int residuals(double t, N_Vector values, N_Vector slopes, N_Vector result
     return 0;
 }
 
-/* An argument replaces the relative tolerance. */
-int main(int count, char **words) {
-    clock_t start = clock();
-    double rtol = count > 1 ? atof(words[1]) : 1e-6, reached;
+static void solve(void *top) {
+    double rtol = 1e-6, reached;
     SUNContext context;
     SUNContext_Create(SUN_COMM_NULL, &context);
     N_Vector state = N_VNew_Serial(COUNT, context), slopes = N_VClone(state), kinds = N_VClone(state);
@@ -57,7 +55,11 @@ int main(int count, char **words) {
     IDASetLinearSolver(solver, SUNLinSol_Band(state, matrix, context), matrix);
     if (IDACalcIC(solver, IDA_YA_YDP_INIT, 1) < 0 ||
         IDASolve(solver, 1000, &reached, state, slopes, IDA_NORMAL) < 0)
-        return 1;
-    printf("top=%.9f heat=%.7f ns=%.0f\n", y[COUNT - WIDTH], y[2],
-           (double)(clock() - start) / CLOCKS_PER_SEC * 1e9);
+        exit(1);
+    *(double *)top = y[COUNT - WIDTH];
+}
+
+int main(void) {
+    double top, ns = least_ns(solve, &top, 0.3);
+    printf("ns=%.0f value=%.9f\n", ns, top);
 }

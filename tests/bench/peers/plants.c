@@ -1,6 +1,7 @@
 /* The column, sludge and slab workloads of ../workloads, written directly for CVODE's BDF.
- * usage: plants column | tall_column | sludge | sludge_steady | slab N
- * Prints the processor time as ns=, and the values that the workload checks. */
+ * usage: plants WORKLOAD RTOL
+ * Prints the processor time as ns=, and as value= what the workload checks. */
+#include "timing.h"
 #include <cvode/cvode.h>
 #include <math.h>
 #include <nvector/nvector_serial.h>
@@ -9,13 +10,13 @@
 #include <string.h>
 #include <sunlinsol/sunlinsol_band.h>
 #include <sunlinsol/sunlinsol_dense.h>
-#include <time.h>
 
 static void *solver;
 static N_Vector state;
+static double rtol, value;
 
 /* A band of 0 means a dense matrix. */
-static double *new_state(int count, int band, CVRhsFn rates, double rtol, void (*fill)(double *)) {
+static double *new_state(int count, int band, CVRhsFn rates, void (*fill)(double *)) {
     SUNContext context;
     SUNContext_Create(SUN_COMM_NULL, &context);
     state = N_VNew_Serial(count, context);
@@ -40,7 +41,7 @@ static void advance(double until) {
 /* The column, in minutes. Each stage has a composition and a holdup. */
 
 static int stages = 41, feed_stage = 21;
-static double alpha = 1.5, nominal = 2.70629, reflux, boilup, feed = 1, feed_share = 0.5;
+static double alpha = 1.5, nominal = 2.70629, reflux, boilup, feed, feed_share;
 
 static double liquid(const double *y, int i) {
     return i == stages - 1 ? reflux : i == 0 ? 0 : nominal + (i < feed_stage) + (y[2 * i + 1] - 0.5) / 0.063;
@@ -77,10 +78,9 @@ static void fill_column(double *y) {
 }
 
 static void column(int ticks) {
-    reflux = nominal, boilup = nominal + 0.5;
-    double *y = new_state(2 * stages, 3, column_rates, 1e-8, fill_column), *top = &y[2 * stages - 2];
+    reflux = nominal, boilup = nominal + 0.5, feed = 1, feed_share = 0.5;
+    double *y = new_state(2 * stages, 3, column_rates, fill_column), *top = &y[2 * stages - 2];
     advance(1e6);
-    printf("xD=%.7f xB=%.7f ", *top, y[0]);
     double tops[2] = {0.99, 0.99}, bottoms[2] = {0.01, 0.01}, top_sum = 0, bottom_sum = 0, peak = 0;
     for (int k = 0; k < ticks; k++) {
         feed = k < 20 ? 1 : 1.2, feed_share = k < 200 ? 0.5 : 0.6;
@@ -91,8 +91,7 @@ static void column(int ticks) {
         CVodeReInit(solver, k * 0.5, state);
         advance(k * 0.5 + 0.5);
     }
-    if (ticks)
-        printf("peak=%.6f ", peak);
+    value = ticks ? peak : *top;
 }
 
 /* BSM1, in days: 13 components in each of five reactors, then solids and seven solubles in ten layers. */
@@ -100,7 +99,7 @@ static void column(int ticks) {
 enum { SI, SS, XI, XS, XBH, XBA, XP, SO, SNO, SNH, SND, XND, SALK, COMPONENTS };
 enum { LAST = 4 * COMPONENTS, SOLIDS = 5 * COMPONENTS, SOLUBLES = SOLIDS + 10 };
 static const int soluble[7] = {SI, SS, SO, SNO, SNH, SND, SALK};
-static double recycle = 55338, aeration = 84, swing;
+static double recycle, aeration, swing;
 
 static void react(const double *c, double kla, double *d) {
     const double YH = 0.67, YA = 0.24, fP = 0.08, iXB = 0.08, iXP = 0.06;
@@ -173,9 +172,8 @@ static void fill_sludge(double *y) {
 }
 
 static void sludge(int minutes) {
-    swing = minutes ? 0.3 : 0;
-    double *y = new_state(145, 0, sludge_rates, minutes ? 1e-6 : 1e-8, fill_sludge), h = 1.0 / 1440, air = 0,
-           flow = 0;
+    recycle = 55338, aeration = 84, swing = minutes ? 0.3 : 0;
+    double *y = new_state(145, 0, sludge_rates, fill_sludge), h = 1.0 / 1440, air = 0, flow = 0;
     if (!minutes)
         advance(200);
     for (int k = 0; k < minutes; k++) {
@@ -186,7 +184,7 @@ static void sludge(int minutes) {
         flow += h * nitrate / 0.025 + h / 0.015 * (recycle - wanted_flow);
         advance((k + 1) * h);
     }
-    printf("SNH=%.7f SNO=%.6f bottom=%.3f ", y[LAST + SNH], y[LAST + SNO], y[SOLIDS + 9]);
+    value = y[LAST + SNH];
 }
 
 /* The slab, in units of its diffusion time. */
@@ -208,9 +206,8 @@ static void fill_slab(double *y) {
         y[k] = 20;
 }
 
-int main(int count, char **words) {
-    const char *name = count > 1 ? words[1] : "";
-    clock_t start = clock();
+static void solve(void *workload) {
+    const char *name = workload;
     if (!strcmp(name, "column")) {
         column(1000);
     } else if (!strcmp(name, "tall_column")) {
@@ -218,13 +215,19 @@ int main(int count, char **words) {
         column(0);
     } else if (!strcmp(name, "sludge") || !strcmp(name, "sludge_steady")) {
         sludge(strcmp(name, "sludge") ? 0 : 3 * 1440);
-    } else if (!strcmp(name, "slab") && count > 2) {
-        side = atoi(words[2]);
-        double *y = new_state(side * side, side, slab_rates, 1e-5, fill_slab);
+    } else if (sscanf(name, "slab_%d", &side) == 1) {
+        double *y = new_state(side * side, side, slab_rates, fill_slab);
         advance(100);
-        printf("centre=%.2f ", y[side / 2 * side + side / 2]);
+        value = y[side / 2 * side + side / 2];
     } else {
-        return 2;
+        exit(2);
     }
-    printf("ns=%.0f\n", (double)(clock() - start) / CLOCKS_PER_SEC * 1e9);
+}
+
+int main(int count, char **words) {
+    if (count != 3)
+        return 2;
+    rtol = atof(words[2]);
+    double ns = least_ns(solve, words[1], 0.3);
+    printf("ns=%.0f value=%.9g\n", ns, value);
 }

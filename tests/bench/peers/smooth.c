@@ -1,10 +1,13 @@
-/* The `lorenz`, `robertson` and `rod` workloads on CVODE, at equal error.
+/* The `lorenz`, `robertson` and `rod` workloads on SUNDIALS.
  *
- * usage: smooth PROBLEM SOLVES ERROR
+ * usage: smooth cvode|arkode PROBLEM ERROR
  * Tightens the tolerances until the error at the end is at most ERROR, or as small as it will go, then prints
- * nanoseconds per solve. Lorenz has Adams with fixed-point iteration; the others BDF with a dense or band LU.
+ * nanoseconds per solve and that error. CVODE has BDF with a dense or band LU, and ARKODE has Verner's
+ * explicit pair of orders 9 and 8.
  */
 #include "smooth_problems.h"
+#include "timing.h"
+#include <arkode/arkode_erkstep.h>
 #include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
 #include <stdio.h>
@@ -12,8 +15,13 @@
 #include <string.h>
 #include <sunlinsol/sunlinsol_band.h>
 #include <sunlinsol/sunlinsol_dense.h>
-#include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
-#include <time.h>
+
+typedef struct {
+    const smooth_problem *problem;
+    void *solver;
+    N_Vector y;
+    double rtol;
+} setup;
 
 static int slope(double t, N_Vector y, N_Vector rates, void *problem) {
     (void)t;
@@ -21,57 +29,74 @@ static int slope(double t, N_Vector y, N_Vector rates, void *problem) {
     return 0;
 }
 
-static void *make_solver(const smooth_problem *problem, N_Vector y, SUNContext context) {
-    void *solver = CVodeCreate(problem->stiff ? CV_BDF : CV_ADAMS, context);
+static void *make_cvode(const smooth_problem *problem, N_Vector y, SUNContext context) {
+    void *solver = CVodeCreate(CV_BDF, context);
     CVodeInit(solver, slope, 0, y);
     CVodeSetUserData(solver, (void *)problem);
     CVodeSetMaxNumSteps(solver, 1000000);
-    if (!problem->stiff) {
-        CVodeSetNonlinearSolver(solver, SUNNonlinSol_FixedPoint(y, 0, context));
-    } else if (problem->band) {
-        SUNMatrix matrix = SUNBandMatrix(problem->size, problem->band, problem->band, context);
-        CVodeSetLinearSolver(solver, SUNLinSol_Band(y, matrix, context), matrix);
-    } else {
-        SUNMatrix matrix = SUNDenseMatrix(problem->size, problem->size, context);
-        CVodeSetLinearSolver(solver, SUNLinSol_Dense(y, matrix, context), matrix);
-    }
+    SUNMatrix matrix = problem->band ? SUNBandMatrix(problem->size, problem->band, problem->band, context)
+                                     : SUNDenseMatrix(problem->size, problem->size, context);
+    CVodeSetLinearSolver(solver, (problem->band ? SUNLinSol_Band : SUNLinSol_Dense)(y, matrix, context),
+                         matrix);
     return solver;
 }
 
-static int solve(void *solver, const smooth_problem *problem, N_Vector y, double rtol) {
-    double t = 0;
-    N_VConst(0, y);
-    memcpy(NV_DATA_S(y), problem->initial, sizeof problem->initial);
-    CVodeReInit(solver, 0, y);
-    CVodeSStolerances(solver, rtol, rtol / 100);
-    return CVode(solver, problem->end, y, &t, CV_NORMAL) >= 0;
+static void *make_arkode(const smooth_problem *problem, N_Vector y, SUNContext context) {
+    void *solver = ERKStepCreate(slope, 0, y, context);
+    ERKStepSetTableNum(solver, ARKODE_VERNER_16_8_9);
+    ARKodeSetUserData(solver, (void *)problem);
+    ARKodeSetMaxNumSteps(solver, 1000000);
+    return solver;
+}
+
+static void reset(const setup *self) {
+    N_VConst(0, self->y);
+    memcpy(NV_DATA_S(self->y), self->problem->initial, sizeof self->problem->initial);
+}
+
+/* A solve that fails stops short, and so has a large error. */
+
+static void solve_by_cvode(void *data) {
+    const setup *self = data;
+    reset(self);
+    CVodeReInit(self->solver, 0, self->y);
+    CVodeSStolerances(self->solver, self->rtol, self->rtol / 100);
+    CVode(self->solver, self->problem->end, self->y, &(double){0}, CV_NORMAL);
+}
+
+static void solve_by_arkode(void *data) {
+    const setup *self = data;
+    reset(self);
+    ERKStepReInit(self->solver, slope, 0, self->y);
+    ARKodeSStolerances(self->solver, self->rtol, self->rtol / 100);
+    ARKodeSetStopTime(self->solver, self->problem->end); /* its interpolant is of a lower order */
+    ARKodeEvolve(self->solver, self->problem->end, self->y, &(double){0}, ARK_NORMAL);
 }
 
 int main(int argc, char **argv) {
     const smooth_problem *problem = NULL;
     for (size_t i = 0; argc == 4 && i < sizeof smooth_problems / sizeof *problem; i++)
-        if (!strcmp(argv[1], smooth_problems[i].name))
+        if (!strcmp(argv[2], smooth_problems[i].name))
             problem = &smooth_problems[i];
     if (!problem) {
-        fputs("usage: smooth lorenz|robertson|rod SOLVES ERROR\n", stderr);
+        fputs("usage: smooth cvode|arkode lorenz|robertson|rod ERROR\n", stderr);
         return 2;
     }
     SUNContext context;
     SUNContext_Create(SUN_COMM_NULL, &context);
-    N_Vector y = N_VNew_Serial(problem->size, context);
-    N_VConst(0, y);
-    void *solver = make_solver(problem, y, context);
+    int cvode = !strcmp(argv[1], "cvode");
+    void (*solve)(void *) = cvode ? solve_by_cvode : solve_by_arkode;
+    setup self = {problem, .y = N_VNew_Serial(problem->size, context)};
+    reset(&self);
+    self.solver = (cvode ? make_cvode : make_arkode)(problem, self.y, context);
     double wanted = atof(argv[3]), best = INFINITY, best_rtol = 0;
-    for (double rtol = 1e-5; best > wanted && rtol > 1e-14 && solve(solver, problem, y, rtol); rtol /= 1.5) {
-        double error = smooth_error(problem, NV_DATA_S(y));
-        best_rtol = error < best ? rtol : best_rtol;
+    for (self.rtol = 1e-5; best > wanted && self.rtol > 1e-15; self.rtol /= 1.5) {
+        solve(&self);
+        double error = smooth_error(problem, NV_DATA_S(self.y));
+        best_rtol = error < best ? self.rtol : best_rtol;
         best = fmin(best, error);
     }
-    int solves = atoi(argv[2]);
-    clock_t begin = clock();
-    for (int i = 0; i < solves; i++)
-        solve(solver, problem, y, best_rtol);
-    printf("%s cvode ns=%.0f rtol=%.1e error=%.1e\n", problem->name,
-           1e9 * (double)(clock() - begin) / CLOCKS_PER_SEC / solves, best_rtol, best);
+    self.rtol = best_rtol;
+    printf("ns=%.0f rtol=%.1e error=%.2e\n", least_ns(solve, &self, 0.1), best_rtol, best);
     return 0;
 }

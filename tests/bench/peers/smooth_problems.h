@@ -1,4 +1,4 @@
-/* Three systems with no events, as both Orrery and CVODE are given them. */
+/* Three systems with no events, as both Orrery and SUNDIALS are given them. */
 #pragma once
 
 #include <math.h>
@@ -8,8 +8,7 @@ enum { ROD_CELLS = 200, MOST_VARIABLES = ROD_CELLS };
 
 typedef struct {
     const char *name;
-    int size, band; /* a band of 0 is a full Jacobian */
-    int stiff;
+    int size, band;                       /* a band of 0 is a full Jacobian */
     double end, initial[3], reference[3]; /* further variables start at 0 */
     void (*rates)(const double *y, double *rates);
 } smooth_problem;
@@ -41,7 +40,6 @@ static const smooth_problem smooth_problems[] = {
     {"lorenz",
      3,
      0,
-     0,
      10,
      {1, 1, 1},
      {-4.9026875411346457, -3.7438729218029196, 24.690858102790555},
@@ -49,12 +47,11 @@ static const smooth_problem smooth_problems[] = {
     {"robertson",
      3,
      0,
-     1,
      4e5,
      {1, 0, 0},
      {0.004938274520998, 1.98499408796e-08, 0.995061705629057},
      robertson_rates},
-    {"rod", ROD_CELLS, 1, 1, 0.2, {0}, {0}, rod_rates},
+    {"rod", ROD_CELLS, 1, 0.2, {0}, {0}, rod_rates},
 };
 
 /* The rod's cells have a closed form: a sum over its modes. */
