@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "../formats/verdicts.h"
 #include "bands.h"
 #include "event_log.h"
 #include "figures.h"
@@ -139,6 +140,7 @@ static void append_data(GString *out, const report *self, const cli_results *res
     g_string_append(out, "<script id=\"data\" type=\"application/json\">\n");
     orr_json_open(&payload.json, NULL, '{');
     write_overview(&payload.json, self, results);
+    cli_verdicts_write_json(&payload.json, results);
     cli_figures_write(&payload, results, &self->run_figures);
     cli_trend_write(&payload, "trend", &self->trend, results->summary->warmup, first ? first->time : 0);
     cli_bands_write(&payload, "bands", self->bands);

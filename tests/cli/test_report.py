@@ -87,6 +87,17 @@ def test_each_example_agrees_with_its_summary_and_fits_a_phone(driver: Any, orre
     assert not page.each("[src], [href]:not([href^='#'])", "e.tagName")
 
 
+def test_checks_are_listed_with_failures_first(report: Report, orrery: Command) -> None:
+    checks = "expect:\n" + "".join(
+        f"  - {{id: {name}, kind: stat, signal: target, stat: max, at_most: {most}}}\n"
+        for name, most in [("loose", 30), ("<b>tight", 25)])
+    page = report(LOOP + checks, status=3)
+    assert page.says("header", "1 of 2 checks failed")
+    evidence = {check["id"]: check["evidence"] for check in summary_of(orrery)["expect"]}
+    assert [(row["check"], row["verdict"], row["evidence"]) for row in page.table("#checks")] == [
+        ("<b>tight", "fail", evidence["<b>tight"]), ("loose", "pass", evidence["loose"])]
+
+
 def test_figures_agree_with_the_summary_and_sort_and_filter(report: Report, orrery: Command) -> None:
     page = report(QUEUE, "--seed", "18446744073709551615", "--set", "service=0.8", "--runs", "10")
     summary, rows = summary_of(orrery), page.table("#figures")

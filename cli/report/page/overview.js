@@ -1,4 +1,5 @@
 // What was run, what a reader must know about it, and a few leading figures.
+import {failedChecks} from "./checks.js";
 import {data, estimateAt, mainStatistic, quantileAt, unpack} from "./data.js";
 import {factList, html} from "./dom.js";
 import {counted, duration, estimate, number, percent, runClock} from "./format.js";
@@ -42,6 +43,7 @@ export function overview() {
       ["Orrery", data.version],
       ["Busiest", busiest && busiest.load[0] > 0 && `${busiest.name}, ${percent(busiest.load[0])}`]]),
     data.caveats && html("p", "bad", data.caveats),
+    failedChecks(),
     data.failure && html("p", "bad", data.failure, data.failed > 1 && "\nThe other failures are in runs.csv."),
     !data.swept.length && html("div", "grid leading", leadingResults().map(figureCard)));
 }

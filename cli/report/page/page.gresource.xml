@@ -4,6 +4,7 @@
     <file>head.html</file>
     <file>page.css</file>
     <file>chart.js</file>
+    <file>checks.js</file>
     <file>comparison.js</file>
     <file>data.js</file>
     <file>diagram.js</file>

@@ -1,5 +1,6 @@
 // Puts the page together, and lays it out again for printing.
 import {data, loadBlock} from "./data.js";
+import {checksSection} from "./checks.js";
 import {comparisonSection} from "./comparison.js";
 import {arrowHead} from "./diagram.js";
 import {html, withAttributes} from "./dom.js";
@@ -25,8 +26,9 @@ function setPrinting(printing) {
 
 function buildPage() {
   loadEvents();
-  const sections = [sweepSection, comparisonSection, trendsSection, loopsSection, resourcesSection, eventsSection,
-    figuresSection, histogramsSection, plantSection, handOverSection].map(make => make()).filter(Boolean);
+  const sections = [checksSection, sweepSection, comparisonSection, trendsSection, loopsSection, resourcesSection,
+    eventsSection, figuresSection, histogramsSection, plantSection, handOverSection]
+    .map(make => make()).filter(Boolean);
   const links = sections.map(({id, firstChild}) =>
     withAttributes(html("a", "", firstChild.textContent), {href: `#${id}`}));
   document.body.append(arrowHead(), overview(),
