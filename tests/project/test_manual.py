@@ -1,4 +1,4 @@
-"""The manual's snippets run and print what it shows, and its recipes agree with theory.
+"""The manual's snippets run and print what it shows, its recipes agree with theory, and its links resolve.
 
 The blocks of a page run in order, in one scratch folder that has the examples:
 
@@ -129,6 +129,23 @@ def test_no_block_escapes(name: str) -> None:
     assert "```" not in FENCE.sub("", PAGES[name])
     languages = {block.language for block in blocks(PAGES[name])}
     assert languages <= {"yaml", "csv", "console", "c", "python", "text", "sh", "ini"}
+
+
+def anchors(page: str) -> set[str]:
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)$", FENCE.sub("", page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_resolve(name: str) -> None:
+    def resolves(link: str) -> bool:
+        file, _, anchor = link.partition("#")
+        target = ((ROOT / name).parent / file).resolve() if file else ROOT / name
+        return target.exists() and (not anchor or anchor in anchors(target.read_text(encoding="utf-8")))
+
+    links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", FENCE.sub("", PAGES[name])))
+    assert not [link for link in links if not resolves(link)]
 
 
 def test_the_readme_lists_every_page() -> None:
