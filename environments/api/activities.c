@@ -1,5 +1,7 @@
 /* The timeline of a run, from its trace, and the plan ahead, from the trace of a fork. */
+#include "environments/api/steered.h"
 #include "environments/model/regimes.h"
+#include "environments/runtime/plan_events.h"
 #include "environments/runtime/team.h"
 
 #include <orrery/truth.h>
@@ -155,20 +157,36 @@ static bool read_name(void *env, const char *name, double *value) {
     return true;
 }
 
+void orr_activities_end_now(orr_activities *activities, orr_env *env) {
+    orr_activities_end(activities, orr_env_time(env), read_name, env);
+}
+
+static orr_activities *follow(orr_env *env, orr_tracer *add) {
+    orr_run *run = orr_run_of(env);
+    orr_activities *activities = orr_activities_new(run->model, orr_run_time(run));
+    orr_env_set_tracer(env, add, activities);
+    orr_run_restate_activities(run);
+    return activities;
+}
+
+orr_activities *orr_env_follow(orr_env *env) {
+    return follow(env, orr_activities_add);
+}
+
 orr_activities *orr_env_plan_ahead(const orr_env *env, double until, GError **error) {
     const orr_run *run = orr_run_of(env);
     if (isinf(fmin(until, run->model->facts.duration))) {
         orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE, "the model has no duration; say how far to look");
         return NULL;
     }
-    g_autoptr(orr_activities) ahead = orr_activities_new(run->model, orr_run_time(run));
     g_autoptr(orr_env) fork = orr_env_fork(env, error);
     if (!fork)
         return NULL;
     orr_run_of(fork)->team->options.row = NULL;
-    orr_env_set_tracer(fork, add_planned, ahead);
+    orr_team_set_cancel(orr_run_of(fork)->team, run->team->options.cancel);
+    g_autoptr(orr_activities) ahead = follow(fork, add_planned);
     if (!orr_env_run(fork, until, error))
         return NULL;
-    orr_activities_end(ahead, orr_env_time(fork), read_name, fork);
+    orr_activities_end_now(ahead, fork);
     return g_steal_pointer(&ahead);
 }

@@ -1,10 +1,30 @@
 #include "environments/experiment/recorder.h"
+#include "environments/runtime/plan_events.h"
+#include "environments/runtime/team.h"
 #include <string.h>
 
 enum { BLOCK_VALUES = 2048, LANE_BYTES = 48 << 10, BATCH_BYTES = 512 << 10 };
 
 static uint32_t table_count(const orr_recorder *recorder) {
     return 1 + (uint32_t)recorder->pool->design->facts.record_count;
+}
+
+static bool is_raised(const volatile int *flag) {
+    return flag && __atomic_load_n(flag, __ATOMIC_RELAXED);
+}
+
+/* Pauses the team, so that its worker can relieve it. */
+static void heed(const orr_recorder *recorder, const volatile int *enough) {
+    if (is_raised(enough))
+        orr_worker_interrupt(recorder->worker, ORR_MESSAGE_REPORT);
+}
+
+void orr_recorder_relieve(const orr_recorder *recorder, orr_team *team) {
+    const orr_sink *sink = recorder->pool->sink;
+    if (is_raised(sink->enough_rows))
+        team->options.row = NULL;
+    for (uint32_t lane = 0; is_raised(sink->enough_traces) && lane < team->count; lane++)
+        orr_env_set_tracer(&orr_team_run(team, lane)->timeline.root, NULL, NULL);
 }
 
 void orr_recorder_begin(orr_recorder *recorder, const orr_message_header *job) {
@@ -95,6 +115,8 @@ static inline void end_row(orr_recorded_run *track, uint32_t table) {
         return;
     put_rows(track, table, &track->entries);
     send_if_full(track);
+    if (!table)
+        heed(track->recorder, track->recorder->pool->sink->enough_rows);
 }
 
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values) {
@@ -122,6 +144,7 @@ static void put_record(void *data, size_t table, const double *row) {
 static void put_trace(void *data, const orr_trace *trace) {
     orr_recorded_run *track = data;
     const orr_sink *sink = track->recorder->pool->sink;
+    heed(track->recorder, sink->enough_traces);
     if (track->muted || (sink->wants_trace &&
                          !sink->wants_trace(sink->data, track->outcome.point, track->outcome.run, trace)))
         return;
@@ -139,12 +162,13 @@ void orr_recorder_starting(void *data, uint32_t lane, orr_env *root) {
     orr_recorded_run *track = &recorder->tracks.at[lane];
     const orr_sink *sink = recorder->pool->sink;
     uint64_t ordinal = track->outcome.run - recorder->pool->design->facts.first_run;
-    bool traced = recorder->speaks && sink->trace &&
+    bool traced = recorder->speaks && sink->trace && !is_raised(sink->enough_traces) &&
                   ordinal < orr_sink_quota(sink, sink->traced_runs, track->outcome.point);
     orr_run_of(root)->receiver = recorder->speaks && sink->records ? put_record : NULL;
     orr_run_of(root)->receiver_data = track;
-    track->muted = recorder->continues; /* a new tracer is told who holds what */
+    track->muted = recorder->continues; /* a new tracer is told who holds what, and what is under way */
     orr_env_set_tracer(root, traced ? put_trace : NULL, track);
+    orr_run_restate_activities(orr_run_of(root));
     track->muted = false;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
 
 struct orr_recorder {
     orr_thread_pool *pool;
+    orr_worker *worker;
     ORR_ARRAY(orr_recorded_run) tracks; /* one for each lane */
     orr_message_header batch; /* This is the header for the runs that are complete and not yet sent. */
     orr_array entries;
@@ -33,6 +34,8 @@ void orr_recorder_begin(orr_recorder *recorder, const orr_message_header *job);
 /* These two are callbacks for orr_team_options, with the recorder as their data. */
 void orr_recorder_row(void *data, uint32_t lane, double time, const double *values);
 void orr_recorder_starting(void *data, uint32_t lane, orr_env *root);
+/* Stops the rows and the traces of a team at rest, where the sink has had enough of them. */
+void orr_recorder_relieve(const orr_recorder *recorder, orr_team *team);
 /* Completes the job's next run with its lane's outcome. */
 void orr_recorder_complete(orr_recorder *recorder, uint32_t lane);
 /* Sends a message with the progress so far, taking `body` unless it is NULL. */

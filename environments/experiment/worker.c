@@ -170,6 +170,7 @@ static bool advance(orr_worker *worker, double until) {
             return true;
         if (__atomic_fetch_and(&worker->requests, PAUSING, __ATOMIC_RELAXED) & PAUSING)
             return false;
+        orr_recorder_relieve(&worker->recorder, worker->team);
         report(worker);
     }
 }
@@ -220,6 +221,7 @@ static bool run_job(orr_worker *worker, orr_message *message, GError **error) {
     for (; done < job->count && !(requests_of(worker) & PAUSING); done += worker->count) {
         worker->count = (uint32_t)MIN(job->lanes, job->count - done);
         worker->share = 0;
+        orr_recorder_relieve(&worker->recorder, worker->team);
         if (!saved && !start_runs(worker, done))
             break;
         if (saved && !load_runs(worker, &saved, error))
@@ -260,6 +262,7 @@ orr_worker *orr_worker_start(orr_thread_pool *pool) {
     enum { CACHE_LINE = 128 }; /* Workers must not share a cache line. */
     orr_worker *worker = g_aligned_alloc0(1, (sizeof *worker / CACHE_LINE + 1) * CACHE_LINE, CACHE_LINE);
     worker->pool = worker->recorder.pool = pool;
+    worker->recorder.worker = worker;
     int failure = pthread_create(&worker->thread, NULL, work, worker);
     if (failure) {
         g_clear_pointer(&worker, g_aligned_free);

@@ -12,6 +12,10 @@ static const orr_layout effective_tick_layout = {
     ORR_RECORD(orr_effective_tick, ORR_FIELD(orr_effective_tick, tick, orr_f64_layout),
                ORR_FIELD(orr_effective_tick, set, orr_u8_layout))};
 
+static const orr_layout ongoing_layout = {ORR_RECORD(
+    orr_ongoing, ORR_FIELD(orr_ongoing, end, orr_f64_layout), ORR_FIELD(orr_ongoing, before, orr_f64_layout),
+    ORR_FIELD(orr_ongoing, value, orr_f64_layout), ORR_FIELD_ARRAY(orr_ongoing, texts, orr_u8_layout))};
+
 const orr_layout orr_work_layout = {ORR_RECORD(
     orr_work, ORR_FIELD(orr_work, events, orr_u64_layout), ORR_FIELD(orr_work, ode_steps, orr_u64_layout),
     ORR_FIELD(orr_work, steps, orr_u64_layout), ORR_FIELD(orr_work, settle_steps, orr_u64_layout),
@@ -26,7 +30,8 @@ const orr_layout orr_run_layout = {ORR_RECORD(
     ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout), ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout),
     ORR_FIELD_ARRAY_AS("landings", orr_run, effective_ticks, effective_tick_layout),
     ORR_FIELD_ARRAY(orr_run, populations, orr_u32_layout),
-    ORR_FIELD_ARRAY(orr_run, probes, orr_probe_state_layout), ORR_FIELD(orr_run, keys, keys_layout),
+    ORR_FIELD_ARRAY(orr_run, probes, orr_probe_state_layout),
+    ORR_FIELD_ARRAY(orr_run, activities, ongoing_layout), ORR_FIELD(orr_run, keys, keys_layout),
     ORR_FIELD(orr_run, work, orr_work_layout), ORR_FIELD(orr_run, origin, orr_f64_layout),
     ORR_FIELD(orr_run, solver_due, orr_f64_layout), ORR_FIELD(orr_run, next_row, orr_u64_layout),
     ORR_FIELD_AS("lull", orr_run, idle_period, orr_idle_period_layout),

@@ -35,6 +35,13 @@ typedef struct {
     bool set;
 } orr_effective_tick;
 
+/* A transition, a task or a fault that may still be under way. */
+typedef struct {
+    double end;
+    double before, value; /* A transition has the numbers of its regimes, and the others have NaN. */
+    orr_array texts;      /* Its kind, target, text, id and label follow each other. */
+} orr_ongoing;
+
 /* The counts and the time at which a run with no duration last ran out of events. */
 typedef struct {
     uint64_t events, ode_steps;
@@ -58,6 +65,7 @@ struct orr_run {
     ORR_ARRAY(orr_effective_tick) effective_ticks; /* Each parameter of the plant has one. */
     ORR_ARRAY(uint32_t) populations;               /* How many instances the `start` of each kind gave. */
     ORR_ARRAY(orr_probe_state) probes;             /* These are empty until a check has seen something. */
+    ORR_ARRAY(orr_ongoing) activities;
     orr_run_keys keys;
     orr_work work;     /* orr_run_work() adds the events and the solver's steps. */
     double origin;     /* the time at which it was launched */

@@ -137,6 +137,9 @@ typedef struct {
                     GError **error);
     void (*format_records)(void *data, size_t table, const orr_rows *rows, GString *text);
     bool first_point_only; /* where `recorded_runs` or `traced_runs` is not 0, later points give none */
+    /* Once one of these is not 0, this rank's runs soon stop making rows, or traces. Any thread may set it.
+     */
+    const volatile int *enough_rows, *enough_traces;
 } orr_sink;
 
 /* The latest that a sink gave, which a snapshot keeps; or NULL. It lasts until the experiment runs again. */

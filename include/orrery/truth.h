@@ -36,11 +36,18 @@ ORR_API void orr_activities_add(void *activities, const orr_trace *trace);
  * transition, `lookup` is asked for its `plan.regime`. If it is NULL, that is the starting regime. */
 ORR_API void orr_activities_end(orr_activities *activities, double until, orr_expression_lookup lookup,
                                 void *data);
+/* The same for a trace of `env` that ends now. */
+ORR_API void orr_activities_end_now(orr_activities *activities, orr_env *env);
 /* The rows in the order of their starts. They last until orr_activities_end() is called again. */
 ORR_API const orr_activity *orr_activities_rows(const orr_activities *activities, size_t *count);
 
+/* The timeline of an environment from now on, beginning with what is under way. It takes the place of the
+ * tracer, so it must last as long as the environment runs. */
+ORR_API orr_activities *orr_env_follow(orr_env *env);
+
 /* The regimes, transitions and tasks from now to `until` or the model's duration, one of which must be
- * finite. It runs a fork that far, so drawn times are those that will come. Faults are left out. */
+ * finite. It runs a fork that far, so drawn times are those that will come. Faults are left out. If
+ * orr_env_set_cancel() cuts it short, so are the rows. */
 ORR_API orr_activities *orr_env_plan_ahead(const orr_env *env, double until, GError **error);
 
 G_END_DECLS

@@ -106,8 +106,10 @@ def test_the_timeline_of_a_random_plan(orrery: Command, seed: int) -> None:
     assert [timeline_of(rows_of(orrery.folder / "whole/timeline.csv"), run) for run in (0, 1)] == [expected] * 2
     orrery("run", "model.yaml", "--out", "parts", "--until", "451", "--snapshot", "state")
     ahead = timeline_of(csv.DictReader(orrery("plan", "state").stdout.splitlines()), 1)
-    assert [row for row in ahead if row[2] != "regime"] == [
-        row for row in expected if row[0] >= 451 and row[2] in ("transition", "task")]
+    rest = sorted((max(row[0], 451), *row[1:]) for row in expected if row[1] > 451 or row[0] >= 451)
+    assert ahead == [row for row in rest if row[2] != "fault"]
+    orrery("resume", "state", "--out", "rest")
+    assert timeline_of(rows_of(orrery.folder / "rest/timeline.csv")) == rest
     orrery("resume", "state", "--out", "parts")
     assert (orrery.folder / "parts/timeline.csv").read_text() == (orrery.folder / "whole/timeline.csv").read_text()
 

@@ -13,7 +13,7 @@ const orr_step *orr_do_spawn(const orr_step *step, orr_activation *turn) {
         ORR_EACH(pair, &step->pairs)
             locals[pair->slot] = orr_turn_value(turn, pair->value);
         orr_script_initialise(script, turn->run, process, step->data);
-        if (ORR_UNLIKELY(step->event) && timeline->tracer)
+        if (ORR_UNLIKELY(step->event))
             orr_run_announce(turn->run, step->event, step->origin, script->spec,
                              orr_task_frame(timeline, process.index), orr_turn_option(turn, step->value, 0));
     }
