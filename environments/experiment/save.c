@@ -95,12 +95,13 @@ static bool load_pending(orr_experiment *self, GVariant *body, GError **error) {
 }
 
 orr_experiment *orr_experiment_load(GVariant *body, orr_model *model, orr_experiment_options options,
-                                    GError **error) {
+                                    bool new_results, GError **error) {
     options.separate_points = true; /* The runs in a snapshot of format 1 are of models of their own. */
     if (!orr_state_load_part(&choices_layout, &options, body, "options", error))
         return NULL;
     g_autofree const char **results = NULL, **drawn = NULL;
-    g_variant_lookup(body, "results", "^a&s", &results);
+    if (!new_results)
+        g_variant_lookup(body, "results", "^a&s", &results);
     g_variant_lookup(body, "drawn", "^a&s", &drawn);
     g_autoptr(orr_experiment) self = orr_experiment_plan(model, &options, results, drawn, error);
     if (!self || !load_aggregator(self, body, error) || !load_pending(self, body, error))

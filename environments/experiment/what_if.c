@@ -73,18 +73,25 @@ static bool reopen(const branch *self, const orr_design *design, orr_outcome *ou
     return orr_outcome_save_run(&outcome->state, run, error);
 }
 
-/* Slices are shares of the duration, and are taken as the run passes their ends. */
+/* Slices are shares of the duration, and are taken of each result as the run passes their ends. */
 static bool check_slices(const orr_experiment *experiment, GError **error) {
     for (size_t i = 0; i < experiment->design.facts.point_count; i++)
         if (experiment->design.points[i].batches || experiment->design.finds_warmup)
             return refuse(
                 error,
                 "with `batches` or `warmup: auto`, runs can go on only in the experiment that began them, "
-                "and to the same duration");
+                "to the same duration and with the same `output.signals`");
     return true;
 }
 
-static bool reopen_pending(const branch *self, orr_experiment *experiment, GError **error) {
+static bool has_same_results(GVariant *body, const orr_experiment_facts *facts) {
+    g_autoptr(GVariant) saved = g_variant_lookup_value(body, "results", NULL);
+    g_autoptr(GVariant) own =
+        g_variant_ref_sink(g_variant_new_strv(facts->results, (gssize)facts->result_count));
+    return saved && g_variant_equal(saved, own);
+}
+
+static bool reopen_pending(const branch *self, GVariant *body, orr_experiment *experiment, GError **error) {
     orr_aggregator *aggregator = &experiment->aggregator;
     uint64_t paused = 0, planned = experiment->design.facts.most_runs * experiment->design.facts.point_count;
     for (GTreeNode *node = g_tree_node_first(aggregator->pending); node; node = g_tree_node_next(node))
@@ -105,7 +112,8 @@ static bool reopen_pending(const branch *self, orr_experiment *experiment, GErro
             return false;
     }
     g_clear_pointer(&experiment->bookmark, g_variant_unref);
-    return !self->has_new_duration || check_slices(experiment, error);
+    bool has_new_results = self->has_new_output && !has_same_results(body, &experiment->design.facts);
+    return !(self->has_new_duration || has_new_results) || check_slices(experiment, error);
 }
 
 /* A new experiment, of a single run that has begun. */
@@ -148,8 +156,8 @@ orr_experiment *orr_experiment_branch(const char *path, const orr_experiment_opt
         g_autoptr(GVariant) saved = orr_snapshot_lone_run(&snapshot, error);
         experiment = saved ? adopt_run(&self, saved, model, chosen, error) : NULL;
     } else {
-        experiment = orr_experiment_load(snapshot.body, model, chosen, error);
-        if (experiment && differs && !reopen_pending(&self, experiment, error))
+        experiment = orr_experiment_load(snapshot.body, model, chosen, self.has_new_output, error);
+        if (experiment && differs && !reopen_pending(&self, snapshot.body, experiment, error))
             return NULL;
     }
     if (experiment)

@@ -63,6 +63,15 @@ def test_other_output_is_recorded_from_the_snapshot_on(orrery: Command) -> None:
     assert [float(row["twice"]) for row in found] == pytest.approx([float(row["twice"]) for row in expected], 1e-7)
 
 
+def test_names_that_are_no_longer_recorded_leave_the_results(orrery: Command) -> None:
+    setting = ("--set", "output.signals=[twice]")
+    whole = orrery.summary(PLANT, *setting)
+    orrery("run", "model.yaml", "--until", "40", "--snapshot", "state")
+    assert list(resumed(orrery, *setting)["across"]) == list(whole["across"])
+    orrery("run", "model.yaml", "--set", "batches=4", "--until", "40", "--snapshot", "state", "--force")
+    assert "same `output.signals`" in orrery("resume", "state", *setting, status=1).stderr
+
+
 def test_a_lone_run_goes_on_past_its_end(orrery: Command) -> None:
     lone = PLANT.replace("runs: 3", "")
     whole = orrery.summary(lone, "--set", "duration=300", "--seed", "7")
