@@ -111,6 +111,8 @@ orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_
 
 uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
                                  uint64_t ordinal) {
+    if (ordinal < aggregator->round_start)
+        return 0;
     uint64_t within = (ordinal - aggregator->round_start) % ORR_BLOCK_RUNS, block = ordinal - within;
     return block * design->facts.point_count + point * MIN(aggregator->round_end - block, ORR_BLOCK_RUNS) +
            within;
@@ -130,7 +132,7 @@ static char *describe_run(const orr_design *design, const orr_outcome *outcome) 
     g_string_printf(text, "run %" G_GUINT64_FORMAT, outcome->run);
     size_t listed = 0;
     for (size_t i = 0; i < design->facts.swept_count; i++) {
-        const char *setting = design->sweep.settings[orr_sweep_index(&design->sweep, outcome->point, i)];
+        const char *setting = orr_sweep_setting(&design->sweep, outcome->point, i);
         if (*setting)
             g_string_append_printf(text, "%s%s = %s", listed++ ? ", " : " (", design->facts.swept[i],
                                    setting);

@@ -69,7 +69,7 @@ void orr_aggregator_clear(orr_aggregator *aggregator);
 uint64_t orr_aggregator_end(const orr_aggregator *aggregator, const orr_design *design);
 orr_run_index orr_aggregator_locate(const orr_aggregator *aggregator, const orr_design *design,
                                     uint64_t position);
-/* Gives the position of a run of the present round. */
+/* Gives the position of a run of the present round, and 0 for one of an earlier round. */
 uint64_t orr_aggregator_position(const orr_aggregator *aggregator, const orr_design *design, size_t point,
                                  uint64_t ordinal);
 /* Makes no outcome `fresh`. */

@@ -22,9 +22,9 @@ struct orr_experiment {
     orr_summary summary;
     const char *failures[ORR_MAX_LISTED_FAILURES + 1];
     GError *causes;
-    orr_run_record *firsts;
-    orr_digest *digests; /* by request */
-    GVariant *bookmark;  /* or NULL */
+    orr_run_record *firsts; /* Each is filled in when it is asked for. */
+    orr_digest *digests;    /* by request */
+    GVariant *bookmark;     /* or NULL */
     bool running;
 };
 

@@ -57,8 +57,6 @@ void orr_experiment_show(orr_experiment *experiment) {
     size_t listed = MIN(totals->failures.length, ORR_MAX_LISTED_FAILURES);
     for (size_t i = 0; i <= listed; i++)
         experiment->failures[i] = i < listed ? orr_text_get(&totals->failures.at[i].text) : NULL;
-    for (size_t i = 0; i < design->facts.point_count; i++)
-        experiment->firsts[i] = orr_outcome_record(&totals->firsts.at[i]);
     for (size_t i = 0; i < design->requests.length; i++)
         digest(&experiment->digests[i], &design->requests.at[i], &totals->pools.at[i]);
     withhold_intervals(experiment, totals);
@@ -89,13 +87,13 @@ const orr_experiment_facts *orr_experiment_facts_of(const orr_experiment *experi
 const char *orr_experiment_setting(const orr_experiment *experiment, size_t point, size_t swept) {
     const orr_design *design = &experiment->design;
     return point < design->facts.point_count && swept < design->facts.swept_count
-               ? design->sweep.settings[orr_sweep_index(&design->sweep, point, swept)]
+               ? orr_sweep_setting(&design->sweep, point, swept)
                : NULL;
 }
 
 double orr_experiment_setting_value(const orr_experiment *experiment, size_t point, size_t swept) {
     const orr_sweep *sweep = &experiment->design.sweep;
-    return orr_experiment_setting(experiment, point, swept)
+    return point < experiment->design.facts.point_count && swept < experiment->design.facts.swept_count
                ? sweep->values[orr_sweep_index(sweep, point, swept)]
                : NAN;
 }
@@ -118,8 +116,10 @@ const orr_summary *orr_experiment_summary(const orr_experiment *experiment) {
 }
 
 const orr_run_record *orr_experiment_first(const orr_experiment *experiment, size_t point) {
-    bool started = point < experiment->design.facts.point_count && !isnan(experiment->firsts[point].time);
-    return started ? &experiment->firsts[point] : NULL;
+    if (point >= experiment->design.facts.point_count || isnan(experiment->shown->firsts.at[point].time))
+        return NULL;
+    experiment->firsts[point] = orr_outcome_record(&experiment->shown->firsts.at[point]);
+    return &experiment->firsts[point];
 }
 
 size_t orr_experiment_find(const orr_experiment *experiment, const char *name) {

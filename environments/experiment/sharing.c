@@ -152,8 +152,8 @@ static GPtrArray *group_points(const sharer *self) {
     for (uint32_t point = 0; point < self->sweep->point_count; point++) {
         g_string_truncate(key, 0);
         for (size_t i = 0; i < self->sweep->names->len; i++) {
-            const char *setting = self->sweep->settings[orr_sweep_index(self->sweep, point, i)];
-            if (!self->parameters[i])
+            const char *setting = self->parameters[i] ? NULL : orr_sweep_setting(self->sweep, point, i);
+            if (setting)
                 g_string_append_printf(key, "%zu %s", strlen(setting), setting);
         }
         GArray *group = g_hash_table_lookup(by_settings, key->str);

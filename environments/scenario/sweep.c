@@ -65,9 +65,13 @@ static bool read_crossed(orr_sweep *self, GError **error) {
     for (size_t name = 0, stride = points; good && name < self->names->len; name++) {
         const orr_spec *values = orr_spec_item(self->spec, name);
         stride /= orr_spec_length(values);
-        for (size_t point = 0; good && point < points; point++)
-            good = put_setting(self, point, name,
-                               orr_spec_item(values, point / stride % orr_spec_length(values)), error);
+        for (size_t i = 0; good && i < orr_spec_length(values); i++)
+            good = put_setting(self, i * stride, name, orr_spec_item(values, i), error);
+        for (size_t point = 0; good && point < points; point++) {
+            size_t first = orr_sweep_index(self, point / stride % orr_spec_length(values) * stride, name);
+            self->settings[orr_sweep_index(self, point, name)] = self->settings[first];
+            self->values[orr_sweep_index(self, point, name)] = self->values[first];
+        }
     }
     return good;
 }
@@ -107,11 +111,8 @@ static size_t cells_in(const orr_spec *row) {
 static bool read_row(orr_sweep *self, const orr_spec *row, size_t *point, GError **error) {
     size_t count = 0, width = self->names->len, first = *point * width;
     const double *numbers = orr_spec_numbers(row, &count);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(orr_spec) number = orr_spec_new_number(numbers[i]);
-        self->settings[first + i] = g_string_chunk_insert(self->texts, orr_spec_text(number));
+    for (size_t i = 0; i < count; i++)
         self->values[first + i] = numbers[i];
-    }
     for (size_t name = 0; !count && name < width; name++)
         if (!put_setting(self, *point, name, orr_spec_item(row, name), error))
             return false;
@@ -165,11 +166,21 @@ void orr_sweep_clear(orr_sweep *sweep) {
     g_free(sweep->rows);
 }
 
+const char *orr_sweep_setting(const orr_sweep *sweep, size_t point, size_t name) {
+    static GMutex mutex;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&mutex);
+    size_t index = orr_sweep_index(sweep, point, name);
+    if (!sweep->settings[index]) {
+        g_autoptr(orr_spec) number = orr_spec_new_number(sweep->values[index]);
+        sweep->settings[index] = g_string_chunk_insert(sweep->texts, orr_spec_text(number));
+    }
+    return sweep->settings[index];
+}
+
 bool orr_sweep_apply(const orr_sweep *sweep, size_t point, const char *const *instead, orr_spec *raw,
                      GError **error) {
     for (size_t i = 0; i < sweep->names->len; i++) {
-        const char *setting =
-            instead && instead[i] ? instead[i] : sweep->settings[orr_sweep_index(sweep, point, i)];
+        const char *setting = instead && instead[i] ? instead[i] : orr_sweep_setting(sweep, point, i);
         g_autofree char *assignment = g_strconcat(sweep->names->pdata[i], "=", setting, NULL);
         g_autoptr(GError) problem = NULL;
         if (*setting && !orr_scenario_set(raw, assignment, &problem))
@@ -182,7 +193,7 @@ bool orr_sweep_apply(const orr_sweep *sweep, size_t point, const char *const *in
 void orr_sweep_blame(const orr_sweep *sweep, size_t point, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < sweep->names->len; i++) {
-        const char *setting = sweep->settings[orr_sweep_index(sweep, point, i)];
+        const char *setting = orr_sweep_setting(sweep, point, i);
         if (*setting)
             g_string_append_printf(text, "%s%s=%s", text->len ? ", " : "", (char *)sweep->names->pdata[i],
                                    setting);

@@ -10,7 +10,7 @@ typedef struct {
     GArray *places; /* Each name was written at one of these. */
     size_t point_count;
     /* These two go by point, and then by name. */
-    const char **settings; /* A point that leaves a name as the scenario has it may have "". */
+    const char **settings; /* A number has NULL until orr_sweep_setting() spells it. */
     double *values;        /* A setting that is no number has NaN. */
     const orr_spec **rows; /* Each point of a list was written in one of these. */
     GStringChunk *texts;
@@ -25,6 +25,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_sweep, orr_sweep_clear)
 static inline size_t orr_sweep_index(const orr_sweep *sweep, size_t point, size_t name) {
     return point * sweep->names->len + name;
 }
+
+/* The text of a setting, on any thread. A point that leaves a name as the scenario has it may have "". */
+const char *orr_sweep_setting(const orr_sweep *sweep, size_t point, size_t name);
 
 /* Gives a point's settings to a raw description. Where `instead` is not NULL and has a text for a name, that
  * is given in place of the setting. */
