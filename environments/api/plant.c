@@ -95,6 +95,10 @@ bool orr_plant_run(orr_plant *plant, double until, GError **error) {
     return all_are_well(team, error);
 }
 
+uint32_t orr_plant_lanes(const orr_plant *plant) {
+    return orr_plant_team(plant)->count;
+}
+
 /* A lane that has failed or stopped is behind the others. */
 double orr_plant_time(const orr_plant *plant) {
     if (orr_plant_team(plant)->coasting)

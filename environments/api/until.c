@@ -1,4 +1,4 @@
-/* The public call that runs until a condition. A model never changes, so the condition is compiled as the
+/* The public calls that run until a condition. A model never changes, so the condition is compiled as the
  * only test of a model of its own, which has the same cells. */
 #include "environments/api/steered.h"
 #include "environments/model/arrays.h"
@@ -6,6 +6,7 @@
 #include "environments/model/continuous/dynamics.h"
 #include "environments/model/sets.h"
 #include "environments/runtime/team.h"
+#include "environments/runtime/ticks.h"
 
 #include <orrery/steer.h>
 
@@ -97,4 +98,54 @@ orr_run_status orr_env_run_until(orr_env *env, const char *condition, double unt
     *met = status && run->team->awaited_holds;
     orr_condition_end_await(run, watcher);
     return status;
+}
+
+/* The earliest time at which lanes can pause, with the instant at `time` behind them. */
+static double pause_after(const orr_model *model, double time) {
+    enum { CLEAR_OF_ROUNDING = 16 };
+    double after = time + CLEAR_OF_ROUNDING * orr_rounding(time) + DBL_MIN;
+    return model->facts.dt > 0 ? ceil(after / model->facts.dt) * model->facts.dt : after;
+}
+
+/* Runs a fork of a lane. If that meets the condition, it sets `*met` and brings `*until` forward. A failure
+ * of the run is left for the lane itself to meet. */
+static bool look_ahead(orr_run *lane, const orr_model *side, double *until, double *met, GError **error) {
+    g_autoptr(orr_env) fork = orr_env_fork(&lane->timeline.root, error);
+    if (!fork)
+        return false;
+    orr_run *run = orr_run_of(fork);
+    run->team->options.row = NULL;
+    orr_team_set_cancel(run->team, lane->team->options.cancel);
+    uint32_t watcher = orr_condition_await(run, side);
+    bool holds_now = run->team->awaited_holds;
+    if (holds_now || (orr_env_run(fork, *until, NULL) && run->team->awaited_holds)) {
+        *met = orr_run_time(run);
+        *until = holds_now ? *met : fmin(*until, pause_after(run->model, *met));
+    }
+    orr_condition_end_await(run, watcher);
+    return true;
+}
+
+bool orr_plant_run_until(orr_plant *plant, const char *condition, double until, double *met, GError **error) {
+    orr_team *team = orr_plant_team_at_rest(plant);
+    g_autoptr(orr_model) side =
+        orr_plant_is_idle(plant, error) ? compile_condition(team->model, condition, error) : NULL;
+    if (!side)
+        return false;
+    if (until == INFINITY && team->model->facts.duration == INFINITY)
+        return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
+                             "the model has no duration; give a time at which to stop waiting");
+    double began = orr_plant_time(plant);
+    for (uint32_t lane = 0; lane < team->count; lane++)
+        met[lane] = NAN;
+    for (orr_run *run = team->runs; run < team->runs + team->count; run++)
+        if (orr_run_is_live(run) && !orr_run_is_halted(run, NULL) &&
+            !look_ahead(run, side, &until, &met[run->lane], error))
+            return false;
+    bool well = orr_run_is_halted(team->runs, NULL) || orr_plant_run(plant, until, error);
+    double now = orr_plant_time(plant);
+    for (uint32_t lane = 0; lane < team->count; lane++)
+        if (met[lane] > now || (met[lane] == now && now > began))
+            met[lane] = NAN;
+    return well;
 }

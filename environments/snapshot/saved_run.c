@@ -60,12 +60,18 @@ static bool load_plant(orr_run *run, GVariant *saved, GError **error) {
     return true;
 }
 
+/* A lane of a plant that has ended stays as it was, while the others go on. */
+static bool is_left_behind(const orr_run *run) {
+    return run->team->options.ends_are_final && run->status != ORR_RUN_PAUSED;
+}
+
 /* Nothing may be due in the past, and the plant is at the tick of the clock or has just done it. */
 static bool keeps_time(const orr_run *run) {
     double now = orr_run_time(run);
     return now >= 0 && now <= run->model->facts.duration && run->warmup >= now && run->solver_due >= now &&
            run->origin <= now && run->idle_period.since <= now &&
-           (!run->engine || (uint64_t)(orr_engine_tick(run->engine) - orr_tick_at(run->model, now)) <= 1);
+           (!run->engine || is_left_behind(run) ||
+            (uint64_t)(orr_engine_tick(run->engine) - orr_tick_at(run->model, now)) <= 1);
 }
 
 static bool reclaim_triggers(orr_run *run) {
@@ -112,12 +118,20 @@ static bool load_run(orr_run *run, GVariant *saved, const orr_code *code, GError
            check_own_state(run, saved, error) && rejoin(run, saved, code, error);
 }
 
+/* Runs that go on together are at one time, which is that of the first of them. */
+static bool keeps_pace(const orr_run *run, const orr_run **leader, GError **error) {
+    if (is_left_behind(run))
+        return true;
+    *leader = *leader ?: run;
+    return orr_run_time(run) == orr_run_time(*leader) || orr_state_refuse("pending", error);
+}
+
 bool orr_team_load(orr_team *team, GVariant *const *saved, uint32_t count, const orr_code *code,
                    GError **error) {
     orr_team_restart(team, count, 0);
+    const orr_run *leader = NULL;
     for (orr_run *run = team->runs; run < team->runs + count; run++) {
-        if (!load_run(run, saved[run->lane], code, error) ||
-            (orr_run_time(run) != orr_run_time(team->runs) && !orr_state_refuse("pending", error))) {
+        if (!load_run(run, saved[run->lane], code, error) || !keeps_pace(run, &leader, error)) {
             team->count = 0;
             return false;
         }

@@ -20,6 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_plant, orr_plant_free)
 /* Runs every tick before `until`, and none past the model's duration. If a lane has failed, the error
  * says which and why; the others have still run. */
 ORR_API bool orr_plant_run(orr_plant *plant, double until, GError **error);
+ORR_API uint32_t orr_plant_lanes(const orr_plant *plant);
 ORR_API double orr_plant_time(const orr_plant *plant);
 /* ORR_RUN_PAUSED while the lane can go on. One that has stopped or failed stays as it was then. */
 ORR_API orr_run_status orr_plant_status(const orr_plant *plant, uint32_t lane);

@@ -1,7 +1,7 @@
 /* Saving a running tree to a file, and going on from it bit for bit. */
 #pragma once
 
-#include <orrery/env.h>
+#include <orrery/plant.h>
 
 G_BEGIN_DECLS
 
@@ -22,6 +22,10 @@ ORR_API orr_env *orr_env_restore(const char *path, const orr_code *code, GError 
 /* The same, with the file's bytes in memory. */
 ORR_API GBytes *orr_env_save_bytes(const orr_env *env, GError **error);
 ORR_API orr_env *orr_env_restore_bytes(GBytes *bytes, const orr_code *code, GError **error);
+
+/* The same for all the lanes of a plant, none of which may have failed. */
+ORR_API GBytes *orr_plant_save_bytes(const orr_plant *plant, GError **error);
+ORR_API orr_plant *orr_plant_restore_bytes(GBytes *bytes, const orr_code *code, GError **error);
 
 /* Whether a regular file begins as a snapshot does. */
 ORR_API bool orr_file_is_snapshot(const char *path);

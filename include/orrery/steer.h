@@ -33,6 +33,13 @@ ORR_API bool orr_plant_set(orr_plant *plant, const orr_setter *setter, const dou
 ORR_API orr_run_status orr_env_run_until(orr_env *env, const char *condition, double until, bool *met,
                                          GError **error);
 
+/* As orr_plant_run(), but it pauses after the first instant at which `condition` holds in any lane: with
+ * operators at the next tick, and otherwise just past that instant. If it holds now, no lane moves. `met`
+ * gets, for each lane, the time at which it came to hold, or NaN if it has not. Each lane is run ahead alone
+ * to find that, so `until` or the model's duration must be finite. */
+ORR_API bool orr_plant_run_until(orr_plant *plant, const char *condition, double until, double *met,
+                                 GError **error);
+
 /* Once `*cancel` is not 0, a call that runs it soon pauses. A signal handler or another thread may set that.
  * NULL is for none, which is what a fork has. */
 ORR_API void orr_env_set_cancel(orr_env *env, const volatile int *cancel);
