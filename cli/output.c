@@ -121,11 +121,10 @@ static bool write_run(void *data, const orr_run_record *record, const char *text
 
 /* Traces. */
 
-/* Whether anything in a description logs changes, without which only the first run need be traced. */
-static bool logs_changes(const orr_spec *spec) {
+bool cli_logs_changes(const orr_spec *spec) {
     static const char *const keys[] = {"interventions", "operators", "origin", "log", NULL};
     ORR_SPEC_EACH(child, spec) {
-        if ((orr_spec_key(child) && g_strv_contains(keys, orr_spec_key(child))) || logs_changes(child))
+        if ((orr_spec_key(child) && g_strv_contains(keys, orr_spec_key(child))) || cli_logs_changes(child))
             return true;
     }
     return false;
@@ -305,7 +304,7 @@ cli_output *cli_output_new(const cli_options *options, const orr_experiment *exp
     sink->format_run = format_run;
     sink->trace = write_trace;
     sink->wants_trace = wants_trace;
-    sink->traced_runs = options->trace || logs_changes(orr_model_description(facts->model)) ? 0 : 1;
+    sink->traced_runs = options->trace || cli_logs_changes(orr_model_description(facts->model)) ? 0 : 1;
     sink->bookmark = give_bookmark;
     return !cli_is_root_rank(options) || open_files(self, sink, error) ? g_steal_pointer(&self) : NULL;
 }

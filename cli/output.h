@@ -14,3 +14,6 @@ cli_output *cli_output_new(const cli_options *options, const orr_experiment *exp
 bool cli_output_finish(cli_output *output, const cli_results *results, GError **error);
 void cli_output_free(cli_output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cli_output, cli_output_free)
+
+/* Whether anything in a description logs changes, without which only the first run need be traced. */
+bool cli_logs_changes(const orr_spec *spec);

@@ -1,9 +1,10 @@
 /* timeline.csv: the regimes, transitions, tasks and faults of each run. They are written when it ends. */
+#include "timeline.h"
+
 #include "columns.h"
 #include "csv.h"
 
 #include <math.h>
-#include <orrery/truth.h>
 
 /* A line of the trace: its time, duration, `before` and value, then its kind, target, text, id and label. */
 #define LINE "(ddddaay)"
@@ -15,20 +16,27 @@ enum { LINE_TEXTS = 5 };
 typedef struct {
     const cli_context *context;
     double since;
-    GTree *lines;     /* from a run's position to an array of its lines */
-    bool has_regimes; /* Otherwise a run with no lines has no rows. */
+    GTree *lines; /* from a run's position to an array of its lines */
+    bool has_regimes;
 } timeline;
 
 static int by_position(const void *a, const void *b, G_GNUC_UNUSED void *data) {
     return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) - (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
 }
 
+bool cli_has_regimes(const orr_experiment_facts *facts) {
+    for (size_t i = 0; i < facts->result_count; i++)
+        if (g_str_has_suffix(facts->results[i], "plan.regime"))
+            return true;
+    return false;
+}
+
 static void *create(const cli_context *context) {
     const orr_run_record *first = orr_experiment_first(context->experiment, 0);
-    timeline self = {context, first && first->status == ORR_RUN_PAUSED ? first->time : 0,
-                     g_tree_new_full(by_position, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
-    for (size_t i = 0; i < context->facts->result_count; i++)
-        self.has_regimes |= g_str_has_suffix(context->facts->results[i], "plan.regime");
+    bool goes_on = context->options->command != CLI_DO_RUN && first && first->status == ORR_RUN_PAUSED;
+    timeline self = {context, goes_on ? first->time : 0,
+                     g_tree_new_full(by_position, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+                     cli_has_regimes(context->facts)};
     return g_memdup2(&self, sizeof self);
 }
 
@@ -75,25 +83,33 @@ static void replay(orr_activities *activities, GVariant *line) {
 }
 
 typedef struct {
-    const cli_context *context;
+    const orr_experiment *experiment;
     const orr_run_record *record;
 } ended_run;
 
 static bool final_value(void *data, const char *name, double *value) {
     const ended_run *run = data;
-    size_t result = orr_experiment_find(run->context->experiment, name);
-    if (result < run->context->facts->result_count)
+    size_t result = orr_experiment_find(run->experiment, name);
+    bool found = result < orr_experiment_facts_of(run->experiment)->result_count;
+    if (found)
         *value = run->record->figures[result].final;
-    return result < run->context->facts->result_count;
+    return found;
 }
 
-static void write_row(GString *out, const ended_run *run, const orr_activity *row) {
+const orr_activity *cli_timeline_of(orr_activities *activities, const orr_experiment *experiment,
+                                    const orr_run_record *record, size_t *count) {
+    orr_activities_end(activities, record->time, final_value, &(ended_run){experiment, record});
+    return orr_activities_rows(activities, count);
+}
+
+static void write_row(GString *out, const cli_context *context, const orr_run_record *record,
+                      const orr_activity *row) {
     const char *texts[] = {row->kind, row->name, row->targets, row->id};
-    cli_csv_unsigned(out, run->record->run);
+    cli_csv_unsigned(out, record->run);
     cli_csv_numbers(out, (double[]){row->start, row->end}, 2);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         cli_csv_text(out, texts[i]);
-    cli_columns_end_row(out, run->context, run->record->point, row->start);
+    cli_columns_end_row(out, context, record->point, row->start);
 }
 
 static void end_run(void *data, const orr_run_record *record, GString *out) {
@@ -106,12 +122,10 @@ static void end_run(void *data, const orr_run_record *record, GString *out) {
     g_autoptr(orr_activities) activities = orr_activities_new(context->facts->model, self->since);
     for (unsigned i = 0; lines && i < lines->len; i++)
         replay(activities, lines->pdata[i]);
-    ended_run run = {context, record};
-    orr_activities_end(activities, record->time, final_value, &run);
     size_t count = 0;
-    const orr_activity *rows = orr_activities_rows(activities, &count);
+    const orr_activity *rows = cli_timeline_of(activities, context->experiment, record, &count);
     for (size_t i = 0; i < count; i++)
-        write_row(out, &run, &rows[i]);
+        write_row(out, context, record, &rows[i]);
     if (record->status != ORR_RUN_PAUSED || !context->options->snapshot)
         g_tree_remove(self->lines, key);
 }

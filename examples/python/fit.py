@@ -21,7 +21,7 @@ measured = 20 + 90 / 1.5 * (1 - np.exp(-1.5 * hours)) + np.random.default_rng(1)
 
 
 def misfit(guess: Sequence[float]) -> Any:
-    result = orrery.run(TANK, set={"loss": guess[0], "power": guess[1]}, keep="series")
+    result = orrery.run(TANK, set={"loss": guess[0], "power": guess[1]})
     return result.series["temperature"] - measured
 
 

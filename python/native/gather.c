@@ -1,15 +1,23 @@
 #include "gather.h"
 
+#include "formats/timeline.h"
+#include "formats/writer.h"
 #include "output.h"
-#include "table.h"
-#include "verdict_table.h"
 
-#include <locale.h>
 #include <math.h>
 #include <orrery/limits.h>
 #include <string.h>
 
-enum { LEADING_COLUMNS = 2, RUN_COLUMNS = 4, EVENT_COLUMNS = 14 };
+#define COLUMNS(type) (sizeof(type) / sizeof(double))
+
+enum { TIMELINE_COLUMNS = 6 };
+
+/* A table that is not needed may have this many values, and may take this long, and this share of the time.
+ */
+enum { MOST_UNNEEDED_VALUES = 1 << 25, FREE_NANOSECONDS = 3000000 };
+static const double time_shares[PY_TABLES] = {[PY_SERIES] = 0.03, [PY_EVENTS] = 0.01};
+/* About what it costs to stop for a row, to record a value, to trace a line, and to keep that. */
+enum { ROW_NANOSECONDS = 60, VALUE_NANOSECONDS = 15, TRACED_NANOSECONDS = 40, KEPT_NANOSECONDS = 400 };
 
 /* A sink has one pointer for all its callbacks, and the command's output takes that. */
 static _Thread_local py_gathering *current;
@@ -21,17 +29,68 @@ py_gathering *py_gathering_new(void) {
     return g_memdup2(&self, sizeof self);
 }
 
+static void empty(py_matrix *matrix) {
+    g_clear_pointer(&matrix->values, g_free);
+    matrix->rows = matrix->capacity = 0;
+}
+
+static void empty_table(py_gathering *self, py_table table) {
+    for (size_t i = 0; table == PY_RECORDS && i < self->record_count; i++)
+        empty(&self->records[i]);
+    if (table == PY_EVENTS)
+        empty(&self->timeline);
+    if (table != PY_RECORDS)
+        empty(table == PY_RUNS ? &self->runs : table == PY_SERIES ? &self->series : &self->events);
+}
+
 void py_gathering_free(py_gathering *gathering) {
-    g_free(gathering->runs.values);
-    g_free(gathering->series.values);
-    g_free(gathering->events.values);
-    for (size_t i = 0; i < gathering->record_count; i++)
-        g_free(gathering->records[i].values);
+    for (py_table table = 0; table < PY_TABLES; table++)
+        empty_table(gathering, table);
     g_free(gathering->records);
+    orr_activities_free(gathering->activities);
     g_hash_table_unref(gathering->positions);
     g_ptr_array_unref(gathering->words);
     g_free(gathering);
 }
+
+/* Giving up. */
+
+/* Gives whether the table is lacking now. */
+static bool give_up_if(py_gathering *self, py_table table, bool is_too_much) {
+    if (is_too_much && !self->needs[table])
+        g_atomic_int_set(&self->lacks[table], true);
+    return g_atomic_int_get(&self->lacks[table]);
+}
+
+/* On any thread. */
+static void charge(py_gathering *self, py_table table, uint64_t nanoseconds) {
+    uint64_t spent = __atomic_add_fetch(&self->nanoseconds[table], nanoseconds, __ATOMIC_RELAXED);
+    if (spent > FREE_NANOSECONDS) {
+        double elapsed = 1e3 * (double)(g_get_monotonic_time() - self->began);
+        give_up_if(self, table, (double)(spent - FREE_NANOSECONDS) > time_shares[table] * elapsed);
+    }
+}
+
+static void charge_rows(void *data, const orr_rows *rows, G_GNUC_UNUSED GString *text) {
+    charge(data, PY_SERIES, rows->count * (ROW_NANOSECONDS + rows->width * VALUE_NANOSECONDS));
+}
+
+static bool wants_event(void *data, size_t point, uint64_t run, const orr_trace *trace) {
+    enum { CHARGED_AT = 1 << 14 }; /* Threads would contend if each line were charged at once. */
+    static _Thread_local uint64_t owed;
+    py_gathering *self = data;
+    bool wanted = self->traces_all || cli_trace_is_change(trace) ||
+                  (point == 0 && run == self->facts->first_run &&
+                   g_atomic_int_get(&self->holdings) < CLI_MAX_HOLDINGS && cli_trace_is_holding(trace));
+    owed += wanted ? KEPT_NANOSECONDS : TRACED_NANOSECONDS;
+    if (owed >= CHARGED_AT) {
+        charge(self, PY_EVENTS, owed);
+        owed = 0;
+    }
+    return wanted;
+}
+
+/* Matrices. */
 
 /* NULL and "" are NaN. */
 static double word_position(py_gathering *self, const char *word) {
@@ -46,180 +105,239 @@ static double word_position(py_gathering *self, const char *word) {
     return GPOINTER_TO_UINT(position);
 }
 
-/* Gives what follows the leading columns, or NULL. */
-static double *add_row(py_matrix *matrix, size_t point, uint64_t run, GError **error) {
-    if (matrix->rows == matrix->capacity) {
-        size_t capacity = matrix->capacity + matrix->capacity / 2 + 1,
-               row_bytes = matrix->width * sizeof(double);
-        size_t growth = (capacity - matrix->capacity) * row_bytes;
-        enum { WORTH_ASKING = 16 << 20 };
-        double *grown = growth < WORTH_ASKING || orr_memory_has_room(growth)
-                            ? g_try_realloc_n(matrix->values, capacity, row_bytes)
-                            : NULL;
-        if (!grown) {
-            orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
-                          "there is no memory for more than %zu rows; record less, or write them to files",
-                          matrix->rows);
-            return NULL;
-        }
-        matrix->values = grown;
-        matrix->capacity = capacity;
-    }
-    double *row = matrix->values + matrix->rows++ * matrix->width;
-    row[0] = (double)point;
-    row[1] = (double)run;
-    return row + LEADING_COLUMNS;
+static const char *word_at(const py_gathering *self, double position) {
+    return isnan(position) ? "" : self->words->pdata[(size_t)position];
 }
 
-static bool add_rows(py_matrix *matrix, const orr_rows *rows, GError **error) {
+static bool reserve(py_matrix *matrix, size_t rows) {
+    enum { WORTH_ASKING = 16 << 20 };
+    if (rows <= matrix->capacity)
+        return true;
+    size_t capacity = rows + matrix->capacity / 2, row_bytes = matrix->width * sizeof(double);
+    size_t growth = (capacity - matrix->capacity) * row_bytes;
+    double *grown = growth < WORTH_ASKING || orr_memory_has_room(growth)
+                        ? g_try_realloc_n(matrix->values, capacity, row_bytes)
+                        : NULL;
+    if (grown)
+        *matrix = (py_matrix){grown, matrix->rows, matrix->width, capacity};
+    return grown;
+}
+
+/* A row that is narrower than the matrix leaves the rest to the caller. A lacking table takes nothing. */
+static bool add_rows(py_gathering *self, py_table table, py_matrix *matrix, const orr_rows *rows,
+                     GError **error) {
+    size_t total = matrix->rows + rows->count;
+    if (give_up_if(self, table, total * matrix->width > MOST_UNNEEDED_VALUES))
+        return true;
+    if (!reserve(matrix, total))
+        return give_up_if(self, table, true) ||
+               orr_error_add(error, ORR_ERROR_LIMIT, ORR_NOWHERE,
+                             "there is no memory for more than %zu rows; record less, or write them to files",
+                             matrix->rows);
     for (size_t i = 0; i < rows->count; i++) {
-        double *row = add_row(matrix, rows->point, rows->run, error);
-        if (!row)
-            return false;
-        memcpy(row, rows->values + i * rows->width, rows->width * sizeof *row);
+        double *row = matrix->values + matrix->rows++ * matrix->width;
+        row[0] = (double)rows->point;
+        row[1] = (double)rows->run;
+        memcpy(row + PY_LEADING_COLUMNS, rows->values + i * rows->width, rows->width * sizeof *row);
     }
     return true;
 }
 
 static bool take_series(void *data, const orr_rows *rows, G_GNUC_UNUSED const char *text,
                         G_GNUC_UNUSED size_t length, GError **error) {
-    return add_rows(&((py_gathering *)data)->series, rows, error);
+    return add_rows(data, PY_SERIES, &((py_gathering *)data)->series, rows, error);
 }
 
 static bool take_records(void *data, size_t table, const orr_rows *rows, G_GNUC_UNUSED const char *text,
                          G_GNUC_UNUSED size_t length, GError **error) {
-    return add_rows(&((py_gathering *)data)->records[table], rows, error);
+    return add_rows(data, PY_RECORDS, &((py_gathering *)data)->records[table], rows, error);
+}
+
+/* Events, and the timeline. */
+
+static orr_activities *activities_of(py_gathering *self) {
+    return self->activities = self->activities ?: orr_activities_new(self->facts->model, 0);
+}
+
+static bool take_event(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error) {
+    py_gathering *self = data;
+    if (!self->traces_all && !cli_trace_is_change(trace) &&
+        g_atomic_int_add(&self->holdings, 1) >= CLI_MAX_HOLDINGS)
+        return true;
+    self->cancel |= self->for_events && !self->logs_changes && self->holdings == CLI_MAX_HOLDINGS;
+    if (orr_trace_is_activity(trace))
+        orr_activities_add(activities_of(self), trace);
+    const py_event_columns cells = {trace->time,
+                                    word_position(self, trace->kind),
+                                    word_position(self, trace->target),
+                                    trace->before,
+                                    trace->value,
+                                    word_position(self, trace->origin),
+                                    word_position(self, trace->actor),
+                                    cli_trace_instance(trace),
+                                    trace->unit < 0 ? NAN : (double)trace->unit,
+                                    word_position(self, trace->text),
+                                    word_position(self, trace->id),
+                                    word_position(self, trace->label),
+                                    trace->tick,
+                                    trace->duration,
+                                    trace->process};
+    return add_rows(self, PY_EVENTS, &self->events, &(orr_rows){point, run, 1, COLUMNS(cells), &cells.time},
+                    error);
+}
+
+orr_trace py_gathered_event(const py_gathering *gathering, const double *row) {
+    py_event_columns cells;
+    memcpy(&cells, row + PY_LEADING_COLUMNS, sizeof cells);
+    return (orr_trace){.time = cells.time,
+                       .kind = word_at(gathering, cells.kind),
+                       .actor = word_at(gathering, cells.actor),
+                       .process = cells.process,
+                       .target = word_at(gathering, cells.target),
+                       .value = cells.value,
+                       .unit = isnan(cells.unit) ? -1 : (int)cells.unit,
+                       .text = word_at(gathering, cells.text),
+                       .before = cells.before,
+                       .origin = word_at(gathering, cells.origin),
+                       .id = word_at(gathering, cells.id),
+                       .label = word_at(gathering, cells.label),
+                       .tick = cells.tick,
+                       .duration = cells.duration};
+}
+
+static bool end_timeline(py_gathering *self, const orr_run_record *record, GError **error) {
+    if (!self->activities && !self->has_regimes)
+        return true;
+    size_t count = 0;
+    const orr_activity *rows = cli_timeline_of(activities_of(self), self->experiment, record, &count);
+    g_autoptr(orr_activities) ended = g_steal_pointer(&self->activities);
+    for (const orr_activity *row = rows; ended && row < rows + count; row++) {
+        const double cells[TIMELINE_COLUMNS] = {row->start,
+                                                row->end,
+                                                word_position(self, row->kind),
+                                                word_position(self, row->name),
+                                                word_position(self, row->targets),
+                                                word_position(self, row->id)};
+        if (!add_rows(self, PY_EVENTS, &self->timeline,
+                      &(orr_rows){record->point, record->run, 1, TIMELINE_COLUMNS, cells}, error))
+            return false;
+    }
+    return true;
+}
+
+/* Runs. */
+
+static void add_to_checksum(py_gathering *self, const orr_run_record *record) {
+    const uint64_t prime = 0x100000001b3; /* FNV's */
+    for (size_t i = 0; i < self->facts->result_count; i++) {
+        double sum =
+            record->figures[i].final + (isnan(record->figures[i].mean) ? 0 : record->figures[i].mean);
+        uint64_t bits = 0;
+        if (!isnan(sum))
+            memcpy(&bits, &sum, sizeof bits);
+        self->checksum = (self->checksum ^ bits) * prime;
+    }
+    if (record->point == 0 && record->run == self->facts->first_run)
+        self->first_checksum = self->checksum;
+}
+
+static bool has_all_that_is_wanted(const py_gathering *self, const orr_run_record *record) {
+    uint64_t runs = record->run - self->facts->first_run + 1;
+    return self->for_report ? runs == MIN(CLI_MAX_BAND_RUNS, self->facts->most_runs)
+                            : self->for_events && !self->logs_changes;
 }
 
 static bool take_run(void *data, const orr_run_record *record, G_GNUC_UNUSED const char *text,
                      G_GNUC_UNUSED size_t length, GError **error) {
     py_gathering *self = data;
-    double *cell = add_row(&self->runs, record->point, record->run, error);
-    if (!cell)
+    const orr_experiment_facts *facts = self->facts;
+    add_to_checksum(self, record);
+    if (has_all_that_is_wanted(self, record))
+        self->cancel = true;
+    if (!self->lacks[PY_EVENTS] && !end_timeline(self, record, error))
         return false;
-    *cell++ = (double)record->noise_key;
-    *cell++ = word_position(self, cli_status_name(record->status));
-    *cell++ = word_position(self, record->failure);
-    *cell++ = record->time;
-    for (size_t i = 0; i < self->facts->drawn_count; i++)
+    if (self->lacks[PY_RUNS])
+        return true;
+    if (!add_rows(self, PY_RUNS, &self->runs, &(orr_rows){record->point, record->run, 1, 0, &record->time},
+                  error))
+        return false;
+    if (self->lacks[PY_RUNS])
+        return true;
+    py_run_columns cells = {record->noise_key, record->status, word_position(self, record->failure),
+                            record->time};
+    double *cell = self->runs.values + (self->runs.rows - 1) * self->runs.width + PY_LEADING_COLUMNS;
+    cell = mempcpy(cell, &cells, sizeof cells);
+    for (size_t i = 0; i < facts->drawn_count; i++)
         *cell++ = record->drawn[i];
-    for (size_t i = 0; i < self->facts->result_count; i++)
-        for (orr_statistic statistic = 0; statistic < ORR_STATISTICS; statistic++)
-            *cell++ = record->failure ? NAN : orr_figures_get(&record->figures[i], statistic);
+    for (size_t i = 0; i < facts->result_count; i++)
+        cell = mempcpy(cell, &record->figures[i], sizeof(orr_figures));
     return true;
 }
 
-static bool wants_event(void *data, size_t point, uint64_t run, const orr_trace *trace) {
-    const py_gathering *self = data;
-    return self->traces_all || cli_trace_is_change(trace) ||
-           (point == 0 && run == self->facts->first_run && cli_trace_is_holding(trace));
+orr_run_record py_gathered_run(const py_gathering *gathering, const double *row) {
+    py_run_columns cells;
+    memcpy(&cells, row + PY_LEADING_COLUMNS, sizeof cells);
+    const double *drawn = row + PY_LEADING_COLUMNS + COLUMNS(cells);
+    return (orr_run_record){.point = (size_t)row[0],
+                            .run = (uint64_t)row[1],
+                            .noise_key = cells.noise_key,
+                            .status = (orr_run_status)cells.status,
+                            .time = cells.time,
+                            .drawn = drawn,
+                            .figures = (const orr_figures *)(drawn + gathering->facts->drawn_count),
+                            .failure = isnan(cells.failure) ? NULL : word_at(gathering, cells.failure)};
 }
 
-static bool take_event(void *data, size_t point, uint64_t run, const orr_trace *trace, GError **error) {
-    py_gathering *self = data;
-    const double cells[EVENT_COLUMNS] = {trace->time,
-                                         word_position(self, trace->kind),
-                                         word_position(self, trace->target),
-                                         trace->before,
-                                         trace->value,
-                                         word_position(self, trace->origin),
-                                         word_position(self, trace->actor),
-                                         cli_trace_instance(trace),
-                                         trace->unit < 0 ? NAN : (double)trace->unit,
-                                         word_position(self, trace->text),
-                                         word_position(self, trace->id),
-                                         word_position(self, trace->label),
-                                         trace->tick,
-                                         trace->duration};
-    return add_rows(&self->events, &(orr_rows){point, run, 1, EVENT_COLUMNS, cells}, error);
-}
+/* The experiment. */
 
 static void note_progress(G_GNUC_UNUSED void *data, double fraction) {
     current->fraction = fraction;
 }
 
-static orr_sink new_sink(py_gathering *self) {
-    current = self;
-    return (orr_sink){self, .progress = note_progress, .cancel = &self->cancel};
+orr_sink py_gathering_sink(py_gathering *gathering) {
+    current = gathering;
+    return (orr_sink){gathering, .progress = note_progress, .cancel = &gathering->cancel};
+}
+
+/* A table that is sure to be too large is not begun. */
+static void prepare(py_gathering *self, const orr_experiment *experiment, double until) {
+    const orr_experiment_facts *facts = self->facts = orr_experiment_facts_of(experiment);
+    self->experiment = experiment;
+    self->has_regimes = cli_has_regimes(facts);
+    self->logs_changes = self->traces_all || cli_logs_changes(orr_model_description(facts->model));
+    self->runs.width = PY_LEADING_COLUMNS + COLUMNS(py_run_columns) + facts->drawn_count +
+                       facts->result_count * COLUMNS(orr_figures);
+    self->series.width = PY_LEADING_COLUMNS + 1 + facts->series_count;
+    self->events.width = PY_LEADING_COLUMNS + COLUMNS(py_event_columns);
+    self->timeline.width = PY_LEADING_COLUMNS + TIMELINE_COLUMNS;
+    self->record_count = facts->record_count;
+    self->records = g_new0(py_matrix, facts->record_count);
+    for (size_t i = 0; i < facts->record_count; i++)
+        self->records[i].width = PY_LEADING_COLUMNS + 1 + facts->records[i].field_count;
+    double rows = facts->rows * fmin(1, until / orr_model_facts_of(facts->model)->duration);
+    give_up_if(self, PY_SERIES, rows * (double)self->series.width > MOST_UNNEEDED_VALUES);
+    give_up_if(self, PY_RUNS, facts->runs * facts->point_count * self->runs.width > MOST_UNNEEDED_VALUES);
+    self->began = g_get_monotonic_time();
 }
 
 orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
                                 GError **error) {
-    const orr_experiment_facts *facts = gathering->facts = orr_experiment_facts_of(experiment);
-    gathering->runs.width =
-        LEADING_COLUMNS + RUN_COLUMNS + facts->drawn_count + facts->result_count * ORR_STATISTICS;
-    gathering->series.width = LEADING_COLUMNS + 1 + facts->series_count;
-    gathering->events.width = LEADING_COLUMNS + EVENT_COLUMNS;
-    gathering->record_count = facts->record_count;
-    gathering->records = g_new0(py_matrix, facts->record_count);
-    for (size_t i = 0; i < facts->record_count; i++)
-        gathering->records[i].width = LEADING_COLUMNS + 1 + facts->records[i].field_count;
-    orr_sink sink = new_sink(gathering);
-    sink.run = gathering->wants_runs ? take_run : NULL;
-    sink.rows = gathering->wants_series ? take_series : NULL;
-    sink.records = gathering->wants_records ? take_records : NULL;
-    sink.trace = gathering->wants_events ? take_event : NULL;
+    prepare(gathering, experiment, until);
+    orr_sink sink = py_gathering_sink(gathering);
+    sink.run = take_run;
+    sink.rows = gathering->lacks[PY_SERIES] ? NULL : take_series;
+    sink.format_rows = charge_rows;
+    sink.enough_rows = &gathering->lacks[PY_SERIES];
+    sink.records = gathering->lacks[PY_RECORDS] ? NULL : take_records;
+    sink.trace = take_event;
     sink.wants_trace = wants_event;
-    return orr_experiment_run(experiment, until, &sink, error);
-}
-
-orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until,
-                               const py_files *files, GError **error) {
-    const cli_options options = {.command = CLI_DO_RUN,
-                                 .operand = files->title,
-                                 .out = files->folder,
-                                 .assignments = files->assignments,
-                                 .force = files->replaces,
-                                 .trace = gathering->traces_all,
-                                 .alone = true,
-                                 .until = until,
-                                 .checkpoint_every = INFINITY,
-                                 .series = files->with_series ? CLI_SERIES_CSV : CLI_SERIES_NONE};
-    orr_sink sink = new_sink(gathering);
-    g_autoptr(cli_output) output = cli_output_new(&options, experiment, &sink, error);
-    orr_experiment_status status =
-        output ? orr_experiment_run(experiment, until, &sink, error) : ORR_EXPERIMENT_ERROR;
-    if (!status)
-        return status;
-    g_auto(cli_results) results = cli_results_of(experiment, status, files->title);
-    /* The command never sets a locale, but a Python program may have. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), outer = uselocale(plain);
-    bool finished = cli_output_finish(output, &results, error);
-    uselocale(outer);
-    freelocale(plain);
-    return finished ? status : ORR_EXPERIMENT_ERROR;
-}
-
-void py_estimates(const cli_results *results, orr_baseline baseline, double *values) {
-    for (size_t result = 0; result < results->facts->result_count; result++) {
-        for (size_t point = 0; point < results->facts->point_count; point++) {
-            for (size_t i = 0; i < CLI_FIGURE_COLUMNS; i++) {
-                cli_estimate estimate =
-                    baseline == ORR_NO_BASELINE
-                        ? cli_results_estimate(results, point, result, cli_shown_statistics[i])
-                        : cli_results_difference(results, point, baseline, result, cli_shown_statistics[i]);
-                *values++ = estimate.value;
-                *values++ = estimate.margin;
-            }
-        }
-    }
-}
-
-void py_settings(const orr_experiment *experiment, double *values) {
-    const orr_experiment_facts *facts = orr_experiment_facts_of(experiment);
-    for (size_t point = 0; point < facts->point_count; point++)
-        for (size_t swept = 0; swept < facts->swept_count; swept++)
-            *values++ = orr_experiment_setting_value(experiment, point, swept);
-}
-
-void py_statuses(const orr_plant *plant, uint32_t lanes, uint8_t *statuses) {
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        statuses[lane] = (uint8_t)orr_plant_status(plant, lane);
-}
-
-char *py_table(const cli_results *results) {
-    GString *text = g_string_new(NULL);
-    cli_results_write_table(text, results);
-    cli_verdicts_write_table(text, results);
-    return g_string_free(text, false);
+    sink.enough_traces = &gathering->lacks[PY_EVENTS];
+    sink.recorded_runs = gathering->for_report ? CLI_MAX_BAND_RUNS : 0;
+    sink.traced_runs = gathering->for_report || !gathering->logs_changes;
+    sink.first_point_only = true;
+    orr_experiment_status status = orr_experiment_run(experiment, until, &sink, error);
+    for (py_table table = 0; table < PY_TABLES; table++)
+        if (gathering->lacks[table])
+            empty_table(gathering, table);
+    return status;
 }

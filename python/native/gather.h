@@ -1,9 +1,8 @@
-/* Gathers what an experiment gives into matrices, which NumPy can use where they lie. */
+/* Gathers what an experiment gives into matrices. */
 #pragma once
 
-#include "common/results.h"
-
-#include <orrery/expect.h>
+#include <orrery/experiment.h>
+#include <orrery/truth.h>
 
 /* Each row starts with its point and its run. A text is its position in the gathering's `words`. */
 typedef struct {
@@ -11,42 +10,58 @@ typedef struct {
     size_t rows, width, capacity;
 } py_matrix;
 
+enum { PY_LEADING_COLUMNS = 2 };
+
+/* What follows them in a row of the runs. After these come the drawn values, and each result's figures. */
 typedef struct {
-    bool wants_runs, wants_series, wants_events, wants_records;
+    uint64_t noise_key;
+    double status, failure, time;
+} py_run_columns;
+
+/* The columns of events.csv from the time on, and then the process's handle. */
+typedef struct {
+    double time, kind, target, before, value, origin, actor, instance, unit, text, id, label, tick, duration;
+    orr_process process;
+} py_event_columns;
+
+/* The timeline goes with the events. */
+typedef enum { PY_RUNS, PY_SERIES, PY_EVENTS, PY_RECORDS, PY_TABLES } py_table;
+
+typedef struct {
+    /* A table that is not lacking is gathered. One that is not also needed is given up, and so comes to be
+     * lacking, once it is too large or slows the experiment. */
+    volatile int lacks[PY_TABLES];
+    bool needs[PY_TABLES];
     bool traces_all; /* as --trace does */
+    /* The experiment is cancelled once there is all that the events, or the report, take from the runs. */
+    bool for_events, for_report;
     /* Another thread may set the first and read the second. */
     volatile int cancel;
     volatile double fraction;
 
     const orr_experiment_facts *facts;
-    py_matrix runs;   /* noise key, status, failure, time, the drawn values, and each result's statistics */
-    py_matrix series; /* the time, and each series */
-    py_matrix events; /* the columns of events.csv from the time on */
-    py_matrix *records;
+    py_matrix runs, series, events, timeline, *records;
     size_t record_count;
     GPtrArray *words;
+    uint64_t first_checksum, checksum; /* of the figures of the first run, and of all runs */
+
     GHashTable *positions;
+    const orr_experiment *experiment;
+    orr_activities *activities; /* of the run whose output is coming; NULL if it has had none */
+    bool has_regimes, logs_changes;
+    unsigned holdings;
+    int64_t began;
+    uint64_t nanoseconds[PY_TABLES]; /* This estimates what each table has cost. */
 } py_gathering;
 
 py_gathering *py_gathering_new(void);
 void py_gathering_free(py_gathering *gathering);
 
+/* A sink that only reports progress to the gathering and is cancelled by it, on the calling thread. */
+orr_sink py_gathering_sink(py_gathering *gathering);
 orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
                                 GError **error);
 
-typedef struct {
-    char *folder, *title, **assignments;
-    bool with_series, replaces;
-} py_files;
-
-/* Writes what --out does, and gathers nothing. */
-orr_experiment_status py_write(py_gathering *gathering, orr_experiment *experiment, double until,
-                               const py_files *files, GError **error);
-
-/* For each result and then each point, the value and the margin of each of cli_shown_statistics. */
-void py_estimates(const cli_results *results, orr_baseline baseline, double *values);
-/* For each point, the number that each swept name has. */
-void py_settings(const orr_experiment *experiment, double *values);
-void py_statuses(const orr_plant *plant, uint32_t lanes, uint8_t *statuses);
-/* The table that the command prints. Use g_free(). */
-char *py_table(const cli_results *results);
+/* These give back what a row of the runs, or of the events, was made from. */
+orr_run_record py_gathered_run(const py_gathering *gathering, const double *row);
+orr_trace py_gathered_event(const py_gathering *gathering, const double *row);

@@ -6,5 +6,5 @@ import cffi
 
 builder = cffi.FFI()
 builder.cdef(Path(sys.argv[1]).read_text(encoding="utf-8"))
-builder.set_source("orrery._native", '#include "gather.h"\n#include "interrupt.h"\n')
+builder.set_source("orrery._native", "".join(f'#include "{name}.h"\n' for name in ("columns", "files", "interrupt")))
 builder.emit_c_code(sys.argv[2])

@@ -1,5 +1,6 @@
 #include "interrupt.h"
 
+#include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -45,6 +46,14 @@ static bool release_interrupt(const volatile int *flag) {
     return flag && *flag;
 }
 
+orr_activities *py_env_plan_ahead(orr_env *env, double until, GError **error) {
+    const volatile int *flag = catch_interrupt();
+    orr_env_set_cancel(env, flag);
+    g_autoptr(orr_activities) ahead = orr_env_plan_ahead(env, until, error);
+    orr_env_set_cancel(env, NULL);
+    return release_interrupt(flag) ? NULL : g_steal_pointer(&ahead);
+}
+
 orr_env *py_env_start(orr_model *model, orr_env_options *options, GError **error) {
     options->cancel = catch_interrupt();
     orr_env *env = orr_env_start(model, options, error);
@@ -83,11 +92,14 @@ int py_env_step(orr_env *env, GError **error) {
     return interrupted ? PY_INTERRUPTED : status;
 }
 
-int py_plant_run(orr_plant *plant, double until, GError **error) {
+int py_plant_run(orr_plant *plant, double until, const char *condition, double *met, GError **error) {
     const volatile int *flag = catch_interrupt();
     orr_plant_set_cancel(plant, flag);
-    bool well = orr_plant_run(plant, until, error);
+    bool well = condition ? orr_plant_run_until(plant, condition, until, met, error)
+                          : orr_plant_run(plant, until, error);
     orr_plant_set_cancel(plant, NULL);
     bool interrupted = release_interrupt(flag);
+    for (uint32_t lane = 0; well && condition && lane < orr_plant_lanes(plant); lane++)
+        interrupted &= isnan(met[lane]);
     return !well ? ORR_RUN_FAILED : interrupted ? PY_INTERRUPTED : ORR_RUN_PAUSED;
 }

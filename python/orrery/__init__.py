@@ -14,6 +14,7 @@ from ._linear import LinearModel
 from ._native import ffi, lib
 from ._result import Report, Result, run
 from ._source import Scenario, Source
+from ._truth import View
 
 __all__ = [
     "Environment", "Error", "FileError", "Lanes", "LimitError", "LinearModel", "Problem", "Report", "Result",
@@ -26,22 +27,22 @@ __version__: str = text(lib.orr_version())
 @overload
 def start(source: Source, *, lanes: None = None, seed: int | None = None, run: int = 0,
           set: Mapping[str, Any] | None = None, tables: Mapping[str, Any] | None = None, rows: bool | None = None,
-          kernel: Kernel = "auto") -> Environment: ...
+          timeline: bool = False, view: View | None = None, kernel: Kernel = "auto") -> Environment: ...
 
 
 @overload
 def start(source: Source, *, lanes: int, seed: int | None = None, run: int = 0,
           set: Mapping[str, Any] | None = None, tables: Mapping[str, Any] | None = None, rows: bool | None = None,
-          kernel: Kernel = "auto") -> Lanes: ...
+          timeline: bool = False, view: View | None = None, kernel: Kernel = "auto") -> Lanes: ...
 
 
 def start(source: Source, *, lanes: int | None = None, seed: int | None = None, run: int = 0,
           set: Mapping[str, Any] | None = None, tables: Mapping[str, Any] | None = None, rows: bool | None = None,
-          kernel: Kernel = "auto") -> Environment | Lanes:
+          timeline: bool = False, view: View | None = None, kernel: Kernel = "auto") -> Environment | Lanes:
     """Starts run number `run` of a scenario, or with `lanes` that many runs from there on, at time 0.
 
-    `source`, `seed`, `set`, `tables` and `kernel` are as for `orrery.run`. `rows` says whether recorded rows are kept:
-    by default they are for an environment, and are not for lanes.
+    `source`, `seed`, `set`, `tables`, `view` and `kernel` are as for `orrery.run`. `rows` says whether recorded rows
+    are kept: by default they are for an environment, and are not for lanes. `timeline` has an environment keep its own.
     """
     options = ffi.new("orr_env_options *", {
         "has_seed": seed is not None,
@@ -51,14 +52,16 @@ def start(source: Source, *, lanes: int | None = None, seed: int | None = None, 
         "keep_rows": lanes is None if rows is None else bool(rows),
     })
     count = None if lanes is None else whole("lanes", lanes, 1, lib.ORR_MAX_LANES)
-    scenario = Scenario(source, set, tables)
+    if timeline and count:
+        raise UsageError("lanes keep no timeline; start one run, or use orrery.run")
+    scenario = Scenario(source, set, tables, view)
     model = ffi.gc(call(lib.orr_model_new, scenario.spec), lib.orr_model_unref)
     while True:  # Only an interruption gives nothing, and Python's handler then runs here.
         if count is None:
             if env := call(lib.py_env_start, model, options):
-                return Environment(env)
+                return Environment(env, timeline)
         elif plant := call(lib.py_plant_new, model, count, options):
-            return Lanes(plant, count)
+            return Lanes(plant)
 
 
 def describe(name: str | None = None) -> str:

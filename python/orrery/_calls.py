@@ -1,5 +1,6 @@
 """Passing values and errors to and from C."""
 import datetime
+import math
 import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -18,6 +19,8 @@ Kernel = Literal["auto", "interpreted", "compiled"]
 FilePath = str | os.PathLike[str]
 
 KERNELS = {"auto": lib.ORR_KERNEL_AUTO, "interpreted": lib.ORR_KERNEL_INTERPRETED, "compiled": lib.ORR_KERNEL_COMPILED}
+# These go by orr_run_status, and then PY_MET.
+STATUSES: list[str] = [*(ffi.string(lib.cli_status_name(status)).decode() for status in range(lib.PY_MET)), "met"]
 EXCEPTIONS: dict[int, type[Error]] = {
     lib.ORR_ERROR_SCENARIO: ScenarioError, lib.ORR_ERROR_LIMIT: LimitError, lib.ORR_ERROR_MISUSE: UsageError,
     lib.ORR_ERROR_STALE: RunError, lib.ORR_ERROR_SNAPSHOT: SnapshotError, lib.ORR_ERROR_IO: FileError,
@@ -60,7 +63,7 @@ def doubles(array: Array) -> Pointer:
 
 def view(pointer: Pointer, *shape: int) -> Array:
     """The doubles at a pointer, which the array keeps alive."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     return np.frombuffer(ffi.buffer(pointer, 8 * count)).reshape(shape) if count else np.empty(shape)
 
 
@@ -93,13 +96,13 @@ def call(function: Callable[..., Any], *arguments: Any, raises: type[Error] | No
 
 
 def whole(name: str, value: int, least: int = 0, most: int = 2**64 - 1) -> int:
-    if not isinstance(value, numbers.Integral) or not least <= value <= most:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= value <= most:
         raise UsageError(f"{name} needs a whole number from {least} to {most}, not {value!r}")
     return int(value)
 
 
 def choose(name: str, value: str, choices: Mapping[str, int]) -> int:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise UsageError(f"{name} must be one of {', '.join(choices)}; not {value!r}")
     return choices[value]
 
@@ -112,7 +115,33 @@ def seconds(value: Time) -> float:
         return float(number[0])
     if isinstance(value, np.timedelta64):
         return float(value / np.timedelta64(1, "s"))
-    return value.total_seconds() if isinstance(value, datetime.timedelta) else float(value)
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise UsageError(f'a time is a number of seconds, text such as "1h" or a timedelta; not {value!r}')
+    return float(value)
+
+
+def time_or_condition(until: Time, limit: Time) -> tuple[float, Pointer]:
+    """Gives the time to run to, and the text of a condition or NULL."""
+    try:
+        time, condition = seconds(until), ffi.NULL
+    except UsageError:
+        if not isinstance(until, str):
+            raise
+        time, condition = math.inf, encode(until)
+    latest = seconds(limit)
+    return time if time <= latest or math.isnan(time) else latest, condition
+
+
+def take_bytes(pointer: Pointer) -> bytes:
+    owner, size = ffi.gc(pointer, lib.g_bytes_unref), ffi.new("size_t *")
+    start = lib.g_bytes_get_data(owner, size)
+    return bytes(ffi.buffer(start, size[0]))
+
+
+def restore_bytes(restore: Callable[..., Pointer], snapshot: bytes) -> Pointer:
+    return call(restore, ffi.gc(lib.g_bytes_new(snapshot, len(snapshot)), lib.g_bytes_unref), ffi.NULL)
 
 
 def distinct(names: list[str]) -> list[str]:

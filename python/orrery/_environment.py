@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._calls import (Array, FilePath, Pointer, Time, call, distinct, encode, encode_path, seconds, take_exception,
-                     text_list, whole)
+from . import _truth
+from ._calls import (STATUSES, Array, FilePath, Pointer, Time, call, distinct, encode_path, restore_bytes, seconds,
+                     take_bytes, take_exception, text_list, time_or_condition, whole)
 from ._errors import UsageError
 from ._linear import LinearModel, linear_model_of
-from ._live import STATUSES, Live, closed
+from ._live import FIGURES, Live, closed
 from ._native import ffi, lib
 
 # A controller calls these at every step, so they are looked up once.
@@ -21,9 +22,10 @@ INTERRUPTED, NULL = lib.PY_INTERRUPTED, ffi.NULL
 class Environment(Live):
     """A run that a program steers, from `orrery.start` or `orrery.restore`. `env[name]` reads and sets its values."""
 
-    def __init__(self, env: Pointer) -> None:
+    def __init__(self, env: Pointer, keeps_timeline: bool = False) -> None:
         super().__init__(ffi.gc(env, lib.orr_env_free), lib.orr_env_model(env))
         self._rows: list[Array] = []
+        self._activities = ffi.gc(lib.orr_env_follow(env), lib.orr_activities_free) if keeps_timeline else None
 
     @property
     def time(self) -> float:
@@ -49,13 +51,8 @@ class Environment(Live):
         """
         status: int
         condition = NULL
-        if type(until) is not float:
-            try:
-                until = seconds(until)
-            except UsageError:
-                condition, until = encode(str(until)), math.inf
-        if limit is not math.inf:
-            until = min(seconds(limit), until)
+        if type(until) is not float or limit is not math.inf:
+            until, condition = time_or_condition(until, limit)
         with self._lock:
             env = self._pointer or closed()
             while (status := advance(env, until, condition, self._error)) == INTERRUPTED:
@@ -89,19 +86,43 @@ class Environment(Live):
     def statistics(self, name: str) -> dict[str, float]:
         """The final, count, mean, variance, min and max of a variable, a tally or a recorded name, so far."""
         with self._lock:
-            return self._figures(lib.orr_env_figures, name, self._pointer or closed())
+            return dict(zip(FIGURES, self._figures(lib.orr_env_figures, name, 1)[0].tolist()))
 
     def restart_statistics(self) -> None:
         with self._lock:
             lib.orr_env_restart_statistics(self._pointer or closed())
 
-    def rows(self, clear: bool = False) -> pd.DataFrame:
-        """The rows recorded so far, which with `clear` it then forgets."""
+    def rows(self, clear: bool = False, view: _truth.View | None = None) -> pd.DataFrame:
+        """The rows recorded so far, which with `clear` it then forgets. `view` picks the columns."""
         with self._lock:
             self._rows.append(self._take_rows(lib.orr_env_take_rows, self._pointer or closed()))
-            values = np.concatenate(self._rows)
-            self._rows = [] if clear else [values.copy()]
-            return pd.DataFrame(values, columns=distinct(self._row_titles()))
+            frame = self._in_view(pd.DataFrame(np.concatenate(self._rows), columns=distinct(self._row_titles())), view)
+            if clear:
+                self._rows = []
+            return frame
+
+    def timeline(self) -> pd.DataFrame:
+        """The regimes, transitions, tasks and faults so far, if it was started with `timeline=True`."""
+        with self._lock:
+            env = self._pointer or closed()
+            if not self._activities:
+                raise UsageError("only an environment from orrery.start(..., timeline=True) keeps its timeline")
+            lib.orr_activities_end_now(self._activities, env)
+            return _truth.timeline(self._activities)
+
+    def plan(self, until: Time = math.inf) -> pd.DataFrame:
+        """The regimes, transitions and tasks from now to a time or the end, which it finds by running a fork."""
+        with self._lock:
+            while not (ahead := call(lib.py_env_plan_ahead, self._pointer or closed(), seconds(until))):
+                pass
+        return _truth.timeline(ffi.gc(ahead, lib.orr_activities_free))
+
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each of the scenario's `expect` checks, as the run stands."""
+        with self._lock:
+            env = self._pointer or closed()
+            found = ((0, lib.orr_env_verdict(env, check)) for check in range(lib.orr_model_check_count(self._model)))
+            return _truth.verdicts("run", found).drop(columns="run")
 
     def fork(self, key: int | None = None) -> "Environment":
         """A copy, with no rows yet. It goes on identically, or with a `key` meets that key's own random future."""
@@ -141,11 +162,10 @@ class Environment(Live):
 
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
-            env, size = self._pointer or closed(), ffi.new("size_t *")
-            saved = ffi.gc(call(lib.orr_env_save_bytes, env), lib.g_bytes_unref)
-            start = lib.g_bytes_get_data(saved, size)
+            env = self._pointer or closed()
+            saved = take_bytes(call(lib.orr_env_save_bytes, env))
             self._rows.append(self._take_rows(lib.orr_env_take_rows, env))
-            return from_bytes, (bytes(ffi.buffer(start, size[0])),), {"_rows": list(self._rows)}
+            return from_bytes, (saved,), {"_rows": list(self._rows)}
 
     def __repr__(self) -> str:
         with self._lock:
@@ -153,10 +173,9 @@ class Environment(Live):
 
 
 def from_bytes(snapshot: bytes) -> Environment:
-    saved = ffi.gc(lib.g_bytes_new(snapshot, len(snapshot)), lib.g_bytes_unref)
-    return Environment(call(lib.orr_env_restore_bytes, saved, NULL))
+    return Environment(restore_bytes(lib.orr_env_restore_bytes, snapshot))
 
 
-def restore(path: FilePath) -> Environment:
+def restore(path: FilePath, *, timeline: bool = False) -> Environment:
     """Goes on from the snapshot of an environment, or from the command's snapshot of a single run."""
-    return Environment(call(lib.orr_env_restore, encode_path(path), NULL))
+    return Environment(call(lib.orr_env_restore, encode_path(path), NULL), timeline)

@@ -2,8 +2,7 @@
 import math
 import sys
 import threading
-from collections.abc import Callable, Collection
-from concurrent.futures import Future, wait
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,46 +14,50 @@ from ._source import Scenario
 
 Progress = bool | Callable[[float], object] | None
 
-TABLES = ("runs", "series", "events", "records")
+TABLES = {"runs": lib.PY_RUNS, "series": lib.PY_SERIES, "events": lib.PY_EVENTS, "records": lib.PY_RECORDS}
 POLL_SECONDS = 0.1
 SECONDS_BEFORE_BAR = 0.5
-# A table of runs with more values than this is gathered only on request.
-MOST_UNASKED_VALUES = 1 << 25
 
 
-def follow(future: "Future[Any]", gathering: Pointer, progress: Progress) -> None:
+def follow(is_done: Callable[[float], bool], gathering: Pointer, progress: Progress) -> None:
+    """`is_done` waits for up to so many seconds."""
     if callable(progress):
-        while not wait([future], POLL_SECONDS).done:
+        while not is_done(POLL_SECONDS):
             progress(gathering.fraction)
+        return
+    if is_done(SECONDS_BEFORE_BAR):
         return
     if progress is None:
         progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-    if wait([future], SECONDS_BEFORE_BAR).done:
-        return
     with tqdm(total=1, leave=False, disable=not progress, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
-        while not wait([future], POLL_SECONDS).done:
+        while not is_done(POLL_SECONDS):
             bar.update(0 if math.isnan(gathering.fraction) else gathering.fraction - bar.n)
 
 
 def in_background(work: Callable[[], Any], gathering: Pointer, progress: Progress) -> Any:
     """An exception on this thread cancels the work, and goes on once that has stopped."""
-    future: Future[Any] = Future()
+    outcome: list[Any] = []
+    done = threading.Event()
 
     def serve() -> None:
         try:
-            future.set_result(work())
+            outcome.append(work())
         except Exception as error:
-            future.set_exception(error)
+            outcome.append(error)
+        finally:
+            done.set()
 
     thread = threading.Thread(target=serve, name="orrery")
     try:
         thread.start()
-        follow(future, gathering, progress)
+        follow(done.wait, gathering, progress)
     finally:
         gathering.cancel = True
         if thread.ident:
             thread.join()
-    return future.result()
+    if isinstance(outcome[0], Exception):
+        raise outcome.pop()
+    return outcome.pop()
 
 
 class Outcome:
@@ -69,12 +72,12 @@ class Outcome:
         self.results = ffi.gc(results, lib.cli_results_clear)
 
     def has(self, table: str) -> bool:
-        return bool(getattr(self.gathering, f"wants_{table}"))
+        return not self.gathering.lacks[TABLES[table]]
 
 
 @dataclass
 class Experiment:
-    """What to run. It gives the same bits each time."""
+    """What to run."""
     scenario: Scenario
     options: dict[str, int]
     until: float
@@ -91,31 +94,37 @@ class Experiment:
         gathering.traces_all = self.trace
         return gathering
 
-    def gather(self, tables: Collection[str], with_small_runs: bool = False) -> Outcome:
+    def gather(self, needed: Collection[str], *, with_others: bool = False, for_report: bool = False) -> Outcome:
+        """`with_others` also gathers each other table, unless it proves large or slow."""
         gathering = self.new_gathering()
-        for table in tables:
-            setattr(gathering, f"wants_{table}", True)
+        gathering.for_report = for_report
+        gathering.for_events = list(needed) == ["events"] and not with_others
+        for table, index in TABLES.items():
+            gathering.needs[index] = table in needed
+            gathering.lacks[index] = not (with_others or table in needed)
 
         def work() -> Outcome:
             experiment = self.compile()
-            facts = lib.orr_experiment_facts_of(experiment)
-            values = facts.most_runs * facts.point_count * (1 + facts.result_count) * lib.ORR_STATISTICS
-            gathering.wants_runs |= with_small_runs and values <= MOST_UNASKED_VALUES
             status = call(lib.py_gather, gathering, experiment, self.until)
             return Outcome(experiment, status, gathering, self.scenario.title)
 
         outcome: Outcome = in_background(work, gathering, self.progress)
         return outcome
 
-    def write(self, folder: FilePath, with_series: bool, replaces: bool) -> None:
-        gathering = self.new_gathering()
+    def write(self, folder: FilePath, with_series: bool, replaces: bool, outcome: Outcome | None,
+              holders: Mapping[str, Outcome]) -> None:
+        """Writes an outcome, whose tables are in `holders`. With none, it runs the experiment into the files."""
+        control = self.new_gathering()
         members = [ffi.new("char[]", encode_path(folder)), ffi.new("char[]", encode(self.scenario.title)),
-                   text_list(self.scenario.assignments), with_series, bool(replaces)]
+                   text_list(self.scenario.assignments), with_series, bool(replaces),
+                   outcome.results.status if outcome else lib.ORR_EXPERIMENT_ERROR,
+                   [holders[table].gathering if outcome and table in holders else ffi.NULL for table in TABLES]]
 
         def work() -> None:
-            call(lib.py_write, gathering, self.compile(), self.until, ffi.new("py_files *", members))
+            experiment = outcome.experiment if outcome else self.compile()
+            call(lib.py_write, control, experiment, self.until, ffi.new("py_files *", members))
 
-        in_background(work, gathering, self.progress)
+        in_background(work, control, self.progress)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"progress": None}

@@ -1,23 +1,25 @@
 """Many live runs, stepped together."""
 import math
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from ._calls import Array, Pointer, Time, call, distinct, doubles, seconds, take_exception
+from . import _truth
+from ._calls import (STATUSES, Array, Pointer, Time, call, distinct, doubles, restore_bytes, seconds, take_bytes,
+                     take_exception, time_or_condition)
 from ._errors import UsageError
-from ._live import STATUSES, Live, closed
+from ._live import FIGURES, Live, closed
 from ._native import ffi, lib
 
 
 class Lanes(Live):
     """Runs of one model, from `orrery.start(source, lanes=N)`. `lanes[name]` reads and sets a value for each."""
 
-    def __init__(self, plant: Pointer, count: int) -> None:
+    def __init__(self, plant: Pointer) -> None:
         super().__init__(ffi.gc(plant, lib.orr_plant_free), lib.orr_plant_model(plant))
-        self._values = np.empty(count)  # Values pass to and from C through this.
+        self._values = np.empty(lib.orr_plant_lanes(plant))  # Values pass to and from C through this.
         self._buffer = doubles(self._values)
         self._rows: list[pd.DataFrame] = []
 
@@ -34,7 +36,7 @@ class Lanes(Live):
         """For each lane, "paused" while it can go on, or else "finished", "stopped", "ran dry" or "failed"."""
         statuses = np.empty(len(self), np.uint8)
         with self._lock:
-            lib.py_statuses(self._pointer or closed(), len(self), ffi.from_buffer("uint8_t[]", statuses))
+            lib.py_statuses(self._pointer or closed(), ffi.from_buffer("uint8_t[]", statuses))
         return np.array(STATUSES).take(statuses)
 
     def __getitem__(self, name: str) -> Array:
@@ -58,24 +60,33 @@ class Lanes(Live):
             if not lib.orr_plant_set(plant, target, self._buffer, self._error):
                 raise take_exception(self._error)
 
-    def run(self, until: Time = math.inf, *, check: bool = True) -> None:
-        """Runs all that comes before a time. With `check`, a lane that has failed then raises RunError."""
-        time = seconds(until)
+    def _advance(self, until: float, condition: Pointer, check: bool) -> None:
+        plant = self._pointer or closed()
+        while (status := lib.py_plant_run(plant, until, condition, self._buffer, self._error)) == lib.PY_INTERRUPTED:
+            pass
+        if not status:
+            error = take_exception(self._error)
+            if check or not error.problems[0].text.startswith("lane "):
+                raise error
+
+    def run(self, until: Time = math.inf, *, limit: Time = math.inf, check: bool = True) -> Array:
+        """Runs all that comes before a time, or until a condition has held in any lane, but not past `limit`.
+
+        It gives the time at which each lane met the condition, or NaN. With `check`, a failed lane raises RunError.
+        """
+        time, condition = time_or_condition(until, limit)
         with self._lock:
-            plant = self._pointer or closed()
-            while (status := lib.py_plant_run(plant, time, self._error)) == lib.PY_INTERRUPTED:
-                pass
-            if not status:
-                error = take_exception(self._error)
-                if check or isinstance(error, UsageError):
-                    raise error
+            self._values.fill(np.nan)
+            self._advance(time, condition, check)
+            return self._values.copy()
 
     def step(self, length: Time | None = None, *, check: bool = True) -> None:
         """Runs for a length of time, which by default is `dt`."""
         if length is None and not self.dt:
             raise UsageError("a step needs a length, since the model has no operators")
         with self._lock:
-            self.run(self.time + (self.dt if length is None else seconds(length)), check=check)
+            now = lib.orr_plant_time(self._pointer or closed())
+            self._advance(now + (self.dt if length is None else seconds(length)), ffi.NULL, check)
 
     def change(self, name: str, to: float | None = None, *, shift: float | None = None, scale: float | None = None,
                over: Time = 0, after: Time = 0, lanes: Any = slice(None)) -> None:
@@ -90,29 +101,45 @@ class Lanes(Live):
     def statistics(self, name: str) -> pd.DataFrame:
         """As `Environment.statistics`, with a row for each lane."""
         with self._lock:
-            plant = self._pointer or closed()
-            figures = [self._figures(lib.orr_plant_figures, name, plant, lane) for lane in range(len(self))]
-        return pd.DataFrame(figures).rename_axis("lane")
+            figures = self._figures(lib.py_figures, name, len(self))
+        return pd.DataFrame(figures, columns=FIGURES).rename_axis("lane")
 
-    def rows(self, clear: bool = False) -> pd.DataFrame:
-        """The rows recorded so far, if it was started with `rows=True`. With `clear` it then forgets them."""
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each lane and each of the scenario's `expect` checks, as the runs stand."""
+        with self._lock:
+            plant = self._pointer or closed()
+            checks = range(lib.orr_model_check_count(self._model))
+            return _truth.verdicts("lane", ((lane, lib.orr_plant_verdict(plant, lane, check))
+                                            for lane in range(len(self)) for check in checks))
+
+    def rows(self, clear: bool = False, view: _truth.View | None = None) -> pd.DataFrame:
+        """As `Environment.rows`, if it was started with `rows=True`."""
         with self._lock:
             plant = self._pointer or closed()
             taken = [self._take_rows(lib.orr_plant_take_rows, plant, lane) for lane in range(len(self))]
             fresh = pd.DataFrame(np.concatenate(taken), columns=distinct(["lane", *self._row_titles()])[1:])
             fresh.insert(0, "lane", np.repeat(np.arange(len(self)), [len(rows) for rows in taken]))
             frame = pd.concat([*self._rows, fresh]).sort_values("lane", kind="stable", ignore_index=True)
-            self._rows = [] if clear else [frame.copy()]
+            self._rows = [frame]
+            frame = self._in_view(frame.copy(), view)
+            if clear:
+                self._rows = []
             return frame
 
     def fork(self) -> "Lanes":
         """A copy that goes on identically, with no rows yet."""
         with self._lock:
-            return Lanes(call(lib.orr_plant_fork, self._pointer or closed()), len(self))
+            return Lanes(call(lib.orr_plant_fork, self._pointer or closed()))
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("lanes cannot be pickled; fork them, or start them in the process that uses them")
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            saved = take_bytes(call(lib.orr_plant_save_bytes, self._pointer or closed()))
+            return from_bytes, (saved,), {"_rows": [self.rows()]}
 
     def __repr__(self) -> str:
         with self._lock:
             return f"<{len(self)} orrery.Lanes at time {self.time:g}>" if self._pointer else "<orrery.Lanes, closed>"
+
+
+def from_bytes(snapshot: bytes) -> Lanes:
+    return Lanes(restore_bytes(lib.orr_plant_restore_bytes, snapshot))

@@ -3,14 +3,16 @@ import threading
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from ._calls import Array, Pointer, Time, call, encode, seconds, text, texts, view
+import pandas as pd
+
+from . import _truth
+from ._calls import Array, Pointer, Time, call, encode, seconds, texts, view
 from ._errors import UnknownNameError, UsageError
 from ._native import ffi, lib
 
 Self = TypeVar("Self", bound="Live")
 
-# These go by orr_run_status, and then PY_MET.
-STATUSES: list[str] = [*(text(lib.cli_status_name(status)) for status in range(lib.PY_MET)), "met"]
+FIGURES = [member for member, _ in ffi.typeof("orr_figures").fields]
 
 
 def closed() -> NoReturn:
@@ -52,6 +54,12 @@ class Live:
 
     __iter__ = None
 
+    @property
+    def truth(self) -> pd.DataFrame:
+        """What each name is: its kind, role, level, unit, loop and note, and the names that it reads."""
+        with self._lock:
+            return _truth.quantities(self._model if self._pointer else closed())
+
     # The methods below are called with the lock, while it is open.
 
     def _find_reading(self, name: str) -> Pointer:
@@ -77,14 +85,19 @@ class Live:
         facts = lib.orr_model_facts_of(self._model)
         return ["time", *texts(facts.series, facts.series_count)]
 
+    def _in_view(self, rows: pd.DataFrame, view: _truth.View | None) -> pd.DataFrame:
+        series = self._row_titles()[1:]
+        return rows if view is None else _truth.in_view(rows, rows.shape[1] - len(series), series, self._model, view)
+
     def _take_rows(self, take: Callable[..., Pointer], *arguments: Any) -> Array:
         count = ffi.new("size_t *")
         values = ffi.gc(take(*arguments, count), lib.g_free)
         return view(values, count[0], 1 + lib.orr_model_facts_of(self._model).series_count)
 
-    def _figures(self, find: Callable[..., bool], name: str, *arguments: Any) -> dict[str, float]:
-        figures = ffi.new("orr_figures *")
-        if not find(*arguments, encode(name), figures):
+    def _figures(self, find: Callable[..., bool], name: str, count: int) -> Array:
+        """A row for each run, with a column for each of FIGURES."""
+        figures = ffi.new("orr_figures[]", count)
+        if not find(self._pointer or closed(), encode(name), figures):
             self._find_reading(name)
             raise UsageError(f"no statistics are kept of '{name}'; list it under output.signals")
-        return {member: getattr(figures, member) for member, _ in ffi.typeof("orr_figures").fields}
+        return view(figures, count, len(FIGURES))

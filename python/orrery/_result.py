@@ -2,7 +2,10 @@
 import html
 import math
 import tempfile
-from collections.abc import Collection, Mapping
+import time
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +13,27 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from . import _frames
-from ._calls import KERNELS, FilePath, Kernel, Time, choose, exception_of, seconds, take_text, whole
+from . import _frames, _truth
+from ._calls import KERNELS, FilePath, Kernel, Time, choose, exception_of, seconds, take_text, texts, whole
 from ._errors import RunError
 from ._experiment import TABLES, Experiment, Outcome, Progress
 from ._native import lib
 from ._source import Scenario, Source
+from ._truth import View
 
 BASELINES = {"first": lib.ORR_FIRST_POINT, "previous": lib.ORR_PREVIOUS_POINT}
 MOST_THREADS = 4096
+NOTICEABLE_SECONDS = 1
+
+
+@contextmanager
+def noting_delay(tables: Collection[str]) -> Iterator[None]:
+    began = time.perf_counter()
+    yield
+    seconds_taken = time.perf_counter() - began
+    if tables and seconds_taken > NOTICEABLE_SECONDS:
+        warnings.warn(f"running the experiment again for its {' and '.join(tables)} took {seconds_taken:.0f} s; "
+                      f"orrery.run(..., keep={list(tables)}) records that the first time", RuntimeWarning)
 
 
 @dataclass(frozen=True)
@@ -39,21 +54,34 @@ class Report:
 class Result:
     """The results of an experiment.
 
-    A table that was not gathered the first time is made on first use, by running the experiment again. That gives
-    the same runs, to the bit.
+    It has each table that `keep` named, and each other that was neither large nor slow to record. One that it lacks is
+    made on first use, by running the experiment again.
     """
 
     def __init__(self, experiment: Experiment, outcome: Outcome) -> None:
         self._experiment = experiment
+        self._checksums = outcome.gathering.first_checksum, outcome.gathering.checksum
         self._outcome = outcome
+        self._holders = {table: outcome for table in TABLES if outcome.has(table)}
 
     @cached_property
     def _outcome(self) -> Outcome:
-        return self._experiment.gather(())
+        return self._run_again()
+
+    def _run_again(self, *tables: str, for_report: bool = False) -> Outcome:
+        with noting_delay(tables):
+            outcome = self._experiment.gather(tables, for_report=for_report)
+        gathering = outcome.gathering
+        is_whole = not (gathering.for_events or for_report)
+        if gathering.first_checksum != self._checksums[0] or (is_whole and gathering.checksum != self._checksums[1]):
+            raise RunError("the experiment had to be run again, and gave other results, as it does if the snapshot "
+                           "that it starts from has changed; name the tables that you want in `keep`")
+        return outcome
 
     def _outcome_with(self, table: str) -> Outcome:
-        outcome: Outcome | None = vars(self).get("_outcome")
-        return outcome if outcome and outcome.has(table) else self._experiment.gather([table])
+        if table not in self._holders:
+            self._holders[table] = self._run_again(table)
+        return self._holders[table]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -72,7 +100,10 @@ class Result:
     @cached_property
     def verdicts(self) -> pd.DataFrame:
         """A row for each of the scenario's `expect` checks at each point. One that fails raises nothing."""
-        return _frames.verdicts(self._outcome)
+        experiment = self._outcome.experiment
+        return _truth.verdicts("point", ((point, lib.orr_experiment_verdict(experiment, point, check))
+                                         for point in range(self._outcome.facts.point_count)
+                                         for check in range(lib.orr_experiment_check_count(experiment, point))))
 
     @cached_property
     def points(self) -> pd.DataFrame:
@@ -88,6 +119,21 @@ class Result:
     def series(self) -> pd.DataFrame:
         """The recorded rows of every run."""
         return _frames.series(self._outcome_with("series"))
+
+    def view(self, view: View) -> pd.DataFrame:
+        """`series`, with only the columns that are "observed", "measured" or "true"."""
+        facts = self._outcome_with("series").facts
+        return _truth.in_view(self.series, 2, texts(facts.series, facts.series_count), facts.model, view)
+
+    @cached_property
+    def truth(self) -> pd.DataFrame:
+        """What each name is: its kind, role, level, unit, loop and note, and the names that it reads."""
+        return _truth.quantities(self._outcome.facts.model)
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """The regimes, transitions, tasks and faults of every run."""
+        return _frames.timeline(self._outcome_with("events"))
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -110,16 +156,25 @@ class Result:
 
     @cached_property
     def _table(self) -> str:
-        return take_text(lib.py_table(self._outcome.results))
+        return take_text(lib.py_printed_table(self._outcome.results))
 
     def write(self, folder: FilePath, *, force: bool = False) -> None:
-        """Runs the experiment again, and writes the files of the command's `--out`. `force` replaces earlier ones."""
-        self._experiment.write(folder, with_series=True, replaces=force)
+        """Writes the files of the command's `--out`. `force` replaces earlier ones."""
+        lacking = [table for table in TABLES if table not in self._holders]
+        if not lacking:
+            return self._experiment.write(folder, True, force, self._outcome, self._holders)
+        with noting_delay(lacking):
+            self._experiment.write(folder, True, force, None, {})
 
     def report(self) -> Report:
-        """Runs the experiment again, and gives its report."""
+        """The report. If the series or the events are lacking, it runs again only the runs that it draws."""
+        holders = dict(self._holders)
+        if "series" not in holders or "events" not in holders:
+            holders["series"] = holders["events"] = self._run_again("series", "events", for_report=True)
+        holders["runs"] = self._outcome_with("runs")
+        holders.pop("records", None)
         with tempfile.TemporaryDirectory(prefix="orrery-") as folder:
-            self._experiment.write(folder, with_series=False, replaces=False)
+            self._experiment.write(folder, False, False, self._outcome, holders)
             return Report(Path(folder, "report.html").read_text(encoding="utf-8"))
 
     def __repr__(self) -> str:
@@ -133,31 +188,33 @@ class Result:
         return f"<p>{title}</p>{table}" + (f"<pre>{html.escape(self.caveats)}</pre>" if self.caveats else "")
 
     def __getstate__(self) -> dict[str, Any]:
+        """It takes its DataFrames with it, and runs again only for the report, the files and the differences."""
         if "_outcome" in vars(self):
-            kept = filter(self._outcome.has, TABLES)
-            for name in ["summary", "points", "verdicts", "caveats", "_headline", "_table", *kept]:
+            for name in ["summary", "points", "quantiles", "verdicts", "truth", "caveats", "_headline", "_table"]:
                 getattr(self, name)
-        return {name: value for name, value in vars(self).items() if name != "_outcome"}
+        for name in [*self._holders, *(["timeline"] if "events" in self._holders else [])]:
+            getattr(self, name)
+        return {name: value for name, value in vars(self).items() if name != "_outcome"} | {"_holders": {}}
 
 
 def run(source: Source, *, runs: int | None = None, seed: int | None = None, set: Mapping[str, Any] | None = None,
         sweep: Any = None, tables: Mapping[str, Any] | None = None, keep: str | Collection[str] = (),
-        run: int | None = None, until: Time = math.inf, trace: bool = False, threads: int | None = None,
-        kernel: Kernel = "auto", progress: Progress = None, check: bool = True) -> Result:
+        run: int | None = None, until: Time = math.inf, trace: bool = False, view: View | None = None,
+        threads: int | None = None, kernel: Kernel = "auto", progress: Progress = None, check: bool = True) -> Result:
     """Runs an experiment, as the command does.
 
     source: a path, YAML text or a dict.
-    runs, seed, run, until, trace, threads, kernel: as the command's options.
+    runs, seed, run, until, trace, view, threads, kernel: as the command's options.
     set: new values by name, as for `--set`.
     sweep: a DataFrame with a row for each point, or a dict of lists to cross. It replaces the scenario's.
     tables: DataFrames or arrays by name, which replace the data of the scenario's tables or add to them.
-    keep: which of "runs", "series", "events" and "records" to gather now, which saves running again for them.
+    keep: which of "runs", "series", "events" and "records" to record, however large or slow that is.
     progress: whether to show a bar (by default, in a notebook or a terminal), or a function of the fraction done.
     check: whether a failed run raises RunError. Otherwise it is left out of the summary, and listed in `runs`.
     """
-    kept = [keep] if isinstance(keep, str) else list(keep)
+    kept = [keep] if isinstance(keep, str) or not isinstance(keep, Collection) else list(keep)
     for table in kept:
-        choose("keep", table, dict.fromkeys(TABLES, 0))
+        choose("keep", table, TABLES)
     options = {"kernel": choose("kernel", kernel, KERNELS)}
     if runs is not None:
         options["runs"] = whole("runs", runs, 1, lib.ORR_MAX_RUNS)
@@ -167,11 +224,11 @@ def run(source: Source, *, runs: int | None = None, seed: int | None = None, set
         options |= {"has_seed": True, "seed": whole("seed", seed)}
     if run is not None:
         options |= {"has_run": True, "run": whole("run", run, most=lib.ORR_MAX_RUNS - 1)}
-    scenario = Scenario(source, set, tables)
+    scenario = Scenario(source, set, tables, view)
     if sweep is not None:
         scenario.put_sweep(sweep)
     experiment = Experiment(scenario, options, seconds(until), bool(trace), progress)
-    outcome = experiment.gather(kept, with_small_runs=True)
+    outcome = experiment.gather(kept + ["events"] if trace else kept, with_others=True)
     result, summary = Result(experiment, outcome), outcome.results.summary
     if check and summary.failed:
         causes = exception_of(summary.causes)

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._calls import FilePath, Pointer, call, doubles, encode, encode_path, seconds, text, text_list, view
+from ._calls import FilePath, Pointer, call, choose, doubles, encode, encode_path, seconds, text, text_list, view
 from ._errors import LimitError, ScenarioError, UsageError
 from ._native import ffi, lib
 from ._tables import KEYS_OF_DATA, Numbers, spell_table
 
 Source = FilePath | Mapping[str, Any]
 SEQUENCES = (list, tuple, range, np.ndarray, pd.Series, pd.Index)
+VIEWS = dict.fromkeys(("observed", "measured", "true"), 0)
 
 
 def spell(value: Any, path: str) -> str:
@@ -103,14 +104,26 @@ def assignment(name: str, value: Any) -> str:
     return f"{name}={spelt if isinstance(spelt, str) else json.dumps(spelt, ensure_ascii=False)}"
 
 
+def items_of(argument: str, value: Mapping[str, Any] | None) -> list[tuple[str, Any]]:
+    if value is not None and not isinstance(value, (Mapping, pd.Series)):
+        raise UsageError(f"{argument} needs a dict by name, not a {type(value).__name__}")
+    return [] if value is None else list(value.items())
+
+
 def is_yaml(source: str) -> bool:
     return ("\n" in source or ": " in source or source.lstrip().startswith("{")) and not os.path.isfile(source)
+
+
+def fits_doubles(column: pd.Series) -> bool:
+    """A large whole number, such as a seed, must keep its digits."""
+    return bool(column.dtype.kind == "f" or (column.dtype.kind in "iu" and not (column.abs() >= 1e15).any()))
 
 
 class Scenario:
     """A description that holds all that its files held, so that it gives the same runs whenever it is run."""
 
-    def __init__(self, source: Source, settings: Mapping[str, Any] | None, tables: Mapping[str, Any] | None) -> None:
+    def __init__(self, source: Source, settings: Mapping[str, Any] | None, tables: Mapping[str, Any] | None,
+                 view: str | None) -> None:
         self.title = "scenario"
         if isinstance(source, Mapping):
             self.spec = spec_of(source)
@@ -122,9 +135,12 @@ class Scenario:
             self.title = os.path.basename(source)
         else:
             raise TypeError(f"a source is a path, YAML text or a dict, not a {type(source).__name__}")
-        for name, table in (tables or {}).items():
+        for name, table in items_of("tables", tables):
             self.put_table(name, table)
-        self.assignments = [assignment(name, value) for name, value in ({} if settings is None else settings).items()]
+        self.assignments = [assignment(name, value) for name, value in items_of("set", settings)]
+        if view is not None:
+            choose("view", view, VIEWS)
+            self.assignments.append(f"output.view={view}")
         for each in self.assignments:
             call(lib.orr_scenario_set, self.spec, encode(each))
 
@@ -144,7 +160,7 @@ class Scenario:
     def put_sweep(self, sweep: Any) -> None:
         if isinstance(sweep, np.ndarray):
             raise UsageError("a sweep needs names; give the array as pandas.DataFrame(array, columns=names)")
-        if isinstance(sweep, pd.DataFrame) and all(dtype.kind in "iuf" for dtype in sweep.dtypes):
+        if isinstance(sweep, pd.DataFrame) and all(fits_doubles(column) for _, column in sweep.items()):
             values = np.ascontiguousarray(sweep.to_numpy(float, na_value=np.nan))
             names = text_list(map(str, sweep.columns))
             lib.orr_sweep_set_points(self.spec, names, values.shape[1], doubles(values), len(values))

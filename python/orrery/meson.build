@@ -13,6 +13,7 @@ package = [
   '_result.py',
   '_source.py',
   '_tables.py',
+  '_truth.py',
   'py.typed',
 ]
 
@@ -33,7 +34,7 @@ wrappers = static_library(
 # It has its own copy of the library, and exports none of that.
 native = host_python.extension_module(
   '_native',
-  files('../native/gather.c', '../native/interrupt.c'),
+  files('../native/columns.c', '../native/files.c', '../native/gather.c', '../native/interrupt.c'),
   objects: wrappers.extract_all_objects(recursive: false),
   dependencies: command_dep,
   link_args: '-Wl,--exclude-libs,ALL',

@@ -14,7 +14,7 @@ from conftest import ROOT
 
 BUILD = Path(os.environ.get("ORRERY", ROOT / "build/cli/orrery")).resolve().parents[1]
 LIBRARY = ["core", "events", "ode", "environments"]
-PROGRAMS = ["cli", "examples", "tests/bench"]
+PROGRAMS = ["cli", "examples", "python", "tests/bench"]
 
 # What each layer may use, besides itself and whatever those may use in turn. A file is in its longest match.
 MAY_USE: dict[str, list[str]] = {
@@ -32,6 +32,7 @@ MAY_USE: dict[str, list[str]] = {
     "environments/experiment": ["environments/start"],
     "environments/api": ["environments/experiment"],
     **{program: ["include"] for program in PROGRAMS},
+    "python": ["cli"],
 }
 # These layers may also call what the public headers declare, wherever that is defined.
 ON_THE_PUBLIC_API = ["environments/names", "environments/scenario", *PROGRAMS]
@@ -72,7 +73,8 @@ def includes() -> list[Use]:
         (source, header.relative_to(ROOT), name)
         for source in files(["include", *LIBRARY, *PROGRAMS], ".c", ".h", ".cpp")
         for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', (ROOT / source).read_text(encoding="utf-8"), re.M)
-        for header in ((ROOT / source.parent / name).resolve(), (ROOT / name).resolve())
+        for header in ((ROOT / source.parent / name).resolve(), (ROOT / name).resolve(),
+                       *([ROOT / "cli" / name] if source.is_relative_to("python") else []))
         if header.is_file()
     ]
 
@@ -108,6 +110,18 @@ def test_calls_point_downwards(calls: list[Use]) -> None:
     headers = "".join((ROOT / path).read_text(encoding="utf-8") for path in files(["include"], ".h"))
     public = set(re.findall(r"\borr_\w+", headers))
     assert not upward([use for use in calls if not (layer_of(use[0]) in ON_THE_PUBLIC_API and use[2] in public)])
+
+
+def test_python_declares_only_what_is_public() -> None:
+    """Python reaches C through these declarations alone."""
+    def names(paths: list[Path]) -> set[str]:
+        texts = ((ROOT / path).read_text(encoding="utf-8") for path in paths)
+        return set(re.findall(r"\b(?:orr|cli|py)_\w+", "".join(texts), re.I))
+
+    declared = names(files(["python"], ".cdef"))
+    assert "orr_env_fork" in declared
+    assert not declared - names(files(["include", "cli", "python"], ".h"))
+    assert not {name for name in declared if name.lower().startswith("orr_")} - names(files(["include"], ".h"))
 
 
 def test_no_folders_form_a_circle(includes: list[Use], calls: list[Use]) -> None:

@@ -1,4 +1,4 @@
-foreach name : ['environments', 'examples', 'host', 'run']
+foreach name : ['environments', 'examples', 'host', 'run', 'truth']
   test(
     'python-' + name,
     host_python,

@@ -130,6 +130,35 @@ def test_lanes_without_operators_and_with_failures() -> None:
     assert list(lanes.rows(clear=True).query("lane == 1")["time"]) == list(range(10)) and lanes.rows().empty
 
 
+@pytest.mark.parametrize("ticks", ["", "dt: 1\noperators: [{id: lag, op: first_order, tau: 3, inputs: {u: level}}]"])
+def test_pickled_lanes_go_on_identically(ticks: str) -> None:
+    lanes = orrery.start(TANK + "triggers: [{when: level > 2, do: [stop]}]\n" + ticks, lanes=3, rows=True)
+    lanes["feed"] = [9, 1, 2.5]
+    lanes.run(7)
+    copy = pickle.loads(pickle.dumps(lanes))
+    assert copy.time == 7 and list(copy.status) == ["stopped", "paused", "paused"]
+    for each in lanes, copy:
+        each.run()
+    assert list(copy.status) == ["stopped", "finished", "stopped"]
+    assert copy.rows().equals(lanes.rows()) and copy.statistics("level").equals(lanes.statistics("level"))
+
+
+def test_lanes_run_until_any_meets_a_condition() -> None:
+    lanes = orrery.start(TANK, lanes=3)
+    lanes["feed"] = [0.5, 2, 4]
+    assert np.isnan(lanes.run("level >= 1", limit=1)).all() and lanes.time == 1
+    met = lanes.run("level >= 1")
+    assert list(met) == pytest.approx([math.nan, math.nan, 10 * math.log(4 / 3)], rel=1e-5, nan_ok=True)
+    assert lanes.time == pytest.approx(met[2]) and lanes.run("level >= 1")[2] == lanes.time
+    clocks, alone = orrery.start(CLOCK, lanes=4), [orrery.start(CLOCK, run=lane) for lane in range(4)]
+    with pytest.raises(orrery.UsageError, match="no duration"):
+        clocks.run("n == 2", check=False)
+    first = min(env.time for env in alone if env.run("n == 2"))
+    assert np.nanmin(clocks.run("n == 2", limit=99)) == first and max(clocks["n"]) == 2
+    reactors = orrery.start(REACTOR, lanes=5)
+    assert reactors.time < np.nanmin(reactors.run("meas > 329")) == reactors.time - 1 and max(reactors["meas"]) > 329
+
+
 MISTAKES: list[tuple[Callable[[Any], object], type[Exception], str]] = [
     (lambda live: live["tmep"], KeyError, "did you mean 'temp'"),
     (lambda live: live[3], TypeError, "a str is needed"),
@@ -139,6 +168,7 @@ MISTAKES: list[tuple[Callable[[Any], object], type[Exception], str]] = [
     (lambda live: live.__setitem__("sp", [1, 2, 3]), (TypeError, orrery.UsageError), ""),  # type: ignore[list-item]
     (lambda live: live.run(-1), orrery.UsageError, "cannot run until -1"),
     (lambda live: live.run(math.nan), orrery.UsageError, "cannot run until nan"),
+    (lambda live: live.run(np.float64(1) > 0), orrery.UsageError, "a time is"),
     (lambda live: live.run("tmep > 3"), orrery.Error, "unknown name 'tmep'"),
     (lambda live: live.change("sp"), orrery.UsageError, "one of to, shift and scale"),
     (lambda live: live.change("sp", 1, over=-1), orrery.UsageError, "0 or more"),
@@ -167,9 +197,9 @@ def test_use_after_close(lanes: Any, tmp_path: Path) -> None:
     live.close()
     uses = [lambda: live.time, lambda: live["temp"], lambda: live["ca"], lambda: live.__setitem__("sp", 1), live.run,
             live.step, live.rows, live.fork, lambda: live.change("sp", 1), lambda: live.statistics("temp"),
-            lambda: "sp" in live]
+            lambda: "sp" in live, lambda: live.truth, live.verdicts, lambda: pickle.dumps(live)]
     uses += [lambda: live.status] if lanes else [
-        live.linearize, live.restart_statistics, lambda: live.save(tmp_path / "file"), lambda: pickle.dumps(live),
+        live.linearize, live.restart_statistics, lambda: live.save(tmp_path / "file"), live.plan, live.timeline,
         lambda: live.hand_over(fork), lambda: fork.hand_over(live)]
     for use in uses:
         with pytest.raises(orrery.UsageError, match="closed"):

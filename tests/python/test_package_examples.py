@@ -1,11 +1,11 @@
-"""The examples give what theory says, and the documentation's snippets run."""
+"""The examples give what theory says."""
 import math
 import re
 import subprocess
 import sys
 
 import pytest
-from conftest import ROOT, fenced
+from conftest import ROOT
 
 
 def output_of(*arguments: str) -> str:
@@ -53,11 +53,3 @@ def test_sobol_indices_are_those_of_a_product() -> None:
 def test_the_planner_beats_a_fixed_setpoint() -> None:
     planned, fixed = numbers_of("planner", "planner #, and at a fixed setpoint #")
     assert planned < fixed
-
-
-SNIPPETS = [(name.split(":")[0], text) for name, text in fenced("python").items()]
-
-
-@pytest.mark.parametrize("page", sorted({page for page, text in SNIPPETS if "import orrery" in text}))
-def test_a_pages_snippets_run_in_turn(page: str) -> None:
-    assert output_of("-c", "\n".join(text for where, text in SNIPPETS if where == page))

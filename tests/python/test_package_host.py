@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pytest
 from conftest import ROOT
@@ -16,9 +16,10 @@ import orrery
 REACTOR = ROOT / "tests/bench/workloads/reactor.yaml"
 ENDLESS = "variables: {n: 0}\nprocesses: {p: {start: 0, steps: [loop: [wait: 1, set: {n: n + 1}]]}}"
 LONG = {"duration": "10000d", "runs": 2}
+Live = TypeVar("Live", orrery.Environment, orrery.Lanes)
 
 
-def finish(env: orrery.Environment) -> orrery.Environment:
+def finish(env: Live) -> Live:
     env.run(env.time + 300)
     return env
 
@@ -59,6 +60,8 @@ def test_multiprocessing(method: str) -> None:
     forks, expected = [env.fork(key) for key in range(3)], mean_of(1)
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:
         assert [each["temp"] for each in pool.map(finish, forks)] == [finish(each)["temp"] for each in forks]
+        lanes = orrery.start(REACTOR, lanes=3)
+        assert list(pool.submit(finish, lanes.fork()).result()["temp"]) == list(finish(lanes)["temp"])
         assert pool.submit(mean_of, 1).result() == expected
         assert pool.submit(orrery.run, ENDLESS, until=5).result().runs["n.final"][0] == 4
         error = pool.submit(orrery.run, "duratoin: 1").exception()
@@ -100,10 +103,11 @@ def test_ctrl_c_stops_an_experiment_and_a_start() -> None:
     interrupt(lambda: orrery.run(ENDLESS))
     interrupt(lambda: orrery.run(REACTOR, set=LONG))
     interrupt(lambda: orrery.start(REACTOR, set=LONG | {"init": {"burn_in": "9000d"}}))
+    interrupt(lambda: orrery.start(REACTOR, set=LONG).plan())
     assert "orrery" not in [thread.name for thread in threading.enumerate()]
 
 
-@pytest.mark.parametrize("lanes, until", [(None, "9000d"), (None, "temp < 0"), (3, "9000d")])
+@pytest.mark.parametrize("lanes, until", [(None, "9000d"), (None, "temp < 0"), (3, "9000d"), (3, "temp < 0")])
 def test_ctrl_c_pauses_and_changes_nothing(lanes: Any, until: str) -> None:
     live, untouched = (orrery.start(REACTOR, set=LONG, lanes=lanes, rows=False) for _ in range(2))
     interrupt(lambda: live.run(until))

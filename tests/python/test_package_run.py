@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import Command
+from conftest import ROOT, Command
 
 import orrery
+from orrery._experiment import Experiment
 
 QUEUE = """
 duration: 60
@@ -47,23 +48,90 @@ def assert_is_file(frame: pd.DataFrame, path: Path) -> None:
             None if pd.isna(cell) else cell for cell in written[name]], name
 
 
-@pytest.mark.parametrize("keep", [(), ("series", "events", "records")])
-def test_the_tables_are_the_commands_files(tmp_path: Path, keep: tuple[str, ...]) -> None:
+@pytest.fixture
+def compiled(monkeypatch: pytest.MonkeyPatch) -> list[Experiment]:
+    """Gets an item each time that an experiment is run."""
+    calls, compile_it = [], Experiment.compile
+
+    def counted(self: Experiment) -> Any:
+        calls.append(self)
+        return compile_it(self)
+
+    monkeypatch.setattr(Experiment, "compile", counted)
+    return calls
+
+
+def assert_same_files(found: Path, expected: Path) -> None:
+    for path in expected.glob("*.*"):
+        assert (found / path.name).read_bytes() == path.read_bytes(), path.name
+
+
+@pytest.mark.parametrize("is_lacking", [False, True])
+def test_the_tables_are_the_commands_files(tmp_path: Path, compiled: list[Experiment], is_lacking: bool) -> None:
     command = Command(tmp_path)
     path = tmp_path / command.write(QUEUE + "sweep: {servers: [1, 2]}")
     printed = command("run", path.name, "--out", "out", "--seed", "5", "--runs", "3", "--set", "duration=40").stdout
-    result = orrery.run(path, seed=5, runs=3, set={"duration": 40}, keep=keep)
+    result = orrery.run(path, seed=5, runs=3, set={"duration": 40})
     path.unlink()
+    if is_lacking:
+        result._holders.clear()
+        result.write(tmp_path / "direct")
+        assert_same_files(tmp_path / "direct", tmp_path / "out")
+        assert result.report().html == (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert repr(result) == printed.rstrip()
     tables = {"runs": result.runs, "series": result.series, "events": result.events} | result.records
     assert set(tables) == {"runs", "series", "events", "visits"}
     for name, frame in tables.items():
         assert_is_file(frame, tmp_path / f"out/{name}.csv")
+        frame.loc[0, "time"] = -1
     assert result.report().html == (tmp_path / "out/report.html").read_text(encoding="utf-8")
     result.write(tmp_path / "again")
-    assert (tmp_path / "again/series.csv").read_bytes() == (tmp_path / "out/series.csv").read_bytes()
+    assert_same_files(tmp_path / "again", tmp_path / "out")
+    assert is_lacking or len(compiled) == 1
     with pytest.raises(orrery.FileError):
         result.write(tmp_path / "again")
+
+
+@pytest.mark.parametrize("keys, options", [
+    ("sweep: {servers: [1, 2]}\nprecision: {of: waited, absolute: 1e-6, max_runs: 50}", {}),
+    ("plan: {production: [{at: 5, to: b}], start: a}\nregimes: {a: {run: 1}, b: {run: 2}}",
+     {"until": 20, "trace": True}),
+])
+def test_files_are_written_from_what_was_gathered(tmp_path: Path, keys: str, options: dict[str, Any]) -> None:
+    result = orrery.run(QUEUE + keys, keep=["series", "events"], **options)
+    result.write(tmp_path / "gathered")
+    result._holders.clear()
+    result.write(tmp_path / "direct")
+    assert_same_files(tmp_path / "gathered", tmp_path / "direct")
+
+
+@pytest.mark.filterwarnings("ignore:running the experiment again")
+@pytest.mark.parametrize("source, settings", [
+    (ROOT / "tests/bench/workloads/reactor.yaml", {"runs": 300, "duration": 2000}),
+    (QUEUE, {"runs": 2, "duration": 1e5, "output.every": 0.25}),
+])
+def test_giving_up_a_table_changes_no_result(source: Any, settings: dict[str, Any]) -> None:
+    whole, result = orrery.run(source, set=settings, keep=["series", "events"]), orrery.run(source, set=settings)
+    assert result.runs.equals(whole.runs)
+    assert result.report().html.split('"block"')[1] == whole.report().html.split('"block"')[1]
+    assert result.series.equals(whole.series) and result.events.equals(whole.events)
+
+
+def test_a_table_that_is_sure_to_be_large_is_not_begun(compiled: list[Experiment]) -> None:
+    result = orrery.run(DECAY | {"output": {"every": 1e-9}})
+    assert len(result.runs) == 1 and result.events.empty and "series" not in result._holders and len(compiled) == 1
+
+
+def test_running_again_from_a_changed_snapshot_is_refused(tmp_path: Path) -> None:
+    env = orrery.start(DECAY)
+    env.save(tmp_path / "state")
+    result = orrery.run(DECAY | {"init": {"from": tmp_path / "state"}})
+    env.run()
+    env.save(tmp_path / "state")
+    assert result.series["x"][0] == 1
+    result._holders.clear()
+    with pytest.raises(orrery.RunError, match="other results"):
+        result.report()
 
 
 def test_the_summary_is_of_the_runs() -> None:
@@ -97,6 +165,12 @@ def test_a_dataframe_of_points() -> None:
     worded = orrery.run(DECAY, sweep=pd.DataFrame({"k": ["2 * x0", "3"], "duration": pd.to_timedelta([1, 2], "s")}))
     assert list(worded.points["k"]) == ["2 * x0", 3]
     assert list(worded.runs["x.final"]) == pytest.approx(np.exp([-2, -6]), rel=1e-4)
+
+
+def test_a_swept_seed_keeps_its_digits() -> None:
+    seeds = [2**60 + 1, 2**60 + 2]
+    swept = orrery.run(QUEUE, runs=1, sweep=pd.DataFrame({"seed": seeds})).runs["service"]
+    assert list(swept) == [orrery.run(QUEUE, runs=1, seed=seed).runs["service"][0] for seed in seeds]
 
 
 def test_a_dict_reads_its_files_and_takes_numpy_values(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -182,6 +256,11 @@ LOOP["environments"] = {"a": LOOP}
     (DECAY, {"runs": 0}, orrery.UsageError, "runs needs a whole number"),
     (DECAY, {"seed": -1}, orrery.UsageError, "seed needs a whole number"),
     (DECAY, {"keep": "rows"}, orrery.UsageError, "keep must be one of"),
+    (DECAY, {"keep": True}, orrery.UsageError, "keep must be one of"),
+    (DECAY, {"view": "raw"}, orrery.UsageError, "view must be one of"),
+    (DECAY, {"set": ["k=2"]}, orrery.UsageError, "set needs a dict"),
+    (DECAY, {"tables": pd.DataFrame({"x": [1]})}, orrery.UsageError, "tables needs a dict"),
+    (DECAY, {"until": None}, orrery.UsageError, "a time is"),
     (DECAY, {"until": -1}, orrery.UsageError, "before time 0"),
 ])
 def test_mistakes(source: Any, options: dict[str, Any], kind: type[Exception], message: str) -> None:
