@@ -15,7 +15,8 @@ command_env = {
   'XDG_CACHE_HOME': meson.project_build_root() / 'tests' / 'cache',
 }
 
-foreach name : ['command', 'coverage', 'expect', 'outputs', 'records', 'report', 'resume', 'sweeps', 'truth', 'what_if']
+foreach name : ['command', 'coverage', 'expect', 'outputs', 'records', 'report', 'resume', 'sweeps', 'time_stamps',
+                'truth', 'what_if']
   test(
     name,
     python,
