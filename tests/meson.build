@@ -31,5 +31,6 @@ if get_option('python')
   subdir('python')
 endif
 subdir('project')
+subdir('release')
 subdir('bench')
 subdir('fuzz')
