@@ -4,7 +4,11 @@ typedef enum {
     VARIABLES,
     RESOURCES,
     STORES,
+    TALLIES,
     CONTINUOUS,
+    UNKNOWNS,
+    EQUATIONS,
+    RESULTS,
     OPERATORS,
     PROCESSES,
     TRIGGERS,
@@ -12,8 +16,9 @@ typedef enum {
     SECTIONS
 } section;
 
-static const char *const section_keys[SECTIONS] = {"variables", "resources", "stores",   "continuous",
-                                                   "operators", "processes", "triggers", "interventions"};
+static const char *const section_keys[SECTIONS] = {"variables",  "resources", "stores",    "tallies",
+                                                   "continuous", "unknowns",  "equations", "results",
+                                                   "operators",  "processes", "triggers",  "interventions"};
 
 typedef struct {
     GRand *random;
@@ -22,6 +27,7 @@ typedef struct {
     const char *full;  /* its full name */
     const char *other; /* another part's */
     int period;
+    bool may_be_implicit; /* Only `auto` takes unknowns. */
 } part;
 
 static int pick(const part *self, int lo, int hi) {
@@ -50,9 +56,14 @@ static void maybe(const part *self, section to, const char *entry) {
         add(self, to, entry);
 }
 
+static void either(const part *self, section to, const char *first, const char *second) {
+    add(self, to, pick(self, 0, 1) ? first : second);
+}
+
 static void add_queues(const part *self) {
     add(self, VARIABLES, "@load: 0.?");
-    add(self, RESOURCES, "@crew: {capacity: 2, schedule: [[1?, 1], [3?, 3]]}");
+    either(self, RESOURCES, "@crew: {capacity: 2, schedule: [[1?, 1], [3?, 3]]}",
+           "@crew: {capacity: 2, schedule: [[1?, 1], [3?, 3]], failures: {up: exponential(1?), down: 1.?}}");
     add(self, STORES, "@bin: {capacity: ?}");
     add(self, PROCESSES, "@source: {start: 0, steps: [loop: [wait: exponential(1 + 0.?), spawn: $job]]}");
     add(self, PROCESSES,
@@ -70,6 +81,40 @@ static void add_queues(const part *self) {
     maybe(self, PROCESSES,
           "@cleaner: {start: 0, count: 3, steps: [loop: [until: {condition: &load > 0.?, timeout: ?}, set: "
           "{&load: &load / 2}, wait: exponential(?)]]}");
+}
+
+/* Orders go by a routing through machines that fail, and leave in batches. */
+static void add_shop(const part *self) {
+    either(self, RESOURCES,
+           "@mill: {over: station, capacity: 2, failures: {up: exponential(?), down: 'uniform(0, ?)', clock: "
+           "busy}}",
+           "@mill: {over: station, capacity: 2, overtake: true, failures: {up: 1?, down: 1 + $load / 9}}");
+    add(self, STORES, "@rack: {fields: [job, born]}");
+    add(self, TALLIES, "@flow: {over: job}");
+    add(self, PROCESSES, "@door: {start: 0, steps: [loop: [wait: exponential(1.?), spawn: $order]]}");
+    add(self, PROCESSES,
+        "@order: {locals: {kind: bernoulli(0.?), op: 0, born: time}, steps: [loop: ["
+        "{if: 'not route.has(kind, op)', then: [break]}, call: {process: $visit, with: {"
+        "place: 'route.station(kind, op)', lasts: 'route.lasts(kind, op) * uniform(0.5, 1.?)'}}, set: {op: "
+        "op + 1}], "
+        "put: {store: $rack, value: {job: kind, born: born}}, tally: {'$flow[kind]': time - born}, "
+        "record: {rows: {job: kind, value: born}}]}");
+    either(self, PROCESSES,
+           "@visit: {locals: {place: 0, lasts: 0, since: time}, steps: [request: {resource: '$mill[place]', "
+           "rank: (time - since) / lasts + &load, priority: lasts < 0.?, preempt: true}, wait: lasts, "
+           "release: '$mill[place]'], on_preempt: [set: {remaining: lasts}]}",
+           "@visit: {locals: {place: 0, lasts: 0, done: 0}, steps: [request: {resource: '$mill[place]', "
+           "units: 1 + (lasts < 0.?), rank: 'uniform(0, 1) - lasts'}, "
+           "work: {rates: {done: 1 + soft($heat)}, until: done >= lasts}, release: '$mill[place]']}");
+    either(self, PROCESSES,
+           "@lorry: {start: 0, steps: [loop: [get: {store: $rack, count: 3, rank: -item.born}, wait: ?]]}",
+           "@lorry: {start: 0, locals: {born: 0}, steps: [loop: [get: {store: $rack, count: 2, into: {born: "
+           "born}, "
+           "where: time > item.born + ?, rank: item.job * $load, timeout: ?}, record: {rows: {job: 0, value: "
+           "born}}]]}");
+    maybe(self, PROCESSES,
+          "@foreman: {start: [1?, 3?.5], steps: [suspend: $order, wait: 2.?, resume: $order]}");
+    add(self, RESULTS, "@cost: '$flow.mean + sum($mill[*].down) + quantile($stay, 0.?)'");
 }
 
 static void add_plant(const part *self) {
@@ -100,6 +145,42 @@ static void add_physics(const part *self) {
           "@bake: {start: ?, locals: {core: 0}, steps: [loop: [set: {core: ?}, "
           "work: {rates: {core: 0.? * ($heat - core), $heat: -0.0?}, until: core >= 1?, timeout: 1?}, "
           "tally: {@baked: core}, wait: exponential(?)]]}");
+}
+
+/* An array, and some of what keeps a run out of the lanes: unknowns, delays and slides. */
+static void add_equations(const part *self) {
+    add(self, VARIABLES, "@spot: 0.5");
+    add(self, CONTINUOUS,
+        "@rod: {over: {i: 3}, initial: i, rate: '(if(i > 0, $rod[i - 1], $inlet) - $rod[i]) / ? + "
+        "0.0? * head($load, $rod[floor($spot)])'}");
+    add(self, PROCESSES,
+        "@probe: {start: 0, steps: [loop: [until: {condition: 'mean($rod[*]) > $inlet', timeout: ?}, "
+        "set: {$spot: 'argmax($rod[*]) + 0.5'}, record: {rows: {job: 1, value: $inlet}}, wait: "
+        "exponential(?), "
+        "set: {'$rod[floor($spot)]': 0.?}]]}");
+    switch (pick(self, 0, 2 + self->may_be_implicit * 2)) {
+    case 0:
+        add(self, EQUATIONS, "@inlet: soft($heat) + &load");
+        break;
+    case 1:
+        either(self, EQUATIONS, "@inlet: 'delay(soft($heat) + &load - $rod[2] / 2, 1.?)'",
+               "@inlet: '&load + 0.? * delay($inlet, ?.5)'");
+        break;
+    case 2:
+        add(self, CONTINUOUS, "@weir: {initial: 0, rate: &load - 0.? - $inlet}");
+        either(self, EQUATIONS, "@inlet: 'if($weir >= 0.?, 2, 0)'", "@inlet: sign($weir) * 1.?");
+        break;
+    case 3:
+        add(self, UNKNOWNS, "@inlet: {zero: '$inlet^3 + $inlet + $rod[2] - delay(&load, ?) - soft($heat)'}");
+        break;
+    default:
+        add(self, UNKNOWNS,
+            "@pipe: {over: {i: 2}, guess: 1, zero: '$pipe[i] * abs($pipe[i]) + sum($pipe[*]) / ? - &load + "
+            "$rod[i]'}");
+        add(self, EQUATIONS, "@inlet: '$pipe[0] - $pipe[1] / ?'");
+    }
+    maybe(self, TRIGGERS,
+          "{when: '$rod[2] > 1.?', do: [set: {$load: $load / 2}, tally: {@peaks: 'der($rod[2])'}]}");
 }
 
 /* Integrals that go to and fro, or stay at 0, between switches at random times. */
@@ -134,16 +215,24 @@ static void write_sections(GString *text, GString *const *sections) {
     }
 }
 
+static const char shared[] =
+    "sets: {job: [gear, shaft], station: [lathe, drill]}, functions: {'soft(v)': v^2 / (99 + v^2)}, tables: {"
+    "route: {key: [job, op], columns: [job, op, station, lasts], "
+    "rows: [[gear, 0, lathe, 1], [gear, 1, drill, 0.5], [shaft, 0, drill, 2]]}, "
+    "head: {grid: [a, b], y: m, columns: [a, b, m], rows: [[0, 0, 1], [0, 2, 0], [3, 0, 4], [3, 2, -2]]}}";
+
 static char *write_model(unsigned seed, bool split, int duration, void (*add_part)(const part *)) {
     static const char *const names[] = {"a", "b", "c", "d"}, *const prefixes[] = {"a.", "b.", "c.", "d."};
-    static const char *const methods[] = {"auto", "auto", "rkf45", "rk8pd", "msbdf", "msadams", "rk4imp"};
+    static const char *const methods[] = {"auto", "auto",  "rkf45", "auto",    "rk8pd",
+                                          "auto", "msbdf", "auto",  "msadams", "rk4imp"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    part self = {random};
+    const char *method = methods[seed % G_N_ELEMENTS(methods)];
+    part self = {random, .may_be_implicit = g_str_equal(method, "auto")};
     for (section each = 0; each < SECTIONS; each++)
         self.sections[each] = g_string_new(NULL);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "{duration: %d, seed: %u, runs: 3, solver: {method: %s}, environments: {", duration,
-                    seed, methods[seed % G_N_ELEMENTS(methods)]);
+    g_string_printf(text, "{duration: %d, seed: %u, runs: 3, solver: {method: %s}, %s, environments: {",
+                    duration, seed, method, shared);
     int count = pick(&self, 1, G_N_ELEMENTS(names));
     for (int i = 0; i < count; i++) {
         self.full = names[i];
@@ -168,6 +257,10 @@ static void add_everything(const part *self) {
     add_queues(self);
     add_plant(self);
     add_physics(self);
+    if (pick(self, 0, 1))
+        add_shop(self);
+    if (pick(self, 0, 1))
+        add_equations(self);
 }
 
 char *random_model(unsigned seed, bool split) {

@@ -1,4 +1,5 @@
-/* Seeded random scenarios that mix queues, continuous variables and a sampled plant. */
+/* Seeded random scenarios that mix queues, continuous variables and a sampled plant, with arrays, failures,
+ * ranks, unknowns and delays. A record, if there is one, begins with two fields. */
 #pragma once
 
 #include <glib.h>

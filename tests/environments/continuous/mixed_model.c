@@ -5,6 +5,8 @@ typedef struct {
     GString *text;
     int variables;
     gboolean plant;
+    gboolean arrays;   /* with a function and tables of several inputs */
+    gboolean implicit; /* It may have unknowns, delays and slides, which keep a run out of the lanes. */
 } writer;
 
 #define SAY(self, ...) g_string_append_printf((self)->text, __VA_ARGS__)
@@ -20,12 +22,12 @@ static double between(const writer *self, double lo, double hi) {
 /* Writes one of some patterns, with a variable for each X, something held for each H and a number for each N.
  */
 static void say_one(const writer *self, const char *const *patterns, int count) {
-    static const char *const held[] = {"level", "gain", "control", "slow", "steps"};
+    static const char *const held[] = {"level", "gain", "pump.down", "control", "slow", "steps"};
     for (const char *at = patterns[below(self, count)]; *at; at++) {
         if (*at == 'X')
             SAY(self, "x%d", below(self, self->variables));
         else if (*at == 'H')
-            SAY(self, "%s", held[below(self, self->plant ? 5 : 2)]);
+            SAY(self, "%s", held[below(self, self->plant ? 6 : 3)]);
         else if (*at == 'N')
             SAY(self, "%.3f", between(self, 0.1, 1.2));
         else
@@ -53,7 +55,17 @@ static void say_term(const writer *self) {
                                         "if(time > 40 * H, N, 0)",
                                         "sqrt(1 + X^2) / 3",
                                         "exp(-(time - 60 * N)^2)"};
-    say_one(self, terms, G_N_ELEMENTS(terms));
+    static const char *const of_arrays[] = {"mean(rod[*])",   "max(rod[*]) / 2",
+                                            "rod[pump.down]", "sum(soft(rod[*] - X)) / 4",
+                                            "head(X, H)",     "dose.size(pump.down, level > N)"};
+    static const char *const implicit[] = {
+        "root", "root", "delay(X, 9 * N) / 2", "delay(H, 9 * N)", "sign(N - X) * N", "if(X >= N, -2, H)"};
+    if (self->arrays && !below(self, 3))
+        say_one(self, of_arrays, G_N_ELEMENTS(of_arrays));
+    else if (self->implicit && !below(self, 3))
+        say_one(self, implicit, G_N_ELEMENTS(implicit));
+    else
+        say_one(self, terms, G_N_ELEMENTS(terms));
 }
 
 static void say_condition(const writer *self) {
@@ -74,6 +86,11 @@ static void say_variables(const writer *self) {
     }
     if (!below(self, 4))
         SAY(self, "  tank: {initial: 1, rate: 'level * 0.05 - 0.1 * gain * sqrt(tank)'}\n");
+    if (self->arrays)
+        SAY(self, "  rod: {over: {i: 3}, initial: i, rate: '(if(i > 0, rod[i - 1], tanh(x0)) - rod) / %g'}\n",
+            between(self, 2, 20));
+    if (self->implicit)
+        SAY(self, "unknowns:\n  root: {zero: root^3 + root - sin(x1) - level}\n");
     SAY(self, "equations:\n  held: 2 * level\n");
     for (int i = below(self, 3); i--; SAY(self, "'\n")) {
         SAY(self, "  e%d: '", i);
@@ -101,9 +118,11 @@ static void say_worker(const writer *self, int number) {
                                         "x0: N / 99, x1: -N / 99"};
     SAY(self, "  source%d: {start: 0, steps: [loop: [wait: exponential(%g), spawn: worker%d]]}\n", number,
         between(self, 2, 20), number);
-    SAY(self, "  worker%d:\n    locals: {own: 'uniform(0, 1)'}\n    steps:\n      - work: {rates: {", number);
+    SAY(self, "  worker%d:\n    locals: {own: 'uniform(0, 1)'}\n    steps:\n%s      - work: {rates: {",
+        number, below(self, 2) ? "" : "      - request: {resource: pump, rank: own * x0}\n");
     say_one(self, rates, G_N_ELEMENTS(rates));
-    SAY(self, "}, until: own > 1.5, timeout: 25}\n      - tally: {worked: time + own}\n");
+    SAY(self, "}, until: own > 1.5, timeout: 25}\n      - tally: {worked: time + own}\n"
+              "      - record: {rows: {own: own, seen: x1}}\n");
 }
 
 static void say_processes(const writer *self) {
@@ -131,11 +150,20 @@ char *mixed_model(guint32 seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     writer self = {random, g_string_new(NULL), g_rand_int_range(random, 2, 6),
                    g_rand_int_range(random, 0, 3) > 0};
+    self.arrays = !below(&self, 3);
+    self.implicit = !below(&self, 4);
     SAY(&self,
         "duration: %d\ninit: none\nwarmup: %g\nsolver: {rtol: %s}\nparameters: {gain: 'uniform(0.5, 1.5)'}\n"
         "variables: {level: 0.5}\ntables:\n  curve: {rows: [[0, 0], [0.5, 0.8], [1.5, 1]]}\n"
-        "  rota: {rows: [[0, 0.2], [13, 0.9]], interpolation: step, repeat: 30}\n",
-        MIXED_DURATION, below(&self, 2) * 17.25, below(&self, 2) ? "1e-8" : "1e-5");
+        "  rota: {rows: [[0, 0.2], [13, 0.9]], interpolation: step, repeat: 30}\n"
+        "  head: {grid: [a, b], y: m, columns: [a, b, m], rows: [[0, 0, 1], [0, 1, 0], [1, 0, 0.4], [1, 1, "
+        "2]]}\n"
+        "  dose: {key: [a, b], columns: [a, b, size], rows: [[0, 0, 1], [0, 1, 0], [1, 0, 0.4], [1, 1, 2], "
+        "[2, 0, 0], [2, 1, 1]]}\n"
+        "functions: {soft(v): v^2 / (1 + v^2)}\n"
+        "resources: {pump: {capacity: 2, failures: {up: exponential(60), down: 5, clock: %s}}}\n",
+        MIXED_DURATION, below(&self, 2) * 17.25, below(&self, 2) ? "1e-8" : "1e-5",
+        below(&self, 2) ? "busy" : "calendar");
     say_variables(&self);
     if (self.plant)
         say_plant(&self);

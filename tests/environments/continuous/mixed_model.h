@@ -1,4 +1,5 @@
-/* Seeded random models that mix continuous variables with a plant, conditions and work. */
+/* Seeded random models that mix continuous variables with a plant, conditions, work, failures and arrays, and
+ * some with unknowns, delays and slides. */
 #pragma once
 
 #include <glib.h>

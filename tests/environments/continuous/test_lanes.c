@@ -2,6 +2,7 @@
  * and in any company. */
 #include "mixed_model.h"
 #include "tests/environments/models.h"
+#include "tests/environments/record_text.h"
 
 #include <glib/gstdio.h>
 
@@ -43,6 +44,7 @@ static GString *without_lanes(orr_model *model) {
         g_autoptr(orr_env) env =
             orr_env_start(model, &(orr_env_options){.run = run, .kernel = ORR_KERNEL_INTERPRETED}, NULL);
         orr_env_add_monitor(env, &onlooker, &(int){0});
+        orr_env_set_record_receiver(env, append_record, text);
         orr_env_run(env, INFINITY, &error);
         describe_env(text, model, env, error);
     }
@@ -69,13 +71,20 @@ static bool take_rows(G_GNUC_UNUSED void *data, const orr_rows *rows, G_GNUC_UNU
     return rows->count;
 }
 
+static bool take_records(void *data, G_GNUC_UNUSED size_t table, const orr_rows *rows,
+                         G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t length,
+                         G_GNUC_UNUSED GError **error) {
+    append_records(((listener *)data)->text, rows);
+    return true;
+}
+
 static GString *as_experiment(orr_model *model, orr_experiment_options options, bool with_rows) {
     listener self = {orr_model_facts_of(model), g_string_new(NULL)};
     g_autoptr(GError) error = NULL;
     options.runs = RUNS;
     g_autoptr(orr_experiment) experiment = orr_experiment_new(model, &options, &error);
-    orr_experiment_run(experiment, INFINITY, &(orr_sink){&self, with_rows ? take_rows : NULL, take_run},
-                       &error);
+    orr_sink sink = {&self, with_rows ? take_rows : NULL, take_run, .records = take_records};
+    orr_experiment_run(experiment, INFINITY, &sink, &error);
     assert_no_error(error);
     return self.text;
 }
@@ -89,11 +98,13 @@ static GString *with_breaks(orr_model *model) {
         g_autoptr(GError) error = NULL;
         g_autoptr(orr_env) env = orr_env_start(model, &(orr_env_options){.run = run}, NULL);
         const double ends[] = {20 + (double)run, 50.37 + (double)run, INFINITY};
+        orr_env_set_record_receiver(env, append_record, text);
         for (size_t i = 0; orr_env_run(env, ends[i], &error) == ORR_RUN_PAUSED; i++) {
             g_autoptr(orr_env) old = env;
             env = i && run % 4 == 0 && orr_env_save(old, path, &error) ? orr_env_restore(path, NULL, &error)
                                                                        : orr_env_fork(old, &error);
             assert_no_error(error);
+            orr_env_set_record_receiver(env, append_record, text);
         }
         describe_env(text, model, env, error);
     }
