@@ -25,9 +25,17 @@ TABLES = [
     'dates: unix, x: 1\n1700000000\n1700000060\n',
     'x_unit: 1h, start: 2024-01-31\nt,v\n36:00:00,1\n37:00:00,2\n',
     'x: 1, y: 2\n"January 31, 2024",1\n"February 1, 2024",2\n31-Mar-2024,3\n',
+    "key: [job, op], y: lasts\nJob,Op,Station,Lasts\ngear,1,lathe,10 min\ngear,2,drill,5min\nshaft,1,drill,\n",
+    "key: station, y: opens, per: 1h\nstation;opens;note\nDrill;08:30;new\nlathe;9:00;old\n",
+    "grid: [speed, flow], y: head\nspeed,flow,head,power\n1,0,10,1\n3,2.5,22,2\n1,2.5,6,3\n3,0,30,4\n",
+    "grid: [a, b, c], y: v, interpolation: step\na,b,c,v\n0,0,1,1\n0,1,1,2\n1e3,0,1,3\n1e3,1,1,-4\n",
+    "x: released\nreleased,job,due\n2024-01-31 08:00,gear,2024-02-01\n2024-01-31 08:00,shaft,2024-02-03\n",
 ]
 EXPRESSIONS = ["a-b - a - b-1", "TIC-101.cv > 80 and not r[b].t <= é",
-               "demand(time) + arrivals(demand) * empirical(demand)"]
+               "demand(time) + arrivals(demand) * empirical(demand)", "sum(C[*] * C[*]) + C[ions] * T",
+               "argmin(T[*][*] - x) + mean((C[*] - mean(C[*]))^2)", "sum(if(r[*].t > a, C[b + a] / max(C[*]), 0))",
+               "if(j > 0, T[ions][j - 1], C[comp.sugar]) + (ions == comp.acid)", "head(x, time) * head.m(y, 1)",
+               "if(route.has(salt, b), route.lasts(ions, b), truncated(normal(x, 1), 0, 2))"]
 
 
 def texts(*patterns: str) -> list[str]:
@@ -42,7 +50,7 @@ def scenarios() -> list[str]:
 
 
 def seeds() -> dict[str, list[str]]:
-    prose = "".join(texts("docs/expressions.md") + scenarios())
+    prose = "".join(texts("docs/*.md") + scenarios())
     values = set(re.findall(r"`([^`\n]+)`", prose) + re.findall(r': "?([^:{}"\n]+)', prose))
     formulas = sorted(value for value in values if re.search(r"[-+*/^(<>]", value))
     unknown = r"\b(?!and\b|or\b|not\b)[A-Za-z_][\w.]*\b(?!\()"
@@ -54,8 +62,10 @@ def seeds() -> dict[str, list[str]]:
 def dictionary(target: str) -> str:
     """The short texts in the sources of the tables that hold a target's vocabulary."""
     language = ["core/expr/*.c", "core/random/distributions.c"]
-    sources = {"table": ["environments/scenario/c[es]*.c"], "duration": language, "expression": language}.get(
-        target, language + ["environments/scenario/keys/*.c", "environments/model/steps/table.c", "core/operators/*.c"])
+    sources = {"table": ["environments/scenario/c[es]*.c", "environments/scenario/keys/table_keys.c"],
+               "duration": language, "expression": language}.get(
+        target, language + ["environments/scenario/keys/*.c", "environments/model/steps/table.c", "core/operators/*.c",
+                            "environments/model/continuous/calls.c", "environments/model/results.c"])
     return "\n".join(sorted(set(re.findall(r'"[\w@#/.-]{1,24}"', "".join(texts(*sources))))))
 
 
@@ -70,8 +80,9 @@ def lay_out(folder: Path, target: str) -> None:
     (folder / "dictionary").write_text(dictionary(target), encoding="utf-8")
     (folder / "scratch/.fuzz-scratch").touch()
     (folder / "scratch/feed.csv").write_text(TABLES[0], encoding="utf-8")
-    for path in ROOT.glob("tests/cases/*/parts/*"):
-        shutil.copy(path, folder / "scratch")
+    for pattern in "tests/cases/*/parts/*", "tests/cases/*/*.csv", "examples/*.csv", "examples/*.inc":
+        for path in ROOT.glob(pattern):
+            shutil.copy(path, folder / "scratch")
 
 
 def launch(build: Path, target: str, folder: Path, arguments: list[str], **variables: str) -> bool:
@@ -98,6 +109,8 @@ def fuzz(build: Path, target: str, length: str) -> bool:
         paths = sorted(map(str, sources.glob("seeds/*")))
         if not launch(build, "scenario", sources, paths, FUZZ_SNAPSHOTS=str(folder / "seeds")):
             return False
+        for path in ROOT.glob("tests/environments/samples/format-1/*.snapshot"):
+            shutil.copy(path, folder / "seeds")
     longest, count = TARGETS[target]
     options = [f"-max_len={longest}", "-len_control=0", "-dict=../dictionary"]
     if target == "snapshot":

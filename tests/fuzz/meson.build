@@ -9,7 +9,7 @@ wrapped = [
 ]
 fuzz_support = static_library(
   'fuzz_support',
-  ['sandbox.c', 'runs.c', 'mutate.c'],
+  ['sandbox.c', 'runs.c', 'mutate.c', 'graft.c'],
   include_directories: internal_include,
   dependencies: public_deps + private_deps,
   build_by_default: false,

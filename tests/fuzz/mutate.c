@@ -4,10 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define ONE_IN(odds) (g_rand_int_range(random, 0, odds) == 0)
-#define BELOW(count) ((size_t)g_rand_int_range(random, 0, (int)(count)))
-#define ANY_OF(array) (array)[BELOW(G_N_ELEMENTS(array))]
-
 static const char *const awkward[] = {
     "0",     "1",      "-1",    "2",      "0.5",    "-0",         "inf",        "-inf", "0/0",
     "1e308", "-1e308", "1e-12", "1e-300", "5e-324", "4294967296", "2147483648", "1e19", "65536",

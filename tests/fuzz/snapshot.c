@@ -23,11 +23,15 @@ void fuzz_input(const char *text, size_t size) {
     GError *error = NULL;
     if (memmem(text, MIN(size, 3 * CONTENT_AT), "environment", strlen("environment"))) {
         g_autoptr(orr_env) env = orr_env_restore("input", NULL, &error);
-        if (fuzz_outcome(env, &error))
+        if (fuzz_outcome(env, &error)) {
+            fuzz_linearize(env, crc32_z(0, (const uint8_t *)text, size));
             fuzz_finish_env(env);
+        }
     } else {
+        const orr_what_if longer = {(const char *[]){"duration=40", NULL}};
         g_autoptr(orr_experiment) experiment =
-            orr_experiment_restore("input", &fuzz_experiment_options, &error);
+            size % 4 ? orr_experiment_restore("input", &fuzz_experiment_options, &error)
+                     : orr_experiment_branch("input", &fuzz_experiment_options, &longer, &error);
         if (fuzz_outcome(experiment, &error))
             fuzz_run_experiment(experiment, INFINITY);
     }

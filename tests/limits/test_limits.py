@@ -160,4 +160,4 @@ def test_every_limit_is_documented() -> None:
     def names(path: str) -> set[str]:
         return set(re.findall(r"ORR_MAX_\w+", (ROOT / path).read_text(encoding="utf-8")))
 
-    assert names("include/orrery/limits.h") <= names("docs/limits.md")
+    assert names("include/orrery/limits.h") == names("docs/limits.md")
