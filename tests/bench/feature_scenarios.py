@@ -1,8 +1,7 @@
 """A scenario for each feature, at any size, and what is done with it. features.py times them."""
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -28,18 +27,24 @@ def loops(count: int, duration: int = 60, runs: int = 1) -> str:
     return f"duration: {duration}\nruns: {runs}\nunits:\n" + lines("- {id: TIC-@, template: temperature_loop}", count)
 
 
+def write_csv(path: str, titles: str, rows: Iterable[str]) -> None:
+    """Row by row, since the memory of this program counts as that of those which it starts."""
+    with open(path, "w") as file:
+        print(titles, file=file)
+        file.writelines(f"{row}\n" for row in rows)
+
+
 def historian(rows: int) -> str:
     dates = (datetime(2024, 1, 1) + timedelta(minutes=i) for i in range(rows))
-    with open("export.csv", "w") as file:
-        file.write("Time,A,B,C\n")
-        file.writelines(f"{date},{date.day / 7:.3f},{date.hour / 7:.3f},{date.minute / 7:.3f}\n" for date in dates)
+    write_csv("export.csv", "Time,A,B,C",
+              (f"{date},{date.day / 7:.3f},{date.hour / 7:.3f},{date.minute / 7:.3f}" for date in dates))
     return "tables: {flow: {file: export.csv, x: Time, y: B}}"
 
 
 def grid(cells: int) -> str:
     side = round(cells ** 0.5)
-    Path("map.csv").write_text("speed,flow,head\n" + "".join(
-        f"{i / side:.6f},{j / side:.6f},{1 + i * j / cells:.6f}\n" for i in range(side) for j in range(side)))
+    write_csv("map.csv", "speed,flow,head",
+              (f"{i / side:.6f},{j / side:.6f},{1 + i * j / cells:.6f}" for i in range(side) for j in range(side)))
     return """
 duration: 20
 tables: {pump: {file: map.csv, grid: [speed, flow], y: head}}
@@ -48,9 +53,9 @@ continuous: {level: {initial: 0, rate: "pump(0.5 + 0.3975 * sin(time), level / 3
 
 
 def routes(jobs: int) -> str:
-    Path("routes.csv").write_text("job,op,lasts\n" + "".join(
-        f"{job},{op},{1 + (job * 7 + op) % 5}\n" for job in range(jobs) for op in range(5)))
-    Path("orders.csv").write_text("released,job\n" + lines("$,@", jobs))
+    write_csv("routes.csv", "job,op,lasts",
+              (f"{job},{op},{1 + (job * 7 + op) % 5}" for job in range(jobs) for op in range(5)))
+    write_csv("orders.csv", "released,job", (f"{job + 1},{job}" for job in range(jobs)))
     return """
 tables: {route: {file: routes.csv, key: [job, op]}, orders: {file: orders.csv, x: released}}
 processes:
@@ -62,13 +67,13 @@ processes:
 
 
 def rota(shifts: int) -> str:
-    Path("rota.csv").write_text("at,staff\n" + "".join(f"{8 * i},{1 + i % 3}\n" for i in range(shifts)))
+    write_csv("rota.csv", "at,staff", (f"{8 * i},{1 + i % 3}" for i in range(shifts)))
     staffed = QUEUE.replace("capacity: 1", "schedule: {table: rota}")
     return f"{staffed}tables: {{rota: rota.csv}}\nduration: {8 * shifts}"
 
 
 def design(points: int) -> str:
-    Path("design.csv").write_text("gap,servers\n" + "".join(f"{2 + i / points},{1 + i % 3}\n" for i in range(points)))
+    write_csv("design.csv", "gap,servers", (f"{2 + i / points},{1 + i % 3}" for i in range(points)))
     staffed = QUEUE.replace("capacity: 1", "capacity: servers").replace("gap: 2", "gap: 2, servers: 1")
     return f"{staffed}duration: 100\nruns: 2\nsweep: design.csv"
 
@@ -123,7 +128,7 @@ units:
 REDUCTIONS = """
 duration: 10
 parameters: {mass: {over: {i: <N>}, value: 1 + i / <N>}}
-continuous: {T: {over: {i: <N>}, initial: sin(i), rate: "(mixed - T[i]) / mass[i]"}}
+continuous: {T: {over: {i: <N>}, initial: sin(i), rate: "(mixed - T[i]) / mass[i] - 0.1 * mean(T[*])"}}
 equations: {mixed: "sum(mass[*] * T[*]) / sum(mass[*])", hottest: "max(T[*])", spread: "mean((T[*] - mixed)^2)"}
 output: {signals: [mixed, hottest, spread]}
 """
