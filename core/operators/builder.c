@@ -7,11 +7,22 @@ static orr_ref resolve(void *data, const char *name) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(data, name)) - 1;
 }
 
+GHashTable *orr_formula_trees_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)orr_expr_free);
+}
+
 orr_ref orr_formula_of(orr_builder *b, const char *formula) {
-    if (orr_bound(b, formula) != ORR_NO_REF)
-        return orr_bound(b, formula);
+    orr_ref value = orr_bound(b, formula);
+    if (value != ORR_NO_REF)
+        return value;
+    orr_expr_scope scope = {b->ir, b->names, resolve};
+    orr_expr *tree = g_hash_table_lookup(b->trees, formula);
+    if (!tree) {
+        char *text = g_strdup(formula);
+        g_hash_table_insert(b->trees, text, tree = orr_expr_read(&scope, text, ORR_NOWHERE));
+    }
     g_autoptr(GError) error = NULL;
-    orr_ref value = orr_expr_parse(&(orr_expr_scope){b->ir, b->names, resolve}, formula, ORR_NOWHERE, &error);
+    value = orr_expr_translate(tree, &scope, NULL, &error);
     g_assert_no_error(error);
     return value;
 }

@@ -18,9 +18,11 @@ struct orr_builder {
     bool settling;
     bool in_cycle; /* an output that can do without its input in the same step must */
     double span;   /* This is the length of a run with its burn-in, and may be infinite. */
+    GHashTable *trees; /* The blocks of a graph share this, so that each formula is read once. */
     GHashTable *names;
 };
 
+GHashTable *orr_formula_trees_new(void);
 /* Builds the block, which is the graph's newest operator. */
 void orr_build_block(orr_builder *b);
 

@@ -92,10 +92,11 @@ static orr_graph *lower(const orr_diagram *diagram, orr_lowering how, bool *in_c
     ORR_EACH(block, &diagram->blocks) {
         add_operator(graph, diagram, block);
     }
+    g_autoptr(GHashTable) trees = orr_formula_trees_new();
     for (uint32_t i = 0; i < diagram->blocks.length; i++)
         orr_build_block(&(orr_builder){diagram, &diagram->blocks.at[i], graph, graph->ir, i,
                                        orr_graph_turn(graph, i).period * graph->dt, how.settling, in_cycle[i],
-                                       how.span ?: INFINITY});
+                                       how.span ?: INFINITY, trees});
     orr_graph_refine(graph, how.settling);
     index_by_owner(graph);
     return orr_graph_order(graph, in_cycle, error) ? g_steal_pointer(&graph) : NULL;
