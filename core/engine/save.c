@@ -1,5 +1,6 @@
 /* The state of a lane, declared once as named lists of numbers, from which copying and saving both work. */
 #include "core/engine/lanes.h"
+#include "core/variant.h"
 
 #include <string.h>
 
@@ -198,15 +199,15 @@ GVariant *orr_engine_save_lane(const orr_engine *engine, uint32_t lane) {
 /* Items that were not saved keep their values, so that a later release can add some. */
 static bool load_section(orr_engine *engine, uint32_t lane, const section *part, GVariant *saved,
                          GError **error) {
-    g_autoptr(GVariant) entries = g_variant_lookup_value(saved, part->key, G_VARIANT_TYPE("a{sad}"));
+    g_autoptr(GVariant) entries = orr_variant_lookup_list(saved, part->key, "a{sad}");
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal); /* an item, plus one */
     orr_array items = items_of(engine, part);
     for (uint32_t item = 0; item < items.length; item++)
         g_hash_table_insert(by_name, (char *)name_of(items, part, item), GUINT_TO_POINTER(item + 1));
     for (size_t i = 0; entries && i < g_variant_n_children(entries); i++) {
-        const char *name = NULL;
-        g_autoptr(GVariant) list = NULL;
-        g_variant_get_child(entries, i, "{&s@ad}", &name, &list);
+        g_autoptr(GVariant) entry = g_variant_get_child_value(entries, i),
+                            key = g_variant_get_child_value(entry, 0), list = g_variant_get_child_value(entry, 1);
+        const char *name = g_variant_get_string(key, NULL);
         size_t count = 0;
         const double *at = g_variant_get_fixed_array(list, &count, sizeof(double));
         uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, name));

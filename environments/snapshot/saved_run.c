@@ -9,6 +9,7 @@
 #include "environments/runtime/ticks.h"
 
 #include "core/memory.h"
+#include "core/variant.h"
 #include "events/saving/saving.h"
 #include <orrery/limits.h>
 
@@ -86,8 +87,8 @@ static bool reclaim_triggers(orr_run *run) {
 }
 
 static bool check_own_state(orr_run *run, GVariant *saved, GError **error) {
-    g_autofree const char **targets = NULL;
-    g_variant_lookup(saved, "targets", "^a&ay", &targets);
+    g_autoptr(GVariant) listed = orr_variant_lookup_list(saved, "targets", "aay");
+    g_autofree const char **targets = listed ? g_variant_get_bytestring_array(listed, NULL) : NULL;
     return (run->status != ORR_RUN_FAILED && run->status <= ORR_RUN_DRY && keeps_time(run) &&
             reclaim_triggers(run) && orr_changes_load_targets(run, targets)) ||
            orr_state_refuse("run", error);

@@ -3,6 +3,7 @@
 
 #include "core/memory.h"
 #include "core/state.h"
+#include "core/variant.h"
 #include "environments/snapshot/fingerprint.h"
 #include "environments/snapshot/migration.h"
 #include "environments/snapshot/saved_spec.h"
@@ -139,8 +140,10 @@ static bool read_stream(orr_snapshot *self, FILE *stream, const orr_code *code, 
     g_variant_lookup(content, "kind", "&s", &kind);
     self->is_experiment = g_str_equal(kind, "experiment");
     self->body = g_variant_lookup_value(content, "body", G_VARIANT_TYPE_VARDICT);
-    if (!self->body || !g_variant_lookup(content, "legend", "^as", &self->fingerprint))
+    g_autoptr(GVariant) legend = orr_variant_lookup_list(content, "legend", "as");
+    if (!self->body || !legend)
         return refuse(self->name, "the snapshot is malformed", error);
+    self->fingerprint = g_variant_dup_strv(legend, NULL);
     self->source = orr_spec_load(content, "scenario", code, error);
     orr_migrate_scenario(self->source, format);
     return self->source;
