@@ -206,7 +206,8 @@ static bool load_section(orr_engine *engine, uint32_t lane, const section *part,
         g_hash_table_insert(by_name, (char *)name_of(items, part, item), GUINT_TO_POINTER(item + 1));
     for (size_t i = 0; entries && i < g_variant_n_children(entries); i++) {
         g_autoptr(GVariant) entry = g_variant_get_child_value(entries, i),
-                            key = g_variant_get_child_value(entry, 0), list = g_variant_get_child_value(entry, 1);
+                            key = g_variant_get_child_value(entry, 0),
+                            list = g_variant_get_child_value(entry, 1);
         const char *name = g_variant_get_string(key, NULL);
         size_t count = 0;
         const double *at = g_variant_get_fixed_array(list, &count, sizeof(double));

@@ -49,6 +49,8 @@ typedef struct {
     orr_ref (*member)(void *data, const orr_dimensions *array, uint32_t element);
     /* Finds `sugar` or `comp.sugar`. */
     bool (*label)(void *data, const char *name, orr_label *label);
+    /* Is told of each long reduction that has one value for all of `over`, and is translated only once. */
+    void (*share)(void *data, orr_ref value, orr_place place);
     const orr_dimensions *over; /* If not NULL, the expression is that of this array's `position`. */
     uint32_t position;
 } orr_expr_scope;

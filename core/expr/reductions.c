@@ -9,8 +9,8 @@ typedef struct {
 
 typedef struct {
     const orr_term *term;
-    bool is_idle, uses_guard;
-    orr_ref guard, value; /* The value is ORR_NO_REF until it is known. */
+    bool is_idle;
+    orr_reduced reduced;
 } inner_reduction;
 
 struct orr_reduction {
@@ -143,11 +143,12 @@ static orr_ref reduce(orr_ir *ir, const values *all, orr_reducer reducer) {
     }
 }
 
-static orr_ref reduce_over_stars(orr_call *call, orr_reducer reducer) {
+static orr_ref reduce_over_stars(orr_call *call, orr_reducer reducer, uint32_t *count) {
     orr_translator *translator = call->translator;
     values elements = {0};
     bool starred = translate_elements(translator, call->term->first, &elements);
     orr_ref value = translator->failed ? ORR_NO_REF : reduce(translator->ir, &elements, reducer);
+    *count = elements.length;
     g_free(elements.at);
     if (starred || value == ORR_NO_REF || reducer == ORR_REDUCE_MIN || reducer == ORR_REDUCE_MAX ||
         orr_translator_is_idle(translator))
@@ -161,8 +162,48 @@ static inner_reduction *find_inner(orr_reduction *outer, const orr_term *term, b
         if (known->term == term && known->is_idle == is_idle)
             return known;
     inner_reduction *added = orr_array_push(&outer->inner);
-    *added = (inner_reduction){term, is_idle, .value = ORR_NO_REF};
+    *added = (inner_reduction){term, is_idle};
     return added;
+}
+
+static bool reads_an_index(const orr_term *term, const orr_dimensions *over) {
+    for (uint32_t i = 0; term->kind == ORR_TERM_NAME && i < over->rank; i++)
+        if (g_str_equal(term->name, over->at[i].index))
+            return true;
+    ORR_EACH_PART(part, term)
+        if (reads_an_index(part, over))
+            return true;
+    return false;
+}
+
+/* As in `T[i] - mean(T[*])`, which would otherwise cost n². Each element draws for itself. */
+static bool is_common(const orr_call *call, orr_ref value, uint32_t count) {
+    enum { LONG = 64 };
+    const orr_expr_scope *scope = call->translator->scope;
+    return count >= LONG && scope->share && value != ORR_NO_REF &&
+           !orr_translator_is_idle(call->translator) &&
+           (!scope->stream || orr_ir_is_constant(scope->ir, value, NULL)) &&
+           !reads_an_index(call->term, scope->over);
+}
+
+static bool serves(const orr_reduced *reduced, const orr_call *call) {
+    return reduced->is_known && (!reduced->uses_guard || reduced->guard == call->guard);
+}
+
+static orr_reduced reduce_once(orr_call *call, orr_reducer reducer) {
+    orr_translator *translator = call->translator;
+    orr_reduced *common = &((orr_term *)call->term)->common;
+    if (!serves(common, call)) {
+        uint32_t count = 0;
+        translator->uses_guard = false;
+        orr_ref value = reduce_over_stars(call, reducer, &count);
+        orr_reduced own = {value != ORR_NO_REF, translator->uses_guard, call->guard, value};
+        if (common->is_known || !is_common(call, value, count))
+            return own;
+        *common = own;
+    }
+    translator->scope->share(translator->scope->data, common->value, orr_call_place(call));
+    return *common;
 }
 
 orr_ref orr_translate_reduction(orr_call *call, orr_reducer reducer) {
@@ -173,16 +214,11 @@ orr_ref orr_translate_reduction(orr_call *call, orr_reducer reducer) {
                                   : reduce(translator->ir, &(values){args, call->count}, reducer);
     }
     orr_reduction *outer = translator->reduction;
-    if (!outer)
-        return reduce_over_stars(call, reducer);
-    inner_reduction *known = find_inner(outer, call->term, orr_translator_is_idle(translator));
+    orr_reduced *known = outer ? &find_inner(outer, call->term, orr_translator_is_idle(translator))->reduced
+                               : &(orr_reduced){0};
     bool used_before = translator->uses_guard;
-    if (known->value == ORR_NO_REF || (known->uses_guard && known->guard != call->guard)) {
-        translator->uses_guard = false;
-        known->value = reduce_over_stars(call, reducer);
-        known->guard = call->guard;
-        known->uses_guard = translator->uses_guard;
-    }
+    if (!serves(known, call))
+        *known = reduce_once(call, reducer);
     translator->uses_guard = used_before || known->uses_guard;
     return known->value;
 }

@@ -14,6 +14,12 @@ typedef enum {
     ORR_TERM_CHAIN, /* Its parts are joined from left to right. */
 } orr_term_kind;
 
+/* What a reduction was translated to, if it `is_known`. */
+typedef struct {
+    bool is_known, uses_guard;
+    orr_ref guard, value;
+} orr_reduced;
+
 typedef struct orr_term {
     orr_term_kind kind;
     unsigned count; /* of its parts */
@@ -28,6 +34,7 @@ typedef struct orr_term {
     bool swapped;
     bool own;                    /* It calls a function of the scope's. */
     const orr_dimensions *array; /* A name is known to be one element of this. */
+    orr_reduced common; /* A reduction has this for every element of the array that it is written in. */
 } orr_term;
 
 #define ORR_EACH_PART(part, term) for (orr_term *part = (term)->first; part; part = part->next)

@@ -16,8 +16,8 @@ struct orr_builder {
     uint32_t owner;
     double h;
     bool settling;
-    bool in_cycle; /* an output that can do without its input in the same step must */
-    double span;   /* This is the length of a run with its burn-in, and may be infinite. */
+    bool in_cycle;     /* an output that can do without its input in the same step must */
+    double span;       /* This is the length of a run with its burn-in, and may be infinite. */
     GHashTable *trees; /* The blocks of a graph share this, so that each formula is read once. */
     GHashTable *names;
 };

@@ -11,7 +11,8 @@ typedef struct orr_symbol_array {
     orr_symbol *head;
     /* One is NULL if something else has its name, such as the source that drives one element of a port. */
     orr_symbol **elements;
-    GHashTable *trees; /* It maps the text of each expression of the elements to its orr_expr. */
+    GHashTable *trees;      /* It maps the text of each expression of the elements to its orr_expr. */
+    GHashTable *reductions; /* It maps the value of each that they share to its hidden equation. */
 } orr_symbol_array;
 
 /* Declares an entry of a section, and gives its symbol or its array's head. NULL after a problem, and for an

@@ -39,6 +39,9 @@ orr_symbol *orr_compiler_find(orr_compiler *compiler, uint32_t scope, const char
 /* Adds `name` to `scope`, with no index or cell. NULL, after adding a problem, if the name is taken. */
 orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
                         const orr_spec *spec);
+/* The same for one that the compiler makes up, and that is not recorded. */
+orr_symbol *orr_declare_hidden(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
+                               orr_place place);
 /* Makes the symbol readable, as that cell of the prototype's timeline. */
 void orr_symbol_bind(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell);
 /* The full name of `name` in `scope`, which the model owns. */

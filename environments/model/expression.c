@@ -54,6 +54,35 @@ static void charge_switches(orr_compiler *compiler, orr_place place) {
     g_free(switches.at);
 }
 
+static orr_symbol *declare_reduction(const orr_name_reader *self, unsigned number, orr_place place) {
+    orr_model *model = self->compiler->model;
+    const orr_symbol *head = self->element->of->head;
+    g_autofree char *name = g_strdup_printf("reduction(%s)#%u", orr_symbol_short_name(model, head), number);
+    return orr_declare_hidden(self->compiler, head->scope, name, ORR_SYMBOL_EQUATION, place);
+}
+
+/* A reduction that the elements of an array share becomes a hidden equation, whose family they can join. */
+static void share_reduction(void *data, orr_ref value, orr_place place) {
+    orr_name_reader *self = data;
+    orr_model *model = self->compiler->model;
+    orr_symbol_array *array = self->element->of;
+    if (!self->context->owner || orr_ir_is_constant(model->ir, value, NULL))
+        return;
+    if (!array->reductions)
+        array->reductions =
+            orr_model_own(model, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+    orr_symbol *equation = g_hash_table_lookup(array->reductions, GUINT_TO_POINTER(value));
+    if (!equation) {
+        if (!(equation = declare_reduction(self, g_hash_table_size(array->reductions) + 1, place)))
+            return;
+        equation->value = value;
+        equation->bulk = bulk_of(self);
+        g_hash_table_insert(array->reductions, GUINT_TO_POINTER(value), equation);
+    }
+    if (!self->heaviest || equation->bulk.weight > self->heaviest->bulk.weight)
+        self->heaviest = equation;
+}
+
 /* The elements of an array share the trees of their expressions. A tree that has failed becomes NULL, since
  * the other elements would only repeat its problems. */
 static orr_ref translate_shared(const orr_name_reader *self, const orr_expr_scope *scope,
@@ -94,6 +123,7 @@ static orr_ref compile(orr_compiler *compiler, const orr_context *context, const
     }
     orr_name_reader self = {compiler, context, ORR_READABLE, fetches, context->owner ?: compiler->element};
     orr_expr_scope scope = orr_name_reader_scope(&self);
+    scope.share = scope.over ? share_reduction : NULL;
     g_autoptr(GError) problems = NULL;
     orr_ref value = is_worth_sharing(&self, text)
                         ? translate_shared(&self, &scope, text, &problems)

@@ -136,6 +136,17 @@ orr_symbol *orr_declare(orr_compiler *compiler, uint32_t scope, const char *name
     return symbol;
 }
 
+orr_symbol *orr_declare_hidden(orr_compiler *compiler, uint32_t scope, const char *name, orr_symbol_kind kind,
+                               orr_place place) {
+    orr_spec *label = orr_model_own(compiler->model, orr_spec_new(), (GDestroyNotify)orr_spec_free);
+    orr_spec_set(label, "hidden", "true");
+    orr_spec_locate(label, place, place);
+    orr_symbol *symbol = orr_declare(compiler, scope, name, kind, label);
+    if (symbol)
+        g_hash_table_insert(compiler->model->labels, (char *)symbol->name, label);
+    return symbol;
+}
+
 void orr_symbol_bind(orr_compiler *compiler, orr_symbol *symbol, uint32_t cell) {
     orr_model *model = compiler->model;
     if (!symbol || !cell)
