@@ -190,6 +190,16 @@ bool orr_sweep_apply(const orr_sweep *sweep, size_t point, const char *const *in
     return true;
 }
 
+/* The points of one node are on consecutive lines. */
+static orr_place place_of(const orr_sweep *sweep, size_t point) {
+    if (!sweep->rows)
+        return orr_spec_key_place(sweep->spec);
+    orr_place place = orr_spec_place(sweep->rows[point]);
+    for (size_t earlier = point; place.file && earlier-- && sweep->rows[earlier] == sweep->rows[point];)
+        place.line++;
+    return place;
+}
+
 void orr_sweep_blame(const orr_sweep *sweep, size_t point, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < sweep->names->len; i++) {
@@ -198,9 +208,8 @@ void orr_sweep_blame(const orr_sweep *sweep, size_t point, GError **error) {
             g_string_append_printf(text, "%s%s=%s", text->len ? ", " : "", (char *)sweep->names->pdata[i],
                                    setting);
     }
-    orr_error_add(error, ORR_ERROR_SCENARIO,
-                  sweep->rows ? orr_spec_place(sweep->rows[point]) : orr_spec_key_place(sweep->spec),
-                  "that is at the sweep point %s", text->len ? text->str : "that changes nothing");
+    orr_error_add(error, ORR_ERROR_SCENARIO, place_of(sweep, point), "that is at the sweep point %s",
+                  text->len ? text->str : "that changes nothing");
 }
 
 static orr_spec *without_column(const orr_spec *row, size_t column, size_t width) {
@@ -242,14 +251,28 @@ void orr_sweep_drop(orr_spec *raw, const char *name) {
         orr_tree_remove(raw, "sweep");
 }
 
-/* A row of numbers takes one node. A large whole number, such as a seed, must keep its digits. */
-static orr_spec *compact_row(const orr_spec *row) {
-    g_autofree double *values = g_new(double, orr_spec_length(row));
-    size_t count = 0;
+/* False if a cell is no number, or is a large whole one such as a seed, which must keep its digits. */
+static bool read_numbers(const orr_spec *row, double *values) {
     ORR_SPEC_EACH(cell, row)
-        if (!read_numeral(orr_spec_text(cell), &values[count]) || !(fabs(values[count++]) < 0x1p53))
-            return orr_spec_copy(row);
-    return orr_tree_at(orr_spec_new_numbers(values, count), row);
+        if (!read_numeral(orr_spec_text(cell), values) || !(fabs(*values++) < 0x1p53))
+            return false;
+    return true;
+}
+
+/* Rows of numbers on consecutive lines take one node together. */
+static void put_compactly(orr_spec *sweep, const orr_spec *rows, size_t width) {
+    g_autofree double *values = g_new(double, orr_spec_length(rows) * width);
+    for (const orr_spec *first = orr_spec_item(rows, 0), *row = first; row; first = row) {
+        size_t count = 0;
+        for (; row && width && orr_spec_place(row).line == orr_spec_place(first).line + count &&
+               read_numbers(row, values + count * width);
+             row = orr_spec_next(row))
+            count++;
+        orr_spec_put(sweep, NULL,
+                     count ? orr_tree_at(orr_spec_new_numbers(values, count * width), first)
+                           : orr_spec_copy(row));
+        row = count ? row : orr_spec_next(row);
+    }
 }
 
 static bool can_set(const orr_spec *raw, const char *name) {
@@ -287,8 +310,7 @@ bool orr_sweep_read_csv(orr_spec *raw, GBytes *bytes, const char *path, GError *
         ORR_SPEC_EACH(row, name ? NULL : rows)
             orr_spec_free(orr_spec_take_item(row, orr_spec_length(header)));
     }
-    ORR_SPEC_EACH(row, rows)
-        orr_spec_put(sweep, NULL, compact_row(row));
+    put_compactly(sweep, rows, orr_spec_length(header));
     orr_spec_put(raw, "sweep", sweep);
     return true;
 }

@@ -58,7 +58,7 @@ def test_a_snapshot_holds_the_file(orrery: Command) -> None:
 
 @pytest.mark.parametrize("text, cause", [
     ("s,S\n1,\n2,3\n", "design.csv:2"), ("s,T\n1,2\n", "cannot set 'T'"), ("s,S\n1,2\n2,many\n", "design.csv:3"),
-    ("s,s\n1,2\n", "design.csv:1"), ("s,S\n", "")])
+    ("s,duration\n1,2\n\n1,2\n1,3\n2,-1\n", "design.csv:6"), ("s,s\n1,2\n", "design.csv:1"), ("s,S\n", "")])
 def test_mistakes_in_a_file_have_their_place(orrery: Command, text: str, cause: str) -> None:
     (orrery.folder / "design.csv").write_text(text)
     assert cause in orrery("check", orrery.write(PRODUCT + "sweep: design.csv"), status=1).stderr
