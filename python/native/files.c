@@ -90,13 +90,12 @@ bool py_write(py_gathering *control, orr_experiment *experiment, double until, c
                                  .until = until,
                                  .checkpoint_every = INFINITY,
                                  .series = files->with_series ? CLI_SERIES_CSV : CLI_SERIES_NONE};
-    orr_sink sink = py_gathering_sink(control);
+    orr_sink sink = {0};
     g_autoptr(cli_output) output = cli_output_new(&options, experiment, &sink, error);
     if (!output)
         return false;
-    orr_experiment_status status = files->tables[PY_RUNS]
-                                       ? play(control, files, &sink, error)
-                                       : orr_experiment_run(experiment, until, &sink, error);
+    orr_experiment_status status = files->tables[PY_RUNS] ? play(control, files, &sink, error)
+                                                          : py_run(control, experiment, until, sink, error);
     if (!status)
         return false;
     g_auto(cli_results) results = cli_results_of(experiment, status, files->title);

@@ -227,20 +227,6 @@ static bool end_timeline(py_gathering *self, const orr_run_record *record, GErro
 
 /* Runs. */
 
-static void add_to_checksum(py_gathering *self, const orr_run_record *record) {
-    const uint64_t prime = 0x100000001b3; /* FNV's */
-    for (size_t i = 0; i < self->facts->result_count; i++) {
-        double sum =
-            record->figures[i].final + (isnan(record->figures[i].mean) ? 0 : record->figures[i].mean);
-        uint64_t bits = 0;
-        if (!isnan(sum))
-            memcpy(&bits, &sum, sizeof bits);
-        self->checksum = (self->checksum ^ bits) * prime;
-    }
-    if (record->point == 0 && record->run == self->facts->first_run)
-        self->first_checksum = self->checksum;
-}
-
 static bool has_all_that_is_wanted(const py_gathering *self, const orr_run_record *record) {
     uint64_t runs = record->run - self->facts->first_run + 1;
     return self->for_report ? runs == MIN(CLI_MAX_BAND_RUNS, self->facts->most_runs)
@@ -251,7 +237,6 @@ static bool take_run(void *data, const orr_run_record *record, G_GNUC_UNUSED con
                      G_GNUC_UNUSED size_t length, GError **error) {
     py_gathering *self = data;
     const orr_experiment_facts *facts = self->facts;
-    add_to_checksum(self, record);
     if (has_all_that_is_wanted(self, record))
         self->cancel = true;
     if (!self->lacks[PY_EVENTS] && !end_timeline(self, record, error))
@@ -294,9 +279,47 @@ static void note_progress(G_GNUC_UNUSED void *data, double fraction) {
     current->fraction = fraction;
 }
 
-orr_sink py_gathering_sink(py_gathering *gathering) {
+static void add_to_checksum(py_gathering *self, const orr_run_record *record) {
+    const uint64_t prime = 0x100000001b3; /* FNV's */
+    for (size_t i = 0; i < self->facts->result_count; i++) {
+        double sum =
+            record->figures[i].final + (isnan(record->figures[i].mean) ? 0 : record->figures[i].mean);
+        uint64_t bits = 0;
+        if (!isnan(sum))
+            memcpy(&bits, &sum, sizeof bits);
+        self->checksums.all = (self->checksums.all ^ bits) * prime;
+    }
+    if (record->point == 0 && record->run == self->facts->first_run)
+        self->checksums.first = self->checksums.all;
+}
+
+static bool note_run(void *data, const orr_run_record *record, const char *text, size_t length,
+                     GError **error) {
+    add_to_checksum(current, record);
+    return current->sink->run(data, record, text, length, error);
+}
+
+orr_experiment_status py_run(py_gathering *gathering, orr_experiment *experiment, double until, orr_sink sink,
+                             GError **error) {
+    const orr_sink given = sink;
     current = gathering;
-    return (orr_sink){gathering, .progress = note_progress, .cancel = &gathering->cancel};
+    gathering->facts = orr_experiment_facts_of(experiment);
+    gathering->sink = &given;
+    sink.run = note_run;
+    sink.progress = note_progress;
+    sink.cancel = &gathering->cancel;
+    orr_experiment_status status = orr_experiment_run(experiment, until, &sink, error);
+    gathering->sink = NULL;
+    const py_checksums *expected = &gathering->expected, *found = &gathering->checksums;
+    bool is_whole = !gathering->cancel;
+    if (!status || !gathering->is_repeat ||
+        (is_whole ? found->all == expected->all : !found->first || found->first == expected->first))
+        return status;
+    orr_error_add(
+        error, ORR_ERROR_RUN, ORR_NOWHERE,
+        "the experiment had to be run again, and gave other results, as it does if the snapshot that it "
+        "starts from has changed; name the tables that you want in `keep`");
+    return ORR_EXPERIMENT_ERROR;
 }
 
 /* A table that is sure to be too large is not begun. */
@@ -323,7 +346,7 @@ static void prepare(py_gathering *self, const orr_experiment *experiment, double
 orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
                                 GError **error) {
     prepare(gathering, experiment, until);
-    orr_sink sink = py_gathering_sink(gathering);
+    orr_sink sink = {gathering};
     sink.run = take_run;
     sink.rows = gathering->lacks[PY_SERIES] ? NULL : take_series;
     sink.format_rows = charge_rows;
@@ -335,7 +358,7 @@ orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experim
     sink.recorded_runs = gathering->for_report ? CLI_MAX_BAND_RUNS : 0;
     sink.traced_runs = gathering->for_report || !gathering->logs_changes;
     sink.first_point_only = true;
-    orr_experiment_status status = orr_experiment_run(experiment, until, &sink, error);
+    orr_experiment_status status = py_run(gathering, experiment, until, sink, error);
     for (py_table table = 0; table < PY_TABLES; table++)
         if (gathering->lacks[table])
             empty_table(gathering, table);

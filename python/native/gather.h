@@ -27,6 +27,11 @@ typedef struct {
 /* The timeline goes with the events. */
 typedef enum { PY_RUNS, PY_SERIES, PY_EVENTS, PY_RECORDS, PY_TABLES } py_table;
 
+/* These are of the figures of the first run, and of all runs. */
+typedef struct {
+    uint64_t first, all;
+} py_checksums;
+
 typedef struct {
     /* A table that is not lacking is gathered. One that is not also needed is given up, and so comes to be
      * lacking, once it is too large or slows the experiment. */
@@ -35,6 +40,8 @@ typedef struct {
     bool traces_all; /* as --trace does */
     /* The experiment is cancelled once there is all that the events, or the report, take from the runs. */
     bool for_events, for_report;
+    bool is_repeat; /* The experiment has been run before, and gave the `expected` checksums. */
+    py_checksums expected;
     /* Another thread may set the first and read the second. */
     volatile int cancel;
     volatile double fraction;
@@ -43,9 +50,10 @@ typedef struct {
     py_matrix runs, series, events, timeline, *records;
     size_t record_count;
     GPtrArray *words;
-    uint64_t first_checksum, checksum; /* of the figures of the first run, and of all runs */
+    py_checksums checksums;
 
     GHashTable *positions;
+    const orr_sink *sink;
     const orr_experiment *experiment;
     orr_activities *activities; /* of the run whose output is coming; NULL if it has had none */
     bool has_regimes, logs_changes;
@@ -57,8 +65,10 @@ typedef struct {
 py_gathering *py_gathering_new(void);
 void py_gathering_free(py_gathering *gathering);
 
-/* A sink that only reports progress to the gathering and is cancelled by it, on the calling thread. */
-orr_sink py_gathering_sink(py_gathering *gathering);
+/* Runs an experiment into any sink, with the gathering's progress, cancelling and checksums. Runs that are
+ * not those expected are an error. */
+orr_experiment_status py_run(py_gathering *gathering, orr_experiment *experiment, double until, orr_sink sink,
+                             GError **error);
 orr_experiment_status py_gather(py_gathering *gathering, orr_experiment *experiment, double until,
                                 GError **error);
 

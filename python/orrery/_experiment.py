@@ -83,6 +83,7 @@ class Experiment:
     until: float
     trace: bool
     progress: Progress
+    checksums: tuple[int, int] | None = None  # Once it has been run, it must give these again.
 
     def compile(self) -> Pointer:
         options = self.options | {"alone": True, "discard_paused": math.isfinite(self.until)}
@@ -91,6 +92,7 @@ class Experiment:
 
     def new_gathering(self) -> Pointer:
         gathering = ffi.gc(lib.py_gathering_new(), lib.py_gathering_free)
+        gathering.is_repeat, gathering.expected = bool(self.checksums), self.checksums or (0, 0)
         gathering.traces_all = self.trace
         return gathering
 
@@ -109,6 +111,7 @@ class Experiment:
             return Outcome(experiment, status, gathering, self.scenario.title)
 
         outcome: Outcome = in_background(work, gathering, self.progress)
+        self.checksums = self.checksums or (gathering.checksums.first, gathering.checksums.all)
         return outcome
 
     def write(self, folder: FilePath, with_series: bool, replaces: bool, outcome: Outcome | None,

@@ -69,16 +69,16 @@ class Lanes(Live):
             if check or not error.problems[0].text.startswith("lane "):
                 raise error
 
-    def run(self, until: Time = math.inf, *, limit: Time = math.inf, check: bool = True) -> Array:
+    def run(self, until: Time = math.inf, *, limit: Time = math.inf, check: bool = True) -> Any:
         """Runs all that comes before a time, or until a condition has held in any lane, but not past `limit`.
 
-        It gives the time at which each lane met the condition, or NaN. With `check`, a failed lane raises RunError.
+        For a condition, it gives an array of the times at which the lanes met it, with NaN for those that have not.
+        With `check`, a lane that has failed raises RunError.
         """
         time, condition = time_or_condition(until, limit)
         with self._lock:
-            self._values.fill(np.nan)
             self._advance(time, condition, check)
-            return self._values.copy()
+            return self._values.copy() if condition else None
 
     def step(self, length: Time | None = None, *, check: bool = True) -> None:
         """Runs for a length of time, which by default is `dt`."""

@@ -60,7 +60,6 @@ class Result:
 
     def __init__(self, experiment: Experiment, outcome: Outcome) -> None:
         self._experiment = experiment
-        self._checksums = outcome.gathering.first_checksum, outcome.gathering.checksum
         self._outcome = outcome
         self._holders = {table: outcome for table in TABLES if outcome.has(table)}
 
@@ -70,13 +69,7 @@ class Result:
 
     def _run_again(self, *tables: str, for_report: bool = False) -> Outcome:
         with noting_delay(tables):
-            outcome = self._experiment.gather(tables, for_report=for_report)
-        gathering = outcome.gathering
-        is_whole = not (gathering.for_events or for_report)
-        if gathering.first_checksum != self._checksums[0] or (is_whole and gathering.checksum != self._checksums[1]):
-            raise RunError("the experiment had to be run again, and gave other results, as it does if the snapshot "
-                           "that it starts from has changed; name the tables that you want in `keep`")
-        return outcome
+            return self._experiment.gather(tables, for_report=for_report)
 
     def _outcome_with(self, table: str) -> Outcome:
         if table not in self._holders:

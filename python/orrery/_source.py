@@ -157,7 +157,19 @@ class Scenario:
         put(tables, name, spell_table(kept | dict(table), f"tables.{name}"), f"tables.{name}")
         call(lib.orr_scenario_read_files, self.spec)
 
+    def can_set(self, name: Any) -> bool:
+        trial = ffi.gc(lib.orr_spec_copy(self.spec), lib.orr_spec_free)
+        return bool(lib.orr_scenario_set(trial, encode(f"{name}=1"), ffi.NULL))
+
     def put_sweep(self, sweep: Any) -> None:
+        if isinstance(sweep, pd.Series) and sweep.name is not None:
+            sweep = sweep.to_frame()
+        if isinstance(sweep, pd.DataFrame):
+            swept = [name for name in sweep.index.names if name and name not in sweep and self.can_set(name)]
+            sweep = sweep.reset_index(swept) if swept else sweep
+        for name in sweep if isinstance(sweep, (Mapping, pd.DataFrame)) else ():
+            if any(each.startswith(f"{name}=") for each in self.assignments):
+                raise UsageError(f"'{name}' is both set and swept")
         if isinstance(sweep, np.ndarray):
             raise UsageError("a sweep needs names; give the array as pandas.DataFrame(array, columns=names)")
         if isinstance(sweep, pd.DataFrame) and all(fits_doubles(column) for _, column in sweep.items()):

@@ -1,4 +1,5 @@
 """Spells DataFrames, Series and arrays as the keys of a table."""
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ from ._calls import Array
 from ._errors import ScenarioError
 
 DATA = (pd.DataFrame, pd.Series, np.ndarray)
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d\b")
+NUMERIC = "biuf"  # These are kinds of dtype.
 # New data replaces these keys, and leaves the table's others as they are.
 KEYS_OF_DATA = ("file", "x", "y", "rows", "columns", "data", "lines", "decimal", "dates")
 
@@ -42,21 +45,52 @@ def spell_curve(table: dict[str, Any], x: Any, y: Any) -> dict[str, Any]:
     return table | {"x": Numbers(xs[~np.isnan(ys)]), "y": Numbers(ys[~np.isnan(ys)])}
 
 
+def spell_columns(frame: pd.DataFrame, axes: Mapping[Any, str]) -> dict[str, Any]:
+    """The columns as they would be read from a file. `axes` has those that are a curve's x and y."""
+    def spell_column(title: Any, column: pd.Series) -> dict[str, Any]:
+        if title in axes:
+            return {"title": title, "is": axes[title]}
+        if column.dtype.kind in NUMERIC:
+            return {"title": title, "values": Numbers(column.to_numpy(float, na_value=np.nan))}
+        positions, labels = pd.factorize(column.astype(str))
+        return {"title": title, "texts": list(labels), "values": Numbers(positions)}
+
+    return {"data": [spell_column(*each) for each in frame.items()], "lines": Numbers(np.arange(len(frame)) + 1.0)}
+
+
+def spell_rows(frame: pd.DataFrame) -> dict[str, Any]:
+    """This is slow, but a cell may be any expression."""
+    return {"columns": list(frame.columns), "rows": frame.astype(object).to_numpy().tolist()}
+
+
 def spell_frame(table: dict[str, Any], data: Any) -> dict[str, Any]:
     frame = pd.DataFrame(data, columns=table.pop("columns", None))
     if isinstance(data, pd.Series) or has_own_index(frame):
         frame = frame.reset_index()
-    if "key" not in table and "grid" not in table:
-        x = table.pop("x", frame.columns[0])
-        others = [name for name in frame.columns if name != x]
-        if "y" in table or not others or (len(others) == 1 and frame[others[0]].dtype.kind in "biuf"):
-            y = table.pop("y", others[0] if others else None)
-            return spell_curve(table, frame[x], None if y is None else frame[y])
-        if frame[x].dtype.kind == "M":
-            table["start"] = frame[x].min()
-            frame = frame.assign(**{x: frame[x] - frame[x].min()})
-        table["x"] = x
-    return table | {"columns": list(frame.columns), "rows": frame.astype(object).to_numpy().tolist()}
+    if not frame.columns.is_unique:
+        raise ValueError("two columns have the same title")
+    worded = [title for title, dtype in frame.dtypes.items() if dtype.kind not in NUMERIC]
+    if (inputs := table.get("key", table.get("grid"))) is not None:
+        are_labels = all(title in np.atleast_1d(inputs).tolist() for title in worded)
+        return table | (spell_columns(frame, {}) if are_labels and len(frame) else spell_rows(frame))
+    x = table.pop("x", frame.columns[0])
+    others = [title for title in frame.columns if title != x]
+    if x in worded and len(frame) and ISO_DATE.match(str(frame[x].iloc[0])):
+        frame = frame.copy()
+        frame[x] = pd.to_datetime(frame[x])
+    if frame[x].dtype.kind in NUMERIC + "mM" and ("y" in table or not set(worded) - {x}):
+        y = table.pop("y", others[0] if len(others) == 1 else None)
+        if y is not None and frame[y].hasnans:
+            frame = frame[frame[y].notna()]
+        curve = spell_curve(table, frame[x], None if y is None else frame[y])
+        if frame.empty or not others:
+            return curve
+        notes = set(worded) - {x, y}
+        return curve | spell_columns(frame.drop(columns=list(notes)) if notes else frame, {x: "x", y: "y"})
+    if frame[x].dtype.kind == "M":
+        table["start"] = frame[x].min()
+        frame = frame.assign(**{x: frame[x] - frame[x].min()})
+    return table | {"x": x} | spell_rows(frame)
 
 
 def spell_table(table: Any, path: str) -> Any:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pytest
 from conftest import ROOT
@@ -16,12 +16,16 @@ import orrery
 REACTOR = ROOT / "tests/bench/workloads/reactor.yaml"
 ENDLESS = "variables: {n: 0}\nprocesses: {p: {start: 0, steps: [loop: [wait: 1, set: {n: n + 1}]]}}"
 LONG = {"duration": "10000d", "runs": 2}
-Live = TypeVar("Live", orrery.Environment, orrery.Lanes)
 
 
-def finish(env: Live) -> Live:
+def finish(env: orrery.Environment) -> orrery.Environment:
     env.run(env.time + 300)
     return env
+
+
+def final_temperatures(lanes: orrery.Lanes) -> list[float]:
+    lanes.run(300)
+    return list(lanes["temp"])
 
 
 def mean_of(seed: int) -> float:
@@ -61,7 +65,7 @@ def test_multiprocessing(method: str) -> None:
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:
         assert [each["temp"] for each in pool.map(finish, forks)] == [finish(each)["temp"] for each in forks]
         lanes = orrery.start(REACTOR, lanes=3)
-        assert list(pool.submit(finish, lanes.fork()).result()["temp"]) == list(finish(lanes)["temp"])
+        assert pool.submit(final_temperatures, lanes.fork()).result() == final_temperatures(lanes)
         assert pool.submit(mean_of, 1).result() == expected
         assert pool.submit(orrery.run, ENDLESS, until=5).result().runs["n.final"][0] == 4
         error = pool.submit(orrery.run, "duratoin: 1").exception()

@@ -132,6 +132,9 @@ def test_running_again_from_a_changed_snapshot_is_refused(tmp_path: Path) -> Non
     result._holders.clear()
     with pytest.raises(orrery.RunError, match="other results"):
         result.report()
+    with pytest.raises(orrery.RunError, match="other results"):
+        result.write(tmp_path / "out")
+    assert not list(tmp_path.glob("out/*.csv"))
 
 
 def test_the_summary_is_of_the_runs() -> None:
@@ -187,6 +190,7 @@ HOURS = pd.date_range("2024-01-01", periods=3, freq="60min")
 CURVES: list[Any] = [
     pd.DataFrame({"t": [0, 3600, 7200], "v": [0, np.nan, 8]}),
     pd.DataFrame({"v": [0, 4, 8]}, index=HOURS),
+    pd.DataFrame({"t": HOURS.astype(str), "v": [0, 4, 8]}),
     pd.Series([0, 4, 8], index=HOURS - HOURS[0]),
     np.array([[0, 0], [7200, 8]]),
     {"x": np.array([0, 2]), "y": [0, 8], "x_unit": "1h"},
@@ -199,6 +203,27 @@ def test_tables_from_data(curve: Any) -> None:
     model = {"duration": "2h", "continuous": {"total": {"initial": 0, "rate": "flow(time) / 1h"}}}
     for result in orrery.run(model | {"tables": {"flow": curve}}), orrery.run(model, tables={"flow": curve}):
         assert result.summary.loc["total", "final"] == pytest.approx(8)
+
+
+def test_a_frames_columns_are_looked_up_as_a_files_are(tmp_path: Path) -> None:
+    results = {"a": "wide.u(0.5) + wide.v(1.5)", "b": "pair.u(1.5)", "c": "grid.z(0.5, 1)", "d": "by.z(hard)"}
+    model = {"duration": 2, "sets": {"grade": ["soft", "hard"]}, "results": results}
+    wide = pd.DataFrame({"t": [0, 1, 2], "u": [1, 3, 4], "v": [10, 20, 50]})
+    tables: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
+        "wide": (wide, {"x": "t", "y": "u"}), "pair": (wide[["t", "u"]], {}),
+        "grid": (pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 2, 0, 2], "z": [0, 2, 4, 6]}), {"grid": ["a", "b"]}),
+        "by": (pd.DataFrame({"grade": ["hard", "soft"], "z": [7, 5]}), {"key": "grade"})}
+    for name, (frame, _) in tables.items():
+        frame.to_csv(tmp_path / name, index=False)
+    given = orrery.run(model | {"tables": {name: keys | {"rows": frame} for name, (frame, keys) in tables.items()}})
+    read = orrery.run(model | {"tables": {name: tables[name][1] | {"file": tmp_path / name} for name in tables}})
+    assert list(given.summary["final"]) == list(read.summary["final"]) == [37, 3.5, 3, 7]
+
+
+def test_a_sweeps_index_counts_if_it_can_be_set() -> None:
+    points = pd.DataFrame({"case": ["a", "b"], "k": [1.0, 2.0], "x0": [3.0, 4.0]})
+    assert orrery.run(DECAY, sweep=points.set_index(["case", "k"])).points.equals(points[["k", "x0"]])
+    assert orrery.run(DECAY, sweep=points["k"]).points.equals(points[["k"]])
 
 
 def test_new_data_keeps_a_tables_other_keys() -> None:
@@ -244,7 +269,7 @@ LOOP["environments"] = {"a": LOOP}
     ({"variables": {"a": "1 + b"}}, {}, orrery.ScenarioError, "variables.a:1:5: unknown name 'b'"),
     ({"variables": {"a": print}}, {}, orrery.ScenarioError, "variables.a: .*cannot hold"),
     ({"tables": {"t": pd.DataFrame()}}, {}, orrery.ScenarioError, "tables.t:"),
-    ({"tables": {"t": np.array(["a"])}}, {}, orrery.ScenarioError, "tables.t: "),
+    ({"tables": {"t": np.array(["a"])}}, {}, orrery.ScenarioError, r"tables.t.rows\[0\]\[0\]:.*'a'"),
     ({"tables": {"t": np.array([])}}, {}, orrery.ScenarioError, "tables.t:"),
     ({"duration": "1\0 + 2"}, {}, orrery.UsageError, "NUL"),
     (LOOP, {}, orrery.LimitError, "contains itself"),
@@ -253,6 +278,8 @@ LOOP["environments"] = {"a": LOOP}
     (DECAY, {"set": {"kk": 1}}, orrery.ScenarioError, "cannot set 'kk'"),
     (DECAY, {"sweep": pd.DataFrame({"kk": [1]})}, orrery.ScenarioError, "cannot set 'kk'"),
     (DECAY, {"sweep": pd.DataFrame({"k": []}, dtype=float)}, orrery.ScenarioError, "no points"),
+    (DECAY, {"set": {"k": 2}, "sweep": {"k": [1]}}, orrery.UsageError, "both set and swept"),
+    (DECAY, {"tables": {"t": pd.DataFrame([[0, 1]], columns=["a", "a"])}}, orrery.ScenarioError, "same title"),
     (DECAY, {"runs": 0}, orrery.UsageError, "runs needs a whole number"),
     (DECAY, {"seed": -1}, orrery.UsageError, "seed needs a whole number"),
     (DECAY, {"keep": "rows"}, orrery.UsageError, "keep must be one of"),
