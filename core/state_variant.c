@@ -6,6 +6,7 @@
  */
 #include "core/memory.h"
 #include "core/state.h"
+#include "core/variant.h"
 
 #include <string.h>
 
@@ -98,8 +99,9 @@ static GVariant *save_field(const orr_field *field, const column *members) {
     g_auto(column) contents = contents_of(members, field->layout->size);
     g_auto(column) lengths =
         members_of(members, sizeof(orr_array), &(orr_field){.offset = offsetof(orr_array, length)});
-    return g_variant_new("(@auv)", save_numbers(&orr_u32_layout, &lengths),
-                         save_column(field->layout, &contents));
+    GVariant *parts[] = {save_numbers(&orr_u32_layout, &lengths),
+                         g_variant_new_variant(save_column(field->layout, &contents))};
+    return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
 }
 
 static GVariant *save_column(const orr_layout *layout, const column *elements) {
@@ -111,7 +113,7 @@ static GVariant *save_column(const orr_layout *layout, const column *elements) {
         if (field->unsaved)
             continue;
         g_auto(column) members = members_of(elements, layout->size, field);
-        g_variant_builder_add(&saved, "{sv}", field->name, save_field(field, &members));
+        orr_variant_add_entry(&saved, field->name, g_variant_new_variant(save_field(field, &members)));
     }
     return g_variant_builder_end(&saved);
 }
@@ -169,9 +171,24 @@ static bool load_arrays(const orr_field *field, const column *members, GVariant 
     return load_column(field->layout, &contents, saved_contents, field->name, error);
 }
 
+/* Fields mostly come in the order that they were saved in, which spares a search from the first entry. */
+static GVariant *find_field(GVariant *saved, size_t *next, const char *name) {
+    if (*next < g_variant_n_children(saved)) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(saved, *next),
+                            key = g_variant_get_child_value(entry, 0);
+        if (g_str_equal(g_variant_get_string(key, NULL), name)) {
+            g_autoptr(GVariant) boxed = g_variant_get_child_value(entry, 1);
+            ++*next;
+            return g_variant_get_variant(boxed);
+        }
+    }
+    return g_variant_lookup_value(saved, name, NULL);
+}
+
 static bool load_fields(const orr_layout *layout, const column *elements, GVariant *saved, GError **error) {
+    size_t next = 0;
     for (const orr_field *field = layout->fields; field && field->name; field++) {
-        g_autoptr(GVariant) value = field->unsaved ? NULL : g_variant_lookup_value(saved, field->name, NULL);
+        g_autoptr(GVariant) value = field->unsaved ? NULL : find_field(saved, &next, field->name);
         if (!value)
             continue;
         g_auto(column) members = members_of(elements, layout->size, field);

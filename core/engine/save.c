@@ -176,7 +176,7 @@ static GVariant *save_section(const orr_engine *engine, uint32_t lane, const sec
         list.length = 0;
         part->read(engine, lane, item, &list);
         if (list.length)
-            g_variant_builder_add(&saved, "{s@ad}", name_of(items, part, item), pack(list.at, list.length));
+            orr_variant_add_entry(&saved, name_of(items, part, item), pack(list.at, list.length));
     }
     g_free(list.at);
     return g_variant_builder_end(&saved);
