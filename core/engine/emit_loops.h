@@ -1,4 +1,4 @@
-/* Writes the long programs of arrays as loops. */
+/* Writes the long programs of arrays as loops, or with vectors. */
 #pragma once
 
 #include "core/ir/instruction.h"
@@ -6,6 +6,13 @@
 /* Writes the statements of a program's function, or gives false if they would cost the compiler more than
  * `*ops` instructions do. `*ops` gets their cost. Every instruction must be one that a kernel can do. */
 bool orr_emit_loops(GString *text, const orr_program *program, uint32_t *ops);
+
+/* emit_packs.c */
+
+/* The same, for vectors of `width`, which also gives false if they would gain little. */
+bool orr_emit_packs(GString *text, const orr_program *program, uint32_t width, uint32_t *ops);
+/* What those statements need, once the kernel is widened. */
+extern const char orr_pack_macros[];
 
 /* emit_programs.c */
 

@@ -9,6 +9,7 @@ enum {
     /* Straight code is the quickest, so loops are for long programs that they make this much shorter. */
     SHORTEST_ROLLED = 4000,
     LEAST_SHORTENING = 4,
+    SHORTEST_PACKED = 64, /* Vectors wait longer for their operands, which a short program would feel. */
 };
 
 const char *orr_instruction_macro(uint32_t op) {
@@ -59,15 +60,27 @@ static void emit_straight(GString *text, const orr_program *program) {
         g_string_append_printf(text, "outputs[%u] = v%u;\n", i, writers[program->registers + i]);
 }
 
+static bool emit_packed(GString *text, const orr_program *program, uint32_t most, uint32_t *ops) {
+    *ops = most;
+    return program->length >= SHORTEST_PACKED &&
+           orr_emit_packs(text, program, orr_machine_pick(0)->width, ops);
+}
+
+static bool emit_rolled(GString *text, const orr_program *program, uint32_t *ops) {
+    *ops = MIN(program->length / LEAST_SHORTENING, LONGEST);
+    return program->length >= SHORTEST_ROLLED && orr_emit_loops(text, program, ops);
+}
+
 /* Writes a program as a function without its name, or gives NULL. `*ops` gets its length. */
-static char *emit_function(const orr_program *program, uint32_t *ops) {
+static char *emit_function(const orr_program *program, uint32_t *ops, bool *is_wide) {
     if (!can_be_compiled(program))
         return NULL;
     g_autoptr(GString) text =
         g_string_new("(const orr_callee *callee, const double *const *spaces, double *restrict outputs) {\n"
                      "const double *constants = callee->constants;\n");
-    *ops = MIN(program->length / LEAST_SHORTENING, LONGEST);
-    if (program->length < SHORTEST_ROLLED || !orr_emit_loops(text, program, ops)) {
+    *is_wide = emit_packed(text, program, SHORTEST_ROLLED, ops);
+    if (!*is_wide && !emit_rolled(text, program, ops) &&
+        !(*is_wide = program->length > SHORTEST_ROLLED && emit_packed(text, program, LONGEST, ops))) {
         *ops = program->length;
         if (*ops > LONGEST)
             return NULL;
@@ -78,20 +91,25 @@ static char *emit_function(const orr_program *program, uint32_t *ops) {
 
 GString *orr_programs_source(const orr_programs *programs, uint32_t *functions, size_t *ops) {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) table = g_string_new(NULL);
+    g_autoptr(GString) table = g_string_new(NULL), wide = g_string_new(NULL);
     GString *text = orr_module_begin();
     *ops = 0;
     ORR_EACH(program, programs) {
         uint32_t length = 0, *number = &functions[program - programs->at];
-        g_autofree char *function = *program ? emit_function(*program, &length) : NULL;
+        bool is_wide = false;
+        g_autofree char *function = *program ? emit_function(*program, &length, &is_wide) : NULL;
         *number = function ? GPOINTER_TO_UINT(g_hash_table_lookup(known, function)) : 0;
         if (!function || *number)
             continue;
         *number = g_hash_table_size(known) + 1;
         *ops += length;
-        g_string_append_printf(text, "static void f%u%s", *number, function);
+        g_string_append_printf(is_wide ? wide : text, "static void f%u%s", *number, function);
         g_string_append_printf(table, "f%u,\n", *number);
         g_hash_table_insert(known, g_steal_pointer(&function), GUINT_TO_POINTER(*number));
+    }
+    if (wide->len) {
+        orr_module_widen(text, orr_machine_pick(0)->width);
+        g_string_append_printf(text, "%s%s", orr_pack_macros, wide->str);
     }
     g_string_append_printf(text, "orr_native_scalar *const orr_kernel[] = {\n%s0};\n", table->str);
     return text;

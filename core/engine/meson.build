@@ -1,4 +1,5 @@
 sources += files('advance.c', 'ahead.c', 'callouts.c', 'emit.c', 'emit_loops.c',
+  'emit_packs.c',
   'emit_programs.c', 'emit_stages.c', 'engine.c', 'kernel.c', 'lanes.c', 'lines.c', 'lower.c', 'module.c', 'parameters.c', 'plan.c', 'prelude.c', 'programs.c', 'save.c', 'schedule.c', 'select.c', 'stages.c', 'step.c')
 
 # A kernel starts with the text of the headers that the interpreter is built from.
