@@ -141,6 +141,8 @@ bool orr_env_set_time(orr_env *env, double time, GError **error) {
         return true;
     orr_rows_resume(run);
     double due = run->in_instant ? now : first_due(run);
+    if (due >= time && run->continuous.flow.length)
+        due = orr_network_first_rise(&orr_flow_to_change(run)->network, time);
     if (due < time)
         return orr_error_add(error, ORR_ERROR_MISUSE, ORR_NOWHERE,
                              "cannot set the time to %g, since something is due at %g; run up to that first",

@@ -1,6 +1,8 @@
 /* From a model's plant and rates to its equations. */
 #include "environments/linear/equations.h"
 
+#include "environments/linear/slides.h"
+#include "environments/model/continuous/dynamics.h"
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/continuous.h"
 
@@ -17,7 +19,8 @@ typedef struct {
     uint32_t *of_signal, *of_cell; /* the slot of each; for a cell, once it is read */
     bool *is_read;                 /* by parameter, and then by input */
     uint32_t first_line;
-    uint32_t first_input;
+    uint32_t first_weight, first_input;
+    orr_surfaces surfaces;
     GHashTable *targets; /* 1 + the running graph's state or line, by name */
 } builder;
 
@@ -98,7 +101,11 @@ static orr_ref map_plant_load(void *data, const orr_node *node, G_GNUC_UNUSED co
 }
 
 static orr_ref map_model_load(void *data, const orr_node *node, G_GNUC_UNUSED const orr_ref *args) {
-    return node->op == ORR_OP_LOAD ? load_cell(data, node->index) : ORR_NO_REF;
+    builder *b = data;
+    const orr_symbol *symbol = orr_loaded_symbol(b->model, node);
+    if (symbol && symbol->kind == ORR_SYMBOL_EQUATION) /* A rate reads no blend. */
+        return orr_ir_constant(b->ir, NAN);
+    return node->op == ORR_OP_LOAD ? load_cell(b, node->index) : ORR_NO_REF;
 }
 
 static orr_ref import(builder *b, orr_ref ref) {
@@ -326,12 +333,21 @@ static orr_ref import_from_model(builder *b, orr_ref ref) {
     return ref;
 }
 
+static orr_ref import_blended(builder *b, orr_ref ref) {
+    return orr_surfaces_blend(&b->surfaces, orr_ir_as_real(b->ir, import_from_model(b, ref)));
+}
+
+static void make_implicit(builder *b, bool is_implicit) {
+    b->eq->unknowns.at[b->eq->unknowns.length - 1].is_implicit = is_implicit;
+    b->eq->has_implicit |= is_implicit;
+}
+
 /* Each stage has the delay's cell, so that all start from its value. */
 static void add_delay(builder *b, const orr_continuous_variable *delay, refs *rates) {
     orr_ir *ir = b->ir;
     orr_ref output = load_cell(b, delay->symbol->cell),
             dead_time = import_from_model(b, delay->dead_time->value);
-    orr_ref feed = orr_ir_sub(ir, import_from_model(b, delay->source->value), output);
+    orr_ref feed = orr_ir_sub(ir, import_blended(b, delay->source->value), output);
     for (uint32_t k = 0; k < ORR_DELAY_STAGES; k++) {
         orr_pade_gains gains = orr_pade_stage(k);
         orr_ref change = orr_ir_mul(ir, orr_ir_constant(ir, gains.feed), feed);
@@ -344,25 +360,80 @@ static void add_delay(builder *b, const orr_continuous_variable *delay, refs *ra
     }
 }
 
+/* By slot, from the first continuous one: the blended rates of the integrated variables, and 0 for others. */
+static orr_ref *import_rates(builder *b, const GPtrArray *variables) {
+    const orr_equations_slides *slides = &b->request->slides;
+    uint32_t first = b->eq->continuous, count = b->first_weight - first;
+    orr_ref *rates = g_new(orr_ref, count);
+    for (uint32_t i = 0; i < count; i++)
+        rates[i] = orr_ir_constant(b->ir, 0);
+    for (unsigned i = 0; i < variables->len; i++) {
+        const orr_continuous_variable *variable = variables->pdata[i];
+        if (variable->kind == ORR_VARIABLE_INTEGRATED && variable->rate != ORR_NO_REF)
+            rates[b->of_cell[variable->symbol->cell] - first] = import_from_model(b, variable->rate);
+    }
+    for (uint32_t k = 0; k < slides->length; k++)
+        orr_surfaces_add(&b->surfaces, import_from_model(b, slides->at[k].comparison),
+                         load(b, b->first_weight + k));
+    orr_surfaces_close(&b->surfaces, rates, first, count, b->request->approach);
+    return rates;
+}
+
+static void add_integrated(builder *b, const orr_continuous_variable *variable, orr_ref rate, refs *rates) {
+    const orr_symbol *symbol = variable->symbol;
+    bool is_pivot = false;
+    for (uint32_t k = 0; !b->request->approach && k < b->request->slides.length; k++) {
+        if (b->request->slides.at[k].pivot != symbol->cell)
+            continue;
+        is_pivot = true;
+        rate = b->surfaces.all.at[k].margin;
+    }
+    add_variable(b, symbol, symbol->cell, variable->rate == ORR_NO_REF ? ORR_NO_REF : rate, rates);
+    make_implicit(b, is_pivot);
+}
+
+/* An unknown that brings an error to 0: at once, or as a lag that lets no approach overshoot. */
+static void add_follower(builder *b, const orr_symbol *symbol, orr_ref error, refs *rates) {
+    double lag = b->request->approach / 4;
+    add_variable(b, symbol, ORR_NO_INDEX, lag ? orr_ir_div(b->ir, error, orr_ir_constant(b->ir, lag)) : error,
+                 rates);
+    make_implicit(b, !lag);
+}
+
+static bool is_followed(const builder *b, const orr_blend_plan *blend) {
+    return b->request->slides.length && b->model->plant &&
+           g_hash_table_contains(b->model->plant->input_of_cell, GUINT_TO_POINTER(blend->symbol->cell));
+}
+
 static void add_continuous(builder *b, const GPtrArray *variables) {
     refs rates = {0};
+    g_autofree orr_ref *blended = import_rates(b, variables);
     for (unsigned i = 0; i < variables->len; i++) {
         const orr_continuous_variable *variable = variables->pdata[i];
         if (variable->kind == ORR_VARIABLE_DELAYED) {
             add_delay(b, variable, &rates);
-            continue;
+        } else if (variable->kind == ORR_VARIABLE_INTEGRATED) {
+            add_integrated(b, variable, blended[rates.length], &rates);
+        } else {
+            add_variable(b, variable->symbol, variable->symbol->cell, import_blended(b, variable->rate),
+                         &rates);
+            make_implicit(b, true);
         }
-        add_variable(b, variable->symbol, variable->symbol->cell, import_from_model(b, variable->rate),
-                     &rates);
-        b->eq->unknowns.at[b->eq->unknowns.length - 1].is_implicit = variable->kind == ORR_VARIABLE_UNKNOWN;
-        b->eq->has_implicit |= variable->kind == ORR_VARIABLE_UNKNOWN;
     }
+    ORR_EACH(surface, &b->surfaces.all)
+        add_follower(b, b->model->continuous->variables.at->symbol, surface->error, &rates);
+    ORR_EACH(blend, &b->model->continuous->blends)
+        if (is_followed(b, blend))
+            add_follower(b, blend->symbol,
+                         orr_ir_sub(b->ir, import_blended(b, blend->formula->value),
+                                    load_cell(b, blend->symbol->cell)),
+                         &rates);
     for (uint32_t i = 0; i < b->request->input_count; i++)
         add_variable(b, b->request->inputs[i], b->request->inputs[i]->cell, orr_ir_constant(b->ir, 0),
                      &rates);
     for (uint32_t i = 0; i < b->request->output_count; i++) {
         const orr_symbol *output = b->request->outputs[i];
-        orr_ref value = output->kind == ORR_SYMBOL_EQUATION  ? import_from_model(b, output->value)
+        orr_ref value = output->kind == ORR_SYMBOL_EQUATION  ? import_blended(b, output->value)
                         : output->kind == ORR_SYMBOL_SETTING ? load_parameter(b, output->index)
                                                              : load_cell(b, output->cell);
         add_variable(b, output, ORR_NO_INDEX, orr_ir_as_real(b->ir, value), &rates);
@@ -458,6 +529,11 @@ static GPtrArray *number_slots(builder *b) {
         b->of_cell[all[i].symbol->cell] = eq->count - 1;
         g_ptr_array_add(variables, (void *)&all[i]);
     }
+    b->first_weight = eq->count;
+    eq->count += b->request->slides.length;
+    ORR_EACH(blend, &b->model->continuous->blends)
+        if (is_followed(b, blend))
+            b->of_cell[blend->symbol->cell] = eq->count++;
     b->first_input = eq->count;
     for (uint32_t i = 0; i < b->request->input_count; i++)
         if (b->request->inputs[i]->kind != ORR_SYMBOL_SIGNAL && b->request->inputs[i]->cell != ORR_NO_INDEX)
@@ -483,7 +559,7 @@ orr_equations *orr_equations_new(const orr_model *model, const orr_equations_req
     g_autofree uint32_t *of_signal = g_new(uint32_t, graph->signals.length),
                         *of_cell = g_new(uint32_t, model->by_cell.length);
     g_autofree bool *is_read = g_new0(bool, graph->parameters.length + graph->input_count);
-    builder b = {model, request, eq, graph, ir, .of_signal = of_signal, of_cell, is_read};
+    builder b = {model, request, eq, graph, ir, .of_signal = of_signal, of_cell, is_read, .surfaces = {ir}};
     g_autoptr(GPtrArray) variables = number_slots(&b);
     eq->readers = orr_digraph_new(eq->count);
     if (own)
@@ -491,6 +567,7 @@ orr_equations *orr_equations_new(const orr_model *model, const orr_equations_req
     add_continuous(&b, variables);
     classify(&b);
     g_free(b.values.at);
+    orr_surfaces_clear(&b.surfaces);
     eq->pattern = eq->count ? orr_pattern_new(eq->count, &eq->jacobian) : NULL;
     return eq;
 }

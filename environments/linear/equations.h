@@ -83,6 +83,14 @@ typedef struct {
     orr_program *coefficients, *faults;
 } orr_equations;
 
+/* A comparison along which the solution slides, or may. */
+typedef struct {
+    orr_ref comparison; /* in the model's IR */
+    uint32_t pivot;     /* the cell of the variable that keeps to it, and so is implicit; or 0 */
+} orr_equations_slide;
+
+typedef ORR_ARRAY(orr_equations_slide) orr_equations_slides;
+
 typedef struct {
     double coarse_dt; /* or 0 for the model's own step */
     double time;      /* at which the clock stands still */
@@ -93,6 +101,10 @@ typedef struct {
      * The rate of an output is the value of its symbol. */
     const orr_symbol *const *inputs, *const *outputs;
     uint32_t input_count, output_count;
+    /* Each has an unknown after the variables, for its weight, and then so has each blend that the plant
+     * reads. These are implicit, unless the solution is to `approach` the slides with that time constant. */
+    orr_equations_slides slides;
+    double approach;
 } orr_equations_request;
 
 /* NULL if the plant cannot be lowered at that step. */

@@ -32,6 +32,8 @@ void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run)
     for (uint32_t i = 0; i < eq->count; i++) {
         s->rows[i] = eq->unknowns.at[i].is_implicit ? orr_continuous_row(run, eq->unknowns.at[i].cell)
                                                     : (orr_row){i < eq->stages ? ORR_ROW_LINK : ORR_ROW_RATE};
+        if (eq->unknowns.at[i].is_implicit && s->rows[i].kind == ORR_ROW_RATE) /* A slide has made it so. */
+            s->rows[i] = (orr_row){ORR_ROW_UNKNOWN, -INFINITY, INFINITY};
         orr_stepper_add(&s->tolerances, &(orr_curve){{0}}, 0);
     }
 }

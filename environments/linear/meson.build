@@ -1,1 +1,1 @@
-sources += files('equations.c', 'evaluator.c', 'response.c', 'state_space.c')
+sources += files('equations.c', 'evaluator.c', 'response.c', 'slides.c', 'state_space.c')

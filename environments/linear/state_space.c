@@ -192,7 +192,8 @@ static double *read_point(const orr_equations *eq, orr_run *run, const orr_equat
     ORR_EACH(given, &eq->cells)
         orr_run_pull(run, given->source);
     for (uint32_t i = eq->continuous; i < first_input; i++)
-        orr_run_pull(run, eq->unknowns.at[i].cell);
+        if (eq->unknowns.at[i].cell != ORR_NO_INDEX)
+            orr_run_pull(run, eq->unknowns.at[i].cell);
     double *slots = orr_equations_read(eq, run);
     for (uint32_t i = 0; i < request->input_count; i++) {
         const orr_symbol *input = request->inputs[i];
@@ -201,6 +202,23 @@ static double *read_point(const orr_equations *eq, orr_run *run, const orr_equat
                                      : orr_run_read(run, input->cell);
     }
     return slots;
+}
+
+/* With the slides that are under way. */
+static orr_equations *equations_now(orr_run *run, orr_equations_request request) {
+    const orr_network *network = run->continuous.flow.length ? &orr_flow_of(run)->network : NULL;
+    for (uint32_t id = 1; network && id < network->guards.length; id++) {
+        const orr_guard *guard = &network->guards.at[id];
+        if (guard->slide.leader != id || guard->owner > run->model->continuous->blocks.length)
+            continue;
+        const orr_link *pivot = &guard->binding.links.at[guard->slide.pivot];
+        *orr_array_push(&request.slides) =
+            (orr_equations_slide){guard->binding.code.rhs->source,
+                                  network->subsystems.at[pivot->subsystem].variables.at[pivot->index].cell};
+    }
+    orr_equations *eq = orr_equations_new(run->model, &request);
+    g_free(request.slides.at);
+    return eq;
 }
 
 orr_linear_model *orr_state_space_new(orr_run *run, const orr_equations_request *request, GError **error) {
@@ -218,7 +236,7 @@ orr_linear_model *orr_state_space_new(orr_run *run, const orr_equations_request 
                           (*input)->name);
             return NULL;
         }
-    g_autoptr(orr_equations) eq = orr_equations_new(run->model, request);
+    g_autoptr(orr_equations) eq = equations_now(run, *request);
     if (!eq || !eq->count) {
         orr_error_add(
             error, ORR_ERROR_SCENARIO, ORR_NOWHERE,

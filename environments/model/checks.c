@@ -55,8 +55,6 @@ static orr_check_probe *add_probe(const entry *self, orr_symbol *signal) {
     orr_checks *checks = self->compiler->model->checks;
     if (signal)
         orr_symbol_value(self->compiler, signal);
-    if (signal && signal->kind == ORR_SYMBOL_EQUATION) /* Only then is it blended during a slide. */
-        signal->recorded = true;
     self->check->probe_count++;
     orr_check_probe *probe = orr_array_push(&checks->probes);
     *probe = (orr_check_probe){(uint32_t)(self->check - checks->all.at), signal};

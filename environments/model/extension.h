@@ -11,6 +11,8 @@ typedef struct orr_extension {
     orr_ref (*call)(orr_compiler *compiler, const orr_context *context, orr_call *call);
     /* Only in a context's own extension: a name's value, or ORR_NO_REF in silence. It hides symbols. */
     orr_ref (*resolve)(orr_compiler *compiler, const orr_context *context, const char *name);
+    /* Only in the model's extension: an equation's value as anything but a definition or a rate reads it. */
+    orr_ref (*observe)(orr_compiler *compiler, const orr_symbol *symbol, orr_ref value);
 } orr_extension;
 
 /* The extension that has a function of this name, or NULL. */

@@ -1,7 +1,7 @@
 /* Makes formulas from values of the model's IR. */
 #include "environments/model/expression.h"
 
-enum { PULLED = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) };
+enum { PULLED = ORR_KIND(SIGNAL) | ORR_KIND(CONTINUOUS) | ORR_KIND(EQUATION) /* its blend */ };
 
 /* Gives how many cells it added. */
 static uint32_t list_cells(const orr_model *model, const GArray *loads, unsigned kinds, uint32_t *cells) {

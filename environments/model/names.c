@@ -42,7 +42,9 @@ static orr_ref value_of(orr_name_reader *self, orr_symbol *symbol) {
     if (symbol->kind == ORR_SYMBOL_EQUATION &&
         (!whole->heaviest || symbol->bulk.weight > whole->heaviest->bulk.weight))
         whole->heaviest = symbol;
-    return value;
+    const orr_extension *extension = self->compiler->model->extension;
+    bool is_observed = symbol->kind == ORR_SYMBOL_EQUATION && !whole->context->owner && extension;
+    return is_observed ? extension->observe(self->compiler, symbol, value) : value;
 }
 
 /* What hides symbols: a local, the time, or a name of the context's own. */

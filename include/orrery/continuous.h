@@ -72,7 +72,7 @@ ORR_API void orr_env_set_solver_y(orr_env *env, size_t which, const double *y);
 
 /* Moves the clock of the tree forward without integrating: continuous variables keep their values. It fails
  * if the tree is running or has ended, or if an event, a tick, a row, the end of the warm-up or the duration
- * comes before `time`. */
+ * comes before `time`, or a condition on the time would come to hold. */
 ORR_API bool orr_env_set_time(orr_env *env, double time, GError **error);
 
 G_END_DECLS

@@ -2,7 +2,10 @@
  * intervals, and callbacks that are not are probed. */
 #include "ode/crossings/search.h"
 
+#include "ode/methods/formulas.h"
+
 enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
+static const double crowded = 1e-9; /* of the time: a gap between flips that rounding may have made */
 
 double orr_guard_value_now(orr_network *network, const orr_guard *guard) {
     search self;
@@ -28,7 +31,14 @@ static bool is_constant_over(search *self, double from, double to) {
         orr_curve curve = orr_link_curve(self->network, link, from, to);
         self->network->bounds.at[link->argument] = orr_curve_range(&curve);
     }
-    orr_interval value = *bound(self, self->guard->binding.code.rhs->value, from, to);
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    for (uint32_t k = 0; self->blends && k < rhs->blends.length; k++) {
+        double length = self->end - self->start;
+        orr_curve curve =
+            orr_curve_part(&self->blends[k], (from - self->start) / length, (to - from) / length);
+        self->network->bounds.at[rhs->blends.at[k]] = orr_curve_range(&curve);
+    }
+    orr_interval value = *bound(self, rhs->value, from, to);
     return orr_same_value(value.lo, self->guard->value) && orr_same_value(value.hi, self->guard->value) &&
            value.nan == (bool)isnan(self->guard->value);
 }
@@ -80,7 +90,7 @@ static bool is_simple_over(search *self, double from, double to) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
     if (is_constant_over(self, from, to))
         return true;
-    if (!rhs->slopes)
+    if (!rhs->slopes || self->blends)
         return false;
     motion found = motion_over(self, from, to, DBL_EPSILON);
     double middle[ORR_MOST_MARGINS];
@@ -101,7 +111,7 @@ static bool is_simple_over(search *self, double from, double to) {
  * pass each other, or those of `<=` meet at a turn or a jump. */
 static bool grazes(search *self, double from) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
-    if (!rhs->slopes || self->guard->role == ORR_GUARD_SWITCH)
+    if (!rhs->slopes || self->blends || self->guard->role == ORR_GUARD_SWITCH)
         return false;
     double values[ORR_MOST_MARGINS], to = self->same;
     gather(self, to);
@@ -122,13 +132,17 @@ static bool grazes(search *self, double from) {
 static void pass_wavering(search *self) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
     double ahead = fabs(self->same) * ORR_SAME_INSTANT, most = (self->end - self->same) / 16;
-    if (rhs->slopes && rhs->comparisons.length == 1 && ahead > 0) {
+    if (rhs->slopes && !self->blends && rhs->comparisons.length == 1 && ahead > 0) {
         motion found = motion_over(self, self->same, self->same + ahead, 0);
         double noise = found.jumps ? 0 : found.values->hi - found.values->lo, value;
         while (ahead < most && noise < INFINITY &&
                (gather(self, self->same + 2 * ahead), take_margins(self, &value), fabs(value) < noise))
             ahead *= 2;
     }
+    /* The same where a function of the time only touches a corner, which a step can do without. */
+    if (rhs->smooth && !self->guard->binding.links.length &&
+        self->guard->pace.gap < crowded * fabs(self->same))
+        ahead = MAX(ahead, 2 * self->guard->pace.gap);
     self->same += MIN(ahead, most);
 }
 
@@ -166,6 +180,48 @@ static void search_bounded(search *self) {
     guard->span *= work < CHEAP_SCAN ? 2 : 1;
 }
 
+/* Blends. */
+
+static bool holds_blend(const orr_guard *guard) {
+    if (guard->binding.code.rhs)
+        ORR_EACH(blend, &guard->binding.code.rhs->blends)
+            if (!isnan(guard->binding.arguments.at[*blend]))
+                return true;
+    return false;
+}
+
+/* A step on a slide is short enough for a curve to follow its weight, and so each blend. */
+static void search_blended(search *self) {
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    uint32_t count = rhs->blends.length;
+    g_autofree orr_curve *curves = g_new(orr_curve, count);
+    self->start = self->same;
+    self->end = MIN(self->end, ORR_END_OF_TIME);
+    for (uint32_t k = 0; k < count; k++) {
+        double values[ORR_CURVE_TERMS];
+        for (unsigned point = 0; point < ORR_CURVE_TERMS; point++)
+            values[point] = self->network->hooks->blend(
+                self->network, rhs->reads.at[rhs->blends.at[k]],
+                self->start + (point ? fit_7.node[point - 1] : 0) * (self->end - self->start), true);
+        fit_curve(&fit_7, values[0], values + 1, 1, curves[k].term);
+    }
+    self->blends = curves;
+    search_bounded(self);
+    self->blends = NULL;
+}
+
+/* Returns whether that is all the search. A blend may have jumped since the guard last looked. */
+static bool follow_blends(search *self) {
+    bool was_blended = holds_blend(self->guard);
+    gather(self, self->same);
+    bool is_blended = holds_blend(self->guard);
+    if (was_blended && !is_blended)
+        return finds_change(self, MAX(nextafter(self->same, INFINITY), self->same + finest), INFINITY);
+    if (is_blended)
+        search_blended(self);
+    return is_blended;
+}
+
 /* Callbacks. */
 
 static void search_by_probes(search *self) {
@@ -193,9 +249,10 @@ static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
 bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
     guard->wake = INFINITY;
     guard->next = guard->value;
-    if (guard->band || (guard->radius > 0 && !soon && keeps_clear(network, guard)))
-        return false;
     const orr_routine *code = &guard->binding.code;
+    bool reads_blends = code->rhs && code->rhs->blends.length;
+    if (guard->band || (guard->radius > 0 && !soon && !reads_blends && keeps_clear(network, guard)))
+        return false;
     search self;
     begin(&self, network, guard);
     if (self.resting)
@@ -213,6 +270,8 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
         self.end = MIN(self.end, ramp->end);
     }
     if (self.same >= ORR_END_OF_TIME || (code->rhs && !code->rhs->timed && !guard->binding.links.length))
+        return false;
+    if (reads_blends && follow_blends(&self))
         return false;
     if (code->type->linear && (code->rhs || !guard->binding.ramping) &&
         guard->binding.links.length <= ORR_MOST_MARGINS)

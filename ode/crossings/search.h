@@ -9,9 +9,10 @@ static const double finest = 1 / ORR_END_OF_TIME;
 typedef struct {
     orr_network *network;
     orr_guard *guard;
-    double start, end; /* over which all its curves are known */
-    double same;       /* the value is known not to change up to here */
-    bool resting;      /* a condition that reads a variable at rest on a root */
+    double start, end;       /* over which all its curves are known */
+    double same;             /* the value is known not to change up to here */
+    bool resting;            /* a condition that reads a variable at rest on a root */
+    const orr_curve *blends; /* from `start` to `end`, while a slide moves any of those that it reads */
     double clock[ORR_CLOCK_SIZE];
     orr_inputs inputs;
 } search;
@@ -24,14 +25,20 @@ static inline void begin(search *self, orr_network *network, const orr_guard *gu
     self->inputs.streams = NULL;
     self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
     self->resting = false;
+    self->blends = NULL;
     ORR_EACH(link, &guard->binding.links)
         if (network->subsystems.at[link->subsystem].switches.length && guard->role != ORR_GUARD_SWITCH)
             self->resting |= orr_link_rests(network, link);
 }
 
 static inline void gather(search *self, double time) {
+    const orr_binding *binding = &self->guard->binding;
     self->clock[ORR_CLOCK_TIME] = time;
-    orr_binding_gather(self->network, &self->guard->binding, time);
+    if (binding->code.rhs)
+        ORR_EACH(blend, &binding->code.rhs->blends)
+            binding->arguments.at[*blend] =
+                self->network->hooks->blend(self->network, binding->code.rhs->reads.at[*blend], time, false);
+    orr_binding_gather(self->network, binding, time);
 }
 
 /* Whether what it reads is known only up to `end`. If not, it depends on the time alone. */

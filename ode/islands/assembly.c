@@ -253,7 +253,24 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     self->inputs.streams = NULL;
 }
 
+/* A partial sum that is cut has its old value until it steps. */
+static void update_sums(orr_network *network, const orr_island *island) {
+    ORR_EACH(id, &island->subsystems) {
+        ORR_EACH(link, &network->subsystems.at[*id].binding.links) {
+            const orr_subsystem *source = &network->subsystems.at[link->subsystem];
+            const orr_stepper *stepper = orr_link_stepper(network, link);
+            if (!source->algebraic || source->delay || stepper->start != stepper->end)
+                continue;
+            orr_assembly sum;
+            orr_island_assemble(network, source->island, &sum);
+            g_autofree double *state = orr_assembly_state(&sum);
+            stepper->curves.at->term[0] = state[1];
+        }
+    }
+}
+
 double *orr_assembly_state(orr_assembly *self) {
+    update_sums(self->network, self->island);
     const orr_stepper *stepper = &self->island->stepper;
     uint32_t size = stepper->curves.length;
     double *y = g_new(double, 2 * (size_t)size), now = orr_network_now(self->network);

@@ -14,6 +14,8 @@ uint32_t orr_subsystem_add(orr_network *network, uint32_t count, const double *v
 void orr_subsystem_keep_path(orr_network *network, uint32_t id, uint32_t index);
 /* Gives it its rates, once all that they read has been added. Islands merge as its feeds require. */
 void orr_subsystem_bind(orr_network *network, uint32_t id, const orr_use *use);
+/* Binds it again, to other code for the same rates. */
+void orr_subsystem_rebind(orr_network *network, uint32_t id, const orr_use *use);
 /* Nothing but its own switches may still read it. */
 void orr_subsystem_remove(orr_network *network, uint32_t id);
 /* Whether nothing links a subsystem and its one guard to any cell or other subsystem. */
@@ -33,8 +35,15 @@ double orr_subsystem_open_step(const orr_network *network, uint32_t subsystem, u
 /* Of a subsystem with paths. */
 orr_path orr_subsystem_path(const orr_network *network, uint32_t subsystem, uint32_t index);
 
-/* Whether the solution slides along one of its switches now. */
-bool orr_subsystem_is_sliding(orr_network *network, uint32_t id);
+/* Slides. */
+
+/* At the start, begins those whose surfaces the variables are on. */
+void orr_network_begin_slides(orr_network *network);
+/* If the solution slides along a comparison of the variables that `code` reads, gives its values as rates
+ * would see them, at a time in the present steps. The cells of what holds must be up to date. If it
+ * `extends`, they go on smoothly past the end of a slide. */
+bool orr_network_blend(orr_network *network, const orr_two_sided *code, double time, bool extends,
+                       double *values);
 
 /* Unknowns and delays. */
 
@@ -60,6 +69,9 @@ void orr_network_notice(orr_network *network, uint32_t id);
 /* Steps and scans whatever was touched. Returns when orr_network_arrive() is next due. */
 double orr_network_commit(orr_network *network);
 void orr_network_arrive(orr_network *network);
+/* When the first condition on the time would come to hold before `time`, if the variables held still; or
+ * INFINITY. It drops the rest of every step. */
+double orr_network_first_rise(orr_network *network, double time);
 /* These two go before and after a jump of the clock to `time`. The variables keep their values over the jump,
  * and the guards are then looked at afresh. */
 void orr_network_hold_until(orr_network *network, double time);

@@ -7,6 +7,7 @@ sources += files(
   'prefetch.c',
   'progress.c',
   'pulses.c',
+  'readings.c',
   'resting.c',
   'schedule.c',
   'sliding.c',

@@ -91,6 +91,34 @@ void orr_network_hold_until(orr_network *network, double time) {
     }
 }
 
+/* The guard is a copy, and the clock is borrowed. */
+static double first_rise(orr_network *network, orr_guard guard, double time) {
+    double *clock = *network->cells, now = *clock;
+    guard.radius = 0;
+    for (;;) {
+        orr_guard_find_crossing(network, &guard, 0);
+        if (guard.wake >= time || guard.next > guard.value)
+            break;
+        guard.flipped_at = *clock = guard.wake;
+        guard.value = guard.next;
+    }
+    *clock = now;
+    return guard.wake;
+}
+
+double orr_network_first_rise(orr_network *network, double time) {
+    double first = time;
+    orr_network_hold_until(network, time);
+    ORR_EACH(guard, &network->guards) {
+        const orr_rhs *rhs = guard->binding.code.rhs;
+        if (guard->role != ORR_GUARD_SWITCH && rhs && rhs->timed)
+            first = MIN(first, first_rise(network, *guard, first));
+    }
+    for (uint32_t id = 1; id < network->islands.length; id++)
+        network->islands.at[id].stepper.end = network->islands.at[id].stepper.start;
+    return first < time ? first : INFINITY;
+}
+
 void orr_network_restart(orr_network *network) {
     for (uint32_t id = 1; id < network->islands.length; id++)
         if (network->islands.at[id].subsystems.length)
@@ -261,12 +289,14 @@ double orr_network_commit(orr_network *network) {
 }
 
 void orr_network_notice(orr_network *network, uint32_t id) {
-    if (ORR_IS_GUARD(id))
+    if (ORR_IS_GUARD(id)) {
         orr_guard_notice(network, id / 2);
-    else if (orr_subsystem_is_implicit(&network->subsystems.at[id / 2]))
+        orr_network_announce(network);
+    } else if (orr_subsystem_is_implicit(&network->subsystems.at[id / 2])) {
         orr_subsystem_solve(network, id / 2);
-    else
+    } else {
         orr_island_touch(network, network->subsystems.at[id / 2].island, true);
+    }
 }
 
 char *orr_subsystem_name(orr_network *network, const orr_subsystem *subsystem, uint32_t index) {

@@ -8,25 +8,15 @@ static const double least_weight = 1e-13; /* with less, only rounding pushes fro
 
 #define GUARD(id) (&network->guards.at[id])
 
-static const orr_link *pivot_of(const orr_guard *leader) {
-    return &leader->binding.links.at[leader->slide.pivot];
-}
-
-/* Where a leader's surface lies from its pivot, and how far beyond that is surely across. */
-typedef struct {
-    double offset, width;
-} surface;
-
-/* False if it is too far off for the solver's errors to be the cause. */
-static bool find_surface(orr_network *network, const orr_guard *leader, double time, surface *found) {
+bool orr_slide_find_surface(orr_network *network, const orr_guard *leader, double time, orr_surface *found) {
     orr_binding_gather(network, &leader->binding, time);
     double margin = orr_switch_margin(leader, time),
-           slope = orr_switch_slope(network, leader, pivot_of(leader), time);
+           slope = orr_switch_slope(network, leader, orr_slide_pivot(leader), time);
     double doubt = 0;
     ORR_EACH(link, &leader->binding.links)
         doubt +=
             fabs(orr_switch_slope(network, leader, link, time)) * orr_switch_tolerance(network, leader, link);
-    *found = (surface){-margin / slope, (doubt + fabs(margin)) / slope};
+    *found = (orr_surface){-margin / slope, (doubt + fabs(margin)) / slope};
     return fabs(margin) <= GRACE * doubt;
 }
 
@@ -42,10 +32,10 @@ static const orr_link *same_link(const orr_guard *guard, const orr_link *wanted)
 }
 
 /* A guard's values just below the surface and just above it. Returns whether they differ. */
-static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader, surface across,
-                       double time, double sides[2]) {
+static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader,
+                       orr_surface across, double time, double sides[2]) {
     double clock[ORR_CLOCK_SIZE] = {time}, *arguments = guard->binding.arguments.at;
-    const orr_link *link = same_link(guard, pivot_of(leader));
+    const orr_link *link = same_link(guard, orr_slide_pivot(leader));
     if (!link)
         return false;
     for (int side = 0; side < 2; side++) {
@@ -65,7 +55,7 @@ static bool find_sides(orr_network *network, const orr_guard *guard, const orr_g
 static bool may_follow(const orr_guard *guard, const orr_guard *leader) {
     const orr_rhs *rhs = guard->binding.code.rhs;
     bool is_switch = guard->role == ORR_GUARD_SWITCH;
-    if (!rhs || guard->slide.leader || guard->band || rhs->is_root ||
+    if (!rhs || guard->slide.leader || guard->band || rhs->is_root || rhs->blends.length ||
         (!is_switch && rhs->comparisons.length != 1))
         return false;
     ORR_EACH(link, &leader->binding.links)
@@ -83,9 +73,9 @@ static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
 }
 
 /* The guards that read the pivot's island are all among its readers. */
-static void recruit(orr_network *network, uint32_t leader, surface across) {
+static void recruit(orr_network *network, uint32_t leader, orr_surface across) {
     enrol(network, leader, leader);
-    ORR_EACH(reader, &orr_subsystem_island(network, pivot_of(GUARD(leader))->subsystem)->readers) {
+    ORR_EACH(reader, &orr_subsystem_island(network, orr_slide_pivot(GUARD(leader))->subsystem)->readers) {
         orr_guard *guard = ORR_IS_GUARD(reader->node) ? GUARD(reader->node / 2) : NULL;
         if (guard && may_follow(guard, GUARD(leader)) &&
             find_sides(network, guard, GUARD(leader), across, orr_network_now(network), guard->slide.sides))
@@ -98,10 +88,10 @@ static double value_on_surface(orr_network *network, const orr_guard *guard) {
     double now = orr_network_now(network);
     orr_binding_gather(network, &guard->binding, now);
     const orr_guard *leader = GUARD(guard->slide.leader);
-    surface across;
-    find_surface(network, leader, now, &across);
+    orr_surface across;
+    orr_slide_find_surface(network, leader, now, &across);
     double before = orr_switch_margin(guard, now);
-    guard->binding.arguments.at[same_link(guard, pivot_of(leader))->argument] += across.width;
+    guard->binding.arguments.at[same_link(guard, orr_slide_pivot(leader))->argument] += across.width;
     bool rises = orr_switch_margin(guard, now) > before;
     return guard->slide.sides[rises == (guard->binding.code.rhs->comparisons.at[0] == ORR_OP_LT)];
 }
@@ -131,7 +121,7 @@ static void dismiss(orr_network *network, uint32_t id) {
 
 static bool is_pivot(const orr_network *network, const orr_link *link) {
     ORR_EACH(id, &orr_subsystem_island(network, link->subsystem)->slides)
-        if (is_same_variable(pivot_of(GUARD(*id)), link))
+        if (is_same_variable(orr_slide_pivot(GUARD(*id)), link))
             return true;
     return false;
 }
@@ -175,16 +165,22 @@ static bool attracts(orr_network *network, uint32_t id) {
           choose_pivot(network, GUARD(id), blend.changes + last * size)))
         return false;
     for (uint32_t k = 0; k < last; k++) /* a slide whose pivot this one needs looks for another */
-        if (blend.gains[k] != 0 && is_same_variable(pivot_of(GUARD(slides[k])), pivot_of(GUARD(id))))
+        if (blend.gains[k] != 0 &&
+            is_same_variable(orr_slide_pivot(GUARD(slides[k])), orr_slide_pivot(GUARD(id))))
             choose_pivot(network, GUARD(slides[k]), blend.changes + k * size);
     return true;
 }
 
 static void put_on_surface(orr_network *network, const orr_guard *leader, double offset) {
-    const orr_link *pivot = pivot_of(leader);
+    const orr_link *pivot = orr_slide_pivot(leader);
     orr_subsystem_assign(
         network, pivot->subsystem, pivot->index,
         orr_subsystem_value(network, pivot->subsystem, pivot->index, orr_network_now(network)) + offset);
+}
+
+static void tell_host(orr_network *network, const orr_guard *leader) {
+    const orr_link *pivot = orr_slide_pivot(leader);
+    network->hooks->slide(network, network->subsystems.at[pivot->subsystem].variables.at[pivot->index].cell);
 }
 
 static void admit(orr_network *network, orr_guard *member) {
@@ -202,11 +198,11 @@ static void admit(orr_network *network, orr_guard *member) {
 bool orr_slide_begin(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
-    surface across;
+    orr_surface across;
     if (!guard->binding.code.rhs->may_slide || guard->band || !choose_pivot(network, guard, NULL))
         return false;
     orr_island_refresh(network, network->subsystems.at[guard->owner].island);
-    find_surface(network, guard, now, &across);
+    orr_slide_find_surface(network, guard, now, &across);
     if (!find_sides(network, guard, guard, across, now, guard->slide.sides))
         return false;
     recruit(network, id, across);
@@ -217,11 +213,36 @@ bool orr_slide_begin(orr_network *network, uint32_t id) {
         }
         return false;
     }
-    find_surface(network, guard, now, &across);
+    orr_slide_find_surface(network, guard, now, &across);
     put_on_surface(network, guard, across.offset);
     ORR_EACH_MEMBER(member, network, id)
     admit(network, member);
+    network->sliding++;
+    tell_host(network, guard);
     return true;
+}
+
+static bool starts_on_surface(orr_network *network, orr_guard *guard) {
+    if (guard->role != ORR_GUARD_SWITCH || !guard->binding.code.type || !guard->binding.code.rhs->may_slide)
+        return false;
+    orr_island_refresh(network, network->subsystems.at[guard->owner].island);
+    orr_surface across;
+    return !guard->slide.leader && choose_pivot(network, guard, NULL) &&
+           orr_slide_find_surface(network, guard, orr_network_now(network), &across) &&
+           2 * fabs(across.offset) <= fabs(across.width);
+}
+
+void orr_network_begin_slides(orr_network *network) {
+    bool are_enlisted = false;
+    for (uint32_t id = 1; id < network->guards.length; id++) {
+        if (!starts_on_surface(network, GUARD(id)))
+            continue;
+        for (uint32_t other = 1; !are_enlisted && other < network->guards.length; other++)
+            orr_guard_enlist(network, other);
+        are_enlisted = true;
+        orr_slide_begin(network, id);
+    }
+    orr_network_announce(network);
 }
 
 static int by_variables_read(const void *a, const void *b, void *data) {
@@ -256,8 +277,9 @@ static bool join_late(orr_network *network, uint32_t id) {
         if (read->reshaped)
             orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
         ORR_EACH(leader, &read->slides) {
-            surface across;
-            if (!may_follow(guard, GUARD(*leader)) || !find_surface(network, GUARD(*leader), now, &across) ||
+            orr_surface across;
+            if (!may_follow(guard, GUARD(*leader)) ||
+                !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
                 !find_sides(network, guard, GUARD(*leader), across, now, guard->slide.sides))
                 continue;
             enrol(network, id, *leader);
@@ -282,17 +304,18 @@ void orr_island_list_slides(orr_network *network, orr_island *island) {
 
 void orr_island_project(orr_network *network, const orr_island *island) {
     ORR_EACH(id, &island->slides) {
-        surface across;
+        orr_surface across;
         if (orr_subsystem_island(network, GUARD(*id)->owner) == island &&
-            find_surface(network, GUARD(*id), orr_network_now(network), &across) && isfinite(across.offset))
-            ((orr_curve *)orr_link_step(network, pivot_of(GUARD(*id))))->term[0] += across.offset;
+            orr_slide_find_surface(network, GUARD(*id), orr_network_now(network), &across) &&
+            isfinite(across.offset))
+            ((orr_curve *)orr_link_step(network, orr_slide_pivot(GUARD(*id))))->term[0] += across.offset;
     }
 }
 
 /* Whether the solution is on the surface, which still parts the same values of each member. */
 static bool is_intact(orr_network *network, uint32_t id, double time) {
-    surface across;
-    if (!find_surface(network, GUARD(id), time, &across) && time == orr_network_now(network))
+    orr_surface across;
+    if (!orr_slide_find_surface(network, GUARD(id), time, &across) && time == orr_network_now(network))
         return false;
     ORR_EACH_MEMBER(member, network, id) {
         double sides[2] = {NAN, NAN};
@@ -341,22 +364,15 @@ void orr_slide_scan(orr_network *network, uint32_t id) {
     guard->wake = hi;
 }
 
-bool orr_subsystem_is_sliding(orr_network *network, uint32_t id) {
-    bool any = false;
-    ORR_EACH(number, &network->subsystems.at[id].switches) {
-        uint32_t leader = GUARD(*number)->slide.leader;
-        if (leader && !is_intact(network, leader, orr_network_now(network)))
-            return false;
-        any |= leader != 0;
-    }
-    return any;
+bool orr_slide_is_intact(orr_network *network, uint32_t leader) {
+    return is_intact(network, leader, orr_network_now(network));
 }
 
 /* Ending. */
 
 /* The least move of the pivot that puts the margin on one side: -1 is below the surface, and 1 above. */
-static double offset_beside(const orr_guard *leader, surface across, int side, double time) {
-    double *pivot = &leader->binding.arguments.at[pivot_of(leader)->argument], start = *pivot;
+static double offset_beside(const orr_guard *leader, orr_surface across, int side, double time) {
+    double *pivot = &leader->binding.arguments.at[orr_slide_pivot(leader)->argument], start = *pivot;
     for (int halvings = DBL_MANT_DIG; side && halvings >= 0; halvings--) {
         double offset = across.offset + side * ldexp(across.width, -halvings);
         *pivot = start + offset;
@@ -369,9 +385,11 @@ static double offset_beside(const orr_guard *leader, surface across, int side, d
 /* Leaves the solution beside the surface, or with `side` 0 on it. */
 static void end_slide(orr_network *network, uint32_t leader, int side) {
     double now = orr_network_now(network);
-    surface across;
-    if (find_surface(network, GUARD(leader), now, &across) && isfinite(across.offset))
+    orr_surface across;
+    if (orr_slide_find_surface(network, GUARD(leader), now, &across) && isfinite(across.offset))
         put_on_surface(network, GUARD(leader), offset_beside(GUARD(leader), across, side, now));
+    network->sliding--;
+    tell_host(network, GUARD(leader));
     for (uint32_t member = leader, next; member; member = next) {
         next = GUARD(member)->slide.next;
         dismiss(network, member);
@@ -417,6 +435,7 @@ bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t co
             return false;
         g_hash_table_insert(leaders, &guard->slide.serial, GUINT_TO_POINTER(guards[i]));
     }
+    network->sliding = g_hash_table_size(leaders);
     for (uint32_t i = 0; i < count; i++) {
         orr_guard *guard = GUARD(guards[i]);
         uint32_t leader = GPOINTER_TO_UINT(g_hash_table_lookup(leaders, &guard->slide.serial));

@@ -12,6 +12,10 @@
     for (orr_guard *member = &(network)->guards.at[id]; member;                                              \
          member = member->slide.next ? &(network)->guards.at[member->slide.next] : NULL)
 
+static inline const orr_link *orr_slide_pivot(const orr_guard *leader) {
+    return &leader->binding.links.at[leader->slide.pivot];
+}
+
 /* Blending: blend.c. */
 
 /* An island's rates at one point. The other arrays are by slide, and all lie in one block, from `rates`. */
@@ -46,6 +50,15 @@ double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_
 
 /* The life of a slide: sliding.c. */
 
+/* Where a leader's surface lies from its pivot, and how far beyond that is surely across. */
+typedef struct {
+    double offset, width;
+} orr_surface;
+
+/* False if it is too far off for the solver's errors to be the cause. */
+bool orr_slide_find_surface(orr_network *network, const orr_guard *leader, double time, orr_surface *found);
+/* Whether the solution is on the surface now, which still parts the same values of each member. */
+bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 /* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
  */
 bool orr_slide_begin(orr_network *network, uint32_t id);

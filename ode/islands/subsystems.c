@@ -174,6 +174,12 @@ static void unplug(orr_network *network, uint32_t id) {
     subsystem->switches.length = subsystem->feeds.length = 0;
 }
 
+void orr_subsystem_rebind(orr_network *network, uint32_t id, const orr_use *use) {
+    unplug(network, id);
+    orr_binding_end(network, &network->subsystems.at[id].binding);
+    orr_subsystem_bind(network, id, use);
+}
+
 void orr_subsystem_retire(orr_network *network, uint32_t subsystem, uint32_t group) {
     bool shared = false;
     ORR_EACH(variable, &network->subsystems.at[subsystem].variables) {

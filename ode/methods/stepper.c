@@ -243,20 +243,49 @@ static void polish_unknowns(orr_trial *trial) {
     trial->has_jacobian = false;
 }
 
+/* Euler's step, in which the variables that are `turning` go only a share of the way. */
+static orr_fault creep(const orr_trial *trial, const bool *turning, double share, double *y, double *rates) {
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double change = (turning[i] ? share : 1) * trial->step * trial->rates[i];
+        bool runs_out =
+            trial->y[i] && (change < 0) != (trial->y[i] < 0) && fabs(trial->y[i]) < LEAP * fabs(change);
+        y[i] = runs_out ? 0 : trial->y[i] + change; /* as a tank does that drains through a square law */
+    }
+    double end = trial->time + trial->step;
+    orr_fault fault = orr_unknowns_solve(trial->stepper, trial->system, trial->work, end, y, true);
+    trial->system->rates(trial->system->data, end, y, rates);
+    return fault;
+}
+
+/* Euler's steps would swing for ever about the rest of a square law, the wider the later the clock. So
+ * variables whose rates turn within the step stop where they do. */
+static orr_fault creep_to_turn(const orr_trial *trial, double *y) {
+    enum { HALVINGS = 40 };
+    g_autofree double *rates = g_new(double, trial->size);
+    g_autofree bool *turning = g_new0(bool, trial->size);
+    orr_fault fault = creep(trial, turning, 1, y, rates);
+    bool turns = false;
+    for (uint32_t i = 0; i < trial->size; i++)
+        turns |= turning[i] = rates[i] * trial->rates[i] < 0;
+    double lo = 0, hi = 1;
+    for (int halving = 0; turns && !fault && halving < HALVINGS; halving++) {
+        double share = (lo + hi) / 2, onward = 0;
+        fault = creep(trial, turning, share, y, rates);
+        for (uint32_t i = 0; i < trial->size; i++)
+            onward += turning[i] ? rates[i] / trial->rates[i] : 0;
+        turns = onward != 0;
+        *(onward > 0 ? &lo : &hi) = share;
+    }
+    return fault;
+}
+
 /* No polynomial follows an unknown through a point where its slope is infinite, so it is solved for just
  * beyond. If it lands far off, its branch of solutions has ended. */
 static double step_past_singularity(orr_trial *trial) {
     const double far = 1e-3, fresh = 1e3; /* of its peak; shortest steps since the last cut */
     orr_stepper *stepper = trial->stepper;
     g_autofree double *y = g_new(double, trial->size);
-    for (uint32_t i = 0; i < trial->size; i++) {
-        double change = trial->step * trial->rates[i];
-        bool runs_out =
-            trial->y[i] && (change < 0) != (trial->y[i] < 0) && fabs(trial->y[i]) < LEAP * fabs(change);
-        y[i] = runs_out ? 0 : trial->y[i] + change; /* as a tank does that drains through a square law */
-    }
-    orr_fault fault =
-        orr_unknowns_solve(stepper, trial->system, trial->work, trial->time + trial->step, y, true);
+    orr_fault fault = creep_to_turn(trial, y);
     for (uint32_t i = 0; !fault && i < trial->size; i++) {
         double change = y[i] - trial->y[i], peak = stepper->scales.at[i].peak;
         trial->curves[i] = (orr_curve){{trial->y[i], change}};
@@ -485,7 +514,7 @@ static double take_step(orr_trial *trial) {
 
 void orr_stepper_set_step(orr_stepper *stepper, double step) {
     bool by_gsl = orr_options_use_gsl(&stepper->options);
-    stepper->stride.gsl_step = step = MIN(step, ORR_END_OF_TIME);
+    stepper->stride.gsl_step = step = CLAMP(step, LEAP * shortest_step(stepper->start), ORR_END_OF_TIME);
     stepper->stride.natural =
         by_gsl ? step * (ORR_CURVE_TERMS - 1) : step; /* a curve spans that many at most */
     stepper->stride.life[0] = stepper->stride.life[1] = 0;

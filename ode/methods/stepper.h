@@ -185,7 +185,7 @@ void orr_stepper_reset(orr_stepper *stepper, double now);
 void orr_stepper_cut(orr_stepper *stepper, double now);
 /* Call this when the system's variables have changed. */
 void orr_stepper_drop_floors(orr_stepper *stepper);
-/* Makes `step` the size that it will try next. */
+/* Makes `step` the size that it will try next, as far as the clock can resolve that. */
 void orr_stepper_set_step(orr_stepper *stepper, double step);
 /* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. Returns how
  * many steps of GSL's method that was, or else 1. */

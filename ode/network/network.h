@@ -61,7 +61,7 @@ typedef struct {
     uint32_t home;           /* the first subsystem of the island that it was added to */
     uint32_t group;          /* the host's: whose solver options it has */
     uint32_t delay;          /* 1 + the one that it records or plays, or 0 */
-    bool algebraic;          /* it only traces an expression, and so can neither fail nor affect anything */
+    bool algebraic;          /* it only traces an expression, and so cannot fail */
     ORR_ARRAY(orr_state_variable) variables;
     ORR_ARRAY(orr_link) feeds;
     ORR_ARRAY(uint32_t) switches; /* the guards that locate the jumps and corners in its rates */
@@ -174,6 +174,10 @@ typedef struct {
     void (*announce)(orr_network *network);
     double (*snap)(orr_network *network,
                    double time); /* to the tick that only rounding parts it from, if any */
+    /* The value of a cell that ORR_BLENDS: see orr_network_blend(). */
+    double (*blend)(orr_network *network, uint32_t cell, double time, bool extends);
+    /* A slide begins or ends, which keeps this cell on its surface. Adds what that changes to the `jumps`. */
+    void (*slide)(orr_network *network, uint32_t pivot);
 } orr_network_hooks;
 
 struct orr_network {
@@ -192,6 +196,7 @@ struct orr_network {
     orr_alarms alarms;
     uint32_t awaited; /* guards, other than switches, that time may yet flip */
     uint32_t marks;
+    uint32_t sliding; /* how many slides are under way */
     /* Not state. The host sets these seven before each call. */
     const struct orr_compiled *compiled; /* or NULL */
     double dt;
@@ -203,7 +208,7 @@ struct orr_network {
     ORR_ARRAY(double) outputs, margins;
     ORR_ARRAY(orr_interval) bounds;
     ORR_ARRAY(uint32_t) due;
-    ORR_ARRAY(uint32_t) jumps; /* the cells of unknowns and delays that have just jumped */
+    ORR_ARRAY(uint32_t) jumps; /* the cells of unknowns, delays and blends that have just jumped */
 };
 
 /* For copying. It saves nothing: see ode/islands/progress.h. */

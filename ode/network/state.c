@@ -83,5 +83,5 @@ const orr_layout orr_network_layout = {
                COPIED_ARRAY(orr_network, spare_subsystems), COPIED_ARRAY(orr_network, spare_islands),
                COPIED_ARRAY(orr_network, spare_guards), COPIED_ARRAY(orr_network, queue),
                COPIED_ARRAY(orr_network, unarmed), COPIED_ARRAY(orr_network, alarms),
-               COPIED(orr_network, awaited), COPIED(orr_network, marks)),
+               COPIED(orr_network, awaited), COPIED(orr_network, marks), COPIED(orr_network, sliding)),
     .clear = clear_scratch};

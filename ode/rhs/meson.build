@@ -1,1 +1,1 @@
-sources += files('rates.c', 'rhs.c')
+sources += files('rates.c', 'rhs.c', 'two_sided.c')

@@ -1,6 +1,7 @@
 /* Translating expressions, and making tests of them. */
 #include "ode/rhs/translator.h"
 
+#include <math.h>
 #include <string.h>
 
 static uint32_t own_place(const translator *self, uint32_t position) {
@@ -26,8 +27,13 @@ static void translate_load(translator *self, uint32_t position, bool is_test) {
     result->varies = own || motion == ORR_FLOWS;
     result->degree = result->timed || result->varies ? LINEAR : FIXED;
     result->ref = next_argument(self);
+    bool is_blend = motion == ORR_BLENDS && is_test && !self->rates;
+    if (is_blend)
+        *orr_array_push(&self->rhs->blends) = self->rhs->reads.length;
     if (is_time)
         result->ref = orr_ir_load(self->rhs_set->ir, ORR_SPACE_CLOCK, ORR_CLOCK_TIME);
+    else if (motion == ORR_BLENDS && !is_blend)
+        result->ref = orr_ir_constant(self->rhs_set->ir, NAN);
     else if (own && !is_test)
         result->ref = orr_ir_load(self->rhs_set->ir, ORR_SPACE_OWN, own - 1);
     else if (own)
@@ -74,6 +80,7 @@ const orr_rhs *orr_rhs_finish(translator *self, const orr_ref *roots, size_t cou
     }
     orr_arena_adopt(arena, &self->rhs->reads);
     orr_arena_adopt(arena, &self->rhs->locals);
+    orr_arena_adopt(arena, &self->rhs->blends);
     orr_arena_adopt(arena, &self->rhs->comparisons);
     self->rhs->value = program_for(self->rhs_set, outputs, count);
     g_array_unref(self->reached);
@@ -174,6 +181,7 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
     orr_rhs_begin(self, &test, 1, true);
     orr_rhs *rhs = self->rhs;
     rhs->for_ramps = self->for_ramps;
+    rhs->source = test;
     ORR_ARRAY(orr_ref) margins = {0};
     uint32_t variables = 0;
     for (uint32_t i = 0; i < self->reached->len; i++) {

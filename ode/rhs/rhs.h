@@ -40,6 +40,8 @@ typedef struct orr_rhs {
 
     /* A test: an expression that is constant in stretches. */
     ORR_ARRAY(uint32_t) own;    /* the variables that it reads, of the subsystem that it serves */
+    ORR_ARRAY(uint32_t) blends; /* the arguments whose cells are ORR_BLENDS */
+    orr_ref source;             /* as it was given, over cells and locals */
     const orr_program *margins; /* the difference of the sides of each comparison that moves */
     /* Unless it is linear: the margins, their rates from those of the arguments (in ORR_SPACE_OWN), and then
      * whatever else in it can jump. */
@@ -65,7 +67,12 @@ static inline bool orr_op_is_equality(orr_op op) {
 bool orr_rhs_may_switch(const orr_node *node);
 
 /* How a cell can change between events. */
-typedef enum { ORR_HOLDS, ORR_MAY_RAMP, ORR_FLOWS } orr_motion;
+typedef enum {
+    ORR_HOLDS,
+    ORR_MAY_RAMP,
+    ORR_FLOWS,
+    ORR_BLENDS, /* It is NaN except during a slide. Rates read it as NaN, since they are blended whole. */
+} orr_motion;
 
 /* Makes and keeps right-hand sides. Their expressions load cells (of which 0 is the time) and locals. */
 typedef struct {
@@ -99,3 +106,16 @@ typedef struct {
 const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *source);
 /* Of `source` it uses the name, the place and the own variables. */
 const orr_rhs *orr_rhs_of_test(orr_rhs_set *rhs_set, const orr_rhs_source *source, orr_ref test);
+
+/* Expressions whose comparisons can be made at another point than the rest, and so on either side of a slide.
+ * The program reads locals: the values of the cells, and then those at the other point. */
+typedef struct {
+    const orr_program *program;
+    const uint32_t *cells; /* ascending */
+    uint32_t count;
+} orr_two_sided;
+
+/* NULL unless they compare a continuous variable. */
+const orr_two_sided *orr_two_sided_new(orr_rhs_set *rhs_set, const orr_ref *values, size_t count);
+/* Its place among the `cells`, or NULL. */
+const uint32_t *orr_two_sided_find(const orr_two_sided *code, uint32_t cell);

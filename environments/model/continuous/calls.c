@@ -12,7 +12,7 @@ static bool knows(orr_compiler *compiler, const orr_context *context, const char
     return !symbol || symbol->kind != ORR_SYMBOL_TABLE;
 }
 
-static orr_ref call_der(orr_compiler *compiler, orr_call *call) {
+static orr_ref call_der(orr_compiler *compiler, const orr_context *context, orr_call *call) {
     orr_model *model = compiler->model;
     orr_ref argument = orr_call_takes(call, "x", 1) ? orr_call_argument(call, 0) : ORR_NO_REF;
     if (argument == ORR_NO_REF)
@@ -44,7 +44,7 @@ static orr_ref call_der(orr_compiler *compiler, orr_call *call) {
     model->continuous->deriving--;
     compiler->defining = outer;
     compiler->element = element;
-    return rate;
+    return context->owner ? rate : orr_blend_observe(compiler, read, rate);
 }
 
 /* Whether it reads no locals, draws nothing, and reads only cells of these kinds, or with `timed` the clock.
@@ -131,11 +131,11 @@ static orr_ref call_delay(orr_compiler *compiler, uint32_t scope, orr_call *call
 static orr_ref call_either(orr_compiler *compiler, const orr_context *context, orr_call *call) {
     if (!compiler->model->continuous || compiler->model->outputs)
         return orr_call_fail(call, "%s() cannot be used here; give it a name under `equations`", call->name);
-    return g_str_equal(call->name, "der") ? call_der(compiler, call)
+    return g_str_equal(call->name, "der") ? call_der(compiler, context, call)
                                           : call_delay(compiler, context->scope, call);
 }
 
-const orr_extension orr_continuous_extension = {knows, call_either};
+const orr_extension orr_continuous_extension = {knows, call_either, .observe = orr_blend_observe};
 
 static const orr_rhs *trace_of(orr_model *model, const orr_symbol *symbol, orr_ref value) {
     const char *name = symbol->name;

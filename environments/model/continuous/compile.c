@@ -18,10 +18,12 @@ static void dynamics_free(void *data) {
     ORR_EACH(work, &self->works)
         g_free(work->locals.at);
     void *arrays[] = {self->solvers.at,  self->variables.at, self->initials.at, self->blocks.at,
-                      self->families.at, self->works.at,     self->samples.at,  self->delays.at};
+                      self->families.at, self->works.at,     self->samples.at,  self->delays.at,
+                      self->blends.at,   self->sums.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_clear_pointer(&self->delay_symbols, g_hash_table_unref);
+    g_clear_pointer(&self->observed, g_hash_table_unref);
     orr_program_free(self->rates);
     orr_rhs_code_free(self->code);
     orr_rhs_set_clear(&self->rhs_set);
@@ -37,10 +39,13 @@ static const orr_symbol *variable_in(const orr_model *model, uint32_t cell) {
     return symbol_in(model, cell, ORR_SYMBOL_CONTINUOUS);
 }
 
-static orr_motion motion_of(const void *model, uint32_t cell) {
-    return variable_in(model, cell)                      ? ORR_FLOWS
-           : symbol_in(model, cell, ORR_SYMBOL_VARIABLE) ? ORR_MAY_RAMP
-                                                         : ORR_HOLDS;
+static orr_motion motion_of(const void *data, uint32_t cell) {
+    const orr_model *model = data;
+    const dynamics *self = model->continuous;
+    return variable_in(model, cell) || (self->sums.length && cell >= self->sums.at->cell) ? ORR_FLOWS
+           : symbol_in(model, cell, ORR_SYMBOL_VARIABLE)                                  ? ORR_MAY_RAMP
+           : symbol_in(model, cell, ORR_SYMBOL_EQUATION)                                  ? ORR_BLENDS
+                                                                                          : ORR_HOLDS;
 }
 
 static orr_variable_kind kind_of(const orr_model *model, const orr_symbol *symbol) {
@@ -66,6 +71,7 @@ void orr_continuous_declare(orr_compiler *compiler, uint32_t scope) {
     if (!model->continuous) {
         model->continuous = orr_model_own(model, g_new0(dynamics, 1), dynamics_free);
         model->continuous->rhs_set = (orr_rhs_set){model->ir, &model->program_cache, motion_of, model};
+        model->continuous->observed = g_hash_table_new(NULL, NULL);
         orr_array_resize(&model->continuous->solvers, model->scopes.length);
     }
     for (orr_variable_kind kind = 0; kind < G_N_ELEMENTS(sections); kind++)
@@ -379,7 +385,8 @@ static void make_blocks(dynamics *self, const uint32_t *groups) {
     }
 }
 
-static void compile_block(const orr_model *model, orr_rate_block *block) {
+/* `splitter` is NULL if its sums must stay whole. */
+static void compile_block(const orr_model *model, orr_rate_block *block, const orr_sum_splitter *splitter) {
     uint32_t count = block->cells.length;
     g_autofree orr_ref *own = g_new(orr_ref, count), *rates = g_new(orr_ref, count);
     g_autofree const char **names = g_new(const char *, count);
@@ -402,6 +409,40 @@ static void compile_block(const orr_model *model, orr_rate_block *block) {
                             .places = places,
                             .is_implicit = is_implicit};
     block->rhs = block->code ? NULL : orr_rhs_of_rates(&model->continuous->rhs_set, &draft);
+    if (block->rhs && splitter && orr_sums_split(splitter, rates, count)) {
+        block->whole = block->rhs;
+        block->rhs = orr_rhs_of_rates(&model->continuous->rhs_set, &draft);
+    }
+}
+
+/* Unknowns are solved for before any trace has stepped, and work that feeds may close a circle, which a trace
+ * cannot be part of. */
+static bool *find_whole_groups(const dynamics *self, const uint32_t *groups) {
+    bool *is_whole = g_new0(bool, self->variables.length), feeds = false;
+    ORR_EACH(work, &self->works)
+        feeds |= work->rates && work->rates->feeds.length;
+    for (uint32_t i = 0; i < self->variables.length; i++)
+        is_whole[groups[i]] |= feeds || self->variables.at[i].kind == ORR_VARIABLE_UNKNOWN;
+    return is_whole;
+}
+
+static void compile_islands(orr_compiler *compiler) {
+    const orr_model *model = compiler->model;
+    dynamics *self = model->continuous;
+    g_autofree uint32_t *groups = find_groups(model), *first = g_new0(uint32_t, self->variables.length);
+    g_autofree bool *is_whole = find_whole_groups(self, groups);
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    orr_sum_splitter splitter = {compiler, groups, .made = made};
+    orr_families_trace(&splitter);
+    make_blocks(self, groups);
+    for (uint32_t i = 0; i < self->blocks.length; i++) {
+        orr_rate_block *block = &self->blocks.at[i];
+        splitter.own = groups[variable_in(model, block->cells.at[0])->index];
+        splitter.scope = block->scope;
+        block->beside = first[splitter.own];
+        first[splitter.own] = block->beside ?: i + 1;
+        compile_block(model, block, is_whole[splitter.own] ? NULL : &splitter);
+    }
 }
 
 static void compile_for_steady_start(dynamics *self) {
@@ -428,13 +469,13 @@ static void find_samples(const orr_model *model) {
     }
 }
 
-/* Lanes have no C code, unknowns or delays, and keep no quantiles or histograms. */
+/* Lanes have no C code, unknowns, delays or partial sums, and keep no quantiles or histograms. */
 static bool suits_lanes(const orr_model *model) {
     enum { MOST_RHS_LIST = 4096, MOST_VARIABLES = 1 << 15 /* Rows of more would not stay in a cache. */ };
     const dynamics *self = model->continuous;
     uint32_t islands = self->traces;
     bool suits = self->rhs_set.rhs_list.length <= MOST_RHS_LIST && self->variables.length <= MOST_VARIABLES &&
-                 !self->delays.length && (self->blocks.length || self->works.length);
+                 !self->delays.length && !self->sums.length && (self->blocks.length || self->works.length);
     ORR_EACH(block, &self->blocks) {
         suits &= block->rhs && !block->rhs->is_implicit;
         islands += !block->beside;
@@ -452,17 +493,11 @@ void orr_continuous_finish(orr_compiler *compiler) {
     orr_families_compile(compiler);
     if (*compiler->error)
         return;
-    g_autofree uint32_t *groups = find_groups(model), *first = g_new0(uint32_t, self->variables.length);
-    make_blocks(self, groups);
-    for (uint32_t i = 0; i < self->blocks.length; i++) {
-        orr_rate_block *block = &self->blocks.at[i];
-        uint32_t *beside = &first[groups[variable_in(model, block->cells.at[0])->index]];
-        block->beside = *beside;
-        *beside = *beside ? *beside : i + 1;
-        compile_block(model, block);
-    }
+    compile_islands(compiler);
+    bool tests_blends = orr_blends_finish(compiler);
     compile_for_steady_start(self);
     find_samples(model);
     if (self->blocks.length || self->works.length || self->traces || self->delays.length)
-        self->code = orr_rhs_code_new(&self->rhs_set, self->blocks.length + self->traces, suits_lanes(model));
+        self->code = orr_rhs_code_new(&self->rhs_set, self->blocks.length + self->traces + self->sums.length,
+                                      !tests_blends && suits_lanes(model));
 }

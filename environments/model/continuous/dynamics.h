@@ -9,6 +9,7 @@ typedef struct {
     uint32_t scope;
     uint32_t beside; /* the subsystem of an earlier block in its island, or 0 */
     const orr_rhs *rhs;
+    const orr_rhs *whole; /* the same without partial sums, if it has any; or NULL */
     const orr_rates_type *code;
     ORR_ARRAY(uint32_t) cells, reads;
     ORR_ARRAY(const orr_formula *) constants;
@@ -23,8 +24,9 @@ typedef struct {
 typedef struct orr_family {
     ORR_ARRAY(const orr_symbol *) equations, variables; /* an equation's `index` is its place here */
     const orr_formula *formula;
-    const orr_rhs *rhs;      /* of the recorded equations, which come first; or NULL */
-    uint32_t traced, number; /* how many those are; its place among the families with a right-hand side */
+    const orr_two_sided *sides; /* of the same, if a slide could blend them; or NULL */
+    const orr_rhs *rhs;         /* of the recorded equations, which come first; or NULL */
+    uint32_t traced, number;    /* how many those are; its place among the families with a right-hand side */
 } orr_family;
 
 typedef struct {
@@ -46,6 +48,19 @@ typedef struct {
     const orr_rhs *recorder, *player;
 } orr_delay_plan;
 
+/* An expression that a slide could blend, and that something other than a rate reads: see blends.c. */
+typedef struct {
+    orr_symbol *symbol; /* a hidden equation with a cell, whose `index` is its place among the blends */
+    const orr_formula *formula;
+    const orr_two_sided *sides;
+} orr_blend_plan;
+
+/* Some terms of a long sum, which are traced: see sums.c. */
+typedef struct {
+    uint32_t cell, scope;
+    const orr_rhs *rhs;
+} orr_partial_sum;
+
 struct orr_continuous_model {
     orr_rhs_set rhs_set;
     ORR_ARRAY(orr_solver_choice) solvers; /* by scope */
@@ -59,8 +74,12 @@ struct orr_continuous_model {
     GHashTable *delay_symbols; /* by their sources and dead times; or NULL */
     uint32_t deriving;         /* how deep the calls of der() in hand are nested */
     ORR_ARRAY(orr_sampled) samples;
-    orr_rhs_code *code; /* or NULL if no rate is an expression */
-    orr_program *rates; /* of every variable, over cells; only if some have a `guess` */
+    ORR_ARRAY(orr_blend_plan) blends;
+    GHashTable
+        *observed; /* from 1 + a value to 1 + that value as it is observed; NULL once all is compiled */
+    ORR_ARRAY(orr_partial_sum) sums; /* Their cells are adjacent. */
+    orr_rhs_code *code;              /* or NULL if no rate is an expression */
+    orr_program *rates;              /* of every variable, over cells; only if some have a `guess` */
 };
 
 bool orr_scopes_solve_alike(const orr_model *model, uint32_t first, uint32_t second);
@@ -73,3 +92,21 @@ void orr_unknown_compile_bounds(orr_compiler *compiler, const orr_symbol *symbol
 void orr_unknowns_match(orr_compiler *compiler);
 void orr_calls_finish(orr_compiler *compiler);
 void orr_families_compile(orr_compiler *compiler);
+/* For orr_extension.observe. */
+orr_ref orr_blend_observe(orr_compiler *compiler, const orr_symbol *symbol, orr_ref value);
+/* Returns whether a slide could change what a condition reads. */
+bool orr_blends_finish(orr_compiler *compiler);
+
+/* What the sums of one reader are split by. */
+typedef struct {
+    orr_compiler *compiler;
+    const uint32_t *groups; /* by variable: its island */
+    uint32_t own;           /* the reader's, or ORR_NO_INDEX */
+    uint32_t scope;
+    GHashTable *made; /* from 1 + a sum to 1 + the load of its trace; all readers share it */
+} orr_sum_splitter;
+
+/* Rewrites values so that their long sums read traces. Returns whether any has changed. */
+bool orr_sums_split(const orr_sum_splitter *splitter, orr_ref *values, size_t count);
+/* Gives the families that have recorded equations their right-hand sides. */
+void orr_families_trace(orr_sum_splitter *splitter);

@@ -42,24 +42,38 @@ static void compile_family(orr_compiler *compiler, orr_family *family) {
     struct orr_continuous_model *self = compiler->model->continuous;
     uint32_t count = family->equations.length, all = count + family->variables.length;
     g_autofree orr_ref *values = g_new(orr_ref, all);
-    g_autofree const char **names = g_new(const char *, all);
     const orr_symbol *member = NULL;
     for (uint32_t i = all; i-- > 0;) {
         member = i < count ? family->equations.at[i] : family->variables.at[i - count];
         values[i] = i < count ? orr_ir_as_real(self->rhs_set.ir, member->value)
                               : self->variables.at[member->index].rate;
-        names[i] = member->name;
     }
     orr_place place = orr_spec_place(member->spec);
     if (((all > 1 || member->bulk.base) && !orr_compiler_charge(compiler, values, all, place)) || !count)
         return;
     family->formula = orr_formula_of_all(compiler, values, count, place);
-    if (!family->traced)
-        return;
-    orr_rhs_source draft = {names[0], .states = family->traced, .outputs = values, .names = names,
-                            .algebraic = true};
-    family->rhs = orr_rhs_of_rates(&self->rhs_set, &draft);
-    family->number = self->traces++;
+}
+
+void orr_families_trace(orr_sum_splitter *splitter) {
+    struct orr_continuous_model *self = splitter->compiler->model->continuous;
+    ORR_EACH(each, &self->families) {
+        orr_family *family = *each;
+        if (!family->traced)
+            continue;
+        g_autofree orr_ref *values = g_new(orr_ref, family->traced);
+        g_autofree const char **names = g_new(const char *, family->traced);
+        for (uint32_t i = 0; i < family->traced; i++) {
+            values[i] = orr_ir_as_real(self->rhs_set.ir, family->equations.at[i]->value);
+            names[i] = family->equations.at[i]->name;
+        }
+        splitter->own = ORR_NO_INDEX;
+        splitter->scope = family->equations.at[0]->scope;
+        orr_sums_split(splitter, values, family->traced);
+        orr_rhs_source draft = {names[0], .states = family->traced, .outputs = values, .names = names,
+                                .algebraic = true};
+        family->rhs = orr_rhs_of_rates(&self->rhs_set, &draft);
+        family->number = self->traces++;
+    }
 }
 
 void orr_families_compile(orr_compiler *compiler) {

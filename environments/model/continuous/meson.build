@@ -1,1 +1,1 @@
-sources += files('calls.c', 'compile.c', 'families.c', 'unknowns.c')
+sources += files('blends.c', 'calls.c', 'compile.c', 'families.c', 'sums.c', 'unknowns.c')

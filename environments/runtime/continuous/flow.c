@@ -108,8 +108,9 @@ static double snap(orr_network *network, double time) {
     return orr_timeline_snap(network->host, time);
 }
 
-const orr_network_hooks orr_flow_hooks = {watch, unwatch, flip,        options_of, cell_name, weigh,
-                                          fail,  expect,  expect_cell, row_of,     announce,  snap};
+const orr_network_hooks orr_flow_hooks = {watch,    unwatch, flip,           options_of,         cell_name,
+                                          weigh,    fail,    expect,         expect_cell,        row_of,
+                                          announce, snap,    orr_flow_blend, orr_flow_note_slide};
 
 orr_flow *orr_flow_new(orr_run *run) {
     orr_array_resize(&run->continuous.flow, 1);
@@ -206,6 +207,8 @@ void orr_flow_add(orr_run *run, const orr_addition *addition) {
     const orr_rates_type *type = flow->codes.at[addition->code - 1].type;
     const uint32_t *cells = addition->cells.at, *reads = cells + type->states;
     g_autofree double *values = values_of(run, cells, type->states);
+    if (type->feeds)
+        orr_flow_make_sums_whole(run);
     uint32_t subsystem = orr_flow_add_subsystem(run, addition->env, type->states, values, cells, 0);
     for (uint32_t i = 0; i < type->states; i++)
         orr_subsystem_keep_path(&flow->network, subsystem, i);
@@ -260,6 +263,30 @@ static void bind_delays(orr_run *run) {
     }
 }
 
+/* Each comes after those that it reads. */
+static void add_sums(orr_run *run) {
+    ORR_EACH(sum, &run->model->continuous->sums) {
+        uint32_t id = add_trace(run, sum->scope, &sum->cell);
+        orr_network *network = &orr_flow_of(run)->network;
+        network->subsystems.at[id].variables.at->label = 1; /* A snapshot need not have it. */
+        orr_use use = orr_use_of_rhs(sum->rhs, NULL);
+        orr_subsystem_bind(network, id, &use);
+    }
+}
+
+void orr_flow_make_sums_whole(orr_run *run) {
+    const struct orr_continuous_model *model = run->model->continuous;
+    orr_network *network = &orr_flow_to_change(run)->network;
+    for (uint32_t i = 0; model->sums.length && i < model->blocks.length; i++) {
+        const orr_rate_block *block = &model->blocks.at[i];
+        const orr_binding *binding = &network->subsystems.at[i + 1].binding;
+        if (!block->whole || binding->code.rhs != block->rhs || !binding->links.length)
+            continue;
+        orr_use use = orr_use_of_rhs(block->whole, NULL);
+        orr_subsystem_rebind(network, i + 1, &use);
+    }
+}
+
 void orr_flow_build(orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const double *constants = run->continuous.constants.at;
@@ -281,6 +308,7 @@ void orr_flow_build(orr_run *run) {
         }
     }
     add_delays(run);
+    add_sums(run);
     for (uint32_t i = 0; i < model->blocks.length; i++) {
         const orr_rate_block *block = &model->blocks.at[i];
         orr_flow *flow = orr_flow_of(run);
@@ -300,6 +328,7 @@ void orr_continuous_start(orr_run *run) {
     if (!has_flow(run))
         return;
     orr_network_solve(&orr_flow_of(run)->network);
+    orr_network_begin_slides(&orr_flow_of(run)->network);
     orr_network_fill_delays(&orr_flow_of(run)->network);
 }
 
@@ -360,6 +389,13 @@ static const orr_link *variable_at(const orr_run *run, uint32_t cell) {
     return has_flow(run) ? orr_network_variable(&run->continuous.flow.at->network, cell) : NULL;
 }
 
+static void pull_blend(orr_run *run, uint32_t cell) {
+    const orr_model *model = run->model;
+    const orr_symbol *symbol = cell < model->by_cell.length ? model->by_cell.at[cell] : NULL;
+    if (symbol && symbol->kind == ORR_SYMBOL_EQUATION)
+        run->timeline.cells.at[cell] = orr_blend_value(run, &model->continuous->blends.at[symbol->index]);
+}
+
 double orr_continuous_pull(orr_run *run, uint32_t cell) {
     const orr_link *link = variable_at(run, cell);
     if (link && run->lane_use.loaded)
@@ -368,6 +404,8 @@ double orr_continuous_pull(orr_run *run, uint32_t cell) {
     else if (link)
         run->timeline.cells.at[cell] = orr_subsystem_reading(&orr_flow_of(run)->network, link->subsystem,
                                                              link->index, orr_timeline_now(&run->timeline));
+    else if (ORR_UNLIKELY(run->model->continuous->blends.length))
+        pull_blend(run, cell);
     return run->timeline.cells.at[cell] = orr_cell_value(&run->timeline, cell);
 }
 
@@ -409,38 +447,11 @@ void orr_guard_remove(orr_run *run, uint32_t guard) {
 
 static uint32_t trace_of(const orr_run *run, const orr_family *family) {
     const struct orr_continuous_model *model = run->model->continuous;
-    uint32_t subsystem = 1 + model->blocks.length + 2 * model->delays.length + family->number;
+    uint32_t subsystem =
+        1 + model->blocks.length + 2 * model->delays.length + model->sums.length + family->number;
     return family->rhs && has_flow(run) && subsystem < run->continuous.flow.at->network.subsystems.length
                ? subsystem
                : 0;
-}
-
-/* While the solution slides along a comparison in them, the recorded ones are blends of their two sides. */
-static void blend_family(orr_run *run, const orr_family *family, double *values) {
-    orr_assembly assembly;
-    orr_network *network = &orr_flow_of(run)->network;
-    orr_island_assemble(network, network->subsystems.at[trace_of(run, family)].island, &assembly);
-    g_autofree double *state = orr_assembly_state(&assembly);
-    memcpy(values, state + family->traced, family->traced * sizeof *values);
-}
-
-double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **memo) {
-    const orr_family *family = equation->family;
-    double *values = *memo ? g_hash_table_lookup(*memo, family) : NULL;
-    if (values)
-        return values[equation->index];
-    bool slides = family->rhs && family->rhs->switches.length && !run->lane_use.loaded &&
-                  trace_of(run, family) &&
-                  orr_subsystem_is_sliding(&orr_flow_of(run)->network, trace_of(run, family));
-    if (family->equations.length == 1 && !slides)
-        return orr_formula_value(run, family->formula, NULL);
-    if (!*memo)
-        *memo = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_hash_table_insert(*memo, (void *)family, values = g_new(double, family->equations.length));
-    orr_formula_values(run, family->formula, values);
-    if (slides)
-        blend_family(run, family, values);
-    return values[equation->index];
 }
 
 /* Statistics. */

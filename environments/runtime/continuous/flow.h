@@ -44,7 +44,8 @@ typedef struct {
     ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
-/* Blocks are its first subsystems, in order; then come two for each delay, and the families. */
+/* Blocks are its first subsystems, in order; then come two for each delay, the partial sums, and the
+ * families. */
 typedef struct orr_flow {
     orr_network network;
     ORR_ARRAY(orr_addition) additions;
@@ -98,6 +99,16 @@ uint32_t orr_flow_code_of(orr_flow *flow, const orr_rates_type *type);
 void orr_flow_add(orr_run *run, const orr_addition *addition);
 /* Whether a use of C code is complete and names the right things; if not, fails the run. */
 bool orr_flow_check_use(orr_run *run, const orr_rates_use *use);
+
+/* Before C code feeds a variable, which may close a circle: has rates do without partial sums. */
+void orr_flow_make_sums_whole(orr_run *run);
+
+/* Blends: blends.c. The first two are the network's hooks. */
+
+double orr_flow_blend(orr_network *network, uint32_t cell, double time, bool extends);
+void orr_flow_note_slide(orr_network *network, uint32_t pivot);
+/* The value now of the cell of a blend. */
+double orr_blend_value(orr_run *run, const orr_blend_plan *blend);
 
 /* The guard of a job has come to hold. */
 void orr_work_finish(orr_run *run, uint32_t id);

@@ -52,7 +52,8 @@ static orr_inventory inventory_of(const orr_run *run) {
     const struct orr_continuous_model *model = run->model->continuous;
     const orr_flow *flow = run->continuous.flow.at;
     orr_inventory inventory = {0};
-    for (uint32_t subsystem = 1; subsystem <= model->blocks.length + 2 * model->delays.length + model->traces;
+    for (uint32_t subsystem = 1;
+         subsystem <= model->blocks.length + 2 * model->delays.length + model->sums.length + model->traces;
          subsystem++)
         orr_inventory_add(&inventory, &flow->network, subsystem, 0);
     ORR_EACH(addition, &flow->additions)

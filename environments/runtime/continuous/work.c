@@ -45,6 +45,8 @@ static void add_subsystem(orr_run *run, orr_job *job, const orr_use *use) {
     orr_network *network = &orr_flow_of(run)->network;
     const orr_rates_type *type = use->code.type;
     uint32_t env = orr_kind_env(&run->timeline, orr_task_kind(&run->timeline, job->task));
+    if (type->feeds && !use->code.rhs)
+        orr_flow_make_sums_whole(run);
     job->subsystem =
         orr_flow_add_subsystem(run, env, type->states, gather_values(run, job, type->states), NULL,
                                type->feeds ? orr_network_variable(network, use->feeds[0])->subsystem : 0);

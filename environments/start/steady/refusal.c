@@ -111,11 +111,11 @@ static bool refuse_unknowns(const orr_attempt *t, GError **error) {
 
 static bool refuse_slide(const orr_attempt *t, GError **error) {
     const orr_unknown *culprit = &t->s->eq->unknowns.at[t->s->eq->continuous + t->plain.stepper.culprit];
-    return orr_error_add(
-        error, ORR_ERROR_UNSTEADY, culprit->place,
-        "the plant has no steady start: it rests or moves along a comparison, where the rate "
-        "of %s chatters; give that variable an `initial`, or use `init: {burn_in: TIME}`",
-        culprit->name);
+    return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place,
+                         "the plant has no steady start: it comes to a comparison on which the rate of %s "
+                         "chatters, and finds no rest along it; give that variable an `initial`, or use "
+                         "`init: {burn_in: TIME}`",
+                         culprit->name);
 }
 
 bool orr_attempt_refuse(orr_attempt *t, GError **error) {

@@ -310,6 +310,8 @@ static bool find_rest(orr_attempt *t, const double *start) {
     }
     if (follow_stepping(t))
         return true;
+    if (t->plain.is_sliding && t->s->stops_at_slides)
+        return false;
     bool has_guesses = eq->count > eq->continuous && !eq->is_linear && t->how != ORR_SETTLE_COARSELY;
     return has_guesses && is_running_off(t) && (orr_is_heading_for_rest(t) || search(t, start));
 }
@@ -353,7 +355,7 @@ bool orr_find_rest(orr_settler *s, orr_settling how, double *slots, orr_settled 
         s->seen[i] = (orr_interval){slots[i], slots[i]};
     bool is_found = find_rest(&t, slots);
     s->evaluator.evaluations += t.plain.steps;
-    *result = (orr_settled){t.plain.time, t.heading.residual};
+    *result = (orr_settled){t.plain.time, t.heading.residual, t.plain.is_sliding && s->stops_at_slides};
     if (orr_run_is_halted(s->evaluator.run, error))
         return false;
     if (!is_found)

@@ -19,6 +19,7 @@ typedef struct {
     orr_partials matrix; /* what `lu` has factored, if `is_factored` */
     orr_lu *lu;
     bool is_factored;
+    bool stops_at_slides; /* and does not search for a rest elsewhere, since its caller can follow them */
 } orr_settler;
 
 /* What the searches share: solver.c. */
@@ -100,6 +101,7 @@ typedef enum {
 typedef struct {
     double ticks; /* that were stepped */
     double residual;
+    bool has_slid; /* it has stopped at a slide */
 } orr_settled;
 
 /* Moves `slots` from the start to rest, or adds a problem. */

@@ -1,9 +1,11 @@
 /* Between a run and the equations of its rest: reading the start, solving once for each, and writing back. */
 #include "environments/start/steady/steady.h"
 
+#include "environments/model/continuous/dynamics.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "environments/runtime/run.h"
+#include "environments/runtime/team.h"
 #include "environments/start/handover/handover.h"
 #include "environments/start/steady/solver.h"
 
@@ -21,6 +23,7 @@ typedef struct {
 
 struct orr_steady {
     orr_equations *fine, *coarse; /* the second is NULL without `coarse: {dt}` */
+    orr_equations_slides slides;  /* all that there could be */
     orr_settling how;
     pthread_mutex_t lock;
     GHashTable *solutions; /* by the bytes of their starts */
@@ -88,6 +91,47 @@ static uint64_t count_confirmed(const orr_settler *s, const double *rest, const 
     return count;
 }
 
+/* What a warm-up hands over is held. */
+static const orr_equations_request settling = {.holds = orr_coarse_keeps, .holds_initials = true};
+
+static orr_equations_slides find_slides(const orr_model *model) {
+    orr_equations_slides slides = {0};
+    ORR_EACH(block, &model->continuous->blocks)
+        for (uint32_t k = 0; block->rhs && k < block->rhs->switches.length; k++)
+            if (block->rhs->switches.at[k]->may_slide && !block->rhs->switches.at[k]->smooth)
+                *orr_array_push(&slides) = (orr_equations_slide){block->rhs->switches.at[k]->source};
+    return slides;
+}
+
+/* Tries again with equations in which a thin layer leads onto each slide. Their rest points are exact. */
+static bool settle_on_slides(const struct orr_steady *steady, const orr_settler *plain, double *slots,
+                             orr_work *work) {
+    const double small = 1e-3;     /* the scale of a weight until it has one, since it rises from nothing */
+    const double quick = 0.01;     /* of the plant's shortest time scale */
+    const double rounding = 1e-12; /* of a scale: what is left of a speed that friction holds at 0 */
+    orr_run *run = plain->evaluator.run;
+    orr_equations_request request = settling;
+    request.slides = steady->slides;
+    request.approach = quick * plain->eq->dt / (plain->fastest ?: 1);
+    g_autoptr(orr_equations) eq = orr_equations_new(run->model, &request);
+    if (!eq || !eq->pattern)
+        return false;
+    g_autofree double *rest = memcpy(orr_equations_read(eq, run), slots, plain->eq->count * sizeof *slots);
+    g_auto(orr_settler) s;
+    orr_settler_init(&s, eq, run);
+    for (uint32_t i = plain->eq->count; i < eq->count; i++)
+        s.scale[i] = small;
+    orr_settled settled = {0};
+    g_autoptr(GError) refusal = NULL;
+    if (!orr_find_rest(&s, steady->how, rest, &settled, &refusal))
+        return false;
+    for (uint32_t i = 0; i < plain->eq->count; i++)
+        slots[i] = i >= eq->continuous && fabs(rest[i]) < rounding * s.scale[i] ? 0 : rest[i];
+    work->settle_steps += (uint64_t)s.evaluator.evaluations;
+    work->residual = settled.residual;
+    return true;
+}
+
 /* Takes `slots`, and on success makes them the solution's rest. */
 static void solve(const struct orr_steady *steady, orr_run *run, double *slots, solution *found,
                   GError **error) {
@@ -95,12 +139,18 @@ static void solve(const struct orr_steady *steady, orr_run *run, double *slots, 
     g_autofree double *handed = steady->coarse ? settle_coarsely(steady, run, &found->work) : NULL;
     g_auto(orr_settler) s;
     orr_settler_init(&s, steady->fine, run);
+    s.stops_at_slides = steady->slides.length;
     orr_settled settled = {0};
     found->rest = slots;
-    if (!orr_find_rest(&s, steady->how, slots, &settled, error))
-        g_clear_pointer(&found->rest, g_free);
+    g_autoptr(GError) refusal = NULL;
+    bool is_found = orr_find_rest(&s, steady->how, slots, &settled, &refusal);
     found->work.settle_steps += (uint64_t)s.evaluator.evaluations;
     found->work.residual = settled.residual;
+    if (!is_found && !(settled.has_slid && settle_on_slides(steady, &s, slots, &found->work))) {
+        g_clear_pointer(&found->rest, g_free);
+        if (!orr_run_is_halted(run, error))
+            orr_error_merge(error, refusal);
+    }
     found->work.moved_states =
         handed && found->rest ? count_confirmed(&s, found->rest, steady->coarse, handed) : 0;
 }
@@ -156,6 +206,7 @@ static void steady_free(void *data) {
     struct orr_steady *steady = data;
     orr_equations_free(steady->fine);
     orr_equations_free(steady->coarse);
+    g_free(steady->slides.at);
     g_hash_table_unref(steady->solutions);
     pthread_mutex_destroy(&steady->lock);
     g_free(steady);
@@ -171,11 +222,11 @@ struct orr_steady *orr_steady_new(orr_compiler *compiler) {
     steady->how = orr_spec_says(init, "unstable", "allow") ? ORR_SETTLE_NEAREST
                   : orr_spec_says(init, "coarse", "none")  ? ORR_SETTLE_BY_STEPPING
                                                            : ORR_SETTLE_SHORT_CUT;
-    /* What a warm-up hands over is held. */
-    orr_equations_request request = {.holds = orr_coarse_keeps, .holds_initials = true};
+    orr_equations_request request = settling;
     const orr_equations *fine = steady->fine = orr_equations_new(model, &request);
     if (!fine || fine->count == 0)
         return NULL;
+    steady->slides = find_slides(model);
     const orr_spec *written = orr_spec_get(coarse, "dt");
     double dt = 0;
     if (!fine->pattern)

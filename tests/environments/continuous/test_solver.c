@@ -125,6 +125,43 @@ START_TEST(the_step_y_and_time_can_be_set) {
     }
 }
 
+START_TEST(a_step_below_the_clock_is_the_shortest_that_it_resolves) {
+    for (orr_method method = 0; method < ORR_METHODS; method++) {
+        for (int from = 0; from < 2; from++) {
+            double errors[2];
+            for (int is_set = 0; is_set < 2; is_set++) {
+                g_autoptr(orr_env) env = start_swing((orr_solver_options){method, 1e-7, 1e-7});
+                run_until(env, from);
+                if (is_set)
+                    orr_env_set_solver_step(env, 0, 1e-300);
+                run_until(env, from + 0.5);
+                errors[is_set] = fabs(orr_env_read(env, "x") - sin(from + 0.5));
+            }
+            ck_assert_double_le(errors[1], 2 * errors[0] + 1e-6);
+        }
+    }
+}
+
+START_TEST(the_time_passes_no_condition_on_it) {
+    const struct {
+        const char *when;
+        bool refused;
+    } cases[] = {{"time > 3 and time < 4", true}, {"time > 3 and x < 2", true},
+                 {"time < 2 or time > 6", true},  {"sin(time) < -0.99", true},
+                 {"time > 3 and x > 2", false},   {"time < 4", false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strdup_printf("duration: 20\noutput: {every: 20}\nvariables: {n: 0}\n"
+                                                "continuous: {x: {initial: 0, rate: 1}}\n"
+                                                "triggers: [{when: %s, do: [set: {n: n + 1}]}]",
+                                                cases[i].when);
+        g_autoptr(orr_env) env = start_text(text);
+        run_until(env, 1);
+        ck_assert_msg(orr_env_set_time(env, 7, NULL) != cases[i].refused, "%s", cases[i].when);
+        run_until(env, 8);
+        ck_assert_double_eq_tol(orr_env_read(env, "x"), cases[i].refused ? 8 : 2, 1e-12);
+    }
+}
+
 START_TEST(conditions_see_what_is_set) {
     g_autoptr(orr_env) env =
         start_text("duration: 20\noutput: {every: 20}\ncontinuous: {x: {initial: 0, rate: 1}}\n"
@@ -132,10 +169,13 @@ START_TEST(conditions_see_what_is_set) {
                    "- {when: time > 5, do: [set: {late: time}]}\n"
                    "- {when: x > 50, do: [set: {high: time}]}");
     run_until(env, 1);
-    ck_assert(orr_env_set_time(env, 7, NULL));
+    g_autoptr(GError) error = NULL;
+    ck_assert(!orr_env_set_time(env, 7, &error));
+    assert_error_says(error, "due at 5");
+    ck_assert(orr_env_set_time(env, 5, NULL));
     run_until(env, 8);
-    ck_assert_double_eq(orr_env_read(env, "late"), 7);
-    ck_assert_double_eq_tol(orr_env_read(env, "x"), 2, 1e-12);
+    ck_assert_double_eq_tol(orr_env_read(env, "late"), 5, 1e-12);
+    ck_assert_double_eq_tol(orr_env_read(env, "x"), 4, 1e-12);
     orr_env_set_solver_y(env, 0, (double[]){60});
     run_until(env, 9);
     ck_assert_double_eq(orr_env_read(env, "high"), 8);
@@ -174,6 +214,7 @@ START_TEST(a_mistake_in_setting_a_solver_fails_the_run) {
 Suite *test_suite(void) {
     return SUITE_OF("continuous_solver", the_evolver_that_is_shown_takes_the_steps,
                     a_custom_method_steps_forks_and_is_restored_by_name, the_step_y_and_time_can_be_set,
-                    conditions_see_what_is_set, the_time_cannot_pass_what_is_due_or_go_back,
-                    a_mistake_in_setting_a_solver_fails_the_run);
+                    a_step_below_the_clock_is_the_shortest_that_it_resolves,
+                    the_time_passes_no_condition_on_it, conditions_see_what_is_set,
+                    the_time_cannot_pass_what_is_due_or_go_back, a_mistake_in_setting_a_solver_fails_the_run);
 }

@@ -54,6 +54,21 @@ START_TEST(a_run_is_linearised_where_it_stands_and_goes_on_unchanged) {
     ck_assert_double_eq(orr_env_read(env, "lower"), orr_env_read(plain, "lower"));
 }
 
+/* The full tank passes on all that it does not leak, and its level follows the weir. */
+START_TEST(a_slide_is_linearised_along_its_surface) {
+    g_autoptr(orr_env) env = start_text("duration: 100\nvariables: {q: 3, weir: 5}\n"
+                                        "equations: {spill: 'if(full >= weir, 100, 0)'}\ncontinuous:\n"
+                                        "  full: {initial: 0, rate: q - 0.2 * full - spill}\n"
+                                        "  lower: {initial: 0, rate: spill - lower / 4}\n");
+    run_until(env, 10);
+    g_autoptr(orr_linear_model) model = linearize(env, "q,weir", "spill,full,lower");
+    ck_assert(g_strv_equal((const char *const *)model->states, (const char *[]){"lower", NULL}));
+    assert_all(model->a, 1e-12, -0.25);
+    assert_all(model->b, 1e-12, 1, -0.2);
+    assert_all(model->y, 1e-9, 2, 5);
+    assert_all(model->gains, 1e-12, 1, -0.2, 0, 1, 4, -0.8);
+}
+
 /* From the first input to the first output. */
 static double complex response_at(const orr_linear_model *model, double frequency) {
     size_t size = model->state_count;
@@ -190,5 +205,5 @@ Suite *test_suite(void) {
         a_closed_loop_follows_its_setpoint_and_rejects_a_load, a_signal_as_an_input_opens_its_loop,
         a_conserved_sum_leaves_gains_finite, two_free_masses_have_a_double_integrator,
         a_parameter_of_an_operator_is_an_input, column_a_has_its_published_gains, mistakes_are_named,
-        work_that_feeds_a_variable_is_refused);
+        work_that_feeds_a_variable_is_refused, a_slide_is_linearised_along_its_surface);
 }

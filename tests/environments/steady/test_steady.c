@@ -113,7 +113,7 @@ START_TEST(what_stepping_would_not_settle_is_refused) {
         {"continuous: {x: {guess: 1, rate: (x - 1) / 1h}}", "of x is unstable"},
         {"continuous: {x: {guess: 1, rate: 1 + x^2}}", "x "},
         {"continuous: {x: {guess: -1, rate: sqrt(x)}}", "x "},
-        {"continuous: {x: {guess: 4, rate: 'if(x > 1, -1, 1)'}}", "chatters"},
+        {"continuous: {x: {guess: 4, rate: '0.5 - floor(x)'}}", "chatters"},
         {"continuous: {x: {guess: 1, rate: v}, v: {guess: 0, rate: 0.1 * (1 - x^2) * v - 0.01 * x}}", "x"},
         {"operators:\n- {id: c, op: pid, Kc: 9, Ti: 1h, inputs: {pv: y, sp: 50}}\n"
          "- {id: y, op: fopdt, tau: 1h, theta: 15min, inputs: {u: c}}",
