@@ -7,6 +7,7 @@
 enum {
     FEWEST_SOURCES = 128, /* that change at their own times; with fewer, the whole sum is quicker */
     BRANCHES = 16,
+    MOST_REPEATS = 4,
     DEEPEST = 8, /* products and sums, one inside another, that are searched for a long sum */
 };
 
@@ -72,18 +73,31 @@ static orr_ref tree_of(const orr_sum_splitter *self, orr_ref *terms, uint32_t co
     return total_of(ir, terms, count);
 }
 
-static orr_ref split(const walk *self, orr_ref ref, int depth);
+static int64_t size_of(const orr_ir *ir, orr_ref ref) {
+    g_autoptr(GArray) nodes = orr_ir_reach(ir, &ref, 1);
+    return nodes->len;
+}
+
+/* Each trace would repeat what the terms share, such as a sum that they are all divided by. */
+static bool has_separate_terms(const orr_ir *ir, orr_ref sum) {
+    int64_t allowed = MOST_REPEATS * size_of(ir, sum);
+    for (const orr_node *node = orr_ir_node(ir, sum); is_sum(node) && allowed >= 0;
+         node = orr_ir_node(ir, node->arg[0]))
+        allowed -= size_of(ir, node->arg[1]);
+    return allowed >= 0;
+}
 
 /* Gives `ref` itself unless it has enough sources. */
-static orr_ref split_chain(const walk *self, orr_ref ref, int depth) {
+static orr_ref split_chain(const walk *self, orr_ref ref) {
     orr_ir *ir = self->of.compiler->model->ir;
+    if (!has_separate_terms(ir, ref))
+        return ref;
     g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
     refs foreign = {0}, own = {0};
     for (orr_ref rest = ref; rest != ORR_NO_REF;) {
         const orr_node *node = orr_ir_node(ir, rest);
         orr_ref term = is_sum(node) ? node->arg[1] : rest;
         refs *list = is_foreign(&self->of, term, sources) ? &foreign : &own;
-        term = split(self, term, depth - 1);
         *orr_array_push(list) = node->op == ORR_OP_SUB ? orr_ir_unary(ir, ORR_OP_NEG, term) : term;
         rest = is_sum(node) ? node->arg[0] : ORR_NO_REF;
     }
@@ -116,7 +130,7 @@ static orr_ref split(const walk *self, orr_ref ref, int depth) {
     if (length == FEWEST_SOURCES) {
         void *key = GUINT_TO_POINTER(ref + 1);
         if (!g_hash_table_contains(self->results, key))
-            g_hash_table_insert(self->results, key, GUINT_TO_POINTER(split_chain(self, ref, depth) + 1));
+            g_hash_table_insert(self->results, key, GUINT_TO_POINTER(split_chain(self, ref) + 1));
         return GPOINTER_TO_UINT(g_hash_table_lookup(self->results, key)) - 1;
     }
     orr_ref args[2];
