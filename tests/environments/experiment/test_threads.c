@@ -245,10 +245,71 @@ START_TEST(the_reorder_buffer_keeps_order_through_its_file) {
     }
 }
 
+typedef struct {
+    int enough_rows, enough_traces;
+    uint64_t rows, traces;
+} glutted;
+
+static void note_rows(void *data, G_GNUC_UNUSED const orr_rows *rows, G_GNUC_UNUSED GString *text) {
+    g_atomic_int_set(&((glutted *)data)->enough_rows, true);
+}
+
+static bool note_trace(void *data, G_GNUC_UNUSED size_t point, G_GNUC_UNUSED uint64_t run,
+                       const orr_trace *trace) {
+    if (trace->time > 10)
+        g_atomic_int_set(&((glutted *)data)->enough_traces, true);
+    return true;
+}
+
+static bool count_rows(void *data, const orr_rows *rows, G_GNUC_UNUSED const char *text,
+                       G_GNUC_UNUSED size_t length, G_GNUC_UNUSED GError **error) {
+    ((glutted *)data)->rows += rows->count;
+    return true;
+}
+
+static bool count_trace(void *data, G_GNUC_UNUSED size_t point, G_GNUC_UNUSED uint64_t run,
+                        G_GNUC_UNUSED const orr_trace *trace, G_GNUC_UNUSED GError **error) {
+    ((glutted *)data)->traces++;
+    return true;
+}
+
+static void check_relief(const char *rest) {
+    enum { DURATION = 20000, RUNS = 4 };
+    g_autofree char *scenario = g_strdup_printf(
+        "{duration: %d, runs: %d, variables: {n: 0}, continuous: {x: {initial: 0, rate: (n - x) / 9}}, %s,"
+        "processes: {p: {start: 0, steps: [loop: [wait: exponential(1), set: {n: 1 - n}]]}}}",
+        DURATION, RUNS, rest);
+    glutted seen = {0};
+    const orr_sink sink = {&seen,
+                           .rows = count_rows,
+                           .trace = count_trace,
+                           .format_rows = note_rows,
+                           .wants_trace = note_trace,
+                           .enough_rows = &seen.enough_rows,
+                           .enough_traces = &seen.enough_traces};
+    g_autoptr(orr_experiment) relieved = experiment_of(scenario, two_threads);
+    g_autoptr(orr_experiment) silent = experiment_of(scenario, two_threads);
+    run_to(relieved, INFINITY, &sink, ORR_EXPERIMENT_FINISHED);
+    run_to(silent, INFINITY, NULL, ORR_EXPERIMENT_FINISHED);
+    ck_assert(seen.rows > 0 && seen.rows < DURATION * RUNS / 10);
+    ck_assert(seen.traces > 0 && seen.traces < DURATION * RUNS / 10);
+    g_autoptr(GString) found = g_string_new(NULL), expected = g_string_new(NULL);
+    transcript_add_results(found, relieved);
+    transcript_add_results(expected, silent);
+    ck_assert(g_string_equal(found, expected));
+}
+
+START_TEST(a_sink_that_has_had_enough_stops_the_recording_and_changes_no_result) {
+    check_relief("output: {every: 1}");
+    check_relief("seed: 3");
+    check_relief("dt: 1, operators: [{id: y, op: first_order, tau: 3, inputs: {u: x}}]");
+}
+
 Suite *test_suite(void) {
-    return SUITE_OF("experiment_threads", threads_and_lanes_change_nothing,
-                    a_paused_experiment_goes_on_from_its_snapshot, cancelling_keeps_what_is_finished,
-                    a_cancelled_start_is_done_again, checkpoints_hold_runs_in_flight,
-                    checkpoints_lose_and_repeat_no_output, a_failing_sink_ends_endless_runs,
-                    discarded_runs_cannot_go_on, the_reorder_buffer_keeps_order_through_its_file);
+    return SUITE_OF(
+        "experiment_threads", threads_and_lanes_change_nothing, a_paused_experiment_goes_on_from_its_snapshot,
+        cancelling_keeps_what_is_finished, a_cancelled_start_is_done_again, checkpoints_hold_runs_in_flight,
+        checkpoints_lose_and_repeat_no_output, a_failing_sink_ends_endless_runs, discarded_runs_cannot_go_on,
+        a_sink_that_has_had_enough_stops_the_recording_and_changes_no_result,
+        the_reorder_buffer_keeps_order_through_its_file);
 }
