@@ -78,17 +78,25 @@ static bool is_all_numbers(const orr_csv *csv, size_t column) {
     return true;
 }
 
+/* Such a cell keeps its text, and so a seed keeps all its digits. */
+static bool is_spelt_plainly(const char *cell, double value) {
+    char *end = NULL;
+    return g_ascii_isdigit(cell[*cell == '-']) && g_ascii_strtod(cell, &end) == value && !*end;
+}
+
 static bool append_column(const orr_csv *csv, size_t column, orr_spec *rows, GError **error) {
     g_autofree double *values = is_all_numbers(csv, column) ? g_new(double, csv->rows->len) : NULL;
     if (values && !orr_csv_read_column(csv, column, values, NULL, error))
         return false;
     orr_spec *row = orr_spec_item(rows, 0);
     orr_spec_put(row, NULL, orr_table_new_text(orr_csv_cell(csv->header, (int)column), orr_spec_place(row)));
-    for (size_t i = 0; (row = orr_spec_next(row)); i++)
+    for (size_t i = 0; (row = orr_spec_next(row)); i++) {
+        const char *cell = orr_csv_kept(csv, i, column);
         orr_spec_put(row, NULL,
-                     values && !isnan(values[i])
+                     values && !isnan(values[i]) && !is_spelt_plainly(cell, values[i])
                          ? orr_tree_at(orr_spec_new_number(values[i]), row)
-                         : orr_table_new_text(orr_csv_kept(csv, i, column), orr_spec_place(row)));
+                         : orr_table_new_text(cell, orr_spec_place(row)));
+    }
     return true;
 }
 

@@ -85,3 +85,11 @@ def test_points_that_share_a_model_equal_those_that_are_set(orrery: Command, run
 def test_a_value_out_of_range_is_refused_before_a_large_sweep_runs(orrery: Command) -> None:
     scenario = MIXED + f"sweep: {{level.tau: {[*range(1, 50), -1, *range(50, 99)]}}}"
     assert "level.tau=-1" in orrery("check", orrery.write(scenario), status=1).stderr
+
+
+def test_a_seed_in_a_csv_file_keeps_its_digits(orrery: Command) -> None:
+    scenario, seeds = 'duration: 1\nparameters: {a: "uniform(0, 1)"}\n', [str(2**60 + 1), str(2**60 + 2)]
+    orrery.write("\n".join(["seed", *seeds]), "design.csv")
+    swept = rows_of(write_out(orrery, scenario + "sweep: design.csv") / "runs.csv")
+    assert [row["a"] for row in swept] == [
+        rows_of(write_out(orrery, scenario, "--seed", seed, out=seed) / "runs.csv")[0]["a"] for seed in seeds]
