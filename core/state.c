@@ -39,8 +39,8 @@ static bool is_flat(const orr_layout *layout) {
     return true;
 }
 
-static void clear_elements(const orr_layout *layout, char *at, size_t count) {
-    if (!is_flat(layout))
+static inline void clear_elements(const orr_layout *layout, char *at, size_t count) {
+    if (count && (layout->fields || layout->clear) && !is_flat(layout))
         for (size_t i = 0; i < count; i++)
             orr_state_clear(layout, at + i * layout->size);
 }
@@ -57,8 +57,8 @@ void orr_state_clear(const orr_layout *layout, void *state) {
         void *member = (char *)state + field->offset;
         if (field->count) {
             clear_elements(field->layout, member, field->count);
-        } else {
-            orr_state_resize(field->layout, member, 0);
+        } else if (((any_array *)member)->at) {
+            clear_elements(field->layout, ((any_array *)member)->at, ((any_array *)member)->length);
             g_free(((any_array *)member)->at);
             *(any_array *)member = (any_array){0};
         }

@@ -101,9 +101,18 @@ static void reset_team(orr_team *team, const orr_run_keys *keys, uint32_t count,
         orr_run_reset(&team->runs[lane], &keys[lane], start);
 }
 
+/* Runs that share no engine and no burn-in start one by one, so that each takes back the memory that it has
+ * just freed. */
 void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count) {
-    reset_team(team, keys, count, 0);
-    begin_team(team, 0);
+    if (team->engine || team->model->burn_in > 0) {
+        reset_team(team, keys, count, 0);
+        return begin_team(team, 0);
+    }
+    orr_team_restart(team, count, 0);
+    for (uint32_t lane = 0; lane < count; lane++) {
+        orr_run_reset(&team->runs[lane], &keys[lane], 0);
+        launch(&team->runs[lane], 0);
+    }
 }
 
 orr_team *orr_team_start_auxiliary(orr_model *model, const orr_run_keys *keys, double origin,
