@@ -216,7 +216,7 @@ static uint32_t lower_node(orr_lowerer *lowerer, const orr_node *node, orr_lane_
     if (node->op == ORR_OP_TABLE) {
         instruction.from[2] = node->index;
         instruction.index = add_object(lowerer, node->table);
-    } else if (instruction.op == ORR_OP_ADD_NOISE || instruction.op == ORR_OP_PRODUCT_NOISE) {
+    } else if (instruction.op == ORR_OP_ADD_NOISE) {
         instruction.index = row_of(lowerer, ORR_PLANT_NOISE, instruction.index) - lowerer->part->shape.keys;
     } else if (orr_op_is_callout(instruction.op)) {
         instruction.index = add_rows(lowerer, 2, 0).row;

@@ -25,13 +25,11 @@ enum { ORR_OPERANDS = 4, ORR_BLOCK_INSTRUCTIONS = 256 };
     X(PRODUCTS, 4, REAL, (a) * (b) + (c) * (d))                                                              \
     X(CLIP, 3, REAL,                                                                                         \
       PICK(RARELY(a <= b), PICK(b < c, b, c), PICK(RARELY(a >= c), c, a))) /* b and c are not NaN */         \
-    X(QUANTISE, 3, REAL, CALL1(rint, ((a) * (b))) * (c))                                                     \
     X(SMALLER, 2, BOOL, TRUTH(CALL1(fabs, a) < b))                                                           \
     X(FINITE_OR, 2, REAL, PICK(IS_FINITE(a), a, b))                                                          \
     X(TIME, 0, REAL, SPLAT(time))                                                                            \
     X(NOISE, 0, REAL, NORMAL(noise, index, turn))                                                            \
     X(ADD_NOISE, 2, REAL, a + (b)*NORMAL(noise, index, turn))                                                \
-    X(PRODUCT_NOISE, 3, REAL, (a) * (b) + (c)*NORMAL(noise, index, turn))                                    \
     X(TAP, 1, REAL, RING_TAP(RING(index), turn, a))                                                          \
     X(GATHER, 1, REAL, RING_GATHER(RING(index), turn, a))                                                    \
     X(PUSH, 1, REAL, RING_PUSH(RING(index), turn, a))

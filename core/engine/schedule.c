@@ -203,8 +203,7 @@ static void lead_with(orr_lane_instruction *instruction, uint32_t row) {
         op = instruction->op = ORR_OP_PRODUCT_ADD;
     }
     bool commutes = op == ORR_OP_ADD || op == ORR_OP_MUL || op == ORR_OP_AND || op == ORR_OP_OR ||
-                    op == ORR_OP_QUANTISE || op == ORR_OP_PRODUCT_ADD || op == ORR_OP_PRODUCTS ||
-                    op == ORR_OP_PRODUCT_NOISE;
+                    op == ORR_OP_PRODUCT_ADD || op == ORR_OP_PRODUCTS;
     if (commutes && from[1] == row)
         swap(from, 0, 1);
 }

@@ -27,11 +27,7 @@ static orr_lane_instruction select_sum(const orr_graph *graph, const orr_node *s
             const orr_node *load = operand(graph, product, factor, ORR_OP_LOAD);
             orr_ref x = product->arg[!factor], y = product->arg[factor], rest = sum->arg[!side];
             if (ticking && load && load->space == ORR_PLANT_NOISE)
-                return other ? (orr_lane_instruction){ORR_OP_PRODUCT_NOISE, 3,
-                                                      .from = {other->arg[0], other->arg[1], x},
-                                                      .index = load->index}
-                             : (orr_lane_instruction){ORR_OP_ADD_NOISE, 2, .from = {rest, x},
-                                                      .index = load->index};
+                return (orr_lane_instruction){ORR_OP_ADD_NOISE, 2, .from = {rest, x}, .index = load->index};
             instruction = other ? (orr_lane_instruction){ORR_OP_PRODUCTS, 4,
                                                          .from = {other->arg[0], other->arg[1], x, y}}
                                 : (orr_lane_instruction){ORR_OP_ADD_PRODUCT, 3, .from = {rest, x, y}};
@@ -44,16 +40,6 @@ static orr_lane_instruction select_size_test(const orr_graph *graph, const orr_n
     const orr_node *size = operand(graph, less, 0, ORR_OP_ABS);
     return size ? (orr_lane_instruction){ORR_OP_SMALLER, 2, .from = {size->arg[0], less->arg[1]}}
                 : (orr_lane_instruction){0};
-}
-
-static orr_lane_instruction select_quantiser(const orr_graph *graph, const orr_node *product) {
-    for (int side = 0; side < 2; side++) {
-        const orr_node *level = operand(graph, operand(graph, product, side, ORR_OP_RINT), 0, ORR_OP_MUL);
-        if (level)
-            return (orr_lane_instruction){ORR_OP_QUANTISE, 3,
-                                          .from = {level->arg[0], level->arg[1], product->arg[!side]}};
-    }
-    return (orr_lane_instruction){0};
 }
 
 static orr_lane_instruction select_clip(const orr_graph *graph, const orr_node *min) {
@@ -76,7 +62,6 @@ static orr_lane_instruction select_guard(const orr_graph *graph, const orr_node 
 orr_lane_instruction orr_select_instruction(const orr_graph *graph, const orr_node *node, bool ticking) {
     g_assert(node->op <= ORR_OP_TABLE);
     orr_lane_instruction instruction = node->op == ORR_OP_ADD      ? select_sum(graph, node, ticking)
-                                       : node->op == ORR_OP_MUL    ? select_quantiser(graph, node)
                                        : node->op == ORR_OP_LT     ? select_size_test(graph, node)
                                        : node->op == ORR_OP_MIN    ? select_clip(graph, node)
                                        : node->op == ORR_OP_SELECT ? select_guard(graph, node)
