@@ -9,12 +9,11 @@
 #define ROOT_HALF_BITS 0x3fe6a09e667f3bcdU
 #define CUBIC(x, x2, c0, c1, c2, c3) (((c0) + (c1) * (x)) + ((c2) + (c3) * (x)) * (x2))
 
-/* e^x = 2^k e^r. The power of two is applied in halves, so that it overflows and underflows as it should. */
+/* e^x = 2^k e^r. */
 #define EXPONENTIAL(value)                                                                                   \
     ({                                                                                                       \
-        VECTOR x =                                                                                           \
-            PICK(RARELY(value < -746), SPLAT(-746.0), PICK(RARELY(value > 710), SPLAT(710.0), value));       \
-        VECTOR rounded = x * 1.4426950408889634 + (0x1p52 + 2046), k = rounded - (0x1p52 + 2046);            \
+        VECTOR x = WITHIN(value, -746.0, 710.0);                                                             \
+        VECTOR k = (x * 1.4426950408889634 + (0x1p52 + 2046)) - (0x1p52 + 2046);                             \
         VECTOR high = x - k * LN2_HIGH, low = k * LN2_LOW, r = high - low, r2 = r * r, r4 = r2 * r2;         \
         VECTOR tail = CUBIC(r, r2, 0.041666666666624136, 0.008333333333330063, 0.001388888891720967,         \
                             0.00019841269863050506) +                                                        \
@@ -22,7 +21,7 @@
                                  2.7620085455018414e-07, 2.510038319586702e-08);                             \
         VECTOR near_one =                                                                                    \
             1 + (high + ((r2 * (0.5000000000000001 + 0.16666666666666669 * r) - low) + r4 * tail));          \
-        near_one *OF_BITS(BITS(rounded) >> 1 << 52) * OF_BITS((BITS(rounded) + 1) >> 1 << 52);               \
+        SCALED(near_one, k);                                                                                 \
     })
 
 /* With x = 2^k (1 + f) and s = f / (2 + f), ln(1 + f) = 2 atanh s = f - s (f - the series' tail). */

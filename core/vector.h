@@ -27,6 +27,7 @@
 #define PICK(test, x, y) ((test) ? (x) : (y))
 #define USUALLY(test) __builtin_expect(test, 1)
 #define RARELY(test) __builtin_expect(test, 0)
+#define WITHIN(x, lo, hi) PICK(RARELY((x) < (lo)), lo, PICK(RARELY((x) > (hi)), hi, x))
 
 #else
 
@@ -46,6 +47,7 @@ typedef uint64_t words __attribute__((vector_size(8 * WIDTH)));
 #define EITHER(p, q) ((p) | (q))
 #define USUALLY(test) (test)
 #define RARELY(test) (test)
+#define WITHIN(x, lo, hi) HIGHER(SPLAT(lo), LOWER(SPLAT(hi), x))
 /* With the test in a variable, GCC sees a blend. */
 #define PICK(test, x, y)                                                                                     \
     ({                                                                                                       \
@@ -90,6 +92,16 @@ typedef long long integers __attribute__((vector_size(64)));
 
 #define UNLESS(p, q) BOTH(p, (q) == 0)
 
+/* x 2^k, rounded once, for an x near 1 and a whole k. Without an instruction for it, the power is applied in
+ * halves, so that it overflows and underflows as it should. */
+#undef SCALED
+#if defined(__x86_64__) && WIDTH == 8
+#define SCALED(x, k) __builtin_ia32_scalefpd512_mask(x, k, (vector){0}, -1, 4)
+#else
+#define SCALED(x, k)                                                                                         \
+    ((x)*OF_BITS(BITS((k) + (0x1p52 + 2046)) >> 1 << 52) * OF_BITS(BITS((k) + (0x1p52 + 2047)) >> 1 << 52))
+#endif
+
 /* The vector of `value` for each `column`. The compiler makes it one instruction where the CPU has one. */
 #define COLUMNWISE(value)                                                                                    \
     ({                                                                                                       \
@@ -102,8 +114,10 @@ typedef long long integers __attribute__((vector_size(64)));
 #define NORMAL(noise, source, turn) (noise)[(source)*ORR_NOISE_DEPTH(WIDTH) + (turn) % ORR_NOISE_DEPTH(WIDTH)]
 #define RING_GATHER(ring, turn, age)                                                                         \
     COLUMNWISE((ring)->rows[orr_ring_slot(ring, turn, AT(age, column)) * WIDTH + column])
+#define RING_ROW(ring, turn, age) ((VECTOR *)(ring)->rows)[orr_ring_slot(ring, turn, age)]
 #define RING_TAP(ring, turn, age)                                                                            \
-    (WIDTH == 1 || __builtin_expect((ring)->alike, 1)                                                        \
-         ? ((VECTOR *)(ring)->rows)[orr_ring_slot(ring, turn, AT(age, 0))]                                   \
-         : RING_GATHER(ring, turn, age))
+    (WIDTH == 1 || __builtin_expect((ring)->ages == 1, 1) ? RING_ROW(ring, turn, AT(age, 0))                 \
+     : (ring)->ages == 2 ? PICK((age) == AT(age, 0), RING_ROW(ring, turn, AT(age, 0)),                       \
+                                RING_ROW(ring, turn, AT(age, WIDTH - 1)))                                    \
+                         : RING_GATHER(ring, turn, age))
 #define RING_PUSH(ring, turn, value) (((VECTOR *)(ring)->rows)[(turn) & (ring)->mask] = (value))

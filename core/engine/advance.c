@@ -5,11 +5,23 @@
 /* A batch runs ahead of its engine by a number of ticks in this range. */
 enum { NEAREST_AHEAD = 12, FURTHEST_AHEAD = 1024 };
 
+/* A delay line is read one row to a tick, so each row that has left the cache would be waited for in turn. */
+static void prefetch_lines(const orr_batch *batch) {
+    const orr_frame *frame = &batch->frame;
+    for (const orr_ring *ring = frame->rings;
+         ring < frame->rings + (size_t)frame->strips * frame->part->shape.lines; ring++)
+        for (size_t at = 0; ring->mask < ORR_GOOD_BURST && at < (ring->mask + 1) * frame->width;
+             at += ORR_WIDEST)
+            __builtin_prefetch(ring->rows + at);
+}
+
 /* With nothing to do it writes nothing, so that threads may share an engine at rest. */
 void orr_engine_catch_up(orr_engine *engine) {
     if (engine->caught_up == engine->tick)
         return;
     for (orr_batch *batch = engine->batches; batch < engine->batches + engine->batch_count; batch++) {
+        if (engine->tick - batch->tick >= ORR_GOOD_BURST)
+            prefetch_lines(batch);
         orr_batch_catch_up(batch);
         orr_batch_empty_log(batch, engine->tick);
     }

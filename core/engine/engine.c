@@ -70,7 +70,8 @@ static bool make_batch(orr_engine *engine, orr_batch *batch, const orr_plan_part
     batch->moments = orr_rows_new(strips * batch->summarised * ORR_MOMENT_TERMS);
     for (uint32_t i = 0; i < part->shape.steady; i++)
         batch->settling = MAX(batch->settling, part->turns.at[part->blocks.at[i].turn].turn.period);
-    batch->log = orr_rows_new(width == 1 ? divide_up(part->shape.logged, wide) * wide * ORR_LOG_PITCH : 0);
+    size_t logged = width == 1 ? divide_up(part->shape.logged, wide) * wide : strips * batch->summarised;
+    batch->log = orr_rows_new(logged * (orr_batch_log_ticks(batch) + 1));
     batch->clocks = g_try_new(orr_clock, part->turns.length);
     if (!batch->frame.rows || !batch->frame.rings || !batch->frame.noise || !batch->moments || !batch->log ||
         !batch->clocks)

@@ -121,36 +121,38 @@ double *orr_engine_inputs(const orr_engine *engine, uint32_t input) {
     return engine->inputs + input * orr_padded(engine->lane_count);
 }
 
-/* Copies as many of the `left` lanes as lie together in a column's strip, and gives how many. */
-static inline uint32_t copy_adjacent(double *to, const double *from, orr_lane_column column, uint32_t left) {
-    uint32_t count = MIN(column.batch->frame.width - column.offset, left);
-    if (count == ORR_WIDEST)
-        memcpy(to, from, ORR_WIDEST * sizeof *to);
-    else if (count == 1)
-        *to = *from;
-    else
-        memcpy(to, from, count * sizeof *to);
-    return count;
+/* Copies a value in every lane between its columns and a row. Whole vectors go in one piece, since a
+ * processor is slow to read a vector that has just been written in parts. */
+__attribute__((always_inline)) static inline void copy_lanes(const orr_engine *engine, orr_slot slot,
+                                                             double *row, bool to_columns) {
+    for (uint32_t lane = 0, count; lane < engine->lane_count; lane += count) {
+        orr_lane_column column = orr_column_of(engine, slot, lane);
+        const orr_frame *frame = &column.batch->frame;
+        double *own = orr_column_at(column, slot.row), *to = to_columns ? own : row + lane;
+        const double *from = to_columns ? row + lane : own;
+        size_t width = frame->width, pitch = frame->part->shape.rows;
+        uint32_t left = engine->lane_count - lane;
+        uint32_t strips =
+            width > 1 && !column.offset ? MIN(frame->strips - column.strip, left >> engine->width_bits) : 0;
+        count = strips ? strips * width : MIN(width - column.offset, left);
+        if (strips)
+            frame->wide->copy(to, to_columns ? pitch : 1, from, to_columns ? 1 : pitch, strips);
+        else if (count == 1)
+            *to = *from;
+        else
+            memcpy(to, from, count * sizeof *to);
+        if (to_columns)
+            column.batch->changed = engine->tick;
+    }
 }
 
 void orr_engine_read_signals(const orr_engine *engine, uint32_t signal, double *row) {
-    orr_slot slot = engine->plan->slots[ORR_PLANT_SIGNAL][signal];
-    for (uint32_t lane = 0; lane < engine->lane_count;) {
-        orr_lane_column column = orr_column_of(engine, slot, lane);
-        lane += copy_adjacent(row + lane, orr_column_at(column, slot.row), column, engine->lane_count - lane);
-    }
+    copy_lanes(engine, engine->plan->slots[ORR_PLANT_SIGNAL][signal], row, false);
 }
 
 void orr_engine_send_inputs(orr_engine *engine, uint32_t input) {
-    const double *row = orr_engine_inputs(engine, input);
-    ORR_EACH(slot, &engine->plan->inputs[input]) {
-        for (uint32_t lane = 0; lane < engine->lane_count;) {
-            orr_lane_column column = orr_column_of(engine, *slot, lane);
-            column.batch->changed = engine->tick;
-            lane += copy_adjacent(orr_column_at(column, slot->row), row + lane, column,
-                                  engine->lane_count - lane);
-        }
-    }
+    ORR_EACH(slot, &engine->plan->inputs[input])
+        copy_lanes(engine, *slot, orr_engine_inputs(engine, input), true);
 }
 
 double orr_engine_state(const orr_engine *engine, uint32_t lane, uint32_t state) {

@@ -63,7 +63,7 @@ typedef struct {
     double *moments;
     /* This counts the values of a strip that have statistics, rounded up to whole vectors. */
     size_t summarised;
-    double *log;      /* the values that a lone column has yet to summarise */
+    double *log;      /* the values that it has yet to summarise */
     size_t logged;    /* This many ticks are in the log. */
     int64_t changed;  /* the first tick after the latest change from outside, or end of a ramp */
     int64_t settling; /* the ticks after a change in which its steady blocks all have a turn */
@@ -134,7 +134,12 @@ int64_t orr_batch_step(orr_batch *batch, int64_t tick, int64_t end);
 int64_t orr_batch_run_ahead(orr_batch *batch, int64_t end);
 void orr_batch_go_back(orr_batch *batch);
 
-/* Where a lone column's next tick is logged. */
+/* How many ticks its log holds, which is a power of 2. Its pitch is one more. */
+static inline size_t orr_batch_log_ticks(const orr_batch *batch) {
+    return batch->frame.width == 1 ? ORR_STRETCH_TICKS : ORR_WIDE_LOG_TICKS;
+}
+
+/* Where its next tick is logged. */
 static inline double *orr_batch_log_end(const orr_batch *batch) {
     return batch->log + batch->logged * batch->frame.wide->width;
 }

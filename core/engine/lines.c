@@ -56,17 +56,18 @@ static void fill(const history *line, uint64_t from_age, uint64_t to_age, double
         *at_age(line, age) = value;
 }
 
-/* Whether the taps can read whole rows. */
-static bool ages_are_alike(const history *line) {
+/* For orr_ring.ages. */
+static int count_ages(const history *line) {
+    int count = 1;
     const orr_frame *frame = &line->column.batch->frame;
     uint32_t used = MIN(frame->width, frame->columns.count - line->column.strip * frame->width);
     ORR_EACH(row, &line->plan->ages) {
         const double *ages = orr_column_at(line->column, *row) - line->column.offset;
         for (uint32_t i = 1; i < used; i++)
             if (ages[i] != ages[0])
-                return false;
+                count = MAX(count, used == frame->width && ages[i] == ages[used - 1] ? 2 : 3);
     }
-    return true;
+    return count;
 }
 
 bool orr_engine_check_line(orr_engine *engine, uint32_t lane, uint32_t line) {
@@ -90,7 +91,7 @@ void orr_engine_fit_line(orr_engine *engine, uint32_t lane, uint32_t line) {
         fill(&own, oldest + 1, (uint64_t)length, *at_age(&own, oldest));
         *own.kept = length;
     }
-    own.ring->alike = ages_are_alike(&own);
+    own.ring->ages = count_ages(&own);
 }
 
 uint32_t orr_engine_line_length(const orr_engine *engine, uint32_t lane, uint32_t line) {

@@ -82,9 +82,10 @@ const orr_machine orr_machine_1 = {1, FLAGS, interpret};
 
 #include "core/engine/normals.inc.h"
 
-static void log_values(const double *values, size_t length, double *log) {
-    for (size_t i = 0; i < length / WIDTH; i++)
-        ((vector *)log)[i * ORR_LOG_PITCH] = ((const vector *)values)[i];
+static void copy(double *to, size_t to_pitch, const double *from, size_t from_pitch, size_t count) {
+    typedef vector loose __attribute__((aligned(sizeof(double))));
+    for (size_t i = 0; i < count; i++)
+        ((loose *)to)[i * to_pitch] = ((const loose *)from)[i * from_pitch];
 }
 
 typedef struct {
@@ -92,40 +93,51 @@ typedef struct {
 } vector_moments;
 G_STATIC_ASSERT(sizeof(vector_moments) == ORR_MOMENT_TERMS * sizeof(vector));
 
-/* This is orr_moments_add() with a weight of 1, for a vector of signals. */
-INLINE void add_to_moments(vector_moments *so_far, vector x, int64_t tick) {
-    vector_moments s = *so_far;
-    mask known = x <= INFINITY; /* Only NaN fails this test. */
-    s.centre = PICK(s.weight == 0, x, s.centre);
-    vector deviation = PICK(known, x - s.centre, SPLAT(0.0));
-    s.weight += PICK(known, SPLAT(1.0), SPLAT(0.0));
-    s.sum += deviation;
-    s.squares += deviation * deviation;
-    s.min = LOWER(x, s.min);
-    s.max = HIGHER(x, s.max);
-    if (!ORR_LIKELY((tick + 1) % ORR_RECENTRE_TICKS)) {
-        vector moved = s.centre + s.sum / s.weight, step = PICK(s.weight == 0, SPLAT(0.0), moved - s.centre);
-        /* This is what rounding keeps out of the centre. */
-        vector left = s.sum - step * s.weight;
-        s.squares -= step * (s.sum + left);
-        s.centre = moved;
-        s.sum = left;
+/* This is orr_moments_add() with a weight of 1, for `count` ticks of a vector of signals. The `plain` form is
+ * right only where there is a centre already, and no value is NaN. */
+INLINE vector_moments add_to_moments(vector_moments s, const vector *values, size_t count, bool plain) {
+    for (size_t i = 0; i < count; i++) {
+        vector x = values[i], deviation = x - s.centre;
+        if (!plain) {
+            mask known = x <= INFINITY; /* Only NaN fails this test. */
+            s.centre = PICK(s.weight == 0, x, s.centre);
+            deviation = PICK(known, x - s.centre, SPLAT(0.0));
+            s.weight += PICK(known, SPLAT(1.0), SPLAT(0.0));
+        }
+        s.sum += deviation;
+        s.squares += deviation * deviation;
+        s.min = LOWER(x, s.min);
+        s.max = HIGHER(x, s.max);
     }
-    *so_far = s;
+    if (plain)
+        s.weight += (double)count;
+    return s;
 }
 
-static void summarise(const double *values, size_t length, int64_t tick, double *moments) {
-    for (size_t i = 0; i < length / WIDTH; i++)
-        add_to_moments((vector_moments *)moments + i, ((const vector *)values)[i], tick);
+INLINE void recentre(vector_moments *s) {
+    vector moved = s->centre + s->sum / s->weight, step = PICK(s->weight == 0, SPLAT(0.0), moved - s->centre);
+    /* This is what rounding keeps out of the centre. */
+    vector left = s->sum - step * s->weight;
+    s->squares -= step * (s->sum + left);
+    s->centre = moved;
+    s->sum = left;
 }
 
-static void summarise_log(const double *log, size_t length, int64_t tick, size_t logged, double *moments) {
-    for (size_t i = 0; i < length / WIDTH; i++) {
-        const vector *value = (const vector *)log + i * ORR_LOG_PITCH;
-        vector_moments so_far = ((vector_moments *)moments)[i];
-        for (int64_t each = tick + 1 - (int64_t)logged; each <= tick; each++)
-            add_to_moments(&so_far, *value++, each);
-        ((vector_moments *)moments)[i] = so_far;
+static void summarise(const double *log, size_t pitch, size_t length, int64_t next, size_t logged,
+                      double *moments) {
+    for (size_t done = 0, count; done < logged; done += count) {
+        size_t to_recentre = ORR_RECENTRE_TICKS - ((uint64_t)next - logged + done) % ORR_RECENTRE_TICKS;
+        count = MIN(to_recentre, logged - done);
+        for (size_t i = 0; i < length / WIDTH; i++) {
+            const vector *values = (const vector *)log + i * pitch + done;
+            vector_moments *so_far = (vector_moments *)moments + i,
+                           s = add_to_moments(*so_far, values, count, true);
+            if (ORR_UNLIKELY(ANY(EITHER(so_far->weight == 0, s.sum != s.sum))))
+                s = add_to_moments(*so_far, values, count, false);
+            if (count == to_recentre)
+                recentre(&s);
+            *so_far = s;
+        }
     }
 }
 
@@ -160,7 +172,7 @@ static void apply(orr_op op, const double *a, const double *b, double *results, 
         *(vector *)results = library_op(op, *(const vector *)a, *(const vector *)b);
 }
 
-const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH,         FLAGS, interpret,  log_values, summarise,
-                                                  summarise_log, draw,  draw_alone, apply};
+const orr_machine G_PASTE(orr_machine_, WIDTH) = {WIDTH,     FLAGS, interpret,  copy,
+                                                  summarise, draw,  draw_alone, apply};
 
 #endif

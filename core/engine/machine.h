@@ -40,18 +40,20 @@ enum {
     ORR_MOMENT_TERMS
 };
 enum { ORR_RECENTRE_TICKS = 16 };
+/* A strip's signals wait in a log for this many ticks to be summarised. More would crowd the cache. */
+enum { ORR_WIDE_LOG_TICKS = 8 };
 
 struct orr_machine {
     uint32_t width;
     const char *flags; /* A compiler needs these flags to use that width. */
     /* The machine of width 1 can also run one column of a wider strip, if the instructions touch no line. */
     void (*interpret)(const orr_frame *frame, orr_span instructions, uint64_t turn, double time, bool show);
-    /* Adds `length` values to a log, as its first tick. Lengths are multiples of the width. */
-    void (*log)(const double *values, size_t length, double *log);
-    /* These add values to their moments, of which those of one vector are adjacent. The first takes the
-     * `length` values of one `tick`, and the second those of the `logged` ticks up to it. */
-    void (*summarise)(const double *values, size_t length, int64_t tick, double *moments);
-    void (*summarise_log)(const double *log, size_t length, int64_t tick, size_t logged, double *moments);
+    /* Copies `count` vectors, which need not be aligned. A pitch is the distance between two, in vectors. */
+    void (*copy)(double *to, size_t to_pitch, const double *from, size_t from_pitch, size_t count);
+    /* Adds a log of `length` values, in whole vectors, to their moments. The `logged` ticks of one vector are
+     * adjacent, and end before `next`. So are its moments. */
+    void (*summarise)(const double *log, size_t pitch, size_t length, int64_t next, size_t logged,
+                      double *moments);
     /* Give `count` sources the noise of turns ORR_NOISE_TURNS * block onwards: in a strip of the machine's
      * width, or for some blocks in a strip of one column. The numbers are the same. */
     void (*draw)(const double *keys, double *noise, uint32_t count, uint64_t block);

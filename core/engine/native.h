@@ -19,7 +19,9 @@ enum {
 typedef struct {
     double *rows;
     uint64_t mask;
-    int alike; /* each steady tap reads one age in every column */
+    /* The most ages that a steady tap reads: 1; 2, if each column's is that of the first or the last, as
+     * where a strip holds lanes of two members; or else more. */
+    int ages;
 } orr_ring;
 
 /* The row of an age. Adding 2^52 leaves a whole number in the low bits, and is defined for any double. */

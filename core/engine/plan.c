@@ -235,7 +235,11 @@ uint32_t orr_plan_tile(const orr_plan *plan, bool interrupted) {
      * */
     size_t cached_rows = interrupted ? 200 : 3000;
     size_t rows = 0;
+    size_t per_summary =
+        interrupted ? 0 : ORR_MOMENT_TERMS + ORR_WIDE_LOG_TICKS; /* which only some ticks touch */
     ORR_EACH(part, &plan->parts)
-        rows += (part->shape.rows + (size_t)part->shape.sources * ORR_NOISE_TURNS) * part->members;
+        rows += (part->shape.rows + (size_t)part->shape.sources * ORR_NOISE_TURNS +
+                 part->shape.summarised * per_summary) *
+                part->members;
     return rows <= cached_rows ? ORR_BATCH_STRIPS * ORR_WIDEST : ORR_WIDEST;
 }

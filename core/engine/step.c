@@ -66,30 +66,27 @@ static inline void run_blocks(const orr_batch *batch, int64_t tick, int64_t end)
 void orr_batch_empty_log(orr_batch *batch, int64_t next) {
     if (!batch->logged)
         return;
-    batch->frame.wide->summarise_log(batch->log, batch->summarised, next - 1, batch->logged, batch->moments);
+    batch->frame.wide->summarise(batch->log, orr_batch_log_ticks(batch) + 1,
+                                 batch->frame.strips * batch->summarised, next, batch->logged,
+                                 batch->moments);
     batch->logged = 0;
 }
 
 /* Counts the ticks before `next` that have just been logged. */
 static void extend_log(orr_batch *batch, size_t count, int64_t next) {
     batch->logged += count;
-    if (next % ORR_STRETCH_TICKS == 0)
+    if (!((uint64_t)next & (orr_batch_log_ticks(batch) - 1)))
         orr_batch_empty_log(batch, next);
 }
 
-/* A lone column's values were stored one by one, and are slow to read as vectors at once, so they wait in its
- * log. */
-static void summarise_tick(orr_batch *batch, int64_t tick) {
+/* Values wait in the log, so that their moments are read and written only once for several ticks. */
+static void log_tick(orr_batch *batch, int64_t tick) {
     const orr_frame *frame = &batch->frame;
-    size_t length = batch->summarised;
-    if (frame->width == 1) {
-        frame->wide->log(frame->rows, length, orr_batch_log_end(batch));
-        extend_log(batch, 1, tick + 1);
-        return;
-    }
+    size_t pitch = orr_batch_log_ticks(batch) + 1, vectors = batch->summarised >> frame->engine->width_bits;
     for (size_t strip = 0; strip < frame->strips; strip++)
-        frame->wide->summarise(frame->rows + strip * frame->part->shape.rows * frame->width, length, tick,
-                               batch->moments + strip * length * ORR_MOMENT_TERMS);
+        frame->wide->copy(orr_batch_log_end(batch) + strip * batch->summarised * pitch, pitch,
+                          frame->rows + strip * frame->part->shape.rows * frame->width, 1, vectors);
+    extend_log(batch, 1, tick + 1);
 }
 
 /* The step: takes the turns that fall on `tick`, works out their outputs and next states, adds the signals to
@@ -98,7 +95,7 @@ static inline int64_t run_tick(orr_batch *batch, int64_t tick, int64_t end) {
     int64_t next_turn = begin_turns(batch, tick);
     run_blocks(batch, tick, end);
     if (batch->summarised)
-        summarise_tick(batch, tick);
+        log_tick(batch, tick);
     if (batch->ramps.length)
         orr_batch_ramp(batch, tick + 1);
     return batch->summarised || batch->ramps.length ? tick + 1 : next_turn;

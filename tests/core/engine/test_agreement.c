@@ -261,6 +261,22 @@ START_TEST(library_ops_have_the_bits_of_the_scalar_ones) {
 }
 END_TEST
 
+/* It passes both ends of the range, where each width scales its result in its own way. */
+START_TEST(exp_has_the_bits_of_the_scalar_one) {
+    g_autoptr(test_plant) plant = test_plant_new("y expression value=exp(outside)\n", false);
+    g_autoptr(orr_engine) engine =
+        test_engine_new(plant, 2, 0, (orr_engine_options){ORR_BACKEND_INTERPRETED, .width = 2U << _i});
+    static const double special[] = {NAN, INFINITY, -INFINITY, DBL_MAX, -DBL_MAX, 709.78, 709.79, -0.0};
+    for (size_t i = 0; i < 5000; i++) {
+        double value = i < G_N_ELEMENTS(special) ? special[i] : 0.31 * (double)i - 770;
+        orr_engine_set_input(engine, 1, 0, value);
+        orr_engine_advance(engine, (int64_t)i + 1);
+        if (!same_bits(orr_engine_signal(engine, 1, test_signal(plant, "y")), orr_op_exp(value)))
+            ck_abort_msg("it differs at %a", value);
+    }
+}
+END_TEST
+
 static void assert_within_an_ulp(double x, double got, long double exact) {
     double nearest = (double)exact, ulp = nextafter(fabs(nearest), INFINITY) - fabs(nearest);
     if (!same_bits(got, nearest) && !(fabsl(got - exact) < ulp))
@@ -292,6 +308,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, work_that_is_put_off_changes_nothing, 0, 8);
     tcase_add_loop_test(tests, a_restart_leaves_no_trace, 0, 8);
     tcase_add_loop_test(tests, library_ops_have_the_bits_of_the_scalar_ones, 0, 3);
+    tcase_add_loop_test(tests, exp_has_the_bits_of_the_scalar_one, 0, 3);
     tcase_add_test(tests, exp_and_log_are_within_an_ulp);
     suite_add_tcase(suite, tests);
     return suite;

@@ -52,6 +52,21 @@ START_TEST(dead_times_differ_by_lane_and_grow) {
 }
 END_TEST
 
+/* The strips have one dead time, two or many, at any width. */
+START_TEST(lanes_that_share_a_strip_keep_their_own_dead_times) {
+    static const double thetas[] = {3, 3,   3,   3, 3, 3, 3, 3, 2, 2, 2, 5.5, 5.5,
+                                    2, 5.5, 5.5, 1, 2, 3, 1, 9, 9, 4, 1, 6,   7};
+    g_autoptr(test_plant) plant = test_plant_new(delayed_clock, false);
+    for (unsigned width = 2; width <= 8; width *= 2) {
+        g_autoptr(orr_engine) engine = test_engine_new(
+            plant, G_N_ELEMENTS(thetas), 0, (orr_engine_options){ORR_BACKEND_INTERPRETED, .width = width});
+        orr_engine_set_parameters(engine, test_parameter(plant, "y.theta"), thetas);
+        for (uint32_t lane = 0; lane < G_N_ELEMENTS(thetas); lane++)
+            ck_assert_double_eq(AT(99, lane, "y"), 99 - thetas[lane]);
+    }
+}
+END_TEST
+
 START_TEST(a_dead_time_follows_its_ramp) {
     g_autoptr(test_plant) plant = test_plant_new(delayed_clock, false);
     g_autoptr(orr_engine) engine = test_engine_new(plant, 3, 0, INTERPRETED);
@@ -169,8 +184,9 @@ END_TEST
 Suite *test_suite(void) {
     return SUITE_OF("engine lanes", a_ramp_starts_from_the_value_held_and_a_set_cancels_it,
                     coefficients_follow_each_lane_s_parameters, dead_times_differ_by_lane_and_grow,
-                    a_dead_time_follows_its_ramp, a_dead_time_too_long_fails_only_its_lane,
-                    a_watch_stops_every_part_on_its_tick, summaries_are_stable_and_leave_out_nan,
+                    lanes_that_share_a_strip_keep_their_own_dead_times, a_dead_time_follows_its_ramp,
+                    a_dead_time_too_long_fails_only_its_lane, a_watch_stops_every_part_on_its_tick,
+                    summaries_are_stable_and_leave_out_nan,
                     what_seldom_changes_is_taken_up_on_each_reader_s_turn,
                     turns_keep_their_phase_before_tick_zero, a_saved_lane_of_another_shape_is_refused);
 }
