@@ -67,10 +67,19 @@ static orr_ref widest_sweep(rewriter *self, orr_ref *phases, uint32_t count) {
     return *phases;
 }
 
+/* The spread of a comparison is a bool that was made a number, and need not be compared again. */
+static orr_ref is_zero(orr_ir *ir, orr_ref spread) {
+    orr_ref zero = orr_ir_constant(ir, 0), one = orr_ir_constant(ir, 1);
+    const orr_node *node = orr_ir_node(ir, spread);
+    if (node->op == ORR_OP_SELECT && node->arg[1] == one && node->arg[2] == zero)
+        return orr_ir_unary(ir, ORR_OP_NOT, node->arg[0]);
+    return orr_ir_binary(ir, ORR_OP_EQ, spread, zero);
+}
+
 static orr_ref keeps_value(rewriter *self, orr_ref test) {
     orr_ref spread;
     orr_ir_spread(self->ir, &test, 1, radius_of, self, &spread);
-    orr_ref sure = orr_ir_binary(self->ir, ORR_OP_EQ, spread, orr_ir_constant(self->ir, 0));
+    orr_ref sure = is_zero(self->ir, spread);
     orr_ref same = orr_ir_binary(self->ir, ORR_OP_EQ, test, load(self, ORR_LOAD_HELD));
     return orr_ir_as_real(self->ir, orr_ir_binary(self->ir, ORR_OP_AND, sure, same));
 }

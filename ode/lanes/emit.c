@@ -87,14 +87,30 @@ static uint32_t emit_ties(GString *text, const orr_island_slot *island) {
     return length;
 }
 
+static bool reads_time(const orr_slot_call *call) {
+    bool reads = false;
+    for (const orr_row_instruction *at = call->code; at && at->op != ORR_INSTRUCTION_RETURN; at++)
+        reads |= MIN(at->a, MIN(at->b, at->c)) <= ORR_LANE_TIME + ORR_RADIUS;
+    return reads;
+}
+
+static bool is_timed(const orr_island_slot *island) {
+    ORR_EACH(subsystem, &island->subsystems)
+        if ((*subsystem)->sources.length || reads_time(&(*subsystem)->rates) ||
+            reads_time(&(*subsystem)->check))
+            return true;
+    return false;
+}
+
 static void emit_description(GString *text, const orr_island_slot *island, const char *name, bool unrolled,
                              bool in_line) {
     uint32_t n = island->number, count = island->variables.length;
-    SAY("static const island_code %s_%u = {%u, variables_%u, %u, %u, %d, %d, evaluate_%s%u, find_limit_%u, "
+    SAY("static const island_code %s_%u = {%u, variables_%u, %u, %u, %d, %d, %d, evaluate_%s%u, "
+        "find_limit_%u, "
         "check_sweeps_%u, "
         "stir_guards_%u, is_disturbed_%u, try_long_%u};\n",
         name, n, island->row, n, count, unrolled && count ? count : 1, island->algebraic, island->constant,
-        in_line ? "" : "apart_", n, n, n, n, n, n);
+        is_timed(island), in_line ? "" : "apart_", n, n, n, n, n, n);
 }
 
 static void emit_island(GString *text, const orr_island_slot *island) {
@@ -182,7 +198,7 @@ static bool waits_on_rates(const orr_lanes *lanes) {
         ORR_EACH(subsystem, &(*island)->subsystems)
             for (const orr_row_instruction *at = (*subsystem)->rates.code; at->op != ORR_INSTRUCTION_RETURN;
                  at++)
-                slow |= (at->op == ORR_OP_EXP || at->op == ORR_OP_LOG) &&
+                slow |= at->op >= ORR_OP_EXP && at->op <= ORR_OP_TABLE &&
                         (*island)->variables.length <= VERY_FEW_VARIABLES;
     return slow;
 }
@@ -191,7 +207,7 @@ GString *orr_lanes_source(const orr_lanes *lanes) {
     GString *text = orr_module_begin();
     if (lanes->width_bits)
         orr_module_widen(text, 1U << lanes->width_bits);
-    SAY("#define BATCH %d\n%s", lanes->width_bits && waits_on_rates(lanes) ? ORR_BATCH_STRIPS : 1,
+    SAY("#define BATCH %d\n%s", lanes->frame.strips > 1 && waits_on_rates(lanes) ? ORR_BATCH_STRIPS : 1,
         ORR_TRIAL_TEXT);
     emit_islands(text, lanes);
     emit_guards(text, lanes);

@@ -120,7 +120,7 @@ UNROLLED void try_long(const island_code *self, const strip_list *strips);
 UNROLLED island_view view_of(const orr_island_slot *slot, uint32_t subsystems) {
     const orr_lane_slot *last = slot->subsystems.at[subsystems - 1];
     return (island_view){{slot->row, slot->variables.at, last->first + last->count, 1, slot->algebraic,
-                          slot->constant, evaluate_subsystems, find_limit, check_sweeps, stir_guards,
+                          slot->constant, true, evaluate_subsystems, find_limit, check_sweeps, stir_guards,
                           is_disturbed, try_long},
                          slot,
                          subsystems};

@@ -81,7 +81,7 @@ orr_lanes *orr_lanes_new(orr_rhs_code *code, uint32_t count, double dt, const or
     for (uint32_t lane = 0; lane < count; lane++)
         lanes->column_of[lane] = lanes->lane_in[lane] = lane;
     add_rows(lanes, ORR_LANE_ROWS);
-    orr_lanes_note_growth(lanes, width, 0);
+    orr_lanes_note_growth(lanes, 2 * width + (lanes->frame.strips > 1), 0);
     return lanes;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } strip_list;
 
 #define ONCE(type, name, value)                                                                              \
-    for (type *name = (value), *name##_once = name; name##_once; name##_once = NULL)
+    for (type *name = (value), *name##_once = (type *)1; name##_once; name##_once = NULL)
 #define EACH_OF(strip, list)                                                                                 \
     for (size_t strip##_place = 0; strip##_place < (BATCH == 1 ? 1 : (list)->count); strip##_place++)        \
     ONCE(VECTOR, strip, (list)->at[strip##_place])
@@ -46,6 +46,7 @@ struct island_code {
     const orr_variable_slot *variables;
     uint32_t count, unrolled; /* the second is 1, or in a kernel may be the first */
     bool algebraic, constant;
+    bool timed; /* its programs, or the sources that they read, need the time */
     /* Each of these goes over its subsystems or its readers, with the functions that are named. */
     void (*evaluate)(const island_code *self, const strip_list *strips); /* read_source(), and the rates */
     void (*find_limit)(const island_code *self, const VECTOR *strip, step_limit *limit); /* limit_by() */

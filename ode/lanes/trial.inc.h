@@ -40,9 +40,10 @@ UNROLLED void record(unsigned terms, const island_code *self, const orr_lane_fra
 
 /* Works out the rates at the variables' points, at a share of the trial's step. */
 UNROLLED void evaluate(const island_code *self, const strip_list *strips, double node) {
-    EACH_OF(strip, strips)
-        strip[ORR_LANE_TIME] =
-            node ? strip[ORR_LANE_NOW] + node * strip[ORR_TRIAL_STEP] : strip[ORR_LANE_NOW];
+    if (self->timed)
+        EACH_OF(strip, strips)
+            strip[ORR_LANE_TIME] =
+                node ? strip[ORR_LANE_NOW] + node * strip[ORR_TRIAL_STEP] : strip[ORR_LANE_NOW];
     self->evaluate(self, strips);
 }
 
@@ -287,7 +288,8 @@ UNROLLED void finish_trial(unsigned terms, const island_code *self, VECTOR *stri
         SET(v[ORR_CENTRE], passed, centre);
         SET(v[ORR_RADIUS], passed, radius);
     }
-    enclose_time(strip, strip[ORR_TRIAL_END]);
+    if (self->timed)
+        enclose_time(strip, strip[ORR_TRIAL_END]);
 }
 
 /* Accepting a trial. */

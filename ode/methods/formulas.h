@@ -156,7 +156,7 @@ UNROLLED VECTOR tolerance_of(VECTOR absolute, VECTOR rtol, VECTOR a, VECTOR b) {
 
 /* A NaN is the worst. */
 UNROLLED VECTOR worse(VECTOR error, VECTOR other) {
-    return PICK(error != error, error, HIGHER(error, other));
+    return PICK(other != other, other, HIGHER(other, error));
 }
 
 /* Runge-Kutta pairs. */
@@ -305,7 +305,8 @@ UNROLLED MASK is_bold(VECTOR step, VECTOR now, VECTOR cut_at) {
  * tolerance, which goes by that end, would then hide all that happens early in the step. */
 UNROLLED MASK leaps(const VECTOR *c, unsigned terms, VECTOR by_slope, VECTOR peak) {
     VECTOR end = SIZE(curve_at(c, terms, SPLAT(1.0))), slope = SIZE(by_slope);
-    return BOTH(end > LEAP * peak + ORR_DUST, EITHER(end > LEAP * slope, slope > LEAP * end));
+    MASK far = end > LEAP * peak + ORR_DUST;
+    return ANY(far) ? BOTH(far, EITHER(end > LEAP * slope, slope > LEAP * end)) : far;
 }
 
 /* A variable that has decayed to dust becomes 0, before errors can give it either sign. */
