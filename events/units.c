@@ -29,12 +29,16 @@ void orr_units_grow(orr_timeline *timeline, uint32_t id, double count) {
     if (count > ORR_MAX_FAILING_UNITS)
         return FAIL(LIMIT, "'%s' has failures, so it can have at most %d units", RESOURCE_NAME(id),
                     ORR_MAX_FAILING_UNITS);
-    while (RESOURCE(id)->units.length < count) {
+    uint32_t before = RESOURCE(id)->units.length;
+    while (RESOURCE(id)->units.length < count && !timeline->failure) {
         *orr_array_push(&RESOURCE(id)->units) = (orr_unit){.left = NAN, .next = ORR_NO_UNIT};
         *orr_array_push(&RESOURCE(id)->available) = true;
         orr_unit_start(timeline, id, RESOURCE(id)->units.length - 1);
     }
     RESOURCE(id)->size = MAX(RESOURCE(id)->size, count);
+    if (count > before &&
+        !orr_memory_can_fill(RESOURCE(id)->units.at, RESOURCE(id)->units.capacity * sizeof(orr_unit)))
+        FAIL(LIMIT, "there is not enough memory for the units of '%s'", RESOURCE_NAME(id));
 }
 
 static void set_holding(orr_timeline *timeline, uint32_t id, uint32_t number, uint32_t holding) {

@@ -53,6 +53,8 @@ typedef struct {
     void (*share)(void *data, orr_ref value, orr_place place);
     const orr_dimensions *over; /* If not NULL, the expression is that of this array's `position`. */
     uint32_t position;
+    /* Counts the terms that are translated. Past ORR_MAX_TERMS translating fails, and the owner says why. */
+    size_t *terms;
 } orr_expr_scope;
 
 /* A real or a bool, or ORR_NO_REF after adding to `error`. `place` is that of the first character. */

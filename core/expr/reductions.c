@@ -216,9 +216,11 @@ orr_ref orr_translate_reduction(orr_call *call, orr_reducer reducer) {
     orr_reduction *outer = translator->reduction;
     orr_reduced *known = outer ? &find_inner(outer, call->term, orr_translator_is_idle(translator))->reduced
                                : &(orr_reduced){0};
-    bool used_before = translator->uses_guard;
+    bool used_before = translator->uses_guard, repeated_before = translator->repeats;
+    translator->repeats |= known->is_known;
     if (!serves(known, call))
         *known = reduce_once(call, reducer);
+    translator->repeats = repeated_before;
     translator->uses_guard = used_before || known->uses_guard;
     return known->value;
 }

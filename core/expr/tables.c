@@ -2,6 +2,9 @@
 #include "core/expr/calls.h"
 #include "core/ir/table_index.h"
 
+/* A look-up may read two rows along each input, and each counts as so many terms. */
+enum { CORNER_COST = 16 };
+
 /* A table whose problem has been reported reads as 1, so that its users report only their own. */
 static orr_ref complain(orr_call *call, const char *name, const char *flaw) {
     return *flaw ? orr_call_fail(call, "table '%s' cannot be looked up: %s", name, flaw)
@@ -18,6 +21,8 @@ orr_ref orr_call_look_up(orr_call *call, const orr_table *table) {
         const orr_set *set = orr_table_set(table, i);
         inputs[i] = set ? orr_call_argument_in(call, i, set) : orr_call_argument(call, i);
     }
+    if (table->index && !orr_translator_spend(call->translator, (size_t)CORNER_COST << call->count))
+        return ORR_NO_REF;
     const char *fault = NULL;
     orr_ref value = orr_table_look_up(call->translator->ir, table, inputs,
                                       orr_translator_use_guard(call->translator), &fault);

@@ -5,6 +5,8 @@
 
 /* One level of brackets may be a prefix, a chain and a call. */
 enum { MOST_OPEN_TERMS = 3 * ORR_MAX_NESTING };
+/* Repeats multiply with each level of reductions, and all that they make is new. */
+enum { REPEAT_COST = 20 };
 
 static orr_ref complain(orr_translator *self, const orr_term *term, const char *format, va_list arguments)
     G_GNUC_PRINTF(3, 0);
@@ -21,6 +23,11 @@ orr_ref orr_translator_complain(orr_translator *self, const orr_term *term, cons
     complain(self, term, format, arguments);
     va_end(arguments);
     return ORR_NO_REF;
+}
+
+bool orr_translator_spend(orr_translator *self, size_t terms) {
+    size_t *spent = self->scope->terms;
+    return !spent || (*spent += terms * (self->repeats ? REPEAT_COST : 1)) <= ORR_MAX_TERMS;
 }
 
 bool orr_translator_is_idle(const orr_translator *self) {
@@ -80,6 +87,8 @@ static orr_ref translate_call(orr_translator *self, const orr_term *term) {
 }
 
 static orr_ref translate_kind(orr_translator *self, orr_term *term) {
+    if (!orr_translator_spend(self, term->kind == ORR_TERM_CHAIN ? term->count : 1))
+        return ORR_NO_REF;
     switch (term->kind) {
     case ORR_TERM_NUMBER:
         return orr_ir_constant(self->ir, term->value);
@@ -124,6 +133,7 @@ orr_ref orr_expr_translate_body(orr_expr *expr, const orr_expr_scope *scope, con
                            error,
                            caller ? caller->guard : orr_ir_flag(scope->ir, true),
                            outer ? outer->depth : 0,
+                           .repeats = outer && outer->repeats,
                            .arguments = arguments};
     orr_ref value = orr_translate(&self, expr->root);
     if (outer)

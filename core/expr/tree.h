@@ -60,6 +60,7 @@ typedef struct orr_translator {
     orr_reduction *reduction; /* the innermost that is open, or NULL */
     bool failed;
     bool uses_guard; /* Something that was translated would differ under another guard. */
+    bool repeats;    /* It is in a reduction that is being written out again, for another guard. */
     orr_argument_sets arguments;
 } orr_translator;
 
@@ -78,6 +79,8 @@ size_t orr_first_piece_length(const char *name);
 /* translate.c */
 
 orr_ref orr_translate(orr_translator *self, orr_term *term);
+/* Counts work towards ORR_MAX_TERMS. False, with no problem added, once that is passed. */
+bool orr_translator_spend(orr_translator *self, size_t terms);
 /* Adds a problem at a term; translating goes on. Returns ORR_NO_REF. */
 orr_ref orr_translator_complain(orr_translator *self, const orr_term *term, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

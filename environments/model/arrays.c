@@ -7,7 +7,7 @@
 #include <orrery/describe.h>
 #include <string.h>
 
-enum { MAX_RANK = 8, ELEMENT_BYTES = 1000 };
+enum { ELEMENT_BYTES = 1000 };
 
 void orr_refuse_elements(orr_compiler *compiler, const orr_spec *cause) {
     orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(cause),
@@ -40,9 +40,9 @@ static bool compile_dimensions(orr_compiler *compiler, uint32_t scope, const orr
     orr_dimension *all = orr_model_take(compiler->model, orr_dimension, orr_spec_length(over) + 1);
     made->at = all;
     ORR_EACH_LISTED(item, over) {
-        if (made->rank == MAX_RANK)
+        if (made->rank == ORR_MAX_INDICES)
             return orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(item),
-                                 "an array may have at most %d indices", MAX_RANK);
+                                 "an array may have at most %d indices", ORR_MAX_INDICES);
         if (!compile_dimension(compiler, scope, over, item, &all[made->rank]))
             return false;
         for (uint32_t i = 0; i < made->rank; i++)

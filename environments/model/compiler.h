@@ -13,8 +13,8 @@ typedef struct orr_compiler {
     GHashTable *singles;        /* By an array's full name, the entries that are named like its elements. */
     size_t elements;            /* This counts those of all arrays. */
     const orr_spec *drawer;     /* the process or intervention that is being compiled */
-    size_t written_out, bins;   /* These count operands and histogram bins towards their limits. */
-    orr_ref parsed;             /* the length of the IR after the last expression */
+    size_t written_out, terms, bins; /* These count towards their limits. */
+    orr_ref parsed;                  /* the length of the IR after the last expression */
 } orr_compiler;
 
 #define orr_compiler_has_room(compiler, bytes)                                                               \

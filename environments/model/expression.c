@@ -14,7 +14,7 @@ enum {
 };
 
 bool orr_compiler_is_too_large(const orr_compiler *compiler) {
-    return compiler->written_out > ORR_MAX_WRITTEN_OUT;
+    return compiler->written_out > ORR_MAX_WRITTEN_OUT || compiler->terms > ORR_MAX_TERMS;
 }
 
 /* Whatever reads an equation, or an array by a changing index, gets code for all of it. */
@@ -28,13 +28,18 @@ bool orr_compiler_charge(orr_compiler *compiler, const orr_ref *values, size_t c
     if (before / ASKED_EVERY != compiler->written_out / ASKED_EVERY &&
         !orr_compiler_has_room(compiler, MARGIN_BYTES))
         compiler->written_out = ORR_MAX_WRITTEN_OUT + 1;
-    if (orr_compiler_is_too_large(compiler) && !g_error_matches(*compiler->error, ORR_ERROR, ORR_ERROR_LIMIT))
-        orr_error_add(
-            compiler->error, ORR_ERROR_LIMIT, place,
-            "with equations and arrays written out wherever they are read, the expressions are past "
-            "the limit of %d operands; keep a large shared value in a variable or an operator",
-            ORR_MAX_WRITTEN_OUT);
-    return !orr_compiler_is_too_large(compiler);
+    if (!orr_compiler_is_too_large(compiler) || g_error_matches(*compiler->error, ORR_ERROR, ORR_ERROR_LIMIT))
+        return !orr_compiler_is_too_large(compiler);
+    if (compiler->terms > ORR_MAX_TERMS)
+        return orr_error_add(compiler->error, ORR_ERROR_LIMIT, place,
+                             "with arrays, reductions and functions written out, the expressions are past "
+                             "the limit of %d terms; give a part that is repeated a name under `equations`",
+                             ORR_MAX_TERMS);
+    return orr_error_add(
+        compiler->error, ORR_ERROR_LIMIT, place,
+        "with equations and arrays written out wherever they are read, the expressions are past "
+        "the limit of %d operands; keep a large shared value in a variable or an operator",
+        ORR_MAX_WRITTEN_OUT);
 }
 
 static orr_bulk bulk_of(const orr_name_reader *self) {
@@ -93,8 +98,13 @@ static orr_ref translate_shared(const orr_name_reader *self, const orr_expr_scop
                                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)orr_expr_free),
                                      (GDestroyNotify)g_hash_table_unref);
     void *key = (void *)orr_spec_text(text), *tree = NULL;
-    if (!g_hash_table_lookup_extended(array->trees, key, NULL, &tree))
+    if (!g_hash_table_lookup_extended(array->trees, key, NULL, &tree)) {
         g_hash_table_insert(array->trees, key, tree = orr_expr_read(scope, key, orr_spec_place(text)));
+        /* What all the elements will pass is refused before the work is done. */
+        if (self->element->spec == array->head->spec &&
+            orr_expr_size(tree) * array->dimensions.count > ORR_MAX_TERMS)
+            self->compiler->terms = ORR_MAX_TERMS + 1;
+    }
     if (!tree)
         return ORR_NO_REF;
     orr_ref value = orr_expr_translate(tree, scope, NULL, problems);

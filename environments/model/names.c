@@ -294,7 +294,8 @@ orr_expr_scope orr_name_reader_scope(orr_name_reader *self) {
                             .member = find_member,
                             .label = find_label,
                             .over = array ? &array->dimensions : NULL,
-                            .position = array ? self->element->position : 0};
+                            .position = array ? self->element->position : 0,
+                            .terms = &self->compiler->terms};
 }
 
 void orr_name_reader_report(const orr_name_reader *self, const GError *problems, orr_place place,

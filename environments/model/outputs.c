@@ -94,8 +94,12 @@ static void record_named(orr_compiler *compiler, uint32_t scope, const char *wri
 }
 
 static void record_listed(orr_compiler *compiler, uint32_t scope) {
+    enum { NAME_COST = 10 }; /* in terms */
     ORR_EACH_LISTED(text, listed_signals(compiler->model, scope)) {
         g_autoptr(GPtrArray) names = orr_model_spell_out(compiler->model, scope, orr_spec_text(text));
+        compiler->terms += NAME_COST * (size_t)names->len;
+        if (!orr_compiler_charge(compiler, NULL, 0, orr_spec_place(text)))
+            return;
         for (unsigned i = 0; i < names->len; i++)
             record_named(compiler, scope, names->pdata[i], orr_spec_place(text));
     }

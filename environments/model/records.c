@@ -2,21 +2,20 @@
 
 #include "environments/model/sets.h"
 
+#include <orrery/limits.h>
 #include <string.h>
-
-enum { MOST_NAME_BYTES = 200 }; /* A file's name has at most 255, with its endings. */
 
 static const char SOURCE_FIELD[] = "environment";
 
 static bool check_name(orr_compiler *compiler, const char *name, orr_place place) {
     static const char *const outputs[] = {"series", "runs", "events", NULL};
-    if (strlen(name) > MOST_NAME_BYTES || !g_utf8_validate(name, -1, NULL) ||
+    if (strlen(name) > ORR_MAX_RECORD_NAME_BYTES || !g_utf8_validate(name, -1, NULL) ||
         !g_regex_match_simple("^[\\pL\\pN_][\\pL\\pN\\pM_.-]*\\z", name, 0, 0))
         return orr_error_add(
             compiler->error, ORR_ERROR_SCENARIO, place,
             "a record's name is that of its file, so it starts with a letter, a digit or '_', "
             "has only those, '-' and '.', and is at most %d bytes long",
-            MOST_NAME_BYTES);
+            ORR_MAX_RECORD_NAME_BYTES);
     g_autofree char *folded = g_utf8_casefold(name, -1);
     return !g_strv_contains(outputs, folded) ||
            orr_error_add(compiler->error, ORR_ERROR_SCENARIO, place,

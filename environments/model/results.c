@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_DEFINING = 50 }; /* Each open definition may nest ORR_MAX_NESTING deep on the stack. */
-
 typedef struct {
     orr_results *results;
     GHashTable *slots; /* It gives the slot, plus 1, of each figure so far. */
@@ -88,10 +86,10 @@ static orr_ref define(orr_compiler *compiler, reader *self, orr_symbol *result) 
     orr_ref value = ORR_NO_REF;
     if (result->defining) {
         orr_reject(compiler, result->spec, "'%s' is defined in terms of itself", result->name);
-    } else if (self->depth >= MOST_DEFINING) {
-        orr_reject(compiler, result->spec,
-                   "'%s' is read through more than %d results; declare it before them", result->name,
-                   MOST_DEFINING);
+    } else if (self->depth >= ORR_MAX_RESULT_NESTING) {
+        orr_error_add(compiler->error, ORR_ERROR_LIMIT, orr_spec_place(result->spec),
+                      "'%s' is read through more than %d results; declare it before them", result->name,
+                      ORR_MAX_RESULT_NESTING);
     } else {
         result->defining = true;
         self->depth++;

@@ -158,7 +158,6 @@ static void check_children(orr_compiler *compiler) {
 }
 
 void orr_settings_compile(orr_compiler *compiler) {
-    enum { MAX_REDRAWS = 1000 };
     orr_model *model = compiler->model;
     const orr_spec *duration = orr_scope_key(model, 0, "duration");
     model->facts.duration = INFINITY;
@@ -172,8 +171,8 @@ void orr_settings_compile(orr_compiler *compiler) {
     compile_keys(compiler, "parameter_keys", &model->parameter_keys);
     const orr_spec *redraws = orr_scope_key(model, 0, "redraws");
     if (orr_compile_constant(compiler, 0, redraws, &model->redraws) &&
-        !(model->redraws >= 0 && model->redraws <= MAX_REDRAWS))
-        orr_reject(compiler, redraws, "'redraws' must be from 0 to %d", MAX_REDRAWS);
+        !(model->redraws >= 0 && model->redraws <= ORR_MAX_REDRAWS))
+        orr_reject(compiler, redraws, "'redraws' must be from 0 to %d", ORR_MAX_REDRAWS);
     check_children(compiler);
     double longest = (isfinite(model->facts.duration) ? model->facts.duration : 0) + model->burn_in;
     if (model->facts.dt > 0 && longest / model->facts.dt > largest_whole)

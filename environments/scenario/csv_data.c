@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { MOST_TEXTS = 10000 }; /* A column with more different ones holds notes or identifiers, not labels. */
-
 static orr_place place_of(const orr_csv *csv, size_t row) {
     return (orr_place){csv->file, orr_csv_row_at(csv, row)->line, 1};
 }
@@ -19,14 +17,14 @@ static bool has_a_value(const orr_csv *csv, size_t column) {
 
 static void write_texts(const orr_csv *csv, size_t index, orr_spec *column) {
     orr_text_column texts = orr_text_column_begin();
-    for (size_t row = 0; row < csv->rows->len && orr_spec_length(texts.texts) <= MOST_TEXTS; row++)
+    for (size_t row = 0; row < csv->rows->len && orr_spec_length(texts.texts) <= ORR_MAX_TABLE_LABELS; row++)
         orr_text_column_add(&texts, orr_csv_kept(csv, row, index), place_of(csv, row));
-    bool too_many = orr_spec_length(texts.texts) > MOST_TEXTS;
+    bool too_many = orr_spec_length(texts.texts) > ORR_MAX_TABLE_LABELS;
     orr_text_column_end(&texts, column);
     if (!too_many)
         return;
     orr_tree_remove(column, "texts");
-    orr_table_add_flaw(column, place_of(csv, 0), "it has more than %d different texts", MOST_TEXTS);
+    orr_table_add_flaw(column, place_of(csv, 0), "it has more than %d different texts", ORR_MAX_TABLE_LABELS);
 }
 
 static void write_values(const orr_csv *csv, size_t index, orr_spec *column) {

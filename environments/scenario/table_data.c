@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_INPUTS = 8 }; /* A look-up on a grid reads two to this power of its rows. */
-
 orr_spec *orr_table_new_text(const char *text, orr_place place) {
     g_autoptr(GString) inert = g_string_new(text);
     g_string_replace(inert, "${", "$ {", 0);
@@ -250,9 +248,9 @@ static bool mark_columns(orr_expansion *self, orr_spec *table) {
     if (!orr_spec_get(table, "data"))
         return ORR_FAIL(self->error, table, "a table that has a %s takes a 'file', or 'columns' and 'rows'",
                         orr_spec_key(inputs));
-    if (orr_tree_is(inputs, ORR_SPEC_LIST) && orr_spec_length(inputs) - 1 >= MOST_INPUTS)
+    if (orr_tree_is(inputs, ORR_SPEC_LIST) && orr_spec_length(inputs) - 1 >= ORR_MAX_TABLE_INPUTS)
         return orr_error_add(self->error, ORR_ERROR_LIMIT, orr_spec_place(inputs),
-                             "'%s' names 1 to %d columns", orr_spec_key(inputs), MOST_INPUTS);
+                             "'%s' names 1 to %d columns", orr_spec_key(inputs), ORR_MAX_TABLE_INPUTS);
     ORR_SPEC_EACH(column, orr_spec_get(table, "data"))
         orr_tree_remove(column, "is");
     ORR_TREE_EACH(name, inputs)

@@ -176,7 +176,7 @@ typedef struct {
     bool imprecise;       /* `precision` has not been reached */
     const char *blocked;  /* who was left waiting, if the first run ran dry; or NULL */
     uint64_t early;       /* counted runs that ended before the warm-up, and so have only `final` figures */
-    const char *not_a_number; /* the first run and operator that made NaN from numbers, or NULL */
+    const char *not_a_number; /* the first run, and operator or equation, that made NaN; or NULL */
     uint64_t deadlocked;      /* counted runs that ended with processes waiting for each other's holdings */
     const char *deadlock;     /* the first such run, and who holds what; or NULL */
 } orr_summary;

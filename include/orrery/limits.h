@@ -18,12 +18,18 @@ enum {
     ORR_MAX_ALIASED_NODES = 500000 / ORR_LIMITS_DIVISOR,
     ORR_MAX_SPEC_NODES = 5000000 / ORR_LIMITS_DIVISOR, /* after includes, templates and arrays */
     ORR_MAX_NAME_BYTES = 4096,                         /* a full name */
-    ORR_MAX_PROBLEMS = 100,                            /* reported in one error */
+    ORR_MAX_TABLE_INPUTS = 8, /* of a key or a grid; a look-up on a grid reads two to this power of rows */
+    ORR_MAX_TABLE_LABELS = 10000, /* different texts in one column */
+    ORR_MAX_PROBLEMS = 100,       /* reported in one error */
 
     /* A model. */
-    ORR_MAX_WRITTEN_OUT = 20000000 / ORR_LIMITS_DIVISOR,  /* operands, with equations written out */
-    ORR_MAX_ELEMENTS = 2000000 / ORR_LIMITS_DIVISOR,      /* of all arrays together */
-    ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,          /* of one operator */
+    ORR_MAX_WRITTEN_OUT = 20000000 / ORR_LIMITS_DIVISOR, /* operands, with equations written out */
+    ORR_MAX_TERMS = 50000000 / ORR_LIMITS_DIVISOR,       /* with elements, reductions and calls written out */
+    ORR_MAX_ELEMENTS = 2000000 / ORR_LIMITS_DIVISOR,     /* of all arrays together */
+    ORR_MAX_INDICES = 8,                                 /* of one array */
+    ORR_MAX_DER_NESTING = 20,                            /* rates that read each other through der() */
+    ORR_MAX_RESULT_NESTING = 50,                         /* results that read later ones */
+    ORR_MAX_PORTS = 100000 / ORR_LIMITS_DIVISOR,         /* of one operator */
     ORR_MAX_DELAY_STEPS = (1 << 24) / ORR_LIMITS_DIVISOR, /* of one dead time */
     ORR_MAX_LOCALS = 1 << 16,                             /* of one process written as steps */
     ORR_MAX_CALLED_STEPS = 100000 / ORR_LIMITS_DIVISOR,   /* of one process, with its calls written out */
@@ -39,16 +45,19 @@ enum {
     ORR_MAX_SWEEP_POINTS = 100000 / ORR_LIMITS_DIVISOR,
     ORR_MAX_SWEEP_NODES = 20000000 / ORR_LIMITS_DIVISOR, /* of all points' descriptions together */
     ORR_MAX_SUMMARY_MEGABYTES = 4000,
-    ORR_MAX_RECORD_TABLES = 200,  /* each has an open file */
-    ORR_MAX_RECORD_FIELDS = 1000, /* of one record */
+    ORR_MAX_RECORD_TABLES = 200,     /* each has an open file */
+    ORR_MAX_RECORD_FIELDS = 1000,    /* of one record */
+    ORR_MAX_RECORD_NAME_BYTES = 200, /* a file's name has at most 255, with its endings */
+    ORR_MAX_REDRAWS = 1000,          /* of one plant of a family */
     ORR_MAX_BATCHES = 10000,
     ORR_MAX_LANES = 1 << 20, /* of one plant */
 
     /* A run. */
-    ORR_MAX_PROCESSES = 20000000 / ORR_LIMITS_DIVISOR, /* alive */
-    ORR_MAX_EVENTS = 50000000 / ORR_LIMITS_DIVISOR,    /* pending */
-    ORR_MAX_ITEMS = 50000000 / ORR_LIMITS_DIVISOR,     /* in one store or history */
-    ORR_MAX_SAVED_MEGABYTES = 4000,                    /* of its state, if it is saved */
+    ORR_MAX_PROCESSES = 20000000 / ORR_LIMITS_DIVISOR,     /* alive */
+    ORR_MAX_EVENTS = 50000000 / ORR_LIMITS_DIVISOR,        /* pending */
+    ORR_MAX_ITEMS = 50000000 / ORR_LIMITS_DIVISOR,         /* in one store or history */
+    ORR_MAX_DELAY_PIECES = (1 << 22) / ORR_LIMITS_DIVISOR, /* in the history of one delay() */
+    ORR_MAX_SAVED_MEGABYTES = 4000,                        /* of its state, if it is saved */
     ORR_MAX_KEPT_VALUES = 1 << 29, /* in the rows that an environment keeps until they are taken */
     ORR_MAX_INSTANT_WORK = 50000000 / ORR_LIMITS_DIVISOR, /* events and loop turns while no time passes */
     /* With no duration and no event, while conditions are awaited. */

@@ -4,10 +4,10 @@
  * every end of a step would come round again for ever. */
 #include "ode/islands/nodes.h"
 
+#include "core/memory.h"
 #include "ode/methods/formulas.h"
 
 enum {
-    MOST_PIECES = 1 << 22,
     JUMP = 16,           /* tolerances */
     MOST_ROUNDS = 10000, /* in search of first values that depend on each other */
 };
@@ -86,7 +86,7 @@ void orr_delay_record(orr_network *network, orr_delay *delay) {
         delay->played < delay->pieces.length ? &delay->pieces.at[delay->pieces.length - 1] : NULL;
     if (piece.end > piece.start && !(last && last->end > now && join(stepper, last, &piece)))
         *orr_array_push(&delay->pieces) = piece;
-    if (delay->pieces.length - delay->played > MOST_PIECES)
+    if (delay->pieces.length - delay->played > ORR_MAX_DELAY_PIECES || !orr_array_may_grow(&delay->pieces))
         fail(network, delay, "its value changes too often within the dead time to be kept");
     if (stepper_of(network, delay->player)->end > piece.end)
         orr_island_touch(network, network->subsystems.at[delay->player].island, true);

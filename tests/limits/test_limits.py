@@ -33,6 +33,24 @@ def lines(pattern: str, count: int) -> str:
     return "".join(pattern.replace("@", str(i)).replace("$", str(i + 1)) + "\n" for i in range(count))
 
 
+def nested(form: str, core: str, depth: int) -> str:
+    return nested(form, form.replace("@", core), depth - 1) if depth else core
+
+
+def doubling(body: str, step: str) -> str:
+    """Each function or process has the one before it twice."""
+    return f"  {body}\n" + lines(f"  {step}", 60)
+
+
+def table(kind: str, inputs: int, rows: list[str]) -> str:
+    """Each digit of a row is one input."""
+    names = ", ".join(f"c{i}" for i in range(inputs))
+    cells = ", ".join(f"[{', '.join(row)}, 1]" for row in rows)
+    return f"tables: {{t: {{{kind}: [{names}], y: y, columns: [{names}, y], rows: [{cells}]}}}}\n"
+
+
+ARRAY = "variables: {k: 0, x: {over: {i: %d}, value: 1}}\n"
+FAILING = "resources: {r: {over: {i: %d}, capacity: %d, failures: {up: 1, down: 1, clock: %s}}}"
 DELAY = "operators: [{id: c, op: constant, value: 1}, {id: d, op: delay, theta: %s, inputs: {u: c}}]\n"
 AWAITS = "processes: {p: {start: 5, steps: [until: %s]}}"
 TEN = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
@@ -52,6 +70,38 @@ TOO_MUCH = {
     "equations": ("variables: {e0: 1}\nequations:\n" + lines("  e$: abs(e@) + time", 20000), "written out"),
     "indices": ("environments: {c: {count: 10000, variables: {v: 1}, equations: {w: 'c[v].v'}}}", "written out"),
     "ports": ("operators: [{id: s, op: product, n: 1e9}]", "number of inputs"),
+    "product of sets": ("sets: {a: 100000}\nvariables: {x: {over: {i: a, j: a, k: a, l: a}, value: 0}}",
+                        "at most 2000000 elements"),
+    "indices of an array": ("variables: {x: {value: 0, over: {" + lines("i@: 1,", 9) + "}}}", "at most 8 indices"),
+    "a long expression in an array": ("parameters: {p: {over: {i: 10000}, value: %s}}" % "+".join("i" * 10000),
+                                      "limit of 50000000 terms"),
+    "nested reductions": (ARRAY % 2 + "equations: {e: '%s'}" % nested("sum(if(x[*] > 0, @, 0))", "x[k]", 40),
+                          "limit of 50000000 terms"),
+    "nested draws": (ARRAY % 2 + "processes: {p: {steps: [wait: '%s']}}"
+                     % nested("sum(if(x[*] > 0, @, 0))", "uniform(0, 1)", 40), "limit of 50000000 terms"),
+    "functions": ("equations: {e: f60(time)}\nfunctions:\n" + doubling("f0(x): x", "f$(x): f@(x) + f@(x + 1)"),
+                  "written out"),
+    "delays in functions": ("equations: {e: f60(time)}\nfunctions:\n"
+                            + doubling("f0(x): delay(x, 1)", "f$(x): f@(f@(x))"), "written out"),
+    "a chain of functions": ("equations: {e: f900(1)}\nfunctions:\n  f0(x): x\n" + lines("  f$(x): f@(x)", 900),
+                             "nested more than 200 deep"),
+    "calls": ("processes:\n" + doubling("p0: {steps: []}", "p$: {steps: [call: p@, call: p@]}"), "100000 steps"),
+    "der": ("continuous:\n" + lines("  x@: {rate: der(x$)}", 30) + "  x30: {rate: 1}", "more than 20 deep"),
+    "results": ("results:\n" + lines("  r@: r$", 60) + "  r60: 1", "more than 50 results"),
+    "unknowns": ("unknowns: {u: {over: {i: 20000}, zero: 'u[i] + sum(u[*] * i) - 1'}}", "written out"),
+    "inputs of a table": (table("key", 9, ["0" * 9]), "1 to 8 columns"),
+    "a grid that is mostly holes": (table("grid", 8, [str(i) * 8 for i in range(10)]), "needs every combination"),
+    "look-ups on a grid": (table("grid", 8, [f"{i:08b}" for i in range(256)])
+                           + "parameters: {p: {over: {i: 100000}, value: 't(%s)'}}" % ", ".join(["0.5"] * 8),
+                           "limit of 50000000 terms"),
+    "signals": (ARRAY % 10000 + "output: {signals: [%s]}" % ("'x[*]', " * 100000), "limit of 50000000 terms"),
+    "choices of resources": ("resources: {r: {over: {i: 20000}}}\nprocesses: {p: {steps: [%s]}}"
+                             % ("release: 'r[*]', " * 20000), "written out"),
+    "failing units": (FAILING % (1, 1e9, "busy"), "at most 100000 units"),
+    "a batch": ("stores: {s: {}}\nprocesses: {p: {start: 0, steps: [get: {store: s, count: 1e15}]}}", "to 50000000"),
+    "records": ("processes:\n  p:\n    steps:\n" + lines("    - record: {r@: {a: 1}}", 201), "at most 200 records"),
+    "fields of a record": ("processes:\n  p:\n    steps:\n" + lines("    - record: {r: {f@: 1}}", 1001),
+                           "at most 1000 fields"),
     "runs": ("runs: 1e12", "'runs' must be"),
     "family": ("family: {plants: 1e6, histories: 1e6}", "'runs' must be"),
     "sweep": ("parameters:\n" + lines("  p@: 0", 30) + "sweep:\n" + lines("  p@: " + TEN, 30), "at most 100000"),
@@ -103,6 +153,10 @@ UNBOUNDED = {
     "work": (arrivals("{locals: {x: 0}, steps: [work: {rates: {x: 1}, until: x < 0}]}"), "without bound"),
     "stores": (LANES + "stores: {s: {%s}}\n" % FIELDS + repeats("put: {store: s}"), "without bound"),
     "history": ("variables: {v: 0}\nstatistics: {v: {history: true}}\n" + repeats("set: {v: v + 1}"), "history"),
+    "history of a delay": (LANES + "variables: {v: 0}\nequations: {e: 'delay(v, 1e8)'}\n" + repeats("set: {v: 1 - v}"),
+                           "changes too often"),
+    "units that fail by the clock": ("duration: 1\n" + FAILING % (10000, 100000, "calendar"), "memory"),
+    "units that fail with use": ("duration: 1\n" + FAILING % (10000, 100000, "busy"), "memory"),
     "many operators": ("units: [{id: a, template: flow_loop, count: 8000}]", "not enough memory"),
     "many children": ("environments: {a: {count: 250000, variables: {v: 0}}}", "not enough memory"),
     "endless table": ("tables: {t: /dev/zero}", "not enough memory"),

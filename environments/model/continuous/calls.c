@@ -3,7 +3,9 @@
 #include "environments/model/continuous/dynamics.h"
 #include "environments/model/extension.h"
 
-enum { DEEPEST_DERIVING = 20 }; /* Each level may hold as many definitions as the stack has room for. */
+#include <orrery/limits.h>
+
+enum { DELAY_COST = 100 }; /* what its two islands count for among the model's operands */
 
 static bool knows(orr_compiler *compiler, const orr_context *context, const char *name) {
     if (!g_str_equal(name, "delay") && !g_str_equal(name, "der"))
@@ -30,10 +32,10 @@ static orr_ref call_der(orr_compiler *compiler, const orr_context *context, orr_
             "the rate of '%s' is defined in terms of itself; declare it under `unknowns`, and "
             "give that as the rate",
             read->name);
-    if (model->continuous->deriving == DEEPEST_DERIVING)
+    if (model->continuous->deriving == ORR_MAX_DER_NESTING)
         return orr_call_fail(
             call, "calls of der() are nested more than %d deep; declare '%s' before what reads its rate",
-            DEEPEST_DERIVING, read->name);
+            ORR_MAX_DER_NESTING, read->name);
     variable->derived = true;
     /* A rate means itself by its own name, unlike a definition, so a copy stands for it here. */
     const orr_symbol *outer = compiler->defining, *element = compiler->element, copy = *read;
@@ -86,6 +88,7 @@ static orr_ref add_delay(orr_compiler *compiler, uint32_t scope, orr_delay_plan 
     orr_symbol *symbol = g_hash_table_lookup(self->delay_symbols, key);
     if (symbol)
         return symbol->value;
+    compiler->written_out += DELAY_COST;
     if (!(symbol = declare_delay(compiler, scope, spelling, place)))
         return orr_ir_constant(compiler->model->ir, 1);
     const orr_formula *length = orr_formula_new(compiler, dead_time, place);

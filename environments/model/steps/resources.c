@@ -17,7 +17,7 @@ static void add_each_resource(orr_codegen *gen, orr_step *step, const char *name
         add_resource(gen, step, name, place, units);
         return;
     }
-    for (unsigned i = 0;; i++) {
+    for (unsigned i = 0; !orr_compiler_is_too_large(gen->compiler); i++) {
         g_autofree char *element = g_strdup_printf("%.*s[%u]%s", (int)(star - name), name, i, star + 3);
         if (i && !orr_model_find(gen->compiler->model, gen->scope, element))
             return;
