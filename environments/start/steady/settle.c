@@ -1,7 +1,16 @@
 /* When to believe the short cut, when to step on, and when to give up.
  *
  * Plain stepping is the authority, and goes on in windows that double. After each, the short cut says where
- * the plant is heading. That is taken if it is a stable rest point, and nothing casts doubt on the way. */
+ * the plant is heading. That is taken if it is a stable rest point, and nothing casts doubt on the way.
+ *
+ *   doubt                                                    it lasts until
+ *   the survey and the trace end in different places         they agree
+ *   a state swings back and forth, and not linearly          its swings are within 3 % of its range
+ *   a peak comes within a tenth of its range of a switch     the rest of the way is clear of it
+ *   an operator holds its output over several ticks          32 of its periods have been stepped
+ *   other rest points lie beside the end                     two points of the path lead to the same one
+ *
+ * Patience is counted in work and not in seconds, so the answer is the same on every machine. */
 #include "environments/start/steady/attempt.h"
 
 #include "environments/runtime/run.h"

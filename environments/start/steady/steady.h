@@ -1,4 +1,10 @@
-/* The steady start. docs/steady-start.md gives the rules and the method. */
+/* The steady start, whose rules are in docs/starting.md.
+ *
+ * The operators and the rates become one sparse system (environments/linear/), in which a state's rate is its
+ * change in a turn, and a dead time is six lags in a row. If it is linear, Newton's method solves it.
+ * Otherwise a survey and then a trace follow it to rest (continuation.c). That point is tested for stability
+ * at the model's own step (stability.c). settle.c takes it, or lets the run's own engine and solvers step on
+ * (stepping.c), and refusal.c names the states that never rest. */
 #pragma once
 
 #include "environments/model/compiler.h"
