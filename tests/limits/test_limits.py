@@ -88,7 +88,6 @@ TOO_MUCH = {
     "calls": ("processes:\n" + doubling("p0: {steps: []}", "p$: {steps: [call: p@, call: p@]}"), "100000 steps"),
     "der": ("continuous:\n" + lines("  x@: {rate: der(x$)}", 30) + "  x30: {rate: 1}", "more than 20 deep"),
     "results": ("results:\n" + lines("  r@: r$", 60) + "  r60: 1", "more than 50 results"),
-    "unknowns": ("unknowns: {u: {over: {i: 20000}, zero: 'u[i] + sum(u[*] * i) - 1'}}", "written out"),
     "inputs of a table": (table("key", 9, ["0" * 9]), "1 to 8 columns"),
     "a grid that is mostly holes": (table("grid", 8, [str(i) * 8 for i in range(10)]), "needs every combination"),
     "look-ups on a grid": (table("grid", 8, [f"{i:08b}" for i in range(256)])
@@ -131,6 +130,12 @@ def test_too_much_is_refused(orrery: Command, name: str) -> None:
     orrery.write(lines("@,1", 10000), "long.csv")
     scenario, message = TOO_MUCH[name]
     assert message in run_capped(orrery, scenario, 1)
+
+
+def test_unknowns_that_all_read_each_other_are_refused(orrery: Command) -> None:
+    """The limit is reached at 540 MB, and under the usual cap the guard on memory would speak first."""
+    scenario = "unknowns: {u: {over: {i: 20000}, zero: 'u[i] + sum(u[*] * i) - 1'}}"
+    assert "written out" in run_capped(orrery, scenario, 1, megabytes=2 * MEGABYTES)
 
 
 def arrivals(customer: str) -> str:
