@@ -163,15 +163,26 @@ static void difference(orr_assembly *self, double time, const double *y, orr_par
     }
 }
 
+/* Beside unknowns, a root has its band whenever it is near 0, and the search for them needs the true slope.
+ */
+static bool has_bare_roots(const orr_subsystem *subsystem) {
+    const orr_rhs *rhs = subsystem->binding.code.rhs;
+    return rhs && rhs->has_roots && !rhs->is_implicit;
+}
+
 static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
     orr_assembly *self = data;
     ORR_EACH(id, &self->island->subsystems) {
         take_subsystem(self, *id, time, y);
         const orr_rhs *rhs = self->subsystem->binding.code.rhs;
+        if (has_bare_roots(self->subsystem))
+            orr_subsystem_straighten_roots(self->network, self->subsystem, ORR_BY_TOLERANCE, time, y);
         if (rhs && rhs->partials)
             differentiate(self, time, y, entries);
         else
             difference(self, time, y, entries);
+        if (has_bare_roots(self->subsystem))
+            orr_subsystem_restore_roots(self->network, self->subsystem);
     }
 }
 
@@ -187,6 +198,8 @@ static void give_rounding(void *data, double time, const double *y, double *nois
         const orr_subsystem *subsystem = self->subsystem;
         if (!self->program)
             continue;
+        if (has_bare_roots(subsystem))
+            orr_subsystem_straighten_roots(self->network, subsystem, ORR_BY_ROUNDING, time, y);
         uint32_t count = subsystem->variables.length;
         orr_interval *arguments =
             orr_binding_bounds(self->network, &subsystem->binding, count + self->program->outputs);
@@ -198,6 +211,8 @@ static void give_rounding(void *data, double time, const double *y, double *nois
         self->clock[ORR_CLOCK_TIME] = time;
         const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_OWN] = own, [ORR_SPACE_ARGUMENT] = arguments};
         orr_program_bound_rounding(self->program, &self->inputs, bounds, outputs);
+        if (has_bare_roots(subsystem))
+            orr_subsystem_restore_roots(self->network, subsystem);
         for (uint32_t i = 0; i < count + subsystem->feeds.length; i++)
             noise[i < count ? subsystem->offset + i : subsystem->feeds.at[i - count].position] +=
                 (outputs[i].hi - outputs[i].lo) / 4;
@@ -209,7 +224,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     orr_island_refresh(network, id);
     self->network = network;
     double smooth_for = INFINITY;
-    bool autonomous = !island->driven && !island->rows.length && !island->slides.length;
+    bool autonomous = !island->driven && !island->rows.length && !island->slides.length, rootless = true;
     ORR_EACH(member, &island->subsystems) {
         hold_subsystem(self, &network->subsystems.at[*member]);
         const orr_binding *binding = &network->subsystems.at[*member].binding;
@@ -220,6 +235,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
         else if (rhs->sweeps || (binding->ramping && rhs->phases))
             smooth_for = 0;
         autonomous &= rhs && !rhs->timed && !binding->ramping;
+        rootless &= rhs && !rhs->has_roots && !self->subsystem->algebraic;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs,
                           room + binding->arguments.length + (rhs ? rhs->pattern.length : 0));
@@ -242,7 +258,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 .dt = network->dt,
                                 .rows = island->rows.length ? island->rows.at : NULL,
                                 .loosen = orr_assembly_loosen,
-                                .autonomous = autonomous};
+                                .autonomous = autonomous,
+                                .rootless = rootless};
     self->plain_rates = self->system.rates;
     self->slides = island->slides.at;
     self->slide_count = island->slides.length;

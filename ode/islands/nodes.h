@@ -122,6 +122,13 @@ static inline double orr_switch_argument(const orr_guard *guard) {
 
 /* Before each step of a subsystem with roots. Returns whether a switch is dormant. */
 bool orr_subsystem_review_bands(orr_network *network, const orr_subsystem *subsystem);
+typedef enum { ORR_BY_ROUNDING, ORR_BY_TOLERANCE } orr_blur;
+/* The slope of a root at 0 holds for no distance: it would stall Newton's method, and pass for boundless
+ * rounding. So while slopes or rounding are found at `y`, the point of its island, each root has a band: the
+ * range of its operand when the variables are blurred. */
+void orr_subsystem_straighten_roots(orr_network *network, const orr_subsystem *subsystem, orr_blur blur,
+                                    double time, const double *y);
+void orr_subsystem_restore_roots(const orr_network *network, const orr_subsystem *subsystem);
 /* Whether none of them will be on its branch point at the end of this step. */
 bool orr_subsystem_ends_off_its_roots(const orr_network *network, const orr_subsystem *subsystem);
 /* If a switch that has just crossed is turned back within the tolerance, puts a variable on its threshold. */

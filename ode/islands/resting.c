@@ -47,6 +47,49 @@ bool orr_subsystem_review_bands(orr_network *network, const orr_subsystem *subsy
     return any;
 }
 
+/* The width of the range of a root's operand, with the variables anywhere within `blur` of `y`. */
+static double spread_of(orr_network *network, const orr_guard *root, orr_blur blur, double time,
+                        const double *y) {
+    const orr_program *margins = root->binding.code.rhs->margins;
+    if (!margins)
+        return 0;
+    orr_interval *arguments = orr_binding_bounds(network, &root->binding, 0),
+                 clock[ORR_CLOCK_SIZE] = {{time, time}};
+    orr_binding_bound_ramps(network, &root->binding, time, time, arguments);
+    ORR_EACH(link, &root->binding.links) {
+        const orr_subsystem *source = &network->subsystems.at[link->subsystem];
+        double value = source->island == network->subsystems.at[root->owner].island
+                           ? y[source->offset + link->index]
+                           : orr_subsystem_value(network, link->subsystem, link->index, time);
+        double off = blur == ORR_BY_ROUNDING ? DBL_EPSILON * fabs(value)
+                                             : orr_link_resolution(network, link, value) / 2;
+        arguments[link->argument] = (orr_interval){value - off, value + off, isnan(value)};
+    }
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_interval ranges[ORR_MOST_MARGINS];
+    orr_program_bound_rounding(margins, &(orr_inputs){0}, bounds, ranges);
+    double spread = ranges[margins->outputs - 1].hi - ranges[margins->outputs - 1].lo;
+    return isfinite(spread) ? spread : 0;
+}
+
+void orr_subsystem_straighten_roots(orr_network *network, const orr_subsystem *subsystem, orr_blur blur,
+                                    double time, const double *y) {
+    ORR_EACH(id, &subsystem->switches) {
+        const orr_guard *guard = &network->guards.at[*id];
+        if (guard->binding.code.rhs->is_root && !guard->band && !guard->value)
+            subsystem->binding.arguments.at[guard->argument] =
+                MAX(spread_of(network, guard, blur, time, y), DBL_MIN);
+    }
+}
+
+void orr_subsystem_restore_roots(const orr_network *network, const orr_subsystem *subsystem) {
+    ORR_EACH(id, &subsystem->switches) {
+        const orr_guard *guard = &network->guards.at[*id];
+        if (guard->binding.code.rhs->is_root)
+            subsystem->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
+    }
+}
+
 bool orr_subsystem_ends_off_its_roots(const orr_network *network, const orr_subsystem *subsystem) {
     double end = network->islands.at[subsystem->island].stepper.end;
     ORR_EACH(id, &subsystem->switches) {

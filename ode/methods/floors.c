@@ -58,33 +58,59 @@ static bool tame_slopes(orr_trial *trial, const double *point) {
     return tamed;
 }
 
-/* Terms that begin at 0 show their rounding only later in the step. */
-static void find_rounding(orr_trial *trial, bool solvable, double *noise, double *scratch) {
+/* What the clock's last bit does to each rate. A jump would show in only one of two differences. */
+static void find_clock_noise(const orr_trial *trial, double time, const double *y, double *noise,
+                             double *scratch) {
     const orr_system *system = trial->system;
-    double *end = scratch, *later = memset(scratch + trial->size, 0, trial->size * sizeof *later);
+    double *next = scratch, *after = scratch + trial->size, tick = 2 * DBL_EPSILON * fabs(time);
+    system->rates(system->data, time, y, noise);
+    system->rates(system->data, time + tick, y, next);
+    system->rates(system->data, time + 2 * tick, y, after);
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] = MIN(fabs(next[i] - noise[i]), fabs(after[i] - next[i]));
+}
+
+static void find_noise_at(const orr_trial *trial, double time, const double *y, double *noise,
+                          double *scratch) {
+    if (trial->system->autonomous)
+        memset(noise, 0, trial->size * sizeof *noise);
+    else
+        find_clock_noise(trial, time, y, noise, scratch);
+    if (trial->system->rounding)
+        trial->system->rounding(trial->system->data, time, y, noise);
+}
+
+/* A root magnifies noise only in the instant at which it is 0, and that is where steps begin and end. So
+ * noise counts only as far as the middle of the step bears it out. `end` is overwritten. */
+static void keep_lasting_noise(const orr_trial *trial, double *end, double *noise, double *scratch) {
+    const double leeway = 4;
+    double *middle = end, *there = scratch;
+    for (uint32_t i = 0; i < trial->size; i++)
+        middle[i] = isfinite(end[i]) ? (trial->y[i] + end[i]) / 2 : trial->y[i];
+    find_noise_at(trial, trial->time + trial->step / 2, middle, there, scratch + trial->size);
+    for (uint32_t i = 0; i < trial->size; i++)
+        noise[i] = leeway * there[i] < noise[i] ? leeway * there[i] : noise[i];
+}
+
+/* Terms that begin at 0 show their rounding only later in the step. */
+static void find_noise(orr_trial *trial, bool solvable, double *noise, double *scratch) {
+    const orr_system *system = trial->system;
+    double *end = memcpy(scratch, trial->y, trial->size * sizeof *end), *later = end + trial->size;
     if (solvable)
         step_roughly(trial, end);
     if (solvable && tame_slopes(trial, end))
         step_roughly(trial, end);
-    if (!system->rounding)
-        return;
-    system->rounding(system->data, trial->time, trial->y, noise);
+    find_noise_at(trial, trial->time, trial->y, noise, later);
     bool begins = false;
-    for (uint32_t i = 0; solvable && i < trial->size; i++)
+    for (uint32_t i = 0; i < trial->size; i++)
         begins |= fabs(end[i]) > 2 * fabs(trial->y[i]);
-    if (begins)
+    memset(later, 0, trial->size * sizeof *later);
+    if (begins && system->rounding)
         system->rounding(system->data, trial->time + trial->step, end, later);
     for (uint32_t i = 0; i < trial->size; i++)
         noise[i] = isfinite(later[i]) ? MAX(later[i], noise[i]) : noise[i];
-}
-
-/* What the clock's last bit does to each rate. A jump would show in only one of two differences. */
-static void add_clock_noise(const orr_trial *trial, double *noise, double *scratch) {
-    double *next = scratch, *after = scratch + trial->size, tick = 2 * DBL_EPSILON * fabs(trial->time);
-    trial->system->rates(trial->system->data, trial->time + tick, trial->y, next);
-    trial->system->rates(trial->system->data, trial->time + 2 * tick, trial->y, after);
-    for (uint32_t i = 0; i < trial->size; i++)
-        noise[i] += MIN(fabs(next[i] - trial->rates[i]), fabs(after[i] - next[i]));
+    if (!system->rootless)
+        keep_lasting_noise(trial, end, noise, later);
 }
 
 /* Turns the noise in rates into that in their variables, over a few steps or until they forget it. */
@@ -219,12 +245,11 @@ void orr_trial_find_floors(orr_trial *trial) {
     const orr_system *system = trial->system;
     bool solvable = !system->algebraic && orr_trial_linearise(trial),
          by_gsl = orr_stepper_uses_gsl(stepper, system);
-    orr_array_reserve(&trial->work->stages, 3 * (size_t)trial->size);
-    double *floors = memset(trial->work->stages.at, 0, trial->size * sizeof *floors);
+    orr_array_reserve(&trial->work->stages, 5 * (size_t)trial->size);
+    double *floors = trial->work->stages.at;
     if (solvable && system->rows)
         orr_quad_lu_pivot(trial->lu, true);
-    find_rounding(trial, solvable, floors, floors + trial->size);
-    add_clock_noise(trial, floors, floors + trial->size);
+    find_noise(trial, solvable, floors, floors + trial->size);
     if (!system->algebraic)
         integrate_noise(trial, floors, floors + trial->size, floors + 2 * (size_t)trial->size);
     if (solvable && system->rows)

@@ -34,6 +34,7 @@ typedef struct {
      */
     void (*loosen)(void *data, bool loose);
     bool autonomous; /* until the next cut, the rates depend on nothing but the variables */
+    bool rootless;   /* the rates are known to have no root or other fractional power */
 } orr_system;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Rates that come to rest on the branch point of a root, against closed forms. */
+/* Rates that come to rest on the branch point of a root, or rise from it, against closed forms. */
 #include "tests/environments/models.h"
 
 static orr_env *run_briefly(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -185,10 +185,68 @@ START_TEST(a_root_excuses_no_leak) {
     assert_error_says(error, "finite");
 }
 
+static const struct {
+    const char *text;
+    double power;
+} roots[] = {{"sqrt(u)", 0.5}, {"cbrt(u)", 1.0 / 3}, {"u^0.3", 0.3}, {"u^1.5", 1.5}};
+
+/* The level reaches the crest at 10. With s the root of the head, it then takes -100 s - 50 log(1 - 2 s). */
+START_TEST(a_level_rises_over_a_weir) {
+    const double s = 0.4, duration = 10 - 100 * s - 50 * log(1 - 2 * s);
+    for (orr_method method = 0; method < ORR_METHODS; method++) {
+        g_autofree char *text = g_strdup_printf(
+            "duration: %.17g\nsolver: {method: %s}\n"
+            "continuous: {level: {initial: 2.9, rate: '(1 - 2 * sqrt(max(level - 3, 0))) / 100'}}",
+            duration, orr_method_names[method]);
+        g_autoptr(orr_env) env = run_text(text);
+        ck_assert_double_eq_tol(orr_env_read(env, "level"), 3 + s * s,
+                                method == ORR_METHOD_AUTO ? 3e-8 : 1e-5);
+    }
+}
+
+START_TEST(a_weir_settles_without_overshoot) {
+    const char *const solvers[] = {"", "max_step: 100", "method: rkf45"};
+    for (size_t i = 0; i < G_N_ELEMENTS(roots) * G_N_ELEMENTS(solvers); i++) {
+        size_t k = i % G_N_ELEMENTS(roots);
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 2000\nsolver: {%s}\nequations: {u: 'max(level - 3, 0)'}\n"
+                        "continuous: {level: {initial: 2, rate: (1 - 2 * %s) / 100}}",
+                        solvers[i / G_N_ELEMENTS(roots)], roots[k].text);
+        double settled = 3 + pow(0.5, 1 / roots[k].power);
+        ck_assert_double_eq_tol(orr_env_read(env, "level"), settled, 1e-7);
+        ck_assert_double_eq_tol(figures_of(env, "level").max, settled, 1e-7);
+    }
+}
+
+/* Each of these is the time. */
+static const char *const clocks[] = {"x", "x + 0 * area", "time", "ramp"};
+
+/* `u` rises from 0 at `start` to 4 at the end, and `area` integrates its root. */
+static orr_env *run_rising_root(const char *root, const char *clock, double start) {
+    return run_briefly("duration: %g\nvariables: {ramp: 0}\n"
+                       "interventions: [{at: 0, target: ramp, value: 2000, profile: ramp, over: 2000}]\n"
+                       "equations: {u: 'max(%s - %g, 0)', root: %s}\n"
+                       "continuous: {x: {initial: 0, rate: 1}, area: {initial: 0, rate: root}}",
+                       start + 4, clock, start, root);
+}
+
+START_TEST(a_rising_root_is_integrated) {
+    const double starts[] = {0, 1, 5, 1000};
+    for (size_t i = 0; i < G_N_ELEMENTS(roots); i++) {
+        double power = roots[i].power + 1, area = pow(4, power) / power;
+        for (size_t k = 0; k < G_N_ELEMENTS(clocks) * G_N_ELEMENTS(starts); k++) {
+            double start = starts[k / G_N_ELEMENTS(clocks)];
+            g_autoptr(orr_env) env = run_rising_root(roots[i].text, clocks[k % G_N_ELEMENTS(clocks)], start);
+            ck_assert_double_eq_tol(orr_env_read(env, "area"), area, 2e-8 * area);
+        }
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
                     a_tank_whose_inflow_fades_is_empty_once, an_exponent_may_be_known_only_in_the_run,
                     a_steady_start_may_empty_a_tank, kinks_with_a_continuous_rate_come_to_rest,
-                    a_jump_beside_a_root_slides, a_root_excuses_no_leak);
+                    a_jump_beside_a_root_slides, a_root_excuses_no_leak, a_level_rises_over_a_weir,
+                    a_weir_settles_without_overshoot, a_rising_root_is_integrated);
 }
