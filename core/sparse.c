@@ -244,6 +244,15 @@ static bool is_odd(const klu_numeric *factors, const int *columns) {
     return odd;
 }
 
+int orr_lu_sign(const orr_lu *lu) {
+    const klu_numeric *factors = lu->pivoted ?: lu->diagonal;
+    const double *pivots = factors->Udiag;
+    bool negative = is_odd(factors, lu->pattern->order->Q);
+    for (int i = 0; i < lu->pattern->size; i++)
+        negative ^= pivots[i] < 0;
+    return negative ? -1 : 1;
+}
+
 double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entries) {
     g_assert(lu->is_complex);
     double complex *values = memset(lu->values, 0, value_count(lu) * sizeof *lu->values), product = 1;

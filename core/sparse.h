@@ -58,6 +58,8 @@ bool orr_lu_factor_pencil(orr_lu *lu, const orr_partials *jacobian, double shift
                           const bool *unshifted);
 /* `x` holds b, and then the solution. For complex factors it holds pairs of a real and an imaginary part. */
 void orr_lu_solve(orr_lu *lu, double *x);
+/* The sign of the determinant of a real matrix that has been factored: 1 or -1. */
+int orr_lu_sign(const orr_lu *lu);
 /* Factors the complex matrix that has these entries at the pattern's places, with no shift or change of sign,
  * and gives the logarithm of its determinant; or NaN if it cannot be factored. */
 double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entries);

@@ -49,6 +49,9 @@ bool orr_trial_linearise(orr_trial *trial);
 /* After that, factors the slopes of the unknowns, with the other variables held. NULL if they are singular.
  */
 orr_lu *orr_trial_factor_unknowns(const orr_trial *trial);
+/* Whether the unknowns in `end`, which solve the equations at `time`, are on another branch than those at the
+ * trial's start. It overwrites the Jacobian. */
+bool orr_unknowns_change_branch(orr_trial *trial, double time, const double *end);
 void orr_newton_matrix_clear(orr_newton_matrix *matrix);
 /* Gives the variables the floors that steps of about this one's length need: see floors.c. */
 void orr_trial_find_floors(orr_trial *trial);

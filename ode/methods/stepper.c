@@ -236,9 +236,13 @@ static inline void find_first_rates(const orr_trial *trial) {
         rates[i] *= !orr_trial_is_unknown(trial, i);
 }
 
-/* An unknown that starts off its equation makes an error that no shorter step mends. */
+/* An unknown that starts off its equation makes an error that no shorter step mends. Near a fold, the search
+ * may find another branch instead. */
 static void polish_unknowns(orr_trial *trial) {
-    orr_unknowns_solve(trial->stepper, trial->system, trial->work, trial->time, trial->work->y.at, true);
+    g_autofree double *y = g_memdup2(trial->y, trial->size * sizeof *y);
+    orr_unknowns_solve(trial->stepper, trial->system, trial->work, trial->time, y, true);
+    if (!orr_unknowns_change_branch(trial, trial->time, y))
+        memcpy(trial->work->y.at, y, trial->size * sizeof *y);
     find_first_rates(trial);
     trial->has_jacobian = false;
 }
@@ -280,12 +284,14 @@ static orr_fault creep_to_turn(const orr_trial *trial, double *y) {
 }
 
 /* No polynomial follows an unknown through a point where its slope is infinite, so it is solved for just
- * beyond. If it lands far off, its branch of solutions has ended. */
+ * beyond. If it lands far off, or across a fold, its branch of solutions has ended. */
 static double step_past_singularity(orr_trial *trial) {
     const double far = 1e-3, fresh = 1e3; /* of its peak; shortest steps since the last cut */
     orr_stepper *stepper = trial->stepper;
     g_autofree double *y = g_new(double, trial->size);
     orr_fault fault = creep_to_turn(trial, y);
+    if (!fault && orr_unknowns_change_branch(trial, trial->time + trial->step, y))
+        fault = ORR_FAULT_SINGULAR;
     for (uint32_t i = 0; !fault && i < trial->size; i++) {
         double change = y[i] - trial->y[i], peak = stepper->scales.at[i].peak;
         trial->curves[i] = (orr_curve){{trial->y[i], change}};

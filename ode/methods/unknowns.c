@@ -184,30 +184,75 @@ static orr_fault solve(search *self, const double *y, bool is_first) {
     return was_finite && !self->was_regular ? ORR_FAULT_SINGULAR : ORR_FAULT_NO_SOLUTION;
 }
 
-orr_fault orr_unknowns_solve(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double time,
-                             double *y, bool exactly) {
+static search begin_search(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double time,
+                           const double *y) {
     enum { VECTORS = 7 };
     size_t size = stepper->curves.length;
     orr_array_reserve(&work->iterates, VECTORS * size);
     double *at = memcpy(work->iterates.at, y, size * sizeof *y);
-    search self = {{stepper, system, work, (uint32_t)size, time, .y = at},
-                   system->rows,
-                   at,
-                   at + size,
-                   at + 2 * size,
-                   at + 3 * size,
-                   at + 4 * size,
-                   at + 5 * size,
-                   at + 6 * size};
     if (system->loosen)
         system->loosen(system->data, true);
+    return (search){{stepper, system, work, (uint32_t)size, time, .y = at},
+                    system->rows,
+                    at,
+                    at + size,
+                    at + 2 * size,
+                    at + 3 * size,
+                    at + 4 * size,
+                    at + 5 * size,
+                    at + 6 * size};
+}
+
+static void end_search(const search *self) {
+    if (self->trial.system->loosen)
+        self->trial.system->loosen(self->trial.system->data, false);
+}
+
+orr_fault orr_unknowns_solve(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double time,
+                             double *y, bool exactly) {
+    search self = begin_search(stepper, system, work, time, y);
     orr_fault fault = solve(&self, y, !stepper->stride.natural);
-    if (system->loosen)
-        system->loosen(system->data, false);
+    end_search(&self);
     EACH_UNKNOWN(i, &self)
-    if (!fault && (exactly || !(fabs(at[i] - y[i]) <= negligible_move * tolerance(&self, i))))
-        y[i] = at[i];
+    if (!fault && (exactly || !(fabs(self.y[i] - y[i]) <= negligible_move * tolerance(&self, i))))
+        y[i] = self.y[i];
     return fault;
+}
+
+/* The determinant of the slopes changes sign at a fold, so it has both signs between two branches. Where a
+ * branch is only steep, as a square law is at 0, it keeps its sign. Each unknown goes its own share of the
+ * way, so that two like folds do not cancel. */
+static bool folds_between(search *self, const double *from, const double *to) {
+    enum { PROBES = 24 };
+    int first = 0;
+    for (uint32_t probe = 0; probe < PROBES; probe++) {
+        EACH_UNKNOWN(i, self) {
+            double share = orr_irregular((probe + 1) * (i + 1)) - 0.5;
+            self->y[i] = from[i] + (probe % 2 ? share : share * share * share) * (to[i] - from[i]);
+        }
+        int sign = factor(self) && is_regular(self) ? orr_lu_sign(self->lu) : 0;
+        if (sign * first < 0)
+            return true;
+        first = first ?: sign;
+    }
+    return false;
+}
+
+bool orr_unknowns_change_branch(orr_trial *trial, double time, const double *end) {
+    const double noticeable = 10; /* tolerances */
+    bool moves = false;
+    for (uint32_t i = 0; i < trial->size; i++)
+        moves |= orr_trial_is_unknown(trial, i) &&
+                 fabs(end[i] - trial->y[i]) >
+                     noticeable * (orr_stepper_resolution(trial->stepper, i, fabs(end[i])) +
+                                   trial->stepper->scales.at[i].floor);
+    if (!moves)
+        return false;
+    search self = begin_search(trial->stepper, trial->system, trial->work, time, end);
+    bool folds = folds_between(&self, trial->y, end);
+    end_search(&self);
+    trial->has_jacobian = false;
+    return folds;
 }
 
 void orr_unknowns_name(GString *names, uint32_t count, const char *name) {
