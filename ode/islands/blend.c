@@ -91,13 +91,13 @@ static void take_side(const orr_assembly *self, uint32_t slide, int side) {
             member->slide.sides[side];
 }
 
-static double weight_elsewhere(const orr_assembly *self, uint32_t slide, double time) {
+static double weight_elsewhere(const orr_assembly *self, uint32_t slide, double time, bool bounded) {
     orr_assembly source;
     orr_island_assemble(self->network, self->network->subsystems.at[leader_of(self, slide)->owner].island,
                         &source);
-    g_auto(orr_blend) blend = orr_blend_at(&source, time, NULL);
-    double weight = blend.weights[place_of(&source, self->slides[slide])];
-    return source.island->stepper.per_time ? weight : CLAMP(weight, 0, 1);
+    bounded |= !source.island->stepper.per_time;
+    g_auto(orr_blend) blend = bounded ? orr_blend_bounded(&source, time) : orr_blend_at(&source, time, NULL);
+    return blend.weights[place_of(&source, self->slides[slide])];
 }
 
 /* Gauss and Jordan's elimination, with the right-hand side as a last column. Each surface attracts by itself,
@@ -116,6 +116,39 @@ static void eliminate(double *matrix, size_t count, double *weights) {
         weights[k] = matrix[k * width + k] != 0 ? matrix[k * width + count] / matrix[k * width + k] : 0;
 }
 
+/* The side to which both sides of a surface move its margin, given the weights of the others; or 0. */
+static int side_taken(const double *row, size_t count, size_t slide, const double *weights) {
+    double below = -row[count];
+    for (size_t j = 0; j < count; j++)
+        below += j == slide ? 0 : row[j] * weights[j];
+    double above = below + row[slide];
+    return (below > 0 && above > 0) - (below < 0 && above < 0);
+}
+
+/* A slide that lets go has the weight 0 or 1, which changes what the others must do. So the first that is on
+ * the wrong side changes sides, until none is (Murty's least-index rule). */
+static void eliminate_within_bounds(const orr_assembly *self, const double *matrix, const orr_blend *blend) {
+    size_t count = self->slide_count, width = count + 1, wrong = 0;
+    g_autofree double *held = g_new(double, count *width);
+    for (size_t round = 0; wrong < count && round < width * width; round++) {
+        memcpy(held, matrix, count * width * sizeof *held);
+        for (size_t k = 0; k < count; k++)
+            for (size_t j = 0; blend->exits[k] != 0 && j < width; j++)
+                held[k * width + j] = j == k || (j == count && blend->exits[k] > 0);
+        eliminate(held, count, blend->weights);
+        for (wrong = 0; wrong < count; wrong++) {
+            int side =
+                is_own(self, wrong) ? side_taken(matrix + wrong * width, count, wrong, blend->weights) : 0;
+            if (side != blend->exits[wrong]) {
+                blend->exits[wrong] = blend->exits[wrong] != 0 ? 0 : side;
+                break;
+            }
+        }
+    }
+    for (size_t k = 0; k < count; k++)
+        blend->weights[k] = CLAMP(blend->weights[k], 0, 1);
+}
+
 /* The pivot's rate is worked out from the others, so that rounding leaves a variable at rest exactly there.
  */
 static void keep_to_surface(const orr_assembly *self, const orr_guard *guard, double time, double *rates) {
@@ -127,8 +160,9 @@ static void keep_to_surface(const orr_assembly *self, const orr_guard *guard, do
     rates[position_of(self, pivot)] = 0 - drift(self, guard, time, rates) / slope;
 }
 
-static void find_weights(const orr_assembly *self, double time, const double *y, const orr_blend *blend,
-                         double *matrix) {
+/* The equations that keep each margin at 0. The weight of another island's slide is given. */
+static void fill_matrix(const orr_assembly *self, double time, const double *y, const orr_blend *blend,
+                        double *matrix) {
     size_t size = self->island->stepper.curves.length, count = self->slide_count;
     for (uint32_t k = 0; k < count; k++) {
         double *row = matrix + k * (count + 1);
@@ -143,17 +177,18 @@ static void find_weights(const orr_assembly *self, double time, const double *y,
         row[count] = -drift(self, leader_of(self, k), time, blend->rates);
         blend->gains[k] = row[k];
     }
-    eliminate(matrix, count, blend->weights);
 }
 
-orr_blend orr_blend_at(orr_assembly *self, double time, const double *y) {
+static orr_blend find_blend(orr_assembly *self, double time, const double *y, bool bounded) {
     size_t size = self->island->stepper.curves.length, count = self->slide_count;
-    double *rates = g_new0(double, (count + 2) * size + count * (count + 3)), *point = rates + size;
-    orr_blend blend = {rates, point + size, point + size + count, point + size + 2 * count};
+    double *rates = g_new0(double, (count + 2) * size + count * (count + 4)), *point = rates + size;
+    orr_blend blend = {rates, point + size, point + size + count, point + size + 2 * count,
+                       point + size + 3 * count};
+    double *matrix = blend.changes + count * size;
     for (uint32_t i = 0; i < size; i++)
         point[i] = y ? y[i] : orr_stepper_value(&self->island->stepper, i, time);
     for (uint32_t k = 0; k < count; k++) {
-        blend.weights[k] = is_own(self, k) ? 0 : weight_elsewhere(self, k, time);
+        blend.weights[k] = is_own(self, k) ? 0 : weight_elsewhere(self, k, time, bounded);
         take_side(self, k, 0);
     }
     self->plain_rates(self, time, point, rates);
@@ -164,14 +199,26 @@ orr_blend orr_blend_at(orr_assembly *self, double time, const double *y) {
         for (size_t i = 0; i < size; i++)
             blend.changes[k * size + i] -= rates[i];
     }
-    find_weights(self, time, point, &blend, blend.changes + count * size);
+    fill_matrix(self, time, point, &blend, matrix);
+    if (bounded)
+        eliminate_within_bounds(self, matrix, &blend);
+    else
+        eliminate(matrix, count, blend.weights);
     for (size_t k = 0; k < count; k++)
         for (size_t i = 0; i < size; i++)
             rates[i] += blend.weights[k] * blend.changes[k * size + i];
     for (uint32_t k = 0; k < count; k++)
-        if (is_own(self, k) && blend.gains[k] != 0)
+        if (is_own(self, k) && blend.gains[k] != 0 && blend.exits[k] == 0)
             keep_to_surface(self, leader_of(self, k), time, rates);
     return blend;
+}
+
+orr_blend orr_blend_at(orr_assembly *self, double time, const double *y) {
+    return find_blend(self, time, y, false);
+}
+
+orr_blend orr_blend_bounded(orr_assembly *self, double time) {
+    return find_blend(self, time, NULL, true);
 }
 
 bool orr_blend_is_additive(orr_assembly *self, const orr_blend *blend) {
@@ -214,6 +261,11 @@ int orr_slide_exit(orr_assembly *self, uint32_t leader, double time) {
     double pushes[2];
     find_pushes(self, leader, time, NULL, pushes);
     return (pushes[0] > 0 && pushes[1] < 0) - (pushes[0] < 0 && pushes[1] > 0);
+}
+
+int orr_slide_exit_at_jump(orr_assembly *self, uint32_t leader, double time) {
+    g_auto(orr_blend) blend = orr_blend_bounded(self, time);
+    return (int)blend.exits[place_of(self, leader)];
 }
 
 double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve *curves, double from,

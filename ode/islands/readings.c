@@ -37,10 +37,10 @@ static void add_slide_of(reading *self, const orr_link *variable) {
         orr_assembly assembly;
         orr_surface across;
         orr_island_assemble(network, id, &assembly);
-        g_auto(orr_blend) blend = orr_blend_at(&assembly, self->time, NULL);
+        g_auto(orr_blend) blend = self->extends ? orr_blend_at(&assembly, self->time, NULL)
+                                                : orr_blend_bounded(&assembly, self->time);
         orr_slide_find_surface(network, leader, self->time, &across);
-        *orr_array_push(&self->slides) =
-            (slide){leader, self->extends ? blend.weights[k] : CLAMP(blend.weights[k], 0, 1), across.width};
+        *orr_array_push(&self->slides) = (slide){leader, blend.weights[k], across.width};
     }
 }
 

@@ -268,6 +268,17 @@ void orr_network_spread_cuts(orr_network *network) {
             orr_island_release_readers(network, network->queue.at[i] / 2);
 }
 
+/* What follows from the end of a slide is as in orr_network_arrive(). */
+static double commit_again(orr_network *network) {
+    for (uint32_t i = 0; i < network->queue.length; i++) {
+        uint32_t node = network->queue.at[i];
+        if (!ORR_IS_GUARD(node) && network->islands.at[node / 2].rows.length)
+            orr_island_solve(network, node / 2);
+    }
+    orr_network_announce(network);
+    return orr_network_commit(network);
+}
+
 double orr_network_commit(orr_network *network) {
     orr_network_anticipate(network, 2);
     orr_network_spread_cuts(network);
@@ -284,7 +295,10 @@ double orr_network_commit(orr_network *network) {
         orr_alarms_set(&network->alarms, ORR_ISLAND_NODE(*id),
                        island->waker || !island->subsystems.length ? INFINITY : island->stepper.end);
     }
-    network->queue.length = network->unarmed.length = 0;
+    network->unarmed.length = 0;
+    if (ORR_UNLIKELY(network->sliding) && orr_slides_end_broken(network))
+        return commit_again(network);
+    network->queue.length = 0;
     return orr_alarms_first(&network->alarms).time;
 }
 

@@ -346,6 +346,10 @@ static double find_lapse(orr_assembly *assembly, uint32_t id, double now, double
     return lapse;
 }
 
+static double soon_after(double now) {
+    return MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
+}
+
 void orr_slide_scan(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     guard->wake = INFINITY;
@@ -355,7 +359,7 @@ void orr_slide_scan(orr_network *network, uint32_t id) {
     orr_assembly assembly;
     orr_island_assemble(network, network->subsystems.at[guard->owner].island, &assembly);
     double now = orr_network_now(network), end = assembly.island->stepper.end;
-    double lo = now, soon = MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
+    double lo = now, soon = soon_after(now);
     double hi = !goes_on(&assembly, id, now) ? soon
                 : end < INFINITY             ? find_lapse(&assembly, id, now, end)
                                              : end;
@@ -402,6 +406,39 @@ void orr_slide_lapse(orr_network *network, uint32_t leader) {
     orr_assembly assembly;
     orr_island_assemble(network, network->subsystems.at[GUARD(leader)->owner].island, &assembly);
     end_slide(network, leader, is_intact(network, leader, now) ? orr_slide_exit(&assembly, leader, now) : 0);
+}
+
+/* The side to which a jump in this instant has sent the solution, if the guard leads a slide; or 0. */
+static int side_after_jump(orr_network *network, uint32_t id) {
+    const orr_guard *guard = GUARD(id);
+    double now = orr_network_now(network);
+    if (guard->slide.leader != id || guard->wake > soon_after(now) ||
+        orr_subsystem_island(network, guard->owner)->stepper.cut_at != now)
+        return 0;
+    orr_assembly assembly;
+    orr_island_assemble(network, network->subsystems.at[guard->owner].island, &assembly);
+    return orr_slide_exit_at_jump(&assembly, id, now);
+}
+
+typedef struct {
+    uint32_t leader;
+    int side;
+} broken_slide;
+
+/* Such a slide has no weight from 0 to 1, so it must not last for even the shortest step. */
+bool orr_slides_end_broken(orr_network *network) {
+    ORR_ARRAY(broken_slide) broken = {0};
+    ORR_EACH(node, &network->queue) {
+        int side = ORR_IS_GUARD(*node) ? side_after_jump(network, *node / 2) : 0;
+        if (side)
+            *orr_array_push(&broken) = (broken_slide){*node / 2, side};
+    }
+    network->queue.length = 0;
+    ORR_EACH(slide, &broken)
+        if (GUARD(slide->leader)->slide.leader)
+            end_slide(network, slide->leader, slide->side);
+    g_free(broken.at);
+    return broken.length;
 }
 
 void orr_slide_leave(orr_network *network, uint32_t id) {

@@ -23,6 +23,7 @@ typedef struct {
     double *rates;
     double *weights; /* of the side where the margin is positive */
     double *gains;   /* how much faster the margin rises on that side; negative while it attracts */
+    double *exits;   /* in a bounded blend, the side that the solution leaves to: -1, 1, or 0 if it stays */
     double *changes; /* how much each rate is greater there */
 } orr_blend;
 
@@ -33,6 +34,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_blend, orr_blend_clear)
 
 /* With `y` NULL, on the island's own curves. */
 orr_blend orr_blend_at(orr_assembly *self, double time, const double *y);
+/* On the same curves, with every weight from 0 to 1. The other goes on smoothly past the end of a slide. */
+orr_blend orr_blend_bounded(orr_assembly *self, double time);
 /* Has an assembly blend its island's slides. */
 void orr_assembly_slide(orr_assembly *self);
 /* Whether the changes of the slides add up, as blending takes them to. */
@@ -45,6 +48,8 @@ double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve
 bool orr_slide_holds(orr_assembly *self, uint32_t leader, double time);
 /* The side that has let go while the other pushes: -1 is below the surface, 1 above, and 0 neither. */
 int orr_slide_exit(orr_assembly *self, uint32_t leader, double time);
+/* The same just after a jump, when other slides may be letting go too. */
+int orr_slide_exit_at_jump(orr_assembly *self, uint32_t leader, double time);
 /* The slope of a switch's margin in one of its variables, at its arguments as they stand. */
 double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_link *link, double time);
 
@@ -64,6 +69,9 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 bool orr_slide_begin(orr_network *network, uint32_t id);
 /* A leader's alarm has rung. Ends its slide, with the solution just on the side that has let go. */
 void orr_slide_lapse(orr_network *network, uint32_t leader);
+/* Once the queue is stepped and scanned, empties it and ends the slides that a jump has broken. Returns
+ * whether there were any, in which case their islands are cut and queued again. */
+bool orr_slides_end_broken(orr_network *network);
 /* Sets a leader's `wake` to the end of its slide, if that is in the present step. */
 void orr_slide_scan(orr_network *network, uint32_t id);
 /* A cell that a member reads has changed. Returns whether it is still a member. */
