@@ -85,6 +85,7 @@ struct orr_diagram {
     ORR_ARRAY(const char *) signals;
     ORR_ARRAY(orr_setting) settings;
     ORR_ARRAY(orr_wire) wires;
+    ORR_ARRAY(orr_renewal) renewals;
     GPtrArray *owned;
 };
 

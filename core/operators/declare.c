@@ -39,6 +39,7 @@ void orr_diagram_free(orr_diagram *diagram) {
     g_free(diagram->signals.at);
     g_free(diagram->settings.at);
     g_free(diagram->wires.at);
+    g_free(diagram->renewals.at);
     g_ptr_array_unref(diagram->owned);
     orr_ir_free(diagram->ir);
     g_free(diagram);

@@ -68,6 +68,18 @@ bool orr_diagram_read(orr_diagram *diagram, uint32_t index, orr_value_reader *re
  * time) is otherwise built in, and frozen. An operator's `settable: [Td]` does the same, for C callers. */
 void orr_diagram_will_set(orr_diagram *diagram, uint32_t parameter);
 
+/* Inputs that follow signals at once, and a call that works them out within a tick. Its arguments are nodes
+ * of orr_diagram_ir(), among which are those inputs as they were before the tick. */
+typedef struct {
+    orr_graph_call call;
+    const uint32_t *inputs; /* one for each result */
+} orr_renewal;
+
+/* Has operators read the results in place of the inputs, except where that would close a cycle of same-step
+ * dependencies. Renewals must not read each other in a circle. The arrays are copied; the call's name and
+ * context must outlive the graphs. A graph for settling has no use for them. */
+void orr_diagram_renew(orr_diagram *diagram, orr_renewal renewal);
+
 typedef struct {
     /* Noise is off, random sources sit at their means, quantisers pass through, ageing is held. */
     bool settling;

@@ -97,6 +97,8 @@ static orr_graph *lower(const orr_diagram *diagram, orr_lowering how, bool *in_c
         orr_build_block(&(orr_builder){diagram, &diagram->blocks.at[i], graph, graph->ir, i,
                                        orr_graph_turn(graph, i).period * graph->dt, how.settling, in_cycle[i],
                                        how.span ?: INFINITY, trees});
+    if (diagram->renewals.length && !how.settling)
+        orr_graph_renew(graph, diagram);
     orr_graph_refine(graph, how.settling);
     index_by_owner(graph);
     return orr_graph_order(graph, in_cycle, error) ? g_steal_pointer(&graph) : NULL;

@@ -10,5 +10,6 @@ sources += files(
   'order.c',
   'read.c',
   'refine.c',
+  'renewals.c',
   'sources.c',
 )

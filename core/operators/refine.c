@@ -5,11 +5,7 @@
 /* What a node's value follows: one operator's parameters, or one of these. */
 enum { NOTHING = -1, THE_TICK = -2 };
 
-typedef struct {
-    orr_ref *at;
-    uint32_t owner;
-    bool at_start; /* evaluated before the first tick, when there are no signals or states to read */
-} root;
+typedef orr_graph_root root;
 
 typedef struct {
     orr_graph *graph;
@@ -33,7 +29,7 @@ static int by_owner(const void *a, const void *b) {
                                           : 1;
 }
 
-static GArray *find_roots(orr_graph *graph) {
+GArray *orr_graph_roots(orr_graph *graph) {
     GArray *roots = g_array_new(false, false, sizeof(root));
     ORR_EACH(step, &graph->steps) {
         add_root(roots, &step->value, step->owner, false);
@@ -61,7 +57,7 @@ static GArray *find_roots(orr_graph *graph) {
 
 /* Moves the graph to a new IR through `map`, then offers each root to `finish`. */
 static void rewrite(refiner *r, orr_ir_mapper map, orr_ref (*finish)(refiner *r, orr_ref ref)) {
-    g_autoptr(GArray) roots = find_roots(r->graph);
+    g_autoptr(GArray) roots = orr_graph_roots(r->graph);
     r->to = orr_ir_new_for_lanes();
     r->follows.length = 0;
     g_autofree orr_ref *refs = g_new(orr_ref, roots->len);
@@ -156,7 +152,7 @@ static orr_ref fold_known(void *data, const orr_node *node, const orr_ref *args)
 
 static void drop_unread_states(refiner *r) {
     orr_graph *graph = r->graph;
-    g_autoptr(GArray) roots = find_roots(graph);
+    g_autoptr(GArray) roots = orr_graph_roots(graph);
     g_autofree orr_ref *refs = g_new(orr_ref, roots->len);
     for (uint32_t i = 0; i < roots->len; i++)
         refs[i] = *g_array_index(roots, root, i).at;

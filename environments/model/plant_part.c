@@ -185,6 +185,21 @@ void orr_plant_wire(orr_compiler *compiler) {
                          compiler->error);
 }
 
+void orr_plant_renew(orr_compiler *compiler, const orr_ref *loads, orr_graph_call call) {
+    const orr_model *model = compiler->model;
+    orr_plant_part *part = model->plant;
+    g_autofree uint32_t *inputs = g_new(uint32_t, call.result_count);
+    g_autofree orr_ref *arguments = g_new(orr_ref, call.argument_count);
+    for (uint32_t i = 0; i < call.result_count; i++)
+        inputs[i] = input_for(part, orr_ir_node(model->ir, loads[i])->index);
+    /* The call runs on the turns of its readers, which sample already. */
+    orr_plant_operator nobody = {0};
+    orr_ir_import(orr_diagram_ir(part->diagram), model->ir, call.arguments, call.argument_count,
+                  load_in_plant, &(operator_reader){compiler, &nobody}, arguments);
+    call.arguments = arguments;
+    orr_diagram_renew(part->diagram, (orr_renewal){call, inputs});
+}
+
 static void check_setting(orr_compiler *compiler, const orr_plant_setting *setting,
                           const orr_graph_parameter *parameter) {
     if (setting->set && parameter->frozen)

@@ -43,6 +43,9 @@ struct orr_plant_part {
 /* Compiling, in this order. The model's finest `dt` must be known. */
 void orr_plant_declare(orr_compiler *compiler, uint32_t scope);
 void orr_plant_wire(orr_compiler *compiler);
+/* Says that a call gives the values of some cells within a tick: see orr_diagram_renew(). The `loads` of
+ * those, and its arguments, are in the model's IR. */
+void orr_plant_renew(orr_compiler *compiler, const orr_ref *loads, orr_graph_call call);
 /* Once `recorded` is set on the symbols, if there was no problem. */
 void orr_plant_lower(orr_compiler *compiler);
 

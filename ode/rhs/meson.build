@@ -1,1 +1,1 @@
-sources += files('rates.c', 'rhs.c', 'two_sided.c')
+sources += files('rates.c', 'rhs.c', 'root_finder.c', 'two_sided.c')

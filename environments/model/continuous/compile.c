@@ -488,7 +488,6 @@ static bool suits_lanes(const orr_model *model) {
 void orr_continuous_finish(orr_compiler *compiler) {
     const orr_model *model = compiler->model;
     dynamics *self = model->continuous;
-    orr_unknowns_match(compiler);
     orr_calls_finish(compiler);
     orr_families_compile(compiler);
     if (*compiler->error)

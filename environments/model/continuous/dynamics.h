@@ -89,7 +89,6 @@ orr_continuous_variable *orr_continuous_add(orr_compiler *compiler, orr_symbol *
 /* Compiles a variable's `rate`, or an unknown's `zero`, unless that has been done. */
 orr_ref orr_continuous_rate(orr_compiler *compiler, orr_symbol *symbol);
 void orr_unknown_compile_bounds(orr_compiler *compiler, const orr_symbol *symbol);
-void orr_unknowns_match(orr_compiler *compiler);
 void orr_calls_finish(orr_compiler *compiler);
 void orr_families_compile(orr_compiler *compiler);
 /* For orr_extension.observe. */

@@ -164,6 +164,9 @@ static void finish(orr_compiler *compiler) {
     size_t signals = 0;
     ORR_EACH(symbol, &model->symbols)
         signals += (*symbol)->kind == ORR_SYMBOL_SIGNAL || (*symbol)->kind == ORR_SYMBOL_CONTINUOUS;
+    orr_unknowns_match(compiler);
+    if (!*compiler->error)
+        orr_unknowns_join_plant(compiler);
     if (orr_compiler_has_room(compiler, signals * SIGNAL_BYTES + compiler->written_out * OPERAND_BYTES))
         orr_plant_lower(compiler);
     if (!*compiler->error)
