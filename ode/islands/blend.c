@@ -290,7 +290,7 @@ double orr_slide_fit_pushes(orr_assembly *self, uint32_t leader, const orr_curve
 
 static void give_rates(void *data, double time, const double *y, double *rates) {
     orr_assembly *self = data;
-    g_auto(orr_blend) blend = orr_blend_at(self, time, y);
+    g_auto(orr_blend) blend = find_blend(self, time, y, self->is_bounded);
     memcpy(rates, blend.rates, self->island->stepper.curves.length * sizeof *rates);
 }
 
@@ -299,10 +299,10 @@ static void give_jacobian(void *data, double time, const double *y, orr_partials
     orr_assembly *self = data;
     uint32_t size = self->island->stepper.curves.length;
     g_autofree double *point = g_memdup2(y, size * sizeof *y);
-    g_auto(orr_blend) base = orr_blend_at(self, time, y);
+    g_auto(orr_blend) base = find_blend(self, time, y, self->is_bounded);
     for (uint32_t j = 0; j < size; j++) {
         point[j] = orr_assembly_nudge(self, j, y[j]);
-        g_auto(orr_blend) moved = orr_blend_at(self, time, point);
+        g_auto(orr_blend) moved = find_blend(self, time, point, self->is_bounded);
         for (uint32_t i = 0; i < size; i++) {
             double slope = (moved.rates[i] - base.rates[i]) / (point[j] - y[j]);
             if (slope != 0 && isfinite(slope))
@@ -329,6 +329,7 @@ static double resolved(const orr_trial *trial, bool finely) {
 }
 
 void orr_assembly_slide(orr_assembly *self) {
+    self->is_bounded = false;
     self->system.rates = give_rates;
     self->system.jacobian = give_jacobian;
     self->system.resolved = resolved;

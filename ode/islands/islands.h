@@ -94,6 +94,7 @@ typedef struct {
     /* The slides that it blends, and its rates with the switches as they stand. */
     const uint32_t *slides;
     uint32_t slide_count;
+    bool is_bounded; /* the weights are kept from 0 to 1, as after a jump that may have broken a slide */
     void (*plain_rates)(void *data, double time, const double *y, double *rates);
 } orr_assembly;
 

@@ -49,6 +49,7 @@ void orr_island_solve(orr_network *network, uint32_t id) {
     for (uint32_t i = 0; i < stepper->curves.length; i++)
         y[i] = stepper->curves.at[i].term[0];
     stepper->culprit = 0;
+    assembly.is_bounded = true;
     stepper->fault =
         orr_unknowns_solve(stepper, &assembly.system, network->work, orr_network_now(network), y, false);
     island->solved = true;
