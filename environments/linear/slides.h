@@ -22,8 +22,7 @@ typedef struct {
 void orr_surfaces_add(orr_surfaces *self, orr_ref comparison, orr_ref weight);
 /* Blends the `rates` of the slots from `first` on, and finds each surface's `error`. With that at 0, a margin
  * near 0 decays with the time constant `approach`, or holds still if that is 0. */
-void orr_surfaces_close(orr_surfaces *self, orr_ref *rates, uint32_t first, uint32_t count,
-                        double approach);
+void orr_surfaces_close(orr_surfaces *self, orr_ref *rates, uint32_t first, uint32_t count, double approach);
 /* After that, blends any other value. */
 orr_ref orr_surfaces_blend(const orr_surfaces *self, orr_ref value);
 void orr_surfaces_clear(orr_surfaces *self);
