@@ -97,6 +97,8 @@ GArray *orr_ir_reach(const orr_ir *ir, const orr_ref *roots, size_t count);
 GArray *orr_ir_find(const orr_ir *ir, const orr_ref *roots, size_t count, orr_op op);
 /* The position of `ref` in a result of those two. */
 uint32_t orr_ir_position(const GArray *reached, orr_ref ref);
+/* Says of each root whether its form shows that it is never negative. */
+void orr_ir_find_signs(const orr_ir *ir, const orr_ref *roots, size_t count, bool *never_negative);
 
 /* Gives a reference for a node, from those that it gave for the node's operands. */
 typedef orr_ref (*orr_ir_folder)(void *data, orr_ref ref, const orr_ref *args);

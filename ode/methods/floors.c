@@ -240,6 +240,14 @@ static void add_scales_ahead(orr_trial *trial, double *floors) {
     }
 }
 
+/* Unlike a variable's floor, that of a trace is no lower for a short step. Beside the branch point of a root
+ * it is far too high for the longer steps that follow. */
+static uint8_t lifetime_of(const orr_trial *trial) {
+    const double fleeting = 1e-9; /* of the time */
+    const orr_system *system = trial->system;
+    return system->algebraic && trial->step < MAX(system->grain, fleeting * fabs(trial->time)) ? 1 : LIFETIME;
+}
+
 void orr_trial_find_floors(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
@@ -266,7 +274,7 @@ void orr_trial_find_floors(orr_trial *trial) {
     stepper->floors_left = stepper->calls.length = 0; /* GSL's calls could no longer be replayed */
     for (uint32_t i = 0; i < trial->size; i++) {
         stepper->scales.at[i].floor = matters(trial, i, floors[i]) ? floors[i] : 0;
-        stepper->floors_left = stepper->scales.at[i].floor ? LIFETIME : stepper->floors_left;
+        stepper->floors_left = stepper->scales.at[i].floor ? lifetime_of(trial) : stepper->floors_left;
         trial->absolute[i] = orr_stepper_absolute(stepper, i);
     }
 }

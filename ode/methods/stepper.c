@@ -5,9 +5,10 @@
 enum {
     /* The most rejected steps in a row that move nothing by much, or steps within one tick of the clock. */
     MOST_CRAWLS = 20000,
-    POLISH_AFTER = 3,   /* rejections of one step */
-    FEWEST_TO_REST = 8, /* variables; fewer are stepped sooner than their rounding is found */
-    MOST_DEPTH = 4,     /* of clocks within clocks, each some 10^15 times finer */
+    MOST_FINE_STEPS = 512, /* of a trace, in a row */
+    POLISH_AFTER = 3,      /* rejections of one step */
+    FEWEST_TO_REST = 8,    /* variables; fewer are stepped sooner than their rounding is found */
+    MOST_DEPTH = 4,        /* of clocks within clocks, each some 10^15 times finer */
 };
 static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
 
@@ -361,13 +362,39 @@ static double time_at_rest(orr_trial *trial) {
     return time;
 }
 
+/* A trace closes in on the branch point of a root in ever shorter steps, but noise would keep them short for
+ * ever. So only so many in a row may be finer than the grain. */
+static double finest_step(const orr_trial *trial) {
+    const double finest_share = 0x1p-40;
+    double grain = trial->system->grain * (trial->stepper->crawls < MOST_FINE_STEPS ? finest_share : 1);
+    return MAX(shortest_step(trial->time), grain);
+}
+
+static void count_fine_steps(const orr_trial *trial) {
+    orr_stepper *stepper = trial->stepper;
+    if (stepper->stride.natural < trial->system->grain)
+        stepper->crawls = MIN(stepper->crawls + 1, MOST_FINE_STEPS);
+    else if (stepper->stride.natural > 4 * trial->system->grain)
+        stepper->crawls = 0;
+}
+
+/* A polynomial would swing beyond the values of a trace that changes too abruptly for its finest step. */
+static void trace_straight(const orr_trial *trial) {
+    for (uint32_t i = 0; i < trial->size; i++) {
+        double first = trial->curves[i].term[0], change = orr_curve_at(&trial->curves[i], 1) - first;
+        trial->curves[i] = (orr_curve){{first, isfinite(change) ? change : 0}};
+    }
+}
+
 /* The lanes take the plainest of these steps in the same way: see lanes/trial.inc.h. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     bool is_first = !(stepper->stride.natural > 0), afresh = false;
-    double now = trial->time, shortest = MAX(shortest_step(now), system->grain), latest = plan_step(trial);
+    double now = trial->time, shortest = finest_step(trial), latest = plan_step(trial);
     unsigned rejections = 0;
+    if (system->algebraic)
+        count_fine_steps(trial);
     double rest = is_first && trial->size >= FEWEST_TO_REST ? time_at_rest(trial) : 0;
     if (rest > shortest)
         return MIN(system->limit, MIN(now + rest, ORR_END_OF_TIME));
@@ -390,6 +417,8 @@ static double step_adaptively(orr_trial *trial) {
         if (!(trial->error <= 1) && !isnan(trial->error) &&
             (rejected != UINT32_MAX || grainy || has_dwindled(next, stepper->longest)))
             orr_trial_find_floors(trial);
+        if (grainy && trial->error > 1 && stepper->crawls < MOST_FINE_STEPS)
+            trace_straight(trial);
         if (trial->error <= 1 || grainy) {
             if (rejected != UINT32_MAX)
                 next = MIN(next, trial->step);

@@ -21,7 +21,8 @@ typedef struct {
     bool driven;       /* the rates read other systems' curves, so past steps cannot be replayed */
     bool kinked;       /* the Jacobian may hold only within a tolerance of the step's start */
     double limit;      /* the step may go no further */
-    double grain;      /* an algebraic step this short may miss the tolerance, which rounding can deny it */
+    double grain;      /* only so many algebraic steps in a row are shorter, since noise can deny them the
+                          tolerance */
     double smooth_for; /* a step this short needs no call of `resolved` */
     /* The fraction of a trial over which no pulse can hide between its points; or NULL. */
     double (*resolved)(const orr_trial *trial, bool finely);

@@ -33,7 +33,7 @@ enum {
  */
 #define ORR_SHARE_OF_PEAK 0.01
 
-/* The most pieces in which an equation is traced over one step of a variable. */
+/* The most pieces in which an equation that stays rough is traced over one step of a variable. */
 enum { ORR_GRAINS = 256 };
 /* How far a phase may move in one step. */
 enum { ORR_WIDEST_SWEEP = 8 };

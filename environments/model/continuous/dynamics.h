@@ -27,6 +27,7 @@ typedef struct orr_family {
     const orr_two_sided *sides; /* of the same, if a slide could blend them; or NULL */
     const orr_rhs *rhs;         /* of the recorded equations, which come first; or NULL */
     uint32_t traced, number;    /* how many those are; its place among the families with a right-hand side */
+    ORR_ARRAY(bool) never_negative; /* of each recorded equation */
 } orr_family;
 
 typedef struct {

@@ -66,6 +66,9 @@ void orr_families_trace(orr_sum_splitter *splitter) {
             values[i] = orr_ir_as_real(self->rhs_set.ir, family->equations.at[i]->value);
             names[i] = family->equations.at[i]->name;
         }
+        orr_array_resize(&family->never_negative, family->traced);
+        orr_arena_adopt(&splitter->compiler->model->program_cache.arena, &family->never_negative);
+        orr_ir_find_signs(self->rhs_set.ir, values, family->traced, family->never_negative.at);
         splitter->own = ORR_NO_INDEX;
         splitter->scope = family->equations.at[0]->scope;
         orr_sums_split(splitter, values, family->traced);

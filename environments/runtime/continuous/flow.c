@@ -472,6 +472,10 @@ bool orr_continuous_figures(orr_run *run, const orr_symbol *symbol, orr_memo **m
     if (!link.subsystem)
         return false;
     orr_path path = orr_subsystem_path(&orr_flow_of(run)->network, link.subsystem, link.index);
+    /* Where an equation touches 0, its curves may pass that by their tolerance. */
+    if (path.figure[ORR_PATH_MIN] < 0 && symbol->kind == ORR_SYMBOL_EQUATION && symbol->recorded &&
+        symbol->family->never_negative.at[symbol->index])
+        path.figure[ORR_PATH_MIN] = 0;
     *figures =
         orr_path_figures(&path, symbol->kind == ORR_SYMBOL_EQUATION ? orr_equation_value(run, symbol, memo)
                                                                     : orr_continuous_pull(run, symbol->cell));

@@ -1,5 +1,7 @@
-# A check valve opens five times. The value is from SciPy's DOP853 at a tolerance of 1e-13.
+# A check valve opens five times. The values are from SciPy's DOP853 at a tolerance of 1e-13.
 # expect: vessel.final = 0.4994149833 +- 3e-8
+# expect: flow.mean = 0.1151707463 +- 3e-9
+# expect: flow.min >= 0
 duration: 30
 continuous:
   vessel: {initial: 0.5, rate: flow - 0.2 * vessel}

@@ -242,11 +242,42 @@ START_TEST(a_rising_root_is_integrated) {
     }
 }
 
+START_TEST(a_rising_root_has_exact_statistics) {
+    const double starts[] = {1, 5, 1000};
+    for (size_t i = 0; i < G_N_ELEMENTS(roots); i++) {
+        double power = roots[i].power + 1, area = pow(4, power) / power;
+        for (size_t k = 0; k < G_N_ELEMENTS(clocks) * G_N_ELEMENTS(starts); k++) {
+            double start = starts[k / G_N_ELEMENTS(clocks)];
+            g_autoptr(orr_env) env = run_rising_root(roots[i].text, clocks[k % G_N_ELEMENTS(clocks)], start);
+            ck_assert_double_eq_tol(figures_of(env, "root").mean * (start + 4), area, 2e-8 * area);
+            ck_assert_double_eq(figures_of(env, "root").min, 0);
+        }
+    }
+}
+
+/* No rate reads these roots, so the steps of `x` are long and do not end where they are 0. */
+START_TEST(a_root_is_traced_within_long_steps) {
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(roots); i++) {
+        g_autoptr(orr_env) env =
+            run_briefly("duration: 1004\nvariables: {valve: 2}\ncontinuous: {x: {initial: 0, rate: 1}}\n"
+                        "equations: {u: 'max(%s, 0)', root: %s, flow: valve * root, below: root - 1e-9}",
+                        i % 2 ? "4 - x" : "x - 1000", roots[i / 2].text);
+        double power = roots[i / 2].power + 1, mean = pow(4, power) / power / 1004;
+        ck_assert_double_eq_tol(figures_of(env, "root").mean, mean, 2e-8 * mean);
+        ck_assert_double_eq(figures_of(env, "root").min, 0);
+        ck_assert_double_eq(figures_of(env, "u").min, 0);
+        ck_assert_double_le(figures_of(env, "below").min, -1e-9);
+        if (i % 2 == 0)
+            ck_assert_double_eq(figures_of(env, "flow").min, 0);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
                     a_tank_whose_inflow_fades_is_empty_once, an_exponent_may_be_known_only_in_the_run,
                     a_steady_start_may_empty_a_tank, kinks_with_a_continuous_rate_come_to_rest,
                     a_jump_beside_a_root_slides, a_root_excuses_no_leak, a_level_rises_over_a_weir,
-                    a_weir_settles_without_overshoot, a_rising_root_is_integrated);
+                    a_weir_settles_without_overshoot, a_rising_root_is_integrated,
+                    a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps);
 }
