@@ -102,6 +102,8 @@ static double gap(const orr_table *table, double x, double growth) {
     double cycle = area_from(table, table->count - 1, table->x[0] + table->period);
     if (cycle <= 0 || isinf(area))
         return INFINITY;
+    if (area >= 0 && area < cycle)
+        return fmax(0, reach_area(table, area) - x);
     double rest = remainder_of(area, cycle);
     return fmax(0, rint((area - rest) / cycle) * table->period + reach_area(table, rest) - x);
 }
@@ -123,10 +125,10 @@ static double find_child(const orr_table *level, double node, double key) {
     if (isnan(node))
         return NAN;
     const uint32_t *children = level->children + (int64_t)node;
-    double guess = children[0] + (key - level->x[children[0]]);
-    return guess >= children[0] && guess < children[1] && level->x[(int64_t)guess] == key
-               ? level->y[(int64_t)guess]
-               : search_children(level, children, key);
+    double offset = key - level->x[children[0]];
+    size_t guess = offset >= 0 && offset < UINT32_MAX ? children[0] + (size_t)(int64_t)offset : children[1];
+    return guess < children[1] && level->x[guess] == key ? level->y[guess]
+                                                         : search_children(level, children, key);
 }
 
 static G_GNUC_NO_INLINE double apply_to_curve(const orr_table *table, orr_table_use use, double a, double b) {

@@ -49,6 +49,17 @@ static inline bool orr_timeline_asks_condition(const orr_timeline *timeline) {
     return timeline->tracking;
 }
 
+/* Between these two, which nest, nobody is told or served. */
+
+static inline void orr_timeline_hold(orr_timeline *timeline) {
+    timeline->holding++;
+}
+
+static inline void orr_timeline_flush(orr_timeline *timeline) {
+    if (!--timeline->holding && timeline->touched.length)
+        orr_lines_serve(timeline);
+}
+
 /* Cells. */
 
 static inline const orr_ramps *orr_timeline_ramps(const orr_timeline *timeline) {

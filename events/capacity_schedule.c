@@ -31,7 +31,12 @@ static void change_shift(orr_env *env, void *payload) {
     orr_resource_set_capacity(env, (orr_resource){id}, capacity);
 }
 
-const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), change_shift, .version = 1};
+static void do_chore(orr_env *env, void *payload) {
+    env->timeline->chores++;
+    change_shift(env, payload);
+}
+
+const orr_type orr_shift_type = {"(capacity schedule)", sizeof(uint32_t), do_chore, .version = 1};
 
 static bool schedule_check(orr_timeline *timeline, const char *name, const orr_sample *shifts, size_t count,
                            double period) {
@@ -87,52 +92,6 @@ double orr_schedule_peak_ahead(const orr_resource_state *resource, double end) {
          i < resource->shifts.length && resource->origin + resource->shifts.at[i].time < end; i++)
         peak = MAX(peak, resource->shifts.at[i].value);
     return peak;
-}
-
-static bool is_watched(const orr_timeline *timeline, uint32_t cell) {
-    return LINE(timeline->meters.at[cell].watchers)->first;
-}
-
-bool orr_resource_is_watched(const orr_timeline *timeline, const orr_resource_state *resource) {
-    bool watched = is_watched(timeline, resource->cells + UTILIZATION) ||
-                   (resource->units.length && is_watched(timeline, resource->cells + BUSY));
-    for (uint32_t i = 0; resource->shares && i < ORR_RESOURCE_SHARES; i++)
-        watched |= is_watched(timeline, resource->shares + i);
-    return watched;
-}
-
-bool orr_queue_fits(const orr_timeline *timeline, const orr_resource_state *resource, double usable) {
-    for (uint32_t at = LINE(resource->queue)->first; at;
-         at = resource->traits & RESOURCE_DISPATCHED ? CLAIM(at)->next : 0)
-        if (CLAIM(at)->flags & CLAIM_PREEMPT || CLAIM(at)->amount <= usable - resource->held)
-            return true;
-    return false;
-}
-
-static bool shifts_may_wake(const orr_timeline *timeline, const orr_resource_state *resource) {
-    return is_watched(timeline, resource->cells + CAPACITY) || orr_resource_is_watched(timeline, resource) ||
-           orr_queue_fits(timeline, resource, orr_schedule_peak(resource));
-}
-
-bool orr_timeline_is_dry(orr_timeline *timeline) {
-    if (orr_timeline_next(timeline) == INFINITY)
-        return true;
-    size_t pending = orr_future_length(&timeline->future) - timeline->stale_count;
-    if (timeline->ready.length || pending > timeline->event_count ||
-        orr_rank_priority(orr_future_first(&timeline->future, timeline->tasks.at, sizeof(orr_task))->rank) !=
-            ORR_PRIORITY_FIRST)
-        return false;
-    ORR_EACH(resource, &timeline->resources) {
-        bool shifts = orr_event_is_pending(&timeline->root, resource->shift_event);
-        size_t timers = 0;
-        ORR_EACH(unit, &resource->units)
-            timers += orr_event_is_pending(&timeline->root, unit->timer);
-        if ((shifts && shifts_may_wake(timeline, resource)) ||
-            (timers && orr_failures_may_wake(timeline, resource)))
-            return false;
-        pending -= shifts + timers;
-    }
-    return !pending;
 }
 
 bool orr_resource_is_altered(const orr_timeline *timeline, uint32_t id) {

@@ -18,7 +18,7 @@ uint32_t orr_cell_new(orr_env *env, const char *name, double value) {
     return orr_cell_add(env, name, "", ORR_CELL_PLAIN, value);
 }
 
-void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value) {
+static G_GNUC_NO_INLINE void set_in_general(orr_timeline *timeline, uint32_t cell, double value) {
     const orr_meter *meter = &timeline->meters.at[cell];
     if (meter->role != ORR_CELL_PLAIN) {
         if (!MAY_CHANGE)
@@ -34,15 +34,31 @@ void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value) {
         orr_gauge_set(timeline, cell, value);
     } else if (timeline->cells.at[cell] != value) {
         timeline->cells.at[cell] = value;
-        if (LINE(meter->watchers)->first)
+        if (orr_cell_is_watched(timeline, cell))
             orr_line_touch(timeline, meter->watchers);
     }
     orr_lines_flush(timeline);
 }
 
+static G_GNUC_NO_INLINE void set_observed(orr_timeline *timeline, uint32_t cell, double value) {
+    orr_gauge_set(timeline, cell, value);
+    orr_lines_flush(timeline);
+}
+
+void orr_cell_set(orr_timeline *timeline, uint32_t cell, double value) {
+    if (ORR_UNLIKELY(timeline->meters.at[cell].role == ORR_CELL_PLAIN || timeline->question ||
+                     timeline->tracer || orr_timeline_has_ramps(timeline)))
+        return set_in_general(timeline, cell, value);
+    if (ORR_UNLIKELY(orr_cell_is_observed(timeline, cell)))
+        return set_observed(timeline, cell, value);
+    orr_gauge_set(timeline, cell, value);
+}
+
 uint32_t orr_cell_watchers(orr_timeline *timeline, uint32_t cell) {
     orr_meter *meter = &timeline->meters.at[cell];
     meter->fast_key = 0;
+    if (ORR_UNLIKELY(meter->bank))
+        orr_bank_let_go(timeline, cell);
     if (!meter->watchers)
         meter->watchers = orr_line_new(timeline, LINE_WATCHERS, cell);
     return meter->watchers;
@@ -55,11 +71,12 @@ uint32_t orr_cell_watch(orr_timeline *timeline, uint32_t cell, orr_tag watcher) 
 }
 
 void orr_cell_unwatch(orr_timeline *timeline, uint32_t watch) {
-    if (watch < timeline->claims.length && LINE(CLAIM(watch)->line)->role == LINE_WATCHERS &&
-        !CLAIM(watch)->task)
-        orr_claim_free(timeline, watch);
-    else
-        FAIL(MISUSE, "a watch was ended that had not begun");
+    if (watch >= timeline->claims.length || LINE(CLAIM(watch)->line)->role != LINE_WATCHERS ||
+        CLAIM(watch)->task)
+        return FAIL(MISUSE, "a watch was ended that had not begun");
+    if (ORR_UNLIKELY(!(CLAIM(watch)->flags & CLAIM_LINKED)))
+        orr_watcher_unpark(timeline, watch);
+    orr_claim_free(timeline, watch);
 }
 
 void orr_cell_expect(const orr_timeline *timeline, uint32_t cell, uint32_t watch) {
@@ -73,6 +90,14 @@ static bool needs_probes(const orr_timeline *timeline, uint32_t task) {
     return task && !*orr_wait_attachments(timeline, task);
 }
 
+/* What it changes may bring a parked watcher back to just behind it. */
+static void tell_monitor(orr_timeline *timeline, uint32_t claim) {
+    uint64_t order = CLAIM(claim)->order;
+    orr_monitor_call(timeline, CLAIM(claim)->task);
+    if (CLAIM(claim)->flags & CLAIM_LINKED && CLAIM(claim)->order == order)
+        timeline->cursor = CLAIM(claim)->next;
+}
+
 static void tell_watchers(orr_timeline *timeline, uint32_t first, bool probing) {
     uint64_t newest = timeline->order;
     EACH_CLAIM_FROM(claim, first) {
@@ -83,7 +108,7 @@ static void tell_watchers(orr_timeline *timeline, uint32_t first, bool probing) 
         if (!task)
             timeline->hooks->tell(timeline, CLAIM(claim)->tag);
         else if (TASK(task)->wait == WAIT_MONITOR)
-            orr_monitor_call(timeline, task);
+            tell_monitor(timeline, claim);
         else
             orr_wait_ask_again(timeline, task);
     }

@@ -39,7 +39,8 @@ static uint32_t first_need(const orr_timeline *timeline, uint32_t task) {
     if (self->state != TASK_WAITING || self->flags & (TASK_EVENT | TASK_ENDING | TASK_SUSPENDED))
         return 0;
     uint32_t owed = self->flags & TASK_PREEMPTED ? next_owed(timeline, self->holds) : 0;
-    bool requests = LINE(CLAIM(self->waits)->line)->role == LINE_REQUESTS && self->due == INFINITY;
+    bool requests = LINE(CLAIM(self->waits)->line)->role == LINE_REQUESTS && self->due == INFINITY &&
+                    !orr_claim_bank(timeline, self->waits);
     return owed || !requests ? owed : self->waits;
 }
 
@@ -63,7 +64,17 @@ static uint32_t joined_by(const orr_timeline *timeline, uint32_t task) {
     for (uint32_t claim = TASK(task)->holds; claim; (claim) = CLAIM(claim)->sibling)                         \
         if (!(CLAIM(claim)->flags & CLAIM_OWED))
 
+/* The bank whose members it waits for with no time-out, or 0. The reduction leaves such requests out. */
+static uint32_t bank_awaited(const orr_timeline *timeline, uint32_t task) {
+    const orr_task *self = TASK(task);
+    return LINE(CLAIM(self->waits)->line)->role == LINE_REQUESTS && self->due == INFINITY
+               ? orr_claim_bank(timeline, self->waits)
+               : 0;
+}
+
 bool orr_task_awaits(const orr_timeline *timeline, uint32_t task, uint32_t resource) {
+    if (RESOURCE(resource)->bank && RESOURCE(resource)->bank == bank_awaited(timeline, task))
+        return true;
     EACH_NEED(claim, task)
         if (orr_claim_resource(timeline, claim) == resource)
             return true;
@@ -231,7 +242,7 @@ static void take_stock(reduction *self) {
         EACH_NEED(claim, task)
             *orr_array_push(&self->needs) = claim;
         EACH_HOLDING(claim, task)
-        self->supplies[orr_claim_resource(timeline, claim)].free -= CLAIM(claim)->amount;
+            self->supplies[orr_claim_resource(timeline, claim)].free -= CLAIM(claim)->amount;
     }
     orr_claims_sort(timeline, self->needs.at, self->needs.length);
     for (uint32_t i = 0; i < self->needs.length; i++) {
@@ -260,7 +271,7 @@ static orr_digraph wait_for_graph(reduction *self) {
                 orr_digraph_link(&graph, task, lacks_units(self, claim) ? tasks + id : stuck_head(self, id));
         }
         EACH_HOLDING(claim, task)
-        orr_digraph_link(&graph, tasks + orr_claim_resource(timeline, claim), task);
+            orr_digraph_link(&graph, tasks + orr_claim_resource(timeline, claim), task);
     }
     return graph;
 }
@@ -283,16 +294,46 @@ static GArray *tasks_in_circles(reduction *self) {
     return found;
 }
 
+static bool may_be_stuck(const orr_timeline *timeline, uint32_t task) {
+    return first_need(timeline, task) || joined_by(timeline, task) || bank_awaited(timeline, task);
+}
+
 static bool any_holder_waits(const orr_timeline *timeline) {
     for (uint32_t task = 1; task < timeline->tasks.length && timeline->resources.length > 1; task++)
-        if (TASK(task)->holds && (first_need(timeline, task) || joined_by(timeline, task)))
+        if (TASK(task)->holds && may_be_stuck(timeline, task))
             return true;
     return false;
+}
+
+/* Requests in a bank's line are not stuck if some member will come free, and has no others to serve. */
+static bool may_banks_be_stuck(const orr_timeline *timeline) {
+    if (!timeline->banks.length)
+        return false;
+    g_autofree bool *doubtful = g_new0(bool, timeline->resources.length);
+    g_autofree bool *awaited = g_new0(bool, timeline->banks.length);
+    for (uint32_t task = 1; task < timeline->tasks.length; task++) {
+        awaited[bank_awaited(timeline, task)] = true;
+        EACH_NEED(claim, task)
+            doubtful[orr_claim_resource(timeline, claim)] = true;
+        EACH_HOLDING(claim, task)
+            doubtful[orr_claim_resource(timeline, claim)] |= may_be_stuck(timeline, task);
+    }
+    for (uint32_t id = 1; id < timeline->resources.length; id++)
+        awaited[RESOURCE(id)->bank] &= doubtful[id];
+    return memchr(awaited + 1, true, timeline->banks.length - 1);
 }
 
 GArray *orr_deadlock_find(const orr_timeline *timeline, orr_circles which) {
     if (!any_holder_waits(timeline))
         return NULL;
+    if (may_banks_be_stuck(timeline)) {
+        orr_timeline copy = {0};
+        orr_state_copy(&orr_timeline_layout, &copy, timeline);
+        orr_banks_close(&copy);
+        GArray *found = orr_deadlock_find(&copy, which);
+        orr_state_clear(&orr_timeline_layout, &copy);
+        return found;
+    }
     g_autofree bool *stuck = g_new0(bool, timeline->tasks.length);
     g_autofree supply *supplies = g_new0(supply, timeline->resources.length);
     reduction self = {timeline, which, stuck, supplies};

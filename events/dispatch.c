@@ -96,7 +96,9 @@ void orr_resource_set_overtaking(orr_env *env, orr_resource resource, bool overt
     if (!RESOURCE_OK(resource) || !MAY_CHANGE)
         return;
     orr_resource_state *state = RESOURCE(resource.id);
-    state->traits = (uint8_t)((state->traits & ~RESOURCE_OVERTAKES) | (overtaking ? RESOURCE_OVERTAKES : 0));
+    state->traits &= (uint8_t)~RESOURCE_OVERTAKES;
+    if (overtaking)
+        orr_resource_dispatch_by(timeline, resource.id, RESOURCE_OVERTAKES);
     orr_line_touch(timeline, state->queue);
     orr_lines_flush(timeline);
 }

@@ -84,24 +84,20 @@ static bool is_finishing(const orr_timeline *timeline, uint32_t task) {
            self->due <= timeline->now + tolerance(timeline);
 }
 
-/* For a task whose wait is external. */
-static double earliest_end(orr_timeline *timeline, uint32_t task) {
-    orr_tag wait = CLAIM(TASK(task)->waits)->tag;
-    return timeline->hooks->earliest_end ? timeline->hooks->earliest_end(timeline, wait) : timeline->now;
-}
-
 /* A failure waits for work that only the solver's rounding makes end after it. Gives the time until which. */
 static double time_to_fail(orr_timeline *timeline, const orr_unit *unit) {
     uint32_t holder = CLAIM(unit->holding)->task;
     if (unit->down || CLAIM(TASK(holder)->waits)->line != EXTERNALS || TASK(holder)->flags & TASK_PAUSED)
         return timeline->now;
-    double latest = unit->since + unit->left + 4 * tolerance(timeline), end = earliest_end(timeline, holder);
+    double latest = unit->since + unit->left + 4 * tolerance(timeline),
+           end = orr_wait_earliest_end(timeline, holder);
     return end <= latest ? end : timeline->now;
 }
 
 static void fail_or_repair(orr_env *env, void *payload) {
     orr_timeline *timeline = env->timeline;
     uint32_t id = ((const unit_timer *)payload)->resource, number = ((const unit_timer *)payload)->unit;
+    timeline->chores++;
     if (id >= timeline->resources.length || number >= RESOURCE(id)->units.length)
         return;
     UNIT(id, number)->timer = (orr_event){0};
@@ -123,52 +119,6 @@ static void fail_or_repair(orr_env *env, void *payload) {
 }
 
 const orr_type orr_unit_timer_type = {"(failures)", sizeof(unit_timer), fail_or_repair, .version = 1};
-
-/* Running dry. */
-
-/* Whether a paused claim might be met as things stand, once it is back in its line. */
-static bool may_be_met(orr_timeline *timeline, const orr_claim *claim) {
-    uint32_t id = LINE(claim->line)->owner;
-    switch (LINE(claim->line)->role) {
-    case LINE_JOINERS:
-    case LINE_LISTENERS:
-        return false;
-    case LINE_EXTERNAL:
-        return earliest_end(timeline, claim->task) < INFINITY;
-    case LINE_REQUESTS:
-        return claim->flags & CLAIM_PREEMPT || claim->amount <= RESOURCE(id)->size - RESOURCE(id)->held;
-    case LINE_GETTERS:
-        return orr_store_length(timeline, id) || LINE(STORE(id)->putters)->first;
-    case LINE_PUTTERS:
-        return (double)orr_store_length(timeline, id) < MAX(STORE(id)->capacity, 1) ||
-               LINE(STORE(id)->getters)->first;
-    case LINE_TANK:
-        return orr_tank_allows(timeline, id, claim->amount);
-    default:
-        return true;
-    }
-}
-
-static bool may_go_on_after_repair(orr_timeline *timeline, uint32_t task) {
-    const orr_task *self = TASK(task);
-    if ((self->flags & (TASK_PAUSED | TASK_SUSPENDED)) != TASK_PAUSED)
-        return false;
-    if (self->wait == WAIT_NOTHING || self->wait == WAIT_CONDITION || self->due < INFINITY)
-        return true;
-    for (uint32_t claim = self->waits; claim; claim = CLAIM(claim)->sibling)
-        if (CLAIM(claim)->flags & CLAIM_DONE || may_be_met(timeline, CLAIM(claim)))
-            return true;
-    return false;
-}
-
-bool orr_failures_may_wake(orr_timeline *timeline, const orr_resource_state *resource) {
-    ORR_EACH(unit, &resource->units)
-        if (unit->down && unit->holding && may_go_on_after_repair(timeline, CLAIM(unit->holding)->task))
-            return true;
-    return orr_resource_is_watched(timeline, resource) ||
-           (resource->down &&
-            orr_queue_fits(timeline, resource, timeline->cells.at[resource->cells + CAPACITY]));
-}
 
 /* Setting failures up. */
 

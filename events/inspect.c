@@ -99,6 +99,10 @@ static void describe_claim(const orr_timeline *timeline, const orr_claim *claim,
     const char *phrase = phrases[LINE(claim->line)->role];
     if (phrase) {
         g_string_append_printf(text, "%s '%s'", phrase, orr_line_name(timeline, claim->line));
+        uint32_t bank =
+            LINE(claim->line)->role == LINE_REQUESTS ? orr_claim_bank(timeline, claim - CLAIM(0)) : 0;
+        if (bank)
+            g_string_append_printf(text, " or one of %u others", BANK(bank)->members.length - 1);
         return;
     }
     bool described = claim->line == EXTERNALS && timeline->hooks->describe;

@@ -16,6 +16,7 @@
 #define LINE(index) (&timeline->lines.at[index])
 #define PLACE(index) (&timeline->places.at[index])
 #define RESOURCE(id) (&timeline->resources.at[id])
+#define BANK(number) (&timeline->banks.at[number])
 #define STORE(id) (&timeline->stores.at[id])
 #define EXTRA(task) (&timeline->extras.at[TASK(task)->extra])
 #define FAIL(code, ...) orr_timeline_fail(timeline, ORR_ERROR_##code, ORR_NOWHERE, __VA_ARGS__)
@@ -60,6 +61,7 @@ enum {
     LINE_PUTTERS,  /* of a store; tag.id: the block that holds the item */
     LINE_TANK,
     LINE_RENDEZVOUS,
+    LINE_GATES, /* of a cell; its claims have no task; tag.id: an index of parked watchers */
     LINE_ROLES
 };
 /* Every timeline has these two lines. */
@@ -75,6 +77,9 @@ enum {
     CLAIM_PRIOR = 64, /* a holding from before the handler that is running */
     CLAIM_RANKED = 128,
 };
+
+/* What has to be told when a claim leaves its line: the timeline's `marks`, or an index of getters. */
+enum { INDEXED_AS_MARK = 1, INDEXED_BY_KEY = 2 };
 
 /* How a get chooses its items. */
 enum {
@@ -137,6 +142,7 @@ static inline double orr_snap(const orr_timeline *timeline, double time) {
                : time;
 }
 
+#include "events/index.h"
 #include "events/line.h"
 
 /* task.c */
@@ -238,6 +244,12 @@ static inline void orr_wait_withdraw(orr_timeline *timeline, uint32_t task) {
     orr_claims_withdraw(timeline, task, first);
 }
 
+/* Unless an event ends it, a task's external wait does not end before this time. */
+static inline double orr_wait_earliest_end(orr_timeline *timeline, uint32_t task) {
+    orr_tag wait = CLAIM(TASK(task)->waits)->tag;
+    return timeline->hooks->earliest_end ? timeline->hooks->earliest_end(timeline, wait) : timeline->now;
+}
+
 /* Gives a task's wait its outcome. */
 void orr_wait_end(orr_timeline *timeline, uint32_t task, orr_reason reason);
 /* The same for the wait of a claim, which keeps the outcome for later if it is paused. */
@@ -315,6 +327,16 @@ static inline bool orr_cell_is_observed(const orr_timeline *timeline, uint32_t c
     return timeline->meters.at[cell].watchers | timeline->meters.at[cell].detail;
 }
 
+static inline bool orr_cell_is_watched(const orr_timeline *timeline, uint32_t cell) {
+    const orr_line *watchers = LINE(timeline->meters.at[cell].watchers);
+    return watchers->first | watchers->parked;
+}
+
+static inline const orr_timed *orr_cell_timed(const orr_timeline *timeline, uint32_t cell) {
+    const orr_meter *meter = &timeline->meters.at[cell];
+    return meter->bank ? &BANK(meter->bank)->timed : &meter->timed;
+}
+
 /* Sets any time-weighted cell, without flushing. */
 static inline void orr_gauge_set(orr_timeline *timeline, uint32_t cell, double value) {
     double held = timeline->cells.at[cell];
@@ -348,18 +370,47 @@ uint32_t orr_task_joiners(orr_timeline *timeline, uint32_t task); /* made on fir
 /* Gives a store its lines and its width. */
 void orr_store_open(orr_timeline *timeline, uint32_t id);
 void orr_store_insert(orr_timeline *timeline, uint32_t id, const double *item, double priority);
-/* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
-uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
-/* Whether the item at one offset leaves before that at another, where no rank decides. */
-bool orr_item_precedes(const orr_store_state *store, size_t a, size_t b);
+/* Asks a waiting get about an item that is not in the store. */
+bool orr_getter_wants(orr_timeline *timeline, uint32_t getter, const double *item);
 
-/* selection.c */
+/* items.c */
+
+/* What follows the fields of an item in a heap. ITEM_ENTRIES is there only while there are indexes. */
+enum { ITEM_PRIORITY, ITEM_ORDER, ITEM_ENTRIES, ITEM_EXTRAS };
+enum { NO_ITEM = UINT32_MAX };
 
 typedef struct {
     double rank;
     uint32_t at; /* an offset in `items`, or the claim of a put */
 } orr_pick;
 
+static inline bool orr_store_has_heap(const orr_store_state *store) {
+    return store->width != store->fields;
+}
+
+/* The length of an item while there are no indexes. */
+static inline uint32_t orr_store_plain_width(const orr_store_state *store) {
+    return store->fields + (store->order == ORR_BY_PRIORITY ? ITEM_ENTRIES : 0);
+}
+
+/* Puts the item whose fields have just been appended to a heap in its place. */
+void orr_items_heap_last(orr_timeline *timeline, uint32_t id, double priority);
+/* Makes the items a heap, with room for entries. */
+void orr_items_widen(orr_store_state *store);
+void orr_items_remove(orr_timeline *timeline, uint32_t id, size_t at);
+/* It spoils the picks. */
+void orr_items_remove_picks(orr_timeline *timeline, uint32_t id, orr_pick *picks, size_t count);
+/* The offsets in `items` of a store's items, oldest first. Free them with g_free(). */
+uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count);
+/* Those of a store with no heap must be in order already. */
+void orr_items_sort_by_age(const orr_store_state *store, uint32_t *offsets, size_t count);
+/* Whether the item at one offset leaves before that at another, where no rank decides. */
+bool orr_item_precedes(const orr_store_state *store, size_t a, size_t b);
+
+/* selection.c */
+
+/* The first item to leave that a task's filter wants, or NO_ITEM. The store is not empty. */
+size_t orr_items_find(orr_timeline *timeline, uint32_t id, uint32_t task);
 /* Finds the `count` items that a waiting get likes best, in that order. False if it wants too few. */
 bool orr_items_select(orr_timeline *timeline, uint32_t getter, orr_pick *picks, size_t count);
 /* The waiting put whose item a task's get likes best, or 0. */

@@ -2,7 +2,7 @@
  * so that no chain of consequences recurses. */
 #include "events/internal.h"
 
-/* How far apart the claims in the index are. */
+/* How far apart the marks in a line are. */
 enum { LONGEST_WALK = 12 };
 
 uint32_t orr_line_new(orr_timeline *timeline, uint8_t role, uint32_t owner) {
@@ -23,8 +23,9 @@ void orr_line_free(orr_timeline *timeline, uint32_t index) {
 uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner, bool giver) {
     uint32_t index = 0;
     if ((role == LINE_HOLDERS || role == LINE_REQUESTS) && owner < timeline->resources.length)
-        index = role == LINE_HOLDERS ? timeline->resources.at[owner].holders
-                                     : timeline->resources.at[owner].queue;
+        index = role == LINE_HOLDERS ? RESOURCE(owner)->holders
+                : giver              ? RESOURCE(owner)->bank_line
+                                     : RESOURCE(owner)->queue;
     else if ((role == LINE_GETTERS || role == LINE_PUTTERS) && owner < timeline->stores.length)
         index =
             role == LINE_GETTERS ? timeline->stores.at[owner].getters : timeline->stores.at[owner].putters;
@@ -57,15 +58,6 @@ void orr_lines_serve(orr_timeline *timeline) {
     timeline->holding--;
 }
 
-void orr_timeline_hold(orr_timeline *timeline) {
-    timeline->holding++;
-}
-
-void orr_timeline_flush(orr_timeline *timeline) {
-    timeline->holding--;
-    orr_lines_flush(timeline);
-}
-
 /* Of indices cast to pointers; `data` is the timeline. */
 static int compare_claims(const void *a, const void *b, void *data) {
     const orr_timeline *timeline = data;
@@ -86,25 +78,29 @@ void orr_claims_sort(const orr_timeline *timeline, uint32_t *claims, size_t coun
         qsort_r(claims, count, sizeof *claims, in_line_order, (void *)timeline);
 }
 
-/* The last claim in the index that is ahead of this one in its line, or 0. */
-static uint32_t indexed_ahead(orr_timeline *timeline, uint32_t index) {
-    if (!timeline->index)
-        timeline->index = g_tree_new_with_data(compare_claims, timeline);
-    GTreeNode *behind = g_tree_upper_bound(timeline->index, GUINT_TO_POINTER(index));
-    GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(timeline->index);
+/* The last mark that is ahead of this one in its line, or 0. */
+static uint32_t mark_ahead(orr_timeline *timeline, uint32_t index) {
+    if (!timeline->marks)
+        timeline->marks = g_tree_new_with_data(compare_claims, timeline);
+    GTreeNode *behind = g_tree_upper_bound(timeline->marks, GUINT_TO_POINTER(index));
+    GTreeNode *node = behind ? g_tree_node_previous(behind) : g_tree_node_last(timeline->marks);
     uint32_t ahead = node ? GPOINTER_TO_UINT(g_tree_node_key(node)) : 0;
     return CLAIM(ahead)->line == CLAIM(index)->line ? ahead : 0;
 }
 
-/* A long walk leaves marks in the index, which keep later ones short. */
+/* A long walk leaves marks, which keep later ones short. The getters in indexes must stay an unbroken run
+ * from the head of their line. */
 uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index) {
     const orr_line *in = LINE(CLAIM(index)->line);
-    uint32_t previous = in->length > LONGEST_WALK ? indexed_ahead(timeline, index) : 0;
+    for (uint32_t last = 0; in->role == LINE_GETTERS && (last = STORE(in->owner)->screened) &&
+                            orr_claim_is_ahead(CLAIM(index), CLAIM(last));)
+        orr_getter_unscreen(timeline, last);
+    uint32_t previous = in->length > LONGEST_WALK ? mark_ahead(timeline, index) : 0;
     uint32_t next = previous ? CLAIM(previous)->next : in->first;
     for (uint32_t steps = 1; !orr_claim_is_ahead(CLAIM(index), CLAIM(next)); steps++) {
-        if (steps % LONGEST_WALK == 0 && !CLAIM(next)->indexed) {
-            g_tree_insert(timeline->index, GUINT_TO_POINTER(next), NULL);
-            CLAIM(next)->indexed = true;
+        if (steps % LONGEST_WALK == 0 && !(CLAIM(next)->indexed & INDEXED_AS_MARK)) {
+            g_tree_insert(timeline->marks, GUINT_TO_POINTER(next), NULL);
+            CLAIM(next)->indexed |= INDEXED_AS_MARK;
         }
         previous = next;
         next = CLAIM(next)->next;
@@ -113,8 +109,11 @@ uint32_t orr_claim_place(orr_timeline *timeline, uint32_t index) {
 }
 
 void orr_claim_unindex(orr_timeline *timeline, uint32_t index) {
-    g_tree_remove(timeline->index, GUINT_TO_POINTER(index));
-    CLAIM(index)->indexed = false;
+    if (CLAIM(index)->indexed & INDEXED_AS_MARK)
+        g_tree_remove(timeline->marks, GUINT_TO_POINTER(index));
+    if (CLAIM(index)->indexed & INDEXED_BY_KEY)
+        orr_getter_unscreen(timeline, index);
+    CLAIM(index)->indexed = 0;
 }
 
 uint32_t orr_claim_grow(orr_timeline *timeline) {

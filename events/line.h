@@ -3,11 +3,11 @@
 
 uint32_t orr_line_new(orr_timeline *timeline, uint8_t role, uint32_t owner);
 void orr_line_free(orr_timeline *timeline, uint32_t index);
-/* The line of a resource, a store or a place that has a role, or 0. `giver` picks a place's second. */
+/* The line of a resource, a store or a place that has a role, or 0. `giver` picks a place's second, or a
+ * resource's bank's. */
 uint32_t orr_line_of(const orr_timeline *timeline, uint8_t role, uint32_t owner, bool giver);
 /* Has it served at the next flush. */
 void orr_line_touch(orr_timeline *timeline, uint32_t index);
-void orr_lines_serve(orr_timeline *timeline);
 /* Puts claims in order of their lines, and of their places in those. */
 void orr_claims_sort(const orr_timeline *timeline, uint32_t *claims, size_t count);
 uint32_t orr_claim_grow(orr_timeline *timeline);

@@ -313,6 +313,9 @@ bool orr_timeline_run_due(orr_timeline *timeline, bool only_one) {
 }
 
 void orr_timeline_run(orr_timeline *timeline, double horizon) {
+    if (ORR_UNLIKELY(timeline->doubts) && orr_timeline_next(timeline) > timeline->now)
+        timeline->hooks->departing(timeline);
+    timeline->attention |= timeline->doubts > 0;
     if (timeline->now < horizon)
         run(timeline, horizon, false);
 }

@@ -51,6 +51,8 @@ void orr_cell_level_off(orr_timeline *timeline, uint32_t cell) {
 }
 
 void orr_cell_ramp(orr_timeline *timeline, uint32_t cell, double to, double end) {
+    if (LINE(timeline->meters.at[cell].watchers)->parked)
+        orr_gates_open_all(timeline);
     if (orr_ramp_of(&timeline->ramps, cell)) {
         orr_cell_level_off(timeline, cell);
     } else {

@@ -116,7 +116,7 @@ typedef struct {
     FIELD(orr_tag, tag, MOVED_TAG) \
     FIELD(uint8_t, flags, MOVED) \
     FIELD(bool, failed, REBUILT)          /* it is a holding with a unit that is down */ \
-    FIELD(bool, indexed, REBUILT)         /* whether the timeline's `index` has it */
+    FIELD(uint8_t, indexed, REBUILT)      /* INDEXED_AS_MARK and INDEXED_BY_KEY */
 // clang-format on
 typedef struct {
     ORR_CLAIM_FIELDS(ORR_MEMBER)
@@ -127,9 +127,31 @@ typedef struct {
     uint32_t first, last, length;
     uint32_t owner;  /* the index of what it belongs to, as the role says */
     uint32_t reader; /* the task that is being asked, if that is in this line */
+    uint32_t parked; /* how many watchers have left it for an index */
+    uint32_t gates;  /* the line of the indexes that its cell may open, or 0 */
     uint8_t role;
     bool touched; /* whether it is to be served at the next flush */
 } orr_line;
+
+/* A search tree of watchers, getters or items. */
+typedef struct {
+    const orr_gate *gate; /* one of those that it serves, or NULL */
+    uint32_t root;
+    uint32_t next; /* among those of its store */
+    /* The rest is for one of watchers. */
+    double selector;
+    uint32_t listing; /* its entry in the directory */
+    uint32_t claims;  /* the chain of its places in lines of gates */
+} orr_index;
+
+/* Entries take their turns by priority, then order. */
+typedef struct {
+    double key, priority, order;
+    uint32_t owner;   /* a claim, or the offset of an item */
+    uint32_t sibling; /* the owner's next entry */
+    uint32_t index, children[2];
+    uint32_t first, size; /* of its subtree: whose turn comes first, and how many it has */
+} orr_index_entry;
 
 /* A cell's statistics, and who watches it. */
 typedef struct {
@@ -137,6 +159,7 @@ typedef struct {
     uint32_t watchers; /* a line, or 0 */
     uint32_t detail;
     uint8_t role;
+    uint32_t bank;     /* unless this is 0, that bank's `timed` stands for this one's */
     uint64_t fast_key; /* FAST_KEY() of its handle while it is a tally that nobody observes; or 0 */
 } orr_meter;
 
@@ -171,6 +194,9 @@ typedef struct {
 #define ORR_RESOURCE_FIELDS(FIELD) \
     FIELD(uint32_t, queue, REBUILT)       /* the line of requests */ \
     FIELD(uint32_t, holders, REBUILT)     /* the line of holdings */ \
+    FIELD(uint32_t, bank, REBUILT)        /* the bank that it is a member of, or 0 */ \
+    FIELD(uint32_t, bank_line, REBUILT)   /* the line of that */ \
+    FIELD(uint32_t, position, REBUILT)    /* among the members */ \
     FIELD(uint32_t, cells, SAVED)         /* the first of its RESOURCE_CELLS */ \
     FIELD(uint32_t, high_units, SAVED)    /* how many unit numbers from 64 on have been used */ \
     FIELD(uint64_t, low_units, REBUILT)   /* a bit for each of the first 64 that is in use */ \
@@ -198,6 +224,24 @@ typedef struct {
     ORR_ARRAY(uint8_t) available; /* for each of those, whether it is up and free */
 } orr_resource_state;
 
+/* A member of a bank, and the cell that counts its queue. */
+typedef struct {
+    uint32_t cell, resource;
+} orr_follower;
+
+/* Resources that requests ask for any one of: see bank.c. A load takes the model's. */
+typedef struct {
+    uint32_t line;   /* of requests; its owner is the first member */
+    bool closed;     /* its requests have a claim for each member, as any others do */
+    double length;   /* of the line, as the members' cells count it */
+    orr_timed timed; /* of that */
+    ORR_ARRAY(uint32_t) members;
+    ORR_ARRAY(uint64_t) stirred; /* a bit for each member, clear only if it can serve no request */
+    /* These two are both empty until the length changes. */
+    ORR_ARRAY(orr_follower) followers;
+    ORR_ARRAY(uint32_t) others;
+} orr_bank;
+
 /* A store of items. */
 // clang-format off
 #define ORR_STORE_FIELDS(FIELD) \
@@ -205,12 +249,17 @@ typedef struct {
     FIELD(uint32_t, putters, REBUILT)     /* the line of puts */ \
     FIELD(uint32_t, size, SAVED)          /* the cell that counts its items */ \
     FIELD(uint32_t, fields, SAVED) \
-    /* an item's length: in a priority store, its priority and order follow its fields */ \
+    /* an item's length: in a heap, ITEM_PRIORITY and the rest follow its fields */ \
     FIELD(uint32_t, width, REBUILT) \
     FIELD(uint32_t, first, REBUILT)       /* where the oldest item starts in `items` */ \
     FIELD(uint32_t, free_block, REBUILT)  /* the free list of blocks for the items of blocked puts */ \
     FIELD(uint8_t, order, SAVED) \
     FIELD(bool, batched, REBUILT)         /* a get of several items may be waiting */ \
+    FIELD(bool, screens_watchers, REBUILT) /* the filter of a getter in an index may read a cell */ \
+    FIELD(uint32_t, screened, REBUILT)    /* the last getter that is in an index, or 0 */ \
+    FIELD(uint32_t, getter_indexes, REBUILT) \
+    FIELD(uint32_t, item_indexes, REBUILT) \
+    FIELD(uint64_t, arrivals, REBUILT)    /* orders the items of a heap */ \
     FIELD(double, capacity, SAVED) \
     /* FAST_KEY() of its handle while it is a queue of single numbers where nobody waits; or 0 */ \
     FIELD(uint64_t, fast_key, REBUILT)
@@ -218,7 +267,10 @@ typedef struct {
 typedef struct {
     ORR_STORE_FIELDS(ORR_MEMBER)
     ORR_ARRAY(double) items; /* oldest first, or a heap */
+    char padding[40];        /* to a power of two, which shortens the fast paths of put and get */
 } orr_store_state;
+
+G_STATIC_ASSERT(sizeof(orr_store_state) == 128);
 
 /* A place is a tank, a rendezvous or a signal: something with a line of takers and a line of givers. */
 // clang-format off

@@ -22,6 +22,10 @@ static void publish_use(orr_timeline *timeline, const orr_resource_state *resour
 }
 
 static inline void publish_queue(orr_timeline *timeline, const orr_resource_state *resource) {
+    if (ORR_UNLIKELY(resource->bank)) {
+        orr_bank_stir(timeline, resource);
+        return orr_bank_publish_member(timeline, resource);
+    }
     orr_gauge_set(timeline, resource->cells + QUEUE, LINE(resource->queue)->length);
 }
 
@@ -38,7 +42,8 @@ static uint32_t take_unit(orr_resource_state *resource) {
     return LOW_UNITS + resource->high_units++;
 }
 
-/* Makes a claim that is in no line a holding. A caller may know that the resource is `plain`. */
+/* Makes a claim that is in no line a holding. A caller may know that the resource is `plain`: it has no
+ * traits and no bank. */
 static inline void begin_holding(orr_timeline *timeline, uint32_t claim, uint32_t resource, bool plain) {
     orr_claim *holding = CLAIM(claim);
     holding->line = RESOURCE(resource)->holders;
@@ -97,6 +102,8 @@ static inline void give_back(orr_timeline *timeline, uint32_t claim, double unit
     TRACE(why, holding->task, RESOURCE_NAME(orr_claim_resource(timeline, claim)), units,
           (int)holding->tag.id);
     resource->held -= units;
+    if (!plain)
+        orr_resource_stir(timeline, resource);
     if (!plain && ORR_UNLIKELY(resource->traits & RESOURCE_FAILS))
         return orr_units_move(timeline, claim, units, 0);
     if (units < holding->amount)
@@ -231,7 +238,7 @@ bool orr_request_has_room(const orr_timeline *timeline, uint32_t claim) {
 static bool is_next(orr_timeline *timeline, uint32_t claim) {
     uint32_t id = orr_claim_resource(timeline, claim);
     return RESOURCE(id)->traits & RESOURCE_DISPATCHED ? orr_dispatch_next(timeline, id) == claim
-                                                      : !CLAIM(claim)->previous;
+                                                      : orr_queue_head(timeline, RESOURCE(id)) == claim;
 }
 
 /* `head` is a claim of the same request that is known to be next. */
@@ -291,13 +298,30 @@ bool orr_request_serve(orr_timeline *timeline, uint32_t head) {
     return granted;
 }
 
+/* A member serves the head of its bank's line by the first member that can, which need not be itself. */
+static G_GNUC_NO_INLINE bool serve_from_bank(orr_timeline *timeline, uint32_t id, uint32_t head) {
+    uint32_t chosen =
+        CLAIM(head)->amount <= orr_resource_spare(RESOURCE(id)) ? orr_bank_choose(timeline, head) : 0;
+    if (!chosen)
+        return false;
+    grant(timeline, CLAIM(head)->task, chosen, CLAIM(head)->amount, CLAIM(head)->priority);
+    orr_line_touch(timeline, RESOURCE(chosen)->queue);
+    orr_wait_end(timeline, CLAIM(head)->task, ORR_GRANTED);
+    return true;
+}
+
 void orr_requests_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t resource = LINE(index)->owner;
+    if (ORR_UNLIKELY(index == RESOURCE(resource)->bank_line))
+        return orr_bank_serve(timeline, RESOURCE(resource)->bank);
     LINE(index)->touched = true; /* this loop sees its own changes */
     if (ORR_UNLIKELY(RESOURCE(resource)->traits & RESOURCE_DISPATCHED)) {
         orr_dispatch(timeline, resource);
     } else {
-        while (LINE(index)->first && orr_request_serve(timeline, LINE(index)->first))
+        for (uint32_t head = 0;
+             (head = orr_queue_head(timeline, RESOURCE(resource))) &&
+             (ORR_LIKELY(CLAIM(head)->line == index) ? orr_request_serve(timeline, head)
+                                                     : serve_from_bank(timeline, resource, head));)
             continue;
         LINE(index)->touched = false;
     }
@@ -314,7 +338,7 @@ bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacit
     return false;
 }
 
-static bool units_check(orr_timeline *timeline, orr_need need) {
+static inline bool units_check(orr_timeline *timeline, orr_need need) {
     if (!RESOURCE_OK(need.resource))
         return false;
     if (need.units >= 1 && need.units < 0x1p53 && need.units == (double)(int64_t)need.units)
@@ -351,6 +375,7 @@ void orr_resource_resize(orr_timeline *timeline, uint32_t id) {
     resource->usable = timeline->cells.at[resource->cells + CAPACITY];
     resource->size = MAX(resource->size, resource->usable);
     orr_line_touch(timeline, resource->queue);
+    orr_resource_stir(timeline, resource);
     if (resource->traits & RESOURCE_WEARING)
         orr_units_grow(timeline, id, resource->size);
     orr_units_recount(timeline, id);
@@ -394,15 +419,19 @@ orr_variable orr_resource_utilization(orr_env *env, orr_resource resource) {
     return gauge(env->timeline, resource, UTILIZATION);
 }
 
-static inline bool request_one(orr_timeline *timeline, uint32_t id, double units, double priority,
-                               uint8_t flags, double timeout) {
+inline bool orr_wait_granted(orr_timeline *timeline, uint32_t id, double units, double priority) {
+    grant(timeline, timeline->current, id, units, priority);
+    publish_use(timeline, RESOURCE(id));
+    return orr_wait_go_on(timeline, ORR_GRANTED);
+}
+
+__attribute__((always_inline)) static inline bool request_one(orr_timeline *timeline, uint32_t id,
+                                                              double units, double priority, uint8_t flags,
+                                                              double timeout) {
     const orr_resource_state *resource = RESOURCE(id);
     TRACE("request", timeline->current, RESOURCE_NAME(id), units, -1);
-    if (!LINE(resource->queue)->first && units <= orr_resource_spare(resource)) {
-        grant(timeline, timeline->current, id, units, priority);
-        publish_use(timeline, resource);
-        return orr_wait_go_on(timeline, ORR_GRANTED);
-    }
+    if (!orr_queue_head(timeline, resource) && units <= orr_resource_spare(resource))
+        return orr_wait_granted(timeline, id, units, priority);
     uint32_t claim = orr_wait_claim(timeline, resource->queue, priority, units);
     CLAIM(claim)->flags |= flags;
     if (flags & CLAIM_PREEMPT || units <= orr_resource_spare(resource))
@@ -419,11 +448,36 @@ bool orr_wait_resource(orr_env *env, orr_resource resource, double timeout) {
     return request_one(timeline, resource.id, 1, 0, 0, timeout);
 }
 
-static bool request_check(orr_timeline *timeline, const orr_request *request) {
-    if (!request || !request->needs || !request->count || isnan(request->priority)) {
-        FAIL(RUN, "a request needs a resource, and a priority that is a number");
-        return false;
+static G_GNUC_NO_INLINE bool refuse_request(orr_timeline *timeline) {
+    FAIL(RUN, "a request needs a resource, and a priority that is a number");
+    return false;
+}
+
+inline bool orr_request_check(orr_timeline *timeline, uint32_t id, double units, double priority) {
+    return (!isnan(priority) || refuse_request(timeline)) && units_check(timeline, (orr_need){{id}, units}) &&
+           !timeline->failure;
+}
+
+void orr_resource_dispatch_by(orr_timeline *timeline, uint32_t id, uint8_t trait) {
+    RESOURCE(id)->traits |= trait;
+    if (ORR_UNLIKELY(RESOURCE(id)->bank))
+        orr_bank_close(timeline, RESOURCE(id)->bank);
+}
+
+bool orr_wait_units(orr_env *env, uint32_t id, double units, double priority, bool ranked, double timeout) {
+    orr_timeline *timeline = env->timeline;
+    if (!orr_request_check(timeline, id, units, priority) || !orr_wait_allowed(timeline, timeout))
+        return true;
+    if (ranked) {
+        orr_task_extra(timeline, timeline->current)->ranked_until = 0;
+        orr_resource_dispatch_by(timeline, id, RESOURCE_RANKED);
     }
+    return request_one(timeline, id, units, priority, ranked ? CLAIM_RANKED : 0, timeout);
+}
+
+static bool request_check(orr_timeline *timeline, const orr_request *request) {
+    if (!request || !request->needs || !request->count || isnan(request->priority))
+        return refuse_request(timeline);
     for (size_t i = 0; i < request->count; i++)
         if (!units_check(timeline, request->needs[i]))
             return false;
@@ -441,7 +495,7 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
     if (request->ranked)
         orr_task_extra(timeline, timeline->current)->ranked_until = 0;
     for (size_t i = 0; request->ranked && i < request->count; i++)
-        RESOURCE(needs[i].resource.id)->traits |= RESOURCE_RANKED;
+        orr_resource_dispatch_by(timeline, needs[i].resource.id, RESOURCE_RANKED);
     if (request->count == 1)
         return request_one(timeline, needs->resource.id, needs->units, request->priority, flags,
                            request->timeout);
@@ -484,7 +538,7 @@ static inline bool serve_successor(orr_timeline *timeline, const orr_resource_st
     uint32_t claim = TASK(timeline->current)->holds, head = LINE(resource->queue)->first,
              task = CLAIM(head)->task;
     if (CLAIM(claim)->line != resource->holders || CLAIM(claim)->sibling || timeline->holding ||
-        resource->traits)
+        resource->traits || resource->bank)
         return false;
     double units = CLAIM(claim)->amount;
     if (head && (CLAIM(head)->amount != units || orr_resource_spare(resource) != 0 || CLAIM(head)->sibling ||
@@ -503,7 +557,7 @@ static inline bool serve_successor(orr_timeline *timeline, const orr_resource_st
     TASK(task)->holds = head;
     begin_holding(timeline, head, id, true);
     orr_wait_end(timeline, task, ORR_GRANTED);
-    publish_queue(timeline, resource);
+    orr_gauge_set(timeline, resource->cells + QUEUE, LINE(resource->queue)->length);
     return true;
 }
 
@@ -540,7 +594,9 @@ static uint32_t request_met(const orr_timeline *timeline, uint32_t task, uint32_
     uint32_t first = TASK(task)->waits;
     bool needs_all = CLAIM(first)->sibling && !(CLAIM(first)->flags & CLAIM_ANY);
     for (uint32_t claim = needs_all ? 0 : first; claim; claim = CLAIM(claim)->sibling)
-        if (CLAIM(claim)->line == RESOURCE(id)->queue && CLAIM(claim)->amount <= units)
+        if ((CLAIM(claim)->line == RESOURCE(id)->queue ||
+             (RESOURCE(id)->bank && CLAIM(claim)->line == RESOURCE(id)->bank_line)) &&
+            CLAIM(claim)->amount <= units)
             return claim;
     return 0;
 }

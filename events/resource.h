@@ -31,9 +31,27 @@ static inline bool orr_claims_are_peers(const orr_claim *a, const orr_claim *b) 
     return a->priority == b->priority && !((a->flags ^ b->flags) & CLAIM_OWED);
 }
 
+/* The first claim of its own line and its bank's, or 0. */
+static inline uint32_t orr_queue_head(const orr_timeline *timeline, const orr_resource_state *resource) {
+    uint32_t own = LINE(resource->queue)->first, banked = LINE(resource->bank_line)->first;
+    return ORR_UNLIKELY(banked) && (!own || orr_claim_is_ahead(CLAIM(banked), CLAIM(own))) ? banked : own;
+}
+
+/* The bank for whose members a claim in a line of requests waits, or 0. */
+static inline uint32_t orr_claim_bank(const orr_timeline *timeline, uint32_t claim) {
+    const orr_resource_state *first = RESOURCE(orr_claim_resource(timeline, claim));
+    return CLAIM(claim)->line == first->bank_line ? first->bank : 0;
+}
+
 /* resource.c */
 
-bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity); /* or fails the run */
+/* Each of these two fails the run if it gives false. */
+bool orr_request_check(orr_timeline *timeline, uint32_t id, double units, double priority);
+bool orr_capacity_check(orr_timeline *timeline, const char *name, double capacity);
+/* Ends a request that need not wait. */
+bool orr_wait_granted(orr_timeline *timeline, uint32_t id, double units, double priority);
+/* Gives it RESOURCE_OVERTAKES or RESOURCE_RANKED. */
+void orr_resource_dispatch_by(orr_timeline *timeline, uint32_t id, uint8_t trait);
 /* Takes in a change of its capacity, or of its `size`. */
 void orr_resource_resize(orr_timeline *timeline, uint32_t id);
 void orr_holdings_release(orr_timeline *timeline, uint32_t task);
@@ -53,6 +71,27 @@ bool orr_request_serve(orr_timeline *timeline, uint32_t head);
 /* The claim whose turn it is at a resource that is RESOURCE_DISPATCHED, or 0. */
 uint32_t orr_dispatch_next(orr_timeline *timeline, uint32_t id);
 void orr_dispatch(orr_timeline *timeline, uint32_t id);
+
+/* bank.c */
+
+/* Notes that a member may be able to serve a request. */
+void orr_bank_stir(orr_timeline *timeline, const orr_resource_state *member);
+/* The first member that can serve a claim in the bank's line now, or 0. */
+uint32_t orr_bank_choose(orr_timeline *timeline, uint32_t claim);
+void orr_bank_serve(orr_timeline *timeline, uint32_t number);
+/* Sets the cell that counts a member's queue. */
+void orr_bank_publish_member(orr_timeline *timeline, const orr_resource_state *member);
+/* Has a cell that follows a bank's statistics keep its own. */
+void orr_bank_let_go(orr_timeline *timeline, uint32_t cell);
+void orr_banks_let_all_go(orr_timeline *timeline);
+/* Gives each of its requests a claim in the queue of each member. */
+void orr_bank_close(orr_timeline *timeline, uint32_t number);
+void orr_banks_close(orr_timeline *timeline);
+
+static inline void orr_resource_stir(orr_timeline *timeline, const orr_resource_state *resource) {
+    if (ORR_UNLIKELY(resource->bank))
+        orr_bank_stir(timeline, resource);
+}
 
 /* shares.c */
 
@@ -86,15 +125,9 @@ void orr_unit_start(orr_timeline *timeline, uint32_t id, uint32_t unit);
 void orr_unit_use(orr_timeline *timeline, uint32_t id, uint32_t unit, bool taken);
 /* The time that its clock has still to run. */
 double orr_unit_left(const orr_timeline *timeline, const orr_resource_state *resource, const orr_unit *unit);
-/* Whether a failure or a repair at the resource can let a process go on. */
-bool orr_failures_may_wake(orr_timeline *timeline, const orr_resource_state *resource);
 
 /* capacity_schedule.c */
 
-/* Whether anybody watches one of its statistics that a change of capacity or a failure moves. */
-bool orr_resource_is_watched(const orr_timeline *timeline, const orr_resource_state *resource);
-/* Whether a request in its queue could be served if so many units were usable. */
-bool orr_queue_fits(const orr_timeline *timeline, const orr_resource_state *resource, double usable);
 /* The highest capacity in its schedule, or 0. */
 double orr_schedule_peak(const orr_resource_state *resource);
 /* The same among the shifts that are still to come: all if it repeats, and else those before `end`. */

@@ -3,7 +3,7 @@
 
 #define NAME(id) orr_name_of(timeline, ORR_NAME_STORE, id)
 
-enum { NONE = UINT32_MAX };
+enum { LONG_LINE = 16 /* getters, from which those that decline an item are indexed */ };
 
 /* Items, by their offsets in `items`. */
 
@@ -12,38 +12,6 @@ static inline void copy_numbers(double *to, const double *from, size_t count) {
         *to = *from;
     else
         memcpy(to, from, count * sizeof *to);
-}
-
-static bool ranks_before(const orr_store_state *store, size_t a, size_t b) {
-    const double *first = store->items.at + a + store->fields, *second = store->items.at + b + store->fields;
-    return first[0] > second[0] || (first[0] == second[0] && first[1] < second[1]);
-}
-
-bool orr_item_precedes(const orr_store_state *store, size_t a, size_t b) {
-    return store->order == ORR_BY_PRIORITY ? ranks_before(store, a, b)
-           : store->order == ORR_FIFO      ? a < b
-                                           : a > b;
-}
-
-static void swap_items(orr_store_state *store, size_t a, size_t b) {
-    for (double *items = store->items.at, *end = items + store->width; items < end; items++) {
-        double kept = items[a];
-        items[a] = items[b];
-        items[b] = kept;
-    }
-}
-
-static void restore_heap(orr_store_state *store, size_t at) {
-    size_t width = store->width, length = store->items.length;
-    for (size_t parent = 0; at && ranks_before(store, at, parent = (at / width - 1) / 2 * width); at = parent)
-        swap_items(store, at, parent);
-    for (size_t child = 0; (child = 2 * at + width) < length; at = child) {
-        if (child + width < length && ranks_before(store, child + width, child))
-            child += width;
-        if (!ranks_before(store, child, at))
-            break;
-        swap_items(store, at, child);
-    }
 }
 
 static G_GNUC_NO_INLINE bool make_room(orr_timeline *timeline, uint32_t id) {
@@ -71,30 +39,9 @@ void orr_store_insert(orr_timeline *timeline, uint32_t id, const double *item, d
     size_t at = store->items.length;
     store->items.length += store->width;
     copy_numbers(store->items.at + at, item, store->fields);
-    if (ORR_UNLIKELY(store->order == ORR_BY_PRIORITY)) {
-        store->items.at[at + store->fields] = priority;
-        store->items.at[at + store->fields + 1] = (double)timeline->order++;
-        restore_heap(store, at);
-    }
+    if (ORR_UNLIKELY(orr_store_has_heap(store)))
+        orr_items_heap_last(timeline, id, priority);
     orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] + 1);
-}
-
-/* Closes the gap from the side at which the search began, so it costs no more than the search did. */
-static G_GNUC_NO_INLINE void remove_inner(orr_store_state *store, size_t at) {
-    double *items = store->items.at;
-    if (store->order == ORR_FIFO) {
-        memmove(items + store->first + store->width, items + store->first,
-                (at - store->first) * sizeof *items);
-        store->first += store->width;
-        return;
-    }
-    size_t last = store->items.length -= store->width;
-    if (store->order == ORR_LIFO) {
-        memmove(items + at, items + at + store->width, (last - at) * sizeof *items);
-    } else if (at < last) {
-        swap_items(store, at, last);
-        restore_heap(store, at);
-    }
 }
 
 static inline void take(orr_timeline *timeline, uint32_t id, size_t at, uint32_t task, double *into) {
@@ -102,67 +49,13 @@ static inline void take(orr_timeline *timeline, uint32_t id, size_t at, uint32_t
     TRACE("get", task, NAME(id), store->items.at[at], -1);
     if (into)
         copy_numbers(into, store->items.at + at, store->fields);
-    if (ORR_LIKELY(store->order == ORR_FIFO && at == store->first))
+    if (ORR_LIKELY(store->order == ORR_FIFO && at == store->first && !store->item_indexes))
         store->first += store->width;
     else
-        remove_inner(store, at);
+        orr_items_remove(timeline, id, at);
     orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] - 1);
     if (ORR_UNLIKELY(LINE(store->putters)->first))
         orr_line_touch(timeline, store->putters);
-}
-
-static int by_offset(const void *a, const void *b) {
-    uint32_t first = ((const orr_pick *)a)->at, second = ((const orr_pick *)b)->at;
-    return (first > second) - (first < second);
-}
-
-/* Closes all their gaps in one pass. */
-static void remove_picks(orr_store_state *store, orr_pick *picks, size_t count) {
-    qsort(picks, count, sizeof *picks, by_offset);
-    size_t end = store->items.length, removed = 0;
-    store->items.length = store->first;
-    for (size_t at = store->first; at < end; at += store->width) {
-        if (removed < count && picks[removed].at == at) {
-            removed++;
-            continue;
-        }
-        memmove(store->items.at + store->items.length, store->items.at + at, store->width * sizeof(double));
-        store->items.length += store->width;
-        if (store->order == ORR_BY_PRIORITY)
-            restore_heap(store, store->items.length - store->width);
-    }
-}
-
-static G_GNUC_NO_INLINE size_t find_wanted(orr_timeline *timeline, uint32_t id, uint32_t task) {
-    size_t best = NONE, width = STORE(id)->width, order = STORE(id)->order;
-    for (size_t i = STORE(id)->first; i < STORE(id)->items.length; i += width) {
-        const orr_store_state *store = STORE(id);
-        size_t at = order == ORR_LIFO ? store->items.length - width - i : i;
-        if ((best == NONE || ranks_before(store, at, best)) &&
-            orr_task_ask(timeline, task, store->items.at + at)) {
-            best = at;
-            if (order != ORR_BY_PRIORITY || !at)
-                break;
-        }
-    }
-    return best;
-}
-
-static int by_age(const void *a, const void *b, void *data) {
-    const orr_store_state *store = data;
-    const double *orders = store->items.at + store->fields + 1;
-    double first = orders[*(const uint32_t *)a], second = orders[*(const uint32_t *)b];
-    return (first > second) - (first < second);
-}
-
-uint32_t *orr_store_by_age(const orr_store_state *store, size_t *count) {
-    *count = (store->items.length - store->first) / store->width;
-    uint32_t *offsets = g_new(uint32_t, *count);
-    for (uint32_t i = 0; i < *count; i++)
-        offsets[i] = store->first + i * store->width;
-    if (store->order == ORR_BY_PRIORITY && *count)
-        qsort_r(offsets, *count, sizeof *offsets, by_age, (void *)store);
-    return offsets;
 }
 
 /* Matching. No waiting getter wants an item that is in the store, unless it is in or behind a batch. */
@@ -185,7 +78,7 @@ static void hand_over(orr_timeline *timeline, uint32_t id, const double *item, u
 }
 
 /* A filter that declines the item may want it later, which serving the line will find out. */
-static G_GNUC_NO_INLINE bool wants_new_item(orr_timeline *timeline, uint32_t getter, const double *item) {
+G_GNUC_NO_INLINE bool orr_getter_wants(orr_timeline *timeline, uint32_t getter, const double *item) {
     orr_reading_begin(timeline);
     bool wanted = orr_task_ask(timeline, CLAIM(getter)->task, item);
     if (!wanted && orr_reading_moves(timeline))
@@ -195,17 +88,21 @@ static G_GNUC_NO_INLINE bool wants_new_item(orr_timeline *timeline, uint32_t get
 
 /* An item that comes to a batch goes into the store, from which the line is then served. */
 static bool offer(orr_timeline *timeline, uint32_t id, const double *item, uint32_t putter) {
-    for (uint32_t claim = LINE(STORE(id)->getters)->first; claim; claim = CLAIM(claim)->next) {
+    uint32_t first = ORR_UNLIKELY(STORE(id)->screened) ? orr_getters_first_for(timeline, id, item)
+                                                       : LINE(STORE(id)->getters)->first;
+    for (uint32_t claim = first; claim; claim = CLAIM(claim)->next) {
         uint32_t task = CLAIM(claim)->task, how = CLAIM(claim)->tag.kind;
         if (ORR_UNLIKELY(how) && how & GET_BATCH) {
             orr_line_touch(timeline, STORE(id)->getters);
             return false;
         }
-        if (!(how & GET_FILTERED) || wants_new_item(timeline, claim, item)) {
+        if (!(how & GET_FILTERED) || orr_getter_wants(timeline, claim, item)) {
             hand_over(timeline, id, item, putter, task, destination_of(timeline, claim));
             orr_wait_end(timeline, task, ORR_GRANTED);
             return true;
         }
+        if (LINE(STORE(id)->getters)->length >= LONG_LINE)
+            orr_getter_screen(timeline, claim, item);
     }
     return false;
 }
@@ -245,8 +142,9 @@ static inline bool try_get(orr_timeline *timeline, uint32_t id, uint32_t task, d
     if (store->first == store->items.length)
         return store->capacity == 0 &&
                take_from_putter(timeline, id, task, into, filtered ? GET_FILTERED : 0);
-    size_t at = store->order == ORR_LIFO ? store->items.length - store->width : store->first;
-    if (ORR_UNLIKELY(filtered) && (at = find_wanted(timeline, id, task)) == NONE)
+    size_t at =
+        store->order == ORR_LIFO && !store->item_indexes ? store->items.length - store->width : store->first;
+    if (ORR_UNLIKELY(filtered) && (at = orr_items_find(timeline, id, task)) == NO_ITEM)
         return false;
     take(timeline, id, at, task, into);
     return true;
@@ -277,7 +175,7 @@ static bool take_best(orr_timeline *timeline, uint32_t id, uint32_t getter, size
         if (into)
             copy_numbers(into, store->items.at + many[i].at, store->fields);
     }
-    remove_picks(store, many, count);
+    orr_items_remove_picks(timeline, id, many, count);
     orr_gauge_set(timeline, store->size, timeline->cells.at[store->size] - (double)count);
     orr_line_touch(timeline, store->putters);
     return true;
@@ -302,9 +200,11 @@ static bool take_chosen(orr_timeline *timeline, uint32_t id, uint32_t getter) {
 static void foresee_items(orr_timeline *timeline, uint32_t id, uint32_t task, bool batch) {
     const orr_store_state *store = STORE(id);
     orr_wait_watch(timeline, task, store->size);
-    for (size_t at = store->first; at < store->items.length; at += store->width)
-        if (!batch || !orr_task_ask(timeline, task, store->items.at + at))
-            orr_wait_predict(timeline, task, store->items.at + at);
+    size_t count = 0;
+    g_autofree uint32_t *offsets = orr_store_by_age(store, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!batch || !orr_task_ask(timeline, task, store->items.at + offsets[i]))
+            orr_wait_predict(timeline, task, store->items.at + offsets[i]);
     for (uint32_t claim = LINE(store->putters)->first; claim && store->capacity == 0;
          claim = CLAIM(claim)->next)
         orr_wait_predict(timeline, task, item_of(timeline, claim));
@@ -341,19 +241,44 @@ void orr_stores_ask_again(orr_timeline *timeline) {
     orr_lines_flush(timeline);
 }
 
+/* The gates of a filter that gives the same answers for every getter of its step, and to which a question
+ * that finds nothing makes no difference; or NULL. */
+static const orr_gates *shared_filter(const orr_timeline *timeline, uint32_t getter) {
+    uint32_t task = CLAIM(getter)->task;
+    const orr_gates *gates =
+        CLAIM(getter)->tag.kind == GET_FILTERED ? orr_filter_gates(timeline, task) : NULL;
+    return gates && !gates->reads_frame && (CLAIM(getter)->sibling || !gates->reads_cells) &&
+                   !*orr_wait_attachments(timeline, task)
+               ? gates
+               : NULL;
+}
+
+/* A filter that has found nothing is not asked again until an item leaves, which may change what it reads. */
+static inline void serve_getters(orr_timeline *timeline, uint32_t id) {
+    const orr_gates *refused = NULL;
+    EACH_CLAIM(claim, STORE(id)->getters) {
+        uint32_t task = CLAIM(claim)->task;
+        const orr_gates *shared =
+            ORR_UNLIKELY(STORE(id)->item_indexes) ? shared_filter(timeline, claim) : NULL;
+        if (shared && shared == refused)
+            continue;
+        if (CLAIM(claim)->tag.kind ? try_choice(timeline, id, claim)
+                                   : try_get(timeline, id, task, destination_of(timeline, claim), false)) {
+            orr_wait_end(timeline, task, ORR_GRANTED);
+            refused = NULL;
+        } else if (CLAIM(claim)->tag.kind & GET_FILTERED) {
+            refused = shared ?: refused;
+        } else {
+            break;
+        }
+    }
+}
+
 void orr_store_serve(orr_timeline *timeline, uint32_t index) {
     uint32_t id = LINE(index)->owner, putters = STORE(id)->putters;
     STORE(id)->fast_key = 0;
-    if (index != putters || STORE(id)->capacity == 0) {
-        EACH_CLAIM(claim, STORE(id)->getters) {
-            uint32_t task = CLAIM(claim)->task;
-            if (CLAIM(claim)->tag.kind ? try_choice(timeline, id, claim)
-                                       : try_get(timeline, id, task, destination_of(timeline, claim), false))
-                orr_wait_end(timeline, task, ORR_GRANTED);
-            else if (!(CLAIM(claim)->tag.kind & GET_FILTERED))
-                break;
-        }
-    }
+    if (index != putters || STORE(id)->capacity == 0)
+        serve_getters(timeline, id);
     for (uint32_t claim = 0; (claim = LINE(putters)->first) && has_room(timeline, STORE(id));) {
         admit(timeline, id, item_of(timeline, claim), CLAIM(claim)->priority, CLAIM(claim)->task);
         orr_wait_end(timeline, CLAIM(claim)->task, ORR_GRANTED);
@@ -361,7 +286,7 @@ void orr_store_serve(orr_timeline *timeline, uint32_t index) {
 }
 
 void orr_store_open(orr_timeline *timeline, uint32_t id) {
-    STORE(id)->width = STORE(id)->fields + (STORE(id)->order == ORR_BY_PRIORITY ? 2 : 0);
+    STORE(id)->width = orr_store_plain_width(STORE(id));
     STORE(id)->getters = orr_line_new(timeline, LINE_GETTERS, id);
     STORE(id)->putters = orr_line_new(timeline, LINE_PUTTERS, id);
 }

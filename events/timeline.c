@@ -19,6 +19,12 @@ static const orr_layout resource_layout = {
                ORR_FIELD_ARRAY(orr_resource_state, units, PLAIN(orr_unit)),
                ORR_FIELD_ARRAY(orr_resource_state, available, orr_u8_layout))};
 
+static const orr_layout bank_layout = {ORR_RECORD(orr_bank, SPAN(orr_bank, line, members),
+                                                  ORR_FIELD_ARRAY(orr_bank, members, orr_u32_layout),
+                                                  ORR_FIELD_ARRAY(orr_bank, stirred, orr_u64_layout),
+                                                  ORR_FIELD_ARRAY(orr_bank, followers, PLAIN(orr_follower)),
+                                                  ORR_FIELD_ARRAY(orr_bank, others, orr_u32_layout))};
+
 static const orr_layout store_layout = {ORR_RECORD(orr_store_state, SPAN(orr_store_state, getters, items),
                                                    ORR_FIELD_ARRAY(orr_store_state, items, orr_f64_layout))};
 
@@ -33,9 +39,9 @@ static void finish_copy(void *to, const void *from) {
     orr_names_share(&timeline->names, source->names);
     g_clear_error(&timeline->failure);
     timeline->failure = source->failure ? g_error_copy(source->failure) : NULL;
-    g_clear_pointer(&timeline->index, g_tree_unref);
-    for (uint32_t i = 0; source->index && i < timeline->claims.length; i++)
-        CLAIM(i)->indexed = false;
+    g_clear_pointer(&timeline->marks, g_tree_unref);
+    for (uint32_t i = 0; source->marks && i < timeline->claims.length; i++)
+        CLAIM(i)->indexed &= ~INDEXED_AS_MARK;
     if (source->current)
         orr_tasks_orphan(timeline);
 }
@@ -44,7 +50,7 @@ static void finish_clear(void *state) {
     orr_timeline *timeline = state;
     orr_names_share(&timeline->names, NULL);
     g_clear_error(&timeline->failure);
-    g_clear_pointer(&timeline->index, g_tree_unref);
+    g_clear_pointer(&timeline->marks, g_tree_unref);
     g_clear_pointer(&timeline->no_frame, g_free);
     ORR_EACH(handle, &timeline->handles) {
         g_free(*handle);
@@ -57,9 +63,11 @@ const orr_layout orr_timeline_layout = {
     ORR_RECORD(orr_timeline, POOL(cells), POOL(streams), SPAN(orr_timeline, key, running),
                SPAN(orr_timeline, now, future), ORR_FIELD(orr_timeline, future, orr_future_layout),
                POOL(ready), POOL(tasks), POOL(extras), POOL(kinds), POOL(claims), POOL(lines), POOL(touched),
-               POOL(meters), POOL(places), POOL(nodes), ORR_FIELD_ARRAY(orr_timeline, details, detail_layout),
+               POOL(indexes), POOL(entries), POOL(claim_entries), POOL(meters), POOL(places), POOL(nodes),
+               ORR_FIELD_ARRAY(orr_timeline, details, detail_layout),
                ORR_FIELD_AS("inclines", orr_timeline, ramps, orr_ramps_layout),
                ORR_FIELD_ARRAY(orr_timeline, resources, resource_layout),
+               ORR_FIELD_ARRAY(orr_timeline, banks, bank_layout),
                ORR_FIELD_ARRAY(orr_timeline, stores, store_layout),
                ORR_FIELD_ARRAY(orr_timeline, frames.chunks, chunk_layout)),
     .copy = finish_copy, .clear = finish_clear};
@@ -103,11 +111,18 @@ double orr_timeline_snap(const orr_timeline *timeline, double time) {
 
 void orr_timeline_set_time(orr_timeline *timeline, double time) {
     bool back = time < timeline->now;
+    if (ORR_UNLIKELY(timeline->doubts) && time > timeline->now)
+        timeline->hooks->departing(timeline);
     if (time != timeline->now && !timeline->failure)
         timeline->instant_work = 0;
     timeline->now = timeline->cells.at[0] = time;
     if (back)
         orr_timeline_restart_statistics(timeline);
+}
+
+void orr_timeline_count_doubt(orr_timeline *timeline, int change) {
+    timeline->doubts += (uint32_t)change;
+    timeline->attention |= change > 0;
 }
 
 static G_GNUC_NO_INLINE double time_for_answer(orr_timeline *timeline) {

@@ -7,6 +7,7 @@
 #include "core/random/random.h"
 #include "core/stats/stats.h"
 #include "events/future.h"
+#include "events/gate.h"
 #include <orrery/resource.h>
 #include <orrery/store.h>
 
@@ -74,6 +75,10 @@ typedef struct {
     double (*earliest_end)(orr_timeline *timeline, orr_tag wait);
     /* The rank of a task's request, or NaN if that may change. It changes nothing. */
     double (*fixed_rank)(const orr_timeline *timeline, uint32_t task);
+    /* The gates of the filter of a task's get, or NULL. */
+    const orr_gates *(*gates)(const orr_timeline *timeline, uint32_t task);
+    /* The clock is about to move while there are doubts: see orr_timeline_count_doubt(). */
+    void (*departing)(orr_timeline *timeline);
 } orr_hooks;
 
 /* What a name stands for. Each class before ORR_NAME_CELL has a name space of its own; the rest share one. */
@@ -111,6 +116,7 @@ struct orr_timeline {
     ORR_ARRAY(orr_stream) streams; /* an orr_random's id is its index; 0 is unused */
     uint64_t key;                  /* keys the random streams of the run */
     uint64_t events;               /* how many have been executed */
+    uint64_t chores;               /* how many of those were changes of shift, failures or repairs */
     double tick, end;              /* set by orr_timeline_set_grid() */
     bool attention;                /* makes orr_timeline_run() return; cleared by whoever raised it */
     bool stopped;                  /* set by orr_env_stop(); the main loop clears it to go on */
@@ -132,8 +138,10 @@ struct orr_timeline {
         preemptive; /* holdings are in their lines, as they need not be until a request pre-empts */
     ORR_PRIVATE uint32_t current; /* the task being executed, or 0 */
     ORR_PRIVATE uint32_t holding; /* while not 0, lines are not served */
+    ORR_PRIVATE uint32_t doubts;
     ORR_PRIVATE uint32_t process_count, event_count, stale_count;
-    ORR_PRIVATE uint32_t free_task, free_claim, free_line, free_extra;
+    ORR_PRIVATE uint32_t free_task, free_claim, free_line, free_extra, free_index, free_entry;
+    ORR_PRIVATE uint32_t directory; /* the index of the indexes of parked watchers */
     ORR_PRIVATE uint32_t first_ready, first_touched;
     ORR_PRIVATE orr_future future;
     ORR_PRIVATE ORR_ARRAY(orr_ready) ready; /* the now list */
@@ -147,9 +155,13 @@ struct orr_timeline {
     ORR_PRIVATE ORR_ARRAY(orr_detail) details;
     ORR_PRIVATE orr_ramps ramps;
     ORR_PRIVATE ORR_ARRAY(orr_resource_state) resources;
+    ORR_PRIVATE ORR_ARRAY(orr_bank) banks; /* of resources */
     ORR_PRIVATE ORR_ARRAY(orr_store_state) stores;
     ORR_PRIVATE ORR_ARRAY(orr_place_state) places;
     ORR_PRIVATE ORR_ARRAY(orr_branch) nodes; /* the environments */
+    ORR_PRIVATE ORR_ARRAY(orr_index) indexes;
+    ORR_PRIVATE ORR_ARRAY(orr_index_entry) entries;
+    ORR_PRIVATE ORR_ARRAY(uint32_t) claim_entries; /* by claim, for those that have entries */
     ORR_PRIVATE orr_frames frames;
     ORR_PRIVATE struct orr_names *names; /* shared with forks until one adds a name */
     /* The rest is not state, so a fork does not copy it. */
@@ -170,7 +182,7 @@ struct orr_timeline {
     ORR_PRIVATE double rank;     /* the answer to that */
     ORR_PRIVATE bool tracking;   /* it is a condition, so it may read only what can be watched */
     ORR_PRIVATE uint32_t cursor; /* the next claim of the line that is being walked */
-    ORR_PRIVATE GTree *index;    /* claims from which to look for a place in a long line */
+    ORR_PRIVATE GTree *marks;    /* claims from which to look for a place in a long line */
     ORR_PRIVATE void *no_frame;  /* what a stale handle gives, so that its user lives to see the failure */
     ORR_PRIVATE ORR_ARRAY(orr_env *) handles;
 };
@@ -221,8 +233,18 @@ double orr_timeline_snap(const orr_timeline *timeline, double time);
 void orr_timeline_set_time(orr_timeline *timeline, double time);
 /* When the next event is due, or INFINITY. */
 double orr_timeline_next(orr_timeline *timeline);
-/* Whether nothing is pending but changes of capacity, failures and repairs that can wake nobody. */
+/* Whether nothing is pending but chores: changes of shift, failures and repairs. */
 bool orr_timeline_is_dry(orr_timeline *timeline);
+/* Whether the chores may let a process go on, or change a cell with a watcher that `counts`. That is given
+ * the watcher's task, or else 0 and its tag. Parked watchers are left out. */
+bool orr_chores_may_wake(orr_timeline *timeline,
+                         bool (*counts)(const orr_timeline *, uint32_t, orr_tag, void *), void *data);
+/* Whether a process is at work that is not paused. */
+bool orr_timeline_has_work(const orr_timeline *timeline);
+/* The range of each cell while only chores happen. Free it with g_free(). */
+orr_interval *orr_chores_bound_cells(const orr_timeline *timeline);
+/* Counts something that may be so within an instant but must not outlast it; -1 takes one away. */
+void orr_timeline_count_doubt(orr_timeline *timeline, int change);
 /* Runs the events due now, or the first of them, unless stopped or failed. Returns whether any ran. */
 bool orr_timeline_run_due(orr_timeline *timeline, bool only_one);
 /* Runs the events before `horizon`, and the monitors between their instants, leaving the clock at the last
@@ -259,11 +281,15 @@ void orr_cell_probe(orr_timeline *timeline, uint32_t cell);
  * load, their owner begins them again with `order` as it was. */
 uint32_t orr_cell_watch(orr_timeline *timeline, uint32_t cell, orr_tag watcher);
 void orr_cell_unwatch(orr_timeline *timeline, uint32_t watch);
+/* Spares a watcher from being told while a clause of its gates is shut and none of its cells ramps. `watches`
+ * are all that it has, and the first must be ended first. The search for a clause begins at gate `start`,
+ * and this gives where the next should. */
+uint32_t orr_watcher_park(orr_timeline *timeline, const uint32_t *watches, uint32_t count,
+                          const orr_gates *gates, const double *locals, uint32_t start);
 /* Prefetches what a change of the cell, or the end of that watch on it, will touch. */
 void orr_cell_expect(const orr_timeline *timeline, uint32_t cell, uint32_t watch);
-/* Between these, which nest, nobody is told or served. */
-void orr_timeline_hold(orr_timeline *timeline);
-void orr_timeline_flush(orr_timeline *timeline);
+/* Serves the lines that changes have touched; see orr_timeline_hold(). */
+void orr_lines_serve(orr_timeline *timeline);
 
 /* As of `time`, which is not before the last change. */
 orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double time);
@@ -288,6 +314,18 @@ const orr_type *orr_resource_failure_type(const orr_timeline *timeline, uint32_t
 void orr_resource_plan_failures(orr_env *env, orr_resource resource, const orr_type *type,
                                 orr_failure_clock clock);
 void orr_failures_begin(orr_timeline *timeline);
+/* The number of the bank of these resources, for requests that take any one of them. It is 0 if they are few,
+ * or if one of them is in another bank. */
+uint32_t orr_bank_of(orr_timeline *timeline, const uint32_t *members, size_t count, bool may_make);
+/* A bank closes when one of its members ranks its requests, or lets them overtake. */
+bool orr_bank_is_open(const orr_timeline *timeline, uint32_t number);
+uint32_t orr_bank_position(const orr_timeline *timeline, uint32_t id);
+/* orr_wait_request() for any member of an open bank, with no rank or pre-emption. */
+bool orr_wait_bank(orr_env *env, uint32_t number, double units, double priority, double timeout);
+/* Releases, together, the members that the running process holds. */
+void orr_bank_release(orr_timeline *timeline, uint32_t number);
+/* orr_wait_request() for one resource, with no pre-emption. */
+bool orr_wait_units(orr_env *env, uint32_t id, double units, double priority, bool ranked, double timeout);
 /* Which circles count. Each kind is part of the one before. */
 typedef enum {
     ORR_CIRCLES_PRESENT, /* also of one task, or that a changing rank or a shift after the end may break */

@@ -127,6 +127,7 @@ void orr_unit_set_down(orr_timeline *timeline, uint32_t id, uint32_t unit, bool 
     UNIT(id, unit)->down = down;
     count_unit(timeline, RESOURCE(id), unit, 1);
     orr_line_touch(timeline, RESOURCE(id)->queue);
+    orr_resource_stir(timeline, RESOURCE(id));
     uint32_t holding = UNIT(id, unit)->holding;
     if (!holding)
         return;

@@ -84,11 +84,17 @@ static void add_to_history(orr_timeline *timeline, uint32_t cell, double value) 
         *orr_array_push(&detail->history) = (orr_sample){timeline->now, value};
 }
 
+static inline bool keeps_values(const orr_detail *detail) {
+    return detail->quantiles || detail->keeps_history || detail->histogram.bins.length;
+}
+
 void orr_cell_changing(orr_timeline *timeline, uint32_t cell, double value) {
     const orr_meter *meter = &timeline->meters.at[cell];
-    if (LINE(meter->watchers)->first)
+    if (ORR_UNLIKELY(LINE(meter->watchers)->parked))
+        orr_gates_open(timeline, cell, meter->role == ORR_CELL_TALLY ? timeline->cells.at[cell] : value);
+    if (orr_cell_is_watched(timeline, cell))
         orr_line_touch(timeline, meter->watchers);
-    if (!meter->detail)
+    if (!meter->detail || !keeps_values(&timeline->details.at[meter->detail]))
         return;
     if (meter->role == ORR_CELL_TALLY)
         orr_cell_weigh(timeline, cell, value, 1);
@@ -115,7 +121,9 @@ static G_GNUC_NO_INLINE void record_in_general(orr_timeline *timeline, orr_varia
     timeline->meters.at[cell].fast_key = orr_cell_is_observed(timeline, cell) ? 0 : FAST_KEY(tally);
     for (uint32_t before = UINT32_MAX; cell && cell < before;) { /* A snapshot may hold a circle of pools. */
         observe(timeline, cell, value);
-        orr_cell_changing(timeline, cell, value);
+        if (timeline->meters.at[cell].watchers ||
+            keeps_values(&timeline->details.at[timeline->meters.at[cell].detail]))
+            orr_cell_changing(timeline, cell, value);
         before = cell;
         cell = timeline->details.at[timeline->meters.at[cell].detail].pool;
     }
@@ -152,6 +160,8 @@ static void restart_detail(orr_timeline *timeline, uint32_t cell) {
 static orr_detail *add_detail(orr_timeline *timeline, uint32_t cell) {
     orr_meter *meter = &timeline->meters.at[cell];
     meter->fast_key = 0;
+    if (meter->bank)
+        orr_bank_let_go(timeline, cell);
     if (!meter->detail) {
         meter->detail = timeline->details.length;
         orr_array_resize(&timeline->details, meter->detail + 1);
@@ -191,6 +201,7 @@ void orr_variable_keep(orr_env *env, orr_variable variable, orr_keep keep) {
 
 /* A tally's cell goes on counting, since a model may read it: a warm-up must not change what happens. */
 void orr_timeline_restart_statistics(orr_timeline *timeline) {
+    orr_banks_let_all_go(timeline);
     for (uint32_t cell = 0; cell < timeline->meters.length; cell++) {
         orr_timed_restart(&timeline->meters.at[cell].timed, timeline->now);
         if (timeline->meters.at[cell].detail)
@@ -204,7 +215,7 @@ orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double
         return orr_observed_figures(&(orr_observed){meter->timed.moments, meter->timed.since});
     if (meter->role == ORR_CELL_PLAIN)
         return (orr_figures){timeline->cells.at[cell], 0, NAN, NAN, NAN, NAN};
-    orr_timed timed = meter->timed;
+    orr_timed timed = *orr_cell_timed(timeline, cell);
     if (orr_ramp_of(&timeline->ramps, cell))
         orr_timed_add_ramp(&timed, orr_ramp_of(&timeline->ramps, cell), time);
     orr_figures figures = orr_timed_figures(&timed, orr_cell_value(timeline, cell), time);
@@ -218,7 +229,7 @@ orr_figures orr_cell_figures(const orr_timeline *timeline, uint32_t cell, double
 }
 
 double orr_cell_weight(const orr_timeline *timeline, uint32_t cell, double time) {
-    orr_timed timed = timeline->meters.at[cell].timed;
+    orr_timed timed = *orr_cell_timed(timeline, cell);
     orr_timed_add(&timed, orr_cell_value(timeline, cell), time);
     double capacity = timeline->meters.at[cell].role == ORR_CELL_UTILIZATION
                           ? orr_cell_figures(timeline, cell - UTILIZATION + CAPACITY, time).mean

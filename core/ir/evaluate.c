@@ -49,9 +49,9 @@ static double draw(const orr_instruction *at, orr_inputs *inputs) {
     name##_a: COMPUTE(result, READ(at->b), code)                                                             \
     name##_b: COMPUTE(READ(at->a), result, code)
 
-/* Returns the result of the last instruction. */
+/* Returns the result of the last instruction. `outputs` may be NULL for one, and `many` for few registers. */
 // NOLINTNEXTLINE(readability-function-*): one handler for each row of the table
-static double execute(const orr_instruction *at, orr_inputs *inputs) {
+static double execute(const orr_program *program, orr_inputs *inputs, double *outputs, double *many) {
     static const void *const entries[ORR_INSTRUCTION_OPS * ORR_FRESH_KINDS] = {
         ORR_OPS(ENTRIES)
         [ORR_OP_TABLE * ORR_FRESH_KINDS] = &&table,
@@ -61,7 +61,11 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
         [ORR_INSTRUCTION_COPY * ORR_FRESH_KINDS] = &&copy,
         [ORR_INSTRUCTION_RETURN * ORR_FRESH_KINDS] = &&done,
     };
-    double result = 0;
+    double result = 0, few[ORR_STACK_REGISTERS], output;
+    const orr_instruction *at = program->code;
+    inputs->space[ORR_SPACE_CONSTANT] = program->constants;
+    inputs->space[ORR_SPACE_REGISTER] = many ?: few;
+    inputs->space[ORR_SPACE_OUTPUT] = outputs ?: &output;
     goto *entries[at->entry];
     ORR_OPS(HANDLERS)
     table: NEXT(look_up(at, inputs));
@@ -73,21 +77,19 @@ static double execute(const orr_instruction *at, orr_inputs *inputs) {
 }
 // clang-format on
 
+static G_GNUC_NO_INLINE double execute_large(const orr_program *program, orr_inputs *inputs,
+                                             double *outputs) {
+    g_autofree double *registers = g_new(double, program->registers);
+    return execute(program, inputs, outputs, registers);
+}
+
 static inline double run(const orr_program *program, orr_inputs *inputs, double *outputs) {
-    double few[ORR_STACK_REGISTERS];
-    double *registers = program->registers <= ORR_STACK_REGISTERS ? few : g_new(double, program->registers);
-    inputs->space[ORR_SPACE_CONSTANT] = program->constants;
-    inputs->space[ORR_SPACE_REGISTER] = registers;
-    inputs->space[ORR_SPACE_OUTPUT] = outputs;
-    double result = execute(program->code, inputs);
-    if (ORR_UNLIKELY(registers != few))
-        g_free(registers);
-    return result;
+    return ORR_LIKELY(program->registers <= ORR_STACK_REGISTERS) ? execute(program, inputs, outputs, NULL)
+                                                                 : execute_large(program, inputs, outputs);
 }
 
 double orr_program_compute(const orr_program *program, orr_inputs *inputs) {
-    double output;
-    return run(program, inputs, &output);
+    return run(program, inputs, NULL);
 }
 
 void orr_program_run(const orr_program *program, orr_inputs *inputs, double *outputs) {

@@ -27,12 +27,12 @@ static double total_weight(const double *pairs, size_t count) {
 
 static double draw_discrete(orr_stream *stream, const double *pairs, size_t count) {
     double mark = total_weight(pairs, count) * orr_stream_unit(stream), passed = 0;
-    for (size_t i = 0; i + 1 < count; i += 2) {
+    size_t chosen = 0;
+    for (size_t i = 0; i + 1 < count; i += 2) { /* It has no branch, as one would be mispredicted. */
         passed += pairs[i + 1];
-        if (mark < passed)
-            return pairs[i];
+        chosen += mark < passed ? 0 : 2;
     }
-    return NAN;
+    return chosen + 1 < count ? pairs[chosen] : NAN;
 }
 
 static double weighted_average(const double *pairs, size_t count) {

@@ -1,6 +1,7 @@
 #include "environments/experiment/domain.h"
 
 #include "environments/model/plant_part.h"
+#include "environments/runtime/results.h"
 #include "environments/runtime/team.h"
 #include "environments/runtime/ticks.h"
 #include "environments/runtime/values.h"
@@ -121,7 +122,7 @@ static char *accuse(const suspect *each, orr_run *run, double since) {
 
 static char *accuse_equation(const orr_symbol *equation, orr_run *run, double since) {
     const orr_model *model = run->model;
-    double missing = missing_time(run, orr_continuous_weight(run, equation), since);
+    double missing = missing_time(run, orr_path_weight(run, equation), since);
     if (!missing || has_op(model, &equation->value, 1, ORR_OP_CONSTANT))
         return NULL;
     g_autoptr(GArray) loads = orr_ir_find(model->ir, &equation->value, 1, ORR_OP_LOAD);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "environments/model/formula.h"
+#include "events/gate.h"
 #include <orrery/spec.h>
 
 /* A signal can only change the answer by crossing `level`; with no level, by changing at all. */
@@ -18,4 +19,5 @@ typedef struct orr_test {
     ORR_ARRAY(uint32_t) cells;
     ORR_ARRAY(orr_edge) edges;
     uint32_t item_slot, fields; /* A filter sees its item in `fields` locals from `item_slot`. */
+    orr_gates gates;
 } orr_test;

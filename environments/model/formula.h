@@ -18,5 +18,6 @@ typedef ORR_ARRAY(const orr_formula *) orr_formula_list;
  * that its index names. */
 typedef struct {
     orr_formula_list elements;
-    ORR_ARRAY(orr_ref) operands; /* The first is a place for the index; the rest are unalike targets. */
+    ORR_ARRAY(orr_ref) operands;       /* The first is a place for the index; the rest are unalike targets. */
+    const struct orr_symbol **symbols; /* what the elements stand for, once a step has needed that */
 } orr_formula_array;

@@ -62,7 +62,8 @@ struct orr_model {
     struct orr_steady *steady;      /* NULL unless the start is steady and there is something to settle */
     struct orr_coarse *coarse;      /* NULL without `init.coarse.model` */
     struct orr_launch_plan *launch; /* what a run begins with */
-    struct orr_outputs *outputs;    /* what it records */
+    const struct orr_stepwise_plan *stepwise; /* or NULL */
+    struct orr_outputs *outputs;              /* what it records */
     struct orr_records *records;
     /* Where sweep points share the model, each swept name has the cell that a run gets its value in, or 0. */
     const uint32_t *swept_cells;

@@ -2,14 +2,13 @@
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/values.h"
 
-static const orr_layout watcher_layout = {
-    ORR_RECORD(orr_condition_watcher, ORR_FIELD(orr_condition_watcher, serial, orr_u64_layout),
-               ORR_FIELD(orr_condition_watcher, order, orr_u64_layout),
-               ORR_FIELD(orr_condition_watcher, holds, orr_u8_layout),
-               ORR_FIELD_UNSAVED(orr_condition_watcher, live, orr_u8_layout),
-               ORR_FIELD_SPAN(orr_condition_watcher, test, watches),
-               ORR_FIELD_UNSAVED_ARRAY(orr_condition_watcher, watches, orr_u32_layout),
-               ORR_FIELD_ARRAY(orr_condition_watcher, item, orr_f64_layout))};
+static const orr_layout watcher_layout = {ORR_RECORD(
+    orr_condition_watcher, ORR_FIELD(orr_condition_watcher, serial, orr_u64_layout),
+    ORR_FIELD(orr_condition_watcher, order, orr_u64_layout),
+    ORR_FIELD(orr_condition_watcher, holds, orr_u8_layout), ORR_FIELD_SPAN(orr_condition_watcher, live, item),
+    ORR_FIELD_SPAN(orr_condition_watcher, test, watches),
+    ORR_FIELD_UNSAVED_ARRAY(orr_condition_watcher, watches, orr_u32_layout),
+    ORR_FIELD_ARRAY(orr_condition_watcher, item, orr_f64_layout))};
 
 static const orr_layout band_layout = {sizeof(orr_band)};
 
@@ -307,11 +306,29 @@ void orr_conditions_reconsider(orr_run *run) {
     orr_conditions_release(run);
 }
 
+/* So many tests cost about as much as to park a watcher and bring it back. */
+enum { MISSES_TO_PARK = 8 };
+
+static G_GNUC_NO_INLINE void park(orr_run *run, orr_condition_watcher *watcher) {
+    const orr_gates *gates = &test_of(run, watcher)->gates;
+    watcher->misses = 0;
+    if (gates->length && watcher->guard == ORR_NO_INDEX && !watcher->item.length && !is_awaited(watcher))
+        watcher->next_gate =
+            (uint8_t)orr_watcher_park(&run->timeline, watcher->watches.at, watcher->watches.length, gates,
+                                      locals_of(run, watcher->task), watcher->next_gate);
+}
+
 void orr_condition_notice(orr_run *run, uint32_t id) {
     if (!watcher_at(run, id)->watches.length)
         return;
     follow_ramps(run, id);
-    orr_condition_flip(run, id, retest(run, watcher_at(run, id)));
+    bool holds = retest(run, watcher_at(run, id));
+    if (holds || watcher_at(run, id)->holds) {
+        watcher_at(run, id)->misses = 0;
+        orr_condition_flip(run, id, holds);
+    } else if (++watcher_at(run, id)->misses == MISSES_TO_PARK) {
+        park(run, watcher_at(run, id));
+    }
 }
 
 void orr_condition_resume(orr_run *run, uint32_t id) {
@@ -321,14 +338,41 @@ void orr_condition_resume(orr_run *run, uint32_t id) {
     orr_condition_flip(run, id, holds);
 }
 
+/* `*cells` is NULL, or as an earlier call left it. A trigger's condition must be able to turn false too. */
+static bool chores_may_turn(orr_run *run, const orr_condition_watcher *watcher, orr_interval **cells) {
+    *cells = *cells ?: orr_chores_bound_cells(&run->timeline);
+    orr_interval truth;
+    orr_program_bound(test_of(run, watcher)->truth->program,
+                      &(orr_inputs){{run->timeline.cells.at, locals_for(run, watcher)}},
+                      (const orr_interval *[ORR_SPACES]){[ORR_SPACE_CELL] = *cells}, &truth);
+    return truth.hi != 0 && (watcher->task || truth.lo == 0);
+}
+
+bool orr_conditions_use_solver(const orr_run *run) {
+    ORR_EACH(watcher, &run->conditions.watchers)
+        if (watcher->live && watcher->guard != ORR_NO_INDEX)
+            return true;
+    return false;
+}
+
+bool orr_conditions_await_chores(orr_run *run) {
+    g_autofree orr_interval *cells = NULL;
+    ORR_EACH(watcher, &run->conditions.watchers)
+        if (watcher->watches.length && chores_may_turn(run, watcher, &cells))
+            return true;
+    return false;
+}
+
 double orr_condition_earliest_end(orr_run *run, uint32_t id) {
     const orr_condition_watcher *watcher = watcher_at(run, id);
     const orr_test *test = test_of(run, watcher);
     bool moves = test->truth->pull_count || (test->guard != ORR_NO_INDEX && !test->cells.length);
     ORR_EACH(cell, &test->cells)
         moves |= orr_ramp_of(orr_timeline_ramps(&run->timeline), *cell) != NULL;
-    return moves || orr_formula_value(run, test->truth, locals_for(run, watcher)) != 0 ? orr_run_time(run)
-                                                                                       : INFINITY;
+    if (moves || is_watching(watcher))
+        return moves || watcher->holds ? orr_run_time(run) : INFINITY;
+    g_autofree orr_interval *cells = NULL;
+    return chores_may_turn(run, watcher, &cells) ? orr_run_time(run) : INFINITY;
 }
 
 char *orr_condition_describe(const orr_run *run, uint32_t id) {

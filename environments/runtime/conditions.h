@@ -16,7 +16,8 @@ typedef struct {
     uint64_t serial;             /* It orders the watchers that one tick wakes. */
     uint64_t order;              /* The timeline's order had this value when it began to watch. */
     bool holds, live;
-    ORR_ARRAY(double) item; /* A filter keeps the item that it has declined. */
+    uint8_t misses, next_gate; /* how many changes in a row have left it false; where to try to park it */
+    ORR_ARRAY(double) item;    /* A filter keeps the item that it has declined. */
 } orr_condition_watcher;
 
 /* A signal that is being watched, and the values that only its followers need to hear of. */
@@ -60,6 +61,11 @@ void orr_conditions_reconsider(orr_run *run);
  * watch, whichever signal was told of first. */
 void orr_conditions_gather(orr_run *run);
 void orr_conditions_release(orr_run *run);
+
+/* Whether some condition that is being watched has a guard. */
+bool orr_conditions_use_solver(const orr_run *run);
+/* Whether changes of shift, failures and repairs alone may turn one with no guard true. */
+bool orr_conditions_await_chores(orr_run *run);
 
 /* The timeline's hooks. */
 void orr_condition_notice(orr_run *run, uint32_t id);

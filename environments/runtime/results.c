@@ -63,6 +63,21 @@ double orr_result_value(orr_run *run, const orr_symbol *result, orr_memo **memo)
     return value;
 }
 
+/* If the solver has taken it over, that has the rest of its path. */
+static bool stepwise_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
+    orr_timed timed;
+    if (!orr_stepwise_timed(run, symbol, &timed))
+        return false;
+    orr_figures traced = {0};
+    double rest = orr_continuous_weight(run, symbol);
+    if (rest > 0 && orr_continuous_figures(run, symbol, memo, &traced))
+        orr_moments_merge(&timed.moments, &(orr_moments){rest, 2 * rest, traced.mean, 0,
+                                                         traced.variance * rest, traced.min, traced.max});
+    *figures = orr_moments_figures(&timed.moments);
+    figures->count = (double)timed.count + traced.count;
+    return true;
+}
+
 bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures) {
     if (ORR_COUNTED & 1U << symbol->kind) {
         *figures = orr_cell_figures(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
@@ -73,6 +88,8 @@ bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo,
         *figures = (orr_figures){value, 1, value, 0, value, value};
     } else if (symbol->kind == ORR_SYMBOL_SIGNAL && symbol->recorded) {
         *figures = orr_engine_figures(run->engine, run->lane, symbol->index);
+    } else if (stepwise_figures(run, symbol, memo, figures)) {
+        figures->final = orr_equation_value(run, symbol, memo);
     } else {
         return (symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION) &&
                orr_continuous_figures(run, symbol, memo, figures);
@@ -86,6 +103,12 @@ orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo) {
     return figures;
 }
 
+double orr_path_weight(orr_run *run, const orr_symbol *symbol) {
+    orr_timed stepwise = {0};
+    orr_stepwise_timed(run, symbol, &stepwise);
+    return stepwise.moments.weight + orr_continuous_weight(run, symbol);
+}
+
 double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
     const orr_symbol *symbol = orr_model_result(run->model, result);
     if (symbol->kind == ORR_SYMBOL_TALLY || symbol->kind == ORR_SYMBOL_SIGNAL)
@@ -93,7 +116,7 @@ double orr_run_weight(orr_run *run, size_t result, const orr_figures *figures) {
     if (ORR_COUNTED & 1U << symbol->kind)
         return orr_cell_weight(&run->timeline, orr_symbol_variable(symbol).id, orr_run_time(run));
     bool has_path = symbol->kind == ORR_SYMBOL_CONTINUOUS || symbol->kind == ORR_SYMBOL_EQUATION;
-    return has_path ? orr_continuous_weight(run, symbol) : orr_run_time(run);
+    return has_path ? orr_path_weight(run, symbol) : orr_run_time(run);
 }
 
 double orr_run_drawn(const orr_run *run, size_t drawn) {
@@ -103,6 +126,7 @@ double orr_run_drawn(const orr_run *run, size_t drawn) {
 void orr_run_restart_statistics(orr_run *run) {
     orr_timeline_restart_statistics(&run->timeline);
     orr_continuous_reset_statistics(run);
+    orr_stepwise_restart_statistics(run);
     if (run->engine)
         orr_engine_reset_summaries(run->engine, run->lane);
 }

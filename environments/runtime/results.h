@@ -16,6 +16,8 @@ bool orr_run_ended_early(const orr_run *run);
 double orr_result_value(orr_run *run, const orr_symbol *result, orr_memo **memo);
 /* False if the run keeps no statistics of it. */
 bool orr_symbol_figures(orr_run *run, const orr_symbol *symbol, orr_memo **memo, orr_figures *figures);
+/* The time that the statistics of a continuous variable or an equation cover. */
+double orr_path_weight(orr_run *run, const orr_symbol *symbol);
 
 /* For an index into the facts' `results`. */
 orr_figures orr_run_figures(orr_run *run, size_t result, orr_memo **memo);

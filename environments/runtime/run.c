@@ -26,7 +26,7 @@ const orr_layout orr_work_layout = {ORR_RECORD(
 const orr_layout orr_run_layout = {ORR_RECORD(
     orr_run, ORR_FIELD_UNSAVED(orr_run, timeline, orr_timeline_layout),
     ORR_FIELD(orr_run, continuous, orr_continuous_layout),
-    ORR_FIELD(orr_run, conditions, orr_conditions_layout),
+    ORR_FIELD(orr_run, conditions, orr_conditions_layout), ORR_FIELD(orr_run, stepwise, orr_stepwise_layout),
     ORR_FIELD_ARRAY(orr_run, changes, orr_pending_layout), ORR_FIELD_ARRAY(orr_run, ramps, orr_u32_layout),
     ORR_FIELD_ARRAY_AS("landings", orr_run, effective_ticks, effective_tick_layout),
     ORR_FIELD_ARRAY(orr_run, populations, orr_u32_layout),

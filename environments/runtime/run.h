@@ -7,6 +7,7 @@
 #include "environments/runtime/check_state.h"
 #include "environments/runtime/conditions.h"
 #include "environments/runtime/continuous/continuous.h"
+#include "environments/runtime/continuous/stepwise.h"
 #include "events/timeline.h"
 #include <orrery/record.h>
 #include <orrery/snapshot.h>
@@ -15,7 +16,7 @@ typedef struct orr_team orr_team;
 
 /* The kinds of the tags that the timeline's hooks are given. */
 enum { ORR_WAIT_WORK = ORR_EXTERNAL_WORK, ORR_WAIT_UNTIL };
-enum { ORR_WATCHER_CONTINUOUS, ORR_WATCHER_CONDITION };
+enum { ORR_WATCHER_CONTINUOUS, ORR_WATCHER_CONDITION, ORR_WATCHER_STEPWISE };
 enum { ORR_POSTED_INTERVENTION, ORR_POSTED_ARRIVAL, ORR_POSTED_CHANGE };
 
 /* A change that is still to come, or a ramp that events carry out. */
@@ -44,7 +45,7 @@ typedef struct {
 
 /* The counts and the time at which a run with no duration last ran out of events. */
 typedef struct {
-    uint64_t events, ode_steps;
+    uint64_t events, chores, ode_steps; /* `events` leaves the chores out */
     double since;
 } orr_idle_period;
 
@@ -60,6 +61,7 @@ struct orr_run {
     orr_timeline timeline; /* first, so that a timeline's hooks can cast it to its run */
     orr_continuous continuous;
     orr_conditions conditions;
+    orr_stepwise stepwise;
     ORR_ARRAY(orr_pending) changes;
     ORR_ARRAY(uint32_t) ramps;                     /* Each cell has the change that is ramping it, or 0. */
     ORR_ARRAY(orr_effective_tick) effective_ticks; /* Each parameter of the plant has one. */

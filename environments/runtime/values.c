@@ -3,6 +3,7 @@
 typedef struct {
     orr_inputs inputs;
     orr_run *run;
+    const orr_formula *formula;
     double (*element)(orr_run *run, const orr_formula *formula, const double *locals);
 } evaluation;
 
@@ -37,10 +38,16 @@ void orr_formula_values(orr_run *run, const orr_formula *formula, double *values
     orr_program_run(formula->program, &(orr_inputs){{run->timeline.cells.at}}, values);
 }
 
+static G_GNUC_NO_INLINE double report_fault(const evaluation *self, double value) {
+    orr_timeline_fail(&self->run->timeline, ORR_ERROR_RUN, self->formula->place, "%s", self->inputs.fault);
+    return value;
+}
+
 static inline double evaluate(orr_run *run, const orr_formula *formula, const double *locals,
                               bool as_process) {
     evaluation self;
     self.run = run;
+    self.formula = formula;
     self.element = as_process ? orr_formula_read : orr_formula_value;
     self.inputs.space[ORR_SPACE_CELL] = run->timeline.cells.at;
     self.inputs.space[ORR_SPACE_LOCAL] = locals;
@@ -49,7 +56,7 @@ static inline double evaluate(orr_run *run, const orr_formula *formula, const do
     self.inputs.fetch = fetch;
     double value = orr_program_value(formula->program, &self.inputs);
     if (ORR_UNLIKELY(self.inputs.fault))
-        orr_timeline_fail(&run->timeline, ORR_ERROR_RUN, formula->place, "%s", self.inputs.fault);
+        return report_fault(&self, value);
     return value;
 }
 
@@ -78,9 +85,15 @@ static G_GNUC_NO_INLINE double read_signals(orr_run *run, const orr_formula *for
     return value;
 }
 
-double orr_formula_read(orr_run *run, const orr_formula *formula, const double *locals) {
+static G_GNUC_NO_INLINE double pull_and_read(orr_run *run, const orr_formula *formula, const double *locals) {
     if (formula->pull_count && run->effective_ticks.length)
         return read_signals(run, formula, locals);
     pull_cells(run, formula);
+    return evaluate(run, formula, locals, true);
+}
+
+double orr_formula_read(orr_run *run, const orr_formula *formula, const double *locals) {
+    if (ORR_UNLIKELY(formula->pull_count || orr_timeline_has_ramps(&run->timeline)))
+        return pull_and_read(run, formula, locals);
     return evaluate(run, formula, locals, true);
 }

@@ -30,6 +30,7 @@ orr_task_status orr_task_status_of(const orr_timeline *timeline, uint32_t task) 
 }
 
 void orr_timeline_suspend_externals(orr_timeline *timeline) {
+    orr_banks_close(timeline); /* The other model may have other banks. */
     timeline->holding++;
     EACH_CLAIM(claim, EXTERNALS)
         if (!(CLAIM(claim)->flags & CLAIM_PAUSED) && TASK(CLAIM(claim)->task)->waits == claim)
@@ -295,7 +296,7 @@ static void take_place(orr_adoption *adoption, uint32_t index, uint32_t old) {
     if (in->role == LINE_GETTERS && claim->tag.kind & GET_BATCH)
         STORE(in->owner)->batched = true;
     if (claim->flags & CLAIM_RANKED)
-        RESOURCE(in->owner)->traits |= RESOURCE_RANKED;
+        orr_resource_dispatch_by(timeline, in->owner, RESOURCE_RANKED);
     if (in->role == LINE_HOLDERS)
         orr_holding_adopt(timeline, index,
                           &adoption->from->resources.at[orr_claim_resource(adoption->from, old)]);

@@ -43,7 +43,7 @@ static const orr_layout place_layout = {sizeof(orr_place_state),
 static const orr_layout branch_layout = {ORR_RECORD(orr_branch, U32(orr_branch, parent), U8(orr_branch, removed))};
 static const orr_layout saved_timeline_layout = {ORR_RECORD(orr_timeline,
     F64(orr_timeline, now), U64(orr_timeline, key), U64(orr_timeline, events), U64(orr_timeline, order),
-    U64(orr_timeline, instant_work), U8(orr_timeline, stopped),
+    U64(orr_timeline, chores), U64(orr_timeline, instant_work), U8(orr_timeline, stopped),
     U8(orr_timeline, unmonitored), LIST(orr_timeline, cells, orr_f64_layout),
     LIST(orr_timeline, streams, orr_stream_layout), LIST(orr_timeline, meters, meter_layout),
     LIST(orr_timeline, details, detail_layout), LIST(orr_timeline, resources, resource_layout),
@@ -135,7 +135,9 @@ static void describe_claim(orr_image *image, uint32_t index, uint8_t chain) {
     const orr_timeline *timeline = &image->timeline;
     const orr_claim *claim = CLAIM(index);
     const orr_line *in = LINE(claim->line);
-    bool giver = in->role >= LINE_TANK && timeline->places.at[in->owner].givers == claim->line;
+    bool giver = in->role == LINE_REQUESTS
+                     ? orr_claim_bank(timeline, index) != 0
+                     : in->role >= LINE_TANK && timeline->places.at[in->owner].givers == claim->line;
     orr_saved_claim *saved = orr_array_push(&image->claims);
     *saved = (orr_saved_claim){*claim, in->owner, in->role, giver, chain};
     saved->claim.flags &= ~CLAIM_LINKED;
@@ -200,6 +202,10 @@ static void describe_items(orr_image *image, const orr_store_state *store) {
 
 GVariant *orr_timeline_save(const orr_timeline *timeline) {
     orr_image image = {.timeline = *timeline};
+    g_autofree orr_meter *meters = image.timeline.meters.at =
+        g_memdup2(timeline->meters.at, timeline->meters.length * sizeof *meters);
+    for (uint32_t cell = 0; cell < timeline->meters.length; cell++)
+        meters[cell].timed = *orr_cell_timed(timeline, cell);
     size_t count = 0;
     const orr_name *names = orr_names_list(timeline, &count);
     for (const orr_name *name = names; count--; name++)

@@ -87,6 +87,10 @@ static bool load_resources(orr_loader *self, orr_timeline *timeline) {
         resource->queue = orr_line_new(timeline, LINE_REQUESTS, id);
         resource->holders = orr_line_new(timeline, LINE_HOLDERS, id);
     }
+    for (uint32_t number = 1; number < self->prototype->banks.length; number++) {
+        const orr_bank *bank = &self->prototype->banks.at[number];
+        orr_bank_of(timeline, bank->members.at, bank->members.length, true);
+    }
     return true;
 }
 

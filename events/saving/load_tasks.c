@@ -127,6 +127,9 @@ static bool is_sound_wait_claim(const orr_timeline *timeline, const orr_saved_cl
     bool attached = next == LINE_EXTERNAL && (role == LINE_WATCHERS || role == LINE_EXTERNAL) && !paused;
     REQUIRE(!other || (wait != WAIT_MONITOR &&
                        (attached || (next == joins && (joins == LINE_REQUESTS || joins == LINE_WATCHERS)))));
+    if (role == LINE_REQUESTS && (saved->giver || (other && orr_claim_bank(timeline, other))))
+        REQUIRE(!other && (claim->flags & ~CLAIM_PAUSED) == CLAIM_ANY &&
+                orr_bank_is_open(timeline, RESOURCE(saved->owner)->bank));
     if (role == LINE_EXTERNAL && claim->tag.kind == ORR_EXTERNAL_ALARM)
         return wait == WAIT_CONDITION || wait == WAIT_CLAIMS;
     if (role == LINE_MONITORS || role == LINE_WATCHERS)
@@ -153,7 +156,7 @@ static bool is_sound_claim(const orr_timeline *timeline, const orr_saved_claim *
         return is_sound_wait_claim(timeline, saved);
     if (role == LINE_HOLDERS)
         return !event && !(claim->flags & ~(TASK(claim->task)->flags & TASK_IN_HANDLER ? CLAIM_PRIOR : 0));
-    return !event && role == LINE_REQUESTS && (claim->flags & ~CLAIM_PAUSED) == CLAIM_OWED;
+    return !event && role == LINE_REQUESTS && !saved->giver && (claim->flags & ~CLAIM_PAUSED) == CLAIM_OWED;
 }
 
 /* Gives what the claim stands for to its resource, store or task. */
@@ -209,6 +212,8 @@ bool orr_load_claims(orr_loader *self, orr_timeline *timeline) {
     orr_claims_sort(timeline, in_lines, linked);
     for (uint32_t i = 0; i < linked; i++)
         orr_claim_link(timeline, in_lines[i]);
+    ORR_EACH(bank, &timeline->banks)
+        bank->length = LINE(bank->line)->length;
     for (uint32_t task = 1; task < timeline->tasks.length; task++)
         orr_task_note_stalls(timeline, task);
     return true;

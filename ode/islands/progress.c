@@ -362,7 +362,11 @@ static void publish(orr_network *network, const orr_inventory *inventory, bool a
 
 bool orr_network_load(orr_network *network, const orr_inventory *inventory, GVariant *saved, GError **error) {
     summary self = {0};
-    bool loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
+    bool loaded = true;
+    if (g_variant_n_children(saved))
+        loaded = orr_state_load_part(&summary_layout, &self, saved, "summary", error);
+    else /* The run had no network, and has come to trace an expression. */
+        self = (summary){.since = network->since, .has_labels = true};
     bool afresh = self.shape != shape_of(network, inventory);
     loaded =
         loaded && (afresh ? start_afresh(network, inventory, &self) || orr_state_refuse("variables", error)

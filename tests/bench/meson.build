@@ -13,6 +13,7 @@ executable(
   'smooth.c',
   'thermostats.c',
   'trees.c',
+  'waiters.c',
   c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   dependencies: orrery_dep,
 )

@@ -72,6 +72,22 @@ def test_names_that_are_no_longer_recorded_leave_the_results(orrery: Command) ->
     assert "same `output.signals`" in orrery("resume", "state", *setting, status=1).stderr
 
 
+@pytest.mark.parametrize("signals, means", [
+    ("[b]", {"b": 18}), ("[a, b]", {"a": 21, "b": 18}), ("[a, timed]", {"a": 21, "timed": 15}), ("[x]", {})])
+def test_equations_that_change_at_events_keep_their_own_statistics(
+        orrery: Command, signals: str, means: dict[str, float]) -> None:
+    scenario = """
+duration: 20
+variables: {x: 1}
+equations: {a: 2 * x, b: x + 2.5, timed: time}
+processes: {p: {start: 0, steps: [loop: [wait: 1, set: {x: x + 1}]]}}
+output: {signals: [a]}
+"""
+    orrery("run", orrery.write(scenario), "--until", "10", "--snapshot", "state")
+    values = resumed(orrery, "--set", f"output.signals={signals}")["values"]
+    assert {name: values[name]["mean"] for name in values if name != "x"} == pytest.approx(means)
+
+
 def test_a_lone_run_goes_on_past_its_end(orrery: Command) -> None:
     lone = PLANT.replace("runs: 3", "")
     whole = orrery.summary(lone, "--set", "duration=300", "--seed", "7")

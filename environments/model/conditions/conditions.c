@@ -1,5 +1,6 @@
 #include "environments/model/conditions/conditions.h"
 
+#include "environments/model/conditions/gates.h"
 #include "environments/model/continuous/continuous.h"
 
 static const orr_symbol *signal_loaded(const orr_model *model, orr_ref ref) {
@@ -35,17 +36,25 @@ static void find_readings(orr_compiler *compiler, orr_test *test) {
     }
 }
 
-uint32_t orr_condition_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text) {
+uint32_t orr_filter_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text, uint32_t item_slot,
+                        uint32_t fields) {
     if (truth == ORR_NO_REF)
         return ORR_NO_INDEX;
     truth = orr_ir_as_bool(compiler->model->ir, truth);
-    orr_test test = {orr_formula_new(compiler, truth, orr_spec_place(text)), text, ORR_NO_INDEX};
+    orr_test test = {orr_formula_new(compiler, truth, orr_spec_place(text)), text, ORR_NO_INDEX,
+                     .item_slot = item_slot, .fields = fields};
     if (orr_continuous_moves(compiler, truth))
         test.guard = orr_guard_compile(compiler, truth, text);
     else
         find_readings(compiler, &test);
+    if (test.cells.length || fields)
+        test.gates = orr_gates_find(compiler->model, &test);
     *orr_array_push(&compiler->model->tests) = test;
     return compiler->model->tests.length - 1;
+}
+
+uint32_t orr_condition_new(orr_compiler *compiler, orr_ref truth, const orr_spec *text) {
+    return orr_filter_new(compiler, truth, text, 0, 0);
 }
 
 uint32_t orr_compile_condition(orr_compiler *compiler, const orr_context *context, const orr_spec *text) {

@@ -1,1 +1,1 @@
-sources += files('conditions.c')
+sources += files('conditions.c', 'gates.c')

@@ -1,6 +1,7 @@
 /* From the sections `continuous` and `solver`, conditions and work steps to right-hand sides. */
 #include "environments/model/arrays.h"
 #include "environments/model/continuous/dynamics.h"
+#include "environments/model/continuous/stepwise.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
 #include "events/timeline.h"
@@ -495,8 +496,11 @@ void orr_continuous_finish(orr_compiler *compiler) {
     compile_islands(compiler);
     bool tests_blends = orr_blends_finish(compiler);
     compile_for_steady_start(self);
+    orr_stepwise_compile(compiler);
     find_samples(model);
+    uint32_t lasting_traces = self->traces - (model->stepwise ? model->stepwise->families : 0);
     if (self->blocks.length || self->works.length || self->traces || self->delays.length)
-        self->code = orr_rhs_code_new(&self->rhs_set, self->blocks.length + self->traces + self->sums.length,
-                                      !tests_blends && suits_lanes(model));
+        self->code =
+            orr_rhs_code_new(&self->rhs_set, self->blocks.length + lasting_traces + self->sums.length,
+                             !tests_blends && suits_lanes(model));
 }

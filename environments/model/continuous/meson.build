@@ -1,1 +1,10 @@
-sources += files('blends.c', 'calls.c', 'compile.c', 'families.c', 'sampled_unknowns.c', 'sums.c', 'unknowns.c')
+sources += files(
+  'blends.c',
+  'calls.c',
+  'compile.c',
+  'families.c',
+  'sampled_unknowns.c',
+  'stepwise.c',
+  'sums.c',
+  'unknowns.c',
+)

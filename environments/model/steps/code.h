@@ -16,11 +16,12 @@ typedef struct orr_activation orr_activation;
 /* Gives the step to go on with, or NULL to wait or to end. */
 typedef const orr_step *orr_step_function(const orr_step *step, orr_activation *turn);
 
-/* Picks a symbol as a step runs. Where the index is simply a local, `array` has the candidates' numbers. */
+/* Picks a symbol as a step runs. Where the index is simply a local, `symbols` has the candidates that it
+ * names outright. */
 typedef struct {
     const orr_formula *number;
-    const orr_formula_array *array;
-    uint32_t slot;
+    const orr_symbol *const *symbols;
+    uint32_t slot, count;
 } orr_target_choice;
 
 /* What a name with indices stands for. */

@@ -80,15 +80,31 @@ void orr_codegen_candidates(const orr_codegen *gen, orr_ref choice, GPtrArray *c
         orr_codegen_candidates(gen, node->arg[i], candidates);
 }
 
+/* The symbols whose numbers are the array's elements, or NULL unless those are all constants. */
+static const orr_symbol *const *symbols_of(orr_model *model, orr_formula_array *array) {
+    if (array->symbols)
+        return array->symbols;
+    double number = 0;
+    ORR_EACH(element, &array->elements)
+        if (!orr_ir_is_constant(model->ir, (*element)->value, &number) || !(number >= 0))
+            return NULL;
+    array->symbols = orr_model_take(model, const orr_symbol *, array->elements.length);
+    for (uint32_t i = 0; i < array->elements.length; i++)
+        array->symbols[i] =
+            model->symbols.at[(uint32_t)orr_ir_node(model->ir, array->elements.at[i]->value)->value];
+    return array->symbols;
+}
+
 static const orr_target_choice *choice_new(orr_compiler *compiler, orr_ref number, orr_place place) {
     orr_target_choice *choice = orr_model_take(compiler->model, orr_target_choice, 1);
     choice->number = orr_formula_new(compiler, number, place);
     const orr_node *node = orr_ir_node(compiler->model->ir, number);
     const orr_node *index = node->op == ORR_OP_FETCH ? orr_ir_node(compiler->model->ir, node->arg[0]) : NULL;
-    if (index && index->op == ORR_OP_LOAD && index->space == ORR_SPACE_LOCAL) {
-        choice->array = node->array;
-        choice->slot = index->index;
-    }
+    if (!index || index->op != ORR_OP_LOAD || index->space != ORR_SPACE_LOCAL)
+        return choice;
+    choice->symbols = symbols_of(compiler->model, (orr_formula_array *)node->array);
+    choice->count = choice->symbols ? ((const orr_formula_array *)node->array)->elements.length : 0;
+    choice->slot = index->index;
     return choice;
 }
 

@@ -13,7 +13,8 @@
     OP(IF, if) OP(LOOP, loop) OP(WHILE, while) \
     OP(START_COUNT, start_count) OP(REPEAT, repeat) OP(EXIT, exit) \
     OP(STOP, stop) \
-    OP(REQUEST_ONE, request_one) OP(REQUEST_ALL, request_all) OP(REQUEST_ANY, request_any) \
+    OP(REQUEST_ONE, request_one) OP(REQUEST_UNITS, request_units) \
+    OP(REQUEST_ALL, request_all) OP(REQUEST_ANY, request_any) \
     OP(READ_POSITION, read_position) OP(READ_UNIT, read_unit) OP(RELEASE_ONE, release_one) \
     OP(RELEASE_HELD, release_held) OP(SET_CAPACITY, set_capacity) OP(PASS, pass) \
     OP(ANSWER_RANK, answer_rank) \

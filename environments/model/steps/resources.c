@@ -44,6 +44,18 @@ static void add_resources(orr_codegen *gen, orr_step *step, const orr_spec *node
     }
 }
 
+/* The bank of the step's resources, if they are always the same and have no units of their own; or 0. */
+static uint32_t bank_of(const orr_codegen *gen, const orr_step *step) {
+    g_autofree uint32_t *members = g_new(uint32_t, step->pairs.length);
+    ORR_EACH(pair, &step->pairs) {
+        if (!pair->target.symbol || pair->target.choice || pair->value || *gen->compiler->error)
+            return 0;
+        members[pair - step->pairs.at] = pair->target.symbol->index;
+    }
+    return orr_bank_of(gen->compiler->model->timeline, members, step->pairs.length,
+                       step->op == ORR_DO_REQUEST_ANY);
+}
+
 /* An index may change during the wait, so the resource that it gave is kept in the frame. */
 static void emit_position(orr_codegen *gen, orr_step *asked) {
     orr_step *read = orr_codegen_emit_into(gen, "into", ORR_DO_READ_POSITION);
@@ -70,6 +82,12 @@ void orr_step_request(orr_codegen *gen) {
         step->op = ORR_DO_REQUEST_ONE;
         step->target = step->pairs.at->target;
     }
+    if (step->op == ORR_DO_REQUEST_ALL && step->pairs.length == 1 && !step->data) {
+        step->op = ORR_DO_REQUEST_UNITS;
+        step->target = step->pairs.at->target;
+    }
+    if (any && !step->rank && !step->data)
+        step->slot = bank_of(gen, step);
     orr_step *outcome = orr_codegen_emit_outcome(gen);
     if (any)
         emit_position(gen, step);
@@ -90,6 +108,7 @@ void orr_step_release(orr_codegen *gen) {
         step->target = orr_codegen_named(gen, subject, ORR_KIND(RESOURCE), NULL);
     } else {
         add_resources(gen, step, subject);
+        step->slot = bank_of(gen, step);
     }
 }
 

@@ -97,9 +97,7 @@ static void emit_answer(orr_codegen *gen, const orr_step *get, const orr_spec *t
     const orr_model *model = gen->compiler->model;
     orr_step *answer = orr_codegen_emit(gen, ORR_DO_ANSWER_FILTER);
     answer->data = get;
-    answer->slot = orr_condition_new(gen->compiler, get->value->value, text);
-    model->tests.at[answer->slot].item_slot = get->slot;
-    model->tests.at[answer->slot].fields = get->pairs.length;
+    answer->slot = orr_filter_new(gen->compiler, get->value->value, text, get->slot, get->pairs.length);
     g_autoptr(GArray) loads = orr_ir_find(model->ir, &get->value->value, 1, ORR_OP_LOAD);
     for (unsigned i = 0; i < loads->len; i++) {
         const orr_node *load = orr_ir_node(model->ir, g_array_index(loads, orr_ref, i));

@@ -223,6 +223,8 @@ static void trace_family(orr_run *run, const orr_family *family) {
         orr_flow_add_subsystem(run, family->equations.at[0]->scope, family->traced, zeroes, NULL, 0);
     orr_subsystem *subsystem = &network->subsystems.at[id];
     subsystem->algebraic = true;
+    orr_array_resize(&run->continuous.flow.at->traces, run->model->continuous->traces);
+    run->continuous.flow.at->traces.at[family->number] = id;
     for (uint32_t i = 0; i < family->traced; i++) {
         subsystem->variables.at[i].weighed = family->equations.at[i]->weighed;
         subsystem->variables.at[i].label = (uint32_t)orr_random_hash(family->equations.at[i]->name) | 1;
@@ -230,6 +232,19 @@ static void trace_family(orr_run *run, const orr_family *family) {
     }
     orr_use use = orr_use_of_rhs(family->rhs, NULL);
     orr_subsystem_bind(network, id, &use);
+}
+
+/* The subsystem that traces a family, or 0. */
+static uint32_t trace_of(const orr_run *run, const orr_family *family) {
+    const orr_flow *flow = has_flow(run) ? run->continuous.flow.at : NULL;
+    return family->rhs && flow && flow->traces.length ? flow->traces.at[family->number] : 0;
+}
+
+void orr_flow_add_traces(orr_run *run, bool stepwise) {
+    const orr_stepwise_plan *plan = run->model->stepwise;
+    ORR_EACH(family, &run->model->continuous->families)
+        if ((*family)->rhs && (plan && plan->places[(*family)->number]) == stepwise)
+            trace_family(run, *family);
 }
 
 static uint32_t add_trace(orr_run *run, uint32_t scope, const uint32_t *cell) {
@@ -318,12 +333,13 @@ void orr_flow_build(orr_run *run) {
         constants = block->constants.length ? constants + block->constants.length : constants;
     }
     bind_delays(run);
-    ORR_EACH(family, &model->families)
-        if ((*family)->rhs)
-            trace_family(run, *family);
+    orr_flow_add_traces(run, false);
+    if (!run->stepwise.untraced)
+        orr_flow_add_traces(run, true);
 }
 
 void orr_continuous_start(orr_run *run) {
+    orr_stepwise_start(run);
     orr_flow_build(run);
     if (!has_flow(run))
         return;
@@ -443,15 +459,6 @@ bool orr_guard_holds(const orr_run *run, uint32_t guard) {
 
 void orr_guard_remove(orr_run *run, uint32_t guard) {
     orr_network_remove_guard(&orr_flow_to_change(run)->network, guard);
-}
-
-static uint32_t trace_of(const orr_run *run, const orr_family *family) {
-    const struct orr_continuous_model *model = run->model->continuous;
-    uint32_t subsystem =
-        1 + model->blocks.length + 2 * model->delays.length + model->sums.length + family->number;
-    return family->rhs && has_flow(run) && subsystem < run->continuous.flow.at->network.subsystems.length
-               ? subsystem
-               : 0;
 }
 
 /* Statistics. */

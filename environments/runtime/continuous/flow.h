@@ -44,10 +44,11 @@ typedef struct {
     ORR_ARRAY(char) name; /* with no NUL; a load finds the type again by it */
 } orr_flow_code;
 
-/* Blocks are its first subsystems, in order; then come two for each delay, the partial sums, and the
- * families. */
+/* Blocks are its first subsystems, in order; then come two for each delay, the partial sums, and the families
+ * that are not stepwise. Lanes rely on every run having these in the same places. */
 typedef struct orr_flow {
     orr_network network;
+    ORR_ARRAY(uint32_t) traces; /* the subsystem of each traced family, or 0 */
     ORR_ARRAY(orr_addition) additions;
     ORR_ARRAY(orr_job) jobs;
     /* Work that has just ended keeps its place in the solver for the instant, as a loop will often begin it
@@ -67,6 +68,8 @@ extern const orr_network_hooks orr_flow_hooks;
 orr_flow *orr_flow_new(orr_run *run);
 /* Makes the subsystems that the model declares, from the values in their cells. */
 void orr_flow_build(orr_run *run);
+/* Makes those of the recorded equations that are stepwise, or of those that are not. */
+void orr_flow_add_traces(orr_run *run, bool stepwise);
 
 /* The run's flow, ready for calls on its network; it is made on first use. */
 static inline orr_flow *orr_flow_of(orr_run *run) {

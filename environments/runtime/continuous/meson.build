@@ -1,1 +1,1 @@
-sources += files('blends.c', 'callbacks.c', 'flow.c', 'lanes.c', 'state.c', 'work.c')
+sources += files('blends.c', 'callbacks.c', 'flow.c', 'lanes.c', 'state.c', 'stepwise.c', 'work.c')

@@ -36,6 +36,7 @@ static void clear_shown(void *state) {
 
 static const orr_layout flow_layout = {
     ORR_RECORD(orr_flow, ORR_FIELD_UNSAVED(orr_flow, network, orr_network_layout),
+               ORR_FIELD_UNSAVED_ARRAY(orr_flow, traces, orr_u32_layout),
                ORR_FIELD_ARRAY(orr_flow, additions, addition_layout),
                ORR_FIELD_ARRAY(orr_flow, jobs, job_layout), ORR_FIELD_SPAN(orr_flow, idle, spare_jobs),
                ORR_FIELD_UNSAVED_ARRAY(orr_flow, spare_jobs, orr_u32_layout),
@@ -53,9 +54,10 @@ static orr_inventory inventory_of(const orr_run *run) {
     const orr_flow *flow = run->continuous.flow.at;
     orr_inventory inventory = {0};
     for (uint32_t subsystem = 1;
-         subsystem <= model->blocks.length + 2 * model->delays.length + model->sums.length + model->traces;
-         subsystem++)
+         subsystem <= model->blocks.length + 2 * model->delays.length + model->sums.length; subsystem++)
         orr_inventory_add(&inventory, &flow->network, subsystem, 0);
+    ORR_EACH(trace, &flow->traces)
+        orr_inventory_add(&inventory, &flow->network, *trace, 0);
     ORR_EACH(addition, &flow->additions)
         orr_inventory_add(&inventory, &flow->network,
                           orr_network_variable(&flow->network, *addition->cells.at)->subsystem, 0);
@@ -184,6 +186,7 @@ bool orr_continuous_rejoin(orr_run *run, const orr_code *code, GError **error) {
     if (run->continuous.flow.length && !find_types(orr_flow_of(run), code, error))
         return false;
     orr_timeline_set_order(&run->timeline, 1);
+    orr_stepwise_rejoin(run);
     orr_flow_build(run);
     return !run->continuous.flow.length || rejoin_flow(run, orr_flow_of(run)) ||
            orr_state_refuse("continuous", error);

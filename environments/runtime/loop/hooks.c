@@ -9,8 +9,10 @@
 #include "environments/runtime/values.h"
 
 static void tell(orr_timeline *timeline, orr_tag watcher) {
-    (watcher.kind == ORR_WATCHER_CONTINUOUS ? orr_continuous_notice
-                                            : orr_condition_notice)((orr_run *)timeline, watcher.id);
+    static void (*const notices[])(orr_run *, uint32_t) = {[ORR_WATCHER_CONTINUOUS] = orr_continuous_notice,
+                                                           [ORR_WATCHER_CONDITION] = orr_condition_notice,
+                                                           [ORR_WATCHER_STEPWISE] = orr_stepwise_notice};
+    notices[watcher.kind]((orr_run *)timeline, watcher.id);
 }
 
 static void fire(orr_timeline *timeline, orr_tag event, double value) {
@@ -98,6 +100,10 @@ static void audit(orr_timeline *timeline) {
         orr_steps_refuse_deadlock(timeline);
 }
 
+static void resolve_doubts(orr_timeline *timeline) {
+    orr_stepwise_refuse_faults((orr_run *)timeline);
+}
+
 const orr_hooks orr_run_hooks = {tell,
                                  fire,
                                  pause_wait,
@@ -112,4 +118,6 @@ const orr_hooks orr_run_hooks = {tell,
                                  orr_steps_regained,
                                  audit,
                                  earliest_end,
-                                 orr_steps_fixed_rank};
+                                 orr_steps_fixed_rank,
+                                 orr_steps_gates,
+                                 resolve_doubts};

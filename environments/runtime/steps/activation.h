@@ -48,14 +48,19 @@ static inline double orr_step_value(const orr_step *step, const orr_activation *
 
 static inline double orr_turn_option(const orr_activation *turn, const orr_formula *formula,
                                      double fallback) {
-    return ORR_UNLIKELY(formula) ? orr_formula_read(turn->run, formula, turn->locals) : fallback;
+    return ORR_UNLIKELY(formula) ? orr_turn_value(turn, formula) : fallback;
 }
 
 /* A bad index fails the run, and gives the first candidate. */
 const orr_symbol *orr_turn_choose(const orr_activation *turn, const orr_target *target);
 
 static inline const orr_symbol *orr_turn_symbol(const orr_activation *turn, const orr_target *target) {
-    return ORR_UNLIKELY(target->choice) ? orr_turn_choose(turn, target) : target->symbol;
+    const orr_target_choice *choice = target->choice;
+    if (ORR_LIKELY(!choice))
+        return target->symbol;
+    double index = turn->locals[choice->slot];
+    return index >= 0 && index < choice->count && index == (uint32_t)index ? choice->symbols[(uint32_t)index]
+                                                                           : orr_turn_choose(turn, target);
 }
 
 static inline uint32_t orr_turn_index(const orr_activation *turn, const orr_target *target) {

@@ -18,9 +18,8 @@ static const char *origin_of(const orr_step *step, const orr_symbol *symbol) {
     return *(dot ? dot + 1 : symbol->name) == '_' ? NULL : step->origin;
 }
 
-static void assign(const orr_step *step, const orr_activation *turn, const orr_target *target, double value,
-                   double over) {
-    const orr_symbol *symbol = orr_turn_symbol(turn, target);
+static G_GNUC_NO_INLINE void assign(const orr_step *step, const orr_activation *turn,
+                                    const orr_symbol *symbol, double value, double over) {
     const char *origin = turn->run->timeline.tracer ? origin_of(step, symbol) : NULL;
     if (origin)
         orr_run_assign_logged(turn->run, symbol, ORR_SET, value, over, origin);
@@ -31,13 +30,17 @@ static void assign(const orr_step *step, const orr_activation *turn, const orr_t
 /* Conditions see the assignments of one step together. */
 const orr_step *orr_do_set_any(const orr_step *step, orr_activation *turn) {
     orr_timeline *timeline = &turn->run->timeline;
+    bool plain = !timeline->tracer && !turn->run->model->checks && !turn->run->ramps.length;
     orr_timeline_hold(timeline);
     ORR_EACH(pair, &step->pairs) {
         double value = orr_turn_value(turn, pair->value);
-        if (pair->target.symbol)
-            assign(step, turn, &pair->target, value, 0);
-        else
+        const orr_symbol *symbol = orr_turn_symbol(turn, &pair->target);
+        if (!symbol)
             turn->locals[pair->slot] = value;
+        else if (ORR_LIKELY(plain && symbol->kind == ORR_SYMBOL_VARIABLE))
+            orr_cell_set(timeline, symbol->cell, value);
+        else
+            assign(step, turn, symbol, value, 0);
     }
     orr_timeline_flush(timeline);
     return step->next;
@@ -67,7 +70,7 @@ const orr_step *orr_do_tally(const orr_step *step, orr_activation *turn) {
 const orr_step *orr_do_ramp(const orr_step *step, orr_activation *turn) {
     double to = orr_step_value(step, turn), over = orr_turn_value(turn, step->data);
     if (over >= 0 && over < INFINITY)
-        assign(step, turn, &step->target, to, over);
+        assign(step, turn, orr_turn_symbol(turn, &step->target), to, over);
     else
         orr_env_fail(turn->env, ORR_ERROR_RUN, "a ramp cannot take %g", over);
     return step->next;

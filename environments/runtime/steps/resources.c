@@ -12,6 +12,14 @@ const orr_step *orr_do_request_one(const orr_step *step, orr_activation *turn) {
                           orr_wait_resource(turn->env, resource_of(turn, &step->target), INFINITY));
 }
 
+const orr_step *orr_do_request_units(const orr_step *step, orr_activation *turn) {
+    double priority = orr_turn_option(turn, step->priority, 0), timeout = orr_turn_timeout(turn, step);
+    double units = orr_turn_option(turn, step->value, 1);
+    uint32_t id = orr_turn_index(turn, &step->target);
+    units = orr_turn_option(turn, step->pairs.at->value, units);
+    return ORR_STEP_AWAIT(step, turn, orr_wait_units(turn->env, id, units, priority, step->rank, timeout));
+}
+
 static const orr_step *request(const orr_step *step, orr_activation *turn, bool any) {
     orr_need few[FEW_NEEDS];
     g_autofree orr_need *many = step->pairs.length > FEW_NEEDS ? g_new(orr_need, step->pairs.length) : NULL;
@@ -37,13 +45,22 @@ const orr_step *orr_do_request_all(const orr_step *step, orr_activation *turn) {
     return request(step, turn, false);
 }
 
+/* `step->slot` is the bank of its resources, or 0. */
 const orr_step *orr_do_request_any(const orr_step *step, orr_activation *turn) {
-    return request(step, turn, true);
+    if (!step->slot || !orr_bank_is_open(&turn->run->timeline, step->slot))
+        return request(step, turn, true);
+    double priority = orr_turn_option(turn, step->priority, 0), timeout = orr_turn_timeout(turn, step);
+    double units = orr_turn_option(turn, step->value, 1);
+    return ORR_STEP_AWAIT(step, turn, orr_wait_bank(turn->env, step->slot, units, priority, timeout));
 }
 
 const orr_step *orr_do_read_position(const orr_step *step, orr_activation *turn) {
     const orr_step *asked = step->data;
     uint32_t granted = orr_resource_granted(turn->env).resource.id;
+    if (asked->slot) {
+        turn->locals[step->slot] = orr_bank_position(&turn->run->timeline, granted);
+        return step->next;
+    }
     ORR_EACH(pair, &asked->pairs)
         if (granted == (pair->slot ? turn->locals[pair->slot] : pair->target.symbol->index))
             turn->locals[step->slot] = (double)(pair - asked->pairs.at);
@@ -92,6 +109,10 @@ const orr_step *orr_do_pass(const orr_step *step, orr_activation *turn) {
 
 /* They come free together, for whoever waits for several. */
 const orr_step *orr_do_release_held(const orr_step *step, orr_activation *turn) {
+    if (step->slot) {
+        orr_bank_release(&turn->run->timeline, step->slot);
+        return step->next;
+    }
     orr_timeline_hold(&turn->run->timeline);
     ORR_EACH(pair, &step->pairs) {
         orr_resource resource = resource_of(turn, &pair->target);

@@ -26,12 +26,7 @@ orr_process orr_handle_process(orr_activation *turn, double number) {
 }
 
 const orr_symbol *orr_turn_choose(const orr_activation *turn, const orr_target *target) {
-    const orr_target_choice *choice = target->choice;
-    const orr_formula *formula = choice->number;
-    double index = choice->array ? turn->locals[choice->slot] : -1;
-    if (choice->array && index >= 0 && index < choice->array->elements.length && index == (uint32_t)index)
-        formula = choice->array->elements.at[(uint32_t)index];
-    double number = orr_turn_value(turn, formula);
+    double number = orr_turn_value(turn, target->choice->number);
     return number >= 0 ? turn->run->model->symbols.at[(uint32_t)number] : target->symbol;
 }
 

@@ -15,7 +15,8 @@ double orr_handle_number(orr_process process);
 
 /* Fails the run if it has a deadlock that none of its steps can break. */
 void orr_steps_refuse_deadlock(orr_timeline *timeline);
-/* The timeline's hook `fixed_rank`. */
+/* The timeline's hooks `gates` and `fixed_rank`. */
+const orr_gates *orr_steps_gates(const orr_timeline *timeline, uint32_t task);
 double orr_steps_fixed_rank(const orr_timeline *timeline, uint32_t task);
 
 /* The timeline's hooks of these names. */

@@ -88,6 +88,11 @@ bool orr_steps_foresee(orr_timeline *timeline, uint32_t task, const double *item
     return test != ORR_NO_INDEX;
 }
 
+const orr_gates *orr_steps_gates(const orr_timeline *timeline, uint32_t task) {
+    uint32_t test = orr_steps_filter(timeline, orr_task_kind(timeline, task), orr_task_point(timeline, task));
+    return test == ORR_NO_INDEX ? NULL : &((const orr_run *)timeline)->model->tests.at[test].gates;
+}
+
 typedef bool tank_wait(orr_env *env, orr_tank tank, double amount, double priority, double timeout);
 
 static const orr_step *move_amount(const orr_step *step, orr_activation *turn, tank_wait *wait) {

@@ -1,1 +1,1 @@
-suites += {'steps': files('test_steps.c')}
+suites += {'steps': files('test_steps.c'), 'crowds': files('test_crowds.c')}

@@ -99,6 +99,30 @@ START_TEST(failures_and_shares) {
     check_scenarios("failures.yaml");
 }
 
+START_TEST(failures_and_shifts_that_wake_nobody_let_a_run_go_dry) {
+    check_scenarios("idle.yaml");
+}
+
+START_TEST(equations_that_change_only_at_events) {
+    check_scenarios("equations.yaml");
+}
+
+START_TEST(an_equation_whose_index_names_nothing_fails_the_run) {
+    const char *const endings[] = {"", ", wait: 1, set: {g: 0}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *text =
+            g_strdup_printf("duration: 9\nparameters: {w: {over: {i: 2}, value: [1, 2]}}\n"
+                            "variables: {g: 0}\nequations: {twice: 2 * g, weight: 'w[g]'}\n"
+                            "processes: {p: {start: 2, steps: [wait: 1, set: {g: 2}%s]}}\n",
+                            endings[i]);
+        g_autoptr(orr_env) env = start(text);
+        ck_assert_int_eq(orr_env_run(env, INFINITY, &error), ORR_RUN_FAILED);
+        assert_error_says(error, ":4:");
+        assert_error_says(error, "at time 3: 'weight'");
+    }
+}
+
 /* The step is on line 7. */
 static char *scenario_with(const char *step) {
     return g_strdup_printf("resources: {r: {capacity: 1}}\nstores: {s: {}}\ntanks: {t: {}}\n"
@@ -214,5 +238,7 @@ Suite *test_suite(void) {
                     a_miswritten_step_is_explained, a_failed_step_names_its_line_process_and_time,
                     other_draws_change_no_number, calls_and_breaks, ranks_overtaking_and_batches,
                     failures_and_shares, a_stream_or_a_call_keeps_its_numbers_when_steps_are_inserted,
-                    calls_that_multiply_are_refused);
+                    calls_that_multiply_are_refused, failures_and_shifts_that_wake_nobody_let_a_run_go_dry,
+                    equations_that_change_only_at_events,
+                    an_equation_whose_index_names_nothing_fails_the_run);
 }
