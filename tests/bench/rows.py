@@ -34,14 +34,15 @@ def numba(arguments: str) -> list[Peer]:
     return [Peer("Numba", f"env/bin/python @/{arguments}")]
 
 
-def marching(workload: str, rtol: str) -> list[Peer]:
-    """The way to rest does not matter, so `rtol` is the quickest power of ten from which it finds our values."""
-    return [Peer(f"CVODE marching to rest at rtol {rtol}", f"plants {workload} {rtol}")]
-
-
 def cvode(workload: str, rtol: str) -> list[Peer]:
-    """`rtol` is the scenario's."""
     return [Peer(f"CVODE at rtol {rtol}", f"plants {workload} {rtol}")]
+
+
+def steady(workload: str, statistics: str, usual: str, target: float, quickest: str) -> list[Row]:
+    """CVODE marches to rest at the `usual` rtol. The way there does not matter, so it also gets the `quickest` power
+    of ten from which it still finds our values, and we then aim at twice its speed."""
+    return [Row(f"{workload} 1", "steady start", statistics, cvode(workload, rtol), aim)
+            for rtol, aim in ((usual, target), (quickest, 2))]
 
 
 def cimba(arguments: str, over_systemc: float, systemc_arguments: str = "") -> list[Peer]:
@@ -64,7 +65,7 @@ def loops(workload: str, lanes: int, target: float, options: str = "") -> list[R
 
 # Which names have statistics, beside any queues, stores and tallies.
 ALL, NONE = "all", "none"
-TICK, START = "tick of a run", "steady start"
+TICK = "tick of a run"
 REACTOR, REHEAT = numba("hybrid.py reactor 256"), numba("hybrid.py reheat 64")
 ENSEMBLE = [Peer("heyoka", "taylor/bin/python @/ensemble.py 16384")]
 OWN_OPERATOR = [Peer("an operator of our `loops`", "BENCH loops 20 1 1000000", 9)]
@@ -84,10 +85,10 @@ ROWS: list[Row | Bound] = [
     Row("sludge 1", "run", "5 names", cvode("sludge", "1e-6"), 4),
     Row("sludge_drawn 64", "run", "5 names", cvode("sludge", "1e-6"), 12),
     Row("bubble_column 1", "run", "2 names", [Peer("IDA at rtol 1e-6", "implicit")], 2),
-    Row("tall_column 1", START, "2 names", marching("tall_column", "1e-2"), 1),
-    Row("sludge_steady 1", START, "5 names", marching("sludge_steady", "1e-5"), 20),
-    Row("slab_50 1", START, "1 name", marching("slab_50", "1e-3"), 2),
-    Row("slab_100 1", START, "1 name", marching("slab_100", "1e-3"), 10),
+    *steady("tall_column", "2 names", "1e-8", 1, "1e-2"),
+    *steady("sludge_steady", "5 names", "1e-8", 20, "1e-5"),
+    *steady("slab_50", "1 name", "1e-5", 2, "1e-3"),
+    *steady("slab_100", "1 name", "1e-5", 10, "1e-3"),
     *(Row(f"{study} 20", "run", ALL, [Peer("SimPy", f"env/bin/python -B @/studies.py {study} 5")], 30)
       for study in ("clinic", "job_shop", "stock_policy")),
     *both("mm1 1000000", "customer", ALL, cimba("mm1 1000000", 3.1), 2, 1),

@@ -89,11 +89,11 @@ class Table:
             if not (timed and peer.factor != 1) and (theirs := self.theirs(peer, ours)):
                 timed.append((peer.name, theirs))
         if not timed:
-            return [f"{row.peers[0].name}: absent", f"{spelt(ours['ns'])} a {row.per}", "", f"{row.target:g}×", ""]
+            return [f"{row.peers[0].name}: absent", f"{spelt(ours['ns'])} per {row.per}", "", f"{row.target:g}×", ""]
         # The fastest of those that reach our error, or else the nearest to it.
         name, theirs = min(timed, key=lambda one: (max(one[1].get("error", 0), ours.get("error", 0)), one[1]["ns"]))
         ratio = theirs["ns"] / ours["ns"]
-        return [f"{name}: {spelt(theirs['ns'])}", f"{spelt(ours['ns'])} a {row.per}",
+        return [f"{name}: {spelt(theirs['ns'])}", f"{spelt(ours['ns'])} per {row.per}",
                 *judged(f"{ratio:.2f}×", f"{row.target:g}×", ratio < row.target), errors(ours, theirs)]
 
     def bound_cells(self, row: Bound) -> list[str]:
@@ -103,7 +103,7 @@ class Table:
         cells = judged(f"{value:,.0f}" if value >= 100 else f"{value:.3g}", f"{row.relation} {row.target:,g}", missed)
         if not bare:
             return ["", "", *cells, row.meaning]
-        return [f"GSL: {spelt(bare['ns'])}", f"{spelt(ours['ns'])} a solve", *cells,
+        return [f"GSL: {spelt(bare['ns'])}", f"{spelt(ours['ns'])} per solve", *cells,
                 f"{row.meaning}; errors {ours['error']:.1e} and {bare['error']:.1e}"]
 
     def print_ratios(self, rows: list[Row | Bound]) -> bool:
