@@ -11,9 +11,12 @@ enum {
     COMPUTED = ORR_SPACE_REGISTER, /* the space of a value whose index is its instruction's position */
 };
 
+/* With AVX-512 the instruction is named, as GCC may choose a wrong one: see prelude.c. */
 const char orr_pack_macros[] =
     "typedef double loose __attribute__((vector_size(8 * WIDTH), aligned(8), may_alias));\n"
     "#ifdef __clang__\n#define SHUFFLE __builtin_shufflevector\n"
+    "#elif defined(__x86_64__) && WIDTH == 8\n"
+    "#define SHUFFLE(a, b, ...) __builtin_ia32_vpermt2varpd512_mask((integers){__VA_ARGS__}, a, b, -1)\n"
     "#else\n#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (words){__VA_ARGS__})\n#endif\n";
 
 typedef struct {

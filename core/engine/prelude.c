@@ -44,16 +44,23 @@ const char *orr_op_macro(uint8_t op) {
     return names[op];
 }
 
+/* GCC 12 gets some shuffles of eight doubles wrong, such as 0 1 2 5 4 5 6 7, for which it picks vpermilpd. So
+ * it must not make vectors of that width out of scalar code, which may read its operands in any order. */
+#define VECTORISE_IN(bits)                                                                                   \
+    "#if defined(__AVX512F__) && !defined(__clang__)\n"                                                      \
+    "#pragma GCC target(\"prefer-vector-width=" #bits "\")\n#endif\n"
+
 /* In scalar code a limit or a mode is best a branch, which is predicted; GCC would move it through an
  * integer register. Its older versions forget the command line at this pragma. */
 GString *orr_module_begin(void) {
     GString *source =
-        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" ORR_NATIVE_TEXT
-                         ORR_ELEMENTARY_TEXT);
+        g_string_new("#pragma GCC optimize(\"no-if-conversion\", \"fp-contract=off\")\n" VECTORISE_IN(256)
+                         ORR_NATIVE_TEXT ORR_ELEMENTARY_TEXT);
     g_string_append_printf(source, "%s#define WIDTH 1\n%s%s", op_macros, ORR_VECTOR_TEXT, probe_text);
     return source;
 }
 
 void orr_module_widen(GString *source, uint32_t width) {
-    g_string_append_printf(source, "#undef WIDTH\n#define WIDTH %u\n%s", width, ORR_VECTOR_TEXT);
+    g_string_append_printf(source, "#undef WIDTH\n#define WIDTH %u\n%s%s", width,
+                           width == 8 ? VECTORISE_IN(512) : "", ORR_VECTOR_TEXT);
 }
