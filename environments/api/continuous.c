@@ -117,6 +117,7 @@ void orr_env_set_solver_y(orr_env *env, size_t which, const double *y) {
                 orr_subsystem_assign(network, *id, i, y[subsystem->offset + i]);
         }
     }
+    orr_network_restart(network); /* The variables of work have no cells for its guards to watch. */
 }
 
 /* The first time at which the run has something to do besides integrating. */

@@ -47,7 +47,7 @@ bool orr_network_blend(orr_network *network, const orr_two_sided *code, double t
 
 /* Unknowns and delays. */
 
-/* After an assignment, solves for the unknowns of its island, if there are any. */
+/* After an assignment, solves for any unknowns of its island, and turns its switches. */
 void orr_subsystem_follow_assignment(orr_network *network, uint32_t id);
 /* Solves for all of them, at the start. */
 void orr_network_solve(orr_network *network);

@@ -36,6 +36,13 @@ void orr_network_announce(orr_network *network) {
         network->hooks->announce(network);
 }
 
+/* A switch watches no cell for the variables of its own subsystem, so it must be told when they jump. */
+static void notice_switches(orr_network *network, uint32_t subsystem) {
+    ORR_EACH(guard, &network->subsystems.at[subsystem].switches)
+        if (!network->guards.at[*guard].band)
+            orr_guard_notice(network, *guard);
+}
+
 void orr_island_solve(orr_network *network, uint32_t id) {
     orr_assembly assembly;
     orr_island_touch(network, id, true);
@@ -62,9 +69,7 @@ void orr_island_solve(orr_network *network, uint32_t id) {
         }
     }
     ORR_EACH(member, &island->subsystems)
-        ORR_EACH(guard, &network->subsystems.at[*member].switches)
-            if (!network->guards.at[*guard].band)
-                orr_guard_notice(network, *guard);
+        notice_switches(network, *member);
 }
 
 /* Whether it reads what it did when its island was last solved. */
@@ -92,6 +97,8 @@ void orr_subsystem_solve(orr_network *network, uint32_t id) {
 void orr_subsystem_follow_assignment(orr_network *network, uint32_t id) {
     if (orr_island_is_implicit(network, orr_subsystem_island(network, id)))
         orr_island_solve(network, network->subsystems.at[id].island);
+    else
+        notice_switches(network, id);
     orr_network_announce(network);
 }
 

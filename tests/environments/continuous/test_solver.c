@@ -181,6 +181,16 @@ START_TEST(conditions_see_what_is_set) {
     ck_assert_double_eq(orr_env_read(env, "high"), 8);
 }
 
+START_TEST(work_ends_when_its_variable_is_set_past_the_end) {
+    g_autoptr(orr_env) env = start_text(
+        "duration: 20\nvariables: {done: 0}\nprocesses:\n"
+        "  p: {start: 0, locals: {x: 0}, steps: [work: {rates: {x: 1}, until: x >= 10}, set: {done: time}]}");
+    run_until(env, 1);
+    orr_env_set_solver_y(env, 0, (double[]){500});
+    run_until(env, 20);
+    ck_assert_double_eq(orr_env_read(env, "done"), 1);
+}
+
 START_TEST(the_time_cannot_pass_what_is_due_or_go_back) {
     g_autoptr(orr_env) env =
         start_text("duration: 20\noutput: {every: 20}\nprocesses: {p: {start: 5, steps: [wait: 1]}}");
@@ -216,5 +226,6 @@ Suite *test_suite(void) {
                     a_custom_method_steps_forks_and_is_restored_by_name, the_step_y_and_time_can_be_set,
                     a_step_below_the_clock_is_the_shortest_that_it_resolves,
                     the_time_passes_no_condition_on_it, conditions_see_what_is_set,
+                    work_ends_when_its_variable_is_set_past_the_end,
                     the_time_cannot_pass_what_is_due_or_go_back, a_mistake_in_setting_a_solver_fails_the_run);
 }
