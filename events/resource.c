@@ -484,6 +484,13 @@ static bool request_check(orr_timeline *timeline, const orr_request *request) {
     return !timeline->failure;
 }
 
+/* Serving such a queue first keeps a request that need not wait out of the others' statistics. */
+static bool may_grant_at_once(const orr_timeline *timeline, uint32_t claim) {
+    const orr_resource_state *resource = RESOURCE(orr_claim_resource(timeline, claim));
+    return has_room(timeline, claim, true) &&
+           (resource->traits & RESOURCE_DISPATCHED || orr_queue_head(timeline, resource) == claim);
+}
+
 bool orr_wait_request(orr_env *env, const orr_request *request) {
     orr_timeline *timeline = env->timeline;
     if (!request_check(timeline, request) || !orr_wait_allowed(timeline, request->timeout))
@@ -507,8 +514,11 @@ bool orr_wait_request(orr_env *env, const orr_request *request) {
         const orr_claim *ahead = CLAIM(CLAIM(claim)->previous);
         if (ahead->task == timeline->current && !(ahead->flags & CLAIM_OWED))
             FAIL(MISUSE, "a request names '%s' twice; ask for more units instead", RESOURCE_NAME(id));
-        orr_line_touch(timeline, queue);
+        if (request->any && may_grant_at_once(timeline, claim))
+            orr_line_touch(timeline, queue);
     }
+    for (size_t i = request->count; i--;)
+        orr_line_touch(timeline, RESOURCE(needs[i].resource.id)->queue);
     return orr_wait_enter(timeline, WAIT_CLAIMS, request->timeout);
 }
 
