@@ -338,6 +338,8 @@ GArray *orr_deadlock_find(const orr_timeline *timeline, orr_circles which);
 char *orr_deadlock_describe(const orr_timeline *timeline, const GArray *tasks);
 /* Whether a task is queued for a resource, or would be if it were not paused. */
 bool orr_task_awaits(const orr_timeline *timeline, uint32_t task, uint32_t resource);
+/* Whether it holds units of a resource that has failures to come, which pause it. */
+bool orr_task_may_break_down(const orr_timeline *timeline, uint32_t task);
 /* Of all capacity schedules; 0 if none repeats. */
 double orr_shifts_longest_period(const orr_timeline *timeline);
 uint32_t orr_store_fields(const orr_timeline *timeline, uint32_t id);

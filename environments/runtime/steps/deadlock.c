@@ -27,10 +27,10 @@ static bool may_name_trapped(const circles *self, const orr_step *step) {
     return !step->target.symbol || step->target.choice || self->trapped[step->target.symbol->index];
 }
 
-static bool may_name_awaited(const circles *self, const orr_step *step) {
+static bool may_name_awaited(const circles *self, const orr_target *target) {
     for (unsigned i = 0; i < self->tasks->len; i++)
-        if (step->target.choice || orr_task_awaits(self->timeline, g_array_index(self->tasks, uint32_t, i),
-                                                   step->target.symbol->index))
+        if (target->choice ||
+            orr_task_awaits(self->timeline, g_array_index(self->tasks, uint32_t, i), target->symbol->index))
             return true;
     return false;
 }
@@ -46,6 +46,11 @@ static bool is_all_trapped(const circles *self, uint32_t kind) {
     return count == self->trapped[kind];
 }
 
+static bool may_preempt(const circles *self, const orr_step *step, uint32_t kind) {
+    return (step->op == ORR_DO_REQUEST_ALL || step->op == ORR_DO_REQUEST_ANY) && step->data &&
+           (step->in_handler || !is_all_trapped(self, kind));
+}
+
 /* `kind` is the step's own process. In a circle, only its handlers can run. */
 static bool may_break(const circles *self, const orr_step *step, uint32_t kind) {
     switch (step->op) {
@@ -55,7 +60,13 @@ static bool may_break(const circles *self, const orr_step *step, uint32_t kind) 
     case ORR_DO_KILL:
         return may_name_trapped(self, step);
     case ORR_DO_SET_CAPACITY:
-        return may_name_awaited(self, step);
+        return may_name_awaited(self, &step->target);
+    case ORR_DO_REQUEST_ALL:
+    case ORR_DO_REQUEST_ANY:
+        ORR_EACH(pair, &step->pairs)
+            if (may_preempt(self, step, kind) && may_name_awaited(self, &pair->target))
+                return true;
+        return false;
     case ORR_DO_EXIT:
     case ORR_DO_RELEASE_ONE:
     case ORR_DO_RELEASE_HELD:
@@ -68,9 +79,17 @@ static bool may_break(const circles *self, const orr_step *step, uint32_t kind) 
 }
 
 /* A request that is paused leaves its line, and so lets those behind it be served. */
-static bool may_reorder(const circles *self, const orr_step *step, G_GNUC_UNUSED uint32_t kind) {
-    return (step->op == ORR_DO_INTERRUPT || step->op == ORR_DO_SUSPEND) &&
-           (step->value || step->target.symbol) && may_name_trapped(self, step);
+static bool may_reorder(const circles *self, const orr_step *step, uint32_t kind) {
+    return may_preempt(self, step, kind) ||
+           ((step->op == ORR_DO_INTERRUPT || step->op == ORR_DO_SUSPEND) &&
+            (step->value || step->target.symbol) && may_name_trapped(self, step));
+}
+
+static bool any_may_break_down(const circles *self) {
+    for (unsigned i = 0; i < self->tasks->len; i++)
+        if (orr_task_may_break_down(self->timeline, g_array_index(self->tasks, uint32_t, i)))
+            return true;
+    return false;
 }
 
 /* C code may do anything. */
@@ -91,7 +110,7 @@ void orr_steps_refuse_deadlock(orr_timeline *timeline) {
     if (timeline->failure)
         return;
     g_auto(circles) found = find_circles(timeline, ORR_CIRCLES_LASTING);
-    if (found.tasks && any_step(&found, may_reorder)) {
+    if (found.tasks && (any_may_break_down(&found) || any_step(&found, may_reorder))) {
         clear_circles(&found);
         found = find_circles(timeline, ORR_CIRCLES_IN_ANY_ORDER);
     }

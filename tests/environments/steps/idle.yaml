@@ -63,3 +63,51 @@ processes:
 # expect: time = 1
 resources: {m: {schedule: [[0, 1], [2, 2]], repeat: 4}}
 processes: {p: {start: 1, steps: [until: m.capacity > 2]}}
+---
+# A failure takes a holder out of a line, and whoever it held up is served: at a tank,
+# expect: served.final = 5
+resources: {truck: {failures: {up: 5, down: 1}}}
+tanks: {fuel: {capacity: 100, initial: 10}}
+processes:
+  big: {start: 0, steps: [request: truck, get: {tank: fuel, amount: 50}]}
+  small: {start: 1, steps: [get: {tank: fuel, amount: 5}, tally: {served: time}]}
+---
+# at a resource,
+# expect: served.final = 5
+resources: {lathe: {failures: {up: 5, down: 1}}, crew: {schedule: [[0, 2], [1, 1]]}}
+processes:
+  big: {start: 2, steps: [request: lathe, request: {resource: crew, units: 2}]}
+  small: {start: 3, steps: [request: crew, tally: {served: time}]}
+---
+# at a store,
+# expect: served.final = 5
+resources: {oven: {failures: {up: 5, down: 1}}}
+stores: {s: {}}
+processes:
+  big: {start: 0, steps: [put: s, request: oven, get: {store: s, count: 2}]}
+  small: {start: 1, steps: [get: s, tally: {served: time}]}
+---
+# or on seeing the queue empty.
+# expect: served.final = 5
+resources: {lathe: {failures: {up: 5, down: 1}}, crew: {capacity: 0}}
+processes:
+  big: {start: 0, steps: [request: lathe, request: crew]}
+  small: {start: 1, steps: [until: crew.queue == 0, tally: {served: time}]}
+---
+# A repair puts a holder back in a queue.
+# expect: served.final = 6
+resources: {lathe: {failures: {up: 5, down: 1}}, crew: {capacity: 0}}
+processes:
+  big: {start: 0, steps: [request: lathe, request: crew]}
+  small: {start: 5.5, steps: [until: crew.queue == 1, tally: {served: time}]}
+---
+# Holders of failing units that hold nobody up.
+# expect: time = 1
+resources: {m: {capacity: 9, failures: {up: exponential(1), down: exponential(1)}}, crew: {capacity: 0}}
+stores: {s: {}}
+tanks: {fuel: {capacity: 9, initial: 1}}
+processes:
+  p: {start: 0, count: 3, steps: [request: m, request: crew]}
+  q: {start: 0, count: 3, steps: [request: m, get: {store: s, count: 2}]}
+  r: {start: 0, count: 3, steps: [request: m, get: {tank: fuel, amount: 2}]}
+  last: {start: 1, steps: [put: s]}
