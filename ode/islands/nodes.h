@@ -94,11 +94,13 @@ void orr_island_prepare(orr_network *network, uint32_t id, orr_system *system);
 /* When the first of its switches that depend on the time alone is due. */
 double orr_island_time_limit(const orr_network *network, const orr_island *island);
 
-/* Whether a scan of it now must look out for Zeno behaviour. */
+/* Whether a scan of it now must look out for Zeno behaviour. The end of a slide counts as a rise, but is no
+ * bounce that could fall short. */
 static inline bool orr_guard_is_suspect(const orr_network *network, const orr_guard *guard) {
     double now = orr_network_now(network);
     return guard->pace.shrinks > 1 && guard->pace.rose_at == now && guard->binding.links.length &&
-           orr_link_stepper(network, guard->binding.links.at)->cut_at == now;
+           orr_link_stepper(network, guard->binding.links.at)->cut_at == now &&
+           (guard->role != ORR_GUARD_SWITCH || guard->flipped_at == now);
 }
 
 /* Starts it afresh from its binding. */
