@@ -403,7 +403,8 @@ static int by_serial(const void *a, const void *b, void *network) {
 static void bring_to_rest(orr_network *network, uint32_t id) {
     const orr_guard *guard = &network->guards.at[id];
     const orr_subsystem *subsystem = &network->subsystems.at[guard->owner];
-    if (!orr_switch_come_to_rest(network, guard) && !orr_slide_begin(network, id))
+    if (!orr_slide_turn_back(network, id) && !orr_switch_come_to_rest(network, guard) &&
+        !orr_slide_begin(network, id))
         return;
     ORR_EACH(node, &network->due) {
         orr_guard *other = &network->guards.at[*node / 2];

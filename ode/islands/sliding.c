@@ -150,14 +150,40 @@ static bool choose_pivot(orr_network *network, orr_guard *guard, const double *c
     return most > 0 && most < INFINITY;
 }
 
+/* Enrols the members of the slide that a switch would lead. False if it could lead none. */
+static bool propose(orr_network *network, uint32_t id) {
+    orr_guard *guard = GUARD(id);
+    double now = orr_network_now(network);
+    orr_surface across;
+    orr_island_refresh(network, network->subsystems.at[guard->owner].island);
+    orr_slide_find_surface(network, guard, now, &across);
+    if (!find_sides(network, guard, guard, across, now, guard->slide.sides))
+        return false;
+    recruit(network, id, across);
+    return true;
+}
+
+static void withdraw(orr_network *network, uint32_t id) {
+    for (uint32_t member = id, next; member; member = next) {
+        next = GUARD(member)->slide.next;
+        forget(network, GUARD(member));
+    }
+}
+
+/* Assembles its island with a proposed slide as the last. The caller frees the result, which lists them. */
+static uint32_t *assemble_with(orr_network *network, uint32_t id, orr_assembly *assembly) {
+    orr_island_assemble(network, network->subsystems.at[GUARD(id)->owner].island, assembly);
+    uint32_t last = assembly->slide_count++, *slides = g_new(uint32_t, last + 1);
+    for (uint32_t k = 0; k <= last; k++)
+        slides[k] = k < last ? assembly->slides[k] : id;
+    assembly->slides = slides;
+    return slides;
+}
+
 static bool attracts(orr_network *network, uint32_t id) {
     orr_assembly assembly;
-    orr_island_assemble(network, network->subsystems.at[GUARD(id)->owner].island, &assembly);
-    uint32_t last = assembly.slide_count++;
-    g_autofree uint32_t *slides = g_new(uint32_t, last + 1);
-    for (uint32_t k = 0; k <= last; k++)
-        slides[k] = k < last ? assembly.slides[k] : id;
-    assembly.slides = slides;
+    g_autofree uint32_t *slides = assemble_with(network, id, &assembly);
+    uint32_t last = assembly.slide_count - 1;
     g_auto(orr_blend) blend = orr_blend_at(&assembly, orr_network_now(network), NULL);
     size_t size = assembly.island->stepper.curves.length;
     if (!(blend.gains[last] < 0 && blend.weights[last] > least_weight &&
@@ -195,22 +221,18 @@ static void admit(orr_network *network, orr_guard *member) {
     orr_guard_queue(network, id);
 }
 
+static bool may_lead(orr_network *network, orr_guard *guard) {
+    return guard->binding.code.rhs->may_slide && !guard->band && choose_pivot(network, guard, NULL);
+}
+
 bool orr_slide_begin(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
     orr_surface across;
-    if (!guard->binding.code.rhs->may_slide || guard->band || !choose_pivot(network, guard, NULL))
+    if (!may_lead(network, guard) || !propose(network, id))
         return false;
-    orr_island_refresh(network, network->subsystems.at[guard->owner].island);
-    orr_slide_find_surface(network, guard, now, &across);
-    if (!find_sides(network, guard, guard, across, now, guard->slide.sides))
-        return false;
-    recruit(network, id, across);
     if (!attracts(network, id)) {
-        for (uint32_t member = id, next; member; member = next) {
-            next = GUARD(member)->slide.next;
-            forget(network, GUARD(member));
-        }
+        withdraw(network, id);
         return false;
     }
     orr_slide_find_surface(network, guard, now, &across);
@@ -374,16 +396,34 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader) {
 
 /* Ending. */
 
-/* The least move of the pivot that puts the margin on one side: -1 is below the surface, and 1 above. */
-static double offset_beside(const orr_guard *leader, orr_surface across, int side, double time) {
-    double *pivot = &leader->binding.arguments.at[orr_slide_pivot(leader)->argument], start = *pivot;
-    for (int halvings = DBL_MANT_DIG; side && halvings >= 0; halvings--) {
-        double offset = across.offset + side * ldexp(across.width, -halvings);
-        *pivot = start + offset;
-        if (side * orr_switch_margin(leader, time) > 0)
-            return offset;
+/* How much of the margin is noise, at the arguments as they stand. */
+static double rounding_in(orr_network *network, const orr_guard *leader, double time) {
+    const orr_program *margins = leader->binding.code.rhs->margins;
+    orr_interval *arguments = orr_binding_bounds(network, &leader->binding, 0), ranges[ORR_MOST_MARGINS];
+    orr_interval clock[ORR_CLOCK_SIZE] = {{time, time}};
+    ORR_EACH(link, &leader->binding.links) {
+        double value = arguments[link->argument].lo, blur = DBL_EPSILON * fabs(value);
+        arguments[link->argument] = (orr_interval){value - blur, value + blur};
     }
-    return across.offset;
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_program_bound_rounding(margins, &(orr_inputs){0}, bounds, ranges);
+    return ranges[margins->outputs - 1].hi - ranges[margins->outputs - 1].lo;
+}
+
+/* The least move of the pivot that puts the margin beyond `clearance` on one side: -1 is below the surface,
+ * and 1 above. The solution leaves at a tangent, so the members would waver for long within rounding. */
+static double offset_beside(orr_network *network, const orr_guard *leader, orr_surface across, int side,
+                            double clearance) {
+    double *pivot = &leader->binding.arguments.at[orr_slide_pivot(leader)->argument], start = *pivot;
+    double now = orr_network_now(network), offset = across.offset;
+    clearance = fmax(clearance, 4 * rounding_in(network, leader, now));
+    for (int halvings = DBL_MANT_DIG; side && halvings >= 0; halvings--) {
+        offset = across.offset + side * ldexp(across.width, -halvings);
+        *pivot = start + offset;
+        if (side * orr_switch_margin(leader, now) > clearance)
+            break;
+    }
+    return offset;
 }
 
 /* Leaves the solution beside the surface, or with `side` 0 on it. */
@@ -391,7 +431,7 @@ static void end_slide(orr_network *network, uint32_t leader, int side) {
     double now = orr_network_now(network);
     orr_surface across;
     if (orr_slide_find_surface(network, GUARD(leader), now, &across) && isfinite(across.offset))
-        put_on_surface(network, GUARD(leader), offset_beside(GUARD(leader), across, side, now));
+        put_on_surface(network, GUARD(leader), offset_beside(network, GUARD(leader), across, side, 0));
     network->sliding--;
     tell_host(network, GUARD(leader));
     for (uint32_t member = leader, next; member; member = next) {
@@ -406,6 +446,43 @@ void orr_slide_lapse(orr_network *network, uint32_t leader) {
     orr_assembly assembly;
     orr_island_assemble(network, network->subsystems.at[GUARD(leader)->owner].island, &assembly);
     end_slide(network, leader, is_intact(network, leader, now) ? orr_slide_exit(&assembly, leader, now) : 0);
+}
+
+/* The side that a switch is on, if that does not push while the other does; or 0. */
+static int side_let_go(orr_network *network, uint32_t id) {
+    orr_assembly assembly;
+    uint32_t *slides = assemble_with(network, id, &assembly), last = assembly.slide_count - 1;
+    g_auto(orr_blend) blend = orr_blend_at(&assembly, orr_network_now(network), NULL);
+    g_free(slides);
+    bool is_above = GUARD(id)->value == GUARD(id)->slide.sides[1];
+    return blend.gains[last] < 0 &&
+                   (is_above ? 1 - blend.weights[last] : blend.weights[last]) <= least_weight &&
+                   choose_pivot(network, GUARD(id),
+                                blend.changes + last * assembly.island->stepper.curves.length)
+               ? 2 * is_above - 1
+               : 0;
+}
+
+bool orr_slide_turn_back(orr_network *network, uint32_t id) {
+    const double growth = 1024;
+    orr_guard *guard = GUARD(id);
+    double start = -INFINITY;
+    orr_surface across;
+    ORR_EACH(link, &guard->binding.links)
+        start = MAX(start, orr_link_stepper(network, link)->start);
+    if (!may_lead(network, guard) || !orr_slide_find_surface(network, guard, start, &across) ||
+        !(growth * fabs(across.offset) <= fabs(across.width)))
+        return false;
+    double clearance = growth * fabs(orr_switch_margin(guard, start));
+    if (!propose(network, id))
+        return false;
+    int side = side_let_go(network, id);
+    if (side) {
+        orr_slide_find_surface(network, guard, orr_network_now(network), &across);
+        put_on_surface(network, guard, offset_beside(network, guard, across, side, clearance));
+    }
+    withdraw(network, id);
+    return side;
 }
 
 /* The side to which a jump in this instant has sent the solution, if the guard leads a slide; or 0. */

@@ -69,6 +69,9 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 bool orr_slide_begin(orr_network *network, uint32_t id);
 /* A leader's alarm has rung. Ends its slide, with the solution just on the side that has let go. */
 void orr_slide_lapse(orr_network *network, uint32_t leader);
+/* A curve that leaves a surface at a tangent may come back to it by the solver's errors alone. If that is why
+ * a switch is about to flip, puts the solution further off than its step began, within the tolerance. */
+bool orr_slide_turn_back(orr_network *network, uint32_t id);
 /* Once the queue is stepped and scanned, empties it and ends the slides that a jump has broken. Returns
  * whether there were any, in which case their islands are cut and queued again. */
 bool orr_slides_end_broken(orr_network *network);
