@@ -401,7 +401,7 @@ static void add_follower(builder *b, const orr_symbol *symbol, orr_ref error, re
 }
 
 static bool is_followed(const builder *b, const orr_blend_plan *blend) {
-    return b->request->slides.length && b->model->plant &&
+    return b->request->slides.length && b->model->plant && blend->kind == ORR_BLEND_VALUE &&
            g_hash_table_contains(b->model->plant->input_of_cell, GUINT_TO_POINTER(blend->symbol->cell));
 }
 

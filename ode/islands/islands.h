@@ -44,6 +44,9 @@ void orr_network_begin_slides(orr_network *network);
  * `extends`, they go on smoothly past the end of a slide. */
 bool orr_network_blend(orr_network *network, const orr_two_sided *code, double time, bool extends,
                        double *values);
+/* If `code` is a comparison that a slide turns now, gives the weight above the surface, and a number that
+ * tells the slide from others. That is positive if the comparison holds above, and otherwise negative. */
+void orr_network_find_slide(orr_network *network, const orr_two_sided *code, double *number, double *weight);
 
 /* Unknowns and delays. */
 

@@ -67,6 +67,12 @@ static void cross(const reading *self, const slide *along, int side) {
             take_side(self, later, -1);
 }
 
+static void read_above(const reading *self, const slide *along, double *values) {
+    cross(self, along, 1);
+    orr_program_run(self->code->program, &(orr_inputs){{[ORR_SPACE_LOCAL] = self->point}}, values);
+    cross(self, along, -1);
+}
+
 static int by_variables_read(const void *a, const void *b, G_GNUC_UNUSED void *data) {
     return (int)((const slide *)a)->leader->binding.links.length -
            (int)((const slide *)b)->leader->binding.links.length;
@@ -75,16 +81,10 @@ static int by_variables_read(const void *a, const void *b, G_GNUC_UNUSED void *d
 static void blend_sides(reading *self, double *values) {
     const orr_program *program = self->code->program;
     g_autofree double *below = g_new(double, program->outputs), *above = g_new(double, program->outputs);
-    orr_inputs inputs = {{[ORR_SPACE_LOCAL] = self->point}};
-    g_qsort_with_data(self->slides.at, (int)self->slides.length, sizeof(slide), by_variables_read, NULL);
-    ORR_EACH(along, &self->slides)
-        take_side(self, along, -1);
-    orr_program_run(program, &inputs, below);
+    orr_program_run(program, &(orr_inputs){{[ORR_SPACE_LOCAL] = self->point}}, below);
     memcpy(values, below, program->outputs * sizeof *values);
     ORR_EACH(along, &self->slides) {
-        cross(self, along, 1);
-        orr_program_run(program, &inputs, above);
-        cross(self, along, -1);
+        read_above(self, along, above);
         for (uint32_t i = 0; i < program->outputs; i++)
             if (above[i] != below[i])
                 values[i] += along->weight * (above[i] - below[i]);
@@ -99,18 +99,51 @@ static double value_of_cell(const orr_network *network, uint32_t cell, double ti
     return ramp ? orr_ramp_at(ramp, time) : cell ? (*network->cells)[cell] : time;
 }
 
+/* Finds the slides that it reads, and goes below them all. If there are none, there is nothing to end. */
+static bool begin_reading(reading *self) {
+    const orr_two_sided *code = self->code;
+    for (uint32_t i = 0; self->network->sliding && i < code->count; i++)
+        if (orr_network_variable(self->network, code->cells[i]))
+            add_slide_of(self, orr_network_variable(self->network, code->cells[i]));
+    if (!self->slides.length)
+        return false;
+    self->point = g_new(double, 2 * (size_t)code->count);
+    for (uint32_t i = 0; i < code->count; i++)
+        self->point[i] = self->point[code->count + i] =
+            value_of_cell(self->network, code->cells[i], self->time);
+    g_qsort_with_data(self->slides.at, (int)self->slides.length, sizeof(slide), by_variables_read, NULL);
+    ORR_EACH(along, &self->slides)
+        take_side(self, along, -1);
+    return true;
+}
+
+static void end_reading(const reading *self) {
+    g_free(self->point);
+    g_free(self->slides.at);
+}
+
 bool orr_network_blend(orr_network *network, const orr_two_sided *code, double time, bool extends,
                        double *values) {
     reading self = {network, code, time, extends};
-    for (uint32_t i = 0; network->sliding && i < code->count; i++)
-        if (orr_network_variable(network, code->cells[i]))
-            add_slide_of(&self, orr_network_variable(network, code->cells[i]));
-    if (!self.slides.length)
+    if (!begin_reading(&self))
         return false;
-    g_autofree double *point = self.point = g_new(double, 2 * (size_t)code->count);
-    for (uint32_t i = 0; i < code->count; i++)
-        point[i] = point[code->count + i] = value_of_cell(network, code->cells[i], time);
     blend_sides(&self, values);
-    g_free(self.slides.at);
+    end_reading(&self);
     return true;
+}
+
+void orr_network_find_slide(orr_network *network, const orr_two_sided *code, double *number, double *weight) {
+    reading self = {network, code, orr_network_now(network)};
+    if (!begin_reading(&self))
+        return;
+    double below = orr_program_value(code->program, &(orr_inputs){{[ORR_SPACE_LOCAL] = self.point}}), above;
+    ORR_EACH(along, &self.slides) {
+        read_above(&self, along, &above);
+        if (above != below) {
+            *number = (above - below) * (double)(along->leader->serial + 1);
+            *weight = along->weight;
+            break;
+        }
+    }
+    end_reading(&self);
 }

@@ -6,34 +6,50 @@
 
 #include <math.h>
 
-static orr_ref add_blend(orr_compiler *compiler, const orr_symbol *named, orr_ref value) {
+static orr_ref add_blend(orr_compiler *compiler, const orr_symbol *named, const char *suffix, orr_ref value,
+                         orr_blend_kind kind) {
     orr_model *model = compiler->model;
     struct orr_continuous_model *self = model->continuous;
+    value = orr_ir_as_real(model->ir, value);
     const orr_two_sided *sides = orr_two_sided_new(&self->rhs_set, &value, 1);
     if (!sides)
         return value;
     orr_symbol *symbol = orr_model_take(model, orr_symbol, 1);
     *symbol = (orr_symbol){named->name,  ORR_SYMBOL_EQUATION, named->number,
                            named->scope, self->blends.length, .spec = named->spec};
-    g_autofree char *name = g_strdup_printf("blend(%s)", orr_symbol_short_name(model, named));
+    g_autofree char *name = g_strdup_printf("blend(%s%s)", orr_symbol_short_name(model, named), suffix);
     orr_symbol_bind(compiler, symbol, orr_cell_new(orr_compiler_env(compiler, named->scope), name, NAN));
     *orr_array_push(&self->blends) =
-        (orr_blend_plan){symbol, orr_formula_new(compiler, value, orr_spec_place(named->spec)), sides};
-    return orr_ir_select(model->ir, orr_ir_unary(model->ir, ORR_OP_ISNAN, symbol->value), value,
-                         symbol->value);
+        (orr_blend_plan){symbol, orr_formula_new(compiler, value, orr_spec_place(named->spec)), sides, kind};
+    return kind != ORR_BLEND_VALUE
+               ? symbol->value
+               : orr_ir_select(model->ir, orr_ir_unary(model->ir, ORR_OP_ISNAN, symbol->value), value,
+                               symbol->value);
+}
+
+static orr_ref find_blend(orr_compiler *compiler, const orr_symbol *named, const char *suffix, orr_ref value,
+                          orr_blend_kind kind) {
+    GHashTable *observed = compiler->model->continuous->observed;
+    void *key = GSIZE_TO_POINTER((size_t)value * ORR_BLEND_KINDS + kind);
+    if (!g_hash_table_contains(observed, key))
+        g_hash_table_insert(observed, key,
+                            GUINT_TO_POINTER(add_blend(compiler, named, suffix, value, kind) + 1));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(observed, key)) - 1;
 }
 
 /* A truth is not blended: it holds or fails on the threshold as it is written. */
 orr_ref orr_blend_observe(orr_compiler *compiler, const orr_symbol *symbol, orr_ref value) {
     const orr_model *model = compiler->model;
-    GHashTable *observed = model->continuous ? model->continuous->observed : NULL;
-    if (!observed || value == ORR_NO_REF || orr_ir_node(model->ir, value)->type == ORR_TYPE_BOOL ||
-        !model->continuous->variables.length || *compiler->error)
+    if (!model->continuous || !model->continuous->observed || value == ORR_NO_REF ||
+        orr_ir_node(model->ir, value)->type == ORR_TYPE_BOOL || !model->continuous->variables.length ||
+        *compiler->error)
         return value;
-    void *key = GUINT_TO_POINTER(value + 1);
-    if (!g_hash_table_contains(observed, key))
-        g_hash_table_insert(observed, key, GUINT_TO_POINTER(add_blend(compiler, symbol, value) + 1));
-    return GPOINTER_TO_UINT(g_hash_table_lookup(observed, key)) - 1;
+    return find_blend(compiler, symbol, "", value, ORR_BLEND_VALUE);
+}
+
+orr_ref orr_blend_part(orr_compiler *compiler, const orr_symbol *named, orr_ref value, orr_blend_kind kind) {
+    g_autofree char *suffix = g_strdup_printf(", %u", compiler->model->continuous->blends.length);
+    return find_blend(compiler, named, suffix, value, kind);
 }
 
 bool orr_blends_finish(orr_compiler *compiler) {

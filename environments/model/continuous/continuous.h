@@ -33,7 +33,7 @@ void orr_continuous_lead_to(orr_compiler *compiler, orr_extent code);
 /* Gives each unknown an equation that reads it. */
 void orr_unknowns_match(orr_compiler *compiler);
 /* Then, if there was no problem, and before the plant is lowered: has it solve for those that it both moves
- * and reads. */
+ * and reads, and likewise work out blends. */
 void orr_unknowns_join_plant(orr_compiler *compiler);
 /* Last, once all steps are compiled and `recorded` is set on the symbols, if there was no problem. */
 void orr_continuous_finish(orr_compiler *compiler);

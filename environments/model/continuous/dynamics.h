@@ -49,11 +49,15 @@ typedef struct {
     const orr_rhs *recorder, *player;
 } orr_delay_plan;
 
+/* What a hidden cell has during a slide. The last two are of a comparison: see orr_network_find_slide(). */
+typedef enum { ORR_BLEND_VALUE, ORR_BLEND_SLIDE, ORR_BLEND_WEIGHT, ORR_BLEND_KINDS } orr_blend_kind;
+
 /* An expression that a slide could blend, and that something other than a rate reads: see blends.c. */
 typedef struct {
     orr_symbol *symbol; /* a hidden equation with a cell, whose `index` is its place among the blends */
     const orr_formula *formula;
     const orr_two_sided *sides;
+    orr_blend_kind kind;
 } orr_blend_plan;
 
 /* Some terms of a long sum, which are traced: see sums.c. */
@@ -77,7 +81,7 @@ struct orr_continuous_model {
     ORR_ARRAY(orr_sampled) samples;
     ORR_ARRAY(orr_blend_plan) blends;
     GHashTable
-        *observed; /* from 1 + a value to 1 + that value as it is observed; NULL once all is compiled */
+        *observed; /* from a value and a kind of blend to 1 + how it is read; NULL once all is compiled */
     ORR_ARRAY(orr_partial_sum) sums; /* Their cells are adjacent. */
     orr_rhs_code *code;              /* or NULL if no rate is an expression */
     orr_program *rates;              /* of every variable, over cells; only if some have a `guess` */
@@ -94,6 +98,13 @@ void orr_calls_finish(orr_compiler *compiler);
 void orr_families_compile(orr_compiler *compiler);
 /* For orr_extension.observe. */
 orr_ref orr_blend_observe(orr_compiler *compiler, const orr_symbol *symbol, orr_ref value);
+/* The same for a part of what is `named`; but for a comparison, the load of a hidden cell. */
+orr_ref orr_blend_part(orr_compiler *compiler, const orr_symbol *named, orr_ref value, orr_blend_kind kind);
+/* A value as it is blended inside a tick, on which the signals change, and each variable that `follows`. */
+orr_ref orr_blend_in_tick(orr_compiler *compiler, const orr_symbol *named, orr_ref value,
+                          const bool *follows);
+/* Has the plant do that for the blends that it reads. */
+void orr_blends_join_plant(orr_compiler *compiler, const bool *follows);
 /* Returns whether a slide could change what a condition reads. */
 bool orr_blends_finish(orr_compiler *compiler);
 

@@ -3,6 +3,7 @@ sources += files(
   'calls.c',
   'compile.c',
   'families.c',
+  'sampled_blends.c',
   'sampled_unknowns.c',
   'stepwise.c',
   'sums.c',

@@ -43,14 +43,15 @@ static const orr_root_finder *finder_for(orr_model *model, const orr_rhs *rhs, c
 }
 
 /* For variables that are unknowns, and must be solved for together. */
-static void add_system(orr_compiler *compiler, const uint32_t *members, uint32_t count) {
+static void add_system(orr_compiler *compiler, const uint32_t *members, uint32_t count, const bool *follows) {
     orr_model *model = compiler->model;
     const orr_continuous_variable *variables = model->continuous->variables.at;
     g_autofree orr_ref *own = g_new(orr_ref, count), *residuals = g_new(orr_ref, count);
     g_autofree const char **names = g_new(const char *, count);
     for (uint32_t i = 0; i < count; i++) {
         own[i] = orr_ir_load(model->ir, ORR_SPACE_CELL, variables[members[i]].symbol->cell);
-        residuals[i] = variables[members[i]].rate;
+        residuals[i] =
+            orr_blend_in_tick(compiler, variables[members[i]].symbol, variables[members[i]].rate, follows);
         names[i] = variables[members[i]].symbol->name;
     }
     orr_rhs_set *set = orr_model_own(model, g_new(orr_rhs_set, 1), free_set);
@@ -108,12 +109,13 @@ void orr_unknowns_join_plant(orr_compiler *compiler) {
                                            GUINT_TO_POINTER(model->continuous->variables.at[i].symbol->cell));
     orr_digraph_spread(&moves, follows);
     orr_digraph_spread(&needs, is_read);
+    orr_blends_join_plant(compiler, follows);
     g_autofree uint32_t *component = g_new(uint32_t, count), *order = g_new(uint32_t, count);
     orr_digraph_components(&needs, component, order);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && component[order[end]] == component[order[first]])
             end++;
         if (follows[order[first]] && is_read[order[first]])
-            add_system(compiler, order + first, end - first);
+            add_system(compiler, order + first, end - first, follows);
     }
 }

@@ -10,10 +10,13 @@ static bool slides(const orr_run *run) {
 
 double orr_flow_blend(orr_network *network, uint32_t cell, double time, bool extends) {
     const orr_model *model = ((const orr_run *)network->host)->model;
-    double value = NAN;
-    orr_network_blend(network, model->continuous->blends.at[model->by_cell.at[cell]->index].sides, time,
-                      extends, &value);
-    return value;
+    const orr_blend_plan *blend = &model->continuous->blends.at[model->by_cell.at[cell]->index];
+    double values[ORR_BLEND_KINDS] = {NAN, NAN, NAN};
+    if (blend->kind == ORR_BLEND_VALUE)
+        orr_network_blend(network, blend->sides, time, extends, values);
+    else
+        orr_network_find_slide(network, blend->sides, &values[ORR_BLEND_SLIDE], &values[ORR_BLEND_WEIGHT]);
+    return values[blend->kind];
 }
 
 double orr_blend_value(orr_run *run, const orr_blend_plan *blend) {
