@@ -50,7 +50,7 @@ void orr_network_find_slide(orr_network *network, const orr_two_sided *code, dou
 
 /* Unknowns and delays. */
 
-/* After an assignment, solves for any unknowns of its island, and turns its switches. */
+/* After an assignment, solves for any unknowns of its island, turns its switches, and begins slides. */
 void orr_subsystem_follow_assignment(orr_network *network, uint32_t id);
 /* Solves for all of them, at the start. */
 void orr_network_solve(orr_network *network);

@@ -267,6 +267,18 @@ void orr_network_begin_slides(orr_network *network) {
     orr_network_announce(network);
 }
 
+bool orr_subsystem_begin_slides(orr_network *network, uint32_t subsystem) {
+    uint32_t sliding = network->sliding, due = network->due.length;
+    ORR_EACH(id, &network->subsystems.at[subsystem].switches)
+        if (starts_on_surface(network, GUARD(*id)))
+            orr_slide_begin(network, *id);
+    bool any = network->sliding > sliding;
+    for (uint32_t i = due; i < network->due.length; i++) /* the conditions that have joined */
+        orr_guard_arrive(network, network->due.at[i] / 2);
+    network->due.length = due;
+    return any;
+}
+
 static int by_variables_read(const void *a, const void *b, void *data) {
     const orr_network *network = data;
     return (int)GUARD(*(const uint32_t *)a)->binding.links.length -

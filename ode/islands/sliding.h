@@ -67,6 +67,9 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 /* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
  */
 bool orr_slide_begin(orr_network *network, uint32_t id);
+/* After an assignment, begins the slides on whose surfaces it has put a subsystem. False if there are none.
+ */
+bool orr_subsystem_begin_slides(orr_network *network, uint32_t subsystem);
 /* A leader's alarm has rung. Ends its slide, with the solution just on the side that has let go. */
 void orr_slide_lapse(orr_network *network, uint32_t leader);
 /* A curve that leaves a surface at a tangent may come back to it by the solver's errors alone. If that is why

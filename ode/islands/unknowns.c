@@ -1,7 +1,7 @@
 /* Keeps the unknowns of islands true to their equations when something jumps. They are solved for at once,
  * and not when they are read, so that conditions on them turn in the same instant and reading changes
  * nothing. */
-#include "ode/islands/nodes.h"
+#include "ode/islands/sliding.h"
 
 void orr_island_list_rows(orr_network *network, orr_island *island) {
     bool any = false;
@@ -99,6 +99,9 @@ void orr_subsystem_follow_assignment(orr_network *network, uint32_t id) {
         orr_island_solve(network, network->subsystems.at[id].island);
     else
         notice_switches(network, id);
+    if (orr_subsystem_begin_slides(network, id) &&
+        orr_island_is_implicit(network, orr_subsystem_island(network, id)))
+        orr_island_solve(network, network->subsystems.at[id].island);
     orr_network_announce(network);
 }
 
