@@ -170,7 +170,7 @@ static bool has_bare_roots(const orr_subsystem *subsystem) {
     return rhs && rhs->has_roots && !rhs->is_implicit;
 }
 
-static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
+void orr_assembly_plain_jacobian(void *data, double time, const double *y, orr_partials *entries) {
     orr_assembly *self = data;
     ORR_EACH(id, &self->island->subsystems) {
         take_subsystem(self, *id, time, y);
@@ -246,7 +246,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     self->system = (orr_system){!alone          ? give_rates
                                 : self->program ? run_rhs
                                                 : call_rates,
-                                give_jacobian,
+                                orr_assembly_plain_jacobian,
                                 self,
                                 self->subsystem->algebraic,
                                 island->driven,

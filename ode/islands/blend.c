@@ -149,6 +149,10 @@ static void eliminate_within_bounds(const orr_assembly *self, const double *matr
         blend->weights[k] = CLAMP(blend->weights[k], 0, 1);
 }
 
+static bool is_held_to_surface(const orr_assembly *self, const orr_blend *blend, uint32_t slide) {
+    return is_own(self, slide) && blend->gains[slide] != 0 && blend->exits[slide] == 0;
+}
+
 /* The pivot's rate is worked out from the others, so that rounding leaves a variable at rest exactly there.
  */
 static void keep_to_surface(const orr_assembly *self, const orr_guard *guard, double time, double *rates) {
@@ -208,7 +212,7 @@ static orr_blend find_blend(orr_assembly *self, double time, const double *y, bo
         for (size_t i = 0; i < size; i++)
             rates[i] += blend.weights[k] * blend.changes[k * size + i];
     for (uint32_t k = 0; k < count; k++)
-        if (is_own(self, k) && blend.gains[k] != 0 && blend.exits[k] == 0)
+        if (is_held_to_surface(self, &blend, k))
             keep_to_surface(self, leader_of(self, k), time, rates);
     return blend;
 }
@@ -294,17 +298,50 @@ static void give_rates(void *data, double time, const double *y, double *rates) 
     memcpy(rates, blend.rates, self->island->stepper.curves.length * sizeof *rates);
 }
 
-/* A weight depends on all that its margin's rates do, so the slopes are by differences. */
+/* The slopes of the plain rates, blended with weights that are held. */
+static void add_held_slopes(orr_assembly *self, double time, const double *y, const orr_blend *blend,
+                            orr_partials *entries) {
+    double rest = 1;
+    for (uint32_t k = 0; k <= self->slide_count; k++) {
+        bool is_above = k < self->slide_count;
+        double share = is_above ? blend->weights[k] : rest;
+        uint32_t first = entries->length;
+        if (is_above)
+            take_side(self, k, 1);
+        orr_assembly_plain_jacobian(self, time, y, entries);
+        if (is_above)
+            take_side(self, k, 0);
+        for (orr_partial *entry = entries->at + first; entry < entries->at + entries->length; entry++)
+            entry->value = isfinite(share * entry->value) ? share * entry->value : 0;
+        rest -= share;
+    }
+}
+
+/* A weight depends on all that its margin's rates do, so its slopes are by differences, as are those of a
+ * pivot's rate. Differences would not do for the rest, since they lose the slopes of a variable that is 0. */
 static void give_jacobian(void *data, double time, const double *y, orr_partials *entries) {
     orr_assembly *self = data;
     uint32_t size = self->island->stepper.curves.length;
     g_autofree double *point = g_memdup2(y, size * sizeof *y);
+    g_autofree bool *is_pivot = g_new0(bool, size);
     g_auto(orr_blend) base = find_blend(self, time, y, self->is_bounded);
+    for (uint32_t k = 0; k < self->slide_count; k++) {
+        const orr_guard *guard = leader_of(self, k);
+        uint32_t position = position_of(self, &guard->binding.links.at[guard->slide.pivot]);
+        if (is_held_to_surface(self, &base, k) && position != ORR_OUTSIDE)
+            is_pivot[position] = true;
+    }
+    add_held_slopes(self, time, y, &base, entries);
+    ORR_EACH(entry, entries)
+        entry->value = is_pivot[entry->row] ? 0 : entry->value;
     for (uint32_t j = 0; j < size; j++) {
         point[j] = orr_assembly_nudge(self, j, y[j]);
         g_auto(orr_blend) moved = find_blend(self, time, point, self->is_bounded);
         for (uint32_t i = 0; i < size; i++) {
-            double slope = (moved.rates[i] - base.rates[i]) / (point[j] - y[j]);
+            double change = is_pivot[i] ? moved.rates[i] - base.rates[i] : 0;
+            for (size_t k = 0; !is_pivot[i] && k < self->slide_count; k++)
+                change += (moved.weights[k] - base.weights[k]) * base.changes[k * size + i];
+            double slope = change / (point[j] - y[j]);
             if (slope != 0 && isfinite(slope))
                 *orr_array_push(entries) = (orr_partial){i, j, slope};
         }

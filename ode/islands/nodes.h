@@ -17,6 +17,9 @@ static inline double orr_rates_spacing(const orr_rates_type *type, double time) 
 /* For orr_system.resolved. */
 double orr_assembly_resolved(const orr_trial *trial, bool finely);
 
+/* For orr_system.jacobian, with each switch as its subsystem holds it. */
+void orr_assembly_plain_jacobian(void *data, double time, const double *y, orr_partials *entries);
+
 /* A value just beside that of one of its variables, for a difference. */
 double orr_assembly_nudge(const orr_assembly *self, uint32_t position, double value);
 

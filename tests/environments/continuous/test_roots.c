@@ -272,6 +272,23 @@ START_TEST(a_root_is_traced_within_long_steps) {
     }
 }
 
+/* The flow `o` out of a tank whose level is `y`. */
+static const char *const outlets[] = {"equations: {o: sqrt(y)}", "unknowns: {o: {zero: o - sqrt(y)}}",
+                                      "unknowns: {o: {zero: o * abs(o) - y}}"};
+
+/* The spill is 1. With s the root of the level, that takes -2 s - 2 log(1 - s). */
+START_TEST(a_slide_fills_an_empty_tank) {
+    const double s = 0.8;
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(outlets); i++) {
+        double start = i % 2 ? 0.8 : 0;
+        g_autoptr(orr_env) env = run_briefly(
+            "duration: %.17g\n%s\ncontinuous:\n  h: {initial: %g, rate: '1 - if(h >= 1, 20, 0)'}\n"
+            "  y: {initial: 0, rate: 'if(h >= 1, 20, 0) - o'}",
+            start - 2 * s - 2 * log(1 - s), outlets[i / 2], 1 - start);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), s * s, 3e-8);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
@@ -279,5 +296,6 @@ Suite *test_suite(void) {
                     a_steady_start_may_empty_a_tank, kinks_with_a_continuous_rate_come_to_rest,
                     a_jump_beside_a_root_slides, a_root_excuses_no_leak, a_level_rises_over_a_weir,
                     a_weir_settles_without_overshoot, a_rising_root_is_integrated,
-                    a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps);
+                    a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps,
+                    a_slide_fills_an_empty_tank);
 }
