@@ -310,6 +310,11 @@ static bool search(orr_attempt *t, const double *guess) {
     return false;
 }
 
+/* With unknowns the solver cannot even chatter along a slide, and fails there in one way or another. */
+static bool has_stopped_at_slide(const orr_attempt *t) {
+    return t->s->stops_at_slides && (t->plain.is_sliding || (t->s->evaluator.rows && t->plain.stepper.fault));
+}
+
 static bool find_rest(orr_attempt *t, const double *start) {
     const orr_equations *eq = t->s->eq;
     if (t->how == ORR_SETTLE_NEAREST) {
@@ -319,7 +324,7 @@ static bool find_rest(orr_attempt *t, const double *start) {
     }
     if (follow_stepping(t))
         return true;
-    if (t->plain.is_sliding && t->s->stops_at_slides)
+    if (has_stopped_at_slide(t))
         return false;
     bool has_guesses = eq->count > eq->continuous && !eq->is_linear && t->how != ORR_SETTLE_COARSELY;
     return has_guesses && is_running_off(t) && (orr_is_heading_for_rest(t) || search(t, start));
@@ -364,7 +369,7 @@ bool orr_find_rest(orr_settler *s, orr_settling how, double *slots, orr_settled 
         s->seen[i] = (orr_interval){slots[i], slots[i]};
     bool is_found = find_rest(&t, slots);
     s->evaluator.evaluations += t.plain.steps;
-    *result = (orr_settled){t.plain.time, t.heading.residual, t.plain.is_sliding && s->stops_at_slides};
+    *result = (orr_settled){t.plain.time, t.heading.residual, has_stopped_at_slide(&t)};
     if (orr_run_is_halted(s->evaluator.run, error))
         return false;
     if (!is_found)

@@ -289,6 +289,17 @@ START_TEST(a_slide_fills_an_empty_tank) {
     }
 }
 
+START_TEST(a_steady_start_slides_beside_an_unknown) {
+    for (size_t i = 0; i < G_N_ELEMENTS(outlets); i++) {
+        g_autoptr(orr_env) env = run_briefly(
+            "duration: 1\n%s\ncontinuous:\n  h: {guess: 0, rate: '2 - 0.5 * sqrt(h) - if(h >= 1, 20, 0)'}\n"
+            "  y: {guess: 0, rate: 'if(h >= 1, 20, 0) - o'}",
+            outlets[i]);
+        ck_assert_double_eq_tol(figures_of(env, "y").min, 2.25, 1e-8);
+        ck_assert_double_eq_tol(figures_of(env, "y").max, 2.25, 1e-8);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
@@ -297,5 +308,5 @@ Suite *test_suite(void) {
                     a_jump_beside_a_root_slides, a_root_excuses_no_leak, a_level_rises_over_a_weir,
                     a_weir_settles_without_overshoot, a_rising_root_is_integrated,
                     a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps,
-                    a_slide_fills_an_empty_tank);
+                    a_slide_fills_an_empty_tank, a_steady_start_slides_beside_an_unknown);
 }
