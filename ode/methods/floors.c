@@ -19,6 +19,9 @@ static const double look_ahead = 100; /* steps */
 static const double share_ahead =
     1e-6; /* of the size that it is heading for, to which a variable is held relatively */
 static const double least_effect = 0.01; /* of the tolerance, for a floor to be worth keeping */
+/* Beside unknowns, nothing need be followed below this share of its peak. Further down squares underflow, and
+ * variables become 0 as dust, which takes the unknowns off their equations however short the step. */
+static const double faded = 1e-100;
 
 /* The shift is complex, so that no growing mode makes the matrix singular. */
 static void factor_roughly(const orr_trial *trial) {
@@ -267,7 +270,8 @@ void orr_trial_find_floors(orr_trial *trial) {
     if (solvable && !by_gsl && !system->rows)
         look_for_stiffness(trial, floors + trial->size);
     for (uint32_t i = 0; i < trial->size; i++)
-        floors[i] = isfinite(floors[i]) ? noise_gain * floors[i] : 0;
+        floors[i] = (isfinite(floors[i]) ? noise_gain * floors[i] : 0) +
+                    (system->rows ? faded * stepper->scales.at[i].peak : 0);
     if (solvable && !stepper->options.atol && (!system->rows || orr_trial_linearise(trial)))
         add_scales_ahead(trial, floors);
     stepper->longest = 0;

@@ -300,6 +300,22 @@ START_TEST(a_steady_start_slides_beside_an_unknown) {
     }
 }
 
+START_TEST(tanks_drain_through_unknowns) {
+    const char *const pipes[] = {"q - 1.926 * sign(x - y) * sqrt(abs(x - y))",
+                                 "q * abs(q) - 1.926^2 * (x - y)"};
+    const char *const drains[] = {"o - k * sqrt(y)", "o * abs(o) - k^2 * y"};
+    const double sizes[] = {0.5, 1, 1.683};
+    for (size_t i = 0; i < 4 * G_N_ELEMENTS(sizes); i++) {
+        g_autofree char *text =
+            g_strdup_printf("duration: 10\nparameters: {k: %g}\nunknowns: {q: {zero: %s}, o: {zero: %s}}\n"
+                            "continuous: {x: {initial: 2, rate: -q}, y: {initial: 0, rate: q - o}}",
+                            sizes[i / 4], pipes[i % 2], drains[i / 2 % 2]);
+        g_autoptr(orr_env) env = run_text(text);
+        ck_assert_double_eq_tol(orr_env_read(env, "x"), 0, 1e-20);
+        ck_assert_double_eq_tol(orr_env_read(env, "y"), 0, 1e-20);
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
@@ -308,5 +324,6 @@ Suite *test_suite(void) {
                     a_jump_beside_a_root_slides, a_root_excuses_no_leak, a_level_rises_over_a_weir,
                     a_weir_settles_without_overshoot, a_rising_root_is_integrated,
                     a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps,
-                    a_slide_fills_an_empty_tank, a_steady_start_slides_beside_an_unknown);
+                    a_slide_fills_an_empty_tank, a_steady_start_slides_beside_an_unknown,
+                    tanks_drain_through_unknowns);
 }
