@@ -127,6 +127,8 @@ static inline double orr_switch_argument(const orr_guard *guard) {
 
 /* Before each step of a subsystem with roots. Returns whether a switch is dormant. */
 bool orr_subsystem_review_bands(orr_network *network, const orr_subsystem *subsystem);
+/* After that, if one is: widens the bands of variables that are about to leave 0 for the first time. */
+void orr_assembly_foresee_rises(orr_assembly *self, orr_stepper *stepper);
 typedef enum { ORR_BY_ROUNDING, ORR_BY_TOLERANCE } orr_blur;
 /* The slope of a root at 0 holds for no distance: it would stall Newton's method, and pass for boundless
  * rounding. So while slopes or rounding are found at `y`, the point of its island, each root has a band: the

@@ -6,16 +6,19 @@
 #include "ode/crossings/thresholds.h"
 #include "ode/islands/nodes.h"
 
-static void review_band(orr_network *network, orr_guard *guard) {
+static void set_band(orr_network *network, orr_guard *guard, double band) {
     const orr_subsystem *subsystem = &network->subsystems.at[guard->owner];
-    double band =
-        guard->binding.code.rhs->may_rest ? orr_switch_band(network, guard, orr_network_now(network)) : 0;
     if (band == guard->band || guard->slide.leader)
         return;
     guard->band = band;
     guard->value = guard->next = orr_guard_value_now(network, guard);
     subsystem->binding.arguments.at[guard->argument] = orr_switch_argument(guard);
     network->islands.at[subsystem->island].stepper.calls.length = 0; /* they could no longer be replayed */
+}
+
+static void review_band(orr_network *network, orr_guard *guard) {
+    bool may_rest = guard->binding.code.rhs->may_rest;
+    set_band(network, guard, may_rest ? orr_switch_band(network, guard, orr_network_now(network)) : 0);
 }
 
 /* Whether a root starts on its branch point, or has crept up to it without crossing. */
@@ -45,6 +48,21 @@ bool orr_subsystem_review_bands(orr_network *network, const orr_subsystem *subsy
         any |= guard->band != 0;
     }
     return any;
+}
+
+void orr_assembly_foresee_rises(orr_assembly *self, orr_stepper *stepper) {
+    orr_network *network = self->network;
+    if (!orr_stepper_foresee_peaks(stepper, &self->system, network->work, orr_network_now(network)))
+        return;
+    ORR_EACH(member, &self->island->subsystems) {
+        ORR_EACH(id, &network->subsystems.at[*member].switches) {
+            orr_guard *guard = &network->guards.at[*id], awake = *guard;
+            awake.band = 0;
+            double band = guard->band ? orr_switch_band(network, &awake, orr_network_now(network)) : 0;
+            if (band > guard->band)
+                set_band(network, guard, band);
+        }
+    }
 }
 
 /* The width of the range of a root's operand, with the variables anywhere within `blur` of `y`. */

@@ -239,6 +239,8 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
         stepper->start = now;
         stepper->end = INFINITY;
     } else {
+        if (assembly.system.kinked)
+            orr_assembly_foresee_rises(&assembly, stepper);
         uint32_t steps = orr_stepper_advance(stepper, &assembly.system, network->work, now);
         network->steps += assembly.system.algebraic ? 0 : steps;
     }

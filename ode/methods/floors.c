@@ -168,7 +168,8 @@ static void pass_noise_to_unknowns(orr_trial *trial, double *point, const double
     bool is_lost = false;
     solve_for_noise(trial, in_rates);
     for (uint32_t i = 0; i < trial->size; i++) {
-        noise[i] = fmax(noise[i], noise_passed(trial, i));
+        /* What a root drains may forget its noise by way of an unknown, which only the solve shows. */
+        noise[i] = fmax(trial->system->rootless ? noise[i] : 0, noise_passed(trial, i));
         point[i] = trial->y[i] + (orr_trial_is_unknown(trial, i) ? copysign(noise[i], trial->y[i]) : 0);
         is_lost |= orr_trial_is_unknown(trial, i) && noise[i] > fabs(trial->y[i]);
     }

@@ -8,6 +8,7 @@ sources += files(
   'interpolation.c',
   'newton.c',
   'radau.c',
+  'rises.c',
   'stepper.c',
   'stepper_state.c',
   'unknowns.c',

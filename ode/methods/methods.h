@@ -3,6 +3,8 @@
 
 #include "ode/methods/stepper.h"
 
+#define ORR_BLIND_STEP 1e-4 /* to begin with, where nothing shows a time scale */
+
 /* An attempt at one step. */
 struct orr_trial {
     orr_stepper *stepper;

@@ -10,7 +10,6 @@ enum {
     FEWEST_TO_REST = 8,    /* variables; fewer are stepped sooner than their rounding is found */
     MOST_DEPTH = 4,        /* of clocks within clocks, each some 10^15 times finer */
 };
-static const double blind_step = 1e-4; /* to begin with, where nothing shows a time scale */
 
 void orr_stepper_reset(orr_stepper *stepper, double now) {
     stepper->start = stepper->end = stepper->cut_at = now;
@@ -51,7 +50,7 @@ static double first_step(orr_trial *trial) {
         size = MAX(size, fabs(trial->y[i]) * weight[i]);
         speed = MAX(speed, fabs(trial->rates[i]) * weight[i]);
     }
-    double doubling = size > 1 && speed > 0 ? size / speed : blind_step;
+    double doubling = size > 1 && speed > 0 ? size / speed : ORR_BLIND_STEP;
     double probe = MIN(doubling / 100, trial->system->limit - trial->time);
     for (uint32_t i = 0; i < trial->size; i++)
         point[i] = trial->y[i] + probe * trial->rates[i];
@@ -209,7 +208,8 @@ static bool must_start_afresh(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const double least_stiffness = 0.01, shrinking = 1e-6;
     /* A modest step is as short as a run's first, and on the system's own time scale. */
-    bool modest = trial->step <= blind_step && !stepper->stride.stiff && trial->stiffness > least_stiffness,
+    bool modest =
+             trial->step <= ORR_BLIND_STEP && !stepper->stride.stiff && trial->stiffness > least_stiffness,
          leapt = false;
     if (modest || trial->system->algebraic || trial->system->depth ||
         !is_bold(trial->step, trial->time, stepper->cut_at))
@@ -219,7 +219,7 @@ static bool must_start_afresh(orr_trial *trial) {
                        stepper->scales.at[i].peak);
     if (!leapt)
         return false;
-    double fresh = MAX(MIN(shrinking * trial->step, blind_step), LEAP * shortest_step(trial->time));
+    double fresh = MAX(MIN(shrinking * trial->step, ORR_BLIND_STEP), LEAP * shortest_step(trial->time));
     stepper->stride.natural = MAX(fresh, trial->time - stepper->cut_at);
     stepper->longest = 0;
     orr_stepper_drop_floors(stepper);
@@ -332,7 +332,7 @@ static double plan_step(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     const orr_system *system = trial->system;
     if (!(stepper->stride.natural > 0))
-        stepper->stride.natural = system->algebraic ? blind_step : first_step(trial);
+        stepper->stride.natural = system->algebraic ? ORR_BLIND_STEP : first_step(trial);
     double latest = latest_end(trial->time, stepper->cut_at, stepper->stride.life,
                                stepper->options.max_step ?: INFINITY, system->period, system->dt);
     latest = MIN(latest, system->limit);
@@ -414,8 +414,9 @@ static double step_adaptively(orr_trial *trial) {
         if (cheap)
             return end;
         double growth = growth_after(trial), next = trial->step * growth;
+        bool is_fragile = system->rows && system->kinked; /* an unknown near a branch point is mostly noise */
         if (!(trial->error <= 1) && !isnan(trial->error) &&
-            (rejected != UINT32_MAX || grainy || has_dwindled(next, stepper->longest)))
+            (rejected != UINT32_MAX || grainy || is_fragile || has_dwindled(next, stepper->longest)))
             orr_trial_find_floors(trial);
         if (grainy && trial->error > 1 && stepper->crawls < MOST_FINE_STEPS)
             trace_straight(trial);

@@ -189,6 +189,10 @@ void orr_stepper_cut(orr_stepper *stepper, double now);
 void orr_stepper_drop_floors(orr_stepper *stepper);
 /* Makes `step` the size that it will try next, as far as the clock can resolve that. */
 void orr_stepper_set_step(orr_stepper *stepper, double step);
+/* Before a step, gives a peak to each variable that a root may drain, if it is about to leave 0 for the first
+ * time: see rises.c. Returns whether there were any. */
+bool orr_stepper_foresee_peaks(orr_stepper *stepper, const orr_system *system, orr_workspace *work,
+                               double now);
 /* Takes one step from `now`. If none is possible it leaves a very short one, with `fault` set. Returns how
  * many steps of GSL's method that was, or else 1. */
 uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work, double now);

@@ -316,6 +316,21 @@ START_TEST(tanks_drain_through_unknowns) {
     }
 }
 
+/* With u the time since the start, the inflow is such that the level is u^power. */
+START_TEST(a_trickle_fills_an_empty_tank) {
+    const double powers[] = {2, 2.5, 3}, starts[] = {0, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(outlets); i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(powers) * G_N_ELEMENTS(starts); k++) {
+            double power = powers[k / 2], start = starts[k % 2];
+            g_autoptr(orr_env) env =
+                run_briefly("duration: %g\n%s\ncontinuous:\n  x: {initial: 0, rate: 1}\n"
+                            "  y: {initial: 0, rate: '%g * max(x - %g, 0)^%g + max(x - %g, 0)^%g - o'}",
+                            start + 2, outlets[i], power, start, power - 1, start, power / 2);
+            ck_assert_double_eq_tol(orr_env_read(env, "y"), pow(2, power), 3e-8 * pow(2, power));
+        }
+    }
+}
+
 Suite *test_suite(void) {
     return SUITE_OF("continuous_roots", a_tank_empties_on_time_and_stays_empty, every_method_comes_to_rest,
                     tanks_level_out, random_rows_of_tanks_come_to_rest, an_inflow_may_die_away_and_return,
@@ -325,5 +340,5 @@ Suite *test_suite(void) {
                     a_weir_settles_without_overshoot, a_rising_root_is_integrated,
                     a_rising_root_has_exact_statistics, a_root_is_traced_within_long_steps,
                     a_slide_fills_an_empty_tank, a_steady_start_slides_beside_an_unknown,
-                    tanks_drain_through_unknowns);
+                    tanks_drain_through_unknowns, a_trickle_fills_an_empty_tank);
 }
