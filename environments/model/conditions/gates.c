@@ -30,7 +30,10 @@ static unsigned reading_of_load(const finder *self, const orr_node *load) {
     const orr_symbol *symbol = orr_loaded_symbol(self->model, load);
     if (symbol && symbol->kind == ORR_SYMBOL_PARAMETER)
         return 0;
-    bool tells = load->index && orr_cell_role_of(self->model->timeline, load->index) != ORR_CELL_PLAIN;
+    /* A condition that a program waits for is compiled in a model with no cells of its own. */
+    const orr_timeline *timeline = self->model->timeline;
+    bool tells = load->index && load->index < timeline->cells.length &&
+                 orr_cell_role_of(timeline, load->index) != ORR_CELL_PLAIN;
     return tells ? READS_CELLS : READS_OTHER;
 }
 
