@@ -88,7 +88,8 @@ bool orr_stepper_foresee_peaks(orr_stepper *stepper, const orr_system *system, o
     bool lacks = false, found = false;
     for (uint32_t i = 0; i < size; i++)
         lacks |= lacks_peak(stepper, system, i, now);
-    if (!lacks || stepper->options.atol || stepper->fault)
+    /* The band makes the system very stiff, and GSL's explicit methods would creep through it for ever. */
+    if (!lacks || stepper->options.atol || stepper->fault || orr_options_use_gsl(&stepper->options))
         return false;
     g_autofree double *y = g_new(double, 4 * size);
     foresight self = {stepper, system, work, now, 0, y, y + size, y + 2 * size, y + 3 * size};
