@@ -171,12 +171,8 @@ static bool is_watching(const orr_condition_watcher *watcher) {
     return watcher->watches.length || watcher->guard != ORR_NO_INDEX;
 }
 
-/* Conditions follow the plant's outputs, but a process goes on only if it would itself read its condition as
- * true. If a change to a schedule has yet to take effect and it would not, this keeps the watcher for later.
- */
-static bool defer(orr_run *run, uint32_t id) {
-    const orr_condition_watcher *watcher = watcher_at(run, id);
-    const orr_test *test = test_of(run, watcher);
+/* Whether it reads a schedule with a change that has yet to take effect. If so, it will hear of that. */
+static bool awaits_schedule(orr_run *run, const orr_test *test) {
     bool pending = false;
     for (uint32_t i = 0; run->effective_ticks.length && i < test->truth->pull_count; i++) {
         uint32_t cell = test->truth->pulls[i];
@@ -188,7 +184,16 @@ static bool defer(orr_run *run, uint32_t id) {
             orr_coupling_narrow(run, cell, output, output);
         }
     }
-    if (!pending || orr_formula_read(run, test->truth, locals_for(run, watcher)) != 0)
+    return pending;
+}
+
+/* Conditions follow the plant's outputs, but a process goes on only if it would itself read its condition as
+ * true. If a change to a schedule has yet to take effect and it would not, this keeps the watcher for later.
+ */
+static bool defer(orr_run *run, uint32_t id) {
+    const orr_condition_watcher *watcher = watcher_at(run, id);
+    const orr_test *test = test_of(run, watcher);
+    if (!awaits_schedule(run, test) || orr_formula_read(run, test->truth, locals_for(run, watcher)) != 0)
         return false;
     *orr_array_push(&run->conditions.deferred) = id;
     return true;
@@ -197,7 +202,9 @@ static bool defer(orr_run *run, uint32_t id) {
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
     uint32_t task = orr_env_process(&run->timeline.root).index;
     const orr_test *test = &run->model->tests.at[condition];
-    if (orr_formula_read(run, test->truth, locals_of(run, task)) != 0)
+    /* On the surface of a slide, only a guard sees through rounding. */
+    if (orr_formula_read(run, test->truth, locals_of(run, task)) != 0 &&
+        (test->guard == ORR_NO_INDEX || !orr_run_slides(run) || awaits_schedule(run, test)))
         return false;
     uint32_t id = add_watcher(run, condition, task, 0, NULL);
     if (!watcher_at(run, id)->holds || defer(run, id))

@@ -7,9 +7,9 @@
 enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
 static const double crowded = 1e-9; /* of the time: a gap between flips that rounding may have made */
 
-double orr_guard_value_now(orr_network *network, const orr_guard *guard) {
+double orr_guard_value(orr_network *network, const orr_guard *guard, const double *leeway) {
     search self;
-    begin(&self, network, guard);
+    begin(&self, network, guard, leeway);
     return value_at(&self, orr_network_now(network));
 }
 
@@ -38,7 +38,7 @@ static bool is_constant_over(search *self, double from, double to) {
             orr_curve_part(&self->blends[k], (from - self->start) / length, (to - from) / length);
         self->network->bounds.at[rhs->blends.at[k]] = orr_curve_range(&curve);
     }
-    orr_interval value = *bound(self, rhs->value, from, to);
+    orr_interval value = *bound(self, test_of(self), from, to);
     return orr_same_value(value.lo, self->guard->value) && orr_same_value(value.hi, self->guard->value) &&
            value.nan == (bool)isnan(self->guard->value);
 }
@@ -100,6 +100,10 @@ static bool is_simple_over(search *self, double from, double to) {
          lone = rhs->comparisons.length == 1 && !orr_op_is_equality(rhs->comparisons.at[0]);
     for (uint32_t k = 0; k < rhs->comparisons.length; k++) {
         double reach = steepest(found.slopes[k]) * (to - from) * 0.75; /* the middle is rounded */
+        if (self->leeway && fabs(middle[k]) < self->leeway[k]) {
+            simple &= fabs(middle[k]) + reach < self->leeway[k];
+            continue;
+        }
         simple &= orr_same_value(found.values[k].lo, found.values[k].hi) || excludes_zero(found.values[k]) ||
                   (!found.values[k].nan &&
                    (reach == 0 || fabs(middle[k]) > reach || (lone && excludes_zero(found.slopes[k]))));
@@ -128,6 +132,23 @@ static bool grazes(search *self, double from) {
     return false;
 }
 
+/* Whether the rounding of the variables could move some margin to 0 or from it, other than one on a slide. */
+static bool is_blurred_at(search *self, double time) {
+    const orr_binding *binding = &self->guard->binding;
+    const orr_rhs *rhs = binding->code.rhs;
+    gather(self, time);
+    ORR_EACH(link, &binding->links) {
+        double value = binding->arguments.at[link->argument], blur = 2 * DBL_EPSILON * fabs(value);
+        self->network->bounds.at[link->argument] = (orr_interval){value - blur, value + blur};
+    }
+    const orr_interval *margins = bound(self, rhs->margins, time, time);
+    bool any = false;
+    for (uint32_t k = 0; k < rhs->comparisons.length; k++)
+        any |= margins[k].lo < margins[k].hi && margins[k].lo <= 0 && margins[k].hi >= 0 &&
+               !(self->leeway && self->leeway[k] > 0);
+    return any;
+}
+
 /* Just after a flip, the value may waver for as long as the margin stays within its rounding. */
 static void pass_wavering(search *self) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
@@ -139,6 +160,10 @@ static void pass_wavering(search *self) {
                (gather(self, self->same + 2 * ahead), take_margins(self, &value), fabs(value) < noise))
             ahead *= 2;
     }
+    /* A variable that is far larger than the margin moves it in steps, while a smaller one draws it back. */
+    if (rhs->slopes && !self->blends && self->guard->role != ORR_GUARD_SWITCH)
+        while (ahead > 0 && ahead < crowded * fabs(self->same) && is_blurred_at(self, self->same + ahead))
+            ahead *= 2;
     /* The same where a function of the time only touches a corner, which a step can do without. */
     if (rhs->smooth && !self->guard->binding.links.length &&
         self->guard->pace.gap < crowded * fabs(self->same))
@@ -246,7 +271,7 @@ static bool keeps_clear(const orr_network *network, const orr_guard *guard) {
     return fabs(curve->term[0] - guard->centre) + orr_curve_reach(curve, 1) < guard->radius;
 }
 
-bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon) {
+bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, const double *leeway, double soon) {
     guard->wake = INFINITY;
     guard->next = guard->value;
     const orr_routine *code = &guard->binding.code;
@@ -254,7 +279,7 @@ bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon
     if (guard->band || (guard->radius > 0 && !soon && !reads_blends && keeps_clear(network, guard)))
         return false;
     search self;
-    begin(&self, network, guard);
+    begin(&self, network, guard, leeway);
     if (self.resting)
         guard->radius = 0;
     self.same = orr_network_now(network);

@@ -14,10 +14,12 @@ double orr_subsystem_reading(const orr_network *network, uint32_t subsystem, uin
 /* Whether orr_subsystem_reading() may differ from its curve during this step. */
 bool orr_link_rests(const orr_network *network, const orr_link *link);
 
-double orr_guard_value_now(orr_network *network, const orr_guard *guard);
+/* In both of these, `leeway` is NULL, or says for each comparison how near its sides must be to count as
+ * equal. */
+double orr_guard_value(orr_network *network, const orr_guard *guard, const double *leeway);
 /* Sets `wake` and `next`. Returns true if the guard is at its threshold and heading back over it, yet turns
  * again within `soon` without getting there. */
-bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, double soon);
+bool orr_guard_find_crossing(orr_network *network, orr_guard *guard, const double *leeway, double soon);
 
 static inline bool orr_same_value(double a, double b) {
     return a == b || (isnan(a) && isnan(b));

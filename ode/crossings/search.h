@@ -13,17 +13,19 @@ typedef struct {
     double same;             /* the value is known not to change up to here */
     bool resting;            /* a condition that reads a variable at rest on a root */
     const orr_curve *blends; /* from `start` to `end`, while a slide moves any of those that it reads */
+    const double *leeway;    /* see crossings.h */
     double clock[ORR_CLOCK_SIZE];
     orr_inputs inputs;
 } search;
 
-static inline void begin(search *self, orr_network *network, const orr_guard *guard) {
+static inline void begin(search *self, orr_network *network, const orr_guard *guard, const double *leeway) {
     self->network = network;
     self->guard = (orr_guard *)guard;
     self->clock[ORR_CLOCK_SLACK] = 0;
     self->inputs.space[ORR_SPACE_CLOCK] = self->clock;
     self->inputs.streams = NULL;
     self->inputs.space[ORR_SPACE_ARGUMENT] = guard->binding.arguments.at;
+    self->inputs.space[ORR_SPACE_LOCAL] = self->leeway = leeway;
     self->resting = false;
     self->blends = NULL;
     ORR_EACH(link, &guard->binding.links)
@@ -53,6 +55,11 @@ static inline double call_until(const search *self) {
                                     reads, constants, type->data});
 }
 
+static inline const orr_program *test_of(const search *self) {
+    const orr_rhs *rhs = self->guard->binding.code.rhs;
+    return self->leeway ? rhs->with_leeway : rhs->value;
+}
+
 static inline double value_at(search *self, double time) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
     gather(self, time);
@@ -60,7 +67,7 @@ static inline double value_at(search *self, double time) {
         ORR_EACH(link, &self->guard->binding.links)
             self->guard->binding.arguments.at[link->argument] =
                 orr_subsystem_reading(self->network, link->subsystem, link->index, time);
-    return rhs ? orr_program_value(rhs->value, &self->inputs)
+    return rhs ? orr_program_value(test_of(self), &self->inputs)
                : call_until(self) + self->clock[ORR_CLOCK_SLACK] >= 0;
 }
 

@@ -19,6 +19,15 @@ uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_
     return id;
 }
 
+static inline const double *leeway_of(orr_network *network, const orr_guard *guard, double *room) {
+    return ORR_UNLIKELY(network->sliding) && orr_slides_give_leeway(network, guard, room) ? room : NULL;
+}
+
+double orr_guard_value_now(orr_network *network, const orr_guard *guard) {
+    double room[ORR_MOST_MARGINS];
+    return orr_guard_value(network, guard, leeway_of(network, guard, room));
+}
+
 void orr_guard_begin(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     if (guard->slide.leader)
@@ -193,10 +202,12 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
     guard->queued = false;
     if (!guard->binding.code.type)
         return;
+    double room[ORR_MOST_MARGINS];
     bool suspect = orr_guard_is_suspect(network, guard);
     if (guard->slide.leader)
         orr_slide_scan(network, id);
-    else if (orr_guard_find_crossing(network, guard, suspect ? 2 * guard->pace.gap : 0) ||
+    else if (orr_guard_find_crossing(network, guard, leeway_of(network, guard, room),
+                                     suspect ? 2 * guard->pace.gap : 0) ||
              (suspect && (collapses(guard) || is_too_fine(network, guard))))
         fail_endless(network, guard, true);
     if (only_wavers(network, guard) || rests_on_corner(network, guard)) {

@@ -106,6 +106,7 @@ static inline bool orr_guard_is_suspect(const orr_network *network, const orr_gu
            (guard->role != ORR_GUARD_SWITCH || guard->flipped_at == now);
 }
 
+double orr_guard_value_now(orr_network *network, const orr_guard *guard);
 /* Starts it afresh from its binding. */
 void orr_guard_begin(orr_network *network, uint32_t id);
 void orr_guard_queue(orr_network *network, uint32_t id);

@@ -96,7 +96,7 @@ static double first_rise(orr_network *network, orr_guard guard, double time) {
     double *clock = *network->cells, now = *clock;
     guard.radius = 0;
     for (;;) {
-        orr_guard_find_crossing(network, &guard, 0);
+        orr_guard_find_crossing(network, &guard, NULL, 0);
         if (guard.wake >= time || guard.next > guard.value)
             break;
         guard.flipped_at = *clock = guard.wake;
@@ -462,14 +462,11 @@ void orr_network_arrive(orr_network *network) {
     if (network->due.length && is_now(orr_alarms_first(&network->alarms).time, now))
         await_simultaneous(network, now);
     sort_due(network);
-    uint32_t crossings = network->due.length;
-    for (uint32_t i = 0; i < crossings; i++) {
+    for (uint32_t i = 0; i < network->due.length; i++) {
         uint32_t id = network->due.at[i] / 2;
         if (network->guards.at[id].role == ORR_GUARD_SWITCH && is_acting(network, id))
             bring_to_rest(network, id);
     }
-    if (network->due.length > crossings) /* the conditions that have joined a slide */
-        sort_due(network);
     for (uint32_t i = 0; i < network->due.length; i++)
         orr_guard_arrive(network, network->due.at[i] / 2);
     network->due.length = 0;

@@ -54,14 +54,12 @@ static bool find_sides(orr_network *network, const orr_guard *guard, const orr_g
  * others, unless it has a comparison inside it. */
 static bool may_follow(const orr_guard *guard, const orr_guard *leader) {
     const orr_rhs *rhs = guard->binding.code.rhs;
-    bool is_switch = guard->role == ORR_GUARD_SWITCH;
-    if (!rhs || guard->slide.leader || guard->band || rhs->is_root || rhs->blends.length ||
-        (!is_switch && rhs->comparisons.length != 1))
+    if (guard->role != ORR_GUARD_SWITCH || !rhs || guard->slide.leader || guard->band || rhs->is_root)
         return false;
     ORR_EACH(link, &leader->binding.links)
         if (!same_link(guard, link))
             return false;
-    return guard->binding.links.length == leader->binding.links.length || (is_switch && rhs->nested);
+    return guard->binding.links.length == leader->binding.links.length || rhs->nested;
 }
 
 static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
@@ -83,33 +81,16 @@ static void recruit(orr_network *network, uint32_t leader, orr_surface across) {
     }
 }
 
-/* What a condition reads as on the surface itself, where the sides of its comparison are equal. */
-static double value_on_surface(orr_network *network, const orr_guard *guard) {
-    double now = orr_network_now(network);
-    orr_binding_gather(network, &guard->binding, now);
-    const orr_guard *leader = GUARD(guard->slide.leader);
-    orr_surface across;
-    orr_slide_find_surface(network, leader, now, &across);
-    double before = orr_switch_margin(guard, now);
-    guard->binding.arguments.at[same_link(guard, orr_slide_pivot(leader))->argument] += across.width;
-    bool rises = orr_switch_margin(guard, now) > before;
-    return guard->slide.sides[rises == (guard->binding.code.rhs->comparisons.at[0] == ORR_OP_LT)];
-}
-
 static void forget(orr_network *network, orr_guard *guard) {
     guard->slide = (orr_membership){0};
-    if (guard->role == ORR_GUARD_SWITCH)
-        network->subsystems.at[guard->owner].binding.arguments.at[guard->argument] =
-            orr_switch_argument(guard);
+    network->subsystems.at[guard->owner].binding.arguments.at[guard->argument] = orr_switch_argument(guard);
 }
 
 static void dismiss(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
-    if (guard->role == ORR_GUARD_SWITCH) {
-        orr_binding_refresh(network, &guard->binding);
-        guard->value = orr_guard_value_now(network, guard);
-        orr_subsystem_reshape(network, guard->owner);
-    }
+    orr_binding_refresh(network, &guard->binding);
+    guard->value = orr_guard_value_now(network, guard);
+    orr_subsystem_reshape(network, guard->owner);
     guard->next = guard->value;
     guard->wake = INFINITY;
     guard->radius = 0;
@@ -212,12 +193,9 @@ static void tell_host(orr_network *network, const orr_guard *leader) {
 static void admit(orr_network *network, orr_guard *member) {
     uint32_t id = (uint32_t)(member - network->guards.at);
     member->slide.serial = GUARD(member->slide.leader)->serial + 1;
-    member->next = member->role == ORR_GUARD_SWITCH ? member->value : value_on_surface(network, member);
-    member->wake = orr_same_value(member->next, member->value) ? INFINITY : orr_network_now(network);
-    if (member->role == ORR_GUARD_SWITCH)
-        orr_subsystem_reshape(network, member->owner);
-    else
-        *orr_array_push(&network->due) = ORR_GUARD_NODE(id);
+    member->next = member->value;
+    member->wake = INFINITY;
+    orr_subsystem_reshape(network, member->owner);
     orr_guard_queue(network, id);
 }
 
@@ -268,15 +246,11 @@ void orr_network_begin_slides(orr_network *network) {
 }
 
 bool orr_subsystem_begin_slides(orr_network *network, uint32_t subsystem) {
-    uint32_t sliding = network->sliding, due = network->due.length;
+    uint32_t sliding = network->sliding;
     ORR_EACH(id, &network->subsystems.at[subsystem].switches)
         if (starts_on_surface(network, GUARD(*id)))
             orr_slide_begin(network, *id);
-    bool any = network->sliding > sliding;
-    for (uint32_t i = due; i < network->due.length; i++) /* the conditions that have joined */
-        orr_guard_arrive(network, network->due.at[i] / 2);
-    network->due.length = due;
-    return any;
+    return network->sliding > sliding;
 }
 
 static int by_variables_read(const void *a, const void *b, void *data) {
@@ -404,6 +378,96 @@ void orr_slide_scan(orr_network *network, uint32_t id) {
 
 bool orr_slide_is_intact(orr_network *network, uint32_t leader) {
     return is_intact(network, leader, orr_network_now(network));
+}
+
+/* Conditions. */
+
+/* Moves the variables a little, each by another amount, and returns a time that is a little later. */
+static double stray(const orr_network *network, const orr_guard *guard, double time) {
+    const double share = 1e-6;
+    ORR_EACH(link, &guard->binding.links) {
+        double *value = &guard->binding.arguments.at[link->argument];
+        *value += sqrt(2.0 + link->subsystem + link->index) *
+                  (share * fabs(*value) + 4 * orr_switch_tolerance(network, guard, link));
+    }
+    time += share * MAX(fabs(time), 1);
+    orr_binding_gather_ramps(network, &guard->binding, time);
+    return time;
+}
+
+static void take_margins(const orr_guard *guard, double time, double *margins) {
+    double clock[ORR_CLOCK_SIZE] = {time};
+    orr_program_run(
+        guard->binding.code.rhs->margins,
+        &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = guard->binding.arguments.at}},
+        margins);
+}
+
+/* For each margin that closes in on 0 from both sides of the surface, how large it is at `width` from there;
+ * for the others 0. */
+static void measure_across(orr_network *network, const orr_guard *guard, const orr_guard *leader,
+                           double width, double time, double *sizes) {
+    const orr_link *pivot = orr_slide_pivot(leader);
+    double *on = &leader->binding.arguments.at[pivot->argument], margins[4][ORR_MOST_MARGINS];
+    for (int round = 0; round < 3; round++)
+        *on -= orr_switch_margin(leader, time) / orr_switch_slope(network, leader, pivot, time);
+    const double offsets[] = {-width, width, -width / 16, width / 16};
+    for (int i = 0; i < 4; i++) {
+        guard->binding.arguments.at[same_link(guard, pivot)->argument] = *on + offsets[i];
+        take_margins(guard, time, margins[i]);
+    }
+    for (uint32_t k = 0; k < guard->binding.code.rhs->comparisons.length; k++) {
+        double far = fabs(margins[0][k]) + fabs(margins[1][k]);
+        sizes[k] = fabs(margins[2][k]) + fabs(margins[3][k]) < far / 8 ? far : 0;
+    }
+}
+
+/* A comparison that only crosses the surface here is told apart by a second point. Blends do not follow the
+ * pivot, so their equations are read as written. */
+static void widen_leeway(orr_network *network, const orr_guard *guard, const orr_guard *leader,
+                         double *leeway) {
+    const orr_rhs *rhs = guard->binding.code.rhs;
+    double now = orr_network_now(network), here[ORR_MOST_MARGINS], nearby[ORR_MOST_MARGINS],
+           margins[ORR_MOST_MARGINS];
+    orr_surface across;
+    if (!orr_slide_find_surface(network, leader, now, &across))
+        return;
+    double *arguments = guard->binding.arguments.at;
+    g_autofree double *kept = g_memdup2(arguments, guard->binding.arguments.length * sizeof *kept);
+    ORR_EACH(blend, &rhs->blends)
+        arguments[*blend] = NAN;
+    orr_binding_gather(network, &guard->binding, now);
+    measure_across(network, guard, leader, across.width, now, here);
+    orr_binding_gather(network, &guard->binding, now);
+    stray(network, guard, now);
+    measure_across(network, guard, leader, across.width, stray(network, leader, now), nearby);
+    ORR_EACH(blend, &rhs->blends)
+        arguments[*blend] = network->hooks->blend(network, rhs->reads.at[*blend], now, false);
+    orr_binding_gather(network, &guard->binding, now);
+    take_margins(guard, now, margins);
+    for (uint32_t k = 0; k < rhs->comparisons.length; k++)
+        if (nearby[k] > 0 && fabs(margins[k]) < here[k])
+            leeway[k] = MAX(leeway[k], GRACE * here[k] / 2);
+    memcpy(arguments, kept, guard->binding.arguments.length * sizeof *kept);
+}
+
+bool orr_slides_give_leeway(orr_network *network, const orr_guard *guard, double *leeway) {
+    const orr_rhs *rhs = guard->binding.code.rhs;
+    if (!rhs || !rhs->with_leeway)
+        return false;
+    memset(leeway, 0, rhs->comparisons.length * sizeof *leeway);
+    ORR_EACH(link, &guard->binding.links) {
+        const orr_island *island = orr_subsystem_island(network, link->subsystem);
+        if (island->reshaped)
+            orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
+        ORR_EACH(id, &island->slides)
+            if (is_same_variable(orr_slide_pivot(GUARD(*id)), link))
+                widen_leeway(network, guard, GUARD(*id), leeway);
+    }
+    bool any = false;
+    for (uint32_t k = 0; k < rhs->comparisons.length; k++)
+        any |= leeway[k] > 0;
+    return any;
 }
 
 /* Ending. */
@@ -554,10 +618,11 @@ bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t co
     g_autoptr(GHashTable) leaders = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (uint32_t i = 0; i < count; i++) {
         orr_guard *guard = GUARD(guards[i]);
+        if (guard->role != ORR_GUARD_SWITCH) /* a snapshot may list conditions as members */
+            guard->slide = (orr_membership){0};
         if (guard->slide.serial != guard->serial + 1)
             continue;
-        if (guard->role != ORR_GUARD_SWITCH || !guard->binding.code.rhs->may_slide ||
-            guard->slide.pivot >= guard->binding.links.length)
+        if (!guard->binding.code.rhs->may_slide || guard->slide.pivot >= guard->binding.links.length)
             return false;
         g_hash_table_insert(leaders, &guard->slide.serial, GUINT_TO_POINTER(guards[i]));
     }

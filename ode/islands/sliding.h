@@ -1,9 +1,10 @@
 /* Where the rates on both sides of a comparison push towards it, the solution slides along it (Filippov).
  *
- * The switch that found this leads a slide. Its members are the guards, of any island, whose values differ
+ * The switch that found this leads a slide. Its members are the switches, of any island, whose values differ
  * across the same surface. They are not located meanwhile, and rates are a blend of those on the two sides,
  * with the weight that keeps the leader's margin at 0. The slide ends when that weight leaves the range from
- * 0 to 1. */
+ * 0 to 1. A condition is no member: it reads a comparison that lies on the surface as if its sides were
+ * equal. */
 #pragma once
 
 #include "ode/islands/nodes.h"
@@ -82,6 +83,9 @@ bool orr_slides_end_broken(orr_network *network);
 void orr_slide_scan(orr_network *network, uint32_t id);
 /* A cell that a member reads has changed. Returns whether it is still a member. */
 bool orr_slide_notice(orr_network *network, uint32_t id);
+/* Sets the leeway of each comparison of a condition: 0, unless it lies on the surface of a slide. Returns
+ * whether any does. */
+bool orr_slides_give_leeway(orr_network *network, const orr_guard *guard, double *leeway);
 /* Takes a member out; if it leads, the slide ends. */
 void orr_slide_leave(orr_network *network, uint32_t id);
 /* Before a step: takes the solver's errors out of the margins of an island's slides. */

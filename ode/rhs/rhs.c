@@ -176,6 +176,28 @@ static orr_ref with_slack(orr_ir *ir, orr_op op, orr_ref a, orr_ref b) {
     return op == ORR_OP_EQ ? equal : orr_ir_unary(ir, ORR_OP_NOT, equal);
 }
 
+static void make_with_leeway(translator *self, orr_ref test) {
+    orr_ir *ir = self->rhs_set->ir;
+    g_autofree orr_ref *refs = g_new(orr_ref, self->reached->len);
+    orr_ref *args = self->args;
+    for (uint32_t i = 0, margin = 0; i < self->reached->len; i++) {
+        const orr_node *node = node_at(self, i);
+        for (uint32_t k = 0; k < node->arity; k++)
+            args[k] = refs[orr_ir_position(self->reached, node->arg[k])];
+        if (!has_margin(self, node)) {
+            refs[i] = node->arity ? orr_ir_rebuild(ir, node, args) : self->nodes[i].ref;
+            continue;
+        }
+        orr_ref distance = orr_ir_unary(ir, ORR_OP_ABS, orr_ir_sub(ir, args[0], args[1]));
+        orr_ref equal = orr_ir_binary(ir, ORR_OP_LT, distance, orr_ir_load(ir, ORR_SPACE_LOCAL, margin++));
+        orr_ref plain = with_slack(ir, node->op, args[0], args[1]);
+        refs[i] = node->op == ORR_OP_LE || node->op == ORR_OP_EQ
+                      ? orr_ir_binary(ir, ORR_OP_OR, plain, equal)
+                      : orr_ir_binary(ir, ORR_OP_AND, plain, orr_ir_unary(ir, ORR_OP_NOT, equal));
+    }
+    self->rhs->with_leeway = program_for(self->rhs_set, &refs[orr_ir_position(self->reached, test)], 1);
+}
+
 orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
     orr_ir *ir = self->rhs_set->ir;
     orr_rhs_begin(self, &test, 1, true);
@@ -209,6 +231,8 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
                      !self->source->algebraic;
     if (rhs->margins && (!rhs->shape.linear || rhs->may_slide))
         make_slopes(self, margins.at, margins.length);
+    if (rhs->margins && variables && !self->rates)
+        make_with_leeway(self, test);
     g_free(margins.at);
     bool has_twin = translation_of(self, test)->may_ramp && !self->for_ramps;
     rhs->smooth = kind != JUMP;

@@ -43,6 +43,8 @@ typedef struct orr_rhs {
     ORR_ARRAY(uint32_t) blends; /* the arguments whose cells are ORR_BLENDS */
     orr_ref source;             /* as it was given, over cells and locals */
     const orr_program *margins; /* the difference of the sides of each comparison that moves */
+    /* For a condition on variables: `value`, where each margin counts as 0 within its leeway (a local). */
+    const orr_program *with_leeway;
     /* Unless it is linear: the margins, their rates from those of the arguments (in ORR_SPACE_OWN), and then
      * whatever else in it can jump. */
     const orr_program *slopes;

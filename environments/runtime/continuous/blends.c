@@ -4,7 +4,7 @@
 #include "environments/runtime/values.h"
 
 /* A run in a lane has no slides. */
-static bool slides(const orr_run *run) {
+bool orr_run_slides(const orr_run *run) {
     return run->continuous.flow.length && run->continuous.flow.at->network.sliding;
 }
 
@@ -20,7 +20,7 @@ double orr_flow_blend(orr_network *network, uint32_t cell, double time, bool ext
 }
 
 double orr_blend_value(orr_run *run, const orr_blend_plan *blend) {
-    if (!slides(run))
+    if (!orr_run_slides(run))
         return NAN;
     for (uint32_t i = 0; i < blend->formula->pull_count; i++)
         orr_run_pull(run, blend->formula->pulls[i]);
@@ -47,7 +47,7 @@ double orr_equation_value(orr_run *run, const orr_symbol *equation, orr_memo **m
     double *values = *memo ? g_hash_table_lookup(*memo, family) : NULL;
     if (values)
         return values[equation->index];
-    bool may_blend = family->sides && slides(run);
+    bool may_blend = family->sides && orr_run_slides(run);
     if (family->equations.length == 1 && !may_blend)
         return orr_formula_value(run, family->formula, NULL);
     if (!*memo)

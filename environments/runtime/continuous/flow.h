@@ -110,6 +110,7 @@ void orr_flow_make_sums_whole(orr_run *run);
 
 double orr_flow_blend(orr_network *network, uint32_t cell, double time, bool extends);
 void orr_flow_note_slide(orr_network *network, uint32_t pivot);
+bool orr_run_slides(const orr_run *run);
 /* The value now of the cell of a blend. */
 double orr_blend_value(orr_run *run, const orr_blend_plan *blend);
 
