@@ -117,7 +117,8 @@ def test_python_sessions(orrery: Command, monkeypatch: pytest.MonkeyPatch, name:
 
 
 @pytest.mark.skipif("MPIRUN" not in os.environ, reason="built without MPI")
-def test_the_job_script(orrery: Command) -> None:
+def test_the_job_script(orrery: Command, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # Open MPI does not free all its memory
     script, = (block.text for block in blocks(PAGES["docs/experiments.md"]) if block.language == "sh")
     orrery.write("{duration: 1, variables: {x: 1}, output: {every: 1}}", "plant.yaml")
     Reader(orrery).command(script, "")
