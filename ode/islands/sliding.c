@@ -31,35 +31,63 @@ static const orr_link *same_link(const orr_guard *guard, const orr_link *wanted)
     return NULL;
 }
 
+/* Gathers a guard's arguments just below the surface, or with `side` 1 just above it. */
+static void gather_beside(orr_network *network, const orr_guard *guard, const orr_link *pivot,
+                          orr_surface across, int side, double time) {
+    orr_binding_gather(network, &guard->binding, time);
+    guard->binding.arguments.at[pivot->argument] += across.offset + (side ? across.width : -across.width);
+}
+
+static double value_as_gathered(const orr_guard *guard, double time) {
+    double clock[ORR_CLOCK_SIZE] = {time};
+    return orr_program_value(
+        guard->binding.code.rhs->value,
+        &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = guard->binding.arguments.at}});
+}
+
 /* A guard's values just below the surface and just above it. Returns whether they differ. */
 static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader,
                        orr_surface across, double time, double sides[2]) {
-    double clock[ORR_CLOCK_SIZE] = {time}, *arguments = guard->binding.arguments.at;
-    const orr_link *link = same_link(guard, orr_slide_pivot(leader));
-    if (!link)
-        return false;
-    for (int side = 0; side < 2; side++) {
-        orr_binding_gather(network, &guard->binding, time);
-        arguments[link->argument] += across.offset + (side ? across.width : -across.width);
-        sides[side] =
-            orr_program_value(guard->binding.code.rhs->value,
-                              &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments}});
+    const orr_link *pivot = same_link(guard, orr_slide_pivot(leader));
+    for (int side = 0; pivot && side < 2; side++) {
+        gather_beside(network, guard, pivot, across, side, time);
+        sides[side] = value_as_gathered(guard, time);
     }
-    return !orr_same_value(sides[0], sides[1]);
+    return pivot && !orr_same_value(sides[0], sides[1]);
 }
 
 /* Members. */
 
-/* Another surface may pass through the same point, so a member must read the leader's variables and no
- * others, unless it has a comparison inside it. */
-static bool may_follow(const orr_guard *guard, const orr_guard *leader) {
+static bool may_follow(const orr_guard *guard) {
     const orr_rhs *rhs = guard->binding.code.rhs;
-    if (guard->role != ORR_GUARD_SWITCH || !rhs || guard->slide.leader || guard->band || rhs->is_root)
+    return guard->role == ORR_GUARD_SWITCH && rhs && !guard->slide.leader && !guard->band && !rhs->is_root;
+}
+
+/* Whether its sides are the same with no values for the variables that the leader does not read. */
+static bool needs_no_others(orr_network *network, const orr_guard *guard, const orr_guard *leader,
+                            orr_surface across, double time) {
+    bool same = true;
+    for (int side = 0; side < 2; side++) {
+        gather_beside(network, guard, same_link(guard, orr_slide_pivot(leader)), across, side, time);
+        ORR_EACH(link, &guard->binding.links)
+            if (!same_link(leader, link))
+                guard->binding.arguments.at[link->argument] = NAN;
+        same &= orr_same_value(value_as_gathered(guard, time), guard->slide.sides[side]);
+    }
+    orr_binding_gather(network, &guard->binding, time);
+    return same;
+}
+
+/* Another surface may pass through the same point, so a member must depend on the leader's variables and no
+ * others, unless it has a comparison inside it. Of an array, only the element that is chosen counts. */
+static bool shares_surface(orr_network *network, orr_guard *guard, const orr_guard *leader,
+                           orr_surface across, double time) {
+    if (!may_follow(guard) || !find_sides(network, guard, leader, across, time, guard->slide.sides))
         return false;
     ORR_EACH(link, &leader->binding.links)
-        if (!same_link(guard, link))
+        if (!same_link(guard, link) && orr_switch_slope(network, leader, link, time) != 0)
             return false;
-    return guard->binding.links.length == leader->binding.links.length || rhs->nested;
+    return guard->binding.code.rhs->nested || needs_no_others(network, guard, leader, across, time);
 }
 
 static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
@@ -75,8 +103,7 @@ static void recruit(orr_network *network, uint32_t leader, orr_surface across) {
     enrol(network, leader, leader);
     ORR_EACH(reader, &orr_subsystem_island(network, orr_slide_pivot(GUARD(leader))->subsystem)->readers) {
         orr_guard *guard = ORR_IS_GUARD(reader->node) ? GUARD(reader->node / 2) : NULL;
-        if (guard && may_follow(guard, GUARD(leader)) &&
-            find_sides(network, guard, GUARD(leader), across, orr_network_now(network), guard->slide.sides))
+        if (guard && shares_surface(network, guard, GUARD(leader), across, orr_network_now(network)))
             enrol(network, reader->node / 2, leader);
     }
 }
@@ -286,9 +313,8 @@ static bool join_late(orr_network *network, uint32_t id) {
             orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
         ORR_EACH(leader, &read->slides) {
             orr_surface across;
-            if (!may_follow(guard, GUARD(*leader)) ||
-                !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
-                !find_sides(network, guard, GUARD(*leader), across, now, guard->slide.sides))
+            if (!may_follow(guard) || !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
+                !shares_surface(network, guard, GUARD(*leader), across, now))
                 continue;
             enrol(network, id, *leader);
             guard->slide.serial = GUARD(*leader)->slide.serial;
@@ -630,7 +656,8 @@ bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t co
     for (uint32_t i = 0; i < count; i++) {
         orr_guard *guard = GUARD(guards[i]);
         uint32_t leader = GPOINTER_TO_UINT(g_hash_table_lookup(leaders, &guard->slide.serial));
-        if (guard->slide.serial && !(leader && may_follow(guard, GUARD(leader))))
+        if (guard->slide.serial &&
+            !(leader && may_follow(guard) && same_link(guard, orr_slide_pivot(GUARD(leader)))))
             return false;
         if (guard->slide.serial)
             enrol(network, guards[i], leader);
