@@ -63,15 +63,20 @@ static bool may_follow(const orr_guard *guard) {
     return guard->role == ORR_GUARD_SWITCH && rhs && !guard->slide.leader && !guard->band && !rhs->is_root;
 }
 
-/* Whether its sides are the same with no values for the variables that the leader does not read. */
-static bool needs_no_others(orr_network *network, const orr_guard *guard, const orr_guard *leader,
-                            orr_surface across, double time) {
+/* Whether it keeps its sides when the variables that the leader does not read move a little, in a `direction`
+ * of 1 or -1. Each moves by another amount, so that they do not cancel. */
+static bool ignores_others(orr_network *network, const orr_guard *guard, const orr_guard *leader,
+                           orr_surface across, double direction, double time) {
+    const double share = 1e-4, widths = 1e3;
     bool same = true;
     for (int side = 0; side < 2; side++) {
         gather_beside(network, guard, same_link(guard, orr_slide_pivot(leader)), across, side, time);
-        ORR_EACH(link, &guard->binding.links)
+        ORR_EACH(link, &guard->binding.links) {
+            double *value = &guard->binding.arguments.at[link->argument];
             if (!same_link(leader, link))
-                guard->binding.arguments.at[link->argument] = NAN;
+                *value += direction * sqrt(2.0 + link->argument) *
+                          (share * fabs(*value) + widths * fabs(across.width));
+        }
         same &= orr_same_value(value_as_gathered(guard, time), guard->slide.sides[side]);
     }
     orr_binding_gather(network, &guard->binding, time);
@@ -79,7 +84,8 @@ static bool needs_no_others(orr_network *network, const orr_guard *guard, const 
 }
 
 /* Another surface may pass through the same point, so a member must depend on the leader's variables and no
- * others, unless it has a comparison inside it. Of an array, only the element that is chosen counts. */
+ * others, unless it has a comparison inside it. What it reads but does not choose, as by a subscript or
+ * `max`, does not count. */
 static bool shares_surface(orr_network *network, orr_guard *guard, const orr_guard *leader,
                            orr_surface across, double time) {
     if (!may_follow(guard) || !find_sides(network, guard, leader, across, time, guard->slide.sides))
@@ -87,7 +93,8 @@ static bool shares_surface(orr_network *network, orr_guard *guard, const orr_gua
     ORR_EACH(link, &leader->binding.links)
         if (!same_link(guard, link) && orr_switch_slope(network, leader, link, time) != 0)
             return false;
-    return guard->binding.code.rhs->nested || needs_no_others(network, guard, leader, across, time);
+    return guard->binding.code.rhs->nested || ignores_others(network, guard, leader, across, 1, time) ||
+           ignores_others(network, guard, leader, across, -1, time);
 }
 
 static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
