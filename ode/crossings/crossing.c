@@ -4,7 +4,7 @@
 
 #include "ode/methods/formulas.h"
 
-enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300 /* bounds */ };
+enum { PROBES_PER_STEP = 8, PROBES_PER_SCAN = 256, CHEAP_SCAN = 300, LONG_SCAN = 1000 /* bounds */ };
 static const double crowded = 1e-9; /* of the time: a gap between flips that rounding may have made */
 
 double orr_guard_value(orr_network *network, const orr_guard *guard, const double *leeway) {
@@ -200,6 +200,11 @@ static void search_bounded(search *self) {
         } else if (simple && (width = 2 * MAX(width, shortest)) > 64 * narrowest) { /* a hard spot is past */
             narrowest = width;
             least = 0;
+            /* A long step may hold any number of them, and will probably be cut first. */
+            if (work > LONG_SCAN && self->same < self->end) {
+                guard->wake = self->same;
+                return;
+            }
         }
     }
     guard->span *= work < CHEAP_SCAN ? 2 : 1;
