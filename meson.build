@@ -57,11 +57,13 @@ if host_machine.cpu_family() == 'x86_64'
   fma = dependency('sleef').version().version_compare('>=4') ? ['-mfma'] : [] # its header needs that
   widths += {'4': ['-mavx2'] + fma, '8': fma + ['-mavx512f', '-mavx512dq', '-mavx512vl', '-mprefer-vector-width=512']}
 endif
+# With a sanitizer's checks in it, unrolled code takes many minutes to compile.
+rolled = get_option('b_sanitize') == 'none' ? [] : ['-DORR_ROLLED']
 foreach width, flags : widths
   machine = static_library(
     'machine_' + width,
     vector_sources,
-    c_args: flags + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
+    c_args: flags + rolled + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
     include_directories: internal_include,
     dependencies: public_deps + [dependency('sleef')],
     gnu_symbol_visibility: 'hidden',

@@ -8,7 +8,11 @@
 
 #pragma GCC diagnostic ignored "-Wshadow" /* the macros of vector.h nest */
 
+#ifdef ORR_ROLLED
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 /* Keeps GCC from working out ahead what follows from a value, for which there are too few registers. */
 #define OPAQUE(value)                                                                                        \
     ({                                                                                                       \

@@ -20,8 +20,13 @@
 #pragma GCC diagnostic ignored "-Wshadow" /* the macros of vector.h nest */
 
 /* These are inlined and unrolled, so that the tables become code without their zeroes. */
+#ifdef ORR_ROLLED
+#define UNROLLED static inline
+#define EVERY for
+#else
 #define UNROLLED static inline __attribute__((always_inline))
 #define EVERY _Pragma("GCC unroll 32") for
+#endif
 #define SIZE(x) CALL1(fabs, x)
 
 enum {
