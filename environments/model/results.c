@@ -101,7 +101,10 @@ static orr_ref define(orr_compiler *compiler, reader *self, orr_symbol *result) 
     return result->value = value == ORR_NO_REF ? orr_ir_constant(compiler->model->ir, 1) : value;
 }
 
+/* After an error, a symbol may have no cell. */
 static void require(orr_compiler *compiler, const orr_figure *figure) {
+    if (*compiler->error)
+        return;
     orr_symbol *symbol = compiler->model->symbols.at[figure->symbol->number];
     bool sampled = ORR_SAMPLED & 1U << symbol->kind;
     symbol->recorded |= sampled;
