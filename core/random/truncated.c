@@ -60,8 +60,10 @@ static double draw_under_envelope(orr_stream *stream, const shape *self, double 
         return peak < 0 ? low : high;
     flank flanks[] = {find_flank(self, peak, -1, peak - from), find_flank(self, peak, 1, to - peak)};
     double atom = self->scale == WHOLE, total = flanks[0].area + flanks[1].area + atom;
-    if (!(total > 0 && total < INFINITY))
-        return total == 0 ? low : NAN;
+    if (total <= 4 * DBL_MIN) /* No flank is narrowed further, so no try might be accepted. */
+        return fmin(fmax(from_scale(self, peak), low), high);
+    if (!(total < INFINITY))
+        return NAN;
     for (;;) {
         double mark = total * orr_stream_unit(stream) - atom;
         if (mark < 0)

@@ -182,6 +182,8 @@ START_TEST(truncated_draws_are_quick_far_in_a_tail) {
         ck_assert(limit.counter == stream.counter);
     }
     orr_stream stream = stream_of(0, "empty");
+    ck_assert_double_eq(orr_draw_truncated(&stream, "normal", (double[]){2, 5e-324}, 2, 0, 1), 1);
+    ck_assert_double_eq(orr_draw_truncated(&stream, "normal", (double[]){2, 1e-200}, 2, 3, 4), 3);
     ck_assert_double_nan(orr_draw_truncated(&stream, "uniform", (double[]){0, 1}, 2, 2, 3));
     ck_assert_double_nan(orr_draw_truncated(&stream, "normal", (double[]){0, 1}, 2, 1, -1));
     ck_assert_double_nan(orr_draw_truncated(&stream, "poisson", (double[]){3}, 1, 1.2, 1.8));
