@@ -251,6 +251,13 @@ static void align_nested(orr_network *network, const orr_guard *flipped) {
     }
 }
 
+/* A `min` or `max` that changes its operand may bring a comparison onto the surface of a slide. */
+static void join_slides(orr_network *network, const orr_guard *flipped) {
+    ORR_EACH(id, &network->subsystems.at[flipped->owner].switches)
+        if (network->guards.at[*id].binding.links.length > 1)
+            orr_slide_join(network, *id);
+}
+
 void orr_guard_arrive(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     double now = orr_network_now(network);
@@ -268,6 +275,8 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
     become(network, id, guard->next);
     if (switches)
         align_nested(network, guard);
+    if (switches && network->sliding && guard->binding.links.length > 1)
+        join_slides(network, guard);
 }
 
 void orr_guard_notice(orr_network *network, uint32_t id) {
@@ -276,5 +285,6 @@ void orr_guard_notice(orr_network *network, uint32_t id) {
         return;
     guard->radius = 0;
     orr_binding_refresh(network, &guard->binding);
-    become(network, id, orr_guard_value_now(network, guard));
+    if (!(network->sliding && orr_slide_join(network, id)))
+        become(network, id, orr_guard_value_now(network, guard));
 }

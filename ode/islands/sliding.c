@@ -310,7 +310,7 @@ static void list_leaders(orr_network *network, orr_island *island) {
                           network);
 }
 
-/* For a switch that is yet to be scanned, as a new one is. Returns whether it has joined a slide. */
+/* Returns whether the switch has joined a slide that is under way. */
 static bool join_late(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
@@ -320,7 +320,8 @@ static bool join_late(orr_network *network, uint32_t id) {
             orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
         ORR_EACH(leader, &read->slides) {
             orr_surface across;
-            if (!may_follow(guard) || !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
+            if (!may_follow(guard) || !is_same_variable(orr_slide_pivot(GUARD(*leader)), link) ||
+                !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
                 !shares_surface(network, guard, GUARD(*leader), across, now))
                 continue;
             enrol(network, id, *leader);
@@ -329,6 +330,13 @@ static bool join_late(orr_network *network, uint32_t id) {
         }
     }
     return false;
+}
+
+bool orr_slide_join(orr_network *network, uint32_t id) {
+    if (!may_follow(GUARD(id)) || !join_late(network, id))
+        return false;
+    admit(network, GUARD(id));
+    return true;
 }
 
 void orr_island_list_slides(orr_network *network, orr_island *island) {

@@ -68,6 +68,8 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 /* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
  */
 bool orr_slide_begin(orr_network *network, uint32_t id);
+/* Makes a switch a member of a slide that is under way, if it has come to lie on its surface. */
+bool orr_slide_join(orr_network *network, uint32_t id);
 /* After an assignment, begins the slides on whose surfaces it has put a subsystem. False if there are none.
  */
 bool orr_subsystem_begin_slides(orr_network *network, uint32_t subsystem);
