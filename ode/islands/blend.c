@@ -86,9 +86,8 @@ static double gain(const orr_assembly *self, const orr_guard *guard, double time
 
 static void take_side(const orr_assembly *self, uint32_t slide, int side) {
     ORR_EACH_MEMBER(member, self->network, self->slides[slide])
-    if (member->role == ORR_GUARD_SWITCH)
-        self->network->subsystems.at[member->owner].binding.arguments.at[member->argument] =
-            member->slide.sides[side];
+    self->network->subsystems.at[member->owner].binding.arguments.at[member->argument] =
+        member->slide.sides[side];
 }
 
 static double weight_elsewhere(const orr_assembly *self, uint32_t slide, double time, bool bounded) {

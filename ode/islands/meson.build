@@ -3,6 +3,7 @@ sources += files(
   'blend.c',
   'delays.c',
   'guards.c',
+  'leeway.c',
   'partition.c',
   'prefetch.c',
   'progress.c',

@@ -3,7 +3,6 @@
 
 #include "ode/crossings/thresholds.h"
 
-enum { GRACE = 100 };                     /* tolerances by which a margin may be off its surface */
 static const double least_weight = 1e-13; /* with less, only rounding pushes from one side */
 
 #define GUARD(id) (&network->guards.at[id])
@@ -17,18 +16,7 @@ bool orr_slide_find_surface(orr_network *network, const orr_guard *leader, doubl
         doubt +=
             fabs(orr_switch_slope(network, leader, link, time)) * orr_switch_tolerance(network, leader, link);
     *found = (orr_surface){-margin / slope, (doubt + fabs(margin)) / slope};
-    return fabs(margin) <= GRACE * doubt;
-}
-
-static bool is_same_variable(const orr_link *a, const orr_link *b) {
-    return a->subsystem == b->subsystem && a->index == b->index;
-}
-
-static const orr_link *same_link(const orr_guard *guard, const orr_link *wanted) {
-    ORR_EACH(link, &guard->binding.links)
-        if (is_same_variable(link, wanted))
-            return link;
-    return NULL;
+    return fabs(margin) <= ORR_SLIDE_GRACE * doubt;
 }
 
 /* Gathers a guard's arguments just below the surface, or with `side` 1 just above it. */
@@ -48,7 +36,7 @@ static double value_as_gathered(const orr_guard *guard, double time) {
 /* A guard's values just below the surface and just above it. Returns whether they differ. */
 static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader,
                        orr_surface across, double time, double sides[2]) {
-    const orr_link *pivot = same_link(guard, orr_slide_pivot(leader));
+    const orr_link *pivot = orr_guard_link(guard, orr_slide_pivot(leader));
     for (int side = 0; pivot && side < 2; side++) {
         gather_beside(network, guard, pivot, across, side, time);
         sides[side] = value_as_gathered(guard, time);
@@ -70,10 +58,10 @@ static bool ignores_others(orr_network *network, const orr_guard *guard, const o
     const double share = 1e-4, widths = 1e3;
     bool same = true;
     for (int side = 0; side < 2; side++) {
-        gather_beside(network, guard, same_link(guard, orr_slide_pivot(leader)), across, side, time);
+        gather_beside(network, guard, orr_guard_link(guard, orr_slide_pivot(leader)), across, side, time);
         ORR_EACH(link, &guard->binding.links) {
             double *value = &guard->binding.arguments.at[link->argument];
-            if (!same_link(leader, link))
+            if (!orr_guard_link(leader, link))
                 *value += direction * sqrt(2.0 + link->argument) *
                           (share * fabs(*value) + widths * fabs(across.width));
         }
@@ -91,7 +79,7 @@ static bool shares_surface(orr_network *network, orr_guard *guard, const orr_gua
     if (!may_follow(guard) || !find_sides(network, guard, leader, across, time, guard->slide.sides))
         return false;
     ORR_EACH(link, &leader->binding.links)
-        if (!same_link(guard, link) && orr_switch_slope(network, leader, link, time) != 0)
+        if (!orr_guard_link(guard, link) && orr_switch_slope(network, leader, link, time) != 0)
             return false;
     return guard->binding.code.rhs->nested || ignores_others(network, guard, leader, across, 1, time) ||
            ignores_others(network, guard, leader, across, -1, time);
@@ -136,7 +124,7 @@ static void dismiss(orr_network *network, uint32_t id) {
 
 static bool is_pivot(const orr_network *network, const orr_link *link) {
     ORR_EACH(id, &orr_subsystem_island(network, link->subsystem)->slides)
-        if (is_same_variable(orr_slide_pivot(GUARD(*id)), link))
+        if (orr_link_is_same(orr_slide_pivot(GUARD(*id)), link))
             return true;
     return false;
 }
@@ -207,7 +195,7 @@ static bool attracts(orr_network *network, uint32_t id) {
         return false;
     for (uint32_t k = 0; k < last; k++) /* a slide whose pivot this one needs looks for another */
         if (blend.gains[k] != 0 &&
-            is_same_variable(orr_slide_pivot(GUARD(slides[k])), orr_slide_pivot(GUARD(id))))
+            orr_link_is_same(orr_slide_pivot(GUARD(slides[k])), orr_slide_pivot(GUARD(id))))
             choose_pivot(network, GUARD(slides[k]), blend.changes + k * size);
     return true;
 }
@@ -320,7 +308,7 @@ static bool join_late(orr_network *network, uint32_t id) {
             orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
         ORR_EACH(leader, &read->slides) {
             orr_surface across;
-            if (!may_follow(guard) || !is_same_variable(orr_slide_pivot(GUARD(*leader)), link) ||
+            if (!may_follow(guard) || !orr_link_is_same(orr_slide_pivot(GUARD(*leader)), link) ||
                 !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
                 !shares_surface(network, guard, GUARD(*leader), across, now))
                 continue;
@@ -419,96 +407,6 @@ void orr_slide_scan(orr_network *network, uint32_t id) {
 
 bool orr_slide_is_intact(orr_network *network, uint32_t leader) {
     return is_intact(network, leader, orr_network_now(network));
-}
-
-/* Conditions. */
-
-/* Moves the variables a little, each by another amount, and returns a time that is a little later. */
-static double stray(const orr_network *network, const orr_guard *guard, double time) {
-    const double share = 1e-6;
-    ORR_EACH(link, &guard->binding.links) {
-        double *value = &guard->binding.arguments.at[link->argument];
-        *value += sqrt(2.0 + link->subsystem + link->index) *
-                  (share * fabs(*value) + 4 * orr_switch_tolerance(network, guard, link));
-    }
-    time += share * MAX(fabs(time), 1);
-    orr_binding_gather_ramps(network, &guard->binding, time);
-    return time;
-}
-
-static void take_margins(const orr_guard *guard, double time, double *margins) {
-    double clock[ORR_CLOCK_SIZE] = {time};
-    orr_program_run(
-        guard->binding.code.rhs->margins,
-        &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = guard->binding.arguments.at}},
-        margins);
-}
-
-/* For each margin that closes in on 0 from both sides of the surface, how large it is at `width` from there;
- * for the others 0. */
-static void measure_across(orr_network *network, const orr_guard *guard, const orr_guard *leader,
-                           double width, double time, double *sizes) {
-    const orr_link *pivot = orr_slide_pivot(leader);
-    double *on = &leader->binding.arguments.at[pivot->argument], margins[4][ORR_MOST_MARGINS];
-    for (int round = 0; round < 3; round++)
-        *on -= orr_switch_margin(leader, time) / orr_switch_slope(network, leader, pivot, time);
-    const double offsets[] = {-width, width, -width / 16, width / 16};
-    for (int i = 0; i < 4; i++) {
-        guard->binding.arguments.at[same_link(guard, pivot)->argument] = *on + offsets[i];
-        take_margins(guard, time, margins[i]);
-    }
-    for (uint32_t k = 0; k < guard->binding.code.rhs->comparisons.length; k++) {
-        double far = fabs(margins[0][k]) + fabs(margins[1][k]);
-        sizes[k] = fabs(margins[2][k]) + fabs(margins[3][k]) < far / 8 ? far : 0;
-    }
-}
-
-/* A comparison that only crosses the surface here is told apart by a second point. Blends do not follow the
- * pivot, so their equations are read as written. */
-static void widen_leeway(orr_network *network, const orr_guard *guard, const orr_guard *leader,
-                         double *leeway) {
-    const orr_rhs *rhs = guard->binding.code.rhs;
-    double now = orr_network_now(network), here[ORR_MOST_MARGINS], nearby[ORR_MOST_MARGINS],
-           margins[ORR_MOST_MARGINS];
-    orr_surface across;
-    if (!orr_slide_find_surface(network, leader, now, &across))
-        return;
-    double *arguments = guard->binding.arguments.at;
-    g_autofree double *kept = g_memdup2(arguments, guard->binding.arguments.length * sizeof *kept);
-    ORR_EACH(blend, &rhs->blends)
-        arguments[*blend] = NAN;
-    orr_binding_gather(network, &guard->binding, now);
-    measure_across(network, guard, leader, across.width, now, here);
-    orr_binding_gather(network, &guard->binding, now);
-    stray(network, guard, now);
-    measure_across(network, guard, leader, across.width, stray(network, leader, now), nearby);
-    ORR_EACH(blend, &rhs->blends)
-        arguments[*blend] = network->hooks->blend(network, rhs->reads.at[*blend], now, false);
-    orr_binding_gather(network, &guard->binding, now);
-    take_margins(guard, now, margins);
-    for (uint32_t k = 0; k < rhs->comparisons.length; k++)
-        if (nearby[k] > 0 && fabs(margins[k]) < here[k])
-            leeway[k] = MAX(leeway[k], GRACE * here[k] / 2);
-    memcpy(arguments, kept, guard->binding.arguments.length * sizeof *kept);
-}
-
-bool orr_slides_give_leeway(orr_network *network, const orr_guard *guard, double *leeway) {
-    const orr_rhs *rhs = guard->binding.code.rhs;
-    if (!rhs || !rhs->with_leeway)
-        return false;
-    memset(leeway, 0, rhs->comparisons.length * sizeof *leeway);
-    ORR_EACH(link, &guard->binding.links) {
-        const orr_island *island = orr_subsystem_island(network, link->subsystem);
-        if (island->reshaped)
-            orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
-        ORR_EACH(id, &island->slides)
-            if (is_same_variable(orr_slide_pivot(GUARD(*id)), link))
-                widen_leeway(network, guard, GUARD(*id), leeway);
-    }
-    bool any = false;
-    for (uint32_t k = 0; k < rhs->comparisons.length; k++)
-        any |= leeway[k] > 0;
-    return any;
 }
 
 /* Ending. */
@@ -672,7 +570,7 @@ bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t co
         orr_guard *guard = GUARD(guards[i]);
         uint32_t leader = GPOINTER_TO_UINT(g_hash_table_lookup(leaders, &guard->slide.serial));
         if (guard->slide.serial &&
-            !(leader && may_follow(guard) && same_link(guard, orr_slide_pivot(GUARD(leader)))))
+            !(leader && may_follow(guard) && orr_guard_link(guard, orr_slide_pivot(GUARD(leader)))))
             return false;
         if (guard->slide.serial)
             enrol(network, guards[i], leader);

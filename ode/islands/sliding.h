@@ -17,6 +17,19 @@ static inline const orr_link *orr_slide_pivot(const orr_guard *leader) {
     return &leader->binding.links.at[leader->slide.pivot];
 }
 
+enum { ORR_SLIDE_GRACE = 100 }; /* tolerances by which a margin may be off its surface */
+
+static inline bool orr_link_is_same(const orr_link *a, const orr_link *b) {
+    return a->subsystem == b->subsystem && a->index == b->index;
+}
+
+static inline const orr_link *orr_guard_link(const orr_guard *guard, const orr_link *wanted) {
+    ORR_EACH(link, &guard->binding.links)
+        if (orr_link_is_same(link, wanted))
+            return link;
+    return NULL;
+}
+
 /* Blending: blend.c. */
 
 /* An island's rates at one point. The other arrays are by slide, and all lie in one block, from `rates`. */
@@ -85,9 +98,6 @@ bool orr_slides_end_broken(orr_network *network);
 void orr_slide_scan(orr_network *network, uint32_t id);
 /* A cell that a member reads has changed. Returns whether it is still a member. */
 bool orr_slide_notice(orr_network *network, uint32_t id);
-/* Sets the leeway of each comparison of a condition: 0, unless it lies on the surface of a slide. Returns
- * whether any does. */
-bool orr_slides_give_leeway(orr_network *network, const orr_guard *guard, double *leeway);
 /* Takes a member out; if it leads, the slide ends. */
 void orr_slide_leave(orr_network *network, uint32_t id);
 /* Before a step: takes the solver's errors out of the margins of an island's slides. */
@@ -96,3 +106,9 @@ void orr_island_project(orr_network *network, const orr_island *island);
 void orr_island_list_slides(orr_network *network, orr_island *island);
 /* Links the members again after a load. False if they do not fit. */
 bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t count);
+
+/* Conditions: leeway.c. */
+
+/* Sets the leeway of each comparison of a condition: 0, unless it lies on the surface of a slide. Returns
+ * whether any does. */
+bool orr_slides_give_leeway(orr_network *network, const orr_guard *guard, double *leeway);
