@@ -130,6 +130,7 @@ static void load_stepper(column own, const orr_island *island, double limit) {
     ROW(own, ORR_ISLAND_PER_TIME) = stepper->per_time;
     ROW(own, ORR_ISLAND_CUT_AT) = stepper->cut_at;
     ROW(own, ORR_ISLAND_NATURAL) = stepper->stride.natural;
+    ROW(own, ORR_ISLAND_OPENING) = stepper->stride.opening;
     ROW(own, ORR_ISLAND_LIFE) = stepper->stride.life[0];
     ROW(own, ORR_ISLAND_LIFE + 1) = stepper->stride.life[1];
     ROW(own, ORR_ISLAND_PATIENCE) = stepper->stride.patience;
@@ -270,7 +271,8 @@ static void store_stepper(column own, orr_stepper *stepper) {
     stepper->cut_at = ROW(own, ORR_ISLAND_CUT_AT);
     stepper->stride = (orr_stride){ROW(own, ORR_ISLAND_NATURAL),
                                    {ROW(own, ORR_ISLAND_LIFE), ROW(own, ORR_ISLAND_LIFE + 1)},
-                                   (uint8_t)ROW(own, ORR_ISLAND_PATIENCE)};
+                                   (uint8_t)ROW(own, ORR_ISLAND_PATIENCE),
+                                   .opening = ROW(own, ORR_ISLAND_OPENING)};
     stepper->longest = ROW(own, ORR_ISLAND_LONGEST);
     stepper->votes = (uint8_t)ROW(own, ORR_ISLAND_VOTES);
     stepper->floors_left = (uint8_t)ROW(own, ORR_ISLAND_FLOORS_LEFT);

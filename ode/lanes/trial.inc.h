@@ -110,10 +110,7 @@ UNROLLED void try_order_8(const island_code *self, const strip_list *strips) {
             add_distances(distances, apart, weight, k, 1);
         }
         strip[ORR_TRIAL_ERROR] = error;
-        const VECTOR *island = strip + self->row;
-        strip[ORR_TRIAL_STIFFNESS] =
-            stiffness_to_vote_on(stiffness_of(distances, step), step,
-                                 strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT], island + ORR_ISLAND_LIFE);
+        strip[ORR_TRIAL_STIFFNESS] = stiffness_of(distances, step);
     }
     take_stages(&order_8, self, strips, order_8.last + 1, order_8.stages);
     EACH_OF(strip, strips) {
@@ -239,16 +236,26 @@ UNROLLED void judge_cheap(VECTOR *island, VECTOR *strip) {
     strip[ORR_TRIAL_CHEAP] = TRUTH(UNLESS(IS(strip[ORR_TRIAL_CHEAP]), failed));
 }
 
+UNROLLED VECTOR growth_of(const VECTOR *strip) {
+    return stable_growth(growth_for(strip[ORR_TRIAL_ERROR]), strip[ORR_TRIAL_STIFFNESS]);
+}
+
+UNROLLED VECTOR votes_of(const VECTOR *island, const VECTOR *strip) {
+    VECTOR stiffness =
+        stiffness_to_vote_on(strip[ORR_TRIAL_STIFFNESS], strip[ORR_TRIAL_STEP],
+                             strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT], island + ORR_ISLAND_LIFE);
+    return votes_after(island[ORR_ISLAND_VOTES], stiffness > stiff_above);
+}
+
 /* A rejection that calls for floors, a step that may be crawling and a change of method are for the stepper.
  */
 UNROLLED MASK judge_long(VECTOR *island, VECTOR *strip) {
     VECTOR error = strip[ORR_TRIAL_ERROR], step = strip[ORR_TRIAL_STEP];
     MASK wanted = is_long(strip), again = island[ORR_ISLAND_RETRY] > 0;
     MASK crawls = BOTH(again, step < crawling_step * (strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT]));
-    MASK turns =
-        votes_after(island[ORR_ISLAND_VOTES], strip[ORR_TRIAL_STIFFNESS] > stiff_above) >= (double)VOTES;
+    MASK turns = votes_of(island, strip) >= (double)VOTES;
     MASK passed = UNLESS(BOTH(wanted, error <= 1), EITHER(crawls, turns));
-    VECTOR next = step * growth_for(error);
+    VECTOR next = step * growth_of(strip);
     MASK rejected = UNLESS(BOTH(wanted, BOTH(error > 1, error < ENDLESS)),
                            EITHER(again, has_dwindled(next, island[ORR_ISLAND_LONGEST])));
     RAISE(strip[ORR_LANE_STUCK], UNLESS(wanted, EITHER(passed, rejected)));
@@ -257,12 +264,15 @@ UNROLLED MASK judge_long(VECTOR *island, VECTOR *strip) {
 }
 
 UNROLLED void learn_from_long(VECTOR *island, const VECTOR *strip, MASK passed) {
-    VECTOR step = strip[ORR_TRIAL_STEP], growth = growth_for(strip[ORR_TRIAL_ERROR]), next = step * growth;
-    SET(next, island[ORR_ISLAND_RETRY] > 0, LOWER(next, step));
+    VECTOR step = strip[ORR_TRIAL_STEP], growth = growth_of(strip), next = step * growth;
+    MASK again = island[ORR_ISLAND_RETRY] > 0,
+         curbed = EITHER(again, island[ORR_ISLAND_NATURAL] == island[ORR_ISLAND_OPENING]);
+    SET(next, again, LOWER(next, step));
     SET(island[ORR_ISLAND_NATURAL], passed,
         next_natural(island[ORR_ISLAND_NATURAL], next, growth, IS(strip[ORR_TRIAL_HELD_BACK])));
-    SET(island[ORR_ISLAND_VOTES], passed,
-        votes_after(island[ORR_ISLAND_VOTES], strip[ORR_TRIAL_STIFFNESS] > stiff_above));
+    SET(island[ORR_ISLAND_OPENING], BOTH(passed, strip[ORR_LANE_NOW] == island[ORR_ISLAND_CUT_AT]),
+        next_opening(island[ORR_ISLAND_NATURAL], growth, curbed));
+    SET(island[ORR_ISLAND_VOTES], passed, votes_of(island, strip));
     SET(island[ORR_ISLAND_LONGEST], passed, HIGHER(island[ORR_ISLAND_LONGEST], step));
     SET(island[ORR_ISLAND_RETRY], passed, SPLAT(0.0));
 }
@@ -398,6 +408,8 @@ UNROLLED bool cut_island(const island_code *self, const orr_lane_frame *frame, V
         return false;
     WITH_TERMS(island, cut_curves, self, frame, strip, wanted);
     note_cut(island + ORR_ISLAND_LIFE, island + ORR_ISLAND_CUT_AT, now, wanted);
+    SET(island[ORR_ISLAND_NATURAL], wanted,
+        natural_after_cut(island[ORR_ISLAND_NATURAL], island[ORR_ISLAND_OPENING]));
     SET(island[ORR_ISLAND_START], wanted, now);
     SET(island[ORR_ISLAND_END], wanted, now);
     SET(island[ORR_ISLAND_PER_TIME], wanted, SPLAT(0.0));

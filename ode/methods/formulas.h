@@ -329,11 +329,32 @@ UNROLLED VECTOR growth_for(VECTOR error) {
     return LOWER(HIGHER(safety / eighth_root(error), SPLAT(most_shrinking)), SPLAT(most_growth));
 }
 
+/* The error of an explicit step shows only too late that it is unstable. So past the pair's limit, which is
+ * but roughly known, steps grow slowly. */
+UNROLLED VECTOR stable_growth(VECTOR growth, VECTOR stiffness) {
+    const double stable_below = 6, cautious = 1.1;
+    return PICK(growth * stiffness > stable_below,
+                LOWER(HIGHER(stable_below / stiffness, SPLAT(cautious)), growth), growth);
+}
+
 /* The natural step after one that was accepted. One that was held back says little, unless its error was
  * large. */
 UNROLLED VECTOR next_natural(VECTOR natural, VECTOR next, VECTOR growth, MASK held_back) {
     return PICK(UNLESS(held_back, EITHER(growth<most_growth, next> natural)), natural,
                 LOWER(next, SPLAT(ORR_END_OF_TIME)));
+}
+
+/* A cut that sets off a fast transient, as a controller's move does, needs a shorter step than the one before
+ * it, and the next cut is likely to do the same. So where the first step after a cut was `curbed`, by a
+ * rejection or by the last opening, the step that it allows is kept for the next. One that proves far too
+ * short is forgotten. */
+UNROLLED VECTOR next_opening(VECTOR natural, VECTOR growth, MASK curbed) {
+    const double far_too_short = 3;
+    return PICK(BOTH(curbed, growth < far_too_short), natural, SPLAT(0.0));
+}
+
+UNROLLED VECTOR natural_after_cut(VECTOR natural, VECTOR opening) {
+    return PICK(opening > 0, LOWER(opening, natural), natural);
 }
 
 /* Noise shortens steps little by little, with few rejections. */

@@ -31,6 +31,7 @@ void orr_stepper_cut(orr_stepper *stepper, double now) {
     ORR_EACH(curve, &stepper->curves)
         *curve = (orr_curve){{orr_curve_at(curve, fraction)}};
     note_cut(stepper->stride.life, &stepper->cut_at, now, true);
+    stepper->stride.natural = natural_after_cut(stepper->stride.natural, stepper->stride.opening);
     stepper->start = stepper->end = now;
     stepper->per_time = 0;
     stepper->contraction = 1;
@@ -103,7 +104,8 @@ static double growth_after(const orr_trial *trial) {
     if (trial->system->rows && trial->error <= 1 &&
         trial->iterations > 2) /* which limit such steps as often as errors */
         return MIN(growth_for(trial->error), most_iterations / trial->iterations);
-    return isfinite(trial->error) ? growth_for(trial->error)
+    bool by_pair = !trial->stepper->stride.stiff && !orr_stepper_uses_gsl(trial->stepper, trial->system);
+    return isfinite(trial->error) ? stable_growth(growth_for(trial->error), by_pair ? trial->stiffness : 0)
            : isnan(trial->error)  ? most_shrinking
                                   : after_divergence;
 }
@@ -386,6 +388,20 @@ static void trace_straight(const orr_trial *trial) {
     }
 }
 
+/* From a step of a high order that is accepted. */
+static void learn_from(const orr_trial *trial, double growth, bool held_back, bool rejected) {
+    orr_stepper *stepper = trial->stepper;
+    orr_stride *stride = &stepper->stride;
+    bool curbed = rejected || stride->natural == stride->opening;
+    double next = trial->step * (rejected ? MIN(growth, 1) : growth);
+    stride->natural = next_natural(stride->natural, next, growth, held_back);
+    if (trial->time == stepper->cut_at)
+        stride->opening = next_opening(stride->natural, growth, curbed);
+    stepper->longest = MAX(stepper->longest, trial->step);
+    vote(stepper,
+         stiffness_to_vote_on(trial->stiffness, trial->step, trial->time - stepper->cut_at, stride->life));
+}
+
 /* The lanes take the plainest of these steps in the same way: see lanes/trial.inc.h. */
 static double step_adaptively(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
@@ -421,14 +437,9 @@ static double step_adaptively(orr_trial *trial) {
         if (grainy && trial->error > 1 && stepper->crawls < MOST_FINE_STEPS)
             trace_straight(trial);
         if (trial->error <= 1 || grainy) {
-            if (rejected != UINT32_MAX)
-                next = MIN(next, trial->step);
             if (rejected != UINT32_MAX && !system->algebraic)
                 watch_for_crawling(trial, rejected);
-            stepper->stride.natural = next_natural(stepper->stride.natural, next, growth, held_back);
-            stepper->longest = MAX(stepper->longest, trial->step);
-            vote(stepper, stiffness_to_vote_on(trial->stiffness, trial->step, now - stepper->cut_at,
-                                               stepper->stride.life));
+            learn_from(trial, growth, held_back, rejected != UINT32_MAX);
             return end;
         }
         if (is_negligible(trial))
@@ -553,7 +564,7 @@ void orr_stepper_set_step(orr_stepper *stepper, double step) {
     stepper->stride.gsl_step = step = CLAMP(step, LEAP * shortest_step(stepper->start), ORR_END_OF_TIME);
     stepper->stride.natural =
         by_gsl ? step * (ORR_CURVE_TERMS - 1) : step; /* a curve spans that many at most */
-    stepper->stride.life[0] = stepper->stride.life[1] = 0;
+    stepper->stride.life[0] = stepper->stride.life[1] = stepper->stride.opening = 0;
 }
 
 uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr_workspace *work,

@@ -91,6 +91,7 @@ typedef struct {
     uint8_t patience; /* short steps to go before the low-order pair is tried again */
     bool stiff;
     double gsl_step; /* what GSL's control proposes; several of its steps may make up one of the stepper's */
+    double opening;  /* the most to try after a cut, or 0: see next_opening() */
 } orr_stride;
 
 /* What a variable's tolerance goes by, besides its present size. */

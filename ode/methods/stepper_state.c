@@ -16,12 +16,13 @@ static bool is_span(double span) {
 static bool check_stride(void *state, GError **error) {
     const orr_stride *stride = state;
     return (is_span(stride->natural) && is_span(stride->gsl_step) && is_span(stride->life[0]) &&
-            is_span(stride->life[1])) ||
+            is_span(stride->life[1]) && is_span(stride->opening)) ||
            orr_state_refuse("stride", error);
 }
 
 const orr_layout orr_stride_layout = {ORR_RECORD(orr_stride, ORR_FIELD(orr_stride, natural, orr_f64_layout),
                                                  ORR_FIELD(orr_stride, gsl_step, orr_f64_layout),
+                                                 ORR_FIELD(orr_stride, opening, orr_f64_layout),
                                                  ORR_FIELD_FIXED(orr_stride, life, orr_f64_layout),
                                                  ORR_FIELD(orr_stride, patience, orr_u8_layout),
                                                  ORR_FIELD(orr_stride, stiff, orr_u8_layout)),
