@@ -2,6 +2,7 @@
  * comes from a function whose argument sweeps through its active range, so a step may sweep each phase of a
  * right-hand side only so far. Intervals show where it cannot; only actual values shorten the step. */
 #include "ode/islands/nodes.h"
+#include "ode/methods/pairs.h"
 
 enum { MOST_PROBES = 1024 }; /* in one step */
 static const double widest_if_fine = 0.05;
@@ -25,7 +26,11 @@ static orr_interval bound_operands(const sweep *self, double from, double to) {
     const orr_trial *trial = self->trial;
     const orr_subsystem *subsystem = self->subsystem;
     orr_interval clock[ORR_CLOCK_SIZE] = {{trial->time + from * trial->step, trial->time + to * trial->step}};
-    for (uint32_t i = 0; i < subsystem->variables.length; i++) {
+    uint32_t count = subsystem->variables.length;
+    bool at_once = from == 0 && to == 1 && self->range == orr_curve_enclosure;
+    if (at_once)
+        orr_pairs_for(count)->enclose(trial->curves + subsystem->offset, count, self->own);
+    for (uint32_t i = 0; !at_once && i < count; i++) {
         orr_curve curve = orr_curve_part(&trial->curves[subsystem->offset + i], from, to - from);
         self->own[i] = self->range(&curve);
     }

@@ -333,8 +333,10 @@ UNROLLED VECTOR growth_for(VECTOR error) {
  * but roughly known, steps grow slowly. */
 UNROLLED VECTOR stable_growth(VECTOR growth, VECTOR stiffness) {
     const double stable_below = 6, cautious = 1.1;
-    return PICK(growth * stiffness > stable_below,
-                LOWER(HIGHER(stable_below / stiffness, SPLAT(cautious)), growth), growth);
+    MASK unstable = growth * stiffness > stable_below;
+    if (__builtin_expect(!ANY(unstable), 1))
+        return growth;
+    return PICK(unstable, LOWER(HIGHER(stable_below / stiffness, SPLAT(cautious)), growth), growth);
 }
 
 /* The natural step after one that was accepted. One that was held back says little, unless its error was

@@ -13,3 +13,4 @@ sources += files(
   'stepper_state.c',
   'unknowns.c',
 )
+vector_sources += files('pairs.c')

@@ -1,5 +1,5 @@
 /* Step control: which method is tried, how long the step is, and what happens when none will do. */
-#include "ode/methods/methods.h"
+#include "ode/methods/pairs.h"
 
 #include "ode/methods/formulas.h"
 enum {
@@ -578,8 +578,11 @@ uint32_t orr_stepper_advance(orr_stepper *stepper, const orr_system *system, orr
     orr_array_reserve(&work->y, 3 * (size_t)size);
     orr_array_reserve(&work->curves, size);
     double *y = work->y.at, *rates = y + size;
+    bool at_once = size >= ORR_FEWEST_IN_VECTORS;
+    if (at_once)
+        orr_pairs_for(size)->values(stepper->curves.at, size, orr_stepper_fraction(stepper, now), y);
     for (uint32_t i = 0; i < size; i++)
-        y[i] = without_dust(orr_stepper_value(stepper, i, now), stepper->scales.at[i].peak);
+        y[i] = without_dust(at_once ? y[i] : orr_stepper_value(stepper, i, now), stepper->scales.at[i].peak);
     orr_trial trial = {stepper,
                        system,
                        work,

@@ -1,5 +1,5 @@
 /* One conformance suite over every method, on systems with closed forms. */
-#include "ode/methods/methods.h"
+#include "ode/methods/pairs.h"
 #include "tests/suite.h"
 
 #include <gsl/gsl_errno.h>
@@ -186,6 +186,97 @@ START_TEST(stiffness_is_noticed_both_ways) {
     ck_assert_int_le(self.steps, 200);
 }
 
+/* A lag whose input is held between ticks. */
+typedef struct {
+    double input, speed;
+    unsigned calls;
+} held_lag;
+
+static void lag_rates(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
+    held_lag *lag = data;
+    lag->calls++;
+    rates[0] = lag->speed * (lag->input - y[0]);
+}
+
+static void lag_jacobian(void *data, G_GNUC_UNUSED double time, G_GNUC_UNUSED const double *y,
+                         orr_partials *entries) {
+    *orr_array_push(entries) = (orr_partial){0, 0, -((held_lag *)data)->speed};
+}
+
+/* An explicit step works out the rates 16 times, so any more belong to trials that failed. */
+START_TEST(steps_after_like_cuts_are_not_rejected) {
+    enum { TICKS = 200 };
+    g_auto(solution) self = start(&growing, (orr_solver_options)ORR_SOLVER_DEFAULTS);
+    held_lag lag = {.speed = 20};
+    orr_system system = {lag_rates, lag_jacobian, &lag, .limit = INFINITY, .period = 1, .dt = 1};
+    double exact = 1;
+    for (int tick = 0; tick < TICKS; tick++) {
+        lag.input = 2 + tick % 2;
+        orr_stepper_cut(&self.stepper, tick);
+        while (self.stepper.end < tick + 1)
+            self.steps += orr_stepper_advance(&self.stepper, &system, &self.work, self.stepper.end);
+        exact = lag.input + (exact - lag.input) * exp(-lag.speed);
+        ck_assert_double_eq_tol(orr_stepper_value(&self.stepper, 0, tick + 1), exact, 3e-8);
+    }
+    ck_assert_int_le(lag.calls, 16 * self.steps + TICKS);
+}
+
+enum { LONGEST_CHAIN = 27 };
+
+static void chain(void *size, double time, const double *y, double *rates) {
+    for (uint32_t i = 0; i < *(uint32_t *)size; i++)
+        rates[i] = (i ? y[i - 1] : cos(time)) - orr_irregular(i) * y[i] * y[i];
+}
+
+typedef struct {
+    orr_curve curves[LONGEST_CHAIN];
+    double values[LONGEST_CHAIN], lo[LONGEST_CHAIN], hi[LONGEST_CHAIN], error, stiffness, culprit;
+} chain_step;
+
+static chain_step step_chain(const orr_pairs *pairs, uint32_t size, bool high) {
+    g_auto(solution) self = start(&swinging, (orr_solver_options){0, 1e-3});
+    chain_step made = {0};
+    double y[LONGEST_CHAIN], rates[LONGEST_CHAIN], absolute[LONGEST_CHAIN];
+    for (uint32_t i = 0; i < size; i++)
+        absolute[i] = 1e-4 * (y[i] = orr_irregular(3 * i + size));
+    chain(&size, 0, y, rates);
+    orr_trial trial = {&self.stepper,
+                       &(orr_system){chain, .data = &size},
+                       &self.work,
+                       size,
+                       0,
+                       0.1,
+                       y,
+                       rates,
+                       absolute,
+                       .curves = made.curves};
+    (high ? pairs->try_order_8 : pairs->try_order_4)(&trial);
+    ck_assert_double_le(made.error = trial.error, 1);
+    made.stiffness = trial.stiffness;
+    made.culprit = trial.culprit;
+    orr_interval enclosures[LONGEST_CHAIN];
+    pairs->values(made.curves, size, 0.3, made.values);
+    pairs->enclose(made.curves, size, enclosures);
+    for (uint32_t i = 0; i < size; i++) {
+        made.lo[i] = enclosures[i].lo;
+        made.hi[i] = enclosures[i].hi;
+    }
+    return made;
+}
+
+START_TEST(vectors_of_variables_keep_their_bits) {
+    for (uint32_t size = 2; size <= LONGEST_CHAIN; size++) {
+        for (int high = 0; high < 2; high++) {
+            chain_step scalar = step_chain(&orr_pairs_1, size, high);
+            const orr_pairs *wider[] = {&orr_pairs_2, orr_pairs_for(MIN(size, 4)), orr_pairs_for(size)};
+            for (size_t i = 0; i < G_N_ELEMENTS(wider); i++) {
+                chain_step wide = step_chain(wider[i], size, high);
+                ck_assert_mem_eq(&wide, &scalar, sizeof wide);
+            }
+        }
+    }
+}
+
 /* The error of one step from 0, at a fraction of it. */
 static double local_error(int method, double step, double fraction) {
     g_auto(solution) self = start(&swinging, (orr_solver_options){0, 1e-15, 1e-15, step});
@@ -223,6 +314,7 @@ START_TEST(the_tables_have_their_orders) {
 
 Suite *test_suite(void) {
     Suite *suite = SUITE_OF("stepper", a_fixed_step_is_the_methods_own, stiffness_is_noticed_both_ways,
+                            steps_after_like_cuts_are_not_rejected, vectors_of_variables_keep_their_bits,
                             the_tables_have_their_orders);
     const TTest *conformance[] = {curves_meet_the_tolerance,
                                   curves_of_a_stiff_variable_meet_the_tolerance,
