@@ -90,13 +90,57 @@ static void take_side(const orr_assembly *self, uint32_t slide, int side) {
         member->slide.sides[side];
 }
 
-static double weight_elsewhere(const orr_assembly *self, uint32_t slide, double time, bool bounded) {
+double orr_slide_weight(orr_network *network, const orr_guard *leader, double time, bool bounded) {
     orr_assembly source;
-    orr_island_assemble(self->network, self->network->subsystems.at[leader_of(self, slide)->owner].island,
-                        &source);
+    orr_island_assemble(network, network->subsystems.at[leader->owner].island, &source);
     bounded |= !source.island->stepper.per_time;
     g_auto(orr_blend) blend = bounded ? orr_blend_bounded(&source, time) : orr_blend_at(&source, time, NULL);
-    return blend.weights[place_of(&source, self->slides[slide])];
+    return blend.weights[place_of(&source, leader->slide.leader)];
+}
+
+orr_passage orr_slide_passage(orr_network *network, const orr_guard *leader, double time, double weight,
+                              uint32_t index) {
+    orr_binding_gather(network, &leader->binding, time);
+    bool rises = orr_switch_slope(network, leader, orr_slide_pivot(leader), time) > 0;
+    return (orr_passage){index, rises, rises ? weight : 1 - weight};
+}
+
+static int by_share(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    double first = ((const orr_passage *)a)->share, second = ((const orr_passage *)b)->share;
+    return (first < second) - (first > second);
+}
+
+void orr_passages_sort(orr_passage *order, uint32_t count) {
+    g_qsort_with_data(order, (int)count, sizeof *order, by_share, NULL);
+}
+
+/* Gives the slides of other islands their changes, each from where the one before it left the rates. */
+static void cross_in_turn(orr_assembly *self, double time, const double *y, const orr_blend *blend) {
+    size_t size = self->island->stepper.curves.length;
+    g_autofree orr_passage *order = g_new(orr_passage, self->slide_count);
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < self->slide_count; k++) {
+        if (is_own(self, k))
+            continue;
+        order[count] = orr_slide_passage(self->network, leader_of(self, k), time, blend->weights[k], k);
+        take_side(self, k, !order[count++].side);
+    }
+    orr_passages_sort(order, count);
+    self->plain_rates(self, time, y, blend->rates);
+    g_autofree double *before = g_memdup2(blend->rates, size * sizeof *before);
+    for (const orr_passage *turn = order; turn < order + count; turn++) {
+        double *changes = blend->changes + turn->index * size;
+        take_side(self, turn->index, turn->side);
+        self->plain_rates(self, time, y, changes);
+        for (size_t i = 0; i < size; i++) {
+            double change = changes[i] - before[i];
+            before[i] = changes[i];
+            changes[i] = turn->side ? change : -change;
+            blend->rates[i] += turn->side ? 0 : change;
+        }
+    }
+    for (uint32_t k = 0; k < count; k++)
+        take_side(self, order[k].index, 0);
 }
 
 /* Gauss and Jordan's elimination, with the right-hand side as a last column. Each surface attracts by itself,
@@ -190,18 +234,25 @@ static orr_blend find_blend(orr_assembly *self, double time, const double *y, bo
     double *matrix = blend.changes + count * size;
     for (uint32_t i = 0; i < size; i++)
         point[i] = y ? y[i] : orr_stepper_value(&self->island->stepper, i, time);
+    uint32_t others = 0;
     for (uint32_t k = 0; k < count; k++) {
-        blend.weights[k] = is_own(self, k) ? 0 : weight_elsewhere(self, k, time, bounded);
+        others += !is_own(self, k);
+        blend.weights[k] =
+            is_own(self, k) ? 0 : orr_slide_weight(self->network, leader_of(self, k), time, bounded);
         take_side(self, k, 0);
     }
     self->plain_rates(self, time, point, rates);
     for (uint32_t k = 0; k < count; k++) {
+        if (others > 1 && !is_own(self, k))
+            continue;
         take_side(self, k, 1);
         self->plain_rates(self, time, point, blend.changes + k * size);
         take_side(self, k, 0);
         for (size_t i = 0; i < size; i++)
             blend.changes[k * size + i] -= rates[i];
     }
+    if (others > 1)
+        cross_in_turn(self, time, point, &blend);
     fill_matrix(self, time, point, &blend, matrix);
     if (bounded)
         eliminate_within_bounds(self, matrix, &blend);

@@ -214,6 +214,11 @@ void orr_guard_scan(orr_network *network, uint32_t id) {
         guard->wake = INFINITY;
         guard->next = guard->value;
     }
+    double doubt = ORR_UNLIKELY(network->sliding > 1) ? orr_switch_find_doubt(network, guard) : INFINITY;
+    if (doubt < guard->wake) {
+        guard->wake = doubt;
+        guard->next = guard->value;
+    }
     orr_guard_enlist(network, id);
     stop_waking(network, id);
     ORR_EACH(link, &guard->binding.links) {
@@ -262,6 +267,8 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
     orr_guard *guard = &network->guards.at[id];
     double now = orr_network_now(network);
     if (guard->wake > now) /* an earlier flip of this instant removed it */
+        return;
+    if (ORR_UNLIKELY(network->sliding > 1) && orr_switch_settle_doubt(network, id))
         return;
     if (guard->slide.leader == id) {
         watch_pace(network, guard, now);

@@ -3,6 +3,7 @@ sources += files(
   'blend.c',
   'delays.c',
   'guards.c',
+  'intersections.c',
   'leeway.c',
   'partition.c',
   'prefetch.c',
@@ -13,5 +14,6 @@ sources += files(
   'schedule.c',
   'sliding.c',
   'subsystems.c',
+  'surfaces.c',
   'unknowns.c',
 )

@@ -1,48 +1,10 @@
 /* How a slide begins, who its members are, and when it ends. */
-#include "ode/islands/sliding.h"
-
 #include "ode/crossings/thresholds.h"
+#include "ode/islands/surfaces.h"
 
 static const double least_weight = 1e-13; /* with less, only rounding pushes from one side */
 
 #define GUARD(id) (&network->guards.at[id])
-
-bool orr_slide_find_surface(orr_network *network, const orr_guard *leader, double time, orr_surface *found) {
-    orr_binding_gather(network, &leader->binding, time);
-    double margin = orr_switch_margin(leader, time),
-           slope = orr_switch_slope(network, leader, orr_slide_pivot(leader), time);
-    double doubt = 0;
-    ORR_EACH(link, &leader->binding.links)
-        doubt +=
-            fabs(orr_switch_slope(network, leader, link, time)) * orr_switch_tolerance(network, leader, link);
-    *found = (orr_surface){-margin / slope, (doubt + fabs(margin)) / slope};
-    return fabs(margin) <= ORR_SLIDE_GRACE * doubt;
-}
-
-/* Gathers a guard's arguments just below the surface, or with `side` 1 just above it. */
-static void gather_beside(orr_network *network, const orr_guard *guard, const orr_link *pivot,
-                          orr_surface across, int side, double time) {
-    orr_binding_gather(network, &guard->binding, time);
-    guard->binding.arguments.at[pivot->argument] += across.offset + (side ? across.width : -across.width);
-}
-
-static double value_as_gathered(const orr_guard *guard, double time) {
-    double clock[ORR_CLOCK_SIZE] = {time};
-    return orr_program_value(
-        guard->binding.code.rhs->value,
-        &(orr_inputs){{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = guard->binding.arguments.at}});
-}
-
-/* A guard's values just below the surface and just above it. Returns whether they differ. */
-static bool find_sides(orr_network *network, const orr_guard *guard, const orr_guard *leader,
-                       orr_surface across, double time, double sides[2]) {
-    const orr_link *pivot = orr_guard_link(guard, orr_slide_pivot(leader));
-    for (int side = 0; pivot && side < 2; side++) {
-        gather_beside(network, guard, pivot, across, side, time);
-        sides[side] = value_as_gathered(guard, time);
-    }
-    return pivot && !orr_same_value(sides[0], sides[1]);
-}
 
 /* Members. */
 
@@ -51,38 +13,8 @@ static bool may_follow(const orr_guard *guard) {
     return guard->role == ORR_GUARD_SWITCH && rhs && !guard->slide.leader && !guard->band && !rhs->is_root;
 }
 
-/* Whether it keeps its sides when the variables that the leader does not read move a little, in a `direction`
- * of 1 or -1. Each moves by another amount, so that they do not cancel. */
-static bool ignores_others(orr_network *network, const orr_guard *guard, const orr_guard *leader,
-                           orr_surface across, double direction, double time) {
-    const double share = 1e-4, widths = 1e3;
-    bool same = true;
-    for (int side = 0; side < 2; side++) {
-        gather_beside(network, guard, orr_guard_link(guard, orr_slide_pivot(leader)), across, side, time);
-        ORR_EACH(link, &guard->binding.links) {
-            double *value = &guard->binding.arguments.at[link->argument];
-            if (!orr_guard_link(leader, link))
-                *value += direction * sqrt(2.0 + link->argument) *
-                          (share * fabs(*value) + widths * fabs(across.width));
-        }
-        same &= orr_same_value(value_as_gathered(guard, time), guard->slide.sides[side]);
-    }
-    orr_binding_gather(network, &guard->binding, time);
-    return same;
-}
-
-/* Another surface may pass through the same point, so a member must depend on the leader's variables and no
- * others, unless it has a comparison inside it. What it reads but does not choose, as by a subscript or
- * `max`, does not count. */
-static bool shares_surface(orr_network *network, orr_guard *guard, const orr_guard *leader,
-                           orr_surface across, double time) {
-    if (!may_follow(guard) || !find_sides(network, guard, leader, across, time, guard->slide.sides))
-        return false;
-    ORR_EACH(link, &leader->binding.links)
-        if (!orr_guard_link(guard, link) && orr_switch_slope(network, leader, link, time) != 0)
-            return false;
-    return guard->binding.code.rhs->nested || ignores_others(network, guard, leader, across, 1, time) ||
-           ignores_others(network, guard, leader, across, -1, time);
+static bool would_follow(orr_network *network, orr_guard *guard, const orr_guard *leader) {
+    return may_follow(guard) && orr_switch_shares_surface(network, guard, leader, guard->slide.sides);
 }
 
 static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
@@ -94,11 +26,11 @@ static void enrol(orr_network *network, uint32_t id, uint32_t leader) {
 }
 
 /* The guards that read the pivot's island are all among its readers. */
-static void recruit(orr_network *network, uint32_t leader, orr_surface across) {
+static void recruit(orr_network *network, uint32_t leader) {
     enrol(network, leader, leader);
     ORR_EACH(reader, &orr_subsystem_island(network, orr_slide_pivot(GUARD(leader))->subsystem)->readers) {
         orr_guard *guard = ORR_IS_GUARD(reader->node) ? GUARD(reader->node / 2) : NULL;
-        if (guard && shares_surface(network, guard, GUARD(leader), across, orr_network_now(network)))
+        if (guard && would_follow(network, guard, GUARD(leader)))
             enrol(network, reader->node / 2, leader);
     }
 }
@@ -156,13 +88,10 @@ static bool choose_pivot(orr_network *network, orr_guard *guard, const double *c
 /* Enrols the members of the slide that a switch would lead. False if it could lead none. */
 static bool propose(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
-    double now = orr_network_now(network);
-    orr_surface across;
     orr_island_refresh(network, network->subsystems.at[guard->owner].island);
-    orr_slide_find_surface(network, guard, now, &across);
-    if (!find_sides(network, guard, guard, across, now, guard->slide.sides))
+    if (!orr_switch_find_sides(network, guard, guard, orr_network_now(network), guard->slide.sides))
         return false;
-    recruit(network, id, across);
+    recruit(network, id);
     return true;
 }
 
@@ -225,15 +154,26 @@ static bool may_lead(orr_network *network, orr_guard *guard) {
     return guard->binding.code.rhs->may_slide && !guard->band && choose_pivot(network, guard, NULL);
 }
 
+/* A member that reads fewer variables leads better, since it has no corner where another passes. */
+static uint32_t plainest_member(orr_network *network, uint32_t id) {
+    uint32_t best = id;
+    for (uint32_t member = GUARD(id)->slide.next; member; member = GUARD(member)->slide.next)
+        if (GUARD(member)->binding.links.length < GUARD(best)->binding.links.length &&
+            may_lead(network, GUARD(member)))
+            best = member;
+    return best;
+}
+
 bool orr_slide_begin(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
     orr_surface across;
     if (!may_lead(network, guard) || !propose(network, id))
         return false;
-    if (!attracts(network, id)) {
+    uint32_t best = plainest_member(network, id);
+    if (best != id || !attracts(network, id)) {
         withdraw(network, id);
-        return false;
+        return best != id && orr_slide_begin(network, best);
     }
     orr_slide_find_surface(network, guard, now, &across);
     put_on_surface(network, guard, across.offset);
@@ -303,19 +243,14 @@ static bool join_late(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
     ORR_EACH(link, &guard->binding.links) {
-        const orr_island *read = orr_subsystem_island(network, link->subsystem);
-        if (read->reshaped)
-            orr_island_arrange(network, network->subsystems.at[link->subsystem].island);
-        ORR_EACH(leader, &read->slides) {
-            orr_surface across;
-            if (!may_follow(guard) || !orr_link_is_same(orr_slide_pivot(GUARD(*leader)), link) ||
-                !orr_slide_find_surface(network, GUARD(*leader), now, &across) ||
-                !shares_surface(network, guard, GUARD(*leader), across, now))
-                continue;
-            enrol(network, id, *leader);
-            guard->slide.serial = GUARD(*leader)->slide.serial;
-            return true;
-        }
+        const orr_guard *leader = orr_slide_of(network, link);
+        orr_surface across;
+        if (!leader || !orr_slide_find_surface(network, leader, now, &across) ||
+            !would_follow(network, guard, leader))
+            continue;
+        enrol(network, id, leader->slide.leader);
+        guard->slide.serial = leader->slide.serial;
+        return true;
     }
     return false;
 }
@@ -356,7 +291,7 @@ static bool is_intact(orr_network *network, uint32_t id, double time) {
         return false;
     ORR_EACH_MEMBER(member, network, id) {
         double sides[2] = {NAN, NAN};
-        find_sides(network, member, GUARD(id), across, time, sides);
+        orr_switch_find_sides(network, member, GUARD(id), time, sides);
         if (sides[0] != member->slide.sides[0] || sides[1] != member->slide.sides[1])
             return false;
     }
@@ -383,10 +318,6 @@ static double find_lapse(orr_assembly *assembly, uint32_t id, double now, double
     return lapse;
 }
 
-static double soon_after(double now) {
-    return MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
-}
-
 void orr_slide_scan(orr_network *network, uint32_t id) {
     orr_guard *guard = GUARD(id);
     guard->wake = INFINITY;
@@ -396,7 +327,7 @@ void orr_slide_scan(orr_network *network, uint32_t id) {
     orr_assembly assembly;
     orr_island_assemble(network, network->subsystems.at[guard->owner].island, &assembly);
     double now = orr_network_now(network), end = assembly.island->stepper.end;
-    double lo = now, soon = soon_after(now);
+    double lo = now, soon = orr_soon_after(now);
     double hi = !goes_on(&assembly, id, now) ? soon
                 : end < INFINITY             ? find_lapse(&assembly, id, now, end)
                                              : end;
@@ -411,42 +342,13 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader) {
 
 /* Ending. */
 
-/* How much of the margin is noise, at the arguments as they stand. */
-static double rounding_in(orr_network *network, const orr_guard *leader, double time) {
-    const orr_program *margins = leader->binding.code.rhs->margins;
-    orr_interval *arguments = orr_binding_bounds(network, &leader->binding, 0), ranges[ORR_MOST_MARGINS];
-    orr_interval clock[ORR_CLOCK_SIZE] = {{time, time}};
-    ORR_EACH(link, &leader->binding.links) {
-        double value = arguments[link->argument].lo, blur = DBL_EPSILON * fabs(value);
-        arguments[link->argument] = (orr_interval){value - blur, value + blur};
-    }
-    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
-    orr_program_bound_rounding(margins, &(orr_inputs){0}, bounds, ranges);
-    return ranges[margins->outputs - 1].hi - ranges[margins->outputs - 1].lo;
-}
-
-/* The least move of the pivot that puts the margin beyond `clearance` on one side: -1 is below the surface,
- * and 1 above. The solution leaves at a tangent, so the members would waver for long within rounding. */
-static double offset_beside(orr_network *network, const orr_guard *leader, orr_surface across, int side,
-                            double clearance) {
-    double *pivot = &leader->binding.arguments.at[orr_slide_pivot(leader)->argument], start = *pivot;
-    double now = orr_network_now(network), offset = across.offset;
-    clearance = fmax(clearance, 4 * rounding_in(network, leader, now));
-    for (int halvings = DBL_MANT_DIG; side && halvings >= 0; halvings--) {
-        offset = across.offset + side * ldexp(across.width, -halvings);
-        *pivot = start + offset;
-        if (side * orr_switch_margin(leader, now) > clearance)
-            break;
-    }
-    return offset;
-}
-
 /* Leaves the solution beside the surface, or with `side` 0 on it. */
 static void end_slide(orr_network *network, uint32_t leader, int side) {
     double now = orr_network_now(network);
     orr_surface across;
     if (orr_slide_find_surface(network, GUARD(leader), now, &across) && isfinite(across.offset))
-        put_on_surface(network, GUARD(leader), offset_beside(network, GUARD(leader), across, side, 0));
+        put_on_surface(network, GUARD(leader),
+                       orr_slide_offset_beside(network, GUARD(leader), across, side, 0));
     network->sliding--;
     tell_host(network, GUARD(leader));
     for (uint32_t member = leader, next; member; member = next) {
@@ -494,7 +396,7 @@ bool orr_slide_turn_back(orr_network *network, uint32_t id) {
     int side = side_let_go(network, id);
     if (side) {
         orr_slide_find_surface(network, guard, orr_network_now(network), &across);
-        put_on_surface(network, guard, offset_beside(network, guard, across, side, clearance));
+        put_on_surface(network, guard, orr_slide_offset_beside(network, guard, across, side, clearance));
     }
     withdraw(network, id);
     return side;
@@ -504,7 +406,7 @@ bool orr_slide_turn_back(orr_network *network, uint32_t id) {
 static int side_after_jump(orr_network *network, uint32_t id) {
     const orr_guard *guard = GUARD(id);
     double now = orr_network_now(network);
-    if (guard->slide.leader != id || guard->wake > soon_after(now) ||
+    if (guard->slide.leader != id || guard->wake > orr_soon_after(now) ||
         orr_subsystem_island(network, guard->owner)->stepper.cut_at != now)
         return 0;
     orr_assembly assembly;
@@ -513,24 +415,33 @@ static int side_after_jump(orr_network *network, uint32_t id) {
 }
 
 typedef struct {
-    uint32_t leader;
-    int side;
+    uint32_t guard;
+    int side; /* or 0, for a trace that is astray */
 } broken_slide;
 
-/* Such a slide has no weight from 0 to 1, so it must not last for even the shortest step. */
+static bool is_astray(const orr_network *network, const orr_guard *guard) {
+    return guard->slide.leader && network->subsystems.at[guard->owner].algebraic &&
+           guard->wake <= orr_soon_after(orr_network_now(network));
+}
+
+/* Such a slide has no weight from 0 to 1, so it must not last for even the shortest step. Nor may a trace
+ * follow the wrong slide for so long. */
 bool orr_slides_end_broken(orr_network *network) {
     ORR_ARRAY(broken_slide) broken = {0};
     ORR_EACH(node, &network->queue) {
         int side = ORR_IS_GUARD(*node) ? side_after_jump(network, *node / 2) : 0;
-        if (side)
+        if (side || (ORR_IS_GUARD(*node) && is_astray(network, GUARD(*node / 2))))
             *orr_array_push(&broken) = (broken_slide){*node / 2, side};
     }
     network->queue.length = 0;
-    ORR_EACH(slide, &broken)
-        if (GUARD(slide->leader)->slide.leader)
-            end_slide(network, slide->leader, slide->side);
+    ORR_EACH(slide, &broken) {
+        if (!slide->side)
+            orr_switch_settle_doubt(network, slide->guard);
+        else if (GUARD(slide->guard)->slide.leader)
+            end_slide(network, slide->guard, slide->side);
+    }
     g_free(broken.at);
-    return broken.length;
+    return network->queue.length;
 }
 
 void orr_slide_leave(orr_network *network, uint32_t id) {
@@ -540,6 +451,13 @@ void orr_slide_leave(orr_network *network, uint32_t id) {
     if (member->slide.next == id)
         member->slide.next = GUARD(id)->slide.next;
     dismiss(network, id);
+}
+
+void orr_slide_transfer(orr_network *network, uint32_t id, const orr_guard *leader) {
+    orr_slide_leave(network, id);
+    orr_switch_find_sides(network, GUARD(id), leader, orr_network_now(network), GUARD(id)->slide.sides);
+    enrol(network, id, leader->slide.leader);
+    admit(network, GUARD(id));
 }
 
 bool orr_slide_notice(orr_network *network, uint32_t id) {

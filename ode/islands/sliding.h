@@ -17,7 +17,10 @@ static inline const orr_link *orr_slide_pivot(const orr_guard *leader) {
     return &leader->binding.links.at[leader->slide.pivot];
 }
 
-enum { ORR_SLIDE_GRACE = 100 }; /* tolerances by which a margin may be off its surface */
+/* The earliest alarm for what must not last, but may yet be undone in this instant. */
+static inline double orr_soon_after(double now) {
+    return MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
+}
 
 static inline bool orr_link_is_same(const orr_link *a, const orr_link *b) {
     return a->subsystem == b->subsystem && a->index == b->index;
@@ -50,6 +53,21 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_blend, orr_blend_clear)
 orr_blend orr_blend_at(orr_assembly *self, double time, const double *y);
 /* On the same curves, with every weight from 0 to 1. The other goes on smoothly past the end of a slide. */
 orr_blend orr_blend_bounded(orr_assembly *self, double time);
+/* The weight of one slide, from its own island. */
+double orr_slide_weight(orr_network *network, const orr_guard *leader, double time, bool bounded);
+
+/* What reads several slides, and does not act on them, takes them to be in step: as time is shared out, their
+ * pivots go from below their surfaces to above, the one with the greatest share first. That changes nothing
+ * where their effects add up, and elsewhere keeps a blend among the values that it blends. */
+typedef struct {
+    uint32_t index; /* the caller's */
+    int side;       /* where the pivot is greater: 1 if the margin is positive there, or else 0 */
+    double share;   /* of that side */
+} orr_passage;
+
+orr_passage orr_slide_passage(orr_network *network, const orr_guard *leader, double time, double weight,
+                              uint32_t index);
+void orr_passages_sort(orr_passage *order, uint32_t count);
 /* Has an assembly blend its island's slides. */
 void orr_assembly_slide(orr_assembly *self);
 /* Whether the changes of the slides add up, as blending takes them to. */
@@ -69,13 +87,6 @@ double orr_switch_slope(orr_network *network, const orr_guard *guard, const orr_
 
 /* The life of a slide: sliding.c. */
 
-/* Where a leader's surface lies from its pivot, and how far beyond that is surely across. */
-typedef struct {
-    double offset, width;
-} orr_surface;
-
-/* False if it is too far off for the solver's errors to be the cause. */
-bool orr_slide_find_surface(orr_network *network, const orr_guard *leader, double time, orr_surface *found);
 /* Whether the solution is on the surface now, which still parts the same values of each member. */
 bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 /* If the solution slides along a switch that is about to flip, puts it on the surface and begins the slide.
@@ -83,6 +94,8 @@ bool orr_slide_is_intact(orr_network *network, uint32_t leader);
 bool orr_slide_begin(orr_network *network, uint32_t id);
 /* Makes a switch a member of a slide that is under way, if it has come to lie on its surface. */
 bool orr_slide_join(orr_network *network, uint32_t id);
+/* Makes a member follow another slide, whose surface it lies on too. */
+void orr_slide_transfer(orr_network *network, uint32_t id, const orr_guard *leader);
 /* After an assignment, begins the slides on whose surfaces it has put a subsystem. False if there are none.
  */
 bool orr_subsystem_begin_slides(orr_network *network, uint32_t subsystem);
@@ -106,6 +119,14 @@ void orr_island_project(orr_network *network, const orr_island *island);
 void orr_island_list_slides(orr_network *network, orr_island *island);
 /* Links the members again after a load. False if they do not fit. */
 bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t count);
+
+/* Switches that lie on several slides: intersections.c. */
+
+/* The first time in the present steps at which its share is in doubt, or INFINITY. */
+double orr_switch_find_doubt(orr_network *network, const orr_guard *guard);
+/* If it is in doubt now, fails the run, or moves a switch that is only traced to the right slide. Returns
+ * whether it was. */
+bool orr_switch_settle_doubt(orr_network *network, uint32_t id);
 
 /* Conditions: leeway.c. */
 
