@@ -199,12 +199,26 @@ static bool defer(orr_run *run, uint32_t id) {
     return true;
 }
 
+/* On the surface of a slide, only a guard sees through rounding. */
+static bool needs_guard(orr_run *run, const orr_test *test) {
+    return test->guard != ORR_NO_INDEX && orr_run_slides(run) && !awaits_schedule(run, test);
+}
+
+/* The formula is read in any case, since only it reports a bad index or key. */
+bool orr_run_test(orr_run *run, const orr_test *test, const double *locals) {
+    bool holds = fabs(orr_formula_read(run, test->truth, locals)) > 0;
+    if (!needs_guard(run, test))
+        return holds;
+    uint32_t guard = orr_guard_add(run, test->guard, locals, 0);
+    holds = orr_guard_holds(run, guard);
+    orr_guard_remove(run, guard);
+    return holds;
+}
+
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout) {
     uint32_t task = orr_env_process(&run->timeline.root).index;
     const orr_test *test = &run->model->tests.at[condition];
-    /* On the surface of a slide, only a guard sees through rounding. */
-    if (orr_formula_read(run, test->truth, locals_of(run, task)) != 0 &&
-        (test->guard == ORR_NO_INDEX || !orr_run_slides(run) || awaits_schedule(run, test)))
+    if (orr_formula_read(run, test->truth, locals_of(run, task)) != 0 && !needs_guard(run, test))
         return false;
     uint32_t id = add_watcher(run, condition, task, 0, NULL);
     if (!watcher_at(run, id)->holds || defer(run, id))

@@ -40,6 +40,8 @@ typedef struct {
 
 extern const orr_layout orr_conditions_layout;
 
+/* Whether a test holds now, as a process reads it. */
+bool orr_run_test(orr_run *run, const struct orr_test *test, const double *locals);
 /* If the condition holds, returns false. Otherwise starts the running process's external wait for it,
  * with a time-out unless that is infinite. The process's frame starts with its locals. */
 bool orr_run_until(orr_run *run, uint32_t condition, double timeout);

@@ -1,6 +1,7 @@
 /* Rates are blended during a slide, and all else must read an equation as they do. So one that compares a
  * continuous variable gets a hidden cell, which has its blend during a slide, and is NaN at all other times.
  * Processes, conditions and operators read that cell if it has a number. */
+#include "environments/model/condition.h"
 #include "environments/model/continuous/dynamics.h"
 #include "environments/model/expression.h"
 
@@ -52,6 +53,40 @@ orr_ref orr_blend_part(orr_compiler *compiler, const orr_symbol *named, orr_ref 
     return find_blend(compiler, named, suffix, value, kind);
 }
 
+const orr_test *orr_blend_branch(orr_compiler *compiler, const orr_formula *truth, const orr_spec *source) {
+    struct orr_continuous_model *self = compiler->model->continuous;
+    if (!truth || !self->variables.length)
+        return NULL;
+    g_autoptr(GArray) fetches = orr_ir_find(compiler->model->ir, &truth->value, 1, ORR_OP_FETCH);
+    if (!truth->pull_count && !fetches->len)
+        return NULL;
+    orr_test *test = *orr_array_push(&self->branches) = orr_model_take(compiler->model, orr_test, 1);
+    *test = (orr_test){truth, source, ORR_NO_INDEX};
+    return test;
+}
+
+/* A guard must see every element that an index may name. */
+static orr_ref write_out_fetch(void *data, orr_ref ref, const orr_ref *args) {
+    orr_ir *ir = data;
+    const orr_node *node = orr_ir_node(ir, ref);
+    if (node->op != ORR_OP_FETCH)
+        return node->arity ? orr_ir_rebuild(ir, node, args) : ref;
+    const orr_formula_list *elements = &((const orr_formula_array *)node->array)->elements;
+    g_autofree orr_ref *values = g_new(orr_ref, elements->length);
+    for (uint32_t i = 0; i < elements->length; i++)
+        values[i] = elements->at[i]->value;
+    return orr_ir_choose(ir, args[0], values, elements->length);
+}
+
+static void guard_branch(orr_compiler *compiler, orr_test *test) {
+    orr_ir *ir = compiler->model->ir;
+    orr_ref truth = test->truth->value;
+    orr_ir_fold(ir, &truth, 1, write_out_fetch, ir, &truth);
+    g_autoptr(GArray) draws = orr_ir_find(ir, &truth, 1, ORR_OP_DRAW);
+    if (!draws->len && orr_continuous_moves(compiler, truth))
+        test->guard = orr_guard_compile(compiler, orr_ir_as_bool(ir, truth), test->source);
+}
+
 bool orr_blends_finish(orr_compiler *compiler) {
     struct orr_continuous_model *self = compiler->model->continuous;
     bool may_slide = false, is_tested = false;
@@ -67,5 +102,7 @@ bool orr_blends_finish(orr_compiler *compiler) {
             values[i] = orr_ir_as_real(self->rhs_set.ir, family->equations.at[i]->value);
         family->sides = orr_two_sided_new(&self->rhs_set, values, family->equations.length);
     }
+    for (uint32_t k = 0; may_slide && k < self->branches.length; k++)
+        guard_branch(compiler, self->branches.at[k]);
     return may_slide && is_tested;
 }

@@ -20,7 +20,7 @@ static void dynamics_free(void *data) {
         g_free(work->locals.at);
     void *arrays[] = {self->solvers.at,  self->variables.at, self->initials.at, self->blocks.at,
                       self->families.at, self->works.at,     self->samples.at,  self->delays.at,
-                      self->blends.at,   self->sums.at};
+                      self->blends.at,   self->sums.at,      self->branches.at};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_clear_pointer(&self->delay_symbols, g_hash_table_unref);

@@ -19,6 +19,10 @@ extern const struct orr_extension orr_continuous_extension;
 bool orr_continuous_moves(const orr_compiler *compiler, orr_ref ref);
 /* A condition over cells and locals, for orr_guard_add(). `source` gives its text and place. */
 uint32_t orr_guard_compile(orr_compiler *compiler, orr_ref condition, const orr_spec *source);
+/* The condition of an `if` or `while` step, as a test that gets a guard if a slide could pass through it. It
+ * is NULL if none could. */
+const struct orr_test *orr_blend_branch(orr_compiler *compiler, const orr_formula *truth,
+                                        const orr_spec *source);
 
 typedef struct {
     orr_ref target; /* the load of a local, or of the cell of a continuous variable whose rate it adds to */

@@ -80,6 +80,7 @@ struct orr_continuous_model {
     uint32_t deriving;         /* how deep the calls of der() in hand are nested */
     ORR_ARRAY(orr_sampled) samples;
     ORR_ARRAY(orr_blend_plan) blends;
+    ORR_ARRAY(struct orr_test *) branches; /* see orr_blend_branch() */
     GHashTable
         *observed; /* from a value and a kind of blend to 1 + how it is read; NULL once all is compiled */
     ORR_ARRAY(orr_partial_sum) sums; /* Their cells are adjacent. */
@@ -105,7 +106,7 @@ orr_ref orr_blend_in_tick(orr_compiler *compiler, const orr_symbol *named, orr_r
                           const bool *follows);
 /* Has the plant do that for the blends that it reads. */
 void orr_blends_join_plant(orr_compiler *compiler, const bool *follows);
-/* Returns whether a slide could change what a condition reads. */
+/* Returns whether a slide could change what a watched condition reads. */
 bool orr_blends_finish(orr_compiler *compiler);
 
 /* What the sums of one reader are split by. */

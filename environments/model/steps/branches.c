@@ -1,10 +1,17 @@
 /* Branches, loops and endings. */
+#include "environments/model/continuous/continuous.h"
 #include "environments/model/steps/codegen.h"
 #include <orrery/limits.h>
 
-void orr_step_if(orr_codegen *gen) {
-    orr_step *test = orr_codegen_emit(gen, ORR_DO_IF);
+static orr_step *emit_test(orr_codegen *gen, orr_step_op op) {
+    orr_step *test = orr_codegen_emit(gen, op);
     test->value = orr_codegen_formula(gen, gen->at.argument);
+    test->data = orr_blend_branch(gen->compiler, test->value, gen->at.argument);
+    return test;
+}
+
+void orr_step_if(orr_codegen *gen) {
+    orr_step *test = emit_test(gen, ORR_DO_IF);
     if (!orr_codegen_option(gen, "then") && !orr_codegen_option(gen, "else"))
         ORR_STEP_ERROR(gen, gen->at.spec, "'if' needs 'then', beside it in the same step");
     orr_codegen_steps(gen, orr_codegen_option(gen, "then"));
@@ -28,9 +35,7 @@ void orr_step_loop(orr_codegen *gen) {
 }
 
 void orr_step_while(orr_codegen *gen) {
-    orr_step *head = orr_codegen_emit(gen, ORR_DO_WHILE);
-    head->value = orr_codegen_formula(gen, gen->at.argument);
-    compile_body(gen, head, orr_codegen_option(gen, "do"));
+    compile_body(gen, emit_test(gen, ORR_DO_WHILE), orr_codegen_option(gen, "do"));
 }
 
 void orr_step_repeat(orr_codegen *gen) {

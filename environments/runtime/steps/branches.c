@@ -5,6 +5,8 @@
 enum { LAST_TURNS = 4096 };
 
 static bool holds(const orr_step *step, const orr_activation *turn) {
+    if (ORR_UNLIKELY(step->data))
+        return orr_run_test(turn->run, step->data, turn->locals);
     return fabs(orr_step_value(step, turn)) > 0;
 }
 
