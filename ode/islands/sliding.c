@@ -112,11 +112,29 @@ static uint32_t *assemble_with(orr_network *network, uint32_t id, orr_assembly *
     return slides;
 }
 
+/* The blend that a proposed slide would have. Unknowns that read it must first follow it, since they still
+ * have their values from one side. */
+static orr_blend foresee_blend(orr_assembly *assembly) {
+    orr_network *network = assembly->network;
+    orr_stepper *stepper = (orr_stepper *)&assembly->island->stepper;
+    double now = orr_network_now(network);
+    orr_blend blend = orr_blend_at(assembly, now, NULL);
+    if (!assembly->island->rows.length || !(blend.gains[assembly->slide_count - 1] < 0))
+        return blend;
+    orr_assembly_slide(assembly);
+    assembly->is_bounded = true;
+    g_autofree double *y = orr_assembly_state(assembly);
+    if (orr_unknowns_solve(stepper, &assembly->system, network->work, now, y, false))
+        return blend;
+    orr_blend_clear(&blend);
+    return orr_blend_at(assembly, now, y);
+}
+
 static bool attracts(orr_network *network, uint32_t id) {
     orr_assembly assembly;
     g_autofree uint32_t *slides = assemble_with(network, id, &assembly);
     uint32_t last = assembly.slide_count - 1;
-    g_auto(orr_blend) blend = orr_blend_at(&assembly, orr_network_now(network), NULL);
+    g_auto(orr_blend) blend = foresee_blend(&assembly);
     size_t size = assembly.island->stepper.curves.length;
     if (!(blend.gains[last] < 0 && blend.weights[last] > least_weight &&
           blend.weights[last] < 1 - least_weight && (!last || orr_blend_is_additive(&assembly, &blend)) &&
