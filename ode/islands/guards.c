@@ -1,7 +1,10 @@
 /* The life of a guard, and the watch for Zeno behaviour and chattering. */
 #include "ode/islands/sliding.h"
 
+#include "ode/methods/formulas.h"
+
 enum { MOST_STILLS = 1000 };
+static const double fewest_steps = 16; /* between two rises of a switch, if the solver is following it */
 
 uint32_t orr_network_add_guard(orr_network *network, const orr_use *use, uint32_t subsystem,
                                orr_guard_role role, uint32_t owner) {
@@ -144,7 +147,9 @@ static void watch_pace(orr_network *network, orr_guard *guard, double now) {
     /* A variable may rest on a corner, and waver there. But a rate can also jump at one, as x / abs(x) does.
      */
     bool crowded = pace->gap < (smooth ? 1e-10 * fabs(now) : 1e-4 * MAX(fabs(now), 1));
-    pace->stills = crowded && is_still(network, guard, now) ? pace->stills + 1 : 0;
+    /* Steps that are as short as the clock allows may swing across a threshold by more than the tolerance. */
+    bool unresolved = is_switch && pace->gap < fewest_steps * shortest_step(now);
+    pace->stills = unresolved || (crowded && is_still(network, guard, now)) ? pace->stills + 1 : 0;
     pace->shrinks = smooth ? 0 : pace->shrinks;
     bool shrinking =
         pace->shrinks > 2 && pace->gap < 1e-6 * pace->longest && pace->last_gap < 1e-4 * pace->longest;
