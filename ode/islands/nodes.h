@@ -83,10 +83,11 @@ static inline void orr_island_refresh(orr_network *network, uint32_t id) {
             orr_binding_refresh(network, &network->subsystems.at[*subsystem].binding);
 }
 
-/* Whether it traces what only a cut can change. */
+/* Whether it traces what only a cut can change. One that could miss a key takes steps like any other, since
+ * lanes give those back at a NaN. */
 static inline bool orr_subsystem_is_constant(const orr_subsystem *subsystem) {
     return subsystem->algebraic && !subsystem->binding.links.length && !subsystem->binding.code.rhs->timed &&
-           !subsystem->binding.ramping;
+           !subsystem->binding.ramping && !subsystem->binding.code.rhs->looks_up;
 }
 
 /* The first stage of a commit: cuts the islands that read those that are cut, and queues the guards that read

@@ -219,6 +219,30 @@ void orr_island_prepare(orr_network *network, uint32_t id, orr_system *system) {
     limit_island(network, id, system);
 }
 
+/* Why a trace's latest values could not be looked up; or NULL. */
+static const char *failed_lookup(orr_network *network, const orr_subsystem *trace) {
+    double clock[ORR_CLOCK_SIZE] = {
+        orr_subsystem_island(network, trace - network->subsystems.at)->stepper.start};
+    orr_inputs inputs = {{[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = trace->binding.arguments.at}};
+    orr_binding_gather(network, &trace->binding, clock[ORR_CLOCK_TIME]);
+    orr_program_run(trace->binding.code.rhs->value, &inputs, network->outputs.at);
+    return inputs.fault;
+}
+
+/* A key may be wrong within an instant, or between two crossings that only rounding parts. So the step of a
+ * trace that begins with a missing key has a fault just beyond those, which a cut takes back. */
+static void check_lookups(orr_network *network, const orr_subsystem *trace, orr_stepper *stepper) {
+    double grace = orr_soon_after(stepper->start + 2 * ORR_SAME_INSTANT * fabs(stepper->start));
+    uint32_t i = 0;
+    while (i < trace->paths.length && !isnan(stepper->curves.at[i].term[0]))
+        i++;
+    if (i == trace->paths.length || stepper->end < grace || !failed_lookup(network, trace))
+        return;
+    stepper->end = grace;
+    stepper->fault = ORR_FAULT_NOT_FINITE;
+    stepper->culprit = i;
+}
+
 static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
     orr_island *island = &network->islands.at[id];
     orr_stepper *stepper = &island->stepper;
@@ -243,6 +267,8 @@ static G_GNUC_NO_INLINE void advance(orr_network *network, uint32_t id) {
             orr_assembly_foresee_rises(&assembly, stepper);
         uint32_t steps = orr_stepper_advance(stepper, &assembly.system, network->work, now);
         network->steps += assembly.system.algebraic ? 0 : steps;
+        if (assembly.system.algebraic && assembly.subsystem->binding.code.rhs->looks_up)
+            check_lookups(network, assembly.subsystem, stepper);
     }
     island->waker = 0;
     island->solved = false;
@@ -344,11 +370,13 @@ static void report_fault(orr_network *network, const orr_island *island) {
             continue;
         g_autofree char *name = orr_subsystem_name(network, subsystem, index);
         const orr_rhs *rhs = subsystem->binding.code.rhs;
-        orr_network_fail(network, *id,
-                         rhs && rhs->places ? rhs->places[index]
-                                            : orr_routine_place(&subsystem->binding.code),
-                         "the continuous variable %s fails near time %g: it %s", name, stepper->end,
-                         causes[stepper->fault]);
+        orr_place place =
+            rhs && rhs->places ? rhs->places[index] : orr_routine_place(&subsystem->binding.code);
+        const char *lookup = subsystem->algebraic ? failed_lookup(network, subsystem) : NULL;
+        if (lookup)
+            return orr_network_fail(network, *id, place, "%s: %s", name, lookup);
+        orr_network_fail(network, *id, place, "the continuous variable %s fails near time %g: it %s", name,
+                         stepper->end, causes[stepper->fault]);
     }
 }
 

@@ -61,7 +61,7 @@ typedef struct {
     uint32_t home;           /* the first subsystem of the island that it was added to */
     uint32_t group;          /* the host's: whose solver options it has */
     uint32_t delay;          /* 1 + the one that it records or plays, or 0 */
-    bool algebraic;          /* it only traces an expression, and so cannot fail */
+    bool algebraic;          /* it only traces an expression, and so fails only at a missing key */
     ORR_ARRAY(orr_state_variable) variables;
     ORR_ARRAY(orr_link) feeds;
     ORR_ARRAY(uint32_t) switches; /* the guards that locate the jumps and corners in its rates */

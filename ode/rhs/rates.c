@@ -35,6 +35,8 @@ static void mark_uses(translator *self, uint32_t outputs) {
         bool limited = node->op == ORR_OP_SQRT || node->op == ORR_OP_POW || node->op == ORR_OP_ASIN ||
                        node->op == ORR_OP_ACOS || node->op == ORR_OP_LOG ||
                        (node->op >= ORR_OP_LOG1P && node->op <= ORR_OP_LOG10);
+        self->rhs->looks_up |=
+            node->op == ORR_OP_CHOOSE || (node->op == ORR_OP_TABLE && node->index == ORR_TABLE_NEED);
         self->rhs->has_roots |= root_power(self, node) > 0 || may_be_root(self, node);
         for (uint32_t k = 0; k < node->arity; k++) {
             translation *operand = translation_of(self, node->arg[k]);

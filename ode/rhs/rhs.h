@@ -33,6 +33,7 @@ typedef struct orr_rhs {
     orr_partials pattern;      /* of each partial: its output, and its variable (own ones, then arguments) */
     const orr_program *phases; /* or NULL: what must change by several units for a pulse to come and go */
     bool sweeps;               /* some phase moves even while nothing ramps */
+    bool looks_up;             /* it has a key or an index that could be missing */
     bool has_roots;            /* see islands/resting.c */
     bool is_implicit;          /* some outputs are the residuals of unknowns: see islands/unknowns.c */
     const char **names;        /* of the outputs */

@@ -62,7 +62,9 @@ void orr_families_trace(orr_sum_splitter *splitter) {
             continue;
         g_autofree orr_ref *values = g_new(orr_ref, family->traced);
         g_autofree const char **names = g_new(const char *, family->traced);
+        g_autofree orr_place *places = g_new(orr_place, family->traced);
         for (uint32_t i = 0; i < family->traced; i++) {
+            places[i] = orr_spec_place(family->equations.at[i]->spec);
             values[i] = orr_ir_as_real(self->rhs_set.ir, family->equations.at[i]->value);
             names[i] = family->equations.at[i]->name;
         }
@@ -72,8 +74,8 @@ void orr_families_trace(orr_sum_splitter *splitter) {
         splitter->own = ORR_NO_INDEX;
         splitter->scope = family->equations.at[0]->scope;
         orr_sums_split(splitter, values, family->traced);
-        orr_rhs_source draft = {names[0], .states = family->traced, .outputs = values, .names = names,
-                                .algebraic = true};
+        orr_rhs_source draft = {names[0],       .states = family->traced, .outputs = values,
+                                .names = names, .algebraic = true,        .places = places};
         family->rhs = orr_rhs_of_rates(&self->rhs_set, &draft);
         family->number = self->traces++;
     }
