@@ -54,6 +54,9 @@ bool orr_wait_granted(orr_timeline *timeline, uint32_t id, double units, double 
 void orr_resource_dispatch_by(orr_timeline *timeline, uint32_t id, uint8_t trait);
 /* Takes in a change of its capacity, or of its `size`. */
 void orr_resource_resize(orr_timeline *timeline, uint32_t id);
+
+/* holdings.c */
+
 void orr_holdings_release(orr_timeline *timeline, uint32_t task);
 /* Counts a claim that names a line of holders in, under its own unit numbers where those are free. `from` is
  * the resource that it was a holding of. */
@@ -61,6 +64,9 @@ void orr_holding_adopt(orr_timeline *timeline, uint32_t claim, const orr_resourc
 void orr_holders_trace(orr_timeline *timeline);
 /* Call it before the first request that may pre-empt. */
 void orr_holders_line_up(orr_timeline *timeline);
+
+/* serving.c */
+
 /* Whether a claim in a queue fits, or would once it has pre-empted whom it may. */
 bool orr_request_has_room(const orr_timeline *timeline, uint32_t claim);
 /* Grants the request of a claim whose turn it is, if all of it can be had. */
