@@ -60,11 +60,10 @@ endif
 # With a sanitizer's checks in it, unrolled code takes many minutes to compile.
 rolled = get_option('b_sanitize') == 'none' ? [] : ['-DORR_ROLLED']
 foreach width, flags : widths
-  scalar = width == '1' ? ['-fno-tree-vectorize'] : [] # a vector waits long for numbers stored one by one
   machine = static_library(
     'machine_' + width,
     vector_sources,
-    c_args: flags + scalar + rolled + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
+    c_args: flags + rolled + ['-fno-trapping-math', '-DWIDTH=' + width, '-DFLAGS="' + ' '.join(flags) + '"'],
     include_directories: internal_include,
     dependencies: public_deps + [dependency('sleef')],
     gnu_symbol_visibility: 'hidden',

@@ -1,4 +1,8 @@
 /* The code of pairs.h for one WIDTH. */
+#if WIDTH == 1 && !defined(__clang__) /* See ORR_FEWEST_IN_VECTORS. Older versions forget the command line. */
+#pragma GCC optimize("no-tree-vectorize", "fp-contract=off")
+#endif
+
 #include "ode/methods/pairs.h"
 
 #include "ode/methods/formulas.h"
