@@ -34,24 +34,30 @@ static void unite_cycles(uint32_t count, const orr_dependency *dependencies, siz
             unite(group, order[i], order[i - 1]);
 }
 
+/* A reader steps whenever any of its sources does. So one that is nearly as large as they are together loses
+ * little by taking them in, however many they are, and no longer has to read their curves. */
 static void unite_chains(uint32_t count, const orr_dependency *dependencies, size_t length, uint32_t *group) {
     g_auto(orr_digraph) graph = graph_of(count, dependencies, length, group);
     const orr_arc *edges = graph.edges.at;
-    g_autofree uint32_t *memory = g_new0(uint32_t, 3 * (size_t)count);
+    g_autofree uint32_t *memory = g_new0(uint32_t, 5 * (size_t)count);
     uint32_t *sources = memory, *readers = sources + count, *last_reader = readers + count;
+    uint32_t *sizes = last_reader + count, *sizes_read = sizes + count;
+    for (uint32_t i = 0; i < count; i++)
+        sizes[find(group, i)]++;
     for (uint32_t reader = 0; reader < count; reader++) {
         for (uint32_t edge = graph.first[reader]; edge != ORR_NO_EDGE; edge = edges[edge].next) {
             uint32_t source = edges[edge].to;
             if (source != reader && last_reader[source] != reader + 1) {
                 last_reader[source] = reader + 1;
                 sources[reader]++;
+                sizes_read[reader] += sizes[source];
                 readers[source]++;
             }
         }
     }
     for (uint32_t reader = 0; reader < count; reader++)
         for (uint32_t edge = graph.first[reader]; edge != ORR_NO_EDGE; edge = edges[edge].next)
-            if (dependencies[edge].alike && sources[reader] <= FEW && readers[edges[edge].to] <= FEW)
+            if (dependencies[edge].alike && (sources[reader] <= FEW || sizes_read[reader] / FEW < sizes[reader]) && readers[edges[edge].to] <= FEW)
                 unite(group, reader, edges[edge].to);
 }
 

@@ -75,6 +75,24 @@ START_TEST(what_reads_all_of_a_chain_joins_it) {
         ck_assert_uint_eq(group[i], 0);
 }
 
+/* As the compositions of coupled columns read the holdups of each. A lone variable stays apart. */
+START_TEST(a_large_reader_joins_its_many_sources) {
+    enum { SOURCES = 10, LONE = 2 * SOURCES };
+    orr_dependency edges[3 * SOURCES];
+    uint32_t group[LONE + 1];
+    for (uint32_t i = 0; i < SOURCES; i++) {
+        edges[i] = (orr_dependency){SOURCES + i, SOURCES + (i + 1) % SOURCES, true};
+        edges[SOURCES + i] = (orr_dependency){SOURCES + i, i, true};
+        edges[2 * SOURCES + i] = (orr_dependency){LONE, i, true};
+    }
+    orr_groups_find(LONE + 1, edges, (size_t)2 * SOURCES, group);
+    for (uint32_t i = 0; i <= LONE; i++)
+        ck_assert_uint_eq(group[i], i < LONE ? 0 : LONE);
+    orr_groups_find(LONE + 1, edges + (size_t)2 * SOURCES, SOURCES, group);
+    for (uint32_t i = 0; i <= LONE; i++)
+        ck_assert_uint_eq(group[i], i);
+}
+
 START_TEST(alarms_ring_in_order) {
     enum { NODES = 50 };
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
@@ -95,5 +113,5 @@ START_TEST(alarms_ring_in_order) {
 
 Suite *test_suite(void) {
     return SUITE_OF("ode tools", all_roots_are_found, a_path_has_exact_moments_and_inner_extremes,
-                    groups_hold_every_cycle, what_reads_all_of_a_chain_joins_it, alarms_ring_in_order);
+                    groups_hold_every_cycle, what_reads_all_of_a_chain_joins_it, a_large_reader_joins_its_many_sources, alarms_ring_in_order);
 }
