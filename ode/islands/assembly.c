@@ -70,6 +70,15 @@ static bool is_held(const orr_network *network, uint32_t subsystem, uint32_t ind
     return network->subsystems.at[subsystem].variables.at[index].held;
 }
 
+/* For an island in which nothing is fed or held. */
+static void give_own_rates(void *data, double time, const double *y, double *rates) {
+    orr_assembly *self = data;
+    ORR_EACH(id, &self->island->subsystems) {
+        take_subsystem(self, *id, time, y);
+        evaluate(self, time, y + self->subsystem->offset, rates + self->subsystem->offset);
+    }
+}
+
 static void give_rates(void *data, double time, const double *y, double *rates) {
     orr_assembly *self = data;
     double *outputs = self->network->outputs.at;
@@ -225,6 +234,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     self->network = network;
     double smooth_for = INFINITY;
     bool autonomous = !island->driven && !island->rows.length && !island->slides.length, rootless = true;
+    bool has_own_rates = !island->holding;
     ORR_EACH(member, &island->subsystems) {
         hold_subsystem(self, &network->subsystems.at[*member]);
         const orr_binding *binding = &network->subsystems.at[*member].binding;
@@ -236,14 +246,14 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
             smooth_for = 0;
         autonomous &= rhs && !rhs->timed && !binding->ramping;
         rootless &= rhs && !rhs->has_roots && !self->subsystem->algebraic;
+        has_own_rates &= !binding->code.type->feeds;
         size_t room = 3 * ((size_t)binding->code.type->states + binding->code.type->feeds);
         orr_array_reserve(&network->outputs,
                           room + binding->arguments.length + (rhs ? rhs->pattern.length : 0));
     }
     bool alone = island->subsystems.length == 1 && !self->subsystem->binding.links.length &&
-                 !self->subsystem->binding.code.type->feeds && !island->holding &&
                  !self->subsystem->binding.ramping;
-    self->system = (orr_system){!alone          ? give_rates
+    self->system = (orr_system){!has_own_rates ? give_rates : !alone ? give_own_rates
                                 : self->program ? run_rhs
                                                 : call_rates,
                                 orr_assembly_plain_jacobian,
