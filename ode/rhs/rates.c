@@ -284,6 +284,16 @@ static void translate_rate(translator *self, uint32_t position) {
         result->ref = on_side(ir, node->op, side, self->args);
 }
 
+/* Rates often end by dividing by a unit of time, and divisions set the pace of vector code. A product keeps the
+ * zeroes and the signs of the rate, and differs only in its last bit. */
+static void scale_by_product(const translator *self, translation *rate) {
+    orr_ir *ir = self->rhs_set->ir;
+    const orr_node *node = orr_ir_node(ir, rate->ref);
+    double divisor;
+    if (rate->varies && node->op == ORR_OP_DIV && orr_ir_is_constant(ir, node->arg[1], &divisor) && isnormal(1 / divisor))
+        rate->ref = orr_ir_mul(ir, node->arg[0], orr_ir_constant(ir, 1 / divisor));
+}
+
 static void make_partials(translator *self, uint32_t outputs) {
     orr_ir *ir = self->rhs_set->ir;
     orr_rhs *rhs = self->rhs;
@@ -329,6 +339,8 @@ const orr_rhs *orr_rhs_of_rates(orr_rhs_set *rhs_set, const orr_rhs_source *sour
     for (uint32_t i = 0; i < self.reached->len; i++)
         if (node_at(&self, i)->op != ORR_OP_LOAD)
             translate_rate(&self, i);
+    for (uint32_t i = 0; !source->algebraic && i < outputs; i++)
+        scale_by_product(&self, translation_of(&self, source->outputs[i]));
     if (!source->algebraic)
         make_partials(&self, outputs);
     if (self.phases.length)
