@@ -236,8 +236,9 @@ UNROLLED void judge_cheap(VECTOR *island, VECTOR *strip) {
     strip[ORR_TRIAL_CHEAP] = TRUTH(UNLESS(IS(strip[ORR_TRIAL_CHEAP]), failed));
 }
 
-UNROLLED VECTOR growth_of(const VECTOR *strip) {
-    return stable_growth(growth_for(strip[ORR_TRIAL_ERROR]), strip[ORR_TRIAL_STIFFNESS]);
+UNROLLED VECTOR growth_of(const VECTOR *island, const VECTOR *strip) {
+    return stable_growth(growth_for(strip[ORR_TRIAL_ERROR]), strip[ORR_TRIAL_STIFFNESS],
+                         strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT], island + ORR_ISLAND_LIFE);
 }
 
 UNROLLED VECTOR votes_of(const VECTOR *island, const VECTOR *strip) {
@@ -255,7 +256,7 @@ UNROLLED MASK judge_long(VECTOR *island, VECTOR *strip) {
     MASK crawls = BOTH(again, step < crawling_step * (strip[ORR_LANE_NOW] - island[ORR_ISLAND_CUT_AT]));
     MASK turns = votes_of(island, strip) >= (double)VOTES;
     MASK passed = UNLESS(BOTH(wanted, error <= 1), EITHER(crawls, turns));
-    VECTOR next = step * growth_of(strip);
+    VECTOR next = step * growth_of(island, strip);
     MASK rejected = UNLESS(BOTH(wanted, BOTH(error > 1, error < ENDLESS)),
                            EITHER(again, has_dwindled(next, island[ORR_ISLAND_LONGEST])));
     RAISE(strip[ORR_LANE_STUCK], UNLESS(wanted, EITHER(passed, rejected)));
@@ -264,7 +265,7 @@ UNROLLED MASK judge_long(VECTOR *island, VECTOR *strip) {
 }
 
 UNROLLED void learn_from_long(VECTOR *island, const VECTOR *strip, MASK passed) {
-    VECTOR step = strip[ORR_TRIAL_STEP], growth = growth_of(strip), next = step * growth;
+    VECTOR step = strip[ORR_TRIAL_STEP], growth = growth_of(island, strip), next = step * growth;
     MASK again = island[ORR_ISLAND_RETRY] > 0,
          curbed = EITHER(again, island[ORR_ISLAND_NATURAL] == island[ORR_ISLAND_OPENING]);
     SET(next, again, LOWER(next, step));

@@ -283,13 +283,17 @@ UNROLLED VECTOR latest_end(VECTOR now, VECTOR cut_at, const VECTOR life[2], VECT
     return end;
 }
 
+UNROLLED MASK cuts_keep_coming(VECTOR since_cut, const VECTOR life[2]) {
+    return BOTH(life[1] > 0, since_cut < HIGHER(life[0], life[1]));
+}
+
 /* A step's stiffness, as it counts for the choice of method. An implicit step costs as much as several
  * explicit ones, and none outlasts a cut. So while cuts keep coming, as from a sampled controller, stiffness
  * counts in full only if it forces many steps between two of them. */
 UNROLLED VECTOR stiffness_to_vote_on(VECTOR stiffness, VECTOR step, VECTOR since_cut, const VECTOR life[2]) {
     VECTOR span = HIGHER(life[0], life[1]);
-    MASK keep_coming = BOTH(life[1] > 0, since_cut < span);
-    return PICK(keep_coming, stiffness * LOWER(span / (IMPLICIT_WORTH * step), SPLAT(1.0)), stiffness);
+    return PICK(cuts_keep_coming(since_cut, life),
+                stiffness * LOWER(span / (IMPLICIT_WORTH * step), SPLAT(1.0)), stiffness);
 }
 
 /* `life` has the last two spans between cuts. */
@@ -329,11 +333,11 @@ UNROLLED VECTOR growth_for(VECTOR error) {
     return LOWER(HIGHER(safety / eighth_root(error), SPLAT(most_shrinking)), SPLAT(most_growth));
 }
 
-/* The error of an explicit step shows only too late that it is unstable. So past the pair's limit, which is
- * but roughly known, steps grow slowly. */
-UNROLLED VECTOR stable_growth(VECTOR growth, VECTOR stiffness) {
+/* Cuts may keep a stiff system explicit, and a step's error shows only too late that it is unstable. So past
+ * the pair's limit, which is but roughly known, such steps grow slowly. */
+UNROLLED VECTOR stable_growth(VECTOR growth, VECTOR stiffness, VECTOR since_cut, const VECTOR life[2]) {
     const double stable_below = 6, cautious = 1.1;
-    MASK unstable = growth * stiffness > stable_below;
+    MASK unstable = BOTH(growth * stiffness > stable_below, cuts_keep_coming(since_cut, life));
     if (__builtin_expect(!ANY(unstable), 1))
         return growth;
     return PICK(unstable, LOWER(HIGHER(stable_below / stiffness, SPLAT(cautious)), growth), growth);

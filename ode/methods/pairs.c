@@ -1,5 +1,6 @@
 /* The code of pairs.h for one WIDTH. */
-#if WIDTH == 1 && !defined(__clang__) /* See ORR_FEWEST_IN_VECTORS. Older versions forget the command line. */
+#if WIDTH == 1 && !defined(__clang__) /* See ORR_FEWEST_IN_VECTORS. Older versions forget the command line.  \
+                                       */
 #pragma GCC optimize("no-tree-vectorize", "fp-contract=off")
 #endif
 

@@ -104,8 +104,10 @@ static double growth_after(const orr_trial *trial) {
     if (trial->system->rows && trial->error <= 1 &&
         trial->iterations > 2) /* which limit such steps as often as errors */
         return MIN(growth_for(trial->error), most_iterations / trial->iterations);
-    bool by_pair = !trial->stepper->stride.stiff && !orr_stepper_uses_gsl(trial->stepper, trial->system);
-    return isfinite(trial->error) ? stable_growth(growth_for(trial->error), by_pair ? trial->stiffness : 0)
+    const orr_stepper *stepper = trial->stepper;
+    bool by_pair = !stepper->stride.stiff && !orr_stepper_uses_gsl(stepper, trial->system);
+    return isfinite(trial->error) ? stable_growth(growth_for(trial->error), by_pair ? trial->stiffness : 0,
+                                                  trial->time - stepper->cut_at, stepper->stride.life)
            : isnan(trial->error)  ? most_shrinking
                                   : after_divergence;
 }
