@@ -4,16 +4,16 @@
 #include "environments/runtime/run.h"
 #include "environments/runtime/team_options.h"
 #include "ode/methods/stepper.h"
+#include "ode/rhs/rhs.h"
 
 struct orr_team {
     orr_model *model;
     orr_team_options options;
-    orr_engine *engine;               /* NULL without a plant */
-    struct orr_lanes *solver_lanes;   /* NULL if they would be of no use: see continuous/lanes.h */
-    uint32_t loaded;                  /* How many runs are in those lanes. */
-    bool loading;                     /* Runs may be put in those lanes now. */
-    const struct orr_compiled *rates; /* NULL while they are interpreted */
-    double steps_to_review;
+    orr_engine *engine;             /* NULL without a plant */
+    struct orr_lanes *solver_lanes; /* NULL if they would be of no use: see continuous/lanes.h */
+    uint32_t loaded;                /* How many runs are in those lanes. */
+    bool loading;                   /* Runs may be put in those lanes now. */
+    orr_rhs_kernel kernels[ORR_RHS_ENTRIES];
     orr_workspace workspace; /* The solvers of all its runs share this. */
     int64_t cancelled_at;    /* The monotonic time at which this advance saw a cancellation, or 0. */
     bool advancing;

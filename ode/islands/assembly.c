@@ -5,6 +5,8 @@
 #include <float.h>
 #include <string.h>
 
+enum { CALL_COST = 8 }; /* of the interpreter, in instructions */
+
 /* These two give the outputs of the subsystem in hand, from its own variables. An island of one subsystem
  * that reads and feeds no other needs nothing more. */
 
@@ -13,14 +15,16 @@ static void run_rhs(void *data, double time, const double *own, double *outputs)
     self->clock[ORR_CLOCK_TIME] = time;
     self->inputs.space[ORR_SPACE_OWN] = own;
     if (self->compiled)
-        self->compiled->scalar(&self->compiled->callee, self->inputs.space, outputs);
-    else
-        orr_program_run(self->program, &self->inputs, outputs);
+        return self->compiled->scalar(&self->compiled->callee, self->inputs.space, outputs);
+    if (self->kernel)
+        self->kernel->interpreted += self->program->length + CALL_COST;
+    orr_program_run(self->program, &self->inputs, outputs);
 }
 
 static inline void hold_program(orr_assembly *self, const orr_rhs *rhs, unsigned entry) {
-    const orr_compiled *all = self->network->compiled,
-                       *own = all ? &all[rhs->number * ORR_RHS_ENTRIES + entry] : NULL;
+    self->kernel = self->network->kernels ? &self->network->kernels[entry] : NULL;
+    const orr_compiled *all = self->kernel ? self->kernel->compiled : NULL,
+                       *own = all ? &all[rhs->number] : NULL;
     self->program = entry == ORR_ENTRY_RATES ? rhs->value : rhs->partials;
     self->compiled = own && own->scalar ? own : NULL;
 }
@@ -253,7 +257,8 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
     }
     bool alone = island->subsystems.length == 1 && !self->subsystem->binding.links.length &&
                  !self->subsystem->binding.ramping;
-    self->system = (orr_system){!has_own_rates ? give_rates : !alone ? give_own_rates
+    self->system = (orr_system){!has_own_rates  ? give_rates
+                                : !alone        ? give_own_rates
                                 : self->program ? run_rhs
                                                 : call_rates,
                                 orr_assembly_plain_jacobian,

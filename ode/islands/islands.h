@@ -90,6 +90,7 @@ typedef struct {
     const orr_subsystem *subsystem;
     const orr_program *program;
     const struct orr_compiled *compiled; /* the same, or NULL */
+    orr_rhs_kernel *kernel;              /* that has it or would, or NULL */
     void (*rates)(const orr_point *at, double *rates);
     orr_point point;
     orr_inputs inputs;

@@ -57,7 +57,9 @@ static void unite_chains(uint32_t count, const orr_dependency *dependencies, siz
     }
     for (uint32_t reader = 0; reader < count; reader++)
         for (uint32_t edge = graph.first[reader]; edge != ORR_NO_EDGE; edge = edges[edge].next)
-            if (dependencies[edge].alike && (sources[reader] <= FEW || sizes_read[reader] / FEW < sizes[reader]) && readers[edges[edge].to] <= FEW)
+            if (dependencies[edge].alike &&
+                (sources[reader] <= FEW || sizes_read[reader] / FEW < sizes[reader]) &&
+                readers[edges[edge].to] <= FEW)
                 unite(group, reader, edges[edge].to);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
 } orr_dependency;
 
 /* Variables that depend on each other both ways share a group. So do those in a plain chain, which are
- * cheaper to step together; but a source with many readers, or a small reader of many sources, joins none of them.
- * `group` gets the least member of each variable's group. */
+ * cheaper to step together; but a source with many readers, or a small reader of many sources, joins none of
+ * them. `group` gets the least member of each variable's group. */
 void orr_groups_find(uint32_t count, const orr_dependency *dependencies, size_t dependency_count,
                      uint32_t *group);

@@ -4,7 +4,8 @@
 #include "ode/lanes/layout.h"
 
 static const double seconds_per_instruction = 1e-9;
-enum { RATES_PER_STEP = 12 };
+/* In instructions. Reviews come often at first, since what follows the last of a short run is not counted. */
+enum { FIRST_REVIEW = 1 << 10, LATEST_REVIEW = 1 << 17 };
 
 typedef struct {
     const orr_rhs_set *rhs_set;
@@ -119,31 +120,28 @@ orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bo
     orr_rhs_code *code = g_new(orr_rhs_code, 1);
     *code = (orr_rhs_code){declared, rhs_set->rhs_list.length,
                            .rhs_list = for_lanes ? g_new(orr_lane_rhs, rhs_set->rhs_list.length + 1) : NULL};
-    orr_programs entries = {0};
-    double instructions = 0, rates = 0;
+    orr_programs values = {0}, partials = {0};
+    uint32_t rates = 0;
     pthread_mutex_init(&code->lock, NULL);
-    orr_array_resize(&entries, (size_t)ORR_RHS_ENTRIES * rhs_set->rhs_list.length);
     for (uint32_t i = 0; i < rhs_set->rhs_list.length; i++) {
         const orr_rhs *rhs = rhs_set->rhs_list.at[i];
-        if (!rhs->is_test) {
-            entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_RATES] = rhs->value;
-            entries.at[ORR_RHS_ENTRIES * i + ORR_ENTRY_PARTIALS] = rhs->partials;
-            instructions += rhs->value->length;
-            rates++;
-        }
+        *orr_array_push(&values) = rhs->is_test ? NULL : rhs->value;
+        *orr_array_push(&partials) = rhs->partials;
+        rates += !rhs->is_test;
         if (for_lanes)
             code->rhs_list[i] = rewrite(rhs_set, rhs);
     }
     code->has_work = rates > declared;
-    code->programs = orr_program_set_new(entries);
-    code->step_cost = RATES_PER_STEP * seconds_per_instruction * instructions / MAX(rates, 1);
+    code->programs[ORR_ENTRY_RATES] = orr_program_set_new(values);
+    code->programs[ORR_ENTRY_PARTIALS] = orr_program_set_new(partials);
     return code;
 }
 
 void orr_rhs_code_free(orr_rhs_code *code) {
     if (!code)
         return;
-    orr_program_set_free(code->programs);
+    for (unsigned entry = 0; entry < ORR_RHS_ENTRIES; entry++)
+        orr_program_set_free(code->programs[entry]);
     ORR_EACH(kernel, &code->kernels)
         g_clear_pointer(&kernel->module, orr_module_free);
     g_free(code->kernels.at);
@@ -161,7 +159,11 @@ bool orr_rhs_code_suits_lanes(const orr_rhs_code *code) {
     return code->rhs_list;
 }
 
-const orr_compiled *orr_rhs_code_review(orr_rhs_code *code, double steps, const orr_engine_options *options,
-                                        bool *final) {
-    return orr_program_set_review(code->programs, steps * code->step_cost, options, final);
+void orr_rhs_code_review(orr_rhs_code *code, unsigned entry, const orr_engine_options *options,
+                         orr_rhs_kernel *kernel) {
+    bool final = false;
+    double seconds = (double)kernel->interpreted * seconds_per_instruction;
+    const orr_compiled *compiled = orr_program_set_review(code->programs[entry], seconds, options, &final);
+    *kernel = (orr_rhs_kernel){
+        compiled, 0, final ? UINT64_MAX : MIN(2 * kernel->interpreted + FIRST_REVIEW, LATEST_REVIEW)};
 }

@@ -24,10 +24,10 @@ typedef struct orr_rhs_code orr_rhs_code;
 orr_rhs_code *orr_rhs_code_new(const orr_rhs_set *rhs_set, uint32_t declared, bool for_lanes);
 void orr_rhs_code_free(orr_rhs_code *code);
 bool orr_rhs_code_suits_lanes(const orr_rhs_code *code);
-/* Counts the steps that networks have interpreted towards building a kernel for them, and gives that once it
- * is ready. `*final` is set when the answer cannot change. */
-const struct orr_compiled *orr_rhs_code_review(orr_rhs_code *code, double steps,
-                                               const orr_engine_options *options, bool *final);
+/* Counts what networks have interpreted towards building the kernel of an entry, and takes that once it is
+ * ready. */
+void orr_rhs_code_review(orr_rhs_code *code, unsigned entry, const orr_engine_options *options,
+                         orr_rhs_kernel *kernel);
 
 /* Lanes. */
 

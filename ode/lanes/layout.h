@@ -29,8 +29,7 @@ struct orr_rhs_code {
     uint32_t declared, rhs_count;
     bool has_work;
     orr_lane_rhs *rhs_list; /* or NULL */
-    orr_program_set *programs;
-    double step_cost;
+    orr_program_set *programs[ORR_RHS_ENTRIES];
     pthread_mutex_t lock; /* of the kernels */
     ORR_ARRAY(orr_layout_kernel) kernels;
 };

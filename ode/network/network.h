@@ -150,10 +150,6 @@ typedef struct {
 
 typedef struct orr_network orr_network;
 
-/* Where a right-hand side's programs are in a kernel, from ORR_RHS_ENTRIES times its number. */
-enum { ORR_ENTRY_RATES, ORR_ENTRY_PARTIALS, ORR_RHS_ENTRIES };
-struct orr_compiled;
-
 /* What the network needs of its host. A watcher's id is for orr_network_notice(). */
 typedef struct {
     void (*watch)(orr_network *network, orr_cell_link *cell_link,
@@ -198,7 +194,7 @@ struct orr_network {
     uint32_t marks;
     uint32_t sliding; /* how many slides are under way */
     /* Not state. The host sets these seven before each call. */
-    const struct orr_compiled *compiled; /* or NULL */
+    orr_rhs_kernel *kernels; /* one for each entry; or NULL */
     double dt;
     const orr_network_hooks *hooks;
     void *host;

@@ -284,13 +284,14 @@ static void translate_rate(translator *self, uint32_t position) {
         result->ref = on_side(ir, node->op, side, self->args);
 }
 
-/* Rates often end by dividing by a unit of time, and divisions set the pace of vector code. A product keeps the
- * zeroes and the signs of the rate, and differs only in its last bit. */
+/* Rates often end by dividing by a unit of time, and divisions set the pace of vector code. A product keeps
+ * the zeroes and the signs of the rate, and differs only in its last bit. */
 static void scale_by_product(const translator *self, translation *rate) {
     orr_ir *ir = self->rhs_set->ir;
     const orr_node *node = orr_ir_node(ir, rate->ref);
     double divisor;
-    if (rate->varies && node->op == ORR_OP_DIV && orr_ir_is_constant(ir, node->arg[1], &divisor) && isnormal(1 / divisor))
+    if (rate->varies && node->op == ORR_OP_DIV && orr_ir_is_constant(ir, node->arg[1], &divisor) &&
+        isnormal(1 / divisor))
         rate->ref = orr_ir_mul(ir, node->arg[0], orr_ir_constant(ir, 1 / divisor));
 }
 

@@ -62,6 +62,15 @@ typedef struct orr_rhs {
     bool for_ramps;
 } orr_rhs;
 
+/* The rates and their partials have a kernel each, since explicit steps never repay the second. */
+enum { ORR_ENTRY_RATES, ORR_ENTRY_PARTIALS, ORR_RHS_ENTRIES };
+
+/* One of those, as some networks use it. All zeroes is a new one. */
+typedef struct {
+    const struct orr_compiled *compiled; /* by the number of a right-hand side; NULL until it is ready */
+    uint64_t interpreted, next_review;   /* instructions since the last review */
+} orr_rhs_kernel;
+
 static inline bool orr_op_is_equality(orr_op op) {
     return op == ORR_OP_EQ || op == ORR_OP_NE;
 }

@@ -113,5 +113,6 @@ START_TEST(alarms_ring_in_order) {
 
 Suite *test_suite(void) {
     return SUITE_OF("ode tools", all_roots_are_found, a_path_has_exact_moments_and_inner_extremes,
-                    groups_hold_every_cycle, what_reads_all_of_a_chain_joins_it, a_large_reader_joins_its_many_sources, alarms_ring_in_order);
+                    groups_hold_every_cycle, what_reads_all_of_a_chain_joins_it,
+                    a_large_reader_joins_its_many_sources, alarms_ring_in_order);
 }

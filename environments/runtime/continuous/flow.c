@@ -386,9 +386,8 @@ double orr_continuous_commit(orr_run *run) {
     orr_network *network = &orr_flow_of(run)->network;
     if (network->queue.length) {
         run->lane_use.commits_to_go -= run->lane_use.commits_to_go > 0;
-        orr_team_review_rates(run->team, network->queue.length);
-        network->compiled = run->team->rates;
-        run->work.compiled |= network->compiled != NULL;
+        orr_team_review_rates(run->team);
+        run->work.compiled |= run->team->kernels[ORR_ENTRY_RATES].compiled != NULL;
     }
     return orr_network_commit(network);
 }

@@ -77,7 +77,7 @@ static inline orr_flow *orr_flow_of(orr_run *run) {
     orr_flow *flow = run->continuous.flow.length ? run->continuous.flow.at : orr_flow_new(run);
     flow->network.hooks = &orr_flow_hooks;
     flow->network.host = run;
-    flow->network.compiled = run->team ? run->team->rates : NULL;
+    flow->network.kernels = run->team ? run->team->kernels : NULL;
     flow->network.work = run->team ? &run->team->workspace : NULL;
     flow->network.dt = run->model->facts.dt;
     flow->network.cells = &run->timeline.cells.at;

@@ -5,10 +5,7 @@
 #include "environments/runtime/coupling.h"
 #include "environments/runtime/ticks.h"
 
-enum {
-    REVIEW_STEPS = 256,
-    LONGEST_PAUSE = 256, /* commits between tries, for a run that has gained nothing from its lane */
-};
+enum { LONGEST_PAUSE = 256 }; /* commits between tries, for a run that has gained nothing from its lane */
 /* Loading and storing an island or a guard, in steps that the lane takes in the network's place. */
 static const double transfer_cost = 0.1;
 
@@ -25,14 +22,16 @@ void orr_team_make_lanes(orr_team *team) {
         orr_lanes_new(team->model->continuous->code, team->lanes, team->model->facts.dt, &options);
 }
 
-void orr_team_review_rates(orr_team *team, double steps) {
-    orr_rhs_code *code = team->model->continuous->code;
-    if (ORR_LIKELY((team->steps_to_review -= steps) > 0) || !code)
-        return;
-    orr_engine_options options = orr_team_engine_options(&team->options);
-    bool final = false;
-    team->rates = orr_rhs_code_review(code, REVIEW_STEPS - team->steps_to_review, &options, &final);
-    team->steps_to_review = final ? INFINITY : REVIEW_STEPS;
+/* The rates are reviewed at once, and their partials when they have first been used. */
+void orr_team_review_rates(orr_team *team) {
+    for (unsigned entry = 0; entry < ORR_RHS_ENTRIES; entry++) {
+        orr_rhs_kernel *kernel = &team->kernels[entry];
+        if (ORR_LIKELY(kernel->interpreted + (entry == ORR_ENTRY_RATES) <= kernel->next_review) ||
+            !team->model->continuous->code)
+            continue;
+        orr_engine_options options = orr_team_engine_options(&team->options);
+        orr_rhs_code_review(team->model->continuous->code, entry, &options, kernel);
+    }
 }
 
 static void pause_entries(orr_run *run) {

@@ -13,8 +13,8 @@ void orr_team_make_lanes(orr_team *team);
 /* In place of orr_continuous_commit(), if the run can be loaded now and that seems worth it. Returns whether
  * it was. */
 bool orr_run_enter_lane(orr_run *run);
-/* Counts solver steps towards building a kernel, and takes that when it is ready. */
-void orr_team_review_rates(orr_team *team, double steps);
+/* Has the kernels of the solvers' programs built when that repays, and takes them when they are ready. */
+void orr_team_review_rates(orr_team *team);
 
 /* Steps the loaded runs towards a time, as orr_lanes_advance() does, and stores those that are stuck, which
  * the team must then visit. Returns whether the others have got there. */
