@@ -204,7 +204,7 @@ static orr_interval blurred(double value) {
 }
 
 /* Nothing is known of how C rates round. */
-static void give_rounding(void *data, double time, const double *y, double *noise) {
+void orr_assembly_plain_rounding(void *data, double time, const double *y, double *noise) {
     orr_assembly *self = data;
     ORR_EACH(id, &self->island->subsystems) {
         take_subsystem(self, *id, time, y);
@@ -268,7 +268,7 @@ void orr_island_assemble(orr_network *network, uint32_t id, orr_assembly *self) 
                                 .limit = INFINITY,
                                 .smooth_for = smooth_for,
                                 .resolved = orr_assembly_resolved,
-                                .rounding = give_rounding,
+                                .rounding = orr_assembly_plain_rounding,
                                 .period = island->period,
                                 .dt = network->dt,
                                 .rows = island->rows.length ? island->rows.at : NULL,

@@ -399,6 +399,17 @@ static void give_jacobian(void *data, double time, const double *y, orr_partials
     }
 }
 
+/* The rounding of a weight reaches all that it blends, even a rate whose two sides are exact. */
+static void give_rounding(void *data, double time, const double *y, double *noise) {
+    orr_assembly *self = data;
+    size_t size = self->island->stepper.curves.length;
+    g_auto(orr_blend) blend = find_blend(self, time, y, self->is_bounded);
+    orr_assembly_plain_rounding(self, time, y, noise);
+    for (size_t k = 0; k < self->slide_count; k++)
+        for (size_t i = 0; i < size; i++)
+            noise[i] += DBL_EPSILON * fabs(blend.changes[k * size + i]);
+}
+
 /* The rates of a variable that is stuck say nothing of when it will break loose, so a step must also follow
  * the pushes. */
 static double resolved(const orr_trial *trial, bool finely) {
@@ -419,6 +430,7 @@ void orr_assembly_slide(orr_assembly *self) {
     self->is_bounded = false;
     self->system.rates = give_rates;
     self->system.jacobian = give_jacobian;
+    self->system.rounding = give_rounding;
     self->system.resolved = resolved;
     self->system.smooth_for = 0;
 }

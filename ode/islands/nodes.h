@@ -19,6 +19,8 @@ double orr_assembly_resolved(const orr_trial *trial, bool finely);
 
 /* For orr_system.jacobian, with each switch as its subsystem holds it. */
 void orr_assembly_plain_jacobian(void *data, double time, const double *y, orr_partials *entries);
+/* The same for orr_system.rounding. */
+void orr_assembly_plain_rounding(void *data, double time, const double *y, double *noise);
 
 /* A value just beside that of one of its variables, for a difference. */
 double orr_assembly_nudge(const orr_assembly *self, uint32_t position, double value);

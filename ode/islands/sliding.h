@@ -1,10 +1,10 @@
 /* Where the rates on both sides of a comparison push towards it, the solution slides along it (Filippov).
  *
- * The switch that found this leads a slide. Its members are the switches, of any island, whose values differ
- * across the same surface. They are not located meanwhile, and rates are a blend of those on the two sides,
- * with the weight that keeps the leader's margin at 0. The slide ends when that weight leaves the range from
- * 0 to 1. A condition is no member: it reads a comparison that lies on the surface as if its sides were
- * equal. */
+ * The members of a slide are the switches, of any island, whose values differ across the same surface, and
+ * the plainest of them leads. They are not located meanwhile, and rates are a blend of those on the two
+ * sides, with the weight that keeps the leader's margin at 0. The slide ends when that weight leaves the
+ * range from 0 to 1. A condition is no member: it reads a comparison that lies on the surface as if its sides
+ * were equal. */
 #pragma once
 
 #include "ode/islands/nodes.h"
