@@ -147,11 +147,32 @@ static bool attracts(orr_network *network, uint32_t id) {
     return true;
 }
 
-static void put_on_surface(orr_network *network, const orr_guard *leader, double offset) {
+static void move_pivot(orr_network *network, const orr_guard *leader, double offset) {
     const orr_link *pivot = orr_slide_pivot(leader);
     orr_subsystem_assign(
         network, pivot->subsystem, pivot->index,
         orr_subsystem_value(network, pivot->subsystem, pivot->index, orr_network_now(network)) + offset);
+}
+
+/* The slides that read its pivot move with it. Near 0, the least move would take them off their surfaces. */
+static void put_on_surface(orr_network *network, const orr_guard *leader, double offset) {
+    const orr_link *pivot = orr_slide_pivot(leader);
+    double now = orr_network_now(network);
+    ORR_ARRAY(const orr_guard *) carried = {0};
+    orr_surface across;
+    ORR_EACH(id, &orr_subsystem_island(network, pivot->subsystem)->slides) {
+        const orr_guard *other = GUARD(*id);
+        if (other->slide.leader == *id && orr_guard_link(other, pivot) &&
+            !orr_link_is_same(orr_slide_pivot(other), pivot) &&
+            orr_slide_find_surface(network, other, now, &across))
+            *orr_array_push(&carried) = other;
+    }
+    move_pivot(network, leader, offset);
+    ORR_EACH(other, &carried) {
+        orr_slide_find_surface(network, *other, now, &across);
+        move_pivot(network, *other, isfinite(across.offset) ? across.offset : 0);
+    }
+    g_free(carried.at);
 }
 
 static void tell_host(orr_network *network, const orr_guard *leader) {
