@@ -49,8 +49,14 @@ static void review(orr_lanes *lanes) {
     lanes->to_review = final ? INFINITY : REVIEW_PASSES;
 }
 
+/* A network has vectors of variables, and compiled rates at any size. A lone lane, or a few that are too
+ * large to compile, save only its upkeep. */
 bool orr_lanes_are_of_use(const orr_lanes *lanes) {
-    return lanes->count > 1 || lanes->ops <= MOST_LONE_OPS;
+    enum { RUN_UPKEEP = 4000, NODE_UPKEEP = 1000 }; /* in ops; a node is an island or a guard */
+    uint32_t upkeep = RUN_UPKEEP + NODE_UPKEEP * (lanes->islands.length + lanes->guards.length);
+    if (lanes->count == 1)
+        return lanes->ops <= MIN(upkeep, MOST_LONE_OPS);
+    return lanes->count > ORR_WIDEST / 2 || lanes->ops <= MAX(lanes->count * upkeep, MOST_OPS);
 }
 
 bool orr_lanes_are_compiled(const orr_lanes *lanes) {

@@ -34,8 +34,7 @@ void orr_rhs_code_review(orr_rhs_code *code, unsigned entry, const orr_engine_op
 /* `dt` is the plant's. */
 orr_lanes *orr_lanes_new(orr_rhs_code *code, uint32_t count, double dt, const orr_engine_options *options);
 void orr_lanes_free(orr_lanes *lanes);
-/* False once a lone lane has grown too large for a kernel: its network, with compiled rates, is then quicker.
- */
+/* False once they have grown so large, for their number, that the networks are quicker by themselves. */
 bool orr_lanes_are_of_use(const orr_lanes *lanes);
 /* Whether they are running a kernel. */
 bool orr_lanes_are_compiled(const orr_lanes *lanes);
