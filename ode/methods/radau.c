@@ -180,6 +180,17 @@ static void estimate_error(orr_trial *trial, const stages *all) {
     }
 }
 
+/* Adds to `product`. The entries of a row are mostly adjacent, and are summed in a register. */
+static void multiply(const orr_partials *matrix, const double *vector, double *product) {
+    for (const orr_partial *entry = matrix->at, *end = entry + matrix->length; entry < end;) {
+        uint32_t index = entry->row;
+        double sum = product[index];
+        for (; entry < end && entry->row == index; entry++)
+            sum += entry->value * vector[entry->column];
+        product[index] = sum;
+    }
+}
+
 /* The Jacobian's spectral radius, by the growth over the last two of a few powers. */
 static double estimate_radius(const orr_trial *trial, const stages *all) {
     double *vector = all->points, *product = all->rates, sizes[POWER_ITERATIONS];
@@ -187,8 +198,7 @@ static double estimate_radius(const orr_trial *trial, const stages *all) {
         vector[i] = (i % 2 ? -1 : 1) - 0.3 * (i % 3);
     for (int power = 0; power < POWER_ITERATIONS; power++) {
         memset(product, 0, trial->size * sizeof *product);
-        ORR_EACH(entry, &trial->work->jacobian)
-            product[entry->row] += entry->value * vector[entry->column];
+        multiply(&trial->work->jacobian, vector, product);
         sizes[power] = DBL_MIN;
         for (uint32_t i = 0; i < trial->size; i++)
             sizes[power] += fabs(vector[i] = product[i]);
