@@ -336,7 +336,7 @@ UNROLLED VECTOR growth_for(VECTOR error) {
 /* Cuts may keep a stiff system explicit, and a step's error shows only too late that it is unstable. So past
  * the pair's limit, which is but roughly known, such steps grow slowly. */
 UNROLLED VECTOR stable_growth(VECTOR growth, VECTOR stiffness, VECTOR since_cut, const VECTOR life[2]) {
-    const double stable_below = 6, cautious = 1.1;
+    const double stable_below = 5.5, cautious = 1.05;
     MASK unstable = BOTH(growth * stiffness > stable_below, cuts_keep_coming(since_cut, life));
     if (__builtin_expect(!ANY(unstable), 1))
         return growth;
