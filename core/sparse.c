@@ -160,19 +160,19 @@ static klu_numeric *factor_afresh(orr_lu *lu, int scaling) {
                                                         pattern->order, &lu->common);
 }
 
-static bool factor_down_diagonal(orr_lu *lu) {
+static bool refactor(orr_lu *lu, klu_numeric *factors) {
     const orr_pattern *pattern = lu->pattern;
-    lu->common.scale = KLU_UNSCALED;
+    lu->common.scale = factors->Rs ? KLU_SCALED_BY_LARGEST : KLU_UNSCALED;
     if (!(lu->is_complex ? klu_z_refactor : klu_refactor)(pattern->starts, pattern->rows, lu->values,
-                                                          pattern->order, lu->diagonal, &lu->common))
+                                                          pattern->order, factors, &lu->common))
         return false;
     /* KLU does not look for zero in a block of one element. */
-    const double *pivots = lu->diagonal->Udiag;
+    const double *pivots = factors->Udiag;
     for (int i = 0; i < pattern->size; i++)
         if (lu->is_complex ? pivots[2 * i] == 0 && pivots[2 * i + 1] == 0 : pivots[i] == 0)
             return false;
     (lu->is_complex ? klu_z_rgrowth : klu_rgrowth)(pattern->starts, pattern->rows, lu->values, pattern->order,
-                                                   lu->diagonal, &lu->common);
+                                                   factors, &lu->common);
     return lu->common.rgrowth * LARGEST_GROWTH >= 1;
 }
 
@@ -215,7 +215,7 @@ static bool factor_values(orr_lu *lu, bool must_pivot) {
             return false;
     if (!lu->diagonal)
         return false;
-    if (!must_pivot && factor_down_diagonal(lu))
+    if (!must_pivot && refactor(lu, lu->diagonal))
         return true;
     lu->pivoted = factor_afresh(lu, KLU_SCALED_BY_LARGEST);
     return lu->pivoted != NULL;
@@ -258,7 +258,7 @@ double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entrie
     double complex *values = memset(lu->values, 0, value_count(lu) * sizeof *lu->values), product = 1;
     for (uint32_t i = 0; i < lu->pattern->entry_count; i++)
         values[lu->pattern->places[i]] += entries[i];
-    if (!factor_values(lu, false))
+    if (!(lu->pivoted && refactor(lu, lu->pivoted)) && !factor_values(lu, false))
         return NAN;
     const klu_numeric *factors = lu->pivoted ? lu->pivoted : lu->diagonal;
     double exponent = 0;

@@ -61,5 +61,6 @@ void orr_lu_solve(orr_lu *lu, double *x);
 /* The sign of the determinant of a real matrix that has been factored: 1 or -1. */
 int orr_lu_sign(const orr_lu *lu);
 /* Factors the complex matrix that has these entries at the pattern's places, with no shift or change of sign,
- * and gives the logarithm of its determinant; or NaN if it cannot be factored. */
+ * and gives the logarithm of its determinant; or NaN if it cannot be factored. Unlike the others, this keeps
+ * the last pivots while they serve. */
 double _Complex orr_lu_log_determinant(orr_lu *lu, const double _Complex *entries);

@@ -6,6 +6,8 @@
 #include "environments/model/plant_part.h"
 #include "environments/runtime/continuous/continuous.h"
 
+enum { MOST_LANE_ENTRIES = 1 << 15 }; /* in the factors */
+
 typedef ORR_ARRAY(orr_ref) refs;
 
 typedef struct {
@@ -116,6 +118,7 @@ static orr_ref import(builder *b, orr_ref ref) {
 /* Frees the list. */
 static orr_program *compile(builder *b, refs outputs) {
     orr_program *program = outputs.length ? orr_program_new(b->ir, outputs.at, outputs.length) : NULL;
+    b->eq->registers = MAX(b->eq->registers, program ? program->registers : 0);
     g_free(outputs.at);
     return program;
 }
@@ -126,7 +129,6 @@ static void add_place(builder *b, uint32_t column) {
     orr_unknown *unknown = &b->eq->unknowns.at[b->eq->unknowns.length - 1];
     *orr_array_push(&b->eq->jacobian) = (orr_partial){b->eq->unknowns.length - 1, column};
     unknown->row.count++;
-    orr_digraph_link(&b->eq->readers, column, b->eq->unknowns.length - 1);
 }
 
 static orr_unknown *begin_row(builder *b, orr_unknown unknown, orr_ref value) {
@@ -544,6 +546,16 @@ static GPtrArray *number_slots(builder *b) {
     return variables;
 }
 
+orr_loops orr_equations_loops(const orr_equations *eq, const double *slopes, uint32_t first) {
+    g_auto(orr_digraph) reads = orr_digraph_new(eq->count);
+    ORR_EACH(place, &eq->jacobian)
+        if ((!slopes || slopes[place - eq->jacobian.at] != 0) && MIN(place->row, place->column) >= first)
+            orr_digraph_link(&reads, place->row, place->column);
+    orr_loops loops = {g_new(uint32_t, eq->count), g_new(uint32_t, eq->count)};
+    orr_digraph_components(&reads, loops.of, loops.order);
+    return loops;
+}
+
 orr_equations *orr_equations_new(const orr_model *model, const orr_equations_request *request) {
     static const orr_graph no_plant;
     double coarse_dt = request->coarse_dt;
@@ -561,7 +573,6 @@ orr_equations *orr_equations_new(const orr_model *model, const orr_equations_req
     g_autofree bool *is_read = g_new0(bool, graph->parameters.length + graph->input_count);
     builder b = {model, request, eq, graph, ir, .of_signal = of_signal, of_cell, is_read, .surfaces = {ir}};
     g_autoptr(GPtrArray) variables = number_slots(&b);
-    eq->readers = orr_digraph_new(eq->count);
     if (own)
         add_plant(&b);
     add_continuous(&b, variables);
@@ -569,6 +580,8 @@ orr_equations *orr_equations_new(const orr_model *model, const orr_equations_req
     g_free(b.values.at);
     orr_surfaces_clear(&b.surfaces);
     eq->pattern = eq->count ? orr_pattern_new(eq->count, &eq->jacobian) : NULL;
+    eq->order = eq->pattern ? orr_elimination_new(eq->pattern, MOST_LANE_ENTRIES) : NULL;
+    eq->loops = orr_equations_loops(eq, NULL, 0);
     return eq;
 }
 
@@ -583,7 +596,8 @@ void orr_equations_free(orr_equations *eq) {
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)
         orr_program_free(programs[i]);
     orr_pattern_free(eq->pattern);
-    orr_digraph_clear(&eq->readers);
+    g_free(eq->order);
+    orr_loops_clear(&eq->loops);
     orr_plan_free(eq->plan);
     orr_graph_free(eq->graph);
     void *memory[] = {

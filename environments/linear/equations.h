@@ -57,6 +57,18 @@ typedef struct {
 
 typedef ORR_ARRAY(orr_given) orr_givens;
 
+/* Unknowns that depend on each other. */
+typedef struct {
+    uint32_t *of;    /* the loop of each unknown */
+    uint32_t *order; /* the unknowns, loop by loop, each after those that it reads */
+} orr_loops;
+
+static inline void orr_loops_clear(orr_loops *loops) {
+    g_free(loops->of);
+    g_free(loops->order);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(orr_loops, orr_loops_clear)
+
 /* The programs of the continuous variables. */
 typedef enum { ORR_EQUATIONS_RATES, ORR_EQUATIONS_SLOPES, ORR_EQUATIONS_ENTRIES } orr_equations_entry;
 
@@ -72,8 +84,10 @@ typedef struct {
     orr_givens held;              /* the signals that continuous variables read */
     orr_partials jacobian;        /* its places, row by row */
     orr_pattern *pattern;
-    orr_digraph readers; /* of each unknown */
-    uint32_t widest;     /* of the outputs of an unknown's program and call together */
+    orr_elimination *order; /* for lanes; NULL if they would not fit the cache */
+    orr_loops loops;
+    uint32_t registers; /* the most that a program needs */
+    uint32_t widest;    /* of the outputs of an unknown's program and call together */
     uint32_t longest_period;
     bool is_linear, has_c_rates, has_c_code, has_implicit;
     orr_program_set *kernel; /* of the `entries` */
@@ -111,6 +125,9 @@ typedef struct {
 orr_equations *orr_equations_new(const orr_model *model, const orr_equations_request *request);
 void orr_equations_free(orr_equations *equations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(orr_equations, orr_equations_free)
+
+/* Among the unknowns from `first` on, through the slopes that are not 0; or through all, if that is NULL. */
+orr_loops orr_equations_loops(const orr_equations *eq, const double *slopes, uint32_t first);
 
 /* The places of an unknown's slopes. */
 #define ORR_EACH_SLOPE(k, unknown)                                                                           \

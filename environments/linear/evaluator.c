@@ -43,6 +43,8 @@ void orr_evaluator_clear(orr_evaluator *s) {
     g_free(s->scale);
     g_free(s->scratch);
     g_free(s->rows);
+    g_free(s->matrix.at);
+    orr_lu_free(s->lu);
     orr_state_clear(&orr_stepper_layout, &s->tolerances);
     orr_workspace_clear(&s->workspace);
 }
@@ -69,18 +71,11 @@ double *orr_equations_read(const orr_equations *eq, const orr_run *run) {
     return slots;
 }
 
-static size_t point_length(const orr_equations *eq) {
-    return (size_t)eq->slot_count + eq->count + eq->jacobian.length;
-}
-
 orr_operating_point orr_operating_point_new(const orr_equations *eq, const double *slots) {
-    double *block = memcpy(g_new0(double, point_length(eq)), slots, eq->slot_count * sizeof *slots);
+    double *block = g_new0(double, orr_operating_point_length(eq));
+    if (slots)
+        memcpy(block, slots, eq->slot_count * sizeof *slots);
     return (orr_operating_point){block, block + eq->slot_count, block + eq->slot_count + eq->count};
-}
-
-void orr_operating_point_copy(const orr_equations *eq, orr_operating_point *to,
-                              const orr_operating_point *from) {
-    memcpy(to->slots, from->slots, point_length(eq) * sizeof *to->slots);
 }
 
 static void run_program(const orr_program *program, const double *slots, double *outputs) {
@@ -111,6 +106,7 @@ static double call_value(orr_evaluator *s, const orr_unknown *unknown, const dou
 }
 
 static double evaluate_call(orr_evaluator *s, const orr_unknown *unknown, orr_operating_point *at) {
+    at->slopes[unknown->row.first] = 0;
     for (uint32_t k = unknown->row.first + 1; k < unknown->row.first + unknown->row.count; k++) {
         uint32_t column = s->eq->jacobian.at[k].column;
         double x = at->slots[column], step = difference_step(s, at->slots, column);
@@ -266,6 +262,19 @@ bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes) {
         if (!isfinite(at->rates[i]))
             return false;
     return true;
+}
+
+bool orr_evaluator_factor(orr_evaluator *s, const double *entries) {
+    if (!s->lu) {
+        s->lu = orr_lu_new(s->eq->pattern);
+        s->matrix = s->eq->jacobian;
+        s->matrix.at = g_memdup2(s->matrix.at, s->matrix.length * sizeof *s->matrix.at);
+    }
+    for (uint32_t k = 0; k < s->matrix.length; k++) {
+        s->is_factored &= s->matrix.at[k].value == entries[k];
+        s->matrix.at[k].value = entries[k];
+    }
+    return s->is_factored = s->is_factored || orr_lu_factor(s->lu, &s->matrix, 0, 0);
 }
 
 /* Each stage gets the mean of its share of the line, so that together they hold as much. */

@@ -14,10 +14,12 @@ typedef struct {
 /* The slots as the run has them now. The signals and the stages of dead times are left at 0. */
 double *orr_equations_read(const orr_equations *eq, const orr_run *run);
 
-/* With a copy of the slots, and nothing evaluated. */
+static inline size_t orr_operating_point_length(const orr_equations *eq) {
+    return (size_t)eq->slot_count + eq->count + eq->jacobian.length;
+}
+
+/* With a copy of the slots, unless that is NULL, and nothing evaluated. */
 orr_operating_point orr_operating_point_new(const orr_equations *eq, const double *slots);
-void orr_operating_point_copy(const orr_equations *eq, orr_operating_point *to,
-                              const orr_operating_point *from);
 static inline void orr_operating_point_clear(orr_operating_point *at) {
     g_free(at->slots);
 }
@@ -32,6 +34,9 @@ typedef struct {
     const orr_compiled *compiled; /* the kernel of the rates and their slopes, once it is ready */
     double operations;            /* that it has interpreted */
     double evaluations;
+    orr_partials matrix; /* what `lu` has factored, if `is_factored` */
+    orr_lu *lu;
+    bool is_factored;
     /* If some equations are implicit: */
     orr_row *rows;
     orr_stepper tolerances;
@@ -52,6 +57,8 @@ void orr_evaluate_slopes(orr_evaluator *s, orr_operating_point *at);
 /* All of that, once the implicit equations are solved. False if they cannot be, or a rate is not finite; a
  * slope always is. */
 bool orr_evaluate(orr_evaluator *s, orr_operating_point *at, bool with_slopes);
+/* Factors minus the matrix that has these entries at the Jacobian's places, unless it has just done so. */
+bool orr_evaluator_factor(orr_evaluator *s, const double *entries);
 /* Fills the stages of the dead times from the history in an engine, and computes the signals. Its lines are
  * numbered as in the equations' own graph if `is_own`, and otherwise as in the run's. */
 void orr_evaluate_dead_times(orr_evaluator *s, orr_operating_point *at, const orr_engine *engine,

@@ -118,8 +118,8 @@ bool orr_coarse_start(orr_run *fine, orr_start_list *starts, GError **error) {
     if (fine->engine)
         orr_coupling_feed(fine);
     if (!handover.error)
-        orr_run_settle(fine, &handover.error);
-    if (!handover.error && self->keeps)
+        orr_runs_settle(fine, 1);
+    if (!handover.error && !fine->timeline.failure && self->keeps)
         restore_plant(&handover);
     orr_error_merge(error, handover.error);
     return !handover.error;

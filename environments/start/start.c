@@ -8,28 +8,24 @@
 #include "environments/start/coarse_start.h"
 #include "environments/start/steady/steady.h"
 
-void orr_run_settle(orr_run *run, GError **error) {
-    if (run->model->steady) {
-        if (run->engine)
+void orr_runs_settle(orr_run *runs, uint32_t count) {
+    for (orr_run *run = runs; run < runs + count; run++)
+        if (run->engine && run->model->steady && !run->timeline.failure)
             orr_coupling_feed(run);
-        orr_steady_start(run, error);
-    }
-    if (run->engine && run->model->scatters)
-        orr_engine_scatter(run->engine, run->lane);
+    if (runs->model->steady)
+        orr_steady_start(runs, count);
+    for (orr_run *run = runs; run < runs + count; run++)
+        if (run->engine && run->model->scatters && !run->timeline.failure)
+            orr_engine_scatter(run->engine, run->lane);
 }
 
+/* What is left of `init` for a run that has settled with its team, or that has a hand-over. */
 static void initialise(orr_run *run, orr_start_list *starts) {
-    if (run->timeline.failure)
-        return;
-    GError *error = NULL;
-    if (run->model->coarse)
+    g_autoptr(GError) error = NULL;
+    if (run->model->coarse && !run->timeline.failure)
         orr_coarse_start(run, starts, &error);
-    else
-        orr_run_settle(run, &error);
-    if (error && run->timeline.failure)
-        g_error_free(error);
-    else if (error)
-        run->timeline.failure = error;
+    if (!run->timeline.failure)
+        run->timeline.failure = g_steal_pointer(&error);
     if (!run->timeline.failure)
         orr_continuous_start(run);
 }
@@ -42,6 +38,8 @@ static bool redraw(orr_run *run, unsigned *attempts) {
     orr_run_keys keys = run->keys;
     keys.parameter_key = orr_random_derive(keys.parameter_key, orr_random_hash("redraw"));
     orr_run_reset(run, &keys, orr_run_time(run));
+    if (!run->model->coarse)
+        orr_runs_settle(run, 1);
     return true;
 }
 
@@ -88,6 +86,8 @@ static void launch(orr_run *run, double origin) {
 }
 
 static void begin_team(orr_team *team, double origin) {
+    if (!team->model->coarse)
+        orr_runs_settle(team->runs, team->count);
     if (team->model->burn_in > 0)
         burn_in(team, origin);
     for (orr_run *run = team->runs; run < team->runs + team->count; run++)
@@ -101,10 +101,10 @@ static void reset_team(orr_team *team, const orr_run_keys *keys, uint32_t count,
         orr_run_reset(&team->runs[lane], &keys[lane], start);
 }
 
-/* Runs that share no engine and no burn-in start one by one, so that each takes back the memory that it has
- * just freed. */
+/* Runs that share no engine, steady start or burn-in start one by one, so that each takes back the memory
+ * that it has just freed. */
 void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count) {
-    if (team->engine || team->model->burn_in > 0) {
+    if (team->engine || team->model->steady || team->model->burn_in > 0) {
         reset_team(team, keys, count, 0);
         return begin_team(team, 0);
     }

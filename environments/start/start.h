@@ -15,4 +15,4 @@ void orr_team_start(orr_team *team, const orr_run_keys *keys, uint32_t count);
 orr_team *orr_team_start_auxiliary(orr_model *model, const orr_run_keys *keys, double origin,
                                    const orr_run *served, GError **error);
 /* Does the steady start, if the model has one, and then draws the states of the random sources. */
-void orr_run_settle(orr_run *run, GError **error);
+void orr_runs_settle(orr_run *runs, uint32_t count);

@@ -1,9 +1,2 @@
-sources += files(
-  'continuation.c',
-  'refusal.c',
-  'settle.c',
-  'solver.c',
-  'stability.c',
-  'steady.c',
-  'stepping.c',
-)
+sources += files('look.c', 'refusal.c', 'settle.c', 'stability.c', 'steady.c', 'stepping.c')
+vector_sources += files('march.c')

@@ -1,7 +1,7 @@
 /* Saying why a plant has no steady start. */
-#include "core/digraph.h"
+
 #include "environments/model/plant_part.h"
-#include "environments/runtime/continuous/continuous.h"
+#include "environments/runtime/run.h"
 #include "environments/start/steady/attempt.h"
 
 enum { MOST_NAMED = 8 };
@@ -16,15 +16,21 @@ static void append_listed(GString *text, int *listed, const char *item) {
     ++*listed;
 }
 
+/* As opposed to the weight of a slide. */
+static bool is_declared(const orr_unknown *unknown) {
+    return unknown->kind != ORR_UNKNOWN_CONTINUOUS || unknown->cell != ORR_NO_INDEX;
+}
+
 static const orr_unknown *describe_loop(const orr_attempt *t, GString *text) {
-    const orr_equations *eq = t->s->eq;
+    const orr_equations *eq = t->s.eq;
     const orr_unknown *first = NULL;
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     int listed = 0;
     g_string_append(text, "the rest point of ");
     for (uint32_t k = 0; k < eq->count - eq->stages; k++) { /* the states, in written order, come first */
         uint32_t i = eq->stages + (k + eq->states - eq->stages) % (eq->count - eq->stages);
-        if (t->blamed[i] && g_hash_table_add(named, (char *)eq->unknowns.at[i].owner))
+        if (t->blamed[i] && is_declared(&eq->unknowns.at[i]) &&
+            g_hash_table_add(named, (char *)eq->unknowns.at[i].owner))
             append_listed(text, &listed, eq->unknowns.at[i].owner);
         first = first || !t->blamed[i] ? first : &eq->unknowns.at[i];
     }
@@ -45,17 +51,17 @@ static int worst_first(const void *a, const void *b) {
 /* The states that swing or move, worst first; or only those that the short cut saw grow without end. */
 static GArray *find_motions(const orr_attempt *t, bool only_runaways) {
     GArray *motions = g_array_new(false, false, sizeof(motion));
-    for (uint32_t i = t->s->eq->states; i < t->s->eq->count; i++) {
-        orr_interval seen = t->tracks[i].range;
+    for (uint32_t i = t->s.eq->states; i < t->s.eq->count; i++) {
+        orr_track seen = t->tracks[i];
         double reach = fmax(fabs(seen.lo), fabs(seen.hi)), end = fabs(t->end.slots[i]);
         /* A steady drift is clearest at the end of the short cut, when the transient is over. */
         double rate =
-            (only_runaways && end < EXPLODED ? t->end.rates[i] : t->plain.at.rates[i]) / t->s->eq->dt;
+            (only_runaways && end < EXPLODED ? t->end.rates[i] : t->plain.at.rates[i]) / t->s.eq->dt;
         bool moves = only_runaways ? end > RUNAWAY * reach && rate != 0
                      : t->swings   ? t->tracks[i].turns > 0
                                    : rate != 0;
         motion found = {i, rate, fmin((t->swings ? seen.hi - seen.lo : fabs(rate)) / reach, INFINITY)};
-        if (moves || !isfinite(rate))
+        if ((moves || !isfinite(rate)) && is_declared(&t->s.eq->unknowns.at[i]))
             g_array_append_val(motions, found);
     }
     g_array_sort(motions, worst_first);
@@ -64,11 +70,11 @@ static GArray *find_motions(const orr_attempt *t, bool only_runaways) {
 
 static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runaways, GString *text) {
     g_autoptr(GArray) motions = find_motions(t, only_runaways);
-    const orr_unknown *unknowns = t->s->eq->unknowns.at;
+    const orr_unknown *unknowns = t->s.eq->unknowns.at;
     int listed = 0;
     for (unsigned i = 0; i < motions->len; i++) {
         motion each = g_array_index(motions, motion, i);
-        orr_interval seen = t->tracks[each.unknown].range;
+        orr_track seen = t->tracks[each.unknown];
         const char *name = unknowns[each.unknown].name;
         g_autofree char *item =
             t->swings ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
@@ -79,14 +85,14 @@ static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runawa
 }
 
 static const char *advice_for(const orr_attempt *t) {
-    const orr_graph *graph = t->s->eq->graph;
+    const orr_graph *graph = t->s.eq->graph;
     bool is_stuck = t->heading.kind == ORR_HEADING_UNKNOWN && !t->swings && t->plain.stepper.curves.length;
     if (t->plain.stepper.fault ? t->plain.stepper.fault != ORR_FAULT_TOO_FAST : is_stuck)
         return "its rate is not finite or chatters, so it cannot be integrated";
     if (t->how == ORR_SETTLE_BY_STEPPING && orr_is_heading_for_rest(t) && !t->swings)
         return "that is too slow to settle step by step; use `init: steady`";
     for (uint32_t i = 0; graph && i < graph->states.length; i++)
-        if (t->swings && t->tracks[t->s->eq->states + i].turns &&
+        if (t->swings && t->tracks[t->s.eq->states + i].turns &&
             strcmp(graph->operators.at[graph->states.at[i].owner].type, "stiction") == 0)
             return "if the valve's friction makes it hunt, give the `stiction` `free_start: true`; or retune "
                    "it, or use `init: {burn_in: TIME}`";
@@ -99,7 +105,7 @@ static bool refuse_unknowns(const orr_attempt *t, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
     orr_place place = ORR_NOWHERE;
     uint32_t count = 0;
-    ORR_EACH(unknown, &t->s->eq->unknowns) {
+    ORR_EACH(unknown, &t->s.eq->unknowns) {
         if (!unknown->is_implicit)
             continue;
         place = count ? place : unknown->place;
@@ -109,73 +115,43 @@ static bool refuse_unknowns(const orr_attempt *t, GError **error) {
     return orr_error_add(error, ORR_ERROR_UNSTEADY, place, "while the plant settles, %s", message);
 }
 
-static bool refuse_slide(const orr_attempt *t, GError **error) {
-    const orr_unknown *culprit = &t->s->eq->unknowns.at[t->s->eq->continuous + t->plain.stepper.culprit];
-    return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place,
-                         "the plant has no steady start: it comes to a comparison on which the rate of %s "
-                         "chatters, and finds no rest along it; give that variable an `initial`, or use "
-                         "`init: {burn_in: TIME}`",
-                         culprit->name);
-}
-
 bool orr_attempt_refuse(orr_attempt *t, GError **error) {
-    if (t->plain.is_sliding)
-        return refuse_slide(t, error);
     if (t->plain.stepper.fault >= ORR_FAULT_NO_SOLUTION)
         return refuse_unknowns(t, error);
     g_autoptr(GString) text = g_string_new("the plant has no steady start: ");
     const orr_unknown *culprit = t->stability.is_stable ? NULL : describe_loop(t, text);
-    orr_evaluate(&t->s->evaluator, &t->plain.at, false);
+    orr_evaluate(&t->s, &t->plain.at, false);
     const orr_unknown *moving = t->heading.kind == ORR_HEADING_AWAY ? describe_motion(t, true, text) : NULL;
     moving = moving ? moving : describe_motion(t, false, text);
     culprit = culprit ? culprit : moving;
     if (!culprit) {
-        culprit = &t->s->eq->unknowns.at[t->s->eq->count - 1];
+        culprit = &t->s.eq->unknowns.at[t->s.eq->count - 1];
         g_string_append_printf(text, "%s does not come to rest; ", culprit->owner);
     }
     return orr_error_add(error, ORR_ERROR_UNSTEADY, culprit->place, "%s%s%s", text->str, moving ? "; " : "",
                          advice_for(t));
 }
 
-/* Operators are numbered after the symbols. */
-static void link_reads(orr_digraph *reads, const orr_model *model, uint32_t reader, const orr_ref *refs,
-                       size_t count) {
-    g_autoptr(GArray) loads = orr_ir_find(model->ir, refs, count, ORR_OP_LOAD);
-    for (unsigned i = 0; i < loads->len; i++) {
-        const orr_symbol *read =
-            orr_loaded_symbol(model, orr_ir_node(model->ir, g_array_index(loads, orr_ref, i)));
-        if (read && read->kind == ORR_SYMBOL_SIGNAL)
-            orr_digraph_link(reads, reader,
-                             model->symbols.length + model->plant->graph->signals.at[read->index].owner);
-        else if (read)
-            orr_digraph_link(reads, reader, read->number);
-    }
-}
-
-/* A continuous variable that is held at its `initial`, in a feedback loop with the operator; or NULL. */
-static const orr_symbol *find_held(const orr_model *model, uint32_t owner) {
+/* A continuous variable that is held at its `initial`, and would else be in a feedback loop with the
+ * operator; or NULL. */
+static const orr_symbol *find_held(const orr_model *model, const char *owner) {
+    g_autoptr(orr_equations) eq = orr_equations_new(model, &(orr_equations_request){0});
     size_t count = 0;
     const orr_continuous_variable *variables = orr_continuous_variables(model, &count);
-    const orr_plant_part *plant = model->plant;
-    g_auto(orr_digraph) reads = orr_digraph_new(model->symbols.length + plant->operators.length);
-    for (uint32_t i = 0; i < plant->operators.length; i++)
-        link_reads(&reads, model, model->symbols.length + i, plant->operators.at[i].reads.at,
-                   plant->operators.at[i].reads.length);
-    for (size_t i = 0; i < count; i++)
-        link_reads(&reads, model, variables[i].symbol->number, &variables[i].rate,
-                   variables[i].rate != ORR_NO_REF);
-    g_autofree uint32_t *loop = g_new(uint32_t, reads.count), *order = g_new(uint32_t, reads.count);
-    orr_digraph_components(&reads, loop, order);
-    for (size_t i = 0; i < count; i++)
-        if (!variables[i].guessed && variables[i].kind == ORR_VARIABLE_INTEGRATED &&
-            loop[variables[i].symbol->number] == loop[model->symbols.length + owner])
-            return variables[i].symbol;
+    for (uint32_t i = 0; i < eq->stages; i++)
+        for (uint32_t k = eq->continuous; g_str_equal(eq->unknowns.at[i].owner, owner) && k < eq->count;
+             k++) {
+            const orr_continuous_variable *variable = &variables[eq->unknowns.at[k].index];
+            if (eq->loops.of[k] == eq->loops.of[i] && variable->kind == ORR_VARIABLE_INTEGRATED &&
+                !variable->guessed)
+                return variable->symbol;
+        }
     return NULL;
 }
 
-bool orr_fault_refuse(const orr_model *model, const orr_graph_fault *fault, GError **error) {
+static bool refuse_fault(const orr_model *model, const orr_graph_fault *fault, GError **error) {
     const orr_graph_operator *owner = &model->plant->graph->operators.at[fault->owner];
-    const orr_symbol *held = find_held(model, fault->owner);
+    const orr_symbol *held = find_held(model, owner->name);
     if (!held)
         return orr_error_add(error, ORR_ERROR_UNSTEADY, owner->place,
                              "the plant has no steady start: '%s' %s", owner->name, fault->meaning);
@@ -185,4 +161,15 @@ bool orr_fault_refuse(const orr_model *model, const orr_graph_fault *fault, GErr
         "so '%s' cannot bring it to its setpoint; give it a `guess` instead to start at rest, "
         "or use `init: none` to start from that value",
         held->name, owner->name);
+}
+
+void orr_attempt_check_faults(const orr_attempt *t, GError **error) {
+    const orr_equations *eq = t->s.eq;
+    if (!eq->faults)
+        return;
+    g_autofree double *found = g_new(double, eq->graph->faults.length);
+    orr_program_run(eq->faults, &(orr_inputs){{t->end.slots}}, found);
+    for (uint32_t i = 0; i < eq->graph->faults.length && !orr_error_is_full(*error); i++)
+        if (found[i] != 0)
+            refuse_fault(t->s.run->model, &eq->graph->faults.at[i], error);
 }

@@ -9,8 +9,7 @@
  * for a loop with one period, and for continuous variables alone. In a mixed loop a hold stands for its
  * average delay and drops out above its Nyquist frequency; where that could mislead, the verdict is doubtful.
  */
-#include "core/digraph.h"
-#include "environments/start/steady/solver.h"
+#include "environments/start/steady/stability.h"
 
 #include <complex.h>
 
@@ -19,37 +18,15 @@ static const double NEGLIGIBLE_GROWTH = 1e-14;
 static const double NOTICEABLE_ALIASING = 0.2; /* in the logarithm of the determinant */
 /* How far that may be from what was foreseen for a stride to stand, and for the next to be longer. */
 static const double MOST_SURPRISE = 0.5, SMALL_SURPRISE = 0.15;
-static const double LONGEST_STRIDE = 1, SHORTEST_STRIDE = 1e-11;  /* in the logarithm of the frequency */
+/* In the logarithm of the frequency. A stride beyond the first needs a surprise that is as good as none. */
+static const double LONG_STRIDE = 1, SHORTEST_STRIDE = 1e-11, NO_SURPRISE = 0.01;
 static const double HOLD_ERROR = 0.4, WORST_DAMPING_ERROR = 0.25; /* see note_resonance() */
-
-/* Unknowns that depend on each other through slopes that are not 0. */
-typedef struct {
-    uint32_t *of;    /* the loop of each unknown */
-    uint32_t *order; /* the unknowns, loop by loop */
-} loops;
-
-static void loops_clear(loops *found) {
-    g_free(found->of);
-    g_free(found->order);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(loops, loops_clear)
-
-/* Among the unknowns from `first` on. */
-static loops find_loops(const orr_equations *eq, const double *slopes, uint32_t first) {
-    g_auto(orr_digraph) reads = orr_digraph_new(eq->count);
-    for (uint32_t k = 0; k < eq->jacobian.length; k++)
-        if (slopes[k] != 0 && MIN(eq->jacobian.at[k].row, eq->jacobian.at[k].column) >= first)
-            orr_digraph_link(&reads, eq->jacobian.at[k].row, eq->jacobian.at[k].column);
-    loops found = {g_new(uint32_t, eq->count), g_new(uint32_t, eq->count)};
-    orr_digraph_components(&reads, found.of, found.order);
-    return found;
-}
 
 /* Gives each continuous variable the number of its loop among them, if that is diagonally dominant in some
  * units. All else gets ORR_NO_INDEX. */
-static uint32_t *find_dominant(orr_settler *s, const double *slopes) {
+static uint32_t *find_dominant(orr_evaluator *s, const double *slopes) {
     const orr_equations *eq = s->eq;
-    g_auto(loops) blocks = find_loops(eq, slopes, eq->continuous);
+    g_auto(orr_loops) blocks = orr_equations_loops(eq, slopes, eq->continuous);
     g_autofree double *comparison = g_new0(double, eq->jacobian.length), *weights = g_new(double, eq->count);
     g_autofree bool *fails = g_new0(bool, eq->count);
     for (uint32_t i = 0; i < eq->count; i++) {
@@ -57,12 +34,11 @@ static uint32_t *find_dominant(orr_settler *s, const double *slopes) {
         double decay = unknown->is_implicit ? fabs(slopes[unknown->row.first]) : -slopes[unknown->row.first];
         fails[blocks.of[i]] |= i < eq->continuous || decay <= 0;
         ORR_EACH_SLOPE(k, unknown)
-        comparison[k] = blocks.of[eq->jacobian.at[k].column] == blocks.of[i] ? fabs(slopes[k]) : 0;
+            comparison[k] = blocks.of[eq->jacobian.at[k].column] == blocks.of[i] ? fabs(slopes[k]) : 0;
         weights[i] = decay > 0 ? decay * (1 + NEGLIGIBLE_GROWTH) : 1;
         comparison[unknown->row.first] = -weights[i];
-        s->moves[i] = true;
     }
-    bool is_solved = eq->count > eq->continuous && orr_settler_factor(s, comparison, 0);
+    bool is_solved = eq->count > eq->continuous && orr_evaluator_factor(s, comparison);
     if (is_solved)
         orr_lu_solve(s->lu, weights);
     for (uint32_t i = 0; i < eq->count; i++)
@@ -73,13 +49,14 @@ static uint32_t *find_dominant(orr_settler *s, const double *slopes) {
 }
 
 typedef struct {
-    orr_settler *s;
+    orr_evaluator *s;
     const double *slopes;
     const uint32_t *dominant;
     const uint32_t *members; /* of the loop */
     uint32_t count;
     orr_partials entries; /* of the loop's own matrix, with the slopes as values */
     orr_lu *lu;
+    double *implicitness;   /* by member */
     double complex *values; /* of those entries, and then the same for the divisor */
     bool is_sampled, has_continuous, has_dominant;
     double growth, frequency;
@@ -154,7 +131,7 @@ static double complex entry_at(sweep *w, const orr_partial *entry) {
     double complex difference = moves ? one_less_delay(w, period, frequency) : 0;
     double complex gain = entry->value * (moves ? period : 1) * (1 - difference);
     if (reader->kind == ORR_UNKNOWN_CONTINUOUS && read->kind == ORR_UNKNOWN_CONTINUOUS)
-        gain += entry->value * implicitness(w, own_slope) * difference;
+        gain += entry->value * w->implicitness[entry->row] * difference;
     else if (reader->turn.period > 1 || read->turn.period > 1)
         gain *= staleness(w, reader->turn, read->turn);
     return (reader != read ? 0 : moves ? difference : 1) - gain;
@@ -198,8 +175,8 @@ static void note_resonance(sweep *w, double curvature) {
  * foreseen from the last. False if it meets a root. */
 static bool follow(sweep *w, void (*move)(sweep *, double), double at, double end) {
     double complex slope = 0;
-    for (double stride = fmin(LONGEST_STRIDE / 4, 1.0 / w->count); at < end;) {
-        if (stride < SHORTEST_STRIDE || orr_evaluator_is_halted(&w->s->evaluator))
+    for (double stride = fmin(LONG_STRIDE / 4, 1.0 / w->count); at < end;) {
+        if (stride < SHORTEST_STRIDE || orr_evaluator_is_halted(w->s))
             return false;
         double next = fmin(at + stride, end);
         move(w, next);
@@ -207,7 +184,7 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
                        surprise = log_determinant(w) - foreseen;
         surprise = __builtin_complex(creal(surprise), remainder(cimag(surprise), 2 * G_PI));
         double size = fabs(creal(surprise)) + fabs(cimag(surprise));
-        if (!(size <= MOST_SURPRISE)) {
+        if (!(size <= (next - at > LONG_STRIDE ? NO_SURPRISE : MOST_SURPRISE))) {
             stride = (next - at) / 2;
             continue;
         }
@@ -215,7 +192,9 @@ static bool follow(sweep *w, void (*move)(sweep *, double), double at, double en
             note_resonance(w, creal(surprise) / ((next - at) * (next - at)));
         slope += surprise * (1 / (next - at));
         w->log_determinant = foreseen + surprise;
-        stride = size < SMALL_SURPRISE ? fmin(2 * stride, LONGEST_STRIDE) : stride;
+        stride = size < NO_SURPRISE * NO_SURPRISE
+                     ? 3 * stride
+                     : fmin(size < SMALL_SURPRISE ? 2 * stride : stride, LONG_STRIDE);
         at = next;
     }
     return true;
@@ -265,10 +244,10 @@ static void gather_loop(sweep *w, uint32_t *position) {
     for (uint32_t i = 0; i < w->count; i++) {
         const orr_unknown *unknown = &eq->unknowns.at[w->members[i]];
         ORR_EACH_SLOPE(k, unknown)
-        if (k == unknown->row.first ||
-            (w->slopes[k] != 0 && position[eq->jacobian.at[k].column] != ORR_NO_INDEX))
-            *orr_array_push(&w->entries) =
-                (orr_partial){i, position[eq->jacobian.at[k].column], w->slopes[k]};
+            if (k == unknown->row.first ||
+                (w->slopes[k] != 0 && position[eq->jacobian.at[k].column] != ORR_NO_INDEX))
+                *orr_array_push(&w->entries) =
+                    (orr_partial){i, position[eq->jacobian.at[k].column], w->slopes[k]};
         w->is_sampled |= unknown->kind != ORR_UNKNOWN_CONTINUOUS;
         w->has_continuous |= unknown->kind == ORR_UNKNOWN_CONTINUOUS;
         w->has_dominant |= w->dominant[w->members[i]] != ORR_NO_INDEX;
@@ -295,6 +274,9 @@ static orr_stability judge_loop(sweep *w, uint32_t *position) {
     if (is_dominant)
         return (orr_stability){true};
     gather_loop(w, position);
+    g_autofree double *shares = w->implicitness = g_new(double, w->count);
+    for (uint32_t i = 0; i < w->count; i++)
+        shares[i] = implicitness(w, w->slopes[w->s->eq->unknowns.at[w->members[i]].row.first]);
     G_GNUC_UNUSED g_autofree orr_partial *entries = w->entries.at;
     G_GNUC_UNUSED g_autofree double complex *values = w->values =
         g_new(double complex, 2 * (size_t)w->entries.length);
@@ -312,11 +294,12 @@ static orr_stability judge_loop(sweep *w, uint32_t *position) {
     return found;
 }
 
-orr_stability orr_stability_at(orr_settler *s, const orr_operating_point *rest, bool *blamed) {
+orr_stability orr_stability_at(orr_evaluator *s, const orr_operating_point *rest, double fastest,
+                               bool *blamed) {
     uint32_t count = s->eq->count, worst = ORR_NO_INDEX;
     g_autofree uint32_t *dominant = find_dominant(s, rest->slopes), *position = g_new(uint32_t, count);
     memset(position, UINT8_MAX, count * sizeof *position);
-    g_auto(loops) all = find_loops(s->eq, rest->slopes, 0);
+    g_auto(orr_loops) all = orr_equations_loops(s->eq, rest->slopes, 0);
     orr_stability found = {true};
     for (uint32_t first = 0, end = 0; first < count && (found.is_stable || found.doubtful_period);
          first = end) {
@@ -324,7 +307,7 @@ orr_stability orr_stability_at(orr_settler *s, const orr_operating_point *rest, 
             end++;
         sweep w = {s,           rest->slopes,
                    dominant,    all.order + first,
-                   end - first, .growth = NEGLIGIBLE_GROWTH * fmin(s->fastest, 1),
+                   end - first, .growth = NEGLIGIBLE_GROWTH * fmin(fastest, 1),
                    .share = 1};
         orr_stability own = judge_loop(&w, position);
         if (!own.is_stable || (found.is_stable && own.doubtful_period > found.doubtful_period))

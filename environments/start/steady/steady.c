@@ -1,24 +1,29 @@
-/* Between a run and the equations of its rest: reading the start, solving once for each, and writing back. */
+/* Between runs and the equations of their rest: reading each start, solving once for each, and writing back.
+ */
 #include "environments/start/steady/steady.h"
 
 #include "environments/model/continuous/dynamics.h"
 #include "environments/model/expression.h"
 #include "environments/model/plant_part.h"
-#include "environments/runtime/run.h"
 #include "environments/runtime/team.h"
 #include "environments/start/handover/handover.h"
-#include "environments/start/steady/solver.h"
+#include "environments/start/steady/attempt.h"
 
 #include <pthread.h>
 
 enum { MOST_REMEMBERED = 1 << 22 };   /* bytes of starts, besides the first */
 static const double CONFIRMED = 1e-8; /* of its scale: how near a coarse stage must bring a state to count */
 
-/* What one start leads to. A run that finds it locked waits for the one that is solving. */
+/* What a warm-up hands over is held. */
+static const orr_equations_request settling = {.holds = orr_coarse_keeps, .holds_initials = true};
+
+/* What one start leads to. Runs share it by reference. */
 typedef struct {
-    pthread_mutex_t lock;
-    double *rest; /* or NULL, until a solve succeeds */
+    GBytes *start;
+    orr_run *run;  /* the first to have that start */
+    double *slots; /* at the start, and then at rest */
     orr_work work;
+    GError *error;
 } solution;
 
 struct orr_steady {
@@ -26,7 +31,7 @@ struct orr_steady {
     orr_equations_slides slides;  /* all that there could be */
     orr_settling how;
     pthread_mutex_t lock;
-    GHashTable *solutions; /* by the bytes of their starts */
+    GHashTable *solutions; /* by their starts */
     size_t remembered;
 };
 
@@ -69,30 +74,60 @@ static void write_run(const orr_equations *eq, orr_run *run, const double *rest)
         orr_engine_set_input(run->engine, run->lane, i, run->timeline.cells.at[plant->input_cells.at[i]]);
 }
 
-/* Gives the slots as the coarse stage would hand them over, or NULL. A longer step may trip a latch or miss a
- * limit cycle, so they are only compared with where the way from the start leads. */
-static double *settle_coarsely(const struct orr_steady *steady, orr_run *run, orr_work *work) {
-    g_auto(orr_settler) s;
-    orr_settler_init(&s, steady->coarse, run);
-    g_autofree double *slots = orr_equations_read(steady->coarse, run);
-    orr_settled settled = {0};
-    bool ok = orr_find_rest(&s, ORR_SETTLE_COARSELY, slots, &settled, NULL);
-    work->settle_steps = work->coarse_steps = (uint64_t)s.evaluator.evaluations;
-    work->coarse_time = ok ? settled.ticks * steady->coarse->dt : 0;
-    return ok ? g_steal_pointer(&slots) : NULL;
+static uint64_t steps_of(const orr_attempt *t) {
+    return (uint64_t)(t->s.evaluations + t->plain.steps);
 }
 
-static uint64_t count_confirmed(const orr_settler *s, const double *rest, const orr_equations *coarse,
-                                const double *handed) {
-    uint64_t count = 0;
-    for (uint32_t i = s->eq->states, k = coarse->states; i < s->eq->count && k < coarse->count; i++, k++)
-        count += g_str_equal(s->eq->unknowns.at[i].name, coarse->unknowns.at[k].name) &&
-                 orr_offset(s, i, handed[k], rest[i]) <= CONFIRMED;
-    return count;
+static void conclude(orr_attempt *t, solution *found, uint32_t count) {
+    found->work.settle_steps += steps_of(t);
+    found->work.residual = t->heading.residual;
+    for (uint32_t i = 0; i < count; i++)
+        found->slots[i] = t->end.slots[i] + 0.0; /* which is never -0 */
+    if (found->error || orr_run_is_halted(found->run, &found->error))
+        return;
+    if (t->is_found)
+        orr_attempt_check_faults(t, &found->error);
+    else
+        orr_attempt_refuse(t, &found->error);
 }
 
-/* What a warm-up hands over is held. */
-static const orr_equations_request settling = {.holds = orr_coarse_keeps, .holds_initials = true};
+/* A longer step may trip a latch or miss a limit cycle, so what the coarse stage would hand over is only
+ * compared with where the way from the start has led. */
+static void count_coarse_work(const orr_attempt *coarse, const orr_attempt *fine, orr_work *work) {
+    const orr_equations *from = coarse->s.eq, *to = fine->s.eq;
+    work->settle_steps += work->coarse_steps = steps_of(coarse);
+    work->coarse_time = coarse->is_found ? coarse->plain.time * from->dt : 0;
+    for (uint32_t i = to->states, k = from->states; coarse->is_found && i < to->count && k < from->count;
+         i++, k++)
+        work->moved_states += g_str_equal(to->unknowns.at[i].name, from->unknowns.at[k].name) &&
+                              orr_attempt_offset(fine, i, coarse->end.slots[k]) <= CONFIRMED;
+}
+
+/* The solver can follow a slide here only by chattering. So a plant that may have one is tried again, in
+ * equations where a thin layer leads onto each. Their rest points are exact. */
+static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain, solution *found) {
+    const double small = 1e-3;     /* the scale of a weight until it has one, since it rises from nothing */
+    const double quick = 0.01;     /* of the plant's shortest time scale */
+    const double rounding = 1e-12; /* of a scale: what is left of a speed that friction holds at 0 */
+    uint32_t count = steady->fine->count;
+    orr_equations_request request = settling;
+    request.slides = steady->slides;
+    request.approach = quick * steady->fine->dt * (plain->quickest ?: 1);
+    g_autoptr(orr_equations) eq = orr_equations_new(found->run->model, &request);
+    if (!eq || !eq->pattern)
+        return conclude(plain, found, count);
+    g_autofree double *slots =
+        memcpy(orr_equations_read(eq, found->run), plain->start, count * sizeof *slots);
+    g_auto(orr_attempt) t;
+    orr_attempt_init(&t, eq, found->run, slots, steady->how, &found->error);
+    for (uint32_t i = count; i < eq->count; i++)
+        t.plain.stepper.scales.at[i - eq->continuous].peak = t.s.scale[i] = small;
+    orr_attempts_settle(&t, 1);
+    for (uint32_t i = eq->continuous; i < count; i++)
+        t.end.slots[i] = fabs(t.end.slots[i]) < rounding * t.s.scale[i] ? 0 : t.end.slots[i];
+    found->work.settle_steps += steps_of(plain);
+    conclude(&t, found, count);
+}
 
 static orr_equations_slides find_slides(const orr_model *model) {
     orr_equations_slides slides = {0};
@@ -103,103 +138,101 @@ static orr_equations_slides find_slides(const orr_model *model) {
     return slides;
 }
 
-/* Tries again with equations in which a thin layer leads onto each slide. Their rest points are exact. */
-static bool settle_on_slides(const struct orr_steady *steady, const orr_settler *plain, double *slots,
-                             orr_work *work) {
-    const double small = 1e-3;     /* the scale of a weight until it has one, since it rises from nothing */
-    const double quick = 0.01;     /* of the plant's shortest time scale */
-    const double rounding = 1e-12; /* of a scale: what is left of a speed that friction holds at 0 */
-    orr_run *run = plain->evaluator.run;
-    orr_equations_request request = settling;
-    request.slides = steady->slides;
-    request.approach = quick * plain->eq->dt / (plain->fastest ?: 1);
-    g_autoptr(orr_equations) eq = orr_equations_new(run->model, &request);
-    if (!eq || !eq->pattern)
-        return false;
-    g_autofree double *rest = memcpy(orr_equations_read(eq, run), slots, plain->eq->count * sizeof *slots);
-    g_auto(orr_settler) s;
-    orr_settler_init(&s, eq, run);
-    for (uint32_t i = plain->eq->count; i < eq->count; i++)
-        s.scale[i] = small;
-    orr_settled settled = {0};
-    g_autoptr(GError) refusal = NULL;
-    if (!orr_find_rest(&s, steady->how, rest, &settled, &refusal))
-        return false;
-    for (uint32_t i = 0; i < plain->eq->count; i++)
-        slots[i] = i >= eq->continuous && fabs(rest[i]) < rounding * s.scale[i] ? 0 : rest[i];
-    work->settle_steps += (uint64_t)s.evaluator.evaluations;
-    work->residual = settled.residual;
-    return true;
-}
-
-/* Takes `slots`, and on success makes them the solution's rest. */
-static void solve(const struct orr_steady *steady, orr_run *run, double *slots, solution *found,
-                  GError **error) {
-    found->work = (orr_work){0};
-    g_autofree double *handed = steady->coarse ? settle_coarsely(steady, run, &found->work) : NULL;
-    g_auto(orr_settler) s;
-    orr_settler_init(&s, steady->fine, run);
-    s.stops_at_slides = steady->slides.length;
-    orr_settled settled = {0};
-    found->rest = slots;
-    g_autoptr(GError) refusal = NULL;
-    bool is_found = orr_find_rest(&s, steady->how, slots, &settled, &refusal);
-    found->work.settle_steps += (uint64_t)s.evaluator.evaluations;
-    found->work.residual = settled.residual;
-    if (!is_found && !(settled.has_slid && settle_on_slides(steady, &s, slots, &found->work))) {
-        g_clear_pointer(&found->rest, g_free);
-        if (!orr_run_is_halted(run, error))
-            orr_error_merge(error, refusal);
-    }
-    found->work.moved_states =
-        handed && found->rest ? count_confirmed(&s, found->rest, steady->coarse, handed) : 0;
-}
-
-static void solution_free(void *data) {
-    solution *found = data;
-    pthread_mutex_destroy(&found->lock);
-    g_free(found->rest);
-    g_free(found);
-}
-
-/* Sets `*is_shared` unless the caller must free it. Rates in C may read anything, so theirs never is. */
-static solution *solution_for(struct orr_steady *steady, GBytes *start, bool *is_shared) {
+/* Rates in C may read anything, so their solutions are never shared. */
+static void remember(struct orr_steady *steady, solution *found) {
     pthread_mutex_lock(&steady->lock);
-    solution *found = g_hash_table_lookup(steady->solutions, start);
-    *is_shared = found || (steady->remembered < MOST_REMEMBERED && !steady->fine->has_c_rates);
-    if (!found) {
-        pthread_mutex_init(&(found = g_new0(solution, 1))->lock, NULL);
-        steady->remembered += g_bytes_get_size(start);
-        if (*is_shared)
-            g_hash_table_insert(steady->solutions, g_bytes_ref(start), found);
+    if (steady->remembered < MOST_REMEMBERED && !found->error && !steady->fine->has_c_rates) {
+        steady->remembered += g_bytes_get_size(found->start);
+        g_hash_table_replace(steady->solutions, found->start, g_atomic_rc_box_acquire(found));
     }
     pthread_mutex_unlock(&steady->lock);
-    return found;
 }
 
-bool orr_steady_start(orr_run *run, GError **error) {
-    struct orr_steady *steady = run->model->steady;
+static void solve_together(struct orr_steady *steady, solution *const *pending, uint32_t count) {
+    orr_attempt fine[ORR_WIDEST], coarse[ORR_WIDEST];
+    uint32_t coarse_count = steady->coarse ? count : 0;
+    for (uint32_t k = 0; k < coarse_count; k++) {
+        g_autofree double *slots = orr_equations_read(steady->coarse, pending[k]->run);
+        orr_attempt_init(&coarse[k], steady->coarse, pending[k]->run, slots, ORR_SETTLE_COARSELY, NULL);
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        orr_attempt_init(&fine[k], steady->fine, pending[k]->run, pending[k]->slots, steady->how,
+                         &pending[k]->error);
+        fine[k].is_brief = steady->slides.length;
+    }
+    orr_attempts_settle(coarse, coarse_count);
+    orr_attempts_settle(fine, count);
+    for (uint32_t k = 0; k < count; k++) {
+        if (fine[k].is_brief && !fine[k].is_found)
+            settle_on_slides(steady, &fine[k], pending[k]);
+        else
+            conclude(&fine[k], pending[k], steady->fine->count);
+        if (steady->coarse) {
+            count_coarse_work(&coarse[k], &fine[k], &pending[k]->work);
+            orr_attempt_clear(&coarse[k]);
+        }
+        orr_attempt_clear(&fine[k]);
+        remember(steady, pending[k]);
+    }
+}
+
+static void solution_clear(void *data) {
+    solution *found = data;
+    g_bytes_unref(found->start);
+    g_free(found->slots);
+    g_clear_error(&found->error);
+}
+
+static void solution_unref(void *found) {
+    g_atomic_rc_box_release_full(found, solution_clear);
+}
+
+/* One that is remembered, or pending, or else a new one, which it adds to those. */
+static solution *solution_for(struct orr_steady *steady, orr_run *run, solution **pending, uint32_t *count) {
     orr_continuous_guess_delays(run);
     g_autofree double *slots = orr_equations_read(steady->fine, run);
     g_autoptr(GBytes) start = describe_start(steady->fine, run, slots);
-    bool is_shared;
-    solution *found = solution_for(steady, start, &is_shared);
-    pthread_mutex_lock(&found->lock);
-    if (!found->rest)
-        solve(steady, run, g_steal_pointer(&slots), found, error);
+    pthread_mutex_lock(&steady->lock);
+    solution *found = g_hash_table_lookup(steady->solutions, start);
+    for (uint32_t k = 0; k < *count && !found && !steady->fine->has_c_rates; k++)
+        found = g_bytes_equal(pending[k]->start, start) ? pending[k] : NULL;
+    found = found ? g_atomic_rc_box_acquire(found) : NULL;
+    pthread_mutex_unlock(&steady->lock);
+    if (found)
+        return found;
+    solution fresh = {g_steal_pointer(&start), run, g_steal_pointer(&slots)};
+    return pending[(*count)++] = g_atomic_rc_box_dup(sizeof fresh, &fresh);
+}
+
+static void take_solution(orr_run *run, const solution *found, GError **error) {
     run->work.settle_steps += found->work.settle_steps;
     run->work.coarse_steps += found->work.coarse_steps;
     run->work.coarse_time += found->work.coarse_time;
     run->work.moved_states += found->work.moved_states;
     run->work.residual = found->work.residual;
-    const double *rest = found->rest;
-    pthread_mutex_unlock(&found->lock);
-    bool ok = rest != NULL;
-    if (ok)
-        write_run(steady->fine, run, rest);
-    if (!is_shared)
-        solution_free(found);
-    return ok;
+    if (found->error)
+        orr_error_merge(error, found->error);
+    else
+        write_run(run->model->steady->fine, run, found->slots);
+}
+
+void orr_steady_start(orr_run *runs, uint32_t count) {
+    struct orr_steady *steady = runs->model->steady;
+    g_autofree solution **found = g_new0(solution *, count);
+    solution *pending[ORR_WIDEST];
+    for (uint32_t k = 0, waiting = 0; k < count; k++) {
+        if (!runs[k].timeline.failure)
+            found[k] = solution_for(steady, &runs[k], pending, &waiting);
+        if (k + 1 < count && waiting < (steady->fine->order ? ORR_WIDEST : 1))
+            continue;
+        solve_together(steady, pending, waiting);
+        waiting = 0;
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        if (found[k])
+            take_solution(&runs[k], found[k], &runs[k].timeline.failure);
+        g_clear_pointer(&found[k], solution_unref);
+    }
 }
 
 static void steady_free(void *data) {
@@ -217,8 +250,7 @@ struct orr_steady *orr_steady_new(orr_compiler *compiler) {
     const orr_spec *init = orr_spec_get(model->description, "init"), *coarse = orr_spec_get(init, "coarse");
     struct orr_steady *steady = orr_model_own(model, g_new0(struct orr_steady, 1), steady_free);
     pthread_mutex_init(&steady->lock, NULL);
-    steady->solutions =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, solution_free);
+    steady->solutions = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, solution_unref);
     steady->how = orr_spec_says(init, "unstable", "allow") ? ORR_SETTLE_NEAREST
                   : orr_spec_says(init, "coarse", "none")  ? ORR_SETTLE_BY_STEPPING
                                                            : ORR_SETTLE_SHORT_CUT;

@@ -6,16 +6,26 @@
 enum { WORK_OF_A_RATE = 6, WORK_OF_A_CALL = 20 };
 enum { LONGEST_BURST = 1 << 22 }; /* of work between looks at Ctrl-C */
 
+enum { MOST_CALLS = 1 << 13 }; /* of the rates in one step, beyond which they are taken to have blown up */
+
 static uint32_t variable_count(const orr_stepping *p) {
     return p->s->eq->count - p->s->eq->continuous;
 }
 
+/* A step may drain a tank a trifle below 0, out of the domain of its root. It then reads as empty. */
 static void give_rates(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
     orr_stepping *p = data;
     uint32_t first = p->s->eq->continuous;
-    memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
-    orr_evaluate_rates(&p->s->evaluator, &p->at);
+    double sum = 0, *slots = memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
+    orr_evaluate_rates(p->s, &p->at);
+    for (uint32_t i = 0; i < variable_count(p); i++)
+        sum += p->at.rates[first + i];
+    for (uint32_t i = 0; isnan(sum) && i < variable_count(p); i++)
+        slots[i] = y[i] < 0 && -y[i] < orr_stepper_absolute(&p->stepper, i) ? 0 : y[i];
+    if (isnan(sum))
+        orr_evaluate_rates(p->s, &p->at);
     memcpy(rates, p->at.rates + first, variable_count(p) * sizeof *y);
+    rates[0] = ++p->calls > MOST_CALLS ? NAN : rates[0];
     p->work += WORK_OF_A_RATE * variable_count(p) + WORK_OF_A_CALL;
 }
 
@@ -24,7 +34,7 @@ static void give_jacobian(void *data, G_GNUC_UNUSED double time, const double *y
     const orr_equations *eq = p->s->eq;
     uint32_t first = eq->continuous;
     memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
-    orr_evaluate_slopes(&p->s->evaluator, &p->at);
+    orr_evaluate_slopes(p->s, &p->at);
     for (uint32_t k = eq->unknowns.at[first].row.first; k < eq->jacobian.length; k++) {
         orr_partial place = eq->jacobian.at[k];
         if (place.column >= first)
@@ -35,7 +45,7 @@ static void give_jacobian(void *data, G_GNUC_UNUSED double time, const double *y
 }
 
 static orr_system system_of(orr_stepping *p) {
-    const orr_row *rows = p->s->evaluator.rows;
+    const orr_row *rows = p->s->rows;
     return (orr_system){give_rates,
                         give_jacobian,
                         p,
@@ -60,7 +70,7 @@ static void solve_implicit(orr_stepping *p) {
 }
 
 static void load_line(orr_stepping *p, const orr_unknown *line, double feed, bool is_at_rest) {
-    const orr_run *run = p->s->evaluator.run;
+    const orr_run *run = p->s->run;
     if (is_at_rest) {
         orr_engine_fill_line(p->engine, 0, line->index, feed);
     } else if (line->target != ORR_NO_INDEX && p->s->eq->dt == run->model->facts.dt) {
@@ -80,8 +90,8 @@ static void load_engine(orr_stepping *p, bool is_at_rest) {
     const orr_equations *eq = p->s->eq;
     const double *slots = p->at.slots;
     for (uint32_t i = 0; i < eq->graph->parameters.length; i++)
-        orr_engine_set_parameter(
-            p->engine, 0, i, orr_engine_parameter(p->s->evaluator.run->engine, p->s->evaluator.run->lane, i));
+        orr_engine_set_parameter(p->engine, 0, i,
+                                 orr_engine_parameter(p->s->run->engine, p->s->run->lane, i));
     feed_inputs(p);
     orr_engine_initialise(p->engine, 0);
     for (uint32_t i = 0; i < eq->continuous; i++) {
@@ -97,7 +107,7 @@ static void load_engine(orr_stepping *p, bool is_at_rest) {
             orr_engine_set_signal(p->engine, 0, eq->unknowns.at[i].index, slots[i]);
 }
 
-bool orr_stepping_init(orr_stepping *p, orr_settler *s, const double *slots, bool is_at_rest,
+bool orr_stepping_init(orr_stepping *p, orr_evaluator *s, const double *slots, bool is_at_rest,
                        GError **error) {
     const orr_equations *eq = s->eq;
     *p = (orr_stepping){s, orr_operating_point_new(eq, slots),
@@ -123,85 +133,16 @@ void orr_stepping_clear(orr_stepping *p) {
     orr_workspace_clear(&p->workspace);
 }
 
-/* Slides, which the solver can follow here only by chattering. */
-
-/* The greatest difference in a rate, for its variable's scale. */
-static double rates_apart(const orr_stepping *p, const double *a, const double *b, uint32_t *which) {
-    double most = 0;
-    for (uint32_t i = 0; i < variable_count(p); i++) {
-        double apart = fabs(a[i] - b[i]) / p->s->scale[p->s->eq->continuous + i];
-        *which = apart > most ? i : *which;
-        most = fmax(most, apart);
-    }
-    return most;
-}
-
-/* Goes straight on from `y` for a share of the scales. If a rate jumps on the way, moves `y` just past that.
- */
-static bool crosses_jump(orr_stepping *p, double *y, double share, uint32_t *which) {
-    enum { HALVINGS = 16, MOST_SHRINKING = 8 };
-    size_t count = variable_count(p);
-    g_autofree double *way = g_new0(double, 5 * count);
-    double *point = way + count, *before = point + count, *after = before + count, *middle = after + count;
-    give_rates(p, 0, y, way);
-    memcpy(before, way, count * sizeof *way);
-    double lo = 0, hi = share / rates_apart(p, way, point, which), whole = 0;
-    for (int halving = 0; halving <= HALVINGS; halving++) {
-        double at = halving ? (lo + hi) / 2 : hi;
-        for (size_t i = 0; i < count; i++)
-            point[i] = y[i] + at * way[i];
-        if (!isfinite(at))
-            return false;
-        give_rates(p, 0, point, middle);
-        bool is_past =
-            !halving || rates_apart(p, before, middle, which) > rates_apart(p, middle, after, which);
-        *(is_past ? &hi : &lo) = at;
-        memcpy(is_past ? after : before, middle, count * sizeof *middle);
-        double left = rates_apart(p, before, after, which);
-        whole = halving ? whole : left;
-        if (!(left > whole / MOST_SHRINKING))
-            return false;
-    }
-    for (size_t i = 0; i < count; i++)
-        y[i] += hi * way[i];
-    return true;
-}
-
-/* Now and then it looks for a jump just ahead, beyond which the rates lead straight back. A brief slide is
- * stepped through, but one that lasts is a fault. */
-static void watch_for_sliding(orr_stepping *p) {
-    enum { STEPS_PER_LOOK = 256, MOST_CHATTER = 32 };
-    const double ahead = 1e-4, back = 1e-6; /* shares of a scale */
-    orr_stepper *stepper = &p->stepper;
-    if (stepper->fault || p->s->evaluator.rows || (p->engine && stepper->end - stepper->start >= 1) ||
-        ++p->short_steps % STEPS_PER_LOOK)
-        return;
-    g_autofree double *y = g_new(double, variable_count(p));
-    for (uint32_t i = 0; i < variable_count(p); i++)
-        y[i] = orr_stepper_value(stepper, i, stepper->end);
-    uint32_t culprit = 0;
-    double work = p->work;
-    bool slides = crosses_jump(p, y, ahead, &culprit) && crosses_jump(p, y, back, &culprit);
-    p->work = work;
-    p->chatter = slides ? p->chatter + 1 : p->chatter - (p->chatter > 0);
-    if (p->chatter == MOST_CHATTER) {
-        stepper->fault = ORR_FAULT_CRAWLING;
-        stepper->culprit = culprit;
-    }
-}
-
-/* Stepping. */
-
 static void step_solver(orr_stepping *p) {
     orr_system system = system_of(p);
+    p->calls = 0;
     if (p->stepper.start == p->stepper.end)
         solve_implicit(p);
-    p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_evaluator_is_halted(&p->s->evaluator);
+    p->is_stalled |= p->stepper.fault || p->work > p->most_work || orr_evaluator_is_halted(p->s);
     if (p->is_stalled)
         return;
     orr_stepper_advance(&p->stepper, &system, &p->workspace, p->stepper.end);
-    watch_for_sliding(p);
-    p->is_stalled = p->is_sliding = p->stepper.fault == ORR_FAULT_CRAWLING;
+    p->is_stalled = p->stepper.fault == ORR_FAULT_CRAWLING;
 }
 
 static void integrate(orr_stepping *p, double until) {
@@ -217,7 +158,7 @@ static void step_engine(orr_stepping *p, int64_t ticks) {
     for (int64_t burst; ticks > 0 && !p->is_stalled; ticks -= burst) {
         burst = MIN(ticks, LONGEST_BURST / eq->count + 1);
         orr_engine_advance(p->engine, orr_engine_tick(p->engine) + burst);
-        p->is_stalled = orr_engine_failure(p->engine, 0) || orr_evaluator_is_halted(&p->s->evaluator);
+        p->is_stalled = orr_engine_failure(p->engine, 0) || orr_evaluator_is_halted(p->s);
         p->work += (double)burst * (eq->stages + eq->continuous - eq->states) + WORK_OF_A_CALL;
         p->steps += (double)burst;
     }
@@ -261,7 +202,7 @@ void orr_stepping_read(orr_stepping *p) {
     const orr_equations *eq = p->s->eq;
     for (uint32_t i = eq->states; i < eq->continuous; i++)
         p->at.slots[i] = orr_engine_state(p->engine, 0, i - eq->states);
-    orr_evaluate_dead_times(&p->s->evaluator, &p->at, p->engine, 0, true);
+    orr_evaluate_dead_times(p->s, &p->at, p->engine, 0, true);
     /* The held signals are no longer those that the solver stepped under. */
     if (p->engine && p->time > 0)
         orr_stepper_cut(&p->stepper, p->time);
@@ -293,7 +234,7 @@ static bool has_faded(const double *swings, int count, bool is_last) {
 }
 
 /* Second differences from one period to the next leave out the slow modes, which sampling does not affect. */
-bool orr_push_fades(orr_settler *s, const orr_operating_point *rest, uint32_t period, double most_work) {
+bool orr_push_fades(orr_evaluator *s, const orr_operating_point *rest, uint32_t period, double most_work) {
     const orr_equations *eq = s->eq;
     g_auto(orr_operating_point) pushed = orr_operating_point_new(eq, rest->slots);
     for (uint32_t i = 0; i < eq->count; i++) {
@@ -307,10 +248,10 @@ bool orr_push_fades(orr_settler *s, const orr_operating_point *rest, uint32_t pe
         return false;
     g_autofree struct { double offset, change; } *last = g_malloc0_n(eq->count, sizeof *last);
     double swings[MOST_PERIODS] = {0};
-    for (int count = 1; !orr_evaluator_is_halted(&s->evaluator); count++) {
+    for (int count = 1; !orr_evaluator_is_halted(s); count++) {
         orr_stepping_advance(&p, period);
         orr_stepping_read(&p);
-        s->evaluator.evaluations += period;
+        s->evaluations += period;
         double *swing = &swings[count - 1];
         for (uint32_t i = eq->stages; i < eq->count; i++) {
             double offset = (p.at.slots[i] - rest->slots[i]) / (PUSH * s->scale[i]),

@@ -49,8 +49,8 @@ static bool write_rows(void *data, G_GNUC_UNUSED const orr_rows *rows, const cha
 }
 
 static void format_run(G_GNUC_UNUSED void *data, const orr_run_record *record, GString *text) {
-    g_string_append_printf(text, "run %zu %" G_GUINT64_FORMAT " %d %a", record->point, record->run,
-                           record->status, record->time);
+    g_string_append_printf(text, "run %zu %" G_GUINT64_FORMAT " %d %a %" G_GUINT64_FORMAT, record->point,
+                           record->run, record->status, record->time, record->work.settle_steps);
 }
 
 static bool write_run(void *data, const orr_run_record *record, const char *text, G_GNUC_UNUSED size_t length,

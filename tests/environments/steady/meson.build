@@ -1,1 +1,6 @@
-suites += {'steady': files('test_steady.c'), 'steady_random_plants': files('test_random_plants.c')}
+suites += {
+  'steady': files('test_steady.c'),
+  'steady_lanes': files('test_lanes.c', '../experiment/transcript.c'),
+  'steady_random_flows': files('test_random_flows.c'),
+  'steady_random_plants': files('test_random_plants.c'),
+}

@@ -465,6 +465,36 @@ START_TEST(a_guess_that_runs_off_is_only_a_guess) {
     assert_unsteady(_i, "continuous: {x: {guess: 0, rate: exp(-x)}}", "x changes by");
 }
 
+/* A search that has run far off must not leave the next with its scales. */
+START_TEST(an_outlet_that_saturates_short_of_the_feed_is_refused) {
+    const char *tank = "continuous: {h: {guess: 0, rate: '(1 - min(0.6573 * h, 0.8808)) / 0.2841'}}";
+    assert_unsteady(0, tank, "h changes by 0.42 per second");
+    g_autofree char *any = g_strconcat("duration: 1\ninit: {unstable: allow}\n", tank, NULL);
+    assert_refused(any, "h changes by 0.42 per second");
+}
+
+START_TEST(a_saturating_reaction_runs_to_its_end) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady",
+        "P: {guess: 0, rate: 411.7 * S / (0.1 + S)}, S: {guess: 4.737, rate: -411.7 * S / (0.1 + S)}");
+    assert_rests_at(&run, "P", 4.737);
+}
+
+/* What is left falls like 1 / t, and is soon lost in the rounding of the exchange. */
+START_TEST(a_slow_end_beside_a_quick_exchange_is_rest) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady",
+        "a: {guess: 1, rate: 200 * (b - a / 2) - 100 * a * b}, b: {guess: 0, rate: 200 * (a / 2 - b)},"
+        "c: {guess: 0, rate: 100 * a * b}");
+    assert_rests_at(&run, "c", 1);
+}
+
+/* Newton's first step from near the top of the curve leaps over many roots. */
+START_TEST(the_nearest_point_is_not_where_newton_leaps) {
+    g_auto(plant_rows) run = variables_at_rest("{unstable: allow}", "x: {guess: 1.6, rate: sin(x)}");
+    assert_rests_at(&run, "x", G_PI);
+}
+
 START_TEST(an_unstable_point_is_had_on_request) {
     g_auto(plant_rows) upright =
         variables_at_rest("{unstable: allow}", "x: {guess: 2.6, rate: v}, v: {guess: 0, rate: -sin(x)}");
@@ -519,7 +549,9 @@ Suite *test_suite(void) {
         a_tie_at_rest_is_judged_by_its_sides, a_sum_is_conserved_across_ten_orders,
         no_unit_of_time_is_special, tanks_drain_empty_through_roots,
         an_end_that_depends_on_the_way_is_stepped_to, an_unstable_point_is_had_on_request,
-        a_long_rod_is_judged_at_its_slowest_mode);
+        a_long_rod_is_judged_at_its_slowest_mode, an_outlet_that_saturates_short_of_the_feed_is_refused,
+        a_saturating_reaction_runs_to_its_end, a_slow_end_beside_a_quick_exchange_is_rest,
+        the_nearest_point_is_not_where_newton_leaps);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
