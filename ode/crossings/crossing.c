@@ -132,16 +132,22 @@ static bool grazes(search *self, double from) {
     return false;
 }
 
-/* Whether the rounding of the variables could move some margin to 0 or from it, other than one on a slide. */
+/* Whether rounding could move some margin to 0 or from it, other than one on a slide. */
 static bool is_blurred_at(search *self, double time) {
     const orr_binding *binding = &self->guard->binding;
     const orr_rhs *rhs = binding->code.rhs;
+    if (!rhs->slopes || self->blends)
+        return false;
+    orr_interval *arguments = self->network->bounds.at, margins[ORR_MOST_MARGINS];
+    orr_interval clock[ORR_CLOCK_SIZE] = {{time, time}};
     gather(self, time);
+    orr_binding_bound_ramps(self->network, binding, time, time, arguments);
     ORR_EACH(link, &binding->links) {
         double value = binding->arguments.at[link->argument], blur = 2 * DBL_EPSILON * fabs(value);
-        self->network->bounds.at[link->argument] = (orr_interval){value - blur, value + blur};
+        arguments[link->argument] = (orr_interval){value - blur, value + blur};
     }
-    const orr_interval *margins = bound(self, rhs->margins, time, time);
+    const orr_interval *bounds[ORR_SPACES] = {[ORR_SPACE_CLOCK] = clock, [ORR_SPACE_ARGUMENT] = arguments};
+    orr_program_bound_rounding(rhs->margins, &self->inputs, bounds, margins);
     bool any = false;
     for (uint32_t k = 0; k < rhs->comparisons.length; k++)
         any |= margins[k].lo < margins[k].hi && margins[k].lo <= 0 && margins[k].hi >= 0 &&
@@ -150,7 +156,7 @@ static bool is_blurred_at(search *self, double time) {
 }
 
 /* Just after a flip, the value may waver for as long as the margin stays within its rounding. */
-static void pass_wavering(search *self) {
+static void pass_wavering(search *self, bool is_cut) {
     const orr_rhs *rhs = self->guard->binding.code.rhs;
     double ahead = fabs(self->same) * ORR_SAME_INSTANT, most = (self->end - self->same) / 16;
     if (rhs->slopes && !self->blends && rhs->comparisons.length == 1 && ahead > 0) {
@@ -161,14 +167,17 @@ static void pass_wavering(search *self) {
             ahead *= 2;
     }
     /* A variable that is far larger than the margin moves it in steps, while a smaller one draws it back. */
-    if (rhs->slopes && !self->blends && self->guard->role != ORR_GUARD_SWITCH)
+    if (self->guard->role != ORR_GUARD_SWITCH)
         while (ahead > 0 && ahead < crowded * fabs(self->same) && is_blurred_at(self, self->same + ahead))
             ahead *= 2;
     /* The same where a function of the time only touches a corner, which a step can do without. */
     if (rhs->smooth && !self->guard->binding.links.length &&
         self->guard->pace.gap < crowded * fabs(self->same))
         ahead = MAX(ahead, 2 * self->guard->pace.gap);
-    self->same += MIN(ahead, most);
+    /* After a cut it may truly turn back at once, as at a bounce. */
+    double past = self->same + MIN(ahead, most);
+    if (!is_cut || orr_same_value(value_at(self, past), self->guard->value))
+        self->same = past;
 }
 
 /* Marches over stretches that are shown to be simple, halving the others. Where bounds never decide, as for
@@ -182,8 +191,10 @@ static void search_bounded(search *self) {
         return;
     if (!has_curves(self))
         guard->wake = self->end = self->same + MAX(guard->span, fabs(self->same) * ORR_SAME_INSTANT * 4);
-    if (guard->flipped_at == self->same && (self->start < self->same || !binding->links.length))
-        pass_wavering(self);
+    /* A switch on the same threshold may cut the step just after the flip. */
+    bool is_cut = binding->links.length && self->start == self->same;
+    if (self->same - guard->flipped_at <= (is_cut ? crowded * fabs(self->same) : 0))
+        pass_wavering(self, is_cut);
     double span = self->end - self->same, width = span, narrowest = width, least = 0;
     unsigned work = 0;
     for (; self->same < self->end; work++) {
@@ -197,8 +208,11 @@ static void search_bounded(search *self) {
         } else if (finds_change(self, to, INFINITY) ||
                    (!simple && least < span * 0x1p-40 && grazes(self, from))) {
             return;
-        } else if (simple && (width = 2 * MAX(width, shortest)) > 64 * narrowest) { /* a hard spot is past */
+        } else if (simple && (width = 2 * MAX(width, shortest)) > 64 * narrowest) {
             narrowest = width;
+            /* A hard spot is past, unless the stretch was only too short for a blurred margin to move. */
+            if (is_blurred_at(self, to))
+                continue;
             least = 0;
             /* A long step may hold any number of them, and will probably be cut first. */
             if (work > LONG_SCAN && self->same < self->end) {

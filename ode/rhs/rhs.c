@@ -139,6 +139,41 @@ static bool has_margin(const translator *self, const orr_node *node) {
     return moves;
 }
 
+/* Whether `piece` is one of the values that `whole` chooses from, as x is in clip(x, 0, 1). */
+static bool is_piece_of(const orr_ir *ir, orr_ref piece, orr_ref whole, int depth) {
+    const orr_node *node = orr_ir_node(ir, whole);
+    bool chooses = node->op == ORR_OP_MIN || node->op == ORR_OP_MAX || node->op == ORR_OP_SELECT;
+    return piece == whole || (chooses && depth > 0 &&
+                              (is_piece_of(ir, piece, node->arg[node->arity - 2], depth - 1) ||
+                               is_piece_of(ir, piece, node->arg[node->arity - 1], depth - 1)));
+}
+
+/* a - b, taken piece by piece where one is a piece of the other. The value is the same, but bounds then show
+ * that x - clip(x, 0, 1) stays 0 between the limits. */
+static orr_ref difference(orr_ir *ir, orr_ref a, orr_ref b, int depth) {
+    if (a == b)
+        return orr_ir_constant(ir, 0);
+    bool splits_b = is_piece_of(ir, a, b, depth);
+    if (!splits_b && !is_piece_of(ir, b, a, depth))
+        return orr_ir_sub(ir, a, b);
+    const orr_node *node = orr_ir_node(ir, splits_b ? b : a);
+    orr_ref args[3] = {node->arg[0]};
+    for (uint32_t k = node->arity - 2; k < node->arity; k++)
+        args[k] = difference(ir, splits_b ? a : node->arg[k], splits_b ? node->arg[k] : b, depth - 1);
+    orr_op opposite = node->op == ORR_OP_MIN ? ORR_OP_MAX : ORR_OP_MIN;
+    return orr_ir_apply(ir, splits_b && node->op != ORR_OP_SELECT ? opposite : node->op, args);
+}
+
+/* Of the operands of the node that was just translated. One that is fixed may be infinite. */
+static orr_ref subtract(const translator *self, const orr_node *node) {
+    enum { DEEPEST_PIECE = 4 };
+    orr_ir *ir = self->rhs_set->ir;
+    return translation_of(self, node->arg[0])->degree == FIXED ||
+                   translation_of(self, node->arg[1])->degree == FIXED
+               ? orr_ir_sub(ir, self->args[0], self->args[1])
+               : difference(ir, self->args[0], self->args[1], DEEPEST_PIECE);
+}
+
 bool orr_rhs_is_variable(const orr_rhs_set *rhs_set, const orr_rhs *rhs, const orr_node *load) {
     if (load->space != ORR_SPACE_ARGUMENT)
         return load->space == ORR_SPACE_OWN;
@@ -215,8 +250,10 @@ orr_rhs *orr_rhs_make_test(translator *self, orr_ref test, break_kind kind) {
         translation *result = orr_rhs_translate(self, i);
         rhs->nested |= i + 1 < self->reached->len && result->degree != FIXED &&
                        (has_stairs(node) || is_comparison(node->op));
+        if (node->op == ORR_OP_SUB)
+            result->ref = subtract(self, node);
         if (has_margin(self, node)) {
-            *orr_array_push(&margins) = orr_ir_sub(ir, self->args[0], self->args[1]);
+            *orr_array_push(&margins) = subtract(self, node);
             *orr_array_push(&rhs->comparisons) = (uint8_t)node->op;
             result->ref = with_slack(ir, node->op, self->args[0], self->args[1]);
         }
