@@ -6,6 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+static inline orr_quad inverse_of(const orr_quad *a) {
+    orr_four scale = 1 / (a->re * a->re + a->im * a->im);
+    return (orr_quad){a->re * scale, -a->im * scale};
+}
+
+static inline orr_quad difference_of(const orr_quad *a, orr_quad b) {
+    return (orr_quad){a->re - b.re, a->im - b.im};
+}
+
+/* GCC would copy a whole structure through the stack. */
+static inline void put(orr_quad *to, orr_quad value) {
+    to->re = value.re;
+    to->im = value.im;
+}
+
+#define PUT(place, a) put(&(place), a)
+#define ELEMENT orr_quad
+#define TIMES(a, b) orr_quad_times(&(a), &(b))
+#define LESS(a, b) difference_of(&(a), b)
+#define INVERSE(a) inverse_of(&(a))
+#include "core/elimination.inc.h"
+
 enum { MOST_ENTRIES = 1 << 24 }; /* about a gigabyte */
 
 orr_quad_lu *orr_quad_lu_new(const orr_pattern *pattern) {
@@ -98,48 +120,17 @@ static void solve_with_pivots(const orr_quad_lu *lu, orr_quad *x) {
     }
 }
 
-/* Subtracts a multiple of some adjacent entries from the rows of `x` that they are in. */
-static inline void subtract_multiple(orr_quad *x, const orr_quad_lu *lu, uint32_t from, uint32_t to,
-                                     const orr_quad *multiple) {
-    const uint32_t *rows = lu->order->rows;
-    const orr_quad *values = lu->values, factor = {multiple->re, multiple->im};
-    for (size_t i = from; i < to; i++) {
-        orr_quad product = orr_quad_times(&values[i], &factor), *row = &x[rows[i]];
-        row->re -= product.re;
-        row->im -= product.im;
-    }
-}
-
-static inline void put(orr_quad *to, orr_quad value) {
-    to->re = value.re;
-    to->im = value.im;
-}
-
-/* Left-looking, as in KLU: each column takes in those before it. */
-static inline void factor_column(orr_quad_lu *lu, uint32_t k, const orr_quad *shift) {
-    const orr_elimination *order = lu->order;
-    const uint32_t *rows = order->rows, pivot = order->pivots[k], end = order->starts[k + 1];
-    orr_quad *x = lu->column;
-    for (uint32_t i = order->starts[k]; i < end; i++)
-        put(&x[rows[i]], (orr_quad){-lu->matrix[i] - (orr_four){0}});
-    if (!lu->unshifted || !lu->unshifted[k]) {
-        x[k].re += shift->re;
-        x[k].im = shift->im;
-    }
-    for (uint32_t i = order->inner[k]; i < pivot; i++)
-        subtract_multiple(x, lu, order->pivots[rows[i]] + 1, order->starts[rows[i] + 1], &x[rows[i]]);
-    for (uint32_t i = order->starts[k]; i < pivot; i++)
-        put(&lu->values[i], x[rows[i]]);
-    orr_four scale = 1 / (x[k].re * x[k].re + x[k].im * x[k].im);
-    orr_quad inverse = {x[k].re * scale, -x[k].im * scale};
-    put(&lu->values[pivot], inverse);
-    for (uint32_t i = pivot + 1; i < end; i++)
-        put(&lu->values[i], orr_quad_times(&x[rows[i]], &inverse));
-}
-
 ORR_ALSO_WIDE static void factor(orr_quad_lu *lu, const orr_quad *shift) {
-    for (uint32_t k = 0; k < lu->order->size; k++)
-        factor_column(lu, k, shift);
+    const orr_elimination *order = lu->order;
+    for (uint32_t i = 0; i < order->starts[order->size]; i++)
+        put(&lu->values[i], (orr_quad){-lu->matrix[i] - (orr_four){0}});
+    for (uint32_t k = 0; k < order->size; k++) {
+        if (lu->unshifted && lu->unshifted[k])
+            continue;
+        lu->values[order->pivots[k]].re += shift->re;
+        lu->values[order->pivots[k]].im = shift->im;
+    }
+    eliminate(order, lu->values, lu->column);
 }
 
 /* Returns whether any differs from the last. */
@@ -168,17 +159,7 @@ void orr_quad_lu_factor(orr_quad_lu *lu, const orr_partials *jacobian, const orr
 }
 
 ORR_ALSO_WIDE static void solve(const orr_quad_lu *lu, orr_quad *x) {
-    const orr_elimination *order = lu->order;
-    for (uint32_t block = order->block_count; block-- > 0;) {
-        uint32_t first = order->blocks[block], end = order->blocks[block + 1];
-        for (uint32_t k = first; k + 1 < end; k++)
-            subtract_multiple(x, lu, order->pivots[k] + 1, order->starts[k + 1], &x[k]);
-        for (uint32_t k = end; k-- > first;) {
-            orr_quad solved = orr_quad_times(&x[k], &lu->values[order->pivots[k]]);
-            put(&x[k], solved);
-            subtract_multiple(x, lu, order->starts[k], order->pivots[k], &solved);
-        }
-    }
+    substitute(lu->order, lu->values, x);
 }
 
 void orr_quad_lu_solve(const orr_quad_lu *lu, orr_quad *x) {

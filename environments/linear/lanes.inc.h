@@ -17,6 +17,7 @@
 #define TIMES(a, b) ((a) * (b))
 #define LESS(a, b) ((a) - (b))
 #define INVERSE(a) (1 / (a))
+#define PUT(place, a) ((place) = (a))
 #include "core/elimination.inc.h"
 
 #define ZERO SPLAT(0.0)
