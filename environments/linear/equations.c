@@ -440,10 +440,13 @@ static void add_continuous(builder *b, const GPtrArray *variables) {
                                                              : load_cell(b, output->cell);
         add_variable(b, output, ORR_NO_INDEX, orr_ir_as_real(b->ir, value), &rates);
     }
-    orr_programs programs = {0};
-    *orr_array_push(&programs) = b->eq->entries[ORR_EQUATIONS_RATES] = compile(b, rates);
-    *orr_array_push(&programs) = b->eq->entries[ORR_EQUATIONS_SLOPES] = compile(b, b->slopes);
-    b->eq->kernel = orr_program_set_new(programs);
+    b->eq->entries[ORR_EQUATIONS_RATES] = compile(b, rates);
+    b->eq->entries[ORR_EQUATIONS_SLOPES] = compile(b, b->slopes);
+    for (int entry = 0; entry < ORR_EQUATIONS_ENTRIES; entry++) {
+        orr_programs programs = {0};
+        *orr_array_push(&programs) = b->eq->entries[entry];
+        b->eq->kernels[entry] = orr_program_set_new(programs);
+    }
 }
 
 /* How a value depends on what moves. */
@@ -590,7 +593,8 @@ void orr_equations_free(orr_equations *eq) {
         return;
     ORR_EACH(unknown, &eq->unknowns)
         orr_program_free(unknown->program);
-    orr_program_set_free(eq->kernel);
+    for (int entry = 0; entry < ORR_EQUATIONS_ENTRIES; entry++)
+        orr_program_set_free(eq->kernels[entry]);
     orr_program *programs[] = {eq->entries[ORR_EQUATIONS_RATES], eq->entries[ORR_EQUATIONS_SLOPES],
                                eq->comparisons, eq->coefficients, eq->faults};
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++)

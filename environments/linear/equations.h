@@ -90,7 +90,7 @@ typedef struct {
     uint32_t widest;    /* of the outputs of an unknown's program and call together */
     uint32_t longest_period;
     bool is_linear, has_c_rates, has_c_code, has_implicit;
-    orr_program_set *kernel; /* of the `entries` */
+    orr_program_set *kernels[ORR_EQUATIONS_ENTRIES]; /* The rates repay one long before the slopes do. */
     /* Each of these may be NULL. */
     orr_program *entries[ORR_EQUATIONS_ENTRIES];
     orr_program *comparisons; /* those that depend on what moves */

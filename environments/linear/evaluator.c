@@ -11,12 +11,18 @@ static const double UNIT_SLOPE = 1e-10;
 static const double IMPLICIT_TOLERANCE = 1e-10;
 static const double SECONDS_PER_OPERATION = 1e-9; /* in the interpreter */
 
-/* A start is over before a compiler is, so it never waits for one; later runs gain. */
-static const orr_compiled *review_kernel(const orr_evaluator *s) {
+enum { CALLS_PER_REVIEW = 512 };
+
+/* Most starts are over before a compiler would be, so only a long one may wait for it. */
+static void review_kernels(orr_evaluator *s, bool is_long) {
     orr_engine_options options = orr_team_engine_options(&s->run->team->options);
-    options.backend = options.backend == ORR_BACKEND_COMPILED ? ORR_BACKEND_AUTO : options.backend;
-    bool is_final = false;
-    return orr_program_set_review(s->eq->kernel, s->operations * SECONDS_PER_OPERATION, &options, &is_final);
+    options.backend =
+        options.backend == ORR_BACKEND_COMPILED && !is_long ? ORR_BACKEND_AUTO : options.backend;
+    for (int entry = 0; entry < ORR_EQUATIONS_ENTRIES; entry++) {
+        s->compiled[entry] = orr_program_set_review(
+            s->eq->kernels[entry], s->operations[entry] * SECONDS_PER_OPERATION, &options, &(bool){false});
+        s->operations[entry] = 0;
+    }
 }
 
 void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run) {
@@ -24,7 +30,7 @@ void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run)
     if (eq->has_c_rates)
         orr_continuous_variables(run->model, &variables);
     *s = (orr_evaluator){eq, run, g_new0(double, eq->count), g_new(double, eq->widest + 2 * variables)};
-    s->compiled = review_kernel(s);
+    review_kernels(s, false);
     if (!eq->has_implicit)
         return;
     s->rows = g_new0(orr_row, eq->count);
@@ -39,7 +45,7 @@ void orr_evaluator_init(orr_evaluator *s, const orr_equations *eq, orr_run *run)
 }
 
 void orr_evaluator_clear(orr_evaluator *s) {
-    review_kernel(s);
+    review_kernels(s, false);
     g_free(s->scale);
     g_free(s->scratch);
     g_free(s->rows);
@@ -87,11 +93,13 @@ static void run_program(const orr_program *program, const double *slots, double 
 }
 
 static void run_entry(orr_evaluator *s, orr_equations_entry entry, const double *slots, double *outputs) {
-    const orr_compiled *compiled = s->compiled ? &s->compiled[entry] : NULL;
+    const orr_compiled *compiled = s->compiled[entry];
     if (compiled && compiled->scalar)
         return compiled->scalar(&compiled->callee, (const double *[ORR_SPACES]){slots}, outputs);
     run_program(s->eq->entries[entry], slots, outputs);
-    s->operations += s->eq->entries[entry] ? s->eq->entries[entry]->length : 0;
+    s->operations[entry] += s->eq->entries[entry] ? s->eq->entries[entry]->length : 0;
+    if (++s->calls % CALLS_PER_REVIEW == 0)
+        review_kernels(s, true);
 }
 
 static double difference_step(const orr_evaluator *s, const double *slots, uint32_t i) {

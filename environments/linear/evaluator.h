@@ -31,8 +31,9 @@ typedef struct {
     orr_run *run;  /* whose cells are overwritten if a rate is in C */
     double *scale; /* what counts as a change of 100 % */
     double *scratch;
-    const orr_compiled *compiled; /* the kernel of the rates and their slopes, once it is ready */
-    double operations;            /* that it has interpreted */
+    const orr_compiled *compiled[ORR_EQUATIONS_ENTRIES]; /* once ready */
+    double operations[ORR_EQUATIONS_ENTRIES]; /* interpreted since the kernels were last reviewed */
+    uint32_t calls;                           /* of the interpreter for those */
     double evaluations;
     orr_partials matrix; /* what `lu` has factored, if `is_factored` */
     orr_lu *lu;

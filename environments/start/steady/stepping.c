@@ -16,13 +16,14 @@ static uint32_t variable_count(const orr_stepping *p) {
 static void give_rates(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
     orr_stepping *p = data;
     uint32_t first = p->s->eq->continuous;
-    double sum = 0, *slots = memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
+    bool is_lost = false;
+    double *slots = memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
     orr_evaluate_rates(p->s, &p->at);
     for (uint32_t i = 0; i < variable_count(p); i++)
-        sum += p->at.rates[first + i];
-    for (uint32_t i = 0; isnan(sum) && i < variable_count(p); i++)
+        is_lost |= isnan(p->at.rates[first + i]);
+    for (uint32_t i = 0; is_lost && i < variable_count(p); i++)
         slots[i] = y[i] < 0 && -y[i] < orr_stepper_absolute(&p->stepper, i) ? 0 : y[i];
-    if (isnan(sum))
+    if (is_lost)
         orr_evaluate_rates(p->s, &p->at);
     memcpy(rates, p->at.rates + first, variable_count(p) * sizeof *y);
     rates[0] = ++p->calls > MOST_CALLS ? NAN : rates[0];
