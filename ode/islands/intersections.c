@@ -45,38 +45,69 @@ static orr_blend blend_with(orr_assembly *assembly, orr_guard *guard, double val
     return blend;
 }
 
+/* How much each rate differs between the switch's sides, beyond the rounding of the blend. */
+static double *find_jumps(orr_assembly *assembly, const orr_slide_probe *probe, const double sides[2]) {
+    const double rounding = 1e-9;
+    size_t size = assembly->island->stepper.curves.length;
+    g_auto(orr_blend) below = blend_with(assembly, (orr_guard *)probe->guard, sides[0], probe->time);
+    g_auto(orr_blend) above = blend_with(assembly, (orr_guard *)probe->guard, sides[1], probe->time);
+    double *jumps = g_new(double, size);
+    for (size_t i = 0; i < size; i++) {
+        double terms = fabs(above.rates[i]);
+        for (size_t k = 0; k < assembly->slide_count; k++)
+            terms += fabs(above.changes[k * size + i]);
+        jumps[i] = fmax(fabs(above.rates[i] - below.rates[i]) - rounding * terms, 0);
+    }
+    return jumps;
+}
+
+/* A rate that only bends on the surfaces still differs between the sides, by the solver's errors. Unlike a
+ * jump, that grows with the distance from them. */
 static bool moves_island(const orr_slide_probe *probe, uint32_t subsystem, const double sides[2]) {
+    const double widths = 4;
     orr_network *network = probe->network;
     orr_assembly assembly;
     orr_island_assemble(network, network->subsystems.at[subsystem].island, &assembly);
     const orr_stepper *stepper = &assembly.island->stepper;
-    g_auto(orr_blend) below = blend_with(&assembly, (orr_guard *)probe->guard, sides[0], probe->time);
-    g_auto(orr_blend) above = blend_with(&assembly, (orr_guard *)probe->guard, sides[1], probe->time);
+    size_t size = stepper->curves.length;
+    g_autofree double *jumps = find_jumps(&assembly, probe, sides), *bends = g_new0(double, size);
+    ORR_EACH(contact, &probe->contacts) {
+        double *pivot = ((orr_curve *)orr_link_step(network, orr_slide_pivot(contact->leader)))->term,
+               kept = *pivot;
+        *pivot += widths * contact->width;
+        g_autofree double *beside = find_jumps(&assembly, probe, sides);
+        *pivot = kept;
+        for (size_t i = 0; i < size; i++)
+            bends[i] += fabs(beside[i] - jumps[i]);
+    }
     double span = assembly.system.algebraic ? 1 : 1 / stepper->per_time;
     bool moves = false;
-    for (uint32_t i = 0; i < stepper->curves.length; i++)
-        moves |= fabs(above.rates[i] - below.rates[i]) * span >
+    for (uint32_t i = 0; i < size; i++)
+        moves |= (jumps[i] - bends[i]) * span >
                  ORR_SLIDE_GRACE *
                      orr_stepper_resolution(stepper, i, fabs(orr_stepper_value(stepper, i, probe->time)));
     return moves;
 }
 
-/* It does not matter where the rates do not jump, or where the slides make up for it and nothing else reads
- * them, as with friction between two blocks that both stick to the ground. */
-static bool matters(const orr_slide_probe *probe, const double sides[2]) {
+/* A subsystem that its share matters to, or NULL. It does not where the rates do not jump, or where the
+ * slides make up for it and nothing else reads them, as with friction between two blocks that both stick to
+ * the ground. */
+static const orr_subsystem *find_moved(const orr_slide_probe *probe, const double sides[2]) {
+    const orr_subsystem *subsystems = probe->network->subsystems.at;
     if (moves_island(probe, probe->guard->owner, sides))
-        return true;
+        return &subsystems[probe->guard->owner];
     ORR_EACH(contact, &probe->contacts) {
         ORR_EACH_MEMBER(member, probe->network, contact->leader->slide.leader)
         if (moves_island(probe, member->owner, sides))
-            return true;
+            return &subsystems[member->owner];
     }
-    return false;
+    return NULL;
 }
 
 /* The leaders of two slides that would give it different shares. A trace should follow the second. */
 typedef struct {
     const orr_guard *first, *second;
+    const orr_subsystem *moved;
 } doubt;
 
 static bool is_in_doubt(orr_network *network, const orr_guard *guard, double time, doubt *found) {
@@ -103,7 +134,7 @@ static bool is_in_doubt(orr_network *network, const orr_guard *guard, double tim
             if (!second && contact > first && contact->rise && (!leader || disagrees(&probe, contact)))
                 second = contact;
     *found = (doubt){first->leader, second ? second->leader : NULL};
-    return second && (is_traced(network, guard) || matters(&probe, sides));
+    return second && (is_traced(network, guard) || (found->moved = find_moved(&probe, sides)));
 }
 
 static bool may_be_in_doubt(const orr_guard *guard) {
@@ -142,11 +173,14 @@ bool orr_switch_settle_doubt(orr_network *network, uint32_t id) {
         return true;
     }
     g_autofree char *first = name_pivot(network, found.first), *second = name_pivot(network, found.second);
+    g_autofree char *advice = found.moved->algebraic
+                                  ? g_strdup_printf("or leave '%s' and the like out of the output's signals",
+                                                    found.moved->binding.code.type->name)
+                                  : g_strdup("or give it another threshold");
     orr_network_fail(
         network, guard->owner, orr_routine_place(&guard->binding.code),
         "a comparison in the rate '%s' is ambiguous near time %g: %s and %s both slide along its "
-        "threshold, so nothing says for what share of the time it holds; compare one of them, "
-        "or give it another threshold",
-        guard->binding.code.type->name, orr_network_now(network), first, second);
+        "threshold, so nothing says for what share of the time it holds; compare one of them, %s",
+        guard->binding.code.type->name, orr_network_now(network), first, second, advice);
     return true;
 }

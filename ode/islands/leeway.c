@@ -2,8 +2,15 @@
  */
 #include "ode/islands/surfaces.h"
 
-/* For each margin that closes in on 0 from both sides of some surface, how large it is at a width from there;
- * for the others 0. Returns whether there is any. */
+/* How many times wider a surface may become in this step, as when its pivot starts from 0. */
+static double widening(const orr_network *network, const orr_contact *contact) {
+    const orr_link *pivot = orr_slide_pivot(contact->leader);
+    double size = fabs(contact->value), reach = orr_curve_reach(orr_link_step(network, pivot), 1);
+    return orr_link_resolution(network, pivot, size + reach) / orr_link_resolution(network, pivot, size);
+}
+
+/* For each margin that closes in on 0 from both sides of some surface, how large it may be at a width from
+ * there; for the others 0. Returns whether there is any. */
 static bool measure_across(const orr_slide_probe *probe, double *sizes) {
     static const double sides[] = {-1, 1, -1.0 / 16, 1.0 / 16};
     const orr_rhs *rhs = probe->guard->binding.code.rhs;
@@ -19,7 +26,7 @@ static bool measure_across(const orr_slide_probe *probe, double *sizes) {
         for (uint32_t k = 0; k < rhs->comparisons.length; k++) {
             double far = fabs(margins[0][k]) + fabs(margins[1][k]);
             if (fabs(margins[2][k]) + fabs(margins[3][k]) < far / 8) {
-                sizes[k] = MAX(sizes[k], far);
+                sizes[k] = MAX(sizes[k], far * widening(probe->network, contact));
                 any = true;
             }
         }

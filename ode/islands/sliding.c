@@ -404,7 +404,8 @@ void orr_slide_lapse(orr_network *network, uint32_t leader) {
     end_slide(network, leader, is_intact(network, leader, now) ? orr_slide_exit(&assembly, leader, now) : 0);
 }
 
-/* The side that a switch is on, if that does not push while the other does; or 0. */
+/* The side that a switch is on, if that does not push while the other does; or 0. It is 0 too if
+ * its pivot keeps to another surface, to which it would only be moved back. */
 static int side_let_go(orr_network *network, uint32_t id) {
     orr_assembly assembly;
     uint32_t *slides = assemble_with(network, id, &assembly), last = assembly.slide_count - 1;
@@ -414,7 +415,8 @@ static int side_let_go(orr_network *network, uint32_t id) {
     return blend.gains[last] < 0 &&
                    (is_above ? 1 - blend.weights[last] : blend.weights[last]) <= least_weight &&
                    choose_pivot(network, GUARD(id),
-                                blend.changes + last * assembly.island->stepper.curves.length)
+                                blend.changes + last * assembly.island->stepper.curves.length) &&
+                   !is_pivot(network, orr_slide_pivot(GUARD(id)))
                ? 2 * is_above - 1
                : 0;
 }

@@ -144,6 +144,7 @@ static double gather(const orr_slide_probe *self, const orr_guard *guard) {
 /* A surface is found by Newton's method, from the pivots of any others that its leader reads. */
 static double place_pivot(const orr_slide_probe *self, orr_contact *contact) {
     enum { ROUNDS = 3 };
+    const double least_width = 1e-13;
     const orr_guard *leader = contact->leader;
     const orr_link *pivot = orr_slide_pivot(leader);
     if (!contact->is_found) {
@@ -164,7 +165,9 @@ static double place_pivot(const orr_slide_probe *self, orr_contact *contact) {
             contact->on = arguments[pivot->argument] -= step;
         }
     }
-    return contact->on + contact->side * contact->width;
+    /* A pivot at 0 has next to no width, which would be lost in rounding once the probe has strayed. */
+    return contact->on + contact->side * copysign(fmax(fabs(contact->width), least_width * fabs(contact->on)),
+                                                  contact->width);
 }
 
 void orr_probe_place(const orr_slide_probe *self) {
