@@ -138,7 +138,7 @@ static bool is_too_fine(const orr_network *network, const orr_guard *guard) {
            (guard->pace.stills || guard->pace.gap < 4 * options->step);
 }
 
-static void watch_pace(orr_network *network, orr_guard *guard, double now) {
+void orr_guard_watch_pace(orr_network *network, orr_guard *guard, double now) {
     orr_pace *pace = &guard->pace;
     bool is_switch = guard->role == ORR_GUARD_SWITCH, smooth = is_switch && guard->binding.code.rhs->smooth;
     if (pace->rose_at == now || (is_switch && network->subsystems.at[guard->owner].algebraic))
@@ -149,6 +149,7 @@ static void watch_pace(orr_network *network, orr_guard *guard, double now) {
     bool crowded = pace->gap < (smooth ? 1e-10 * fabs(now) : 1e-4 * MAX(fabs(now), 1));
     /* Steps that are as short as the clock allows may swing across a threshold by more than the tolerance. */
     bool unresolved = is_switch && pace->gap < fewest_steps * shortest_step(now);
+    unresolved |= orr_slide_is_new(guard, now);
     pace->stills = unresolved || (crowded && is_still(network, guard, now)) ? pace->stills + 1 : 0;
     pace->shrinks = smooth ? 0 : pace->shrinks;
     bool shrinking =
@@ -276,13 +277,13 @@ void orr_guard_arrive(orr_network *network, uint32_t id) {
     if (ORR_UNLIKELY(network->sliding > 1) && orr_switch_settle_doubt(network, id))
         return;
     if (guard->slide.leader == id) {
-        watch_pace(network, guard, now);
+        orr_guard_watch_pace(network, guard, now);
         return orr_slide_lapse(network, id);
     }
     if (!orr_same_value(guard->value, guard->next))
         guard->flipped_at = now;
     if (guard->next > guard->value)
-        watch_pace(network, guard, now);
+        orr_guard_watch_pace(network, guard, now);
     bool switches = guard->role == ORR_GUARD_SWITCH && guard->flipped_at == now;
     become(network, id, guard->next);
     if (switches)

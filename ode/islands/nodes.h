@@ -117,6 +117,8 @@ void orr_guard_queue(orr_network *network, uint32_t id);
 void orr_guard_scan(orr_network *network, uint32_t id);
 /* Its alarm has rung. */
 void orr_guard_arrive(orr_network *network, uint32_t id);
+/* Counts a rise or the end of a slide, and fails the run if those come without end. */
+void orr_guard_watch_pace(orr_network *network, orr_guard *guard, double now);
 void orr_guard_notice(orr_network *network, uint32_t id);
 /* Makes it a reader of its islands, with its alarm and its share of `awaited`. */
 void orr_guard_enlist(orr_network *network, uint32_t id);

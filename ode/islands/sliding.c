@@ -214,6 +214,8 @@ bool orr_slide_begin(orr_network *network, uint32_t id) {
         withdraw(network, id);
         return best != id && orr_slide_begin(network, best);
     }
+    if (guard->wake <= now)
+        guard->flipped_at = now;
     orr_slide_find_surface(network, guard, now, &across);
     put_on_surface(network, guard, across.offset);
     ORR_EACH_MEMBER(member, network, id)
@@ -476,6 +478,8 @@ bool orr_slides_end_broken(orr_network *network) {
     }
     network->queue.length = 0;
     ORR_EACH(slide, &broken) {
+        if (slide->side && orr_slide_is_new(GUARD(slide->guard), orr_network_now(network)))
+            orr_guard_watch_pace(network, GUARD(slide->guard), orr_network_now(network));
         if (!slide->side)
             orr_switch_settle_doubt(network, slide->guard);
         else if (GUARD(slide->guard)->slide.leader)

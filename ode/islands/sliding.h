@@ -22,6 +22,11 @@ static inline double orr_soon_after(double now) {
     return MAX(nextafter(now, INFINITY), now + 1 / ORR_END_OF_TIME);
 }
 
+/* Whether it leads a slide that a crossing began in this instant. One that ends at once has not held. */
+static inline bool orr_slide_is_new(const orr_guard *guard, double now) {
+    return guard->slide.leader && guard->flipped_at == now;
+}
+
 static inline bool orr_link_is_same(const orr_link *a, const orr_link *b) {
     return a->subsystem == b->subsystem && a->index == b->index;
 }
