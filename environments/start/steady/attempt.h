@@ -42,6 +42,8 @@ typedef struct {
     orr_settling how;
     bool is_brief; /* it soon gives up, since other equations can be tried */
     bool is_over, is_found;
+    bool has_run_off; /* plain stepping has, in the end */
+    int growths;      /* looks ahead that saw something grow without end */
     double *start;
     double quickest; /* the time of the quickest mode there, or 0 before the first look ahead */
     orr_stepping plain;

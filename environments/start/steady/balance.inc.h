@@ -36,6 +36,7 @@ typedef struct {
     VECTOR *scale, *step, *correction;
     MASK *moves; /* by loop. The others are held, since ever longer steps would magnify their rounding */
     bool is_trace;
+    double nearness; /* to its aim at which a trace stops, as a share of each range */
     VECTOR tolerance, most_growth;
     VECTOR first_ticks;     /* a step that is short beside everything */
     VECTOR quickest;        /* the same at the start */
@@ -57,7 +58,7 @@ static VECTOR peak_of(const march *m, uint32_t i) {
     return higher(m->courses[i].track.seen_hi, -m->courses[i].track.seen_lo);
 }
 
-/* What unknown `j` counts as among the terms of `i`. One that has vanished, is dying out, or is only the
+/* What unknown `j` counts as among the terms of `i`. One that has vanished, or is only the
  * rounding from upstream counts as so large that all of its effect is rounding. Else an integrator would
  * collect it for ever. It counts as no larger, or a root's slope would hide any rate. */
 static VECTOR size_for(const march *m, uint32_t i, uint32_t j) {
@@ -67,7 +68,6 @@ static VECTOR size_for(const march *m, uint32_t i, uint32_t j) {
     if (m->eq->loops.of[j] != m->eq->loops.of[i]) {
         VECTOR reach = m->courses[j].terms / -OWN_SLOPE(at, j);
         SET(least, (size < BALANCE * reach) & (reach < INFINITY), higher(reach, least));
-        SET(least, m->courses[j].is_dying & (OWN_SLOPE(at, i) == 0), SPLAT(INFINITY));
     }
     return higher(size, lower(least, size * (4 / ROUNDING)));
 }
@@ -95,6 +95,17 @@ static void find_scales(march *m, MASK wanted) {
     }
 }
 
+/* The rate that an integrator may owe to rounding, and to what is dying out upstream. */
+static VECTOR leak_into(const march *m, uint32_t i) {
+    VECTOR leak = BALANCE * m->courses[i].terms;
+    ORR_EACH_SLOPE(k, &m->eq->unknowns.at[i]) {
+        uint32_t j = m->eq->jacobian.at[k].column;
+        if (m->eq->loops.of[j] != m->eq->loops.of[i])
+            leak += PICK(m->courses[j].is_dying, 4 * size_of(m->at.slopes[k] * m->at.slots[j]), ZERO);
+    }
+    return leak;
+}
+
 /* Finds which rates are more than rounding. That of a loop's quickest state may keep the others creeping. */
 static void find_motion(march *m) {
     const orr_equations *eq = m->eq;
@@ -107,8 +118,10 @@ static void find_motion(march *m) {
     m->residual = ZERO;
     EACH_FROM(i, stages) {
         VECTOR rate = size_of(m->at.rates[i]), terms = m->courses[i].terms;
-        MASK moves = (rate > PICK(OWN_SLOPE(at, i) == 0, SPLAT(BALANCE), SPLAT(ROUNDING)) * terms) &
-                     NOT((m->courses[i].creep > 0) & (rate < noise[eq->loops.of[i]] * m->scale[i]));
+        MASK integrates = OWN_SLOPE(at, i) == 0;
+        MASK moves = (rate > PICK(integrates, ANY(integrates) ? leak_into(m, i) : ZERO, ROUNDING * terms)) &
+                     NOT((m->courses[i].creep > 0) & (rate < VANISHED * terms) &
+                         (rate < noise[eq->loops.of[i]] * m->scale[i]));
         m->moves[eq->loops.of[i]] |= moves;
         m->is_balanced &= NOT(moves);
         m->residual = higher(rate / higher(terms, rate), m->residual);

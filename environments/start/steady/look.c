@@ -2,6 +2,9 @@
 #include "environments/start/steady/attempt.h"
 
 static const double TRACE_TOLERANCE = 0.03, FINE_TOLERANCE = 3e-4;
+/* In times of the quickest mode. A sum that has grown for so long may hide its rate in its rounding. */
+static const double HIDING_TIME = 1e11;
+static const double TRIFLE = 1e-6; /* of a scale. What dies out slowly is left anywhere below it */
 /* How far from a point to look, relatively: for the slopes on one side of a tie, and for where the plant
  * goes. */
 static const double BESIDE_TIE = 1e-9, BEYOND = 0.01;
@@ -12,7 +15,8 @@ enum {
 
 double orr_attempt_offset(const orr_attempt *t, uint32_t i, double value) {
     double rest = t->end.slots[i], offset = fabs(value - rest) / t->s.scale[i];
-    return value == rest || (isnan(value) && isnan(rest)) ? 0 : fmin(offset, INFINITY);
+    bool have_vanished = fabs(value) + fabs(rest) < TRIFLE * t->s.scale[i];
+    return value == rest || have_vanished || (isnan(value) && isnan(rest)) ? 0 : fmin(offset, INFINITY);
 }
 
 double orr_attempt_distance(const orr_attempt *t, const double *slots, uint32_t first) {
@@ -108,6 +112,9 @@ static void take_way(orr_attempt *t, orr_way *way) {
     if (way->boldness == INFINITY && way->heading.kind == ORR_HEADING_UNKNOWN)
         way->heading = march_alone(t, &way->at, 1, 0);
     t->quickest = t->quickest ?: way->quickest;
+    if (t->growths && way->heading.is_neutral && t->plain.time * way->heading.fastest > HIDING_TIME)
+        way->heading.kind = ORR_HEADING_AWAY;
+    t->growths += way->heading.kind == ORR_HEADING_AWAY;
     bool is_rest = way->heading.kind == ORR_HEADING_REST;
     bool is_same = way->heading.kind == t->heading.kind &&
                    (!is_rest || orr_attempt_distance(t, way->at.slots, t->s.eq->stages) <=

@@ -12,7 +12,10 @@ static const double HORIZON = 1e13, FAR_HORIZON = 1e25;
 static const double SHORTEST_STEP = 1e-12, LEAST_SHARE = 1e-3;
 /* Of a range: how near to the survey's end a trace may stop, and how far it may be wrong about a peak. */
 static const double NEAR_END = 0.02, PEAK_ERROR = 0.1;
-static const double LONG_STEP = 1e-3; /* of a long time. A large move in such a step shows growth */
+/* A step of this share of a long time shows growth by a large move, and that there is no end by the second.
+ */
+static const double LONG_STEP = 1e-3, UNFINISHED = 1e-4;
+static const double NEAR_SHARE = 0.1; /* of that nearness, to which it comes back from beyond */
 enum { MOST_TRIALS = 1000, MOST_NEWTON_TRIALS = 100, POLISHINGS = 3 };
 
 /* Whether a push that is spread over the longest of steps leaves a mark. A state that has not moved, and that
@@ -22,16 +25,19 @@ static MASK is_neutral(march *m, MASK wanted) {
         m->moves[i] |= wanted;
     m->shift = 1 / m->newton_ticks;
     MASK is_marked = NOT(factor(m, wanted));
-    VECTOR *mark = memset(m->correction, 0, m->eq->stages * sizeof(VECTOR));
-    EACH_FROM(i, stages) {
-        MASK is_live = (m->courses[i].track.hi > m->courses[i].track.lo) | (m->at.rates[i] != 0);
-        ORR_EACH_SLOPE(k, &m->eq->unknowns.at[i])
-            is_live |= m->at.slopes[k] != 0;
-        mark[i] = IS_IMPLICIT(i) ? ZERO : PICK(is_live, orr_irregular(i) * m->scale[i] * m->shift, ZERO);
+    for (uint32_t push = 1; push <= 2; push++) { /* the effects of one may cancel by chance */
+        VECTOR *mark = memset(m->correction, 0, m->eq->stages * sizeof(VECTOR));
+        EACH_FROM(i, stages) {
+            MASK is_live = (m->courses[i].track.hi > m->courses[i].track.lo) | (m->at.rates[i] != 0);
+            ORR_EACH_SLOPE(k, &m->eq->unknowns.at[i])
+                is_live |= m->at.slopes[k] != 0;
+            mark[i] =
+                IS_IMPLICIT(i) ? ZERO : PICK(is_live, orr_irregular(push * i) * m->scale[i] * m->shift, ZERO);
+        }
+        lanes_solve(m->lanes, mark);
+        EACH_FROM(i, stages)
+            is_marked |= size_of(mark[i]) > SURVEY_TOLERANCE * m->scale[i];
     }
-    lanes_solve(m->lanes, mark);
-    EACH_FROM(i, stages)
-        is_marked |= size_of(mark[i]) > SURVEY_TOLERANCE * m->scale[i];
     return wanted & is_marked;
 }
 
@@ -39,8 +45,8 @@ static MASK is_neutral(march *m, MASK wanted) {
  * of fast terms before slow states are at rest, so Newton's steps go on. */
 static void end_at_rest(march *m) {
     m->is_neutral = is_neutral(m, m->rests);
-    m->runs_away |=
-        m->is_neutral & (m->movement > LARGE_MOVE) & (m->last_ticks > LONG_STEP * m->newton_ticks);
+    m->runs_away |= m->is_neutral & (m->movement > UNFINISHED) &
+                    (m->last_ticks > LONG_STEP * lower(m->newton_ticks, m->quickest / NEGLIGIBLE));
     m->is_trace = false;
     m->ticks = m->newton_ticks;
     m->share = SPLAT(1.0);
@@ -61,9 +67,12 @@ static MASK is_running_away(const march *m) {
     return grows;
 }
 
+/* Its rates must not be about to carry it off either. */
 static MASK is_near_aim(const march *m, MASK wanted) {
-    for (uint32_t i = m->eq->stages; ANY(wanted) && i < m->eq->count; i++)
-        wanted &= NOT(size_of(m->at.slots[i] - m->courses[i].aim) > NEAR_END * range_of(m, i));
+    for (uint32_t i = m->eq->stages; ANY(wanted) && i < m->eq->count; i++) {
+        VECTOR offset = m->at.slots[i] - m->courses[i].aim, soon = offset + m->at.rates[i] * m->first_ticks;
+        wanted &= NOT(higher(size_of(offset), size_of(soon)) > m->nearness * range_of(m, i));
+    }
     return wanted;
 }
 
@@ -118,6 +127,9 @@ static void give_end(const march *m, int lane, orr_way *way) {
     way->heading = (orr_heading){AT(m->runs_away, lane) ? ORR_HEADING_AWAY : kind, AT(m->busy_until, lane),
                                  1 / AT(m->first_ticks, lane), AT(m->residual, lane),
                                  .is_neutral = AT(m->is_neutral & NOT(m->runs_away), lane)};
+    for (uint32_t i = m->eq->stages; AT(m->runs_away, lane) && i < m->eq->count; i++)
+        way->at.rates[i] =
+            AT(m->courses[i].last_step / m->last_ticks, lane); /* by now the rates are mostly rounding */
     EACH_FROM(i, continuous)
         way->heading.drift = fmax(way->heading.drift, AT(m->courses[i].creep, lane));
 }
@@ -147,11 +159,14 @@ static bool grazes_switch(const march *m, G_GNUC_UNUSED int lane, const VECTOR *
     return false;
 }
 
-/* If it comes to another end than the survey, that is taken. */
-static void trace(march *m, orr_way *ways, const VECTOR *starts, VECTOR most_steps) {
+/* If it comes to another end than the survey, that is taken. It stops short of the end, so it must also come
+ * back from as far beyond, where a small overshoot would lead. */
+static void trace(march *m, orr_way *ways, VECTOR *starts, VECTOR most_steps) {
     for (uint32_t i = 0; i < m->eq->count; i++)
         m->courses[i].aim = m->at.slots[i];
     m->is_trace = true;
+    m->nearness = NEAR_END;
+    march beyond = *m;
     follow(m, most_steps > 0, starts, SPLAT(1.0), most_steps);
     EACH_LANE(lane, most_steps > 0) {
         orr_way *way = &ways[lane];
@@ -163,6 +178,15 @@ static void trace(march *m, orr_way *ways, const VECTOR *starts, VECTOR most_ste
                                    AT(m->swings, lane) ||
                                    (m->eq->comparisons && grazes_switch(m, lane, starts, way->at.slots));
     }
+    VECTOR left = SPLAT(DBL_MIN);
+    EACH_FROM(i, stages)
+        left = higher(size_of(m->courses[i].aim - m->at.slots[i]) / range_of(m, i), left);
+    EACH_FROM(i, stages)
+        starts[i] = m->courses[i].aim + (m->courses[i].aim - m->at.slots[i]) / left * NEAR_END;
+    beyond.nearness = NEAR_END * NEAR_SHARE;
+    follow(&beyond, m->has_arrived, starts, higher(m->last_ticks / m->first_ticks, SPLAT(1.0)), most_steps);
+    EACH_LANE(lane, m->has_arrived & (beyond.rests | beyond.runs_away))
+        ways[lane].heading.is_doubtful = true;
 }
 
 static void load_ranges(march *m, const orr_way *ways, MASK wanted) {

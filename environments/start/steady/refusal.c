@@ -16,9 +16,10 @@ static void append_listed(GString *text, int *listed, const char *item) {
     ++*listed;
 }
 
-/* As opposed to the weight of a slide. */
+/* As opposed to the weight of a slide, or an inner stage of a delay. */
 static bool is_declared(const orr_unknown *unknown) {
-    return unknown->kind != ORR_UNKNOWN_CONTINUOUS || unknown->cell != ORR_NO_INDEX;
+    return unknown->kind != ORR_UNKNOWN_CONTINUOUS ||
+           (unknown->cell != ORR_NO_INDEX && unknown->pade % ORR_DELAY_STAGES == 0);
 }
 
 static const orr_unknown *describe_loop(const orr_attempt *t, GString *text) {
@@ -78,7 +79,9 @@ static const orr_unknown *describe_motion(const orr_attempt *t, bool only_runawa
         const char *name = unknowns[each.unknown].name;
         g_autofree char *item =
             t->swings ? g_strdup_printf("%s swings between %.4g and %.4g", name, seen.lo, seen.hi)
-                      : g_strdup_printf("%s changes by %.3g per second", name, each.rate);
+            : isnan(each.rate)
+                ? g_strdup_printf("%s has no rate at %.4g", name, t->plain.at.slots[each.unknown])
+                : g_strdup_printf("%s changes by %.3g per second", name, each.rate);
         append_listed(text, &listed, item);
     }
     return motions->len ? &unknowns[g_array_index(motions, motion, 0).unknown] : NULL;

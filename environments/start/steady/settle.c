@@ -6,6 +6,7 @@
  *   doubt                                                    it lasts until
  *   the survey and the trace end in different places         they agree
  *   a state swings back and forth, and not linearly          its swings are within 3 % of its range
+ *   it would not come back from a small overshoot            it would
  *   a peak comes within a tenth of its range of a switch     the rest of the way is clear of it
  *   an operator holds its output over several ticks          32 of its periods have been stepped
  *   other rest points lie beside the end                     two points of the path lead to the same one
@@ -149,7 +150,7 @@ static bool is_hopeless(const orr_attempt *t) {
     if (t->plain.time < patience_of(t) || (may_rest && t->plain.work < CYCLE_WORK))
         return false;
     return t->cycles >= 2 || (t->lively >= LIVELY_WINDOWS && t->plain.work > CYCLE_WORK) ||
-           (t->heading.kind == ORR_HEADING_AWAY && !t->swings && t->repeats >= 2);
+           (t->heading.kind == ORR_HEADING_AWAY && !t->swings && t->growths >= 3);
 }
 
 /* As opposed to swinging, or to being too costly to follow. Steps that have all but stopped show a blow-up.
@@ -164,9 +165,9 @@ static bool is_running_off(const orr_attempt *t) {
 static void give_up_stepping(orr_attempt *t) {
     const orr_equations *eq = t->s.eq;
     bool has_guesses = eq->count > eq->continuous && !eq->is_linear && t->how != ORR_SETTLE_COARSELY;
-    bool may_search = has_guesses && !t->is_brief && is_running_off(t);
-    t->is_found = may_search && orr_is_heading_for_rest(t);
-    if (may_search && !t->is_found)
+    t->has_run_off = has_guesses && is_running_off(t);
+    t->is_found = t->has_run_off && !t->is_brief && orr_is_heading_for_rest(t);
+    if (t->has_run_off && !t->is_brief && !t->is_found)
         orr_attempt_search(t);
     t->is_over = true;
 }
@@ -174,7 +175,7 @@ static void give_up_stepping(orr_attempt *t) {
 static void judge(orr_attempt *t) {
     double before = t->distance;
     t->distance = orr_attempt_distance(t, t->plain.at.slots, t->s.eq->stages);
-    bool is_there = has_arrived(t, t->s.eq->stages) ||
+    bool is_there = (has_arrived(t, t->s.eq->stages) && (t->repeats || !t->heading.is_neutral)) ||
                     (t->how != ORR_SETTLE_SHORT_CUT && orr_is_heading_for_rest(t) && !t->heading.is_neutral &&
                      t->distance < NEARLY_AT_REST && t->distance >= before);
     t->is_over = t->is_found =

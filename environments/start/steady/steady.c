@@ -14,6 +14,8 @@
 enum { MOST_REMEMBERED = 1 << 22 };   /* bytes of starts, besides the first */
 static const double CONFIRMED = 1e-8; /* of its scale: how near a coarse stage must bring a state to count */
 
+static const double LAYER = 1e-2, THIN_LAYER = 1e-6; /* see settle_on_slides() */
+
 /* What a warm-up hands over is held. */
 static const orr_equations_request settling = {.holds = orr_coarse_keeps, .holds_initials = true};
 
@@ -104,15 +106,16 @@ static void count_coarse_work(const orr_attempt *coarse, const orr_attempt *fine
 }
 
 /* The solver can follow a slide here only by chattering. So a plant that may have one is tried again, in
- * equations where a thin layer leads onto each. Their rest points are exact. */
-static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain, solution *found) {
+ * equations where a layer leads onto each, in this share of its shortest time scale. Their rest points are
+ * exact, but one that depends on the way needs a thinner layer. */
+static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain, double layer,
+                             solution *found) {
     const double small = 1e-3;     /* the scale of a weight until it has one, since it rises from nothing */
-    const double quick = 0.01;     /* of the plant's shortest time scale */
     const double rounding = 1e-12; /* of a scale: what is left of a speed that friction holds at 0 */
     uint32_t count = steady->fine->count;
     orr_equations_request request = settling;
     request.slides = steady->slides;
-    request.approach = quick * steady->fine->dt * (plain->quickest ?: 1);
+    request.approach = layer * steady->fine->dt * (plain->quickest ?: 1);
     g_autoptr(orr_equations) eq = orr_equations_new(found->run->model, &request);
     if (!eq || !eq->pattern)
         return conclude(plain, found, count);
@@ -123,10 +126,14 @@ static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain
     for (uint32_t i = count; i < eq->count; i++)
         t.plain.stepper.scales.at[i - eq->continuous].peak = t.s.scale[i] = small;
     orr_attempts_settle(&t, 1);
+    if (t.is_found && t.heading.is_neutral && layer > THIN_LAYER)
+        return settle_on_slides(steady, plain, THIN_LAYER, found);
+    if (!t.is_found && t.has_run_off && plain->has_run_off)
+        orr_attempt_search(plain);
     for (uint32_t i = eq->continuous; i < count; i++)
         t.end.slots[i] = fabs(t.end.slots[i]) < rounding * t.s.scale[i] ? 0 : t.end.slots[i];
-    found->work.settle_steps += steps_of(plain);
-    conclude(&t, found, count);
+    found->work.settle_steps += steps_of(plain->is_found ? &t : plain);
+    conclude(plain->is_found ? plain : &t, found, count);
 }
 
 static orr_equations_slides find_slides(const orr_model *model) {
@@ -164,7 +171,7 @@ static void solve_together(struct orr_steady *steady, solution *const *pending, 
     orr_attempts_settle(fine, count);
     for (uint32_t k = 0; k < count; k++) {
         if (fine[k].is_brief && !fine[k].is_found)
-            settle_on_slides(steady, &fine[k], pending[k]);
+            settle_on_slides(steady, &fine[k], LAYER, pending[k]);
         else
             conclude(&fine[k], pending[k], steady->fine->count);
         if (steady->coarse) {

@@ -13,18 +13,24 @@ static uint32_t variable_count(const orr_stepping *p) {
 }
 
 /* A step may drain a tank a trifle below 0, out of the domain of its root. It then reads as empty. */
+static void evaluate_rates(orr_stepping *p) {
+    const double trifle = 1e-8; /* of its peak */
+    double *values = p->at.slots + p->s->eq->continuous, *rates = p->at.rates + p->s->eq->continuous;
+    bool is_lost = false;
+    orr_evaluate_rates(p->s, &p->at);
+    for (uint32_t i = 0; i < variable_count(p); i++)
+        is_lost |= isnan(rates[i]);
+    for (uint32_t i = 0; is_lost && i < variable_count(p); i++)
+        values[i] = values[i] < 0 && -values[i] < trifle * p->stepper.scales.at[i].peak ? 0 : values[i];
+    if (is_lost)
+        orr_evaluate_rates(p->s, &p->at);
+}
+
 static void give_rates(void *data, G_GNUC_UNUSED double time, const double *y, double *rates) {
     orr_stepping *p = data;
     uint32_t first = p->s->eq->continuous;
-    bool is_lost = false;
-    double *slots = memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
-    orr_evaluate_rates(p->s, &p->at);
-    for (uint32_t i = 0; i < variable_count(p); i++)
-        is_lost |= isnan(p->at.rates[first + i]);
-    for (uint32_t i = 0; is_lost && i < variable_count(p); i++)
-        slots[i] = y[i] < 0 && -y[i] < orr_stepper_absolute(&p->stepper, i) ? 0 : y[i];
-    if (is_lost)
-        orr_evaluate_rates(p->s, &p->at);
+    memcpy(p->at.slots + first, y, variable_count(p) * sizeof *y);
+    evaluate_rates(p);
     memcpy(rates, p->at.rates + first, variable_count(p) * sizeof *y);
     rates[0] = ++p->calls > MOST_CALLS ? NAN : rates[0];
     p->work += WORK_OF_A_RATE * variable_count(p) + WORK_OF_A_CALL;
@@ -204,6 +210,7 @@ void orr_stepping_read(orr_stepping *p) {
     for (uint32_t i = eq->states; i < eq->continuous; i++)
         p->at.slots[i] = orr_engine_state(p->engine, 0, i - eq->states);
     orr_evaluate_dead_times(p->s, &p->at, p->engine, 0, true);
+    evaluate_rates(p);
     /* The held signals are no longer those that the solver stepped under. */
     if (p->engine && p->time > 0)
         orr_stepper_cut(&p->stepper, p->time);

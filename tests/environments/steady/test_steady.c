@@ -495,6 +495,67 @@ START_TEST(the_nearest_point_is_not_where_newton_leaps) {
     assert_rests_at(&run, "x", G_PI);
 }
 
+/* In each, a growing state comes to hide its rate in its rounding, or grows ever more slowly. */
+START_TEST(growth_without_end_is_not_rest) {
+    assert_unsteady(0, "continuous: {A: {guess: 1, rate: 1 - (A - B^2)}, B: {guess: 0, rate: A - B^2}}",
+                    "A changes by 1");
+    assert_unsteady(0,
+                    "equations: {r: 1000 * (c * (1 - q) - q)}\ncontinuous: {c: {guess: 0, rate: 1 - r}, q: "
+                    "{guess: 0, rate: r}}",
+                    "c changes by 1");
+    assert_unsteady(0, "continuous: {c: {guess: 1, rate: -c^2}, dose: {guess: 0, rate: c}}",
+                    "dose changes by");
+}
+
+/* With a damping ratio of 0.85, p overshoots by 0.6 %. */
+START_TEST(a_slight_overshoot_has_its_consequences) {
+    g_auto(plant_rows) trapped = variables_at_rest(
+        "steady", "p: {guess: 0, rate: 'max(q, 0)'}, q: {guess: 0, rate: 10 - p - 1.7 * q}");
+    assert_value(&trapped, "p", 0, 10 * (1 + exp(-G_PI * 0.85 / sqrt(1 - 0.85 * 0.85))), 1e-6);
+    g_auto(plant_rows) ignited = variables_at_rest(
+        "steady", "p: {guess: 0, rate: q}, q: {guess: 0, rate: 10 - p - 1.7 * q},"
+                  "e: {guess: 0, rate: '100 * max(p - 10.02, 0) + e * (e - 0.5) * (5 - e)'}");
+    assert_rests_at(&ignited, "e", 5);
+}
+
+START_TEST(a_controller_stops_at_the_edge_of_a_dead_band) {
+    g_auto(plant_rows) run =
+        settled(0, "operators: [{id: c, op: pid, Kc: 2.24, Ti: 38, inputs: {pv: T, sp: 50}}]\ncontinuous:\n"
+                   "  J: {guess: 38.4, rate: '(2 * max(c - 55, 0) - 2 * max(45 - c, 0) + 50 - J) / 10.7'}\n"
+                   "  T: {guess: 46.2, rate: (J - T) / 2.48}\n");
+    assert_rests_at(&run, "c", 45);
+}
+
+START_TEST(a_slow_state_moves_beside_the_rounding_of_a_quick_one) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady", "f: {guess: 0, rate: 1e9 * (x - f)}, x: {guess: 1, rate: 1e-7 * (2 - f^2)}");
+    assert_rests_at(&run, "x", G_SQRT2);
+}
+
+/* Each half swing is shorter by 1.4, so the seventh ends at -0.2. */
+START_TEST(dry_friction_stops_a_swing_where_it_would) {
+    g_auto(plant_rows) run =
+        variables_at_rest("steady", "x: {guess: 10, rate: v}, v: {guess: 0, rate: -x - 0.7 * sign(v)}");
+    assert_rests_at(&run, "x", -0.2);
+}
+
+START_TEST(a_sump_may_drain_under_a_level_loop) {
+    g_auto(plant_rows) run = settled(
+        0,
+        "operators: [{id: c, op: pid, Ti: 100, direct: true, may_saturate: true, inputs: {pv: a, sp: 30}}]\n"
+        "continuous: {a: {guess: 10, rate: (5 * sqrt(b) - c) / 100}, b: {guess: 19, rate: (c - 5 * sqrt(b)) "
+        "/ 100}}");
+    assert_rests_at(&run, "a", 29);
+    ck_assert_uint_lt(orr_env_work(run.env).settle_steps, 2000);
+}
+
+START_TEST(a_plant_that_might_slide_is_searched_too) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady",
+        "x: {guess: 1.137, rate: x^2 - 0.722}, y: {guess: 0, rate: 'if(x > 0, log(x), exp(x)) - y'}");
+    assert_rests_at(&run, "x", -sqrt(0.722));
+}
+
 START_TEST(an_unstable_point_is_had_on_request) {
     g_auto(plant_rows) upright =
         variables_at_rest("{unstable: allow}", "x: {guess: 2.6, rate: v}, v: {guess: 0, rate: -sin(x)}");
@@ -551,7 +612,10 @@ Suite *test_suite(void) {
         an_end_that_depends_on_the_way_is_stepped_to, an_unstable_point_is_had_on_request,
         a_long_rod_is_judged_at_its_slowest_mode, an_outlet_that_saturates_short_of_the_feed_is_refused,
         a_saturating_reaction_runs_to_its_end, a_slow_end_beside_a_quick_exchange_is_rest,
-        the_nearest_point_is_not_where_newton_leaps);
+        the_nearest_point_is_not_where_newton_leaps, growth_without_end_is_not_rest,
+        a_slight_overshoot_has_its_consequences, a_controller_stops_at_the_edge_of_a_dead_band,
+        a_slow_state_moves_beside_the_rounding_of_a_quick_one, dry_friction_stops_a_swing_where_it_would,
+        a_sump_may_drain_under_a_level_loop, a_plant_that_might_slide_is_searched_too);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
