@@ -147,8 +147,11 @@ static bool is_nearer(const orr_attempt *t, const double *a, const double *b) {
     return lead > BEYOND;
 }
 
+/* Only the way can choose among neutral points, so one is no answer while stepping can still go on. */
 static void consider(orr_attempt *t, orr_operating_point *at, orr_heading heading) {
-    if (heading.kind != ORR_HEADING_REST || (t->is_found && !is_nearer(t, at->slots, t->end.slots)))
+    bool is_arbitrary = heading.is_neutral && t->how != ORR_SETTLE_NEAREST && !t->plain.is_stalled;
+    if (heading.kind != ORR_HEADING_REST || is_arbitrary ||
+        (t->is_found && !is_nearer(t, at->slots, t->end.slots)))
         return;
     take_end(t, at, heading);
     if (t->how != ORR_SETTLE_NEAREST)
@@ -169,7 +172,7 @@ void orr_attempt_search(orr_attempt *t) {
         consider(t, &at, heading);
         for (uint32_t i = 0; i < eq->slot_count; i++)
             at.slots[i] = t->end.slots[i] + (i < eq->count ? BEYOND * (t->end.slots[i] - t->start[i]) : 0);
-        if (!t->is_found && heading.kind == ORR_HEADING_REST)
+        if (!t->is_found && heading.kind == ORR_HEADING_REST && t->heading.kind == ORR_HEADING_REST)
             consider(t, &at, march_alone(t, &at, 1, FIRST_TRACE));
         if (t->is_found && (t->how != ORR_SETTLE_NEAREST || eq->is_linear))
             return;
