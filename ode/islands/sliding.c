@@ -522,9 +522,11 @@ bool orr_slides_rejoin(orr_network *network, const uint32_t *guards, uint32_t co
         orr_guard *guard = GUARD(guards[i]);
         if (guard->role != ORR_GUARD_SWITCH) /* a snapshot may list conditions as members */
             guard->slide = (orr_membership){0};
-        if (guard->slide.serial != guard->serial + 1)
+        guard->slide.leader = guard->slide.next = 0;
+        if (!guard->slide.serial || guard->slide.serial != guard->serial + 1)
             continue;
-        if (!guard->binding.code.rhs->may_slide || guard->slide.pivot >= guard->binding.links.length)
+        if (!may_follow(guard) || !guard->binding.code.rhs->may_slide ||
+            guard->slide.pivot >= guard->binding.links.length)
             return false;
         g_hash_table_insert(leaders, &guard->slide.serial, GUINT_TO_POINTER(guards[i]));
     }
