@@ -311,13 +311,15 @@ static double step_past_singularity(orr_trial *trial) {
     return fault ? give_up(trial, fault) : trial->time + trial->step;
 }
 
-/* For a step that is as short as can be, and still fails. Gives its end. */
+/* For a step that no shortening can mend. Gives its end. */
 static double step_at_worst(orr_trial *trial) {
     orr_stepper *stepper = trial->stepper;
     /* A power of the time, such as t^1.5, has the same relative error over any step from 0. */
     bool rises_from_nothing = trial->system->depth && !trial->time && !trial->y[trial->culprit];
     if (trial->system->rows && !stepper->fault)
         return step_past_singularity(trial);
+    if (stepper->fault) /* which ends the trials at any length, and is reported only where the step ends */
+        trial->step = MIN(trial->step, shortest_step(trial->time));
     if (isnan(trial->error) || stepper->fault)
         return give_up(trial, stepper->fault ?: ORR_FAULT_NOT_FINITE);
     if (rises_from_nothing && trial->stiffness < 1)
