@@ -35,7 +35,8 @@ static void unite_cycles(uint32_t count, const orr_dependency *dependencies, siz
 }
 
 /* A reader steps whenever any of its sources does. So one that is nearly as large as they are together loses
- * little by taking them in, however many they are, and no longer has to read their curves. */
+ * little by taking them in, however many they are, and no longer has to read their curves. That does not hold
+ * for dense matrices, which limit a system's size. */
 static void unite_chains(uint32_t count, const orr_dependency *dependencies, size_t length, uint32_t *group) {
     g_auto(orr_digraph) graph = graph_of(count, dependencies, length, group);
     const orr_arc *edges = graph.edges.at;
@@ -58,7 +59,8 @@ static void unite_chains(uint32_t count, const orr_dependency *dependencies, siz
     for (uint32_t reader = 0; reader < count; reader++)
         for (uint32_t edge = graph.first[reader]; edge != ORR_NO_EDGE; edge = edges[edge].next)
             if (dependencies[edge].alike &&
-                (sources[reader] <= FEW || sizes_read[reader] / FEW < sizes[reader]) &&
+                (sources[reader] <= FEW ||
+                 (!dependencies[edge].by_gsl && sizes_read[reader] / FEW < sizes[reader])) &&
                 readers[edges[edge].to] <= FEW)
                 unite(group, reader, edges[edge].to);
 }

@@ -91,6 +91,12 @@ START_TEST(a_large_reader_joins_its_many_sources) {
     orr_groups_find(LONE + 1, edges + (size_t)2 * SOURCES, SOURCES, group);
     for (uint32_t i = 0; i <= LONE; i++)
         ck_assert_uint_eq(group[i], i);
+    /* Together they might be too many for a dense method. */
+    for (uint32_t i = 0; i < 2 * SOURCES; i++)
+        edges[i].by_gsl = true;
+    orr_groups_find(LONE, edges, (size_t)2 * SOURCES, group);
+    for (uint32_t i = 0; i < LONE; i++)
+        ck_assert_uint_eq(group[i], MIN(i, SOURCES));
 }
 
 START_TEST(alarms_ring_in_order) {

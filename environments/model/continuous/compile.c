@@ -308,10 +308,11 @@ static void depend(const orr_model *model, dependencies *list, uint32_t reading_
     if (!source || kind_of(model, source) == ORR_VARIABLE_DELAYED)
         return;
     bool alike = orr_scopes_solve_alike(model, reader->scope, source->scope);
-    *orr_array_push(list) = (orr_dependency){reader->index, source->index, alike};
+    bool by_gsl = orr_options_use_gsl(&model->continuous->solvers.at[reader->scope].options);
+    *orr_array_push(list) = (orr_dependency){reader->index, source->index, alike, by_gsl};
     /* Unknowns jump together, so that no condition sees one before the other. */
     if (kind_of(model, reader) == ORR_VARIABLE_UNKNOWN && kind_of(model, source) == ORR_VARIABLE_UNKNOWN)
-        *orr_array_push(list) = (orr_dependency){source->index, reader->index, alike};
+        *orr_array_push(list) = (orr_dependency){source->index, reader->index, alike, by_gsl};
 }
 
 /* For variables that are to have one right-hand side. */
