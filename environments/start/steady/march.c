@@ -159,14 +159,42 @@ static bool grazes_switch(const march *m, G_GNUC_UNUSED int lane, const VECTOR *
     return false;
 }
 
-/* If it comes to another end than the survey, that is taken. It stops short of the end, so it must also come
- * back from as far beyond, where a small overshoot would lead. */
+static bool is_fed_back(const orr_equations *eq, uint32_t i) {
+    bool is_so = false;
+    ORR_EACH_SLOPE(k, &eq->unknowns.at[i])
+        is_so |= eq->jacobian.at[k].column != i && eq->loops.of[eq->jacobian.at[k].column] == eq->loops.of[i];
+    return is_so;
+}
+
+/* A trace stops short of the end, before a small overshoot that a check valve or a trip could keep. So the
+ * feedback loops must also come back from as far off, on either side. This overwrites `starts`. */
+static MASK misses_end(const march *fresh, const march *m, VECTOR *starts, VECTOR most_steps) {
+    VECTOR left = SPLAT(DBL_MIN), boldness = higher(m->last_ticks / m->first_ticks, SPLAT(1.0));
+    EACH_FROM(i, stages) {
+        starts[i] = is_fed_back(m->eq, i) ? m->at.slots[i] - m->courses[i].aim : ZERO;
+        left = higher(size_of(starts[i]) / range_of(m, i), left);
+    }
+    EACH_FROM(i, stages)
+        starts[i] = m->courses[i].aim + starts[i] / left * NEAR_END;
+    MASK misses = ALL_IF(false);
+    for (int side = 0; side < 2; side++) {
+        march back = *fresh;
+        back.tolerance = SPLAT(back.nearness = NEAR_END * NEAR_SHARE);
+        follow(&back, m->has_arrived & NOT(misses), starts, boldness, most_steps);
+        misses |= back.rests | back.runs_away;
+        EACH_FROM(i, stages)
+            starts[i] = 2 * m->courses[i].aim - starts[i];
+    }
+    return misses;
+}
+
+/* If it comes to another end than the survey, that is taken. */
 static void trace(march *m, orr_way *ways, VECTOR *starts, VECTOR most_steps) {
     for (uint32_t i = 0; i < m->eq->count; i++)
         m->courses[i].aim = m->at.slots[i];
     m->is_trace = true;
     m->nearness = NEAR_END;
-    march beyond = *m;
+    march fresh = *m;
     follow(m, most_steps > 0, starts, SPLAT(1.0), most_steps);
     EACH_LANE(lane, most_steps > 0) {
         orr_way *way = &ways[lane];
@@ -177,15 +205,10 @@ static void trace(march *m, orr_way *ways, VECTOR *starts, VECTOR most_steps) {
         way->heading.is_doubtful = !(has_arrived || (has_ended && !AT(m->has_aim, lane))) ||
                                    AT(m->swings, lane) ||
                                    (m->eq->comparisons && grazes_switch(m, lane, starts, way->at.slots));
+        AT(m->has_arrived, lane) = -(has_arrived && !way->heading.is_doubtful);
     }
-    VECTOR left = SPLAT(DBL_MIN);
-    EACH_FROM(i, stages)
-        left = higher(size_of(m->courses[i].aim - m->at.slots[i]) / range_of(m, i), left);
-    EACH_FROM(i, stages)
-        starts[i] = m->courses[i].aim + (m->courses[i].aim - m->at.slots[i]) / left * NEAR_END;
-    beyond.nearness = NEAR_END * NEAR_SHARE;
-    follow(&beyond, m->has_arrived, starts, higher(m->last_ticks / m->first_ticks, SPLAT(1.0)), most_steps);
-    EACH_LANE(lane, m->has_arrived & (beyond.rests | beyond.runs_away))
+    MASK misses = misses_end(&fresh, m, starts, most_steps);
+    EACH_LANE(lane, misses)
         ways[lane].heading.is_doubtful = true;
 }
 

@@ -76,7 +76,8 @@ static void step_window(orr_attempt *t) {
         orr_track_restart(&t->tracks[i], p->at.slots[i]);
     for (uint32_t i = eq->continuous; t->heading.kind == ORR_HEADING_REST && i < eq->count; i++) {
         orr_scale *scale = &p->stepper.scales.at[i - eq->continuous];
-        scale->peak = fmax(scale->peak, t->s.scale[i]); /* for one that is yet to rise from 0 */
+        scale->peak = scale->peak || p->at.slots[i] ? scale->peak
+                                                    : t->s.scale[i]; /* for one that is yet to rise from 0 */
     }
     bool must_arrive = t->how != ORR_SETTLE_SHORT_CUT;
     p->stepper.options.rtol = must_arrive || t->heading.is_neutral ? ORR_EXACT_STEPPING : ORR_ROUGH_STEPPING;

@@ -107,7 +107,7 @@ static void count_coarse_work(const orr_attempt *coarse, const orr_attempt *fine
 
 /* The solver can follow a slide here only by chattering. So a plant that may have one is tried again, in
  * equations where a layer leads onto each, in this share of its shortest time scale. Their rest points are
- * exact, but one that depends on the way needs a thinner layer. */
+ * exact, but one that depends on the way is refined in a thinner layer, if that goes easily. */
 static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain, double layer,
                              solution *found) {
     const double small = 1e-3;     /* the scale of a weight until it has one, since it rises from nothing */
@@ -125,15 +125,18 @@ static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain
     orr_attempt_init(&t, eq, found->run, slots, steady->how, &found->error);
     for (uint32_t i = count; i < eq->count; i++)
         t.plain.stepper.scales.at[i - eq->continuous].peak = t.s.scale[i] = small;
+    t.is_brief = layer == THIN_LAYER;
     orr_attempts_settle(&t, 1);
-    if (t.is_found && t.heading.is_neutral && layer > THIN_LAYER)
-        return settle_on_slides(steady, plain, THIN_LAYER, found);
+    if (t.is_brief && !t.is_found)
+        return;
     if (!t.is_found && t.has_run_off && plain->has_run_off)
         orr_attempt_search(plain);
     for (uint32_t i = eq->continuous; i < count; i++)
         t.end.slots[i] = fabs(t.end.slots[i]) < rounding * t.s.scale[i] ? 0 : t.end.slots[i];
     found->work.settle_steps += steps_of(plain->is_found ? &t : plain);
     conclude(plain->is_found ? plain : &t, found, count);
+    if (!found->error && t.is_found && t.heading.is_neutral && !t.is_brief)
+        settle_on_slides(steady, plain, THIN_LAYER, found);
 }
 
 static orr_equations_slides find_slides(const orr_model *model) {

@@ -509,13 +509,39 @@ START_TEST(growth_without_end_is_not_rest) {
 
 /* With a damping ratio of 0.85, p overshoots by 0.6 %. */
 START_TEST(a_slight_overshoot_has_its_consequences) {
-    g_auto(plant_rows) trapped = variables_at_rest(
-        "steady", "p: {guess: 0, rate: 'max(q, 0)'}, q: {guess: 0, rate: 10 - p - 1.7 * q}");
-    assert_value(&trapped, "p", 0, 10 * (1 + exp(-G_PI * 0.85 / sqrt(1 - 0.85 * 0.85))), 1e-6);
     g_auto(plant_rows) ignited = variables_at_rest(
         "steady", "p: {guess: 0, rate: q}, q: {guess: 0, rate: 10 - p - 1.7 * q},"
                   "e: {guess: 0, rate: '100 * max(p - 10.02, 0) + e * (e - 0.5) * (5 - e)'}");
     assert_rests_at(&ignited, "e", 5);
+}
+
+START_TEST(a_check_valve_keeps_any_overshoot) {
+    for (int percent = 60; percent <= 90; percent += 5) {
+        double damping = percent / 100.0;
+        g_autofree char *text = g_strdup_printf(
+            "p: {guess: 0, rate: 'max(q, 0)'}, q: {guess: 0, rate: 10 - p - %g * q}", 2 * damping);
+        g_auto(plant_rows) run = variables_at_rest("steady", text);
+        assert_value(&run, "p", 0, 10 * (1 + exp(-G_PI * damping / sqrt(1 - damping * damping))), 1e-6);
+    }
+}
+
+START_TEST(an_integral_stops_where_its_output_reaches_the_limit) {
+    g_auto(plant_rows) run = variables_at_rest(
+        "steady", "y: {guess: 0, rate: '(min(0.2 * (130 - y) + I, 100) - y) / 3'},"
+                  "I: {guess: 0, rate: 'if(0.2 * (130 - y) + I >= 100 and y < 130, 0, (130 - y) / 30)'}");
+    assert_rests_at(&run, "I", 100 - 0.2 * 30);
+}
+
+START_TEST(a_tiny_seed_grows) {
+    g_auto(plant_rows) run = variables_at_rest("steady", "X: {guess: 1e-40, rate: X * (1 - X)}");
+    assert_rests_at(&run, "X", 1);
+}
+
+START_TEST(a_tank_that_cannot_overshoot_its_weir_needs_no_stepping) {
+    g_auto(plant_rows) run = settled(0, "operators: [{id: v, op: lag, tau: 10, inputs: {u: 0}}]\ncontinuous: "
+                                        "{L: {guess: 60, rate: '(v - 3 * max(L - 55, 0)^1.5) / 100'}}");
+    assert_rests_at(&run, "L", 55);
+    ck_assert_uint_lt(orr_env_work(run.env).settle_steps, 2000);
 }
 
 START_TEST(a_controller_stops_at_the_edge_of_a_dead_band) {
@@ -615,7 +641,9 @@ Suite *test_suite(void) {
         the_nearest_point_is_not_where_newton_leaps, growth_without_end_is_not_rest,
         a_slight_overshoot_has_its_consequences, a_controller_stops_at_the_edge_of_a_dead_band,
         a_slow_state_moves_beside_the_rounding_of_a_quick_one, dry_friction_stops_a_swing_where_it_would,
-        a_sump_may_drain_under_a_level_loop, a_plant_that_might_slide_is_searched_too);
+        a_sump_may_drain_under_a_level_loop, a_plant_that_might_slide_is_searched_too,
+        a_check_valve_keeps_any_overshoot, an_integral_stops_where_its_output_reaches_the_limit,
+        a_tiny_seed_grows, a_tank_that_cannot_overshoot_its_weir_needs_no_stepping);
     TCase *each_way = tcase_create("each way");
     tcase_set_timeout(each_way, 60);
     tcase_add_loop_test(each_way, fast_loops_settle_inside_slow_ones, 0, 3);
