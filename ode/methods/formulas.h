@@ -34,7 +34,7 @@ enum {
     PATIENCE = 64,    /* short steps between tries of a low order, once it has failed */
     WARY_PERIODS = 8, /* for which steps end on a sampled input's ticks, after it has changed */
     IMPLICIT_WORTH =
-        24,    /* steps between cuts, each as long as is plainly stable, that one implicit step is worth */
+        16,    /* steps between cuts, each as long as is plainly stable, that one implicit step is worth */
     LEAP = 16, /* a factor above most_growth */
 };
 static const double most_growth = 10, most_shrinking = 0.1, safety = 0.82;
