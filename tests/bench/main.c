@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { MAX_WORKLOADS = 64, EXIT_USAGE = 2 };
+enum { MAX_WORKLOADS = 128, EXIT_USAGE = 2 };
 
 typedef struct {
     const char *name, *usage;

@@ -143,6 +143,7 @@ SIZED_ROWS = [
     ("request", "any_bay {}", 300, 3000),
     ("event", "idle {}", 1, 10000),
     ("steady start", "settle {}", 2, 20),
+    ("steady start", "drawn_start {}", 1, 512),
     ("tick of a run", "reheat {}", 1, 8),
     ("tick of a run", "tanks {}", 1, 64),
     ("tick of a run", "crane {}", 1, 64),

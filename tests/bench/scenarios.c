@@ -61,6 +61,7 @@ static const workload workloads[] = {
      0.03},
     {"tall_column", FILE_OF("tall_column"), {0}, false, "C.xD", ORR_FINAL, 0.9891117, 1e-6, true},
     {"sludge_steady", FILE_OF("sludge_steady"), {0}, false, "R5.C[SNH]", ORR_FINAL, 1.7333315, 1e-6, true},
+    {"drawn_start", FILE_OF("drawn_start"), {0}, false, "wall", ORR_FINAL, 60, 1e-8, true},
     {"bubble_column", FILE_OF("bubble_column"), {0}, false, "top", ORR_FINAL, 0.6544118, 1e-6},
     {"slab_50", FILE_OF("slab"), {0}, false, "centre", ORR_FINAL, 895.16, 0.01, true},
     {"slab_100", FILE_OF("slab"), {"N=100"}, false, "centre", ORR_FINAL, 900.08, 0.01, true},
