@@ -148,12 +148,13 @@ static orr_equations_slides find_slides(const orr_model *model) {
     return slides;
 }
 
-/* Rates in C may read anything, so their solutions are never shared. */
+/* Rates in C may read anything, so their solutions are never shared. Another thread may have been first. */
 static void remember(struct orr_steady *steady, solution *found) {
     pthread_mutex_lock(&steady->lock);
-    if (steady->remembered < MOST_REMEMBERED && !found->error && !steady->fine->has_c_rates) {
+    if (steady->remembered < MOST_REMEMBERED && !found->error && !steady->fine->has_c_rates &&
+        !g_hash_table_contains(steady->solutions, found->start)) {
         steady->remembered += g_bytes_get_size(found->start);
-        g_hash_table_replace(steady->solutions, found->start, g_atomic_rc_box_acquire(found));
+        g_hash_table_insert(steady->solutions, found->start, g_atomic_rc_box_acquire(found));
     }
     pthread_mutex_unlock(&steady->lock);
 }
