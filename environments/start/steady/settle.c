@@ -224,7 +224,6 @@ void orr_attempt_init(orr_attempt *t, const orr_equations *eq, orr_run *run, con
                       orr_settling how, GError **error) {
     *t = (orr_attempt){.how = how,
                        .end = orr_operating_point_new(eq, slots),
-
                        .stability = {true},
                        g_new0(bool, eq->count),
                        g_new(orr_interval, eq->count),

@@ -127,13 +127,16 @@ static void settle_on_slides(const struct orr_steady *steady, orr_attempt *plain
         t.plain.stepper.scales.at[i - eq->continuous].peak = t.s.scale[i] = small;
     t.is_brief = layer == THIN_LAYER;
     orr_attempts_settle(&t, 1);
-    if (t.is_brief && !t.is_found)
+    if (t.is_brief && !t.is_found) {
+        found->work.settle_steps += steps_of(&t);
         return;
+    }
     if (!t.is_found && t.has_run_off && plain->has_run_off)
         orr_attempt_search(plain);
     for (uint32_t i = eq->continuous; i < count; i++)
         t.end.slots[i] = fabs(t.end.slots[i]) < rounding * t.s.scale[i] ? 0 : t.end.slots[i];
-    found->work.settle_steps += steps_of(plain->is_found ? &t : plain);
+    if (!t.is_brief) /* the one that is not concluded */
+        found->work.settle_steps += steps_of(plain->is_found ? &t : plain);
     conclude(plain->is_found ? plain : &t, found, count);
     if (!found->error && t.is_found && t.heading.is_neutral && !t.is_brief)
         settle_on_slides(steady, plain, THIN_LAYER, found);
@@ -165,6 +168,7 @@ static void solve_together(struct orr_steady *steady, solution *const *pending, 
     for (uint32_t k = 0; k < coarse_count; k++) {
         g_autofree double *slots = orr_equations_read(steady->coarse, pending[k]->run);
         orr_attempt_init(&coarse[k], steady->coarse, pending[k]->run, slots, ORR_SETTLE_COARSELY, NULL);
+        coarse[k].is_brief = steady->slides.length;
     }
     for (uint32_t k = 0; k < count; k++) {
         orr_attempt_init(&fine[k], steady->fine, pending[k]->run, pending[k]->slots, steady->how,
